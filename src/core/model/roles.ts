@@ -1,0 +1,17 @@
+export const ROLES = [
+  "scout",
+  "planner",
+  "plan-reviewer",
+  "builder",
+  "fixer",
+  "reviewer",
+  "auditor",
+  "scribe",
+] as const;
+
+export type Role = (typeof ROLES)[number];
+
+/** Cheapest first. */
+export const TIERS = ["small", "medium", "large"] as const;
+
+export type Tier = (typeof TIERS)[number];

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { commitSha } from "./ticket.ts";
+
+export const RESULT_VERSION = 1;
+
+/** A run uploads one artifact of this name, holding one file. */
+export const RESULT_ARTIFACT = "slicewise-result";
+export const RESULT_FILE = "result.json";
+
+export const MAX_RESULT_BYTES = 20 * 1024 * 1024;
+export const MAX_CHANGED_FILES = 500;
+/** Of a command's output the runner keeps the start and the end, and says what it cut. */
+export const MAX_OUTPUT_CHARACTERS = 16_000;
+
+export const usageSchema = z.object({
+  inputTokens: z.number().nonnegative().optional(),
+  outputTokens: z.number().nonnegative().optional(),
+  /** Absent where the agent does not know; never guessed. */
+  usd: z.number().nonnegative().optional(),
+});
+
+const callResult = z.discriminatedUnion("outcome", [
+  z.object({ name: z.string(), outcome: z.literal("reported"), report: z.unknown(), usage: usageSchema }),
+  z.object({
+    name: z.string(),
+    /** `failed` is the agent's fault (a crash, prose, a cap); `outage` is the provider's or the sign-in's. */
+    outcome: z.enum(["failed", "outage"]),
+    reason: z.string(),
+    usage: usageSchema,
+  }),
+]);
+
+const fileChange = z.discriminatedUnion("action", [
+  z.object({ action: z.literal("write"), path: z.string(), mode: z.string(), base64: z.base64() }),
+  z.object({ action: z.literal("delete"), path: z.string() }),
+]);
+
+export const commandRunSchema = z.object({
+  /** `proof-base` is the one that must fail. */
+  stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
+  command: z.string(),
+  /** Null if it was killed, as on a time-out. */
+  exitCode: z.int().nullable(),
+  output: z.string(),
+  /** It failed once, and passed when rerun. */
+  flaky: z.boolean(),
+});
+
+const common = { version: z.literal(RESULT_VERSION), ticket: z.string() };
+
+export const resultSchema = z.discriminatedUnion("kind", [
+  z.object({
+    ...common,
+    kind: z.literal("agent"),
+    head: commitSha,
+    calls: z.array(callResult),
+    /** Whole files, against `head`. */
+    changes: z.array(fileChange).max(MAX_CHANGED_FILES),
+  }),
+  z.object({ ...common, kind: z.literal("verify"), head: commitSha, commands: z.array(commandRunSchema) }),
+  /** The runner could not start the work; `reason` names the cause and the fix. */
+  z.object({ ...common, kind: z.literal("error"), reason: z.string() }),
+  /** An earlier run has the same ticket, so this one did nothing. */
+  z.object({ ...common, kind: z.literal("duplicate") }),
+]);
+
+export type Usage = z.infer<typeof usageSchema>;
+export type CallResult = z.infer<typeof callResult>;
+export type FileChange = z.infer<typeof fileChange>;
+export type CommandRun = z.infer<typeof commandRunSchema>;
+export type Result = z.infer<typeof resultSchema>;
+export type AgentResult = Extract<Result, { kind: "agent" }>;
+export type VerifyResult = Extract<Result, { kind: "verify" }>;

@@ -1,0 +1,69 @@
+import { z } from "zod";
+
+/** Raised only when an installed Action could no longer run a new ticket. Added fields do not raise it. */
+export const TICKET_VERSION = 1;
+
+export const WORKFLOW_FILE = "slicewise.yml";
+
+/** The workflow's `run-name`. A run has no record of its inputs, so this is how one is found again. */
+export function runTitle(ticketId: string): string {
+  return `Slicewise ${ticketId}`;
+}
+
+export const commitSha = z.string().regex(/^[0-9a-f]{40}$/, "must be a full commit SHA");
+
+const agentCall = z.object({
+  /** Unique in its ticket; the result repeats it. */
+  name: z.string().min(1),
+  role: z.string().min(1),
+  agent: z.union([z.string(), z.object({ command: z.string().min(1) })]),
+  tier: z.enum(["small", "medium", "large"]),
+  /** Null leaves the choice to the agent's default for the tier. */
+  model: z.string().nullable(),
+  effort: z.string().nullable(),
+  /** With `read` there is no shell, and no change is collected. A `write` call is alone in its ticket. */
+  access: z.enum(["read", "write"]),
+  prompt: z.string(),
+  /** JSON Schema of the report. */
+  schema: z.record(z.string(), z.unknown()),
+  /** The prompt's facts as data, for custom agents. */
+  context: z.record(z.string(), z.unknown()),
+  maxUsd: z.number().positive(),
+  maxTurns: z.int().positive(),
+});
+
+const common = {
+  version: z.literal(TICKET_VERSION),
+  id: z.string().min(1),
+  /** The commit that the workspace holds. */
+  head: commitSha,
+  /** Commands that prepare the workspace. Empty where its code must not run. */
+  setup: z.array(z.string()),
+  /** Names of the job's variables that commands and agents may see. */
+  env: z.array(z.string()),
+  /** The runner gives up after this long, and still reports. */
+  timeoutMinutes: z.number().positive(),
+};
+
+const agentTicket = z.object({
+  ...common,
+  kind: z.literal("agent"),
+  /** Run at the same time, each in a fresh context. */
+  calls: z.array(agentCall).min(1),
+});
+
+const verifyTicket = z.object({
+  ...common,
+  kind: z.literal("verify"),
+  /** Each must exit 0 on the head. */
+  commands: z.array(z.string()),
+  /** `command` must fail on `base` with only `testFiles` taken from the head, and pass on the head. */
+  proof: z.object({ base: commitSha, testFiles: z.array(z.string()), command: z.string() }).nullable(),
+});
+
+export const ticketSchema = z.discriminatedUnion("kind", [agentTicket, verifyTicket]);
+
+export type AgentCall = z.infer<typeof agentCall>;
+export type AgentTicket = z.infer<typeof agentTicket>;
+export type VerifyTicket = z.infer<typeof verifyTicket>;
+export type Ticket = z.infer<typeof ticketSchema>;
