@@ -1,0 +1,49 @@
+import type { Config } from "../config/schema.ts";
+import type { NamedWrite, Projection } from "./effects.ts";
+import type { Entry, LedgerEvent, Signal } from "./events.ts";
+import type { FactRequest, KnownFacts } from "./facts.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** All that a decision depends on. */
+export interface Situation {
+  /** The issue or pull request that the key is named for. */
+  readonly number: number;
+  readonly ledger: readonly Entry[];
+  readonly snapshot: Snapshot;
+  readonly facts: KnownFacts;
+  /** Those that the ledger may not have yet, oldest first. */
+  readonly signals: readonly Signal[];
+  /** The default branch's config; if that is invalid, the last valid one or the defaults. */
+  readonly config: Config;
+  /** What is wrong with the default branch's config, one problem a line. */
+  readonly configProblems: readonly string[];
+  /** This App's login, ending in `[bot]`. */
+  readonly self: string;
+  /** Commands older than this were written before the App was there to hear them. */
+  readonly listeningSince: number;
+  readonly now: number;
+  /** Random lower-case letters and digits, new for each decision. */
+  readonly nonce: string;
+}
+
+export interface Decision {
+  readonly kind: "decided";
+  /** To append before anything is sent. */
+  readonly events: readonly LedgerEvent[];
+  /** In order. A merge is always alone, so that nothing comes between the snapshot and it. */
+  readonly writes: readonly NamedWrite[];
+  readonly projections: readonly Projection[];
+  /** One for each open pull request of this key. */
+  readonly verdicts: readonly Verdict[];
+  /** When to decide again even if nothing is heard. */
+  readonly wakeAt: number | null;
+  /** Whether something may change unannounced, so that each sweep should look again. */
+  readonly isActive: boolean;
+}
+
+export type Outcome =
+  | Decision
+  | { readonly kind: "needs-facts"; readonly requests: readonly FactRequest[] }
+  /** This pull request belongs to a task, whose key decides for it. */
+  | { readonly kind: "belongs-to-task"; readonly task: number };

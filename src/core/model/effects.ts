@@ -1,0 +1,120 @@
+import type { FileChange } from "../../ticket/result.ts";
+import type { Ticket } from "../../ticket/ticket.ts";
+import type { MergeMethod } from "./snapshot.ts";
+import type { CheckView } from "./verdict.ts";
+
+export interface ReviewComment {
+  readonly path: string;
+  /** On the right-hand side of the diff. */
+  readonly line: number;
+  readonly body: string;
+}
+
+/** Writes that would do harm if sent twice. Each is recorded first, and looked for after a lost reply. */
+export type Creation =
+  | { readonly kind: "comment"; readonly issue: number; readonly body: string }
+  | { readonly kind: "reply"; readonly pull: number; readonly inReplyTo: string; readonly body: string }
+  | {
+      readonly kind: "review";
+      readonly pull: number;
+      readonly commit: string;
+      readonly body: string;
+      readonly comments: readonly ReviewComment[];
+      /** Holds every finding, for when GitHub refuses an anchor. */
+      readonly bodyWithoutComments: string;
+    }
+  | {
+      readonly kind: "issue";
+      readonly title: string;
+      readonly body: string;
+      /** The parent's database id. */
+      readonly parent: number | null;
+    }
+  | {
+      /** Opened as a draft where `draft` is set and the repository has drafts. */
+      readonly kind: "pull";
+      readonly title: string;
+      readonly body: string;
+      readonly head: string;
+      readonly base: string;
+      readonly draft: boolean;
+    }
+  | { readonly kind: "dispatch"; readonly ticket: Ticket; readonly ref: string }
+  | {
+      readonly kind: "merge";
+      readonly pull: number;
+      readonly sha: string;
+      readonly method: MergeMethod;
+      readonly title: string;
+      readonly message: string;
+    };
+
+/** Writes that are safe to repeat. Finding the work already done is a success. */
+export type Step =
+  | {
+      /** Makes the commit, and moves no branch. */
+      readonly kind: "commit";
+      readonly parent: string;
+      readonly message: string;
+      readonly changes: readonly FileChange[];
+    }
+  /** Creates the branch, or moves it forward; never by force. */
+  | { readonly kind: "branch"; readonly branch: string; readonly sha: string; readonly isNew: boolean }
+  | { readonly kind: "delete-branch"; readonly branch: string }
+  /** Merges the commit `from` into the branch. A conflict is refused with 409. */
+  | { readonly kind: "sync"; readonly branch: string; readonly from: string; readonly message: string }
+  | { readonly kind: "blocked-by"; readonly issue: number; readonly blockerId: number }
+  | { readonly kind: "ready-for-review"; readonly pullId: string }
+  | { readonly kind: "close-issue"; readonly issue: number }
+  | { readonly kind: "react"; readonly commentId: string }
+  | { readonly kind: "resolve-thread"; readonly threadId: string }
+  | { readonly kind: "cancel-run"; readonly runId: number };
+
+export type Write = Creation | Step;
+
+/** A write happens once for its name: the ledger keeps its receipt, or its refusal. */
+export interface NamedWrite {
+  readonly name: string;
+  readonly write: Write;
+}
+
+/** What GitHub shows of our state. Each is derived afresh, and sent only where GitHub differs. */
+export type Projection =
+  | {
+      readonly kind: "check";
+      readonly sha: string;
+      readonly check: CheckView;
+      readonly detailsUrl: string;
+      /** A pending run to update. A completed one cannot be reopened, so it is replaced by a new run. */
+      readonly pendingId: number | null;
+    }
+  | {
+      readonly kind: "labels";
+      readonly issue: number;
+      readonly add: readonly string[];
+      readonly remove: readonly string[];
+    }
+  | { readonly kind: "edit-comment"; readonly commentId: string; readonly body: string };
+
+const CREATIONS: ReadonlySet<Write["kind"]> = new Set<Creation["kind"]>([
+  "comment",
+  "reply",
+  "review",
+  "issue",
+  "pull",
+  "dispatch",
+  "merge",
+]);
+
+export function isCreation(write: Write): write is Creation {
+  return CREATIONS.has(write.kind);
+}
+
+/** A created body ends with its intent's random marker, by which a lost reply is made good. */
+export function withMarker(body: string, marker: string): string {
+  return `${body}\n\n${markerComment(marker)}`;
+}
+
+export function markerComment(marker: string): string {
+  return `<!-- slicewise:${marker} -->`;
+}

@@ -1,0 +1,266 @@
+import { z } from "zod";
+import { commandRunSchema } from "../../ticket/result.ts";
+import { planSchema, sliceSchema } from "./plan.ts";
+import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "./reports.ts";
+import { TIERS } from "./roles.ts";
+import { SEVERITIES } from "./severity.ts";
+
+/** Everything that a ledger can hold. Stored ledgers must always open: add, but never rename or remove. */
+
+function event<const Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type> } & Shape> {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+const { string, int, boolean, array, object } = z;
+
+/** What GitHub answered to a write. Which fields it has depends on the write. */
+const receipt = object({
+  /** The database id of a comment, review, issue or run. */
+  id: string().optional(),
+  number: int().optional(),
+  url: string().optional(),
+  /** The commit that a commit, sync or merge made. */
+  sha: string().optional(),
+  /** By GitHub's clock. */
+  createdAt: z.number().optional(),
+});
+
+const queuedWrite = z.discriminatedUnion("kind", [
+  object({ kind: z.literal("comment"), issue: int(), body: string() }),
+  object({ kind: z.literal("react"), commentId: string() }),
+]);
+
+/** What only a webhook can tell, because it leaves no trace to read. */
+export const signalSchema = z.discriminatedUnion("kind", [
+  object({ kind: z.literal("comment-deleted"), id: string(), commentId: string(), by: string() }),
+  object({ kind: z.literal("rerun"), id: string(), sha: string(), check: string().nullable() }),
+]);
+
+const writeEvents = [
+  event("write.queued", { name: string(), write: queuedWrite }),
+  event("write.intended", { name: string(), marker: string() }),
+  event("write.missed", { name: string() }),
+  event("write.done", { name: string(), receipt }),
+  event("write.refused", { name: string(), status: int(), message: string() }),
+  event("signal.seen", { signal: signalSchema }),
+] as const;
+
+const steeringEvents = [
+  event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
+  event("timeline.seen", { id: string() }),
+  event("retry.requested", { by: string(), text: string() }),
+  event("budget.rounds-set", { by: string(), rounds: z.union([int(), z.literal("unlimited")]) }),
+  event("budget.usd-set", { by: string(), usd: z.number() }),
+] as const;
+
+const cost = object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** What agents reported; `isComplete` is false if any did not know. */
+  usd: z.number(),
+  isComplete: boolean(),
+  minutes: z.number(),
+});
+
+const runEvents = [
+  event("ticket.issued", {
+    id: string(),
+    job: string(),
+    head: string(),
+    tier: z.enum(TIERS).nullable(),
+    capUsd: z.number(),
+    /** The findings that its agents must answer or judge. */
+    findings: array(string()),
+  }),
+  event("ticket.settled", {
+    id: string(),
+    /** `doubted`: the agent said that it could not. `dropped`: nobody wants the result any more. */
+    outcome: z.enum(["done", "failed", "doubted", "outage", "dropped"]),
+    reason: string(),
+    url: string().nullable(),
+    cost,
+  }),
+] as const;
+
+const newFinding = object({
+  id: string(),
+  pull: int(),
+  severity: z.enum(SEVERITIES),
+  /** `slicewise` is a lasting reason to fail closed, such as a diff that went unread. */
+  source: z.enum(["reviewer", "writer", "bot", "slicewise"]),
+  author: string(),
+  title: string(),
+  detail: string(),
+  path: string().nullable(),
+  line: int().nullable(),
+  url: string().nullable(),
+  threadId: string().nullable(),
+  /** The comment that it was read from, and the review that holds that comment. */
+  comment: object({
+    id: string(),
+    reviewId: string().nullable(),
+    createdAt: z.number(),
+    requestsChanges: boolean(),
+  }).nullable(),
+  /** For `slicewise` findings: what must go away for this to clear. */
+  cause: string().nullable(),
+});
+
+const clearance = object({
+  how: z.enum([
+    "fixed",
+    "dispute-accepted",
+    "resolved",
+    "approved",
+    "withdrawn",
+    "dismissed",
+    "duplicate",
+    "waived",
+    "lapsed",
+  ]),
+  by: string(),
+  reason: string(),
+});
+
+const answer = object({ outcome: z.enum(["fixed", "disputed"]), explanation: string(), commit: string() });
+
+const findingEvents = [
+  event("finding.raised", { finding: newFinding }),
+  event("finding.reworded", { id: string(), title: string(), detail: string() }),
+  event("finding.threaded", { id: string(), threadId: string(), url: string() }),
+  event("finding.answered", { id: string(), answer }),
+  event("finding.upheld", { id: string(), reason: string() }),
+  event("finding.cleared", { id: string(), clearance }),
+  event("finding.reopened", { id: string() }),
+  event("thread.resolved", { threadId: string(), by: string() }),
+  event("thread.reopened", { threadId: string() }),
+] as const;
+
+const round = object({
+  pull: int(),
+  kind: z.enum(["review", "audit"]),
+  base: string(),
+  head: string(),
+  /** Of the diff's paths, modes and blob ids. */
+  fingerprint: string(),
+  /** How many requests and fixes came before it; another one calls for another round. */
+  epoch: int(),
+  raised: array(string()),
+  /** Those of `raised` that sit on a line of the diff. */
+  anchored: array(string()),
+  judged: array(string()),
+  opinions: array(
+    object({ name: string(), summary: string(), strengths: array(string()), deviations: array(string()) }),
+  ),
+  evidence: array(evidenceSchema),
+});
+
+const reviewEvents = [
+  event("review.requested", { pull: int(), head: string(), by: string() }),
+  event("review.withdrawn", { pull: int() }),
+  event("round.finished", { round }),
+] as const;
+
+const verification = object({
+  pull: int(),
+  head: string(),
+  passed: boolean(),
+  /** Why it failed, in one line; or why no test had to fail first. */
+  note: string(),
+  commands: array(commandRunSchema),
+  url: string(),
+});
+
+const offer = object({
+  /** Also the name of the write that posts it. */
+  name: string(),
+  /** The pull request whose content is on offer; null for a plan. */
+  pull: int().nullable(),
+  /** The plan's version, or the diff's fingerprint. */
+  content: string(),
+  head: string().nullable(),
+});
+
+const taskEvents = [
+  event("task.started", {
+    by: string(),
+    label: string(),
+    title: string(),
+    body: string(),
+    labelledAt: z.number(),
+  }),
+  event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
+  event("task.resumed", { by: string() }),
+  event("task.finished", {}),
+  event("status.changed", { headline: string() }),
+  event("scouts.reported", { research: array(scoutReport.extend({ question: string() })) }),
+  event("plan.drafted", { plan: planSchema }),
+  event("plan.reviewed", { objections: array(planObjection) }),
+  event("plan.returned", { by: string(), text: string() }),
+  event("plan.adopted", {
+    /** Null where the task's mode needs no acceptance. */
+    by: string().nullable(),
+    landing: z.enum(["task-branch", "trunk"]),
+    defaultBranch: string(),
+  }),
+  event("fix-slice.added", {
+    slice: sliceSchema,
+    /** The landing pull request that it mends. */
+    pull: int(),
+    findings: array(string()),
+    failedHead: string().nullable(),
+  }),
+  event("work.finished", {
+    slice: string(),
+    purpose: z.enum(["build", "repair", "fix"]),
+    /** The same as the ticket's head if nothing changed. */
+    commit: string(),
+    report: builderReport,
+    findings: array(string()),
+  }),
+  event("verification.finished", { verification }),
+  event("scribe.reported", { report: scribeReport }),
+  event("offer.made", { offer }),
+  event("offer.accepted", { name: string(), by: string(), url: string() }),
+  event("offer.voided", { name: string(), reason: string() }),
+  event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
+  event("uat.deferred", { by: string(), text: string(), url: string() }),
+  event("pull.merged", {
+    pull: int(),
+    head: string(),
+    commit: string().nullable(),
+    by: string(),
+    /** The gate's title, if a person merged before it was green. */
+    openGate: string().nullable(),
+  }),
+] as const;
+
+export const eventSchema = z.discriminatedUnion("type", [
+  ...writeEvents,
+  ...steeringEvents,
+  ...runEvents,
+  ...findingEvents,
+  ...reviewEvents,
+  ...taskEvents,
+]);
+
+export type LedgerEvent = z.infer<typeof eventSchema>;
+
+/** An event's own fields. */
+export type EventData<Type extends LedgerEvent["type"]> = Omit<Extract<LedgerEvent, { type: Type }>, "type">;
+
+export interface Entry {
+  /** Counted from 1, with no gaps. */
+  readonly seq: number;
+  readonly at: number;
+  readonly event: LedgerEvent;
+}
+
+export type Receipt = z.infer<typeof receipt>;
+export type Signal = z.infer<typeof signalSchema>;
+export type Cost = z.infer<typeof cost>;
+export type NewFinding = z.infer<typeof newFinding>;
+export type Clearance = z.infer<typeof clearance>;

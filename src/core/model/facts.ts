@@ -1,0 +1,88 @@
+import type { Result } from "../../ticket/result.ts";
+import type { Verdict } from "./verdict.ts";
+
+/**
+ * Facts are what only some decisions need, and so are not in the snapshot. A decision that lacks one says
+ * so; the app looks it up and asks for the decision again. The core itself never fetches.
+ */
+export interface FactKinds {
+  /** Whether an account has write access. Unless `fresh`, a recent answer will do. */
+  writer: { query: { login: string; fresh: boolean }; answer: boolean };
+  diff: { query: { base: string; head: string }; answer: Diff };
+  tree: { query: { commit: string }; answer: Tree };
+  text: { query: { blob: string }; answer: string };
+  /** Null while GitHub shows no run of this ticket. */
+  run: { query: { ticket: string; runId: number | null }; answer: Run | null };
+  /** What the repository's other keys have used. */
+  usage: { query: { day: string }; answer: RepositoryUsage };
+  /** The last verdicts on open pull requests that have this head or one of these numbers. */
+  verdicts: { query: { head: string; pulls: readonly number[] }; answer: readonly Verdict[] };
+}
+
+export type FactKind = keyof FactKinds;
+
+export type FactRequest = { [K in FactKind]: { kind: K; query: FactKinds[K]["query"] } }[FactKind];
+
+/** Answers by `factKey`. */
+export type KnownFacts = ReadonlyMap<string, unknown>;
+
+export function factKey(request: { readonly kind: FactKind; readonly query: unknown }): string {
+  return `${request.kind} ${JSON.stringify(request.query)}`;
+}
+
+export interface TreeEntry {
+  readonly mode: string;
+  readonly sha: string;
+  /** In bytes; 0 for a submodule. */
+  readonly size: number;
+}
+
+export interface Tree {
+  /** Files, symlinks and submodules by full path; no directories. */
+  readonly entries: ReadonlyMap<string, TreeEntry>;
+  readonly isTruncated: boolean;
+}
+
+export interface DiffFile {
+  readonly path: string;
+  /** Null where the file does not exist on that side. A rename is a deletion and an addition. */
+  readonly before: TreeEntry | null;
+  readonly after: TreeEntry | null;
+  /** Unified hunks; null where GitHub gives none: a binary or very large file, or one past its limit. */
+  readonly patch: string | null;
+  /** GitHub saw this file as moved from or to another path, so `patch` is against that one. */
+  readonly renamed: { readonly from: string } | { readonly to: string } | null;
+}
+
+/** What `head` changes since it parted from `base`. */
+export interface Diff {
+  readonly mergeBase: string;
+  /** How many commits `base` has that `head` lacks. */
+  readonly behindBy: number;
+  /** The commits that only `head` has; of very many, only some. */
+  readonly commits: readonly { readonly sha: string; readonly parents: readonly string[] }[];
+  /** Sorted by path. */
+  readonly files: readonly DiffFile[];
+  /** False if a tree was too large for GitHub to list, so `files` may lack some. */
+  readonly isComplete: boolean;
+}
+
+export interface Run {
+  readonly id: number;
+  readonly url: string;
+  readonly status: "queued" | "running" | "completed";
+  /** The rest is filled in once the first attempt has completed. */
+  readonly conclusion: string | null;
+  readonly jobs: readonly { readonly name: string; readonly conclusion: string | null }[];
+  /** As billed: each job rounded up. */
+  readonly minutes: number;
+  /** Null if the run left none. `malformed` names the cause and the fix. */
+  readonly result: Result | { readonly kind: "malformed"; readonly reason: string } | null;
+}
+
+export interface RepositoryUsage {
+  readonly runsInFlight: number;
+  readonly runsToday: number;
+  /** Known costs, and the caps of runs in flight. */
+  readonly usdToday: number;
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { TIERS } from "./roles.ts";
+
+const MAX_SLICES = 30;
+
+const line = z.string().trim().min(1).max(500);
+const paragraph = z.string().trim().min(1).max(4000);
+const command = z.string().trim().min(1).max(1000);
+const lines = z.array(line).max(50);
+
+export const criterionSchema = z.object({
+  id: z.string().regex(/^C[1-9]\d?$/, "must be C1, C2 and so on"),
+  given: line,
+  when: line,
+  outcome: line.describe("The Then: what can be observed"),
+  shouldNot: line,
+  command: command.describe("Exits 0 only if the criterion holds; run from the repository's root"),
+});
+
+export const sliceSchema = z.object({
+  id: z.string().regex(/^s[1-9]\d{0,2}$/, "must be s1, s2 and so on"),
+  title: z.string().trim().min(1).max(100),
+  behaviour: paragraph,
+  entryPoint: line,
+  scope: z
+    .array(line)
+    .min(1)
+    .max(200)
+    .describe("Files, and directories ending in /, that the slice may write; ro: marks one to read only"),
+  mustNotChange: lines,
+  criteria: lines.describe("Ids of the criteria that this slice meets"),
+  testFiles: lines,
+  provingCommand: command.nullable().describe("Fails before the slice and passes after; null if exempt"),
+  exemption: z
+    .enum(["docs", "config", "generated", "refactor", "tests-only"])
+    .nullable()
+    .describe("Why no test can fail first; null for any change of behaviour"),
+  checklist: lines,
+  blockedBy: lines.describe("Ids of the slices that must merge first"),
+  integration: lines.describe("Each point of contact: its owner, consumers and contract"),
+  tier: z.enum(TIERS).nullable().describe("Null unless the slice is unusually easy or hard"),
+});
+
+export const planSchema = z.object({
+  goal: paragraph,
+  requirements: lines.min(1),
+  assumptions: lines,
+  approach: paragraph,
+  alternatives: z.array(z.object({ approach: line, whyNot: line })).max(5),
+  components: z.array(z.object({ name: line, status: z.enum(["existing", "modified", "new"]) })).max(100),
+  risks: lines.describe("Irreversible steps, and changes to public APIs or schemas"),
+  criteria: z.array(criterionSchema).min(1).max(99),
+  slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
+});
+
+export type Criterion = z.infer<typeof criterionSchema>;
+export type Slice = z.infer<typeof sliceSchema>;
+export type Plan = z.infer<typeof planSchema>;

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { planSchema } from "./plan.ts";
+import type { Role } from "./roles.ts";
+import { SEVERITIES } from "./severity.ts";
+
+/** What each role must hand back. Every field is required, so that silence is never read as "none". */
+
+const title = z.string().trim().min(1).max(200);
+const text = z.string().trim().min(1).max(4000);
+const notes = z.array(z.string().trim().min(1).max(1000)).max(20);
+const vote = z.enum(["ACCEPT", "REVISE"]);
+
+export const scoutReport = z.object({
+  answer: z.string().trim().min(1).max(8000),
+  places: z.array(z.object({ path: z.string().max(500), line: z.int().nullable(), note: text })).max(40),
+});
+
+export const planObjection = z.object({ severity: z.enum(SEVERITIES), title, problem: text, remedy: text });
+
+const planReviewerReport = z.object({ vote, summary: text, findings: z.array(planObjection).max(20) });
+
+export const builderReport = z.object({
+  status: z.enum(["DONE", "DONE_WITH_CONCERNS", "NEEDS_CONTEXT", "BLOCKED"]),
+  subject: title.describe("The commit's subject: short and imperative"),
+  summary: text.describe("What changed and why; if not done, what is missing or in the way"),
+  decisions: notes,
+  concerns: notes,
+  capsule: text.describe("At most 400 words for whoever works on this next"),
+});
+
+const fixerReport = builderReport.extend({
+  answers: z
+    .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
+    .describe("One for every finding given"),
+});
+
+const reviewFinding = z.object({
+  severity: z.enum(SEVERITIES),
+  path: z.string().min(1).max(500).nullable(),
+  line: z.int().positive().nullable().describe("In the file as it is at the head commit"),
+  title,
+  problem: text,
+  consequence: text,
+  remedy: text,
+});
+
+const reviewerReport = z.object({
+  vote,
+  summary: text,
+  strengths: notes,
+  deviations: notes.describe("Where the change departs from the plan or the request"),
+  findings: z.array(reviewFinding).max(30).describe("New findings only"),
+  judgements: z
+    .array(z.object({ id: z.string(), verdict: z.enum(["fixed", "dispute-accepted", "open"]), reason: text }))
+    .describe("One for every open finding given"),
+});
+
+export const evidenceSchema = z.object({ criterion: z.string(), isProven: z.boolean(), evidence: text });
+
+const auditorReport = reviewerReport.extend({
+  evidence: z.array(evidenceSchema).max(99).describe("One for every criterion"),
+});
+
+export const scribeReport = z.object({ summary: text, howToTry: text });
+
+export const REPORTS = {
+  scout: scoutReport,
+  planner: planSchema,
+  "plan-reviewer": planReviewerReport,
+  builder: builderReport,
+  fixer: fixerReport,
+  reviewer: reviewerReport,
+  auditor: auditorReport,
+  scribe: scribeReport,
+} as const satisfies Record<Role, z.ZodType>;
+
+export type Report<R extends Role> = z.infer<(typeof REPORTS)[R]>;
+export type ReviewFinding = z.infer<typeof reviewFinding>;
+export type PlanObjection = z.infer<typeof planObjection>;

@@ -1,0 +1,154 @@
+/** What GitHub holds for one key, read at one moment. Times are milliseconds since the epoch. */
+
+export interface Actor {
+  /** As REST spells it, so a bot's ends in `[bot]`. A deleted account is `ghost`. */
+  readonly login: string;
+  readonly isBot: boolean;
+}
+
+export interface Comment {
+  /** The GraphQL node id, which is unique across all three kinds. */
+  readonly id: string;
+  readonly databaseId: string;
+  readonly kind: "comment" | "review" | "inline";
+  readonly author: Actor;
+  readonly body: string;
+  readonly url: string;
+  /** When others could first see it: for a review and its comments, when it was submitted. */
+  readonly createdAt: number;
+  /** The last edit since then. */
+  readonly edit: Edit | null;
+}
+
+export interface Edit {
+  readonly at: number;
+  readonly by: Actor;
+}
+
+/** Pending reviews and their comments are left out of snapshots. */
+export interface Review extends Comment {
+  readonly state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED";
+  readonly commit: string | null;
+}
+
+export interface InlineComment extends Comment {
+  readonly reviewId: string | null;
+}
+
+export interface Thread {
+  readonly id: string;
+  readonly path: string;
+  /** The current line, or the original one if the thread is outdated. */
+  readonly line: number | null;
+  readonly isResolved: boolean;
+  /** May be null on a resolved thread, if an App resolved it. */
+  readonly resolvedBy: string | null;
+  /** Oldest first. */
+  readonly comments: readonly InlineComment[];
+}
+
+export type CheckState = "pending" | "success" | "neutral" | "failure" | "action_required";
+
+/** The newest check run or commit status of one name from one source. */
+export interface Check {
+  /** Null for a commit status. */
+  readonly id: number | null;
+  readonly name: string;
+  /** Written by this App, going by its id. */
+  readonly isOwn: boolean;
+  /** Skipped reads as neutral; cancelled, timed out, stale and errored read as failure. */
+  readonly state: CheckState;
+  readonly title: string;
+  readonly summary: string;
+  readonly url: string | null;
+  readonly isRequired: boolean;
+  readonly startedAt: number | null;
+}
+
+export interface Pull {
+  readonly id: string;
+  readonly number: number;
+  readonly url: string;
+  readonly title: string;
+  readonly body: string;
+  readonly author: Actor;
+  readonly state: "open" | "closed" | "merged";
+  readonly isDraft: boolean;
+  readonly isFork: boolean;
+  readonly headBranch: string;
+  readonly head: string;
+  readonly baseBranch: string;
+  /** Where the base branch is now, or where it last was if it is gone. */
+  readonly baseHead: string;
+  /** GitHub's `mergeStateStatus`, such as CLEAN, BEHIND, BLOCKED, DIRTY or UNKNOWN. */
+  readonly mergeState: string;
+  readonly merge: { readonly by: Actor; readonly commit: string | null } | null;
+  readonly labels: readonly string[];
+  readonly comments: readonly Comment[];
+  readonly reviews: readonly Review[];
+  readonly threads: readonly Thread[];
+  /** On the head commit. */
+  readonly checks: readonly Check[];
+  readonly queue: QueueEntry | null;
+  /** Set if a limit was passed and the lists above are incomplete: "more than 5,000 review threads". */
+  readonly overflow: string | null;
+}
+
+export interface QueueEntry {
+  /** The merge group's commit, and its checks. */
+  readonly head: string;
+  readonly checks: readonly Check[];
+  /** The pull requests ahead of this one, whose changes that commit also holds. */
+  readonly ahead: readonly number[];
+}
+
+export interface TimelineEvent {
+  readonly id: string;
+  readonly kind: "labeled" | "unlabeled" | "closed" | "reopened" | "renamed";
+  readonly label: string | null;
+  readonly actor: Actor;
+  readonly at: number;
+}
+
+export interface Issue {
+  readonly databaseId: number;
+  readonly number: number;
+  readonly url: string;
+  readonly title: string;
+  readonly body: string;
+  readonly isOpen: boolean;
+  /** The last edit of the body. */
+  readonly edit: Edit | null;
+  readonly labels: readonly string[];
+  readonly comments: readonly Comment[];
+  /** Oldest first. */
+  readonly timeline: readonly TimelineEvent[];
+}
+
+export type MergeMethod = "squash" | "merge" | "rebase";
+
+export interface Repository {
+  readonly url: string;
+  readonly defaultBranch: string;
+  readonly defaultHead: string;
+  /** The blob of `.github/slicewise.yml` on the default branch. */
+  readonly configBlob: string | null;
+  readonly mergeMethods: readonly MergeMethod[];
+}
+
+/** What to read besides the key's own issue or pull request. */
+export interface SnapshotScope {
+  readonly issues: readonly number[];
+  readonly pulls: readonly number[];
+  /** Such as `slicewise/7/`. */
+  readonly branchPrefix: string | null;
+}
+
+export interface Snapshot {
+  readonly repository: Repository;
+  /** The key's own issue or pull request and those in scope. Any that GitHub says is gone is absent. */
+  readonly issues: readonly Issue[];
+  readonly pulls: readonly Pull[];
+  /** Head commits by branch name, for the branches in scope. */
+  readonly branches: ReadonlyMap<string, string>;
+}

@@ -1,0 +1,20 @@
+import { z } from "zod";
+
+const checkView = z.object({
+  name: z.string(),
+  state: z.enum(["pending", "success", "neutral", "failure", "action_required"]),
+  title: z.string(),
+  summary: z.string(),
+});
+
+/** The checks that one pull request has earned by itself, before others on its commit are weighed. */
+export const verdictSchema = z.object({
+  pull: z.int(),
+  head: z.string(),
+  /** The merge group's commit, while it is queued. */
+  queueHead: z.string().nullable(),
+  checks: z.array(checkView),
+});
+
+export type CheckView = z.infer<typeof checkView>;
+export type Verdict = z.infer<typeof verdictSchema>;

@@ -1,0 +1,120 @@
+import type { CommandRun } from "../../ticket/result.ts";
+import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { PlanObjection, Report } from "../model/reports.ts";
+import type { Severity } from "../model/severity.ts";
+
+/** The facts behind each role's prompt. Custom agents get them as `context`, so fields are only ever added. */
+
+export interface Request {
+  /** The issue as it stood when labelled, or the pull request under review. */
+  readonly number: number;
+  readonly title: string;
+  readonly body: string;
+  /** Writers' comments, oldest first. They override the body. */
+  readonly comments: readonly { readonly author: string; readonly body: string }[];
+}
+
+export interface Brief {
+  readonly request: Request;
+  /** The nearest AGENTS.md or CLAUDE.md files, from the default branch. */
+  readonly conventions: readonly { readonly path: string; readonly text: string }[];
+}
+
+export interface Attempt {
+  /** Why earlier attempts at this same job were refused, oldest first. */
+  readonly failedAttempts: readonly string[];
+  /** What writers said with `/sw retry`. */
+  readonly guidance: readonly string[];
+}
+
+export interface OpenFinding {
+  readonly id: string;
+  readonly severity: Severity;
+  readonly author: string;
+  readonly path: string | null;
+  readonly line: number | null;
+  readonly title: string;
+  readonly detail: string;
+  /** The fixer's last answer, and why a reviewer then kept it open. */
+  readonly answer: { readonly outcome: "fixed" | "disputed"; readonly explanation: string } | null;
+  readonly keptOpenBecause: string | null;
+}
+
+export interface ChangeUnderReview {
+  readonly base: string;
+  readonly head: string;
+  /** `patch` is null for a file that must be read in the workspace, or has no text. */
+  readonly files: readonly {
+    readonly path: string;
+    readonly status: "added" | "modified" | "deleted";
+    readonly patch: string | null;
+  }[];
+}
+
+export const REVIEW_AXES = ["correctness", "tests", "elegance"] as const;
+export type ReviewAxis = (typeof REVIEW_AXES)[number];
+
+interface Planning extends Brief {
+  readonly research: readonly (Report<"scout"> & { readonly question: string })[];
+  readonly setup: readonly string[];
+  readonly verify: readonly string[];
+  readonly sliceLines: number;
+  readonly protectedPaths: readonly string[];
+  /** What writers said with `/uat fix`, oldest first. */
+  readonly requestedChanges: readonly string[];
+}
+
+interface Work extends Brief {
+  readonly plan: Plan;
+  readonly slice: Slice;
+  readonly criteria: readonly Criterion[];
+  readonly verify: readonly string[];
+  readonly sliceLines: number;
+  readonly protectedPaths: readonly string[];
+  /** From the slice's blockers, and its own earlier commits. */
+  readonly capsules: readonly { readonly slice: string; readonly text: string }[];
+}
+
+interface Judging extends Brief {
+  /** Null on a pull request that Slicewise did not plan. */
+  readonly plan: Plan | null;
+  /** Null also on a landing pull request that holds several slices. */
+  readonly slice: Slice | null;
+  readonly change: ChangeUnderReview;
+  /** Counted from 1. */
+  readonly round: number;
+  /** The paths changed since the last round; null in the first. */
+  readonly changedSinceLastRound: readonly string[] | null;
+  /** Each needs a judgement. */
+  readonly openFindings: readonly OpenFinding[];
+  /** Raised already, by anyone, and not for this round to judge or repeat. */
+  readonly otherFindings: readonly { readonly severity: Severity; readonly title: string }[];
+  /** What verification ran on this commit. Empty where nothing was run. */
+  readonly verification: readonly CommandRun[];
+  /** What the builders were unsure of. */
+  readonly concerns: readonly string[];
+}
+
+export interface RoleFacts {
+  scout: Brief & { readonly question: string };
+  planner: Planning & {
+    /** The version to improve on, and what its reviewers held against it. */
+    readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
+  };
+  "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
+  builder: Work;
+  fixer: Work & {
+    /** Each needs an answer. */
+    readonly findings: readonly OpenFinding[];
+    /** The commands that failed verification, if that is what must be mended. */
+    readonly failedVerification: readonly CommandRun[];
+  };
+  reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
+  auditor: Judging & { readonly criteria: readonly Criterion[] };
+  scribe: Brief & {
+    readonly plan: Plan;
+    readonly built: readonly { readonly slice: string; readonly title: string; readonly summary: string }[];
+  };
+}
+
+export type Context<R extends keyof RoleFacts> = RoleFacts[R] & Attempt;
