@@ -1,0 +1,35 @@
+import type { CallResult, Usage } from "../../ticket/result.ts";
+import type { AgentCall } from "../../ticket/ticket.ts";
+import type { Variables } from "../job.ts";
+
+/** The most that an agent may print as its answer. */
+export const MAX_ANSWER_BYTES = 2 * 1024 * 1024;
+
+export interface AgentPlace {
+  /** The absolute path of the code to work on. */
+  readonly workspace: string;
+  /** The default branch's checkout. */
+  readonly checkoutDir: string;
+  /** Empty, and this call's alone. */
+  readonly tempDir: string;
+  /** What the repository's commands see. It holds no model key. */
+  readonly env: Variables;
+  /** The model's key and address. Adapters take them from here alone, so a proxy's can stand in. */
+  readonly signIn: Variables;
+  /** Aborted at the ticket's time limit, or when the job is cancelled. */
+  readonly signal: AbortSignal;
+  log(text: string): void;
+}
+
+/** Carries out one call in a fresh context. A write call leaves its change in the workspace. */
+export type AgentAdapter = (call: AgentCall, place: AgentPlace) => Promise<CallResult>;
+
+export function failed({ name }: { name: string }, reason: string, usage: Usage = {}): CallResult {
+  return { name, outcome: "failed", reason, usage };
+}
+
+export function outage({ name }: { name: string }, reason: string, usage: Usage = {}): CallResult {
+  return { name, outcome: "outage", reason, usage };
+}
+
+export const OUT_OF_TIME = "The agent was stopped at the time limit. Give it a smaller piece of work.";

@@ -1,0 +1,51 @@
+import type { CommandRun } from "../ticket/result.ts";
+import { runShell } from "./process.ts";
+import type { Work, Workspace } from "./workspace.ts";
+
+type Stage = CommandRun["stage"];
+
+export async function runOnce(
+  work: Work,
+  workspace: Workspace,
+  stage: Stage,
+  command: string,
+): Promise<CommandRun> {
+  work.job.log(`[${stage}] $ ${command}`);
+  const { exitCode, output } = await runShell(command, {
+    cwd: workspace.dir,
+    env: workspace.env,
+    signal: work.signal,
+  });
+  if (output.trim()) work.job.log(output.trimEnd());
+  work.job.log(`[${stage}] ${exitCode === null ? "did not finish" : `exit code ${exitCode}`}`);
+  return { stage, command, exitCode, output, flaky: false };
+}
+
+/** For a command that must pass: a failure gets one more try. */
+export async function runWithRetry(
+  work: Work,
+  workspace: Workspace,
+  stage: Stage,
+  command: string,
+): Promise<CommandRun> {
+  const first = await runOnce(work, workspace, stage, command);
+  if (first.exitCode === 0 || work.signal.aborted) return first;
+  const second = await runOnce(work, workspace, stage, command);
+  if (second.exitCode === 0) return { ...second, flaky: true };
+  // A rerun that was cut short says less than the failure before it.
+  return second.exitCode === null ? first : second;
+}
+
+/** Stops at the first failure, since each command builds on the one before. */
+export async function runSetup(
+  work: Work,
+  workspace: Workspace,
+): Promise<{ runs: CommandRun[]; failure: CommandRun | null }> {
+  const runs: CommandRun[] = [];
+  for (const command of work.ticket.setup) {
+    const run = await runWithRetry(work, workspace, "setup", command);
+    runs.push(run);
+    if (run.exitCode !== 0) return { runs, failure: run };
+  }
+  return { runs, failure: null };
+}

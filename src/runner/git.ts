@@ -1,0 +1,36 @@
+import { devNull } from "node:os";
+import { RunnerError, type Variables } from "./job.ts";
+import { runProcess } from "./process.ts";
+import { excerpt } from "./text.ts";
+
+const MAX_GIT_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"];
+
+export interface GitPlace {
+  readonly cwd: string;
+  readonly env: Variables;
+  readonly signal: AbortSignal;
+}
+
+/** Runs git with no hooks, no prompts, and none of the machine's or the user's config. */
+export async function git(
+  place: GitPlace,
+  args: readonly string[],
+  input?: Buffer | string,
+): Promise<Buffer> {
+  const outcome = await runProcess("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+    ...place,
+    env: {
+      ...place.env,
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_LITERAL_PATHSPECS: "1",
+      GIT_TERMINAL_PROMPT: "0",
+    },
+    input,
+    maxStdout: MAX_GIT_OUTPUT_BYTES,
+  });
+  if (outcome.exitCode !== 0) throw new RunnerError(`git ${args[0]} failed: ${excerpt(outcome.output)}`);
+  return outcome.stdout;
+}

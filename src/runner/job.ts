@@ -1,0 +1,33 @@
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** All that the runner knows of the Actions job it runs in. */
+export interface Job {
+  readonly ticketId: string;
+  readonly blob: string;
+  readonly kind: string;
+  readonly token: string;
+  readonly apiUrl: string;
+  readonly serverUrl: string;
+  /** `owner/name`. */
+  readonly repository: string;
+  readonly runId: number;
+  readonly runAttempt: number;
+  /** The default branch's checkout. */
+  readonly checkoutDir: string;
+  readonly tempDir: string;
+  /** The job's variables. Children see only an allow-listed part of them. */
+  readonly env: Variables;
+  readonly claudePath?: string | undefined;
+  /** Takes whole lines, without the last line break. */
+  log(text: string): void;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A failure whose message is written for the user: it names the cause and the fix. */
+export class RunnerError extends Error {}
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // fetch says only "fetch failed", and keeps the reason in the cause.
+  return error.cause instanceof Error ? `${error.message} (${error.cause.message})` : error.message;
+}

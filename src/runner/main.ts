@@ -1,0 +1,47 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { RESULT_ARTIFACT, RESULT_FILE } from "../ticket/result.ts";
+import { messageOf } from "./job.ts";
+import { runJob } from "./run.ts";
+
+function variable(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`${name} is not set. Run this Action from .github/workflows/slicewise.yml.`);
+  return value;
+}
+
+async function main(): Promise<void> {
+  const cancellation = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => cancellation.abort(new Error("the job was cancelled.")));
+  }
+
+  const tempDir = variable("RUNNER_TEMP");
+  const { result, passed } = await runJob({
+    ticketId: variable("INPUT_ID"),
+    blob: variable("INPUT_BLOB"),
+    kind: variable("INPUT_KIND"),
+    token: variable("INPUT_TOKEN"),
+    claudePath: process.env["INPUT_CLAUDE-PATH"] || undefined,
+    apiUrl: variable("GITHUB_API_URL"),
+    serverUrl: variable("GITHUB_SERVER_URL"),
+    repository: variable("GITHUB_REPOSITORY"),
+    runId: Number(variable("GITHUB_RUN_ID")),
+    runAttempt: Number(variable("GITHUB_RUN_ATTEMPT")),
+    checkoutDir: variable("GITHUB_WORKSPACE"),
+    tempDir,
+    env: process.env,
+    log: (text) => console.log(text),
+    signal: cancellation.signal,
+  });
+
+  // The workflow's upload step names this path.
+  await mkdir(join(tempDir, RESULT_ARTIFACT), { recursive: true });
+  await writeFile(join(tempDir, RESULT_ARTIFACT, RESULT_FILE), JSON.stringify(result));
+  process.exitCode = passed ? 0 : 1;
+}
+
+main().catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

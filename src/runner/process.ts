@@ -1,0 +1,114 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
+import { messageOf, type Variables } from "./job.ts";
+import { CappedText } from "./text.ts";
+
+/** Time for a program to stop its own children, which may lead other process groups. */
+const STOP_GRACE_MS = 2000;
+/** A child that left the group can hold the pipes open for ever. */
+const DRAIN_GRACE_MS = 1000;
+
+export interface ProcessOptions {
+  readonly cwd: string;
+  /** The whole environment: nothing is inherited. */
+  readonly env: Variables;
+  readonly signal: AbortSignal;
+  readonly input?: string | Buffer | undefined;
+  /** Keeps standard output whole and apart from `output`, and stops a program that prints more bytes. */
+  readonly maxStdout?: number;
+}
+
+export interface ProcessOutcome {
+  readonly ending: "exited" | "stopped" | "overflowed" | "not-started";
+  /** Null unless it exited by itself. */
+  readonly exitCode: number | null;
+  readonly stdout: Buffer;
+  /** Capped. It ends with the reason where there is no exit code. */
+  readonly output: string;
+}
+
+/** Runs a command as a workflow's `shell: bash` would, so that a pipe cannot hide a failure. */
+export function runShell(command: string, options: ProcessOptions): Promise<ProcessOutcome> {
+  return runProcess("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", "--", command], options);
+}
+
+/** Runs a program in a process group of its own, which ends with it. Never rejects. */
+export async function runProcess(
+  program: string,
+  args: readonly string[],
+  { cwd, env, signal, input, maxStdout }: ProcessOptions,
+): Promise<ProcessOutcome> {
+  const output = new CappedText(MAX_OUTPUT_CHARACTERS);
+  const stdout: Buffer[] = [];
+  let stdoutBytes = 0;
+  let interruption: "stopped" | "overflowed" | undefined;
+  let killTimer: NodeJS.Timeout | undefined;
+
+  const outcome = (ending: ProcessOutcome["ending"], exitCode: number | null, note = ""): ProcessOutcome => {
+    if (note) output.append(`\n[${note}]`);
+    return { ending, exitCode, stdout: Buffer.concat(stdout), output: output.toString() };
+  };
+  if (signal.aborted) return outcome("stopped", null, `Not run: ${messageOf(signal.reason)}`);
+
+  try {
+    const child = spawn(program, args, { cwd, env, detached: true });
+    const interrupt = (why: "stopped" | "overflowed"): void => {
+      if (interruption) return;
+      interruption = why;
+      killGroup(child, "SIGTERM");
+      killTimer = setTimeout(() => killGroup(child, "SIGKILL"), STOP_GRACE_MS);
+    };
+    const onAbort = (): void => interrupt("stopped");
+    signal.addEventListener("abort", onAbort);
+
+    child.stderr.setEncoding("utf8").on("data", (text: string) => output.append(text));
+    if (maxStdout === undefined) {
+      child.stdout.setEncoding("utf8").on("data", (text: string) => output.append(text));
+    } else {
+      child.stdout.on("data", (chunk: Buffer) => {
+        stdoutBytes += chunk.length;
+        if (stdoutBytes > maxStdout) interrupt("overflowed");
+        else stdout.push(chunk);
+      });
+    }
+    // A program may exit without reading its input.
+    child.stdin.on("error", () => {}).end(input);
+
+    const exitCode = await ended(child).finally(() => signal.removeEventListener("abort", onAbort));
+    if (interruption === "stopped") return outcome("stopped", null, `Stopped: ${messageOf(signal.reason)}`);
+    if (interruption === "overflowed") return outcome("overflowed", null, "Stopped: it printed too much.");
+    return outcome("exited", exitCode, exitCode === null ? `Killed by ${child.signalCode}.` : "");
+  } catch (error) {
+    return outcome("not-started", null, `Could not start: ${messageOf(error)}`);
+  } finally {
+    clearTimeout(killTimer);
+  }
+}
+
+function ended(child: ChildProcess): Promise<number | null> {
+  return new Promise((resolve, reject) => {
+    let drainTimer: NodeJS.Timeout | undefined;
+    child.on("error", reject);
+    child.on("exit", () => {
+      killGroup(child, "SIGKILL");
+      // After a stall timers run before pending reads, so give those one more turn.
+      drainTimer = setTimeout(() => setImmediate(closePipes, child), DRAIN_GRACE_MS);
+    });
+    child.on("close", (exitCode) => {
+      clearTimeout(drainTimer);
+      resolve(exitCode);
+    });
+  });
+}
+
+function closePipes(child: ChildProcess): void {
+  for (const pipe of child.stdio) pipe?.destroy();
+}
+
+function killGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, signal);
+  } catch {
+    // The group is already empty.
+  }
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { MAX_RESULT_BYTES, RESULT_VERSION, type Result } from "../ticket/result.ts";
+import { runAgents } from "./agent-job.ts";
+import type { AgentAdapter } from "./agents/adapter.ts";
+import { isWithheld, secretsOf } from "./environment.ts";
+import { fetchTicket, hasEarlierRun } from "./github.ts";
+import { type Job, messageOf, RunnerError } from "./job.ts";
+import { runVerification, wentAsRequired } from "./verify-job.ts";
+import type { Work } from "./workspace.ts";
+
+/** Beyond this a timer overflows, and fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+interface Overrides {
+  /** Stands in for every agent, so that nothing is installed or signed in. */
+  readonly runAgent?: AgentAdapter | undefined;
+}
+
+/** Runs one ticket. It touches no state of the process, and every failure comes back as a result. */
+export async function runJob(
+  job: Job,
+  overrides: Overrides = {},
+): Promise<{ result: Result; passed: boolean }> {
+  // The Actions runner obeys commands in the log, which from here on holds untrusted text.
+  const resumeToken = randomUUID();
+  job.log(`::stop-commands::${resumeToken}`);
+
+  let result: Result;
+  try {
+    result = publishable(await runTicket(job, overrides), secretsOf(job));
+  } catch (error) {
+    const reason = job.signal?.aborted ? "The job was cancelled." : messageOf(error);
+    result = publishable({ ...envelope(job), kind: "error", reason }, secretsOf(job));
+  }
+
+  const problems = problemsOf(result);
+  job.log(problems.length > 0 ? problems.join("\n") : "Done.");
+  job.log(`::${resumeToken}::`);
+  return { result, passed: problems.length === 0 };
+}
+
+async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
+  if (job.runAttempt > 1) return { ...envelope(job), kind: "duplicate" };
+  const ticket = await fetchTicket(job);
+  if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
+
+  const withheld = ticket.env.filter(isWithheld);
+  if (withheld.length > 0) job.log(`Commands never see ${withheld.join(", ")}, though \`env\` asks for it.`);
+
+  await mkdir(job.tempDir, { recursive: true });
+  const scratchDir = await realpath(await mkdtemp(join(job.tempDir, "slicewise-")));
+  const deadline = new AbortController();
+  const timer = setTimeout(
+    () => deadline.abort(new Error(`the time limit of ${ticket.timeoutMinutes} minutes was reached.`)),
+    Math.min(ticket.timeoutMinutes * 60_000, MAX_TIMER_MS),
+  );
+  const signal = job.signal ? AbortSignal.any([job.signal, deadline.signal]) : deadline.signal;
+  // Every concurrent call listens.
+  setMaxListeners(0, signal);
+  const work: Work = { job, ticket, scratchDir, signal };
+
+  try {
+    const common = { ...envelope(job), head: ticket.head };
+    const result: Result =
+      ticket.kind === "agent"
+        ? { ...common, kind: "agent", ...(await runAgents(work, ticket, runAgent)) }
+        : { ...common, kind: "verify", commands: await runVerification(work, ticket) };
+    // A cancelled job's failures are not the agent's or the code's.
+    job.signal?.throwIfAborted();
+    return result;
+  } finally {
+    clearTimeout(timer);
+    await rm(scratchDir, { recursive: true, force: true, maxRetries: 2 }).catch((error: unknown) =>
+      job.log(`Could not remove ${scratchDir}: ${messageOf(error)}`),
+    );
+  }
+}
+
+function envelope(job: Job): Pick<Result, "version" | "ticket"> {
+  return { version: RESULT_VERSION, ticket: job.ticketId };
+}
+
+/** The Actions runner masks secrets in logs, but not in artifacts. */
+function publishable(result: Result, secrets: readonly string[]): Result {
+  const json = JSON.stringify(result, (_key, value: unknown) =>
+    typeof value === "string"
+      ? secrets.reduce((text, secret) => text.replaceAll(secret, "***"), value)
+      : value,
+  );
+  if (Buffer.byteLength(json) > MAX_RESULT_BYTES) {
+    throw new RunnerError(
+      `The result is larger than ${MAX_RESULT_BYTES} bytes. Split the work into smaller parts.`,
+    );
+  }
+  return JSON.parse(json) as Result;
+}
+
+/** Why the job must fail; empty if it passed. */
+function problemsOf(result: Result): string[] {
+  switch (result.kind) {
+    case "agent":
+      return result.calls.flatMap((call) =>
+        call.outcome === "reported" ? [] : `[${call.name}] ${call.reason}`,
+      );
+    case "verify":
+      return result.commands
+        .filter((run) => !wentAsRequired(run))
+        .map(
+          (run) => `[${run.stage}] Had to ${run.stage === "proof-base" ? "fail" : "pass"}: ${run.command}`,
+        );
+    case "error":
+      return [result.reason];
+    case "duplicate":
+      // It fails, so that re-running a red job can never turn it green.
+      return [
+        "This ticket has had its run, so nothing was done. To try again, comment `/sw retry` on the task.",
+      ];
+  }
+}

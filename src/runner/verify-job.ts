@@ -1,0 +1,48 @@
+import { type CommandRun, MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
+import type { VerifyTicket } from "../ticket/ticket.ts";
+import { runOnce, runSetup, runWithRetry } from "./commands.ts";
+import { messageOf } from "./job.ts";
+import { CappedText } from "./text.ts";
+import { createWorkspace, fetchCommits, type Store, takePaths, type Work } from "./workspace.ts";
+
+type Proof = NonNullable<VerifyTicket["proof"]>;
+
+export async function runVerification(work: Work, ticket: VerifyTicket): Promise<CommandRun[]> {
+  const { head, proof } = ticket;
+  const store = await fetchCommits(work, proof ? [head, proof.base] : [head]);
+  const workspace = await createWorkspace(work, store, head);
+
+  const { runs, failure } = await runSetup(work, workspace);
+  if (failure) return runs;
+
+  for (const command of ticket.commands) runs.push(await runWithRetry(work, workspace, "verify", command));
+  if (proof) {
+    runs.push(await proveOnBase(work, store, proof));
+    runs.push(await runWithRetry(work, workspace, "proof-head", proof.command));
+  }
+  return runs;
+}
+
+/** The proof on the base must fail by itself: a time-out shows nothing. All else must exit 0. */
+export function wentAsRequired({ stage, exitCode }: CommandRun): boolean {
+  return stage === "proof-base" ? exitCode !== null && exitCode !== 0 : exitCode === 0;
+}
+
+/** The proof's run on the base, or the setup failure that kept it from running. */
+async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<CommandRun> {
+  try {
+    const workspace = await createWorkspace(work, store, proof.base);
+    const place = { cwd: workspace.dir, env: store.env, signal: work.signal };
+    await takePaths(place, work.ticket.head, proof.testFiles);
+
+    const { failure } = await runSetup(work, workspace);
+    if (!failure) return await runOnce(work, workspace, "proof-base", proof.command);
+
+    const output = new CappedText(MAX_OUTPUT_CHARACTERS);
+    output.append(`[On the base, ${proof.base}, with the new tests.]\n${failure.output}`);
+    return { ...failure, output: output.toString() };
+  } catch (error) {
+    const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
+    return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false };
+  }
+}
