@@ -1,0 +1,177 @@
+import type { Command } from "./command.ts";
+import { nearest, slips } from "./spelling.ts";
+
+interface Mistake {
+  readonly problem: string;
+  readonly suggestion: string | null;
+}
+
+export type Outcome = Command | Mistake;
+
+/** What follows a command's name: the rest of its line, and the lines below. */
+interface Rest {
+  readonly line: string;
+  readonly below: string;
+}
+
+const MAX_ROUNDS = 1000;
+const MAX_USD = 100_000;
+
+/** Words that are a slip away from one of ours, yet name someone else's command. */
+const OTHER_COMMANDS = new Set(["preview", "reviews", "reviewer", "reviewed", "rereview"]);
+const UAT_SLIPS = new Set(["uta", "aut", "uaat", "uatt", "uuat"]);
+
+/** What people reach for when they have forgotten the word. */
+const SYNONYMS = new Map([
+  ...["approve", "approved", "ok", "lgtm", "yes", "pass"].map((word) => [word, "accept"] as const),
+  ...["reject", "change"].map((word) => [word, "fix"] as const),
+  ...["cancel", "abort", "pause"].map((word) => [word, "stop"] as const),
+  ...["resume", "continue", "rerun"].map((word) => [word, "retry"] as const),
+  ...["ignore", "dismiss"].map((word) => [word, "waive"] as const),
+]);
+
+function takeWord({ line, below }: Rest): { word: string; rest: Rest } {
+  const [taken = "", word = ""] = /^\s*([\p{L}\p{N}_/-]*)/u.exec(line) ?? [];
+  return { word: word.toLowerCase(), rest: { line: line.slice(taken.length), below } };
+}
+
+function isBare(line: string): boolean {
+  return /^[\s.!。]*$/.test(line);
+}
+
+function textOf({ line, below }: Rest): string {
+  const first = isBare(line) ? "" : line.replace(/^\s*(?:[:：,]|[-–—](?=\s|$))?\s*/, "");
+  // Blank lines go, but the first line keeps its indent, which may make it code.
+  return (first === "" ? below.replace(/^\s*\n/, "") : `${first}\n${below}`).trimEnd();
+}
+
+function alone(command: Command, usage: string, { line }: Rest): Outcome {
+  if (isBare(line)) return command;
+  return {
+    problem: "This command must stand alone on its line, with no condition or question.",
+    suggestion: usage,
+  };
+}
+
+/** For commands that commit to nothing: courtesy may follow, but not a condition. */
+function politely(command: Command, usage: string, rest: Rest): Outcome {
+  const line = rest.line.replace(/\b(?:please|pls|again|now|thanks|thank you)\b|,/gi, "");
+  return alone(command, usage, { ...rest, line });
+}
+
+function needsText(name: "uat-fix" | "uat-defer", what: string, rest: Rest): Outcome {
+  const text = textOf(rest);
+  if (text !== "") return { name, text };
+  return {
+    problem: `This command needs to say what ${what}.`,
+    suggestion: `/${name.replace("-", " ")} TEXT`,
+  };
+}
+
+/** Suggests the corrected line, or what that line would itself need. */
+function misspelt(problem: string, corrected: string, rest: Rest): Mistake {
+  const line = corrected + rest.line.trimEnd();
+  const outcome = readCommand(line, rest.below);
+  return { problem, suggestion: outcome && "problem" in outcome ? outcome.suggestion : line };
+}
+
+function readUat(after: Rest): Outcome {
+  if (isBare(after.line) || after.line.trim() === "?") return { name: "uat" };
+  const { word, rest } = takeWord(after);
+  if (word === "accept") return alone({ name: "uat-accept" }, "/uat accept", rest);
+  if (word === "fix") return needsText("uat-fix", "should change", rest);
+  if (word === "defer") return needsText("uat-defer", "is left for later", rest);
+  const problem = "The only words that can follow uat are accept, fix and defer.";
+  const meant = SYNONYMS.get(word) ?? nearest(word, ["accept", "fix", "defer"]);
+  if (meant !== "accept" && meant !== "fix" && meant !== "defer") return { problem, suggestion: "/uat" };
+  return misspelt(problem, `/uat ${meant}`, rest);
+}
+
+function readWaive({ line, below }: Rest): Outcome {
+  const list = /^[\s:]*(?:[\s,]*(?:(?:and|&)\s+)?`?[BIM]\d{1,9}`?(?![\p{L}\p{N}]|-\w|['’]s))+/iu.exec(
+    line.slice(0, 2000),
+  )?.[0];
+  const ids = [...new Set(list?.toUpperCase().match(/[BIM]\d+/g))];
+  if (list === undefined) {
+    return {
+      problem: "A waiver starts with the ids of the findings, such as B1 or I2.",
+      suggestion: "/sw waive ID REASON",
+    };
+  }
+  const reason = textOf({ line: line.slice(list.length), below });
+  if (/[\p{L}\p{N}]/u.test(reason)) return { name: "waive", ids, reason };
+  return { problem: "A waiver needs a reason.", suggestion: `/sw waive ${ids.join(" ")} REASON` };
+}
+
+function readBudget({ line }: Rest): Outcome {
+  const value = line.trim().replace(/[.!]$/, "").toLowerCase().slice(0, 100);
+  if (value === "unlimited") return { name: "budget-rounds", rounds: "unlimited" };
+  const rounds = Number(/^(\d+)(?:\s+rounds?)?$/.exec(value)?.[1]);
+  if (rounds >= 1 && rounds <= MAX_ROUNDS) return { name: "budget-rounds", rounds };
+  const usd = Number(/^\$\s*((?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d\d?)?)$/.exec(value)?.[1]?.replaceAll(",", ""));
+  if (usd > 0 && usd <= MAX_USD) return { name: "budget-usd", usd };
+  const dollars = /^(\d+(?:\.\d\d?)?)\s*(?:\$|usd|dollars?)$/.exec(value)?.[1];
+  const meant = dollars === undefined ? (nearest(value, ["unlimited"]) ?? "5") : `$${dollars}`;
+  return {
+    problem: `A budget is 1 to ${MAX_ROUNDS} review rounds, the word unlimited, or dollars from $0.01 to $${MAX_USD}.`,
+    suggestion: `/sw budget ${meant}`,
+  };
+}
+
+const VERBS = new Map<string, (rest: Rest) => Outcome>([
+  ["review", (rest) => politely({ name: "review" }, "/review", rest)],
+  ["uat", readUat],
+  ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],
+  ["waive", readWaive],
+  ["budget", readBudget],
+  ["retry", (rest) => ({ name: "retry", text: textOf(rest) })],
+  ["replan", (rest) => ({ name: "replan", text: textOf(rest) })],
+  ["stop", readStop],
+  ["help", () => ({ name: "help" })],
+]);
+
+/** People say why they stop, and stopping is the safe side. Only a condition or a question holds it back. */
+function readStop(rest: Rest): Outcome {
+  const qualified = /^[\s,]*(?:if|when|unless|after|once|only|is|was|would|will|does)\b|\?\s*$/i.test(
+    rest.line,
+  );
+  return qualified ? alone({ name: "stop" }, "/sw stop", rest) : { name: "stop" };
+}
+
+function readVerb(after: Rest): Outcome {
+  if (isBare(after.line)) return { name: "help" };
+  const { word, rest } = takeWord(after);
+  const read = VERBS.get(word);
+  if (read) return read(rest);
+  const problem = "Slicewise has no such command.";
+  const meant = SYNONYMS.get(word) ?? nearest(word, [...VERBS.keys(), "accept", "fix", "defer"]);
+  if (meant === undefined) return { problem, suggestion: "/sw help" };
+  return misspelt(problem, `${VERBS.has(meant) ? "/sw" : "/uat"} ${meant}`, rest);
+}
+
+function nearName(word: string, rest: Rest): string | undefined {
+  if (OTHER_COMMANDS.has(word) || word.includes("/")) return undefined;
+  if (slips(word, "review") === 1) return "review";
+  if (slips(word, "slicewise") <= 2) return "slicewise";
+  if (UAT_SLIPS.has(word)) return "uat";
+  const joined = /^(uat|sw|slicewise)[-_]?([a-z]+)$/.exec(word);
+  if (
+    joined?.[2] &&
+    (joined[1] === "uat" ? /^(?:accept|fix|defer)$/.test(joined[2]) : VERBS.has(joined[2]))
+  ) {
+    return `${joined[1]} ${joined[2]}`;
+  }
+  return word === "ws" && VERBS.has(takeWord(rest).word) ? "sw" : undefined;
+}
+
+/** Reads a line that starts with a slash. Null means that it is not addressed to Slicewise. */
+export function readCommand(line: string, below: string): Outcome | null {
+  if (!/^\/\p{L}/u.test(line)) return null;
+  const { word, rest } = takeWord({ line: line.slice(1), below });
+  // A file name, such as /sw.js or /review.html.
+  if (/^\.[\p{L}\p{N}]/u.test(rest.line)) return null;
+  if (word === "sw" || word === "slicewise") return readVerb(rest);
+  if (word === "review" || word === "uat") return readVerb({ line: line.slice(1), below });
+  const meant = nearName(word, rest);
+  return meant === undefined ? null : misspelt("This looks like a mistyped command.", `/${meant}`, rest);
+}
