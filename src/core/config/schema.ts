@@ -1,16 +1,23 @@
 import { z } from "zod";
+import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";
 
 const text = z.string().trim().min(1);
 const list = z.array(text).default([]);
+const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
+const pattern = text.superRefine((value, context) => {
+  const message = patternProblem(value);
+  if (message) context.addIssue({ code: "custom", message });
+});
+const patterns = z.array(pattern).default([]);
 const agent = z.union([z.literal("claude"), z.strictObject({ command: text })]);
 
 export const configSchema = z.strictObject({
   setup: list,
   verify: list,
-  env: list,
+  env: z.array(variable).default([]),
   agent: agent.default("claude"),
   models: z.partialRecord(z.enum(TIERS), text).default({}),
   roles: z
@@ -46,8 +53,8 @@ export const configSchema = z.strictObject({
       dailyRuns: z.int().positive().default(300),
     })
     .prefault({}),
-  protected: list,
-  generated: list,
+  protected: patterns,
+  generated: patterns,
 });
 
 export type Config = z.infer<typeof configSchema>;

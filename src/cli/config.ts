@@ -1,0 +1,42 @@
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import type { Command } from "commander";
+
+export function addConfigCommand(program: Command): void {
+  program
+    .command("config")
+    .description("work with a repository's .github/slicewise.yml")
+    .command("check")
+    .description("print the resolved config, or what is wrong with it")
+    .argument("<file>", "the config file, usually .github/slicewise.yml")
+    .option("--json", "print the config, or { problems }, as JSON")
+    .action(checkConfig);
+}
+
+async function checkConfig(file: string, { json }: { json?: boolean }): Promise<void> {
+  const { MAX_CONFIG_BYTES, parseConfig } = await import("../core/config/parse.ts");
+  const { stringify } = await import("yaml");
+
+  // `end` is inclusive, so an oversize file shows itself without being read whole.
+  const result = await buffer(createReadStream(file, { end: MAX_CONFIG_BYTES })).then(
+    parseConfig,
+    (error: NodeJS.ErrnoException) => ({ ok: false as const, problems: [unreadable(error)] }),
+  );
+
+  if (result.ok) {
+    process.stdout.write(json ? `${JSON.stringify(result.config, null, 2)}\n` : stringify(result.config));
+    if (result.config.verify.length === 0) {
+      process.stderr.write("Note: verify is empty. The gates will work, but no task can start.\n");
+    }
+    return;
+  }
+  process.exitCode = 1;
+  if (json) process.stdout.write(`${JSON.stringify({ problems: result.problems }, null, 2)}\n`);
+  else process.stderr.write(result.problems.map((problem) => `${file}: ${problem}\n`).join(""));
+}
+
+function unreadable({ code, message }: NodeJS.ErrnoException): string {
+  if (code === "ENOENT") return "There is no such file. Check the path; it is usually .github/slicewise.yml.";
+  if (code === "EISDIR") return "This is a directory. Name the file, usually .github/slicewise.yml.";
+  return `The file cannot be read (${message}). Check its path and permissions.`;
+}

@@ -1,0 +1,54 @@
+const MAX_PATH_BYTES = 1024;
+const MAX_NAME_BYTES = 255;
+
+/**
+ * One spelling for all the paths that some file system takes for the same file: macOS ignores letter case,
+ * composition and invisible characters, and Windows ignores trailing dots and spaces.
+ */
+export function foldPath(path: string): string {
+  return path
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .toUpperCase()
+    .toLowerCase()
+    .normalize("NFC")
+    .split("/")
+    .map((name) => name.replace(/(?<=[^. ])[. ]+$/, ""))
+    .join("/");
+}
+
+/** `a/b/c` gives `a` and `a/b`. */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+}
+
+/** Keeps an untrusted path short and on one line in a message. */
+export function quotePath(path: string): string {
+  return JSON.stringify(path.length > 200 ? `${path.slice(0, 200)}…` : path);
+}
+
+/** Why this cannot name something in a repository, worded to follow the path; null if it can. */
+export function pathFault(path: string): string | null {
+  if (path === "" || path === ".") return "names nothing. Name a file or a directory in the repository.";
+  if (byteLength(path) > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;
+  if (/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(path)) return "holds a control character. Remove it.";
+  if (/^(\/|~\/|[a-z]:[/\\])/i.test(path)) return "is absolute. Give the path from the repository's root.";
+  if (path.includes("\\")) return "holds a backslash. Separate directories with /.";
+
+  const names = path.split("/");
+  if (names.includes("..")) return "may lead outside the repository. Give the path from its root, without `..`.";
+  if (names.some((name) => name === "" || name === ".")) {
+    return "has an empty or `.` part. Write it plainly, as in src/cart.js.";
+  }
+  if (names.some((name) => byteLength(name) > MAX_NAME_BYTES)) {
+    return `has a name longer than ${MAX_NAME_BYTES} bytes. Shorten it.`;
+  }
+  // Windows also knows .git by its short name, and lets `:stream` follow a name.
+  if (names.some((name) => /^(\.git|git~1)[. ]*(:|$)/.test(foldPath(name)))) {
+    return "is in git's own directory, which no commit can hold. Leave it out.";
+  }
+  return null;
+}
+
+function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}

@@ -1,0 +1,45 @@
+import type { Config } from "../config/schema.ts";
+import { foldPath } from "./paths.ts";
+import { matchesAny } from "./patterns.ts";
+
+const AT_THE_ROOT = [".github/"];
+
+/** Whoever writes these decides who reviews, what runs on a developer's machine, or what agents obey. */
+const AT_ANY_DEPTH = [
+  "CODEOWNERS",
+  ".gitmodules",
+  ".githooks/",
+  ".git-hooks/",
+  ".husky/",
+  ".pre-commit-config.yaml",
+  "lefthook.yml",
+  ".agents/",
+  ".claude/",
+  ".codex/",
+  ".cursor/",
+  ".gemini/",
+  ".opencode/",
+  ".cursorrules",
+  ".mcp.json",
+  "opencode.json",
+  "AGENTS.md",
+  "AGENTS.override.md",
+  "CLAUDE.md",
+  "CLAUDE.local.md",
+  "GEMINI.md",
+];
+
+const PROTECTED_NAMES = new Set(AT_ANY_DEPTH.map((name) => foldPath(name.replace("/", ""))));
+
+/** As patterns, for agents and people to read. */
+export function protectedPaths(config: Pick<Config, "protected">): string[] {
+  return [...AT_THE_ROOT, ...AT_ANY_DEPTH.map((name) => `**/${name}`), ...config.protected];
+}
+
+/** Takes a file, or a directory ending in `/`. A directory that merely holds a protected file is not. */
+export function isProtected(path: string, config: Pick<Config, "protected">): boolean {
+  const names = foldPath(path).split("/");
+  return (
+    names.some((name) => PROTECTED_NAMES.has(name)) || matchesAny(path, [...AT_THE_ROOT, ...config.protected])
+  );
+}

@@ -1,0 +1,119 @@
+import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type YAMLMap } from "yaml";
+import { z } from "zod";
+import { alternatives, choicesOf, describe, formsOf, keysOf, nearMiss, type Schema } from "./expectations.ts";
+
+export interface Problem {
+  /** Into the file's text. */
+  readonly offset: number;
+  readonly message: string;
+}
+
+interface Reading {
+  readonly document: Document;
+  readonly root: Schema;
+  readonly problems: Problem[];
+}
+
+/**
+ * Walks the document beside the schema, so that every problem has a place. It goes no deeper than the
+ * schema does, so no alias can make it expand. An empty setting is left out, and so takes its default.
+ */
+export function readSettings(document: Document, root: Schema): { value: unknown; problems: Problem[] } {
+  const reading: Reading = { document, root, problems: [] };
+  return { value: read(reading, document.contents, root, ""), problems: reading.problems };
+}
+
+function read(reading: Reading, written: unknown, schema: Schema, name: string): unknown {
+  const node = isAlias(written) ? written.resolve(reading.document) : written;
+  if (!isNode(node) || (isScalar(node) && node.value === null)) return undefined;
+
+  const forms = formsOf(schema);
+  const list = forms.find((form) => form instanceof z.ZodArray);
+  if (list) {
+    const items = isSeq(node) ? node.items : [node];
+    const values = items.map((item) => read(reading, item, list.element, `An entry of ${name}`));
+    return values.filter((value) => value !== undefined);
+  }
+
+  const problemsBefore = reading.problems.length;
+  const keys = forms.map(keysOf).find((found) => found !== null);
+  const value = keys && isMap(node) ? readSection(reading, node, keys, name) : readScalar(node, schema);
+  const { error } = z.safeParse(schema, value);
+  if (error && reading.problems.length === problemsBefore) {
+    reading.problems.push({ offset: offsetOf(node), message: wrongValue(node, schema, name, error) });
+  }
+  return value;
+}
+
+function readSection(
+  reading: Reading,
+  section: YAMLMap,
+  keys: ReadonlyMap<string, Schema>,
+  name: string,
+): Record<string, unknown> {
+  const values = new Map<string, unknown>();
+  for (const pair of section.items) {
+    const key = isScalar(pair.key) ? String(pair.key.value) : "?";
+    const offset = offsetOf(isNode(pair.key) ? pair.key : section);
+    const fullName = name ? `${name}.${key}` : key;
+    const schema = keys.get(key);
+    if (!schema) {
+      reading.problems.push({ offset, message: unknownKey(key, [...keys.keys()], name, reading.root) });
+    } else if (values.has(key)) {
+      reading.problems.push({ offset, message: `${fullName} is set twice. Merge the two, or remove one.` });
+    } else {
+      values.set(key, read(reading, pair.value, schema, fullName));
+    }
+  }
+  return Object.fromEntries([...values].filter(([, value]) => value !== undefined));
+}
+
+/** Null, which no setting accepts, for anything but a scalar. */
+function readScalar(node: Node, schema: Schema): unknown {
+  if (!isScalar(node)) return null;
+  const typed = (node.source ?? "").trim();
+  const forms = formsOf(schema);
+  // `true` is a command and `4.10` a model's name, whatever YAML makes of them.
+  if (forms.some((form) => form instanceof z.ZodString)) return typed;
+  if (forms.some((form) => form instanceof z.ZodBoolean)) return z.stringbool().safeParse(typed).data ?? null;
+  if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
+  return choicesOf(schema).find((choice) => choice.toLowerCase() === typed.toLowerCase()) ?? node.value;
+}
+
+function unknownKey(key: string, keys: readonly string[], section: string, root: Schema): string {
+  const cause = `${quote(key)} is not a setting${section ? ` of ${section}` : ""}.`;
+  const topLevel = keysOf(root) ?? new Map<string, Schema>();
+  const home = [...topLevel].find(([, schema]) => formsOf(schema).some((form) => keysOf(form)?.has(key)));
+  const meant = nearMiss(key, keys);
+  if (topLevel.has(key)) return `${cause} It belongs at the top level: remove its indentation.`;
+  if (home && meant?.toLowerCase() !== key.toLowerCase()) return `${cause} Indent it under ${home[0]}.`;
+  return meant ? `${cause} Did you mean ${meant}?` : `${cause} Use ${alternatives(keys)}.`;
+}
+
+function wrongValue(node: Node, schema: Schema, name: string, error: z.ZodError): string {
+  const typed = isScalar(node) ? (node.source ?? "") : null;
+  const subject = name || "The file";
+  const choices = choicesOf(schema);
+  if (choices.includes("claude") && typed?.toLowerCase() === "codex") {
+    return `${subject} is codex, which is not supported yet. Use ${describe(schema)}.`;
+  }
+  const collection = isSeq(node) ? "a list" : "a section";
+  const cause = `${subject} cannot be ${typed === null ? collection : quote(typed)}.`;
+  const advice = error.issues.find(({ code }) => code === "custom" || code === "invalid_format");
+  if (advice) return `${cause} ${advice.message}`;
+  if (isMap(node) && formsOf(schema).some(keysOf)) {
+    return `${subject} is incomplete. It must be ${describe(schema)}.`;
+  }
+  if (isMap(node) && describe(schema) === "text") return `${cause} Put text that holds a colon in quotes.`;
+  if (typed?.trim() === "") return `${subject} is blank. Give it a value, or remove it.`;
+  const meant = typed === null ? undefined : nearMiss(typed, choices);
+  return meant ? `${cause} Did you mean ${meant}?` : `${cause} It must be ${describe(schema)}.`;
+}
+
+function offsetOf(node: Node): number {
+  return node.range?.[0] ?? 0;
+}
+
+function quote(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}
