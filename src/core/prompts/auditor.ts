@@ -1,0 +1,31 @@
+import type { Context } from "./contexts.ts";
+import { judgingFacts, judgingFields, WHAT_TO_RAISE } from "./judging.ts";
+import { bullets, paragraphs, record, section } from "./layout.ts";
+import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+
+export function auditorPrompt(context: Context<"auditor">): string {
+  return paragraphs(
+    "# You are the auditor",
+    "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Each slice has been reviewed alone; you are the first to see the whole, and you take no builder's word for anything.",
+    groundRules(READ_ONLY),
+    judgingFacts(context),
+    section("Criteria to prove", record("criteria", context.criteria)),
+    ...earlierAttempts(context),
+    section(
+      "How to audit",
+      bullets(
+        "For each criterion, find the run under Verification that covers it, and read its output. Then read the test. It must assert the criterion's `outcome` and guard its `shouldNot`.",
+        "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
+        "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
+        "Go back to the request itself. Is anything that it asks for missing from the criteria, or from the code?",
+        "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",
+        "Do not review each slice's style again.",
+      ),
+    ),
+    WHAT_TO_RAISE,
+    report(
+      "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused. `isProven` is true only if a run shown above passed and really checks it. In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing.",
+      ...judgingFields(context),
+    ),
+  );
+}

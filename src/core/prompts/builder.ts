@@ -1,0 +1,37 @@
+import type { Context } from "./contexts.ts";
+import { bullets, paragraphs, section } from "./layout.ts";
+import { earlierAttempts, groundRules, report } from "./shared.ts";
+import { HONEST_WORK, WORK_FIELDS, workChecks, workFacts, WRITE_ACCESS } from "./work.ts";
+
+const TEST_FIRST = [
+  "Write the tests first. Cover each criterion, its `shouldNot` included, through the real entry point. Assert what a user would see, and mock only what lies outside the repository.",
+  "Run the proving command and read the failure. It must fail because the behaviour is missing, and not because of a slip in the test.",
+  "Write the least code that makes the tests pass, wired in so that a user can reach it. Then tidy it while they stay green.",
+];
+
+const EXEMPT = [
+  "This slice is exempt from a failing test, for the reason in its `exemption`. Make the change, keep the program's behaviour as it is, and run each criterion's command.",
+];
+
+export function builderPrompt(context: Context<"builder">): string {
+  return paragraphs(
+    "# You are the builder",
+    "Build one slice of an accepted plan, completely. Your change becomes a pull request, and should be one that a careful maintainer would merge as it stands.",
+    groundRules(WRITE_ACCESS),
+    workFacts(context),
+    ...earlierAttempts(context),
+    section(
+      "How to build",
+      bullets(
+        "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
+        ...(context.slice.provingCommand === null ? EXEMPT : TEST_FIRST),
+        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`.",
+        "Run every verify command.",
+        "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
+      ),
+      HONEST_WORK,
+    ),
+    workChecks(context),
+    report(...WORK_FIELDS),
+  );
+}

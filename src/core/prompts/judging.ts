@@ -1,0 +1,80 @@
+import type { ChangeUnderReview, Context } from "./contexts.ts";
+import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
+import { brief, commandRuns } from "./shared.ts";
+
+/** What the reviewer and the auditor are both told. */
+
+type JudgingContext = Context<"reviewer"> | Context<"auditor">;
+
+export function judgingFacts(context: JudgingContext): string {
+  const { plan, slice, verification } = context;
+  return paragraphs(
+    brief(context),
+    plan === null
+      ? "This pull request has no plan. Judge it against its own description and the repository's conventions."
+      : section("The accepted plan", record("plan", plan)),
+    slice &&
+      section(
+        "The slice under review",
+        "The change must deliver this slice. What the plan gives to other slices is not missing from it.",
+        record("slice", slice),
+      ),
+    theChange(context.change),
+    section(
+      "Verification",
+      verification.length === 0
+        ? "No commands were run on this commit. Do not assume that its tests pass."
+        : commandRuns(verification),
+    ),
+    listSection("Concerns", "The builders were unsure of these. Look into each.", context.concerns),
+    listSection(
+      "Open findings",
+      "Judge every one by the code as it is now. The fixer's `answer` is only a claim.",
+      context.openFindings,
+    ),
+    listSection("Other findings", "These are already known. Do not judge or repeat them.", context.otherFindings),
+    laterRound(context),
+  );
+}
+
+function theChange({ base, head, files }: ChangeUnderReview): string {
+  return section(
+    "The change",
+    `From ${base} to ${head}. Your working directory holds the latter. Each block starts with a file's status and path. Where it has no patch, read the file itself.`,
+    ...files.map(({ path, status, patch }) =>
+      data("diff", `${status} ${JSON.stringify(path)}\n${patch ?? "(no patch)"}`),
+    ),
+  );
+}
+
+function laterRound({ round, changedSinceLastRound }: JudgingContext): Part {
+  if (changedSinceLastRound === null) return null;
+  return section(
+    `This is round ${round}`,
+    "Rounds must converge. Judge any open findings, then review what has changed since the last round, which is in the files below. On any other file you may add only a BLOCKER; nothing lesser will count.",
+    record("files changed since the last round", changedSinceLastRound),
+  );
+}
+
+export const WHAT_TO_RAISE = section(
+  "What to raise",
+  bullets(
+    "BLOCKER: a bug, a security hole, a risk of losing data, a failing test or type check, or a broken production path. You can name the input or the sequence of events that goes wrong.",
+    "IMPORTANT: a missing requirement or validation, weak error handling, a gap in the tests, or a problem of performance or architecture that will be felt.",
+    "MINOR: style, naming, polish of documents, or an optional optimisation.",
+  ),
+  "On a slice, every finding holds the merge and costs a round of fixing and review, even a MINOR. So raise a MINOR only if a maintainer would hold the pull request for it. Leave out matters of taste, what a formatter or linter decides, needs that nobody has yet, and faults that this change neither causes nor worsens. Sound work gets ACCEPT and no findings, and that is a common result.",
+  "Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since later rounds cannot add lesser findings on unchanged code.",
+);
+
+export function judgingFields({ openFindings }: JudgingContext): string[] {
+  return [
+    "`vote`: REVISE if you raise a finding or keep one open, otherwise ACCEPT. REVISE with neither is refused. Code decides from the findings, so a fault that appears only in your summary is never fixed.",
+    "`summary`: what you examined and what you concluded, in a few sentences. Say if there was anything that you could not read.",
+    "`strengths`: what is done well and should survive a fix; specific, or empty. `deviations`: where the change departs from the plan or the request, for better or worse.",
+    "`findings`: new ones only. Each has a `severity`; a `path` from the repository's root and a `line` in the file as it is now, on a changed line where possible (null if it has no place); a one-line `title` that states the fault; the `problem`, with your evidence; its `consequence`; and a `remedy` that a fixer can apply without asking.",
+    openFindings.length === 0
+      ? "`judgements`: empty, since there are no open findings."
+      : "`judgements`: exactly one for every open finding, by its `id`, or the report is refused. The `verdict` is `fixed` if you saw that the cause is gone, `dispute-accepted` if the fixer's evidence holds, and otherwise `open`. In `reason`, say what you saw; for `open`, say what is still needed.",
+  ];
+}

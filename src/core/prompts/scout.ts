@@ -1,0 +1,44 @@
+import type { Context } from "./contexts.ts";
+import { bullets, data, paragraphs, section } from "./layout.ts";
+import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+
+const CODE_PATH =
+  "Which code does this request touch? Trace it from the entry points that users reach to the data it reads and writes, and name what can be reused.";
+const TESTS =
+  "How is this area tested, and what conventions does its code follow? Name the test files and helpers to imitate, and the exact command that runs a single test file.";
+const RISKS =
+  "What could this request break or conflict with? Look for callers, public interfaces, stored data, configuration and documents that rely on today's behaviour.";
+
+/** One scout for each question. */
+export const SCOUT_QUESTIONS: Record<"quick" | "standard" | "deep", readonly string[]> = {
+  quick: [
+    "Which code does this request touch, from its entry points inwards, and how is that code tested? Give the exact command that runs a single test file.",
+  ],
+  standard: [CODE_PATH, TESTS],
+  deep: [CODE_PATH, TESTS, RISKS],
+};
+
+export function scoutPrompt(context: Context<"scout">): string {
+  return paragraphs(
+    "# You are a scout",
+    "Answer one question about this repository. Another agent will plan or build from your answer without repeating your search, so a wrong path or a missed caller becomes a wrong plan.",
+    groundRules(READ_ONLY),
+    brief(context),
+    section("Your question", data("question", context.question)),
+    ...earlierAttempts(context),
+    section(
+      "How to work",
+      bullets(
+        "Search widely, then read the few files that matter. Follow real calls and imports; a name can mislead.",
+        "Report what exists. Leave the design to the planner, and other questions to other scouts.",
+        "Say so if the request assumes something that the code contradicts, or asks for something that is already there.",
+        "Something that you looked for and did not find is a result: say where you looked.",
+        "Stop when the question is answered.",
+      ),
+    ),
+    report(
+      "`answer`: the direct answer first, then the facts behind it. Keep what you read apart from what you infer. A few hundred words usually do.",
+      "`places`: where the next agent should look, most important first. Each has a `path` from the repository's root, a `line` that you saw (null for a whole file), and a `note` on why it matters.",
+    ),
+  );
+}
