@@ -54,7 +54,11 @@ export function checkChange({ changes, scope, config, tree }: ProposedChange): s
   return [...new Set(reasons)];
 }
 
-function permissionFault(path: string, scope: readonly string[], config: ProposedChange["config"]): string | null {
+function permissionFault(
+  path: string,
+  scope: readonly string[],
+  config: ProposedChange["config"],
+): string | null {
   if (isProtected(path, config)) return "is protected, so only a person may change it. Leave it as it was.";
   if (isInScope(path, scope)) return null;
   return "is outside the slice's writable scope. Leave it as it was, or report BLOCKED and say why it is needed.";
@@ -63,7 +67,9 @@ function permissionFault(path: string, scope: readonly string[], config: Propose
 function deletionFault(path: string, tree: Tree): string | null {
   const entry = tree.entries.get(path);
   if (!entry) return "cannot be deleted, because the commit has no such file. Delete only files that exist.";
-  return entry.mode === SUBMODULE ? "is a submodule, which only a person may remove. Leave it as it was." : null;
+  return entry.mode === SUBMODULE
+    ? "is a submodule, which only a person may remove. Leave it as it was."
+    : null;
 }
 
 function modeFault(mode: string): string | null {

@@ -30,12 +30,14 @@ export function quotePath(path: string): string {
 export function pathFault(path: string): string | null {
   if (path === "" || path === ".") return "names nothing. Name a file or a directory in the repository.";
   if (byteLength(path) > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;
-  if (/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(path)) return "holds a control character. Remove it.";
+  if (/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(path))
+    return "holds a control character. Remove it.";
   if (/^(\/|~\/|[a-z]:[/\\])/i.test(path)) return "is absolute. Give the path from the repository's root.";
   if (path.includes("\\")) return "holds a backslash. Separate directories with /.";
 
   const names = path.split("/");
-  if (names.includes("..")) return "may lead outside the repository. Give the path from its root, without `..`.";
+  if (names.includes(".."))
+    return "may lead outside the repository. Give the path from its root, without `..`.";
   if (names.some((name) => name === "" || name === ".")) {
     return "has an empty or `.` part. Write it plainly, as in src/cart.js.";
   }

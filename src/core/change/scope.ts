@@ -12,7 +12,9 @@ export function pathProblem(entry: string): string | null {
 
 /** Square brackets pass, because routes such as `app/[id]/page.tsx` are real files. */
 function globFault(path: string): string | null {
-  return /[*?]|\{[^{}]*,[^{}]*\}/.test(path) ? "is a glob. Name each file, or a directory ending in /." : null;
+  return /[*?]|\{[^{}]*,[^{}]*\}/.test(path)
+    ? "is a glob. Name each file, or a directory ending in /."
+    : null;
 }
 
 export function writablePaths(scope: readonly string[]): string[] {

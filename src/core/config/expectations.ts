@@ -16,7 +16,8 @@ export function formsOf(schema: Schema): Schema[] {
 /** Null unless the form is a section. */
 export function keysOf(form: Schema): ReadonlyMap<string, Schema> | null {
   if (form instanceof z.ZodObject) return new Map(Object.entries<Schema>(form.shape));
-  if (form instanceof z.ZodRecord) return new Map(choicesOf(form.keyType).map((key) => [key, form.valueType]));
+  if (form instanceof z.ZodRecord)
+    return new Map(choicesOf(form.keyType).map((key) => [key, form.valueType]));
   return null;
 }
 

@@ -32,7 +32,11 @@ export function judgingFacts(context: JudgingContext): string {
       "Judge every one by the code as it is now. The fixer's `answer` is only a claim.",
       context.openFindings,
     ),
-    listSection("Other findings", "These are already known. Do not judge or repeat them.", context.otherFindings),
+    listSection(
+      "Other findings",
+      "These are already known. Do not judge or repeat them.",
+      context.otherFindings,
+    ),
     laterRound(context),
   );
 }

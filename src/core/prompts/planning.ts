@@ -11,7 +11,11 @@ export function planningFacts(context: Context<"planner"> | Context<"plan-review
       "A maintainer read an earlier plan and asked for these, oldest first. They are part of the request.",
       context.requestedChanges,
     ),
-    listSection("Research", "What scouts found. Check in the code whatever the plan leans on.", context.research),
+    listSection(
+      "Research",
+      "What scouts found. Check in the code whatever the plan leans on.",
+      context.research,
+    ),
     section(
       "How slices are built",
       `Each slice goes to a fresh builder, who sees the request and the plan but none of the planner's reasoning, and can write only inside the slice's scope. It becomes one pull request, which should change at most about ${context.sliceLines} lines, tests included. Slices that do not block each other are built at the same time, each without the other's code.`,

@@ -9,7 +9,11 @@ export function scribePrompt(context: Context<"scribe">): string {
     groundRules(READ_ONLY),
     brief(context),
     section("The accepted plan", record("plan", context.plan)),
-    section("What was built", "Each slice, as its builder reported it.", record("slices built", context.built)),
+    section(
+      "What was built",
+      "Each slice, as its builder reported it.",
+      record("slices built", context.built),
+    ),
     ...earlierAttempts(context),
     section(
       "How to write",

@@ -43,7 +43,11 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
       "This job was tried before, and refused for these reasons, oldest first. Find the cause of each, and do not repeat it.",
       failedAttempts,
     ),
-    listSection("Guidance", "A maintainer said this when asking for another try. Take it into account.", guidance),
+    listSection(
+      "Guidance",
+      "A maintainer said this when asking for another try. Take it into account.",
+      guidance,
+    ),
   ];
 }
 

@@ -1,0 +1,11 @@
+// A custom agent: one JSON object in, one JSON object out. See docs/agents.md.
+// This one calls no model. It follows a script that solves sample-task.md in sample-repo/.
+import { json } from "node:stream/consumers";
+import { respond } from "./agent/respond.mjs";
+
+try {
+  console.log(JSON.stringify(await respond(await json(process.stdin))));
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,47 @@
+import { findBug, isAboutBug } from "./bug.mjs";
+import { applySolution } from "./workspace.mjs";
+
+const SUMMARIES = new Map([
+  ["s1", "Quantities may now be fractions, so recipes from books can be used as they are written."],
+  ["s2", "The new shop command adds several recipes up into one shopping list."],
+  ["s3", "The list adds grams to kilograms and millilitres to litres, so flour is bought once."],
+]);
+
+function workReport(status, subject, summary) {
+  return { status, subject, summary, decisions: [], concerns: [], capsule: `[assumed] ${summary}` };
+}
+
+export async function build({ slice }, workspace) {
+  const summary = SUMMARIES.get(slice.id);
+  if (!summary) {
+    return workReport(
+      "BLOCKED",
+      "Change nothing",
+      "The agent is scripted, and has no solution for this slice.",
+    );
+  }
+  await applySolution(workspace, slice.id);
+  return workReport("DONE", slice.title, summary);
+}
+
+export async function fix({ findings, failedVerification }, workspace) {
+  const answers = findings.map(answer);
+  if (findings.some(isAboutBug) && (await findBug(workspace))) {
+    await applySolution(workspace, "s1-fix");
+    const summary =
+      "The whole part of 1 1/2 was joined to the fraction as text. It is now added as a number.";
+    return { ...workReport("DONE", "Add the whole part of a mixed number", summary), answers };
+  }
+  const report =
+    failedVerification.length > 0
+      ? workReport("BLOCKED", "Change nothing", "The agent is scripted, and cannot mend this failure.")
+      : workReport("DONE", "Change nothing", "The script has no change to make for these findings.");
+  return { ...report, answers };
+}
+
+function answer(finding) {
+  const [outcome, explanation] = isAboutBug(finding)
+    ? ["fixed", "`whole` was a string. It now goes through Number(), and a new test doubles 1 1/2 cup to 3."]
+    : ["disputed", "This agent is scripted, so it cannot act on this finding. Nothing was changed for it."];
+  return { id: finding.id, outcome, explanation };
+}

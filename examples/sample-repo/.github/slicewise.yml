@@ -1,0 +1,2 @@
+setup: []
+verify: [node --test]
