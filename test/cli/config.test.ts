@@ -1,0 +1,53 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { addConfigCommand } from "../../src/cli/config.ts";
+
+async function check(text: string | null, ...flags: string[]) {
+  const folder = await mkdtemp(join(tmpdir(), "slicewise-config-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, "slicewise.yml");
+  if (text !== null) await writeFile(file, text);
+
+  const printed = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"] as const) {
+    vi.spyOn(process[stream], "write").mockImplementation((chunk) =>
+      Boolean((printed[stream] += String(chunk))),
+    );
+  }
+  const program = new Command();
+  addConfigCommand(program);
+  await program.parseAsync(["config", "check", file, ...flags], { from: "user" }).finally(vi.restoreAllMocks);
+  const exitCode = process.exitCode ?? 0;
+  process.exitCode = undefined;
+  return { ...printed, exitCode };
+}
+
+test("prints the resolved config in a form that reads back the same", async () => {
+  const first = await check("verify: npm test");
+  expect(first).toMatchObject({
+    exitCode: 0,
+    stderr: "",
+    stdout: expect.stringContaining("sliceLines: 400"),
+  });
+  expect(await check(first.stdout)).toEqual(first);
+});
+
+test("prints JSON, and notes that no task can start without verify", async () => {
+  const { stdout, stderr, exitCode } = await check("merge: Manual", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({ merge: "manual", verify: [] });
+  expect(stderr).toContain("no task can start");
+  expect(exitCode).toBe(0);
+});
+
+test.each([
+  ["a wrong value", "merge: manul", "Did you mean manual?"],
+  ["a missing file", null, "There is no such file."],
+  ["an oversize file", "#".repeat(100_000), "larger than 32 KiB"],
+])("fails on %s", async (_name, text, problem) => {
+  expect(await check(text)).toEqual({ exitCode: 1, stdout: "", stderr: expect.stringContaining(problem) });
+  const { stdout } = await check(text, "--json");
+  expect(JSON.parse(stdout)).toEqual({ problems: [expect.stringContaining(problem)] });
+});

@@ -1,0 +1,141 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { MAX_CONFIG_BYTES, parseConfig } from "../../src/core/config/parse.ts";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+
+const parse = (text: string) => parseConfig(new TextEncoder().encode(text));
+
+test.each([
+  ["an empty file", "", {}],
+  ["only comments", "# nothing yet\n---\n", {}],
+  ["empty sections", "verify:\ngate:\nreview:\n  rounds:\nroles:\n  scout:\nlimits: {}\n", {}],
+  [
+    "a BOM and CRLF",
+    "\uFEFFverify:\r\n  - npm test\r\nmerge: manual\r\n",
+    { verify: ["npm test"], merge: "manual" },
+  ],
+  ["one string for a list", "verify: npm test", { verify: ["npm test"] }],
+  ["an empty entry", "verify:\n  - npm test\n  -\n", { verify: ["npm test"] }],
+  ["a block of text", "verify: |\n  cd web\n  npm test\n", { verify: ["cd web\nnpm test"] }],
+  [
+    "text that looks like something else",
+    "setup: [true]\nmodels: { large: 4.10 }",
+    { setup: ["true"], models: { large: "4.10" } },
+  ],
+  [
+    "any letter case in a choice",
+    "agent: Claude\nresearch: DEEP\ngate: { slices: blocker }\nreview: { rounds: Unlimited }",
+    {
+      research: "deep",
+      gate: { slices: "BLOCKER", others: "IMPORTANT" },
+      review: { ...DEFAULT_CONFIG.review, rounds: "unlimited" },
+    },
+  ],
+  [
+    "yes, and quoted numbers",
+    'review: { auto: yes, reviewers: "1", rounds: 0, bots: [] }',
+    { review: { auto: true, reviewers: 1, rounds: 0, bots: [] } },
+  ],
+  [
+    "an alias",
+    "agent: &mine { command: ./agent }\nroles: { scout: { agent: *mine, tier: Large } }",
+    { agent: { command: "./agent" }, roles: { scout: { agent: { command: "./agent" }, tier: "large" } } },
+  ],
+])("reads %s", (_name, text, settings) => {
+  expect(parse(text)).toEqual({ ok: true, config: { ...DEFAULT_CONFIG, ...settings } });
+});
+
+test.each([
+  ["\nverfy: [x]", 'Line 2: "verfy" is not a setting. Did you mean verify?'],
+  ["Verify: [x]", "Did you mean verify?"],
+  ["limits:\n  slice_lines: 9", 'Line 2: "slice_lines" is not a setting of limits. Did you mean sliceLines?'],
+  ["review:\nrounds: 2", 'Line 2: "rounds" is not a setting. Indent it under review.'],
+  ["review:\n  merge: auto", "It belongs at the top level"],
+  ["models: { enormous: x }", "Use small, medium or large."],
+  ["__proto__: { verify: x }", '"__proto__" is not a setting.'],
+  ["landing: trunc", 'landing cannot be "trunc". Did you mean trunk?'],
+  ["gate: { others: critical }", "It must be BLOCKER, IMPORTANT or MINOR."],
+  ["review: { reviewers: 2 }", 'review.reviewers cannot be "2". It must be 1 or 3.'],
+  ["review: { rounds: -1 }", "It must be a whole number from 0 up or unlimited."],
+  ["review: { auto: maybe }", "It must be true or false."],
+  ["limits: { taskUsd: $25 }", "It must be a number above 0."],
+  ["limits: { taskUsd: .inf }", "It must be a number above 0."],
+  ["limits: { parallel: 1.5 }", "It must be a whole number above 0."],
+  ["agent: Codex", "agent is codex, which is not supported yet."],
+  ["roles: { reviewer: { agent: codex } }", "roles.reviewer.agent is codex, which is not supported yet."],
+  ["agent: node my.mjs", 'It must be claude or { command: "…" }.'],
+  ["agent:\n  command:\n", "agent is incomplete."],
+  ['verify: [""]', "An entry of verify is blank."],
+  [
+    "verify:\n  - echo a: b",
+    "Line 2: An entry of verify cannot be a section. Put text that holds a colon in quotes.",
+  ],
+  ["verify:\n  - ! grep TODO src", "Line 2: YAML reads a value that starts with ! as a tag."],
+  ["verify: !grep TODO", "as a tag"],
+  ["env: A, B", "Name one variable in each entry"],
+  ["protected:\n  - *.pem", "Line 2: YAML reads a value that starts with * as an alias."],
+  ['protected: ["!docs/"]', "cannot be negated"],
+  ["protected: ['infra\\keys']", "Separate directories with /."],
+  ["protected: [../x]", "without `..`"],
+  ['generated: ["{1..9999999}"]', "braces give more than 64"],
+  ["merge: auto\nmerge: manual", "Line 2: merge is set twice."],
+  ["gate:\n\tslices: MINOR", "Line 2: A tab is used to indent."],
+  ["verify: [npm test", "This is not valid YAML"],
+  ["merge: auto\n---\nmerge: manual", "Line 2: A second YAML document"],
+  ["- npm test", "The file cannot be a list."],
+  ["v\0e\0", "Save the file as UTF-8."],
+])("refuses %j", (text, problem) => {
+  expect(parse(text)).toEqual({ ok: false, problems: [expect.stringContaining(problem)] });
+});
+
+test("lists every problem at once", () => {
+  expect(parse("merge: never\nverify: x\nlimit: {}")).toEqual({
+    ok: false,
+    problems: [expect.stringMatching(/^Line 1: merge/), expect.stringMatching(/^Line 3: "limit"/)],
+  });
+});
+
+const aliasBomb = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`);
+
+test.each([
+  ["an oversize file", `#${"x".repeat(MAX_CONFIG_BYTES)}`, "larger than 32 KiB"],
+  ["an alias bomb", ["a0: &a0 x", ...aliasBomb].join("\n"), "more than 100 aliases"],
+  ["a list that holds itself", "verify: &v [*v]", "cannot be a list"],
+  ["endless nesting", `verify: ${"[".repeat(15_000)}${"]".repeat(15_000)}`, "nested too deeply"],
+])("refuses %s", (_name, text, problem) => {
+  expect(parse(text)).toEqual({ ok: false, problems: [expect.stringContaining(problem)] });
+});
+
+test("never throws, and keeps each problem on one line", () => {
+  const pieces = [
+    "verify",
+    "agent",
+    "review",
+    "rounds",
+    "command",
+    ": ",
+    "\n",
+    "\r",
+    "  ",
+    "- ",
+    "? ",
+    "&a ",
+    "*a",
+    "!!binary ",
+    "!!set ",
+    "!!omap ",
+    "~",
+    '"\\n"',
+    ...Array.from("[]{},|\"'#1"),
+  ];
+  const text = fc
+    .array(fc.constantFrom(...pieces), { maxLength: 14, size: "max" })
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(text, (source) => {
+      const result = parse(source);
+      expect(result.ok ? "Line 1: fine" : result.problems.join(" ")).toMatch(/^Line \d+: .+$/);
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+});

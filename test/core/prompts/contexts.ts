@@ -1,0 +1,131 @@
+import type { Plan, Slice } from "../../../src/core/model/plan.ts";
+import type { Role } from "../../../src/core/model/roles.ts";
+import { REVIEW_AXES, type Context, type OpenFinding } from "../../../src/core/prompts/contexts.ts";
+import type { CommandRun } from "../../../src/ticket/result.ts";
+
+/** A full context for each role. Every text that Slicewise does not write goes through `foreign`. */
+export function contexts(foreign = (text: string) => text): { [R in Role]: Context<R> } {
+  const command = foreign("node --test test/cart.test.js");
+  const path = foreign("src/cart.js");
+  const criteria = [
+    {
+      id: "C1",
+      given: foreign("two items"),
+      when: "totalled",
+      outcome: "the sum",
+      shouldNot: "round",
+      command,
+    },
+  ];
+  const slice: Slice = {
+    id: "s1",
+    title: foreign("Total the cart"),
+    behaviour: "The cart shows its total.",
+    entryPoint: "GET /cart",
+    scope: [path, "test/cart.test.js"],
+    mustNotChange: [],
+    criteria: ["C1"],
+    testFiles: ["test/cart.test.js"],
+    provingCommand: command,
+    exemption: null,
+    checklist: [],
+    blockedBy: [],
+    integration: [],
+    tier: null,
+  };
+  const plan: Plan = {
+    goal: foreign("Shoppers see a total."),
+    requirements: ["The cart has a total."],
+    assumptions: [],
+    approach: "Sum the items.",
+    alternatives: [],
+    components: [],
+    risks: [],
+    criteria,
+    slices: [slice],
+  };
+  const finding: OpenFinding = {
+    id: "B1",
+    severity: "BLOCKER",
+    author: foreign("developer"),
+    path,
+    line: 3,
+    title: foreign("An empty cart throws"),
+    detail: foreign("reduce has no initial value."),
+    answer: { outcome: "disputed", explanation: foreign("A cart is never empty.") },
+    keptOpenBecause: foreign("A new cart is."),
+  };
+  const run: CommandRun = {
+    stage: "verify",
+    command,
+    exitCode: 1,
+    output: foreign("not ok 1"),
+    flaky: false,
+  };
+  const brief = {
+    request: {
+      number: 7,
+      title: foreign("Show a total"),
+      body: foreign("The cart should show its total."),
+      comments: [{ author: foreign("maintainer"), body: foreign("In cents.") }],
+    },
+    conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies.") }],
+    failedAttempts: [foreign("The report was prose.")],
+    guidance: [foreign("Look in src/.")],
+  };
+  const limits = { verify: [foreign("npm test")], sliceLines: 400, protectedPaths: [foreign(".github/")] };
+  const planning = {
+    ...brief,
+    ...limits,
+    research: [{ question: "Where is the cart?", answer: foreign("In one file."), places: [] }],
+    setup: [foreign("npm ci")],
+    requestedChanges: [foreign("Use one slice.")],
+  };
+  const work = {
+    ...brief,
+    ...limits,
+    plan,
+    slice,
+    criteria,
+    capsules: [{ slice: "s1", text: foreign("[executed] It passes.") }],
+  };
+  const judging = {
+    ...brief,
+    plan,
+    slice,
+    change: {
+      base: "a".repeat(40),
+      head: "b".repeat(40),
+      files: [
+        { path, status: "modified", patch: foreign("@@ -1 +1 @@\n-old\n+new") },
+        { path: "logo.png", status: "added", patch: null },
+      ],
+    },
+    round: 2,
+    changedSinceLastRound: [path],
+    openFindings: [finding],
+    otherFindings: [{ severity: "MINOR", title: foreign("A vague name") }],
+    verification: [run],
+    concerns: [foreign("Currencies may differ.")],
+  } as const;
+  const objection = {
+    severity: "IMPORTANT",
+    title: foreign("No wiring"),
+    problem: "No route.",
+    remedy: "Add it.",
+  } as const;
+  return {
+    scout: { ...brief, question: foreign("Where is the cart?") },
+    planner: { ...planning, previous: { plan, objections: [objection] } },
+    "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },
+    builder: work,
+    fixer: { ...work, findings: [finding], failedVerification: [run] },
+    reviewer: { ...judging, axes: REVIEW_AXES },
+    auditor: { ...judging, slice: null, criteria },
+    scribe: {
+      ...brief,
+      plan,
+      built: [{ slice: "s1", title: slice.title, summary: foreign("Added a total.") }],
+    },
+  };
+}
