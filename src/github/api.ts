@@ -1,0 +1,136 @@
+import { withCustomRequest } from "@octokit/graphql";
+import type { LRUCache } from "lru-cache";
+import PQueue from "p-queue";
+import type { Probot, ProbotOctokit } from "probot";
+import { z } from "zod";
+import { classify, statusOf } from "./failures.ts";
+
+const PAGE_SIZE = 100;
+
+export type Params = Readonly<Record<string, unknown>>;
+
+export interface Page {
+  readonly data: unknown;
+  readonly next: string | null;
+}
+
+export interface ApiOptions {
+  readonly probot: Probot;
+  /** Null speaks as the App itself. */
+  readonly installationId: number | null;
+  readonly writeGapMs: number;
+  readonly etags: LRUCache<string, Page & { readonly etag: string }>;
+  readonly now: () => number;
+}
+
+/** Requests to GitHub as one installation. Routes are Octokit's URL templates, which escape their values. */
+export class Api {
+  readonly #options: ApiOptions;
+  readonly #writes: PQueue;
+  #octokit: Promise<ProbotOctokit> | undefined;
+
+  constructor(options: ApiOptions) {
+    this.#options = options;
+    const pace = options.writeGapMs > 0 ? { interval: options.writeGapMs, intervalCap: 1, strict: true } : {};
+    this.#writes = new PQueue({ concurrency: 1, ...pace });
+  }
+
+  /** Reads something that may be asked for again: while it stays the same, that costs no quota. */
+  async get<T>(schema: z.ZodType<T>, path: string, params: Params): Promise<T> {
+    return (await this.#getIfChanged(schema, path, params, () => true)).value;
+  }
+
+  /** Reads something that is not worth keeping an ETag for. */
+  async getOnce<T>(schema: z.ZodType<T>, path: string, params: Params): Promise<T> {
+    const response = await this.#call((octokit) => octokit.request(`GET ${path}`, params));
+    return parseReply(schema, response.data, `GET ${path}`);
+  }
+
+  /** Reads every page, or throws. `schema` takes the items out of one page. */
+  async list<T>(schema: z.ZodType<T[]>, path: string, params: Params): Promise<T[]> {
+    // A full last page can gain a successor without changing, and a 304 would hide that.
+    const canKeep = (items: T[], next: string | null): boolean => next !== null || items.length < PAGE_SIZE;
+    let page = await this.#getIfChanged(schema, path, { ...params, per_page: PAGE_SIZE }, canKeep);
+    const items = [...page.value];
+    while (page.next !== null) {
+      page = await this.#getIfChanged(schema, page.next, {}, canKeep);
+      items.push(...page.value);
+    }
+    return items;
+  }
+
+  /** Where GitHub points, without going there. */
+  async redirectOf(path: string, params: Params): Promise<string> {
+    const response = await this.#call((octokit) =>
+      octokit.request(`GET ${path}`, { ...params, request: { redirect: "manual" } }),
+    );
+    return parseReply(z.url({ protocol: /^https?$/ }), response.headers.location, `GET ${path}`);
+  }
+
+  /** Waits its turn, and is sent once. A 204 reads as null. */
+  async write<T>(schema: z.ZodType<T>, route: string, params: Params): Promise<T> {
+    const response = await this.#writes.add(() => this.#call((octokit) => octokit.request(route, params)));
+    return parseReply(schema, response.status === 204 ? null : response.data, route);
+  }
+
+  /** Throws on any GraphQL error, even beside data. */
+  query(document: string, variables: Params): Promise<unknown> {
+    return this.#call((octokit) => withCustomRequest(octokit.request)<unknown>(document, variables));
+  }
+
+  async mutate(document: string, variables: Params): Promise<void> {
+    const data = await this.#writes.add(() => this.query(document, variables));
+    parseReply(z.record(z.string(), z.object({})), data, "a mutation");
+  }
+
+  async #getIfChanged<T>(
+    schema: z.ZodType<T>,
+    path: string,
+    params: Params,
+    canKeep: (value: T, next: string | null) => boolean,
+  ): Promise<{ value: T; next: string | null }> {
+    const { etags, installationId } = this.#options;
+    const route = `GET ${path}`;
+    const key = JSON.stringify([installationId, path, params]);
+    const kept = etags.get(key);
+    const headers = kept ? { "if-none-match": kept.etag } : {};
+    try {
+      const response = await this.#call((octokit) => octokit.request(route, { ...params, headers }));
+      const data: unknown = response.data;
+      const value = parseReply(schema, data, route);
+      const next = /<([^<>]+)>;\s*rel="next"/.exec(response.headers.link ?? "")?.[1] ?? null;
+      const { etag } = response.headers;
+      if (etag && canKeep(value, next)) etags.set(key, { etag, data, next });
+      else etags.delete(key);
+      return { value, next };
+    } catch (error) {
+      if (!kept || statusOf(error) !== 304) throw error;
+      return { value: parseReply(schema, kept.data, route), next: kept.next };
+    }
+  }
+
+  async #call<T>(request: (octokit: ProbotOctokit) => Promise<T>): Promise<T> {
+    const { probot, installationId, now } = this.#options;
+    this.#octokit ??= probot.auth(installationId ?? undefined);
+    const octokit = await this.#octokit;
+    try {
+      return await request(octokit);
+    } catch (error) {
+      if (installationId !== null && statusOf(error) === 401) {
+        // Octokit would go on using a revoked token for up to an hour.
+        await octokit.auth({ type: "installation", refresh: true }).catch((failure: unknown) => {
+          throw classify(failure, now());
+        });
+      }
+      throw classify(error, now());
+    }
+  }
+}
+
+/** Octokit hands back a reply that broke off as a string, so this also catches those. */
+export function parseReply<T>(schema: z.ZodType<T>, data: unknown, request: string): T {
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  const issues = z.prettifyError({ issues: parsed.error.issues.slice(0, 3) });
+  throw new Error(`GitHub's reply to ${request} is not in the documented form:\n${issues}`);
+}

@@ -1,0 +1,46 @@
+import { LRUCache } from "lru-cache";
+import type { Diff, Run, Tree } from "../core/model/facts.ts";
+import type { ApiOptions } from "./api.ts";
+
+/** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
+export interface Caches {
+  readonly etags: ApiOptions["etags"];
+  readonly diffs: LRUCache<string, Diff>;
+  readonly trees: LRUCache<string, Tree>;
+  readonly blobs: LRUCache<string, Uint8Array>;
+  readonly runs: LRUCache<string, Run>;
+  readonly writers: LRUCache<string, { readonly askedAt: number; readonly answer: Promise<boolean> }>;
+  readonly labels: LRUCache<string, true>;
+}
+
+const MEGABYTE = 1024 * 1024;
+const HOUR_MS = 3_600_000;
+/** Roughly what a key, or a tree entry with its path, takes in memory. */
+const ENTRY_BYTES = 256;
+
+export function createCaches(): Caches {
+  return {
+    etags: bounded(16, jsonLength),
+    diffs: bounded(16, jsonLength),
+    trees: bounded(32, (tree) => tree.entries.size * ENTRY_BYTES),
+    blobs: bounded(16, (blob) => blob.byteLength),
+    runs: bounded(32, jsonLength),
+    writers: new LRUCache({ max: 10_000 }),
+    labels: new LRUCache({ max: 10_000, ttl: HOUR_MS }),
+  };
+}
+
+function bounded<T extends object>(
+  megabytes: number,
+  sizeOf: (value: NoInfer<T>) => number,
+): LRUCache<string, T> {
+  return new LRUCache<string, T>({
+    maxSize: megabytes * MEGABYTE,
+    sizeCalculation: (value) => ENTRY_BYTES + sizeOf(value),
+  });
+}
+
+function jsonLength(value: object): number {
+  // Octokit reads very large ids as BigInt, which JSON.stringify refuses.
+  return JSON.stringify(value, (_key, item: unknown) => (typeof item === "bigint" ? 0 : item)).length;
+}

@@ -1,0 +1,138 @@
+import { GraphqlResponseError } from "@octokit/graphql";
+import { z } from "zod";
+import { RateLimited, Refusal, RepositoryGone } from "./errors.ts";
+
+/** Reads what Octokit throws. */
+
+const httpFailure = z.object({
+  status: z.int(),
+  request: z.object({ url: z.string() }),
+  response: z.object({ headers: z.record(z.string(), z.unknown()), data: z.unknown() }),
+});
+
+const problem = z.object({
+  message: z.string().optional(),
+  resource: z.string().optional(),
+  field: z.string().optional(),
+  code: z.string().optional(),
+});
+
+const errorBody = z.object({
+  message: z.string(),
+  errors: z.union([z.array(z.union([z.string(), problem])), z.string()]).catch([]),
+});
+
+const graphqlErrors = z.array(
+  z.object({
+    type: z.string().optional(),
+    message: z.string(),
+    path: z.array(z.union([z.string(), z.int()])).nullish(),
+  }),
+);
+
+const GRAPHQL_REFUSALS: ReadonlyMap<string | undefined, number> = new Map([
+  ["FORBIDDEN", 403],
+  ["NOT_FOUND", 404],
+  ["UNPROCESSABLE", 422],
+]);
+
+/** What GitHub asks for when it names no time. */
+const DEFAULT_WAIT_MS = 60_000;
+const SHORTEST_WAIT_MS = 1_000;
+
+/** Null unless GitHub answered with an HTTP error. */
+export function statusOf(error: unknown): number | null {
+  return httpFailure.safeParse(error).data?.status ?? null;
+}
+
+/** Whether GitHub answered 422 with these words. */
+export function isInvalid(error: unknown, words: RegExp): boolean {
+  const failure = httpFailure.safeParse(error).data;
+  return failure?.status === 422 && words.test(explain(failure));
+}
+
+/** Turns the given HTTP errors, and no others, into null. */
+export async function nullOn<T>(statuses: readonly number[], request: Promise<T>): Promise<T | null> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statuses.includes(statusOf(error) ?? 0)) return null;
+    throw error;
+  }
+}
+
+export function graphqlErrorsOf(error: unknown): z.infer<typeof graphqlErrors> {
+  return error instanceof GraphqlResponseError ? (graphqlErrors.safeParse(error.errors).data ?? []) : [];
+}
+
+/** Picks out the failures that say nothing about the request itself, so that no caller mistakes them. */
+export function classify(error: unknown, now: number): unknown {
+  if (error instanceof GraphqlResponseError) {
+    const isLimited = graphqlErrorsOf(error).some(
+      ({ type, message }) => type?.startsWith("RATE_LIMIT") || isSecondaryLimit(message),
+    );
+    return isLimited ? new RateLimited(retryTime(error.headers, now), { cause: error }) : error;
+  }
+
+  const failure = httpFailure.safeParse(error).data;
+  if (!failure) return error;
+  const { status, request, response } = failure;
+  const hasLimitHeader =
+    response.headers["retry-after"] !== undefined || response.headers["x-ratelimit-remaining"] === "0";
+  if (status === 429 || (status === 403 && (hasLimitHeader || isSecondaryLimit(explain(failure))))) {
+    return new RateLimited(retryTime(response.headers, now), { cause: error });
+  }
+  if (request.url.endsWith("/access_tokens") && status < 500 && status !== 401) {
+    const message = `GitHub gave no token for this installation: ${explain(failure)}`;
+    return status === 403 || status === 404
+      ? new RepositoryGone(`${message}. Check that the App is installed and not suspended.`, { cause: error })
+      : new Error(message, { cause: error });
+  }
+  return error;
+}
+
+/** Waits for a write, and throws a Refusal where the answer proves that it was not made. */
+export async function refusing<T>(write: Promise<T>): Promise<T> {
+  try {
+    return await write;
+  } catch (error) {
+    throw refusalOf(error) ?? error;
+  }
+}
+
+function refusalOf(error: unknown): Refusal | null {
+  const failure = httpFailure.safeParse(error).data;
+  if (failure) {
+    const isRefused = failure.status >= 400 && failure.status < 500 && failure.status !== 401;
+    return isRefused ? new Refusal(failure.status, explain(failure), { cause: error }) : null;
+  }
+  const errors = graphqlErrorsOf(error);
+  const status = GRAPHQL_REFUSALS.get(errors[0]?.type);
+  if (!status || !errors.every(({ type }) => GRAPHQL_REFUSALS.has(type))) return null;
+  return new Refusal(status, errors.map(({ message }) => message).join("; "), { cause: error });
+}
+
+function explain({ status, response }: z.infer<typeof httpFailure>): string {
+  const body = errorBody.safeParse(response.data).data;
+  if (!body) return `GitHub answered ${status}`;
+  const details = [body.errors].flat().map(describeProblem).filter(Boolean);
+  return details.length > 0 ? `${body.message}: ${details.join("; ")}` : body.message;
+}
+
+function describeProblem(item: string | z.infer<typeof problem>): string {
+  if (typeof item === "string") return item;
+  return (
+    item.message ?? [item.resource, item.field, item.code?.replaceAll("_", " ")].filter(Boolean).join(" ")
+  );
+}
+
+function isSecondaryLimit(message: string): boolean {
+  return /secondary rate limit|abuse detection|submitted too quickly/i.test(message);
+}
+
+function retryTime(headers: Readonly<Record<string, unknown>>, now: number): number {
+  const after = Number(headers["retry-after"]) * 1000;
+  const reset = headers["x-ratelimit-remaining"] === "0" ? Number(headers["x-ratelimit-reset"]) * 1000 : NaN;
+  const wait = [after, reset - now].find(Number.isFinite) ?? DEFAULT_WAIT_MS;
+  return now + Math.max(wait, SHORTEST_WAIT_MS);
+}

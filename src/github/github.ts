@@ -1,0 +1,148 @@
+import type { Probot } from "probot";
+import { z } from "zod";
+import type { Creation, Projection, Write } from "../core/model/effects.ts";
+import type { Receipt } from "../core/model/events.ts";
+import type { Diff, Run, Tree } from "../core/model/facts.ts";
+import type { Snapshot, SnapshotScope } from "../core/model/snapshot.ts";
+import { Api } from "./api.ts";
+import { createCaches } from "./caches.ts";
+import type { Context, Identity } from "./context.ts";
+import { refusing } from "./failures.ts";
+import { readBlob, readDiff, readTree } from "./objects.ts";
+import { isWriter } from "./permissions.ts";
+import { readRun } from "./runs/runs.ts";
+import { readSnapshot } from "./snapshot/snapshot.ts";
+import { listUpdated, type Updated } from "./updates.ts";
+import { find } from "./writes/find.ts";
+import { project } from "./writes/project.ts";
+import { send } from "./writes/send.ts";
+
+export interface RepositoryRef {
+  readonly id: number;
+  readonly owner: string;
+  readonly name: string;
+  readonly installationId: number;
+}
+
+/** Any method may throw `RateLimited` or `RepositoryGone`. A failed read always throws. */
+export interface RepositoryClient {
+  snapshot(number: number, scope: SnapshotScope): Promise<Snapshot>;
+  /** Unless `fresh`, an answer from the last minute will do. */
+  isWriter(login: string, options: { readonly fresh: boolean }): Promise<boolean>;
+  diff(base: string, head: string): Promise<Diff>;
+  tree(commit: string): Promise<Tree>;
+  blob(sha: string): Promise<Uint8Array>;
+  /** Null while GitHub shows no run of this ticket that this App dispatched. */
+  run(ticket: string, runId: number | null): Promise<Run | null>;
+  /** Issues and pull requests, newest change first. Null asks for all that are open. */
+  updatedSince(since: number | null): Promise<Updated[]>;
+  /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
+  send(write: Write, marker: string): Promise<Receipt>;
+  /** Looks for what a send made, after its reply was lost. `since` is when it was first sent. */
+  find(write: Creation, marker: string, since: number): Promise<Receipt | null>;
+  /** Throws as `send` does. */
+  project(projection: Projection): Promise<void>;
+}
+
+export interface GitHub {
+  identity(): Promise<Identity>;
+  /** Leaves out what is suspended or archived. Each installation that cannot be listed goes to `onError`. */
+  repositories(onError: (error: unknown, installationId: number) => void): Promise<RepositoryRef[]>;
+  repository(ref: RepositoryRef): RepositoryClient;
+}
+
+const appSchema = z.object({ id: z.int(), slug: z.string() });
+
+const installationsSchema = z.array(z.object({ id: z.int(), suspended_at: z.string().nullish() }));
+
+const repositoriesSchema = z
+  .object({
+    repositories: z.array(
+      z.object({
+        id: z.int(),
+        name: z.string(),
+        owner: z.object({ login: z.string() }),
+        archived: z.boolean(),
+      }),
+    ),
+  })
+  .transform((page) => page.repositories);
+
+export function createGitHub(options: {
+  /** Made with `SlicewiseOctokit`. */
+  readonly probot: Probot;
+  readonly writeGapMs: number;
+  readonly now?: () => number;
+}): GitHub {
+  const { probot, writeGapMs, now = () => Date.now() } = options;
+  const caches = createCaches();
+  const apis = new Map<number | null, Api>();
+  let knownIdentity: Promise<Identity> | undefined;
+
+  function apiOf(installationId: number | null): Api {
+    const api =
+      apis.get(installationId) ?? new Api({ probot, installationId, writeGapMs, etags: caches.etags, now });
+    apis.set(installationId, api);
+    return api;
+  }
+
+  function identity(): Promise<Identity> {
+    knownIdentity ??= apiOf(null)
+      .getOnce(appSchema, "/app", {})
+      .then(
+        ({ id, slug }) => ({ appId: id, login: `${slug}[bot]` }),
+        (error: unknown) => {
+          knownIdentity = undefined;
+          throw error;
+        },
+      );
+    return knownIdentity;
+  }
+
+  async function repositoriesOf(installationId: number): Promise<RepositoryRef[]> {
+    const repositories = await apiOf(installationId).list(
+      repositoriesSchema,
+      "/installation/repositories",
+      {},
+    );
+    return repositories
+      .filter(({ archived }) => !archived)
+      .map(({ id, owner, name }) => ({ id, owner: owner.login, name, installationId }));
+  }
+
+  return {
+    identity,
+
+    async repositories(onError) {
+      const refs: RepositoryRef[] = [];
+      for (const installation of await apiOf(null).list(installationsSchema, "/app/installations", {})) {
+        if (installation.suspended_at) continue;
+        try {
+          refs.push(...(await repositoriesOf(installation.id)));
+        } catch (error) {
+          onError(error, installation.id);
+        }
+      }
+      return refs;
+    },
+
+    repository({ id, owner, name, installationId }) {
+      return clientFor({ api: apiOf(installationId), id, at: { owner, repo: name }, caches, identity, now });
+    },
+  };
+}
+
+function clientFor(context: Context): RepositoryClient {
+  return {
+    snapshot: (number, scope) => readSnapshot(context, number, scope),
+    isWriter: (login, { fresh }) => isWriter(context, login, fresh),
+    diff: (base, head) => readDiff(context, base, head),
+    tree: (commit) => readTree(context, commit),
+    blob: (sha) => readBlob(context, sha),
+    run: (ticket, runId) => readRun(context, ticket, runId),
+    updatedSince: (since) => listUpdated(context, since),
+    send: (write, marker) => refusing(send(context, write, marker)),
+    find: (write, marker, since) => find(context, write, marker, since),
+    project: (projection) => refusing(project(context, projection)),
+  };
+}

@@ -1,0 +1,107 @@
+import type { LRUCache } from "lru-cache";
+import { z } from "zod";
+import type { Diff, DiffFile, Tree } from "../core/model/facts.ts";
+import { commitSha } from "../ticket/ticket.ts";
+import { type Context, REPO } from "./context.ts";
+
+const withSha = z.object({ sha: z.string() });
+
+const treeSchema = z.object({
+  truncated: z.boolean(),
+  tree: z.array(
+    z.object({
+      path: z.string(),
+      mode: z.string(),
+      type: z.string(),
+      sha: z.string(),
+      size: z.int().default(0),
+    }),
+  ),
+});
+
+const blobSchema = z.object({ encoding: z.literal("base64"), content: z.string() });
+
+const comparedFile = z.object({
+  filename: z.string(),
+  status: z.string(),
+  previous_filename: z.string().optional(),
+  patch: z.string().optional(),
+});
+
+const comparisonSchema = z.object({
+  merge_base_commit: withSha,
+  behind_by: z.int(),
+  commits: z.array(z.object({ sha: z.string(), parents: z.array(withSha) })),
+  files: z.array(comparedFile).default([]),
+});
+
+export function readBlob(context: Context, sha: string): Promise<Uint8Array> {
+  return cached(context, context.caches.blobs, [sha], async () => {
+    const blob = await context.api.getOnce(blobSchema, `${REPO}/git/blobs/{sha}`, { ...context.at, sha });
+    return new Uint8Array(Buffer.from(blob.content, "base64"));
+  });
+}
+
+export function readTree(context: Context, commit: string): Promise<Tree> {
+  return cached(context, context.caches.trees, [commit], async () => {
+    const params = { ...context.at, commit, recursive: "1" };
+    const { tree, truncated } = await context.api.getOnce(treeSchema, `${REPO}/git/trees/{commit}`, params);
+    const files = tree.filter(({ type }) => type !== "tree");
+    return {
+      entries: new Map(files.map(({ path, mode, sha, size }) => [path, { mode, sha, size }])),
+      isTruncated: truncated,
+    };
+  });
+}
+
+/** A comparison stops at 300 files and has no modes, so the list of files comes from the two trees. */
+export function readDiff(context: Context, base: string, head: string): Promise<Diff> {
+  return cached(context, context.caches.diffs, [base, head], async () => {
+    const params = { ...context.at, basehead: `${base}...${head}` };
+    const comparison = await context.api.getOnce(comparisonSchema, `${REPO}/compare/{basehead}`, params);
+    const mergeBase = comparison.merge_base_commit.sha;
+    const [before, after] = await Promise.all([readTree(context, mergeBase), readTree(context, head)]);
+    return {
+      mergeBase,
+      behindBy: comparison.behind_by,
+      commits: comparison.commits.map(({ sha, parents }) => ({
+        sha,
+        parents: parents.map((one) => one.sha),
+      })),
+      files: changedFiles(before, after, comparison.files),
+      isComplete: !before.isTruncated && !after.isTruncated,
+    };
+  });
+}
+
+function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof comparedFile>[]): DiffFile[] {
+  const patches = new Map(compared.map(({ filename, patch }) => [filename, patch]));
+  const renames = new Map<string, DiffFile["renamed"]>();
+  for (const { filename, status, previous_filename: previous } of compared) {
+    if (status !== "renamed" || previous === undefined) continue;
+    renames.set(filename, { from: previous }).set(previous, { to: filename });
+  }
+
+  return [...new Set([...from.entries.keys(), ...to.entries.keys()])].sort().flatMap((path) => {
+    const before = from.entries.get(path) ?? null;
+    const after = to.entries.get(path) ?? null;
+    if (before?.sha === after?.sha && before?.mode === after?.mode) return [];
+    // A truncated listing does not show that a file is absent.
+    if ((!before && from.isTruncated) || (!after && to.isTruncated)) return [];
+    return [{ path, before, after, patch: patches.get(path) ?? null, renamed: renames.get(path) ?? null }];
+  });
+}
+
+async function cached<T extends object>(
+  context: Context,
+  cache: LRUCache<string, T>,
+  ids: readonly string[],
+  read: () => Promise<T>,
+): Promise<T> {
+  // Only a full id always means the same thing.
+  if (!ids.every((id) => commitSha.safeParse(id).success)) return read();
+  const key = [context.id, ...ids].join(" ");
+  const value = cache.get(key) ?? (await read());
+  cache.set(key, value);
+  return value;
+}

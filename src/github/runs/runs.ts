@@ -1,0 +1,122 @@
+import { z } from "zod";
+import type { Run } from "../../core/model/facts.ts";
+import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { type Context, formatTime, type Identity, isApp, REPO, restUser, timestamp } from "../context.ts";
+import { nullOn } from "../failures.ts";
+import { readResult } from "./artifact.ts";
+
+const runSchema = z.object({
+  id: z.int(),
+  html_url: z.string(),
+  display_title: z.string(),
+  event: z.string(),
+  path: z.string(),
+  actor: restUser,
+  status: z.string().nullable(),
+  conclusion: z.string().nullable(),
+  run_attempt: z.int(),
+  created_at: timestamp,
+});
+
+type WorkflowRun = z.infer<typeof runSchema>;
+
+const runsSchema = z.object({ workflow_runs: z.array(runSchema) }).transform((page) => page.workflow_runs);
+
+const jobSchema = z.object({
+  name: z.string(),
+  conclusion: z.string().nullable(),
+  started_at: timestamp.nullable(),
+  completed_at: timestamp.nullable(),
+});
+
+const jobsSchema = z.object({ jobs: z.array(jobSchema) }).transform((page) => page.jobs);
+
+export async function readRun(context: Context, ticket: string, runId: number | null): Promise<Run | null> {
+  const key = `${context.id} ${ticket} ${runId}`;
+  const known = context.caches.runs.get(key);
+  if (known) return known;
+
+  const found =
+    runId === null ? await findEarliestRun(context, ticket, null) : await getRun(context, ticket, runId);
+  let run = found && (await describe(context, ticket, found));
+  if (run?.result?.kind === "duplicate") {
+    const earliest = await findEarliestRun(context, ticket, null);
+    if (earliest && earliest.id !== run.id) run = await describe(context, ticket, earliest);
+  }
+  // A list that lags may yet show the run which a duplicate gave way to.
+  if (run?.status === "completed" && run.result?.kind !== "duplicate") context.caches.runs.set(key, run);
+  return run;
+}
+
+/** Looks among the newest 1,000 runs, which is all that GitHub lists once a filter is set. */
+export async function findEarliestRun(
+  context: Context,
+  ticket: string,
+  since: number | null,
+): Promise<WorkflowRun | null> {
+  const identity = await context.identity();
+  const created = since === null ? {} : { created: `>=${formatTime(since)}` };
+  const params = { ...context.at, workflow: WORKFLOW_FILE, event: "workflow_dispatch", ...created };
+  const runs = await nullOn(
+    [404],
+    context.api.list(runsSchema, `${REPO}/actions/workflows/{workflow}/runs`, params),
+  );
+  const own = runs?.filter((run) => run.display_title === runTitle(ticket) && isOwn(run, identity));
+  return own?.sort((a, b) => a.id - b.id)[0] ?? null;
+}
+
+async function getRun(context: Context, ticket: string, id: number): Promise<WorkflowRun | null> {
+  const run = await nullOn(
+    [404],
+    context.api.get(runSchema, `${REPO}/actions/runs/{id}`, { ...context.at, id }),
+  );
+  if (!run || !isOwn(run, await context.identity())) return null;
+  // A run whose workflow failed to start names no ticket, and its failure must still be seen.
+  const namesTicket = run.display_title.startsWith(runTitle(""));
+  return namesTicket && run.display_title !== runTitle(ticket) ? null : run;
+}
+
+/** Anyone who can dispatch or push a workflow can copy a title. */
+function isOwn(run: WorkflowRun, identity: Identity): boolean {
+  const [path] = run.path.split("@");
+  return (
+    run.event === "workflow_dispatch" &&
+    path === `.github/workflows/${WORKFLOW_FILE}` &&
+    isApp(run.actor, identity)
+  );
+}
+
+async function describe(context: Context, ticket: string, run: WorkflowRun): Promise<Run | null> {
+  const bare = { id: run.id, url: run.html_url, conclusion: null, jobs: [], minutes: 0, result: null };
+  // An artifact does not say which attempt made it, so after a rerun none can be trusted.
+  if (run.run_attempt > 1) return { ...bare, status: "completed" };
+  if (run.status !== "completed")
+    return { ...bare, status: run.status === "in_progress" ? "running" : "queued" };
+
+  const jobs = await context.api.list(jobsSchema, `${REPO}/actions/runs/{id}/jobs`, {
+    ...context.at,
+    id: run.id,
+  });
+  const result = await readResult(context, ticket, run.id);
+  // Someone may have pressed Re-run while those were read.
+  const latest = await getRun(context, ticket, run.id);
+  if (!latest) return null;
+  if (latest.run_attempt > 1) return { ...bare, status: "completed" };
+  return {
+    ...bare,
+    status: "completed",
+    conclusion: run.conclusion,
+    jobs: jobs.map(({ name, conclusion }) => ({ name, conclusion })),
+    minutes: jobs.reduce((sum, job) => sum + billedMinutes(job), 0),
+    result,
+  };
+}
+
+function billedMinutes({
+  conclusion,
+  started_at: start,
+  completed_at: end,
+}: z.infer<typeof jobSchema>): number {
+  if (conclusion === "skipped" || start === null || end === null) return 0;
+  return Math.max(Math.ceil((end - start) / 60_000), 0);
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import type { Check, CheckState } from "../../core/model/snapshot.ts";
+import { parseReply } from "../api.ts";
+import { type Context, timestamp } from "../context.ts";
+import { PAGES } from "./documents.ts";
+import { connection, type Pager } from "./pages.ts";
+
+const withId = z.object({ databaseId: z.int().nullable() });
+
+const checkRunNode = z.object({
+  __typename: z.literal("CheckRun"),
+  databaseId: z.int(),
+  name: z.string(),
+  status: z.string(),
+  conclusion: z.string().nullable(),
+  title: z.string().nullable(),
+  summary: z.string().nullable(),
+  detailsUrl: z.string().nullable(),
+  startedAt: timestamp.nullable(),
+  isRequired: z.boolean(),
+  checkSuite: z.object({
+    app: withId.nullable(),
+    workflowRun: z.object({ event: z.string(), workflow: withId }).nullable(),
+  }),
+});
+
+const statusNode = z.object({
+  __typename: z.literal("StatusContext"),
+  context: z.string(),
+  state: z.string(),
+  description: z.string().nullable(),
+  targetUrl: z.string().nullable(),
+  createdAt: timestamp,
+  isRequired: z.boolean(),
+});
+
+const contextNode = z.discriminatedUnion("__typename", [checkRunNode, statusNode]);
+
+/** Null on a commit that has no checks. */
+export const rollupNode = z.object({ contexts: connection(contextNode) }).nullable();
+
+const commitReply = z.object({
+  repository: z.object({ object: z.object({ statusCheckRollup: rollupNode }) }),
+});
+
+const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode };
+
+/** Every other outcome, even one that GitHub adds later, is a failure. */
+const STATES: ReadonlyMap<string | null, CheckState> = new Map([
+  ["SUCCESS", "success"],
+  ["NEUTRAL", "neutral"],
+  ["SKIPPED", "neutral"],
+  ["ACTION_REQUIRED", "action_required"],
+  ["PENDING", "pending"],
+  ["EXPECTED", "pending"],
+]);
+
+/** The checks on a commit, as they bear on one pull request. `known` is its rollup, if that has been read. */
+export async function readChecks(
+  context: Context,
+  pager: Pager,
+  target: { readonly commit: string; readonly number: number },
+  known?: z.infer<typeof rollupNode>,
+): Promise<Check[]> {
+  const rollup = known === undefined ? await readRollup(context, target) : known;
+  if (!rollup) return [];
+  const { appId } = await context.identity();
+  const newest = new Map<string, Candidate>();
+  for (const node of await pager.all(CHECKS, target, rollup.contexts)) {
+    const candidate = node.__typename === "CheckRun" ? fromRun(node, appId) : fromStatus(node);
+    const key = JSON.stringify([candidate.check.name, ...candidate.source]);
+    if (candidate.order >= (newest.get(key)?.order ?? -Infinity)) newest.set(key, candidate);
+  }
+  return [...newest.values()].map(({ check }) => check);
+}
+
+async function readRollup({ api, at }: Context, target: object): Promise<z.infer<typeof rollupNode>> {
+  const data = await api.query(PAGES.checks.document, { ...at, ...target, cursor: null });
+  return parseReply(commitReply, data, "the query for checks").repository.object.statusCheckRollup;
+}
+
+interface Candidate {
+  readonly source: readonly unknown[];
+  /** Higher is newer, within one source. */
+  readonly order: number;
+  readonly check: Check;
+}
+
+function fromRun(run: z.infer<typeof checkRunNode>, appId: number): Candidate {
+  const { app, workflowRun } = run.checkSuite;
+  return {
+    // All workflows report as one App, and a job in one must not hide its failing namesake in another.
+    source: ["run", app?.databaseId, workflowRun?.workflow.databaseId, workflowRun?.event],
+    order: run.databaseId,
+    check: {
+      id: run.databaseId,
+      name: run.name,
+      isOwn: app?.databaseId === appId,
+      state: run.status === "COMPLETED" ? (STATES.get(run.conclusion) ?? "failure") : "pending",
+      title: run.title ?? "",
+      summary: run.summary ?? "",
+      url: run.detailsUrl,
+      isRequired: run.isRequired,
+      startedAt: run.startedAt,
+    },
+  };
+}
+
+function fromStatus(status: z.infer<typeof statusNode>): Candidate {
+  return {
+    source: ["status"],
+    order: status.createdAt,
+    check: {
+      id: null,
+      name: status.context,
+      isOwn: false,
+      state: STATES.get(status.state) ?? "failure",
+      title: status.description ?? "",
+      summary: "",
+      url: status.targetUrl,
+      isRequired: status.isRequired,
+      startedAt: status.createdAt,
+    },
+  };
+}

@@ -1,0 +1,191 @@
+/**
+ * Every query that a snapshot sends. GitHub charges a point for each 100 connections that a query could
+ * open, whatever it finds. Only a thread's comments are nested, so a page of 100 threads costs about one
+ * point, and nothing else costs much. Nest no connection deeper: that multiplies the price by 100.
+ */
+
+const ACTOR = "{ __typename login }";
+const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
+const BACKWARD = "pageInfo { hasMore: hasPreviousPage cursor: startCursor }";
+const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}`;
+const EVENT = `id createdAt actor ${ACTOR}`;
+
+/** A task's other pull requests are small and many, so their first page of threads is short and cheap. */
+const SCOPED_THREADS = 25;
+
+const labels = (range: string): string => `labels(${range}) { ${FORWARD} nodes { name } }`;
+
+const comments = (range: string): string => `comments(${range}) { ${BACKWARD} nodes { ${COMMENT} } }`;
+
+const reviews = (range: string): string =>
+  `reviews(${range}) { ${FORWARD} nodes { ${COMMENT} state submittedAt commit { oid } } }`;
+
+const threadComments = (range: string): string =>
+  `comments(${range}) { ${FORWARD} nodes { ${COMMENT} state pullRequestReview { id submittedAt } } }`;
+
+const threads = (range: string): string => `reviewThreads(${range}) {
+  ${FORWARD}
+  nodes { id path line originalLine isResolved resolvedBy { login } ${threadComments("first: 100")} }
+}`;
+
+const timeline = (range: string): string => `timelineItems(
+  ${range}, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, CLOSED_EVENT, REOPENED_EVENT, RENAMED_TITLE_EVENT]
+) {
+  ${BACKWARD}
+  nodes {
+    __typename
+    ... on LabeledEvent { ${EVENT} label { name } }
+    ... on UnlabeledEvent { ${EVENT} label { name } }
+    ... on ClosedEvent { ${EVENT} }
+    ... on ReopenedEvent { ${EVENT} }
+    ... on RenamedTitleEvent { ${EVENT} }
+  }
+}`;
+
+const checks = (range: string, pull: string): string => `statusCheckRollup {
+  contexts(${range}) {
+    ${FORWARD}
+    nodes {
+      __typename
+      ... on CheckRun {
+        databaseId name status conclusion title summary detailsUrl startedAt
+        isRequired(pullRequestNumber: ${pull})
+        checkSuite { app { databaseId } workflowRun { event workflow { databaseId } } }
+      }
+      ... on StatusContext {
+        context state description targetUrl createdAt
+        isRequired(pullRequestNumber: ${pull})
+      }
+    }
+  }
+}`;
+
+const branches = (range: string): string =>
+  `refs(refPrefix: $refPrefix, ${range}) { ${FORWARD} nodes { prefix name target { oid } } }`;
+
+const ISSUE = `
+  __typename fullDatabaseId number url title body closed lastEditedAt editor ${ACTOR}
+  ${labels("first: 100")}
+  ${comments("last: 100")}
+  ${timeline("last: 100")}`;
+
+const pull = (number: string, threadCount: number): string => `
+  __typename id number url title body author ${ACTOR} state isDraft isCrossRepository
+  headRefName headRefOid baseRefName baseRefOid baseRef { target { oid } }
+  mergeStateStatus mergedBy ${ACTOR} mergeCommit { oid } mergeQueueEntry { headCommit { oid } }
+  ${labels("first: 100")}
+  ${comments("last: 100")}
+  ${reviews("first: 100")}
+  ${threads(`first: ${threadCount}`)}
+  commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} } } }`;
+
+const REPOSITORY = `
+  databaseId url squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
+  defaultBranchRef { name target { oid } }
+  yml: object(expression: "HEAD:.github/slicewise.yml") { __typename oid }
+  yaml: object(expression: "HEAD:.github/slicewise.yaml") { __typename oid }`;
+
+export interface Item {
+  /** The key's own number may be of either kind. */
+  readonly kind: "key" | "issue" | "pull";
+  readonly number: number;
+}
+
+/** Names both an item's field in the reply, and the variable that holds its number. */
+export function aliasOf(index: number): string {
+  return `item${index}`;
+}
+
+/** The repository's own fields come with the key. */
+export function snapshotDocument(items: readonly Item[], withBranches: boolean): string {
+  const variables = items.map((_item, index) => `$${aliasOf(index)}: Int!`);
+  const fields = items.map((item, index) => itemField(item, aliasOf(index)));
+  if (withBranches) {
+    variables.push("$refPrefix: String!");
+    fields.push(branches("first: 100"));
+  }
+  return inRepository("Snapshot", variables.join(", "), fields.join("\n"));
+}
+
+function itemField({ kind }: Item, alias: string): string {
+  const number = `$${alias}`;
+  switch (kind) {
+    case "issue":
+      return `${alias}: issue(number: ${number}) { ${ISSUE} }`;
+    case "pull":
+      return `${alias}: pullRequest(number: ${number}) { ${pull(number, SCOPED_THREADS)} }`;
+    case "key":
+      return `${REPOSITORY}
+        ${alias}: issueOrPullRequest(number: ${number}) {
+          ... on Issue { ${ISSUE} }
+          ... on PullRequest { ${pull(number, 100)} }
+        }`;
+  }
+}
+
+function inRepository(name: string, variables: string, fields: string): string {
+  return `query ${name}($owner: String!, $repo: String!, ${variables}) {
+    repository(owner: $owner, name: $repo) { ${fields} }
+  }`;
+}
+
+/** Reads one page of one connection, from `$cursor`. */
+export interface PageQuery {
+  readonly document: string;
+  /** Where the connection is in the reply. */
+  readonly path: readonly string[];
+  /** Starts from the newest, so that those are kept if there are too many. */
+  readonly isBackward: boolean;
+}
+
+const AFTER = "first: 100, after: $cursor";
+const BEFORE = "last: 100, before: $cursor";
+
+function pageOf(parent: "issue" | "pullRequest", field: (range: string) => string, range: string): PageQuery {
+  const fields = `${parent}(number: $number) { page: ${field(range)} }`;
+  return {
+    document: inRepository("Page", "$number: Int!, $cursor: String", fields),
+    path: ["repository", parent, "page"],
+    isBackward: range === BEFORE,
+  };
+}
+
+export const PAGES = {
+  issueLabels: pageOf("issue", labels, AFTER),
+  issueComments: pageOf("issue", comments, BEFORE),
+  timeline: pageOf("issue", timeline, BEFORE),
+  pullLabels: pageOf("pullRequest", labels, AFTER),
+  pullComments: pageOf("pullRequest", comments, BEFORE),
+  reviews: pageOf("pullRequest", reviews, AFTER),
+  threads: pageOf("pullRequest", threads, AFTER),
+  threadComments: {
+    document: `query ThreadComments($thread: ID!, $cursor: String) {
+      node(id: $thread) { ... on PullRequestReviewThread { ${threadComments(AFTER)} } }
+    }`,
+    path: ["node", "comments"],
+    isBackward: false,
+  },
+  checks: {
+    document: inRepository(
+      "Checks",
+      "$commit: GitObjectID!, $number: Int!, $cursor: String",
+      `object(oid: $commit) { ... on Commit { ${checks(AFTER, "$number")} } }`,
+    ),
+    path: ["repository", "object", "statusCheckRollup", "contexts"],
+    isBackward: false,
+  },
+  queue: {
+    document: inRepository(
+      "Queue",
+      "$branch: String!, $cursor: String",
+      `mergeQueue(branch: $branch) { entries(${AFTER}) { ${FORWARD} nodes { position pullRequest { number } } } }`,
+    ),
+    path: ["repository", "mergeQueue", "entries"],
+    isBackward: false,
+  },
+  branches: {
+    document: inRepository("Branches", "$refPrefix: String!, $cursor: String", branches(AFTER)),
+    path: ["repository", "refs"],
+    isBackward: false,
+  },
+} satisfies Record<string, PageQuery>;

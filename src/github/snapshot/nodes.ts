@@ -1,0 +1,64 @@
+import { z } from "zod";
+import type { Actor, Comment, Edit } from "../../core/model/snapshot.ts";
+import { timestamp } from "../context.ts";
+
+/** The parts that issues and pull requests share. */
+
+export const actorNode = z
+  .object({ __typename: z.string(), login: z.string() })
+  .nullable()
+  .transform((node): Actor => {
+    if (!node) return { login: "ghost", isBot: false };
+    const isBot = node.__typename === "Bot";
+    // GraphQL drops a bot's suffix, which would let a person take the same name.
+    return { login: isBot && !node.login.endsWith("[bot]") ? `${node.login}[bot]` : node.login, isBot };
+  });
+
+export const oidNode = z.object({ oid: z.string() });
+
+export const labelNode = z.object({ name: z.string() }).transform(({ name }) => name);
+
+export const bigId = z.union([z.string(), z.int(), z.bigint()]).transform(String);
+
+export const editFields = { lastEditedAt: timestamp.nullable(), editor: actorNode };
+
+export const commentNode = z.object({
+  id: z.string(),
+  fullDatabaseId: bigId,
+  url: z.string(),
+  body: z.string(),
+  createdAt: timestamp,
+  author: actorNode,
+  ...editFields,
+});
+
+export function toEdit({
+  lastEditedAt,
+  editor,
+}: {
+  lastEditedAt: number | null;
+  editor: Actor;
+}): Edit | null {
+  return lastEditedAt === null ? null : { at: lastEditedAt, by: editor };
+}
+
+/** `submittedAt` is that of the review which it is, or is part of. */
+export function toComment(
+  node: z.infer<typeof commentNode>,
+  kind: Comment["kind"],
+  submittedAt: number | null = null,
+): Comment {
+  const createdAt = Math.max(node.createdAt, submittedAt ?? 0);
+  const edit = toEdit(node);
+  return {
+    id: node.id,
+    databaseId: node.fullDatabaseId,
+    kind,
+    author: node.author,
+    body: node.body,
+    url: node.url,
+    createdAt,
+    // Nobody saw a pending review's earlier text. Times are whole seconds, so a tie counts as an edit.
+    edit: edit && submittedAt !== null && edit.at < createdAt ? null : edit,
+  };
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { type Params, parseReply } from "../api.ts";
+import type { Context } from "../context.ts";
+import type { PageQuery } from "./documents.ts";
+
+const MAX_NODES = 5_000;
+
+export interface Connection<T> {
+  readonly pageInfo: { readonly hasMore: boolean; readonly cursor: string | null };
+  readonly nodes: readonly T[];
+}
+
+export function connection<T>(node: z.ZodType<T>): z.ZodType<Connection<T>> {
+  return z.object({
+    pageInfo: z.object({ hasMore: z.boolean(), cursor: z.string().nullable() }),
+    nodes: z.array(node),
+  });
+}
+
+export interface List<T> {
+  /** What it holds, in the plural, for people to read. */
+  readonly noun: string;
+  readonly query: PageQuery;
+  readonly node: z.ZodType<T>;
+}
+
+/** Reads connections to their end, and remembers the first that was too long. */
+export class Pager {
+  overflow: string | null = null;
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Oldest first. `first` is the page that came with its parent, if one did. */
+  async all<T>(list: List<T>, variables: Params, first?: Connection<T>): Promise<T[]> {
+    const { isBackward } = list.query;
+    let page = first ?? (await this.#page(list, { ...variables, cursor: null }));
+    let nodes = [...page.nodes];
+    const cursors = new Set<string>();
+    while (page.pageInfo.hasMore && nodes.length < MAX_NODES) {
+      const { cursor } = page.pageInfo;
+      if (cursor === null || cursors.has(cursor)) {
+        throw new Error(`GitHub says that there are more ${list.noun}, but not where they go on.`);
+      }
+      cursors.add(cursor);
+      page = await this.#page(list, { ...variables, cursor });
+      nodes = isBackward ? [...page.nodes, ...nodes] : [...nodes, ...page.nodes];
+    }
+    if (page.pageInfo.hasMore || nodes.length > MAX_NODES) {
+      this.overflow ??= `more than ${MAX_NODES.toLocaleString("en-US")} ${list.noun}`;
+    }
+    return isBackward ? nodes.slice(-MAX_NODES) : nodes.slice(0, MAX_NODES);
+  }
+
+  async #page<T>({ noun, query, node }: List<T>, variables: Params): Promise<Connection<T>> {
+    const data = await this.#context.api.query(query.document, { ...this.#context.at, ...variables });
+    const request = `the query for ${noun}`;
+    const page = query.path.reduce(
+      (parent, field) => parseReply(z.looseObject({}), parent, request)[field],
+      data,
+    );
+    return parseReply(connection(node), page, request);
+  }
+}

@@ -1,0 +1,151 @@
+import { z } from "zod";
+import type { Pull, QueueEntry, Review, Thread } from "../../core/model/snapshot.ts";
+import { type Context, timestamp } from "../context.ts";
+import { readChecks, rollupNode } from "./checks.ts";
+import { PAGES } from "./documents.ts";
+import { actorNode, commentNode, labelNode, oidNode, toComment } from "./nodes.ts";
+import { connection, Pager } from "./pages.ts";
+
+const reviewNode = commentNode.extend({
+  state: z.enum(["PENDING", "APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED"]),
+  submittedAt: timestamp.nullable(),
+  commit: oidNode.nullable(),
+});
+
+const inlineNode = commentNode.extend({
+  state: z.enum(["PENDING", "SUBMITTED"]),
+  pullRequestReview: z.object({ id: z.string(), submittedAt: timestamp.nullable() }).nullable(),
+});
+
+const threadNode = z.object({
+  id: z.string(),
+  path: z.string(),
+  line: z.int().nullable(),
+  originalLine: z.int().nullable(),
+  isResolved: z.boolean(),
+  resolvedBy: z.object({ login: z.string() }).nullable(),
+  comments: connection(inlineNode),
+});
+
+const queuedNode = z.object({ position: z.int(), pullRequest: z.object({ number: z.int() }) });
+
+export const pullNode = z.object({
+  __typename: z.literal("PullRequest"),
+  id: z.string(),
+  number: z.int(),
+  url: z.string(),
+  title: z.string(),
+  body: z.string(),
+  author: actorNode,
+  state: z.enum(["OPEN", "CLOSED", "MERGED"]),
+  isDraft: z.boolean(),
+  isCrossRepository: z.boolean(),
+  headRefName: z.string(),
+  headRefOid: z.string(),
+  baseRefName: z.string(),
+  baseRefOid: z.string(),
+  baseRef: z.object({ target: oidNode }).nullable(),
+  mergeStateStatus: z.string(),
+  mergedBy: actorNode,
+  mergeCommit: oidNode.nullable(),
+  mergeQueueEntry: z.object({ headCommit: oidNode.nullable() }).nullable(),
+  labels: connection(labelNode),
+  comments: connection(commentNode),
+  reviews: connection(reviewNode),
+  reviewThreads: connection(threadNode),
+  commits: z.object({
+    nodes: z.array(z.object({ commit: oidNode.extend({ statusCheckRollup: rollupNode }) })),
+  }),
+});
+
+type PullNode = z.infer<typeof pullNode>;
+
+const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
+
+const LABELS = { noun: "labels", query: PAGES.pullLabels, node: labelNode };
+const COMMENTS = { noun: "comments", query: PAGES.pullComments, node: commentNode };
+const REVIEWS = { noun: "reviews", query: PAGES.reviews, node: reviewNode };
+const THREADS = { noun: "review threads", query: PAGES.threads, node: threadNode };
+const REPLIES = { noun: "comments in one review thread", query: PAGES.threadComments, node: inlineNode };
+const QUEUE = { noun: "pull requests in the merge queue", query: PAGES.queue, node: queuedNode };
+
+export async function completePull(context: Context, node: PullNode): Promise<Pull> {
+  const { number, headRefOid: head } = node;
+  const pager = new Pager(context);
+  const labels = await pager.all(LABELS, { number }, node.labels);
+  const comments = await pager.all(COMMENTS, { number }, node.comments);
+  const reviews = await pager.all(REVIEWS, { number }, node.reviews);
+  const threads = await readThreads(pager, node);
+  // The last commit listed is not always the head: the list lags after a push.
+  const listedHead = node.commits.nodes.find(({ commit }) => commit.oid === head)?.commit;
+  const checks = await readChecks(context, pager, { commit: head, number }, listedHead?.statusCheckRollup);
+  const queue = await readQueueEntry(context, pager, node);
+  return {
+    id: node.id,
+    number,
+    url: node.url,
+    title: node.title,
+    body: node.body,
+    author: node.author,
+    state: STATES[node.state],
+    isDraft: node.isDraft,
+    isFork: node.isCrossRepository,
+    headBranch: node.headRefName,
+    head,
+    baseBranch: node.baseRefName,
+    // `baseRefOid` does not follow the branch.
+    baseHead: node.baseRef?.target.oid ?? node.baseRefOid,
+    mergeState: node.mergeStateStatus,
+    merge: node.state === "MERGED" ? { by: node.mergedBy, commit: node.mergeCommit?.oid ?? null } : null,
+    labels,
+    comments: comments.map((comment) => toComment(comment, "comment")),
+    reviews: reviews.flatMap(toSubmittedReview),
+    threads,
+    checks,
+    queue,
+    overflow: pager.overflow,
+  };
+}
+
+function toSubmittedReview(node: z.infer<typeof reviewNode>): Review[] {
+  if (node.state === "PENDING") return [];
+  return [
+    { ...toComment(node, "review", node.submittedAt), state: node.state, commit: node.commit?.oid ?? null },
+  ];
+}
+
+async function readThreads(pager: Pager, pull: PullNode): Promise<Thread[]> {
+  const threads: Thread[] = [];
+  for (const node of await pager.all(THREADS, { number: pull.number }, pull.reviewThreads)) {
+    const comments = (await pager.all(REPLIES, { thread: node.id }, node.comments))
+      .filter(({ state }) => state !== "PENDING")
+      .map((comment) => ({
+        ...toComment(comment, "inline", comment.pullRequestReview?.submittedAt),
+        reviewId: comment.pullRequestReview?.id ?? null,
+      }));
+    if (comments.length === 0) continue;
+    threads.push({
+      id: node.id,
+      path: node.path,
+      line: node.line ?? node.originalLine,
+      isResolved: node.isResolved,
+      resolvedBy: node.resolvedBy?.login ?? null,
+      comments,
+    });
+  }
+  return threads;
+}
+
+/** Null until the queue has made the merge group's commit. */
+async function readQueueEntry(context: Context, pager: Pager, pull: PullNode): Promise<QueueEntry | null> {
+  const head = pull.mergeQueueEntry?.headCommit?.oid;
+  if (head === undefined) return null;
+  const entries = await pager.all(QUEUE, { branch: pull.baseRefName });
+  const numbers = entries
+    .sort((a, b) => a.position - b.position)
+    .map(({ pullRequest }) => pullRequest.number);
+  const place = numbers.indexOf(pull.number);
+  if (place === -1) return null;
+  const checks = await readChecks(context, pager, { commit: head, number: pull.number });
+  return { head, checks, ahead: numbers.slice(0, place) };
+}

@@ -1,0 +1,153 @@
+import { GraphqlResponseError } from "@octokit/graphql";
+import { z } from "zod";
+import type {
+  Issue,
+  MergeMethod,
+  Pull,
+  Repository,
+  Snapshot,
+  SnapshotScope,
+} from "../../core/model/snapshot.ts";
+import { parseReply } from "../api.ts";
+import type { Context } from "../context.ts";
+import { RepositoryGone } from "../errors.ts";
+import { graphqlErrorsOf } from "../failures.ts";
+import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
+import { completeIssue, issueNode } from "./issue.ts";
+import { oidNode } from "./nodes.ts";
+import { connection, Pager } from "./pages.ts";
+import { completePull, pullNode } from "./pull.ts";
+
+/** At most about 70,000 of the 500,000 nodes that GitHub allows, and 7 points. Its 10 seconds bind sooner. */
+const ITEMS_PER_QUERY = 20;
+
+const REQUEST = "the snapshot query";
+const HEADS = "refs/heads/";
+
+const objectNode = oidNode.extend({ __typename: z.string() }).nullable();
+
+const repositoryNode = z.object({
+  databaseId: z.int(),
+  url: z.string(),
+  squashMergeAllowed: z.boolean(),
+  mergeCommitAllowed: z.boolean(),
+  rebaseMergeAllowed: z.boolean(),
+  defaultBranchRef: z.object({ name: z.string(), target: oidNode }).nullable(),
+  yml: objectNode,
+  yaml: objectNode,
+});
+
+const itemNode = z.discriminatedUnion("__typename", [issueNode, pullNode]);
+const refNode = z.object({ prefix: z.string(), name: z.string(), target: oidNode });
+const replySchema = z.object({ repository: z.looseObject({}) });
+
+const BRANCHES = { noun: "branches", query: PAGES.branches, node: refNode };
+
+interface Reply {
+  readonly fields: Readonly<Record<string, unknown>>;
+  readonly nodes: readonly z.infer<typeof itemNode>[];
+}
+
+export async function readSnapshot(
+  context: Context,
+  number: number,
+  scope: SnapshotScope,
+): Promise<Snapshot> {
+  const inScope = (kind: Item["kind"], numbers: readonly number[]): Item[] =>
+    [...new Set(numbers)].filter((other) => other !== number).map((other) => ({ kind, number: other }));
+  // Pull requests come first, so that their heads are read at the same moment as the branches.
+  const items: Item[] = [
+    { kind: "key", number },
+    ...inScope("pull", scope.pulls),
+    ...inScope("issue", scope.issues),
+  ];
+  const refPrefix = scope.branchPrefix === null ? null : HEADS + scope.branchPrefix;
+
+  const first = await queryItems(context, items.slice(0, ITEMS_PER_QUERY), refPrefix);
+  const repository = toRepository(context, parseReply(repositoryNode, first.fields, REQUEST));
+  const branches = refPrefix === null ? new Map() : await readBranches(context, refPrefix, first.fields.refs);
+  const nodes = [...first.nodes];
+  for (let start = ITEMS_PER_QUERY; start < items.length; start += ITEMS_PER_QUERY) {
+    nodes.push(...(await queryItems(context, items.slice(start, start + ITEMS_PER_QUERY), null)).nodes);
+  }
+
+  const issues: Issue[] = [];
+  const pulls: Pull[] = [];
+  for (const node of nodes) {
+    if (node.__typename === "Issue") issues.push(await completeIssue(context, node));
+    else pulls.push(await completePull(context, node));
+  }
+  return { repository, issues, pulls, branches };
+}
+
+async function queryItems(
+  context: Context,
+  items: readonly Item[],
+  refPrefix: string | null,
+): Promise<Reply> {
+  const numbers = Object.fromEntries(items.map(({ number }, index) => [aliasOf(index), number]));
+  const aliases = Object.keys(numbers);
+  const variables = { ...context.at, ...numbers, ...(refPrefix === null ? {} : { refPrefix }) };
+  const { data, gone } = await context.api.query(snapshotDocument(items, refPrefix !== null), variables).then(
+    (whole) => ({ data: whole, gone: new Set<string>() }),
+    (error: unknown) => withoutMissing(context, error, aliases),
+  );
+  const fields = parseReply(replySchema, data, REQUEST).repository;
+  const present = aliases.filter((alias) => !gone.has(alias));
+  return { fields, nodes: present.map((alias) => parseReply(itemNode, fields[alias], REQUEST)) };
+}
+
+/** A reply with errors is used only if each of them says that something asked for by number is not there. */
+function withoutMissing(
+  context: Context,
+  error: unknown,
+  aliases: readonly string[],
+): { data: unknown; gone: Set<string> } {
+  if (!(error instanceof GraphqlResponseError)) throw error;
+  const missing = graphqlErrorsOf(error).map(({ type, path }) =>
+    type === "NOT_FOUND" ? path?.join(".") : null,
+  );
+  if (missing.includes("repository")) {
+    throw new RepositoryGone(`${nameOf(context)} was deleted, or the App no longer has access to it.`);
+  }
+  const gone = aliases.filter((alias) => missing.includes(`repository.${alias}`));
+  if (gone.length === 0 || gone.length < missing.length) throw error;
+  return { data: error.data, gone: new Set(gone) };
+}
+
+function toRepository(context: Context, node: z.infer<typeof repositoryNode>): Repository {
+  if (node.databaseId !== context.id) {
+    throw new RepositoryGone(`${nameOf(context)} is now the name of another repository.`);
+  }
+  if (!node.defaultBranchRef) throw new RepositoryGone(`${nameOf(context)} is empty. Push a first commit.`);
+  const allowed: Record<MergeMethod, boolean> = {
+    squash: node.squashMergeAllowed,
+    merge: node.mergeCommitAllowed,
+    rebase: node.rebaseMergeAllowed,
+  };
+  return {
+    url: node.url,
+    defaultBranch: node.defaultBranchRef.name,
+    defaultHead: node.defaultBranchRef.target.oid,
+    configBlob: [node.yml, node.yaml].find((object) => object?.__typename === "Blob")?.oid ?? null,
+    mergeMethods: (["squash", "merge", "rebase"] as const).filter((method) => allowed[method]),
+  };
+}
+
+async function readBranches(
+  context: Context,
+  refPrefix: string,
+  page: unknown,
+): Promise<Map<string, string>> {
+  const pager = new Pager(context);
+  const refs = await pager.all(BRANCHES, { refPrefix }, parseReply(connection(refNode), page, REQUEST));
+  // A branch that is left out would pass for a deleted one.
+  if (pager.overflow)
+    throw new Error(`${nameOf(context)} has ${pager.overflow} under ${refPrefix}. Delete some.`);
+  // GitHub splits each name where the prefix that was asked for ends.
+  return new Map(refs.map(({ prefix, name, target }) => [(prefix + name).slice(HEADS.length), target.oid]));
+}
+
+function nameOf({ at }: Context): string {
+  return `${at.owner}/${at.repo}`;
+}

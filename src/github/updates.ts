@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { type Context, formatTime, REPO, timestamp } from "./context.ts";
+
+export interface Updated {
+  readonly number: number;
+  readonly isPull: boolean;
+  readonly labels: string[];
+  readonly updatedAt: number;
+}
+
+const issuesSchema = z.array(
+  z.object({
+    number: z.int(),
+    pull_request: z.object({}).nullish(),
+    labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+    updated_at: timestamp,
+  }),
+);
+
+export async function listUpdated({ api, at }: Context, since: number | null): Promise<Updated[]> {
+  const filter = since === null ? { state: "open" } : { state: "all", since: formatTime(since) };
+  // Newest first, a change between two pages repeats an item. Oldest first, it would skip one.
+  const order = { sort: "updated", direction: "desc" };
+  const updated = new Map<number, Updated>();
+  for (const issue of await api.list(issuesSchema, `${REPO}/issues`, { ...at, ...filter, ...order })) {
+    const { number, labels } = issue;
+    if (updated.has(number)) continue;
+    updated.set(number, { number, isPull: Boolean(issue.pull_request), labels, updatedAt: issue.updated_at });
+  }
+  return [...updated.values()];
+}

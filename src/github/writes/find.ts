@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { type Creation, markerComment } from "../../core/model/effects.ts";
+import type { Receipt } from "../../core/model/events.ts";
+import type { Params } from "../api.ts";
+import { type Context, formatTime, isApp, REPO, timestamp } from "../context.ts";
+import { findEarliestRun } from "../runs/runs.ts";
+import { type Post, postsSchema, receiptOf } from "./posts.ts";
+
+/** Enough for a server in the wrong time zone. Looking too far back only costs a longer list. */
+const CLOCK_SKEW_MS = 24 * 3_600_000;
+
+const mergedSchema = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  head: z.object({ sha: z.string() }),
+  merged_at: timestamp.nullable(),
+  merge_commit_sha: z.string().nullable(),
+});
+
+export async function find(
+  context: Context,
+  write: Creation,
+  marker: string,
+  sentAt: number,
+): Promise<Receipt | null> {
+  const earliest = sentAt - CLOCK_SKEW_MS;
+  const since = formatTime(earliest);
+  const among = async (path: string, params: Params): Promise<Receipt | null> =>
+    markedReceipt(await listOwn(context, path, params), marker);
+
+  switch (write.kind) {
+    case "comment":
+      return among("issues/{number}/comments", { number: write.issue, since });
+    case "reply":
+      return among("pulls/{number}/comments", { number: write.pull, since });
+    case "review":
+      return among("pulls/{number}/reviews", { number: write.pull });
+    case "issue":
+      return among("issues", { state: "all", since });
+    case "pull":
+      return among("pulls", { state: "all", head: `${context.at.owner}:${write.head}` });
+    case "dispatch": {
+      const run = await findEarliestRun(context, write.ticket.id, earliest);
+      return run && { id: String(run.id), url: run.html_url, createdAt: run.created_at };
+    }
+    case "merge":
+      return findMerge(context, write.pull, write.sha);
+  }
+}
+
+/** What this App wrote, in a list under the repository. Anyone can copy a marker, so nothing else counts. */
+export async function listOwn(context: Context, path: string, params: Params): Promise<Post[]> {
+  const identity = await context.identity();
+  const posts = await context.api.list(postsSchema, `${REPO}/${path}`, { ...context.at, ...params });
+  return posts.filter(({ user }) => isApp(user, identity));
+}
+
+/** The oldest published post with the marker. */
+export function markedReceipt(posts: readonly Post[], marker: string): Receipt | null {
+  const [oldest] = posts
+    .filter(({ body, state }) => state !== "PENDING" && body?.includes(markerComment(marker)))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  return oldest ? receiptOf(oldest) : null;
+}
+
+async function findMerge({ api, at }: Context, number: number, sha: string): Promise<Receipt | null> {
+  const pull = await api.get(mergedSchema, `${REPO}/pulls/{number}`, { ...at, number });
+  if (pull.merged_at === null || pull.head.sha !== sha) return null;
+  const commit = pull.merge_commit_sha === null ? {} : { sha: pull.merge_commit_sha };
+  return { number, url: pull.html_url, createdAt: pull.merged_at, ...commit };
+}

@@ -1,0 +1,93 @@
+import { isUtf8 } from "node:buffer";
+import { z } from "zod";
+import type { Step } from "../../core/model/effects.ts";
+import type { Receipt } from "../../core/model/events.ts";
+import type { FileChange } from "../../ticket/result.ts";
+import { type Context, REPO } from "../context.ts";
+import { isInvalid, nullOn, statusOf } from "../failures.ts";
+
+type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
+
+/** Text sent within the tree saves a paced request a file, but a tree of a few megabytes times out. */
+const MAX_INLINE_BYTES = 1024 * 1024;
+
+const withSha = z.object({ sha: z.string() });
+
+export async function createBlob({ api, at }: Context, base64: string): Promise<string> {
+  return (await api.write(withSha, `POST ${REPO}/git/blobs`, { ...at, content: base64, encoding: "base64" }))
+    .sha;
+}
+
+export async function createCommit(
+  context: Context,
+  { parent, message, changes }: Of<"commit">,
+): Promise<Receipt> {
+  const { api, at } = context;
+  const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{parent}`, { ...at, parent });
+  const tree = changes.length === 0 ? base.tree.sha : await createTree(context, base.tree.sha, changes);
+  // GitHub signs the commit as the App only if it names no author or committer.
+  const { sha } = await api.write(withSha, `POST ${REPO}/git/commits`, {
+    ...at,
+    message,
+    tree,
+    parents: [parent],
+  });
+  return { sha };
+}
+
+async function createTree(context: Context, base: string, changes: readonly FileChange[]): Promise<string> {
+  // Deletions go first, since a file may give way to a directory of the same name.
+  const entries: object[] = changes
+    .filter(({ action }) => action === "delete")
+    .map(({ path }) => ({ path, mode: "100644", type: "blob", sha: null }));
+  let room = MAX_INLINE_BYTES;
+  for (const change of changes) {
+    if (change.action === "delete") continue;
+    const entry = { path: change.path, mode: change.mode, type: "blob" };
+    const bytes = Buffer.from(change.base64, "base64");
+    if (bytes.length > 0 && bytes.length <= room && isUtf8(bytes) && !bytes.includes(0)) {
+      room -= bytes.length;
+      entries.push({ ...entry, content: bytes.toString("utf8") });
+    } else {
+      entries.push({ ...entry, sha: await createBlob(context, change.base64) });
+    }
+  }
+  const params = { ...context.at, base_tree: base, tree: entries };
+  return (await context.api.write(withSha, `POST ${REPO}/git/trees`, params)).sha;
+}
+
+export async function setBranch(
+  { api, at }: Context,
+  { branch, sha, isNew }: Of<"branch">,
+): Promise<Receipt> {
+  const ref = `heads/${branch}`;
+  try {
+    await (isNew
+      ? api.write(z.unknown(), `POST ${REPO}/git/refs`, { ...at, ref: `refs/${ref}`, sha })
+      : api.write(z.unknown(), `PATCH ${REPO}/git/refs/{ref}`, { ...at, ref, sha, force: false }));
+  } catch (error) {
+    if (statusOf(error) !== 409 && statusOf(error) !== 422) throw error;
+    const current = await nullOn(
+      [404],
+      api.getOnce(z.object({ object: withSha }), `${REPO}/git/ref/{ref}`, { ...at, ref }),
+    );
+    if (current?.object.sha !== sha) throw error;
+  }
+  return { sha };
+}
+
+export async function deleteBranch({ api, at }: Context, branch: string): Promise<void> {
+  try {
+    await api.write(z.unknown(), `DELETE ${REPO}/git/refs/{ref}`, { ...at, ref: `heads/${branch}` });
+  } catch (error) {
+    if (statusOf(error) !== 404 && !isInvalid(error, /does not exist/i)) throw error;
+  }
+}
+
+export async function syncBranch(
+  { api, at }: Context,
+  { branch, from, message }: Of<"sync">,
+): Promise<Receipt> {
+  const params = { ...at, base: branch, head: from, commit_message: message };
+  return (await api.write(withSha.nullable(), `POST ${REPO}/merges`, params)) ?? {};
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { type Creation, type ReviewComment, withMarker } from "../../core/model/effects.ts";
+import type { Receipt } from "../../core/model/events.ts";
+import { type Context, isApp, REPO } from "../context.ts";
+import { isInvalid, nullOn, statusOf } from "../failures.ts";
+import { listOwn, markedReceipt } from "./find.ts";
+import { postSchema, postsSchema, receiptOf } from "./posts.ts";
+
+type Of<Kind extends Creation["kind"]> = Extract<Creation, { kind: Kind }>;
+
+const mergeSchema = z.object({ merged: z.literal(true), sha: z.string() });
+
+export async function postReview(context: Context, review: Of<"review">, marker: string): Promise<Receipt> {
+  const { api } = context;
+  const pull = { ...context.at, number: review.pull };
+  const submit = async (body: string, comments: readonly ReviewComment[]): Promise<Receipt> =>
+    receiptOf(
+      await api.write(postSchema, `POST ${REPO}/pulls/{number}/reviews`, {
+        ...pull,
+        commit_id: review.commit,
+        event: "COMMENT",
+        body: withMarker(body, marker),
+        comments: comments.map((comment) => ({ ...comment, side: "RIGHT" })),
+      }),
+    );
+
+  try {
+    return await submit(review.body, review.comments);
+  } catch (error) {
+    if (statusOf(error) !== 422 || review.comments.length === 0) throw error;
+  }
+
+  // GitHub can store a review that it refused: in public, or as a draft that blocks the next one.
+  const own = await listOwn(context, "pulls/{number}/reviews", pull);
+  const stored = markedReceipt(own, marker);
+  if (stored) return stored;
+  for (const { id } of own.filter(({ state }) => state === "PENDING")) {
+    const route = `DELETE ${REPO}/pulls/{number}/reviews/{id}`;
+    await nullOn([404], api.write(z.unknown(), route, { ...pull, id: String(id) }));
+  }
+  return submit(review.bodyWithoutComments, []);
+}
+
+export async function openPull(context: Context, pull: Of<"pull">, marker: string): Promise<Receipt> {
+  const { api, at } = context;
+  const { title, head, base, draft } = pull;
+  try {
+    const params = { ...at, title, head, base, draft, body: withMarker(pull.body, marker) };
+    return receiptOf(await api.write(postSchema, `POST ${REPO}/pulls`, params));
+  } catch (error) {
+    if (draft && isInvalid(error, /draft pull requests/i))
+      return openPull(context, { ...pull, draft: false }, marker);
+    if (!isInvalid(error, /already exists/i)) throw error;
+
+    const params = { ...at, state: "open", head: `${at.owner}:${head}`, base };
+    const [existing] = await api.list(postsSchema, `${REPO}/pulls`, params);
+    // A refusal is final, so it must wait until the list shows whose pull request it is.
+    if (!existing) throw new Error(`GitHub has a pull request from ${head}, but does not list it yet.`);
+    if (!isApp(existing.user, await context.identity())) throw error;
+    return receiptOf(existing);
+  }
+}
+
+export async function mergePull({ api, at }: Context, merge: Of<"merge">): Promise<Receipt> {
+  const { sha } = await api.write(mergeSchema, `PUT ${REPO}/pulls/{number}/merge`, {
+    ...at,
+    number: merge.pull,
+    sha: merge.sha,
+    merge_method: merge.method,
+    commit_title: merge.title,
+    commit_message: merge.message,
+  });
+  return { number: merge.pull, sha };
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { type Write, withMarker } from "../../core/model/effects.ts";
+import type { Receipt } from "../../core/model/events.ts";
+import { type Ticket, WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { type Context, REPO } from "../context.ts";
+import { isInvalid, nullOn } from "../failures.ts";
+import { createBlob, createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
+import { postSchema, receiptOf } from "./posts.ts";
+import { mergePull, openPull, postReview } from "./pulls.ts";
+
+export const MUTATIONS = {
+  ready:
+    "mutation Ready($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }",
+  react:
+    "mutation React($id: ID!) { addReaction(input: { subjectId: $id, content: THUMBS_UP }) { clientMutationId } }",
+  resolve:
+    "mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }",
+};
+
+/** Null where GitHub is too old to say which run it started. */
+const dispatchSchema = z.object({ workflow_run_id: z.int(), html_url: z.string() }).nullable();
+
+export async function send(context: Context, write: Write, marker: string): Promise<Receipt> {
+  const { api, at } = context;
+  const post = async (path: string, params: object, body: string): Promise<Receipt> =>
+    receiptOf(
+      await api.write(postSchema, `POST ${REPO}/${path}`, {
+        ...at,
+        ...params,
+        body: withMarker(body, marker),
+      }),
+    );
+
+  switch (write.kind) {
+    case "comment":
+      return post("issues/{number}/comments", { number: write.issue }, write.body);
+    case "reply":
+      return post(
+        "pulls/{number}/comments/{id}/replies",
+        { number: write.pull, id: write.inReplyTo },
+        write.body,
+      );
+    case "issue": {
+      const parent = write.parent === null ? {} : { parent_issue_id: write.parent };
+      return post("issues", { title: write.title, ...parent }, write.body);
+    }
+    case "review":
+      return postReview(context, write, marker);
+    case "pull":
+      return openPull(context, write, marker);
+    case "merge":
+      return mergePull(context, write);
+    case "dispatch":
+      return dispatch(context, write.ticket, write.ref);
+    case "commit":
+      return createCommit(context, write);
+    case "branch":
+      return setBranch(context, write);
+    case "sync":
+      return syncBranch(context, write);
+    case "delete-branch":
+      return done(deleteBranch(context, write.branch));
+    case "blocked-by":
+      return done(addBlocker(context, write.issue, write.blockerId));
+    case "close-issue": {
+      const params = { ...at, number: write.issue, state: "closed", state_reason: "completed" };
+      return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
+    }
+    case "cancel-run": {
+      const route = `POST ${REPO}/actions/runs/{id}/cancel`;
+      // Deleted, or finished already.
+      return done(nullOn([404, 409], api.write(z.unknown(), route, { ...at, id: write.runId })));
+    }
+    case "ready-for-review":
+      return done(api.mutate(MUTATIONS.ready, { id: write.pullId }));
+    case "react":
+      return done(api.mutate(MUTATIONS.react, { id: write.commentId }));
+    case "resolve-thread":
+      return done(api.mutate(MUTATIONS.resolve, { id: write.threadId }));
+  }
+}
+
+async function done(step: Promise<unknown>): Promise<Receipt> {
+  await step;
+  return {};
+}
+
+async function dispatch(context: Context, ticket: Ticket, ref: string): Promise<Receipt> {
+  const blob = await createBlob(context, Buffer.from(JSON.stringify(ticket)).toString("base64"));
+  const run = await context.api.write(
+    dispatchSchema,
+    `POST ${REPO}/actions/workflows/{workflow}/dispatches`,
+    {
+      ...context.at,
+      workflow: WORKFLOW_FILE,
+      ref,
+      inputs: { id: ticket.id, blob, kind: ticket.kind },
+      return_run_details: true,
+    },
+  );
+  return run ? { id: String(run.workflow_run_id), url: run.html_url } : {};
+}
+
+async function addBlocker({ api, at }: Context, number: number, blockerId: number): Promise<void> {
+  const route = `POST ${REPO}/issues/{number}/dependencies/blocked_by`;
+  try {
+    await api.write(z.unknown(), route, { ...at, number, issue_id: blockerId });
+  } catch (error) {
+    if (!isInvalid(error, /already been taken/i)) throw error;
+  }
+}
