@@ -1,0 +1,45 @@
+import { claude } from "./bots/claude.ts";
+import { coderabbit } from "./bots/coderabbit.ts";
+import { codex } from "./bots/codex.ts";
+import { copilot } from "./bots/copilot.ts";
+import { cursor } from "./bots/cursor.ts";
+import { devin } from "./bots/devin.ts";
+import { ellipsis } from "./bots/ellipsis.ts";
+import { gemini } from "./bots/gemini.ts";
+import { greptile } from "./bots/greptile.ts";
+import { qodo } from "./bots/qodo.ts";
+import { sentry } from "./bots/sentry.ts";
+import { sourcery } from "./bots/sourcery.ts";
+import type { Dialect } from "./reading.ts";
+
+const DIALECTS = [
+  claude,
+  coderabbit,
+  codex,
+  copilot,
+  cursor,
+  devin,
+  ellipsis,
+  gemini,
+  greptile,
+  qodo,
+  sentry,
+  sourcery,
+];
+
+export const KNOWN_REVIEW_BOTS: readonly string[] = DIALECTS.flatMap((dialect) => dialect.logins);
+
+function botName(login: string): string {
+  const name = login.toLowerCase().replace(/\[bot\]$/, "");
+  // Copilot posts its inline comments and its review under different logins.
+  return name === "copilot" ? "copilot-pull-request-reviewer" : name;
+}
+
+/** Compares names only: the caller must know that the account is a bot, since a person can be `claude`. */
+export function sameBot(a: string, b: string): boolean {
+  return botName(a) === botName(b);
+}
+
+export function dialectOf(login: string): Dialect | undefined {
+  return DIALECTS.find((dialect) => dialect.logins.some((known) => sameBot(known, login)));
+}

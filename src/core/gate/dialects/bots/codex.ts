@@ -1,0 +1,22 @@
+import type { Line } from "../../../markdown/line.ts";
+import { type Badge, badges, markerLines, PRIORITIES, titleAt } from "../markers.ts";
+import { type Dialect, finding } from "../reading.ts";
+
+const PERMALINK = /^https:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/blob\/\w+\/([^#\s]+)/;
+
+function badgesOf(line: Line): Badge[] {
+  return badges(line, PRIORITIES, / Badge$/i);
+}
+
+export const codex: Dialect = {
+  name: "codex",
+  logins: ["chatgpt-codex-connector[bot]"],
+  read: (comment) =>
+    markerLines(comment, (line) => badgesOf(line).length > 0).flatMap(([line, index]) => {
+      const path = PERMALINK.exec(comment.lines[index - 1]?.text ?? "")?.[1];
+      const title = titleAt(comment.lines, index);
+      return badgesOf(line)
+        .slice(0, 1)
+        .map(({ severity, alt }) => finding(line, severity, title, `Codex's ${alt}`, path));
+    }),
+};

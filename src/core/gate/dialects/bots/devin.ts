@@ -1,0 +1,21 @@
+import { firstBold } from "../../../markdown/line.ts";
+import { firstText, hasComment, type Levels, levelOf } from "../markers.ts";
+import { type Dialect, finding, noFinding } from "../reading.ts";
+
+const LEVELS: Levels = { "🔴": "IMPORTANT", "🟥": "IMPORTANT", "🟡": "MINOR", "🟨": "MINOR" };
+
+export const devin: Dialect = {
+  name: "devin",
+  logins: ["devin-ai-integration[bot]"],
+  read({ kind, lines }) {
+    const first = firstText(lines);
+    if (!first || (kind !== "inline" && !hasComment(lines, /^devin-review-comment\b/))) return [];
+    if (hasComment(lines, /^devin-review-comment\b.*"id": ?"ANALYSIS_/s)) {
+      return [noFinding(first, "Devin marks this as analysis, not as a bug")];
+    }
+    const emoji = first.prose.slice(0, 2);
+    const severity = levelOf(LEVELS, emoji);
+    const title = firstBold(first) ?? first.text.slice(emoji.length);
+    return severity ? [finding(first, severity, title, `Devin's ${emoji} marker`)] : [];
+  },
+};

@@ -1,0 +1,47 @@
+import type { Line } from "../../../markdown/line.ts";
+import { type Badge, badges, firstText, type Levels, markerLines } from "../markers.ts";
+import { type Comment, type Dialect, finding, type Mark, noFinding } from "../reading.ts";
+
+const LEVELS: Levels = {
+  "action required": "IMPORTANT",
+  "remediation recommended": "MINOR",
+  informational: "MINOR",
+};
+
+/** Without its number, and without the chips such as `🐞 Bug` that follow it. */
+function titleOf({ text, prose }: Line): string {
+  const chip = [...text.matchAll(/ [^\p{L}\p{ASCII}]/gu)].find(({ index }) => prose.startsWith(" `", index));
+  return text.slice(0, chip?.index).replace(/^\d+\.\s*/, "");
+}
+
+function readEntry(line: Line, badge: Badge): Mark {
+  if (line.opensStruck || /✓ Resolved|✗ Dismissed/.test(line.text))
+    return noFinding(line, "Qodo has marked it as resolved");
+  return finding(line, badge.severity, titleOf(line), `Qodo's "${badge.alt}" badge`);
+}
+
+function readInline(comment: Comment): Mark[] {
+  return markerLines(comment, (line) => badges(line, LEVELS).length > 0).flatMap(([line, index]) => {
+    const [badge] = badges(line, LEVELS);
+    return badge ? [readEntry(firstText(comment.lines.slice(index)) ?? line, badge)] : [];
+  });
+}
+
+function readSummary(lines: readonly Line[]): Mark[] {
+  const marks: Mark[] = [];
+  let group: Badge | undefined;
+  for (const line of lines) {
+    // What follows repeats earlier rounds.
+    if (line.comments.includes("FOLDED_SECTION_START")) break;
+    group = badges(line, LEVELS)[0] ?? group;
+    if (group && line.role === "summary" && /^\d+\.(?!\d)/.test(line.prose))
+      marks.push(readEntry(line, group));
+  }
+  return marks;
+}
+
+export const qodo: Dialect = {
+  name: "qodo",
+  logins: ["qodo-code-review[bot]", "qodo-free-for-open-source-projects[bot]"],
+  read: (comment) => (comment.kind === "inline" ? readInline(comment) : readSummary(comment.lines)),
+};

@@ -1,0 +1,41 @@
+import { bare } from "./ornament.ts";
+import { wholeTerm } from "./vocabulary.ts";
+
+const NONE =
+  /^(?:[-–—]*|n\/a|(?:none|nothing)(?: (?:found|identified|noted|so far|from me|to report|remaining))?)$/i;
+/** "No retry when the key is not found" reports a fault. */
+const NOTHING_FOUND =
+  /^no (?!.*\b(?:not|if|when|so|because|but|unless|until|after|where)\b)(?:[^.;:!?]+ )?found$/i;
+
+function withoutStop(text: string): string {
+  return bare(text).replace(/ ?[.!。]{1,3}$/, "");
+}
+
+/** `None`, `N/A`, `No issues found` and the like. */
+export function saysNothing(text: string): boolean {
+  const words = withoutStop(text);
+  if (NONE.test(words) || NOTHING_FOUND.test(words)) return true;
+  const what = /^no (.+?)(?: identified| noted)?$/i.exec(words)?.[1] ?? "";
+  return wholeTerm(what) !== undefined || /^(?:concerns|findings|comments)$/i.test(what);
+}
+
+/** `0`, `1, Minor: 3` or `1 critical, 2 minor`. */
+export function isCount(text: string): boolean {
+  const words = withoutStop(text);
+  if (!/^\d/.test(words)) return false;
+  const [, ...between] = words
+    .split(/(?<![a-z])\d+/i)
+    .map((part) => part.replace(/[^\p{L}\d`]+/gu, " ").trim());
+  if (between.length === 1 && between[0] === "") return /^\d+[,;|]?$/.test(words);
+  const names = between.map((part) => part.replace(/^and\b| and$/i, "").trim()).filter(Boolean);
+  const isName = (name: string): boolean =>
+    wholeTerm(name) !== undefined || /^(?:total|warnings?|findings?|comments?)$/i.test(name);
+  return names.length > 0 && names.every(isName);
+}
+
+/** A reply such as `Blocker: fixed` answers a finding and raises none. */
+export function saysFixed(text: string): boolean {
+  return /^(?:fixed|resolved|done|addressed)(?: (?:in|by) (?:commit )?(?:[\da-f]{7,40}|#\d+)|,? thanks)?$/i.test(
+    withoutStop(text),
+  );
+}

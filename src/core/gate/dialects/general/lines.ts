@@ -1,0 +1,55 @@
+import type { Line } from "../../../markdown/line.ts";
+import { finding, noFinding } from "../reading.ts";
+import { type Label, markOf, readAfterthought, readField, readLabel } from "./labels.ts";
+import { withoutLead } from "./ornament.ts";
+import type { Part, Section } from "./outline.ts";
+import type { Cover, Tally } from "./tally.ts";
+
+export function lineOf(part: Part | undefined): Line | undefined {
+  return part?.kind === "line" ? part.line : undefined;
+}
+
+/** The line's own label. A label with only a code block under it has that for its text. */
+export function labelAt(parts: readonly Part[], index: number): Label | undefined {
+  const line = lineOf(parts[index]);
+  const label = line && (readLabel(line) ?? readAfterthought(line));
+  if (!line || label?.text !== "" || line.struck !== "" || line.images.length > 0) return label;
+  const next = lineOf(parts[index + 1]);
+  // `Issues:` over a list or a paragraph is only a title.
+  return next?.hidden === "code" ? { ...label, text: next.text } : label.severity ? undefined : label;
+}
+
+/** A `Severity:` line says nothing of the fault, so its title is borrowed from nearby. */
+function fieldTitle(field: Line, parts: readonly Part[], index: number, section: Section | null): string {
+  const lead = field.item?.lead === field ? field.item.parent?.lead : field.item?.lead;
+  const beside = [-1, 1, -2, 2, 3]
+    .map((offset) => lineOf(parts[index + offset]))
+    .find(
+      (line) => line?.hidden === null && !readField(line) && !/^(?:file|line|location)s?:/i.test(line.prose),
+    );
+  const alone =
+    parts.slice(0, 12).filter((part) => part.kind === "line" && readField(part.line)).length === 1;
+  const named =
+    index < 12 && alone && section && section.rank !== 1 && section.rank !== 2 ? section.title : undefined;
+  return withoutLead((lead ?? named ?? beside ?? section?.title)?.text ?? "");
+}
+
+/** Counts a line by its own label or `Severity:` field. */
+export function readLine(
+  tally: Tally,
+  parts: readonly Part[],
+  index: number,
+  section: Section | null,
+  cover: Cover,
+): void {
+  const line = lineOf(parts[index]);
+  if (!line || line.hidden) return;
+  const label = labelAt(parts, index);
+  if (label) return tally.addLine(line, markOf(line, label), cover, false);
+  const severity = readField(line);
+  if (!severity) return;
+  if (cover !== "legend" && tally.coverOf(line, cover, true)) {
+    tally.add(noFinding(line, "it is detail of the finding above"), cover);
+  } else
+    tally.add(finding(line, severity, fieldTitle(line, parts, index, section), "its Severity field"), cover);
+}

@@ -1,0 +1,167 @@
+import type { Item, Line } from "../../../markdown/line.ts";
+import type { Severity } from "../../../model/severity.ts";
+import { finding, type Mark, noFinding } from "../reading.ts";
+import { isCount, saysNothing } from "./emptiness.ts";
+import { markOf, readField, readLabel } from "./labels.ts";
+import { labelAt, lineOf, readLine } from "./lines.ts";
+import { withoutLead } from "./ornament.ts";
+import { outline, type Part, RANK, type Section } from "./outline.ts";
+import { readTable } from "./tables.ts";
+import { type Cover, Tally } from "./tally.ts";
+
+/** The severity that a section gives to its entries. */
+interface Given {
+  readonly severity: Severity;
+  readonly why: string;
+}
+
+/** A bullet or number that Markdown did not take for a list. */
+const TYPED_BULLET = /^(?:[•◦‣·*+-]|\d{1,9}[.)])\s/;
+
+function isEmpty(line: Line): boolean {
+  if (line.hidden === "code") return false;
+  const words = line.prose.replace(TYPED_BULLET, "").replace(/^\[ \]/, "");
+  return line.images.length === 0 && (saysNothing(words) || isCount(words));
+}
+
+function isSubHeading(part: Part, parent: Section): part is Section {
+  return part.kind === "section" && !part.title.item && part.rank > parent.rank && part.rank !== RANK.line;
+}
+
+function startsItem(line: Line | undefined, section: Section): line is Line {
+  if (!line || line.hidden === "code") return false;
+  return line.item === section.title.item ? TYPED_BULLET.test(line.prose) : line.item?.lead === line;
+}
+
+function hasEntries(parts: readonly Part[], section: Section): boolean {
+  return parts.some((part) => isSubHeading(part, section) || startsItem(lineOf(part), section));
+}
+
+/** A fold or a bold line that only groups a section's entries is looked through. */
+function contentsOf(section: Section, parts: readonly Part[] = section.parts): readonly Part[] {
+  if (hasEntries(parts, section)) return parts;
+  return parts.flatMap((part) => {
+    const groups = part.kind === "section" && part.topic.kind === "unknown" && !readLabel(part.title)?.text;
+    if (!groups || (part.rank !== RANK.summary && part.rank !== RANK.line)) return [part];
+    const inner = contentsOf(section, part.parts);
+    const first = lineOf(inner[0]);
+    return first && isEmpty(first) ? inner : [{ kind: "line", line: part.title } as const, ...inner];
+  });
+}
+
+function readParts(tally: Tally, parts: readonly Part[], section: Section | null, cover: Cover): void {
+  parts.forEach((_, index) => readPart(tally, parts, index, section, cover));
+}
+
+function readPart(
+  tally: Tally,
+  parts: readonly Part[],
+  index: number,
+  section: Section | null,
+  cover: Cover,
+): void {
+  const part = parts[index];
+  if (part?.kind === "section") readSection(tally, part, cover);
+  else if (part?.kind === "table") for (const mark of readTable(part.cells)) tally.add(mark, cover);
+  else readLine(tally, parts, index, section, cover);
+}
+
+function readSubHeading(tally: Tally, section: Section, given: Given, cover: Cover): void {
+  const { title, topic, parts } = section;
+  if (topic.kind !== "unknown" || readLabel(title)?.text) return readSection(tally, section, cover);
+  if (title.opensStruck) return;
+  const only = parts.length === 1 ? lineOf(parts[0]) : undefined;
+  const empty =
+    saysNothing(withoutLead(title.prose)) ||
+    (only && saysNothing(only.prose) && !only.hidden && only.text !== "");
+  const below = empty
+    ? cover
+    : tally.add(finding(title, given.severity, withoutLead(title.text), given.why), cover);
+  readParts(tally, parts, section, below);
+}
+
+function readItems(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
+  const seen = new Set<Item>();
+  parts.forEach((part, index) => {
+    const line = lineOf(part);
+    const nested = line?.item?.parent && seen.has(line.item.parent);
+    if (line?.item && line.item !== section.title.item) seen.add(line.item);
+    if (nested || !startsItem(line, section) || line.hidden)
+      return readPart(tally, parts, index, section, cover);
+    const label = labelAt(parts, index);
+    if (label) tally.addLine(line, markOf(line, label), cover, true);
+    else if (!isEmpty(line))
+      tally.addLine(line, finding(line, given.severity, withoutLead(line.text), given.why), cover, true);
+  });
+}
+
+/** With no sub-headings and no list, a section is one finding, unless it opens with a label or a table. */
+function readWhole(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
+  const start = parts.findIndex(
+    (part) =>
+      part.kind !== "line" || (part.line.text !== "" && !readField(part.line)) || part.line.images.length > 0,
+  );
+  const first = lineOf(parts[start]);
+  const label = labelAt(parts, start);
+  const countedZero = section.topic.kind === "severity" && section.topic.countedZero;
+  const hasTable = parts.some((part) => part.kind === "table" && readTable(part.cells, given).length > 0);
+  // `Issue:` only introduces the text: it does not lower the section.
+  const introduces = label !== undefined && /^(?:issue|bug)$/i.test(label.typed);
+  const counts = first && !hasTable && !countedZero && !isEmpty(first) && (!label || introduces);
+  const below = counts
+    ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
+    : cover;
+  parts.forEach((part, index) => {
+    if (part.kind === "table") for (const mark of readTable(part.cells, given)) tally.add(mark, cover);
+    else if (counts && index === start) return;
+    else readPart(tally, parts, index, section, part.kind === "line" && readField(part.line) ? below : cover);
+  });
+}
+
+function readSeveritySection(tally: Tally, section: Section, given: Given, cover: Cover): void {
+  const parts = contentsOf(section);
+  const before = tally.marks.length;
+  if (parts.some((part) => isSubHeading(part, section) && part.topic.kind === "unknown")) {
+    parts.forEach((part, index) => {
+      if (isSubHeading(part, section)) readSubHeading(tally, part, given, cover);
+      else readPart(tally, parts, index, section, cover);
+    });
+  } else if (parts.some((part) => startsItem(part.kind === "section" ? part.title : lineOf(part), section))) {
+    readItems(tally, parts, section, given, cover);
+  } else readWhole(tally, parts, section, given, cover);
+  if (tally.marks.length === before)
+    tally.add(noFinding(section.title, "the section has nothing open in it"), cover);
+  else tally.titles.push(section.title.number);
+}
+
+function readSection(tally: Tally, section: Section, outer: Cover): void {
+  const { title, topic, parts } = section;
+  const cover = tally.coverOf(title, outer);
+  if (topic.kind === "legend") return readParts(tally, parts, section, "legend");
+  const label = readLabel(title);
+  if (topic.kind === "severity") {
+    // `issue (non-blocking):` alone on a line is still a decorated label.
+    const severity = (section.rank === RANK.line && label?.text === "" && label.severity) || topic.severity;
+    return readSeveritySection(
+      tally,
+      section,
+      { severity, why: `it is under the title "${topic.name}"` },
+      cover,
+    );
+  }
+  const code = lineOf(parts[0]);
+  const text = label?.text || (section.rank === RANK.line && code?.hidden === "code" ? code.text : "");
+  readParts(
+    tally,
+    parts,
+    section,
+    label && text ? tally.add(markOf(title, { ...label, text }), cover) : cover,
+  );
+}
+
+/** The rules for people, and for bots that write freely. */
+export function readGeneral(lines: readonly Line[]): { marks: Mark[]; titles: number[] } {
+  const tally = new Tally();
+  readParts(tally, outline(lines), null, null);
+  return { marks: tally.marks, titles: tally.titles };
+}

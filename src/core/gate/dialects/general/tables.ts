@@ -1,0 +1,97 @@
+import type { Line } from "../../../markdown/line.ts";
+import type { Severity } from "../../../model/severity.ts";
+import { finding, type Mark, noFinding } from "../reading.ts";
+import { saysNothing } from "./emptiness.ts";
+import { readLevel } from "./labels.ts";
+import { bare } from "./ornament.ts";
+
+type Row = readonly Line[];
+
+function rowsOf(cells: readonly Line[]): { header: Row; rows: Row[] } {
+  const rows = new Map<number, Line[]>();
+  for (const cell of cells) {
+    const row = rows.get(cell.cell?.row ?? 0) ?? [];
+    rows.set(cell.cell?.row ?? 0, row);
+    row.push(cell);
+  }
+  const header = rows.get(0) ?? [];
+  rows.delete(0);
+  return { header, rows: [...rows.values()] };
+}
+
+function column(header: Row, name: RegExp): number | undefined {
+  return header.find((cell) => name.test(bare(cell.prose).replace(/:$/, "")))?.cell?.column;
+}
+
+function cellAt(row: Row, index: number | undefined): Line | undefined {
+  return row.find((cell) => cell.cell?.column === index);
+}
+
+function severityColumn(header: Row): number | undefined {
+  return (
+    column(header, /^severity(?: level)?$/i) ?? column(header, /^priority$/i) ?? column(header, /^level$/i)
+  );
+}
+
+export function hasSeverityColumn(cells: readonly Line[]): boolean {
+  return severityColumn(rowsOf(cells).header) !== undefined;
+}
+
+function isNumber(cell: Line): boolean {
+  return /^(?:#?\d[\d.,]*%?|[-–—])?$/.test(bare(cell.prose)) && cell.struck === "";
+}
+
+interface Columns {
+  readonly severity: number | undefined;
+  readonly status: number | undefined;
+  readonly title: number | undefined;
+  readonly path: number | undefined;
+}
+
+function readRow(row: Row, columns: Columns, severity: Severity, why: string): Mark[] {
+  const [first] = row;
+  if (!first) return [];
+  const others = row.filter((cell) => cell.cell?.column !== columns.severity && !isNumber(cell));
+  if (
+    first.opensStruck ||
+    row.find((cell) => !isNumber(cell))?.opensStruck ||
+    (others[0]?.opensStruck && others[0].text === "")
+  ) {
+    return [noFinding(first, "the row is struck out")];
+  }
+  if (
+    /^(?:fixed|resolved|done)(?:$|[.!]$| in | by | \()/i.test(bare(cellAt(row, columns.status)?.prose ?? ""))
+  ) {
+    return [noFinding(first, "the row's status says that it is done")];
+  }
+  if (others.length > 0 && others.every((cell) => saysNothing(cell.prose))) {
+    return [noFinding(first, "the row says that there is nothing")];
+  }
+  const title = cellAt(row, columns.title) ?? others.toSorted((a, b) => b.text.length - a.text.length)[0];
+  const path = /^[^\s:]+/.exec(cellAt(row, columns.path)?.text ?? "")?.[0];
+  return [finding(first, severity, title?.text, why, path)];
+}
+
+/** One finding a row, by its severity cell, or else by the severity section that the table stands in. */
+export function readTable(cells: readonly Line[], section?: { severity: Severity; why: string }): Mark[] {
+  const { header, rows } = rowsOf(cells);
+  const columns = {
+    severity: severityColumn(header),
+    status: column(header, /^status$/i),
+    title: column(header, /^(?:finding|issue|title|problem|comment|description|summary)s?$/i),
+    path: column(header, /^(?:file|path)$/i),
+  };
+  const rated = rows.flatMap((row) => {
+    if (columns.severity === undefined) return section ? [{ row, ...section }] : [];
+    const cell = cellAt(row, columns.severity);
+    const severity = cell && !cell.opensStruck ? readLevel(cell.prose) : undefined;
+    return cell && severity ? [{ row, severity, why: `the table cell "${bare(cell.prose)}"` }] : [];
+  });
+  const skip = (why: string): Mark[] =>
+    rated.flatMap(({ row }) => row.slice(0, 1).map((cell) => noFinding(cell, why)));
+
+  if (column(header, /^(?:meaning|definition)$/i) !== undefined) return skip("the table is a legend");
+  const others = rated.flatMap(({ row }) => row.filter((cell) => cell.cell?.column !== columns.severity));
+  if (others.length > 0 && others.every(isNumber)) return skip("the table holds only counts");
+  return rated.flatMap(({ row, severity, why }) => readRow(row, columns, severity, why));
+}

@@ -1,0 +1,49 @@
+import type { Item, Line } from "../../../markdown/line.ts";
+import type { Severity } from "../../../model/severity.ts";
+import type { Mark } from "../reading.ts";
+
+/** What the text being read stands under: a finding of which it is detail, or a legend. */
+export type Cover = Severity | "legend" | null;
+
+/** Collects marks, and keeps a finding's detail from counting again. */
+export class Tally {
+  readonly marks: Mark[] = [];
+  readonly titles: number[] = [];
+  /** `whole` when even the item's own further lines are detail, and not only its nested items. */
+  readonly #countedItems = new Map<Item, { readonly severity: Severity; readonly whole: boolean }>();
+
+  /** Returns the cover for what stands under this mark. */
+  add(mark: Mark, cover: Cover): Cover {
+    if (!("severity" in mark)) {
+      this.marks.push(mark);
+      return cover;
+    }
+    // A BLOCKER is never lost as the detail of something milder.
+    if (cover === null || (mark.severity === "BLOCKER" && cover !== "BLOCKER" && cover !== "legend")) {
+      this.marks.push(mark);
+      return mark.severity;
+    }
+    const why =
+      cover === "legend"
+        ? "it is under a legend or a list of duplicates"
+        : "it is detail of the finding above";
+    this.marks.push({ line: mark.line, why });
+    return cover;
+  }
+
+  addLine(line: Line, mark: Mark, cover: Cover, whole: boolean): void {
+    const below = this.add(mark, this.coverOf(line, cover));
+    if (line.item?.lead === line && "severity" in mark && below !== null && below !== "legend") {
+      this.#countedItems.set(line.item, { severity: below, whole });
+    }
+  }
+
+  /** `anyLine` takes every further line of a counted item as its detail. */
+  coverOf(line: Line, outer: Cover, anyLine = false): Cover {
+    for (let item = line.item; item; item = item.parent) {
+      const counted = this.#countedItems.get(item);
+      if (counted && (counted.whole || anyLine || item !== line.item)) return counted.severity;
+    }
+    return outer;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Line } from "../../../markdown/line.ts";
+import type { Severity } from "../../../model/severity.ts";
+import { readLabel } from "./labels.ts";
+import { bare, leadLength, withoutLead } from "./ornament.ts";
+import { decorate, wholeTerm } from "./vocabulary.ts";
+
+/** What a title makes of the text under it. */
+export type Topic =
+  | {
+      readonly kind: "severity";
+      readonly severity: Severity;
+      readonly name: string;
+      readonly countedZero: boolean;
+    }
+  /** Nothing under it is a finding. */
+  | { readonly kind: "legend" }
+  /** It plainly holds something other than faults. */
+  | { readonly kind: "aside" }
+  | { readonly kind: "unknown" };
+
+const LEGEND = /^(?:(?:severity )?legend|duplicates?|duplicate comments?)$/i;
+const ASIDE =
+  /^(?:summary|strengths|positives?|highlights|overview|overall|verdict|conclusion|what(?:['’]s| is| looks) good)$/i;
+
+/** A title's words, and those of its trailing parenthesis. */
+function wordsOf(line: Line): { name: string; parenthesis: string } {
+  const words = bare(withoutLead(line.prose)).replace(/ ?[:：]$/, "");
+  const [, name = words, parenthesis = ""] = /^(.+?)[ :：]*[(（]([^()]*)[)）]$/.exec(words) ?? [];
+  return { name: name.replace(/^\[(.*)\]$/, "$1"), parenthesis };
+}
+
+export function topicOf(line: Line): Topic {
+  const { name, parenthesis } = wordsOf(line);
+  if (LEGEND.test(name)) return { kind: "legend" };
+  const label = readLabel(line);
+  const alone = label?.text === "" && line.struck === "" ? label : undefined;
+  const term = wholeTerm(name) ?? alone;
+  if (!term) return { kind: ASIDE.test(name) ? "aside" : "unknown" };
+  const blocking = decorate(null, parenthesis) === "BLOCKER";
+  if (!blocking && term.use !== "anywhere") return { kind: "unknown" };
+  const severity = blocking ? "BLOCKER" : term.severity;
+  return severity
+    ? { kind: "severity", severity, name, countedZero: parenthesis === "0" }
+    : { kind: "aside" };
+}
+
+export function isAllBold(line: Line): boolean {
+  const [bold] = line.bold;
+  if (!bold || line.bold.length > 1 || bold.start > leadLength(line.prose)) return false;
+  return /^[:：]? ?(?:\([^()]*\))? ?[:：]?$/.test(bare(line.prose.slice(bold.end)));
+}
+
+/** A plain line that names a topic: `Nits:`, `[P1]`, or `BLOCKER` at the top of a paragraph. */
+export function namesTopic(line: Line): boolean {
+  if (line.struck !== "" || topicOf(line).kind === "unknown") return false;
+  if (/[:：]$/.test(bare(line.prose)) || readLabel(line)?.text === "" || isAllBold(line)) return true;
+  return line.opensParagraph && !line.item && topicOf(line).kind === "severity" && !line.prose.endsWith(")");
+}

@@ -1,0 +1,55 @@
+import type { Line } from "../../markdown/line.ts";
+import { hasComment } from "./markers.ts";
+import type { Notice } from "./reading.ts";
+
+interface Banner {
+  readonly notice: Notice;
+  /** In an HTML comment, anywhere. */
+  readonly marker: RegExp;
+  /** In the opening lines. */
+  readonly words: readonly RegExp[];
+}
+
+const BANNERS: readonly Banner[] = [
+  {
+    notice: "quota",
+    marker: /^This is an auto-generated comment: rate limited by/,
+    words: [
+      /^\P{L}*(?:(?:rate|review|usage|spend|spending) limit|quota) (?:exceeded|reached|hit)\b/iu,
+      /\b(?:you|your|user|team|organi[sz]ation|account)\b.{0,80}\b(?:reached|exceeded|hit|used up|run out of|out of)\b.{0,60}\b(?:limits?|quota|credits)\b/i,
+      /\b(?:trial|subscription) (?:has )?(?:ended|expired)\b|\b(?:usage|spend) limit reached\b|^Credit balance is too low/i,
+    ],
+  },
+  {
+    notice: "skipped",
+    marker: /^This is an auto-generated comment: (?:skip review|review paused|failure) by/,
+    words: [
+      /^\P{L}*(?:(?:\w+ ){0,2}reviews? (?:was |is |are )?(?:skipped|paused|failed|disabled)|Draft PR not reviewed|Skipp(?:ed|ing) (?:\w+ ){0,2}review)\b/iu,
+      /\b(?:unable|not able|wasn['’]t able|couldn['’]t|could not) (?:to )?(?:review|generate a review)\b/i,
+      /^\P{L}*(?:\w+ ){1,2}(?:encountered an error|couldn['’]t run)\b|^Too many files changed|\btoo large to review\b/iu,
+    ],
+  },
+  {
+    notice: "status",
+    marker: /^This is an auto-generated comment: review in progress by/,
+    words: [
+      /^\P{L}*(?:(?:\w+ ){0,2}review (?:is )?(?:in progress|triggered|started|queued)|Currently processing|Actions? performed|Preparing review)\b/iu,
+      /^\P{L}*(?:\w+ ){1,3}is (?:working|reviewing|analy[sz]ing)\b/iu,
+    ],
+  },
+];
+
+/** A summary may well describe a change about rate limits, so nothing under such a title is a banner. */
+const SUMMARY_TITLE = /\b(?:walkthrough|summary|overview)\b/i;
+
+export function readNotice(lines: readonly Line[]): Notice | null {
+  const opening = lines.filter((line) => line.text !== "").slice(0, 2);
+  const summary = opening.findIndex((line) => line.role !== "text" && SUMMARY_TITLE.test(line.prose));
+  const texts = opening
+    .slice(0, summary === -1 ? undefined : summary)
+    .map((line) => line.prose.slice(0, 300));
+  const banner =
+    BANNERS.find(({ marker }) => hasComment(lines, marker)) ??
+    BANNERS.find(({ words }) => words.some((pattern) => texts.some((text) => pattern.test(text))));
+  return banner?.notice ?? null;
+}

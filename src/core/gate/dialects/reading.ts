@@ -1,0 +1,88 @@
+import { head, oneLine } from "../../markdown/disarm.ts";
+import type { Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
+
+export const COMMENT_KINDS = ["inline", "review", "comment"] as const;
+
+export type CommentKind = (typeof COMMENT_KINDS)[number];
+
+export interface ReadFinding {
+  readonly severity: Severity;
+  /** One plain line, never empty. It is the writer's text: defuse it before posting. */
+  readonly title: string;
+  /** The rule or marker that decided. */
+  readonly why: string;
+  /** In the comment, from 1. */
+  readonly line: number;
+  /** The file that a summary entry names. */
+  readonly path?: string;
+  /** The inline comment that a summary entry links to. */
+  readonly threadCommentId?: string;
+}
+
+export interface Ignored {
+  readonly line: number;
+  readonly why: string;
+}
+
+/** A bot's banner, which is no review. */
+export type Notice = "quota" | "skipped" | "status";
+
+export interface Reading {
+  readonly dialect: string;
+  readonly findings: readonly ReadFinding[];
+  /** Whether it has any label, even one that is no finding, such as `praise:`. */
+  readonly labelled: boolean;
+  readonly notice: Notice | null;
+  /** Text that looks like a severity and did not count. */
+  readonly ignored: readonly Ignored[];
+}
+
+/** A label or marker that a dialect saw: a finding, or the reason why it is none. */
+export type Mark = ReadFinding | Ignored;
+
+export interface Comment {
+  readonly kind: CommentKind;
+  /** The writer's own words: no code blocks, quotes, closed items or e-mail tail. */
+  readonly lines: readonly Line[];
+  /** Hidden lines too. */
+  readonly allLines: readonly Line[];
+}
+
+export interface Dialect {
+  readonly name: string;
+  /** As the REST API gives them. Several logins of one dialect are separate bots. */
+  readonly logins: readonly string[];
+  /** Null hands the comment to the general rules. */
+  readonly read: (comment: Comment) => Mark[] | null;
+}
+
+const LONGEST_TITLE = 120;
+
+function toTitle(text: string | undefined, severity: Severity): string {
+  const title = oneLine(head(text ?? "", 1000));
+  if (title === "") return `Untitled ${severity} finding`;
+  return title.length <= LONGEST_TITLE ? title : `${head(title, LONGEST_TITLE - 1).trimEnd()}…`;
+}
+
+export function finding(
+  line: Line,
+  severity: Severity,
+  title: string | undefined,
+  why: string,
+  path?: string,
+): ReadFinding {
+  const threadCommentId = line.links.map((link) => /#discussion_r(\d+)$/.exec(link)?.[1]).find(Boolean);
+  return {
+    severity,
+    title: toTitle(title, severity),
+    why,
+    line: line.number,
+    ...(path ? { path } : {}),
+    ...(threadCommentId ? { threadCommentId } : {}),
+  };
+}
+
+export function noFinding(line: Line, why: string): Ignored {
+  return { line: line.number, why };
+}
