@@ -1,0 +1,83 @@
+import PQueue from "p-queue";
+import { type FactRequest, factKey, type KnownFacts } from "../core/model/facts.ts";
+import type { RepositoryClient } from "../github/github.ts";
+import type { Key } from "../store/key.ts";
+import type { Store } from "../store/store.ts";
+
+const LOOKUPS_AT_ONCE = 8;
+
+/** The facts that one pass has looked up. */
+export class Facts {
+  readonly #store: Store;
+  readonly #client: RepositoryClient;
+  readonly #key: Key;
+  readonly #known = new Map<string, unknown>();
+  #lastReservation: number | undefined;
+
+  constructor(store: Store, client: RepositoryClient, key: Key) {
+    this.#store = store;
+    this.#client = client;
+    this.#key = key;
+  }
+
+  get known(): KnownFacts {
+    return this.#known;
+  }
+
+  /** Set once the repository's usage has been read: how far its reservations had got. */
+  get lastReservation(): number | undefined {
+    return this.#lastReservation;
+  }
+
+  async lookUp(requests: readonly FactRequest[]): Promise<void> {
+    const missing = new Map(requests.map((request) => [factKey(request), request]));
+    for (const key of this.#known.keys()) missing.delete(key);
+    if (missing.size === 0) {
+      throw new Error(`The decision asked only for facts that it has: ${requests.map(factKey).join(", ")}`);
+    }
+
+    const queue = new PQueue({ concurrency: LOOKUPS_AT_ONCE });
+    try {
+      await queue.addAll(
+        [...missing].map(
+          ([key, request]) =>
+            async () =>
+              void this.#known.set(key, await this.#answer(request)),
+        ),
+      );
+    } finally {
+      // After a failure, no lookup may outlive the pass.
+      queue.clear();
+      await queue.onIdle();
+    }
+
+    // Last, so that one decision never holds a recent answer that a fresh one contradicts.
+    for (const [key, { kind, query }] of missing) {
+      if (kind === "writer" && query.fresh) {
+        this.#known.set(factKey({ kind, query: { ...query, fresh: false } }), this.#known.get(key));
+      }
+    }
+  }
+
+  async #answer({ kind, query }: FactRequest): Promise<unknown> {
+    switch (kind) {
+      case "writer":
+        return this.#client.isWriter(query.login, { fresh: query.fresh });
+      case "diff":
+        return this.#client.diff(query.base, query.head);
+      case "tree":
+        return this.#client.tree(query.commit);
+      case "text":
+        return Buffer.from(await this.#client.blob(query.blob)).toString("utf8");
+      case "run":
+        return this.#client.run(query.ticket, query.runId);
+      case "verdicts":
+        return this.#store.verdicts.find(this.#key.repository, query.head, query.pulls);
+      case "usage": {
+        const { usage, lastReservation } = await this.#store.spend.ofOthers(this.#key, query.day);
+        this.#lastReservation = Math.min(lastReservation, this.#lastReservation ?? lastReservation);
+        return usage;
+      }
+    }
+  }
+}

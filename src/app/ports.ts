@@ -1,0 +1,29 @@
+import type { Config } from "../core/config/schema.ts";
+import type { Outcome, Situation } from "../core/model/decision.ts";
+import type { Entry } from "../core/model/events.ts";
+import type { SnapshotScope } from "../core/model/snapshot.ts";
+import type { Identity } from "../github/context.ts";
+import type { GitHub } from "../github/github.ts";
+import type { Store } from "../store/store.ts";
+import type { Clock } from "./clock.ts";
+
+/** All that the service needs from outside itself. */
+export interface Ports {
+  readonly core: Core;
+  readonly github: Pick<GitHub, "repositories" | "repository">;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly self: Identity;
+  /** Hears of each failure. The work is tried again regardless. */
+  readonly report: (error: unknown, doing: string) => void;
+}
+
+interface Core {
+  readonly decide: (situation: Situation) => Outcome;
+  readonly scopeOf: (number: number, ledger: readonly Entry[]) => SnapshotScope;
+  readonly parseConfig: (bytes: Uint8Array) => ParsedConfig;
+}
+
+export type ParsedConfig =
+  | { readonly ok: true; readonly config: Config }
+  | { readonly ok: false; readonly problems: readonly string[] };

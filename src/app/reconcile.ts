@@ -1,0 +1,161 @@
+import type { Outcome, Situation } from "../core/model/decision.ts";
+import type { Entry, Signal } from "../core/model/events.ts";
+import type { SnapshotScope } from "../core/model/snapshot.ts";
+import type { Verdict } from "../core/model/verdict.ts";
+import { type Key, keyId } from "../store/key.ts";
+import { Conflict } from "../store/ledger.ts";
+import { apply } from "./apply.ts";
+import { SentChecks } from "./checks.ts";
+import { MINUTE } from "./clock.ts";
+import { ConfigReader } from "./config.ts";
+import { Facts } from "./facts.ts";
+import type { Ports } from "./ports.ts";
+import { randomToken } from "./random.ts";
+
+/** Then the key goes to the back of the queue. */
+const MAX_PASSES = 20;
+const MAX_FACT_ROUNDS = 1000;
+/** The delivery that first names a repository is about something a little older than itself. */
+const LISTENING_MARGIN = 5 * MINUTE;
+
+/** How a key is left. */
+export interface Rest {
+  readonly wakeAt: number | null;
+  readonly isActive: boolean;
+  readonly awaitsCapacity: boolean;
+  /** An effect failed, and has been reported. */
+  readonly hasFailed: boolean;
+}
+
+const ASLEEP: Rest = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
+
+/** Reads, decides and applies, until a key has nothing more to do for now. */
+export class Reconciler {
+  readonly #ports: Ports;
+  readonly #configs: ConfigReader;
+  readonly #closing: AbortSignal;
+
+  constructor(ports: Ports, closing: AbortSignal) {
+    this.#ports = ports;
+    this.#configs = new ConfigReader(ports);
+    this.#closing = closing;
+  }
+
+  async reconcile(key: Key): Promise<Rest> {
+    const sentChecks = new SentChecks();
+    for (let pass = 1; pass <= MAX_PASSES && !this.#closing.aborted; pass++) {
+      try {
+        const rest = await this.#pass(key, sentChecks, pass === MAX_PASSES);
+        if (rest !== "again") return rest;
+      } catch (error) {
+        if (!(error instanceof Conflict)) throw error;
+      }
+    }
+    return { ...ASLEEP, wakeAt: this.#ports.clock.now(), isActive: true };
+  }
+
+  async #pass(key: Key, sentChecks: SentChecks, isLastPass: boolean): Promise<Rest | "again"> {
+    const { store, github, core, clock, self } = this.#ports;
+    const owner = await store.claims.ownerOf(key);
+    if (owner !== null) return this.#defer(key, owner);
+
+    const repository = await store.repositories.get(key.repository);
+    const client = github.repository(repository.ref);
+    const before = await store.ledger.read(key);
+    const scope = await this.#claim(key, before);
+    const snapshot = await client.snapshot(key.number, scope);
+    const facts = new Facts(store, client, key);
+    const outcome = await this.#decide(key, facts, {
+      number: key.number,
+      ledger: before,
+      snapshot,
+      facts: facts.known,
+      ...(await this.#configs.read(repository, client, snapshot.repository.configBlob)),
+      // Read late, so that a comment which the snapshot lacks most likely has its signal.
+      signals: await this.#unseenSignals(key, scope, before),
+      self: self.login,
+      listeningSince: repository.firstSeenAt - LISTENING_MARGIN,
+      now: clock.now(),
+      nonce: randomToken(),
+    });
+    if (outcome.kind === "belongs-to-task") return this.#defer(key, outcome.task);
+
+    const { events, verdicts, isActive } = outcome;
+    const { lastReservation } = facts;
+    const ledger = await store.ledger.append(key, {
+      after: before,
+      events,
+      at: clock.now(),
+      lastReservation,
+    });
+    if (events.length > 0) await this.#unseenSignals(key, await this.#claim(key, ledger), ledger);
+    if (events.some((event) => event.type === "ticket.settled")) {
+      await store.keys.want(key.repository, others(key, await store.keys.awaitingCapacity(key.repository)));
+    }
+    const hasDependants = await this.#publish(key, verdicts);
+
+    const applied = await apply(this.#ports, outcome, { key, client, ledger, sentChecks, isLastPass });
+    // A key on the same commit may have published after this one read the verdicts, and not known to wake it.
+    if (applied.hasProgressed || hasDependants) return "again";
+    const { wakeAt, hasFailed } = applied;
+    return { wakeAt, isActive, hasFailed, awaitsCapacity: lastReservation !== undefined };
+  }
+
+  async #decide(
+    key: Key,
+    facts: Facts,
+    situation: Situation,
+  ): Promise<Exclude<Outcome, { kind: "needs-facts" }>> {
+    for (let round = 0; round < MAX_FACT_ROUNDS; round++) {
+      const outcome = this.#ports.core.decide(situation);
+      if (outcome.kind !== "needs-facts") return outcome;
+      await facts.lookUp(outcome.requests);
+    }
+    throw new Error(`The decision for ${keyId(key)} still lacked facts after ${MAX_FACT_ROUNDS} rounds.`);
+  }
+
+  async #defer(key: Key, task: number): Promise<Rest> {
+    await this.#publish(key, []);
+    await this.#ports.store.keys.want(key.repository, [task]);
+    return ASLEEP;
+  }
+
+  /** Claims what the ledger says the key owns. What it lets go is woken, to be judged by itself. */
+  async #claim(key: Key, ledger: readonly Entry[]): Promise<SnapshotScope> {
+    const scope = this.#ports.core.scopeOf(key.number, ledger);
+    await this.#ports.store.transaction(async ({ claims, keys }) => {
+      await keys.want(key.repository, await claims.replace(key, [...scope.issues, ...scope.pulls]));
+    });
+    return scope;
+  }
+
+  /** Stores the key's verdicts, and says whether a change in them bears on another pull request. */
+  #publish(key: Key, verdicts: readonly Verdict[]): Promise<boolean> {
+    return this.#ports.store.transaction(async (tables) => {
+      const dependants = await tables.verdicts.replace(key, verdicts);
+      await tables.keys.want(key.repository, others(key, dependants));
+      return dependants.length > 0;
+    });
+  }
+
+  /** Also drops from the inbox those that the ledger has. */
+  async #unseenSignals(key: Key, scope: SnapshotScope, ledger: readonly Entry[]): Promise<Signal[]> {
+    const { inbox } = this.#ports.store;
+    const numbers = [key.number, ...scope.issues, ...scope.pulls];
+    const signals = await inbox.signals(key.repository, numbers);
+    if (signals.length === 0) return [];
+    const seen = new Set(
+      ledger.flatMap(({ event }) => (event.type === "signal.seen" ? [event.signal.id] : [])),
+    );
+    await inbox.dropSignals(
+      key.repository,
+      numbers,
+      signals.map(({ id }) => id).filter((id) => seen.has(id)),
+    );
+    return signals.filter(({ id }) => !seen.has(id));
+  }
+}
+
+function others(key: Key, numbers: readonly number[]): number[] {
+  return numbers.filter((number) => number !== key.number);
+}

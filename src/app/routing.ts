@@ -1,0 +1,197 @@
+import { z } from "zod";
+import { taskOfBranch } from "../core/model/branches.ts";
+import type { Signal } from "../core/model/events.ts";
+import { isStartLabel } from "../core/model/labels.ts";
+import { numberOfTicket } from "../core/model/ticket-id.ts";
+import type { Identity } from "../github/context.ts";
+import type { RepositoryRef } from "../github/github.ts";
+
+export interface Delivery {
+  /** The GUID, which a redelivery keeps. */
+  readonly id: string;
+  readonly event: string;
+  readonly payload: unknown;
+}
+
+/** Whom a delivery may concern. What it means for them is for the core to say, from a fresh snapshot. */
+export interface Audience {
+  /** Issues and pull requests. */
+  readonly numbers?: readonly number[];
+  /** Only if it has a ledger or is claimed: anyone can open an issue, or give a branch or run such a name. */
+  readonly ifKnown?: number | null;
+  /** The pull requests that have this commit as their head, or as their merge group's. */
+  readonly commit?: string;
+  readonly everyActiveKey?: boolean;
+  readonly signal?: Signal | undefined;
+}
+
+export type Route =
+  | { readonly kind: "wake"; readonly repository: RepositoryRef; readonly audience: Audience }
+  /** With no repositories named, it is about all that the installation has. */
+  | {
+      readonly kind: "sweep";
+      readonly installationId: number;
+      readonly repositories: readonly RepositoryRef[];
+    };
+
+const { object, string, int, array } = z;
+
+const envelope = object({
+  action: string().optional(),
+  sender: object({ login: string() }).nullish(),
+  installation: object({ id: int() }),
+  repository: object({
+    id: int(),
+    name: string(),
+    owner: object({ login: string() }),
+    default_branch: string(),
+  }),
+});
+
+const label = object({ name: string() });
+const comment = object({ node_id: string(), body: string().nullish() });
+
+const issueEvent = object({
+  issue: object({ number: int(), labels: array(label).nullish(), pull_request: object({}).nullish() }),
+  label: label.nullish(),
+  comment: comment.optional(),
+});
+
+const pullEvent = object({
+  pull_request: object({
+    number: int(),
+    head: object({ ref: string(), repo: object({ id: int() }).nullish() }),
+  }),
+  comment: comment.optional(),
+});
+
+const check = object({
+  head_sha: string(),
+  name: string().optional(),
+  app: object({ id: int().nullish() }).nullish(),
+  pull_requests: array(object({ number: int(), base: object({ repo: object({ id: int() }) }) })).nullish(),
+});
+
+const checkRunEvent = object({ check_run: check });
+const checkSuiteEvent = object({ check_suite: check });
+const statusEvent = object({ sha: string() });
+const pushEvent = object({ ref: string() });
+const mergeGroupEvent = object({ merge_group: object({ head_sha: string(), head_ref: string() }) });
+const workflowRunEvent = object({ workflow_run: object({ display_title: string().nullish() }) });
+
+const named = array(object({ id: int(), name: string(), full_name: string() })).nullish();
+const installationEvent = object({
+  action: string(),
+  installation: object({ id: int() }),
+  repositories: named,
+  repositories_added: named,
+});
+
+interface Context extends Delivery, z.infer<typeof envelope> {
+  readonly self: Identity;
+  /** The App did this itself, and the key that did has already looked again. */
+  readonly isEcho: boolean;
+}
+
+const AUDIENCES: ReadonlyMap<string, (context: Context) => Audience | null> = new Map([
+  ["issues", ofIssue],
+  ["issue_comment", ofIssue],
+  ["pull_request", ofPull],
+  ["pull_request_review", ofPull],
+  ["pull_request_review_comment", ofPull],
+  ["pull_request_review_thread", ofPull],
+  ["check_run", (context) => ofCheck(context, checkRunEvent.parse(context.payload).check_run)],
+  ["check_suite", (context) => ofCheck(context, checkSuiteEvent.parse(context.payload).check_suite)],
+  ["status", ({ payload }) => ({ commit: statusEvent.parse(payload).sha })],
+  ["merge_group", ofMergeGroup],
+  ["push", ofPush],
+  ["workflow_run", ofWorkflowRun],
+]);
+
+/** Null if nobody need hear of it. Throws a ZodError if the payload is not what GitHub sends. */
+export function route(delivery: Delivery, self: Identity): Route | null {
+  if (delivery.event === "installation" || delivery.event === "installation_repositories") {
+    return routeInstallation(installationEvent.parse(delivery.payload));
+  }
+  const audienceOf = AUDIENCES.get(delivery.event);
+  if (!audienceOf) return null;
+  const common = envelope.parse(delivery.payload);
+  const audience = audienceOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
+  if (!audience) return null;
+  const { id, name, owner } = common.repository;
+  const repository = { id, name, owner: owner.login, installationId: common.installation.id };
+  return { kind: "wake", repository, audience };
+}
+
+function routeInstallation(event: z.infer<typeof installationEvent>): Route | null {
+  if (["deleted", "suspend", "removed"].includes(event.action)) return null;
+  const installationId = event.installation.id;
+  const repositories = (event.repositories_added ?? event.repositories ?? []).map(
+    ({ id, name, full_name }) => ({
+      id,
+      name,
+      owner: full_name.slice(0, full_name.indexOf("/")),
+      installationId,
+    }),
+  );
+  return { kind: "sweep", installationId, repositories };
+}
+
+function ofIssue(context: Context): Audience | null {
+  // A merge by one key can close another key's issue.
+  if (context.isEcho && context.action !== "closed") return null;
+  const { issue, label, comment } = issueEvent.parse(context.payload);
+  const labels = [...(issue.labels ?? []), ...(label ? [label] : [])];
+  const mayMatter =
+    issue.pull_request || labels.some(({ name }) => isStartLabel(name)) || comment?.body?.includes("/");
+  const signal = deletion(context, comment);
+  return mayMatter ? { numbers: [issue.number], signal } : { ifKnown: issue.number, signal };
+}
+
+function ofPull(context: Context): Audience | null {
+  const { event, action, isEcho, repository } = context;
+  // Some echoes are news: a head moves only a while after a push, and a merge can close or retarget others.
+  if (isEcho && (event !== "pull_request" || action === "labeled" || action === "unlabeled")) return null;
+  const { pull_request: pull, comment } = pullEvent.parse(context.payload);
+  return {
+    numbers: [pull.number],
+    ifKnown: pull.head.repo?.id === repository.id ? taskOfBranch(pull.head.ref) : null,
+    signal: deletion(context, comment),
+  };
+}
+
+function deletion(
+  { id, action, sender }: Context,
+  deleted: z.infer<typeof comment> | undefined,
+): Signal | undefined {
+  if (action !== "deleted" || !deleted) return undefined;
+  return { kind: "comment-deleted", id, commentId: deleted.node_id, by: sender?.login ?? "ghost" };
+}
+
+/** Goes by the check's App and not by the sender, who is also this App for CI that its push set off. */
+function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof check>): Audience | null {
+  const commit = run.head_sha;
+  if (run.app?.id !== self.appId) return { commit };
+  if (action !== "rerequested") return null;
+  const pulls = (run.pull_requests ?? []).filter((pull) => pull.base.repo.id === repository.id);
+  const signal = { kind: "rerun", id, sha: commit, check: run.name ?? null } as const;
+  return { commit, numbers: pulls.map((pull) => pull.number), signal };
+}
+
+function ofMergeGroup({ payload }: Context): Audience {
+  const group = mergeGroupEvent.parse(payload).merge_group;
+  const pull = /\/pr-(\d+)-[0-9a-f]+$/.exec(group.head_ref)?.[1];
+  return { commit: group.head_sha, numbers: pull ? [Number(pull)] : [] };
+}
+
+function ofPush({ payload, repository, isEcho }: Context): Audience | null {
+  const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
+  if (branch === repository.default_branch) return { everyActiveKey: true };
+  return branch === undefined || isEcho ? null : { ifKnown: taskOfBranch(branch) };
+}
+
+/** Never an echo, though its sender is the App that dispatched it. */
+function ofWorkflowRun({ payload, action }: Context): Audience | null {
+  if (action !== "completed") return null;
+  return { ifKnown: numberOfTicket(workflowRunEvent.parse(payload).workflow_run.display_title ?? "") };
+}

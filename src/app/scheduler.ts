@@ -1,0 +1,84 @@
+import PQueue from "p-queue";
+import { type Key, keyId } from "../store/key.ts";
+import { type Clock, SECOND } from "./clock.ts";
+
+const KEYS_AT_ONCE = 8;
+const RETRY_AFTER_CRASH = 30 * SECOND;
+
+interface SchedulerOptions {
+  readonly clock: Clock;
+  /** Does what is due for a key, and says when to call again. */
+  readonly work: (key: Key) => Promise<number | null>;
+  readonly onError: (error: unknown, key: Key) => void;
+}
+
+/**
+ * The wake-up for a single process: one run at a time for each key, several keys at once. It holds nothing
+ * that the store does not, so it can be lost at any moment.
+ */
+export class Scheduler {
+  readonly #options: SchedulerOptions;
+  readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
+  readonly #busy = new Map<string, "queued" | "running" | "woken-while-running">();
+  readonly #timers = new Map<string, { key: Key; time: number; cancel: () => void }>();
+  #isClosed = false;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+  }
+
+  wake(key: Key): void {
+    if (this.#isClosed) return;
+    const id = keyId(key);
+    const state = this.#busy.get(id);
+    if (state === "running") this.#busy.set(id, "woken-while-running");
+    if (state !== undefined) return;
+    this.#timers.get(id)?.cancel();
+    this.#timers.delete(id);
+    this.#busy.set(id, "queued");
+    void this.#queue.add(() => this.#run(key));
+  }
+
+  isIdle(): boolean {
+    return this.#busy.size === 0 && this.#overdue().length === 0;
+  }
+
+  async idle(): Promise<void> {
+    while (!this.isIdle()) {
+      for (const key of this.#overdue()) this.wake(key);
+      await this.#queue.onIdle();
+    }
+  }
+
+  /** Waits for the runs under way, and starts no more. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const timer of this.#timers.values()) timer.cancel();
+    this.#timers.clear();
+    this.#queue.clear();
+    await this.#queue.onIdle();
+    this.#busy.clear();
+  }
+
+  async #run(key: Key): Promise<void> {
+    const { clock, work, onError } = this.#options;
+    const id = keyId(key);
+    this.#busy.set(id, "running");
+    const time = await work(key).catch((error: unknown) => {
+      onError(error, key);
+      return clock.now() + RETRY_AFTER_CRASH;
+    });
+    const wasWoken = this.#busy.get(id) === "woken-while-running";
+    this.#busy.delete(id);
+    if (wasWoken || (time !== null && time <= clock.now())) {
+      this.wake(key);
+    } else if (time !== null && !this.#isClosed) {
+      this.#timers.set(id, { key, time, cancel: clock.at(time, () => this.wake(key)) });
+    }
+  }
+
+  #overdue(): Key[] {
+    const now = this.#options.clock.now();
+    return [...this.#timers.values()].filter(({ time }) => time <= now).map(({ key }) => key);
+  }
+}

@@ -1,0 +1,48 @@
+import { RateLimited, RepositoryGone } from "../github/errors.ts";
+import { type Key, keyId } from "../store/key.ts";
+import { MINUTE, SECOND } from "./clock.ts";
+import { earliest } from "./earliest.ts";
+import type { Ports } from "./ports.ts";
+import type { Rest } from "./reconcile.ts";
+
+const FIRST_BACK_OFF = 2 * SECOND;
+const LONGEST_BACK_OFF = 10 * MINUTE;
+
+/** Reconciles a key if the store says that it is due, records how that went, and says when it is next due. */
+export async function work(
+  { store, clock, report }: Pick<Ports, "store" | "clock" | "report">,
+  key: Key,
+  reconcile: (key: Key) => Promise<Rest>,
+): Promise<number | null> {
+  const state = await store.keys.get(key);
+  if (!state) return null;
+  if (state.heldUntil !== null && state.heldUntil > clock.now()) return state.heldUntil;
+  const isDue = state.dueAt !== null && state.dueAt <= clock.now();
+  if (!isDue && state.wantedSeq === state.doneSeq) return state.dueAt;
+
+  const attempts = state.attempts + 1;
+  const retryAt = (): number =>
+    clock.now() + Math.min(FIRST_BACK_OFF * 2 ** state.attempts, LONGEST_BACK_OFF);
+  let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
+  try {
+    const { wakeAt, isActive, awaitsCapacity, hasFailed } = await reconcile(key);
+    next = hasFailed
+      ? { ...next, isActive, awaitsCapacity, attempts, dueAt: earliest([wakeAt, retryAt()]) }
+      : { ...next, isActive, awaitsCapacity, attempts: 0, dueAt: wakeAt };
+  } catch (error) {
+    report(error, `reconciling ${keyId(key)}`);
+    if (error instanceof RateLimited) {
+      // Clocks differ, and a time that has passed by ours would mean asking again at once.
+      const time = Math.max(error.retryAt, clock.now() + SECOND);
+      next = { ...next, dueAt: time, heldUntil: time };
+    } else if (error instanceof RepositoryGone) {
+      // Should it come back, a sweep from the beginning wakes its keys again.
+      await store.repositories.setSweptAt(key.repository, null);
+      next = { ...next, isActive: false, awaitsCapacity: false, attempts: 0, dueAt: null };
+    } else {
+      next = { ...next, attempts, dueAt: retryAt() };
+    }
+  }
+  await store.keys.finish(key, next);
+  return next.dueAt;
+}

@@ -1,0 +1,128 @@
+import { createPrivateKey } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { getPrivateKey } from "@probot/get-private-key";
+import { z } from "zod";
+import type { AppOptions } from "../app/app.ts";
+
+type Variables = Record<string, string | undefined>;
+
+const SHORTEST_SECRET = 16;
+const FEWEST_DISTINCT_CHARACTERS = 5;
+/** Made of nothing but the words that examples use, as in `development` or `your-webhook-secret-here`. */
+const PLACEHOLDER =
+  /^(?:development|change|replace|placeholder|example|password|secret|webhook|github|slicewise|default|dummy|test|your|this|here|with|app|key|me|my|[^a-z])+$/i;
+
+const SECRET_FIX =
+  "Anyone who guesses it can forge webhooks. Make one with `openssl rand -hex 32`, " +
+  "and set it both here and in the App's settings on GitHub.";
+
+const webhookSecret = z.string(`is not set. ${SECRET_FIX}`).superRefine((secret, context) => {
+  const weakness = weaknessOf(secret);
+  if (weakness) context.addIssue({ code: "custom", message: `${weakness}. ${SECRET_FIX}` });
+});
+
+function wholeNumber(least: number, most: number, problem: string): z.ZodType<number, string> {
+  return z
+    .string(problem)
+    .trim()
+    .regex(/^\d+$/, problem)
+    .transform(Number)
+    .refine((value) => value >= least && value <= most, problem);
+}
+
+function oneOf<const T extends readonly string[]>(values: T): z.ZodEnum<{ [V in T[number]]: V }> {
+  return z.enum(values, `must be one of ${values.join(", ")}.`);
+}
+
+const variablesSchema = z.object({
+  APP_ID: wholeNumber(
+    1,
+    Number.MAX_SAFE_INTEGER,
+    'must be the number shown as "App ID" in the App\'s settings.',
+  ),
+  WEBHOOK_SECRET: webhookSecret,
+  HOST: z.string().default("localhost"),
+  PORT: wholeNumber(0, 65_535, "must be a port number, from 0 to 65535.").default(3000),
+  LOG_LEVEL: oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
+  LOG_FORMAT: oneOf(["pretty", "json"]).default("pretty"),
+  DATABASE_URL: z.string().default("./slicewise.db"),
+  GITHUB_API_URL: z
+    .url({ protocol: /^https?$/, error: "must be a URL, such as https://github.example.com/api/v3." })
+    .transform((url) => url.replace(/\/+$/, ""))
+    .optional(),
+  SLICEWISE_SWEEP_SECONDS: wholeNumber(
+    0,
+    86_400,
+    "must be a whole number of seconds, at most 86400.",
+  ).default(60),
+  SLICEWISE_WRITE_GAP_MS: wholeNumber(
+    0,
+    60_000,
+    "must be a whole number of milliseconds, at most 60000.",
+  ).default(1000),
+});
+
+/** Reads the variables, with `.env` in `folder` beneath them. Throws one error that lists every problem. */
+export function readSettings(environment: Variables, folder: string): AppOptions {
+  const variables = { ...withoutBlanks(readDotEnv(folder)), ...withoutBlanks(environment) };
+  const parsed = variablesSchema.safeParse(variables);
+  const key = readPrivateKey(variables, folder);
+  const problems = [
+    ...(parsed.error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? []),
+    ...("problem" in key ? [key.problem] : []),
+  ];
+  if (variables.GHE_HOST && !variables.GITHUB_API_URL) {
+    // Going on would send the App's token to github.com, where its owner meant their own server.
+    problems.push("GHE_HOST is not read. Set GITHUB_API_URL to https://YOUR-HOST/api/v3 instead.");
+  }
+  if (!parsed.success || "problem" in key || problems.length > 0) {
+    throw new Error(["Slicewise cannot start:", ...problems.map((problem) => `- ${problem}`)].join("\n"));
+  }
+  const { data } = parsed;
+  return {
+    appId: data.APP_ID,
+    privateKey: key.pem,
+    webhookSecret: data.WEBHOOK_SECRET,
+    apiUrl: data.GITHUB_API_URL,
+    databaseUrl: data.DATABASE_URL,
+    host: data.HOST,
+    port: data.PORT,
+    sweepSeconds: data.SLICEWISE_SWEEP_SECONDS,
+    writeGapMs: data.SLICEWISE_WRITE_GAP_MS,
+    logLevel: data.LOG_LEVEL,
+    logFormat: data.LOG_FORMAT,
+  };
+}
+
+function readDotEnv(folder: string): Variables {
+  const path = join(folder, ".env");
+  return existsSync(path) ? (parseEnv(readFileSync(path, "utf8")) as Variables) : {};
+}
+
+function withoutBlanks(variables: Variables): Variables {
+  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim()));
+}
+
+function weaknessOf(secret: string): string | null {
+  if (/[a-z]/i.test(secret) && PLACEHOLDER.test(secret)) return "is a placeholder";
+  if (secret.trim().length < SHORTEST_SECRET) return `is shorter than ${SHORTEST_SECRET} characters`;
+  if (new Set(secret).size < FEWEST_DISTINCT_CHARACTERS) return "only repeats a few characters";
+  return null;
+}
+
+function readPrivateKey(variables: Variables, folder: string): { pem: string } | { problem: string } {
+  const fix = "Generate a private key in the App's settings, and set PRIVATE_KEY_PATH to the .pem file.";
+  const { PRIVATE_KEY, PRIVATE_KEY_PATH } = variables;
+  if (!PRIVATE_KEY && !PRIVATE_KEY_PATH)
+    return { problem: `Neither PRIVATE_KEY nor PRIVATE_KEY_PATH is set. ${fix}` };
+  try {
+    const pem = getPrivateKey({ env: { PRIVATE_KEY: PRIVATE_KEY?.trim(), PRIVATE_KEY_PATH }, cwd: folder });
+    if (pem && createPrivateKey(pem).asymmetricKeyType === "rsa") return { pem };
+  } catch {
+    // The library's message would repeat PRIVATE_KEY_PATH, into which people paste the key itself.
+  }
+  const source = PRIVATE_KEY ? "PRIVATE_KEY is not" : "PRIVATE_KEY_PATH does not lead to";
+  return { problem: `${source} an RSA private key in PEM form. ${fix}` };
+}

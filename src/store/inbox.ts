@@ -1,0 +1,59 @@
+import { type Signal, signalSchema } from "../core/model/events.ts";
+import { type Key, keyColumns } from "./key.ts";
+import { type Database, inBatches } from "./schema.ts";
+
+/** Webhook deliveries. Payloads are not kept: only signals hold what GitHub cannot be asked again. */
+export class Inbox {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** False if this delivery has come before. */
+  async addDelivery(id: string, event: string, now: number): Promise<boolean> {
+    const { numInsertedOrUpdatedRows } = await this.#db
+      .insertInto("deliveries")
+      .values({ id, event, received_at: now })
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow();
+    return Boolean(numInsertedOrUpdatedRows);
+  }
+
+  async forgetDeliveriesBefore(time: number): Promise<void> {
+    await this.#db.deleteFrom("deliveries").where("received_at", "<", time).execute();
+  }
+
+  async addSignal(about: Key, signal: Signal, now: number): Promise<void> {
+    await this.#db
+      .insertInto("signals")
+      .values({ ...keyColumns(about), id: signal.id, received_at: now, signal: JSON.stringify(signal) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
+  /** Those about any of these issues and pull requests, oldest first. */
+  async signals(repository: number, numbers: readonly number[]): Promise<Signal[]> {
+    const rows = await this.#db
+      .selectFrom("signals")
+      .select(["signal", "received_at", "id"])
+      .distinct()
+      .where("repository", "=", repository)
+      .where("number", "in", numbers)
+      .orderBy("received_at")
+      .orderBy("id")
+      .execute();
+    return rows.map((row) => signalSchema.parse(JSON.parse(row.signal)));
+  }
+
+  async dropSignals(repository: number, numbers: readonly number[], ids: readonly string[]): Promise<void> {
+    for (const batch of inBatches(ids)) {
+      await this.#db
+        .deleteFrom("signals")
+        .where("repository", "=", repository)
+        .where("number", "in", numbers)
+        .where("id", "in", batch)
+        .execute();
+    }
+  }
+}

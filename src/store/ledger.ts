@@ -1,0 +1,95 @@
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
+import { type Key, keyColumns, keyId } from "./key.ts";
+import { type Database, inBatches } from "./schema.ts";
+import { Spend } from "./spend.ts";
+
+const CACHED_ENTRIES = 50_000;
+
+/** What an append was decided on no longer holds. Nothing was written: read again and decide again. */
+export class Conflict extends Error {
+  override readonly name = "Conflict";
+}
+
+interface Append {
+  /** The whole ledger, as it was read. */
+  readonly after: readonly Entry[];
+  readonly events: readonly LedgerEvent[];
+  readonly at: number;
+  /** From the usage that these events were decided on, if any was read. */
+  readonly lastReservation?: number | undefined;
+}
+
+export class Ledger {
+  readonly #db: Database;
+  /** Entries never change, so a cached ledger can only be short, and a read fetches just the rest. */
+  readonly #cache = new LRUCache<string, readonly Entry[]>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: (entries) => entries.length + 1,
+  });
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async read(key: Key): Promise<readonly Entry[]> {
+    const known = this.#cache.get(keyId(key)) ?? [];
+    const rows = await this.#db
+      .selectFrom("ledger")
+      .select(["seq", "at", "event"])
+      .where((eb) => eb.and(keyColumns(key)))
+      .where("seq", ">", known.length)
+      .orderBy("seq")
+      .execute();
+    if (rows.length === 0) return known;
+    const rest = rows.map(({ seq, at, event }) => ({
+      seq,
+      at,
+      event: parseEvent(key, seq, JSON.parse(event)),
+    }));
+    return this.#remember(key, [...known, ...rest]);
+  }
+
+  /** Appends all of the events or none, and gives the whole ledger. */
+  async append(key: Key, { after, events, at, lastReservation }: Append): Promise<readonly Entry[]> {
+    if (events.length === 0) return after;
+    const added = events.map((event, index) => {
+      const seq = after.length + index + 1;
+      // An event that could not be read back would close its ledger for good.
+      return { seq, at, event: parseEvent(key, seq, event) };
+    });
+    await this.#db.transaction().execute(async (tx) => {
+      for (const batch of inBatches(added)) {
+        const { numInsertedOrUpdatedRows } = await tx
+          .insertInto("ledger")
+          .values(
+            batch.map(({ seq, event }) => ({ ...keyColumns(key), seq, at, event: JSON.stringify(event) })),
+          )
+          .onConflict((conflict) => conflict.doNothing())
+          .executeTakeFirstOrThrow();
+        if (Number(numInsertedOrUpdatedRows) !== batch.length) {
+          throw new Conflict(`The ledger of ${keyId(key)} has grown since it was read.`);
+        }
+      }
+      if (!(await new Spend(tx).record(key, added, lastReservation))) {
+        throw new Conflict(`Another key has reserved a run since ${keyId(key)} read the repository's usage.`);
+      }
+    });
+    return this.#remember(key, [...after, ...added]);
+  }
+
+  #remember(key: Key, entries: readonly Entry[]): readonly Entry[] {
+    this.#cache.set(keyId(key), entries);
+    return entries;
+  }
+}
+
+function parseEvent(key: Key, seq: number, event: unknown): LedgerEvent {
+  const parsed = eventSchema.safeParse(event);
+  if (parsed.success) return parsed.data;
+  throw new Error(
+    `Entry ${seq} of the ledger of ${keyId(key)} is not an event that this release knows:\n` +
+      z.prettifyError(parsed.error),
+  );
+}

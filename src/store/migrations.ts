@@ -1,0 +1,115 @@
+import {
+  type ColumnDefinitionBuilder,
+  type CreateTableBuilder,
+  DEFAULT_MIGRATION_TABLE,
+  type Kysely,
+  type Migration,
+  Migrator,
+  sql,
+} from "kysely";
+import type { Database } from "./schema.ts";
+
+/** Run in the order of their names. One that has been released is never changed. */
+const MIGRATIONS: Record<string, Migration> = {
+  "0001-initial": { up: createTables },
+};
+
+export async function migrate(db: Database): Promise<void> {
+  await refuseNewerDatabase(db);
+  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (error !== undefined) throw error;
+}
+
+async function refuseNewerDatabase(db: Database): Promise<void> {
+  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
+  if (!tables.some((table) => table.name === DEFAULT_MIGRATION_TABLE)) return;
+  const applied = await sql<{ name: string }>`select name from ${sql.table(DEFAULT_MIGRATION_TABLE)}`.execute(
+    db,
+  );
+  const unknown = applied.rows.find(({ name }) => !Object.hasOwn(MIGRATIONS, name));
+  if (unknown) {
+    throw new Error(
+      `it was written by a newer release of Slicewise (migration ${unknown.name}). ` +
+        "Upgrade Slicewise, or restore a backup that this release made.",
+    );
+  }
+}
+
+function required(column: ColumnDefinitionBuilder): ColumnDefinitionBuilder {
+  return column.notNull();
+}
+
+async function createTables(db: Kysely<unknown>): Promise<void> {
+  const keyed = (table: string): CreateTableBuilder<string, "repository" | "number"> =>
+    db.schema
+      .createTable(table)
+      .addColumn("repository", "bigint", required)
+      .addColumn("number", "integer", required);
+
+  const statements = [
+    keyed("ledger")
+      .addColumn("seq", "integer", required)
+      .addColumn("at", "bigint", required)
+      .addColumn("event", "text", required)
+      .addPrimaryKeyConstraint("ledger_pk", ["repository", "number", "seq"]),
+
+    keyed("spend")
+      .addColumn("ordinal", "integer", required)
+      .addColumn("ticket", "text", required)
+      .addColumn("day", "text", required)
+      .addColumn("usd", "double precision", required)
+      .addColumn("in_flight", "integer", required)
+      .addPrimaryKeyConstraint("spend_pk", ["repository", "ordinal"]),
+    db.schema.createIndex("spend_by_ticket").on("spend").columns(["repository", "ticket"]),
+
+    keyed("keys")
+      .addColumn("wanted_seq", "integer", required)
+      .addColumn("done_seq", "integer", required)
+      .addColumn("attempts", "integer", required)
+      .addColumn("due_at", "bigint")
+      .addColumn("held_until", "bigint")
+      .addColumn("is_active", "integer", required)
+      .addColumn("awaits_capacity", "integer", required)
+      .addPrimaryKeyConstraint("keys_pk", ["repository", "number"]),
+
+    db.schema
+      .createTable("repositories")
+      .addColumn("id", "bigint", (column) => column.primaryKey())
+      .addColumn("owner", "text", required)
+      .addColumn("name", "text", required)
+      .addColumn("installation", "bigint", required)
+      .addColumn("first_seen_at", "bigint", required)
+      .addColumn("swept_at", "bigint")
+      .addColumn("valid_config", "text"),
+
+    keyed("claims")
+      .addColumn("task", "integer", required)
+      .addPrimaryKeyConstraint("claims_pk", ["repository", "number"]),
+    db.schema.createIndex("claims_by_task").on("claims").columns(["repository", "task"]),
+
+    keyed("verdicts")
+      .addColumn("pull", "integer", required)
+      .addColumn("head", "text", required)
+      .addColumn("queue_head", "text")
+      .addColumn("verdict", "text", required)
+      .addPrimaryKeyConstraint("verdicts_pk", ["repository", "pull"]),
+    db.schema.createIndex("verdicts_by_key").on("verdicts").columns(["repository", "number"]),
+    db.schema.createIndex("verdicts_by_head").on("verdicts").columns(["repository", "head"]),
+    db.schema.createIndex("verdicts_by_queue_head").on("verdicts").columns(["repository", "queue_head"]),
+
+    db.schema
+      .createTable("deliveries")
+      .addColumn("id", "text", (column) => column.primaryKey())
+      .addColumn("event", "text", required)
+      .addColumn("received_at", "bigint", required),
+    db.schema.createIndex("deliveries_by_age").on("deliveries").column("received_at"),
+
+    keyed("signals")
+      .addColumn("id", "text", required)
+      .addColumn("received_at", "bigint", required)
+      .addColumn("signal", "text", required)
+      .addPrimaryKeyConstraint("signals_pk", ["repository", "number", "id"]),
+  ];
+  for (const statement of statements) await statement.execute();
+}

@@ -1,0 +1,66 @@
+import type { Database } from "./schema.ts";
+
+interface RepositoryRef {
+  readonly id: number;
+  readonly owner: string;
+  readonly name: string;
+  readonly installationId: number;
+}
+
+export interface StoredRepository {
+  readonly ref: RepositoryRef;
+  readonly firstSeenAt: number;
+  /** When its last whole sweep began. */
+  readonly sweptAt: number | null;
+  /** The last valid config, as JSON; null where that was no file at all. */
+  readonly validConfig: string | null;
+}
+
+export class Repositories {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Notes a new repository, or follows a known one's rename or transfer. */
+  async see({ id, owner, name, installationId }: RepositoryRef, now: number): Promise<void> {
+    const address = { owner, name, installation: installationId };
+    await this.#db
+      .insertInto("repositories")
+      .values({ id, ...address, first_seen_at: now })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(address))
+      .execute();
+  }
+
+  async get(id: number): Promise<StoredRepository> {
+    const row = await this.#db
+      .selectFrom("repositories")
+      .selectAll()
+      .where("id", "=", id)
+      .executeTakeFirstOrThrow();
+    return {
+      ref: { id, owner: row.owner, name: row.name, installationId: row.installation },
+      firstSeenAt: row.first_seen_at,
+      sweptAt: row.swept_at,
+      validConfig: row.valid_config,
+    };
+  }
+
+  async ofInstallation(installationId: number): Promise<number[]> {
+    const rows = await this.#db
+      .selectFrom("repositories")
+      .select("id")
+      .where("installation", "=", installationId)
+      .execute();
+    return rows.map((row) => row.id);
+  }
+
+  async setSweptAt(id: number, sweptAt: number | null): Promise<void> {
+    await this.#db.updateTable("repositories").set({ swept_at: sweptAt }).where("id", "=", id).execute();
+  }
+
+  async setValidConfig(id: number, config: string | null): Promise<void> {
+    await this.#db.updateTable("repositories").set({ valid_config: config }).where("id", "=", id).execute();
+  }
+}

@@ -1,0 +1,44 @@
+import type { Kysely } from "kysely";
+import type { Key } from "./key.ts";
+
+/** Only types that SQLite and PostgreSQL share: times are milliseconds, and JSON is text. */
+export interface Schema {
+  ledger: Key & { seq: number; at: number; event: string };
+  /** A row for each ticket, derived from the ledgers. `usd` is its cap until it is settled. */
+  spend: Key & { ordinal: number; ticket: string; day: string; usd: number; in_flight: Flag };
+  keys: Key & {
+    wanted_seq: number;
+    done_seq: number;
+    attempts: number;
+    due_at: number | null;
+    held_until: number | null;
+    is_active: Flag;
+    awaits_capacity: Flag;
+  };
+  repositories: {
+    id: number;
+    owner: string;
+    name: string;
+    installation: number;
+    first_seen_at: number;
+    swept_at: number | null;
+    valid_config: string | null;
+  };
+  claims: Key & { task: number };
+  verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
+  deliveries: { id: string; event: string; received_at: number };
+  /** By the issue or pull request that each is about, which a task may claim only later. */
+  signals: Key & { id: string; received_at: number; signal: string };
+}
+
+type Flag = 0 | 1;
+
+/** A connection, or a transaction on it. */
+export type Database = Kysely<Schema>;
+
+const BATCH_ROWS = 500;
+
+/** Splits rows so that no statement has more parameters than a database allows. */
+export function* inBatches<T>(rows: readonly T[]): Generator<T[]> {
+  for (let start = 0; start < rows.length; start += BATCH_ROWS) yield rows.slice(start, start + BATCH_ROWS);
+}

@@ -1,0 +1,70 @@
+import type { Entry } from "../core/model/events.ts";
+import type { RepositoryUsage } from "../core/model/facts.ts";
+import { type Key, keyColumns } from "./key.ts";
+import type { Database } from "./schema.ts";
+
+/** Runs and dollars across a repository's ledgers, for the limits that its keys share. */
+export class Spend {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** What every key but this one has used. `day` is a UTC day, as in 2026-01-31. */
+  async ofOthers(key: Key, day: string): Promise<{ usage: RepositoryUsage; lastReservation: number }> {
+    // Read first: a reservation between the two reads is then a conflict, and never overlooked.
+    const lastReservation = await this.#lastReservation(key.repository);
+    const tickets = await this.#db
+      .selectFrom("spend")
+      .select(["day", "usd", "in_flight"])
+      .where("repository", "=", key.repository)
+      .where("number", "!=", key.number)
+      .where((eb) => eb.or([eb("day", "=", day), eb("in_flight", "=", 1)]))
+      .execute();
+    const usage = {
+      runsInFlight: tickets.filter((ticket) => ticket.in_flight === 1).length,
+      runsToday: tickets.filter((ticket) => ticket.day === day).length,
+      usdToday: tickets.reduce((sum, ticket) => sum + ticket.usd, 0),
+    };
+    return { usage, lastReservation };
+  }
+
+  /**
+   * A repository's reservations are numbered, so of two keys that read the same usage, only one can take
+   * the next number. False tells the other to roll back.
+   */
+  async record(key: Key, entries: readonly Entry[], lastReservation: number | undefined): Promise<boolean> {
+    let ordinal = lastReservation;
+    for (const { at, event } of entries) {
+      if (event.type === "ticket.issued") {
+        ordinal = (ordinal ?? (await this.#lastReservation(key.repository))) + 1;
+        const day = new Date(at).toISOString().slice(0, 10);
+        const { numInsertedOrUpdatedRows } = await this.#db
+          .insertInto("spend")
+          .values({ ...keyColumns(key), ordinal, ticket: event.id, day, usd: event.capUsd, in_flight: 1 })
+          .onConflict((conflict) => conflict.doNothing())
+          .executeTakeFirstOrThrow();
+        if (!numInsertedOrUpdatedRows) return false;
+      } else if (event.type === "ticket.settled") {
+        await this.#db
+          .updateTable("spend")
+          .set({ usd: event.cost.usd, in_flight: 0 })
+          .where((eb) => eb.and({ ...keyColumns(key), ticket: event.id }))
+          .execute();
+      }
+    }
+    return true;
+  }
+
+  async #lastReservation(repository: number): Promise<number> {
+    const last = await this.#db
+      .selectFrom("spend")
+      .select("ordinal")
+      .where("repository", "=", repository)
+      .orderBy("ordinal", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return last?.ordinal ?? 0;
+  }
+}
