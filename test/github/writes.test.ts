@@ -124,6 +124,11 @@ describe("a review whose anchor is refused", () => {
     expect(await send(REVIEW)).toMatchObject({ id: "1" });
   });
 
+  test("has an unknown outcome if what was stored cannot be read", async () => {
+    api().post(REVIEWS).reply(422, invalid("Line could not be resolved")).get(REVIEWS).query(true).reply(429);
+    await expect(send(REVIEW)).rejects.toMatchObject({ name: "Error", cause: { name: "RateLimited" } });
+  });
+
   test("is refused if it had no anchors", async () => {
     api().post(REVIEWS).reply(422, invalid("No such commit"));
     await expect(send({ ...REVIEW, comments: [] })).rejects.toMatchObject(refusal(422));

@@ -31,7 +31,10 @@ export async function postReview(context: Context, review: Of<"review">, marker:
   }
 
   // GitHub can store a review that it refused: in public, or as a draft that blocks the next one.
-  const own = await listOwn(context, "pulls/{number}/reviews", pull);
+  const own = await listOwn(context, "pulls/{number}/reviews", pull).catch((cause: unknown) => {
+    // Thrown as it is, a rate limit or a 4xx would say that nothing was stored.
+    throw new Error("GitHub refused a review, and then did not say whether it had stored it.", { cause });
+  });
   const stored = markedReceipt(own, marker);
   if (stored) return stored;
   for (const { id } of own.filter(({ state }) => state === "PENDING")) {
