@@ -32,6 +32,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
         cwd: repo,
         env: GIT_ENV,
         input,
+        stdio: "pipe",
         encoding: "utf8",
       },
     ).trim();

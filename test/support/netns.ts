@@ -4,7 +4,7 @@ import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const INSIDE = "SLICEWISE_TEST_NETNS";
@@ -13,7 +13,10 @@ const TIMEOUT_MS = 600_000;
 /** Runs the arguments that follow it in a new network namespace, with only loopback up. */
 const UNSHARE_ARGS = [
   process.getuid?.() === 0 ? "-n" : "-rn",
-  ...["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"],
+  "sh",
+  "-c",
+  'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
+  "sh",
 ];
 
 /**
@@ -25,7 +28,7 @@ const UNSHARE_ARGS = [
 export function describeInNetns(name: string, fileUrl: string, tests: () => void) {
   if (process.env[INSIDE]) {
     assertInNetns();
-    describe(name, tests);
+    tests();
     return;
   }
 

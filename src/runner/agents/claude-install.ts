@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { commandEnvironment, signInEnvironment } from "../environment.ts";
 import { runProcess } from "../process.ts";
@@ -21,11 +21,14 @@ export async function prepareClaude({ job, ticket, scratchDir, signal }: Work): 
 
   job.log(`Installing Claude Code ${CLAUDE_VERSION}.`);
   const dir = await mkdtemp(join(scratchDir, "claude-"));
-  const install = await runProcess(
-    "npm",
-    ["install", "--prefix", dir, "--no-audit", "--no-fund", `@anthropic-ai/claude-code@${CLAUDE_VERSION}`],
-    { cwd: dir, env: commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir), signal },
-  );
+  const release = `@anthropic-ai/claude-code@${CLAUDE_VERSION}`;
+  // Its install script puts the binary in place, and newer npm wants such scripts named.
+  await writeFile(join(dir, "package.json"), JSON.stringify({ allowScripts: { [release]: true } }));
+  const install = await runProcess("npm", ["install", "--prefix", dir, "--no-audit", "--no-fund", release], {
+    cwd: dir,
+    env: commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir),
+    signal,
+  });
   if (install.exitCode === 0) return claudeAgent(join(dir, "node_modules", ".bin", "claude"));
   return unavailable(
     `Claude Code ${CLAUDE_VERSION} could not be installed. Check that the runner has npm and can reach its registry, or set the repository variable SLICEWISE_CLAUDE_PATH to an installed copy.\n${excerpt(install.output)}`,

@@ -87,7 +87,10 @@ function flagsFor(call: AgentCall): string[] {
     "--print",
     "--output-format=json",
     // With these, none of the workspace's settings, hooks, MCP servers, skills or CLAUDE.md files load.
-    ...["--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"],
+    "--setting-sources",
+    "",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
     "--no-session-persistence",
     "--permission-mode=dontAsk",
     `--model=${call.model ?? DEFAULT_MODELS[call.tier]}`,
