@@ -24,7 +24,7 @@ export function parseConfig(bytes: Uint8Array): ParsedConfig {
       .map(({ offset, message }) => `Line ${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`),
   });
 
-  const unreadable = encodingProblem(source) ?? syntaxProblem(document) ?? aliasProblem(document);
+  const unreadable = encodingProblem(source) ?? syntaxProblem(document) ?? symbolProblem(document);
   if (unreadable) return refuse([unreadable]);
   const { value, problems } = readSettings(document, configSchema);
   return problems.length > 0 ? refuse(problems) : { ok: true, config: configSchema.parse(value ?? {}) };
@@ -41,23 +41,28 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "A tab is used to indent. Indent with spaces.",
   MULTIPLE_DOCS: "A second YAML document starts here. Remove the --- line.",
   RESOURCE_EXHAUSTION: "The values are nested too deeply. No setting needs more than four levels.",
-  TAG_RESOLVE_FAILED: "YAML reads a value that starts with ! as a tag. Put the value in quotes.",
 };
 
 /** Only the first, because the rest mostly follow from it. */
 function syntaxProblem(document: Document): Problem | null {
-  // An unknown tag is a mere warning, yet it would turn the command `! grep x` into something else.
-  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  const [error] = document.errors;
   if (!error) return null;
   const cause = error.message.replace(/\s+/g, " ").slice(0, 120);
   const fallback = `This is not valid YAML (${cause}). Check the indentation and brackets. ${QUOTE_IT}`;
   return { offset: error.pos[0], message: SYNTAX_ADVICE[error.code] ?? fallback };
 }
 
-function aliasProblem(document: Document): Problem | null {
+/** Unquoted, the command `! grep x` would silently lose its `!`, and the glob `*.pem` would be an alias. */
+function symbolProblem(document: Document): Problem | null {
   let count = 0;
   let problem: Problem | null = null;
   visit(document, {
+    Value(_key, node) {
+      if (node.tag === undefined) return undefined;
+      const message = "YAML reads a value that starts with ! as a tag. Put it in quotes.";
+      problem = { offset: node.range?.[0] ?? 0, message };
+      return visit.BREAK;
+    },
     Alias(_key, alias) {
       const offset = alias.range?.[0] ?? 0;
       if (++count > MAX_ALIASES) {
