@@ -1,0 +1,168 @@
+import { expect, onTestFinished, vi } from "vitest";
+import type { Clock } from "../../src/app/clock.ts";
+import type { Ports } from "../../src/app/ports.ts";
+import { Service } from "../../src/app/service.ts";
+import { configSchema } from "../../src/core/config/schema.ts";
+import type { Decision, Outcome, Situation } from "../../src/core/model/decision.ts";
+import type { Projection } from "../../src/core/model/effects.ts";
+import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";
+import type { RepositoryClient } from "../../src/github/github.ts";
+import { openStore } from "../../src/store/store.ts";
+import { temporaryFile } from "../store/fixtures.ts";
+
+export const START = Date.parse("2027-01-02T12:00:00Z");
+export const SELF = { appId: 42, login: "slicewise[bot]" };
+export const REPOSITORY = { id: 1, owner: "owner", name: "sample", installationId: 9 };
+export const NO_SCOPE: SnapshotScope = { issues: [], pulls: [], branchPrefix: null };
+
+export class ManualClock implements Clock {
+  #now = START;
+  readonly timers = new Set<{ time: number; callback: () => void }>();
+
+  now() {
+    return this.#now;
+  }
+
+  at(time: number, callback: () => void) {
+    const timer = { time, callback };
+    this.timers.add(timer);
+    return () => void this.timers.delete(timer);
+  }
+
+  advance(milliseconds: number) {
+    this.#now += milliseconds;
+    for (const timer of this.timers) {
+      if (timer.time <= this.#now && this.timers.delete(timer)) timer.callback();
+    }
+  }
+}
+
+export function decided(parts: Partial<Decision> = {}): Decision {
+  return {
+    kind: "decided",
+    events: [],
+    writes: [],
+    projections: [],
+    verdicts: [],
+    wakeAt: null,
+    isActive: false,
+    ...parts,
+  };
+}
+
+export function check(name: string, state: CheckState): Projection {
+  const view = { name: `slicewise / ${name}`, state, title: "", summary: "" };
+  return { kind: "check", sha: "head", check: view, detailsUrl: "", pendingId: null };
+}
+
+/** A promise that the test settles, to hold something in mid-air. */
+export function latch() {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { open, opened };
+}
+
+export function snapshotWith(configBlob: string | null) {
+  const repository = { url: "", defaultBranch: "main", defaultHead: "main", configBlob, mergeMethods: [] };
+  return { repository, issues: [], pulls: [], branches: new Map() };
+}
+
+export function payload(fields: object) {
+  return {
+    sender: { login: "maintainer" },
+    installation: { id: REPOSITORY.installationId },
+    repository: { id: REPOSITORY.id, name: "sample", owner: { login: "owner" }, default_branch: "main" },
+    ...fields,
+  };
+}
+
+/** The real service and store, between a scripted core and a scripted GitHub. Unclaimed errors fail the test. */
+export async function startService(script: (situation: Situation) => Outcome = () => decided()) {
+  const file = temporaryFile();
+  const clock = new ManualClock();
+  const errors: string[] = [];
+  const decide = vi.fn(script);
+  const scopeOf = vi.fn<Ports["core"]["scopeOf"]>(() => NO_SCOPE);
+  const parseConfig: Ports["core"]["parseConfig"] = (bytes) => {
+    const parsed = configSchema.safeParse({ merge: Buffer.from(bytes).toString() });
+    return parsed.success ? { ok: true, config: parsed.data } : { ok: false, problems: ["bad merge"] };
+  };
+  const client = {
+    snapshot: vi.fn<RepositoryClient["snapshot"]>(async () => snapshotWith(null)),
+    isWriter: vi.fn<RepositoryClient["isWriter"]>(async () => true),
+    diff: vi.fn<RepositoryClient["diff"]>(),
+    tree: vi.fn<RepositoryClient["tree"]>(),
+    blob: vi.fn<RepositoryClient["blob"]>(async (sha) => Buffer.from(sha)),
+    run: vi.fn<RepositoryClient["run"]>(async () => null),
+    updatedSince: vi.fn<RepositoryClient["updatedSince"]>(async () => []),
+    send: vi.fn<RepositoryClient["send"]>(async () => ({ id: "sent" })),
+    find: vi.fn<RepositoryClient["find"]>(async () => null),
+    project: vi.fn<RepositoryClient["project"]>(async () => {}),
+  };
+  const github = {
+    repositories: vi.fn<Ports["github"]["repositories"]>(async () => [REPOSITORY]),
+    repository: vi.fn<Ports["github"]["repository"]>(() => client),
+  };
+
+  async function boot(sweepSeconds: number) {
+    const store = await openStore(file);
+    await store.repositories.see(REPOSITORY, clock.now());
+    const report = (error: unknown) => void errors.push((error as Error).message);
+    const service = new Service({
+      core: { decide, scopeOf, parseConfig },
+      github,
+      store,
+      clock,
+      self: SELF,
+      report,
+    });
+    await service.start(sweepSeconds);
+    return { store, service };
+  }
+
+  let deliveries = 0;
+  const app = {
+    ...(await boot(0)),
+    clock,
+    client,
+    github,
+    decide,
+    scopeOf,
+    takeErrors: () => errors.splice(0),
+    /** The keys that have been decided for since the last call. */
+    takeDecided() {
+      const numbers = decide.mock.calls.map(([situation]) => situation.number);
+      decide.mockClear();
+      return numbers.sort((a, b) => a - b);
+    },
+    async events(number: number) {
+      return (await app.store.ledger.read({ repository: REPOSITORY.id, number })).map(({ event }) => event);
+    },
+    async wake(...numbers: number[]) {
+      await app.store.keys.want(REPOSITORY.id, numbers);
+      await app.service.idle();
+    },
+    async deliver(event: string, fields: object, id = `guid-${++deliveries}`) {
+      await app.service.receive({ id, event, payload: payload(fields) });
+      await app.service.idle();
+    },
+    async advance(milliseconds: number) {
+      clock.advance(milliseconds);
+      await app.service.idle();
+    },
+    async restart(sweepSeconds = 0) {
+      await app.service.close();
+      await app.store.close();
+      Object.assign(app, await boot(sweepSeconds));
+      await app.service.idle();
+    },
+  };
+  onTestFinished(async () => {
+    await app.service.close();
+    await app.store.close();
+    expect(errors).toEqual([]);
+  });
+  return app;
+}

@@ -1,0 +1,84 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { systemClock } from "../../src/app/clock.ts";
+import { Scheduler } from "../../src/app/scheduler.ts";
+import { latch, ManualClock, START } from "./harness.ts";
+
+const key = (number: number) => ({ repository: 1, number });
+
+function schedule(run: (number: number) => Promise<number | null>) {
+  const clock = new ManualClock();
+  const started: number[] = [];
+  const onError = vi.fn();
+  const scheduler = new Scheduler({
+    clock,
+    onError,
+    work({ number }) {
+      started.push(number);
+      return run(number);
+    },
+  });
+  return { scheduler, clock, started, onError };
+}
+
+afterEach(() => void vi.useRealTimers());
+
+test("keys run side by side, but each only once at a time", async () => {
+  const { open, opened } = latch();
+  const { scheduler, started } = schedule(() => opened.then(() => null));
+  for (const number of [1, 1, 2, 1]) scheduler.wake(key(number));
+  expect(started).toEqual([1, 2]);
+  expect(scheduler.isIdle()).toBe(false);
+  open();
+  await scheduler.idle();
+  expect(started).toEqual([1, 2, 1]);
+});
+
+test("a key with more to do goes behind those that are waiting", async () => {
+  const { open, opened } = latch();
+  const { scheduler, started } = schedule(async (number) => {
+    if (number === 1) return started.length < 10 ? START : null;
+    if (number <= 8) await opened;
+    return null;
+  });
+  for (let number = 1; number <= 9; number++) scheduler.wake(key(number));
+  await vi.waitFor(() => expect(started).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 1]));
+  open();
+  await scheduler.idle();
+});
+
+test("a run that crashes is reported and comes round again", async () => {
+  const { scheduler, clock, started, onError } = schedule(() => Promise.reject(new Error("disk full")));
+  scheduler.wake(key(1));
+  await scheduler.idle();
+  expect(onError).toHaveBeenCalledExactlyOnceWith(new Error("disk full"), key(1));
+  clock.advance(30_000);
+  await scheduler.idle();
+  expect(started).toEqual([1, 1]);
+});
+
+test("closing waits for what is running, starts nothing more and leaves no timer", async () => {
+  const { open, opened } = latch();
+  const { scheduler, clock, started } = schedule(() => opened.then(() => START + 1000));
+  for (let number = 1; number <= 20; number++) scheduler.wake(key(number));
+  const closed = scheduler.close();
+  expect(scheduler.isIdle()).toBe(false);
+  open();
+  await closed;
+  expect(started).toHaveLength(8);
+  expect(clock.timers.size).toBe(0);
+  expect(scheduler.isIdle()).toBe(true);
+});
+
+test("the system clock waits longer than a timer can, and can be cancelled", () => {
+  vi.useFakeTimers();
+  const month = 30 * 24 * 3_600_000;
+  const [kept, cancelled] = [vi.fn(), vi.fn()];
+  systemClock.at(Date.now() + month, kept);
+  const cancel = systemClock.at(Date.now() + month, cancelled);
+  vi.advanceTimersByTime(month - 1);
+  expect(kept).not.toHaveBeenCalled();
+  cancel();
+  vi.advanceTimersByTime(1);
+  expect(kept).toHaveBeenCalledOnce();
+  expect(cancelled).not.toHaveBeenCalled();
+});

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { note } from "../store/fixtures.ts";
+import { decided, REPOSITORY, START, startService } from "./harness.ts";
+
+const item = (number: number, isPull: boolean, ...labels: string[]) => ({
+  number,
+  isPull,
+  labels,
+  updatedAt: START,
+});
+
+test("a sweep wakes changed pull requests, tasks, issues with a ledger, and active keys", async () => {
+  const app = await startService(({ number, ledger }) =>
+    decided({ isActive: number === 1, events: ledger.length === 0 ? [note("seen")] : [] }),
+  );
+  await app.wake(1, 2, 3);
+  app.takeDecided();
+  app.client.updatedSince.mockResolvedValue([
+    item(2, false),
+    item(4, true),
+    item(5, false, "slicewise"),
+    item(6, false, "bug"),
+  ]);
+  await app.service.sweep();
+  await app.service.idle();
+  expect(app.takeDecided()).toEqual([1, 2, 4, 5]);
+});
+
+test("sweeps start from the beginning, then overlap, and pass over nothing after a failure", async () => {
+  const app = await startService();
+  await app.restart(60);
+  app.client.updatedSince.mockRejectedValueOnce(new Error("502"));
+  for (let minute = 0; minute < 3; minute++) await app.advance(60_000);
+  expect(app.client.updatedSince.mock.calls.flat()).toEqual([null, START - 120_000, START - 120_000, START]);
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("sweeping goes on after the repositories could not be listed", async () => {
+  const app = await startService();
+  app.github.repositories.mockRejectedValueOnce(new Error("502"));
+  await app.restart(60);
+  await app.advance(60_000);
+  expect(app.client.updatedSince).toHaveBeenCalledOnce();
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("a repository whose list fails stops neither its active keys nor the other repositories", async () => {
+  const app = await startService(() => decided({ isActive: true }));
+  await app.wake(1);
+  app.takeDecided();
+  app.github.repositories.mockResolvedValue([REPOSITORY, { ...REPOSITORY, id: 2 }]);
+  app.client.updatedSince.mockRejectedValueOnce(new Error("502")).mockResolvedValueOnce([item(7, true)]);
+  await app.service.sweep();
+  await app.service.idle();
+  expect(app.takeDecided()).toEqual([1, 7]);
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+const added = [{ id: 2, name: "new", full_name: "owner/new" }];
+
+test.each([
+  ["installation", "created", { repositories: added }, ["new"]],
+  ["installation_repositories", "added", { repositories_added: added }, ["new"]],
+  ["installation", "unsuspend", {}, ["sample"]],
+  ["installation", "deleted", { repositories: added }, []],
+])("%s.%s sweeps what the App has gained", async (event, action, fields, names) => {
+  const app = await startService();
+  await app.deliver(event, { action, ...fields });
+  expect(app.github.repository.mock.calls.map(([ref]) => `${ref.owner}/${ref.name}`)).toEqual(
+    names.map((name) => `owner/${name}`),
+  );
+});

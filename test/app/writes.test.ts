@@ -1,0 +1,163 @@
+import { expect, test } from "vitest";
+import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
+import { RateLimited, Refusal } from "../../src/github/errors.ts";
+import { decided, START, startService } from "./harness.ts";
+
+const hello: NamedWrite = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } };
+const react: NamedWrite = { name: "react", write: { kind: "react", commentId: "C1" } };
+const labels: Projection = { kind: "labels", issue: 1, add: ["sw:phase/plan"], remove: [] };
+
+/** Asks for each write until it is done, and for a minute after a refusal does not. */
+async function wanting(writes: NamedWrite[]) {
+  const app = await startService(({ ledger, now }) => {
+    const isWanted = ({ name }: NamedWrite) =>
+      !ledger.some(
+        ({ at, event }) =>
+          (event.type === "write.done" || (event.type === "write.refused" && now < at + 60_000)) &&
+          event.name === name,
+      );
+    return decided({ writes: writes.filter(isWanted), projections: [labels] });
+  });
+  return Object.assign(app, {
+    history: async () => (await app.events(1)).map(({ type }) => type.replace("write.", "")),
+    markers: () => app.client.send.mock.calls.map(([, marker]) => marker),
+  });
+}
+
+test("a creation is on record before it is sent, and a step only after", async () => {
+  const app = await wanting([hello, react]);
+  const recorded: unknown[] = [];
+  app.client.send.mockImplementationOnce(async () => {
+    recorded.push(...(await app.events(1)));
+    return { id: "7" };
+  });
+  await app.wake(1);
+  expect(recorded).toEqual([{ type: "write.intended", name: "hello", marker: app.markers()[0] }]);
+  expect((await app.events(1)).slice(1)).toEqual([
+    { type: "write.done", name: "hello", receipt: { id: "7" } },
+    { type: "write.done", name: "react", receipt: { id: "sent" } },
+  ]);
+});
+
+test("a name that is done is never sent again", async () => {
+  const app = await startService(() => decided({ writes: [hello, hello, react] }));
+  await app.wake(1);
+  await app.wake(1);
+  expect(app.client.send).toHaveBeenCalledTimes(2);
+});
+
+test("a creation whose reply was lost is found, even by the next process", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  app.client.find.mockResolvedValue({ id: "found" });
+  await app.wake(1);
+  expect(app.takeErrors()).toEqual(["502"]);
+
+  await app.restart();
+  await app.advance(2000);
+  expect(app.client.find.mock.calls).toEqual([[hello.write, app.markers()[0], START]]);
+  expect(app.client.send).toHaveBeenCalledOnce();
+  expect((await app.events(1)).at(-1)).toEqual({
+    type: "write.done",
+    name: "hello",
+    receipt: { id: "found" },
+  });
+});
+
+test("one that a lagging list hid at first is found by the second look", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  app.client.find.mockResolvedValueOnce(null).mockResolvedValueOnce({ id: "found" });
+  await app.wake(1);
+  await app.advance(2000);
+  await app.advance(10_000);
+  expect(await app.history()).toEqual(["intended", "missed", "done"]);
+  expect(app.client.send).toHaveBeenCalledOnce();
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("it is sent again, with the same marker, only after two misses that wakes cannot hurry", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  await app.wake(1);
+  await app.wake(1);
+  await app.advance(9999);
+  await app.wake(1);
+  expect(await app.history()).toEqual(["intended", "missed"]);
+
+  await app.advance(1);
+  expect(await app.history()).toEqual(["intended", "missed", "missed", "intended", "done"]);
+  expect(app.markers()).toEqual([app.markers()[0], app.markers()[0]]);
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("a look that fails is not a miss", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  app.client.find.mockRejectedValue(new Error("503"));
+  await app.wake(1);
+  await app.advance(60_000);
+  await app.advance(60_000);
+  expect(await app.history()).toEqual(["intended"]);
+  expect(app.takeErrors()).toEqual(["502", "503", "503"]);
+});
+
+test("a creation that always fails is sent ever more seldom", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValue(new Error("502"));
+  await app.wake(1);
+  for (let step = 0; step < 60; step++) await app.advance(10_000);
+  expect(app.takeErrors()).toHaveLength(6);
+});
+
+test("a missing write holds up neither the other writes nor the labels", async () => {
+  const app = await wanting([hello, react]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  await app.wake(1);
+  expect(await app.history()).toEqual(["intended", "done", "missed"]);
+  expect(app.client.project.mock.calls).toEqual([[labels]]);
+  expect(app.decide).toHaveBeenCalledTimes(2);
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("a refusal is recorded, and a later try needs no look and keeps the marker", async () => {
+  const app = await wanting([hello]);
+  app.client.send.mockRejectedValueOnce(new Refusal(403, "Locked"));
+  await app.wake(1);
+  expect((await app.events(1)).at(-1)).toEqual({
+    type: "write.refused",
+    name: "hello",
+    status: 403,
+    message: "Locked",
+  });
+
+  await app.advance(60_000);
+  await app.wake(1);
+  expect(await app.history()).toEqual(["intended", "refused", "intended", "done"]);
+  expect(app.markers()).toEqual([app.markers()[0], app.markers()[0]]);
+});
+
+test("after a rate limit nothing is asked of GitHub until it ends, and then the write goes at once", async () => {
+  const app = await wanting([hello, react]);
+  app.client.send.mockRejectedValueOnce(new RateLimited(START + 5000));
+  await app.wake(1);
+  await app.advance(4999);
+  await app.wake(1);
+  expect(app.client.snapshot).toHaveBeenCalledOnce();
+  expect(app.client.send).toHaveBeenCalledOnce();
+
+  await app.advance(1);
+  expect(app.client.send).toHaveBeenCalledTimes(3);
+  expect(app.client.find).not.toHaveBeenCalled();
+  expect(app.takeErrors()).toEqual([expect.stringContaining("rate limit")]);
+});
+
+test("a step that fails is simply tried again", async () => {
+  const app = await wanting([react]);
+  app.client.send.mockRejectedValueOnce(new Error("502"));
+  await app.wake(1);
+  expect(await app.history()).toEqual([]);
+  await app.advance(2000);
+  expect(await app.history()).toEqual(["done"]);
+  expect(app.takeErrors()).toEqual(["502"]);
+});

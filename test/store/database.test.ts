@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { sql } from "kysely";
+import { expect, test } from "vitest";
+import { openDatabase } from "../../src/store/database.ts";
+import { openStore } from "../../src/store/store.ts";
+import { note, temporaryFile, temporaryFolder, temporaryStore } from "./fixtures.ts";
+
+const key = { repository: 5_000_000_000, number: 7 };
+
+test("a closed store leaves one file, which reopens in the same process with all that it held", async () => {
+  const file = temporaryFile();
+  const first = await openStore(file);
+  const events = [note("nul \0, quote ' and 🍰")];
+  const ledger = await first.ledger.append(key, { after: [], events, at: 1_800_000_000_000 });
+  await first.keys.want(key.repository, [key.number]);
+  await first.close();
+  expect(readdirSync(dirname(file))).toEqual(["slicewise.db"]);
+
+  const second = await temporaryStore(file);
+  expect(await second.ledger.read(key)).toEqual(ledger);
+  expect(await second.keys.unfinished()).toEqual([key]);
+});
+
+test("a second server on one file is refused, and the first carries on", async () => {
+  const file = temporaryFile();
+  await (await openStore(file)).close();
+  const first = await temporaryStore(file);
+  await expect(openStore(file)).rejects.toThrow(/another Slicewise server has it open/);
+  expect(await first.ledger.append(key, { after: [], events: [note("still here")], at: 1 })).toHaveLength(1);
+});
+
+test("commits are synced to the disk", async () => {
+  const db = await openDatabase(temporaryFile());
+  const { rows } = await sql`pragma synchronous`.execute(db);
+  await db.destroy();
+  expect(rows).toEqual([{ synchronous: 2 }]);
+});
+
+test("a database from a newer release is refused, and let go", async () => {
+  const file = temporaryFile();
+  const db = await openDatabase(file);
+  await sql`insert into kysely_migration values ('9999-later', '2099-01-01T00:00:00.000Z')`.execute(db);
+  await db.destroy();
+  await expect(openStore(file)).rejects.toThrow(/newer release of Slicewise \(migration 9999-later\)/);
+  await expect(openStore(file)).rejects.toThrow(/newer release/);
+});
+
+test("a migration that fails half way changes nothing", async () => {
+  const file = temporaryFile();
+  const db = await openDatabase(file);
+  await sql`delete from kysely_migration`.execute(db);
+  await db.schema.dropTable("ledger").execute();
+  await db.destroy();
+  // Had the first attempt left its `ledger` table behind, the second would fail on that instead.
+  await expect(openStore(file)).rejects.toThrow(/"spend" already exists/);
+  await expect(openStore(file)).rejects.toThrow(/"spend" already exists/);
+});
+
+test.each([
+  ["file:", (file: string) => `file:${file}`],
+  ["file://", (file: string) => pathToFileURL(file).href],
+])("the file can be named by a %s URL", async (_, urlOf) => {
+  const file = join(temporaryFolder(), "my data.db");
+  await temporaryStore(urlOf(file));
+  expect(existsSync(file)).toBe(true);
+});
+
+test("a PostgreSQL URL is refused without repeating its password", async () => {
+  const error = await openStore("postgres://user:hunter2@db.invalid/slicewise").catch(String);
+  expect(error).toMatch(/postgres:\/\/ URL.*only in a file/);
+  expect(error).not.toContain("hunter2");
+});
+
+test("a missing folder and a foreign file are explained", async () => {
+  await expect(openStore(join(temporaryFolder(), "no/such.db"))).rejects.toThrow(/its folder exists/);
+  const file = temporaryFile();
+  writeFileSync(file, "plain text ".repeat(100));
+  await expect(openStore(file)).rejects.toThrow(/not a Slicewise database/);
+});
