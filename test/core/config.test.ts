@@ -14,6 +14,7 @@ test.each([
     "\uFEFFverify:\r\n  - npm test\r\nmerge: manual\r\n",
     { verify: ["npm test"], merge: "manual" },
   ],
+  ["bare CR", "verify: x\rmerge: manual\r", { verify: ["x"], merge: "manual" }],
   ["one string for a list", "verify: npm test", { verify: ["npm test"] }],
   ["an empty entry", "verify:\n  - npm test\n  -\n", { verify: ["npm test"] }],
   ["a block of text", "verify: |\n  cd web\n  npm test\n", { verify: ["cd web\nnpm test"] }],
@@ -82,6 +83,7 @@ test.each([
   ["gate:\n\tslices: MINOR", "Line 2: A tab is used to indent."],
   ["verify: [npm test", "This is not valid YAML"],
   ["merge: auto\n---\nmerge: manual", "Line 2: A second YAML document"],
+  ["verify: x\nagent:\u00A0claude\nmerge: auto", "Line 2: There is a no-break space."],
   ["- npm test", "The file cannot be a list."],
   ["v\0e\0", "Save the file as UTF-8."],
 ])("refuses %j", (text, problem) => {

@@ -14,7 +14,7 @@ export function parseConfig(bytes: Uint8Array): ParsedConfig {
     const problem = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB. Move long commands into scripts.`;
     return { ok: false, problems: [problem] };
   }
-  const source = new TextDecoder().decode(bytes);
+  const source = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const refuse = (problems: readonly Problem[]): ParsedConfig => ({
@@ -24,14 +24,14 @@ export function parseConfig(bytes: Uint8Array): ParsedConfig {
       .map(({ offset, message }) => `Line ${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`),
   });
 
-  const unreadable = encodingProblem(source) ?? syntaxProblem(document) ?? symbolProblem(document);
+  const unreadable = encodingProblem(source) ?? syntaxProblem(document, source) ?? symbolProblem(document);
   if (unreadable) return refuse([unreadable]);
   const { value, problems } = readSettings(document, configSchema);
   return problems.length > 0 ? refuse(problems) : { ok: true, config: configSchema.parse(value ?? {}) };
 }
 
 function encodingProblem(source: string): Problem | null {
-  const offset = source.search(/\uFFFD|[^\P{Cc}\t\r\n]/u);
+  const offset = source.search(/\uFFFD|[^\P{Cc}\t\n]/u);
   return offset < 0 ? null : { offset, message: "This is not plain UTF-8 text. Save the file as UTF-8." };
 }
 
@@ -44,9 +44,11 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
 };
 
 /** Only the first, because the rest mostly follow from it. */
-function syntaxProblem(document: Document): Problem | null {
+function syntaxProblem(document: Document, source: string): Problem | null {
   const [error] = document.errors;
   if (!error) return null;
+  const offset = source.indexOf("\u00A0");
+  if (offset >= 0) return { offset, message: "There is a no-break space. Type an ordinary space instead." };
   const cause = error.message.replace(/\s+/g, " ").slice(0, 120);
   const fallback = `This is not valid YAML (${cause}). Check the indentation and brackets. ${QUOTE_IT}`;
   return { offset: error.pos[0], message: SYNTAX_ADVICE[error.code] ?? fallback };

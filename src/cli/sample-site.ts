@@ -1,0 +1,147 @@
+import { once } from "node:events";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Octokit } from "@octokit/rest";
+import { GATE_CHECK } from "../core/model/checks.ts";
+import { START_LABELS } from "../core/model/labels.ts";
+import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
+import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
+import { PACKAGE_ROOT, sampleFiles, sampleTask } from "./sample.ts";
+
+export const SAMPLE = { owner: "owner", repo: "sample", task: 1 } as const;
+
+const LOOPBACK = "127.0.0.1";
+const SWEEP_SECONDS = 5;
+
+interface SiteOptions extends Pick<StandInOptions, "onEvent"> {
+  readonly agentCommand?: string | undefined;
+  /** Leaves the App for someone else to start. */
+  readonly external?: boolean | undefined;
+  /** Hears the inputs of each workflow run as it starts. */
+  readonly onRun?: (inputs: Readonly<Record<string, string>>) => void;
+  readonly onError: (problem: string) => void;
+}
+
+interface Access {
+  readonly api: string;
+  readonly graphql: string;
+  readonly git: string;
+  readonly repo: string;
+  readonly tokens: Readonly<Record<"maintainer" | "developer" | "visitor" | "coderabbitai[bot]", string>>;
+  /** For `slicewise serve`, where the App is external. */
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface SampleSite extends AsyncDisposable {
+  readonly access: Access;
+  /** Deleted with the site. */
+  readonly folder: string;
+}
+
+/** The stand-in with the sample repository and its task, and the App installed on it. */
+export async function startSampleSite(options: SiteOptions): Promise<SampleSite> {
+  const files = await sampleFiles(options);
+  const cleanUps: (() => Promise<void>)[] = [];
+  async function dispose(): Promise<void> {
+    for (const cleanUp of cleanUps.toReversed()) {
+      await cleanUp().catch((error: unknown) => options.onError(`Failed to clean up: ${messageOf(error)}`));
+    }
+  }
+
+  try {
+    const folder = await mkdtemp(join(tmpdir(), "slicewise-sandbox-"));
+    cleanUps.push(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
+
+    const execute = createWorkflowExecutor();
+    const standIn = await startStandIn({
+      manifest: await readFile(join(PACKAGE_ROOT, "app.yml"), "utf8"),
+      onEvent: options.onEvent,
+      executeRun: (request) => {
+        options.onRun?.(request.inputs);
+        return execute(request);
+      },
+    });
+    cleanUps.push(() => standIn.close());
+
+    const access = await addSample(standIn, files);
+    const databaseUrl = join(folder, "slicewise.db");
+    if (options.external) {
+      const env = await expectExternalApp(standIn, databaseUrl);
+      return { access: { ...access, env }, folder, [Symbol.asyncDispose]: dispose };
+    }
+
+    const { startApp } = await import("../app/app.ts");
+    const app = await startApp({
+      appId: standIn.app.id,
+      privateKey: standIn.app.privateKey,
+      webhookSecret: standIn.app.webhookSecret,
+      apiUrl: standIn.apiUrl,
+      databaseUrl,
+      port: 0,
+      sweepSeconds: SWEEP_SECONDS,
+      writeGapMs: 0,
+      logLevel: "silent",
+      onError: (error, doing) => options.onError(`Failed ${doing}: ${messageOf(error)}`),
+    });
+    cleanUps.push(() => app.close());
+    standIn.setWebhookUrl(app.webhookUrl);
+    return { access, folder, [Symbol.asyncDispose]: dispose };
+  } catch (error) {
+    await dispose();
+    throw error;
+  }
+}
+
+async function addSample(standIn: StandIn, files: ReadonlyMap<string, Uint8Array | string>): Promise<Access> {
+  const { owner, repo } = SAMPLE;
+  const tokenOf = (login: string): string => standIn.createAccount(login).token;
+  const tokens = {
+    maintainer: tokenOf("maintainer"),
+    developer: tokenOf("developer"),
+    visitor: tokenOf("visitor"),
+    "coderabbitai[bot]": tokenOf("coderabbitai[bot]"),
+  };
+  const { fullName, gitUrl } = await standIn.createRepository({
+    owner,
+    name: repo,
+    files,
+    collaborators: { maintainer: "admin", developer: "write", visitor: "read" },
+    requiredChecks: [{ context: GATE_CHECK, appId: standIn.app.id }],
+  });
+
+  const { issues } = new Octokit({ baseUrl: standIn.apiUrl, auth: tokens.maintainer });
+  for (const name of START_LABELS) await issues.createLabel({ owner, repo, name, color: "5319e7" });
+  await issues.create({ owner, repo, ...(await sampleTask()) });
+  return { api: standIn.apiUrl, graphql: standIn.graphqlUrl, git: gitUrl, repo: fullName, tokens };
+}
+
+async function expectExternalApp(standIn: StandIn, databaseUrl: string): Promise<Record<string, string>> {
+  const port = await freePort();
+  standIn.setWebhookUrl(`http://${LOOPBACK}:${port}/api/github/webhooks`);
+  return {
+    APP_ID: String(standIn.app.id),
+    // Probot's one-line form, which survives shells and .env files.
+    PRIVATE_KEY: Buffer.from(standIn.app.privateKey).toString("base64"),
+    WEBHOOK_SECRET: standIn.app.webhookSecret,
+    GITHUB_API_URL: standIn.apiUrl,
+    HOST: LOOPBACK,
+    PORT: String(port),
+    DATABASE_URL: databaseUrl,
+    SLICEWISE_WRITE_GAP_MS: "0",
+    SLICEWISE_SWEEP_SECONDS: String(SWEEP_SECONDS),
+  };
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, LOOPBACK);
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  return port;
+}
+
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

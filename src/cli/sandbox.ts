@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { agentCommandOption, shellQuote } from "./agent-command.ts";
+import type { SampleSite } from "./sample-site.ts";
+import { stopSignal } from "./stop-signal.ts";
+
+interface SandboxOptions {
+  readonly json?: boolean;
+  readonly external?: boolean;
+  readonly agentCommand?: string;
+}
+
+export function addSandboxCommand(program: Command): void {
+  program
+    .command("sandbox")
+    .description("keep the App and a local stand-in for GitHub up, for any GitHub client to drive")
+    .option("--json", "print one line of JSON when ready")
+    .option("--external", "do not start the App; print the variables that `slicewise serve` needs")
+    .addOption(agentCommandOption())
+    .action(runSandbox);
+}
+
+async function runSandbox({ json, external, agentCommand }: SandboxOptions): Promise<void> {
+  const signal = stopSignal();
+  const { startSampleSite } = await import("./sample-site.ts");
+  await using site = await startSampleSite({ agentCommand, external, onError: console.error });
+  const { access } = site;
+  console.log(json ? JSON.stringify(access) : instructions(access, agentCommand === undefined));
+  if (!signal.aborted) await once(signal, "abort");
+}
+
+function instructions(
+  { api, graphql, git, repo, tokens, env }: SampleSite["access"],
+  isScripted: boolean,
+): string {
+  const curl = `curl -H 'Authorization: Bearer ${tokens.maintainer}' ${api}/repos/${repo}/issues/1`;
+  const variables = Object.entries(env ?? {}).map(([name, value]) => `  ${name}=${shellQuote(value)} \\`);
+  return [
+    `A stand-in for GitHub is serving ${repo}.${isScripted ? " Its agent is scripted, and calls no model." : ""}`,
+    "",
+    `  REST     ${api}`,
+    `  GraphQL  ${graphql}`,
+    `  git      ${git}`,
+    "",
+    "Tokens, which are also the passwords for git:",
+    ...Object.entries(tokens).map(([login, token]) => `  ${login.padEnd(18)} ${token}`),
+    ...(env ? ["", "Start the App in another terminal:", ...variables, "  slicewise serve"] : []),
+    "",
+    "Start the task:",
+    `  ${curl}/labels --json '{"labels":["slicewise"]}'`,
+    "Read its status, and then its plan:",
+    `  ${curl}/comments`,
+    "Accept the plan, and later the result:",
+    `  ${curl}/comments --json '{"body":"/uat accept"}'`,
+    "",
+    "Ctrl-C stops the sandbox and deletes all that is in it.",
+  ].join("\n");
+}

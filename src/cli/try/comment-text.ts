@@ -1,0 +1,46 @@
+import MarkdownIt from "markdown-it";
+
+const markdown = new MarkdownIt({ html: true });
+
+/** A comment as GitHub shows it at first sight: no hidden markers, folded sections or escapes. */
+export function commentText(body: string): string {
+  const lines = body.split(/\r?\n/);
+  const fenced = new Set(
+    fencesOf(body).flatMap(({ start, end }) => Array.from({ length: end - start }, (_, n) => start + n)),
+  );
+  let depth = 0;
+  const shown = lines.flatMap((line, index) => {
+    if (fenced.has(index)) return depth > 0 ? [] : [line];
+    const wasFolded = depth > 0 || /^\s*<details\b/.test(line);
+    depth += Number(/^\s*<details\b/.test(line)) - Number(depth > 0 && /(?<!\\)<\/details>\s*$/.test(line));
+    return wasFolded ? [] : [plainLine(line)];
+  });
+  return shown
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
+}
+
+/** One line of Markdown without its emphasis, link targets, tags and escapes. Code keeps its backticks. */
+export function plainLine(line: string): string {
+  const tokens = markdown.parseInline(line, {})[0]?.children ?? [];
+  const pieces = tokens.map(({ type, content }) => {
+    if (type === "code_inline") return `\`${content}\``;
+    if (type === "html_inline") return content.startsWith("<br") ? " " : "";
+    return content;
+  });
+  return pieces.join("").replace(/[\u200B\u2060]/g, "");
+}
+
+/** Whether the comment offers this command in a code block of its own. */
+export function offersCommand(body: string, command: string): boolean {
+  return fencesOf(body).some(({ content }) => content.trim() === command);
+}
+
+function fencesOf(body: string): { start: number; end: number; content: string }[] {
+  return markdown
+    .parse(body, {})
+    .flatMap(({ type, map, content }) =>
+      type === "fence" && map ? [{ start: map[0], end: map[1], content }] : [],
+    );
+}

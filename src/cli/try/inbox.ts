@@ -1,0 +1,47 @@
+import { NEEDS_YOU_LABEL, phaseLabel } from "../../core/model/labels.ts";
+import { offersCommand } from "./comment-text.ts";
+import type { Activity } from "./events.ts";
+
+export interface Notice {
+  readonly kind: "plan" | "result" | "stuck" | "done";
+  /** The issue or pull request that the comment is on. */
+  readonly number: number;
+  readonly body: string;
+}
+
+/** What the maintainer of one task would be notified of: a request to act, or the end. */
+export class Inbox {
+  readonly #task: number;
+  readonly #mention: RegExp;
+  #labels: readonly string[] = [];
+  #isClosed = false;
+  #unread: { number: number; body: string } | null = null;
+  #lastOnTask = "";
+
+  constructor(task: number, maintainer: string) {
+    this.#task = task;
+    this.#mention = new RegExp(`@${maintainer}\\b`);
+  }
+
+  receive({ kind, issue, comment, sender }: Activity): void {
+    if (issue?.number === this.#task) {
+      this.#labels = issue.labels.map(({ name }) => name);
+      this.#isClosed = issue.state === "closed";
+    }
+    if (kind !== "issue_comment.created" || !issue || !comment || sender?.type !== "Bot") return;
+    if (issue.number === this.#task) this.#lastOnTask = comment.body;
+    if (this.#mention.test(comment.body)) this.#unread = { number: issue.number, body: comment.body };
+  }
+
+  /** Each request is handed out once, when both its comment and the label are there. */
+  take(): Notice | null {
+    if (this.#isClosed && this.#labels.includes(phaseLabel("done"))) {
+      return { kind: "done", number: this.#task, body: this.#lastOnTask };
+    }
+    const request = this.#unread;
+    if (!request || !this.#labels.includes(NEEDS_YOU_LABEL)) return null;
+    this.#unread = null;
+    if (!offersCommand(request.body, "/uat accept")) return { kind: "stuck", ...request };
+    return { kind: request.number === this.#task ? "plan" : "result", ...request };
+  }
+}

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { GATE_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
+import { isStartLabel, PHASES, phaseLabel } from "../../core/model/labels.ts";
+import type { Ticket } from "../../ticket/ticket.ts";
+import { plainLine } from "./comment-text.ts";
+import type { Activity } from "./events.ts";
+import { paint, printable, type Tone } from "./terminal.ts";
+
+export interface Entry {
+  readonly topic: string;
+  readonly text: string;
+  readonly tone?: Tone;
+}
+
+const LONGEST_TEXT = 96;
+
+export function formatEntry({ topic, text, tone = "plain" }: Entry, elapsedMs: number): string {
+  const seconds = Math.floor(elapsedMs / 1000);
+  const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const line = printable(text).replace(/\s+/g, " ").trim();
+  const short = line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT - 1)}…` : line;
+  return `${paint(time.padStart(5), "quiet")}  ${paint(`${topic.padEnd(8)} ${short}`, tone)}`;
+}
+
+const sliceContext = z.object({ slice: z.object({ id: z.string() }) });
+
+/** Picks out of a task's webhooks what a person would want to hear, and says each thing once. */
+export class Timeline {
+  readonly #task: number;
+  readonly #pullByHead = new Map<string, number>();
+  readonly #lastConclusions = new Map<string, string>();
+
+  constructor(task: number) {
+    this.#task = task;
+  }
+
+  describeRun(ticket: Ticket): Entry {
+    const pull = this.#pullByHead.get(ticket.head);
+    const onPull = pull === undefined ? "" : ` on #${pull}`;
+    if (ticket.kind === "verify") return { topic: "run", text: `verification${onPull}`, tone: "quiet" };
+    const [call] = ticket.calls;
+    const who = ticket.calls.length > 1 ? `${ticket.calls.length} ${call?.role}s` : `${call?.role}`;
+    const slice = sliceContext.safeParse(call?.context).data?.slice.id;
+    const where = slice && (call?.role === "builder" || !onPull) ? ` on slice ${slice}` : onPull;
+    return { topic: "run", text: who + where, tone: "quiet" };
+  }
+
+  describe(activity: Activity): Entry | null {
+    return (
+      this.#ofPull(activity) ?? this.#ofIssue(activity) ?? this.#ofCheck(activity) ?? ofFailedRun(activity)
+    );
+  }
+
+  #ofIssue({ kind, issue, label, sender, comment, blocked_issue, blocking_issue }: Activity): Entry | null {
+    if (kind === "issue_dependencies.blocked_by_added" && blocked_issue && blocking_issue) {
+      return { topic: "issue", text: `#${blocked_issue.number} is blocked by #${blocking_issue.number}` };
+    }
+    if (!issue) return null;
+    if (kind === "issues.opened") return { topic: "issue", text: `#${issue.number} opened: ${issue.title}` };
+    if (kind === "issues.closed") return { topic: "issue", text: `#${issue.number} closed` };
+    if (kind === "issue_comment.created" && comment && sender?.type === "User") {
+      return { topic: "you", text: `comment on #${issue.number}: ${comment.body}` };
+    }
+    if (kind !== "issues.labeled" || issue.number !== this.#task || !label) return null;
+    if (isStartLabel(label.name))
+      return { topic: "you", text: `add the label ${label.name} to #${issue.number}` };
+    const phase = PHASES.find((candidate) => phaseLabel(candidate) === label.name);
+    return phase ? { topic: "phase", text: phase, tone: "heading" } : null;
+  }
+
+  #ofPull({ kind, pull_request: pull, comment }: Activity): Entry | null {
+    if (!pull) return null;
+    const { number, base } = pull;
+    this.#pullByHead.set(pull.head.sha, number);
+    if (kind === "pull_request.opened") return { topic: "PR", text: `#${number} opened: ${pull.title}` };
+    if (kind === "pull_request.synchronize") return { topic: "PR", text: `#${number} has a new commit` };
+    if (kind === "pull_request.closed") {
+      return pull.merged
+        ? { topic: "merge", text: `#${number} merged into ${base.ref}`, tone: "good" }
+        : { topic: "PR", text: `#${number} closed without a merge`, tone: "bad" };
+    }
+    if (kind !== "pull_request_review_comment.created" || !comment) return null;
+    const said = plainLine(comment.body.trim().split("\n")[0] ?? "");
+    return comment.in_reply_to_id
+      ? { topic: "reply", text: `#${number} ${said}` }
+      : { topic: "finding", text: `#${number} ${said} (${comment.path}:${comment.line})`, tone: "bad" };
+  }
+
+  #ofCheck({ check_run: check }: Activity): Entry | null {
+    const pull = check && this.#pullByHead.get(check.head_sha);
+    if (!check?.conclusion || pull === undefined) return null;
+    if (check.name !== GATE_CHECK && check.name !== VERIFY_CHECK) return null;
+    const key = `${check.name} ${check.head_sha}`;
+    if (this.#lastConclusions.get(key) === check.conclusion) return null;
+    this.#lastConclusions.set(key, check.conclusion);
+
+    const isGreen = check.conclusion === "success";
+    return {
+      topic: check.name === GATE_CHECK ? "gate" : "verify",
+      text: `#${pull} ${isGreen ? "green" : "red"}: ${check.output.title ?? check.conclusion}`,
+      tone: isGreen ? "good" : "bad",
+    };
+  }
+}
+
+function ofFailedRun({ kind, workflow_run: run }: Activity): Entry | null {
+  if (kind !== "workflow_run.completed" || !run || run.conclusion === "success") return null;
+  return { topic: "run", text: `${run.display_title} ended in ${run.conclusion}`, tone: "bad" };
+}

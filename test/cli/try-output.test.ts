@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { commentText } from "../../src/cli/try/comment-text.ts";
+import { readActivity } from "../../src/cli/try/events.ts";
+import { Inbox } from "../../src/cli/try/inbox.ts";
+import { formatEntry, Timeline } from "../../src/cli/try/timeline.ts";
+
+const bot = { login: "slicewise[bot]", type: "Bot" };
+const issue = (number: number, ...labels: string[]) => ({
+  number,
+  title: "A task",
+  state: "open",
+  labels: labels.map((name) => ({ name })),
+});
+const commented = (on: object, body: string) =>
+  readActivity("issue_comment", { action: "created", sender: bot, issue: on, comment: { id: 1, body } });
+const labelled = (on: object) => readActivity("issues", { action: "labeled", sender: bot, issue: on });
+
+test("a comment is shown without its folds, markers and escapes, and with its code as written", () => {
+  const body = [
+    "**Plan** for [the task](https://example.com): a\\_b &lt; c",
+    "<details><summary>More</summary>",
+    "",
+    "```\n</details>\n```",
+    "Hidden",
+    "</details>",
+    "",
+    "```\n<details> **as typed**\n```",
+    "<!-- slicewise:1 -->",
+  ].join("\n");
+  expect(commentText(body)).toBe("Plan for the task: a_b < c\n\n```\n<details> **as typed**\n```");
+});
+
+test("an entry is one line, with no control characters", () => {
+  const text = "a\u001B[2J\u001B]0;title\u0007b\r\nc\u202E\u0008";
+  expect(formatEntry({ topic: "PR", text }, 65_400)).toBe(" 1:05  PR       ab c");
+});
+
+test("a gate is mentioned only when its verdict changes", () => {
+  const timeline = new Timeline(1);
+  const branch = { ref: "main", sha: "a" };
+  const pull_request = { number: 5, title: "A slice", head: branch, base: branch };
+  timeline.describe(readActivity("pull_request", { action: "opened", pull_request }));
+  const lines = [null, "failure", "failure", "success"].map((conclusion) => {
+    const check_run = { name: "slicewise / gate", head_sha: "a", conclusion, output: { title: "Why" } };
+    return timeline.describe(readActivity("check_run", { action: "completed", check_run }))?.text;
+  });
+  expect(lines).toEqual([undefined, "#5 red: Why", undefined, "#5 green: Why"]);
+});
+
+test.each([
+  ["plan", 1, "@maintainer\n```\n/uat accept\n```"],
+  ["result", 9, "@maintainer\n```text\n/uat accept\n```"],
+  ["stuck", 1, "@maintainer, `/uat accept` will not help."],
+])("a %s notice comes once, after the label", (kind, number, body) => {
+  const inbox = new Inbox(1, "maintainer");
+  inbox.receive(commented(issue(number), body));
+  expect(inbox.take()).toBeNull();
+  inbox.receive(labelled(issue(1, "sw:needs-you")));
+  expect([inbox.take(), inbox.take()]).toEqual([{ kind, number, body }, null]);
+});
