@@ -10,4 +10,6 @@ export interface AgentInput {
 }
 
 /** Plays one role. Rejects for a role, or a task to plan, that the script does not cover. */
-export function respond(input: AgentInput): Promise<{ report: any; usage: { usd: number } }>;
+export function respond(
+  input: AgentInput,
+): Promise<{ report: Record<string, unknown>; usage: { usd: number } }>;

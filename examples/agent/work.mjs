@@ -25,8 +25,9 @@ export async function build({ slice }, workspace) {
 }
 
 export async function fix({ findings, failedVerification }, workspace) {
-  const answers = findings.map(answer);
-  if (findings.some(isAboutBug) && (await findBug(workspace))) {
+  const canMend = findings.some(isAboutBug) && (await findBug(workspace)) !== null;
+  const answers = findings.map((finding) => answer(finding, canMend));
+  if (canMend) {
     await applySolution(workspace, "s1-fix");
     const summary =
       "The whole part of 1 1/2 was joined to the fraction as text. It is now added as a number.";
@@ -39,9 +40,13 @@ export async function fix({ findings, failedVerification }, workspace) {
   return { ...report, answers };
 }
 
-function answer(finding) {
-  const [outcome, explanation] = isAboutBug(finding)
-    ? ["fixed", "`whole` was a string. It now goes through Number(), and a new test doubles 1 1/2 cup to 3."]
-    : ["disputed", "This agent is scripted, so it cannot act on this finding. Nothing was changed for it."];
+function answer(finding, canMend) {
+  const [outcome, explanation] =
+    canMend && isAboutBug(finding)
+      ? [
+          "fixed",
+          "`whole` was a string. It now goes through Number(), and a new test doubles 1 1/2 cup to 3.",
+        ]
+      : ["disputed", "This agent is scripted, so it cannot act on this finding. Nothing was changed for it."];
   return { id: finding.id, outcome, explanation };
 }

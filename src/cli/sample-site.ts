@@ -38,6 +38,8 @@ export interface SampleSite extends AsyncDisposable {
   readonly access: Access;
   /** Deleted with the site. */
   readonly folder: string;
+  /** Whether nothing is under way, in the stand-in or in an App that was started here. */
+  isIdle(): boolean;
 }
 
 /** The stand-in with the sample repository and its task, and the App installed on it. */
@@ -69,7 +71,12 @@ export async function startSampleSite(options: SiteOptions): Promise<SampleSite>
     const databaseUrl = join(folder, "slicewise.db");
     if (options.external) {
       const env = await expectExternalApp(standIn, databaseUrl);
-      return { access: { ...access, env }, folder, [Symbol.asyncDispose]: dispose };
+      return {
+        access: { ...access, env },
+        folder,
+        isIdle: () => standIn.isIdle(),
+        [Symbol.asyncDispose]: dispose,
+      };
     }
 
     const { startApp } = await import("../app/app.ts");
@@ -87,7 +94,7 @@ export async function startSampleSite(options: SiteOptions): Promise<SampleSite>
     });
     cleanUps.push(() => app.close());
     standIn.setWebhookUrl(app.webhookUrl);
-    return { access, folder, [Symbol.asyncDispose]: dispose };
+    return { access, folder, isIdle: () => standIn.isIdle() && app.isIdle(), [Symbol.asyncDispose]: dispose };
   } catch (error) {
     await dispose();
     throw error;

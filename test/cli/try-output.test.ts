@@ -58,3 +58,11 @@ test.each([
   inbox.receive(labelled(issue(1, "sw:needs-you")));
   expect([inbox.take(), inbox.take()]).toEqual([{ kind, number, body }, null]);
 });
+
+test("a command that is turned down leaves the maintainer with the reply", () => {
+  const inbox = new Inbox(1, "maintainer");
+  inbox.receive(commented(issue(1, "sw:needs-you"), "There is no such command."));
+  expect(inbox.stillWaiting()).toEqual({ kind: "stuck", number: 1, body: "There is no such command." });
+  inbox.receive(labelled(issue(1, "sw:phase/build")));
+  expect(inbox.stillWaiting()).toBeNull();
+});

@@ -1,8 +1,8 @@
 import { isCancel, select, text } from "@clack/prompts";
-import type { Notice } from "./inbox.ts";
+import { ACCEPT, type Notice } from "./inbox.ts";
 
 /** The command that the person wants posted in reply; null if they stop. */
-export async function askWhatToDo({ kind }: Notice, signal: AbortSignal): Promise<string | null> {
+export async function askWhatToDo(kind: Notice["kind"], signal: AbortSignal): Promise<string | null> {
   const stop = { value: "stop", label: "Stop" };
   const choice = await select({
     signal,
@@ -15,12 +15,12 @@ export async function askWhatToDo({ kind }: Notice, signal: AbortSignal): Promis
             stop,
           ]
         : [
-            { value: "accept", label: "Accept", hint: "/uat accept" },
+            { value: "accept", label: "Accept", hint: ACCEPT },
             { value: "fix", label: "Ask for a fix", hint: "/uat fix …" },
             stop,
           ],
   });
-  if (choice === "accept") return "/uat accept";
+  if (choice === "accept") return ACCEPT;
   if (choice === "retry") return "/sw retry";
   if (choice !== "fix" && choice !== "other") return null;
 

@@ -2,6 +2,8 @@ import { NEEDS_YOU_LABEL, phaseLabel } from "../../core/model/labels.ts";
 import { offersCommand } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
 
+export const ACCEPT = "/uat accept";
+
 export interface Notice {
   readonly kind: "plan" | "result" | "stuck" | "done";
   /** The issue or pull request that the comment is on. */
@@ -16,6 +18,7 @@ export class Inbox {
   #labels: readonly string[] = [];
   #isClosed = false;
   #unread: { number: number; body: string } | null = null;
+  #latest: { number: number; body: string } | null = null;
   #lastOnTask = "";
 
   constructor(task: number, maintainer: string) {
@@ -30,7 +33,8 @@ export class Inbox {
     }
     if (kind !== "issue_comment.created" || !issue || !comment || sender?.type !== "Bot") return;
     if (issue.number === this.#task) this.#lastOnTask = comment.body;
-    if (this.#mention.test(comment.body)) this.#unread = { number: issue.number, body: comment.body };
+    this.#latest = { number: issue.number, body: comment.body };
+    if (this.#mention.test(comment.body)) this.#unread = this.#latest;
   }
 
   /** Each request is handed out once, when both its comment and the label are there. */
@@ -41,7 +45,12 @@ export class Inbox {
     const request = this.#unread;
     if (!request || !this.#labels.includes(NEEDS_YOU_LABEL)) return null;
     this.#unread = null;
-    if (!offersCommand(request.body, "/uat accept")) return { kind: "stuck", ...request };
+    if (!offersCommand(request.body, ACCEPT)) return { kind: "stuck", ...request };
     return { kind: request.number === this.#task ? "plan" : "result", ...request };
+  }
+
+  /** For when all has gone quiet. If the label is still there, the last answer was turned down. */
+  stillWaiting(): Notice | null {
+    return this.#latest && this.#labels.includes(NEEDS_YOU_LABEL) ? { kind: "stuck", ...this.#latest } : null;
   }
 }

@@ -1,5 +1,5 @@
-import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { execa } from "execa";
 import { ticketSchema } from "../../ticket/ticket.ts";
@@ -7,7 +7,7 @@ import { SAMPLE, startSampleSite, type SampleSite } from "../sample-site.ts";
 import { askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";
-import { Inbox, type Notice } from "./inbox.ts";
+import { ACCEPT, Inbox, type Notice } from "./inbox.ts";
 import { paint, panel, printable } from "./terminal.ts";
 import { formatEntry, Timeline, type Entry } from "./timeline.ts";
 
@@ -18,6 +18,11 @@ interface PlayOptions {
 }
 
 const { owner, repo, task } = SAMPLE;
+
+const TICK_MS = 100;
+const QUIET_TICKS = 30;
+/** The App's minute, and a little more because GitHub's times are in whole seconds. */
+const TIME_TO_NOTICE_A_REPLACEMENT_MS = 62_000;
 
 const TITLES: Record<Notice["kind"], string> = {
   plan: "The plan",
@@ -35,11 +40,7 @@ export async function playSample({ agentCommand, acceptsAll, signal }: PlayOptio
 
   // One queue for all that happens, so that lines keep their order and none breaks into a question.
   const news: (() => Entry | null | Promise<Entry>)[] = [];
-  const bell = new EventEmitter();
-  const hear = (item: (typeof news)[number]): void => {
-    news.push(item);
-    bell.emit("news");
-  };
+  const hear = (item: (typeof news)[number]): void => void news.push(item);
 
   await using site = await startSampleSite({
     agentCommand,
@@ -61,29 +62,44 @@ export async function playSample({ agentCommand, acceptsAll, signal }: PlayOptio
   });
   const github = new Octokit({ baseUrl: site.access.api, auth: site.access.tokens.maintainer });
 
+  const show = (entry: Entry): void => console.log(formatEntry(entry, Date.now() - startedAt));
+
   async function nextNotice(): Promise<Notice> {
-    for (;;) {
-      signal.throwIfAborted();
-      const item = news.shift();
-      const notice = item ? null : inbox.take();
+    for (let quietTicks = 0; ; ) {
+      for (let item = news.shift(); item; item = news.shift()) {
+        quietTicks = 0;
+        const entry = await item();
+        if (entry) show(entry);
+      }
+      const notice = inbox.take() ?? (quietTicks >= QUIET_TICKS ? inbox.stillWaiting() : null);
       if (notice) return notice;
-      if (!item) await once(bell, "news", { signal });
-      const entry = await item?.();
-      if (entry) console.log(formatEntry(entry, Date.now() - startedAt));
+      await sleep(TICK_MS, undefined, { signal });
+      quietTicks = site.isIdle() ? quietTicks + 1 : 0;
     }
   }
 
   await github.issues.addLabels({ owner, repo, issue_number: task, labels: ["slicewise"] });
+  const offeredOn = new Set<number>();
   for (;;) {
-    const notice = await nextNotice();
-    console.log(panel(`${TITLES[notice.kind]} (a comment on #${notice.number})`, commentText(notice.body)));
-    if (notice.kind === "done") return await testMain(site, signal);
-    if (acceptsAll && notice.kind === "stuck") {
-      throw new Error("The task needs a person, for the reason above. Run without --yes to answer it.");
+    const { kind, number, body } = await nextNotice();
+    const acceptableAt = Date.now() + (offeredOn.has(number) ? TIME_TO_NOTICE_A_REPLACEMENT_MS : 0);
+    console.log(panel(`${TITLES[kind]} (a comment on #${number})`, commentText(body)));
+    if (kind === "done") return await testMain(site, signal);
+    if (kind !== "stuck") offeredOn.add(number);
+    else if (acceptsAll)
+      throw new Error("The task needs a person, as it says above. Run without --yes to answer.");
+
+    const command = acceptsAll ? ACCEPT : await askWhatToDo(kind, signal);
+    if (command === null) throw new Error("Stopped before the task was finished. Nothing is kept.");
+    const wait = command === ACCEPT && kind !== "stuck" ? acceptableAt - Date.now() : 0;
+    if (wait > 0) {
+      show({
+        topic: "wait",
+        text: `${Math.ceil(wait / 1000)} s: a replacement cannot be accepted in its first minute`,
+      });
+      await sleep(wait, undefined, { signal });
     }
-    const body = acceptsAll ? "/uat accept" : await askWhatToDo(notice, signal);
-    if (body === null) throw new Error("Stopped before the task was finished. Nothing is kept.");
-    await github.issues.createComment({ owner, repo, issue_number: notice.number, body });
+    await github.issues.createComment({ owner, repo, issue_number: number, body: command });
   }
 }
 

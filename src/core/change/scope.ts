@@ -1,13 +1,13 @@
-import { foldPath, pathFault, quotePath } from "./paths.ts";
+import { foldPath, pathFault } from "./paths.ts";
 
 /** A scope lists files, and directories ending in `/`. An entry that starts with this is only for reading. */
 const READ_ONLY = "ro:";
 
-/** A sentence on why a plan may not name this scope entry or test file; null if it may. */
+/** Why a plan may not name this scope entry or test file, as in "it is absolute. Give…"; null if it may. */
 export function pathProblem(entry: string): string | null {
   const path = pathOf(entry);
   const fault = pathFault(path.replace(/(?<=.)\/$/, "")) ?? globFault(path);
-  return fault && `The path ${quotePath(entry)} ${fault}`;
+  return fault && `it ${fault}`;
 }
 
 /** Square brackets pass, because routes such as `app/[id]/page.tsx` are real files. */

@@ -10,7 +10,7 @@ const TEST_FIRST = [
 ];
 
 const EXEMPT = [
-  "This slice is exempt from a failing test, for the reason in its `exemption`. Make the change, keep the program's behaviour as it is, and run each criterion's command.",
+  "This slice is exempt from a failing test, for the reason in its `exemption`. Make the change, alter no behaviour beyond what the slice describes, and run each criterion's command.",
 ];
 
 export function builderPrompt(context: Context<"builder">): string {
@@ -24,7 +24,7 @@ export function builderPrompt(context: Context<"builder">): string {
       "How to build",
       bullets(
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
-        ...(context.slice.provingCommand === null ? EXEMPT : TEST_FIRST),
+        ...(context.slice.exemption === null ? TEST_FIRST : EXEMPT),
         "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`.",
         "Run every verify command.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",

@@ -37,7 +37,7 @@ export function workChecks({ slice, sliceLines, verify, protectedPaths: paths }:
       "Every file that you add, change or delete must be in the slice's `scope`. An entry ending in `/` is a directory, and one starting with `ro:` is only for reading. One stray file refuses the whole change, so look at `git status` before you finish, and remove scratch files.",
       "Protected paths are refused even inside the scope. So are symbolic links, submodules and files of several megabytes.",
       "The verify commands are run again on a clean checkout, and must exit 0. What your report says about them proves nothing.",
-      slice.provingCommand === null
+      slice.provingCommand === null || slice.exemption !== null
         ? null
         : "The `provingCommand` must fail on the code from before this slice with only the `testFiles` added, and pass with the slice. So put the tests in exactly those files, and keep the code under test out of them.",
       `Reviewers then read the diff for correctness, test quality and simplicity. Keep the slice within about ${sliceLines} changed lines, and leave alone what it does not need.`,
