@@ -81,7 +81,9 @@ export async function startApp(options: AppOptions): Promise<App> {
       report,
       receive: (delivery) => service.receive(delivery),
     });
-    const stop = async (): Promise<void> => void (await Promise.all([server.close(), service.close()]));
+    const stop = async (): Promise<void> => {
+      await Promise.all([server.close(), service.close()]);
+    };
     await service.start(options.sweepSeconds).catch(async (error: unknown) => {
       await stop();
       throw error;

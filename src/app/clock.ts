@@ -1,12 +1,11 @@
+import { MINUTE } from "../core/model/time.ts";
+
 /** The source of every timestamp and timer, in milliseconds since the epoch. */
 export interface Clock {
   now(): number;
   /** Calls back once `time` has come, never before returning. The function that it gives cancels that. */
   at(time: number, callback: () => void): () => void;
 }
-
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
 
 /** Timers stand still while a machine sleeps, and overflow past 24 days, so long waits look at the time. */
 const LONGEST_TIMER = MINUTE;

@@ -38,11 +38,9 @@ export class Facts {
 
     const queue = new PQueue({ concurrency: LOOKUPS_AT_ONCE });
     try {
-      await queue.addAll(
-        [...missing].map(
-          ([key, request]) =>
-            async () =>
-              void this.#known.set(key, await this.#answer(request)),
+      await Promise.all(
+        [...missing].map(([key, request]) =>
+          queue.add(async () => this.#known.set(key, await this.#answer(request))),
         ),
       );
     } finally {

@@ -39,16 +39,18 @@ export async function wake(
 ): Promise<void> {
   const { claims, inbox, keys, verdicts } = tables;
   const { numbers = [], ifKnown, commit, everyActiveKey, signal } = audience;
-  const subjects = [...numbers, ...(commit ? await verdicts.pullsAt(repository, commit) : [])];
-  if (ifKnown && (await isKnown(tables, repository, ifKnown))) subjects.push(ifKnown);
+  const named = [...numbers, ...(commit ? await verdicts.pullsAt(repository, commit) : [])];
+  const known = ifKnown && (await isKnown(tables, repository, ifKnown)) ? [ifKnown] : [];
+
+  if (signal) {
+    // A task that a branch is named for need not own the pull request that the signal is about.
+    const subjects = named.length > 0 ? named : known;
+    for (const number of subjects) await inbox.addSignal({ repository, number }, signal, now);
+  }
 
   const wanted = everyActiveKey ? await keys.active(repository) : [];
-  for (const number of new Set(subjects)) {
-    const subject = { repository, number };
-    wanted.push((await claims.ownerOf(subject)) ?? number);
-    // A task that is woken for a branch's name alone has no business with what happened on its pull request.
-    if (signal && (number !== ifKnown || numbers.length === 0)) await inbox.addSignal(subject, signal, now);
-  }
+  for (const number of [...named, ...known])
+    wanted.push((await claims.ownerOf({ repository, number })) ?? number);
   await keys.want(repository, wanted);
 }
 

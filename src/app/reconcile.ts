@@ -1,12 +1,12 @@
 import type { Outcome, Situation } from "../core/model/decision.ts";
 import type { Entry, Signal } from "../core/model/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
+import { MINUTE } from "../core/model/time.ts";
 import type { Verdict } from "../core/model/verdict.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { apply } from "./apply.ts";
 import { SentChecks } from "./checks.ts";
-import { MINUTE } from "./clock.ts";
 import { ConfigReader } from "./config.ts";
 import { Facts } from "./facts.ts";
 import type { Ports } from "./ports.ts";
@@ -55,7 +55,7 @@ export class Reconciler {
   }
 
   async #pass(key: Key, sentChecks: SentChecks, isLastPass: boolean): Promise<Rest | "again"> {
-    const { store, github, core, clock, self } = this.#ports;
+    const { store, github, clock, self } = this.#ports;
     const owner = await store.claims.ownerOf(key);
     if (owner !== null) return this.#defer(key, owner);
 

@@ -1,5 +1,5 @@
+import { SECOND } from "../core/model/time.ts";
 import { keyId } from "../store/key.ts";
-import { SECOND } from "./clock.ts";
 import { takeIn } from "./intake.ts";
 import type { Ports } from "./ports.ts";
 import { Reconciler } from "./reconcile.ts";

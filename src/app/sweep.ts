@@ -1,6 +1,6 @@
 import PQueue from "p-queue";
 import { isStartLabel } from "../core/model/labels.ts";
-import { MINUTE } from "./clock.ts";
+import { MINUTE } from "../core/model/time.ts";
 import { isKnown, wake } from "./intake.ts";
 import type { Ports } from "./ports.ts";
 

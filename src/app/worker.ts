@@ -1,6 +1,6 @@
+import { MINUTE, SECOND } from "../core/model/time.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
-import { MINUTE, SECOND } from "./clock.ts";
 import { earliest } from "./earliest.ts";
 import type { Ports } from "./ports.ts";
 import type { Rest } from "./reconcile.ts";

@@ -1,9 +1,9 @@
 import { type Creation, isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
 import type { Entry, LedgerEvent } from "../core/model/events.ts";
+import { MINUTE, SECOND } from "../core/model/time.ts";
 import { RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import type { Key } from "../store/key.ts";
-import { MINUTE, SECOND } from "./clock.ts";
 import type { Ports } from "./ports.ts";
 import { randomToken } from "./random.ts";
 

@@ -1,6 +1,6 @@
+import { once } from "node:events";
 import type { Command } from "commander";
-
-const STOP_SIGNALS = ["SIGTERM", "SIGINT"] as const;
+import { stopSignal } from "./stop-signal.ts";
 
 const VARIABLES = `
 Variables, from the environment or from .env in the working folder:
@@ -22,19 +22,7 @@ async function serve(): Promise<void> {
   const { readSettings } = await import("./serve-settings.ts");
   const settings = readSettings(process.env, process.cwd());
   const { startApp } = await import("../app/app.ts");
-  const stopRequested = nextStopSignal();
   const app = await startApp(settings);
-  await stopRequested;
+  await once(stopSignal(), "abort");
   await app.close();
-}
-
-/** Only the first is caught, so a second ends the process at once. */
-function nextStopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    function stop(): void {
-      for (const signal of STOP_SIGNALS) process.off(signal, stop);
-      resolve();
-    }
-    for (const signal of STOP_SIGNALS) process.on(signal, stop);
-  });
 }

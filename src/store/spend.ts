@@ -1,5 +1,6 @@
 import type { Entry } from "../core/model/events.ts";
 import type { RepositoryUsage } from "../core/model/facts.ts";
+import { dayOf } from "../core/model/time.ts";
 import { type Key, keyColumns } from "./key.ts";
 import type { Database } from "./schema.ts";
 
@@ -11,7 +12,7 @@ export class Spend {
     this.#db = db;
   }
 
-  /** What every key but this one has used. `day` is a UTC day, as in 2026-01-31. */
+  /** What every key but this one has used. */
   async ofOthers(key: Key, day: string): Promise<{ usage: RepositoryUsage; lastReservation: number }> {
     // Read first: a reservation between the two reads is then a conflict, and never overlooked.
     const lastReservation = await this.#lastReservation(key.repository);
@@ -39,7 +40,7 @@ export class Spend {
     for (const { at, event } of entries) {
       if (event.type === "ticket.issued") {
         ordinal = (ordinal ?? (await this.#lastReservation(key.repository))) + 1;
-        const day = new Date(at).toISOString().slice(0, 10);
+        const day = dayOf(at);
         const { numInsertedOrUpdatedRows } = await this.#db
           .insertInto("spend")
           .values({ ...keyColumns(key), ordinal, ticket: event.id, day, usd: event.capUsd, in_flight: 1 })

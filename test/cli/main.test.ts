@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { execaNode } from "execa";
+import { expect, test } from "vitest";
+
+const slicewise = (...args: string[]) => execaNode(resolve("dist/cli/main.js"), args, { reject: false });
+
+test("--version prints the package's version", async () => {
+  const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+  expect(await slicewise("--version")).toMatchObject({ exitCode: 0, stdout: version });
+});
+
+test("--help lists the commands", async () => {
+  const { exitCode, stdout } = await slicewise("--help");
+  expect(exitCode).toBe(0);
+  for (const command of ["serve", "try", "sandbox", "config", "findings"])
+    expect(stdout).toContain(`\n  ${command} `);
+});
+
+test.each([
+  [[], "Usage: slicewise"],
+  [["serv"], "Did you mean serve?"],
+  [["serve", "--fast"], "unknown option '--fast'"],
+  [["config", "check"], "missing required argument"],
+])("wrong usage (%j) exits with 2", async (args, message) => {
+  expect(await slicewise(...args)).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining(message),
+  });
+});
