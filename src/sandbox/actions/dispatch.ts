@@ -1,0 +1,127 @@
+/** Finds workflows, and turns a dispatch into a queued run. */
+
+import { parseDocument } from "yaml";
+import { z } from "zod";
+import { entryAt } from "../git/trees.ts";
+import { newSuite } from "../operations/checks.ts";
+import { fileText, qualifyRef, tipOf } from "../state/lookup.ts";
+import type { Account, Repository, Run, Workflow } from "../state/model.ts";
+import { found, Refusal } from "../state/refusal.ts";
+
+const FOLDER = ".github/workflows";
+const MAX_INPUTS = 25;
+const MAX_INPUT_CHARACTERS = 65_535;
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const inputSchema = z.object({
+  required: z.boolean().optional(),
+  default: scalar.optional(),
+  options: z.array(scalar).optional(),
+});
+const triggerSchema = z.object({ inputs: z.record(z.string(), inputSchema.nullable()).nullish() }).nullable();
+const workflowSchema = z.object({
+  name: z.string().optional(),
+  "run-name": z.string().optional(),
+  on: z.union([z.string(), z.array(z.string()), z.object({ workflow_dispatch: triggerSchema.optional() })]),
+});
+
+export const inputsSchema = z.record(z.string(), scalar);
+
+type Definition = z.infer<typeof workflowSchema>;
+type Inputs = z.infer<typeof inputsSchema>;
+
+function readDefinition(text: string): Definition | undefined {
+  const document = parseDocument(text);
+  return document.errors.length > 0 ? undefined : workflowSchema.safeParse(document.toJS()).data;
+}
+
+/** Only a file on the default branch is a workflow. */
+export function workflowsOf(repo: Repository): Workflow[] {
+  const { objects } = repo;
+  const folder = entryAt(objects, objects.commit(found(tipOf(repo, repo.defaultBranch))).tree, FOLDER);
+  const entries = folder?.type === "tree" ? objects.tree(folder.sha) : [];
+  return entries
+    .filter((entry) => entry.type === "blob" && /\.ya?ml$/.test(entry.name))
+    .map(({ name: file, sha }) => {
+      const path = `${FOLDER}/${file}`;
+      const name =
+        objects.cached(`workflow ${sha}`, () => readDefinition(objects.blob(sha).toString())?.name) ?? path;
+      const known = repo.workflows.find((workflow) => workflow.path === path);
+      if (known) return Object.assign(known, { name });
+      const workflow = { ...repo.world.identify("Workflow"), repo, path, name };
+      repo.workflows.push(workflow);
+      return workflow;
+    });
+}
+
+export function workflowNamed(repo: Repository, idOrFile: string): Workflow {
+  return found(
+    workflowsOf(repo).find(({ id, path }) => `${id}` === idOrFile || path === `${FOLDER}/${idOrFile}`),
+  );
+}
+
+function resolveInputs({ on }: Definition, given: Inputs): Inputs {
+  const listed = typeof on === "string" || Array.isArray(on);
+  if (listed ? ![on].flat().includes("workflow_dispatch") : on.workflow_dispatch === undefined) {
+    throw new Refusal(422, "Workflow does not have 'workflow_dispatch' trigger");
+  }
+  if (Object.keys(given).length > MAX_INPUTS || JSON.stringify(given).length > MAX_INPUT_CHARACTERS) {
+    throw new Refusal(422, "inputs are too large.");
+  }
+  const declared = (listed ? undefined : on.workflow_dispatch?.inputs) ?? {};
+  const unexpected = Object.keys(given).filter((name) => !Object.hasOwn(declared, name));
+  if (unexpected.length > 0)
+    throw new Refusal(422, `Unexpected inputs provided: ${JSON.stringify(unexpected)}`);
+  return Object.fromEntries(
+    Object.entries(declared).map(([name, input]) => {
+      const value = given[name] ?? input?.default ?? "";
+      if (input?.required && value === "") throw new Refusal(422, `Required input '${name}' not provided`);
+      if (value !== "" && input?.options?.includes(value) === false) {
+        throw new Refusal(
+          422,
+          `Provided value '${value}' for input '${name}' not in the list of allowed values`,
+        );
+      }
+      return [name, value];
+    }),
+  );
+}
+
+export function createRun(workflow: Workflow, actor: Account, refName: string, given: Inputs): Run {
+  const { repo } = workflow;
+  const ref = qualifyRef(repo, refName);
+  const sha = ref && repo.refs.get(ref);
+  if (!ref || !sha) throw new Refusal(422, `No ref found for: ${refName}`);
+  // The copy at the ref is what runs, not the default branch's.
+  const workflowText = fileText(repo, sha, workflow.path) ?? "";
+  const definition = readDefinition(workflowText);
+  if (!definition) throw new Refusal(422, `${workflow.path} is missing or invalid at ${refName}`);
+  const inputs = resolveInputs(definition, given);
+  const title = definition["run-name"]?.replace(
+    /\$\{\{\s*(?:github\.event\.)?inputs\.([\w-]+)\s*\}\}/g,
+    (_, name: string) => inputs[name] ?? "",
+  );
+  const run: Run = {
+    ...repo.world.identify("Run"),
+    repo,
+    workflow,
+    workflowText,
+    number: repo.runs.filter((other) => other.workflow === workflow).length + 1,
+    title: title ?? workflow.name,
+    ref,
+    sha,
+    inputs,
+    actor,
+    triggeringActor: actor,
+    suite: newSuite(repo, repo.world.actionsApp, sha),
+    attempt: 1,
+    status: "queued",
+    conclusion: null,
+    startedAt: repo.world.timestamp(),
+    updatedAt: repo.world.timestamp(),
+    jobs: [],
+    artifacts: [],
+  };
+  repo.runs.push(run);
+  return run;
+}

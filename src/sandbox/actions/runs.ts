@@ -1,0 +1,163 @@
+/** Hands each run to the executor in the background, and records what comes of it. */
+
+import { createHash } from "node:crypto";
+import { buffer } from "node:stream/consumers";
+import { setImmediate } from "node:timers/promises";
+import { ZipFile } from "yazl";
+import type { Activity } from "../activity.ts";
+import { announce } from "../operations/announce.ts";
+import { type CheckUpdate, createCheckRun, updateCheckRun } from "../operations/checks.ts";
+import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { runJson, runPage, workflowJson } from "../render/actions.ts";
+import type { Credentials } from "../state/credentials.ts";
+import type { Account, Job, Permissions, Run } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import type { RunExecutor, RunningJob } from "./executor.ts";
+
+const MAX_RERUNS = 50;
+const WORST_FIRST = ["failure", "cancelled", "success"] as const;
+
+export function currentJobs(run: Run): Job[] {
+  return run.jobs.filter((job) => job.attempt === run.attempt);
+}
+
+export class Runs {
+  readonly #execute: RunExecutor;
+  readonly #credentials: Credentials;
+  readonly #activity: Activity;
+  readonly #active = new Map<Run, AbortController>();
+  #closed = false;
+
+  constructor(execute: RunExecutor, credentials: Credentials, activity: Activity) {
+    this.#execute = execute;
+    this.#credentials = credentials;
+    this.#activity = activity;
+  }
+
+  start(run: Run): void {
+    const abort = new AbortController();
+    if (this.#closed) abort.abort();
+    this.#active.set(run, abort);
+    advance(run, "queued");
+    void this.#activity.track("run", this.#carryOut(run, abort.signal));
+  }
+
+  rerun(run: Run, actor: Account): void {
+    if (run.status !== "completed") throw new Refusal(403, "This workflow is already running");
+    if (run.attempt > MAX_RERUNS) throw new Refusal(403, "This workflow run cannot be retried");
+    run.attempt += 1;
+    run.triggeringActor = actor;
+    run.conclusion = null;
+    run.startedAt = run.repo.world.timestamp();
+    run.artifacts = [];
+    this.start(run);
+  }
+
+  cancel(run: Run): void {
+    if (run.status === "completed") throw new Refusal(409, "Cannot cancel a workflow run that is completed.");
+    this.#active.get(run)?.abort();
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const abort of this.#active.values()) abort.abort();
+  }
+
+  async #carryOut(run: Run, signal: AbortSignal): Promise<void> {
+    await setImmediate();
+    const started: RunningJob[] = [];
+    let crashed = false;
+    try {
+      signal.throwIfAborted();
+      advance(run, "in_progress");
+      await this.#execute({
+        runId: run.id,
+        runAttempt: run.attempt,
+        repository: run.repo.fullName,
+        defaultBranch: run.repo.defaultBranch,
+        ref: run.ref,
+        sha: run.sha,
+        actor: run.actor.login,
+        workflowPath: run.workflow.path,
+        workflowText: run.workflowText,
+        inputs: run.inputs,
+        secrets: run.repo.secrets,
+        variables: run.repo.variables,
+        apiUrl: run.repo.world.origin,
+        serverUrl: run.repo.world.origin,
+        signal,
+        startJob: (name, permissions) => {
+          const job = this.#startJob(run, name, permissions);
+          started.push(job);
+          return job;
+        },
+        skipJob: (name) => void addJob(run, name, { conclusion: "skipped" }),
+      });
+    } catch (error) {
+      crashed = true;
+      if (!signal.aborted) started.at(-1)?.log(`##[error]${String(error)}`);
+    }
+    for (const job of started) job.finish(signal.aborted ? "cancelled" : "failure");
+    const conclusions = currentJobs(run).map((job) => job.check.conclusion);
+    const worst = crashed ? "failure" : WORST_FIRST.find((conclusion) => conclusions.includes(conclusion));
+    run.conclusion = signal.aborted ? "cancelled" : (worst ?? "skipped");
+    this.#active.delete(run);
+    advance(run, "completed");
+  }
+
+  #startJob(run: Run, name: string, permissions: Permissions): RunningJob {
+    const { world } = run.repo;
+    const job = addJob(run, name, { status: "in_progress" });
+    const token = this.#credentials.issue({
+      kind: "integration",
+      account: world.actionsApp.bot,
+      // A workflow file spells with hyphens what an App's manifest spells with underscores.
+      permissions: Object.fromEntries(
+        Object.entries(permissions).map(([scope, level]) => [scope.replaceAll("-", "_"), level]),
+      ),
+      covers: (repo) => repo === run.repo,
+    });
+    return {
+      token,
+      log(text) {
+        const stamp = world.now().toISOString();
+        for (const line of text.replace(/\n$/, "").split("\n")) job.log.push(`${stamp} ${line}\n`);
+      },
+      uploadArtifact: (artifactName, files) => addArtifact(run, artifactName, files),
+      finish: (conclusion) => {
+        this.#credentials.revoke(token);
+        updateCheckRun(job.check, { conclusion });
+        advanceMergeQueues(world);
+      },
+    };
+  }
+}
+
+function advance(run: Run, status: Run["status"]): void {
+  run.status = status;
+  run.updatedAt = run.repo.world.timestamp();
+  announce(run.repo, run.triggeringActor, "workflow_run", {
+    action: status === "queued" ? "requested" : status,
+    workflow: workflowJson(run.workflow),
+    workflow_run: runJson(run),
+  });
+}
+
+function addJob(run: Run, name: string, state: CheckUpdate): Job {
+  const check = createCheckRun(run.suite, name, { ...state, details_url: runPage(run) });
+  const job = { run, attempt: run.attempt, check, log: [] };
+  run.jobs.push(job);
+  return job;
+}
+
+async function addArtifact(run: Run, name: string, files: ReadonlyMap<string, Uint8Array>): Promise<void> {
+  const archive = new ZipFile();
+  for (const [path, content] of files) archive.addBuffer(Buffer.from(content), path);
+  archive.end();
+  const zip = await buffer(archive.outputStream);
+  if (run.artifacts.some((artifact) => artifact.name === name)) {
+    throw new Error(`An artifact named ${name} already exists on this workflow run.`);
+  }
+  const digest = `sha256:${createHash("sha256").update(zip).digest("hex")}`;
+  run.artifacts.push({ ...run.repo.world.identify("Artifact"), run, name, zip, digest });
+}

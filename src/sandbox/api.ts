@@ -1,0 +1,140 @@
+/** The path that every API request takes: credentials, faults, the route, conditional replies. */
+
+import { createHash } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import { PatternRouter } from "hono/router/pattern-router";
+import type { Exchange, Fault, Interceptor } from "./exchange.ts";
+import { serveGit } from "./git/transport.ts";
+import { advanceMergeQueues } from "./operations/merge-queue.ts";
+import { Call, type Reply, type Route, type Services } from "./rest/call.ts";
+import { ROUTES } from "./rest/routes.ts";
+import { accountOf, type Caller } from "./state/access.ts";
+import { Refusal, unimplemented } from "./state/refusal.ts";
+
+interface Observers {
+  intercept: Interceptor;
+  onExchange(exchange: Exchange): void;
+}
+
+const API_VERSION = "2022-11-28";
+
+export function createApi(services: Services, observers: Observers): Hono {
+  const app = new Hono({ router: new PatternRouter() });
+  for (const route of ROUTES) {
+    app.on(route.method, honoPath(route.path), (context) => handle(services, observers, context, route));
+  }
+  serveGit(app, services.world, services.credentials);
+  app.notFound((context) => handle(services, observers, context, undefined));
+  return app;
+}
+
+/** `{+name}` may hold slashes; a name that ends in `number` or `_id` holds digits. */
+function honoPath(template: string): string {
+  return template.replace(/\{(\+?)(\w+)\}/g, (_, greedy: string, name: string) => {
+    if (greedy) return `:${name}{.+}`;
+    return /(number|_id)$/.test(name) && name !== "workflow_id" ? `:${name}{[0-9]+}` : `:${name}`;
+  });
+}
+
+async function handle(
+  services: Services,
+  observers: Observers,
+  context: Context,
+  route: Route | undefined,
+): Promise<Response> {
+  const { req } = context;
+  const url = new URL(req.url);
+  const text = await req.text();
+  const caller = attempt(() => services.credentials.identify(req.header("authorization")));
+  const body = attempt(() => parseJson(text));
+  const request = {
+    who: nameOf(caller),
+    method: req.method,
+    path: url.pathname + url.search,
+    route: route?.path.replaceAll("{+", "{"),
+    requestBody: body instanceof Refusal ? text : body,
+  };
+
+  const perform = async (): Promise<Reply> => {
+    const version = req.header("x-github-api-version") ?? API_VERSION;
+    if (!route) throw unimplemented(`${req.method} ${url.pathname}`);
+    if (version !== API_VERSION) throw unimplemented(`API version ${version}`);
+    if (caller instanceof Refusal) throw caller;
+    if (body instanceof Refusal) throw body;
+    const accept = req.header("accept") ?? "";
+    const reply = await route.handle(new Call({ services, caller, url, params: req.param(), accept, body }));
+    if (req.method !== "GET") advanceMergeQueues(services.world);
+    return reply;
+  };
+  const fault = await observers.intercept(request);
+  const real = fault?.when === "before" ? faultReply(fault) : await perform().catch(errorReply);
+  const reply = fault ? faultReply(fault) : real;
+
+  const json = reply.json === undefined ? undefined : JSON.stringify(reply.json);
+  const content = reply.raw ?? json;
+  const cacheable = req.method === "GET" && reply.status === 200;
+  const etag = cacheable
+    ? `W/"${createHash("sha1")
+        .update(content ?? "")
+        .digest("hex")}"`
+    : undefined;
+  const status = etag && etag === req.header("if-none-match") ? 304 : reply.status;
+  observers.onExchange({
+    ...request,
+    status,
+    responseBody: json === undefined || status === 304 ? undefined : JSON.parse(json),
+    injected: fault !== undefined,
+  });
+  if (status === 0) {
+    (context.env as HttpBindings).outgoing.destroy();
+    return new Response();
+  }
+  const headers = {
+    date: services.world.now().toUTCString(),
+    ...(json !== undefined && { "content-type": "application/json; charset=utf-8" }),
+    ...(etag && { etag }),
+    ...reply.headers,
+  };
+  return new Response(status === 304 ? undefined : content, { status, headers });
+}
+
+function attempt<T>(work: () => T): T | Refusal {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return text === "" ? undefined : JSON.parse(text);
+  } catch {
+    throw new Refusal(400, "Problems parsing JSON");
+  }
+}
+
+function nameOf(caller: Caller | Refusal): string {
+  if (caller instanceof Refusal) return "anonymous";
+  return caller.kind === "jwt" ? "app" : (accountOf(caller)?.login ?? "anonymous");
+}
+
+function faultReply({ status, body = { message: "Server Error" }, headers }: Fault): Reply {
+  return { status, headers, json: body };
+}
+
+function errorReply(error: unknown): Reply {
+  const { status, message, errors } =
+    error instanceof Refusal
+      ? error
+      : new Refusal(
+          500,
+          `The GitHub stand-in failed: ${error instanceof Error ? error.stack : String(error)}`,
+        );
+  return {
+    status,
+    json: { message, errors, documentation_url: "https://docs.github.com/rest", status: `${status}` },
+  };
+}

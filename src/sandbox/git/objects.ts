@@ -1,0 +1,175 @@
+/**
+ * A bare repository's objects, read and written without starting git.
+ * That works because they are all loose: pushes are unpacked, and nothing repacks.
+ */
+
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { deflateSync, inflateSync } from "node:zlib";
+
+export type ObjectType = "blob" | "tree" | "commit" | "tag";
+
+export interface TreeEntry {
+  readonly name: string;
+  readonly mode: string;
+  readonly type: ObjectType;
+  readonly sha: string;
+}
+
+export interface Signature {
+  readonly name: string;
+  readonly email: string;
+  readonly date: string;
+}
+
+export interface CommitDraft {
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly author: Signature;
+  readonly committer: Signature;
+  readonly message: string;
+  /** Signed by GitHub itself. */
+  readonly verified: boolean;
+}
+
+export interface Commit extends CommitDraft {
+  readonly sha: string;
+}
+
+export const TREE_MODE = "040000";
+export const NO_COMMIT = "0".repeat(40);
+
+export function typeOfMode(mode: string): ObjectType {
+  if (mode === TREE_MODE) return "tree";
+  return mode === "160000" ? "commit" : "blob";
+}
+
+export class ObjectStore {
+  readonly gitDirectory: string;
+  readonly #facts = new Map<string, unknown>();
+  readonly #types = new Map<string, ObjectType>();
+  readonly #signed = new Set<string>();
+
+  constructor(gitDirectory: string) {
+    this.gitDirectory = gitDirectory;
+  }
+
+  /** Whatever follows from object ids alone never changes, so it is worked out once. */
+  cached<T>(key: string, compute: () => T): T {
+    if (!this.#facts.has(key)) this.#facts.set(key, compute());
+    return this.#facts.get(key) as T;
+  }
+
+  typeOf(sha: string): ObjectType | undefined {
+    if (!/^[0-9a-f]{40}$/.test(sha)) return undefined;
+    if (!this.#types.has(sha) && existsSync(this.#pathOf(sha))) this.#read(sha);
+    return this.#types.get(sha);
+  }
+
+  blob(sha: string): Buffer {
+    return this.#read(sha);
+  }
+
+  sizeOf(sha: string): number {
+    return this.cached(`size ${sha}`, () => this.#read(sha).length);
+  }
+
+  tree(sha: string): readonly TreeEntry[] {
+    return this.cached(`tree ${sha}`, () => parseTree(this.#read(sha)));
+  }
+
+  commit(sha: string): Commit {
+    return this.cached(`commit ${sha}`, () => ({
+      ...parseCommit(this.#read(sha).toString()),
+      sha,
+      verified: this.#signed.has(sha),
+    }));
+  }
+
+  writeBlob(content: Uint8Array | string): string {
+    return this.#write("blob", Buffer.from(content));
+  }
+
+  writeTree(entries: readonly TreeEntry[]): string {
+    const sortKey = (entry: TreeEntry): Buffer =>
+      Buffer.from(entry.name + (entry.type === "tree" ? "/" : ""));
+    const records = entries
+      .toSorted((a, b) => sortKey(a).compare(sortKey(b)))
+      .flatMap(({ mode, name, sha }) => [Buffer.from(`${Number(mode)} ${name}\0`), Buffer.from(sha, "hex")]);
+    return this.#write("tree", Buffer.concat(records));
+  }
+
+  writeCommit(draft: CommitDraft): string {
+    // A signature differs each time, so a retried commit gets a new id, as it may on GitHub.
+    const signature = `-----BEGIN PGP SIGNATURE-----\n \n ${randomBytes(24).toString("base64")}\n -----END PGP SIGNATURE-----`;
+    const headers = [
+      `tree ${draft.tree}`,
+      ...draft.parents.map((parent) => `parent ${parent}`),
+      `author ${formatSignature(draft.author)}`,
+      `committer ${formatSignature(draft.committer)}`,
+      ...(draft.verified ? [`gpgsig ${signature}`] : []),
+    ];
+    const sha = this.#write("commit", Buffer.from(`${headers.join("\n")}\n\n${draft.message}`));
+    if (draft.verified) this.#signed.add(sha);
+    return sha;
+  }
+
+  #pathOf(sha: string): string {
+    return join(this.gitDirectory, "objects", sha.slice(0, 2), sha.slice(2));
+  }
+
+  #read(sha: string): Buffer {
+    const raw = inflateSync(readFileSync(this.#pathOf(sha)));
+    this.#types.set(sha, raw.toString("latin1", 0, raw.indexOf(" ")) as ObjectType);
+    return raw.subarray(raw.indexOf(0) + 1);
+  }
+
+  #write(type: ObjectType, content: Buffer): string {
+    const raw = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
+    const sha = createHash("sha1").update(raw).digest("hex");
+    const path = this.#pathOf(sha);
+    if (!existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, deflateSync(raw, { level: 1 }));
+    }
+    this.#types.set(sha, type);
+    return sha;
+  }
+}
+
+function parseTree(raw: Buffer): TreeEntry[] {
+  const entries: TreeEntry[] = [];
+  for (let at = 0; at < raw.length; ) {
+    const [space, end] = [raw.indexOf(" ", at), raw.indexOf(0, at)];
+    const mode = raw.toString("latin1", at, space).padStart(6, "0");
+    at = end + 21;
+    const [name, sha] = [raw.toString("utf8", space + 1, end), raw.toString("hex", end + 1, at)];
+    entries.push({ mode, type: typeOfMode(mode), name, sha });
+  }
+  return entries;
+}
+
+function parseCommit(text: string): Omit<CommitDraft, "verified"> {
+  const split = text.indexOf("\n\n");
+  const headers = text.slice(0, split).split("\n");
+  const values = (key: string): string[] =>
+    headers.filter((line) => line.startsWith(`${key} `)).map((line) => line.slice(key.length + 1));
+  return {
+    tree: values("tree").join(),
+    parents: values("parent"),
+    author: parseSignature(values("author").join()),
+    committer: parseSignature(values("committer").join()),
+    message: text.slice(split + 2).trimEnd(),
+  };
+}
+
+function parseSignature(line: string): Signature {
+  const [, name = "", email = "", seconds = "0"] = /^(.*?) ?<(.*)> (\d+)/.exec(line) ?? [];
+  return { name, email, date: new Date(Number(seconds) * 1000).toISOString().replace(".000", "") };
+}
+
+function formatSignature({ name, email, date }: Signature): string {
+  const clean = (text: string): string => text.replace(/[<>\n]/g, "");
+  return `${clean(name)} <${clean(email)}> ${Math.floor(Date.parse(date) / 1000)} +0000`;
+}

@@ -1,0 +1,77 @@
+/** Git's smart HTTP protocol: clone, fetch and push. */
+
+import { gunzipSync } from "node:zlib";
+import { execa } from "execa";
+import type { Hono } from "hono";
+import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { authorize, reading, writing } from "../state/access.ts";
+import type { Credentials } from "../state/credentials.ts";
+import { repositoryNamed } from "../state/lookup.ts";
+import type { Repository, World } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import { exportRefs } from "./bare.ts";
+import { receivePush } from "./receive.ts";
+import { gitEnvironment } from "./run.ts";
+
+export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Credentials): void {
+  const paths = ["info/refs", "git-upload-pack", "git-receive-pack"].map((tail) => `/:owner/:name/${tail}`);
+  app.on(["GET", "POST"], paths, async ({ req }) => {
+    const [, owner = "", name = "", ...rest] = req.path.split("/");
+    const endpoint = rest.join("/");
+    const service = endpoint === "info/refs" ? req.query("service") : endpoint;
+    const sent = Buffer.from(await req.arrayBuffer());
+    const body = req.header("content-encoding") === "gzip" ? gunzipSync(sent) : sent;
+    try {
+      const repo = repositoryNamed(world, `${owner}/${name.replace(/\.git$/, "")}`);
+      const caller = credentials.identify(req.header("authorization"));
+      authorize(caller, repo, service === "git-receive-pack" ? writing("contents") : reading("contents"));
+      if (endpoint !== "git-receive-pack") return await runBackend(repo, req.raw, endpoint, body);
+      const report = receivePush(repo, caller, body);
+      advanceMergeQueues(world);
+      return new Response(report, { headers: { "content-type": "application/x-git-receive-pack-result" } });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const headers = { "www-authenticate": 'Basic realm="GitHub"', "content-type": "text/plain" };
+      return new Response(error.message, { status: error.status, headers });
+    }
+  });
+}
+
+async function runBackend(
+  repo: Repository,
+  request: Request,
+  endpoint: string,
+  body: Buffer,
+): Promise<Response> {
+  exportRefs(repo.gitDirectory, repo.refs);
+  const { stdout } = await execa("git", ["http-backend"], {
+    input: body,
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: Number.POSITIVE_INFINITY,
+    // A refused fetch exits non-zero, and its output tells the client why.
+    reject: false,
+    extendEnv: false,
+    env: {
+      ...gitEnvironment(),
+      GIT_HTTP_EXPORT_ALL: "1",
+      GIT_PROJECT_ROOT: repo.gitDirectory,
+      GIT_PROTOCOL: request.headers.get("git-protocol") ?? "",
+      PATH_INFO: `/${endpoint}`,
+      QUERY_STRING: new URL(request.url).search.slice(1),
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers.get("content-type") ?? "",
+    },
+  });
+  const output = Buffer.from(stdout);
+  const split = output.indexOf("\r\n\r\n");
+  if (split === -1) throw new Error("git http-backend gave no answer. Is all of git installed?");
+  const headers = new Headers();
+  for (const [, name = "", value = ""] of output
+    .toString("latin1", 0, split)
+    .matchAll(/^([\w-]+): (.*)$/gm)) {
+    headers.set(name, value);
+  }
+  const status = Number.parseInt(headers.get("status") ?? "200", 10);
+  return new Response(output.subarray(split + 4), { status, headers });
+}

@@ -1,0 +1,100 @@
+/** Check runs, suites and statuses. */
+
+import { checkRunPage, suiteProgress } from "../render/checks.ts";
+import { pullsOf } from "../state/lookup.ts";
+import {
+  answers,
+  checkRunsOn,
+  latestRuns,
+  latestStatuses,
+  outcomeOf,
+  reportsOn,
+  requiredChecksOf,
+  worstOutcome,
+} from "../state/merge-rules.ts";
+import type { CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
+import { found } from "../state/refusal.ts";
+import { listed } from "../state/world.ts";
+import { connection, identityView, type Paging, type Scene, type View } from "./view.ts";
+
+const STATES = { passed: "SUCCESS", pending: "PENDING", failed: "FAILURE" };
+
+function isRequired(
+  report: CheckRun | Status,
+  args: { pullRequestNumber?: number; pullRequestId?: string },
+): boolean {
+  const { pullRequestNumber, pullRequestId } = args;
+  const pull = found(
+    pullsOf(report.repo).find(
+      ({ number, nodeId }) => number === pullRequestNumber || nodeId === pullRequestId,
+    ),
+    "A pull request ID or pull request number is required.",
+  );
+  return requiredChecksOf(report.repo, pull.baseRef).some((required) => answers(report, required));
+}
+
+export function rollupView(scene: Scene, repo: Repository, sha: string): View | null {
+  if (reportsOn(repo, sha).length === 0) return null;
+  // Until a new run shows up, the one that it replaces is still there.
+  const runs = latestRuns(listed(scene.world, checkRunsOn(repo, sha)));
+  const reports = [...runs, ...listed(scene.world, latestStatuses(repo, sha))];
+  return {
+    state: STATES[worstOutcome(reportsOn(repo, sha).map(outcomeOf))],
+    commit: () => scene.show({ kind: "GitObject", repo, name: sha }),
+    contexts: (args: Paging) => connection(reports, args, (report) => scene.show(report)),
+  };
+}
+
+export function checkRunView(scene: Scene, run: CheckRun): View {
+  return {
+    ...identityView(run),
+    __typename: "CheckRun",
+    name: run.name,
+    status: run.status.toUpperCase(),
+    conclusion: run.conclusion?.toUpperCase(),
+    title: run.output?.title,
+    summary: run.output?.summary,
+    text: run.output?.text,
+    externalId: run.externalId,
+    startedAt: run.startedAt,
+    completedAt: run.completedAt,
+    detailsUrl: run.detailsUrl ?? checkRunPage(run),
+    url: checkRunPage(run),
+    permalink: checkRunPage(run),
+    checkSuite: () => scene.show(run.suite),
+    isRequired: (args: object) => isRequired(run, args),
+  };
+}
+
+export function suiteView(scene: Scene, suite: CheckSuite): View {
+  const { status, conclusion } = suiteProgress(suite);
+  const { app, repo } = suite;
+  const run = repo.runs.find((candidate) => candidate.suite === suite);
+  return {
+    ...identityView(suite),
+    __typename: "CheckSuite",
+    status: status.toUpperCase(),
+    conclusion: conclusion?.toUpperCase(),
+    app: { id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug },
+    commit: () => scene.show({ kind: "GitObject", repo, name: suite.sha }),
+    workflowRun: run && {
+      id: run.nodeId,
+      databaseId: run.id,
+      event: "workflow_dispatch",
+      workflow: { databaseId: run.workflow.id, name: run.workflow.name },
+    },
+  };
+}
+
+export function statusView(scene: Scene, status: Status): View {
+  return {
+    ...identityView(status),
+    __typename: "StatusContext",
+    context: status.context,
+    state: status.state.toUpperCase(),
+    description: status.description,
+    targetUrl: status.targetUrl,
+    creator: () => scene.show(status.creator),
+    isRequired: (args: object) => isRequired(status, args),
+  };
+}

@@ -1,0 +1,120 @@
+/** POST /graphql, executed on GitHub's published schema. */
+
+import {
+  buildClientSchema,
+  type DocumentNode,
+  execute,
+  getOperationAST,
+  getVariableValues,
+  GraphQLError,
+  type GraphQLFieldResolver,
+  type GraphQLSchema,
+  type IntrospectionQuery,
+  OperationTypeNode,
+  parse,
+  validate,
+} from "graphql";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { type Call, ok, type Reply, route } from "../rest/call.ts";
+import { actorOf } from "../state/access.ts";
+import type { Json } from "../state/model.ts";
+import { Refusal, unimplemented } from "../state/refusal.ts";
+import { measure } from "./limits.ts";
+import { mutationRoot, queryRoot } from "./roots.ts";
+import { createScene } from "./scene.ts";
+import type { View } from "./view.ts";
+
+const ERROR_TYPES: Record<number, string> = { 403: "FORBIDDEN", 404: "NOT_FOUND", 422: "UNPROCESSABLE" };
+
+const requestSchema = z.object({
+  query: z.string(),
+  variables: z.record(z.string(), z.unknown()).nullish(),
+  operationName: z.string().nullish(),
+});
+
+const validDocuments = new LRUCache<string, DocumentNode>({ max: 500 });
+let published: Promise<GraphQLSchema> | undefined;
+
+function githubSchema(): Promise<GraphQLSchema> {
+  published ??= import("@octokit/graphql-schema").then(({ schema }) =>
+    buildClientSchema(schema.json as IntrospectionQuery, { assumeValid: true }),
+  );
+  return published;
+}
+
+/** A field that a view lacks, or an argument that it ignores, would otherwise pass for an answer. */
+const resolveField: GraphQLFieldResolver<View, unknown, Json> = (
+  view,
+  args,
+  _,
+  { parentType, fieldName, fieldNodes },
+) => {
+  const name = `${parentType.name}.${fieldName}`;
+  if (!Object.hasOwn(view, fieldName)) throw unimplemented(`the GraphQL field ${name}`);
+  const field = view[fieldName];
+  const given = fieldNodes[0]?.arguments?.map((argument) => argument.name.value) ?? [];
+  const unread = new Set(given.filter((argument) => argument in args));
+  const watched = new Proxy(args, {
+    get(target, key: string) {
+      unread.delete(key);
+      return target[key];
+    },
+  });
+  const value = typeof field === "function" ? (field as (args: Json) => unknown)(watched) : field;
+  if (unread.size > 0) throw unimplemented(`the argument ${[...unread].join(", ")} of ${name}`);
+  return value;
+};
+
+function errorJson({ message, path, locations, originalError, extensions }: GraphQLError): Json {
+  const isRefusal = originalError instanceof Refusal;
+  // A fault of the stand-in's fails the whole request, where no client can overlook it.
+  if (path && originalError && !(isRefusal && originalError.status in ERROR_TYPES)) throw originalError;
+  const details = isRefusal ? (originalError.errors ?? []) : [];
+  const reasons = details.map((detail) => (typeof detail === "string" ? detail : (detail as Json).message));
+  return {
+    type: isRefusal ? ERROR_TYPES[originalError.status] : extensions.type,
+    message: reasons.join(" ") || message,
+    path,
+    locations,
+  };
+}
+
+function refuse(errors: readonly GraphQLError[]): Reply {
+  return ok({ errors: errors.map(errorJson) });
+}
+
+async function answer(call: Call): Promise<Reply> {
+  actorOf(call.caller);
+  const { query, variables, operationName } = call.body(requestSchema);
+  const schema = await githubSchema();
+  const document = validDocuments.get(query) ?? parse(query);
+  const mistakes = validDocuments.has(query) ? [] : validate(schema, document);
+  if (mistakes.length > 0) return refuse(mistakes);
+  validDocuments.set(query, document);
+
+  const operation = getOperationAST(document, operationName);
+  if (!operation) return refuse([new GraphQLError("An operation name is required")]);
+  const values = getVariableValues(schema, operation.variableDefinitions ?? [], variables ?? {});
+  if (values.errors) return refuse(values.errors);
+  const size = measure({ schema, document, operation, variables: values.coerced });
+
+  const scene = createScene(call.world, call.caller);
+  const { data, errors } = await execute({
+    schema,
+    document,
+    operationName,
+    variableValues: variables,
+    rootValue:
+      operation.operation === OperationTypeNode.MUTATION ? mutationRoot(scene) : queryRoot(scene, size),
+    fieldResolver: resolveField,
+  });
+  return ok({ data, errors: errors?.map(errorJson) });
+}
+
+export const graphqlRoute = route("POST /graphql", (call) =>
+  answer(call).catch((error: unknown) => {
+    if (error instanceof GraphQLError) return refuse([error]);
+    throw error;
+  }),
+);

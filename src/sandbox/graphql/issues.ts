@@ -1,0 +1,132 @@
+/** Issues, and what they share with pull requests. */
+
+import { associationOf } from "../render/accounts.ts";
+import { commentPage, topicPage } from "../render/issues.ts";
+import { accountOf } from "../state/access.ts";
+import type { Issue, IssueComment, IssueEvent, Label, Node, Topic, Writing } from "../state/model.ts";
+import { unimplemented } from "../state/refusal.ts";
+import {
+  connection,
+  identityView,
+  ordered,
+  type Ordering,
+  type Paging,
+  records,
+  type Scene,
+  type View,
+} from "./view.ts";
+
+const TIMELINE_TYPES = {
+  labeled: ["LabeledEvent", "LABELED_EVENT"],
+  unlabeled: ["UnlabeledEvent", "UNLABELED_EVENT"],
+  closed: ["ClosedEvent", "CLOSED_EVENT"],
+  reopened: ["ReopenedEvent", "REOPENED_EVENT"],
+  renamed: ["RenamedTitleEvent", "RENAMED_TITLE_EVENT"],
+  merged: ["MergedEvent", "MERGED_EVENT"],
+  commented: ["IssueComment", "ISSUE_COMMENT"],
+} as const;
+
+export const REACTION_NAMES = {
+  THUMBS_UP: "+1",
+  THUMBS_DOWN: "-1",
+  LAUGH: "laugh",
+  CONFUSED: "confused",
+  HEART: "heart",
+  HOORAY: "hooray",
+  ROCKET: "rocket",
+  EYES: "eyes",
+} as const;
+
+export function writingView(scene: Scene, writing: Writing & Node): View {
+  const viewer = accountOf(scene.caller);
+  return {
+    ...identityView(writing),
+    body: writing.body,
+    updatedAt: writing.updatedAt,
+    repository: () => scene.show(writing.repo),
+    author: () => scene.show(writing.author),
+    authorAssociation: associationOf(writing.repo, writing.author),
+    viewerDidAuthor: writing.author === viewer,
+    editor: () => scene.show(writing.lastEdit?.by),
+    lastEditedAt: writing.lastEdit?.at,
+    isMinimized: writing.minimizedReason !== undefined,
+    minimizedReason: writing.minimizedReason,
+    createdViaEmail: false,
+    reactionGroups: () =>
+      Object.entries(REACTION_NAMES).map(([content, name]) => ({
+        content,
+        viewerHasReacted: writing.reactions.some(
+          (given) => given.content === name && given.author === viewer,
+        ),
+      })),
+  };
+}
+
+function timeline(scene: Scene, topic: Topic, args: Paging & { itemTypes?: string[]; since?: string }): View {
+  const { itemTypes, since } = args;
+  const missing = itemTypes?.find(
+    (type) => !Object.values(TIMELINE_TYPES).some(([, known]) => known === type),
+  );
+  if (missing) throw unimplemented(`timeline items of type ${missing}`);
+  const items = [...topic.events, ...topic.comments].filter((item) => {
+    const [, type] = TIMELINE_TYPES[item.kind === "IssueEvent" ? item.event : "commented"];
+    return (itemTypes?.includes(type) ?? true) && (!since || Date.parse(item.createdAt) >= Date.parse(since));
+  });
+  const page = records(
+    scene,
+    items.sort((a, b) => a.bornAt - b.bornAt),
+    args,
+  );
+  return { ...page, filteredCount: page.totalCount };
+}
+
+export function conversationView(scene: Scene, topic: Topic): View {
+  return {
+    ...writingView(scene, topic),
+    number: topic.number,
+    title: topic.title,
+    url: topicPage(topic),
+    closed: topic.closed !== undefined,
+    closedAt: topic.closed?.at,
+    locked: false,
+    labels: (args: Paging) => connection(topic.labels, args, (label) => scene.show(label)),
+    comments: (args: Paging & Ordering) => records(scene, ordered(topic.comments, args), args),
+    timelineItems: (args: Paging) => timeline(scene, topic, args),
+  };
+}
+
+export function issueView(scene: Scene, issue: Issue): View {
+  return {
+    ...conversationView(scene, issue),
+    __typename: "Issue",
+    state: issue.closed ? "CLOSED" : "OPEN",
+    stateReason: issue.stateReason?.toUpperCase(),
+    parent: () => scene.show(issue.parent),
+    subIssues: (args: Paging) => records(scene, issue.subIssues, args),
+    blockedBy: (args: Paging) => records(scene, issue.blockedBy, args),
+    blocking: (args: Paging) => records(scene, issue.blocking, args),
+  };
+}
+
+export function commentView(scene: Scene, comment: IssueComment): View {
+  return { ...writingView(scene, comment), __typename: "IssueComment", url: commentPage(comment) };
+}
+
+export function labelView(label: Label): View {
+  const { name, color, description } = label;
+  return { ...identityView(label), __typename: "Label", name, color, description };
+}
+
+export function eventView(scene: Scene, event: IssueEvent): View {
+  return {
+    ...identityView(event),
+    __typename: TIMELINE_TYPES[event.event][0],
+    actor: () => scene.show(event.actor),
+    ...("label" in event && { label: () => scene.show(event.label) }),
+    ...("stateReason" in event && { stateReason: event.stateReason?.toUpperCase() }),
+    ...("from" in event && { previousTitle: event.from, currentTitle: event.to }),
+    ...("sha" in event && {
+      commit: () => scene.show({ kind: "GitObject", repo: event.repo, name: event.sha }),
+    }),
+  };
+}

@@ -1,0 +1,115 @@
+/** Repositories and accounts. */
+
+import { labelNamed } from "../operations/labels.ts";
+import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
+import type { Account, Repository, Topic } from "../state/model.ts";
+import { found } from "../state/refusal.ts";
+import { objectView, refView, resolveExpression } from "./git.ts";
+import { pullState, queueView } from "./pulls.ts";
+import {
+  connection,
+  identityView,
+  ordered,
+  type Ordering,
+  type Paging,
+  records,
+  requireRead,
+  type Scene,
+  type View,
+} from "./view.ts";
+
+interface TopicFilter extends Paging, Ordering {
+  readonly states?: string[] | null;
+  readonly labels?: string[] | null;
+}
+
+export function accountView(account: Account): View {
+  // Unlike REST, GraphQL gives a bot's login without its suffix.
+  const login = account.login.replace(/\[bot\]$/, "");
+  return { ...identityView(account), __typename: account.type, login, url: `${account.origin}/${login}` };
+}
+
+function topicList(scene: Scene, topics: readonly Topic[], args: TopicFilter): View {
+  const { states, labels } = args;
+  const wanted = topics.filter((topic) => {
+    const state = topic.kind === "Pull" ? pullState(topic) : topic.closed ? "CLOSED" : "OPEN";
+    // Unlike in REST, any one of the labels is enough.
+    return (
+      (states?.includes(state) ?? true) && (labels?.some((name) => labelNamed(topic.labels, name)) ?? true)
+    );
+  });
+  return records(scene, ordered(wanted, args), args);
+}
+
+export function repositoryView(scene: Scene, repo: Repository): View {
+  const numbered =
+    (what: string, kinds: readonly Topic["kind"][]) =>
+    ({ number }: { number: number }) => {
+      const topic = repo.topics[number - 1];
+      const match = topic && kinds.includes(topic.kind) ? topic : undefined;
+      return scene.show(found(match, `Could not resolve to ${what} with the number of ${number}.`));
+    };
+  return {
+    ...identityView(repo),
+    __typename: "Repository",
+    name: repo.name,
+    nameWithOwner: repo.fullName,
+    owner: () => scene.show(repo.owner),
+    url: repo.htmlUrl,
+    isArchived: false,
+    isPrivate: false,
+    isFork: repo.parent !== undefined,
+    squashMergeAllowed: true,
+    mergeCommitAllowed: true,
+    rebaseMergeAllowed: false,
+    deleteBranchOnMerge: false,
+    mergeQueue: ({ branch }: { branch?: string }) =>
+      (branch ?? repo.defaultBranch) === repo.defaultBranch && repo.mergeQueue
+        ? queueView(scene, repo.mergeQueue)
+        : null,
+    defaultBranchRef: () => scene.show({ kind: "Ref", repo, name: branchRef(repo.defaultBranch) }),
+    ref: ({ qualifiedName }: { qualifiedName: string }) =>
+      scene.show({ kind: "Ref", repo, name: qualifyRef(repo, qualifiedName) ?? "" }),
+    refs: (args: Paging & { refPrefix: string; query?: string }) => {
+      const { refPrefix, query } = args;
+      requireRead(scene, repo, "contents");
+      const names = refsUnder(repo, refPrefix).map(([ref]) => ref.slice(refPrefix.length));
+      const wanted = names.filter((name) => name.toLowerCase().includes(query?.toLowerCase() ?? ""));
+      // In this list a name is relative to the prefix asked for.
+      return connection(wanted, args, (name) => ({
+        ...refView(scene, repo, refPrefix + name),
+        name,
+        prefix: refPrefix,
+      }));
+    },
+    object: ({ expression, oid }: { expression?: string; oid?: string }) => {
+      requireRead(scene, repo, "contents");
+      return objectView(scene, repo, oid ?? resolveExpression(repo, expression ?? "") ?? "");
+    },
+    issue: numbered("an Issue", ["Issue"]),
+    pullRequest: numbered("a PullRequest", ["Pull"]),
+    issueOrPullRequest: numbered("an issue or pull request", ["Issue", "Pull"]),
+    issues: (args: TopicFilter) =>
+      topicList(
+        scene,
+        repo.topics.filter((topic) => topic.kind === "Issue"),
+        args,
+      ),
+    pullRequests: (args: TopicFilter & { headRefName?: string; baseRefName?: string }) => {
+      const { headRefName: head, baseRefName: base } = args;
+      const pulls = pullsOf(repo).filter(
+        ({ headRef, baseRef }) => (head ?? headRef) === headRef && (base ?? baseRef) === baseRef,
+      );
+      return topicList(scene, pulls, args);
+    },
+    label: ({ name }: { name: string }) => scene.show(labelNamed(repo.labels, name)),
+    labels: (args: Paging & { query?: string }) => {
+      const query = args.query?.toLowerCase() ?? "";
+      return records(
+        scene,
+        repo.labels.filter(({ name }) => name.toLowerCase().includes(query)),
+        args,
+      );
+    },
+  };
+}

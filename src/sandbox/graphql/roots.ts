@@ -1,0 +1,157 @@
+/** The fields of Query and Mutation. */
+
+import { addComment, react } from "../operations/comments.ts";
+import { addBlocker, addSubIssue } from "../operations/issue-links.ts";
+import { enqueue } from "../operations/merge-queue.ts";
+import { setDraft } from "../operations/pulls.ts";
+import { replyInThread, setResolved } from "../operations/reviews.ts";
+import { actorOf, authorize, authorizeOwn, scopeOf, writing } from "../state/access.ts";
+import { isVisible, repositoryNamed } from "../state/lookup.ts";
+import type { IssueComment, Node, Review, ReviewComment, Topic } from "../state/model.ts";
+import { found, Refusal } from "../state/refusal.ts";
+import { toTimestamp } from "../state/world.ts";
+import { REACTION_NAMES } from "./issues.ts";
+import { entryView } from "./pulls.ts";
+import { mayResolve } from "./reviews.ts";
+import type { Scene, View } from "./view.ts";
+
+const HOURLY_POINTS = 5000;
+const HOUR_MS = 3_600_000;
+
+/** With no kinds, any kind will do. */
+function nodeWithId<Kind extends Node["kind"]>(
+  scene: Scene,
+  id: string,
+  ...kinds: Kind[]
+): Extract<Node, { kind: Kind }> {
+  const node = scene.world.nodes.get(id);
+  const review = node?.kind === "ReviewComment" ? node.review : node;
+  const hidden = review?.kind === "Review" && !isVisible(review, actorOf(scene.caller));
+  const fits = !hidden && (kinds.length === 0 || kinds.some((kind) => kind === node?.kind));
+  return found(
+    fits ? (node as Extract<Node, { kind: Kind }> | undefined) : undefined,
+    `Could not resolve to a node with the global id of '${id}'`,
+  );
+}
+
+export function queryRoot(scene: Scene, size: { cost: number; nodeCount: number }): View {
+  const { world } = scene;
+  return {
+    viewer: () => {
+      const actor = actorOf(scene.caller);
+      return { ...scene.show(actor), __typename: "User", login: actor.login };
+    },
+    rateLimit: () => ({
+      ...size,
+      limit: HOURLY_POINTS,
+      used: size.cost,
+      remaining: HOURLY_POINTS - size.cost,
+      resetAt: toTimestamp(new Date(world.now().getTime() + HOUR_MS)),
+    }),
+    repository: ({ owner, name }: { owner: string; name: string }) =>
+      scene.show(repositoryNamed(world, `${owner}/${name}`)),
+    node: ({ id }: { id: string }) => scene.show(nodeWithId(scene, id)),
+    // As promises, so that one missing node leaves a null and an error, and spares the rest.
+    nodes: ({ ids }: { ids: string[] }) => ids.map(async (id) => scene.show(nodeWithId(scene, id))),
+  };
+}
+
+function scopeAround(subject: Topic | IssueComment | Review | ReviewComment): string {
+  if (subject.kind === "IssueComment") return scopeOf(subject.topic);
+  return subject.kind === "Issue" ? "issues" : "pull_requests";
+}
+
+function mutation<Input>(
+  perform: (input: Input) => View,
+): (args: { input: Input & { clientMutationId?: string } }) => View {
+  return ({ input }) => ({ ...perform(input), clientMutationId: input.clientMutationId });
+}
+
+export function mutationRoot(scene: Scene): View {
+  const { caller } = scene;
+  const actor = actorOf(caller);
+  const resolution = (resolved: boolean): unknown =>
+    mutation(({ threadId }: { threadId: string }) => {
+      const thread = nodeWithId(scene, threadId, "Thread");
+      if (!mayResolve(caller, thread)) {
+        const refusal =
+          caller.kind === "user" ? "Must have write access." : "Resource not accessible by integration";
+        throw new Refusal(403, refusal);
+      }
+      setResolved(thread, actor, resolved);
+      return { thread: scene.show(thread) };
+    });
+  const drafting = (draft: boolean): unknown =>
+    mutation(({ pullRequestId }: { pullRequestId: string }) => {
+      const pull = nodeWithId(scene, pullRequestId, "Pull");
+      authorizeOwn(caller, pull, writing("pull_requests"));
+      setDraft(pull, actor, draft);
+      return { pullRequest: scene.show(pull) };
+    });
+
+  return {
+    resolveReviewThread: resolution(true),
+    unresolveReviewThread: resolution(false),
+    markPullRequestReadyForReview: drafting(false),
+    convertPullRequestToDraft: drafting(true),
+
+    addComment: mutation(({ subjectId, body }: { subjectId: string; body: string }) => {
+      const topic = nodeWithId(scene, subjectId, "Issue", "Pull");
+      authorize(caller, topic.repo, writing(scopeOf(topic), "read"));
+      return {
+        commentEdge: { node: scene.show(addComment(topic, actor, body)) },
+        subject: scene.show(topic),
+      };
+    }),
+    addPullRequestReviewThreadReply: mutation(
+      (input: { pullRequestReviewThreadId: string; body: string }) => {
+        const thread = nodeWithId(scene, input.pullRequestReviewThreadId, "Thread");
+        authorize(caller, thread.repo, writing("pull_requests", "read"));
+        return { comment: scene.show(replyInThread(thread, actor, input.body)) };
+      },
+    ),
+    addReaction: mutation(
+      ({ subjectId, content }: { subjectId: string; content: keyof typeof REACTION_NAMES }) => {
+        const subject = nodeWithId(
+          scene,
+          subjectId,
+          "Issue",
+          "Pull",
+          "IssueComment",
+          "Review",
+          "ReviewComment",
+        );
+        authorize(caller, subject.repo, writing(scopeAround(subject), "read"));
+        const { id, nodeId, createdAt } = react(subject, actor, REACTION_NAMES[content]).reaction;
+        return { reaction: { id: nodeId, databaseId: id, createdAt, content }, subject: scene.show(subject) };
+      },
+    ),
+    minimizeComment: mutation(({ subjectId, classifier }: { subjectId: string; classifier: string }) => {
+      const subject = nodeWithId(scene, subjectId, "IssueComment", "Review", "ReviewComment");
+      authorizeOwn(caller, subject, writing(scopeAround(subject)));
+      subject.minimizedReason = classifier.toLowerCase().replace("_", "-");
+      return { minimizedComment: scene.show(subject) };
+    }),
+
+    addSubIssue: mutation((input: { issueId: string; subIssueId?: string; replaceParent?: boolean }) => {
+      const parent = nodeWithId(scene, input.issueId, "Issue");
+      const child = nodeWithId(scene, input.subIssueId ?? "", "Issue");
+      authorize(caller, parent.repo, writing("issues", "triage"));
+      addSubIssue(parent, child, actor, input.replaceParent);
+      return { issue: scene.show(parent), subIssue: scene.show(child) };
+    }),
+    addBlockedBy: mutation((input: { issueId: string; blockingIssueId: string }) => {
+      const blocked = nodeWithId(scene, input.issueId, "Issue");
+      const blocker = nodeWithId(scene, input.blockingIssueId, "Issue");
+      authorize(caller, blocked.repo, writing("issues", "triage"));
+      addBlocker(blocked, blocker, actor);
+      return { issue: scene.show(blocked), blockingIssue: scene.show(blocker) };
+    }),
+
+    enqueuePullRequest: mutation((input: { pullRequestId: string; expectedHeadOid?: string | null }) => {
+      const pull = nodeWithId(scene, input.pullRequestId, "Pull");
+      authorize(caller, pull.repo, writing("contents"));
+      return { mergeQueueEntry: entryView(scene, enqueue(pull, actor, input.expectedHeadOid ?? undefined)) };
+    }),
+  };
+}

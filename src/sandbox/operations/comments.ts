@@ -1,0 +1,53 @@
+/** Conversation comments, and reactions to any writing. */
+
+import { commentJson, issueJson } from "../render/issues.ts";
+import type { Account, IssueComment, Json, Reaction, Topic, Writing } from "../state/model.ts";
+import { checkedComment } from "../state/refusal.ts";
+import { newWriting, remember } from "../state/world.ts";
+import { announce } from "./announce.ts";
+import { rewrite } from "./topics.ts";
+
+function announceComment(comment: IssueComment, sender: Account, action: string, changes?: Json): void {
+  const { topic, repo } = comment;
+  topic.updatedAt = repo.world.timestamp();
+  announce(repo, sender, "issue_comment", {
+    action,
+    changes,
+    issue: issueJson(topic),
+    comment: commentJson(comment),
+  });
+}
+
+export function addComment(topic: Topic, author: Account, body: string): IssueComment {
+  const { world } = topic.repo;
+  const writing = newWriting(topic.repo, author, checkedComment("IssueComment", body));
+  const comment = remember(world, { ...writing, ...world.identify("IssueComment"), topic });
+  topic.comments.push(comment);
+  announceComment(comment, author, "created");
+  return comment;
+}
+
+export function editComment(comment: IssueComment, editor: Account, body: string): void {
+  const changes = rewrite(comment, editor, checkedComment("IssueComment", body));
+  if (changes) announceComment(comment, editor, "edited", changes);
+}
+
+export function deleteComment(comment: IssueComment, actor: Account): void {
+  comment.topic.comments = comment.topic.comments.filter((other) => other !== comment);
+  comment.repo.world.nodes.delete(comment.nodeId);
+  announceComment(comment, actor, "deleted");
+}
+
+export function react(
+  subject: Writing,
+  author: Account,
+  content: string,
+): { reaction: Reaction; isNew: boolean } {
+  const given = subject.reactions.find(
+    (reaction) => reaction.author === author && reaction.content === content,
+  );
+  if (given) return { reaction: given, isNew: false };
+  const reaction = { ...subject.repo.world.identify("Reaction"), author, content };
+  subject.reactions.push(reaction);
+  return { reaction, isNew: true };
+}

@@ -1,0 +1,105 @@
+/** A merge queue with one group for each entry, built on top of the group before it. */
+
+import { simpleCommitJson } from "../render/commits.ts";
+import { branchRef } from "../state/lookup.ts";
+import { baseTip, hasConflict, queueOf, unmetChecks } from "../state/merge-rules.ts";
+import type { Account, Json, MergeGroup, Pull, QueueEntry, World } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import { announce, announceTopic } from "./announce.ts";
+import { mergeCommit } from "./commits.ts";
+import { land, mergeTitle } from "./merging.ts";
+import { moveRef } from "./refs.ts";
+
+export function enqueue(pull: Pull, enqueuer: Account, expectedHead: string | undefined): QueueEntry {
+  const queue = queueOf(pull);
+  if (!queue) throw new Refusal(422, `No merge queue is set up for ${pull.baseRef}.`);
+  if (pull.closed || pull.draft || hasConflict(pull)) throw new Refusal(422, "Pull request is not mergeable");
+  if (queue.some((entry) => entry.pull === pull))
+    throw new Refusal(422, "Pull request is already in the queue");
+  if (expectedHead !== undefined && expectedHead !== pull.headSha) {
+    throw new Refusal(422, "Head branch was modified. Review and try again.");
+  }
+  const [unmet] = unmetChecks(pull.repo, pull.baseRef, pull.headSha);
+  if (unmet) throw new Refusal(422, unmet.reason);
+  const entry = { ...pull.repo.world.identify("QueueEntry"), pull, headSha: pull.headSha, enqueuer };
+  queue.push(entry);
+  announceTopic(pull, enqueuer, "enqueued");
+  return entry;
+}
+
+/** Brings every queue up to date. Call it after anything that may have moved a ref or a check. */
+export function advanceMergeQueues(world: World): void {
+  for (const { mergeQueue } of world.repositories.values()) {
+    while (mergeQueue && takeStep(mergeQueue));
+  }
+}
+
+/** Returns whether an entry left, which changes what those behind it are built on. */
+function takeStep(queue: QueueEntry[]): boolean {
+  let ahead: string | undefined;
+  for (const entry of queue) {
+    const { pull } = entry;
+    if (pull.closed || pull.draft || pull.headSha !== entry.headSha || queueOf(pull) !== queue) {
+      return leave(queue, entry, "MANUAL");
+    }
+    const group = groupOn(entry, ahead ?? baseTip(pull));
+    if (!group) return leave(queue, entry, "MERGE_CONFLICT");
+    const unmet = unmetChecks(pull.repo, pull.baseRef, group.sha);
+    if (unmet.some((check) => check.outcome === "failed")) return leave(queue, entry, "CI_FAILURE");
+    if (unmet.length === 0 && ahead === undefined) {
+      land(pull, entry.enqueuer, group.sha);
+      return leave(queue, entry, "MERGE");
+    }
+    ahead = group.sha;
+  }
+  return false;
+}
+
+function groupOn(entry: QueueEntry, baseSha: string): MergeGroup | undefined {
+  if (entry.group?.baseSha === baseSha) return entry.group;
+  destroyGroup(entry, "invalidated");
+  const { pull, enqueuer } = entry;
+  const sha = mergeCommit(
+    pull.repo,
+    enqueuer,
+    [baseSha, pull.headSha],
+    `${mergeTitle(pull)}\n\n${pull.title}`,
+  );
+  if (!sha) return undefined;
+  entry.group = {
+    sha,
+    baseSha,
+    ref: branchRef(`gh-readonly-queue/${pull.baseRef}/pr-${pull.number}-${baseSha}`),
+  };
+  moveRef(pull.repo, enqueuer, entry.group.ref, sha);
+  announceGroup(entry, entry.group, { action: "checks_requested" });
+  return entry.group;
+}
+
+function leave(queue: QueueEntry[], entry: QueueEntry, reason: string): true {
+  queue.splice(queue.indexOf(entry), 1);
+  destroyGroup(entry, reason === "MERGE" ? "merged" : "dequeued");
+  announceTopic(entry.pull, entry.enqueuer, "dequeued", { reason });
+  return true;
+}
+
+function destroyGroup(entry: QueueEntry, reason: string): void {
+  const { group } = entry;
+  if (!group) return;
+  entry.group = undefined;
+  moveRef(entry.pull.repo, entry.enqueuer, group.ref, undefined);
+  announceGroup(entry, group, { action: "destroyed", reason });
+}
+
+function announceGroup({ pull, enqueuer }: QueueEntry, group: MergeGroup, details: Json): void {
+  announce(pull.repo, enqueuer, "merge_group", {
+    ...details,
+    merge_group: {
+      head_sha: group.sha,
+      head_ref: group.ref,
+      base_sha: group.baseSha,
+      base_ref: branchRef(pull.baseRef),
+      head_commit: simpleCommitJson(pull.repo, group.sha),
+    },
+  });
+}

@@ -1,0 +1,80 @@
+/** Merging a pull request, and merging its base into it. */
+
+import { isAncestor } from "../git/history.ts";
+import { mergeTrees } from "../git/merge.ts";
+import { actorOf, authorize, type Caller, writing } from "../state/access.ts";
+import { branchRef } from "../state/lookup.ts";
+import { baseTip, commitsOf, mustCatchUp, queueOf, unmetChecks } from "../state/merge-rules.ts";
+import type { Account, Pull } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import { mergeCommit, signedCommit } from "./commits.ts";
+import { checkRefUpdate, checkWorkflowWrite, moveRef, ruleViolation } from "./refs.ts";
+
+interface MergeRequest {
+  readonly sha?: string | undefined;
+  readonly merge_method?: "merge" | "squash" | "rebase" | undefined;
+  readonly commit_title?: string | undefined;
+  readonly commit_message?: string | undefined;
+}
+
+export function mergeTitle(pull: Pull): string {
+  return `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.headRef}`;
+}
+
+export function mergePull(pull: Pull, caller: Caller, request: MergeRequest): string {
+  const { repo, headSha } = pull;
+  const actor = actorOf(caller);
+  if (pull.closed) throw new Refusal(405, "Pull Request is not mergeable");
+  if (pull.draft) throw new Refusal(405, "Pull Request is still a draft");
+  if (request.sha !== undefined && request.sha !== headSha) {
+    throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
+  }
+  if (request.merge_method === "rebase")
+    throw new Refusal(405, "Rebase merges are not allowed on this repository.");
+  const base = baseTip(pull);
+  const tree = mergeTrees(repo.objects, base, headSha);
+  if (!tree) throw new Refusal(405, "Pull Request is not mergeable");
+  const reasons = unmetChecks(repo, pull.baseRef, headSha).map((check) => check.reason);
+  if (mustCatchUp(pull)) reasons.push("Head branch is out of date with the base branch.");
+  if (queueOf(pull)) reasons.push("Changes must be made through the merge queue");
+  if (reasons.length > 0) throw ruleViolation(405, reasons);
+
+  const squash = request.merge_method === "squash";
+  const title = request.commit_title ?? (squash ? `${pull.title} (#${pull.number})` : mergeTitle(pull));
+  const bullets = commitsOf(pull).map((commit) => `* ${commit.message}`);
+  const message = `${title}\n\n${request.commit_message ?? (squash ? bullets.join("\n\n") : pull.title)}`;
+  const parents = squash ? [base] : [base, headSha];
+  const sha = signedCommit(repo, squash ? pull.author : actor, { tree, parents, message });
+  checkWorkflowWrite(repo, caller, base, sha);
+  land(pull, actor, sha);
+  return sha;
+}
+
+export function land(pull: Pull, actor: Account, sha: string): void {
+  // Set first, because after a squash nothing in the history shows that the head was merged.
+  pull.merge = { by: actor, at: pull.repo.world.timestamp(), sha };
+  moveRef(pull.repo, actor, branchRef(pull.baseRef), sha);
+}
+
+export function updateBranch(pull: Pull, caller: Caller, expectedHead: string | undefined): void {
+  const { headRepo, headSha } = pull;
+  const actor = actorOf(caller);
+  authorize(caller, headRepo, writing("contents"));
+  if (pull.closed) throw new Refusal(422, "The pull request is closed.");
+  if (expectedHead !== undefined && expectedHead !== headSha) {
+    throw new Refusal(422, "expected head sha didn't match current head ref.");
+  }
+  const base = baseTip(pull);
+  if (isAncestor(headRepo.objects, base, headSha)) {
+    throw new Refusal(422, "There are no new commits on the base branch.");
+  }
+  const sha = mergeCommit(
+    headRepo,
+    actor,
+    [headSha, base],
+    `Merge branch '${pull.baseRef}' into ${pull.headRef}`,
+  );
+  if (!sha) throw new Refusal(422, "merge conflict between base and head");
+  checkRefUpdate(headRepo, caller, branchRef(pull.headRef), sha);
+  moveRef(headRepo, actor, branchRef(pull.headRef), sha);
+}

@@ -1,0 +1,127 @@
+/** Moving a ref: the rules that may forbid it, and everything that follows from it. */
+
+import { commitsBetween, isAncestor } from "../git/history.ts";
+import { NO_COMMIT } from "../git/objects.ts";
+import { entryAt, walkTree } from "../git/trees.ts";
+import { simpleCommitJson } from "../render/commits.ts";
+import { actorOf, type Caller, may, writing } from "../state/access.ts";
+import { branchRef, openPullsOf, tipOf } from "../state/lookup.ts";
+import { unmetChecks } from "../state/merge-rules.ts";
+import type { Account, Json, Repository } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import { announce, announceTopic } from "./announce.ts";
+import { markMerged, syncPull } from "./pulls.ts";
+import { closeTopic, obeyClosingKeywords } from "./topics.ts";
+
+const WORKFLOWS = ".github/workflows";
+const MALFORMED_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|\/\.|\.lock(\/|$)|[./]$/u;
+
+export function ruleViolation(status: number, reasons: readonly string[]): Refusal {
+  return new Refusal(status, `Repository rule violations found\n\n${reasons.join("\n")}\n\n`);
+}
+
+export function checkRefName(repo: Repository, ref: string): void {
+  if (!/^refs\/[^/]+\/./.test(ref) || MALFORMED_REF.test(ref)) {
+    throw new Refusal(422, `${ref} is not a valid ref name.`);
+  }
+  if (ref.startsWith("refs/pull/")) throw new Refusal(422, "refs/pull/* is read-only.");
+  const clash = [...repo.refs.keys()].find(
+    (other) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`),
+  );
+  if (clash) throw new Refusal(422, `Reference update failed: '${clash}' exists; cannot create '${ref}'`);
+}
+
+/** An undefined `sha` deletes. */
+export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sha: string | undefined): void {
+  checkRefName(repo, ref);
+  const isDefault = ref === branchRef(repo.defaultBranch);
+  if (sha === undefined) {
+    if (isDefault) throw new Refusal(422, "Cannot delete the default branch");
+    return;
+  }
+  if (repo.objects.typeOf(sha) !== "commit") throw new Refusal(422, "Object does not exist");
+  checkWorkflowWrite(repo, caller, repo.refs.get(ref) ?? tipOf(repo, repo.defaultBranch), sha);
+  if (!isDefault) return;
+
+  const reasons = unmetChecks(repo, repo.defaultBranch, sha).map((check) => check.reason);
+  if (repo.mergeQueue) reasons.push("Changes must be made through the merge queue");
+  if (repo.requiredChecks.length > 0 && !isAncestor(repo.objects, repo.refs.get(ref) ?? sha, sha)) {
+    reasons.push("Cannot force-push to this branch");
+  }
+  if (reasons.length > 0) throw ruleViolation(422, reasons);
+}
+
+/** Any workflow that differs counts, even one that is only being merged in from another branch. */
+export function checkWorkflowWrite(
+  repo: Repository,
+  caller: Caller,
+  from: string | undefined,
+  to: string,
+): void {
+  if (may(caller, repo, writing("workflows"))) return;
+  const workflowsAt = (sha: string | undefined): Map<string, string> => {
+    const folder = sha ? entryAt(repo.objects, repo.objects.commit(sha).tree, WORKFLOWS) : undefined;
+    const entries = folder?.type === "tree" ? walkTree(repo.objects, folder.sha) : [];
+    return new Map(entries.map((entry) => [entry.name, entry.sha]));
+  };
+  const [before, after] = [workflowsAt(from), workflowsAt(to)];
+  const changed = [...after.keys(), ...before.keys()].find((name) => before.get(name) !== after.get(name));
+  if (changed) {
+    throw new Refusal(
+      403,
+      `refusing to allow a GitHub App to create or update workflow \`${WORKFLOWS}/${changed}\` without \`workflows\` permission`,
+    );
+  }
+}
+
+export function updateRef(repo: Repository, caller: Caller, ref: string, sha: string | undefined): void {
+  checkRefUpdate(repo, caller, ref, sha);
+  moveRef(repo, actorOf(caller), ref, sha);
+}
+
+/** Moves a ref whatever the rules say. */
+export function moveRef(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {
+  const before = repo.refs.get(ref);
+  if (before === sha) return;
+  const known = before ?? tipOf(repo, repo.defaultBranch);
+  if (sha) repo.refs.set(ref, sha);
+  else repo.refs.delete(ref);
+
+  const commits = sha ? commitsBetween(repo.objects, known, sha) : [];
+  const pushedJson = (id: string): Json => ({
+    ...simpleCommitJson(repo, id),
+    distinct: true,
+    url: `${repo.htmlUrl}/commit/${id}`,
+  });
+  announce(repo, actor, "push", {
+    ref,
+    before: before ?? NO_COMMIT,
+    after: sha ?? NO_COMMIT,
+    created: !before,
+    deleted: !sha,
+    forced: Boolean(before && sha && !isAncestor(repo.objects, before, sha)),
+    base_ref: null,
+    compare: `${repo.htmlUrl}/compare/${before ?? NO_COMMIT}...${sha ?? NO_COMMIT}`,
+    commits: commits.map((commit) => pushedJson(commit.sha)),
+    head_commit: sha ? pushedJson(sha) : null,
+    pusher: { name: actor.login, email: null },
+  });
+  followWithPulls(repo, actor, ref, sha);
+  if (ref === branchRef(repo.defaultBranch)) {
+    for (const { message } of commits) obeyClosingKeywords(repo, actor, message);
+  }
+}
+
+function followWithPulls(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {
+  for (const pull of [...repo.world.repositories.values()].flatMap(openPullsOf)) {
+    const isHead = pull.headRepo === repo && branchRef(pull.headRef) === ref;
+    const isBase = pull.repo === repo && branchRef(pull.baseRef) === ref;
+    if (!isHead && !isBase) continue;
+    if (sha === undefined) closeTopic(pull, actor);
+    else if (isHead) {
+      const before = pull.headSha;
+      syncPull(pull, sha);
+      announceTopic(pull, actor, "synchronize", { before, after: sha });
+    } else if (pull.merge || isAncestor(repo.objects, pull.headSha, sha)) markMerged(pull, actor, sha);
+  }
+}

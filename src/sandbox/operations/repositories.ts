@@ -1,0 +1,114 @@
+/** Creating, forking and installing on repositories. */
+
+import { join } from "node:path";
+import { createBareRepository } from "../git/bare.ts";
+import { ObjectStore } from "../git/objects.ts";
+import { installationJson, userJson } from "../render/accounts.ts";
+import { repositorySummaryJson } from "../render/repositories.ts";
+import { branchRef, refsUnder } from "../state/lookup.ts";
+import type { Account, Repository, RequiredCheck, Role, World } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
+import { accountNamed, remember } from "../state/world.ts";
+import { commitFilesOn } from "./commits.ts";
+
+interface Settings {
+  readonly name: string;
+  readonly defaultBranch?: string;
+  readonly collaborators: Readonly<Record<string, Role>>;
+  /** Required on the default branch, of everyone. */
+  readonly requiredChecks?: readonly RequiredCheck[];
+  /** Whether a pull request must be up to date with the default branch to merge. */
+  readonly strict?: boolean;
+  readonly mergeQueue?: boolean;
+  readonly secrets?: Readonly<Record<string, string>>;
+  readonly variables?: Readonly<Record<string, string>>;
+  readonly installed?: boolean;
+}
+
+export interface RepositoryOptions extends Settings {
+  readonly owner: string;
+  readonly files: ReadonlyMap<string, Uint8Array | string>;
+}
+
+function addRepository(world: World, owner: Account, settings: Settings, parent?: Repository): Repository {
+  const { name, defaultBranch = "main" } = settings;
+  const fullName = `${owner.login}/${name}`;
+  if (!/^[\w-]+\/[\w.-]+$/.test(fullName) || world.repositories.has(fullName.toLowerCase())) {
+    throw new Refusal(
+      422,
+      `Cannot create ${fullName}: choose an unused name of letters, digits, ., _ and -.`,
+    );
+  }
+  const identity = world.identify("Repository");
+  const gitDirectory = join(world.directory, `${identity.id}.git`);
+  createBareRepository(gitDirectory, defaultBranch, parent?.gitDirectory);
+  const repo = remember<Repository>(world, {
+    ...identity,
+    world,
+    owner,
+    name,
+    fullName,
+    url: `${world.origin}/repos/${fullName}`,
+    htmlUrl: `${world.origin}/${fullName}`,
+    defaultBranch,
+    parent,
+    collaborators: new Map(
+      Object.entries(settings.collaborators).map(([login, role]) => [login.toLowerCase(), role]),
+    ),
+    requiredChecks: settings.requiredChecks ?? [],
+    strict: settings.strict ?? false,
+    mergeQueue: settings.mergeQueue ? [] : undefined,
+    secrets: settings.secrets ?? {},
+    variables: settings.variables ?? {},
+    installed: settings.installed ?? true,
+    gitDirectory,
+    objects: parent?.objects ?? new ObjectStore(gitDirectory),
+    refs: new Map(parent ? refsUnder(parent, "refs/heads/") : []),
+    labels: [],
+    topics: [],
+    suites: [],
+    statuses: [],
+    workflows: [],
+    runs: [],
+  });
+  world.repositories.set(fullName.toLowerCase(), repo);
+  return repo;
+}
+
+export function createRepository(world: World, options: RepositoryOptions): Repository {
+  const owner = accountNamed(world, options.owner, "Organization");
+  for (const login of Object.keys(options.collaborators)) {
+    accountNamed(world, login, login.endsWith("[bot]") ? "Bot" : "User");
+  }
+  const repo = addRepository(world, owner, options);
+  const first = commitFilesOn(repo, owner, undefined, { files: options.files, message: "Initial commit" });
+  repo.refs.set(branchRef(repo.defaultBranch), first);
+  return repo;
+}
+
+export function forkOwnedBy(parent: Repository, login: string): Repository | undefined {
+  return [...parent.world.repositories.values()].find(
+    (repo) => repo.parent === parent && repo.owner.login.toLowerCase() === login.toLowerCase(),
+  );
+}
+
+export function forkRepository(parent: Repository, owner: Account, name = parent.name): Repository {
+  const collaborators = { [owner.login]: "admin" } as const;
+  const settings = { name, defaultBranch: parent.defaultBranch, collaborators, installed: false };
+  return forkOwnedBy(parent, owner.login) ?? addRepository(parent.world, owner, settings, parent);
+}
+
+export function installApp(repo: Repository): void {
+  if (repo.installed) return;
+  repo.installed = true;
+  const payload = {
+    action: "added",
+    installation: installationJson(repo.world, repo.owner),
+    repository_selection: "selected",
+    repositories_added: [repositorySummaryJson(repo)],
+    repositories_removed: [],
+    requester: null,
+    sender: userJson(repo.owner),
+  };
+  repo.world.publish("installation_repositories", payload, { app: true });
+}

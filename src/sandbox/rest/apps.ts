@@ -1,0 +1,98 @@
+/** The App, its installation and its tokens; and who the caller is. */
+
+import { z } from "zod";
+import { appJson, installationJson, profileJson } from "../render/accounts.ts";
+import { repositoryJson } from "../render/repositories.ts";
+import type { Json, Repository, World } from "../state/model.ts";
+import { found, Refusal } from "../state/refusal.ts";
+import { toTimestamp } from "../state/world.ts";
+import { type Call, created, ok, type Reply, type Route, route } from "./call.ts";
+
+const HOUR_MS = 3_600_000;
+
+const narrowingSchema = z.object({
+  permissions: z.record(z.string(), z.enum(["read", "write"])).optional(),
+  repositories: z.array(z.string()).optional(),
+  repository_ids: z.array(z.int()).optional(),
+});
+
+function installed(world: World): Repository[] {
+  return [...world.repositories.values()].filter((repo) => repo.installed);
+}
+
+/** There is one installation. It exists as soon as there is an organization, and covers them all. */
+function installations(world: World): Json[] {
+  const owner = [...world.accounts.values()].find((account) => account.type === "Organization");
+  return owner ? [installationJson(world, owner)] : [];
+}
+
+function jwtRoute(line: string, handle: (call: Call) => Reply): Route {
+  return route(line, (call) => {
+    if (call.caller.kind !== "jwt") throw new Refusal(401, "A JSON web token could not be decoded");
+    return handle(call);
+  });
+}
+
+function createToken(call: Call): Reply {
+  const { app, installationId } = call.world;
+  if (call.number("installation_id") !== installationId) throw new Refusal(404, "Not Found");
+  const { permissions = app.permissions, repositories, repository_ids: ids } = call.body(narrowingSchema);
+  if (
+    Object.entries(permissions).some(
+      ([scope, level]) => ![level, "write"].includes(app.permissions[scope] ?? ""),
+    )
+  ) {
+    throw new Refusal(422, "The permissions requested are not granted to this installation.");
+  }
+  const covers = (repo: Repository): boolean =>
+    repo.installed &&
+    [...(repositories ?? (ids ? [] : [repo.name])), ...(ids ?? [])].some(
+      (key) => key === repo.name || key === repo.id,
+    );
+  const expiresAt = Date.now() + HOUR_MS;
+  const caller = { kind: "integration", account: app.bot, permissions, covers } as const;
+  return created({
+    token: call.services.credentials.issue(caller, expiresAt),
+    expires_at: toTimestamp(new Date(expiresAt)),
+    permissions,
+    repository_selection: "selected",
+  });
+}
+
+export const appRoutes = [
+  jwtRoute("GET /app", ({ world }) => ok(appJson(world.app))),
+  jwtRoute("GET /app/installations", (call) => call.page(installations(call.world), (json) => json)),
+  jwtRoute("POST /app/installations/{installation_id}/access_tokens", createToken),
+  jwtRoute("GET /repos/{owner}/{repo}/installation", ({ world, repo }) =>
+    ok(found(repo.installed ? installationJson(world, repo.owner) : undefined)),
+  ),
+
+  route("GET /installation/repositories", (call) => {
+    const { caller } = call;
+    if (caller.kind !== "integration")
+      throw new Refusal(403, "You must authenticate with an installation token.");
+    return call.page(
+      installed(call.world).filter((repo) => caller.covers(repo)),
+      repositoryJson,
+      "repositories",
+    );
+  }),
+
+  route("GET /user", ({ caller, actor }) => {
+    if (caller.kind !== "user") throw new Refusal(403, "Resource not accessible by integration");
+    return ok(profileJson(actor));
+  }),
+  route("GET /users/{username}", (call) =>
+    ok(profileJson(found(call.world.accounts.get(call.param("username").toLowerCase())))),
+  ),
+
+  // The stand-in charges nothing; a test that wants a limit injects the refusal.
+  route("GET /rate_limit", ({ world }) => {
+    const reset = Math.floor((world.now().getTime() + HOUR_MS) / 1000);
+    const unspent = (limit: number): Json => ({ limit, remaining: limit, used: 0, reset });
+    return ok({
+      rate: unspent(5000),
+      resources: { core: unspent(5000), graphql: unspent(5000), search: unspent(30) },
+    });
+  }),
+];

@@ -1,0 +1,152 @@
+/** Branches, commits, comparisons, and merging one branch into another. */
+
+import { z } from "zod";
+import { diffCommits } from "../git/diff.ts";
+import { commitsBetween, isAncestor, mergeBase } from "../git/history.ts";
+import { entryAt } from "../git/trees.ts";
+import { mergeCommit } from "../operations/commits.ts";
+import { updateRef } from "../operations/refs.ts";
+import { branchJson, commitJson, encodePath, fileDiffJson } from "../render/commits.ts";
+import { simplePullJson } from "../render/pulls.ts";
+import { reading, writing } from "../state/access.ts";
+import { branchesOf, branchRef, resolveCommit, tipOf } from "../state/lookup.ts";
+import { pullsHolding, requiredChecksOf, totalLines } from "../state/merge-rules.ts";
+import type { Repository } from "../state/model.ts";
+import { found, Refusal } from "../state/refusal.ts";
+import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
+import { locateBranch, refuseDiffMediaType } from "./pulls.ts";
+
+const READ = reading("contents");
+const MAX_FILES = 300;
+const MAX_UNPAGED_COMMITS = 250;
+
+export function commitNamed(repo: Repository, name: string): string {
+  const sha = resolveCommit(repo, name);
+  if (!sha) throw new Refusal(422, `No commit found for SHA: ${name}`);
+  return sha;
+}
+
+function getBranch(call: Call, repo: Repository): Reply {
+  const name = call.param("branch");
+  const sha = found(tipOf(repo, name), "Branch not found");
+  const url = `${repo.url}/branches/${encodePath(name)}`;
+  return ok({
+    ...branchJson(repo, { name, sha }),
+    commit: commitJson(repo, sha),
+    // The stand-in's rules are a ruleset, which classic protection knows nothing of.
+    protection: {
+      enabled: false,
+      required_status_checks: { enforcement_level: "off", contexts: [], checks: [] },
+    },
+    protection_url: `${url}/protection`,
+    _links: { self: url, html: `${repo.htmlUrl}/tree/${encodePath(name)}` },
+  });
+}
+
+function listCommits(call: Call, repo: Repository): Reply {
+  const { objects } = repo;
+  const path = call.query("path");
+  const versionAt = (sha: string): string | undefined =>
+    entryAt(objects, objects.commit(sha).tree, path ?? "")?.sha;
+  const touches = (sha: string, parents: readonly string[]): boolean =>
+    (parents.length > 0 ? parents.map(versionAt) : [undefined]).every(
+      (version) => version !== versionAt(sha),
+    );
+  const commits = commitsBetween(
+    objects,
+    undefined,
+    found(resolveCommit(repo, call.query("sha") ?? "HEAD")),
+  ).filter(
+    ({ sha, parents, committer }) =>
+      call.isSince(committer.date) && (path === undefined || touches(sha, parents)),
+  );
+  return call.page(commits.reverse(), ({ sha }) => commitJson(repo, sha));
+}
+
+function getCommit(call: Call, repo: Repository): Reply {
+  refuseDiffMediaType(call);
+  const sha = commitNamed(repo, call.param("ref"));
+  const files = diffCommits(repo.objects, repo.objects.commit(sha).parents[0], sha);
+  const [additions, deletions] = [totalLines(files, "additions"), totalLines(files, "deletions")];
+  const page = call.page(files, (file) => fileDiffJson(repo, sha, file), undefined, MAX_FILES);
+  const stats = { additions, deletions, total: additions + deletions };
+  return { ...page, json: { ...commitJson(repo, sha), stats, files: page.json } };
+}
+
+function compare(call: Call, repo: Repository): Reply {
+  refuseDiffMediaType(call);
+  const { objects } = repo;
+  const resolve = (label = ""): string => {
+    const { home, branch } = locateBranch(repo, label);
+    return found(resolveCommit(found(home), branch));
+  };
+  const labels = call.param("basehead").split("...");
+  const [base, head] = [resolve(labels[0]), resolve(labels[1])];
+  const ancestor = found(
+    mergeBase(objects, base, head),
+    `No common ancestor between ${labels.join(" and ")}.`,
+  );
+  const [ahead, behind] = [commitsBetween(objects, base, head), commitsBetween(objects, head, base)];
+  const paged = (call.query("page") ?? call.query("per_page")) !== undefined;
+  const shown = paged ? ahead : ahead.slice(-MAX_UNPAGED_COMMITS);
+  const page = call.page(shown, ({ sha }) => commitJson(repo, sha), undefined, MAX_UNPAGED_COMMITS);
+  const files = call.matches("page", 1)
+    ? diffCommits(objects, ancestor, head).slice(0, MAX_FILES)
+    : undefined;
+  const [ifBehind, otherwise] = ahead.length > 0 ? ["diverged", "ahead"] : ["behind", "identical"];
+  const htmlUrl = `${repo.htmlUrl}/compare/${base}...${head}`;
+  const json = {
+    url: `${repo.url}/compare/${base}...${head}`,
+    html_url: htmlUrl,
+    permalink_url: htmlUrl,
+    diff_url: `${htmlUrl}.diff`,
+    patch_url: `${htmlUrl}.patch`,
+    base_commit: commitJson(repo, base),
+    merge_base_commit: commitJson(repo, ancestor),
+    status: behind.length > 0 ? ifBehind : otherwise,
+    ahead_by: ahead.length,
+    behind_by: behind.length,
+    total_commits: ahead.length,
+    commits: page.json,
+    files: files?.map((file) => fileDiffJson(repo, head, file)),
+  };
+  return { ...page, json };
+}
+
+function merge(call: Call, repo: Repository): Reply {
+  const body = call.body(
+    z.object({ base: z.string(), head: z.string(), commit_message: z.string().optional() }),
+  );
+  const base = found(tipOf(repo, body.base), "Base does not exist");
+  const head = found(resolveCommit(repo, body.head), "Head does not exist");
+  if (isAncestor(repo.objects, head, base)) return NO_CONTENT;
+  const sha = mergeCommit(
+    repo,
+    call.actor,
+    [base, head],
+    body.commit_message ?? `Merge ${body.head} into ${body.base}`,
+  );
+  if (!sha) throw new Refusal(409, "Merge conflict");
+  updateRef(repo, call.caller, branchRef(body.base), sha);
+  return created(commitJson(repo, sha));
+}
+
+export const historyRoutes = [
+  repoRoute("GET /branches", READ, (call, repo) => {
+    const wanted = branchesOf(repo).filter(({ name }) =>
+      call.matches("protected", `${requiredChecksOf(repo, name).length > 0}`),
+    );
+    return call.page(wanted, (branch) => branchJson(repo, branch));
+  }),
+  repoRoute("GET /branches/{+branch}/protection", { ...reading("administration"), role: "admin" }, () => {
+    throw new Refusal(404, "Branch not protected");
+  }),
+  repoRoute("GET /branches/{+branch}", READ, getBranch),
+  repoRoute("GET /commits", READ, listCommits),
+  repoRoute("GET /commits/{commit_sha}/pulls", reading("pull_requests"), (call, repo) =>
+    call.list(pullsHolding(repo, commitNamed(repo, call.param("commit_sha"))), simplePullJson),
+  ),
+  repoRoute("GET /commits/{+ref}", READ, getCommit),
+  repoRoute("GET /compare/{+basehead}", READ, compare),
+  repoRoute("POST /merges", writing("contents"), merge),
+];

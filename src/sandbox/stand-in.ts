@@ -1,0 +1,188 @@
+/** A local GitHub: REST, GraphQL, git, webhooks and Actions on a loopback port. See docs/stand-in.md. */
+
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import { Downloads } from "./actions/downloads.ts";
+import type { RunExecutor } from "./actions/executor.ts";
+import { Runs } from "./actions/runs.ts";
+import { Activity } from "./activity.ts";
+import { createApi } from "./api.ts";
+import type { Exchange, Interceptor } from "./exchange.ts";
+import { listen } from "./listen.ts";
+import { commitFilesOn } from "./operations/commits.ts";
+import { advanceMergeQueues } from "./operations/merge-queue.ts";
+import { checkRefName, moveRef } from "./operations/refs.ts";
+import { createRepository, installApp, type RepositoryOptions } from "./operations/repositories.ts";
+import type { Caller } from "./state/access.ts";
+import { appPrivateKey, Credentials } from "./state/credentials.ts";
+import { branchRef, repositoryNamed, resolveCommit, tipOf } from "./state/lookup.ts";
+import type { Json, Permissions, World } from "./state/model.ts";
+import { found } from "./state/refusal.ts";
+import { accountNamed, addApp, createWorld } from "./state/world.ts";
+import { Webhooks } from "./webhooks.ts";
+
+export type { Exchange };
+
+export interface StandInOptions {
+  /** The text of `app.yml`, which gives the App's permissions and events. */
+  readonly manifest: string;
+  readonly executeRun: RunExecutor;
+  readonly now?: () => Date;
+  readonly webhookUrl?: string;
+  /** How long new items stay out of lists, and a new head's mergeability unknown, by `now`. */
+  readonly listLagMs?: number;
+  readonly onExchange?: (exchange: Exchange) => void;
+  /** Every webhook event as it happens, whether the App subscribes to it or not. */
+  readonly onEvent?: (event: { name: string; payload: Json }) => void;
+}
+
+interface FileCommit {
+  readonly branch: string;
+  /** Where a new branch starts; by default, at the default branch. */
+  readonly from?: string;
+  /** Null deletes a file. */
+  readonly files: ReadonlyMap<string, Uint8Array | string | null>;
+  readonly message: string;
+  readonly by: string;
+}
+
+export interface StandIn {
+  readonly apiUrl: string;
+  readonly graphqlUrl: string;
+  readonly app: {
+    readonly id: number;
+    readonly slug: "slicewise";
+    readonly privateKey: string;
+    readonly webhookSecret: string;
+    readonly installationId: number;
+  };
+  /** A login that ends in `[bot]` is another App, which may comment, review and report checks. */
+  createAccount(login: string): { login: string; token: string };
+  createRepository(options: RepositoryOptions): Promise<{ fullName: string; id: number; gitUrl: string }>;
+  install(fullName: string): void;
+  /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
+  commitFiles(fullName: string, commit: FileCommit): Promise<string>;
+  /** Without a URL, deliveries are lost. */
+  setWebhookUrl(url: string | undefined): void;
+  /** Sends a delivery again, by default the latest, under its old GUID. */
+  redeliver(deliveryGuid?: string): void;
+  intercept(hook: Interceptor | undefined): void;
+  /** No webhook is in flight, no run is executing and no request is open. */
+  idle(): Promise<void>;
+  isIdle(): boolean;
+  deliveriesIdle(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const manifestSchema = z.object({
+  default_permissions: z.record(z.string(), z.enum(["read", "write"])),
+  default_events: z.array(z.string()),
+});
+
+const OTHER_APP_PERMISSIONS: Permissions = {
+  checks: "write",
+  contents: "write",
+  issues: "write",
+  pull_requests: "write",
+  statuses: "write",
+};
+
+export async function startStandIn(options: StandInOptions): Promise<StandIn> {
+  const manifest = manifestSchema.safeParse(parse(options.manifest));
+  if (!manifest.success)
+    throw new Error(`The App's manifest is not valid:\n${z.prettifyError(manifest.error)}`);
+  const directory = await mkdtemp(join(tmpdir(), "slicewise-stand-in-"));
+  const [main, storage] = await Promise.all([listen(), listen()]);
+
+  const activity = new Activity();
+  const webhooks = new Webhooks(activity, options.webhookUrl);
+  const world = createWorld({
+    origin: main.origin,
+    directory,
+    permissions: manifest.data.default_permissions,
+    events: manifest.data.default_events,
+    now: options.now ?? (() => new Date()),
+    listLagMs: options.listLagMs ?? 0,
+    publish(name, payload, to) {
+      options.onEvent?.({ name, payload: JSON.parse(JSON.stringify(payload)) as Json });
+      if (to.app) webhooks.deliver(name, payload);
+    },
+  });
+  const credentials = new Credentials(world.app.id);
+  const runs = new Runs(options.executeRun, credentials, activity);
+  const downloads = new Downloads(storage.origin, world);
+
+  let interceptor: Interceptor | undefined;
+  const api = createApi(
+    { world, credentials, runs, downloads },
+    {
+      intercept: (request) => interceptor?.(request),
+      onExchange: (exchange) => options.onExchange?.(exchange),
+    },
+  );
+  main.serve((request, env) => activity.track("request", Promise.resolve(api.fetch(request, env))));
+  storage.serve((request) => downloads.serve(request));
+
+  return {
+    apiUrl: main.origin,
+    graphqlUrl: `${main.origin}/graphql`,
+    app: {
+      id: world.app.id,
+      slug: "slicewise",
+      privateKey: appPrivateKey(),
+      webhookSecret: webhooks.secret,
+      installationId: world.installationId,
+    },
+    createAccount: (login) => ({ login, token: credentials.issue(callerNamed(world, login)) }),
+    async createRepository(repository) {
+      const { fullName, id, htmlUrl } = createRepository(world, repository);
+      return { fullName, id, gitUrl: `${htmlUrl}.git` };
+    },
+    install: (fullName) => installApp(repositoryNamed(world, fullName)),
+    commitFiles: async (fullName, commit) => commitFiles(world, fullName, commit),
+    setWebhookUrl(url) {
+      webhooks.url = url;
+    },
+    redeliver: (guid) => webhooks.redeliver(guid),
+    intercept(hook) {
+      interceptor = hook;
+    },
+    idle: () => activity.idle(),
+    isIdle: () => activity.isIdle(),
+    deliveriesIdle: () => activity.idle("delivery"),
+    async close() {
+      webhooks.close();
+      runs.close();
+      await activity.idle("run");
+      await Promise.all([main.close(), storage.close()]);
+      await rm(directory, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
+
+function callerNamed(world: World, login: string): Caller {
+  if (!login.endsWith("[bot]")) return { kind: "user", account: accountNamed(world, login, "User") };
+  const slug = login.slice(0, -"[bot]".length);
+  const { id } = accountNamed(world, login, "Bot");
+  const app = addApp(world, { id: id + 1_000_000, slug, permissions: OTHER_APP_PERMISSIONS, events: [] });
+  const permissions = app === world.app ? app.permissions : OTHER_APP_PERMISSIONS;
+  return { kind: "integration", account: app.bot, permissions, covers: () => true };
+}
+
+function commitFiles(world: World, fullName: string, commit: FileCommit): string {
+  const repo = repositoryNamed(world, fullName);
+  const { branch, from = repo.defaultBranch } = commit;
+  const author = found(world.accounts.get(commit.by.toLowerCase()), `Create the account ${commit.by} first.`);
+  const parent = found(
+    tipOf(repo, branch) ?? resolveCommit(repo, from),
+    `${fullName} has no commit ${from}.`,
+  );
+  checkRefName(repo, branchRef(branch));
+  const sha = commitFilesOn(repo, author, parent, commit);
+  moveRef(repo, author, branchRef(branch), sha);
+  advanceMergeQueues(world);
+  return sha;
+}

@@ -1,0 +1,300 @@
+/** Everything the stand-in remembers. Times are ISO strings at GitHub's one-second precision. */
+
+import type { JobConclusion } from "../actions/executor.ts";
+import type { ObjectStore } from "../git/objects.ts";
+
+export type Json = Record<string, unknown>;
+export type Role = "admin" | "write" | "triage" | "read";
+export type Permissions = Readonly<Record<string, "read" | "write">>;
+
+export interface World {
+  /** Serves the API and git alike. */
+  readonly origin: string;
+  readonly app: App;
+  readonly actionsApp: App;
+  readonly installationId: number;
+  /** By lower-case name, as are repositories. */
+  readonly accounts: Map<string, Account>;
+  readonly repositories: Map<string, Repository>;
+  readonly nodes: Map<string, Node>;
+  readonly directory: string;
+  now(): Date;
+  timestamp(): string;
+  identify<Kind extends NodeKind>(kind: Kind): Identity<Kind>;
+  /** False while something that happened at this instant is still missing from lists. */
+  hasSettled(instant: number): boolean;
+  publish(name: string, payload: Json, to: { app: boolean }): void;
+}
+
+export type Node =
+  | Account
+  | Repository
+  | Label
+  | Issue
+  | Pull
+  | IssueEvent
+  | IssueComment
+  | Review
+  | Thread
+  | ReviewComment
+  | CheckSuite
+  | CheckRun
+  | Status;
+
+export type NodeKind = Node["kind"] | "Reaction" | "QueueEntry" | "Workflow" | "Run" | "Artifact";
+
+export interface Identity<Kind extends NodeKind> {
+  readonly kind: Kind;
+  readonly id: number;
+  readonly nodeId: string;
+  readonly createdAt: string;
+  /** `createdAt` in milliseconds, for list lag. */
+  readonly bornAt: number;
+}
+
+export interface Account extends Identity<"Account"> {
+  readonly origin: string;
+  readonly login: string;
+  readonly type: "User" | "Bot" | "Organization";
+  app?: App;
+}
+
+export interface App {
+  readonly id: number;
+  readonly slug: string;
+  readonly bot: Account;
+  readonly permissions: Permissions;
+  readonly events: readonly string[];
+}
+
+export interface RequiredCheck {
+  readonly context: string;
+  readonly appId?: number;
+}
+
+export interface Repository extends Identity<"Repository"> {
+  readonly world: World;
+  readonly owner: Account;
+  readonly name: string;
+  readonly fullName: string;
+  readonly url: string;
+  readonly htmlUrl: string;
+  readonly defaultBranch: string;
+  readonly parent: Repository | undefined;
+  readonly collaborators: ReadonlyMap<string, Role>;
+  readonly requiredChecks: readonly RequiredCheck[];
+  readonly strict: boolean;
+  readonly mergeQueue: QueueEntry[] | undefined;
+  readonly secrets: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, string>>;
+  installed: boolean;
+  readonly gitDirectory: string;
+  /** Shared with forks, as on GitHub. */
+  readonly objects: ObjectStore;
+  /** Full names, such as `refs/heads/main`. */
+  readonly refs: Map<string, string>;
+  readonly labels: Label[];
+  /** Issues and pull requests share one sequence: number n is at index n - 1. */
+  readonly topics: Topic[];
+  readonly suites: CheckSuite[];
+  readonly statuses: Status[];
+  readonly workflows: Workflow[];
+  readonly runs: Run[];
+}
+
+export interface Label extends Identity<"Label"> {
+  readonly repo: Repository;
+  readonly name: string;
+  readonly color: string;
+  readonly description: string | null;
+}
+
+export interface Reaction extends Identity<"Reaction"> {
+  readonly author: Account;
+  readonly content: string;
+}
+
+/** Text that someone wrote and that others can edit, hide and react to. */
+export interface Writing {
+  readonly repo: Repository;
+  readonly author: Account;
+  body: string;
+  updatedAt: string;
+  lastEdit?: { readonly by: Account; readonly at: string };
+  minimizedReason?: string;
+  readonly reactions: Reaction[];
+}
+
+export interface Conversation extends Writing {
+  readonly number: number;
+  title: string;
+  closed?: { readonly by: Account; readonly at: string } | undefined;
+  labels: Label[];
+  comments: IssueComment[];
+  readonly events: IssueEvent[];
+}
+
+export interface Issue extends Identity<"Issue">, Conversation {
+  stateReason: string | null;
+  parent?: Issue | undefined;
+  subIssues: Issue[];
+  blockedBy: Issue[];
+  blocking: Issue[];
+}
+
+export interface Pull extends Identity<"Pull">, Conversation {
+  /** REST gives a pull request another id when it is read as an issue. */
+  readonly issueId: number;
+  readonly headRepo: Repository;
+  readonly headRef: string;
+  headSha: string;
+  baseRef: string;
+  /** The base as it was when the head last moved: GitHub does not keep it current either. */
+  baseSha: string;
+  syncedAt: number;
+  draft: boolean;
+  merge?: { readonly by: Account; readonly at: string; readonly sha: string };
+  reviews: Review[];
+  threads: Thread[];
+}
+
+export type Topic = Issue | Pull;
+
+export type Happening =
+  | { readonly event: "labeled" | "unlabeled"; readonly label: Label }
+  | { readonly event: "closed" | "reopened"; readonly stateReason: string | null }
+  | { readonly event: "renamed"; readonly from: string; readonly to: string }
+  | { readonly event: "merged"; readonly sha: string };
+
+export type IssueEvent = Identity<"IssueEvent"> &
+  Happening & { readonly repo: Repository; readonly actor: Account };
+
+export interface IssueComment extends Identity<"IssueComment">, Writing {
+  readonly topic: Topic;
+}
+
+export interface Review extends Identity<"Review">, Writing {
+  readonly pull: Pull;
+  readonly sha: string;
+  state: "PENDING" | "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
+  submittedAt: string | null;
+}
+
+export type Side = "LEFT" | "RIGHT";
+
+export interface Anchor {
+  readonly sha: string;
+  readonly path: string;
+  /** Null for a comment on the whole file. */
+  readonly line: number | null;
+  readonly side: Side;
+  readonly startLine: number | null;
+  readonly startSide: Side | null;
+  readonly position: number;
+  readonly hunk: string;
+}
+
+export interface Thread extends Identity<"Thread"> {
+  readonly repo: Repository;
+  readonly pull: Pull;
+  readonly anchor: Anchor;
+  comments: ReviewComment[];
+  resolvedBy?: Account | undefined;
+}
+
+export interface ReviewComment extends Identity<"ReviewComment">, Writing {
+  readonly thread: Thread;
+  readonly review: Review;
+}
+
+export interface CheckSuite extends Identity<"CheckSuite"> {
+  readonly repo: Repository;
+  readonly app: App;
+  readonly sha: string;
+  readonly runs: CheckRun[];
+}
+
+export interface CheckOutput {
+  readonly title: string;
+  readonly summary: string;
+  readonly text: string | null;
+}
+
+export interface CheckRun extends Identity<"CheckRun"> {
+  readonly repo: Repository;
+  readonly suite: CheckSuite;
+  name: string;
+  status: "queued" | "in_progress" | "completed";
+  conclusion: string | null;
+  startedAt: string;
+  completedAt: string | null;
+  externalId: string;
+  detailsUrl: string | null;
+  output: CheckOutput | null;
+  annotationCount: number;
+}
+
+export interface Status extends Identity<"Status"> {
+  readonly repo: Repository;
+  readonly sha: string;
+  readonly creator: Account;
+  readonly context: string;
+  readonly state: "error" | "failure" | "pending" | "success";
+  readonly description: string | null;
+  readonly targetUrl: string | null;
+}
+
+export interface MergeGroup {
+  readonly ref: string;
+  readonly sha: string;
+  readonly baseSha: string;
+}
+
+export interface QueueEntry extends Identity<"QueueEntry"> {
+  readonly pull: Pull;
+  readonly headSha: string;
+  readonly enqueuer: Account;
+  group?: MergeGroup | undefined;
+}
+
+export interface Workflow extends Identity<"Workflow"> {
+  readonly repo: Repository;
+  readonly path: string;
+  name: string;
+}
+
+export interface Run extends Identity<"Run"> {
+  readonly repo: Repository;
+  readonly workflow: Workflow;
+  readonly workflowText: string;
+  readonly number: number;
+  readonly title: string;
+  readonly ref: string;
+  readonly sha: string;
+  readonly inputs: Readonly<Record<string, string>>;
+  readonly actor: Account;
+  readonly suite: CheckSuite;
+  triggeringActor: Account;
+  attempt: number;
+  status: "queued" | "in_progress" | "completed";
+  conclusion: JobConclusion | "skipped" | null;
+  startedAt: string;
+  updatedAt: string;
+  readonly jobs: Job[];
+  artifacts: Artifact[];
+}
+
+/** A job is a check run of the Actions App, and shares its id. */
+export interface Job {
+  readonly run: Run;
+  readonly attempt: number;
+  readonly check: CheckRun;
+  readonly log: string[];
+}
+
+export interface Artifact extends Identity<"Artifact"> {
+  readonly run: Run;
+  readonly name: string;
+  readonly zip: Buffer;
+  readonly digest: string;
+}
