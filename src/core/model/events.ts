@@ -50,7 +50,8 @@ const writeEvents = [
 
 const steeringEvents = [
   event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
-  event("timeline.seen", { id: string() }),
+  /** Something that must have its effect only once, such as a label event, has had it. */
+  event("item.seen", { id: string() }),
   event("retry.requested", { by: string(), text: string() }),
   event("budget.rounds-set", { by: string(), rounds: z.union([int(), z.literal("unlimited")]) }),
   event("budget.usd-set", { by: string(), usd: z.number() }),
@@ -142,10 +143,11 @@ const findingEvents = [
 const round = object({
   pull: int(),
   kind: z.enum(["review", "audit"]),
-  base: string(),
   head: string(),
   /** Of the diff's paths, modes and blob ids. */
   fingerprint: string(),
+  /** The files that it read, each with its blob id, so that the next round knows what is new. */
+  files: array(z.tuple([string(), string()])),
   /** How many requests and fixes came before it; another one calls for another round. */
   epoch: int(),
   raised: array(string()),
@@ -190,7 +192,8 @@ const taskEvents = [
     label: string(),
     title: string(),
     body: string(),
-    labelledAt: z.number(),
+    /** The label event, in the timeline. */
+    eventId: string(),
   }),
   event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
   event("task.resumed", { by: string() }),
@@ -207,16 +210,16 @@ const taskEvents = [
     defaultBranch: string(),
   }),
   event("fix-slice.added", {
-    slice: sliceSchema,
+    slice: sliceSchema.extend({ scope: array(string()) }),
     /** The landing pull request that it mends. */
     pull: int(),
+    /** Empty if it is the verification that failed. */
     findings: array(string()),
-    failedHead: string().nullable(),
   }),
   event("work.finished", {
     slice: string(),
     purpose: z.enum(["build", "repair", "fix"]),
-    /** The same as the ticket's head if nothing changed. */
+    hasChanges: boolean(),
     commit: string(),
     report: builderReport,
     findings: array(string()),

@@ -1,0 +1,41 @@
+import { branchPrefix, taskOfBranch } from "./model/branches.ts";
+import type { Outcome, Situation } from "./model/decision.ts";
+import type { Entry } from "./model/events.ts";
+import { fold } from "./model/fold.ts";
+import type { SnapshotScope } from "./model/snapshot.ts";
+import { decidePull } from "./pull/decide-pull.ts";
+import { decideTask } from "./task/decide-task.ts";
+import { ownedNumbers } from "./task/lanes.ts";
+import { conclude } from "./turn/conclude.ts";
+import { MissingFacts } from "./turn/facts.ts";
+import { Turn } from "./turn/turn.ts";
+
+/** The one entrance to the rules: what should happen next for this key? */
+export function decide(situation: Situation): Outcome {
+  try {
+    return decideWithFacts(new Turn(situation));
+  } catch (error) {
+    if (error instanceof MissingFacts) return { kind: "needs-facts", requests: error.requests };
+    throw error;
+  }
+}
+
+/** What a key owns besides its own issue or pull request. */
+export function scopeOf(number: number, ledger: readonly Entry[]): SnapshotScope {
+  const state = fold(ledger);
+  return { ...ownedNumbers(number, state), branchPrefix: state.adopted ? branchPrefix(number) : null };
+}
+
+function decideWithFacts(turn: Turn): Outcome {
+  const { number, snapshot, signals, self } = turn.situation;
+  const pull = snapshot.pulls.find((candidate) => candidate.number === number);
+  const issue = snapshot.issues.find((candidate) => candidate.number === number);
+
+  const task = pull?.author.login === self && !pull.isFork ? taskOfBranch(pull.headBranch) : null;
+  if (task !== null) return { kind: "belongs-to-task", task };
+
+  for (const signal of signals) {
+    if (!turn.state.seen.has(signal.id)) turn.record("signal.seen", { signal });
+  }
+  return conclude(turn, pull ? decidePull(turn, pull) : decideTask(turn, issue));
+}

@@ -1,0 +1,70 @@
+import type { Clearance, NewFinding } from "../model/events.ts";
+import { isAtLeast, type Severity } from "../model/severity.ts";
+import type { Finding, State } from "../model/state.ts";
+import type { Turn } from "../turn/turn.ts";
+
+type Essentials = "pull" | "severity" | "source" | "author" | "title" | "detail";
+
+/** Records a finding under the next id of its severity, and returns that id. */
+export function raise(
+  turn: Turn,
+  finding: Pick<NewFinding, Essentials> & Partial<Omit<NewFinding, Essentials | "id">>,
+): string {
+  const id = nextId(turn.state, finding.severity);
+  const nowhere = { path: null, line: null, url: null, threadId: null, comment: null, cause: null };
+  turn.record("finding.raised", { finding: { id, ...nowhere, ...finding } });
+  return id;
+}
+
+/** Ids of one severity have no gaps, so the first free one can be found by halving. */
+function nextId({ findings }: State, severity: Severity): string {
+  const letter = severity.charAt(0);
+  let [low, high] = [1, findings.size + 1];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if (findings.has(`${letter}${middle}`)) low = middle + 1;
+    else high = middle;
+  }
+  return `${letter}${low}`;
+}
+
+export function clear(turn: Turn, { id }: Finding, how: Clearance["how"], by: string, reason = ""): void {
+  turn.record("finding.cleared", { id, clearance: { how, by, reason } });
+}
+
+export function findingsOn(state: State, pulls: readonly number[]): Finding[] {
+  return [...state.findings.values()].filter(({ pull }) => pulls.includes(pull));
+}
+
+export function isOpen(finding: Finding): boolean {
+  return finding.cleared === null;
+}
+
+export function gating(findings: readonly Finding[], threshold: Severity): Finding[] {
+  return findings.filter((finding) => isOpen(finding) && isAtLeast(finding.severity, threshold));
+}
+
+export interface Obstacle {
+  /** What exactly is wrong. A waiver holds for as long as this stays the same. */
+  readonly key: string;
+  readonly title: string;
+  readonly detail: string;
+  readonly url?: string | null;
+}
+
+/**
+ * Makes these the only open obstacles of their kind on a pull request. A lasting reason to fail closed is a
+ * BLOCKER like any other, so that a writer can waive it.
+ */
+export function setObstacles(turn: Turn, pull: number, kind: string, obstacles: readonly Obstacle[]): void {
+  const wanted = new Map(obstacles.map((obstacle) => [`${kind}:${obstacle.key}`, obstacle]));
+  const { self } = turn.situation;
+  for (const finding of findingsOn(turn.state, [pull])) {
+    if (!finding.cause?.startsWith(`${kind}:`) || finding.cleared?.how === "lapsed") continue;
+    const stillHolds = wanted.delete(finding.cause);
+    if (!stillHolds && isOpen(finding)) clear(turn, finding, "lapsed", self);
+  }
+  for (const [cause, { title, detail, url = null }] of wanted) {
+    raise(turn, { pull, severity: "BLOCKER", source: "slicewise", author: self, title, detail, url, cause });
+  }
+}

@@ -1,0 +1,157 @@
+import * as say from "../messages/findings.ts";
+import type { Severity } from "../model/severity.ts";
+import type { Comment, Pull } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import type { Turn } from "../turn/turn.ts";
+import { isSameAuthor, standingsOf } from "./authors.ts";
+import { observeClearances } from "./clearances.ts";
+import { findDuplicates } from "./duplicates.ts";
+import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
+import { type SightedComment, type Sighting, sightComments } from "./sightings.ts";
+
+const MAX_DETAIL_CHARACTERS = 6000;
+
+/** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
+export interface Uncounted {
+  readonly severity: Severity;
+  readonly title: string;
+  readonly author: string;
+  readonly isBot: boolean;
+  readonly url: string;
+}
+
+/** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
+export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): Uncounted[] {
+  const recorded = byComment(findingsOn(turn.state, [pull.number]));
+  const comments = sightComments(pull, turn.situation.self, isOwn).filter(
+    ({ comment, sightings }) => sightings.length > 0 || recorded.has(comment.id),
+  );
+  const standingOf = standingsOf(
+    turn,
+    comments.map(({ comment }) => comment.author),
+  );
+  const counts = ({ comment }: SightedComment): boolean =>
+    recorded.has(comment.id) || ["writer", "bot"].includes(standingOf(comment.author));
+
+  const counted = comments.filter(counts);
+  const duplicates = findDuplicates(turn, counted);
+  for (const source of counted)
+    observeComment(turn, pull, source, recorded.get(source.comment.id) ?? [], duplicates);
+  const objectors = observeChangeRequests(turn, pull);
+  observeClearances(turn, pull);
+  setObstacles(turn, pull.number, "overflow", pull.overflow ? [say.overflow(pull.overflow)] : []);
+
+  const remarks = comments
+    .filter((source) => !counts(source))
+    .flatMap(({ comment, sightings }) =>
+      sightings.filter(({ thread }) => !thread?.isResolved).map((sighting) => uncounted(comment, sighting)),
+    );
+  return [...remarks, ...objectors];
+}
+
+function observeComment(
+  turn: Turn,
+  pull: Pull,
+  source: SightedComment,
+  recorded: readonly Finding[],
+  duplicates: ReadonlySet<Sighting>,
+): void {
+  const { comment } = source;
+  const isAuthorsEdit = comment.edit !== null && isSameAuthor(comment.edit.by.login, comment.author.login);
+  const unmatched = [...source.sightings];
+  const take = (test: (sighting: Sighting) => boolean): Sighting | undefined => {
+    const index = unmatched.findIndex(test);
+    return index < 0 ? undefined : unmatched.splice(index, 1)[0];
+  };
+
+  const missing: Finding[] = [];
+  for (const finding of recorded.filter(({ cleared }) => cleared?.how !== "withdrawn")) {
+    const same = take(({ severity, title }) => severity === finding.severity && title === finding.title);
+    if (!same) missing.push(finding);
+    else if (duplicates.has(same) && isOpen(finding)) clear(turn, finding, "duplicate", finding.author);
+  }
+  // Only its author can change what a comment raised: anyone with write access can edit its text.
+  if (recorded.length > 0 && !isAuthorsEdit) return;
+
+  for (const finding of missing) {
+    const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
+    if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded) });
+    // One cleared by its thread is withdrawn too, lest reopening the thread bring it back.
+    else if (isOpen(finding) || finding.cleared?.how === "resolved") {
+      clear(turn, finding, "withdrawn", finding.author);
+    }
+  }
+  for (const sighting of unmatched.filter((candidate) => !duplicates.has(candidate))) {
+    raise(turn, {
+      pull: pull.number,
+      severity: sighting.severity,
+      source: comment.author.isBot ? "bot" : "writer",
+      author: comment.author.login,
+      ...wording(comment, sighting),
+      path: sighting.path,
+      line: sighting.thread?.line ?? null,
+      url: comment.url,
+      threadId: sighting.thread?.id ?? null,
+      comment: {
+        id: comment.id,
+        reviewId: source.reviewId,
+        createdAt: comment.edit?.at ?? comment.createdAt,
+        requestsChanges: false,
+      },
+    });
+  }
+}
+
+/** A writer's "Request changes" is a BLOCKER. Returns those of other people. */
+function observeChangeRequests(turn: Turn, pull: Pull): Uncounted[] {
+  const requests = pull.reviews.filter(({ state, author }) => state === "CHANGES_REQUESTED" && !author.isBot);
+  const standingOf = standingsOf(
+    turn,
+    requests.map(({ author }) => author),
+  );
+  const sighting = { severity: "BLOCKER", title: say.CHANGES_REQUESTED } as const;
+  for (const review of requests.filter(({ author }) => standingOf(author) === "writer")) {
+    const isCovered = findingsOn(turn.state, [pull.number]).some(
+      (finding) =>
+        finding.comment?.requestsChanges &&
+        (finding.comment.id === review.id || (isOpen(finding) && finding.author === review.author.login)),
+    );
+    if (isCovered) continue;
+    raise(turn, {
+      pull: pull.number,
+      severity: sighting.severity,
+      source: "writer",
+      author: review.author.login,
+      ...wording(review, sighting),
+      url: review.url,
+      comment: { id: review.id, reviewId: review.id, createdAt: review.createdAt, requestsChanges: true },
+    });
+  }
+  return requests
+    .filter(({ author }) => standingOf(author) !== "writer")
+    .map((review) => uncounted(review, sighting));
+}
+
+function byComment(findings: readonly Finding[]): Map<string, Finding[]> {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    if (!finding.comment || finding.comment.requestsChanges) continue;
+    const group = groups.get(finding.comment.id) ?? [];
+    group.push(finding);
+    groups.set(finding.comment.id, group);
+  }
+  return groups;
+}
+
+function wording({ body }: Comment, { title }: Pick<Sighting, "title">): { title: string; detail: string } {
+  // A long summary holds many findings; keep the part that starts at this one.
+  const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
+  return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
+}
+
+function uncounted(
+  { author, url }: Comment,
+  { severity, title }: Pick<Sighting, "severity" | "title">,
+): Uncounted {
+  return { severity, title, author: author.login, isBot: author.isBot, url };
+}

@@ -1,0 +1,85 @@
+import { fit } from "../markdown/defuse.ts";
+import * as say from "../messages/checks.ts";
+import { worstSeverity } from "../model/severity.ts";
+import type { Check, CheckState, Pull } from "../model/snapshot.ts";
+import type { CheckView } from "../model/verdict.ts";
+import { MAX_BODY_BYTES } from "../turn/conclude.ts";
+import { showLabels } from "../turn/labels.ts";
+import type { Turn } from "../turn/turn.ts";
+import { isOpen } from "./findings.ts";
+import { type Case, checksFor } from "./verdict.ts";
+
+const WORST_FIRST: readonly CheckState[] = ["failure", "action_required", "pending", "neutral", "success"];
+
+/** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
+export function publishVerdict(turn: Turn, subject: Case): void {
+  const { pull } = subject;
+  const checks = checksFor(subject).map((check) => ({
+    ...check,
+    summary: fit(check.summary, MAX_BODY_BYTES),
+  }));
+  turn.wishes.verdicts.push({
+    pull: pull.number,
+    head: pull.head,
+    queueHead: pull.queue?.head ?? null,
+    checks,
+  });
+
+  // A check belongs to a commit, so it must speak for every pull request whose code that commit holds.
+  const others = turn.facts
+    .get("verdicts", { head: pull.head, pulls: pull.queue?.ahead ?? [] })
+    .filter((verdict) => verdict.pull !== pull.number);
+  const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];
+  showChecks(turn, pull, pull.head, pull.checks, worstOf(onHead));
+  if (pull.queue) {
+    const inGroup = [{ pull: pull.number, checks }, ...others];
+    showChecks(turn, pull, pull.queue.head, pull.queue.checks, worstOf(inGroup));
+  }
+
+  showLabels(turn, pull, {
+    severity: worstSeverity(subject.findings.filter(isOpen)),
+    needsPerson: subject.hold?.ask !== undefined,
+  });
+}
+
+/** The same whichever of the pull requests works it out, so that their keys never undo each other. */
+function worstOf(verdicts: readonly { pull: number; checks: readonly CheckView[] }[]): CheckView[] {
+  const worst = new Map<string, CheckView>();
+  for (const { pull, checks } of verdicts.toSorted((a, b) => a.pull - b.pull)) {
+    for (const check of checks) {
+      const rival = worst.get(check.name);
+      if (rival && WORST_FIRST.indexOf(rival.state) <= WORST_FIRST.indexOf(check.state)) continue;
+      worst.set(check.name, verdicts.length > 1 ? say.sharedCommit(check, pull) : check);
+    }
+  }
+  return [...worst.values()];
+}
+
+function showChecks(
+  turn: Turn,
+  pull: Pull,
+  sha: string,
+  shown: readonly Check[],
+  wanted: readonly CheckView[],
+): void {
+  const ours = shown.filter(({ isOwn }) => isOwn);
+  const leftOver = ours
+    .filter(
+      ({ name, state }) => !["success", "neutral"].includes(state) && !wanted.some((w) => w.name === name),
+    )
+    .map(({ name }) => say.noLongerApplies(name));
+  // Pressing "Re-run" resets GitHub's suite, which only a new run completes.
+  const reruns = turn.state.reruns.filter((rerun) => rerun.sha === sha && !turn.isOld(rerun));
+
+  for (const check of [...wanted, ...leftOver]) {
+    const current = ours.find(({ name }) => name === check.name);
+    const isRerun = reruns.some((rerun) => rerun.check === null || rerun.check === check.name);
+    const isShown =
+      current?.state === check.state &&
+      current.title === check.title &&
+      current.summary.trim() === check.summary.trim();
+    if (isShown && !isRerun) continue;
+    const pendingId = current?.state === "pending" ? current.id : null;
+    turn.wishes.projections.push({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
+  }
+}

@@ -1,0 +1,63 @@
+import * as say from "../messages/checks.ts";
+import { GATE_CHECK, severityCheck } from "../model/checks.ts";
+import type { Progress } from "../model/progress.ts";
+import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import type { CheckView } from "../model/verdict.ts";
+import type { Coverage } from "./coverage.ts";
+import { gating, isOpen } from "./findings.ts";
+import type { Uncounted } from "./observe.ts";
+
+/** All that bears on whether one pull request may merge. */
+export interface Case {
+  readonly pull: Pull;
+  /** Open or cleared. */
+  readonly findings: readonly Finding[];
+  readonly uncounted: readonly Uncounted[];
+  /** The lowest severity that holds the merge. */
+  readonly threshold: Severity;
+  readonly coverage: Coverage;
+  /** Slicewise's reviewers have yet to report on this code, so an empty list proves nothing. */
+  readonly awaitsReview: boolean;
+  /** Slicewise's own pull requests also have `verify` and `UAT`. */
+  readonly otherGates: readonly CheckView[];
+  /** Whatever else must still happen. */
+  readonly hold: Progress | null;
+}
+
+export function checksFor(subject: Case): CheckView[] {
+  const bySeverity = SEVERITIES.map((severity) => judgeSeverity(subject, severity));
+  const gates = [...bySeverity, ...subject.otherGates];
+  return [...gates, judgeGate(subject, gates)];
+}
+
+function judgeSeverity(subject: Case, severity: Severity): CheckView {
+  const open = subject.findings.filter((finding) => isOpen(finding) && finding.severity === severity);
+  const whenOpen = isAtLeast(severity, subject.threshold) ? "failure" : "neutral";
+  const whenEmpty = subject.awaitsReview ? "pending" : "success";
+  return {
+    name: severityCheck(severity),
+    state: open.length > 0 ? whenOpen : whenEmpty,
+    ...say.severityCheck(subject, severity),
+  };
+}
+
+function judgeGate(subject: Case, gates: readonly CheckView[]): CheckView {
+  const { hold } = subject;
+  const holding = gating(subject.findings, subject.threshold);
+  const failed = gates.find(({ state }) => state === "failure");
+  const waiting = gates.find(({ state }) => state === "pending" || state === "action_required");
+  const view = (state: CheckView["state"], title: string): CheckView => ({
+    name: GATE_CHECK,
+    state,
+    title,
+    summary: say.gateSummary(subject, gates, holding),
+  });
+
+  if (holding.length > 0) return view("failure", say.heldBy(holding));
+  if (failed) return view("failure", failed.title);
+  if (hold) return view(hold.ask ? "action_required" : "pending", hold.headline);
+  if (waiting) return view(waiting.state, waiting.title);
+  return view("success", say.clearToMerge(subject.coverage));
+}

@@ -1,0 +1,154 @@
+import { codeInTable, inline, prose } from "../markdown/defuse.ts";
+import type { Cost, EventData } from "../model/events.ts";
+import type { Criterion } from "../model/plan.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Finding, Round, Verification } from "../model/state.ts";
+import type { CheckView } from "../model/verdict.ts";
+import { findingLine, howCleared } from "./findings.ts";
+import {
+  blocks,
+  bullets,
+  bulletsOf,
+  costLine,
+  folded,
+  link,
+  mention,
+  name,
+  section,
+  short,
+  some,
+  table,
+  toCopy,
+} from "./format.ts";
+import { ending, output } from "./verification.ts";
+
+const OUTPUT_CHARACTERS_IN_ALL = 20_000;
+
+export const POSTING_SHEET: Progress = { headline: "Posting the acceptance sheet" };
+
+export function awaitingAcceptance({ number }: Pull, url: string): Progress {
+  const advice = `Read ${link("the acceptance sheet", url)}, then comment \`/uat accept\`, or \`/uat fix\` or \`/uat defer\` and what you have in mind.`;
+  return {
+    headline: `Waiting for #${number} to be accepted`,
+    ask: { occasion: "sheet", advice, askedAt: url },
+  };
+}
+
+export interface Sheet {
+  readonly labeller: string;
+  readonly pull: Pull;
+  readonly asked: string;
+  readonly built: string;
+  readonly howToTry: string | null;
+  readonly criteria: readonly Criterion[];
+  readonly verification: Verification;
+  readonly audit: Round;
+  readonly findings: readonly Finding[];
+  /** The ids of the findings that `/uat fix` raised. */
+  readonly requestedFixes: readonly string[];
+  readonly concerns: readonly string[];
+  readonly ungatedMerges: readonly EventData<"pull.merged">[];
+  readonly deferrals: readonly EventData<"uat.deferred">[];
+  readonly cost: Cost;
+  readonly runs: number;
+  readonly isReplacement: boolean;
+}
+
+export function sheet(input: Sheet): string {
+  const { pull, criteria, verification, audit, findings } = input;
+  const room = Math.floor(OUTPUT_CHARACTERS_IN_ALL / Math.max(1, criteria.length));
+  const results = criteria.map((criterion) => ({
+    criterion,
+    run: verification.commands.find(
+      ({ stage, command }) => stage === "verify" && command === criterion.command,
+    ),
+    evidence: audit.evidence.find((item) => item.criterion === criterion.id),
+  }));
+  const rows = results.map(({ criterion, run, evidence }) => [
+    criterion.id,
+    inline(criterion.outcome),
+    codeInTable(criterion.command),
+    `${run?.exitCode === 0 && evidence?.isProven ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${evidence?.isProven ? "" : "; the auditor was not convinced"}`,
+  ]);
+  const standing = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
+  const isWorthKnowing = ({ id, cleared }: Finding): boolean =>
+    !input.requestedFixes.includes(id) && (!cleared || ["waived", "dispute-accepted"].includes(cleared.how));
+
+  return blocks(
+    `## Ready for acceptance at ${short(pull.head)}`,
+    `${mention(input.labeller)} this is verified, reviewed and audited${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To merge it:`,
+    toCopy("/uat accept"),
+    "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
+    section("Asked for", prose(input.asked, 2000)),
+    section("Built", prose(input.built, 3000)),
+    section("Criteria", table(["", "What must hold", "Command", "Result"], rows)),
+    section(
+      "Changes that you asked for",
+      bullets(findings.filter(({ id }) => input.requestedFixes.includes(id)).map(standing)),
+    ),
+    section(
+      "Before you accept",
+      bullets([
+        ...audit.opinions
+          .flatMap(({ deviations }) => deviations)
+          .map((text) => `Departs from the request: ${inline(text, 500)}`),
+        ...some(findings.filter(isWorthKnowing).map(standing), 30),
+        ...input.ungatedMerges.map(
+          ({ pull: number, by, openGate }) =>
+            `${name(by)} merged #${number} before its gate was green (${inline(openGate ?? "")}).`,
+        ),
+        ...some(
+          input.concerns.map((text) => `The builder was unsure: ${inline(text, 500)}`),
+          20,
+        ),
+      ]),
+    ),
+    section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text))),
+    section("Try it", input.howToTry && prose(input.howToTry, 3000)),
+    `**Cost so far:** ${costLine(input.cost, input.runs)}`,
+    folded(
+      "The auditor's evidence",
+      bullets(
+        results.map(
+          ({ criterion, evidence }) => `**${criterion.id}** ${inline(evidence?.evidence ?? "", 600)}`,
+        ),
+      ),
+    ),
+    ...results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`)),
+  );
+}
+
+export function contentChanged(from: string | null, to: string): string {
+  return `The change at ${short(to)} is not the one that was shown at ${short(from ?? "")}.`;
+}
+
+export function acceptanceVoided(by: string, from: string | null, to: string): string {
+  return `${mention(by)} your acceptance no longer stands. ${contentChanged(from, to)} Once it is verified and reviewed, there will be a new sheet to accept.`;
+}
+
+type CheckText = Pick<CheckView, "title" | "summary">;
+
+export function acceptedCheck({ by, url }: EventData<"offer.accepted">): CheckText {
+  return {
+    title: `Accepted by ${by}`,
+    summary: `${name(by)} ${link("accepted", url)} this change. That holds for as long as its paths, modes and contents stay the same.`,
+  };
+}
+
+export function awaitingCheck(url: string): CheckText {
+  return {
+    title: "Waiting for /uat accept",
+    summary: blocks(`Read ${link("the acceptance sheet", url)}, then comment:`, toCopy("/uat accept")),
+  };
+}
+
+export function notReadyCheck(voided: string | null): CheckText {
+  return {
+    title: voided ? "The last sheet no longer stands" : "Not ready for acceptance yet",
+    summary: blocks(
+      voided && inline(voided),
+      "An acceptance sheet is posted once this commit is verified, reviewed and audited.",
+    ),
+  };
+}

@@ -1,0 +1,123 @@
+import { code, codeInTable, inline } from "../markdown/defuse.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Check } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import { count, link, name, some } from "./format.ts";
+
+/** How findings are worded wherever they appear, and the findings that Slicewise raises itself. */
+
+interface Wording {
+  readonly title: string;
+  readonly detail: string;
+}
+
+export const CHANGES_REQUESTED = "Changes requested";
+
+export function overflow(what: string): Wording & { key: string } {
+  return {
+    key: what,
+    title: `This pull request has ${what}, so some went unread`,
+    detail: "A finding may be among those that were not read. Split the pull request, or waive this.",
+  };
+}
+
+export function unread(paths: readonly string[], isListComplete: boolean): Wording {
+  if (!isListComplete) {
+    return {
+      title: "The repository is too large for GitHub to list, so part of the change may have gone unread",
+      detail: "Review the change yourself, then waive this.",
+    };
+  }
+  return {
+    title: `The review is incomplete: ${count(paths.length, "file")} went unread`,
+    detail: `The diff was too large to read whole, or is not text. Split the pull request, list generated files under \`generated\` in the config, or read these yourself and waive this.\n\n${some(
+      paths,
+      50,
+    )
+      .map((path) => `- ${code(path)}`)
+      .join("\n")}`,
+  };
+}
+
+export function unfinishedReview({ headline }: Progress): Wording {
+  return {
+    title: `The review was not completed: ${headline}`,
+    detail: "Comment `/review` to try again, or waive this.",
+  };
+}
+
+export function failingCheck({ name: check, url }: Check): Wording & { url: string | null } {
+  return { title: `The check "${check}" is failing`, detail: "Re-run it, push a fix, or waive this.", url };
+}
+
+export function titleOf(finding: Finding): string {
+  return link(inline(finding.title, 200), finding.url);
+}
+
+export function placeOf({ path, line }: Pick<Finding, "path" | "line">): string {
+  return path === null ? "" : codeInTable(line === null ? path : `${path}:${line}`);
+}
+
+export function authorOf({ source, author }: Finding): string {
+  return source !== "bot" && author.endsWith("[bot]") ? "Slicewise" : name(author);
+}
+
+/** One line of a list. */
+export function findingLine(finding: Finding): string {
+  const place = placeOf(finding);
+  return `**${finding.id}** ${titleOf(finding)} (${authorOf(finding)}${place && `, ${place}`})`;
+}
+
+export function howCleared({ cleared }: Finding): string {
+  if (!cleared) return "Open";
+  const by = name(cleared.by);
+  return {
+    fixed: "Fixed, and confirmed by a later round",
+    "dispute-accepted": "Disputed, and the reviewers agreed",
+    resolved: `Resolved by ${by}`,
+    approved: `${by} approved`,
+    withdrawn: `Withdrawn by ${by}`,
+    dismissed: "Its review was dismissed",
+    duplicate: "Repeats a thread",
+    waived: `**Waived** by ${by}: ${inline(cleared.reason, 500)}`,
+    lapsed: "No longer applies",
+  }[cleared.how];
+}
+
+export interface Circumstances {
+  readonly pullAuthor: string;
+  /** Slicewise is building the pull request, so its fixer acts unasked. */
+  readonly isOwn: boolean;
+  /** Someone other than its author deleted the comment, or nobody knows who did. */
+  readonly isCommentGone: boolean;
+}
+
+export function howToClear(finding: Finding, { pullAuthor, isOwn, isCommentGone }: Circumstances): string {
+  const waive = `\`/sw waive ${finding.id} REASON\``;
+  const author = name(finding.author);
+  const hasThread = finding.threadId !== null && !isCommentGone;
+  const nextRound = isOwn ? "The next round confirms a fix" : "Fix it and comment `/review`";
+
+  if (finding.source === "slicewise")
+    return finding.detail.split("\n")[0]?.replace("waive this", waive) ?? waive;
+  if (finding.source === "reviewer")
+    return either(nextRound, hasThread && "a writer resolves its thread", waive);
+  if (finding.source === "bot") {
+    return either(
+      hasThread ? "A writer resolves its thread" : `${author} withdraws it`,
+      isOwn && "the next round confirms a fix",
+      waive,
+    );
+  }
+  if (isCommentGone)
+    return `Its comment was deleted, which only its author can do to withdraw it. ${either(`${author} approves`, waive)}`;
+  if (finding.comment?.requestsChanges) return either(`${author} approves`, "the review is dismissed", waive);
+  if (!hasThread) return either(`${author} approves or edits it out`, waive);
+  const isBarred = finding.severity === "BLOCKER" && pullAuthor !== finding.author && !isOwn;
+  const resolver = isBarred ? `A writer other than ${name(pullAuthor)}` : "A writer";
+  return either(`${resolver} resolves its thread`, `${author} approves`, waive);
+}
+
+function either(...ways: readonly (string | false)[]): string {
+  return ways.filter(Boolean).join(", or ");
+}

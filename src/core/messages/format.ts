@@ -1,0 +1,113 @@
+import { fenced, inline } from "../markdown/defuse.ts";
+import type { Cost } from "../model/events.ts";
+
+/** Small pieces of layout. Unless a function says otherwise, what it is given must be safe already. */
+
+type Part = string | false | null | undefined;
+
+/** Paragraphs, leaving out those that do not apply. */
+export function blocks(...parts: readonly Part[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(items: readonly Part[]): string {
+  return items
+    .filter(Boolean)
+    .map((item) => `- ${item}`)
+    .join("\n");
+}
+
+/** Untrusted lines as a list. */
+export function bulletsOf(texts: readonly string[]): string {
+  return bullets(texts.map((text) => inline(text, 1000)));
+}
+
+/** Nothing, if the body is empty. */
+export function section(heading: string, body: Part): string {
+  return body ? `### ${heading}\n\n${body}` : "";
+}
+
+/** Nothing, if the body is empty. The summary is HTML, so keep untrusted text out of it. */
+export function folded(summary: string, body: Part): string {
+  return body ? `<details><summary>${summary}</summary>\n\n${body}\n\n</details>` : "";
+}
+
+export function table(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  if (rows.length === 0) return "";
+  return [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+/** The first `most` items, and a line that owns up to the rest. */
+export function some(items: readonly string[], most: number): string[] {
+  return items.length <= most ? [...items] : [...items.slice(0, most), `… and ${items.length - most} more`];
+}
+
+/** One of our own commands, in a block that GitHub gives a copy button. */
+export function toCopy(command: string): string {
+  return `\`\`\`\n${command}\n\`\`\``;
+}
+
+/** Untrusted text, word for word. */
+export function verbatim(text: string, maxLength = 4000): string {
+  return fenced(text, "text", maxLength);
+}
+
+export function link(text: string, url: string | null | undefined): string {
+  return url && /^https?:\/\/[^\s<>()]+$/.test(url) ? `[${text}](${url})` : text;
+}
+
+/** Notifies the person. Only for those who must act. */
+export function mention(login: string): string {
+  return /^[\w-]+$/.test(login) && login !== "ghost" ? `@${login}` : name(login);
+}
+
+/** Names an account without notifying it. */
+export function name(login: string): string {
+  return inline(login);
+}
+
+export function short(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+}
+
+export function inWords(items: readonly string[]): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+}
+
+export function usd(amount: number): string {
+  return `$${amount.toFixed(2)}`;
+}
+
+/** An unknown cost is never passed off as nothing. */
+export function spending({ usd: known, isComplete }: Cost): string {
+  if (isComplete) return usd(known);
+  return known > 0 ? `${usd(known)} plus an unknown amount` : "an unknown amount";
+}
+
+export function costLine(cost: Cost, runs: number): string {
+  const tokens = cost.inputTokens + cost.outputTokens;
+  const parts = [
+    spending(cost),
+    tokens > 0 && count(tokens, "token"),
+    count(runs, "run"),
+    count(cost.minutes, "Actions minute"),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function timestamp(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** Untrusted text's first line, as a title. It is still untrusted. */
+export function firstLine(text: string): string {
+  const line = text
+    .split("\n")
+    .find((candidate) => /[\p{L}\p{N}]/u.test(candidate) && !/^\s*(?:```|>)/.test(candidate));
+  const characters = Array.from(line?.trim() ?? "See the comment");
+  return characters.length > 120 ? `${characters.slice(0, 119).join("")}…` : characters.join("");
+}

@@ -1,0 +1,120 @@
+import { code, inline, plain, prose } from "../markdown/defuse.ts";
+import type { Cost, EventData } from "../model/events.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Finding } from "../model/state.ts";
+import { findingLine, howCleared } from "./findings.ts";
+import {
+  blocks,
+  bullets,
+  costLine,
+  count,
+  folded,
+  inWords,
+  link,
+  name,
+  section,
+  some,
+  table,
+  verbatim,
+} from "./format.ts";
+
+export const WRITING_UP = "Writing up the merged slices";
+export const OPENING_LANDING: Progress = { headline: "Opening the landing pull request" };
+export const WAITING_FOR_SLICES: Progress = { headline: "Waiting for a fix slice to merge" };
+export const CLOSING: Progress = { headline: "Merged; closing the slices" };
+export const DONE: Progress = { headline: "Done" };
+
+export function landingPull(input: {
+  task: number;
+  title: string;
+  summary: string;
+  slices: readonly { title: string; pull: number | undefined }[];
+}): { title: string; body: string } {
+  return {
+    title: plain(input.title, 200),
+    body: blocks(
+      prose(input.summary),
+      `This lands #${input.task}. Each of its slices was verified and reviewed by itself:`,
+      bullets(input.slices.map(({ title, pull }) => `${inline(title)} (#${pull})`)),
+      "Once the whole is verified and audited, an acceptance sheet follows here. Slicewise merges only after `/uat accept`.",
+    ),
+  };
+}
+
+export function followUp(
+  task: number,
+  title: string,
+  items: readonly EventData<"uat.deferred">[],
+): { title: string; body: string } {
+  const distinct = items.filter(({ text }, index) => items.findIndex((item) => item.text === text) === index);
+  return {
+    title: plain(`Follow-up: ${title}`, 200),
+    body: blocks(
+      `These were deferred from #${task}. To have them built, label this issue \`slicewise\`.`,
+      ...distinct.map(({ by, text, url }) =>
+        blocks(`${link(`Deferred by ${name(by)}`, url)}:`, verbatim(text)),
+      ),
+    ),
+  };
+}
+
+export interface TaskReport {
+  readonly base: string;
+  readonly lanes: readonly {
+    readonly id: string;
+    readonly title: string | null;
+    readonly issue: number | undefined;
+    readonly pull: number | undefined;
+    readonly lands: boolean;
+  }[];
+  readonly merges: ReadonlyMap<number, EventData<"pull.merged">>;
+  readonly acceptedBy: readonly string[];
+  readonly findings: readonly Finding[];
+  readonly keptBranches: readonly string[];
+  readonly followUp: number | undefined;
+  readonly cost: Cost;
+  readonly runs: number;
+}
+
+export function report(input: TaskReport): string {
+  const { lanes, merges } = input;
+  const findings = input.findings.filter(
+    ({ cleared }) => !cleared || !["duplicate", "lapsed"].includes(cleared.how),
+  );
+  const landings = lanes.filter(({ lands }) => lands).map(({ pull }) => `#${pull}`);
+  const accepters = [...new Set(input.acceptedBy)].map(name);
+  const rows = lanes
+    .filter(({ title }) => title !== null)
+    .map(({ id, title, issue, pull }) => [
+      `${id} #${issue}`,
+      inline(title ?? ""),
+      pull === undefined ? "No change was needed" : `#${pull}${merges.has(pull) ? "" : " (not merged)"}`,
+      String(findings.filter((finding) => finding.pull === pull).length),
+    ]);
+  const standing = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
+  const isLoose = ({ cleared }: Finding): boolean => !cleared || cleared.how === "waived";
+
+  return blocks(
+    `## Landed on ${code(input.base)}`,
+    `Merged in ${inWords(landings)}${accepters.length > 0 ? `, accepted by ${inWords(accepters)}` : ""}.${input.followUp ? ` What was deferred is in #${input.followUp}.` : ""}`,
+    table(["Slice", "What it added", "Pull request", "Findings"], rows),
+    section(
+      "Loose ends",
+      bullets([
+        ...[...merges.values()].map(
+          ({ pull, by, openGate }) =>
+            openGate && `${name(by)} merged #${pull} before its gate was green (${inline(openGate)}).`,
+        ),
+        ...some(findings.filter(isLoose).map(standing), 30),
+        ...input.keptBranches.map(
+          (branch) => `${code(branch)} was kept: it holds unmerged work, is in use, or may not be deleted.`,
+        ),
+      ]),
+    ),
+    `**Cost:** ${costLine(input.cost, input.runs)}`,
+    folded(
+      `${count(findings.filter((finding) => !isLoose(finding)).length, "finding")} cleared`,
+      bullets(some(findings.filter((finding) => !isLoose(finding)).map(standing), 100)),
+    ),
+  );
+}

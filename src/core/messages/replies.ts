@@ -1,0 +1,125 @@
+import { COMMAND_HELP, type ParsedLine } from "../commands/command.ts";
+import { code, inline } from "../markdown/defuse.ts";
+import type { Comment, Pull } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import { blocks, inWords, link, mention, name, short, some, table, toCopy, verbatim } from "./format.ts";
+
+/** Answers to commands. */
+
+export function reply({ author }: Comment, answers: readonly string[]): string {
+  return `${mention(author.login)} ${blocks(...some(answers, 10))}`;
+}
+
+export const NOT_A_WRITER =
+  "Only people with write access to this repository can give commands, so nothing was done.";
+export const EDITED_COMMAND =
+  "A command in an edited comment does not count, so nothing was done. Please post it as a new comment.";
+export const NO_TASK = "No task is running here. To start one, add the label `slicewise` to an issue.";
+export const NOT_OUR_PULL =
+  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review` and `/sw waive`.";
+export const REVIEW_NEEDS_PULL = "`/review` works on a pull request. Comment it there.";
+export const REVIEW_NEEDS_WORKFLOW =
+  "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. `docs/workflow.md` in Slicewise says how to add it. The gates work without it.";
+export const PULL_IS_CLOSED = "This pull request is no longer open, so there is nothing to review.";
+export const NOTHING_TO_STOP = "Nothing is running here.";
+export const TASK_IS_FINISHED =
+  "This task is finished, and never restarts. For more work, open a new issue and label it.";
+export const TASK_IS_STOPPED = "This task is stopped. Comment `/sw retry` to resume it first.";
+export const REOPEN_FIRST = "The task's issue is closed. Reopen it to resume.";
+export const NO_QUESTIONS =
+  "No question is open. Agents read what people with write access comment on the task, so a plain comment will do.";
+export const NO_PLAN_YET =
+  "There is no plan to change yet. Once it is posted, `/uat fix` asks for another version.";
+export const TOO_LATE_TO_REPLAN =
+  "A plan cannot be replaced once it is accepted. Leave findings on a slice's pull request to change it, or comment `/sw stop` and label a new issue.";
+export const SHEET_IS_OUTDATED =
+  "The last acceptance sheet no longer stands, so there is nothing to accept. A new one follows once the changes are verified and reviewed.";
+export const PLAN_AFRESH = "Plan this afresh, with a different approach if there is a better one.";
+
+export function help(): string {
+  const rows = COMMAND_HELP.map(({ usage, meaning }) => [`\`${usage}\``, meaning]);
+  return blocks(
+    "These are the commands. Each goes at the start of a line, in a new comment.",
+    table(["Command", "What it does"], rows),
+  );
+}
+
+export function mistake({ typed, problem, suggestion }: Extract<ParsedLine, { kind: "mistake" }>): string {
+  const next =
+    suggestion === null
+      ? "`/sw help` lists the commands."
+      : `Did you mean ${code(suggestion.slice(0, 200))}?`;
+  return `Nothing was done for ${code(typed.slice(0, 200))}. ${inline(problem)} ${next}`;
+}
+
+export function reviewStarted({ head, isFork }: Pull): string {
+  return `Reviewing ${short(head)}.${isFork ? " The fork's code will be read, and not run." : ""}`;
+}
+
+export function alreadyReviewing(head: string): string {
+  return `A review of ${short(head)} is already on its way.`;
+}
+
+export function unknownFindings(ids: readonly string[], open: readonly Finding[]): string {
+  const choice =
+    open.length > 0
+      ? `The open ones are ${inWords(
+          some(
+            open.map(({ id }) => id),
+            30,
+          ),
+        )}.`
+      : "None is open.";
+  return `Nothing was waived, because there is no finding ${inline(some(ids, 10).join(" or "))} here. ${choice}`;
+}
+
+export function alreadyCleared(ids: readonly string[]): string {
+  return `${inline(inWords(ids))} ${ids.length === 1 ? "is" : "are"} already cleared.`;
+}
+
+export function whichPull(command: string, pulls: readonly Pull[]): string {
+  if (pulls.length === 0) return `No pull request is open for \`${command}\` to act on.`;
+  return `Comment \`${command}\` on the pull request that you mean: ${pulls.map(({ number }) => `#${number}`).join(" or ")}.`;
+}
+
+export function nothingAwaits(headline: string | undefined): string {
+  return `Nothing awaits acceptance here.${headline ? ` The task's status is: ${inline(headline)}.` : ""}`;
+}
+
+export function awaits(pull: number | null, url: string): string {
+  const what = pull === null ? link("The plan", url) : link(`The acceptance sheet of #${pull}`, url);
+  return blocks(`${what} awaits acceptance.`, toCopy("/uat accept"));
+}
+
+export function alreadyAccepted(by: string): string {
+  return `${name(by)} has already accepted this.`;
+}
+
+export function acceptAgain(why: "too-early" | "too-soon", url: string): string {
+  const reason =
+    why === "too-early"
+      ? `Your comment came before ${link("the newest version", url)} was posted`
+      : `${link("A new version", url)} was posted less than a minute before your comment`;
+  return blocks(
+    `${reason}, so nothing was accepted. If that is the one you mean, say so again once it is a minute old:`,
+    toCopy("/uat accept"),
+  );
+}
+
+export function changesAskedBy(by: string): string {
+  return `${by} asked for changes.`;
+}
+
+export function planReturned(text: string): string {
+  return text
+    ? blocks("The plan goes back to the planner, with this:", verbatim(text))
+    : "The plan goes back to the planner.";
+}
+
+export function fixRequested(id: string, text: string): string {
+  return blocks(`To be fixed now, as ${id}. A new acceptance sheet will follow.`, verbatim(text));
+}
+
+export function deferred(text: string): string {
+  return blocks("Deferred. It will go into one follow-up issue after the merge.", verbatim(text));
+}

@@ -1,0 +1,125 @@
+import { inline, prose } from "../markdown/defuse.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Report, ReviewFinding } from "../model/reports.ts";
+import { SEVERITIES } from "../model/severity.ts";
+import type { Finding, Round } from "../model/state.ts";
+import { findingLine, howCleared, placeOf } from "./findings.ts";
+import { blocks, bullets, bulletsOf, folded, inWords, mention, section, short } from "./format.ts";
+
+export const POSTING_REVIEW: Progress = { headline: "Posting the review" };
+
+export function reviewing(pull: number, round: number, head: string): string {
+  return `Reviewing #${pull} at ${short(head)}, round ${round}`;
+}
+
+export function auditing(pull: number): string {
+  return `Auditing #${pull} against the request`;
+}
+
+export function leftUnjudged(reviewer: string, ids: readonly string[]): string {
+  return `The report of "${reviewer}" has no judgement for ${inWords(ids)}. Every open finding needs one.`;
+}
+
+export function leftUnaudited(ids: readonly string[]): string {
+  return `The audit has no evidence entry for ${inWords(ids)}. Every criterion needs one, proven or not.`;
+}
+
+export function reviseWithoutFinding(reviewer: string): string {
+  return `The report of "${reviewer}" votes REVISE but has no finding. It must say what to revise, or vote ACCEPT.`;
+}
+
+export function unprovenCriterion({
+  criterion,
+  evidence,
+}: Report<"auditor">["evidence"][number]): ReviewFinding {
+  return {
+    severity: "BLOCKER",
+    path: null,
+    line: null,
+    title: `Criterion ${criterion} is not proven`,
+    problem: evidence,
+    consequence: "The work cannot be accepted on this evidence.",
+    remedy: "Meet the criterion, and make its command show it.",
+  };
+}
+
+/** Stored as the agent wrote it, and defused when it is shown. */
+export function findingDetail({ problem, consequence, remedy }: ReviewFinding): string {
+  return blocks(problem, `**Why it matters:** ${consequence}`, `**Remedy:** ${remedy}`);
+}
+
+export function inlineFinding({ severity, id, title, detail }: Finding): string {
+  return blocks(`**${severity} ${id}:** ${inline(title)}`, prose(detail, 12_500));
+}
+
+export interface RoundReport {
+  readonly round: Round;
+  readonly number: number;
+  readonly raised: readonly Finding[];
+  readonly judged: readonly Finding[];
+  /** Why the round is incomplete, if it is. */
+  readonly obstacles: readonly Finding[];
+}
+
+/** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
+export function roundReport(
+  { round, number, raised, judged, obstacles }: RoundReport,
+  inThreads: readonly string[],
+): string {
+  const found = [...raised, ...obstacles];
+  const tally = SEVERITIES.map(
+    (severity) => `${found.filter((finding) => finding.severity === severity).length} ${severity}`,
+  );
+  const stillOpen = judged.filter(({ cleared }) => !cleared);
+  const result = found.length + stillOpen.length === 0 ? "no findings" : "findings to address";
+  const opinions = round.opinions.map(({ name, summary, strengths, deviations }) =>
+    blocks(
+      `**${inline(name)}**`,
+      prose(summary, 2000),
+      strengths.length > 0 && blocks("Strengths:", bulletsOf(strengths)),
+      deviations.length > 0 && blocks("Departures from the plan:", bulletsOf(deviations)),
+    ),
+  );
+  return blocks(
+    `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} of ${short(round.head)}: ${result}`,
+    `New: ${tally.join(" · ")}`,
+    bullets(raised.filter(({ id }) => inThreads.includes(id)).map(findingLine)),
+    ...raised
+      .filter(({ id }) => !inThreads.includes(id))
+      .map((finding) => inFull(finding, prose(finding.detail, 3000))),
+    ...obstacles.map((finding) => inFull(finding, finding.detail)),
+    section("Earlier findings", bullets(judged.map(judgedLine))),
+    folded("What the reviewers said", blocks(...opinions)),
+  );
+}
+
+function inFull(finding: Finding, detail: string): string {
+  return blocks(`### ${finding.severity} ${finding.id}: ${inline(finding.title)}`, placeOf(finding), detail);
+}
+
+function judgedLine(finding: Finding): string {
+  const verdict = finding.cleared
+    ? howCleared(finding)
+    : `**Still open:** ${inline(finding.upheld ?? "", 500)}`;
+  return `${findingLine(finding)}. ${verdict}`;
+}
+
+export function answer(finding: Finding, index: number, { isInThread }: { isInThread: boolean }): string {
+  const { outcome, explanation = "", commit = "" } = finding.answers[index] ?? {};
+  // The agent says that it is fixed. Whether it is, is for whoever raised it to say.
+  const lead =
+    outcome === "fixed"
+      ? `**${finding.id}: changed in ${short(commit)}.**`
+      : `**${finding.id}: disputed, and left as it is.**`;
+  return blocks(isInThread ? lead : `${lead} It said: ${inline(finding.title, 200)}`, prose(explanation));
+}
+
+export function reviewFailed(person: string, { headline, ask }: Progress): string {
+  return blocks(
+    `${mention(person)} **the review was not completed.** ${inline(headline)}.`,
+    ask?.advice
+      .replace(/Slicewise tries again from time to time, or at once after:/, "Then:")
+      .replace("/sw retry", "/review"),
+    "An unfinished review is not a pass, so it holds the gate until a review is completed or its finding is waived.",
+  );
+}

@@ -1,0 +1,129 @@
+import type { Config } from "../config/schema.ts";
+import type { Progress } from "../model/progress.ts";
+import type { TicketRecord } from "../model/state.ts";
+import { blocks, count, link, timestamp, toCopy, usd, verbatim } from "./format.ts";
+
+type Settled = readonly NonNullable<TicketRecord["settled"]>[];
+
+export const WRONG_RESULT =
+  "The run's result is for another ticket or commit. Check that no step of the workflow replaces the slicewise-result artifact.";
+export const RUN_NEVER_APPEARED =
+  "GitHub accepted the dispatch, but no run appeared. Check that Actions is enabled for this repository.";
+export const RUN_OVERDUE =
+  "The run had not finished after two hours. Check that a runner is free to take it.";
+
+export function noResult(conclusion: string | null): string {
+  return `The run ended (${conclusion ?? "no conclusion"}) without leaving a result. Its log shows which step stopped it.`;
+}
+
+export function callFailed(role: string, name: string, reason: string | undefined): string {
+  return `The ${agentName(role, name)} gave no report: ${reason ?? "the result has no entry for it."}`;
+}
+
+export function invalidReport(role: string, name: string, problems: string): string {
+  return `The ${agentName(role, name)} gave a report that does not fit its schema. It must send these fields as the schema says:\n${problems}`;
+}
+
+function agentName(role: string, name: string): string {
+  return name.startsWith(role) ? name : `${name} ${role}`;
+}
+
+export function running(activity: string, failures: Settled, url: string | undefined): Progress {
+  if (failures.length === 0) return { headline: activity, url };
+  const headline = `${activity} (attempt ${failures.length + 1})`;
+  return { headline, url, note: last("The last attempt was refused", failures) };
+}
+
+export function waitingForSlot(activity: string): Progress {
+  return { headline: `${activity} (queued behind other runs)` };
+}
+
+export function backingOff(activity: string, outages: Settled, retryAt: number): Progress {
+  return {
+    headline: `${activity} (trying again after an outage)`,
+    note: blocks(
+      last("The last run failed", outages),
+      `The next starts at ${timestamp(retryAt)}. Outages cost no attempt or round.`,
+    ),
+  };
+}
+
+export function tooManyFailures(activity: string, failures: Settled): Progress {
+  return {
+    headline: `${activity} failed ${failures.length} times`,
+    ask: {
+      occasion: `failures/${failures.at(-1)?.id}`,
+      advice: blocks(
+        last("The last attempt was refused", failures),
+        "Nothing from these attempts was used, and the work before them is kept. To try again, with advice for the agent if you have any:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function tooManyOutages(activity: string, outages: Settled): Progress {
+  return {
+    headline: `${activity} met ${outages.length} outages in a row`,
+    ask: {
+      occasion: `outages/${outages.at(-1)?.id}`,
+      advice: blocks(
+        last("The last run failed", outages),
+        "No attempt or round was used up. Once that is put right:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+function last(lead: string, settled: Settled): string {
+  const { reason = "", url } = settled.at(-1) ?? {};
+  return blocks(`${lead}${url ? ` (${link("log", url)})` : ""}:`, verbatim(reason, 3000));
+}
+
+export function runLimitReached(limit: number): Progress {
+  return {
+    headline: `The limit of ${count(limit, "run")} is reached`,
+    ask: {
+      occasion: `runs/${limit}`,
+      advice:
+        "No more runs will start. To go on, raise `limits.taskRuns` in `.github/slicewise.yml` on the default branch.",
+    },
+  };
+}
+
+export function budgetReached({
+  spent,
+  needed,
+  limit,
+}: {
+  spent: number;
+  needed: number;
+  limit: number;
+}): Progress {
+  return {
+    headline: `The budget of ${usd(limit)} is used up`,
+    ask: {
+      occasion: `usd/${limit}`,
+      advice: blocks(
+        `${usd(spent)} is spent, and the next run may cost up to ${usd(needed)}. To go on, set a higher limit:`,
+        toCopy(`/sw budget $${Math.ceil(Math.max(limit, spent + needed) * 1.5)}`),
+      ),
+    },
+  };
+}
+
+export function dailyLimitReached(
+  day: string,
+  key: "dailyRuns" | "dailyUsd",
+  limits: Config["limits"],
+): Progress {
+  const limit = key === "dailyRuns" ? count(limits.dailyRuns, "run") : usd(limits.dailyUsd);
+  return {
+    headline: `The repository's daily limit of ${limit} is reached`,
+    ask: {
+      occasion: `${key}/${day}`,
+      advice: `Runs can start again at 00:00 UTC. To go on sooner, raise \`limits.${key}\` in \`.github/slicewise.yml\` on the default branch.`,
+    },
+  };
+}

@@ -1,0 +1,201 @@
+import { code, inline, plain, plainLines, prose } from "../markdown/defuse.ts";
+import type { Criterion, Slice } from "../model/plan.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Report } from "../model/reports.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Finding, Verification, Work } from "../model/state.ts";
+import { findingLine } from "./findings.ts";
+import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
+import { criteriaTable } from "./plan.ts";
+
+interface SliceOnItsWay {
+  readonly slice: Slice;
+  readonly criteria: readonly Criterion[];
+  readonly base: string;
+  readonly lands: boolean;
+}
+
+export const PREPARING: Progress = { headline: "Filing the slices" };
+export const NOTHING_CHANGED =
+  "The report says that work was done, but no file changed. Make the change in the workspace, or report BLOCKED and say why.";
+
+export function blockedBy(ids: readonly string[]): Progress {
+  return { headline: `Waiting for ${inWords(ids)}` };
+}
+
+export function working(id: string, purpose: Work["purpose"]): string {
+  return {
+    build: `Building ${id}`,
+    repair: `Mending the failed verification of ${id}`,
+    fix: `Fixing the findings on ${id}`,
+  }[purpose];
+}
+
+export function openingPull(id: string): Progress {
+  return { headline: `Opening the pull request for ${id}` };
+}
+
+export function couldNotFinish({ status, summary }: Report<"builder">): string {
+  return `The agent reported ${status}: ${summary}`;
+}
+
+export function leftUnanswered(ids: readonly string[]): string {
+  return `The report has no answer for ${inWords(ids)}. Answer every finding, as fixed or disputed.`;
+}
+
+export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { title: string; body: string } {
+  return {
+    title: plain(slice.title, 200),
+    body: blocks(
+      prose(slice.behaviour),
+      `Slice ${slice.id} of #${task}. Slicewise builds it, and closes this issue when the task lands.`,
+      bullets([
+        `**Entry point:** ${inline(slice.entryPoint)}`,
+        `**Scope:** ${slice.scope.map(code).join(", ")}`,
+        slice.blockedBy.length > 0 && `**After:** ${inline(inWords(slice.blockedBy))}`,
+        `**Proof:** ${proof(slice)}`,
+      ]),
+      section("Criteria", criteriaTable(criteria)),
+      section("Work items", bulletsOf(slice.checklist)),
+      section("Must not change", bulletsOf(slice.mustNotChange)),
+      section("Integration points", bulletsOf(slice.integration)),
+    ),
+  };
+}
+
+function proof({ provingCommand, exemption, testFiles }: Slice): string {
+  if (exemption !== null) return `the repository's own commands; no test has to fail first (${exemption})`;
+  if (provingCommand === null)
+    return "the repository's own commands, and a later round's judgement of each finding";
+  return `${code(provingCommand)} must fail with only ${testFiles.map(code).join(", ")} added, and pass with the change`;
+}
+
+export function slicePull(input: {
+  task: number;
+  issue: number | undefined;
+  lane: SliceOnItsWay;
+  report: Report<"builder">;
+}): { title: string; body: string } {
+  const { task, issue, lane, report } = input;
+  const { slice } = lane;
+  const after = slice.blockedBy.length > 0 ? ` after ${inline(inWords(slice.blockedBy))}` : "";
+  const when = lane.lands ? "verified, reviewed and accepted with `/uat`" : "verified and reviewed";
+  return {
+    title: plain(slice.title, 200),
+    body: blocks(
+      prose(report.summary),
+      `Slice ${slice.id} (#${issue}) of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
+      `**Proof:** ${proof(slice)}. The \`slicewise / verify\` check has the real output.`,
+      section("Known gaps", bulletsOf(report.concerns)),
+      section("Decisions", bulletsOf(report.decisions)),
+      folded("Criteria", criteriaTable(lane.criteria)),
+      folded("What it leaves alone", bulletsOf(slice.mustNotChange)),
+    ),
+  };
+}
+
+export function commitMessage(task: number, id: string, { subject, summary }: Report<"builder">): string {
+  return blocks(plain(subject, 100), plainLines(summary), `Slice ${id} of #${task}.`);
+}
+
+export function fixSlice(
+  pull: number,
+  findings: readonly Finding[],
+): Pick<Slice, "title" | "behaviour" | "entryPoint" | "checklist"> {
+  const entryPoint = `The task's branch, as #${pull} would land it`;
+  if (findings.length === 0) {
+    const behaviour = `The slices passed one by one, but together they fail verification in #${pull}. This slice makes them pass.`;
+    return { title: "Mend the combined slices", behaviour, entryPoint, checklist: [] };
+  }
+  return {
+    title: `Address ${inWords(
+      some(
+        findings.map(({ id }) => id),
+        5,
+      ),
+    )} before landing`,
+    behaviour: `This slice answers the findings that hold #${pull}.`,
+    entryPoint,
+    checklist: findings.slice(0, 50).map(({ id, title }) => `${id}: ${title}`),
+  };
+}
+
+export function neverVerifies(pull: Pull, failures: readonly Verification[]): Progress {
+  const last = failures.at(-1);
+  return {
+    headline: `#${pull.number} failed verification ${failures.length} times`,
+    ask: {
+      occasion: `unverified/${pull.number}/${last?.seq}`,
+      advice: blocks(
+        `The ${link("last time", last?.url)}: ${inline(last?.note ?? "")}. The \`slicewise / verify\` check has the output.`,
+        "Push a fix to its branch yourself, or let the agent try again, with advice if you have any:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function budgetSpent(pull: Pull, open: readonly Finding[], used: number): Progress {
+  return {
+    headline: `#${pull.number} has used its budget of ${count(used, "fix round")}`,
+    ask: {
+      occasion: `rounds/${pull.number}/${used}`,
+      advice: blocks(
+        "These findings are still open:",
+        list(open),
+        "To allow more rounds:",
+        toCopy(`/sw budget ${used + 2}`),
+        otherWays(open),
+      ),
+    },
+  };
+}
+
+export function noImprovement(pull: Pull, open: readonly Finding[], used: number): Progress {
+  return {
+    headline: `The last fix round on #${pull.number} improved nothing`,
+    ask: {
+      occasion: `no-improvement/${pull.number}/${used}`,
+      advice: blocks(
+        "The reviewers kept these findings open:",
+        list(open),
+        "To let the fixer try again, with advice if you have any:",
+        toCopy("/sw retry"),
+        otherWays(open),
+      ),
+    },
+  };
+}
+
+function otherWays([first]: readonly Finding[]): string {
+  return `Or push a fix yourself, waive a finding with \`/sw waive ${first?.id} REASON\`, or end the task with \`/sw stop\`.`;
+}
+
+export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress {
+  const answered = open.filter(({ source }) => source === "writer");
+  const obstacles = open.filter(({ source }) => source !== "writer");
+  const logins = [...new Set(answered.map(({ author }) => author))];
+  const who = logins.length > 0 ? inWords(some(logins, 3)) : "a person";
+  const newest = Math.max(...open.map(({ seq }) => seq));
+  return {
+    headline: `#${pull.number} is waiting for ${who}`,
+    ask: {
+      occasion: `people/${pull.number}/${newest}`,
+      logins,
+      advice: blocks(
+        answered.length > 0 &&
+          blocks(
+            "The fixer has answered these, and only a person can clear them:",
+            list(answered),
+            "If you are satisfied, resolve the thread or approve the pull request. If not, reply with a new finding, such as `IMPORTANT: …`.",
+          ),
+        ...obstacles.slice(0, 10).map((finding) => blocks(findingLine(finding), finding.detail)),
+        `Anyone with write access can also comment \`/sw waive ${open[0]?.id} REASON\`.`,
+      ),
+    },
+  };
+}
+
+function list(findings: readonly Finding[]): string {
+  return bullets(some(findings.map(findingLine), 30));
+}

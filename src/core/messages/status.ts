@@ -1,0 +1,76 @@
+import { inline } from "../markdown/defuse.ts";
+import type { Cost } from "../model/events.ts";
+import type { Phase } from "../model/labels.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Finding } from "../model/state.ts";
+import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
+
+const NEXT: Readonly<Record<Phase, string | null>> = {
+  understand: "a plan, for you to accept.",
+  plan: "a reviewed plan, for you to accept.",
+  build: "each slice is verified and reviewed, and merges when it is clean.",
+  review: "findings are fixed; then an acceptance sheet, for you to accept.",
+  uat: "the merge.",
+  land: "the merge, and a report.",
+  done: null,
+};
+
+/** What people are asked for comes first, and slices that only wait for others are left out. */
+export function headline(everything: readonly Progress[]): string {
+  const asks = everything.filter(({ ask }) => ask);
+  const moving = everything.filter((progress) => !/^Waiting for s\d/.test(progress.headline));
+  const lines = [...new Set((asks.length > 0 ? asks : moving).map((progress) => progress.headline))];
+  return some(lines, 3).join(" · ");
+}
+
+export interface Status {
+  readonly headline: string;
+  readonly since: number;
+  readonly phase: Phase | undefined;
+  readonly label: string;
+  readonly progress: readonly Progress[];
+  readonly lanes: readonly {
+    readonly id: string;
+    readonly title: string | null;
+    readonly issue: number | undefined;
+    readonly pull: number | undefined;
+    readonly stage: Progress | undefined;
+    readonly isFinished: boolean;
+    readonly open: readonly Finding[];
+  }[];
+  readonly cost: Cost;
+  readonly runs: number;
+  readonly usdLimit: number;
+}
+
+export function statusComment(status: Status): string {
+  const { progress, phase } = status;
+  const asks = progress.flatMap(({ ask }) => ask ?? []);
+  const [only] = progress;
+  const watch = status.lanes.length === 0 && only?.url ? ` ${link("Watch the run", only.url)}.` : "";
+  const rows = status.lanes.map(({ id, title, issue, pull, stage, isFinished, open }) => [
+    title === null ? "Landing" : `${id} ${inline(title)}${issue ? ` (#${issue})` : ""}`,
+    pull ? `#${pull}` : "",
+    isFinished ? "✅ Merged" : stage ? link(inline(stage.headline), stage.url) : "",
+    some(
+      open.map((finding) => finding.id),
+      5,
+    ).join(", "),
+  ]);
+  const next = phase && asks.length === 0 && NEXT[phase];
+  return blocks(
+    `### Slicewise: ${inline(status.headline)}`,
+    `Since ${timestamp(status.since)}.${watch}`,
+    ...new Set(asks.map(({ advice }) => `**Needs you.** ${advice.startsWith("```") ? "\n" : ""}${advice}`)),
+    ...progress.map(({ note }) => note),
+    table(["Slice", "Pull request", "State", "Open findings"], rows),
+    next && `**Next:** ${next}`,
+    status.label === "slicewise:light" && "There is no light mode yet, so this runs as a full task.",
+    `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
+  );
+}
+
+export function askComment(labeller: string, { headline: what, ask }: Progress): string {
+  const people = [...new Set([...(ask?.logins ?? []), labeller])].slice(0, 10).map(mention);
+  return blocks(`${people.join(" ")} **${inline(what)}.**`, ask?.advice);
+}

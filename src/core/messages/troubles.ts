@@ -1,0 +1,114 @@
+import { code } from "../markdown/defuse.ts";
+import type { Progress } from "../model/progress.ts";
+import type { State } from "../model/state.ts";
+import { blocks, mention, name, toCopy, verbatim } from "./format.ts";
+
+/** Why a task has not started, or is not moving. */
+
+export function labelledByStranger(by: string, label: string): string {
+  return `Nothing has started: ${name(by)} added ${code(label)}, but only someone with write access can start a task. To start it, a maintainer can remove the label and add it again.`;
+}
+
+export function editedSinceLabel(by: string, label: string): string {
+  return `${mention(by)} nothing has started, because this issue was edited after you labelled it, and agents work only from text that a maintainer has seen. If it still says what you want, remove ${code(label)} and add it again.`;
+}
+
+export function stopped({ by, byWriter, how }: NonNullable<State["stop"]>): Progress {
+  const resume = {
+    command: "To resume, comment `/sw retry`.",
+    label: "To resume, add the label again or comment `/sw retry`.",
+    closed: "To resume, someone with write access can reopen this issue.",
+  }[how];
+  const pulls = byWriter ? "Any open pull requests are now ordinary ones, for people to take over." : "";
+  return {
+    headline: `Stopped by ${by}`,
+    note: `Nothing more will be run, committed or merged. ${pulls} ${resume}`.replace("  ", " "),
+  };
+}
+
+export function invalidConfig(blob: string | null, problems: readonly string[]): Progress {
+  return {
+    headline: "Paused: the config is invalid",
+    ask: {
+      occasion: `config/${blob}`,
+      advice: blocks(
+        "In `.github/slicewise.yml` on the default branch:",
+        verbatim(problems.join("\n")),
+        "Nothing is lost: the task carries on as soon as the file is valid. Until then the gates use the last valid config. `slicewise config check FILE` tries a file before you push it.",
+      ),
+    },
+  };
+}
+
+export function noVerifyCommand(blob: string | null): Progress {
+  return {
+    headline: "Paused: there is no command to verify the work with",
+    ask: {
+      occasion: `verify/${blob}`,
+      advice: blocks(
+        "Slicewise merges only what it has seen pass. Name your commands in `.github/slicewise.yml` on the default branch, and the task carries on:",
+        "```yaml\nsetup: [npm ci]\nverify: [npm test]\n```",
+      ),
+    },
+  };
+}
+
+export const NO_WORKFLOW: Progress = {
+  headline: "Paused: the Slicewise workflow is not installed",
+  ask: {
+    occasion: "workflow",
+    advice:
+      "Agents run in GitHub Actions. Add `.github/workflows/slicewise.yml` and its Action to the default branch, as `docs/workflow.md` in Slicewise describes, and the task carries on.",
+  },
+};
+
+/** By the first part of a write's name. */
+const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
+  dispatch: [
+    "start a run",
+    "Check that Actions is enabled, and that `.github/workflows/slicewise.yml` is valid and has the inputs `id`, `blob` and `kind`.",
+  ],
+  merge: [
+    "merge a pull request",
+    "Slicewise never bypasses a branch rule. Meet the rule, such as a required approval or check, or merge it yourself.",
+  ],
+  sync: [
+    "update a branch",
+    "Slicewise may not write workflow files, not even by merging. If those changed, press **Update branch** on the pull request.",
+  ],
+  push: [
+    "move a branch",
+    "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
+  ],
+  "task-branch": [
+    "create a branch",
+    "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
+  ],
+  issue: [
+    "create a sub-issue",
+    "Check that this issue has room for more sub-issues, and that the App may write issues.",
+  ],
+  pull: [
+    "open a pull request",
+    "Check that its branches still exist, and that nobody else has opened one from the same branch.",
+  ],
+};
+
+export function refusal(refused: { name: string; status: number; message: string }): Progress {
+  const kind = refused.name.split("/")[0] ?? "";
+  const [what, hint] = WRITES[kind] ?? [
+    "write to this repository",
+    "Check the App's permissions, and that the conversation is not locked.",
+  ];
+  return {
+    headline: `GitHub refused to ${what}`,
+    ask: {
+      occasion: `refused/${refused.name}`,
+      advice: blocks(
+        verbatim(`${refused.status}: ${refused.message}`, 1500),
+        `${hint} Slicewise tries again from time to time, or at once after:`,
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}

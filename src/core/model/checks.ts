@@ -1,0 +1,9 @@
+import type { Severity } from "./severity.ts";
+
+export const GATE_CHECK = "slicewise / gate";
+export const VERIFY_CHECK = "slicewise / verify";
+export const UAT_CHECK = "slicewise / UAT";
+
+export function severityCheck(severity: Severity): string {
+  return `slicewise / ${severity}`;
+}

@@ -1,0 +1,149 @@
+import type { Entry, LedgerEvent } from "./events.ts";
+import type { Stamp, State, WriteRecord } from "./state.ts";
+
+export function fold(ledger: readonly Entry[]): State {
+  const state: State = {
+    seq: 0,
+    writes: new Map(),
+    outbox: [],
+    seen: new Set(),
+    commanders: new Set(),
+    deletions: new Map(),
+    reruns: [],
+    retries: [],
+    roundBudget: null,
+    usdBudget: null,
+    tickets: [],
+    findings: new Map(),
+    resolutions: new Map(),
+    reviewRequests: [],
+    rounds: [],
+    task: null,
+    stop: null,
+    isFinished: false,
+    status: null,
+    research: null,
+    plans: [],
+    adopted: null,
+    fixSlices: [],
+    works: [],
+    verifications: [],
+    writeUp: null,
+    offers: [],
+    requestedFixes: [],
+    deferrals: [],
+    merges: new Map(),
+  };
+  for (const entry of ledger) apply(state, entry);
+  return state;
+}
+
+export function apply(state: State, { seq, at, event }: Entry): void {
+  state.seq = seq;
+  // Each event has one reducer, and TypeScript cannot pair a union's members with a table's.
+  (REDUCERS[event.type] as Reducer<LedgerEvent>)(state, event, { seq, at });
+}
+
+type Reducer<Event> = (state: State, event: Event, stamp: Stamp) => unknown;
+
+const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Event> } = {
+  "write.queued": (state, event) => state.outbox.push(event),
+  "write.intended": (state, { name, marker }) =>
+    change(writeRecord(state, name), { marker, isInDoubt: true }),
+  "write.missed": () => undefined,
+  "write.done": (state, { name, receipt }, stamp) =>
+    change(writeRecord(state, name), { isInDoubt: false, receipt: { ...receipt, ...stamp } }),
+  "write.refused": (state, { name, status, message }, stamp) => {
+    const record = writeRecord(state, name);
+    const count = (record.refusal?.count ?? 0) + 1;
+    change(record, { isInDoubt: false, refusal: { status, message, count, ...stamp } });
+  },
+  "signal.seen": (state, { signal }, stamp) => {
+    state.seen.add(signal.id);
+    if (signal.kind === "rerun") state.reruns.push({ ...signal, ...stamp });
+    else state.deletions.set(signal.commentId, signal.by);
+  },
+
+  "comment.handled": (state, { commentId, by }) => {
+    state.seen.add(commentId);
+    state.commanders.add(by);
+  },
+  "item.seen": (state, { id }) => state.seen.add(id),
+  "retry.requested": (state, event, stamp) => state.retries.push({ ...event, ...stamp }),
+  "budget.rounds-set": (state, event, stamp) => change(state, { roundBudget: { ...event, ...stamp } }),
+  "budget.usd-set": (state, { usd }) => change(state, { usdBudget: usd }),
+
+  "ticket.issued": (state, event, stamp) => state.tickets.push({ ...event, ...stamp }),
+  "ticket.settled": (state, event, stamp) =>
+    change(
+      state.tickets.findLast(({ id }) => id === event.id),
+      { settled: { ...event, ...stamp } },
+    ),
+
+  "finding.raised": (state, { finding }, stamp) =>
+    state.findings.set(finding.id, { ...finding, ...stamp, cleared: null, answers: [], upheld: null }),
+  "finding.reworded": (state, { id, title, detail }) => change(state.findings.get(id), { title, detail }),
+  "finding.threaded": (state, { id, threadId, url }) => change(state.findings.get(id), { threadId, url }),
+  "finding.answered": (state, { id, answer }) => {
+    const finding = state.findings.get(id);
+    change(finding, { answers: [...(finding?.answers ?? []), answer], upheld: null });
+  },
+  "finding.upheld": (state, { id, reason }) => change(state.findings.get(id), { upheld: reason }),
+  "finding.cleared": (state, { id, clearance }) => change(state.findings.get(id), { cleared: clearance }),
+  "finding.reopened": (state, { id }) => change(state.findings.get(id), { cleared: null }),
+  "thread.resolved": (state, { threadId, by }, stamp) => state.resolutions.set(threadId, { by, ...stamp }),
+  "thread.reopened": (state, { threadId }) => state.resolutions.delete(threadId),
+
+  "review.requested": (state, event, stamp) =>
+    state.reviewRequests.push({ ...event, ...stamp, isWithdrawn: false }),
+  "review.withdrawn": (state, { pull }) =>
+    change(
+      state.reviewRequests.findLast((request) => request.pull === pull),
+      { isWithdrawn: true },
+    ),
+  "round.finished": (state, { round }, stamp) => state.rounds.push({ ...round, ...stamp }),
+
+  "task.started": (state, event, stamp) => change(state, { task: { ...event, ...stamp } }),
+  "task.stopped": (state, event, stamp) => change(state, { stop: { ...event, ...stamp } }),
+  "task.resumed": (state) => change(state, { stop: null }),
+  "task.finished": (state) => change(state, { isFinished: true }),
+  "status.changed": (state, event, stamp) => change(state, { status: { ...event, ...stamp } }),
+  "scouts.reported": (state, { research }) => change(state, { research }),
+  "plan.drafted": (state, { plan }) => state.plans.push({ plan, objections: null, returns: [] }),
+  "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
+  "plan.returned": (state, event) => state.plans.at(-1)?.returns.push(event),
+  "plan.adopted": (state, event) => {
+    const version = state.plans.at(-1);
+    if (version) state.adopted = { ...event, plan: version.plan };
+  },
+  "fix-slice.added": (state, event, stamp) => state.fixSlices.push({ ...event, ...stamp }),
+  "work.finished": (state, event, stamp) => state.works.push({ ...event, ...stamp }),
+  "verification.finished": (state, { verification }, stamp) =>
+    state.verifications.push({ ...verification, ...stamp }),
+  "scribe.reported": (state, { report }) => change(state, { writeUp: report }),
+  "offer.made": (state, { offer }) => state.offers.push({ ...offer, accepted: null, voided: null }),
+  "offer.accepted": (state, event, stamp) =>
+    change(
+      state.offers.find(({ name }) => name === event.name),
+      { accepted: { ...event, ...stamp } },
+    ),
+  "offer.voided": (state, event) =>
+    change(
+      state.offers.find(({ name }) => name === event.name),
+      { voided: event.reason },
+    ),
+  "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
+  "uat.deferred": (state, event) => state.deferrals.push(event),
+  "pull.merged": (state, event) => state.merges.set(event.pull, event),
+};
+
+function change<Target extends object>(target: Target | undefined, fields: Partial<Target>): void {
+  if (!target) throw new Error("The ledger refers to something that it never recorded.");
+  Object.assign(target, fields);
+}
+
+function writeRecord(state: State, name: string): WriteRecord {
+  const record = state.writes.get(name) ?? { isInDoubt: false };
+  state.writes.set(name, record);
+  return record;
+}

@@ -1,0 +1,22 @@
+/** Why a piece of work is not finished yet. */
+export interface Progress {
+  /** One plain line, fit for a check's title. */
+  readonly headline: string;
+  /** The run that is doing the work. */
+  readonly url?: string;
+  /** Markdown: what went wrong last, while Slicewise is still dealing with it. */
+  readonly note?: string;
+  /** Set when only a person can move it on. */
+  readonly ask?: Ask;
+}
+
+export interface Ask {
+  /** Names the occasion. Each occasion gets one comment. */
+  readonly occasion: string;
+  /** Markdown: what it means, and what to do. */
+  readonly advice: string;
+  /** Who must act, besides the labeller. */
+  readonly logins?: readonly string[];
+  /** A comment that already asks, such as a plan, so that no other is needed. */
+  readonly askedAt?: string;
+}

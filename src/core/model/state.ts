@@ -1,0 +1,100 @@
+import type { Clearance, Cost, EventData, NewFinding, Receipt, Signal } from "./events.ts";
+import type { Plan } from "./plan.ts";
+import type { PlanObjection } from "./reports.ts";
+
+/** What a ledger adds up to. Only `fold.ts` changes it. */
+
+/** Where in the ledger something was recorded, and when. */
+export interface Stamp {
+  readonly seq: number;
+  readonly at: number;
+}
+
+export interface WriteRecord {
+  marker?: string;
+  /** It was sent, and no answer is on record. */
+  isInDoubt: boolean;
+  receipt?: Receipt & Stamp;
+  refusal?: Stamp & { readonly status: number; readonly message: string; readonly count: number };
+}
+
+export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
+  settled?: EventData<"ticket.settled"> & Stamp;
+}
+
+export interface Finding extends NewFinding, Stamp {
+  cleared: Clearance | null;
+  answers: EventData<"finding.answered">["answer"][];
+  /** Why a reviewer kept it open, since its last answer. */
+  upheld: string | null;
+}
+
+export type Round = EventData<"round.finished">["round"] & Stamp;
+export type Verification = EventData<"verification.finished">["verification"] & Stamp;
+export type Work = EventData<"work.finished"> & Stamp;
+export type FixSlice = EventData<"fix-slice.added"> & Stamp;
+
+export interface ReviewRequest extends EventData<"review.requested">, Stamp {
+  isWithdrawn: boolean;
+}
+
+export interface PlanVersion {
+  readonly plan: Plan;
+  /** Null until its reviewers have reported. */
+  objections: readonly PlanObjection[] | null;
+  /** What writers asked to have changed in it. */
+  readonly returns: EventData<"plan.returned">[];
+}
+
+export type Offer = EventData<"offer.made">["offer"] & {
+  accepted: (EventData<"offer.accepted"> & Stamp) | null;
+  voided: string | null;
+};
+
+export interface State {
+  seq: number;
+  readonly writes: Map<string, WriteRecord>;
+  readonly outbox: EventData<"write.queued">[];
+  /** Ids of the comments, timeline events and signals that have had their effect. */
+  readonly seen: Set<string>;
+  readonly commanders: Set<string>;
+  /** Who deleted each comment. */
+  readonly deletions: Map<string, string>;
+  readonly reruns: (Extract<Signal, { kind: "rerun" }> & Stamp)[];
+  readonly retries: (EventData<"retry.requested"> & Stamp)[];
+  roundBudget: (EventData<"budget.rounds-set"> & Stamp) | null;
+  usdBudget: number | null;
+
+  readonly tickets: TicketRecord[];
+  readonly findings: Map<string, Finding>;
+  readonly resolutions: Map<string, { readonly by: string } & Stamp>;
+  readonly reviewRequests: ReviewRequest[];
+  readonly rounds: Round[];
+
+  task: (EventData<"task.started"> & Stamp) | null;
+  stop: (EventData<"task.stopped"> & Stamp) | null;
+  isFinished: boolean;
+  status: (EventData<"status.changed"> & Stamp) | null;
+  research: EventData<"scouts.reported">["research"] | null;
+  readonly plans: PlanVersion[];
+  adopted: (EventData<"plan.adopted"> & { readonly plan: Plan }) | null;
+  readonly fixSlices: FixSlice[];
+  readonly works: Work[];
+  readonly verifications: Verification[];
+  writeUp: EventData<"scribe.reported">["report"] | null;
+  readonly offers: Offer[];
+  readonly requestedFixes: EventData<"uat.fix-requested">[];
+  readonly deferrals: EventData<"uat.deferred">[];
+  readonly merges: Map<number, EventData<"pull.merged">>;
+}
+
+export const NO_COST: Cost = { inputTokens: 0, outputTokens: 0, usd: 0, isComplete: true, minutes: 0 };
+
+export function receiptOf(state: State, name: string): (Receipt & Stamp) | undefined {
+  return state.writes.get(name)?.receipt;
+}
+
+/** Counts of failures start again after this point in the ledger. */
+export function lastRetry(state: State): number {
+  return state.retries.at(-1)?.seq ?? 0;
+}

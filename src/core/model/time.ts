@@ -1,0 +1,12 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+const DAY = 24 * 60 * MINUTE;
+
+/** Such as `2026-03-14`. Days are UTC days. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function startOfNextDay(time: number): number {
+  return (Math.floor(time / DAY) + 1) * DAY;
+}

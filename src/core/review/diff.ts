@@ -1,0 +1,65 @@
+import { createHash } from "node:crypto";
+import { isGenerated } from "../change/generated.ts";
+import type { Config } from "../config/schema.ts";
+import type { Diff, DiffFile } from "../model/facts.ts";
+import type { ChangeUnderReview } from "../prompts/contexts.ts";
+
+/** About 80,000 tokens, which leaves a reviewer room to read around the change. */
+const MAX_PATCH_CHARACTERS = 300_000;
+const MAX_FILES_LISTED = 3000;
+
+/** No reviewer could read these, and nothing executes them. */
+const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|pdf)$/i;
+
+export function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+}
+
+/** Stays the same through a rebase or a sync that leaves the change itself alone. */
+export function fingerprint(diff: Diff, head: string): string {
+  if (!diff.isComplete) return head;
+  return digest(
+    diff.files.map(({ path, before, after }) => [path, before?.mode, before?.sha, after?.mode, after?.sha]),
+  );
+}
+
+export function versionOf({ after }: DiffFile): string {
+  return after ? `${after.mode} ${after.sha}` : "deleted";
+}
+
+export interface Presentation {
+  readonly change: ChangeUnderReview;
+  /** Changed, and worth reading, but not shown. */
+  readonly unread: readonly DiffFile[];
+}
+
+/** What the reviewers are shown of a diff, and what they are not. */
+export function present(diff: Diff, head: string, config: Config): Presentation {
+  const files: ChangeUnderReview["files"][number][] = [];
+  const unread: DiffFile[] = [];
+  let room = MAX_PATCH_CHARACTERS;
+  for (const file of diff.files.filter(({ path }) => !isGenerated(path, config))) {
+    const isListed = files.length < MAX_FILES_LISTED;
+    const patch = isListed && file.patch !== null && file.patch.length <= room ? file.patch : null;
+    room -= patch?.length ?? 0;
+    if (patch === null && (!isListed || hasTextToRead(file, diff))) unread.push(file);
+    const status = file.before ? (file.after ? "modified" : "deleted") : "added";
+    if (isListed) files.push({ path: file.path, status, patch });
+  }
+  return { change: { base: diff.mergeBase, head, files }, unread };
+}
+
+function hasTextToRead({ path, before, after, renamed }: DiffFile, diff: Diff): boolean {
+  if (!after || after.size === 0 || after.sha === before?.sha || MEDIA.test(path)) return false;
+  const origin = renamed && "from" in renamed ? diff.files.find((file) => file.path === renamed.from) : null;
+  return origin?.before?.sha !== after.sha;
+}
+
+/** Whether GitHub will take a comment on this line. One that it will not fails the whole review. */
+export function isOnDiff(diff: Diff, path: string | null, line: number | null): boolean {
+  const file = diff.files.find((candidate) => candidate.path === path);
+  if (!file?.patch || !file.after || line === null) return false;
+  return [...file.patch.matchAll(/^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@/gm)].some(
+    ([, start, count = "1"]) => line >= Number(start) && line < Number(start) + Number(count),
+  );
+}

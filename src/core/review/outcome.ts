@@ -1,0 +1,168 @@
+import { clear, isOpen, raise, setObstacles } from "../gate/findings.ts";
+import { isSameTitle, isSimilarTitle } from "../gate/titles.ts";
+import * as sayOf from "../messages/findings.ts";
+import * as say from "../messages/review.ts";
+import type { Diff } from "../model/facts.ts";
+import type { Criterion } from "../model/plan.ts";
+import type { Report, ReviewFinding } from "../model/reports.ts";
+import { isAtLeast, SEVERITIES } from "../model/severity.ts";
+import type { Finding, Round, TicketRecord } from "../model/state.ts";
+import { refuse } from "../runs/agent-job.ts";
+import { DONE, type Settlement } from "../runs/job.ts";
+import type { Turn } from "../turn/turn.ts";
+import { digest, isOnDiff, type Presentation, versionOf } from "./diff.ts";
+
+/** Two reviewers seldom pick the very same line for one fault. */
+const NEARBY_LINES = 3;
+
+/** A round about to be held. */
+export interface Sitting extends Presentation {
+  readonly kind: Round["kind"];
+  /** Among the pull request's rounds of this kind, from 1. */
+  readonly number: number;
+  readonly pull: number;
+  readonly head: string;
+  readonly diff: Diff;
+  readonly fingerprint: string;
+  readonly epoch: number;
+  /** The paths changed since the last round of this kind; null in the first. */
+  readonly changed: readonly string[] | null;
+  readonly findings: readonly Finding[];
+}
+
+interface Opinion {
+  readonly name: string;
+  readonly report: Report<"reviewer"> & Partial<Report<"auditor">>;
+}
+
+/** Turns a panel's reports into findings. Votes decide nothing, since an ACCEPT can hide a finding. */
+export function recordRound(
+  turn: Turn,
+  sitting: Sitting,
+  ticket: TicketRecord,
+  opinions: readonly Opinion[],
+  criteria: readonly Criterion[],
+): Settlement {
+  const gaps = opinions.flatMap((opinion) => gapsIn(opinion, ticket.findings, criteria));
+  if (gaps.length > 0) return refuse(gaps);
+
+  for (const id of ticket.findings) judge(turn, id, opinions);
+  const evidence = opinions
+    .flatMap(({ report }) => report.evidence ?? [])
+    .filter(({ criterion }) => criteria.some(({ id }) => id === criterion));
+  const unproven = evidence.filter(({ isProven }) => !isProven).map(say.unprovenCriterion);
+  const found = [...opinions.flatMap(({ report }) => report.findings), ...unproven];
+
+  const raised = newsworthy(sitting, found).map((finding) => ({
+    id: raise(turn, {
+      pull: sitting.pull,
+      severity: finding.severity,
+      source: "reviewer",
+      author: turn.situation.self,
+      title: finding.title,
+      detail: say.findingDetail(finding),
+      path: finding.path,
+      line: finding.line,
+    }),
+    isAnchored: isOnDiff(sitting.diff, finding.path, finding.line),
+  }));
+  if (sitting.kind === "review") flagUnread(turn, sitting);
+
+  const unread = new Set(sitting.unread);
+  turn.record("round.finished", {
+    round: {
+      kind: sitting.kind,
+      pull: sitting.pull,
+      head: sitting.head,
+      fingerprint: sitting.fingerprint,
+      files: sitting.diff.files
+        .filter((file) => !unread.has(file))
+        .map((file): [string, string] => [file.path, versionOf(file)]),
+      epoch: sitting.epoch,
+      raised: raised.map(({ id }) => id),
+      anchored: raised.filter(({ isAnchored }) => isAnchored).map(({ id }) => id),
+      judged: ticket.findings,
+      opinions: opinions.map(({ name, report: { summary, strengths, deviations } }) => ({
+        name,
+        summary,
+        strengths,
+        deviations,
+      })),
+      evidence,
+    },
+  });
+  return DONE;
+}
+
+/** What makes a report partial or self-contradictory, and so no review at all. */
+function gapsIn(
+  { name, report }: Opinion,
+  toJudge: readonly string[],
+  criteria: readonly Criterion[],
+): string[] {
+  const evidence = report.evidence ?? [];
+  const unjudged = toJudge.filter((id) => !report.judgements.some((judgement) => judgement.id === id));
+  const unaudited = criteria
+    .map(({ id }) => id)
+    .filter((id) => !evidence.some((item) => item.criterion === id));
+  const hasObjection =
+    report.findings.length > 0 ||
+    report.judgements.some(({ id, verdict }) => verdict === "open" && toJudge.includes(id)) ||
+    evidence.some(({ isProven }) => !isProven);
+  return [
+    ...(unjudged.length > 0 ? [say.leftUnjudged(name, unjudged)] : []),
+    ...(unaudited.length > 0 ? [say.leftUnaudited(unaudited)] : []),
+    ...(report.vote === "REVISE" && !hasObjection ? [say.reviseWithoutFinding(name)] : []),
+  ];
+}
+
+/** One reviewer is enough to keep a finding open. */
+function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
+  const finding = turn.state.findings.get(id);
+  const judgements = opinions.flatMap(({ report }) => report.judgements.filter((item) => item.id === id));
+  const deciding = judgements.find(({ verdict }) => verdict === "open") ?? judgements[0];
+  if (!finding || !isOpen(finding) || !deciding) return;
+  if (deciding.verdict === "open") turn.record("finding.upheld", { id, reason: deciding.reason });
+  else clear(turn, finding, deciding.verdict, turn.situation.self, deciding.reason);
+}
+
+/** Drops what was said before, or twice, and what is too late to say. */
+function newsworthy(sitting: Sitting, found: readonly ReviewFinding[]): ReviewFinding[] {
+  const known: Comparable[] = sitting.findings.filter(isSettledMatter);
+  const worstFirst = SEVERITIES.flatMap((severity) =>
+    found.filter((finding) => finding.severity === severity),
+  );
+  return worstFirst.filter((finding) => {
+    if (!isInTime(sitting, finding) || known.some((earlier) => covers(earlier, finding))) return false;
+    known.push(finding);
+    return true;
+  });
+}
+
+/** Open, or decided by someone. A fault that was fixed or withdrawn can come back, and be raised anew. */
+export function isSettledMatter({ cleared, source }: Finding): boolean {
+  if (source === "slicewise") return false;
+  return cleared === null || ["waived", "resolved", "dispute-accepted"].includes(cleared.how);
+}
+
+/** Rounds converge because a later one may add only a BLOCKER to code that an earlier one passed. */
+function isInTime({ changed }: Sitting, { severity, path }: ReviewFinding): boolean {
+  if (changed === null || severity === "BLOCKER") return true;
+  return path === null ? changed.length > 0 : changed.includes(path);
+}
+
+type Comparable = Pick<ReviewFinding, "severity" | "title" | "path" | "line">;
+
+function covers(earlier: Comparable, later: Comparable): boolean {
+  if (earlier.path !== later.path || !isAtLeast(earlier.severity, later.severity)) return false;
+  const isNearby =
+    earlier.line !== null && later.line !== null && Math.abs(earlier.line - later.line) <= NEARBY_LINES;
+  return isSameTitle(earlier.title, later.title) || (isNearby && isSimilarTitle(earlier.title, later.title));
+}
+
+function flagUnread(turn: Turn, { pull, unread, diff }: Sitting): void {
+  const key = digest(unread.map((file) => [file.path, versionOf(file)]));
+  const paths = unread.map(({ path }) => path);
+  const isWhole = unread.length === 0 && diff.isComplete;
+  setObstacles(turn, pull, "review", isWhole ? [] : [{ key, ...sayOf.unread(paths, diff.isComplete) }]);
+}

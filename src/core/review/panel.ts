@@ -1,0 +1,118 @@
+import type { CommandRun } from "../../ticket/result.ts";
+import * as say from "../messages/review.ts";
+import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Finding, Round, TicketRecord } from "../model/state.ts";
+import { type Brief, REVIEW_AXES, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
+import { runAgents } from "../runs/agent-job.ts";
+import { describeFindings } from "../runs/brief.ts";
+import type { Turn } from "../turn/turn.ts";
+import { fingerprint, present, versionOf } from "./diff.ts";
+import { isSettledMatter, recordRound, type Sitting } from "./outcome.ts";
+import { epochOf, findingsToJudge, roundsOn } from "./rounds.ts";
+
+const MAX_OTHER_FINDINGS = 100;
+
+/** What a round looks at. */
+export interface Docket {
+  readonly pull: Pull;
+  /** Usually the pull request's head, but a `/review` is bound to the commit that it was asked for. */
+  readonly head: string;
+  readonly findings: readonly Finding[];
+  readonly plan: Plan | null;
+  readonly slice: Slice | null;
+  readonly verification: readonly CommandRun[];
+  readonly concerns: readonly string[];
+  brief(paths: readonly string[]): Brief;
+}
+
+/** One call for each axis, or one for all three. */
+export function panelOf(turn: Turn): { name: string; axes: readonly ReviewAxis[] }[] {
+  if (turn.config.review.reviewers === 1) return [{ name: "reviewer", axes: REVIEW_AXES }];
+  return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));
+}
+
+export function runReview(turn: Turn, docket: Docket): Progress {
+  const sitting = convene(turn, docket, "review");
+  return runAgents(turn, {
+    ...jobFor(turn, sitting),
+    role: "reviewer",
+    activity: say.reviewing(docket.pull.number, sitting.number, docket.head),
+    calls: panelOf(turn).map(({ name, axes }) => ({
+      name,
+      facts: (ticket) => ({ ...judgingFacts(turn, docket, sitting, ticket), axes }),
+    })),
+    receive: ({ reports, ticket }) => recordRound(turn, sitting, ticket, reports, []),
+  });
+}
+
+export function runAudit(turn: Turn, docket: Docket, criteria: readonly Criterion[]): Progress {
+  const sitting = convene(turn, docket, "audit");
+  return runAgents(turn, {
+    ...jobFor(turn, sitting),
+    role: "auditor",
+    activity: say.auditing(docket.pull.number),
+    calls: [
+      { name: "auditor", facts: (ticket) => ({ ...judgingFacts(turn, docket, sitting, ticket), criteria }) },
+    ],
+    receive: ({ reports, ticket }) => recordRound(turn, sitting, ticket, reports, criteria),
+  });
+}
+
+function convene(turn: Turn, { pull, head, findings }: Docket, kind: Round["kind"]): Sitting {
+  const diff = turn.facts.diff(pull.baseHead, head);
+  const earlier = roundsOn(turn.state, pull.number).filter((round) => round.kind === kind);
+  const before = earlier.at(-1)?.files;
+  const versionsBefore = new Map(before);
+  const paths = new Set(diff.files.map(({ path }) => path));
+  const changed = [
+    ...diff.files.filter((file) => versionsBefore.get(file.path) !== versionOf(file)).map(({ path }) => path),
+    ...[...versionsBefore.keys()].filter((path) => !paths.has(path)),
+  ];
+  return {
+    kind,
+    number: earlier.length + 1,
+    pull: pull.number,
+    head,
+    diff,
+    ...present(diff, head, turn.config),
+    fingerprint: fingerprint(diff, head),
+    epoch: epochOf(turn.state, pull.number, findings),
+    changed: before ? changed : null,
+    findings,
+  };
+}
+
+function jobFor(turn: Turn, sitting: Sitting): { name: string; head: string; findings: string[] } {
+  const { kind, pull, epoch, head, fingerprint: content } = sitting;
+  const hasCodeChanged = roundsOn(turn.state, pull).at(-1)?.fingerprint !== content;
+  return {
+    name: `${kind}/${pull}/${epoch}/${head}/${content}`,
+    head,
+    findings: findingsToJudge(sitting.findings, hasCodeChanged).map(({ id }) => id),
+  };
+}
+
+function judgingFacts(
+  turn: Turn,
+  docket: Docket,
+  sitting: Sitting,
+  ticket: TicketRecord,
+): Omit<RoleFacts["reviewer"], "axes"> {
+  const others = docket.findings.filter(
+    (finding) => !ticket.findings.includes(finding.id) && isSettledMatter(finding),
+  );
+  return {
+    ...docket.brief(sitting.change.files.map(({ path }) => path)),
+    plan: docket.plan,
+    slice: docket.slice,
+    change: sitting.change,
+    round: sitting.number,
+    changedSinceLastRound: sitting.changed,
+    openFindings: describeFindings(turn, ticket.findings),
+    otherFindings: others.slice(-MAX_OTHER_FINDINGS).map(({ severity, title }) => ({ severity, title })),
+    verification: docket.verification,
+    concerns: docket.concerns,
+  };
+}

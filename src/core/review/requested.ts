@@ -1,0 +1,71 @@
+import { coverageOf } from "../gate/coverage.ts";
+import { findingsOn, setObstacles } from "../gate/findings.ts";
+import type { Uncounted } from "../gate/observe.ts";
+import type { Case } from "../gate/verdict.ts";
+import * as sayOf from "../messages/findings.ts";
+import * as say from "../messages/review.ts";
+import { refusal } from "../messages/troubles.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Pull } from "../model/snapshot.ts";
+import { briefFor } from "../runs/brief.ts";
+import type { Turn } from "../turn/turn.ts";
+import { runReview } from "./panel.ts";
+import { publishReviews } from "./publish.ts";
+import { fingerprintOf, openRequest, roundsOn } from "./rounds.ts";
+
+/** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */
+export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Uncounted[]): Case {
+  const review = runRequestedReview(turn, pull);
+  const isPublished = publishReviews(turn, pull);
+  const last = roundsOn(turn.state, pull.number).at(-1);
+  const ownReview = !last ? "none" : last.fingerprint === fingerprintOf(turn, pull) ? "current" : "outdated";
+  return {
+    pull,
+    findings: findingsOn(turn.state, [pull.number]),
+    uncounted,
+    threshold: turn.config.gate.others,
+    coverage: coverageOf(turn, pull, ownReview),
+    awaitsReview: review !== null,
+    otherGates: [],
+    hold: review ?? (isPublished ? null : say.POSTING_REVIEW),
+  };
+}
+
+/** With `review.auto`, any code of a writer's that no round has seen is reviewed, whoever pushed it. */
+export function requestAutomaticReview(turn: Turn, pull: Pull): void {
+  const { state, config, facts } = turn;
+  if (!config.review.auto || pull.isDraft || !facts.isWriter(pull.author.login, { fresh: false })) return;
+  const last = roundsOn(state, pull.number).at(-1);
+  const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull.number);
+  const isTried = request?.head === pull.head && request.seq > (last?.seq ?? 0);
+  if (isTried || last?.fingerprint === fingerprintOf(turn, pull)) return;
+  turn.record("review.requested", { pull: pull.number, head: pull.head, by: turn.situation.self });
+}
+
+function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
+  const request = openRequest(turn.state, pull.number);
+  if (!request) return null;
+  const refusedBefore = turn.wishes.refused.length;
+  const progress = runReview(turn, {
+    pull,
+    head: request.head,
+    findings: findingsOn(turn.state, [pull.number]),
+    plan: null,
+    slice: null,
+    verification: [],
+    concerns: [],
+    brief: (paths) => briefFor(turn, pull, pull.comments, paths),
+  });
+
+  const refused = turn.wishes.refused[refusedBefore];
+  const failure = refused ? refusal(refused) : progress;
+  if (!failure.ask) return progress;
+  // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
+  turn.record("review.withdrawn", { pull: pull.number });
+  setObstacles(turn, pull.number, "review", [
+    { key: `failed-${request.seq}`, ...sayOf.unfinishedReview(failure) },
+  ]);
+  const person = request.by === turn.situation.self ? pull.author.login : request.by;
+  turn.say(`review-failed/${request.seq}`, pull.number, say.reviewFailed(person, failure));
+  return null;
+}

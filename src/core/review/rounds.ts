@@ -1,0 +1,57 @@
+import { isOpen } from "../gate/findings.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Finding, Round, State } from "../model/state.ts";
+import type { Turn } from "../turn/turn.ts";
+import { fingerprint } from "./diff.ts";
+
+/** Which rounds a pull request has had, and which of them still speak for it. */
+
+export function roundsOn(state: State, pull: number): Round[] {
+  return state.rounds.filter((round) => round.pull === pull);
+}
+
+export function fingerprintOf(turn: Turn, pull: Pull, head: string = pull.head): string {
+  return fingerprint(turn.facts.diff(pull.baseHead, head), head);
+}
+
+/** Goes up with each `/review` and each answer that a round must judge, so that work never ends on a fix. */
+export function epochOf(state: State, pull: number, findings: readonly Finding[]): number {
+  const requests = state.reviewRequests.filter((request) => request.pull === pull).length;
+  return findings.filter(isForRoundsToJudge).reduce((sum, { answers }) => sum + answers.length, requests);
+}
+
+/** The latest rounds, back to the first that saw other code or came before a request or an answer. */
+export function currentRounds(turn: Turn, pull: Pull, findings: readonly Finding[]): Round[] {
+  const rounds = roundsOn(turn.state, pull.number);
+  if (rounds.length === 0) return [];
+  const content = fingerprintOf(turn, pull);
+  const epoch = epochOf(turn.state, pull.number, findings);
+  return rounds.slice(
+    rounds.findLastIndex((round) => round.fingerprint !== content || round.epoch !== epoch) + 1,
+  );
+}
+
+/** The last `/review`, if no round has come of it yet. */
+export function openRequest(state: State, pull: number): State["reviewRequests"][number] | undefined {
+  const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull);
+  const lastReview = roundsOn(state, pull).findLast(({ kind }) => kind === "review");
+  return request && !request.isWithdrawn && request.seq > (lastReview?.seq ?? 0) ? request : undefined;
+}
+
+/** An agent never clears a person's finding. */
+export function isForRoundsToJudge({ source }: Finding): boolean {
+  return source === "reviewer" || source === "bot";
+}
+
+/**
+ * The findings that a round may clear. Something must have happened to each, or asking for round after
+ * round would in time find a reviewer who lets it through.
+ */
+export function findingsToJudge(findings: readonly Finding[], hasCodeChanged: boolean): Finding[] {
+  return findings.filter((finding) => {
+    if (!isOpen(finding) || !isForRoundsToJudge(finding)) return false;
+    const isAnswered = finding.answers.length > 0;
+    if (isAnswered && finding.upheld === null) return true;
+    return hasCodeChanged && (isAnswered || finding.source === "reviewer");
+  });
+}

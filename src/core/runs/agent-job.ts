@@ -1,0 +1,149 @@
+import { z } from "zod";
+import type { AgentResult, FileChange } from "../../ticket/result.ts";
+import { type AgentCall, TICKET_VERSION } from "../../ticket/ticket.ts";
+import * as say from "../messages/runs.ts";
+import type { Progress } from "../model/progress.ts";
+import { REPORTS, type Report } from "../model/reports.ts";
+import type { Role, Tier } from "../model/roles.ts";
+import type { TicketRecord } from "../model/state.ts";
+import type { RoleFacts } from "../prompts/contexts.ts";
+import { renderPrompt } from "../prompts/render.ts";
+import type { Turn } from "../turn/turn.ts";
+import { escalate, type History } from "./attempts.ts";
+import { runJob, type Settlement, TICKET_MINUTES } from "./job.ts";
+import { usdLimit } from "./limits.ts";
+
+interface RoleSettings extends Pick<AgentCall, "access" | "maxUsd" | "maxTurns"> {
+  readonly tier: Tier;
+}
+
+const ROLE_SETTINGS: Readonly<Record<Role, RoleSettings>> = {
+  scout: { tier: "small", access: "read", maxUsd: 1, maxTurns: 40 },
+  planner: { tier: "large", access: "read", maxUsd: 4, maxTurns: 60 },
+  "plan-reviewer": { tier: "large", access: "read", maxUsd: 2, maxTurns: 40 },
+  builder: { tier: "medium", access: "write", maxUsd: 4, maxTurns: 150 },
+  fixer: { tier: "medium", access: "write", maxUsd: 3, maxTurns: 100 },
+  reviewer: { tier: "large", access: "read", maxUsd: 2, maxTurns: 50 },
+  auditor: { tier: "large", access: "read", maxUsd: 3, maxTurns: 60 },
+  scribe: { tier: "small", access: "read", maxUsd: 0.5, maxTurns: 15 },
+};
+
+export interface Call<R extends Role> {
+  readonly name: string;
+  facts(ticket: TicketRecord): RoleFacts[R];
+}
+
+export interface Reported<R extends Role> {
+  readonly name: string;
+  readonly report: Report<R>;
+}
+
+export interface Delivery<R extends Role> {
+  /** Valid, and one for each call. */
+  readonly reports: readonly [Reported<R>, ...Reported<R>[]];
+  readonly changes: readonly FileChange[];
+  readonly ticket: TicketRecord;
+}
+
+export interface AgentJob<R extends Role> {
+  readonly role: R;
+  readonly name: string;
+  readonly activity: string;
+  readonly head: string;
+  readonly calls: readonly Call<R>[];
+  readonly findings?: readonly string[];
+  /** The plan's choice, in place of the role's. */
+  readonly tier?: Tier | null;
+  /** Failures that count towards a higher tier, though they were other jobs'. */
+  readonly failuresElsewhere?: number;
+  receive(delivery: Delivery<R>): Settlement | "pending";
+}
+
+export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progress {
+  const { config } = turn;
+  const settings = ROLE_SETTINGS[job.role];
+  // Under a small budget, no one call may claim so much that its fellows cannot start.
+  const maxUsd = Math.min(settings.maxUsd, usdLimit(turn) / 4, config.limits.dailyUsd / 4);
+  const firstTier = job.tier ?? config.roles[job.role]?.tier ?? settings.tier;
+  const runsCode = settings.access === "write";
+
+  return runJob(turn, {
+    name: job.name,
+    activity: job.activity,
+    head: job.head,
+    capUsd: maxUsd * job.calls.length,
+    findings: job.findings ?? [],
+    tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
+    ticket: (ticket, history) => ({
+      version: TICKET_VERSION,
+      id: ticket.id,
+      kind: "agent",
+      head: ticket.head,
+      setup: runsCode ? config.setup : [],
+      env: runsCode ? config.env : [],
+      timeoutMinutes: TICKET_MINUTES,
+      calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
+    }),
+    receive: (result, ticket) => {
+      if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
+      const reports = readReports(job, result);
+      return "outcome" in reports ? reports : job.receive({ reports, changes: result.changes, ticket });
+    },
+  });
+}
+
+function renderCall<R extends Role>(
+  { config, state }: Turn,
+  { role, calls }: AgentJob<R>,
+  call: Call<R>,
+  ticket: TicketRecord,
+  history: History,
+): AgentCall {
+  const { access, maxTurns } = ROLE_SETTINGS[role];
+  const tier = ticket.tier ?? ROLE_SETTINGS[role].tier;
+  const context = {
+    ...call.facts(ticket),
+    failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
+    guidance: state.retries.map(({ text }) => text).filter(Boolean),
+  };
+  return {
+    name: call.name,
+    role,
+    agent: config.roles[role]?.agent ?? config.agent,
+    tier,
+    model: config.models[tier] ?? null,
+    effort: config.roles[role]?.effort ?? null,
+    access,
+    prompt: renderPrompt(role, context),
+    schema: z.toJSONSchema(REPORTS[role], { target: "draft-7" }),
+    context: Object.fromEntries(Object.entries(context)),
+    maxUsd: ticket.capUsd / calls.length,
+    maxTurns,
+  };
+}
+
+/** Every call must have reported, and validly: part of a panel is no panel. */
+function readReports<R extends Role>(
+  job: AgentJob<R>,
+  result: AgentResult,
+): Delivery<R>["reports"] | Settlement {
+  const reports: Reported<R>[] = [];
+  const problems: string[] = [];
+  for (const { name } of job.calls) {
+    const call = result.calls.find((candidate) => candidate.name === name);
+    if (call?.outcome === "outage") return { outcome: "outage", reason: call.reason };
+    if (call?.outcome !== "reported") {
+      problems.push(say.callFailed(job.role, name, call?.reason));
+      continue;
+    }
+    const parsed = REPORTS[job.role].safeParse(call.report);
+    if (parsed.success) reports.push({ name, report: parsed.data as Report<R> });
+    else problems.push(say.invalidReport(job.role, name, z.prettifyError(parsed.error)));
+  }
+  const [first, ...rest] = reports;
+  return first && problems.length === 0 ? [first, ...rest] : refuse(problems);
+}
+
+export function refuse(problems: readonly string[]): Settlement {
+  return { outcome: "failed", reason: problems.join("\n") };
+}

@@ -1,0 +1,48 @@
+import { TIERS, type Tier } from "../model/roles.ts";
+import { lastRetry, type State, type TicketRecord } from "../model/state.ts";
+import { SECOND } from "../model/time.ts";
+
+export const MAX_FAILURES = 5;
+export const MAX_OUTAGES = 5;
+const FIRST_BACK_OFF = 30 * SECOND;
+
+type Settlement = NonNullable<TicketRecord["settled"]>;
+
+/** How a job has gone since it last succeeded. */
+export interface History {
+  /** All of them, for the next agent to learn from. */
+  readonly failures: readonly Settlement[];
+  /** These two start again when a writer says to retry. Outages are never counted as failures. */
+  readonly countedFailures: readonly Settlement[];
+  readonly outagesInARow: readonly Settlement[];
+}
+
+export function historyOf(state: State, job: string): History {
+  const all = state.tickets.flatMap((ticket) =>
+    ticket.job === job && ticket.settled && ticket.settled.outcome !== "dropped" ? [ticket.settled] : [],
+  );
+  const unsuccessful = all.slice(all.findLastIndex(({ outcome }) => outcome === "done") + 1);
+  const counted = unsuccessful.filter(({ seq }) => seq > lastRetry(state));
+  return {
+    failures: unsuccessful.filter(isFailure),
+    countedFailures: counted.filter(isFailure),
+    outagesInARow: counted.slice(counted.findLastIndex(isFailure) + 1),
+  };
+}
+
+function isFailure({ outcome }: Settlement): boolean {
+  return outcome !== "outage";
+}
+
+/** When to try again after an outage; each one doubles the pause. */
+export function backOffUntil({ outagesInARow }: History): number {
+  const last = outagesInARow.at(-1);
+  return last ? last.at + FIRST_BACK_OFF * 2 ** (outagesInARow.length - 1) : 0;
+}
+
+/** Two failures move a job up a tier, and so does an agent's own doubt. */
+export function escalate(tier: Tier, { failures }: History, failuresElsewhere: number): Tier {
+  const doubts = failures.filter(({ outcome }) => outcome === "doubted").length;
+  const steps = doubts + Math.floor((failures.length - doubts + failuresElsewhere) / 2);
+  return TIERS[TIERS.indexOf(tier) + steps] ?? "large";
+}

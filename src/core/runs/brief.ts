@@ -1,0 +1,89 @@
+import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import type { Tree } from "../model/facts.ts";
+import type { Comment } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
+import type { Turn } from "../turn/turn.ts";
+
+/** What agents are told about the request and the repository. */
+
+const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+const MAX_CONVENTIONS = 10;
+const MAX_CONVENTION_CHARACTERS = 20_000;
+const MAX_COMMENTS = 50;
+
+export function briefFor(
+  turn: Turn,
+  request: Omit<Request, "comments">,
+  comments: readonly Comment[],
+  paths: readonly string[],
+): Brief {
+  const authors = comments.map(({ author }) => author.login);
+  const writers = turn.facts.writers(authors, { fresh: false });
+  const heard = comments.filter(({ author }) => writers.has(author.login)).slice(-MAX_COMMENTS);
+  return {
+    request: {
+      number: request.number,
+      title: request.title,
+      body: request.body,
+      comments: heard.map(({ author, body }) => ({ author: author.login, body })),
+    },
+    conventions: conventionsFor(turn, paths),
+  };
+}
+
+/** From the default branch, so that no pull request can rewrite the rules that it is judged by. */
+function conventionsFor(turn: Turn, paths: readonly string[]): Brief["conventions"] {
+  const tree = defaultTree(turn);
+  const nearest = new Map(["", ...paths].flatMap((path) => nearestConventions(tree, path)));
+  const files = [...nearest].slice(0, MAX_CONVENTIONS);
+  turn.facts.require(
+    "text",
+    files.map(([, blob]) => ({ blob })),
+  );
+  return files.map(([path, blob]) => ({
+    path,
+    text: turn.facts.get("text", { blob }).slice(0, MAX_CONVENTION_CHARACTERS),
+  }));
+}
+
+function nearestConventions(tree: Tree, path: string): [path: string, blob: string][] {
+  const folders = path.split("/").slice(0, -1);
+  for (let depth = folders.length; depth >= 0; depth--) {
+    const found = CONVENTION_FILES.flatMap((name): [string, string][] => {
+      const candidate = [...folders.slice(0, depth), name].join("/");
+      const entry = tree.entries.get(candidate);
+      return entry?.mode.startsWith("100") ? [[candidate, entry.sha]] : [];
+    });
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+function defaultTree(turn: Turn): Tree {
+  return turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
+}
+
+export function hasWorkflow(turn: Turn): boolean {
+  const { entries, isTruncated } = defaultTree(turn);
+  return isTruncated || entries.has(`.github/workflows/${WORKFLOW_FILE}`);
+}
+
+export function describeFindings({ state }: Turn, ids: readonly string[]): OpenFinding[] {
+  return ids.flatMap((id) => state.findings.get(id) ?? []).map(describeFinding);
+}
+
+function describeFinding({
+  id,
+  severity,
+  author,
+  path,
+  line,
+  title,
+  detail,
+  ...finding
+}: Finding): OpenFinding {
+  const last = finding.answers.at(-1);
+  const answer = last ? { outcome: last.outcome, explanation: last.explanation } : null;
+  return { id, severity, author, path, line, title, detail, answer, keptOpenBecause: finding.upheld };
+}

@@ -1,0 +1,145 @@
+import type { Result } from "../../ticket/result.ts";
+import type { Ticket } from "../../ticket/ticket.ts";
+import * as say from "../messages/runs.ts";
+import type { EventData } from "../model/events.ts";
+import type { Run } from "../model/facts.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Tier } from "../model/roles.ts";
+import { receiptOf, type TicketRecord } from "../model/state.ts";
+import { ticketId } from "../model/ticket-id.ts";
+import { MINUTE } from "../model/time.ts";
+import type { Turn } from "../turn/turn.ts";
+import { backOffUntil, type History, historyOf, MAX_FAILURES, MAX_OUTAGES } from "./attempts.ts";
+import { costOfRun } from "./cost.ts";
+import { limitInTheWay } from "./limits.ts";
+
+export const TICKET_MINUTES = 30;
+const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
+/** Room for the ticket's own time, and for a queue of runners. */
+const RUN_MUST_END_WITHIN = 120 * MINUTE;
+
+export type Settlement = Pick<EventData<"ticket.settled">, "outcome" | "reason">;
+export const DONE: Settlement = { outcome: "done", reason: "" };
+
+export type WorkResult = Extract<Result, { kind: "agent" | "verify" }>;
+
+/** Work for GitHub Actions. Each attempt at it is one ticket, and one run. */
+export interface Job {
+  /** Holds whatever the result depends on: under a new name, the run in flight is cancelled. */
+  readonly name: string;
+  /** Such as "Building s1". */
+  readonly activity: string;
+  readonly head: string;
+  readonly capUsd: number;
+  readonly findings: readonly string[];
+  tier(history: History): Tier | null;
+  ticket(record: TicketRecord, history: History): Ticket;
+  /** Records what the result means. "pending" keeps the ticket open while writes go out. */
+  receive(result: WorkResult, record: TicketRecord, run: Run): Settlement | "pending";
+}
+
+/** Moves a job one step on. Call it for as long as the state lacks what `receive` records. */
+export function runJob(turn: Turn, job: Job): Progress {
+  const history = historyOf(turn.state, job.name);
+  const open = turn.state.tickets.findLast((ticket) => ticket.job === job.name && !ticket.settled);
+  if (open) return follow(turn, job, open, history);
+
+  const { countedFailures, outagesInARow } = history;
+  if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(job.activity, countedFailures);
+  if (outagesInARow.length >= MAX_OUTAGES) return say.tooManyOutages(job.activity, outagesInARow);
+  const retryAt = backOffUntil(history);
+  if (!turn.hasReached(retryAt)) return say.backingOff(job.activity, outagesInARow, retryAt);
+  const limit = limitInTheWay(turn, job.activity, job.capUsd);
+  if (limit) return limit;
+
+  const id = ticketId(turn.situation.number, turn.state.tickets.length + 1, turn.situation.nonce);
+  const { name, head, capUsd, findings } = job;
+  turn.record("ticket.issued", {
+    id,
+    job: name,
+    head,
+    capUsd,
+    tier: job.tier(history),
+    findings: [...findings],
+  });
+  turn.wishes.tickets.add(id);
+  return { headline: job.activity };
+}
+
+function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): Progress {
+  turn.wishes.tickets.add(ticket.id);
+  const dispatched = turn.write(dispatchName(ticket), () => ({
+    kind: "dispatch",
+    ticket: job.ticket(ticket, history),
+    ref: turn.snapshot.repository.defaultBranch,
+  }));
+  if (!dispatched) return say.running(job.activity, history.failures, undefined);
+
+  const run = runOf(turn, ticket);
+  const settlement = run?.status === "completed" ? judge(turn, job, ticket, run) : giveUp(turn, ticket, run);
+  if (settlement !== "pending") settle(turn, ticket, run, settlement);
+  return say.running(job.activity, history.failures, run?.url);
+}
+
+function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
+  const { result } = run;
+  if (turn.state.writes.has(cancelName(ticket)) && run.conclusion === "cancelled") return DROPPED;
+  if (!result || result.kind === "duplicate")
+    return { outcome: "outage", reason: say.noResult(run.conclusion) };
+  if (result.kind === "malformed") return { outcome: "failed", reason: result.reason };
+  if (result.kind === "error") return { outcome: "outage", reason: result.reason };
+  if (result.ticket !== ticket.id || result.head !== ticket.head) {
+    return { outcome: "failed", reason: say.WRONG_RESULT };
+  }
+  return job.receive(result, ticket, run);
+}
+
+/** An outage, once a run is overdue and has been told to stop. */
+function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement | "pending" {
+  const since = receiptOf(turn.state, dispatchName(ticket))?.at ?? ticket.at;
+  if (!turn.hasReached(since + (run ? RUN_MUST_END_WITHIN : RUN_MUST_APPEAR_WITHIN))) return "pending";
+  if (run && !cancel(turn, ticket, run)) return "pending";
+  return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
+}
+
+const DROPPED: Settlement = { outcome: "dropped", reason: "" };
+
+/** Cancels the runs that no rule has asked after in this turn, and books what they cost. */
+export function dropUnwantedTickets(turn: Turn): void {
+  for (const ticket of turn.state.tickets) {
+    if (ticket.settled || turn.wishes.tickets.has(ticket.id)) continue;
+    const dispatch = turn.state.writes.get(dispatchName(ticket));
+    const maybeSent = dispatch?.receipt !== undefined || dispatch?.isInDoubt === true;
+    const run = maybeSent ? runOf(turn, ticket) : null;
+    if (run && run.status !== "completed") cancel(turn, ticket, run);
+    const isOver = !maybeSent || run?.status === "completed" || giveUp(turn, ticket, run) !== "pending";
+    if (isOver) settle(turn, ticket, run, DROPPED);
+  }
+}
+
+function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: Settlement): void {
+  turn.record("ticket.settled", {
+    id: ticket.id,
+    outcome: settlement.outcome,
+    reason: settlement.reason.slice(0, 8000),
+    url: run?.url ?? null,
+    cost: costOfRun(ticket, run),
+  });
+}
+
+function runOf(turn: Turn, ticket: TicketRecord): Run | null {
+  const runId = receiptOf(turn.state, dispatchName(ticket))?.id;
+  return turn.facts.get("run", { ticket: ticket.id, runId: runId ? Number(runId) : null });
+}
+
+function cancel(turn: Turn, ticket: TicketRecord, run: Run): boolean {
+  return turn.tryWrite(cancelName(ticket), () => ({ kind: "cancel-run", runId: run.id }));
+}
+
+function dispatchName(ticket: TicketRecord): string {
+  return `dispatch/${ticket.id}`;
+}
+
+function cancelName(ticket: TicketRecord): string {
+  return `cancel/${ticket.id}`;
+}

@@ -1,0 +1,42 @@
+import * as say from "../messages/runs.ts";
+import type { Progress } from "../model/progress.ts";
+import { dayOf, SECOND, startOfNextDay } from "../model/time.ts";
+import type { Turn } from "../turn/turn.ts";
+import { committedUsd, totalCost } from "./cost.ts";
+
+/** Another key's run ending does not wake this one. */
+const LOOK_FOR_SLOT_AFTER = 15 * SECOND;
+
+export function usdLimit({ state, config }: Turn): number {
+  return state.usdBudget ?? config.limits.taskUsd;
+}
+
+/** Why a run with this cap may not start now, or null if it may. */
+export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Progress | null {
+  const { tickets } = turn.state;
+  const { limits } = turn.config;
+  const day = dayOf(turn.now);
+  const others = turn.facts.get("usage", { day });
+  const today = tickets.filter(({ at }) => dayOf(at) === day);
+  const ownInFlight = tickets.filter(({ settled }) => !settled).length;
+  const inFlight = ownInFlight + others.runsInFlight;
+
+  const isOverBudget = capUsd > 0 && committedUsd(tickets) + capUsd > usdLimit(turn);
+  const isOverToday = capUsd > 0 && others.usdToday + committedUsd(today) + capUsd > limits.dailyUsd;
+  const isOutOfRunsToday = others.runsToday + today.length >= limits.dailyRuns;
+
+  if (tickets.length >= limits.taskRuns) return say.runLimitReached(limits.taskRuns);
+  // Runs in flight mostly cost less than their caps, so wait for their bills before troubling anyone.
+  if (isOverBudget && ownInFlight === 0) {
+    return say.budgetReached({ spent: totalCost(tickets).usd, needed: capUsd, limit: usdLimit(turn) });
+  }
+  if (isOutOfRunsToday || (isOverToday && inFlight === 0)) {
+    turn.wakeAt(startOfNextDay(turn.now));
+    return say.dailyLimitReached(day, isOutOfRunsToday ? "dailyRuns" : "dailyUsd", limits);
+  }
+  if (isOverBudget || isOverToday || inFlight >= limits.parallel) {
+    if (others.runsInFlight > 0) turn.wakeAt(turn.now + LOOK_FOR_SLOT_AFTER);
+    return say.waitingForSlot(activity);
+  }
+  return null;
+}

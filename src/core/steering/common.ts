@@ -1,0 +1,53 @@
+import type { Command } from "../commands/command.ts";
+import { clear, isOpen } from "../gate/findings.ts";
+import * as say from "../messages/replies.ts";
+import type { Pull } from "../model/snapshot.ts";
+import { openRequest } from "../review/rounds.ts";
+import { hasWorkflow } from "../runs/brief.ts";
+import type { Turn } from "../turn/turn.ts";
+import { declined, OBEYED, type Response, type Utterance } from "./hear.ts";
+
+/** What a command does on any pull request or issue. A task gives some of them more to do. */
+export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Utterance): Response {
+  const by = comment.author.login;
+  switch (command.name) {
+    case "help":
+      return { isObeyed: true, reply: say.help() };
+    case "waive":
+      return waive(turn, command, by);
+    case "review":
+      return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
+    case "retry":
+      return pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
+    case "stop":
+      if (!pull || !openRequest(turn.state, pull.number)) return declined(say.NOTHING_TO_STOP);
+      turn.record("review.withdrawn", { pull: pull.number });
+      return OBEYED;
+    case "budget-usd":
+      if (!pull && !turn.state.task) return declined(say.NO_TASK);
+      turn.record("budget.usd-set", { by, usd: command.usd });
+      return OBEYED;
+    default:
+      return declined(pull ? say.NOT_OUR_PULL : say.NO_TASK);
+  }
+}
+
+export function requestReview(turn: Turn, pull: Pull, by: string): Response {
+  if (pull.state !== "open") return declined(say.PULL_IS_CLOSED);
+  if (openRequest(turn.state, pull.number)?.head === pull.head)
+    return declined(say.alreadyReviewing(pull.head));
+  if (!hasWorkflow(turn)) return declined(say.REVIEW_NEEDS_WORKFLOW);
+  turn.record("review.requested", { pull: pull.number, head: pull.head, by });
+  return { isObeyed: true, reply: say.reviewStarted(pull) };
+}
+
+/** All or nothing, so that a mistyped id never leaves someone wondering which were waived. */
+function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>, by: string): Response {
+  const open = [...turn.state.findings.values()].filter(isOpen);
+  const unknown = ids.filter((id) => !turn.state.findings.has(id));
+  if (unknown.length > 0) return declined(say.unknownFindings(unknown, open));
+  const waived = open.filter(({ id }) => ids.includes(id));
+  if (waived.length === 0) return declined(say.alreadyCleared(ids));
+  for (const finding of waived) clear(turn, finding, "waived", by, reason);
+  return OBEYED;
+}

@@ -1,0 +1,89 @@
+import type { Command } from "../commands/command.ts";
+import { type ParsedLine, parseCommands } from "../commands/parse.ts";
+import * as say from "../messages/replies.ts";
+import type { Comment, Issue, Pull } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+
+/** A comment with commands in it, and where it was made. */
+export interface Utterance {
+  readonly comment: Comment;
+  readonly number: number;
+  readonly pull: Pull | null;
+}
+
+/** Obeyed commands get a reaction. A reply says why not, or gives what was asked for. */
+export interface Response {
+  readonly isObeyed: boolean;
+  readonly reply?: string;
+}
+
+export const OBEYED: Response = { isObeyed: true };
+
+export function declined(reply: string): Response {
+  return { isObeyed: false, reply };
+}
+
+/** People's comments that hold commands and have not been dealt with, oldest first. */
+export function unheard(turn: Turn, issues: readonly Issue[], pulls: readonly Pull[]): Utterance[] {
+  const onIssues = issues.flatMap(({ number, comments }) =>
+    comments.map((comment) => ({ comment, number, pull: null })),
+  );
+  const onPulls = pulls.flatMap((pull) =>
+    [...pull.comments, ...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)].map(
+      (comment) => ({
+        comment,
+        number: pull.number,
+        pull,
+      }),
+    ),
+  );
+  const isNew = ({ id, author, createdAt }: Comment): boolean =>
+    !author.isBot && !turn.state.seen.has(id) && createdAt >= turn.situation.listeningSince;
+  return [...onIssues, ...onPulls]
+    .filter(({ comment }) => isNew(comment) && linesOf(comment).length > 0)
+    .sort(
+      (a, b) =>
+        a.comment.createdAt - b.comment.createdAt ||
+        Number(a.comment.databaseId) - Number(b.comment.databaseId),
+    );
+}
+
+/** Passes a writer's commands to `obey`, and answers the comment once for all of them. */
+export function hear(turn: Turn, { comment, number }: Utterance, obey: (command: Command) => Response): void {
+  const by = comment.author.login;
+  const lines = linesOf(comment);
+  const responses = refusals(turn, comment) ?? lines.map((line) => respond(line, obey));
+  const commands = lines.map((line) => (line.kind === "command" ? line.command.name : "mistake"));
+  turn.record("comment.handled", { commentId: comment.id, by, commands });
+
+  if (responses.some(({ isObeyed }) => isObeyed)) {
+    turn.record("write.queued", {
+      name: `react/${comment.id}`,
+      write: { kind: "react", commentId: comment.id },
+    });
+  }
+  const replies = [...new Set(responses.flatMap(({ reply }) => reply ?? []))];
+  if (replies.length > 0) turn.say(`reply/${comment.id}`, number, say.reply(comment, replies));
+}
+
+/** Null if the comment may give commands. */
+function refusals(turn: Turn, { author, edit }: Comment): Response[] | null {
+  if (!turn.facts.isWriter(author.login, { fresh: true })) {
+    // Told once, so that a stranger cannot make the App fill the page.
+    return turn.state.commanders.has(author.login) ? [] : [declined(say.NOT_A_WRITER)];
+  }
+  return edit ? [declined(say.EDITED_COMMAND)] : null;
+}
+
+function respond(line: ParsedLine, obey: (command: Command) => Response): Response {
+  return line.kind === "command" ? obey(line.command) : declined(say.mistake(line));
+}
+
+/** The rules look at one snapshot many times over. */
+const parsed = new WeakMap<Comment, readonly ParsedLine[]>();
+
+function linesOf(comment: Comment): readonly ParsedLine[] {
+  const lines = parsed.get(comment) ?? parseCommands(comment.body);
+  parsed.set(comment, lines);
+  return lines;
+}

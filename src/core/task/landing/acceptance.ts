@@ -1,0 +1,67 @@
+import * as say from "../../messages/acceptance.ts";
+import { UAT_CHECK } from "../../model/checks.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import { type Offer, type Round, receiptOf, type Verification } from "../../model/state.ts";
+import type { CheckView } from "../../model/verdict.ts";
+import { fingerprintOf } from "../../review/rounds.ts";
+import { totalCost } from "../../runs/cost.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { findingsOf, type Lane, worksOf } from "../lanes.ts";
+import { offer, offersFor, standingOffer } from "../offers.ts";
+import type { Task } from "../task.ts";
+
+/** The sheet for exactly what the pull request now holds, if there is one. */
+export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
+  if (offersFor(turn.state, pull.number).length === 0) return undefined;
+  return standingOffer(turn.state, pull.number, fingerprintOf(turn, pull));
+}
+
+/** A change of content voids a sheet for good, even if it is later undone; whoever accepted it is told. */
+export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
+  const last = offersFor(turn.state, pull.number).at(-1);
+  if (!last || last.voided !== null || currentSheet(turn, pull)) return;
+  turn.record("offer.voided", { name: last.name, reason: say.contentChanged(last.head, pull.head) });
+  if (last.accepted)
+    turn.say(`void/${last.name}`, pull.number, say.acceptanceVoided(last.accepted.by, last.head, pull.head));
+}
+
+export function askForAcceptance(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  { pull, verification, audit }: { pull: Pull; verification: Verification; audit: Round },
+): Progress {
+  const { state } = turn;
+  const body = (): string =>
+    say.sheet({
+      labeller: task.start.by,
+      pull,
+      asked: lane.slice && lane.plan.slices.length > 1 ? lane.slice.behaviour : lane.plan.goal,
+      built: state.writeUp?.summary ?? worksOf(state, lane)[0]?.report.summary ?? "",
+      howToTry: state.writeUp?.howToTry ?? null,
+      criteria: lane.criteria,
+      verification,
+      audit,
+      findings: findingsOf(turn, lane),
+      requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),
+      concerns: worksOf(state, lane).flatMap(({ report }) => report.concerns),
+      ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
+      deferrals: state.deferrals,
+      cost: totalCost(state.tickets),
+      runs: state.tickets.length,
+      isReplacement: offersFor(state, pull.number).length > 1,
+    });
+  const terms = { pull: pull.number, content: fingerprintOf(turn, pull), head: pull.head };
+  const url = offer(turn, terms, { on: pull.number, body });
+  return url ? say.awaitingAcceptance(pull, url) : say.POSTING_SHEET;
+}
+
+export function acceptanceCheck(turn: Turn, pull: Pull): CheckView {
+  const sheet = currentSheet(turn, pull);
+  const url = sheet && receiptOf(turn.state, sheet.name)?.url;
+  if (sheet?.accepted) return { name: UAT_CHECK, state: "success", ...say.acceptedCheck(sheet.accepted) };
+  if (url) return { name: UAT_CHECK, state: "action_required", ...say.awaitingCheck(url) };
+  const voided = offersFor(turn.state, pull.number).at(-1)?.voided ?? null;
+  return { name: UAT_CHECK, state: "pending", ...say.notReadyCheck(voided) };
+}

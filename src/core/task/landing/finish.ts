@@ -1,0 +1,67 @@
+import * as say from "../../messages/landing.ts";
+import { phaseLabel } from "../../model/labels.ts";
+import { SECOND } from "../../model/time.ts";
+import { totalCost } from "../../runs/cost.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { issueNumberOf, type Lane, pullNumberOf, pullOf } from "../lanes.ts";
+import { deleteMergedBranch } from "../merging.ts";
+import type { Task } from "../task.ts";
+
+const TIME_FOR_LABELS = 10 * SECOND;
+
+/** Tidies up after the last merge: branches, the follow-up, slices, the report. True once it has reported. */
+export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
+  const { state, snapshot } = turn;
+  const deletions = lanes.map((lane) => {
+    const pull = pullOf(turn, lane);
+    return pull?.state !== "merged" || deleteMergedBranch(turn, lane, pull);
+  });
+  const closings = lanes
+    .flatMap((lane) => issueNumberOf(state, lane) ?? [])
+    .map((issue) => close(turn, issue));
+  const followUp =
+    state.deferrals.length > 0
+      ? turn.write("follow-up", () => ({
+          kind: "issue",
+          ...say.followUp(task.number, task.start.title, state.deferrals),
+          parent: null,
+        }))
+      : null;
+  if (followUp === undefined || ![...deletions, ...closings].every(Boolean)) return false;
+
+  const report = turn.write("report", () => ({
+    kind: "comment",
+    issue: task.number,
+    body: say.report({
+      base: lanes.at(-1)?.base ?? "",
+      lanes: lanes.map((lane) => ({
+        id: lane.id,
+        title: lane.slice?.title ?? null,
+        issue: issueNumberOf(state, lane),
+        pull: pullNumberOf(state, lane),
+        lands: lane.lands,
+      })),
+      merges: state.merges,
+      acceptedBy: state.offers.flatMap(({ pull, accepted, voided }) =>
+        pull && accepted && !voided ? [accepted.by] : [],
+      ),
+      findings: [...state.findings.values()],
+      keptBranches: [...snapshot.branches.keys()],
+      followUp: followUp?.number,
+      cost: totalCost(state.tickets),
+      runs: state.tickets.length,
+    }),
+  }));
+  if (!report) return false;
+
+  // Whoever is told of the closing should find the task already labelled done.
+  const isLabelled = task.issue.labels.includes(phaseLabel("done"));
+  if (!isLabelled && turn.now < report.at + TIME_FOR_LABELS) turn.wakeAt(turn.now);
+  else if (close(turn, task.number)) turn.record("task.finished", {});
+  return true;
+}
+
+function close(turn: Turn, issue: number): boolean {
+  const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
+  return !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue }));
+}

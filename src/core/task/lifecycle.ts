@@ -1,0 +1,66 @@
+import * as say from "../messages/troubles.ts";
+import { isStartLabel } from "../model/labels.ts";
+import type { Issue, TimelineEvent } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+
+/** Starting, stopping and resuming, as the issue's timeline tells of them. */
+
+export function unseenEvents(turn: Turn, issue: Issue): TimelineEvent[] {
+  return issue.timeline.filter(
+    ({ id, kind, label, actor }) =>
+      !turn.state.seen.has(id) &&
+      actor.login !== turn.situation.self &&
+      (label === null ? kind !== "renamed" && turn.state.task !== null : isStartLabel(label)),
+  );
+}
+
+export function observeEvent(turn: Turn, issue: Issue, event: TimelineEvent): void {
+  const { state } = turn;
+  turn.record("item.seen", { id: event.id });
+  if (state.isFinished) return;
+  if (!state.task) {
+    if (event.kind === "labeled") start(turn, issue, event);
+    return;
+  }
+  const startIndex = issue.timeline.findIndex(({ id }) => id === state.task?.eventId);
+  if (issue.timeline.indexOf(event) < startIndex) return;
+
+  const by = event.actor.login;
+  const byWriter = turn.facts.isWriter(by, { fresh: true });
+  const isLabelled = issue.labels.some(isStartLabel);
+  if (event.kind === "closed") stop(turn, { by, byWriter, how: "closed" });
+  if (event.kind === "unlabeled" && byWriter && !isLabelled) stop(turn, { by, byWriter, how: "label" });
+
+  const undoesStop = event.kind === "labeled" || (event.kind === "reopened" && state.stop?.how === "closed");
+  if (state.stop && undoesStop && byWriter && issue.isOpen && isLabelled) turn.record("task.resumed", { by });
+}
+
+/** A writer's stop outranks anyone else's, because it hands the pull requests over to people. */
+export function stop(
+  turn: Turn,
+  cause: { by: string; byWriter: boolean; how: "command" | "label" | "closed" },
+): void {
+  const earlier = turn.state.stop;
+  if (!earlier || (cause.byWriter && !earlier.byWriter)) turn.record("task.stopped", cause);
+}
+
+function start(turn: Turn, issue: Issue, event: TimelineEvent): void {
+  const later = issue.timeline.slice(issue.timeline.indexOf(event) + 1);
+  const isUndone = later.some(({ kind, label }) => kind === "unlabeled" && label === event.label);
+  if (isUndone || !issue.isOpen || event.label === null) return;
+
+  const by = event.actor.login;
+  const decline = (body: string): void => turn.say(`not-started/${event.id}`, issue.number, body);
+  if (!turn.facts.isWriter(by, { fresh: true })) return decline(say.labelledByStranger(by, event.label));
+  if (later.some(({ kind }) => kind === "renamed") || wasEditedSince(turn, issue, event.at)) {
+    return decline(say.editedSinceLabel(by, event.label));
+  }
+  const { title, body } = issue;
+  turn.record("task.started", { by, label: event.label.toLowerCase(), title, body, eventId: event.id });
+}
+
+/** GitHub's times are whole seconds. In the label's own second, only a writer gets the benefit of the doubt. */
+function wasEditedSince(turn: Turn, { edit }: Issue, labelledAt: number): boolean {
+  if (!edit || edit.at < labelledAt) return false;
+  return edit.at > labelledAt || !turn.facts.isWriter(edit.by.login, { fresh: true });
+}

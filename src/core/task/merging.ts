@@ -1,0 +1,68 @@
+import * as say from "../messages/merging.ts";
+import { GATE_CHECK } from "../model/checks.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Check, MergeMethod, Pull } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+import { type Lane, worksOf } from "./lanes.ts";
+import type { Task } from "./task.ts";
+
+/** A slice is one idea, so one commit. The landing keeps those commits where the repository allows it. */
+const METHODS_FOR_A_SLICE: readonly MergeMethod[] = ["squash", "merge", "rebase"];
+const METHODS_FOR_A_LANDING: readonly MergeMethod[] = ["merge", "squash", "rebase"];
+
+/** Merges a pull request that has passed every gate. */
+export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
+  if (turn.config.merge === "manual") return say.readyForPerson(pull);
+  // The gate as GitHub shows it also speaks for any other pull request on this commit.
+  const gate = gateOn(pull);
+  if (gate?.state !== "success") return say.merging(pull, gate);
+
+  // If anyone here has just been given write access, what they said must count before the merge.
+  const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
+  turn.facts.writers(
+    comments.map(({ author }) => author.login),
+    { fresh: true },
+  );
+
+  const { mergeMethods } = turn.snapshot.repository;
+  const preferred = lane.slice ? METHODS_FOR_A_SLICE : METHODS_FOR_A_LANDING;
+  const method = preferred.find((candidate) => mergeMethods.includes(candidate)) ?? "squash";
+  const title = lane.slice?.title ?? task.start.title;
+  const summary = lane.slice ? worksOf(turn.state, lane)[0]?.report.summary : turn.state.writeUp?.summary;
+  turn.write(`merge/${pull.number}/${pull.head}`, () => ({
+    kind: "merge",
+    pull: pull.number,
+    sha: pull.head,
+    method,
+    ...say.mergeCommit({ task: task.number, pull: pull.number, title, summary: summary ?? "" }),
+  }));
+  return say.merging(pull, gate);
+}
+
+/** Records a merge, ours or a person's, and the gate that a person did not wait for. */
+export function observeMerge(turn: Turn, pull: Pull): void {
+  if (!pull.merge || turn.state.merges.has(pull.number)) return;
+  const by = pull.merge.by.login;
+  const gate = gateOn(pull);
+  const wasClear = by === turn.situation.self || gate?.state === "success";
+  turn.record("pull.merged", {
+    pull: pull.number,
+    head: pull.head,
+    commit: pull.merge.commit,
+    by,
+    openGate: wasClear ? null : (gate?.title ?? say.NEVER_JUDGED),
+  });
+}
+
+/** Deletes a merged branch, unless it holds something more or is still in use. True once that is settled. */
+export function deleteMergedBranch(turn: Turn, lane: Lane, pull: Pull): boolean {
+  const { branches, pulls } = turn.snapshot;
+  // Deleting a pull request's base through the API closes it.
+  const isInUse = pulls.some(({ state, baseBranch }) => state === "open" && baseBranch === lane.branch);
+  if (branches.get(lane.branch) !== pull.head || isInUse) return true;
+  return turn.tryWrite(`delete/${lane.branch}`, () => ({ kind: "delete-branch", branch: lane.branch }));
+}
+
+function gateOn(pull: Pull): Check | undefined {
+  return pull.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+}

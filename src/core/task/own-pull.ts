@@ -1,0 +1,41 @@
+import { coverageOf } from "../gate/coverage.ts";
+import type { Uncounted } from "../gate/observe.ts";
+import type { Case } from "../gate/verdict.ts";
+import { WAITING_FOR_SLICES } from "../messages/landing.ts";
+import { verifyCheck } from "../messages/verification.ts";
+import { VERIFY_CHECK } from "../model/checks.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { CheckView } from "../model/verdict.ts";
+import type { Turn } from "../turn/turn.ts";
+import { acceptanceCheck } from "./landing/acceptance.ts";
+import { findingsOf, type Lane } from "./lanes.ts";
+import { isReviewed } from "./pipeline.ts";
+import { verificationOf } from "./verification.ts";
+
+/** The case for the gate on one of our own pull requests. It is green only at the end of the pipeline. */
+export function judgeOwnPull(
+  turn: Turn,
+  lane: Lane,
+  pull: Pull,
+  uncounted: readonly Uncounted[],
+  stage: (Progress & { readonly isClear?: boolean }) | null,
+): Case {
+  const verification = verificationOf(turn.state, pull);
+  const verify: CheckView = {
+    name: VERIFY_CHECK,
+    state: verification ? (verification.passed ? "success" : "failure") : "pending",
+    ...verifyCheck(verification),
+  };
+  const reviewed = isReviewed(turn, lane, pull);
+  return {
+    pull,
+    findings: findingsOf(turn, lane),
+    uncounted,
+    threshold: turn.config.gate.slices,
+    coverage: coverageOf(turn, pull, reviewed ? "current" : "none"),
+    awaitsReview: !reviewed,
+    otherGates: lane.lands ? [verify, acceptanceCheck(turn, pull)] : [verify],
+    hold: stage?.isClear ? null : (stage ?? WAITING_FOR_SLICES),
+  };
+}

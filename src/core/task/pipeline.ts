@@ -1,0 +1,123 @@
+import { gating } from "../gate/findings.ts";
+import * as say from "../messages/merging.ts";
+import { POSTING_REVIEW } from "../messages/review.ts";
+import type { Phase } from "../model/labels.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Round, Verification } from "../model/state.ts";
+import { SECOND } from "../model/time.ts";
+import { type Docket, runAudit, runReview } from "../review/panel.ts";
+import { publishReviews } from "../review/publish.ts";
+import { currentRounds, openRequest } from "../review/rounds.ts";
+import type { Turn } from "../turn/turn.ts";
+import { askForAcceptance, currentSheet } from "./landing/acceptance.ts";
+import { syncWithBase } from "./landing/sync.ts";
+import { holdsOnlyReviewedWork } from "./landing/trust.ts";
+import { findingsOf, type Lane, worksOf } from "./lanes.ts";
+import { mendFindings, mendVerification } from "./mending.ts";
+import { merge } from "./merging.ts";
+import { waitForChecks } from "./outside-checks.ts";
+import { type Task, taskBrief } from "./task.ts";
+import { runVerification, verificationOf } from "./verification.ts";
+
+/** Where a lane has got to. */
+export interface Stage extends Progress {
+  readonly phase: Phase;
+  /** Every gate is passed, and only the merge is left. */
+  readonly isClear?: boolean;
+}
+
+/**
+ * Takes one of our open pull requests towards its merge. It starts from the top each time, so whatever
+ * changes sends the pull request back to the first step that no longer holds.
+ */
+export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Stage {
+  const building = lane.slice ? "build" : "review";
+  if (pull.baseBranch !== lane.base) return { phase: building, ...say.wrongBase(pull, lane.base) };
+  if (turn.snapshot.branches.get(lane.branch) !== pull.head) {
+    turn.wakeAt(turn.now + 5 * SECOND);
+    return { phase: building, ...say.CATCHING_UP };
+  }
+
+  const verification = verificationOf(turn.state, pull);
+  if (!verification) return { phase: phaseOfRework(turn, lane, pull), ...runVerification(turn, lane, pull) };
+  if (!verification.passed) {
+    return { phase: phaseOfRework(turn, lane, pull), ...mendVerification(turn, task, lane, pull) };
+  }
+
+  const isReady =
+    !pull.isDraft ||
+    turn.tryWrite(`ready/${pull.number}`, () => ({ kind: "ready-for-review", pullId: pull.id }));
+  const review =
+    reviewStep(turn, task, lane, pull, verification) ?? waitForChecks(turn, pull, verification.at);
+  if (review) return { phase: "review", ...review };
+  if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
+
+  if (lane.lands) {
+    const audit = roundOf(turn, lane, pull, "audit");
+    const accepted = currentSheet(turn, pull)?.accepted;
+    if (!audit) throw new Error("A pull request reached acceptance without an audit.");
+    if (!accepted)
+      return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
+    const sync = syncWithBase(turn, pull, accepted);
+    if (sync) return { phase: "land", ...sync };
+  }
+  return { phase: "land", isClear: true, ...merge(turn, task, lane, pull) };
+}
+
+/** Whether reviewers have reported on the code as it now stands. */
+export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
+  if (roundOf(turn, lane, pull, "review")) return true;
+  return roundOf(turn, lane, pull, "audit") !== undefined && !needsOwnReview(turn, lane, pull);
+}
+
+/** Null once the code is reviewed, audited if it lands, and free of gating findings. */
+function reviewStep(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  pull: Pull,
+  verification: Verification,
+): Progress | null {
+  if (!publishReviews(turn, pull)) return POSTING_REVIEW;
+  const docket = docketFor(turn, task, lane, pull, verification);
+  const open = gating(docket.findings, turn.config.gate.slices);
+
+  const review = roundOf(turn, lane, pull, "review");
+  if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, docket);
+  // After a review with findings the audit can wait for their fix. Without a review, it is what judges them.
+  const isAuditDue = lane.lands && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+  if (isAuditDue) return runAudit(turn, docket, lane.criteria);
+  return open.length > 0 ? mendFindings(turn, task, lane, pull, open) : null;
+}
+
+function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
+  return (
+    lane.slice !== null ||
+    openRequest(turn.state, pull.number) !== undefined ||
+    !holdsOnlyReviewedWork(turn, pull)
+  );
+}
+
+function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round | undefined {
+  return currentRounds(turn, pull, findingsOf(turn, lane)).findLast((round) => round.kind === kind);
+}
+
+/** Verifying a fix or a sync is part of the phase that called for it, not a return to building. */
+function phaseOfRework(turn: Turn, lane: Lane, pull: Pull): Phase {
+  if (lane.lands && currentSheet(turn, pull)?.accepted) return "land";
+  return !lane.slice || turn.state.rounds.some((round) => round.pull === pull.number) ? "review" : "build";
+}
+
+function docketFor(turn: Turn, task: Task, lane: Lane, pull: Pull, verification: Verification): Docket {
+  return {
+    pull,
+    head: pull.head,
+    findings: findingsOf(turn, lane),
+    plan: lane.plan,
+    slice: lane.slice,
+    verification: verification.commands,
+    concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
+    brief: (paths) => taskBrief(turn, task, paths),
+  };
+}

@@ -1,0 +1,106 @@
+import { isProtected } from "../../change/protected.ts";
+import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
+import type { Config } from "../../config/schema.ts";
+import type { Plan, Slice } from "../../model/plan.ts";
+
+/** Every fault in a plan, each as a sentence that tells the planner how to mend it. */
+export function checkPlan(plan: Plan, config: Config): string[] {
+  const { slices, criteria } = plan;
+  const repeatedIds = [...repeated(slices.map(({ id }) => id)), ...repeated(criteria.map(({ id }) => id))];
+  if (repeatedIds.length > 0)
+    return repeatedIds.map((id) => `The id ${id} is used twice. Give each its own.`);
+
+  const unmet = criteria.filter(({ id }) => !slices.some((slice) => slice.criteria.includes(id)));
+  return [
+    ...slices.flatMap((slice) => [
+      ...referenceFaults(slice, plan),
+      ...scopeFaults(slice, config),
+      ...proofFaults(slice),
+    ]),
+    ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
+    ...orderFaults(slices),
+  ];
+}
+
+function repeated(ids: readonly string[]): string[] {
+  return [...new Set(ids.filter((id, index) => ids.indexOf(id) !== index))];
+}
+
+function referenceFaults({ id, blockedBy, criteria }: Slice, plan: Plan): string[] {
+  const sliceIds = plan.slices.map((slice) => slice.id);
+  const criterionIds = plan.criteria.map((criterion) => criterion.id);
+  return [
+    ...blockedBy
+      .filter((blocker) => !sliceIds.includes(blocker))
+      .map(
+        (blocker) =>
+          `${id} is blocked by "${blocker}", which is not in the plan. Use one of: ${sliceIds.join(", ")}.`,
+      ),
+    ...criteria
+      .filter((criterion) => !criterionIds.includes(criterion))
+      .map(
+        (criterion) =>
+          `${id} names criterion "${criterion}", which is not in the plan. Use one of: ${criterionIds.join(", ")}.`,
+      ),
+  ];
+}
+
+function scopeFaults({ id, scope, testFiles }: Slice, config: Config): string[] {
+  const writable = writablePaths(scope);
+  const unusable = [...scope, ...testFiles].flatMap((path) => {
+    const problem = pathProblem(path);
+    return problem ? [`${id}: ${problem}`] : [];
+  });
+  if (unusable.length > 0) return [...new Set(unusable)];
+  return [
+    ...(writable.length === 0
+      ? [`${id} may write nothing. List the paths that it changes, without ro:.`]
+      : []),
+    ...writable
+      .filter((path) => isProtected(path, config))
+      .map(
+        (path) =>
+          `${id} would write "${path}", which is protected. Leave that change to a person, and list it under risks.`,
+      ),
+    ...testFiles
+      .filter((path) => !isInScope(path, scope))
+      .map((path) => `${id} cannot write its test file "${path}". Add that file to its scope.`),
+  ];
+}
+
+function proofFaults({ id, exemption, provingCommand, testFiles }: Slice): string[] {
+  if (exemption !== null || (provingCommand !== null && testFiles.length > 0)) return [];
+  return [
+    `${id} has no proof. Give it test files and a proving command, or an exemption if no behaviour changes.`,
+  ];
+}
+
+function orderFaults(slices: readonly Slice[]): string[] {
+  const before = new Map(slices.map((slice) => [slice.id, predecessors(slice, slices)]));
+  const precedes = (a: Slice, b: Slice): boolean => before.get(b.id)?.has(a.id) ?? false;
+
+  const cycle = slices.filter((slice) => precedes(slice, slice)).map(({ id }) => id);
+  if (cycle.length > 0) {
+    return [
+      `The blockers of ${cycle.join(", ")} form a cycle, so none could start. Remove a blockedBy link, or merge those slices.`,
+    ];
+  }
+  return slices.flatMap((a, index) =>
+    slices.slice(index + 1).flatMap((b) => {
+      const shared = precedes(a, b) || precedes(b, a) ? null : scopeOverlap(a.scope, b.scope);
+      return shared
+        ? [`${a.id} and ${b.id} both write "${shared}". Narrow their scopes, or have one block the other.`]
+        : [];
+    }),
+  );
+}
+
+function predecessors(slice: Slice, slices: readonly Slice[]): Set<string> {
+  const found = new Set(slice.blockedBy);
+  // A Set's iterator also visits what is added on the way.
+  for (const id of found) {
+    for (const blocker of slices.find((candidate) => candidate.id === id)?.blockedBy ?? [])
+      found.add(blocker);
+  }
+  return found;
+}

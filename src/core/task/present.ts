@@ -1,0 +1,142 @@
+import { isOpen } from "../gate/findings.ts";
+import { publishVerdict } from "../gate/publish.ts";
+import type { Case } from "../gate/verdict.ts";
+import { fit } from "../markdown/defuse.ts";
+import * as say from "../messages/status.ts";
+import { refusal } from "../messages/troubles.ts";
+import { withMarker } from "../model/effects.ts";
+import { PHASES, type Phase, phaseLabel } from "../model/labels.ts";
+import type { Progress } from "../model/progress.ts";
+import { worstSeverity } from "../model/severity.ts";
+import { lastRetry } from "../model/state.ts";
+import { MINUTE } from "../model/time.ts";
+import { totalCost } from "../runs/cost.ts";
+import { usdLimit } from "../runs/limits.ts";
+import { MAX_BODY_BYTES } from "../turn/conclude.ts";
+import { showLabels } from "../turn/labels.ts";
+import type { Turn } from "../turn/turn.ts";
+import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./lanes.ts";
+import type { Stage } from "./pipeline.ts";
+import type { Task } from "./task.ts";
+
+/** Where a task stands once the rules have settled. */
+export interface Overview {
+  readonly task: Task | null;
+  readonly lanes: readonly Lane[];
+  /** Set when one thing is true of the whole task. With no phase, the labels keep the one they have. */
+  readonly overall: (Progress & { readonly phase?: Phase }) | null;
+  readonly stages: ReadonlyMap<string, Stage>;
+  readonly cases: readonly Case[];
+}
+
+/** Shows a task to people: checks, labels, the status comment, and one comment for each thing asked of them. */
+export function present(turn: Turn, overview: Overview): void {
+  const { task, overall, stages, cases } = overview;
+  for (const subject of cases) publishVerdict(turn, subject);
+  for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
+  if (!task) return;
+
+  // One refused merge is usually only GitHub still catching up with the last.
+  const refusals = turn.wishes.refused.filter(({ name, count }) => count > 1 || !name.startsWith("merge/"));
+  const everything = [...refusals.map(refusal), ...(overall ? [overall] : stages.values())];
+  const asks = everything.filter(({ ask }) => ask);
+  const phase = overall ? overall.phase : phaseOfTask(overview);
+
+  showStatus(turn, task, overview, phase, everything);
+  for (const progress of asks) announce(turn, task, progress);
+  showLabels(turn, task.issue, {
+    phase: phase ?? labelledPhase(task.issue.labels),
+    severity: phase === "done" ? undefined : worstSeverity([...turn.state.findings.values()].filter(isOpen)),
+    needsPerson: asks.length > 0,
+  });
+  for (const lane of overview.lanes) labelSubIssue(turn, lane, overview);
+}
+
+/** The earliest phase of anything that is moving. A slice's merge is not yet the task's landing. */
+function phaseOfTask({ lanes, stages }: Overview): Phase {
+  const phases = lanes.map(({ id, lands }) => {
+    const phase = stages.get(id)?.phase;
+    return phase === "land" && !lands ? "review" : phase;
+  });
+  return PHASES.find((phase) => phase !== "plan" && phases.includes(phase)) ?? "build";
+}
+
+function labelledPhase(labels: readonly string[]): Phase {
+  return PHASES.find((phase) => labels.includes(phaseLabel(phase))) ?? "understand";
+}
+
+function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): void {
+  const issue = turn.snapshot.issues.find(({ number }) => number === issueNumberOf(turn.state, lane));
+  if (!issue) return;
+  if (overall?.phase === "done") return showLabels(turn, issue, { phase: "done" });
+  const stage = stages.get(lane.id);
+  const finished = lane.lands ? "done" : "land";
+  showLabels(turn, issue, {
+    phase: isFinished(turn.state, lane) ? finished : (stage?.phase ?? labelledPhase(issue.labels)),
+    severity: worstSeverity(findingsOf(turn, lane).filter(isOpen)),
+    needsPerson: stage?.ask !== undefined,
+  });
+}
+
+function announce(turn: Turn, task: Task, progress: Progress): void {
+  if (!progress.ask || progress.ask.askedAt) return;
+  // If a retry ends at the same wall, that is news again.
+  turn.tryWrite(`ask/${progress.ask.occasion}/${lastRetry(turn.state)}`, () => ({
+    kind: "comment",
+    issue: task.number,
+    body: say.askComment(task.start.by, progress),
+  }));
+}
+
+function showStatus(
+  turn: Turn,
+  task: Task,
+  { lanes, stages }: Overview,
+  phase: Phase | undefined,
+  everything: readonly Progress[],
+): void {
+  const { state } = turn;
+  const headline = say.headline(everything);
+  if (state.status?.headline !== headline) turn.record("status.changed", { headline });
+  const status = say.statusComment({
+    headline,
+    since: state.status?.at ?? turn.now,
+    phase,
+    label: task.start.label,
+    progress: everything,
+    lanes: lanes.map((lane) => ({
+      id: lane.id,
+      title: lane.slice?.title ?? null,
+      issue: issueNumberOf(state, lane),
+      pull: pullNumberOf(state, lane),
+      stage: stages.get(lane.id),
+      isFinished: isFinished(state, lane),
+      open: findingsOf(turn, lane).filter(isOpen),
+    })),
+    cost: totalCost(state.tickets),
+    runs: state.tickets.length,
+    usdLimit: usdLimit(turn),
+  });
+  keepComment(turn, task, fit(status, MAX_BODY_BYTES));
+}
+
+/** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */
+function keepComment(turn: Turn, { number, issue }: Task, body: string): void {
+  for (let count = 1; ; count++) {
+    const name = `status/${count}`;
+    const { receipt, marker } = turn.state.writes.get(name) ?? {};
+    if (!receipt) {
+      turn.write(name, () => ({ kind: "comment", issue: number, body }));
+      return;
+    }
+    const comment = issue.comments.find(({ databaseId }) => databaseId === receipt.id);
+    if (comment) {
+      const wanted = withMarker(body, marker ?? "");
+      if (comment.body !== wanted)
+        turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
+      return;
+    }
+    // A new comment can be missing from GitHub's lists for a while.
+    if (!turn.hasReached(receipt.at + MINUTE)) return;
+  }
+}

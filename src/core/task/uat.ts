@@ -1,0 +1,101 @@
+import type { Command } from "../commands/command.ts";
+import { raise } from "../gate/findings.ts";
+import { firstLine } from "../messages/format.ts";
+import * as say from "../messages/replies.ts";
+import type { Comment, Pull } from "../model/snapshot.ts";
+import { type Offer, receiptOf } from "../model/state.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
+import type { Turn } from "../turn/turn.ts";
+import { currentSheet } from "./landing/acceptance.ts";
+import { lanesOf, pullOf } from "./lanes.ts";
+import { bindingOf, offersFor, standingOffer } from "./offers.ts";
+import { adoptPlan } from "./plan/planning.ts";
+import type { Task } from "./task.ts";
+
+type UatCommand = Extract<Command, { name: `uat${string}` }>;
+
+/** `/uat` serves the plan until one is adopted, and then the pull request that lands. */
+export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: Utterance): Response {
+  const { comment } = utterance;
+  const by = comment.author.login;
+  if (command.name === "uat-defer") {
+    turn.record("uat.deferred", { by, text: command.text, url: comment.url });
+    return { isObeyed: true, reply: say.deferred(command.text) };
+  }
+  if (!turn.state.adopted) return obeyForPlan(turn, command, comment);
+
+  const candidates = landingPulls(turn, task, utterance);
+  const [pull] = candidates;
+  if (!pull) return declined(say.nothingAwaits(turn.state.status?.headline));
+  if (candidates.length > 1) return declined(say.whichPull("/uat", candidates));
+  if (command.name === "uat-fix") return requestFix(turn, pull, command.text, comment);
+
+  const sheet = currentSheet(turn, pull);
+  if (!sheet && offersFor(turn.state, pull.number).length > 0) return declined(say.SHEET_IS_OUTDATED);
+  if (sheet?.accepted) return declined(say.alreadyAccepted(sheet.accepted.by));
+  return command.name === "uat" ? show(turn, sheet) : accept(turn, sheet, comment);
+}
+
+function obeyForPlan(turn: Turn, command: UatCommand, comment: Comment): Response {
+  const { plans } = turn.state;
+  if (command.name === "uat-fix") return returnPlan(turn, comment.author.login, command.text);
+  const plan = standingOffer(turn.state, null, String(plans.length));
+  if (command.name === "uat") return show(turn, plan);
+  const response = accept(turn, plan, comment);
+  if (response.isObeyed) adoptPlan(turn, comment.author.login);
+  return response;
+}
+
+export function returnPlan(turn: Turn, by: string, text: string): Response {
+  const { plans } = turn.state;
+  if (plans.length === 0) return declined(say.NO_PLAN_YET);
+  const standing = standingOffer(turn.state, null, String(plans.length));
+  if (standing) turn.record("offer.voided", { name: standing.name, reason: say.changesAskedBy(by) });
+  turn.record("plan.returned", { by, text: text || say.PLAN_AFRESH });
+  return { isObeyed: true, reply: say.planReturned(text) };
+}
+
+/** On a pull request, `/uat` means that one and no other. */
+function landingPulls(turn: Turn, task: Task, utterance: Utterance): Pull[] {
+  const open = lanesOf(task.number, turn.state)
+    .filter(({ lands }) => lands)
+    .flatMap((lane) => pullOf(turn, lane) ?? [])
+    .filter(({ state }) => state === "open");
+  return utterance.pull ? open.filter(({ number }) => number === utterance.number) : open;
+}
+
+function show(turn: Turn, offer: Offer | undefined): Response {
+  const url = offer && receiptOf(turn.state, offer.name)?.url;
+  const reply = url ? say.awaits(offer.pull, url) : say.nothingAwaits(turn.state.status?.headline);
+  return { isObeyed: true, reply };
+}
+
+function accept(turn: Turn, offer: Offer | undefined, comment: Comment): Response {
+  const url = offer && receiptOf(turn.state, offer.name)?.url;
+  if (!offer || !url) return declined(say.nothingAwaits(turn.state.status?.headline));
+  const binding = bindingOf(turn.state, offer, comment);
+  if (binding !== "binds") return declined(say.acceptAgain(binding, url));
+  turn.record("offer.accepted", { name: offer.name, by: comment.author.login, url: comment.url });
+  return OBEYED;
+}
+
+/**
+ * The request becomes a finding for the reviewers to judge, so it takes the same road as any other fix. The
+ * person still has the last word, on the next sheet.
+ */
+function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comment): Response {
+  const by = author.login;
+  const sheet = currentSheet(turn, pull);
+  if (sheet) turn.record("offer.voided", { name: sheet.name, reason: say.changesAskedBy(by) });
+  const findingId = raise(turn, {
+    pull: pull.number,
+    severity: "BLOCKER",
+    source: "reviewer",
+    author: by,
+    title: firstLine(text),
+    detail: text,
+    url,
+  });
+  turn.record("uat.fix-requested", { pull: pull.number, by, text, findingId });
+  return { isObeyed: true, reply: say.fixRequested(findingId, text) };
+}

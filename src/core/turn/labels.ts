@@ -1,0 +1,30 @@
+import { NEEDS_YOU_LABEL, PHASES, type Phase, phaseLabel, severityLabel } from "../model/labels.ts";
+import { SEVERITIES, type Severity } from "../model/severity.ts";
+import type { Turn } from "./turn.ts";
+
+const OUR_LABELS = new Set([...PHASES.map(phaseLabel), ...SEVERITIES.map(severityLabel), NEEDS_YOU_LABEL]);
+
+export interface Badges {
+  readonly phase?: Phase | undefined;
+  readonly severity?: Severity | undefined;
+  readonly needsPerson?: boolean;
+}
+
+/** Makes our labels on an issue or pull request say exactly this, and leaves all others alone. */
+export function showLabels(
+  turn: Turn,
+  { number, labels }: { readonly number: number; readonly labels: readonly string[] },
+  { phase, severity, needsPerson }: Badges,
+): void {
+  const wanted = [
+    phase && phaseLabel(phase),
+    severity && severityLabel(severity),
+    needsPerson && NEEDS_YOU_LABEL,
+  ].filter((label) => typeof label === "string");
+  const add = wanted.filter((label) => !labels.some((had) => had.toLowerCase() === label));
+  const remove = labels.filter(
+    (had) => OUR_LABELS.has(had.toLowerCase()) && !wanted.includes(had.toLowerCase()),
+  );
+  if (add.length + remove.length > 0)
+    turn.wishes.projections.push({ kind: "labels", issue: number, add, remove });
+}
