@@ -36,7 +36,7 @@ function takeWord({ line, below }: Rest): { word: string; rest: Rest } {
 }
 
 function isBare(line: string): boolean {
-  return /^[\s.!。]*$/.test(line);
+  return /^(?:[.。]|!*)$/.test(line.trim());
 }
 
 function textOf({ line, below }: Rest): string {
@@ -55,7 +55,7 @@ function alone(command: Command, usage: string, { line }: Rest): Outcome {
 
 /** For commands that commit to nothing: courtesy may follow, but not a condition. */
 function politely(command: Command, usage: string, rest: Rest): Outcome {
-  const line = rest.line.replace(/\b(?:please|pls|again|now|thanks|thank you)\b|,/gi, "");
+  const line = rest.line.replace(/\b(?:please|pls|again|now|thanks|thank you|this|it)\b|[,.!]/gi, "");
   return alone(command, usage, { ...rest, line });
 }
 
@@ -75,10 +75,17 @@ function misspelt(problem: string, corrected: string, rest: Rest): Mistake {
   return { problem, suggestion: outcome && "problem" in outcome ? outcome.suggestion : line };
 }
 
+/** A mail program may have wrapped a condition on to the next line. */
+function readAccept({ line, below }: Rest): Outcome {
+  const wrapped =
+    line.trim() === "" && /^[ \t]*(?:if|when|once|after|but|provided|[Uu]nless|[Oo]nly)\b/.test(below);
+  return alone({ name: "uat-accept" }, "/uat accept", { line: wrapped ? below : line, below: "" });
+}
+
 function readUat(after: Rest): Outcome {
   if (isBare(after.line) || after.line.trim() === "?") return { name: "uat" };
   const { word, rest } = takeWord(after);
-  if (word === "accept") return alone({ name: "uat-accept" }, "/uat accept", rest);
+  if (word === "accept") return readAccept(rest);
   if (word === "fix") return needsText("uat-fix", "should change", rest);
   if (word === "defer") return needsText("uat-defer", "is left for later", rest);
   const problem = "The only words that can follow uat are accept, fix and defer.";

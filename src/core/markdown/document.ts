@@ -1,5 +1,6 @@
 import type { Token } from "markdown-it";
 import { startsEmailTail } from "./email.ts";
+import { EndMarks } from "./end-marks.ts";
 import { itemInside, type Open } from "./html.ts";
 import type { Item, Line } from "./line.ts";
 import { LineWriter, type Setting } from "./line-writer.ts";
@@ -25,9 +26,9 @@ class BlockReader {
   /** GitHub shows the text straight under a quote as part of it, up to this line. */
   #lazyUntil = 0;
 
-  constructor(source: readonly string[]) {
+  constructor(source: readonly string[], tokens: readonly Token[]) {
     this.#source = source;
-    this.writer = new LineWriter(source);
+    this.writer = new LineWriter(source, new EndMarks(source, tokens));
   }
 
   read(token: Token, index: number, tokens: readonly Token[]): void {
@@ -96,10 +97,10 @@ class BlockReader {
   }
 
   #inline(token: Token, opener: Token | undefined, number: number): void {
-    if (token.content === "") return;
     const setting = this.#setting();
     const end = token.map?.[1] ?? number;
     if (opener?.type === "paragraph_open") this.#paragraphEnd = end;
+    if (token.content === "") return;
     const underline = opener?.markup === "-" || opener?.markup === "=";
     // Under several lines, or as a lone dash, an underline was not meant to make a heading.
     const accident = underline && (end > number || !/[-=]{3}/.test(this.#source[end] ?? ""));
@@ -121,7 +122,7 @@ class BlockReader {
 
 function hideEmailTail(source: readonly string[], lines: readonly Line[], rules: readonly number[]): void {
   const candidates = [
-    ...lines.filter((line) => /^[^`]/.test(line.prose)).map((line) => line.number),
+    ...lines.filter((line) => /^(?:On\s|-|_)/i.test(line.prose)).map((line) => line.number),
     ...rules,
   ];
   const starts = [...new Set(candidates)].filter((number) => startsEmailTail(source, number - 1));
@@ -136,8 +137,8 @@ export function readDocument(body: string): Document {
     .replace(/\r\n?/g, "\n")
     .replaceAll("\0", "\uFFFD");
   const source = text.split("\n");
-  const reader = new BlockReader(source);
   const tokens = blockTokens(text);
+  const reader = new BlockReader(source, tokens);
   tokens.forEach((token, index) => reader.read(token, index, tokens));
   const { lines } = reader.writer;
   const rules = tokens.filter((token) => token.type === "hr").map((token) => (token.map?.[0] ?? 0) + 1);

@@ -1,4 +1,5 @@
 import type { Token } from "markdown-it";
+import type { EndMarks } from "./end-marks.ts";
 import { applyBlockTag, attribute, breaksLine, nothingOpen, parseTag, styleOf, type Tag } from "./html.ts";
 import { blankLine, type Hidden, type Line } from "./line.ts";
 import { inlineTokens } from "./tokens.ts";
@@ -17,8 +18,7 @@ export class LineWriter {
   open = nothingOpen();
 
   readonly #source: readonly string[];
-  /** For each end mark, such as `</code>` or `-->`, the last line that has one. */
-  readonly #lastEndMark = new Map<string, number>();
+  readonly #endMarks: EndMarks;
   #line = blankLine(1);
   #setting: Setting = { hidden: null, setApart: false };
   #hasWords = false;
@@ -26,21 +26,24 @@ export class LineWriter {
   #afterSummary = false;
   #inComment = false;
 
-  constructor(source: readonly string[]) {
+  constructor(source: readonly string[], endMarks: EndMarks) {
     this.#source = source;
-    source.forEach((text, index) => {
-      for (const [mark] of text.matchAll(/<\/[a-z]+|-->/gi))
-        this.#lastEndMark.set(mark.toLowerCase(), index + 1);
-    });
+    this.#endMarks = endMarks;
   }
 
   /** Adds text that has no markup of its own, such as a code block. */
   writeVerbatim(content: string, number: number, hidden: Hidden): void {
-    for (const [offset, text] of content.split("\n").entries()) {
+    // An empty block is still content: as a suggestion, it deletes a line.
+    const empty = hidden === "code" && /^[ \t\n]*$/.test(content);
+    for (const [offset, text] of (empty ? ["(empty code block)"] : content.split("\n")).entries()) {
       if (text.includes("-->")) this.#inComment = false;
       if (text.trim() === "") continue;
-      const { item, fold } = this.open;
-      this.lines.push({ ...blankLine(number + offset), text: text.trim(), hidden, item, fold });
+      const line = blankLine(Math.min(number + offset, this.#source.length));
+      line.text = text.trim();
+      line.hidden = this.open.quotingAt > 0 ? "quote" : hidden;
+      line.item = this.open.item;
+      line.fold = this.open.fold;
+      this.lines.push(line);
     }
   }
 
@@ -87,14 +90,11 @@ export class LineWriter {
   #plainText(text: string): void {
     const mark = this.#inComment ? "-->" : "<!--";
     const at = text.indexOf(mark);
-    if (at === -1 || (!this.#inComment && !this.#endsLater("-->"))) return this.#text(text, false);
+    if (at === -1 || (!this.#inComment && !this.#endMarks.closesComment(this.#line.number)))
+      return this.#text(text, false);
     this.#text(text.slice(0, at), false);
     this.#inComment = !this.#inComment;
     this.#text(text.slice(at + mark.length), false);
-  }
-
-  #endsLater(mark: string): boolean {
-    return (this.#lastEndMark.get(mark) ?? 0) >= this.#line.number;
   }
 
   #text(content: string, isCode: boolean): void {
@@ -133,7 +133,8 @@ export class LineWriter {
   #tag(tag: Tag, endsOn: number): void {
     if (tag.name === "img") this.#image(attribute(tag, "alt"), attribute(tag, "src"));
     if (tag.name === "a" && !tag.closing) this.#line.links.push(attribute(tag, "href"));
-    const stray = !tag.closing && this.#line.text !== "" && !this.#endsLater(`</${tag.name}`);
+    const stray =
+      !tag.closing && this.#line.text !== "" && !this.#endMarks.closesTag(tag.name, this.#line.number);
     const style = styleOf(tag);
     if (stray && (style === "code" || style === "struck" || tag.name === "blockquote")) {
       this.open.strayTag = true;
@@ -162,6 +163,7 @@ export class LineWriter {
     line.text = line.text.trimEnd();
     line.prose = line.prose.slice(0, line.text.length);
     const shows = line.text !== "" || line.struck !== "" || line.images.length > 0;
+    if (!shows) this.#line.opensParagraph = line.opensParagraph;
     if (!shows && line.comments.length === 0) return;
     this.#place(line, shows);
     this.lines.push(line);

@@ -34,13 +34,13 @@ const BANNERS: readonly Banner[] = [
     marker: /^This is an auto-generated comment: review in progress by/,
     words: [
       /^\P{L}*(?:(?:\w+ ){0,2}review (?:is )?(?:in progress|triggered|started|queued)|Currently processing|Actions? performed|Preparing review)\b/iu,
-      /^\P{L}*(?:\w+ ){1,3}is (?:working|reviewing|analy[sz]ing)\b/iu,
+      /^\P{L}*(?:\w+ ){1,3}is (?:working(?:…|\.{3}| on (?:it|this|your)\b)|(?:reviewing|analy[sz]ing)\b)/iu,
     ],
   },
 ];
 
 /** A summary may well describe a change about rate limits, so nothing under such a title is a banner. */
-const SUMMARY_TITLE = /\b(?:walkthrough|summary|overview)\b/i;
+const SUMMARY_TITLE = /\b(?:walkthrough|summary|overview)\b|^Code Review$/i;
 
 export function readNotice(lines: readonly Line[]): Notice | null {
   const opening = lines.filter((line) => line.text !== "").slice(0, 2);

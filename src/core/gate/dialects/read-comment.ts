@@ -33,7 +33,10 @@ function readBot(author: string, comment: Comment): Marked | null {
   const dialect = dialectOf(author);
   const marks = dialect?.read(comment);
   if (!dialect || !marks || (marks.length === 0 && COMMON_NAME.test(author))) return null;
-  return { dialect: dialect.name, marks: marks.length > 0 ? marks : instructedLabel(comment) };
+  return {
+    dialect: dialect.name,
+    marks: marks.length > 0 || dialect.neverRates ? marks : instructedLabel(comment),
+  };
 }
 
 /** Reads the open findings out of one comment. `author` is in REST form: `name[bot]` for a bot. */

@@ -53,6 +53,8 @@ export interface Dialect {
   readonly name: string;
   /** As the REST API gives them. Several logins of one dialect are separate bots. */
   readonly logins: readonly string[];
+  /** Set for a bot that never states a severity, whatever it is told. */
+  readonly neverRates?: true;
   /** Null hands the comment to the general rules. */
   readonly read: (comment: Comment) => Mark[] | null;
 }

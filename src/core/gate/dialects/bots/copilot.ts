@@ -22,7 +22,8 @@ function readOverview(lines: readonly Line[]): Mark[] {
   return lines.flatMap((line, index) => {
     if (!line.fold && isListTitle(line)) listTitle = line.prose.slice(0, 300);
     const icons = badges(line, HIGH_TO_LOW, / severity$/i);
-    if (icons.length === 0) return [];
+    const [first] = icons;
+    if (!first) return [];
     const list = [listTitle, ...foldTitles(line)].findLast(
       (title) => OPEN_LIST.test(title) || CLOSED_LIST.test(title),
     );
@@ -34,7 +35,8 @@ function readOverview(lines: readonly Line[]): Mark[] {
       line.role === "summary"
         ? /^(\S+):\d+/.exec(lines[index + 1]?.text.slice(0, 300) ?? "")?.[1]
         : undefined;
-    return icons.map(({ severity, alt }) => finding(line, severity, title, `Copilot's ${alt} icon`, path));
+    const found = finding(line, first.severity, title, "", path);
+    return icons.map(({ severity, alt }) => ({ ...found, severity, why: `Copilot's ${alt} icon` }));
   });
 }
 

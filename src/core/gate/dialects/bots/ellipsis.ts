@@ -4,5 +4,6 @@ import type { Dialect } from "../reading.ts";
 export const ellipsis: Dialect = {
   name: "ellipsis",
   logins: ["ellipsis-dev[bot]"],
+  neverRates: true,
   read: () => [],
 };

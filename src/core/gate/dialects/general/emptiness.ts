@@ -8,7 +8,9 @@ const NOTHING_FOUND =
   /^no (?!.*\b(?:not|if|when|so|because|but|unless|until|after|where)\b)(?:[^.;:!?]+ )?found$/i;
 
 function withoutStop(text: string): string {
-  return bare(text).replace(/ ?[.!。]{1,3}$/, "");
+  return bare(text)
+    .replace(/ ?[.!。]{1,3}$/, "")
+    .replace(/^\((.*)\)$/, "$1");
 }
 
 /** `None`, `N/A`, `No issues found` and the like. */
@@ -23,6 +25,7 @@ export function saysNothing(text: string): boolean {
 export function isCount(text: string): boolean {
   const words = withoutStop(text);
   if (!/^\d/.test(words)) return false;
+  if (/^\d+(?:[ ,;|/·•]+[a-z][a-z -]{0,20}: ?\d+)+$/i.test(words)) return true;
   const [, ...between] = words
     .split(/(?<![a-z])\d+/i)
     .map((part) => part.replace(/[^\p{L}\d`]+/gu, " ").trim());

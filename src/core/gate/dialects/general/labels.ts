@@ -3,7 +3,7 @@ import type { Severity } from "../../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
 import { bare, EMOJI_OR_EMPHASIS, leadLength } from "./ornament.ts";
-import { decorate, leadingTerm, type Term } from "./vocabulary.ts";
+import { decorate, leadingTerm, mayHoldTerm, type Term } from "./vocabulary.ts";
 
 export interface Label extends Term {
   /** As written, with its decorations. */
@@ -83,6 +83,7 @@ function aloneInBold(line: Line, start: number): Label | undefined {
 
 /** The label that a line starts with. Its text is "" when it stands alone, and then it is a title. */
 export function readLabel(line: Line): Label | undefined {
+  if (!mayHoldTerm(line.prose)) return undefined;
   const start = leadLength(line.prose);
   const afterCode = start + (/^`+\s+/.exec(line.prose.slice(start))?.[0].length ?? 0);
   return (

@@ -1,7 +1,7 @@
 import type { Line } from "../../../markdown/line.ts";
 import { finding, noFinding } from "../reading.ts";
 import { type Label, markOf, readAfterthought, readField, readLabel } from "./labels.ts";
-import { withoutLead } from "./ornament.ts";
+import { leadLength, withoutLead } from "./ornament.ts";
 import type { Part, Section } from "./outline.ts";
 import type { Cover, Tally } from "./tally.ts";
 
@@ -52,4 +52,13 @@ export function readLine(
     tally.add(noFinding(line, "it is detail of the finding above"), cover);
   } else
     tally.add(finding(line, severity, fieldTitle(line, parts, index, section), "its Severity field"), cover);
+}
+
+/** `Bug:` names a kind and not a weight, so it counts only in a comment that gives no severity at all. */
+export function readBugLine(tally: Tally, line: Line): void {
+  const start = leadLength(line.prose);
+  const typed = /^bug(?=[:：]\s*\S)/i.exec(line.prose.slice(start))?.[0];
+  if (line.hidden || line.cell || typed === undefined) return;
+  const text = line.text.slice(start + typed.length + 1).trim();
+  tally.add(markOf(line, { severity: "IMPORTANT", use: "label", typed, text }), null);
 }

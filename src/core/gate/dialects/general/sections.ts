@@ -3,7 +3,7 @@ import type { Severity } from "../../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { isCount, saysNothing } from "./emptiness.ts";
 import { markOf, readField, readLabel } from "./labels.ts";
-import { labelAt, lineOf, readLine } from "./lines.ts";
+import { labelAt, lineOf, readBugLine, readLine } from "./lines.ts";
 import { withoutLead } from "./ornament.ts";
 import { outline, type Part, RANK, type Section } from "./outline.ts";
 import { readTable } from "./tables.ts";
@@ -82,12 +82,15 @@ function readSubHeading(tally: Tally, section: Section, given: Given, cover: Cov
 
 function readItems(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
   const seen = new Set<Item>();
+  const before = tally.marks.length;
   parts.forEach((part, index) => {
     const line = lineOf(part);
     const nested = line?.item?.parent && seen.has(line.item.parent);
     if (line?.item && line.item !== section.title.item) seen.add(line.item);
-    if (nested || !startsItem(line, section) || line.hidden)
-      return readPart(tally, parts, index, section, cover);
+    const counted = cover ?? (tally.marks.length > before ? given.severity : null);
+    if (nested || !startsItem(line, section) || line.hidden) {
+      return readPart(tally, parts, index, section, line && readField(line) ? counted : cover);
+    }
     const label = labelAt(parts, index);
     if (label) tally.addLine(line, markOf(line, label), cover, true);
     else if (!isEmpty(line))
@@ -106,7 +109,7 @@ function readWhole(tally: Tally, parts: readonly Part[], section: Section, given
   const countedZero = section.topic.kind === "severity" && section.topic.countedZero;
   const hasTable = parts.some((part) => part.kind === "table" && readTable(part.cells, given).length > 0);
   // `Issue:` only introduces the text: it does not lower the section.
-  const introduces = label !== undefined && /^(?:issue|bug)$/i.test(label.typed);
+  const introduces = label !== undefined && /^issue$/i.test(label.typed);
   const counts = first && !hasTable && !countedZero && !isEmpty(first) && (!label || introduces);
   const below = counts
     ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
@@ -139,7 +142,9 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
   const cover = tally.coverOf(title, outer);
   if (topic.kind === "legend") return readParts(tally, parts, section, "legend");
   const label = readLabel(title);
-  if (topic.kind === "severity") {
+  // With nothing under it, `**Blocker** (the key is logged)` was a label after all.
+  const saysItAll = label && parts.length === 0 && (label.text !== "" || title.images.length > 0);
+  if (topic.kind === "severity" && !saysItAll) {
     // `issue (non-blocking):` alone on a line is still a decorated label.
     const severity = (section.rank === RANK.line && label?.text === "" && label.severity) || topic.severity;
     return readSeveritySection(
@@ -155,7 +160,7 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
     tally,
     parts,
     section,
-    label && text ? tally.add(markOf(title, { ...label, text }), cover) : cover,
+    label && (text || saysItAll) ? tally.add(markOf(title, { ...label, text }), cover) : cover,
   );
 }
 
@@ -163,5 +168,6 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
 export function readGeneral(lines: readonly Line[]): { marks: Mark[]; titles: number[] } {
   const tally = new Tally();
   readParts(tally, outline(lines), null, null);
+  if (tally.marks.length === 0) for (const line of lines) readBugLine(tally, line);
   return { marks: tally.marks, titles: tally.titles };
 }

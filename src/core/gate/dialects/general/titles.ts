@@ -52,7 +52,8 @@ export function isAllBold(line: Line): boolean {
 
 /** A plain line that names a topic: `Nits:`, `[P1]`, or `BLOCKER` at the top of a paragraph. */
 export function namesTopic(line: Line): boolean {
-  if (line.struck !== "" || topicOf(line).kind === "unknown") return false;
+  const { kind } = topicOf(line);
+  if (line.struck !== "" || kind === "unknown") return false;
   if (/[:：]$/.test(bare(line.prose)) || readLabel(line)?.text === "" || isAllBold(line)) return true;
-  return line.opensParagraph && !line.item && topicOf(line).kind === "severity" && !line.prose.endsWith(")");
+  return line.opensParagraph && !line.item && kind === "severity" && !line.prose.endsWith(")");
 }

@@ -16,7 +16,7 @@ const WORDS: readonly (readonly [Term["severity"], Term["use"], string])[] = [
     "medium, p2, low, minor, nit, nitpick, trivial, p3, suggestion, non blocking, optional",
   ],
   [null, "anywhere", "praise, question, thought, fyi, note, info, pre existing"],
-  ["IMPORTANT", "label", "issue, todo, chore, bug"],
+  ["IMPORTANT", "label", "issue, todo, chore"],
   ["MINOR", "label", "consider, quibble, polish, typo"],
   ["BLOCKER", "brackets", "must"],
   ["IMPORTANT", "brackets", "should"],
@@ -41,6 +41,8 @@ function anyOf(words: readonly string[]): string {
 const BY_LETTERS = new Map([...TERMS].map(([word, term]) => [word.replace(" ", ""), term]));
 const LEADING_TERM = new RegExp(`^(${anyOf([...TERMS.keys()])})(?:s|(?<=x|sh)es)?${SUFFIX}${WORD_END}`, "iu");
 
+const ANY_TERM = new RegExp(anyOf([...TERMS.keys()]), "i");
+
 const SEVERITY_WORDS = [...TERMS].filter(([, { severity, use }]) => severity && use === "anywhere");
 const SEVERITY_WORD = new RegExp(
   String.raw`\b(?:${anyOf(SEVERITY_WORDS.map(([word]) => word))})(?:e?s)?\b`,
@@ -57,6 +59,11 @@ export function leadingTerm(text: string): (Term & { readonly length: number }) 
 export function wholeTerm(text: string): Term | undefined {
   const term = leadingTerm(text);
   return term?.length === text.length ? term : undefined;
+}
+
+/** A quick test that spares most lines the slower ones. */
+export function mayHoldTerm(text: string): boolean {
+  return ANY_TERM.test(text);
 }
 
 export function mentionsSeverity(text: string): boolean {

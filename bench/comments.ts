@@ -1,0 +1,196 @@
+// Times the comment parsers and the defuser on hostile text. Usage: npm run bench
+import { cpus } from "node:os";
+import { parseCommands } from "../src/core/commands/parse.ts";
+import { KNOWN_REVIEW_BOTS } from "../src/core/gate/dialects/bots.ts";
+import { readComment } from "../src/core/gate/dialects/read-comment.ts";
+import { code, fenced, fit, inline, plain, plainLines, prose } from "../src/core/markdown/defuse.ts";
+
+const LONGEST = 65_536;
+const LENGTHS = [LONGEST / 4, LONGEST / 2, LONGEST];
+const LIMIT_MS = 1000;
+/** Below this, a growth ratio is only noise. */
+const MEASURABLE_MS = 25;
+
+/** A start, a unit that is repeated to fill the length, and an end. */
+type Shape = readonly [start: string, unit: string, end?: string];
+
+const repeated = (...units: string[]): Shape[] => units.map((unit) => ["", unit]);
+const BADGES = '![high](a)![P0 Badge](a)<img alt="P0"><img alt="Action required"><img alt="High severity">';
+
+const MARKDOWN: Shape[] = [
+  ...repeated(
+    "An ordinary sentence.\n",
+    "a\n",
+    "\n",
+    "[",
+    "![",
+    "[a](",
+    "[a]",
+    "*a",
+    "**a** ",
+    "~~a",
+    "`a",
+    "` ``",
+    "\\",
+  ),
+  ...repeated(
+    "<",
+    "<a ",
+    '<a b="',
+    "<!--",
+    "a <!--\n\n",
+    "<?",
+    "&",
+    "&#64;",
+    "🔴",
+    "_",
+    ">",
+    "> a\n",
+    "> ```\na\n",
+  ),
+  ...repeated(
+    "- ",
+    "- a\n",
+    "1. ",
+    "- > ",
+    "# a\n",
+    "a\n-\n",
+    "___\n",
+    "```\n",
+    "<details>",
+    "<li>a",
+    "<br>a",
+    "<b>a</b> ",
+  ),
+  ...repeated("<details><summary>Nits</summary>\n", "On a wrote", "a|b\n-|-\n", `${">".repeat(39)}a\nb\n`),
+  ["a", " ", "b"],
+  ["<a", " ", "b"],
+  ["<img ", "a", ">"],
+  ["<img", " ", "a>"],
+  ["On ", "a <br>"],
+  ["- ".repeat(19), "a\n"],
+  [`${"- ".repeat(19)}a`, "\n", "b"],
+  [`${"|a".repeat(250)}\n${"|-".repeat(250)}\n`, "|\n"],
+  ["a|a\n-|-\n", "|a\n"],
+];
+
+const GENERAL: Shape[] = [
+  ...repeated(
+    "nit: a\n",
+    "- nit: a\n",
+    "nit:\n",
+    "**a**\n",
+    "### Nits\n",
+    "Severity: low\n",
+    ":a",
+    "1.",
+    "nit ",
+    "(nit) ",
+  ),
+  ["### Nits\n", "- a\n"],
+  ["### Nits\n", "**a**\n"],
+  ["### Nits\n", "#### a\n"],
+  ["Level|a\n-|-\n", "P0|a\n"],
+  ["<table><tr><td>Level", "<tr><td>P0"],
+  ["nit: ", "1 "],
+  ["nit", " ", "a"],
+  ["must", "-"],
+];
+
+const BOTS: Shape[] = [
+  ...repeated(
+    BADGES,
+    `${BADGES} a\n`,
+    "**Low Severity**\n",
+    "Severity: LOW\n",
+    "<!-- devin-review-comment -->",
+  ),
+  ["<details><summary>Nitpick comments (1)</summary>\n\n", "`1`: a\n"],
+  [`${"<details><summary>Open (1)</summary>".repeat(40)}\n\n`, `\`1\`: ${BADGES}\n`],
+  [`${BADGES}\n\n`, "<summary>1. a</summary>"],
+  [`<details><summary>Open (1)</summary>\n\n`, '<img alt="Low severity">[a](b)'],
+  ["**Suggestion:** ", "[a, "],
+  ["_", " ", "a|"],
+];
+
+const COMMANDS: Shape[] = [
+  ...MARKDOWN.map(([start, unit, end = ""]): Shape => [start, unit, `${end}\n/sw`]),
+  ...repeated("/uat fix a\n", "/sw stpo\n", "/"),
+  ["/", "a"],
+  ["/uat accept", " ", "a"],
+  ["/uat fix", "\n", "a"],
+  ["/sw stop", "? ", "a"],
+  ["/sw waive ", "B1 "],
+  ["/sw waive", " ", "a"],
+];
+
+const DEFUSING = [
+  ...MARKDOWN,
+  ...repeated("fix ", "fix-", "@a", "a-", "[skip ", "/a\n", "`a|b`"),
+  ["fix", " ", "a"] as const,
+];
+
+interface Job {
+  readonly name: string;
+  readonly shapes: readonly Shape[];
+  readonly calls: readonly ((text: string) => unknown)[];
+}
+
+const reader = (author: string, kind: "inline" | "review") => (body: string) =>
+  readComment({ author, kind, body });
+
+const JOBS: Job[] = [
+  { name: "general rules", shapes: [...MARKDOWN, ...GENERAL], calls: [reader("maintainer", "review")] },
+  ...KNOWN_REVIEW_BOTS.map((name) => ({
+    name,
+    shapes: BOTS,
+    calls: [reader(name, "inline"), reader(name, "review")],
+  })),
+  { name: "commands", shapes: COMMANDS, calls: [parseCommands] },
+  { name: "defusing", shapes: DEFUSING, calls: [inline, prose, code, fenced, plain, plainLines] },
+  {
+    name: "defusing with a cut",
+    shapes: DEFUSING,
+    calls: [(text) => prose(text, text.length / 2), (text) => fit(text, text.length / 2)],
+  },
+];
+
+function build([start, unit, end = ""]: Shape, length: number): string {
+  return start + unit.repeat(Math.floor((length - start.length - end.length) / unit.length)) + end;
+}
+
+/** CPU time, so that other work on the machine counts for little. It includes the collector's threads. */
+function cpuMs(work: () => unknown): number {
+  const before = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+
+function measure(call: (text: string) => unknown, shape: Shape) {
+  const first = cpuMs(() => call(build(shape, LONGEST)));
+  const best = (text: string) => Math.min(...[1, 2, 3].map(() => cpuMs(() => call(text))));
+  const times = first < MEASURABLE_MS ? [] : LENGTHS.map((length) => best(build(shape, length)));
+  const [shortest = 0, , longest = 0] = times;
+  const growth = longest < MEASURABLE_MS ? 0 : Math.sqrt(longest / shortest);
+  return { shape: JSON.stringify(shape).slice(0, 44), first, times, growth };
+}
+
+console.log(
+  `Node ${process.version}, ${cpus()[0]?.model}. CPU milliseconds; growth is per doubling, so 2 is linear.\n`,
+);
+console.log(
+  `| Job | Shapes | Worst first run | Its shape | Best of 3 at ${LENGTHS.join(", ")} | Worst growth | Its shape |`,
+);
+console.log("|---|---|---|---|---|---|---|");
+for (const { name, shapes, calls } of JOBS.filter((job) => job.name.includes(process.argv[2] ?? ""))) {
+  const results = shapes.flatMap((shape) => calls.map((call) => measure(call, shape)));
+  const slowest = results.reduce((a, b) => (b.first > a.first ? b : a));
+  const steepest = results.reduce((a, b) => (b.growth > a.growth ? b : a));
+  const growth = steepest.growth ? [steepest.growth.toFixed(1), steepest.shape] : ["-", "-"];
+  const times = slowest.times.map(Math.round).join(", ") || "-";
+  console.log(
+    `| ${[name, shapes.length, Math.round(slowest.first), slowest.shape, times, ...growth].join(" | ")} |`,
+  );
+  if (slowest.first > LIMIT_MS) process.exitCode = 1;
+}
