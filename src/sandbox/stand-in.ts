@@ -3,6 +3,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { parse } from "yaml";
 import { z } from "zod";
 import { Downloads } from "./actions/downloads.ts";
@@ -76,6 +77,8 @@ export interface StandIn {
   deliveriesIdle(): Promise<void>;
   close(): Promise<void>;
 }
+
+const STOP_GRACE_MS = 5000;
 
 const manifestSchema = z.object({
   default_permissions: z.record(z.string(), z.enum(["read", "write"])),
@@ -156,7 +159,8 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     async close() {
       webhooks.close();
       runs.close();
-      await activity.idle("run");
+      // Time for an executor to stop its processes; one that ignores the signal is left behind.
+      await Promise.race([activity.idle("run"), setTimeout(STOP_GRACE_MS, undefined, { ref: false })]);
       await Promise.all([main.close(), storage.close()]);
       await rm(directory, { recursive: true, force: true, maxRetries: 3 });
     },

@@ -21,7 +21,7 @@ class Description {
   readonly #validators = new Map<Schema, ValidateFunction>();
   readonly #components = new Set<string>();
 
-  constructor(name: string) {
+  constructor(name: string, correct: (schemas: Schema) => void) {
     const file = new URL(
       `../tools/node_modules/@octokit/${name}/generated/api.github.com.json`,
       import.meta.url,
@@ -29,6 +29,7 @@ class Description {
     if (!existsSync(file))
       throw new Error(`@octokit/${name} is missing. Run \`npm test\` once to install it.`);
     this.document = JSON.parse(readFileSync(file, "utf8"));
+    correct(this.document.components.schemas);
     formats.default(this.#ajv, ["date-time", "uri"]);
   }
 
@@ -72,6 +73,23 @@ class Description {
   }
 }
 
+/** Places where the description contradicts the rest of itself, or GitHub's GraphQL schema. */
+function correctRest(schemas: Schema): void {
+  // An installation's account is a user or an enterprise, not both.
+  const { allOf, ...account } = schemas.installation.properties.account;
+  schemas.installation.properties.account = { ...account, anyOf: allOf };
+  // A label needs no description anywhere else.
+  schemas["pull-request-simple"].properties.labels.items.properties.description.nullable = true;
+  // An outdated comment has no line, as the webhooks' description allows.
+  schemas["pull-request-review-comment"].properties.line.nullable = true;
+}
+
+function correctWebhooks(schemas: Schema): void {
+  // This copy of the list of events predates merge queues.
+  const { app } = schemas["webhook-check-suite-rerequested"].properties.check_suite.properties;
+  app.properties.events.items.enum.push("merge_group");
+}
+
 let rest: Description | undefined;
 let webhooks: Description | undefined;
 
@@ -84,7 +102,7 @@ function exchangeProblems({ method, route, status, requestBody, responseBody, in
   if (status >= 500) return [(responseBody as { message: string }).message];
   // GraphQL is held to its own schema as it runs, and a refused request has had its answer.
   if (route === undefined || route === "/graphql" || status >= 400 || status === 304) return [];
-  rest ??= new Description("openapi");
+  rest ??= new Description("openapi", correctRest);
   const operation = rest.document.paths[route]?.[method.toLowerCase()];
   if (!operation) return ["GitHub has no such operation"];
   if (!operation.responses[status]) return ["GitHub never answers with this status"];
@@ -105,7 +123,7 @@ function asDescribed(body: unknown): unknown {
 }
 
 function eventProblem(key: string, payload: unknown): string | undefined {
-  webhooks ??= new Description("openapi-webhooks");
+  webhooks ??= new Description("openapi-webhooks", correctWebhooks);
   const schema = jsonSchemaOf(webhooks, webhooks.document.webhooks[key]?.post.requestBody);
   return schema ? webhooks.check(schema, payload) : "GitHub has no such event";
 }

@@ -44,11 +44,9 @@ function createToken(call: Call): Reply {
   ) {
     throw new Refusal(422, "The permissions requested are not granted to this installation.");
   }
+  const chosen = new Set([...(repositories ?? []), ...(ids ?? [])]);
   const covers = (repo: Repository): boolean =>
-    repo.installed &&
-    [...(repositories ?? (ids ? [] : [repo.name])), ...(ids ?? [])].some(
-      (key) => key === repo.name || key === repo.id,
-    );
+    repo.installed && (chosen.size === 0 || chosen.has(repo.name) || chosen.has(repo.id));
   const expiresAt = Date.now() + HOUR_MS;
   const caller = { kind: "integration", account: app.bot, permissions, covers } as const;
   return created({

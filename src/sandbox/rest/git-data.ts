@@ -2,8 +2,7 @@
 
 import { z } from "zod";
 import { isAncestor } from "../git/history.ts";
-import type { TreeEntry } from "../git/objects.ts";
-import { typeOfMode } from "../git/objects.ts";
+import { type TreeEntry, typeOfMode } from "../git/objects.ts";
 import { editTree, type TreeEdit, walkTree } from "../git/trees.ts";
 import { commitAs, signatureOf } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
