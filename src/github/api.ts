@@ -9,7 +9,7 @@ const PAGE_SIZE = 100;
 
 export type Params = Readonly<Record<string, unknown>>;
 
-export interface Page {
+interface Page {
   readonly data: unknown;
   readonly next: string | null;
 }

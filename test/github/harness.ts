@@ -6,12 +6,12 @@ import { createGitHub } from "../../src/github/github.ts";
 import { SlicewiseOctokit } from "../../src/github/octokit.ts";
 
 /** nock answers for these, and refuses every real connection. */
-export const API = "https://api.github.test";
+const API = "https://api.github.test";
 export const STORE = "https://artifacts.github.test";
 
 export const REPO = "/repos/owner/sample";
 export const APP_ID = 77;
-export const APP = { login: "slicewise[bot]", type: "Bot" };
+const APP = { login: "slicewise[bot]", type: "Bot" };
 export const VISITOR = { login: "visitor", type: "User" };
 export const NOW = Date.parse("2026-03-02T12:00:00Z");
 

@@ -144,8 +144,13 @@ async function readBranches(
   // A branch that is left out would pass for a deleted one.
   if (pager.overflow)
     throw new Error(`${nameOf(context)} has ${pager.overflow} under ${refPrefix}. Delete some.`);
-  // GitHub splits each name where the prefix that was asked for ends.
-  return new Map(refs.map(({ prefix, name, target }) => [(prefix + name).slice(HEADS.length), target.oid]));
+  // GitHub does not document whether `name` repeats the part of the prefix that follows `refs/heads/`.
+  return new Map(
+    refs.map(({ prefix, name, target }) => {
+      const ref = (prefix + name).startsWith(refPrefix) ? prefix + name : refPrefix + name;
+      return [ref.slice(HEADS.length), target.oid];
+    }),
+  );
 }
 
 function nameOf({ at }: Context): string {
