@@ -50,7 +50,6 @@ test("a gate is mentioned only when its verdict changes", () => {
 test.each([
   ["plan", 1, "@maintainer\n```\n/uat accept\n```"],
   ["result", 9, "@maintainer\n```text\n/uat accept\n```"],
-  ["stuck", 1, "@maintainer, `/uat accept` will not help."],
 ])("a %s notice comes once, after the label", (kind, number, body) => {
   const inbox = new Inbox(1, "maintainer");
   inbox.receive(commented(issue(number), body));
@@ -59,10 +58,12 @@ test.each([
   expect([inbox.take(), inbox.take()]).toEqual([{ kind, number, body }, null]);
 });
 
-test("a command that is turned down leaves the maintainer with the reply", () => {
+test("any other mention means stuck only if the label outlasts the work", () => {
   const inbox = new Inbox(1, "maintainer");
-  inbox.receive(commented(issue(1, "sw:needs-you"), "There is no such command."));
-  expect(inbox.stillWaiting()).toEqual({ kind: "stuck", number: 1, body: "There is no such command." });
+  const body = "@maintainer, `/uat accept` will not help.";
+  inbox.receive(commented(issue(1, "sw:needs-you"), body));
+  expect(inbox.take()).toBeNull();
+  expect(inbox.stillWaiting()).toEqual({ kind: "stuck", number: 1, body });
   inbox.receive(labelled(issue(1, "sw:phase/build")));
   expect(inbox.stillWaiting()).toBeNull();
 });

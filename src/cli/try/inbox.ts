@@ -37,20 +37,25 @@ export class Inbox {
     if (this.#mention.test(comment.body)) this.#unread = this.#latest;
   }
 
-  /** Each request is handed out once, when both its comment and the label are there. */
+  /** The end, or else each plan or result once, when both its comment and the label are there. */
   take(): Notice | null {
     if (this.#isClosed && this.#labels.includes(phaseLabel("done"))) {
       return { kind: "done", number: this.#task, body: this.#lastOnTask };
     }
     const request = this.#unread;
     if (!request || !this.#labels.includes(NEEDS_YOU_LABEL)) return null;
+    if (!offersCommand(request.body, ACCEPT)) return null;
     this.#unread = null;
-    if (!offersCommand(request.body, ACCEPT)) return { kind: "stuck", ...request };
     return { kind: request.number === this.#task ? "plan" : "result", ...request };
   }
 
-  /** For when all has gone quiet. If the label is still there, the last answer was turned down. */
+  /**
+   * For when all has gone quiet: if the label is still there, the task is stuck or a command was turned down.
+   * A mention alone does not show that, because replies to obeyed commands have one too.
+   */
   stillWaiting(): Notice | null {
-    return this.#latest && this.#labels.includes(NEEDS_YOU_LABEL) ? { kind: "stuck", ...this.#latest } : null;
+    const comment = this.#unread ?? this.#latest;
+    this.#unread = null;
+    return comment && this.#labels.includes(NEEDS_YOU_LABEL) ? { kind: "stuck", ...comment } : null;
   }
 }

@@ -90,7 +90,8 @@ export class Timeline {
     const pull = check && this.#pullByHead.get(check.head_sha);
     if (!check?.conclusion || pull === undefined) return null;
     if (check.name !== GATE_CHECK && check.name !== VERIFY_CHECK) return null;
-    const key = `${check.name} ${check.head_sha}`;
+    // Each commit's verification is news; a gate that stays as it was is not.
+    const key = `${check.name} ${check.name === GATE_CHECK ? pull : check.head_sha}`;
     if (this.#lastConclusions.get(key) === check.conclusion) return null;
     this.#lastConclusions.set(key, check.conclusion);
 
