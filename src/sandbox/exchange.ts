@@ -1,6 +1,6 @@
 /** What a test can see of the API's traffic, and how it can interfere. */
 
-export interface ApiRequest {
+interface ApiRequest {
   /** A login such as `slicewise[bot]`; `app` for the App's JWT; `anonymous` without a good token. */
   readonly who: string;
   readonly method: string;

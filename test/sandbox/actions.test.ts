@@ -10,7 +10,7 @@ async function startActions(executeRun: RunExecutor) {
   const hub = await startHub({ secrets: { KEY: "dummy" } }, { executeRun });
   return {
     ...hub,
-    async dispatch(more = {}) {
+    dispatch: async (more = {}) => {
       const request = { ...workflow, ref: "main", inputs: { id: "t1" }, return_run_details: true, ...more };
       const { data } = await hub.app.actions.createWorkflowDispatch(request);
       return { ...at, run_id: (data as any).workflow_run_id as number };

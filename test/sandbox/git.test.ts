@@ -1,5 +1,3 @@
-/** These tests need git, as the stand-in itself does. */
-
 import { randomBytes } from "node:crypto";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";

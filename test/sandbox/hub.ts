@@ -1,9 +1,10 @@
 /** A stand-in with one repository and a client for each kind of caller, held to the contract. */
 
+import { spawnSync } from "node:child_process";
 import { sign } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Octokit } from "@octokit/rest";
-import { expect, onTestFinished } from "vitest";
+import { beforeEach, expect, onTestFinished } from "vitest";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../src/sandbox/stand-in.ts";
 import { createContract } from "../support/openapi.ts";
@@ -22,6 +23,9 @@ on:
       kind: { type: choice, options: [agent, verify], default: agent }
 jobs: {}
 `;
+
+const hasGit = spawnSync("git", ["--version"]).status === 0;
+beforeEach(({ skip }) => skip(!hasGit && process.env.CI !== "true", "The stand-in needs git."));
 
 const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
@@ -95,16 +99,16 @@ export async function startHub(
       events
         .filter(({ name, payload }) => key === name || key === `${name}.${payload.action}`)
         .map(({ payload }) => payload),
-    async openIssue(title = "An issue") {
+    openIssue: async (title = "An issue") => {
       const { data } = await developer.issues.create({ ...at, title });
       return { ...data, at: { ...at, issue_number: data.number } };
     },
     /** By default the change rewrites line 15 of src/list.txt. */
-    async openPull(
+    openPull: async (
       head = "topic",
       files: Record<string, string | null> = { "src/list.txt": NUMBERED.replace("line 15", "fifteen") },
       more: { body?: string; draft?: boolean; base?: string } = {},
-    ) {
+    ) => {
       await commit(head, files);
       const { data } = await developer.pulls.create({
         ...at,

@@ -119,7 +119,9 @@ function exchangeProblems({ method, route, status, requestBody, responseBody, in
 
 /** The description requires `commit_id` and `path` of a reply, while its text says that they are ignored. */
 function asDescribed(body: unknown): unknown {
-  return body instanceof Object && "in_reply_to" in body ? { commit_id: "", path: "", ...body } : body;
+  return typeof body === "object" && body && "in_reply_to" in body
+    ? { commit_id: "", path: "", ...body }
+    : body;
 }
 
 function eventProblem(key: string, payload: unknown): string | undefined {

@@ -3,7 +3,7 @@
 import { isAncestor, mergeBase } from "../git/history.ts";
 import { openPullsOf, tipOf } from "../state/lookup.ts";
 import { baseTip } from "../state/merge-rules.ts";
-import type { Account, Pull, Repository } from "../state/model.ts";
+import type { Account, Pull } from "../state/model.ts";
 import { invalid } from "../state/refusal.ts";
 import { remember } from "../state/world.ts";
 import { announceTopic } from "./announce.ts";

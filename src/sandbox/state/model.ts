@@ -214,7 +214,7 @@ export interface CheckSuite extends Identity<"CheckSuite"> {
   readonly runs: CheckRun[];
 }
 
-export interface CheckOutput {
+interface CheckOutput {
   readonly title: string;
   readonly summary: string;
   readonly text: string | null;
