@@ -26,6 +26,10 @@ const callResult = z.discriminatedUnion("outcome", [
     /** `failed` is the agent's fault (a crash, prose, a cap); `outage` is the provider's or the sign-in's. */
     outcome: z.enum(["failed", "outage"]),
     reason: z.string(),
+    /** Outages that trying again soon cannot mend: a key that is missing or refused, or a spent allowance. */
+    cause: z.enum(["sign-in", "usage-limit"]).optional(),
+    /** When the provider says that the allowance returns, in milliseconds since the epoch. */
+    resumeAt: z.number().optional(),
     usage: usageSchema,
   }),
 ]);
@@ -59,7 +63,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
   }),
   z.object({ ...common, kind: z.literal("verify"), head: commitSha, commands: z.array(commandRunSchema) }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
-  z.object({ ...common, kind: z.literal("error"), reason: z.string() }),
+  z.object({ ...common, kind: z.literal("error"), reason: z.string(), needsPerson: z.boolean().optional() }),
   /** An earlier run has the same ticket, so this one did nothing. */
   z.object({ ...common, kind: z.literal("duplicate") }),
 ]);

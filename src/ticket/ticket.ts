@@ -50,6 +50,11 @@ const agentTicket = z.object({
   kind: z.literal("agent"),
   /** Run at the same time, each in a fresh context. */
   calls: z.array(agentCall).min(1),
+  /**
+   * To repair a conflict: the workspace holds `from` merged into `head` over their merge base, with conflict
+   * markers. Changes are then against `head` plus whatever `from` alone changed.
+   */
+  merge: z.object({ from: commitSha, base: commitSha }).optional(),
 });
 
 const verifyTicket = z.object({

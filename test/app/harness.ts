@@ -1,5 +1,4 @@
 import { expect, onTestFinished, vi } from "vitest";
-import type { Clock } from "../../src/app/clock.ts";
 import type { Ports } from "../../src/app/ports.ts";
 import { Service } from "../../src/app/service.ts";
 import { configSchema } from "../../src/core/config/schema.ts";
@@ -9,33 +8,11 @@ import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts
 import type { RepositoryClient } from "../../src/github/github.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
+import { ManualClock } from "../support/clock.ts";
 
-export const START = Date.parse("2027-01-02T12:00:00Z");
 export const SELF = { appId: 42, login: "slicewise[bot]" };
 export const REPOSITORY = { id: 1, owner: "owner", name: "sample", installationId: 9 };
 export const NO_SCOPE: SnapshotScope = { issues: [], pulls: [], branchPrefix: null };
-
-export class ManualClock implements Clock {
-  #now = START;
-  readonly timers = new Set<{ time: number; callback: () => void }>();
-
-  now() {
-    return this.#now;
-  }
-
-  at(time: number, callback: () => void) {
-    const timer = { time, callback };
-    this.timers.add(timer);
-    return () => void this.timers.delete(timer);
-  }
-
-  advance(milliseconds: number) {
-    this.#now += milliseconds;
-    for (const timer of this.timers) {
-      if (timer.time <= this.#now && this.timers.delete(timer)) timer.callback();
-    }
-  }
-}
 
 export function decided(parts: Partial<Decision> = {}): Decision {
   return {

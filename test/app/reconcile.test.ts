@@ -3,7 +3,8 @@ import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
 import { type FactRequest, factKey, type RepositoryUsage } from "../../src/core/model/facts.ts";
 import { RepositoryGone } from "../../src/github/errors.ts";
 import { issued, note, settled, verdict } from "../store/fixtures.ts";
-import { check, decided, latch, NO_SCOPE, SELF, START, snapshotWith, startService } from "./harness.ts";
+import { START } from "../support/clock.ts";
+import { check, decided, latch, NO_SCOPE, SELF, snapshotWith, startService } from "./harness.ts";
 
 const labels: Projection = { kind: "labels", issue: 1, add: ["sw:phase/plan"], remove: [] };
 const status: Projection = { kind: "edit-comment", commentId: "1", body: "Planning" };

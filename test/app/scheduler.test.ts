@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { systemClock } from "../../src/app/clock.ts";
 import { Scheduler } from "../../src/app/scheduler.ts";
-import { latch, ManualClock, START } from "./harness.ts";
+import { ManualClock, START } from "../support/clock.ts";
+import { latch } from "./harness.ts";
 
 const key = (number: number) => ({ repository: 1, number });
 

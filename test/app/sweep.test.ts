@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { note } from "../store/fixtures.ts";
-import { decided, REPOSITORY, START, startService } from "./harness.ts";
+import { START } from "../support/clock.ts";
+import { decided, REPOSITORY, startService } from "./harness.ts";
 
 const item = (number: number, isPull: boolean, ...labels: string[]) => ({
   number,

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
 import { RateLimited, Refusal } from "../../src/github/errors.ts";
-import { decided, START, startService } from "./harness.ts";
+import { START } from "../support/clock.ts";
+import { decided, startService } from "./harness.ts";
 
 const hello: NamedWrite = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } };
 const react: NamedWrite = { name: "react", write: { kind: "react", commentId: "C1" } };

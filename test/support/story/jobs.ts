@@ -1,0 +1,136 @@
+/** Stands in for the workflow file: the real runner, in this process, with the story's agents. */
+
+import { join } from "node:path";
+import type { Plan } from "../../../src/core/model/plan.ts";
+import type { Role } from "../../../src/core/model/roles.ts";
+import type { AgentAdapter } from "../../../src/runner/agents/adapter.ts";
+import { runJob } from "../../../src/runner/run.ts";
+import type { RunRequest } from "../../../src/sandbox/actions/executor.ts";
+import { type CallResult, RESULT_ARTIFACT, RESULT_FILE, type Result } from "../../../src/ticket/result.ts";
+import type { Ticket } from "../../../src/ticket/ticket.ts";
+import { type AgentInput, inputFor, Outcome, type Script } from "./toy-agent.ts";
+
+export interface StoryRun {
+  readonly id: number;
+  readonly ticket: Ticket;
+  /** The role of its agents, or `verify`. */
+  readonly role: string;
+}
+
+/** What a job leaves behind. Null uploads nothing; a string is uploaded as it is. */
+export interface Upload {
+  readonly result: Result | string | null;
+  readonly passed: boolean;
+}
+
+export class Jobs {
+  /** Every run so far, oldest first. */
+  readonly runs: StoryRun[] = [];
+  /** Every agent call so far. */
+  readonly calls: AgentInput<any>[] = [];
+  /** How agents depart from the usual. A test may change it as the story goes on. */
+  script: Script;
+  /** Changes what a job uploads, as code running in it could. */
+  tamper: (upload: Upload, run: StoryRun) => Upload = (upload) => upload;
+
+  /** The runs that are waiting to be released. */
+  readonly held = new Map<number, () => void>();
+  #holds: (run: StoryRun) => boolean = () => false;
+  readonly #plan: Plan;
+  readonly #folder: string;
+  readonly #onHold: () => void;
+
+  constructor(options: { plan: Plan; script: Script; folder: string; onHold: () => void }) {
+    this.script = options.script;
+    this.#plan = options.plan;
+    this.#folder = options.folder;
+    this.#onHold = options.onHold;
+  }
+
+  /** Keeps matching runs in progress, before their work, until `release`. */
+  hold(matches: (run: StoryRun) => boolean): void {
+    this.#holds = matches;
+  }
+
+  release(): void {
+    this.#holds = () => false;
+    for (const resume of this.held.values()) resume();
+  }
+
+  count(role: string): number {
+    return this.runs.filter((run) => run.role === role).length;
+  }
+
+  callsOf<R extends Role>(role: R): AgentInput<R>[] {
+    return this.calls.filter((call) => call.role === role);
+  }
+
+  readonly execute = async (request: RunRequest): Promise<void> => {
+    const { id = "", blob = "", kind = "" } = request.inputs;
+    request.skipJob(kind === "agent" ? "verify" : "agent");
+    const job = request.startJob(kind, { contents: "read", actions: "read" });
+    const ticket = await fetchTicket(request, job.token);
+    const run = {
+      id: request.runId,
+      ticket,
+      role: ticket.kind === "agent" ? (ticket.calls[0]?.role ?? "") : "verify",
+    };
+    this.runs.push(run);
+    if (this.#holds(run)) await this.#wait(request);
+    if (request.signal.aborted) return job.finish("cancelled");
+
+    const outcome = await runJob(
+      {
+        ...request,
+        ticketId: id,
+        blob,
+        kind,
+        token: job.token,
+        checkoutDir: this.#folder,
+        tempDir: join(this.#folder, `run-${request.runId}`),
+        env: { PATH: process.env.PATH },
+        log: (text) => job.log(text),
+      },
+      { runAgent: this.#runAgent },
+    );
+    const { result, passed } = this.tamper(outcome, run);
+    if (result !== null) {
+      const text = typeof result === "string" ? result : JSON.stringify(result);
+      await job.uploadArtifact(RESULT_ARTIFACT, new Map([[RESULT_FILE, Buffer.from(text)]]));
+    }
+    job.finish(passed ? "success" : "failure");
+  };
+
+  #wait({ runId, signal }: RunRequest): Promise<void> {
+    return new Promise((resolve) => {
+      const resume = () => {
+        this.held.delete(runId);
+        resolve();
+      };
+      if (signal.aborted) return resolve();
+      this.held.set(runId, resume);
+      signal.addEventListener("abort", resume);
+      this.#onHold();
+    });
+  }
+
+  readonly #runAgent: AgentAdapter = async (call, { workspace }) => {
+    const count = this.calls.filter(({ role, name }) => role === call.role && name === call.name).length + 1;
+    const input = inputFor(call, workspace, count, this.#plan);
+    this.calls.push(input);
+    const script = this.script[input.role] as ((input: AgentInput) => unknown) | undefined;
+    const report = await (script ? script(input) : input.usual());
+    const reported = { name: call.name, outcome: "reported", usage: { usd: 0.01 } };
+    return (
+      report instanceof Outcome ? { ...reported, ...report.result } : { ...reported, report }
+    ) as CallResult;
+  };
+}
+
+async function fetchTicket({ apiUrl, repository, inputs }: RunRequest, token: string): Promise<Ticket> {
+  const reply = await fetch(`${apiUrl}/repos/${repository}/git/blobs/${inputs.blob}`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
+  const { content } = (await reply.json()) as { content: string };
+  return JSON.parse(Buffer.from(content, "base64").toString());
+}
