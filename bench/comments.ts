@@ -126,7 +126,7 @@ const COMMANDS: Shape[] = [
 
 const DEFUSING = [
   ...MARKDOWN,
-  ...repeated("fix ", "fix-", "@a", "a-", "[skip ", "/a\n", "`a|b`"),
+  ...repeated("fix ", "fix-", "@a", "a-", "[skip ", "/a\n", "`a|b`", "`", "~"),
   ["fix", " ", "a"] as const,
 ];
 

@@ -5,7 +5,7 @@ import type { CommentKind } from "../../src/core/gate/dialects/reading.ts";
 import { CASES } from "../fixtures/review-comments/cases.ts";
 
 function bot(author: string, rows: [kind: CommentKind, body: string, initials: string][]) {
-  describe(author, () => {
+  describe(`from ${author}`, () => {
     test.each(rows)("%s %j gives %j", (kind, body, initials) => {
       const { findings } = readComment({ author, kind, body });
       expect(findings.map(({ severity }) => severity[0]).join("")).toBe(initials);

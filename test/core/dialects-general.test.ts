@@ -5,7 +5,7 @@ const read = (body: string) => readComment({ author: "maintainer", kind: "review
 
 /** Each row is a comment and the initials of its findings, in order. */
 function rule(name: string, rows: [body: string, initials: string][]) {
-  describe(name, () => {
+  describe(`rules for ${name}`, () => {
     test.each(rows)("%j gives %j", (body, initials) => {
       for (const text of [body, body.replaceAll("\n", "\r\n")]) {
         expect(
@@ -81,6 +81,7 @@ rule("what is removed first", [
   ["> [!TIP]\n> > blocker: a", ""],
   ["> > [!CAUTION]\n> > blocker: a", ""],
   ["> You said:\n> [!CAUTION]\n> blocker: a", ""],
+  ["> ### [!CAUTION]blocker: a", ""],
   ["> [!DANGER]\n> blocker: a", ""],
   ["nit: a\n\nOn Monday, developer wrote:\nblocker: b", "M"],
   ["nit: a\n\n> On 3 May 2026, at 10:00, developer wrote:\n\nblocker: b", "M"],
@@ -223,7 +224,11 @@ rule("sections", [
   ["### Critical\n**Token is logged**", "B"],
   ["### Critical\n**1. a**\ntext\n- x\n\n**2. b**\ntext", "BB"],
   ["### Critical\n**Issue:** a\n**Fix:** b", "B"],
-  ["### Critical\nblocker: a", "B"],
+  ["### Critical\nblocker: a\n\nIt is in the header.", "B"],
+  ["### Critical\nNote: a\n\nThe token is logged.", "B"],
+  ["### Critical\nnit: a\nb", "M"],
+  ["### Critical\n~~a~~ Fixed.", ""],
+  ["### Critical\nNo critical issues were found in this PR.", ""],
   ["### Critical\n1. **a**\n   **Suggestion:** x\n   - nit: y\n2. b", "BB"],
   ["### Critical\n1. a\n\n   **Suggestion:**\n   ```\n   x\n   ```", "B"],
   ["### Nits\n- a\n- blocker: b\n- question: c\n- praise: d", "MB"],

@@ -55,6 +55,10 @@ test("prose keeps lists, emphasis, links and code", () => {
   expect(prose(text)).toBe(text);
 });
 
+test("prose ends a fence that opens on a bullet where its writer did", () => {
+  expect(prose("- ```ts\n  a<b>\n  ```\n\nc")).toBe("-\n  ```ts\n  a<b>\n  ```\n\nc");
+});
+
 test("prose closes a fence, and lets no HTML or image through", () => {
   expect(render(`${prose("<img src=a> ![b](c)\n\n[d]: e\n~~~mermaid\n<b>")}\n\nafter`)).toBe(
     "<p>&lt;img src=a&gt; ![b](c)</p>\n<p>[d]: e</p>\n<pre><code>&lt;b&gt;\n</code></pre>\n<p>after</p>",

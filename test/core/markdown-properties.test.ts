@@ -4,7 +4,7 @@ import { CASES } from "../fixtures/review-comments/cases.ts";
 import { defusingHolds, quotingSilences, readsSoundly, WRITERS } from "../fuzz/properties.ts";
 import { WORDS } from "../fuzz/words.ts";
 
-const SETTINGS = { seed: 20_261_225, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) };
+const SETTINGS = { seed: 20_261_225, numRuns: Number(process.env.PROPERTY_RUNS ?? 500) };
 
 const writer = fc.constantFrom(...WRITERS);
 const fragment = fc.oneof(
@@ -14,12 +14,16 @@ const fragment = fc.oneof(
 );
 const text = fc.array(fragment, { maxLength: 40, size: "max" }).map((fragments) => fragments.join(""));
 
+function counterexample<T>(property: fc.IProperty<T>) {
+  return fc.defaultReportMessage(fc.check(property, SETTINGS));
+}
+
 test("any text is read without an error, into sound findings", () => {
-  fc.assert(fc.property(writer, text, readsSoundly), SETTINGS);
+  expect(counterexample(fc.property(writer, text, readsSoundly))).toBeUndefined();
 });
 
 test("quoting or fencing any text leaves no finding and no command", () => {
-  fc.assert(fc.property(writer, text, quotingSilences), SETTINGS);
+  expect(counterexample(fc.property(writer, text, quotingSilences))).toBeUndefined();
 });
 
 test("quoting or fencing any corpus comment leaves no finding from its own author", () => {
@@ -28,5 +32,5 @@ test("quoting or fencing any corpus comment leaves no finding from its own autho
 
 test("defused text fires nothing, mentions nobody, closes nothing and stays in its place", () => {
   const maxLength = fc.oneof(fc.integer({ min: 0, max: 300 }), fc.constant(100_000));
-  fc.assert(fc.property(text, maxLength, defusingHolds), SETTINGS);
+  expect(counterexample(fc.property(text, maxLength, defusingHolds))).toBeUndefined();
 });

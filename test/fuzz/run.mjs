@@ -1,6 +1,6 @@
 // Fuzzes the comment parsers and the defuser. Usage: npm run fuzz -- [SECONDS]
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
@@ -11,36 +11,48 @@ if (!Number.isInteger(seconds) || seconds < 1) {
   process.exit(2);
 }
 
-function run(command, args) {
-  const { status } = spawnSync(command, args, { stdio: "inherit" });
-  if (status !== 0) process.exit(status ?? 1);
-}
+if (!existsSync("node_modules/jsfuzz")) execSync("npm ci --ignore-scripts", { stdio: "inherit" });
 
-if (!existsSync("node_modules/@jazzer.js/core")) run("npm", ["ci"]);
-
-// Packages stay outside the bundle, so that only our own code is instrumented.
+// The fuzzer's instrumenter reads no newer syntax than this.
 buildSync({
-  entryPoints: ["target.ts", "properties.ts", "words.ts"],
-  outdir: "dist",
-  outExtension: { ".js": ".cjs" },
+  absWorkingDir: process.cwd(),
+  entryPoints: ["./target.ts"],
+  outfile: "dist/target.js",
   bundle: true,
   platform: "node",
-  packages: "external",
+  target: "es2017",
 });
-const { WRITERS } = (await import("./dist/properties.cjs")).default;
-const { WORDS } = (await import("./dist/words.cjs")).default;
+process.chdir("dist");
+const { WRITERS } = (await import("./dist/target.js")).default;
 
-mkdirSync("dist/corpus", { recursive: true });
-for (const line of readFileSync("../fixtures/review-comments/cases.jsonl", "utf8").trim().split("\n")) {
+mkdirSync("corpus", { recursive: true });
+const seed = (name, choice, body) => writeFileSync(`corpus/${name}`, Buffer.of(choice, ...Buffer.from(body)));
+for (const line of readFileSync("../../fixtures/review-comments/cases.jsonl", "utf8").trim().split("\n")) {
   const { id, author, kind, body } = JSON.parse(line);
   const known = WRITERS.findIndex((writer) => writer.author === author && writer.kind === kind);
-  writeFileSync(`dist/corpus/${id}`, Buffer.concat([Buffer.of(Math.max(0, known)), Buffer.from(body)]));
+  seed(id, known === -1 ? 128 : known, body);
 }
-const escaped = (word) => Buffer.from(word).toString("hex").replace(/../g, "\\x$&");
-writeFileSync("dist/words.dict", WORDS.map((word) => `"${escaped(word)}"\n`).join(""));
+const COMMANDS = [
+  "review",
+  "uat accept",
+  "uat fix a\nb",
+  "uat defer a",
+  "waive B1 a",
+  "budget $5",
+  "retry",
+  "stop",
+];
+COMMANDS.forEach((command, index) => seed(`command-${index}`, 128 + index, `a\n\n/sw ${command}`));
 
-const limits = [`-max_total_time=${seconds}`, "-max_len=2048", "-print_final_stats=1"];
-const files = ["-dict=dist/words.dict", "-artifact_prefix=dist/"];
-// The code under test does no I/O, so the detectors for injection and traversal have nothing to watch.
-const options = ["--sync", "--disable_bug_detectors=.*"];
-run("node_modules/.bin/jazzer", ["dist/target.cjs", "dist/corpus", ...options, "--", ...limits, ...files]);
+rmSync("finished", { force: true });
+// The versifier keeps every input that it is shown, and runs out of memory on long ones.
+const options = ["--no-versifier", "--rss-limit-mb=768"];
+spawnSync(
+  process.execPath,
+  ["../node_modules/jsfuzz/build/src/index.js", "target.js", "corpus", ...options],
+  {
+    stdio: "inherit",
+    env: { ...process.env, FUZZ_SECONDS: String(seconds) },
+  },
+);
+process.exitCode = existsSync("finished") ? 0 : 1;

@@ -10,6 +10,8 @@ export { fit } from "./fit.ts";
 const CUT_LINE = "…";
 const CUT_LINES = "… (cut short)";
 
+const FENCE_START = /^( *(?:(?:[-*+]|\d{1,3}[.)]) )?)(`{3,}(?![^`]*`)|~{3,})(.*)$/;
+
 /** Fences that GitHub draws as pictures, or offers to commit. */
 const ACTIVE_LANGUAGE = /^(?:mermaid|math|geojson|topojson|stl|suggestion)$/i;
 
@@ -50,13 +52,14 @@ function renderProse(text: string): string {
   const output: string[] = [];
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    const [, indent = "", marks, info = ""] = /^( *)(`{3,}(?!.*`)|~{3,})(.*)$/.exec(line) ?? [];
+    const [, indent = "", marks, info = ""] = FENCE_START.exec(line) ?? [];
     if (marks === undefined) {
       output.push(escapeProseLine(line, sure));
       continue;
     }
     const closes = (candidate: string): boolean =>
       candidate.startsWith(marks) && /^(?:`+|~+)$/.test(candidate);
+    if (indent.trim() !== "") output.push(indent.trimEnd());
     const start = ++index;
     while (index < lines.length && !closes(lines[index]?.trim() ?? "")) index++;
     output.push(refence(lines.slice(start, index), indent.length, info));

@@ -37,7 +37,7 @@ class BlockReader {
     const number = this.#start + 1;
     switch (token.type) {
       case "blockquote_open":
-        return this.#openQuote(tokens[index + 2]);
+        return this.#openQuote(tokens[index + 1], tokens[index + 2]);
       case "blockquote_close":
         return this.#closeQuote();
       case "list_item_open":
@@ -73,8 +73,10 @@ class BlockReader {
     };
   }
 
-  #openQuote(first: Token | undefined): void {
-    const alert = this.#quotes.length === 0 && first?.type === "inline" && ALERT.test(first.content);
+  #openQuote(opener: Token | undefined, first: Token | undefined): void {
+    const opensLine = opener?.map?.[0] === this.#start && !opener.markup.startsWith("#");
+    const alert =
+      this.#quotes.length === 0 && opensLine && first?.type === "inline" && ALERT.test(first.content);
     if (alert) first.content = first.content.replace(ALERT, "");
     this.#quotes.push({ alert, before: this.writer.open });
     this.writer.open = { ...this.writer.open };

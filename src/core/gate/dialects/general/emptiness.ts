@@ -5,7 +5,7 @@ const NONE =
   /^(?:[-–—]*|n\/a|(?:none|nothing)(?: (?:found|identified|noted|so far|from me|to report|remaining))?)$/i;
 /** "No retry when the key is not found" reports a fault. */
 const NOTHING_FOUND =
-  /^no (?!.*\b(?:not|if|when|so|because|but|unless|until|after|where)\b)(?:[^.;:!?]+ )?found$/i;
+  /^no (?!.*\b(?:not|if|when|so|because|but|unless|until|after|where)\b)(?:[^.;:!?]+ )?found(?: here| in this (?:pr|pull request|change|diff))?$/i;
 
 function withoutStop(text: string): string {
   return bare(text)

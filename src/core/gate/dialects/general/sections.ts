@@ -1,8 +1,8 @@
 import type { Item, Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
+import { isAtLeast, type Severity } from "../../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
-import { isCount, saysNothing } from "./emptiness.ts";
-import { markOf, readField, readLabel } from "./labels.ts";
+import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
+import { type Label, markOf, readField, readLabel } from "./labels.ts";
 import { labelAt, lineOf, readBugLine, readLine } from "./lines.ts";
 import { withoutLead } from "./ornament.ts";
 import { outline, type Part, RANK, type Section } from "./outline.ts";
@@ -21,7 +21,7 @@ const TYPED_BULLET = /^(?:[•◦‣·*+-]|\d{1,9}[.)])\s/;
 function isEmpty(line: Line): boolean {
   if (line.hidden === "code") return false;
   const words = line.prose.replace(TYPED_BULLET, "").replace(/^\[ \]/, "");
-  return line.images.length === 0 && (saysNothing(words) || isCount(words));
+  return line.images.length === 0 && (saysNothing(words) || isCount(words) || saysFixed(words));
 }
 
 function isSubHeading(part: Part, parent: Section): part is Section {
@@ -98,19 +98,33 @@ function readItems(tally: Tally, parts: readonly Part[], section: Section, given
   });
 }
 
-/** With no sub-headings and no list, a section is one finding, unless it opens with a label or a table. */
+/** Where a section's own text starts: past any field, and past paragraphs that have a milder label. */
+function startOfText(parts: readonly Part[], given: Given): number {
+  let inRemark = false;
+  return parts.findIndex((part, index) => {
+    const line = lineOf(part);
+    if (!line) return true;
+    const label = labelAt(parts, index);
+    if (label)
+      inRemark = !introducesText(label) && !(label.severity && isAtLeast(label.severity, given.severity));
+    else if (line.opensParagraph) inRemark = false;
+    return !inRemark && !readField(line) && (line.text !== "" || line.images.length > 0);
+  });
+}
+
+/** `Issue:` does not lower the section that it opens. */
+function introducesText(label: Label): boolean {
+  return /^issue$/i.test(label.typed);
+}
+
+/** With no sub-headings and no list, a section is one finding, unless a label or a table speaks for it. */
 function readWhole(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
-  const start = parts.findIndex(
-    (part) =>
-      part.kind !== "line" || (part.line.text !== "" && !readField(part.line)) || part.line.images.length > 0,
-  );
+  const start = startOfText(parts, given);
   const first = lineOf(parts[start]);
   const label = labelAt(parts, start);
   const countedZero = section.topic.kind === "severity" && section.topic.countedZero;
   const hasTable = parts.some((part) => part.kind === "table" && readTable(part.cells, given).length > 0);
-  // `Issue:` only introduces the text: it does not lower the section.
-  const introduces = label !== undefined && /^issue$/i.test(label.typed);
-  const counts = first && !hasTable && !countedZero && !isEmpty(first) && (!label || introduces);
+  const counts = first && !hasTable && !countedZero && !isEmpty(first) && (!label || introducesText(label));
   const below = counts
     ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
     : cover;
@@ -147,21 +161,13 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
   if (topic.kind === "severity" && !saysItAll) {
     // `issue (non-blocking):` alone on a line is still a decorated label.
     const severity = (section.rank === RANK.line && label?.text === "" && label.severity) || topic.severity;
-    return readSeveritySection(
-      tally,
-      section,
-      { severity, why: `it is under the title "${topic.name}"` },
-      cover,
-    );
+    const why = `it is under the title "${topic.name}"`;
+    return readSeveritySection(tally, section, { severity, why }, cover);
   }
   const code = lineOf(parts[0]);
   const text = label?.text || (section.rank === RANK.line && code?.hidden === "code" ? code.text : "");
-  readParts(
-    tally,
-    parts,
-    section,
-    label && (text || saysItAll) ? tally.add(markOf(title, { ...label, text }), cover) : cover,
-  );
+  const below = label && (text || saysItAll) ? tally.add(markOf(title, { ...label, text }), cover) : cover;
+  readParts(tally, parts, section, below);
 }
 
 /** The rules for people, and for bots that write freely. */
