@@ -49,6 +49,7 @@ export function reviewPlan({ axes }) {
 export function scribe({ built }) {
   return {
     summary: built.map(({ summary }) => summary).join(" ") || "No slice has been built.",
+    lessons: [],
     howToTry:
       "Run `node bin/pantry.js shop recipes/pancakes.txt recipes/bread.txt`. The flour is on one line, as 1.25 kg.",
   };

@@ -8,7 +8,15 @@ const SUMMARIES = new Map([
 ]);
 
 function workReport(status, subject, summary) {
-  return { status, subject, summary, decisions: [], concerns: [], capsule: `[assumed] ${summary}` };
+  return {
+    status,
+    subject,
+    summary,
+    decisions: [],
+    concerns: [],
+    scopeRequest: null,
+    capsule: `[assumed] ${summary}`,
+  };
 }
 
 export async function build({ slice }, workspace) {

@@ -36,6 +36,8 @@ export interface Decision {
   readonly projections: readonly Projection[];
   /** One for each open pull request of this key. */
   readonly verdicts: readonly Verdict[];
+  /** The paths that this key's task may still write, so that other tasks can be warned. */
+  readonly footprint: readonly string[];
   /** When to decide again even if nothing is heard. */
   readonly wakeAt: number | null;
   /** Whether something may change unannounced, so that each sweep should look again. */

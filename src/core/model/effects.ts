@@ -57,6 +57,14 @@ export type Step =
       readonly parent: string;
       readonly message: string;
       readonly changes: readonly FileChange[];
+      /** For a merge: the second parent, and the entries taken from it as they are (null deletes one). */
+      readonly merge?: {
+        readonly parent: string;
+        readonly entries: readonly {
+          readonly path: string;
+          readonly entry: { mode: string; sha: string } | null;
+        }[];
+      };
     }
   /** Creates the branch, or moves it forward; never by force. */
   | { readonly kind: "branch"; readonly branch: string; readonly sha: string; readonly isNew: boolean }
@@ -65,7 +73,13 @@ export type Step =
   | { readonly kind: "sync"; readonly branch: string; readonly from: string; readonly message: string }
   | { readonly kind: "blocked-by"; readonly issue: number; readonly blockerId: number }
   | { readonly kind: "ready-for-review"; readonly pullId: string }
-  | { readonly kind: "close-issue"; readonly issue: number }
+  | { readonly kind: "close-issue"; readonly issue: number; readonly reason: "completed" | "not_planned" }
+  | { readonly kind: "close-pull"; readonly pull: number }
+  /** Puts the pull request in the merge queue, only if its head is still `sha`. */
+  | { readonly kind: "enqueue"; readonly pullId: string; readonly sha: string }
+  | { readonly kind: "dequeue"; readonly pullId: string }
+  /** Refused while the job's run is still going. */
+  | { readonly kind: "rerun-job"; readonly job: number }
   | { readonly kind: "react"; readonly commentId: string }
   | { readonly kind: "resolve-thread"; readonly threadId: string }
   | { readonly kind: "cancel-run"; readonly runId: number };

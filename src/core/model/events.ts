@@ -241,6 +241,20 @@ const taskEvents = [
   }),
 ] as const;
 
+const lesson = object({
+  /** Such as `L12-1`: the task that taught it, and a count. */
+  id: string(),
+  text: string(),
+  /** Files and directories that it bears on; empty for the whole repository. */
+  paths: array(string()),
+});
+
+/** These belong to the repository, so the store also keeps them outside the ledger that holds them. */
+const memoryEvents = [
+  event("lessons.learned", { lessons: array(lesson) }),
+  event("lessons.forgotten", { by: string(), ids: array(string()) }),
+] as const;
+
 export const eventSchema = z.discriminatedUnion("type", [
   ...writeEvents,
   ...steeringEvents,
@@ -248,6 +262,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   ...findingEvents,
   ...reviewEvents,
   ...taskEvents,
+  ...memoryEvents,
 ]);
 
 export type LedgerEvent = z.infer<typeof eventSchema>;
@@ -267,3 +282,4 @@ export type Signal = z.infer<typeof signalSchema>;
 export type Cost = z.infer<typeof cost>;
 export type NewFinding = z.infer<typeof newFinding>;
 export type Clearance = z.infer<typeof clearance>;
+export type Lesson = z.infer<typeof lesson>;

@@ -1,4 +1,6 @@
 import type { Result } from "../../ticket/result.ts";
+import type { Lesson } from "./events.ts";
+import type { Actor, Check, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
 
 /**
@@ -13,6 +15,15 @@ export interface FactKinds {
   text: { query: { blob: string }; answer: string };
   /** Null while GitHub shows no run of this ticket. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
+  checks: { query: { commit: string }; answer: readonly Check[] };
+  /** The end of an Actions job's log, without timestamps or colours. Null if GitHub has none. */
+  log: { query: { job: number }; answer: string | null };
+  rules: { query: { branch: string }; answer: BranchRules };
+  subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
+  /** What the repository's other tasks may still write. */
+  footprints: { query: Record<string, never>; answer: readonly Footprint[] };
+  /** The repository's lessons that nobody has removed, newest first. */
+  lessons: { query: Record<string, never>; answer: readonly Lesson[] };
   /** What the repository's other keys have used. */
   usage: { query: { day: string }; answer: RepositoryUsage };
   /** The last verdicts on open pull requests that have this head or one of these numbers. */
@@ -50,6 +61,8 @@ export interface DiffFile {
   readonly after: TreeEntry | null;
   /** Unified hunks; null where GitHub gives none: a binary or very large file, or one past its limit. */
   readonly patch: string | null;
+  /** Lines added plus lines removed; 0 for a binary file, null where GitHub does not say. */
+  readonly lines: number | null;
   /** GitHub saw this file as moved from or to another path, so `patch` is against that one. */
   readonly renamed: { readonly from: string } | { readonly to: string } | null;
 }
@@ -76,6 +89,8 @@ export interface Run {
   readonly jobs: readonly { readonly name: string; readonly conclusion: string | null }[];
   /** As billed: each job rounded up. */
   readonly minutes: number;
+  /** What looks like a credential in the result: in a changed file, or with no path in a report. */
+  readonly secrets: readonly { readonly path: string | null; readonly line: number; readonly kind: string }[];
   /** Null if the run left none. `malformed` names the cause and the fix. */
   readonly result: Result | { readonly kind: "malformed"; readonly reason: string } | null;
 }
@@ -85,4 +100,32 @@ export interface RepositoryUsage {
   readonly runsToday: number;
   /** Known costs, and the caps of runs in flight. */
   readonly usdToday: number;
+}
+
+/** The rulesets on a branch, added up. Classic protection cannot be read, and shows only in refusals. */
+export interface BranchRules {
+  readonly requiredChecks: readonly string[];
+  readonly mustBeUpToDate: boolean;
+  readonly approvals: number;
+  readonly mustResolveThreads: boolean;
+  readonly mustBeSigned: boolean;
+  readonly mustBeLinear: boolean;
+  /** Null if the rules allow any. */
+  readonly mergeMethods: readonly MergeMethod[] | null;
+  readonly hasMergeQueue: boolean;
+}
+
+/** A sub-issue in the same repository. */
+export interface SubIssue {
+  readonly number: number;
+  readonly databaseId: number;
+  readonly title: string;
+  readonly body: string;
+  readonly author: Actor;
+  readonly isOpen: boolean;
+}
+
+export interface Footprint {
+  readonly task: number;
+  readonly paths: readonly string[];
 }

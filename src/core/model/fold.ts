@@ -134,6 +134,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     ),
   "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
   "uat.deferred": (state, event) => state.deferrals.push(event),
+  "lessons.learned": () => undefined,
+  "lessons.forgotten": () => undefined,
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
 

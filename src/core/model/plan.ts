@@ -38,14 +38,20 @@ export const sliceSchema = z.object({
   checklist: lines,
   blockedBy: lines.describe("Ids of the slices that must merge first"),
   integration: lines.describe("Each point of contact: its owner, consumers and contract"),
+  issue: z.int().positive().nullable().describe("The existing sub-issue that this slice builds, or null"),
   tier: z.enum(TIERS).nullable().describe("Null unless the slice is unusually easy or hard"),
 });
 
 export const planSchema = z.object({
   goal: paragraph,
   requirements: lines.min(1),
+  validation: lines.describe("Concrete cases: what must pass, what must fail, real data"),
   assumptions: lines,
   approach: paragraph,
+  examples: z
+    .array(z.object({ title: line, before: paragraph, after: paragraph }))
+    .max(5)
+    .describe("Interfaces and behaviour, before and after, as plain text or code"),
   alternatives: z.array(z.object({ approach: line, whyNot: line })).max(5),
   components: z.array(z.object({ name: line, status: z.enum(["existing", "modified", "new"]) })).max(100),
   risks: lines.describe("Irreversible steps, and changes to public APIs or schemas"),
@@ -53,6 +59,16 @@ export const planSchema = z.object({
   slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
 });
 
+export const questionSchema = z.object({
+  question: line,
+  options: z
+    .array(z.object({ answer: line, example: line, tradeOff: line }))
+    .min(2)
+    .max(4)
+    .describe("The first is the recommended one, which the plan assumes"),
+});
+
+export type Question = z.infer<typeof questionSchema>;
 export type Criterion = z.infer<typeof criterionSchema>;
 export type Slice = z.infer<typeof sliceSchema>;
 export type Plan = z.infer<typeof planSchema>;

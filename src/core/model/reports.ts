@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { planSchema } from "./plan.ts";
+import { planSchema, questionSchema } from "./plan.ts";
 import type { Role } from "./roles.ts";
 import { SEVERITIES } from "./severity.ts";
 
@@ -15,6 +15,10 @@ export const scoutReport = z.object({
   places: z.array(z.object({ path: z.string().max(500), line: z.int().nullable(), note: text })).max(40),
 });
 
+const plannerReport = planSchema.extend({
+  questions: z.array(questionSchema).max(5).describe("Only decisions that are really open; usually none"),
+});
+
 export const planObjection = z.object({ severity: z.enum(SEVERITIES), title, problem: text, remedy: text });
 
 const planReviewerReport = z.object({ vote, summary: text, findings: z.array(planObjection).max(20) });
@@ -25,6 +29,10 @@ export const builderReport = z.object({
   summary: text.describe("What changed and why; if not done, what is missing or in the way"),
   decisions: notes,
   concerns: notes,
+  scopeRequest: z
+    .object({ paths: z.array(z.string().min(1).max(500)).min(1).max(20), evidence: text, alternative: text })
+    .nullable()
+    .describe("With BLOCKED: the paths outside the scope that the work needs. Otherwise null"),
   capsule: text.describe("At most 400 words for whoever works on this next"),
 });
 
@@ -61,11 +69,23 @@ const auditorReport = reviewerReport.extend({
   evidence: z.array(evidenceSchema).max(99).describe("One for every criterion"),
 });
 
-export const scribeReport = z.object({ summary: text, howToTry: text });
+export const scribeReport = z.object({
+  summary: text,
+  howToTry: text,
+  lessons: z
+    .array(
+      z.object({
+        text: z.string().trim().min(1).max(500),
+        paths: z.array(z.string().min(1).max(500)).max(10),
+      }),
+    )
+    .max(5)
+    .describe("Empty unless setbacks are given"),
+});
 
 export const REPORTS = {
   scout: scoutReport,
-  planner: planSchema,
+  planner: plannerReport,
   "plan-reviewer": planReviewerReport,
   builder: builderReport,
   fixer: fixerReport,

@@ -62,6 +62,8 @@ export interface Check {
   readonly summary: string;
   readonly url: string | null;
   readonly isRequired: boolean;
+  /** A GitHub Actions job, which can be rerun and has a log. Its `id` is also the job's. */
+  readonly isJob: boolean;
   readonly startedAt: number | null;
 }
 
@@ -82,6 +84,10 @@ export interface Pull {
   readonly baseHead: string;
   /** GitHub's `mergeStateStatus`, such as CLEAN, BEHIND, BLOCKED, DIRTY or UNKNOWN. */
   readonly mergeState: string;
+  /** What required reviews still lack; null if they lack nothing, or none are required. */
+  readonly reviewDecision: "REVIEW_REQUIRED" | "CHANGES_REQUESTED" | null;
+  /** In the merge queue, whether or not its group's commit exists yet. */
+  readonly isQueued: boolean;
   readonly merge: { readonly by: Actor; readonly commit: string | null } | null;
   readonly labels: readonly string[];
   readonly comments: readonly Comment[];

@@ -1,5 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection, Report } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
 
@@ -18,6 +18,8 @@ export interface Brief {
   readonly request: Request;
   /** The nearest AGENTS.md or CLAUDE.md files, from the default branch. */
   readonly conventions: readonly { readonly path: string; readonly text: string }[];
+  /** What earlier tasks in this repository taught about the paths in hand. */
+  readonly lessons: readonly { readonly text: string; readonly paths: readonly string[] }[];
 }
 
 export interface Attempt {
@@ -62,6 +64,24 @@ interface Planning extends Brief {
   readonly protectedPaths: readonly string[];
   /** What writers said with `/uat fix`, oldest first. */
   readonly requestedChanges: readonly string[];
+  /** In `light` the plan is one slice that nobody reads first; in `afk` nobody is there to ask. */
+  readonly mode: "full" | "light" | "afk";
+  /** The questions that were put, and what a writer answered; an empty answer takes each first option. */
+  readonly interview: { readonly questions: readonly Question[]; readonly answer: string } | null;
+  /** Open sub-issues that the task already had. Each should become a slice, which names it as its `issue`. */
+  readonly subIssues: readonly { readonly number: number; readonly title: string; readonly body: string }[];
+  /** Set when a plan that was being built must be replaced. The workspace then holds the merged slices. */
+  readonly replan: {
+    readonly reasons: readonly string[];
+    /** These stay in the plan, whatever the planner says. */
+    readonly merged: readonly Slice[];
+    /** One that is repeated exactly keeps its work. To change one, give it a new id. */
+    readonly unfinished: readonly Slice[];
+    /** Closed by a person, so not to be built again. */
+    readonly dropped: readonly Slice[];
+    /** Such as `s5`: this id and those after it are free. */
+    readonly firstFreeId: string;
+  } | null;
 }
 
 interface Work extends Brief {
@@ -73,6 +93,12 @@ interface Work extends Brief {
   readonly protectedPaths: readonly string[];
   /** From the slice's blockers, and its own earlier commits. */
   readonly capsules: readonly { readonly slice: string; readonly text: string }[];
+  /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
+  readonly research: readonly (Report<"scout"> & { readonly question: string })[];
+  /** A slice may ask for more scope only once. What was granted is in `slice.scope`. */
+  readonly mayRequestScope: boolean;
+  /** One reviewer follows, not three, so the builder also checks its own work more closely. */
+  readonly isLight: boolean;
 }
 
 interface Judging extends Brief {
@@ -91,6 +117,10 @@ interface Judging extends Brief {
   readonly otherFindings: readonly { readonly severity: Severity; readonly title: string }[];
   /** What verification ran on this commit. Empty where nothing was run. */
   readonly verification: readonly CommandRun[];
+  /** Tests that the change deletes, skips or takes assertions from. Code found these; judge each one. */
+  readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
+  /** Slices that a person dropped. What they would have built is not missing. */
+  readonly dropped: readonly string[];
   /** What the builders were unsure of. */
   readonly concerns: readonly string[];
 }
@@ -98,6 +128,8 @@ interface Judging extends Brief {
 export interface RoleFacts {
   scout: Brief & { readonly question: string };
   planner: Planning & {
+    /** A task has at most one round of questions. */
+    readonly mayAsk: boolean;
     /** The version to improve on, and what its reviewers held against it. */
     readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
   };
@@ -108,12 +140,16 @@ export interface RoleFacts {
     readonly findings: readonly OpenFinding[];
     /** The commands that failed verification, if that is what must be mended. */
     readonly failedVerification: readonly CommandRun[];
+    /** Set if the job is to resolve a merge of `branch`. Both sides changed `paths`; nothing else may change. */
+    readonly conflict: { readonly branch: string; readonly paths: readonly string[] } | null;
   };
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
   auditor: Judging & { readonly criteria: readonly Criterion[] };
   scribe: Brief & {
     readonly plan: Plan;
     readonly built: readonly { readonly slice: string; readonly title: string; readonly summary: string }[];
+    /** Findings, UAT feedback and failed attempts to draw lessons from. Empty before the task has landed. */
+    readonly setbacks: readonly { readonly what: string; readonly path: string | null }[];
   };
 }
 

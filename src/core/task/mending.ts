@@ -83,6 +83,7 @@ function addFixSlice(turn: Turn, { plan }: Lane, pull: Pull, findings: readonly 
     exemption: null,
     blockedBy: [],
     integration: [],
+    issue: null,
     tier: null,
   };
   turn.record("fix-slice.added", { slice, pull: pull.number, findings: [...findings] });

@@ -24,6 +24,7 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
     writes,
     projections,
     verdicts,
+    footprint: [],
     wakeAt,
     isActive: isActive || hasOpenTicket,
   };

@@ -35,13 +35,16 @@ export function planOf(...entries: string[]): Plan {
       checklist: [`Write ${word}`],
       blockedBy: blockers?.split(",") ?? [],
       integration: [],
+      issue: null,
       tier: null,
     };
   });
   return {
     goal: "The list has more words.",
     requirements: ["Each word has a file."],
+    validation: [],
     assumptions: [],
+    examples: [],
     approach: "One file a word.",
     alternatives: [],
     components: [],
@@ -107,7 +110,7 @@ export function inputFor(call: AgentCall, workspace: string, count: number, plan
   return input;
 }
 
-const WORK = { status: "DONE", decisions: [], concerns: [], capsule: "Words are files. (executed)" };
+const WORK = { status: "DONE", decisions: [], concerns: [], scopeRequest: null, capsule: "Words are files. (executed)" };
 
 function opinion({ context }: AgentInput<"reviewer"> | AgentInput<"auditor">) {
   const judgements = context.openFindings.map(({ id, answer }) => ({
@@ -120,7 +123,7 @@ function opinion({ context }: AgentInput<"reviewer"> | AgentInput<"auditor">) {
 
 const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
   scout: () => ({ answer: "Words live in src.", places: [] }),
-  planner: (_input, plan) => structuredClone(plan),
+  planner: (_input, plan) => ({ ...structuredClone(plan), questions: [] }),
   "plan-reviewer": () => ({ vote: "ACCEPT", summary: "Sound.", findings: [] }),
   builder(input) {
     const word = input.context.slice.title.replace("Add ", "");
@@ -144,5 +147,5 @@ const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
       evidence: "It ran.",
     })),
   }),
-  scribe: () => ({ summary: "The list has more words.", howToTry: "Read the files in src." }),
+  scribe: () => ({ summary: "The list has more words.", howToTry: "Read the files in src.", lessons: [] }),
 };

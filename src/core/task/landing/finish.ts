@@ -63,5 +63,5 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
 
 function close(turn: Turn, issue: number): boolean {
   const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
-  return !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue }));
+  return !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue, reason: "completed" }));
 }
