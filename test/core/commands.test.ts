@@ -44,6 +44,8 @@ test.each([
   ["/sw retry", { name: "retry", text: "" }],
   ["/sw replan smaller slices", { name: "replan", text: "smaller slices" }],
   ["/sw stop, wrong issue", { name: "stop" }],
+  ["/sw lessons", { name: "lessons" }],
+  ["/sw forget l12-1, `L3-2` and L12-1.", { name: "forget", ids: ["L12-1", "L3-2"] }],
   ["/sw help", { name: "help" }],
   ["/sw", { name: "help" }],
 ])("%j is a command", (body, command) => {
@@ -85,6 +87,12 @@ test.each([
   ["/sw budget 1e999", "/sw budget 5"],
   ["/sw budget 40 dollars", "/sw budget $40"],
   ["/sw budget unlimted", "/sw budget unlimited"],
+  ["/sw lesson", "/sw lessons"],
+  ["/sw memory", "/sw lessons"],
+  ["/sw froget L12-1", "/sw forget L12-1"],
+  ["/sw forget", "/sw lessons"],
+  ["/sw forget L12", "/sw lessons"],
+  ["/sw forget L12-1 but not L12-2", "/sw lessons"],
   ["/sw constructor", "/sw help"],
 ])("%j is a mistake for %j", (body, suggestion) => {
   expect(parseCommands(body)).toEqual([
@@ -141,6 +149,6 @@ test.each([
 });
 
 test.each(COMMAND_HELP)("the help's $usage can be typed", ({ usage }) => {
-  const typed = usage.replace("ID…", "B1").replace(/N$/, "3");
+  const typed = usage.replace("ID…", usage.includes("forget") ? "L1-1" : "B1").replace(/N$/, "3");
   expect(parseCommands(typed)).toMatchObject([{ kind: "command" }]);
 });

@@ -28,7 +28,11 @@ const LOCKFILES = new Set([
   ".terraform.lock.hcl",
 ]);
 
+export function isLockfile(path: string): boolean {
+  return LOCKFILES.has(path.slice(path.lastIndexOf("/") + 1));
+}
+
 /** Whether a tool writes this file, so that it is left out of size limits and reviews. */
 export function isGenerated(path: string, config: Pick<Config, "generated">): boolean {
-  return LOCKFILES.has(path.slice(path.lastIndexOf("/") + 1)) || matchesAny(path, config.generated);
+  return isLockfile(path) || matchesAny(path, config.generated);
 }

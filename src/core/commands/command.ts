@@ -11,6 +11,8 @@ export type Command =
   | { readonly name: "budget-usd"; readonly usd: number }
   | { readonly name: "retry"; readonly text: string }
   | { readonly name: "replan"; readonly text: string }
+  | { readonly name: "lessons" }
+  | { readonly name: "forget"; readonly ids: string[] }
   | { readonly name: "stop" }
   | { readonly name: "help" };
 
@@ -40,6 +42,8 @@ export const COMMAND_HELP: readonly { readonly usage: string; readonly meaning: 
   { usage: "/sw budget $N", meaning: "Set the task's spending limit in US dollars." },
   { usage: "/sw retry [TEXT]", meaning: "Try again after a pause or a stop, with any advice." },
   { usage: "/sw replan [TEXT]", meaning: "Write a new plan, with any guidance." },
+  { usage: "/sw lessons", meaning: "List what earlier tasks taught about this repository." },
+  { usage: "/sw forget ID…", meaning: "Remove lessons, so that agents no longer see them." },
   { usage: "/sw stop", meaning: "Stop all work on the task." },
   { usage: "/sw help", meaning: "List these commands." },
 ];

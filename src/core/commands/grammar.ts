@@ -28,6 +28,8 @@ const SYNONYMS = new Map([
   ...["cancel", "abort", "pause"].map((word) => [word, "stop"] as const),
   ...["resume", "continue", "rerun"].map((word) => [word, "retry"] as const),
   ...["ignore", "dismiss"].map((word) => [word, "waive"] as const),
+  ...["memory", "memories", "learnings"].map((word) => [word, "lessons"] as const),
+  ["unlearn", "forget"],
 ]);
 
 function takeWord({ line, below }: Rest): { word: string; rest: Rest } {
@@ -110,6 +112,18 @@ function readWaive({ line, below }: Rest): Outcome {
   return { problem: "A waiver needs a reason.", suggestion: `/sw waive ${ids.join(" ")} REASON` };
 }
 
+/** Nothing but ids may follow: `L1-1 but not L1-2` must not remove both. */
+function readForget({ line }: Rest): Outcome {
+  const id = /\bL\d{1,9}-\d{1,9}\b/gi;
+  const ids = [...new Set(line.toUpperCase().match(id))];
+  const others = line.replace(id, "").replace(/\b(?:and|please)\b|[\s,:&`]/gi, "");
+  if (ids.length > 0 && isBare(others)) return { name: "forget", ids };
+  return {
+    problem: "This command takes only the ids of lessons, such as L12-1. The list of lessons shows them.",
+    suggestion: "/sw lessons",
+  };
+}
+
 function readBudget({ line }: Rest): Outcome {
   const value = line.trim().replace(/[.!]$/, "").toLowerCase().slice(0, 100);
   if (value === "unlimited") return { name: "budget-rounds", rounds: "unlimited" };
@@ -133,6 +147,8 @@ const VERBS = new Map<string, (rest: Rest) => Outcome>([
   ["budget", readBudget],
   ["retry", (rest) => ({ name: "retry", text: textOf(rest) })],
   ["replan", (rest) => ({ name: "replan", text: textOf(rest) })],
+  ["lessons", () => ({ name: "lessons" })],
+  ["forget", readForget],
   ["stop", readStop],
   ["help", () => ({ name: "help" })],
 ]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isGenerated } from "../../../src/core/change/generated.ts";
+import { isGenerated, isLockfile } from "../../../src/core/change/generated.ts";
 import { isProtected, protectedPaths } from "../../../src/core/change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../../src/core/change/scope.ts";
 
@@ -116,4 +116,5 @@ test("lockfiles and listed paths are generated", () => {
   expect(paths.filter((path) => isGenerated(path, { generated: ["api/gen/", "*.snap"] }))).toEqual(
     paths.slice(0, 3),
   );
+  expect(paths.filter(isLockfile)).toEqual(["web/pnpm-lock.yaml"]);
 });
