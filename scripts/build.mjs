@@ -1,9 +1,14 @@
 // Compiles src/ to dist/ file by file, and bundles the Action into the one file that repositories hold.
-import { chmod, readdir, rm } from "node:fs/promises";
+// Another process may be running from dist/, so no file that it needs is ever missing or half written.
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+const DRAFT = ".draft";
 
 /** Leaves every import in place, pointing the relative ones at the compiled files. */
 const keepImports = {
@@ -15,14 +20,25 @@ const keepImports = {
   },
 };
 
-const sources = (await readdir("src", { recursive: true })).filter((path) => path.endsWith(".ts"));
-const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+async function filesIn(folder) {
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => resolve(entry.parentPath, entry.name));
+}
 
-await rm("dist", { recursive: true, force: true });
-await Promise.all([
+async function replace({ path, contents, text }) {
+  const current = await readFile(path).catch(() => undefined);
+  if (current?.equals(contents)) return;
+  const draft = join(dirname(path), `${randomUUID()}${DRAFT}`);
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(draft, contents, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  await rename(draft, path);
+}
+
+const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning", write: false };
+const builds = await Promise.all([
   build({
     ...shared,
-    entryPoints: sources.map((path) => `src/${path}`),
+    entryPoints: (await filesIn("src")).filter((path) => path.endsWith(".ts")),
     outdir: "dist",
     outbase: "src",
     format: "esm",
@@ -30,4 +46,12 @@ await Promise.all([
   }),
   build({ ...shared, entryPoints: ["src/runner/main.ts"], outfile: "dist/action/index.cjs", format: "cjs" }),
 ]);
-await chmod("dist/cli/main.js", 0o755);
+
+const outputs = builds.flatMap(({ outputFiles }) => outputFiles);
+for (const output of outputs) await replace(output);
+
+const wanted = new Set(outputs.map(({ path }) => path));
+for (const path of await filesIn("dist")) {
+  // A draft belongs to another build that is under way.
+  if (!wanted.has(path) && !path.endsWith(DRAFT)) await rm(path, { force: true });
+}
