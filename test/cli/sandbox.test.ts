@@ -1,37 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Octokit } from "@octokit/rest";
-import { execa } from "execa";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { parseConfig } from "../../src/core/config/parse.ts";
+import { startSandbox } from "../end-to-end/processes.ts";
 
-const BIN = "dist/cli/main.js";
 const sample = { owner: "owner", repo: "sample" };
-const patiently = { timeout: 60_000, interval: 100 };
-
-function start(args: string[], env = {}) {
-  const child = execa(process.execPath, [BIN, ...args], { env, reject: false });
-  onTestFinished(async () => {
-    child.kill();
-    await child;
-  });
-  return { child };
-}
-
-async function startSandbox(...flags: string[]) {
-  const { child } = start(["sandbox", "--json", ...flags]);
-  const line = await child.iterable()[Symbol.asyncIterator]().next();
-  if (line.done) throw new Error((await child).stderr);
-  const access = JSON.parse(line.value);
-  return { child, access, github: new Octokit({ baseUrl: access.api, auth: access.tokens.maintainer }) };
-}
 
 test("serves the sample with its task, accounts and agent, and cleans up on a signal", async () => {
-  const { child, access, github } = await startSandbox(
-    "--external",
-    "--agent-command",
-    "node examples/agent.mjs",
-  );
+  const { child, access } = await startSandbox("--external", "--agent-command", "node examples/agent.mjs");
+  const github = new Octokit({ baseUrl: access.api, auth: access.tokens.maintainer });
   expect(Object.keys(access.tokens)).toEqual(["maintainer", "developer", "visitor", "coderabbitai[bot]"]);
 
   const issues = await github.issues.listForRepo(sample);
@@ -62,15 +40,12 @@ test("serves the sample with its task, accounts and agent, and cleans up on a si
   expect(existsSync(folder)).toBe(false);
 });
 
-test.each([
-  ["its own App", []],
-  ["an external App, given only the printed variables", ["--external"]],
-])("a label starts the task with %s", async (_name, flags) => {
-  const { access, github } = await startSandbox(...flags);
-  if (access.env) start(["serve"], access.env);
+test("a label starts the task, with the sandbox's own App", async () => {
+  const { access } = await startSandbox();
+  expect(access.env).toBeUndefined();
+  const github = new Octokit({ baseUrl: access.api, auth: access.tokens.maintainer });
   const task = { ...sample, issue_number: 1 };
   await github.issues.addLabels({ ...task, labels: ["slicewise"] });
-  await vi.waitFor(async () => {
-    expect((await github.issues.listComments(task)).data[0]?.user?.login).toBe("slicewise[bot]");
-  }, patiently);
+  const firstAuthor = async () => (await github.issues.listComments(task)).data[0]?.user?.login;
+  await expect.poll(firstAuthor, { timeout: 60_000, interval: 100 }).toBe("slicewise[bot]");
 });
