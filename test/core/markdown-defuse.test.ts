@@ -59,6 +59,14 @@ test("prose ends a fence that opens on a bullet where its writer did", () => {
   expect(prose("- ```ts\n  a<b>\n  ```\n\nc")).toBe("-\n  ```ts\n  a<b>\n  ```\n\nc");
 });
 
+test.each(["[a](`b) <img src=c> `", "a|b\n-|-\n`c|<img src=d>`", "https://example.com/`a <img src=b>`"])(
+  "prose does not trust the code span in %j, whose backtick something else may take",
+  (text) => {
+    expect(prose(text)).not.toContain("<img");
+    expect(inline(text)).not.toContain("<img");
+  },
+);
+
 test("prose closes a fence, and lets no HTML or image through", () => {
   expect(render(`${prose("<img src=a> ![b](c)\n\n[d]: e\n~~~mermaid\n<b>")}\n\nafter`)).toBe(
     "<p>&lt;img src=a&gt; ![b](c)</p>\n<p>[d]: e</p>\n<pre><code>&lt;b&gt;\n</code></pre>\n<p>after</p>",
