@@ -27,8 +27,14 @@ export class ConfigReader {
       return { config: lastValid.data ?? DEFAULT_CONFIG, configProblems: parsed.problems };
     }
     const json = parsed && JSON.stringify(parsed.config);
-    if (json !== repository.validConfig)
-      await this.#ports.store.repositories.setValidConfig(repository.ref.id, json);
+    if (json !== repository.validConfig) {
+      const { id } = repository.ref;
+      await this.#ports.store.transaction(async ({ repositories, verdicts, keys }) => {
+        await repositories.setValidConfig(id, json);
+        // Every verdict rests on the config, and a quiet pull request would hear of the change no other way.
+        await keys.want(id, await verdicts.keys(id));
+      });
+    }
     return { config: parsed?.config ?? DEFAULT_CONFIG, configProblems: [] };
   }
 

@@ -38,7 +38,7 @@ export async function wake(
   now: number,
 ): Promise<void> {
   const { claims, inbox, keys, verdicts } = tables;
-  const { numbers = [], ifKnown, commit, everyActiveKey, signal } = audience;
+  const { numbers = [], ifKnown, commit, everyActiveKey, mayChangeConfig, signal } = audience;
   const named = [...numbers, ...(commit ? await verdicts.pullsAt(repository, commit) : [])];
   const known = ifKnown && (await isKnown(tables, repository, ifKnown)) ? [ifKnown] : [];
 
@@ -49,6 +49,7 @@ export async function wake(
   }
 
   const wanted = everyActiveKey ? await keys.active(repository) : [];
+  if (mayChangeConfig) wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
   for (const number of [...named, ...known])
     wanted.push((await claims.ownerOf({ repository, number })) ?? number);
   await keys.want(repository, wanted);

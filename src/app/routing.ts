@@ -22,6 +22,8 @@ export interface Audience {
   /** The pull requests that have this commit as their head, or as their merge group's. */
   readonly commit?: string;
   readonly everyActiveKey?: boolean;
+  /** One open pull request is enough to notice, and its key then wakes the rest. */
+  readonly mayChangeConfig?: boolean;
   readonly signal?: Signal | undefined;
 }
 
@@ -67,6 +69,8 @@ const pullEvent = object({
 
 const check = object({
   head_sha: string(),
+  head_branch: string().nullish(),
+  check_suite: object({ head_branch: string().nullish() }).nullish(),
   name: string().optional(),
   app: object({ id: int().nullish() }).nullish(),
   pull_requests: array(object({ number: int(), base: object({ repo: object({ id: int() }) }) })).nullish(),
@@ -74,7 +78,7 @@ const check = object({
 
 const checkRunEvent = object({ check_run: check });
 const checkSuiteEvent = object({ check_suite: check });
-const statusEvent = object({ sha: string() });
+const statusEvent = object({ sha: string(), branches: array(object({ name: string() })).default([]) });
 const pushEvent = object({ ref: string() });
 const mergeGroupEvent = object({ merge_group: object({ head_sha: string(), head_ref: string() }) });
 const workflowRunEvent = object({ workflow_run: object({ display_title: string().nullish() }) });
@@ -102,7 +106,7 @@ const AUDIENCES: ReadonlyMap<string, (context: Context) => Audience | null> = ne
   ["pull_request_review_thread", ofPull],
   ["check_run", (context) => ofCheck(context, checkRunEvent.parse(context.payload).check_run)],
   ["check_suite", (context) => ofCheck(context, checkSuiteEvent.parse(context.payload).check_suite)],
-  ["status", ({ payload }) => ({ commit: statusEvent.parse(payload).sha })],
+  ["status", ofStatus],
   ["merge_group", ofMergeGroup],
   ["push", ofPush],
   ["workflow_run", ofWorkflowRun],
@@ -171,11 +175,21 @@ function deletion(
 /** Goes by the check's App and not by the sender, who is also this App for CI that its push set off. */
 function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof check>): Audience | null {
   const commit = run.head_sha;
-  if (run.app?.id !== self.appId) return { commit };
+  if (run.app?.id !== self.appId) {
+    // By its branch too, since quick CI can finish before the task has recorded its new head.
+    const branch = action === "completed" ? (run.check_suite ?? run).head_branch : null;
+    return { commit, ifKnown: taskOfBranch(branch ?? "") };
+  }
   if (action !== "rerequested") return null;
   const pulls = (run.pull_requests ?? []).filter((pull) => pull.base.repo.id === repository.id);
   const signal = { kind: "rerun", id, sha: commit, check: run.name ?? null } as const;
   return { commit, numbers: pulls.map((pull) => pull.number), signal };
+}
+
+function ofStatus({ payload }: Context): Audience {
+  const { sha, branches } = statusEvent.parse(payload);
+  const tasks = branches.map(({ name }) => taskOfBranch(name));
+  return { commit: sha, ifKnown: tasks.find((task) => task !== null) ?? null };
 }
 
 function ofMergeGroup({ payload }: Context): Audience {
@@ -186,7 +200,7 @@ function ofMergeGroup({ payload }: Context): Audience {
 
 function ofPush({ payload, repository, isEcho }: Context): Audience | null {
   const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
-  if (branch === repository.default_branch) return { everyActiveKey: true };
+  if (branch === repository.default_branch) return { everyActiveKey: true, mayChangeConfig: true };
   return branch === undefined || isEcho ? null : { ifKnown: taskOfBranch(branch) };
 }
 

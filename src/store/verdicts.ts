@@ -22,6 +22,18 @@ export class Verdicts {
     return rows.map((row) => verdictSchema.parse(JSON.parse(row.verdict)));
   }
 
+  /** The keys that have an open pull request, newest first. */
+  async keys(repository: number): Promise<number[]> {
+    const rows = await this.#db
+      .selectFrom("verdicts")
+      .select("number")
+      .distinct()
+      .where("repository", "=", repository)
+      .orderBy("number", "desc")
+      .execute();
+    return rows.map((row) => row.number);
+  }
+
   /** The pull requests whose head, or whose merge group's, is this commit. */
   async pullsAt(repository: number, commit: string): Promise<number[]> {
     const rows = await this.#db

@@ -2,48 +2,44 @@ import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
-import { clear, findingsOn, isOpen } from "./findings.ts";
+import { clear, findingsAgainst, findingsOn, isOpen } from "./findings.ts";
 
 /** GitHub does not always say who resolved a thread. No account can have this name. */
 const UNKNOWN_RESOLVER = "unknown[bot]";
 
+/**
+ * Notes who has resolved each thread. This comes before findings are read: GitHub does not say when a thread
+ * was resolved, so a reply that is first seen in a resolved thread must count as having come later.
+ */
+export function observeResolutions(turn: Turn, pull: Pull): void {
+  for (const { id: threadId, isResolved, resolvedBy } of pull.threads) {
+    const known = turn.state.resolutions.get(threadId);
+    const by = resolvedBy ?? UNKNOWN_RESOLVER;
+    if (isResolved && known?.by !== by) turn.record("thread.resolved", { threadId, by });
+    if (!isResolved && known) turn.record("thread.reopened", { threadId });
+  }
+}
+
 /** Clears the findings that people have cleared on GitHub: by resolving, approving, dismissing or deleting. */
 export function observeClearances(turn: Turn, pull: Pull): void {
-  const findings = findingsOn(turn.state, [pull.number]);
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
-  const reviews = new Map(pull.reviews.map((review) => [review.id, review]));
-  const approvals = pull.reviews.filter(({ state }) => state === "APPROVED");
+  const dismissed = new Set(pull.reviews.filter(({ state }) => state === "DISMISSED").map(({ id }) => id));
 
-  for (const thread of pull.threads) noteResolution(turn, thread);
-
-  for (const finding of findings) {
+  for (const finding of findingsOn(turn.state, [pull.number])) {
+    const { comment, author, cleared } = finding;
     const thread = threads.get(finding.threadId ?? "");
-    if (thread && !thread.isResolved && finding.cleared?.how === "resolved") {
+    if (thread && cleared?.how === "resolved" && turn.state.resolutions.get(thread.id)?.by !== cleared.by) {
       turn.record("finding.reopened", { id: finding.id });
     }
-    if (!isOpen(finding)) continue;
+    if (!isOpen(finding) || comment?.requestsChanges) continue;
 
-    const { comment, author } = finding;
     const resolver = thread && whoResolved(turn, pull, finding, thread);
     const deleter = comment && turn.state.deletions.get(comment.id);
     if (resolver) clear(turn, finding, "resolved", resolver);
     else if (deleter && isSameAuthor(deleter, author)) clear(turn, finding, "withdrawn", author);
-    else if (approvals.some((approval) => approves(turn, pull, approval, finding))) {
-      clear(turn, finding, "approved", author);
-    } else if (!finding.threadId && reviews.get(comment?.id ?? "")?.state === "DISMISSED") {
-      clear(turn, finding, "dismissed", "");
-    }
+    else if (!finding.threadId && comment && dismissed.has(comment.id)) clear(turn, finding, "dismissed", "");
   }
-  for (const { id } of approvals) {
-    if (!turn.state.seen.has(approvalId(id))) turn.record("item.seen", { id: approvalId(id) });
-  }
-}
-
-function noteResolution(turn: Turn, { id: threadId, isResolved, resolvedBy }: Thread): void {
-  const known = turn.state.resolutions.get(threadId);
-  const by = resolvedBy ?? UNKNOWN_RESOLVER;
-  if (isResolved && known?.by !== by) turn.record("thread.resolved", { threadId, by });
-  if (!isResolved && known) turn.record("thread.reopened", { threadId });
+  observeApprovals(turn, pull);
 }
 
 /** Who resolved the finding's thread, if their doing so clears it. */
@@ -51,11 +47,7 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
   const resolution = turn.state.resolutions.get(thread.id);
   if (!resolution) return undefined;
   const { by } = resolution;
-
-  // A reply does not reopen a thread, and what was resolved earlier cannot have meant this finding.
-  const source = thread.comments.find(({ id }) => id === finding.comment?.id);
-  const isLaterWord = source !== undefined && (source !== thread.comments[0] || source.edit !== null);
-  if (isLaterWord && finding.seq > resolution.seq) return undefined;
+  if (finding.seq > resolution.seq && isAfterword(turn, finding, thread, resolution.at)) return undefined;
 
   if (finding.source === "bot" && isSameAuthor(by, finding.author)) return by;
   const isOthersBlocker =
@@ -64,19 +56,47 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
   return turn.facts.isWriter(by, { fresh: false }) ? by : undefined;
 }
 
-function approves(turn: Turn, pull: Pull, approval: Review, finding: Finding): boolean {
+/** Whether a finding was added to its thread later on, so that whoever resolved it may never have seen it. */
+function isAfterword(turn: Turn, finding: Finding, thread: Thread, resolvedAt: number): boolean {
   const { comment } = finding;
-  if (!comment || !isSameAuthor(approval.author.login, finding.author)) return false;
-  if (finding.source === "bot" && finding.threadId) return false;
-  if (comment.reviewId === approval.id) return false;
-  if (approval.createdAt !== comment.createdAt) return approval.createdAt > comment.createdAt;
-  // GitHub's times are whole seconds. Within one, go by the order of reviews, or of first sight.
-  const position = pull.reviews.findIndex(({ id }) => id === comment.reviewId);
-  if (position >= 0) return pull.reviews.indexOf(approval) > position;
-  return turn.isOld(finding) && !turn.state.seen.has(approvalId(approval.id));
+  const [first] = thread.comments;
+  // What a team settled before it had the gates stays settled.
+  if (!comment || comment.createdAt < turn.situation.listeningSince) return false;
+  // Bots edit a thread's first comment as they resolve it, so only an edit that is seen later counts.
+  if (comment.id === first?.id) return first.edit !== null && finding.at > resolvedAt;
+  if (thread.comments.some(({ id }) => id === comment.id)) return true;
+  // It is in a summary. A bot's only rates its threads, but a person's later one says that the fault is back.
+  return finding.source === "writer" && comment.reviewId !== first?.reviewId;
+}
+
+function observeApprovals(turn: Turn, pull: Pull): void {
+  const approvals = pull.reviews.filter(({ state }) => state === "APPROVED");
+  const latest = [...new Map(approvals.map((review) => [review.author.login, review])).values()];
+  const order = new Map(pull.reviews.map(({ id }, position) => [id, position]));
+
+  const approves = (approval: Review, finding: Finding): boolean => {
+    const { comment } = finding;
+    if (!comment || !isSameAuthor(approval.author.login, finding.author)) return false;
+    if (finding.source === "bot" && finding.threadId) return false;
+    if (comment.requestsChanges && finding.pull === pull.number) return false;
+    if (comment.reviewId === approval.id) return false;
+    if (approval.createdAt !== comment.createdAt) return approval.createdAt > comment.createdAt;
+    // GitHub's times are whole seconds. Within one, go by the order of reviews, or of first sight.
+    const position = order.get(comment.reviewId ?? "");
+    if (position !== undefined) return (order.get(approval.id) ?? 0) > position;
+    return turn.isOld(finding) && !turn.state.seen.has(approvalId(approval));
+  };
+
+  for (const finding of findingsAgainst(turn, pull).filter(isOpen)) {
+    if (latest.some((approval) => approves(approval, finding)))
+      clear(turn, finding, "approved", finding.author);
+  }
+  for (const id of latest.map(approvalId)) {
+    if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
+  }
 }
 
 /** Apart from the review's own id, which marks its commands as handled. */
-function approvalId(reviewId: string): string {
-  return `approval ${reviewId}`;
+function approvalId({ id }: Review): string {
+  return `approval ${id}`;
 }

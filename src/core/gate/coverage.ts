@@ -5,29 +5,36 @@ import { read } from "./sightings.ts";
 
 /** Who has looked at a pull request. No findings means little if nobody has. */
 export interface Coverage {
-  /** Those who reviewed the head commit. */
+  /** Those who reviewed the change as it stands. */
   readonly current: readonly string[];
-  /** Those who reviewed only an earlier one. */
+  /** Those who reviewed only an earlier commit, or this one against another base. */
   readonly outdated: readonly string[];
-  /** Bots whose last word was that they would not review it. */
+  /** Bots that have said that they would not review it, and have not. */
   readonly declined: readonly { readonly bot: string; readonly notice: "quota" | "skipped" }[];
 }
 
 export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outdated" | "none"): Coverage {
   const { self } = turn.situation;
+  const withThreads = new Set(pull.threads.map(({ comments }) => comments[0]?.reviewId));
+  // GitHub also wraps each reply to a thread in a review, and bots post their excuses as reviews.
+  const isReal = (review: Review): boolean =>
+    review.state !== "DISMISSED" &&
+    read(review).notice === null &&
+    (review.state !== "COMMENTED" || review.body.trim() !== "" || withThreads.has(review.id));
   const candidates = pull.reviews.filter(
-    (review) => ![self, pull.author.login].includes(review.author.login) && isRealReview(pull, review),
+    (review) => ![self, pull.author.login].includes(review.author.login) && isReal(review),
   );
   const standingOf = standingsOf(
     turn,
     candidates.map(({ author }) => author),
   );
-  const reviews = candidates.filter(({ author }) => ["writer", "bot"].includes(standingOf(author)));
-  const reviewers = (list: readonly Review[]): string[] => [
-    ...new Set(list.map(({ author }) => author.login)),
-  ];
-  const current = reviewers(reviews.filter(({ commit }) => commit === pull.head));
-  const outdated = reviewers(reviews).filter((login) => !current.includes(login));
+  const latest = new Map(
+    candidates
+      .filter(({ author }) => ["writer", "bot"].includes(standingOf(author)))
+      .map((review) => [review.author.login, review]),
+  );
+  const current = [...latest].filter(([, review]) => isCurrent(turn, pull, review)).map(([login]) => login);
+  const outdated = [...latest.keys()].filter((login) => !current.includes(login));
 
   const declined = new Map<string, "quota" | "skipped">();
   for (const comment of [...pull.comments, ...pull.reviews]) {
@@ -44,9 +51,13 @@ export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outda
   };
 }
 
-/** GitHub also wraps each reply to a thread in a review, and bots post their excuses as reviews. */
-function isRealReview(pull: Pull, review: Review): boolean {
-  if (review.state === "DISMISSED" || read(review).notice !== null) return false;
-  if (review.state !== "COMMENTED" || review.body.trim() !== "") return true;
-  return pull.threads.some(({ comments }) => comments[0]?.reviewId === review.id);
+/** A review names its commit but not its base, so the base at first sight is remembered. */
+function isCurrent(turn: Turn, pull: Pull, review: Review): boolean {
+  if (review.commit !== pull.head) return false;
+  const sighted = `review ${review.id}`;
+  const onThisBase = `${sighted} against ${pull.baseBranch}`;
+  if (!turn.state.seen.has(sighted)) {
+    for (const id of [sighted, onThisBase]) turn.record("item.seen", { id });
+  }
+  return turn.state.seen.has(onThisBase);
 }

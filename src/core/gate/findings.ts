@@ -1,5 +1,7 @@
+import { taskBranch } from "../model/branches.ts";
 import type { Clearance, NewFinding } from "../model/events.ts";
 import { isAtLeast, type Severity } from "../model/severity.ts";
+import type { Pull } from "../model/snapshot.ts";
 import type { Finding, State } from "../model/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -34,6 +36,14 @@ export function clear(turn: Turn, { id }: Finding, how: Clearance["how"], by: st
 
 export function findingsOn(state: State, pulls: readonly number[]): Finding[] {
   return [...state.findings.values()].filter(({ pull }) => pulls.includes(pull));
+}
+
+/** A pull request's own findings and, if it lands a task, what was said of the slices that it holds. */
+export function findingsAgainst({ state, situation }: Turn, pull: Pull): Finding[] {
+  const slices = pull.headBranch === taskBranch(situation.number) ? state.merges.keys() : [];
+  return findingsOn(state, [pull.number, ...slices]).filter(
+    (finding) => finding.pull === pull.number || !finding.cause?.startsWith("check:"),
+  );
 }
 
 export function isOpen(finding: Finding): boolean {

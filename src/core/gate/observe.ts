@@ -4,12 +4,12 @@ import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
-import { observeClearances } from "./clearances.ts";
+import { observeChangeRequests } from "./change-requests.ts";
+import { observeClearances, observeResolutions } from "./clearances.ts";
 import { findDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
-import { type SightedComment, type Sighting, sightComments } from "./sightings.ts";
-
-const MAX_DETAIL_CHARACTERS = 6000;
+import { groupBy } from "./groups.ts";
+import { type SightedComment, type Sighting, sightComments, wording } from "./sightings.ts";
 
 /** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
 export interface Uncounted {
@@ -22,7 +22,10 @@ export interface Uncounted {
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
 export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): Uncounted[] {
-  const recorded = byComment(findingsOn(turn.state, [pull.number]));
+  observeResolutions(turn, pull);
+  const recorded = groupBy(findingsOn(turn.state, [pull.number]), ({ comment }) =>
+    comment && !comment.requestsChanges ? [comment.id] : [],
+  );
   const comments = sightComments(pull, turn.situation.self, isOwn).filter(
     ({ comment, sightings }) => sightings.length > 0 || recorded.has(comment.id),
   );
@@ -37,7 +40,9 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
   const duplicates = findDuplicates(turn, counted);
   for (const source of counted)
     observeComment(turn, pull, source, recorded.get(source.comment.id) ?? [], duplicates);
-  const objectors = observeChangeRequests(turn, pull);
+  const objectors = observeChangeRequests(turn, pull).map((review) =>
+    uncounted(review, { severity: "BLOCKER", title: say.CHANGES_REQUESTED }),
+  );
   observeClearances(turn, pull);
   setObstacles(turn, pull.number, "overflow", pull.overflow ? [say.overflow(pull.overflow)] : []);
 
@@ -69,13 +74,17 @@ function observeComment(
     const same = take(({ severity, title }) => severity === finding.severity && title === finding.title);
     if (!same) missing.push(finding);
     else if (duplicates.has(same) && isOpen(finding)) clear(turn, finding, "duplicate", finding.author);
+    // A summary can be listed before the thread that it links to.
+    else if (same.thread && finding.threadId === null && (comment.edit === null || isAuthorsEdit)) {
+      turn.record("finding.threaded", { id: finding.id, threadId: same.thread.id, url: comment.url });
+    }
   }
   // Only its author can change what a comment raised: anyone with write access can edit its text.
   if (recorded.length > 0 && !isAuthorsEdit) return;
 
   for (const finding of missing) {
     const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
-    if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded) });
+    if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded.title) });
     // One cleared by its thread is withdrawn too, lest reopening the thread bring it back.
     else if (isOpen(finding) || finding.cleared?.how === "resolved") {
       clear(turn, finding, "withdrawn", finding.author);
@@ -87,7 +96,7 @@ function observeComment(
       severity: sighting.severity,
       source: comment.author.isBot ? "bot" : "writer",
       author: comment.author.login,
-      ...wording(comment, sighting),
+      ...wording(comment, sighting.title),
       path: sighting.path,
       line: sighting.thread?.line ?? null,
       url: comment.url,
@@ -100,53 +109,6 @@ function observeComment(
       },
     });
   }
-}
-
-/** A writer's "Request changes" is a BLOCKER. Returns those of other people. */
-function observeChangeRequests(turn: Turn, pull: Pull): Uncounted[] {
-  const requests = pull.reviews.filter(({ state, author }) => state === "CHANGES_REQUESTED" && !author.isBot);
-  const standingOf = standingsOf(
-    turn,
-    requests.map(({ author }) => author),
-  );
-  const sighting = { severity: "BLOCKER", title: say.CHANGES_REQUESTED } as const;
-  for (const review of requests.filter(({ author }) => standingOf(author) === "writer")) {
-    const isCovered = findingsOn(turn.state, [pull.number]).some(
-      (finding) =>
-        finding.comment?.requestsChanges &&
-        (finding.comment.id === review.id || (isOpen(finding) && finding.author === review.author.login)),
-    );
-    if (isCovered) continue;
-    raise(turn, {
-      pull: pull.number,
-      severity: sighting.severity,
-      source: "writer",
-      author: review.author.login,
-      ...wording(review, sighting),
-      url: review.url,
-      comment: { id: review.id, reviewId: review.id, createdAt: review.createdAt, requestsChanges: true },
-    });
-  }
-  return requests
-    .filter(({ author }) => standingOf(author) !== "writer")
-    .map((review) => uncounted(review, sighting));
-}
-
-function byComment(findings: readonly Finding[]): Map<string, Finding[]> {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    if (!finding.comment || finding.comment.requestsChanges) continue;
-    const group = groups.get(finding.comment.id) ?? [];
-    group.push(finding);
-    groups.set(finding.comment.id, group);
-  }
-  return groups;
-}
-
-function wording({ body }: Comment, { title }: Pick<Sighting, "title">): { title: string; detail: string } {
-  // A long summary holds many findings; keep the part that starts at this one.
-  const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
-  return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
 }
 
 function uncounted(

@@ -14,7 +14,7 @@ const WORST_FIRST: readonly CheckState[] = ["failure", "action_required", "pendi
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
 export function publishVerdict(turn: Turn, subject: Case): void {
   const { pull } = subject;
-  const checks = checksFor(subject).map((check) => ({
+  const checks = checksFor(subject, turn.situation.configProblems).map((check) => ({
     ...check,
     summary: fit(check.summary, MAX_BODY_BYTES),
   }));

@@ -2,7 +2,10 @@ import { parseCommands } from "../commands/parse.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment, Pull, Thread } from "../model/snapshot.ts";
+import { isSameAuthor } from "./authors.ts";
 import { type Reading, readComment } from "./dialects/read-comment.ts";
+
+const MAX_DETAIL_CHARACTERS = 6000;
 
 /** A finding as a comment shows it now, before anything is known of its author or its past. */
 export interface Sighting {
@@ -22,8 +25,10 @@ export interface SightedComment {
 
 /** Every comment on a pull request that is not ours, oldest first, with what it raises. */
 export function sightComments(pull: Pull, self: string, isOwn: boolean): SightedComment[] {
-  const threadOf = new Map(
-    pull.threads.flatMap((thread) => thread.comments.map(({ databaseId }) => [databaseId, thread] as const)),
+  const linkable = new Map(
+    pull.threads.flatMap((thread) =>
+      thread.comments.map(({ databaseId, author }) => [databaseId, { thread, author }] as const),
+    ),
   );
   const isTheirs = ({ author }: Comment): boolean => author.login !== self;
 
@@ -41,7 +46,9 @@ export function sightComments(pull: Pull, self: string, isOwn: boolean): Sighted
     comment,
     reviewId: comment.kind === "review" ? comment.id : null,
     sightings: read(comment).findings.map(({ severity, title, path, threadCommentId }) => {
-      const thread = threadOf.get(threadCommentId ?? "") ?? null;
+      const linked = linkable.get(threadCommentId ?? "");
+      // A link to someone else's comment is only a reference: resolving that thread must not clear this.
+      const thread = linked && isSameAuthor(linked.author.login, comment.author.login) ? linked.thread : null;
       return { severity, title, path: path ?? thread?.path ?? null, thread };
     }),
   }));
@@ -53,6 +60,13 @@ function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
   if (comment !== thread.comments[0] || comment.author.isBot) return false;
   const { labelled, findings } = read(comment);
   return !labelled && findings.length === 0 && parseCommands(comment.body).length === 0;
+}
+
+/** What the ledger keeps of a finding's comment. */
+export function wording({ body }: Comment, title: string): { title: string; detail: string } {
+  // A long summary holds many findings; keep the part that starts at this one.
+  const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
+  return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
 }
 
 /** The rules look at one snapshot many times over. */

@@ -1,3 +1,5 @@
+import { groupBy } from "./groups.ts";
+
 /** Whether two titles name one finding. A wrong "yes" loses a finding, so both tests are strict. */
 
 const MIN_WORDS_TO_CONTAIN = 3;
@@ -8,6 +10,28 @@ export function isSameTitle(a: string, b: string): boolean {
   if (shorter.length === 0) return a === b;
   if (shorter.length < MIN_WORDS_TO_CONTAIN && shorter.length !== longer.length) return false;
   return ` ${longer.join(" ")} `.includes(` ${shorter.join(" ")} `);
+}
+
+/** Gives a way to find the items that have the same title as another, without comparing it to them all. */
+export function titleIndex<Item>(
+  items: readonly Item[],
+  titleOf: (item: Item) => string,
+): (title: string) => Item[] {
+  const termsOf = (title: string): string[] => {
+    const terms = [...new Set(words(title))];
+    return terms.length > 0 ? terms : [title];
+  };
+  const byWord = groupBy(items, (item) => termsOf(titleOf(item)));
+  const uses = (word: string): number => byWord.get(word)?.length ?? 0;
+  const rarest = (title: string): string => termsOf(title).reduce((a, b) => (uses(b) < uses(a) ? b : a));
+  const byRarestWord = groupBy(items, (item) => [rarest(titleOf(item))]);
+
+  // Of two titles that match, the longer has every word of the shorter, and so its rarest.
+  return (title) => {
+    const longer = byWord.get(rarest(title)) ?? [];
+    const shorter = termsOf(title).flatMap((word) => byRarestWord.get(word) ?? []);
+    return [...new Set([...longer, ...shorter])].filter((item) => isSameTitle(title, titleOf(item)));
+  };
 }
 
 /** Most of their words are shared: enough for two findings that also share a place. */

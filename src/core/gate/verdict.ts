@@ -26,10 +26,10 @@ export interface Case {
   readonly hold: Progress | null;
 }
 
-export function checksFor(subject: Case): CheckView[] {
+export function checksFor(subject: Case, configProblems: readonly string[]): CheckView[] {
   const bySeverity = SEVERITIES.map((severity) => judgeSeverity(subject, severity));
   const gates = [...bySeverity, ...subject.otherGates];
-  return [...gates, judgeGate(subject, gates)];
+  return [...gates, judgeGate(subject, gates, configProblems)];
 }
 
 function judgeSeverity(subject: Case, severity: Severity): CheckView {
@@ -43,7 +43,7 @@ function judgeSeverity(subject: Case, severity: Severity): CheckView {
   };
 }
 
-function judgeGate(subject: Case, gates: readonly CheckView[]): CheckView {
+function judgeGate(subject: Case, gates: readonly CheckView[], configProblems: readonly string[]): CheckView {
   const { hold } = subject;
   const holding = gating(subject.findings, subject.threshold);
   const failed = gates.find(({ state }) => state === "failure");
@@ -52,12 +52,12 @@ function judgeGate(subject: Case, gates: readonly CheckView[]): CheckView {
     name: GATE_CHECK,
     state,
     title,
-    summary: say.gateSummary(subject, gates, holding),
+    summary: say.gateSummary(subject, gates, holding, configProblems),
   });
 
   if (holding.length > 0) return view("failure", say.heldBy(holding));
   if (failed) return view("failure", failed.title);
   if (hold) return view(hold.ask ? "action_required" : "pending", hold.headline);
   if (waiting) return view(waiting.state, waiting.title);
-  return view("success", say.clearToMerge(subject.coverage));
+  return view("success", say.clearToMerge(subject));
 }

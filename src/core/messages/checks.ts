@@ -1,16 +1,28 @@
-import type { Coverage } from "../gate/coverage.ts";
 import type { Case } from "../gate/verdict.ts";
 import { inline } from "../markdown/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
-import type { CheckState, Pull } from "../model/snapshot.ts";
+import type { CheckState } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
-import { blocks, bullets, count, folded, inWords, link, name, section, some, table } from "./format.ts";
+import {
+  blocks,
+  bullets,
+  count,
+  folded,
+  inWords,
+  link,
+  name,
+  section,
+  some,
+  table,
+  verbatim,
+} from "./format.ts";
 
 /** The severity checks and the gate. Nothing here may vary with time, or each look would rewrite them. */
 
 const MAX_ROWS = 100;
+const MAX_ROWS_IN_GATE = 20;
 
 const MARKS: Readonly<Record<CheckState, string>> = {
   success: "✅",
@@ -23,7 +35,7 @@ const MARKS: Readonly<Record<CheckState, string>> = {
 export function severityCheck(subject: Case, severity: Severity): Pick<CheckView, "title" | "summary"> {
   const findings = subject.findings.filter((finding) => finding.severity === severity);
   const open = findings.filter(({ cleared }) => !cleared);
-  const waived = findings.filter(({ cleared }) => cleared?.how === "waived");
+  const waived = findings.filter(isWaived);
   const cleared = findings.filter(
     ({ cleared: c }) => c && !["waived", "duplicate", "lapsed"].includes(c.how),
   );
@@ -39,7 +51,6 @@ export function severityCheck(subject: Case, severity: Severity): Pick<CheckView
   const lead = holds
     ? `An open ${severity} finding holds the merge.`
     : `${severity} findings are listed, but do not hold the merge.`;
-  const clearedLine = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
   const remarks = uncounted.map(({ title: text, url, author, isBot }) => {
     const why = isBot ? "not in `review.bots`" : "no write access";
     return `${link(inline(text, 200), url)} (${name(author)}, ${why})`;
@@ -48,40 +59,44 @@ export function severityCheck(subject: Case, severity: Severity): Pick<CheckView
     title: title.filter(Boolean).join(" · "),
     summary: blocks(
       `${lead} To raise one, start a line of a comment with \`${severity}:\`.`,
-      openTable(subject, open),
+      // Before the table, which is the part to cut if the summary is too long.
       section("Waived", bullets(some(waived.map(clearedLine), MAX_ROWS))),
+      section("Open", openTable(subject, open, MAX_ROWS)),
       section("Shown, but not counted", bullets(some(remarks, 20))),
       folded(`${cleared.length} cleared`, bullets(some(cleared.map(clearedLine), 30))),
     ),
   };
 }
 
-function openTable({ pull, otherGates }: Case, open: readonly Finding[]): string {
+function isWaived({ cleared }: Finding): boolean {
+  return cleared?.how === "waived";
+}
+
+function clearedLine(finding: Finding): string {
+  return `${findingLine(finding)}. ${howCleared(finding)}`;
+}
+
+function openTable({ pull, otherGates }: Case, open: readonly Finding[], most: number): string {
   if (open.length === 0) return "";
-  const present = commentIds(pull);
-  const rows = open.slice(0, MAX_ROWS).map((finding) => {
-    const isCommentGone =
-      finding.comment !== null &&
-      finding.pull === pull.number &&
-      !pull.overflow &&
-      !present.has(finding.comment.id);
+  const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
+  const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
+  const present = new Set(comments.map(({ id }) => id));
+
+  const rows = open.slice(0, most).map((finding) => {
+    const isInView = finding.pull === pull.number && !pull.overflow;
+    const thread = threads.get(finding.threadId ?? "");
     const clearing = howToClear(finding, {
       pullAuthor: pull.author.login,
       isOwn: otherGates.length > 0,
-      isCommentGone,
+      isCommentGone: isInView && finding.comment !== null && !present.has(finding.comment.id),
+      hasThread: isInView ? thread !== undefined : finding.threadId !== null,
+      isResolved: thread?.isResolved ?? false,
     });
     return [`**${finding.id}**`, titleOf(finding), authorOf(finding), placeOf(finding), clearing];
   });
-  const rest = open.slice(MAX_ROWS);
   return blocks(
-    table(["Id", "Finding", "From", "Where", "It clears when"], rows),
-    rest.length > 0 && `${rest.length} more are open, and will be listed as these clear.`,
-  );
-}
-
-function commentIds({ comments, reviews, threads }: Pull): Set<string> {
-  return new Set(
-    [...comments, ...reviews, ...threads.flatMap((thread) => thread.comments)].map(({ id }) => id),
+    table(["Id", "Finding", "From", "Where", "How to clear it"], rows),
+    open.length > most && `… and ${count(open.length - most, "more", "more")}, listed here as these clear.`,
   );
 }
 
@@ -98,43 +113,57 @@ export function heldBy(findings: readonly Finding[]): string {
   return `Held by ${inWords(parts)}`;
 }
 
-export function clearToMerge({ current, outdated }: Coverage): string {
-  if (current.length > 0) return `No finding holds the merge; reviewed by ${inWords(some(current, 3))}`;
-  const what =
-    outdated.length > 0 ? "the latest commit is not reviewed" : "this pull request is not reviewed";
-  return `No finding holds the merge, but ${what}`;
+export function clearToMerge({ coverage: { current, outdated }, findings }: Case): string {
+  const waived = findings.filter(isWaived).length;
+  const lead = `No finding holds the merge${waived > 0 ? ` (${waived} waived)` : ""}`;
+  if (current.length > 0) return `${lead}; reviewed by ${names(current)}`;
+  return `${lead}, but ${outdated.length > 0 ? "the latest changes are" : "this pull request is"} not reviewed`;
 }
 
-export function gateSummary(subject: Case, gates: readonly CheckView[], holding: readonly Finding[]): string {
-  const { hold, coverage } = subject;
+function names(logins: readonly string[]): string {
+  return inWords(logins.length > 4 ? [...logins.slice(0, 3), `${logins.length - 3} others`] : logins);
+}
+
+export function gateSummary(
+  subject: Case,
+  gates: readonly CheckView[],
+  holding: readonly Finding[],
+  configProblems: readonly string[],
+): string {
+  const { hold, findings, threshold } = subject;
   const rows = gates.map((gate) => [`${MARKS[gate.state]} ${gate.name}`, inline(gate.title)]);
-  const excuses = coverage.declined.map(({ bot, notice }) =>
-    notice === "quota"
-      ? `${name(bot)} has not reviewed this commit: it is out of quota.`
-      : `${name(bot)} skipped its review.`,
-  );
+  const worstFirst = SEVERITIES.flatMap((level) => holding.filter(({ severity }) => severity === level));
+  const gatingLevels = SEVERITIES.filter((severity) => isAtLeast(severity, threshold));
   return blocks(
+    `This is the check to require. Open ${inWords(gatingLevels)} findings hold it.`,
     table(["Check", "Result"], rows),
-    section("What holds the merge", bullets(some(holding.map(findingLine), 20))),
+    section("What holds the merge", openTable(subject, worstFirst, MAX_ROWS_IN_GATE)),
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
-    bullets([
-      coverage.current.length > 0 && `This commit was reviewed by ${inWords(coverage.current.map(name))}.`,
-      coverage.outdated.length > 0 &&
-        `Only an earlier commit was reviewed by ${inWords(coverage.outdated.map(name))}.`,
-      coverage.current.length === 0 &&
-        !subject.awaitsReview &&
-        "Nobody has reviewed this commit, so having no findings says little about it.",
-      ...excuses,
-    ]),
-    `This is the check to require. Findings of ${subject.threshold} or worse hold it${countWaived(subject.findings)}.`,
+    section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
+    section("Who has reviewed it", reviewers(subject)),
+    configProblems.length > 0 &&
+      section(
+        "The config is invalid",
+        blocks(
+          "Until `.github/slicewise.yml` is put right on the default branch, the gates use the last valid config, or the defaults.",
+          verbatim(configProblems.join("\n")),
+        ),
+      ),
   );
 }
 
-function countWaived(findings: readonly Finding[]): string {
-  const waived = findings.filter(({ cleared }) => cleared?.how === "waived");
-  return waived.length > 0
-    ? `; ${count(waived.length, "finding")} here ${waived.length === 1 ? "was" : "were"} waived (${ids(waived)})`
-    : "";
+function reviewers({ coverage: { current, outdated, declined }, awaitsReview }: Case): string {
+  return bullets([
+    current.length > 0 && `${names(current.map(name))} reviewed the change as it stands.`,
+    current.length === 0 &&
+      !awaitsReview &&
+      "Nobody has reviewed the change as it stands, so a lack of findings says little.",
+    outdated.length > 0 &&
+      `${names(outdated.map(name))} reviewed an earlier version. The commits or the base branch have changed since.`,
+    ...declined.map(({ bot, notice }) =>
+      notice === "quota" ? `${name(bot)} says that it is out of quota.` : `${name(bot)} skipped its review.`,
+    ),
+  ]);
 }
 
 export function sharedCommit(check: CheckView, pull: number): CheckView {
@@ -147,6 +176,6 @@ export function noLongerApplies(check: string): CheckView {
     name: check,
     state: "neutral",
     title: "No longer applies",
-    summary: "Slicewise is no longer building this pull request, so only findings can hold its merge.",
+    summary: "This check is for pull requests that Slicewise is building, and this commit no longer has one.",
   };
 }

@@ -30,7 +30,7 @@ export function unread(paths: readonly string[], isListComplete: boolean): Wordi
   }
   return {
     title: `The review is incomplete: ${count(paths.length, "file")} went unread`,
-    detail: `The diff was too large to read whole, or is not text. Split the pull request, list generated files under \`generated\` in the config, or read these yourself and waive this.\n\n${some(
+    detail: `The diff was too large to read whole, or is not text. Split the pull request or list generated files under \`generated\` in the config, then comment \`/review\`. Or read the files yourself, and waive this.\n\n${some(
       paths,
       50,
     )
@@ -90,34 +90,44 @@ export interface Circumstances {
   readonly isOwn: boolean;
   /** Someone other than its author deleted the comment, or nobody knows who did. */
   readonly isCommentGone: boolean;
+  readonly hasThread: boolean;
+  /** Its thread is resolved, but not in a way that clears it. */
+  readonly isResolved: boolean;
 }
 
-export function howToClear(finding: Finding, { pullAuthor, isOwn, isCommentGone }: Circumstances): string {
+export function howToClear(finding: Finding, circumstances: Circumstances): string {
+  const { pullAuthor, isOwn, isCommentGone, hasThread, isResolved } = circumstances;
   const waive = `\`/sw waive ${finding.id} REASON\``;
   const author = name(finding.author);
-  const hasThread = finding.threadId !== null && !isCommentGone;
-  const nextRound = isOwn ? "The next round confirms a fix" : "Fix it and comment `/review`";
+  const isBarred =
+    finding.source === "writer" && finding.severity === "BLOCKER" && pullAuthor !== finding.author && !isOwn;
+  const resolver = isBarred ? `a writer other than ${name(pullAuthor)}` : "a writer";
+  const resolve =
+    hasThread &&
+    `${resolver} ${isResolved ? "reopens its thread and resolves it again" : "resolves its thread"}`;
+  const nextRound = "the next round confirms a fix";
 
-  if (finding.source === "slicewise")
-    return finding.detail.split("\n")[0]?.replace("waive this", waive) ?? waive;
-  if (finding.source === "reviewer")
-    return either(nextRound, hasThread && "a writer resolves its thread", waive);
-  if (finding.source === "bot") {
-    return either(
-      hasThread ? "A writer resolves its thread" : `${author} withdraws it`,
-      isOwn && "the next round confirms a fix",
-      waive,
-    );
+  switch (finding.source) {
+    case "slicewise":
+      return finding.detail.split("\n")[0]?.replace("waive this", `comment ${waive}`) ?? waive;
+    case "reviewer":
+      return either(resolve, isOwn ? nextRound : "`/review` confirms a fix", waive);
+    case "bot":
+      return either(resolve || (!isCommentGone && `${author} withdraws it`), isOwn && nextRound, waive);
+    case "writer": {
+      if (finding.comment?.requestsChanges)
+        return either(`${author} approves`, "the review is dismissed", waive);
+      const ways = either(
+        resolve,
+        `${author} approves${hasThread || isCommentGone ? "" : " or edits it out"}`,
+        waive,
+      );
+      return isCommentGone ? `${ways}. Its comment is gone, but not known to be withdrawn` : ways;
+    }
   }
-  if (isCommentGone)
-    return `Its comment was deleted, which only its author can do to withdraw it. ${either(`${author} approves`, waive)}`;
-  if (finding.comment?.requestsChanges) return either(`${author} approves`, "the review is dismissed", waive);
-  if (!hasThread) return either(`${author} approves or edits it out`, waive);
-  const isBarred = finding.severity === "BLOCKER" && pullAuthor !== finding.author && !isOwn;
-  const resolver = isBarred ? `A writer other than ${name(pullAuthor)}` : "A writer";
-  return either(`${resolver} resolves its thread`, `${author} approves`, waive);
 }
 
 function either(...ways: readonly (string | false)[]): string {
-  return ways.filter(Boolean).join(", or ");
+  const possible = ways.filter(Boolean);
+  return `${possible.length > 1 ? "Either " : ""}${possible.join(", or ")}`;
 }

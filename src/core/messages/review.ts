@@ -4,7 +4,19 @@ import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Finding, Round } from "../model/state.ts";
 import { findingLine, howCleared, placeOf } from "./findings.ts";
-import { blocks, bullets, bulletsOf, folded, inWords, mention, section, short } from "./format.ts";
+import {
+  blocks,
+  bullets,
+  bulletsOf,
+  count,
+  folded,
+  inWords,
+  mention,
+  section,
+  short,
+  some,
+  verbatim,
+} from "./format.ts";
 
 export const POSTING_REVIEW: Progress = { headline: "Posting the review" };
 
@@ -57,21 +69,26 @@ export interface RoundReport {
   readonly number: number;
   readonly raised: readonly Finding[];
   readonly judged: readonly Finding[];
+  /** Earlier rounds' open findings that this one was not asked about, since nothing had changed. */
+  readonly standing: readonly Finding[];
   /** Why the round is incomplete, if it is. */
   readonly obstacles: readonly Finding[];
 }
 
 /** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
 export function roundReport(
-  { round, number, raised, judged, obstacles }: RoundReport,
+  { round, number, raised, judged, standing, obstacles }: RoundReport,
   inThreads: readonly string[],
 ): string {
   const found = [...raised, ...obstacles];
-  const tally = SEVERITIES.map(
-    (severity) => `${found.filter((finding) => finding.severity === severity).length} ${severity}`,
-  );
-  const stillOpen = judged.filter(({ cleared }) => !cleared);
-  const result = found.length + stillOpen.length === 0 ? "no findings" : "findings to address";
+  const tally = SEVERITIES.flatMap((severity) => {
+    const { length } = found.filter((finding) => finding.severity === severity);
+    return length > 0 ? `${length} ${severity}` : [];
+  });
+  const earlier = [...judged, ...standing];
+  const stillOpen = earlier.filter(({ cleared }) => !cleared).length;
+  const news = `no ${number > 1 ? "new " : ""}findings`;
+  const result = `${tally.length > 0 ? inWords(tally) : news}${stillOpen > 0 ? `; ${count(stillOpen, "earlier finding")} still open` : ""}`;
   const opinions = round.opinions.map(({ name, summary, strengths, deviations }) =>
     blocks(
       `**${inline(name)}**`,
@@ -82,13 +99,12 @@ export function roundReport(
   );
   return blocks(
     `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} of ${short(round.head)}: ${result}`,
-    `New: ${tally.join(" · ")}`,
     bullets(raised.filter(({ id }) => inThreads.includes(id)).map(findingLine)),
     ...raised
       .filter(({ id }) => !inThreads.includes(id))
       .map((finding) => inFull(finding, prose(finding.detail, 3000))),
     ...obstacles.map((finding) => inFull(finding, finding.detail)),
-    section("Earlier findings", bullets(judged.map(judgedLine))),
+    section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
     folded("What the reviewers said", blocks(...opinions)),
   );
 }
@@ -100,7 +116,7 @@ function inFull(finding: Finding, detail: string): string {
 function judgedLine(finding: Finding): string {
   const verdict = finding.cleared
     ? howCleared(finding)
-    : `**Still open:** ${inline(finding.upheld ?? "", 500)}`;
+    : `**Still open${finding.upheld === null ? "**" : `:** ${inline(finding.upheld, 500)}`}`;
   return `${findingLine(finding)}. ${verdict}`;
 }
 
@@ -114,12 +130,23 @@ export function answer(finding: Finding, index: number, { isInThread }: { isInTh
   return blocks(isInThread ? lead : `${lead} It said: ${inline(finding.title, 200)}`, prose(explanation));
 }
 
+export function runRefused({ status, message }: { status: number; message: string }): Progress {
+  return {
+    headline: "GitHub refused to start a run",
+    ask: {
+      occasion: "refused",
+      advice: blocks(
+        verbatim(`${status}: ${message}`, 1500),
+        "Check that Actions is enabled, and that the default branch has a valid `.github/workflows/slicewise.yml`.",
+      ),
+    },
+  };
+}
+
 export function reviewFailed(person: string, { headline, ask }: Progress): string {
   return blocks(
     `${mention(person)} **the review was not completed.** ${inline(headline)}.`,
-    ask?.advice
-      .replace(/Slicewise tries again from time to time, or at once after:/, "Then:")
-      .replace("/sw retry", "/review"),
-    "An unfinished review is not a pass, so it holds the gate until a review is completed or its finding is waived.",
+    ask?.advice,
+    "An unfinished review is not a pass. It holds the gate until a new `/review` completes, or a writer waives its finding.",
   );
 }

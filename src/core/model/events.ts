@@ -132,6 +132,7 @@ const findingEvents = [
   event("finding.raised", { finding: newFinding }),
   event("finding.reworded", { id: string(), title: string(), detail: string() }),
   event("finding.threaded", { id: string(), threadId: string(), url: string() }),
+  event("finding.linked", { id: string(), url: string() }),
   event("finding.answered", { id: string(), answer }),
   event("finding.upheld", { id: string(), reason: string() }),
   event("finding.cleared", { id: string(), clearance }),

@@ -84,6 +84,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.findings.set(finding.id, { ...finding, ...stamp, cleared: null, answers: [], upheld: null }),
   "finding.reworded": (state, { id, title, detail }) => change(state.findings.get(id), { title, detail }),
   "finding.threaded": (state, { id, threadId, url }) => change(state.findings.get(id), { threadId, url }),
+  "finding.linked": (state, { id, url }) => change(state.findings.get(id), { url }),
   "finding.answered": (state, { id, answer }) => {
     const finding = state.findings.get(id);
     change(finding, { answers: [...(finding?.answers ?? []), answer], upheld: null });

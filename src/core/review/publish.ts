@@ -1,4 +1,4 @@
-import { findingsOn } from "../gate/findings.ts";
+import { findingsOn, isOpen } from "../gate/findings.ts";
 import * as say from "../messages/review.ts";
 import { markerComment } from "../model/effects.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
@@ -12,59 +12,83 @@ import { roundsOn } from "./rounds.ts";
  */
 export function publishReviews(turn: Turn, pull: Pull): boolean {
   const rounds = roundsOn(turn.state, pull.number);
-  const said = rounds.map((round, index) => publishRound(turn, pull, round, rounds.slice(0, index)));
-  for (const finding of findingsOn(turn.state, [pull.number])) {
-    const thread = pull.threads.find(({ id }) => id === finding.threadId);
+  const findings = findingsOn(turn.state, [pull.number]);
+  const said = rounds.map((round, index) =>
+    publishRound(turn, pull, round, rounds.slice(0, index), findings),
+  );
+  linkThreads(turn, pull);
+
+  const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
+  const inUse = new Set(findings.filter(isOpen).map(({ threadId }) => threadId));
+  for (const finding of findings) {
+    const thread = threads.get(finding.threadId ?? "");
     said.push(...finding.answers.map((_, index) => publishAnswer(turn, finding, thread, index)));
-    if (thread && isConfirmed(finding)) said.push(resolve(turn, pull, thread));
+    if (thread && isConfirmed(finding) && !inUse.has(thread.id)) said.push(resolve(turn, thread));
   }
   return said.every(Boolean);
 }
 
-function publishRound(turn: Turn, pull: Pull, round: Round, earlier: readonly Round[]): boolean {
-  const name = `round/${round.seq}`;
+function publishRound(
+  turn: Turn,
+  pull: Pull,
+  round: Round,
+  earlier: readonly Round[],
+  findings: readonly Finding[],
+): boolean {
   const lookUp = (ids: readonly string[]): Finding[] =>
     ids.flatMap((id) => turn.state.findings.get(id) ?? []);
-  const anchored = lookUp(round.anchored);
+  const obstacles = (): Finding[] =>
+    findings.filter(
+      (finding) => finding.cause?.startsWith("review:") && isOpen(finding) && finding.seq < round.seq,
+    );
+  const report = (inThreads: readonly string[]): string =>
+    say.roundReport(
+      {
+        round,
+        number: earlier.filter(({ kind }) => kind === round.kind).length + 1,
+        raised: lookUp(round.raised),
+        judged: lookUp(round.judged),
+        standing: lookUp(earlier.flatMap(({ raised }) => raised)).filter(
+          (finding) => isOpen(finding) && !round.judged.includes(finding.id),
+        ),
+        obstacles: obstacles(),
+      },
+      inThreads,
+    );
 
-  const isPosted = turn.tryWrite(name, () => {
-    const report = {
-      round,
-      number: earlier.filter(({ kind }) => kind === round.kind).length + 1,
-      raised: lookUp(round.raised),
-      judged: lookUp(round.judged),
-      obstacles: findingsOn(turn.state, [pull.number]).filter(
-        ({ cause, cleared }) => cause?.startsWith("review:") && !cleared,
-      ),
-    };
-    return {
-      kind: "review",
-      pull: pull.number,
-      commit: round.head,
-      body: say.roundReport(report, round.anchored),
-      bodyWithoutComments: say.roundReport(report, []),
-      comments: anchored.map((finding) => ({
-        path: finding.path ?? "",
-        line: finding.line ?? 1,
-        body: `${say.inlineFinding(finding)}\n\n${findingMarker(finding)}`,
-      })),
-    };
-  });
+  const asReview = `round/${round.seq}`;
+  const isTried = turn.tryWrite(asReview, () => ({
+    kind: "review",
+    pull: pull.number,
+    commit: round.head,
+    body: report(round.anchored),
+    bodyWithoutComments: report([]),
+    comments: lookUp(round.anchored).map((finding) => ({
+      path: finding.path ?? "",
+      line: finding.line ?? 1,
+      body: `${say.inlineFinding(finding)}\n\n${findingMarker(finding)}`,
+    })),
+  }));
+  if (!isTried) return false;
 
-  if (receiptOf(turn.state, name)) {
-    for (const finding of anchored.filter(({ threadId }) => threadId === null))
-      linkThread(turn, pull, finding);
+  // GitHub takes no review of a commit that a force-push has dropped, but the findings must still be told.
+  const name = receiptOf(turn.state, asReview) ? asReview : `${asReview}/comment`;
+  const isTold = turn.tryWrite(name, () => ({ kind: "comment", issue: pull.number, body: report([]) }));
+  const url = receiptOf(turn.state, name)?.url;
+  for (const { id, url: known } of [...lookUp(round.raised), ...obstacles()]) {
+    if (url !== undefined && known === null) turn.record("finding.linked", { id, url });
   }
-  return isPosted;
+  return isTold;
 }
 
-function linkThread(turn: Turn, pull: Pull, finding: Finding): void {
+/** Ties our reviewers' findings to the threads that were posted for them. */
+function linkThreads(turn: Turn, pull: Pull): void {
   for (const { id: threadId, comments } of pull.threads) {
     const [first] = comments;
-    const isOurs = first?.author.login === turn.situation.self && first.edit === null;
-    if (isOurs && first.body.includes(findingMarker(finding))) {
+    if (first?.author.login !== turn.situation.self || first.edit !== null) continue;
+    const finding = turn.state.findings.get(/finding-(\w+) -->\s*$/.exec(first.body)?.[1] ?? "");
+    if (finding?.source === "reviewer" && finding.threadId === null) {
       turn.record("finding.threaded", { id: finding.id, threadId, url: first.url });
-      return;
     }
   }
 }
@@ -87,11 +111,7 @@ function isConfirmed({ cleared }: Finding): boolean {
   return cleared?.how === "fixed" || cleared?.how === "dispute-accepted";
 }
 
-/** Only once, so that a person who reopens it is not overruled; and not over someone else's open finding. */
-function resolve(turn: Turn, pull: Pull, thread: Thread): boolean {
-  const isInUse = findingsOn(turn.state, [pull.number]).some(
-    ({ threadId, cleared }) => threadId === thread.id && !cleared,
-  );
-  if (thread.isResolved || isInUse) return true;
-  return turn.tryWrite(`resolve/${thread.id}`, () => ({ kind: "resolve-thread", threadId: thread.id }));
+/** Only once, so that a person who reopens it is not overruled. */
+function resolve(turn: Turn, { id, isResolved }: Thread): boolean {
+  return isResolved || turn.tryWrite(`resolve/${id}`, () => ({ kind: "resolve-thread", threadId: id }));
 }

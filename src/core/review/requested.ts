@@ -1,10 +1,9 @@
 import { coverageOf } from "../gate/coverage.ts";
-import { findingsOn, setObstacles } from "../gate/findings.ts";
+import { findingsAgainst, setObstacles } from "../gate/findings.ts";
 import type { Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
-import { refusal } from "../messages/troubles.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { briefFor } from "../runs/brief.ts";
@@ -21,7 +20,7 @@ export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Un
   const ownReview = !last ? "none" : last.fingerprint === fingerprintOf(turn, pull) ? "current" : "outdated";
   return {
     pull,
-    findings: findingsOn(turn.state, [pull.number]),
+    findings: findingsAgainst(turn, pull),
     uncounted,
     threshold: turn.config.gate.others,
     coverage: coverageOf(turn, pull, ownReview),
@@ -49,7 +48,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   const progress = runReview(turn, {
     pull,
     head: request.head,
-    findings: findingsOn(turn.state, [pull.number]),
+    findings: findingsAgainst(turn, pull),
     plan: null,
     slice: null,
     verification: [],
@@ -58,7 +57,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   });
 
   const refused = turn.wishes.refused[refusedBefore];
-  const failure = refused ? refusal(refused) : progress;
+  const failure = refused ? say.runRefused(refused) : progress;
   if (!failure.ask) return progress;
   // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });

@@ -17,8 +17,11 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Ut
       return waive(turn, command, by);
     case "review":
       return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
-    case "retry":
-      return pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
+    case "retry": {
+      const response = pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
+      if (response.isObeyed) turn.record("retry.requested", { by, text: command.text });
+      return response;
+    }
     case "stop":
       if (!pull || !openRequest(turn.state, pull.number)) return declined(say.NOTHING_TO_STOP);
       turn.record("review.withdrawn", { pull: pull.number });

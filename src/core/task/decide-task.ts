@@ -67,7 +67,8 @@ function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncount
   const uncounted = new Map<number, Uncounted[]>();
   for (const pull of turn.snapshot.pulls) {
     observeMerge(turn, pull);
-    if (pull.state !== "open" && !isOwn) continue;
+    // People who take over the landing pull request also take over what was said of its slices.
+    if (!isOwn && turn.snapshot.pulls.every(({ state }) => state !== "open")) continue;
     uncounted.set(pull.number, observeFindings(turn, pull, { isOwn }));
     // A finding on a merged slice is answered where it was raised.
     if (pull.state === "merged") publishReviews(turn, pull);

@@ -1,0 +1,48 @@
+import { CHANGES_REQUESTED } from "../messages/findings.ts";
+import type { Pull, Review } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+import { standingsOf } from "./authors.ts";
+import { clear, findingsOn, isOpen, raise } from "./findings.ts";
+import { wording } from "./sightings.ts";
+
+/** A writer's "Request changes" is a BLOCKER while it stands. Returns the standing requests of other people. */
+export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
+  // As on GitHub, where a person stands is their last review that was more than a comment.
+  const stances = new Map(
+    pull.reviews
+      .filter(({ state, author }) => state !== "COMMENTED" && !author.isBot)
+      .map((review) => [review.author.login, review]),
+  );
+  const open = findingsOn(turn.state, [pull.number]).filter(
+    (finding) => finding.comment?.requestsChanges && isOpen(finding),
+  );
+  for (const finding of open) {
+    const state = stances.get(finding.author)?.state;
+    if (state === "APPROVED") clear(turn, finding, "approved", finding.author);
+    if (state === "DISMISSED") clear(turn, finding, "dismissed", "");
+  }
+
+  const requests = [...stances.values()].filter(({ state }) => state === "CHANGES_REQUESTED");
+  const standingOf = standingsOf(
+    turn,
+    requests.map(({ author }) => author),
+  );
+  const objectors = new Set(open.map(({ author }) => author));
+  for (const review of requests.filter(({ author }) => standingOf(author) === "writer")) {
+    // Remembered, so that a waiver also covers the requests that only repeated the waived one.
+    const id = `change request ${review.id}`;
+    if (turn.state.seen.has(id)) continue;
+    turn.record("item.seen", { id });
+    if (objectors.has(review.author.login)) continue;
+    raise(turn, {
+      pull: pull.number,
+      severity: "BLOCKER",
+      source: "writer",
+      author: review.author.login,
+      ...wording(review, CHANGES_REQUESTED),
+      url: review.url,
+      comment: { id: review.id, reviewId: review.id, createdAt: review.createdAt, requestsChanges: true },
+    });
+  }
+  return requests.filter(({ id }) => !turn.state.seen.has(`change request ${id}`));
+}
