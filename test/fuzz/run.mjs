@@ -23,6 +23,8 @@ buildSync({
   target: "es2017",
 });
 process.chdir("dist");
+// It instruments only CommonJS files that end in .js.
+writeFileSync("package.json", '{ "type": "commonjs" }');
 const { WRITERS } = (await import("./dist/target.js")).default;
 
 mkdirSync("corpus", { recursive: true });
