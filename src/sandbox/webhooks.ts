@@ -1,6 +1,7 @@
 /** Signs and sends webhooks, one at a time. As on GitHub, one that fails is not tried again. */
 
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
+import { request } from "node:http";
 import type { Activity } from "./activity.ts";
 import type { Json } from "./state/model.ts";
 
@@ -65,14 +66,14 @@ export class Webhooks {
       "x-hub-signature-256": `sha256=${createHmac("sha256", this.secret).update(body).digest("hex")}`,
     };
     try {
-      const response = await fetch(url, {
-        method: "POST",
-        headers,
-        body,
-        redirect: "manual",
-        signal: abort.signal,
+      // Not fetch, which costs several times as much, for hundreds of deliveries a task.
+      await new Promise((resolve, reject) => {
+        request(url, { method: "POST", headers, signal: abort.signal }, (response) => {
+          response.on("error", reject).on("end", resolve).resume();
+        })
+          .on("error", reject)
+          .end(body);
       });
-      await response.arrayBuffer();
     } catch {
       // The delivery is lost, which the receiver has to survive.
     } finally {

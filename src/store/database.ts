@@ -2,8 +2,11 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
 import Libsql from "libsql";
+import { LRUCache } from "lru-cache";
 import { migrate } from "./migrations.ts";
 import type { Database, Schema } from "./schema.ts";
+
+const CACHED_STATEMENTS = 200;
 
 /** Opens the data file for this process alone, and brings its schema up to date. */
 export async function openDatabase(url: string): Promise<Database> {
@@ -42,8 +45,12 @@ function connect(path: string): Database {
     file.close();
     throw error;
   }
+  const statements = new LRUCache<string, Libsql.Statement>({
+    max: CACHED_STATEMENTS,
+    memoMethod: (sql) => file.prepare(sql),
+  });
   const database = {
-    prepare: (sql: string) => file.prepare(sql),
+    prepare: (sql: string) => statements.memo(sql),
     get inTransaction() {
       return file.inTransaction;
     },

@@ -94,7 +94,7 @@ export function createRun(workflow: Workflow, actor: Account, refName: string, g
   if (!ref || !sha) throw new Refusal(422, `No ref found for: ${refName}`);
   // The copy at the ref is what runs, not the default branch's.
   const workflowText = fileText(repo, sha, workflow.path) ?? "";
-  const definition = readDefinition(workflowText);
+  const definition = repo.objects.cached(`definition ${workflowText}`, () => readDefinition(workflowText));
   if (!definition) throw new Refusal(422, `${workflow.path} is missing or invalid at ${refName}`);
   const inputs = resolveInputs(definition, given);
   const title = definition["run-name"]?.replace(

@@ -13,6 +13,9 @@ import { exportRefs } from "./bare.ts";
 import { receivePush } from "./receive.ts";
 import { gitEnvironment } from "./run.ts";
 
+/** Version 2 of the protocol greets every fetch alike, with no refs, so git need be asked only once. */
+let greeting: Buffer | undefined;
+
 export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Credentials): void {
   const paths = ["info/refs", "git-upload-pack", "git-receive-pack"].map((tail) => `/:owner/:name/${tail}`);
   app.on(["GET", "POST"], paths, async ({ req }) => {
@@ -25,7 +28,7 @@ export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Crede
       const repo = repositoryNamed(world, `${owner}/${name.replace(/\.git$/, "")}`);
       const caller = credentials.identify(req.header("authorization"));
       authorize(caller, repo, service === "git-receive-pack" ? writing("contents") : reading("contents"));
-      if (endpoint !== "git-receive-pack") return await runBackend(repo, req.raw, endpoint, body);
+      if (endpoint !== "git-receive-pack") return await askBackend(repo, req.raw, endpoint, body);
       const report = receivePush(repo, caller, body);
       advanceMergeQueues(world);
       return new Response(report, { headers: { "content-type": "application/x-git-receive-pack-result" } });
@@ -37,12 +40,28 @@ export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Crede
   });
 }
 
-async function runBackend(
+async function askBackend(
   repo: Repository,
   request: Request,
   endpoint: string,
   body: Buffer,
 ): Promise<Response> {
+  const isGreeting =
+    request.method === "GET" &&
+    request.url.endsWith("/info/refs?service=git-upload-pack") &&
+    request.headers.get("git-protocol") === "version=2";
+  const output = (isGreeting && greeting) || (await runBackend(repo, request, endpoint, body));
+  const response = parseCgi(output);
+  if (isGreeting && response.ok) greeting = output;
+  return response;
+}
+
+async function runBackend(
+  repo: Repository,
+  request: Request,
+  endpoint: string,
+  body: Buffer,
+): Promise<Buffer> {
   exportRefs(repo.gitDirectory, repo.refs);
   const { stdout } = await execa("git", ["http-backend"], {
     input: body,
@@ -63,7 +82,10 @@ async function runBackend(
       CONTENT_TYPE: request.headers.get("content-type") ?? "",
     },
   });
-  const output = Buffer.from(stdout);
+  return Buffer.from(stdout);
+}
+
+function parseCgi(output: Buffer): Response {
   const split = output.indexOf("\r\n\r\n");
   if (split === -1) throw new Error("git http-backend gave no answer. Is all of git installed?");
   const headers = new Headers();
