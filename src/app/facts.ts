@@ -69,6 +69,18 @@ export class Facts {
         return Buffer.from(await this.#client.blob(query.blob)).toString("utf8");
       case "run":
         return this.#client.run(query.ticket, query.runId);
+      case "checks":
+        return this.#client.checks(query.commit);
+      case "log":
+        return this.#client.log(query.job);
+      case "rules":
+        return this.#client.rules(query.branch);
+      case "subIssues":
+        return this.#client.subIssues(query.issue);
+      case "footprints":
+        return this.#store.footprints.ofOthers(this.#key);
+      case "lessons":
+        return this.#store.lessons.newest(this.#key.repository);
       case "verdicts":
         return this.#store.verdicts.find(this.#key.repository, query.head, query.pulls);
       case "usage": {

@@ -1,8 +1,7 @@
-import type { Outcome, Situation } from "../core/model/decision.ts";
+import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
 import type { Entry, Signal } from "../core/model/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
 import { MINUTE } from "../core/model/time.ts";
-import type { Verdict } from "../core/model/verdict.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { apply } from "./apply.ts";
@@ -80,7 +79,7 @@ export class Reconciler {
     });
     if (outcome.kind === "belongs-to-task") return this.#defer(key, outcome.task);
 
-    const { events, verdicts, isActive } = outcome;
+    const { events, isActive } = outcome;
     const { lastReservation } = facts;
     const ledger = await store.ledger.append(key, {
       after: before,
@@ -92,10 +91,10 @@ export class Reconciler {
     if (events.some((event) => event.type === "ticket.settled")) {
       await store.keys.want(key.repository, others(key, await store.keys.awaitingCapacity(key.repository)));
     }
-    const hasDependants = await this.#publish(key, verdicts);
+    const hasDependants = await this.#publish(key, outcome);
 
     const applied = await apply(this.#ports, outcome, { key, client, ledger, sentChecks, isLastPass });
-    // A key on the same commit may have published after this one read the verdicts, and not known to wake it.
+    // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.hasProgressed || hasDependants) return "again";
     const { wakeAt, hasFailed } = applied;
     return { wakeAt, isActive, hasFailed, awaitsCapacity: lastReservation !== undefined };
@@ -115,7 +114,7 @@ export class Reconciler {
   }
 
   async #defer(key: Key, task: number): Promise<Rest> {
-    await this.#publish(key, []);
+    await this.#publish(key, { verdicts: [], footprint: [] });
     await this.#ports.store.keys.want(key.repository, [task]);
     return ASLEEP;
   }
@@ -129,10 +128,13 @@ export class Reconciler {
     return scope;
   }
 
-  /** Stores the key's verdicts, and says whether a change in them bears on another pull request. */
-  #publish(key: Key, verdicts: readonly Verdict[]): Promise<boolean> {
+  /** Stores what other keys may read of this one, and says whether a change in it bears on any. */
+  #publish(key: Key, { verdicts, footprint }: Pick<Decision, "verdicts" | "footprint">): Promise<boolean> {
     return this.#ports.store.transaction(async (tables) => {
-      const dependants = await tables.verdicts.replace(key, verdicts);
+      const dependants = [
+        ...(await tables.verdicts.replace(key, verdicts)),
+        ...(await tables.footprints.replace(key, footprint)),
+      ];
       await tables.keys.want(key.repository, others(key, dependants));
       return dependants.length > 0;
     });

@@ -81,7 +81,9 @@ const checkSuiteEvent = object({ check_suite: check });
 const statusEvent = object({ sha: string(), branches: array(object({ name: string() })).default([]) });
 const pushEvent = object({ ref: string() });
 const mergeGroupEvent = object({ merge_group: object({ head_sha: string(), head_ref: string() }) });
-const workflowRunEvent = object({ workflow_run: object({ display_title: string().nullish() }) });
+const workflowRunEvent = object({
+  workflow_run: object({ display_title: string().nullish(), head_sha: string().optional() }),
+});
 
 const named = array(object({ id: int(), name: string(), full_name: string() })).nullish();
 const installationEvent = object({
@@ -207,5 +209,7 @@ function ofPush({ payload, repository, isEcho }: Context): Audience | null {
 /** Never an echo, though its sender is the App that dispatched it. */
 function ofWorkflowRun({ payload, action }: Context): Audience | null {
   if (action !== "completed") return null;
-  return { ifKnown: numberOfTicket(workflowRunEvent.parse(payload).workflow_run.display_title ?? "") };
+  const run = workflowRunEvent.parse(payload).workflow_run;
+  // By its commit too: a job that failed can be rerun only once its whole run has ended.
+  return { ifKnown: numberOfTicket(run.display_title ?? ""), commit: run.head_sha };
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Diff, Run, Tree } from "../core/model/facts.ts";
+import type { BranchRules, Diff, Run, Tree } from "../core/model/facts.ts";
 import type { ApiOptions } from "./api.ts";
 
 /** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
@@ -9,6 +9,8 @@ export interface Caches {
   readonly trees: LRUCache<string, Tree>;
   readonly blobs: LRUCache<string, Uint8Array>;
   readonly runs: LRUCache<string, Run>;
+  readonly logs: LRUCache<string, { readonly text: string }>;
+  readonly rules: LRUCache<string, { readonly askedAt: number; readonly rules: BranchRules }>;
   readonly writers: LRUCache<string, { readonly askedAt: number; readonly answer: Promise<boolean> }>;
   readonly labels: LRUCache<string, true>;
 }
@@ -25,6 +27,8 @@ export function createCaches(): Caches {
     trees: bounded(32, (tree) => tree.entries.size * ENTRY_BYTES),
     blobs: bounded(16, (blob) => blob.byteLength),
     runs: bounded(32, jsonLength),
+    logs: bounded(4, (log) => log.text.length),
+    rules: new LRUCache({ max: 10_000 }),
     writers: new LRUCache({ max: 10_000 }),
     labels: new LRUCache({ max: 10_000, ttl: HOUR_MS }),
   };

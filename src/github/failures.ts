@@ -51,6 +51,12 @@ export function isInvalid(error: unknown, words: RegExp): boolean {
   return failure?.status === 422 && words.test(explain(failure));
 }
 
+/** Whether GitHub refused because the owner's plan lacks the feature. */
+export function needsPaidPlan(error: unknown): boolean {
+  const failure = httpFailure.safeParse(error).data;
+  return failure?.status === 403 && /upgrade|enable this feature/i.test(explain(failure));
+}
+
 /** Turns the given HTTP errors, and no others, into null. */
 export async function nullOn<T>(statuses: readonly number[], request: Promise<T>): Promise<T | null> {
   try {

@@ -2,16 +2,20 @@ import type { Probot } from "probot";
 import { z } from "zod";
 import type { Creation, Projection, Write } from "../core/model/effects.ts";
 import type { Receipt } from "../core/model/events.ts";
-import type { Diff, Run, Tree } from "../core/model/facts.ts";
-import type { Snapshot, SnapshotScope } from "../core/model/snapshot.ts";
+import type { BranchRules, Diff, Run, SubIssue, Tree } from "../core/model/facts.ts";
+import type { Check, Snapshot, SnapshotScope } from "../core/model/snapshot.ts";
 import { Api } from "./api.ts";
 import { createCaches } from "./caches.ts";
 import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
 import { readBlob, readDiff, readTree } from "./objects.ts";
 import { isWriter } from "./permissions.ts";
+import { readRules } from "./rules.ts";
+import { readLog } from "./runs/log.ts";
 import { readRun } from "./runs/runs.ts";
+import { readCommitChecks } from "./snapshot/checks.ts";
 import { readSnapshot } from "./snapshot/snapshot.ts";
+import { listSubIssues } from "./sub-issues.ts";
 import { listUpdated, type Updated } from "./updates.ts";
 import { find } from "./writes/find.ts";
 import { project } from "./writes/project.ts";
@@ -34,6 +38,13 @@ export interface RepositoryClient {
   blob(sha: string): Promise<Uint8Array>;
   /** Null while GitHub shows no run of this ticket that this App dispatched. */
   run(ticket: string, runId: number | null): Promise<Run | null>;
+  /** Apart from any pull request, so none of them is required. */
+  checks(commit: string): Promise<Check[]>;
+  /** The end of an Actions job's log. Null if GitHub has none. */
+  log(job: number): Promise<string | null>;
+  /** At most a minute old. */
+  rules(branch: string): Promise<BranchRules>;
+  subIssues(issue: number): Promise<SubIssue[]>;
   /** Issues and pull requests, newest change first. Null asks for all that are open. */
   updatedSince(since: number | null): Promise<Updated[]>;
   /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
@@ -140,6 +151,10 @@ function clientFor(context: Context): RepositoryClient {
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),
     run: (ticket, runId) => readRun(context, ticket, runId),
+    checks: (commit) => readCommitChecks(context, commit),
+    log: (job) => readLog(context, job),
+    rules: (branch) => readRules(context, branch),
+    subIssues: (issue) => listSubIssues(context, issue),
     updatedSince: (since) => listUpdated(context, since),
     send: (write, marker) => refusing(send(context, write, marker)),
     find: (write, marker, since) => find(context, write, marker, since),

@@ -26,6 +26,7 @@ const comparedFile = z.object({
   status: z.string(),
   previous_filename: z.string().optional(),
   patch: z.string().optional(),
+  changes: z.int().optional(),
 });
 
 const comparisonSchema = z.object({
@@ -75,7 +76,7 @@ export function readDiff(context: Context, base: string, head: string): Promise<
 }
 
 function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof comparedFile>[]): DiffFile[] {
-  const patches = new Map(compared.map(({ filename, patch }) => [filename, patch]));
+  const listed = new Map(compared.map((file) => [file.filename, file]));
   const renames = new Map<string, DiffFile["renamed"]>();
   for (const { filename, status, previous_filename: previous } of compared) {
     if (status !== "renamed" || previous === undefined) continue;
@@ -88,7 +89,11 @@ function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof co
     if (before?.sha === after?.sha && before?.mode === after?.mode) return [];
     // A truncated listing does not show that a file is absent.
     if ((!before && from.isTruncated) || (!after && to.isTruncated)) return [];
-    return [{ path, before, after, patch: patches.get(path) ?? null, renamed: renames.get(path) ?? null }];
+    const file = listed.get(path);
+    const renamed = renames.get(path) ?? null;
+    // The lines of a moved file are counted once, at its new path.
+    const lines = file?.changes ?? (renamed && "to" in renamed ? 0 : null);
+    return [{ path, before, after, patch: file?.patch ?? null, lines, renamed }];
   });
 }
 

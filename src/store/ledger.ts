@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
 import { type Key, keyColumns, keyId } from "./key.ts";
+import { Lessons } from "./lessons.ts";
 import { type Database, inBatches } from "./schema.ts";
 import { Spend } from "./spend.ts";
 
@@ -72,6 +73,10 @@ export class Ledger {
           throw new Conflict(`The ledger of ${keyId(key)} has grown since it was read.`);
         }
       }
+      await new Lessons(tx).record(
+        key.repository,
+        added.map(({ event }) => event),
+      );
       if (!(await new Spend(tx).record(key, added, lastReservation))) {
         throw new Conflict(`Another key has reserved a run since ${keyId(key)} read the repository's usage.`);
       }

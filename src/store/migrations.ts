@@ -12,6 +12,7 @@ import type { Database } from "./schema.ts";
 /** Run in the order of their names. One that has been released is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
   "0001-initial": { up: createTables },
+  "0002-lessons-and-footprints": { up: addLessonsAndFootprints },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -112,4 +113,22 @@ async function createTables(db: Kysely<unknown>): Promise<void> {
       .addPrimaryKeyConstraint("signals_pk", ["repository", "number", "id"]),
   ];
   for (const statement of statements) await statement.execute();
+}
+
+async function addLessonsAndFootprints(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("lessons")
+    .addColumn("repository", "bigint", required)
+    .addColumn("id", "text", required)
+    .addColumn("ordinal", "integer", required)
+    .addColumn("lesson", "text", required)
+    .addPrimaryKeyConstraint("lessons_pk", ["repository", "id"])
+    .execute();
+  await db.schema
+    .createTable("footprints")
+    .addColumn("repository", "bigint", required)
+    .addColumn("number", "integer", required)
+    .addColumn("paths", "text", required)
+    .addPrimaryKeyConstraint("footprints_pk", ["repository", "number"])
+    .execute();
 }

@@ -26,6 +26,9 @@ export interface Schema {
   };
   claims: Key & { task: number };
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
+  footprints: Key & { paths: string };
+  /** Derived from the ledgers. A higher `ordinal` is newer. */
+  lessons: { repository: number; id: string; ordinal: number; lesson: string };
   deliveries: { id: string; event: string; received_at: number };
   /** By the issue or pull request that each is about, which a task may claim only later. */
   signals: Key & { id: string; received_at: number; signal: string };

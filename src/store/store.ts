@@ -1,9 +1,11 @@
 import { Claims } from "./claims.ts";
 import { openDatabase } from "./database.ts";
+import { Footprints } from "./footprints.ts";
 import { Inbox } from "./inbox.ts";
 import type { Key } from "./key.ts";
 import { Keys } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
+import { Lessons } from "./lessons.ts";
 import { Repositories } from "./repositories.ts";
 import type { Database } from "./schema.ts";
 import { Spend } from "./spend.ts";
@@ -11,6 +13,7 @@ import { Verdicts } from "./verdicts.ts";
 
 export interface Tables {
   readonly claims: Claims;
+  readonly footprints: Footprints;
   readonly inbox: Inbox;
   readonly keys: Keys;
   readonly repositories: Repositories;
@@ -19,6 +22,7 @@ export interface Tables {
 
 export interface Store extends Tables {
   readonly ledger: Ledger;
+  readonly lessons: Lessons;
   readonly spend: Spend;
   /** `work` must use only the tables that it is given: the store's own wait for the transaction to end. */
   transaction<T>(work: (tables: Tables) => Promise<T>): Promise<T>;
@@ -38,6 +42,7 @@ export async function openStore(url: string): Promise<Store> {
   return {
     ...tablesOn(db, announce),
     ledger: new Ledger(db),
+    lessons: new Lessons(db),
     spend: new Spend(db),
     async transaction(work) {
       const wanted: Key[] = [];
@@ -53,6 +58,7 @@ export async function openStore(url: string): Promise<Store> {
 function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
   return {
     claims: new Claims(db),
+    footprints: new Footprints(db),
     inbox: new Inbox(db),
     keys: new Keys(db, onWanted),
     repositories: new Repositories(db),

@@ -78,6 +78,21 @@ test.each<[string, string, object, number[]]>([
   ],
   ["CI that our push set off", "check_run", { check_run: { head_sha: "slice", app: ci }, ...echo }, [1]],
   ["CI on a merge group", "check_suite", { check_suite: { head_sha: "group", app: ci } }, [4]],
+  [
+    "CI that ends on a head which the task has not recorded yet",
+    "check_run",
+    {
+      action: "completed",
+      check_run: { head_sha: "new", app: ci, check_suite: { head_branch: "slicewise/1/s1" } },
+    },
+    [1],
+  ],
+  ["a status on such a head", "status", { sha: "new", branches: [{ name: "slicewise/1/s1" }] }, [1]],
+  ["a status on a task's head", "status", { sha: "slice" }, [1]],
+  ["a dismissed review", "pull_request_review", { action: "dismissed", ...pull(3) }, [1]],
+  ["a task's thread being resolved", "pull_request_review_thread", { action: "resolved", ...pull(3) }, [1]],
+  ["our pull request leaving the queue", "pull_request", { action: "dequeued", ...pull(3), ...echo }, [1]],
+  ["a CI run ending", "workflow_run", { action: "completed", workflow_run: { head_sha: "slice" } }, [1]],
   ["a commit status", "status", { sha: "lone" }, [4]],
   ["a status on another commit", "status", { sha: "other" }, []],
   [

@@ -30,7 +30,7 @@ test("a diff has modes, blob ids and both sides of a rename, and is read once", 
       file("new", "5"),
       { path: "lib", mode: "160000", type: "commit", sha: "6" },
     ],
-    [{ filename: "new", previous_filename: "old", status: "renamed", patch: "@@ -1 +1 @@" }],
+    [{ filename: "new", previous_filename: "old", status: "renamed", changes: 2, patch: "@@ -1 +1 @@" }],
   );
   const { client } = connect();
   const diff = await client.diff(sha("b"), sha("a"));
@@ -46,6 +46,7 @@ test("a diff has modes, blob ids and both sides of a rename, and is read once", 
       { path: "run.sh", before: { mode: "100644" }, after: { mode: "100755" }, patch: null, renamed: null },
     ],
   });
+  expect(diff.files.map(({ lines }) => lines)).toEqual([null, 2, 0, null]);
   expect(await client.diff(sha("b"), sha("a"))).toBe(diff);
   expect((await client.tree(sha("a"))).entries.size).toBe(4);
 });

@@ -2,6 +2,7 @@ import { validate } from "@octokit/graphql-schema";
 import { describe, expect, test } from "vitest";
 import { RepositoryGone } from "../../src/github/errors.ts";
 import { PAGES, snapshotDocument } from "../../src/github/snapshot/documents.ts";
+import { QUEUE_DOCUMENTS } from "../../src/github/writes/queue.ts";
 import { MUTATIONS } from "../../src/github/writes/send.ts";
 import {
   at,
@@ -33,6 +34,7 @@ test("every document is valid in GitHub's schema", () => {
     snapshotDocument(items.slice(0, 1), false),
     ...Object.values(PAGES).map(({ document }) => document),
     ...Object.values(MUTATIONS),
+    ...Object.values(QUEUE_DOCUMENTS),
   ];
   expect(documents.flatMap((document) => validate(document))).toEqual([]);
 });
@@ -138,7 +140,7 @@ describe("an ordinary read", () => {
 describe("checks", () => {
   test("the newest of each name and source counts", async () => {
     const workflow = (databaseId: number) => ({
-      app: { databaseId: 1 },
+      app: { databaseId: 1, slug: "github-actions" },
       workflowRun: { event: "pull_request", workflow: { databaseId } },
     });
     const checks = [
@@ -150,8 +152,8 @@ describe("checks", () => {
     ];
     serveGraph({ items: [pull(7, withChecks(checks))] });
     expect((await readPull()).checks).toMatchObject([
-      { id: 5, isOwn: true, state: "pending" },
-      { id: 6, isOwn: false, state: "failure" },
+      { id: 5, isOwn: true, isJob: false, state: "pending" },
+      { id: 6, isOwn: false, isJob: true, state: "failure" },
       { id: 7, isOwn: false, state: "neutral" },
       { id: null, isOwn: false, state: "failure", isRequired: true },
     ]);

@@ -114,7 +114,7 @@ test("a task's issues, comments and labels read back as they were written", asyn
   const first = await create({ kind: "issue", title: "One", body: "Text", parent: task.databaseId });
   const second = await create({ kind: "issue", title: "Two", body: "Text", parent: task.databaseId });
   await step({ kind: "blocked-by", issue: second.number!, blockerId: Number(first.id) });
-  await step({ kind: "close-issue", issue: first.number! });
+  await step({ kind: "close-issue", issue: first.number!, reason: "completed" });
   const comment = await create({ kind: "comment", issue: 1, body: "Status" });
   await client.project({ kind: "edit-comment", commentId: comment.id!, body: "Edited" });
   await client.project({ kind: "labels", issue: 1, add: ["sw:phase/plan"], remove: ["sw:needs-you"] });

@@ -306,7 +306,9 @@ describe("steps", () => {
       invalid("Target issue has already been taken"),
     ],
     [{ kind: "cancel-run", runId: 3 }, "POST", "actions/runs/3/cancel", 409, { message: "Cannot cancel" }],
-    [{ kind: "close-issue", issue: 8 }, "PATCH", "issues/8", 200, {}],
+    [{ kind: "close-issue", issue: 8, reason: "completed" }, "PATCH", "issues/8", 200, {}],
+    [{ kind: "close-pull", pull: 8 }, "PATCH", "pulls/8", 200, {}],
+    [{ kind: "rerun-job", job: 3 }, "POST", "actions/jobs/3/rerun", 201, {}],
   ])("$kind", (write, method, path, status, reply) => {
     test("succeeds if its work is done", async () => {
       api().intercept(`${REPO}/${path}`, method).reply(status, reply);
@@ -330,6 +332,55 @@ describe("steps", () => {
     expect(await send(write)).toEqual({});
   });
 });
+
+test("a merge commit has both parents, and takes the other side's entries as they are", async () => {
+  const gone = { mode: "100644", type: "blob", sha: null };
+  const tree = [
+    { path: "old", ...gone },
+    { path: "lib", mode: "160000", type: "commit", sha: "2" },
+    { path: "both", mode: "100644", type: "blob", content: "mended" },
+  ];
+  api()
+    .get(`${REPO}/git/commits/${sha("a")}`)
+    .reply(200, { tree: { sha: "T1" } })
+    .post(`${REPO}/git/trees`, { base_tree: "T1", tree })
+    .reply(201, { sha: "T2" })
+    .post(`${REPO}/git/commits`, { message: "Merge", tree: "T2", parents: [sha("a"), sha("b")] })
+    .reply(201, { sha: sha("c") });
+  const entries = [
+    { path: "both", entry: { mode: "100644", sha: "1" } },
+    { path: "lib", entry: { mode: "160000", sha: "2" } },
+    { path: "old", entry: null },
+  ];
+  const changes = [{ action: "write", path: "both", mode: "100644", base64: btoa("mended") }] as const;
+  const merge = { parent: sha("b"), entries };
+  expect(await send({ kind: "commit", parent: sha("a"), message: "Merge", changes, merge })).toEqual({
+    sha: sha("c"),
+  });
+});
+
+test("an issue is closed with the reason given", async () => {
+  api().patch(`${REPO}/issues/8`, { state: "closed", state_reason: "not_planned" }).reply(200, {});
+  expect(await send({ kind: "close-issue", issue: 8, reason: "not_planned" })).toEqual({});
+});
+
+test.each<[Write, boolean, string, object]>([
+  [{ kind: "enqueue", pullId: "N", sha: sha("a") }, true, sha("a"), {}],
+  [{ kind: "enqueue", pullId: "N", sha: sha("a") }, true, sha("b"), refusal(422)],
+  [{ kind: "enqueue", pullId: "N", sha: sha("a") }, false, sha("a"), refusal(422)],
+  [{ kind: "dequeue", pullId: "N" }, false, sha("a"), {}],
+  [{ kind: "dequeue", pullId: "N" }, true, sha("a"), refusal(422)],
+])(
+  "a refused $kind counts only if its work is done (%#)",
+  async (write, isInMergeQueue, headRefOid, outcome) => {
+    api()
+      .post("/graphql", ({ query, variables }) => query.includes(write.kind) && variables.id === "N")
+      .reply(200, { data: null, errors: [{ type: "UNPROCESSABLE", message: "No" }] })
+      .post("/graphql")
+      .reply(200, { data: { node: { isInMergeQueue, headRefOid } } });
+    expect(await send(write).catch(({ name, status }) => ({ name, status }))).toEqual(outcome);
+  },
+);
 
 describe("after a lost reply", () => {
   const body = marked("Text");

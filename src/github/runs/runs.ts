@@ -4,6 +4,7 @@ import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { type Context, formatTime, type Identity, isApp, REPO, restUser, timestamp } from "../context.ts";
 import { nullOn } from "../failures.ts";
 import { readResult } from "./artifact.ts";
+import { findSecrets } from "./secrets.ts";
 
 const runSchema = z.object({
   id: z.int(),
@@ -87,7 +88,15 @@ function isOwn(run: WorkflowRun, identity: Identity): boolean {
 }
 
 async function describe(context: Context, ticket: string, run: WorkflowRun): Promise<Run | null> {
-  const bare = { id: run.id, url: run.html_url, conclusion: null, jobs: [], minutes: 0, result: null };
+  const bare = {
+    id: run.id,
+    url: run.html_url,
+    conclusion: null,
+    jobs: [],
+    minutes: 0,
+    secrets: [],
+    result: null,
+  };
   // An artifact does not say which attempt made it, so after a rerun none can be trusted.
   if (run.run_attempt > 1) return { ...bare, status: "completed" };
   if (run.status !== "completed")
@@ -98,6 +107,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
     id: run.id,
   });
   const result = await readResult(context, ticket, run.id);
+  const secrets = await findSecrets(context, result);
   // Someone may have pressed Re-run while those were read.
   const latest = await getRun(context, ticket, run.id);
   if (!latest) return null;
@@ -108,6 +118,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
     conclusion: run.conclusion,
     jobs: jobs.map(({ name, conclusion }) => ({ name, conclusion })),
     minutes: jobs.reduce((sum, job) => sum + billedMinutes(job), 0),
+    secrets,
     result,
   };
 }

@@ -3,7 +3,7 @@ import type { Check, CheckState } from "../../core/model/snapshot.ts";
 import { parseReply } from "../api.ts";
 import { type Context, timestamp } from "../context.ts";
 import { PAGES } from "./documents.ts";
-import { connection, type Pager } from "./pages.ts";
+import { connection, Pager } from "./pages.ts";
 
 const withId = z.object({ databaseId: z.int().nullable() });
 
@@ -17,9 +17,9 @@ const checkRunNode = z.object({
   summary: z.string().nullable(),
   detailsUrl: z.string().nullable(),
   startedAt: timestamp.nullable(),
-  isRequired: z.boolean(),
+  isRequired: z.boolean().default(false),
   checkSuite: z.object({
-    app: withId.nullable(),
+    app: withId.extend({ slug: z.string() }).nullable(),
     workflowRun: z.object({ event: z.string(), workflow: withId }).nullable(),
   }),
 });
@@ -31,7 +31,7 @@ const statusNode = z.object({
   description: z.string().nullable(),
   targetUrl: z.string().nullable(),
   createdAt: timestamp,
-  isRequired: z.boolean(),
+  isRequired: z.boolean().default(false),
 });
 
 const contextNode = z.discriminatedUnion("__typename", [checkRunNode, statusNode]);
@@ -44,6 +44,7 @@ const commitReply = z.object({
 });
 
 const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode };
+const COMMIT_CHECKS = { ...CHECKS, query: PAGES.commitChecks };
 
 /** Every other outcome, even one that GitHub adds later, is a failure. */
 const STATES: ReadonlyMap<string | null, CheckState> = new Map([
@@ -55,18 +56,23 @@ const STATES: ReadonlyMap<string | null, CheckState> = new Map([
   ["EXPECTED", "pending"],
 ]);
 
-/** The checks on a commit, as they bear on one pull request. `known` is its rollup, if that has been read. */
+export async function readCommitChecks(context: Context, commit: string): Promise<Check[]> {
+  return readChecks(context, new Pager(context), { commit });
+}
+
+/** The checks on a commit, as they bear on the pull request `number`. `known` is its rollup, if that has been read. */
 export async function readChecks(
   context: Context,
   pager: Pager,
-  target: { readonly commit: string; readonly number: number },
+  target: { readonly commit: string; readonly number?: number },
   known?: z.infer<typeof rollupNode>,
 ): Promise<Check[]> {
-  const rollup = known === undefined ? await readRollup(context, target) : known;
+  const list = target.number === undefined ? COMMIT_CHECKS : CHECKS;
+  const rollup = known === undefined ? await readRollup(context, list.query.document, target) : known;
   if (!rollup) return [];
   const { appId } = await context.identity();
   const newest = new Map<string, Candidate>();
-  for (const node of await pager.all(CHECKS, target, rollup.contexts)) {
+  for (const node of await pager.all(list, target, rollup.contexts)) {
     const candidate = node.__typename === "CheckRun" ? fromRun(node, appId) : fromStatus(node);
     const key = JSON.stringify([candidate.check.name, ...candidate.source]);
     if (candidate.order >= (newest.get(key)?.order ?? -Infinity)) newest.set(key, candidate);
@@ -74,8 +80,12 @@ export async function readChecks(
   return [...newest.values()].map(({ check }) => check);
 }
 
-async function readRollup({ api, at }: Context, target: object): Promise<z.infer<typeof rollupNode>> {
-  const data = await api.query(PAGES.checks.document, { ...at, ...target, cursor: null });
+async function readRollup(
+  { api, at }: Context,
+  document: string,
+  target: object,
+): Promise<z.infer<typeof rollupNode>> {
+  const data = await api.query(document, { ...at, ...target, cursor: null });
   return parseReply(commitReply, data, "the query for checks").repository.object.statusCheckRollup;
 }
 
@@ -101,6 +111,8 @@ function fromRun(run: z.infer<typeof checkRunNode>, appId: number): Candidate {
       summary: run.summary ?? "",
       url: run.detailsUrl,
       isRequired: run.isRequired,
+      // A step can post a check as the same App, but that one belongs to no workflow run.
+      isJob: app?.slug === "github-actions" && workflowRun !== null,
       startedAt: run.startedAt,
     },
   };
@@ -119,6 +131,7 @@ function fromStatus(status: z.infer<typeof statusNode>): Candidate {
       summary: "",
       url: status.targetUrl,
       isRequired: status.isRequired,
+      isJob: false,
       startedAt: status.createdAt,
     },
   };

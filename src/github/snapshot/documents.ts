@@ -42,19 +42,23 @@ const timeline = (range: string): string => `timelineItems(
   }
 }`;
 
-const checks = (range: string, pull: string): string => `statusCheckRollup {
+/** A check is required only of a pull request. */
+const isRequired = (pull: string | null): string =>
+  pull === null ? "" : `isRequired(pullRequestNumber: ${pull})`;
+
+const checks = (range: string, pull: string | null): string => `statusCheckRollup {
   contexts(${range}) {
     ${FORWARD}
     nodes {
       __typename
       ... on CheckRun {
         databaseId name status conclusion title summary detailsUrl startedAt
-        isRequired(pullRequestNumber: ${pull})
-        checkSuite { app { databaseId } workflowRun { event workflow { databaseId } } }
+        ${isRequired(pull)}
+        checkSuite { app { databaseId slug } workflowRun { event workflow { databaseId } } }
       }
       ... on StatusContext {
         context state description targetUrl createdAt
-        isRequired(pullRequestNumber: ${pull})
+        ${isRequired(pull)}
       }
     }
   }
@@ -72,7 +76,7 @@ const ISSUE = `
 const pull = (number: string, threadCount: number): string => `
   __typename id number url title body author ${ACTOR} state isDraft isCrossRepository
   headRefName headRefOid baseRefName baseRefOid baseRef { target { oid } }
-  mergeStateStatus mergedBy ${ACTOR} mergeCommit { oid } mergeQueueEntry { headCommit { oid } }
+  mergeStateStatus reviewDecision mergedBy ${ACTOR} mergeCommit { oid } mergeQueueEntry { headCommit { oid } }
   ${labels("first: 100")}
   ${comments("last: 100")}
   ${reviews("first: 100")}
@@ -170,6 +174,15 @@ export const PAGES = {
       "Checks",
       "$commit: GitObjectID!, $number: Int!, $cursor: String",
       `object(oid: $commit) { ... on Commit { ${checks(AFTER, "$number")} } }`,
+    ),
+    path: ["repository", "object", "statusCheckRollup", "contexts"],
+    isBackward: false,
+  },
+  commitChecks: {
+    document: inRepository(
+      "CommitChecks",
+      "$commit: GitObjectID!, $cursor: String",
+      `object(oid: $commit) { ... on Commit { ${checks(AFTER, null)} } }`,
     ),
     path: ["repository", "object", "statusCheckRollup", "contexts"],
     isBackward: false,

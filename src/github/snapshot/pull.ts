@@ -46,6 +46,7 @@ export const pullNode = z.object({
   baseRefOid: z.string(),
   baseRef: z.object({ target: oidNode }).nullable(),
   mergeStateStatus: z.string(),
+  reviewDecision: z.enum(["APPROVED", "CHANGES_REQUESTED", "REVIEW_REQUIRED"]).nullable(),
   mergedBy: actorNode,
   mergeCommit: oidNode.nullable(),
   mergeQueueEntry: z.object({ headCommit: oidNode.nullable() }).nullable(),
@@ -96,6 +97,8 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     // `baseRefOid` does not follow the branch.
     baseHead: node.baseRef?.target.oid ?? node.baseRefOid,
     mergeState: node.mergeStateStatus,
+    reviewDecision: node.reviewDecision === "APPROVED" ? null : node.reviewDecision,
+    isQueued: node.mergeQueueEntry !== null,
     merge: node.state === "MERGED" ? { by: node.mergedBy, commit: node.mergeCommit?.oid ?? null } : null,
     labels,
     comments: comments.map((comment) => toComment(comment, "comment")),

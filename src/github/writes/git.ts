@@ -11,6 +11,8 @@ type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 /** Text sent within the tree saves a paced request a file, but a tree of a few megabytes times out. */
 const MAX_INLINE_BYTES = 1024 * 1024;
 
+const SUBMODULE = "160000";
+
 const withSha = z.object({ sha: z.string() });
 
 export async function createBlob({ api, at }: Context, base64: string): Promise<string> {
@@ -20,26 +22,45 @@ export async function createBlob({ api, at }: Context, base64: string): Promise<
 
 export async function createCommit(
   context: Context,
-  { parent, message, changes }: Of<"commit">,
+  { parent, message, changes, merge }: Of<"commit">,
 ): Promise<Receipt> {
   const { api, at } = context;
   const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{parent}`, { ...at, parent });
-  const tree = changes.length === 0 ? base.tree.sha : await createTree(context, base.tree.sha, changes);
+  const entries = await treeEntries(context, changes, merge?.entries ?? []);
+  const params = { ...at, base_tree: base.tree.sha, tree: entries };
+  const tree = entries.length === 0 ? base.tree : await api.write(withSha, `POST ${REPO}/git/trees`, params);
   // GitHub signs the commit as the App only if it names no author or committer.
   const { sha } = await api.write(withSha, `POST ${REPO}/git/commits`, {
     ...at,
     message,
-    tree,
-    parents: [parent],
+    tree: tree.sha,
+    parents: merge ? [parent, merge.parent] : [parent],
   });
   return { sha };
 }
 
-async function createTree(context: Context, base: string, changes: readonly FileChange[]): Promise<string> {
+/** Where a change and an entry taken from the other parent name one path, the change wins. */
+async function treeEntries(
+  context: Context,
+  changes: readonly FileChange[],
+  fromOtherParent: NonNullable<Of<"commit">["merge"]>["entries"],
+): Promise<object[]> {
+  const changed = new Set(changes.map(({ path }) => path));
+  const taken = fromOtherParent.filter(({ path }) => !changed.has(path));
   // Deletions go first, since a file may give way to a directory of the same name.
-  const entries: object[] = changes
-    .filter(({ action }) => action === "delete")
-    .map(({ path }) => ({ path, mode: "100644", type: "blob", sha: null }));
+  const entries: object[] = [
+    ...changes.filter(({ action }) => action === "delete"),
+    ...taken.filter(({ entry }) => entry === null),
+  ].map(({ path }) => ({ path, mode: "100644", type: "blob", sha: null }));
+  for (const { path, entry } of taken) {
+    if (!entry) continue;
+    entries.push({
+      path,
+      mode: entry.mode,
+      type: entry.mode === SUBMODULE ? "commit" : "blob",
+      sha: entry.sha,
+    });
+  }
   let room = MAX_INLINE_BYTES;
   for (const change of changes) {
     if (change.action === "delete") continue;
@@ -52,8 +73,7 @@ async function createTree(context: Context, base: string, changes: readonly File
       entries.push({ ...entry, sha: await createBlob(context, change.base64) });
     }
   }
-  const params = { ...context.at, base_tree: base, tree: entries };
-  return (await context.api.write(withSha, `POST ${REPO}/git/trees`, params)).sha;
+  return entries;
 }
 
 export async function setBranch(

@@ -7,6 +7,7 @@ import { isInvalid, nullOn } from "../failures.ts";
 import { createBlob, createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
 import { postSchema, receiptOf } from "./posts.ts";
 import { mergePull, openPull, postReview } from "./pulls.ts";
+import { dequeue, enqueue } from "./queue.ts";
 
 export const MUTATIONS = {
   ready:
@@ -63,9 +64,19 @@ export async function send(context: Context, write: Write, marker: string): Prom
     case "blocked-by":
       return done(addBlocker(context, write.issue, write.blockerId));
     case "close-issue": {
-      const params = { ...at, number: write.issue, state: "closed", state_reason: "completed" };
+      const params = { ...at, number: write.issue, state: "closed", state_reason: write.reason };
       return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
     }
+    case "close-pull": {
+      const params = { ...at, number: write.pull, state: "closed" };
+      return done(api.write(z.unknown(), `PATCH ${REPO}/pulls/{number}`, params));
+    }
+    case "enqueue":
+      return done(enqueue(context, write.pullId, write.sha));
+    case "dequeue":
+      return done(dequeue(context, write.pullId));
+    case "rerun-job":
+      return done(api.write(z.unknown(), `POST ${REPO}/actions/jobs/{id}/rerun`, { ...at, id: write.job }));
     case "cancel-run": {
       const route = `POST ${REPO}/actions/runs/{id}/cancel`;
       // Deleted, or finished already.

@@ -1,0 +1,65 @@
+import type { Run } from "../../core/model/facts.ts";
+import { MAX_RESULT_BYTES } from "../../ticket/result.ts";
+import type { Context } from "../context.ts";
+import { nullOn } from "../failures.ts";
+import { readBlob, readTree } from "../objects.ts";
+import { type Match, scan } from "./scanner.ts";
+
+type Secret = Run["secrets"][number];
+
+/** One is enough to refuse a result; the rest only help to mend it. */
+const MAX_SECRETS = 20;
+
+/** Stands between two of a report's texts, so that each has its own line numbers. */
+const SEPARATOR = "\n\0";
+
+export async function findSecrets(context: Context, result: Run["result"]): Promise<Secret[]> {
+  if (!result) return [];
+  const report = textsOf(result).join(SEPARATOR);
+  const secrets = (await scan(report, "report.txt")).slice(0, MAX_SECRETS).map(({ kind, index }): Secret => {
+    const start = report.lastIndexOf("\0", index) + 1;
+    return { path: null, line: lineAtEnd(report.slice(start, index)), kind };
+  });
+  if (result.kind !== "agent") return secrets;
+
+  for (const change of result.changes) {
+    if (change.action === "delete" || secrets.length >= MAX_SECRETS) continue;
+    const { path } = change;
+    // Binary files too: one NUL byte must not hide the text around it.
+    const content = Buffer.from(change.base64, "base64").toString("utf8");
+    const added = await withoutHeld(context, result.head, path, await scan(content, path));
+    for (const { kind, index } of added.slice(0, MAX_SECRETS - secrets.length)) {
+      secrets.push({ path, line: lineAtEnd(content.slice(0, index)), kind });
+    }
+  }
+  return secrets;
+}
+
+/** What the file held before the agent touched it is not the agent's doing. */
+async function withoutHeld(context: Context, head: string, path: string, found: Match[]): Promise<Match[]> {
+  if (found.length === 0) return found;
+  // The job names the head, so there may be no such commit.
+  const entry = (await nullOn([404, 422], readTree(context, head)))?.entries.get(path);
+  if (!entry || entry.size === 0 || entry.size > MAX_RESULT_BYTES) return found;
+  const before = Buffer.from(await readBlob(context, entry.sha)).toString("utf8");
+  const held = new Set((await scan(before, path)).map(({ text }) => text));
+  return found.filter(({ text }) => !held.has(text));
+}
+
+/** Every string but the files' contents. A report may nest deeper than the stack allows. */
+function textsOf(result: NonNullable<Run["result"]>): string[] {
+  const values: unknown[] = [
+    result.kind === "agent" ? { ...result, changes: result.changes.map(({ path }) => path) } : result,
+  ];
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const item of Object.values(value)) values.push(item);
+  }
+  return values.filter((value) => typeof value === "string");
+}
+
+function lineAtEnd(text: string): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
