@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { sign } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Octokit } from "@octokit/rest";
-import { beforeEach, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, TestRunner } from "vitest";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../src/sandbox/stand-in.ts";
 import { createContract } from "../support/openapi.ts";
@@ -25,7 +25,6 @@ jobs: {}
 `;
 
 const hasGit = spawnSync("git", ["--version"]).status === 0;
-beforeEach(({ skip }) => skip(!hasGit && process.env.CI !== "true", "The stand-in needs git."));
 
 const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
@@ -40,6 +39,7 @@ export async function startHub(
   repository: Partial<RepositoryOptions> = {},
   options: Partial<StandInOptions> = {},
 ) {
+  TestRunner.getCurrentTest()?.context.skip(!hasGit && process.env.CI !== "true", "The stand-in needs git.");
   const contract = createContract();
   const events: { name: string; payload: any }[] = [];
   const clock = { ms: Date.parse("2030-01-01T00:00:00.500Z") };

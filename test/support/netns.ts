@@ -61,7 +61,9 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
         cancelSignal: signal,
       });
       if (run.exitCode !== 0) throw new Error(`The tests failed inside the namespace:\n${run.all}`);
-      expect(JSON.parse(await readFile(report, "utf8")).numPassedTests).toBeGreaterThan(0);
+      const { numPassedTests, numTotalTests } = JSON.parse(await readFile(report, "utf8"));
+      expect(numPassedTests).toBeGreaterThan(0);
+      if (process.env.CI === "true") expect(numPassedTests, "in CI, no test may skip").toBe(numTotalTests);
     } finally {
       await rm(home, { recursive: true, force: true });
     }
