@@ -34,11 +34,12 @@ async function replace({ path, contents, text }) {
   await rename(draft, path);
 }
 
+const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
 const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning", write: false };
 const builds = await Promise.all([
   build({
     ...shared,
-    entryPoints: (await filesIn("src")).filter((path) => path.endsWith(".ts")),
+    entryPoints: sources,
     outdir: "dist",
     outbase: "src",
     format: "esm",

@@ -63,7 +63,9 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
       if (run.exitCode !== 0) throw new Error(`The tests failed inside the namespace:\n${run.all}`);
       const { numPassedTests, numTotalTests } = JSON.parse(await readFile(report, "utf8"));
       expect(numPassedTests).toBeGreaterThan(0);
-      if (process.env.CI === "true") expect(numPassedTests, "in CI, no test may skip").toBe(numTotalTests);
+      if (process.env.CI === "true" && numPassedTests < numTotalTests) {
+        throw new Error(`In CI, no test may skip:\n${run.all}`);
+      }
     } finally {
       await rm(home, { recursive: true, force: true });
     }
@@ -74,6 +76,12 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
 export function realClaudePath() {
   assertInNetns();
   return join(ROOT, "test/tools/node_modules/.bin/claude");
+}
+
+/** The real Codex CLI. Its path is given out only inside the namespace. */
+export function realCodexPath() {
+  assertInNetns();
+  return join(ROOT, "test/tools/node_modules/.bin/codex");
 }
 
 function assertInNetns() {

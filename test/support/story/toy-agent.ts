@@ -80,9 +80,9 @@ export interface AgentInput<R extends Role = Role> {
   readonly workspace: string;
   /** How many calls of this role and name the story has had, this one included. */
   readonly count: number;
-  write(path: string, content: string): void;
+  readonly write: (path: string, content: string) => void;
   /** Does what a good agent would, and returns its report. */
-  usual(): Report<R>;
+  readonly usual: () => Report<R>;
 }
 
 /** A script returns a report, or one of these to say how the whole call went. */
@@ -110,7 +110,13 @@ export function inputFor(call: AgentCall, workspace: string, count: number, plan
   return input;
 }
 
-const WORK = { status: "DONE", decisions: [], concerns: [], scopeRequest: null, capsule: "Words are files. (executed)" };
+const WORK = {
+  status: "DONE",
+  decisions: [],
+  concerns: [],
+  scopeRequest: null,
+  capsule: "Words are files. (executed)",
+};
 
 function opinion({ context }: AgentInput<"reviewer"> | AgentInput<"auditor">) {
   const judgements = context.openFindings.map(({ id, answer }) => ({
