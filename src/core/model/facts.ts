@@ -123,6 +123,7 @@ export interface SubIssue {
   readonly body: string;
   readonly author: Actor;
   readonly isOpen: boolean;
+  readonly labels: readonly string[];
 }
 
 export interface Footprint {
