@@ -1,0 +1,108 @@
+/** The rules alone, on a pull request made by hand: for states that the stand-in cannot reach cheaply. */
+
+import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
+import { decide } from "../../../src/core/decide.ts";
+import type { Entry } from "../../../src/core/model/events.ts";
+import { factKey } from "../../../src/core/model/facts.ts";
+import type { Comment, Pull, Review, Thread } from "../../../src/core/model/snapshot.ts";
+import type { Verdict } from "../../../src/core/model/verdict.ts";
+
+export function comment(id: number, body: string, login = "colleague"): Comment {
+  const author = { login, isBot: login.endsWith("[bot]") };
+  const url = `https://github.test/${id}`;
+  return { id: `C${id}`, databaseId: `${id}`, kind: "comment", author, body, url, createdAt: id, edit: null };
+}
+
+export function review(
+  id: number,
+  body: string,
+  login?: string,
+  state: Review["state"] = "COMMENTED",
+): Review {
+  return { ...comment(id, body, login), kind: "review", state, commit: "head" };
+}
+
+export function thread(id: number, body: string, login?: string, resolvedBy: string | null = null): Thread {
+  const first = { ...comment(id, body, login), kind: "inline" as const, reviewId: `C${id + 1}` };
+  return {
+    id: `T${id}`,
+    path: "a.txt",
+    line: 1,
+    isResolved: resolvedBy !== null,
+    resolvedBy,
+    comments: [first],
+  };
+}
+
+/**
+ * Each call decides once more, on the same ledger, and gives the checks by name: the merge group's, if
+ * there is one. Every person is a writer.
+ */
+export function judge(others: readonly Verdict[] = []) {
+  const ledger: Entry[] = [];
+  return (fields: Partial<Pull>) => {
+    const pull = { ...PULL, ...fields };
+    const facts = new Map<string, unknown>();
+    for (;;) {
+      const outcome = decide({
+        number: 1,
+        ledger,
+        snapshot: { repository: REPOSITORY, issues: [], pulls: [pull], branches: new Map() },
+        facts,
+        signals: [],
+        config: DEFAULT_CONFIG,
+        configProblems: [],
+        self: "slicewise[bot]",
+        listeningSince: 0,
+        now: ledger.length,
+        nonce: "nonce",
+      });
+      if (outcome.kind === "belongs-to-task") throw new Error("This pull request is no task's.");
+      if (outcome.kind === "decided") {
+        for (const event of outcome.events) ledger.push({ seq: ledger.length + 1, at: 0, event });
+        const sha = pull.queue?.head ?? pull.head;
+        const checks = outcome.projections.flatMap((one) =>
+          one.kind === "check" && one.sha === sha ? [one.check] : [],
+        );
+        return Object.fromEntries(checks.map((check) => [check.name.replace("slicewise / ", ""), check]));
+      }
+      for (const request of outcome.requests)
+        facts.set(factKey(request), request.kind === "writer" || others);
+    }
+  };
+}
+
+const REPOSITORY = {
+  url: "",
+  defaultBranch: "main",
+  defaultHead: "base",
+  configBlob: null,
+  mergeMethods: [],
+};
+
+const PULL: Pull = {
+  id: "P1",
+  number: 1,
+  url: "https://github.test/1",
+  title: "My change",
+  body: "",
+  author: { login: "developer", isBot: false },
+  state: "open",
+  isDraft: false,
+  isFork: false,
+  isQueued: false,
+  headBranch: "work",
+  head: "head",
+  baseBranch: "main",
+  baseHead: "base",
+  mergeState: "CLEAN",
+  reviewDecision: null,
+  merge: null,
+  labels: [],
+  comments: [],
+  reviews: [],
+  threads: [],
+  checks: [],
+  queue: null,
+  overflow: null,
+};

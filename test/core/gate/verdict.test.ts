@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { isSameTitle, titleIndex } from "../../../src/core/gate/titles.ts";
+import { comment, judge, review, thread } from "./situation.ts";
+
+const COPILOT = "copilot-pull-request-reviewer[bot]";
+
+test("past the limit on threads the gate fails closed, says why, and can be waived", () => {
+  const look = judge();
+  const overflow = "more than 5,000 review threads";
+  expect(look({ overflow }).gate).toMatchObject({
+    state: "failure",
+    summary: expect.stringContaining(
+      "This pull request has more than 5,000 review threads, so some went unread",
+    ),
+  });
+  expect(look({}).gate?.state, "once it is back within the limit").toBe("success");
+  expect(look({ overflow }).gate?.title).toBe("Held by 1 BLOCKER (B2)");
+  expect(look({ overflow, comments: [comment(1, "/sw waive B2 I read the rest")] }).gate?.state).toBe(
+    "success",
+  );
+});
+
+test("a merge group's commit answers for the pull requests ahead of it too", () => {
+  const gate = { name: "slicewise / gate", state: "failure", title: "Held", summary: "" } as const;
+  const look = judge([{ pull: 7, head: "other", queueHead: "first", checks: [gate] }]);
+  expect(look({}).gate?.state, "its own head is not held").toBe("success");
+  expect(look({ queue: { head: "second", checks: [], ahead: [7] } }).gate?.title).toBe("#7: Held");
+});
+
+test("a summary that is listed before the thread that it rates is still cleared by that thread", () => {
+  const look = judge();
+  const reviews = [
+    review(2, '**Open (1)**\n- <img alt="High severity"> [Bad rows](#discussion_r1)', COPILOT),
+  ];
+  expect(look({ reviews }).gate?.title).toBe("Held by 1 IMPORTANT (I1)");
+  expect(look({ reviews, threads: [thread(1, "Rows are lost.", COPILOT, "developer")] }).gate?.state).toBe(
+    "success",
+  );
+});
+
+test("a summary is no repeat of a milder thread, or of someone else's", () => {
+  const threads = [
+    thread(1, "nit: The count is wrong"),
+    thread(3, "BLOCKER: The sum is wrong", "maintainer"),
+  ];
+  const comments = [comment(5, "BLOCKER: The count is wrong\n\nBLOCKER: The sum is wrong")];
+  expect(judge()({ threads, comments }).gate?.title).toBe("Held by 3 BLOCKER (B1, B2, B3)");
+});
+
+test("the work grows in step with the number of threads", () => {
+  function readsFor(size: number): number {
+    let reads = 0;
+    const counted = <Item extends object>(item: Item): Item =>
+      new Proxy(item, {
+        get(target, key) {
+          reads++;
+          return Reflect.get(target, key);
+        },
+      });
+    const ids = Array.from({ length: size }, (_, index) => 2 * index);
+    const { MINOR } = judge()({
+      threads: ids.map((id) =>
+        counted(thread(id, `nit: Fault number ${id}`, "colleague", id % 4 ? null : "developer")),
+      ),
+      reviews: ids.map((id) =>
+        counted(review(id + 1, "", "colleague", id % 8 ? "COMMENTED" : "CHANGES_REQUESTED")),
+      ),
+      comments: ids.map((id) => counted(comment(100_000 + id, `nit: Fault of another kind, number ${id}`))),
+    });
+    expect(MINOR?.title).toMatch(new RegExp(`^${size * 1.5} open`));
+    expect(Buffer.byteLength(MINOR?.summary ?? "")).toBeLessThan(65_536);
+    return reads;
+  }
+  expect(readsFor(1000) / readsFor(100)).toBeLessThan(11);
+});
+
+test("the index of titles finds exactly what comparing each pair would", () => {
+  const title = fc
+    .array(fc.constantFrom("a", "B", "b", "c", "d", "!"), { maxLength: 6 })
+    .map((words) => words.join(" "));
+  const agrees = fc.property(fc.uniqueArray(title, { maxLength: 30 }), title, (titles, wanted) => {
+    const found = titleIndex(titles, (item) => item)(wanted);
+    expect(found.sort()).toEqual(titles.filter((item) => isSameTitle(wanted, item)).sort());
+  });
+  fc.assert(agrees, { seed: 1, numRuns: 500 });
+});
