@@ -9,18 +9,19 @@ import { z } from "zod";
 import { Downloads } from "./actions/downloads.ts";
 import type { RunExecutor } from "./actions/executor.ts";
 import { Runs } from "./actions/runs.ts";
+import { runsFor } from "./actions/triggers.ts";
 import { Activity } from "./activity.ts";
 import { createApi } from "./api.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import { listen } from "./listen.ts";
-import { commitFilesOn } from "./operations/commits.ts";
+import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
 import { createRepository, installApp, type RepositoryOptions } from "./operations/repositories.ts";
 import type { Caller } from "./state/access.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf } from "./state/lookup.ts";
-import type { Json, Permissions, World } from "./state/model.ts";
+import type { Json, Permissions, Ruleset, World } from "./state/model.ts";
 import { found } from "./state/refusal.ts";
 import { accountNamed, addApp, createWorld } from "./state/world.ts";
 import { Webhooks } from "./webhooks.ts";
@@ -40,13 +41,11 @@ export interface StandInOptions {
   readonly onEvent?: (event: { name: string; payload: Json }) => void;
 }
 
-interface FileCommit {
+/** Here `merge` may also name a branch. */
+interface FileCommit extends FilesDraft {
   readonly branch: string;
   /** Where a new branch starts; by default, at the default branch. */
   readonly from?: string;
-  /** Null deletes a file. */
-  readonly files: ReadonlyMap<string, Uint8Array | string | null>;
-  readonly message: string;
   readonly by: string;
 }
 
@@ -64,6 +63,8 @@ export interface StandIn {
   createAccount(login: string): { login: string; token: string };
   createRepository(options: RepositoryOptions): Promise<{ fullName: string; id: number; gitUrl: string }>;
   install(fullName: string): void;
+  /** Replaces the `rules` option, and leaves `requiredChecks`, `strict` and `mergeQueue`. */
+  setRules(fullName: string, rules: Ruleset | readonly Ruleset[]): void;
   /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
   commitFiles(fullName: string, commit: FileCommit): Promise<string>;
   /** Without a URL, deliveries are lost. */
@@ -102,7 +103,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
 
   const activity = new Activity();
   const webhooks = new Webhooks(activity, options.webhookUrl);
-  const world = createWorld({
+  const world: World = createWorld({
     origin: main.origin,
     directory,
     permissions: manifest.data.default_permissions,
@@ -112,6 +113,9 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     publish(name, payload, to) {
       options.onEvent?.({ name, payload: JSON.parse(JSON.stringify(payload)) as Json });
       if (to.app) webhooks.deliver(name, payload);
+    },
+    trigger(event) {
+      for (const run of runsFor(event)) runs.start(run);
     },
   });
   const credentials = new Credentials(world.app.id);
@@ -145,6 +149,10 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       return { fullName, id, gitUrl: `${htmlUrl}.git` };
     },
     install: (fullName) => installApp(repositoryNamed(world, fullName)),
+    setRules(fullName, rules) {
+      repositoryNamed(world, fullName).rulesets = [rules].flat();
+      advanceMergeQueues(world);
+    },
     commitFiles: async (fullName, commit) => commitFiles(world, fullName, commit),
     setWebhookUrl(url) {
       webhooks.url = url;
@@ -185,7 +193,9 @@ function commitFiles(world: World, fullName: string, commit: FileCommit): string
     `${fullName} has no commit ${from}.`,
   );
   checkRefName(repo, branchRef(branch));
-  const sha = commitFilesOn(repo, author, parent, commit);
+  const merge =
+    commit.merge && found(resolveCommit(repo, commit.merge), `${fullName} has no commit ${commit.merge}.`);
+  const sha = commitFilesOn(repo, author, parent, { ...commit, merge });
   moveRef(repo, author, branchRef(branch), sha);
   advanceMergeQueues(world);
   return sha;

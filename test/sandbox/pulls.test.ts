@@ -111,7 +111,11 @@ test("a strict rule makes a branch catch up, which the App cannot do across a wo
   await commit("main", { b: "b" });
   expect((await app.repos.getBranchRules({ ...at, branch: "main" })).data).toContainEqual(
     expect.objectContaining({
-      parameters: { strict_required_status_checks_policy: true, required_status_checks: [{ context: "ci" }] },
+      parameters: {
+        strict_required_status_checks_policy: true,
+        do_not_enforce_on_create: true,
+        required_status_checks: [{ context: "ci" }],
+      },
     }),
   );
   expect(await refusal(app.pulls.merge(pull.at))).toMatch(/^405.*out of date/s);

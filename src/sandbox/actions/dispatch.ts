@@ -7,6 +7,7 @@ import { newSuite } from "../operations/checks.ts";
 import { fileText, qualifyRef, tipOf } from "../state/lookup.ts";
 import type { Account, Repository, Run, Workflow } from "../state/model.ts";
 import { found, Refusal } from "../state/refusal.ts";
+import { filtersSchema } from "./filters.ts";
 
 const FOLDER = ".github/workflows";
 const MAX_INPUTS = 25;
@@ -22,12 +23,21 @@ const triggerSchema = z.object({ inputs: z.record(z.string(), inputSchema.nullab
 const workflowSchema = z.object({
   name: z.string().optional(),
   "run-name": z.string().optional(),
-  on: z.union([z.string(), z.array(z.string()), z.object({ workflow_dispatch: triggerSchema.optional() })]),
+  on: z.union([
+    z.string(),
+    z.array(z.string()),
+    z.object({
+      workflow_dispatch: triggerSchema.optional(),
+      push: filtersSchema.optional(),
+      pull_request: filtersSchema.optional(),
+      merge_group: filtersSchema.optional(),
+    }),
+  ]),
 });
 
 export const inputsSchema = z.record(z.string(), scalar);
 
-type Definition = z.infer<typeof workflowSchema>;
+export type Definition = z.infer<typeof workflowSchema>;
 type Inputs = z.infer<typeof inputsSchema>;
 
 function readDefinition(text: string): Definition | undefined {
@@ -35,23 +45,34 @@ function readDefinition(text: string): Definition | undefined {
   return document.errors.length > 0 ? undefined : workflowSchema.safeParse(document.toJS()).data;
 }
 
-/** Only a file on the default branch is a workflow. */
-export function workflowsOf(repo: Repository): Workflow[] {
+export function workflowsAt(
+  repo: Repository,
+  commit: string,
+): { workflow: Workflow; text: string; definition: Definition | undefined }[] {
   const { objects } = repo;
-  const folder = entryAt(objects, objects.commit(found(tipOf(repo, repo.defaultBranch))).tree, FOLDER);
+  const folder = entryAt(objects, objects.commit(commit).tree, FOLDER);
   const entries = folder?.type === "tree" ? objects.tree(folder.sha) : [];
   return entries
     .filter((entry) => entry.type === "blob" && /\.ya?ml$/.test(entry.name))
     .map(({ name: file, sha }) => {
       const path = `${FOLDER}/${file}`;
-      const name =
-        objects.cached(`workflow ${sha}`, () => readDefinition(objects.blob(sha).toString())?.name) ?? path;
-      const known = repo.workflows.find((workflow) => workflow.path === path);
-      if (known) return Object.assign(known, { name });
-      const workflow = { ...repo.world.identify("Workflow"), repo, path, name };
-      repo.workflows.push(workflow);
-      return workflow;
+      const text = objects.cached(`text ${sha}`, () => objects.blob(sha).toString());
+      const definition = objects.cached(`workflow ${sha}`, () => readDefinition(text));
+      return { workflow: register(repo, path, definition?.name ?? path), text, definition };
     });
+}
+
+function register(repo: Repository, path: string, name: string): Workflow {
+  const known = repo.workflows.find((workflow) => workflow.path === path);
+  if (known) return Object.assign(known, { name });
+  const workflow = { ...repo.world.identify("Workflow"), repo, path, name };
+  repo.workflows.push(workflow);
+  return workflow;
+}
+
+/** Only a file on the default branch is listed, and can be dispatched. */
+export function workflowsOf(repo: Repository): Workflow[] {
+  return workflowsAt(repo, found(tipOf(repo, repo.defaultBranch))).map(({ workflow }) => workflow);
 }
 
 export function workflowNamed(repo: Repository, idOrFile: string): Workflow {
@@ -101,20 +122,46 @@ export function createRun(workflow: Workflow, actor: Account, refName: string, g
     /\$\{\{\s*(?:github\.event\.)?inputs\.([\w-]+)\s*\}\}/g,
     (_, name: string) => inputs[name] ?? "",
   );
-  const run: Run = {
-    ...repo.world.identify("Run"),
-    repo,
+  return addRun({
     workflow,
     workflowText,
-    number: repo.runs.filter((other) => other.workflow === workflow).length + 1,
     title: title ?? workflow.name,
+    event: undefined,
     ref,
     sha,
+    checkout: { ref, sha },
+    isFromFork: false,
     inputs,
     actor,
+  });
+}
+
+type RunDetails = Pick<
+  Run,
+  | "workflow"
+  | "workflowText"
+  | "title"
+  | "event"
+  | "ref"
+  | "sha"
+  | "checkout"
+  | "isFromFork"
+  | "inputs"
+  | "actor"
+>;
+
+export function addRun(details: RunDetails): Run {
+  const { workflow, sha, actor } = details;
+  const { repo } = workflow;
+  const run: Run = {
+    ...repo.world.identify("Run"),
+    ...details,
+    repo,
+    number: repo.runs.filter((other) => other.workflow === workflow).length + 1,
     triggeringActor: actor,
     suite: newSuite(repo, repo.world.actionsApp, sha),
     attempt: 1,
+    fullAttempt: 1,
     status: "queued",
     conclusion: null,
     startedAt: repo.world.timestamp(),

@@ -6,7 +6,14 @@ export interface RunRequest {
   /** `owner/name`. */
   readonly repository: string;
   readonly defaultBranch: string;
-  /** Such as `refs/heads/main`, and the commit that it named at dispatch. */
+  /** What set the run off, unless it was dispatched. */
+  readonly event?: {
+    readonly name: "push" | "pull_request" | "merge_group";
+    readonly payload: Readonly<Record<string, unknown>>;
+  };
+  /** When one job is rerun: how the others ended, by name. They run again only if they need that job. */
+  readonly otherJobs?: ReadonlyMap<string, JobConclusion | "skipped">;
+  /** Such as `refs/heads/main`, and the commit that it named then. For a pull request, its test merge. */
   readonly ref: string;
   readonly sha: string;
   readonly actor: string;

@@ -10,15 +10,18 @@ import { type CheckUpdate, createCheckRun, updateCheckRun } from "../operations/
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
 import { runJson, runPage, workflowJson } from "../render/actions.ts";
 import type { Credentials } from "../state/credentials.ts";
-import type { Account, Job, Permissions, Run } from "../state/model.ts";
+import type { Account, CheckRun, Job, Permissions, Run } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
-import type { RunExecutor, RunningJob } from "./executor.ts";
+import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "./executor.ts";
 
 const MAX_RERUNS = 50;
 const WORST_FIRST = ["failure", "cancelled", "success"] as const;
 
+/** A job that was not rerun with the others stands as it was. */
 export function currentJobs(run: Run): Job[] {
-  return run.jobs.filter((job) => job.attempt === run.attempt);
+  const isReplaced = ({ attempt, check }: Job): boolean =>
+    run.jobs.some((other) => other.attempt > attempt && other.check.name === check.name);
+  return run.jobs.filter((job) => job.attempt >= run.fullAttempt && !isReplaced(job));
 }
 
 export class Runs {
@@ -34,23 +37,33 @@ export class Runs {
     this.#activity = activity;
   }
 
-  start(run: Run): void {
+  start(run: Run, otherJobs?: RunRequest["otherJobs"]): void {
     const abort = new AbortController();
     if (this.#closed) abort.abort();
     this.#active.set(run, abort);
     advance(run, "queued");
-    void this.#activity.track("run", this.#carryOut(run, abort.signal));
+    void this.#activity.track("run", this.#carryOut(run, abort.signal, otherJobs));
   }
 
-  rerun(run: Run, actor: Account): void {
+  /** Every job, or `only` one and those that need it. */
+  rerun(run: Run, actor: Account, only?: Job): void {
     if (run.status !== "completed") throw new Refusal(403, "This workflow is already running");
     if (run.attempt > MAX_RERUNS) throw new Refusal(403, "This workflow run cannot be retried");
+    const jobs = currentJobs(run);
+    if (only && !jobs.includes(only))
+      throw new Refusal(403, "Only jobs from the current attempt can be re-run");
     run.attempt += 1;
     run.triggeringActor = actor;
     run.conclusion = null;
     run.startedAt = run.repo.world.timestamp();
-    run.artifacts = [];
-    this.start(run);
+    if (only) {
+      const others = jobs.filter((job) => job !== only);
+      this.start(run, new Map(others.map(({ check }) => [check.name, conclusionOf(check)])));
+    } else {
+      run.fullAttempt = run.attempt;
+      run.artifacts = [];
+      this.start(run);
+    }
   }
 
   cancel(run: Run): void {
@@ -63,7 +76,7 @@ export class Runs {
     for (const abort of this.#active.values()) abort.abort();
   }
 
-  async #carryOut(run: Run, signal: AbortSignal): Promise<void> {
+  async #carryOut(run: Run, signal: AbortSignal, otherJobs: RunRequest["otherJobs"]): Promise<void> {
     await setImmediate();
     const started: RunningJob[] = [];
     let crashed = false;
@@ -75,13 +88,14 @@ export class Runs {
         runAttempt: run.attempt,
         repository: run.repo.fullName,
         defaultBranch: run.repo.defaultBranch,
-        ref: run.ref,
-        sha: run.sha,
+        event: run.event,
+        otherJobs,
+        ...run.checkout,
         actor: run.actor.login,
         workflowPath: run.workflow.path,
         workflowText: run.workflowText,
         inputs: run.inputs,
-        secrets: run.repo.secrets,
+        secrets: run.isFromFork ? {} : run.repo.secrets,
         variables: run.repo.variables,
         apiUrl: run.repo.world.origin,
         serverUrl: run.repo.world.origin,
@@ -131,6 +145,10 @@ export class Runs {
       },
     };
   }
+}
+
+function conclusionOf(check: CheckRun): JobConclusion | "skipped" {
+  return WORST_FIRST.find((conclusion) => conclusion === check.conclusion) ?? "skipped";
 }
 
 function advance(run: Run, status: Run["status"]): void {

@@ -9,9 +9,19 @@ export function mergeTrees(objects: ObjectStore, ours: string, theirs: string): 
     if (base === undefined) return undefined;
     if (base === ours) return objects.commit(theirs).tree;
     if (base === theirs) return objects.commit(ours).tree;
-    const { exit, output } = runGit(objects.gitDirectory, ["merge-tree", "--write-tree", ours, theirs], {
-      allowedExits: [0, 1],
-    });
-    return exit === 0 ? output.trim() : undefined;
+    const { tree, isClean } = attemptMerge(objects, ours, theirs);
+    return isClean ? tree : undefined;
   });
+}
+
+/** Where files conflict, the tree holds them with git's markers. */
+export function attemptMerge(
+  objects: ObjectStore,
+  ours: string,
+  theirs: string,
+): { tree: string; isClean: boolean; conflicts: string[] } {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
+  const { exit, output } = runGit(objects.gitDirectory, args, { allowedExits: [0, 1] });
+  const [tree = "", ...conflicts] = output.split("\0").filter(Boolean);
+  return { tree, isClean: exit === 0, conflicts };
 }

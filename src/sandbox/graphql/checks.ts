@@ -1,5 +1,6 @@
 /** Check runs, suites and statuses. */
 
+import { eventOf } from "../render/actions.ts";
 import { checkRunPage, suiteProgress } from "../render/checks.ts";
 import { pullsOf } from "../state/lookup.ts";
 import {
@@ -80,7 +81,7 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
     workflowRun: run && {
       id: run.nodeId,
       databaseId: run.id,
-      event: "workflow_dispatch",
+      event: eventOf(run),
       workflow: { databaseId: run.workflow.id, name: run.workflow.name },
     },
   };

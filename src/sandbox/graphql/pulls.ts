@@ -4,6 +4,7 @@ import { accountOf } from "../state/access.ts";
 import { branchRef, isVisible } from "../state/lookup.ts";
 import { changesOf, commitsOf, mergeStateOf, queueOf, totalLines } from "../state/merge-rules.ts";
 import type { Pull, QueueEntry } from "../state/model.ts";
+import { reviewDecisionOf } from "../state/rulesets.ts";
 import { rollupView } from "./checks.ts";
 import { conversationView } from "./issues.ts";
 import { connection, type Paging, records, type Scene, type View } from "./view.ts";
@@ -76,8 +77,7 @@ export function pullView(scene: Scene, pull: Pull): View {
     isCrossRepository: pull.headRepo !== repo,
     mergeable: () => mergeability(pull),
     mergeStateStatus: () => mergeStateOf(pull).toUpperCase(),
-    // Only a rule that requires reviews gives a decision, and the stand-in has no such rule.
-    reviewDecision: null,
+    reviewDecision: () => reviewDecisionOf(pull),
     additions: () => totalLines(changesOf(pull), "additions"),
     deletions: () => totalLines(changesOf(pull), "deletions"),
     changedFiles: () => changesOf(pull).length,

@@ -4,6 +4,7 @@ import { labelNamed } from "../operations/labels.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
 import { found } from "../state/refusal.ts";
+import { hasMergeQueue } from "../state/rulesets.ts";
 import { objectView, refView, resolveExpression } from "./git.ts";
 import { pullState, queueView } from "./pulls.ts";
 import {
@@ -59,14 +60,12 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     isArchived: false,
     isPrivate: false,
     isFork: repo.parent !== undefined,
-    squashMergeAllowed: true,
-    mergeCommitAllowed: true,
-    rebaseMergeAllowed: false,
-    deleteBranchOnMerge: false,
+    squashMergeAllowed: repo.mergeMethods.includes("squash"),
+    mergeCommitAllowed: repo.mergeMethods.includes("merge"),
+    rebaseMergeAllowed: repo.mergeMethods.includes("rebase"),
+    deleteBranchOnMerge: repo.deleteBranchOnMerge,
     mergeQueue: ({ branch }: { branch?: string }) =>
-      (branch ?? repo.defaultBranch) === repo.defaultBranch && repo.mergeQueue
-        ? queueView(scene, repo.mergeQueue)
-        : null,
+      hasMergeQueue(repo, branch ?? repo.defaultBranch) ? queueView(scene, repo.mergeQueue) : null,
     defaultBranchRef: () => scene.show({ kind: "Ref", repo, name: branchRef(repo.defaultBranch) }),
     ref: ({ qualifiedName }: { qualifiedName: string }) =>
       scene.show({ kind: "Ref", repo, name: qualifyRef(repo, qualifiedName) ?? "" }),

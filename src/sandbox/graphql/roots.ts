@@ -2,7 +2,7 @@
 
 import { addComment, react } from "../operations/comments.ts";
 import { addBlocker, addSubIssue } from "../operations/issue-links.ts";
-import { enqueue } from "../operations/merge-queue.ts";
+import { dequeue, enqueue } from "../operations/merge-queue.ts";
 import { setDraft } from "../operations/pulls.ts";
 import { replyInThread, setResolved } from "../operations/reviews.ts";
 import { actorOf, authorize, authorizeOwn, scopeOf, writing } from "../state/access.ts";
@@ -148,6 +148,11 @@ export function mutationRoot(scene: Scene): View {
       return { issue: scene.show(blocked), blockingIssue: scene.show(blocker) };
     }),
 
+    dequeuePullRequest: mutation(({ id }: { id: string }) => {
+      const pull = nodeWithId(scene, id, "Pull");
+      authorize(caller, pull.repo, writing("contents"));
+      return { mergeQueueEntry: entryView(scene, dequeue(pull, actor)) };
+    }),
     enqueuePullRequest: mutation((input: { pullRequestId: string; expectedHeadOid?: string | null }) => {
       const pull = nodeWithId(scene, input.pullRequestId, "Pull");
       authorize(caller, pull.repo, writing("contents"));

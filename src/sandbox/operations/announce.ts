@@ -26,6 +26,7 @@ export function announce(
   };
   const wanted = onlyFor ? onlyFor === world.app : world.app.events.includes(name);
   world.publish(name, payload, { app: repo.installed && wanted });
+  world.trigger({ repo, sender, name, payload });
 }
 
 export function announceTopic(topic: Topic, sender: Account, action: string, details: Json = {}): void {

@@ -1,9 +1,11 @@
 /** Commits that GitHub makes on someone's behalf. */
 
-import { mergeTrees } from "../git/merge.ts";
+import { commitsBetween } from "../git/history.ts";
+import { attemptMerge, mergeTrees } from "../git/merge.ts";
 import type { CommitDraft, Signature } from "../git/objects.ts";
-import { writeFiles } from "../git/trees.ts";
+import { editTree, entryAt, writeFiles } from "../git/trees.ts";
 import type { Account, Repository } from "../state/model.ts";
+import { found, Refusal } from "../state/refusal.ts";
 
 type Content = Pick<CommitDraft, "tree" | "parents" | "message">;
 
@@ -24,14 +26,63 @@ export function commitAs(repo: Repository, by: Account, content: Content): strin
   return repo.objects.writeCommit({ ...content, author, committer: author, verified: false });
 }
 
+export interface FilesDraft {
+  /** Null deletes a file. */
+  readonly files: ReadonlyMap<string, Uint8Array | string | null>;
+  readonly message: string;
+  /** Paths to make executable. */
+  readonly executable?: readonly string[];
+  /** A second parent. `files` go on top of the merge, and must settle any conflict. */
+  readonly merge?: string;
+  /** As if with a key that GitHub knows. An App's commits are signed anyway. */
+  readonly signed?: boolean;
+}
+
 export function commitFilesOn(
   repo: Repository,
   by: Account,
   parent: string | undefined,
-  { files, message }: { files: ReadonlyMap<string, Uint8Array | string | null>; message: string },
+  { files, message, executable = [], merge, signed }: FilesDraft,
 ): string {
-  const tree = writeFiles(repo.objects, parent && repo.objects.commit(parent).tree, files);
-  return commitAs(repo, by, { tree, parents: parent ? [parent] : [], message });
+  const { objects } = repo;
+  const base =
+    parent && merge ? mergeUnder(repo, parent, merge, files) : parent && objects.commit(parent).tree;
+  const written = writeFiles(objects, base, files);
+  const modes = executable.map((path) => {
+    const { sha } = found(entryAt(objects, written, path), `There is no ${path} to make executable.`);
+    return { path, mode: "100755", sha };
+  });
+  const parents = [parent, merge].filter((sha) => sha !== undefined);
+  return (signed ? signedCommit : commitAs)(repo, by, {
+    tree: editTree(objects, written, modes),
+    parents,
+    message,
+  });
+}
+
+function mergeUnder(repo: Repository, ours: string, theirs: string, files: FilesDraft["files"]): string {
+  const { tree, conflicts } = attemptMerge(repo.objects, ours, theirs);
+  const open = conflicts.filter((path) => !files.has(path));
+  if (open.length > 0)
+    throw new Refusal(409, `The merge conflicts. Give the contents of ${open.join(", ")}.`);
+  return tree;
+}
+
+/** Replays `head`'s own commits, without its merges, and unsigned. Undefined if one conflicts. */
+export function rebaseCommits(repo: Repository, by: Account, onto: string, head: string): string | undefined {
+  const { objects } = repo;
+  const committer = signatureOf(repo, by);
+  let tip = onto;
+  for (const commit of commitsBetween(objects, onto, head)) {
+    if (commit.parents.length > 1) continue;
+    const draft = { ...commit, committer, verified: false };
+    // The tip's files on the commit's own parent: merging with that picks out just this commit's change.
+    const sibling = objects.writeCommit({ ...draft, tree: objects.commit(tip).tree, message: "Rebase" });
+    const tree = mergeTrees(objects, sibling, commit.sha);
+    if (!tree) return undefined;
+    tip = objects.writeCommit({ ...draft, tree, parents: [tip] });
+  }
+  return tip;
 }
 
 /** Undefined if the two conflict. */

@@ -1,13 +1,14 @@
 /** A merge queue with one group for each entry, built on top of the group before it. */
 
+import { mergeTrees } from "../git/merge.ts";
 import { simpleCommitJson } from "../render/commits.ts";
 import { branchRef } from "../state/lookup.ts";
-import { baseTip, hasConflict, queueOf, unmetChecks } from "../state/merge-rules.ts";
+import { baseTip, blockersOf, hasConflict, queueOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, MergeGroup, Pull, QueueEntry, World } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
+import { queueMethod } from "../state/rulesets.ts";
 import { announce, announceTopic } from "./announce.ts";
-import { mergeCommit } from "./commits.ts";
-import { land, mergeTitle } from "./merging.ts";
+import { commitMerge, land } from "./merging.ts";
 import { moveRef } from "./refs.ts";
 
 export function enqueue(pull: Pull, enqueuer: Account, expectedHead: string | undefined): QueueEntry {
@@ -19,18 +20,26 @@ export function enqueue(pull: Pull, enqueuer: Account, expectedHead: string | un
   if (expectedHead !== undefined && expectedHead !== pull.headSha) {
     throw new Refusal(422, "Head branch was modified. Review and try again.");
   }
-  const [unmet] = unmetChecks(pull.repo, pull.baseRef, pull.headSha);
-  if (unmet) throw new Refusal(422, unmet.reason);
+  const [blocker] = blockersOf(pull);
+  if (blocker) throw new Refusal(422, blocker);
   const entry = { ...pull.repo.world.identify("QueueEntry"), pull, headSha: pull.headSha, enqueuer };
   queue.push(entry);
   announceTopic(pull, enqueuer, "enqueued");
   return entry;
 }
 
+export function dequeue(pull: Pull, actor: Account): QueueEntry {
+  const queue = pull.repo.mergeQueue;
+  const entry = queue.find((queued) => queued.pull === pull);
+  if (!entry) throw new Refusal(422, "Pull request is not in the queue");
+  leave(queue, entry, "MANUAL", actor);
+  return entry;
+}
+
 /** Brings every queue up to date. Call it after anything that may have moved a ref or a check. */
 export function advanceMergeQueues(world: World): void {
   for (const { mergeQueue } of world.repositories.values()) {
-    while (mergeQueue && takeStep(mergeQueue));
+    while (takeStep(mergeQueue));
   }
 }
 
@@ -59,13 +68,9 @@ function groupOn(entry: QueueEntry, baseSha: string): MergeGroup | undefined {
   if (entry.group?.baseSha === baseSha) return entry.group;
   destroyGroup(entry, "invalidated");
   const { pull, enqueuer } = entry;
-  const sha = mergeCommit(
-    pull.repo,
-    enqueuer,
-    [baseSha, pull.headSha],
-    `${mergeTitle(pull)}\n\n${pull.title}`,
-  );
-  if (!sha) return undefined;
+  const tree = mergeTrees(pull.repo.objects, baseSha, pull.headSha);
+  if (!tree) return undefined;
+  const sha = commitMerge(pull, enqueuer, { base: baseSha, tree }, { merge_method: queueMethod(pull.repo) });
   entry.group = {
     sha,
     baseSha,
@@ -76,10 +81,10 @@ function groupOn(entry: QueueEntry, baseSha: string): MergeGroup | undefined {
   return entry.group;
 }
 
-function leave(queue: QueueEntry[], entry: QueueEntry, reason: string): true {
+function leave(queue: QueueEntry[], entry: QueueEntry, reason: string, actor = entry.enqueuer): true {
   queue.splice(queue.indexOf(entry), 1);
   destroyGroup(entry, reason === "MERGE" ? "merged" : "dequeued");
-  announceTopic(entry.pull, entry.enqueuer, "dequeued", { reason });
+  announceTopic(entry.pull, actor, "dequeued", { reason });
   return true;
 }
 

@@ -3,21 +3,25 @@
 import { isAncestor } from "../git/history.ts";
 import { mergeTrees } from "../git/merge.ts";
 import { actorOf, authorize, type Caller, writing } from "../state/access.ts";
-import { branchRef } from "../state/lookup.ts";
-import { baseTip, commitsOf, mustCatchUp, queueOf, unmetChecks } from "../state/merge-rules.ts";
-import type { Account, Pull } from "../state/model.ts";
+import { branchRef, openPullsOf, tipOf } from "../state/lookup.ts";
+import { baseTip, blockersOf, commitsOf, mustCatchUp, queueOf } from "../state/merge-rules.ts";
+import type { Account, MergeMethod, Pull } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
-import { mergeCommit, signedCommit } from "./commits.ts";
+import { hasRule, rulesAllow } from "../state/rulesets.ts";
+import { mergeCommit, rebaseCommits, signedCommit } from "./commits.ts";
+import { retargetPull } from "./pulls.ts";
 import { checkRefUpdate, checkWorkflowWrite, moveRef, ruleViolation } from "./refs.ts";
 
 interface MergeRequest {
   readonly sha?: string | undefined;
-  readonly merge_method?: "merge" | "squash" | "rebase" | undefined;
+  readonly merge_method?: MergeMethod | undefined;
   readonly commit_title?: string | undefined;
   readonly commit_message?: string | undefined;
 }
 
-export function mergeTitle(pull: Pull): string {
+const METHOD_NAMES = { merge: "Merge commits", squash: "Squash merges", rebase: "Rebase merges" };
+
+function mergeTitle(pull: Pull): string {
   return `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.headRef}`;
 }
 
@@ -29,24 +33,48 @@ export function mergePull(pull: Pull, caller: Caller, request: MergeRequest): st
   if (request.sha !== undefined && request.sha !== headSha) {
     throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
   }
-  if (request.merge_method === "rebase")
-    throw new Refusal(405, "Rebase merges are not allowed on this repository.");
+  const method = request.merge_method ?? "merge";
+  if (!repo.mergeMethods.includes(method) || !rulesAllow(repo, pull.baseRef, method)) {
+    throw new Refusal(405, `${METHOD_NAMES[method]} are not allowed on this repository.`);
+  }
   const base = baseTip(pull);
   const tree = mergeTrees(repo.objects, base, headSha);
   if (!tree) throw new Refusal(405, "Pull Request is not mergeable");
-  const reasons = unmetChecks(repo, pull.baseRef, headSha).map((check) => check.reason);
+  const reasons = blockersOf(pull);
   if (mustCatchUp(pull)) reasons.push("Head branch is out of date with the base branch.");
   if (queueOf(pull)) reasons.push("Changes must be made through the merge queue");
   if (reasons.length > 0) throw ruleViolation(405, reasons);
 
+  const sha =
+    method === "rebase" ? rebase(pull, actor, base) : commitMerge(pull, actor, { base, tree }, request);
+  checkWorkflowWrite(repo, caller, base, sha);
+  land(pull, actor, sha);
+  return sha;
+}
+
+export function commitMerge(
+  pull: Pull,
+  actor: Account,
+  { base, tree }: { readonly base: string; readonly tree: string },
+  request: MergeRequest,
+): string {
   const squash = request.merge_method === "squash";
   const title = request.commit_title ?? (squash ? `${pull.title} (#${pull.number})` : mergeTitle(pull));
   const bullets = commitsOf(pull).map((commit) => `* ${commit.message}`);
   const message = `${title}\n\n${request.commit_message ?? (squash ? bullets.join("\n\n") : pull.title)}`;
-  const parents = squash ? [base] : [base, headSha];
-  const sha = signedCommit(repo, squash ? pull.author : actor, { tree, parents, message });
-  checkWorkflowWrite(repo, caller, base, sha);
-  land(pull, actor, sha);
+  const parents = squash ? [base] : [base, pull.headSha];
+  return signedCommit(pull.repo, squash ? pull.author : actor, { tree, parents, message });
+}
+
+function rebase({ repo, baseRef, headSha }: Pull, actor: Account, base: string): string {
+  if (hasRule(repo, baseRef, (rules) => rules.signatures)) {
+    throw new Refusal(
+      405,
+      "Base branch requires signed commits. Rebase merges cannot be automatically signed by GitHub",
+    );
+  }
+  const sha = rebaseCommits(repo, actor, base, headSha);
+  if (!sha || sha === base) throw new Refusal(405, "This branch can't be rebased");
   return sha;
 }
 
@@ -54,6 +82,23 @@ export function land(pull: Pull, actor: Account, sha: string): void {
   // Set first, because after a squash nothing in the history shows that the head was merged.
   pull.merge = { by: actor, at: pull.repo.world.timestamp(), sha };
   moveRef(pull.repo, actor, branchRef(pull.baseRef), sha);
+  if (pull.repo.deleteBranchOnMerge) deleteHead(pull, actor);
+}
+
+/** Unlike a deletion through the API, this first moves the pull requests that are based on the branch. */
+function deleteHead({ repo, headRepo, headRef, headSha, baseRef }: Pull, actor: Account): void {
+  const open = openPullsOf(repo);
+  if (headRepo !== repo || headRef === repo.defaultBranch || tipOf(repo, headRef) !== headSha) return;
+  if (open.some((other) => other.headRepo === repo && other.headRef === headRef)) return;
+  for (const dependant of open.filter((other) => other.baseRef === headRef)) {
+    try {
+      retargetPull(dependant, actor, baseRef);
+    } catch (error) {
+      // One that cannot move is closed with the branch.
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+  moveRef(repo, actor, branchRef(headRef), undefined);
 }
 
 export function updateBranch(pull: Pull, caller: Caller, expectedHead: string | undefined): void {

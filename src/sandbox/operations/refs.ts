@@ -5,12 +5,14 @@ import { NO_COMMIT } from "../git/objects.ts";
 import { entryAt, walkTree } from "../git/trees.ts";
 import { simpleCommitJson } from "../render/commits.ts";
 import { actorOf, type Caller, may, writing } from "../state/access.ts";
-import { branchRef, openPullsOf, tipOf } from "../state/lookup.ts";
-import { unmetChecks } from "../state/merge-rules.ts";
-import type { Account, Json, Repository } from "../state/model.ts";
+import { branchesOf, branchRef, openPullsOf, shortRefName, tipOf } from "../state/lookup.ts";
+import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
+import type { Account, Json, Pull, Repository } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
+import { commitObjections, hasMergeQueue, hasRule, requiresPull } from "../state/rulesets.ts";
 import { announce, announceTopic } from "./announce.ts";
 import { markMerged, syncPull } from "./pulls.ts";
+import { dismissReview } from "./reviews.ts";
 import { closeTopic, obeyClosingKeywords } from "./topics.ts";
 
 const WORKFLOWS = ".github/workflows";
@@ -41,14 +43,28 @@ export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sh
   }
   if (repo.objects.typeOf(sha) !== "commit") throw new Refusal(422, "Object does not exist");
   checkWorkflowWrite(repo, caller, repo.refs.get(ref) ?? tipOf(repo, repo.defaultBranch), sha);
-  if (!isDefault) return;
+  const reasons = ref.startsWith("refs/heads/") ? objectionsTo(repo, shortRefName(ref), sha) : [];
+  if (reasons.length > 0) throw ruleViolation(422, reasons);
+}
 
-  const reasons = unmetChecks(repo, repo.defaultBranch, sha).map((check) => check.reason);
-  if (repo.mergeQueue) reasons.push("Changes must be made through the merge queue");
-  if (repo.requiredChecks.length > 0 && !isAncestor(repo.objects, repo.refs.get(ref) ?? sha, sha)) {
+function objectionsTo(repo: Repository, branch: string, sha: string): string[] {
+  const { objects } = repo;
+  const before = tipOf(repo, branch);
+  const added = commitsBetween(objects, before, sha);
+  if (before === undefined) {
+    // A new branch answers only for the commits that no other branch has.
+    const tips = branchesOf(repo).map((other) => other.sha);
+    const own = added.filter((commit) => !tips.some((tip) => isAncestor(objects, commit.sha, tip)));
+    return commitObjections(repo, branch, own);
+  }
+
+  const reasons = unmetChecks(repo, branch, sha).map((check) => check.reason);
+  if (hasMergeQueue(repo, branch)) reasons.push("Changes must be made through the merge queue");
+  if (hasRule(repo, branch, requiresPull)) reasons.push("Changes must be made through a pull request.");
+  if (requiredChecksOf(repo, branch).length > 0 && !isAncestor(objects, before, sha)) {
     reasons.push("Cannot force-push to this branch");
   }
-  if (reasons.length > 0) throw ruleViolation(422, reasons);
+  return [...reasons, ...commitObjections(repo, branch, added)];
 }
 
 /** Any workflow that differs counts, even one that is only being merged in from another branch. */
@@ -122,6 +138,12 @@ function followWithPulls(repo: Repository, actor: Account, ref: string, sha: str
       const before = pull.headSha;
       syncPull(pull, sha);
       announceTopic(pull, actor, "synchronize", { before, after: sha });
+      dismissStaleApprovals(pull, actor);
     } else if (pull.merge || isAncestor(repo.objects, pull.headSha, sha)) markMerged(pull, actor, sha);
   }
+}
+
+function dismissStaleApprovals(pull: Pull, actor: Account): void {
+  if (!hasRule(pull.repo, pull.baseRef, (rules) => rules.dismissStaleApprovals)) return;
+  for (const review of pull.reviews) if (review.state === "APPROVED") dismissReview(review, actor);
 }

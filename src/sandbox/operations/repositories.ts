@@ -6,7 +6,15 @@ import { ObjectStore } from "../git/objects.ts";
 import { installationJson, userJson } from "../render/accounts.ts";
 import { repositorySummaryJson } from "../render/repositories.ts";
 import { branchRef, refsUnder } from "../state/lookup.ts";
-import type { Account, Repository, RequiredCheck, Role, World } from "../state/model.ts";
+import type {
+  Account,
+  MergeMethod,
+  Repository,
+  RequiredCheck,
+  Role,
+  Ruleset,
+  World,
+} from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
 import { accountNamed, remember } from "../state/world.ts";
 import { commitFilesOn } from "./commits.ts";
@@ -20,6 +28,11 @@ interface Settings {
   /** Whether a pull request must be up to date with the default branch to merge. */
   readonly strict?: boolean;
   readonly mergeQueue?: boolean;
+  /** In addition to the three options above. */
+  readonly rules?: Ruleset | readonly Ruleset[];
+  /** The repository's own setting; by default, merge and squash. */
+  readonly mergeMethods?: readonly MergeMethod[];
+  readonly deleteBranchOnMerge?: boolean;
   readonly secrets?: Readonly<Record<string, string>>;
   readonly variables?: Readonly<Record<string, string>>;
   readonly installed?: boolean;
@@ -31,7 +44,7 @@ export interface RepositoryOptions extends Settings {
 }
 
 function addRepository(world: World, owner: Account, settings: Settings, parent?: Repository): Repository {
-  const { name, defaultBranch = "main" } = settings;
+  const { name, defaultBranch = "main", requiredChecks, strict, mergeQueue } = settings;
   const fullName = `${owner.login}/${name}`;
   if (!/^[\w-]+\/[\w.-]+$/.test(fullName) || world.repositories.has(fullName.toLowerCase())) {
     throw new Refusal(
@@ -55,9 +68,11 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     collaborators: new Map(
       Object.entries(settings.collaborators).map(([login, role]) => [login.toLowerCase(), role]),
     ),
-    requiredChecks: settings.requiredChecks ?? [],
-    strict: settings.strict ?? false,
-    mergeQueue: settings.mergeQueue ? [] : undefined,
+    baseRuleset: { requiredChecks, strict, mergeQueue },
+    rulesets: [settings.rules ?? []].flat(),
+    mergeMethods: settings.mergeMethods ?? ["merge", "squash"],
+    deleteBranchOnMerge: settings.deleteBranchOnMerge ?? false,
+    mergeQueue: [],
     secrets: settings.secrets ?? {},
     variables: settings.variables ?? {},
     installed: settings.installed ?? true,

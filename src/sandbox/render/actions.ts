@@ -18,6 +18,10 @@ export function runPage(run: Run): string {
   return `${run.repo.htmlUrl}/actions/runs/${run.id}`;
 }
 
+export function eventOf(run: Run): string {
+  return run.event?.name ?? "workflow_dispatch";
+}
+
 export function workflowJson({ repo, id, nodeId, name, path, createdAt }: Workflow): Json {
   return {
     id,
@@ -42,12 +46,12 @@ export function runJson(run: Run): Json {
     node_id: run.nodeId,
     url,
     html_url: runPage(run),
-    name: run.title,
+    name: run.event ? run.workflow.name : run.title,
     display_title: run.title,
     path: run.workflow.path,
     workflow_id: run.workflow.id,
     workflow_url: `${repo.url}/actions/workflows/${run.workflow.id}`,
-    event: "workflow_dispatch",
+    event: eventOf(run),
     run_number: run.number,
     run_attempt: run.attempt,
     previous_attempt_url: run.attempt > 1 ? `${url}/attempts/${run.attempt - 1}` : null,
@@ -84,7 +88,7 @@ export function jobJson({ run, attempt, check }: Job): Json {
     run_id: run.id,
     run_url: runUrl(run),
     run_attempt: attempt,
-    workflow_name: run.title,
+    workflow_name: run.event ? run.workflow.name : run.title,
     head_branch: shortRefName(run.ref),
     head_sha: run.sha,
     name: check.name,

@@ -2,8 +2,8 @@
 
 import type { FileDiff } from "../git/diff.ts";
 import type { Commit, Signature } from "../git/objects.ts";
-import { requiredChecksOf } from "../state/merge-rules.ts";
 import type { Json, Repository } from "../state/model.ts";
+import { isProtected } from "../state/rulesets.ts";
 import { userJson } from "./accounts.ts";
 
 export function gitNodeId(repo: Repository, name: string): string {
@@ -104,5 +104,5 @@ export function refJson(repo: Repository, ref: string, sha: string): Json {
 
 export function branchJson(repo: Repository, { name, sha }: { name: string; sha: string }): Json {
   const commit = { sha, url: `${repo.url}/commits/${sha}` };
-  return { name, commit, protected: requiredChecksOf(repo, name).length > 0 };
+  return { name, commit, protected: isProtected(repo, name) };
 }

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { createRun, inputsSchema, workflowNamed, workflowsOf } from "../actions/dispatch.ts";
 import { currentJobs } from "../actions/runs.ts";
-import { artifactJson, jobJson, runJson, runPage, runUrl, workflowJson } from "../render/actions.ts";
+import { artifactJson, eventOf, jobJson, runJson, runPage, runUrl, workflowJson } from "../render/actions.ts";
 import { reading, writing } from "../state/access.ts";
 import { shortRefName } from "../state/lookup.ts";
 import type { Artifact, Job, Run } from "../state/model.ts";
@@ -57,7 +57,7 @@ function listRuns(call: Call, runs: readonly Run[]): Reply {
     (run) =>
       call.matches("actor", run.actor.login) &&
       call.matches("branch", shortRefName(run.ref)) &&
-      call.matches("event", "workflow_dispatch") &&
+      call.matches("event", eventOf(run)) &&
       call.matches("status", run.status, run.conclusion) &&
       call.matches("head_sha", run.sha) &&
       call.matches("check_suite_id", run.suite.id) &&
@@ -128,6 +128,11 @@ export const actionRoutes = [
   repoRoute("GET /actions/jobs/{job_id}/logs", READ, (call) =>
     download(call, Buffer.from(jobOf(call).log.join("")), "text/plain; charset=utf-8"),
   ),
+  repoRoute("POST /actions/jobs/{job_id}/rerun", WRITE, (call) => {
+    const job = jobOf(call);
+    call.services.runs.rerun(job.run, call.actor, job);
+    return created({});
+  }),
 
   repoRoute("GET /actions/artifacts", READ, (call, repo) => listArtifacts(call, repo.runs)),
   repoRoute(`GET ${RUN}/artifacts`, READ, (call) => listArtifacts(call, [runOf(call)])),

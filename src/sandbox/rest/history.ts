@@ -10,9 +10,10 @@ import { branchJson, commitJson, encodePath, fileDiffJson } from "../render/comm
 import { simplePullJson } from "../render/pulls.ts";
 import { reading, writing } from "../state/access.ts";
 import { branchesOf, branchRef, resolveCommit, tipOf } from "../state/lookup.ts";
-import { pullsHolding, requiredChecksOf, totalLines } from "../state/merge-rules.ts";
+import { pullsHolding, totalLines } from "../state/merge-rules.ts";
 import type { Repository } from "../state/model.ts";
 import { found, Refusal } from "../state/refusal.ts";
+import { isProtected } from "../state/rulesets.ts";
 import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
 import { locateBranch, refuseDiffMediaType } from "./pulls.ts";
 
@@ -134,7 +135,7 @@ function merge(call: Call, repo: Repository): Reply {
 export const historyRoutes = [
   repoRoute("GET /branches", READ, (call, repo) => {
     const wanted = branchesOf(repo).filter(({ name }) =>
-      call.matches("protected", `${requiredChecksOf(repo, name).length > 0}`),
+      call.matches("protected", `${isProtected(repo, name)}`),
     );
     return call.page(wanted, (branch) => branchJson(repo, branch));
   }),

@@ -6,6 +6,7 @@ import { mergeTrees } from "../git/merge.ts";
 import type { Commit } from "../git/objects.ts";
 import { pullsOf, tipOf } from "./lookup.ts";
 import type { CheckRun, Pull, QueueEntry, Repository, RequiredCheck, Status } from "./model.ts";
+import { hasMergeQueue, hasRule, pullObjections, rulesetsOn } from "./rulesets.ts";
 
 export type Outcome = "passed" | "pending" | "failed";
 export type MergeState = "behind" | "blocked" | "clean" | "dirty" | "draft" | "unknown" | "unstable";
@@ -51,7 +52,7 @@ export function answers(report: CheckRun | Status, { context, appId }: RequiredC
 }
 
 export function requiredChecksOf(repo: Repository, branch: string): readonly RequiredCheck[] {
-  return branch === repo.defaultBranch ? repo.requiredChecks : [];
+  return rulesetsOn(repo, branch).flatMap((rules) => rules.requiredChecks ?? []);
 }
 
 /** The required checks that have not passed on a commit, each with GitHub's words for it. */
@@ -71,7 +72,7 @@ export function unmetChecks(
 }
 
 export function queueOf(pull: Pull): QueueEntry[] | undefined {
-  return pull.baseRef === pull.repo.defaultBranch ? pull.repo.mergeQueue : undefined;
+  return hasMergeQueue(pull.repo, pull.baseRef) ? pull.repo.mergeQueue : undefined;
 }
 
 export function baseTip(pull: Pull): string {
@@ -84,8 +85,17 @@ export function hasConflict(pull: Pull): boolean {
 
 export function mustCatchUp(pull: Pull): boolean {
   const { repo } = pull;
-  const strict = repo.strict && !queueOf(pull) && requiredChecksOf(repo, pull.baseRef).length > 0;
+  const strict =
+    hasRule(repo, pull.baseRef, (rules) => rules.strict) &&
+    !queueOf(pull) &&
+    requiredChecksOf(repo, pull.baseRef).length > 0;
   return strict && !isAncestor(repo.objects, baseTip(pull), pull.headSha);
+}
+
+/** Why the rules keep a pull request from merging, and from joining a queue. */
+export function blockersOf(pull: Pull): string[] {
+  const unmet = unmetChecks(pull.repo, pull.baseRef, pull.headSha);
+  return [...unmet.map((check) => check.reason), ...pullObjections(pull)];
 }
 
 export function mergeStateOf(pull: Pull): MergeState {
@@ -93,7 +103,7 @@ export function mergeStateOf(pull: Pull): MergeState {
   if (hasConflict(pull)) return "dirty";
   if (pull.draft) return "draft";
   if (mustCatchUp(pull)) return "behind";
-  if (unmetChecks(pull.repo, pull.baseRef, pull.headSha).length > 0) return "blocked";
+  if (blockersOf(pull).length > 0) return "blocked";
   return worstOutcome(reportsOn(pull.repo, pull.headSha).map(outcomeOf)) === "passed" ? "clean" : "unstable";
 }
 

@@ -1,6 +1,6 @@
 /** Everything the stand-in remembers. Times are ISO strings at GitHub's one-second precision. */
 
-import type { JobConclusion } from "../actions/executor.ts";
+import type { JobConclusion, RunRequest } from "../actions/executor.ts";
 import type { ObjectStore } from "../git/objects.ts";
 
 export type Json = Record<string, unknown>;
@@ -24,6 +24,15 @@ export interface World {
   /** False while something that happened at this instant is still missing from lists. */
   hasSettled(instant: number): boolean;
   publish(name: string, payload: Json, to: { app: boolean }): void;
+  /** Starts the workflows that ask for this event. */
+  trigger(event: RepositoryEvent): void;
+}
+
+export interface RepositoryEvent {
+  readonly repo: Repository;
+  readonly sender: Account;
+  readonly name: string;
+  readonly payload: Json;
 }
 
 export type Node =
@@ -72,6 +81,25 @@ export interface RequiredCheck {
   readonly appId?: number;
 }
 
+export type MergeMethod = "merge" | "squash" | "rebase";
+
+/** Binds everyone, admins too. Where several apply, all must be met. */
+export interface Ruleset {
+  /** By default, only the default branch. */
+  readonly branches?: "default" | "all";
+  readonly requiredChecks?: readonly RequiredCheck[];
+  /** A pull request must be up to date with its base. Has no effect on a branch that requires no check. */
+  readonly strict?: boolean;
+  /** This and the next three also make every change come through a pull request. */
+  readonly approvals?: number;
+  readonly dismissStaleApprovals?: boolean;
+  readonly resolveThreads?: boolean;
+  readonly mergeMethods?: readonly MergeMethod[];
+  readonly signatures?: boolean;
+  readonly linearHistory?: boolean;
+  readonly mergeQueue?: boolean;
+}
+
 export interface Repository extends Identity<"Repository"> {
   readonly world: World;
   readonly owner: Account;
@@ -82,9 +110,13 @@ export interface Repository extends Identity<"Repository"> {
   readonly defaultBranch: string;
   readonly parent: Repository | undefined;
   readonly collaborators: ReadonlyMap<string, Role>;
-  readonly requiredChecks: readonly RequiredCheck[];
-  readonly strict: boolean;
-  readonly mergeQueue: QueueEntry[] | undefined;
+  /** Stays when the other rulesets are replaced. */
+  readonly baseRuleset: Ruleset;
+  rulesets: readonly Ruleset[];
+  readonly mergeMethods: readonly MergeMethod[];
+  readonly deleteBranchOnMerge: boolean;
+  /** Empty unless a rule gives the default branch a queue. */
+  readonly mergeQueue: QueueEntry[];
   readonly secrets: Readonly<Record<string, string>>;
   readonly variables: Readonly<Record<string, string>>;
   installed: boolean;
@@ -269,13 +301,21 @@ export interface Run extends Identity<"Run"> {
   readonly workflowText: string;
   readonly number: number;
   readonly title: string;
+  /** Undefined for a dispatch. */
+  readonly event: RunRequest["event"];
+  /** The head, which gets the checks. */
   readonly ref: string;
   readonly sha: string;
+  /** What its jobs work on: for a pull request, the test merge. */
+  readonly checkout: { readonly ref: string; readonly sha: string };
+  readonly isFromFork: boolean;
   readonly inputs: Readonly<Record<string, string>>;
   readonly actor: Account;
   readonly suite: CheckSuite;
   triggeringActor: Account;
   attempt: number;
+  /** The last attempt that ran every job. */
+  fullAttempt: number;
   status: "queued" | "in_progress" | "completed";
   conclusion: JobConclusion | "skipped" | null;
   startedAt: string;

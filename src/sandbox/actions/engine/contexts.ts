@@ -11,9 +11,9 @@ export function githubContext(request: RunRequest, workflow: Workflow): Variable
     api_url: request.apiUrl,
     graphql_url: `${request.apiUrl}/graphql`,
     server_url: request.serverUrl,
-    event_name: "workflow_dispatch",
+    event_name: request.event?.name ?? "workflow_dispatch",
     ref: request.ref,
-    ref_name: request.ref.replace(/^refs\/(heads|tags)\//, ""),
+    ref_name: request.ref.replace(/^refs\/(heads|tags|pull)\//, ""),
     ref_type: request.ref.startsWith("refs/tags/") ? "tag" : "branch",
     sha: request.sha,
     repository: request.repository,
@@ -26,7 +26,8 @@ export function githubContext(request: RunRequest, workflow: Workflow): Variable
   };
 }
 
-export function dispatchEvent(request: RunRequest): object {
+export function eventPayload(request: RunRequest): object {
+  if (request.event) return request.event.payload;
   return {
     inputs: request.inputs,
     ref: request.ref,
@@ -39,7 +40,8 @@ export function dispatchEvent(request: RunRequest): object {
 export function runnerContext(root: string): Variables & { readonly temp: string } {
   return {
     name: "stand-in",
-    environment: "github-hosted",
+    // Steps that install packages with sudo are for GitHub's machines, never for a person's own.
+    environment: "self-hosted",
     os: process.platform === "darwin" ? "macOS" : "Linux",
     arch: process.arch.toUpperCase(),
     temp: join(root, "temp"),

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { JobConclusion, RunningJob, RunRequest } from "../executor.ts";
 import { createCommandFiles, readCommandFiles } from "./command-files.ts";
-import { asVariables, dispatchEvent, githubContext, runnerContext } from "./contexts.ts";
+import { asVariables, eventPayload, githubContext, runnerContext } from "./contexts.ts";
 import { type Contexts, holds, interpolate, interpolateAll, type Variables } from "./expressions.ts";
 import { JobLog } from "./job-log.ts";
 import { runStep } from "./steps.ts";
@@ -26,6 +26,8 @@ export interface JobPlan {
 export interface JobOutcome {
   readonly result: JobConclusion | "skipped";
   readonly outputs: Variables;
+  /** From an earlier attempt. */
+  readonly isKept?: true;
 }
 
 /** Runs a started job's steps in folders of its own, then finishes it. */
@@ -81,7 +83,7 @@ class JobRun {
     const { definition, workflow, request } = this.#plan;
     await Promise.all([
       ...["workspace", "home", "temp", "tools"].map((name) => mkdir(join(this.#root, name))),
-      writeFile(join(this.#root, "event.json"), JSON.stringify(dispatchEvent(request))),
+      writeFile(join(this.#root, "event.json"), JSON.stringify(eventPayload(request))),
     ]);
     this.#env = interpolateAll({ ...workflow.env, ...definition.env }, this.#jobContexts());
 
@@ -183,7 +185,7 @@ class JobRun {
     const { token } = this.#job;
     return {
       ...contexts,
-      github: { ...this.#github, event: dispatchEvent(request), token },
+      github: { ...this.#github, event: eventPayload(request), token },
       secrets: { ...request.secrets, GITHUB_TOKEN: token },
     };
   }

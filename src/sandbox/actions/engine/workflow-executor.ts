@@ -1,5 +1,5 @@
 import type { RunExecutor, RunRequest } from "../executor.ts";
-import { dispatchEvent, githubContext } from "./contexts.ts";
+import { eventPayload, githubContext } from "./contexts.ts";
 import { holds, interpolate, type Variables } from "./expressions.ts";
 import { type JobOutcome, runJob } from "./job-run.ts";
 import { type JobDefinition, parseWorkflow, type Workflow } from "./workflow-file.ts";
@@ -9,7 +9,13 @@ const DEFAULT_PERMISSIONS = { contents: "read", packages: "read" } as const;
 
 /** Runs the workflow file on this machine, in child processes. `env` is added to every job's variables. */
 export function createWorkflowExecutor(options: { env?: Record<string, string> } = {}): RunExecutor {
-  const machineEnv = { PATH: process.env.PATH ?? "", LANG: "C.UTF-8", ...options.env };
+  const machineEnv = {
+    PATH: process.env.PATH ?? "",
+    LANG: "C.UTF-8",
+    // So that a trial with no key behaves alike with and without bubblewrap, unless the person asks.
+    SLICEWISE_ISOLATION: process.env.SLICEWISE_ISOLATION || "with-secrets",
+    ...options.env,
+  };
 
   return async (request) => {
     const workflow = parseWorkflow(request.workflowPath, request.workflowText);
@@ -46,9 +52,13 @@ async function startOrSkip(
   needs: Readonly<Record<string, JobOutcome>>,
 ): Promise<JobOutcome> {
   const { id, definition, workflow, request } = job;
-  const github = { ...githubContext(request, workflow), event: dispatchEvent(request) };
+  const github = { ...githubContext(request, workflow), event: eventPayload(request) };
   const contexts = { github, inputs: request.inputs, vars: request.variables, needs };
   const name = definition.name ? interpolate(definition.name, contexts) : id;
+
+  const kept = request.otherJobs?.get(name);
+  if (kept && Object.values(needs).every((need) => need.isKept))
+    return { result: kept, outputs: {}, isKept: true };
 
   const results = Object.values(needs).map((need) => need.result);
   const cancelled = request.signal.aborted;
