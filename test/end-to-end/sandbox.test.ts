@@ -23,7 +23,14 @@ test("the sample goes from label to merge, though the server is killed on the wa
 
   const first = serve();
   await api.issues.addLabels({ ...repo, issue_number: TASK, labels: ["slicewise"] });
-  await github.until("the plan", () => github.isAskedToAccept(TASK));
+  await github.until("a request to act", async () => (await github.labels()).includes("sw:needs-you"));
+  if ((await github.labels()).includes("sw:phase/understand")) {
+    await github.until("the questions", () => github.isAskedTo("/sw answer", TASK));
+    await github.comment(TASK, "/sw answer");
+  }
+  await github.until("the plan", async () => {
+    return (await github.labels()).includes("sw:phase/plan") && github.isAskedTo("/uat accept", TASK);
+  });
   expect(await github.subIssues()).toEqual([]);
   await github.comment(TASK, "/uat accept");
 
@@ -36,7 +43,7 @@ test("the sample goes from label to merge, though the server is killed on the wa
 
   const landing = await github.until("the acceptance sheet", async () => {
     const pull = (await github.pulls()).find(({ base }) => base.ref === "main");
-    return pull && (await github.isAskedToAccept(pull.number)) && pull;
+    return pull && (await github.isAskedTo("/uat accept", pull.number)) && pull;
   });
   await expect(api.pulls.merge({ ...repo, pull_number: landing.number })).rejects.toMatchObject({
     status: 405,
@@ -127,9 +134,9 @@ class Client {
       .map(({ body = "" }) => body.replaceAll(/<!--.*?-->/gs, ""));
   }
 
-  async isAskedToAccept(number: number) {
+  async isAskedTo(command: string, number: number) {
     if (!(await this.labels()).includes("sw:needs-you")) return false;
-    return (await this.said(number)).some((body) => /@maintainer.*\/uat accept/s.test(body));
+    return (await this.said(number)).some((body) => body.includes("@maintainer") && body.includes(command));
   }
 
   async labels() {
