@@ -30,6 +30,8 @@ export function formatTime(time: number): string {
 
 export const restUser = z.object({ login: z.string(), type: z.string() }).nullish();
 
+export const restLabel = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]);
+
 export function isApp(user: z.infer<typeof restUser>, identity: Identity): boolean {
   return user?.type === "Bot" && user.login === identity.login;
 }

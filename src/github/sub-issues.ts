@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SubIssue } from "../core/model/facts.ts";
-import { type Context, REPO, restUser } from "./context.ts";
+import { type Context, REPO, restLabel, restUser } from "./context.ts";
 import { nullOn } from "./failures.ts";
 
 const subIssuesSchema = z.array(
@@ -11,6 +11,7 @@ const subIssuesSchema = z.array(
     body: z.string().nullish(),
     user: restUser,
     state: z.string(),
+    labels: z.array(restLabel),
     repository_url: z.string(),
   }),
 );
@@ -32,5 +33,6 @@ export async function listSubIssues({ api, at }: Context, number: number): Promi
       body: issue.body ?? "",
       author: { login: issue.user?.login ?? "ghost", isBot: issue.user?.type === "Bot" },
       isOpen: issue.state === "open",
+      labels: issue.labels,
     }));
 }

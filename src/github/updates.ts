@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Context, formatTime, REPO, timestamp } from "./context.ts";
+import { type Context, formatTime, REPO, restLabel, timestamp } from "./context.ts";
 
 export interface Updated {
   readonly number: number;
@@ -12,7 +12,7 @@ const issuesSchema = z.array(
   z.object({
     number: z.int(),
     pull_request: z.object({}).nullish(),
-    labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])),
+    labels: z.array(restLabel),
     updated_at: timestamp,
   }),
 );

@@ -131,6 +131,7 @@ test("sub-issues in other repositories are left out, and a server without them h
     body: null,
     user: VISITOR,
     state: "closed",
+    labels: [{ name: "bug" }],
     repository_url: `https://api.github.test/repos/${repository}`,
   });
   const serve = () => api().get(`${REPO}/issues/7/sub_issues`).query(true);
@@ -139,7 +140,7 @@ test("sub-issues in other repositories are left out, and a server without them h
   const { client } = connect();
   const author = { login: "visitor", isBot: false };
   expect(await client.subIssues(7)).toEqual([
-    { number: 8, databaseId: 5008, title: "Title", body: "", author, isOpen: false },
+    { number: 8, databaseId: 5008, title: "Title", body: "", author, isOpen: false, labels: ["bug"] },
   ]);
   expect(await client.subIssues(7)).toEqual([]);
 });

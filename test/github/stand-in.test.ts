@@ -25,6 +25,11 @@ async function start(settings: Partial<RepositoryOptions> = {}) {
     manifest: read("app.yml"),
     onExchange: contract.onExchange,
     async executeRun(run) {
+      if (run.event) {
+        const ci = run.startJob("test", {});
+        ci.log("1 failing\nPost job cleanup.");
+        return ci.finish(run.runAttempt === 1 ? "failure" : "success");
+      }
       const job = run.startJob("verify", {});
       const result = { version: 1, ticket: run.inputs.id, kind: "verify", head: run.sha, commands: [] };
       await job.uploadArtifact(
@@ -250,4 +255,56 @@ test("a ticket is dispatched, and its result comes back", async () => {
   });
   expect(await client.run("1-3-a", null)).toBeNull();
   expect(await step({ kind: "cancel-run", runId: Number(sent.id) })).toEqual({});
+});
+
+test("a failing job is read and rerun, and the pull request joins and leaves the queue", async () => {
+  const { client, standIn } = await start({
+    files: new Map([[".github/workflows/ci.yml", "on: pull_request"]]),
+    rules: { requiredChecks: [{ context: "test" }], mergeQueue: true, mergeMethods: ["squash"] },
+  });
+  const step = async (write: Write) => {
+    await client.send(write, "m");
+    await standIn.idle();
+    return (await client.snapshot(2, ALONE)).pulls[0]!;
+  };
+  expect(await client.rules("main")).toMatchObject({
+    requiredChecks: ["test"],
+    hasMergeQueue: true,
+    mergeMethods: ["squash"],
+  });
+  const files = new Map([["a.txt", "a\nb\n"]]);
+  const sha = await standIn.commitFiles("owner/sample", {
+    branch: BRANCH,
+    files,
+    message: "Add",
+    by: "maintainer",
+  });
+  const pull = await step({ kind: "pull", title: "Add", body: "", head: BRANCH, base: "main", draft: false });
+  expect((await client.diff(pull.baseHead, sha)).files).toMatchObject([{ lines: 2 }]);
+
+  const [check] = await client.checks(sha);
+  expect(check).toMatchObject({ name: "test", state: "failure", isJob: true });
+  expect(await client.log(check!.id!)).toBe("1 failing");
+  expect((await step({ kind: "rerun-job", job: check!.id! })).checks).toMatchObject([{ state: "success" }]);
+
+  const [enqueue, dequeue] = [
+    { kind: "enqueue", pullId: pull.id, sha },
+    { kind: "dequeue", pullId: pull.id },
+  ] as const;
+  await expect(step({ ...enqueue, sha: pull.baseHead })).rejects.toMatchObject({ name: "Refusal" });
+  const queued = [];
+  for (const write of [enqueue, enqueue, dequeue, dequeue]) queued.push((await step(write)).isQueued);
+  expect(queued).toEqual([true, true, false, false]);
+  expect((await step({ kind: "close-pull", pull: 2 })).state).toBe("closed");
+
+  await client.send(
+    {
+      kind: "issue",
+      title: "Slice",
+      body: "",
+      parent: (await client.snapshot(1, ALONE)).issues[0]!.databaseId,
+    },
+    "m",
+  );
+  expect(await client.subIssues(1)).toMatchObject([{ number: 3, author: { isBot: true }, labels: [] }]);
 });

@@ -12,11 +12,11 @@ async function startCi(workflow: string, execute: RunExecutor = async () => {}, 
   );
   return {
     ...hub,
-    async takeRuns() {
+    takeRuns: async () => {
       await hub.standIn.idle();
       return requests.splice(0).map(({ event, ref }) => `${event?.name} ${ref}`);
     },
-    async checksOn(ref: string) {
+    checksOn: async (ref: string) => {
       await hub.standIn.idle();
       const { check_runs } = (await hub.app.checks.listForRef({ ...at, ref })).data;
       return Object.fromEntries(check_runs.map((check) => [check.name, check]));
