@@ -43,12 +43,16 @@ export interface Sheet {
   readonly howToTry: string | null;
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
-  readonly audit: Round;
+  /** Null in light mode. */
+  readonly audit: Round | null;
   readonly findings: readonly Finding[];
   /** The ids of the findings that `/uat fix` raised. */
   readonly requestedFixes: readonly string[];
   readonly concerns: readonly string[];
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
+  readonly dropped: readonly string[];
+  /** Paths that were added to a slice's scope after the plan was accepted. */
+  readonly grants: readonly string[];
   readonly deferrals: readonly EventData<"uat.deferred">[];
   readonly cost: Cost;
   readonly runs: number;
@@ -63,21 +67,21 @@ export function sheet(input: Sheet): string {
     run: verification.commands.find(
       ({ stage, command }) => stage === "verify" && command === criterion.command,
     ),
-    evidence: audit.evidence.find((item) => item.criterion === criterion.id),
+    evidence: audit?.evidence.find((item) => item.criterion === criterion.id),
   }));
-  const rows = results.map(({ criterion, run, evidence }) => [
-    criterion.id,
-    inline(criterion.outcome),
-    codeInTable(criterion.command),
-    `${run?.exitCode === 0 && evidence?.isProven ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${evidence?.isProven ? "" : "; the auditor was not convinced"}`,
-  ]);
+  const rows = results.map(({ criterion, run, evidence }) => {
+    const isDoubted = audit !== null && !evidence?.isProven;
+    const mark = run?.exitCode === 0 && !isDoubted ? "✅" : "⚠️";
+    const result = `${mark} ${run ? ending(run) : "not run"}${isDoubted ? "; the auditor was not convinced" : ""}`;
+    return [criterion.id, inline(criterion.outcome), codeInTable(criterion.command), result];
+  });
   const standing = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
   const isWorthKnowing = ({ id, cleared }: Finding): boolean =>
     !input.requestedFixes.includes(id) && (!cleared || ["waived", "dispute-accepted"].includes(cleared.how));
 
   return blocks(
     `## Ready for acceptance at ${short(pull.head)}`,
-    `${mention(input.labeller)} this is verified, reviewed and audited${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To merge it:`,
+    `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To merge it:`,
     toCopy("/uat accept"),
     "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
     section("Asked for", prose(input.asked, 2000)),
@@ -90,7 +94,10 @@ export function sheet(input: Sheet): string {
     section(
       "Before you accept",
       bullets([
-        ...audit.opinions
+        ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
+        input.grants.length > 0 &&
+          `Written outside the plan's scope, by a grant: ${some(input.grants.map(codeInTable), 20).join(", ")}`,
+        ...(audit?.opinions ?? [])
           .flatMap(({ deviations }) => deviations)
           .map((text) => `Departs from the request: ${inline(text, 500)}`),
         ...some(findings.filter(isWorthKnowing).map(standing), 30),
@@ -111,7 +118,7 @@ export function sheet(input: Sheet): string {
       "The auditor's evidence",
       bullets(
         results.map(
-          ({ criterion, evidence }) => `**${criterion.id}** ${inline(evidence?.evidence ?? "", 600)}`,
+          ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
         ),
       ),
     ),
@@ -148,7 +155,7 @@ export function notReadyCheck(voided: string | null): CheckText {
     title: voided ? "The last sheet no longer stands" : "Not ready for acceptance yet",
     summary: blocks(
       voided && inline(voided),
-      "An acceptance sheet is posted once this commit is verified, reviewed and audited.",
+      "An acceptance sheet is posted once this commit is verified and reviewed.",
     ),
   };
 }

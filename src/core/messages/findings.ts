@@ -1,6 +1,5 @@
 import { code, codeInTable, inline } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
-import type { Check } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import { count, link, name, some } from "./format.ts";
 
@@ -44,10 +43,6 @@ export function unfinishedReview({ headline }: Progress): Wording {
     title: `The review was not completed: ${headline}`,
     detail: "Comment `/review` to try again, or waive this.",
   };
-}
-
-export function failingCheck({ name: check, url }: Check): Wording & { url: string | null } {
-  return { title: `The check "${check}" is failing`, detail: "Re-run it, push a fix, or waive this.", url };
 }
 
 export function titleOf(finding: Finding): string {

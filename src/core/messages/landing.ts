@@ -1,7 +1,9 @@
 import { code, inline, plain, prose } from "../markdown/defuse.ts";
-import type { Cost, EventData } from "../model/events.ts";
+import type { Cost, EventData, Lesson } from "../model/events.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../model/state.ts";
+import { costDetails, type Spending } from "./cost.ts";
+import { lessonList } from "./lessons.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
   blocks,
@@ -21,7 +23,8 @@ import {
 export const WRITING_UP = "Writing up the merged slices";
 export const OPENING_LANDING: Progress = { headline: "Opening the landing pull request" };
 export const WAITING_FOR_SLICES: Progress = { headline: "Waiting for a fix slice to merge" };
-export const CLOSING: Progress = { headline: "Merged; closing the slices" };
+export const DRAWING_LESSONS = "Drawing lessons";
+export const CLOSING: Progress = { headline: "Merged; tidying up and writing the report" };
 export const DONE: Progress = { headline: "Done" };
 
 export function landingPull(input: {
@@ -71,6 +74,9 @@ export interface TaskReport {
   readonly acceptedBy: readonly string[];
   readonly findings: readonly Finding[];
   readonly keptBranches: readonly string[];
+  readonly dropped: readonly string[];
+  readonly lessons: readonly Lesson[];
+  readonly spending: Spending;
   readonly followUp: number | undefined;
   readonly cost: Cost;
   readonly runs: number;
@@ -106,12 +112,15 @@ export function report(input: TaskReport): string {
             openGate && `${name(by)} merged #${pull} before its gate was green (${inline(openGate)}).`,
         ),
         ...some(findings.filter(isLoose).map(standing), 30),
+        ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
         ...input.keptBranches.map(
           (branch) => `${code(branch)} was kept: it holds unmerged work, is in use, or may not be deleted.`,
         ),
       ]),
     ),
+    section("Lessons for later tasks", lessonList(input.lessons)),
     `**Cost:** ${costLine(input.cost, input.runs)}`,
+    costDetails(input.spending),
     folded(
       `${count(findings.filter((finding) => !isLoose(finding)).length, "finding")} cleared`,
       bullets(some(findings.filter((finding) => !isLoose(finding)).map(standing), 100)),

@@ -1,7 +1,8 @@
-import { code, inline, plain, plainLines } from "../markdown/defuse.ts";
+import { code, plain, plainLines, prose } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
-import { blocks, bullets, inWords, link, some } from "./format.ts";
+import type { Report } from "../model/reports.ts";
+import type { Check, Pull, Thread } from "../model/snapshot.ts";
+import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./format.ts";
 
 /** The last steps to a merge, and what can stand in their way. */
 
@@ -52,25 +53,42 @@ export function branchDeleted(branch: string): Progress {
   return ask("The task's branch was deleted", `branch/${branch}`, advice);
 }
 
-export function waitingForChecks(checks: readonly Check[]): Progress {
-  return {
-    headline: `Waiting for ${inWords(
-      some(
-        checks.map(({ name }) => `"${plain(name, 50)}"`),
-        3,
-      ),
-    )}`,
-  };
+export function needsApproval({ number, head, reviewDecision }: Pull, approvals: number): Progress {
+  const advice =
+    reviewDecision === "CHANGES_REQUESTED"
+      ? "A reviewer has requested changes, and a branch rule holds the merge until they approve or their review is dismissed."
+      : `A branch rule requires ${approvals > 0 ? count(approvals, "approving review") : "an approving review"}, which Slicewise cannot give its own pull request. Approve #${number}, and it merges.`;
+  return ask(`#${number} needs approval on GitHub`, `approval/${number}/${head}`, advice);
 }
 
-export function checksOverdue({ number, head }: Pull, checks: readonly Check[]): Progress {
-  const list = bullets(checks.map(({ name, url }) => link(inline(name, 100), url)));
+export function needsResolvedThreads({ number, head }: Pull, threads: readonly Thread[]): Progress {
+  const list = threads.map(({ path, comments }) => link(code(path), comments[0]?.url));
   const advice = blocks(
-    "These are required, and have not finished in an hour:",
-    list,
-    "Start them again, and the task carries on when they pass.",
+    "A branch rule requires every conversation to be resolved. These are not:",
+    bullets(some(list, 20)),
   );
-  return ask(`A required check on #${number} has not finished`, `checks/${number}/${head}`, advice);
+  return ask(
+    `#${number} has ${count(threads.length, "unresolved thread")}`,
+    `threads/${number}/${head}`,
+    advice,
+  );
+}
+
+export function noMergeMethod({ number, baseBranch }: Pull): Progress {
+  const advice = `The repository's settings and the rules of ${code(baseBranch)} leave no way to merge: linear history rules out merge commits, and required signatures rule out rebasing. Allow squash merging, and it merges.`;
+  return ask(`No merge method is allowed for #${number}`, `method/${number}`, advice);
+}
+
+export function queued({ number }: Pull): Progress {
+  return { headline: `#${number} is in the merge queue` };
+}
+
+export function leftQueue({ number, head }: Pull): Progress {
+  const advice = blocks(
+    "Its checks failed there, or someone removed it; its timeline says which. To queue it again:",
+    toCopy("/sw retry"),
+  );
+  return ask(`#${number} left the merge queue without merging`, `queue/${number}/${head}`, advice);
 }
 
 export function syncing({ number }: Pull): Progress {
@@ -84,9 +102,31 @@ export function syncCommit({ baseBranch, headBranch }: Pull): string {
   );
 }
 
-export function conflict({ number, baseBranch, headBranch, head }: Pull): Progress {
-  const advice = `Merge ${code(baseBranch)} into ${code(headBranch)}, resolve the conflict and push. Your commit will be verified and reviewed, and then the task carries on.`;
+export function conflict(
+  { number, baseBranch, headBranch, head }: Pull,
+  offLimits: readonly string[],
+): Progress {
+  const why =
+    offLimits.length > 0
+      ? `No agent may write ${inWords(some(offLimits.map(code), 5))}.`
+      : "It is not one that an agent can be given.";
+  const advice = `${why} Merge ${code(baseBranch)} into ${code(headBranch)}, resolve the conflict and push. Your commit will be verified and reviewed, and then the task carries on.`;
   return ask(`#${number} conflicts with its base`, `conflict/${number}/${head}`, advice);
+}
+
+export function conflictResolved({ baseBranch, head }: Pull, { summary }: Report<"builder">): string {
+  return blocks(
+    `**This conflicted with ${code(baseBranch)}, and an agent resolved that in ${short(head)}.** The result is verified and reviewed like any other change.`,
+    prose(summary),
+  );
+}
+
+export function notInConflict(path: string): string {
+  return `"${path}" was not changed on both sides, so it must stay as the merge left it. Undo your change to it.`;
+}
+
+export function markersLeft(path: string): string {
+  return `"${path}" still holds conflict markers. Resolve every one of them.`;
 }
 
 export function mergeCommit(input: { task: number; pull: number; title: string; summary: string }): {

@@ -30,10 +30,11 @@ export const NO_QUESTIONS =
   "No question is open. Agents read what people with write access comment on the task, so a plain comment will do.";
 export const NO_PLAN_YET =
   "There is no plan to change yet. Once it is posted, `/uat fix` asks for another version.";
-export const TOO_LATE_TO_REPLAN =
-  "A plan cannot be replaced once it is accepted. Leave findings on a slice's pull request to change it, or comment `/sw stop` and label a new issue.";
+export const REQUEST_CHANGED = "The request has been edited. Plan it as it now stands.";
 export const SHEET_IS_OUTDATED =
   "The last acceptance sheet no longer stands, so there is nothing to accept. A new one follows once the changes are verified and reviewed.";
+export const RECOMMENDATIONS_TAKEN =
+  "The recommended options are taken. The plan follows, for you to accept.";
 export const PLAN_AFRESH = "Plan this afresh, with a different approach if there is a better one.";
 
 export function help(): string {
@@ -110,10 +111,12 @@ export function changesAskedBy(by: string): string {
   return `${by} asked for changes.`;
 }
 
+export function replanning({ isEdited, keepsSlices }: { isEdited: boolean; keepsSlices: boolean }): string {
+  return `A new plan is on its way${isEdited ? ", from the issue as it now stands" : ""}.${keepsSlices ? " The slices that have merged are kept." : ""}`;
+}
+
 export function planReturned(text: string): string {
-  return text
-    ? blocks("The plan goes back to the planner, with this:", verbatim(text))
-    : "The plan goes back to the planner.";
+  return blocks("The plan goes back to the planner, with this:", verbatim(text));
 }
 
 export function fixRequested(id: string, text: string): string {

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import type { Run } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { TicketRecord } from "../model/state.ts";
 import { blocks, count, link, timestamp, toCopy, usd, verbatim } from "./format.ts";
@@ -74,6 +75,50 @@ export function tooManyOutages(activity: string, outages: Settled): Progress {
       ),
     },
   };
+}
+
+export function agentIsStuck(activity: string, failures: Settled): Progress {
+  return {
+    headline: `${activity} is stuck`,
+    ask: {
+      occasion: `stuck/${failures.at(-1)?.id}`,
+      advice: blocks(
+        last("The agent has twice said that it cannot go on", failures),
+        "Tell it what it needs with `/sw retry` and your advice, or have the work planned differently with `/sw replan`.",
+      ),
+    },
+  };
+}
+
+export function cannotRun(activity: string, outages: Settled): Progress {
+  return {
+    headline: `${activity} cannot start`,
+    ask: {
+      occasion: `setup/${outages.at(-1)?.id}`,
+      advice: blocks(
+        last("The run stopped", outages),
+        "No attempt was used up. Once that is put right:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function pausedByProvider(settled: Settled[number], until: number): Progress {
+  return {
+    headline: "Paused by the model provider's usage limit",
+    note: blocks(
+      last("The provider refused a request", [settled]),
+      `This costs no attempt. Work goes on at ${timestamp(until)}, or at once after \`/sw retry\`.`,
+    ),
+  };
+}
+
+export function holdsSecrets(secrets: Run["secrets"]): string {
+  const places = secrets
+    .slice(0, 10)
+    .map(({ path, line, kind }) => `${kind} in ${path === null ? "the report" : `${path}, line ${line}`}`);
+  return `The result holds what looks like a credential (${places.join("; ")}), so none of it was used. Read secrets from the environment, use plainly fake ones in tests, and never quote one in a report.`;
 }
 
 function last(lead: string, settled: Settled): string {

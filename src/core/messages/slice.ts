@@ -28,6 +28,7 @@ export function working(id: string, purpose: Work["purpose"]): string {
     build: `Building ${id}`,
     repair: `Mending the failed verification of ${id}`,
     fix: `Fixing the findings on ${id}`,
+    resolve: `Resolving a conflict on ${id === "landing" ? "the task's branch" : id}`,
   }[purpose];
 }
 
@@ -35,9 +36,16 @@ export function openingPull(id: string): Progress {
   return { headline: `Opening the pull request for ${id}` };
 }
 
-export function couldNotFinish({ status, summary }: Report<"builder">): string {
-  return `The agent reported ${status}: ${summary}`;
+export function beingDropped(id: string): Progress {
+  return { headline: `${id} was closed, and is dropped unless it is reopened at once` };
 }
+
+export const MERGE_SLICE = {
+  title: "Merge the default branch in",
+  behaviour: "Both the task's changes and the default branch's keep working.",
+  entryPoint: "The task's branch",
+  checklist: [],
+};
 
 export function leftUnanswered(ids: readonly string[]): string {
   return `The report has no answer for ${inWords(ids)}. Answer every finding, as fixed or disputed.`;
@@ -66,7 +74,7 @@ export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { ti
 function proof({ provingCommand, exemption, testFiles }: Slice): string {
   if (exemption !== null) return `the repository's own commands; no test has to fail first (${exemption})`;
   if (provingCommand === null)
-    return "the repository's own commands, and a later round's judgement of each finding";
+    return "the repository's own commands must fail with only its tests added, and pass with the change";
   return `${code(provingCommand)} must fail with only ${testFiles.map(code).join(", ")} added, and pass with the change`;
 }
 
@@ -95,7 +103,11 @@ export function slicePull(input: {
 }
 
 export function commitMessage(task: number, id: string, { subject, summary }: Report<"builder">): string {
-  return blocks(plain(subject, 100), plainLines(summary), `Slice ${id} of #${task}.`);
+  return blocks(
+    plain(subject, 100),
+    plainLines(summary),
+    id === "landing" ? `Part of #${task}.` : `Slice ${id} of #${task}.`,
+  );
 }
 
 export function fixSlice(
@@ -168,7 +180,7 @@ export function noImprovement(pull: Pull, open: readonly Finding[], used: number
 }
 
 function otherWays([first]: readonly Finding[]): string {
-  return `Or push a fix yourself, waive a finding with \`/sw waive ${first?.id} REASON\`, or end the task with \`/sw stop\`.`;
+  return `Or push a fix yourself, waive a finding with \`/sw waive ${first?.id} REASON\`, have the work planned anew with \`/sw replan\`, or end the task with \`/sw stop\`.`;
 }
 
 export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress {

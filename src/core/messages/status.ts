@@ -3,6 +3,7 @@ import type { Cost } from "../model/events.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../model/state.ts";
+import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
 
 const NEXT: Readonly<Record<Phase, string | null>> = {
@@ -15,11 +16,10 @@ const NEXT: Readonly<Record<Phase, string | null>> = {
   done: null,
 };
 
-/** What people are asked for comes first, and slices that only wait for others are left out. */
+/** What people are asked for outranks whatever else is going on. */
 export function headline(everything: readonly Progress[]): string {
   const asks = everything.filter(({ ask }) => ask);
-  const moving = everything.filter((progress) => !/^Waiting for s\d/.test(progress.headline));
-  const lines = [...new Set((asks.length > 0 ? asks : moving).map((progress) => progress.headline))];
+  const lines = [...new Set((asks.length > 0 ? asks : everything).map((progress) => progress.headline))];
   return some(lines, 3).join(" · ");
 }
 
@@ -27,7 +27,7 @@ export interface Status {
   readonly headline: string;
   readonly since: number;
   readonly phase: Phase | undefined;
-  readonly label: string;
+  readonly spending: Spending;
   readonly progress: readonly Progress[];
   readonly lanes: readonly {
     readonly id: string;
@@ -62,11 +62,11 @@ export function statusComment(status: Status): string {
     `### Slicewise: ${inline(status.headline)}`,
     `Since ${timestamp(status.since)}.${watch}`,
     ...new Set(asks.map(({ advice }) => `**Needs you.** ${advice.startsWith("```") ? "\n" : ""}${advice}`)),
-    ...progress.map(({ note }) => note),
+    ...new Set(progress.map(({ note }) => note)),
     table(["Slice", "Pull request", "State", "Open findings"], rows),
     next && `**Next:** ${next}`,
-    status.label === "slicewise:light" && "There is no light mode yet, so this runs as a full task.",
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
+    costDetails(status.spending),
   );
 }
 

@@ -13,6 +13,17 @@ export function editedSinceLabel(by: string, label: string): string {
   return `${mention(by)} nothing has started, because this issue was edited after you labelled it, and agents work only from text that a maintainer has seen. If it still says what you want, remove ${code(label)} and add it again.`;
 }
 
+export function editedMidTask(labeller: string): string {
+  return blocks(
+    `${mention(labeller)} this issue was edited after you labelled it. The task goes on from the text as it was then. To plan again from the new text, keeping whatever has merged:`,
+    toCopy("/sw replan"),
+  );
+}
+
+export function overlapWarning({ task, path }: { task: number; path: string }): string {
+  return `This task and #${task} may both change ${code(path)}. Whichever lands second may have a conflict, which is then resolved in a reviewed commit. To avoid that, \`/sw stop\` one of them until the other has landed.`;
+}
+
 export function stopped({ by, byWriter, how }: NonNullable<State["stop"]>): Progress {
   const resume = {
     command: "To resume, comment `/sw retry`.",
@@ -78,11 +89,15 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
   ],
   push: [
     "move a branch",
-    "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
+    "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`. If this is a merge that brings in a changed workflow file, which Slicewise may not write, merge the base in yourself.",
   ],
   "task-branch": [
     "create a branch",
     "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
+  ],
+  enqueue: [
+    "queue a pull request",
+    "Slicewise never bypasses a branch rule. Meet the rule, or queue it yourself.",
   ],
   issue: [
     "create a sub-issue",

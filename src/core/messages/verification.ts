@@ -1,8 +1,9 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import { code, plain } from "../markdown/defuse.ts";
+import { code, inline, plain } from "../markdown/defuse.ts";
+import type { Progress } from "../model/progress.ts";
 import type { Verification } from "../model/state.ts";
 import type { CheckView } from "../model/verdict.ts";
-import { blocks, count, folded, link, verbatim } from "./format.ts";
+import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";
 
 const OUTPUT_CHARACTERS_IN_ALL = 30_000;
 
@@ -14,10 +15,27 @@ export function verifying(pull: number): string {
   return `Verifying #${pull}`;
 }
 
-export function exempt(kind: string | null): string {
-  return kind === "fix"
-    ? "No test had to fail first: this slice answers findings, which a later round judges."
-    : `No test had to fail first: the plan exempts this slice (${kind}).`;
+export const ONLY_TESTS = "No test had to fail first: only tests have changed.";
+export const VERIFYING_BASE = "Verifying the default branch";
+
+export function exempt(kind: string): string {
+  return `No test had to fail first: this slice was exempted before it was built (${kind}).`;
+}
+
+export function baseIsRed({ head, note, url, commands }: Omit<Verification, "pull">): Progress {
+  const failed = commands.filter(({ exitCode }) => exitCode !== 0).slice(0, 1);
+  return {
+    headline: "The default branch already fails verification",
+    ask: {
+      occasion: `red-base/${head}`,
+      advice: blocks(
+        `At ${short(head)}, ${inline(note)} (${link("log", url)}). Every slice would fail the same way, so none has been started.`,
+        "The task carries on when a new commit there passes. If this task is what should mend it, build anyway with:",
+        toCopy("/sw retry"),
+        ...failed.map((run) => output(run, 4000)),
+      ),
+    },
+  };
 }
 
 export function leftUnrun(commands: readonly string[]): string {

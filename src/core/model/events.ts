@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { commandRunSchema } from "../../ticket/result.ts";
-import { planSchema, sliceSchema } from "./plan.ts";
+import { planSchema, questionSchema, sliceSchema } from "./plan.ts";
 import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "./reports.ts";
 import { TIERS } from "./roles.ts";
 import { SEVERITIES } from "./severity.ts";
@@ -70,6 +70,7 @@ const runEvents = [
   event("ticket.issued", {
     id: string(),
     job: string(),
+    activity: string(),
     head: string(),
     tier: z.enum(TIERS).nullable(),
     capUsd: z.number(),
@@ -81,6 +82,9 @@ const runEvents = [
     /** `doubted`: the agent said that it could not. `dropped`: nobody wants the result any more. */
     outcome: z.enum(["done", "failed", "doubted", "outage", "dropped"]),
     reason: string(),
+    /** For an outage that trying again soon cannot mend. */
+    obstacle: z.enum(["setup", "usage-limit"]).optional(),
+    resumeAt: z.number().optional(),
     url: string().nullable(),
     cost,
   }),
@@ -187,6 +191,8 @@ const offer = object({
   head: string().nullable(),
 });
 
+const research = scoutReport.extend({ question: string() });
+
 const taskEvents = [
   event("task.started", {
     by: string(),
@@ -200,7 +206,26 @@ const taskEvents = [
   event("task.resumed", { by: string() }),
   event("task.finished", {}),
   event("status.changed", { headline: string() }),
-  event("scouts.reported", { research: array(scoutReport.extend({ question: string() })) }),
+  /** A light task turned out to need a full one. */
+  event("task.promoted", {}),
+  /** A writer took the issue's text as it now stands. */
+  event("request.updated", { by: string(), title: string(), body: string() }),
+  event("scouts.reported", { research: array(research) }),
+  event("questions.asked", { questions: array(questionSchema) }),
+  /** Empty text takes the recommended options. */
+  event("questions.answered", {
+    by: string(),
+    text: string(),
+    depth: z.enum(["quick", "standard", "deep"]).nullable(),
+  }),
+  event("replan.requested", { reason: string() }),
+  event("base.verified", { verification: verification.omit({ pull: true }) }),
+  event("closing.noticed", { slice: string(), isClosed: boolean() }),
+  /** `by` is null if a new plan left it out. */
+  event("slice.dropped", { slice: string(), by: string().nullable() }),
+  event("scope.granted", { slice: string(), paths: array(string()) }),
+  event("context.requested", { slice: string(), question: string() }),
+  event("context.supplied", { slice: string(), research }),
   event("plan.drafted", { plan: planSchema }),
   event("plan.reviewed", { objections: array(planObjection) }),
   event("plan.returned", { by: string(), text: string() }),
@@ -209,6 +234,8 @@ const taskEvents = [
     by: string().nullable(),
     landing: z.enum(["task-branch", "trunk"]),
     defaultBranch: string(),
+    /** Its one slice builds on the task's branch. */
+    isLone: boolean(),
   }),
   event("fix-slice.added", {
     slice: sliceSchema.extend({ scope: array(string()) }),
@@ -217,9 +244,11 @@ const taskEvents = [
     /** Empty if it is the verification that failed. */
     findings: array(string()),
   }),
+  /** From an attempt that came to nothing; a finished one's capsule is in its report. */
+  event("capsule.left", { slice: string(), text: string() }),
   event("work.finished", {
     slice: string(),
-    purpose: z.enum(["build", "repair", "fix"]),
+    purpose: z.enum(["build", "repair", "fix", "resolve"]),
     hasChanges: boolean(),
     commit: string(),
     report: builderReport,

@@ -1,5 +1,6 @@
 import type { Entry, LedgerEvent } from "./events.ts";
-import type { Stamp, State, WriteRecord } from "./state.ts";
+import type { Slice } from "./plan.ts";
+import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
 
 export function fold(ledger: readonly Entry[]): State {
   const state: State = {
@@ -22,11 +23,21 @@ export function fold(ledger: readonly Entry[]): State {
     stop: null,
     isFinished: false,
     status: null,
+    isPromoted: false,
+    requestUpdates: 0,
     research: null,
+    interview: null,
+    planInputs: 0,
+    replanReasons: [],
+    adoptions: 0,
+    generation: 0,
+    baseVerification: null,
+    slices: new Map(),
+    lessons: null,
     plans: [],
     adopted: null,
-    fixSlices: [],
     works: [],
+    failedCapsules: [],
     verifications: [],
     writeUp: null,
     offers: [],
@@ -110,14 +121,60 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "task.finished": (state) => change(state, { isFinished: true }),
   "status.changed": (state, event, stamp) => change(state, { status: { ...event, ...stamp } }),
   "scouts.reported": (state, { research }) => change(state, { research }),
-  "plan.drafted": (state, { plan }) => state.plans.push({ plan, objections: null, returns: [] }),
-  "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
-  "plan.returned": (state, event) => state.plans.at(-1)?.returns.push(event),
-  "plan.adopted": (state, event) => {
-    const version = state.plans.at(-1);
-    if (version) state.adopted = { ...event, plan: version.plan };
+  "task.promoted": (state) => tellPlanning(state, { isPromoted: true }),
+  "request.updated": (state, { title, body }) => {
+    state.task &&= { ...state.task, title, body };
+    tellPlanning(state, { requestUpdates: state.requestUpdates + 1 });
   },
-  "fix-slice.added": (state, event, stamp) => state.fixSlices.push({ ...event, ...stamp }),
+  "questions.asked": (state, { questions }) => change(state, { interview: { questions, answer: null } }),
+  "questions.answered": (state, answer) => {
+    change(state.interview ?? undefined, { answer });
+    // The draft already assumes the recommended options.
+    if (answer.text !== "") tellPlanning(state, answer.depth ? { research: null } : {});
+  },
+  "plan.drafted": (state, { plan }) =>
+    state.plans.push({ plan, objections: null, returns: [], isOutdated: false }),
+  "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
+  "plan.returned": (state, event) => {
+    state.plans.at(-1)?.returns.push(event);
+    tellPlanning(state, {});
+  },
+  "replan.requested": (state, { reason }) =>
+    tellPlanning(state, { replanReasons: [...state.replanReasons, reason] }),
+  "plan.adopted": (state, event, stamp) => {
+    const plan = state.plans.at(-1)?.plan;
+    if (!plan) throw new Error("The ledger adopts a plan that it never recorded.");
+    change(state, {
+      adopted: { ...event, ...stamp, plan },
+      adoptions: state.adoptions + 1,
+      replanReasons: [],
+    });
+    for (const slice of plan.slices) addSlice(state, slice, { fix: null, isLone: event.isLone });
+  },
+  "base.verified": (state, { verification }, stamp) =>
+    change(state, { baseVerification: { ...verification, ...stamp } }),
+  "fix-slice.added": (state, event, stamp) =>
+    addSlice(state, event.slice, { fix: { ...event, ...stamp }, isLone: false }),
+  "closing.noticed": (state, { slice, isClosed }, { at }) =>
+    change(state.slices.get(slice), { closedAt: isClosed ? at : null }),
+  "slice.dropped": (state, dropped) => {
+    const record = state.slices.get(dropped.slice);
+    change(record, { dropped });
+    if (record?.isLone && dropped.by !== null) state.generation++;
+  },
+  "scope.granted": (state, { slice: id, paths }) => {
+    const record = state.slices.get(id);
+    change(
+      record,
+      record ? { granted: paths, slice: { ...record.slice, scope: [...record.slice.scope, ...paths] } } : {},
+    );
+  },
+  "context.requested": (state, { slice, question }) => change(state.slices.get(slice), { question }),
+  "context.supplied": (state, { slice, research }) => {
+    change(state.slices.get(slice), { question: null });
+    state.slices.get(slice)?.research.push(research);
+  },
+  "capsule.left": (state, { slice, text }) => state.failedCapsules.push({ slice, text }),
   "work.finished": (state, event, stamp) => state.works.push({ ...event, ...stamp }),
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push({ ...verification, ...stamp }),
@@ -135,7 +192,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     ),
   "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
   "uat.deferred": (state, event) => state.deferrals.push(event),
-  "lessons.learned": () => undefined,
+  "lessons.learned": (state, { lessons }) => change(state, { lessons }),
   "lessons.forgotten": () => undefined,
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
@@ -149,4 +206,18 @@ function writeRecord(state: State, name: string): WriteRecord {
   const record = state.writes.get(name) ?? { isInDoubt: false };
   state.writes.set(name, record);
   return record;
+}
+
+/** Whatever planning learns outdates its latest draft. */
+function tellPlanning(state: State, fields: Partial<State>): void {
+  change(state, { ...fields, planInputs: state.planInputs + 1 });
+  const latest = state.plans.at(-1);
+  if (latest) latest.isOutdated = true;
+}
+
+/** A slice that a new plan repeats keeps its record, and so its work. */
+function addSlice(state: State, slice: Slice, origin: Pick<SliceRecord, "fix" | "isLone">): void {
+  if (state.slices.has(slice.id)) return;
+  const blank = { granted: [], closedAt: null, dropped: null, question: null, research: [] };
+  state.slices.set(slice.id, { slice, ...origin, generation: state.generation, ...blank });
 }

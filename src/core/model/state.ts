@@ -1,5 +1,5 @@
-import type { Clearance, Cost, EventData, NewFinding, Receipt, Signal } from "./events.ts";
-import type { Plan } from "./plan.ts";
+import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
+import type { Plan, Question, Slice } from "./plan.ts";
 import type { PlanObjection } from "./reports.ts";
 
 /** What a ledger adds up to. Only `fold.ts` changes it. */
@@ -44,7 +44,28 @@ export interface PlanVersion {
   objections: readonly PlanObjection[] | null;
   /** What writers asked to have changed in it. */
   readonly returns: EventData<"plan.returned">[];
+  /** Something has happened since it was written that calls for another version. */
+  isOutdated: boolean;
 }
+
+export interface SliceRecord {
+  /** With any scope that it was granted. */
+  slice: Slice;
+  /** Set if it mends the landing pull request. */
+  readonly fix: FixSlice | null;
+  readonly isLone: boolean;
+  /** The task branch's generation when it was added. */
+  readonly generation: number;
+  granted: readonly string[];
+  /** Since when its issue or pull request has been closed. */
+  closedAt: number | null;
+  dropped: EventData<"slice.dropped"> | null;
+  /** What its worker asked to know, until a scout has answered. */
+  question: string | null;
+  readonly research: Research[];
+}
+
+export type Research = EventData<"context.supplied">["research"];
 
 export type Offer = EventData<"offer.made">["offer"] & {
   accepted: (EventData<"offer.accepted"> & Stamp) | null;
@@ -75,11 +96,29 @@ export interface State {
   stop: (EventData<"task.stopped"> & Stamp) | null;
   isFinished: boolean;
   status: (EventData<"status.changed"> & Stamp) | null;
-  research: EventData<"scouts.reported">["research"] | null;
+  isPromoted: boolean;
+  /** How often the request's text has been taken anew. */
+  requestUpdates: number;
+  research: readonly Research[] | null;
+  interview: {
+    readonly questions: readonly Question[];
+    answer: EventData<"questions.answered"> | null;
+  } | null;
+  /** How often planning has been told something new, which restarts a draft in flight. */
+  planInputs: number;
+  /** Why the adopted plan must be replaced; empty while it holds. */
+  replanReasons: string[];
+  adoptions: number;
+  /** Goes up when a person drops a lone slice, and with it all that the task's branch holds. */
+  generation: number;
+  baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
+  /** Every slice that there has ever been, by id. */
+  readonly slices: Map<string, SliceRecord>;
+  lessons: readonly Lesson[] | null;
   readonly plans: PlanVersion[];
-  adopted: (EventData<"plan.adopted"> & { readonly plan: Plan }) | null;
-  readonly fixSlices: FixSlice[];
+  adopted: (EventData<"plan.adopted"> & Stamp & { readonly plan: Plan }) | null;
   readonly works: Work[];
+  readonly failedCapsules: EventData<"capsule.left">[];
   readonly verifications: Verification[];
   writeUp: EventData<"scribe.reported">["report"] | null;
   readonly offers: Offer[];

@@ -1,4 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import { weakenedTests } from "../change/weakened-tests.ts";
 import * as say from "../messages/review.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -24,12 +25,16 @@ export interface Docket {
   readonly slice: Slice | null;
   readonly verification: readonly CommandRun[];
   readonly concerns: readonly string[];
+  /** Slices that a person dropped. */
+  readonly dropped?: readonly string[];
+  /** One reviewer, whatever the config says. */
+  readonly isLight?: boolean;
   brief(paths: readonly string[]): Brief;
 }
 
 /** One call for each axis, or one for all three. */
-export function panelOf(turn: Turn): { name: string; axes: readonly ReviewAxis[] }[] {
-  if (turn.config.review.reviewers === 1) return [{ name: "reviewer", axes: REVIEW_AXES }];
+export function panelOf(reviewers: 1 | 3): { name: string; axes: readonly ReviewAxis[] }[] {
+  if (reviewers === 1) return [{ name: "reviewer", axes: REVIEW_AXES }];
   return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));
 }
 
@@ -39,7 +44,7 @@ export function runReview(turn: Turn, docket: Docket): Progress {
     ...jobFor(turn, sitting),
     role: "reviewer",
     activity: say.reviewing(docket.pull.number, sitting.number, docket.head),
-    calls: panelOf(turn).map(({ name, axes }) => ({
+    calls: panelOf(docket.isLight ? 1 : turn.config.review.reviewers).map(({ name, axes }) => ({
       name,
       facts: (ticket) => ({ ...judgingFacts(turn, docket, sitting, ticket), axes }),
     })),
@@ -113,6 +118,8 @@ function judgingFacts(
     openFindings: describeFindings(turn, ticket.findings),
     otherFindings: others.slice(-MAX_OTHER_FINDINGS).map(({ severity, title }) => ({ severity, title })),
     verification: docket.verification,
+    weakenedTests: weakenedTests(sitting.diff.files),
+    dropped: docket.dropped ?? [],
     concerns: docket.concerns,
   };
 }

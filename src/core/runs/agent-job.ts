@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AgentResult, FileChange } from "../../ticket/result.ts";
-import { type AgentCall, TICKET_VERSION } from "../../ticket/ticket.ts";
+import { type AgentCall, type AgentTicket, TICKET_VERSION } from "../../ticket/ticket.ts";
 import * as say from "../messages/runs.ts";
 import type { Progress } from "../model/progress.ts";
 import { REPORTS, type Report } from "../model/reports.ts";
@@ -56,6 +56,7 @@ export interface AgentJob<R extends Role> {
   readonly tier?: Tier | null;
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
+  readonly merge?: AgentTicket["merge"];
   receive(delivery: Delivery<R>): Settlement | "pending";
 }
 
@@ -83,6 +84,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
       env: runsCode ? config.env : [],
       timeoutMinutes: TICKET_MINUTES,
       calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
+      merge: job.merge,
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
@@ -131,7 +133,10 @@ function readReports<R extends Role>(
   const problems: string[] = [];
   for (const { name } of job.calls) {
     const call = result.calls.find((candidate) => candidate.name === name);
-    if (call?.outcome === "outage") return { outcome: "outage", reason: call.reason };
+    if (call?.outcome === "outage") {
+      const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
+      return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };
+    }
     if (call?.outcome !== "reported") {
       problems.push(say.callFailed(job.role, name, call?.reason));
       continue;

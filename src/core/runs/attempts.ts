@@ -1,8 +1,10 @@
 import { TIERS, type Tier } from "../model/roles.ts";
 import { lastRetry, type State, type TicketRecord } from "../model/state.ts";
-import { SECOND } from "../model/time.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
 
 export const MAX_FAILURES = 5;
+/** An agent that twice says it cannot is believed. */
+export const MAX_DOUBTS = 2;
 export const MAX_OUTAGES = 5;
 const FIRST_BACK_OFF = 30 * SECOND;
 
@@ -38,6 +40,15 @@ function isFailure({ outcome }: Settlement): boolean {
 export function backOffUntil({ outagesInARow }: History): number {
   const last = outagesInARow.at(-1);
   return last ? last.at + FIRST_BACK_OFF * 2 ** (outagesInARow.length - 1) : 0;
+}
+
+/** A provider's usage limit holds back every agent of the key, until its end or a writer's retry. */
+export function usagePause(state: State): { settled: Settlement; until: number } | null {
+  const settled = state.tickets.findLast((ticket) => ticket.settled?.obstacle === "usage-limit")?.settled;
+  if (!settled || settled.seq < lastRetry(state)) return null;
+  // The time comes from a job, so it is kept within reason.
+  const wait = (settled.resumeAt ?? settled.at + 30 * MINUTE) - settled.at;
+  return { settled, until: settled.at + Math.min(Math.max(wait, MINUTE), 24 * 60 * MINUTE) };
 }
 
 /** Two failures move a job up a tier, and so does an agent's own doubt. */

@@ -1,4 +1,5 @@
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { scopeOverlap } from "../change/scope.ts";
 import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
@@ -11,6 +12,7 @@ const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_CONVENTIONS = 10;
 const MAX_CONVENTION_CHARACTERS = 20_000;
 const MAX_COMMENTS = 50;
+const MAX_LESSONS = 15;
 
 export function briefFor(
   turn: Turn,
@@ -29,7 +31,16 @@ export function briefFor(
       comments: heard.map(({ author, body }) => ({ author: author.login, body })),
     },
     conventions: conventionsFor(turn, paths),
+    lessons: lessonsFor(turn, paths),
   };
+}
+
+function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {
+  return turn.facts
+    .get("lessons", {})
+    .filter((lesson) => lesson.paths.length === 0 || scopeOverlap(lesson.paths, paths) !== null)
+    .slice(0, MAX_LESSONS)
+    .map(({ text, paths: about }) => ({ text, paths: about }));
 }
 
 /** From the default branch, so that no pull request can rewrite the rules that it is judged by. */

@@ -9,7 +9,15 @@ import { receiptOf, type TicketRecord } from "../model/state.ts";
 import { ticketId } from "../model/ticket-id.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
-import { backOffUntil, type History, historyOf, MAX_FAILURES, MAX_OUTAGES } from "./attempts.ts";
+import {
+  backOffUntil,
+  type History,
+  historyOf,
+  MAX_DOUBTS,
+  MAX_FAILURES,
+  MAX_OUTAGES,
+  usagePause,
+} from "./attempts.ts";
 import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 
@@ -18,8 +26,11 @@ const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
 /** Room for the ticket's own time, and for a queue of runners. */
 const RUN_MUST_END_WITHIN = 120 * MINUTE;
 
-export type Settlement = Pick<EventData<"ticket.settled">, "outcome" | "reason">;
+export type Settlement = Pick<EventData<"ticket.settled">, "outcome" | "reason" | "obstacle" | "resumeAt">;
 export const DONE: Settlement = { outcome: "done", reason: "" };
+
+/** Neither a success nor an attempt. */
+export const DROPPED: Settlement = { outcome: "dropped", reason: "" };
 
 export type WorkResult = Extract<Result, { kind: "agent" | "verify" }>;
 
@@ -46,17 +57,24 @@ export function runJob(turn: Turn, job: Job): Progress {
 
   const { countedFailures, outagesInARow } = history;
   if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(job.activity, countedFailures);
+  if (countedFailures.filter(({ outcome }) => outcome === "doubted").length >= MAX_DOUBTS) {
+    return say.agentIsStuck(job.activity, countedFailures);
+  }
+  if (outagesInARow.at(-1)?.obstacle === "setup") return say.cannotRun(job.activity, outagesInARow);
   if (outagesInARow.length >= MAX_OUTAGES) return say.tooManyOutages(job.activity, outagesInARow);
+  const pause = job.capUsd > 0 ? usagePause(turn.state) : null;
+  if (pause && !turn.hasReached(pause.until)) return say.pausedByProvider(pause.settled, pause.until);
   const retryAt = backOffUntil(history);
   if (!turn.hasReached(retryAt)) return say.backingOff(job.activity, outagesInARow, retryAt);
   const limit = limitInTheWay(turn, job.activity, job.capUsd);
   if (limit) return limit;
 
   const id = ticketId(turn.situation.number, turn.state.tickets.length + 1, turn.situation.nonce);
-  const { name, head, capUsd, findings } = job;
+  const { name, activity, head, capUsd, findings } = job;
   turn.record("ticket.issued", {
     id,
     job: name,
+    activity,
     head,
     capUsd,
     tier: job.tier(history),
@@ -87,10 +105,14 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
   if (!result || result.kind === "duplicate")
     return { outcome: "outage", reason: say.noResult(run.conclusion) };
   if (result.kind === "malformed") return { outcome: "failed", reason: result.reason };
-  if (result.kind === "error") return { outcome: "outage", reason: result.reason };
+  if (result.kind === "error") {
+    return { outcome: "outage", reason: result.reason, obstacle: result.needsPerson ? "setup" : undefined };
+  }
   if (result.ticket !== ticket.id || result.head !== ticket.head) {
     return { outcome: "failed", reason: say.WRONG_RESULT };
   }
+  if (result.kind === "agent" && run.secrets.length > 0)
+    return { outcome: "failed", reason: say.holdsSecrets(run.secrets) };
   return job.receive(result, ticket, run);
 }
 
@@ -101,8 +123,6 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
   if (run && !cancel(turn, ticket, run)) return "pending";
   return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
 }
-
-const DROPPED: Settlement = { outcome: "dropped", reason: "" };
 
 /** Cancels the runs that no rule has asked after in this turn, and books what they cost. */
 export function dropUnwantedTickets(turn: Turn): void {
@@ -120,7 +140,7 @@ export function dropUnwantedTickets(turn: Turn): void {
 function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: Settlement): void {
   turn.record("ticket.settled", {
     id: ticket.id,
-    outcome: settlement.outcome,
+    ...settlement,
     reason: settlement.reason.slice(0, 8000),
     url: run?.url ?? null,
     cost: costOfRun(ticket, run),

@@ -1,5 +1,6 @@
 import type { Command } from "../commands/command.ts";
 import { clear, isOpen } from "../gate/findings.ts";
+import { allLessons, unknownLessons } from "../messages/lessons.ts";
 import * as say from "../messages/replies.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { openRequest } from "../review/rounds.ts";
@@ -13,6 +14,10 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Ut
   switch (command.name) {
     case "help":
       return { isObeyed: true, reply: say.help() };
+    case "lessons":
+      return { isObeyed: true, reply: allLessons(turn.facts.get("lessons", {})) };
+    case "forget":
+      return forget(turn, command.ids, by);
     case "waive":
       return waive(turn, command, by);
     case "review":
@@ -52,5 +57,13 @@ function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>,
   const waived = open.filter(({ id }) => ids.includes(id));
   if (waived.length === 0) return declined(say.alreadyCleared(ids));
   for (const finding of waived) clear(turn, finding, "waived", by, reason);
+  return OBEYED;
+}
+
+function forget(turn: Turn, ids: readonly string[], by: string): Response {
+  const known = turn.facts.get("lessons", {}).map(({ id }) => id);
+  const unknown = ids.filter((id) => !known.includes(id));
+  if (unknown.length > 0) return declined(unknownLessons(unknown));
+  turn.record("lessons.forgotten", { by, ids: [...ids] });
   return OBEYED;
 }

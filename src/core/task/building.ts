@@ -1,7 +1,6 @@
-import { OPENING_LANDING } from "../messages/landing.ts";
 import * as sayOf from "../messages/merging.ts";
 import * as say from "../messages/slice.ts";
-import { taskBranch } from "../model/branches.ts";
+import type { Progress } from "../model/progress.ts";
 import { receiptOf } from "../model/state.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -13,13 +12,14 @@ import {
   type Lane,
   pullNumberOf,
   pullOf,
-  pullWrite,
   type SliceLane,
   worksOf,
 } from "./lanes.ts";
 import { deleteMergedBranch } from "./merging.ts";
+import { watchForOverlaps } from "./overlaps.ts";
 import { advancePull, type Stage } from "./pipeline.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
+import { prepareTaskBranch, taskBranchWrite } from "./slice/task-branch.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 import type { Task } from "./task.ts";
 
@@ -28,14 +28,20 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   const { state } = turn;
   const slices = lanes.filter(isSliceLane);
   const unfinished = slices.filter((lane) => !isFinished(state, lane));
-  const isPrepared = [fileSubIssues(turn, task, slices), hasTaskBranch(turn, task, lanes)].every(Boolean);
+  const isPrepared = [fileSubIssues(turn, task, slices), prepareTaskBranch(turn, task, lanes)].every(Boolean);
+  watchForOverlaps(
+    turn,
+    task,
+    slices.filter((lane) => !lane.lands || unfinished.includes(lane)).map(({ slice }) => slice),
+  );
 
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {
     const blockers = lane.slice.blockedBy.filter((id) => unfinished.some((other) => other.id === id));
     if (!isPrepared) stages.set(lane.id, { phase: "plan", ...say.PREPARING });
-    else if (blockers.length > 0) stages.set(lane.id, { phase: "plan", ...say.blockedBy(blockers) });
-    else stages.set(lane.id, advanceSlice(turn, task, lane));
+    else if (blockers.length > 0)
+      stages.set(lane.id, { phase: "plan", isQueued: true, ...say.blockedBy(blockers) });
+    else stages.set(lane.id, advanceLane(turn, task, lane));
   }
   for (const lane of slices) {
     const pull = pullOf(turn, lane);
@@ -43,68 +49,61 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   }
 
   const landing = lanes.find((lane) => !isSliceLane(lane));
-  if (landing && unfinished.length === 0) stages.set(landing.id, advanceLanding(turn, task, landing));
+  if (landing && unfinished.length === 0) stages.set(landing.id, advanceLane(turn, task, landing));
   return stages;
 }
 
-/** Only a task with a landing lane needs its branch before any work; a lone slice makes it with its commit. */
-function hasTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
-  const branch = taskBranch(task.number);
-  if (lanes.every(isSliceLane) || turn.snapshot.branches.has(branch)) return true;
-  const sha = turn.snapshot.repository.defaultHead;
-  return turn.write("task-branch", () => ({ kind: "branch", branch, sha, isNew: true })) !== undefined;
-}
-
-function advanceSlice(turn: Turn, task: Task, lane: SliceLane): Stage {
-  const { state, snapshot } = turn;
+function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   const pull = pullOf(turn, lane);
+  if (lane.record?.closedAt) return { phase: "review", ...say.beingDropped(lane.id) };
   if (pull?.state === "closed") return { phase: "review", ...sayOf.closedUnmerged(pull) };
 
   const inFlight = workInFlight(turn, lane);
   if (inFlight) {
-    return {
-      phase: inFlight.purpose === "fix" ? "review" : "build",
-      ...runWorker(turn, task, lane, inFlight),
-    };
+    const isBuilding = inFlight.purpose === "build" || (inFlight.purpose === "repair" && pull?.isDraft);
+    return { phase: isBuilding ? "build" : "review", ...runWorker(turn, task, lane, inFlight) };
   }
+  if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
+    return { phase: "build", ...build(turn, task, lane) };
   if (pull) return advancePull(turn, task, lane, pull);
 
-  const [work] = worksOf(state, lane);
+  const phase = lane.slice ? "build" : "review";
+  if (pullNumberOf(turn.state, lane) !== undefined) return { phase, ...awaitVisible(turn) };
+  if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
+  const head = turn.snapshot.branches.get(lane.branch);
+  return { phase, ...(head ? openLanding(turn, task, lane, head) : branchGone(turn, lane.branch)) };
+}
+
+function build(turn: Turn, task: Task, lane: SliceLane): Progress {
+  const { branches, repository } = turn.snapshot;
+  const head = branches.get(lane.branch) ?? (lane.lands ? repository.defaultHead : branches.get(lane.base));
+  if (!head) return branchGone(turn, lane.base);
+  return runWorker(turn, task, lane, { purpose: "build", head, findings: lane.record.fix?.findings ?? [] });
+}
+
+function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
+  const [work] = worksOf(turn.state, lane);
+  const issue = issueNumberOf(turn.state, lane);
   if (work) {
-    const isOpened = turn.write(pullWrite(lane), () => ({
+    const text = say.slicePull({ task: task.number, issue, lane, report: work.report });
+    turn.write(lane.pullWrite, () => ({
       kind: "pull",
-      ...say.slicePull({ task: task.number, issue: issueNumberOf(state, lane), lane, report: work.report }),
+      ...text,
       head: lane.branch,
       base: lane.base,
       draft: true,
     }));
-    return { phase: "build", ...(isOpened ? awaitVisible(turn) : say.openingPull(lane.id)) };
   }
-
-  const baseHead = lane.lands ? snapshot.repository.defaultHead : snapshot.branches.get(lane.base);
-  const head = snapshot.branches.get(lane.branch) ?? baseHead;
-  if (!head) return branchGone(turn, lane.base);
-  const findings = lane.fix?.findings ?? [];
-  return { phase: "build", ...runWorker(turn, task, lane, { purpose: "build", head, findings }) };
-}
-
-function advanceLanding(turn: Turn, task: Task, lane: Lane): Stage {
-  const pull = pullOf(turn, lane);
-  if (pull?.state === "closed") return { phase: "review", ...sayOf.closedUnmerged(pull) };
-  if (pull) return advancePull(turn, task, lane, pull);
-  if (pullNumberOf(turn.state, lane)) return { phase: "review", ...awaitVisible(turn), ...OPENING_LANDING };
-  const head = turn.snapshot.branches.get(lane.branch);
-  return head ? { phase: "review", ...openLanding(turn, task, lane, head) } : branchGone(turn, lane.branch);
+  return say.openingPull(lane.id);
 }
 
 /** GitHub's reads can lag behind its writes. */
-function awaitVisible(turn: Turn): Omit<Stage, "phase"> {
+function awaitVisible(turn: Turn): Progress {
   turn.wakeAt(turn.now + 5 * SECOND);
   return sayOf.CATCHING_UP;
 }
 
-function branchGone(turn: Turn, branch: string): Stage {
-  const createdAt = receiptOf(turn.state, "task-branch")?.at ?? 0;
-  const isJustCreated = turn.now < createdAt + 30 * SECOND;
-  return { phase: "build", ...(isJustCreated ? awaitVisible(turn) : sayOf.branchDeleted(branch)) };
+function branchGone(turn: Turn, branch: string): Progress {
+  const createdAt = receiptOf(turn.state, taskBranchWrite(turn.state))?.at ?? 0;
+  return turn.now < createdAt + 30 * SECOND ? awaitVisible(turn) : sayOf.branchDeleted(branch);
 }

@@ -1,21 +1,26 @@
 import type { Command } from "../commands/command.ts";
 import * as say from "../messages/replies.ts";
+import { askedBy } from "../messages/replanning.ts";
+import type { Comment } from "../model/snapshot.ts";
 import { obeyAnywhere, requestReview } from "../steering/common.ts";
 import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
-import { issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
-import { stop } from "./lifecycle.ts";
+import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
+import { stop, takeEditedRequest } from "./lifecycle.ts";
+import { answer, isOpenTo } from "./plan/questions.ts";
+import { requestReplan, returnPlan } from "./plan/replan.ts";
 import type { Task } from "./task.ts";
-import { obeyUat, returnPlan } from "./uat.ts";
+import { obeyUat } from "./uat.ts";
 
 /** What a writer's command does on a task, or on one of its slices or pull requests. */
 export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: Utterance): Response {
   const { state } = turn;
   const by = utterance.comment.author.login;
   const worksAnywhere =
-    ["help", "waive"].includes(command.name) || (command.name === "review" && utterance.pull);
+    ["help", "waive", "lessons", "forget"].includes(command.name) ||
+    (command.name === "review" && utterance.pull);
   if (worksAnywhere) return obeyAnywhere(turn, command, utterance);
-  if (state.isFinished) return declined(say.TASK_IS_FINISHED);
+  if (state.isFinished || hasLanded(task.number, state)) return declined(say.TASK_IS_FINISHED);
 
   switch (command.name) {
     case "uat":
@@ -26,9 +31,11 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: 
     case "review":
       return reviewFromIssue(turn, task, utterance);
     case "replan":
-      return state.adopted ? declined(say.TOO_LATE_TO_REPLAN) : returnPlan(turn, by, command.text);
+      return state.stop ? declined(say.TASK_IS_STOPPED) : replan(turn, task, command.text, utterance.comment);
     case "answer":
-      return declined(say.NO_QUESTIONS);
+      if (!isOpenTo(state, utterance.comment)) return declined(say.NO_QUESTIONS);
+      answer(turn, by, command.text);
+      return OBEYED;
     case "budget-rounds":
       turn.record("budget.rounds-set", { by, rounds: command.rounds });
       return OBEYED;
@@ -54,4 +61,15 @@ function reviewFromIssue(turn: Turn, task: Task, { number, comment }: Utterance)
   const [only] = candidates;
   if (only && candidates.length === 1) return requestReview(turn, only, comment.author.login);
   return declined(say.whichPull("/review", candidates));
+}
+
+function replan(turn: Turn, task: Task, text: string, comment: Comment): Response {
+  const { state } = turn;
+  const by = comment.author.login;
+  const isEdited = takeEditedRequest(turn, task, comment);
+  if (state.adopted) requestReplan(turn, askedBy(by, text));
+  else if (state.plans.length > 0)
+    returnPlan(turn, by, text || (isEdited ? say.REQUEST_CHANGED : say.PLAN_AFRESH));
+  else if (!isEdited) return declined(say.NO_PLAN_YET);
+  return { isObeyed: true, reply: say.replanning({ isEdited, keepsSlices: state.merges.size > 0 }) };
 }

@@ -1,6 +1,7 @@
 import { observeFindings, type Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
+import { NOTHING_LEFT } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Issue } from "../model/snapshot.ts";
@@ -11,19 +12,23 @@ import { dropUnwantedTickets } from "../runs/job.ts";
 import { obeyAnywhere } from "../steering/common.ts";
 import { hear, unheard } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
+import { verifyBase } from "./base.ts";
+import { leaveQueue } from "./branch-rules.ts";
 import { advanceLanes } from "./building.ts";
 import { obeyOnTask } from "./commands.ts";
 import { voidOutdatedSheet } from "./landing/acceptance.ts";
 import { finishTask } from "./landing/finish.ts";
-import { isMerged, isSliceLane, type Lane, lanesOf, pullOf } from "./lanes.ts";
-import { observeEvent, unseenEvents } from "./lifecycle.ts";
+import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
+import { noticeEdit, observeEvent, unseenEvents } from "./lifecycle.ts";
 import { observeMerge } from "./merging.ts";
-import { flagFailingChecks } from "./outside-checks.ts";
+import { forgetFailingChecks } from "./outside-checks.ts";
 import { judgeOwnPull } from "./own-pull.ts";
+import type { Stage } from "./pipeline.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
+import { dropClosedSlices, tidyDroppedSlices } from "./slice/dropping.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
-import type { Task } from "./task.ts";
+import { isPlanning, type Task } from "./task.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {
@@ -39,16 +44,20 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
   if (issue) listen(turn, issue);
 
   const task = taskOf(turn, issue);
+  const course = task ? steer(turn, task) : { overall: null, stages: new Map<string, Stage>() };
   const lanes = lanesOf(turn.situation.number, turn.state);
-  const course = task ? steer(turn, task, lanes) : { overall: null, stages: new Map() };
 
-  const cases = lanes.flatMap((lane): Case[] => {
-    const pull = pullOf(turn, lane);
-    if (pull?.state !== "open") return [];
-    const remarks = uncounted.get(pull.number) ?? [];
-    if (isHandedOver(turn, issue)) return [judgeOrdinaryPull(turn, pull, remarks)];
-    return [judgeOwnPull(turn, lane, pull, remarks, course.stages.get(lane.id) ?? course.overall)];
-  });
+  const cases = turn.snapshot.pulls
+    .filter(({ state }) => state === "open")
+    .map((pull): Case => {
+      const remarks = uncounted.get(pull.number) ?? [];
+      const lane = isHandedOver(turn, issue)
+        ? undefined
+        : lanes.find((each) => pullNumberOf(turn.state, each) === pull.number);
+      if (lane) return judgeOwnPull(turn, lane, pull, remarks, course.stages.get(lane.id) ?? course.overall);
+      forgetFailingChecks(turn, pull);
+      return judgeOrdinaryPull(turn, pull, remarks);
+    });
   dropUnwantedTickets(turn);
   return { task, lanes, cases, ...course };
 }
@@ -72,9 +81,7 @@ function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncount
     uncounted.set(pull.number, observeFindings(turn, pull, { isOwn }));
     // A finding on a merged slice is answered where it was raised.
     if (pull.state === "merged") publishReviews(turn, pull);
-    if (pull.state !== "open") continue;
-    flagFailingChecks(turn, isOwn ? pull : { ...pull, checks: [] });
-    if (isOwn) voidOutdatedSheet(turn, pull);
+    if (pull.state === "open" && isOwn) voidOutdatedSheet(turn, pull);
   }
   return uncounted;
 }
@@ -96,36 +103,42 @@ function listen(turn: Turn, issue: Issue): void {
   for (const { take } of [...events, ...commands].sort((a, b) => a.at - b.at)) take();
 }
 
-function steer(turn: Turn, task: Task, lanes: readonly Lane[]): Pick<Overview, "overall" | "stages"> {
+function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   const { state } = turn;
+  const lanes = lanesOf(task.number, state);
   const only = (overall: Overview["overall"]): Pick<Overview, "overall" | "stages"> => ({
     overall,
     stages: new Map(),
   });
 
   if (state.isFinished) return only({ phase: "done", ...DONE });
-  const hasLanded = lanes.length > 0 && lanes.every((lane) => !lane.lands || isMerged(state, lane));
-  if (hasLanded)
+  if (hasLanded(task.number, state)) {
     return only(finishTask(turn, task, lanes) ? { phase: "done", ...DONE } : { phase: "land", ...CLOSING });
-
-  if (state.stop) {
-    recordPushedWork(turn, task, lanes);
-    return only(say.stopped(state.stop));
   }
+  if (state.stop || isPlanning(state)) standDown(turn, task, lanes);
+  if (state.stop) return only(say.stopped(state.stop));
+
   const pause = reasonToPause(turn);
   if (pause) {
     // What is running is paid for, so it is left to finish.
     for (const { id } of state.tickets) turn.wishes.tickets.add(id);
     return only(pause);
   }
-  if (!state.adopted)
-    return only({ phase: state.research ? "plan" : "understand", ...advancePlanning(turn, task) });
-  return { overall: null, stages: advanceLanes(turn, task, lanes) };
+  noticeEdit(turn, task);
+  dropClosedSlices(turn, task, lanes);
+  tidyDroppedSlices(turn, task, lanes);
+  if (isPlanning(state)) return only(advancePlanning(turn, task));
+
+  const live = lanesOf(task.number, state);
+  if (!live.some(isSliceLane)) return only({ phase: "plan", ...NOTHING_LEFT });
+  const base = verifyBase(turn);
+  return base ? only({ phase: "build", ...base }) : { overall: null, stages: advanceLanes(turn, task, live) };
 }
 
-/** A commit that reached its branch just before the stop must not be forgotten. */
-function recordPushedWork(turn: Turn, task: Task, lanes: readonly Lane[]): void {
-  for (const lane of lanes.filter(isSliceLane)) {
+/** Leaves the lanes as they are: nothing stays in a merge queue, and no commit that got through is forgotten. */
+function standDown(turn: Turn, task: Task, lanes: readonly Lane[]): void {
+  for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
+  for (const lane of lanes) {
     const work = workInFlight(turn, lane);
     if (work?.isPushed) runWorker(turn, task, lane, work);
   }

@@ -2,7 +2,14 @@ import { findingsOn } from "../gate/findings.ts";
 import { sliceBranch, taskBranch } from "../model/branches.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { type Finding, type FixSlice, receiptOf, type State, type Work } from "../model/state.ts";
+import {
+  type Finding,
+  receiptOf,
+  type SliceRecord,
+  type State,
+  type TicketRecord,
+  type Work,
+} from "../model/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** One branch on its way into another, through one pull request. */
@@ -10,47 +17,60 @@ export interface Lane {
   /** A slice's id, or `landing`. */
   readonly id: string;
   readonly plan: Plan;
-  /** Null for the landing lane of a task with several slices. */
+  /** Both null for the landing lane of a task with several slices. */
   readonly slice: Slice | null;
-  /** Set if the slice mends the landing pull request. */
-  readonly fix: FixSlice | null;
+  readonly record: SliceRecord | null;
   readonly branch: string;
   readonly base: string;
   /** Its base is the default branch, so it needs an audit and a person's acceptance. */
   readonly lands: boolean;
   readonly criteria: readonly Criterion[];
+  /** The name of the write that opens its pull request. Lanes on the task's branch share one. */
+  readonly pullWrite: string;
 }
 
-export type SliceLane = Lane & { readonly slice: Slice };
+export type SliceLane = Lane & { readonly slice: Slice; readonly record: SliceRecord };
 
-/** The slices' lanes, and last the landing lane if there is one. */
-export function lanesOf(task: number, { adopted, fixSlices }: State): Lane[] {
-  if (!adopted) return [];
-  const { plan, landing, defaultBranch } = adopted;
+/** The lanes that are to merge or have merged: the slices', and last the landing lane if there is one. */
+export function lanesOf(task: number, state: State): Lane[] {
+  return everyLane(task, state).filter(({ record }) => !record?.dropped);
+}
+
+export function droppedLanes(task: number, state: State): SliceLane[] {
+  return everyLane(task, state)
+    .filter(isSliceLane)
+    .filter(({ record }) => record.dropped);
+}
+
+function everyLane(task: number, state: State): Lane[] {
+  if (!state.adopted) return [];
+  const { plan, landing, defaultBranch, isLone } = state.adopted;
   const isTrunk = landing === "trunk";
-  const isLone = !isTrunk && plan.slices.length === 1;
-  const lands = isTrunk || isLone;
-
-  const laneFor = (slice: Slice, fix: FixSlice | null): Lane => ({
-    id: slice.id,
-    plan,
-    slice,
-    fix,
-    branch: isLone ? taskBranch(task) : sliceBranch(task, slice.id),
-    base: lands ? defaultBranch : taskBranch(task),
-    lands,
-    criteria: plan.criteria.filter(({ id }) => slice.criteria.includes(id)),
+  const onTaskBranch = (generation: number): Pick<Lane, "branch" | "base" | "lands" | "pullWrite"> => ({
+    branch: taskBranch(task),
+    base: defaultBranch,
+    lands: true,
+    pullWrite: `pull/task/${generation}`,
   });
-  const slices = [
-    ...plan.slices.map((slice) => laneFor(slice, null)),
-    ...fixSlices.map((fix) => laneFor(fix.slice, fix)),
-  ];
-  if (lands) return slices;
-  const { criteria } = plan;
-  const branch = taskBranch(task);
+
+  const slices = [...state.slices.values()].map((record): Lane => {
+    const { slice } = record;
+    const base = isTrunk ? defaultBranch : taskBranch(task);
+    const route = record.isLone
+      ? onTaskBranch(record.generation)
+      : { branch: sliceBranch(task, slice.id), base, lands: isTrunk, pullWrite: `pull/${slice.id}` };
+    const criteria = plan.criteria.filter(({ id }) => slice.criteria.includes(id));
+    return { id: slice.id, plan, slice, record, criteria, ...route };
+  });
+  if (isTrunk || isLone) return slices;
+
+  const abandoned = plan.slices
+    .filter(({ id }) => state.slices.get(id)?.dropped)
+    .flatMap((slice) => slice.criteria);
+  const criteria = plan.criteria.filter(({ id }) => !abandoned.includes(id));
   return [
     ...slices,
-    { id: "landing", plan, slice: null, fix: null, branch, base: defaultBranch, lands: true, criteria },
+    { id: "landing", plan, slice: null, record: null, criteria, ...onTaskBranch(state.generation) },
   ];
 }
 
@@ -58,20 +78,16 @@ export function isSliceLane(lane: Lane): lane is SliceLane {
   return lane.slice !== null;
 }
 
-export function pullWrite(lane: Lane): string {
-  return `pull/${lane.id}`;
-}
-
 export function issueWrite(sliceId: string): string {
   return `issue/${sliceId}`;
 }
 
 export function pullNumberOf(state: State, lane: Lane): number | undefined {
-  return receiptOf(state, pullWrite(lane))?.number;
+  return receiptOf(state, lane.pullWrite)?.number;
 }
 
 export function issueNumberOf(state: State, lane: Lane): number | undefined {
-  return receiptOf(state, issueWrite(lane.id))?.number;
+  return lane.slice?.issue ?? receiptOf(state, issueWrite(lane.id))?.number;
 }
 
 export function pullOf({ state, snapshot }: Turn, lane: Lane): Pull | undefined {
@@ -80,16 +96,25 @@ export function pullOf({ state, snapshot }: Turn, lane: Lane): Pull | undefined 
 }
 
 export function ownedNumbers(task: number, state: State): { issues: number[]; pulls: number[] } {
-  const lanes = lanesOf(task, state);
+  const lanes = everyLane(task, state);
   return {
-    issues: lanes.flatMap((lane) => issueNumberOf(state, lane) ?? []),
-    pulls: lanes.flatMap((lane) => pullNumberOf(state, lane) ?? []),
+    issues: [...new Set(lanes.flatMap((lane) => issueNumberOf(state, lane) ?? []))],
+    pulls: [...new Set(lanes.flatMap((lane) => pullNumberOf(state, lane) ?? []))],
   };
 }
 
 /** The agents' work that a lane's branch holds, oldest first. */
-export function worksOf({ works }: State, lane: Lane): Work[] {
-  return lane.slice ? works.filter(({ slice }) => slice === lane.id) : works;
+export function worksOf({ works, slices }: State, lane: Lane): Work[] {
+  return works.filter(({ slice }) => (lane.slice ? slice === lane.id : !slices.get(slice)?.dropped));
+}
+
+/** A job's name starts with its lane's id, or has its pull request's number second. */
+export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
+  const pull = String(pullNumberOf(state, lane));
+  return state.tickets.filter(({ job }) => {
+    const [first = "", second] = job.split("/");
+    return first === lane.id || (["verify", "review", "audit"].includes(first) && second === pull);
+  });
 }
 
 export function isMerged(state: State, lane: Lane): boolean {
@@ -99,7 +124,7 @@ export function isMerged(state: State, lane: Lane): boolean {
 /** Merged; or a fix slice whose fixer disputed everything, and so left nothing to merge. */
 export function isFinished(state: State, lane: Lane): boolean {
   if (isMerged(state, lane)) return true;
-  return lane.fix !== null && worksOf(state, lane)[0]?.hasChanges === false;
+  return Boolean(lane.record?.fix) && worksOf(state, lane)[0]?.hasChanges === false;
 }
 
 /** What is still open on a slice when it merges, or is raised there later, is the landing's to answer for. */
@@ -108,6 +133,45 @@ export function findingsOf(turn: Turn, lane: Lane): Finding[] {
   const own = pullNumberOf(state, lane);
   const inherited = lane.slice ? [] : [...state.merges.keys()];
   return findingsOn(state, own === undefined ? inherited : [own, ...inherited]).filter(
-    ({ pull, cause }) => pull === own || !cause?.startsWith("check:"),
+    ({ pull, cause }) => pull === own || !/^(?:check|ci):/.test(cause ?? ""),
   );
+}
+
+/** Such as `s5`. An id is never used twice, and so neither is a branch. */
+export function firstFreeId({ slices }: State): string {
+  return `s${Math.max(0, ...[...slices.keys()].map((id) => Number(id.slice(1)))) + 1}`;
+}
+
+/** A slice for mending the task as a whole. It may touch what the accepted slices may, and nothing else. */
+export function wholeTaskSlice(
+  { slices }: State,
+  fields: Pick<Slice, "id" | "title" | "behaviour" | "entryPoint" | "checklist" | "exemption">,
+): Slice {
+  const scopes = [...slices.values()].flatMap(({ slice, dropped }) => (dropped ? [] : slice.scope));
+  return {
+    ...fields,
+    scope: [...new Set(scopes)].filter((entry) => !entry.startsWith("ro:")),
+    mustNotChange: [],
+    criteria: [],
+    testFiles: [],
+    provingCommand: null,
+    blockedBy: [],
+    integration: [],
+    issue: null,
+    tier: null,
+  };
+}
+
+/** The slices that people dropped, which the auditor must not miss and whoever accepts must know of. */
+export function droppedTitles({ slices }: State): string[] {
+  return [...slices.values()]
+    .filter(({ dropped, fix }) => dropped?.by && !fix)
+    .map(({ slice }) => `${slice.id}: ${slice.title}`);
+}
+
+/** Everything that was to reach the default branch has done so. */
+export function hasLanded(task: number, state: State): boolean {
+  const landing = lanesOf(task, state).filter(({ lands }) => lands);
+  const isPlanComplete = state.adopted?.landing !== "trunk" || state.replanReasons.length === 0;
+  return isPlanComplete && landing.length > 0 && landing.every((lane) => isMerged(state, lane));
 }

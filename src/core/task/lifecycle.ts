@@ -1,7 +1,8 @@
 import * as say from "../messages/troubles.ts";
 import { isStartLabel } from "../model/labels.ts";
-import type { Issue, TimelineEvent } from "../model/snapshot.ts";
+import type { Comment, Issue, TimelineEvent } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
+import type { Task } from "./task.ts";
 
 /** Starting, stopping and resuming, as the issue's timeline tells of them. */
 
@@ -63,4 +64,26 @@ function start(turn: Turn, issue: Issue, event: TimelineEvent): void {
 function wasEditedSince(turn: Turn, { edit }: Issue, labelledAt: number): boolean {
   if (!edit || edit.at < labelledAt) return false;
   return edit.at > labelledAt || !turn.facts.isWriter(edit.by.login, { fresh: true });
+}
+
+/** Agents go on from the text that was labelled, so an edit is pointed out, once until it is taken up. */
+export function noticeEdit(turn: Turn, task: Task): void {
+  if (!isEdited(task)) return;
+  const body = say.editedMidTask(task.start.by);
+  turn.tryWrite(`edited/${turn.state.requestUpdates}`, () => ({ kind: "comment", issue: task.number, body }));
+}
+
+/** A writer's `/sw replan` takes the issue as they could see it, so not if it was edited after their comment. */
+export function takeEditedRequest(turn: Turn, task: Task, { author, createdAt }: Comment): boolean {
+  const { issue } = task;
+  const isRenamedSince = issue.timeline.some(({ kind, at }) => kind === "renamed" && at > createdAt);
+  if (!isEdited(task) || isRenamedSince || wasEditedSince(turn, issue, createdAt)) return false;
+  turn.record("request.updated", { by: author.login, title: issue.title, body: issue.body });
+  return true;
+}
+
+function isEdited({ issue, start: { title, body } }: Task): boolean {
+  // Ticking a checkbox edits the body, but not the request.
+  const untick = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]");
+  return issue.title !== title || untick(issue.body) !== untick(body);
 }

@@ -1,5 +1,4 @@
 import * as say from "../messages/slice.ts";
-import type { Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { type Finding, lastRetry, type Stamp } from "../model/state.ts";
@@ -7,7 +6,8 @@ import { isForRoundsToJudge } from "../review/rounds.ts";
 import { MAX_FAILURES } from "../runs/attempts.ts";
 import type { Turn } from "../turn/turn.ts";
 import { hasRoundsLeft } from "./budget.ts";
-import { isSliceLane, type Lane, worksOf } from "./lanes.ts";
+import { firstFreeId, isSliceLane, type Lane, wholeTaskSlice, worksOf } from "./lanes.ts";
+import { isCiFailure } from "./outside-checks.ts";
 import { runWorker } from "./slice/work.ts";
 import type { Task } from "./task.ts";
 import { recentFailures } from "./verification.ts";
@@ -19,7 +19,7 @@ export function mendVerification(turn: Turn, task: Task, lane: Lane, pull: Pull)
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
   if (isSliceLane(lane))
     return runWorker(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });
-  return addFixSlice(turn, lane, pull, []);
+  return addFixSlice(turn, pull, []);
 }
 
 export function mendFindings(
@@ -31,7 +31,9 @@ export function mendFindings(
 ): Progress {
   // Once answered, a person's finding is theirs to clear, and no more rounds are spent on it.
   const fixable = open.filter(
-    (finding) => isForRoundsToJudge(finding) || (finding.source === "writer" && finding.answers.length === 0),
+    (finding) =>
+      isForRoundsToJudge(finding) ||
+      ((finding.source === "writer" || isCiFailure(finding)) && finding.answers.length === 0),
   );
   if (fixable.length === 0) return say.waitingForPeople(pull, open);
 
@@ -45,14 +47,14 @@ export function mendFindings(
 
   const findings = fixable.map(({ id }) => id);
   if (isSliceLane(lane)) return runWorker(turn, task, lane, { purpose: "fix", head: pull.head, findings });
-  return addFixSlice(turn, lane, pull, findings);
+  return addFixSlice(turn, pull, fixable);
 }
 
 type FixRound = Stamp & { readonly findings: readonly string[] };
 
 function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
   if (lane.slice) return worksOf(state, lane).filter(({ purpose }) => purpose === "fix");
-  return state.fixSlices.filter(({ findings }) => findings.length > 0);
+  return [...state.slices.values()].flatMap(({ fix }) => (fix && fix.findings.length > 0 ? [fix] : []));
 }
 
 /** The reviewers kept open all that the last fix answered, and nobody has since said to go on. */
@@ -63,29 +65,22 @@ function improvedNothing({ state }: Turn, last: FixRound | undefined): boolean {
 }
 
 /** The task's branch only ever takes reviewed slices, so its faults are mended by one more. */
-function addFixSlice(turn: Turn, { plan }: Lane, pull: Pull, findings: readonly string[]): Progress {
-  const taken = [...plan.slices, ...turn.state.fixSlices.map(({ slice }) => slice)];
-  const id = `s${Math.max(...taken.map((slice) => Number(slice.id.slice(1)))) + 1}`;
-  const slice: Slice = {
+function addFixSlice(turn: Turn, pull: Pull, findings: readonly Finding[]): Progress {
+  const id = firstFreeId(turn.state);
+  // A fault that our reviewers call a BLOCKER is a bug, and needs a test that fails without its fix.
+  const isBugFix = findings.some(
+    ({ severity, source, author }) =>
+      severity === "BLOCKER" && source === "reviewer" && author === turn.situation.self,
+  );
+  const slice = wholeTaskSlice(turn.state, {
     id,
-    ...say.fixSlice(
-      pull.number,
-      findings.flatMap((findingId) => turn.state.findings.get(findingId) ?? []),
-    ),
-    // It may touch whatever the accepted plan may, and nothing else.
-    scope: [...new Set(plan.slices.flatMap(({ scope }) => scope))].filter(
-      (entry) => !entry.startsWith("ro:"),
-    ),
-    mustNotChange: [],
-    criteria: [],
-    testFiles: [],
-    provingCommand: null,
-    exemption: null,
-    blockedBy: [],
-    integration: [],
-    issue: null,
-    tier: null,
-  };
-  turn.record("fix-slice.added", { slice, pull: pull.number, findings: [...findings] });
+    exemption: isBugFix ? null : "refactor",
+    ...say.fixSlice(pull.number, findings),
+  });
+  turn.record("fix-slice.added", {
+    slice,
+    pull: pull.number,
+    findings: findings.map((finding) => finding.id),
+  });
   return { headline: say.working(id, "fix") };
 }

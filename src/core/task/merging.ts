@@ -1,14 +1,11 @@
 import * as say from "../messages/merging.ts";
 import { GATE_CHECK } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
-import type { Check, MergeMethod, Pull } from "../model/snapshot.ts";
+import type { Check, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
+import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
 import { type Lane, worksOf } from "./lanes.ts";
 import type { Task } from "./task.ts";
-
-/** A slice is one idea, so one commit. The landing keeps those commits where the repository allows it. */
-const METHODS_FOR_A_SLICE: readonly MergeMethod[] = ["squash", "merge", "rebase"];
-const METHODS_FOR_A_LANDING: readonly MergeMethod[] = ["merge", "squash", "rebase"];
 
 /** Merges a pull request that has passed every gate. */
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
@@ -24,9 +21,13 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
     { fresh: true },
   );
 
-  const { mergeMethods } = turn.snapshot.repository;
-  const preferred = lane.slice ? METHODS_FOR_A_SLICE : METHODS_FOR_A_LANDING;
-  const method = preferred.find((candidate) => mergeMethods.includes(candidate)) ?? "squash";
+  const rules = turn.facts.get("rules", { branch: pull.baseBranch });
+  const unmet = unmetRule(pull, rules);
+  if (unmet) return unmet;
+  if (rules.hasMergeQueue) return enqueue(turn, pull);
+  const method = mergeMethodFor(turn, lane, rules);
+  if (!method) return say.noMergeMethod(pull);
+
   const title = lane.slice?.title ?? task.start.title;
   const summary = lane.slice ? worksOf(turn.state, lane)[0]?.report.summary : turn.state.writeUp?.summary;
   turn.write(`merge/${pull.number}/${pull.head}`, () => ({

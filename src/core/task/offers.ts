@@ -1,6 +1,9 @@
-import type { EventData } from "../model/events.ts";
+import type { EventData, Receipt } from "../model/events.ts";
+import { superseded } from "../messages/plan.ts";
+import { fit } from "../markdown/defuse.ts";
+import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import type { Comment } from "../model/snapshot.ts";
-import { type Offer, receiptOf, type State } from "../model/state.ts";
+import { type Offer, receiptOf, type Stamp, type State } from "../model/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -35,16 +38,35 @@ export function offer(
 /** Whether a comment can be taken as an answer to this offer, rather than to an earlier one or to none. */
 export function bindingOf(state: State, target: Offer, comment: Comment): "binds" | "too-early" | "too-soon" {
   const posted = receiptOf(state, target.name);
-  if (!posted) return "too-early";
+  if (!posted || !isAfter(comment, posted)) return "too-early";
   const postedAt = posted.createdAt ?? posted.at;
-  // Within one second, only the ids of two conversation comments tell which came first.
-  const isLaterInSameSecond = comment.kind !== "comment" || Number(comment.databaseId) > Number(posted.id);
-  const isAfter = comment.createdAt === postedAt ? isLaterInSameSecond : comment.createdAt > postedAt;
-  if (!isAfter) return "too-early";
   const replacesAnother = offersFor(state, target.pull).some(
     (other) => other !== target && receiptOf(state, other.name),
   );
   return replacesAnother && comment.createdAt < postedAt + TIME_TO_NOTICE_A_REPLACEMENT
     ? "too-soon"
     : "binds";
+}
+
+export function isAfter(comment: Comment, posted: Receipt & Stamp): boolean {
+  const postedAt = posted.createdAt ?? posted.at;
+  if (comment.createdAt !== postedAt) return comment.createdAt > postedAt;
+  // Within one second, only the ids of two conversation comments tell which came first.
+  return comment.kind !== "comment" || Number(comment.databaseId) > Number(posted.id);
+}
+
+/** Earlier plans and sheets stay, but say at the top that a later one has replaced them. */
+export function markSuperseded(turn: Turn): void {
+  const { state, snapshot } = turn;
+  const comments = [...snapshot.issues, ...snapshot.pulls].flatMap((subject) => subject.comments);
+  for (const [index, { name, pull }] of state.offers.entries()) {
+    const successor = state.offers
+      .slice(index + 1)
+      .find((later) => later.pull === pull && receiptOf(state, later.name));
+    const url = successor && receiptOf(state, successor.name)?.url;
+    const comment = url && comments.find(({ databaseId }) => databaseId === receiptOf(state, name)?.id);
+    if (!url || !comment || comment.body.startsWith(superseded(url))) continue;
+    const body = fit(`${superseded(url)}\n\n${comment.body}`, MAX_BODY_BYTES);
+    turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body });
+  }
 }

@@ -1,5 +1,6 @@
 import { gating } from "../gate/findings.ts";
 import * as say from "../messages/merging.ts";
+import { waitingForChecks } from "../messages/outside-checks.ts";
 import { POSTING_REVIEW } from "../messages/review.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
@@ -11,13 +12,13 @@ import { publishReviews } from "../review/publish.ts";
 import { currentRounds, openRequest } from "../review/rounds.ts";
 import type { Turn } from "../turn/turn.ts";
 import { askForAcceptance, currentSheet } from "./landing/acceptance.ts";
-import { syncWithBase } from "./landing/sync.ts";
+import { resolveConflict, syncWithBase } from "./landing/sync.ts";
 import { holdsOnlyReviewedWork } from "./landing/trust.ts";
-import { findingsOf, type Lane, worksOf } from "./lanes.ts";
+import { droppedTitles, findingsOf, type Lane, worksOf } from "./lanes.ts";
 import { mendFindings, mendVerification } from "./mending.ts";
 import { merge } from "./merging.ts";
-import { waitForChecks } from "./outside-checks.ts";
-import { type Task, taskBrief } from "./task.ts";
+import { handleFailingChecks, waitForChecks } from "./outside-checks.ts";
+import { modeOf, type Task, taskBrief } from "./task.ts";
 import { runVerification, verificationOf } from "./verification.ts";
 
 /** Where a lane has got to. */
@@ -25,6 +26,8 @@ export interface Stage extends Progress {
   readonly phase: Phase;
   /** Every gate is passed, and only the merge is left. */
   readonly isClear?: boolean;
+  /** It only waits for other slices, which is no news. */
+  readonly isQueued?: boolean;
 }
 
 /**
@@ -39,6 +42,10 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     return { phase: building, ...say.CATCHING_UP };
   }
 
+  const rerunning = handleFailingChecks(turn, pull);
+  const resolving = resolveConflict(turn, task, lane, pull);
+  if (resolving) return { phase: "review", ...resolving };
+
   const verification = verificationOf(turn.state, pull);
   if (!verification) return { phase: phaseOfRework(turn, lane, pull), ...runVerification(turn, lane, pull) };
   if (!verification.passed) {
@@ -51,17 +58,17 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const review =
     reviewStep(turn, task, lane, pull, verification) ?? waitForChecks(turn, pull, verification.at);
   if (review) return { phase: "review", ...review };
+  if (rerunning.length > 0)
+    return { phase: "review", ...waitingForChecks(rerunning.map(({ name }) => name)) };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
 
-  if (lane.lands) {
-    const audit = roundOf(turn, lane, pull, "audit");
-    const accepted = currentSheet(turn, pull)?.accepted;
-    if (!audit) throw new Error("A pull request reached acceptance without an audit.");
-    if (!accepted)
-      return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
-    const sync = syncWithBase(turn, pull, accepted);
-    if (sync) return { phase: "land", ...sync };
+  const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
+  if (lane.lands && !accepted) {
+    const audit = roundOf(turn, lane, pull, "audit") ?? null;
+    return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
   }
+  const sync = syncWithBase(turn, pull, accepted);
+  if (sync) return { phase: "land", ...sync };
   return { phase: "land", isClear: true, ...merge(turn, task, lane, pull) };
 }
 
@@ -86,7 +93,8 @@ function reviewStep(
   const review = roundOf(turn, lane, pull, "review");
   if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, docket);
   // After a review with findings the audit can wait for their fix. Without a review, it is what judges them.
-  const isAuditDue = lane.lands && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+  const isAuditDue =
+    lane.lands && !docket.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
   if (isAuditDue) return runAudit(turn, docket, lane.criteria);
   return open.length > 0 ? mendFindings(turn, task, lane, pull, open) : null;
 }
@@ -118,6 +126,8 @@ function docketFor(turn: Turn, task: Task, lane: Lane, pull: Pull, verification:
     slice: lane.slice,
     verification: verification.commands,
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
+    dropped: droppedTitles(turn.state),
+    isLight: modeOf(turn.state) === "light" && lane.slice !== null,
     brief: (paths) => taskBrief(turn, task, paths),
   };
 }

@@ -16,6 +16,8 @@ import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
 import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./lanes.ts";
+import { spendingOf } from "./budget.ts";
+import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
 import type { Task } from "./task.ts";
 
@@ -36,9 +38,12 @@ export function present(turn: Turn, overview: Overview): void {
   for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
   if (!task) return;
 
-  // One refused merge is usually only GitHub still catching up with the last.
-  const refusals = turn.wishes.refused.filter(({ name, count }) => count > 1 || !name.startsWith("merge/"));
-  const everything = [...refusals.map(refusal), ...(overall ? [overall] : stages.values())];
+  // One refused merge is usually only GitHub catching up with the last, and a conflict has its own remedy.
+  const refusals = turn.wishes.refused.filter(({ name, count, status }) =>
+    name.startsWith("merge/") ? count > 1 : !(name.startsWith("sync/") && status === 409),
+  );
+  const moving = [...stages.values()].filter(({ isQueued }) => !isQueued);
+  const everything = [...refusals.map(refusal), ...(overall ? [overall] : moving)];
   const asks = everything.filter(({ ask }) => ask);
   const phase = overall ? overall.phase : phaseOfTask(overview);
 
@@ -50,6 +55,11 @@ export function present(turn: Turn, overview: Overview): void {
     needsPerson: asks.length > 0,
   });
   for (const lane of overview.lanes) labelSubIssue(turn, lane, overview);
+  const inUse = overview.lanes.map((lane) => issueNumberOf(turn.state, lane));
+  for (const issue of turn.snapshot.issues) {
+    if (issue !== task.issue && !inUse.includes(issue.number)) showLabels(turn, issue, {});
+  }
+  markSuperseded(turn);
 }
 
 /** The earliest phase of anything that is moving. A slice's merge is not yet the task's landing. */
@@ -102,7 +112,7 @@ function showStatus(
     headline,
     since: state.status?.at ?? turn.now,
     phase,
-    label: task.start.label,
+    spending: spendingOf(state, lanes),
     progress: everything,
     lanes: lanes.map((lane) => ({
       id: lane.id,

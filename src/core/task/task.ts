@@ -14,3 +14,13 @@ export interface Task {
 export function taskBrief(turn: Turn, { number, issue, start }: Task, paths: readonly string[] = []): Brief {
   return briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths);
 }
+
+export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {
+  if (task?.label === "slicewise:afk") return "afk";
+  return task?.label === "slicewise:light" && !isPromoted ? "light" : "full";
+}
+
+/** There is no plan to build from, or the one that there was must be replaced. */
+export function isPlanning({ adopted, replanReasons }: State): boolean {
+  return adopted === null || replanReasons.length > 0;
+}

@@ -9,8 +9,10 @@ import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";
 import { lanesOf, pullOf } from "./lanes.ts";
 import { bindingOf, offersFor, standingOffer } from "./offers.ts";
-import { adoptPlan } from "./plan/planning.ts";
-import type { Task } from "./task.ts";
+import { adoptPlan } from "./plan/proposal.ts";
+import { answer, isOpenTo } from "./plan/questions.ts";
+import { returnPlan } from "./plan/replan.ts";
+import { isPlanning, type Task } from "./task.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
 
@@ -22,7 +24,10 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: 
     turn.record("uat.deferred", { by, text: command.text, url: comment.url });
     return { isObeyed: true, reply: say.deferred(command.text) };
   }
-  if (!turn.state.adopted) return obeyForPlan(turn, command, comment);
+  // On a pull request, `/uat` never means the plan.
+  if (isPlanning(turn.state) && utterance.pull)
+    return declined(say.nothingAwaits(turn.state.status?.headline));
+  if (isPlanning(turn.state)) return obeyForPlan(turn, task, command, comment);
 
   const candidates = landingPulls(turn, task, utterance);
   const [pull] = candidates;
@@ -36,23 +41,26 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: 
   return command.name === "uat" ? show(turn, sheet) : accept(turn, sheet, comment);
 }
 
-function obeyForPlan(turn: Turn, command: UatCommand, comment: Comment): Response {
-  const { plans } = turn.state;
-  if (command.name === "uat-fix") return returnPlan(turn, comment.author.login, command.text);
-  const plan = standingOffer(turn.state, null, String(plans.length));
+function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): Response {
+  const { state } = turn;
+  const by = comment.author.login;
+  if (command.name === "uat-fix") {
+    if (offersFor(state, null).length === 0) return declined(say.NO_PLAN_YET);
+    returnPlan(turn, by, command.text);
+    return { isObeyed: true, reply: say.planReturned(command.text) };
+  }
+  // To open questions, "accept" can only mean what they recommend. The plan is still to come.
+  if (command.name === "uat-accept" && isOpenTo(state, comment)) {
+    answer(turn, by, "");
+    return { isObeyed: true, reply: say.RECOMMENDATIONS_TAKEN };
+  }
+  const plan = state.plans.at(-1)?.isOutdated
+    ? undefined
+    : standingOffer(state, null, String(state.plans.length));
   if (command.name === "uat") return show(turn, plan);
   const response = accept(turn, plan, comment);
-  if (response.isObeyed) adoptPlan(turn, comment.author.login);
+  if (response.isObeyed) adoptPlan(turn, task, by);
   return response;
-}
-
-export function returnPlan(turn: Turn, by: string, text: string): Response {
-  const { plans } = turn.state;
-  if (plans.length === 0) return declined(say.NO_PLAN_YET);
-  const standing = standingOffer(turn.state, null, String(plans.length));
-  if (standing) turn.record("offer.voided", { name: standing.name, reason: say.changesAskedBy(by) });
-  turn.record("plan.returned", { by, text: text || say.PLAN_AFRESH });
-  return { isObeyed: true, reply: say.planReturned(text) };
 }
 
 /** On a pull request, `/uat` means that one and no other. */

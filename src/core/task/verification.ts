@@ -6,7 +6,9 @@ import { VERIFY_CHECK } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { lastRetry, type State, type Verification } from "../model/state.ts";
-import { DONE, runJob, TICKET_MINUTES } from "../runs/job.ts";
+import { isTestPath } from "../change/weakened-tests.ts";
+import type { EventData } from "../model/events.ts";
+import { DONE, type Job, runJob, TICKET_MINUTES } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
 
@@ -29,27 +31,49 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 }
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
-  const { config } = turn;
   const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
-  const commands = [...new Set([...config.verify, ...criteria])];
-  const { proof, exemption } = proofFor(turn, lane, pull);
-
-  return runJob(turn, {
+  return runCommands(turn, {
     name: `verify/${pull.number}/${pull.head}`,
     activity: say.verifying(pull.number),
     head: pull.head,
+    commands: [...new Set([...turn.config.verify, ...criteria])],
+    ...proofFor(turn, lane, pull),
+    record: (verification) =>
+      turn.record("verification.finished", { verification: { ...verification, pull: pull.number } }),
+  });
+}
+
+interface Proof {
+  readonly proof: VerifyTicket["proof"];
+  /** Why there is none, if so. */
+  readonly exemption: string;
+}
+
+interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head"> {
+  readonly commands: readonly string[];
+  record(verification: EventData<"base.verified">["verification"]): void;
+}
+
+/** Runs commands in the secret-free job, and judges them by their exit codes. */
+export function runCommands(turn: Turn, job: CommandsJob): Progress {
+  const { name, activity, head, commands, proof } = job;
+  const { setup, env } = turn.config;
+  return runJob(turn, {
+    name,
+    activity,
+    head,
     capUsd: 0,
     findings: [],
     tier: () => null,
-    ticket: ({ id, head }) => ({
+    ticket: ({ id }) => ({
       version: TICKET_VERSION,
       id,
       kind: "verify",
       head,
-      setup: config.setup,
-      env: config.env,
+      setup,
+      env,
       timeoutMinutes: TICKET_MINUTES,
-      commands,
+      commands: [...commands],
       proof,
     }),
     receive: (result, _ticket, run) => {
@@ -57,39 +81,30 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
       const failure = result.commands.find((command) => !wentAsItShould(command));
       if (!failure) {
         // The repository's code ran beside the result file, so the file alone is never believed.
-        const jobPassed = run.jobs.some(
-          ({ name, conclusion }) => name === "verify" && conclusion === "success",
-        );
+        const jobPassed = run.jobs.some((ran) => ran.name === "verify" && ran.conclusion === "success");
         if (!jobPassed) return { outcome: "outage", reason: say.JOB_DISAGREES };
         const skipped = notRun(result.commands, commands, proof);
         if (skipped.length > 0) return { outcome: "failed", reason: say.leftUnrun(skipped) };
       }
-      turn.record("verification.finished", {
-        verification: {
-          pull: pull.number,
-          head: pull.head,
-          passed: !failure,
-          note: failure ? say.whyFailed(failure) : exemption,
-          commands: result.commands,
-          url: run.url,
-        },
-      });
+      const note = failure ? say.whyFailed(failure) : job.exemption;
+      job.record({ head, passed: !failure, note, commands: result.commands, url: run.url });
       return DONE;
     },
   });
 }
 
-function proofFor(
-  turn: Turn,
-  { slice, fix }: Lane,
-  pull: Pull,
-): { proof: VerifyTicket["proof"]; exemption: string } {
+function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
   if (!slice) return { proof: null, exemption: say.PROVEN_BY_SLICES };
-  if (fix) return { proof: null, exemption: say.exempt("fix") };
-  const { testFiles, provingCommand, exemption } = slice;
-  if (exemption !== null || provingCommand === null) return { proof: null, exemption: say.exempt(exemption) };
-  const diff = turn.facts.diff(pull.baseHead, pull.head);
-  return { proof: { base: diff.mergeBase, testFiles, command: provingCommand }, exemption: "" };
+  if (slice.exemption !== null) return { proof: null, exemption: say.exempt(slice.exemption) };
+  const { mergeBase, files } = turn.facts.diff(pull.baseHead, pull.head);
+  const changedTests = files
+    .map(({ path }) => path)
+    .filter((path) => slice.testFiles.includes(path) || isTestPath(path));
+  if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
+  // A fix slice cannot name its tests beforehand, so it is proven by the repository's commands and whichever it changed.
+  const testFiles = slice.provingCommand === null ? changedTests : slice.testFiles;
+  const command = slice.provingCommand ?? turn.config.verify.map((each) => `(${each}\n)`).join(" && ");
+  return { proof: { base: mergeBase, testFiles, command }, exemption: "" };
 }
 
 function wentAsItShould({ stage, exitCode }: CommandRun): boolean {

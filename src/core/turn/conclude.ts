@@ -10,7 +10,7 @@ export const MAX_BODY_BYTES = 65_000;
 export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decision {
   for (const { name, write } of turn.state.outbox) turn.tryWrite(name, () => write);
 
-  const { projections, verdicts, wakeAt } = turn.wishes;
+  const { projections, verdicts, footprint, wakeAt } = turn.wishes;
   const wished = [...turn.wishes.writes].map(([name, make]) => ({ name, write: withinLimits(make()) }));
   // A merge rests on the snapshot, so it waits for checks that are about to change, and then goes alone.
   const checksAreCurrent = projections.every(({ kind }) => kind !== "check");
@@ -24,14 +24,14 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
     writes,
     projections,
     verdicts,
-    footprint: [],
+    footprint,
     wakeAt,
     isActive: isActive || hasOpenTicket,
   };
 }
 
 function isMerge({ write }: NamedWrite): boolean {
-  return write.kind === "merge";
+  return write.kind === "merge" || write.kind === "enqueue";
 }
 
 function withinLimits(write: Write): Write {

@@ -25,6 +25,7 @@ export interface Wishes {
   readonly tickets: Set<string>;
   readonly projections: Projection[];
   readonly verdicts: Verdict[];
+  footprint: readonly string[];
   wakeAt: number | null;
 }
 
@@ -112,5 +113,13 @@ export class Turn {
 }
 
 function noWishes(): Wishes {
-  return { writes: new Map(), refused: [], tickets: new Set(), projections: [], verdicts: [], wakeAt: null };
+  return {
+    writes: new Map(),
+    refused: [],
+    tickets: new Set(),
+    projections: [],
+    verdicts: [],
+    footprint: [],
+    wakeAt: null,
+  };
 }

@@ -141,6 +141,15 @@ const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
     const { slice, findings } = input.context;
     const path = slice.scope[0] ?? "";
     input.write(path, `${readFileSync(join(input.workspace, path), "utf8")}mended\n`);
+    const mendings = readFileSync(join(input.workspace, path), "utf8").split("mended").length - 1;
+    const test = slice.scope[1] ?? "";
+    input.write(
+      test,
+      `${readFileSync(join(input.workspace, test), "utf8")}[ $(grep -c mended ${path}) -ge ${mendings} ]\n`.replace(
+        /\n\[/g,
+        " &&\n[",
+      ),
+    );
     const answers = findings.map(({ id }) => ({ id, outcome: "fixed", explanation: "Mended." }));
     return { ...WORK, subject: "Mend the word", summary: "Mends it.", answers };
   },

@@ -7,7 +7,7 @@ import type { CheckView } from "../../model/verdict.ts";
 import { fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { findingsOf, type Lane, worksOf } from "../lanes.ts";
+import { droppedTitles, findingsOf, type Lane, worksOf } from "../lanes.ts";
 import { offer, offersFor, standingOffer } from "../offers.ts";
 import type { Task } from "../task.ts";
 
@@ -30,7 +30,7 @@ export function askForAcceptance(
   turn: Turn,
   task: Task,
   lane: Lane,
-  { pull, verification, audit }: { pull: Pull; verification: Verification; audit: Round },
+  { pull, verification, audit }: { pull: Pull; verification: Verification; audit: Round | null },
 ): Progress {
   const { state } = turn;
   const body = (): string =>
@@ -38,7 +38,7 @@ export function askForAcceptance(
       labeller: task.start.by,
       pull,
       asked: lane.slice && lane.plan.slices.length > 1 ? lane.slice.behaviour : lane.plan.goal,
-      built: state.writeUp?.summary ?? worksOf(state, lane)[0]?.report.summary ?? "",
+      built: (lane.slice ? worksOf(state, lane)[0]?.report : state.writeUp)?.summary ?? "",
       howToTry: state.writeUp?.howToTry ?? null,
       criteria: lane.criteria,
       verification,
@@ -47,6 +47,8 @@ export function askForAcceptance(
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),
       concerns: worksOf(state, lane).flatMap(({ report }) => report.concerns),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
+      dropped: droppedTitles(state),
+      grants: [...state.slices.values()].flatMap(({ granted, dropped }) => (dropped ? [] : granted)),
       deferrals: state.deferrals,
       cost: totalCost(state.tickets),
       runs: state.tickets.length,

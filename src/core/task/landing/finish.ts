@@ -3,7 +3,9 @@ import { phaseLabel } from "../../model/labels.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueNumberOf, type Lane, pullNumberOf, pullOf } from "../lanes.ts";
+import { spendingOf } from "../budget.ts";
+import { drawLessons } from "./lessons.ts";
+import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../lanes.ts";
 import { deleteMergedBranch } from "../merging.ts";
 import type { Task } from "../task.ts";
 
@@ -27,7 +29,8 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
           parent: null,
         }))
       : null;
-  if (followUp === undefined || ![...deletions, ...closings].every(Boolean)) return false;
+  const isLearning = lanes[0] !== undefined && drawLessons(turn, task, lanes[0]) === "running";
+  if (followUp === undefined || isLearning || ![...deletions, ...closings].every(Boolean)) return false;
 
   const report = turn.write("report", () => ({
     kind: "comment",
@@ -47,7 +50,10 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
       ),
       findings: [...state.findings.values()],
       keptBranches: [...snapshot.branches.keys()],
+      dropped: droppedTitles(state),
+      lessons: state.lessons ?? [],
       followUp: followUp?.number,
+      spending: spendingOf(state, lanes),
       cost: totalCost(state.tickets),
       runs: state.tickets.length,
     }),
@@ -63,5 +69,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
 
 function close(turn: Turn, issue: number): boolean {
   const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
-  return !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue, reason: "completed" }));
+  return (
+    !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue, reason: "completed" }))
+  );
 }

@@ -1,21 +1,17 @@
 import * as say from "../../messages/landing.ts";
 import type { Progress } from "../../model/progress.ts";
+import type { State } from "../../model/state.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isSliceLane, type Lane, lanesOf, pullNumberOf, pullWrite, worksOf } from "../lanes.ts";
+import { isSliceLane, type Lane, lanesOf, pullNumberOf, worksOf } from "../lanes.ts";
 import { type Task, taskBrief } from "../task.ts";
 
 /** Has the scribe sum up the merged slices, and opens the landing pull request. */
 export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): Progress {
   const { state } = turn;
   const slices = lanesOf(task.number, state).filter(isSliceLane);
-  const built = slices.map((slice) => ({
-    slice: slice.id,
-    title: slice.slice.title,
-    summary: worksOf(state, slice)[0]?.report.summary ?? "",
-  }));
-
   const { writeUp } = state;
   if (!writeUp) {
     return runAgents(turn, {
@@ -23,7 +19,17 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
       name: "write-up",
       activity: say.WRITING_UP,
       head,
-      calls: [{ name: "scribe", facts: () => ({ ...taskBrief(turn, task), plan: lane.plan, built }) }],
+      calls: [
+        {
+          name: "scribe",
+          facts: () => ({
+            ...taskBrief(turn, task),
+            plan: lane.plan,
+            built: builtSlices(state, task),
+            setbacks: [],
+          }),
+        },
+      ],
       receive: ({ reports: [{ report }] }) => {
         turn.record("scribe.reported", { report });
         return DONE;
@@ -31,7 +37,7 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
     });
   }
 
-  turn.write(pullWrite(lane), () => ({
+  turn.write(lane.pullWrite, () => ({
     kind: "pull",
     ...say.landingPull({
       task: task.number,
@@ -44,4 +50,14 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
     draft: false,
   }));
   return say.OPENING_LANDING;
+}
+
+export function builtSlices(state: State, task: Task): RoleFacts["scribe"]["built"] {
+  return lanesOf(task.number, state)
+    .filter(isSliceLane)
+    .map((lane) => ({
+      slice: lane.id,
+      title: lane.slice.title,
+      summary: worksOf(state, lane)[0]?.report.summary ?? "",
+    }));
 }

@@ -1,27 +1,33 @@
+import { isProtected } from "../../change/protected.ts";
+import { isInScope } from "../../change/scope.ts";
 import * as say from "../../messages/merging.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Stamp, State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { type Lane, worksOf } from "../lanes.ts";
+import { runWorker, sliceToWorkOn } from "../slice/work.ts";
+import type { Task } from "../task.ts";
+import { conflictBetween } from "./conflict.ts";
 
 /**
- * Merges a default branch that has moved into the lane, so that what lands is what was verified. It does so
- * once for each acceptance, and again only where a branch rule insists.
+ * Merges a base that has moved into the lane, so that what lands is what was verified. It does so once after
+ * an acceptance, and otherwise only where a branch rule insists.
  */
-export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp): Progress | null {
+export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): Progress | null {
   if (turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
-  const hasSynced = syncsOf(turn.state, `sync/${pull.number}/`).some(({ seq }) => seq > acceptance.seq);
-  if (hasSynced && !["BEHIND", "DIRTY"].includes(pull.mergeState)) {
-    const isOurSyncVisible = syncsOf(turn.state, `sync/${pull.number}/${pull.head}/`).length === 0;
-    if (isOurSyncVisible) return null;
-  }
+  const rules = turn.facts.get("rules", { branch: pull.baseBranch });
+  // A merge queue tests the combination itself.
+  if (rules.hasMergeQueue) return null;
+  const isOwed =
+    acceptance !== null &&
+    !syncsOf(turn.state, `sync/${pull.number}/`).some(({ seq }) => seq > acceptance.seq);
+  const isUnderWay = syncsOf(turn.state, `sync/${pull.number}/${pull.head}/`).length > 0;
+  if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
-  const name = `sync/${pull.number}/${pull.head}/${pull.baseHead}`;
-  const refusal = turn.state.writes.get(name)?.refusal;
-  if (refusal?.status === 409) return say.conflict(pull);
   const message = say.syncCommit(pull);
-  const isDone = turn.write(name, () => ({
+  const isDone = turn.write(syncWrite(pull), () => ({
     kind: "sync",
     branch: pull.headBranch,
     from: pull.baseHead,
@@ -31,8 +37,38 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp): Progres
   return say.syncing(pull);
 }
 
+/** Has an agent resolve a conflict with the base. Its commit is a change like any other, and is reviewed. */
+export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress | null {
+  for (const { purpose, commit, report } of worksOf(turn.state, lane)) {
+    if (purpose !== "resolve" || commit !== pull.head) continue;
+    turn.tryWrite(`resolved/${commit}`, () => ({
+      kind: "comment",
+      issue: pull.number,
+      body: say.conflictResolved(pull, report),
+    }));
+  }
+  const isConflicted =
+    pull.mergeState === "DIRTY" || turn.state.writes.get(syncWrite(pull))?.refusal?.status === 409;
+  if (!isConflicted || turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
+
+  const { both, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
+  const { scope } = sliceToWorkOn(turn, lane);
+  const offLimits = both.filter((path) => isProtected(path, turn.config) || !isInScope(path, scope));
+  if (!isComplete || both.length === 0 || offLimits.length > 0) return say.conflict(pull, offLimits);
+  return runWorker(turn, task, lane, {
+    purpose: "resolve",
+    head: pull.head,
+    findings: [],
+    mergeFrom: pull.baseHead,
+  });
+}
+
 export function syncCommits(state: State): string[] {
   return syncsOf(state, "sync/").flatMap(({ sha }) => sha ?? []);
+}
+
+function syncWrite({ number, head, baseHead }: Pull): string {
+  return `sync/${number}/${head}/${baseHead}`;
 }
 
 function syncsOf({ writes }: State, prefix: string): (Stamp & { sha?: string | undefined })[] {

@@ -1,24 +1,33 @@
 import { isProtected } from "../../change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
+import { isLockfile } from "../../change/generated.ts";
+import { isSameTitle } from "../../gate/titles.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
 
+interface Surroundings extends Pick<RoleFacts["planner"], "replan" | "subIssues"> {
+  readonly config: Config;
+}
+
 /** Every fault in a plan, each as a sentence that tells the planner how to mend it. */
-export function checkPlan(plan: Plan, config: Config): string[] {
+export function checkPlan(plan: Plan, { config, replan, subIssues }: Surroundings): string[] {
   const { slices, criteria } = plan;
+  const ahead = slices.filter(({ id }) => !replan?.merged.some((merged) => merged.id === id));
   const repeatedIds = [...repeated(slices.map(({ id }) => id)), ...repeated(criteria.map(({ id }) => id))];
   if (repeatedIds.length > 0)
     return repeatedIds.map((id) => `The id ${id} is used twice. Give each its own.`);
 
   const unmet = criteria.filter(({ id }) => !slices.some((slice) => slice.criteria.includes(id)));
   return [
-    ...slices.flatMap((slice) => [
+    ...ahead.flatMap((slice) => [
       ...referenceFaults(slice, plan),
       ...scopeFaults(slice, config),
       ...proofFaults(slice),
     ]),
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
-    ...orderFaults(slices),
+    ...orderFaults(ahead),
+    ...subIssueFaults(ahead, subIssues),
   ];
 }
 
@@ -87,12 +96,38 @@ function orderFaults(slices: readonly Slice[]): string[] {
   }
   return slices.flatMap((a, index) =>
     slices.slice(index + 1).flatMap((b) => {
-      const shared = precedes(a, b) || precedes(b, a) ? null : scopeOverlap(a.scope, b.scope);
+      const shared =
+        precedes(a, b) || precedes(b, a) ? null : (scopeOverlap(a.scope, b.scope) ?? sharedLockfile(a, b));
       return shared
         ? [`${a.id} and ${b.id} both write "${shared}". Narrow their scopes, or have one block the other.`]
         : [];
     }),
   );
+}
+
+/** Lockfiles are rewritten whole, and one install can touch them all, so they have one owner at a time. */
+function sharedLockfile(a: Slice, b: Slice): string | null {
+  const [ours, theirs] = [a, b].map(({ scope }) => writablePaths(scope).find(isLockfile));
+  return ours && theirs ? `a lockfile (${ours}, ${theirs})` : null;
+}
+
+function subIssueFaults(slices: readonly Slice[], subIssues: Surroundings["subIssues"]): string[] {
+  const claimed = slices.flatMap(({ issue }) => issue ?? []);
+  return slices.flatMap(({ id, issue, title }) => {
+    if (issue === null) {
+      const twin = subIssues.find(
+        (other) => !claimed.includes(other.number) && isSameTitle(other.title, title),
+      );
+      return twin ? [`${id} would duplicate sub-issue ${twin.number}. Set its issue to ${twin.number}.`] : [];
+    }
+    if (!subIssues.some(({ number }) => number === issue)) {
+      return [`${id} names issue ${issue}, which is not one of the sub-issues given. Set its issue to null.`];
+    }
+    const isShared = claimed.indexOf(issue) !== claimed.lastIndexOf(issue);
+    return isShared
+      ? [`${id} shares sub-issue ${issue} with another slice. Leave it to one, and give the other null.`]
+      : [];
+  });
 }
 
 function predecessors(slice: Slice, slices: readonly Slice[]): Set<string> {

@@ -1,71 +1,57 @@
-import { protectedPaths } from "../../change/protected.ts";
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
+import type { Phase } from "../../model/labels.ts";
 import type { Progress } from "../../model/progress.ts";
 import { isAtLeast } from "../../model/severity.ts";
-import type { PlanVersion } from "../../model/state.ts";
+import type { PlanVersion, State } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { SCOUT_QUESTIONS } from "../../prompts/scout.ts";
 import { panelOf } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
-import { totalCost } from "../../runs/cost.ts";
 import { DONE } from "../../runs/job.ts";
-import { usdLimit } from "../../runs/limits.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { hasRoundsLeft, roundBudget } from "../budget.ts";
-import { offer } from "../offers.ts";
-import { type Task, taskBrief } from "../task.ts";
+import { hasRoundsLeft } from "../budget.ts";
+import { modeOf, type Task, taskBrief } from "../task.ts";
 import { checkPlan } from "./check-plan.ts";
+import { planningFacts, planningHead } from "./facts.ts";
+import { awaitAnswer } from "./questions.ts";
+import { adoptPlan, proposePlan } from "./proposal.ts";
+import { checkReplan, withMergedSlices } from "./replan.ts";
 
-/** From the label to an adopted plan: scouts, planner, plan reviewers, and a person. */
-export function advancePlanning(turn: Turn, task: Task): Progress {
-  const { research, plans } = turn.state;
-  if (!research) return scout(turn, task);
+/** From the label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
+export function advancePlanning(turn: Turn, task: Task): Progress & { phase: Phase } {
+  const { state } = turn;
+  const isLight = modeOf(state) === "light";
+  const latest = state.plans.at(-1);
+  if (!state.research && !isLight) return { phase: "understand", ...scout(turn, task) };
+  if (state.interview && !state.interview.answer) {
+    return { phase: "understand", ...awaitAnswer(turn, task, state.interview.questions) };
+  }
+  if (!latest) return { phase: "understand", ...draft(turn, task, latest) };
+  return { phase: "plan", ...refine(turn, task, latest, isLight) };
+}
 
-  const latest = plans.at(-1);
-  if (!latest || latest.returns.length > 0) return draft(turn, task, latest);
+function refine(turn: Turn, task: Task, latest: PlanVersion, isLight: boolean): Progress {
+  if (latest.isOutdated) return draft(turn, task, latest);
+  if (isLight) {
+    adoptPlan(turn, task, null);
+    return say.POSTING_PLAN;
+  }
   if (!latest.objections) return reviewPlan(turn, task, latest);
 
   const isContested = latest.objections.some(({ severity }) => isAtLeast(severity, "IMPORTANT"));
-  const revisions = plans.length - 1 - (plans.findLastIndex(({ returns }) => returns.length > 0) + 1);
+  const { plans } = turn.state;
+  const revisions = plans.length - 1 - (plans.findLastIndex(({ isOutdated }) => isOutdated) + 1);
   if (isContested && hasRoundsLeft(turn, revisions)) return draft(turn, task, latest);
-
-  const needsAcceptance = isContested || task.start.label !== "slicewise:afk";
-  const url = offer(
-    turn,
-    { pull: null, content: String(plans.length), head: null },
-    { on: task.number, body: () => planComment(turn, task, latest, needsAcceptance) },
-  );
-  if (url && !needsAcceptance) adoptPlan(turn, null);
-  return url ? say.awaitingAcceptance(url) : say.POSTING_PLAN;
-}
-
-/** Fixes how the task lands, so that a later change of config cannot move work in flight. */
-export function adoptPlan(turn: Turn, by: string | null): void {
-  const { defaultBranch } = turn.snapshot.repository;
-  turn.record("plan.adopted", { by, landing: turn.config.landing, defaultBranch });
-}
-
-function planComment(turn: Turn, task: Task, version: PlanVersion, needsAcceptance: boolean): string {
-  return say.planComment({
-    labeller: task.start.by,
-    number: turn.state.plans.length,
-    plan: version.plan,
-    objections: version.objections ?? [],
-    requestedChanges: turn.state.plans.at(-2)?.returns ?? [],
-    needsAcceptance,
-    config: turn.config,
-    rounds: roundBudget(turn),
-    usdLimit: usdLimit(turn),
-    spent: totalCost(turn.state.tickets),
-  });
+  return proposePlan(turn, task, latest, isContested);
 }
 
 function scout(turn: Turn, task: Task): Progress {
-  const questions = SCOUT_QUESTIONS[turn.config.research];
+  const depth = turn.state.interview?.answer?.depth ?? turn.config.research;
+  const questions = SCOUT_QUESTIONS[depth];
   return runAgents(turn, {
     role: "scout",
-    name: `scout/${turn.config.research}`,
+    name: `scout/${depth}/${turn.state.requestUpdates}`,
     activity: say.SCOUTING,
     head: turn.snapshot.repository.defaultHead,
     calls: questions.map((question, index) => ({
@@ -80,36 +66,56 @@ function scout(turn: Turn, task: Task): Progress {
   });
 }
 
+/** Only before the first plan is shown, only once, and only where someone is there to answer. */
+function mayAsk(state: State): boolean {
+  return modeOf(state) === "full" && !state.interview && !state.adopted && state.offers.length === 0;
+}
+
 function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progress {
-  const number = turn.state.plans.length + 1;
+  const { state } = turn;
+  const isLight = modeOf(state) === "light";
   const facts = (): RoleFacts["planner"] => ({
     ...planningFacts(turn, task),
+    mayAsk: mayAsk(state),
     previous: previous ? { plan: previous.plan, objections: previous.objections ?? [] } : null,
   });
   return runAgents(turn, {
     role: "planner",
-    // One more request for changes starts the draft again, so that none is lost.
-    name: `plan/${number}/${previous?.returns.length ?? 0}`,
-    activity: say.drafting(number),
-    head: turn.snapshot.repository.defaultHead,
+    name: `plan/${state.plans.length + 1}/${state.planInputs}`,
+    activity: isLight ? say.SCOPING : previous ? say.REVISING : say.DRAFTING,
+    head: planningHead(turn, task),
+    tier: isLight ? "medium" : null,
     calls: [{ name: "planner", facts }],
-    receive: ({ reports: [{ report: plan }] }) => {
-      const faults = checkPlan(plan, turn.config);
+    receive: ({ reports: [{ report }] }) => {
+      const { questions, ...drafted } = report;
+      const { replan, subIssues } = planningFacts(turn, task);
+      const plan = withMergedSlices(drafted, replan);
+      const faults = [
+        ...checkReplan(state, plan, replan),
+        ...checkPlan(plan, { config: turn.config, replan, subIssues }),
+      ];
       if (faults.length > 0) return refuse(faults);
+
+      if (questions.length > 0 && mayAsk(state)) turn.record("questions.asked", { questions });
       turn.record("plan.drafted", { plan });
+      if (isLight && plan.slices.length > 1) promote(turn, task, say.NEEDS_SEVERAL_SLICES);
       return DONE;
     },
   });
 }
 
+export function promote(turn: Turn, task: Task, why: string): void {
+  turn.record("task.promoted", {});
+  turn.say("promoted", task.number, say.promoted(why));
+}
+
 function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
-  const number = turn.state.plans.length;
   return runAgents(turn, {
     role: "plan-reviewer",
-    name: `plan-review/${number}`,
-    activity: say.reviewingPlan(number),
-    head: turn.snapshot.repository.defaultHead,
-    calls: panelOf(turn).map(({ name, axes }) => ({
+    name: `plan-review/${turn.state.plans.length}`,
+    activity: say.REVIEWING_PLAN,
+    head: planningHead(turn, task),
+    calls: panelOf(turn.config.review.reviewers).map(({ name, axes }) => ({
       name,
       facts: () => ({ ...planningFacts(turn, task), axes, plan }),
     })),
@@ -120,19 +126,4 @@ function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
       return DONE;
     },
   });
-}
-
-function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], "previous"> {
-  const { config, state } = turn;
-  const research = state.research ?? [];
-  const paths = research.flatMap(({ places }) => places.map(({ path }) => path));
-  return {
-    ...taskBrief(turn, task, paths),
-    research,
-    setup: config.setup,
-    verify: config.verify,
-    sliceLines: config.limits.sliceLines,
-    protectedPaths: protectedPaths(config),
-    requestedChanges: state.plans.flatMap(({ returns }) => returns.map(({ text }) => text)),
-  };
 }

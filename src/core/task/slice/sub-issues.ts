@@ -1,29 +1,50 @@
 import * as say from "../../messages/slice.ts";
 import { receiptOf } from "../../model/state.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueWrite, type SliceLane } from "../lanes.ts";
+import { issueNumberOf, issueWrite, type SliceLane } from "../lanes.ts";
 import type { Task } from "../task.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {
-  const issues = lanes.map((lane) =>
-    turn.write(issueWrite(lane.id), () => ({
-      kind: "issue",
-      ...say.subIssue(task.number, lane),
-      parent: task.issue.databaseId,
-    })),
-  );
-  if (issues.includes(undefined)) return false;
+  if (!lanes.map((lane) => file(turn, task, lane)).every(Boolean)) return false;
 
   // The links are for people. Slicewise orders the slices by the plan, so it can do without them.
-  const links = lanes.flatMap(({ id, slice }) =>
-    slice.blockedBy.map((blocker) =>
-      turn.tryWrite(`blocked-by/${id}/${blocker}`, () => ({
-        kind: "blocked-by",
-        issue: Number(receiptOf(turn.state, issueWrite(id))?.number),
-        blockerId: Number(receiptOf(turn.state, issueWrite(blocker))?.id),
-      })),
-    ),
+  const links = lanes.flatMap((lane) =>
+    lanes
+      .filter(({ id }) => lane.slice.blockedBy.includes(id))
+      .map((blocker) => {
+        const issue = issueNumberOf(turn.state, lane);
+        const blockerId = databaseIdOf(turn, blocker);
+        if (issue === undefined || blockerId === undefined) return true;
+        return turn.tryWrite(`blocked-by/${lane.id}/${blocker.id}`, () => ({
+          kind: "blocked-by",
+          issue,
+          blockerId,
+        }));
+      }),
   );
   return links.every(Boolean);
+}
+
+/** An issue that a person wrote stays as they wrote it, and gets the slice's details as a comment. */
+function file(turn: Turn, task: Task, lane: SliceLane): boolean {
+  const { issue } = lane.slice;
+  if (issue !== null) {
+    return turn.tryWrite(`details/${lane.id}`, () => ({
+      kind: "comment",
+      issue,
+      body: say.subIssue(task.number, lane).body,
+    }));
+  }
+  const parent = task.issue.databaseId;
+  return Boolean(
+    turn.write(issueWrite(lane.id), () => ({ kind: "issue", ...say.subIssue(task.number, lane), parent })),
+  );
+}
+
+function databaseIdOf({ state, snapshot }: Turn, lane: SliceLane): number | undefined {
+  const created = receiptOf(state, issueWrite(lane.id))?.id;
+  return created
+    ? Number(created)
+    : snapshot.issues.find(({ number }) => number === lane.slice.issue)?.databaseId;
 }

@@ -1,123 +1,116 @@
-import { checkChange } from "../../change/check-change.ts";
 import { protectedPaths } from "../../change/protected.ts";
 import { writablePaths } from "../../change/scope.ts";
 import * as say from "../../messages/slice.ts";
+import type { Slice } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
-import { receiptOf, type TicketRecord, type Work } from "../../model/state.ts";
+import type { TicketRecord, Work } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { type Delivery, refuse, runAgents } from "../../runs/agent-job.ts";
 import { describeFindings } from "../../runs/brief.ts";
 import { DONE, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import type { SliceLane } from "../lanes.ts";
-import { type Task, taskBrief } from "../task.ts";
+import { conflictBetween } from "../landing/conflict.ts";
+import { isSliceLane, type Lane, wholeTaskSlice, worksOf } from "../lanes.ts";
+import { modeOf, type Task, taskBrief } from "../task.ts";
+import { commitChange, commitOf, isPushed } from "./commit.ts";
+import { hearObjection, supplyContext } from "./objections.ts";
 
-/** Having an agent change a slice's code, and committing what it hands back. */
+/** Having an agent change a lane's code. */
 
 export interface Assignment {
-  /** `repair` mends a failed verification; `fix` answers findings. */
+  /** `repair` mends a failed verification, `fix` answers findings, and `resolve` settles a conflict. */
   readonly purpose: Work["purpose"];
   readonly head: string;
   readonly findings: readonly string[];
+  /** For `resolve`: the base's commit to merge in. */
+  readonly mergeFrom?: string | undefined;
 }
 
-const PURPOSES: readonly Work["purpose"][] = ["build", "repair", "fix"];
+const MAX_CAPSULES = 20;
+const PURPOSES: readonly Work["purpose"][] = ["build", "repair", "fix", "resolve"];
 
-export function runWorker(turn: Turn, task: Task, lane: SliceLane, assignment: Assignment): Progress {
-  const { purpose, head, findings } = assignment;
-  const role = purpose === "build" && !lane.fix ? "builder" : "fixer";
+export function runWorker(turn: Turn, task: Task, lane: Lane, assignment: Assignment): Progress {
+  const { purpose, head, findings, mergeFrom } = assignment;
+  if (isSliceLane(lane) && lane.record.question !== null)
+    return supplyContext(turn, task, lane, lane.record.question, head);
+
+  const role = purpose === "build" && !lane.record?.fix ? "builder" : "fixer";
+  const slice = sliceToWorkOn(turn, lane);
+  // Attempts at a first commit are one job, however the base moves meanwhile.
+  const subject = turn.snapshot.branches.has(lane.branch) ? head : "new";
+  const repairs = worksOf(turn.state, lane).filter((work) => work.purpose === "repair").length;
   return runAgents(turn, {
     role,
-    name: jobName(lane, purpose, turn.snapshot.branches.has(lane.branch) ? head : null, openWork(turn, lane)),
+    name: openWork(turn, lane)?.ticket.job ?? [lane.id, purpose, subject, mergeFrom ?? []].flat().join("/"),
     activity: say.working(lane.id, purpose),
     head,
     findings,
-    tier: lane.slice.tier,
-    failuresElsewhere:
-      turn.state.works.filter((work) => work.slice === lane.id && work.purpose === "repair").length +
-      (purpose === "repair" ? 1 : 0),
-    calls: [{ name: role, facts: (ticket) => workFacts(turn, task, lane, ticket, role) }],
-    receive: (delivery) => receive(turn, lane, purpose, delivery),
+    tier: slice.tier ?? (slice.exemption === "docs" ? "small" : null),
+    failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
+    merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
+    calls: [
+      { name: role, facts: (ticket) => workFacts(turn, task, lane, { slice, ticket, role, mergeFrom }) },
+    ],
+    receive: (delivery) => {
+      const settlement = receive(turn, task, lane, slice, assignment, delivery);
+      const text = delivery.reports[0].report.capsule;
+      if (settlement !== "pending" && settlement !== DONE)
+        turn.record("capsule.left", { slice: lane.id, text });
+      return settlement;
+    },
   });
 }
 
+/** The landing lane has no slice, and is worked on only to resolve a conflict. */
+export function sliceToWorkOn(turn: Turn, lane: Lane): Slice {
+  return lane.slice ?? wholeTaskSlice(turn.state, { id: lane.id, exemption: "refactor", ...say.MERGE_SLICE });
+}
+
 /** The work in flight on this lane, unless someone has moved the branch from under it. */
-export function workInFlight(turn: Turn, lane: SliceLane): (Assignment & { isPushed: boolean }) | undefined {
-  const ticket = openWork(turn, lane);
-  const purpose = PURPOSES.find((candidate) => ticket?.job.startsWith(`${lane.id}/${candidate}/`));
-  return (
-    ticket &&
-    purpose && {
-      purpose,
-      head: ticket.head,
-      findings: ticket.findings,
-      isPushed: isPushed(turn, lane, ticket),
-    }
-  );
+export function workInFlight(turn: Turn, lane: Lane): (Assignment & { isPushed: boolean }) | undefined {
+  const open = openWork(turn, lane);
+  if (!open) return undefined;
+  const { ticket, purpose } = open;
+  const { head, findings, job } = ticket;
+  return { purpose, head, findings, mergeFrom: job.split("/")[3], isPushed: isPushed(turn, lane, ticket) };
 }
 
-function openWork(turn: Turn, lane: SliceLane): TicketRecord | undefined {
+function openWork(turn: Turn, lane: Lane): { ticket: TicketRecord; purpose: Work["purpose"] } | undefined {
   const branchHead = turn.snapshot.branches.get(lane.branch);
-  return turn.state.tickets.findLast(
-    (ticket) =>
-      !ticket.settled &&
-      ticket.job.startsWith(`${lane.id}/`) &&
-      (branchHead === undefined || branchHead === ticket.head || isPushed(turn, lane, ticket)),
-  );
-}
-
-/** Attempts at a first commit are one job, however the base moves meanwhile. */
-function jobName(
-  lane: SliceLane,
-  purpose: string,
-  head: string | null,
-  open: TicketRecord | undefined,
-): string {
-  return open?.job ?? `${lane.id}/${purpose}/${head ?? "new"}`;
-}
-
-function isPushed({ state, snapshot }: Turn, lane: SliceLane, { id }: TicketRecord): boolean {
-  const commit = receiptOf(state, `commit/${id}`)?.sha;
-  if (commit === undefined) return false;
-  return receiptOf(state, `push/${id}`) !== undefined || snapshot.branches.get(lane.branch) === commit;
+  for (const ticket of turn.state.tickets.filter(({ settled }) => !settled).toReversed()) {
+    const purpose = PURPOSES.find((candidate) => ticket.job.startsWith(`${lane.id}/${candidate}/`));
+    const isOnItsHead = branchHead === undefined || branchHead === ticket.head;
+    if (purpose && (isOnItsHead || isPushed(turn, lane, ticket))) return { ticket, purpose };
+  }
+  return undefined;
 }
 
 function receive(
   turn: Turn,
-  lane: SliceLane,
-  purpose: Work["purpose"],
+  task: Task,
+  lane: Lane,
+  slice: Slice,
+  { purpose, mergeFrom }: Assignment,
   { reports: [{ report }], changes, ticket }: Delivery<"builder" | "fixer">,
 ): Settlement | "pending" {
+  const isFirstBuild = purpose === "build" && !lane.record?.fix;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED") {
-    return { outcome: "doubted", reason: say.couldNotFinish(report) };
+    return hearObjection(turn, task, lane, { report, ticket, isFirstBuild });
   }
   const given = "answers" in report ? report.answers : [];
   const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
-  const hasChanges = changes.length > 0;
+  // A merge is a change even if it keeps our side of every file.
+  const hasChanges = changes.length > 0 || mergeFrom !== undefined;
+  const fault = faultInReport(ticket, answers, hasChanges);
+  if (fault) return refuse([fault]);
 
-  if (!isPushed(turn, lane, ticket)) {
-    const faults = [...faultsInReport(ticket, answers, hasChanges)];
-    if (hasChanges) {
-      const tree = turn.facts.get("tree", { commit: ticket.head });
-      faults.push(...checkChange({ changes, scope: lane.slice.scope, config: turn.config, tree }));
-    }
-    if (faults.length > 0) return refuse(faults);
-  }
   if (hasChanges && !isPushed(turn, lane, ticket)) {
-    const message = say.commitMessage(turn.situation.number, lane.id, report);
-    const sha = turn.write(`commit/${ticket.id}`, () => ({
-      kind: "commit",
-      parent: ticket.head,
-      message,
-      changes,
-    }))?.sha;
-    const isNew = !turn.snapshot.branches.has(lane.branch);
-    if (sha) turn.write(`push/${ticket.id}`, () => ({ kind: "branch", branch: lane.branch, sha, isNew }));
-    return "pending";
+    const message = say.commitMessage(task.number, lane.id, report);
+    return commitChange(turn, task, lane, { slice, ticket, changes, message, mergeFrom, isFirstBuild });
   }
 
-  const commit = receiptOf(turn.state, `commit/${ticket.id}`)?.sha ?? ticket.head;
+  const commit = commitOf(turn.state, ticket) ?? ticket.head;
   turn.record("work.finished", {
     slice: lane.id,
     purpose,
@@ -132,28 +125,34 @@ function receive(
   return DONE;
 }
 
-function faultsInReport(
+function faultInReport(
   ticket: TicketRecord,
   answers: Report<"fixer">["answers"],
   hasChanges: boolean,
-): string[] {
+): string | null {
   const unanswered = ticket.findings.filter((id) => !answers.some((answer) => answer.id === id));
-  if (unanswered.length > 0) return [say.leftUnanswered(unanswered)];
+  if (unanswered.length > 0) return say.leftUnanswered(unanswered);
   const disputesAll = answers.length > 0 && answers.every(({ outcome }) => outcome === "disputed");
-  return hasChanges || disputesAll ? [] : [say.NOTHING_CHANGED];
+  return hasChanges || disputesAll ? null : say.NOTHING_CHANGED;
 }
 
 function workFacts(
   turn: Turn,
   task: Task,
-  lane: SliceLane,
-  ticket: TicketRecord,
-  role: "builder" | "fixer",
+  { plan, criteria, record, base }: Lane,
+  {
+    slice,
+    ticket,
+    role,
+    mergeFrom,
+  }: { slice: Slice; ticket: TicketRecord; role: "builder" | "fixer"; mergeFrom: string | undefined },
 ): RoleFacts["builder" | "fixer"] {
   const { state, config } = turn;
-  const { plan, slice, criteria, fix } = lane;
-  const isRelevant = (work: Work): boolean =>
-    fix !== null || [slice.id, ...slice.blockedBy].includes(work.slice);
+  const isWholeTask = !record || record.fix !== null;
+  const capsules = [
+    ...state.works.map((work) => ({ slice: work.slice, text: work.report.capsule })),
+    ...state.failedCapsules,
+  ].filter((capsule) => isWholeTask || [slice.id, ...slice.blockedBy].includes(capsule.slice));
   const facts = {
     ...taskBrief(turn, task, writablePaths(slice.scope)),
     plan,
@@ -162,12 +161,30 @@ function workFacts(
     verify: config.verify,
     sliceLines: config.limits.sliceLines,
     protectedPaths: protectedPaths(config),
-    capsules: state.works
-      .filter(isRelevant)
-      .map((work) => ({ slice: work.slice, text: work.report.capsule })),
+    capsules: capsules
+      .slice(-MAX_CAPSULES)
+      .map((capsule) => ({ ...capsule, text: firstWords(capsule.text) })),
+    research: record?.research ?? [],
+    mayRequestScope: record?.granted.length === 0,
+    isLight: modeOf(state) === "light",
   };
   if (role === "builder") return facts;
   const verification = state.verifications.findLast(({ head }) => head === ticket.head);
-  const failedVerification = verification && !verification.passed ? verification.commands : [];
-  return { ...facts, findings: describeFindings(turn, ticket.findings), failedVerification };
+  return {
+    ...facts,
+    findings: describeFindings(turn, ticket.findings),
+    failedVerification: verification && !verification.passed && !mergeFrom ? verification.commands : [],
+    conflict: mergeFrom ? { branch: base, paths: conflictBetween(turn, ticket.head, mergeFrom).both } : null,
+  };
+}
+
+/** A capsule is at most 400 words, whatever its author wrote. */
+function firstWords(text: string): string {
+  return (
+    text
+      .match(/\S+\s*/g)
+      ?.slice(0, 400)
+      .join("")
+      .trimEnd() ?? ""
+  );
 }

@@ -1,0 +1,47 @@
+import { inline } from "../markdown/defuse.ts";
+import type { Cost } from "../model/events.ts";
+import type { TicketRecord } from "../model/state.ts";
+import { blocks, count, folded, link, spending, table } from "./format.ts";
+
+const MAX_RUNS_LISTED = 100;
+
+const OUTCOMES = {
+  done: "done",
+  failed: "refused",
+  doubted: "gave up",
+  outage: "outage",
+  dropped: "dropped",
+} as const;
+
+export interface Spending {
+  readonly bySlice: readonly { readonly id: string; readonly cost: Cost; readonly runs: number }[];
+  readonly tickets: readonly TicketRecord[];
+}
+
+export function costDetails({ bySlice, tickets }: Spending): string {
+  const slices = bySlice
+    .filter(({ runs }) => runs > 0)
+    .map(({ id, cost, runs }) => [id, String(runs), ...figures(cost)]);
+  const runs = tickets
+    .slice(-MAX_RUNS_LISTED)
+    .map(({ activity, tier, settled }) => [
+      link(inline(activity), settled?.url),
+      tier ?? "",
+      settled ? OUTCOMES[settled.outcome] : "running",
+      ...(settled ? figures(settled.cost) : ["", "", ""]),
+    ]);
+  const cut = tickets.length - runs.length;
+  return folded(
+    "Cost by slice and by run",
+    blocks(
+      table(["Slice", "Runs", "Dollars", "Tokens", "Minutes"], slices),
+      cut > 0 && `The first ${count(cut, "run")} are in the total, but not listed.`,
+      table(["Run", "Tier", "Outcome", "Dollars", "Tokens", "Minutes"], runs),
+    ),
+  );
+}
+
+function figures(cost: Cost): string[] {
+  const tokens = cost.inputTokens + cost.outputTokens;
+  return [spending(cost), tokens > 0 ? tokens.toLocaleString("en-US") : "", String(cost.minutes)];
+}

@@ -1,0 +1,70 @@
+import { inline, plain } from "../markdown/defuse.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Check, Pull } from "../model/snapshot.ts";
+import { blocks, bullets, bulletsOf, folded, inWords, link, some, verbatim } from "./format.ts";
+
+const LOG_CHARACTERS = 12_000;
+
+interface Failure {
+  readonly title: string;
+  readonly detail: string;
+  readonly url: string | null;
+}
+
+export function failingCi({ name, url }: Check, log: string): Failure {
+  const tail = log.length > LOG_CHARACTERS ? `… (the start is cut)\n${log.slice(-LOG_CHARACTERS)}` : log;
+  const detail = blocks(
+    "Get it to pass, which the fixer tries first, or waive this.",
+    folded("The end of its log", verbatim(tail, LOG_CHARACTERS + 1000)),
+  );
+  return { title: `The check "${name}" fails`, detail, url };
+}
+
+export function failingOnBase({ name, url }: Check): Failure {
+  const detail =
+    "No agent is sent after a failure that was there before. Mend it on the base and re-run it, or waive this.";
+  return { title: `The check "${name}" fails, and on the base too`, detail, url };
+}
+
+export function failingElsewhere({ name, url }: Check): Failure {
+  return { title: `The check "${name}" fails`, detail: "Re-run it, push a fix, or waive this.", url };
+}
+
+export function flaky({ name, url }: Check): string {
+  return `${link(inline(name, 100), url)} failed, and then passed when it was rerun on the same commit, so it is flaky. That cost no attempt.`;
+}
+
+export function waitingForChecks(names: readonly string[]): Progress {
+  return {
+    headline: `Waiting for ${inWords(
+      some(
+        names.map((name) => `"${plain(name, 50)}"`),
+        3,
+      ),
+    )}`,
+  };
+}
+
+export function checksOverdue({ number, head }: Pull, checks: readonly Check[]): Progress {
+  const advice = blocks(
+    "These are required, and have not finished in an hour:",
+    bullets(checks.map(({ name, url }) => link(inline(name, 100), url))),
+    "Start them again, and the task carries on when they pass.",
+  );
+  return {
+    headline: `A required check on #${number} has not finished`,
+    ask: { occasion: `checks/${number}/${head}`, advice },
+  };
+}
+
+export function checksAbsent({ number, head }: Pull, names: readonly string[]): Progress {
+  const advice = blocks(
+    "A branch rule requires these, and they have not reported in ten minutes:",
+    bulletsOf(names),
+    "Check that their workflows run for pull requests from `slicewise/**` branches, and that no path filter skips them. The task carries on when they pass.",
+  );
+  return {
+    headline: `A required check on #${number} never started`,
+    ask: { occasion: `absent/${number}/${head}`, advice },
+  };
+}

@@ -1,0 +1,81 @@
+import { code, inline, prose } from "../markdown/defuse.ts";
+import type { Slice } from "../model/plan.ts";
+import type { Progress } from "../model/progress.ts";
+import type { Report } from "../model/reports.ts";
+import { blocks, count, inWords, toCopy } from "./format.ts";
+
+/** When a plan meets reality. Reasons for a new plan are plain text, for the planner as well as for people. */
+
+type ScopeRequest = NonNullable<Report<"builder">["scopeRequest"]>;
+
+/** GitHub's snapshot of a pull request does not say who closed it. */
+export const SOMEONE = "someone";
+export const ASKED_BEFORE = "it has been granted more scope once already";
+export const OUT_OF_BOUNDS = "no agent may write there";
+
+export const NOTHING_LEFT: Progress = {
+  headline: "Every slice was dropped",
+  ask: {
+    occasion: "nothing-left",
+    advice: blocks(
+      "To have it planned again, with guidance if you have any:",
+      toCopy("/sw replan"),
+      "Or close this issue.",
+    ),
+  },
+};
+
+export function couldNotFinish({ status, summary }: Report<"builder">): string {
+  return `The agent reported ${status}: ${summary}`;
+}
+
+export function scoutingFor(id: string): string {
+  return `Finding out what ${id} needs to know`;
+}
+
+export function ownedBy(id: string): string {
+  return `${id} owns that and has not merged`;
+}
+
+export function scopeGranted(id: string, { paths, evidence }: ScopeRequest): string {
+  return blocks(
+    `**${id} may now also write ${inWords(paths.map(code))}.** No unfinished slice owns that, and it is not protected. The agent's reason:`,
+    prose(evidence),
+  );
+}
+
+export function scopeRefused(
+  id: string,
+  { paths, evidence, alternative }: ScopeRequest,
+  why: string,
+): string {
+  return `${id} needs to write ${inWords(paths)}, but ${why}. Its evidence: ${evidence} Its alternative: ${alternative}`;
+}
+
+export function blockedTwice(id: string, summary: string): string {
+  return `${id} could not be built, even by a stronger model: ${summary}`;
+}
+
+export function tooLarge(id: string, lines: number, limit: number): string {
+  return `${id} came to ${count(lines, "changed line")}, over the limit of ${limit}, so it was not committed and must be split.`;
+}
+
+export function outgrewLight(lines: number, limit: number): string {
+  return `The change came to ${count(lines, "line")}, over the limit of ${limit}`;
+}
+
+export function blockerDropped(id: string, dependants: readonly string[]): string {
+  return `A person dropped ${id}, which ${inWords(dependants)} depended on.`;
+}
+
+export function askedBy(by: string, text: string): string {
+  return text ? `${by} asked for a new plan: ${text}` : `${by} asked for a new plan.`;
+}
+
+export function dropped({ id, title }: Slice, dependants: readonly string[]): string {
+  const next =
+    dependants.length > 0
+      ? `${inWords(dependants)} depended on it, so the rest is being planned again.`
+      : "Nothing depended on it.";
+  return `**${id} (${inline(title)}) is dropped**, because its issue or pull request was closed. ${next}`;
+}

@@ -1,0 +1,23 @@
+import * as say from "../messages/verification.ts";
+import type { Progress } from "../model/progress.ts";
+import { lastRetry } from "../model/state.ts";
+import type { Turn } from "../turn/turn.ts";
+import { runCommands } from "./verification.ts";
+
+/** Null once building may start. On a base that is already red, every slice would fail at the task's cost. */
+export function verifyBase(turn: Turn): Progress | null {
+  const { baseVerification: last } = turn.state;
+  // A retry overrules it, since the task may be the very thing that is to mend the base.
+  if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
+  const head = turn.snapshot.repository.defaultHead;
+  if (last?.head === head) return say.baseIsRed(last);
+  return runCommands(turn, {
+    name: `base/${head}`,
+    activity: say.VERIFYING_BASE,
+    head,
+    commands: turn.config.verify,
+    proof: null,
+    exemption: "",
+    record: (verification) => turn.record("base.verified", { verification }),
+  });
+}

@@ -1,0 +1,54 @@
+import * as say from "../messages/merging.ts";
+import type { BranchRules } from "../model/facts.ts";
+import type { Progress } from "../model/progress.ts";
+import type { MergeMethod, Pull } from "../model/snapshot.ts";
+import { lastRetry, receiptOf } from "../model/state.ts";
+import { MINUTE } from "../model/time.ts";
+import type { Turn } from "../turn/turn.ts";
+import type { Lane } from "./lanes.ts";
+
+/** Obeying the base branch's own rules, and saying exactly which of them is not met. */
+
+/** A slice is one idea, so one commit. The landing keeps those commits where the repository allows it. */
+const METHODS_FOR_A_SLICE: readonly MergeMethod[] = ["squash", "merge", "rebase"];
+const METHODS_FOR_A_LANDING: readonly MergeMethod[] = ["merge", "squash", "rebase"];
+
+export function unmetRule(pull: Pull, rules: BranchRules): Progress | null {
+  if (pull.reviewDecision) return say.needsApproval(pull, rules.approvals);
+  const unresolved = rules.mustResolveThreads ? pull.threads.filter(({ isResolved }) => !isResolved) : [];
+  return unresolved.length > 0 ? say.needsResolvedThreads(pull, unresolved) : null;
+}
+
+export function mergeMethodFor(turn: Turn, lane: Lane, rules: BranchRules): MergeMethod | undefined {
+  // GitHub signs a squash itself, whereas a merge brings along any commit that a person left unsigned.
+  const preferred = lane.slice || rules.mustBeSigned ? METHODS_FOR_A_SLICE : METHODS_FOR_A_LANDING;
+  return preferred.find(
+    (method) =>
+      turn.snapshot.repository.mergeMethods.includes(method) &&
+      (rules.mergeMethods?.includes(method) ?? true) &&
+      !(method === "merge" && rules.mustBeLinear) &&
+      !(method === "rebase" && rules.mustBeSigned),
+  );
+}
+
+/** Joins the merge queue once for each head, and again only when a writer says so. */
+export function enqueue(turn: Turn, pull: Pull): Progress {
+  if (pull.isQueued) return say.queued(pull);
+  const joined = turn.write(enqueueWrite(turn, pull), () => ({
+    kind: "enqueue",
+    pullId: pull.id,
+    sha: pull.head,
+  }));
+  return joined && turn.hasReached(joined.at + MINUTE) ? say.leftQueue(pull) : say.queued(pull);
+}
+
+/** A queue would go on to merge what we put in it, even after a stop. */
+export function leaveQueue(turn: Turn, pull: Pull): void {
+  const name = enqueueWrite(turn, pull);
+  if (pull.isQueued && receiptOf(turn.state, name))
+    turn.tryWrite(`leave/${name}`, () => ({ kind: "dequeue", pullId: pull.id }));
+}
+
+function enqueueWrite({ state }: Turn, { number, head }: Pull): string {
+  return `enqueue/${number}/${head}/${lastRetry(state)}`;
+}

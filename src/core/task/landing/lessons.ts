@@ -1,0 +1,71 @@
+import { pathProblem } from "../../change/scope.ts";
+import { DRAWING_LESSONS } from "../../messages/landing.ts";
+import type { State } from "../../model/state.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
+import { runAgents } from "../../runs/agent-job.ts";
+import { DONE } from "../../runs/job.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Lane } from "../lanes.ts";
+import { type Task, taskBrief } from "../task.ts";
+import { builtSlices } from "./open.ts";
+
+const JOB = "lessons";
+const MAX_SETBACKS = 40;
+
+/** Has the scribe draw lessons from what went wrong. It gets one try: the task's end never waits on it longer. */
+export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" | "over" {
+  const { state } = turn;
+  const setbacks = setbacksOf(state);
+  const wasTried = state.tickets.some(({ job, settled }) => job === JOB && settled);
+  if (setbacks.length === 0 || wasTried || state.stop) return "over";
+
+  const progress = runAgents(turn, {
+    role: "scribe",
+    name: JOB,
+    activity: DRAWING_LESSONS,
+    head: turn.snapshot.repository.defaultHead,
+    calls: [
+      {
+        name: "scribe",
+        facts: () => ({ ...taskBrief(turn, task), plan, built: builtSlices(state, task), setbacks }),
+      },
+    ],
+    receive: ({ reports: [{ report }] }) => {
+      const lessons = report.lessons.map(({ text, paths }, index) => ({
+        id: `L${task.number}-${index + 1}`,
+        text,
+        paths: paths.filter((path) => pathProblem(path) === null),
+      }));
+      turn.record("lessons.learned", { lessons });
+      return DONE;
+    },
+  });
+  const ticket = state.tickets.findLast(({ job }) => job === JOB);
+  if (!ticket || progress.ask) return "over";
+  if (state.writes.get(`dispatch/${ticket.id}`)?.refusal) turn.wishes.tickets.delete(ticket.id);
+  return "running";
+}
+
+function setbacksOf({ findings, tickets, verifications }: State): RoleFacts["scribe"]["setbacks"] {
+  const raised = [...findings.values()]
+    .filter(
+      ({ source, cleared }) =>
+        source !== "slicewise" && cleared?.how !== "duplicate" && cleared?.how !== "withdrawn",
+    )
+    .map(({ severity, title, detail, path, cleared }) => ({
+      what: `${severity} finding (${cleared?.how ?? "left open"}): ${title}\n${detail.slice(0, 1000)}`,
+      path,
+    }));
+  const refused = tickets.flatMap(({ activity, settled }) =>
+    settled?.outcome === "failed" || settled?.outcome === "doubted"
+      ? [`${activity} was refused: ${settled.reason.slice(0, 1000)}`]
+      : [],
+  );
+  const unverified = verifications
+    .filter(({ passed }) => !passed)
+    .map(({ note }) => `Verification failed: ${note}`);
+  return [...raised, ...[...refused, ...unverified].map((what) => ({ what, path: null }))].slice(
+    0,
+    MAX_SETBACKS,
+  );
+}

@@ -1,0 +1,26 @@
+import { scopeOverlap, writablePaths } from "../change/scope.ts";
+import { overlapWarning } from "../messages/troubles.ts";
+import type { Slice } from "../model/plan.ts";
+import type { Turn } from "../turn/turn.ts";
+import type { Task } from "./task.ts";
+
+/** The other tasks that may write where these slices do, each with one path that they share. */
+export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: number; path: string }[] {
+  const scope = slices.flatMap((slice) => slice.scope);
+  return turn.facts.get("footprints", {}).flatMap(({ task, paths }) => {
+    const path = scopeOverlap(scope, paths);
+    return path === null ? [] : [{ task, path }];
+  });
+}
+
+/** Lets other tasks see what this one may write, and tells this one of theirs, once each. */
+export function watchForOverlaps(turn: Turn, task: Task, slices: readonly Slice[]): void {
+  turn.wishes.footprint = [...new Set(slices.flatMap(({ scope }) => writablePaths(scope)))].sort();
+  for (const other of overlapsWith(turn, slices)) {
+    turn.tryWrite(`overlap/${other.task}`, () => ({
+      kind: "comment",
+      issue: task.number,
+      body: overlapWarning(other),
+    }));
+  }
+}

@@ -1,0 +1,57 @@
+import { protectedPaths } from "../../change/protected.ts";
+import { taskBranch } from "../../model/branches.ts";
+import type { SubIssue } from "../../model/facts.ts";
+import { isStartLabel } from "../../model/labels.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { isAbandoned } from "../slice/task-branch.ts";
+import { modeOf, type Task, taskBrief } from "../task.ts";
+import { replanFacts } from "./replan.ts";
+
+/** What the planner and its reviewers are given. */
+export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], "previous" | "mayAsk"> {
+  const { config, state } = turn;
+  const { interview } = state;
+  const research = state.research ?? [];
+  const paths = research.flatMap(({ places }) => places.map(({ path }) => path));
+  return {
+    ...taskBrief(turn, task, paths),
+    research,
+    setup: config.setup,
+    verify: config.verify,
+    sliceLines: config.limits.sliceLines,
+    protectedPaths: protectedPaths(config),
+    requestedChanges: state.plans.flatMap(({ returns }) => returns.map(({ text }) => text)),
+    mode: modeOf(state),
+    interview: interview?.answer ? { questions: interview.questions, answer: interview.answer.text } : null,
+    subIssues: existingSubIssues(turn, task).usable.map(({ number, title, body }) => ({
+      number,
+      title,
+      body,
+    })),
+    replan: replanFacts(turn, task),
+  };
+}
+
+/** A new plan starts from what has already merged. */
+export function planningHead(turn: Turn, task: Task): string {
+  const { branches, repository } = turn.snapshot;
+  return (
+    (isAbandoned(turn.state) ? undefined : branches.get(taskBranch(task.number))) ?? repository.defaultHead
+  );
+}
+
+/** The open sub-issues that people made. Agents never see a stranger's, and another task's is its own. */
+export function existingSubIssues(turn: Turn, task: Task): { usable: SubIssue[]; leftOut: SubIssue[] } {
+  const theirs = turn.facts
+    .get("subIssues", { issue: task.number })
+    .filter(({ isOpen, author }) => isOpen && author.login !== turn.situation.self);
+  const writers = turn.facts.writers(
+    theirs.map(({ author }) => author.login),
+    { fresh: false },
+  );
+  const usable = theirs.filter(
+    ({ author, labels }) => writers.has(author.login) && !labels.some(isStartLabel),
+  );
+  return { usable, leftOut: theirs.filter((issue) => !usable.includes(issue)) };
+}

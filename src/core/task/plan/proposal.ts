@@ -1,0 +1,79 @@
+import * as say from "../../messages/plan.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { PlanVersion } from "../../model/state.ts";
+import { totalCost } from "../../runs/cost.ts";
+import { usdLimit } from "../../runs/limits.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { roundBudget } from "../budget.ts";
+import { isFinished, isSliceLane, lanesOf } from "../lanes.ts";
+import { offer, offersFor } from "../offers.ts";
+import { overlapsWith } from "../overlaps.ts";
+import { modeOf, type Task } from "../task.ts";
+import { existingSubIssues } from "./facts.ts";
+
+/** An unattended task that keeps needing a new plan is not going well. */
+const MAX_UNATTENDED_PLANS = 3;
+
+/** Puts a reviewed plan before a person, or in `afk` mode just on record. */
+export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isContested: boolean): Progress {
+  const { state } = turn;
+  const needsAcceptance = isContested || modeOf(state) !== "afk" || state.adoptions >= MAX_UNATTENDED_PLANS;
+  const url = offer(
+    turn,
+    { pull: null, content: String(state.plans.length), head: null },
+    { on: task.number, body: () => planComment(turn, task, version, needsAcceptance) },
+  );
+  if (url && !needsAcceptance) adoptPlan(turn, task, null);
+  return url ? say.awaitingAcceptance(url) : say.POSTING_PLAN;
+}
+
+/** The first plan fixes how the task lands, so that a later change of config cannot move work in flight. */
+export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
+  const { state } = turn;
+  const ids = state.plans.at(-1)?.plan.slices.map(({ id }) => id) ?? [];
+  for (const lane of lanesOf(task.number, state).filter(isSliceLane)) {
+    if (!ids.includes(lane.id) && !isFinished(state, lane))
+      turn.record("slice.dropped", { slice: lane.id, by: null });
+  }
+  const { landing = turn.config.landing, defaultBranch = turn.snapshot.repository.defaultBranch } =
+    state.adopted ?? {};
+  const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
+  turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
+}
+
+function planComment(
+  turn: Turn,
+  task: Task,
+  { plan, objections }: PlanVersion,
+  needsAcceptance: boolean,
+): string {
+  const { state } = turn;
+  const offers = offersFor(state, null);
+  const previousNumber = Number(offers.at(-2)?.content ?? 0);
+  const commenters = task.issue.comments.filter(({ author }) => author.login !== turn.situation.self);
+  const logins = [...new Set(commenters.map(({ author }) => author.login))];
+  const writers = turn.facts.writers(logins, { fresh: false });
+  const { usable, leftOut } = existingSubIssues(turn, task);
+  const unplanned = usable.filter(({ number }) => !plan.slices.some(({ issue }) => issue === number));
+  const lanes = lanesOf(task.number, state);
+
+  return say.planComment({
+    labeller: task.start.by,
+    number: offers.length,
+    plan,
+    previous: state.plans[previousNumber - 1]?.plan ?? null,
+    objections: objections ?? [],
+    requestedChanges: state.plans.slice(Math.max(0, previousNumber - 1)).flatMap(({ returns }) => returns),
+    replanReasons: state.replanReasons,
+    merged: lanes.filter((lane) => isFinished(state, lane)).map(({ id }) => id),
+    interview: state.interview,
+    unheard: logins.filter((login) => !writers.has(login)),
+    unplannedIssues: [...unplanned, ...leftOut].map(({ number }) => number),
+    overlaps: overlapsWith(turn, plan.slices),
+    needsAcceptance,
+    config: turn.config,
+    rounds: roundBudget(turn),
+    usdLimit: usdLimit(turn),
+    spent: totalCost(state.tickets),
+  });
+}

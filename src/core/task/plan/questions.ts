@@ -1,0 +1,51 @@
+import * as say from "../../messages/questions.ts";
+import type { Question } from "../../model/plan.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Comment } from "../../model/snapshot.ts";
+import { receiptOf, type State } from "../../model/state.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { isAfter } from "../offers.ts";
+import type { Task } from "../task.ts";
+
+const WRITE = "questions";
+const DEPTHS = ["quick", "standard", "deep"] as const;
+
+export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question[]): Progress {
+  const posted = turn.write(WRITE, () => ({
+    kind: "comment",
+    issue: task.number,
+    body: say.questions({
+      labeller: task.start.by,
+      goal: turn.state.plans.at(-1)?.plan.goal ?? "",
+      questions,
+    }),
+  }));
+  if (!posted?.url) return say.POSTING_QUESTIONS;
+
+  // Comments with commands have been dealt with by now, so any other of the labeller's is a plain reply.
+  const reply = task.issue.comments.find(
+    (comment) =>
+      comment.author.login === task.start.by &&
+      comment.edit === null &&
+      !turn.state.seen.has(comment.id) &&
+      !comment.body.trimStart().startsWith("/") &&
+      isOpenTo(turn.state, comment),
+  );
+  if (reply && turn.facts.isWriter(task.start.by, { fresh: true })) {
+    answer(turn, task.start.by, reply.body);
+    turn.record("write.queued", { name: `react/${reply.id}`, write: { kind: "react", commentId: reply.id } });
+  }
+  return say.awaitingAnswer(posted.url);
+}
+
+/** Whether questions await an answer, and were there to be read when this comment was written. */
+export function isOpenTo(state: State, comment: Comment): boolean {
+  const posted = receiptOf(state, WRITE);
+  return state.interview?.answer === null && posted !== undefined && isAfter(comment, posted);
+}
+
+export function answer(turn: Turn, by: string, text: string): void {
+  const asked = /\bresearch\s*[:=]\s*(\w+)/i.exec(text)?.[1]?.toLowerCase();
+  const depth = DEPTHS.find((candidate) => candidate === asked && candidate !== turn.config.research) ?? null;
+  turn.record("questions.answered", { by, text: text.trim(), depth });
+}

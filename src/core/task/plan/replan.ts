@@ -1,0 +1,74 @@
+import { changesAskedBy } from "../../messages/replies.ts";
+import type { Plan, Slice } from "../../model/plan.ts";
+import type { State } from "../../model/state.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
+import { digest } from "../../review/diff.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { droppedLanes, firstFreeId, isFinished, isSliceLane, lanesOf } from "../lanes.ts";
+import { offersFor } from "../offers.ts";
+import type { Task } from "../task.ts";
+
+/** Replacing a plan that is being built. What has merged stays; the rest is the planner's to redraw. */
+
+export type Replan = RoleFacts["planner"]["replan"];
+
+export function requestReplan(turn: Turn, reason: string): void {
+  withdrawPlanOffer(turn, reason);
+  turn.record("replan.requested", { reason });
+}
+
+export function returnPlan(turn: Turn, by: string, text: string): void {
+  withdrawPlanOffer(turn, changesAskedBy(by));
+  turn.record("plan.returned", { by, text });
+}
+
+function withdrawPlanOffer(turn: Turn, reason: string): void {
+  const last = offersFor(turn.state, null).at(-1);
+  if (last && !last.voided && !last.accepted) turn.record("offer.voided", { name: last.name, reason });
+}
+
+export function replanFacts({ state }: Turn, task: Task): Replan {
+  if (!state.adopted) return null;
+  const planned = lanesOf(task.number, state)
+    .filter(isSliceLane)
+    .filter(({ record }) => !record.fix);
+  return {
+    reasons: state.replanReasons,
+    merged: planned.filter((lane) => isFinished(state, lane)).map(({ slice }) => slice),
+    unfinished: planned.filter((lane) => !isFinished(state, lane)).map(({ slice }) => slice),
+    dropped: droppedLanes(task.number, state).flatMap(({ slice, record }) =>
+      record.dropped?.by ? [slice] : [],
+    ),
+    firstFreeId: firstFreeId(state),
+  };
+}
+
+/** Merged slices are history, so the planner's word on them counts for nothing. */
+export function withMergedSlices(plan: Plan, replan: Replan): Plan {
+  if (!replan) return plan;
+  const known = new Set(plan.criteria.map(({ id }) => id));
+  const merged = replan.merged.map((slice) => ({
+    ...slice,
+    criteria: slice.criteria.filter((id) => known.has(id)),
+  }));
+  return {
+    ...plan,
+    slices: [...merged, ...plan.slices.filter(({ id }) => !merged.some((slice) => slice.id === id))],
+  };
+}
+
+export function checkReplan(state: State, plan: Plan, replan: Replan): string[] {
+  if (!replan) return [];
+  const isMerged = ({ id }: Slice): boolean => replan.merged.some((slice) => slice.id === id);
+  const isKept = (slice: Slice): boolean => {
+    // A lone slice lives on the task's branch, which it cannot keep once it has company.
+    const canStay = !state.slices.get(slice.id)?.isLone || plan.slices.length === 1;
+    return canStay && replan.unfinished.some((old) => digest(old) === digest(slice));
+  };
+  return plan.slices
+    .filter((slice) => state.slices.has(slice.id) && !isMerged(slice) && !isKept(slice))
+    .map(
+      ({ id }) =>
+        `The id ${id} has been used, and this is not that slice unchanged. Give it a new id, from ${replan.firstFreeId} on.`,
+    );
+}

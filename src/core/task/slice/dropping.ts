@@ -1,0 +1,68 @@
+import * as say from "../../messages/replanning.ts";
+import { SECOND } from "../../model/time.ts";
+import type { Turn } from "../../turn/turn.ts";
+import {
+  droppedLanes,
+  isFinished,
+  isSliceLane,
+  issueNumberOf,
+  type Lane,
+  pullNumberOf,
+  pullOf,
+  type SliceLane,
+} from "../lanes.ts";
+import { requestReplan } from "../plan/replan.ts";
+import type { Task } from "../task.ts";
+
+/** People close and reopen a pull request just to restart its CI. */
+const TIME_TO_REOPEN = 15 * SECOND;
+
+/** Drops the slices whose issue or pull request a writer has closed, and has their dependants re-planned. */
+export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[]): void {
+  const unfinished = lanes.filter(isSliceLane).filter((lane) => !isFinished(turn.state, lane));
+  for (const lane of unfinished) {
+    const by = whoClosed(turn, lane);
+    const { record } = lane;
+    if ((by !== null) !== (record.closedAt !== null))
+      turn.record("closing.noticed", { slice: lane.id, isClosed: by !== null });
+    if (by === null || !turn.hasReached((record.closedAt ?? turn.now) + TIME_TO_REOPEN)) continue;
+
+    turn.record("slice.dropped", { slice: lane.id, by });
+    const dependants = unfinished.filter(
+      ({ slice, record: other }) => slice.blockedBy.includes(lane.id) && !other.dropped,
+    );
+    const ids = dependants.map(({ id }) => id);
+    turn.say(`dropped/${lane.id}`, task.number, say.dropped(lane.slice, ids));
+    if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
+  }
+}
+
+function whoClosed(turn: Turn, lane: SliceLane): string | null {
+  // Only those with write access can close a pull request of ours.
+  if (pullOf(turn, lane)?.state === "closed") return say.SOMEONE;
+  const issue = turn.snapshot.issues.find(({ number }) => number === issueNumberOf(turn.state, lane));
+  const closer =
+    issue && !issue.isOpen ? issue.timeline.findLast(({ kind }) => kind === "closed")?.actor.login : null;
+  return closer && turn.facts.isWriter(closer, { fresh: false }) ? closer : null;
+}
+
+/** Closes what is left of dropped slices, once, unless a live lane has taken it over. Branches are kept. */
+export function tidyDroppedSlices(turn: Turn, task: Task, lanes: readonly Lane[]): void {
+  const { state, snapshot } = turn;
+  const inUse = lanes.flatMap((lane) => [issueNumberOf(state, lane), pullNumberOf(state, lane)]);
+  for (const lane of droppedLanes(task.number, state)) {
+    const pull = pullOf(turn, lane);
+    if (pull?.state === "open" && !inUse.includes(pull.number)) {
+      turn.tryWrite(`close/${pull.number}`, () => ({ kind: "close-pull", pull: pull.number }));
+    }
+    const issue = snapshot.issues.find(({ number }) => number === issueNumberOf(state, lane));
+    const isOurs = lane.slice.issue === null;
+    if (issue?.isOpen && isOurs) {
+      turn.tryWrite(`close/${issue.number}`, () => ({
+        kind: "close-issue",
+        issue: issue.number,
+        reason: "not_planned",
+      }));
+    }
+  }
+}

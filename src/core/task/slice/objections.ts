@@ -1,0 +1,94 @@
+import { isProtected } from "../../change/protected.ts";
+import { pathProblem, scopeOverlap } from "../../change/scope.ts";
+import * as say from "../../messages/replanning.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Report } from "../../model/reports.ts";
+import type { TicketRecord } from "../../model/state.ts";
+import { runAgents } from "../../runs/agent-job.ts";
+import { historyOf } from "../../runs/attempts.ts";
+import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { isFinished, isSliceLane, issueNumberOf, type Lane, lanesOf, type SliceLane } from "../lanes.ts";
+import { requestReplan } from "../plan/replan.ts";
+import { type Task, taskBrief } from "../task.ts";
+
+/** What comes of a worker's NEEDS_CONTEXT or BLOCKED. Something always changes before the next try. */
+export function hearObjection(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  {
+    report,
+    ticket,
+    isFirstBuild,
+  }: { report: Report<"builder">; ticket: TicketRecord; isFirstBuild: boolean },
+): Settlement {
+  const doubted: Settlement = { outcome: "doubted", reason: say.couldNotFinish(report) };
+  if (!isSliceLane(lane)) return doubted;
+
+  if (report.status === "NEEDS_CONTEXT") {
+    if (lane.record.research.length === 0)
+      turn.record("context.requested", { slice: lane.id, question: report.summary });
+    return doubted;
+  }
+  if (report.scopeRequest) {
+    weighScopeRequest(turn, task, lane, report.scopeRequest);
+    return DROPPED;
+  }
+  // A stronger model has already tried, so it is the slice that is wrong.
+  const wasDoubted = historyOf(turn.state, ticket.job).countedFailures.some(
+    ({ outcome }) => outcome === "doubted",
+  );
+  if (!wasDoubted || !isFirstBuild) return doubted;
+  requestReplan(turn, say.blockedTwice(lane.id, report.summary));
+  return DROPPED;
+}
+
+function weighScopeRequest(
+  turn: Turn,
+  task: Task,
+  lane: SliceLane,
+  request: NonNullable<Report<"builder">["scopeRequest"]>,
+): void {
+  const { state, config } = turn;
+  const { paths } = request;
+  const owner = lanesOf(task.number, state)
+    .filter(isSliceLane)
+    .find(
+      (other) => other.id !== lane.id && !isFinished(state, other) && scopeOverlap(other.slice.scope, paths),
+    );
+  const isAllowed = paths.every(
+    (path) => !path.startsWith("ro:") && !pathProblem(path) && !isProtected(path, config),
+  );
+  if (owner || !isAllowed || lane.record.granted.length > 0) {
+    const why = owner ? say.ownedBy(owner.id) : isAllowed ? say.ASKED_BEFORE : say.OUT_OF_BOUNDS;
+    requestReplan(turn, say.scopeRefused(lane.id, request, why));
+    return;
+  }
+  turn.record("scope.granted", { slice: lane.id, paths });
+  turn.say(
+    `granted/${lane.id}`,
+    issueNumberOf(state, lane) ?? task.number,
+    say.scopeGranted(lane.id, request),
+  );
+}
+
+export function supplyContext(
+  turn: Turn,
+  task: Task,
+  lane: SliceLane,
+  question: string,
+  head: string,
+): Progress {
+  return runAgents(turn, {
+    role: "scout",
+    name: `${lane.id}/context`,
+    activity: say.scoutingFor(lane.id),
+    head,
+    calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, lane.slice.scope), question }) }],
+    receive: ({ reports: [{ report }] }) => {
+      turn.record("context.supplied", { slice: lane.id, research: { ...report, question } });
+      return DONE;
+    },
+  });
+}

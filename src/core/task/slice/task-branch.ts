@@ -1,0 +1,29 @@
+import { taskBranch } from "../../model/branches.ts";
+import { receiptOf, type State } from "../../model/state.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { isSliceLane, type Lane } from "../lanes.ts";
+import type { Task } from "../task.ts";
+
+/** The task's branch holds only a slice that a person dropped. Its closed pull request keeps the commits. */
+export function isAbandoned(state: State): boolean {
+  return state.generation > 0 && !receiptOf(state, `abandon/${state.generation}`);
+}
+
+export function taskBranchWrite({ generation }: State): string {
+  return `task-branch/${generation}`;
+}
+
+/** True once slices can start. A lone slice needs no branch beforehand: its first commit makes it. */
+export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
+  const { state, snapshot } = turn;
+  const branch = taskBranch(task.number);
+  if (isAbandoned(state)) {
+    turn.write(`abandon/${state.generation}`, () => ({ kind: "delete-branch", branch }));
+    return false;
+  }
+  if (lanes.every(isSliceLane) || snapshot.branches.has(branch)) return true;
+  const sha = snapshot.repository.defaultHead;
+  return (
+    turn.write(taskBranchWrite(state), () => ({ kind: "branch", branch, sha, isNew: true })) !== undefined
+  );
+}
