@@ -128,13 +128,13 @@ function readBudget({ line }: Rest): Outcome {
   const value = line.trim().replace(/[.!]$/, "").toLowerCase().slice(0, 100);
   if (value === "unlimited") return { name: "budget-rounds", rounds: "unlimited" };
   const rounds = Number(/^(\d+)(?:\s+rounds?)?$/.exec(value)?.[1]);
-  if (rounds >= 1 && rounds <= MAX_ROUNDS) return { name: "budget-rounds", rounds };
+  if (rounds >= 0 && rounds <= MAX_ROUNDS) return { name: "budget-rounds", rounds };
   const usd = Number(/^\$\s*((?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d\d?)?)$/.exec(value)?.[1]?.replaceAll(",", ""));
   if (usd > 0 && usd <= MAX_USD) return { name: "budget-usd", usd };
   const dollars = /^(\d+(?:\.\d\d?)?)\s*(?:\$|usd|dollars?)$/.exec(value)?.[1];
   const meant = dollars === undefined ? (nearest(value, ["unlimited"]) ?? "5") : `$${dollars}`;
   return {
-    problem: `A budget is 1 to ${MAX_ROUNDS} review rounds, the word unlimited, or dollars from $0.01 to $${MAX_USD}.`,
+    problem: `A budget is 0 to ${MAX_ROUNDS} review rounds, the word unlimited, or dollars from $0.01 to $${MAX_USD}.`,
     suggestion: `/sw budget ${meant}`,
   };
 }
