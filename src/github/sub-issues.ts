@@ -11,11 +11,7 @@ const subIssuesSchema = z.array(
     body: z.string().nullish(),
     user: restUser,
     state: z.string(),
-<<<<<<< Updated upstream
     labels: z.array(restLabel),
-=======
-    labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).default([]),
->>>>>>> Stashed changes
     repository_url: z.string(),
   }),
 );

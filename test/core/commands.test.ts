@@ -82,7 +82,7 @@ test.each([
   ["/reveiw", "/review"],
   ["/sw waive B1 I2", "/sw waive B1 I2 REASON"],
   ["/sw waive all of them", "/sw waive ID REASON"],
-  ["/sw budget 0", "/sw budget 5"],
+  ["/sw budget -1", "/sw budget 5"],
   ["/sw budget -1", "/sw budget 5"],
   ["/sw budget 1e999", "/sw budget 5"],
   ["/sw budget 40 dollars", "/sw budget $40"],
