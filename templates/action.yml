@@ -18,6 +18,12 @@ inputs:
   claude-path:
     description: The path of an installed Claude Code. If empty, the Action installs the version it was tested with.
     default: ""
+  codex-path:
+    description: The path of an installed Codex. If empty, the Action installs the version it was tested with.
+    default: ""
+  isolation:
+    description: Leave it empty. With off, agents and commands can read the job's secrets.
+    default: ""
 
 runs:
   using: node24

@@ -40,9 +40,19 @@ jobs:
       actions: read # earlier runs of the same ticket
     steps:
       - name: Check out the default branch
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+
+      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs.
+      - name: Set up isolation
+        if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -qq --no-install-recommends bubblewrap
+          fi
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
 
       # ---- Your toolchain steps go here, the same in both jobs. For example:
       # - uses: actions/setup-node@v7
@@ -58,13 +68,25 @@ jobs:
           blob: ${{ inputs.blob }}
           kind: agent
           claude-path: ${{ vars.SLICEWISE_CLAUDE_PATH }}
+          codex-path: ${{ vars.SLICEWISE_CODEX_PATH }}
+          isolation: ${{ vars.SLICEWISE_ISOLATION }}
         env:
+          # Set only those that you use. They stay in the Action's proxy, and no agent sees them.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          # For a gateway.
           ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL }}
+          ANTHROPIC_AUTH_TOKEN: ${{ secrets.ANTHROPIC_AUTH_TOKEN }}
+          ANTHROPIC_CUSTOM_HEADERS: ${{ secrets.ANTHROPIC_CUSTOM_HEADERS }}
+          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
+          OPENAI_CUSTOM_HEADERS: ${{ secrets.OPENAI_CUSTOM_HEADERS }}
+          # If `setup` needs a private registry, uncomment this in both jobs.
+          # SLICEWISE_REGISTRY_TOKEN: ${{ secrets.SLICEWISE_REGISTRY_TOKEN }}
 
       - name: Upload the result
         if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: slicewise-result
           path: ${{ runner.temp }}/slicewise-result/result.json
@@ -82,9 +104,19 @@ jobs:
       actions: read # earlier runs of the same ticket
     steps:
       - name: Check out the default branch
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+
+      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs.
+      - name: Set up isolation
+        if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -qq --no-install-recommends bubblewrap
+          fi
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
 
       # ---- Your toolchain steps go here, the same in both jobs. For example:
       # - uses: actions/setup-node@v7
@@ -99,10 +131,13 @@ jobs:
           id: ${{ inputs.id }}
           blob: ${{ inputs.blob }}
           kind: verify
+          isolation: ${{ vars.SLICEWISE_ISOLATION }}
+        # env:
+        #   SLICEWISE_REGISTRY_TOKEN: ${{ secrets.SLICEWISE_REGISTRY_TOKEN }}
 
       - name: Upload the result
         if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: slicewise-result
           path: ${{ runner.temp }}/slicewise-result/result.json

@@ -10,36 +10,41 @@ const MIB = 1024 * 1024;
 export const MAX_CHANGED_BYTES = 12 * MIB;
 const COLLECT_TIMEOUT_MS = 5 * 60_000;
 const SUBMODULE_MODE = "160000";
-const DELETED_MODE = "000000";
+export const DELETED_MODE = "000000";
 
 /** A path as git prints it, one character per byte, so that no name is damaged on its way back to git. */
 type RawPath = string;
 
-interface Entry {
+export interface Entry {
   readonly path: RawPath;
   readonly mode: string;
   readonly blob: string;
+  readonly oldMode: string;
+  readonly oldBlob: string;
 }
 
 /**
  * Notes the workspace as `setup` left it, and returns a function that gives what has changed since.
+ * `start` is the tree that the workspace was given; where that differs from `baseline`, it is a change too.
  * Only the store's git directory is used, so commits, config and hooks in the workspace's count for nothing.
  */
 export async function watchChanges(
   work: Work,
   store: Store,
   workspace: Workspace,
+  { baseline, tree: start }: { baseline: string; tree: string },
 ): Promise<() => Promise<FileChange[]>> {
-  const { head } = work.ticket;
+  const wrapper = work.isolation.confine({ read: [workspace.dir], write: [store.dir] });
   // Its own time limit: an agent that finishes at the ticket's last second keeps its work.
   const placeNow = (): GitPlace => ({
     cwd: workspace.dir,
     env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: workspace.dir },
     signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS),
+    wrapper,
   });
 
   const before = placeNow();
-  const fromSetup = await stageTracked(before, head);
+  const fromSetup = await stageTracked(before, start);
   const repositories = new Set(fromSetup.filter(isRepository));
   const setupTree = await writeTree(before, fromSetup);
   // Should the agent edit .gitignore, what setup left under the old rules is still not its work.
@@ -48,7 +53,7 @@ export async function watchChanges(
 
   return async () => {
     const place = placeNow();
-    const untracked = (await stageTracked(place, head)).filter(
+    const untracked = (await stageTracked(place, start)).filter(
       (path) => !repositories.has(path) && ignoredStamps.get(path) !== stamp(workspace.dir, path),
     );
     const nested = untracked.find(isRepository);
@@ -56,15 +61,16 @@ export async function watchChanges(
     if (untracked.length - fromSetup.length > MAX_CHANGED_FILES) throw tooManyFiles();
 
     const tree = await writeTree(place, untracked);
-    const touched = new Set((await diff(place, setupTree, tree)).map((entry) => entry.path));
-    const entries = (await diff(place, head, tree)).filter((entry) => touched.has(entry.path));
+    const merged = start === baseline ? [] : await diff(place, baseline, start);
+    const touched = new Set([...merged, ...(await diff(place, setupTree, tree))].map((entry) => entry.path));
+    const entries = (await diff(place, baseline, tree)).filter((entry) => touched.has(entry.path));
     return readChanges(place, entries);
   };
 }
 
-/** Stages the files that the head tracks, and lists the others that are not ignored. */
-async function stageTracked(place: GitPlace, head: string): Promise<RawPath[]> {
-  await git(place, ["read-tree", head]);
+/** Stages the files that the tree holds, and lists the others that are not ignored. */
+async function stageTracked(place: GitPlace, tree: string): Promise<RawPath[]> {
+  await git(place, ["read-tree", tree]);
   await git(place, ["add", "--update"]);
   return list(place, ["ls-files", "-z", "--others", "--exclude-standard"]);
 }
@@ -78,11 +84,17 @@ async function writeTree(place: GitPlace, untracked: readonly RawPath[]): Promis
   return (await git(place, ["write-tree"])).toString().trim();
 }
 
-async function diff(place: GitPlace, from: string, to: string): Promise<Entry[]> {
+export async function diff(place: GitPlace, from: string, to: string): Promise<Entry[]> {
   const raw = await git(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
   // oxlint-disable-next-line no-control-regex -- NUL is git's separator.
-  const records = raw.toString("latin1").matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g);
-  return [...records].map(([, mode = "", blob = "", path = ""]) => ({ mode, blob, path }));
+  const records = raw.toString("latin1").matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g);
+  return [...records].map(([, oldMode = "", mode = "", oldBlob = "", blob = "", path = ""]) => ({
+    path,
+    mode,
+    blob,
+    oldMode,
+    oldBlob,
+  }));
 }
 
 async function readChanges(place: GitPlace, entries: readonly Entry[]): Promise<FileChange[]> {
@@ -146,11 +158,11 @@ function isRepository(path: RawPath): boolean {
   return path.endsWith("/");
 }
 
-function bytesOf(path: RawPath): Buffer {
+export function bytesOf(path: RawPath): Buffer {
   return Buffer.from(path, "latin1");
 }
 
-function quoted(path: RawPath): string {
+export function quoted(path: RawPath): string {
   return JSON.stringify(bytesOf(path).toString("utf8"));
 }
 

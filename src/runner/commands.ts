@@ -1,5 +1,8 @@
 import type { CommandRun } from "../ticket/result.ts";
+import { REGISTRY_TOKEN, secretsOf } from "./environment.ts";
 import { runShell } from "./process.ts";
+import { eraseRegistryToken, registryTokenOf } from "./registry-token.ts";
+import { mask } from "./text.ts";
 import type { Work, Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];
@@ -11,11 +14,14 @@ export async function runOnce(
   command: string,
 ): Promise<CommandRun> {
   work.job.log(`[${stage}] $ ${command}`);
-  const { exitCode, output } = await runShell(command, {
+  const { exitCode, output: printed } = await runShell(command, {
     cwd: workspace.dir,
     env: workspace.env,
     signal: work.signal,
+    wrapper: workspace.wrapper,
   });
+  // A failed setup's output goes into the agent's prompt.
+  const output = mask(printed, secretsOf(work.job));
   if (output.trim()) work.job.log(output.trimEnd());
   work.job.log(`[${stage}] ${exitCode === null ? "did not finish" : `exit code ${exitCode}`}`);
   return { stage, command, exitCode, output, flaky: false };
@@ -42,10 +48,13 @@ export async function runSetup(
   workspace: Workspace,
 ): Promise<{ runs: CommandRun[]; failure: CommandRun | null }> {
   const runs: CommandRun[] = [];
+  const token = registryTokenOf(work.job);
+  const withToken = { ...workspace, env: { ...workspace.env, [REGISTRY_TOKEN]: token } };
   for (const command of work.ticket.setup) {
-    const run = await runWithRetry(work, workspace, "setup", command);
+    const run = await runWithRetry(work, withToken, "setup", command);
     runs.push(run);
-    if (run.exitCode !== 0) return { runs, failure: run };
+    if (run.exitCode !== 0) break;
   }
-  return { runs, failure: null };
+  if (token && runs.length > 0) await eraseRegistryToken(work, workspace, token);
+  return { runs, failure: runs.find((run) => run.exitCode !== 0) ?? null };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Job, Variables } from "./job.ts";
+import { CREDENTIAL_VARIABLES, credentialsIn } from "./proxy/providers.ts";
 
 const BASIC = /^(PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|USER|LOGNAME)$/;
 const NETWORK = /^((HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO)$/i;
@@ -16,22 +17,26 @@ const TOOLCHAIN = new RegExp(
   ].join("|")})$`,
 );
 
+/** Isolation shows the machine's folders read-only. Without these variables, tools write under HOME. */
+const WRITTEN_TO =
+  /^(TMPDIR|CARGO_HOME|GOPATH|GOBIN|UV_CACHE_DIR|PNPM_HOME|COREPACK_HOME|BUN_INSTALL|PUB_CACHE)$/;
+
 /** The runner's own channels and credentials. No config can hand these out. */
 const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|STATE_|GH_TOKEN$)/i;
 
-const MODEL_KEYS: readonly string[] = [
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "CLAUDE_CODE_OAUTH_TOKEN",
-  "OPENAI_API_KEY",
-  "CODEX_API_KEY",
-  "GEMINI_API_KEY",
-];
+/** Only `setup` sees it. */
+export const REGISTRY_TOKEN = "SLICEWISE_REGISTRY_TOKEN";
 
 /** For the repository's commands: the allow-list, and the `named` variables that are safe to give. */
-export function commandEnvironment(job: Job, named: readonly string[], home: string): Variables {
+export function commandEnvironment(
+  job: Job,
+  named: readonly string[],
+  home: string,
+  isolated = false,
+): Variables {
   const wanted = (name: string): boolean =>
-    BASIC.test(name) || NETWORK.test(name) || TOOLCHAIN.test(name) || named.includes(name);
+    named.includes(name) ||
+    ([BASIC, NETWORK, TOOLCHAIN].some((list) => list.test(name)) && !(isolated && WRITTEN_TO.test(name)));
   const given = Object.entries(job.env).filter(
     ([name, value]) => value !== undefined && wanted(name) && !isWithheld(name),
   );
@@ -41,18 +46,12 @@ export function commandEnvironment(job: Job, named: readonly string[], home: str
 }
 
 export function isWithheld(name: string): boolean {
-  return RESERVED.test(name) || MODEL_KEYS.includes(name);
+  return RESERVED.test(name) || CREDENTIAL_VARIABLES.includes(name) || name === REGISTRY_TOKEN;
 }
 
-/** What an agent gets beyond the commands' environment. This is the only way that a key reaches a child. */
-export function signInEnvironment(job: Job, named: readonly string[]): Variables {
-  const names = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_BASE_URL",
-    ...MODEL_KEYS.filter((key) => named.includes(key)),
-  ];
-  // An unset secret or variable arrives as an empty string.
-  return Object.fromEntries(names.filter((name) => job.env[name]).map((name) => [name, job.env[name]]));
+/** The job's own token does not count: it can only read, and ends with the job. */
+export function holdsSecret(job: Job): boolean {
+  return [...CREDENTIAL_VARIABLES, REGISTRY_TOKEN].some((name) => job.env[name]?.trim());
 }
 
 /** Anything shorter is a placeholder, and would match ordinary text. */
@@ -60,6 +59,6 @@ const MIN_SECRET_LENGTH = 16;
 
 /** Values that must not leave in a result, which anyone who can read the repository can download. */
 export function secretsOf(job: Job): string[] {
-  const values = [job.token, ...MODEL_KEYS.map((name) => job.env[name] ?? "")];
+  const values = [job.token, job.env[REGISTRY_TOKEN]?.trim() ?? "", ...credentialsIn(job.env)];
   return values.filter((value) => value.length >= MIN_SECRET_LENGTH);
 }

@@ -1,6 +1,6 @@
 import { devNull } from "node:os";
 import { RunnerError, type Variables } from "./job.ts";
-import { runProcess } from "./process.ts";
+import { runProcess, type Wrapper } from "./process.ts";
 import { excerpt } from "./text.ts";
 
 const MAX_GIT_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -11,6 +11,10 @@ export interface GitPlace {
   readonly cwd: string;
   readonly env: Variables;
   readonly signal: AbortSignal;
+  /** For a folder that untrusted code has had: git runs the filters that a nested repository's config names. */
+  readonly wrapper?: Wrapper | undefined;
+  /** For commands whose exit code is an answer. */
+  readonly maxExitCode?: number;
 }
 
 /** Runs git with no hooks, no prompts, and none of the machine's or the user's config. */
@@ -31,6 +35,6 @@ export async function git(
     input,
     maxStdout: MAX_GIT_OUTPUT_BYTES,
   });
-  if (outcome.exitCode !== 0) throw new RunnerError(`git ${args[0]} failed: ${excerpt(outcome.output)}`);
-  return outcome.stdout;
+  if (outcome.exitCode !== null && outcome.exitCode <= (place.maxExitCode ?? 0)) return outcome.stdout;
+  throw new RunnerError(`git ${args[0]} failed: ${excerpt(outcome.output)}`);
 }

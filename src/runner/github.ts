@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { runTitle, TICKET_VERSION, type Ticket, ticketSchema, WORKFLOW_FILE } from "../ticket/ticket.ts";
-import { type Job, messageOf, RunnerError } from "./job.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { parseJson } from "./text.ts";
 
 const RETRY_DELAYS_MS = [250, 1000];
@@ -45,13 +45,13 @@ function parseTicket(json: unknown): Ticket {
   const version = z.object({ version: z.number() }).safeParse(json).data?.version;
   if (version === undefined) throw notOurDispatch("The blob is not a ticket.");
   if (version > TICKET_VERSION) {
-    throw new RunnerError(
+    throw new NeedsPerson(
       `The ticket has version ${version}, but this Action reads only version ${TICKET_VERSION}. ${UPDATE_ACTION}`,
     );
   }
   const parsed = ticketSchema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw new RunnerError(`The ticket is malformed. ${UPDATE_ACTION}\n${z.prettifyError(parsed.error)}`);
+  throw new NeedsPerson(`The ticket is malformed. ${UPDATE_ACTION}\n${z.prettifyError(parsed.error)}`);
 }
 
 function notOurDispatch(cause: string): RunnerError {

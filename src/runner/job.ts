@@ -18,6 +18,9 @@ export interface Job {
   /** The job's variables. Children see only an allow-listed part of them. */
   readonly env: Variables;
   readonly claudePath?: string | undefined;
+  readonly codexPath?: string | undefined;
+  /** `on`, `off`, or `with-secrets`: on only if the job holds a secret, which is the meaning of none. */
+  readonly isolation?: string | undefined;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;
   readonly signal?: AbortSignal | undefined;
@@ -25,6 +28,9 @@ export interface Job {
 
 /** A failure whose message is written for the user: it names the cause and the fix. */
 export class RunnerError extends Error {}
+
+/** A failure that running the job again cannot mend. */
+export class NeedsPerson extends RunnerError {}
 
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

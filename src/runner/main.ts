@@ -23,6 +23,9 @@ async function main(): Promise<void> {
     kind: variable("INPUT_KIND"),
     token: variable("INPUT_TOKEN"),
     claudePath: process.env["INPUT_CLAUDE-PATH"] || undefined,
+    codexPath: process.env["INPUT_CODEX-PATH"] || undefined,
+    // The repository's variable, or else the machine's.
+    isolation: process.env.INPUT_ISOLATION || process.env.SLICEWISE_ISOLATION || "on",
     apiUrl: variable("GITHUB_API_URL"),
     serverUrl: variable("GITHUB_SERVER_URL"),
     repository: variable("GITHUB_REPOSITORY"),

@@ -8,6 +8,15 @@ const STOP_GRACE_MS = 2000;
 /** A child that left the group can hold the pipes open for ever. */
 const DRAIN_GRACE_MS = 1000;
 
+interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+}
+
+/** Gives the command that runs another in isolation. */
+export type Wrapper = (command: Command) => Command;
+
 export interface ProcessOptions {
   readonly cwd: string;
   /** The whole environment: nothing is inherited. */
@@ -16,6 +25,7 @@ export interface ProcessOptions {
   readonly input?: string | Buffer | undefined;
   /** Keeps standard output whole and apart from `output`, and stops a program that prints more bytes. */
   readonly maxStdout?: number;
+  readonly wrapper?: Wrapper | undefined;
 }
 
 export interface ProcessOutcome {
@@ -36,7 +46,7 @@ export function runShell(command: string, options: ProcessOptions): Promise<Proc
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, input, maxStdout }: ProcessOptions,
+  { cwd, env, signal, input, maxStdout, wrapper = (command) => command }: ProcessOptions,
 ): Promise<ProcessOutcome> {
   const output = new CappedText(MAX_OUTPUT_CHARACTERS);
   const stdout: Buffer[] = [];
@@ -51,7 +61,8 @@ export async function runProcess(
   if (signal.aborted) return outcome("stopped", null, `Not run: ${messageOf(signal.reason)}`);
 
   try {
-    const child = spawn(program, args, { cwd, env, detached: true });
+    const command = wrapper({ program, args, cwd });
+    const child = spawn(command.program, command.args, { cwd: command.cwd, env, detached: true });
     const interrupt = (why: "stopped" | "overflowed"): void => {
       if (interruption) return;
       interruption = why;

@@ -7,12 +7,17 @@ import { runAgents } from "./agent-job.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { isWithheld, secretsOf } from "./environment.ts";
 import { fetchTicket, hasEarlierRun } from "./github.ts";
-import { type Job, messageOf, RunnerError } from "./job.ts";
+import { chooseIsolation } from "./isolation/isolation.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
+import { mask } from "./text.ts";
 import { runVerification, wentAsRequired } from "./verify-job.ts";
 import type { Work } from "./workspace.ts";
 
 /** Beyond this a timer overflows, and fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const ISOLATION_OFF =
+  "::warning title=Slicewise isolation is off::SLICEWISE_ISOLATION is off, so agents and the repository's commands can read this job's model key and tokens, and forge its result. Remove that variable.";
 
 interface Overrides {
   /** Stands in for every agent, so that nothing is installed or signed in. */
@@ -24,6 +29,7 @@ export async function runJob(
   job: Job,
   overrides: Overrides = {},
 ): Promise<{ result: Result; passed: boolean }> {
+  if (job.isolation === "off") job.log(ISOLATION_OFF);
   // The Actions runner obeys commands in the log, which from here on holds untrusted text.
   const resumeToken = randomUUID();
   job.log(`::stop-commands::${resumeToken}`);
@@ -33,7 +39,8 @@ export async function runJob(
     result = publishable(await runTicket(job, overrides), secretsOf(job));
   } catch (error) {
     const reason = job.signal?.aborted ? "The job was cancelled." : messageOf(error);
-    result = publishable({ ...envelope(job), kind: "error", reason }, secretsOf(job));
+    const lasting = error instanceof NeedsPerson && !job.signal?.aborted ? { needsPerson: true } : {};
+    result = publishable({ ...envelope(job), kind: "error", reason, ...lasting }, secretsOf(job));
   }
 
   const problems = problemsOf(result);
@@ -60,9 +67,10 @@ async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
   const signal = job.signal ? AbortSignal.any([job.signal, deadline.signal]) : deadline.signal;
   // Every concurrent call listens.
   setMaxListeners(0, signal);
-  const work: Work = { job, ticket, scratchDir, signal };
 
   try {
+    const isolation = await chooseIsolation(job, ticket.env, signal);
+    const work: Work = { job, ticket, scratchDir, signal, isolation };
     const common = { ...envelope(job), head: ticket.head };
     const result: Result =
       ticket.kind === "agent"
@@ -86,9 +94,7 @@ function envelope(job: Job): Pick<Result, "version" | "ticket"> {
 /** The Actions runner masks secrets in logs, but not in artifacts. */
 function publishable(result: Result, secrets: readonly string[]): Result {
   const json = JSON.stringify(result, (_key, value: unknown) =>
-    typeof value === "string"
-      ? secrets.reduce((text, secret) => text.replaceAll(secret, "***"), value)
-      : value,
+    typeof value === "string" ? mask(value, secrets) : value,
   );
   if (Buffer.byteLength(json) > MAX_RESULT_BYTES) {
     throw new RunnerError(

@@ -3,7 +3,7 @@ import type { VerifyTicket } from "../ticket/ticket.ts";
 import { runOnce, runSetup, runWithRetry } from "./commands.ts";
 import { messageOf } from "./job.ts";
 import { CappedText } from "./text.ts";
-import { createWorkspace, fetchCommits, type Store, takePaths, type Work } from "./workspace.ts";
+import { createWorkspace, fetchCommits, gitPlaceIn, type Store, takePaths, type Work } from "./workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 
@@ -32,8 +32,7 @@ export function wentAsRequired({ stage, exitCode }: CommandRun): boolean {
 async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<CommandRun> {
   try {
     const workspace = await createWorkspace(work, store, proof.base);
-    const place = { cwd: workspace.dir, env: store.env, signal: work.signal };
-    await takePaths(place, work.ticket.head, proof.testFiles);
+    await takePaths(gitPlaceIn(workspace, work.signal), work.ticket.head, proof.testFiles);
 
     const { failure } = await runSetup(work, workspace);
     if (!failure) return await runOnce(work, workspace, "proof-base", proof.command);

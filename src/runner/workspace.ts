@@ -3,7 +3,9 @@ import { join } from "node:path";
 import type { Ticket } from "../ticket/ticket.ts";
 import { commandEnvironment } from "./environment.ts";
 import { type GitPlace, git } from "./git.ts";
+import type { Isolation } from "./isolation/isolation.ts";
 import { type Job, messageOf, RunnerError, type Variables } from "./job.ts";
+import type { Wrapper } from "./process.ts";
 
 /** One ticket in progress. */
 export interface Work {
@@ -13,18 +15,24 @@ export interface Work {
   readonly scratchDir: string;
   /** Aborted at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
+  readonly isolation: Isolation;
 }
 
 /** The runner's own repository. Workspaces get copies, so nothing done in one changes it. */
 export interface Store {
+  readonly dir: string;
   readonly gitDir: string;
   readonly env: Variables;
 }
 
 export interface Workspace {
   readonly dir: string;
-  /** What commands run with here. Each workspace has a home of its own. */
+  /** Each workspace has its own. */
+  readonly home: string;
+  /** What commands run with here. */
   readonly env: Variables;
+  /** Lets a program write to the workspace and its home, and nowhere else. */
+  readonly wrapper: Wrapper;
 }
 
 /** The token's last use: call this before any of the repository's code runs. */
@@ -48,7 +56,7 @@ export async function fetchCommits(work: Work, commits: readonly string[]): Prom
       `Could not fetch ${commits.join(" and ")}. Check that the commit still exists, and that the job has the permission \`contents: read\`.\n${messageOf(error)}`,
     );
   }
-  return { gitDir: join(cwd, ".git"), env };
+  return { dir: cwd, gitDir: join(cwd, ".git"), env };
 }
 
 export async function createWorkspace(work: Work, store: Store, commit: string): Promise<Workspace> {
@@ -57,7 +65,17 @@ export async function createWorkspace(work: Work, store: Store, commit: string):
   const home = join(root, "home");
   await Promise.all([cp(store.gitDir, join(dir, ".git"), { recursive: true }), mkdir(home)]);
   await git({ cwd: dir, env: store.env, signal: work.signal }, ["checkout", "--quiet", "--detach", commit]);
-  return { dir, env: commandEnvironment(work.job, work.ticket.env, home) };
+  const { job, ticket, isolation } = work;
+  return {
+    dir,
+    home,
+    env: commandEnvironment(job, ticket.env, home, isolation.isOn),
+    wrapper: isolation.confine({ write: [dir, home] }),
+  };
+}
+
+export function gitPlaceIn({ dir, env, wrapper }: Workspace, signal: AbortSignal): GitPlace {
+  return { cwd: dir, env, wrapper, signal };
 }
 
 /** Makes these files or directories as they are in `commit`: one that it lacks is removed. */

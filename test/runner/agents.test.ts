@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { CLAUDE_VERSION } from "../../src/runner/agents/claude-install.ts";
+import { CLAUDE } from "../../src/runner/agents/claude.ts";
+import { CODEX } from "../../src/runner/agents/codex.ts";
 import { agentCall, agentTicket, commandTicket, reporting, startOrigin } from "./origin.ts";
 
 test("calls run at the same time, and one's crash does not lose the others", async () => {
@@ -87,7 +88,7 @@ describe("a custom agent", () => {
   });
 });
 
-describe("installing Claude Code", () => {
+describe("installing an agent", () => {
   /** A PATH whose `npm` and `claude` are scripts that only leave a note. */
   function fakeTools(root: string, npm: string) {
     const bin = join(root, "bin");
@@ -110,7 +111,7 @@ describe("installing Claude Code", () => {
       `mkdir -p node_modules/.bin; cp ${origin.root}/package node_modules/.bin/claude`,
     );
     const calls = [agentCall({ name: "a" }), agentCall({ name: "b" })];
-    const { passed } = await origin.run(agentTicket(origin.head, { calls }), { env });
+    const { passed } = await origin.run(agentTicket(origin.head, { calls }), { env, isolation: "off" });
 
     expect(passed).toBe(true);
     expect(readFileSync(join(origin.root, "npm-ran"), "utf8")).toMatch(
@@ -120,19 +121,45 @@ describe("installing Claude Code", () => {
   });
 
   test.each([
-    ["there is no key", { ANTHROPIC_API_KEY: "" }, undefined, /Add the secret ANTHROPIC_API_KEY/],
-    ["npm fails", {}, undefined, /could not be installed[^]*offline/],
-    ["claude-path is a bare name", {}, "claude", /could not be started.*SLICEWISE_CLAUDE_PATH/],
-  ])("is an outage if %s", async (_name, variables, claudePath, reason) => {
+    ["there is no key", "claude", { ANTHROPIC_API_KEY: "" }, "sign-in", /Add the secret ANTHROPIC_API_KEY/],
+    ["only another vendor's key is set", "codex", {}, "sign-in", /Add the secret OPENAI_API_KEY/],
+    [
+      "the key has a space",
+      "claude",
+      { ANTHROPIC_API_KEY: "Bearer x" },
+      "sign-in",
+      /Set it to the key alone/,
+    ],
+    ["the base URL is none", "claude", { ANTHROPIC_BASE_URL: "gateway" }, "sign-in", /is not a base URL/],
+    ["a header has no name", "claude", { ANTHROPIC_CUSTOM_HEADERS: "x" }, "sign-in", /"Name: value"/],
+    ["npm fails", "claude", {}, undefined, /could not be installed[^]*offline/],
+  ])("is an outage if %s", async (_name, agent, variables, cause, reason) => {
     await using origin = await startOrigin();
     const env = { ...fakeTools(origin.root, "echo offline; exit 1"), ...variables };
-    const { result } = await origin.run(agentTicket(origin.head), { env, claudePath });
+    const ticket = agentTicket(origin.head, { calls: [agentCall({ agent })] });
+    const { result } = await origin.run(ticket, { env, isolation: "off" });
 
     expect(result.calls[0]).toMatchObject({ outcome: "outage", reason: expect.stringMatching(reason) });
+    expect(result.calls[0].cause).toBe(cause);
   });
 
-  test("pins the version that the tests run", () => {
+  test.each([
+    ["claude-path is a bare name", "claude", /could not be started.*SLICEWISE_CLAUDE_PATH/],
+    ["the agent is unknown", "other", /no agent named "other".*claude, codex/],
+  ])("needs a person if %s", async (_name, agent, reason) => {
+    await using origin = await startOrigin();
+    const ticket = agentTicket(origin.head, { calls: [agentCall({ agent })] });
+    const job = { env: fakeTools(origin.root, ""), claudePath: "claude", isolation: "off" };
+
+    expect((await origin.run(ticket, job)).result).toMatchObject({
+      kind: "error",
+      needsPerson: true,
+      reason: expect.stringMatching(reason),
+    });
+  });
+
+  test.each([CLAUDE, CODEX])("pins the version of $name that the tests run", (cli) => {
     const tools = JSON.parse(readFileSync(new URL("../tools/package.json", import.meta.url), "utf8"));
-    expect(tools.dependencies["@anthropic-ai/claude-code"]).toBe(CLAUDE_VERSION);
+    expect(tools.dependencies[cli.package]).toBe(cli.version);
   });
 });

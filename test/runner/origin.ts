@@ -16,7 +16,8 @@ export const TOKEN = "ghs_dummy-job-token-for-tests";
 export const BASIC_TOKEN = Buffer.from(`x-access-token:${TOKEN}`).toString("base64");
 export const RUN_ID = 5000;
 
-type Files = Record<string, string | Buffer | null>;
+export type Origin = Awaited<ReturnType<typeof startOrigin>>;
+export type Files = Record<string, string | Buffer | null>;
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
 
@@ -123,6 +124,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
     head,
     api,
     commit,
+    sh: (script: string) => execFileSync("sh", ["-ec", script], { cwd: repo, env: GIT_ENV, stdio: "pipe" }),
     upload,
     run,
     async [Symbol.asyncDispose]() {

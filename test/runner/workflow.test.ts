@@ -1,40 +1,22 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { RESULT_ARTIFACT, RESULT_FILE, resultSchema } from "../../src/ticket/result.ts";
 import { runTitle, type Ticket } from "../../src/ticket/ticket.ts";
 import { startWorkflow } from "../sandbox/engine-run.ts";
-import { commandTicket, isRunning, startOrigin, verifyTicket } from "./origin.ts";
+import { commandTicket, isRunning, type Origin, startOrigin, verifyTicket } from "./origin.ts";
+import { installedAction, needBubblewrap } from "./programs.ts";
 
-const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const workflowText = readFileSync(inProject("templates/slicewise.yml"), "utf8");
+const installed = installedAction();
+const workflowText = installed[".github/workflows/slicewise.yml"];
 
-// Bundled here, so that the test never runs a stale dist/.
-const bundle = buildSync({
-  entryPoints: [inProject("src/runner/main.ts")],
-  bundle: true,
-  platform: "node",
-  write: false,
-});
-const installed = {
-  ".github/actions/slicewise/action.yml": readFileSync(inProject("templates/action.yml")),
-  ".github/actions/slicewise/index.cjs": bundle.outputFiles[0]?.text ?? "",
-};
-
-function dispatch(
-  origin: Awaited<ReturnType<typeof startOrigin>>,
-  ticket: Ticket,
-  signal = new AbortController().signal,
-) {
+function dispatch(origin: Origin, ticket: Ticket, request: Parameters<typeof startWorkflow>[1] = {}) {
   const { jobs, artifacts, done } = startWorkflow(workflowText, {
     origin,
     sha: origin.head,
     inputs: { id: ticket.id, kind: ticket.kind, blob: origin.upload(ticket) },
-    secrets: { ANTHROPIC_API_KEY: "dummy" },
-    signal,
+    ...request,
   });
   return done.then(() => ({
     jobs,
@@ -51,12 +33,15 @@ test("the workflow keeps its public names, and gives verification no secret", ()
   expect(JSON.stringify({ ...workflow, jobs: workflow.jobs.verify })).not.toContain("secrets");
 });
 
-test("an agent ticket runs in the agent job, with the key and a read-only token", async () => {
+test("an agent ticket runs in the agent job, with a proxy token and a read-only job token", async (context) => {
+  needBubblewrap(context);
   await using origin = await startOrigin(installed);
   const command = `test "$(grep -ci authorization .git/config)" = 0; printf '{"report":"%s"}' "$ANTHROPIC_API_KEY"`;
-  const { jobs, result } = await dispatch(origin, commandTicket(origin.head, command));
+  const { jobs, result } = await dispatch(origin, commandTicket(origin.head, command), {
+    secrets: { ANTHROPIC_API_KEY: "dummy" },
+  });
 
-  expect(result).toMatchObject({ kind: "agent", calls: [{ report: "dummy" }] });
+  expect(result).toMatchObject({ kind: "agent", calls: [{ report: expect.stringMatching(/^slicewise-/) }] });
   expect(jobs).toMatchObject({ agent: { conclusion: "success" }, verify: { conclusion: "skipped" } });
   expect(jobs.agent?.permissions).toEqual({ contents: "read", actions: "read" });
 });
@@ -77,7 +62,7 @@ test("cancelling the run stops the agent", async () => {
   const running = dispatch(
     origin,
     commandTicket(origin.head, `echo $$ > pid; mv pid ${pidFile}; sleep 600`),
-    cancellation.signal,
+    { signal: cancellation.signal },
   );
 
   await expect.poll(() => existsSync(pidFile), { timeout: 60_000 }).toBe(true);

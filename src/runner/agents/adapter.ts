@@ -1,6 +1,9 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
+import type { Access } from "../isolation/view.ts";
 import type { Variables } from "../job.ts";
+import type { Wrapper } from "../process.ts";
+import type { Provider } from "../proxy/providers.ts";
 
 /** The most that an agent may print as its answer. */
 export const MAX_ANSWER_BYTES = 2 * 1024 * 1024;
@@ -12,10 +15,10 @@ export interface AgentPlace {
   readonly checkoutDir: string;
   /** Empty, and this call's alone. */
   readonly tempDir: string;
-  /** What the repository's commands see. It holds no model key. */
+  /** What the repository's commands see, with the address and the token of this call's proxy. */
   readonly env: Variables;
-  /** The model's key and address. Adapters take them from here alone, so a proxy's can stand in. */
-  readonly signIn: Variables;
+  /** Isolates a program, with the workspace as the call's access allows, its home, `tempDir` and `more`. */
+  readonly confine: (more: Omit<Access, "write">) => Wrapper;
   /** Aborted at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
   log(text: string): void;
@@ -24,12 +27,28 @@ export interface AgentPlace {
 /** Carries out one call in a fresh context. A write call leaves its change in the workspace. */
 export type AgentAdapter = (call: AgentCall, place: AgentPlace) => Promise<CallResult>;
 
+/** A vendor's agent, which the Action installs from npm. */
+export interface Cli {
+  /** In the config, and of its program. */
+  readonly name: "claude" | "codex";
+  readonly title: string;
+  readonly package: string;
+  /** Flags and tool names change between releases, so this is the version that the tests run. */
+  readonly version: string;
+  readonly provider: Provider;
+  adapter(executable: string): AgentAdapter;
+}
+
 export function failed({ name }: { name: string }, reason: string, usage: Usage = {}): CallResult {
   return { name, outcome: "failed", reason, usage };
 }
 
-export function outage({ name }: { name: string }, reason: string, usage: Usage = {}): CallResult {
-  return { name, outcome: "outage", reason, usage };
+export function outage(
+  { name }: { name: string },
+  reason: string,
+  details: { usage?: Usage; cause?: "sign-in" | "usage-limit"; resumeAt?: number } = {},
+): CallResult {
+  return { name, outcome: "outage", reason, usage: {}, ...details };
 }
 
 export const OUT_OF_TIME = "The agent was stopped at the time limit. Give it a smaller piece of work.";

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { CallResult, Usage } from "../../ticket/result.ts";
+import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import { runProcess } from "../process.ts";
+import { ANTHROPIC } from "../proxy/providers.ts";
 import { excerpt, parseJson } from "../text.ts";
-import { type AgentAdapter, failed, MAX_ANSWER_BYTES, OUT_OF_TIME, outage } from "./adapter.ts";
+import { type AgentAdapter, type Cli, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
 
 const DEFAULT_MODELS = { small: "haiku", medium: "sonnet", large: "opus" } as const;
 
@@ -22,37 +23,31 @@ const SETTINGS = {
   CLAUDE_CODE_MAX_RETRIES: "2",
 };
 
-const count = z.number().nonnegative();
 const answerSchema = z.object({
   is_error: z.boolean(),
   subtype: z.string(),
-  terminal_reason: z.string().nullish(),
-  api_error_status: z.number().nullish(),
   result: z.string().nullish(),
   errors: z.array(z.string()).optional(),
   structured_output: z.unknown().optional(),
-  total_cost_usd: count.optional(),
-  modelUsage: z
-    .record(
-      z.string(),
-      z.object({
-        inputTokens: count,
-        outputTokens: count,
-        cacheReadInputTokens: count.default(0),
-        cacheCreationInputTokens: count.default(0),
-      }),
-    )
-    .optional(),
+  total_cost_usd: z.number().nonnegative().optional(),
 });
 type Answer = z.infer<typeof answerSchema>;
 
-export function claudeAgent(executable: string): AgentAdapter {
+export const CLAUDE: Cli = {
+  name: "claude",
+  title: "Claude Code",
+  package: "@anthropic-ai/claude-code",
+  version: "2.1.358",
+  provider: ANTHROPIC,
+  adapter: claudeAgent,
+};
+
+function claudeAgent(executable: string): AgentAdapter {
   return async (call, place) => {
     const { ending, exitCode, stdout, output } = await runProcess(executable, flagsFor(call), {
       cwd: place.workspace,
       env: {
         ...place.env,
-        ...place.signIn,
         ...SETTINGS,
         // Not under HOME, where `setup` can write and concurrent calls would meet.
         CLAUDE_CONFIG_DIR: place.tempDir,
@@ -61,18 +56,13 @@ export function claudeAgent(executable: string): AgentAdapter {
       signal: place.signal,
       input: call.prompt,
       maxStdout: MAX_ANSWER_BYTES,
+      wrapper: place.confine({ programs: [executable] }),
     });
     if (output.trim()) place.log(output.trimEnd());
 
     if (ending === "stopped") return failed(call, OUT_OF_TIME);
     if (ending === "overflowed")
       return failed(call, `Claude's answer was over ${MAX_ANSWER_BYTES} bytes long.`);
-    if (ending === "not-started") {
-      return outage(
-        call,
-        `Claude Code could not be started. Correct or remove the repository variable SLICEWISE_CLAUDE_PATH.\n${excerpt(output)}`,
-      );
-    }
     const answer = answerSchema.safeParse(parseJson(stdout.toString())).data;
     if (answer) return judge(call, answer);
     const said = excerpt(output) || excerpt(stdout.toString());
@@ -103,7 +93,7 @@ function flagsFor(call: AgentCall): string[] {
 }
 
 function judge(call: AgentCall, answer: Answer): CallResult {
-  const usage = usageOf(answer);
+  const usage = answer.total_cost_usd === undefined ? {} : { usd: answer.total_cost_usd };
   const said = excerpt(answer.result ?? answer.errors?.join("\n") ?? "");
 
   if (!answer.is_error) {
@@ -112,33 +102,7 @@ function judge(call: AgentCall, answer: Answer): CallResult {
       return { name: call.name, outcome: "reported", report, usage };
     return failed(call, `Claude answered in prose, and gave no report in the required form:\n${said}`, usage);
   }
-
-  // An API failure has the subtype "success".
-  if (answer.terminal_reason === "api_error" || answer.api_error_status) {
-    const advice = outageAdvice(answer.api_error_status ?? null, said);
-    if (advice) return outage(call, `${advice}\n${said}`, usage);
-  }
   return failed(call, failureReason(call, answer.subtype, said), usage);
-}
-
-/** Null where the request itself was at fault, so that sending it again would not help. */
-function outageAdvice(status: number | null, said: string): string | null {
-  if (status === null) {
-    return "The model provider could not be reached. If this lasts, check the repository variable ANTHROPIC_BASE_URL and the runner's network.";
-  }
-  if (status === 401 || status === 403) {
-    return `The model provider refused the key (${status}). Put a valid one in the secret ANTHROPIC_API_KEY.`;
-  }
-  if (status === 402 || /credit balance|usage limit/i.test(said)) {
-    return `The model account is out of credit or at its usage limit (${status}). Add credit, or raise the limit.`;
-  }
-  if (status === 404) {
-    return "The model provider does not know the model (404). Check `models` in .github/slicewise.yml, and the repository variable ANTHROPIC_BASE_URL.";
-  }
-  if (status === 429)
-    return "The model provider is limiting requests (429). Wait, or lower `limits.parallel`.";
-  if (status === 408 || status >= 500) return `The model provider is failing (${status}). Try again later.`;
-  return null;
 }
 
 function failureReason(call: AgentCall, subtype: string, said: string): string {
@@ -152,15 +116,4 @@ function failureReason(call: AgentCall, subtype: string, said: string): string {
     default:
       return `Claude Code stopped with an error.\n${said}`;
   }
-}
-
-function usageOf({ modelUsage, total_cost_usd: usd }: Answer): Usage {
-  const cost = usd === undefined ? {} : { usd };
-  if (!modelUsage) return cost;
-  const tokens = { inputTokens: 0, outputTokens: 0 };
-  for (const model of Object.values(modelUsage)) {
-    tokens.inputTokens += model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens;
-    tokens.outputTokens += model.outputTokens;
-  }
-  return { ...tokens, ...cost };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { z } from "zod";
 import { type CallResult, usageSchema } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
@@ -26,7 +27,8 @@ export function customAgent(command: string): AgentAdapter {
     const { ending, exitCode, stdout, output } = await runShell(command, {
       // Not the workspace: no pull request may replace its own reviewer.
       cwd: place.checkoutDir,
-      env: { ...place.env, ...place.signIn },
+      env: place.env,
+      wrapper: place.confine({ read: [place.checkoutDir], programs: absolutePathsIn(command) }),
       signal: place.signal,
       input: `${JSON.stringify(request)}\n`,
       maxStdout: MAX_ANSWER_BYTES,
@@ -45,6 +47,14 @@ export function customAgent(command: string): AgentAdapter {
     }
     return readAnswer(call, stdout.toString());
   };
+}
+
+/** The command comes from the default branch, so it may name a program anywhere on the machine. */
+function absolutePathsIn(command: string): string[] {
+  const words = command.match(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>()=])+/g) ?? [];
+  return words
+    .map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3"))
+    .filter((word) => word.startsWith("/") && existsSync(word));
 }
 
 function readAnswer(call: AgentCall, text: string): CallResult {

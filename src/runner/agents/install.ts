@@ -1,0 +1,38 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { commandEnvironment } from "../environment.ts";
+import { isExecutable } from "../isolation/isolation.ts";
+import { NeedsPerson, RunnerError } from "../job.ts";
+import { runProcess } from "../process.ts";
+import { excerpt } from "../text.ts";
+import type { Work } from "../workspace.ts";
+import type { Cli } from "./adapter.ts";
+
+/** The path of the CLI. It is never taken from PATH: that could be any version, or a person's own. */
+export async function install({ job, scratchDir, signal, isolation }: Work, cli: Cli): Promise<string> {
+  const variable = `SLICEWISE_${cli.name.toUpperCase()}_PATH`;
+  const given = job[`${cli.name}Path`];
+  if (given) {
+    const path = resolve(job.checkoutDir, given);
+    if (isExecutable(path)) return path;
+    throw new NeedsPerson(
+      `${cli.title} could not be started: there is no program at ${path}. Correct or remove the repository variable ${variable}.`,
+    );
+  }
+
+  job.log(`Installing ${cli.title} ${cli.version}.`);
+  const dir = await mkdtemp(join(scratchDir, `${cli.name}-`));
+  const release = `${cli.package}@${cli.version}`;
+  // An install script may have to put the binary in place, and newer npm wants such scripts named.
+  await writeFile(join(dir, "package.json"), JSON.stringify({ allowScripts: { [release]: true } }));
+  const npm = await runProcess("npm", ["install", "--prefix", dir, "--no-audit", "--no-fund", release], {
+    cwd: dir,
+    env: commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir, isolation.isOn),
+    signal,
+    wrapper: isolation.confine({ write: [dir] }),
+  });
+  if (npm.exitCode === 0) return join(dir, "node_modules", ".bin", cli.name);
+  throw new RunnerError(
+    `${cli.title} ${cli.version} could not be installed. Check that the runner has npm and can reach its registry, or set the repository variable ${variable} to an installed copy.\n${excerpt(npm.output)}`,
+  );
+}

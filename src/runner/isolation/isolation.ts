@@ -1,0 +1,90 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { holdsSecret } from "../environment.ts";
+import { type Job, NeedsPerson } from "../job.ts";
+import { runProcess, type Wrapper } from "../process.ts";
+import { excerpt } from "../text.ts";
+import { type Access, createView } from "./view.ts";
+
+export interface Isolation {
+  readonly isOn: boolean;
+  /** Runs a program where it sees the system and the toolchains, read-only, and beyond them only `access`. */
+  confine(access: Access): Wrapper;
+}
+
+const NONE: Isolation = { isOn: false, confine: () => (command) => command };
+
+// The network stays shared, for the job's services and the model proxy. bubblewrap always sets
+// no_new_privs, which disables sudo.
+const NAMESPACES = ["--unshare-all", "--unshare-user", "--share-net", "--cap-drop", "ALL"];
+const LIFETIME = ["--die-with-parent", "--new-session"];
+
+/** Throws if the job holds a secret that it cannot keep from the code it is to run. */
+export async function chooseIsolation(
+  job: Job,
+  named: readonly string[],
+  signal: AbortSignal,
+): Promise<Isolation> {
+  const mode = job.isolation ?? "with-secrets";
+  if (mode === "off") return NONE;
+  if (mode !== "on" && mode !== "with-secrets") {
+    throw new NeedsPerson(
+      `SLICEWISE_ISOLATION cannot be ${JSON.stringify(mode)}. Remove that variable, or set it to on, with-secrets or off.`,
+    );
+  }
+  if (mode === "with-secrets" && !holdsSecret(job)) return NONE;
+
+  const isolation = await startBubblewrap(job, named, signal);
+  if (typeof isolation !== "string") {
+    job.log("Agents and commands run isolated, under bubblewrap.");
+    return isolation;
+  }
+  if (holdsSecret(job)) {
+    throw new NeedsPerson(
+      `Nothing was run: this job holds a model key or a registry token, and cannot keep it from the repository's code. Use a Linux runner with bubblewrap and unprivileged user namespaces. On GitHub's Ubuntu runners, the step "Set up isolation" of Slicewise's workflow template provides both.\n${isolation}`,
+    );
+  }
+  job.log(`This job holds no secret, and runs without isolation. ${isolation}`);
+  return NONE;
+}
+
+/** Or why it does not work here. */
+async function startBubblewrap(
+  job: Job,
+  named: readonly string[],
+  signal: AbortSignal,
+): Promise<Isolation | string> {
+  const bwrap = (job.env.PATH ?? "")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((dir) => join(dir, "bwrap"))
+    .find(isExecutable);
+  if (!bwrap) return "bubblewrap (bwrap) is not on PATH.";
+
+  const mountsFor = createView(job, named);
+  const confine: Isolation["confine"] = (access) => {
+    const flags = [...NAMESPACES, ...LIFETIME, ...mountsFor(access)];
+    return ({ program, args, cwd }) => ({
+      program: bwrap,
+      args: [...flags, "--chdir", cwd, "--", program, ...args],
+      // From the workspace, an empty entry of LD_LIBRARY_PATH would load its code into bubblewrap itself.
+      cwd: "/",
+    });
+  };
+  const trial = await runProcess("true", [], {
+    cwd: "/",
+    env: { PATH: job.env.PATH },
+    signal,
+    wrapper: confine({}),
+  });
+  return trial.exitCode === 0 ? { isOn: true, confine } : `bubblewrap failed: ${excerpt(trial.output)}`;
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

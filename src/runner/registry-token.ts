@@ -1,0 +1,70 @@
+import { chmod, readFile, stat, writeFile } from "node:fs/promises";
+import { REGISTRY_TOKEN } from "./environment.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
+import { runProcess } from "./process.ts";
+import { excerpt } from "./text.ts";
+import type { Work, Workspace } from "./workspace.ts";
+
+const MAX_LISTING_BYTES = 16 * 1024 * 1024;
+const SEARCH_TIMEOUT_MS = 10 * 60_000;
+const OWNER_WRITE = 0o200;
+/** Anything shorter turns up in files by chance. */
+const MIN_TOKEN_LENGTH = 8;
+
+export function registryTokenOf(job: Job): string | undefined {
+  const token = job.env[REGISTRY_TOKEN]?.trim() || undefined;
+  if (token === undefined || (token.length >= MIN_TOKEN_LENGTH && !token.includes("\n"))) return token;
+  throw new NeedsPerson(
+    `The secret ${REGISTRY_TOKEN} must be one line of ${MIN_TOKEN_LENGTH} characters or more, so that it can be erased after \`setup\`. Set it to the token alone.`,
+  );
+}
+
+/** As it is, in a URL, and in base64 after a user name of any length, as .npmrc's `_auth` holds it. */
+function spellingsOf(token: string): string[] {
+  const inBase64 = [0, 1, 2].map((offset) => {
+    const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(token)]);
+    // The characters at both ends depend on the token's neighbours too.
+    return bytes.toString("base64").slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
+  });
+  return [...new Set([token, encodeURIComponent(token), ...inBase64])];
+}
+
+/** Overwrites the token wherever `setup` wrote it. The rest of each file stays, as do its length and its mode. */
+export async function eraseRegistryToken(work: Work, workspace: Workspace, token: string): Promise<void> {
+  const spellings = spellingsOf(token);
+  const search = await runProcess(
+    "grep",
+    ["-rlF", "--null", "-D", "skip", "-f", "-", workspace.dir, workspace.home],
+    {
+      cwd: "/",
+      env: { PATH: work.job.env.PATH, LC_ALL: "C" },
+      signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
+      input: spellings.join("\n"),
+      maxStdout: MAX_LISTING_BYTES,
+    },
+  );
+  try {
+    if (search.exitCode !== 0 && search.exitCode !== 1) throw new Error(excerpt(search.output));
+    for (const name of search.stdout.toString("latin1").split("\0").slice(0, -1)) {
+      await overwrite(Buffer.from(name, "latin1"), spellings);
+    }
+  } catch (error) {
+    throw new RunnerError(
+      `Nothing ran after \`setup\`, because the registry token could not be erased from its files. Make \`setup\` leave only files that it can read.\n${messageOf(error)}`,
+    );
+  }
+}
+
+async function overwrite(file: Buffer, spellings: readonly string[]): Promise<void> {
+  const content = await readFile(file);
+  for (const spelling of spellings) {
+    const length = Buffer.byteLength(spelling);
+    for (let at = content.indexOf(spelling); at >= 0; at = content.indexOf(spelling, at + length)) {
+      content.fill("x", at, at + length);
+    }
+  }
+  const { mode } = await stat(file);
+  await chmod(file, mode | OWNER_WRITE);
+  await writeFile(file, content);
+  await chmod(file, mode);
+}
