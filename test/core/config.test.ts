@@ -24,6 +24,11 @@ test.each([
     { setup: ["true"], models: { large: "4.10" } },
   ],
   [
+    "one vendor reviewing another",
+    "agent: Codex\nroles: { reviewer: { agent: claude } }",
+    { agent: "codex", roles: { reviewer: { agent: "claude" } } },
+  ],
+  [
     "any letter case in a choice",
     "agent: Claude\nresearch: DEEP\ngate: { slices: blocker }\nreview: { rounds: Unlimited }",
     {
@@ -62,9 +67,7 @@ test.each([
   ["limits: { taskUsd: $25 }", "It must be a number above 0."],
   ["limits: { taskUsd: .inf }", "It must be a number above 0."],
   ["limits: { parallel: 1.5 }", "It must be a whole number above 0."],
-  ["agent: Codex", "agent is codex, which is not supported yet."],
-  ["roles: { reviewer: { agent: codex } }", "roles.reviewer.agent is codex, which is not supported yet."],
-  ["agent: node my.mjs", 'It must be claude or { command: "…" }.'],
+  ["agent: node my.mjs", 'It must be claude, codex or { command: "…" }.'],
   ["agent:\n  command:\n", "agent is incomplete."],
   ['verify: [""]', "An entry of verify is blank."],
   [

@@ -94,9 +94,6 @@ function wrongValue(node: Node, schema: Schema, name: string, error: z.ZodError)
   const typed = isScalar(node) ? (node.source ?? "") : null;
   const subject = name || "The file";
   const choices = choicesOf(schema);
-  if (choices.includes("claude") && typed?.toLowerCase() === "codex") {
-    return `${subject} is codex, which is not supported yet. Use ${describe(schema)}.`;
-  }
   const collection = isSeq(node) ? "a list" : "a section";
   const cause = `${subject} cannot be ${typed === null ? collection : quote(typed)}.`;
   const advice = error.issues.find(({ code }) => code === "custom" || code === "invalid_format");

@@ -12,7 +12,7 @@ const pattern = text.superRefine((value, context) => {
   if (message) context.addIssue({ code: "custom", message });
 });
 const patterns = z.array(pattern).default([]);
-const agent = z.union([z.literal("claude"), z.strictObject({ command: text })]);
+const agent = z.union([z.literal("claude"), z.literal("codex"), z.strictObject({ command: text })]);
 
 export const configSchema = z.strictObject({
   setup: list,
