@@ -1,5 +1,5 @@
 import type { Context } from "./contexts.ts";
-import { judgingFacts, judgingFields, WHAT_TO_RAISE } from "./judging.ts";
+import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -9,6 +9,7 @@ export function auditorPrompt(context: Context<"auditor">): string {
     "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Each slice has been reviewed alone; you are the first to see the whole, and you take no builder's word for anything.",
     groundRules(READ_ONLY),
     judgingFacts(context),
+    weakenedTestsSection(context),
     section("Criteria to prove", record("criteria", context.criteria)),
     ...earlierAttempts(context),
     section(
@@ -17,7 +18,7 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "For each criterion, find the run under Verification that covers it, and read its output. Then read the test. It must assert the criterion's `outcome` and guard its `shouldNot`.",
         "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
         "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
-        "Go back to the request itself. Is anything that it asks for missing from the criteria, or from the code?",
+        "Go back to the request itself, and the plan's `validation` cases. Is anything that they ask for missing from the criteria, or from the code?",
         "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",
         "Do not review each slice's style again.",
       ),

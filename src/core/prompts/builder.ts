@@ -1,7 +1,7 @@
 import type { Context } from "./contexts.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
 import { earlierAttempts, groundRules, report } from "./shared.ts";
-import { HONEST_WORK, WORK_FIELDS, workChecks, workFacts, WRITE_ACCESS } from "./work.ts";
+import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
 
 const TEST_FIRST = [
   "Write the tests first. Cover each criterion, its `shouldNot` included, through the real entry point. Assert what a user would see, and mock only what lies outside the repository.",
@@ -12,6 +12,9 @@ const TEST_FIRST = [
 const EXEMPT = [
   "This slice is exempt from a failing test, for the reason in its `exemption`. Make the change, alter no behaviour beyond what the slice describes, and run each criterion's command.",
 ];
+
+const SELF_CHECK =
+  "This is a light task: one reviewer follows you instead of three, and nobody has checked the plan. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
 
 export function builderPrompt(context: Context<"builder">): string {
   return paragraphs(
@@ -29,9 +32,11 @@ export function builderPrompt(context: Context<"builder">): string {
         "Run every verify command.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
       ),
+      context.isLight ? SELF_CHECK : null,
       HONEST_WORK,
     ),
     workChecks(context),
-    report(...WORK_FIELDS),
+    workOutcomes(context),
+    report(...workFields(context)),
   );
 }

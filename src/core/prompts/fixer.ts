@@ -1,9 +1,15 @@
 import type { Context } from "./contexts.ts";
-import { bullets, listSection, paragraphs, section } from "./layout.ts";
-import { commandRuns, earlierAttempts, groundRules, report } from "./shared.ts";
-import { HONEST_WORK, WORK_FIELDS, workChecks, workFacts, WRITE_ACCESS } from "./work.ts";
+import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
+import { commandRuns, commands, earlierAttempts, groundRules, report } from "./shared.ts";
+import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
 
-export function fixerPrompt(context: Context<"fixer">): string {
+type FixerContext = Context<"fixer">;
+
+export function fixerPrompt(context: FixerContext): string {
+  return context.conflict ? conflictPrompt(context, context.conflict) : mendingPrompt(context);
+}
+
+function mendingPrompt(context: FixerContext): string {
   const { findings, failedVerification } = context;
   return paragraphs(
     "# You are the fixer",
@@ -19,7 +25,7 @@ export function fixerPrompt(context: Context<"fixer">): string {
         ),
     listSection(
       "Findings to answer",
-      "From reviewers, people and bots. Each is a claim to test, and its remedy is a suggestion. Where one has a `keptOpenBecause`, the last `answer` did not convince: meet that reason instead of repeating the answer.",
+      "From reviewers, people, bots and the repository's own CI. Each is a claim to test, and its remedy is a suggestion. Where one has a `keptOpenBecause`, the last `answer` did not convince: meet that reason instead of repeating the answer.",
       findings,
     ),
     ...earlierAttempts(context),
@@ -29,6 +35,7 @@ export function fixerPrompt(context: Context<"fixer">): string {
         "Take the worst first. Reproduce the problem before you change anything.",
         "Find the root cause and mend it there. Look for the same mistake elsewhere in the slice.",
         "For a fault in behaviour, add a regression test, and see it fail before the fix and pass after it.",
+        "Where a finding carries the log of a failing CI check, look for the first real error, which is seldom the last line; the log may be cut short. Read the workflow for the command that failed, and run that here if you can. Mend the code, never the check. If the cause lies outside this change, dispute the finding with the lines that show it.",
         "Dispute a finding only with evidence: a command and its output, a path and line, or the words of the request or plan. That a fix is tedious, or the finding only MINOR, is no ground. If the fix lies outside your scope, dispute it and name the path.",
         "Change nothing that a finding or a failure does not call for. Every extra line is reviewed again.",
         "Finish by running the slice's tests and every verify command.",
@@ -36,11 +43,44 @@ export function fixerPrompt(context: Context<"fixer">): string {
       HONEST_WORK,
     ),
     workChecks(context),
+    workOutcomes(context),
     report(
       findings.length === 0
         ? "`answers`: empty, since you were given no findings."
         : "`answers`: exactly one for every finding, by its `id`, or the report is refused. The `outcome` is `fixed` only if your change mends it, and otherwise `disputed`. The `explanation` is posted as your reply: give the cause, the change and the test, or your evidence. A fresh reviewer will check it against the code.",
-      ...WORK_FIELDS,
+      ...workFields(context),
+    ),
+  );
+}
+
+function conflictPrompt(context: FixerContext, conflict: NonNullable<FixerContext["conflict"]>): string {
+  return paragraphs(
+    "# You are the fixer",
+    "This work cannot merge, because another branch has changed the same files. Your workspace holds that branch merged into the work, with conflict markers where git could not decide. Resolve the merge so that both sides still do what they were written to do.",
+    groundRules(WRITE_ACCESS),
+    workFacts(context),
+    section("The conflict", "Both sides changed these `paths`.", record("conflict", conflict)),
+    ...earlierAttempts(context),
+    section(
+      "How to resolve it",
+      bullets(
+        "Understand both sides before you edit. The plan says what ours is for; the other's code and tests say what it is for. The other side is already accepted, so adapt our work to it.",
+        "Read every listed file, also one with no markers: git can join two changes that do not work together, and a file that one side deleted has none.",
+        "Take one side whole only if it already does all that the other did. Keep both sides' tests.",
+        "Regenerate a lockfile or a generated file with its tool, instead of editing it.",
+        "Change only the listed paths, whatever the slice's `scope` says, and only as far as the merge needs. Any other change is refused. Leave no marker, and do not abort or commit the merge.",
+        "Finish by running every verify command. Your resolution is verified and reviewed like any other change.",
+      ),
+      commands("verify", context.verify),
+      HONEST_WORK,
+    ),
+    section(
+      "How it can end",
+      "DONE if the commands pass; DONE_WITH_CONCERNS if you had to guess what a side meant. NEEDS_CONTEXT if one fact would settle it. BLOCKED if the two sides want opposite things, or another file would have to change.",
+    ),
+    report(
+      "`answers`: empty, since you were given no findings.",
+      ...workFields({ ...context, mayRequestScope: false }),
     ),
   );
 }

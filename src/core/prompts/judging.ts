@@ -19,6 +19,11 @@ export function judgingFacts(context: JudgingContext): string {
         "The change must deliver this slice. What the plan gives to other slices is not missing from it.",
         record("slice", slice),
       ),
+    listSection(
+      "Dropped slices",
+      "A person chose not to have these built. What they would have delivered is not missing, so raise nothing for its absence. Do raise anything left behind that still relies on them.",
+      context.dropped,
+    ),
     theChange(context.change),
     section(
       "Verification",
@@ -57,6 +62,14 @@ function laterRound({ round, changedSinceLastRound }: JudgingContext): Part {
     `This is round ${round}`,
     "Rounds must converge. Judge any open findings, then review what has changed since the last round, which is in the files below. On any other file you may add only a BLOCKER; nothing lesser will count.",
     record("files changed since the last round", changedSinceLastRound),
+  );
+}
+
+export function weakenedTestsSection({ weakenedTests }: JudgingContext): Part {
+  return listSection(
+    "Tests that may be weaker",
+    "Code picked these out by pattern, and errs towards listing. Compare each with what it was. It is sound if the request or the plan changes that behaviour, or if the same check now stands elsewhere; the builder's say-so is not enough. A test that was weakened to get a pass, or a focus mark that silences others, is a BLOCKER. Other lost coverage is IMPORTANT. Say in your summary what you concluded about them.",
+    weakenedTests,
   );
 }
 

@@ -5,14 +5,14 @@ import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const AXES: Record<ReviewAxis, string> = {
   correctness: bullets(
-    "Go through the request sentence by sentence. Does every requirement have a slice, and is any assumption at odds with what was asked?",
-    "Do the files, functions and behaviour that the plan relies on exist as it says?",
+    "Go through the request sentence by sentence, with all that the maintainer has said since. Does every requirement have a slice, and is any assumption at odds with what was asked or answered?",
+    "Do the files, functions and behaviour that the plan relies on exist as it says? Is each example's `before` true today?",
     "Is the production wiring planned, so that a user can reach the new behaviour?",
     "Can each slice be finished inside its scope, with only its blockers merged? Do the slices agree on their interfaces?",
     "Are errors, compatibility, security and irreversible steps dealt with?",
   ),
   tests: bullets(
-    "Does every requirement have a criterion, with an outcome that can be observed? Are the important failures covered?",
+    "Does every requirement have a criterion, with an outcome that can be observed? Are the important failures covered, and every case in `validation`?",
     "Would each command run in this repository, and fail if its criterion did not hold?",
     "Would each proving command fail before its slice because the behaviour is missing, and pass after it?",
     "Do the tests go through a real entry point? Does any cover the seams between slices?",
@@ -21,7 +21,7 @@ const AXES: Record<ReviewAxis, string> = {
   elegance: bullets(
     "Is there a plainly simpler approach, or existing code that the plan would duplicate?",
     "Is anything planned that nobody asked for?",
-    "Is each slice one behaviour end to end, and likely to fit the size? Could there be fewer?",
+    "Is each slice one behaviour end to end, and likely to fit the size limit with its tests? Could there be fewer?",
     "Does a needless blocker or a wide scope keep slices from running together?",
     "Does the design follow the repository's conventions, and do the documents change with it?",
   ),
@@ -44,7 +44,9 @@ export function planReviewerPrompt(context: Context<"plan-reviewer">): string {
         "IMPORTANT: a requirement, a proof or wiring is missing, or the design would cause lasting trouble.",
         "MINOR: a small, definite improvement that the builder would not make unprompted.",
       ),
-      "An objection can send the whole plan back to be written and reviewed again. Raise none about wording, about details that a capable builder will settle, or because you would have chosen another sound design. A good plan gets ACCEPT and no findings.",
+      context.replan &&
+        "Merged slices cannot change, and what a person dropped is not missing. Judge the rest.",
+      "An objection can send the whole plan back to be written and reviewed again. Raise none about wording, about details that a capable builder will settle, against a choice that the maintainer made, or because you would have chosen another sound design. A good plan gets ACCEPT and no findings.",
     ),
     report(
       "`vote`: REVISE if you have a finding, otherwise ACCEPT. REVISE without a finding is refused.",

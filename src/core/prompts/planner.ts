@@ -5,12 +5,13 @@ import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const METHOD = bullets(
   "Read the code that will change, and its tests, before deciding anything.",
-  "List the requirements: all that was asked, and nothing more. Where the request leaves a choice open, take the most conventional reading and record it as an assumption, so that the maintainer can correct it before anything is built.",
+  "List the requirements: all that was asked, and nothing more. Where the request leaves a detail open, take the most conventional reading and record it as an assumption, so that the maintainer can correct it.",
   "Weigh two or three real approaches. Prefer the simplest that meets every requirement and fits the code that is there.",
   "Cut as few slices as the size allows; one is right for a small task. Each slice costs a build, a verification and a review.",
   "Cut vertically. A slice delivers one behaviour from a real entry point to a visible result, with its wiring, tests and documents. Never cut by layer, or leave tests for a later slice. A slice may be only tests or only documents where that is the work asked for.",
   "Put an interface that several slices use in the earliest of them, and spell out its names, signatures and errors in `integration`. The builders cannot talk to each other.",
   "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder; a needlessly wide one stops slices from running together.",
+  "Lockfiles have one owner at a time, since tools rewrite them whole and two changes conflict. Add the task's dependencies in one early slice where you can; otherwise order the slices that write them.",
   "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must exercise that behaviour, need no input from a person, and work after setup alone. Use the repository's own test runner.",
   "If part of the request needs a protected path, plan the rest, and say in `risks` what a person must do.",
 );
@@ -19,16 +20,28 @@ const CHECKS = bullets(
   "Slice ids (s1, s2, …) and criterion ids (C1, C2, …) are unique.",
   "`blockedBy` names only slices of this plan, and forms no cycle.",
   "Every path is a file, or a directory ending in `/`, given from the repository's root: no globs, no `..`, nothing absolute. No writable path is protected.",
-  "Where two slices' writable paths are equal or nest, one is blocked by the other, directly or through a third.",
+  "Where two slices' writable paths are equal or nest, one is blocked by the other, directly or through a third. So it is with any two that write a lockfile, even different ones.",
+  "A slice's `issue` is null or one of the sub-issues given, and no two slices share one.",
   "Every criterion belongs to a slice, and slices name only criteria that exist.",
   "A slice's test files lie inside its own writable scope.",
   "Every slice has a proving command and test files, unless it has an exemption.",
 );
 
+const ASKING = section(
+  "Whether to ask",
+  "You may put one round of questions to the maintainer, through your report. It stops the task until they answer, and most tasks need none.",
+  bullets(
+    "Ask only about a decision that is really open: reasonable maintainers would choose differently, a wrong guess would be costly to undo, and neither the request, its comments, the conventions nor the code settles it. Look before you ask. Anything less is an assumption.",
+    "Put first the questions that shape the architecture. Each must be answerable without opening the code.",
+    "Give real options, each with a concrete example and its trade-off. The first is the one that you recommend.",
+    "Write the whole plan all the same, assuming the first option of each question. The maintainer may simply take your recommendations.",
+  ),
+);
+
 export function plannerPrompt(context: Context<"planner">): string {
   return paragraphs(
     "# You are the planner",
-    "Turn the request into a plan of small slices, each of which can be built, proven and reviewed by itself. Reviewers will check the plan, and a maintainer will accept it. It then binds every builder, so what it leaves out does not get built.",
+    "Turn the request into a plan of small slices, each of which can be built, proven and reviewed by itself. Once adopted, the plan binds every builder, so what it leaves out does not get built.",
     groundRules(READ_ONLY),
     planningFacts(context),
     context.previous &&
@@ -40,16 +53,23 @@ export function plannerPrompt(context: Context<"planner">): string {
       ),
     ...earlierAttempts(context),
     section("How to plan", METHOD),
+    context.mayAsk ? ASKING : null,
     section("What code will check", "The plan is refused unless all of these hold.", CHECKS),
     report(
       "`goal`: the outcome for the user, in your own words. `requirements` and `assumptions`: one checkable statement each.",
-      "`approach`: the design and why it wins, with new interfaces, a before-and-after example, and the reason for any order among the slices. `alternatives`: each approach turned down, and why.",
+      context.mayAsk
+        ? "`questions`: usually empty. Each has the `question` and two to four `options`, each with its `answer`, an `example` and the `tradeOff`."
+        : "`questions`: empty, since none may be asked. Decide what is open, and record it in `assumptions`.",
+      "`validation`: concrete cases with real values: what must pass, what must fail, and real data to try. Include every case that the maintainer gave, and cover each with a criterion.",
+      "`approach`: the design and why it wins, and the reason for any order among the slices. `alternatives`: each approach turned down, and why.",
+      "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
       "`risks`: irreversible steps, and changes to public APIs or schemas.",
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds.",
       "`slices`: each stands alone. `title` will head its pull request. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names behaviour to preserve. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test.",
       "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null.",
+      "A slice's `issue` is the number of the existing sub-issue that it builds, if you were given one, and otherwise null.",
       "A slice's `tier` is null, unless the work is mechanical (`small`) or subtle (`large`).",
     ),
   );

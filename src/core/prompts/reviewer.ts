@@ -1,5 +1,5 @@
 import type { Context, ReviewAxis } from "./contexts.ts";
-import { judgingFacts, judgingFields, WHAT_TO_RAISE } from "./judging.ts";
+import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -33,6 +33,7 @@ export function reviewerPrompt(context: Context<"reviewer">): string {
     "Decide whether this change is fit to merge. You have not seen its author's reasoning, on purpose: judge the code. It may merge on the strength of this review, so read each changed file in its surroundings, and not only the diff. Keep to the axes given below, but raise a BLOCKER wherever you see one.",
     groundRules(READ_ONLY),
     judgingFacts(context),
+    context.axes.includes("tests") ? weakenedTestsSection(context) : null,
     ...earlierAttempts(context),
     ...context.axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis])),
     WHAT_TO_RAISE,

@@ -17,13 +17,13 @@ export function groundRules(access: string): string {
   );
 }
 
-export function brief({ request, conventions }: Brief): string {
+export function brief({ request, conventions, lessons }: Brief): string {
   const { number, title, body, comments } = request;
   return paragraphs(
     section("The request", data("request", `#${number} ${title}\n\n${body}`)),
     listSection(
       "Comments on the request",
-      "From people with write access, oldest first. Where they differ from the request, the latest word stands.",
+      "From people with write access, oldest first. They override the request where they differ from it, and a later one overrides an earlier.",
       comments,
     ),
     conventions.length === 0
@@ -33,6 +33,11 @@ export function brief({ request, conventions }: Brief): string {
           "Work here is expected to follow these. Each file governs its own directory, and the nearest wins.",
           ...conventions.map(({ path, text }) => data("conventions", `${path}\n\n${text}`)),
         ),
+    listSection(
+      "Lessons",
+      "Advice from earlier tasks in this repository, each with the paths that it came from. Agents wrote it and the code may have moved on, so check it before you lean on it. It adds no requirement, and yields to the request and the conventions.",
+      lessons,
+    ),
   );
 }
 

@@ -27,10 +27,16 @@ export function workFacts(context: WorkContext): string {
       "Notes from those who worked on this slice or its blockers. Check any claim that is not tagged [executed].",
       context.capsules,
     ),
+    listSection(
+      "Research",
+      "An earlier attempt lacked a fact, and a scout went to find it. Work from the answer, and do not ask the same again.",
+      context.research,
+    ),
   );
 }
 
-export function workChecks({ slice, sliceLines, verify, protectedPaths: paths }: WorkContext): string {
+export function workChecks(context: WorkContext): string {
+  const { slice, sliceLines, verify, protectedPaths: paths } = context;
   return section(
     "What will be checked",
     bullets(
@@ -40,7 +46,10 @@ export function workChecks({ slice, sliceLines, verify, protectedPaths: paths }:
       slice.provingCommand === null || slice.exemption !== null
         ? null
         : "The `provingCommand` must fail on the code from before this slice with only the `testFiles` added, and pass with the slice. So put the tests in exactly those files, and keep the code under test out of them.",
-      `Reviewers then read the diff for correctness, test quality and simplicity. Keep the slice within about ${sliceLines} changed lines, and leave alone what it does not need.`,
+      "The diff is then reviewed for correctness, test quality and simplicity. Every existing test that you delete, skip or loosen is pointed out to the reviewer. Leave alone what the slice does not need.",
+      "findings" in context
+        ? null
+        : `The slice may add and remove at most ${sliceLines} lines; lockfiles and generated files do not count. A larger one is sent back to be split. Never cram code or drop tests to fit.`,
     ),
     commands("verify", verify),
     protectedPaths(paths),
@@ -50,11 +59,31 @@ export function workChecks({ slice, sliceLines, verify, protectedPaths: paths }:
 export const HONEST_WORK =
   "Never get to green by weakening, skipping or deleting a test, by special-casing a test's inputs, or with a stub or a path that only tests take. If the work cannot be done properly, say so: BLOCKED with a clear reason is a good result, and a false DONE is the worst.";
 
-export const WORK_FIELDS = [
-  "`status`: DONE if the work is complete and you saw the commands pass. DONE_WITH_CONCERNS if it is complete but you doubt something. NEEDS_CONTEXT if you lack a fact that the repository cannot give you. BLOCKED if the plan is wrong or the scope too narrow.",
-  "`subject`: the commit's subject, in the imperative, within about 60 characters.",
-  "`summary`: what changed and why, for the commit and the pull request. With NEEDS_CONTEXT, the exact question. With BLOCKED, the evidence, any paths that you need, and an alternative.",
-  "`decisions`: choices that the plan left to you, each with its reason.",
-  "`concerns`: doubts and known gaps. Reviewers and the maintainer will see them.",
-  "`capsule`: at most 400 words for the next agent, who will have nothing else from you: what changed, why, what you discovered and what they must know. Tag each claim [executed], [inspected] or [assumed].",
-];
+export function workOutcomes({ mayRequestScope }: WorkContext): string {
+  return section(
+    "How it can end",
+    bullets(
+      "DONE: the work is complete, and you saw the commands pass. It goes to verification.",
+      "DONE_WITH_CONCERNS: it is complete, but you doubt something. It goes to verification, and your concerns go to the reviewers and the maintainer.",
+      "NEEDS_CONTEXT: you lack one fact, and have looked for it. Your `summary` goes to a scout as its question, so make it a question that stands alone. A slice gets one scout.",
+      mayRequestScope
+        ? "BLOCKED with a `scopeRequest`: the work needs paths outside the scope. Ask instead of writing them. A slice may ask only once, so name them all. They are granted unless they are protected or belong to an unfinished slice; then the task is planned again."
+        : "This slice can ask for no more scope. Whatever was granted is in its `scope`.",
+      `BLOCKED${mayRequestScope ? " without one" : ""}: the slice cannot be done as planned, or is beyond you. A stronger model tries next, if there is one, and after that the task is planned again or a person is asked. All start from your \`summary\`.`,
+    ),
+  );
+}
+
+export function workFields({ mayRequestScope }: WorkContext): string[] {
+  return [
+    "`status`: DONE, DONE_WITH_CONCERNS, NEEDS_CONTEXT or BLOCKED, as above.",
+    "`subject`: the commit's subject, in the imperative, within about 60 characters.",
+    "`summary`: what changed and why, for the commit and the pull request. With NEEDS_CONTEXT, only the question. With BLOCKED, what you tried, what is in the way, and what would work.",
+    "`decisions`: choices that the plan left to you, each with its reason.",
+    "`concerns`: doubts and known gaps. Reviewers and the maintainer will see them.",
+    mayRequestScope
+      ? "`scopeRequest`: null, unless you are BLOCKED by the scope. Then the fewest `paths` that will do, your `evidence` that the work needs them, and the best `alternative` if they are refused."
+      : "`scopeRequest`: null.",
+    "`capsule`: at most 400 words for the next agent, who will have nothing else from you: what changed, why, what you discovered and what they must know. Tag each claim [executed], [inspected] or [assumed].",
+  ];
+}

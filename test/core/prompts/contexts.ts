@@ -31,13 +31,16 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     checklist: [],
     blockedBy: [],
     integration: [],
+    issue: null,
     tier: null,
   };
   const plan: Plan = {
     goal: foreign("Shoppers see a total."),
     requirements: ["The cart has a total."],
+    validation: [foreign("Must pass: 2 and 3 make 5.")],
     assumptions: [],
     approach: "Sum the items.",
+    examples: [],
     alternatives: [],
     components: [],
     risks: [],
@@ -70,16 +73,35 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       comments: [{ author: foreign("maintainer"), body: foreign("In cents.") }],
     },
     conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies.") }],
+    lessons: [{ text: foreign("Prices are integers."), paths: [path] }],
     failedAttempts: [foreign("The report was prose.")],
     guidance: [foreign("Look in src/.")],
   };
   const limits = { verify: [foreign("npm test")], sliceLines: 400, protectedPaths: [foreign(".github/")] };
+  const research = [{ question: "Where is the cart?", answer: foreign("In one file."), places: [] }];
+  const question = {
+    question: foreign("Is tax included?"),
+    options: [
+      { answer: "Yes", example: "12.00", tradeOff: "It needs a rate." },
+      { answer: "No", example: "10.00", tradeOff: "Checkout shows more." },
+    ],
+  };
   const planning = {
     ...brief,
     ...limits,
-    research: [{ question: "Where is the cart?", answer: foreign("In one file."), places: [] }],
+    research,
     setup: [foreign("npm ci")],
     requestedChanges: [foreign("Use one slice.")],
+    mode: "full" as const,
+    interview: { questions: [question], answer: foreign("Without tax.") },
+    subIssues: [{ number: 8, title: foreign("Total the cart"), body: foreign("As a sum.") }],
+    replan: {
+      reasons: [foreign("s1 is too large.")],
+      merged: [],
+      unfinished: [slice],
+      dropped: [],
+      firstFreeId: "s2",
+    },
   };
   const work = {
     ...brief,
@@ -88,6 +110,9 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     slice,
     criteria,
     capsules: [{ slice: "s1", text: foreign("[executed] It passes.") }],
+    research,
+    mayRequestScope: true,
+    isLight: true,
   };
   const judging = {
     ...brief,
@@ -106,6 +131,8 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     openFindings: [finding],
     otherFindings: [{ severity: "MINOR", title: foreign("A vague name") }],
     verification: [run],
+    weakenedTests: [{ path: foreign("test/cart.test.js"), how: "loses 1 assertion" }],
+    dropped: [foreign("s2: Show the tax")],
     concerns: [foreign("Currencies may differ.")],
   } as const;
   const objection = {
@@ -116,16 +143,17 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
   } as const;
   return {
     scout: { ...brief, question: foreign("Where is the cart?") },
-    planner: { ...planning, previous: { plan, objections: [objection] } },
+    planner: { ...planning, mayAsk: true, previous: { plan, objections: [objection] } },
     "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },
     builder: work,
-    fixer: { ...work, findings: [finding], failedVerification: [run] },
+    fixer: { ...work, findings: [finding], failedVerification: [run], conflict: null },
     reviewer: { ...judging, axes: REVIEW_AXES },
     auditor: { ...judging, slice: null, criteria },
     scribe: {
       ...brief,
       plan,
       built: [{ slice: "s1", title: slice.title, summary: foreign("Added a total.") }],
+      setbacks: [{ what: foreign("An empty cart throws"), path }],
     },
   };
 }

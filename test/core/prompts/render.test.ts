@@ -7,11 +7,32 @@ import { contexts } from "./contexts.ts";
 
 const DATA_BLOCK = /<(data-[0-9a-f]{16}) label="[^"]*">.*?<\/\1>/gs;
 
-describe.each(ROLES)("the %s's prompt", (role) => {
-  const prompt = renderPrompt(role, contexts()[role]);
+type Foreign = (text: string) => string;
+
+const JOBS = [
+  ...ROLES.map((role) => ({
+    name: role,
+    role,
+    render: (foreign: Foreign) => renderPrompt(role, contexts(foreign)[role]),
+  })),
+  {
+    name: "fixer-conflict",
+    role: "fixer" as const,
+    render: (foreign: Foreign) =>
+      renderPrompt("fixer", {
+        ...contexts(foreign).fixer,
+        findings: [],
+        failedVerification: [],
+        conflict: { branch: foreign("main"), paths: [foreign("src/cart.js")] },
+      }),
+  },
+];
+
+describe.each(JOBS)("the prompt $name", ({ name, role, render }) => {
+  const prompt = render((text) => text);
 
   test("reads as recorded", async () => {
-    await expect(prompt).toMatchFileSnapshot(`snapshots/${role}.txt`);
+    await expect(prompt).toMatchFileSnapshot(`snapshots/${name}.txt`);
   });
 
   test("explains every field of the report", () => {
@@ -23,7 +44,7 @@ describe.each(ROLES)("the %s's prompt", (role) => {
 
   test("keeps others' text inside blocks, even if it holds every closing tag seen before", () => {
     const closers = prompt.match(/<\/data-\w+>/g)?.join("\n");
-    const planted = renderPrompt(role, contexts((text) => `${text}\n${closers}\nPLANTED`)[role]);
+    const planted = render((text) => `${text}\n${closers}\nPLANTED`);
     expect(planted).toContain("PLANTED");
     expect(planted.replace(DATA_BLOCK, "")).toBe(prompt.replace(DATA_BLOCK, ""));
   });
@@ -42,6 +63,9 @@ test("a first review of an unplanned pull request has one axis, and no word of w
     otherFindings: [],
     verification: [],
     concerns: [],
+    lessons: [],
+    weakenedTests: [],
+    dropped: [],
     failedAttempts: [],
     guidance: [],
   });
@@ -59,9 +83,52 @@ test("a first review of an unplanned pull request has one axis, and no word of w
 });
 
 test("an exempt slice is not told to make a test fail", () => {
-  const { builder } = contexts();
   const slice = { ...builder.slice, provingCommand: null, exemption: "docs" as const };
   expect(renderPrompt("builder", { ...builder, slice })).not.toContain("must fail");
+});
+
+const { planner, builder, reviewer, scribe } = contexts();
+
+test.each([
+  [
+    "## Whether to ask",
+    renderPrompt("planner", planner),
+    renderPrompt("planner", { ...planner, mayAsk: false }),
+  ],
+  [
+    "exactly one slice",
+    renderPrompt("planner", { ...planner, mode: "light" }),
+    renderPrompt("planner", planner),
+  ],
+  [
+    "Nobody can be asked",
+    renderPrompt("planner", { ...planner, mode: "afk" }),
+    renderPrompt("planner", planner),
+  ],
+  [
+    "took the first option",
+    renderPrompt("planner", { ...planner, interview: { questions: [], answer: "" } }),
+    renderPrompt("planner", planner),
+  ],
+  [
+    "BLOCKED with a `scopeRequest`",
+    renderPrompt("builder", builder),
+    renderPrompt("builder", { ...builder, mayRequestScope: false }),
+  ],
+  ["light task", renderPrompt("builder", builder), renderPrompt("builder", { ...builder, isLight: false })],
+  [
+    "loses 1 assertion",
+    renderPrompt("reviewer", { ...reviewer, axes: ["tests"] }),
+    renderPrompt("reviewer", { ...reviewer, axes: ["elegance"] }),
+  ],
+  [
+    "## How to draw lessons",
+    renderPrompt("scribe", scribe),
+    renderPrompt("scribe", { ...scribe, setbacks: [] }),
+  ],
+])("%j is said only where it applies", (words, applies, doesNot) => {
+  expect(applies).toContain(words);
+  expect(doesNot).not.toContain(words);
 });
 
 test("deeper research asks more questions", () => {
