@@ -11,6 +11,11 @@ export const BUG = {
   remedy: "Convert `whole` with Number(), and test a mixed number.",
 };
 
+export const LESSON = {
+  text: "What a regular expression captures is a string. Pass it through Number() before any arithmetic, and test every form that the pattern accepts.",
+  paths: [BUG.path, "src/recipe.js"],
+};
+
 /** The line that adds to `whole` while it is still a string, or null. */
 export function findBug(workspace) {
   return findLine(workspace, BUG.path, /\bwhole \+/);

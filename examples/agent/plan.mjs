@@ -1,4 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { BUG, LESSON } from "./bug.mjs";
+import { assumptionAfter, QUESTION } from "./question.mjs";
 import { findLine } from "./workspace.mjs";
 
 const TASK_TITLE = "Read fractions, and make a shopping list";
@@ -27,29 +29,30 @@ export async function scout(_context, workspace) {
   return { answer, places };
 }
 
-export async function plan({ request, requestedChanges }) {
+export async function plan({ request, requestedChanges, mayAsk, interview }) {
   if (request.title.trim() !== TASK_TITLE) {
     throw new Error(
       `The scripted agent can plan only the sample task, "${TASK_TITLE}". For any other, set agent in .github/slicewise.yml to claude or to a command of your own.`,
     );
   }
   const scripted = JSON.parse(await readFile(new URL("plan.json", import.meta.url), "utf8"));
+  scripted.assumptions.push(assumptionAfter(interview));
   if (requestedChanges.length > 0) {
     scripted.assumptions.push(
       "The requested changes are not in this plan: the agent is scripted, and has no other.",
     );
   }
-  return scripted;
+  return { ...scripted, questions: mayAsk ? [QUESTION] : [] };
 }
 
 export function reviewPlan({ axes }) {
   return { vote: "ACCEPT", summary: `The script has no objection on ${axes.join(", ")}.`, findings: [] };
 }
 
-export function scribe({ built }) {
+export function scribe({ built, setbacks }) {
   return {
     summary: built.map(({ summary }) => summary).join(" ") || "No slice has been built.",
-    lessons: [],
+    lessons: setbacks.some(({ what }) => what.includes(BUG.title)) ? [LESSON] : [],
     howToTry:
       "Run `node bin/pantry.js shop recipes/pancakes.txt recipes/bread.txt`. The flour is on one line, as 1.25 kg.",
   };

@@ -32,7 +32,7 @@ export async function build({ slice }, workspace) {
   return workReport("DONE", slice.title, summary);
 }
 
-export async function fix({ findings, failedVerification }, workspace) {
+export async function fix({ findings, failedVerification, conflict }, workspace) {
   const canMend = findings.some(isAboutBug) && (await findBug(workspace)) !== null;
   const answers = findings.map((finding) => answer(finding, canMend));
   if (canMend) {
@@ -42,7 +42,7 @@ export async function fix({ findings, failedVerification }, workspace) {
     return { ...workReport("DONE", "Add the whole part of a mixed number", summary), answers };
   }
   const report =
-    failedVerification.length > 0
+    failedVerification.length > 0 || conflict
       ? workReport("BLOCKED", "Change nothing", "The agent is scripted, and cannot mend this failure.")
       : workReport("DONE", "Change nothing", "The script has no change to make for these findings.");
   return { ...report, answers };

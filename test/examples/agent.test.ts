@@ -53,6 +53,30 @@ test("two slices are independent, and the third follows one of them", async () =
   expect(slices.slice(1).map(({ scope }) => scopeOverlap(slices[0]!.scope, scope))).toEqual([null, null]);
 });
 
+test("the planner asks only when it may, and owns up to an answer that it cannot build", async () => {
+  const { play } = await checkOut();
+  const { questions } = await play("planner", { mayAsk: true, interview: null });
+  expect(questions).toHaveLength(1);
+  expect((await play("planner", { mayAsk: false, mode: "afk", interview: null })).questions).toEqual([]);
+
+  const assumed = async (answer: string) => {
+    const facts = { mayAsk: false, interview: { questions, answer }, requestedChanges: [] };
+    return (await play("planner", facts)).assumptions.at(-1);
+  };
+  for (const answer of ["", "1a", "Keep them apart."]) expect(await assumed(answer)).toContain("as answered");
+  for (const answer of ["1b", "Do not keep them apart"]) expect(await assumed(answer)).toContain("scripted");
+});
+
+test("the scribe draws a lesson from the bug, and from nothing else", async () => {
+  const { play } = await checkOut();
+  const lessonsFrom = async (what: string) =>
+    (await play("scribe", { setbacks: [{ what, path: null }] })).lessons;
+  expect(await lessonsFrom("BLOCKER: 1 1/2 is read as 10.5")).toMatchObject([
+    { paths: expect.arrayContaining(["src/quantity.js"]) },
+  ]);
+  expect(await lessonsFrom("A vague name")).toEqual([]);
+});
+
 test.each([[["s1"]], [["s2", "s3", "s1"]]])(
   "each of %j stays in scope, and goes from red to green",
   async (order) => {
