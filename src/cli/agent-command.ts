@@ -8,7 +8,7 @@ const PLAIN_WORD = /^(?:"([^"$`\\]+)"|'([^']+)'|([^"'$`\\]+))$/;
 export function agentCommandOption(): Option {
   return new Option(
     "--agent-command <command>",
-    "a custom agent to use instead of the scripted one; the files that it names are found from this folder",
+    "a custom agent for every role; the files that it names are found from this folder",
   ).argParser((command) => {
     if (command.trim() === "") throw new InvalidArgumentError('Give a command, such as "node my-agent.mjs".');
     return anchorPaths(command, process.cwd());
@@ -16,7 +16,7 @@ export function agentCommandOption(): Option {
 }
 
 /**
- * An agent runs in the sample's checkout, but whoever types `node my-agent.mjs` means the file in front of
+ * An agent runs in a checkout elsewhere, but whoever types `node my-agent.mjs` means the file in front of
  * them. So each word that names a file in `folder` becomes an absolute path.
  */
 export function anchorPaths(command: string, folder: string): string {

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import type { Config } from "../core/config/schema.ts";
 
 export function addConfigCommand(program: Command): void {
   program
@@ -13,16 +14,20 @@ export function addConfigCommand(program: Command): void {
     .action(checkConfig);
 }
 
-async function checkConfig(file: string, { json }: { json?: boolean }): Promise<void> {
+export async function readConfigFile(
+  file: string,
+): Promise<{ ok: true; config: Config } | { ok: false; problems: string[] }> {
   const { MAX_CONFIG_BYTES, parseConfig } = await import("../core/config/parse.ts");
-  const { stringify } = await import("yaml");
-
   // `end` is inclusive, so an oversize file shows itself without being read whole.
-  const result = await buffer(createReadStream(file, { end: MAX_CONFIG_BYTES })).then(
+  return buffer(createReadStream(file, { end: MAX_CONFIG_BYTES })).then(
     parseConfig,
     (error: NodeJS.ErrnoException) => ({ ok: false as const, problems: [unreadable(error)] }),
   );
+}
 
+async function checkConfig(file: string, { json }: { json?: boolean }): Promise<void> {
+  const { stringify } = await import("yaml");
+  const result = await readConfigFile(file);
   if (result.ok) {
     process.stdout.write(json ? `${JSON.stringify(result.config, null, 2)}\n` : stringify(result.config));
     if (result.config.verify.length === 0) {

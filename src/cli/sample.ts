@@ -1,45 +1,35 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseDocument } from "yaml";
+import { configSchema } from "../core/config/schema.ts";
 import { shellQuote } from "./agent-command.ts";
+import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "./installation.ts";
+import { issueFrom } from "./issue-text.ts";
+import type { Project } from "./site.ts";
 
-export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
+const EXAMPLES = join(PACKAGE_ROOT, "examples");
+const SAMPLE = join(EXAMPLES, "sample-repo");
+const SCRIPTED_AGENT = [process.execPath, join(EXAMPLES, "agent.mjs")].map(shellQuote).join(" ");
 
-const SAMPLE = join(PACKAGE_ROOT, "examples", "sample-repo");
-const CONFIG = ".github/slicewise.yml";
-
-/** What a repository holds once Slicewise is set up in it, and where this package keeps each file. */
-const INSTALLED = {
-  ".github/workflows/slicewise.yml": "templates/slicewise.yml",
-  ".github/actions/slicewise/action.yml": "templates/action.yml",
-  ".github/actions/slicewise/index.cjs": "dist/action/index.cjs",
-};
-
-/** The sample repository by path, ready for a task. Without `agentCommand`, its agent is the scripted one. */
-export async function sampleFiles({
-  agentCommand = [process.execPath, join(PACKAGE_ROOT, "examples", "agent.mjs")].map(shellQuote).join(" "),
-}: {
-  readonly agentCommand?: string | undefined;
-} = {}): Promise<Map<string, Uint8Array | string>> {
-  const files = new Map<string, Uint8Array | string>();
+/** The sample repository, ready for its task. */
+export async function sampleProject(agentCommand = SCRIPTED_AGENT): Promise<Project> {
+  const files: Files = new Map();
   for (const path of (await readdir(SAMPLE, { recursive: true })).sort()) {
     const source = join(SAMPLE, path);
     if ((await stat(source)).isFile()) files.set(path.replaceAll(sep, "/"), await readFile(source));
   }
-  for (const [path, source] of Object.entries(INSTALLED)) {
-    const content = await readFile(join(PACKAGE_ROOT, source)).catch((cause: unknown) => {
-      throw new Error(`Cannot read ${source} in ${PACKAGE_ROOT}. Run \`npm run build\` there.`, { cause });
-    });
-    files.set(path, content);
-  }
-  const config = parseDocument(await readFile(join(SAMPLE, CONFIG), "utf8"));
+  const config = parseDocument(await readFile(join(SAMPLE, CONFIG_PATH), "utf8"));
   config.set("agent", { command: agentCommand });
-  return files.set(CONFIG, config.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  const installed = await installedFiles(config.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  return {
+    name: "sample",
+    config: configSchema.parse(config.toJS()),
+    files: new Map([...files, ...installed]),
+    task: issueFrom(await readFile(join(EXAMPLES, "sample-task.md"), "utf8")),
+  };
 }
 
-export async function sampleTask(): Promise<{ title: string; body: string }> {
-  const text = await readFile(join(PACKAGE_ROOT, "examples", "sample-task.md"), "utf8");
-  const [heading = "", ...body] = text.split(/\r?\n/);
-  return { title: heading.replace(/^# /, ""), body: body.join("\n").trim() };
+/** What the sample's maintainer leaves for a follow-up. */
+export async function sampleDeferral(): Promise<string> {
+  return (await readFile(join(EXAMPLES, "sample-deferral.md"), "utf8")).trim();
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { agentCommandOption, shellQuote } from "./agent-command.ts";
-import type { SampleSite } from "./sample-site.ts";
+import type { Site } from "./site.ts";
 import { stopSignal } from "./stop-signal.ts";
 
 interface SandboxOptions {
@@ -22,17 +22,14 @@ export function addSandboxCommand(program: Command): void {
 
 async function runSandbox({ json, external, agentCommand }: SandboxOptions): Promise<void> {
   const signal = stopSignal();
-  const { startSampleSite } = await import("./sample-site.ts");
-  await using site = await startSampleSite({ agentCommand, external, onError: console.error });
+  const [{ sampleProject }, { startSite }] = await Promise.all([import("./sample.ts"), import("./site.ts")]);
+  await using site = await startSite(await sampleProject(agentCommand), { external, onError: console.error });
   const { access } = site;
   console.log(json ? JSON.stringify(access) : instructions(access, agentCommand === undefined));
   if (!signal.aborted) await once(signal, "abort");
 }
 
-function instructions(
-  { api, graphql, git, repo, tokens, env }: SampleSite["access"],
-  isScripted: boolean,
-): string {
+function instructions({ api, graphql, git, repo, tokens, env }: Site["access"], isScripted: boolean): string {
   const curl = `curl -H 'Authorization: Bearer ${tokens.maintainer}' ${api}/repos/${repo}/issues/1`;
   const variables = Object.entries(env ?? {}).map(([name, value]) => `  ${name}=${shellQuote(value)} \\`);
   return [

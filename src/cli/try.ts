@@ -1,25 +1,64 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { agentCommandOption } from "./agent-command.ts";
+import { issueFrom, type IssueText } from "./issue-text.ts";
 import { stopSignal } from "./stop-signal.ts";
+import type { Trial } from "./try/trial.ts";
+
+interface TryOptions {
+  readonly issue?: IssueText;
+  readonly agentCommand?: string;
+  readonly yes?: boolean;
+}
+
+/** GitHub's limit for the body of an issue. */
+const LONGEST_ISSUE = 65_536;
 
 export function addTryCommand(program: Command): void {
   program
     .command("try")
-    .description("run a sample task from label to merge, on a local stand-in for GitHub")
+    .description("run one task from label to merge, on a local stand-in for GitHub")
+    .argument("[dir]", "your own repository, which gets the result on a new branch; by default, a sample")
+    .option("--issue <text>", "the task for that repository; its first line is the title", readIssue)
     .addOption(agentCommandOption())
-    .option("-y, --yes", "accept the plan and the result without asking")
-    .action(
-      async ({ agentCommand, yes = false }: { agentCommand?: string; yes?: boolean }, command: Command) => {
-        if (!yes && !(process.stdin.isTTY && process.stdout.isTTY)) {
-          const problem =
-            "try asks you to accept the plan and the result, but there is no terminal. Add --yes.";
-          command.error(problem, { exitCode: 2 });
-        }
-        const signal = stopSignal();
-        const { playSample } = await import("./try/play.ts");
-        await playSample({ agentCommand, acceptsAll: yes, signal }).catch((error: unknown) => {
-          throw signal.aborted ? new Error("Interrupted. Nothing is kept.") : error;
-        });
-      },
-    );
+    .option("-y, --yes", "ask nothing: take the recommended answers, and accept the plan and the result")
+    .action(runTry);
+}
+
+function readIssue(text: string): IssueText {
+  if (text.trim() === "") throw new InvalidArgumentError("Say what should be built.");
+  if (text.length > LONGEST_ISSUE) {
+    // Commander would repeat the whole text in its message.
+    throw new Error(`--issue is longer than the ${LONGEST_ISSUE} characters that GitHub allows. Shorten it.`);
+  }
+  return issueFrom(text);
+}
+
+async function runTry(directory: string | undefined, options: TryOptions, command: Command): Promise<void> {
+  const problem = usageProblem(directory, options);
+  if (problem) command.error(problem, { exitCode: 2 });
+  const signal = stopSignal();
+  const { play } = await import("./try/play.ts");
+  try {
+    await play(await chooseTrial(directory, options, signal), { acceptsAll: options.yes ?? false, signal });
+  } catch (error) {
+    throw signal.aborted ? new Error("Interrupted. Nothing is kept.") : error;
+  }
+}
+
+function usageProblem(directory: string | undefined, { issue, yes }: TryOptions): string | null {
+  if (directory !== undefined && !issue) return 'Say what to build there, with --issue "TEXT".';
+  if (directory === undefined && issue) return 'Name the repository too: slicewise try . --issue "TEXT".';
+  if (yes || (process.stdin.isTTY && process.stdout.isTTY)) return null;
+  return "try asks you to accept the plan and the result, but there is no terminal. Add --yes.";
+}
+
+async function chooseTrial(
+  directory: string | undefined,
+  { issue, agentCommand }: TryOptions,
+  signal: AbortSignal,
+): Promise<Trial> {
+  if (directory === undefined || !issue) {
+    return (await import("./try/sample-trial.ts")).sampleTrial(agentCommand, signal);
+  }
+  return (await import("./try/own-trial.ts")).ownTrial({ directory, task: issue, agentCommand });
 }

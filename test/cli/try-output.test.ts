@@ -15,7 +15,7 @@ const commented = (on: object, body: string) =>
   readActivity("issue_comment", { action: "created", sender: bot, issue: on, comment: { id: 1, body } });
 const labelled = (on: object) => readActivity("issues", { action: "labeled", sender: bot, issue: on });
 
-test("a comment is shown without its folds, markers and escapes, and with its code as written", () => {
+test("a comment is shown without its folds, markers, escapes and diagrams, and with its code as written", () => {
   const body = [
     "**Plan** for [the task](https://example.com): a\\_b &lt; c",
     "<details><summary>More</summary>",
@@ -25,13 +25,14 @@ test("a comment is shown without its folds, markers and escapes, and with its co
     "</details>",
     "",
     "```\n<details> **as typed**\n```",
+    "```mermaid\ngraph LR\n  s1 --> s2\n```",
     "<!-- slicewise:1 -->",
   ].join("\n");
   expect(commentText(body)).toBe("Plan for the task: a_b < c\n\n```\n<details> **as typed**\n```");
 });
 
 test("an entry is one line, with no control characters", () => {
-  const text = "a\u001B[2J\u001B]0;title\u0007b\r\nc\u202E\u0008";
+  const text = "a\u001B[2J\u001B]0;title\u0007b\r\nc\u200B\u202E\u0008";
   expect(formatEntry({ topic: "PR", text }, 65_400)).toBe(" 1:05  PR       ab c");
 });
 
@@ -40,21 +41,51 @@ test("a gate is mentioned only when its verdict changes", () => {
   const branch = { ref: "main", sha: "a" };
   const pull_request = { number: 5, title: "A slice", head: branch, base: branch };
   timeline.describe(readActivity("pull_request", { action: "opened", pull_request }));
-  const lines = [null, "failure", "failure", "success"].map((conclusion) => {
+  const lines = [null, "failure", "failure", "action_required", "success"].map((conclusion) => {
     const check_run = { name: "slicewise / gate", head_sha: "a", conclusion, output: { title: "Why" } };
     return timeline.describe(readActivity("check_run", { action: "completed", check_run }))?.text;
   });
-  expect(lines).toEqual([undefined, "#5 red: Why", undefined, "#5 green: Why"]);
+  expect(lines).toEqual([undefined, "#5 red: Why", undefined, "#5 needs you: Why", "#5 green: Why"]);
+});
+
+test("no line appears twice", () => {
+  const timeline = new Timeline(1);
+  const phase = (name: string) =>
+    readActivity("issues", { action: "labeled", issue: issue(1), label: { name: `sw:phase/${name}` } });
+  const retry = { ...commented(issue(1), "/sw retry"), sender: { login: "maintainer", type: "User" } };
+  const activities = [phase("build"), phase("review"), phase("build"), retry, retry, retry];
+  expect(activities.flatMap((activity) => timeline.describe(activity)?.text ?? [])).toEqual([
+    "build",
+    "review",
+    "comment on #1: /sw retry",
+    "again: comment on #1: /sw retry",
+    "again (3): comment on #1: /sw retry",
+  ]);
 });
 
 test.each([
+  ["Bot", "#5 the reviewers confirm that B1 is settled"],
+  ["User", undefined],
+])("a thread that a %s resolves gives the line %j", (type, text) => {
+  const branch = { ref: "main", sha: "a" };
+  const resolved = readActivity("pull_request_review_thread", {
+    action: "resolved",
+    sender: { ...bot, type },
+    pull_request: { number: 5, title: "A slice", head: branch, base: branch },
+    thread: { comments: [{ body: "**BLOCKER B1:** It throws" }] },
+  });
+  expect(new Timeline(1).describe(resolved)?.text).toBe(text);
+});
+
+test.each([
+  ["questions", 1, "@maintainer\n```\n/sw answer\n```"],
   ["plan", 1, "@maintainer\n```\n/uat accept\n```"],
   ["result", 9, "@maintainer\n```text\n/uat accept\n```"],
 ])("a %s notice comes once, after the label", (kind, number, body) => {
   const inbox = new Inbox(1, "maintainer");
   inbox.receive(commented(issue(number), body));
   expect(inbox.take()).toBeNull();
-  inbox.receive(labelled(issue(1, "sw:needs-you")));
+  inbox.receive(labelled(issue(1, "sw:needs-you", "sw:phase/understand")));
   expect([inbox.take(), inbox.take()]).toEqual([{ kind, number, body }, null]);
 });
 

@@ -2,15 +2,14 @@ import MarkdownIt from "markdown-it";
 
 const markdown = new MarkdownIt({ html: true });
 
-/** A comment as GitHub shows it at first sight: no hidden markers, folded sections or escapes. */
+/** A comment as GitHub shows it at first sight: no hidden markers, folded sections, escapes or diagrams. */
 export function commentText(body: string): string {
   const lines = body.split(/\r?\n/);
-  const fenced = new Set(
-    fencesOf(body).flatMap(({ start, end }) => Array.from({ length: end - start }, (_, n) => start + n)),
-  );
+  const fences = fencesOf(body);
   let depth = 0;
   const shown = lines.flatMap((line, index) => {
-    if (fenced.has(index)) return depth > 0 ? [] : [line];
+    const fence = fences.find(({ start, end }) => start <= index && index < end);
+    if (fence) return depth > 0 || fence.language === "mermaid" ? [] : [line];
     const wasFolded = depth > 0 || /^\s*<details\b/.test(line);
     depth += Number(/^\s*<details\b/.test(line)) - Number(depth > 0 && /(?<!\\)<\/details>\s*$/.test(line));
     return wasFolded ? [] : [plainLine(line)];
@@ -29,7 +28,7 @@ export function plainLine(line: string): string {
     if (type === "html_inline") return content.startsWith("<br") ? " " : "";
     return content;
   });
-  return pieces.join("").replace(/[\u200B\u2060]/g, "");
+  return pieces.join("");
 }
 
 /** Whether the comment offers this command in a code block of its own. */
@@ -37,10 +36,10 @@ export function offersCommand(body: string, command: string): boolean {
   return fencesOf(body).some(({ content }) => content.trim() === command);
 }
 
-function fencesOf(body: string): { start: number; end: number; content: string }[] {
+function fencesOf(body: string): { start: number; end: number; language: string; content: string }[] {
   return markdown
     .parse(body, {})
-    .flatMap(({ type, map, content }) =>
-      type === "fence" && map ? [{ start: map[0], end: map[1], content }] : [],
+    .flatMap(({ type, map, info, content }) =>
+      type === "fence" && map ? [{ start: map[0], end: map[1], language: info.trim(), content }] : [],
     );
 }

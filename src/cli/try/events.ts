@@ -20,6 +20,7 @@ const payloadSchema = z
       line: z.number().nullish(),
       in_reply_to_id: z.number().nullish(),
     }),
+    thread: z.object({ comments: z.array(z.object({ body: z.string() })) }),
     check_run: z.object({
       name: z.string(),
       head_sha: z.string(),

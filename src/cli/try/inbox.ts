@@ -2,14 +2,18 @@ import { NEEDS_YOU_LABEL, phaseLabel } from "../../core/model/labels.ts";
 import { offersCommand } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
 
+export const ANSWER = "/sw answer";
 export const ACCEPT = "/uat accept";
+export const DEFER = "/uat defer";
 
-export interface Notice {
-  readonly kind: "plan" | "result" | "stuck" | "done";
+export interface Request {
+  readonly kind: "questions" | "plan" | "result" | "stuck";
   /** The issue or pull request that the comment is on. */
   readonly number: number;
   readonly body: string;
 }
+
+export type Notice = Request | (Omit<Request, "kind"> & { readonly kind: "done" });
 
 /** What the maintainer of one task would be notified of: a request to act, or the end. */
 export class Inbox {
@@ -37,16 +41,23 @@ export class Inbox {
     if (this.#mention.test(comment.body)) this.#unread = this.#latest;
   }
 
-  /** The end, or else each plan or result once, when both its comment and the label are there. */
+  /** The end, or else each request once, when both its comment and the label are there. */
   take(): Notice | null {
     if (this.#isClosed && this.#labels.includes(phaseLabel("done"))) {
       return { kind: "done", number: this.#task, body: this.#lastOnTask };
     }
     const request = this.#unread;
     if (!request || !this.#labels.includes(NEEDS_YOU_LABEL)) return null;
-    if (!offersCommand(request.body, ACCEPT)) return null;
-    this.#unread = null;
-    return { kind: request.number === this.#task ? "plan" : "result", ...request };
+    const kind = this.#kindOf(request);
+    if (kind) this.#unread = null;
+    return kind && { kind, ...request };
+  }
+
+  #kindOf({ number, body }: Omit<Request, "kind">): Request["kind"] | null {
+    if (offersCommand(body, ACCEPT)) return number === this.#task ? "plan" : "result";
+    return offersCommand(body, ANSWER) && this.#labels.includes(phaseLabel("understand"))
+      ? "questions"
+      : null;
   }
 
   /**

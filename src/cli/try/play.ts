@@ -1,49 +1,51 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
-import { execa } from "execa";
 import { ticketSchema } from "../../ticket/ticket.ts";
-import { SAMPLE, startSampleSite, type SampleSite } from "../sample-site.ts";
-import { askWhatToDo } from "./ask.ts";
+import { OWNER, startSite, TASK } from "../site.ts";
+import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";
-import { ACCEPT, Inbox, type Notice } from "./inbox.ts";
-import { paint, panel, printable } from "./terminal.ts";
+import { ACCEPT, ANSWER, DEFER, Inbox, type Notice, type Request } from "./inbox.ts";
+import { panel, printable } from "./terminal.ts";
 import { formatEntry, Timeline, type Entry } from "./timeline.ts";
+import type { Trial } from "./trial.ts";
 
 interface PlayOptions {
-  readonly agentCommand: string | undefined;
   readonly acceptsAll: boolean;
   readonly signal: AbortSignal;
 }
 
-const { owner, repo, task } = SAMPLE;
-
 const TICK_MS = 100;
 const QUIET_TICKS = 30;
+/** The App retries for ever, which suits a server but not a person at a terminal. */
+const MAX_REPEATS_OF_AN_ERROR = 5;
 /** The App's minute, and a little more because GitHub's times are in whole seconds. */
 const TIME_TO_NOTICE_A_REPLACEMENT_MS = 62_000;
 
 const TITLES: Record<Notice["kind"], string> = {
+  questions: "The questions",
   plan: "The plan",
   result: "The acceptance sheet",
   stuck: "Slicewise is stuck",
   done: "The report",
 };
 
-/** Plays the maintainer of the sample task, from the label to the merge. Throws if it does not get there. */
-export async function playSample({ agentCommand, acceptsAll, signal }: PlayOptions): Promise<void> {
-  console.log(introduction(agentCommand));
+/** Plays the maintainer of one task, from the label to the merge. Throws if it does not get there. */
+export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): Promise<void> {
+  console.log(`${trial.introduction}\n`);
+  if (trial.needsConsent && !acceptsAll && !(await askToGoOn(signal))) throw new Error("Nothing was run.");
+
+  const [owner, repo] = [OWNER, trial.project.name];
   const startedAt = Date.now();
-  const timeline = new Timeline(task);
-  const inbox = new Inbox(task, "maintainer");
+  const timeline = new Timeline(TASK);
+  const inbox = new Inbox(TASK, "maintainer");
 
   // One queue for all that happens, so that lines keep their order and none breaks into a question.
-  const news: (() => Entry | null | Promise<Entry>)[] = [];
+  const news: (() => Entry | null | Promise<Entry | null>)[] = [];
   const hear = (item: (typeof news)[number]): void => void news.push(item);
+  const errors = new Map<string, number>();
 
-  await using site = await startSampleSite({
-    agentCommand,
+  await using site = await startSite(trial.project, {
     onEvent: ({ name, payload }) => {
       const activity = readActivity(name, payload);
       hear(() => {
@@ -58,7 +60,14 @@ export async function playSample({ agentCommand, acceptsAll, signal }: PlayOptio
           ticketSchema.parse(JSON.parse(Buffer.from(data.content, "base64").toString())),
         );
       }),
-    onError: (problem) => hear(() => ({ topic: "error", text: problem, tone: "bad" })),
+    onError: (problem) =>
+      hear(() => {
+        const times = (errors.get(problem) ?? 0) + 1;
+        errors.set(problem, times);
+        if (times === MAX_REPEATS_OF_AN_ERROR)
+          throw new Error(`Slicewise keeps failing. ${printable(problem)}`);
+        return times === 1 ? { topic: "error", text: problem, tone: "bad" } : null;
+      }),
   });
   const github = new Octokit({ baseUrl: site.access.api, auth: site.access.tokens.maintainer });
 
@@ -78,58 +87,57 @@ export async function playSample({ agentCommand, acceptsAll, signal }: PlayOptio
     }
   }
 
-  await github.issues.addLabels({ owner, repo, issue_number: task, labels: ["slicewise"] });
-  const offeredOn = new Set<number>();
-  for (;;) {
-    const { kind, number, body } = await nextNotice();
-    const acceptableAt = Date.now() + (offeredOn.has(number) ? TIME_TO_NOTICE_A_REPLACEMENT_MS : 0);
-    console.log(panel(`${TITLES[kind]} (a comment on #${number})`, commentText(body)));
-    if (kind === "done") return await testMain(site, signal);
-    if (kind !== "stuck") offeredOn.add(number);
-    else if (acceptsAll)
-      throw new Error("The task needs a person, as it says above. Run without --yes to answer.");
+  const post = (issue_number: number, body: string): Promise<unknown> =>
+    github.issues.createComment({ owner, repo, issue_number, body });
+  const deferrals = trial.deferral === null ? [] : [`${DEFER} ${trial.deferral}`];
 
-    const command = acceptsAll ? ACCEPT : await askWhatToDo(kind, signal);
+  async function choose(kind: Request["kind"]): Promise<string> {
+    const command = acceptsAll ? unaskedReply(kind, deferrals) : await askWhatToDo(kind, signal);
     if (command === null) throw new Error("Stopped before the task was finished. Nothing is kept.");
-    const wait = command === ACCEPT && kind !== "stuck" ? acceptableAt - Date.now() : 0;
+    return command;
+  }
+
+  const offeredOn = new Set<number>();
+  async function reply({ kind, number }: Request): Promise<void> {
+    const isOffer = kind === "plan" || kind === "result";
+    const acceptableAt =
+      Date.now() + (isOffer && offeredOn.has(number) ? TIME_TO_NOTICE_A_REPLACEMENT_MS : 0);
+    if (isOffer) offeredOn.add(number);
+
+    let command = await choose(kind);
+    // A deferral leaves the sheet standing.
+    for (; kind === "result" && command.startsWith(DEFER); command = await choose(kind)) {
+      await post(number, command);
+    }
+    const wait = command === ACCEPT ? acceptableAt - Date.now() : 0;
     if (wait > 0) {
-      show({
-        topic: "wait",
-        text: `${Math.ceil(wait / 1000)} s: a replacement cannot be accepted in its first minute`,
-      });
+      const text = `${Math.ceil(wait / 1000)} s: a replacement cannot be accepted in its first minute`;
+      show({ topic: "wait", text });
       await sleep(wait, undefined, { signal });
     }
-    await github.issues.createComment({ owner, repo, issue_number: number, body: command });
+    await post(number, command);
   }
+
+  await github.issues.addLabels({ owner, repo, issue_number: TASK, labels: ["slicewise"] });
+  for (;;) {
+    const notice = await nextNotice();
+    console.log(panel(`${TITLES[notice.kind]} (a comment on #${notice.number})`, commentText(notice.body)));
+    if (notice.kind === "done") break;
+    await reply(notice);
+  }
+
+  // The task and its slices are closed by now, so an open issue can only be the follow-up.
+  const { data: open } = await github.issues.listForRepo({ owner, repo, state: "open" });
+  for (const { number, title, body } of open.filter((issue) => !issue.pull_request)) {
+    console.log(panel(`The follow-up (issue #${number})`, `${title}\n\n${commentText(body ?? "")}`));
+  }
+  await trial.finish(site);
 }
 
-function introduction(agentCommand: string | undefined): string {
-  return [
-    paint("Slicewise, on a sample repository", "heading"),
-    "GitHub is a stand-in on this machine. The App, the workflow, git and the tests are real.",
-    agentCommand === undefined
-      ? "The agent is scripted: it calls no model, and makes one mistake on purpose."
-      : `The agent is your command, run here with your permissions: ${printable(agentCommand)}`,
-    "",
-  ].join("\n");
-}
-
-async function testMain({ access, folder }: SampleSite, cancelSignal: AbortSignal): Promise<void> {
-  const remote = Object.assign(new URL(access.git), {
-    username: "maintainer",
-    password: access.tokens.maintainer,
-  });
-  const clone = join(folder, "clone");
-  // Without the person's git settings, so that no proxy or credential helper sees the stand-in's token.
-  const env = { PATH: process.env.PATH ?? "", GIT_CONFIG_NOSYSTEM: "1", GIT_TERMINAL_PROMPT: "0" };
-  const run = execa({ cancelSignal, env, extendEnv: false, all: true });
-  await run("git", ["clone", "--quiet", remote.href, clone]);
-  const tests = await run(process.execPath, ["--test", "--test-reporter=spec"], {
-    cwd: clone,
-    reject: false,
-  });
-  cancelSignal.throwIfAborted();
-  console.log(panel("node --test, in a fresh clone of main", tests.all.trim()));
-  if (tests.failed) throw new Error("The task was merged, but the tests on main fail.");
-  console.log(paint("The task is merged, and the tests on main pass.", "good"));
+/** Takes from `deferrals`, so that each is made once. */
+function unaskedReply(kind: Request["kind"], deferrals: string[]): string {
+  if (kind === "stuck")
+    throw new Error("The task needs a person, as it says above. Run without --yes to answer.");
+  if (kind === "questions") return ANSWER;
+  return (kind === "result" ? deferrals.shift() : undefined) ?? ACCEPT;
 }

@@ -6,7 +6,7 @@ const STYLES = { quiet: "dim", heading: "bold", good: "green", bad: "red" } as c
 
 /** Agents wrote much of what is shown, and an escape sequence could redraw the screen. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, "");
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u200B\u2060]/gu, "");
 }
 
 export function paint(text: string, tone: Tone): string {

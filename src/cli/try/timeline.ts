@@ -22,6 +22,8 @@ export function formatEntry({ topic, text, tone = "plain" }: Entry, elapsedMs: n
   return `${paint(time.padStart(5), "quiet")}  ${paint(`${topic.padEnd(8)} ${short}`, tone)}`;
 }
 
+const RECURRING = new Set(["run", "you", "gate"]);
+
 const sliceContext = z.object({ slice: z.object({ id: z.string() }) });
 
 /** Picks out of a task's webhooks what a person would want to hear, and says each thing once. */
@@ -29,26 +31,42 @@ export class Timeline {
   readonly #task: number;
   readonly #pullByHead = new Map<string, number>();
   readonly #lastConclusions = new Map<string, string>();
+  readonly #timesSaid = new Map<string, number>();
 
   constructor(task: number) {
     this.#task = task;
   }
 
-  describeRun(ticket: Ticket): Entry {
+  describeRun(ticket: Ticket): Entry | null {
+    return this.#fresh({ topic: "run", text: this.#ofTicket(ticket), tone: "quiet" });
+  }
+
+  describe(activity: Activity): Entry | null {
+    return this.#fresh(
+      this.#ofPull(activity) ?? this.#ofIssue(activity) ?? this.#ofCheck(activity) ?? ofFailedRun(activity),
+    );
+  }
+
+  /** No line appears twice. What really happened again says so, and the rest is left out. */
+  #fresh(entry: Entry | null): Entry | null {
+    if (!entry) return null;
+    const key = `${entry.topic} ${entry.text}`;
+    const times = (this.#timesSaid.get(key) ?? 0) + 1;
+    this.#timesSaid.set(key, times);
+    if (times === 1) return entry;
+    if (!RECURRING.has(entry.topic)) return null;
+    return { ...entry, text: `again${times > 2 ? ` (${times})` : ""}: ${entry.text}` };
+  }
+
+  #ofTicket(ticket: Ticket): string {
     const pull = this.#pullByHead.get(ticket.head);
     const onPull = pull === undefined ? "" : ` on #${pull}`;
-    if (ticket.kind === "verify") return { topic: "run", text: `verification${onPull}`, tone: "quiet" };
+    if (ticket.kind === "verify") return `verification${onPull || " of the base"}`;
     const [call] = ticket.calls;
     const who = ticket.calls.length > 1 ? `${ticket.calls.length} ${call?.role}s` : `${call?.role}`;
     const slice = sliceContext.safeParse(call?.context).data?.slice.id;
     const where = slice && (call?.role === "builder" || !onPull) ? ` on slice ${slice}` : onPull;
-    return { topic: "run", text: who + where, tone: "quiet" };
-  }
-
-  describe(activity: Activity): Entry | null {
-    return (
-      this.#ofPull(activity) ?? this.#ofIssue(activity) ?? this.#ofCheck(activity) ?? ofFailedRun(activity)
-    );
+    return who + where;
   }
 
   #ofIssue({ kind, issue, label, sender, comment, blocked_issue, blocking_issue }: Activity): Entry | null {
@@ -68,16 +86,27 @@ export class Timeline {
     return phase ? { topic: "phase", text: phase, tone: "heading" } : null;
   }
 
-  #ofPull({ kind, pull_request: pull, comment }: Activity): Entry | null {
+  #ofPull({ kind, pull_request: pull, comment, thread, sender }: Activity): Entry | null {
     if (!pull) return null;
     const { number, base } = pull;
     this.#pullByHead.set(pull.head.sha, number);
     if (kind === "pull_request.opened") return { topic: "PR", text: `#${number} opened: ${pull.title}` };
-    if (kind === "pull_request.synchronize") return { topic: "PR", text: `#${number} has a new commit` };
+    if (kind === "pull_request.synchronize") {
+      return { topic: "PR", text: `#${number} has a new commit, ${pull.head.sha.slice(0, 7)}` };
+    }
     if (kind === "pull_request.closed") {
       return pull.merged
         ? { topic: "merge", text: `#${number} merged into ${base.ref}`, tone: "good" }
         : { topic: "PR", text: `#${number} closed without a merge`, tone: "bad" };
+    }
+    // Slicewise resolves a thread only when a later round has judged its finding.
+    if (kind === "pull_request_review_thread.resolved" && sender?.type === "Bot") {
+      const id = /\b[BIM]\d+\b/.exec(thread?.comments[0]?.body ?? "")?.[0] ?? "a finding";
+      return {
+        topic: "review",
+        text: `#${number} the reviewers confirm that ${id} is settled`,
+        tone: "good",
+      };
     }
     if (kind !== "pull_request_review_comment.created" || !comment) return null;
     const said = plainLine(comment.body.trim().split("\n")[0] ?? "");
@@ -95,12 +124,15 @@ export class Timeline {
     if (this.#lastConclusions.get(key) === check.conclusion) return null;
     this.#lastConclusions.set(key, check.conclusion);
 
-    const isGreen = check.conclusion === "success";
-    return {
-      topic: check.name === GATE_CHECK ? "gate" : "verify",
-      text: `#${pull} ${isGreen ? "green" : "red"}: ${check.output.title ?? check.conclusion}`,
-      tone: isGreen ? "good" : "bad",
-    };
+    const title = check.output.title ?? check.conclusion;
+    const [topic, subject] =
+      check.name === GATE_CHECK
+        ? ["gate", `#${pull}`]
+        : ["verify", `#${pull} at ${check.head_sha.slice(0, 7)}`];
+    if (check.conclusion === "action_required") return { topic, text: `${subject} needs you: ${title}` };
+    return check.conclusion === "success"
+      ? { topic, text: `${subject} green: ${title}`, tone: "good" }
+      : { topic, text: `${subject} red: ${title}`, tone: "bad" };
   }
 }
 

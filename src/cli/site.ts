@@ -4,19 +4,33 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Octokit } from "@octokit/rest";
+import type { Config } from "../core/config/schema.ts";
 import { GATE_CHECK } from "../core/model/checks.ts";
 import { START_LABELS } from "../core/model/labels.ts";
 import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
-import { PACKAGE_ROOT, sampleFiles, sampleTask } from "./sample.ts";
+import { type Files, PACKAGE_ROOT, type SignIn } from "./installation.ts";
+import type { IssueText } from "./issue-text.ts";
 
-export const SAMPLE = { owner: "owner", repo: "sample", task: 1 } as const;
+export const OWNER = "owner";
+export const TASK = 1;
 
 const LOOPBACK = "127.0.0.1";
 const SWEEP_SECONDS = 5;
 
+/** A repository for the stand-in, and its one issue. */
+export interface Project {
+  readonly name: string;
+  readonly files: Files;
+  /** What the config among `files` resolves to. */
+  readonly config: Config;
+  readonly task: IssueText;
+  readonly signIn?: SignIn | undefined;
+  /** Pushes the rest of the repository to main, which then requires no check, before the App starts. */
+  readonly addCode?: (site: Pick<Site, "folder" | "remote">) => Promise<void>;
+}
+
 interface SiteOptions extends Pick<StandInOptions, "onEvent"> {
-  readonly agentCommand?: string | undefined;
   /** Leaves the App for someone else to start. */
   readonly external?: boolean | undefined;
   /** Hears the inputs of each workflow run as it starts. */
@@ -34,17 +48,18 @@ interface Access {
   readonly env?: Readonly<Record<string, string>>;
 }
 
-export interface SampleSite extends AsyncDisposable {
+export interface Site extends AsyncDisposable {
   readonly access: Access;
+  /** For git, signed in as the maintainer. */
+  readonly remote: string;
   /** Deleted with the site. */
   readonly folder: string;
   /** Whether nothing is under way, in the stand-in or in an App that was started here. */
   isIdle(): boolean;
 }
 
-/** The stand-in with the sample repository and its task, and the App installed on it. */
-export async function startSampleSite(options: SiteOptions): Promise<SampleSite> {
-  const files = await sampleFiles(options);
+/** The stand-in with one repository and its task, and the App installed on it. */
+export async function startSite(project: Project, options: SiteOptions): Promise<Site> {
   const cleanUps: (() => Promise<void>)[] = [];
   async function dispose(): Promise<void> {
     for (const cleanUp of cleanUps.toReversed()) {
@@ -67,13 +82,17 @@ export async function startSampleSite(options: SiteOptions): Promise<SampleSite>
     });
     cleanUps.push(() => standIn.close());
 
-    const access = await addSample(standIn, files);
+    const access = await addProject(standIn, project);
+    const signedIn = { username: "maintainer", password: access.tokens.maintainer };
+    const place = { folder, remote: Object.assign(new URL(access.git), signedIn).href };
+    await project.addCode?.(place);
+
     const databaseUrl = join(folder, "slicewise.db");
     if (options.external) {
       const env = await expectExternalApp(standIn, databaseUrl);
       return {
         access: { ...access, env },
-        folder,
+        ...place,
         isIdle: () => standIn.isIdle(),
         [Symbol.asyncDispose]: dispose,
       };
@@ -94,15 +113,21 @@ export async function startSampleSite(options: SiteOptions): Promise<SampleSite>
     });
     cleanUps.push(() => app.close());
     standIn.setWebhookUrl(app.webhookUrl);
-    return { access, folder, isIdle: () => standIn.isIdle() && app.isIdle(), [Symbol.asyncDispose]: dispose };
+    return {
+      access,
+      ...place,
+      isIdle: () => standIn.isIdle() && app.isIdle(),
+      [Symbol.asyncDispose]: dispose,
+    };
   } catch (error) {
     await dispose();
     throw error;
   }
 }
 
-async function addSample(standIn: StandIn, files: ReadonlyMap<string, Uint8Array | string>): Promise<Access> {
-  const { owner, repo } = SAMPLE;
+async function addProject(standIn: StandIn, project: Project): Promise<Access> {
+  const { name: repo, files, task, signIn, addCode } = project;
+  const owner = OWNER;
   const tokenOf = (login: string): string => standIn.createAccount(login).token;
   const tokens = {
     maintainer: tokenOf("maintainer"),
@@ -115,12 +140,14 @@ async function addSample(standIn: StandIn, files: ReadonlyMap<string, Uint8Array
     name: repo,
     files,
     collaborators: { maintainer: "admin", developer: "write", visitor: "read" },
-    requiredChecks: [{ context: GATE_CHECK, appId: standIn.app.id }],
+    requiredChecks: addCode ? [] : [{ context: GATE_CHECK, appId: standIn.app.id }],
+    secrets: signIn?.secrets ?? {},
+    variables: signIn?.variables ?? {},
   });
 
   const { issues } = new Octokit({ baseUrl: standIn.apiUrl, auth: tokens.maintainer });
   for (const name of START_LABELS) await issues.createLabel({ owner, repo, name, color: "5319e7" });
-  await issues.create({ owner, repo, ...(await sampleTask()) });
+  await issues.create({ owner, repo, ...task });
   return { api: standIn.apiUrl, graphql: standIn.graphqlUrl, git: gitUrl, repo: fullName, tokens };
 }
 

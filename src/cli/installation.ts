@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parse } from "yaml";
+
+export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
+
+export const CONFIG_PATH = ".github/slicewise.yml";
+
+const WORKFLOW_TEMPLATE = "templates/slicewise.yml";
+
+/** What a repository holds once Slicewise is set up in it, and where this package keeps each file. */
+const INSTALLED = {
+  ".github/workflows/slicewise.yml": WORKFLOW_TEMPLATE,
+  ".github/actions/slicewise/action.yml": "templates/action.yml",
+  ".github/actions/slicewise/index.cjs": "dist/action/index.cjs",
+};
+
+export type Files = Map<string, Uint8Array | string>;
+
+/** The workflow, the Action and the config, by their paths in a repository. */
+export async function installedFiles(configText: string): Promise<Files> {
+  const files: Files = new Map([[CONFIG_PATH, configText]]);
+  for (const [path, source] of Object.entries(INSTALLED)) {
+    const content = await readFile(join(PACKAGE_ROOT, source)).catch((cause: unknown) => {
+      throw new Error(`Cannot read ${source} in ${PACKAGE_ROOT}. Run \`npm run build\` there.`, { cause });
+    });
+    files.set(path, content);
+  }
+  return files;
+}
+
+export interface SignIn {
+  readonly secrets: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, string>>;
+  /** Every secret that the workflow reads, set or not. */
+  readonly secretNames: readonly string[];
+}
+
+/** The secrets and variables that the workflow reads, as far as `env` has them. Nothing else is taken. */
+export async function signInFrom(env: NodeJS.ProcessEnv): Promise<SignIn> {
+  // Through the parser, so that a name in a comment does not count.
+  const workflow = JSON.stringify(parse(await readFile(join(PACKAGE_ROOT, WORKFLOW_TEMPLATE), "utf8")));
+  const namesIn = (context: string): string[] =>
+    [...new Set(workflow.match(new RegExp(`(?<=\\b${context}\\.)\\w+`, "g")))].filter(
+      // GitHub reserves the prefix, and a person's own GITHUB_TOKEN is not for the stand-in.
+      (name) => !name.startsWith("GITHUB_"),
+    );
+  const valuesOf = (names: readonly string[]): Record<string, string> =>
+    Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+  const secretNames = namesIn("secrets");
+  return { secrets: valuesOf(secretNames), variables: valuesOf(namesIn("vars")), secretNames };
+}

@@ -1,0 +1,148 @@
+import { devNull } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { IssueText } from "../issue-text.ts";
+import type { Site } from "../site.ts";
+import { BARE_ENVIRONMENT } from "./git.ts";
+
+/** Where git runs. */
+interface Place {
+  readonly dir: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: "Slicewise",
+  GIT_AUTHOR_EMAIL: "slicewise@localhost",
+  GIT_COMMITTER_NAME: "Slicewise",
+  GIT_COMMITTER_EMAIL: "slicewise@localhost",
+};
+
+/** In the scratch repository: what the stand-in's main held before the task. */
+const COPIED = "refs/heads/copied";
+
+/**
+ * A person's repository. Only git's objects go in and out, so modes, links and odd names survive, and the
+ * work tree, index, HEAD and config are never written.
+ */
+export class LocalRepository {
+  readonly root: string;
+  /** The commit that HEAD named at first. */
+  readonly start: string;
+  readonly #tree: string;
+
+  private constructor(root: string, start: string, tree: string) {
+    this.root = root;
+    this.start = start;
+    this.#tree = tree;
+  }
+
+  static async open(directory: string): Promise<LocalRepository> {
+    const place = ownPlace(directory);
+    const root = await git(place, ["rev-parse", "--show-toplevel"]).catch((cause: Error) => {
+      throw new Error(`${directory} is not a checkout of a git repository. ${cause.message}`, { cause });
+    });
+    const start = await git(place, ["rev-parse", "--verify", "HEAD"]).catch((cause: unknown) => {
+      throw new Error(`${root} has no commit yet. Commit the code to work on.`, { cause });
+    });
+    if (start.length !== 40) throw new Error(`${root} uses SHA-256. Like GitHub, the stand-in needs SHA-1.`);
+    return new LocalRepository(root, start, await git(place, ["rev-parse", `${start}^{tree}`]));
+  }
+
+  /** Adds the starting commit's files to the stand-in's main. The files that are there already win. */
+  async copyTo(site: Pick<Site, "folder" | "remote">): Promise<void> {
+    const scratch = scratchIn(site.folder);
+    await git({ ...scratch, dir: site.folder }, ["clone", "--quiet", "--bare", site.remote, scratch.dir]);
+    await sendObjects(ownPlace(this.root), scratch, [this.#tree]);
+    await git(scratch, ["read-tree", this.#tree]);
+    await git(scratch, ["update-index", "--index-info"], await git(scratch, ["ls-tree", "-r", "main"]));
+    const tree = await git(scratch, ["write-tree"]);
+    const commit = await git(scratch, ["commit-tree", tree, "-p", "main"], "Add the code\n");
+    await git(scratch, ["update-ref", COPIED, commit]);
+    await git(scratch, ["push", "--quiet", site.remote, `${COPIED}:refs/heads/main`]);
+  }
+
+  /**
+   * Puts what the task changed on a new branch, as one commit. The stand-in's commits stay behind: their
+   * messages name its issues, and would close real ones of the same number.
+   */
+  async keepResult(
+    site: Pick<Site, "folder" | "remote">,
+    { title, body }: IssueText,
+  ): Promise<{ branch: string; summary: string }> {
+    const [own, scratch] = [ownPlace(this.root), scratchIn(site.folder)];
+    await git(scratch, ["fetch", "--quiet", site.remote, "main:main"]);
+    // A merge of three trees, which leaves out what was installed for the trial.
+    await git(scratch, ["read-tree", "--empty"]);
+    await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, "main"]);
+    const tree = await git(scratch, ["write-tree"]);
+    await sendObjects(scratch, own, [tree, `^${this.#tree}`]);
+
+    const message = `${`${title}\n\n${body}`.trim()}\n`;
+    const commit = await git(own, ["commit-tree", "--no-gpg-sign", tree, "-p", this.start], message);
+    const branch = await freeBranchName(own, title);
+    // The empty old value refuses a branch that has appeared meanwhile.
+    await git(own, ["update-ref", `refs/heads/${branch}`, commit, ""]);
+    return { branch, summary: await git(scratch, ["diff-tree", "-r", "--stat", this.#tree, tree]) };
+  }
+}
+
+/** With the person's settings, which may be what makes it a safe directory, but no GIT_DIR or the like. */
+function ownPlace(dir: string): Place {
+  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name));
+  return { dir, env: { ...Object.fromEntries(kept), ...IDENTITY } };
+}
+
+function scratchIn(folder: string): Place {
+  return { dir: join(folder, "scratch.git"), env: { ...BARE_ENVIRONMENT, ...IDENTITY } };
+}
+
+async function freeBranchName(place: Place, title: string): Promise<string> {
+  const words = title.toLowerCase().match(/[a-z0-9]{1,20}/g) ?? [];
+  const stem = ["slicewise-try", ...words.slice(0, 5)].join("-");
+  const refs = await git(place, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"]);
+  const taken = new Set(refs.split("\n").map((ref) => ref.split("/")[0]?.toLowerCase()));
+  let name = stem;
+  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+async function sendObjects(from: Place, to: Place, revisions: readonly string[]): Promise<void> {
+  const pack = await gitBytes(
+    from,
+    ["pack-objects", "--quiet", "--revs", "--stdout"],
+    `${revisions.join("\n")}\n`,
+  );
+  await gitBytes(to, ["unpack-objects", "-q"], pack);
+}
+
+async function git(place: Place, args: readonly string[], input?: string): Promise<string> {
+  return Buffer.from(await gitBytes(place, args, input))
+    .toString()
+    .replace(/\n$/, "");
+}
+
+async function gitBytes(
+  { dir, env }: Place,
+  args: readonly string[],
+  input: string | Uint8Array = "",
+): Promise<Uint8Array> {
+  const { failed, stdout, stderr } = await execa(
+    "git",
+    ["-C", dir, "-c", `core.hooksPath=${devNull}`, ...args],
+    {
+      env,
+      extendEnv: false,
+      input,
+      encoding: "buffer",
+      stripFinalNewline: false,
+      maxBuffer: Number.POSITIVE_INFINITY,
+      reject: false,
+    },
+  );
+  if (!failed) return stdout;
+  const reason = Buffer.from(stderr ?? [])
+    .toString()
+    .trim();
+  throw new Error(`git ${args[0]} failed: ${reason || "is git 2.38 or later on the PATH?"}`);
+}

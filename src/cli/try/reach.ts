@@ -1,0 +1,26 @@
+import type { Config } from "../../core/config/schema.ts";
+import type { SignIn } from "../installation.ts";
+import { printable } from "./terminal.ts";
+
+export function agentsOf({ agent, roles }: Config): Config["agent"][] {
+  return [agent, ...Object.values(roles).flatMap((role) => role.agent ?? [])];
+}
+
+/** What a person must know before a real agent runs on their machine. It names variables, never values. */
+export function whatItCanReach(config: Config, { secrets, variables }: SignIn): string {
+  const agents = agentsOf(config).map((agent) => (typeof agent === "string" ? agent : agent.command));
+  const passed = Object.keys({ ...secrets, ...variables });
+  const { taskUsd, taskRuns } = config.limits;
+  return printable(
+    [
+      `  Agent      ${[...new Set(agents)].join("; ")}`,
+      `  Commands   ${[...config.setup, ...config.verify].join("; ")}`,
+      `  Variables  ${["PATH", ...passed].join(", ")}`,
+      "",
+      "The agent, those commands and the code that the agent writes run on this machine, in a throwaway clone.",
+      "Assume that they can reach the network, and read and change any file that you can. Of your variables,",
+      "the jobs get only those above.",
+      `This may cost money. Slicewise stops to ask at $${taskUsd} of reported cost, or at ${taskRuns} runs.`,
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,121 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { signInFrom } from "../../src/cli/installation.ts";
+import { issueFrom } from "../../src/cli/issue-text.ts";
+
+const AGENT = ["--agent-command", "node test/cli/one-slice-agent.mjs"];
+const CONFIG = "verify: [./check]\nresearch: quick\nmerge: manual\nroles: { reviewer: { agent: claude } }\n";
+
+/** A repository with an executable, a link, a submodule and a workflow of its own. No variable is inherited. */
+async function tinyRepository(config: string | null = CONFIG) {
+  const home = await mkdtemp(join(tmpdir(), "slicewise it's own-"));
+  onTestFinished(() => rm(home, { recursive: true }));
+  const dir = join(home, "tiny");
+  await mkdir(dir);
+  const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
+  const sh = async (script: string) =>
+    (await execa("sh", ["-ec", script], { cwd: dir, env, extendEnv: false })).stdout;
+  await sh(`
+    git init -q -b trunk && git config user.name maintainer && git config user.email maintainer@example.com
+    mkdir -p test .github/workflows
+    printf '#!/bin/sh\\ntest -L link && for t in test/*.sh; do sh "$t" || exit 1; done\\n' > check
+    chmod +x check && ln -s check link
+    echo true > test/base.sh && echo old > old.txt && echo notes > "nötes 1.txt"
+    echo "name: Ours" > .github/workflows/slicewise.yml
+    git add -A && git update-index --add --cacheinfo 160000,${"a".repeat(40)},vendor && git commit -qm Start`);
+  if (config !== null) await writeFile(join(dir, ".github/slicewise.yml"), config);
+  const slicewiseTry = (args: string[], variables = {}) =>
+    execa(process.execPath, ["dist/cli/main.js", "try", ...args], {
+      env: { ...env, ...variables },
+      extendEnv: false,
+      reject: false,
+      stdin: "ignore",
+      // Before the test's own limit, so that the process ends and its output is shown.
+      timeout: 170_000,
+    });
+  return { home, dir, sh, slicewiseTry };
+}
+
+test("the result is one commit on a new branch, and nothing else is touched", async () => {
+  const { dir, sh, slicewiseTry } = await tinyRepository();
+  await sh(`
+    git branch slicewise-try-say-hello
+    echo staged > staged.txt && git add staged.txt && echo "exit 1" > test/base.sh
+    printf '#!/bin/sh\\ntouch hooked\\n' > .git/hooks/reference-transaction && chmod +x .git/hooks/*`);
+  const untouched = async () => [
+    await sh(
+      "git --no-optional-locks status --porcelain && git diff-files -p && git rev-parse HEAD && ls .git",
+    ),
+    ...(await Promise.all(["index", "HEAD", "config"].map((name) => readFile(join(dir, ".git", name))))),
+  ];
+  const before = await untouched();
+
+  const { exitCode, stdout, stderr } = await slicewiseTry(
+    [dir, "--issue", "Say hello\nFrom a script.", "--yes", ...AGENT],
+    { UNRELATED: "set", GIT_DIR: "/nowhere" },
+  );
+  expect({ exitCode, stderr }, stdout).toEqual({ exitCode: 0, stderr: "" });
+  expect(stdout).toMatch(/can reach the network.*may cost money.*add the label.*UNRELATED unset/s);
+  expect(stdout).not.toMatch(/claude|\/uat defer [A-Z]|The follow-up/);
+
+  const branch = "slicewise-try-say-hello-2";
+  expect(stdout).toContain(`git show ${branch}`);
+  expect(await untouched()).toEqual(before);
+  expect(await sh("git for-each-ref --format='%(refname:short)'")).toBe(
+    `slicewise-try-say-hello\n${branch}\ntrunk`,
+  );
+  expect(await sh(`git log --format=%P%n%B trunk..${branch}`)).toBe(
+    `${await sh("git rev-parse trunk")}\nSay hello\n\nFrom a script.\n`,
+  );
+  expect((await sh(`git fsck && git diff-tree -r --summary trunk ${branch}`)).split("\n")).toEqual([
+    " create mode 100755 greet",
+    " delete mode 100644 old.txt",
+    " create mode 100644 test/greet.sh",
+  ]);
+  expect(await sh(`git diff-tree -r --name-only trunk ${branch}`)).toBe("greet\nold.txt\ntest/greet.sh");
+}, 180_000);
+
+test.each([
+  [null, AGENT, /There is no .*slicewise\.yml.*verify: \[npm test\]/],
+  ["setup: []", AGENT, /has no verify/],
+  ["verfy: [make]", AGENT, /slicewise\.yml: Line 1/],
+  [CONFIG, [], /claude has no way to sign in.*ANTHROPIC_API_KEY/],
+])("the config %j is refused before anything runs", async (config, flags, message) => {
+  const { dir, slicewiseTry } = await tinyRepository(config);
+  expect(await slicewiseTry([dir, "--issue", "Say hello", "--yes", ...flags])).toMatchObject({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test("wrong usage, and a folder with no commit, are refused with the fix", async () => {
+  const { home, dir, sh, slicewiseTry } = await tinyRepository();
+  await sh("git init -q empty");
+  const cases = [
+    [[dir, "--yes"], 2, "--issue"],
+    [["--issue", "Say hello", "--yes"], 2, "Name the repository"],
+    [[dir, "--issue", " ", "--yes"], 2, "Say what should be built"],
+    [[dir, "--issue", "Say hello"], 2, "--yes"],
+    [[dir, "--issue", "a".repeat(65_537), "--yes"], 1, "Shorten it"],
+    [[join(home, "missing"), "--issue", "Say hello", "--yes"], 1, "not a checkout"],
+    [[join(dir, "empty"), "--issue", "Say hello", "--yes"], 1, "no commit yet"],
+  ] as const;
+  for (const [args, exitCode, hint] of cases) {
+    expect(await slicewiseTry([...args])).toMatchObject({ exitCode, stderr: expect.stringContaining(hint) });
+  }
+});
+
+test("only what the workflow reads is taken from the environment", async () => {
+  const env = { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: "", GITHUB_TOKEN: "dummy", OTHER: "dummy" };
+  const { secrets, variables } = await signInFrom(env);
+  expect({ secrets, variables }).toEqual({ secrets: { ANTHROPIC_API_KEY: "dummy" }, variables: {} });
+});
+
+test("a first line that is too long for a title stays whole in the body", () => {
+  const text = "word ".repeat(30).trim();
+  expect(issueFrom(text)).toEqual({ title: `${"word ".repeat(14).trim()}…`, body: text });
+});
