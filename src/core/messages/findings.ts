@@ -92,7 +92,8 @@ export interface Circumstances {
 
 export function howToClear(finding: Finding, circumstances: Circumstances): string {
   const { pullAuthor, isOwn, isCommentGone, hasThread, isResolved } = circumstances;
-  const waive = `\`/sw waive ${finding.id} REASON\``;
+  const command = `\`/sw waive ${finding.id} REASON\``;
+  const waive = `a writer comments ${command}`;
   const author = name(finding.author);
   const isBarred =
     finding.source === "writer" && finding.severity === "BLOCKER" && pullAuthor !== finding.author && !isOwn;
@@ -104,9 +105,9 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
 
   switch (finding.source) {
     case "slicewise":
-      return finding.detail.split("\n")[0]?.replace("waive this", `comment ${waive}`) ?? waive;
+      return finding.detail.split("\n")[0]?.replace("waive this", `comment ${command}`) ?? command;
     case "reviewer":
-      return either(resolve, isOwn ? nextRound : "`/review` confirms a fix", waive);
+      return either(resolve, isOwn ? nextRound : "a new `/review` confirms a fix", waive);
     case "bot":
       return either(resolve || (!isCommentGone && `${author} withdraws it`), isOwn && nextRound, waive);
     case "writer": {
@@ -124,5 +125,5 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
 
 function either(...ways: readonly (string | false)[]): string {
   const possible = ways.filter(Boolean);
-  return `${possible.length > 1 ? "Either " : ""}${possible.join(", or ")}`;
+  return possible.length > 1 ? `Either ${possible.join(", or ")}` : `Only if ${possible.join("")}`;
 }

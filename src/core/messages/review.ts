@@ -21,7 +21,7 @@ import {
 export const POSTING_REVIEW: Progress = { headline: "Posting the review" };
 
 export function reviewing(pull: number, round: number, head: string): string {
-  return `Reviewing #${pull} at ${short(head)}, round ${round}`;
+  return `Reviewing #${pull} at ${short(head)} (round ${round})`;
 }
 
 export function auditing(pull: number): string {

@@ -61,8 +61,9 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   if (!failure.ask) return progress;
   // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });
+  const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
   setObstacles(turn, pull.number, "review", [
-    { key: `failed-${request.seq}`, ...sayOf.unfinishedReview(failure) },
+    { key: `failed-${request.seq}`, url: lastRun?.settled?.url ?? null, ...sayOf.unfinishedReview(failure) },
   ]);
   const person = request.by === turn.situation.self ? pull.author.login : request.by;
   turn.say(`review-failed/${request.seq}`, pull.number, say.reviewFailed(person, failure));

@@ -72,7 +72,7 @@ test("the work grows in step with the number of threads", () => {
     expect(Buffer.byteLength(MINOR?.summary ?? "")).toBeLessThan(65_536);
     return reads;
   }
-  expect(readsFor(1000) / readsFor(100)).toBeLessThan(11);
+  expect(readsFor(400) / readsFor(100)).toBeLessThan(4.2);
 });
 
 test("the index of titles finds exactly what comparing each pair would", () => {

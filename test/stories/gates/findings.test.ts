@@ -23,7 +23,7 @@ test("with no config, workflow or key, a writer's thread holds the merge until t
     title: "Held by 1 BLOCKER (B1) and 1 IMPORTANT (I1)",
   });
   expect((await story.check(pull, "BLOCKER")).summary).toMatch(
-    /\| \*\*B1\*\* \| \[The list is unsorted\]\(http\S+#discussion_r\d+\) \| colleague \| `src\/mine.txt:1` \| Either a writer other than developer resolves its thread, or colleague approves, or `\/sw waive B1 REASON` \|/,
+    /\| \*\*B1\*\* \| \[The list is unsorted\]\(http\S+#discussion_r\d+\) \| colleague \| `src\/mine.txt:1` \| Either a writer other than developer resolves its thread, or colleague approves, or a writer comments `\/sw waive B1 REASON` \|/,
   );
   expect(await story.check(pull, "MINOR")).toMatchObject({
     state: "neutral",
@@ -97,7 +97,7 @@ test("only its author withdraws a finding, a waiver stays visible, and no id is 
   await developer.does((api) => api.pulls.deleteReviewComment({ ...REPO, comment_id }));
   expect(await openIds(story, pull), "someone else's deletion").toEqual(["B3", "I1"]);
   expect((await story.check(pull, "IMPORTANT")).summary).toContain(
-    "Either colleague approves, or `/sw waive I1 REASON`. Its comment is gone",
+    "Either colleague approves, or a writer comments `/sw waive I1 REASON`. Its comment is gone",
   );
 
   await story.triager.comments(pull, "/sw waive B3 I1 Trust me");

@@ -188,7 +188,7 @@ test("a reviewer that crashes, says nothing or talks nonsense never shows green"
   expect(await story.reviews(pull)).toEqual([]);
   expect(await story.check(pull)).toMatchObject({
     state: "failure",
-    summary: expect.stringContaining("The review was not completed"),
+    summary: expect.stringMatching(/\[The review was not completed.*failed 5 times\]\(\S+actions\/runs/),
   });
   expect(await story.lastSaid(pull)).toContain("@developer **the review was not completed.**");
 
