@@ -61,7 +61,7 @@ test.each<[string, string, object, number[]]>([
   ["a deleted fork", "pull_request", pull(8, "slicewise/1/s2", null), [8]],
   ["a branch named for no task", "push", { ref: `refs/heads/slicewise/${"9".repeat(400)}/task` }, []],
   ["a push to a task's branch", "push", { ref: "refs/heads/slicewise/1/task" }, [1]],
-  ["a push to the default branch", "push", { ref: "refs/heads/main" }, [1]],
+  ["a push to the default branch, which may change the config,", "push", { ref: "refs/heads/main" }, [1, 4]],
   ["a tag of that name", "push", { ref: "refs/tags/main" }, []],
   [
     "a ticket's run ending",
@@ -106,7 +106,7 @@ test.each<[string, string, object, number[]]>([
   ["our own review", "pull_request_review", { ...pull(4), ...echo }, []],
   ["our own label", "pull_request", { action: "labeled", ...pull(4), ...echo }, []],
   ["our own push to a slice", "push", { ref: "refs/heads/slicewise/1/s1", ...echo }, []],
-  ["our merge moving the default branch", "push", { ref: "refs/heads/main", ...echo }, [1]],
+  ["our merge moving the default branch", "push", { ref: "refs/heads/main", ...echo }, [1, 4]],
   ["our merge retargeting a pull request", "pull_request", { action: "edited", ...pull(4), ...echo }, [4]],
   ["our merge closing an issue", "issues", { action: "closed", ...issue(1), ...echo }, [1]],
   ["an event that we did not ask for", "star", {}, []],
