@@ -27,7 +27,9 @@ const plan = {
   goal: "It greets.",
   requirements: ["It prints hello."],
   validation: [],
-  assumptions: [`The planner ran with UNRELATED ${process.env.UNRELATED ?? "unset"}.`],
+  assumptions: ["UNRELATED", "ANTHROPIC_API_KEY"].map(
+    (name) => `${name} is ${process.env[name] ? "set" : "unset"}.`,
+  ),
   approach: "A script.",
   examples: [],
   alternatives: [],

@@ -1,4 +1,7 @@
+import { once } from "node:events";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -39,6 +42,18 @@ async function tinyRepository(config: string | null = CONFIG) {
   return { home, dir, sh, slicewiseTry };
 }
 
+/** A dummy key, for a model that the agent never calls. Isolation is the runner's to test. */
+async function dummySignIn() {
+  const model = createServer((_request, response) => response.writeHead(500).end()).listen(0, "127.0.0.1");
+  await once(model, "listening");
+  onTestFinished(() => void model.close());
+  return {
+    ANTHROPIC_API_KEY: "dummy-key-for-no-model",
+    ANTHROPIC_BASE_URL: `http://127.0.0.1:${(model.address() as AddressInfo).port}`,
+    SLICEWISE_ISOLATION: "off",
+  };
+}
+
 test("the result is one commit on a new branch, and nothing else is touched", async () => {
   const { dir, sh, slicewiseTry } = await tinyRepository();
   await sh(`
@@ -55,11 +70,12 @@ test("the result is one commit on a new branch, and nothing else is touched", as
 
   const { exitCode, stdout, stderr } = await slicewiseTry(
     [dir, "--issue", "Say hello\nFrom a script.", "--yes", ...AGENT],
-    { UNRELATED: "set", GIT_DIR: "/nowhere" },
+    { ...(await dummySignIn()), UNRELATED: "set", GIT_DIR: "/nowhere" },
   );
   expect({ exitCode, stderr }, stdout).toEqual({ exitCode: 0, stderr: "" });
-  expect(stdout).toMatch(/can reach the network.*may cost money.*add the label.*UNRELATED unset/s);
-  expect(stdout).not.toMatch(/claude|\/uat defer [A-Z]|The follow-up/);
+  expect(stdout).toMatch(/ANTHROPIC_API_KEY.*can reach the network.*may cost money.*add the label/s);
+  expect(stdout).toMatch(/UNRELATED is unset.*ANTHROPIC_API_KEY is set/s);
+  expect(stdout).not.toMatch(/dummy-key|claude|\/uat defer [A-Z]|The follow-up/);
 
   const branch = "slicewise-try-say-hello-2";
   expect(stdout).toContain(`git show ${branch}`);

@@ -2,7 +2,13 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 
 const slicewiseTry = (...flags: string[]) =>
-  execa(process.execPath, ["dist/cli/main.js", "try", ...flags], { reject: false, stdin: "ignore" });
+  execa(process.execPath, ["dist/cli/main.js", "try", ...flags], {
+    reject: false,
+    stdin: "ignore",
+    // A real key in this shell would be passed to a custom agent's job.
+    extendEnv: false,
+    env: { PATH: process.env.PATH },
+  });
 
 test("with no terminal to ask on, it says to add --yes", async () => {
   expect(await slicewiseTry()).toMatchObject({
@@ -18,16 +24,26 @@ test("with --yes, it takes the sample from label to merge, in plain text", async
   const story = [
     "stand-in",
     "scripted",
+    "The questions",
+    "comment on #1: /sw answer",
     "The plan",
+    "verification of the base",
     "BLOCKER B1: 1 1/2",
     "fixer",
+    "reviewers confirm that B1",
     "The acceptance sheet",
+    "comment on #\\d+: /uat defer Print halves",
     "merged into main",
     "The report",
+    "L1-1",
+    "The follow-up",
+    "Print halves",
     "tests on main pass",
   ];
   expect(stdout).toMatch(new RegExp(story.join(".*"), "s"));
-  expect(stdout).not.toMatch(/[^\P{Cc}\n\t]|<details|<!--|^ *\d+:\d\d {2}error/mu);
+  expect(stdout).not.toMatch(/[^\P{Cc}\n\t]|<details|<!--|mermaid|red: Waiting|^ *\d+:\d\d {2}error/mu);
+  const lines = stdout.match(/(?<=^ *\d+:\d\d {2}).*/gm) ?? [];
+  expect(lines).toEqual([...new Set(lines)]);
 });
 
 test("with --yes, an agent that keeps failing ends the run with the reason", async () => {
@@ -36,7 +52,7 @@ test("with --yes, an agent that keeps failing ends the run with the reason", asy
     "--agent-command",
     "echo out of order >&2; exit 3",
   );
-  expect(stdout).toMatch(/Slicewise is stuck.*out of order/s);
+  expect(stdout).toMatch(/can reach the network.*may cost money.*Slicewise is stuck.*out of order/s);
   expect(stdout).not.toContain("scripted");
   expect(exitCode).toBe(1);
 });

@@ -10,7 +10,7 @@ import type { Trial } from "./trial.ts";
 
 export async function sampleTrial(agentCommand: string | undefined, signal: AbortSignal): Promise<Trial> {
   const project = await sampleProject(agentCommand);
-  const signIn = agentCommand === undefined ? undefined : await signInFrom({});
+  const signIn = agentCommand === undefined ? undefined : await signInFrom(process.env);
   return {
     project: { ...project, signIn },
     introduction: [
