@@ -124,7 +124,8 @@ describe("under isolation", () => {
     await using origin = await startOrigin();
     const examples = join(origin.root, "home/my tools/node_modules/slicewise/examples");
     cpSync(inProject("examples"), examples, { recursive: true });
-    const command = `test ! -e ${plant(origin, "home/notes")} && node '${examples}/agent.mjs'`;
+    plant(origin, "home/notes");
+    const command = `test ! -e ../home/notes && node '${examples}/agent.mjs'`;
     const call = { role: "plan-reviewer", context: { axes: ["tests"] } };
     const job = { isolation: "on", env: { HOME: join(origin.root, "home") } };
 

@@ -95,7 +95,7 @@ test("a step inherits nothing, is given no secret unasked, and its folders are r
   const env = Object.fromEntries(printed(jobs.job?.log).map((line) => line.split("=")));
 
   const others = Object.keys(env).filter((name) => !/^(GITHUB_|RUNNER_|PWD$|SHLVL$|_$)/.test(name));
-  expect(others.toSorted()).toEqual(["CI", "HOME", "LANG", "PATH"]);
+  expect(others.toSorted()).toEqual(["CI", "HOME", "LANG", "PATH", "SLICEWISE_ISOLATION"]);
   expect(jobs.job?.log).not.toContain("***");
   expect([env.HOME, env.GITHUB_WORKSPACE, env.RUNNER_TEMP].map(existsSync)).toEqual([false, false, false]);
 });

@@ -26,6 +26,7 @@ const SYSTEM = [
   "/snap",
   "/nix/store",
 ];
+const KERNEL = ["--proc", "/proc", "--dev", "/dev"];
 const DISTRIBUTION_BIN = /^(\/usr)?\/s?bin$/;
 const PROGRAM_FOLDERS = new Set(["bin", "sbin", "shims", ".bin"]);
 /** Even to a read-only socket one can connect: /run has Docker's, and /tmp the Actions runner's debug port. */
@@ -50,11 +51,14 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
   /** A `bin` folder is of little use without the `lib` beside it. */
   const installation = (dir: string): string =>
     PROGRAM_FOLDERS.has(basename(dir)) && isShowable(dirname(dir)) ? dirname(dir) : dir;
-  const withCompanions = (file: string): string[] => [
-    file,
-    installation(dirname(file)),
-    ...ancestorsOf(file).flatMap((dir) => [join(dir, "node_modules"), join(dir, "package.json")]),
-  ];
+  const withCompanions = (path: string): string[] => {
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+    const modules = ancestorsOf(path).flatMap((dir) => [
+      join(dir, "node_modules"),
+      join(dir, "package.json"),
+    ]);
+    return [path, installation(dirname(path)), ...modules];
+  };
 
   const { PATH = "", HOME: _home, TMPDIR: _tmp, ...variables } = commandEnvironment(job, named, "", true);
   const programFolders = PATH.split(delimiter).filter((dir) => isAbsolute(dir) && existsSync(dir));
@@ -72,7 +76,7 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
 
   return ({ write = [], read = [], programs = [] }) => [
     ...SYSTEM.flatMap((dir) => ["--ro-bind-try", dir, dir]),
-    ...["--proc", "/proc", "--dev", "/dev"],
+    ...KERNEL,
     ...["/tmp", "/var/tmp", ...outermost(hidden.filter(inSystem))].flatMap((dir) => ["--tmpfs", dir]),
     ...outermost([...always, ...showable([...programs, ...real(programs)].flatMap(withCompanions))])
       .concat(read)
