@@ -117,11 +117,19 @@ function renderCall<R extends Role>(
     effort: config.roles[role]?.effort ?? null,
     access,
     prompt: renderPrompt(role, context),
-    schema: z.toJSONSchema(REPORTS[role], { target: "draft-7" }),
+    schema: schemaOf(role),
     context: Object.fromEntries(Object.entries(context)),
     maxUsd: ticket.capUsd / calls.length,
     maxTurns,
   };
+}
+
+const schemas = new Map<Role, AgentCall["schema"]>();
+
+function schemaOf(role: Role): AgentCall["schema"] {
+  const schema = schemas.get(role) ?? z.toJSONSchema(REPORTS[role], { target: "draft-7" });
+  schemas.set(role, schema);
+  return schema;
 }
 
 /** Every call must have reported, and validly: part of a panel is no panel. */
