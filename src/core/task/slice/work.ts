@@ -3,7 +3,7 @@ import { writablePaths } from "../../change/scope.ts";
 import * as say from "../../messages/slice.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
-import type { Report } from "../../model/reports.ts";
+import { builderReport, type Report } from "../../model/reports.ts";
 import type { TicketRecord, Work } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { type Delivery, refuse, runAgents } from "../../runs/agent-job.ts";
@@ -116,7 +116,8 @@ function receive(
     purpose,
     hasChanges,
     commit,
-    report,
+    // Without a fixer's answers, which are events of their own.
+    report: builderReport.parse(report),
     findings: ticket.findings,
   });
   for (const { id, outcome, explanation } of answers) {
