@@ -75,7 +75,9 @@ export async function startSite(project: Project, options: SiteOptions): Promise
     const standIn = await startStandIn({
       manifest: await readFile(join(PACKAGE_ROOT, "app.yml"), "utf8"),
       onEvent: options.onEvent,
-      executeRun: (request) => {
+      executeRun: async (request) => {
+        // A repository's own workflows may deploy or publish, and nobody asked to have them run here.
+        if (request.event) return request.skipJob("not run on the stand-in");
         options.onRun?.(request.inputs);
         return execute(request);
       },

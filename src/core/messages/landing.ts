@@ -51,7 +51,7 @@ export function followUp(
 ): { title: string; body: string } {
   const distinct = items.filter(({ text }, index) => items.findIndex((item) => item.text === text) === index);
   return {
-    title: plain(`Follow-up: ${title}`, 200),
+    title: `Follow-up: ${plain(title, 200)}`,
     body: blocks(
       `These were deferred from #${task}. To have them built, label this issue \`slicewise\`.`,
       ...distinct.map(({ by, text, url }) =>

@@ -27,6 +27,7 @@ export interface Status {
   readonly headline: string;
   readonly since: number;
   readonly phase: Phase | undefined;
+  readonly skipsPlanAcceptance?: boolean;
   readonly spending: Spending;
   readonly progress: readonly Progress[];
   readonly lanes: readonly {
@@ -45,19 +46,22 @@ export interface Status {
 
 export function statusComment(status: Status): string {
   const { progress, phase } = status;
-  const asks = progress.flatMap(({ ask }) => ask ?? []);
+  const asks = progress
+    .flatMap(({ ask }) => ask ?? [])
+    .filter(({ occasion }, index, all) => all.findIndex((other) => other.occasion === occasion) === index);
   const [only] = progress;
   const watch = status.lanes.length === 0 && only?.url ? ` ${link("Watch the run", only.url)}.` : "";
   const rows = status.lanes.map(({ id, title, issue, pull, stage, isFinished, open }) => [
     title === null ? "Landing" : `${id} ${inline(title)}${issue ? ` (#${issue})` : ""}`,
     pull ? `#${pull}` : "",
-    isFinished ? "✅ Merged" : stage ? link(inline(stage.headline), stage.url) : "",
+    isFinished ? "✅ Merged" : stage ? link(inline(stage.headline), stage.url) : "Waiting",
     some(
       open.map((finding) => finding.id),
       5,
     ).join(", "),
   ]);
-  const next = phase && asks.length === 0 && NEXT[phase];
+  const startsByItself = status.skipsPlanAcceptance && (phase === "understand" || phase === "plan");
+  const next = phase && asks.length === 0 && (startsByItself ? "building starts by itself." : NEXT[phase]);
   return blocks(
     `### Slicewise: ${inline(status.headline)}`,
     `Since ${timestamp(status.since)}.${watch}`,

@@ -84,6 +84,8 @@ export interface Run {
   readonly id: number;
   readonly url: string;
   readonly status: "queued" | "running" | "completed";
+  /** When GitHub last changed it: for a completed run, when it ended. */
+  readonly updatedAt: number;
   /** The rest is filled in once the first attempt has completed. */
   readonly conclusion: string | null;
   readonly jobs: readonly { readonly name: string; readonly conclusion: string | null }[];

@@ -7,7 +7,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Tier } from "../model/roles.ts";
 import { receiptOf, type TicketRecord } from "../model/state.ts";
 import { ticketId } from "../model/ticket-id.ts";
-import { MINUTE } from "../model/time.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import {
   backOffUntil,
@@ -23,6 +23,7 @@ import { limitInTheWay } from "./limits.ts";
 
 export const TICKET_MINUTES = 30;
 const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
+const LISTS_CATCH_UP_WITHIN = 20 * SECOND;
 /** Room for the ticket's own time, and for a queue of runners. */
 const RUN_MUST_END_WITHIN = 120 * MINUTE;
 
@@ -102,6 +103,9 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): P
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
   const { result } = run;
   if (turn.state.writes.has(cancelName(ticket)) && run.conclusion === "cancelled") return DROPPED;
+  const mayYetBeListed =
+    run.conclusion !== "cancelled" && (!result || result.kind === "duplicate" || run.jobs.length === 0);
+  if (mayYetBeListed && !turn.hasReached(run.updatedAt + LISTS_CATCH_UP_WITHIN)) return "pending";
   if (!result || result.kind === "duplicate")
     return { outcome: "outage", reason: say.noResult(run.conclusion) };
   if (result.kind === "malformed") return { outcome: "failed", reason: result.reason };

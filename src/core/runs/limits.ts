@@ -17,7 +17,7 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
   const { limits } = turn.config;
   const day = dayOf(turn.now);
   const others = turn.facts.get("usage", { day });
-  const today = tickets.filter(({ at }) => dayOf(at) === day);
+  const today = tickets.filter(({ at }) => startOfNextDay(at) === startOfNextDay(turn.now));
   const ownInFlight = tickets.filter(({ settled }) => !settled).length;
   const inFlight = ownInFlight + others.runsInFlight;
 

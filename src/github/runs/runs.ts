@@ -17,6 +17,7 @@ const runSchema = z.object({
   conclusion: z.string().nullable(),
   run_attempt: z.int(),
   created_at: timestamp,
+  updated_at: timestamp,
 });
 
 type WorkflowRun = z.infer<typeof runSchema>;
@@ -44,8 +45,9 @@ export async function readRun(context: Context, ticket: string, runId: number | 
     const earliest = await findEarliestRun(context, ticket, null);
     if (earliest && earliest.id !== run.id) run = await describe(context, ticket, earliest);
   }
-  // A list that lags may yet show the run which a duplicate gave way to.
-  if (run?.status === "completed" && run.result?.kind !== "duplicate") context.caches.runs.set(key, run);
+  // Lists lag: they may yet show the result, the jobs, or the run which a duplicate gave way to.
+  if (run?.result && run.result.kind !== "duplicate" && run.jobs.length > 0)
+    context.caches.runs.set(key, run);
   return run;
 }
 
@@ -91,6 +93,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
   const bare = {
     id: run.id,
     url: run.html_url,
+    updatedAt: run.updated_at,
     conclusion: null,
     jobs: [],
     minutes: 0,
@@ -129,5 +132,5 @@ function billedMinutes({
   completed_at: end,
 }: z.infer<typeof jobSchema>): number {
   if (conclusion === "skipped" || start === null || end === null) return 0;
-  return Math.max(Math.ceil((end - start) / 60_000), 0);
+  return Math.max(Math.ceil((end - start) / 60_000), 1);
 }

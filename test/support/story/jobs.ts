@@ -33,6 +33,9 @@ export class Jobs {
   /** Changes what a job uploads, as code running in it could. */
   tamper: (upload: Upload, run: StoryRun) => Upload = (upload) => upload;
 
+  /** The repository's own CI, if it has a workflow: one job, `test`. A log to fail with, or null to pass. */
+  ci: (request: RunRequest) => string | null = () => null;
+
   /** The runs that are waiting to be released. */
   readonly held = new Map<number, () => void>();
   #holds: (run: StoryRun) => boolean = () => false;
@@ -66,6 +69,7 @@ export class Jobs {
   }
 
   readonly execute = async (request: RunRequest): Promise<void> => {
+    if (request.event) return this.#runCi(request);
     const { id = "", blob = "", kind = "" } = request.inputs;
     request.skipJob(kind === "agent" ? "verify" : "agent");
     const job = request.startJob(kind, { contents: "read", actions: "read" });
@@ -100,6 +104,13 @@ export class Jobs {
     }
     job.finish(passed ? "success" : "failure");
   };
+
+  #runCi(request: RunRequest): void {
+    const job = request.startJob("test", {});
+    const failure = this.ci(request);
+    job.log(failure ?? "All is well.");
+    job.finish(failure ? "failure" : "success");
+  }
 
   #wait({ runId, signal }: RunRequest): Promise<void> {
     return new Promise((resolve) => {

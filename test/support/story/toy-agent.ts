@@ -143,13 +143,8 @@ const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
     input.write(path, `${readFileSync(join(input.workspace, path), "utf8")}mended\n`);
     const mendings = readFileSync(join(input.workspace, path), "utf8").split("mended").length - 1;
     const test = slice.scope[1] ?? "";
-    input.write(
-      test,
-      `${readFileSync(join(input.workspace, test), "utf8")}[ $(grep -c mended ${path}) -ge ${mendings} ]\n`.replace(
-        /\n\[/g,
-        " &&\n[",
-      ),
-    );
+    const assertions = readFileSync(join(input.workspace, test), "utf8").trimEnd();
+    input.write(test, `${assertions} &&\n[ $(grep -c mended ${path}) -ge ${mendings} ]\n`);
     const answers = findings.map(({ id }) => ({ id, outcome: "fixed", explanation: "Mended." }));
     return { ...WORK, subject: "Mend the word", summary: "Mends it.", answers };
   },
