@@ -15,6 +15,9 @@ const FENCE_START = /^( *(?:(?:[-*+]|\d{1,3}[.)]) )?)(`{3,}(?![^`]*`)|~{3,})(.*)
 /** Fences that GitHub draws as pictures, or offers to commit. */
 const ACTIVE_LANGUAGE = /^(?:mermaid|math|geojson|topojson|stl|suggestion)$/i;
 
+/** Most of our own lines are like this, and hold nothing to escape or disarm. */
+const MERE_WORDS = /^[a-z][a-z\d]*(?:,? \(?[a-z\d]+\)?)*$/i;
+
 function within(text: string, maxLength: number, notice: string, render: (text: string) => string): string {
   const whole = text.length <= maxLength ? render(text) : null;
   if (whole !== null && whole.length <= maxLength) return whole;
@@ -69,6 +72,7 @@ function renderProse(text: string): string {
 
 /** One line, for a table cell, list item, heading or link text. Code spans stay code. */
 export function inline(text: string, maxLength = Infinity): string {
+  if (text.length <= Math.min(maxLength, 200) && MERE_WORDS.test(text)) return text;
   return within(oneLine(text), maxLength, CUT_LINE, (line) => escapeInline(disarmCommands(disarm(line))));
 }
 

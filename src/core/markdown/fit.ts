@@ -40,7 +40,8 @@ function closed(start: string): string {
 
 /** Cuts a whole message to a UTF-8 size, closes what the cut left open, and keeps its closing markers. */
 export function fit(body: string, maxBytes: number): string {
-  if (byteLength(body) <= maxBytes) return body;
+  // No UTF-16 unit takes more than three bytes, so most messages need no measuring.
+  if (body.length * 3 <= maxBytes || byteLength(body) <= maxBytes) return body;
   const { text, markers } = splitMarkers(body.replace(/\r\n?/g, "\n"));
   const ending =
     [`${NOTICE}\n\n${markers}`.trim(), NOTICE, "…"].find((end) => byteLength(end) <= maxBytes) ?? "";

@@ -3,6 +3,8 @@ import type { Cost } from "../model/events.ts";
 
 /** Small pieces of layout. Unless a function says otherwise, what it is given must be safe already. */
 
+const NUMBERS = new Intl.NumberFormat("en-US");
+
 type Part = string | false | null | undefined;
 
 /** Paragraphs, leaving out those that do not apply. */
@@ -71,7 +73,7 @@ export function short(sha: string): string {
 }
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString("en-US")} ${amount === 1 ? noun : plural}`;
+  return `${NUMBERS.format(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 export function inWords(items: readonly string[]): string {
