@@ -79,6 +79,7 @@ export function post(id: number, fields: object = {}) {
     html_url: `https://github.test/${id}`,
     user: APP,
     created_at: "2026-03-02T12:00:00Z",
+    updated_at: "2026-03-02T12:05:00Z",
     ...fields,
   };
 }
