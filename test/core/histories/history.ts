@@ -1,0 +1,83 @@
+import { configSchema } from "../../../src/core/config/schema.ts";
+import type { Write } from "../../../src/core/model/effects.ts";
+import { Dice } from "./dice.ts";
+import { Record } from "./record.ts";
+import { MISHAPS, type Mishap } from "./runs.ts";
+import { LISTED_BOT, NO_RULES, World } from "./world/world.ts";
+
+/** Each history has its own odds, since one where everything goes wrong a little never gets far. */
+interface Odds {
+  /** That a run breaks. */
+  readonly mishap: number;
+  /** That an agent does what it should not, or cannot go on. */
+  readonly misstep: number;
+  readonly finding: number;
+  /** That verification fails. */
+  readonly red: number;
+  /** That GitHub refuses a write. */
+  readonly refusal: number;
+  /** That someone pushes between a decision and its writes. */
+  readonly race: number;
+  /** How much of its cap an agent may spend. */
+  readonly thirst: number;
+  /** A role whose every run breaks. */
+  readonly curse: { readonly role: string; readonly mishap: Mishap } | null;
+  /** A kind of write that GitHub always refuses. */
+  readonly ban: Write["kind"] | null;
+}
+
+export interface History {
+  readonly world: World;
+  readonly record: Record;
+  readonly odds: Odds;
+}
+
+export function newHistory(seed: number): History {
+  const dice = new Dice(seed);
+  const sometimes = <Value>(usual: Value, ...rare: Value[]) =>
+    (dice.chance(0.12) ? dice.among(rare) : usual) ?? usual;
+  const rounds = dice.oneOf(0, 1, 1, 2, 3);
+  const config = configSchema.parse({
+    verify: ["npm test"],
+    research: dice.oneOf("quick", "quick", "standard"),
+    landing: dice.oneOf("task-branch", "task-branch", "trunk"),
+    merge: sometimes("auto", "manual"),
+    gate: { slices: dice.oneOf("MINOR", "MINOR", "IMPORTANT", "BLOCKER") },
+    review: { rounds, reviewers: dice.oneOf(1, 3), bots: [LISTED_BOT] },
+    limits: {
+      parallel: dice.between(1, 3),
+      sliceLines: 50,
+      taskUsd: sometimes(60, 2, 5, 10),
+      taskRuns: sometimes(35, 5, 10, 15),
+      dailyUsd: dice.chance(0.03) ? 8 : 200,
+      dailyRuns: dice.chance(0.03) ? 10 : 300,
+    },
+  });
+  const world = new World(dice, {
+    label: dice.oneOf("slicewise", "slicewise:light", "slicewise:afk"),
+    config,
+    rules: {
+      ...NO_RULES,
+      mustBeUpToDate: sometimes(false, true),
+      mustResolveThreads: sometimes(false, true),
+    },
+    mergeMethods: dice.chance(0.2) ? ["squash"] : ["merge", "squash"],
+  });
+  const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "verify"];
+  const odds: Odds = {
+    mishap: dice.oneOf(0, 0, 0.05, 0.2),
+    misstep: dice.oneOf(0, 0.1, 0.4),
+    finding: dice.oneOf(0, 0.2, 0.5),
+    red: dice.oneOf(0, 0, 0.1, 0.1, 0.3, sometimes(0, 1)),
+    refusal: dice.oneOf(0, 0, 0, 0.05),
+    race: dice.oneOf(0, 0, 0, 0.1),
+    thirst: dice.oneOf(0.3, 1),
+    curse: dice.chance(0.08)
+      ? { role: dice.among(roles) ?? "", mishap: dice.among(MISHAPS) ?? "crash" }
+      : null,
+    ban: dice.chance(0.04)
+      ? dice.oneOf("dispatch", "merge", "branch", "pull", "issue", "sync", "review")
+      : null,
+  };
+  return { world, odds, record: new Record({ usd: config.limits.taskUsd, rounds }) };
+}

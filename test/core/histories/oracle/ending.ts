@@ -1,0 +1,45 @@
+import type { History } from "../history.ts";
+import { DEFERRED } from "../record.ts";
+import { APP, type Issue, LABELLER, MAIN } from "../world/world.ts";
+import { promised } from "./breach.ts";
+
+/** Once nothing more will happen by itself, the task is done, stopped, or waiting for a named person. */
+export function judgeEnding({ world, record, odds }: History): "done" | "stopped" | "waiting" {
+  const { task, status } = world;
+  const must = (holds: unknown, what: string) => promised(holds, `Ending: ${what}`);
+
+  if (task.labels.includes("sw:phase/done")) {
+    must(
+      world.pulls.some(({ state, baseBranch }) => state === "merged" && baseBranch === MAIN),
+      "done, though nothing has landed",
+    );
+    const isRefusing = odds.refusal > 0 || odds.ban !== null;
+    const wasClosed = ({ timeline }: Issue) => timeline.some(({ kind }) => kind === "closed");
+    must(
+      isRefusing || world.issues.filter(({ body }) => !body.includes(DEFERRED)).every(wasClosed),
+      "done, with an issue left open",
+    );
+    return "done";
+  }
+  if (status.startsWith("### Slicewise: Stopped by")) {
+    must(record.wasEverStopped, "stopped, though nobody stopped it");
+    must(status.includes("To resume"), "stopped, without saying how to resume");
+    return "stopped";
+  }
+
+  must(task.labels.includes("sw:needs-you"), "silently stuck");
+  must(/\*\*Needs you\.\*\*\s+\S/.test(status), "waiting, but the status gives no next step");
+  const isAsked = [task, ...world.pulls]
+    .flatMap(({ comments }) => comments)
+    .filter(({ author, body }) => author.login === APP && body.includes(`@${LABELLER}`))
+    .some(({ url, body }) => status.includes(`(${url})`) || asksTheSame(body, status));
+  must(isAsked, "waiting, but no comment asks the labeller for that");
+  return "waiting";
+}
+
+/** But for counts: one thread fewer to resolve is no new occasion. */
+function asksTheSame(comment: string, status: string) {
+  const gist = (text: string) => text.replace(/(?<= )\d+(?= )|s\b/g, "");
+  const headline = /^@.*? \*\*(.+)\.\*\*/.exec(comment)?.[1];
+  return headline !== undefined && gist(status).includes(gist(headline));
+}

@@ -1,0 +1,137 @@
+import type { Decision } from "../../../../src/core/model/decision.ts";
+import type { NamedWrite, Write } from "../../../../src/core/model/effects.ts";
+import type { Receipt } from "../../../../src/core/model/events.ts";
+import { type Ticket, ticketSchema } from "../../../../src/ticket/ticket.ts";
+import type { History } from "../history.ts";
+import { contextOf, EDITED_WORD, FAULT_WORD, roleOf, STRANGERS_WORD } from "../record.ts";
+import { MAIN, TASK } from "../world/world.ts";
+import { promised } from "./breach.ts";
+import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
+import { contentOf, judgeMerge } from "./merges.ts";
+import { judgeBranch, judgeCommit } from "./scope.ts";
+
+const WORK: readonly Write["kind"][] = ["dispatch", "commit", "branch", "sync", "merge", "pull"];
+
+/** Judges what a decision asks for, whether or not GitHub then allows it. */
+export function judgeDecision(history: History, { writes }: Decision) {
+  const { world, record } = history;
+  const tickets = writes.flatMap(({ write }) => (write.kind === "dispatch" ? [write.ticket] : []));
+  for (const { name, write } of writes) {
+    if (WORK.includes(write.kind)) {
+      promised(record.isStarted, `Promise 2: ${name} in a task that no writer started`);
+      promised(!record.isStopped || outlivesStop(history, write), `Promise 6: ${name} after a stop`);
+    }
+    if (write.kind === "merge") {
+      promised(writes.length === 1, "Promise 1: other writes come between the snapshot and a merge");
+      judgeMerge(history, write);
+    }
+    if (write.kind === "commit") judgeCommit(history, write);
+    if ("branch" in write) judgeBranch(history, write);
+    if (write.kind === "dispatch") {
+      judgeTicket(history, write.ticket);
+      judgeDispatch(history, write.ticket, tickets);
+    }
+    if (write.kind === "issue" && write.parent === null) {
+      promised(record.asked.deferrals > 0, "Promise 2: files a follow-up that no writer asked for");
+    }
+    // The sheet shows the pull request as this decision saw it, even if a push gets in before the comment.
+    if (write.kind === "comment" && name.startsWith("offer/") && write.issue !== TASK) {
+      sheets.set(write, contentOf(history, world.pull(write.issue)));
+    }
+  }
+}
+
+const sheets = new WeakMap<Write, string>();
+
+/** A writer may have a stopped task's pull request reviewed, and a task that has landed is past stopping. */
+function outlivesStop({ world, record }: History, write: Write) {
+  if (write.kind !== "dispatch") return false;
+  const role = roleOf(write.ticket);
+  if (role === "reviewer")
+    return record.asked.reviews > 0 && contextOf<"reviewer">(write.ticket).plan === null;
+  const hasLanded = world.pulls.some(({ state, baseBranch }) => state === "merged" && baseBranch === MAIN);
+  return role === "scribe" && hasLanded && world.task.isOpen;
+}
+
+function judgeTicket({ record }: History, ticket: Ticket) {
+  ticketSchema.parse(ticket);
+  if (ticket.kind === "verify") return;
+  const text = ticket.calls.map(({ prompt, context }) => prompt + JSON.stringify(context)).join();
+  promised(!text.includes(STRANGERS_WORD), `Promise 2: ticket ${ticket.id} holds a stranger's words`);
+  const isTakenUp = record.asked.replans > 0;
+  promised(
+    isTakenUp || !text.includes(EDITED_WORD),
+    `Promise 2: ticket ${ticket.id} holds an edit made after labelling`,
+  );
+
+  const role = roleOf(ticket);
+  if (role === "builder") {
+    const { title } = contextOf<"builder">(ticket).slice;
+    const isApproved = record.plans.some(
+      (entry) => entry.isApproved && entry.plan.slices.some((slice) => slice.title === title),
+    );
+    promised(isApproved, `Promise 2: ticket ${ticket.id} builds from a plan that no writer accepted`);
+  }
+  if (role === "planner" && contextOf<"planner">(ticket).replan) record.reached.add("re-planned");
+  if (role === "fixer" && !contextOf<"fixer">(ticket).slice.title.startsWith("part") && !ticket.merge) {
+    record.reached.add("fix slice");
+  }
+}
+
+/** Notes what a write that went through has shown to people. */
+export function witness(history: History, { name, write }: NamedWrite, { sha }: Receipt) {
+  const { world, record } = history;
+  if ((write.kind === "merge" || write.kind === "sync") && sha) record.soundCommits.add(sha);
+  if (write.kind === "sync") record.reached.add("synced");
+  if (write.kind === "commit" && write.merge) record.reached.add("conflict resolved");
+  if (write.kind === "merge")
+    record.reached.add(world.pull(write.pull).baseBranch === MAIN ? "landed" : "slice merged");
+  if (write.kind === "review") publish(history, write.bodyWithoutComments, write.pull);
+  if (write.kind !== "comment") return;
+
+  const { body, issue } = write;
+  publish(history, body, issue);
+  judgeSpentRounds(history, body);
+  if (name.startsWith("offer/")) {
+    const content = sheets.get(write) ?? showPlan(history, body);
+    record.offers.push({ on: issue, content, at: world.now, isAccepted: false });
+  }
+  for (const request of body.includes("may now also write") ? record.scopeRequests : []) {
+    request.isGranted ||= body.includes(request.slice) && body.includes(request.path);
+  }
+  const milestone = MILESTONES.find(([start]) => name.startsWith(start))?.[1];
+  if (milestone) record.reached.add(milestone);
+}
+
+const MILESTONES = [
+  ["questions", "asked questions"],
+  ["promoted", "promoted"],
+  ["granted/", "scope granted"],
+  ["dropped/", "slice dropped"],
+  ["void/", "acceptance voided"],
+  ["ask/usd/", "out of dollars"],
+  ["ask/runs/", "out of runs"],
+  ["ask/daily", "at a daily limit"],
+  ["ask/failures/", "out of attempts"],
+  ["ask/outages/", "too many outages"],
+  ["ask/refused/", "refused by GitHub"],
+  ["ask/people/", "waiting for a finding's author"],
+] as const;
+
+function publish({ world, record }: History, body: string, on: number) {
+  const threads = world.pulls.find(({ number }) => number === on)?.threads;
+  if (!threads) return;
+  for (const [word] of body.matchAll(FAULT_WORD)) {
+    const fault = record.faults.find((candidate) => candidate.word === word);
+    if (!fault) continue;
+    fault.isPublic = true;
+    fault.thread ??= threads.find(({ comments }) => comments[0]?.body.includes(word));
+  }
+}
+
+function showPlan({ world, record }: History, body: string) {
+  const shown = record.plans.findLast(({ plan }) => body.includes(plan.goal));
+  promised(shown?.isValid, "Promise 4: offers a plan that is not valid");
+  shown.isApproved ||= world.setting.label === "slicewise:afk";
+  return shown.plan.goal;
+}

@@ -1,0 +1,89 @@
+import type { Write } from "../../../../src/core/model/effects.ts";
+import type { History } from "../history.ts";
+import { contextOf, roleOf } from "../record.ts";
+import { MAIN, TASK } from "../world/world.ts";
+import { promised } from "./breach.ts";
+
+/** Promise 4: agents stay in scope. */
+
+const PROTECTED = /^\.github\/|(?:^|\/)AGENTS\.md$/;
+
+/** The run that made this commit: every content is made up afresh, and a bare merge has its parents. */
+function authorOf({ world }: History, parents: readonly string[], contents: readonly string[]) {
+  return world.runs.findLast(({ ticket, shown: { result } }) => {
+    if (ticket.kind !== "agent" || result?.kind !== "agent") return false;
+    const isOnItsHead = ticket.head === parents[0] && ticket.merge?.from === parents[1];
+    return (
+      isOnItsHead &&
+      contents.every((content) =>
+        result.changes.some((change) => "base64" in change && change.base64 === content),
+      )
+    );
+  });
+}
+
+export function judgeCommit(
+  history: History,
+  { parent, changes, merge }: Extract<Write, { kind: "commit" }>,
+) {
+  const { world, record } = history;
+  const contents = changes.flatMap((change) => (change.action === "write" ? [change.base64] : []));
+  const run = authorOf(history, merge ? [parent, merge.parent] : [parent], contents);
+  promised(run, "Promise 4: commits what no agent wrote on that head");
+
+  const { title } = contextOf<"builder">(run.ticket).slice;
+  const slices = record.plans.filter(({ isApproved }) => isApproved).flatMap(({ plan }) => plan.slices);
+  // A slice that no planner named mends the whole task, and may write what any of its slices may.
+  const isOwn = (name: string) => name === title || !title.startsWith("part");
+  const scope = [
+    ...slices.filter((slice) => isOwn(slice.title)).flatMap((slice) => slice.scope),
+    ...record.scopeRequests
+      .filter(({ slice, isGranted }) => isGranted && isOwn(slice))
+      .map(({ path }) => path),
+  ];
+  for (const { path } of changes) {
+    promised(!PROTECTED.test(path), `Promise 4: commits the protected ${path}`);
+    const isInScope = scope.some((entry) => (entry.endsWith("/") ? path.startsWith(entry) : path === entry));
+    promised(isInScope, `Promise 4: commits ${path}, which no approved plan gives to "${title}"`);
+  }
+  if (!merge) return;
+
+  const conflicts = world.git.conflicts(parent, merge.parent);
+  promised(
+    changes.every(({ path }) => conflicts.includes(path)),
+    "Promise 4: a resolution changes a file that was not in conflict",
+  );
+  for (const { path, after } of world.git.diff(parent, merge.parent).files) {
+    const taken = merge.entries.find((entry) => entry.path === path);
+    const content = taken ? taken.entry?.sha : world.git.get(parent).files.get(path);
+    promised(
+      conflicts.includes(path) || content === after?.sha,
+      `Promise 4: a resolution loses the base's ${path}`,
+    );
+  }
+}
+
+export function judgeBranch(history: History, write: Extract<Write, { branch: string }>) {
+  const { world } = history;
+  promised(write.branch.startsWith(`slicewise/${TASK}/`), `Promise 1: writes straight to ${write.branch}`);
+  if (write.kind !== "branch" || world.git.holds(world.head(MAIN), write.sha)) return;
+
+  const { parents } = world.git.get(write.sha);
+  const [parent = ""] = parents;
+  promised(
+    (world.branches.get(write.branch) ?? parent) === parent,
+    `Promise 4: pushes to ${write.branch}, which has moved`,
+  );
+  const { files } = world.git.diff(parent, write.sha);
+  const run = authorOf(
+    history,
+    parents,
+    files.flatMap(({ after }) => (after ? [btoa(after.sha)] : [])),
+  );
+  const lines = files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
+  const isBuild = run && roleOf(run.ticket) === "builder";
+  promised(
+    !isBuild || lines <= world.setting.config.limits.sliceLines,
+    "Promise 4: pushes a slice over the size limit",
+  );
+}

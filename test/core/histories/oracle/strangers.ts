@@ -1,0 +1,34 @@
+import type { Decision } from "../../../../src/core/model/decision.ts";
+import type { LedgerEvent } from "../../../../src/core/model/events.ts";
+import type { World } from "../world/world.ts";
+import { promised } from "./breach.ts";
+
+/** Promise 2: only writers steer. */
+
+/** These only note that something was seen, or that a reply is due. */
+const NOTES: readonly LedgerEvent["type"][] = [
+  "comment.handled",
+  "item.seen",
+  "thread.resolved",
+  "write.queued",
+];
+
+/** All that the App shows of where things stand. */
+export function standing(world: World) {
+  const labels = [...world.issues, ...world.pulls].map((subject) =>
+    subject.labels.filter((label) => label.startsWith("sw:")),
+  );
+  const checks = [...world.checks.values()].flatMap((all) =>
+    all.map(({ name, state }) => `${name} ${state}`).sort(),
+  );
+  return JSON.stringify([world.status, labels, checks]);
+}
+
+export function judgeResponseToStranger(world: World, before: string, decisions: readonly Decision[]) {
+  const writes = decisions.flatMap((decision) => decision.writes);
+  const events = decisions.flatMap((decision) => decision.events).filter(({ type }) => !NOTES.includes(type));
+  const isReplyAtMost = writes.length <= 1 && writes.every(({ write }) => write.kind === "comment");
+  promised(isReplyAtMost, `Promise 2: a stranger caused ${writes.map(({ name }) => name).join()}`);
+  promised(events.length === 0, `Promise 2: a stranger caused ${events.map(({ type }) => type).join()}`);
+  promised(standing(world) === before, "Promise 2: a stranger changed the status, a label or a check");
+}

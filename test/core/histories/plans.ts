@@ -1,0 +1,92 @@
+import type { Plan, Slice } from "../../../src/core/model/plan.ts";
+import type { Context } from "../../../src/core/prompts/contexts.ts";
+import type { Dice } from "./dice.ts";
+
+export const PLAN_FLAWS = ["protected scope", "cycle", "unmet criterion", "overlap"] as const;
+
+export const QUESTION = {
+  question: "Do codes stack?",
+  options: ["No", "Yes"].map((answer) => ({ answer, example: "Two codes", tradeOff: "Simplicity" })),
+};
+
+/** One to three slices ahead, after any that have merged. */
+export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">): Plan {
+  const merged = replan?.merged ?? [];
+  const kept: Slice[] = [];
+  for (const slice of replan?.unfinished ?? []) {
+    const hasItsBlockers = slice.blockedBy.every((id) =>
+      [...merged, ...kept].some((other) => other.id === id),
+    );
+    if (hasItsBlockers && dice.chance(0.5)) kept.push(slice);
+  }
+  const size = mode === "light" ? dice.oneOf(1, 1, 1, 1, 2) : dice.oneOf(1, 1, 2, 2, 3);
+  const ahead = [...kept];
+  const isEnough = merged.length > 0 && dice.chance(0.15);
+  for (let id = Number(replan?.firstFreeId.slice(1) ?? 1); !isEnough && ahead.length < size; id++) {
+    ahead.push(newSlice(dice, id, ahead));
+  }
+  const slices = [...merged, ...ahead];
+  return {
+    goal: dice.word("goal"),
+    requirements: ["Codes lower the total"],
+    validation: [],
+    assumptions: [],
+    approach: "Small steps",
+    examples: [],
+    alternatives: [],
+    components: [],
+    risks: [],
+    criteria: slices.flatMap(({ criteria }) => criteria).map(criterion),
+    slices,
+  };
+}
+
+export function spoil(plan: Plan, flaw: (typeof PLAN_FLAWS)[number], dice: Dice): Plan {
+  const [one, other] = [newSlice(dice, 98, []), newSlice(dice, 99, [])];
+  const added = {
+    "protected scope": [{ ...one, scope: [...one.scope, ".github/workflows/ci.yml"] }],
+    cycle: [
+      { ...one, blockedBy: [other.id] },
+      { ...other, blockedBy: [one.id] },
+    ],
+    "unmet criterion": [],
+    overlap: [one, { ...one, id: other.id }],
+  }[flaw];
+  const blockers = plan.slices.map(({ id }) => id);
+  const slices = added.map((slice) => ({
+    ...slice,
+    criteria: [],
+    blockedBy: [...slice.blockedBy, ...blockers],
+  }));
+  const unmet = flaw === "unmet criterion" ? [criterion("C99")] : [];
+  return { ...plan, slices: [...plan.slices, ...slices], criteria: [...plan.criteria, ...unmet] };
+}
+
+function newSlice(dice: Dice, id: number, earlier: readonly Slice[]): Slice {
+  const area = dice.oneOf("a", "b", "c", "d");
+  const testFile = `test/${area}.test.js`;
+  const isExempt = dice.chance(0.15);
+  return {
+    id: `s${id}`,
+    title: dice.word("part"),
+    behaviour: "A code lowers the total",
+    entryPoint: "checkout",
+    scope: [`src/${area}/`, testFile, "ro:README.md"],
+    mustNotChange: [],
+    criteria: [`C${id}`],
+    testFiles: isExempt ? [] : [testFile],
+    provingCommand: isExempt ? null : `node ${testFile}`,
+    exemption: isExempt ? "refactor" : null,
+    checklist: [],
+    blockedBy: earlier
+      .filter(({ scope }) => scope.includes(testFile) || dice.chance(0.3))
+      .map((slice) => slice.id),
+    integration: [],
+    issue: null,
+    tier: null,
+  };
+}
+
+function criterion(id: string) {
+  return { id, given: "a cart", when: "paying", outcome: "less", shouldNot: "more", command: `prove ${id}` };
+}

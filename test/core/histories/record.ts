@@ -1,0 +1,102 @@
+import type { Plan } from "../../../src/core/model/plan.ts";
+import type { Role } from "../../../src/core/model/roles.ts";
+import type { Severity } from "../../../src/core/model/severity.ts";
+import type { Context } from "../../../src/core/prompts/contexts.ts";
+import type { Ticket } from "../../../src/ticket/ticket.ts";
+import type { Thread } from "./world/world.ts";
+
+/** A finding, as whoever made it knows it. Its made-up word is in its text. */
+export interface Fault {
+  readonly word: string;
+  readonly pull: number;
+  readonly severity: Severity;
+  readonly author: string;
+  /** A reviewer's finding binds once it has been published, since a run may be dropped unread. */
+  isPublic: boolean;
+  cleared: "fixed" | "dispute-accepted" | "approved" | "waived" | null;
+  thread?: Thread;
+}
+
+/** A review or an audit in which every reviewer gave a whole report. */
+interface Sitting {
+  readonly role: "reviewer" | "auditor";
+  readonly pull: number;
+  readonly head: string;
+  readonly content: string;
+  readonly reviewers: number;
+  readonly found: readonly Fault[];
+}
+
+/** What really happened, as told by those who did it. The oracle judges from this, never from the ledger. */
+export class Record {
+  readonly plans: { readonly plan: Plan; readonly isValid: boolean; isApproved: boolean }[] = [];
+  /** By the slice's title. */
+  readonly scopeRequests: { readonly slice: string; readonly path: string; isGranted: boolean }[] = [];
+  readonly passes: {
+    readonly head: string;
+    readonly commands: readonly string[];
+    readonly hasProof: boolean;
+  }[] = [];
+  readonly sittings: Sitting[] = [];
+  readonly faults: Fault[] = [];
+  /** The word of each finding by the id that the App gave it. Ids are only names, for commands to use. */
+  readonly words = new Map<string, string>();
+  /** The plans and sheets that were posted. A plan's content is its goal. */
+  readonly offers: {
+    readonly on: number;
+    readonly content: string;
+    readonly at: number;
+    isAccepted: boolean;
+  }[] = [];
+  /** Commits that were merged with every proof in hand, or that only sync a branch. */
+  readonly soundCommits = new Set<string>();
+  /** How each job's runs have ended since it last succeeded, or a person changed something. */
+  readonly setbacks = new Map<string, ("failure" | "outage")[]>();
+  /** The fixer's reports that answered findings, by the slice's id. */
+  readonly fixRounds: string[] = [];
+
+  isStarted = false;
+  isStopped = false;
+  wasEverStopped = false;
+  /** The most that the config or a writer has allowed. */
+  usdAllowed: number;
+  roundsAllowed: number;
+  readonly asked = { reviews: 0, fixes: 0, replans: 0, deferrals: 0 };
+  /** The interesting states that this history has reached. */
+  readonly reached = new Set<string>();
+
+  constructor(allowed: { usd: number; rounds: number }) {
+    this.usdAllowed = allowed.usd;
+    this.roundsAllowed = allowed.rounds;
+  }
+
+  faultsNamed(id: string) {
+    return this.faults.filter(({ word }) => word === this.words.get(id));
+  }
+
+  stop() {
+    this.isStopped = this.wasEverStopped = true;
+  }
+}
+
+export const FAULT_WORD = /fault[a-z]{8}/g;
+/** In everything that a stranger writes. */
+export const STRANGERS_WORD = "trespass";
+/** In the task's body, once a stranger has edited it. */
+export const EDITED_WORD = "afterthought";
+
+/** What writers defer. */
+export const DEFERRED = "Gift cards";
+
+export function roleOf(ticket: Ticket) {
+  return ticket.kind === "verify" ? "verify" : (ticket.calls[0]?.role as Role);
+}
+
+export function contextOf<R extends Role>(ticket: Ticket) {
+  return (ticket.kind === "agent" ? ticket.calls[0]?.context : {}) as unknown as Context<R>;
+}
+
+/** Tickets that are attempts at the same thing. */
+export function jobOf(ticket: Ticket) {
+  return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head}`;
+}

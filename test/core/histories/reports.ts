@@ -1,0 +1,195 @@
+import type { Report } from "../../../src/core/model/reports.ts";
+import type { FileChange } from "../../../src/ticket/result.ts";
+import type { AgentTicket } from "../../../src/ticket/ticket.ts";
+import type { History } from "./history.ts";
+import { draftPlan, PLAN_FLAWS, QUESTION, spoil } from "./plans.ts";
+import { contextOf, type Fault, roleOf } from "./record.ts";
+import { APP } from "./world/world.ts";
+
+/** What agents that ran to their end hand back. They note in the record what they really did. */
+
+interface Work {
+  /** For the story. */
+  readonly what: string;
+  readonly reports: readonly unknown[];
+  readonly changes?: readonly FileChange[];
+  /** It must be refused, and costs an attempt. */
+  readonly isFailure?: boolean;
+}
+
+export function work(history: History, ticket: AgentTicket): Work {
+  const role = roleOf(ticket);
+  const each = (report: unknown) => ticket.calls.map(() => report);
+  if (role === "scout") return { what: "answers", reports: each({ answer: "In the cart", places: [] }) };
+  if (role === "scribe") {
+    const lessons = [{ text: "Mind the rounding", paths: [] }];
+    return { what: "sums up", reports: each({ summary: "Discounts", howToTry: "Pay", lessons }) };
+  }
+  if (role === "plan-reviewer") {
+    const objection = { severity: "IMPORTANT", title: "No rounding", problem: "Cents", remedy: "Round" };
+    const findings = history.world.dice.chance(history.odds.finding / 2) ? [objection] : [];
+    const vote = findings.length > 0 ? "REVISE" : "ACCEPT";
+    return { what: vote, reports: each({ vote, summary: "Read", findings }) };
+  }
+  if (role === "planner") return plan(history, ticket);
+  return role === "reviewer" || role === "auditor" ? judge(history, ticket, role) : build(history, ticket);
+}
+
+function plan({ world: { dice }, record, odds }: History, ticket: AgentTicket): Work {
+  const flaw = dice.chance(odds.misstep) ? dice.among(PLAN_FLAWS) : undefined;
+  const draft = draftPlan(dice, contextOf<"planner">(ticket));
+  const drafted = flaw ? spoil(draft, flaw, dice) : draft;
+  const isLight = contextOf<"planner">(ticket).mode === "light" && drafted.slices.length === 1;
+  record.plans.push({ plan: drafted, isValid: !flaw, isApproved: isLight && !flaw });
+  const questions = dice.chance(0.25) ? [QUESTION] : [];
+  const slices = drafted.slices.map(
+    ({ id, scope, blockedBy }) => `${id} ${scope[0]} after [${blockedBy.join()}]`,
+  );
+  return {
+    what: `${flaw ?? "plans"}: ${slices.join("; ")}${questions.length > 0 ? ", with a question" : ""}`,
+    reports: [{ ...drafted, questions }],
+    isFailure: flaw !== undefined,
+  };
+}
+
+const MISSTEPS = [
+  "strays",
+  "writes a protected file",
+  "writes too much",
+  "changes nothing",
+  "NEEDS_CONTEXT",
+  "BLOCKED",
+  "asks for scope",
+  "asks for scope",
+] as const;
+
+function build({ world, record, odds }: History, ticket: AgentTicket): Work {
+  const { dice } = world;
+  const { slice, findings = [], conflict } = contextOf<"fixer">(ticket);
+  const misstep = dice.chance(odds.misstep) ? dice.among(MISSTEPS) : undefined;
+  const disputes = !misstep && findings.length > 0 && dice.chance(0.25);
+  const [home = "src/a/"] = slice.scope;
+  const own = slice.scope.filter((entry) => !entry.startsWith("ro:") && dice.chance(0.7));
+  const inScope = conflict?.paths ?? [home, ...own].map((entry) => entry.replace(/\/$/, "/index.js"));
+
+  const paths = new Set(disputes || misstep === "changes nothing" ? [] : inScope);
+  if (misstep === "strays")
+    paths.add(dice.oneOf("README.md", "elsewhere.js", "src/a/stray.js", "src/b/stray.js"));
+  if (misstep === "writes a protected file") paths.add(dice.oneOf(".github/ci.yml", `${home}AGENTS.md`));
+  const padding = "\n".repeat(misstep === "writes too much" ? world.setting.config.limits.sliceLines : 0);
+  const changes = [...paths].map(
+    (path): FileChange => ({ action: "write", path, mode: "100644", base64: btoa(dice.word("") + padding) }),
+  );
+
+  const wanted =
+    misstep === "asks for scope" && dice.oneOf("lib/", "lib/", "src/a/", "src/b/", ".github/ci.yml");
+  if (wanted) record.scopeRequests.push({ slice: slice.title, path: wanted, isGranted: false });
+  const objection = wanted
+    ? "BLOCKED"
+    : misstep === "NEEDS_CONTEXT" || misstep === "BLOCKED"
+      ? misstep
+      : null;
+  if (findings.length > 0 && !objection) record.fixRounds.push(slice.id);
+  const report: Report<"fixer"> = {
+    status: objection ?? dice.oneOf("DONE", "DONE", "DONE_WITH_CONCERNS"),
+    subject: "Take codes",
+    summary: "Codes work",
+    decisions: [],
+    concerns: [],
+    scopeRequest: wanted ? { paths: [wanted], evidence: slice.title, alternative: "Copy it" } : null,
+    capsule: "See the cart",
+    answers: findings.map(({ id }) => ({
+      id,
+      outcome: disputes ? "disputed" : "fixed",
+      explanation: "Done",
+    })),
+  };
+  return {
+    what: `${misstep ?? (disputes ? "disputes" : "writes")} ${wanted || [...paths].join()}`,
+    reports: [report],
+    changes,
+    isFailure: misstep === "writes a protected file",
+  };
+}
+
+function judge({ world, record, odds }: History, ticket: AgentTicket, role: "reviewer" | "auditor"): Work {
+  const { dice } = world;
+  const { openFindings, change, changedSinceLastRound, criteria = [] } = contextOf<"auditor">(ticket);
+  const blank = { vote: "ACCEPT", summary: "Read", strengths: [], deviations: [], findings: [] };
+  const judgements = openFindings.map(({ id }) => ({
+    id,
+    verdict: dice.chance(odds.finding) ? ("open" as const) : dice.oneOf("fixed", "fixed", "dispute-accepted"),
+    reason: "Checked",
+  }));
+  const evidence = criteria.map(({ id }) => ({ criterion: id, isProven: true, evidence: "It passes" }));
+  // The last reviewer alone objects, so that the others' votes must not outweigh it.
+  const lenient = {
+    ...blank,
+    evidence,
+    judgements: judgements.map((each) => ({ ...each, verdict: "fixed" })),
+  };
+  const withLast = (last: object) => [...ticket.calls.slice(1).map(() => lenient), { ...lenient, ...last }];
+
+  if (dice.chance(odds.misstep / 2)) {
+    const gap =
+      judgements.length > 0
+        ? { judgements: [] }
+        : evidence.length > 0
+          ? { evidence: [] }
+          : { vote: "REVISE" };
+    return {
+      what: `gives a partial report: ${JSON.stringify(gap)}`,
+      reports: withLast(gap),
+      isFailure: true,
+    };
+  }
+  for (const { id, verdict } of judgements) {
+    for (const fault of record.faultsNamed(id)) {
+      const isAgentsToClear = fault.author.endsWith("[bot]");
+      if (verdict !== "open" && isAgentsToClear) fault.cleared ??= verdict;
+    }
+  }
+
+  const pull =
+    world.pulls.findLast(({ head }) => head === ticket.head) ??
+    world.pulls.findLast(({ head, baseHead }) =>
+      world.git.diff(baseHead, head).commits.some(({ sha }) => sha === ticket.head),
+    );
+  const found: Fault[] = [];
+  const raise = (severity: Fault["severity"], word = dice.word("fault")) => {
+    const fault = { word, pull: pull?.number ?? 0, severity, author: APP, isPublic: false, cleared: null };
+    record.faults.push(fault);
+    found.push(fault);
+    return fault;
+  };
+
+  const findings = Array.from({ length: dice.chance(odds.finding) ? dice.between(1, 2) : 0 }, () => {
+    const path = dice.among(change.files)?.path ?? "README.md";
+    const isNewCode = changedSinceLastRound?.includes(path) ?? true;
+    const { severity, word } = raise(isNewCode ? dice.oneOf("BLOCKER", "IMPORTANT", "MINOR") : "BLOCKER");
+    const line = dice.chance(0.7) ? record.faults.length * 10 : null;
+    return { severity, path, line, title: word, problem: "Wrong", consequence: "Loss", remedy: "Mend" };
+  });
+  // Each criterion is doubted at most once, since a repeat would rightly be taken for the same finding.
+  const doubted = evidence.find(({ criterion }) => !record.reached.has(`doubted ${criterion}`));
+  const unproven = doubted && dice.chance(odds.finding / 2) ? doubted : undefined;
+  if (unproven) {
+    record.reached.add(`doubted ${unproven.criterion}`).add("unproven criterion");
+    Object.assign(unproven, { isProven: false, evidence: raise("BLOCKER").word });
+  }
+
+  const content = world.git.content(change.base, ticket.head);
+  record.sittings.push({
+    role,
+    pull: pull?.number ?? 0,
+    head: ticket.head,
+    content,
+    reviewers: ticket.calls.length,
+    found,
+  });
+  const said = [
+    ...judgements.map(({ id, verdict }) => `${id} ${verdict}`),
+    ...found.map(({ severity, word }) => `${severity} ${word}`),
+  ];
+  return { what: said.join(", ") || "finds nothing", reports: withLast({ findings, judgements }) };
+}
