@@ -7,7 +7,7 @@ const stamp = new URL("node_modules/.installed-lock.json", folder);
 const lock = readFileSync(new URL("package-lock.json", folder), "utf8");
 
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
-  console.log("Installing the test tools (about 800 MB, once).");
+  console.log("Installing the test tools (about 1.2 GB, once).");
   execSync("npm ci", { cwd: folder, stdio: "inherit" });
   writeFileSync(stamp, lock);
 }

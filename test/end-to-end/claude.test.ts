@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { needBubblewrap } from "../runner/programs.ts";
 import { type ModelReply, type ModelRequest, startModelMock } from "../support/model-mock.ts";
 import { describeInNetns, realClaudePath } from "../support/netns.ts";
 import { expectTaskToLand, nextMove, roleOf, startRealAgentStory } from "./one-slice.ts";
@@ -13,7 +14,10 @@ function reply({ prompt, toolResults }: ModelRequest): ModelReply {
 }
 
 describeInNetns("a whole task with the real Claude Code CLI", import.meta.url, () => {
-  test("it plans, builds and reviews one slice, from label to merge", { timeout: 500_000 }, async () => {
+  test("it plans, builds and reviews one slice, from label to merge", {
+    timeout: 500_000,
+  }, async (context) => {
+    needBubblewrap(context);
     await using model = await startModelMock(reply);
     await using story = await startRealAgentStory("claude", {
       secrets: { ANTHROPIC_API_KEY: model.key },
