@@ -102,7 +102,10 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): P
 
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
   const { result } = run;
-  if (turn.state.writes.has(cancelName(ticket)) && run.conclusion === "cancelled") return DROPPED;
+  if (run.conclusion === "cancelled" && turn.state.writes.has(cancelName(ticket))) {
+    const isOverdue = turn.now >= dispatchedAt(turn, ticket) + RUN_MUST_END_WITHIN;
+    return isOverdue ? { outcome: "outage", reason: say.RUN_OVERDUE } : DROPPED;
+  }
   const mayYetBeListed =
     run.conclusion !== "cancelled" && (!result || result.kind === "duplicate" || run.jobs.length === 0);
   if (mayYetBeListed && !turn.hasReached(run.updatedAt + LISTS_CATCH_UP_WITHIN)) return "pending";
@@ -122,7 +125,7 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
 
 /** An outage, once a run is overdue and has been told to stop. */
 function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement | "pending" {
-  const since = receiptOf(turn.state, dispatchName(ticket))?.at ?? ticket.at;
+  const since = dispatchedAt(turn, ticket);
   if (!turn.hasReached(since + (run ? RUN_MUST_END_WITHIN : RUN_MUST_APPEAR_WITHIN))) return "pending";
   if (run && !cancel(turn, ticket, run)) return "pending";
   return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
@@ -149,6 +152,10 @@ function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: S
     url: run?.url ?? null,
     cost: costOfRun(ticket, run),
   });
+}
+
+function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {
+  return receiptOf(state, dispatchName(ticket))?.at ?? ticket.at;
 }
 
 function runOf(turn: Turn, ticket: TicketRecord): Run | null {
