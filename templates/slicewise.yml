@@ -143,3 +143,12 @@ jobs:
           path: ${{ runner.temp }}/slicewise-result/result.json
           if-no-files-found: error
           retention-days: 7
+
+      - name: Upload any screenshots
+        if: always()
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: slicewise-screenshots
+          path: ${{ runner.temp }}/slicewise-screenshots
+          if-no-files-found: ignore
+          retention-days: 30

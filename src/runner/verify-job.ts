@@ -2,6 +2,7 @@ import { type CommandRun, MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
 import type { VerifyTicket } from "../ticket/ticket.ts";
 import { runOnce, runSetup, runWithRetry } from "./commands.ts";
 import { messageOf } from "./job.ts";
+import { withScreenshots } from "./screenshots.ts";
 import { CappedText } from "./text.ts";
 import { createWorkspace, fetchCommits, gitPlaceIn, type Store, takePaths, type Work } from "./workspace.ts";
 
@@ -15,7 +16,13 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
   const { runs, failure } = await runSetup(work, workspace);
   if (failure) return runs;
 
-  for (const command of ticket.commands) runs.push(await runWithRetry(work, workspace, "verify", command));
+  for (const [index, command] of ticket.commands.entries()) {
+    runs.push(
+      await withScreenshots(work, workspace, String(index + 1), (place) =>
+        runWithRetry(work, place, "verify", command),
+      ),
+    );
+  }
   if (proof) {
     runs.push(await proveOnBase(work, store, proof));
     runs.push(await runWithRetry(work, workspace, "proof-head", proof.command));

@@ -7,6 +7,11 @@ export const RESULT_VERSION = 1;
 export const RESULT_ARTIFACT = "slicewise-result";
 export const RESULT_FILE = "result.json";
 
+/** A verify run may upload a second artifact, for people: the pictures that its commands saved. */
+export const SCREENSHOTS_ARTIFACT = "slicewise-screenshots";
+/** For each command. */
+export const MAX_SCREENSHOTS = 10;
+
 export const MAX_RESULT_BYTES = 20 * 1024 * 1024;
 export const MAX_CHANGED_FILES = 500;
 /** Of a command's output the runner keeps the start and the end, and says what it cut. */
@@ -48,6 +53,8 @@ export const commandRunSchema = z.object({
   output: z.string(),
   /** It failed once, and passed when rerun. */
   flaky: z.boolean(),
+  /** File names in the screenshots artifact. */
+  screenshots: z.array(z.string().max(100)).max(MAX_SCREENSHOTS).optional(),
 });
 
 const common = { version: z.literal(RESULT_VERSION), ticket: z.string() };

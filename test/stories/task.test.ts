@@ -92,3 +92,18 @@ test("a lone slice's pull request is the one that lands", async () => {
   expect(await story.file("src/apple.txt")).toBe("apple\n");
   expect((await story.issue(1)).state).toBe("closed");
 });
+
+test("the sheet links to the pictures that a criterion's command saved, and to nothing else that it left", async () => {
+  const plan = planOf("apple");
+  const command = [
+    'cd "$SLICEWISE_SCREENSHOTS"',
+    "printf '\\211PNG' | tee apple.png > ../elsewhere.png",
+    "echo text > fake.png",
+    "ln -s ../elsewhere.png link.png",
+  ].join(" && ");
+  Object.assign(plan.criteria[0] ?? {}, { command });
+  await using story = await startAcceptedTask({ plan, config: { review: { reviewers: 1 } } });
+  expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
+    /runs\/\d+#artifacts\):\n\n- \*\*C1\*\* `2-apple\.png`\n/,
+  );
+});

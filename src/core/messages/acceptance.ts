@@ -1,3 +1,4 @@
+import type { CommandRun } from "../../ticket/result.ts";
 import { codeInTable, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData } from "../model/events.ts";
 import type { Criterion } from "../model/plan.ts";
@@ -81,7 +82,7 @@ export function sheet(input: Sheet): string {
 
   return blocks(
     `## Ready for acceptance at ${short(pull.head)}`,
-    `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To merge it:`,
+    `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To accept it:`,
     toCopy("/uat accept"),
     "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
     section("Asked for", prose(input.asked, 2000)),
@@ -111,6 +112,7 @@ export function sheet(input: Sheet): string {
         ),
       ]),
     ),
+    section("Screenshots", screenshots(results, verification.url)),
     section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text))),
     section("Try it", input.howToTry && prose(input.howToTry, 3000)),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
@@ -123,6 +125,20 @@ export function sheet(input: Sheet): string {
       ),
     ),
     ...results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`)),
+  );
+}
+
+function screenshots(
+  results: readonly { criterion: Criterion; run: CommandRun | undefined }[],
+  url: string,
+): string {
+  const lines = results.flatMap(({ criterion, run }) =>
+    run?.screenshots?.length ? [`**${criterion.id}** ${run.screenshots.map(codeInTable).join(", ")}`] : [],
+  );
+  if (lines.length === 0) return "";
+  return blocks(
+    `These are in ${link("the run's `slicewise-screenshots` artifact", `${url}#artifacts`)}:`,
+    bullets(some(lines, 20)),
   );
 }
 

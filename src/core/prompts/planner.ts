@@ -65,7 +65,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
       "`risks`: irreversible steps, and changes to public APIs or schemas.",
-      "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds.",
+      "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
       "`slices`: each stands alone. `title` will head its pull request. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names behaviour to preserve. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test.",
       "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null.",
