@@ -1,5 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import { codeInTable, inline, prose } from "../markdown/defuse.ts";
+import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData } from "../model/events.ts";
 import type { Criterion } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -13,6 +13,7 @@ import {
   bulletsOf,
   costLine,
   folded,
+  inWords,
   link,
   mention,
   name,
@@ -22,9 +23,10 @@ import {
   table,
   toCopy,
 } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 import { ending, output } from "./verification.ts";
 
-const OUTPUT_CHARACTERS_IN_ALL = 20_000;
+const OUTPUT_BYTES_IN_ALL = 20_000;
 
 export const POSTING_SHEET: Progress = { headline: "Posting the acceptance sheet" };
 
@@ -62,7 +64,7 @@ export interface Sheet {
 
 export function sheet(input: Sheet): string {
   const { pull, criteria, verification, audit, findings } = input;
-  const room = Math.floor(OUTPUT_CHARACTERS_IN_ALL / Math.max(1, criteria.length));
+  const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, criteria.length));
   const results = criteria.map((criterion) => ({
     criterion,
     run: verification.commands.find(
@@ -72,74 +74,69 @@ export function sheet(input: Sheet): string {
   }));
   const rows = results.map(({ criterion, run, evidence }) => {
     const isDoubted = audit !== null && !evidence?.isProven;
-    const mark = run?.exitCode === 0 && !isDoubted ? "✅" : "⚠️";
-    const result = `${mark} ${run ? ending(run) : "not run"}${isDoubted ? "; the auditor was not convinced" : ""}`;
-    return [criterion.id, inline(criterion.outcome), codeInTable(criterion.command), result];
+    const isProven = run?.exitCode === 0 && !isDoubted;
+    const result = `${isProven ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${isDoubted ? "; the auditor was not convinced" : ""}`;
+    return {
+      isProven,
+      cells: [criterion.id, inline(criterion.outcome), codeInTable(criterion.command), result],
+    };
   });
-  const standing = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
-  const isWorthKnowing = ({ id, cleared }: Finding): boolean =>
-    !input.requestedFixes.includes(id) && (!cleared || ["waived", "dispute-accepted"].includes(cleared.how));
+  const unproven = rows.flatMap(({ isProven, cells }) => (isProven ? [] : cells.slice(0, 1)));
+  const criteriaTable = table(
+    ["", "What must hold", "Command", "Result"],
+    rows.map(({ cells }) => cells),
+  );
+  const requested = findings.filter(({ id }) => input.requestedFixes.includes(id)).map(standing);
+  const audited = results.map(
+    ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
+  );
+  const outputs = results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`));
 
-  return blocks(
+  return fitted([
     `## Ready for acceptance at ${short(pull.head)}`,
-    `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To accept it:`,
+    `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To let it merge into ${code(pull.baseBranch)}:`,
     toCopy("/uat accept"),
     "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
-    section("Asked for", prose(input.asked, 2000)),
-    section("Built", prose(input.built, 3000)),
-    section("Criteria", table(["", "What must hold", "Command", "Result"], rows)),
-    section(
-      "Changes that you asked for",
-      bullets(findings.filter(({ id }) => input.requestedFixes.includes(id)).map(standing)),
-    ),
-    section(
-      "Before you accept",
-      bullets([
-        ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
-        input.grants.length > 0 &&
-          `Written outside the plan's scope, by a grant: ${some(input.grants.map(codeInTable), 20).join(", ")}`,
-        ...(audit?.opinions ?? [])
-          .flatMap(({ deviations }) => deviations)
-          .map((text) => `Departs from the request: ${inline(text, 500)}`),
-        ...some(findings.filter(isWorthKnowing).map(standing), 30),
-        ...input.ungatedMerges.map(
-          ({ pull: number, by, openGate }) =>
-            `${name(by)} merged #${number} before its gate was green (${inline(openGate ?? "")}).`,
-        ),
-        ...some(
-          input.concerns.map((text) => `The builder was unsure: ${inline(text, 500)}`),
-          20,
-        ),
-      ]),
-    ),
-    section("Screenshots", screenshots(results, verification.url)),
-    section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text))),
-    section("Try it", input.howToTry && prose(input.howToTry, 3000)),
-    `**Cost so far:** ${costLine(input.cost, input.runs)}`,
-    folded(
-      "The auditor's evidence",
-      bullets(
-        results.map(
-          ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
-        ),
+    cuttable(
+      "what to know before you accept",
+      section(
+        "Before you accept",
+        bullets([unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`, ...caveats(input)]),
       ),
     ),
-    ...results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`)),
-  );
+    cuttable("what was asked for", section("Asked for", prose(input.asked, 2000))),
+    cuttable("what was built", section("Built", prose(input.built, 3000))),
+    cuttable("the criteria", section("Criteria", criteriaTable)),
+    cuttable("your changes", section("Changes that you asked for", bullets(requested))),
+    cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
+    cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
+    `**Cost so far:** ${costLine(input.cost, input.runs)}`,
+    cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
+    cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
+  ]);
 }
 
-function screenshots(
-  results: readonly { criterion: Criterion; run: CommandRun | undefined }[],
-  url: string,
-): string {
-  const lines = results.flatMap(({ criterion, run }) =>
-    run?.screenshots?.length ? [`**${criterion.id}** ${run.screenshots.map(codeInTable).join(", ")}`] : [],
-  );
-  if (lines.length === 0) return "";
-  return blocks(
-    `These are in ${link("the run's `slicewise-screenshots` artifact", `${url}#artifacts`)}:`,
-    bullets(some(lines, 20)),
-  );
+function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string | false)[] {
+  const isWorthKnowing = ({ id, cleared }: Finding): boolean =>
+    !requestedFixes.includes(id) && (!cleared || ["waived", "dispute-accepted"].includes(cleared.how));
+  const deviations = (audit?.opinions ?? []).flatMap((opinion) => opinion.deviations);
+  const concerns = [...new Set(input.concerns)].map((text) => `The builder was unsure: ${inline(text, 500)}`);
+  return [
+    ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
+    input.grants.length > 0 &&
+      `Written outside the plan's scope, by a grant: ${inWords(input.grants.map(code), 20)}`,
+    ...input.ungatedMerges.map(
+      ({ pull, by, openGate }) =>
+        `${name(by)} merged #${pull} before its gate was green (${inline(openGate ?? "")}).`,
+    ),
+    ...deviations.map((text) => `Departs from the request: ${inline(text, 500)}`),
+    ...some(findings.filter(isWorthKnowing).map(standing), 30),
+    ...some(concerns, 20),
+  ];
+}
+
+function standing(finding: Finding): string {
+  return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
 export function contentChanged(from: string | null, to: string): string {

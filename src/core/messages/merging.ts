@@ -95,6 +95,11 @@ export function syncing({ number }: Pull): Progress {
   return { headline: `Bringing #${number} up to date with its base` };
 }
 
+export function needsRebase({ number, head, baseBranch, headBranch }: Pull): Progress {
+  const advice = `${code(baseBranch)} has moved, and a rule forbids merge commits on ${code(headBranch)}, so Slicewise cannot merge it in. Choose **Update with rebase** on #${number}, or exempt \`slicewise/**\` from that rule.`;
+  return ask(`#${number} must be rebased`, `rebase/${number}/${head}`, advice);
+}
+
 export function syncCommit({ baseBranch, headBranch }: Pull): string {
   return blocks(
     plain(`Merge ${baseBranch} into ${headBranch}`),
@@ -108,8 +113,8 @@ export function conflict(
 ): Progress {
   const why =
     offLimits.length > 0
-      ? `No agent may write ${inWords(some(offLimits.map(code), 5))}.`
-      : "It is not one that an agent can be given.";
+      ? `No agent may write ${inWords(offLimits.map(code), 5)}.`
+      : "Slicewise cannot tell which files conflict, so it cannot give them to an agent.";
   const advice = `${why} Merge ${code(baseBranch)} into ${code(headBranch)}, resolve the conflict and push. Your commit will be verified and reviewed, and then the task carries on.`;
   return ask(`#${number} conflicts with its base`, `conflict/${number}/${head}`, advice);
 }

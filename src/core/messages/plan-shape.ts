@@ -7,13 +7,17 @@ import { inWords, some } from "./format.ts";
 export function sliceGraph(slices: readonly Slice[]): string {
   if (slices.length < 2) return "";
   const ids = new Set(slices.map(({ id }) => id));
-  // Mermaid has its own syntax and can hold links, so a title keeps only its letters and digits.
-  const label = (title: string): string => (title.match(/[\p{L}\p{N}]+/gu) ?? []).join(" ").slice(0, 40);
   const nodes = slices.map(({ id, title }) => `  ${id}["${id}: ${label(title)}"]`);
   const edges = slices.flatMap(({ id, blockedBy }) =>
-    blockedBy.filter((blocker) => ids.has(blocker)).map((blocker) => `  ${blocker} --> ${id}`),
+    [...new Set(blockedBy)].filter((blocker) => ids.has(blocker)).map((blocker) => `  ${blocker} --> ${id}`),
   );
   return ["```mermaid", "flowchart LR", ...nodes, ...edges, "```"].join("\n");
+}
+
+/** Mermaid has its own syntax and can hold links, so a title keeps only its letters and digits. */
+function label(title: string): string {
+  const characters = Array.from((title.match(/[\p{L}\p{N}]+/gu) ?? []).join(" "));
+  return characters.length > 40 ? `${characters.slice(0, 39).join("").trimEnd()}…` : characters.join("");
 }
 
 const SLICE_PARTS: readonly (readonly [keyof Slice, string])[] = [
@@ -22,6 +26,7 @@ const SLICE_PARTS: readonly (readonly [keyof Slice, string])[] = [
   ["scope", "scope"],
   ["blockedBy", "order"],
   ["criteria", "criteria"],
+  ["testFiles", "test files"],
   ["provingCommand", "proving command"],
   ["exemption", "exemption"],
   ["checklist", "work items"],
@@ -31,6 +36,7 @@ const PLAN_PARTS: readonly (readonly [keyof Plan, string])[] = [
   ["goal", "goal"],
   ["approach", "approach"],
   ["requirements", "requirements"],
+  ["validation", "validation cases"],
   ["assumptions", "assumptions"],
   ["risks", "risks"],
 ];

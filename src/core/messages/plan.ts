@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
-import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
+import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Cost } from "../model/events.ts";
-import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { State } from "../model/state.ts";
@@ -24,6 +24,10 @@ import {
   usd,
   verbatim,
 } from "./format.ts";
+import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
+import { cuttable, fitted } from "./room.ts";
+
+const LINES_IN_SIGHT = 10;
 
 export const SCOUTING = "Reading the code";
 export const POSTING_PLAN: Progress = { headline: "Posting the plan" };
@@ -33,6 +37,13 @@ export const DRAFTING = "Writing the plan";
 export const REVISING = "Revising the plan";
 export const REVIEWING_PLAN = "Reviewing the plan";
 export const NEEDS_SEVERAL_SLICES = "This needs more than one slice";
+export const KEEPS_CHANGING = "This has had to be scoped again and again";
+export const PLAN_REPLACED = "The plan has been replaced.";
+
+/** A question that could not be put to anyone, with the option that the plan takes. */
+export function assumedAnswer({ question, options: [recommended] }: Question): string {
+  return `${question} ${recommended?.answer}`.slice(0, 500).trim();
+}
 
 export function promoted(why: string): string {
   return `${why}, which is too much for \`slicewise:light\`. It is now a full task, and a plan follows for you to accept.`;
@@ -70,51 +81,88 @@ export interface PlanOffer {
   readonly spent: Cost;
 }
 
-/** What a person consents to (the scopes and the commands) comes before anything that a cut could take. */
+/** The scopes and the commands are never cut. Everything else gives way to them. */
 export function planComment(offer: PlanOffer): string {
-  const { plan, objections, number } = offer;
+  const { plan, objections, number, merged } = offer;
   const serious = objections.filter(({ severity }) => severity !== "MINOR");
   const notes = objections.filter(({ severity }) => severity === "MINOR");
-  const decision = blocks(
-    `${mention(offer.labeller)} this plan needs your decision. To have it built:`,
+  const isShown = termsBytes(plan, merged) <= MAX_TERMS_BYTES;
+  const scopes = section("Slices", scopeTable(plan, merged));
+  const commands = folded("Every command that will run", commandTable(plan, merged, offer.config));
+  const integration = plan.slices.flatMap(({ id, integration: points }) =>
+    points.map((point) => `${id}: ${inline(point)}`),
+  );
+  return fitted([
+    `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
+    decision(offer, isShown),
+    cuttable("the goal", prose(plan.goal, 2000)),
+    cuttable(
+      "the objections",
+      section("⚠️ The plan's reviewers still object", standingObjections(serious, offer.rounds)),
+    ),
+    cuttable("the reasons", section("Why there is a new version", whyNew(offer))),
+    cuttable(
+      "what changed",
+      section("What changed", offer.previous && bullets(changes(offer.previous, plan))),
+    ),
+    isShown ? scopes : cuttable("the slices and their scopes", scopes),
+    sliceGraph(plan.slices),
+    cuttable("the risks", section("Risks", firstThenFolded(risks(offer), "risk"))),
+    cuttable("the assumptions", section("Assumptions", firstThenFolded(assumptions(offer), "assumption"))),
+    budgetLine(offer),
+    isShown ? commands : cuttable("the commands", commands),
+    cuttable("the examples", folded("Before and after", blocks(...plan.examples.map(example)))),
+    cuttable(
+      "the requirements and criteria",
+      folded("Requirements, validation cases and criteria", demands(plan)),
+    ),
+    cuttable("the integration points", folded("Integration points", bullets(integration))),
+    cuttable("the approach", folded("The approach, and those turned down", approach(plan))),
+    cuttable(
+      "the reviewers' notes",
+      folded(`${count(notes.length, "note")} from the plan's reviewers`, bullets(notes.map(objectionLine))),
+    ),
+  ]);
+}
+
+function decision({ labeller, needsAcceptance }: PlanOffer, isShown: boolean): string {
+  if (!isShown) {
+    return blocks(
+      `${mention(labeller)} **do not accept this plan: its scopes and commands are too long to show, and some are cut.** To have it written again:`,
+      toCopy("/sw replan Use fewer paths and shorter commands."),
+    );
+  }
+  if (!needsAcceptance)
+    return "This task is `slicewise:afk`, so building starts now. To change course, comment `/sw replan` and what you want instead.";
+  return blocks(
+    `${mention(labeller)} this plan needs your decision. To have it built:`,
     toCopy("/uat accept"),
     "To change it, comment `/uat fix` and what you want instead.",
   );
+}
+
+function firstThenFolded(lines: readonly string[], noun: string): string {
+  const rest = lines.slice(LINES_IN_SIGHT);
   return blocks(
-    `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
-    offer.needsAcceptance
-      ? decision
-      : "This task is `slicewise:afk`, so building starts now, on the assumptions below.",
-    prose(plan.goal, 2000),
-    section("⚠️ The plan's reviewers still object", bullets(some(serious.map(objectionLine), 10))),
-    section("Why there is a new version", whyNew(offer)),
-    section("What changed", offer.previous && bullets(changes(offer.previous, plan))),
-    table(
-      ["Slice", "What it adds", "After", "May write"],
-      plan.slices.map((slice) => sliceRow(slice, offer.merged)),
-    ),
-    sliceGraph(plan.slices),
-    section("Risks", bullets(some(risks(offer), 15))),
-    section("Assumptions", bullets(some(assumptions(offer), 15))),
-    budgetLine(offer),
-    folded("Every command that will run", commands(offer)),
-    folded("Before and after", blocks(...plan.examples.map(example))),
-    folded(
-      "Requirements, validation cases and criteria",
-      blocks(
-        section("Requirements", bulletsOf(plan.requirements)),
-        section("Validation cases", bulletsOf(plan.validation)),
-        section("Criteria", criteriaTable(plan.criteria)),
-      ),
-    ),
-    folded(
-      "Integration points",
-      bullets(
-        plan.slices.flatMap(({ id, integration }) => integration.map((point) => `${id}: ${inline(point)}`)),
-      ),
-    ),
-    folded("The approach, and those turned down", approach(plan)),
-    folded(`${count(notes.length, "note")} from the plan's reviewers`, bullets(notes.map(objectionLine))),
+    bullets(lines.slice(0, LINES_IN_SIGHT)),
+    folded(count(rest.length, `more ${noun}`), bullets(rest)),
+  );
+}
+
+function demands({ requirements, validation, criteria }: Plan): string {
+  return blocks(
+    section("Requirements", bulletsOf(requirements)),
+    section("Validation cases", bulletsOf(validation)),
+    section("Criteria", criteriaTable(criteria)),
+  );
+}
+
+function standingObjections(objections: readonly PlanObjection[], rounds: PlanOffer["rounds"]): string {
+  if (objections.length === 0) return "";
+  return blocks(
+    bullets(some(objections.map(objectionLine), 10)),
+    rounds !== "unlimited" &&
+      `The planner has no rounds left to answer them. To allow more: \`/sw budget ${rounds + 2}\`.`,
   );
 }
 
@@ -141,7 +189,7 @@ function assumptions({ plan, interview, unheard, unplannedIssues }: PlanOffer): 
   return [
     answer && `${name(answer.by)} ${answered}`,
     unheard.length > 0 &&
-      `Comments by ${inWords(some(unheard.map(name), 10))} were left out, as agents read only those of people with write access.`,
+      `Comments by ${inWords(unheard.map(name), 10)} were left out, as agents read only those of people with write access.`,
     unplannedIssues.length > 0 &&
       `No slice builds ${inWords(unplannedIssues.map((number) => `#${number}`))}.`,
     ...plan.assumptions.map((assumption) => inline(assumption)),
@@ -150,17 +198,6 @@ function assumptions({ plan, interview, unheard, unplannedIssues }: PlanOffer): 
 
 function example({ title, before, after }: Plan["examples"][number]): string {
   return blocks(`**${inline(title)}**`, "Before:", verbatim(before, 1500), "After:", verbatim(after, 1500));
-}
-
-function sliceRow({ id, title, blockedBy, scope, issue }: Slice, merged: readonly string[]): string[] {
-  const writable = scope.filter((entry) => !entry.startsWith("ro:"));
-  const what = `${inline(title)}${issue === null ? "" : ` (#${issue})`}`;
-  return [
-    id,
-    what,
-    inline(blockedBy.join(", ")),
-    merged.includes(id) ? "✅ Merged" : writable.map(codeInTable).join(" "),
-  ];
 }
 
 function objectionLine({ severity, title, problem }: PlanObjection): string {
@@ -172,24 +209,7 @@ function budgetLine({ plan, merged, rounds, usdLimit, spent, config }: PlanOffer
   // The base; build, verify and review for each slice; a write-up, a verification and an audit to land.
   const runs = 1 + 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
-  return `**Budget:** about ${runs} more runs if no review finds anything, and ${fixes} a slice, of 3 runs each. It stops to ask at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`;
-}
-
-function commands({ plan, config }: PlanOffer): string {
-  return table(
-    ["For", "Command"],
-    [
-      ...config.setup.map((command) => ["Setup", codeInTable(command)]),
-      ...config.verify.map((command) => ["Every commit", codeInTable(command)]),
-      ...plan.slices.map(({ id, provingCommand, exemption }) => [
-        `Proof of ${id}`,
-        exemption !== null || provingCommand === null
-          ? `None: exempt as ${exemption}`
-          : codeInTable(provingCommand),
-      ]),
-      ...plan.criteria.map(({ id, command }) => [`Criterion ${id}`, codeInTable(command)]),
-    ],
-  );
+  return `**Budget:** about ${runs} more runs if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`;
 }
 
 export function criteriaTable(criteria: readonly Criterion[]): string {

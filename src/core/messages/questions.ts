@@ -1,7 +1,8 @@
 import { inline, prose } from "../markdown/defuse.ts";
 import type { Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
-import { blocks, count, link, mention, table, toCopy } from "./format.ts";
+import { blocks, count, link, mention, section, table, toCopy } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 
 export const POSTING_QUESTIONS: Progress = { headline: "Posting the questions" };
 
@@ -25,12 +26,12 @@ export function questions(input: { labeller: string; goal: string; questions: re
       ),
     ),
   );
-  return blocks(
+  return fitted([
     `## ${count(input.questions.length, "question")} before the plan`,
     `${mention(input.labeller)} the code does not settle this, and there will be no more questions. To take what is recommended:`,
     toCopy("/sw answer"),
     "Or reply in your own words, such as `1b`. Add any cases that must pass or fail, and `research: deep` for a closer look at the code.",
-    prose(input.goal, 2000),
-    ...asked,
-  );
+    section("The goal, as understood", prose(input.goal, 2000)),
+    ...asked.map((text, index) => cuttable(`question ${index + 1}`, text)),
+  ]);
 }

@@ -13,17 +13,19 @@ export const SOMEONE = "someone";
 export const ASKED_BEFORE = "it has been granted more scope once already";
 export const OUT_OF_BOUNDS = "no agent may write there";
 
-export const NOTHING_LEFT: Progress = {
-  headline: "Every slice was dropped",
-  ask: {
-    occasion: "nothing-left",
-    advice: blocks(
-      "To have it planned again, with guidance if you have any:",
-      toCopy("/sw replan"),
-      "Or close this issue.",
-    ),
-  },
-};
+export function nothingLeft(plansAdopted: number): Progress {
+  return {
+    headline: "Every slice was dropped",
+    ask: {
+      occasion: `nothing-left/${plansAdopted}`,
+      advice: blocks(
+        "Closing a slice's issue or pull request drops it. To have the task planned again, with guidance if you have any:",
+        toCopy("/sw replan"),
+        "Or close this issue.",
+      ),
+    },
+  };
+}
 
 export function couldNotFinish({ status, summary }: Report<"builder">): string {
   return `The agent reported ${status}: ${summary}`;
@@ -77,5 +79,5 @@ export function dropped({ id, title }: Slice, dependants: readonly string[]): st
     dependants.length > 0
       ? `${inWords(dependants)} depended on it, so the rest is being planned again.`
       : "Nothing depended on it.";
-  return `**${id} (${inline(title)}) is dropped**, because its issue or pull request was closed. ${next}`;
+  return `**${id} (${inline(title)}) is dropped**, because its issue or pull request was closed, and reopening that no longer brings it back. ${next}`;
 }

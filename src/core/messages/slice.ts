@@ -7,6 +7,7 @@ import type { Finding, Verification, Work } from "../model/state.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
 import { criteriaTable } from "./plan.ts";
+import { cuttable, fitted } from "./room.ts";
 
 interface SliceOnItsWay {
   readonly slice: Slice;
@@ -20,7 +21,7 @@ export const NOTHING_CHANGED =
   "The report says that work was done, but no file changed. Make the change in the workspace, or report BLOCKED and say why.";
 
 export function blockedBy(ids: readonly string[]): Progress {
-  return { headline: `Waiting for ${inWords(ids)}` };
+  return { headline: `Waiting for ${inWords(ids, 5)}` };
 }
 
 export function working(id: string, purpose: Work["purpose"]): string {
@@ -56,7 +57,7 @@ export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { ti
     title: plain(slice.title, 200),
     body: blocks(
       prose(slice.behaviour),
-      `Slice ${slice.id} of #${task}. Slicewise builds it, and closes this issue when the task lands.`,
+      `Slice ${slice.id} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`,
       bullets([
         `**Entry point:** ${inline(slice.entryPoint)}`,
         `**Scope:** ${slice.scope.map(code).join(", ")}`,
@@ -92,7 +93,7 @@ export function slicePull(input: {
     title: plain(slice.title, 200),
     body: blocks(
       prose(report.summary),
-      `Slice ${slice.id} (#${issue}) of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
+      `Slice ${slice.id}${issue ? ` (#${issue})` : ""} of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
       `**Proof:** ${proof(slice)}. The \`slicewise / verify\` check has the real output.`,
       section("Known gaps", bulletsOf(report.concerns)),
       section("Decisions", bulletsOf(report.decisions)),
@@ -119,13 +120,9 @@ export function fixSlice(
     const behaviour = `The slices passed one by one, but together they fail verification in #${pull}. This slice makes them pass.`;
     return { title: "Mend the combined slices", behaviour, entryPoint, checklist: [] };
   }
+  const ids = findings.map(({ id }) => id);
   return {
-    title: `Address ${inWords(
-      some(
-        findings.map(({ id }) => id),
-        5,
-      ),
-    )} before landing`,
+    title: `Address ${inWords(ids, 5)} before landing`,
     behaviour: `This slice answers the findings that hold #${pull}.`,
     entryPoint,
     checklist: findings.slice(0, 50).map(({ id, title }) => `${id}: ${title}`),
@@ -187,23 +184,27 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
   const answered = open.filter(({ source }) => source === "writer");
   const obstacles = open.filter(({ source }) => source !== "writer");
   const logins = [...new Set(answered.map(({ author }) => author))];
-  const who = logins.length > 0 ? inWords(some(logins, 3)) : "a person";
+  const who = logins.length > 0 ? inWords(logins, 3) : "a person";
   const newest = Math.max(...open.map(({ seq }) => seq));
   return {
     headline: `#${pull.number} is waiting for ${who}`,
     ask: {
       occasion: `people/${pull.number}/${newest}`,
       logins,
-      advice: blocks(
+      advice: fitted([
         answered.length > 0 &&
           blocks(
             "The fixer has answered these, and only a person can clear them:",
             list(answered),
             "If you are satisfied, resolve the thread or approve the pull request. If not, reply with a new finding, such as `IMPORTANT: …`.",
           ),
-        ...obstacles.slice(0, 10).map((finding) => blocks(findingLine(finding), finding.detail)),
-        `Anyone with write access can also comment \`/sw waive ${open[0]?.id} REASON\`.`,
-      ),
+        ...obstacles
+          .slice(0, 10)
+          .map((finding) => cuttable(finding.id, blocks(findingLine(finding), finding.detail))),
+        obstacles.length > 10 && `… and ${obstacles.length - 10} more, listed in \`slicewise / BLOCKER\`.`,
+        "To waive a finding, anyone with write access can comment:",
+        toCopy(`/sw waive ${open[0]?.id} REASON`),
+      ]),
     },
   };
 }

@@ -63,7 +63,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     change(writeRecord(state, name), { marker, isInDoubt: true }),
   "write.missed": () => undefined,
   "write.done": (state, { name, receipt }, stamp) =>
-    change(writeRecord(state, name), { isInDoubt: false, receipt: { ...receipt, ...stamp } }),
+    change(writeRecord(state, name), { isInDoubt: false, receipt: stamped(receipt, stamp) }),
   "write.refused": (state, { name, status, message }, stamp) => {
     const record = writeRecord(state, name);
     const count = (record.refusal?.count ?? 0) + 1;
@@ -71,7 +71,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "signal.seen": (state, { signal }, stamp) => {
     state.seen.add(signal.id);
-    if (signal.kind === "rerun") state.reruns.push({ ...signal, ...stamp });
+    if (signal.kind === "rerun") state.reruns.push(stamped(signal, stamp));
     else state.deletions.set(signal.commentId, signal.by);
   },
 
@@ -80,15 +80,15 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.commanders.add(by);
   },
   "item.seen": (state, { id }) => state.seen.add(id),
-  "retry.requested": (state, event, stamp) => state.retries.push({ ...event, ...stamp }),
-  "budget.rounds-set": (state, event, stamp) => change(state, { roundBudget: { ...event, ...stamp } }),
+  "retry.requested": (state, event, stamp) => state.retries.push(stamped(event, stamp)),
+  "budget.rounds-set": (state, event, stamp) => change(state, { roundBudget: stamped(event, stamp) }),
   "budget.usd-set": (state, { usd }) => change(state, { usdBudget: usd }),
 
-  "ticket.issued": (state, event, stamp) => state.tickets.push({ ...event, ...stamp }),
+  "ticket.issued": (state, event, stamp) => state.tickets.push(stamped(event, stamp)),
   "ticket.settled": (state, event, stamp) =>
     change(
       state.tickets.findLast(({ id }) => id === event.id),
-      { settled: { ...event, ...stamp } },
+      { settled: stamped(event, stamp) },
     ),
 
   "finding.raised": (state, { finding }, stamp) =>
@@ -113,13 +113,13 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       state.reviewRequests.findLast((request) => request.pull === pull),
       { isWithdrawn: true },
     ),
-  "round.finished": (state, { round }, stamp) => state.rounds.push({ ...round, ...stamp }),
+  "round.finished": (state, { round }, stamp) => state.rounds.push(stamped(round, stamp)),
 
-  "task.started": (state, event, stamp) => change(state, { task: { ...event, ...stamp } }),
-  "task.stopped": (state, event, stamp) => change(state, { stop: { ...event, ...stamp } }),
+  "task.started": (state, event, stamp) => change(state, { task: stamped(event, stamp) }),
+  "task.stopped": (state, event, stamp) => change(state, { stop: stamped(event, stamp) }),
   "task.resumed": (state) => change(state, { stop: null }),
   "task.finished": (state) => change(state, { isFinished: true }),
-  "status.changed": (state, event, stamp) => change(state, { status: { ...event, ...stamp } }),
+  "status.changed": (state, event, stamp) => change(state, { status: stamped(event, stamp) }),
   "scouts.reported": (state, { research }) => change(state, { research }),
   "task.promoted": (state) => tellPlanning(state, { isPromoted: true }),
   "request.updated": (state, { title, body }) => {
@@ -139,8 +139,13 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.plans.at(-1)?.returns.push(event);
     tellPlanning(state, {});
   },
-  "replan.requested": (state, { reason }) =>
-    tellPlanning(state, { replanReasons: [...state.replanReasons, reason] }),
+  "replan.requested": (state, { reason }) => {
+    // Whoever closes everything and then asks for a plan has turned down the attempt, not the request.
+    const records = [...state.slices.values()];
+    if (records.every(({ dropped }) => dropped))
+      for (const record of records) record.dropped = { slice: record.slice.id, by: null };
+    tellPlanning(state, { replanReasons: [...state.replanReasons, reason] });
+  },
   "plan.adopted": (state, event, stamp) => {
     const plan = state.plans.at(-1)?.plan;
     if (!plan) throw new Error("The ledger adopts a plan that it never recorded.");
@@ -148,19 +153,20 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       adopted: { ...event, ...stamp, plan },
       adoptions: state.adoptions + 1,
       replanReasons: [],
+      writeUp: null,
     });
     for (const slice of plan.slices) addSlice(state, slice, { fix: null, isLone: event.isLone });
   },
   "base.verified": (state, { verification }, stamp) =>
-    change(state, { baseVerification: { ...verification, ...stamp } }),
+    change(state, { baseVerification: stamped(verification, stamp) }),
   "fix-slice.added": (state, event, stamp) =>
-    addSlice(state, event.slice, { fix: { ...event, ...stamp }, isLone: false }),
+    addSlice(state, event.slice, { fix: stamped(event, stamp), isLone: false }),
   "closing.noticed": (state, { slice, isClosed }, { at }) =>
     change(state.slices.get(slice), { closedAt: isClosed ? at : null }),
   "slice.dropped": (state, dropped) => {
     const record = state.slices.get(dropped.slice);
     change(record, { dropped });
-    if (record?.isLone && dropped.by !== null) state.generation++;
+    if (record?.isLone) state.generation++;
   },
   "scope.granted": (state, { slice: id, paths }) => {
     const record = state.slices.get(id);
@@ -175,15 +181,15 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.slices.get(slice)?.research.push(research);
   },
   "capsule.left": (state, { slice, text }) => state.failedCapsules.push({ slice, text }),
-  "work.finished": (state, event, stamp) => state.works.push({ ...event, ...stamp }),
+  "work.finished": (state, event, stamp) => state.works.push(stamped(event, stamp)),
   "verification.finished": (state, { verification }, stamp) =>
-    state.verifications.push({ ...verification, ...stamp }),
+    state.verifications.push(stamped(verification, stamp)),
   "scribe.reported": (state, { report }) => change(state, { writeUp: report }),
   "offer.made": (state, { offer }) => state.offers.push({ ...offer, accepted: null, voided: null }),
   "offer.accepted": (state, event, stamp) =>
     change(
       state.offers.find(({ name }) => name === event.name),
-      { accepted: { ...event, ...stamp } },
+      { accepted: stamped(event, stamp) },
     ),
   "offer.voided": (state, event) =>
     change(
@@ -196,6 +202,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "lessons.forgotten": () => undefined,
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
+
+/** Every decision folds the whole ledger, and on Node 20 this is many times faster than two spreads. */
+function stamped<Data extends object>(data: Data, stamp: Stamp): Data & Stamp {
+  return Object.assign({ seq: 0, at: 0 }, data, stamp);
+}
 
 function change<Target extends object>(target: Target | undefined, fields: Partial<Target>): void {
   if (!target) throw new Error("The ledger refers to something that it never recorded.");

@@ -2,11 +2,12 @@ import { z } from "zod";
 import { TIERS } from "./roles.ts";
 
 const MAX_SLICES = 30;
+export const MAX_LINES = 50;
 
 const line = z.string().trim().min(1).max(500);
 const paragraph = z.string().trim().min(1).max(4000);
 const command = z.string().trim().min(1).max(1000);
-const lines = z.array(line).max(50);
+const lines = z.array(line).max(MAX_LINES);
 
 export const criterionSchema = z.object({
   id: z.string().regex(/^C[1-9]\d?$/, "must be C1, C2 and so on"),

@@ -109,7 +109,7 @@ export interface State {
   /** Why the adopted plan must be replaced; empty while it holds. */
   replanReasons: string[];
   adoptions: number;
-  /** Goes up when a person drops a lone slice, and with it all that the task's branch holds. */
+  /** Goes up when a lone slice is dropped, and with it all that the task's branch holds. */
   generation: number;
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
   /** Every slice that there has ever been, by id. */

@@ -4,6 +4,7 @@ import type { Progress } from "../model/progress.ts";
 import { receiptOf } from "../model/state.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
+import { closeAsDone } from "./landing/finish.ts";
 import { openLanding } from "./landing/open.ts";
 import {
   isFinished,
@@ -45,7 +46,10 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   }
   for (const lane of slices) {
     const pull = pullOf(turn, lane);
-    if (pull?.state === "merged") deleteMergedBranch(turn, lane, pull);
+    if (pull?.state !== "merged") continue;
+    deleteMergedBranch(turn, lane, pull);
+    const issue = issueNumberOf(state, lane);
+    if (lane.lands && issue !== undefined) closeAsDone(turn, issue);
   }
 
   const landing = lanes.find((lane) => !isSliceLane(lane));
@@ -65,6 +69,9 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   }
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
+  // After a new plan, a landing that is already open is written up again.
+  if (pull && !lane.slice && !turn.state.writeUp)
+    return { phase: "review", ...openLanding(turn, task, lane, pull.head) };
   if (pull) return advancePull(turn, task, lane, pull);
 
   const phase = lane.slice ? "build" : "review";

@@ -1,7 +1,7 @@
 import { observeFindings, type Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
-import { NOTHING_LEFT } from "../messages/replanning.ts";
+import { nothingLeft } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Issue } from "../model/snapshot.ts";
@@ -19,7 +19,7 @@ import { obeyOnTask } from "./commands.ts";
 import { voidOutdatedSheet } from "./landing/acceptance.ts";
 import { finishTask } from "./landing/finish.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
-import { noticeEdit, observeEvent, unseenEvents } from "./lifecycle.ts";
+import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle.ts";
 import { observeMerge } from "./merging.ts";
 import { forgetFailingChecks } from "./outside-checks.ts";
 import { judgeOwnPull } from "./own-pull.ts";
@@ -88,8 +88,8 @@ function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncount
 
 /** Takes labels, closings and commands in the order that they happened. */
 function listen(turn: Turn, issue: Issue): void {
-  const events = unseenEvents(turn, issue).map((event) => ({
-    at: event.at,
+  const events = unseenEvents(turn, issue).map((event, index, all) => ({
+    at: timeOf(event, all[index + 1]),
     take: () => observeEvent(turn, issue, event),
   }));
   const commands = unheard(turn, turn.snapshot.issues, turn.snapshot.pulls).map((utterance) => ({
@@ -130,7 +130,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   if (isPlanning(state)) return only(advancePlanning(turn, task));
 
   const live = lanesOf(task.number, state);
-  if (!live.some(isSliceLane)) return only({ phase: "plan", ...NOTHING_LEFT });
+  if (!live.some(isSliceLane)) return only({ phase: "plan", ...nothingLeft(state.adoptions) });
   const base = verifyBase(turn);
   return base ? only({ phase: "build", ...base }) : { overall: null, stages: advanceLanes(turn, task, live) };
 }

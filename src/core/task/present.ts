@@ -19,7 +19,7 @@ import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "
 import { spendingOf } from "./budget.ts";
 import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
-import type { Task } from "./task.ts";
+import { modeOf, type Task } from "./task.ts";
 
 /** Where a task stands once the rules have settled. */
 export interface Overview {
@@ -46,12 +46,13 @@ export function present(turn: Turn, overview: Overview): void {
   const everything = [...refusals.map(refusal), ...(overall ? [overall] : moving)];
   const asks = everything.filter(({ ask }) => ask);
   const phase = overall ? overall.phase : phaseOfTask(overview);
+  const open = overview.lanes.flatMap((lane) => findingsOf(turn, lane)).filter(isOpen);
 
   showStatus(turn, task, overview, phase, everything);
   for (const progress of asks) announce(turn, task, progress);
   showLabels(turn, task.issue, {
     phase: phase ?? labelledPhase(task.issue.labels),
-    severity: phase === "done" ? undefined : worstSeverity([...turn.state.findings.values()].filter(isOpen)),
+    severity: phase === "done" ? undefined : worstSeverity(open),
     needsPerson: asks.length > 0,
   });
   for (const lane of overview.lanes) labelSubIssue(turn, lane, overview);
@@ -91,7 +92,7 @@ function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): v
 function announce(turn: Turn, task: Task, progress: Progress): void {
   if (!progress.ask || progress.ask.askedAt) return;
   // If a retry ends at the same wall, that is news again.
-  turn.tryWrite(`ask/${progress.ask.occasion}/${lastRetry(turn.state)}`, () => ({
+  turn.write(`ask/${progress.ask.occasion}/${lastRetry(turn.state)}`, () => ({
     kind: "comment",
     issue: task.number,
     body: say.askComment(task.start.by, progress),
@@ -112,6 +113,7 @@ function showStatus(
     headline,
     since: state.status?.at ?? turn.now,
     phase,
+    skipsPlanAcceptance: modeOf(state) !== "full",
     spending: spendingOf(state, lanes),
     progress: everything,
     lanes: lanes.map((lane) => ({

@@ -32,7 +32,7 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: 
   const candidates = landingPulls(turn, task, utterance);
   const [pull] = candidates;
   if (!pull) return declined(say.nothingAwaits(turn.state.status?.headline));
-  if (candidates.length > 1) return declined(say.whichPull("/uat", candidates));
+  if (candidates.length > 1) return declined(say.whichPull(`/${command.name.replace("-", " ")}`, candidates));
   if (command.name === "uat-fix") return requestFix(turn, pull, command.text, comment);
 
   const sheet = currentSheet(turn, pull);

@@ -1,5 +1,6 @@
 import * as say from "../../messages/landing.ts";
 import { phaseLabel } from "../../model/labels.ts";
+import type { State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -7,6 +8,8 @@ import { spendingOf } from "../budget.ts";
 import { drawLessons } from "./lessons.ts";
 import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../lanes.ts";
 import { deleteMergedBranch } from "../merging.ts";
+import { offersFor } from "../offers.ts";
+import { tidyDroppedSlices } from "../slice/dropping.ts";
 import type { Task } from "../task.ts";
 
 const TIME_FOR_LABELS = 10 * SECOND;
@@ -14,13 +17,14 @@ const TIME_FOR_LABELS = 10 * SECOND;
 /** Tidies up after the last merge: branches, the follow-up, slices, the report. True once it has reported. */
 export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
   const { state, snapshot } = turn;
+  tidyDroppedSlices(turn, task, lanes);
   const deletions = lanes.map((lane) => {
     const pull = pullOf(turn, lane);
     return pull?.state !== "merged" || deleteMergedBranch(turn, lane, pull);
   });
   const closings = lanes
     .flatMap((lane) => issueNumberOf(state, lane) ?? [])
-    .map((issue) => close(turn, issue));
+    .map((issue) => closeAsDone(turn, issue));
   const followUp =
     state.deferrals.length > 0
       ? turn.write("follow-up", () => ({
@@ -36,7 +40,8 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
     kind: "comment",
     issue: task.number,
     body: say.report({
-      base: lanes.at(-1)?.base ?? "",
+      // A person may have changed the base before merging.
+      base: lanes.flatMap((lane) => pullOf(turn, lane)?.baseBranch ?? lane.base).at(-1) ?? "",
       lanes: lanes.map((lane) => ({
         id: lane.id,
         title: lane.slice?.title ?? null,
@@ -45,10 +50,8 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
         lands: lane.lands,
       })),
       merges: state.merges,
-      acceptedBy: state.offers.flatMap(({ pull, accepted, voided }) =>
-        pull && accepted && !voided ? [accepted.by] : [],
-      ),
-      findings: [...state.findings.values()],
+      acceptedBy: lanes.filter(({ lands }) => lands).flatMap((lane) => acceptorOf(state, lane) ?? []),
+      findings: [...state.findings.values()].filter(({ pull }) => state.merges.has(pull)),
       keptBranches: [...snapshot.branches.keys()],
       dropped: droppedTitles(state),
       lessons: state.lessons ?? [],
@@ -63,11 +66,18 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   // Whoever is told of the closing should find the task already labelled done.
   const isLabelled = task.issue.labels.includes(phaseLabel("done"));
   if (!isLabelled && turn.now < report.at + TIME_FOR_LABELS) turn.wakeAt(turn.now);
-  else if (close(turn, task.number)) turn.record("task.finished", {});
+  else if (closeAsDone(turn, task.number)) turn.record("task.finished", {});
   return true;
 }
 
-function close(turn: Turn, issue: number): boolean {
+/** To merge before anyone has accepted is to accept. */
+function acceptorOf(state: State, lane: Lane): string | undefined {
+  const pull = pullNumberOf(state, lane) ?? 0;
+  const sheet = offersFor(state, pull).at(-1);
+  return sheet?.accepted && !sheet.voided ? sheet.accepted.by : state.merges.get(pull)?.by;
+}
+
+export function closeAsDone(turn: Turn, issue: number): boolean {
   const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
   return (
     !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue, reason: "completed" }))

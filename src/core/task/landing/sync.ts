@@ -26,6 +26,7 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
   const isUnderWay = syncsOf(turn.state, `sync/${pull.number}/${pull.head}/`).length > 0;
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
+  if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
   const message = say.syncCommit(pull);
   const isDone = turn.write(syncWrite(pull), () => ({
     kind: "sync",

@@ -2,6 +2,7 @@ import { isProtected } from "../../change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
 import { isLockfile } from "../../change/generated.ts";
 import { isSameTitle } from "../../gate/titles.ts";
+import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
@@ -28,6 +29,16 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: Surrounding
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
     ...orderFaults(ahead),
     ...subIssueFaults(ahead, subIssues),
+    ...lengthFaults(plan, replan?.merged.map(({ id }) => id) ?? []),
+  ];
+}
+
+/** Nobody may be asked to accept scopes or commands that the plan's comment has no room for. */
+function lengthFaults(plan: Plan, merged: readonly string[]): string[] {
+  const size = termsBytes(plan, merged);
+  if (size <= MAX_TERMS_BYTES) return [];
+  return [
+    `The scopes and commands come to ${size} bytes, and a person can be shown only ${MAX_TERMS_BYTES}. Name directories in place of their files, and move long commands into test files.`,
   ];
 }
 
@@ -58,7 +69,7 @@ function scopeFaults({ id, scope, testFiles }: Slice, config: Config): string[] 
   const writable = writablePaths(scope);
   const unusable = [...scope, ...testFiles].flatMap((path) => {
     const problem = pathProblem(path);
-    return problem ? [`${id}: ${problem}`] : [];
+    return problem ? [`${id} cannot name "${path}": ${problem}`] : [];
   });
   if (unusable.length > 0) return [...new Set(unusable)];
   return [
@@ -96,19 +107,20 @@ function orderFaults(slices: readonly Slice[]): string[] {
   }
   return slices.flatMap((a, index) =>
     slices.slice(index + 1).flatMap((b) => {
-      const shared =
-        precedes(a, b) || precedes(b, a) ? null : (scopeOverlap(a.scope, b.scope) ?? sharedLockfile(a, b));
+      const shared = precedes(a, b) || precedes(b, a) ? null : sharedBy(a, b);
       return shared
-        ? [`${a.id} and ${b.id} both write "${shared}". Narrow their scopes, or have one block the other.`]
+        ? [`${a.id} and ${b.id} both write ${shared}. Narrow their scopes, or have one block the other.`]
         : [];
     }),
   );
 }
 
-/** Lockfiles are rewritten whole, and one install can touch them all, so they have one owner at a time. */
-function sharedLockfile(a: Slice, b: Slice): string | null {
+function sharedBy(a: Slice, b: Slice): string | null {
+  const path = scopeOverlap(a.scope, b.scope);
+  if (path !== null) return `"${path}"`;
+  // Lockfiles are rewritten whole, and one install can touch them all, so they have one owner at a time.
   const [ours, theirs] = [a, b].map(({ scope }) => writablePaths(scope).find(isLockfile));
-  return ours && theirs ? `a lockfile (${ours}, ${theirs})` : null;
+  return ours && theirs ? `a lockfile ("${ours}" and "${theirs}")` : null;
 }
 
 function subIssueFaults(slices: readonly Slice[], subIssues: Surroundings["subIssues"]): string[] {

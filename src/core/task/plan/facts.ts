@@ -36,9 +36,8 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
 /** A new plan starts from what has already merged. */
 export function planningHead(turn: Turn, task: Task): string {
   const { branches, repository } = turn.snapshot;
-  return (
-    (isAbandoned(turn.state) ? undefined : branches.get(taskBranch(task.number))) ?? repository.defaultHead
-  );
+  const isUnmerged = turn.state.adopted?.isLone || isAbandoned(turn.state);
+  return (isUnmerged ? undefined : branches.get(taskBranch(task.number))) ?? repository.defaultHead;
 }
 
 /** The open sub-issues that people made. Agents never see a stranger's, and another task's is its own. */

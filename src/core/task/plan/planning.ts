@@ -1,6 +1,7 @@
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
+import { MAX_LINES } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import { isAtLeast } from "../../model/severity.ts";
 import type { PlanVersion, State } from "../../model/state.ts";
@@ -15,7 +16,7 @@ import { modeOf, type Task, taskBrief } from "../task.ts";
 import { checkPlan } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";
 import { awaitAnswer } from "./questions.ts";
-import { adoptPlan, proposePlan } from "./proposal.ts";
+import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
 
 /** From the label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
@@ -34,7 +35,8 @@ export function advancePlanning(turn: Turn, task: Task): Progress & { phase: Pha
 function refine(turn: Turn, task: Task, latest: PlanVersion, isLight: boolean): Progress {
   if (latest.isOutdated) return draft(turn, task, latest);
   if (isLight) {
-    adoptPlan(turn, task, null);
+    if (turn.state.adoptions < MAX_UNATTENDED_PLANS) adoptPlan(turn, task, null);
+    else promote(turn, task, say.KEEPS_CHANGING);
     return say.POSTING_PLAN;
   }
   if (!latest.objections) return reviewPlan(turn, task, latest);
@@ -89,7 +91,9 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
     receive: ({ reports: [{ report }] }) => {
       const { questions, ...drafted } = report;
       const { replan, subIssues } = planningFacts(turn, task);
-      const plan = withMergedSlices(drafted, replan);
+      const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
+      const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);
+      const plan = withMergedSlices({ ...drafted, assumptions }, replan);
       const faults = [
         ...checkReplan(state, plan, replan),
         ...checkPlan(plan, { config: turn.config, replan, subIssues }),

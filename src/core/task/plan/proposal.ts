@@ -5,14 +5,14 @@ import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { roundBudget } from "../budget.ts";
-import { isFinished, isSliceLane, lanesOf } from "../lanes.ts";
+import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../lanes.ts";
 import { offer, offersFor } from "../offers.ts";
 import { overlapsWith } from "../overlaps.ts";
 import { modeOf, type Task } from "../task.ts";
 import { existingSubIssues } from "./facts.ts";
 
 /** An unattended task that keeps needing a new plan is not going well. */
-const MAX_UNATTENDED_PLANS = 3;
+export const MAX_UNATTENDED_PLANS = 3;
 
 /** Puts a reviewed plan before a person, or in `afk` mode just on record. */
 export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isContested: boolean): Progress {
@@ -35,10 +35,19 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
     if (!ids.includes(lane.id) && !isFinished(state, lane))
       turn.record("slice.dropped", { slice: lane.id, by: null });
   }
+  withdrawLandingSheet(turn, task);
   const { landing = turn.config.landing, defaultBranch = turn.snapshot.repository.defaultBranch } =
     state.adopted ?? {};
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
+}
+
+/** A sheet for the whole task speaks for the plan that it was built to. */
+function withdrawLandingSheet(turn: Turn, task: Task): void {
+  const landing = lanesOf(task.number, turn.state).find((lane) => !isSliceLane(lane));
+  const pull = landing && pullNumberOf(turn.state, landing);
+  const sheet = pull ? offersFor(turn.state, pull).at(-1) : undefined;
+  if (sheet && !sheet.voided) turn.record("offer.voided", { name: sheet.name, reason: say.PLAN_REPLACED });
 }
 
 function planComment(

@@ -32,7 +32,9 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
       ({ slice, record: other }) => slice.blockedBy.includes(lane.id) && !other.dropped,
     );
     const ids = dependants.map(({ id }) => id);
-    turn.say(`dropped/${lane.id}`, task.number, say.dropped(lane.slice, ids));
+    // With nothing left, a person is asked what to do, and that says it all.
+    if (lanes.some(({ record: other }) => other && !other.dropped))
+      turn.say(`dropped/${lane.id}`, task.number, say.dropped(lane.slice, ids));
     if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
   }
 }
@@ -41,9 +43,14 @@ function whoClosed(turn: Turn, lane: SliceLane): string | null {
   // Only those with write access can close a pull request of ours.
   if (pullOf(turn, lane)?.state === "closed") return say.SOMEONE;
   const issue = turn.snapshot.issues.find(({ number }) => number === issueNumberOf(turn.state, lane));
-  const closer =
-    issue && !issue.isOpen ? issue.timeline.findLast(({ kind }) => kind === "closed")?.actor.login : null;
-  return closer && turn.facts.isWriter(closer, { fresh: false }) ? closer : null;
+  // A writer's last word counts, whatever a stranger has done since.
+  const last = issue?.timeline.findLast(
+    ({ kind, actor, at }) =>
+      (kind === "closed" || kind === "reopened") &&
+      (!issue.isOpen || at >= (turn.state.adopted?.at ?? 0)) &&
+      turn.facts.isWriter(actor.login, { fresh: false }),
+  );
+  return last?.kind === "closed" ? last.actor.login : null;
 }
 
 /** Closes what is left of dropped slices, once, unless a live lane has taken it over. Branches are kept. */

@@ -4,7 +4,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane } from "../lanes.ts";
 import type { Task } from "../task.ts";
 
-/** The task's branch holds only a slice that a person dropped. Its closed pull request keeps the commits. */
+/** The task's branch holds only a slice that was dropped. Its closed pull request keeps the commits. */
 export function isAbandoned(state: State): boolean {
   return state.generation > 0 && !receiptOf(state, `abandon/${state.generation}`);
 }
