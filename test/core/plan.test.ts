@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+import { sliceGraph } from "../../src/core/messages/plan-shape.ts";
+import type { Plan, Slice } from "../../src/core/model/plan.ts";
+import { checkPlan } from "../../src/core/task/plan/check-plan.ts";
+import { planOf } from "../support/story/toy-agent.ts";
+
+const SURROUNDINGS = {
+  config: { ...DEFAULT_CONFIG, protected: ["secrets/"] },
+  replan: null,
+  subIssues: [{ number: 7, title: "Add a fig", body: "" }],
+};
+
+/** Three sound, independent slices, with these changes to each. */
+function planWith(...changes: Partial<Slice>[]): Plan {
+  const plan = planOf("apple", "pear", "plum");
+  return { ...plan, slices: plan.slices.map((slice, index) => ({ ...slice, ...changes[index] })) };
+}
+
+function writes(...scope: string[]): Partial<Slice> {
+  return { scope, testFiles: [], exemption: "docs" };
+}
+
+test.each<[string, Partial<Slice>[]]>([
+  ["disjoint scopes", []],
+  ["names that merely begin alike", [writes("lib/"), writes("library/")]],
+  ["a shared path that is only read", [writes("lib/"), writes("a", "ro:lib/", "ro:.github/")]],
+  ["an overlap in order", [writes("lib/"), { ...writes("lib/a"), blockedBy: ["s1"] }]],
+  [
+    "an overlap ordered through a third",
+    [{ ...writes("a"), blockedBy: ["s2"] }, { blockedBy: ["s3"] }, writes("a")],
+  ],
+  ["lockfiles owned in turn", [writes("yarn.lock"), { ...writes("yarn.lock"), blockedBy: ["s1"] }]],
+  ["a slice that takes over a sub-issue", [{ title: "Add a fig", issue: 7 }]],
+])("a plan may have %s", (_name, changes) => {
+  expect(checkPlan(planWith(...changes), SURROUNDINGS)).toEqual([]);
+});
+
+test.each<[string, Partial<Slice>[]]>([
+  ["No slice meets criterion C1", [{ criteria: [] }]],
+  ['s1 names criterion "C9"', [{ criteria: ["C1", "C9"] }]],
+  ["The id s2 is used twice", [{ id: "s2" }]],
+  ['s1 is blocked by "s9"', [{ blockedBy: ["s9"] }]],
+  ["The blockers of s1 form a cycle", [{ blockedBy: ["s1"] }]],
+  ["s1, s2, s3 form a cycle", [{ blockedBy: ["s3"] }, { blockedBy: ["s1"] }, { blockedBy: ["s2"] }]],
+  ['s1 and s2 both write "a"', [writes("a"), writes("a")]],
+  ['s1 and s2 both write "lib/a/"', [writes("lib/"), writes("lib/a/")]],
+  ['s1 and s2 both write "Notes"', [writes("Notes"), writes("notes")]],
+  [
+    's2 and s3 both write "a"',
+    [{}, { ...writes("a"), blockedBy: ["s1"] }, { ...writes("a"), blockedBy: ["s1"] }],
+  ],
+  ['both write a lockfile ("yarn.lock" and "api/go.sum")', [writes("yarn.lock"), writes("api/go.sum")]],
+  ['".github/", which is protected', [writes(".github/")]],
+  ['"docs/CODEOWNERS", which is protected', [writes("docs/CODEOWNERS")]],
+  ['".husky/pre-push", which is protected', [writes(".husky/pre-push")]],
+  ['"AGENTS.md", which is protected', [writes("AGENTS.md")]],
+  ['"secrets/key", which is protected', [writes("secrets/key")]],
+  ['s1 cannot name "/etc/hosts": it is absolute', [writes("/etc/hosts")]],
+  ['s1 cannot name "lib/*.js": it is a glob', [writes("lib/*.js")]],
+  ["s1 may write nothing", [writes("ro:lib/")]],
+  ['s1 cannot write its test file "test/apple.sh"', [{ scope: ["src/apple.txt"] }]],
+  ["s1 has no proof", [{ provingCommand: null }]],
+  ["s2 has no proof", [{}, { testFiles: [] }]],
+  ["s1 would duplicate sub-issue 7", [{ title: "Add a fig" }]],
+  ["s1 names issue 8, which is not one of the sub-issues", [{ issue: 8 }]],
+])("the planner is told: %s", (fault, changes) => {
+  expect(checkPlan(planWith(...changes), SURROUNDINGS)).toEqual([expect.stringContaining(fault)]);
+});
+
+test("every fault is reported at once", () => {
+  const plan = planWith({ criteria: [], issue: 7 }, { provingCommand: null, issue: 7 });
+  expect(checkPlan(plan, SURROUNDINGS).map((fault) => fault.split(".")[0])).toEqual([
+    "s2 has no proof",
+    "No slice meets criterion C1",
+    "s1 shares sub-issue 7 with another slice",
+    "s2 shares sub-issue 7 with another slice",
+  ]);
+});
+
+test("a merged slice owns no path any more", () => {
+  const plan = planWith(writes("a"), writes("a"));
+  const replan = {
+    reasons: [],
+    merged: plan.slices.slice(0, 1),
+    unfinished: [],
+    dropped: [],
+    firstFreeId: "s2",
+  };
+  expect(checkPlan(plan, { ...SURROUNDINGS, replan })).toEqual([]);
+});
+
+test("a title cannot break out of the slice graph", () => {
+  const { slices } = planWith({ title: 'A"]\nclick s1 "x" ```' }, { blockedBy: ["s1"] });
+  expect(sliceGraph(slices.slice(0, 2)).split("\n").slice(2, -1)).toEqual([
+    '  s1["s1: A click s1 x"]',
+    '  s2["s2: Add pear"]',
+    "  s1 --> s2",
+  ]);
+});

@@ -1,0 +1,164 @@
+import { expect, test } from "vitest";
+import { REPO } from "../../support/story/person.ts";
+import { finding, planOf, type Script } from "../../support/story/toy-agent.ts";
+import { AFK, acceptLater, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
+
+const TWO = planOf("apple", "pear");
+
+test("all that the auditor rejects becomes one reviewed fix slice, and only then is there a sheet", async () => {
+  const auditor: Script["auditor"] = ({ count, usual }) => {
+    const report = usual();
+    if (count > 1) return { ...report, deviations: ["The words are not sorted."] };
+    const evidence = report.evidence.map((item) => ({ ...item, isProven: item.criterion !== "C1" }));
+    return { ...report, vote: "REVISE", evidence, findings: [finding("BLOCKER", "The slices do not meet")] };
+  };
+  await using story = await startTask(AFK, { plan: TWO, script: { auditor } });
+  const { jobs } = story;
+  const [landing, fix] = [await story.pullOf("task"), await story.pullOf("s3")];
+  const [first] = jobs.callsOf("auditor");
+  expect(first?.context.request.body).toBe("The list is too short.");
+  expect(first?.context.verification.map(({ command }) => command)).toEqual(
+    expect.arrayContaining(["sh test/apple.sh", "sh test/pear.sh"]),
+  );
+  expect(jobs.callsOf("fixer").map(({ context }) => context.findings.length)).toEqual([2]);
+  expect(jobs.callsOf("fixer")[0]?.context.capsules).toHaveLength(2);
+  expect(await story.pull(fix)).toMatchObject({ merged: true, base: { ref: "slicewise/1/task" } });
+  expect(await story.reviews(fix)).toEqual([saying("Review round 1")]);
+  expect(jobs.count("reviewer"), "a landing of reviewed slices needs only its audit").toBe(3);
+
+  const sheets = (await story.said(landing)).filter((body) => body.includes("Ready for acceptance"));
+  expect(sheets).toEqual([saying("Departs from the request: The words are not sorted.")]);
+  expect(sheets[0]).toMatch(/Output of C1[^]*apple/);
+});
+
+test("a fix slice that disputes everything needs no pull request, and a closed landing waits to be reopened", async () => {
+  const script: Script = {
+    auditor: ({ count, usual }) => ({
+      ...usual(),
+      findings: count > 1 ? [] : [finding("IMPORTANT", "No figs")],
+    }),
+    fixer: () => ({
+      ...{ status: "DONE", subject: "None", summary: "Nothing to do.", capsule: "Nothing to do." },
+      ...{ decisions: [], concerns: [], scopeRequest: null },
+      answers: [{ id: "I1", outcome: "disputed", explanation: "Nobody asked for figs." }],
+    }),
+  };
+  await using story = await startTask(AFK, { plan: TWO, script });
+  const { maintainer } = story;
+  const landing = await story.pullOf("task");
+  expect(await story.pulls()).toHaveLength(3);
+  expect(await story.lastSaid(landing)).toMatch(/Before you accept[^]*No figs/);
+
+  await maintainer.setsState(landing, "closed");
+  await story.wait({ minutes: 1 });
+  expect(await story.lastSaid(1)).toMatch(/closed without merging[^]*Reopen it/);
+  await maintainer.setsState(landing, "open");
+  await maintainer.comments(landing, "/uat accept");
+  expect(await story.lastSaid(1)).toContain("No change was needed");
+});
+
+test("slices that pass alone but fail together are mended by a fix slice before any audit", async () => {
+  const plan = planOf("apple", "pear");
+  const criteria = plan.criteria.map((criterion) =>
+    criterion.id === "C1" ? { ...criterion, command: "grep mended src/apple.txt" } : criterion,
+  );
+  await using story = await startTask(AFK, { plan: { ...plan, criteria } });
+  const [fixer] = story.jobs.callsOf("fixer");
+  expect(fixer?.context.slice.title).toBe("Mend the combined slices");
+  expect(fixer?.context.failedVerification).toContainEqual(
+    expect.objectContaining({ command: "grep mended src/apple.txt", exitCode: 1 }),
+  );
+  expect(story.jobs.count("auditor")).toBe(1);
+  expect(await story.lastSaid(await story.pullOf("task"))).toContain("`grep mended src/apple.txt` | ✅");
+});
+
+test("/uat fix makes a small reviewed pull request and a new sheet; what is deferred becomes one issue after the merge", async () => {
+  await using story = await startTask(AFK, { plan: TWO, config: { review: { reviewers: 1, rounds: 0 } } });
+  const { maintainer, developer, jobs } = story;
+  const landing = await story.pullOf("task");
+  const followUps = async () => {
+    const { data } = await maintainer.api.issues.listForRepo({ ...REPO, state: "all" });
+    return data.filter(({ title }) => title.startsWith("Follow-up"));
+  };
+
+  await maintainer.comments(landing, "/uat defer Sort the words.");
+  expect(await story.lastSaid(landing)).toMatch(/Deferred[^]*Sort the words\./);
+  jobs.hold(({ role }) => role === "fixer");
+  await developer.comments(1, "/uat fix Apples must be ripe.");
+  expect(await story.lastSaid(1)).toMatch(/To be fixed now, as B1[^]*Apples must be ripe\./);
+  await maintainer.comments(landing, "/uat accept");
+  expect(await story.lastSaid(landing)).toContain("no longer stands");
+
+  await story.release();
+  expect(await story.reviews(await story.pullOf("s3"))).toEqual([saying("Review round 1")]);
+  expect(await story.lastSaid(landing)).toMatch(
+    /replaces the earlier sheet[^]*must be ripe[^]*Sort the words/,
+  );
+  expect((await story.said(landing))[0]).toMatch(/^> \*\*Superseded/);
+  await maintainer.comments(landing, "/uat accept");
+  expect(await story.lastSaid(landing)).toContain("less than a minute before");
+
+  await story.wait({ minutes: 1 });
+  await developer.comments(1, "/uat defer Sort the words.");
+  await developer.comments(1, "/uat defer Add nuts.");
+  expect(await followUps(), "nothing is filed before the merge").toEqual([]);
+  await maintainer.comments(landing, "/uat accept");
+  expect(await story.file("src/apple.txt"), "a deferral does not replace the sheet").toBe("apple\nmended\n");
+
+  await story.sweep();
+  const [followUp, ...others] = await followUps();
+  expect(others).toEqual([]);
+  expect(followUp).toMatchObject({ state: "open", labels: [], body: saying("deferred from #1") });
+  expect(followUp?.body?.match(/Sort the words|Add nuts/g)).toEqual(["Sort the words", "Add nuts"]);
+  expect(await story.lastSaid(1)).toContain(`What was deferred is in #${followUp?.number}`);
+  expect(jobs.callsOf("scribe").at(-1)?.context.setbacks).toEqual([
+    { what: saying("Apples must be ripe."), path: null },
+  ]);
+});
+
+test("review findings never make a follow-up, and a push that changes no content keeps the acceptance", async () => {
+  const reviewer: Script["reviewer"] = ({ usual }) => ({
+    ...usual(),
+    findings: [finding("MINOR", "Dull word")],
+  });
+  await using story = await startTask(AFK, {
+    script: { reviewer },
+    config: { gate: { slices: "IMPORTANT" }, merge: "manual" },
+  });
+  const { maintainer, developer } = story;
+  const pull = await story.pullOf("task");
+  expect(await story.lastSaid(pull)).toMatch(/Before you accept[^]*Dull word/);
+  await maintainer.comments(pull, "/uat accept");
+
+  await developer.pushes("slicewise/1/task", { "src/apple.txt": "apple\n" }, "Nothing new");
+  expect(await story.check(pull, "UAT")).toMatchObject({ state: "success", title: "Accepted by maintainer" });
+  await maintainer.merges(pull);
+  expect(await story.lastSaid(1)).toMatch(/Loose ends[^]*Dull word/);
+  expect((await maintainer.api.issues.listForRepo({ ...REPO, state: "open" })).data).toEqual([]);
+});
+
+test("a new plan after the sheet withdraws it, and the next sheet tells of all that was built", async () => {
+  const all = planOf("apple", "pear", "plum");
+  const script: Script = {
+    planner: plansInTurn(only(all, "s1", "s2"), all),
+    scribe: ({ context, usual }) => ({ ...usual(), summary: `${context.built.length} new words.` }),
+  };
+  await using story = await startTask(AFK, { script }, ({ jobs }) =>
+    jobs.hold(({ role }) => role === "builder" && jobs.count("builder") > 2),
+  );
+  const { maintainer } = story;
+  const landing = await story.pullOf("task");
+  await maintainer.comments(1, "/sw replan Add plums too.");
+  await maintainer.comments(landing, "/uat accept");
+  expect(await story.lastSaid(landing)).toContain("no longer stands");
+  expect((await story.check(landing, "UAT")).state).toBe("pending");
+
+  await story.release();
+  expect(await story.lastSaid(landing)).toContain("3 new words.");
+  await acceptLater(story, landing);
+  expect(await slicesOf(story)).toEqual([
+    "Add apple: completed",
+    "Add pear: completed",
+    "Add plum: completed",
+  ]);
+});
