@@ -13,10 +13,11 @@ interface Banner {
 const BANNERS: readonly Banner[] = [
   {
     notice: "quota",
-    marker: /^This is an auto-generated comment: rate limited by/,
+    marker: /^This is an auto-generated comment: rate limited by|^qodo:billing-blocked$/,
     words: [
-      /^\P{L}*(?:(?:rate|review|usage|spend|spending) limit|quota) (?:exceeded|reached|hit)\b/iu,
-      /\b(?:you|your|user|team|organi[sz]ation|account)\b.{0,80}\b(?:reached|exceeded|hit|used up|run out of|out of)\b.{0,60}\b(?:limits?|quota|credits)\b/i,
+      /^\P{L}*(?:\w+ )?(?:(?:rate|review|usage|spend|spending) limits?|quota) (?:ha(?:s|ve) been )?(?:exceeded|reached|hit)\b/iu,
+      /^\S+ has (?:reached|exceeded) .{0,60}\blimit\b|^Review rate limited\b|\binsufficient (?:remaining quota|credits)\b/i,
+      /\b(?:you|your|user|team|organi[sz]ation|account)\b.{0,80}\b(?:reached|exceeded|hit|used up|used all|run out of|out of)\b.{0,60}\b(?:limits?|quota|credits)\b/i,
       /\b(?:trial|subscription) (?:has )?(?:ended|expired)\b|\b(?:usage|spend) limit reached\b|^Credit balance is too low/i,
     ],
   },
@@ -26,7 +27,9 @@ const BANNERS: readonly Banner[] = [
     words: [
       /^\P{L}*(?:(?:\w+ ){0,2}reviews? (?:was |is |are )?(?:skipped|paused|failed|disabled)|Draft PR not reviewed|Skipp(?:ed|ing) (?:\w+ ){0,2}review)\b/iu,
       /\b(?:unable|not able|wasn['’]t able|couldn['’]t|could not) (?:to )?(?:review|generate a review)\b/i,
-      /^\P{L}*(?:\w+ ){1,2}(?:encountered an error|couldn['’]t run)\b|^Too many files changed|\btoo large to review\b/iu,
+      /^\P{L}*(?:\w+ ){1,2}(?:encountered an error|couldn['’]t run)\b|^Too many files changed/iu,
+      /\btoo large (?:for \w+ )?to review\b|\blarger than the review limit\b|\bGemini\b.{0,40} has been sunset\b/i,
+      /^To use Codex here\b|^Codex Review: Something went wrong|^Bugbot is not enabled\b/i,
     ],
   },
   {
@@ -34,7 +37,7 @@ const BANNERS: readonly Banner[] = [
     marker: /^This is an auto-generated comment: review in progress by/,
     words: [
       /^\P{L}*(?:(?:\w+ ){0,2}review (?:is )?(?:in progress|triggered|started|queued)|Currently processing|Actions? performed|Preparing review)\b/iu,
-      /^\P{L}*(?:\w+ ){1,3}is (?:working(?:…|\.{3}| on (?:it|this|your)\b)|(?:reviewing|analy[sz]ing)\b)/iu,
+      /^\P{L}*(?:\w+ ){1,3}is (?:busy working\b|working(?:…|\.{3}| on (?:it|this|your)\b)|(?:reviewing|analy[sz]ing)\b)/iu,
     ],
   },
 ];
