@@ -80,6 +80,7 @@ test.each([
   ["/sw stop if it fails", "/sw stop"],
   ["/slicewize stop", "/slicewise stop"],
   ["/reveiw", "/review"],
+  ["/waive B1 agreed", "/sw waive B1 agreed"],
   ["/sw waive B1 I2", "/sw waive B1 I2 REASON"],
   ["/sw waive all of them", "/sw waive ID REASON"],
   ["/sw budget -1", "/sw budget 5"],

@@ -177,6 +177,8 @@ function nearName(word: string, rest: Rest): string | undefined {
   if (slips(word, "review") === 1) return "review";
   if (slips(word, "slicewise") <= 2) return "slicewise";
   if (UAT_SLIPS.has(word)) return "uat";
+  // The id shows that it is meant for us.
+  if (word === "waive" && /^[bim]\d+$/.test(takeWord(rest).word)) return "sw waive";
   const joined = /^(uat|sw|slicewise)[-_]?([a-z]+)$/.exec(word);
   if (
     joined?.[2] &&
