@@ -23,7 +23,12 @@ export function observeResolutions(turn: Turn, pull: Pull): void {
 /** Clears the findings that people have cleared on GitHub: by resolving, approving, dismissing or deleting. */
 export function observeClearances(turn: Turn, pull: Pull): void {
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
-  const dismissed = new Set(pull.reviews.filter(({ state }) => state === "DISMISSED").map(({ id }) => id));
+  // A branch rule dismisses approvals at each push. That takes back the approval, and not what it asked for.
+  const dismissed = new Set(
+    pull.reviews
+      .filter((review) => review.state === "DISMISSED" && !turn.state.seen.has(approvalId(review)))
+      .map(({ id }) => id),
+  );
 
   for (const finding of findingsOn(turn.state, [pull.number])) {
     const { comment, author, cleared } = finding;
@@ -91,7 +96,7 @@ function observeApprovals(turn: Turn, pull: Pull): void {
     if (latest.some((approval) => approves(approval, finding)))
       clear(turn, finding, "approved", finding.author);
   }
-  for (const id of latest.map(approvalId)) {
+  for (const id of approvals.map(approvalId)) {
     if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
   }
 }

@@ -9,6 +9,7 @@ import { observeClearances, observeResolutions } from "./clearances.ts";
 import { findDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
 import { groupBy } from "./groups.ts";
+import { wasRepeat, withoutRepeats } from "./repeats.ts";
 import { type SightedComment, type Sighting, sightComments, wording } from "./sightings.ts";
 
 /** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
@@ -80,9 +81,9 @@ function observeComment(
     }
   }
   // Only its author can change what a comment raised: anyone with write access can edit its text.
-  if (recorded.length > 0 && !isAuthorsEdit) return;
+  const mayChange = recorded.length === 0 || isAuthorsEdit;
 
-  for (const finding of missing) {
+  for (const finding of mayChange ? missing : []) {
     const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
     if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded.title) });
     // One cleared by its thread is withdrawn too, lest reopening the thread bring it back.
@@ -90,7 +91,10 @@ function observeComment(
       clear(turn, finding, "withdrawn", finding.author);
     }
   }
-  for (const sighting of unmatched.filter((candidate) => !duplicates.has(candidate))) {
+  const unrecorded = unmatched.filter(
+    (sighting) => !duplicates.has(sighting) && (mayChange || wasRepeat(turn, comment, sighting)),
+  );
+  for (const sighting of withoutRepeats(turn, pull, comment, unrecorded)) {
     raise(turn, {
       pull: pull.number,
       severity: sighting.severity,

@@ -48,6 +48,55 @@ test("a summary is no repeat of a milder thread, or of someone else's", () => {
   expect(judge()({ threads, comments }).gate?.title).toBe("Held by 3 BLOCKER (B1, B2, B3)");
 });
 
+/** A review of CodeRabbit's whose findings, each a file and a title, have no threads. */
+function outsideDiff(id: number, ...entries: (readonly [string, string])[]) {
+  const files = entries.map(
+    ([path, title]) =>
+      `<details><summary>${path} (1)</summary>\n\n\`${id}\`: _🟠 Major_\n\n**${title}**\n\n</details>`,
+  );
+  const body = `<details><summary>Outside diff range comments (${files.length})</summary>\n${files.join("\n")}</details>`;
+  return review(id, body, "coderabbitai[bot]");
+}
+
+const LEAK = ["a.ts", "Close the file"] as const;
+
+test("a finding that a bot lists again in a new summary keeps its id, and its waiver", () => {
+  const look = judge();
+  const reviews = [outsideDiff(1, LEAK), outsideDiff(2, LEAK)];
+  expect(look({ reviews }).gate?.title).toBe("Held by 1 IMPORTANT (I1)");
+  const comments = [comment(3, "/sw waive I1 The process exits here")];
+  expect(look({ reviews, comments }).gate?.state).toBe("success");
+  reviews.push(outsideDiff(4, LEAK));
+  expect(look({ reviews, comments }).gate?.state).toBe("success");
+  reviews.push(outsideDiff(5, LEAK, LEAK, ["b.ts", "Close the file"]));
+  expect(look({ reviews, comments }).gate?.title, "a second, or one elsewhere").toBe(
+    "Held by 2 IMPORTANT (I2, I3)",
+  );
+});
+
+test("a bot's repeat stands by itself once the first summary is taken back, or after an approval", () => {
+  const look = judge();
+  const [first, second] = [outsideDiff(1, LEAK), outsideDiff(2, LEAK, ["b.ts", "Check the bounds"])];
+  expect(look({ reviews: [first, second] }).gate?.title).toBe("Held by 2 IMPORTANT (I1, I2)");
+  const reviews = [{ ...first, state: "DISMISSED" as const }, second, outsideDiff(3, LEAK)];
+  expect(look({ reviews: reviews.slice(0, 2) }).gate?.title).toBe("Held by 2 IMPORTANT (I2, I3)");
+  expect(look({ reviews }).gate?.title).toBe("Held by 2 IMPORTANT (I2, I3)");
+  reviews.push(review(4, "", "coderabbitai[bot]", "APPROVED"));
+  expect(look({ reviews }).gate?.state).toBe("success");
+  reviews.push(outsideDiff(5, LEAK));
+  expect(look({ reviews }).gate?.title).toBe("Held by 1 IMPORTANT (I4)");
+});
+
+test("a push that dismisses a stale approval clears nothing that the approval raised", () => {
+  const look = judge();
+  const approval = review(1, "IMPORTANT: Add the index before you merge", "colleague", "APPROVED");
+  expect(look({ reviews: [approval] }).gate?.title).toBe("Held by 1 IMPORTANT (I1)");
+  const reviews = [{ ...approval, state: "DISMISSED" as const }];
+  expect(look({ reviews, head: "pushed" }).gate?.title).toBe("Held by 1 IMPORTANT (I1)");
+  const again = review(2, "", "colleague", "APPROVED");
+  expect(look({ reviews: [...reviews, again], head: "pushed" }).gate?.state).toBe("success");
+});
+
 test("the work grows in step with the number of threads", () => {
   function readsFor(size: number): number {
     let reads = 0;

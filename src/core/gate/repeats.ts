@@ -1,0 +1,55 @@
+import type { Comment, Pull } from "../model/snapshot.ts";
+import type { Finding } from "../model/state.ts";
+import type { Turn } from "../turn/turn.ts";
+import { isSameAuthor } from "./authors.ts";
+import { findingsOn } from "./findings.ts";
+import { groupBy } from "./groups.ts";
+import type { Sighting } from "./sightings.ts";
+
+/** A bot lists a finding that has no thread again in each new summary. This leaves out those that have an id. */
+export function withoutRepeats(
+  turn: Turn,
+  pull: Pull,
+  comment: Comment,
+  sightings: readonly Sighting[],
+): readonly Sighting[] {
+  if (!comment.author.isBot || sightings.every(({ thread }) => thread !== null)) return sightings;
+  const earlier = findingsOn(turn.state, [pull.number]).filter(
+    (finding) =>
+      finding.threadId === null &&
+      finding.comment?.id !== comment.id &&
+      isSameAuthor(finding.author, comment.author.login) &&
+      speaksFor(turn, finding, comment),
+  );
+  const unclaimed = groupBy(earlier, (finding) => [wordsOf(finding)]);
+
+  return sightings.filter((sighting) => {
+    const original = sighting.thread === null ? unclaimed.get(wordsOf(sighting))?.shift() : undefined;
+    if (!original) return true;
+    for (const id of [repeatId(comment, original.id), repeatId(comment, wordsOf(sighting))]) {
+      if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
+    }
+    return false;
+  });
+}
+
+/** Whether this was once left out as a repeat, and so may still need an id of its own. */
+export function wasRepeat(turn: Turn, comment: Comment, sighting: Sighting): boolean {
+  return turn.state.seen.has(repeatId(comment, wordsOf(sighting)));
+}
+
+function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): boolean {
+  if (cleared === null || cleared.how === "waived" || cleared.how === "dispute-accepted") return true;
+  // These take back one summary, and not what another says.
+  if (cleared.how === "withdrawn" || cleared.how === "dismissed") return false;
+  // What is said after a fix or an approval means that the fault is back.
+  return turn.state.seen.has(repeatId(comment, id));
+}
+
+function wordsOf({ severity, path, title }: Pick<Sighting, "severity" | "path" | "title">): string {
+  return JSON.stringify([severity, path, title]);
+}
+
+function repeatId({ id }: Comment, of: string): string {
+  return `repeat ${id} ${of}`;
+}
