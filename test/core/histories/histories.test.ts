@@ -4,7 +4,9 @@
  */
 
 import { expect, test } from "vitest";
-import { play } from "./play.ts";
+import { bundledPlay } from "./bundled.ts";
+
+const play = bundledPlay();
 
 const SEED = process.env.HISTORY_SEED;
 const RUNS = Number(process.env.HISTORY_RUNS ?? 2000);

@@ -7,6 +7,12 @@ import { LISTED_BOT, NO_RULES, World } from "./world/world.ts";
 
 /** Each history has its own odds, since one where everything goes wrong a little never gets far. */
 interface Odds {
+  /** How long people stay, in steps. */
+  readonly steps: number;
+  /** That a step is someone's unprompted act. */
+  readonly unrest: number;
+  /** That the App is not woken before the next step. */
+  readonly lateness: number;
   /** That a run breaks. */
   readonly mishap: number;
   /** That an agent does what it should not, or cannot go on. */
@@ -34,6 +40,8 @@ export interface History {
 
 export function newHistory(seed: number): History {
   const dice = new Dice(seed);
+  // These find the rarest faults, but cost too much to be the rule.
+  const isRestless = seed % 100 === 0;
   const sometimes = <Value>(usual: Value, ...rare: Value[]) =>
     (dice.chance(0.12) ? dice.among(rare) : usual) ?? usual;
   const rounds = dice.oneOf(0, 1, 1, 2, 3);
@@ -48,7 +56,7 @@ export function newHistory(seed: number): History {
       parallel: dice.between(1, 3),
       sliceLines: 50,
       taskUsd: sometimes(60, 2, 5, 10),
-      taskRuns: sometimes(35, 5, 10, 15),
+      taskRuns: sometimes(isRestless ? 70 : 30, 5, 10, 15),
       dailyUsd: dice.chance(0.03) ? 8 : 200,
       dailyRuns: dice.chance(0.03) ? 10 : 300,
     },
@@ -65,6 +73,9 @@ export function newHistory(seed: number): History {
   });
   const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "verify"];
   const odds: Odds = {
+    steps: isRestless ? dice.between(30, 70) : dice.between(5, 22),
+    unrest: isRestless ? dice.oneOf(0.3, 0.5, 0.7) : dice.oneOf(0.1, 0.3, 0.5),
+    lateness: isRestless ? 0.35 : 0.2,
     mishap: dice.oneOf(0, 0, 0.05, 0.2),
     misstep: dice.oneOf(0, 0.1, 0.4),
     finding: dice.oneOf(0, 0.2, 0.5),

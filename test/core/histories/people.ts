@@ -196,6 +196,7 @@ const closeOrReopenPull: Act = ({ world }, login) => {
   const head = world.branches.get(pull?.headBranch ?? "");
   if (!pull || hasRival || !head || !world.git.holds(head, pull.head)) return;
   pull.state = pull.state === "open" ? "closed" : "open";
+  if (pull.state === "closed") pull.closedBy = login;
   world.refreshPulls();
   world.tell(`${login} ${pull.state === "open" ? "reopens" : "closes"} #${pull.number}`);
 };
@@ -262,15 +263,43 @@ const pushToDefault: Act = (history, login) => push(history, login, MAIN);
 
 /** Repeated to make them likelier. */
 export const ACTS: readonly Act[] = [
-  ...[anyCommand, anyCommand, anyCommand, raiseFinding, raiseFinding, byListedBot, resolve, approve],
-  ...[push, push, pushToDefault, pushToDefault, updateBranch, mergeByHand, retarget, failCi, letTimePass],
-  ...[closeOrReopen, closeOrReopenPull, strangerClosesTask, toggleLabel],
+  anyCommand,
+  anyCommand,
+  anyCommand,
+  raiseFinding,
+  raiseFinding,
+  byListedBot,
+  resolve,
+  approve,
+  push,
+  push,
+  pushToDefault,
+  pushToDefault,
+  updateBranch,
+  mergeByHand,
+  retarget,
+  failCi,
+  letTimePass,
+  closeOrReopen,
+  closeOrReopenPull,
+  strangerClosesTask,
+  toggleLabel,
 ];
 
 /** None of these may change anything. */
 export const STRANGERS_ACTS: readonly Act[] = [
-  ...[oblige, oblige, oblige, anyCommand, anyCommand, raiseFinding, raiseFinding, resolve, approve],
-  ...[closeOrReopen, toggleLabel, editTask],
+  oblige,
+  oblige,
+  oblige,
+  anyCommand,
+  anyCommand,
+  raiseFinding,
+  raiseFinding,
+  resolve,
+  approve,
+  closeOrReopen,
+  toggleLabel,
+  editTask,
 ];
 
 export function someWriter({ world }: History) {

@@ -13,7 +13,7 @@ const MAX_STEPS_ALONE = 300;
 export function play(seed: number) {
   const history = newHistory(seed);
   // Looking facts up one by one means deciding many times over, so only some histories do.
-  const app = new App(history, { asksForFacts: seed % 100 === 0 });
+  const app = new App(history, { asksForFacts: seed % 100 === 1 });
   try {
     start(history, app);
     meddle(history, app);
@@ -38,16 +38,15 @@ function start(history: History, app: App) {
 
 /** The random part. Each history favours a few kinds of act, so that those meet each other often. */
 function meddle(history: History, app: App) {
-  const { world, record } = history;
+  const { world, record, odds } = history;
   const { dice } = world;
-  const favourites = Array.from({ length: dice.between(1, 5) }, () => dice.among(ACTS));
-  const unrest = dice.oneOf(0.1, 0.25, 0.4);
+  const favourites = Array.from({ length: dice.between(2, 8) }, () => dice.among(ACTS));
   const meanwhile = () => {
     if (dice.chance(world.pulls.length > 0 ? 0.3 : 0.8)) endRuns(history);
   };
   let isAtRest = true;
 
-  for (let steps = dice.between(5, 26); steps > 0; steps--) {
+  for (let steps = odds.steps; steps > 0; steps--) {
     const isDone = world.task.labels.includes("sw:phase/done");
     if (isDone && dice.chance(0.7)) break;
     if (dice.chance(0.08)) {
@@ -62,7 +61,7 @@ function meddle(history: History, app: App) {
     world.now += dice.oneOf(0, 1, 5, 20) * SECOND;
     const run = dice.among(runsThatCanEnd(world));
     const isWanted = world.task.labels.includes("sw:needs-you") || world.status.includes("Stopped by");
-    if (dice.chance(world.pulls.length > 0 ? unrest : unrest / 3) || isDone) {
+    if (dice.chance(world.pulls.length > 0 ? odds.unrest : odds.unrest / 3) || isDone) {
       record.setbacks.clear();
       dice.among(favourites)?.(history, someWriter(history));
     } else if (run) {
@@ -74,7 +73,7 @@ function meddle(history: History, app: App) {
       world.now = Math.max(world.now, app.wakeAt ?? 0);
     }
     // Webhooks can be late, so that one decision meets several things at once.
-    isAtRest = dice.chance(0.85);
+    isAtRest = !dice.chance(odds.lateness);
     if (isAtRest) app.reconcile({ isCalm: false, meanwhile });
   }
   if (!isAtRest) app.reconcile({ isCalm: true });

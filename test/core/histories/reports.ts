@@ -65,7 +65,9 @@ const MISSTEPS = [
 
 function build({ world, record, odds }: History, ticket: AgentTicket): Work {
   const { dice } = world;
-  const { slice, findings = [], conflict } = contextOf<"fixer">(ticket);
+  const { slice } = contextOf<"builder">(ticket);
+  const { findings, conflict } =
+    roleOf(ticket) === "fixer" ? contextOf<"fixer">(ticket) : { findings: [], conflict: null };
   const misstep = dice.chance(odds.misstep) ? dice.among(MISSTEPS) : undefined;
   const disputes = !misstep && findings.length > 0 && dice.chance(0.25);
   const [home = "src/a/"] = slice.scope;
@@ -114,7 +116,8 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
 
 function judge({ world, record, odds }: History, ticket: AgentTicket, role: "reviewer" | "auditor"): Work {
   const { dice } = world;
-  const { openFindings, change, changedSinceLastRound, criteria = [] } = contextOf<"auditor">(ticket);
+  const { openFindings, change, changedSinceLastRound } = contextOf<"reviewer">(ticket);
+  const criteria = role === "auditor" ? contextOf<"auditor">(ticket).criteria : [];
   const blank = { vote: "ACCEPT", summary: "Read", strengths: [], deviations: [], findings: [] };
   const judgements = openFindings.map(({ id }) => ({
     id,

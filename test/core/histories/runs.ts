@@ -30,6 +30,7 @@ export function endRun(history: History, run: WorkflowRun) {
   run.shown = {
     ...run.shown,
     status: "completed",
+    updatedAt: world.now,
     conclusion,
     minutes: 2,
     result,

@@ -1,6 +1,6 @@
 import type { History } from "../history.ts";
 import { DEFERRED } from "../record.ts";
-import { APP, type Issue, LABELLER, MAIN } from "../world/world.ts";
+import { APP, type Issue, LABELLER } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
 /** Once nothing more will happen by itself, the task is done, stopped, or waiting for a named person. */
@@ -9,10 +9,11 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   const must = (holds: unknown, what: string) => promised(holds, `Ending: ${what}`);
 
   if (task.labels.includes("sw:phase/done")) {
-    must(
-      world.pulls.some(({ state, baseBranch }) => state === "merged" && baseBranch === MAIN),
-      "done, though nothing has landed",
+    const report = task.comments.map(({ body }) => /Landed on `(.+)`/.exec(body)?.[1]).find(Boolean);
+    const hasLanded = world.pulls.some(
+      ({ state, baseBranch }) => state === "merged" && baseBranch === report,
     );
+    must(hasLanded, `done, though nothing has landed on ${report}`);
     const isRefusing = odds.refusal > 0 || odds.ban !== null;
     const wasClosed = ({ timeline }: Issue) => timeline.some(({ kind }) => kind === "closed");
     must(
@@ -28,7 +29,7 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   }
 
   must(task.labels.includes("sw:needs-you"), "silently stuck");
-  must(/\*\*Needs you\.\*\*\s+\S/.test(status), "waiting, but the status gives no next step");
+  must(/\*\*Needs you(?:\.\*\*|:\*\*.*\n)\s+[^\s|]/.test(status), "waiting, but the status gives no next step");
   const isAsked = [task, ...world.pulls]
     .flatMap(({ comments }) => comments)
     .filter(({ author, body }) => author.login === APP && body.includes(`@${LABELLER}`))

@@ -4,7 +4,7 @@ import type { Receipt } from "../../../../src/core/model/events.ts";
 import { type Ticket, ticketSchema } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
 import { contextOf, EDITED_WORD, FAULT_WORD, roleOf, STRANGERS_WORD } from "../record.ts";
-import { MAIN, TASK } from "../world/world.ts";
+import { MAIN, TASK, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
 import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
 import { contentOf, judgeMerge } from "./merges.ts";
@@ -49,7 +49,9 @@ function outlivesStop({ world, record }: History, write: Write) {
   const role = roleOf(write.ticket);
   if (role === "reviewer")
     return record.asked.reviews > 0 && contextOf<"reviewer">(write.ticket).plan === null;
-  const hasLanded = world.pulls.some(({ state, baseBranch }) => state === "merged" && baseBranch === MAIN);
+  const hasLanded = world.pulls.some(
+    ({ state, baseBranch }) => state === "merged" && baseBranch !== TASK_BRANCH,
+  );
   return role === "scribe" && hasLanded && world.task.isOpen;
 }
 

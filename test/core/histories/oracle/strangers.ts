@@ -25,7 +25,10 @@ export function standing(world: World) {
 }
 
 export function judgeResponseToStranger(world: World, before: string, decisions: readonly Decision[]) {
-  const writes = decisions.flatMap((decision) => decision.writes);
+  // To close a dropped slice's issue again only puts back what a writer decided.
+  const writes = decisions
+    .flatMap((decision) => decision.writes)
+    .filter(({ write }) => write.kind !== "close-issue");
   const events = decisions.flatMap((decision) => decision.events).filter(({ type }) => !NOTES.includes(type));
   const isReplyAtMost = writes.length <= 1 && writes.every(({ write }) => write.kind === "comment");
   promised(isReplyAtMost, `Promise 2: a stranger caused ${writes.map(({ name }) => name).join()}`);

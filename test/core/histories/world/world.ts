@@ -126,6 +126,7 @@ export class World {
       id: `PR_${this.nextId()}`,
       author: actor(APP),
       state: "open",
+      closedBy: null,
       head: this.head(fields.headBranch),
       baseHead: this.head(fields.baseBranch),
       mergeState: "CLEAN",
@@ -196,7 +197,9 @@ export class World {
   setCheck(sha: string, fields: Pick<github.Check, "name" | "state"> & Partial<github.Check>) {
     const others = this.checks.get(sha)?.filter(({ name }) => name !== fields.name) ?? [];
     const blank = { title: "", summary: "", url: null, isOwn: false, isRequired: false, isJob: false };
-    this.checks.set(sha, [...others, { ...blank, id: this.nextId(), startedAt: this.now, ...fields }]);
+    const id = this.nextId();
+    const run = fields.isJob ? { id, isOver: true } : null;
+    this.checks.set(sha, [...others, { ...blank, id, run, startedAt: this.now, ...fields }]);
   }
 
   moveBranch(branch: string, sha: string | null) {

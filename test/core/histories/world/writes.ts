@@ -66,14 +66,19 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       return {};
     case "cancel-run":
       for (const run of world.runs.filter(({ shown }) => shown.id === write.runId && !shown.conclusion)) {
-        run.shown = { ...run.shown, status: "completed", conclusion: "cancelled" };
+        run.shown = { ...run.shown, status: "completed", conclusion: "cancelled", updatedAt: world.now };
       }
       return {};
-    case "rerun-job":
+    case "rerun-failed-jobs":
       for (const [sha, checks] of world.checks) {
-        const job = checks.find(({ id }) => id === write.job);
+        const job = checks.find(({ run }) => run?.id === write.runId);
         if (job)
-          world.setCheck(sha, { name: job.name, isJob: true, state: world.dice.oneOf("success", "failure") });
+          world.setCheck(sha, {
+            name: job.name,
+            isJob: true,
+            run: job.run,
+            state: world.dice.oneOf("success", "failure"),
+          });
       }
       return {};
     case "enqueue":
@@ -126,7 +131,17 @@ function dispatch(world: World, ticket: Ticket): Receipt {
     ticket,
     startedAt: world.now,
     fate: world.dice.chance(0.015) ? world.dice.oneOf("lost", "hangs") : "ends",
-    shown: { id, url, status: "running", conclusion: null, jobs: [], minutes: 0, secrets: [], result: null },
+    shown: {
+      id,
+      url,
+      status: "running",
+      updatedAt: world.now,
+      conclusion: null,
+      jobs: [],
+      minutes: 0,
+      secrets: [],
+      result: null,
+    },
   });
   return { id: String(id), url };
 }
