@@ -30,10 +30,24 @@ export function observeEvent(turn: Turn, issue: Issue, event: TimelineEvent): vo
   const byWriter = turn.facts.isWriter(by, { fresh: true });
   const isLabelled = issue.labels.some(isStartLabel);
   if (event.kind === "closed") stop(turn, { by, byWriter, how: "closed" });
-  if (event.kind === "unlabeled" && byWriter && !isLabelled) stop(turn, { by, byWriter, how: "label" });
+  if (event.kind === "unlabeled" && byWriter && !wasLabelledAfter(issue, event))
+    stop(turn, { by, byWriter, how: "label" });
 
   const undoesStop = event.kind === "labeled" || (event.kind === "reopened" && state.stop?.how === "closed");
   if (state.stop && undoesStop && byWriter && issue.isOpen && isLabelled) turn.record("task.resumed", { by });
+}
+
+/** Not whether it is labelled now: a stranger may have put the label back since. */
+function wasLabelledAfter({ timeline }: Issue, event: TimelineEvent): boolean {
+  const upToThen = timeline.slice(0, timeline.indexOf(event) + 1);
+  const lastChanges = new Map(upToThen.map(({ label, kind }) => [label?.toLowerCase() ?? "", kind]));
+  return [...lastChanges].some(([label, kind]) => kind === "labeled" && isStartLabel(label));
+}
+
+/** GitHub's times are whole seconds. A stop that ends its second goes after that second's commands, so it holds. */
+export function timeOf(event: TimelineEvent, next: TimelineEvent | undefined): number {
+  const isStop = event.kind === "closed" || event.kind === "unlabeled";
+  return isStop && next?.at !== event.at ? event.at + 1 : event.at;
 }
 
 /** A writer's stop outranks anyone else's, because it hands the pull requests over to people. */
