@@ -41,8 +41,17 @@ export function findingsOn(state: State, pulls: readonly number[]): Finding[] {
 /** A pull request's own findings and, if it lands a task, what was said of the slices that it holds. */
 export function findingsAgainst({ state, situation }: Turn, pull: Pull): Finding[] {
   const slices = pull.headBranch === taskBranch(situation.number) ? state.merges.keys() : [];
-  return findingsOn(state, [pull.number, ...slices]).filter(
-    (finding) => finding.pull === pull.number || !finding.cause?.startsWith("check:"),
+  return findingsWithSlices(state, pull.number, [...slices]);
+}
+
+/** A slice's failing checks are not passed on: they spoke of its commit, and the landing runs its own. */
+export function findingsWithSlices(
+  state: State,
+  own: number | undefined,
+  slices: readonly number[],
+): Finding[] {
+  return findingsOn(state, own === undefined ? slices : [own, ...slices]).filter(
+    ({ pull, cause }) => pull === own || !/^(?:check|ci):/.test(cause ?? ""),
   );
 }
 

@@ -1,4 +1,4 @@
-import { findingsOn } from "../gate/findings.ts";
+import { findingsWithSlices } from "../gate/findings.ts";
 import { sliceBranch, taskBranch } from "../model/branches.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -128,13 +128,8 @@ export function isFinished(state: State, lane: Lane): boolean {
 }
 
 /** What is still open on a slice when it merges, or is raised there later, is the landing's to answer for. */
-export function findingsOf(turn: Turn, lane: Lane): Finding[] {
-  const { state } = turn;
-  const own = pullNumberOf(state, lane);
-  const inherited = lane.slice ? [] : [...state.merges.keys()];
-  return findingsOn(state, own === undefined ? inherited : [own, ...inherited]).filter(
-    ({ pull, cause }) => pull === own || !/^(?:check|ci):/.test(cause ?? ""),
-  );
+export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
+  return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : [...state.merges.keys()]);
 }
 
 /** Such as `s5`. An id is never used twice, and so neither is a branch. */

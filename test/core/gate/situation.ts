@@ -2,6 +2,7 @@
 
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { decide } from "../../../src/core/decide.ts";
+import type { Situation } from "../../../src/core/model/decision.ts";
 import type { Entry } from "../../../src/core/model/events.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
 import type { Comment, Pull, Review, Thread } from "../../../src/core/model/snapshot.ts";
@@ -34,6 +35,22 @@ export function thread(id: number, body: string, login?: string, resolvedBy: str
   };
 }
 
+export function situationOf(pull: Pull): Situation {
+  return {
+    number: 1,
+    ledger: [],
+    snapshot: { repository: REPOSITORY, issues: [], pulls: [pull], branches: new Map() },
+    facts: new Map(),
+    signals: [],
+    config: DEFAULT_CONFIG,
+    configProblems: [],
+    self: "slicewise[bot]",
+    listeningSince: 0,
+    now: 0,
+    nonce: "nonce",
+  };
+}
+
 /**
  * Each call decides once more, on the same ledger, and gives the checks by name: the merge group's, if
  * there is one. Every person is a writer.
@@ -44,19 +61,7 @@ export function judge(others: readonly Verdict[] = []) {
     const pull = { ...PULL, ...fields };
     const facts = new Map<string, unknown>();
     for (;;) {
-      const outcome = decide({
-        number: 1,
-        ledger,
-        snapshot: { repository: REPOSITORY, issues: [], pulls: [pull], branches: new Map() },
-        facts,
-        signals: [],
-        config: DEFAULT_CONFIG,
-        configProblems: [],
-        self: "slicewise[bot]",
-        listeningSince: 0,
-        now: ledger.length,
-        nonce: "nonce",
-      });
+      const outcome = decide({ ...situationOf(pull), ledger, facts, now: ledger.length });
       if (outcome.kind === "belongs-to-task") throw new Error("This pull request is no task's.");
       if (outcome.kind === "decided") {
         for (const event of outcome.events) ledger.push({ seq: ledger.length + 1, at: 0, event });
@@ -80,7 +85,7 @@ const REPOSITORY = {
   mergeMethods: [],
 };
 
-const PULL: Pull = {
+export const PULL: Pull = {
   id: "P1",
   number: 1,
   url: "https://github.test/1",
@@ -88,6 +93,7 @@ const PULL: Pull = {
   body: "",
   author: { login: "developer", isBot: false },
   state: "open",
+  closedBy: null,
   isDraft: false,
   isFork: false,
   isQueued: false,
