@@ -225,7 +225,7 @@ describe("a malformed result", () => {
     ["no JSON", () => zip({ "result.json": "Looks good!" }), /not valid JSON/],
     ["no version", () => zipped(null), /no version/],
     ["a newer version", () => zipped({ version: 2 }), /version 2.*Update the Slicewise server/],
-    ["an older version", () => zipped({ version: 0 }), /version 0.*Update the Action/],
+    ["an older version", () => zipped({ version: 0 }), /version 0.*Update the Action.*docs\/workflow/],
     ["a wrong field", () => zipped({ ...RESULT, head: "main" }), /head: must be a full commit SHA/],
     [
       "an endless list",

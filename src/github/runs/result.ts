@@ -7,7 +7,8 @@ export class MalformedResult extends Error {}
 
 export const CHECK_WORKFLOW = `Check that only Slicewise's own steps in .github/workflows/${WORKFLOW_FILE} write or upload it.`;
 
-const UPDATE_ACTION = "Update the Action: run `slicewise init` and commit what it changes.";
+const UPDATE_ACTION =
+  "Update the Action in .github/actions/slicewise/, as docs/workflow.md in Slicewise describes.";
 
 /** zod reports on every item, so a list of millions of wrong ones would use up the server's memory. */
 const MAX_LIST_ITEMS = 10_000;
