@@ -1,12 +1,15 @@
+import { gating } from "../gate/findings.ts";
 import * as sayOf from "../messages/merging.ts";
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
 import { receiptOf } from "../model/state.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
+import { leaveQueue } from "./branch-rules.ts";
 import { closeAsDone } from "./landing/finish.ts";
 import { openLanding } from "./landing/open.ts";
 import {
+  findingsOf,
   isFinished,
   isSliceLane,
   issueNumberOf,
@@ -35,6 +38,13 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
     task,
     slices.filter((lane) => !lane.lands || unfinished.includes(lane)).map(({ slice }) => slice),
   );
+
+  for (const lane of lanes) {
+    const pull = pullOf(turn, lane);
+    // A red gate holds the queue only where a branch rule requires it.
+    if (pull?.isQueued && gating(findingsOf(turn, lane), turn.config.gate.slices).length > 0)
+      leaveQueue(turn, pull);
+  }
 
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {
