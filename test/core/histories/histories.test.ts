@@ -71,6 +71,8 @@ if (SEED) {
         .filter(({ least, reached }) => reached < least);
       expect(tooRare).toEqual([]);
     },
+    // Only to catch a hang: on a busy machine these take many times their own CPU time.
+    900_000,
   );
 
   test("a seed always plays the same history", () => {

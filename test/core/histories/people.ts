@@ -8,7 +8,7 @@ import { actor, type Issue, isWriter, LISTED_BOT, MAIN, type Pull, TASK, WRITERS
 
 type Act = (history: History, login: string) => void;
 
-function command(history: History, login: string, on: Issue | Pull, text: string) {
+export function command(history: History, login: string, on: Issue | Pull, text: string) {
   const { world, record } = history;
   world.comment(on, login, isWriter(login) ? text : `${STRANGERS_WORD}\n\n${text}`);
   world.tell(`${login} on #${on.number}: ${text}`);
@@ -154,7 +154,11 @@ function approve({ world, record }: History, login: string, pull = world.dice.am
   }
 }
 
-function closeOrReopen({ world, record }: History, login: string, issue = world.dice.among(world.issues)) {
+export function closeOrReopen(
+  { world, record }: History,
+  login: string,
+  issue = world.dice.among(world.issues),
+) {
   // Anyone's closing the task stops it, so a stranger's doing so is an act of its own.
   if (!issue || (issue === world.task && issue.isOpen && !isWriter(login))) return;
   world.change(issue, login, issue.isOpen ? "closed" : "reopened");
@@ -196,7 +200,7 @@ const closeOrReopenPull: Act = ({ world }, login) => {
   const head = world.branches.get(pull?.headBranch ?? "");
   if (!pull || hasRival || !head || !world.git.holds(head, pull.head)) return;
   pull.state = pull.state === "open" ? "closed" : "open";
-  if (pull.state === "closed") pull.closedBy = login;
+  pull.closedBy = pull.state === "closed" ? login : null;
   world.refreshPulls();
   world.tell(`${login} ${pull.state === "open" ? "reopens" : "closes"} #${pull.number}`);
 };
@@ -222,7 +226,7 @@ function updateBranch({ world }: History, login: string, pull = world.dice.among
   world.tell(`${login} merges its base into #${pull.number}, making ${pull.head.slice(0, 7)}`);
 }
 
-function mergeByHand(
+export function mergeByHand(
   history: History,
   login: string,
   pull = history.world.dice.among(history.world.openPulls),
@@ -236,7 +240,7 @@ function mergeByHand(
   world.tell(`${login} merges #${pull.number} into ${pull.baseBranch}`);
 }
 
-const retarget: Act = ({ world }, login) => {
+export const retarget: Act = ({ world }, login) => {
   const pull = world.dice.among(world.openPulls);
   if (!pull) return;
   pull.baseBranch = pull.baseBranch === MAIN ? "release" : MAIN;

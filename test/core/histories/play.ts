@@ -80,7 +80,7 @@ function meddle(history: History, app: App) {
 }
 
 /** Runs end and time passes, until only a person could change anything. */
-function leaveAlone(history: History, app: App) {
+export function leaveAlone(history: History, app: App) {
   const { world } = history;
   world.tell("people go away");
   for (let step = 0; step < MAX_STEPS_ALONE; step++) {

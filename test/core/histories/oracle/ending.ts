@@ -29,7 +29,10 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   }
 
   must(task.labels.includes("sw:needs-you"), "silently stuck");
-  must(/\*\*Needs you(?:\.\*\*|:\*\*.*\n)\s+[^\s|]/.test(status), "waiting, but the status gives no next step");
+  must(
+    /\*\*Needs you(?:\.\*\*|:\*\*.*\n)\s+[^\s|]/.test(status),
+    "waiting, but the status gives no next step",
+  );
   const isAsked = [task, ...world.pulls]
     .flatMap(({ comments }) => comments)
     .filter(({ author, body }) => author.login === APP && body.includes(`@${LABELLER}`))
@@ -38,9 +41,9 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   return "waiting";
 }
 
-/** But for counts: one thread fewer to resolve is no new occasion. */
+/** But for counts and names: one thread or one person fewer to wait for is no new occasion. */
 function asksTheSame(comment: string, status: string) {
-  const gist = (text: string) => text.replace(/(?<= )\d+(?= )|s\b/g, "");
+  const gist = (text: string) => text.replace(/(?<= )\d+(?= )|s\b|(?<=is waiting for ).*/g, "");
   const headline = /^@.*? \*\*(.+)\.\*\*/.exec(comment)?.[1];
   return headline !== undefined && gist(status).includes(gist(headline));
 }

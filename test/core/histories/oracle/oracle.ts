@@ -34,10 +34,18 @@ export function judgeDecision(history: History, { writes }: Decision) {
     if (write.kind === "issue" && write.parent === null) {
       promised(record.asked.deferrals > 0, "Promise 2: files a follow-up that no writer asked for");
     }
+    if (write.kind === "comment" && name.startsWith("granted/")) noteGrant(history, write.body);
     // The sheet shows the pull request as this decision saw it, even if a push gets in before the comment.
     if (write.kind === "comment" && name.startsWith("offer/") && write.issue !== TASK) {
       sheets.set(write, contentOf(history, world.pull(write.issue)));
     }
+  }
+}
+
+/** A grant must be announced, and be of what that slice asked for. */
+function noteGrant({ record }: History, body: string) {
+  for (const request of record.scopeRequests) {
+    request.isGranted ||= body.includes(request.slice) && body.includes(request.path);
   }
 }
 
@@ -97,9 +105,6 @@ export function witness(history: History, { name, write }: NamedWrite, { sha }: 
   if (name.startsWith("offer/")) {
     const content = sheets.get(write) ?? showPlan(history, body);
     record.offers.push({ on: issue, content, at: world.now, isAccepted: false });
-  }
-  for (const request of body.includes("may now also write") ? record.scopeRequests : []) {
-    request.isGranted ||= body.includes(request.slice) && body.includes(request.path);
   }
   const milestone = MILESTONES.find(([start]) => name.startsWith(start))?.[1];
   if (milestone) record.reached.add(milestone);

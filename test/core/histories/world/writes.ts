@@ -57,7 +57,7 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       }
       return {};
     case "close-pull":
-      world.pull(write.pull).state = "closed";
+      Object.assign(world.pull(write.pull), { state: "closed", closedBy: APP });
       return {};
     case "resolve-thread":
       for (const thread of world.pulls.flatMap(({ threads }) => threads)) {
