@@ -108,12 +108,27 @@ export function sheet(input: Sheet): string {
     cuttable("what was built", section("Built", prose(input.built, 3000))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
     cuttable("your changes", section("Changes that you asked for", bullets(requested))),
+    cuttable("the screenshots", section("Screenshots", screenshots(results, verification.url))),
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
     cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
     cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
   ]);
+}
+
+function screenshots(
+  results: readonly { criterion: Criterion; run: CommandRun | undefined }[],
+  url: string,
+): string {
+  const lines = results.flatMap(({ criterion, run }) =>
+    run?.screenshots?.length ? [`**${criterion.id}** ${run.screenshots.map(codeInTable).join(", ")}`] : [],
+  );
+  if (lines.length === 0) return "";
+  return blocks(
+    `These are in ${link("the run's `slicewise-screenshots` artifact", `${url}#artifacts`)}:`,
+    bullets(some(lines, 20)),
+  );
 }
 
 function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string | false)[] {

@@ -5,19 +5,8 @@ import type { CheckState } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
-import {
-  blocks,
-  bullets,
-  count,
-  folded,
-  inWords,
-  link,
-  name,
-  section,
-  some,
-  table,
-  verbatim,
-} from "./format.ts";
+import { blocks, bullets, folded, inWords, link, name, section, some, table, verbatim } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 
 /** The severity checks and the gate. Nothing here may vary with time, or each look would rewrite them. */
 
@@ -49,7 +38,7 @@ export function severityCheck(subject: Case, severity: Severity): Pick<CheckView
     waived.length > 0 && `${waived.length} waived`,
   ];
   const lead = holds
-    ? `An open ${severity} finding holds the merge.`
+    ? `Any open ${severity} finding holds the merge.`
     : `${severity} findings are listed, but do not hold the merge.`;
   const remarks = uncounted.map(({ title: text, url, author, isBot }) => {
     const why = isBot ? "not in `review.bots`" : "no write access";
@@ -57,14 +46,16 @@ export function severityCheck(subject: Case, severity: Severity): Pick<CheckView
   });
   return {
     title: title.filter(Boolean).join(" · "),
-    summary: blocks(
+    summary: fitted([
       `${lead} To raise one, start a line of a comment with \`${severity}:\`.`,
-      // Before the table, which is the part to cut if the summary is too long.
-      section("Waived", bullets(some(waived.map(clearedLine), MAX_ROWS))),
-      section("Open", openTable(subject, open, MAX_ROWS)),
-      section("Shown, but not counted", bullets(some(remarks, 20))),
-      folded(`${cleared.length} cleared`, bullets(some(cleared.map(clearedLine), 30))),
-    ),
+      cuttable("the open findings", section("Open", openTable(subject, open, MAX_ROWS))),
+      cuttable("the waivers", section("Waived", bullets(some(waived.map(clearedLine), MAX_ROWS)))),
+      cuttable("what is not counted", section("Shown, but not counted", bullets(some(remarks, 20)))),
+      cuttable(
+        "what is cleared",
+        folded(`${cleared.length} cleared`, bullets(some(cleared.map(clearedLine), 30))),
+      ),
+    ]),
   };
 }
 
@@ -96,7 +87,7 @@ function openTable({ pull, otherGates }: Case, open: readonly Finding[], most: n
   });
   return blocks(
     table(["Id", "Finding", "From", "Where", "How to clear it"], rows),
-    open.length > most && `… and ${count(open.length - most, "more", "more")}, listed here as these clear.`,
+    open.length > most && `… and ${open.length - most}, listed here as these clear.`,
   );
 }
 
@@ -133,12 +124,11 @@ export function gateSummary(
   const { hold, findings, threshold } = subject;
   const rows = gates.map((gate) => [`${MARKS[gate.state]} ${gate.name}`, inline(gate.title)]);
   const worstFirst = SEVERITIES.flatMap((level) => holding.filter(({ severity }) => severity === level));
-  const gatingLevels = SEVERITIES.filter((severity) => isAtLeast(severity, threshold));
   return blocks(
-    `This is the check to require. Open ${inWords(gatingLevels)} findings hold it.`,
-    table(["Check", "Result"], rows),
-    section("What holds the merge", openTable(subject, worstFirst, MAX_ROWS_IN_GATE)),
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
+    section("What holds the merge", openTable(subject, worstFirst, MAX_ROWS_IN_GATE)),
+    `This is the check to require. Any open finding of ${threshold}${threshold === "BLOCKER" ? "" : " or worse"} holds it.`,
+    table(["Check", "Result"], rows),
     section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
     section("Who has reviewed it", reviewers(subject)),
     configProblems.length > 0 &&

@@ -1,7 +1,7 @@
 import { inline } from "../markdown/defuse.ts";
 import type { Cost } from "../model/events.ts";
 import type { TicketRecord } from "../model/state.ts";
-import { blocks, count, folded, link, spending, table } from "./format.ts";
+import { blocks, count, folded, link, table, usd } from "./format.ts";
 
 const MAX_RUNS_LISTED = 100;
 
@@ -43,5 +43,6 @@ export function costDetails({ bySlice, tickets }: Spending): string {
 
 function figures(cost: Cost): string[] {
   const tokens = cost.inputTokens + cost.outputTokens;
-  return [spending(cost), tokens > 0 ? tokens.toLocaleString("en-US") : "", String(cost.minutes)];
+  const dollars = cost.isComplete ? usd(cost.usd) : cost.usd > 0 ? `at least ${usd(cost.usd)}` : "unknown";
+  return [dollars, tokens > 0 ? tokens.toLocaleString("en-US") : "", String(cost.minutes)];
 }

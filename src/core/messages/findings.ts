@@ -1,7 +1,7 @@
 import { code, codeInTable, inline } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../model/state.ts";
-import { count, link, name, some } from "./format.ts";
+import { bullets, count, link, name, some } from "./format.ts";
 
 /** How findings are worded wherever they appear, and the findings that Slicewise raises itself. */
 
@@ -29,12 +29,7 @@ export function unread(paths: readonly string[], isListComplete: boolean): Wordi
   }
   return {
     title: `The review is incomplete: ${count(paths.length, "file")} went unread`,
-    detail: `The diff was too large to read whole, or is not text. Split the pull request or list generated files under \`generated\` in the config, then comment \`/review\`. Or read the files yourself, and waive this.\n\n${some(
-      paths,
-      50,
-    )
-      .map((path) => `- ${code(path)}`)
-      .join("\n")}`,
+    detail: `The diff was too large to read whole, or is not text. Split the pull request or list generated files under \`generated\` in the config, then comment \`/review\`. Or read the files yourself, and waive this.\n\n${bullets(some(paths.map(code), 50))}`,
   };
 }
 
@@ -79,6 +74,11 @@ export function howCleared({ cleared }: Finding): string {
   }[cleared.how];
 }
 
+/** The detail of a finding of Slicewise's own, which was worded before it had an id to waive it by. */
+export function obstacleAdvice({ id, detail }: Finding): string {
+  return detail.replace("waive this", `comment \`/sw waive ${id} REASON\``);
+}
+
 export interface Circumstances {
   readonly pullAuthor: string;
   /** Slicewise is building the pull request, so its fixer acts unasked. */
@@ -105,7 +105,7 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
 
   switch (finding.source) {
     case "slicewise":
-      return finding.detail.split("\n")[0]?.replace("waive this", `comment ${command}`) ?? command;
+      return obstacleAdvice(finding).split("\n")[0] ?? command;
     case "reviewer":
       return either(resolve, isOwn ? nextRound : "a new `/review` confirms a fix", waive);
     case "bot":

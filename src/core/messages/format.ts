@@ -5,7 +5,7 @@ import type { Cost } from "../model/events.ts";
 
 const NUMBERS = new Intl.NumberFormat("en-US");
 
-type Part = string | false | null | undefined;
+export type Part = string | false | null | undefined;
 
 /** Paragraphs, leaving out those that do not apply. */
 export function blocks(...parts: readonly Part[]): string {
@@ -72,12 +72,14 @@ export function short(sha: string): string {
   return sha.slice(0, 7);
 }
 
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${NUMBERS.format(amount)} ${amount === 1 ? noun : plural}`;
+export function count(amount: number, noun: string): string {
+  return `${NUMBERS.format(amount)} ${amount === 1 ? noun : `${noun}s`}`;
 }
 
-export function inWords(items: readonly string[]): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+/** "a, b and c"; past `most` items, "a, b and 3 more". */
+export function inWords(items: readonly string[], most = Infinity): string {
+  const named = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return named.length < 2 ? named.join("") : `${named.slice(0, -1).join(", ")} and ${named.at(-1)}`;
 }
 
 export function usd(amount: number): string {

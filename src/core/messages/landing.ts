@@ -19,6 +19,7 @@ import {
   table,
   verbatim,
 } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 
 export const WRITING_UP = "Writing up the merged slices";
 export const OPENING_LANDING: Progress = { headline: "Opening the landing pull request" };
@@ -37,8 +38,12 @@ export function landingPull(input: {
     title: plain(input.title, 200),
     body: blocks(
       prose(input.summary),
-      `This lands #${input.task}. Each of its slices was verified and reviewed by itself:`,
-      bullets(input.slices.map(({ title, pull }) => `${inline(title)} (#${pull})`)),
+      `This lands #${input.task}, and holds these slices:`,
+      bullets(
+        input.slices.map(
+          ({ title, pull }) => `${inline(title)} (${pull ? `#${pull}` : "no change was needed"})`,
+        ),
+      ),
       "Once the whole is verified and audited, an acceptance sheet follows here. Slicewise merges only after `/uat accept`.",
     ),
   };
@@ -87,12 +92,12 @@ export function report(input: TaskReport): string {
   const findings = input.findings.filter(
     ({ cleared }) => !cleared || !["duplicate", "lapsed"].includes(cleared.how),
   );
-  const landings = lanes.filter(({ lands }) => lands).map(({ pull }) => `#${pull}`);
+  const landings = lanes.flatMap(({ lands, pull }) => (lands && pull ? `#${pull}` : []));
   const accepters = [...new Set(input.acceptedBy)].map(name);
   const rows = lanes
     .filter(({ title }) => title !== null)
     .map(({ id, title, issue, pull }) => [
-      `${id} #${issue}`,
+      issue ? `${id} (#${issue})` : id,
       inline(title ?? ""),
       pull === undefined ? "No change was needed" : `#${pull}${merges.has(pull) ? "" : " (not merged)"}`,
       String(findings.filter((finding) => finding.pull === pull).length),
@@ -100,30 +105,36 @@ export function report(input: TaskReport): string {
   const standing = (finding: Finding): string => `${findingLine(finding)}. ${howCleared(finding)}`;
   const isLoose = ({ cleared }: Finding): boolean => !cleared || cleared.how === "waived";
 
-  return blocks(
+  return fitted([
     `## Landed on ${code(input.base)}`,
     `Merged in ${inWords(landings)}${accepters.length > 0 ? `, accepted by ${inWords(accepters)}` : ""}.${input.followUp ? ` What was deferred is in #${input.followUp}.` : ""}`,
     table(["Slice", "What it added", "Pull request", "Findings"], rows),
-    section(
-      "Loose ends",
-      bullets([
-        ...[...merges.values()].map(
-          ({ pull, by, openGate }) =>
-            openGate && `${name(by)} merged #${pull} before its gate was green (${inline(openGate)}).`,
-        ),
-        ...some(findings.filter(isLoose).map(standing), 30),
-        ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
-        ...input.keptBranches.map(
-          (branch) => `${code(branch)} was kept: it holds unmerged work, is in use, or may not be deleted.`,
-        ),
-      ]),
+    cuttable(
+      "the loose ends",
+      section(
+        "Loose ends",
+        bullets([
+          ...[...merges.values()].map(
+            ({ pull, by, openGate }) =>
+              openGate && `${name(by)} merged #${pull} before its gate was green (${inline(openGate)}).`,
+          ),
+          ...some(findings.filter(isLoose).map(standing), 30),
+          ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
+          ...input.keptBranches.map(
+            (branch) => `${code(branch)} was kept: it holds unmerged work, is in use, or may not be deleted.`,
+          ),
+        ]),
+      ),
     ),
-    section("Lessons for later tasks", lessonList(input.lessons)),
+    cuttable("the lessons", section("Lessons for later tasks", lessonList(input.lessons))),
     `**Cost:** ${costLine(input.cost, input.runs)}`,
-    costDetails(input.spending),
-    folded(
-      `${count(findings.filter((finding) => !isLoose(finding)).length, "finding")} cleared`,
-      bullets(some(findings.filter((finding) => !isLoose(finding)).map(standing), 100)),
+    cuttable("the cost by run", costDetails(input.spending)),
+    cuttable(
+      "the cleared findings",
+      folded(
+        `${count(findings.filter((finding) => !isLoose(finding)).length, "finding")} cleared`,
+        bullets(some(findings.filter((finding) => !isLoose(finding)).map(standing), 100)),
+      ),
     ),
-  );
+  ]);
 }

@@ -1,7 +1,7 @@
 import { inline, plain } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
-import { blocks, bullets, bulletsOf, folded, inWords, link, some, verbatim } from "./format.ts";
+import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";
 
 const LOG_CHARACTERS = 12_000;
 
@@ -14,7 +14,7 @@ interface Failure {
 export function failingCi({ name, url }: Check, log: string): Failure {
   const tail = log.length > LOG_CHARACTERS ? `… (the start is cut)\n${log.slice(-LOG_CHARACTERS)}` : log;
   const detail = blocks(
-    "Get it to pass, which the fixer tries first, or waive this.",
+    "The fixer tries to mend it. You can also push a fix, or waive this.",
     folded("The end of its log", verbatim(tail, LOG_CHARACTERS + 1000)),
   );
   return { title: `The check "${name}" fails`, detail, url };
@@ -35,14 +35,8 @@ export function flaky({ name, url }: Check): string {
 }
 
 export function waitingForChecks(names: readonly string[]): Progress {
-  return {
-    headline: `Waiting for ${inWords(
-      some(
-        names.map((name) => `"${plain(name, 50)}"`),
-        3,
-      ),
-    )}`,
-  };
+  const quoted = names.map((name) => `"${plain(name, 50)}"`);
+  return { headline: `Waiting for ${inWords(quoted, 3)}` };
 }
 
 export function checksOverdue({ number, head }: Pull, checks: readonly Check[]): Progress {

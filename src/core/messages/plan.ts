@@ -95,7 +95,7 @@ export function planComment(offer: PlanOffer): string {
   return fitted([
     `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
     decision(offer, isShown),
-    cuttable("the goal", prose(plan.goal, 2000)),
+    cuttable("the goal", section("Goal", prose(plan.goal, 2000))),
     cuttable(
       "the objections",
       section("⚠️ The plan's reviewers still object", standingObjections(serious, offer.rounds)),
@@ -184,8 +184,10 @@ function risks({ plan, overlaps }: PlanOffer): string[] {
 
 function assumptions({ plan, interview, unheard, unplannedIssues }: PlanOffer): string[] {
   const answer = interview?.answer;
-  const answered =
-    answer && (answer.text ? `answered: "${inline(answer.text, 1000)}"` : "took the recommended options.");
+  const taken = (interview?.questions ?? []).map((question) => `\n  - ${inline(assumedAnswer(question))}`);
+  const answered = answer?.text
+    ? `answered: "${inline(answer.text, 1000)}"`
+    : `took the recommended options.${taken.join("")}`;
   return [
     answer && `${name(answer.by)} ${answered}`,
     unheard.length > 0 &&

@@ -28,7 +28,7 @@ export function questions(input: { labeller: string; goal: string; questions: re
   );
   return fitted([
     `## ${count(input.questions.length, "question")} before the plan`,
-    `${mention(input.labeller)} the code does not settle this, and there will be no more questions. To take what is recommended:`,
+    `${mention(input.labeller)} the plan depends on your answer. This is the only round of questions. To take what is recommended:`,
     toCopy("/sw answer"),
     "Or reply in your own words, such as `1b`. Add any cases that must pass or fail, and `research: deep` for a closer look at the code.",
     section("The goal, as understood", prose(input.goal, 2000)),

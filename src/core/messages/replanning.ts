@@ -9,7 +9,6 @@ import { blocks, count, inWords, toCopy } from "./format.ts";
 type ScopeRequest = NonNullable<Report<"builder">["scopeRequest"]>;
 
 /** GitHub's snapshot of a pull request does not say who closed it. */
-export const SOMEONE = "someone";
 export const ASKED_BEFORE = "it has been granted more scope once already";
 export const OUT_OF_BOUNDS = "no agent may write there";
 

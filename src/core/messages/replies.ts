@@ -62,16 +62,9 @@ export function alreadyReviewing(head: string): string {
 }
 
 export function unknownFindings(ids: readonly string[], open: readonly Finding[]): string {
-  const choice =
-    open.length > 0
-      ? `The open ones are ${inWords(
-          some(
-            open.map(({ id }) => id),
-            30,
-          ),
-        )}.`
-      : "None is open.";
-  return `Nothing was waived, because there is no finding ${inline(some(ids, 10).join(" or "))} here. ${choice}`;
+  const openIds = open.map(({ id }) => id);
+  const choice = open.length > 0 ? `The open ones are ${inWords(openIds, 30)}.` : "None is open.";
+  return `Nothing was waived, because there is no finding ${inline(ids.slice(0, 10).join(" or "))} here. ${choice}`;
 }
 
 export function alreadyCleared(ids: readonly string[]): string {

@@ -3,7 +3,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Finding, Round } from "../model/state.ts";
-import { findingLine, howCleared, placeOf } from "./findings.ts";
+import { findingLine, howCleared, obstacleAdvice, placeOf } from "./findings.ts";
 import {
   blocks,
   bullets,
@@ -17,6 +17,7 @@ import {
   some,
   verbatim,
 } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 
 export const POSTING_REVIEW: Progress = { headline: "Posting the review" };
 
@@ -97,16 +98,21 @@ export function roundReport(
       deviations.length > 0 && blocks("Departures from the plan:", bulletsOf(deviations)),
     ),
   );
-  return blocks(
-    `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} of ${short(round.head)}: ${result}`,
-    bullets(raised.filter(({ id }) => inThreads.includes(id)).map(findingLine)),
-    ...raised
-      .filter(({ id }) => !inThreads.includes(id))
-      .map((finding) => inFull(finding, prose(finding.detail, 3000))),
-    ...obstacles.map((finding) => inFull(finding, finding.detail)),
-    section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
-    folded("What the reviewers said", blocks(...opinions)),
-  );
+  const worstFirst = SEVERITIES.flatMap((level) => raised.filter(({ severity }) => severity === level));
+  const threaded = worstFirst.filter(({ id }) => inThreads.includes(id));
+  return fitted([
+    `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} at ${short(round.head)}: ${result}`,
+    cuttable("the findings that have threads", bullets(threaded.map(findingLine))),
+    ...worstFirst
+      .filter((finding) => !threaded.includes(finding))
+      .map((finding) => cuttable(finding.id, inFull(finding, prose(finding.detail, 3000)))),
+    ...obstacles.map((finding) => cuttable(finding.id, inFull(finding, obstacleAdvice(finding)))),
+    cuttable(
+      "the earlier findings",
+      section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
+    ),
+    cuttable("what the reviewers said", folded("What the reviewers said", blocks(...opinions))),
+  ]);
 }
 
 function inFull(finding: Finding, detail: string): string {
@@ -127,7 +133,7 @@ export function answer(finding: Finding, index: number, { isInThread }: { isInTh
     outcome === "fixed"
       ? `**${finding.id}: changed in ${short(commit)}.**`
       : `**${finding.id}: disputed, and left as it is.**`;
-  return blocks(isInThread ? lead : `${lead} It said: ${inline(finding.title, 200)}`, prose(explanation));
+  return blocks(isInThread ? lead : `${lead} The finding: ${inline(finding.title, 200)}`, prose(explanation));
 }
 
 export function runRefused({ status, message }: { status: number; message: string }): Progress {

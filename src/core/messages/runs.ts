@@ -139,20 +139,23 @@ export function runLimitReached(limit: number): Progress {
 
 export function budgetReached({
   spent,
+  assumed,
   needed,
   limit,
 }: {
   spent: number;
+  assumed: number;
   needed: number;
   limit: number;
 }): Progress {
+  const unknown = assumed > 0 ? `, ${usd(assumed)} is counted for runs whose cost is unknown` : "";
   return {
-    headline: `The budget of ${usd(limit)} is used up`,
+    headline: `The budget of ${usd(limit)} has no room for the next run`,
     ask: {
       occasion: `usd/${limit}`,
       advice: blocks(
-        `${usd(spent)} is spent, and the next run may cost up to ${usd(needed)}. To go on, set a higher limit:`,
-        toCopy(`/sw budget $${Math.ceil(Math.max(limit, spent + needed) * 1.5)}`),
+        `${usd(spent)} is spent${unknown}, and the next run may cost up to ${usd(needed)}. To go on, set a higher limit:`,
+        toCopy(`/sw budget $${Math.ceil(Math.max(limit, spent + assumed + needed) * 1.5)}`),
       ),
     },
   };

@@ -5,6 +5,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../model/state.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
+import { cuttable, fitted } from "./room.ts";
 
 const NEXT: Readonly<Record<Phase, string | null>> = {
   understand: "a plan, for you to accept.",
@@ -46,9 +47,13 @@ export interface Status {
 
 export function statusComment(status: Status): string {
   const { progress, phase } = status;
-  const asks = progress
-    .flatMap(({ ask }) => ask ?? [])
-    .filter(({ occasion }, index, all) => all.findIndex((other) => other.occasion === occasion) === index);
+  const asks = progress.filter(({ ask }) => ask);
+  // With several things to do, each must say which it is about.
+  const advice = asks.map(({ headline: what, ask }) =>
+    asks.some((other) => other.headline !== what)
+      ? blocks(`**Needs you.** ${inline(what)}.`, ask?.advice)
+      : `**Needs you.** ${ask?.advice.startsWith("```") ? "\n" : ""}${ask?.advice}`,
+  );
   const [only] = progress;
   const watch = status.lanes.length === 0 && only?.url ? ` ${link("Watch the run", only.url)}.` : "";
   const rows = status.lanes.map(({ id, title, issue, pull, stage, isFinished, open }) => [
@@ -62,16 +67,16 @@ export function statusComment(status: Status): string {
   ]);
   const startsByItself = status.skipsPlanAcceptance && (phase === "understand" || phase === "plan");
   const next = phase && asks.length === 0 && (startsByItself ? "building starts by itself." : NEXT[phase]);
-  return blocks(
+  return fitted([
     `### Slicewise: ${inline(status.headline)}`,
     `Since ${timestamp(status.since)}.${watch}`,
-    ...new Set(asks.map(({ advice }) => `**Needs you.** ${advice.startsWith("```") ? "\n" : ""}${advice}`)),
-    ...new Set(progress.map(({ note }) => note)),
+    cuttable("what is asked of you", blocks(...new Set(advice))),
+    cuttable("the notes", blocks(...new Set(progress.map(({ note }) => note)))),
     table(["Slice", "Pull request", "State", "Open findings"], rows),
     next && `**Next:** ${next}`,
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
-    costDetails(status.spending),
-  );
+    cuttable("the cost by run", costDetails(status.spending)),
+  ]);
 }
 
 export function askComment(labeller: string, { headline: what, ask }: Progress): string {

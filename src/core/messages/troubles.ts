@@ -30,10 +30,10 @@ export function stopped({ by, byWriter, how }: NonNullable<State["stop"]>): Prog
     label: "To resume, add the label again or comment `/sw retry`.",
     closed: "To resume, someone with write access can reopen this issue.",
   }[how];
-  const pulls = byWriter ? "Any open pull requests are now ordinary ones, for people to take over." : "";
+  const pulls = byWriter ? " Any open pull requests are now ordinary ones, for people to take over." : "";
   return {
     headline: `Stopped by ${by}`,
-    note: `Nothing more will be run, committed or merged. ${pulls} ${resume}`.replace("  ", " "),
+    note: `Nothing more will be run, committed or merged.${pulls} ${resume}`,
   };
 }
 

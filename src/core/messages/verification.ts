@@ -4,10 +4,12 @@ import type { Progress } from "../model/progress.ts";
 import type { Verification } from "../model/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";
+import { bytes, cuttable, fitted } from "./room.ts";
 
-const OUTPUT_CHARACTERS_IN_ALL = 30_000;
+const OUTPUT_BYTES_IN_ALL = 30_000;
+const FAILURE_BYTES = 16_000;
 
-export const PROVEN_BY_SLICES = "Each slice showed its own tests failing first.";
+export const PROVEN_BY_SLICES = "Each slice showed its own tests failing first, unless it was exempt.";
 export const JOB_DISAGREES =
   "Every command is reported as passing, but the verify job did not succeed, so the report is not believed. Its log shows which step failed.";
 
@@ -60,15 +62,21 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
   const isProven = commands.some(({ stage }) => stage === "proof-base");
   const flaky = commands.filter((command) => command.flaky).length;
   const passedTitle = `Passed${isProven ? ", and the new tests fail without the change" : ""}`;
-  const room = Math.floor(OUTPUT_CHARACTERS_IN_ALL / Math.max(1, commands.length));
+  const failure = passed ? undefined : commands.find((run) => whyFailed(run) === note);
+  const others = commands.filter((run) => run !== failure);
+  const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, others.length));
   return {
     title: passed
       ? `${passedTitle}${flaky > 0 ? ` (${count(flaky, "flaky command")})` : ""}`
       : `Failed: ${note}`,
-    summary: blocks(
+    summary: fitted([
       `Judged by exit code alone, in ${link("this run", url)}. ${passed ? note : ""}`.trim(),
-      ...commands.map((run) => commandBlock(run, room)),
-    ),
+      failure && blocks(commandLine(failure), outputTail(failure, FAILURE_BYTES)),
+      cuttable(
+        "the commands, which the run's log has",
+        blocks(...others.map((run) => blocks(commandLine(run), output(run, room)))),
+      ),
+    ]),
   };
 }
 
@@ -79,8 +87,8 @@ const STAGES: Readonly<Record<CommandRun["stage"], string>> = {
   "proof-head": "With the change",
 };
 
-function commandBlock(run: CommandRun, room: number): string {
-  return blocks(`**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}`, output(run, room));
+function commandLine(run: CommandRun): string {
+  return `**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}`;
 }
 
 export function ending({ exitCode, flaky }: CommandRun): string {
@@ -88,10 +96,20 @@ export function ending({ exitCode, flaky }: CommandRun): string {
   return `exited with ${exitCode}${flaky ? ", but only at the second try (flaky)" : ""}`;
 }
 
+export function output(run: CommandRun, maxBytes: number, label = "Output"): string {
+  return folded(label, outputTail(run, maxBytes));
+}
+
 /** The end of the output, which is where test runners give their result. */
-export function output({ output: text }: CommandRun, room: number, label = "Output"): string {
+function outputTail({ output: text }: CommandRun, maxBytes: number): string {
   if (text.trim() === "") return "";
-  const tail =
-    text.length > room ? `… (${count(text.length - room, "character")} cut)\n${text.slice(-room)}` : text;
-  return folded(label, verbatim(tail, room + 500));
+  // Escaping and wide characters both take room, so the only way to know is to try.
+  for (let kept = maxBytes; ; kept = Math.floor(kept * 0.8)) {
+    const cut = Math.max(0, text.length - kept);
+    const shown = verbatim(
+      cut > 0 ? `… (${count(cut, "character")} cut)\n${text.slice(cut)}` : text,
+      Infinity,
+    );
+    if (kept === 0 || bytes(shown) <= maxBytes + 100) return shown;
+  }
 }

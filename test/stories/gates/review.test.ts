@@ -51,7 +51,7 @@ test("a second /review resolves what was fixed, repeats nothing, and lets no sev
   ).toEqual([asked]);
   expect(jobs.calls.map(({ name }) => name).sort()).toEqual(["correctness", "elegance", "tests"]);
   const [report] = await story.reviews(pull);
-  expect(report).toContain(`Review round 1 of ${asked}: 1 BLOCKER, 1 IMPORTANT and 1 MINOR`);
+  expect(report).toContain(`Review round 1 at ${asked}: 1 BLOCKER, 1 IMPORTANT and 1 MINOR`);
   expect(report, "findings off the diff are in the body").toMatch(
     /### IMPORTANT I1: The readme.*### MINOR M1/s,
   );

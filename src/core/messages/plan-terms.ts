@@ -1,0 +1,57 @@
+import type { Config } from "../config/schema.ts";
+import { codeInTable, inline } from "../markdown/defuse.ts";
+import type { Plan } from "../model/plan.ts";
+import { table } from "./format.ts";
+import { bytes } from "./room.ts";
+
+/** What a person consents to in a plan: the paths that agents may write, and the commands that will run. */
+
+/** Half of a comment, which leaves room for the graph and for some of everything else. */
+export const MAX_TERMS_BYTES = 32_000;
+const MAX_CONFIG_BYTES = 4000;
+
+/** Counts only what the planner wrote, since only that is its to shorten. `merged` holds slice ids. */
+export function termsBytes(plan: Plan, merged: readonly string[]): number {
+  return bytes(scopeTable(plan, merged)) + bytes(commandTable(plan, merged, { setup: [], verify: [] }));
+}
+
+export function scopeTable({ slices }: Plan, merged: readonly string[]): string {
+  const rows = slices.map(({ id, title, blockedBy, scope, issue }) => {
+    const writable = scope.filter((entry) => !entry.startsWith("ro:"));
+    return [
+      id,
+      `${inline(title)}${issue === null ? "" : ` (#${issue})`}`,
+      inline([...new Set(blockedBy)].join(", ")),
+      merged.includes(id) ? "✅ Merged" : writable.map(codeInTable).join(" "),
+    ];
+  });
+  return table(["Slice", "What it adds", "After", "May write"], rows);
+}
+
+export function commandTable(
+  { slices, criteria }: Plan,
+  merged: readonly string[],
+  { setup, verify }: Pick<Config, "setup" | "verify">,
+): string {
+  const configured = [
+    ...setup.map((command) => ["Setup", codeInTable(command)]),
+    ...verify.map((command) => ["Every commit", codeInTable(command)]),
+  ];
+  const pointer = ["Setup, and every commit", "Too long to repeat here: see `.github/slicewise.yml`"];
+  const proofs = slices
+    .filter(({ id }) => !merged.includes(id))
+    .map(({ id, provingCommand, exemption }) => [
+      `Proof of ${id}`,
+      exemption !== null || provingCommand === null
+        ? `None: exempt as ${exemption}`
+        : codeInTable(provingCommand),
+    ]);
+  return table(
+    ["For", "Command"],
+    [
+      ...(bytes(configured.flat().join(" | ")) <= MAX_CONFIG_BYTES ? configured : [pointer]),
+      ...proofs,
+      ...criteria.map(({ id, command }) => [`Criterion ${id}`, codeInTable(command)]),
+    ],
+  );
+}

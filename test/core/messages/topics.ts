@@ -1,0 +1,509 @@
+import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
+import { checksFor } from "../../../src/core/gate/verdict.ts";
+import * as acceptance from "../../../src/core/messages/acceptance.ts";
+import * as checks from "../../../src/core/messages/checks.ts";
+import * as cost from "../../../src/core/messages/cost.ts";
+import * as findings from "../../../src/core/messages/findings.ts";
+import * as landing from "../../../src/core/messages/landing.ts";
+import * as lessons from "../../../src/core/messages/lessons.ts";
+import * as merging from "../../../src/core/messages/merging.ts";
+import * as outside from "../../../src/core/messages/outside-checks.ts";
+import * as plan from "../../../src/core/messages/plan.ts";
+import * as shape from "../../../src/core/messages/plan-shape.ts";
+import * as terms from "../../../src/core/messages/plan-terms.ts";
+import * as questions from "../../../src/core/messages/questions.ts";
+import * as replanning from "../../../src/core/messages/replanning.ts";
+import * as replies from "../../../src/core/messages/replies.ts";
+import * as review from "../../../src/core/messages/review.ts";
+import * as runs from "../../../src/core/messages/runs.ts";
+import * as slice from "../../../src/core/messages/slice.ts";
+import * as status from "../../../src/core/messages/status.ts";
+import * as troubles from "../../../src/core/messages/troubles.ts";
+import * as verification from "../../../src/core/messages/verification.ts";
+import type { Finding } from "../../../src/core/model/state.ts";
+import { type Chapter, chapter } from "./catalogue.ts";
+import * as the from "./fixtures.ts";
+
+const { blocker, remark, cleared, pull, URL, HEAD, OLD_HEAD, NOON } = the;
+
+const revised = {
+  ...the.plan,
+  risks: ["`pantry scale` prints 1000 g as 1 kg, which changes its output."],
+  slices: [the.s1, the.s2, { ...the.s3, id: "s4", scope: [...the.s3.scope, "src/scale.js"] }],
+};
+const objection = {
+  title: "Nothing proves the change to scale",
+  problem: "No criterion runs `pantry scale` on 1000 g.",
+  remedy: "Add one.",
+};
+const lane = { slice: the.s3, criteria: the.plan.criteria.slice(2), base: "slicewise/1/task", lands: false };
+const request = {
+  paths: ["src/format.js"],
+  evidence: "Units are printed by `formatAmount`, in that file.",
+  alternative: "Copy the function into src/units.js.",
+};
+const obstacle = (wording: { title: string; detail: string }): Finding => ({
+  ...remark,
+  ...wording,
+  id: "B2",
+  severity: "BLOCKER",
+  source: "slicewise",
+  author: "slicewise[bot]",
+});
+const inView = {
+  pullAuthor: "colleague",
+  isOwn: false,
+  isCommentGone: false,
+  hasThread: true,
+  isResolved: false,
+};
+const five = <Item>(item: Item): Item[] => Array.from({ length: 5 }, () => item);
+const refused = the.settled("failed", '"src/cli.js" is outside the scope. Undo your change to it.');
+const outage = the.settled("outage", "The provider answered 503.");
+const fixed = { outcome: "fixed", explanation: "It now copies the ingredient.", commit: HEAD } as const;
+const disputed = {
+  outcome: "disputed",
+  explanation: "test/shop.test.js:30 tests it.",
+  commit: HEAD,
+} as const;
+const firstRound = { round: the.round, number: 1, raised: [], judged: [], standing: [], obstacles: [] };
+const gatesOf = (subject: typeof the.subject) => checksFor(subject, []).slice(0, -1);
+const held = { ...the.subject, findings: [], hold: merging.needsApproval(pull, 2) };
+const CONFIG_PROBLEM = 'Line 3: "veryfy" is not a key. Did you mean "verify"?';
+const HOWS = [
+  "fixed",
+  "dispute-accepted",
+  "resolved",
+  "approved",
+  "withdrawn",
+  "dismissed",
+  "duplicate",
+  "waived",
+  "lapsed",
+] as const;
+
+export const TOPICS: Record<string, readonly Chapter[]> = {
+  planning: [
+    chapter(questions, {
+      awaitingAnswer: [[URL]],
+      questions: [[{ labeller: "maintainer", goal: the.plan.goal, questions: [the.question] }]],
+    }),
+    chapter(plan, {
+      assumedAnswer: [[the.question]],
+      promoted: [[plan.NEEDS_SEVERAL_SLICES]],
+      superseded: [[URL]],
+      awaitingAcceptance: [[URL]],
+      planComment: [
+        [the.offer],
+        [
+          {
+            ...the.offer,
+            number: 2,
+            plan: revised,
+            previous: the.plan,
+            merged: ["s1"],
+            objections: [
+              { ...objection, severity: "IMPORTANT" },
+              { ...objection, severity: "MINOR", title: "The title of s4 leaves out scale" },
+            ],
+            replanReasons: [replanning.tooLarge("s3", 612, 400)],
+            requestedChanges: [{ by: "maintainer", text: "Convert units in pantry scale too." }],
+            unheard: ["visitor"],
+            unplannedIssues: [12],
+            overlaps: [{ task: 14, path: "src/cli.js" }],
+          },
+        ],
+        [{ ...the.offer, needsAcceptance: false, interview: null, rounds: "unlimited" }],
+      ],
+      criteriaTable: [[the.plan.criteria]],
+    }),
+    chapter(shape, {
+      sliceGraph: [[the.plan.slices]],
+      changes: [
+        [the.plan, revised],
+        [the.plan, the.plan],
+      ],
+    }),
+    chapter(terms, {
+      termsBytes: [[the.plan, []]],
+      scopeTable: [[the.plan, ["s1"]]],
+      commandTable: [[{ ...the.plan, slices: [{ ...the.s1, exemption: "docs" }] }, [], the.offer.config]],
+    }),
+    chapter(replanning, {
+      nothingLeft: [[1]],
+      couldNotFinish: [[{ ...the.built, status: "BLOCKED", summary: "No table of units exists." }]],
+      scoutingFor: [["s3"]],
+      ownedBy: [["s2"]],
+      scopeGranted: [["s3", request]],
+      scopeRefused: [["s3", request, replanning.ownedBy("s2")]],
+      blockedTwice: [["s3", "No table of units exists."]],
+      tooLarge: [["s3", 612, 400]],
+      outgrewLight: [[612, 400]],
+      blockerDropped: [["s2", ["s3"]]],
+      askedBy: [
+        ["maintainer", "Leave units out."],
+        ["maintainer", ""],
+      ],
+      dropped: [
+        [the.s2, ["s3"]],
+        [the.s1, []],
+      ],
+    }),
+  ],
+
+  status: [
+    chapter(status, {
+      headline: [[["s1", "s2", "s3", "s4"].map((id) => ({ headline: slice.working(id, "build") }))]],
+      statusComment: [
+        [the.status],
+        [
+          {
+            ...the.status,
+            headline: plan.SCOUTING,
+            phase: "understand",
+            lanes: [],
+            progress: [runs.running(plan.SCOUTING, [], the.RUN_URL)],
+          },
+        ],
+        ...[
+          [slice.budgetSpent({ ...pull, number: 6 }, [blocker], 3)],
+          [merging.stillDraft({ ...pull, number: 5 }), merging.needsApproval({ ...pull, number: 6 }, 1)],
+        ].map((progress): [status.Status] => [
+          { ...the.status, headline: status.headline(progress), progress },
+        ]),
+      ],
+      askComment: [["maintainer", runs.runLimitReached(100)]],
+    }),
+    chapter(cost, { costDetails: [[the.spending]] }),
+    chapter(troubles, {
+      labelledByStranger: [["visitor", "slicewise"]],
+      editedSinceLabel: [["maintainer", "slicewise"]],
+      editedMidTask: [["maintainer"]],
+      overlapWarning: [[{ task: 14, path: "src/cli.js" }]],
+      stopped: [
+        [{ seq: 1, at: NOON, by: "maintainer", byWriter: true, how: "command" }],
+        [{ seq: 1, at: NOON, by: "maintainer", byWriter: true, how: "label" }],
+        [{ seq: 1, at: NOON, by: "visitor", byWriter: false, how: "closed" }],
+      ],
+      invalidConfig: [[HEAD, [CONFIG_PROBLEM]]],
+      noVerifyCommand: [[null]],
+      refusal: ["dispatch", "merge", "sync", "push", "task-branch", "enqueue", "issue", "pull", "report"].map(
+        (name) => [{ name, status: 403, message: "Resource not accessible by integration" }],
+      ),
+    }),
+  ],
+
+  runs: [
+    chapter(runs, {
+      noResult: [["failure"]],
+      callFailed: [["reviewer", "tests", "It answered in prose."]],
+      invalidReport: [["builder", "builder", "✖ Invalid input: expected string\n  → at summary"]],
+      running: [["Building s1", [refused], the.RUN_URL]],
+      waitingForSlot: [["Building s1"]],
+      backingOff: [["Building s1", [outage], NOON]],
+      tooManyFailures: [["Building s1", five(refused)]],
+      tooManyOutages: [["Building s1", five(outage)]],
+      agentIsStuck: [["Building s1", [the.settled("doubted", "No table of units exists.")]]],
+      cannotRun: [["Building s1", [the.settled("outage", "The provider refused the key (401).")]]],
+      pausedByProvider: [[the.settled("outage", "The usage limit is reached (429)."), NOON]],
+      holdsSecrets: [[[{ path: "src/cli.js", line: 3, kind: "a GitHub token" }]]],
+      runLimitReached: [[100]],
+      budgetReached: [
+        [{ spent: 21.3, assumed: 0, needed: 6, limit: 25 }],
+        [{ spent: 17.3, assumed: 4, needed: 6, limit: 25 }],
+      ],
+      dailyLimitReached: [
+        ["2026-01-15", "dailyUsd", DEFAULT_CONFIG.limits],
+        ["2026-01-15", "dailyRuns", DEFAULT_CONFIG.limits],
+      ],
+    }),
+  ],
+
+  building: [
+    chapter(slice, {
+      blockedBy: [[["s1", "s2"]]],
+      working: [
+        ["s1", "build"],
+        ["s1", "repair"],
+        ["s1", "fix"],
+        ["landing", "resolve"],
+      ],
+      openingPull: [["s1"]],
+      beingDropped: [["s1"]],
+      leftUnanswered: [[["B1", "I1"]]],
+      subIssue: [[1, lane]],
+      slicePull: [[{ task: 1, issue: 4, lane, report: the.built }]],
+      commitMessage: [[1, "s3", the.built]],
+      fixSlice: [
+        [8, [blocker, remark]],
+        [8, []],
+      ],
+      neverVerifies: [[pull, five(the.failed)]],
+      budgetSpent: [[pull, [blocker, remark], 3]],
+      noImprovement: [[pull, [blocker], 2]],
+      waitingForPeople: [
+        [pull, [remark]],
+        [pull, [obstacle(outside.failingOnBase(the.check))]],
+      ],
+    }),
+    chapter(verification, {
+      verifying: [[8]],
+      exempt: [["docs"]],
+      baseIsRed: [[the.failed]],
+      leftUnrun: [[["node --test"]]],
+      whyFailed: [[the.red], [{ ...the.red, exitCode: null }], [{ ...the.green, stage: "proof-base" }]],
+      verifyCheck: [
+        [undefined],
+        [
+          {
+            ...the.passed,
+            commands: [
+              { ...the.green, flaky: true },
+              { ...the.red, stage: "proof-base" },
+              { ...the.green, stage: "proof-head" },
+            ],
+          },
+        ],
+        [the.failed],
+      ],
+      ending: [[{ ...the.red, exitCode: null }]],
+      output: [[{ ...the.red, output: "✔ passes\n".repeat(50) + the.red.output }, 100]],
+    }),
+    chapter(outside, {
+      failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
+      failingOnBase: [[the.check]],
+      failingElsewhere: [[the.check]],
+      flaky: [[the.check]],
+      waitingForChecks: [[["lint"]], [["lint", "unit", "types", "docs", "browser"]]],
+      checksOverdue: [[pull, [the.check]]],
+      checksAbsent: [[pull, ["lint"]]],
+    }),
+  ],
+
+  review: [
+    chapter(review, {
+      reviewing: [[8, 1, HEAD]],
+      auditing: [[8]],
+      leftUnjudged: [["tests", ["B1"]]],
+      leftUnaudited: [[["C2", "C3"]]],
+      reviseWithoutFinding: [["tests"]],
+      unprovenCriterion: [[{ criterion: "C3", isProven: false, evidence: "Its test mocks the conversion." }]],
+      findingDetail: [[{ ...blocker, ...objection, consequence: "A regression would pass." }]],
+      inlineFinding: [[blocker]],
+      roundReport: [
+        [
+          { ...firstRound, raised: [{ ...remark, source: "reviewer", author: blocker.author }, blocker] },
+          ["B1"],
+        ],
+        [
+          {
+            ...firstRound,
+            number: 2,
+            judged: [cleared(blocker, "fixed"), { ...blocker, id: "B2", upheld: "The copy is shallow." }],
+            obstacles: [{ ...obstacle(findings.unread(["data/units.bin"], true)), id: "B3" }],
+          },
+          [],
+        ],
+        [{ ...firstRound, round: { ...the.round, kind: "audit" } }, []],
+      ],
+      answer: [
+        [{ ...blocker, answers: [fixed] }, 0, { isInThread: true }],
+        [{ ...remark, answers: [disputed] }, 0, { isInThread: false }],
+      ],
+      runRefused: [[{ status: 404, message: "Not Found" }]],
+      reviewFailed: [["maintainer", runs.tooManyOutages(review.reviewing(8, 1, HEAD), five(outage))]],
+    }),
+    chapter(findings, {
+      overflow: [["more than 5,000 review threads"]],
+      unread: [
+        [["data/units.bin"], true],
+        [[], false],
+      ],
+      unfinishedReview: [[runs.runLimitReached(100)]],
+      titleOf: [[blocker]],
+      placeOf: [[blocker]],
+      authorOf: [[blocker], [remark]],
+      findingLine: [[blocker]],
+      howCleared: [[blocker], ...HOWS.map((how): [Finding] => [cleared(remark, how)])],
+      obstacleAdvice: [[obstacle(outside.failingElsewhere(the.check))]],
+      howToClear: [
+        [blocker, { ...inView, isOwn: true }],
+        [
+          { ...remark, id: "B2", severity: "BLOCKER" },
+          { ...inView, isResolved: true },
+        ],
+        [remark, { ...inView, hasThread: false, isCommentGone: true }],
+        [
+          { ...remark, comment: { id: "R_1", reviewId: "R_1", createdAt: NOON, requestsChanges: true } },
+          inView,
+        ],
+        [
+          { ...remark, source: "bot", author: "coderabbitai[bot]" },
+          { ...inView, hasThread: false },
+        ],
+        [obstacle(outside.failingCi(the.check, "")), inView],
+      ],
+    }),
+  ],
+
+  gates: [
+    chapter(checks, {
+      severityCheck: [
+        [the.subject, "IMPORTANT"],
+        [{ ...the.subject, findings: [cleared(blocker, "fixed")] }, "BLOCKER"],
+        [{ ...the.subject, awaitsReview: true }, "MINOR"],
+      ],
+      heldBy: [[[blocker, remark]]],
+      clearToMerge: [[the.subject], [{ ...held, coverage: { current: [], outdated: [], declined: [] } }]],
+      gateSummary: [
+        [the.subject, gatesOf(the.subject), [blocker, remark], []],
+        [held, gatesOf(held), [], [CONFIG_PROBLEM]],
+      ],
+      sharedCommit: [
+        [{ name: "slicewise / gate", state: "failure", title: checks.heldBy([blocker]), summary: "" }, 9],
+      ],
+      noLongerApplies: [["slicewise / UAT"]],
+    }),
+  ],
+
+  landing: [
+    chapter(acceptance, {
+      awaitingAcceptance: [[pull, URL]],
+      sheet: [
+        [the.sheet],
+        [
+          {
+            ...the.sheet,
+            isReplacement: true,
+            verification: {
+              ...the.passed,
+              commands: the.passed.commands.map((run) => ({ ...run, screenshots: ["list.png"] })),
+            },
+            audit: { ...the.round, evidence: the.round.evidence.slice(0, 2) },
+            findings: [
+              cleared({ ...blocker, author: "maintainer", path: null }, "fixed"),
+              cleared(remark, "waived"),
+            ],
+            requestedFixes: ["B1"],
+            concerns: the.built.concerns,
+            ungatedMerges: [the.earlyMerge],
+            dropped: ["Export the list"],
+            grants: request.paths,
+            deferrals: [the.deferral],
+          },
+        ],
+      ],
+      contentChanged: [[OLD_HEAD, HEAD]],
+      acceptanceVoided: [["maintainer", OLD_HEAD, HEAD]],
+      acceptedCheck: [[{ name: "offer/2", by: "maintainer", url: URL }]],
+      awaitingCheck: [[URL]],
+      notReadyCheck: [[null], [replies.changesAskedBy("maintainer")]],
+    }),
+    chapter(landing, {
+      landingPull: [
+        [
+          {
+            task: 1,
+            title: pull.title,
+            summary: the.sheet.built,
+            slices: [
+              { title: the.s1.title, pull: 5 },
+              { title: the.s2.title, pull: undefined },
+            ],
+          },
+        ],
+      ],
+      followUp: [[1, pull.title, [the.deferral]]],
+      report: [
+        [the.taskReport],
+        [
+          {
+            ...the.taskReport,
+            merges: new Map([...the.taskReport.merges, [6, the.earlyMerge]]),
+            findings: [cleared(remark, "waived")],
+            keptBranches: ["slicewise/1/s4"],
+            dropped: ["Export the list"],
+            lessons: [],
+            followUp: undefined,
+            cost: { ...the.cost, isComplete: false },
+          },
+        ],
+      ],
+    }),
+    chapter(merging, {
+      merging: [
+        [pull, undefined],
+        [pull, { ...the.check, title: "#9: Held by 1 BLOCKER (B1)" }],
+      ],
+      readyForPerson: [[pull]],
+      wrongBase: [[{ ...pull, baseBranch: "release" }, "main"]],
+      stillDraft: [[pull]],
+      closedUnmerged: [[pull]],
+      branchDeleted: [[pull.headBranch]],
+      needsApproval: [
+        [pull, 2],
+        [{ ...pull, reviewDecision: "CHANGES_REQUESTED" }, 1],
+      ],
+      needsResolvedThreads: [[pull, pull.threads]],
+      noMergeMethod: [[pull]],
+      queued: [[pull]],
+      leftQueue: [[pull]],
+      syncing: [[pull]],
+      needsRebase: [[pull]],
+      syncCommit: [[pull]],
+      conflict: [
+        [pull, ["AGENTS.md"]],
+        [pull, []],
+      ],
+      conflictResolved: [[pull, { ...the.built, summary: "Both new commands are kept in src/cli.js." }]],
+      notInConflict: [["README.md"]],
+      markersLeft: [["src/cli.js"]],
+      mergeCommit: [[{ task: 1, pull: 8, title: pull.title, summary: the.sheet.built }]],
+    }),
+  ],
+
+  replies: [
+    chapter(replies, {
+      reply: [[the.comment, [replies.NOTHING_TO_STOP]]],
+      help: [[]],
+      mistake: [
+        [
+          {
+            kind: "mistake",
+            typed: "/uat acept",
+            problem: "There is no such command.",
+            suggestion: "/uat accept",
+          },
+        ],
+      ],
+      reviewStarted: [[{ ...pull, isFork: true }]],
+      alreadyReviewing: [[HEAD]],
+      unknownFindings: [[["B9"], [blocker, remark]]],
+      alreadyCleared: [[["B1"]]],
+      whichPull: [
+        ["/review", [pull, { ...pull, number: 9 }]],
+        ["/review", []],
+      ],
+      nothingAwaits: [["Building s1"]],
+      awaits: [
+        [null, URL],
+        [8, URL],
+      ],
+      alreadyAccepted: [["maintainer"]],
+      acceptAgain: [
+        ["too-early", URL],
+        ["too-soon", URL],
+      ],
+      changesAskedBy: [["maintainer"]],
+      replanning: [[{ isEdited: true, keepsSlices: true }]],
+      planReturned: [["Convert units in pantry scale too."]],
+      fixRequested: [["B2", "Sort the list without regard to case."]],
+      deferred: [[the.deferral.text]],
+    }),
+    chapter(lessons, {
+      lessonList: [[[the.lesson]]],
+      allLessons: [[[the.lesson]], [[]]],
+      unknownLessons: [[["L1-9"]]],
+    }),
+  ],
+};
