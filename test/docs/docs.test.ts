@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { COMMAND_HELP } from "../../src/core/commands/command.ts";
+import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
+import {
+  NEEDS_YOU_LABEL,
+  PHASES,
+  phaseLabel,
+  START_LABELS,
+  severityLabel,
+} from "../../src/core/model/labels.ts";
+import { SEVERITIES } from "../../src/core/model/severity.ts";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith(".md"),
+);
+
+const read = (page: string) => readFileSync(join(ROOT, page), "utf8");
+const tokensOf = (page: string) => new MarkdownIt({ html: true }).parse(read(page), {});
+
+/** As GitHub makes them from headings. */
+function anchorsOf(page: string): string[] {
+  return tokensOf(page)
+    .filter((_, index, tokens) => tokens[index - 1]?.type === "heading_open")
+    .map(({ content }) =>
+      content
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N} _-]/gu, "")
+        .replaceAll(" ", "-"),
+    );
+}
+
+function isBroken(page: string, link: string): boolean {
+  const [path = "", anchor] = decodeURI(link).split("#");
+  const target = path ? join(dirname(page), path) : page;
+  if (!existsSync(join(ROOT, target))) return true;
+  return anchor !== undefined && target.endsWith(".md") && !anchorsOf(target).includes(anchor);
+}
+
+test.each([
+  ["Commands", COMMAND_HELP.map(({ usage }) => usage)],
+  ["Labels", [...START_LABELS, ...PHASES.map(phaseLabel), NEEDS_YOU_LABEL, ...SEVERITIES.map(severityLabel)]],
+  ["Checks", [GATE_CHECK, ...SEVERITIES.map(severityCheck), VERIFY_CHECK, UAT_CHECK]],
+])("the reference's %s are exactly those that exist", (heading, names) => {
+  const section = read("docs/reference.md")
+    .split(/^## /m)
+    .find((text) => text.startsWith(`${heading}\n`));
+  const listed = [...(section ?? "").matchAll(/^\| `([^`]+)`/gm)].map(([, name]) => name);
+  expect(listed.toSorted()).toEqual(names.toSorted());
+});
+
+test.each(PAGES)("every relative link in %s leads to a file, and to a heading if it names one", (page) => {
+  const links = tokensOf(page)
+    .flatMap(({ children }) => children ?? [])
+    .map((token) => String(token.attrGet("href") ?? token.attrGet("src") ?? ""))
+    .filter((link) => link !== "" && !/^[a-z]+:/.test(link));
+  expect(links.filter((link) => isBroken(page, link))).toEqual([]);
+});
