@@ -16,6 +16,8 @@ import type { Work } from "./workspace.ts";
 /** Beyond this a timer overflows, and fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+const CANCELLED = "The job was cancelled.";
+
 const ISOLATION_OFF =
   "::warning title=Slicewise isolation is off::SLICEWISE_ISOLATION is off, so agents and the repository's commands can read this job's model key and tokens, and forge its result. Remove that variable.";
 
@@ -38,7 +40,7 @@ export async function runJob(
   try {
     result = publishable(await runTicket(job, overrides), secretsOf(job));
   } catch (error) {
-    const reason = job.signal?.aborted ? "The job was cancelled." : messageOf(error);
+    const reason = job.signal?.aborted ? CANCELLED : messageOf(error);
     const lasting = error instanceof NeedsPerson && !job.signal?.aborted ? { needsPerson: true } : {};
     result = publishable({ ...envelope(job), kind: "error", reason, ...lasting }, secretsOf(job));
   }
@@ -76,9 +78,10 @@ async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
       ticket.kind === "agent"
         ? { ...common, kind: "agent", ...(await runAgents(work, ticket, runAgent)) }
         : { ...common, kind: "verify", commands: await runVerification(work, ticket) };
-    // A cancelled job's failures are not the agent's or the code's.
-    job.signal?.throwIfAborted();
-    return result;
+    if (!job.signal?.aborted) return result;
+    // A cancelled job's failures are not the agent's or the code's, but what it spent still counts.
+    const usage = result.kind === "agent" ? result.calls.map((call) => call.usage) : [];
+    return { ...envelope(job), kind: "error", reason: CANCELLED, usage };
   } finally {
     clearTimeout(timer);
     await rm(scratchDir, { recursive: true, force: true, maxRetries: 2 }).catch((error: unknown) =>

@@ -1,6 +1,7 @@
 import type { Entry } from "../core/model/events.ts";
 import type { RepositoryUsage } from "../core/model/facts.ts";
 import { dayOf } from "../core/model/time.ts";
+import { countedUsd } from "../core/runs/cost.ts";
 import { type Key, keyColumns } from "./key.ts";
 import type { Database } from "./schema.ts";
 
@@ -50,7 +51,7 @@ export class Spend {
       } else if (event.type === "ticket.settled") {
         await this.#db
           .updateTable("spend")
-          .set({ usd: event.cost.usd, in_flight: 0 })
+          .set({ usd: countedUsd(event.cost), in_flight: 0 })
           .where((eb) => eb.and({ ...keyColumns(key), ticket: event.id }))
           .execute();
       }

@@ -22,6 +22,8 @@ export const usageSchema = z.object({
   outputTokens: z.number().nonnegative().optional(),
   /** Absent where the agent does not know; never guessed. */
   usd: z.number().nonnegative().optional(),
+  /** The proxy's count, at the rate of its caps. It is no price: it stands in for `usd` in the limits alone. */
+  nominalUsd: z.number().nonnegative().optional(),
 });
 
 const callResult = z.discriminatedUnion("outcome", [
@@ -70,7 +72,14 @@ export const resultSchema = z.discriminatedUnion("kind", [
   }),
   z.object({ ...common, kind: z.literal("verify"), head: commitSha, commands: z.array(commandRunSchema) }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
-  z.object({ ...common, kind: z.literal("error"), reason: z.string(), needsPerson: z.boolean().optional() }),
+  z.object({
+    ...common,
+    kind: z.literal("error"),
+    reason: z.string(),
+    needsPerson: z.boolean().optional(),
+    /** What each call had used, if the job was cancelled after they began. */
+    usage: z.array(usageSchema).optional(),
+  }),
   /** An earlier run has the same ticket, so this one did nothing. */
   z.object({ ...common, kind: z.literal("duplicate") }),
 ]);

@@ -28,6 +28,21 @@ test("calls run at the same time, and one's crash does not lose the others", asy
   expect(passed).toBe(false);
 });
 
+test("a cancelled job still says what its calls had used", async () => {
+  await using origin = await startOrigin();
+  const cancellation = new AbortController();
+  const { result } = await origin.run(
+    agentTicket(origin.head),
+    { signal: cancellation.signal },
+    async ({ name }) => {
+      cancellation.abort();
+      return { name, outcome: "failed", reason: "Stopped.", usage: { nominalUsd: 0.5 } };
+    },
+  );
+
+  expect(result).toMatchObject({ kind: "error", usage: [{ nominalUsd: 0.5 }] });
+});
+
 test("after a failed setup the agent still runs, and is told at the end of its prompt", async () => {
   await using origin = await startOrigin();
   const agent = vi.fn(reporting);

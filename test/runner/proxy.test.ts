@@ -102,7 +102,11 @@ test.each([
 
   expect(model.requests).toHaveLength(allowed);
   expect(result).toMatchObject({ outcome: "failed", reason: expect.stringMatching(reason) });
-  expect(result.usage).toEqual({ inputTokens: allowed * 100, outputTokens: allowed * 20 });
+  expect(result.usage).toEqual({
+    inputTokens: allowed * 100,
+    outputTokens: allowed * 20,
+    nominalUsd: expect.closeTo((allowed * 200) / 250_000, 6),
+  });
 });
 
 test("refused requests have a cap too", async () => {

@@ -27,7 +27,16 @@ export function note(headline: string): LedgerEvent {
 }
 
 export function issued(id: string, capUsd: number): LedgerEvent {
-  return { type: "ticket.issued", id, job: "build", head: "a", tier: "medium", capUsd, findings: [] };
+  return {
+    type: "ticket.issued",
+    id,
+    job: "build",
+    activity: "Building",
+    head: "a",
+    tier: "medium",
+    capUsd,
+    findings: [],
+  };
 }
 
 export function settled(id: string, usd: number): LedgerEvent {

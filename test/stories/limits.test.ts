@@ -177,7 +177,7 @@ test("the dollar limit counts what is in flight, and asks a person before it wou
   expect(story.jobs.count("reviewer")).toBe(0);
   expect(await story.said(1)).toEqual([
     expect.stringContaining("## Plan"),
-    expect.stringMatching(/budget of \$4\.00 is used up[^]*\/sw budget \$\d+/),
+    expect.stringMatching(/budget of \$4\.00 has no room for the next run[^]*\/sw budget \$\d+/),
   ]);
   const status = await story.status();
   expect(status).toMatch(/\*\*Cost:\*\* \$3\.05 · 3,600 tokens · 10 runs · 10 Actions minutes/);
@@ -199,7 +199,31 @@ test("an unknown cost is shown as unknown, and the run cap binds even with an un
   });
   expect(story.jobs.runs).toHaveLength(10);
   expect(await story.lastSaid(1)).toMatch(/limit of 10 runs[^]*limits\.taskRuns/);
-  expect(await story.status()).toContain("| s1 | 6 | $0.03 plus an unknown amount |");
+  expect(await story.status()).toContain("| s1 | 6 | at least $0.03 |");
+});
+
+test("runs of unknown cost use up the dollar limits: by the proxy's count, or with no account by their cap", async () => {
+  await using story = await startStory({
+    config: { limits: { taskUsd: 4, dailyUsd: 4 } },
+    script: { scout: () => new Outcome({ outcome: "failed", reason: "Lost.", usage: { nominalUsd: 0.5 } }) },
+  });
+  const { maintainer, jobs } = story;
+  jobs.tamper = (upload) => {
+    const cancelled = { kind: "error", reason: "Cancelled.", usage: [{ nominalUsd: 0.75 }] };
+    const result = [null, { ...(upload.result as any), ...cancelled }][jobs.runs.length - 1];
+    return result === undefined ? upload : { ...upload, result };
+  };
+  await maintainer.labels(await maintainer.opensIssue());
+  for (const seconds of [20, 30, 60]) await story.wait({ seconds });
+
+  expect(jobs.runs).toHaveLength(5);
+  expect(await story.lastSaid(1)).toMatch(
+    /budget of \$4\.00[^]*\$3\.25 is counted for runs whose cost is unknown/,
+  );
+  expect(await story.status()).toContain("an unknown amount");
+
+  await maintainer.labels(await maintainer.opensIssue());
+  expect(await story.status(2)).toContain("daily limit of $4.00");
 });
 
 test("parallel and daily limits hold across the tasks of a repository, and the App owns the queue", async () => {
@@ -256,6 +280,16 @@ test("each role runs on its tier, unless the config or the plan says otherwise",
   });
 });
 
+test("a role that has another vendor's agent is not given the first vendor's model", async () => {
+  await using story = await startStory({
+    config: { agent: "claude", models: { large: "opus" }, roles: { "plan-reviewer": { agent: "codex" } } },
+  });
+  await story.maintainer.labels(await story.maintainer.opensIssue());
+  const calls = story.jobs.runs.flatMap(({ ticket }) => (ticket.kind === "agent" ? ticket.calls : []));
+  expect(calls.find(({ role }) => role === "planner")).toMatchObject({ agent: "claude", model: "opus" });
+  expect(calls.at(-1)).toMatchObject({ agent: "codex", tier: "large", model: null });
+});
+
 test("NEEDS_CONTEXT sends a scout and moves up a tier; if that does not help, a person is asked", async () => {
   await using story = await startAcceptedTask({
     files: {
@@ -293,4 +327,12 @@ test("a base that is already red is reported before any slice is paid for", asyn
   story.jobs.hold(({ role }) => role === "builder");
   await story.developer.pushes("main", { "src/first.txt": "first\n", ".github/slicewise.yml": configFile() });
   expect(story.jobs.count("builder")).toBe(1);
+});
+
+test("a default branch that moves does not restart its verification", async () => {
+  await using story = await startAcceptedTask({}, ({ jobs }) => jobs.hold(({ role }) => role === "verify"));
+  await story.developer.pushes("main", { "README.md": "# Moved\n" });
+  await story.sweep();
+  expect(story.jobs.count("verify")).toBe(1);
+  expect(story.jobs.held.size).toBe(1);
 });

@@ -63,6 +63,8 @@ const cost = object({
   /** What agents reported; `isComplete` is false if any did not know. */
   usd: z.number(),
   isComplete: boolean(),
+  /** What the limits count in place of the unknown part. It is never shown as a cost. */
+  assumedUsd: z.number().optional(),
   minutes: z.number(),
 });
 

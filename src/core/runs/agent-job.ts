@@ -108,12 +108,16 @@ function renderCall<R extends Role>(
     failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
+  const agent = config.roles[role]?.agent ?? config.agent;
+  // One vendor does not know another's models.
+  const isOtherVendor =
+    typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;
   return {
     name: call.name,
     role,
-    agent: config.roles[role]?.agent ?? config.agent,
+    agent,
     tier,
-    model: config.models[tier] ?? null,
+    model: isOtherVendor ? null : (config.models[tier] ?? null),
     effort: config.roles[role]?.effort ?? null,
     access,
     prompt: renderPrompt(role, context),

@@ -5,16 +5,18 @@ import { NO_COST, type TicketRecord } from "../model/state.ts";
 export function costOfRun(ticket: TicketRecord, run: Run | null): Cost {
   if (!run) return NO_COST;
   const { result, minutes } = run;
-  if (result?.kind !== "agent") {
-    // An agent's run that left no account of itself may still have spent money.
-    const calledNoModel = ticket.tier === null || result?.kind === "error" || result?.kind === "duplicate";
-    return { ...NO_COST, isComplete: calledNoModel, minutes };
+  if (result?.kind !== "agent" && result?.kind !== "error") {
+    const calledNoModel = ticket.tier === null || result?.kind === "duplicate" || run.status === "queued";
+    // An agent's run that left no account of itself may have spent all that it was allowed.
+    return { ...NO_COST, isComplete: calledNoModel, assumedUsd: calledNoModel ? 0 : ticket.capUsd, minutes };
   }
-  const calls = result.calls.map(({ usage }) => ({
+  const usages = result.kind === "agent" ? result.calls.map(({ usage }) => usage) : (result.usage ?? []);
+  const calls = usages.map((usage) => ({
     inputTokens: usage.inputTokens ?? 0,
     outputTokens: usage.outputTokens ?? 0,
     usd: usage.usd ?? 0,
     isComplete: usage.usd !== undefined,
+    assumedUsd: usage.usd === undefined ? usage.nominalUsd : 0,
     minutes: 0,
   }));
   return { ...sum(calls), minutes };
@@ -24,9 +26,17 @@ export function totalCost(tickets: readonly TicketRecord[]): Cost {
   return sum(tickets.map(({ settled }) => settled?.cost ?? NO_COST));
 }
 
+/** What a cost takes from the dollar limits. */
+export function countedUsd({ usd, assumedUsd = 0 }: Cost): number {
+  return usd + assumedUsd;
+}
+
 /** What has been spent, plus the caps of what is still in flight. */
 export function committedUsd(tickets: readonly TicketRecord[]): number {
-  return tickets.reduce((total, ticket) => total + (ticket.settled?.cost.usd ?? ticket.capUsd), 0);
+  return tickets.reduce(
+    (total, { settled, capUsd }) => total + (settled ? countedUsd(settled.cost) : capUsd),
+    0,
+  );
 }
 
 function sum(costs: readonly Cost[]): Cost {
@@ -36,6 +46,7 @@ function sum(costs: readonly Cost[]): Cost {
       outputTokens: total.outputTokens + cost.outputTokens,
       usd: total.usd + cost.usd,
       isComplete: total.isComplete && cost.isComplete,
+      assumedUsd: (total.assumedUsd ?? 0) + (cost.assumedUsd ?? 0),
       minutes: total.minutes + cost.minutes,
     }),
     NO_COST,

@@ -1,11 +1,11 @@
 import * as say from "../messages/runs.ts";
 import type { Progress } from "../model/progress.ts";
-import { dayOf, SECOND, startOfNextDay } from "../model/time.ts";
+import { dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import { committedUsd, totalCost } from "./cost.ts";
 
-/** Another key's run ending does not wake this one. */
-const LOOK_FOR_SLOT_AFTER = 15 * SECOND;
+/** The app wakes this key when another's run ends. This is only in case the two cross. */
+const LOOK_FOR_SLOT_AFTER = 5 * MINUTE;
 
 export function usdLimit({ state, config }: Turn): number {
   return state.usdBudget ?? config.limits.taskUsd;
@@ -28,7 +28,8 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
   if (tickets.length >= limits.taskRuns) return say.runLimitReached(limits.taskRuns);
   // Runs in flight mostly cost less than their caps, so wait for their bills before troubling anyone.
   if (isOverBudget && ownInFlight === 0) {
-    return say.budgetReached({ spent: totalCost(tickets).usd, needed: capUsd, limit: usdLimit(turn) });
+    const { usd: spent, assumedUsd: assumed = 0 } = totalCost(tickets);
+    return say.budgetReached({ spent, assumed, needed: capUsd, limit: usdLimit(turn) });
   }
   if (isOutOfRunsToday || (isOverToday && inFlight === 0)) {
     turn.wakeAt(startOfNextDay(turn.now));

@@ -9,7 +9,9 @@ export function verifyBase(turn: Turn): Progress | null {
   const { baseVerification: last } = turn.state;
   // A retry overrules it, since the task may be the very thing that is to mend the base.
   if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
-  const head = turn.snapshot.repository.defaultHead;
+  // A run in flight is left to finish: on a busy branch, one that chased the newest commit never would.
+  const running = turn.state.tickets.find(({ job, settled }) => !settled && job.startsWith("base/"));
+  const head = running?.head ?? turn.snapshot.repository.defaultHead;
   if (last?.head === head) return say.baseIsRed(last);
   return runCommands(turn, {
     name: `base/${head}`,

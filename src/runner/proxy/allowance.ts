@@ -33,9 +33,9 @@ export class Allowance {
       : null;
   }
 
-  /** Only what providers counted. */
+  /** Of tokens, only what providers counted. */
   get usage(): Usage {
-    return this.#usage ?? {};
+    return { ...this.#usage, nominalUsd: (this.#weightedTokens / this.#maxTokens) * this.#maxUsd };
   }
 
   /** A reply that gives no count is charged by the bytes exchanged, so that none is free. */
