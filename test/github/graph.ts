@@ -57,7 +57,7 @@ export function thread(id: number, comments = [comment(id)], fields: object = {}
 
 export function checkRun(databaseId: number, name: string, conclusion: string | null, suite: object = {}) {
   const status = conclusion ? "COMPLETED" : "IN_PROGRESS";
-  const checkSuite = { app: { databaseId: APP_ID, slug: "slicewise" }, ...suite };
+  const checkSuite = { status: "COMPLETED", app: { databaseId: APP_ID, slug: "slicewise" }, ...suite };
   return { __typename: "CheckRun", databaseId, name, status, conclusion, isRequired: false, checkSuite };
 }
 
@@ -91,6 +91,7 @@ export function pull(number: number, fields: object = {}) {
     mergeStateStatus: "CLEAN",
     reviews: paged([]),
     reviewThreads: paged([]),
+    timelineItems: paged([]),
     commits: paged([{ commit: commit(sha("a")) }]),
     ...fields,
   };

@@ -141,7 +141,7 @@ describe("checks", () => {
   test("the newest of each name and source counts", async () => {
     const workflow = (databaseId: number) => ({
       app: { databaseId: 1, slug: "github-actions" },
-      workflowRun: { event: "pull_request", workflow: { databaseId } },
+      workflowRun: { databaseId: 9, event: "pull_request", workflow: { databaseId } },
     });
     const checks = [
       checkRun(5, "test", null),
@@ -153,10 +153,25 @@ describe("checks", () => {
     serveGraph({ items: [pull(7, withChecks(checks))] });
     expect((await readPull()).checks).toMatchObject([
       { id: 5, isOwn: true, isJob: false, state: "pending" },
-      { id: 6, isOwn: false, isJob: true, state: "failure" },
+      { id: 6, isOwn: false, isJob: true, run: { id: 9, isOver: true }, state: "failure" },
       { id: 7, isOwn: false, state: "neutral" },
       { id: null, isOwn: false, state: "failure", isRequired: true },
     ]);
+  });
+
+  test("those of private Apps, whose names GitHub withholds, are read and hide none of each other's", async () => {
+    const hidden = (databaseId: number) => ({ databaseId, app: failing("FORBIDDEN") });
+    const checks = [
+      checkRun(1, "scan", "FAILURE", hidden(1)),
+      ...many(100, (index) => checkRun(2 + index, "scan", "SUCCESS", hidden(2))),
+    ];
+    serveGraph({ items: [pull(7, withChecks(checks))], objects: { [sha("a")]: commit(sha("a"), checks) } });
+    for (const scope of [{}, { issues: [8] }]) {
+      expect((await read(scope)).pulls[0]?.checks).toMatchObject([
+        { id: 1, isOwn: false, state: "failure" },
+        { id: 101, isOwn: false, state: "success" },
+      ]);
+    }
   });
 
   test("they are the head's, even when the list of commits lags", async () => {

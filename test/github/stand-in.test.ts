@@ -285,7 +285,9 @@ test("a failing job is read and rerun, and the pull request joins and leaves the
   const [check] = await client.checks(sha);
   expect(check).toMatchObject({ name: "test", state: "failure", isJob: true });
   expect(await client.log(check!.id!)).toBe("1 failing");
-  expect((await step({ kind: "rerun-job", job: check!.id! })).checks).toMatchObject([{ state: "success" }]);
+  expect((await step({ kind: "rerun-failed-jobs", runId: check!.run!.id })).checks).toMatchObject([
+    { state: "success" },
+  ]);
 
   const [enqueue, dequeue] = [
     { kind: "enqueue", pullId: pull.id, sha },

@@ -308,7 +308,7 @@ describe("steps", () => {
     [{ kind: "cancel-run", runId: 3 }, "POST", "actions/runs/3/cancel", 409, { message: "Cannot cancel" }],
     [{ kind: "close-issue", issue: 8, reason: "completed" }, "PATCH", "issues/8", 200, {}],
     [{ kind: "close-pull", pull: 8 }, "PATCH", "pulls/8", 200, {}],
-    [{ kind: "rerun-job", job: 3 }, "POST", "actions/jobs/3/rerun", 201, {}],
+    [{ kind: "rerun-failed-jobs", runId: 3 }, "POST", "actions/runs/3/rerun-failed-jobs", 201, {}],
   ])("$kind", (write, method, path, status, reply) => {
     test("succeeds if its work is done", async () => {
       api().intercept(`${REPO}/${path}`, method).reply(status, reply);

@@ -35,6 +35,25 @@ test("a check that fails twice goes to the fixer with its log", async () => {
   expect(await story.check(await story.pullOf("task"))).toMatchObject({ state: "action_required" });
 });
 
+test("a run's failed jobs are rerun together, and so are their namesakes in another run", async () => {
+  const files = {
+    ".github/workflows/ci.yml": CI[".github/workflows/ci.yml"].replace("[main]", '["slicewise/**"]'),
+  };
+  const ran: string[] = [];
+  await using story = await startAcceptedTask({ files, config: ONE_REVIEWER }, ({ jobs }) => {
+    jobs.ciJobs = ["lint", "test", "docs"];
+    jobs.ci = ({ event, runAttempt }, job) => {
+      if (runAttempt > 1) ran.push(`${event?.name} ${job} ${runAttempt}`);
+      return runAttempt === 1 && job !== "docs" ? "The network was down." : null;
+    };
+  });
+  expect(ran.sort()).toEqual(["pull_request lint 2", "pull_request test 2", "push lint 2", "push test 2"]);
+  expect(story.jobs.count("fixer")).toBe(0);
+  const pull = await story.pullOf("task");
+  expect((await story.said(pull)).filter((body) => body.includes("flaky"))).toHaveLength(2);
+  expect(await story.gate(pull)).toBe("action_required");
+});
+
 test("a check that fails on the base too is a person's to mend or waive", async () => {
   await using story = await startStory({ files: CI, config: ONE_REVIEWER });
   const { maintainer, jobs } = story;

@@ -79,7 +79,7 @@ export type Step =
   | { readonly kind: "enqueue"; readonly pullId: string; readonly sha: string }
   | { readonly kind: "dequeue"; readonly pullId: string }
   /** Refused while the job's run is still going. */
-  | { readonly kind: "rerun-job"; readonly job: number }
+  | { readonly kind: "rerun-failed-jobs"; readonly runId: number }
   | { readonly kind: "react"; readonly commentId: string }
   | { readonly kind: "resolve-thread"; readonly threadId: string }
   | { readonly kind: "cancel-run"; readonly runId: number };

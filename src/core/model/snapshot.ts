@@ -62,8 +62,10 @@ export interface Check {
   readonly summary: string;
   readonly url: string | null;
   readonly isRequired: boolean;
-  /** A GitHub Actions job, which can be rerun and has a log. Its `id` is also the job's. */
+  /** A GitHub Actions job, which has a log. Its `id` is also the job's. */
   readonly isJob: boolean;
+  /** A job's workflow run, by which it can be rerun. */
+  readonly run: { readonly id: number; readonly isOver: boolean } | null;
   readonly startedAt: number | null;
 }
 
@@ -75,6 +77,8 @@ export interface Pull {
   readonly body: string;
   readonly author: Actor;
   readonly state: "open" | "closed" | "merged";
+  /** Who last closed it, if anyone has. */
+  readonly closedBy: string | null;
   readonly isDraft: boolean;
   readonly isFork: boolean;
   readonly headBranch: string;

@@ -10,6 +10,8 @@ import type { Turn } from "../turn/turn.ts";
 
 const TIME_TO_FINISH = 60 * MINUTE;
 const TIME_TO_START = 10 * MINUTE;
+/** For one run, whose matrix may have hundreds of jobs. */
+const MAX_FLAKY_REPORTS = 5;
 
 /** A failure that the change itself may have caused, and that the fixer is given with its log. */
 export function isCiFailure({ cause }: Finding): boolean {
@@ -35,7 +37,8 @@ export function handleFailingChecks(turn: Turn, pull: Pull): Check[] {
   setObstacles(turn, pull.number, "check", forPerson);
 
   for (const check of outside.filter(({ state }) => state === "success")) {
-    if (!rerunOf(turn, pull, check)?.record.receipt) continue;
+    const rerun = check.run && rerunOf(turn, pull, check.run.id);
+    if (!rerun?.record.receipt || !rerun.names.includes(check.name)) continue;
     turn.tryWrite(`flaky/${pull.head}/${check.name}`, () => ({
       kind: "comment",
       issue: pull.number,
@@ -50,38 +53,44 @@ export function forgetFailingChecks(turn: Turn, pull: Pull): void {
   for (const kind of ["ci", "check"]) setObstacles(turn, pull.number, kind, []);
 }
 
-function isRerunning(turn: Turn, pull: Pull, check: Check): boolean {
-  const job = check.id;
-  if (!check.isJob || job === null) return false;
-  const rerun = rerunOf(turn, pull, check);
+/** A run's failed jobs are rerun together, so that they reach the fixer together. */
+function isRerunning(turn: Turn, pull: Pull, { id, run, startedAt }: Check): boolean {
+  if (!run || id === null) return false;
+  // GitHub reruns nothing of a run that is still going.
+  if (!run.isOver) return !turn.hasReached((startedAt ?? turn.now) + TIME_TO_FINISH);
+  const rerun = rerunOf(turn, pull, run.id);
   if (rerun?.record.refusal) return false;
   // The old failure shows until the new attempt's job replaces it.
   if (rerun?.record.receipt)
-    return rerun.job === job && !turn.hasReached(rerun.record.receipt.at + TIME_TO_START);
+    return id <= rerun.newestJob && !turn.hasReached(rerun.record.receipt.at + TIME_TO_START);
 
-  // GitHub reruns no job of a run that is still going.
-  const isBusy = pull.checks.some(
-    ({ isJob, state, startedAt }) =>
-      isJob && state === "pending" && !turn.hasReached((startedAt ?? turn.now) + TIME_TO_FINISH),
-  );
-  const hasSentOne = [...turn.wishes.writes.keys()].some((name) => name.startsWith(`rerun/${pull.head}/`));
-  if (!isBusy && !hasSentOne)
-    turn.tryWrite(`${rerunPrefix(pull, check)}${job}`, () => ({ kind: "rerun-job", job }));
+  const failed = pull.checks.filter((check) => check.run?.id === run.id && check.state === "failure");
+  const newestJob = Math.max(...failed.map((check) => check.id ?? 0));
+  const names = failed.slice(0, MAX_FLAKY_REPORTS).map(({ name }) => encodeURIComponent(name));
+  turn.tryWrite(rerunPrefix(pull, run.id) + [newestJob, ...names].join("/"), () => ({
+    kind: "rerun-failed-jobs",
+    runId: run.id,
+  }));
   return true;
 }
 
+/** Its write's name holds what had failed, which GitHub no longer shows. */
 function rerunOf(
   { state }: Turn,
   pull: Pull,
-  check: Check,
-): { job: number; record: WriteRecord } | undefined {
-  const prefix = rerunPrefix(pull, check);
-  const [name, record] = [...state.writes].find(([candidate]) => candidate.startsWith(prefix)) ?? [];
-  return name && record ? { job: Number(name.slice(prefix.length)), record } : undefined;
+  runId: number,
+): { newestJob: number; names: string[]; record: WriteRecord } | undefined {
+  const prefix = rerunPrefix(pull, runId);
+  for (const [name, record] of state.writes) {
+    if (!name.startsWith(prefix) || !(record.receipt || record.refusal)) continue;
+    const [newestJob, ...names] = name.slice(prefix.length).split("/");
+    return { newestJob: Number(newestJob), names: names.map(decodeURIComponent), record };
+  }
+  return undefined;
 }
 
-function rerunPrefix(pull: Pull, check: Check): string {
-  return `rerun/${pull.head}/${encodeURIComponent(check.name)}/`;
+function rerunPrefix(pull: Pull, runId: number): string {
+  return `rerun/${pull.head}/${runId}/`;
 }
 
 /** CI may not run on the task's branch, so the default branch is asked too. */

@@ -18,9 +18,11 @@ const checkRunNode = z.object({
   detailsUrl: z.string().nullable(),
   startedAt: timestamp.nullable(),
   isRequired: z.boolean().default(false),
-  checkSuite: z.object({
+  checkSuite: withId.extend({
+    status: z.string(),
+    /** Null if it is private. */
     app: withId.extend({ slug: z.string() }).nullable(),
-    workflowRun: z.object({ event: z.string(), workflow: withId }).nullable(),
+    workflowRun: withId.extend({ event: z.string(), workflow: withId }).nullable(),
   }),
 });
 
@@ -97,10 +99,17 @@ interface Candidate {
 }
 
 function fromRun(run: z.infer<typeof checkRunNode>, appId: number): Candidate {
-  const { app, workflowRun } = run.checkSuite;
+  const { databaseId: suite, status, app, workflowRun } = run.checkSuite;
+  // A step can post a check as the same App, but that one belongs to no workflow run.
+  const runId = app?.slug === "github-actions" ? (workflowRun?.databaseId ?? null) : null;
   return {
     // All workflows report as one App, and a job in one must not hide its failing namesake in another.
-    source: ["run", app?.databaseId, workflowRun?.workflow.databaseId, workflowRun?.event],
+    source: [
+      "run",
+      app?.databaseId ?? `suite ${suite}`,
+      workflowRun?.workflow.databaseId,
+      workflowRun?.event,
+    ],
     order: run.databaseId,
     check: {
       id: run.databaseId,
@@ -111,8 +120,8 @@ function fromRun(run: z.infer<typeof checkRunNode>, appId: number): Candidate {
       summary: run.summary ?? "",
       url: run.detailsUrl,
       isRequired: run.isRequired,
-      // A step can post a check as the same App, but that one belongs to no workflow run.
-      isJob: app?.slug === "github-actions" && workflowRun !== null,
+      isJob: runId !== null,
+      run: runId === null ? null : { id: runId, isOver: status === "COMPLETED" },
       startedAt: run.startedAt,
     },
   };
@@ -132,6 +141,7 @@ function fromStatus(status: z.infer<typeof statusNode>): Candidate {
       url: status.targetUrl,
       isRequired: status.isRequired,
       isJob: false,
+      run: null,
       startedAt: status.createdAt,
     },
   };

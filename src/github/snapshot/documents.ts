@@ -54,7 +54,9 @@ const checks = (range: string, pull: string | null): string => `statusCheckRollu
       ... on CheckRun {
         databaseId name status conclusion title summary detailsUrl startedAt
         ${isRequired(pull)}
-        checkSuite { app { databaseId slug } workflowRun { event workflow { databaseId } } }
+        checkSuite {
+          databaseId status app { databaseId slug } workflowRun { databaseId event workflow { databaseId } }
+        }
       }
       ... on StatusContext {
         context state description targetUrl createdAt
@@ -81,6 +83,7 @@ const pull = (number: string, threadCount: number): string => `
   ${comments("last: 100")}
   ${reviews("first: 100")}
   ${threads(`first: ${threadCount}`)}
+  closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor ${ACTOR} } } }
   commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} } } }`;
 
 const REPOSITORY = `

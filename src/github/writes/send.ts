@@ -75,8 +75,10 @@ export async function send(context: Context, write: Write, marker: string): Prom
       return done(enqueue(context, write.pullId, write.sha));
     case "dequeue":
       return done(dequeue(context, write.pullId));
-    case "rerun-job":
-      return done(api.write(z.unknown(), `POST ${REPO}/actions/jobs/{id}/rerun`, { ...at, id: write.job }));
+    case "rerun-failed-jobs": {
+      const route = `POST ${REPO}/actions/runs/{id}/rerun-failed-jobs`;
+      return done(api.write(z.unknown(), route, { ...at, id: write.runId }));
+    }
     case "cancel-run": {
       const route = `POST ${REPO}/actions/runs/{id}/cancel`;
       // Deleted, or finished already.

@@ -11,7 +11,7 @@ export interface RunRequest {
     readonly name: "push" | "pull_request" | "merge_group";
     readonly payload: Readonly<Record<string, unknown>>;
   };
-  /** When one job is rerun: how the others ended, by name. They run again only if they need that job. */
+  /** When some jobs are rerun: how the others ended, by name. They run again only if they need one of those. */
   readonly otherJobs?: ReadonlyMap<string, JobConclusion | "skipped">;
   /** Such as `refs/heads/main`, and the commit that it named then. For a pull request, its test merge. */
   readonly ref: string;

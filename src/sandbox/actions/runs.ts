@@ -45,19 +45,19 @@ export class Runs {
     void this.#activity.track("run", this.#carryOut(run, abort.signal, otherJobs));
   }
 
-  /** Every job, or `only` one and those that need it. */
-  rerun(run: Run, actor: Account, only?: Job): void {
+  /** Every job, or `only` some and those that need them. */
+  rerun(run: Run, actor: Account, only?: readonly Job[]): void {
     if (run.status !== "completed") throw new Refusal(403, "This workflow is already running");
     if (run.attempt > MAX_RERUNS) throw new Refusal(403, "This workflow run cannot be retried");
     const jobs = currentJobs(run);
-    if (only && !jobs.includes(only))
+    if (only?.some((job) => !jobs.includes(job)))
       throw new Refusal(403, "Only jobs from the current attempt can be re-run");
     run.attempt += 1;
     run.triggeringActor = actor;
     run.conclusion = null;
     run.startedAt = run.repo.world.timestamp();
     if (only) {
-      const others = jobs.filter((job) => job !== only);
+      const others = jobs.filter((job) => !only.includes(job));
       this.start(run, new Map(others.map(({ check }) => [check.name, conclusionOf(check)])));
     } else {
       run.fullAttempt = run.attempt;

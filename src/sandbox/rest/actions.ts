@@ -108,6 +108,14 @@ export const actionRoutes = [
     call.services.runs.rerun(runOf(call), call.actor);
     return created({});
   }),
+  repoRoute(`POST ${RUN}/rerun-failed-jobs`, WRITE, (call) => {
+    const run = runOf(call);
+    const failed = currentJobs(run).filter(
+      ({ check }) => check.conclusion === "failure" || check.conclusion === "cancelled",
+    );
+    call.services.runs.rerun(run, call.actor, failed);
+    return created({});
+  }),
 
   repoRoute(`GET ${RUN}/jobs`, READ, (call) => {
     const run = runOf(call);
@@ -130,7 +138,7 @@ export const actionRoutes = [
   ),
   repoRoute("POST /actions/jobs/{job_id}/rerun", WRITE, (call) => {
     const job = jobOf(call);
-    call.services.runs.rerun(job.run, call.actor, job);
+    call.services.runs.rerun(job.run, call.actor, [job]);
     return created({});
   }),
 

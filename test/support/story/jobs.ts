@@ -33,8 +33,9 @@ export class Jobs {
   /** Changes what a job uploads, as code running in it could. */
   tamper: (upload: Upload, run: StoryRun) => Upload = (upload) => upload;
 
-  /** The repository's own CI, if it has a workflow: one job, `test`. A log to fail with, or null to pass. */
-  ci: (request: RunRequest) => string | null = () => null;
+  /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
+  ci: (request: RunRequest, job: string) => string | null = () => null;
+  ciJobs = ["test"];
 
   /** The runs that are waiting to be released. */
   readonly held = new Map<number, () => void>();
@@ -106,10 +107,12 @@ export class Jobs {
   };
 
   #runCi(request: RunRequest): void {
-    const job = request.startJob("test", {});
-    const failure = this.ci(request);
-    job.log(failure ?? "All is well.");
-    job.finish(failure ? "failure" : "success");
+    for (const name of this.ciJobs.filter((job) => !request.otherJobs?.has(job))) {
+      const job = request.startJob(name, {});
+      const failure = this.ci(request, name);
+      job.log(failure ?? "All is well.");
+      job.finish(failure ? "failure" : "success");
+    }
   }
 
   #wait({ runId, signal }: RunRequest): Promise<void> {
