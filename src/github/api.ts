@@ -1,9 +1,9 @@
-import { withCustomRequest } from "@octokit/graphql";
+import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
 import PQueue from "p-queue";
 import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
-import { classify, statusOf } from "./failures.ts";
+import { classify, graphqlErrorsOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;
 
@@ -73,9 +73,16 @@ export class Api {
     return parseReply(schema, response.status === 204 ? null : response.data, route);
   }
 
-  /** Throws on any GraphQL error, even beside data. */
-  query(document: string, variables: Params): Promise<unknown> {
-    return this.#call((octokit) => withCustomRequest(octokit.request)<unknown>(document, variables));
+  /** Throws on any GraphQL error, even beside data, unless all that is withheld is which App made a check. */
+  async query(document: string, variables: Params): Promise<unknown> {
+    try {
+      return await this.#call((octokit) => withCustomRequest(octokit.request)<unknown>(document, variables));
+    } catch (error) {
+      const errors = graphqlErrorsOf(error);
+      if (error instanceof GraphqlResponseError && errors.length > 0 && errors.every(isHiddenApp))
+        return error.data;
+      throw error;
+    }
   }
 
   async mutate(document: string, variables: Params): Promise<void> {

@@ -71,6 +71,11 @@ export function graphqlErrorsOf(error: unknown): z.infer<typeof graphqlErrors> {
   return error instanceof GraphqlResponseError ? (graphqlErrors.safeParse(error.errors).data ?? []) : [];
 }
 
+/** GitHub shows a private App's checks, but answers with an error where it would name the App. */
+export function isHiddenApp({ type, path }: z.infer<typeof graphqlErrors>[number]): boolean {
+  return type === "FORBIDDEN" && /\.checkSuite\.app(?:\.\w+)?$/.test(path?.join(".") ?? "");
+}
+
 /** Picks out the failures that say nothing about the request itself, so that no caller mistakes them. */
 export function classify(error: unknown, now: number): unknown {
   if (error instanceof GraphqlResponseError) {

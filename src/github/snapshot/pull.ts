@@ -54,6 +54,7 @@ export const pullNode = z.object({
   comments: connection(commentNode),
   reviews: connection(reviewNode),
   reviewThreads: connection(threadNode),
+  closings: z.object({ nodes: z.array(z.object({ actor: actorNode })) }),
   commits: z.object({
     nodes: z.array(z.object({ commit: oidNode.extend({ statusCheckRollup: rollupNode }) })),
   }),
@@ -89,6 +90,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     body: node.body,
     author: node.author,
     state: STATES[node.state],
+    closedBy: node.closings.nodes[0]?.actor.login ?? null,
     isDraft: node.isDraft,
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,

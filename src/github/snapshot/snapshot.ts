@@ -11,7 +11,7 @@ import type {
 import { parseReply } from "../api.ts";
 import type { Context } from "../context.ts";
 import { RepositoryGone } from "../errors.ts";
-import { graphqlErrorsOf } from "../failures.ts";
+import { graphqlErrorsOf, isHiddenApp } from "../failures.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
 import { oidNode } from "./nodes.ts";
@@ -104,9 +104,9 @@ function withoutMissing(
   aliases: readonly string[],
 ): { data: unknown; gone: Set<string> } {
   if (!(error instanceof GraphqlResponseError)) throw error;
-  const missing = graphqlErrorsOf(error).map(({ type, path }) =>
-    type === "NOT_FOUND" ? path?.join(".") : null,
-  );
+  const missing = graphqlErrorsOf(error)
+    .filter((each) => !isHiddenApp(each))
+    .map(({ type, path }) => (type === "NOT_FOUND" ? path?.join(".") : null));
   if (missing.includes("repository")) {
     throw new RepositoryGone(`${nameOf(context)} was deleted, or the App no longer has access to it.`);
   }

@@ -14,7 +14,7 @@ import {
   worstOutcome,
 } from "../state/merge-rules.ts";
 import type { CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
-import { found } from "../state/refusal.ts";
+import { found, Refusal } from "../state/refusal.ts";
 import { listed } from "../state/world.ts";
 import { connection, identityView, type Paging, type Scene, type View } from "./view.ts";
 
@@ -71,12 +71,21 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
   const { status, conclusion } = suiteProgress(suite);
   const { app, repo } = suite;
   const run = repo.runs.find((candidate) => candidate.suite === suite);
+  // Any App but GitHub's own may be private, and then no other App may see it.
+  const { caller } = scene;
+  const isHidden =
+    caller.kind === "integration" &&
+    app.slug !== "github-actions" &&
+    caller.account.login !== `${app.slug}[bot]`;
   return {
     ...identityView(suite),
     __typename: "CheckSuite",
     status: status.toUpperCase(),
     conclusion: conclusion?.toUpperCase(),
-    app: { id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug },
+    app: () => {
+      if (isHidden) throw new Refusal(403, "Resource not accessible by integration");
+      return { id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug };
+    },
     commit: () => scene.show({ kind: "GitObject", repo, name: suite.sha }),
     workflowRun: run && {
       id: run.nodeId,
