@@ -40,8 +40,10 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
 }
 
 function whoClosed(turn: Turn, lane: SliceLane): string | null {
-  // Only those with write access can close a pull request of ours.
-  if (pullOf(turn, lane)?.state === "closed") return say.SOMEONE;
+  const pull = pullOf(turn, lane);
+  // Triagers and other Apps can close a pull request too.
+  const closer = pull?.state === "closed" ? pull.closedBy : null;
+  if (closer !== null && turn.facts.isWriter(closer, { fresh: false })) return closer;
   const issue = turn.snapshot.issues.find(({ number }) => number === issueNumberOf(turn.state, lane));
   // A writer's last word counts, whatever a stranger has done since.
   const last = issue?.timeline.findLast(
