@@ -3,7 +3,7 @@ import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { groupBy } from "./groups.ts";
 import type { SightedComment, Sighting } from "./sightings.ts";
-import { titleIndex } from "./titles.ts";
+import { titleIndex, wordCount } from "./titles.ts";
 
 interface Original {
   readonly source: SightedComment;
@@ -46,5 +46,8 @@ function repeats({ source, sighting }: Original, original: Original): boolean {
   // A person who says it again after its thread was resolved means that it is back.
   const isOfOneReview = source.reviewId !== null && source.reviewId === original.source.reviewId;
   if (!author.isBot && !isOfOneReview && original.sighting.thread?.isResolved) return false;
+  // And one who says more than the thread did may mean another fault: "… in payments too".
+  if (!author.isBot && !isOfOneReview && wordCount(sighting.title) > wordCount(original.sighting.title))
+    return false;
   return sighting.thread !== null || sighting.path === null || sighting.path === original.sighting.path;
 }

@@ -41,6 +41,10 @@ export function isSimilarTitle(a: string, b: string): boolean {
   return shared > (first.size + second.size - shared) / 2;
 }
 
+export function wordCount(title: string): number {
+  return words(title).length;
+}
+
 function words(title: string): string[] {
   return title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }

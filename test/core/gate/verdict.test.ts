@@ -48,6 +48,15 @@ test("a summary is no repeat of a milder thread, or of someone else's", () => {
   expect(judge()({ threads, comments }).gate?.title).toBe("Held by 3 BLOCKER (B1, B2, B3)");
 });
 
+test("a person's later comment that says more than their thread is a finding of its own", () => {
+  const threads = [thread(1, "BLOCKER: Missing null check")];
+  const comments = [
+    comment(5, "BLOCKER: Missing null check in payments"),
+    comment(6, "BLOCKER: missing null check!"),
+  ];
+  expect(judge()({ threads, comments }).gate?.title).toBe("Held by 2 BLOCKER (B1, B2)");
+});
+
 /** A review of CodeRabbit's whose findings, each a file and a title, have no threads. */
 function outsideDiff(id: number, ...entries: (readonly [string, string])[]) {
   const files = entries.map(
