@@ -38,8 +38,13 @@ test("a fix slice that disputes everything needs no pull request, and a closed l
       findings: count > 1 ? [] : [finding("IMPORTANT", "No figs")],
     }),
     fixer: () => ({
-      ...{ status: "DONE", subject: "None", summary: "Nothing to do.", capsule: "Nothing to do." },
-      ...{ decisions: [], concerns: [], scopeRequest: null },
+      status: "DONE",
+      subject: "None",
+      summary: "Nothing to do.",
+      capsule: "Nothing to do.",
+      decisions: [],
+      concerns: [],
+      scopeRequest: null,
       answers: [{ id: "I1", outcome: "disputed", explanation: "Nobody asked for figs." }],
     }),
   };

@@ -40,7 +40,7 @@ export function asksForScope({ usual }: AgentInput<"builder">, ...paths: string[
 export function holdWorkOn({ jobs }: Story, ...ids: string[]): void {
   jobs.hold(({ ticket, role }) => {
     if (ticket.kind !== "agent" || !["builder", "fixer"].includes(role)) return false;
-    return ids.includes((ticket.calls[0]?.context as { slice: { id: string } }).slice.id);
+    return ticket.calls.some(({ context }) => ids.includes((context.slice as { id: string }).id));
   });
 }
 
