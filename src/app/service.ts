@@ -1,6 +1,7 @@
 import { SECOND } from "../core/model/time.ts";
 import { keyId } from "../store/key.ts";
 import { takeIn } from "./intake.ts";
+import { signalDistress } from "./distress.ts";
 import type { Ports } from "./ports.ts";
 import { Reconciler } from "./reconcile.ts";
 import type { Delivery } from "./routing.ts";
@@ -24,7 +25,11 @@ export class Service {
     const reconciler = new Reconciler(ports, this.#closing.signal);
     this.#scheduler = new Scheduler({
       clock: ports.clock,
-      work: (key) => work(ports, key, () => reconciler.reconcile(key)),
+      work: async (key) => {
+        const dueAt = await work(ports, key, () => reconciler.reconcile(key));
+        await signalDistress(ports, key);
+        return dueAt;
+      },
       onError: (error, key) => ports.report(error, `scheduling ${keyId(key)}`),
     });
     ports.store.onWanted((key) => this.#scheduler.wake(key));

@@ -290,3 +290,17 @@ describe("between keys", () => {
     expect(await app.events(2)).toHaveLength(2);
   });
 });
+
+test("a key that keeps failing says so where people are looking, once", async () => {
+  const app = await startService();
+  app.client.snapshot.mockRejectedValue(new Error("Something is badly wrong."));
+  for (let failures = 1; failures <= 12; failures++) {
+    await app.wake(1);
+    expect(app.client.send).toHaveBeenCalledTimes(failures < 10 ? 0 : 1);
+  }
+  expect(app.client.send.mock.calls[0]?.[0]).toMatchObject({
+    issue: 1,
+    body: expect.stringContaining("keeps failing here"),
+  });
+  expect(app.takeErrors()).toHaveLength(12);
+});

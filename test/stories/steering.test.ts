@@ -141,6 +141,7 @@ test("a stop, by command, label or closing, cancels the run and starts no more u
   await triager.setsState(1, "closed");
   await triager.setsState(1, "open");
   expect(jobs.held.size, "only a writer resumes").toBe(0);
+  expect(await story.lastSaid(1)).toMatch(/^@maintainer \*\*Stopped by triager[^]*\/sw retry/);
   await story.release();
   await maintainer.comments(1, "/sw retry");
   expect(

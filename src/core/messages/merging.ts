@@ -13,6 +13,11 @@ function ask(headline: string, occasion: string, advice: string): Progress {
   return { headline, ask: { occasion, advice } };
 }
 
+export function neverCaughtUp(subject: string): Progress {
+  const advice = `GitHub has not shown ${subject} in five minutes. The task carries on when it does. If a pull request is stuck behind its branch, pushing an empty commit usually frees it.`;
+  return ask("GitHub has not caught up", `lag/${subject}`, advice);
+}
+
 export function merging({ number }: Pull, gate: Check | undefined): Progress {
   const other = /^#(\d+): /.exec(gate?.title ?? "")?.[1];
   if (gate?.state !== "success" && other !== undefined && Number(other) !== number) {

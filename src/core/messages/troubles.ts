@@ -24,17 +24,28 @@ export function overlapWarning({ task, path }: { task: number; path: string }): 
   return `This task and #${task} may both change ${code(path)}. Whichever lands second may have a conflict, which is then resolved in a reviewed commit. To avoid that, \`/sw stop\` one of them until the other has landed.`;
 }
 
-export function stopped({ by, byWriter, how }: NonNullable<State["stop"]>): Progress {
+export function stopped({ by, byWriter, how, seq }: NonNullable<State["stop"]>): Progress {
+  if (!byWriter) {
+    const advice =
+      "Nothing more will be run, committed or merged, and only someone with write access can resume. To do so, reopen this issue, or if it is open already comment `/sw retry`.";
+    return { headline: `Stopped by ${by}`, ask: { occasion: `stopped/${seq}`, advice } };
+  }
   const resume = {
     command: "To resume, comment `/sw retry`.",
     label: "To resume, add the label again or comment `/sw retry`.",
     closed: "To resume, someone with write access can reopen this issue.",
   }[how];
-  const pulls = byWriter ? " Any open pull requests are now ordinary ones, for people to take over." : "";
   return {
     headline: `Stopped by ${by}`,
-    note: `Nothing more will be run, committed or merged.${pulls} ${resume}`,
+    note: `Nothing more will be run, committed or merged. Any open pull requests are now ordinary ones, for people to take over. ${resume}`,
   };
+}
+
+export function keepsFailing(labeller: string | null, key: string): string {
+  return blocks(
+    `${labeller === null ? "" : `${mention(labeller)} `}**Slicewise keeps failing here, so its status, labels and checks may be out of date.**`,
+    `Nothing is lost, and it tries again every ten minutes. Unless GitHub is having an outage, whoever runs the server will find the cause in its log, under ${code(key)}.`,
+  );
 }
 
 export function invalidConfig(blob: string | null, problems: readonly string[]): Progress {

@@ -7,6 +7,7 @@ import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import { leaveQueue } from "./branch-rules.ts";
 import { closeAsDone } from "./landing/finish.ts";
+import { awaitGitHub } from "./lag.ts";
 import { openLanding } from "./landing/open.ts";
 import {
   findingsOf,
@@ -85,7 +86,8 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   if (pull) return advancePull(turn, task, lane, pull);
 
   const phase = lane.slice ? "build" : "review";
-  if (pullNumberOf(turn.state, lane) !== undefined) return { phase, ...awaitVisible(turn) };
+  if (pullNumberOf(turn.state, lane) !== undefined)
+    return { phase, ...awaitGitHub(turn, `#${pullNumberOf(turn.state, lane)}`) };
   if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
   const head = turn.snapshot.branches.get(lane.branch);
   return { phase, ...(head ? openLanding(turn, task, lane, head) : branchGone(turn, lane.branch)) };
@@ -114,13 +116,9 @@ function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
   return say.openingPull(lane.id);
 }
 
-/** GitHub's reads can lag behind its writes. */
-function awaitVisible(turn: Turn): Progress {
-  turn.wakeAt(turn.now + 5 * SECOND);
-  return sayOf.CATCHING_UP;
-}
-
 function branchGone(turn: Turn, branch: string): Progress {
   const createdAt = receiptOf(turn.state, taskBranchWrite(turn.state))?.at ?? 0;
-  return turn.now < createdAt + 30 * SECOND ? awaitVisible(turn) : sayOf.branchDeleted(branch);
+  return turn.now < createdAt + 30 * SECOND
+    ? awaitGitHub(turn, "the task's branch")
+    : sayOf.branchDeleted(branch);
 }

@@ -1,4 +1,5 @@
 import { gating } from "../gate/findings.ts";
+import { short } from "../messages/format.ts";
 import * as say from "../messages/merging.ts";
 import { waitingForChecks } from "../messages/outside-checks.ts";
 import { POSTING_REVIEW } from "../messages/review.ts";
@@ -6,7 +7,6 @@ import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Round, Verification } from "../model/state.ts";
-import { SECOND } from "../model/time.ts";
 import { type Docket, runAudit, runReview } from "../review/panel.ts";
 import { publishReviews } from "../review/publish.ts";
 import { currentRounds, openRequest } from "../review/rounds.ts";
@@ -15,6 +15,7 @@ import { askForAcceptance, currentSheet } from "./landing/acceptance.ts";
 import { resolveConflict, syncWithBase } from "./landing/sync.ts";
 import { holdsOnlyReviewedWork } from "./landing/trust.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "./lanes.ts";
+import { awaitGitHub } from "./lag.ts";
 import { mendFindings, mendVerification } from "./mending.ts";
 import { merge } from "./merging.ts";
 import { handleFailingChecks, waitForChecks } from "./outside-checks.ts";
@@ -38,8 +39,10 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const building = lane.slice ? "build" : "review";
   if (pull.baseBranch !== lane.base) return { phase: building, ...say.wrongBase(pull, lane.base) };
   if (turn.snapshot.branches.get(lane.branch) !== pull.head) {
-    turn.wakeAt(turn.now + 5 * SECOND);
-    return { phase: building, ...say.CATCHING_UP };
+    return {
+      phase: building,
+      ...awaitGitHub(turn, `the commit after ${short(pull.head)} on #${pull.number}`),
+    };
   }
 
   const rerunning = handleFailingChecks(turn, pull);

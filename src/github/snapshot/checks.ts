@@ -75,6 +75,10 @@ export async function readChecks(
   const { appId } = await context.identity();
   const newest = new Map<string, Candidate>();
   for (const node of await pager.all(list, target, rollup.contexts)) {
+    // Our own runs are dispatched on the default branch, and say nothing about its commit.
+    const isDispatched =
+      node.__typename === "CheckRun" && node.checkSuite.workflowRun?.event === "workflow_dispatch";
+    if (isDispatched && target.number === undefined) continue;
     const candidate = node.__typename === "CheckRun" ? fromRun(node, appId) : fromStatus(node);
     const key = JSON.stringify([candidate.check.name, ...candidate.source]);
     if (candidate.order >= (newest.get(key)?.order ?? -Infinity)) newest.set(key, candidate);

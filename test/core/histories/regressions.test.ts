@@ -72,3 +72,15 @@ test("a request for help that GitHub refused is posted later", () => {
   settle();
   expect(world.task.comments.at(-1)?.body).toMatch(/^@maintainer .*wrong base branch/);
 });
+
+test("a pull request that never catches up with its branch is brought to a person", () => {
+  const { world, settle } = awaitingAcceptance();
+  const snapshot = world.snapshot.bind(world);
+  world.snapshot = (...args) => ({
+    ...snapshot(...args),
+    branches: new Map([["slicewise/1/task", "f".repeat(40)]]),
+  });
+  settle();
+  expect(world.status).toContain("GitHub has not caught up");
+  expect(world.task.labels).toContain("sw:needs-you");
+});

@@ -180,6 +180,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       editedSinceLabel: [["maintainer", "slicewise"]],
       editedMidTask: [["maintainer"]],
       overlapWarning: [[{ task: 14, path: "src/cli.js" }]],
+      keepsFailing: [["maintainer", "22000001#1"]],
       stopped: [
         [{ seq: 1, at: NOON, by: "maintainer", byWriter: true, how: "command" }],
         [{ seq: 1, at: NOON, by: "maintainer", byWriter: true, how: "label" }],
@@ -431,6 +432,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
     }),
     chapter(merging, {
+      neverCaughtUp: [["#8"]],
       merging: [
         [pull, undefined],
         [pull, { ...the.check, title: "#9: Held by 1 BLOCKER (B1)" }],

@@ -1,0 +1,17 @@
+import * as say from "../messages/merging.ts";
+import type { Progress } from "../model/progress.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
+import type { Turn } from "../turn/turn.ts";
+
+const LONGEST_LAG = 5 * MINUTE;
+
+/** GitHub's reads can lag behind its writes, but not for long. `subject` is what should have shown by now. */
+export function awaitGitHub(turn: Turn, subject: string): Progress {
+  const { status, writes } = turn.state;
+  const overdue = say.neverCaughtUp(subject);
+  const wasAsked = [...writes.keys()].some((name) => name.startsWith(`ask/${overdue.ask?.occasion}/`));
+  const since = status?.headline.includes(say.CATCHING_UP.headline) ? status.at : turn.now;
+  if (wasAsked || turn.now >= since + LONGEST_LAG) return overdue;
+  turn.wakeAt(turn.now + 5 * SECOND + (turn.now - since) / 2);
+  return say.CATCHING_UP;
+}
