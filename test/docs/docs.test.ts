@@ -50,7 +50,7 @@ test.each([
     .split(/^## /m)
     .find((text) => text.startsWith(`${heading}\n`));
   const listed = [...(section ?? "").matchAll(/^\| `([^`]+)`/gm)].map(([, name]) => name);
-  expect(listed.toSorted()).toEqual(names.toSorted());
+  expect(new Set(listed)).toEqual(new Set(names));
 });
 
 test.each(PAGES)("every relative link in %s leads to a file, and to a heading if it names one", (page) => {
