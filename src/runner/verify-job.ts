@@ -16,6 +16,8 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
   const { runs, failure } = await runSetup(work, workspace);
   if (failure) return runs;
 
+  // First, so that it finds what it finds on the base: a test that only needs a build's output proves nothing.
+  const onHead = proof && (await runWithRetry(work, workspace, "proof-head", proof.command));
   for (const [index, command] of ticket.commands.entries()) {
     runs.push(
       await withScreenshots(work, workspace, String(index + 1), (place) =>
@@ -23,10 +25,7 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
       ),
     );
   }
-  if (proof) {
-    runs.push(await proveOnBase(work, store, proof));
-    runs.push(await runWithRetry(work, workspace, "proof-head", proof.command));
-  }
+  if (proof && onHead) runs.push(await proveOnBase(work, store, proof), onHead);
   return runs;
 }
 

@@ -317,3 +317,40 @@ test("an invalid plan goes back to the planner with its faults, and is never sho
   expect(await story.lastSaid(1)).toContain("## Plan");
   expect(story.jobs.count("scout"), "the research is kept").toBe(1);
 });
+
+test("a test that passes only on what the verify commands leave behind proves nothing", async () => {
+  await using story = await startAcceptedTask(
+    {
+      config: { verify: ["touch built"] },
+      script: {
+        builder({ usual, write: writeFile }) {
+          const report = usual();
+          writeFile("test/apple.sh", "test -f built\n");
+          return report;
+        },
+      },
+    },
+    ({ jobs }) => jobs.hold(({ role }) => role === "fixer"),
+  );
+  expect((await story.check(await story.pullOf("task"), "verify")).state).toBe("failure");
+});
+
+test("a change of tests alone need not fail first, but its own tests must pass", async () => {
+  await using story = await startAcceptedTask(
+    {
+      plan: planOf("apple", "pear after s1"),
+      config: { verify: ["true"] },
+      script: {
+        builder({ workspace, usual }) {
+          const report = usual();
+          rmSync(join(workspace, "src/apple.txt"));
+          return report;
+        },
+      },
+    },
+    ({ jobs }) => jobs.hold(({ role }) => role === "fixer"),
+  );
+  const verify = await story.check(await story.pullOf("s1"), "verify");
+  expect(verify.title).toMatch(/^Failed: "sh test\/apple\.sh" exited with/);
+  expect(verify.summary).not.toContain("where it must fail");
+});

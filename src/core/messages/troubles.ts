@@ -33,7 +33,7 @@ export function stopped({ by, byWriter, how, seq }: NonNullable<State["stop"]>):
   const resume = {
     command: "To resume, comment `/sw retry`.",
     label: "To resume, add the label again or comment `/sw retry`.",
-    closed: "To resume, someone with write access can reopen this issue.",
+    closed: "To resume, reopen this issue with its label still on.",
   }[how];
   return {
     headline: `Stopped by ${by}`,

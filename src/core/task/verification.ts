@@ -32,12 +32,15 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
   const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
+  const proof = proofFor(turn, lane, pull);
+  // A slice that need not fail first must still pass its own tests.
+  const ownTests = proof.proof ? [] : (lane.slice?.provingCommand ?? []);
   return runCommands(turn, {
     name: `verify/${pull.number}/${pull.head}`,
     activity: say.verifying(pull.number),
     head: pull.head,
-    commands: [...new Set([...turn.config.verify, ...criteria])],
-    ...proofFor(turn, lane, pull),
+    commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
+    ...proof,
     record: (verification) =>
       turn.record("verification.finished", { verification: { ...verification, pull: pull.number } }),
   });
