@@ -134,7 +134,7 @@ function readBudget({ line }: Rest): Outcome {
   const dollars = /^(\d+(?:\.\d\d?)?)\s*(?:\$|usd|dollars?)$/.exec(value)?.[1];
   const meant = dollars === undefined ? (nearest(value, ["unlimited"]) ?? "5") : `$${dollars}`;
   return {
-    problem: `A budget is 0 to ${MAX_ROUNDS} review rounds, the word unlimited, or dollars from $0.01 to $${MAX_USD}.`,
+    problem: `A budget is 0 to ${MAX_ROUNDS} fix rounds, the word unlimited, or dollars from $0.01 to $${MAX_USD}.`,
     suggestion: `/sw budget ${meant}`,
   };
 }

@@ -79,6 +79,8 @@ export interface PlanOffer {
   readonly rounds: number | "unlimited";
   readonly usdLimit: number;
   readonly spent: Cost;
+  /** How many runs of agents that paid for. */
+  readonly agentRuns: number;
 }
 
 /** The scopes and the commands are never cut. Everything else gives way to them. */
@@ -206,12 +208,16 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
   return `**${severity}** ${inline(title)}: ${inline(problem, 500)}`;
 }
 
-function budgetLine({ plan, merged, rounds, usdLimit, spent, config }: PlanOffer): string {
+function budgetLine({ plan, merged, rounds, usdLimit, spent, agentRuns, config }: PlanOffer): string {
   const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
   // The base; build, verify and review for each slice; a write-up, a verification and an audit to land.
   const runs = 1 + 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
+  // Verification is free, and is one run in three, besides the base's.
+  const dollars = (spent.usd / agentRuns) * (runs - 1) * (2 / 3);
+  const estimate =
+    spent.isComplete && dollars > 0 ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
-  return `**Budget:** about ${runs} more runs if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`;
+  return `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`;
 }
 
 export function criteriaTable(criteria: readonly Criterion[]): string {

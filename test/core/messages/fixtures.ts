@@ -268,6 +268,7 @@ export const offer: PlanOffer = {
   rounds: 3,
   usdLimit: 25,
   spent: { ...cost, usd: 1.87 },
+  agentRuns: 3,
 };
 
 export const sheet: Sheet = {

@@ -84,5 +84,6 @@ function planComment(
     rounds: roundBudget(turn),
     usdLimit: usdLimit(turn),
     spent: totalCost(state.tickets),
+    agentRuns: state.tickets.filter(({ tier }) => tier !== null).length,
   });
 }
