@@ -46,7 +46,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
   return "running";
 }
 
-function setbacksOf({ findings, tickets, verifications }: State): RoleFacts["scribe"]["setbacks"] {
+function setbacksOf({ findings, tickets, verifications, plans }: State): RoleFacts["scribe"]["setbacks"] {
   const raised = [...findings.values()]
     .filter(
       ({ source, cleared }) =>
@@ -64,7 +64,10 @@ function setbacksOf({ findings, tickets, verifications }: State): RoleFacts["scr
   const unverified = verifications
     .filter(({ passed }) => !passed)
     .map(({ note }) => `Verification failed: ${note}`);
-  return [...raised, ...[...refused, ...unverified].map((what) => ({ what, path: null }))].slice(
+  const returned = plans.flatMap(({ returns }) =>
+    returns.map(({ text }) => `A maintainer sent the plan back: ${text.slice(0, 1000)}`),
+  );
+  return [...raised, ...[...returned, ...refused, ...unverified].map((what) => ({ what, path: null }))].slice(
     0,
     MAX_SETBACKS,
   );
