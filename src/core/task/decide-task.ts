@@ -26,7 +26,7 @@ import { judgeOwnPull } from "./own-pull.ts";
 import type { Stage } from "./pipeline.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
-import { dropClosedSlices, tidyDroppedSlices } from "./slice/dropping.ts";
+import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./slice/dropping.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 import { isPlanning, type Task } from "./task.ts";
 
@@ -113,7 +113,9 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
 
   if (state.isFinished) return only({ phase: "done", ...DONE });
   if (hasLanded(task.number, state)) {
-    return only(finishTask(turn, task, lanes) ? { phase: "done", ...DONE } : { phase: "land", ...CLOSING });
+    dropSlicesLeftBehind(turn, lanes);
+    const hasReported = finishTask(turn, task, lanesOf(task.number, state));
+    return only(hasReported ? { phase: "done", ...DONE } : { phase: "land", ...CLOSING });
   }
   if (state.stop || isPlanning(state)) standDown(turn, task, lanes);
   if (state.stop) return only(say.stopped(state.stop));

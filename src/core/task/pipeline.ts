@@ -111,7 +111,11 @@ function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
 }
 
 function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round | undefined {
-  return currentRounds(turn, pull, findingsOf(turn, lane)).findLast((round) => round.kind === kind);
+  // An audit speaks only for the plan that it was given.
+  const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
+  return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
+    (round) => round.kind === kind && round.seq > since,
+  );
 }
 
 /** Verifying a fix or a sync is part of the phase that called for it, not a return to building. */

@@ -7,7 +7,7 @@ import { type Offer, receiptOf } from "../model/state.ts";
 import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";
-import { lanesOf, pullOf } from "./lanes.ts";
+import { issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
 import { bindingOf, offersFor, standingOffer } from "./offers.ts";
 import { adoptPlan } from "./plan/proposal.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
@@ -63,10 +63,12 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
   return response;
 }
 
-/** On a pull request, `/uat` means that one and no other. */
+/** On a pull request or a sub-issue, `/uat` never means another slice. */
 function landingPulls(turn: Turn, task: Task, utterance: Utterance): Pull[] {
+  const isOnSubIssue = !utterance.pull && utterance.number !== task.number;
   const open = lanesOf(task.number, turn.state)
     .filter(({ lands }) => lands)
+    .filter((lane) => !isOnSubIssue || !lane.slice || issueNumberOf(turn.state, lane) === utterance.number)
     .flatMap((lane) => pullOf(turn, lane) ?? [])
     .filter(({ state }) => state === "open");
   return utterance.pull ? open.filter(({ number }) => number === utterance.number) : open;

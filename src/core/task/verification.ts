@@ -16,6 +16,8 @@ import type { Lane } from "./lanes.ts";
 export function verificationOf(state: State, pull: Pull): Verification | undefined {
   const last = state.verifications.findLast((item) => item.pull === pull.number && item.head === pull.head);
   if (!last) return undefined;
+  // What lands is held to the plan's criteria, which a new plan may have changed.
+  if (pull.baseBranch === state.adopted?.defaultBranch && last.seq < state.adopted.seq) return undefined;
   const isRerun = state.reruns.some(
     ({ sha, check, seq }) => sha === pull.head && check === VERIFY_CHECK && seq > last.seq,
   );

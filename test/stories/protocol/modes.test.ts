@@ -128,7 +128,10 @@ test("with landing: trunk each slice goes to the default branch, and is accepted
   expect(await story.gate(pear)).toBe("action_required");
   expect(await slicesOf(story)).toEqual(["Add apple: completed", "Add pear: open", "Add plum: open"]);
 
-  await maintainer.comments(await story.pullOf("s3"), "/uat accept");
+  await maintainer.comments(4, "/uat accept");
+  expect(await story.file("src/plum.txt"), "a sub-issue stands for its own slice").toBe("plum\n");
+  await maintainer.comments(4, "/uat accept");
+  expect((await story.pull(pear)).merged, "and for no other").toBe(false);
   await maintainer.setsState(3, "closed");
   await story.wait({ minutes: 1 });
   expect((await story.pull(pear)).state).toBe("closed");
@@ -178,11 +181,28 @@ test("a person who merges first has accepted, and each gate that was open is rec
   expect(await story.lastSaid(landing)).toContain(`developer merged #${apple} before its gate was green`);
 
   await maintainer.comments(landing, "/uat defer Add nuts.");
+  story.jobs.hold(({ role }) => role === "fixer");
+  await maintainer.comments(landing, "/uat fix Apples must be ripe.");
   await maintainer.merges(landing);
   const report = await story.lastSaid(1);
+  expect((await slicesOf(story)).at(-1)).toBe("Address B1 before landing: not_planned");
+  expect(report).toMatch(/Loose ends[^]*Apples must be ripe/);
+  expect(report).not.toContain("No change was needed");
   expect(report).toContain(`Merged in #${landing}, accepted by maintainer. What was deferred is in`);
   expect(report).toContain(`maintainer merged #${landing} before its gate was green`);
   expect((await story.issue(1)).state).toBe("closed");
+});
+
+test("a slice that people merge unreviewed during a stop is reviewed before it lands", async () => {
+  await using story = await startTask(AFK, { plan: planOf("apple", "pear after s1") }, ({ jobs }) =>
+    jobs.hold(({ role }) => role === "reviewer"),
+  );
+  const { maintainer } = story;
+  await maintainer.comments(1, "/sw stop");
+  await maintainer.merges(await story.pullOf("s1"));
+  await story.release();
+  await maintainer.comments(1, "/sw retry");
+  expect(await story.reviews(await story.pullOf("task"))).toEqual([saying("## Review"), saying("## Audit")]);
 });
 
 test("an issue or a command that was edited before Slicewise first saw it does not count", async () => {

@@ -167,6 +167,32 @@ test("closing a slice that others need cancels its run, and has them planned aga
   expect((await slicesOf(story)).slice(1)).toEqual(["Add pear: not_planned", "Add pear: open"]);
 });
 
+test("closing a slice that only the plan on offer builds on withdraws that plan", async () => {
+  const all = planOf("apple", "pear", "plum after s1");
+  const planner = plansInTurn(only(all, "s1", "s2"), all, only(all, "s2"));
+  await using story = await startTask("slicewise", { script: { planner } }, (started) =>
+    holdWorkOn(started, "s1", "s2"),
+  );
+  const { maintainer } = story;
+  await maintainer.comments(1, "/uat accept");
+  await maintainer.comments(1, "/sw replan Plums too.");
+  await maintainer.setsState(2, "closed");
+  await story.wait({ minutes: 1 });
+  expect(await story.lastSaid(1)).toMatch(/version 3[^]*dropped s1, which s3 depended on/);
+});
+
+test("a new plan that keeps the code but changes a criterion is verified, audited and accepted anew", async () => {
+  const plan = planOf("apple");
+  const criteria = plan.criteria.map((criterion) => ({ ...criterion, command: "grep apple src/apple.txt" }));
+  await using story = await startTask(AFK, { script: { planner: plansInTurn(plan, { ...plan, criteria }) } });
+  await story.maintainer.comments(1, "/sw replan Look in the file itself.");
+  expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
+    /replaces the earlier sheet[^]*`grep apple src\/apple.txt` \| ✅/,
+  );
+  expect(story.jobs.count("builder")).toBe(1);
+  expect(story.jobs.count("auditor")).toBe(2);
+});
+
 test("when a lone slice's pull request is closed, /sw replan starts afresh from the default branch", async () => {
   const all = planOf("apple", "pear");
   await using story = await startTask(AFK, {

@@ -1,4 +1,5 @@
 import type { Pull } from "../../model/snapshot.ts";
+import type { State } from "../../model/state.ts";
 import { roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { syncCommits } from "./sync.ts";
@@ -11,17 +12,27 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   const { state } = turn;
   const diff = turn.facts.diff(pull.baseHead, pull.head);
   const parents = new Map(diff.commits.map((commit) => [commit.sha, commit.parents[0]]));
-  const cleanMerges = [...state.merges.values()].filter(({ openGate }) => openGate === null);
-  const trusted = new Set([...cleanMerges.map(({ commit }) => commit), ...syncCommits(state)]);
-  const reviewed = roundsOn(state, pull.number)
-    .filter(({ kind }) => kind === "review")
-    .map(({ head }) => head);
+  const syncs = syncCommits(state);
+  // During a stop a slice's gate is an ordinary one, which is green without a review.
+  const cleanMerges = [...state.merges.values()].filter(
+    ({ pull: slice, head, by, openGate }) =>
+      openGate === null &&
+      (by === turn.situation.self || syncs.includes(head) || reviewedHeads(state, slice).includes(head)),
+  );
+  const trusted = new Set([...cleanMerges.map(({ commit }) => commit), ...syncs]);
+  const reviewed = reviewedHeads(state, pull.number);
 
   let sha: string | undefined = pull.head;
   while (sha !== undefined && trusted.has(sha) && parents.has(sha)) sha = parents.get(sha);
   if (sha === undefined || sha === pull.head) return false;
   // GitHub lists only so many commits. One that a full list lacks is on the default branch.
   return reviewed.includes(sha) || (!parents.has(sha) && diff.commits.length < MAX_COMMITS_LISTED);
+}
+
+function reviewedHeads(state: State, pull: number): string[] {
+  return roundsOn(state, pull)
+    .filter(({ kind }) => kind === "review")
+    .map(({ head }) => head);
 }
 
 const MAX_COMMITS_LISTED = 250;

@@ -35,19 +35,21 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
     if (!ids.includes(lane.id) && !isFinished(state, lane))
       turn.record("slice.dropped", { slice: lane.id, by: null });
   }
-  withdrawLandingSheet(turn, task);
+  withdrawSheets(turn, task);
   const { landing = turn.config.landing, defaultBranch = turn.snapshot.repository.defaultBranch } =
     state.adopted ?? {};
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
 }
 
-/** A sheet for the whole task speaks for the plan that it was built to. */
-function withdrawLandingSheet(turn: Turn, task: Task): void {
-  const landing = lanesOf(task.number, turn.state).find((lane) => !isSliceLane(lane));
-  const pull = landing && pullNumberOf(turn.state, landing);
-  const sheet = pull ? offersFor(turn.state, pull).at(-1) : undefined;
-  if (sheet && !sheet.voided) turn.record("offer.voided", { name: sheet.name, reason: say.PLAN_REPLACED });
+/** A sheet speaks for the plan that it was built to. */
+function withdrawSheets(turn: Turn, task: Task): void {
+  const { state } = turn;
+  for (const lane of lanesOf(task.number, state).filter((each) => !isFinished(state, each))) {
+    const pull = pullNumberOf(state, lane);
+    const sheet = pull ? offersFor(state, pull).at(-1) : undefined;
+    if (sheet && !sheet.voided) turn.record("offer.voided", { name: sheet.name, reason: say.PLAN_REPLACED });
+  }
 }
 
 function planComment(

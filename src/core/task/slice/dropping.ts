@@ -1,4 +1,5 @@
 import * as say from "../../messages/replanning.ts";
+import type { State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
@@ -12,7 +13,7 @@ import {
   type SliceLane,
 } from "../lanes.ts";
 import { requestReplan } from "../plan/replan.ts";
-import type { Task } from "../task.ts";
+import { isPlanning, type Task } from "../task.ts";
 
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;
@@ -28,15 +29,32 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
     if (by === null || !turn.hasReached((record.closedAt ?? turn.now) + TIME_TO_REOPEN)) continue;
 
     turn.record("slice.dropped", { slice: lane.id, by });
-    const dependants = unfinished.filter(
-      ({ slice, record: other }) => slice.blockedBy.includes(lane.id) && !other.dropped,
-    );
-    const ids = dependants.map(({ id }) => id);
+    const ids = dependantsOf(turn.state, lane.id, unfinished);
     // With nothing left, a person is asked what to do, and that says it all.
     if (lanes.some(({ record: other }) => other && !other.dropped))
       turn.say(`dropped/${lane.id}`, task.number, say.dropped(lane.slice, ids));
     if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
   }
+}
+
+/** Those of a plan that is yet to be accepted count too. */
+function dependantsOf(state: State, blocker: string, unfinished: readonly SliceLane[]): string[] {
+  const draft = state.plans.at(-1);
+  const drafted = isPlanning(state) && draft && !draft.isOutdated ? draft.plan.slices : [];
+  const dependants = [...unfinished.map(({ slice }) => slice), ...drafted].filter(
+    ({ id, blockedBy }) => blockedBy.includes(blocker) && !state.slices.get(id)?.dropped,
+  );
+  return [...new Set(dependants.map(({ id }) => id))];
+}
+
+/** Whoever merges the landing before its last slices has dropped them. */
+export function dropSlicesLeftBehind(turn: Turn, lanes: readonly Lane[]): void {
+  const { state } = turn;
+  const landing = lanes.find((lane) => !isSliceLane(lane));
+  const merge = landing && state.merges.get(pullNumberOf(state, landing) ?? 0);
+  if (!merge) return;
+  for (const { id } of lanes.filter((lane) => !isFinished(state, lane)))
+    turn.record("slice.dropped", { slice: id, by: merge.by });
 }
 
 function whoClosed(turn: Turn, lane: SliceLane): string | null {
