@@ -1,18 +1,28 @@
 import { type Options, Probot } from "probot";
 import { parseConfig } from "../core/config/parse.ts";
 import { decide, scopeOf } from "../core/decide.ts";
+import { SECOND } from "../core/model/time.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { createGitHub } from "../github/github.ts";
 import { SlicewiseOctokit } from "../github/octokit.ts";
-import { openStore } from "../store/store.ts";
+import { writeBackup } from "../store/backup.ts";
+import { locate, passwordIn } from "../store/location.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { type Clock, systemClock } from "./clock.ts";
+import { serveControl } from "./control.ts";
+import { createMonitoring } from "./monitoring.ts";
+import type { Ports } from "./ports.ts";
+import { redactor } from "./redact.ts";
+import type { SchedulerOptions, WakeUp } from "./scheduler.ts";
 import { Service } from "./service.ts";
+import { SharedScheduler } from "./shared-scheduler.ts";
 import { serveWebhooks } from "./webhooks.ts";
 
 export interface AppOptions {
   readonly appId: number | string;
   readonly privateKey: string;
-  readonly webhookSecret: string;
+  /** Without one it opens no port, and runs on the sweep alone. */
+  readonly webhookSecret: string | undefined;
   readonly apiUrl?: string | undefined;
   readonly databaseUrl: string;
   /** Loopback unless set. */
@@ -22,6 +32,10 @@ export interface AppOptions {
   /** With 0, only `sweep()` sweeps. */
   readonly sweepSeconds: number;
   readonly writeGapMs: number;
+  /** With PostgreSQL, how long a replica may be silent before its work is taken over. By default 30. */
+  readonly takeoverSeconds?: number | undefined;
+  /** Without it, anyone who can reach the port can read the metrics. */
+  readonly metricsToken?: string | undefined;
   readonly logLevel?: Options["logLevel"] | "silent";
   readonly logFormat?: Options["logFormat"];
   readonly clock?: Clock | undefined;
@@ -30,13 +44,14 @@ export interface AppOptions {
 }
 
 export interface App {
+  /** Empty where it runs on the sweep alone. */
   readonly webhookUrl: string;
   /** Resolves once the keys that it found are woken; `idle()` waits for their work. */
   sweep(): Promise<void>;
   /** Resolves when nothing is running or due now. */
   idle(): Promise<void>;
   isIdle(): boolean;
-  /** Lets the passes under way finish, then releases the port and the data file. */
+  /** Lets the passes under way finish, then releases the port and the store. */
   close(): Promise<void>;
 }
 
@@ -53,55 +68,127 @@ export async function startApp(options: AppOptions): Promise<App> {
     Octokit: SlicewiseOctokit,
   }).ready();
 
+  const location = locate(options.databaseUrl);
+  const { metricsToken, takeoverSeconds = 30 } = options;
+  const redact = redactor([privateKey, options.webhookSecret, metricsToken, ...passwordIn(location)]);
+
   function report(error: unknown, doing: string): void {
     // Not the error itself: Octokit's carry the whole request.
-    const { message, stack } = error instanceof Error ? error : new Error(String(error));
-    if (error instanceof RateLimited || error instanceof RepositoryGone)
-      probot.log.warn(`Stopped ${doing}: ${message}`);
-    else probot.log.error({ stack }, `Failed ${doing}: ${message}`);
+    const { message, stack = "" } = error instanceof Error ? error : new Error(String(error));
+    const kind = kindOf(error);
+    if (kind === "error")
+      probot.log.error({ kind, stack: redact(stack) }, redact(`Failed ${doing}: ${message}`));
+    else probot.log.warn({ kind }, redact(`Stopped ${doing}: ${message}`));
+    metrics.failures.inc({ kind });
     options.onError?.(error, doing);
   }
 
   const store = await openStore(options.databaseUrl);
+  const { metrics, pages } = createMonitoring({ store, clock, report, metricsToken });
+  /** In the reverse of the order in which they are let go. */
+  const held: (() => Promise<void>)[] = [() => store.close()];
+  async function release(): Promise<void> {
+    const last = held.pop();
+    await last?.().finally(release);
+  }
+
   try {
-    const github = createGitHub({ probot, writeGapMs, now: () => clock.now() });
-    const self = await github.identity().catch(explainSignInFailure);
-    const service = new Service({
-      core: { decide, scopeOf, parseConfig },
-      github,
-      store,
-      clock,
-      self,
-      report,
-    });
-    const server = await serveWebhooks({
+    let createWakeUp: ((options: SchedulerOptions) => WakeUp) | undefined;
+    if (location.kind === "postgres") {
+      const { Queue } = await import("../store/queue.ts");
+      const queue = await Queue.open(location.url, (error) =>
+        report(error, "sharing work with other replicas"),
+      );
+      held.push(() => queue.close());
+      const onTakeover = (replicas: number): void => {
+        metrics.takeovers.inc(replicas);
+        probot.log.warn(
+          { replicas },
+          `Freed the work of a replica that was silent for ${takeoverSeconds} s.`,
+        );
+      };
+      const takeoverMs = takeoverSeconds * SECOND;
+      createWakeUp = (shared) =>
+        new SharedScheduler({ ...shared, store, report, queue, takeoverMs, onTakeover });
+    } else {
+      held.push(await openControl(location.path, store, report));
+    }
+
+    const github = createGitHub({
       probot,
-      host,
-      port,
-      report,
-      receive: (delivery) => service.receive(delivery),
+      writeGapMs,
+      paces: store.paces,
+      now: () => clock.now(),
+      pauseUntil: (time) => new Promise((resolve) => clock.at(time, resolve)),
     });
-    const stop = async (): Promise<void> => {
-      await Promise.all([server.close(), service.close()]);
-    };
-    await service.start(options.sweepSeconds).catch(async (error: unknown) => {
-      await stop();
-      throw error;
-    });
-    probot.log.info(`Running as ${self.login}. Listening for webhooks at ${server.url}`);
+    const self = await github.identity().catch(explainSignInFailure);
+    const service = new Service(
+      { core: { decide, scopeOf, parseConfig }, github, store, clock, self, report },
+      { createWakeUp, metrics },
+    );
+    const server =
+      options.webhookSecret === undefined
+        ? null
+        : await serveWebhooks({
+            probot,
+            host,
+            port,
+            report,
+            pages,
+            receive: (delivery) => service.receive(delivery),
+            onReply: (status, seconds) => metrics.webhooks.observe({ status }, seconds),
+          });
+    held.push(async () => void (await Promise.all([server?.close(), service.close()])));
+    await service.start(options.sweepSeconds);
+    const source = server
+      ? `Listening for webhooks at ${server.url}`
+      : `Polling GitHub every ${options.sweepSeconds} s.`;
+    probot.log.info(`Running as ${self.login}. ${source}`);
 
     let closed: Promise<void> | undefined;
     return {
-      webhookUrl: server.url,
+      webhookUrl: server?.url ?? "",
       sweep: () => service.sweep(),
       idle: () => service.idle(),
       isIdle: () => service.isIdle(),
-      close: () => (closed ??= stop().finally(() => store.close())),
+      close: () => (closed ??= release()),
     };
   } catch (error) {
-    await store.close();
+    await release();
     throw error;
   }
+}
+
+/** Gives the function that closes it. The server is of more use without it than not at all. */
+async function openControl(
+  dataFile: string,
+  store: Store,
+  report: Ports["report"],
+): Promise<() => Promise<void>> {
+  try {
+    return await serveControl({
+      dataFile,
+      report,
+      routes: {
+        async "/backup"(response, scratch) {
+          // From a copy, so that a slow reader holds up no webhook.
+          await store.copyTo(scratch);
+          await writeBackup(scratch, response);
+        },
+      },
+    });
+  } catch (error) {
+    report(
+      error,
+      "opening the socket for `slicewise backup`, which will work only once the server has stopped",
+    );
+    return async () => {};
+  }
+}
+
+function kindOf(error: unknown): "rate_limited" | "repository_gone" | "error" {
+  if (error instanceof RateLimited) return "rate_limited";
+  return error instanceof RepositoryGone ? "repository_gone" : "error";
 }
 
 function explainSignInFailure(error: unknown): never {

@@ -3,11 +3,26 @@ import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
 import type { Clock } from "./clock.ts";
 
-const KEYS_AT_ONCE = 8;
+export const KEYS_AT_ONCE = 8;
 const RETRY_AFTER_CRASH = 30 * SECOND;
 
-interface SchedulerOptions {
+/** Gets keys run, each once at a time. The store says what is due; this only makes it happen soon. */
+export interface WakeUp {
+  /** Takes up what is left from before. */
+  start(): Promise<void>;
+  wake(key: Key): void;
+  /** Whether this process is the one to do a chore that is needed only once in this interval. */
+  takeTurn(chore: string, intervalMs: number): Promise<boolean>;
+  isIdle(): boolean;
+  idle(): Promise<void>;
+  /** Waits for the runs under way, and starts no more. */
+  close(): Promise<void>;
+}
+
+export interface SchedulerOptions {
   readonly clock: Clock;
+  /** The keys that are wanted, or have a time set. */
+  readonly unfinished: () => Promise<Key[]>;
   /** Does what is due for a key, and says when to call again. */
   readonly work: (key: Key) => Promise<number | null>;
   readonly onError: (error: unknown, key: Key) => void;
@@ -17,7 +32,7 @@ interface SchedulerOptions {
  * The wake-up for a single process: one run at a time for each key, several keys at once. It holds nothing
  * that the store does not, so it can be lost at any moment.
  */
-export class Scheduler {
+export class Scheduler implements WakeUp {
   readonly #options: SchedulerOptions;
   readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
   readonly #busy = new Map<string, "queued" | "running" | "woken-while-running">();
@@ -26,6 +41,14 @@ export class Scheduler {
 
   constructor(options: SchedulerOptions) {
     this.#options = options;
+  }
+
+  async start(): Promise<void> {
+    for (const key of await this.#options.unfinished()) this.wake(key);
+  }
+
+  async takeTurn(): Promise<boolean> {
+    return true;
   }
 
   wake(key: Key): void {
@@ -51,7 +74,6 @@ export class Scheduler {
     }
   }
 
-  /** Waits for the runs under way, and starts no more. */
   async close(): Promise<void> {
     this.#isClosed = true;
     for (const timer of this.#timers.values()) timer.cancel();

@@ -1,32 +1,47 @@
 import { SECOND } from "../core/model/time.ts";
-import { keyId } from "../store/key.ts";
-import { takeIn } from "./intake.ts";
+import { type Key, keyId } from "../store/key.ts";
 import { signalDistress } from "./distress.ts";
+import { Intake } from "./intake.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Ports } from "./ports.ts";
-import { Reconciler } from "./reconcile.ts";
+import { Reconciler, type Rest } from "./reconcile.ts";
 import type { Delivery } from "./routing.ts";
-import { Scheduler } from "./scheduler.ts";
+import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
 import { Sweeper } from "./sweep.ts";
 import { work } from "./worker.ts";
+
+interface ServiceOptions {
+  /** By default, the one for a single process. */
+  readonly createWakeUp?: ((options: SchedulerOptions) => WakeUp) | undefined;
+  readonly metrics?: Metrics;
+}
 
 /** Intake, the sweep and the reconcile loop, wired together. */
 export class Service {
   readonly #ports: Ports;
   readonly #closing = new AbortController();
-  readonly #scheduler: Scheduler;
+  readonly #intake: Intake;
+  readonly #scheduler: WakeUp;
   readonly #sweeper: Sweeper;
   /** Deliveries and sweeps under way. */
   readonly #inFlight = new Set<Promise<unknown>>();
   #cancelNextSweep = (): void => {};
 
-  constructor(ports: Ports) {
+  constructor(
+    ports: Ports,
+    { createWakeUp = (options) => new Scheduler(options), metrics }: ServiceOptions = {},
+  ) {
     this.#ports = ports;
+    this.#intake = new Intake(ports);
     this.#sweeper = new Sweeper(ports, this.#closing.signal);
     const reconciler = new Reconciler(ports, this.#closing.signal);
-    this.#scheduler = new Scheduler({
+    const reconcile = (key: Key): Promise<Rest> =>
+      metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
+    this.#scheduler = createWakeUp({
       clock: ports.clock,
+      unfinished: () => ports.store.keys.unfinished(),
       work: async (key) => {
-        const dueAt = await work(ports, key, () => reconciler.reconcile(key));
+        const dueAt = await work(ports, key, reconcile);
         await signalDistress(ports, key);
         return dueAt;
       },
@@ -37,14 +52,14 @@ export class Service {
 
   /** Takes up what the last process left, and sweeps now and at this interval. With 0 it never sweeps by itself. */
   async start(sweepSeconds: number): Promise<void> {
-    for (const key of await this.#ports.store.keys.unfinished()) this.#scheduler.wake(key);
+    await this.#scheduler.start();
     if (sweepSeconds > 0) void this.#track(this.#sweepEvery(sweepSeconds * SECOND));
   }
 
   /** Resolves once the delivery is on disk. */
   receive(delivery: Delivery): Promise<void> {
     return this.#track(
-      takeIn(this.#ports, delivery).then((repositories) => {
+      this.#intake.takeIn(delivery).then((repositories) => {
         if (repositories.length > 0) void this.#track(this.#sweeper.sweep(repositories));
       }),
     );
@@ -59,7 +74,8 @@ export class Service {
   }
 
   async idle(): Promise<void> {
-    while (!this.isIdle()) await Promise.allSettled([...this.#inFlight, this.#scheduler.idle()]);
+    do await Promise.allSettled([...this.#inFlight, this.#scheduler.idle()]);
+    while (!this.isIdle());
   }
 
   /** Lets each running key finish its pass. What is left stays wanted in the store, for the next start. */
@@ -71,7 +87,12 @@ export class Service {
   }
 
   async #sweepEvery(interval: number): Promise<void> {
-    await this.#sweeper.sweepAll();
+    // Timers drift, and a turn that came a moment early would be lost for a whole interval.
+    const isMyTurn = await this.#scheduler.takeTurn("sweep", interval * 0.9).catch((error: unknown) => {
+      this.#ports.report(error, "taking a turn to sweep");
+      return false;
+    });
+    if (isMyTurn) await this.#sweeper.sweepAll();
     if (this.#closing.signal.aborted) return;
     const { clock } = this.#ports;
     this.#cancelNextSweep = clock.at(

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import type { Probot } from "probot";
 import { z } from "zod";
+import { within } from "./deadline.ts";
 import type { Ports } from "./ports.ts";
 import type { Delivery } from "./routing.ts";
 
@@ -9,6 +10,8 @@ import type { Delivery } from "./routing.ts";
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 /** GitHub gives up on a delivery after 10 s, or 30 s on Enterprise Server. */
 const REQUEST_TIMEOUT_MS = 30_000;
+/** A failure must be ours to log, before GitHub hangs up. */
+const STORE_DEADLINE_MS = 9000;
 
 const header = z.string().min(1).max(200);
 const headersSchema = z.object({
@@ -24,6 +27,10 @@ interface WebhookOptions {
   /** Resolves once the delivery is stored. */
   readonly receive: (delivery: Delivery) => Promise<void>;
   readonly report: Ports["report"];
+  /** What a GET of each other path gives. */
+  readonly pages?: Readonly<Record<string, Page>>;
+  /** Hears of the reply to each request that was not for a page. */
+  readonly onReply?: (status: number, seconds: number) => void;
 }
 
 interface WebhookServer {
@@ -32,8 +39,11 @@ interface WebhookServer {
   close(): Promise<void>;
 }
 
-type Reply = readonly [status: number, text: string];
+type Reply = readonly [status: number, text: string, headers?: Readonly<Record<string, string>>];
 
+export type Page = (headers: IncomingHttpHeaders) => Promise<Reply>;
+
+const SHUTTING_DOWN: Reply = [503, "The server is shutting down."];
 const TOO_LARGE: Reply = [413, "The body is over 25 MB, which is more than GitHub ever sends."];
 
 /**
@@ -41,19 +51,25 @@ const TOO_LARGE: Reply = [413, "The body is over 25 MB, which is more than GitHu
  * size, and after 9 s answers 202 whether or not the delivery has been stored.
  */
 export async function serveWebhooks(options: WebhookOptions): Promise<WebhookServer> {
-  const { probot, host, port, report } = options;
+  const { probot, host, port, report, onReply } = options;
+  const pages = new Map(Object.entries(options.pages ?? {}));
   const storing = new Set<Promise<void>>();
 
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
-    function reply([status, text]: Reply): void {
+    const startedAt = performance.now();
+    const page =
+      request.method === "GET" || request.method === "HEAD" ? pages.get(pathOf(request)) : undefined;
+
+    function reply([status, text, headers]: Reply): void {
       // Closing spares us the rest of a body that was refused unread.
-      if (!request.complete) response.setHeader("connection", "close");
-      response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${text}\n`);
+      if (!page && !request.complete) response.setHeader("connection", "close");
+      const body = text.endsWith("\n") ? text : `${text}\n`;
+      response.writeHead(status, { "content-type": "text/plain; charset=utf-8", ...headers }).end(body);
+      if (!page) onReply?.(status, (performance.now() - startedAt) / 1000);
     }
 
     function store(delivery: Delivery): void {
-      const stored: Promise<void> = options
-        .receive(delivery)
+      const stored: Promise<void> = within(STORE_DEADLINE_MS, options.receive(delivery))
         .then(() => reply([200, "ok"]))
         .catch((error: unknown) => {
           report(error, `storing the ${delivery.event} delivery ${delivery.id}`);
@@ -64,11 +80,18 @@ export async function serveWebhooks(options: WebhookOptions): Promise<WebhookSer
       storing.add(stored);
     }
 
+    if (page) {
+      if (!server.listening) return reply(SHUTTING_DOWN);
+      return void page(request.headers).then(reply, (error: unknown) => {
+        report(error, `serving ${pathOf(request)}`);
+        reply([500, "The server's log says what went wrong."]);
+      });
+    }
     readDelivery(probot, request).then(
       (delivery) => {
         if (!("payload" in delivery)) reply(delivery);
         else if (server.listening) store(delivery);
-        else reply([503, "The server is shutting down."]);
+        else reply(SHUTTING_DOWN);
       },
       () => reply([400, "The request could not be read."]),
     );
@@ -96,9 +119,12 @@ export async function serveWebhooks(options: WebhookOptions): Promise<WebhookSer
   };
 }
 
+function pathOf(request: IncomingMessage): string {
+  return request.url?.split("?")[0]?.replace(/\/$/, "") ?? "";
+}
+
 async function readDelivery(probot: Probot, request: IncomingMessage): Promise<Delivery | Reply> {
-  const path = request.url?.split("?")[0]?.replace(/\/$/, "");
-  if (request.method !== "POST" || path !== probot.webhookPath) {
+  if (request.method !== "POST" || pathOf(request) !== probot.webhookPath) {
     return [404, `Not found. Webhooks go to POST ${probot.webhookPath}.`];
   }
   const headers = headersSchema.safeParse(request.headers).data;

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { addBackupCommand } from "./backup.ts";
 import { addConfigCommand } from "./config.ts";
 import { addFindingsCommand } from "./findings.ts";
 import { addSandboxCommand } from "./sandbox.ts";
@@ -22,6 +23,7 @@ const program = new Command("slicewise")
   .exitOverride();
 
 addServeCommand(program);
+addBackupCommand(program);
 addTryCommand(program);
 addSandboxCommand(program);
 addConfigCommand(program);

@@ -36,6 +36,8 @@ function oneOf<const T extends readonly string[]>(values: T): z.ZodEnum<{ [V in 
   return z.enum(values, `must be one of ${values.join(", ")}.`);
 }
 
+const databaseUrl = z.string().default("./slicewise.db");
+
 const variablesSchema = z.object({
   APP_ID: wholeNumber(
     1,
@@ -47,7 +49,7 @@ const variablesSchema = z.object({
   PORT: wholeNumber(0, 65_535, "must be a port number, from 0 to 65535.").default(3000),
   LOG_LEVEL: oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
   LOG_FORMAT: oneOf(["pretty", "json"]).default("pretty"),
-  DATABASE_URL: z.string().default("./slicewise.db"),
+  DATABASE_URL: databaseUrl,
   GITHUB_API_URL: z
     .url({ protocol: /^https?$/, error: "must be a URL, such as https://github.example.com/api/v3." })
     .transform((url) => url.replace(/\/+$/, ""))
@@ -62,12 +64,37 @@ const variablesSchema = z.object({
     60_000,
     "must be a whole number of milliseconds, at most 60000.",
   ).default(1000),
+  SLICEWISE_TAKEOVER_SECONDS: wholeNumber(
+    1,
+    3600,
+    "must be a whole number of seconds, from 1 to 3600.",
+  ).optional(),
+  SLICEWISE_METRICS_TOKEN: z
+    .string()
+    .trim()
+    .min(
+      SHORTEST_SECRET,
+      `is shorter than ${SHORTEST_SECRET} characters. Make one with \`openssl rand -hex 32\`.`,
+    )
+    .optional(),
+});
+
+const pollingSchema = variablesSchema.extend({
+  WEBHOOK_SECRET: z
+    .string()
+    .optional()
+    .transform(() => undefined),
+  SLICEWISE_SWEEP_SECONDS: wholeNumber(
+    1,
+    86_400,
+    "must be from 1 to 86400 with --poll, which runs on the sweep alone.",
+  ).default(60),
 });
 
 /** Reads the variables, with `.env` in `folder` beneath them. Throws one error that lists every problem. */
-export function readSettings(environment: Variables, folder: string): AppOptions {
-  const variables = { ...withoutBlanks(readDotEnv(folder)), ...withoutBlanks(environment) };
-  const parsed = variablesSchema.safeParse(variables);
+export function readSettings(environment: Variables, folder: string, { poll = false } = {}): AppOptions {
+  const variables = readVariables(environment, folder);
+  const parsed = (poll ? pollingSchema : variablesSchema).safeParse(variables);
   const key = readPrivateKey(variables, folder);
   const problems = [
     ...(parsed.error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? []),
@@ -91,9 +118,20 @@ export function readSettings(environment: Variables, folder: string): AppOptions
     port: data.PORT,
     sweepSeconds: data.SLICEWISE_SWEEP_SECONDS,
     writeGapMs: data.SLICEWISE_WRITE_GAP_MS,
+    takeoverSeconds: data.SLICEWISE_TAKEOVER_SECONDS,
+    metricsToken: data.SLICEWISE_METRICS_TOKEN,
     logLevel: data.LOG_LEVEL,
     logFormat: data.LOG_FORMAT,
   };
+}
+
+/** The store that `serve` would use, for commands that need no other setting. */
+export function readDatabaseUrl(environment: Variables, folder: string): string {
+  return databaseUrl.parse(readVariables(environment, folder).DATABASE_URL);
+}
+
+function readVariables(environment: Variables, folder: string): Variables {
+  return { ...withoutBlanks(readDotEnv(folder)), ...withoutBlanks(environment) };
 }
 
 function readDotEnv(folder: string): Variables {

@@ -6,23 +6,42 @@ const VARIABLES = `
 Variables, from the environment or from .env in the working folder:
   APP_ID                   the App's id (required)
   PRIVATE_KEY_PATH         its .pem file; or PRIVATE_KEY, with the key itself
-  WEBHOOK_SECRET           its webhook secret (required)
+  WEBHOOK_SECRET           its webhook secret (required, except with --poll)
   HOST, PORT               where to listen (localhost, 3000)
-  DATABASE_URL             the data file (./slicewise.db)
+  DATABASE_URL             the data file, or a postgres:// URL (./slicewise.db)
   GITHUB_API_URL           GitHub's REST API (https://api.github.com)
   LOG_LEVEL, LOG_FORMAT    how much to log (info), as pretty or json (pretty)
   SLICEWISE_SWEEP_SECONDS  time between looks for what webhooks missed (60)
-  SLICEWISE_WRITE_GAP_MS   least time between writes to GitHub (1000)`;
+  SLICEWISE_WRITE_GAP_MS   least time between writes to GitHub (1000)
+  SLICEWISE_METRICS_TOKEN  the bearer token that /metrics asks for (none)
+  SLICEWISE_TAKEOVER_SECONDS
+                           silence after which a replica's work is taken over (30)`;
+
+/** Inside the 30 s that Kubernetes allows, so that the log says why the server did not stop by itself. */
+const DRAIN_SECONDS = 25;
 
 export function addServeCommand(program: Command): void {
-  program.command("serve").description("run the GitHub App").addHelpText("after", VARIABLES).action(serve);
+  program
+    .command("serve")
+    .description("run the GitHub App")
+    .option("--poll", "open no port, and ask GitHub what has changed instead of waiting for webhooks")
+    .addHelpText("after", VARIABLES)
+    .action(serve);
 }
 
-async function serve(): Promise<void> {
+async function serve(options: { readonly poll?: boolean }): Promise<void> {
   const { readSettings } = await import("./serve-settings.ts");
-  const settings = readSettings(process.env, process.cwd());
+  const settings = readSettings(process.env, process.cwd(), options);
   const { startApp } = await import("../app/app.ts");
   const app = await startApp(settings);
   await once(stopSignal(), "abort");
+  setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref();
   await app.close();
+}
+
+function giveUpDraining(): void {
+  console.error(
+    `Work was still under way after ${DRAIN_SECONDS} seconds. The next start, or another replica, takes it up.`,
+  );
+  process.exit(1);
 }

@@ -18,6 +18,21 @@ export class Claims {
     return claim?.task ?? null;
   }
 
+  /** The task of each of these that has one. */
+  async ownersOf(repository: number, numbers: readonly number[]): Promise<Map<number, number>> {
+    const owners = new Map<number, number>();
+    for (const batch of inBatches(numbers)) {
+      const claims = await this.#db
+        .selectFrom("claims")
+        .select(["number", "task"])
+        .where("repository", "=", repository)
+        .where("number", "in", batch)
+        .execute();
+      for (const { number, task } of claims) owners.set(number, task);
+    }
+    return owners;
+  }
+
   /** Makes these the task's only claims, and gives the numbers that it has let go. */
   async replace({ repository, number: task }: Key, numbers: readonly number[]): Promise<number[]> {
     const rows = await this.#db

@@ -1,97 +1,24 @@
-import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
-import Libsql from "libsql";
-import { LRUCache } from "lru-cache";
+import { locate } from "./location.ts";
 import { migrate } from "./migrations.ts";
-import type { Database, Schema } from "./schema.ts";
+import type { Database } from "./schema.ts";
+import { connectToFile, explainFileError } from "./sqlite.ts";
 
-const CACHED_STATEMENTS = 200;
-
-/** Opens the data file for this process alone, and brings its schema up to date. */
-export async function openDatabase(url: string): Promise<Database> {
-  const path = databasePath(url);
+/** Opens the data file or the PostgreSQL database and, unless told not to, brings its schema up to date. */
+export async function openDatabase(url: string, { shouldMigrate = true } = {}): Promise<Database> {
+  const location = locate(url);
+  if (location.kind === "postgres") {
+    // Loaded late, to spare those who do not use it the time and the memory.
+    const { openPostgres } = await import("./postgres.ts");
+    return openPostgres(location.url, shouldMigrate);
+  }
   let db: Database | undefined;
   try {
-    db = connect(path);
-    await migrate(db);
+    db = connectToFile(location.path);
+    if (shouldMigrate) await migrate(db);
     return db;
   } catch (error) {
     await db?.destroy();
-    throw new Error(`Cannot use the data file ${path}: ${explain(error)}`, { cause: error });
+    const reason = explainFileError(error instanceof Error ? error.message : String(error));
+    throw new Error(`Cannot use the data file ${location.path}: ${reason}`, { cause: error });
   }
-}
-
-function databasePath(url: string): string {
-  if (url.startsWith("file://")) return fileURLToPath(url);
-  // Only the scheme is repeated: the rest may hold a password.
-  const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url)?.[1];
-  if (scheme) {
-    throw new Error(
-      `DATABASE_URL is a ${scheme}:// URL, but this release keeps its data only in a file. ` +
-        "Set it to a path, such as ./slicewise.db.",
-    );
-  }
-  return resolve(url.replace(/^file:/, ""));
-}
-
-function connect(path: string): Database {
-  const file = new Libsql(path);
-  try {
-    // The lock keeps a second server out. `full` puts each commit on the disk before it is acknowledged.
-    file.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = full");
-    file.exec("begin exclusive; commit");
-  } catch (error) {
-    file.close();
-    throw error;
-  }
-  const statements = new LRUCache<string, Libsql.Statement>({
-    max: CACHED_STATEMENTS,
-    memoMethod: (sql) => file.prepare(sql),
-  });
-  const database = {
-    prepare: (sql: string) => statements.memo(sql),
-    get inTransaction() {
-      return file.inTransaction;
-    },
-    close: () => release(file),
-  };
-  return new Kysely<Schema>({ dialect: new AtomicSqliteDialect({ database }) });
-}
-
-/** libsql keeps its connection, and so the lock, until the last statement has been garbage collected. */
-function release(file: Libsql.Database): void {
-  try {
-    // The lock cannot be given up in WAL mode, and goes only with the next read.
-    file.exec("pragma journal_mode = delete; pragma locking_mode = normal; select 1 from sqlite_master");
-  } finally {
-    file.close();
-  }
-}
-
-/** SQLite can change its schema in a transaction. Told so, Kysely never leaves a migration half done. */
-class AtomicSqliteDialect extends SqliteDialect {
-  override createAdapter(): SqliteAdapter {
-    return new AtomicSqliteAdapter();
-  }
-}
-
-class AtomicSqliteAdapter extends SqliteAdapter {
-  override get supportsTransactionalDdl(): boolean {
-    return true;
-  }
-}
-
-function explain(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  if (message.includes("database is locked")) {
-    return "another Slicewise server has it open. Stop that one, or give this one its own DATABASE_URL.";
-  }
-  if (message.includes("Unable to open connection")) {
-    return "it cannot be opened. Check that its folder exists and is writable, or change DATABASE_URL.";
-  }
-  if (message.includes("not a database")) {
-    return "it is not a Slicewise database. Point DATABASE_URL at another file.";
-  }
-  return message;
 }

@@ -10,14 +10,28 @@ export class Inbox {
     this.#db = db;
   }
 
-  /** False if this delivery has come before. */
-  async addDelivery(id: string, event: string, now: number): Promise<boolean> {
-    const { numInsertedOrUpdatedRows } = await this.#db
-      .insertInto("deliveries")
-      .values({ id, event, received_at: now })
-      .onConflict((conflict) => conflict.doNothing())
-      .executeTakeFirstOrThrow();
-    return Boolean(numInsertedOrUpdatedRows);
+  /** Gives the ids of those that have not come before. */
+  async addDeliveries(
+    deliveries: readonly { id: string; event: string }[],
+    now: number,
+  ): Promise<Set<string>> {
+    const added = new Set<string>();
+    for (const batch of inBatches(deliveries)) {
+      const rows = await this.#db
+        .insertInto("deliveries")
+        .values(batch.map(({ id, event }) => ({ id, event, received_at: now })))
+        .onConflict((conflict) => conflict.doNothing())
+        .returning("id")
+        .execute();
+      for (const { id } of rows) added.add(id);
+    }
+    return added;
+  }
+
+  /** In a transaction, writes to the disk as a delivery does, and leaves nothing there. */
+  async probe(): Promise<void> {
+    await this.addDeliveries([{ id: "", event: "" }], 0);
+    await this.#db.deleteFrom("deliveries").where("id", "=", "").execute();
   }
 
   async forgetDeliveriesBefore(time: number): Promise<void> {

@@ -30,18 +30,10 @@ export class Keys {
 
   async want(repository: number, numbers: readonly number[]): Promise<void> {
     const keys = [...new Set(numbers)].map((number) => ({ repository, number }));
-    for (const batch of inBatches(keys)) {
-      await this.#db
-        .insertInto("keys")
-        .values(batch.map((key) => ({ ...key, ...NEW_KEY })))
-        .onConflict((conflict) =>
-          conflict
-            .columns(["repository", "number"])
-            .doUpdateSet((eb) => ({ wanted_seq: eb("keys.wanted_seq", "+", 1) })),
-        )
-        .execute();
-      for (const key of batch) this.#onWanted(key);
-    }
+    // Transactions take turns. Outside one, a write to several rows could deadlock with another replica's.
+    if (keys.length <= 1 || this.#db.isTransaction) await markWanted(this.#db, keys);
+    else await this.#db.transaction().execute((tx) => markWanted(tx, keys));
+    for (const key of keys) this.#onWanted(key);
   }
 
   async get(key: Key): Promise<KeyState | null> {
@@ -86,6 +78,16 @@ export class Keys {
       .execute();
   }
 
+  /** Those that should be running now, or are. */
+  async due(now: number): Promise<Key[]> {
+    return this.#db
+      .selectFrom("keys")
+      .select(["repository", "number"])
+      .where((eb) => eb.or([eb("wanted_seq", ">", eb.ref("done_seq")), eb("due_at", "<=", now)]))
+      .where((eb) => eb.or([eb("held_until", "is", null), eb("held_until", "<=", now)]))
+      .execute();
+  }
+
   active(repository: number): Promise<number[]> {
     return this.#flagged(repository, "is_active");
   }
@@ -111,5 +113,19 @@ export class Keys {
       .where(flag, "=", 1)
       .execute();
     return rows.map((row) => row.number);
+  }
+}
+
+async function markWanted(db: Database, keys: readonly Key[]): Promise<void> {
+  for (const batch of inBatches(keys)) {
+    await db
+      .insertInto("keys")
+      .values(batch.map((key) => ({ ...key, ...NEW_KEY })))
+      .onConflict((conflict) =>
+        conflict
+          .columns(["repository", "number"])
+          .doUpdateSet((eb) => ({ wanted_seq: eb("keys.wanted_seq", "+", 1) })),
+      )
+      .execute();
   }
 }

@@ -24,7 +24,7 @@ interface Append {
 
 export class Ledger {
   readonly #db: Database;
-  /** Entries never change, so a cached ledger can only be short, and a read fetches just the rest. */
+  /** Entries never change, so a read fetches just what this process or another has added since. */
   readonly #cache = new LRUCache<string, readonly Entry[]>({
     maxSize: CACHED_ENTRIES,
     sizeCalculation: (entries) => entries.length + 1,
@@ -40,9 +40,15 @@ export class Ledger {
       .selectFrom("ledger")
       .select(["seq", "at", "event"])
       .where((eb) => eb.and(keyColumns(key)))
-      .where("seq", ">", known.length)
+      .where("seq", ">=", known.length)
       .orderBy("seq")
       .execute();
+    const last = known.at(-1);
+    // A database that fails over to a standby can lose its latest commits, under a server that saw them.
+    if (last && !isSameEntry(rows.shift(), last)) {
+      this.#cache.delete(keyId(key));
+      return this.read(key);
+    }
     if (rows.length === 0) return known;
     const rest = rows.map(({ seq, at, event }) => ({
       seq,
@@ -61,6 +67,9 @@ export class Ledger {
       return { seq, at, event: parseEvent(key, seq, event) };
     });
     await this.#db.transaction().execute(async (tx) => {
+      if (!(await holds(tx, key, after.at(-1)))) {
+        throw new Conflict(`The ledger of ${keyId(key)} has lost entries since it was read.`);
+      }
       for (const batch of inBatches(added)) {
         const { numInsertedOrUpdatedRows } = await tx
           .insertInto("ledger")
@@ -88,6 +97,22 @@ export class Ledger {
     this.#cache.set(keyId(key), entries);
     return entries;
   }
+}
+
+type Stamp = Pick<Entry, "seq" | "at">;
+
+function isSameEntry(row: Stamp | undefined, entry: Stamp): boolean {
+  return row?.seq === entry.seq && row.at === entry.at;
+}
+
+async function holds(db: Database, key: Key, entry: Stamp | undefined): Promise<boolean> {
+  if (!entry) return true;
+  const row = await db
+    .selectFrom("ledger")
+    .select(["seq", "at"])
+    .where((eb) => eb.and({ ...keyColumns(key), seq: entry.seq }))
+    .executeTakeFirst();
+  return isSameEntry(row, entry);
 }
 
 function parseEvent(key: Key, seq: number, event: unknown): LedgerEvent {

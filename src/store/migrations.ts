@@ -1,37 +1,66 @@
 import {
   type ColumnDefinitionBuilder,
   type CreateTableBuilder,
+  type DatabaseMetadataOptions,
   DEFAULT_MIGRATION_TABLE,
   type Kysely,
   type Migration,
   Migrator,
   sql,
 } from "kysely";
-import type { Database } from "./schema.ts";
+import { type Database, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
+import { addPacesAndSweeps } from "./sweeps.ts";
 
 /** Run in the order of their names. One that has been released is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
   "0001-initial": { up: createTables },
   "0002-lessons-and-footprints": { up: addLessonsAndFootprints },
+  "0003-paces-and-sweeps": { up: addPacesAndSweeps },
 };
 
 export async function migrate(db: Database): Promise<void> {
   await refuseNewerDatabase(db);
-  const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
+  const migrator = new Migrator({
+    db,
+    provider: { getMigrations: async () => MIGRATIONS },
+    migrationTableSchema: isSqlite(db) ? undefined : POSTGRES_SCHEMA,
+  });
   const { error } = await migrator.migrateToLatest();
   if (error !== undefined) throw error;
 }
 
-async function refuseNewerDatabase(db: Database): Promise<void> {
-  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
-  if (!tables.some((table) => table.name === DEFAULT_MIGRATION_TABLE)) return;
+export function knownMigrations(): string[] {
+  return Object.keys(MIGRATIONS).sort();
+}
+
+export async function appliedMigrations(db: Database): Promise<string[]> {
+  if (!(await tableNames(db, { withInternalKyselyTables: true })).includes(DEFAULT_MIGRATION_TABLE))
+    return [];
   const applied = await sql<{ name: string }>`select name from ${sql.table(DEFAULT_MIGRATION_TABLE)}`.execute(
     db,
   );
-  const unknown = applied.rows.find(({ name }) => !Object.hasOwn(MIGRATIONS, name));
+  return applied.rows.map(({ name }) => name).sort();
+}
+
+/** Runs migrations without recording them, to make again the tables that a restore has dropped. */
+export async function replayMigrations(db: Database, names: readonly string[]): Promise<void> {
+  for (const name of names) await MIGRATIONS[name]?.up(db);
+}
+
+/** As the database has them, so that those of later migrations need no mention anywhere. */
+export async function tableNames(db: Database, options?: DatabaseMetadataOptions): Promise<string[]> {
+  const tables = await db.introspection.getTables(options);
+  return tables
+    .filter(({ isView, schema = POSTGRES_SCHEMA }) => !isView && schema === POSTGRES_SCHEMA)
+    .map(({ name }) => name)
+    .sort();
+}
+
+async function refuseNewerDatabase(db: Database): Promise<void> {
+  const unknown = (await appliedMigrations(db)).find((name) => !Object.hasOwn(MIGRATIONS, name));
   if (unknown) {
     throw new Error(
-      `it was written by a newer release of Slicewise (migration ${unknown.name}). ` +
+      `it was written by a newer release of Slicewise (migration ${unknown}). ` +
         "Upgrade Slicewise, or restore a backup that this release made.",
     );
   }

@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import { type Kysely, SqliteIntrospector } from "kysely";
 import type { Key } from "./key.ts";
 
 /** Only types that SQLite and PostgreSQL share: times are milliseconds, and JSON is text. */
@@ -29,6 +29,8 @@ export interface Schema {
   footprints: Key & { paths: string };
   /** Derived from the ledgers. A higher `ordinal` is newer. */
   lessons: { repository: number; id: string; ordinal: number; lesson: string };
+  paces: { installation: number; pace: string };
+  sweeps: { repository: number; marks: string; is_gone: Flag };
   deliveries: { id: string; event: string; received_at: number };
   /** By the issue or pull request that each is about, which a task may claim only later. */
   signals: Key & { id: string; received_at: number; signal: string };
@@ -38,6 +40,13 @@ type Flag = 0 | 1;
 
 /** A connection, or a transaction on it. */
 export type Database = Kysely<Schema>;
+
+/** In PostgreSQL the tables have a schema to themselves, so the database may hold other things. */
+export const POSTGRES_SCHEMA = "slicewise";
+
+export function isSqlite(db: Database): boolean {
+  return db.introspection instanceof SqliteIntrospector;
+}
 
 const BATCH_ROWS = 500;
 

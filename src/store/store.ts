@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { Claims } from "./claims.ts";
 import { openDatabase } from "./database.ts";
 import { Footprints } from "./footprints.ts";
@@ -6,9 +7,11 @@ import type { Key } from "./key.ts";
 import { Keys } from "./keys.ts";
 import { Ledger } from "./ledger.ts";
 import { Lessons } from "./lessons.ts";
+import { Paces } from "./paces.ts";
 import { Repositories } from "./repositories.ts";
 import type { Database } from "./schema.ts";
 import { Spend } from "./spend.ts";
+import { Sweeps } from "./sweeps.ts";
 import { Verdicts } from "./verdicts.ts";
 
 export interface Tables {
@@ -17,17 +20,24 @@ export interface Tables {
   readonly inbox: Inbox;
   readonly keys: Keys;
   readonly repositories: Repositories;
+  readonly sweeps: Sweeps;
   readonly verdicts: Verdicts;
 }
 
 export interface Store extends Tables {
   readonly ledger: Ledger;
   readonly lessons: Lessons;
+  readonly paces: Paces;
   readonly spend: Spend;
-  /** `work` must use only the tables that it is given: the store's own wait for the transaction to end. */
+  /**
+   * Transactions run one at a time, across all replicas, so `work` must be brief. It must use only the tables
+   * that it is given: the store's own wait for the transaction to end.
+   */
   transaction<T>(work: (tables: Tables) => Promise<T>): Promise<T>;
   /** The database holds what is wanted; the listener only hears of it, once it is committed. */
   onWanted(listener: (key: Key) => void): void;
+  /** Writes a consistent copy of an embedded store to a new file, holding up other work only for that long. */
+  copyTo(path: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -43,6 +53,7 @@ export async function openStore(url: string): Promise<Store> {
     ...tablesOn(db, announce),
     ledger: new Ledger(db),
     lessons: new Lessons(db),
+    paces: new Paces(db, new Keys(db, announce)),
     spend: new Spend(db),
     async transaction(work) {
       const wanted: Key[] = [];
@@ -51,6 +62,9 @@ export async function openStore(url: string): Promise<Store> {
       return result;
     },
     onWanted: (listener) => void listeners.push(listener),
+    async copyTo(path) {
+      await sql`vacuum into ${path}`.execute(db);
+    },
     close: () => db.destroy(),
   };
 }
@@ -62,6 +76,7 @@ function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
     inbox: new Inbox(db),
     keys: new Keys(db, onWanted),
     repositories: new Repositories(db),
+    sweeps: new Sweeps(db),
     verdicts: new Verdicts(db),
   };
 }

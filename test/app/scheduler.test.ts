@@ -13,6 +13,7 @@ function schedule(run: (number: number) => Promise<number | null>) {
   const scheduler = new Scheduler({
     clock,
     onError,
+    unfinished: async () => [],
     work({ number }) {
       started.push(number);
       return run(number);

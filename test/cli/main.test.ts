@@ -13,7 +13,7 @@ test("--version prints the package's version", async () => {
 test("--help lists the commands", async () => {
   const { exitCode, stdout } = await slicewise("--help");
   expect(exitCode).toBe(0);
-  for (const command of ["serve", "try", "sandbox", "config", "findings"])
+  for (const command of ["serve", "backup", "try", "sandbox", "config", "findings"])
     expect(stdout).toContain(`\n  ${command} `);
 });
 

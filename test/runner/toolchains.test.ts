@@ -1,47 +1,12 @@
-import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { execa } from "execa";
 import { beforeEach, expect, test } from "vitest";
+import { startPostgres } from "../support/postgres.ts";
 import { startOrigin, verifyTicket } from "./origin.ts";
 import { inProject, need, needBubblewrap } from "./programs.ts";
-
-const DEBIAN_POSTGRES = "/usr/lib/postgresql";
-const [version] = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
-const postgres = (program: string) => (version ? join(DEBIAN_POSTGRES, version, "bin", program) : program);
-const NOBODY = 65534;
-
-/** The job's service, on loopback. */
-async function startPostgres() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-
-  const dir = mkdtempSync(join(tmpdir(), "slicewise-postgres-"));
-  // PostgreSQL refuses to run as root.
-  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : null;
-  if (user) chownSync(dir, user.uid, user.gid);
-  const run = (program: string, ...args: string[]) =>
-    execa(postgres(program), ["-D", "data", ...args], { cwd: dir, ...user });
-  await run("initdb", "--no-sync", "--no-locale", "--auth=trust", "--username=tests");
-  await run("pg_ctl", "start", "--log=log", "-o", `-h 127.0.0.1 -p ${port} -k ${dir}`);
-  return {
-    url: `postgres://tests@127.0.0.1:${port}/postgres`,
-    async [Symbol.asyncDispose]() {
-      await run("pg_ctl", "stop", "--mode=immediate");
-      rmSync(dir, { recursive: true });
-    },
-  };
-}
 
 beforeEach(needBubblewrap);
 
 test("a pnpm workspace whose tests need PostgreSQL passes verification under isolation", async (context) => {
-  need(context, postgres("initdb"), "--version");
-  await using database = await startPostgres();
+  await using database = await startPostgres(context);
   await using origin = await startOrigin({
     "package.json": JSON.stringify({ private: true }),
     "pnpm-workspace.yaml": "packages: [packages/*]\nupdateNotifier: false\n",

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { openDatabase } from "../../src/store/database.ts";
+import { Ledger } from "../../src/store/ledger.ts";
 import { openStore } from "../../src/store/store.ts";
 import { note, temporaryFile, temporaryFolder, temporaryStore } from "./fixtures.ts";
 
@@ -67,10 +68,28 @@ test.each([
   expect(existsSync(file)).toBe(true);
 });
 
-test("a PostgreSQL URL is refused without repeating its password", async () => {
-  const error = await openStore("postgres://user:hunter2@db.invalid/slicewise").catch(String);
-  expect(error).toMatch(/postgres:\/\/ URL.*only in a file/);
+test.each([
+  [
+    "another kind of database",
+    "mysql://user:hunter2@127.0.0.1/slicewise",
+    /mysql:\/\/ URL.*file or in PostgreSQL/,
+  ],
+  ["a malformed URL", "postgres://user:hunter2@127.0.0.1:port/slicewise", /malformed. Percent-encode/],
+])("%s is refused without repeating its password", async (_, url, reason) => {
+  const error = await openStore(url).catch(String);
+  expect(error).toMatch(reason);
   expect(error).not.toContain("hunter2");
+});
+
+test("a full disk is named as the cause, and writes work again once there is room", async () => {
+  const db = await openDatabase(temporaryFile());
+  const ledger = new Ledger(db);
+  const append = () => ledger.append(key, { after: [], events: [note("x".repeat(100_000))], at: 1 });
+  await sql`pragma max_page_count = 1`.execute(db);
+  await expect(append()).rejects.toThrow(/disk is full/);
+  await sql`pragma max_page_count = 1000`.execute(db);
+  expect(await append()).toHaveLength(1);
+  await db.destroy();
 });
 
 test("a missing folder and a foreign file are explained", async () => {

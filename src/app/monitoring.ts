@@ -1,0 +1,57 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { SECOND } from "../core/model/time.ts";
+import { within } from "./deadline.ts";
+import { Metrics } from "./metrics.ts";
+import type { Ports } from "./ports.ts";
+import type { Page } from "./webhooks.ts";
+
+const STORE_DEADLINE = 3 * SECOND;
+const REUSE_ANSWER_FOR = SECOND;
+
+interface MonitoringOptions extends Pick<Ports, "store" | "clock" | "report"> {
+  /** If set, the metrics are only for those who present it. */
+  readonly metricsToken: string | undefined;
+}
+
+/** The metrics, and the routes for probes and for Prometheus. */
+export function createMonitoring({ store, clock, report, metricsToken }: MonitoringOptions): {
+  metrics: Metrics;
+  pages: Record<string, Page>;
+} {
+  /** These routes are public, so a crowd that asks them costs the store one question a second. Null is a failure. */
+  function shared<T>(doing: string, ask: () => Promise<T>): () => Promise<T | null> {
+    let answer: Promise<T | null>;
+    let expiresAt = 0;
+    return () => {
+      if (performance.now() < expiresAt) return answer;
+      expiresAt = Number.POSITIVE_INFINITY;
+      answer = within(STORE_DEADLINE, ask())
+        .catch((error: unknown) => {
+          report(error, doing);
+          return null;
+        })
+        .finally(() => {
+          expiresAt = performance.now() + REUSE_ANSWER_FOR;
+        });
+      return answer;
+    };
+  }
+
+  const probe = shared("testing the store", () => store.transaction(({ inbox }) => inbox.probe()));
+  const metrics = new Metrics(shared("counting the keys that are due", () => store.keys.due(clock.now())));
+  const pages: Record<string, Page> = {
+    "/healthz": async () => [200, "ok"],
+    "/readyz": async () =>
+      (await probe()) === null ? [503, "The store takes no writes. The server's log says why."] : [200, "ok"],
+    "/metrics": async ({ authorization = "" }) =>
+      metricsToken === undefined || isSame(authorization, `Bearer ${metricsToken}`)
+        ? [200, await metrics.registry.metrics(), { "content-type": metrics.registry.contentType }]
+        : [401, "Send SLICEWISE_METRICS_TOKEN as a bearer token.", { "www-authenticate": "Bearer" }],
+  };
+  return { metrics, pages };
+}
+
+function isSame(given: string, expected: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(expected));
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { open, rename, rm } from "node:fs/promises";
+import type { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+
+const ABOUT = `
+The store is the one that DATABASE_URL names, in the environment or in .env (./slicewise.db).
+A backup works whether or not the server is running. It restores into a file or into PostgreSQL.`;
+
+export function addBackupCommand(program: Command): void {
+  program
+    .command("backup")
+    .description("write a consistent copy of the store, or restore one")
+    .argument("<file>", "the backup, such as slicewise-backup.gz")
+    .option("--restore", "read the file into an empty store")
+    .option("--json", "print { file, rows } as JSON")
+    .addHelpText("after", ABOUT)
+    .action(run);
+}
+
+async function run(file: string, { restore, json }: { restore?: boolean; json?: boolean }): Promise<void> {
+  const { readDatabaseUrl } = await import("./serve-settings.ts");
+  const { restoreBackup } = await import("../store/backup.ts");
+  const url = readDatabaseUrl(process.env, process.cwd());
+  const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {
+    const reason = error instanceof Error ? error.message : String(error);
+    throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${reason}`, { cause: error });
+  });
+  const done = restore ? `Restored ${rows} rows from ${file}.` : `Wrote ${rows} rows to ${file}.`;
+  process.stdout.write(`${json ? JSON.stringify({ file, rows }) : done}\n`);
+}
+
+/** The file gets its name only once it is on the disk and has been read back whole. */
+async function backUp(url: string, file: string): Promise<number> {
+  const { checkBackup } = await import("../store/backup.ts");
+  if (existsSync(file)) throw new Error("it exists already. Choose another name, or delete it first.");
+  const draft = `${file}.${randomUUID()}.part`;
+  const handle = await open(draft, "wx", 0o600).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`it cannot be created (${code}). Check that its folder exists and is writable.`);
+  });
+  try {
+    await copyStore(url, handle.createWriteStream({ flush: true }));
+    const rows = await checkBackup(draft);
+    await rename(draft, file);
+    return rows;
+  } finally {
+    await handle.close();
+    await rm(draft, { force: true });
+  }
+}
+
+async function copyStore(url: string, output: Writable): Promise<void> {
+  const { askServer } = await import("../app/control.ts");
+  const { writeBackup } = await import("../store/backup.ts");
+  const { locate } = await import("../store/location.ts");
+  const location = locate(url);
+  if (location.kind === "file") {
+    if (!existsSync(location.path)) {
+      throw new Error(
+        `there is no data file ${location.path}. Run this in the server's folder, or set DATABASE_URL.`,
+      );
+    }
+    const fromServer = await askServer(location.path, "/backup");
+    if (fromServer) return pipeline(fromServer, output);
+  }
+  return writeBackup(url, output);
+}

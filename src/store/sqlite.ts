@@ -1,0 +1,67 @@
+import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
+import Libsql from "libsql";
+import { LRUCache } from "lru-cache";
+import type { Database, Schema } from "./schema.ts";
+
+const CACHED_STATEMENTS = 200;
+
+/** Opens the data file for this process alone. */
+export function connectToFile(path: string): Database {
+  const file = new Libsql(path);
+  try {
+    // The lock keeps a second server out. `full` puts each commit on the disk before it is acknowledged.
+    file.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = full");
+    file.exec("begin exclusive; commit");
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+  const statements = new LRUCache<string, Libsql.Statement>({
+    max: CACHED_STATEMENTS,
+    memoMethod: (sql) => file.prepare(sql),
+  });
+  const database = {
+    prepare: (sql: string) => statements.memo(sql),
+    get inTransaction() {
+      return file.inTransaction;
+    },
+    close: () => release(file),
+  };
+  return new Kysely<Schema>({ dialect: new AtomicSqliteDialect({ database }) });
+}
+
+/** libsql keeps its connection, and so the lock, until the last statement has been garbage collected. */
+function release(file: Libsql.Database): void {
+  try {
+    // The lock cannot be given up in WAL mode, and goes only with the next read.
+    file.exec("pragma journal_mode = delete; pragma locking_mode = normal; select 1 from sqlite_master");
+  } finally {
+    file.close();
+  }
+}
+
+/** SQLite can change its schema in a transaction. Told so, Kysely never leaves a migration half done. */
+class AtomicSqliteDialect extends SqliteDialect {
+  override createAdapter(): SqliteAdapter {
+    return new AtomicSqliteAdapter();
+  }
+}
+
+class AtomicSqliteAdapter extends SqliteAdapter {
+  override get supportsTransactionalDdl(): boolean {
+    return true;
+  }
+}
+
+export function explainFileError(message: string): string {
+  if (message.includes("database is locked")) {
+    return "another Slicewise server has it open. Stop that one, or give this one its own DATABASE_URL.";
+  }
+  if (message.includes("Unable to open connection")) {
+    return "it cannot be opened. Check that its folder exists and is writable, or change DATABASE_URL.";
+  }
+  if (message.includes("not a database")) {
+    return "it is not a Slicewise database. Point DATABASE_URL at another file.";
+  }
+  return message;
+}
