@@ -1,5 +1,6 @@
 import { GATE_CHECK } from "../core/model/checks.ts";
 import type { Projection } from "../core/model/effects.ts";
+import type { Snapshot } from "../core/model/snapshot.ts";
 
 type CheckProjection = Extract<Projection, { kind: "check" }>;
 
@@ -10,6 +11,16 @@ export function checksInOrder(projections: readonly Projection[]): CheckProjecti
     return check.state === "success" ? 1 : -1;
   };
   return projections.filter((projection) => projection.kind === "check").sort((a, b) => rank(a) - rank(b));
+}
+
+/** Whether this takes a gate from green to anything else, or from anything else to red. */
+export function closesGate({ sha, check }: CheckProjection, { pulls }: Snapshot): boolean {
+  if (check.name !== GATE_CHECK || check.state === "success") return false;
+  const shown = pulls
+    .flatMap((pull) => [pull, ...(pull.queue ? [pull.queue] : [])])
+    .find(({ head }) => head === sha)
+    ?.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+  return shown?.state === "success" || (check.state === "failure" && shown?.state !== "failure");
 }
 
 /** The checks that one run has sent. A snapshot may lag behind them, and must not set off the same ones again. */

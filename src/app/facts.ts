@@ -77,6 +77,8 @@ export class Facts {
         return this.#client.rules(query.branch);
       case "subIssues":
         return this.#client.subIssues(query.issue);
+      case "ownPulls":
+        return this.#client.ownPulls(query.branch);
       case "footprints":
         return this.#store.footprints.ofOthers(this.#key);
       case "lessons":

@@ -1,21 +1,25 @@
 import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
+import { isMerge } from "../core/model/effects.ts";
 import type { Entry, Signal } from "../core/model/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
 import { MINUTE } from "../core/model/time.ts";
+import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { apply } from "./apply.ts";
 import { SentChecks } from "./checks.ts";
 import { ConfigReader } from "./config.ts";
 import { Facts } from "./facts.ts";
+import { listeningSince } from "./listening.ts";
 import type { Ports } from "./ports.ts";
 import { randomToken } from "./random.ts";
 
 /** Then the key goes to the back of the queue. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
-/** The delivery that first names a repository is about something a little older than itself. */
-const LISTENING_MARGIN = 5 * MINUTE;
+/** A snapshot that is older once the decision is made, as after a machine's sleep, is read again. */
+const SNAPSHOT_LASTS = 5 * MINUTE;
+const SNAPSHOT_LASTS_FOR_MERGE = MINUTE;
 
 /** How a key is left. */
 export interface Rest {
@@ -24,6 +28,8 @@ export interface Rest {
   readonly awaitsCapacity: boolean;
   /** An effect failed, and has been reported. */
   readonly hasFailed: boolean;
+  /** It is in line for its turn to write. */
+  readonly isDeferred?: boolean;
 }
 
 const ASLEEP: Rest = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
@@ -41,10 +47,24 @@ export class Reconciler {
   }
 
   async reconcile(key: Key): Promise<Rest> {
+    const { store, github } = this.#ports;
+    // Should it come back, a sweep from the beginning wakes its keys again.
+    if (await store.sweeps.isGone(key.repository)) return ASLEEP;
+    const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
+    let rest: Rest | undefined;
+    try {
+      rest = await this.#passes(key, client);
+      return rest;
+    } finally {
+      if (!rest?.isDeferred) await client.endTurn();
+    }
+  }
+
+  async #passes(key: Key, client: RepositoryClient): Promise<Rest> {
     const sentChecks = new SentChecks();
     for (let pass = 1; pass <= MAX_PASSES && !this.#closing.aborted; pass++) {
       try {
-        const rest = await this.#pass(key, sentChecks, pass === MAX_PASSES);
+        const rest = await this.#pass(key, client, sentChecks, pass === MAX_PASSES);
         if (rest !== "again") return rest;
       } catch (error) {
         if (!(error instanceof Conflict)) throw error;
@@ -53,15 +73,20 @@ export class Reconciler {
     return { ...ASLEEP, wakeAt: this.#ports.clock.now(), isActive: true };
   }
 
-  async #pass(key: Key, sentChecks: SentChecks, isLastPass: boolean): Promise<Rest | "again"> {
-    const { store, github, clock, self } = this.#ports;
+  async #pass(
+    key: Key,
+    client: RepositoryClient,
+    sentChecks: SentChecks,
+    isLastPass: boolean,
+  ): Promise<Rest | "again"> {
+    const { store, clock, self } = this.#ports;
     const owner = await store.claims.ownerOf(key);
     if (owner !== null) return this.#defer(key, owner);
 
     const repository = await store.repositories.get(key.repository);
-    const client = github.repository(repository.ref);
     const before = await store.ledger.read(key);
     const scope = await this.#claim(key, before);
+    const readAt = clock.now();
     const snapshot = await client.snapshot(key.number, scope);
     const facts = new Facts(store, client, key);
     const outcome = await this.#decide(key, facts, {
@@ -73,11 +98,13 @@ export class Reconciler {
       // Read late, so that a comment which the snapshot lacks most likely has its signal.
       signals: await this.#unseenSignals(key, scope, before),
       self: self.login,
-      listeningSince: repository.firstSeenAt - LISTENING_MARGIN,
+      listeningSince: listeningSince(repository),
       now: clock.now(),
       nonce: randomToken(),
     });
     if (outcome.kind === "belongs-to-task") return this.#defer(key, outcome.task);
+    const merges = outcome.writes.some(({ write }) => isMerge(write));
+    if (clock.now() - readAt > (merges ? SNAPSHOT_LASTS_FOR_MERGE : SNAPSHOT_LASTS)) return "again";
 
     const { events, isActive } = outcome;
     const { lastReservation } = facts;
@@ -93,11 +120,18 @@ export class Reconciler {
     }
     const hasDependants = await this.#publish(key, outcome);
 
-    const applied = await apply(this.#ports, outcome, { key, client, ledger, sentChecks, isLastPass });
+    const applied = await apply(this.#ports, outcome, {
+      key,
+      client,
+      snapshot,
+      ledger,
+      sentChecks,
+      isLastPass,
+    });
     // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.hasProgressed || hasDependants) return "again";
-    const { wakeAt, hasFailed } = applied;
-    return { wakeAt, isActive, hasFailed, awaitsCapacity: lastReservation !== undefined };
+    const { wakeAt, hasFailed, isDeferred } = applied;
+    return { wakeAt, isActive, hasFailed, isDeferred, awaitsCapacity: lastReservation !== undefined };
   }
 
   async #decide(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseCommands } from "../core/commands/parse.ts";
 import { taskOfBranch } from "../core/model/branches.ts";
 import type { Signal } from "../core/model/events.ts";
 import { isStartLabel } from "../core/model/labels.ts";
@@ -21,6 +22,8 @@ export interface Audience {
   readonly ifKnown?: number | null;
   /** The pull requests that have this commit as their head, or as their merge group's. */
   readonly commit?: string;
+  /** Leaves out those at `commit` that no task owns: other checks have no bearing on their verdicts. */
+  readonly onlyOwnPulls?: boolean;
   readonly everyActiveKey?: boolean;
   /** One open pull request is enough to notice, and its key then wakes the rest. */
   readonly mayChangeConfig?: boolean;
@@ -114,6 +117,22 @@ const AUDIENCES: ReadonlyMap<string, (context: Context) => Audience | null> = ne
   ["workflow_run", ofWorkflowRun],
 ]);
 
+/** What happens to issues and pull requests that no rule looks at. */
+const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
+  "assigned",
+  "unassigned",
+  "milestoned",
+  "demilestoned",
+  "pinned",
+  "unpinned",
+  "typed",
+  "untyped",
+  "review_requested",
+  "review_request_removed",
+  "auto_merge_enabled",
+  "auto_merge_disabled",
+]);
+
 /** Null if nobody need hear of it. Throws a ZodError if the payload is not what GitHub sends. */
 export function route(delivery: Delivery, self: Identity): Route | null {
   if (delivery.event === "installation" || delivery.event === "installation_repositories") {
@@ -122,6 +141,7 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   const audienceOf = AUDIENCES.get(delivery.event);
   if (!audienceOf) return null;
   const common = envelope.parse(delivery.payload);
+  if (IDLE_ACTIONS.has(common.action)) return null;
   const audience = audienceOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
   if (!audience) return null;
   const { id, name, owner } = common.repository;
@@ -149,7 +169,9 @@ function ofIssue(context: Context): Audience | null {
   const { issue, label, comment } = issueEvent.parse(context.payload);
   const labels = [...(issue.labels ?? []), ...(label ? [label] : [])];
   const mayMatter =
-    issue.pull_request || labels.some(({ name }) => isStartLabel(name)) || comment?.body?.includes("/");
+    issue.pull_request ||
+    labels.some(({ name }) => isStartLabel(name)) ||
+    parseCommands(comment?.body ?? "").length > 0;
   const signal = deletion(context, comment);
   return mayMatter ? { numbers: [issue.number], signal } : { ifKnown: issue.number, signal };
 }
@@ -180,7 +202,7 @@ function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof 
   if (run.app?.id !== self.appId) {
     // By its branch too, since quick CI can finish before the task has recorded its new head.
     const branch = action === "completed" ? (run.check_suite ?? run).head_branch : null;
-    return { commit, ifKnown: taskOfBranch(branch ?? "") };
+    return { commit, onlyOwnPulls: true, ifKnown: taskOfBranch(branch ?? "") };
   }
   if (action !== "rerequested") return null;
   const pulls = (run.pull_requests ?? []).filter((pull) => pull.base.repo.id === repository.id);
@@ -191,7 +213,7 @@ function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof 
 function ofStatus({ payload }: Context): Audience {
   const { sha, branches } = statusEvent.parse(payload);
   const tasks = branches.map(({ name }) => taskOfBranch(name));
-  return { commit: sha, ifKnown: tasks.find((task) => task !== null) ?? null };
+  return { commit: sha, onlyOwnPulls: true, ifKnown: tasks.find((task) => task !== null) ?? null };
 }
 
 function ofMergeGroup({ payload }: Context): Audience {
@@ -211,5 +233,5 @@ function ofWorkflowRun({ payload, action }: Context): Audience | null {
   if (action !== "completed") return null;
   const run = workflowRunEvent.parse(payload).workflow_run;
   // By its commit too: a job that failed can be rerun only once its whole run has ended.
-  return { ifKnown: numberOfTicket(run.display_title ?? ""), commit: run.head_sha };
+  return { ifKnown: numberOfTicket(run.display_title ?? ""), commit: run.head_sha, onlyOwnPulls: true };
 }

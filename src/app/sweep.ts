@@ -1,20 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
-import { isStartLabel } from "../core/model/labels.ts";
 import { MINUTE } from "../core/model/time.ts";
-import { isKnown, wake } from "./intake.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
+import { Comparison } from "./changes.ts";
+import { wake } from "./intake.ts";
 import type { Ports } from "./ports.ts";
 
 const REPOSITORIES_AT_ONCE = 4;
-/** GitHub's lists lag, and its clock is not ours. */
-const OVERLAP = 2 * MINUTE;
-/** GitHub redelivers for three days. */
-const KEEP_DELIVERIES = 7 * 24 * 60 * MINUTE;
 
 /** Wakes what webhooks may have missed. Failures are reported, and never thrown. */
 export class Sweeper {
   readonly #ports: Ports;
   readonly #closing: AbortSignal;
-  readonly #queue = new PQueue({ concurrency: REPOSITORIES_AT_ONCE });
+  /** One for each installation, so that a slow one holds up no other. */
+  readonly #queues = new Map<number, PQueue>();
 
   constructor(ports: Ports, closing: AbortSignal) {
     this.#ports = ports;
@@ -24,12 +23,19 @@ export class Sweeper {
   async sweepAll(): Promise<void> {
     const { github, store, clock, report } = this.#ports;
     try {
-      const refs = await github.repositories((error) =>
-        report(error, "listing an installation's repositories"),
-      );
-      await store.transaction(async ({ repositories, inbox }) => {
+      // Read first, so that one which is added meanwhile is not taken for lost.
+      const known = await store.sweeps.present();
+      const unlisted = new Set<number>();
+      const refs = await github.repositories((error, installation) => {
+        unlisted.add(installation);
+        report(error, "listing an installation's repositories");
+      });
+      const listed = new Set(refs.map(({ id }) => id));
+      for (const { id, installation } of known) {
+        if (!listed.has(id) && !unlisted.has(installation)) await this.#lose(id);
+      }
+      await store.transaction(async ({ repositories }) => {
         for (const ref of refs) await repositories.see(ref, clock.now());
-        await inbox.forgetDeliveriesBefore(clock.now() - KEEP_DELIVERIES);
       });
       await this.sweep(refs.map(({ id }) => id));
     } catch (error) {
@@ -38,37 +44,51 @@ export class Sweeper {
   }
 
   async sweep(repositories: readonly number[]): Promise<void> {
-    await this.#queue.addAll(repositories.map((id) => () => this.#sweepOne(id)));
+    await Promise.all(repositories.map((id) => this.#sweepOne(id)));
   }
 
   async #sweepOne(id: number): Promise<void> {
-    if (this.#closing.aborted) return;
-    const { github, store, clock, report } = this.#ports;
+    const { store, report } = this.#ports;
     let name = `repository ${id}`;
     try {
-      const { ref, sweptAt } = await store.repositories.get(id);
-      name = `${ref.owner}/${ref.name}`;
-      const startedAt = clock.now();
-      const since = sweptAt === null ? null : sweptAt - OVERLAP;
-      const updated = await github
-        .repository(ref)
-        .updatedSince(since)
-        .catch(async (error: unknown) => {
-          // Active keys need no list. Otherwise they are woken below, with those on it, to run only once.
-          await wake(store, id, { everyActiveKey: true }, startedAt);
-          throw error;
-        });
-      await store.transaction(async (tables) => {
-        const numbers: number[] = [];
-        for (const { number, isPull, labels } of updated) {
-          if (isPull || labels.some(isStartLabel) || (await isKnown(tables, id, number)))
-            numbers.push(number);
-        }
-        await wake(tables, id, { numbers, everyActiveKey: true }, startedAt);
-        await tables.repositories.setSweptAt(id, startedAt);
-      });
+      const { owner, name: repo, installationId } = (await store.repositories.get(id)).ref;
+      name = `${owner}/${repo}`;
+      const queue = this.#queues.get(installationId) ?? new PQueue({ concurrency: REPOSITORIES_AT_ONCE });
+      this.#queues.set(installationId, queue);
+      await queue.add(() => this.#wakeChanged(id));
     } catch (error) {
       report(error, `sweeping ${name}`);
     }
+  }
+
+  async #wakeChanged(id: number): Promise<void> {
+    if (this.#closing.aborted) return;
+    const { github, store, clock } = this.#ports;
+    const repository = await store.repositories.get(id);
+    const before = await store.sweeps.marks(id);
+    const now = clock.now();
+    try {
+      const comparison = new Comparison(store, github.repository(repository.ref), repository, before, now);
+      const { audience, marks, sweptAt } = await comparison.changes();
+      await store.transaction(async (tables) => {
+        await wake(tables, id, audience, now);
+        if (!isDeepStrictEqual(marks, before)) await tables.sweeps.setMarks(id, marks);
+        if (sweptAt !== repository.sweptAt) await tables.repositories.setSweptAt(id, sweptAt);
+      });
+    } catch (error) {
+      if (error instanceof Deferred) return;
+      // Without a comparison the active keys must look for themselves, if they are able to.
+      const canLook = !(error instanceof RateLimited || error instanceof RepositoryGone);
+      if (canLook) await wake(store, id, { everyActiveKey: true }, now);
+      throw error;
+    }
+  }
+
+  /** Its keys make no more requests. Their ledgers stay, for if it comes back. */
+  #lose(id: number): Promise<void> {
+    return this.#ports.store.transaction(async ({ sweeps, repositories }) => {
+      await sweeps.setGone(id);
+      await repositories.setSweptAt(id, null);
+    });
   }
 }

@@ -1,7 +1,7 @@
-import { type Creation, isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
+import { type Creation, isCreation, isMerge, type NamedWrite, type Write } from "../core/model/effects.ts";
 import type { Entry, LedgerEvent } from "../core/model/events.ts";
 import { MINUTE, SECOND } from "../core/model/time.ts";
-import { RateLimited, Refusal } from "../github/errors.ts";
+import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import type { Key } from "../store/key.ts";
 import type { Ports } from "./ports.ts";
@@ -45,11 +45,11 @@ export class Writer {
     if (this.#ledger.some(({ event }) => event.type === "write.done" && event.name === name)) return;
     const intent = intentOf(name, this.#ledger);
     const marker = intent?.marker ?? randomToken();
-    if (isCreation(write)) {
-      if (intent?.misses && intent.misses.length < LOOKS_BEFORE_RESENDING)
-        return this.#look(name, write, intent);
-      await this.#record({ type: "write.intended", name, marker });
-    }
+    if (isCreation(write) && intent?.misses && intent.misses.length < LOOKS_BEFORE_RESENDING)
+      return this.#look(name, write, intent);
+    // Before the intent, so that waiting leaves nothing in the ledger.
+    await this.#client.takeTurn(isMerge(write) ? "merge" : "write");
+    if (isCreation(write)) await this.#record({ type: "write.intended", name, marker });
     await this.#record(await this.#send(name, write, marker));
     this.hasProgressed = true;
   }
@@ -60,11 +60,10 @@ export class Writer {
     } catch (error) {
       if (error instanceof Refusal)
         return { type: "write.refused", name, status: error.status, message: error.message };
-      if (error instanceof RateLimited && isCreation(write)) {
-        // It is known not to exist, which is all that looking could tell.
-        const miss = { type: "write.missed", name } as const;
-        await this.#record(...Array.from({ length: LOOKS_BEFORE_RESENDING }, () => miss));
-      }
+      const miss = { type: "write.missed", name } as const;
+      // What was never sent needs no looking for. What GitHub turned away gets one look, to be sure.
+      if (isCreation(write) && error instanceof Deferred) await this.#record(miss, miss);
+      if (isCreation(write) && error instanceof RateLimited) await this.#record(miss);
       throw error;
     }
   }

@@ -1,11 +1,15 @@
 import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
-import PQueue from "p-queue";
-import type { Probot, ProbotOctokit } from "probot";
+import type { ProbotOctokit } from "probot";
 import { z } from "zod";
-import { classify, graphqlErrorsOf, isHiddenApp, statusOf } from "./failures.ts";
+import { RateLimited } from "./errors.ts";
+import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
+import type { Limiter } from "./limits/limiter.ts";
+import type { Resource, Use, Writer, WriteUse } from "./limits/pace.ts";
 
 const PAGE_SIZE = 100;
+/** GitHub does not say what counts as content. Here it is every POST, but for git objects, which nobody sees. */
+const CREATES_CONTENT = /^POST (?!.*\/git\/(?:blobs|trees|commits)$)/;
 
 export type Params = Readonly<Record<string, unknown>>;
 
@@ -15,24 +19,43 @@ interface Page {
 }
 
 export interface ApiOptions {
-  readonly probot: Probot;
+  readonly octokit: () => Promise<ProbotOctokit>;
   /** Null speaks as the App itself. */
   readonly installationId: number | null;
-  readonly writeGapMs: number;
+  readonly limiter: Limiter;
   readonly etags: LRUCache<string, Page & { readonly etag: string }>;
   readonly now: () => number;
 }
 
+/** On whose behalf requests are made, and what for. */
+interface Purpose {
+  readonly writer: Writer;
+  readonly reads: Exclude<Use, WriteUse>;
+  readonly writes: WriteUse;
+}
+
+const NO_PURPOSE: Purpose = { writer: { repository: 0, number: 0 }, reads: "read", writes: "write" };
+
 /** Requests to GitHub as one installation. Routes are Octokit's URL templates, which escape their values. */
 export class Api {
   readonly #options: ApiOptions;
-  readonly #writes: PQueue;
-  #octokit: Promise<ProbotOctokit> | undefined;
+  readonly #purpose: Purpose;
 
-  constructor(options: ApiOptions) {
+  constructor(options: ApiOptions, purpose = NO_PURPOSE) {
     this.#options = options;
-    const pace = options.writeGapMs > 0 ? { interval: options.writeGapMs, intervalCap: 1, strict: true } : {};
-    this.#writes = new PQueue({ concurrency: 1, ...pace });
+    this.#purpose = purpose;
+  }
+
+  for(purpose: Partial<Purpose>): Api {
+    return new Api(this.#options, { ...this.#purpose, ...purpose });
+  }
+
+  takeTurn(use: WriteUse): Promise<void> {
+    return this.#options.limiter.admitWrite(this.#purpose.writer, use, "turn", "rest");
+  }
+
+  endTurn(): Promise<void> {
+    return this.#options.limiter.endTurn(this.#purpose.writer);
   }
 
   /** Reads something that may be asked for again: while it stays the same, that costs no quota. */
@@ -42,7 +65,7 @@ export class Api {
 
   /** Reads something that is not worth keeping an ETag for. */
   async getOnce<T>(schema: z.ZodType<T>, path: string, params: Params): Promise<T> {
-    const response = await this.#call((octokit) => octokit.request(`GET ${path}`, params));
+    const response = await this.#call("rest", "read", (octokit) => octokit.request(`GET ${path}`, params));
     return parseReply(schema, response.data, `GET ${path}`);
   }
 
@@ -61,7 +84,7 @@ export class Api {
 
   /** Where GitHub points, without going there. */
   async redirectOf(path: string, params: Params): Promise<string> {
-    const response = await this.#call((octokit) =>
+    const response = await this.#call("rest", "read", (octokit) =>
       octokit.request(`GET ${path}`, { ...params, request: { redirect: "manual" } }),
     );
     return parseReply(z.url({ protocol: /^https?$/ }), response.headers.location, `GET ${path}`);
@@ -69,14 +92,17 @@ export class Api {
 
   /** Waits its turn, and is sent once. A 204 reads as null. */
   async write<T>(schema: z.ZodType<T>, route: string, params: Params): Promise<T> {
-    const response = await this.#writes.add(() => this.#call((octokit) => octokit.request(route, params)));
+    const kind = CREATES_CONTENT.test(route) ? "creation" : "change";
+    const response = await this.#call("rest", kind, (octokit) => octokit.request(route, params));
     return parseReply(schema, response.status === 204 ? null : response.data, route);
   }
 
   /** Throws on any GraphQL error, even beside data, unless all that is withheld is which App made a check. */
   async query(document: string, variables: Params): Promise<unknown> {
     try {
-      return await this.#call((octokit) => withCustomRequest(octokit.request)<unknown>(document, variables));
+      return await this.#call("graphql", "read", (octokit) =>
+        withCustomRequest(octokit.request)<unknown>(document, variables),
+      );
     } catch (error) {
       const errors = graphqlErrorsOf(error);
       if (error instanceof GraphqlResponseError && errors.length > 0 && errors.every(isHiddenApp))
@@ -86,7 +112,9 @@ export class Api {
   }
 
   async mutate(document: string, variables: Params): Promise<void> {
-    const data = await this.#writes.add(() => this.query(document, variables));
+    const data = await this.#call("graphql", "creation", (octokit) =>
+      withCustomRequest(octokit.request)<unknown>(document, variables),
+    );
     parseReply(z.record(z.string(), z.object({})), data, "a mutation");
   }
 
@@ -102,7 +130,9 @@ export class Api {
     const kept = etags.get(key);
     const headers = kept ? { "if-none-match": kept.etag } : {};
     try {
-      const response = await this.#call((octokit) => octokit.request(route, { ...params, headers }));
+      const response = await this.#call("rest", "read", (octokit) =>
+        octokit.request(route, { ...params, headers }),
+      );
       const data: unknown = response.data;
       const value = parseReply(schema, data, route);
       const next = /<([^<>]+)>;\s*rel="next"/.exec(response.headers.link ?? "")?.[1] ?? null;
@@ -116,22 +146,43 @@ export class Api {
     }
   }
 
-  async #call<T>(request: (octokit: ProbotOctokit) => Promise<T>): Promise<T> {
-    const { probot, installationId, now } = this.#options;
-    this.#octokit ??= probot.auth(installationId ?? undefined);
-    const octokit = await this.#octokit;
+  /** The only way out, so that nothing can skip the limiter. */
+  async #call<T>(
+    resource: Resource,
+    kind: "read" | "creation" | "change",
+    request: (octokit: ProbotOctokit) => Promise<T>,
+  ): Promise<T> {
+    const { limiter, installationId, now } = this.#options;
+    const { writer, reads, writes } = this.#purpose;
+    const octokit = await this.#options.octokit();
+    await (kind === "read"
+      ? limiter.admit(reads, resource)
+      : limiter.admitWrite(writer, writes, kind, resource));
     try {
       return await request(octokit);
     } catch (error) {
+      let failure = error;
       if (installationId !== null && statusOf(error) === 401) {
         // Octokit would go on using a revoked token for up to an hour.
-        await octokit.auth({ type: "installation", refresh: true }).catch((failure: unknown) => {
-          throw classify(failure, now());
+        await octokit.auth({ type: "installation", refresh: true }).catch((refusal: unknown) => {
+          failure = refusal;
         });
       }
-      throw classify(error, now());
+      const classified = classify(failure, now());
+      throw classified instanceof RateLimited ? await limiter.obey(classified) : classified;
     }
   }
+}
+
+/** Shows the limiter every reply's headers, which Octokit's GraphQL client would keep to itself. */
+export function reportQuotas(octokit: ProbotOctokit, limiter: Limiter): ProbotOctokit {
+  const resourceOf = (url: string): Resource => (url.endsWith("/graphql") ? "graphql" : "rest");
+  octokit.hook.after("request", ({ headers }, { url }) => limiter.observe(resourceOf(url), headers));
+  octokit.hook.error("request", async (error, { url }) => {
+    await limiter.observe(resourceOf(url), headersOf(error));
+    throw error;
+  });
+  return octokit;
 }
 
 /** Octokit hands back a reply that broke off as a string, so this also catches those. */

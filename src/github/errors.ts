@@ -14,9 +14,24 @@ export class RateLimited extends Error {
   override readonly name = "RateLimited";
   /** In milliseconds since the epoch. */
   readonly retryAt: number;
+  /** A spent primary limit; or a secondary one, for which GitHub may have named no time. */
+  readonly kind: "quota" | "timed" | "untimed";
 
-  constructor(retryAt: number, options?: ErrorOptions) {
+  constructor(retryAt: number, options?: ErrorOptions & { readonly kind?: RateLimited["kind"] }) {
     super(`GitHub's rate limit holds this installation until ${new Date(retryAt).toISOString()}.`, options);
+    this.retryAt = retryAt;
+    this.kind = options?.kind ?? "timed";
+  }
+}
+
+/** The limiter did not send the request, since others come first. That is no failure. */
+export class Deferred extends Error {
+  override readonly name = "Deferred";
+  /** When to ask again, if nothing wakes the key before. */
+  readonly retryAt: number;
+
+  constructor(retryAt: number) {
+    super(`Until ${new Date(retryAt).toISOString()}, what GitHub's limits allow is kept for other work.`);
     this.retryAt = retryAt;
   }
 }

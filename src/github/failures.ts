@@ -45,6 +45,10 @@ export function statusOf(error: unknown): number | null {
   return httpFailure.safeParse(error).data?.status ?? null;
 }
 
+export function headersOf(error: unknown): unknown {
+  return httpFailure.safeParse(error).data?.response.headers;
+}
+
 /** Whether GitHub answered 422 with these words. */
 export function isInvalid(error: unknown, words: RegExp): boolean {
   const failure = httpFailure.safeParse(error).data;
@@ -82,7 +86,7 @@ export function classify(error: unknown, now: number): unknown {
     const isLimited = graphqlErrorsOf(error).some(
       ({ type, message }) => type?.startsWith("RATE_LIMIT") || isSecondaryLimit(message),
     );
-    return isLimited ? new RateLimited(retryTime(error.headers, now), { cause: error }) : error;
+    return isLimited ? limitOf(error.headers, now, error) : error;
   }
 
   const failure = httpFailure.safeParse(error).data;
@@ -91,7 +95,7 @@ export function classify(error: unknown, now: number): unknown {
   const hasLimitHeader =
     response.headers["retry-after"] !== undefined || response.headers["x-ratelimit-remaining"] === "0";
   if (status === 429 || (status === 403 && (hasLimitHeader || isSecondaryLimit(explain(failure))))) {
-    return new RateLimited(retryTime(response.headers, now), { cause: error });
+    return limitOf(response.headers, now, error);
   }
   if (request.url.endsWith("/access_tokens") && status < 500 && status !== 401) {
     const message = `GitHub gave no token for this installation: ${explain(failure)}`;
@@ -141,9 +145,11 @@ function isSecondaryLimit(message: string): boolean {
   return /secondary rate limit|abuse detection|submitted too quickly/i.test(message);
 }
 
-function retryTime(headers: Readonly<Record<string, unknown>>, now: number): number {
+function limitOf(headers: Readonly<Record<string, unknown>>, now: number, cause: unknown): RateLimited {
   const after = Number(headers["retry-after"]) * 1000;
   const reset = headers["x-ratelimit-remaining"] === "0" ? Number(headers["x-ratelimit-reset"]) * 1000 : NaN;
   const wait = [after, reset - now].find(Number.isFinite) ?? DEFAULT_WAIT_MS;
-  return now + Math.max(wait, SHORTEST_WAIT_MS);
+  const otherwise = Number.isFinite(reset) ? "quota" : "untimed";
+  const kind = Number.isFinite(after) ? "timed" : otherwise;
+  return new RateLimited(now + Math.max(wait, SHORTEST_WAIT_MS), { cause, kind });
 }

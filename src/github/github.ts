@@ -1,23 +1,27 @@
-import type { Probot } from "probot";
+import { setTimeout } from "node:timers/promises";
+import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
-import type { Creation, Projection, Write } from "../core/model/effects.ts";
+import { type Creation, isMerge, type Projection, type Write } from "../core/model/effects.ts";
 import type { Receipt } from "../core/model/events.ts";
-import type { BranchRules, Diff, Run, SubIssue, Tree } from "../core/model/facts.ts";
+import type { BranchRules, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
 import type { Check, Snapshot, SnapshotScope } from "../core/model/snapshot.ts";
-import { Api } from "./api.ts";
+import { Api, reportQuotas } from "./api.ts";
 import { createCaches } from "./caches.ts";
 import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
+import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
+import type { WriteUse } from "./limits/pace.ts";
 import { readBlob, readDiff, readTree } from "./objects.ts";
 import { isWriter } from "./permissions.ts";
+import { type Probe, readProbe } from "./probe.ts";
 import { readRules } from "./rules.ts";
 import { readLog } from "./runs/log.ts";
-import { readRun } from "./runs/runs.ts";
+import { listRunningTickets, readRun } from "./runs/runs.ts";
 import { readCommitChecks } from "./snapshot/checks.ts";
 import { readSnapshot } from "./snapshot/snapshot.ts";
 import { listSubIssues } from "./sub-issues.ts";
-import { listUpdated, type Updated } from "./updates.ts";
-import { find } from "./writes/find.ts";
+import { listCommentsSince, listUpdated, type RecentComment, type Updated } from "./updates.ts";
+import { find, listOwnPulls } from "./writes/find.ts";
 import { project } from "./writes/project.ts";
 import { send } from "./writes/send.ts";
 
@@ -28,7 +32,7 @@ export interface RepositoryRef {
   readonly installationId: number;
 }
 
-/** Any method may throw `RateLimited` or `RepositoryGone`. A failed read always throws. */
+/** Any method may throw `RateLimited`, `Deferred` or `RepositoryGone`. A failed read always throws. */
 export interface RepositoryClient {
   snapshot(number: number, scope: SnapshotScope): Promise<Snapshot>;
   /** Unless `fresh`, an answer from the last minute will do. */
@@ -45,21 +49,32 @@ export interface RepositoryClient {
   /** At most a minute old. */
   rules(branch: string): Promise<BranchRules>;
   subIssues(issue: number): Promise<SubIssue[]>;
+  /** Those that this App opened from a branch, oldest first. */
+  ownPulls(branch: string): Promise<OwnPull[]>;
+  probe(watched: readonly number[]): Promise<Probe>;
+  /** The tickets whose runs are known not to have ended. */
+  runningTickets(): Promise<string[]>;
+  commentsSince(since: number): Promise<RecentComment[]>;
   /** Issues and pull requests, newest change first. Null asks for all that are open. */
   updatedSince(since: number | null): Promise<Updated[]>;
+  /** Returns when the key may begin its next effect. If it throws `Deferred`, the key keeps its place in line. */
+  takeTurn(use: WriteUse): Promise<void>;
+  /** Lets the next key write. */
+  endTurn(): Promise<void>;
   /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
   send(write: Write, marker: string): Promise<Receipt>;
   /** Looks for what a send made, after its reply was lost. `since` is when it was first sent. */
   find(write: Creation, marker: string, since: number): Promise<Receipt | null>;
   /** Throws as `send` does. */
-  project(projection: Projection): Promise<void>;
+  project(projection: Projection, use?: WriteUse): Promise<void>;
 }
 
 export interface GitHub {
   identity(): Promise<Identity>;
   /** Leaves out what is suspended or archived. Each installation that cannot be listed goes to `onError`. */
   repositories(onError: (error: unknown, installationId: number) => void): Promise<RepositoryRef[]>;
-  repository(ref: RepositoryRef): RepositoryClient;
+  /** `key` is the number of the key that it writes for. */
+  repository(ref: RepositoryRef, key?: number): RepositoryClient;
 }
 
 const appSchema = z.object({ id: z.int(), slug: z.string() });
@@ -83,16 +98,25 @@ export function createGitHub(options: {
   /** Made with `SlicewiseOctokit`. */
   readonly probot: Probot;
   readonly writeGapMs: number;
+  readonly paces?: PaceStore;
   readonly now?: () => number;
+  readonly pauseUntil?: (time: number) => Promise<void>;
 }): GitHub {
-  const { probot, writeGapMs, now = () => Date.now() } = options;
+  const { probot, writeGapMs, paces = pacesInMemory(), now = () => Date.now() } = options;
+  const { pauseUntil = (time) => setTimeout(time - now()) } = options;
   const caches = createCaches();
   const apis = new Map<number | null, Api>();
   let knownIdentity: Promise<Identity> | undefined;
 
   function apiOf(installationId: number | null): Api {
-    const api =
-      apis.get(installationId) ?? new Api({ probot, installationId, writeGapMs, etags: caches.etags, now });
+    const known = apis.get(installationId);
+    if (known) return known;
+    // The App has limits of its own, and no installation has the id 0.
+    const limiter = new Limiter({ paces, installation: installationId ?? 0, writeGapMs, now, pauseUntil });
+    let signedIn: Promise<ProbotOctokit> | undefined;
+    const octokit = (): Promise<ProbotOctokit> =>
+      (signedIn ??= probot.auth(installationId ?? undefined).then((made) => reportQuotas(made, limiter)));
+    const api = new Api({ octokit, installationId, limiter, etags: caches.etags, now });
     apis.set(installationId, api);
     return api;
   }
@@ -137,13 +161,16 @@ export function createGitHub(options: {
       return refs;
     },
 
-    repository({ id, owner, name, installationId }) {
-      return clientFor({ api: apiOf(installationId), id, at: { owner, repo: name }, caches, identity, now });
+    repository({ id, owner, name, installationId }, key = 0) {
+      const api = apiOf(installationId).for({ writer: { repository: id, number: key } });
+      return clientFor({ api, id, at: { owner, repo: name }, caches, identity, now });
     },
   };
 }
 
 function clientFor(context: Context): RepositoryClient {
+  const sweeping = { ...context, api: context.api.for({ reads: "sweep" }) };
+  const writing = (writes: WriteUse): Context => ({ ...context, api: context.api.for({ writes }) });
   return {
     snapshot: (number, scope) => readSnapshot(context, number, scope),
     isWriter: (login, { fresh }) => isWriter(context, login, fresh),
@@ -155,9 +182,15 @@ function clientFor(context: Context): RepositoryClient {
     log: (job) => readLog(context, job),
     rules: (branch) => readRules(context, branch),
     subIssues: (issue) => listSubIssues(context, issue),
-    updatedSince: (since) => listUpdated(context, since),
-    send: (write, marker) => refusing(send(context, write, marker)),
+    ownPulls: (branch) => listOwnPulls(context, branch),
+    probe: (watched) => readProbe(sweeping, watched),
+    runningTickets: () => listRunningTickets(sweeping),
+    commentsSince: (since) => listCommentsSince(sweeping, since),
+    updatedSince: (since) => listUpdated(sweeping, since),
+    takeTurn: (use) => context.api.takeTurn(use),
+    endTurn: () => context.api.endTurn(),
+    send: (write, marker) => refusing(send(writing(isMerge(write) ? "merge" : "write"), write, marker)),
     find: (write, marker, since) => find(context, write, marker, since),
-    project: (projection) => refusing(project(context, projection)),
+    project: (projection, use = "write") => refusing(project(writing(use), projection)),
   };
 }

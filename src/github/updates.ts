@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Context, formatTime, REPO, restLabel, timestamp } from "./context.ts";
+import { type Context, formatTime, REPO, restLabel, restUser, timestamp } from "./context.ts";
 
 export interface Updated {
   readonly number: number;
@@ -28,4 +28,25 @@ export async function listUpdated({ api, at }: Context, since: number | null): P
     updated.set(number, { number, isPull: Boolean(issue.pull_request), labels, updatedAt: issue.updated_at });
   }
   return [...updated.values()];
+}
+
+export interface RecentComment {
+  /** The issue or pull request that it is on. */
+  readonly number: number;
+  readonly body: string;
+}
+
+const commentsSchema = z.array(
+  z.object({ issue_url: z.string(), body: z.string().nullish(), user: restUser }),
+);
+
+/** People's comments, anywhere in the repository. */
+export async function listCommentsSince({ api, at }: Context, since: number): Promise<RecentComment[]> {
+  const comments = await api.list(commentsSchema, `${REPO}/issues/comments`, {
+    ...at,
+    since: formatTime(since),
+  });
+  return comments
+    .filter(({ user }) => user?.type !== "Bot")
+    .map(({ issue_url: url, body }) => ({ number: Number(url.split("/").at(-1)), body: body ?? "" }));
 }

@@ -62,6 +62,9 @@ async function handle(
     if (version !== API_VERSION) throw unimplemented(`API version ${version}`);
     if (caller instanceof Refusal) throw caller;
     if (body instanceof Refusal) throw body;
+    const { suspendedAt, app } = services.world;
+    if (suspendedAt && (accountOf(caller) === app.bot || route.path.endsWith("/access_tokens")))
+      throw new Refusal(403, "This installation has been suspended");
     const accept = req.header("accept") ?? "";
     const reply = await route.handle(new Call({ services, caller, url, params: req.param(), accept, body }));
     if (req.method !== "GET") advanceMergeQueues(services.world);

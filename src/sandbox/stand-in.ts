@@ -15,12 +15,13 @@ import { createApi } from "./api.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import { listen } from "./listen.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
+import { deleteIssue, moveRepository, setSuspended, uninstallApp } from "./operations/departures.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
 import { createRepository, installApp, type RepositoryOptions } from "./operations/repositories.ts";
 import type { Caller } from "./state/access.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
-import { branchRef, repositoryNamed, resolveCommit, tipOf } from "./state/lookup.ts";
+import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
 import type { Json, Permissions, Ruleset, World } from "./state/model.ts";
 import { found } from "./state/refusal.ts";
 import { accountNamed, addApp, createWorld } from "./state/world.ts";
@@ -63,6 +64,14 @@ export interface StandIn {
   createAccount(login: string): { login: string; token: string };
   createRepository(options: RepositoryOptions): Promise<{ fullName: string; id: number; gitUrl: string }>;
   install(fullName: string): void;
+  uninstall(fullName: string): void;
+  /** Renames a repository, or transfers it to another owner whom the installation covers. */
+  move(fullName: string, newFullName: string): void;
+  setArchived(fullName: string, isArchived: boolean): void;
+  deleteRepository(fullName: string): void;
+  deleteIssue(fullName: string, number: number): void;
+  /** While the installation is suspended, it gets no token, no answer and no webhook. */
+  setSuspended(isSuspended: boolean): void;
   /** Replaces the `rules` option, and leaves `requiredChecks`, `strict` and `mergeQueue`. */
   setRules(fullName: string, rules: Ruleset | readonly Ruleset[]): void;
   /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
@@ -112,7 +121,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     listLagMs: options.listLagMs ?? 0,
     publish(name, payload, to) {
       options.onEvent?.({ name, payload: JSON.parse(JSON.stringify(payload)) as Json });
-      if (to.app) webhooks.deliver(name, payload);
+      if (to.app && !world.suspendedAt) webhooks.deliver(name, payload);
     },
     trigger(event) {
       for (const run of runsFor(event)) runs.start(run);
@@ -149,6 +158,19 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       return { fullName, id, gitUrl: `${htmlUrl}.git` };
     },
     install: (fullName) => installApp(repositoryNamed(world, fullName)),
+    uninstall: (fullName) => uninstallApp(repositoryNamed(world, fullName)),
+    move: (fullName, newFullName) => moveRepository(repositoryNamed(world, fullName), newFullName),
+    setArchived(fullName, isArchived) {
+      repositoryNamed(world, fullName).isArchived = isArchived;
+    },
+    deleteRepository(fullName) {
+      world.repositories.delete(repositoryNamed(world, fullName).fullName.toLowerCase());
+    },
+    deleteIssue(fullName, number) {
+      const topic = topicNumbered(repositoryNamed(world, fullName), number);
+      deleteIssue(found(topic.kind === "Issue" ? topic : undefined, "Only an issue can be deleted."));
+    },
+    setSuspended: (isSuspended) => setSuspended(world, isSuspended),
     setRules(fullName, rules) {
       repositoryNamed(world, fullName).rulesets = [rules].flat();
       advanceMergeQueues(world);

@@ -6,6 +6,7 @@ import type { Decision, Outcome, Situation } from "../../src/core/model/decision
 import type { Projection } from "../../src/core/model/effects.ts";
 import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";
 import type { RepositoryClient } from "../../src/github/github.ts";
+import type { Probe } from "../../src/github/probe.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
 import { ManualClock } from "../support/clock.ts";
@@ -47,6 +48,18 @@ export function snapshotWith(configBlob: string | null) {
   return { repository, issues: [], pulls: [], branches: new Map() };
 }
 
+export function probeOf(parts: Partial<Probe> = {}): Probe {
+  return {
+    defaultHead: "main",
+    config: "",
+    newest: [],
+    queued: [],
+    watched: new Map(),
+    branches: new Map(),
+    ...parts,
+  };
+}
+
 export function payload(fields: object) {
   return {
     sender: { login: "maintainer" },
@@ -78,6 +91,12 @@ export async function startService(script: (situation: Situation) => Outcome = (
     log: vi.fn<RepositoryClient["log"]>(async () => null),
     rules: vi.fn<RepositoryClient["rules"]>(),
     subIssues: vi.fn<RepositoryClient["subIssues"]>(async () => []),
+    ownPulls: vi.fn<RepositoryClient["ownPulls"]>(async () => []),
+    probe: vi.fn<RepositoryClient["probe"]>(async () => probeOf()),
+    runningTickets: vi.fn<RepositoryClient["runningTickets"]>(async () => []),
+    commentsSince: vi.fn<RepositoryClient["commentsSince"]>(async () => []),
+    takeTurn: vi.fn<RepositoryClient["takeTurn"]>(async () => {}),
+    endTurn: vi.fn<RepositoryClient["endTurn"]>(async () => {}),
     updatedSince: vi.fn<RepositoryClient["updatedSince"]>(async () => []),
     send: vi.fn<RepositoryClient["send"]>(async () => ({ id: "sent" })),
     find: vi.fn<RepositoryClient["find"]>(async () => null),

@@ -120,7 +120,7 @@ describe("effects", () => {
     app.client.project.mockRejectedValueOnce(new Error("502"));
     await app.wake(1);
     await app.advance(2000);
-    expect(app.client.project.mock.calls.flat()).toEqual([labels, status, labels, status]);
+    expect(app.client.project.mock.calls.map(([sent]) => sent)).toEqual([labels, status, labels, status]);
     expect(app.takeErrors()).toEqual(["502"]);
   });
 

@@ -77,7 +77,14 @@ test.each<[string, string, object, number[]]>([
     [],
   ],
   ["CI that our push set off", "check_run", { check_run: { head_sha: "slice", app: ci }, ...echo }, [1]],
-  ["CI on a merge group", "check_suite", { check_suite: { head_sha: "group", app: ci } }, [4]],
+  [
+    "CI on a pull request that no task owns",
+    "check_suite",
+    { check_suite: { head_sha: "group", app: ci } },
+    [],
+  ],
+  ["an assignment", "pull_request", { action: "assigned", ...pull(4) }, []],
+  ["a path on a plain issue", "issue_comment", { ...issue(8), ...comment("See src/a.ts") }, []],
   [
     "CI that ends on a head which the task has not recorded yet",
     "check_run",
@@ -93,7 +100,7 @@ test.each<[string, string, object, number[]]>([
   ["a task's thread being resolved", "pull_request_review_thread", { action: "resolved", ...pull(3) }, [1]],
   ["our pull request leaving the queue", "pull_request", { action: "dequeued", ...pull(3), ...echo }, [1]],
   ["a CI run ending", "workflow_run", { action: "completed", workflow_run: { head_sha: "slice" } }, [1]],
-  ["a commit status", "status", { sha: "lone" }, [4]],
+  ["a status on a pull request that no task owns", "status", { sha: "lone" }, []],
   ["a status on another commit", "status", { sha: "other" }, []],
   [
     "a new merge group",
@@ -127,7 +134,10 @@ test("a delivery follows a repository's rename", async () => {
   const app = await seeded();
   const repository = { id: 1, name: "renamed", owner: { login: "heir" }, default_branch: "main" };
   await app.deliver("pull_request", { ...pull(4), repository });
-  expect(app.github.repository).toHaveBeenLastCalledWith({ ...REPOSITORY, owner: "heir", name: "renamed" });
+  expect(app.github.repository).toHaveBeenLastCalledWith(
+    { ...REPOSITORY, owner: "heir", name: "renamed" },
+    4,
+  );
 });
 
 describe("a signal", () => {

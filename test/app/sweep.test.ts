@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { note } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
-import { decided, REPOSITORY, startService } from "./harness.ts";
+import { decided, probeOf, REPOSITORY, startService } from "./harness.ts";
 
 const item = (number: number, isPull: boolean, ...labels: string[]) => ({
   number,
@@ -10,7 +10,7 @@ const item = (number: number, isPull: boolean, ...labels: string[]) => ({
   updatedAt: START,
 });
 
-test("a sweep wakes changed pull requests, tasks, issues with a ledger, and active keys", async () => {
+test("a sweep wakes changed pull requests, tasks, issues with a ledger, and at first the active keys", async () => {
   const app = await startService(({ number, ledger }) =>
     decided({ isActive: number === 1, events: ledger.length === 0 ? [note("seen")] : [] }),
   );
@@ -27,12 +27,45 @@ test("a sweep wakes changed pull requests, tasks, issues with a ledger, and acti
   expect(app.takeDecided()).toEqual([1, 2, 4, 5]);
 });
 
-test("sweeps start from the beginning, then overlap, and pass over nothing after a failure", async () => {
+test("a change wakes its key once, though lists overlap, and none is passed over after a failure", async () => {
+  const app = await startService();
+  const changed = async (...numbers: number[]) => {
+    const items = numbers.map((number) => ({ ...item(number, true), updatedAt: START + number }));
+    app.client.probe.mockResolvedValue(probeOf({ newest: items }));
+    app.client.updatedSince.mockResolvedValue(items);
+    await app.advance(60_000);
+    return app.takeDecided();
+  };
+  await app.restart(60);
+  expect(await changed(4)).toEqual([4]);
+  expect(await changed(4)).toEqual([]);
+  app.client.updatedSince.mockRejectedValueOnce(new Error("502"));
+  expect(await changed(5, 4)).toEqual([]);
+  expect(await changed(5, 4)).toEqual([5]);
+  const overlapping = START + 4 - 120_000;
+  expect(app.client.updatedSince.mock.calls.flat()).toEqual([null, -120_000, overlapping, overlapping]);
+  expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("a change that the list does not show yet is looked for until it does", async () => {
   const app = await startService();
   await app.restart(60);
-  app.client.updatedSince.mockRejectedValueOnce(new Error("502"));
-  for (let minute = 0; minute < 3; minute++) await app.advance(60_000);
-  expect(app.client.updatedSince.mock.calls.flat()).toEqual([null, START - 120_000, START - 120_000, START]);
+  app.client.probe.mockResolvedValue(probeOf({ newest: [item(4, true)] }));
+  await app.advance(60_000);
+  app.client.updatedSince.mockResolvedValue([item(4, true)]);
+  await app.advance(60_000);
+  expect(app.takeDecided()).toEqual([4]);
+});
+
+test("the repositories of an installation that cannot be listed are not taken for lost", async () => {
+  const app = await startService();
+  app.github.repositories.mockImplementation(async (onError) => {
+    onError(new Error("502"), REPOSITORY.installationId);
+    return [];
+  });
+  await app.service.sweep();
+  await app.wake(1);
+  expect(app.takeDecided()).toEqual([1]);
   expect(app.takeErrors()).toEqual(["502"]);
 });
 

@@ -116,7 +116,7 @@ test("a missing write holds up neither the other writes nor the labels", async (
   app.client.send.mockRejectedValueOnce(new Error("502"));
   await app.wake(1);
   expect(await app.history()).toEqual(["intended", "done", "missed"]);
-  expect(app.client.project.mock.calls).toEqual([[labels]]);
+  expect(app.client.project.mock.calls).toEqual([[labels, "write"]]);
   expect(app.decide).toHaveBeenCalledTimes(2);
   expect(app.takeErrors()).toEqual(["502"]);
 });
@@ -138,18 +138,18 @@ test("a refusal is recorded, and a later try needs no look and keeps the marker"
   expect(app.markers()).toEqual([app.markers()[0], app.markers()[0]]);
 });
 
-test("after a rate limit nothing is asked of GitHub until it ends, and then the write goes at once", async () => {
+test("after a rate limit nothing is asked of GitHub until it ends, and the write goes after one look", async () => {
   const app = await wanting([hello, react]);
-  app.client.send.mockRejectedValueOnce(new RateLimited(START + 5000));
+  app.client.send.mockRejectedValueOnce(new RateLimited(START + 15_000));
   await app.wake(1);
-  await app.advance(4999);
+  await app.advance(14_999);
   await app.wake(1);
   expect(app.client.snapshot).toHaveBeenCalledOnce();
   expect(app.client.send).toHaveBeenCalledOnce();
 
   await app.advance(1);
   expect(app.client.send).toHaveBeenCalledTimes(3);
-  expect(app.client.find).not.toHaveBeenCalled();
+  expect(app.client.find).toHaveBeenCalledOnce();
   expect(app.takeErrors()).toEqual([expect.stringContaining("rate limit")]);
 });
 

@@ -91,3 +91,11 @@ test("every problem is listed at once", () => {
     /APP_ID.*\n- WEBHOOK_SECRET.*\n- PORT.*\n- Neither PRIVATE_KEY/,
   );
 });
+
+test("polling needs no webhook secret and ignores one, but needs the sweep", () => {
+  const poll = (variables: object) =>
+    readSettings({ ...required, ...variables }, temporaryFolder(), { poll: true });
+  expect(poll({ WEBHOOK_SECRET: undefined }).webhookSecret).toBeUndefined();
+  expect(poll({}).webhookSecret).toBeUndefined();
+  expect(() => poll({ SLICEWISE_SWEEP_SECONDS: "0" })).toThrow("with --poll");
+});

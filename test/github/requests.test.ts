@@ -105,25 +105,6 @@ describe("rate limits", () => {
     api().post(COMMENTS).reply(403, { message: "Locked" }, { "x-ratelimit-remaining": "12" });
     await expect(connect().client.send(COMMENT, "m")).rejects.toBeInstanceOf(Refusal);
   });
-
-  test("writes wait for their gap, and reads do not", async () => {
-    const { client } = connect(3_600_000);
-    api().post(COMMENTS).twice().reply(201, post(1));
-    api().get(PERMISSION).reply(200, { permission: "write" });
-    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"] });
-    onTestFinished(() => void vi.useRealTimers());
-    const sent = vi.spyOn(globalThis, "fetch");
-    onTestFinished(() => sent.mockRestore());
-    const comments = () => sent.mock.calls.filter(([url]) => (url as string).endsWith(COMMENTS));
-
-    const [first, second] = [client.send(COMMENT, "a"), client.send(COMMENT, "b")];
-    await first;
-    expect(await client.isWriter("developer", { fresh: true })).toBe(true);
-    expect(comments()).toHaveLength(1);
-    await vi.advanceTimersByTimeAsync(3_600_000);
-    await second;
-    expect(comments()).toHaveLength(2);
-  });
 });
 
 describe("tokens", () => {

@@ -52,12 +52,17 @@ export function leftUnanswered(ids: readonly string[]): string {
   return `The report has no answer for ${inWords(ids)}. Answer every finding, as fixed or disputed.`;
 }
 
+/** Also how a sub-issue is known again, should the ledger lose it. */
+export function sliceLine(task: number, sliceId: string): string {
+  return `Slice ${sliceId} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`;
+}
+
 export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { title: string; body: string } {
   return {
     title: plain(slice.title, 200),
     body: blocks(
       prose(slice.behaviour),
-      `Slice ${slice.id} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`,
+      sliceLine(task, slice.id),
       bullets([
         `**Entry point:** ${inline(slice.entryPoint)}`,
         `**Scope:** ${slice.scope.map(code).join(", ")}`,

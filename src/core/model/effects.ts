@@ -124,6 +124,11 @@ export function isCreation(write: Write): write is Creation {
   return CREATIONS.has(write.kind);
 }
 
+/** These rest on the snapshot that they were decided from. */
+export function isMerge(write: Write): boolean {
+  return write.kind === "merge" || write.kind === "enqueue";
+}
+
 /** A created body ends with its intent's random marker, by which a lost reply is made good. */
 export function withMarker(body: string, marker: string): string {
   return `${body}\n\n${markerComment(marker)}`;

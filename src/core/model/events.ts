@@ -207,6 +207,8 @@ const taskEvents = [
   event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
   event("task.resumed", { by: string() }),
   event("task.finished", {}),
+  /** GitHub shows these markers of ours, which the ledger lacks: it is an old copy. */
+  event("restore.noticed", { markers: array(string()) }),
   event("status.changed", { headline: string() }),
   /** A light task turned out to need a full one. */
   event("task.promoted", {}),

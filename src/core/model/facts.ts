@@ -20,6 +20,8 @@ export interface FactKinds {
   log: { query: { job: number }; answer: string | null };
   rules: { query: { branch: string }; answer: BranchRules };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
+  /** Those that this App opened from a branch, oldest first, whether or not the ledger has them. */
+  ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
   /** What the repository's other tasks may still write. */
   footprints: { query: Record<string, never>; answer: readonly Footprint[] };
   /** The repository's lessons that nobody has removed, newest first. */
@@ -126,6 +128,13 @@ export interface SubIssue {
   readonly author: Actor;
   readonly isOpen: boolean;
   readonly labels: readonly string[];
+}
+
+export interface OwnPull {
+  readonly number: number;
+  readonly baseBranch: string;
+  readonly isOpen: boolean;
+  readonly isMerged: boolean;
 }
 
 export interface Footprint {

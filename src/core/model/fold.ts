@@ -22,6 +22,7 @@ export function fold(ledger: readonly Entry[]): State {
     task: null,
     stop: null,
     isFinished: false,
+    restores: [],
     status: null,
     isPromoted: false,
     requestUpdates: 0,
@@ -119,6 +120,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "task.stopped": (state, event, stamp) => change(state, { stop: stamped(event, stamp) }),
   "task.resumed": (state) => change(state, { stop: null }),
   "task.finished": (state) => change(state, { isFinished: true }),
+  "restore.noticed": (state, { markers }, stamp) => {
+    state.restores.push(stamp);
+    for (const marker of markers) state.seen.add(marker);
+  },
   "status.changed": (state, event, stamp) => change(state, { status: stamped(event, stamp) }),
   "scouts.reported": (state, { research }) => change(state, { research }),
   "task.promoted": (state) => tellPlanning(state, { isPromoted: true }),

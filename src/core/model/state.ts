@@ -95,6 +95,8 @@ export interface State {
   task: (EventData<"task.started"> & Stamp) | null;
   stop: (EventData<"task.stopped"> & Stamp) | null;
   isFinished: boolean;
+  /** Each time that the ledger was found to be an old copy. */
+  readonly restores: Stamp[];
   status: (EventData<"status.changed"> & Stamp) | null;
   isPromoted: boolean;
   /** How often the request's text has been taken anew. */

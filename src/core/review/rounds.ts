@@ -17,7 +17,9 @@ export function fingerprintOf(turn: Turn, pull: Pull, head: string = pull.head):
 /** Goes up with each `/review` and each answer that a round must judge, so that work never ends on a fix. */
 export function epochOf(state: State, pull: number, findings: readonly Finding[]): number {
   const requests = state.reviewRequests.filter((request) => request.pull === pull).length;
-  return findings.filter(isForRoundsToJudge).reduce((sum, { answers }) => sum + answers.length, requests);
+  // What the rounds that a restored ledger has lost may have found, only a new one can tell.
+  const causes = requests + state.restores.length;
+  return findings.filter(isForRoundsToJudge).reduce((sum, { answers }) => sum + answers.length, causes);
 }
 
 /** The latest rounds, back to the first that saw other code or came before a request or an answer. */

@@ -26,6 +26,8 @@ import { judgeOwnPull } from "./own-pull.ts";
 import type { Stage } from "./pipeline.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
+import { noticeRestore } from "./restore/notice.ts";
+import { recoverFromRestore } from "./restore/recover.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./slice/dropping.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 import { isPlanning, type Task } from "./task.ts";
@@ -40,6 +42,7 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
 }
 
 function advance(turn: Turn, issue: Issue | undefined): Overview {
+  if (issue) noticeRestore(turn, issue);
   const uncounted = observePulls(turn, issue);
   if (issue) listen(turn, issue);
 
@@ -112,6 +115,11 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   });
 
   if (state.isFinished) return only({ phase: "done", ...DONE });
+  const restoring = recoverFromRestore(turn, task, lanes);
+  if (restoring) {
+    for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
+    return only(state.stop ? say.stopped(state.stop) : restoring);
+  }
   if (hasLanded(task.number, state)) {
     dropSlicesLeftBehind(turn, lanes);
     const hasReported = finishTask(turn, task, lanesOf(task.number, state));

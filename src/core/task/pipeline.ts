@@ -105,6 +105,7 @@ function reviewStep(
 function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
   return (
     lane.slice !== null ||
+    turn.state.restores.length > 0 ||
     openRequest(turn.state, pull.number) !== undefined ||
     !holdsOnlyReviewedWork(turn, pull)
   );

@@ -19,6 +19,7 @@ import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "
 import { spendingOf } from "./budget.ts";
 import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
+import { withLastRun } from "./restore/notice.ts";
 import { modeOf, type Task } from "./task.ts";
 
 /** Where a task stands once the rules have settled. */
@@ -129,7 +130,7 @@ function showStatus(
     runs: state.tickets.length,
     usdLimit: usdLimit(turn),
   });
-  keepComment(turn, task, fit(status, MAX_BODY_BYTES));
+  keepComment(turn, task, withLastRun(state, fit(status, MAX_BODY_BYTES)));
 }
 
 /** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */

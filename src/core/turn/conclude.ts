@@ -1,6 +1,6 @@
 import { fit } from "../markdown/defuse.ts";
 import type { Decision } from "../model/decision.ts";
-import type { NamedWrite, Write } from "../model/effects.ts";
+import { isMerge, type Write } from "../model/effects.ts";
 import type { Turn } from "./turn.ts";
 
 /** GitHub takes 65,536; the rest is room for a marker. */
@@ -14,8 +14,8 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
   const wished = [...turn.wishes.writes].map(([name, make]) => ({ name, write: withinLimits(make()) }));
   // A merge rests on the snapshot, so it waits for checks that are about to change, and then goes alone.
   const checksAreCurrent = projections.every(({ kind }) => kind !== "check");
-  const merge = checksAreCurrent ? wished.find(isMerge) : undefined;
-  const writes = merge ? [merge] : wished.filter((write) => !isMerge(write));
+  const merge = checksAreCurrent ? wished.find(({ write }) => isMerge(write)) : undefined;
+  const writes = merge ? [merge] : wished.filter(({ write }) => !isMerge(write));
   const hasOpenTicket = turn.state.tickets.some(({ settled }) => !settled);
 
   return {
@@ -28,10 +28,6 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
     wakeAt,
     isActive: isActive || hasOpenTicket,
   };
-}
-
-function isMerge({ write }: NamedWrite): boolean {
-  return write.kind === "merge" || write.kind === "enqueue";
 }
 
 function withinLimits(write: Write): Write {

@@ -68,6 +68,19 @@ export async function findEarliestRun(
   return own?.sort((a, b) => a.id - b.id)[0] ?? null;
 }
 
+/** Of the newest runs only: a ticket that is left out just has its key look for itself. */
+export async function listRunningTickets(context: Context): Promise<string[]> {
+  const identity = await context.identity();
+  const params = { ...context.at, workflow: WORKFLOW_FILE, event: "workflow_dispatch", per_page: 50 };
+  const runs = await nullOn(
+    [404],
+    context.api.get(runsSchema, `${REPO}/actions/workflows/{workflow}/runs`, params),
+  );
+  return (runs ?? [])
+    .filter((run) => run.status !== "completed" && run.run_attempt === 1 && isOwn(run, identity))
+    .map((run) => run.display_title.slice(runTitle("").length));
+}
+
 async function getRun(context: Context, ticket: string, id: number): Promise<WorkflowRun | null> {
   const run = await nullOn(
     [404],

@@ -98,7 +98,7 @@ async function queryItems(
 }
 
 /** A reply with errors is used only if each of them says that something asked for by number is not there. */
-function withoutMissing(
+export function withoutMissing(
   context: Context,
   error: unknown,
   aliases: readonly string[],

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { type Creation, markerComment } from "../../core/model/effects.ts";
 import type { Receipt } from "../../core/model/events.ts";
+import type { OwnPull } from "../../core/model/facts.ts";
 import type { Params } from "../api.ts";
-import { type Context, formatTime, isApp, REPO, timestamp } from "../context.ts";
+import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../context.ts";
+import { nullOn } from "../failures.ts";
 import { findEarliestRun } from "../runs/runs.ts";
 import { type Post, postsSchema, receiptOf } from "./posts.ts";
 
@@ -17,6 +19,16 @@ const mergedSchema = z.object({
   merge_commit_sha: z.string().nullable(),
 });
 
+const pullsSchema = z.array(
+  z.object({
+    number: z.int(),
+    user: restUser,
+    state: z.string(),
+    merged_at: timestamp.nullable(),
+    base: z.object({ ref: z.string() }),
+  }),
+);
+
 export async function find(
   context: Context,
   write: Creation,
@@ -26,7 +38,8 @@ export async function find(
   const earliest = sentAt - CLOCK_SKEW_MS;
   const since = formatTime(earliest);
   const among = async (path: string, params: Params): Promise<Receipt | null> =>
-    markedReceipt(await listOwn(context, path, params), marker);
+    // On an issue that has been deleted since, there is nothing to find.
+    markedReceipt((await nullOn([410], listOwn(context, path, params))) ?? [], marker);
 
   switch (write.kind) {
     case "comment":
@@ -53,6 +66,19 @@ export async function listOwn(context: Context, path: string, params: Params): P
   const identity = await context.identity();
   const posts = await context.api.list(postsSchema, `${REPO}/${path}`, { ...context.at, ...params });
   return posts.filter(({ user }) => isApp(user, identity));
+}
+
+export async function listOwnPulls({ api, at, identity }: Context, branch: string): Promise<OwnPull[]> {
+  const self = await identity();
+  const params = { ...at, state: "all", head: `${at.owner}:${branch}`, direction: "asc" };
+  return (await api.list(pullsSchema, `${REPO}/pulls`, params))
+    .filter(({ user }) => isApp(user, self))
+    .map(({ number, state, merged_at: mergedAt, base }) => ({
+      number,
+      baseBranch: base.ref,
+      isOpen: state === "open",
+      isMerged: mergedAt !== null,
+    }));
 }
 
 /** The oldest published post with the marker. */

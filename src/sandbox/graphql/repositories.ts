@@ -47,7 +47,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     (what: string, kinds: readonly Topic["kind"][]) =>
     ({ number }: { number: number }) => {
       const topic = repo.topics[number - 1];
-      const match = topic && kinds.includes(topic.kind) ? topic : undefined;
+      const match = topic && !topic.isDeleted && kinds.includes(topic.kind) ? topic : undefined;
       return scene.show(found(match, `Could not resolve to ${what} with the number of ${number}.`));
     };
   return {
@@ -57,7 +57,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     nameWithOwner: repo.fullName,
     owner: () => scene.show(repo.owner),
     url: repo.htmlUrl,
-    isArchived: false,
+    isArchived: repo.isArchived === true,
     isPrivate: false,
     isFork: repo.parent !== undefined,
     squashMergeAllowed: repo.mergeMethods.includes("squash"),
@@ -91,7 +91,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     issues: (args: TopicFilter) =>
       topicList(
         scene,
-        repo.topics.filter((topic) => topic.kind === "Issue"),
+        repo.topics.filter((topic) => topic.kind === "Issue" && !topic.isDeleted),
         args,
       ),
     pullRequests: (args: TopicFilter & { headRefName?: string; baseRefName?: string }) => {

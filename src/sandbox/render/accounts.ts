@@ -86,7 +86,7 @@ export function viaAppJson(account: Account): Json | null {
   return account.app ? appJson(account.app) : null;
 }
 
-export function installationJson({ origin, app, installationId }: World, owner: Account): Json {
+export function installationJson({ origin, app, installationId, suspendedAt }: World, owner: Account): Json {
   return {
     id: installationId,
     app_id: app.id,
@@ -102,7 +102,7 @@ export function installationJson({ origin, app, installationId }: World, owner: 
     events: app.events,
     single_file_name: null,
     suspended_by: null,
-    suspended_at: null,
+    suspended_at: suspendedAt ?? null,
     created_at: app.bot.createdAt,
     updated_at: app.bot.createdAt,
   };

@@ -68,7 +68,7 @@ export function repositoryJson(repo: Repository): Json {
     visibility: "public",
     fork: repo.parent !== undefined,
     default_branch: repo.defaultBranch,
-    archived: false,
+    archived: repo.isArchived === true,
     disabled: false,
     is_template: false,
     has_issues: true,

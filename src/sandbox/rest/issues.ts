@@ -67,6 +67,7 @@ function list(call: Call, repo: Repository): Reply {
   const labels = call.query("labels")?.split(",").filter(Boolean) ?? [];
   const topics = repo.topics.filter(
     (topic) =>
+      !topic.isDeleted &&
       state !== (topic.closed ? "open" : "closed") &&
       labels.every((name) => labelNamed(topic.labels, name.trim())) &&
       call.matches("creator", topic.author.login) &&

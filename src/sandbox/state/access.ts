@@ -55,6 +55,8 @@ export function may(caller: Caller, repo: Repository, need: Need): boolean {
 }
 
 export function authorize(caller: Caller, repo: Repository, need: Need): void {
+  if (repo.isArchived && need.level === "write")
+    throw new Refusal(403, "Repository was archived so is read-only.");
   if (may(caller, repo, need)) return;
   actorOf(caller);
   throw new Refusal(

@@ -2,7 +2,7 @@
 
 import { entryAt } from "../git/trees.ts";
 import type { Account, Node, Pull, Repository, Review, ReviewComment, Topic, World } from "./model.ts";
-import { found } from "./refusal.ts";
+import { found, Refusal } from "./refusal.ts";
 import { nodeIdOf } from "./world.ts";
 
 type Owned = Extract<Node, { repo: Repository }>;
@@ -27,7 +27,9 @@ export function findById<Kind extends Owned["kind"]>(
 }
 
 export function topicNumbered(repo: Repository, number: number): Topic {
-  return found(repo.topics[number - 1]);
+  const topic = found(repo.topics[number - 1]);
+  if (topic.isDeleted) throw new Refusal(410, "This issue was deleted");
+  return topic;
 }
 
 export function pullsOf(repo: Repository): Pull[] {

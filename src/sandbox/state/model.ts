@@ -13,6 +13,7 @@ export interface World {
   readonly app: App;
   readonly actionsApp: App;
   readonly installationId: number;
+  suspendedAt?: string | undefined;
   /** By lower-case name, as are repositories. */
   readonly accounts: Map<string, Account>;
   readonly repositories: Map<string, Repository>;
@@ -120,6 +121,7 @@ export interface Repository extends Identity<"Repository"> {
   readonly secrets: Readonly<Record<string, string>>;
   readonly variables: Readonly<Record<string, string>>;
   installed: boolean;
+  isArchived?: boolean;
   readonly gitDirectory: string;
   /** Shared with forks, as on GitHub. */
   readonly objects: ObjectStore;
@@ -160,6 +162,7 @@ export interface Writing {
 export interface Conversation extends Writing {
   readonly number: number;
   title: string;
+  isDeleted?: boolean;
   closed?: { readonly by: Account; readonly at: string } | undefined;
   labels: Label[];
   comments: IssueComment[];

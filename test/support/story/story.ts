@@ -31,6 +31,9 @@ export interface StoryOptions {
   readonly script?: Script;
   readonly repository?: Partial<RepositoryOptions>;
   readonly listLagMs?: number;
+  /** As `serve --poll`: no webhook is ever delivered. */
+  readonly polls?: boolean;
+  readonly writeGapMs?: number;
   /** In place of the in-process runner. */
   readonly executeRun?: RunExecutor;
 }
@@ -125,6 +128,14 @@ export class Story {
     await this.startApp();
   }
 
+  get dataFile(): string {
+    return join(this.#folder, "slicewise.db");
+  }
+
+  get webhookUrl(): string | undefined {
+    return this.#app?.webhookUrl || undefined;
+  }
+
   /** Any other account. A login that ends in `[bot]` is another App. */
   as(login: string): Person {
     return new Person(this, login);
@@ -136,17 +147,17 @@ export class Story {
     this.#app = await startApp({
       appId: id,
       privateKey,
-      webhookSecret,
+      webhookSecret: this.#options.polls ? undefined : webhookSecret,
       apiUrl: this.github.apiUrl,
-      databaseUrl: join(this.#folder, "slicewise.db"),
+      databaseUrl: this.dataFile,
       port: 0,
       sweepSeconds: 0,
-      writeGapMs: 0,
+      writeGapMs: this.#options.writeGapMs ?? 0,
       logLevel: "silent",
       clock: this.clock,
       onError: (error, doing) => this.errors.push(`${doing}: ${(error as Error).stack ?? String(error)}`),
     });
-    this.github.setWebhookUrl(this.#app.webhookUrl);
+    this.github.setWebhookUrl(this.webhookUrl);
     await this.sweep();
   }
 

@@ -24,6 +24,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     case "subIssues":
+    case "ownPulls":
     case "footprints":
     case "lessons":
     case "verdicts":

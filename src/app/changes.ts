@@ -1,0 +1,131 @@
+import { parseCommands } from "../core/commands/parse.ts";
+import { isStartLabel } from "../core/model/labels.ts";
+import { MINUTE, SECOND } from "../core/model/time.ts";
+import type { RepositoryClient } from "../github/github.ts";
+import type { Probe } from "../github/probe.ts";
+import type { StoredRepository } from "../store/repositories.ts";
+import type { Store } from "../store/store.ts";
+import type { Marks } from "../store/sweeps.ts";
+import { isKnown } from "./intake.ts";
+import { listeningSince } from "./listening.ts";
+import type { Audience } from "./routing.ts";
+
+/** GitHub's lists lag, so each reaches back this far before the newest change that the last one held. */
+const OVERLAP = 2 * MINUTE;
+/** Times are whole seconds, and reads lag. Until a change is this old, the same time may hide another. */
+const SETTLED_AFTER = 15 * SECOND;
+/** Permissions and branch rules change without a trace, so a task is read in full this often regardless. */
+const REREAD_TASKS_EVERY = 60 * MINUTE;
+
+interface Changes {
+  readonly audience: Audience;
+  readonly marks: Marks;
+  /** The newest change that has been listed, by GitHub's clock. */
+  readonly sweptAt: number | null;
+}
+
+/** Compares a repository with what the last sweep saw of it. While nothing happens, that is one request. */
+export class Comparison {
+  readonly #store: Store;
+  readonly #client: RepositoryClient;
+  readonly #repository: StoredRepository;
+  readonly #before: Marks;
+  readonly #now: number;
+  readonly #marks: Record<string, string> = {};
+
+  constructor(
+    store: Store,
+    client: RepositoryClient,
+    repository: StoredRepository,
+    last: Marks,
+    now: number,
+  ) {
+    this.#store = store;
+    this.#client = client;
+    this.#repository = repository;
+    this.#before = repository.sweptAt === null ? {} : last;
+    this.#now = now;
+  }
+
+  async changes(): Promise<Changes> {
+    const watched = await this.#store.sweeps.watched(this.#repository.ref.id);
+    const probe = await this.#client.probe(watched);
+    const { numbers: updated, sweptAt } = await this.#updated(probe);
+    const numbers = [
+      ...updated,
+      ...this.#changedInSilence(probe),
+      ...probe.queued.filter((number) => !watched.includes(number)),
+      ...(await this.#withFinishedRuns()),
+    ];
+    const everyActiveKey = this.#differs("head", probe.defaultHead);
+    const mayChangeConfig = this.#differs("config", probe.config);
+    return { audience: { numbers, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
+  }
+
+  /** Notes a mark for the next sweep. Null cannot be compared, so it differs now and will then. */
+  #differs(name: string, mark: string | null): boolean {
+    if (mark !== null) this.#marks[name] = mark;
+    return this.#before[name] !== mark;
+  }
+
+  #isSettled({ updatedAt }: { readonly updatedAt: number }): boolean {
+    return updatedAt + SETTLED_AFTER <= this.#now;
+  }
+
+  #changedInSilence({ watched, branches }: Probe): number[] {
+    const changed = [...watched].filter(([number, { digest, isIssue }]) => {
+      const hour = Math.floor(this.#now / REREAD_TASKS_EVERY);
+      const ofTask = branches && `${branches.get(number) ?? ""} ${hour}`;
+      const parts = isIssue ? [digest, ofTask] : [digest];
+      return this.#differs(`watched/${number}`, parts.includes(null) ? null : parts.join(" "));
+    });
+    return changed.map(([number]) => number);
+  }
+
+  async #withFinishedRuns(): Promise<number[]> {
+    const tickets = await this.#store.sweeps.ticketsInFlight(this.#repository.ref.id);
+    if (tickets.length === 0) return [];
+    const running = await this.#client.runningTickets();
+    return tickets.filter(({ ticket }) => !running.includes(ticket)).map(({ number }) => number);
+  }
+
+  async #updated({ newest }: Probe): Promise<{ numbers: number[]; sweptAt: number | null }> {
+    const { ref, sweptAt } = this.#repository;
+    const mark = newest.map(({ number, updatedAt }) => `${number}@${updatedAt}`).join();
+    if (mark === this.#before.newest) {
+      for (const [name, kept] of Object.entries(this.#before)) {
+        if (name === "newest" || name.startsWith("updated/")) this.#marks[name] = kept;
+      }
+      return { numbers: [], sweptAt };
+    }
+
+    const since = sweptAt === null ? null : sweptAt - OVERLAP;
+    const listed = await this.#client.updatedSince(since);
+    const numbers: number[] = [];
+    const strangers: number[] = [];
+    for (const item of listed) {
+      const { number, isPull, labels, updatedAt } = item;
+      if (!this.#differs(`updated/${number}`, this.#isSettled(item) ? String(updatedAt) : null)) continue;
+      const isOurs = isPull || labels.some(isStartLabel) || (await isKnown(this.#store, ref.id, number));
+      (isOurs ? numbers : strangers).push(number);
+    }
+    numbers.push(...(await this.#withCommands(strangers, since)));
+
+    const isListed = (item: Probe["newest"][number]): boolean =>
+      since === null ||
+      item.updatedAt < since ||
+      listed.some(({ number, updatedAt }) => number === item.number && updatedAt >= item.updatedAt);
+    if (!newest.every(isListed)) return { numbers, sweptAt };
+    if (newest.every((item) => this.#isSettled(item))) this.#marks.newest = mark;
+    return { numbers, sweptAt: Math.max(sweptAt ?? 0, ...newest.map(({ updatedAt }) => updatedAt)) };
+  }
+
+  /** An issue that is no task is worth reading only if someone has given a command on it. */
+  async #withCommands(issues: readonly number[], since: number | null): Promise<number[]> {
+    if (issues.length === 0) return [];
+    const comments = await this.#client.commentsSince(Math.max(since ?? 0, listeningSince(this.#repository)));
+    return comments
+      .filter(({ number, body }) => issues.includes(number) && parseCommands(body).length > 0)
+      .map(({ number }) => number);
+  }
+}

@@ -1,0 +1,76 @@
+import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
+import { withMarker } from "../../model/effects.ts";
+import { isStartLabel } from "../../model/labels.ts";
+import type { Comment, Issue } from "../../model/snapshot.ts";
+import type { State } from "../../model/state.ts";
+import { SECOND } from "../../model/time.ts";
+import { unheard } from "../../steering/hear.ts";
+import type { Turn } from "../../turn/turn.ts";
+
+/** Everything is recorded before it is sent, so a marker of ours that the ledger lacks shows an old ledger. */
+
+const MARKERS = /(?:<!-- slicewise:run-([\w-]+) -->\n\n)?<!-- slicewise:([a-z0-9]+) -->$/;
+const STATUS_HEADING = "### Slicewise:";
+
+/** The status comment names the newest ticket, so that a lost run shows without a request of its own. */
+export function withLastRun({ tickets }: State, status: string): string {
+  const last = tickets.at(-1);
+  return last ? withMarker(status, `run-${last.id}`) : status;
+}
+
+export function noticeRestore(turn: Turn, issue: Issue): void {
+  const { state, snapshot } = turn;
+  if (state.isFinished || !(state.task || issue.labels.some(isStartLabel))) return;
+  // A pull request that is found again later brings old markers and commands, which are no news.
+  const noticedAt = state.restores.at(-1)?.at ?? 0;
+  const markers = unknownMarkers(turn, noticedAt);
+  if (markers.length === 0 && noticedAt === 0) return;
+  // Lost commands were dealt with once, and may answer a plan or a sheet that this ledger never held.
+  for (const { comment, number } of unheard(turn, snapshot.issues, snapshot.pulls)) {
+    if (markers.length > 0 || (number !== issue.number && comment.createdAt + SECOND <= noticedAt))
+      turn.record("item.seen", { id: comment.id });
+  }
+  if (markers.length === 0) return;
+
+  turn.record("restore.noticed", { markers });
+  for (const { name, pull, accepted, voided } of state.offers) {
+    if (voided === null && (pull === null ? !accepted : !state.merges.has(pull)))
+      turn.record("offer.voided", { name, reason: VOIDED_BY_RESTORE });
+  }
+  takeOverStatus(turn, issue);
+}
+
+function unknownMarkers(turn: Turn, after: number): string[] {
+  const { state, snapshot } = turn;
+  const comments = [
+    ...snapshot.issues.flatMap((issue) => issue.comments),
+    ...snapshot.pulls.flatMap((pull) => [...pull.comments, ...pull.reviews]),
+  ];
+  const found = comments
+    .filter(({ createdAt, edit }) => (edit?.at ?? createdAt) > after)
+    .flatMap((comment) => markersOf(turn, comment)?.slice(1) ?? []);
+  if (found.length === 0) return [];
+  const known = new Set([
+    ...state.tickets.map(({ id }) => id),
+    ...[...state.writes.values()].map(({ marker }) => marker),
+  ]);
+  return found.filter((marker) => marker !== undefined && !known.has(marker) && !state.seen.has(marker));
+}
+
+/** Anyone can copy a marker, and a writer can edit one in. */
+function markersOf({ situation: { self } }: Turn, { author, edit, body }: Comment): RegExpExecArray | null {
+  const isOurs = author.isBot && author.login === self && (edit === null || edit.by.login === self);
+  return isOurs ? MARKERS.exec(body.slice(-200).trimEnd()) : null;
+}
+
+/** A task has one status comment, even if it was made after the backup. */
+function takeOverStatus(turn: Turn, { comments }: Issue): void {
+  const name = "status/1";
+  const status = comments.findLast(
+    (comment) => comment.body.startsWith(STATUS_HEADING) && markersOf(turn, comment),
+  );
+  const marker = status && markersOf(turn, status)?.[2];
+  if (!status || !marker || turn.state.writes.has(name)) return;
+  turn.record("write.intended", { name, marker });
+  turn.record("write.done", { name, receipt: { id: status.databaseId, url: status.url } });
+}

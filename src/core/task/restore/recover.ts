@@ -1,0 +1,91 @@
+import { CATCHING_UP } from "../../messages/merging.ts";
+import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
+import { sliceLine } from "../../messages/slice.ts";
+import type { Progress } from "../../model/progress.ts";
+import { lastRetry, receiptOf } from "../../model/state.ts";
+import type { Turn } from "../../turn/turn.ts";
+import {
+  isSliceLane,
+  issueNumberOf,
+  issueWrite,
+  type Lane,
+  ownedNumbers,
+  pullNumberOf,
+  pullOf,
+  type SliceLane,
+  worksOf,
+} from "../lanes.ts";
+import { isAbandoned } from "../slice/task-branch.ts";
+import { workInFlight } from "../slice/work.ts";
+import type { Task } from "../task.ts";
+
+/** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */
+export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {
+  const { state } = turn;
+  const restore = state.restores.at(-1);
+  if (!restore) return null;
+  const isSelfClosed = task.issue.timeline.some(
+    ({ kind, actor }) => kind === "closed" && actor.login === turn.situation.self,
+  );
+  if (isSelfClosed) {
+    turn.record("task.finished", {});
+    return CATCHING_UP;
+  }
+
+  for (const lane of lanes) {
+    if (isSliceLane(lane)) findSubIssue(turn, task, lane);
+    findPull(turn, task, lane);
+  }
+  // What has just been found is not in this snapshot, so nothing can be decided about it yet.
+  const isBehind = lanes.some((lane) => {
+    const receipt = receiptOf(state, lane.pullWrite);
+    return receipt !== undefined && !turn.isOld(receipt);
+  });
+  if (isBehind) turn.wakeAt(turn.now);
+  else for (const lane of lanes.filter(isSliceLane)) findWork(turn, lane);
+
+  const isPaused = lastRetry(state) < restore.seq;
+  if (!isPaused && !isBehind) return null;
+  // What is running is paid for, so it is left to finish.
+  if (!state.stop) for (const { id } of state.tickets) turn.wishes.tickets.add(id);
+  return isPaused ? pausedAfterRestore(restore.seq) : CATCHING_UP;
+}
+
+function findSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
+  if (issueNumberOf(turn.state, lane) !== undefined) return;
+  const owned = ownedNumbers(task.number, turn.state).issues;
+  const found = turn.facts
+    .get("subIssues", { issue: task.number })
+    .filter(({ author, number }) => author.login === turn.situation.self && !owned.includes(number))
+    .findLast(({ body }) => body.includes(sliceLine(task.number, lane.id)));
+  if (!found) return;
+  const receipt = { id: String(found.databaseId), number: found.number };
+  turn.record("write.done", { name: issueWrite(lane.id), receipt });
+}
+
+function findPull(turn: Turn, task: Task, lane: Lane): void {
+  if (pullNumberOf(turn.state, lane) !== undefined) return;
+  const owned = ownedNumbers(task.number, turn.state).pulls;
+  const found = turn.facts
+    .get("ownPulls", { branch: lane.branch })
+    .filter(({ number, baseBranch }) => baseBranch === lane.base && !owned.includes(number))
+    // A merged fix answered other findings than the ones that this slice is for.
+    .findLast(({ isOpen, isMerged }) => isOpen || (isMerged && !lane.record?.fix));
+  if (found) turn.record("write.done", { name: lane.pullWrite, receipt: { number: found.number } });
+}
+
+/** A branch that is there has been built. It is verified and reviewed like any other. */
+function findWork(turn: Turn, lane: SliceLane): void {
+  const { state, snapshot } = turn;
+  if (worksOf(state, lane).length > 0 || workInFlight(turn, lane)?.isPushed || isAbandoned(state)) return;
+  const commit = pullOf(turn, lane)?.head ?? snapshot.branches.get(lane.branch);
+  if (commit === undefined) return;
+  turn.record("work.finished", {
+    slice: lane.id,
+    purpose: "build",
+    hasChanges: true,
+    commit,
+    report: FOUND_WORK,
+    findings: [],
+  });
+}

@@ -1,0 +1,137 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { taskOfBranch } from "../core/model/branches.ts";
+import { parseReply } from "./api.ts";
+import { type Context, timestamp } from "./context.ts";
+import { RepositoryGone } from "./errors.ts";
+import { aliasOf } from "./snapshot/documents.ts";
+import { oidNode } from "./snapshot/nodes.ts";
+import { withoutMissing } from "./snapshot/snapshot.ts";
+
+/** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */
+export interface Probe {
+  readonly defaultHead: string;
+  readonly config: string;
+  /** The issues and pull requests that changed last. */
+  readonly newest: readonly { readonly number: number; readonly updatedAt: number }[];
+  /** The pull requests in the default branch's merge queue. */
+  readonly queued: readonly number[];
+  /** What can change without moving `updated_at`. A digest is null where there is too much to sum up. */
+  readonly watched: ReadonlyMap<number, { readonly digest: string | null; readonly isIssue: boolean }>;
+  /** A digest of each task's branches. Null if there are too many to read. */
+  readonly branches: ReadonlyMap<number, string> | null;
+}
+
+/** Each opens five connections, and GitHub charges a point for about every hundred. */
+const ITEMS_PER_QUERY = 50;
+const REQUEST = "the sweep's query";
+
+const NEWEST = "(first: 5, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number updatedAt } }";
+const MORE = "pageInfo { hasNextPage }";
+
+const REPOSITORY = `
+  databaseId isArchived defaultBranchRef { target { oid } }
+  yml: object(expression: "HEAD:.github/slicewise.yml") { oid }
+  yaml: object(expression: "HEAD:.github/slicewise.yaml") { oid }
+  issues${NEWEST}
+  pullRequests${NEWEST}
+  mergeQueue { entries(first: 100) { nodes { pullRequest { number } } } }
+  refs(refPrefix: "refs/heads/slicewise/", first: 100) { ${MORE} nodes { name target { oid } } }`;
+
+const WATCHED = `fragment Watched on IssueOrPullRequest {
+  __typename
+  ... on Issue { closed }
+  ... on PullRequest {
+    state headRefOid mergeStateStatus reviewDecision mergeQueueEntry { headCommit { oid } }
+    comments(last: 20) { nodes { id lastEditedAt } }
+    reviews(last: 20) { nodes { state lastEditedAt } }
+    reviewThreads(first: 100) { ${MORE} nodes { isResolved resolvedBy { login } } }
+    commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100) {
+      ${MORE}
+      nodes { ... on CheckRun { databaseId status conclusion } ... on StatusContext { context state } }
+    } } } } }
+  }
+}`;
+
+export function probeDocument(itemCount: number, withRepository: boolean): string {
+  const aliases = Array.from({ length: itemCount }, (_item, index) => aliasOf(index));
+  const variables = ["$owner: String!", "$repo: String!", ...aliases.map((alias) => `$${alias}: Int!`)];
+  const items = aliases.map((alias) => `${alias}: issueOrPullRequest(number: $${alias}) { ...Watched }`);
+  return `query Probe(${variables.join(", ")}) {
+    repository(owner: $owner, name: $repo) { ${withRepository ? REPOSITORY : ""} ${items.join("\n")} }
+  } ${itemCount > 0 ? WATCHED : ""}`;
+}
+
+const newestNode = z.object({ nodes: z.array(z.object({ number: z.int(), updatedAt: timestamp })) });
+
+const repositoryNode = z.object({
+  databaseId: z.int(),
+  isArchived: z.boolean(),
+  defaultBranchRef: z.object({ target: oidNode }).nullable(),
+  yml: oidNode.nullable(),
+  yaml: oidNode.nullable(),
+  issues: newestNode,
+  pullRequests: newestNode,
+  mergeQueue: z
+    .object({
+      entries: z.object({ nodes: z.array(z.object({ pullRequest: z.object({ number: z.int() }) })) }),
+    })
+    .nullable(),
+  refs: z.object({
+    pageInfo: z.object({ hasNextPage: z.boolean() }),
+    nodes: z.array(z.object({ name: z.string(), target: oidNode })),
+  }),
+});
+
+const itemNode = z.looseObject({ __typename: z.string() }).nullable();
+const replySchema = z.object({ repository: z.looseObject({}) });
+
+export async function readProbe(context: Context, numbers: readonly number[]): Promise<Probe> {
+  const watched = new Map<number, { digest: string | null; isIssue: boolean }>();
+
+  async function query(start: number): Promise<unknown> {
+    const batch = numbers.slice(start, start + ITEMS_PER_QUERY);
+    const variables = Object.fromEntries(batch.map((number, index) => [aliasOf(index), number]));
+    const data = await context.api
+      .query(probeDocument(batch.length, start === 0), { ...context.at, ...variables })
+      .catch((error: unknown) => withoutMissing(context, error, Object.keys(variables)).data);
+    const fields = parseReply(replySchema, data, REQUEST).repository;
+    for (const [alias, number] of Object.entries(variables)) {
+      const item = parseReply(itemNode, fields[alias], REQUEST);
+      const json = JSON.stringify(item);
+      const digest = json.includes('"hasNextPage":true') ? null : digestOf(json);
+      watched.set(number, { digest, isIssue: item?.__typename === "Issue" });
+    }
+    return fields;
+  }
+
+  const node = parseReply(repositoryNode, await query(0), REQUEST);
+  const name = `${context.at.owner}/${context.at.repo}`;
+  if (node.databaseId !== context.id)
+    throw new RepositoryGone(`${name} is now the name of another repository.`);
+  if (node.isArchived) throw new RepositoryGone(`${name} is archived.`);
+  for (let start = ITEMS_PER_QUERY; start < numbers.length; start += ITEMS_PER_QUERY) await query(start);
+
+  return {
+    defaultHead: node.defaultBranchRef?.target.oid ?? "",
+    config: (node.yml ?? node.yaml)?.oid ?? "",
+    newest: [...node.issues.nodes, ...node.pullRequests.nodes],
+    queued: node.mergeQueue?.entries.nodes.map(({ pullRequest }) => pullRequest.number) ?? [],
+    watched,
+    branches: node.refs.pageInfo.hasNextPage ? null : digestsByTask(node.refs.nodes),
+  };
+}
+
+function digestsByTask(refs: z.infer<typeof repositoryNode>["refs"]["nodes"]): Map<number, string> {
+  const digests = new Map<number, string>();
+  for (const { name, target } of refs) {
+    // GitHub does not document whether `name` repeats the prefix.
+    const task = taskOfBranch(name) ?? taskOfBranch(`slicewise/${name}`);
+    if (task !== null) digests.set(task, digestOf(`${digests.get(task) ?? ""} ${name} ${target.oid}`));
+  }
+  return digests;
+}
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 16);
+}

@@ -1,0 +1,53 @@
+/** The ways in which a repository or an issue moves, or slips out of the App's reach. */
+
+import { installationJson, userJson } from "../render/accounts.ts";
+import { issueJson } from "../render/issues.ts";
+import { repositorySummaryJson } from "../render/repositories.ts";
+import type { Issue, Repository, World } from "../state/model.ts";
+import { accountNamed } from "../state/world.ts";
+import { announce } from "./announce.ts";
+
+/** A rename, or with another owner a transfer. GitHub redirects the old name until it is reused; this does not. */
+export function moveRepository(repo: Repository, fullName: string): void {
+  const { world } = repo;
+  const [owner = "", name = ""] = fullName.split("/");
+  world.repositories.delete(repo.fullName.toLowerCase());
+  world.repositories.set(fullName.toLowerCase(), repo);
+  Object.assign(repo, {
+    owner: accountNamed(world, owner, "Organization"),
+    name,
+    fullName,
+    url: `${world.origin}/repos/${fullName}`,
+    htmlUrl: `${world.origin}/${fullName}`,
+  });
+}
+
+export function uninstallApp(repo: Repository): void {
+  if (!repo.installed) return;
+  repo.installed = false;
+  const payload = {
+    action: "removed",
+    installation: installationJson(repo.world, repo.owner),
+    repository_selection: "selected",
+    repositories_added: [],
+    repositories_removed: [repositorySummaryJson(repo)],
+    requester: null,
+    sender: userJson(repo.owner),
+  };
+  repo.world.publish("installation_repositories", payload, { app: true });
+}
+
+export function setSuspended(world: World, isSuspended: boolean): void {
+  world.suspendedAt = isSuspended ? world.timestamp() : undefined;
+}
+
+/** Its number is never used again. To its old repository, an issue that is transferred is gone too. */
+export function deleteIssue(issue: Issue): void {
+  const { repo, parent } = issue;
+  announce(repo, repo.owner, "issues", { action: "deleted", issue: issueJson(issue) });
+  issue.isDeleted = true;
+  if (parent) parent.subIssues = parent.subIssues.filter((child) => child !== issue);
+  for (const child of issue.subIssues) child.parent = undefined;
+  for (const node of [issue, ...issue.comments]) repo.world.nodes.delete(node.nodeId);
+  issue.comments = [];
+}

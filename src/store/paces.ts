@@ -1,0 +1,41 @@
+import type { Key } from "./key.ts";
+import type { Keys } from "./keys.ts";
+import type { Database } from "./schema.ts";
+
+/** What each installation has used of GitHub's limits. To the store it is only text that replicas agree on. */
+export class Paces {
+  readonly #db: Database;
+  readonly #keys: Keys;
+
+  constructor(db: Database, keys: Keys) {
+    this.#db = db;
+    this.#keys = keys;
+  }
+
+  async read(installation: number): Promise<string | null> {
+    const row = await this.#db
+      .selectFrom("paces")
+      .select("pace")
+      .where("installation", "=", installation)
+      .executeTakeFirst();
+    return row?.pace ?? null;
+  }
+
+  /** Only if it is still `before`. Then it also wakes `next`. */
+  async swap(installation: number, before: string | null, pace: string, next: Key | null): Promise<boolean> {
+    const statement =
+      before === null
+        ? this.#db
+            .insertInto("paces")
+            .values({ installation, pace })
+            .onConflict((conflict) => conflict.doNothing())
+        : this.#db
+            .updateTable("paces")
+            .set({ pace })
+            .where((eb) => eb.and({ installation, pace: before }));
+    const { numAffectedRows } = await this.#db.executeQuery(statement.compile());
+    if (!numAffectedRows) return false;
+    if (next) await this.#keys.want(next.repository, [next.number]);
+    return true;
+  }
+}

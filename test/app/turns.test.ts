@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import type { Pull } from "../../src/core/model/snapshot.ts";
+import { Deferred } from "../../src/github/errors.ts";
+import { START } from "../support/clock.ts";
+import { check, decided, snapshotWith, startService } from "./harness.ts";
+
+const hello = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } } as const;
+
+test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {
+  const app = await startService(() => decided({ writes: [hello] }));
+  app.client.takeTurn.mockImplementation(async (use) => {
+    if (use !== "gate") throw new Deferred(START + 600_000);
+  });
+  await app.wake(1);
+  expect(await app.events(1)).toEqual([]);
+  expect(app.client.endTurn).not.toHaveBeenCalled();
+
+  const closing = check("gate", "failure");
+  app.decide.mockReturnValue(
+    decided({ writes: [hello], projections: [check("BLOCKER", "failure"), closing] }),
+  );
+  await app.wake(1);
+  expect(app.client.project.mock.calls).toEqual([[closing, "gate"]]);
+
+  app.client.takeTurn.mockResolvedValue();
+  await app.advance(600_000);
+  expect(app.client.send).toHaveBeenCalledOnce();
+  expect(app.client.endTurn).toHaveBeenCalledOnce();
+});
+
+test.each([
+  ["success", "pending", "gate"],
+  ["pending", "failure", "gate"],
+  ["failure", "failure", "write"],
+  ["pending", "pending", "write"],
+  ["failure", "success", "write"],
+] as const)("a gate that goes from %s to %s is sent as a %s", async (shown, wanted, use) => {
+  const app = await startService(() => decided({ projections: [check("gate", wanted)] }));
+  const pull = { head: "head", checks: [{ isOwn: true, name: "slicewise / gate", state: shown }] };
+  app.client.snapshot.mockResolvedValue({ ...snapshotWith(null), pulls: [pull as unknown as Pull] });
+  await app.wake(1);
+  expect(app.client.takeTurn.mock.calls).toEqual([[use]]);
+});
+
+test("a merge is not sent on a snapshot from before a machine's sleep", async () => {
+  const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
+  const app = await startService();
+  app.decide.mockReturnValueOnce(decided({ writes: [{ name: "merge", write: merge }] }));
+  app.client.snapshot.mockImplementationOnce(async () => {
+    app.clock.advance(61_000);
+    return snapshotWith(null);
+  });
+  await app.wake(1);
+  expect(app.client.snapshot).toHaveBeenCalledTimes(2);
+  expect(app.client.send).not.toHaveBeenCalled();
+});

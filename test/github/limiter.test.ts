@@ -1,0 +1,175 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Deferred, RateLimited } from "../../src/github/errors.ts";
+import { Limiter } from "../../src/github/limits/limiter.ts";
+import type { Claim, WriteUse } from "../../src/github/limits/pace.ts";
+import { openStore } from "../../src/store/store.ts";
+import { temporaryFile } from "../store/fixtures.ts";
+import { START } from "../support/clock.ts";
+import { api, connect, failureOf, NOW, post, REPO, useNock } from "./harness.ts";
+
+useNock();
+
+/** Each call goes through a new limiter, as if on another replica: only the store is shared. */
+async function startLimiter(writeGapMs = 1000) {
+  const store = await openStore(temporaryFile());
+  onTestFinished(() => store.close());
+  const clock = { now: START, duringPause: async () => {} };
+  const woken: number[] = [];
+  store.onWanted(({ number }) => void woken.push(number));
+  const limiter = (installation = 9) =>
+    new Limiter({
+      paces: store.paces,
+      installation,
+      writeGapMs,
+      now: () => clock.now,
+      async pauseUntil(time) {
+        clock.now = time;
+        const { duringPause } = clock;
+        clock.duringPause = async () => {};
+        await duringPause();
+      },
+    });
+  /** The seconds after the start at which it went, or at which it is to ask again. */
+  const write = (number: number, use: WriteUse = "write", kind: Claim["kind"] = "creation") =>
+    limiter()
+      .admitWrite({ repository: 1, number }, use, kind, "rest")
+      .then(
+        () => (clock.now - START) / 1000,
+        (error: Deferred) => `${error.name} ${(error.retryAt - START) / 1000}`,
+      );
+  const endTurn = (number: number) => limiter().endTurn({ repository: 1, number });
+  return { clock, woken, limiter, write, endTurn };
+}
+
+const deferred = expect.stringMatching(/^Deferred/);
+
+test("writes keep their gap, and other keys leave at once, to be woken in order", async () => {
+  const { write, endTurn, woken } = await startLimiter();
+  expect([await write(1), await write(2), await write(3), await write(1)]).toEqual([
+    0,
+    deferred,
+    deferred,
+    1,
+  ]);
+  await endTurn(1);
+  expect([await write(3), await write(2)]).toEqual([deferred, 2]);
+  await endTurn(2);
+  expect(woken).toEqual([2, 3]);
+});
+
+test("of replicas that ask at the same moment, one writes", async () => {
+  const { write } = await startLimiter();
+  expect((await Promise.all([write(1), write(2), write(3)])).filter((answer) => answer === 0)).toHaveLength(
+    1,
+  );
+});
+
+test("a busy key goes to the back after ten writes, and a dead one loses its place", async () => {
+  const { write, woken, clock } = await startLimiter();
+  for (let count = 0; count < 10; count++) await write(1);
+  await write(2);
+  expect(await write(1, "write", "turn")).toEqual(deferred);
+  expect(woken).toEqual([2]);
+  clock.now += 31_000;
+  expect(await write(1)).toBe(40);
+});
+
+test("closing a gate goes before every waiting write, even one that is only waiting out the gap", async () => {
+  const { write, endTurn, clock, woken } = await startLimiter();
+  await write(1);
+  await write(2);
+  let closed: unknown;
+  clock.duringPause = async () => {
+    closed = await write(3, "gate");
+  };
+  expect([await write(1), closed]).toEqual([deferred, 1]);
+  await endTurn(3);
+  expect(woken).toEqual([1]);
+});
+
+test.each([
+  ["minute", 1, 70, 80, 60],
+  ["hour", 2000, 450, 500, 3600],
+])(
+  "of the content that GitHub allows in one %s, the last is kept for gates",
+  async (_name, gap, ordinary, all, seconds) => {
+    const { write } = await startLimiter(gap);
+    for (let count = 0; count < ordinary; count++) expect(await write(1)).toBeTypeOf("number");
+    expect(await write(1)).toBe(`Deferred ${seconds}`);
+    for (let count = ordinary; count < all; count++) expect(await write(2, "gate")).toBeTypeOf("number");
+    expect(await write(2, "gate")).toBe(`Deferred ${seconds}`);
+  },
+);
+
+test("with no write gap, nothing is paced", async () => {
+  const { write } = await startLimiter(0);
+  for (let key = 0; key < 600; key++) expect(await write(key)).toBe(0);
+});
+
+test("a merge waits out a short gap, but comes back with a new snapshot after a long one", async () => {
+  for (const [gap, answer] of [
+    [1000, 1],
+    [30_000, "Deferred 30"],
+  ] as const) {
+    const { write } = await startLimiter(gap);
+    await write(1);
+    expect(await write(1, "merge")).toBe(answer);
+  }
+});
+
+test("the end of a primary limit is kept for noticing findings, and its very end for closing gates", async () => {
+  const { limiter, write, clock } = await startLimiter(0);
+  const left = (remaining: number) =>
+    limiter().observe("rest", {
+      "x-ratelimit-remaining": `${remaining}`,
+      "x-ratelimit-reset": `${START / 1000 + 900}`,
+    });
+  const read = () =>
+    limiter()
+      .admit("read", "rest")
+      .then(
+        () => "read",
+        (error: Error) => error.name,
+      );
+  await left(251);
+  expect(await write(1)).toBe(0);
+  await left(250);
+  expect([await write(1), await read(), await write(1, "gate")]).toEqual(["Deferred 900", "read", 0]);
+  await expect(limiter().admit("sweep", "graphql")).rejects.toBeInstanceOf(Deferred);
+  await left(20);
+  await left(21);
+  expect([await read(), await write(1, "gate")]).toEqual(["RateLimited", 0]);
+  await left(0);
+  expect(await write(1, "gate")).toBe("RateLimited 900");
+  clock.now += 900_000;
+  expect(await write(1)).toBe(900);
+});
+
+test("a limit with no time named is waited out for longer each time, and holds no other installation", async () => {
+  const { limiter, clock } = await startLimiter(0);
+  const waits = [];
+  for (let strikes = 0; strikes < 3; strikes++) {
+    const { retryAt } = await limiter().obey(new RateLimited(clock.now + 60_000, { kind: "untimed" }));
+    await expect(limiter().admit("read", "graphql")).rejects.toMatchObject({ retryAt });
+    await expect(limiter(10).admit("read", "graphql")).resolves.toBeUndefined();
+    waits.push((retryAt - clock.now) / 1000);
+    clock.now = retryAt;
+  }
+  expect(waits).toEqual([60, 120, 240]);
+});
+
+test("a GraphQL reply that spends the last point stops the next query unsent, but not a REST read", async () => {
+  const spent = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(NOW / 1000 + 900) };
+  api()
+    .post("/graphql")
+    .reply(200, { data: { addReaction: {} } }, spent);
+  api()
+    .get(`${REPO}/issues/7/comments`)
+    .query(true)
+    .reply(200, [post(1)]);
+  const { client } = connect();
+  await client.send({ kind: "react", commentId: "C1" }, "m");
+  const error = await failureOf(client.snapshot(7, { issues: [], pulls: [], branchPrefix: null }));
+  expect(error).toMatchObject({ name: "RateLimited", retryAt: NOW + 900_000 });
+  expect(await client.find({ kind: "comment", issue: 7, body: "" }, "m", NOW)).toBeNull();
+});
