@@ -86,10 +86,13 @@ export async function startApp(options: AppOptions): Promise<App> {
   const store = await openStore(options.databaseUrl);
   const { metrics, pages } = createMonitoring({ store, clock, report, metricsToken });
   /** In the reverse of the order in which they are let go. */
-  const held: (() => Promise<void>)[] = [() => store.close()];
+  const held: (() => Promise<unknown>)[] = [() => store.close()];
   async function release(): Promise<void> {
-    const last = held.pop();
-    await last?.().finally(release);
+    try {
+      await held.pop()?.();
+    } finally {
+      if (held.length > 0) await release();
+    }
   }
 
   try {
@@ -138,7 +141,7 @@ export async function startApp(options: AppOptions): Promise<App> {
             receive: (delivery) => service.receive(delivery),
             onReply: (status, seconds) => metrics.webhooks.observe({ status }, seconds),
           });
-    held.push(async () => void (await Promise.all([server?.close(), service.close()])));
+    held.push(() => Promise.all([server?.close(), service.close()]));
     await service.start(options.sweepSeconds);
     const source = server
       ? `Listening for webhooks at ${server.url}`

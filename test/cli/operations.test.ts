@@ -22,14 +22,13 @@ const opened = (number: number) =>
 
 /** A GitHub that signs the App in, and then fails every request with an error that quotes its token. */
 async function startGitHub(beforeFailing = async () => {}) {
-  const github = createServer(async ({ url = "", headers }, response) => {
+  const github = createServer(({ url = "", headers }, response) => {
     const reply = (status: number, body: object) =>
-      response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+      void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
     if (url === "/app") return reply(200, { id: 42, slug: "slicewise" });
     if (url.endsWith("/access_tokens"))
       return reply(201, { token: TOKEN, expires_at: "2099-01-01T00:00:00Z" });
-    await beforeFailing();
-    return reply(400, { message: `Cannot parse ${headers.authorization}` });
+    void beforeFailing().then(() => reply(400, { message: `Cannot parse ${headers.authorization}` }));
   });
   await once(github.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void github.close());

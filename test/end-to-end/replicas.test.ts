@@ -77,9 +77,9 @@ test("three replicas finish a task with nothing twice, though one is killed as i
   expect(said.filter((body) => body.includes("## Plan"))).toHaveLength(1);
   expect(said.filter((body) => body.includes("## Landed on"))).toHaveLength(1);
   expect((await story.status()).match(/### Slicewise:/g)).toHaveLength(1);
-  expect(["scout", "planner", "builder", "verify", "reviewer"].map((role) => jobs.count(role))).toEqual([
-    1, 1, 1, 1, 1,
-  ]);
+  const runs = { scout: 1, planner: 1, builder: 1, reviewer: 1 };
+  expect(Object.fromEntries(Object.keys(runs).map((role) => [role, jobs.count(role)]))).toEqual(runs);
+  expect(jobs.count("verify"), "once for the default branch, and once for the slice").toBe(2);
   expect(new Set(jobs.runs.map(({ ticket }) => ticket.id)).size).toBe(jobs.runs.length);
   expect(await Promise.all(replicas.map((replica) => replica.stop("SIGTERM")))).toEqual([0, 0]);
 }, 600_000);

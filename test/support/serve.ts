@@ -26,7 +26,9 @@ export async function startServer(env: Record<string, string>, cwd: string, pref
     child.kill(signal);
     return (await child).exitCode;
   }
-  onTestFinished(async () => void (await stop("SIGKILL")));
+  onTestFinished(async () => {
+    await stop("SIGKILL");
+  });
   const listening = /Listening for webhooks at (http:[\w.:/]+)/;
   await Promise.race([vi.waitFor(() => expect(log).toMatch(listening), PATIENTLY), child]);
   const webhookUrl = listening.exec(log)?.[1];
