@@ -33,9 +33,12 @@ async function serve(options: { readonly poll?: boolean }): Promise<void> {
   const { readSettings } = await import("./serve-settings.ts");
   const settings = readSettings(process.env, process.cwd(), options);
   const { startApp } = await import("../app/app.ts");
+  // Before the start: work begins, and the log says so, a moment before that returns.
+  const stopped = once(stopSignal(), "abort").then(() =>
+    setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref(),
+  );
   const app = await startApp(settings);
-  await once(stopSignal(), "abort");
-  setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref();
+  await stopped;
   await app.close();
 }
 
