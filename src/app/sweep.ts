@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
-import { MINUTE } from "../core/model/time.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import { Comparison } from "./changes.ts";
 import { wake } from "./intake.ts";

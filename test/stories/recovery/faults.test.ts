@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import type { Fault } from "../../../src/sandbox/exchange.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
@@ -12,13 +12,18 @@ const plan = planOf("apple", "pear after s1");
 /** To try others: `SEEDS=1,2,3 npx vitest run test/stories/recovery/faults.test.ts`. */
 const SEEDS = (process.env.SEEDS ?? "1").split(",").map(Number);
 
-let clean: Awaited<ReturnType<typeof outcomeOf>>;
+let clean: ReturnType<typeof outcomeOf> | undefined;
 
-beforeAll(async () => {
+async function playCleanly() {
   await using story = await startStory({ plan });
   await playTask(story);
-  clean = await outcomeOf(story);
-}, 300_000);
+  return await outcomeOf(story);
+}
+
+async function expectCleanOutcome(story: Story) {
+  clean ??= playCleanly();
+  expect(await outcomeOf(story)).toEqual(await clean);
+}
 
 /** Numbers from 0 to 1, the same for a seed. */
 function seeded(seed: number): () => number {
@@ -33,7 +38,7 @@ test("with no webhook delivered at all, a task ends as it does with them", async
   await using story = await startStory({ plan, polls: true });
   expect(story.webhookUrl).toBeUndefined();
   await playTask(story);
-  expect(await outcomeOf(story)).toEqual(clean);
+  await expectCleanOutcome(story);
 });
 
 /** Puts itself between GitHub and the App, and counts what it does to deliveries. */
@@ -69,12 +74,12 @@ async function mistreatWebhooks(story: Story, random: () => number) {
 }
 
 test.each(SEEDS)(
-  "with 30%% of webhooks dropped, repeated or reordered, it ends the same (seed %i)",
+  "with 3 in 10 webhooks dropped, repeated or reordered, it ends the same (seed %i)",
   async (seed) => {
     await using story = await startStory({ plan });
     const counts = await mistreatWebhooks(story, seeded(seed));
     await playTask(story);
-    expect(await outcomeOf(story)).toEqual(clean);
+    await expectCleanOutcome(story);
     expect(Math.min(...Object.values(counts))).toBeGreaterThan(0);
   },
 );
@@ -89,7 +94,7 @@ const FAULTS: Omit<Fault, "when">[] = [
   { status: 502 },
 ];
 
-test.each(SEEDS)("with 10%% of calls answered 403, 429 or 502, it ends the same (seed %i)", async (seed) => {
+test.each(SEEDS)("with 1 in 10 calls answered 403, 429 or 502, it ends the same (seed %i)", async (seed) => {
   await using story = await startStory({ plan });
   const random = seeded(seed);
   let lostWrites = 0;
@@ -101,7 +106,7 @@ test.each(SEEDS)("with 10%% of calls answered 403, 429 or 502, it ends the same 
     return { ...fault, when };
   });
   await playTask(story);
-  expect(await outcomeOf(story)).toEqual(clean);
+  await expectCleanOutcome(story);
   expect(lostWrites).toBeGreaterThan(0);
   expect(story.errors.splice(0).filter((error) => !/rate limit|Server Error/.test(error))).toEqual([]);
 });
