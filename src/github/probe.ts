@@ -53,7 +53,7 @@ const WATCHED = `fragment Watched on IssueOrPullRequest {
   }
 }`;
 
-export function probeDocument(itemCount: number, withRepository: boolean): string {
+function probeDocument(itemCount: number, withRepository: boolean): string {
   const aliases = Array.from({ length: itemCount }, (_item, index) => aliasOf(index));
   const variables = ["$owner: String!", "$repo: String!", ...aliases.map((alias) => `$${alias}: Int!`)];
   const items = aliases.map((alias) => `${alias}: issueOrPullRequest(number: $${alias}) { ...Watched }`);

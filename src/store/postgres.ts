@@ -1,5 +1,6 @@
 import {
   CompiledQuery,
+  type DatabaseConnection,
   type Driver,
   Kysely,
   PostgresDialect,
@@ -76,14 +77,14 @@ class StoreDialect extends PostgresDialect {
  */
 class TurnTakingDriver extends PostgresDriver {
   override async beginTransaction(
-    connection: Parameters<PostgresDriver["beginTransaction"]>[0],
+    connection: DatabaseConnection,
     settings: TransactionSettings,
   ): Promise<void> {
     if (settings.accessMode === "read only") return super.beginTransaction(connection, settings);
     try {
       await connection.executeQuery(CompiledQuery.raw(beginInTurn(LOCKS.store)));
     } catch (error) {
-      await this.rollbackTransaction(connection).catch(() => {});
+      await connection.executeQuery(CompiledQuery.raw("rollback")).catch(() => {});
       throw error;
     }
   }

@@ -90,4 +90,3 @@ export type FileChange = z.infer<typeof fileChange>;
 export type CommandRun = z.infer<typeof commandRunSchema>;
 export type Result = z.infer<typeof resultSchema>;
 export type AgentResult = Extract<Result, { kind: "agent" }>;
-export type VerifyResult = Extract<Result, { kind: "verify" }>;

@@ -117,7 +117,7 @@ export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
   });
 }
 
-export function isMerged(state: State, lane: Lane): boolean {
+function isMerged(state: State, lane: Lane): boolean {
   return state.merges.has(pullNumberOf(state, lane) ?? 0);
 }
 

@@ -39,5 +39,6 @@ function shown(value: any): string {
   const texts = Object.entries(rest).flatMap(([key, text]) =>
     ["url", "key", "name", "state"].includes(key) || !text ? [] : shown(text),
   );
-  return [`**${title ?? headline}**`, ...texts].filter(Boolean).join("\n\n");
+  const heading = title ?? headline;
+  return [heading && `**${heading}**`, ...texts].filter(Boolean).join("\n\n");
 }

@@ -72,6 +72,7 @@ export const pull: Pull = {
   reviewDecision: null,
   isQueued: false,
   merge: null,
+  closedBy: null,
   labels: [],
   comments: [comment],
   reviews: [],
@@ -100,6 +101,7 @@ export const check: Check = {
   url: RUN_URL,
   isRequired: true,
   isJob: true,
+  run: { id: 7, isOver: true },
   startedAt: NOON,
 };
 

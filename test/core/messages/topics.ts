@@ -14,6 +14,7 @@ import * as terms from "../../../src/core/messages/plan-terms.ts";
 import * as questions from "../../../src/core/messages/questions.ts";
 import * as replanning from "../../../src/core/messages/replanning.ts";
 import * as replies from "../../../src/core/messages/replies.ts";
+import * as restore from "../../../src/core/messages/restore.ts";
 import * as review from "../../../src/core/messages/review.ts";
 import * as runs from "../../../src/core/messages/runs.ts";
 import * as slice from "../../../src/core/messages/slice.ts";
@@ -232,6 +233,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       openingPull: [["s1"]],
       beingDropped: [["s1"]],
       leftUnanswered: [[["B1", "I1"]]],
+      sliceLine: [[1, "s3"]],
       subIssue: [[1, lane]],
       slicePull: [[{ task: 1, issue: 4, lane, report: the.built }]],
       commitMessage: [[1, "s3", the.built]],
@@ -502,6 +504,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       fixRequested: [["B2", "Sort the list without regard to case."]],
       deferred: [[the.deferral.text]],
     }),
+    chapter(restore, { pausedAfterRestore: [[NOON]] }),
     chapter(lessons, {
       lessonList: [[[the.lesson]]],
       allLessons: [[[the.lesson]], [[]]],
