@@ -3,9 +3,12 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { addBackupCommand } from "./backup.ts";
 import { addConfigCommand } from "./config.ts";
+import { addDoctorCommand } from "./doctor.ts";
 import { addFindingsCommand } from "./findings.ts";
+import { addInitCommand } from "./init.ts";
 import { addSandboxCommand } from "./sandbox.ts";
 import { addServeCommand } from "./serve.ts";
+import { addStatusCommand } from "./status.ts";
 import { addTryCommand } from "./try.ts";
 
 const FAILED = 1;
@@ -23,6 +26,9 @@ const program = new Command("slicewise")
   .exitOverride();
 
 addServeCommand(program);
+addInitCommand(program);
+addDoctorCommand(program);
+addStatusCommand(program);
 addBackupCommand(program);
 addTryCommand(program);
 addSandboxCommand(program);
