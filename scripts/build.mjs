@@ -34,7 +34,16 @@ async function replace({ path, contents, text }) {
   await rename(draft, path);
 }
 
+/** The Action's first line, from which `init` and `doctor` tell its age: see src/cli/init/action-version.ts. */
+async function actionStamp() {
+  const { version } = JSON.parse(await readFile("package.json", "utf8"));
+  const formatIn = async (file) => /_VERSION = (\d+);/.exec(await readFile(file, "utf8"))[1];
+  const formats = `ticket ${await formatIn("src/ticket/ticket.ts")}, result ${await formatIn("src/ticket/result.ts")}`;
+  return `// Slicewise Action ${version} (${formats}). Do not edit: \`slicewise init\` replaces this file.`;
+}
+
 const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
+const banner = { js: await actionStamp() };
 const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning", write: false };
 const builds = await Promise.all([
   build({
@@ -45,7 +54,13 @@ const builds = await Promise.all([
     format: "esm",
     plugins: [keepImports],
   }),
-  build({ ...shared, entryPoints: ["src/runner/main.ts"], outfile: "dist/action/index.cjs", format: "cjs" }),
+  build({
+    ...shared,
+    entryPoints: ["src/runner/main.ts"],
+    outfile: "dist/action/index.cjs",
+    format: "cjs",
+    banner,
+  }),
 ]);
 
 const outputs = builds.flatMap(({ outputFiles }) => outputFiles);

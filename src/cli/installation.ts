@@ -9,23 +9,31 @@ export const CONFIG_PATH = ".github/slicewise.yml";
 
 const WORKFLOW_TEMPLATE = "templates/slicewise.yml";
 
+/** The Action's one script, in a repository. */
+export const ACTION_PATH = ".github/actions/slicewise/index.cjs";
+
 /** What a repository holds once Slicewise is set up in it, and where this package keeps each file. */
 const INSTALLED = {
   ".github/workflows/slicewise.yml": WORKFLOW_TEMPLATE,
   ".github/actions/slicewise/action.yml": "templates/action.yml",
-  ".github/actions/slicewise/index.cjs": "dist/action/index.cjs",
+  [ACTION_PATH]: "dist/action/index.cjs",
 };
+
+/** This package's copy of a file that is installed at `path`. */
+export async function packagedFile(path: keyof typeof INSTALLED): Promise<string> {
+  const source = INSTALLED[path];
+  return readFile(join(PACKAGE_ROOT, source), "utf8").catch((cause: unknown) => {
+    throw new Error(`Cannot read ${source} in ${PACKAGE_ROOT}. Run \`npm run build\` there.`, { cause });
+  });
+}
 
 export type Files = Map<string, Uint8Array | string>;
 
 /** The workflow, the Action and the config, by their paths in a repository. */
 export async function installedFiles(configText: string): Promise<Files> {
   const files: Files = new Map([[CONFIG_PATH, configText]]);
-  for (const [path, source] of Object.entries(INSTALLED)) {
-    const content = await readFile(join(PACKAGE_ROOT, source)).catch((cause: unknown) => {
-      throw new Error(`Cannot read ${source} in ${PACKAGE_ROOT}. Run \`npm run build\` there.`, { cause });
-    });
-    files.set(path, content);
+  for (const path of Object.keys(INSTALLED) as (keyof typeof INSTALLED)[]) {
+    files.set(path, await packagedFile(path));
   }
   return files;
 }

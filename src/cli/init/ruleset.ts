@@ -1,0 +1,52 @@
+import { GATE_CHECK } from "../../core/model/checks.ts";
+
+/** GitHub's fixed id for the repository role Admin. */
+const ADMIN_ROLE = 5;
+
+/** Not valid JSON, so a command that still holds it is refused, and creates no unpinned rule. */
+export const APP_ID_PLACEHOLDER = "YOUR_APP_ID";
+
+export const GATES_ARE_ADVISORY =
+  "Private repositories on GitHub's Free plan have no rulesets. There the gates are advisory: the checks appear and Slicewise obeys them, but a person can still merge.";
+
+/**
+ * The body for `POST /repos/{owner}/{repo}/rulesets`. The check is pinned to the App, since any writer can post a
+ * status of that name. Admins may bypass it, so that an outage of the server never freezes the repository.
+ */
+export function gateRuleset(appId: number): Record<string, unknown> {
+  return {
+    name: "Slicewise gate",
+    target: "branch",
+    enforcement: "active",
+    conditions: { ref_name: { include: ["~DEFAULT_BRANCH"], exclude: [] } },
+    bypass_actors: [{ actor_type: "RepositoryRole", actor_id: ADMIN_ROLE, bypass_mode: "always" }],
+    rules: [
+      {
+        type: "required_status_checks",
+        parameters: {
+          strict_required_status_checks_policy: false,
+          required_status_checks: [{ context: GATE_CHECK, integration_id: appId }],
+        },
+      },
+    ],
+  };
+}
+
+interface Target {
+  /** `owner/name`. Without it, gh takes the repository of the current folder. */
+  readonly repository?: string | undefined;
+  readonly appId?: number | undefined;
+}
+
+/** A shell command of several lines. It still works when indented, which a here-document would not. */
+export function rulesetCommand({ repository = "{owner}/{repo}", appId }: Target): string {
+  const fields = Object.entries(gateRuleset(appId ?? 0)).map(
+    ([key, value]) => `  "${key}": ${JSON.stringify(value)}`,
+  );
+  const body = `{\n${fields.join(",\n")}\n}`.replace(
+    '"integration_id":0',
+    `"integration_id":${APP_ID_PLACEHOLDER}`,
+  );
+  const path = `repos/${repository}/rulesets`.replaceAll("'", "'\\''");
+  return `echo '${body}' | gh api '${path}' --method POST --input - --silent`;
+}

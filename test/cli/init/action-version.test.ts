@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { actionVersion, compareActions } from "../../../src/cli/init/action-version.ts";
+import { ACTION_PATH, packagedFile } from "../../../src/cli/installation.ts";
+import { RESULT_VERSION } from "../../../src/ticket/result.ts";
+import { TICKET_VERSION } from "../../../src/ticket/ticket.ts";
+
+const action = (version: string, ticket = 2, result = 2, body = "run();\n") =>
+  `// Slicewise Action ${version} (ticket ${ticket}, result ${result}).\n${body}`;
+
+test.for([
+  ["the same file", action("1.10.0"), "current", true],
+  ["the same file with CRLF", action("1.10.0").replaceAll("\n", "\r\n"), "current", true],
+  ["another build", action("1.10.0", 2, 2, "walk();\n"), "older", true],
+  ["a licence header", `// Copyright\n${action("1.10.0")}`, "older", true],
+  ["an earlier version", action("1.9.3"), "older", true],
+  ["earlier tickets", action("1.10.0", 1, 2), "too-old", false],
+  ["earlier results", action("1.9.0", 2, 1), "too-old", false],
+  ["no stamp", "run();\n", "too-old", false],
+  ["an empty file", "", "too-old", false],
+  ["a later version", action("2.0.0-rc.1"), "newer", true],
+  ["later tickets", action("1.10.0", 3, 2), "newer", false],
+] as const)("an installed Action with %s", ([, installed, state, isUsable]) => {
+  expect(compareActions(installed, action("1.10.0"))).toMatchObject({ state, isUsable });
+});
+
+test("the built Action states the formats that the server speaks", async () => {
+  const built = await packagedFile(ACTION_PATH);
+
+  expect(built.split("\n", 1)[0]).toContain(`(ticket ${TICKET_VERSION}, result ${RESULT_VERSION})`);
+  expect(await actionVersion(Buffer.from(built))).toMatchObject({ state: "current", fix: null });
+});
