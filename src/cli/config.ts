@@ -4,14 +4,19 @@ import type { Command } from "commander";
 import type { Config } from "../core/config/schema.ts";
 
 export function addConfigCommand(program: Command): void {
-  program
-    .command("config")
-    .description("work with a repository's .github/slicewise.yml")
+  const config = program.command("config").description("work with a repository's .github/slicewise.yml");
+  config
     .command("check")
     .description("print the resolved config, or what is wrong with it")
     .argument("<file>", "the config file, usually .github/slicewise.yml")
     .option("--json", "print the config, or { problems }, as JSON")
     .action(checkConfig);
+  config.command("schema").description("print the config's JSON Schema, for editors").action(printSchema);
+}
+
+async function printSchema(): Promise<void> {
+  const { configJsonSchema } = await import("../core/config/json-schema.ts");
+  process.stdout.write(`${JSON.stringify(configJsonSchema(), null, 2)}\n`);
 }
 
 export async function readConfigFile(

@@ -88,7 +88,7 @@ test.each([
   ["merge: auto\n---\nmerge: manual", "Line 2: A second YAML document"],
   ["verify: x\nagent:\u00A0claude\nmerge: auto", "Line 2: There is a no-break space."],
   ["- npm test", "The file cannot be a list."],
-  ["v\0e\0", "Save the file as UTF-8."],
+  ["verify: \0", "Save the file as UTF-8."],
 ])("refuses %j", (text, problem) => {
   expect(parse(text)).toEqual({ ok: false, problems: [expect.stringContaining(problem)] });
 });

@@ -1,23 +1,36 @@
 import { LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
+import type { z } from "zod";
 import { readSettings, type Problem } from "./read-settings.ts";
-import { configSchema, type Config } from "./schema.ts";
+import { configSchema, fileSchema, type Config, type Settings } from "./schema.ts";
 
 export const MAX_CONFIG_BYTES = 32 * 1024;
 const MAX_ALIASES = 100;
 const MAX_PROBLEMS = 20;
 
-type ParsedConfig = { ok: true; config: Config } | { ok: false; problems: string[] };
+/** Each problem is one line of plain text, which may quote the file. */
+export interface Refused {
+  readonly ok: false;
+  readonly problems: string[];
+}
 
-/** Reads `.github/slicewise.yml`. Each problem is one line of plain text, which may quote the file. */
-export function parseConfig(bytes: Uint8Array): ParsedConfig {
+type ParsedFile = { readonly ok: true; readonly settings: Settings; readonly base: string | null } | Refused;
+
+/** Reads one file over the defaults, leaving aside any base. `resolveConfig` reads a repository's. */
+export function parseConfig(bytes: Uint8Array): { ok: true; config: Config } | Refused {
+  const file = parseFile(bytes);
+  return file.ok ? { ok: true, config: configSchema.parse(file.settings) } : file;
+}
+
+/** Reads what one file sets, and what its `_extends` names. */
+export function parseFile(bytes: Uint8Array): ParsedFile {
   if (bytes.length > MAX_CONFIG_BYTES) {
     const problem = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB. Move long commands into scripts.`;
     return { ok: false, problems: [problem] };
   }
-  const source = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  const source = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
-  const refuse = (problems: readonly Problem[]): ParsedConfig => ({
+  const refuse = (problems: readonly Problem[]): Refused => ({
     ok: false,
     problems: problems
       .slice(0, MAX_PROBLEMS)
@@ -26,13 +39,23 @@ export function parseConfig(bytes: Uint8Array): ParsedConfig {
 
   const unreadable = encodingProblem(source) ?? syntaxProblem(document, source) ?? symbolProblem(document);
   if (unreadable) return refuse([unreadable]);
-  const { value, problems } = readSettings(document, configSchema);
-  return problems.length > 0 ? refuse(problems) : { ok: true, config: configSchema.parse(value ?? {}) };
+  const { value, problems } = readSettings(document, fileSchema);
+  if (problems.length > 0) return refuse(problems);
+  const { _extends: base = null, ...settings } = (value ?? {}) as z.input<typeof fileSchema>;
+  return { ok: true, settings, base };
+}
+
+/** As YAML prescribes: by the byte-order mark, or else by where the first character has its zero byte. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
+  return (first === 0xff && second === 0xfe) || second === 0 ? "utf-16le" : "utf-8";
 }
 
 function encodingProblem(source: string): Problem | null {
   const offset = source.search(/\uFFFD|[^\P{Cc}\t\n]/u);
-  return offset < 0 ? null : { offset, message: "This is not plain UTF-8 text. Save the file as UTF-8." };
+  return offset < 0
+    ? null
+    : { offset, message: "This is not plain text in UTF-8 or UTF-16. Save the file as UTF-8." };
 }
 
 const QUOTE_IT = "Put a value in quotes if it holds a colon or starts with a symbol.";

@@ -3,60 +3,103 @@ import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";
+import { EXTENDS } from "./location.ts";
 
 const text = z.string().trim().min(1);
-const list = z.array(text).default([]);
+const command = z.string().trim().min(1);
+const commands = z.array(command).default([]);
 const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
 const pattern = text.superRefine((value, context) => {
   const message = patternProblem(value);
   if (message) context.addIssue({ code: "custom", message });
 });
 const patterns = z.array(pattern).default([]);
-const agent = z.union([z.literal("claude"), z.literal("codex"), z.strictObject({ command: text })]);
+const agent = z.union([
+  z.literal("claude"),
+  z.literal("codex"),
+  z.strictObject({ command: command.describe("The shell command that runs your own agent.") }),
+]);
+const count = z.int().positive();
+const dollars = z.number().positive();
+
+const role = z.strictObject({
+  agent: agent.optional().describe("The agent for this role alone."),
+  tier: z.enum(TIERS).optional().describe("The tier of model that this role starts on."),
+  effort: text.toLowerCase().optional().describe("The reasoning effort, as the agent's CLI names it."),
+});
+
+const gate = z.strictObject({
+  slices: z.enum(SEVERITIES).default("MINOR").describe("On Slicewise's own pull requests."),
+  others: z.enum(SEVERITIES).default("IMPORTANT").describe("On every other pull request."),
+});
+
+const review = z.strictObject({
+  rounds: z
+    .union([z.int().nonnegative(), z.literal("unlimited")])
+    .default(3)
+    .describe("Fix rounds for the plan and for each slice. With 0 there is one review and no automatic fix."),
+  reviewers: z.literal([1, 3]).default(3).describe("3, one for each axis, or 1, who takes all three."),
+  auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
+  bots: z
+    .array(text)
+    .default([...KNOWN_REVIEW_BOTS])
+    .describe("Logins of the bots whose findings count. A list replaces the default, and [] means none."),
+});
+
+const limits = z.strictObject({
+  parallel: count.default(3).describe("Runs at one time in the repository."),
+  sliceLines: count.default(400).describe("Changed lines in a slice's first build. A larger one is split."),
+  taskUsd: dollars.default(25).describe("Dollars for one task."),
+  dailyUsd: dollars.default(50).describe("Dollars for the repository in a UTC day."),
+  taskRuns: count.default(100).describe("Workflow runs for one task."),
+  dailyRuns: count.default(300).describe("Workflow runs for the repository in a UTC day."),
+});
 
 export const configSchema = z.strictObject({
-  setup: list,
-  verify: list,
-  env: z.array(variable).default([]),
-  agent: agent.default("claude"),
-  models: z.partialRecord(z.enum(TIERS), text).default({}),
-  roles: z
-    .partialRecord(
-      z.enum(ROLES),
-      z.strictObject({ agent: agent.optional(), tier: z.enum(TIERS).optional(), effort: text.optional() }),
-    )
-    .default({}),
-  research: z.enum(["quick", "standard", "deep"]).default("standard"),
-  landing: z.enum(["task-branch", "trunk"]).default("task-branch"),
-  merge: z.enum(["auto", "manual"]).default("auto"),
-  gate: z
-    .strictObject({
-      slices: z.enum(SEVERITIES).default("MINOR"),
-      others: z.enum(SEVERITIES).default("IMPORTANT"),
-    })
-    .prefault({}),
-  review: z
-    .strictObject({
-      rounds: z.union([z.int().nonnegative(), z.literal("unlimited")]).default(3),
-      reviewers: z.literal([1, 3]).default(3),
-      auto: z.boolean().default(false),
-      bots: z.array(text).default([...KNOWN_REVIEW_BOTS]),
-    })
-    .prefault({}),
-  limits: z
-    .strictObject({
-      parallel: z.int().positive().default(3),
-      sliceLines: z.int().positive().default(400),
-      taskUsd: z.number().positive().default(25),
-      dailyUsd: z.number().positive().default(50),
-      taskRuns: z.int().positive().default(100),
-      dailyRuns: z.int().positive().default(300),
-    })
-    .prefault({}),
-  protected: patterns,
-  generated: patterns,
+  setup: commands.describe("Commands that prepare a workspace, before a builder, a fixer or verification."),
+  verify: commands.describe("Commands that must all exit 0 on every slice. No task starts without one."),
+  env: z.array(variable).default([]).describe("Names of the job's variables that those commands may see."),
+  agent: agent.default("claude").describe("The coding agent: claude, codex, or a command of your own."),
+  models: z
+    .partialRecord(z.enum(TIERS), text)
+    .default({})
+    .describe("The model for each tier. Each agent has its own defaults."),
+  roles: z.partialRecord(z.enum(ROLES), role).default({}).describe("Overrides for one role."),
+  research: z
+    .enum(["quick", "standard", "deep"])
+    .default("standard")
+    .describe("Whether one, two or three scouts read the code before a plan."),
+  landing: z
+    .enum(["task-branch", "trunk"])
+    .default("task-branch")
+    .describe(
+      "Whether slices merge into the task's branch and land together, or each into the default branch.",
+    ),
+  merge: z
+    .enum(["auto", "manual"])
+    .default("auto")
+    .describe("With manual, a person presses every merge button."),
+  gate: gate.prefault({}).describe("The lowest severity of finding that holds a merge."),
+  review: review.prefault({}).describe("Who reviews, and for how long."),
+  limits: limits.prefault({}).describe("Caps on size, runs and spending."),
+  protected: patterns.describe("Paths and globs that agents may never write, added to the built-in list."),
+  generated: patterns.describe(
+    "Paths and globs that a tool writes, left out of reviews and of the size limit.",
+  ),
+});
+
+/** What one file may hold. */
+export const fileSchema = z.strictObject({
+  _extends: text
+    .regex(EXTENDS, "Write REPO or OWNER/REPO, and after it :PATH.yml if the file has another name.")
+    .optional()
+    .describe("The config to inherit from: REPO or OWNER/REPO, optionally followed by :PATH.yml."),
+  ...configSchema.shape,
 });
 
 export type Config = z.infer<typeof configSchema>;
+
+/** What one file sets, without the defaults. */
+export type Settings = z.input<typeof configSchema>;
 
 export const DEFAULT_CONFIG: Config = configSchema.parse({});

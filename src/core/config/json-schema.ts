@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { fileSchema } from "./schema.ts";
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+const EMPTY: JsonSchema = { type: "null" };
+/** What zod's `stringbool` reads. */
+const YES_OR_NO = ["true", "false", "yes", "no", "on", "off", "y", "n", "enabled", "disabled"];
+
+/** For editors, most of which read draft 7. It allows what the parser allows, and completes the usual spellings. */
+export function configJsonSchema(): JsonSchema {
+  const { $schema, ...strict } = z.toJSONSchema(fileSchema, { io: "input", target: "draft-7" });
+  return { $schema, title: "Slicewise configuration", ...setting(strict) };
+}
+
+/** Any setting may be left empty. */
+function setting({ description, default: preset, ...schema }: JsonSchema): JsonSchema {
+  return { description, default: preset, anyOf: [...formsOf(schema), EMPTY] };
+}
+
+function formsOf(schema: JsonSchema): JsonSchema[] {
+  if (schema.anyOf) return schema.anyOf.flatMap(formsOf);
+  if (schema.type === "object") return [section(schema)];
+  if (schema.type === "array") {
+    const entry = formsOf(schema.items as JsonSchema);
+    return [{ type: "array", items: { anyOf: [...entry, EMPTY] } }, ...entry];
+  }
+  if (schema.type === "boolean") return [schema, inAnyCase(YES_OR_NO)];
+  if (schema.type !== "string") return [schema];
+  const choices = schema.enum ?? (schema.const === undefined ? null : [schema.const]);
+  if (choices) return [schema, inAnyCase(choices.map(String))];
+  // `true` is a command and `4.1` a model's name.
+  return schema.pattern ? [schema] : [schema, { type: "number" }, { type: "boolean" }];
+}
+
+/** A record's keys are written out, since editors complete only `properties`. */
+function section({ properties, propertyNames, additionalProperties, required }: JsonSchema): JsonSchema {
+  const keys = (propertyNames as JsonSchema | undefined)?.enum ?? [];
+  const entries = [
+    ...Object.entries(properties ?? {}),
+    ...keys.map((key) => [String(key), additionalProperties] as const),
+  ];
+  return {
+    type: "object",
+    properties: Object.fromEntries(entries.map(([key, value]) => [key, setting(value as JsonSchema)])),
+    required,
+    additionalProperties: false,
+  };
+}
+
+/** JSON Schema's patterns take no flags. */
+function inAnyCase(words: readonly string[]): JsonSchema {
+  const spellings = words.map((word) =>
+    word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`),
+  );
+  return { type: "string", pattern: `^(${spellings.join("|")})$` };
+}

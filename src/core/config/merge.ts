@@ -1,0 +1,26 @@
+import { configSchema, type Config, type Settings } from "./schema.ts";
+
+/**
+ * Lays each file's settings over its base's, nearest file first. As in Probot, sections merge key by key
+ * and lists join. Only `review.bots` is replaced, so that a repository can trust fewer bots than its base.
+ */
+export function mergeSettings(chain: readonly Settings[]): Config {
+  return configSchema.parse(chain.reduceRight<unknown>((base, own) => merge(base, own), {}));
+}
+
+function merge(base: unknown, own: unknown, key?: string): unknown {
+  if (isList(base) && isList(own) && key !== "bots") {
+    return [...base, ...own.filter((entry) => !base.includes(entry))];
+  }
+  if (!isSection(base) || !isSection(own)) return own;
+  const merged = Object.entries(own).map(([name, value]) => [name, merge(base[name], value, name)] as const);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}
+
+function isSection(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !isList(value);
+}

@@ -1,0 +1,121 @@
+import { expect, test } from "vitest";
+import { resolveConfig } from "../../src/core/config/resolve.ts";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+
+const YML = ".github/slicewise.yml";
+const YAML = ".github/slicewise.yaml";
+const OWN = `acme/shop:${YML}`;
+const OWNERS = `acme/.github:${YML}`;
+const BASE = `acme/base:${YML}`;
+
+function resolve(files: Record<string, string | { unreadable: string }>) {
+  return resolveConfig({ owner: "Acme", repo: "shop" }, async ({ owner, repo, path }) => {
+    const file = files[`${owner.toLowerCase()}/${repo.toLowerCase()}:${path}`] ?? null;
+    return typeof file === "string" ? Buffer.from(file) : file;
+  });
+}
+
+test.each([
+  ["no file anywhere", {}, "auto", []],
+  ["either ending", { [`acme/shop:${YAML}`]: "merge: manual" }, "manual", [YAML]],
+  ["the owner's, for want of its own", { [OWNERS]: "merge: manual" }, "manual", [OWNERS]],
+  ["its own alone, even if empty", { [OWN]: "", [OWNERS]: "merge: manual" }, "auto", [YML]],
+  ["the owner's by name", { [OWN]: "_extends: .github", [OWNERS]: "merge: manual" }, "manual", [YML, OWNERS]],
+  [
+    "a base of the owner's",
+    { [OWNERS]: "_extends: Base", [BASE]: "merge: manual" },
+    "manual",
+    [OWNERS, BASE],
+  ],
+  [
+    "another owner's file, whose own base is looked for at home",
+    {
+      [OWN]: "_extends: guild/rules:web/strict.yaml",
+      "guild/rules:web/strict.yaml": "_extends: base",
+      [BASE]: "merge: manual",
+    },
+    "manual",
+    [YML, "guild/rules:web/strict.yaml", BASE],
+  ],
+])("finds %s", async (_name, files, merge, read) => {
+  expect(await resolve(files)).toEqual({ ok: true, config: { ...DEFAULT_CONFIG, merge }, files: read });
+});
+
+test("the nearer file wins key by key, lists join, and no default hides a base's value", async () => {
+  const resolved = await resolve({
+    [BASE]: `
+      verify: [make lint, make test]
+      protected: [infra/]
+      agent: { command: ./theirs }
+      landing: trunk
+      gate: { slices: BLOCKER, others: BLOCKER }
+      roles: { reviewer: { tier: medium, agent: claude } }
+      review: { rounds: 1, bots: [a, b] }`,
+    [OWN]: `
+      _extends: base
+      verify: [make test, make e2e]
+      protected: []
+      agent: codex
+      landing:
+      gate: { others: MINOR }
+      roles: { reviewer: { agent: { command: ./ours } } }
+      review: { bots: [b] }`,
+  });
+  expect(resolved.ok && resolved.config).toEqual({
+    ...DEFAULT_CONFIG,
+    verify: ["make lint", "make test", "make e2e"],
+    protected: ["infra/"],
+    agent: "codex",
+    landing: "trunk",
+    gate: { slices: "BLOCKER", others: "MINOR" },
+    roles: { reviewer: { tier: "medium", agent: { command: "./ours" } } },
+    review: { ...DEFAULT_CONFIG.review, rounds: 1, bots: ["b"] },
+  });
+});
+
+function chainOf(bases: number) {
+  const links = Array.from({ length: bases }, (_, n) => [
+    `acme/b${n}:${YML}`,
+    n + 1 < bases ? `_extends: b${n + 1}` : "",
+  ]);
+  return { [OWN]: "_extends: b0", ...Object.fromEntries(links) };
+}
+
+test("follows four bases", async () => {
+  expect(await resolve(chainOf(4))).toMatchObject({ ok: true, files: { length: 5 } });
+});
+
+test.each([
+  ["both endings", { [OWN]: "", [`acme/shop:${YAML}`]: "" }, `There are both ${YML} and ${YAML}. Keep one.`],
+  ["a missing base", { [OWN]: "_extends: base" }, `${YML}: _extends names ${BASE}, which is not on`],
+  [
+    "an unreadable base",
+    { [OWN]: "_extends: base", [BASE]: { unreadable: "Refused." } },
+    `${BASE}: Refused.`,
+  ],
+  ["an invalid base", { [OWN]: "_extends: base", [BASE]: "\nverfy: x" }, `${BASE}: Line 2: "verfy" is not`],
+  ["an invalid owner's file", { [OWNERS]: "merge: never" }, `${OWNERS}: Line 1: merge cannot be`],
+  [
+    "a circle",
+    { [OWN]: "_extends: base", [BASE]: "_extends: ACME/Shop" },
+    `${BASE}: _extends leads back to ${YML}.`,
+  ],
+  ["a fifth base", chainOf(5), "more than 4 bases"],
+  ["a path that climbs", { [OWN]: "_extends: base:../x.yml" }, "Write REPO or OWNER/REPO"],
+  ["several bases", { [OWN]: "_extends: [a, b]" }, "_extends cannot be a list"],
+])("refuses %s", async (_name, files, problem) => {
+  expect(await resolve(files)).toEqual({ ok: false, problems: [expect.stringContaining(problem)] });
+});
+
+test("quotes nothing from a file that was not written for Slicewise", async () => {
+  const resolved = await resolve({
+    [OWN]: "_extends: vault:hosts.yml",
+    "acme/vault:hosts.yml": "\nsecret-host: 1",
+  });
+  expect(resolved).toEqual({
+    ok: false,
+    problems: [
+      "acme/vault:hosts.yml: Line 2: This is not a valid config. Run slicewise config check on it to see why.",
+    ],
+  });
+});
