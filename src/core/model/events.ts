@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { commandRunSchema } from "../../ticket/result.ts";
+import { PHASES } from "./labels.ts";
 import { planSchema, questionSchema, sliceSchema } from "./plan.ts";
 import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "./reports.ts";
 import { TIERS } from "./roles.ts";
@@ -193,6 +194,18 @@ const offer = object({
   head: string().nullable(),
 });
 
+/** Something that only a person can do. */
+const wait = object({
+  headline: string(),
+  occasion: string(),
+  /** Null if it holds up the whole task. */
+  lane: string().nullable(),
+  /** Who must act, if not the labeller. */
+  logins: array(string()),
+  /** The plan, sheet or questions. Any other wait has a comment of its own. */
+  askedAt: string().nullable(),
+});
+
 const research = scoutReport.extend({ question: string() });
 
 const taskEvents = [
@@ -209,7 +222,11 @@ const taskEvents = [
   event("task.finished", {}),
   /** GitHub shows these markers of ours, which the ledger lacks: it is an old copy. */
   event("restore.noticed", { markers: array(string()) }),
-  event("status.changed", { headline: string() }),
+  event("status.changed", {
+    headline: string(),
+    phase: z.enum(PHASES).optional(),
+    waits: array(wait).optional(),
+  }),
   /** A light task turned out to need a full one. */
   event("task.promoted", {}),
   /** A writer took the text as it now stands. */

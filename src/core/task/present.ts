@@ -8,7 +8,6 @@ import { withMarker } from "../model/effects.ts";
 import { PHASES, type Phase, phaseLabel } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
 import { worstSeverity } from "../model/severity.ts";
-import { lastRetry } from "../model/state.ts";
 import { MINUTE } from "../model/time.ts";
 import { totalCost } from "../runs/cost.ts";
 import { usdLimit } from "../runs/limits.ts";
@@ -20,6 +19,7 @@ import { spendingOf } from "./budget.ts";
 import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
 import { withLastRun } from "./restore/notice.ts";
+import { askWrite, recordStatus } from "./status.ts";
 import { modeOf, type Task } from "./task.ts";
 
 /** Where a task stands once the rules have settled. */
@@ -92,8 +92,7 @@ function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): v
 
 function announce(turn: Turn, task: Task, progress: Progress): void {
   if (!progress.ask || progress.ask.askedAt) return;
-  // If a retry ends at the same wall, that is news again.
-  turn.write(`ask/${progress.ask.occasion}/${lastRetry(turn.state)}`, () => ({
+  turn.write(askWrite(turn.state, progress.ask.occasion), () => ({
     kind: "comment",
     issue: task.number,
     body: say.askComment(task.start.by, progress),
@@ -109,7 +108,7 @@ function showStatus(
 ): void {
   const { state } = turn;
   const headline = say.headline(everything);
-  if (state.status?.headline !== headline) turn.record("status.changed", { headline });
+  recordStatus(turn, { headline, phase, progress: everything, stages });
   const status = say.statusComment({
     headline,
     since: state.status?.at ?? turn.now,

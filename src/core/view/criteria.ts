@@ -1,0 +1,56 @@
+import type { Criterion } from "../model/plan.ts";
+import type { State } from "../model/state.ts";
+import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/lanes.ts";
+import { modeOf } from "../task/task.ts";
+
+/** `built`: its slices have merged or its command has passed, but the proof is not complete. */
+export type CriterionState = "planned" | "built" | "proven" | "failing" | "doubted";
+
+export interface CriterionView {
+  readonly id: string;
+  readonly outcome: string;
+  readonly command: string;
+  readonly state: CriterionState;
+  /** What the auditor said of it. */
+  readonly evidence: string | null;
+}
+
+type Proof = Pick<CriterionView, "state" | "evidence">;
+
+/** As on the acceptance sheet: proven once its command passes on what is to land, and the auditor agrees. */
+export function criteriaOf(task: number, state: State): CriterionView[] {
+  const lanes = lanesOf(task, state);
+  const criteria = (state.adopted ?? state.plans.at(-1))?.plan.criteria ?? [];
+  return criteria.flatMap((criterion) => {
+    const { id, outcome, command } = criterion;
+    const own = lanes.filter((lane) => lane.criteria.includes(criterion));
+    const landings = own.filter(({ lands }) => lands);
+    // Its slice was dropped.
+    if (state.adopted && landings.length === 0) return [];
+    const isBuilt = own.length > 0 && own.every((lane) => !lane.slice || isFinished(state, lane));
+    const proofs = landings.map((lane) => proofOn(state, lane, criterion));
+    const [weakest] = [...proofs.filter((proof) => proof?.state !== "proven"), ...proofs];
+    return [
+      { id, outcome, command, ...(weakest ?? { state: isBuilt ? "built" : "planned", evidence: null }) },
+    ];
+  });
+}
+
+/** Null until its command has run on the lane's latest work. */
+function proofOn(state: State, lane: Lane, { id, command }: Criterion): Proof | null {
+  const number = pullNumberOf(state, lane);
+  const lastWork = worksOf(state, lane).findLast(({ hasChanges }) => hasChanges)?.seq ?? 0;
+  // What merged under an earlier plan is never verified again.
+  const since = isFinished(state, lane) ? lastWork : Math.max(lastWork, state.adopted?.seq ?? 0);
+  const isCurrent = ({ pull, seq }: { pull: number; seq: number }): boolean => pull === number && seq > since;
+
+  const run = state.verifications
+    .findLast(isCurrent)
+    ?.commands.find((item) => item.stage === "verify" && item.command === command);
+  if (!run) return null;
+  if (run.exitCode !== 0) return { state: "failing", evidence: null };
+  const audit = state.rounds.findLast((round) => round.kind === "audit" && isCurrent(round));
+  if (!audit) return { state: modeOf(state) === "light" && lane.slice ? "proven" : "built", evidence: null };
+  const verdict = audit.evidence.find(({ criterion }) => criterion === id);
+  return { state: verdict?.isProven ? "proven" : "doubted", evidence: verdict?.evidence ?? null };
+}

@@ -1,0 +1,73 @@
+/** A task's findings, rounds and runs. */
+
+import type { Clearance } from "../model/events.ts";
+import type { Tier } from "../model/roles.ts";
+import { SEVERITIES, type Severity } from "../model/severity.ts";
+import { receiptOf, type State, type TicketRecord } from "../model/state.ts";
+import { type CostView, costOf } from "./cost.ts";
+import { isoTime, webUrl } from "./values.ts";
+
+export interface FindingView {
+  readonly id: string;
+  readonly severity: Severity;
+  readonly title: string;
+  readonly author: string;
+  readonly pull: number;
+  /** Such as `src/cart.js:12`. */
+  readonly place: string | null;
+  readonly url: string | null;
+  readonly cleared: Clearance | null;
+}
+
+export interface RoundView {
+  readonly pull: number;
+  readonly kind: "review" | "audit";
+  /** Among those of its kind on its pull request, from 1. */
+  readonly number: number;
+  readonly head: string;
+  readonly at: string;
+  readonly raised: readonly string[];
+  readonly judged: readonly string[];
+}
+
+export interface RunView {
+  readonly activity: string;
+  readonly tier: Tier | null;
+  readonly outcome: NonNullable<TicketRecord["settled"]>["outcome"] | "running";
+  readonly startedAt: string;
+  readonly url: string | null;
+  /** Null while it runs. */
+  readonly cost: CostView | null;
+}
+
+/** The open ones first, and the worst of those first. */
+export function findingsOf({ findings }: State): FindingView[] {
+  const rank = ({ cleared, severity }: FindingView): number =>
+    (cleared ? SEVERITIES.length : 0) + SEVERITIES.indexOf(severity);
+  return [...findings.values()]
+    .map(({ id, severity, title, author, pull, path, line, url, cleared }) => {
+      const place = path !== null && line !== null ? `${path}:${line}` : path;
+      return { id, severity, title, author, pull, place, url: webUrl(url), cleared };
+    })
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+export function roundsOf({ rounds }: State): RoundView[] {
+  return rounds.map(({ pull, kind, head, seq, at, raised, judged }) => {
+    const number = rounds.filter(
+      (other) => other.pull === pull && other.kind === kind && other.seq <= seq,
+    ).length;
+    return { pull, kind, number, head, at: isoTime(at), raised, judged };
+  });
+}
+
+export function runsOf(state: State): RunView[] {
+  return state.tickets.map((ticket) => ({
+    activity: ticket.activity,
+    tier: ticket.tier,
+    outcome: ticket.settled?.outcome ?? "running",
+    startedAt: isoTime(ticket.at),
+    url: webUrl(ticket.settled?.url ?? receiptOf(state, `dispatch/${ticket.id}`)?.url),
+    cost: ticket.settled ? costOf([ticket]) : null,
+  }));
+}

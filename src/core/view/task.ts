@@ -1,0 +1,129 @@
+/** What `slicewise status` and the dashboard show of a task. All of it is folded from the task's ledger. */
+
+import { isOpen } from "../gate/findings.ts";
+import type { Entry } from "../model/events.ts";
+import { fold } from "../model/fold.ts";
+import type { Phase } from "../model/labels.ts";
+import type { Severity } from "../model/severity.ts";
+import { receiptOf, type State } from "../model/state.ts";
+import { askWrite } from "../task/status.ts";
+import { modeOf } from "../task/task.ts";
+import { type CostView, costOf } from "./cost.ts";
+import { type CriterionView, criteriaOf } from "./criteria.ts";
+import { type FindingView, findingsOf, type RoundView, roundsOf, type RunView, runsOf } from "./records.ts";
+import { type SliceView, slicesOf } from "./slices.ts";
+import { type Moment, timelineOf } from "./timeline.ts";
+import { isoTime, webUrl } from "./values.ts";
+
+export interface TaskName {
+  /** Such as `owner/name`. */
+  readonly repository: string;
+  readonly number: number;
+}
+
+export type TaskState = "waiting" | "working" | "stopped" | "done";
+
+export interface Wait {
+  readonly what: string;
+  readonly on: readonly string[];
+  readonly since: string;
+  /** The comment that says what to do. */
+  readonly url: string | null;
+}
+
+export interface TaskSummary extends TaskName {
+  readonly title: string;
+  readonly url: string | null;
+  readonly state: TaskState;
+  readonly phase: Phase | null;
+  readonly mode: ReturnType<typeof modeOf>;
+  readonly headline: string;
+  readonly since: string;
+  readonly startedBy: string;
+  readonly startedAt: string;
+  readonly waits: readonly Wait[];
+  readonly slices: readonly SliceView[];
+  readonly proof: { readonly proven: number; readonly total: number };
+  readonly openFindings: Readonly<Record<Severity, number>>;
+  readonly cost: CostView;
+}
+
+export interface TaskView extends TaskSummary {
+  readonly goal: string | null;
+  readonly criteria: readonly CriterionView[];
+  readonly rounds: readonly RoundView[];
+  readonly findings: readonly FindingView[];
+  readonly runs: readonly RunView[];
+  /** Oldest first. */
+  readonly timeline: readonly Moment[];
+}
+
+export function summariseTask(name: TaskName, ledger: readonly Entry[]): TaskSummary {
+  return summaryOf(name, fold(ledger));
+}
+
+export function viewTask(name: TaskName, ledger: readonly Entry[]): TaskView {
+  const state = fold(ledger);
+  return {
+    ...summaryOf(name, state),
+    goal: (state.adopted ?? state.plans.at(-1))?.plan.goal ?? null,
+    criteria: criteriaOf(name.number, state),
+    rounds: roundsOf(state),
+    findings: findingsOf(state),
+    runs: runsOf(state),
+    timeline: timelineOf(ledger, state),
+  };
+}
+
+/** Nothing more will happen, and nobody is asked for anything. */
+export function hasEnded({ isFinished, stop }: State): boolean {
+  return isFinished || stop?.byWriter === true;
+}
+
+function summaryOf({ repository, number }: TaskName, state: State): TaskSummary {
+  const { task, status } = state;
+  if (!task) throw new Error("The ledger never starts a task.");
+  const since = isoTime((status ?? task).at);
+  const waits = (hasEnded(state) ? [] : (status?.waits ?? [])).map(
+    ({ headline, occasion, logins, askedAt }): Wait => {
+      const asked = receiptOf(state, askWrite(state, occasion));
+      return {
+        what: headline,
+        on: logins.length > 0 ? logins : [task.by],
+        since: asked ? isoTime(asked.at) : since,
+        url: webUrl(askedAt ?? asked?.url),
+      };
+    },
+  );
+  const criteria = criteriaOf(number, state);
+  const open = [...state.findings.values()].filter(isOpen);
+  const countOpen = (severity: Severity): number => open.filter((item) => item.severity === severity).length;
+  return {
+    repository,
+    number,
+    title: task.title,
+    url: webUrl(receiptOf(state, "status/1")?.url?.replace(/#.*/, "")),
+    state: stateOf(state, waits),
+    phase: status?.phase ?? null,
+    mode: modeOf(state),
+    headline: status?.headline ?? "Starting",
+    since,
+    startedBy: task.by,
+    startedAt: isoTime(task.at),
+    waits,
+    slices: slicesOf(number, state),
+    proof: { proven: criteria.filter((item) => item.state === "proven").length, total: criteria.length },
+    openFindings: {
+      BLOCKER: countOpen("BLOCKER"),
+      IMPORTANT: countOpen("IMPORTANT"),
+      MINOR: countOpen("MINOR"),
+    },
+    cost: costOf(state.tickets),
+  };
+}
+
+function stateOf(state: State, waits: readonly Wait[]): TaskState {
+  if (state.isFinished) return "done";
+  if (waits.length > 0) return "waiting";
+  return state.stop ? "stopped" : "working";
+}

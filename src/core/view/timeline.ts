@@ -1,0 +1,116 @@
+import { count, firstLine, inWords, usd } from "../messages/format.ts";
+import type { Entry, LedgerEvent } from "../model/events.ts";
+import { receiptOf, type State } from "../model/state.ts";
+import { isoTime, webUrl } from "./values.ts";
+import { clearanceText, OUTCOMES } from "./words.ts";
+
+export interface Moment {
+  readonly at: string;
+  readonly kind: "person" | "step" | "success" | "setback";
+  readonly text: string;
+  readonly url: string | null;
+}
+
+type Telling = readonly [kind: Moment["kind"], text: string, url?: string | null | undefined];
+
+/** The events that a person would tell of. The rest are bookkeeping. */
+export function timelineOf(ledger: readonly Entry[], state: State): Moment[] {
+  return ledger.flatMap(({ at, event }) => {
+    const telling = tellOfPeople(event, state) ?? tellOfWork(event, state);
+    return telling ? [{ at: isoTime(at), kind: telling[0], text: telling[1], url: webUrl(telling[2]) }] : [];
+  });
+}
+
+function tellOfPeople(event: LedgerEvent, state: State): Telling | null {
+  switch (event.type) {
+    case "task.started":
+      return ["person", `${event.by} added the label ${event.label}`];
+    case "task.stopped":
+      return ["person", `${event.by} stopped the task`];
+    case "task.resumed":
+      return ["person", `${event.by} resumed the task`];
+    case "retry.requested":
+      return ["person", `${event.by} asked for a retry`];
+    case "budget.rounds-set":
+      return ["person", `${event.by} set the budget of rounds to ${event.rounds}`];
+    case "budget.usd-set":
+      return ["person", `${event.by} set the budget to ${usd(event.usd)}`];
+    case "questions.answered":
+      return ["person", `${event.by} answered the questions`];
+    case "plan.returned":
+      return ["person", `${event.by} sent the plan back: ${firstLine(event.text)}`];
+    case "offer.accepted": {
+      const pull = state.offers.find(({ name }) => name === event.name)?.pull;
+      return ["person", `${event.by} accepted ${pull ? `#${pull}` : "the plan"}`, event.url];
+    }
+    case "uat.fix-requested":
+      return ["person", `${event.by} asked for a change: ${firstLine(event.text)}`];
+    case "uat.deferred":
+      return ["person", `${event.by} deferred: ${firstLine(event.text)}`, event.url];
+    default:
+      return null;
+  }
+}
+
+function tellOfWork(event: LedgerEvent, state: State): Telling | null {
+  switch (event.type) {
+    case "scouts.reported":
+      return ["step", "The code was read"];
+    case "questions.asked":
+      return ["step", `${count(event.questions.length, "question")} asked`];
+    case "plan.drafted":
+      return ["step", `Plan drafted, with ${count(event.plan.slices.length, "slice")}`];
+    case "plan.reviewed":
+      return ["step", `Plan reviewed: ${count(event.objections.length, "objection")}`];
+    case "replan.requested":
+      return ["setback", `A new plan is needed: ${firstLine(event.reason)}`];
+    case "task.promoted":
+      return ["step", "Outgrew light mode"];
+    case "restore.noticed":
+      return ["setback", "The ledger was found to be an old copy"];
+    case "slice.dropped":
+      return ["setback", `${event.slice} was dropped by ${event.by ?? "a new plan"}`];
+    case "fix-slice.added":
+      return ["step", `${event.slice.id} added, to mend #${event.pull}`];
+    case "work.finished":
+      return ["step", `${event.slice}: ${event.report.subject}`];
+    case "ticket.settled": {
+      if (event.outcome === "done" || event.outcome === "dropped") return null;
+      const activity = state.tickets.find(({ id }) => id === event.id)?.activity;
+      return ["setback", `${activity} (${OUTCOMES[event.outcome]}): ${firstLine(event.reason)}`, event.url];
+    }
+    case "verification.finished": {
+      const { pull, passed, note, url } = event.verification;
+      return passed
+        ? ["step", `#${pull} passed verification`, url]
+        : ["setback", `#${pull} failed verification: ${firstLine(note)}`, url];
+    }
+    case "round.finished": {
+      const { pull, kind, raised } = event.round;
+      const result = raised.length > 0 ? `raised ${inWords(raised, 5)}` : "raised nothing";
+      return ["step", `${kind === "audit" ? "Audit" : "Review"} of #${pull} ${result}`];
+    }
+    case "finding.raised": {
+      const { id, pull, title } = event.finding;
+      return ["setback", `${id} on #${pull}: ${title}`, state.findings.get(id)?.url];
+    }
+    case "finding.cleared":
+      return ["success", `${event.id} ${clearanceText(event.clearance)}`];
+    case "finding.reopened":
+      return ["setback", `${event.id} reopened`];
+    case "offer.made": {
+      const { name, pull } = event.offer;
+      return ["step", `${pull ? `#${pull}` : "Plan"} offered for acceptance`, receiptOf(state, name)?.url];
+    }
+    case "offer.voided":
+      return ["setback", `An offer no longer stands: ${firstLine(event.reason)}`];
+    case "pull.merged":
+      return event.openGate === null
+        ? ["success", `#${event.pull} merged`]
+        : ["setback", `${event.by} merged #${event.pull} before its gate was green`];
+    case "task.finished":
+      return ["success", "Done"];
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,8 @@
+/** Addresses come from GitHub's replies, and pages make links of them, so no other scheme gets through. */
+export function webUrl(url: string | null | undefined): string | null {
+  return url && /^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) ? url : null;
+}
+
+export function isoTime(time: number): string {
+  return new Date(time).toISOString();
+}

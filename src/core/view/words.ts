@@ -1,0 +1,93 @@
+/** Plain text that the terminal and the pages share. */
+
+import { count, usd } from "../messages/format.ts";
+import type { Clearance } from "../model/events.ts";
+import { MINUTE } from "../model/time.ts";
+import type { CostView } from "./cost.ts";
+import type { CriterionState } from "./criteria.ts";
+import type { RoundView, RunView } from "./records.ts";
+import { LANDING, type SliceState, type SliceView } from "./slices.ts";
+import type { TaskName } from "./task.ts";
+
+/** How far back the total of all costs reaches. */
+export const COST_DAYS = 30;
+
+export const SLICE_STATES: Readonly<Record<SliceState, string>> = {
+  proposed: "Proposed",
+  blocked: "Blocked",
+  ready: "Ready",
+  building: "Building",
+  review: "In review",
+  waiting: "Needs a person",
+  paused: "Paused",
+  merged: "Merged",
+  dropped: "Dropped",
+};
+
+export const CRITERION_STATES: Readonly<Record<CriterionState, string>> = {
+  planned: "Planned",
+  built: "Awaiting proof",
+  proven: "Proven",
+  failing: "Failing",
+  doubted: "Doubted",
+};
+
+export const OUTCOMES: Readonly<Record<RunView["outcome"], string>> = {
+  running: "running",
+  done: "done",
+  failed: "refused",
+  doubted: "gave up",
+  outage: "outage",
+  dropped: "dropped",
+};
+
+export function nameOf({ repository, number }: TaskName): string {
+  return `${repository}#${number}`;
+}
+
+/** An unknown cost is never passed off as nothing. */
+export function dollars(cost: CostView): string {
+  if (cost.usd !== null) return usd(cost.usd);
+  return cost.knownUsd > 0 ? `at least ${usd(cost.knownUsd)}` : "unknown";
+}
+
+export function usage({ runs, tokens, minutes }: CostView): string {
+  const parts = [count(runs, "run"), tokens > 0 && count(tokens, "token"), count(minutes, "Actions minute")];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** Without the landing, and without those that were dropped. */
+export function slicesToMerge(slices: readonly SliceView[]): SliceView[] {
+  return slices.filter(({ id, state }) => id !== LANDING && state !== "dropped");
+}
+
+export function roundName({ kind, number, pull }: RoundView): string {
+  return `${kind === "audit" ? "Audit" : "Review"} ${number} of #${pull}`;
+}
+
+export function roundResult({ raised, judged }: RoundView): string {
+  const found = raised.length > 0 ? `Raised ${raised.join(", ")}` : "Raised nothing";
+  return judged.length > 0 ? `${found}; judged ${judged.join(", ")}` : found;
+}
+
+export function clearanceText({ how, by, reason }: Clearance): string {
+  return {
+    fixed: "fixed",
+    "dispute-accepted": "disputed, and the reviewers agreed",
+    resolved: `resolved by ${by}`,
+    approved: `approved by ${by}`,
+    withdrawn: `withdrawn by ${by}`,
+    dismissed: "dismissed with its review",
+    duplicate: "repeats a thread",
+    waived: `waived by ${by}: ${reason}`,
+    lapsed: "no longer applies",
+  }[how];
+}
+
+export function ago(time: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(time)) / MINUTE);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours} h ago` : `${count(Math.floor(hours / 24), "day")} ago`;
+}
