@@ -57,6 +57,12 @@ module.exports = {
       { path: "^src/sandbox/" },
     ),
     forbid(
+      "dashboard-never-asks-github",
+      "dashboard/ shows what the ledgers hold. Of src/, it may import only core/ and store/.",
+      { path: "^src/dashboard/" },
+      { path: "^src/", pathNot: "^src/(dashboard|core|store)/" },
+    ),
+    forbid(
       "no-cycles",
       "Move what both modules need into a third.",
       { path: "^src/" },

@@ -2,16 +2,15 @@ import { type Options, Probot } from "probot";
 import { parseConfig } from "../core/config/parse.ts";
 import { decide, scopeOf } from "../core/decide.ts";
 import { SECOND } from "../core/model/time.ts";
+import { Board } from "../dashboard/board.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { createGitHub } from "../github/github.ts";
 import { SlicewiseOctokit } from "../github/octokit.ts";
-import { writeBackup } from "../store/backup.ts";
 import { locate, passwordIn } from "../store/location.ts";
-import { openStore, type Store } from "../store/store.ts";
+import { openStore } from "../store/store.ts";
 import { type Clock, systemClock } from "./clock.ts";
-import { serveControl } from "./control.ts";
 import { createMonitoring } from "./monitoring.ts";
-import type { Ports } from "./ports.ts";
+import { openControl } from "./operator.ts";
 import { redactor } from "./redact.ts";
 import type { SchedulerOptions, WakeUp } from "./scheduler.ts";
 import { Service } from "./service.ts";
@@ -21,7 +20,7 @@ import { serveWebhooks } from "./webhooks.ts";
 export interface AppOptions {
   readonly appId: number | string;
   readonly privateKey: string;
-  /** Without one it opens no port, and runs on the sweep alone. */
+  /** Without one it runs on the sweep alone, and opens a port only for the dashboard. */
   readonly webhookSecret: string | undefined;
   readonly apiUrl?: string | undefined;
   readonly databaseUrl: string;
@@ -36,6 +35,8 @@ export interface AppOptions {
   readonly takeoverSeconds?: number | undefined;
   /** Without it, anyone who can reach the port can read the metrics. */
   readonly metricsToken?: string | undefined;
+  /** Without it there is no dashboard. */
+  readonly dashboardToken?: string | undefined;
   readonly logLevel?: Options["logLevel"] | "silent";
   readonly logFormat?: Options["logFormat"];
   readonly clock?: Clock | undefined;
@@ -69,8 +70,8 @@ export async function startApp(options: AppOptions): Promise<App> {
   }).ready();
 
   const location = locate(options.databaseUrl);
-  const { metricsToken, takeoverSeconds = 30 } = options;
-  const redact = redactor([privateKey, options.webhookSecret, metricsToken, ...passwordIn(location)]);
+  const { webhookSecret, metricsToken, dashboardToken, takeoverSeconds = 30 } = options;
+  const redact = redactor([privateKey, webhookSecret, metricsToken, dashboardToken, ...passwordIn(location)]);
 
   function report(error: unknown, doing: string): void {
     // Not the error itself: Octokit's carry the whole request.
@@ -85,6 +86,7 @@ export async function startApp(options: AppOptions): Promise<App> {
 
   const store = await openStore(options.databaseUrl);
   const { metrics, pages } = createMonitoring({ store, clock, report, metricsToken });
+  const board = new Board(store);
   /** In the reverse of the order in which they are let go. */
   const held: (() => Promise<unknown>)[] = [() => store.close()];
   async function release(): Promise<void> {
@@ -114,7 +116,7 @@ export async function startApp(options: AppOptions): Promise<App> {
       createWakeUp = (shared) =>
         new SharedScheduler({ ...shared, store, report, queue, takeoverMs, onTakeover });
     } else {
-      held.push(await openControl(location.path, store, report));
+      held.push(await openControl(location.path, board, { store, clock, report }));
     }
 
     const github = createGitHub({
@@ -129,8 +131,18 @@ export async function startApp(options: AppOptions): Promise<App> {
       { core: { decide, scopeOf, parseConfig }, github, store, clock, self, report },
       { createWakeUp, metrics },
     );
+    const dashboard =
+      dashboardToken === undefined
+        ? undefined
+        : (await import("../dashboard/server.ts")).createDashboard({
+            token: dashboardToken,
+            board,
+            now: () => clock.now(),
+            report,
+          });
+    const polls = webhookSecret === undefined;
     const server =
-      options.webhookSecret === undefined
+      polls && !dashboard
         ? null
         : await serveWebhooks({
             probot,
@@ -138,19 +150,23 @@ export async function startApp(options: AppOptions): Promise<App> {
             port,
             report,
             pages,
-            receive: (delivery) => service.receive(delivery),
+            dashboard,
+            receive: polls ? undefined : (delivery) => service.receive(delivery),
             onReply: (status, seconds) => metrics.webhooks.observe({ status }, seconds),
           });
     held.push(() => Promise.all([server?.close(), service.close()]));
     await service.start(options.sweepSeconds);
-    const source = server
-      ? `Listening for webhooks at ${server.url}`
-      : `Polling GitHub every ${options.sweepSeconds} s.`;
+    const webhookUrl = server && !polls ? server.url : "";
+    const source = polls
+      ? `Polling GitHub every ${options.sweepSeconds} s.`
+      : `Listening for webhooks at ${webhookUrl}`;
     probot.log.info(`Running as ${self.login}. ${source}`);
+    if (server && dashboard)
+      probot.log.info(`The dashboard is at ${new URL(dashboard.path, server.url).href}`);
 
     let closed: Promise<void> | undefined;
     return {
-      webhookUrl: server?.url ?? "",
+      webhookUrl,
       sweep: () => service.sweep(),
       idle: () => service.idle(),
       isIdle: () => service.isIdle(),
@@ -159,33 +175,6 @@ export async function startApp(options: AppOptions): Promise<App> {
   } catch (error) {
     await release();
     throw error;
-  }
-}
-
-/** Gives the function that closes it. The server is of more use without it than not at all. */
-async function openControl(
-  dataFile: string,
-  store: Store,
-  report: Ports["report"],
-): Promise<() => Promise<void>> {
-  try {
-    return await serveControl({
-      dataFile,
-      report,
-      routes: {
-        async "/backup"(response, scratch) {
-          // From a copy, so that a slow reader holds up no webhook.
-          await store.copyTo(scratch);
-          await writeBackup(scratch, response);
-        },
-      },
-    });
-  } catch (error) {
-    report(
-      error,
-      "opening the socket for `slicewise backup`, which will work only once the server has stopped",
-    );
-    return async () => {};
   }
 }
 

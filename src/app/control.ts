@@ -11,7 +11,10 @@ import { text } from "node:stream/consumers";
 const LONGEST_SOCKET_PATH = 103;
 
 /** Answers one request. `scratch` names a private file, which it may make and which is then deleted. */
-type Route = (response: ServerResponse, scratch: string) => Promise<void>;
+export type Route = (
+  response: ServerResponse,
+  request: { query: URLSearchParams; scratch: string },
+) => Promise<void>;
 
 interface ControlOptions {
   readonly dataFile: string;
@@ -33,13 +36,16 @@ export async function serveControl({
   const answering = new Set<Promise<void>>();
 
   async function answer({ url = "" }: IncomingMessage, response: ServerResponse): Promise<void> {
-    const route = Object.hasOwn(routes, url) ? routes[url] : undefined;
+    const [path = "", search] = url.split("?");
+    const route = Object.hasOwn(routes, path) ? routes[path] : undefined;
     if (!route) return void response.writeHead(404).end("it is an older release, which cannot do that.");
     const scratch = join(folder, randomUUID());
     try {
-      await route(response, scratch).finally(() => rm(scratch, { force: true }));
+      await route(response, { query: new URLSearchParams(search), scratch }).finally(() =>
+        rm(scratch, { force: true }),
+      );
     } catch (error) {
-      report(error, `answering the operator's ${url}`);
+      report(error, `answering the operator's ${path}`);
       if (response.headersSent) response.destroy();
       else response.writeHead(500).end(error instanceof Error ? error.message : String(error));
     }

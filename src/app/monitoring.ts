@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import { SECOND } from "../core/model/time.ts";
+import { isSameSecret } from "../dashboard/secret.ts";
 import { within } from "./deadline.ts";
 import { Metrics } from "./metrics.ts";
 import type { Ports } from "./ports.ts";
@@ -44,14 +44,9 @@ export function createMonitoring({ store, clock, report, metricsToken }: Monitor
     "/readyz": async () =>
       (await probe()) === null ? [503, "The store takes no writes. The server's log says why."] : [200, "ok"],
     "/metrics": async ({ authorization = "" }) =>
-      metricsToken === undefined || isSame(authorization, `Bearer ${metricsToken}`)
+      metricsToken === undefined || isSameSecret(authorization, `Bearer ${metricsToken}`)
         ? [200, await metrics.registry.metrics(), { "content-type": metrics.registry.contentType }]
         : [401, "Send SLICEWISE_METRICS_TOKEN as a bearer token.", { "www-authenticate": "Bearer" }],
   };
   return { metrics, pages };
-}
-
-function isSame(given: string, expected: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given), digest(expected));
 }

@@ -1,5 +1,10 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type RequestListener,
+} from "node:http";
 import type { Probot } from "probot";
 import { z } from "zod";
 import { within } from "./deadline.ts";
@@ -24,11 +29,13 @@ interface WebhookOptions {
   readonly probot: Probot;
   readonly host: string;
   readonly port: number;
-  /** Resolves once the delivery is stored. */
-  readonly receive: (delivery: Delivery) => Promise<void>;
+  /** Resolves once the delivery is stored. Without it there is no webhook path. */
+  readonly receive: ((delivery: Delivery) => Promise<void>) | undefined;
   readonly report: Ports["report"];
   /** What a GET of each other path gives. */
   readonly pages?: Readonly<Record<string, Page>>;
+  /** Answers every request for its path, and for those below. */
+  readonly dashboard?: { readonly path: string; readonly listener: RequestListener } | undefined;
   /** Hears of the reply to each request that was not for a page. */
   readonly onReply?: (status: number, seconds: number) => void;
 }
@@ -51,11 +58,13 @@ const TOO_LARGE: Reply = [413, "The body is over 25 MB, which is more than GitHu
  * size, and after 9 s answers 202 whether or not the delivery has been stored.
  */
 export async function serveWebhooks(options: WebhookOptions): Promise<WebhookServer> {
-  const { probot, host, port, report, onReply } = options;
+  const { probot, host, port, report, receive, dashboard, onReply } = options;
   const pages = new Map(Object.entries(options.pages ?? {}));
   const storing = new Set<Promise<void>>();
 
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
+    if (dashboard && `${pathOf(request)}/`.startsWith(`${dashboard.path}/`))
+      return dashboard.listener(request, response);
     const startedAt = performance.now();
     const page =
       request.method === "GET" || request.method === "HEAD" ? pages.get(pathOf(request)) : undefined;
@@ -68,8 +77,8 @@ export async function serveWebhooks(options: WebhookOptions): Promise<WebhookSer
       if (!page) onReply?.(status, (performance.now() - startedAt) / 1000);
     }
 
-    function store(delivery: Delivery): void {
-      const stored: Promise<void> = within(STORE_DEADLINE_MS, options.receive(delivery))
+    function store(delivery: Delivery, storage: Promise<void>): void {
+      const stored: Promise<void> = within(STORE_DEADLINE_MS, storage)
         .then(() => reply([200, "ok"]))
         .catch((error: unknown) => {
           report(error, `storing the ${delivery.event} delivery ${delivery.id}`);
@@ -87,10 +96,11 @@ export async function serveWebhooks(options: WebhookOptions): Promise<WebhookSer
         reply([500, "The server's log says what went wrong."]);
       });
     }
+    if (!receive) return reply([404, "Not found. This server polls GitHub, and takes no webhooks."]);
     readDelivery(probot, request).then(
       (delivery) => {
         if (!("payload" in delivery)) reply(delivery);
-        else if (server.listening) store(delivery);
+        else if (server.listening) store(delivery, receive(delivery));
         else reply(SHUTTING_DOWN);
       },
       () => reply([400, "The request could not be read."]),

@@ -29,7 +29,8 @@ async function runSandbox({ json, external, agentCommand }: SandboxOptions): Pro
   if (!signal.aborted) await once(signal, "abort");
 }
 
-function instructions({ api, graphql, git, repo, tokens, env }: Site["access"], isScripted: boolean): string {
+function instructions(access: Site["access"], isScripted: boolean): string {
+  const { api, graphql, git, repo, tokens, dashboard, env } = access;
   const curl = `curl -H 'Authorization: Bearer ${tokens.maintainer}' ${api}/repos/${repo}/issues/1`;
   const variables = Object.entries(env ?? {}).map(([name, value]) => `  ${name}=${shellQuote(value)} \\`);
   return [
@@ -45,6 +46,8 @@ function instructions({ api, graphql, git, repo, tokens, env }: Site["access"], 
     "",
     "Start the task:",
     `  ${curl}/labels --json '{"labels":["slicewise"]}'`,
+    "Watch it in the dashboard:",
+    `  ${dashboard}`,
     "Read its status, and then its plan:",
     `  ${curl}/comments`,
     "Accept the plan, and later the result:",

@@ -18,10 +18,14 @@ const SECRET_FIX =
   "Anyone who guesses it can forge webhooks. Make one with `openssl rand -hex 32`, " +
   "and set it both here and in the App's settings on GitHub.";
 
-const webhookSecret = z.string(`is not set. ${SECRET_FIX}`).superRefine((secret, context) => {
-  const weakness = weaknessOf(secret);
-  if (weakness) context.addIssue({ code: "custom", message: `${weakness}. ${SECRET_FIX}` });
-});
+const DASHBOARD_FIX = "Anyone who guesses it can read every task. Make one with `openssl rand -hex 32`.";
+
+function strongSecret(fix: string): z.ZodString {
+  return z.string(`is not set. ${fix}`).superRefine((secret, context) => {
+    const weakness = weaknessOf(secret);
+    if (weakness) context.addIssue({ code: "custom", message: `${weakness}. ${fix}` });
+  });
+}
 
 function wholeNumber(least: number, most: number, problem: string): z.ZodType<number, string> {
   return z
@@ -44,7 +48,7 @@ const variablesSchema = z.object({
     Number.MAX_SAFE_INTEGER,
     'must be the number shown as "App ID" in the App\'s settings.',
   ),
-  WEBHOOK_SECRET: webhookSecret,
+  WEBHOOK_SECRET: strongSecret(SECRET_FIX),
   HOST: z.string().default("localhost"),
   PORT: wholeNumber(0, 65_535, "must be a port number, from 0 to 65535.").default(3000),
   LOG_LEVEL: oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
@@ -69,6 +73,7 @@ const variablesSchema = z.object({
     3600,
     "must be a whole number of seconds, from 1 to 3600.",
   ).optional(),
+  SLICEWISE_DASHBOARD_TOKEN: strongSecret(DASHBOARD_FIX).trim().optional(),
   SLICEWISE_METRICS_TOKEN: z
     .string()
     .trim()
@@ -120,6 +125,7 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
     writeGapMs: data.SLICEWISE_WRITE_GAP_MS,
     takeoverSeconds: data.SLICEWISE_TAKEOVER_SECONDS,
     metricsToken: data.SLICEWISE_METRICS_TOKEN,
+    dashboardToken: data.SLICEWISE_DASHBOARD_TOKEN,
     logLevel: data.LOG_LEVEL,
     logFormat: data.LOG_FORMAT,
   };

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
@@ -7,6 +8,7 @@ import { Octokit } from "@octokit/rest";
 import type { Config } from "../core/config/schema.ts";
 import { GATE_CHECK } from "../core/model/checks.ts";
 import { START_LABELS } from "../core/model/labels.ts";
+import { signInLink } from "../dashboard/paths.ts";
 import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
 import { type Files, PACKAGE_ROOT, type SignIn } from "./installation.ts";
@@ -44,6 +46,8 @@ interface Access {
   readonly git: string;
   readonly repo: string;
   readonly tokens: Readonly<Record<"maintainer" | "developer" | "visitor" | "coderabbitai[bot]", string>>;
+  /** With its token, so that it opens at once. */
+  readonly dashboard: string;
   /** For `slicewise serve`, where the App is external. */
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -90,10 +94,12 @@ export async function startSite(project: Project, options: SiteOptions): Promise
     await project.addCode?.(place);
 
     const databaseUrl = join(folder, "slicewise.db");
+    const dashboardToken = randomBytes(16).toString("hex");
     if (options.external) {
-      const env = await expectExternalApp(standIn, databaseUrl);
+      const env = await expectExternalApp(standIn, databaseUrl, dashboardToken);
+      const dashboard = signInLink(`http://${env.HOST}:${env.PORT}`, dashboardToken);
       return {
-        access: { ...access, env },
+        access: { ...access, dashboard, env },
         ...place,
         isIdle: () => standIn.isIdle(),
         [Symbol.asyncDispose]: dispose,
@@ -107,6 +113,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
       webhookSecret: standIn.app.webhookSecret,
       apiUrl: standIn.apiUrl,
       databaseUrl,
+      dashboardToken,
       port: 0,
       sweepSeconds: SWEEP_SECONDS,
       writeGapMs: 0,
@@ -116,7 +123,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
     cleanUps.push(() => app.close());
     standIn.setWebhookUrl(app.webhookUrl);
     return {
-      access,
+      access: { ...access, dashboard: signInLink(app.webhookUrl, dashboardToken) },
       ...place,
       isIdle: () => standIn.isIdle() && app.isIdle(),
       [Symbol.asyncDispose]: dispose,
@@ -127,7 +134,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
   }
 }
 
-async function addProject(standIn: StandIn, project: Project): Promise<Access> {
+async function addProject(standIn: StandIn, project: Project): Promise<Omit<Access, "dashboard">> {
   const { name: repo, files, task, signIn, addCode } = project;
   const owner = OWNER;
   const tokenOf = (login: string): string => standIn.createAccount(login).token;
@@ -153,7 +160,11 @@ async function addProject(standIn: StandIn, project: Project): Promise<Access> {
   return { api: standIn.apiUrl, graphql: standIn.graphqlUrl, git: gitUrl, repo: fullName, tokens };
 }
 
-async function expectExternalApp(standIn: StandIn, databaseUrl: string): Promise<Record<string, string>> {
+async function expectExternalApp(
+  standIn: StandIn,
+  databaseUrl: string,
+  dashboardToken: string,
+): Promise<Record<string, string>> {
   const port = await freePort();
   standIn.setWebhookUrl(`http://${LOOPBACK}:${port}/api/github/webhooks`);
   return {
@@ -165,6 +176,7 @@ async function expectExternalApp(standIn: StandIn, databaseUrl: string): Promise
     HOST: LOOPBACK,
     PORT: String(port),
     DATABASE_URL: databaseUrl,
+    SLICEWISE_DASHBOARD_TOKEN: dashboardToken,
     SLICEWISE_WRITE_GAP_MS: "0",
     SLICEWISE_SWEEP_SECONDS: String(SWEEP_SECONDS),
   };

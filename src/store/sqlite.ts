@@ -1,13 +1,16 @@
+import { pathToFileURL } from "node:url";
 import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
 import Libsql from "libsql";
 import { LRUCache } from "lru-cache";
 import type { Database, Schema } from "./schema.ts";
 
 const CACHED_STATEMENTS = 200;
+/** Long enough for `slicewise status` to finish reading the file of a server that is starting. */
+const WAIT_FOR_LOCK_MS = 2000;
 
 /** Opens the data file for this process alone. */
 export function connectToFile(path: string): Database {
-  const file = new Libsql(path);
+  const file = new Libsql(path, { timeout: WAIT_FOR_LOCK_MS });
   try {
     // The lock keeps a second server out. `full` puts each commit on the disk before it is acknowledged.
     file.exec("pragma locking_mode = exclusive; pragma journal_mode = wal; pragma synchronous = full");
@@ -28,6 +31,12 @@ export function connectToFile(path: string): Database {
     close: () => release(file),
   };
   return new Kysely<Schema>({ dialect: new AtomicSqliteDialect({ database }) });
+}
+
+/** Opens a data file that no server holds. It cannot create the file or change it. */
+export function connectToRead(path: string): Database {
+  const database = new Libsql(`${pathToFileURL(path).href}?mode=ro`);
+  return new Kysely<Schema>({ dialect: new SqliteDialect({ database }) });
 }
 
 /** libsql keeps its connection, and so the lock, until the last statement has been garbage collected. */

@@ -12,6 +12,7 @@ import { Repositories } from "./repositories.ts";
 import type { Database } from "./schema.ts";
 import { Spend } from "./spend.ts";
 import { Sweeps } from "./sweeps.ts";
+import { TaskIndex } from "./task-index.ts";
 import { Verdicts } from "./verdicts.ts";
 
 export interface Tables {
@@ -29,6 +30,7 @@ export interface Store extends Tables {
   readonly lessons: Lessons;
   readonly paces: Paces;
   readonly spend: Spend;
+  readonly taskIndex: TaskIndex;
   /**
    * Transactions run one at a time, across all replicas, so `work` must be brief. It must use only the tables
    * that it is given: the store's own wait for the transaction to end.
@@ -55,6 +57,7 @@ export async function openStore(url: string): Promise<Store> {
     lessons: new Lessons(db),
     paces: new Paces(db, new Keys(db, announce)),
     spend: new Spend(db),
+    taskIndex: new TaskIndex(db),
     async transaction(work) {
       const wanted: Key[] = [];
       const result = await db.transaction().execute((tx) => work(tablesOn(tx, (key) => wanted.push(key))));

@@ -61,6 +61,7 @@ test("a backup is made through a private socket while the server runs, and witho
   ]);
   expect(readdirSync(join(folder, "slicewise.db.control"))).toEqual(["socket"]);
   expect((await server.get("/backup")).status).toBe(404);
+  expect((await server.get("/dashboard")).status, "the dashboard is off without a token").toBe(404);
   expect(await server.deliver("second", "pull_request", opened(2))).toBe(200);
 
   await server.stop("SIGKILL");

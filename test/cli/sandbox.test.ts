@@ -48,4 +48,8 @@ test("a label starts the task, with the sandbox's own App", async () => {
   await github.issues.addLabels({ ...task, labels: ["slicewise"] });
   const firstAuthor = async () => (await github.issues.listComments(task)).data[0]?.user?.login;
   await expect.poll(firstAuthor, { timeout: 60_000, interval: 100 }).toBe("slicewise[bot]");
+
+  const [cookie = ""] = (await fetch(access.dashboard, { redirect: "manual" })).headers.getSetCookie();
+  const page = await fetch(access.dashboard.split("?")[0], { headers: { cookie } });
+  expect(await page.text()).toContain("Read fractions");
 });

@@ -29,6 +29,10 @@ test("three variables are enough, and a blank one counts as unset", () => {
   });
 });
 
+test("a dashboard token that could be guessed is refused", () => {
+  expect(() => read({ SLICEWISE_DASHBOARD_TOKEN: "hunter2" })).toThrow(/DASHBOARD_TOKEN is shorter.*openssl/);
+});
+
 test(".env fills in what the environment leaves out", () => {
   const folder = temporaryFolder();
   writeFileSync(

@@ -24,6 +24,7 @@ test("with --yes, it takes the sample from label to merge, in plain text", async
   const story = [
     "stand-in",
     "scripted",
+    "http://127.0.0.1:\\d+/dashboard\\?token=",
     "The questions",
     "comment on #1: /sw answer",
     "The plan",

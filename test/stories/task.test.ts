@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { REPO } from "../support/story/person.ts";
 import { startAcceptedTask, startStory } from "../support/story/story.ts";
 import { finding, planOf } from "../support/story/toy-agent.ts";
+import { viewOf } from "../support/story/view.ts";
 
 test("a labelled issue becomes gated, merged slices, and its labels are right at every step", async () => {
   await using story = await startStory({
@@ -26,6 +27,12 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   expect(await story.labels(task)).toEqual(["sw:needs-you", "sw:phase/plan"]);
   expect(await story.lastSaid(task)).toContain("@maintainer this plan needs your decision");
   expect(await story.subIssues(task)).toEqual([]);
+  expect(await viewOf(story)).toMatchObject({
+    url: (await story.issue(task)).html_url,
+    phase: "plan",
+    waits: [{ on: ["maintainer"], url: expect.stringContaining("/issues/1#issuecomment-") }],
+    lanes: "proposed proposed proposed",
+  });
 
   jobs.hold(({ role }) => role === "builder");
   await maintainer.comments(task, "/uat accept");
@@ -36,6 +43,7 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   expect(await story.labels(task)).toEqual(["sw:phase/build"]);
   expect(await story.labels(apple)).toEqual(["sw:phase/build"]);
   expect(await story.labels(plum)).toEqual(["sw:phase/plan"]);
+  expect(await viewOf(story)).toMatchObject({ state: "working", lanes: "building building blocked blocked" });
 
   jobs.release();
   jobs.hold(({ role }) => role === "fixer");
@@ -47,6 +55,11 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   expect(await story.labels(applePull)).toEqual(["sw:severity/blocker"]);
   expect(await story.labels(plum), "a slice starts when its own blockers merge").toEqual(["sw:phase/land"]);
   expect(await story.status()).toContain("Fixing the findings on s1");
+  expect(await viewOf(story)).toMatchObject({
+    lanes: "review merged merged blocked",
+    openFindings: { BLOCKER: 1 },
+    proof: { proven: 0, total: 3 },
+  });
 
   await story.release();
   const [thread] = await story.threads(applePull);
@@ -60,6 +73,7 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   expect(await story.gate(landing)).toBe("action_required");
   expect(await story.lastSaid(landing)).toContain("| `sh test/plum.sh` | ✅ exited with 0 |");
   expect(await story.file("src/apple.txt")).toBeNull();
+  expect(await viewOf(story)).toMatchObject({ lanes: "merged merged merged waiting", proof: { proven: 3 } });
 
   await maintainer.comments(landing, "/uat accept");
   expect(await story.file("src/apple.txt")).toBe("apple\nmended\n");
@@ -74,6 +88,7 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   ]);
   expect(await story.status()).toContain("Slicewise: Done");
   expect(await story.branches()).toEqual(["main"]);
+  expect(await viewOf(story)).toMatchObject({ state: "done", waits: [], proof: { proven: 3 } });
 
   const writes = story.writes.length;
   story.github.redeliver();

@@ -70,6 +70,7 @@ export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): P
       }),
   });
   const github = new Octokit({ baseUrl: site.access.api, auth: site.access.tokens.maintainer });
+  console.log(`Watch it in the dashboard, for as long as this runs:\n  ${site.access.dashboard}\n`);
 
   const show = (entry: Entry): void => console.log(formatEntry(entry, Date.now() - startedAt));
 

@@ -9,6 +9,11 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u200B\u2060]/gu, "");
 }
 
+/** For a title or a cell, where a line break could pass for a line of ours. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
 export function paint(text: string, tone: Tone): string {
   const hasColour = process.stdout.isTTY && process.stdout.hasColors();
   return hasColour && tone !== "plain" ? styleText(STYLES[tone], text) : text;

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { json } from "node:stream/consumers";
+import { askServer } from "../../app/control.ts";
+import type { Board } from "../../dashboard/board.ts";
+import { type Location, locate } from "../../store/location.ts";
+import { printable } from "../try/terminal.ts";
+
+export type Source = Pick<Board, "overview" | "find">;
+
+class NoServer extends Error {}
+
+/** Reads from the server if one holds the data file, and otherwise from the store itself. */
+export async function readTasks<T>(url: string, read: (source: Source) => Promise<T>): Promise<T> {
+  const location = locate(url);
+  if (location.kind === "postgres") return readStore(location, read);
+  if (!existsSync(location.path)) {
+    throw new Error(
+      `There is no data file ${location.path}. Run this in the server's folder, or set DATABASE_URL.`,
+    );
+  }
+  return read(server(location.path)).catch((error: unknown) => {
+    if (error instanceof NoServer) return readStore(location, read);
+    throw error;
+  });
+}
+
+function server(dataFile: string): Source {
+  async function ask<T>(path: string, query: Record<string, string>): Promise<T> {
+    const response = await askServer(dataFile, `${path}?${new URLSearchParams(query).toString()}`).catch(
+      (error: Error) => {
+        throw new Error(`Cannot read the tasks: ${printable(error.message)}`, { cause: error });
+      },
+    );
+    if (!response) throw new NoServer();
+    // It is our own server, on a socket that only its user can open.
+    return (await json(response)) as T;
+  }
+  return {
+    overview: ({ skip, take }) => ask("/overview", { skip: String(skip), take: String(take) }),
+    find: (number, repository) => ask("/find", { number: String(number), ...(repository && { repository }) }),
+  };
+}
+
+async function readStore<T>(location: Location, read: (source: Source) => Promise<T>): Promise<T> {
+  // Loaded late, since a server's answer needs none of it.
+  const [{ Board }, { openToRead }, { Ledger }, { TaskIndex }] = await Promise.all([
+    import("../../dashboard/board.ts"),
+    import("../../store/read-only.ts"),
+    import("../../store/ledger.ts"),
+    import("../../store/task-index.ts"),
+  ]);
+  const db = await openToRead(location);
+  try {
+    return await read(new Board({ ledger: new Ledger(db), taskIndex: new TaskIndex(db) }));
+  } finally {
+    await db.destroy();
+  }
+}

@@ -1,0 +1,136 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { Entry } from "../core/model/events.ts";
+import { fold } from "../core/model/fold.ts";
+import { MINUTE } from "../core/model/time.ts";
+import { addUp, type CostView } from "../core/view/cost.ts";
+import {
+  hasEnded,
+  summariseTask,
+  type TaskName,
+  type TaskSummary,
+  type TaskState,
+} from "../core/view/task.ts";
+import { COST_DAYS } from "../core/view/words.ts";
+import { type Key, keyColumns, keyId } from "../store/key.ts";
+import type { Ledger } from "../store/ledger.ts";
+import type { TaskIndex } from "../store/task-index.ts";
+
+const CACHED_SUMMARIES = 5000;
+const ORDER: readonly TaskState[] = ["waiting", "working"];
+
+export interface Overview {
+  /** Those that need a person, longest wait first; then those at work and those that ended, latest first. */
+  readonly tasks: readonly TaskSummary[];
+  /** How many tasks have ended, whether or not they are listed. */
+  readonly ended: number;
+  readonly unreadable: readonly (TaskName & { readonly problem: string })[];
+  /** Of every run in the last 30 days, `/review` included. */
+  readonly cost: CostView;
+}
+
+/** Which of the tasks that have ended to list, latest first. Only those are read. */
+interface Range {
+  readonly skip: number;
+  readonly take: number;
+}
+
+export interface TaskLedger extends TaskName {
+  readonly entries: readonly Entry[];
+}
+
+interface Tables {
+  readonly ledger: Pick<Ledger, "read">;
+  readonly taskIndex: TaskIndex;
+}
+
+interface Listing extends TaskName {
+  readonly key: Key;
+  readonly endedAt: number | null;
+}
+
+/** The tasks in a store. It only reads, and never asks GitHub. */
+export class Board {
+  readonly #store: Tables;
+  readonly #summaries = new LRUCache<string, { version: string; summary: TaskSummary }>({
+    max: CACHED_SUMMARIES,
+  });
+
+  constructor(store: Tables) {
+    this.#store = store;
+  }
+
+  async overview({ skip, take }: Range, now: number): Promise<Overview> {
+    const listings = await this.#listings();
+    const open = listings.filter(({ endedAt }) => endedAt === null);
+    const ended = listings
+      .filter(({ endedAt }) => endedAt !== null)
+      .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0) || b.number - a.number);
+
+    const tasks: TaskSummary[] = [];
+    const unreadable: Overview["unreadable"][number][] = [];
+    for (const listing of [...open, ...ended.slice(skip, skip + take)]) {
+      const { repository, number } = listing;
+      const summary = await this.#summaryOf(listing);
+      if (summary instanceof Error) unreadable.push({ repository, number, problem: summary.message });
+      else tasks.push(summary);
+    }
+    const settlements = await this.#store.taskIndex.settlementsSince(now - COST_DAYS * 24 * 60 * MINUTE);
+    const cost = addUp(settlements.flatMap((event) => (event.type === "ticket.settled" ? event.cost : [])));
+    return { tasks: tasks.sort(byUrgency), ended: ended.length, unreadable, cost };
+  }
+
+  /** The tasks of this number: in every repository, or in the one named. */
+  async find(number: number, repository?: string): Promise<TaskLedger[]> {
+    const found: TaskLedger[] = [];
+    for (const [id, name] of await this.#store.taskIndex.repositories()) {
+      if (repository !== undefined && name.toLowerCase() !== repository.toLowerCase()) continue;
+      const entries = await this.#store.ledger.read({ repository: id, number });
+      if (entries.some(({ event }) => event.type === "task.started"))
+        found.push({ repository: name, number, entries });
+    }
+    // A repository that was deleted and made again has its name twice, and the later one is meant.
+    const latestLast = found.sort((a, b) => (a.entries[0]?.at ?? 0) - (b.entries[0]?.at ?? 0));
+    return [...new Map(latestLast.map((task) => [task.repository, task])).values()];
+  }
+
+  async #listings(): Promise<Listing[]> {
+    const lifecycles = new Map<string, { key: Key; entries: Entry[] }>();
+    for (const entry of await this.#store.taskIndex.lifecycles()) {
+      const lifecycle = lifecycles.get(keyId(entry)) ?? { key: keyColumns(entry), entries: [] };
+      lifecycle.entries.push(entry);
+      lifecycles.set(keyId(entry), lifecycle);
+    }
+    const names = await this.#store.taskIndex.repositories();
+    return [...lifecycles.values()].map(({ key, entries }) => ({
+      key,
+      repository: names.get(key.repository) ?? String(key.repository),
+      number: key.number,
+      endedAt: hasEnded(fold(entries)) ? (entries.at(-1)?.at ?? 0) : null,
+    }));
+  }
+
+  /** An error is about this task alone, such as an event from a newer release. */
+  async #summaryOf(listing: Listing): Promise<TaskSummary | Error> {
+    const { key, repository } = listing;
+    const version = `${repository} ${await this.#store.taskIndex.versionOf(key)}`;
+    const cached = this.#summaries.get(keyId(key));
+    if (cached?.version === version) return cached.summary;
+    // The embedded store answers at once, so without this no webhook would be heard until the last task.
+    await letOthersRun();
+    try {
+      const summary = summariseTask(listing, await this.#store.ledger.read(key));
+      this.#summaries.set(keyId(key), { version, summary });
+      return summary;
+    } catch (error) {
+      return error instanceof Error ? error : new Error(String(error));
+    }
+  }
+}
+
+function byUrgency(a: TaskSummary, b: TaskSummary): number {
+  const rank = ({ state }: TaskSummary): number =>
+    ORDER.includes(state) ? ORDER.indexOf(state) : ORDER.length;
+  const olderFirst = Date.parse(a.since) - Date.parse(b.since);
+  return rank(a) - rank(b) || (a.state === "waiting" ? olderFirst : -olderFirst);
+}

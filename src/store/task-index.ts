@@ -1,0 +1,64 @@
+import { sql } from "kysely";
+import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
+import { type Key, keyColumns } from "./key.ts";
+import type { Database } from "./schema.ts";
+
+/** Questions that span the ledgers, answered without reading each one whole. It never writes. */
+export class TaskIndex {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Each repository's `owner/name`, by its id. */
+  async repositories(): Promise<Map<number, string>> {
+    const rows = await this.#db.selectFrom("repositories").select(["id", "owner", "name"]).execute();
+    return new Map(rows.map(({ id, owner, name }) => [id, `${owner}/${name}`]));
+  }
+
+  /** Every ledger's `task.*` entries, in its order. */
+  async lifecycles(): Promise<(Key & Entry)[]> {
+    const rows = await this.#db
+      .selectFrom("ledger")
+      .selectAll()
+      .where("event", "like", sql.lit(TASK_EVENTS))
+      .execute();
+    return rows
+      .flatMap(({ event, ...row }) => known(event).map((parsed) => ({ ...row, event: parsed })))
+      .sort((a, b) => a.seq - b.seq);
+  }
+
+  /** The runs that ended at this time or later, of tasks and of `/review`. */
+  async settlementsSince(time: number): Promise<LedgerEvent[]> {
+    const rows = await this.#db
+      .selectFrom("ledger")
+      .select("event")
+      .where("event", "like", sql.lit(SETTLEMENTS))
+      .where("at", ">=", time)
+      .execute();
+    return rows.flatMap(({ event }) => known(event));
+  }
+
+  /** Changes whenever the ledger does. */
+  async versionOf(key: Key): Promise<string> {
+    const last = await this.#db
+      .selectFrom("ledger")
+      .select(["seq", "at"])
+      .where((eb) => eb.and(keyColumns(key)))
+      .orderBy("seq", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return `${last?.seq}@${last?.at}`;
+  }
+}
+
+/** An event is stored with its type first, so both stores can pick events out with no JSON functions. */
+const TASK_EVENTS = '{"type":"task.%';
+const SETTLEMENTS = '{"type":"ticket.settled"%';
+
+/** One that a newer release wrote must not hide every other task. */
+function known(json: string): LedgerEvent[] {
+  const { data } = eventSchema.safeParse(JSON.parse(json));
+  return data ? [data] : [];
+}

@@ -1,0 +1,131 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { LedgerEvent } from "../../src/core/model/events.ts";
+import { directBlockers } from "../../src/core/view/slices.ts";
+import { viewTask } from "../../src/core/view/task.ts";
+import { dollars } from "../../src/core/view/words.ts";
+import { layOut } from "../../src/dashboard/layers.ts";
+import {
+  adopted,
+  audited,
+  GITHUB,
+  merged,
+  opened,
+  run,
+  started,
+  verified,
+  waiting,
+} from "../dashboard/ledgers.ts";
+import { planOf } from "../support/story/toy-agent.ts";
+
+function view(...events: (LedgerEvent | LedgerEvent[])[]) {
+  const ledger = events.flat().map((event, index) => ({ seq: index + 1, at: index, event }));
+  return viewTask({ repository: "owner/words", number: 1 }, ledger);
+}
+
+const statesOf = (items: readonly { state: string }[]) => items.map(({ state }) => state).join(" ");
+const stopped = (byWriter: boolean): LedgerEvent => ({
+  type: "task.stopped",
+  by: "someone",
+  byWriter,
+  how: "closed",
+});
+
+test("a cost that any run left unknown is never given as a price, nor is what the limits assume", () => {
+  const costs = [[], [0.1, 0.2], [null], [1.5, null]].map(
+    (prices) => view(started(), ...prices.map((usd, index) => run(`job/${index}`, "Planning", usd))).cost,
+  );
+  expect(costs.map(({ usd }) => usd)).toEqual([0, 0.3, null, null]);
+  expect(costs.map(dollars)).toEqual(["$0.00", "$0.30", "unknown", "at least $1.50"]);
+});
+
+test("a slice is ready once its own blockers have merged, unless the whole task is held up", () => {
+  const plan = planOf("apple", "pear", "plum after s1", "fig after s1,s2");
+  const events = [
+    started(),
+    ...adopted(plan),
+    opened("s1", 6),
+    merged(6),
+    ...run("s2/build/new", "Building s2"),
+  ];
+  const { slices } = view(events);
+  expect(statesOf(slices)).toBe("merged building ready blocked blocked");
+  expect(slices[3]?.note).toBe("After s2");
+
+  const badConfig = { ...waiting("Paused: the config is invalid"), phase: undefined };
+  for (const hold of [stopped(true), badConfig, { type: "replan.requested", reason: "" } as const])
+    expect(view(events, hold).slices[2]?.state).toBe("paused");
+});
+
+test("a criterion is proven only by its command and the auditor, on what is to land", () => {
+  const plan = planOf("apple", "pear");
+  const built = [
+    started(),
+    ...adopted(plan),
+    opened("s1", 6),
+    verified(6, { "sh test/apple.sh": 0 }),
+    merged(6),
+  ];
+  const landing = (pear: number) => [
+    ...built,
+    opened("landing", 8),
+    verified(8, { "sh test/apple.sh": 0, "sh test/pear.sh": pear }),
+  ];
+  const criteria = (...events: Parameters<typeof view>) => statesOf(view(...events).criteria);
+
+  expect(criteria(built)).toBe("built planned");
+  expect(criteria(landing(1), audited(8, { C1: true, C2: true }))).toBe("proven failing");
+  expect(criteria(landing(0))).toBe("built built");
+  expect(criteria(landing(0), audited(8, { C1: true }))).toBe("proven doubted");
+  expect(criteria(landing(0), audited(8, { C1: true, C2: true }), adopted(plan)), "under a new plan").toBe(
+    "built planned",
+  );
+  expect(criteria(built, { type: "slice.dropped", slice: "s2", by: "maintainer" })).toBe("built");
+
+  const light = [started("", "slicewise:light"), ...adopted(planOf("apple")), opened("landing", 3)];
+  expect(criteria(light, verified(3, { "sh test/apple.sh": 0 })), "light mode has no auditor").toBe("proven");
+  const trunk = [started(), ...adopted(plan, "trunk"), ...built.slice(3), audited(6, { C1: true })];
+  expect(view(trunk).proof).toEqual({ proven: 1, total: 2 });
+});
+
+test("a wait names who must act and links to the comment that asks them, until a writer stops the task", () => {
+  const url = `${GITHUB}/issues/1#issuecomment-9`;
+  const asked: LedgerEvent = { type: "write.done", name: "ask/people/0", receipt: { url } };
+  const events = [started(), waiting("#6 is waiting", { logins: ["developer"] }), asked];
+  expect(view(events)).toMatchObject({ state: "waiting", waits: [{ on: ["developer"], url }] });
+  expect(view(events, stopped(true))).toMatchObject({ state: "stopped", waits: [] });
+  expect(view(started(), stopped(false), waiting("Stopped")).waits).toMatchObject([{ on: ["maintainer"] }]);
+});
+
+test("the drawn graph keeps every order of the plan, points one way, and never overlaps two slices", () => {
+  const plans = fc
+    .array(fc.uniqueArray(fc.nat(28), { maxLength: 5 }), { minLength: 2, maxLength: 30, size: "max" })
+    .map((slices) =>
+      slices.map((blockers, index) =>
+        blockers.filter((other) => other < index).map((other) => `s${other + 1}`),
+      ),
+    )
+    .map((slices) =>
+      planOf(...slices.map((blockers) => (blockers.length > 0 ? `word after ${blockers.join()}` : "word"))),
+    );
+  const holds = fc.property(plans, (plan) => {
+    const { slices } = view(started(), adopted(plan));
+    const drawn = directBlockers(slices);
+    const leadsTo = (from: string, to: string): boolean =>
+      (drawn.get(to) ?? []).some((blocker) => blocker === from || leadsTo(from, blocker));
+    expect(slices.every(({ id, blockedBy }) => blockedBy.every((blocker) => leadsTo(blocker, id)))).toBe(
+      true,
+    );
+
+    const { spots, arrows } = layOut(drawn);
+    const steps = arrows.flatMap((arrow) =>
+      arrow.slice(1).map((spot, index) => spot.column - (arrow[index]?.column ?? 0)),
+    );
+    expect(new Set(steps)).toEqual(new Set([1]));
+    const all = [...spots.values()];
+    expect(
+      all.some((a) => all.some((b) => a !== b && a.column === b.column && Math.abs(a.y - b.y) < 0.999)),
+    ).toBe(false);
+  });
+  fc.assert(holds, { seed: 1, numRuns: 40 });
+});
