@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { systemClock } from "../../src/app/clock.ts";
 import { openControl } from "../../src/app/operator.ts";
 import { toDot } from "../../src/cli/status/exports.ts";
@@ -90,9 +90,9 @@ test("a server that starts while the file is being read waits for it", async () 
     console.log("reading");
     setTimeout(() => process.exit(), 200);`;
   const reader = execa(process.execPath, ["-e", read, file]);
-  onTestFinished(async () => void (await reader));
   await reader.iterable()[Symbol.asyncIterator]().next();
   await expect(openStore(file).then((store) => store.close())).resolves.toBeUndefined();
+  await reader;
 });
 
 test("Graphviz draws each title as it was written, and only the plan's nodes and arrows", async (context) => {
