@@ -1,5 +1,4 @@
 import { type Options, Probot } from "probot";
-import { parseConfig } from "../core/config/parse.ts";
 import { decide, scopeOf } from "../core/decide.ts";
 import { SECOND } from "../core/model/time.ts";
 import { Board } from "../dashboard/board.ts";
@@ -128,7 +127,7 @@ export async function startApp(options: AppOptions): Promise<App> {
     });
     const self = await github.identity().catch(explainSignInFailure);
     const service = new Service(
-      { core: { decide, scopeOf, parseConfig }, github, store, clock, self, report },
+      { core: { decide, scopeOf }, github, store, clock, self, report },
       { createWakeUp, metrics },
     );
     const dashboard =

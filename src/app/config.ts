@@ -1,46 +1,99 @@
+import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import { type FileLocation, fullNameOf, idOf, isConfigPath, usualFilesOf } from "../core/config/location.ts";
+import { type Resolution, resolveConfig } from "../core/config/resolve.ts";
 import { configSchema, DEFAULT_CONFIG } from "../core/config/schema.ts";
 import type { Situation } from "../core/model/decision.ts";
-import type { RepositoryClient } from "../github/github.ts";
+import type { FoundFile, Repository } from "../core/model/snapshot.ts";
+import type { RepositoryClient, RepositoryRef } from "../github/github.ts";
 import type { StoredRepository } from "../store/repositories.ts";
-import type { ParsedConfig, Ports } from "./ports.ts";
+import type { Ports } from "./ports.ts";
 
 const CACHED_CONFIGS = 1000;
 
+type OwnFiles = Repository["configFiles"];
+/** By `idOf`. */
+type Bases = Map<string, FoundFile>;
+
 /** Reads a repository's config, and keeps the last valid one for when a bad one is pushed. */
 export class ConfigReader {
-  readonly #ports: Ports;
-  readonly #byBlob = new LRUCache<string, ParsedConfig>({ max: CACHED_CONFIGS });
+  readonly #store: Ports["store"];
+  readonly #resolved = new LRUCache<string, { resolution: Resolution; bases: Bases }>({
+    max: CACHED_CONFIGS,
+  });
 
-  constructor(ports: Ports) {
-    this.#ports = ports;
+  constructor({ store }: Ports) {
+    this.#store = store;
   }
 
   async read(
     repository: StoredRepository,
     client: RepositoryClient,
-    blob: string | null,
+    own: OwnFiles,
   ): Promise<Pick<Situation, "config" | "configProblems">> {
-    const parsed = blob === null ? null : await this.#parse(client, blob);
-    if (parsed && !parsed.ok) {
-      const lastValid = configSchema.safeParse(JSON.parse(repository.validConfig ?? "{}"));
-      return { config: lastValid.data ?? DEFAULT_CONFIG, configProblems: parsed.problems };
-    }
-    const json = parsed && JSON.stringify(parsed.config);
-    if (json !== repository.validConfig) {
-      const { id } = repository.ref;
-      await this.#ports.store.transaction(async ({ repositories, verdicts, keys }) => {
-        await repositories.setValidConfig(id, json);
-        // Every verdict rests on the config, and a quiet pull request would hear of the change no other way.
-        await keys.want(id, await verdicts.keys(id));
-      });
-    }
-    return { config: parsed?.config ?? DEFAULT_CONFIG, configProblems: [] };
+    const resolution = await this.#resolve(repository.ref, client, own);
+    await this.#keep(repository, resolution);
+    if (resolution.ok) return { config: resolution.config, configProblems: [] };
+    const lastValid = configSchema.safeParse(JSON.parse(repository.validConfig ?? "{}"));
+    return { config: lastValid.data ?? DEFAULT_CONFIG, configProblems: resolution.problems };
   }
 
-  async #parse(client: RepositoryClient, blob: string): Promise<ParsedConfig> {
-    const parsed = this.#byBlob.get(blob) ?? this.#ports.core.parseConfig(await client.blob(blob));
-    this.#byBlob.set(blob, parsed);
-    return parsed;
+  async #keep(repository: StoredRepository, resolution: Resolution): Promise<void> {
+    const { validConfig, configProblems, ref } = repository;
+    const now = resolution.ok
+      ? {
+          validConfig: resolution.files.length > 0 ? JSON.stringify(resolution.config) : null,
+          configProblems: null,
+        }
+      : { validConfig, configProblems: resolution.problems.join("\n") };
+    if (isDeepStrictEqual(now, { validConfig, configProblems })) return;
+    await this.#store.transaction(async ({ repositories, verdicts, keys }) => {
+      await repositories.setConfig(ref.id, now);
+      // Every verdict rests on the config, and a quiet pull request would hear of the change no other way.
+      await keys.want(ref.id, await verdicts.keys(ref.id));
+    });
+  }
+
+  async #resolve(ref: RepositoryRef, client: RepositoryClient, own: OwnFiles): Promise<Resolution> {
+    const key = JSON.stringify([ref, own]);
+    const last = this.#resolved.get(key);
+    if (last?.bases.size === 0) return last.resolution;
+    const stored = await this.#store.configBases.list(ref.id);
+    const known: Bases = new Map(stored.map(({ location, file }) => [idOf(location), file]));
+    if (last && [...last.bases].every(([id, file]) => isDeepStrictEqual(known.get(id), file)))
+      return last.resolution;
+
+    const home = { owner: ref.owner, repo: ref.name };
+    const bases: Bases = new Map();
+    const find = async (location: FileLocation): Promise<FoundFile> => {
+      if (fullNameOf(location) === fullNameOf(home) && isConfigPath(location.path)) {
+        return own.find(({ path }) => path === location.path) ?? null;
+      }
+      const id = idOf(location);
+      if (!known.has(id)) await this.#lookUp(ref.id, client, location, known);
+      const file = known.get(id) ?? null;
+      bases.set(id, file);
+      return file;
+    };
+    const resolution = await resolveConfig(home, async (location) => {
+      const file = await find(location);
+      return file && "blob" in file ? client.configFile(location, file) : file;
+    });
+    this.#resolved.set(key, { resolution, bases });
+    return resolution;
+  }
+
+  async #lookUp(
+    repository: number,
+    client: RepositoryClient,
+    wanted: FileLocation,
+    known: Bases,
+  ): Promise<void> {
+    // The other ending is asked for next.
+    const locations = isConfigPath(wanted.path) ? usualFilesOf(wanted) : [wanted];
+    const files = await client.findFiles(locations, "read");
+    const bases = locations.map((location, index) => ({ repository, location, file: files[index] ?? null }));
+    await this.#store.configBases.add(bases);
+    for (const { location, file } of bases) known.set(idOf(location), file);
   }
 }

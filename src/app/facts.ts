@@ -67,6 +67,8 @@ export class Facts {
         return this.#client.tree(query.commit);
       case "text":
         return Buffer.from(await this.#client.blob(query.blob)).toString("utf8");
+      case "configChanges":
+        return this.#client.configChanges(query.base, query.head);
       case "run":
         return this.#client.run(query.ticket, query.runId);
       case "checks":

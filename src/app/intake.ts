@@ -1,3 +1,4 @@
+import type { RepositoryName } from "../core/config/location.ts";
 import { MINUTE } from "../core/model/time.ts";
 import type { StoredRepository } from "../store/repositories.ts";
 import type { Tables } from "../store/store.ts";
@@ -71,6 +72,9 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
   for (const { ref, audiences } of wakes.values()) {
     await repositories.see(ref, now);
     await wakeAll(tables, ref.id, audiences, now);
+    if (audiences.some(({ mayChangeConfig }) => mayChangeConfig)) {
+      await wakeHeirs(tables, { owner: ref.owner, repo: ref.name }, now);
+    }
   }
   return sweeps;
 }
@@ -78,6 +82,13 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
 /** Marks as wanted the keys that decide for an audience. */
 export function wake(tables: Tables, repository: number, audience: Audience, now: number): Promise<void> {
   return wakeAll(tables, repository, [audience], now);
+}
+
+/** Has the repositories that inherit a config from `source` read it afresh. */
+export async function wakeHeirs(tables: Tables, source: RepositoryName, now: number): Promise<void> {
+  for (const heir of await tables.configBases.forget(source)) {
+    await wake(tables, heir, { everyActiveKey: true, mayChangeConfig: true }, now);
+  }
 }
 
 async function wakeAll(

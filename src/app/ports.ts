@@ -1,4 +1,3 @@
-import type { Config } from "../core/config/schema.ts";
 import type { Outcome, Situation } from "../core/model/decision.ts";
 import type { Entry } from "../core/model/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
@@ -21,9 +20,4 @@ export interface Ports {
 interface Core {
   readonly decide: (situation: Situation) => Outcome;
   readonly scopeOf: (number: number, ledger: readonly Entry[]) => SnapshotScope;
-  readonly parseConfig: (bytes: Uint8Array) => ParsedConfig;
 }
-
-export type ParsedConfig =
-  | { readonly ok: true; readonly config: Config }
-  | { readonly ok: false; readonly problems: readonly string[] };

@@ -94,7 +94,7 @@ export class Reconciler {
       ledger: before,
       snapshot,
       facts: facts.known,
-      ...(await this.#configs.read(repository, client, snapshot.repository.configBlob)),
+      ...(await this.#configs.read(repository, client, snapshot.repository.configFiles)),
       // Read late, so that a comment which the snapshot lacks most likely has its signal.
       signals: await this.#unseenSignals(key, scope, before),
       self: self.login,

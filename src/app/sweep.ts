@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import { Comparison } from "./changes.ts";
+import { sweepConfigBases } from "./config-bases.ts";
 import { wake } from "./intake.ts";
 import type { Ports } from "./ports.ts";
 
@@ -36,7 +37,7 @@ export class Sweeper {
       await store.transaction(async ({ repositories }) => {
         for (const ref of refs) await repositories.see(ref, clock.now());
       });
-      await this.sweep(refs.map(({ id }) => id));
+      await Promise.all([this.sweep(refs.map(({ id }) => id)), sweepConfigBases(this.#ports, refs)]);
     } catch (error) {
       report(error, "listing the App's repositories");
     }

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { BranchRules, Diff, Run, Tree } from "../core/model/facts.ts";
+import type { FoundFile } from "../core/model/snapshot.ts";
 import type { ApiOptions } from "./api.ts";
 
 /** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
@@ -8,6 +9,7 @@ export interface Caches {
   readonly diffs: LRUCache<string, Diff>;
   readonly trees: LRUCache<string, Tree>;
   readonly blobs: LRUCache<string, Uint8Array>;
+  readonly configChanges: LRUCache<string, { readonly path: string; readonly file: FoundFile }[]>;
   readonly runs: LRUCache<string, Run>;
   readonly logs: LRUCache<string, { readonly text: string }>;
   readonly rules: LRUCache<string, { readonly askedAt: number; readonly rules: BranchRules }>;
@@ -26,6 +28,7 @@ export function createCaches(): Caches {
     diffs: bounded(16, jsonLength),
     trees: bounded(32, (tree) => tree.entries.size * ENTRY_BYTES),
     blobs: bounded(16, (blob) => blob.byteLength),
+    configChanges: bounded(1, jsonLength),
     runs: bounded(32, jsonLength),
     logs: bounded(4, (log) => log.text.length),
     rules: new LRUCache({ max: 10_000 }),

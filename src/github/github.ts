@@ -1,12 +1,15 @@
 import { setTimeout } from "node:timers/promises";
 import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
+import type { FileLocation, RepositoryName } from "../core/config/location.ts";
+import type { FileContent } from "../core/config/parse.ts";
 import { type Creation, isMerge, type Projection, type Write } from "../core/model/effects.ts";
 import type { Receipt } from "../core/model/events.ts";
-import type { BranchRules, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
-import type { Check, Snapshot, SnapshotScope } from "../core/model/snapshot.ts";
+import type { BranchRules, ConfigChange, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
+import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
 import { Api, reportQuotas } from "./api.ts";
 import { createCaches } from "./caches.ts";
+import { findFiles, readConfigChanges, readConfigFile } from "./config-files.ts";
 import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
 import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
@@ -40,6 +43,10 @@ export interface RepositoryClient {
   diff(base: string, head: string): Promise<Diff>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
+  /** On the default branches of any repositories, as this one's installation sees them. */
+  findFiles(files: readonly FileLocation[], use: "read" | "sweep"): Promise<FoundFile[]>;
+  configFile(repository: RepositoryName, file: StoredFile): Promise<FileContent>;
+  configChanges(base: string, head: string): Promise<ConfigChange[]>;
   /** Null while GitHub shows no run of this ticket that this App dispatched. */
   run(ticket: string, runId: number | null): Promise<Run | null>;
   /** Apart from any pull request, so none of them is required. */
@@ -177,6 +184,9 @@ function clientFor(context: Context): RepositoryClient {
     diff: (base, head) => readDiff(context, base, head),
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),
+    findFiles: (files, use) => findFiles(use === "sweep" ? sweeping : context, files),
+    configFile: (repository, file) => readConfigFile(context, repository, file),
+    configChanges: (base, head) => readConfigChanges(context, base, head),
     run: (ticket, runId) => readRun(context, ticket, runId),
     checks: (commit) => readCommitChecks(context, commit),
     log: (job) => readLog(context, job),

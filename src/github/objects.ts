@@ -97,7 +97,7 @@ function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof co
   });
 }
 
-async function cached<T extends object>(
+export async function cached<T extends object>(
   context: Context,
   cache: LRUCache<string, T>,
   ids: readonly string[],

@@ -114,7 +114,7 @@ export async function readProbe(context: Context, numbers: readonly number[]): P
 
   return {
     defaultHead: node.defaultBranchRef?.target.oid ?? "",
-    config: (node.yml ?? node.yaml)?.oid ?? "",
+    config: [node.yml?.oid, node.yaml?.oid].join(),
     newest: [...node.issues.nodes, ...node.pullRequests.nodes],
     queued: node.mergeQueue?.entries.nodes.map(({ pullRequest }) => pullRequest.number) ?? [],
     watched,

@@ -8,6 +8,7 @@ import {
   Migrator,
   sql,
 } from "kysely";
+import { addConfigBases } from "./config-bases.ts";
 import { type Database, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
 import { addPacesAndSweeps } from "./sweeps.ts";
 
@@ -16,6 +17,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0001-initial": { up: createTables },
   "0002-lessons-and-footprints": { up: addLessonsAndFootprints },
   "0003-paces-and-sweeps": { up: addPacesAndSweeps },
+  "0004-config-bases": { up: addConfigBases },
 };
 
 export async function migrate(db: Database): Promise<void> {

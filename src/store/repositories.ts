@@ -14,6 +14,8 @@ export interface StoredRepository {
   readonly sweptAt: number | null;
   /** The last valid config, as JSON; null where that was no file at all. */
   readonly validConfig: string | null;
+  /** What was wrong with the config when it was last read, one problem a line. */
+  readonly configProblems: string | null;
 }
 
 export class Repositories {
@@ -44,6 +46,7 @@ export class Repositories {
       firstSeenAt: row.first_seen_at,
       sweptAt: row.swept_at,
       validConfig: row.valid_config,
+      configProblems: row.config_problems,
     };
   }
 
@@ -60,7 +63,14 @@ export class Repositories {
     await this.#db.updateTable("repositories").set({ swept_at: sweptAt }).where("id", "=", id).execute();
   }
 
-  async setValidConfig(id: number, config: string | null): Promise<void> {
-    await this.#db.updateTable("repositories").set({ valid_config: config }).where("id", "=", id).execute();
+  async setConfig(
+    id: number,
+    config: Pick<StoredRepository, "validConfig" | "configProblems">,
+  ): Promise<void> {
+    await this.#db
+      .updateTable("repositories")
+      .set({ valid_config: config.validConfig, config_problems: config.configProblems })
+      .where("id", "=", id)
+      .execute();
   }
 }

@@ -23,7 +23,10 @@ export interface Schema {
     first_seen_at: number;
     swept_at: number | null;
     valid_config: string | null;
+    config_problems: string | null;
   };
+  /** `source` is a repository's full name in lower case. */
+  config_bases: { repository: number; source: string; path: string; file: string };
   claims: Key & { task: number };
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
   footprints: Key & { paths: string };

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { Claims } from "./claims.ts";
+import { ConfigBases } from "./config-bases.ts";
 import { openDatabase } from "./database.ts";
 import { Footprints } from "./footprints.ts";
 import { Inbox } from "./inbox.ts";
@@ -17,6 +18,7 @@ import { Verdicts } from "./verdicts.ts";
 
 export interface Tables {
   readonly claims: Claims;
+  readonly configBases: ConfigBases;
   readonly footprints: Footprints;
   readonly inbox: Inbox;
   readonly keys: Keys;
@@ -75,6 +77,7 @@ export async function openStore(url: string): Promise<Store> {
 function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
   return {
     claims: new Claims(db),
+    configBases: new ConfigBases(db),
     footprints: new Footprints(db),
     inbox: new Inbox(db),
     keys: new Keys(db, onWanted),

@@ -1,7 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
 import type { Ports } from "../../src/app/ports.ts";
 import { Service } from "../../src/app/service.ts";
-import { configSchema } from "../../src/core/config/schema.ts";
 import type { Decision, Outcome, Situation } from "../../src/core/model/decision.ts";
 import type { Projection } from "../../src/core/model/effects.ts";
 import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";
@@ -44,8 +43,10 @@ export function latch() {
 }
 
 export function snapshotWith(configBlob: string | null) {
-  const repository = { url: "", defaultBranch: "main", defaultHead: "main", configBlob, mergeMethods: [] };
-  return { repository, issues: [], pulls: [], branches: new Map() };
+  const configFiles =
+    configBlob === null ? [] : [{ path: ".github/slicewise.yml", blob: configBlob, size: 1 }];
+  const repository = { url: "", defaultBranch: "main", defaultHead: "main", configFiles, mergeMethods: [] };
+  return { repository, issues: [], pulls: [], branches: new Map(), mayChangeConfig: false };
 }
 
 export function probeOf(parts: Partial<Probe> = {}): Probe {
@@ -76,16 +77,15 @@ export async function startService(script: (situation: Situation) => Outcome = (
   const errors: string[] = [];
   const decide = vi.fn(script);
   const scopeOf = vi.fn<Ports["core"]["scopeOf"]>(() => NO_SCOPE);
-  const parseConfig: Ports["core"]["parseConfig"] = (bytes) => {
-    const parsed = configSchema.safeParse({ merge: Buffer.from(bytes).toString() });
-    return parsed.success ? { ok: true, config: parsed.data } : { ok: false, problems: ["bad merge"] };
-  };
   const client = {
     snapshot: vi.fn<RepositoryClient["snapshot"]>(async () => snapshotWith(null)),
     isWriter: vi.fn<RepositoryClient["isWriter"]>(async () => true),
     diff: vi.fn<RepositoryClient["diff"]>(),
     tree: vi.fn<RepositoryClient["tree"]>(),
     blob: vi.fn<RepositoryClient["blob"]>(async (sha) => Buffer.from(sha)),
+    findFiles: vi.fn<RepositoryClient["findFiles"]>(async (files) => files.map(() => null)),
+    configFile: vi.fn<RepositoryClient["configFile"]>(async (_at, { blob }) => Buffer.from(`merge: ${blob}`)),
+    configChanges: vi.fn<RepositoryClient["configChanges"]>(async () => []),
     run: vi.fn<RepositoryClient["run"]>(async () => null),
     checks: vi.fn<RepositoryClient["checks"]>(async () => []),
     log: vi.fn<RepositoryClient["log"]>(async () => null),
@@ -112,7 +112,7 @@ export async function startService(script: (situation: Situation) => Outcome = (
     await store.repositories.see(REPOSITORY, clock.now());
     const report = (error: unknown) => void errors.push((error as Error).message);
     const service = new Service({
-      core: { decide, scopeOf, parseConfig },
+      core: { decide, scopeOf },
       github,
       store,
       clock,

@@ -77,14 +77,14 @@ describe("a decision", () => {
       const situation = app.decide.mock.lastCall?.[0];
       return [situation?.config.merge, situation?.configProblems];
     }
-    expect(await underConfig("typo")).toEqual(["auto", ["bad merge"]]);
+    expect(await underConfig("typo")).toEqual(["auto", [expect.stringContaining("Line 1: merge")]]);
     expect(await underConfig("manual")).toEqual(["manual", []]);
     expect(await underConfig("manual")).toEqual(["manual", []]);
-    expect(app.client.blob).toHaveBeenCalledTimes(2);
+    expect(app.client.configFile).toHaveBeenCalledTimes(2);
     await app.restart();
-    expect(await underConfig("typo")).toEqual(["manual", ["bad merge"]]);
+    expect(await underConfig("typo")).toEqual(["manual", [expect.stringContaining("Line 1: merge")]]);
     expect(await underConfig(null)).toEqual(["auto", []]);
-    expect(await underConfig("typo")).toEqual(["auto", ["bad merge"]]);
+    expect(await underConfig("typo")).toEqual(["auto", [expect.stringContaining("Line 1: merge")]]);
   });
 });
 

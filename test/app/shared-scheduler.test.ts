@@ -155,7 +155,7 @@ test("a queue that is left locked with no job running is freed", async () => {
 
 test("of three replicas, one sweeps in each interval", async () => {
   const github = { repositories: vi.fn(async () => []), repository: vi.fn() };
-  const core = { decide: vi.fn(), scopeOf: vi.fn(), parseConfig: vi.fn() };
+  const core = { decide: vi.fn(), scopeOf: vi.fn() };
   const [store, queue] = [await temporaryStore(url), await openQueue()];
   const ports = { core, github, store, clock: systemClock, self: SELF, report: vi.fn() };
   for (let count = 0; count < 3; count++) {

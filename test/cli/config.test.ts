@@ -10,6 +10,7 @@ async function check(text: string | null, ...flags: string[]) {
   onTestFinished(() => rm(folder, { recursive: true }));
   const file = join(folder, "slicewise.yml");
   if (text !== null) await writeFile(file, text);
+  await writeFile(join(folder, "base.yml"), "verify: make\nmerge: manual");
 
   const printed = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
@@ -19,7 +20,11 @@ async function check(text: string | null, ...flags: string[]) {
   }
   const program = new Command();
   addConfigCommand(program);
-  await program.parseAsync(["config", "check", file, ...flags], { from: "user" }).finally(vi.restoreAllMocks);
+  await program
+    .parseAsync(["config", "check", file, ...flags.map((flag) => flag.replace("FOLDER", folder))], {
+      from: "user",
+    })
+    .finally(vi.restoreAllMocks);
   const exitCode = process.exitCode ?? 0;
   process.exitCode = undefined;
   return { ...printed, exitCode };
@@ -40,6 +45,26 @@ test("prints JSON, and notes that no task can start without verify", async () =>
   expect(JSON.parse(stdout)).toMatchObject({ merge: "manual", verify: [] });
   expect(stderr).toContain("no task can start");
   expect(exitCode).toBe(0);
+});
+
+test("shows no default that an unread base might set, and merges a copy of it", async () => {
+  const text = "_extends: settings\nverify: npm test";
+  expect(await check(text)).toEqual({
+    exitCode: 0,
+    stdout: "_extends: settings\nverify:\n  - npm test\n",
+    stderr: expect.stringContaining("the base settings was not read"),
+  });
+  const { stdout, stderr } = await check(text, "--base", "FOLDER/base.yml", "--json");
+  expect(JSON.parse(stdout)).toMatchObject({
+    verify: ["make", "npm test"],
+    merge: "manual",
+    agent: "claude",
+  });
+  expect(stderr).toBe("");
+  expect((await check(text, "--base", "FOLDER/lost.yml")).stderr).toMatch(
+    /In its base .*lost.yml: There is no/,
+  );
+  expect((await check("", "--base", "FOLDER/base.yml")).stderr).toContain("No _extends leads to");
 });
 
 test.each([

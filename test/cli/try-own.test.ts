@@ -98,6 +98,7 @@ test.each([
   [null, AGENT, /There is no .*slicewise\.yml.*verify: \[npm test\]/],
   ["setup: []", AGENT, /has no verify/],
   ["verfy: [make]", AGENT, /slicewise\.yml: Line 1/],
+  ["_extends: base", AGENT, /extends base, which a trial cannot fetch/],
   [CONFIG, [], /claude has no way to sign in.*ANTHROPIC_API_KEY/],
 ])("the config %j is refused before anything runs", async (config, flags, message) => {
   const { dir, slicewiseTry } = await tinyRepository(config);

@@ -15,6 +15,24 @@ test.each([
     { verify: ["npm test"], merge: "manual" },
   ],
   ["bare CR", "verify: x\rmerge: manual\r", { verify: ["x"], merge: "manual" }],
+  [
+    "a comma within a command",
+    "verify: pytest --cov=a,b -k 'x, y'",
+    { verify: ["pytest --cov=a,b -k 'x, y'"] },
+  ],
+  ["a list with no spaces", "verify: [npm test,npm run lint]", { verify: ["npm test", "npm run lint"] }],
+  ["a glob with braces", 'protected: "*.{pem,key}"', { protected: ["*.{pem,key}"] }],
+  ["curly quotes that are meant", "verify: 'grep “x” a' # it’s\u00A0“so”", { verify: ["grep “x” a"] }],
+  [
+    "a line that a formatter wrapped",
+    `verify:\n  - ${"x".repeat(70)}\n    --all`,
+    { verify: [`${"x".repeat(70)} --all`] },
+  ],
+  ["a command that goes on", "verify: make &&\n  make test", { verify: ["make && make test"] }],
+  ["tabs that do not indent", "verify:\tnpm test\t# all", { verify: ["npm test"] }],
+  ["a command that YAML 1.1 would read as false", "verify: no", { verify: ["no"] }],
+  ["an effort in capitals", "roles: { scout: { effort: High } }", { roles: { scout: { effort: "high" } } }],
+  ["on", "review: { auto: ON }", { review: { ...DEFAULT_CONFIG.review, auto: true } }],
   ["one string for a list", "verify: npm test", { verify: ["npm test"] }],
   ["an empty entry", "verify:\n  - npm test\n  -\n", { verify: ["npm test"] }],
   ["a block of text", "verify: |\n  cd web\n  npm test\n", { verify: ["cd web\nnpm test"] }],
@@ -76,7 +94,28 @@ test.each([
   ],
   ["verify:\n  - ! grep TODO src", "Line 2: YAML reads a value that starts with ! as a tag."],
   ["verify: !grep TODO", "as a tag"],
-  ["env: A, B", "Name one variable in each entry"],
+  ["env: [A=1]", "Name one variable in each entry"],
+  ["env: A, B", "env looks like several entries in one."],
+  ["verify: npm test, npm run lint", "verify looks like several entries in one."],
+  ["protected: infra/ db/", "protected looks like several entries in one."],
+  ["protected: |\n  infra/\n  db/", "protected looks like several entries in one."],
+  ["protected:\n  - infra/, db/", "Give one path in each entry."],
+  [`verify:\n  ${"x".repeat(70)}\n  npm test`, "verify looks like several entries in one."],
+  ["verify:\n  npm test\n  npm run lint", "Line 2: YAML would join this line and the next"],
+  [`verify:\n  - ${"x".repeat(80)}\n   - npm test`, "Line 2: YAML would join this line and the next"],
+  ["verify:\n  -npm test", "verify starts with a dash."],
+  ["verify: [pytest --cov=a,b]", "split at a comma"],
+  ["verify: “npm test”", "There are curly quotes."],
+  ["verify: npm test –watch=false", "There is a long dash"],
+  ['verify: "npm\u00A0test"', "There is a no-break space"],
+  ["protected: [infra/\u200B]", "an invisible character"],
+  ["verify:npm test\nmerge: auto", "Line 1: Write each setting as key: value"],
+  ["gate: { others:MINOR }", "Write each setting as key: value"],
+  ["merge = manual", "Write each setting as key: value"],
+  ["gate.others: MINOR", "Write gate: on a line of its own"],
+  ["limits: { sliceLines: 1.000 }", "no thousands separator"],
+  ["review: { bots: all }", "Leave the key out for all the known bots."],
+  ['review: { bots: ["@linter"] }', "without @"],
   ["protected:\n  - *.pem", "Line 2: YAML reads a value that starts with * as an alias."],
   ['protected: ["!docs/"]', "cannot be negated"],
   ["protected: ['infra\\keys']", "Separate directories with /."],
@@ -86,11 +125,22 @@ test.each([
   ["gate:\n\tslices: MINOR", "Line 2: A tab is used to indent."],
   ["verify: [npm test", "This is not valid YAML"],
   ["merge: auto\n---\nmerge: manual", "Line 2: A second YAML document"],
-  ["verify: x\nagent:\u00A0claude\nmerge: auto", "Line 2: There is a no-break space."],
+  ["verify: x\nagent:\u00A0claude\nmerge: auto", "Line 2: There is a no-break space"],
   ["- npm test", "The file cannot be a list."],
   ["verify: \0", "Save the file as UTF-8."],
 ])("refuses %j", (text, problem) => {
   expect(parse(text)).toEqual({ ok: false, problems: [expect.stringContaining(problem)] });
+});
+
+test.each([
+  ["little", "\uFEFF"],
+  ["big", "\uFEFF"],
+  ["little", ""],
+  ["big", ""],
+])("reads %s-endian UTF-16 that starts with %j", (endian, mark) => {
+  const bytes = Buffer.from(`${mark}verify: make tëst\r\n`, "utf16le");
+  const config = { ...DEFAULT_CONFIG, verify: ["make tëst"] };
+  expect(parseConfig(endian === "big" ? bytes.swap16() : bytes)).toEqual({ ok: true, config });
 });
 
 test("lists every problem at once", () => {

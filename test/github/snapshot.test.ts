@@ -42,7 +42,7 @@ test("every document is valid in GitHub's schema", () => {
 describe("an ordinary read", () => {
   test("a pull request and its repository take one request", async () => {
     const requests = serveGraph({
-      objects: { "HEAD:.github/slicewise.yaml": { __typename: "Blob", oid: sha("f") } },
+      objects: { "HEAD:.github/slicewise.yaml": { __typename: "Blob", oid: sha("f"), byteSize: 9 } },
       items: [
         pull(7, {
           labels: paged([{ name: "bug" }]),
@@ -57,6 +57,7 @@ describe("an ordinary read", () => {
       url: "https://github.test/owner/sample",
       defaultBranch: "main",
       defaultHead: sha("b"),
+      configFiles: [{ path: ".github/slicewise.yaml", blob: sha("f"), size: 9 }],
       configBlob: sha("f"),
       mergeMethods: ["squash", "rebase"],
     });

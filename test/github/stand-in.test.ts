@@ -110,7 +110,9 @@ test("a task's issues, comments and labels read back as they were written", asyn
   expect(task.timeline).toMatchObject([
     { kind: "labeled", label: "slicewise", actor: { login: "maintainer" } },
   ]);
-  expect(new TextDecoder().decode(await client.blob(repository.configBlob!))).toBe("verify: [npm test]\n");
+  expect(new TextDecoder().decode(await client.blob(repository.configFiles[0]!.blob))).toBe(
+    "verify: [npm test]\n",
+  );
   const writers = ["maintainer", "visitor", "nobody[bot]"].map((login) =>
     client.isWriter(login, { fresh: true }),
   );

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { CONFIG_PATHS } from "../../core/config/location.ts";
+import { BOTH_FILES } from "../../core/config/resolve.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { readConfigFile } from "../config.ts";
 import { CONFIG_PATH, installedFiles, signInFrom } from "../installation.ts";
@@ -57,11 +59,17 @@ export async function ownTrial({ directory, task, agentCommand }: OwnTask): Prom
 
 /** From the work tree, so that a config can be tried before it is committed. */
 async function configOf(root: string): Promise<Config> {
-  const file = join(root, CONFIG_PATH);
+  const [file, second] = CONFIG_PATHS.map((path) => join(root, path)).filter((path) => existsSync(path));
   const needed = "A task needs the commands that check this repository, such as: verify: [npm test]";
-  if (!existsSync(file)) throw new Error(`There is no ${file}. Create it. ${needed}`);
+  if (!file) throw new Error(`There is no ${join(root, CONFIG_PATH)}. Create it. ${needed}`);
+  if (second) throw new Error(BOTH_FILES);
   const read = await readConfigFile(file);
   if (!read.ok) throw new Error(printable(read.problems.map((problem) => `${file}: ${problem}`).join("\n")));
+  if (read.base !== null) {
+    throw new Error(
+      `${file} extends ${read.base}, which a trial cannot fetch. For the trial, replace its text with what this prints: slicewise config check ${file} --base COPY_OF_THE_BASE`,
+    );
+  }
   if (read.config.verify.length === 0) throw new Error(`${file} has no verify. ${needed}`);
   return read.config;
 }

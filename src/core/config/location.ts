@@ -28,6 +28,10 @@ export function fullNameOf({ owner, repo }: RepositoryName): string {
   return `${owner}/${repo}`.toLowerCase();
 }
 
+export function idOf(file: FileLocation): string {
+  return `${fullNameOf(file)}:${file.path}`;
+}
+
 export function usualFilesOf({ owner, repo }: RepositoryName): FileLocation[] {
   return CONFIG_PATHS.map((path) => ({ owner, repo, path }));
 }

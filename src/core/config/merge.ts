@@ -4,8 +4,12 @@ import { configSchema, type Config, type Settings } from "./schema.ts";
  * Lays each file's settings over its base's, nearest file first. As in Probot, sections merge key by key
  * and lists join. Only `review.bots` is replaced, so that a repository can trust fewer bots than its base.
  */
-export function mergeSettings(chain: readonly Settings[]): Config {
-  return configSchema.parse(chain.reduceRight<unknown>((base, own) => merge(base, own), {}));
+export function mergeSettings(chain: readonly Settings[]): Settings {
+  return chain.reduceRight((base, own) => merge(base, own) as Settings, {});
+}
+
+export function withDefaults(settings: Settings): Config {
+  return configSchema.parse(settings);
 }
 
 function merge(base: unknown, own: unknown, key?: string): unknown {

@@ -1,11 +1,16 @@
-import { LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
+import { isScalar, LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
 import type { z } from "zod";
 import { readSettings, type Problem } from "./read-settings.ts";
 import { configSchema, fileSchema, type Config, type Settings } from "./schema.ts";
+import { HAS_INVISIBLE, INVISIBLE, RUN_TOGETHER, scalarSlip, WRITE_COLON } from "./slips.ts";
 
 export const MAX_CONFIG_BYTES = 32 * 1024;
+export const TOO_LARGE = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB. Move long commands into scripts.`;
 const MAX_ALIASES = 100;
 const MAX_PROBLEMS = 20;
+
+/** A file's bytes, or why they cannot be had. */
+export type FileContent = Uint8Array | { readonly unreadable: string };
 
 /** Each problem is one line of plain text, which may quote the file. */
 export interface Refused {
@@ -22,12 +27,10 @@ export function parseConfig(bytes: Uint8Array): { ok: true; config: Config } | R
 }
 
 /** Reads what one file sets, and what its `_extends` names. */
-export function parseFile(bytes: Uint8Array): ParsedFile {
-  if (bytes.length > MAX_CONFIG_BYTES) {
-    const problem = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB. Move long commands into scripts.`;
-    return { ok: false, problems: [problem] };
-  }
-  const source = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
+export function parseFile(content: FileContent): ParsedFile {
+  if ("unreadable" in content) return { ok: false, problems: [content.unreadable] };
+  if (content.length > MAX_CONFIG_BYTES) return { ok: false, problems: [TOO_LARGE] };
+  const source = new TextDecoder(encodingOf(content)).decode(content).replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const refuse = (problems: readonly Problem[]): Refused => ({
@@ -37,9 +40,10 @@ export function parseFile(bytes: Uint8Array): ParsedFile {
       .map(({ offset, message }) => `Line ${Math.max(1, lineCounter.linePos(offset).line)}: ${message}`),
   });
 
-  const unreadable = encodingProblem(source) ?? syntaxProblem(document, source) ?? symbolProblem(document);
+  const unreadable =
+    encodingProblem(source) ?? syntaxProblem(document, source) ?? misreading(document, source);
   if (unreadable) return refuse([unreadable]);
-  const { value, problems } = readSettings(document, fileSchema);
+  const { value, problems } = readSettings(document, source, fileSchema);
   if (problems.length > 0) return refuse(problems);
   const { _extends: base = null, ...settings } = (value ?? {}) as z.input<typeof fileSchema>;
   return { ok: true, settings, base };
@@ -58,7 +62,7 @@ function encodingProblem(source: string): Problem | null {
     : { offset, message: "This is not plain text in UTF-8 or UTF-16. Save the file as UTF-8." };
 }
 
-const QUOTE_IT = "Put a value in quotes if it holds a colon or starts with a symbol.";
+const QUOTE_IT = "Put a value in quotes if it holds a colon or a bracket, or starts with a symbol.";
 
 const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "A tab is used to indent. Indent with spaces.",
@@ -70,21 +74,23 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
 function syntaxProblem(document: Document, source: string): Problem | null {
   const [error] = document.errors;
   if (!error) return null;
-  const offset = source.indexOf("\u00A0");
-  if (offset >= 0) return { offset, message: "There is a no-break space. Type an ordinary space instead." };
+  const invisible = source.replace(/#.*/g, (comment) => " ".repeat(comment.length)).search(INVISIBLE);
+  if (invisible >= 0) return { offset: invisible, message: HAS_INVISIBLE };
+  if (RUN_TOGETHER.test(source.slice(error.pos[0]))) return { offset: error.pos[0], message: WRITE_COLON };
   const cause = error.message.replace(/\s+/g, " ").slice(0, 120);
   const fallback = `This is not valid YAML (${cause}). Check the indentation and brackets. ${QUOTE_IT}`;
   return { offset: error.pos[0], message: SYNTAX_ADVICE[error.code] ?? fallback };
 }
 
 /** Unquoted, the command `! grep x` would silently lose its `!`, and the glob `*.pem` would be an alias. */
-function symbolProblem(document: Document): Problem | null {
+function misreading(document: Document, source: string): Problem | null {
   let count = 0;
   let problem: Problem | null = null;
   visit(document, {
     Value(_key, node) {
-      if (node.tag === undefined) return undefined;
-      const message = "YAML reads a value that starts with ! as a tag. Put it in quotes.";
+      const slip = isScalar(node) ? scalarSlip(node, source) : null;
+      const message = node.tag ? "YAML reads a value that starts with ! as a tag. Put it in quotes." : slip;
+      if (message === null) return undefined;
       problem = { offset: node.range?.[0] ?? 0, message };
       return visit.BREAK;
     },

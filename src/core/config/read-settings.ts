@@ -1,6 +1,8 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type YAMLMap } from "yaml";
 import { z } from "zod";
 import { alternatives, choicesOf, describe, formsOf, keysOf, nearMiss, type Schema } from "./expectations.ts";
+import { command } from "./schema.ts";
+import { listSlip, RUN_TOGETHER, WRITE_COLON } from "./slips.ts";
 
 export interface Problem {
   /** Into the file's text. */
@@ -8,8 +10,12 @@ export interface Problem {
   readonly message: string;
 }
 
+/** `1.000` is one to YAML, and a thousand to much of the world. */
+const THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
+
 interface Reading {
   readonly document: Document;
+  readonly source: string;
   readonly root: Schema;
   readonly problems: Problem[];
 }
@@ -18,8 +24,12 @@ interface Reading {
  * Walks the document beside the schema, so that every problem has a place. It goes no deeper than the
  * schema does, so no alias can make it expand. An empty setting is left out, and so takes its default.
  */
-export function readSettings(document: Document, root: Schema): { value: unknown; problems: Problem[] } {
-  const reading: Reading = { document, root, problems: [] };
+export function readSettings(
+  document: Document,
+  source: string,
+  root: Schema,
+): { value: unknown; problems: Problem[] } {
+  const reading: Reading = { document, source, root, problems: [] };
   return { value: read(reading, document.contents, root, ""), problems: reading.problems };
 }
 
@@ -30,6 +40,11 @@ function read(reading: Reading, written: unknown, schema: Schema, name: string):
   const forms = formsOf(schema);
   const list = forms.find((form) => form instanceof z.ZodArray);
   if (list) {
+    const slip = listSlip(node, reading.source, { ofCommands: list.element === command });
+    if (slip) {
+      reading.problems.push({ offset: offsetOf(node), message: `${name} ${slip}` });
+      return [];
+    }
     const items = isSeq(node) ? node.items : [node];
     const values = items.map((item) => read(reading, item, list.element, `An entry of ${name}`));
     return values.filter((value) => value !== undefined);
@@ -76,6 +91,7 @@ function readScalar(node: Node, schema: Schema): unknown {
   // `true` is a command and `4.10` a model's name, whatever YAML makes of them.
   if (forms.some((form) => form instanceof z.ZodString)) return typed;
   if (forms.some((form) => form instanceof z.ZodBoolean)) return z.stringbool().safeParse(typed).data ?? null;
+  if (THOUSANDS.test(typed)) return null;
   if (/^\d+(\.\d+)?$/.test(typed)) return Number(typed);
   return choicesOf(schema).find((choice) => choice.toLowerCase() === typed.toLowerCase()) ?? node.value;
 }
@@ -85,6 +101,10 @@ function unknownKey(key: string, keys: readonly string[], section: string, root:
   const topLevel = keysOf(root) ?? new Map<string, Schema>();
   const home = [...topLevel].find(([, schema]) => formsOf(schema).some((form) => keysOf(form)?.has(key)));
   const meant = nearMiss(key, keys);
+  const [, outer = "", inner] = /^(\w+)\.(.+)/.exec(key) ?? [];
+  if (RUN_TOGETHER.test(key)) return `${cause} ${WRITE_COLON}`;
+  if (keys.includes(outer))
+    return `${cause} Write ${outer}: on a line of its own, and indent ${quote(inner ?? "")} under it.`;
   if (topLevel.has(key)) return `${cause} It belongs at the top level: remove its indentation.`;
   if (home && meant?.toLowerCase() !== key.toLowerCase()) return `${cause} Indent it under ${home[0]}.`;
   return meant ? `${cause} Did you mean ${meant}?` : `${cause} Use ${alternatives(keys)}.`;
@@ -103,6 +123,15 @@ function wrongValue(node: Node, schema: Schema, name: string, error: z.ZodError)
   }
   if (isMap(node) && describe(schema) === "text") return `${cause} Put text that holds a colon in quotes.`;
   if (typed?.trim() === "") return `${subject} is blank. Give it a value, or remove it.`;
+  if (typed && RUN_TOGETHER.test(typed)) return `${cause} ${WRITE_COLON}`;
+  if (
+    typed &&
+    formsOf(schema).some((form) => form instanceof z.ZodNumber) &&
+    /\d/.test(typed) &&
+    /[^\d.-]|\.\d{3}$/.test(typed)
+  ) {
+    return `${cause} It must be ${describe(schema)}. Write it with no unit and no thousands separator.`;
+  }
   const meant = typed === null ? undefined : nearMiss(typed, choices);
   return meant ? `${cause} Did you mean ${meant}?` : `${cause} It must be ${describe(schema)}.`;
 }

@@ -3,24 +3,25 @@ import {
   type FileLocation,
   filesNamedBy,
   fullNameOf,
+  idOf,
   isConfigPath,
   OWNERS_REPOSITORY,
   type RepositoryName,
   usualFilesOf,
 } from "./location.ts";
-import { mergeSettings } from "./merge.ts";
-import { parseFile, type Refused } from "./parse.ts";
+import { mergeSettings, withDefaults } from "./merge.ts";
+import { type FileContent, parseFile, type Refused } from "./parse.ts";
 import type { Config, Settings } from "./schema.ts";
 
 const MAX_BASES = 4;
 
-const BOTH_FILES = `There are both ${CONFIG_PATHS.join(" and ")}. Keep one.`;
+export const BOTH_FILES = `There are both ${CONFIG_PATHS.join(" and ")}. Keep one.`;
 
 /**
  * Reads a file from its repository's default branch. Null means that there is no such file or repository,
- * as far as the reader may see; `unreadable` says why one that may exist cannot be had. What it throws passes through.
+ * as far as the reader may see. What it throws passes through.
  */
-export type FileReader = (file: FileLocation) => Promise<Uint8Array | null | { readonly unreadable: string }>;
+export type FileReader = (file: FileLocation) => Promise<FileContent | null>;
 
 /** `files` names those that were read, nearest first. Each problem starts with the name of its file. */
 export type Resolution =
@@ -60,7 +61,7 @@ export async function resolveConfig(home: RepositoryName, read: FileReader): Pro
         `_extends names ${names[0]}, which is not on that repository's default branch, or is hidden from the App. Correct the name, or install the App there.`,
       );
   }
-  const config = mergeSettings(chain.map(({ settings }) => settings));
+  const config = withDefaults(mergeSettings(chain.map(({ settings }) => settings)));
   return { ok: true, config, files: chain.map(({ name }) => name) };
 }
 
@@ -90,7 +91,7 @@ function unquoted([first = ""]: readonly string[]): string {
 }
 
 function nameOf(file: FileLocation, home: RepositoryName): string {
-  return fullNameOf(file) === fullNameOf(home) ? file.path : `${fullNameOf(file)}:${file.path}`;
+  return fullNameOf(file) === fullNameOf(home) ? file.path : idOf(file);
 }
 
 function refuse(name: string, ...problems: string[]): Refused {

@@ -6,11 +6,16 @@ import { SEVERITIES } from "../model/severity.ts";
 import { EXTENDS } from "./location.ts";
 
 const text = z.string().trim().min(1);
-const command = z.string().trim().min(1);
+/** Apart from `text`, so that the reader can tell a command from a name. */
+export const command = z.string().trim().min(1);
 const commands = z.array(command).default([]);
 const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
+const bot = text.regex(
+  /^(?!(?:all|any|true|default)$)[A-Za-z\d][\w-]*(?:\[bot\])?$/,
+  "Name one bot in each entry, by its login without @. Leave the key out for all the known bots.",
+);
 const pattern = text.superRefine((value, context) => {
-  const message = patternProblem(value);
+  const message = /\n|, /.test(value) ? "Give one path in each entry." : patternProblem(value);
   if (message) context.addIssue({ code: "custom", message });
 });
 const patterns = z.array(pattern).default([]);
@@ -41,7 +46,7 @@ const review = z.strictObject({
   reviewers: z.literal([1, 3]).default(3).describe("3, one for each axis, or 1, who takes all three."),
   auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
   bots: z
-    .array(text)
+    .array(bot)
     .default([...KNOWN_REVIEW_BOTS])
     .describe("Logins of the bots whose findings count. A list replaces the default, and [] means none."),
 });

@@ -8,6 +8,7 @@ import type { CheckView } from "../model/verdict.ts";
 import type { Coverage } from "./coverage.ts";
 import { gating, isOpen } from "./findings.ts";
 import type { Uncounted } from "./observe.ts";
+import type { ProposedConfig } from "./proposed-config.ts";
 
 /** All that bears on whether one pull request may merge. */
 export interface Case {
@@ -24,6 +25,7 @@ export interface Case {
   readonly otherGates: readonly CheckView[];
   /** Whatever else must still happen. */
   readonly hold: Progress | null;
+  readonly proposedConfig?: ProposedConfig | null;
 }
 
 export function checksFor(subject: Case, configProblems: readonly string[]): CheckView[] {

@@ -4,8 +4,9 @@ import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { CheckState } from "../model/snapshot.ts";
 import type { Finding } from "../model/state.ts";
 import type { CheckView } from "../model/verdict.ts";
+import { configInForce, proposedConfig } from "./config.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
-import { blocks, bullets, folded, inWords, link, name, section, some, table, verbatim } from "./format.ts";
+import { blocks, bullets, folded, inWords, link, name, section, some, table } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
 
 /** The severity checks and the gate. Nothing here may vary with time, or each look would rewrite them. */
@@ -127,18 +128,12 @@ export function gateSummary(
   return blocks(
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
     section("What holds the merge", openTable(subject, worstFirst, MAX_ROWS_IN_GATE)),
+    subject.proposedConfig && proposedConfig(subject.proposedConfig),
     `This is the check to require. Any open finding of ${threshold}${threshold === "BLOCKER" ? "" : " or worse"} holds it.`,
     table(["Check", "Result"], rows),
     section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
     section("Who has reviewed it", reviewers(subject)),
-    configProblems.length > 0 &&
-      section(
-        "The config is invalid",
-        blocks(
-          "Until `.github/slicewise.yml` is put right on the default branch, the gates use the last valid config, or the defaults.",
-          verbatim(configProblems.join("\n")),
-        ),
-      ),
+    configProblems.length > 0 && configInForce(configProblems),
   );
 }
 

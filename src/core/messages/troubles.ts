@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { code } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { State } from "../model/state.ts";
@@ -52,9 +53,10 @@ export function invalidConfig(blob: string | null, problems: readonly string[]):
   return {
     headline: "Paused: the config is invalid",
     ask: {
-      occasion: `config/${blob}`,
+      // A base can break while the repository's own file stays the same.
+      occasion: `config/${blob}/${createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 8)}`,
       advice: blocks(
-        "In `.github/slicewise.yml` on the default branch:",
+        "On the default branch:",
         verbatim(problems.join("\n")),
         "Nothing is lost: the task carries on as soon as the file is valid. Until then the gates use the last valid config. `slicewise config check FILE` tries a file before you push it.",
       ),

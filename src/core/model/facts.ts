@@ -1,4 +1,5 @@
 import type { Result } from "../../ticket/result.ts";
+import type { FileContent } from "../config/parse.ts";
 import type { Lesson } from "./events.ts";
 import type { Actor, Check, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
@@ -13,6 +14,8 @@ export interface FactKinds {
   diff: { query: { base: string; head: string }; answer: Diff };
   tree: { query: { commit: string }; answer: Tree };
   text: { query: { blob: string }; answer: string };
+  /** The config files that `head` has changed since it parted from `base`. */
+  configChanges: { query: { base: string; head: string }; answer: readonly ConfigChange[] };
   /** Null while GitHub shows no run of this ticket. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
   checks: { query: { commit: string }; answer: readonly Check[] };
@@ -80,6 +83,12 @@ export interface Diff {
   readonly files: readonly DiffFile[];
   /** False if a tree was too large for GitHub to list, so `files` may lack some. */
   readonly isComplete: boolean;
+}
+
+export interface ConfigChange {
+  readonly path: string;
+  /** Null if it is deleted. */
+  readonly content: FileContent | null;
 }
 
 export interface Run {

@@ -137,11 +137,22 @@ export interface Issue {
 
 export type MergeMethod = "squash" | "merge" | "rebase";
 
+export interface StoredFile {
+  readonly blob: string;
+  /** In bytes. */
+  readonly size: number;
+}
+
+/** Null if there is no such file, or no such repository that the App may see. */
+export type FoundFile = StoredFile | { readonly unreadable: string } | null;
+
 export interface Repository {
   readonly url: string;
   readonly defaultBranch: string;
   readonly defaultHead: string;
-  /** The blob of `.github/slicewise.yml` on the default branch. */
+  /** On the default branch. Two is a mistake, which the config's reader names. */
+  readonly configFiles: readonly (StoredFile & { readonly path: string })[];
+  /** The first one's, which tells one version of the config from the next. */
   readonly configBlob: string | null;
   readonly mergeMethods: readonly MergeMethod[];
 }
@@ -161,4 +172,6 @@ export interface Snapshot {
   readonly pulls: readonly Pull[];
   /** Head commits by branch name, for the branches in scope. */
   readonly branches: ReadonlyMap<string, string>;
+  /** The key is a pull request, whose head is not known to have the default branch's config files. */
+  readonly mayChangeConfig: boolean;
 }

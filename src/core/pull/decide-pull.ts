@@ -1,5 +1,6 @@
 import { isOpen } from "../gate/findings.ts";
 import { observeFindings } from "../gate/observe.ts";
+import { checkProposedConfig } from "../gate/proposed-config.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Case } from "../gate/verdict.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -24,11 +25,12 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
 function advance(turn: Turn, pull: Pull): Case | null {
   const isLive = pull.state === "open";
   const uncounted = isLive ? observeFindings(turn, pull, { isOwn: false }) : [];
+  const proposedConfig = isLive ? checkProposedConfig(turn, pull) : null;
   for (const utterance of unheard(turn, [], [pull])) {
     hear(turn, utterance, (command) => obeyAnywhere(turn, command, utterance));
   }
   if (isLive) requestAutomaticReview(turn, pull);
   const subject = isLive ? judgeOrdinaryPull(turn, pull, uncounted) : null;
   dropUnwantedTickets(turn);
-  return subject;
+  return subject && { ...subject, proposedConfig };
 }

@@ -86,11 +86,16 @@ const pull = (number: string, threadCount: number): string => `
   closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor ${ACTOR} } } }
   commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} } } }`;
 
+export const FILE = "{ oid ... on Blob { byteSize } }";
+
 const REPOSITORY = `
   databaseId url squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
   defaultBranchRef { name target { oid } }
-  yml: object(expression: "HEAD:.github/slicewise.yml") { __typename oid }
-  yaml: object(expression: "HEAD:.github/slicewise.yaml") { __typename oid }`;
+  yml: object(expression: "HEAD:.github/slicewise.yml") ${FILE}
+  yaml: object(expression: "HEAD:.github/slicewise.yaml") ${FILE}
+  pullHead: object(expression: $pullHead) { oid }
+  pullYml: object(expression: $pullYml) ${FILE}
+  pullYaml: object(expression: $pullYaml) ${FILE}`;
 
 export interface Item {
   /** The key's own number may be of either kind. */
@@ -107,6 +112,7 @@ export function aliasOf(index: number): string {
 export function snapshotDocument(items: readonly Item[], withBranches: boolean): string {
   const variables = items.map((_item, index) => `$${aliasOf(index)}: Int!`);
   const fields = items.map((item, index) => itemField(item, aliasOf(index)));
+  if (items[0]?.kind === "key") variables.push("$pullHead: String!, $pullYml: String!, $pullYaml: String!");
   if (withBranches) {
     variables.push("$refPrefix: String!");
     fields.push(branches("first: 100"));

@@ -62,3 +62,9 @@ export function toComment(
     edit: edit && submittedAt !== null && edit.at < createdAt ? null : edit,
   };
 }
+
+/** Only a blob has a size, so a directory reads as no file. */
+export const fileNode = oidNode
+  .extend({ byteSize: z.int().optional() })
+  .nullable()
+  .transform((node) => (node?.byteSize === undefined ? null : { blob: node.oid, size: node.byteSize }));

@@ -1,5 +1,6 @@
 import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
+import { CONFIG_PATHS } from "../../core/config/location.ts";
 import type {
   Issue,
   MergeMethod,
@@ -14,7 +15,7 @@ import { RepositoryGone } from "../errors.ts";
 import { graphqlErrorsOf, isHiddenApp } from "../failures.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
-import { oidNode } from "./nodes.ts";
+import { fileNode, oidNode } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";
 
@@ -24,8 +25,6 @@ const ITEMS_PER_QUERY = 20;
 const REQUEST = "the snapshot query";
 const HEADS = "refs/heads/";
 
-const objectNode = oidNode.extend({ __typename: z.string() }).nullable();
-
 const repositoryNode = z.object({
   databaseId: z.int(),
   url: z.string(),
@@ -33,8 +32,11 @@ const repositoryNode = z.object({
   mergeCommitAllowed: z.boolean(),
   rebaseMergeAllowed: z.boolean(),
   defaultBranchRef: z.object({ name: z.string(), target: oidNode }).nullable(),
-  yml: objectNode,
-  yaml: objectNode,
+  yml: fileNode,
+  yaml: fileNode,
+  pullHead: oidNode.nullable(),
+  pullYml: fileNode,
+  pullYaml: fileNode,
 });
 
 const itemNode = z.discriminatedUnion("__typename", [issueNode, pullNode]);
@@ -64,7 +66,8 @@ export async function readSnapshot(
   const refPrefix = scope.branchPrefix === null ? null : HEADS + scope.branchPrefix;
 
   const first = await queryItems(context, items.slice(0, ITEMS_PER_QUERY), refPrefix);
-  const repository = toRepository(context, parseReply(repositoryNode, first.fields, REQUEST));
+  const own = parseReply(repositoryNode, first.fields, REQUEST);
+  const repository = toRepository(context, own);
   const branches = refPrefix === null ? new Map() : await readBranches(context, refPrefix, first.fields.refs);
   const nodes = [...first.nodes];
   for (let start = ITEMS_PER_QUERY; start < items.length; start += ITEMS_PER_QUERY) {
@@ -77,7 +80,23 @@ export async function readSnapshot(
     if (node.__typename === "Issue") issues.push(await completeIssue(context, node));
     else pulls.push(await completePull(context, node));
   }
-  return { repository, issues, pulls, branches };
+  const pull = pulls.find((one) => one.number === number);
+  return { repository, issues, pulls, branches, mayChangeConfig: !!pull && !hasSameConfig(own, pull) };
+}
+
+/** The pull request's ref can lag behind its head, and then says nothing. */
+function hasSameConfig(node: z.infer<typeof repositoryNode>, { head }: Pull): boolean {
+  return (
+    node.pullHead?.oid === head &&
+    node.pullYml?.blob === node.yml?.blob &&
+    node.pullYaml?.blob === node.yaml?.blob
+  );
+}
+
+/** For an issue these name nothing, which is no error. */
+function expressionsFor(number: number): Record<string, string> {
+  const ref = `refs/pull/${number}/head`;
+  return { pullHead: ref, pullYml: `${ref}:${CONFIG_PATHS[0]}`, pullYaml: `${ref}:${CONFIG_PATHS[1]}` };
 }
 
 async function queryItems(
@@ -87,7 +106,12 @@ async function queryItems(
 ): Promise<Reply> {
   const numbers = Object.fromEntries(items.map(({ number }, index) => [aliasOf(index), number]));
   const aliases = Object.keys(numbers);
-  const variables = { ...context.at, ...numbers, ...(refPrefix === null ? {} : { refPrefix }) };
+  const variables = {
+    ...context.at,
+    ...numbers,
+    ...(items[0]?.kind === "key" ? expressionsFor(items[0].number) : {}),
+    ...(refPrefix === null ? {} : { refPrefix }),
+  };
   const { data, gone } = await context.api.query(snapshotDocument(items, refPrefix !== null), variables).then(
     (whole) => ({ data: whole, gone: new Set<string>() }),
     (error: unknown) => withoutMissing(context, error, aliases),
@@ -129,7 +153,11 @@ function toRepository(context: Context, node: z.infer<typeof repositoryNode>): R
     url: node.url,
     defaultBranch: node.defaultBranchRef.name,
     defaultHead: node.defaultBranchRef.target.oid,
-    configBlob: [node.yml, node.yaml].find((object) => object?.__typename === "Blob")?.oid ?? null,
+    configFiles: CONFIG_PATHS.flatMap((path, index) => {
+      const file = [node.yml, node.yaml][index];
+      return file ? [{ path, ...file }] : [];
+    }),
+    configBlob: (node.yml ?? node.yaml)?.blob ?? null,
     mergeMethods: (["squash", "merge", "rebase"] as const).filter((method) => allowed[method]),
   };
 }

@@ -81,6 +81,7 @@ const REPOSITORY = {
   url: "",
   defaultBranch: "main",
   defaultHead: "base",
+  configFiles: [],
   configBlob: null,
   mergeMethods: [],
 };

@@ -2,6 +2,7 @@ import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
+import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
 import * as landing from "../../../src/core/messages/landing.ts";
@@ -70,7 +71,7 @@ const disputed = {
 const firstRound = { round: the.round, number: 1, raised: [], judged: [], standing: [], obstacles: [] };
 const gatesOf = (subject: typeof the.subject) => checksFor(subject, []).slice(0, -1);
 const held = { ...the.subject, findings: [], hold: merging.needsApproval(pull, 2) };
-const CONFIG_PROBLEM = 'Line 3: "veryfy" is not a key. Did you mean "verify"?';
+const CONFIG_PROBLEM = '.github/slicewise.yml: Line 3: "veryfy" is not a setting. Did you mean verify?';
 const HOWS = [
   "fixed",
   "dispute-accepted",
@@ -350,6 +351,14 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   ],
 
   gates: [
+    chapter(config, {
+      proposedConfig: [
+        [{ problems: [CONFIG_PROBLEM], isRemoved: false, base: null }],
+        [{ problems: [], isRemoved: false, base: "acme/settings" }],
+        [{ problems: [], isRemoved: true, base: null }],
+      ],
+      configInForce: [[[CONFIG_PROBLEM]]],
+    }),
     chapter(checks, {
       severityCheck: [
         [the.subject, "IMPORTANT"],

@@ -23,6 +23,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return world.rulesOf(query.branch);
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
+    case "configChanges":
     case "subIssues":
     case "ownPulls":
     case "footprints":

@@ -240,6 +240,7 @@ export class World {
         url: URL,
         defaultBranch: MAIN,
         defaultHead: this.head(MAIN),
+        configFiles: [{ path: ".github/slicewise.yml", blob: "config", size: 1 }],
         configBlob: "config",
         mergeMethods,
       },

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { parseFile } from "../config/parse.ts";
+import { BOTH_FILES } from "../config/resolve.ts";
+import * as say from "../messages/config.ts";
+import type { ConfigChange } from "../model/facts.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+import { setObstacles } from "./findings.ts";
+
+/** The config as a pull request would leave it. */
+export interface ProposedConfig {
+  readonly problems: readonly string[];
+  readonly isRemoved: boolean;
+  /** Never followed: anyone can open a pull request, and it could name a private file. */
+  readonly base: string | null;
+}
+
+/** Null unless the pull request changes the config. An invalid one would pause every task, so it is a BLOCKER. */
+export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | null {
+  const changes = turn.snapshot.mayChangeConfig
+    ? turn.facts.get("configChanges", { base: pull.baseHead, head: pull.head })
+    : [];
+  const proposed = changes.length > 0 ? check(turn, changes) : null;
+  const problems = proposed?.problems ?? [];
+  const key = createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 16);
+  setObstacles(turn, pull.number, "config", problems.length > 0 ? [{ key, ...say.BREAKS_CONFIG }] : []);
+  return proposed;
+}
+
+function check({ snapshot }: Turn, changes: readonly ConfigChange[]): ProposedConfig {
+  const untouched = snapshot.repository.configFiles.filter(
+    (file) => !changes.some(({ path }) => path === file.path),
+  );
+  const written = changes.flatMap(({ path, content }) => (content ? [{ path, content }] : []));
+  const fileCount = untouched.length + written.length;
+  const problems = fileCount > 1 ? [BOTH_FILES] : [];
+  let base: string | null = null;
+  for (const { path, content } of written) {
+    const parsed = parseFile(content);
+    if (parsed.ok) base = parsed.base;
+    else problems.push(...parsed.problems.map((problem) => `${path}: ${problem}`));
+  }
+  return { problems, isRemoved: fileCount === 0, base };
+}

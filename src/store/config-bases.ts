@@ -1,0 +1,71 @@
+import type { Kysely } from "kysely";
+import { type FileLocation, fullNameOf, type RepositoryName } from "../core/config/location.ts";
+import type { FoundFile } from "../core/model/snapshot.ts";
+import type { Database } from "./schema.ts";
+
+export interface ConfigBase {
+  /** The repository whose config depends on it. */
+  readonly repository: number;
+  readonly location: FileLocation;
+  readonly file: FoundFile;
+}
+
+/**
+ * What was found at each place where a repository's config may be inherited from, even if that was nothing.
+ * So a decision needs no request for it, and a change there can be traced to those who inherit.
+ */
+export class ConfigBases {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** One repository's, or everyone's. */
+  async list(repository?: number): Promise<ConfigBase[]> {
+    const all = this.#db.selectFrom("config_bases").selectAll();
+    const rows = await (repository === undefined ? all : all.where("repository", "=", repository)).execute();
+    return rows.map((row) => {
+      const [owner = "", repo = ""] = row.source.split("/");
+      const location = { owner, repo, path: row.path };
+      return { repository: row.repository, location, file: JSON.parse(row.file) as FoundFile };
+    });
+  }
+
+  async add(bases: readonly ConfigBase[]): Promise<void> {
+    const rows = bases.map(({ repository, location, file }) => ({
+      repository,
+      source: fullNameOf(location),
+      path: location.path,
+      file: JSON.stringify(file),
+    }));
+    await this.#db
+      .insertInto("config_bases")
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
+  /** Forgets what was found in `source`, and gives the repositories that depended on it. */
+  async forget(source: RepositoryName): Promise<number[]> {
+    const rows = await this.#db
+      .deleteFrom("config_bases")
+      .where("source", "=", fullNameOf(source))
+      .returning("repository")
+      .execute();
+    return [...new Set(rows.map(({ repository }) => repository))];
+  }
+}
+
+export async function addConfigBases(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("config_bases")
+    .addColumn("repository", "bigint", (column) => column.notNull())
+    .addColumn("source", "text", (column) => column.notNull())
+    .addColumn("path", "text", (column) => column.notNull())
+    .addColumn("file", "text", (column) => column.notNull())
+    .addPrimaryKeyConstraint("config_bases_pk", ["repository", "source", "path"])
+    .execute();
+  await db.schema.createIndex("config_bases_source").on("config_bases").column("source").execute();
+  await db.schema.alterTable("repositories").addColumn("config_problems", "text").execute();
+}
