@@ -43,7 +43,8 @@ async function actionStamp() {
 }
 
 const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
-const banner = { js: await actionStamp() };
+// A repository's own `eslint .` would otherwise fail on the Action, and with it every verification.
+const banner = { js: `${await actionStamp()}\n/* eslint-disable */\n// @ts-nocheck` };
 const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning", write: false };
 const builds = await Promise.all([
   build({

@@ -1,4 +1,4 @@
-# Installed as .github/actions/slicewise/action.yml, beside index.cjs. An update replaces both files.
+# Do not edit: `slicewise init` replaces the files in this folder.
 name: Slicewise
 description: Runs one Slicewise ticket, and leaves its result for the workflow to upload.
 

@@ -1,4 +1,4 @@
-# Installed as .github/workflows/slicewise.yml. The Slicewise App starts one run for each ticket.
+# The Slicewise App starts one run for each ticket. This file is yours: `slicewise init` never changes it again.
 # Add toolchain steps, services and variables as you need. Keep the file's name, the run-name, the
 # inputs, the jobs' names and the artifact's name: the App finds its runs and results by them.
 name: Slicewise

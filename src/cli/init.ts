@@ -1,5 +1,39 @@
-import type { Command } from "commander";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+
+const DETAILS = `
+It writes the workflow, the Action and a config into .github/, guessing the commands for
+Node.js, Python, Go and Rust projects, and prints the steps that are left. It runs none of
+those commands, commits nothing and does not contact GitHub.
+
+Run it again to upgrade the Action. The workflow and the config are yours, and are kept.`;
+
+interface Options {
+  readonly appId?: number;
+  readonly json?: boolean;
+}
 
 export function addInitCommand(program: Command): void {
-  program.command("init").description("set a repository up for tasks");
+  program
+    .command("init")
+    .description("set a repository up for tasks, or upgrade its Action")
+    .argument("[dir]", "any folder of the repository's checkout", ".")
+    .option("--app-id <id>", "your App's id, for the command that requires the gate", parseAppId)
+    .option("--json", "print the files, commands, notes and steps as JSON")
+    .addHelpText("after", DETAILS)
+    .action(init);
+}
+
+async function init(directory: string, { appId, json }: Options): Promise<void> {
+  const [{ setUp }, { describe }] = await Promise.all([
+    import("./init/set-up.ts"),
+    import("./init/print.ts"),
+  ]);
+  const report = await setUp(resolve(directory), appId);
+  process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : describe(report));
+}
+
+function parseAppId(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give the number shown as "App ID" in the App\'s settings.');
 }

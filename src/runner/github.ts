@@ -13,7 +13,8 @@ const MAX_PAGES = 10;
 /** Looking further back would spend the repository's rate limit on every job. */
 const DUPLICATE_WINDOW_MS = 7 * 24 * 60 * 60 * 1000;
 
-const UPDATE_ACTION = "Update the files in .github/actions/slicewise/ to the server's version.";
+const UPDATE_ACTION =
+  "Run `slicewise init` in this repository, with the server's version of Slicewise, and commit the result to the default branch.";
 
 const blobReply = z.object({ encoding: z.literal("base64"), content: z.string() });
 const runsReply = z.object({
@@ -44,9 +45,10 @@ export async function fetchTicket(job: Job): Promise<Ticket> {
 function parseTicket(json: unknown): Ticket {
   const version = z.object({ version: z.number() }).safeParse(json).data?.version;
   if (version === undefined) throw notOurDispatch("The blob is not a ticket.");
-  if (version > TICKET_VERSION) {
+  if (version !== TICKET_VERSION) {
+    const age = version > TICKET_VERSION ? "too old for" : "newer than";
     throw new NeedsPerson(
-      `The ticket has version ${version}, but this Action reads only version ${TICKET_VERSION}. ${UPDATE_ACTION}`,
+      `The installed Action is ${age} the server: the ticket has version ${version}, and it reads only version ${TICKET_VERSION}. ${UPDATE_ACTION}`,
     );
   }
   const parsed = ticketSchema.safeParse(json);

@@ -224,8 +224,6 @@ describe("a malformed result", () => {
     ["another file", () => zip({ "other.json": JSON.stringify(RESULT) }), /and nothing else/],
     ["no JSON", () => zip({ "result.json": "Looks good!" }), /not valid JSON/],
     ["no version", () => zipped(null), /no version/],
-    ["a newer version", () => zipped({ version: 2 }), /version 2.*Update the Slicewise server/],
-    ["an older version", () => zipped({ version: 0 }), /version 0.*Update the Action.*docs\/workflow/],
     ["a wrong field", () => zipped({ ...RESULT, head: "main" }), /head: must be a full commit SHA/],
     [
       "an endless list",
@@ -237,5 +235,14 @@ describe("a malformed result", () => {
     serveFinished(1, [artifact()]);
     serveDownload(await archive());
     expect(await readResult()).toEqual(malformed(reason));
+  });
+
+  test.each([
+    [2, /newer than the server.*version 2.*Update the Slicewise server/],
+    [0, /too old.*version 0.*`slicewise init`/],
+  ])("of version %i needs a person", async (version, reason) => {
+    serveFinished(1, [artifact()]);
+    serveDownload(await zipped({ version }));
+    expect(await readResult()).toEqual({ ...malformed(reason), needsPerson: true });
   });
 });

@@ -19,7 +19,7 @@ export const NOT_OUR_PULL =
   "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review` and `/sw waive`.";
 export const REVIEW_NEEDS_PULL = "`/review` works on a pull request. Comment it there.";
 export const REVIEW_NEEDS_WORKFLOW =
-  "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. `docs/workflow.md` in Slicewise says how to add it. The gates work without it.";
+  "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
 export const PULL_IS_CLOSED = "This pull request is no longer open, so there is nothing to review.";
 export const NOTHING_TO_STOP = "Nothing is running here.";
 export const TASK_IS_FINISHED =

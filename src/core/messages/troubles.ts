@@ -82,7 +82,7 @@ export const NO_WORKFLOW: Progress = {
   ask: {
     occasion: "workflow",
     advice:
-      "Agents run in GitHub Actions. Add `.github/workflows/slicewise.yml` and its Action to the default branch, as `docs/workflow.md` in Slicewise describes, and the task carries on.",
+      "Agents run in GitHub Actions. Run `slicewise init` in a checkout, which writes `.github/workflows/slicewise.yml` and its Action. Once they are on the default branch, the task carries on.",
   },
 };
 

@@ -105,7 +105,10 @@ export interface Run {
   /** What looks like a credential in the result: in a changed file, or with no path in a report. */
   readonly secrets: readonly { readonly path: string | null; readonly line: number; readonly kind: string }[];
   /** Null if the run left none. `malformed` names the cause and the fix. */
-  readonly result: Result | { readonly kind: "malformed"; readonly reason: string } | null;
+  readonly result:
+    | Result
+    | { readonly kind: "malformed"; readonly reason: string; readonly needsPerson?: boolean }
+    | null;
 }
 
 export interface RepositoryUsage {

@@ -111,8 +111,8 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
   if (mayYetBeListed && !turn.hasReached(run.updatedAt + LISTS_CATCH_UP_WITHIN)) return "pending";
   if (!result || result.kind === "duplicate")
     return { outcome: "outage", reason: say.noResult(run.conclusion) };
-  if (result.kind === "malformed") return { outcome: "failed", reason: result.reason };
-  if (result.kind === "error") {
+  if (result.kind === "malformed" && !result.needsPerson) return { outcome: "failed", reason: result.reason };
+  if (result.kind === "error" || result.kind === "malformed") {
     return { outcome: "outage", reason: result.reason, obstacle: result.needsPerson ? "setup" : undefined };
   }
   if (result.ticket !== ticket.id || result.head !== ticket.head) {

@@ -6,7 +6,7 @@ import type { Run } from "../../core/model/facts.ts";
 import { MAX_RESULT_BYTES, RESULT_ARTIFACT, RESULT_FILE } from "../../ticket/result.ts";
 import { type Context, REPO } from "../context.ts";
 import { nullOn } from "../failures.ts";
-import { CHECK_WORKFLOW, MalformedResult, parseResult } from "./result.ts";
+import { CHECK_WORKFLOW, IncompatibleAction, MalformedResult, parseResult } from "./result.ts";
 
 const DOWNLOAD_TIMEOUT_MS = 120_000;
 
@@ -30,6 +30,8 @@ export async function readResult(context: Context, ticket: string, runId: number
     const archive = await fetchArchive(context, runId);
     return archive && parseResult(await unzip(archive), ticket);
   } catch (error) {
+    if (error instanceof IncompatibleAction)
+      return { kind: "malformed", reason: error.message, needsPerson: true };
     if (error instanceof MalformedResult) return { kind: "malformed", reason: error.message };
     throw error;
   }

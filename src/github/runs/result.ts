@@ -5,10 +5,12 @@ import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 /** Its message names the cause and the fix, and quotes no text from the result. */
 export class MalformedResult extends Error {}
 
+/** No other attempt would end differently. */
+export class IncompatibleAction extends MalformedResult {}
+
 export const CHECK_WORKFLOW = `Check that only Slicewise's own steps in .github/workflows/${WORKFLOW_FILE} write or upload it.`;
 
-const UPDATE_ACTION =
-  "Update the Action in .github/actions/slicewise/, as docs/workflow.md in Slicewise describes.";
+const UPDATE_ACTION = "Run `slicewise init` in this repository, and commit the result to the default branch.";
 
 /** zod reports on every item, so a list of millions of wrong ones would use up the server's memory. */
 const MAX_LIST_ITEMS = 10_000;
@@ -19,9 +21,11 @@ export function parseResult(bytes: Uint8Array, ticket: string): Result {
   const fields = envelope.safeParse(parseJson(bytes)).data;
   if (!fields) throw new MalformedResult(`${RESULT_FILE} has no version. ${CHECK_WORKFLOW}`);
   if (fields.version !== RESULT_VERSION) {
-    const fix = fields.version > RESULT_VERSION ? "Update the Slicewise server." : UPDATE_ACTION;
-    throw new MalformedResult(
-      `The result is of version ${fields.version}, and this server reads version ${RESULT_VERSION}. ${fix}`,
+    const versions = `its result is of version ${fields.version}, and this server reads version ${RESULT_VERSION}`;
+    throw new IncompatibleAction(
+      fields.version > RESULT_VERSION
+        ? `The installed Action is newer than the server: ${versions}. Update the Slicewise server.`
+        : `The installed Action is too old: ${versions}. ${UPDATE_ACTION}`,
     );
   }
   if (Object.values(fields).some((value) => Array.isArray(value) && value.length > MAX_LIST_ITEMS)) {

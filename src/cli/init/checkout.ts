@@ -1,0 +1,71 @@
+import { readFileSync, statSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { Folder } from "./guess/guess.ts";
+
+/** Of a larger file, such as a lockfile, only the name is used. */
+const MAX_READ_BYTES = 8 * 1024 * 1024;
+
+/** Jobs have no such file, so what only the person's own ignores hide is not hidden there. */
+const REPOSITORY_IGNORES = ["-c", `core.excludesFile=${devNull}`];
+
+/** The root of the work tree that holds `directory`. */
+export async function findRoot(directory: string): Promise<string> {
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`${directory} is not a folder. Name the checkout of the repository to set up.`);
+  }
+  const found = await execa("git", ["rev-parse", "--show-toplevel"], { cwd: directory, reject: false });
+  if (!found.failed) return found.stdout;
+  if (found.code === "ENOENT") throw new Error("git is not on PATH. Install it, and run this again.");
+  throw new Error(
+    `${directory} is not in a git checkout. Run \`slicewise init\` in a clone of the repository that Slicewise is to work on.\ngit said: ${found.stderr}`,
+  );
+}
+
+/** The files that a commit of everything would hold: a lockfile that is ignored never reaches a job. */
+export async function readTree(root: string): Promise<Folder> {
+  const listed = await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const deleted = new Set(await git(root, ["ls-files", "-z", "--deleted"]));
+  const files = new Set(listed.filter((path) => !deleted.has(path)));
+  const read = (path: string): string => {
+    const stats = files.has(path) ? statSync(join(root, path), { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return "";
+    // The decoder drops a byte-order mark.
+    return new TextDecoder().decode(readFileSync(join(root, path)));
+  };
+  return { path: "", files: [...files], has: (path) => files.has(path), read };
+}
+
+/** Those of `paths` that the repository's own rules ignore. A folder ends in a slash. */
+export async function ignoredByRepository(root: string, paths: readonly string[]): Promise<string[]> {
+  return checkIgnore(root, paths, REPOSITORY_IGNORES);
+}
+
+/** Those of `paths` that `git add` would refuse here. */
+export async function ignoredHere(root: string, paths: readonly string[]): Promise<string[]> {
+  return checkIgnore(root, paths, []);
+}
+
+export async function hasUncommitted(root: string, paths: readonly string[]): Promise<boolean> {
+  const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--", ...paths];
+  return (await git(root, ["--no-optional-locks", ...status])).length > 0;
+}
+
+async function checkIgnore(root: string, paths: readonly string[], settings: string[]): Promise<string[]> {
+  // It exits 1 when none is ignored.
+  const { stdout } = await execa("git", [...settings, "check-ignore", "-z", "--stdin"], {
+    cwd: root,
+    input: paths.join("\0"),
+    reject: false,
+  });
+  return entriesOf(stdout);
+}
+
+async function git(root: string, args: readonly string[]): Promise<string[]> {
+  return entriesOf((await execa("git", args, { cwd: root })).stdout);
+}
+
+function entriesOf(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}

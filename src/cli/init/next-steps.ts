@@ -1,0 +1,79 @@
+import { join, relative } from "node:path";
+import type { Config } from "../../core/config/schema.ts";
+import { GATE_CHECK } from "../../core/model/checks.ts";
+import { shellQuote } from "../agent-command.ts";
+import { ACTION_FOLDER } from "../installation.ts";
+import { agentsOf } from "../try/reach.ts";
+import { hasUncommitted, ignoredHere } from "./checkout.ts";
+import type { Installation } from "./install.ts";
+import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "./ruleset.ts";
+
+export interface NextStep {
+  readonly id: "commit" | "secret" | "ruleset" | "doctor";
+  readonly title: string;
+  /** For a shell in the folder that `init` was given. */
+  readonly commands: readonly string[];
+  readonly remark: string | null;
+}
+
+const KEYS = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;
+
+/** Null if git has it all. */
+export async function commitStep(
+  root: string,
+  directory: string,
+  installation: Installation,
+): Promise<NextStep | null> {
+  const { config, workflow, action, previous } = installation;
+  const paths = [config.path, workflow.path, ACTION_FOLDER];
+  if (!(await hasUncommitted(root, paths))) return null;
+
+  const ignored = await ignoredHere(
+    root,
+    [config, workflow, ...action].map(({ path }) => path),
+  );
+  const words = paths.map((path) => shellQuote(relative(directory, join(root, path)) || ".")).join(" ");
+  return {
+    id: "commit",
+    title: "Commit the files, and bring them to the default branch:",
+    commands: [
+      `git add ${ignored.length > 0 ? "--force " : ""}${words}`,
+      // With the paths, so that nothing else that is staged comes along.
+      `git commit -m "${previous?.fix ? "Update" : "Set up"} Slicewise" ${words}`,
+      "git push",
+    ],
+    remark: null,
+  };
+}
+
+/** What only GitHub knows to be done or not. */
+export function stepsOnGitHub(config: Config, appId: number | undefined): NextStep[] {
+  const keys = [
+    ...new Set(agentsOf(config).flatMap((agent) => (typeof agent === "string" ? KEYS[agent] : []))),
+  ];
+  const secret: NextStep = {
+    id: "secret",
+    title: "Give the agents a model key. gh asks for it:",
+    commands: keys.map((key) => `gh secret set ${key}`),
+    remark: keys.includes(KEYS.claude)
+      ? "With a Claude subscription, set CLAUDE_CODE_OAUTH_TOKEN instead, from `claude setup-token`."
+      : null,
+  };
+  const fillIn =
+    appId === undefined ? ` Put the App's id in place of ${APP_ID_PLACEHOLDER}, or give --app-id` : "";
+  return [
+    ...(keys.length > 0 ? [secret] : []),
+    {
+      id: "ruleset",
+      title: `Require "${GATE_CHECK}" from your App. Admins can bypass it, so an outage never freezes the repository${fillIn && "."}${fillIn}:`,
+      commands: [rulesetCommand({ appId })],
+      remark: GATES_ARE_ADVISORY,
+    },
+    {
+      id: "doctor",
+      title: "Where the server runs, check the installation, and try the commands in Actions:",
+      commands: ["slicewise doctor OWNER/REPO --run"],
+      remark: null,
+    },
+  ];
+}

@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
+import { ignoredByRepository } from "./checkout.ts";
+import { readIfThere } from "./files.ts";
+import type { Folder } from "./guess/guess.ts";
+import type { RepositoryGuess } from "./guess/repository.ts";
+import { asYaml, type Installation } from "./install.ts";
+
+/** What keeps the installed files from working. `init` mends none of it, since those files are a person's. */
+export async function installationNotes(
+  root: string,
+  { config, workflow, previous }: Installation,
+): Promise<string[]> {
+  const notes: string[] = [];
+  if (previous?.state === "newer") {
+    notes.push(
+      `${previous.summary} It was kept. Upgrade Slicewise, or to go back, delete ${ACTION_FOLDER} and run this again.`,
+    );
+  }
+  if (workflow.path !== WORKFLOW_PATH) {
+    notes.push(
+      `Slicewise starts its workflow by the name ${WORKFLOW_PATH}. Rename ${workflow.path} to that.`,
+    );
+  }
+  if (!(await readIfThere(root, workflow.path))?.includes(`./${ACTION_FOLDER.slice(0, -1)}`)) {
+    notes.push(`${workflow.path} does not use Slicewise's Action. Move it away, and run this again.`);
+  }
+  if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
+    notes.push(`There are both ${CONFIG_PATH} and ${asYaml(CONFIG_PATH)}. Keep one.`);
+  }
+  return notes;
+}
+
+/** What would make the guessed commands fail, or litter an agent's change. */
+export async function guessNotes(root: string, guess: RepositoryGuess): Promise<string[]> {
+  const ignored = await ignoredByRepository(root, guess.leaves);
+  const exposed = guess.leaves.filter((folder) => !ignored.includes(folder));
+  const litter = `Add ${exposed.join(" and ")} to .gitignore, or what commands leave there becomes part of an agent's change.`;
+  return [...guess.notes, ...(exposed.length > 0 ? [litter] : [])];
+}
+
+/** ESLint is turned off in the Action's first lines. These two have no such comment for a whole file. */
+export function formatterNotes(tree: Folder): string[] {
+  const covers = (...files: string[]): boolean =>
+    !files.some((file) => /\.github\/?(\*|actions|["\r\n]|$)/.test(tree.read(file)));
+  const biome = ["biome.json", "biome.jsonc"].find((file) => tree.has(file));
+  return [
+    ...(tree.read("package.json").includes('"prettier"') && covers(".prettierignore")
+      ? [`Add ${ACTION_FOLDER} to .prettierignore, so that a format check passes over the Action.`]
+      : []),
+    ...(biome && covers(biome)
+      ? [`Leave ${ACTION_FOLDER} out of the files in ${biome}, so that Biome passes over the Action.`]
+      : []),
+  ];
+}
