@@ -1,6 +1,7 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { signalDistress } from "./distress.ts";
+import { settleDoubts } from "./doubts.ts";
 import { Intake } from "./intake.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Ports } from "./ports.ts";
@@ -35,8 +36,9 @@ export class Service {
     this.#intake = new Intake(ports);
     this.#sweeper = new Sweeper(ports, this.#closing.signal);
     const reconciler = new Reconciler(ports, this.#closing.signal);
+    const run = (key: Key): Promise<Rest> => settleDoubts(ports, key).then(() => reconciler.reconcile(key));
     const reconcile = (key: Key): Promise<Rest> =>
-      metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
+      metrics ? metrics.timeReconcile(() => run(key)) : run(key);
     this.#scheduler = createWakeUp({
       clock: ports.clock,
       unfinished: () => ports.store.keys.unfinished(),

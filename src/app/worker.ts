@@ -20,15 +20,24 @@ export async function work(
   const isDue = state.dueAt !== null && state.dueAt <= clock.now();
   if (!isDue && state.wantedSeq === state.doneSeq) return state.dueAt;
 
-  const attempts = state.attempts + 1;
-  const retryAt = (): number =>
-    clock.now() + Math.min(FIRST_BACK_OFF * 2 ** state.attempts, LONGEST_BACK_OFF);
+  const startedAt = clock.now();
+  /** A run that got something done starts the count again, and one that a wake brought forward adds nothing. */
+  const backOff = async (): Promise<{ attempts: number; dueAt: number }> => {
+    const last = (await store.ledger.read(key).catch(() => [])).findLast(
+      ({ event }) => event.type === "write.done",
+    );
+    const before = last && last.at > startedAt ? 0 : state.attempts;
+    if (before > 0 && !isDue && state.dueAt !== null) return { attempts: before, dueAt: state.dueAt };
+    return {
+      attempts: before + 1,
+      dueAt: clock.now() + Math.min(FIRST_BACK_OFF * 2 ** before, LONGEST_BACK_OFF),
+    };
+  };
   let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
   try {
     const { wakeAt, isActive, awaitsCapacity, hasFailed } = await reconcile(key);
-    next = hasFailed
-      ? { ...next, isActive, awaitsCapacity, attempts, dueAt: earliest([wakeAt, retryAt()]) }
-      : { ...next, isActive, awaitsCapacity, attempts: 0, dueAt: wakeAt };
+    const { attempts, dueAt } = hasFailed ? await backOff() : { attempts: 0, dueAt: null };
+    next = { ...next, isActive, awaitsCapacity, attempts, dueAt: earliest([wakeAt, dueAt]) };
   } catch (error) {
     report(error, `reconciling ${keyId(key)}`);
     if (error instanceof RateLimited) {
@@ -40,7 +49,7 @@ export async function work(
       await store.repositories.setSweptAt(key.repository, null);
       next = { ...next, isActive: false, awaitsCapacity: false, attempts: 0, dueAt: null };
     } else {
-      next = { ...next, attempts, dueAt: retryAt() };
+      next = { ...next, ...(await backOff()) };
     }
   }
   await store.keys.finish(key, next);

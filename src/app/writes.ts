@@ -1,27 +1,13 @@
-import { type Creation, isCreation, isMerge, type NamedWrite, type Write } from "../core/model/effects.ts";
-import type { Entry, LedgerEvent } from "../core/model/events.ts";
-import { MINUTE, SECOND } from "../core/model/time.ts";
+import { isCreation, isMerge, type NamedWrite, type Write } from "../core/model/effects.ts";
+import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/model/events.ts";
 import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import type { Key } from "../store/key.ts";
+import { type Doubt, intentsOf, isDoubt, nextLook } from "./intents.ts";
 import type { Ports } from "./ports.ts";
 import { randomToken } from "./random.ts";
 
-/** How long GitHub's lists are given to show something that has just been made. */
-export const LIST_LAG = 10 * SECOND;
-
-const LOOKS_BEFORE_RESENDING = 2;
-const LONGEST_GAP_BETWEEN_LOOKS = 10 * MINUTE;
-
-/** What the ledger knows of a creation that has been sent, or was about to be. */
-interface Intent {
-  /** The first intent's serves every later one, so that any copy which reached GitHub can be found. */
-  readonly marker: string;
-  readonly firstAt: number;
-  readonly sends: number;
-  /** When the last send was looked for in vain. Null if it was refused, so that there is nothing to find. */
-  readonly misses: readonly number[] | null;
-}
+export { LIST_LAG } from "./intents.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class Writer {
@@ -31,8 +17,6 @@ export class Writer {
   #ledger: readonly Entry[];
   /** Whether any write has moved on, so that there is something new to decide from. */
   hasProgressed = false;
-  /** When each write that has gone missing is to be looked for again. */
-  readonly nextLooks: number[] = [];
 
   constructor(ports: Ports, client: RepositoryClient, key: Key, ledger: readonly Entry[]) {
     this.#ports = ports;
@@ -41,17 +25,37 @@ export class Writer {
     this.#ledger = ledger;
   }
 
+  /** When each write that has gone missing is to be looked for again. */
+  get nextLooks(): number[] {
+    const now = this.#ports.clock.now();
+    return [...intentsOf(this.#ledger).values()]
+      .filter(isDoubt)
+      .flatMap((doubt) => nextLook(doubt, now) ?? []);
+  }
+
   async perform({ name, write }: NamedWrite): Promise<void> {
     if (this.#ledger.some(({ event }) => event.type === "write.done" && event.name === name)) return;
-    const intent = intentOf(name, this.#ledger);
+    const intent = intentsOf(this.#ledger).get(name);
     const marker = intent?.marker ?? randomToken();
-    if (isCreation(write) && intent?.misses && intent.misses.length < LOOKS_BEFORE_RESENDING)
-      return this.#look(name, write, intent);
+    if (isCreation(write) && intent && isDoubt(intent)) {
+      if (intent.missCountsAt <= this.#ports.clock.now()) await this.look(placeOf(write), intent);
+      return;
+    }
     // Before the intent, so that waiting leaves nothing in the ledger.
     await this.#client.takeTurn(isMerge(write) ? "merge" : "write");
-    if (isCreation(write)) await this.#record({ type: "write.intended", name, marker });
+    if (isCreation(write))
+      await this.#record({ type: "write.intended", name, marker, place: placeOf(write) });
     await this.#record(await this.#send(name, write, marker));
     this.hasProgressed = true;
+  }
+
+  async look(place: Place, { name, marker, firstAt, misses, missCountsAt }: Doubt): Promise<void> {
+    const counts = missCountsAt <= this.#ports.clock.now();
+    const receipt = await this.#client.find(place, marker, firstAt);
+    if (receipt) await this.#record({ type: "write.done", name, receipt });
+    else if (counts) await this.#record({ type: "write.missed", name });
+    // After the second miss it is the next pass that sends, so that a merge follows straight on a snapshot.
+    if (receipt || (counts && misses > 0)) this.hasProgressed = true;
   }
 
   async #send(name: string, write: Write, marker: string): Promise<LedgerEvent> {
@@ -68,42 +72,8 @@ export class Writer {
     }
   }
 
-  async #look(name: string, creation: Creation, { marker, firstAt, sends, misses }: Intent): Promise<void> {
-    const { clock } = this.#ports;
-    // It grows, so that a write which always fails does not fill the ledger.
-    const gap = Math.min(LIST_LAG * 2 ** (sends - 1), LONGEST_GAP_BETWEEN_LOOKS);
-    const lastMiss = misses?.at(-1);
-    if (lastMiss !== undefined && clock.now() < lastMiss + gap) {
-      this.nextLooks.push(lastMiss + gap);
-      return;
-    }
-    const receipt = await this.#client.find(creation, marker, firstAt);
-    await this.#record(receipt ? { type: "write.done", name, receipt } : { type: "write.missed", name });
-    // After the second miss it is the next pass that sends, so that a merge follows straight on a snapshot.
-    if (receipt || lastMiss !== undefined) this.hasProgressed = true;
-    else this.nextLooks.push(clock.now() + gap);
-  }
-
   async #record(...events: LedgerEvent[]): Promise<void> {
     const { store, clock } = this.#ports;
     this.#ledger = await store.ledger.append(this.#key, { after: this.#ledger, events, at: clock.now() });
   }
-}
-
-function intentOf(name: string, ledger: readonly Entry[]): Intent | null {
-  const entries = ledger.filter(({ event }) => "name" in event && event.name === name);
-  const intents = entries.flatMap(({ seq, at, event }) =>
-    event.type === "write.intended" ? [{ seq, at, marker: event.marker }] : [],
-  );
-  const [first, last] = [intents.at(0), intents.at(-1)];
-  if (!first || !last) return null;
-  const since = entries.filter(({ seq }) => seq > last.seq);
-  const misses = since.filter(({ event }) => event.type === "write.missed").map(({ at }) => at);
-  const isRefused = since.some(({ event }) => event.type === "write.refused");
-  return {
-    marker: first.marker,
-    firstAt: first.at,
-    sends: intents.length,
-    misses: isRefused ? null : misses,
-  };
 }

@@ -3,8 +3,8 @@ import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { FileContent } from "../core/config/parse.ts";
-import { type Creation, isMerge, type Projection, type Write } from "../core/model/effects.ts";
-import type { Receipt } from "../core/model/events.ts";
+import { isMerge, type Projection, type Write } from "../core/model/effects.ts";
+import type { Place, Receipt } from "../core/model/events.ts";
 import type { BranchRules, ConfigChange, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
 import { Api, reportQuotas } from "./api.ts";
@@ -71,7 +71,7 @@ export interface RepositoryClient {
   /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
   send(write: Write, marker: string): Promise<Receipt>;
   /** Looks for what a send made, after its reply was lost. `since` is when it was first sent. */
-  find(write: Creation, marker: string, since: number): Promise<Receipt | null>;
+  find(place: Place, marker: string, since: number): Promise<Receipt | null>;
   /** Throws as `send` does. */
   project(projection: Projection, use?: WriteUse): Promise<void>;
 }

@@ -172,6 +172,28 @@ describe("a key", () => {
     expect(app.takeErrors()).toHaveLength(3);
   });
 
+  test("that fails at each of a burst of wakes waits no longer for it, and raises no alarm", async () => {
+    const app = await startService();
+    app.client.snapshot.mockRejectedValue(new Error("502"));
+    for (let wake = 0; wake < 12; wake++) await app.wake(1);
+    await app.advance(2000);
+    expect(app.takeErrors()).toHaveLength(13);
+    expect(app.client.send).not.toHaveBeenCalled();
+  });
+
+  test("that gets a write done between its failures waits no longer for them", async () => {
+    const app = await startService(({ ledger }) => decided({ writes: [step(`${ledger.length}`)] }));
+    let reads = 0;
+    app.client.snapshot.mockImplementation(async () => {
+      if (++reads % 2 === 0) throw new Error("502");
+      app.clock.advance(1);
+      return snapshotWith(null);
+    });
+    await app.wake(1);
+    for (let retry = 0; retry < 3; retry++) await app.advance(2000);
+    expect(app.takeErrors()).toHaveLength(4);
+  });
+
   test("whose repository is gone rests, until a sweep from the beginning finds it again", async () => {
     const app = await startService(() => decided({ isActive: true }));
     await app.service.sweep();
@@ -295,7 +317,7 @@ test("a key that keeps failing says so where people are looking, once", async ()
   const app = await startService();
   app.client.snapshot.mockRejectedValue(new Error("Something is badly wrong."));
   for (let failures = 1; failures <= 12; failures++) {
-    await app.wake(1);
+    await (failures === 1 ? app.wake(1) : app.advance(600_000));
     expect(app.client.send).toHaveBeenCalledTimes(failures < 10 ? 0 : 1);
   }
   expect(app.client.send.mock.calls[0]?.[0]).toMatchObject({

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { execa } from "execa";
-import { expect, onTestFinished, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { inProject } from "../runner/programs.ts";
 
 /** Generous, because it only catches a hang. */
@@ -17,29 +17,39 @@ export function slicewise(args: string[], env: Record<string, string>, cwd: stri
   });
 }
 
-/** A real `slicewise serve`, once it is listening. */
-export async function startServer(env: Record<string, string>, cwd: string, prefix?: string) {
-  const child = slicewise(["serve"], { HOST: "127.0.0.1", PORT: "0", ...env }, cwd, prefix);
+/** A real `slicewise serve`, from its first moment. Whoever starts it must stop it. */
+export function spawnServer(env: Record<string, string>, cwd: string, flags: string[] = [], prefix?: string) {
+  const child = slicewise(["serve", ...flags], { HOST: "127.0.0.1", PORT: "0", ...env }, cwd, prefix);
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => void (log += chunk));
-  async function stop(signal: NodeJS.Signals) {
-    child.kill(signal);
-    return (await child).exitCode;
-  }
+  return {
+    ended: child.then(({ exitCode }) => exitCode),
+    log: () => log,
+    webhookUrl: () => /Listening for webhooks at (http:[\w.:/]+)/.exec(log)?.[1],
+    async stop(this: void, signal: NodeJS.Signals) {
+      child.kill(signal);
+      return (await child).exitCode;
+    },
+  };
+}
+
+/** A real `slicewise serve`, once it is listening. It ends with the test. */
+export async function startServer(env: Record<string, string>, cwd: string, prefix?: string) {
+  const server = spawnServer(env, cwd, [], prefix);
+  const { stop, log } = server;
   onTestFinished(async () => {
     await stop("SIGKILL");
   });
-  const listening = /Listening for webhooks at (http:[\w.:/]+)/;
-  await Promise.race([vi.waitFor(() => expect(log).toMatch(listening), PATIENTLY), child]);
-  const webhookUrl = listening.exec(log)?.[1];
-  if (!webhookUrl) throw new Error(`The server did not start:\n${log}`);
+  await Promise.race([vi.waitUntil(server.webhookUrl, PATIENTLY), server.ended]);
+  const webhookUrl = server.webhookUrl();
+  if (!webhookUrl) throw new Error(`The server did not start:\n${log()}`);
 
   const get = (path: string, headers = {}) => fetch(new URL(path, webhookUrl), { headers });
   return {
     webhookUrl,
     stop,
     get,
-    log: () => log,
+    log,
     async metric(name: string) {
       const text = await (await get("/metrics")).text();
       return Number(new RegExp(`^${name} (.*)$`, "m").exec(text)?.[1]);

@@ -29,6 +29,24 @@ const receipt = object({
   createdAt: z.number().optional(),
 });
 
+/** Where a creation will be, if it was made. */
+const place = z.discriminatedUnion("kind", [
+  object({ kind: z.literal("comment"), issue: int() }),
+  object({ kind: z.literal("reply"), pull: int() }),
+  object({ kind: z.literal("review"), pull: int() }),
+  object({ kind: z.literal("issue") }),
+  object({ kind: z.literal("pull"), head: string() }),
+  object({ kind: z.literal("dispatch"), ticket: object({ id: string() }) }),
+  object({ kind: z.literal("merge"), pull: int(), sha: string() }),
+]);
+
+export type Place = z.infer<typeof place>;
+
+/** Keeps only what is needed to look for it. */
+export function placeOf(creation: Place): Place {
+  return place.parse(creation);
+}
+
 const queuedWrite = z.discriminatedUnion("kind", [
   object({ kind: z.literal("comment"), issue: int(), body: string() }),
   object({ kind: z.literal("react"), commentId: string() }),
@@ -42,7 +60,7 @@ export const signalSchema = z.discriminatedUnion("kind", [
 
 const writeEvents = [
   event("write.queued", { name: string(), write: queuedWrite }),
-  event("write.intended", { name: string(), marker: string() }),
+  event("write.intended", { name: string(), marker: string(), place: place.optional() }),
   event("write.missed", { name: string() }),
   event("write.done", { name: string(), receipt }),
   event("write.refused", { name: string(), status: int(), message: string() }),

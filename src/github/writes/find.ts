@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Creation, markerComment } from "../../core/model/effects.ts";
-import type { Receipt } from "../../core/model/events.ts";
+import { markerComment } from "../../core/model/effects.ts";
+import type { Place, Receipt } from "../../core/model/events.ts";
 import type { OwnPull } from "../../core/model/facts.ts";
 import type { Params } from "../api.ts";
 import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../context.ts";
@@ -31,7 +31,7 @@ const pullsSchema = z.array(
 
 export async function find(
   context: Context,
-  write: Creation,
+  write: Place,
   marker: string,
   sentAt: number,
 ): Promise<Receipt | null> {
