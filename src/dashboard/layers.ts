@@ -59,11 +59,11 @@ export function layOut(blockers: ReadonlyMap<string, readonly string[]>): Layout
 
   for (const id of blockers.keys()) place(id);
   const height = Math.max(0, ...columns.map(heightOf));
-  for (const column of columns) stack(column, height);
-  // Sorting each column by where its neighbours are, there and back, undoes most crossings.
+  // Moving each column towards its neighbours, there and back, undoes most crossings and most bends.
+  for (const column of columns) follow(column, "before", height);
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const column of columns.toReversed()) stack(sortBy(column, "after"), height);
-    for (const column of columns) stack(sortBy(column, "before"), height);
+    for (const column of columns.toReversed()) follow(column, "after", height);
+    for (const column of columns) follow(column, "before", height);
   }
   return { spots, arrows, columns: columns.length, height };
 }
@@ -80,17 +80,27 @@ function heightOf(column: readonly Cell[]): number {
   return column.reduce((sum, { height }) => sum + height, 0);
 }
 
-function sortBy(column: Cell[], side: "before" | "after"): Cell[] {
-  const pull = (cell: Cell): number =>
-    cell[side].length === 0 ? cell.y : cell[side].reduce((sum, { y }) => sum + y, 0) / cell[side].length;
-  return column.sort((a, b) => pull(a) - pull(b));
+/** Puts each cell level with its neighbours on one side, as nearly as the other cells and the edges allow. */
+function follow(column: Cell[], side: "before" | "after", height: number): void {
+  for (const cell of column) cell.y = mean(cell[side].map(({ y }) => y)) ?? cell.y;
+  column.sort((a, b) => a.y - b.y);
+  const fromAbove = pushApart(column, ({ y }) => y, height);
+  const fromBelow = pushApart(column.toReversed(), ({ y }) => height - y, height).toReversed();
+  for (const [index, cell] of column.entries())
+    cell.y = ((fromAbove[index] ?? 0) + height - (fromBelow[index] ?? 0)) / 2;
 }
 
-/** Centres the column's cells, in their order. */
-function stack(column: readonly Cell[], height: number): void {
-  let top = (height - heightOf(column)) / 2;
-  for (const cell of column) {
-    cell.y = top + cell.height / 2;
-    top += cell.height;
-  }
+/** Where each cell's middle goes, if each yields to those before it and leaves room for those after. */
+function pushApart(column: readonly Cell[], wanted: (cell: Cell) => number, height: number): number[] {
+  let [edge, rest] = [0, heightOf(column)];
+  return column.map((cell) => {
+    const start = Math.min(Math.max(edge, wanted(cell) - cell.height / 2), height - rest);
+    edge = start + cell.height;
+    rest -= cell.height;
+    return start + cell.height / 2;
+  });
+}
+
+function mean(values: readonly number[]): number | undefined {
+  return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
 }

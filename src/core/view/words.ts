@@ -52,7 +52,11 @@ export function dollars(cost: CostView): string {
 }
 
 export function usage({ runs, tokens, minutes }: CostView): string {
-  const parts = [count(runs, "run"), tokens > 0 && count(tokens, "token"), count(minutes, "Actions minute")];
+  const parts = [
+    count(runs, "finished run"),
+    tokens > 0 && count(tokens, "token"),
+    count(minutes, "Actions minute"),
+  ];
   return parts.filter(Boolean).join(" · ");
 }
 
@@ -62,7 +66,7 @@ export function slicesToMerge(slices: readonly SliceView[]): SliceView[] {
 }
 
 export function roundName({ kind, number, pull }: RoundView): string {
-  return `${kind === "audit" ? "Audit" : "Review"} ${number} of #${pull}`;
+  return `#${pull}, ${kind} ${number}`;
 }
 
 export function roundResult({ raised, judged }: RoundView): string {

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { count } from "../../core/messages/format.ts";
 import { directBlockers, LANDING, type SliceView } from "../../core/view/slices.ts";
 import { SLICE_STATES } from "../../core/view/words.ts";
 import { type Layout, layOut, type Spot } from "../layers.ts";
@@ -12,8 +13,8 @@ interface Size {
   readonly down: number;
 }
 
-const CARD: Size = { width: 212, height: 72, across: 56, down: 12 };
-const CHIP: Size = { width: 62, height: 26, across: 36, down: 8 };
+const CARD: Size = { width: 228, height: 76, across: 56, down: 12 };
+const CHIP: Size = { width: 62, height: 26, across: 44, down: 12 };
 const MOST_CARDS = { columns: 4, rows: 5 };
 const MARGIN = 2;
 
@@ -59,10 +60,16 @@ function drawing(kind: "cards" | "chips", size: Size, layout: Layout, slices: re
   </svg>`;
 }
 
-function card({ id, title, state }: SliceView): Html {
+function card({ id, title, state, pull, rounds, openFindings }: SliceView): Html {
+  const facts = [
+    pull ? `#${pull.number}` : "No pull request yet",
+    rounds > 0 && count(rounds, "round"),
+    openFindings.length > 0 && count(openFindings.length, "open finding"),
+  ];
   return html`<div class="node">
     <p><b>${id}</b><span class="state">${SLICE_STATES[state]}</span></p>
     <p class="title">${title}</p>
+    <p class="facts">${facts.filter(Boolean).join(" · ")}</p>
   </div>`;
 }
 

@@ -37,7 +37,7 @@ export function overviewPage(overview: Overview, page: number, visit: Visit): Ht
 
   const body = html`<div class="heading">
       <h1>Tasks</h1>
-      <p class="quiet">Last ${COST_DAYS} days: cost <b>${dollars(cost)}</b> · ${usage(cost)}</p>
+      <p class="quiet">Cost in the last ${COST_DAYS} days: <b>${dollars(cost)}</b> · ${usage(cost)}</p>
     </div>
     ${page === 1 && [needsPerson(open, visit), unreadableTasks(unreadable), underWay(open, visit), ready(open, visit)]}
     ${ended > 0 && section("Ended", ended, html`${past.length > 0 && html`<div class="panel">${taskTable(past, visit)}</div>`}${pager(page, ended)}`)}`;
@@ -86,7 +86,7 @@ function unreadableTasks(tasks: Overview["unreadable"]): Html | false {
 
 function taskTable(tasks: readonly TaskSummary[], visit: Visit): Html {
   const about = (task: TaskSummary): Html => html`<p class="what">${taskLink(task, visit)}</p>
-    <p class="quiet">${state(TASK_TONES[task.state], task.headline)} · ${nameOf(task)} · ${when(task.since, visit.now)}</p>`;
+    <p class="quiet">${state(TASK_TONES[task.state], task.headline)} · ${when(task.since, visit.now)}</p>`;
   const findings = (task: TaskSummary): Html | null => {
     const badges = openFindings(task);
     return badges.length > 0 ? html`<span class="badges">${badges}</span>` : null;
@@ -101,7 +101,7 @@ function taskTable(tasks: readonly TaskSummary[], visit: Visit): Html {
 }
 
 function taskLink(task: TaskSummary, visit: Visit): Html {
-  return html`<a href="${within(taskPath(task), visit)}"><bdi>${task.title}</bdi></a>`;
+  return html`<a href="${within(taskPath(task), visit)}"><bdi>${task.title}</bdi></a> <span class="quiet">${nameOf(task)}</span>`;
 }
 
 function pager(page: number, ended: number): Html | false {

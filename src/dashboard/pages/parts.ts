@@ -66,8 +66,8 @@ export function openFindings({ openFindings: open }: TaskSummary): Html[] {
 export function waitItem({ what, on, since, url }: Wait, now: number, task: Html | null): Html {
   return html`<li>
     <div>
-      <p class="what">${what}</p>
-      <p class="quiet">${task && html`${task} · `}Asked of <b>${inWords(on)}</b> ${when(since, now)}</p>
+      <p class="what">${task ?? what}</p>
+      <p class="quiet">${task && html`<b>${what}</b> · `}Asked of <b>${inWords(on)}</b> ${when(since, now)}</p>
     </div>
     ${url && html`<span class="button">${link("Answer on GitHub", url)}</span>`}
   </li>`;

@@ -35,7 +35,7 @@ h1 { font-size: 1.375rem; line-height: 1.3; font-weight: 600; letter-spacing: -0
 h2 { margin-bottom: 8px; font-size: 0.875rem; font-weight: 600; }
 h2 .quiet { margin-left: 4px; font-weight: 400; }
 b { font-weight: 500; color: var(--ink); }
-code { font: 0.75rem ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
+code { font: 0.92em ui-monospace, SFMono-Regular, Menlo, Consolas, monospace; }
 a { color: inherit; text-decoration-color: var(--rule); text-underline-offset: 3px; }
 a:hover { color: var(--blue); text-decoration-color: currentColor; }
 button, input { font: inherit; color: inherit; }
@@ -44,6 +44,7 @@ button, summary { cursor: pointer; }
 .quiet { color: var(--quiet); }
 p.quiet { font-size: 0.8125rem; }
 .what { font-weight: 500; }
+.what .quiet { margin-left: 4px; font-size: 0.8125rem; font-weight: 400; }
 .what a:not(:hover) { text-decoration: none; }
 
 header, main { padding-inline: max(16px, 50% - 560px); }
@@ -64,14 +65,15 @@ main { padding-block: 24px 64px; }
 .columns > div:empty { display: none; }
 .columns > div:empty + section { grid-column: 1 / -1; }
 .panel { background: var(--panel); border: 1px solid var(--line); border-radius: 10px; }
-.calm { padding: 12px 16px; }
+.calm, .goal { padding: 12px 16px; }
 .pager { display: flex; gap: 16px; justify-content: center; margin-top: 16px; }
 summary { padding: 9px 16px; border-top: 1px solid var(--line); color: var(--quiet); font-size: 0.8125rem; }
 
 .state { color: var(--tone); font-weight: 500; }
+.quiet > .state { color: inherit; font-weight: inherit; }
 .state::before {
   content: ""; display: inline-block; box-sizing: border-box; width: 9px; height: 9px; margin-right: 6px;
-  border: 1.5px solid; border-radius: 50%;
+  border: 1.5px solid; border-radius: 50%; color: var(--tone);
 }
 .state.idle::before, g.idle .state::before { border-style: dotted; }
 .state.active::before, g.active .state::before { background: linear-gradient(90deg, currentColor 50%, transparent 0); }
@@ -88,6 +90,7 @@ summary { padding: 9px 16px; border-top: 1px solid var(--line); color: var(--qui
 .meter:has(i:nth-child(13)) { gap: 0; overflow: hidden; border-radius: 2px; }
 .meter i { flex: 1; background: var(--tone); }
 .meter:not(:has(i:nth-child(13))) i { border-radius: 2px; }
+.meter .active, .meter .attention { opacity: 0.4; }
 .meter .idle, .meter .ready { background: var(--line); }
 
 .waits { --line: var(--amber-line); background: var(--amber-wash); }
@@ -122,7 +125,7 @@ td.list { min-width: 7rem; white-space: normal; }
 td.key { padding-right: 0; color: var(--quiet); font-weight: 500; }
 .figure { text-align: right; font-variant-numeric: tabular-nums; }
 .tasks td { padding-block: 10px; vertical-align: middle; }
-.tasks td:not(.main) { min-width: 8rem; }
+.tasks td:not(.main) { min-width: 8.75rem; }
 
 .graph { overflow-x: auto; padding: 20px 16px; border-bottom: 1px solid var(--line); border-radius: 10px 10px 0 0; background: var(--sunken); }
 .graph svg { display: block; margin-inline: auto; }
@@ -133,15 +136,14 @@ td.key { padding-right: 0; color: var(--quiet); font-weight: 500; }
 .node { padding: 8px 12px; font-size: 12px; }
 .node p:first-child { display: flex; justify-content: space-between; }
 .node b { color: var(--quiet); }
-.node .title {
-  display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden;
-  margin-top: 3px; font-size: 13px; line-height: 17px; font-weight: 500;
-}
+.node p { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.node .title { margin: 3px 0 2px; font-size: 13px; font-weight: 500; }
+.node .facts { color: var(--quiet); }
 .chip { font-size: 12px; line-height: 26px; text-align: center; white-space: nowrap; }
 
 .timeline { padding: 4px 16px 12px; font-size: 0.8125rem; }
 .timeline li { display: grid; grid-template-columns: auto 7px 1fr; gap: 10px; align-items: baseline; padding: 4px 0; }
-.timeline li:not(.day)::before { content: ""; grid-area: 1 / 2; height: 7px; border-radius: 50%; background: var(--tone, var(--line)); }
+.timeline li:not(.day)::before { content: ""; grid-area: 1 / 2; height: 7px; border-radius: 50%; background: var(--tone, var(--rule)); }
 .timeline .day { display: block; margin-top: 4px; font-weight: 500; }
 .timeline time, .timeline .day { color: var(--quiet); font-size: 0.75rem; font-variant-numeric: tabular-nums; }
 .timeline a:not(:hover) { text-decoration-color: var(--line); }
@@ -176,9 +178,9 @@ td.key { padding-right: 0; color: var(--quiet); font-weight: 500; }
   tr { display: flex; flex-wrap: wrap; gap: 4px 14px; align-items: baseline; padding: 10px 16px; }
   tr + tr { border-top: 1px solid var(--line); }
   tr > td:nth-child(n), .tasks td:not(.main) { min-width: 0; padding: 0; border: 0; text-align: left; white-space: normal; }
-  td.key { width: 3.25rem; }
-  td.key + .main { width: calc(100% - 3.25rem - 14px); }
-  td:not(.main, .key, [data-name="State"])::before { content: attr(data-name) " "; color: var(--quiet); }
+  td.key { margin-right: -6px; }
+  td.key + .main { flex: 1 1 calc(100% - 4rem); }
+  td:not(.main, .key, :has(> .state, .severity))::before { content: attr(data-name) " "; color: var(--quiet); }
   td .share { display: inline; }
   td .meter { display: none; }
 }

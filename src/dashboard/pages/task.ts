@@ -62,7 +62,7 @@ export function taskPage(task: TaskView, visit: Visit): Html {
     ${figures(task)}
     ${slices(task)}
     <div class="columns">
-      <div>${[findings(task), criteria(task), rounds(task, now), runs(task)]}</div>
+      <div>${[findings(task), goal(task), criteria(task), rounds(task, now), runs(task)]}</div>
       ${timeline(task)}
     </div>`;
   return frame(`${task.title} · ${words.nameOf(task)}`, visit, body);
@@ -136,6 +136,10 @@ function criteria(task: TaskView): Html | false {
       },
     ]),
   );
+}
+
+function goal(task: TaskView): Html | false {
+  return task.goal !== null && section("Goal", "", html`<p class="panel goal">${task.goal}</p>`);
 }
 
 function rounds(task: TaskView, now: number): Html | false {
