@@ -12,6 +12,8 @@ export default defineConfig({
   test: {
     // The default leaves a core free, which on two is half of them.
     maxWorkers: "100%",
+    // V8 would otherwise drop and compile again, at each story, the code that the last one used.
+    execArgv: ["--no-flush-bytecode", "--max-semi-space-size=64"],
     // Stories run real git and real child processes; the limit only catches a hang.
     testTimeout: 180_000,
     hookTimeout: 60_000,

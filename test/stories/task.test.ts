@@ -16,6 +16,7 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
     },
   });
   const { maintainer, jobs } = story;
+  jobs.takesShortcuts = false;
   const task = await maintainer.opensIssue();
 
   jobs.hold(({ role }) => role === "scout");

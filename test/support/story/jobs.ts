@@ -3,11 +3,11 @@
 import { join } from "node:path";
 import type { Plan } from "../../../src/core/model/plan.ts";
 import type { Role } from "../../../src/core/model/roles.ts";
-import type { AgentAdapter } from "../../../src/runner/agents/adapter.ts";
 import { runJob } from "../../../src/runner/run.ts";
-import type { RunRequest } from "../../../src/sandbox/actions/executor.ts";
+import type { RunningJob, RunRequest } from "../../../src/sandbox/actions/executor.ts";
 import { type CallResult, RESULT_ARTIFACT, RESULT_FILE, type Result } from "../../../src/ticket/result.ts";
-import type { Ticket } from "../../../src/ticket/ticket.ts";
+import type { AgentCall, Ticket } from "../../../src/ticket/ticket.ts";
+import { type Finished, runWithoutCheckout, verifyOnce } from "./shortcuts.ts";
 import { type AgentInput, inputFor, Outcome, type Script } from "./toy-agent.ts";
 
 export interface StoryRun {
@@ -32,6 +32,9 @@ export class Jobs {
   script: Script;
   /** Changes what a job uploads, as code running in it could. */
   tamper: (upload: Upload, run: StoryRun) => Upload = (upload) => upload;
+
+  /** False sends every ticket through the real runner. */
+  takesShortcuts = true;
 
   /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
   ci: (request: RunRequest, job: string) => string | null = () => null;
@@ -71,7 +74,7 @@ export class Jobs {
 
   readonly execute = async (request: RunRequest): Promise<void> => {
     if (request.event) return this.#runCi(request);
-    const { id = "", blob = "", kind = "" } = request.inputs;
+    const { kind = "" } = request.inputs;
     request.skipJob(kind === "agent" ? "verify" : "agent");
     const job = request.startJob(kind, { contents: "read", actions: "read" });
     const ticket = await fetchTicket(request, job.token);
@@ -84,20 +87,7 @@ export class Jobs {
     if (this.#holds(run)) await this.#wait(request);
     if (request.signal.aborted) return job.finish("cancelled");
 
-    const outcome = await runJob(
-      {
-        ...request,
-        ticketId: id,
-        blob,
-        kind,
-        token: job.token,
-        checkoutDir: this.#folder,
-        tempDir: join(this.#folder, `run-${request.runId}`),
-        env: { PATH: process.env.PATH },
-        log: (text) => job.log(text),
-      },
-      { runAgent: this.#runAgent },
-    );
+    const outcome = await this.#carryOut(request, job, ticket);
     const { result, passed } = this.tamper(outcome, run);
     if (result !== null) {
       const text = typeof result === "string" ? result : JSON.stringify(result);
@@ -105,6 +95,24 @@ export class Jobs {
     }
     job.finish(passed ? "success" : "failure");
   };
+
+  #carryOut(request: RunRequest, { token, log }: RunningJob, ticket: Ticket): Promise<Finished> {
+    const tempDir = join(this.#folder, `run-${request.runId}`);
+    const { id: ticketId = "", blob = "", kind = "" } = request.inputs;
+    const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH } };
+    const inRunner = () =>
+      runJob({ ...request, ...place, ticketId, blob, kind, token, log }, { runAgent: this.#runAgent });
+
+    if (!this.takesShortcuts || request.runAttempt > 1 || ticket.setup.length > 0) return inRunner();
+    if (ticket.kind === "verify") {
+      const treeOf = async (sha: string) => (await get(request, token, `git/commits/${sha}`)).tree.sha;
+      return verifyOnce(ticket, treeOf, inRunner);
+    }
+    const needsNoCode = ticket.calls.every(
+      ({ role, access }) => access === "read" || (role === "builder" && !this.script.builder),
+    );
+    return needsNoCode && !ticket.merge ? runWithoutCheckout(ticket, tempDir, this.#runAgent) : inRunner();
+  }
 
   #runCi(request: RunRequest): void {
     for (const name of this.ciJobs.filter((job) => !request.otherJobs?.has(job))) {
@@ -128,7 +136,7 @@ export class Jobs {
     });
   }
 
-  readonly #runAgent: AgentAdapter = async (call, { workspace }) => {
+  readonly #runAgent = async (call: AgentCall, { workspace }: { workspace: string }) => {
     const count = this.calls.filter(({ role, name }) => role === call.role && name === call.name).length + 1;
     const input = inputFor(call, workspace, count, this.#plan);
     this.calls.push(input);
@@ -141,10 +149,12 @@ export class Jobs {
   };
 }
 
-async function fetchTicket({ apiUrl, repository, inputs }: RunRequest, token: string): Promise<Ticket> {
-  const reply = await fetch(`${apiUrl}/repos/${repository}/git/blobs/${inputs.blob}`, {
-    headers: { authorization: `Bearer ${token}` },
-  });
-  const { content } = (await reply.json()) as { content: string };
+async function fetchTicket(request: RunRequest, token: string): Promise<Ticket> {
+  const { content } = await get(request, token, `git/blobs/${request.inputs.blob}`);
   return JSON.parse(Buffer.from(content, "base64").toString());
+}
+
+async function get({ apiUrl, repository }: RunRequest, token: string, path: string): Promise<any> {
+  const headers = { authorization: `Bearer ${token}` };
+  return (await fetch(`${apiUrl}/repos/${repository}/${path}`, { headers })).json();
 }

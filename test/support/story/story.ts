@@ -3,7 +3,7 @@
  * GitHub's OpenAPI descriptions, and a story fails if the App logs an error that the test did not expect.
  */
 
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm, statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -20,6 +20,12 @@ import { Person, REPO } from "./person.ts";
 import { planOf, type Script, TOY_FILES, TOY_VERIFY } from "./toy-agent.ts";
 
 export const SELF = "slicewise[bot]";
+
+/** In memory where there is room, since the App syncs its data file at every commit. */
+const SCRATCH = await statfs("/dev/shm").then(
+  ({ bavail, bsize }) => (bavail * bsize > 2 ** 30 ? "/dev/shm" : tmpdir()),
+  () => tmpdir(),
+);
 
 export interface StoryOptions {
   /** Laid over a config that can run the toy project. A string is the file itself; null is no file. */
@@ -39,7 +45,7 @@ export interface StoryOptions {
 }
 
 export async function startStory(options: StoryOptions = {}): Promise<Story> {
-  const story = new Story(options, await mkdtemp(join(tmpdir(), "slicewise-story-")));
+  const story = new Story(options, await mkdtemp(join(SCRATCH, "slicewise-story-")));
   await story.open();
   return story;
 }
