@@ -4,7 +4,7 @@ import { configDefaults, defineConfig } from "vitest/config";
  * These files share their worker's modules, so the App, GitHub's descriptions and the compiled validators
  * load once for each core. They must not use `vi.mock` or nock, or import a module that registers hooks.
  */
-const SHARING = ["test/{core,sandbox,stories}/**/*.test.ts"];
+const SHARING = ["test/{core,docs,sandbox,stories}/**/*.test.ts"];
 
 export default defineConfig({
   // Node 20 has no `await using`, so it must be compiled away.

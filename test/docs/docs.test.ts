@@ -1,7 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { COMMAND_HELP } from "../../src/core/commands/command.ts";
 import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
@@ -13,14 +11,8 @@ import {
   severityLabel,
 } from "../../src/core/model/labels.ts";
 import { SEVERITIES } from "../../src/core/model/severity.ts";
-
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith(".md"),
-);
-
-const read = (page: string) => readFileSync(join(ROOT, page), "utf8");
-const tokensOf = (page: string) => new MarkdownIt({ html: true }).parse(read(page), {});
+import { inProject } from "../runner/programs.ts";
+import { inlineTokensOf, PAGES, read, tokensOf } from "./pages.ts";
 
 /** As GitHub makes them from headings. */
 function anchorsOf(page: string): string[] {
@@ -37,7 +29,7 @@ function anchorsOf(page: string): string[] {
 function isBroken(page: string, link: string): boolean {
   const [path = "", anchor] = decodeURI(link).split("#");
   const target = path ? join(dirname(page), path) : page;
-  if (!existsSync(join(ROOT, target))) return true;
+  if (!existsSync(inProject(target))) return true;
   return anchor !== undefined && target.endsWith(".md") && !anchorsOf(target).includes(anchor);
 }
 
@@ -54,9 +46,23 @@ test.each([
 });
 
 test.each(PAGES)("every relative link in %s leads to a file, and to a heading if it names one", (page) => {
-  const links = tokensOf(page)
-    .flatMap(({ children }) => children ?? [])
+  const links = inlineTokensOf(page)
     .map((token) => String(token.attrGet("href") ?? token.attrGet("src") ?? ""))
     .filter((link) => link !== "" && !/^[a-z]+:/.test(link));
   expect(links.filter((link) => isBroken(page, link))).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  const table = read("README.md").split("## Docs")[1];
+  expect(PAGES.filter((page) => page !== "README.md" && !table?.includes(`](${page})`))).toEqual([]);
+});
+
+test.each(["CONTRIBUTING.md", "docs/architecture.md"])("every source path that %s names exists", (page) => {
+  const paths = inlineTokensOf(page)
+    .filter(
+      ({ type, content }) => type === "code_inline" && /^(src|test|bench|templates)\/[^*]*$/.test(content),
+    )
+    .map(({ content }) => content);
+  expect(paths.length).toBeGreaterThan(10);
+  expect(paths.filter((path) => !existsSync(inProject(path)))).toEqual([]);
 });

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { addBackupCommand } from "./backup.ts";
+import { addConfigCommand } from "./config.ts";
+import { addDoctorCommand } from "./doctor.ts";
+import { addFindingsCommand } from "./findings.ts";
+import { addInitCommand } from "./init.ts";
+import { addSandboxCommand } from "./sandbox.ts";
+import { addServeCommand } from "./serve.ts";
+import { addStatusCommand } from "./status.ts";
+import { addTryCommand } from "./try.ts";
+
+export function createProgram(): Command {
+  const { version, description } = JSON.parse(
+    readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
+  ) as { version: string; description: string };
+
+  // Commands inherit these settings, so they come first.
+  const program = new Command("slicewise")
+    .description(description)
+    .version(version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+
+  addServeCommand(program);
+  addInitCommand(program);
+  addDoctorCommand(program);
+  addStatusCommand(program);
+  addBackupCommand(program);
+  addTryCommand(program);
+  addSandboxCommand(program);
+  addConfigCommand(program);
+  addFindingsCommand(program);
+  return program;
+}

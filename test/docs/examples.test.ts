@@ -1,0 +1,139 @@
+/** Every example in the docs is run or validated. A block in a language with no check here fails. */
+
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { runInThisContext } from "node:vm";
+import { Octokit } from "@octokit/rest";
+import type { Command } from "commander";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { createProgram } from "../../src/cli/program.ts";
+import { pathProblem } from "../../src/core/change/scope.ts";
+import { parseCommands } from "../../src/core/commands/parse.ts";
+import { parseFile } from "../../src/core/config/parse.ts";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+import { scoutReport } from "../../src/core/model/reports.ts";
+import { startStandIn } from "../../src/sandbox/stand-in.ts";
+import { usageSchema } from "../../src/ticket/result.ts";
+import { createContract } from "../support/openapi.ts";
+import { inlineTokensOf, PAGES, read, tokensOf } from "./pages.ts";
+
+const SCRIPTS = Object.keys(JSON.parse(read("package.json")).scripts);
+
+/** The commands that bash would run. With no PATH it finds none of them, and reports each instead. */
+function commandsIn(script: string): string[][] {
+  const home = mkdtempSync(join(tmpdir(), "slicewise-docs-"));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  for (const [, input = ""] of script.matchAll(/ < ([\w.-]+)/g)) writeFileSync(join(home, input), "");
+  const report = String.raw`PATH=/nowhere; exec 3>&1 >/dev/null; set -e; cd() { :; }
+    command_not_found_handle() { local IFS=$'\t'; printf '%s\0' "$*" >&3; }`;
+  const flat = script.replace(/ (>>?) \S*\/(\S+)/g, " $1 $2");
+  const printed = execFileSync("bash", ["-c", `${report}\n${flat}`], {
+    cwd: home,
+    env: { HOME: home, PATH: process.env.PATH },
+    encoding: "utf8",
+  });
+  return printed.split("\0").flatMap((line) => (line ? [line.split("\t")] : []));
+}
+
+/** Parses the arguments as the real program does, and runs nothing. */
+async function parseOnly(args: string[]) {
+  const disarm = (command: Command) => {
+    command.configureOutput({ writeOut() {}, writeErr() {} });
+    if (command.commands.length === 0) command.action(() => {});
+    command.commands.forEach(disarm);
+    return command;
+  };
+  return disarm(createProgram())
+    .parseAsync(args, { from: "user" })
+    .then(
+      () => null,
+      (error) => (error.exitCode === 0 ? null : error),
+    );
+}
+
+async function checkShell(script: string, { isMention } = { isMention: false }) {
+  for (const words of commandsIn(script)) {
+    const [program, ...args] = words;
+    const bin = words.findIndex((word) => word.endsWith("dist/cli/main.js"));
+    if (program === "slicewise" || bin >= 0) {
+      const error = await parseOnly(words.slice(Math.max(bin, 0) + 1));
+      const isOnlyNamed = isMention && /missingArgument|help/.test(error?.code);
+      expect(isOnlyNamed ? null : error, words.join(" ")).toBeNull();
+    }
+    if (program === "npm" && args[0] === "run") expect(SCRIPTS).toContain(args[1]);
+  }
+}
+
+function checkConfig(text: string) {
+  expect(parseFile(Buffer.from(text)), text).toMatchObject({ ok: true });
+}
+
+const CHECKS: Record<string, (text: string, file?: string) => unknown> = {
+  sh: (text) => checkShell(text),
+  yaml(text) {
+    const scope = parse(text);
+    if (!Array.isArray(scope)) return checkConfig(text);
+    expect(scope.map(pathProblem).filter(Boolean)).toEqual([]);
+  },
+  json(text) {
+    const { report, usage } = JSON.parse(text);
+    expect([scoutReport.parse(report), usageSchema.parse(usage)]).toEqual([report, usage]);
+  },
+  async ts(text, excerptOf) {
+    const unindented = (code: string) => code.replace(/^ +/gm, "");
+    if (excerptOf) return expect(unindented(read(excerptOf))).toContain(unindented(text));
+    const manifest = read("app.yml");
+    const scope = { createContract, startStandIn, Octokit, expect, manifest, executeRun: async () => {} };
+    await runInThisContext(`async ({ ${Object.keys(scope).join()} }) => { ${text} }`)(scope);
+  },
+  // Output and diagrams, which are not for typing.
+  text() {},
+  mermaid() {},
+};
+
+const BLOCKS = PAGES.flatMap((page) =>
+  tokensOf(page)
+    .filter(({ type, info }) => type === "fence" && info !== "")
+    .map(({ info, content, map }) => [`${page}:${(map?.[0] ?? 0) + 1}`, info, content] as const),
+);
+
+test.each(BLOCKS)("the example at %s (%s) holds", async (_, info, text) => {
+  const [language = "", file] = info.split(" ");
+  expect(Object.keys(CHECKS)).toContain(language);
+  await CHECKS[language]?.(text, file);
+});
+
+const MENTIONS = new Set(
+  PAGES.flatMap(inlineTokensOf).flatMap(({ type, content }) => (type === "code_inline" ? content : [])),
+);
+const mentions = (pattern: RegExp) => [...MENTIONS].filter((text) => pattern.test(text));
+
+test.each(mentions(/^(slicewise [a-z-]|node dist\/cli|npm run )/))("`%s` is a command", async (text) => {
+  await checkShell(text.replace(/[[\]]/g, ""), { isMention: true });
+});
+
+test.each(mentions(new RegExp(`^(${Object.keys(DEFAULT_CONFIG).join("|")})(\\.\\w+)*: [^"]`)))(
+  "`%s` is a setting",
+  (text) => {
+    const [, path = "", value] = /^(.*?): (.*)/.exec(text) ?? [];
+    checkConfig(path.split(".").reduceRight((inner, key) => `{ ${key}: ${inner} }`, value ?? ""));
+  },
+);
+
+test("comment commands are read as commands, but for those shown as mistakes", () => {
+  const filledIn = (text: string) =>
+    text
+      .replace("waive ID…", "waive B1")
+      .replace("forget ID…", "forget L1-1")
+      .replace(/\bN$/, "5")
+      .replace(/ …$/, "");
+  const refused = mentions(/^\/(sw|slicewise|uat|review)\b/).filter(
+    (text) => parseCommands(filledIn(text))[0]?.kind !== "command",
+  );
+  const onlyNamed = ["/uat fix", "/uat defer"];
+  const mistakes = ["/uat acept", "/uat accept?", "/uat accept if CI passes"];
+  expect(new Set(refused)).toEqual(new Set([...onlyNamed, ...mistakes]));
+});
