@@ -70,7 +70,12 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
     const { result } = await run(origin, model, [{ agent: "codex", effort: "high" }], { isolation: "off" });
 
     expect(result.calls).toEqual([
-      { name: "call", outcome: "reported", ...done, usage: { inputTokens: 700, outputTokens: 140 } },
+      {
+        name: "call",
+        outcome: "reported",
+        ...done,
+        usage: { inputTokens: 700, outputTokens: 140, nominalUsd: 0.0056 },
+      },
     ]);
     expect(JSON.parse(model.requests[0]?.body ?? "")).toMatchObject({
       reasoning: { effort: "high" },

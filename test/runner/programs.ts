@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { delimiter } from "node:path";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import type { TestContext } from "vitest";
@@ -12,7 +13,10 @@ export const PATH = [inProject(".ci/bin"), process.env.PATH].join(delimiter);
 
 /** Skips the test unless this command works here. In CI it fails instead. */
 export function need({ skip }: Pick<TestContext, "skip">, program: string, ...args: string[]) {
-  if (spawnSync(program, args, { env: { PATH } }).status === 0) return;
+  const HOME = mkdtempSync(join(tmpdir(), "slicewise-home-"));
+  const { status } = spawnSync(program, args, { env: { PATH, HOME } });
+  rmSync(HOME, { recursive: true, force: true });
+  if (status === 0) return;
   const reason = `Needs a working ${program}, which .ci/install-programs installs.`;
   if (process.env.CI === "true") throw new Error(reason);
   skip(reason);

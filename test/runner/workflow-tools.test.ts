@@ -55,7 +55,8 @@ describeInNetns("the workflow, under other people's tools", import.meta.url, () 
     writeFileSync(join(upload, "action.yml"), "name: upload\nruns: { using: node20, main: index.cjs }\n");
     writeFileSync(
       join(upload, "index.cjs"),
-      `require("fs").copyFileSync(process.env.INPUT_PATH, "${uploaded}");`,
+      `if (process.env["INPUT_IF-NO-FILES-FOUND"] !== "ignore")
+        require("fs").copyFileSync(process.env.INPUT_PATH, "${uploaded}");`,
     );
 
     const ticket = verifyTicket(origin.head, { commands: ["echo verified"] });
@@ -78,7 +79,7 @@ describeInNetns("the workflow, under other people's tools", import.meta.url, () 
     ]);
 
     expect(all).toContain("run isolated");
-    expect(exitCode).toBe(0);
+    expect(exitCode, all).toBe(0);
     expect(JSON.parse(readFileSync(uploaded, "utf8")).commands).toMatchObject([{ output: "verified\n" }]);
   });
 });
