@@ -1,5 +1,37 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import type { DoctorOptions } from "./doctor/examine.ts";
+
+const NOTES = `
+It signs in as the App, with the variables of \`slicewise serve\`, so run it where the server runs.
+It exits with 1 if any check fails. Only --run changes anything on GitHub: it starts one workflow run.`;
 
 export function addDoctorCommand(program: Command): void {
-  program.command("doctor").description("check an installation");
+  const command = program
+    .command("doctor")
+    .description("check the App and its repositories, and say how to fix what is wrong")
+    .argument("[repository]", "OWNER/NAME; by default, every one that has the App", readRepository)
+    .option("--run", "also try the repository's setup and verify commands in Actions, with no model")
+    .option("--poll", "the server runs with --poll, so skip the checks of webhooks")
+    .option("--json", "print { ok, checks } as JSON")
+    .addHelpText("after", NOTES);
+  command.action(async (repository: string | undefined, options: DoctorOptions & { json?: boolean }) => {
+    if (options.run && !repository) command.error("error: --run needs a repository, as OWNER/NAME");
+    const [{ examine }, { Printer }] = await Promise.all([
+      import("./doctor/examine.ts"),
+      import("./doctor/printer.ts"),
+    ]);
+    const printer = new Printer(options.json ?? false);
+    for await (const diagnosis of examine(process.env, process.cwd(), { ...options, repository }))
+      printer.add(diagnosis);
+    if (!printer.finish()) process.exitCode = 1;
+  });
+}
+
+/** As people have it at hand: a name, or the URL of its page or of its clone. */
+function readRepository(text: string): string {
+  const name = /^(?:https?:\/\/[^/]+\/|git@[^:]+:)?([\w-]+\/(?!\.\.?\/?$)[\w.-]+?)(?:\.git)?\/?$/.exec(
+    text,
+  )?.[1];
+  if (!name) throw new InvalidArgumentError("Write it as OWNER/NAME.");
+  return name;
 }

@@ -3,10 +3,13 @@ import type { Command } from "commander";
 import { stopSignal } from "./stop-signal.ts";
 
 const VARIABLES = `
-Variables, from the environment or from .env in the working folder:
-  APP_ID                   the App's id (required)
+With none of the first three variables set, it prints a link that registers a GitHub App.
+
+Variables, from the environment, or .env in the working folder or the data file's:
+  APP_ID                   the App's id
   PRIVATE_KEY_PATH         its .pem file; or PRIVATE_KEY, with the key itself
-  WEBHOOK_SECRET           its webhook secret (required, except with --poll)
+  WEBHOOK_SECRET           its webhook secret (not needed with --poll)
+  SLICEWISE_PUBLIC_URL     where GitHub reaches this server, for registering (asked for)
   HOST, PORT               where to listen (localhost, 3000)
   DATABASE_URL             the data file, or a postgres:// URL (./slicewise.db)
   GITHUB_API_URL           GitHub's REST API (https://api.github.com)
@@ -29,14 +32,21 @@ export function addServeCommand(program: Command): void {
     .action(serve);
 }
 
-async function serve(options: { readonly poll?: boolean }): Promise<void> {
-  const { readSettings } = await import("./serve-settings.ts");
-  const settings = readSettings(process.env, process.cwd(), options);
-  const { startApp } = await import("../app/app.ts");
+async function serve({ poll = false }: { readonly poll?: boolean }): Promise<void> {
   // Before the start: work begins, and the log says so, a moment before that returns.
-  const stopped = once(stopSignal(), "abort").then(() =>
-    setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref(),
-  );
+  const signal = stopSignal();
+  const stopped = once(signal, "abort").then(() => setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref());
+  const { allVariables, hasAnyCredential } = await import("./register/credentials.ts");
+  const folder = process.cwd();
+  const given = allVariables(process.env, folder);
+  const variables = hasAnyCredential(given)
+    ? given
+    : await (await import("./register/register.ts")).register({ variables: given, folder, poll, signal });
+  if (!variables) return;
+
+  const { readSettings } = await import("./serve-settings.ts");
+  const settings = readSettings(variables, folder, { poll });
+  const { startApp } = await import("../app/app.ts");
   const app = await startApp(settings);
   await stopped;
   await app.close();

@@ -11,6 +11,7 @@ import { Call, type Reply, type Route, type Services } from "./rest/call.ts";
 import { ROUTES } from "./rest/routes.ts";
 import { accountOf, type Caller } from "./state/access.ts";
 import { Refusal, unimplemented } from "./state/refusal.ts";
+import { servePages } from "./web/apps.ts";
 
 interface Observers {
   intercept: Interceptor;
@@ -24,6 +25,7 @@ export function createApi(services: Services, observers: Observers): Hono {
   for (const route of ROUTES) {
     app.on(route.method, honoPath(route.path), (context) => handle(services, observers, context, route));
   }
+  servePages(app, services);
   serveGit(app, services.world, services.credentials);
   app.notFound((context) => handle(services, observers, context, undefined));
   return app;

@@ -18,6 +18,7 @@ import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { deleteIssue, moveRepository, setSuspended, uninstallApp } from "./operations/departures.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
+import { grantsSchema, Registrations } from "./operations/registration.ts";
 import { createRepository, installApp, type RepositoryOptions } from "./operations/repositories.ts";
 import type { Caller } from "./state/access.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
@@ -30,8 +31,8 @@ import { Webhooks } from "./webhooks.ts";
 export type { Exchange };
 
 export interface StandInOptions {
-  /** The text of `app.yml`, which gives the App's permissions and events. */
-  readonly manifest: string;
+  /** The text of `app.yml`, which gives the App's permissions and events. Null leaves the App to be registered. */
+  readonly manifest: string | null;
   readonly executeRun: RunExecutor;
   readonly now?: () => Date;
   readonly webhookUrl?: string;
@@ -55,7 +56,7 @@ export interface StandIn {
   readonly graphqlUrl: string;
   readonly app: {
     readonly id: number;
-    readonly slug: "slicewise";
+    readonly slug: string;
     readonly privateKey: string;
     readonly webhookSecret: string;
     readonly installationId: number;
@@ -90,11 +91,6 @@ export interface StandIn {
 
 const STOP_GRACE_MS = 5000;
 
-const manifestSchema = z.object({
-  default_permissions: z.record(z.string(), z.enum(["read", "write"])),
-  default_events: z.array(z.string()),
-});
-
 const OTHER_APP_PERMISSIONS: Permissions = {
   checks: "write",
   contents: "write",
@@ -104,20 +100,22 @@ const OTHER_APP_PERMISSIONS: Permissions = {
 };
 
 export async function startStandIn(options: StandInOptions): Promise<StandIn> {
-  const manifest = manifestSchema.safeParse(parse(options.manifest));
+  const manifest = grantsSchema.safeParse(options.manifest === null ? {} : parse(options.manifest));
   if (!manifest.success)
     throw new Error(`The App's manifest is not valid:\n${z.prettifyError(manifest.error)}`);
   const directory = await mkdtemp(join(tmpdir(), "slicewise-stand-in-"));
   const [main, storage] = await Promise.all([listen(), listen()]);
 
   const activity = new Activity();
-  const webhooks = new Webhooks(activity, options.webhookUrl);
+  const now = options.now ?? (() => new Date());
+  const webhooks = new Webhooks(activity, options.webhookUrl, now);
   const world: World = createWorld({
     origin: main.origin,
     directory,
     permissions: manifest.data.default_permissions,
     events: manifest.data.default_events,
-    now: options.now ?? (() => new Date()),
+    stage: options.manifest === null ? "unregistered" : "installed",
+    now,
     listLagMs: options.listLagMs ?? 0,
     publish(name, payload, to) {
       options.onEvent?.({ name, payload: JSON.parse(JSON.stringify(payload)) as Json });
@@ -133,7 +131,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
 
   let interceptor: Interceptor | undefined;
   const api = createApi(
-    { world, credentials, runs, downloads },
+    { world, credentials, runs, downloads, webhooks, registrations: new Registrations(world, webhooks) },
     {
       intercept: (request) => interceptor?.(request),
       onExchange: (exchange) => options.onExchange?.(exchange),
@@ -147,7 +145,9 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     graphqlUrl: `${main.origin}/graphql`,
     app: {
       id: world.app.id,
-      slug: "slicewise",
+      get slug() {
+        return world.app.slug;
+      },
       privateKey: appPrivateKey(),
       webhookSecret: webhooks.secret,
       installationId: world.installationId,

@@ -110,6 +110,8 @@ function resolveInputs({ on }: Definition, given: Inputs): Inputs {
 
 export function createRun(workflow: Workflow, actor: Account, refName: string, given: Inputs): Run {
   const { repo } = workflow;
+  if (workflow.isDisabled)
+    throw new Refusal(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow");
   const ref = qualifyRef(repo, refName);
   const sha = ref && repo.refs.get(ref);
   if (!ref || !sha) throw new Refusal(422, `No ref found for: ${refName}`);

@@ -37,7 +37,9 @@ export function runsFor(event: RepositoryEvent): Run[] {
   const { name, subject, ref, sha, title, isFromFork = false } = cause;
   if (name !== "merge_group" && SKIP_CI.test(repo.objects.commit(sha).message)) return [];
   const wantedAt = (commit: string): ReturnType<typeof workflowsAt> =>
-    workflowsAt(repo, commit).filter(({ definition }) => definition && wants(definition, name, subject));
+    workflowsAt(repo, commit).filter(
+      ({ workflow, definition }) => !workflow.isDisabled && definition && wants(definition, name, subject),
+    );
 
   // A test merge starts git, so it is made only if a workflow on either side wants it.
   if (cause.sources.every((commit) => wantedAt(commit).length === 0)) return [];

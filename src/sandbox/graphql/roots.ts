@@ -2,12 +2,13 @@
 
 import { addComment, react } from "../operations/comments.ts";
 import { addBlocker, addSubIssue } from "../operations/issue-links.ts";
+import { addLabels, removeLabel } from "../operations/labels.ts";
 import { dequeue, enqueue } from "../operations/merge-queue.ts";
 import { setDraft } from "../operations/pulls.ts";
 import { replyInThread, setResolved } from "../operations/reviews.ts";
 import { actorOf, authorize, authorizeOwn, scopeOf, writing } from "../state/access.ts";
 import { isVisible, repositoryNamed } from "../state/lookup.ts";
-import type { IssueComment, Node, Review, ReviewComment, Topic } from "../state/model.ts";
+import type { IssueComment, Label, Node, Review, ReviewComment, Topic } from "../state/model.ts";
 import { found, Refusal } from "../state/refusal.ts";
 import { toTimestamp } from "../state/world.ts";
 import { REACTION_NAMES } from "./issues.ts";
@@ -88,8 +89,28 @@ export function mutationRoot(scene: Scene): View {
       setDraft(pull, actor, draft);
       return { pullRequest: scene.show(pull) };
     });
+  const labelling = (change: (topic: Topic, labels: Label[]) => void): unknown =>
+    mutation(({ labelableId, labelIds }: { labelableId: string; labelIds: string[] }) => {
+      const topic = nodeWithId(scene, labelableId, "Issue", "Pull");
+      authorize(caller, topic.repo, writing(scopeOf(topic), "triage"));
+      change(
+        topic,
+        labelIds.map((id) => nodeWithId(scene, id, "Label")),
+      );
+      return { labelable: scene.show(topic) };
+    });
 
   return {
+    addLabelsToLabelable: labelling((topic, labels) =>
+      addLabels(
+        topic,
+        actor,
+        labels.map(({ name }) => name),
+      ),
+    ),
+    removeLabelsFromLabelable: labelling((topic, labels) => {
+      for (const label of labels) if (topic.labels.includes(label)) removeLabel(topic, actor, label);
+    }),
     resolveReviewThread: resolution(true),
     unresolveReviewThread: resolution(false),
     markPullRequestReadyForReview: drafting(false),

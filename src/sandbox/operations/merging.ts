@@ -7,7 +7,7 @@ import { branchRef, openPullsOf, tipOf } from "../state/lookup.ts";
 import { baseTip, blockersOf, commitsOf, mustCatchUp, queueOf } from "../state/merge-rules.ts";
 import type { Account, MergeMethod, Pull } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
-import { hasRule, rulesAllow } from "../state/rulesets.ts";
+import { bypasses, hasRule, rulesAllow } from "../state/rulesets.ts";
 import { mergeCommit, rebaseCommits, signedCommit } from "./commits.ts";
 import { retargetPull } from "./pulls.ts";
 import { checkRefUpdate, checkWorkflowWrite, moveRef, ruleViolation } from "./refs.ts";
@@ -43,7 +43,7 @@ export function mergePull(pull: Pull, caller: Caller, request: MergeRequest): st
   const reasons = blockersOf(pull);
   if (mustCatchUp(pull)) reasons.push("Head branch is out of date with the base branch.");
   if (queueOf(pull)) reasons.push("Changes must be made through the merge queue");
-  if (reasons.length > 0) throw ruleViolation(405, reasons);
+  if (reasons.length > 0 && !bypasses(repo, pull.baseRef, actor, "merge")) throw ruleViolation(405, reasons);
 
   const sha =
     method === "rebase" ? rebase(pull, actor, base) : commitMerge(pull, actor, { base, tree }, request);

@@ -9,7 +9,14 @@ import { branchesOf, branchRef, openPullsOf, shortRefName, tipOf } from "../stat
 import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, Pull, Repository } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
-import { commitObjections, hasMergeQueue, hasRule, requiresPull } from "../state/rulesets.ts";
+import {
+  bypasses,
+  commitObjections,
+  hasMergeQueue,
+  hasRule,
+  isRestricted,
+  requiresPull,
+} from "../state/rulesets.ts";
 import { announce, announceTopic } from "./announce.ts";
 import { markMerged, syncPull } from "./pulls.ts";
 import { dismissReview } from "./reviews.ts";
@@ -39,19 +46,24 @@ export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sh
   const isDefault = ref === branchRef(repo.defaultBranch);
   if (sha === undefined) {
     if (isDefault) throw new Refusal(422, "Cannot delete the default branch");
-    return;
+  } else {
+    if (repo.objects.typeOf(sha) !== "commit") throw new Refusal(422, "Object does not exist");
+    checkWorkflowWrite(repo, caller, repo.refs.get(ref) ?? tipOf(repo, repo.defaultBranch), sha);
   }
-  if (repo.objects.typeOf(sha) !== "commit") throw new Refusal(422, "Object does not exist");
-  checkWorkflowWrite(repo, caller, repo.refs.get(ref) ?? tipOf(repo, repo.defaultBranch), sha);
-  const reasons = ref.startsWith("refs/heads/") ? objectionsTo(repo, shortRefName(ref), sha) : [];
+  const branch = shortRefName(ref);
+  if (!ref.startsWith("refs/heads/") || bypasses(repo, branch, actorOf(caller), "push")) return;
+  const reasons = objectionsTo(repo, branch, sha);
   if (reasons.length > 0) throw ruleViolation(422, reasons);
 }
 
-function objectionsTo(repo: Repository, branch: string, sha: string): string[] {
+function objectionsTo(repo: Repository, branch: string, sha: string | undefined): string[] {
+  if (sha === undefined) return isRestricted(repo, branch, "deletion") ? ["Cannot delete this branch"] : [];
   const { objects } = repo;
   const before = tipOf(repo, branch);
   const added = commitsBetween(objects, before, sha);
   if (before === undefined) {
+    if (isRestricted(repo, branch, "creation"))
+      return ["Cannot create ref due to creations being restricted."];
     // A new branch answers only for the commits that no other branch has.
     const tips = branchesOf(repo).map((other) => other.sha);
     const own = added.filter((commit) => !tips.some((tip) => isAncestor(objects, commit.sha, tip)));
@@ -61,9 +73,10 @@ function objectionsTo(repo: Repository, branch: string, sha: string): string[] {
   const reasons = unmetChecks(repo, branch, sha).map((check) => check.reason);
   if (hasMergeQueue(repo, branch)) reasons.push("Changes must be made through the merge queue");
   if (hasRule(repo, branch, requiresPull)) reasons.push("Changes must be made through a pull request.");
-  if (requiredChecksOf(repo, branch).length > 0 && !isAncestor(objects, before, sha)) {
-    reasons.push("Cannot force-push to this branch");
-  }
+  if (isRestricted(repo, branch, "update")) reasons.push("Cannot update this protected ref.");
+  const keepsHistory =
+    requiredChecksOf(repo, branch).length > 0 || isRestricted(repo, branch, "non_fast_forward");
+  if (keepsHistory && !isAncestor(objects, before, sha)) reasons.push("Cannot force-push to this branch");
   return [...reasons, ...commitObjections(repo, branch, added)];
 }
 

@@ -30,6 +30,8 @@ interface Settings {
   readonly mergeQueue?: boolean;
   /** In addition to the three options above. */
   readonly rules?: Ruleset | readonly Ruleset[];
+  /** With false, the routes for rules refuse as they do for a private repository on the Free plan. */
+  readonly hasRulesets?: boolean;
   /** The repository's own setting; by default, merge and squash. */
   readonly mergeMethods?: readonly MergeMethod[];
   readonly deleteBranchOnMerge?: boolean;
@@ -70,12 +72,13 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     ),
     baseRuleset: { requiredChecks, strict, mergeQueue },
     rulesets: [settings.rules ?? []].flat(),
+    hasRulesets: settings.hasRulesets ?? true,
     mergeMethods: settings.mergeMethods ?? ["merge", "squash"],
     deleteBranchOnMerge: settings.deleteBranchOnMerge ?? false,
     mergeQueue: [],
     secrets: settings.secrets ?? {},
     variables: settings.variables ?? {},
-    installed: settings.installed ?? true,
+    installed: settings.installed ?? world.stage === "installed",
     gitDirectory,
     objects: parent?.objects ?? new ObjectStore(gitDirectory),
     refs: new Map(parent ? refsUnder(parent, "refs/heads/") : []),
@@ -111,6 +114,20 @@ export function forkRepository(parent: Repository, owner: Account, name = parent
   const collaborators = { [owner.login]: "admin" } as const;
   const settings = { name, defaultBranch: parent.defaultBranch, collaborators, installed: false };
   return forkOwnedBy(parent, owner.login) ?? addRepository(parent.world, owner, settings, parent);
+}
+
+/** The first installation of an App that was registered here. */
+export function createInstallation(world: World, sender: Account, repos: readonly Repository[]): void {
+  world.stage = "installed";
+  for (const repo of repos) repo.installed = true;
+  const payload = {
+    action: "created",
+    installation: installationJson(world, world.app.owner ?? sender),
+    repositories: repos.map(repositorySummaryJson),
+    requester: null,
+    sender: userJson(sender),
+  };
+  world.publish("installation", payload, { app: true });
 }
 
 export function installApp(repo: Repository): void {

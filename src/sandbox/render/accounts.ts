@@ -64,15 +64,15 @@ export function organizationJson({ origin, login, id, nodeId }: Account): Json {
   };
 }
 
-export function appJson({ id, slug, bot, permissions, events }: App): Json {
+export function appJson({ id, slug, name = slug, owner, bot, permissions, events }: App): Json {
   const page = `${bot.origin}/apps/${slug}`;
   return {
     id,
     slug,
     node_id: `A_${id}`,
-    name: slug,
+    name,
     description: null,
-    owner: userJson({ ...bot, login: slug, type: "Organization" }),
+    owner: userJson(owner ?? { ...bot, login: slug, type: "Organization" }),
     external_url: page,
     html_url: page,
     created_at: bot.createdAt,
@@ -97,7 +97,7 @@ export function installationJson({ origin, app, installationId, suspendedAt }: W
     repository_selection: "selected",
     access_tokens_url: `${origin}/app/installations/${installationId}/access_tokens`,
     repositories_url: `${origin}/installation/repositories`,
-    html_url: `${origin}/organizations/${owner.login}/settings/installations/${installationId}`,
+    html_url: `${origin}${owner.type === "User" ? "" : `/organizations/${owner.login}`}/settings/installations/${installationId}`,
     permissions: app.permissions,
     events: app.events,
     single_file_name: null,

@@ -22,13 +22,13 @@ export function eventOf(run: Run): string {
   return run.event?.name ?? "workflow_dispatch";
 }
 
-export function workflowJson({ repo, id, nodeId, name, path, createdAt }: Workflow): Json {
+export function workflowJson({ repo, id, nodeId, name, path, createdAt, isDisabled }: Workflow): Json {
   return {
     id,
     node_id: nodeId,
     name,
     path,
-    state: "active",
+    state: isDisabled ? "disabled_manually" : "active",
     url: `${repo.url}/actions/workflows/${id}`,
     html_url: `${repo.htmlUrl}/blob/${encodePath(`${repo.defaultBranch}/${path}`)}`,
     badge_url: `${repo.htmlUrl}/workflows/${id}/badge.svg`,

@@ -1,7 +1,47 @@
-/** A branch's rules, as REST lists them. */
+/** Rulesets and a branch's rules, as REST shows them. */
 
-import type { Json, Repository, Ruleset } from "../state/model.ts";
-import { hasMergeQueue, hasRule, queueMethod, requiresPull, rulesetsOn } from "../state/rulesets.ts";
+import type { Account, Json, Repository, Ruleset } from "../state/model.ts";
+import { roleOf } from "../state/access.ts";
+import {
+  bypassModeOf,
+  hasMergeQueue,
+  hasRule,
+  queueMethod,
+  requiresPull,
+  rulesetsOn,
+} from "../state/rulesets.ts";
+
+const BYPASS_NAMES = { always: "always", pull_request: "pull_requests_only", never: "never" };
+
+export function rulesetId(repo: Repository, rules: Ruleset): number {
+  return repo.id + repo.rulesets.indexOf(rules) + 1;
+}
+
+export function rulesetSummaryJson(repo: Repository, rules: Ruleset): Json {
+  const id = rulesetId(repo, rules);
+  return {
+    id,
+    name: rules.definition?.name ?? `Ruleset ${id}`,
+    target: "branch",
+    source_type: "Repository",
+    source: repo.fullName,
+    enforcement: "active",
+    _links: { self: { href: `${repo.url}/rulesets/${id}` }, html: { href: `${repo.htmlUrl}/rules/${id}` } },
+  };
+}
+
+export function rulesetJson(repo: Repository, rules: Ruleset, viewer: Account | undefined): Json {
+  const { branches = "default", definition } = rules;
+  const include = [branches === "all" ? "~ALL" : "~DEFAULT_BRANCH"];
+  return {
+    ...rulesetSummaryJson(repo, rules),
+    conditions: { ref_name: typeof branches === "string" ? { include, exclude: [] } : branches },
+    rules: definition?.rules ?? rulesIn(rules, rules.strict === true),
+    current_user_can_bypass: BYPASS_NAMES[bypassModeOf(repo, rules, viewer) ?? "never"],
+    // GitHub tells only those who could change the list.
+    ...(viewer && roleOf(repo, viewer) === "admin" && { bypass_actors: definition?.bypass_actors ?? [] }),
+  };
+}
 
 export function branchRulesJson(repo: Repository, branch: string): Json[] {
   const isStrict = hasRule(repo, branch, (rules) => rules.strict);
@@ -9,15 +49,18 @@ export function branchRulesJson(repo: Repository, branch: string): Json[] {
     const source = {
       ruleset_source_type: "Repository",
       ruleset_source: repo.fullName,
-      ruleset_id: repo.id + repo.rulesets.indexOf(rules) + 1,
+      ruleset_id: rulesetId(repo, rules),
     };
     const queue = rules.mergeQueue && hasMergeQueue(repo, branch) ? [queueRule(repo)] : [];
-    return [...rulesIn(rules, isStrict), ...queue].map((rule) => ({ ...rule, ...source }));
+    return (rules.definition?.rules ?? [...rulesIn(rules, isStrict), ...queue]).map((rule) => ({
+      ...rule,
+      ...source,
+    }));
   });
 }
 
 function rulesIn(rules: Ruleset, isStrict: boolean): Json[] {
-  const list: Json[] = [];
+  const list: Json[] = (rules.restricts ?? []).map((type) => ({ type }));
   if (rules.requiredChecks?.length) {
     const parameters = {
       strict_required_status_checks_policy: isStrict,

@@ -83,6 +83,12 @@ export const actionRoutes = [
   repoRoute(`GET ${WORKFLOW}`, READ, (call, repo) =>
     ok(workflowJson(workflowNamed(repo, call.param("workflow_id")))),
   ),
+  ...["enable", "disable"].map((action) =>
+    repoRoute(`PUT ${WORKFLOW}/${action}`, WRITE, (call, repo) => {
+      workflowNamed(repo, call.param("workflow_id")).isDisabled = action === "disable";
+      return NO_CONTENT;
+    }),
+  ),
   repoRoute(`POST ${WORKFLOW}/dispatches`, WRITE, (call, repo) => {
     const body = call.body(dispatchSchema);
     const run = createRun(workflowNamed(repo, call.param("workflow_id")), call.actor, body.ref, body.inputs);

@@ -20,10 +20,10 @@ function installed(world: World): Repository[] {
   return [...world.repositories.values()].filter((repo) => repo.installed);
 }
 
-/** There is one installation. It exists as soon as there is an organization, and covers them all. */
+/** There is one installation: on the App's owner, or else on the first organization, and covering them all. */
 function installations(world: World): Json[] {
-  const owner = [...world.accounts.values()].find((account) => account.type === "Organization");
-  return owner ? [installationJson(world, owner)] : [];
+  const owner = world.app.owner ?? [...world.accounts.values()].find(({ type }) => type === "Organization");
+  return owner && world.stage === "installed" ? [installationJson(world, owner)] : [];
 }
 
 function jwtRoute(line: string, handle: (call: Call) => Reply): Route {
@@ -57,7 +57,25 @@ function createToken(call: Call): Reply {
   });
 }
 
+/** Newest first. Pages follow a cursor, not a number. */
+function listDeliveries(call: Call): Reply {
+  const { url, attempts } = call.services.webhooks;
+  if (url === undefined && attempts.length === 0) throw new Refusal(404, "Not Found");
+  const size = Math.min(Number(call.query("per_page")) || 30, 100);
+  const end = Number(call.query("cursor") ?? attempts.length);
+  const start = Math.max(end - size, 0);
+  const next = `<${call.world.origin}/app/hook/deliveries?per_page=${size}&cursor=${start}>; rel="next"`;
+  return { ...ok(attempts.slice(start, end).reverse()), headers: start > 0 ? { link: next } : {} };
+}
+
 export const appRoutes = [
+  route("POST /app-manifests/{code}/conversions", (call) =>
+    created(call.services.registrations.convert(call.param("code"))),
+  ),
+  jwtRoute("GET /app/hook/config", ({ services: { webhooks } }) =>
+    ok({ url: found(webhooks.url), content_type: "json", secret: "********", insecure_ssl: "0" }),
+  ),
+  jwtRoute("GET /app/hook/deliveries", listDeliveries),
   jwtRoute("GET /app", ({ world }) => ok(appJson(world.app))),
   jwtRoute("GET /app/installations", (call) => call.page(installations(call.world), (json) => json)),
   jwtRoute("POST /app/installations/{installation_id}/access_tokens", createToken),

@@ -5,16 +5,20 @@ import type { Downloads } from "../actions/downloads.ts";
 import type { Runs } from "../actions/runs.ts";
 import { accountOf, actorOf, authorize, type Caller, type Need } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
+import type { Registrations } from "../operations/registration.ts";
 import { topicNumbered } from "../state/lookup.ts";
 import type { Account, Issue, Pull, Repository, Topic, World } from "../state/model.ts";
 import { found, Refusal } from "../state/refusal.ts";
 import { listed } from "../state/world.ts";
+import type { Webhooks } from "../webhooks.ts";
 
 export interface Services {
   readonly world: World;
   readonly credentials: Credentials;
   readonly runs: Runs;
   readonly downloads: Downloads;
+  readonly webhooks: Webhooks;
+  readonly registrations: Registrations;
 }
 
 export interface Reply {

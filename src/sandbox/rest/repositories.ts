@@ -1,10 +1,9 @@
-/** A repository, its collaborators, its forks and its branch rules. */
+/** A repository, its collaborators and its forks. */
 
 import { z } from "zod";
 import { forkRepository } from "../operations/repositories.ts";
 import { userJson } from "../render/accounts.ts";
 import { repositoryJson } from "../render/repositories.ts";
-import { branchRulesJson } from "../render/rules.ts";
 import { reading, roleOf, writing } from "../state/access.ts";
 import { found } from "../state/refusal.ts";
 import { ok, repoRoute } from "./call.ts";
@@ -30,8 +29,4 @@ export const repositoryRoutes = [
     const { name } = call.body(z.object({ name: z.string().optional() }));
     return { status: 202, json: repositoryJson(forkRepository(repo, call.actor, name)) };
   }),
-
-  repoRoute("GET /rules/branches/{+branch}", reading("metadata"), (call, repo) =>
-    call.page(branchRulesJson(repo, call.param("branch")), (rule) => rule),
-  ),
 ];

@@ -13,12 +13,14 @@ import { labelRoutes } from "./labels.ts";
 import { pullRoutes } from "./pulls.ts";
 import { repositoryRoutes } from "./repositories.ts";
 import { reviewRoutes } from "./reviews.ts";
+import { rulesetRoutes } from "./rulesets.ts";
 
 /** The first match wins, so `/commits/{ref}/status` (checks) comes before `/commits/{ref}` (history). */
 export const ROUTES: readonly Route[] = [
   graphqlRoute,
   ...appRoutes,
   ...repositoryRoutes,
+  ...rulesetRoutes,
   ...issueRoutes,
   ...issueLinkRoutes,
   ...labelRoutes,

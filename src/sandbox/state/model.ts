@@ -10,7 +10,9 @@ export type Permissions = Readonly<Record<string, "read" | "write">>;
 export interface World {
   /** Serves the API and git alike. */
   readonly origin: string;
-  readonly app: App;
+  app: App;
+  /** Without a manifest to start from, there is no App until someone registers it, and then no installation. */
+  stage: "unregistered" | "registered" | "installed";
   readonly actionsApp: App;
   readonly installationId: number;
   suspendedAt?: string | undefined;
@@ -75,6 +77,9 @@ export interface App {
   readonly bot: Account;
   readonly permissions: Permissions;
   readonly events: readonly string[];
+  /** These two come from registration. */
+  readonly name?: string;
+  readonly owner?: Account;
 }
 
 export interface RequiredCheck {
@@ -84,10 +89,22 @@ export interface RequiredCheck {
 
 export type MergeMethod = "merge" | "squash" | "rebase";
 
-/** Binds everyone, admins too. Where several apply, all must be met. */
+/** As a ruleset names them: `~ALL`, `~DEFAULT_BRANCH`, or a pattern for the full ref. */
+export interface RefPatterns {
+  readonly include: readonly string[];
+  readonly exclude: readonly string[];
+}
+
+/** Where several apply, all must be met. */
 export interface Ruleset {
   /** By default, only the default branch. */
-  readonly branches?: "default" | "all";
+  readonly branches?: "default" | "all" | RefPatterns;
+  /** Otherwise it binds everyone. */
+  readonly bypass?: readonly { readonly who: "admins" | "app"; readonly mode: "always" | "pull_request" }[];
+  /** What nobody may do to the branch. */
+  readonly restricts?: readonly ("creation" | "update" | "deletion" | "non_fast_forward")[];
+  /** The request that made it, if one did. */
+  readonly definition?: { readonly name: string; readonly rules: readonly Json[] } & Json;
   readonly requiredChecks?: readonly RequiredCheck[];
   /** A pull request must be up to date with its base. Has no effect on a branch that requires no check. */
   readonly strict?: boolean;
@@ -114,6 +131,8 @@ export interface Repository extends Identity<"Repository"> {
   /** Stays when the other rulesets are replaced. */
   readonly baseRuleset: Ruleset;
   rulesets: readonly Ruleset[];
+  /** False on a plan that has none. */
+  readonly hasRulesets: boolean;
   readonly mergeMethods: readonly MergeMethod[];
   readonly deleteBranchOnMerge: boolean;
   /** Empty unless a rule gives the default branch a queue. */
@@ -296,6 +315,7 @@ export interface Workflow extends Identity<"Workflow"> {
   readonly repo: Repository;
   readonly path: string;
   name: string;
+  isDisabled?: boolean;
 }
 
 export interface Run extends Identity<"Run"> {

@@ -1,15 +1,55 @@
 /** The rules on a branch, and what they make of reviews, threads and commits. */
 
+import { minimatch } from "minimatch";
 import { commitsBetween } from "../git/history.ts";
 import type { Commit } from "../git/objects.ts";
 import { roleOf } from "./access.ts";
 import { isVisible } from "./lookup.ts";
-import type { MergeMethod, Pull, Repository, Review, Ruleset } from "./model.ts";
+import type { Account, MergeMethod, Pull, Repository, Review, Ruleset } from "./model.ts";
+
+export function rulesetsOf({ baseRuleset, rulesets }: Repository): readonly Ruleset[] {
+  return Object.values(baseRuleset).some(Boolean) ? [baseRuleset, ...rulesets] : rulesets;
+}
 
 export function rulesetsOn(repo: Repository, branch: string): Ruleset[] {
-  return [repo.baseRuleset, ...repo.rulesets].filter(
-    (rules) => rules.branches === "all" || branch === repo.defaultBranch,
-  );
+  return rulesetsOf(repo).filter(({ branches = "default" }) => {
+    if (typeof branches === "string") return branches === "all" || branch === repo.defaultBranch;
+    const names = (pattern: string): boolean => namesBranch(repo, pattern, branch);
+    return branches.include.some(names) && !branches.exclude.some(names);
+  });
+}
+
+function namesBranch(repo: Repository, pattern: string, branch: string): boolean {
+  if (pattern === "~ALL") return true;
+  if (pattern === "~DEFAULT_BRANCH") return branch === repo.defaultBranch;
+  // GitHub uses Ruby's fnmatch, in which `**` crosses a slash only where one follows it.
+  return minimatch(`refs/heads/${branch}`, pattern.replace(/\*\*$/, "*"), { dot: true });
+}
+
+export function bypassModeOf(
+  repo: Repository,
+  rules: Ruleset,
+  actor: Account | undefined,
+): "always" | "pull_request" | undefined {
+  if (!actor) return undefined;
+  const isAdmin = roleOf(repo, actor) === "admin";
+  return rules.bypass?.find(({ who }) => (who === "app" ? actor === repo.world.app.bot : isAdmin))?.mode;
+}
+
+/** All or nothing: whoever is bound by one of a branch's rulesets is held to them all. */
+export function bypasses(repo: Repository, branch: string, actor: Account, by: "push" | "merge"): boolean {
+  return rulesetsOn(repo, branch).every((rules) => {
+    const mode = bypassModeOf(repo, rules, actor);
+    return mode === "always" || (mode === "pull_request" && by === "merge");
+  });
+}
+
+export function isRestricted(
+  repo: Repository,
+  branch: string,
+  action: NonNullable<Ruleset["restricts"]>[number],
+): boolean {
+  return hasRule(repo, branch, (rules) => rules.restricts?.includes(action));
 }
 
 export function hasRule(repo: Repository, branch: string, holds: (rules: Ruleset) => unknown): boolean {
@@ -72,7 +112,7 @@ export function reviewDecisionOf(pull: Pull): "APPROVED" | "CHANGES_REQUESTED" |
 /** What the rules hold against a pull request, apart from its checks and its base, in GitHub's words. */
 export function pullObjections(pull: Pull): string[] {
   const { repo, baseRef } = pull;
-  const reasons: string[] = [];
+  const reasons = isRestricted(repo, baseRef, "update") ? ["Cannot update this protected ref."] : [];
   const decision = reviewDecisionOf(pull);
   if (decision === "CHANGES_REQUESTED") reasons.push("Changes requested by reviewers with write access.");
   if (decision === "REVIEW_REQUIRED") {

@@ -1,0 +1,204 @@
+/** Rules that would stop a task halfway: on the branch that it lands on, and on the branches that it makes. */
+
+import { z } from "zod";
+import type { Config } from "../../core/config/schema.ts";
+import { sliceBranch, taskBranch } from "../../core/model/branches.ts";
+import { checksIn, type Rule, readBranch, readRules, readRuleset } from "./protection.ts";
+import type { Repository, Target } from "./target.ts";
+import { fail, ok, type Verdict, warn } from "./verdict.ts";
+
+export const TASK_BRANCH = taskBranch(1);
+export const SLICE_BRANCH = sliceBranch(1, "s1");
+
+/** In a ruleset, `**` alone stops at a slash. */
+const EXCLUDE = "Exclude `slicewise/**/*` from its target branches.";
+
+const patternRule = z.object({
+  operator: z.enum(["starts_with", "ends_with", "contains", "regex"]),
+  pattern: z.string(),
+  negate: z.boolean().default(false),
+});
+
+const pullRule = z.object({
+  required_approving_review_count: z.int(),
+  require_code_owner_review: z.boolean().optional(),
+  allowed_merge_methods: z.array(z.string()).optional(),
+});
+
+/** `effect` follows the ruleset's name. */
+interface Obstacle {
+  readonly isFatal: boolean;
+  readonly effect: string;
+  readonly fix: string;
+}
+
+interface Scene {
+  readonly branch: string;
+  readonly botEmail: string;
+  readonly config: Config;
+}
+
+export async function checkBlockers(target: Target, config: Config): Promise<readonly Verdict[]> {
+  const { octokit, app, repository } = target;
+  const login = `${app.slug}[bot]`;
+  const { data: bot } = await octokit.users.getByUsername({ username: login });
+  const botEmail = `${bot.id}+${login}@users.noreply.github.com`;
+  const onDefault = (await readRules(target, repository.default_branch)) ?? [];
+
+  const obstacles = new Map<string, Obstacle & { rulesetId: number }>();
+  const note = (rule: Rule, obstacle: Obstacle | null): void => {
+    if (obstacle)
+      obstacles.set(`${rule.ruleset_id} ${obstacle.effect}`, { ...obstacle, rulesetId: rule.ruleset_id });
+  };
+  for (const rule of onDefault)
+    note(rule, obstacleToLanding(rule, { branch: repository.default_branch, botEmail, config }));
+  for (const branch of [TASK_BRANCH, SLICE_BRANCH]) {
+    for (const rule of (await readRules(target, branch)) ?? [])
+      note(rule, obstacleToWork(rule, { branch, botEmail, config }));
+  }
+
+  const problems = config.merge === "auto" ? judgeMergeMethods(repository, onDefault) : [];
+  for (const { rulesetId, isFatal, effect, fix } of obstacles.values()) {
+    const { name, exemptsApp } = await readRuleset(target, rulesetId);
+    const summary = `The ruleset "${name}" ${effect}.`;
+    if (!exemptsApp)
+      problems.push(
+        (isFatal ? fail : warn)(summary, `${fix} It is at ${repository.html_url}/rules/${rulesetId}.`),
+      );
+  }
+  if (await readBranch(target, "slicewise")) {
+    problems.push(
+      fail(
+        "There is a branch named slicewise, so git can hold none under slicewise/.",
+        "Rename or delete it.",
+      ),
+    );
+  }
+  if (problems.some(({ status }) => status === "fail")) return problems;
+  return [ok(["Nothing blocks a task.", ...thingsToKnow(onDefault)].join(" ")), ...problems];
+}
+
+/** On the default branch, where Slicewise only merges. */
+export function obstacleToLanding(rule: Rule, scene: Scene): Obstacle | null {
+  const { branch, config } = scene;
+  if (rule.type === "update" && config.merge === "auto") {
+    const fix = "Remove that rule, or set `merge: manual` and have someone on its bypass list merge.";
+    return { isFatal: true, effect: `restricts updates to ${branch}, so Slicewise cannot merge`, fix };
+  }
+  if (rule.type === "required_deployments") {
+    const fix = "Check that your deployments run for pull requests from `slicewise/**`.";
+    return { isFatal: false, effect: `holds each merge into ${branch} until its commit is deployed`, fix };
+  }
+  return obstacleToCommits(rule, scene);
+}
+
+/** On Slicewise's own branches, which it creates, commits to, merges into and deletes. */
+export function obstacleToWork(rule: Rule, scene: Scene): Obstacle | null {
+  const obstacle = (isFatal: boolean, effect: string): Obstacle => ({ isFatal, effect, fix: EXCLUDE });
+  switch (rule.type) {
+    case "creation":
+      return obstacle(true, "keeps Slicewise from creating its branches");
+    case "update":
+    case "pull_request":
+    case "required_deployments":
+    case "workflows":
+    case "code_scanning":
+      return obstacle(
+        true,
+        `has the rule \`${rule.type}\` on Slicewise's branches, so it cannot commit to them`,
+      );
+    case "required_status_checks":
+      return checksIn([rule]).length > 0
+        ? obstacle(true, "requires checks on Slicewise's branches, which a new commit cannot have passed")
+        : null;
+    case "branch_name_pattern":
+      return passes(rule, scene.branch)
+        ? null
+        : obstacle(true, `refuses branch names such as ${TASK_BRANCH}`);
+    case "deletion":
+      return obstacle(false, "keeps Slicewise from deleting its branches, so they will pile up");
+    case "required_linear_history":
+      return obstacle(
+        false,
+        "forbids merge commits on Slicewise's branches, so a person must rebase when the base moves",
+      );
+    default:
+      return obstacleToCommits(rule, scene);
+  }
+}
+
+function obstacleToCommits(rule: Rule, { botEmail }: Scene): Obstacle | null {
+  const refuses = (role: string, email: string): Obstacle | null =>
+    passes(rule, email)
+      ? null
+      : {
+          isFatal: true,
+          effect: `refuses ${email}, the ${role} of Slicewise's commits`,
+          fix: "Allow that address.",
+        };
+  if (rule.type === "commit_author_email_pattern") return refuses("author", botEmail);
+  if (rule.type === "committer_email_pattern") return refuses("committer", "noreply@github.com");
+  if (rule.type !== "commit_message_pattern") return null;
+  const fix = "Remove that rule, or check the messages in a first task.";
+  return {
+    isFatal: false,
+    effect: "restricts commit messages, and Slicewise does not fit its own to a pattern",
+    fix,
+  };
+}
+
+function passes({ parameters }: Rule, value: string): boolean {
+  const { operator, pattern, negate } = patternRule.parse(parameters);
+  const matches = {
+    starts_with: () => value.startsWith(pattern),
+    ends_with: () => value.endsWith(pattern),
+    contains: () => value.includes(pattern),
+    // GitHub's RE2 takes this flag inside the pattern.
+    regex: () =>
+      new RegExp(pattern.replace(/^\(\?i\)/, ""), pattern.startsWith("(?i)") ? "i" : "").test(value),
+  };
+  return matches[operator]() !== negate;
+}
+
+function pullRulesIn(rules: readonly Rule[]): z.infer<typeof pullRule>[] {
+  return rules
+    .filter(({ type }) => type === "pull_request")
+    .map(({ parameters }) => pullRule.parse(parameters));
+}
+
+function has(rules: readonly Rule[], wanted: string): boolean {
+  return rules.some(({ type }) => type === wanted);
+}
+
+function judgeMergeMethods(repository: Repository, rules: readonly Rule[]): Verdict[] {
+  const usable = {
+    squash: repository.allow_squash_merge,
+    merge: repository.allow_merge_commit && !has(rules, "required_linear_history"),
+    // GitHub signs a squash or a merge, but cannot sign what it rebases.
+    rebase: repository.allow_rebase_merge && !has(rules, "required_signatures"),
+  };
+  const isAllowed = (method: string): boolean =>
+    pullRulesIn(rules).every((rule) => rule.allowed_merge_methods?.includes(method) ?? true);
+  if (
+    has(rules, "merge_queue") ||
+    Object.entries(usable).some(([method, isUsable]) => isUsable && isAllowed(method))
+  )
+    return [];
+  return [
+    fail(
+      `The settings and the rules leave no way to merge into ${repository.default_branch}. Linear history rules out merge commits, and signed commits rule out rebasing.`,
+      `Allow squash merging, both at ${repository.html_url}/settings and in the rulesets.`,
+    ),
+  ];
+}
+
+function thingsToKnow(rules: readonly Rule[]): string[] {
+  const needsApproval = pullRulesIn(rules).some(
+    (rule) => rule.required_approving_review_count > 0 || rule.require_code_owner_review,
+  );
+  return [
+    needsApproval && "It will wait for people's approval before it lands.",
+    has(rules, "required_signatures") && "Commits must be signed, and GitHub signs Slicewise's.",
+    has(rules, "merge_queue") && "It will join the merge queue.",
+  ].filter((note) => note !== false);
+}

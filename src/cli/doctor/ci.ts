@@ -1,0 +1,123 @@
+/** Whether the repository's own CI also runs for Slicewise's pull requests. */
+
+import { parseDocument } from "yaml";
+import { z } from "zod";
+import type { Config } from "../../core/config/schema.ts";
+import { nullOn } from "../../github/failures.ts";
+import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
+import { readRules, requiredChecks } from "./protection.ts";
+import { readFile, type Target } from "./target.ts";
+import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
+import { WORKFLOW_PATH } from "./workflow.ts";
+
+/** A workflow that runs for a push to one of these is there to test people's work, and not to deploy it. */
+const PEOPLES_BRANCHES = ["topic", "feature/topic"];
+const PULL_EVENTS = ["pull_request", "pull_request_target"];
+
+const patterns = z.union([z.array(z.coerce.string()), z.string().transform((one) => [one])]).optional();
+const filtersSchema = z
+  .object({ branches: patterns, "branches-ignore": patterns, tags: patterns, "tags-ignore": patterns })
+  .catch({});
+
+type Filters = z.infer<typeof filtersSchema>;
+
+const workflowSchema = z.object({
+  on: z.union([
+    z
+      .union([z.string(), z.array(z.string())])
+      .transform((events) =>
+        Object.fromEntries([events].flat().map((event): [string, Filters] => [event, {}])),
+      ),
+    z.record(z.string(), filtersSchema),
+  ]),
+  jobs: z.record(z.string(), z.object({ name: z.string().optional() }).catch({})).catch({}),
+});
+
+type Workflow = z.infer<typeof workflowSchema>;
+
+interface Setting {
+  readonly defaultBranch: string;
+  readonly landing: Config["landing"];
+  readonly required: readonly string[];
+}
+
+export async function checkCi(target: Target, { landing }: Config): Promise<readonly Verdict[]> {
+  const { octokit, at, repository } = target;
+  const defaultBranch = repository.default_branch;
+  const folder = await nullOn([404], octokit.repos.getContent({ ...at, path: ".github/workflows" }));
+  const paths = (z.array(z.object({ path: z.string() })).safeParse(folder?.data).data ?? [])
+    .map(({ path }) => path)
+    .filter((path) => /\.ya?ml$/.test(path) && path !== WORKFLOW_PATH);
+  if (paths.length === 0)
+    return [skip("There is no other workflow. CI outside Actions must run for `slicewise/**` too.")];
+
+  const checks = await requiredChecks(target, await readRules(target, defaultBranch));
+  const setting = { defaultBranch, landing, required: checks.map(({ context }) => context) };
+  const problems: Verdict[] = [];
+  for (const path of paths)
+    problems.push(...judgeCi(path, String(await readFile(octokit, { ...at, path })), setting));
+  return orElse(problems, ok("No workflow's branch filter leaves out Slicewise's pull requests."));
+}
+
+export function judgeCi(
+  path: string,
+  text: string,
+  { defaultBranch, landing, required }: Setting,
+): Verdict[] {
+  const document = parseDocument(text);
+  const workflow = document.errors.length === 0 && workflowSchema.safeParse(document.toJS()).data;
+  if (!workflow)
+    return [warn(`${path} is not a valid workflow, so it never runs.`, "Correct it, or delete it.")];
+  const gating = required.find((context) => reports(workflow, context));
+  const runsFor = (head: string, base: string): boolean =>
+    admits(workflow.on.push, head) || PULL_EVENTS.some((event) => admits(workflow.on[event], base));
+  if (!gating && !PEOPLES_BRANCHES.some((branch) => runsFor(branch, defaultBranch))) return [];
+
+  const event = PULL_EVENTS.find((name) => name in workflow.on) ?? "push";
+  const fix = workflow.on[event]?.["branches-ignore"]
+    ? `Make \`on.${event}.branches-ignore\` spare \`slicewise/**\`.`
+    : `Add \`slicewise/**\` at the end of \`on.${event}.branches\`.`;
+  if (!runsFor(landing === "trunk" ? SLICE_BRANCH : TASK_BRANCH, defaultBranch)) {
+    const summary = `${path} does not run for Slicewise's pull requests`;
+    return [
+      gating
+        ? fail(`${summary}, which need its check \`${gating}\` to merge.`, fix)
+        : warn(`${summary}.`, fix),
+    ];
+  }
+  if (landing === "trunk" || runsFor(SLICE_BRANCH, TASK_BRANCH)) return [];
+  return [warn(`${path} skips the slices' pull requests, so its failures show only when a task lands.`, fix)];
+}
+
+/** A matrix adds ` (values)` to a job's name, and a called workflow ` / job`. */
+function reports({ jobs }: Workflow, context: string): boolean {
+  return Object.entries(jobs).some(([id, { name = id }]) => {
+    const [fixed = ""] = name.split("${{");
+    if (fixed !== name) return fixed !== "" && context.startsWith(fixed);
+    return context === name || context.startsWith(`${name} (`) || context.startsWith(`${name} / `);
+  });
+}
+
+function admits(filters: Filters | undefined, branch: string): boolean {
+  if (!filters) return false;
+  const { branches, "branches-ignore": ignored } = filters;
+  if (branches) return matches(branches, branch);
+  // A filter on tags alone shuts out every branch.
+  return ignored ? !matches(ignored, branch) : !filters.tags && !filters["tags-ignore"];
+}
+
+/** The last pattern that matches decides, and one that starts with `!` excludes. */
+function matches(list: readonly string[], branch: string): boolean {
+  const last = list.findLast((pattern) => toRegExp(pattern.replace(/^!/, "")).test(branch));
+  return last !== undefined && !last.startsWith("!");
+}
+
+/** GitHub's filters are not globs: `?` and `+` apply to the character before them. */
+function toRegExp(pattern: string): RegExp {
+  const source = pattern.replace(/\\(.)|\*\*\/?|\*|\[[\w-]+\]|[^\w/?+]/g, (token, escaped?: string) => {
+    if (token.startsWith("**")) return token.endsWith("/") ? "(?:.*/)?" : ".*";
+    if (token === "*") return "[^/]*";
+    return token.length > 2 ? token : (escaped ?? token).replace(/\W/, "\\$&");
+  });
+  return new RegExp(`^${source}$`);
+}

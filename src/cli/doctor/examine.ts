@@ -1,0 +1,90 @@
+/** Every check, in the order in which a new installation would trip over them. */
+
+import { z } from "zod";
+import type { Variables } from "../register/credentials.ts";
+import { type App, checkDeliveries, checkWebhook, judgeEvents, judgePermissions, readApp } from "./app.ts";
+import { examineRepository } from "./repository.ts";
+import { type Session, signIn } from "./sign-in.ts";
+import { type Diagnosis, diagnose, fail, ok, skip } from "./verdict.ts";
+
+const APP = "App";
+
+export interface DoctorOptions {
+  /** By default, every one that has the App. */
+  readonly repository?: string | undefined;
+  readonly run?: boolean;
+  readonly poll?: boolean;
+}
+
+export async function* examine(
+  environment: Variables,
+  folder: string,
+  options: DoctorOptions,
+): AsyncGenerator<Diagnosis> {
+  const { repository, run = false, poll = false } = options;
+  let session: Session | undefined;
+  let app: App;
+  try {
+    session = await signIn(environment, folder, poll);
+    app = await readApp(session);
+  } catch (error) {
+    const { message } = error as Error;
+    const verdict = session
+      ? fail(
+          `GitHub did not accept the App: ${message}`,
+          "Check APP_ID, the private key, GITHUB_API_URL and this machine's clock.",
+        )
+      : fail("The server's settings cannot be used.", message.replace(/^Slicewise cannot start:/, ""));
+    yield { subject: APP, check: "sign-in", ...verdict };
+    return;
+  }
+
+  yield { subject: APP, check: "sign-in", ...ok(`${app.name}, with the App ID ${app.id}.`) };
+  yield* await diagnose(APP, "permissions", () => judgePermissions(app));
+  if (session.isPolling) {
+    const summary = "The server needs none with --poll, and without WEBHOOK_SECRET it starts only so.";
+    yield { subject: APP, check: "webhook", ...skip(summary) };
+  } else {
+    const octokit = await session.client();
+    yield* await diagnose(APP, "events", () => judgeEvents(app));
+    yield* await diagnose(APP, "webhook", () => checkWebhook(octokit, app));
+    yield* await diagnose(APP, "deliveries", () => checkDeliveries(octokit, app));
+  }
+
+  const names = repository ? [repository] : [];
+  if (!repository) {
+    yield* await diagnose(APP, "installations", async () => {
+      const { found, suspended } = await listRepositories(session);
+      names.push(...found);
+      if (suspended.length > 0)
+        return suspended.map((page) => fail("An installation is suspended.", `Unsuspend it at ${page}.`));
+      return found.length > 0
+        ? ok(`It is on ${found.length} ${found.length === 1 ? "repository" : "repositories"}.`)
+        : fail("The App is installed on no repository.", `Install it at ${app.installUrl}.`);
+    });
+  }
+  for (const name of names) yield* examineRepository(session, app, name, { run });
+}
+
+const installationsSchema = z.array(
+  z.object({ id: z.int(), html_url: z.string(), suspended_at: z.string().nullish() }),
+);
+const repositoriesSchema = z.array(z.object({ full_name: z.string(), archived: z.boolean() }));
+
+async function listRepositories(session: Session): Promise<{ found: string[]; suspended: string[] }> {
+  const asApp = await session.client();
+  const installations = installationsSchema.parse(
+    await asApp.paginate(asApp.apps.listInstallations, { per_page: 100 }),
+  );
+  const found: string[] = [];
+  for (const { id } of installations.filter((installation) => !installation.suspended_at)) {
+    const octokit = await session.client(id);
+    const listed = await octokit.paginate(octokit.apps.listReposAccessibleToInstallation, { per_page: 100 });
+    for (const { full_name, archived } of repositoriesSchema.parse(listed))
+      if (!archived) found.push(full_name);
+  }
+  const suspended = installations
+    .filter((installation) => installation.suspended_at)
+    .map(({ html_url }) => html_url);
+  return { found: found.sort(), suspended };
+}

@@ -1,0 +1,48 @@
+/** Whether the gate holds a merge, and only this App can open it. */
+
+import { GATE_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
+import { GATES_ARE_ADVISORY, rulesetCommand } from "../init/ruleset.ts";
+import { type RequiredCheck, readRules, requiredChecks } from "./protection.ts";
+import type { Target } from "./target.ts";
+import { fail, ok, type Verdict, warn } from "./verdict.ts";
+
+export async function checkGate(target: Target): Promise<readonly Verdict[]> {
+  const { repository } = target;
+  const rules = await readRules(target, repository.default_branch);
+  if (!rules) {
+    return [warn(GATES_ARE_ADVISORY, "To enforce them, make the repository public or move to a paid plan.")];
+  }
+  const required = await requiredChecks(target, rules);
+  const forOwnPulls = required
+    .filter(({ context }) => context === VERIFY_CHECK || context === UAT_CHECK)
+    .map(({ context }) =>
+      fail(
+        `\`${context}\` is required, but only Slicewise's own pull requests get it, so no other can merge.`,
+        `Require only \`${GATE_CHECK}\`, which covers it, at ${repository.html_url}/settings/rules.`,
+      ),
+    );
+  return [judgeGate(target, required), ...forOwnPulls];
+}
+
+function judgeGate({ app, repository }: Target, required: readonly RequiredCheck[]): Verdict {
+  const { default_branch: branch, full_name: name, html_url: page } = repository;
+  const sources = required.filter(({ context }) => context === GATE_CHECK).map(({ appId }) => appId);
+  if (sources.length === 0) {
+    const command = rulesetCommand({ repository: name, appId: app.id });
+    return fail(
+      `${branch} does not require \`${GATE_CHECK}\`, so the gates hold no merge.`,
+      `As an admin, run:\n${command}`,
+    );
+  }
+  const pin = `At ${page}/settings/rules, or in the branch's protection, choose ${app.name} as the check's source.`;
+  const other = sources.find((id) => id !== null && id !== app.id);
+  if (other)
+    return fail(`${branch} requires \`${GATE_CHECK}\` from App ${other}, and this is App ${app.id}.`, pin);
+  if (!sources.includes(app.id)) {
+    return fail(
+      `${branch} takes \`${GATE_CHECK}\` from any source, so any writer can post a passing one.`,
+      pin,
+    );
+  }
+  return ok(`${branch} requires \`${GATE_CHECK}\` from this App.`);
+}

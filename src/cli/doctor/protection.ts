@@ -1,0 +1,88 @@
+/** What GitHub will enforce on a branch: its rulesets, and as much of classic protection as the App may see. */
+
+import { z } from "zod";
+import { needsPaidPlan, nullOn } from "../../github/failures.ts";
+import type { Target } from "./target.ts";
+
+const ruleSchema = z.object({ type: z.string(), parameters: z.unknown().optional(), ruleset_id: z.int() });
+
+export type Rule = z.infer<typeof ruleSchema>;
+
+const checksRule = z.object({
+  required_status_checks: z.array(z.object({ context: z.string(), integration_id: z.int().nullish() })),
+});
+
+const classicChecks = z.object({
+  enforcement_level: z.string().optional(),
+  contexts: z.array(z.string()).default([]),
+  checks: z.array(z.object({ context: z.string(), app_id: z.int().nullish() })).optional(),
+});
+
+const branchSchema = z.object({
+  commit: z.object({ sha: z.string() }),
+  protection: z.object({ required_status_checks: classicChecks.nullish() }).nullish(),
+});
+
+const rulesetSchema = z.object({ name: z.string(), current_user_can_bypass: z.string().optional() });
+
+export interface RequiredCheck {
+  readonly context: string;
+  /** Null if any source will do. */
+  readonly appId: number | null;
+}
+
+/** Null where the owner's plan has no rulesets. */
+export async function readRules({ octokit, at }: Target, branch: string): Promise<Rule[] | null> {
+  try {
+    return z
+      .array(ruleSchema)
+      .parse(await octokit.paginate(octokit.repos.getBranchRules, { ...at, branch, per_page: 100 }));
+  } catch (error) {
+    if (needsPaidPlan(error)) return null;
+    throw error;
+  }
+}
+
+export async function readRuleset(
+  { octokit, at }: Target,
+  id: number,
+): Promise<{ name: string; exemptsApp: boolean }> {
+  const ruleset = rulesetSchema.parse((await octokit.repos.getRepoRuleset({ ...at, ruleset_id: id })).data);
+  return {
+    name: ruleset.name,
+    exemptsApp: ["always", "exempt"].includes(ruleset.current_user_can_bypass ?? ""),
+  };
+}
+
+export async function readBranch(
+  { octokit, at }: Target,
+  branch: string,
+): Promise<z.infer<typeof branchSchema> | null> {
+  const reply = await nullOn([404], octokit.repos.getBranch({ ...at, branch }));
+  return reply && branchSchema.parse(reply.data);
+}
+
+/** On the default branch, whose rules these are. */
+export async function requiredChecks(
+  target: Target,
+  rules: readonly Rule[] | null,
+): Promise<RequiredCheck[]> {
+  const classic = (await readBranch(target, target.repository.default_branch))?.protection
+    ?.required_status_checks;
+  const listed = classic?.checks ?? classic?.contexts.map((context) => ({ context, app_id: null })) ?? [];
+  return [
+    ...checksIn(rules ?? []),
+    // Classic protection writes "any source" as -1.
+    ...(classic?.enforcement_level === "off" ? [] : listed).map(({ context, app_id: id }) => ({
+      context,
+      appId: id && id > 0 ? id : null,
+    })),
+  ];
+}
+
+export function checksIn(rules: readonly Rule[]): RequiredCheck[] {
+  return rules
+    .filter(({ type }) => type === "required_status_checks")
+    .flatMap(({ parameters }) => checksRule.parse(parameters).required_status_checks)
+    .map(({ context, integration_id: appId }) => ({ context, appId: appId ?? null }));
+}

@@ -1,0 +1,50 @@
+/** One repository, as its installation sees it. */
+
+import type { Octokit } from "@octokit/rest";
+import { z } from "zod";
+import { nullOn } from "../../github/failures.ts";
+import type { App } from "./app.ts";
+
+export const repositorySchema = z.object({
+  id: z.int(),
+  full_name: z.string(),
+  html_url: z.string(),
+  default_branch: z.string(),
+  archived: z.boolean(),
+  has_issues: z.boolean(),
+  // GitHub leaves these out for some tokens.
+  allow_merge_commit: z.boolean().default(true),
+  allow_squash_merge: z.boolean().default(true),
+  allow_rebase_merge: z.boolean().default(true),
+});
+
+export type Repository = z.infer<typeof repositorySchema>;
+
+export interface Target {
+  readonly octokit: Octokit;
+  readonly app: App;
+  readonly installationId: number;
+  readonly at: { readonly owner: string; readonly repo: string };
+  readonly repository: Repository;
+}
+
+const fileSchema = z.object({
+  type: z.literal("file"),
+  sha: z.string(),
+  encoding: z.string(),
+  content: z.string(),
+});
+
+/** From the default branch. Null if there is no such file. */
+export async function readFile(
+  octokit: Octokit,
+  { owner, repo, path }: Target["at"] & { readonly path: string },
+): Promise<Buffer | null> {
+  const reply = await nullOn([404], octokit.repos.getContent({ owner, repo, path }));
+  const file = fileSchema.safeParse(reply?.data).data;
+  if (!file) return null;
+  if (file.encoding === "base64") return Buffer.from(file.content, "base64");
+  // Past 1 MB, the content is left out.
+  const { data } = await octokit.git.getBlob({ owner, repo, file_sha: file.sha });
+  return Buffer.from(z.string().parse(data.content), "base64");
+}

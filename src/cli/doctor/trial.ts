@@ -1,0 +1,125 @@
+/** `doctor --run`: one verify ticket for the default branch, sent and read back by the server's own code. */
+
+import { randomBytes } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import type { Config } from "../../core/config/schema.ts";
+import type { Run } from "../../core/model/facts.ts";
+import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { TICKET_MINUTES } from "../../core/runs/job.ts";
+import { Refusal } from "../../github/errors.ts";
+import { createGitHub, type RepositoryClient } from "../../github/github.ts";
+import type { CommandRun } from "../../ticket/result.ts";
+import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
+import { printable } from "../try/terminal.ts";
+import { readBranch } from "./protection.ts";
+import type { Session } from "./sign-in.ts";
+import type { Target } from "./target.ts";
+import { fail, ok, type Verdict, warn } from "./verdict.ts";
+
+const PATIENCE = (TICKET_MINUTES + 15) * MINUTE;
+const LONGEST_PAUSE = 10 * SECOND;
+/** GitHub's lists lag, so a finished run's result may take a few looks to show. */
+const LOOKS_FOR_RESULT = 3;
+const FAILED_READS_IN_A_ROW = 5;
+const OUTPUT_LINES = 15;
+const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
+
+export async function tryCommands(session: Session, target: Target, config: Config): Promise<Verdict[]> {
+  const { at, installationId, repository } = target;
+  const branch = await readBranch(target, repository.default_branch);
+  if (!branch) return [fail("The repository has no commit.", "Push one.")];
+  const ticket: VerifyTicket = {
+    version: TICKET_VERSION,
+    // Unlike a task's ticket it names no issue, so a running server passes over its run.
+    id: `doctor-${randomBytes(6).toString("hex")}`,
+    kind: "verify",
+    head: branch.commit.sha,
+    setup: config.setup,
+    env: config.env,
+    timeoutMinutes: TICKET_MINUTES,
+    commands: config.verify,
+    proof: null,
+  };
+  const ref = { id: repository.id, owner: at.owner, name: at.repo, installationId };
+  const client = createGitHub({ probot: session.probot, writeGapMs: 0 }).repository(ref);
+  const runs = `${repository.html_url}/actions`;
+
+  const receipt = await client
+    .send({ kind: "dispatch", ticket, ref: repository.default_branch }, ticket.id)
+    .catch((error: unknown) => {
+      if (error instanceof Refusal) return error;
+      throw error;
+    });
+  if (receipt instanceof Refusal) {
+    const fix = `Check that ${repository.html_url}/settings/actions lets this App run workflows.`;
+    return [fail(`GitHub refused to start the workflow: ${receipt.message}`, fix)];
+  }
+  console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
+  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null);
+  if (run) return judgeRun(run);
+  return [
+    fail(
+      `The run did not end in ${PATIENCE / MINUTE} minutes.`,
+      `See ${runs}. If it is still queued, no runner fits the job's \`runs-on\`.`,
+    ),
+  ];
+}
+
+async function follow(client: RepositoryClient, ticket: string, runId: number | null): Promise<Run | null> {
+  const startedAt = Date.now();
+  let [looksLeft, failures] = [LOOKS_FOR_RESULT, 0];
+  while (Date.now() - startedAt < PATIENCE) {
+    await setTimeout(Math.min(SECOND + (Date.now() - startedAt) / 10, LONGEST_PAUSE));
+    try {
+      const run = await client.run(ticket, runId);
+      if (run?.status === "completed" && ((run.result && run.jobs.length > 0) || --looksLeft === 0))
+        return run;
+      failures = 0;
+    } catch (error) {
+      if (++failures === FAILED_READS_IN_A_ROW) throw error;
+    }
+  }
+  return null;
+}
+
+export function judgeRun({ url, conclusion, result, secrets }: Run): Verdict[] {
+  const readLog = `Read its log at ${url}.`;
+  if (result?.kind === "error" || result?.kind === "malformed") {
+    return [
+      fail(secrets.length === 0 ? result.reason : `The run could not start its work. ${WITHHELD}`, readLog),
+    ];
+  }
+  if (result?.kind !== "verify") {
+    const causes = "A toolchain step may have failed, or the account may be out of Actions minutes.";
+    return [fail(`The run ended in ${conclusion ?? "a rerun"}, with no result.`, `${readLog} ${causes}`)];
+  }
+  const verdicts = result.commands.map((command) => judgeCommand(command, url, secrets.length === 0));
+  // As for a task, the result counts only if GitHub agrees with it.
+  if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
+    verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, readLog));
+  }
+  return verdicts;
+}
+
+function judgeCommand(
+  { stage, command, exitCode, output, flaky }: CommandRun,
+  url: string,
+  mayQuote: boolean,
+): Verdict {
+  const name = `${stage} \`${command}\``;
+  if (exitCode === 0) {
+    return flaky
+      ? warn(`${name} failed, then passed when run again.`, `Find what is flaky in ${url}.`)
+      : ok(`${name} passed.`);
+  }
+  const ending = exitCode === null ? "was stopped before it ended" : `exited with ${exitCode}`;
+  const tail = mayQuote ? output.trimEnd().split("\n").slice(-OUTPUT_LINES) : [WITHHELD];
+  const fix =
+    exitCode === 127
+      ? "A program is missing. Add the step that installs it to both jobs of the workflow."
+      : `Make it pass on the default branch, or correct \`${stage}\` in the config.`;
+  return fail(
+    [`${name} ${ending}.`, ...tail.map((line) => `| ${line}`)].join("\n"),
+    `${fix} The log is at ${url}.`,
+  );
+}

@@ -1,0 +1,66 @@
+/** The App's credentials on disk: in `.env`, in the folder of the data file. */
+
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
+import { locate } from "../../store/location.ts";
+import { readDatabaseUrl } from "../serve-settings.ts";
+
+export type Variables = Record<string, string | undefined>;
+
+const OWNER_ONLY = 0o600;
+const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
+
+/** With PostgreSQL there is no data folder, and the working folder serves. */
+export function credentialsFile(environment: Variables, folder: string): string {
+  const location = locate(readDatabaseUrl(environment, folder));
+  return join(location.kind === "file" ? dirname(location.path) : folder, ".env");
+}
+
+/** The environment, over `.env` in the working folder, over `.env` in the data folder. */
+export function allVariables(environment: Variables, folder: string): Variables {
+  const files = [credentialsFile(environment, folder), join(folder, ".env")];
+  const entries = [...files.map(variablesIn), environment].flatMap((layer) => Object.entries(layer));
+  return Object.fromEntries(entries.filter(([, value]) => value?.trim()));
+}
+
+/** Even one of them shows that an App exists, and a second must not be registered over it. */
+export function hasAnyCredential(variables: Variables): boolean {
+  return CREDENTIALS.some((name) => variables[name] !== undefined);
+}
+
+/** GitHub hands the key out once, so this comes before the App is created. */
+export function checkWritable(file: string): void {
+  try {
+    accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
+  } catch (error) {
+    throw new Error(
+      `Slicewise has no GitHub App yet, and could not save a new one's credentials in ${file} (${(error as Error).message}). ` +
+        "Check that its folder exists and is writable, or change DATABASE_URL.",
+      { cause: error },
+    );
+  }
+}
+
+/** Appends, since the last value of a name wins. That keeps every other line, and a link or a mount. */
+export async function saveCredentials(file: string, credentials: Record<string, string>): Promise<void> {
+  const lines = Object.entries(credentials).map(([name, value]) => `${name}='${value}'`);
+  const handle = await open(file, "a", OWNER_ONLY);
+  try {
+    await handle.chmod(OWNER_ONLY);
+    const gap = (await handle.stat()).size > 0 ? "\n" : "";
+    await handle.appendFile(`${gap}# The GitHub App of Slicewise. Keep these secret.\n${lines.join("\n")}\n`);
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+  const saved = variablesIn(file);
+  if (Object.entries(credentials).some(([name, value]) => saved[name] !== value)) {
+    throw new Error("they do not read back as written; look for an unclosed quote in an earlier line");
+  }
+}
+
+function variablesIn(file: string): Variables {
+  return existsSync(file) ? (parseEnv(readFileSync(file, "utf8")) as Variables) : {};
+}

@@ -1,0 +1,263 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { type DoctorOptions, examine } from "../../../src/cli/doctor/examine.ts";
+import type { Diagnosis } from "../../../src/cli/doctor/verdict.ts";
+import { gateRuleset } from "../../../src/cli/init/ruleset.ts";
+import { ACTION_PATH, installedFiles } from "../../../src/cli/installation.ts";
+import { inProject } from "../../runner/programs.ts";
+import { at, REPO, startHub } from "../../sandbox/hub.ts";
+import { temporaryFolder } from "../../store/fixtures.ts";
+import { slicewise } from "../../support/serve.ts";
+
+const GATE = "slicewise / gate";
+const CONFIG = ".github/slicewise.yml";
+
+async function startPatient(...settings: Parameters<typeof startHub>) {
+  const hub = await startHub(...settings);
+  const { app, apiUrl } = hub.standIn;
+  const env = {
+    APP_ID: `${app.id}`,
+    PRIVATE_KEY: app.privateKey,
+    WEBHOOK_SECRET: app.webhookSecret,
+    GITHUB_API_URL: apiUrl,
+  };
+  const folder = temporaryFolder();
+
+  /** By check, each as `status: summary fix`. */
+  async function doctor(options: DoctorOptions = { poll: true }, variables = {}) {
+    await hub.standIn.idle();
+    const found: Record<string, string> = {};
+    for await (const { check, status, summary, fix } of examine({ ...env, ...variables }, folder, options)) {
+      found[check] = `${found[check] ?? ""}${status}: ${summary} ${fix ?? ""}\n`;
+    }
+    return found;
+  }
+  const addRuleset = (ruleset: object) =>
+    hub.maintainer.request(`POST /repos/${REPO}/rulesets`, { ...ruleset });
+  /** Answers for GitHub where the stand-in cannot be brought into the state. */
+  const answer = (route: string, status: number, body: unknown) =>
+    hub.standIn.intercept((request) =>
+      request.route === route ? { when: "before", status, body } : undefined,
+    );
+  return { ...hub, env, folder, doctor, addRuleset, answer };
+}
+
+function ruleset(name: string, include: string, rules: object[], more = {}) {
+  return {
+    name,
+    enforcement: "active",
+    conditions: { ref_name: { include: [include], exclude: [] } },
+    rules,
+    ...more,
+  };
+}
+
+test("the App: its key, permissions, events and installation", async () => {
+  const manifest = readFileSync(inProject("app.yml"), "utf8")
+    .replace("checks: write", "checks: read\n  workflows: write")
+    .replace("  - push\n", "");
+  const { doctor, standIn, jwt, answer } = await startPatient({}, { manifest });
+  expect(await doctor({})).toMatchObject({
+    permissions: expect.stringMatching(
+      /^fail: The App lacks checks: write\..*\/settings\/apps\/slicewise\/permissions.*\nwarn: The App has workflows: write/,
+    ),
+    events: expect.stringMatching(/^fail: The App does not subscribe to push\./),
+    webhook: expect.stringMatching(/^fail: The App has no webhook\..*--poll/),
+    installation: expect.stringMatching(/^ok/),
+    tasks: expect.stringMatching(/^skip: Only the gates are set up/),
+  });
+  expect(await doctor({}, { APP_ID: "1" })).toEqual({
+    "sign-in": expect.stringMatching(/^fail: GitHub did not accept.*Check APP_ID/s),
+  });
+  expect((await doctor({}, { WEBHOOK_SECRET: "development" }))["sign-in"]).toContain("is a placeholder");
+  expect((await doctor({}, { WEBHOOK_SECRET: "" })).webhook).toMatch(/^skip/);
+
+  const { data } = await jwt.apps.getRepoInstallation(at);
+  answer("/repos/{owner}/{repo}/installation", 200, {
+    ...data,
+    permissions: { ...data.permissions, issues: "read" },
+  });
+  expect((await doctor()).installation).toMatch(
+    /^fail: The installation has not accepted issues: write\. Accept/,
+  );
+  standIn.intercept(undefined);
+  standIn.setSuspended(true);
+  expect((await doctor()).installations).toMatch(/^fail: An installation is suspended/);
+  standIn.setSuspended(false);
+  standIn.uninstall(REPO);
+  expect((await doctor()).installations).toMatch(
+    /^fail: .*no repository\. Install it at .*\/installations\/new/,
+  );
+  expect((await doctor({ repository: REPO })).installation).toMatch(/^fail: The App is not installed here/);
+});
+
+test("deliveries: none yet, refused, recovered, and unreachable", async () => {
+  let status = 400;
+  const server = createServer((_, response) => response.writeHead(status, { connection: "close" }).end());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { doctor, openIssue } = await startPatient({}, { webhookUrl: `${origin}/?key=hidden` });
+  const first = await doctor({});
+  expect(first.webhook).toContain(`warn: ${origin}/ does not end in /api/github/webhooks`);
+  expect(first.deliveries).toMatch(/^warn: GitHub has sent no webhook/);
+
+  const afterAnEvent = () => openIssue().then(async () => (await doctor({})).deliveries);
+  expect(await afterAnEvent()).toMatch(/^fail: 1 of the last 1 failed.*400\. Make WEBHOOK_SECRET equal/);
+  status = 200;
+  expect(await afterAnEvent()).toMatch(/^warn: 1 of the last 2 failed.*arrived since/);
+  await once(server.close(), "close");
+  expect(await afterAnEvent()).toMatch(/^fail: .*failed to connect\. Start `slicewise serve`/);
+});
+
+test("the gate must be required, and from this App", async () => {
+  const { doctor, standIn, addRuleset, answer, maintainer } = await startPatient();
+  const gate = async () => (await doctor()).gate;
+  expect(await gate()).toMatch(/^fail: main does not require.*gh api 'repos\/acme\/shop\/rulesets'/s);
+  standIn.setRules(REPO, { requiredChecks: [{ context: GATE }, { context: "slicewise / UAT" }] });
+  expect(await gate()).toMatch(/^fail: .*from any source.*\nfail: `slicewise \/ UAT` is required/);
+  standIn.setRules(REPO, { requiredChecks: [{ context: GATE, appId: 7 }] });
+  expect(await gate()).toMatch(/^fail: .*from App 7/);
+
+  standIn.setRules(REPO, []);
+  const { data } = await maintainer.repos.getBranch({ ...at, branch: "main" });
+  for (const [app_id, expected] of [
+    [-1, /from any source/],
+    [standIn.app.id, /^ok/],
+  ] as const) {
+    const required_status_checks = {
+      enforcement_level: "everyone",
+      contexts: [GATE],
+      checks: [{ context: GATE, app_id }],
+    };
+    answer("/repos/{owner}/{repo}/branches/{branch}", 200, {
+      ...data,
+      protection: { required_status_checks },
+    });
+    expect(await gate(), "under classic protection").toMatch(expected);
+  }
+  answer("/repos/{owner}/{repo}/rules/branches/{branch}", 403, {
+    message: "Resource not accessible by integration",
+  });
+  expect(await gate(), "another 403 is not the Free plan").toMatch(/^fail: This could not be checked/);
+  standIn.intercept(undefined);
+  await addRuleset(gateRuleset(standIn.app.id));
+  expect(await gate()).toMatch(/^ok/);
+});
+
+test("on a plan without rulesets the gates are advisory, and nothing fails", async () => {
+  const { env, folder } = await startPatient({
+    hasRulesets: false,
+    files: await installedFiles("verify: [make]"),
+  });
+  const { exitCode, stdout } = await slicewise(
+    ["doctor", "--poll", "--json", `https://github.com/${REPO}.git`],
+    env,
+    folder,
+  );
+  const { ok, checks } = JSON.parse(stdout) as { ok: boolean; checks: Diagnosis[] };
+  expect([exitCode, ok]).toEqual([0, true]);
+  expect(checks.find(({ check }) => check === "gate")).toEqual({
+    subject: REPO,
+    check: "gate",
+    status: "warn",
+    summary: expect.stringContaining("the gates are advisory"),
+    fix: expect.stringContaining("paid plan"),
+  });
+});
+
+test("what tasks need: the config, the workflow, the Action, the label and CI", async () => {
+  const files = await installedFiles("_extends: base");
+  const { doctor, standIn, commit, maintainer } = await startPatient({ files });
+  const base = new Map([[CONFIG, "verify: [make]"]]);
+  await standIn.createRepository({ owner: at.owner, name: "base", files: base, collaborators: {} });
+  const examined = () => doctor({ repository: REPO, poll: true });
+  expect(await examined()).toMatchObject({
+    config: expect.stringContaining(`ok: ${CONFIG} over acme/base:${CONFIG}`),
+    workflow: expect.stringMatching(/^ok/),
+    action: expect.stringMatching(/^ok: .*is current/),
+    issues: expect.stringMatching(/^warn: .*gh label create slicewise/),
+    rules: expect.stringMatching(/^ok/),
+  });
+
+  await maintainer.actions.disableWorkflow({ ...at, workflow_id: "slicewise.yml" });
+  await commit("main", {
+    [CONFIG]: "verfy: [make]",
+    [ACTION_PATH]: "// An Action from before versions.",
+    ".github/workflows/ci.yml": "on: { pull_request: { branches: [main] } }\njobs: { test: {} }",
+  });
+  expect(await doctor({ repository: REPO, poll: true, run: true })).toMatchObject({
+    config: expect.stringMatching(/^fail: .*Line 1.*verify/),
+    workflow: expect.stringMatching(/^fail: The workflow is disabled\. gh workflow enable/),
+    action: expect.stringMatching(/^fail: .*too old.*slicewise init/),
+    ci: expect.stringMatching(/^warn: \.github\/workflows\/ci\.yml skips the slices/),
+    run: expect.stringMatching(/^skip/),
+  });
+
+  await commit("main", { [CONFIG]: "", [ACTION_PATH]: null });
+  expect(await examined()).toMatchObject({
+    config: expect.stringMatching(/^fail: `verify` is empty/),
+    action: expect.stringMatching(/^fail: .*index\.cjs is not on the default branch/),
+  });
+});
+
+test("rules that would stop a task are named, and those that it can live with are not", async () => {
+  const files = new Map([[CONFIG, "verify: [make]"]]);
+  const { doctor, standIn, addRuleset, app, commit } = await startPatient({
+    files,
+    mergeMethods: ["merge", "rebase"],
+  });
+  const rules = async () => (await doctor()).rules;
+  standIn.setRules(REPO, { signatures: true, approvals: 1 });
+  expect(await rules()).toMatch(
+    /^ok: Nothing blocks a task\. It will wait for people's approval.*GitHub signs Slicewise's/,
+  );
+  standIn.setRules(REPO, { signatures: true, linearHistory: true });
+  expect(await rules()).toMatch(/^fail: .*no way to merge into main.*Allow squash/);
+  standIn.setRules(REPO, { branches: "all", requiredChecks: [{ context: GATE }] });
+  expect(await rules()).toMatch(
+    /^fail: .*requires checks on Slicewise's branches.*Exclude `slicewise\/\*\*\/\*`[^\n]*\n$/,
+  );
+
+  standIn.setRules(REPO, []);
+  const creation = [{ type: "creation" }];
+  const excluding = (pattern: string) => ({
+    conditions: { ref_name: { include: ["~ALL"], exclude: [`refs/heads/${pattern}`] } },
+  });
+  await addRuleset(ruleset("Excluded", "~ALL", creation, excluding("slicewise/**/*")));
+  await addRuleset(ruleset("Keep", "~ALL", [{ type: "deletion" }]));
+  expect(await rules()).toMatch(/^ok.*\nwarn: The ruleset "Keep" keeps Slicewise from deleting[^\n]*\n$/);
+  const { data: main } = await app.git.getRef({ ...at, ref: "heads/main" });
+  const branchOff = (name: string) =>
+    app.git.createRef({ ...at, ref: `refs/heads/slicewise/${name}`, sha: main.object.sha });
+  await branchOff("1/s1");
+  await expect(app.git.deleteRef({ ...at, ref: "heads/slicewise/1/s1" })).rejects.toThrow("Cannot delete");
+
+  await addRuleset(ruleset("Too shallow", "~ALL", creation, excluding("slicewise/**")));
+  await addRuleset(ruleset("Frozen", "~DEFAULT_BRANCH", [{ type: "update" }]));
+  expect(await rules()).toMatch(
+    /^fail: The ruleset "Frozen" restricts updates.*\nfail: The ruleset "Too shallow" keeps Slicewise from creating/s,
+  );
+  await expect(branchOff("1/s2")).rejects.toThrow("creations being restricted");
+
+  standIn.setRules(REPO, []);
+  await addRuleset(
+    ruleset("Exempt", "~ALL", creation, {
+      bypass_actors: [{ actor_type: "Integration", actor_id: standIn.app.id }],
+    }),
+  );
+  expect(await rules()).toMatch(/^ok[^\n]*\n$/);
+  await app.git.deleteRef({ ...at, ref: "heads/slicewise/1/s1" });
+  await commit("slicewise", { "a.txt": "a" });
+  expect(await rules()).toMatch(/^fail: There is a branch named slicewise/);
+});
+
+test.each([["--run"], ["not-a-repository"]])("doctor %s is wrong usage", async (argument) => {
+  expect(await slicewise(["doctor", argument], {}, temporaryFolder())).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("OWNER/NAME"),
+  });
+});
