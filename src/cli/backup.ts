@@ -21,7 +21,7 @@ export function addBackupCommand(program: Command): void {
 }
 
 async function run(file: string, { restore, json }: { restore?: boolean; json?: boolean }): Promise<void> {
-  const { readDatabaseUrl } = await import("./serve-settings.ts");
+  const { readDatabaseUrl } = await import("./variables.ts");
   const { restoreBackup } = await import("../store/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
   const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {

@@ -1,12 +1,8 @@
 import { createPrivateKey } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { getPrivateKey } from "@probot/get-private-key";
 import { z } from "zod";
 import type { AppOptions } from "../app/app.ts";
-
-type Variables = Record<string, string | undefined>;
+import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables.ts";
 
 const SHORTEST_SECRET = 16;
 const FEWEST_DISTINCT_CHARACTERS = 5;
@@ -20,8 +16,12 @@ const SECRET_FIX =
 
 const DASHBOARD_FIX = "Anyone who guesses it can read every task. Make one with `openssl rand -hex 32`.";
 
-function strongSecret(fix: string): z.ZodString {
-  return z.string(`is not set. ${fix}`).superRefine((secret, context) => {
+const UNSET_SECRET_FIX =
+  "Make one with `openssl rand -hex 32`, and set it both here and in the App's settings on GitHub. " +
+  "For an App with no webhook, run `slicewise serve --poll`.";
+
+function strongSecret(fix: string, ifUnset = fix): z.ZodString {
+  return z.string(`is not set. ${ifUnset}`).superRefine((secret, context) => {
     const weakness = weaknessOf(secret);
     if (weakness) context.addIssue({ code: "custom", message: `${weakness}. ${fix}` });
   });
@@ -40,20 +40,18 @@ function oneOf<const T extends readonly string[]>(values: T): z.ZodEnum<{ [V in 
   return z.enum(values, `must be one of ${values.join(", ")}.`);
 }
 
-const databaseUrl = z.string().default("./slicewise.db");
-
 const variablesSchema = z.object({
   APP_ID: wholeNumber(
     1,
     Number.MAX_SAFE_INTEGER,
     'must be the number shown as "App ID" in the App\'s settings.',
   ),
-  WEBHOOK_SECRET: strongSecret(SECRET_FIX),
+  WEBHOOK_SECRET: strongSecret(SECRET_FIX, UNSET_SECRET_FIX),
   HOST: z.string().default("localhost"),
   PORT: wholeNumber(0, 65_535, "must be a port number, from 0 to 65535.").default(3000),
   LOG_LEVEL: oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]).default("info"),
   LOG_FORMAT: oneOf(["pretty", "json"]).default("pretty"),
-  DATABASE_URL: databaseUrl,
+  DATABASE_URL: z.string().default(DEFAULT_DATABASE_URL),
   GITHUB_API_URL: z
     .url({ protocol: /^https?$/, error: "must be a URL, such as https://github.example.com/api/v3." })
     .transform((url) => url.replace(/\/+$/, ""))
@@ -96,7 +94,7 @@ const pollingSchema = variablesSchema.extend({
   ).default(60),
 });
 
-/** Reads the variables, with `.env` in `folder` beneath them. Throws one error that lists every problem. */
+/** Throws one error that lists every problem. */
 export function readSettings(environment: Variables, folder: string, { poll = false } = {}): AppOptions {
   const variables = readVariables(environment, folder);
   const parsed = (poll ? pollingSchema : variablesSchema).safeParse(variables);
@@ -129,24 +127,6 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
     logLevel: data.LOG_LEVEL,
     logFormat: data.LOG_FORMAT,
   };
-}
-
-/** The store that `serve` would use, for commands that need no other setting. */
-export function readDatabaseUrl(environment: Variables, folder: string): string {
-  return databaseUrl.parse(readVariables(environment, folder).DATABASE_URL);
-}
-
-function readVariables(environment: Variables, folder: string): Variables {
-  return { ...withoutBlanks(readDotEnv(folder)), ...withoutBlanks(environment) };
-}
-
-function readDotEnv(folder: string): Variables {
-  const path = join(folder, ".env");
-  return existsSync(path) ? (parseEnv(readFileSync(path, "utf8")) as Variables) : {};
-}
-
-function withoutBlanks(variables: Variables): Variables {
-  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim()));
 }
 
 function weaknessOf(secret: string): string | null {

@@ -6,10 +6,10 @@ export type Location =
   { readonly kind: "file"; readonly path: string } | { readonly kind: "postgres"; readonly url: string };
 
 /** Reads `DATABASE_URL`. */
-export function locate(url: string): Location {
+export function locate(url: string, folder = "."): Location {
   if (url.startsWith("file://")) return { kind: "file", path: fileURLToPath(url) };
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url)?.[1];
-  if (!scheme) return { kind: "file", path: resolve(url.replace(/^file:/, "")) };
+  if (!scheme) return { kind: "file", path: resolve(folder, url.replace(/^file:/, "")) };
   if (/^postgres(ql)?$/i.test(scheme)) return { kind: "postgres", url };
   // Only the scheme is repeated: the rest may hold a password.
   throw new Error(

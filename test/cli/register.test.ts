@@ -2,8 +2,10 @@ import { chmodSync, mkdirSync, readFileSync, rmdirSync, statSync, symlinkSync, w
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readPublicUrl, webOrigin } from "../../src/cli/register/addresses.ts";
-import { allVariables, saveCredentials } from "../../src/cli/register/credentials.ts";
+import { saveCredentials } from "../../src/cli/register/credentials.ts";
+import { register } from "../../src/cli/register/register.ts";
 import { registrationRoutes } from "../../src/cli/register/routes.ts";
+import { readVariables } from "../../src/cli/variables.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { PATIENTLY, slicewise } from "../support/serve.ts";
@@ -162,7 +164,7 @@ test("saving keeps the user's lines and link, and what they set elsewhere still 
 
   expect(readFileSync(join(data, "real"), "utf8").startsWith(`${theirs}\n`)).toBe(true);
   expect(statSync(join(data, "real")).mode & 0o777).toBe(0o600);
-  expect(allVariables({ PORT: "1", WEBHOOK_SECRET: " " }, folder)).toMatchObject({
+  expect(readVariables({ PORT: "1", WEBHOOK_SECRET: " " }, folder)).toMatchObject({
     APP_ID: "7",
     WEBHOOK_SECRET: "a#b c",
     HOST: "working",
@@ -199,7 +201,8 @@ test("a public URL is read as people write it, and must be one that GitHub can r
   ]) {
     expect(read(text)).toMatch(/which GitHub cannot reach.*--poll/);
   }
-  for (const text of ["", "two words", "https://me:secret@sw.example.com", "https://sw.example.com/?a=b"]) {
+  expect(read(" ")).toMatch(/^is needed/);
+  for (const text of ["two words", "https://me:secret@sw.example.com", "https://sw.example.com/?a=b"]) {
     expect(read(text)).toMatch(/^must be a web address/);
   }
   expect(read("http://192.168.1.5", "https://git.example.com")).toBe("http://192.168.1.5");
@@ -224,19 +227,27 @@ test("with --poll, a person's App is registered with no webhook, and then no por
   );
   await vi.waitFor(() => expect(log).toContain(`Running as ${github.app.slug}[bot]. Polling`), PATIENTLY);
   await expect(fetch(link)).rejects.toThrow("fetch failed");
-  expect(Object.keys(allVariables({}, folder)).sort()).toEqual(["APP_ID", "GITHUB_API_URL", "PRIVATE_KEY"]);
+  expect(Object.keys(readVariables({}, folder)).sort()).toEqual(["APP_ID", "GITHUB_API_URL", "PRIVATE_KEY"]);
   server.kill("SIGTERM");
   expect((await server).exitCode).toBe(0);
 });
 
-test.each([
-  [{ APP_ID: "42" }, "Neither PRIVATE_KEY nor PRIVATE_KEY_PATH is set"],
-  [{ LOG_LEVEL: "loud" }, "cannot start:\n- LOG_LEVEL must be"],
-  [{ DATABASE_URL: "missing/slicewise.db" }, "could not save a new one's credentials"],
-])("with %j, nothing is registered", async (variables, problem) => {
+test("with one credential set, the server asks for the rest and registers nothing", async () => {
   const { github } = await startGitHub();
-  const env = { GITHUB_API_URL: github.apiUrl, HOST: "127.0.0.1", PORT: "0", ...variables };
+  const env = { GITHUB_API_URL: github.apiUrl, HOST: "127.0.0.1", PORT: "0", APP_ID: "42" };
   const server = slicewise(["serve"], env, temporaryFolder());
   server.stdout.once("data", () => server.kill());
-  expect(await server).toMatchObject({ exitCode: 1, stdout: "", stderr: expect.stringContaining(problem) });
+  const { exitCode, stdout, stderr } = await server;
+  expect([exitCode, stdout]).toEqual([1, ""]);
+  expect(stderr).toMatch(/WEBHOOK_SECRET is not set.*--poll.*\n- Neither PRIVATE_KEY nor/);
+});
+
+test.each([
+  [{ LOG_LEVEL: "loud" }, "cannot start:\n- LOG_LEVEL must be"],
+  [{ SLICEWISE_PUBLIC_URL: "localhost:3000" }, "which GitHub cannot reach"],
+  [{ DATABASE_URL: "missing/slicewise.db" }, "could not save a new one's credentials"],
+])("with %j, no App is offered", async (wrong, problem) => {
+  const variables = { HOST: "127.0.0.1", PORT: "0", ...wrong };
+  const start = { variables, folder: temporaryFolder(), poll: false, signal: AbortSignal.abort() };
+  await expect(register(start)).rejects.toThrow(problem);
 });

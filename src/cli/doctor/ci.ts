@@ -4,11 +4,11 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
+import { WORKFLOW_PATH } from "../installation.ts";
 import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
-import { WORKFLOW_PATH } from "./workflow.ts";
 
 /** A workflow that runs for a push to one of these is there to test people's work, and not to deploy it. */
 const PEOPLES_BRANCHES = ["topic", "feature/topic"];
@@ -54,8 +54,7 @@ export async function checkCi(target: Target, { landing }: Config): Promise<read
   const checks = await requiredChecks(target, await readRules(target, defaultBranch));
   const setting = { defaultBranch, landing, required: checks.map(({ context }) => context) };
   const problems: Verdict[] = [];
-  for (const path of paths)
-    problems.push(...judgeCi(path, String(await readFile(octokit, { ...at, path })), setting));
+  for (const path of paths) problems.push(...judgeCi(path, String(await readFile(target, path)), setting));
   return orElse(problems, ok("No workflow's branch filter leaves out Slicewise's pull requests."));
 }
 

@@ -1,7 +1,7 @@
 /** Every check, in the order in which a new installation would trip over them. */
 
 import { z } from "zod";
-import type { Variables } from "../register/credentials.ts";
+import type { Variables } from "../variables.ts";
 import { type App, checkDeliveries, checkWebhook, judgeEvents, judgePermissions, readApp } from "./app.ts";
 import { examineRepository } from "./repository.ts";
 import { type Session, signIn } from "./sign-in.ts";
@@ -42,7 +42,9 @@ export async function* examine(
   yield { subject: APP, check: "sign-in", ...ok(`${app.name}, with the App ID ${app.id}.`) };
   yield* await diagnose(APP, "permissions", () => judgePermissions(app));
   if (session.isPolling) {
-    const summary = "The server needs none with --poll, and without WEBHOOK_SECRET it starts only so.";
+    const summary = poll
+      ? "With --poll, the server needs none."
+      : "WEBHOOK_SECRET is not set, so run the server as `slicewise serve --poll`.";
     yield { subject: APP, check: "webhook", ...skip(summary) };
   } else {
     const octokit = await session.client();

@@ -1,27 +1,22 @@
 /** The checks of one repository. One that only has the gates needs no config, workflow or Action. */
 
-import { z } from "zod";
-import { type Resolution, resolveConfig } from "../../core/config/resolve.ts";
-import { DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { nullOn } from "../../github/failures.ts";
 import { actionVersion } from "../init/action-version.ts";
-import { ACTION_PATH, CONFIG_PATH } from "../installation.ts";
-import { type App, grantsSchema, missingEvents, missingPermissions } from "./app.ts";
+import { modelKeysOf } from "../init/next-steps.ts";
+import { ACTION_FOLDER, ACTION_PATH } from "../installation.ts";
+import type { App } from "./app.ts";
 import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
+import { judgeConfig, readConfig, wantsTasks } from "./config.ts";
 import { checkGate } from "./gate.ts";
+import { reach } from "./reach.ts";
 import type { Session } from "./sign-in.ts";
-import { readFile, repositorySchema, type Target } from "./target.ts";
+import { readFile, type Target } from "./target.ts";
 import { tryCommands } from "./trial.ts";
 import { type Diagnosis, diagnose, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
-import { checkWorkflow, RUN_INIT, WORKFLOW_PATH } from "./workflow.ts";
-
-const installationSchema = grantsSchema.extend({
-  id: z.int(),
-  html_url: z.string(),
-  suspended_at: z.string().nullish(),
-});
+import { checkWorkflow, RUN_INIT } from "./workflow.ts";
 
 export async function* examineRepository(
   session: Session,
@@ -37,16 +32,14 @@ export async function* examineRepository(
   });
   if (!reached) return;
   const target: Target = reached;
-  const { octokit, at } = target;
   yield* await diagnose(name, "gate", () => checkGate(target));
 
   let config = DEFAULT_CONFIG;
   let hasTasks = true;
   const needed = await diagnose(name, "config", async () => {
-    const resolution = await resolveConfig(at, (file) => readFile(octokit, file));
+    const resolution = await readConfig(target);
     if (resolution.ok) config = resolution.config;
-    hasTasks =
-      run || config.verify.length > 0 || (await readFile(octokit, { ...at, path: WORKFLOW_PATH })) !== null;
+    hasTasks = run || (await wantsTasks(target, resolution));
     return judgeConfig(resolution, hasTasks);
   });
   yield* needed;
@@ -67,6 +60,7 @@ export async function* examineRepository(
     needed.push(...diagnoses);
     yield* diagnoses;
   }
+  yield* await diagnose(name, "secret", () => remindOfKeys(name, config));
   yield* await diagnose(name, "issues", () => checkIssues(target));
   yield* await diagnose(name, "rules", () => checkBlockers(target, config));
   yield* await diagnose(name, "ci", () => checkCi(target, config));
@@ -74,80 +68,28 @@ export async function* examineRepository(
   yield* await diagnose(name, "run", () =>
     needed.some(({ status }) => status === "fail")
       ? skip("Not tried, since it needs the config, the workflow and the Action.")
-      : tryCommands(session, target, config),
+      : tryCommands(target, config),
   );
 }
 
-async function reach(
-  session: Session,
-  app: App,
-  name: string,
-): Promise<{ verdict: Verdict; target?: Target }> {
-  const [owner = "", repo = ""] = name.split("/");
-  const at = { owner, repo };
-  const reply = await nullOn([404], (await session.client()).apps.getRepoInstallation(at));
-  if (!reply) {
-    return {
-      verdict: fail(
-        "The App is not installed here, or there is no such repository.",
-        `Install it at ${app.installUrl}.`,
-      ),
-    };
-  }
-  const installation = installationSchema.parse(reply.data);
-  const page = installation.html_url;
-  if (installation.suspended_at)
-    return { verdict: fail("The installation is suspended.", `Unsuspend it at ${page}.`) };
-
-  const octokit = await session.client(installation.id);
-  const repository = repositorySchema.parse((await octokit.repos.get(at)).data);
-  if (repository.archived)
-    return {
-      verdict: fail("The repository is archived.", `Unarchive it at ${repository.html_url}/settings.`),
-    };
-  const lacksOf = (grants: App | typeof installation): string[] => [
-    ...missingPermissions(grants),
-    ...missingEvents(grants),
-  ];
-  const unaccepted = lacksOf(installation).filter((grant) => !lacksOf(app).includes(grant));
-  return {
-    target: { octokit, app, installationId: installation.id, at, repository },
-    verdict:
-      unaccepted.length > 0
-        ? fail(
-            `The installation has not accepted ${unaccepted.join(", ")}.`,
-            `Accept the App's request at ${page}.`,
-          )
-        : ok("The App is installed, with all that it asks for."),
-  };
-}
-
-function judgeConfig(resolution: Resolution, hasTasks: boolean): Verdict {
-  if (!resolution.ok) {
-    const fix = "Correct it on the default branch. `slicewise config check FILE` checks it before you push.";
-    return fail(resolution.problems.join("\n"), fix);
-  }
-  const { config, files } = resolution;
-  if (hasTasks && config.verify.length === 0) {
-    const fix = files[0] ? `Name your test command in ${files[0]}, as in \`verify: [npm test]\`.` : RUN_INIT;
-    return fail(
-      `${files[0] ? "`verify` is empty" : `There is no ${CONFIG_PATH}`}, so no task can start.`,
-      fix,
-    );
-  }
-  return ok(files.length > 0 ? `${files.join(" over ")} is valid.` : "There is none, so the defaults apply.");
-}
-
-async function checkAction({ octokit, at }: Target): Promise<Verdict> {
+async function checkAction(target: Target): Promise<Verdict> {
   const missing = (path: string): Verdict =>
     fail(`${path} is not on the default branch.`, `${RUN_INIT} Check that git does not ignore it.`);
-  const definition = ACTION_PATH.replace(/[^/]+$/, "action.yml");
-  const script = await readFile(octokit, { ...at, path: ACTION_PATH });
+  const definition = `${ACTION_FOLDER}action.yml`;
+  const script = await readFile(target, ACTION_PATH);
   if (!script) return missing(ACTION_PATH);
-  if (!(await readFile(octokit, { ...at, path: definition }))) return missing(definition);
+  if (!(await readFile(target, definition))) return missing(definition);
   const { isUsable, summary, fix } = await actionVersion(script);
   if (fix === null) return ok(summary);
   return (isUsable ? warn : fail)(summary, fix);
+}
+
+function remindOfKeys(name: string, config: Config): Verdict[] {
+  return modelKeysOf(config).map((key) =>
+    skip(
+      `The App may not see secrets. If you have set no model key yet:\ngh secret set ${key} --repo ${name}`,
+    ),
+  );
 }
 
 async function checkIssues({ octokit, at, repository }: Target): Promise<Verdict> {

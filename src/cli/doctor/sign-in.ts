@@ -1,16 +1,17 @@
-import { Octokit } from "@octokit/rest";
+import type { Octokit } from "@octokit/rest";
 import { Probot } from "probot";
 import { z } from "zod";
+import { createGitHub, type GitHub } from "../../github/github.ts";
 import { SlicewiseOctokit } from "../../github/octokit.ts";
 import { webOrigin } from "../register/addresses.ts";
-import { allVariables, credentialsFile, hasAnyCredential, type Variables } from "../register/credentials.ts";
+import { hasAnyCredential } from "../register/credentials.ts";
+import { restClient } from "../rest-client.ts";
 import { readSettings } from "../serve-settings.ts";
-
-const TIMEOUT_MS = 60_000;
-const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+import { dataEnvFile, readVariables, type Variables } from "../variables.ts";
 
 export interface Session {
-  readonly probot: Probot;
+  /** The server's own way to GitHub. */
+  readonly github: GitHub;
   /** The origin of GitHub's pages. */
   readonly web: string;
   readonly isPolling: boolean;
@@ -20,10 +21,10 @@ export interface Session {
 
 /** With the server's own settings, so that what works here works there. */
 export async function signIn(environment: Variables, folder: string, poll: boolean): Promise<Session> {
-  const variables = allVariables(environment, folder);
+  const variables = readVariables(environment, folder);
   if (!hasAnyCredential(variables)) {
     throw new Error(
-      `There are no App credentials in the environment or in ${credentialsFile(variables, folder)}. ` +
+      `There are no App credentials in the environment or in ${dataEnvFile(variables, folder)}. ` +
         "Run `slicewise doctor` in the server's folder, with its variables. To register an App, run `slicewise serve`.",
     );
   }
@@ -37,19 +38,14 @@ export async function signIn(environment: Variables, folder: string, poll: boole
     logLevel: "fatal",
   }).ready();
   return {
-    probot,
+    github: createGitHub({ probot, writeGapMs: 0 }),
     web: webOrigin(apiUrl),
     isPolling,
     async client(installationId) {
       const request =
         installationId === undefined ? { type: "app" } : { type: "installation", installationId };
       const { token } = z.object({ token: z.string() }).parse(await (await probot.auth()).auth(request));
-      const octokit = new Octokit({ auth: token, baseUrl: apiUrl, log: SILENT });
-      octokit.hook.before("request", (options) => {
-        options.headers["x-github-api-version"] = "2022-11-28";
-        options.request = { signal: AbortSignal.timeout(TIMEOUT_MS), ...options.request };
-      });
-      return octokit;
+      return restClient(apiUrl, token);
     },
   };
 }

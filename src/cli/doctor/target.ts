@@ -3,6 +3,7 @@
 import type { Octokit } from "@octokit/rest";
 import { z } from "zod";
 import { nullOn } from "../../github/failures.ts";
+import type { RepositoryClient } from "../../github/github.ts";
 import type { App } from "./app.ts";
 
 export const repositorySchema = z.object({
@@ -23,7 +24,8 @@ export type Repository = z.infer<typeof repositorySchema>;
 export interface Target {
   readonly octokit: Octokit;
   readonly app: App;
-  readonly installationId: number;
+  /** For what must be read or sent exactly as the server does it. */
+  readonly client: RepositoryClient;
   readonly at: { readonly owner: string; readonly repo: string };
   readonly repository: Repository;
 }
@@ -36,15 +38,12 @@ const fileSchema = z.object({
 });
 
 /** From the default branch. Null if there is no such file. */
-export async function readFile(
-  octokit: Octokit,
-  { owner, repo, path }: Target["at"] & { readonly path: string },
-): Promise<Buffer | null> {
-  const reply = await nullOn([404], octokit.repos.getContent({ owner, repo, path }));
+export async function readFile({ octokit, at }: Target, path: string): Promise<Buffer | null> {
+  const reply = await nullOn([404], octokit.repos.getContent({ ...at, path }));
   const file = fileSchema.safeParse(reply?.data).data;
   if (!file) return null;
   if (file.encoding === "base64") return Buffer.from(file.content, "base64");
   // Past 1 MB, the content is left out.
-  const { data } = await octokit.git.getBlob({ owner, repo, file_sha: file.sha });
+  const { data } = await octokit.git.getBlob({ ...at, file_sha: file.sha });
   return Buffer.from(z.string().parse(data.content), "base64");
 }

@@ -7,12 +7,11 @@ import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { TICKET_MINUTES } from "../../core/runs/job.ts";
 import { Refusal } from "../../github/errors.ts";
-import { createGitHub, type RepositoryClient } from "../../github/github.ts";
+import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
 import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
 import { printable } from "../try/terminal.ts";
 import { readBranch } from "./protection.ts";
-import type { Session } from "./sign-in.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
@@ -24,8 +23,8 @@ const FAILED_READS_IN_A_ROW = 5;
 const OUTPUT_LINES = 15;
 const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
 
-export async function tryCommands(session: Session, target: Target, config: Config): Promise<Verdict[]> {
-  const { at, installationId, repository } = target;
+export async function tryCommands(target: Target, config: Config): Promise<Verdict[]> {
+  const { client, repository } = target;
   const branch = await readBranch(target, repository.default_branch);
   if (!branch) return [fail("The repository has no commit.", "Push one.")];
   const ticket: VerifyTicket = {
@@ -40,8 +39,6 @@ export async function tryCommands(session: Session, target: Target, config: Conf
     commands: config.verify,
     proof: null,
   };
-  const ref = { id: repository.id, owner: at.owner, name: at.repo, installationId };
-  const client = createGitHub({ probot: session.probot, writeGapMs: 0 }).repository(ref);
   const runs = `${repository.html_url}/actions`;
 
   const receipt = await client

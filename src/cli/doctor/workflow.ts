@@ -5,10 +5,10 @@ import { z } from "zod";
 import { nullOn } from "../../github/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { ACTION_FOLDER, WORKFLOW_PATH } from "../installation.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
 
-export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
 export const RUN_INIT =
   "Run `slicewise init` in the repository, and commit the result to the default branch.";
 
@@ -16,7 +16,7 @@ const RESTORE = `Put that back. Or delete ${WORKFLOW_PATH}, run \`slicewise init
 const INPUTS = ["id", "blob", "kind"];
 const JOBS = ["agent", "verify"];
 const RUN_NAME = runTitle("${{ inputs.id }}");
-const ACTION = "./.github/actions/slicewise";
+const ACTION = `./${ACTION_FOLDER.replace(/\/$/, "")}`;
 
 /** Whatever has the wrong form counts as missing. */
 function lenient<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
@@ -46,8 +46,9 @@ const workflowSchema = z
 
 type Workflow = z.infer<typeof workflowSchema>;
 
-export async function checkWorkflow({ octokit, at, repository }: Target): Promise<readonly Verdict[]> {
-  const content = await readFile(octokit, { ...at, path: WORKFLOW_PATH });
+export async function checkWorkflow(target: Target): Promise<readonly Verdict[]> {
+  const { octokit, at, repository } = target;
+  const content = await readFile(target, WORKFLOW_PATH);
   if (!content) return [fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT)];
   const problems = judgeWorkflow(content.toString());
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));

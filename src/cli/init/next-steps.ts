@@ -46,11 +46,14 @@ export async function commitStep(
   };
 }
 
+/** The secrets that this config's agents sign in with. */
+export function modelKeysOf(config: Config): string[] {
+  return [...new Set(agentsOf(config).flatMap((agent) => (typeof agent === "string" ? KEYS[agent] : [])))];
+}
+
 /** What only GitHub knows to be done or not. */
 export function stepsOnGitHub(config: Config, appId: number | undefined): NextStep[] {
-  const keys = [
-    ...new Set(agentsOf(config).flatMap((agent) => (typeof agent === "string" ? KEYS[agent] : []))),
-  ];
+  const keys = modelKeysOf(config);
   const secret: NextStep = {
     id: "secret",
     title: "Give the agents a model key. gh asks for it:",

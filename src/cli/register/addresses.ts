@@ -29,6 +29,7 @@ export function settingsUrl(github: string, organization: string | null): string
 
 /** Reads the server's address as people write it: with or without the scheme, or the webhook's path. */
 export function readPublicUrl(text: string, github: string): { url: string } | { problem: string } {
+  if (text.trim() === "") return { problem: "is needed, since GitHub sends its webhooks there." };
   const written = /^\w+:\/\//.test(text.trim()) ? text.trim() : `https://${text.trim()}`;
   const url = URL.canParse(written) ? new URL(written) : null;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {

@@ -1,29 +1,12 @@
 /** The App's credentials on disk: in `.env`, in the folder of the data file. */
 
-import { accessSync, constants, existsSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { parseEnv } from "node:util";
-import { locate } from "../../store/location.ts";
-import { readDatabaseUrl } from "../serve-settings.ts";
-
-export type Variables = Record<string, string | undefined>;
+import { dirname } from "node:path";
+import { type Variables, variablesIn } from "../variables.ts";
 
 const OWNER_ONLY = 0o600;
 const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
-
-/** With PostgreSQL there is no data folder, and the working folder serves. */
-export function credentialsFile(environment: Variables, folder: string): string {
-  const location = locate(readDatabaseUrl(environment, folder));
-  return join(location.kind === "file" ? dirname(location.path) : folder, ".env");
-}
-
-/** The environment, over `.env` in the working folder, over `.env` in the data folder. */
-export function allVariables(environment: Variables, folder: string): Variables {
-  const files = [credentialsFile(environment, folder), join(folder, ".env")];
-  const entries = [...files.map(variablesIn), environment].flatMap((layer) => Object.entries(layer));
-  return Object.fromEntries(entries.filter(([, value]) => value?.trim()));
-}
 
 /** Even one of them shows that an App exists, and a second must not be registered over it. */
 export function hasAnyCredential(variables: Variables): boolean {
@@ -59,8 +42,4 @@ export async function saveCredentials(file: string, credentials: Record<string, 
   if (Object.entries(credentials).some(([name, value]) => saved[name] !== value)) {
     throw new Error("they do not read back as written; look for an unclosed quote in an earlier line");
   }
-}
-
-function variablesIn(file: string): Variables {
-  return existsSync(file) ? (parseEnv(readFileSync(file, "utf8")) as Variables) : {};
 }

@@ -64,7 +64,8 @@ ${problem && html`<p class="problem" role="alert">${problem}</p>`}
 export function questionsPage(token: string, organization: Answer, publicUrl: Answer | null): Markup {
   const ownerHint =
     "The one that owns your repositories. Leave it empty if they are in your personal account.";
-  const urlHint = "Where GitHub can reach this server, such as https://slicewise.example.com.";
+  const urlHint =
+    "Where GitHub can reach this server, such as https://slicewise.example.com. If it cannot, as on a laptop, start the server with --poll instead.";
   return page(
     1,
     "Register your GitHub App",
@@ -118,7 +119,7 @@ export function registeredPage({ id, name, installUrl }: NewApp, file: string): 
     `${name} is registered`,
     html`<p>Its App ID is ${id}. The credentials are in <code>${file}</code>, and the server is starting with them.</p>
 <ol>
-<li><a href="${installUrl}">Install it on your repositories</a>. Their pull requests then get the gates.</li>
+<li><a href="${installUrl}" target="_blank">Install it on your repositories</a>, in a new tab. Their pull requests then get the gates.</li>
 <li>To have issues built, run <code>slicewise init --app-id ${id}</code> in a repository.</li>
 <li>Check it all with <code>slicewise doctor</code>, run where the server runs.</li>
 </ol>`,

@@ -7,9 +7,10 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { AppOptions } from "../../app/app.ts";
 import { readSettings } from "../serve-settings.ts";
+import { dataEnvFile, type Variables } from "../variables.ts";
 import { readPublicUrl, webOrigin } from "./addresses.ts";
 import type { NewApp } from "./conversion.ts";
-import { checkWritable, credentialsFile, type Variables } from "./credentials.ts";
+import { checkWritable } from "./credentials.ts";
 import { registrationRoutes } from "./routes.ts";
 
 /** For the last page to reach the browser. */
@@ -28,7 +29,7 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
   const settings = readSettings({ ...variables, ...throwawayCredentials() }, folder, { poll });
   const { host = "localhost", apiUrl } = settings;
   const publicUrl = poll ? undefined : publicUrlIn(variables, apiUrl);
-  const file = credentialsFile(variables, folder);
+  const file = dataEnvFile(variables, folder);
   checkWritable(file);
 
   const token = randomBytes(24).toString("hex");
@@ -50,7 +51,7 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
   if (!app) return null;
   tell(
     settings,
-    `Registered App ${app.id}, with its credentials in ${file}. Install it at ${app.installUrl}`,
+    `Registered App ${app.id}, with its credentials in ${file}. Install it at ${app.installUrl} and then run \`slicewise doctor\`.`,
   );
   // The port that PORT=0 picked may be in the public URL by now.
   return { ...variables, ...app.credentials, PORT: String(port) };

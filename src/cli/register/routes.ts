@@ -79,7 +79,7 @@ export function registrationRoutes(flow: Flow): Hono {
   routes.get("/registered", async (context) => {
     const code = context.req.query("code");
     if (!code || !isSame(context.req.query("state"), state)) return refuse(context);
-    const conversion = conversions.get(code) ?? convertCode(code, flow.apiUrl);
+    const conversion = conversions.get(code) ?? convertCode(code, flow);
     conversions.set(code, conversion);
     let app: NewApp;
     try {

@@ -80,6 +80,11 @@ function errorJson({ message, path, locations, originalError, extensions }: Grap
   };
 }
 
+/** Unlike the specification, GitHub lets two fragments give one name two types, and gh relies on that. */
+function isRefusedByGitHub({ message }: GraphQLError): boolean {
+  return !message.includes("they return conflicting types");
+}
+
 function refuse(errors: readonly GraphQLError[]): Reply {
   return ok({ errors: errors.map(errorJson) });
 }
@@ -89,7 +94,7 @@ async function answer(call: Call): Promise<Reply> {
   const { query, variables, operationName } = call.body(requestSchema);
   const schema = await githubSchema();
   const document = validDocuments.get(query) ?? parse(query);
-  const mistakes = validDocuments.has(query) ? [] : validate(schema, document);
+  const mistakes = validDocuments.has(query) ? [] : validate(schema, document).filter(isRefusedByGitHub);
   if (mistakes.length > 0) return refuse(mistakes);
   validDocuments.set(query, document);
 

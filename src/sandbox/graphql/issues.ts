@@ -8,6 +8,7 @@ import { unimplemented } from "../state/refusal.ts";
 import {
   connection,
   identityView,
+  none,
   ordered,
   type Ordering,
   type Paging,
@@ -49,16 +50,21 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
     viewerDidAuthor: writing.author === viewer,
     editor: () => scene.show(writing.lastEdit?.by),
     lastEditedAt: writing.lastEdit?.at,
+    includesCreatedEdit: writing.lastEdit !== undefined,
     isMinimized: writing.minimizedReason !== undefined,
     minimizedReason: writing.minimizedReason,
     createdViaEmail: false,
     reactionGroups: () =>
-      Object.entries(REACTION_NAMES).map(([content, name]) => ({
-        content,
-        viewerHasReacted: writing.reactions.some(
-          (given) => given.content === name && given.author === viewer,
-        ),
-      })),
+      Object.entries(REACTION_NAMES).map(([content, name]) => {
+        const authors = writing.reactions
+          .filter((given) => given.content === name)
+          .map(({ author }) => author);
+        return {
+          content,
+          viewerHasReacted: authors.some((author) => author === viewer),
+          users: (args: Paging) => connection(authors, args, (author) => scene.show(author)),
+        };
+      }),
   };
 }
 
@@ -89,6 +95,9 @@ export function conversationView(scene: Scene, topic: Topic): View {
     closed: topic.closed !== undefined,
     closedAt: topic.closed?.at,
     locked: false,
+    milestone: null,
+    assignees: none,
+    projectItems: none,
     labels: (args: Paging) => connection(topic.labels, args, (label) => scene.show(label)),
     comments: (args: Paging & Ordering) => records(scene, ordered(topic.comments, args), args),
     timelineItems: (args: Paging) => timeline(scene, topic, args),
@@ -103,6 +112,12 @@ export function issueView(scene: Scene, issue: Issue): View {
     stateReason: issue.stateReason?.toUpperCase(),
     parent: () => scene.show(issue.parent),
     subIssues: (args: Paging) => records(scene, issue.subIssues, args),
+    subIssuesSummary: () => {
+      const total = issue.subIssues.length;
+      const completed = issue.subIssues.filter(({ closed }) => closed).length;
+      return { total, completed, percentCompleted: total && Math.floor((100 * completed) / total) };
+    },
+    issueType: null,
     blockedBy: (args: Paging) => records(scene, issue.blockedBy, args),
     blocking: (args: Paging) => records(scene, issue.blocking, args),
   };

@@ -7,7 +7,7 @@ import type { Pull, QueueEntry } from "../state/model.ts";
 import { reviewDecisionOf } from "../state/rulesets.ts";
 import { rollupView } from "./checks.ts";
 import { conversationView } from "./issues.ts";
-import { connection, type Paging, records, type Scene, type View } from "./view.ts";
+import { connection, none, type Paging, records, type Scene, type View } from "./view.ts";
 
 const MAX_FILES = 3000;
 const MAX_COMMITS = 250;
@@ -61,6 +61,9 @@ export function pullView(scene: Scene, pull: Pull): View {
     __typename: "PullRequest",
     state: pullState(pull),
     isDraft: pull.draft,
+    maintainerCanModify: false,
+    autoMergeRequest: null,
+    reviewRequests: none,
     merged: pull.merge !== undefined,
     mergedAt: pull.merge?.at,
     mergedBy: () => scene.show(pull.merge?.by),

@@ -1,9 +1,10 @@
 /** Repositories and accounts. */
 
 import { labelNamed } from "../operations/labels.ts";
+import { roleOf } from "../state/access.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
-import { found } from "../state/refusal.ts";
+import { found, unimplemented } from "../state/refusal.ts";
 import { hasMergeQueue } from "../state/rulesets.ts";
 import { objectView, refView, resolveExpression } from "./git.ts";
 import { pullState, queueView } from "./pulls.ts";
@@ -27,7 +28,13 @@ interface TopicFilter extends Paging, Ordering {
 export function accountView(account: Account): View {
   // Unlike REST, GraphQL gives a bot's login without its suffix.
   const login = account.login.replace(/\[bot\]$/, "");
-  return { ...identityView(account), __typename: account.type, login, url: `${account.origin}/${login}` };
+  return {
+    ...identityView(account),
+    __typename: account.type,
+    login,
+    name: null,
+    url: `${account.origin}/${login}`,
+  };
 }
 
 function topicList(scene: Scene, topics: readonly Topic[], args: TopicFilter): View {
@@ -59,6 +66,12 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     url: repo.htmlUrl,
     isArchived: repo.isArchived === true,
     isPrivate: false,
+    description: null,
+    hasIssuesEnabled: true,
+    hasWikiEnabled: false,
+    parent: () => scene.show(repo.parent),
+    viewerPermission: () =>
+      scene.caller.kind === "user" ? roleOf(repo, scene.caller.account).toUpperCase() : null,
     isFork: repo.parent !== undefined,
     squashMergeAllowed: repo.mergeMethods.includes("squash"),
     mergeCommitAllowed: repo.mergeMethods.includes("merge"),
@@ -88,12 +101,15 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     issue: numbered("an Issue", ["Issue"]),
     pullRequest: numbered("a PullRequest", ["Pull"]),
     issueOrPullRequest: numbered("an issue or pull request", ["Issue", "Pull"]),
-    issues: (args: TopicFilter) =>
-      topicList(
+    issues: (args: TopicFilter & { filterBy?: object | null }) => {
+      const [filter] = Object.entries(args.filterBy ?? {}).find(([, value]) => value) ?? [];
+      if (filter) throw unimplemented(`filterBy ${filter} of Repository.issues`);
+      return topicList(
         scene,
         repo.topics.filter((topic) => topic.kind === "Issue" && !topic.isDeleted),
         args,
-      ),
+      );
+    },
     pullRequests: (args: TopicFilter & { headRefName?: string; baseRefName?: string }) => {
       const { headRefName: head, baseRefName: base } = args;
       const pulls = pullsOf(repo).filter(
@@ -102,13 +118,11 @@ export function repositoryView(scene: Scene, repo: Repository): View {
       return topicList(scene, pulls, args);
     },
     label: ({ name }: { name: string }) => scene.show(labelNamed(repo.labels, name)),
-    labels: (args: Paging & { query?: string }) => {
+    labels: (args: Paging & Ordering & { query?: string }) => {
       const query = args.query?.toLowerCase() ?? "";
-      return records(
-        scene,
-        repo.labels.filter(({ name }) => name.toLowerCase().includes(query)),
-        args,
-      );
+      const labels = repo.labels.filter(({ name }) => name.toLowerCase().includes(query));
+      if (args.orderBy?.field === "NAME") labels.sort((a, b) => a.name.localeCompare(b.name));
+      return records(scene, args.orderBy?.direction === "DESC" ? labels.reverse() : labels, args);
     },
   };
 }

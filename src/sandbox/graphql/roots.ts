@@ -6,10 +6,11 @@ import { addLabels, removeLabel } from "../operations/labels.ts";
 import { dequeue, enqueue } from "../operations/merge-queue.ts";
 import { setDraft } from "../operations/pulls.ts";
 import { replyInThread, setResolved } from "../operations/reviews.ts";
-import { actorOf, authorize, authorizeOwn, scopeOf, writing } from "../state/access.ts";
+import { openIssue } from "../operations/topics.ts";
+import { actorOf, authorize, authorizeOwn, may, scopeOf, writing } from "../state/access.ts";
 import { isVisible, repositoryNamed } from "../state/lookup.ts";
 import type { IssueComment, Label, Node, Review, ReviewComment, Topic } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
+import { found, Refusal, unimplemented } from "../state/refusal.ts";
 import { toTimestamp } from "../state/world.ts";
 import { REACTION_NAMES } from "./issues.ts";
 import { entryView } from "./pulls.ts";
@@ -18,6 +19,13 @@ import type { Scene, View } from "./view.ts";
 
 const HOURLY_POINTS = 5000;
 const HOUR_MS = 3_600_000;
+
+interface NewIssue {
+  readonly repositoryId: string;
+  readonly title: string;
+  readonly body?: string | null;
+  readonly labelIds?: string[] | null;
+}
 
 /** With no kinds, any kind will do. */
 function nodeWithId<Kind extends Node["kind"]>(
@@ -101,6 +109,19 @@ export function mutationRoot(scene: Scene): View {
     });
 
   return {
+    createIssue: mutation(({ repositoryId, title, body, labelIds, ...rest }: NewIssue) => {
+      const repo = nodeWithId(scene, repositoryId, "Repository");
+      authorize(caller, repo, writing("issues", "read"));
+      const [other] =
+        Object.entries(rest).find(
+          ([name, value]) => name !== "clientMutationId" && [value ?? []].flat().length > 0,
+        ) ?? [];
+      if (other) throw unimplemented(`the input ${other} of createIssue`);
+      const labels = (labelIds ?? []).map((id) => nodeWithId(scene, id, "Label").name);
+      const issue = openIssue(repo, actor, title, body ?? "");
+      if (may(caller, repo, writing("issues", "triage"))) addLabels(issue, actor, labels);
+      return { issue: scene.show(issue) };
+    }),
     addLabelsToLabelable: labelling((topic, labels) =>
       addLabels(
         topic,

@@ -72,6 +72,11 @@ export function connection<T>(items: readonly T[], paging: Paging, show: (item: 
   };
 }
 
+/** For what the stand-in leaves out, such as assignees. */
+export function none(paging: Paging): View {
+  return connection([], paging, () => null);
+}
+
 /** A connection of records, from which the newest may still be missing. */
 export function records(scene: Scene, nodes: readonly Node[], paging: Paging): View {
   const settled = nodes.filter((node) => scene.world.hasSettled(node.bornAt));

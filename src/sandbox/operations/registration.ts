@@ -47,7 +47,7 @@ export function readManifest(json: string): Manifest {
 export class Registrations {
   readonly #world: World;
   readonly #webhooks: Webhooks;
-  readonly #codes = new Map<string, { expiresAt: number; hasHook: boolean }>();
+  readonly #codes = new Map<string, { expiresAt: number }>();
 
   constructor(world: World, webhooks: Webhooks) {
     this.#world = world;
@@ -73,7 +73,7 @@ export class Registrations {
     this.#webhooks.url = hook?.active ? hook.url : undefined;
     if (hook) this.#ping(hook, sender);
     const code = randomBytes(20).toString("hex");
-    this.#codes.set(code, { expiresAt: world.now().getTime() + CODE_LIFE_MS, hasHook: hook !== undefined });
+    this.#codes.set(code, { expiresAt: world.now().getTime() + CODE_LIFE_MS });
     return code;
   }
 
@@ -87,7 +87,7 @@ export class Registrations {
       ...appJson(app),
       client_id: `Iv1.${app.id}`,
       client_secret: randomBytes(20).toString("hex"),
-      webhook_secret: grant.hasHook ? this.#webhooks.secret : null,
+      webhook_secret: this.#webhooks.secret,
       pem: appPrivateKey(),
     };
   }

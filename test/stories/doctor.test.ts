@@ -3,14 +3,13 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { type DoctorOptions, examine } from "../../../src/cli/doctor/examine.ts";
-import type { Diagnosis } from "../../../src/cli/doctor/verdict.ts";
-import { gateRuleset } from "../../../src/cli/init/ruleset.ts";
-import { ACTION_PATH, installedFiles } from "../../../src/cli/installation.ts";
-import { inProject } from "../../runner/programs.ts";
-import { at, REPO, startHub } from "../../sandbox/hub.ts";
-import { temporaryFolder } from "../../store/fixtures.ts";
-import { slicewise } from "../../support/serve.ts";
+import { type DoctorOptions, examine } from "../../src/cli/doctor/examine.ts";
+import { gateRuleset } from "../../src/cli/init/ruleset.ts";
+import { ACTION_PATH, installedFiles } from "../../src/cli/installation.ts";
+import { inProject } from "../runner/programs.ts";
+import { at, REPO, startHub } from "../sandbox/hub.ts";
+import { temporaryFolder } from "../store/fixtures.ts";
+import { slicewise } from "../support/serve.ts";
 
 const GATE = "slicewise / gate";
 const CONFIG = ".github/slicewise.yml";
@@ -42,7 +41,7 @@ async function startPatient(...settings: Parameters<typeof startHub>) {
     hub.standIn.intercept((request) =>
       request.route === route ? { when: "before", status, body } : undefined,
     );
-  return { ...hub, env, folder, doctor, addRuleset, answer };
+  return { ...hub, doctor, addRuleset, answer };
 }
 
 function ruleset(name: string, include: string, rules: object[], more = {}) {
@@ -149,24 +148,13 @@ test("the gate must be required, and from this App", async () => {
 });
 
 test("on a plan without rulesets the gates are advisory, and nothing fails", async () => {
-  const { env, folder } = await startPatient({
+  const { doctor } = await startPatient({
     hasRulesets: false,
     files: await installedFiles("verify: [make]"),
   });
-  const { exitCode, stdout } = await slicewise(
-    ["doctor", "--poll", "--json", `https://github.com/${REPO}.git`],
-    env,
-    folder,
-  );
-  const { ok, checks } = JSON.parse(stdout) as { ok: boolean; checks: Diagnosis[] };
-  expect([exitCode, ok]).toEqual([0, true]);
-  expect(checks.find(({ check }) => check === "gate")).toEqual({
-    subject: REPO,
-    check: "gate",
-    status: "warn",
-    summary: expect.stringContaining("the gates are advisory"),
-    fix: expect.stringContaining("paid plan"),
-  });
+  const found = await doctor();
+  expect(found.gate).toMatch(/^warn: .*the gates are advisory.*paid plan/);
+  expect(Object.values(found).join("")).not.toMatch(/^fail/m);
 });
 
 test("what tasks need: the config, the workflow, the Action, the label and CI", async () => {
@@ -179,6 +167,7 @@ test("what tasks need: the config, the workflow, the Action, the label and CI", 
     config: expect.stringContaining(`ok: ${CONFIG} over acme/base:${CONFIG}`),
     workflow: expect.stringMatching(/^ok/),
     action: expect.stringMatching(/^ok: .*is current/),
+    secret: expect.stringContaining("gh secret set ANTHROPIC_API_KEY --repo acme/shop"),
     issues: expect.stringMatching(/^warn: .*gh label create slicewise/),
     rules: expect.stringMatching(/^ok/),
   });
@@ -201,6 +190,16 @@ test("what tasks need: the config, the workflow, the Action, the label and CI", 
   expect(await examined()).toMatchObject({
     config: expect.stringMatching(/^fail: `verify` is empty/),
     action: expect.stringMatching(/^fail: .*index\.cjs is not on the default branch/),
+  });
+});
+
+test("the owner's config applies, and alone does not ask for tasks", async () => {
+  const { doctor, standIn } = await startPatient();
+  const files = new Map([[".github/slicewise.yaml", "verify: make"]]);
+  await standIn.createRepository({ owner: at.owner, name: ".github", files, collaborators: {} });
+  expect(await doctor({ repository: REPO, poll: true })).toMatchObject({
+    config: expect.stringContaining("ok: acme/.github:.github/slicewise.yaml is valid"),
+    tasks: expect.stringMatching(/^skip/),
   });
 });
 

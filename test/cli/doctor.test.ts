@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { obstacleToLanding, obstacleToWork } from "../../../src/cli/doctor/blockers.ts";
-import { judgeCi } from "../../../src/cli/doctor/ci.ts";
-import { judgeRun } from "../../../src/cli/doctor/trial.ts";
-import type { Verdict } from "../../../src/cli/doctor/verdict.ts";
-import { judgeWorkflow } from "../../../src/cli/doctor/workflow.ts";
-import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
-import type { Run } from "../../../src/core/model/facts.ts";
-import { inProject } from "../../runner/programs.ts";
+import { obstacleToLanding, obstacleToWork } from "../../src/cli/doctor/blockers.ts";
+import { judgeCi } from "../../src/cli/doctor/ci.ts";
+import { judgeRun } from "../../src/cli/doctor/trial.ts";
+import type { Verdict } from "../../src/cli/doctor/verdict.ts";
+import { judgeWorkflow } from "../../src/cli/doctor/workflow.ts";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+import type { Run } from "../../src/core/model/facts.ts";
+import { inProject } from "../runner/programs.ts";
 
 const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
 

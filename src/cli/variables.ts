@@ -1,0 +1,36 @@
+/** Where the server's variables come from, for every command that acts in its place. */
+
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
+import { locate } from "../store/location.ts";
+
+export type Variables = Record<string, string | undefined>;
+
+export const DEFAULT_DATABASE_URL = "./slicewise.db";
+
+/** The environment, over `.env` in the working folder, over `.env` in the data folder. A blank counts as unset. */
+export function readVariables(environment: Variables, folder: string): Variables {
+  const files = [dataEnvFile(environment, folder), join(folder, ".env")];
+  return layered([...files.map(variablesIn), environment]);
+}
+
+/** The store that `serve` would use, for commands that need no other setting. */
+export function readDatabaseUrl(environment: Variables, folder: string): string {
+  return layered([variablesIn(join(folder, ".env")), environment]).DATABASE_URL ?? DEFAULT_DATABASE_URL;
+}
+
+/** With PostgreSQL there is no data folder, and the working folder serves. */
+export function dataEnvFile(environment: Variables, folder: string): string {
+  const location = locate(readDatabaseUrl(environment, folder), folder);
+  return join(location.kind === "file" ? dirname(location.path) : folder, ".env");
+}
+
+export function variablesIn(file: string): Variables {
+  return existsSync(file) ? (parseEnv(readFileSync(file, "utf8")) as Variables) : {};
+}
+
+function layered(lowestFirst: readonly Variables[]): Variables {
+  const entries = lowestFirst.flatMap((layer) => Object.entries(layer));
+  return Object.fromEntries(entries.filter(([, value]) => value?.trim()));
+}
