@@ -1,15 +1,17 @@
 import type { Decision } from "../core/model/decision.ts";
-import type { Projection } from "../core/model/effects.ts";
+import { changesVerdict, type Projection } from "../core/model/effects.ts";
 import type { Entry } from "../core/model/events.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
-import { checksInOrder, closesGate, type SentChecks } from "./checks.ts";
+import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./checks.ts";
 import { earliest } from "./earliest.ts";
 import type { Ports } from "./ports.ts";
 import { LIST_LAG, Writer } from "./writes.ts";
+
+type Use = "gate" | "write";
 
 interface Target {
   readonly key: Key;
@@ -19,6 +21,8 @@ interface Target {
   readonly ledger: readonly Entry[];
   readonly sentChecks: SentChecks;
   readonly isLastPass: boolean;
+  /** Asked before each effect but a gate's closing: whether to leave the rest to a pass that is sure to come. */
+  readonly canRestWait: () => Promise<boolean>;
 }
 
 interface Applied {
@@ -27,19 +31,24 @@ interface Applied {
   readonly hasFailed: boolean;
   /** The rest of its effects wait for the key's turn to write. */
   readonly isDeferred: boolean;
+  /** The rest of its effects were left to the next pass. */
+  readonly isCutShort: boolean;
   readonly wakeAt: number | null;
 }
 
 /** Sends a decision's effects to GitHub. One that fails does not stop the rest. */
 export async function apply(ports: Ports, decision: Decision, target: Target): Promise<Applied> {
-  const { key, client, snapshot, ledger, sentChecks, isLastPass } = target;
+  const { key, client, snapshot, ledger, sentChecks, isLastPass, canRestWait } = target;
   const wakes = [decision.wakeAt];
   let hasFailed = false;
   let hasSentCheck = false;
   let isDeferred = false;
+  let isCutShort = false;
 
-  async function attempt(what: string, effect: () => Promise<unknown>): Promise<boolean> {
+  async function attempt(what: string, use: Use, effect: () => Promise<unknown>): Promise<boolean> {
     if (isDeferred) return false;
+    isCutShort ||= use !== "gate" && (await canRestWait());
+    if (isCutShort) return false;
     try {
       await effect();
       return true;
@@ -57,38 +66,48 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     }
   }
 
-  async function show(projection: Projection, use: "gate" | "write"): Promise<void> {
-    await client.takeTurn(use);
-    await client.project(projection, use);
+  async function show(projection: Projection, use: Use = "write"): Promise<void> {
+    const isCheck = projection.kind === "check";
+    if (isCheck && sentChecks.has(projection)) return void wakes.push(ports.clock.now() + LIST_LAG);
+    const isSent = await attempt(
+      isCheck ? `the check ${projection.check.name}` : projection.kind,
+      use,
+      async () => {
+        await client.takeTurn(use);
+        await client.project(projection, use);
+      },
+    );
+    if (!isCheck || !isSent) return;
+    sentChecks.add(projection);
+    hasSentCheck ||= changesVerdict(projection);
   }
 
-  const checks = checksInOrder(decision.projections);
+  const checks = checksInOrder(decision.projections.filter(changesVerdict));
   const closing = checks.filter((projection) => closesGate(projection, snapshot));
-  for (const projection of new Set([...closing, ...checks])) {
-    const use = closing.includes(projection) ? "gate" : "write";
-    if (sentChecks.has(projection)) {
-      wakes.push(ports.clock.now() + LIST_LAG);
-    } else if (await attempt(`the check ${projection.check.name}`, () => show(projection, use))) {
-      sentChecks.add(projection);
-      hasSentCheck = true;
-    }
-  }
+  for (const projection of closing) await show(projection, "gate");
+  for (const projection of checks) if (!closing.includes(projection)) await show(projection);
 
   const writer = new Writer(ports, client, key, ledger);
-  for (const write of decision.writes) await attempt(`the write ${write.name}`, () => writer.perform(write));
+  for (const write of decision.writes)
+    await attempt(`the write ${write.name}`, "write", () => writer.perform(write));
 
-  // After a write the state lasts only until the next pass, so it is not worth showing.
-  if (!writer.hasProgressed || isLastPass) {
-    for (const projection of decision.projections) {
-      if (projection.kind !== "check") await attempt(projection.kind, () => show(projection, "write"));
-    }
+  // Where another pass follows, this state lasts only until then, so it is not worth showing.
+  const hasProgressed = writer.hasProgressed || (hasSentCheck && mayMerge(decision, target));
+  if (!hasProgressed || isLastPass) {
+    for (const projection of decision.projections) if (!changesVerdict(projection)) await show(projection);
   }
 
   return {
-    // The core merges only once it has read its own green gate.
-    hasProgressed: !isDeferred && (writer.hasProgressed || (hasSentCheck && decision.isActive)),
+    hasProgressed: hasProgressed && !isDeferred,
     isDeferred,
+    isCutShort,
     hasFailed,
     wakeAt: earliest([...wakes, ...writer.nextLooks]),
   };
+}
+
+/** The core merges only once it has read its own checks back. Only a task merges, and only with a green gate. */
+function mayMerge({ isActive, verdicts }: Decision, { key, snapshot }: Target): boolean {
+  const isTask = isActive && !snapshot.pulls.some(({ number }) => number === key.number);
+  return isTask && verdicts.some(({ checks }) => checks.some(isGreenGate));
 }

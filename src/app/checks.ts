@@ -1,6 +1,7 @@
 import { GATE_CHECK } from "../core/model/checks.ts";
 import type { Projection } from "../core/model/effects.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
+import type { CheckView } from "../core/model/verdict.ts";
 
 type CheckProjection = Extract<Projection, { kind: "check" }>;
 
@@ -11,6 +12,10 @@ export function checksInOrder(projections: readonly Projection[]): CheckProjecti
     return check.state === "success" ? 1 : -1;
   };
   return projections.filter((projection) => projection.kind === "check").sort((a, b) => rank(a) - rank(b));
+}
+
+export function isGreenGate({ name, state }: CheckView): boolean {
+  return name === GATE_CHECK && state === "success";
 }
 
 /** Whether this takes a gate from green to anything else, or from anything else to red. */

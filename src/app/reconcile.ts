@@ -7,8 +7,10 @@ import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { apply } from "./apply.ts";
+import { burstOf } from "./burst.ts";
 import { SentChecks } from "./checks.ts";
 import { ConfigReader } from "./config.ts";
+import { earliest } from "./earliest.ts";
 import { Facts } from "./facts.ts";
 import { listeningSince } from "./listening.ts";
 import type { Ports } from "./ports.ts";
@@ -30,6 +32,8 @@ export interface Rest {
   readonly hasFailed: boolean;
   /** It is in line for its turn to write. */
   readonly isDeferred?: boolean;
+  /** Until then not even a wake runs it. */
+  readonly heldUntil?: number | null;
 }
 
 const ASLEEP: Rest = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
@@ -86,6 +90,7 @@ export class Reconciler {
     const repository = await store.repositories.get(key.repository);
     const before = await store.ledger.read(key);
     const scope = await this.#claim(key, before);
+    const wakes = await this.#wakesOf(key);
     const readAt = clock.now();
     const snapshot = await client.snapshot(key.number, scope);
     const facts = new Facts(store, client, key);
@@ -108,6 +113,7 @@ export class Reconciler {
 
     const { events, isActive } = outcome;
     const { lastReservation } = facts;
+    const burst = burstOf(before, outcome, clock.now());
     const ledger = await store.ledger.append(key, {
       after: before,
       events,
@@ -127,11 +133,21 @@ export class Reconciler {
       ledger,
       sentChecks,
       isLastPass,
+      canRestWait: async () =>
+        burst.waits === "if-woken" ? (await this.#wakesOf(key)) !== wakes : burst.waits === "always",
     });
     // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.hasProgressed || hasDependants) return "again";
-    const { wakeAt, hasFailed, isDeferred } = applied;
-    return { wakeAt, isActive, hasFailed, isDeferred, awaitsCapacity: lastReservation !== undefined };
+    const { hasFailed, isDeferred, isCutShort } = applied;
+    const wakeAt = earliest([applied.wakeAt, isCutShort ? burst.restUntil : null]);
+    // A key that is in line to write, or has been woken with things still to show, does not rest first.
+    const heldUntil = isDeferred || (isCutShort && burst.waits === "if-woken") ? null : burst.restUntil;
+    const awaitsCapacity = lastReservation !== undefined;
+    return { wakeAt, heldUntil, isActive, hasFailed, isDeferred, awaitsCapacity };
+  }
+
+  async #wakesOf(key: Key): Promise<number | undefined> {
+    return (await this.#ports.store.keys.get(key))?.wantedSeq;
   }
 
   async #decide(

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseCommands } from "../core/commands/parse.ts";
 import { taskOfBranch } from "../core/model/branches.ts";
 import type { Signal } from "../core/model/events.ts";
-import { isStartLabel } from "../core/model/labels.ts";
+import { isOurLabel, isStartLabel } from "../core/model/labels.ts";
 import { numberOfTicket } from "../core/model/ticket-id.ts";
 import type { Identity } from "../github/context.ts";
 import type { RepositoryRef } from "../github/github.ts";
@@ -41,7 +41,10 @@ export type Route =
 
 const { object, string, int, array } = z;
 
+const label = object({ name: string() });
+
 const envelope = object({
+  label: label.nullish(),
   action: string().optional(),
   sender: object({ login: string() }).nullish(),
   installation: object({ id: int() }),
@@ -53,12 +56,10 @@ const envelope = object({
   }),
 });
 
-const label = object({ name: string() });
 const comment = object({ node_id: string(), body: string().nullish() });
 
 const issueEvent = object({
   issue: object({ number: int(), labels: array(label).nullish(), pull_request: object({}).nullish() }),
-  label: label.nullish(),
   comment: comment.optional(),
 });
 
@@ -142,6 +143,7 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   if (!audienceOf) return null;
   const common = envelope.parse(delivery.payload);
   if (IDLE_ACTIONS.has(common.action)) return null;
+  if (common.label && !isStartLabel(common.label.name) && !isOurLabel(common.label.name)) return null;
   const audience = audienceOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
   if (!audience) return null;
   const { id, name, owner } = common.repository;
@@ -166,8 +168,8 @@ function routeInstallation(event: z.infer<typeof installationEvent>): Route | nu
 function ofIssue(context: Context): Audience | null {
   // A merge by one key can close another key's issue.
   if (context.isEcho && context.action !== "closed") return null;
-  const { issue, label, comment } = issueEvent.parse(context.payload);
-  const labels = [...(issue.labels ?? []), ...(label ? [label] : [])];
+  const { issue, comment } = issueEvent.parse(context.payload);
+  const labels = [...(issue.labels ?? []), ...(context.label ? [context.label] : [])];
   const mayMatter =
     issue.pull_request ||
     labels.some(({ name }) => isStartLabel(name)) ||

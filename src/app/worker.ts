@@ -35,9 +35,9 @@ export async function work(
   };
   let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
   try {
-    const { wakeAt, isActive, awaitsCapacity, hasFailed } = await reconcile(key);
+    const { wakeAt, isActive, awaitsCapacity, hasFailed, heldUntil = null } = await reconcile(key);
     const { attempts, dueAt } = hasFailed ? await backOff() : { attempts: 0, dueAt: null };
-    next = { ...next, isActive, awaitsCapacity, attempts, dueAt: earliest([wakeAt, dueAt]) };
+    next = { ...next, isActive, awaitsCapacity, attempts, heldUntil, dueAt: earliest([wakeAt, dueAt]) };
   } catch (error) {
     report(error, `reconciling ${keyId(key)}`);
     if (error instanceof RateLimited) {

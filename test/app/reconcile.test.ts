@@ -130,12 +130,24 @@ describe("effects", () => {
   ])(
     "of a check are read back only by an active key (%s), and not resent if they lag",
     async (isActive, passes) => {
-      const app = await startService(() => decided({ isActive, projections: [check("gate", "success")] }));
+      const app = await startService(() =>
+        decided({ isActive, verdicts: [verdict(2, "head")], projections: [check("gate", "success")] }),
+      );
       await app.wake(1);
       expect(app.decide).toHaveBeenCalledTimes(passes);
       expect(app.client.project).toHaveBeenCalledOnce();
     },
   );
+
+  test("that only reword a pending check wait for the last pass, as labels do", async () => {
+    const reworded = { ...check("gate", "pending"), pendingId: "7" } as Projection;
+    const app = await startService(({ ledger }) =>
+      decided({ writes: ledger.length === 0 ? [step("a")] : [], projections: [reworded] }),
+    );
+    await app.wake(1);
+    expect(app.client.project).toHaveBeenCalledOnce();
+    expect(app.client.project).toHaveBeenCalledAfter(app.client.send);
+  });
 
   test("of a long chain are shown on the way, and the chain is finished", async () => {
     const app = await startService(({ ledger }) =>

@@ -43,6 +43,8 @@ test.each<[string, string, object, number[]]>([
     { action: "unlabeled", ...issue(8), label: { name: "slicewise" } },
     [8],
   ],
+  ["a label of ours", "pull_request", { ...pull(4), label: { name: "SW:needs-you" } }, [4]],
+  ["any other label", "pull_request", { ...pull(4), label: { name: "bug" } }, []],
   ["a plain issue", "issues", { action: "opened", ...issue(8, "bug") }, []],
   ["talk on a plain issue", "issue_comment", { ...issue(8), ...comment("Me too") }, []],
   ["a slash on a plain issue", "issue_comment", { ...issue(8), ...comment("/sw help") }, [8]],

@@ -129,6 +129,13 @@ export function isMerge(write: Write): boolean {
   return write.kind === "merge" || write.kind === "enqueue";
 }
 
+/** True of each check, unless it is pending and stays so. Like a label, that only says how far things are. */
+export function changesVerdict(projection: Projection): boolean {
+  return (
+    projection.kind === "check" && (projection.pendingId === null || projection.check.state !== "pending")
+  );
+}
+
 /** A created body ends with its intent's random marker, by which a lost reply is made good. */
 export function withMarker(body: string, marker: string): string {
   return `${body}\n\n${markerComment(marker)}`;

@@ -1,4 +1,4 @@
-import type { Severity } from "./severity.ts";
+import { SEVERITIES, type Severity } from "./severity.ts";
 
 export const START_LABELS = ["slicewise", "slicewise:light", "slicewise:afk"] as const;
 
@@ -19,6 +19,13 @@ export function severityLabel(severity: Severity): string {
 /** GitHub matches label names in any letter case. */
 export function isStartLabel(label: string): boolean {
   return START_LABELS.some((start) => start === label.toLowerCase());
+}
+
+const OUR_LABELS = new Set([...PHASES.map(phaseLabel), ...SEVERITIES.map(severityLabel), NEEDS_YOU_LABEL]);
+
+/** Whether Slicewise puts it on and takes it off. */
+export function isOurLabel(label: string): boolean {
+  return OUR_LABELS.has(label.toLowerCase());
 }
 
 /** How a label looks, for when the repository does not have it yet. */

@@ -70,7 +70,10 @@ function phaseOfTask({ lanes, stages }: Overview): Phase {
     const phase = stages.get(id)?.phase;
     return phase === "land" && !lands ? "review" : phase;
   });
-  return PHASES.find((phase) => phase !== "plan" && phases.includes(phase)) ?? "build";
+  const earliest = PHASES.find((phase) => phase !== "plan" && phases.includes(phase)) ?? "build";
+  // Otherwise the label would go to and fro with each slice of a chain.
+  const hasMoreToBuild = [...stages.values()].some(({ isQueued }) => isQueued);
+  return earliest === "review" && hasMoreToBuild ? "build" : earliest;
 }
 
 function labelledPhase(labels: readonly string[]): Phase {

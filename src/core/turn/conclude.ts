@@ -1,6 +1,6 @@
 import { fit } from "../markdown/defuse.ts";
 import type { Decision } from "../model/decision.ts";
-import { isMerge, type Write } from "../model/effects.ts";
+import { changesVerdict, isMerge, type Write } from "../model/effects.ts";
 import type { Turn } from "./turn.ts";
 
 /** GitHub takes 65,536; the rest is room for a marker. */
@@ -13,7 +13,7 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
   const { projections, verdicts, footprint, wakeAt } = turn.wishes;
   const wished = [...turn.wishes.writes].map(([name, make]) => ({ name, write: withinLimits(make()) }));
   // A merge rests on the snapshot, so it waits for checks that are about to change, and then goes alone.
-  const checksAreCurrent = projections.every(({ kind }) => kind !== "check");
+  const checksAreCurrent = !projections.some(changesVerdict);
   const merge = checksAreCurrent ? wished.find(({ write }) => isMerge(write)) : undefined;
   const writes = merge ? [merge] : wished.filter(({ write }) => !isMerge(write));
   const hasOpenTicket = turn.state.tickets.some(({ settled }) => !settled);

@@ -1,8 +1,6 @@
-import { NEEDS_YOU_LABEL, PHASES, type Phase, phaseLabel, severityLabel } from "../model/labels.ts";
-import { SEVERITIES, type Severity } from "../model/severity.ts";
+import { isOurLabel, NEEDS_YOU_LABEL, type Phase, phaseLabel, severityLabel } from "../model/labels.ts";
+import type { Severity } from "../model/severity.ts";
 import type { Turn } from "./turn.ts";
-
-const OUR_LABELS = new Set([...PHASES.map(phaseLabel), ...SEVERITIES.map(severityLabel), NEEDS_YOU_LABEL]);
 
 export interface Badges {
   readonly phase?: Phase | undefined;
@@ -22,9 +20,7 @@ export function showLabels(
     needsPerson && NEEDS_YOU_LABEL,
   ].filter((label) => typeof label === "string");
   const add = wanted.filter((label) => !labels.some((had) => had.toLowerCase() === label));
-  const remove = labels.filter(
-    (had) => OUR_LABELS.has(had.toLowerCase()) && !wanted.includes(had.toLowerCase()),
-  );
+  const remove = labels.filter((had) => isOurLabel(had) && !wanted.includes(had.toLowerCase()));
   if (add.length + remove.length > 0)
     turn.wishes.projections.push({ kind: "labels", issue: number, add, remove });
 }

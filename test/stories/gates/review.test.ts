@@ -252,6 +252,8 @@ test("a pull request with 1,000 threads and 3,000 files gets the right verdict, 
   expect(await story.check(pull)).toMatchObject({ state: "failure", title: "Held by 1 BLOCKER (B1)" });
   expect((await story.check(pull, "MINOR")).title).toMatch(/^999 open/);
 
+  // After so many findings the key rests between reads, for their webhooks are still to come.
+  await story.wait({ seconds: 3 });
   await developer.comments(pull, "/sw waive B1 Not so\n/review");
   expect(await story.check(pull), "GitHub gives the patches of only 300 files").toMatchObject({
     title: "Held by 1 BLOCKER (B2)",

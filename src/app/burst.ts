@@ -1,0 +1,50 @@
+import { GATE_CHECK } from "../core/model/checks.ts";
+import type { Decision } from "../core/model/decision.ts";
+import type { Entry, LedgerEvent } from "../core/model/events.ts";
+import { MINUTE, SECOND } from "../core/model/time.ts";
+
+/** Findings that keep coming are shown this often. It is also the gap that GitHub asks for between writes. */
+const SHOW_EVERY = SECOND;
+/** Meanwhile the next one could close a gate that is not yet red, so that is looked at more often. */
+const LOOK_EVERY = 350;
+const QUIET_AFTER = MINUTE;
+/** One snapshot can hold many comments whose webhooks are still to come, and each would cost a read. */
+const MANY_FINDINGS = 10;
+const WEBHOOKS_TRAIL_BY = 3 * SECOND;
+
+/** How to spare requests while comments raise findings in quick succession. A gate still closes at once. */
+export interface Burst {
+  /** When the decision's other effects are left to the next pass. */
+  readonly waits: "never" | "if-woken" | "always";
+  /** If the key is not to run again straight away, until when. */
+  readonly restUntil: number | null;
+}
+
+export function burstOf(before: readonly Entry[], { events, verdicts }: Decision, now: number): Burst {
+  let shownAt = Number.NEGATIVE_INFINITY;
+  const raised = events.filter(isFromComment).length;
+  let recent = raised;
+  for (const { at, event } of before) {
+    // A clock that has been set back must not prolong a rest.
+    if (!isFromComment(event) || at > now) continue;
+    if (at >= shownAt + SHOW_EVERY) shownAt = at;
+    if (at > now - WEBHOOKS_TRAIL_BY) recent++;
+  }
+  const isAllRed = verdicts.every(({ checks }) =>
+    checks.some(({ name, state }) => name === GATE_CHECK && state === "failure"),
+  );
+  const nextLook = now + (isAllRed ? SHOW_EVERY : LOOK_EVERY);
+  // Only the decision that records a press of Re-run answers it.
+  const canWait = raised > 0 && !events.some(({ type }) => type === "signal.seen");
+
+  if (canWait && now < shownAt + SHOW_EVERY)
+    return { waits: "always", restUntil: Math.min(shownAt + SHOW_EVERY, nextLook) };
+  return {
+    waits: canWait && now >= shownAt + QUIET_AFTER ? "if-woken" : "never",
+    restUntil: recent >= MANY_FINDINGS ? nextLook : null,
+  };
+}
+
+function isFromComment(event: LedgerEvent): boolean {
+  return event.type === "finding.raised" && event.finding.comment !== null;
+}
