@@ -1,9 +1,10 @@
-// Times the comment parsers and the defuser on hostile text. Usage: npm run bench
-import { cpus } from "node:os";
-import { parseCommands } from "../src/core/commands/parse.ts";
-import { KNOWN_REVIEW_BOTS } from "../src/core/gate/dialects/bots.ts";
-import { readComment } from "../src/core/gate/dialects/read-comment.ts";
-import { code, fenced, fit, inline, plain, plainLines, prose } from "../src/core/markdown/defuse.ts";
+/** Times the comment parsers and the defuser on hostile text. */
+
+import { parseCommands } from "../../src/core/commands/parse.ts";
+import { KNOWN_REVIEW_BOTS } from "../../src/core/gate/dialects/bots.ts";
+import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
+import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
+import { atMost, type Figure } from "../rig/figures.ts";
 
 const LONGEST = 65_536;
 const LENGTHS = [LONGEST / 4, LONGEST / 2, LONGEST];
@@ -176,21 +177,25 @@ function measure(call: (text: string) => unknown, shape: Shape) {
   return { shape: JSON.stringify(shape).slice(0, 44), first, times, growth };
 }
 
-console.log(
-  `Node ${process.version}, ${cpus()[0]?.model}. CPU milliseconds; growth is per doubling, so 2 is linear.\n`,
-);
-console.log(
-  `| Job | Shapes | Worst first run | Its shape | Best of 3 at ${LENGTHS.join(", ")} | Worst growth | Its shape |`,
-);
-console.log("|---|---|---|---|---|---|---|");
-for (const { name, shapes, calls } of JOBS.filter((job) => job.name.includes(process.argv[2] ?? ""))) {
-  const results = shapes.flatMap((shape) => calls.map((call) => measure(call, shape)));
-  const slowest = results.reduce((a, b) => (b.first > a.first ? b : a));
-  const steepest = results.reduce((a, b) => (b.growth > a.growth ? b : a));
-  const growth = steepest.growth ? [steepest.growth.toFixed(1), steepest.shape] : ["-", "-"];
-  const times = slowest.times.map(Math.round).join(", ") || "-";
-  console.log(
-    `| ${[name, shapes.length, Math.round(slowest.first), slowest.shape, times, ...growth].join(" | ")} |`,
+/** Its own table, with the shapes behind the figure, goes to standard error. */
+export async function comments(): Promise<Figure[]> {
+  console.error("CPU milliseconds; growth is per doubling, so 2 is linear.\n");
+  console.error(
+    `| Job | Shapes | Worst first run | Its shape | Best of 3 at ${LENGTHS.join(", ")} | Worst growth | Its shape |`,
   );
-  if (slowest.first > LIMIT_MS) process.exitCode = 1;
+  console.error("|---|---|---|---|---|---|---|");
+  let value = 0;
+  for (const { name, shapes, calls } of JOBS) {
+    const results = shapes.flatMap((shape) => calls.map((call) => measure(call, shape)));
+    const slowest = results.reduce((a, b) => (b.first > a.first ? b : a));
+    const steepest = results.reduce((a, b) => (b.growth > a.growth ? b : a));
+    const growth = steepest.growth ? [steepest.growth.toFixed(1), steepest.shape] : ["-", "-"];
+    const times = slowest.times.map(Math.round).join(", ") || "-";
+    console.error(
+      `| ${[name, shapes.length, Math.round(slowest.first), slowest.shape, times, ...growth].join(" | ")} |`,
+    );
+    value = Math.max(value, slowest.first);
+  }
+  const target = atMost(LIMIT_MS, value, " ms");
+  return [{ measure: "The slowest hostile comment of 65,536 characters", unit: "ms", value, target }];
 }

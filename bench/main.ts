@@ -1,0 +1,59 @@
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { Argument, Command } from "commander";
+import { type Figure, ratioOf, secondsFor } from "./rig/figures.ts";
+import { acks } from "./rows/acks.ts";
+import { burst } from "./rows/burst.ts";
+import { comments } from "./rows/comments.ts";
+import { echo } from "./rows/echo.ts";
+import { latency } from "./rows/latency.ts";
+import { ledger } from "./rows/ledger.ts";
+import { load } from "./rows/load.ts";
+import { plan } from "./rows/plan.ts";
+import { rejudge } from "./rows/rejudge.ts";
+import { slice } from "./rows/slice.ts";
+import { sweep } from "./rows/sweep.ts";
+
+const ROWS = { acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load, comments };
+type Row = keyof typeof ROWS;
+
+const program = new Command("npm run bench --")
+  .description("Measures Slicewise beside its baselines, and exits with 1 if it misses a target.")
+  .addArgument(new Argument("[rows...]", "by default, all").choices(Object.keys(ROWS)))
+  .option("--json", "print the figures as JSON")
+  .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+  .parse();
+
+const machine = `Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)} at the start`;
+const figures: (Figure & { readonly row: Row })[] = [];
+for (const row of (program.args.length > 0 ? program.args : Object.keys(ROWS)) as Row[]) {
+  const seconds = await secondsFor(async () => {
+    for (const figure of await ROWS[row]()) figures.push({ row, ...figure });
+  });
+  console.error(`${row} took ${Math.round(seconds)} s`);
+}
+
+console.log(program.opts().json ? JSON.stringify({ machine, figures }, null, 2) : table());
+if (figures.some(({ target }) => target?.isMet === false)) process.exitCode = 1;
+
+function table(): string {
+  const lines = figures.map((figure) => {
+    const { row, measure, value, unit, baseline, target } = figure;
+    const ratio = ratioOf(figure);
+    return [
+      `\`${row}\``,
+      measure,
+      `${rounded(value)} ${unit}`,
+      baseline ? `${rounded(baseline.value)}, ${baseline.of}` : "",
+      ratio === undefined ? "" : `${ratio.toFixed(2)}×`,
+      target?.text ?? "",
+      target ? (target.isMet ? "met" : "MISSED") : "",
+    ];
+  });
+  const head = ["Row", "Measure", "Result", "Baseline", "Ratio", "Target", "Verdict"];
+  const rows = [head, head.map(() => "---"), ...lines].map((cells) => `| ${cells.join(" | ")} |`);
+  return `\n${machine}.\n\n${rows.join("\n")}`;
+}
+
+function rounded(value: number): string {
+  return value.toLocaleString("en-US", { maximumFractionDigits: value >= 100 ? 0 : value >= 10 ? 1 : 2 });
+}

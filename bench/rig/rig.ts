@@ -1,0 +1,143 @@
+/** The App against the stand-in, unpaced, with a count of what it asks. Run from the project's root. */
+
+import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import type { AppOptions } from "../../src/app/app.ts";
+import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import {
+  type Exchange,
+  type StandIn,
+  type StandInOptions,
+  startStandIn,
+} from "../../src/sandbox/stand-in.ts";
+import { ManualClock } from "../../test/support/clock.ts";
+import { type Server, serveApart, serveHere } from "./server.ts";
+
+export const SELF = "slicewise[bot]";
+
+export interface AppRequest extends Exchange {
+  readonly isWrite: boolean;
+  /** When the stand-in answered it, by `performance.now()`. */
+  readonly at: number;
+}
+
+export interface RigOptions {
+  /** In real time the App has its own process. In manual time it shares this one, and every run is the same. */
+  readonly time: "real" | "manual";
+  readonly executeRun?: (folder: string) => RunExecutor;
+  readonly onEvent?: StandInOptions["onEvent"];
+}
+
+export class Rig {
+  github!: StandIn;
+  server!: Server;
+  readonly folder: string;
+  readonly #clock: ManualClock | undefined;
+  readonly #listeners = new Set<(request: AppRequest) => void>();
+  #exchanges = 0;
+
+  private constructor(folder: string, clock: ManualClock | undefined) {
+    this.folder = folder;
+    this.#clock = clock;
+  }
+
+  static async start({ time, executeRun, onEvent }: RigOptions): Promise<Rig> {
+    // Not the system's temporary folder, which may be in memory: syncs must reach a disk.
+    const parent = resolve("node_modules/.cache/bench");
+    await mkdir(parent, { recursive: true });
+    const clock = time === "manual" ? new ManualClock() : undefined;
+    const rig = new Rig(await mkdtemp(join(parent, "rig-")), clock);
+    rig.github = await startStandIn({
+      manifest: await readFile("app.yml", "utf8"),
+      executeRun: executeRun?.(rig.folder) ?? (async () => {}),
+      now: () => new Date(clock?.now() ?? Date.now()),
+      onExchange: (exchange) => rig.#observe(exchange),
+      onEvent,
+    });
+    await rig.startServer();
+    return rig;
+  }
+
+  get appOptions(): AppOptions {
+    const { id, privateKey, webhookSecret } = this.github.app;
+    return {
+      appId: id,
+      privateKey,
+      webhookSecret,
+      apiUrl: this.github.apiUrl,
+      databaseUrl: join(this.folder, "slicewise.db"),
+      port: 0,
+      sweepSeconds: 0,
+      writeGapMs: 0,
+      logLevel: "silent",
+      clock: this.#clock,
+    };
+  }
+
+  async startServer(): Promise<void> {
+    this.server = await (this.#clock ? serveHere : serveApart)(this.appOptions);
+    this.github.setWebhookUrl(this.server.webhookUrl);
+  }
+
+  /** Hears of each request of the App's but those for tokens, until the function that it gives is called. */
+  listen(listener: (request: AppRequest) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** The App's requests from the start of `action` until it has come to rest after it. */
+  async requestsFor(action: () => Promise<unknown>): Promise<AppRequest[]> {
+    const requests: AppRequest[] = [];
+    const stop = this.listen((request) => requests.push(request));
+    await action();
+    await this.rest();
+    stop();
+    return requests;
+  }
+
+  /** Returns when only timers and Actions runs are left. */
+  rest(): Promise<void> {
+    return this.#quiet(() => this.github.deliveriesIdle());
+  }
+
+  /** Returns when only timers are left. */
+  finishRuns(): Promise<void> {
+    return this.#quiet(() => this.github.idle());
+  }
+
+  async wait(milliseconds: number): Promise<void> {
+    if (this.#clock) this.#clock.advance(milliseconds);
+    else await setTimeout(milliseconds);
+    await this.rest();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    try {
+      await this.server.close();
+    } finally {
+      await this.github.close();
+      await rm(this.folder, { recursive: true, force: true });
+    }
+  }
+
+  async #quiet(standInIdle: () => Promise<void>): Promise<void> {
+    for (let quietLooks = 0; quietLooks < 2; ) {
+      const before = this.#exchanges;
+      await standInIdle();
+      await this.server.idle();
+      await setImmediate();
+      quietLooks = this.#exchanges === before ? quietLooks + 1 : 0;
+    }
+  }
+
+  #observe(exchange: Exchange): void {
+    this.#exchanges++;
+    const { who, method, route, requestBody } = exchange;
+    if ((who !== SELF && who !== "app") || route?.endsWith("/access_tokens")) return;
+    const isWrite =
+      route === "/graphql" ? /^\s*mutation/.test((requestBody as { query: string }).query) : method !== "GET";
+    const request = { ...exchange, isWrite, at: performance.now() };
+    for (const listener of this.#listeners) listener(request);
+  }
+}
