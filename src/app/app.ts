@@ -14,6 +14,7 @@ import { redactor } from "./redact.ts";
 import type { SchedulerOptions, WakeUp } from "./scheduler.ts";
 import { Service } from "./service.ts";
 import { SharedScheduler } from "./shared-scheduler.ts";
+import { signIn } from "./sign-in.ts";
 import { serveWebhooks } from "./webhooks.ts";
 
 export interface AppOptions {
@@ -125,7 +126,7 @@ export async function startApp(options: AppOptions): Promise<App> {
       now: () => clock.now(),
       pauseUntil: (time) => new Promise((resolve) => clock.at(time, resolve)),
     });
-    const self = await github.identity().catch(explainSignInFailure);
+    const self = await signIn(github, clock);
     const service = new Service(
       { core: { decide, scopeOf }, github, store, clock, self, report },
       { createWakeUp, metrics },
@@ -180,12 +181,4 @@ export async function startApp(options: AppOptions): Promise<App> {
 function kindOf(error: unknown): "rate_limited" | "repository_gone" | "error" {
   if (error instanceof RateLimited) return "rate_limited";
   return error instanceof RepositoryGone ? "repository_gone" : "error";
-}
-
-function explainSignInFailure(error: unknown): never {
-  const reason = error instanceof Error ? error.message : String(error);
-  throw new Error(
-    `Cannot sign in to GitHub as the App (${reason}). Check APP_ID, the private key and GITHUB_API_URL.`,
-    { cause: error },
-  );
 }
