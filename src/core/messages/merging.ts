@@ -124,6 +124,11 @@ export function conflict(
   return ask(`#${number} conflicts with its base`, `conflict/${number}/${head}`, advice);
 }
 
+export function conflictNeedsRebase({ number, baseBranch, headBranch, head }: Pull): Progress {
+  const advice = `An agent resolves a conflict in a merge commit, which cannot land where history must be linear or pull requests are rebased. Rebase ${code(headBranch)} onto ${code(baseBranch)} and force-push. The result will be verified and reviewed, and then the task carries on.`;
+  return ask(`#${number} conflicts with its base, and must be rebased`, `conflict/${number}/${head}`, advice);
+}
+
 export function conflictResolved({ baseBranch, head }: Pull, { summary }: Report<"builder">): string {
   return blocks(
     `**This conflicted with ${code(baseBranch)}, and an agent resolved that in ${short(head)}.** The result is verified and reviewed like any other change.`,

@@ -2,7 +2,7 @@ import * as say from "../messages/merging.ts";
 import type { BranchRules } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { MergeMethod, Pull } from "../model/snapshot.ts";
-import { lastRetry, receiptOf } from "../model/state.ts";
+import { lastRetry, type State } from "../model/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
@@ -31,10 +31,18 @@ export function mergeMethodFor(turn: Turn, lane: Lane, rules: BranchRules): Merg
   );
 }
 
-/** Joins the merge queue once for each head, and again only when a writer says so. */
+/** A rebase throws a merge commit away, and with it the resolution that it holds. */
+export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
+  const method = mergeMethodFor(turn, lane, turn.facts.get("rules", { branch: pull.baseBranch }));
+  return method !== "rebase" && !turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear;
+}
+
+/** Joins the merge queue once for each head, and again only if we left it ourselves or a writer says so. */
 export function enqueue(turn: Turn, pull: Pull): Progress {
   if (pull.isQueued) return say.queued(pull);
-  const joined = turn.write(enqueueWrite(turn, pull), () => ({
+  const leftAt = lastDone(turn.state, `leave/enqueue/${pull.number}/`)?.seq ?? 0;
+  const name = `enqueue/${pull.number}/${pull.head}/${Math.max(lastRetry(turn.state), leftAt)}`;
+  const joined = turn.write(name, () => ({
     kind: "enqueue",
     pullId: pull.id,
     sha: pull.head,
@@ -44,11 +52,14 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
 
 /** A queue would go on to merge what we put in it, even after a stop. */
 export function leaveQueue(turn: Turn, pull: Pull): void {
-  const name = enqueueWrite(turn, pull);
-  if (pull.isQueued && receiptOf(turn.state, name))
-    turn.tryWrite(`leave/${name}`, () => ({ kind: "dequeue", pullId: pull.id }));
+  const joined = pull.isQueued && lastDone(turn.state, `enqueue/${pull.number}/${pull.head}/`);
+  if (joined) turn.tryWrite(`leave/${joined.name}`, () => ({ kind: "dequeue", pullId: pull.id }));
 }
 
-function enqueueWrite({ state }: Turn, { number, head }: Pull): string {
-  return `enqueue/${number}/${head}/${lastRetry(state)}`;
+function lastDone({ writes }: State, prefix: string): { name: string; seq: number } | undefined {
+  return [...writes]
+    .flatMap(([name, { receipt }]) =>
+      name.startsWith(prefix) && receipt ? [{ name, seq: receipt.seq }] : [],
+    )
+    .at(-1);
 }

@@ -462,6 +462,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       queued: [[pull]],
       leftQueue: [[pull]],
       syncing: [[pull]],
+      conflictNeedsRebase: [[pull]],
       needsRebase: [[pull]],
       syncCommit: [[pull]],
       conflict: [

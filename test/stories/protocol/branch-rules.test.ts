@@ -3,7 +3,7 @@ import type { Ruleset } from "../../../src/sandbox/state/model.ts";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import type { Story } from "../../support/story/story.ts";
 import { finding, planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, LIGHT, startTask } from "./acts.ts";
+import { AFK, acceptLater, holdWorkOn, LIGHT, saying, startTask } from "./acts.ts";
 
 const TWO = planOf("apple", "pear");
 
@@ -96,6 +96,41 @@ test("linear history gets no merge commit, and rules that leave no way to merge 
   expect((await history(story)).map(({ parents }) => parents.length)).toEqual([1, 1]);
 });
 
+test("where only rebasing is allowed, slices still count as reviewed, a person's commit does not, and a conflict is theirs", async () => {
+  const reviewer: Script["reviewer"] = ({ count, usual }) => ({
+    ...usual(),
+    findings: count === 1 ? [finding("MINOR", "Dull word")] : [],
+  });
+  await using story = await startTask(AFK, {
+    plan: TWO,
+    script: { reviewer },
+    repository: { mergeMethods: ["rebase"] },
+  });
+  const { maintainer, developer, jobs } = story;
+  const landing = await story.pullOf("task");
+  expect((await story.pull(landing)).commits).toBe(3);
+  expect(await story.reviews(landing)).toEqual([saying("## Audit")]);
+
+  holdWorkOn(story, "s3");
+  await maintainer.comments(landing, "/uat fix Apples must be ripe.");
+  await developer.pushes("slicewise/1/task", { "NOTES.md": "Unread\n" });
+  await story.release();
+  expect((await story.reviews(landing)).slice(1)).toEqual([saying("## Review"), saying("## Audit")]);
+
+  const fixers = jobs.count("fixer");
+  await developer.pushes("main", { "src/pear.txt": "nashi\n" });
+  await story.sweep();
+  expect(await story.lastSaid(1)).toMatch(/must be rebased[^]*Rebase `slicewise\/1\/task` onto `main`/);
+  expect(jobs.count("fixer"), "a merge commit could not land").toBe(fixers);
+
+  await developer.pushes("main", { "src/pear.txt": null });
+  await story.sweep();
+  await acceptLater(story, landing);
+  expect(new Set(mergeMethods(story))).toEqual(new Set(["rebase"]));
+  expect(await story.file("NOTES.md")).toBe("Unread\n");
+  expect((await history(story)).filter(({ parents }) => parents.length > 1)).toEqual([]);
+});
+
 test("a strict branch is chased for as long as it moves, and required or started checks are waited for", async () => {
   await using story = await startTask(LIGHT, {
     repository: { strict: true, rules: { requiredChecks: [{ context: "ci" }] } },
@@ -120,7 +155,7 @@ test("a strict branch is chased for as long as it moves, and required or started
   expect(jobs.count("reviewer"), "syncs need no review, and keep the acceptance").toBe(1);
 });
 
-test("a merge queue is joined after acceptance, left on a stop, and joined again only when a writer says so", async () => {
+test("a merge queue is joined after acceptance, left on a stop, and joined after a failure only when a writer says so", async () => {
   await using story = await startTask(LIGHT, {
     repository: { mergeQueue: true, rules: { requiredChecks: [{ context: "ci" }] } },
   });
@@ -134,9 +169,10 @@ test("a merge queue is joined after acceptance, left on a stop, and joined again
   await maintainer.comments(pull, "/uat accept");
   expect(await story.status()).toContain(`#${pull} is in the merge queue`);
 
-  await maintainer.comments(1, "/sw stop");
-  expect(await group()).toBeUndefined();
   await maintainer.comments(1, "/sw retry");
+  await maintainer.unlabels(1, LIGHT);
+  expect(await group(), "a retry in between does not make it stay").toBeUndefined();
+  await maintainer.labels(1, LIGHT);
   await ci(story, await groupHead(), "failure");
   await story.wait({ minutes: 2 });
   expect(await story.lastSaid(1)).toMatch(/left the merge queue without merging[^]*\/sw retry/);

@@ -6,6 +6,7 @@ import type { Pull } from "../../model/snapshot.ts";
 import type { Stamp, State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { canMergeBaseIn } from "../branch-rules.ts";
 import { type Lane, worksOf } from "../lanes.ts";
 import { runWorker, sliceToWorkOn } from "../slice/work.ts";
 import type { Task } from "../task.ts";
@@ -51,6 +52,7 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
   const isConflicted =
     pull.mergeState === "DIRTY" || turn.state.writes.get(syncWrite(pull))?.refusal?.status === 409;
   if (!isConflicted || turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
+  if (!canMergeBaseIn(turn, lane, pull)) return say.conflictNeedsRebase(pull);
 
   const { both, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
   const { scope } = sliceToWorkOn(turn, lane);

@@ -1,5 +1,6 @@
 import type { Pull } from "../../model/snapshot.ts";
 import type { State } from "../../model/state.ts";
+import { fingerprint } from "../../review/diff.ts";
 import { roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { syncCommits } from "./sync.ts";
@@ -22,11 +23,31 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   const trusted = new Set([...cleanMerges.map(({ commit }) => commit), ...syncs]);
   const reviewed = reviewedHeads(state, pull.number);
 
+  const isUnknown = (sha: string): boolean =>
+    parents.has(sha) && !trusted.has(sha) && !reviewed.includes(sha);
+
+  /** A rebase adds each of a slice's commits, and GitHub names only the last. */
+  const before = (commit: string): string | undefined => {
+    const parent = parents.get(commit);
+    const slice = cleanMerges.find((merge) => merge.commit === commit)?.pull;
+    if (slice === undefined || !turn.snapshot.repository.mergeMethods.includes("rebase")) return parent;
+    let start = parent;
+    while (start !== undefined && isUnknown(start)) start = parents.get(start);
+    return start !== undefined && start !== parent && isAsReviewed(turn, slice, start, commit)
+      ? start
+      : parent;
+  };
+
   let sha: string | undefined = pull.head;
-  while (sha !== undefined && trusted.has(sha) && parents.has(sha)) sha = parents.get(sha);
+  while (sha !== undefined && trusted.has(sha) && parents.has(sha)) sha = before(sha);
   if (sha === undefined || sha === pull.head) return false;
   // GitHub lists only so many commits. One that a full list lacks is on the default branch.
   return reviewed.includes(sha) || (!parents.has(sha) && diff.commits.length < MAX_COMMITS_LISTED);
+}
+
+/** Whether the commits from `start` to `end` add up to just the change that this slice's reviewers last read. */
+function isAsReviewed(turn: Turn, slice: number, start: string, end: string): boolean {
+  return roundsOn(turn.state, slice).at(-1)?.fingerprint === fingerprint(turn.facts.diff(start, end), end);
 }
 
 function reviewedHeads(state: State, pull: number): string[] {
