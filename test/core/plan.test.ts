@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { sliceGraph } from "../../src/core/messages/plan-shape.ts";
 import type { Plan, Slice } from "../../src/core/model/plan.ts";
+import { fold } from "../../src/core/model/fold.ts";
+import { checkReplan, withMergedSlices } from "../../src/core/task/plan/replan.ts";
 import { checkPlan } from "../../src/core/task/plan/check-plan.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
@@ -88,6 +90,22 @@ test("a merged slice owns no path any more", () => {
     firstFreeId: "s2",
   };
   expect(checkPlan(plan, { ...SURROUNDINGS, replan })).toEqual([]);
+});
+
+test("a new plan that would pass 30 slices with those that have merged goes back to the planner", () => {
+  const all = planOf(...Array.from({ length: 31 }, (_, index) => `word${index}`));
+  const replan = {
+    reasons: [],
+    merged: all.slices.slice(0, 1),
+    unfinished: [],
+    dropped: [],
+    firstFreeId: "s2",
+  };
+  const state = fold([]);
+  const faults = (end: number) =>
+    checkReplan(state, withMergedSlices(state, { ...all, slices: all.slices.slice(1, end) }, replan), replan);
+  expect(faults(30)).toEqual([]);
+  expect(faults(31)).toEqual([expect.stringContaining("this is 31 slices, and a task may have 30")]);
 });
 
 test("a title cannot break out of the slice graph", () => {

@@ -1,7 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData } from "../model/events.ts";
-import type { Criterion } from "../model/plan.ts";
+import type { Criterion, Plan } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Finding, Round, Verification } from "../model/state.ts";
@@ -51,6 +51,10 @@ export interface Sheet {
   readonly findings: readonly Finding[];
   /** The ids of the findings that `/uat fix` raised. */
   readonly requestedFixes: readonly string[];
+  /** Those of them for which a test failed without the change. */
+  readonly provenFixes: readonly string[];
+  /** Set if nobody had to accept the plan, and so may not have read it. */
+  readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly concerns: readonly string[];
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
   readonly dropped: readonly string[];
@@ -86,7 +90,11 @@ export function sheet(input: Sheet): string {
     ["", "What must hold", "Command", "Result"],
     rows.map(({ cells }) => cells),
   );
-  const requested = findings.filter(({ id }) => input.requestedFixes.includes(id)).map(standing);
+  const requested = findings.filter(({ id }) => input.requestedFixes.includes(id));
+  const untested = requested
+    .filter(({ id, cleared }) => cleared?.how === "fixed" && !input.provenFixes.includes(id))
+    .map(({ id }) => id);
+  const assumptions = (input.unacceptedPlan?.assumptions ?? []).map((text) => inline(text, 500));
   const audited = results.map(
     ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
   );
@@ -101,13 +109,18 @@ export function sheet(input: Sheet): string {
       "what to know before you accept",
       section(
         "Before you accept",
-        bullets([unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`, ...caveats(input)]),
+        bullets([
+          unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
+          untested.length > 0 && `No test fails without the change for ${inWords(untested, 10)}.`,
+          ...caveats(input),
+        ]),
       ),
     ),
     cuttable("what was asked for", section("Asked for", prose(input.asked, 2000))),
     cuttable("what was built", section("Built", prose(input.built, 3000))),
+    cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
-    cuttable("your changes", section("Changes that you asked for", bullets(requested))),
+    cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),
     cuttable("the screenshots", section("Screenshots", screenshots(results, verification.url))),
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
@@ -146,12 +159,18 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
     ),
     ...deviations.map((text) => `Departs from the request: ${inline(text, 500)}`),
     ...some(findings.filter(isWorthKnowing).map(standing), 30),
+    ...(input.unacceptedPlan?.risks ?? []).map((text) => `Risk: ${inline(text, 500)}`),
     ...some(concerns, 20),
   ];
 }
 
 function standing(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
+}
+
+/** For a pull request of one slice, which has no scribe's write-up. */
+export function startFrom({ number }: Pull, entryPoint: string): string {
+  return `Run \`gh pr checkout ${number}\`, and start from: ${entryPoint}`;
 }
 
 export function contentChanged(from: string | null, to: string): string {

@@ -65,6 +65,10 @@ export function outgrewLight(lines: number, limit: number): string {
   return `The change came to ${count(lines, "line")}, over the limit of ${limit}`;
 }
 
+export function fixDropped(id: string): string {
+  return `The last answer was given in ${id}, which was dropped before it merged.`;
+}
+
 export function blockerDropped(id: string, dependants: readonly string[]): string {
   return `A person dropped ${id}, which ${inWords(dependants)} depended on.`;
 }

@@ -3,7 +3,7 @@ import type { Criterion, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Verification, Work } from "../model/state.ts";
+import type { Finding, SliceRecord, Verification, Work } from "../model/state.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
 import { criteriaTable } from "./plan.ts";
@@ -14,6 +14,7 @@ interface SliceOnItsWay {
   readonly criteria: readonly Criterion[];
   readonly base: string;
   readonly lands: boolean;
+  readonly record?: Pick<SliceRecord, "fix">;
 }
 
 export const PREPARING: Progress = { headline: "Filing the slices" };
@@ -57,7 +58,8 @@ export function sliceLine(task: number, sliceId: string): string {
   return `Slice ${sliceId} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`;
 }
 
-export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { title: string; body: string } {
+export function subIssue(task: number, lane: SliceOnItsWay): { title: string; body: string } {
+  const { slice, criteria } = lane;
   return {
     title: plain(slice.title, 200),
     body: blocks(
@@ -67,7 +69,7 @@ export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { ti
         `**Entry point:** ${inline(slice.entryPoint)}`,
         `**Scope:** ${slice.scope.map(code).join(", ")}`,
         slice.blockedBy.length > 0 && `**After:** ${inline(inWords(slice.blockedBy))}`,
-        `**Proof:** ${proof(slice)}`,
+        `**Proof:** ${proof(lane)}`,
       ]),
       section("Criteria", criteriaTable(criteria)),
       section("Work items", bulletsOf(slice.checklist)),
@@ -77,7 +79,9 @@ export function subIssue(task: number, { slice, criteria }: SliceOnItsWay): { ti
   };
 }
 
-function proof({ provingCommand, exemption, testFiles }: Slice): string {
+function proof({ slice: { provingCommand, exemption, testFiles }, record }: SliceOnItsWay): string {
+  if (exemption !== null && record?.fix)
+    return "the repository's own commands; only tests that are written for a `/uat fix` have to fail first";
   if (exemption !== null) return `the repository's own commands; no test has to fail first (${exemption})`;
   if (provingCommand === null)
     return "the repository's own commands must fail with only its tests added, and pass with the change";
@@ -99,7 +103,7 @@ export function slicePull(input: {
     body: blocks(
       prose(report.summary),
       `Slice ${slice.id}${issue ? ` (#${issue})` : ""} of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
-      `**Proof:** ${proof(slice)}. The \`slicewise / verify\` check has the real output.`,
+      `**Proof:** ${proof(lane)}. The \`slicewise / verify\` check has the real output.`,
       section("Known gaps", bulletsOf(report.concerns)),
       section("Decisions", bulletsOf(report.decisions)),
       folded("Criteria", criteriaTable(lane.criteria)),
@@ -181,8 +185,26 @@ export function noImprovement(pull: Pull, open: readonly Finding[], used: number
   };
 }
 
+export function fixSliceClosed(pull: Pull, id: string, open: readonly Finding[]): Progress {
+  return {
+    headline: `#${pull.number} is still held, and ${id} was closed`,
+    ask: {
+      occasion: `fix-closed/${id}`,
+      advice: blocks(
+        open.length > 0
+          ? blocks("These findings are still open:", list(open))
+          : "It still fails verification.",
+        "To have another slice mend that, with advice if you have any:",
+        toCopy("/sw retry"),
+        otherWays(open),
+      ),
+    },
+  };
+}
+
 function otherWays([first]: readonly Finding[]): string {
-  return `Or push a fix yourself, waive a finding with \`/sw waive ${first?.id} REASON\`, have the work planned anew with \`/sw replan\`, or end the task with \`/sw stop\`.`;
+  const waive = first ? ` waive a finding with \`/sw waive ${first.id} REASON\`,` : "";
+  return `Or push a fix yourself,${waive} have the work planned anew with \`/sw replan\`, or end the task with \`/sw stop\`.`;
 }
 
 export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress {

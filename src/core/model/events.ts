@@ -299,6 +299,8 @@ const taskEvents = [
   event("offer.accepted", { name: string(), by: string(), url: string() }),
   event("offer.voided", { name: string(), reason: string() }),
   event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
+  /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
+  event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(commandRunSchema) }),
   event("uat.deferred", { by: string(), text: string(), url: string() }),
   event("pull.merged", {
     pull: int(),

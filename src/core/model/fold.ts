@@ -43,6 +43,7 @@ export function fold(ledger: readonly Entry[]): State {
     writeUp: null,
     offers: [],
     requestedFixes: [],
+    provenFixes: [],
     deferrals: [],
     merges: new Map(),
   };
@@ -202,6 +203,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       { voided: event.reason },
     ),
   "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
+  "uat.fix-proven": (state, event, stamp) => state.provenFixes.push(stamped(event, stamp)),
   "uat.deferred": (state, event) => state.deferrals.push(event),
   "lessons.learned": (state, { lessons }) => change(state, { lessons }),
   "lessons.forgotten": () => undefined,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { TIERS } from "./roles.ts";
 
-const MAX_SLICES = 30;
+export const MAX_SLICES = 30;
 export const MAX_LINES = 50;
 
 const line = z.string().trim().min(1).max(500);

@@ -125,6 +125,7 @@ export interface State {
   writeUp: EventData<"scribe.reported">["report"] | null;
   readonly offers: Offer[];
   readonly requestedFixes: EventData<"uat.fix-requested">[];
+  readonly provenFixes: (EventData<"uat.fix-proven"> & Stamp)[];
   readonly deferrals: EventData<"uat.deferred">[];
   readonly merges: Map<number, EventData<"pull.merged">>;
 }

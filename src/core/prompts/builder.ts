@@ -13,12 +13,18 @@ const EXEMPT = [
   "This slice is exempt from a failing test, for the reason in its `exemption`. Make the change, alter no behaviour beyond what the slice describes, and run each criterion's command.",
 ];
 
+const DOCS_ONLY = [
+  "This slice is only documents. Write from the facts above and from what you read in the repository, and from nothing else. Check each command, option and path against the code, and run each criterion's command. Change no behaviour.",
+];
+
 const SELF_CHECK =
   "This is a light task: one reviewer follows you instead of three, and nobody has checked the plan. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
 
 export function builderPrompt(context: Context<"builder">): string {
+  const { exemption } = context.slice;
+  const method = exemption === "docs" ? DOCS_ONLY : exemption === null ? TEST_FIRST : EXEMPT;
   return paragraphs(
-    "# You are the builder",
+    exemption === "docs" ? "# You are the scribe" : "# You are the builder",
     "Build one slice of an accepted plan, completely. Your change becomes a pull request, and should be one that a careful maintainer would merge as it stands.",
     groundRules(WRITE_ACCESS),
     workFacts(context),
@@ -27,7 +33,7 @@ export function builderPrompt(context: Context<"builder">): string {
       "How to build",
       bullets(
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
-        ...(context.slice.exemption === null ? TEST_FIRST : EXEMPT),
+        ...method,
         "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`.",
         "Run every verify command.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",

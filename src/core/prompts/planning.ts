@@ -25,7 +25,7 @@ export function planningFacts(context: PlanningContext): string {
     theInterview(context),
     listSection(
       "Requested changes",
-      "A maintainer read an earlier plan and asked for these, oldest first. They are part of the request.",
+      "A maintainer read an earlier plan, or tried what was built from it, and asked for these. They are part of the request.",
       context.requestedChanges,
     ),
     listSection(
@@ -72,7 +72,7 @@ function theReplan({ replan }: PlanningContext): Part {
     "It must remove the cause of each of these, and change no more than that takes.",
     record("reasons", reasons),
     bullets(
-      "The `merged` slices are in the working directory, and stay in the plan as they are, with their criteria. To change what one of them built takes a new slice.",
+      "The `merged` slices are in the working directory, and stay in the plan as they are, with their criteria. To change what one of them built takes a new slice; if that makes a criterion untrue, rewrite it under the same id. One that is left out is put back.",
       "An `unfinished` slice that is repeated exactly, in every field, keeps its work. One that must change, or be split, takes a new id and is built afresh.",
       "A person closed the `dropped` slices. They are not to be built again under any name. Their criteria go, and slices that needed them must do without, or go too.",
       `An id never passes to another slice. New ones start at ${firstFreeId}.`,

@@ -46,6 +46,12 @@ export function workChecks(context: WorkContext): string {
       slice.provingCommand === null || slice.exemption !== null
         ? null
         : "The `provingCommand` must fail on the code from before this slice with only the `testFiles` added, and pass with the slice. So put the tests in exactly those files, and keep the code under test out of them.",
+      slice.provingCommand === null && slice.exemption === null
+        ? "This slice mends a bug, so the verify commands must fail on the code as you found it with only your changed tests added."
+        : null,
+      "findings" in context
+        ? "Where a maintainer asked for a change, the tests that you write for it are run on the code as you found it, and must fail there. If no behaviour changes, write none: the maintainer is told so."
+        : null,
       "The diff is then reviewed for correctness, test quality and simplicity. Every existing test that you delete, skip or loosen is pointed out to the reviewer. Leave alone what the slice does not need.",
       "findings" in context
         ? null

@@ -47,6 +47,8 @@ export interface Delivery<R extends Role> {
 
 export interface AgentJob<R extends Role> {
   readonly role: R;
+  /** The role whose agent, tier and effort do the job, if not its own. */
+  readonly playedBy?: Role | undefined;
   readonly name: string;
   readonly activity: string;
   readonly head: string;
@@ -65,7 +67,8 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
   const settings = ROLE_SETTINGS[job.role];
   // Under a small budget, no one call may claim so much that its fellows cannot start.
   const maxUsd = Math.min(settings.maxUsd, usdLimit(turn) / 4, config.limits.dailyUsd / 4);
-  const firstTier = job.tier ?? config.roles[job.role]?.tier ?? settings.tier;
+  const player = job.playedBy ?? job.role;
+  const firstTier = job.tier ?? config.roles[player]?.tier ?? ROLE_SETTINGS[player].tier;
   const runsCode = settings.access === "write";
 
   return runJob(turn, {
@@ -96,7 +99,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
 
 function renderCall<R extends Role>(
   { config, state }: Turn,
-  { role, calls }: AgentJob<R>,
+  { role, playedBy = role, calls }: AgentJob<R>,
   call: Call<R>,
   ticket: TicketRecord,
   history: History,
@@ -108,7 +111,7 @@ function renderCall<R extends Role>(
     failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
-  const agent = config.roles[role]?.agent ?? config.agent;
+  const agent = config.roles[playedBy]?.agent ?? config.agent;
   // One vendor does not know another's models.
   const isOtherVendor =
     typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;
@@ -118,7 +121,7 @@ function renderCall<R extends Role>(
     agent,
     tier,
     model: isOtherVendor ? null : (config.models[tier] ?? null),
-    effort: config.roles[role]?.effort ?? null,
+    effort: config.roles[playedBy]?.effort ?? null,
     access,
     prompt: renderPrompt(role, context),
     schema: schemaOf(role),

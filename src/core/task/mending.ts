@@ -1,7 +1,7 @@
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { type Finding, lastRetry, type Stamp } from "../model/state.ts";
+import { type Finding, lastRetry, type Stamp, type State } from "../model/state.ts";
 import { isForRoundsToJudge } from "../review/rounds.ts";
 import { MAX_FAILURES } from "../runs/attempts.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -19,7 +19,8 @@ export function mendVerification(turn: Turn, task: Task, lane: Lane, pull: Pull)
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
   if (isSliceLane(lane))
     return runWorker(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });
-  return addFixSlice(turn, pull, []);
+  const closed = closedFixSlice(turn.state, []);
+  return closed ? say.fixSliceClosed(pull, closed, []) : addFixSlice(turn, pull, []);
 }
 
 export function mendFindings(
@@ -37,6 +38,9 @@ export function mendFindings(
   );
   if (fixable.length === 0) return say.waitingForPeople(pull, open);
 
+  const closed = lane.slice ? null : closedFixSlice(turn.state, fixable);
+  if (closed) return say.fixSliceClosed(pull, closed, open);
+
   const fixes = fixRounds(turn, lane);
   const isAskedFor = fixable.some(
     ({ id, answers }) =>
@@ -50,16 +54,28 @@ export function mendFindings(
   return addFixSlice(turn, pull, fixable);
 }
 
-type FixRound = Stamp & { readonly findings: readonly string[] };
+/** The id of the last fix slice, if a person closed it and another would only be the same again. */
+function closedFixSlice(state: State, findings: readonly Finding[]): string | null {
+  const { fix, dropped, closedAt } = [...state.slices.values()].at(-1) ?? {};
+  if (!fix || !dropped?.by || (state.adopted?.seq ?? 0) > fix.seq) return null;
+  const isRetried = (state.retries.at(-1)?.at ?? 0) > (closedAt ?? 0);
+  const isSame = findings.length > 0 ? findings.every(({ seq }) => seq < fix.seq) : fix.findings.length === 0;
+  return isSame && !isRetried ? fix.slice.id : null;
+}
+
+type FixRound = Stamp & { readonly findings: readonly string[]; readonly isDropped?: boolean };
 
 function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
   if (lane.slice) return worksOf(state, lane).filter(({ purpose }) => purpose === "fix");
-  return [...state.slices.values()].flatMap(({ fix }) => (fix && fix.findings.length > 0 ? [fix] : []));
+  return [...state.slices.values()].flatMap(({ fix, dropped }) =>
+    fix && fix.findings.length > 0 ? [{ ...fix, isDropped: dropped !== null }] : [],
+  );
 }
 
 /** The reviewers kept open all that the last fix answered, and nobody has since said to go on. */
 function improvedNothing({ state }: Turn, last: FixRound | undefined): boolean {
-  if (!last || Math.max(lastRetry(state), state.roundBudget?.seq ?? 0) > last.seq) return false;
+  if (!last || last.isDropped || Math.max(lastRetry(state), state.roundBudget?.seq ?? 0) > last.seq)
+    return false;
   const judged = last.findings.flatMap((id) => state.findings.get(id) ?? []).filter(isForRoundsToJudge);
   return judged.length > 0 && judged.every(({ cleared, upheld }) => !cleared && upheld !== null);
 }

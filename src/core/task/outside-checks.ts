@@ -5,6 +5,7 @@ import type { Check, Pull } from "../model/snapshot.ts";
 import type { Finding, WriteRecord } from "../model/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
+import type { Lane } from "./lanes.ts";
 
 /** The repository's own CI, and other Apps' checks, on one of our pull requests. */
 
@@ -19,7 +20,7 @@ export function isCiFailure({ cause }: Finding): boolean {
 }
 
 /** Reruns each failing job once, and makes a finding of each failure that stands. Gives the reruns under way. */
-export function handleFailingChecks(turn: Turn, pull: Pull): Check[] {
+export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[] {
   const outside = pull.checks.filter(({ isOwn }) => !isOwn);
   const failing = outside.filter(({ state }) => state === "failure");
   const rerunning = failing.filter((check) => isRerunning(turn, pull, check));
@@ -30,7 +31,7 @@ export function handleFailingChecks(turn: Turn, pull: Pull): Check[] {
     const key = `${pull.head} ${check.name}`;
     // A review bot's red status is often only its quota, which no change of ours can mend.
     if (!check.isJob && !check.isRequired) forPerson.push({ key, ...say.failingElsewhere(check) });
-    else if (failsOnBase(turn, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
+    else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
     else forFixer.push({ key, ...say.failingCi(check, logOf(turn, check)) });
   }
   setObstacles(turn, pull.number, "ci", forFixer);
@@ -93,9 +94,10 @@ function rerunPrefix(pull: Pull, runId: number): string {
   return `rerun/${pull.head}/${runId}/`;
 }
 
-/** CI may not run on the task's branch, so the default branch is asked too. */
-function failsOnBase(turn: Turn, pull: Pull, { name }: Check): boolean {
-  for (const commit of new Set([pull.baseHead, turn.snapshot.repository.defaultHead])) {
+/** CI may not run on the task's branch, so the default branch is asked too. A fix slice is there to mend the former. */
+function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boolean {
+  const { defaultHead } = turn.snapshot.repository;
+  for (const commit of new Set([lane.record?.fix ? defaultHead : pull.baseHead, defaultHead])) {
     const there = turn.facts
       .get("checks", { commit })
       .filter((check) => check.name === name && check.state !== "pending");

@@ -45,7 +45,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     };
   }
 
-  const rerunning = handleFailingChecks(turn, pull);
+  const rerunning = handleFailingChecks(turn, lane, pull);
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
@@ -58,11 +58,14 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const isReady =
     !pull.isDraft ||
     turn.tryWrite(`ready/${pull.number}`, () => ({ kind: "ready-for-review", pullId: pull.id }));
+  const checks = (): Progress | null =>
+    waitForChecks(turn, pull, verification.at) ??
+    (rerunning.length > 0 ? waitingForChecks(rerunning.map(({ name }) => name)) : null);
   const review =
-    reviewStep(turn, task, lane, pull, verification) ?? waitForChecks(turn, pull, verification.at);
+    reviewStep(turn, task, lane, pull, verification) ??
+    findingsStep(turn, task, lane, pull, checks) ??
+    checks();
   if (review) return { phase: "review", ...review };
-  if (rerunning.length > 0)
-    return { phase: "review", ...waitingForChecks(rerunning.map(({ name }) => name)) };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
 
   const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
@@ -81,7 +84,7 @@ export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
   return roundOf(turn, lane, pull, "audit") !== undefined && !needsOwnReview(turn, lane, pull);
 }
 
-/** Null once the code is reviewed, audited if it lands, and free of gating findings. */
+/** Null once the code is reviewed and, if it lands, audited or due for a fix first. */
 function reviewStep(
   turn: Turn,
   task: Task,
@@ -98,8 +101,22 @@ function reviewStep(
   // After a review with findings the audit can wait for their fix. Without a review, it is what judges them.
   const isAuditDue =
     lane.lands && !docket.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
-  if (isAuditDue) return runAudit(turn, docket, lane.criteria);
-  return open.length > 0 ? mendFindings(turn, task, lane, pull, open) : null;
+  return isAuditDue ? runAudit(turn, docket, lane.criteria) : null;
+}
+
+/** Null once no finding holds the merge. */
+function findingsStep(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  pull: Pull,
+  checks: () => Progress | null,
+): Progress | null {
+  const open = gating(findingsOf(turn, lane), turn.config.gate.slices);
+  if (open.length === 0) return null;
+  // One fix slice takes all that is wrong with a landing, so CI that is under way has its say first.
+  const waiting = lane.slice ? null : checks();
+  return waiting && !waiting.ask ? waiting : mendFindings(turn, task, lane, pull, open);
 }
 
 function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {

@@ -6,11 +6,11 @@ import { VERIFY_CHECK } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { lastRetry, type State, type Verification } from "../model/state.ts";
-import { isTestPath } from "../change/weakened-tests.ts";
 import type { EventData } from "../model/events.ts";
 import { DONE, type Job, runJob, TICKET_MINUTES } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
+import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
 /** The verification that speaks for the pull request's head. A retry or a re-run asks for a new one. */
 export function verificationOf(state: State, pull: Pull): Verification | undefined {
@@ -33,25 +33,36 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 }
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
-  const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
-  const proof = proofFor(turn, lane, pull);
-  // A slice that need not fail first must still pass its own tests.
-  const ownTests = proof.proof ? [] : (lane.slice?.provingCommand ?? []);
-  return runCommands(turn, {
-    name: `verify/${pull.number}/${pull.head}`,
-    activity: say.verifying(pull.number),
-    head: pull.head,
-    commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
-    ...proof,
-    record: (verification) =>
-      turn.record("verification.finished", { verification: { ...verification, pull: pull.number } }),
-  });
-}
+  const name = `verify/${pull.number}/${pull.head}`;
+  const job = { activity: say.verifying(pull.number), head: pull.head };
+  const finish: CommandsJob["record"] = (verification) =>
+    turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
 
-interface Proof {
-  readonly proof: VerifyTicket["proof"];
-  /** Why there is none, if so. */
-  readonly exemption: string;
+  const requested = proofOfRequestedFix(turn, lane, pull);
+  if (requested) {
+    const { proof, findings } = requested;
+    const record: CommandsJob["record"] = (verification) => {
+      if (!verification.passed) return finish(verification);
+      const failure = verification.commands.filter(({ stage }) => stage === "proof-base");
+      turn.record("uat.fix-proven", { findings, head: pull.head, failure });
+    };
+    return runCommands(turn, { ...job, name: `${name}/fix`, commands: [], proof, exemption: "", record });
+  }
+
+  const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
+  const { proof, exemption } = proofFor(turn, lane, pull);
+  // A slice that need not fail first must still pass its own tests.
+  const ownTests = proof ? [] : (lane.slice?.provingCommand ?? []);
+  // The test reviewer is to see how a requested fix's tests failed, too.
+  const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
+  return runCommands(turn, {
+    ...job,
+    name,
+    commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
+    proof,
+    exemption: failure.length > 0 ? "" : exemption,
+    record: (verification) => finish({ ...verification, commands: [...verification.commands, ...failure] }),
+  });
 }
 
 interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head"> {
@@ -96,20 +107,6 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
       return DONE;
     },
   });
-}
-
-function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
-  if (!slice) return { proof: null, exemption: say.PROVEN_BY_SLICES };
-  if (slice.exemption !== null) return { proof: null, exemption: say.exempt(slice.exemption) };
-  const { mergeBase, files } = turn.facts.diff(pull.baseHead, pull.head);
-  const changedTests = files
-    .map(({ path }) => path)
-    .filter((path) => slice.testFiles.includes(path) || isTestPath(path));
-  if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
-  // A fix slice cannot name its tests beforehand, so it is proven by the repository's commands and whichever it changed.
-  const testFiles = slice.provingCommand === null ? changedTests : slice.testFiles;
-  const command = slice.provingCommand ?? turn.config.verify.map((each) => `(${each}\n)`).join(" && ");
-  return { proof: { base: mergeBase, testFiles, command }, exemption: "" };
 }
 
 function wentAsItShould({ stage, exitCode }: CommandRun): boolean {

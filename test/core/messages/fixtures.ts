@@ -284,6 +284,8 @@ export const sheet: Sheet = {
   audit: { ...round, kind: "audit" },
   findings: [cleared(blocker, "fixed")],
   requestedFixes: [],
+  provenFixes: [],
+  unacceptedPlan: null,
   concerns: [],
   ungatedMerges: [],
   dropped: [],

@@ -141,6 +141,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       blockedTwice: [["s3", "No table of units exists."]],
       tooLarge: [["s3", 612, 400]],
       outgrewLight: [[612, 400]],
+      fixDropped: [["s4"]],
       blockerDropped: [["s2", ["s3"]]],
       askedBy: [
         ["maintainer", "Leave units out."],
@@ -244,6 +245,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       neverVerifies: [[pull, five(the.failed)]],
       budgetSpent: [[pull, [blocker, remark], 3]],
+      fixSliceClosed: [
+        [pull, "s4", [blocker]],
+        [pull, "s4", []],
+      ],
       noImprovement: [[pull, [blocker], 2]],
       waitingForPeople: [
         [pull, [remark]],
@@ -386,6 +391,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [
           {
             ...the.sheet,
+            unacceptedPlan: { ...the.plan, risks: ["`pantry scale` prints 1000 g as 1 kg."] },
             isReplacement: true,
             verification: {
               ...the.passed,
@@ -405,6 +411,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           },
         ],
       ],
+      startFrom: [[pull, the.s3.entryPoint]],
       contentChanged: [[OLD_HEAD, HEAD]],
       acceptanceVoided: [["maintainer", OLD_HEAD, HEAD]],
       acceptedCheck: [[{ name: "offer/2", by: "maintainer", url: URL }]],

@@ -99,6 +99,9 @@ test("/uat fix makes a small reviewed pull request and a new sheet; what is defe
   expect(await story.lastSaid(landing)).toMatch(
     /replaces the earlier sheet[^]*must be ripe[^]*Sort the words/,
   );
+  expect(jobs.callsOf("reviewer").at(-1)?.context.verification).toContainEqual(
+    expect.objectContaining({ stage: "proof-base", exitCode: 1 }),
+  );
   expect((await story.said(landing))[0]).toMatch(/^> \*\*Superseded/);
   await maintainer.comments(landing, "/uat accept");
   expect(await story.lastSaid(landing)).toContain("less than a minute before");

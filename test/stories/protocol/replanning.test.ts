@@ -43,6 +43,16 @@ test("a request for another slice's path, a protected one or a second helping is
   );
 });
 
+test("no lockfile is granted while another slice owns one", async () => {
+  const plan = planOf("apple", "pear after s1");
+  plan.slices[1]?.scope.push("yarn.lock");
+  const builder: Script["builder"] = (input) => asksForScope(input, "api/go.sum");
+  await using story = await startTask(AFK, { plan, script: { builder } }, ({ jobs }) =>
+    jobs.hold(({ role }) => role === "plan-reviewer" && jobs.count("planner") > 1),
+  );
+  expect(story.jobs.callsOf("planner")[1]?.context.replan?.reasons).toEqual([saying("but s2 owns")]);
+});
+
 test("/sw replan keeps merged slices and unchanged work, closes the rest, and never reuses an id", async () => {
   const all = planOf("apple", "pear", "plum after s1", "fig after s1");
   const reused = { ...only(all, "s1", "s2", "s4") };
@@ -83,6 +93,10 @@ test("/sw replan keeps merged slices and unchanged work, closes the rest, and ne
       .map(({ context }) => context.slice.id)
       .sort(),
   ).toEqual(["s1", "s2", "s4"]);
+  expect(
+    jobs.callsOf("auditor")[0]?.context.criteria.map(({ id }) => id),
+    "the planner left out the merged slice's",
+  ).toEqual(["C1", "C2", "C4"]);
   expect(await story.file("src/fig.txt")).toBe("fig\n");
   expect(await story.branches()).toEqual(["main"]);
 });
@@ -221,7 +235,10 @@ test("a lone slice that is planned anew after it was built leaves none of its wo
   const planner = plansInTurn(only(all, "s1"), only(all, "s2", "s3"));
   await using story = await startTask(AFK, { script: { planner } });
   const first = await story.pullOf("task");
+  holdWorkOn(story, "s1");
+  await story.maintainer.comments(first, "/uat fix No pips.");
   await story.maintainer.comments(1, "/sw replan Two other words.");
+  expect(story.jobs.callsOf("planner")[1]?.context.requestedChanges, "but the request").toEqual(["No pips."]);
 
   const landing = await story.pullOf("task");
   expect((await story.pull(first)).state).toBe("closed");

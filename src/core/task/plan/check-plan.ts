@@ -115,7 +115,8 @@ function orderFaults(slices: readonly Slice[]): string[] {
   );
 }
 
-function sharedBy(a: Slice, b: Slice): string | null {
+/** What keeps two slices from being built at the same time, if anything. */
+export function sharedBy(a: Pick<Slice, "scope">, b: Pick<Slice, "scope">): string | null {
   const path = scopeOverlap(a.scope, b.scope);
   if (path !== null) return `"${path}"`;
   // Lockfiles are rewritten whole, and one install can touch them all, so they have one owner at a time.

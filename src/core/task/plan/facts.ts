@@ -2,6 +2,7 @@ import { protectedPaths } from "../../change/protected.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
+import type { State } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
@@ -21,7 +22,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     verify: config.verify,
     sliceLines: config.limits.sliceLines,
     protectedPaths: protectedPaths(config),
-    requestedChanges: state.plans.flatMap(({ returns }) => returns.map(({ text }) => text)),
+    requestedChanges: requestedChanges(state),
     mode: modeOf(state),
     interview: interview?.answer ? { questions: interview.questions, answer: interview.answer.text } : null,
     subIssues: existingSubIssues(turn, task).usable.map(({ number, title, body }) => ({
@@ -31,6 +32,14 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     })),
     replan: replanFacts(turn, task),
   };
+}
+
+/** A `/uat fix` on a result counts too: a new plan may drop the pull request that it was made on. */
+function requestedChanges({ plans, requestedFixes, findings }: State): string[] {
+  const standing = requestedFixes.filter(
+    ({ findingId }) => findings.get(findingId)?.cleared?.how !== "waived",
+  );
+  return [...plans.flatMap(({ returns }) => returns), ...standing].map(({ text }) => text);
 }
 
 /** A new plan starts from what has already merged. */

@@ -93,7 +93,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
       const { replan, subIssues } = planningFacts(turn, task);
       const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
       const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);
-      const plan = withMergedSlices({ ...drafted, assumptions }, replan);
+      const plan = withMergedSlices(state, { ...drafted, assumptions }, replan);
       const faults = [
         ...checkReplan(state, plan, replan),
         ...checkPlan(plan, { config: turn.config, replan, subIssues }),

@@ -8,8 +8,10 @@ import { roundBudget } from "../budget.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../lanes.ts";
 import { offer, offersFor } from "../offers.ts";
 import { overlapsWith } from "../overlaps.ts";
+import { dropSlice } from "../slice/dropping.ts";
 import { modeOf, type Task } from "../task.ts";
 import { existingSubIssues } from "./facts.ts";
+import { altersMergedCriteria, replanFacts } from "./replan.ts";
 
 /** An unattended task that keeps needing a new plan is not going well. */
 export const MAX_UNATTENDED_PLANS = 3;
@@ -17,7 +19,11 @@ export const MAX_UNATTENDED_PLANS = 3;
 /** Puts a reviewed plan before a person, or in `afk` mode just on record. */
 export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isContested: boolean): Progress {
   const { state } = turn;
-  const needsAcceptance = isContested || modeOf(state) !== "afk" || state.adoptions >= MAX_UNATTENDED_PLANS;
+  const needsAcceptance =
+    isContested ||
+    modeOf(state) !== "afk" ||
+    state.adoptions >= MAX_UNATTENDED_PLANS ||
+    altersMergedCriteria(state, version.plan, replanFacts(turn, task));
   const url = offer(
     turn,
     { pull: null, content: String(state.plans.length), head: null },
@@ -32,8 +38,7 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const { state } = turn;
   const ids = state.plans.at(-1)?.plan.slices.map(({ id }) => id) ?? [];
   for (const lane of lanesOf(task.number, state).filter(isSliceLane)) {
-    if (!ids.includes(lane.id) && !isFinished(state, lane))
-      turn.record("slice.dropped", { slice: lane.id, by: null });
+    if (!ids.includes(lane.id) && !isFinished(state, lane)) dropSlice(turn, lane.id, null);
   }
   withdrawSheets(turn, task);
   const { landing = turn.config.landing, defaultBranch = turn.snapshot.repository.defaultBranch } =

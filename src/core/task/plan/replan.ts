@@ -1,5 +1,5 @@
 import { changesAskedBy } from "../../messages/replies.ts";
-import type { Plan, Slice } from "../../model/plan.ts";
+import { type Criterion, MAX_SLICES, type Plan, type Slice } from "../../model/plan.ts";
 import type { State } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { digest } from "../../review/diff.ts";
@@ -43,22 +43,44 @@ export function replanFacts({ state }: Turn, task: Task): Replan {
   };
 }
 
-/** Merged slices are history, so the planner's word on them counts for nothing. */
-export function withMergedSlices(plan: Plan, replan: Replan): Plan {
+/** Merged slices are history, so the planner's word on them counts for nothing, and it cannot omit their criteria. */
+export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan {
   if (!replan) return plan;
-  const known = new Set(plan.criteria.map(({ id }) => id));
+  const omitted = mergedCriteria(state, replan).filter(
+    ({ id }) => !plan.criteria.some((kept) => kept.id === id),
+  );
+  const criteria = [...omitted, ...plan.criteria];
+  const known = new Set(criteria.map(({ id }) => id));
   const merged = replan.merged.map((slice) => ({
     ...slice,
     criteria: slice.criteria.filter((id) => known.has(id)),
   }));
   return {
     ...plan,
+    criteria,
     slices: [...merged, ...plan.slices.filter(({ id }) => !merged.some((slice) => slice.id === id))],
   };
 }
 
+/** Changing what merged work is held to is for a person to accept, in any mode. */
+export function altersMergedCriteria(state: State, plan: Plan, replan: Replan): boolean {
+  return mergedCriteria(state, replan).some(
+    (old) => !plan.criteria.some((now) => digest(now) === digest(old)),
+  );
+}
+
+function mergedCriteria({ adopted }: State, replan: Replan): Criterion[] {
+  const ids = replan?.merged.flatMap(({ criteria }) => criteria) ?? [];
+  return adopted?.plan.criteria.filter(({ id }) => ids.includes(id)) ?? [];
+}
+
 export function checkReplan(state: State, plan: Plan, replan: Replan): string[] {
   if (!replan) return [];
+  if (plan.slices.length > MAX_SLICES) {
+    return [
+      `With the ${replan.merged.length} that have merged, this is ${plan.slices.length} slices, and a task may have ${MAX_SLICES}. Join some, or leave work out and say so under risks.`,
+    ];
+  }
   const isMerged = ({ id }: Slice): boolean => replan.merged.some((slice) => slice.id === id);
   const isKept = (slice: Slice): boolean => {
     // A lone slice lives on the task's branch, which it cannot keep once it has company.

@@ -1,3 +1,4 @@
+import { isOpen } from "../../gate/findings.ts";
 import * as say from "../../messages/replanning.ts";
 import type { State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
@@ -18,6 +19,16 @@ import { isPlanning, type Task } from "../task.ts";
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;
 
+/** What a dropped fix slice mended never reaches the task's branch, so no round may take its word for it. */
+export function dropSlice(turn: Turn, id: string, by: string | null): void {
+  turn.record("slice.dropped", { slice: id, by });
+  for (const findingId of turn.state.slices.get(id)?.fix?.findings ?? []) {
+    const finding = turn.state.findings.get(findingId);
+    if (finding && isOpen(finding) && finding.answers.length > 0)
+      turn.record("finding.upheld", { id: findingId, reason: say.fixDropped(id) });
+  }
+}
+
 /** Drops the slices whose issue or pull request a writer has closed, and has their dependants re-planned. */
 export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[]): void {
   const unfinished = lanes.filter(isSliceLane).filter((lane) => !isFinished(turn.state, lane));
@@ -28,7 +39,7 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
       turn.record("closing.noticed", { slice: lane.id, isClosed: by !== null });
     if (by === null || !turn.hasReached((record.closedAt ?? turn.now) + TIME_TO_REOPEN)) continue;
 
-    turn.record("slice.dropped", { slice: lane.id, by });
+    dropSlice(turn, lane.id, by);
     const ids = dependantsOf(turn.state, lane.id, unfinished);
     // With nothing left, a person is asked what to do, and that says it all.
     if (lanes.some(({ record: other }) => other && !other.dropped))
@@ -53,8 +64,7 @@ export function dropSlicesLeftBehind(turn: Turn, lanes: readonly Lane[]): void {
   const landing = lanes.find((lane) => !isSliceLane(lane));
   const merge = landing && state.merges.get(pullNumberOf(state, landing) ?? 0);
   if (!merge) return;
-  for (const { id } of lanes.filter((lane) => !isFinished(state, lane)))
-    turn.record("slice.dropped", { slice: id, by: merge.by });
+  for (const { id } of lanes.filter((lane) => !isFinished(state, lane))) dropSlice(turn, id, merge.by);
 }
 
 function whoClosed(turn: Turn, lane: SliceLane): string | null {

@@ -1,5 +1,5 @@
 import { isProtected } from "../../change/protected.ts";
-import { pathProblem, scopeOverlap } from "../../change/scope.ts";
+import { pathProblem } from "../../change/scope.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
@@ -9,6 +9,7 @@ import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isFinished, isSliceLane, issueNumberOf, type Lane, lanesOf, type SliceLane } from "../lanes.ts";
+import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
 import { type Task, taskBrief } from "../task.ts";
 
@@ -55,7 +56,7 @@ function weighScopeRequest(
   const owner = lanesOf(task.number, state)
     .filter(isSliceLane)
     .find(
-      (other) => other.id !== lane.id && !isFinished(state, other) && scopeOverlap(other.slice.scope, paths),
+      (other) => other.id !== lane.id && !isFinished(state, other) && sharedBy(other.slice, { scope: paths }),
     );
   const isAllowed = paths.every(
     (path) => !path.startsWith("ro:") && !pathProblem(path) && !isProtected(path, config),

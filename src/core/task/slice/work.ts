@@ -46,7 +46,8 @@ export function runWorker(turn: Turn, task: Task, lane: Lane, assignment: Assign
     activity: say.working(lane.id, purpose),
     head,
     findings,
-    tier: slice.tier ?? (slice.exemption === "docs" ? "small" : null),
+    playedBy: slice.exemption === "docs" ? "scribe" : undefined,
+    tier: slice.tier,
     failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
     calls: [

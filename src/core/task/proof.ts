@@ -1,0 +1,74 @@
+import type { VerifyTicket } from "../../ticket/ticket.ts";
+import { isTestPath } from "../change/weakened-tests.ts";
+import * as say from "../messages/verification.ts";
+import type { Slice } from "../model/plan.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+import { type Lane, worksOf } from "./lanes.ts";
+import { commitOf } from "./slice/commit.ts";
+
+/** Which tests must fail without a change. */
+
+export interface Proof {
+  readonly proof: VerifyTicket["proof"];
+  /** Why there is none, if so. */
+  readonly exemption: string;
+}
+
+/** After this many, the request is taken to be one that no test can show. */
+const MAX_HOLLOW_PROOFS = 2;
+
+export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
+  if (!slice) return { proof: null, exemption: say.PROVEN_BY_SLICES };
+  if (slice.exemption !== null) return { proof: null, exemption: say.exempt(slice.exemption) };
+  const { mergeBase, files } = turn.facts.diff(pull.baseHead, pull.head);
+  const changedTests = testsAmong(files, slice);
+  if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
+  // A fix slice cannot name its tests beforehand, so it is proven by the repository's commands and whichever it changed.
+  const testFiles = slice.provingCommand === null ? changedTests : slice.testFiles;
+  const command = slice.provingCommand ?? allOf(turn.config.verify);
+  return { proof: { base: mergeBase, testFiles, command }, exemption: "" };
+}
+
+/**
+ * A `/uat fix` may ask for new behaviour or for a new name, and code cannot tell which. So the tests that come
+ * with its change must fail on the code that was shown, and the next sheet names any request that has none.
+ */
+export function proofOfRequestedFix(
+  turn: Turn,
+  lane: Lane,
+  pull: Pull,
+): { proof: VerifyTicket["proof"]; findings: string[] } | null {
+  const { state } = turn;
+  const { slice } = lane;
+  const requested = state.requestedFixes.map(({ findingId }) => findingId);
+  const work = worksOf(state, lane).findLast(
+    ({ hasChanges, findings }) => hasChanges && findings.some((id) => requested.includes(id)),
+  );
+  const base = work && state.tickets.find((ticket) => commitOf(state, ticket) === work.commit)?.head;
+  if (!slice || !work || !base) return null;
+
+  const findings = work.findings.filter((id) => requested.includes(id));
+  const since = state.verifications.filter((item) => item.pull === pull.number && item.seq > work.seq);
+  const hollow = since.filter(({ commands }) =>
+    commands.some(({ stage, exitCode }) => stage === "proof-base" && exitCode === 0),
+  );
+  const isProven = state.provenFixes.some(
+    (proven) => proven.seq > work.seq && findings.every((id) => proven.findings.includes(id)),
+  );
+  if (isProven || since.some(({ passed }) => passed) || hollow.length >= MAX_HOLLOW_PROOFS) return null;
+
+  const { files } = turn.facts.diff(base, pull.head);
+  const testFiles = testsAmong(files, slice);
+  if (testFiles.length === 0 || testFiles.length === files.length) return null;
+  const command = allOf([...new Set([turn.config.verify, slice.provingCommand ?? []].flat())]);
+  return { proof: { base, testFiles, command }, findings };
+}
+
+function testsAmong(files: readonly { readonly path: string }[], { testFiles }: Slice): string[] {
+  return files.map(({ path }) => path).filter((path) => testFiles.includes(path) || isTestPath(path));
+}
+
+function allOf(commands: readonly string[]): string {
+  return commands.map((each) => `(${each}\n)`).join(" && ");
+}
