@@ -15,6 +15,7 @@ import {
   section,
   short,
   some,
+  table,
   verbatim,
 } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
@@ -82,10 +83,11 @@ export function roundReport(
   inThreads: readonly string[],
 ): string {
   const found = [...raised, ...obstacles];
-  const tally = SEVERITIES.flatMap((severity) => {
-    const { length } = found.filter((finding) => finding.severity === severity);
-    return length > 0 ? `${length} ${severity}` : [];
-  });
+  const groups = SEVERITIES.map((severity) => ({
+    severity,
+    ids: found.filter((finding) => finding.severity === severity).map(({ id }) => id),
+  }));
+  const tally = groups.flatMap(({ severity, ids }) => (ids.length > 0 ? `${ids.length} ${severity}` : []));
   const earlier = [...judged, ...standing];
   const stillOpen = earlier.filter(({ cleared }) => !cleared).length;
   const news = `no ${number > 1 ? "new " : ""}findings`;
@@ -102,6 +104,7 @@ export function roundReport(
   const threaded = worstFirst.filter(({ id }) => inThreads.includes(id));
   return fitted([
     `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} at ${short(round.head)}: ${result}`,
+    table(SEVERITIES, [groups.map(({ ids }) => inWords(ids, 10) || "None")]),
     cuttable("the findings that have threads", bullets(threaded.map(findingLine))),
     ...worstFirst
       .filter((finding) => !threaded.includes(finding))
