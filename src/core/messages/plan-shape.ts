@@ -1,8 +1,9 @@
-import { inline } from "../markdown/defuse.ts";
-import type { Plan, Slice } from "../model/plan.ts";
+import { scopeOverlap } from "../change/scope.ts";
+import { code, inline } from "../markdown/defuse.ts";
+import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import { inWords, some } from "./format.ts";
 
-/** A plan at a glance: its graph, and how it differs from the last version. */
+/** A plan at a glance: its graph, the reasons for its order, and how it differs from the last version. */
 
 export function sliceGraph(slices: readonly Slice[]): string {
   if (slices.length < 2) return "";
@@ -20,76 +21,97 @@ function label(title: string): string {
   return characters.length > 40 ? `${characters.slice(0, 39).join("").trimEnd()}…` : characters.join("");
 }
 
-const SLICE_PARTS: readonly (readonly [keyof Slice, string])[] = [
+export function reasonsForOrder(slices: readonly Slice[]): string {
+  const reasons = slices.flatMap(({ id, blockedBy, scope }) =>
+    slices
+      .filter((other) => blockedBy.includes(other.id))
+      .flatMap((blocker) => {
+        const path = scopeOverlap(scope, blocker.scope);
+        return path === null ? [] : `${id} waits for ${blocker.id}, as both may write ${code(path)}.`;
+      }),
+  );
+  return some(reasons, 5).join(" ");
+}
+
+/** A field, what people call it, and how to show a value of it that is new. Long prose is only named. */
+type Field<Item> = readonly [key: keyof Item, word: string, show?: (value: string) => string];
+
+const quoted = (text: string): string => `"${inline(text, 200)}"`;
+
+const SLICE_FIELDS: readonly Field<Slice>[] = [
   ["title", "title"],
   ["behaviour", "behaviour"],
-  ["scope", "scope"],
+  ["entryPoint", "entry point", quoted],
+  ["scope", "scope", code],
+  ["mustNotChange", "things to preserve", quoted],
   ["blockedBy", "order"],
   ["criteria", "criteria"],
   ["testFiles", "test files"],
-  ["provingCommand", "proving command"],
-  ["exemption", "exemption"],
+  ["provingCommand", "proving command", code],
+  ["exemption", "exemption", code],
   ["checklist", "work items"],
+  ["integration", "integration points"],
+  ["issue", "sub-issue"],
+  ["tier", "model tier", code],
 ];
 
-const PLAN_PARTS: readonly (readonly [keyof Plan, string])[] = [
+const CRITERION_FIELDS: readonly Field<Criterion>[] = [
+  ["command", "command", code],
+  ["given", "Given", quoted],
+  ["when", "When", quoted],
+  ["outcome", "Then", quoted],
+  ["shouldNot", "Should not", quoted],
+];
+
+const PLAN_FIELDS: readonly Field<Plan>[] = [
   ["goal", "goal"],
   ["approach", "approach"],
-  ["requirements", "requirements"],
-  ["validation", "validation cases"],
-  ["assumptions", "assumptions"],
-  ["risks", "risks"],
+  ["examples", "examples"],
+  ["requirements", "requirements", quoted],
+  ["validation", "validation cases", quoted],
+  ["assumptions", "assumptions", quoted],
+  ["risks", "risks", quoted],
 ];
 
 export function changes(before: Plan, after: Plan): string[] {
-  const slices = compare(
-    before.slices,
-    after.slices,
-    ({ id, title }) => `${id} (${inline(title)})`,
-    (old, now) => differing(SLICE_PARTS, old, now),
-  );
-  const criteria = compare(
-    before.criteria,
-    after.criteria,
-    ({ id }) => `criterion ${id}`,
-    (old, now) =>
-      differing(
-        [
-          ["command", "command"],
-          ["given", "wording"],
-          ["when", "wording"],
-          ["outcome", "wording"],
-          ["shouldNot", "wording"],
-        ],
-        old,
-        now,
-      ),
-  );
-  const whole = differing(PLAN_PARTS, before, after);
-  const lines = [...slices, ...criteria, ...(whole.length > 0 ? [`Changed: the ${inWords(whole)}`] : [])];
+  const lines = [
+    ...compare(before.slices, after.slices, SLICE_FIELDS, ({ id, title }) => `${id} (${inline(title)})`),
+    ...compare(before.criteria, after.criteria, CRITERION_FIELDS, ({ id }) => `criterion ${id}`),
+    ...changed(PLAN_FIELDS, before, after, ""),
+  ];
   return lines.length > 0 ? some(lines, 30) : ["Nothing in the slices, criteria or approach."];
 }
 
 function compare<Item extends { readonly id: string }>(
   before: readonly Item[],
   after: readonly Item[],
+  fields: readonly Field<Item>[],
   name: (item: Item) => string,
-  parts: (old: Item, now: Item) => string[],
 ): string[] {
   const removed = before.filter(({ id }) => !after.some((item) => item.id === id));
   const rest = after.flatMap((item) => {
     const old = before.find(({ id }) => id === item.id);
-    if (!old) return [`Added: ${name(item)}`];
-    const changed = parts(old, item);
-    return changed.length > 0 ? [`Changed: the ${inWords(changed)} of ${name(item)}`] : [];
+    return old ? changed(fields, old, item, ` of ${name(item)}`) : [`Added: ${name(item)}`];
   });
   return [...removed.map((item) => `Removed: ${name(item)}`), ...rest];
 }
 
-function differing<Item>(parts: readonly (readonly [keyof Item, string])[], old: Item, now: Item): string[] {
-  return [
-    ...new Set(
-      parts.filter(([key]) => JSON.stringify(old[key]) !== JSON.stringify(now[key])).map(([, word]) => word),
-    ),
-  ];
+function changed<Item>(fields: readonly Field<Item>[], old: Item, now: Item, owner: string): string[] {
+  const differing = fields.filter(([key]) => JSON.stringify(old[key]) !== JSON.stringify(now[key]));
+  if (differing.length === 0) return [];
+  const details = differing.flatMap(([key, word, show]) =>
+    show ? detail(word, old[key], now[key], show) : [],
+  );
+  const summary = `Changed: the ${inWords(differing.map(([, word]) => word))}${owner}`;
+  return [[summary, ...details].join("\n  - ")];
+}
+
+function detail(word: string, old: unknown, now: unknown, show: (value: string) => string): string[] {
+  if (!Array.isArray(old) || !Array.isArray(now))
+    return [`The ${word} is now ${typeof now === "string" ? show(now) : "none"}`];
+  const lacking = (label: string, from: string[], other: string[]): string[] => {
+    const items = from.filter((item) => !other.includes(item));
+    return items.length > 0 ? [`${label} the ${word}: ${inWords(items.map(show), 5)}`] : [];
+  };
+  return [...lacking("New in", now, old), ...lacking("Gone from", old, now)];
 }

@@ -5,7 +5,7 @@ import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { State } from "../model/state.ts";
-import { changes, sliceGraph } from "./plan-shape.ts";
+import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import {
   blocks,
   bullets,
@@ -28,6 +28,8 @@ import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-te
 import { cuttable, fitted } from "./room.ts";
 
 const LINES_IN_SIGHT = 10;
+/** The estimate assumes clean reviews, so a budget that is suggested is half as much again. */
+const ROOM_FOR_FIXES = 1.5;
 
 export const SCOUTING = "Reading the code";
 export const POSTING_PLAN: Progress = { headline: "Posting the plan" };
@@ -71,6 +73,8 @@ export interface PlanOffer {
   readonly interview: State["interview"];
   /** Those whose comments the agents were not shown. */
   readonly unheard: readonly string[];
+  /** How many of the writers' comments were too old to be shown to them. */
+  readonly olderComments: number;
   readonly unplannedIssues: readonly number[];
   readonly overlaps: readonly { readonly task: number; readonly path: string }[];
   readonly requestedChanges: readonly { readonly by: string; readonly text: string }[];
@@ -79,7 +83,8 @@ export interface PlanOffer {
   readonly rounds: number | "unlimited";
   readonly usdLimit: number;
   readonly spent: Cost;
-  /** How many runs of agents that paid for. */
+  readonly runs: number;
+  /** How many of those runs were of agents, and so cost money. */
   readonly agentRuns: number;
 }
 
@@ -109,9 +114,13 @@ export function planComment(offer: PlanOffer): string {
     ),
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     sliceGraph(plan.slices),
+    cuttable(
+      "the reasons for the order",
+      isShown && reasonsForOrder(plan.slices.filter(({ id }) => !merged.includes(id))),
+    ),
     cuttable("the risks", section("Risks", firstThenFolded(risks(offer), "risk"))),
     cuttable("the assumptions", section("Assumptions", firstThenFolded(assumptions(offer), "assumption"))),
-    budgetLine(offer),
+    budget(offer),
     isShown ? commands : cuttable("the commands", commands),
     cuttable("the examples", folded("Before and after", blocks(...plan.examples.map(example)))),
     cuttable(
@@ -184,7 +193,7 @@ function risks({ plan, overlaps }: PlanOffer): string[] {
   return [...clashes, ...plan.risks.map((risk) => inline(risk))];
 }
 
-function assumptions({ plan, interview, unheard, unplannedIssues }: PlanOffer): string[] {
+function assumptions({ plan, interview, unheard, olderComments, unplannedIssues }: PlanOffer): string[] {
   const answer = interview?.answer;
   const taken = (interview?.questions ?? []).map((question) => `\n  - ${inline(assumedAnswer(question))}`);
   const answered = answer?.text
@@ -194,6 +203,8 @@ function assumptions({ plan, interview, unheard, unplannedIssues }: PlanOffer): 
     answer && `${name(answer.by)} ${answered}`,
     unheard.length > 0 &&
       `Comments by ${inWords(unheard.map(name), 10)} were left out, as agents read only those of people with write access.`,
+    olderComments > 0 &&
+      `The thread is too long for agents, who were not shown its oldest ${count(olderComments, "comment")}. Repeat anything there that still matters.`,
     unplannedIssues.length > 0 &&
       `No slice builds ${inWords(unplannedIssues.map((number) => `#${number}`))}.`,
     ...plan.assumptions.map((assumption) => inline(assumption)),
@@ -208,16 +219,24 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
   return `**${severity}** ${inline(title)}: ${inline(problem, 500)}`;
 }
 
-function budgetLine({ plan, merged, rounds, usdLimit, spent, agentRuns, config }: PlanOffer): string {
+function budget(offer: PlanOffer): string {
+  const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
   const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
   // The base; build, verify and review for each slice; a write-up, a verification and an audit to land.
   const runs = 1 + 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
   // Verification is free, and is one run in three, besides the base's.
   const dollars = (spent.usd / agentRuns) * (runs - 1) * (2 / 3);
-  const estimate =
-    spent.isComplete && dollars > 0 ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";
+  const isPriced = spent.isComplete && dollars > 0;
+  const estimate = isPriced ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
-  return `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`;
+  return blocks(
+    `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
+    isPriced &&
+      spent.usd + dollars > usdLimit &&
+      `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(spent.usd + dollars * ROOM_FOR_FIXES)}\`.`,
+    offer.runs + runs > config.limits.taskRuns &&
+      `⚠️ That would pass ${count(config.limits.taskRuns, "run")}. To avoid a pause, raise \`limits.taskRuns\` in \`.github/slicewise.yml\`.`,
+  );
 }
 
 export function criteriaTable(criteria: readonly Criterion[]): string {

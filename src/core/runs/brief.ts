@@ -11,7 +11,7 @@ import type { Turn } from "../turn/turn.ts";
 const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_CONVENTIONS = 10;
 const MAX_CONVENTION_CHARACTERS = 20_000;
-const MAX_COMMENTS = 50;
+export const MAX_COMMENTS = 50;
 const MAX_LESSONS = 15;
 
 export function briefFor(

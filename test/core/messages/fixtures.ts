@@ -262,6 +262,7 @@ export const offer: PlanOffer = {
   merged: [],
   interview: { questions: [question], answer: { by: "maintainer", text: "", depth: null } },
   unheard: [],
+  olderComments: 0,
   unplannedIssues: [],
   overlaps: [],
   requestedChanges: [],
@@ -270,6 +271,7 @@ export const offer: PlanOffer = {
   rounds: 3,
   usdLimit: 25,
   spent: { ...cost, usd: 1.87 },
+  runs: 3,
   agentRuns: 3,
 };
 

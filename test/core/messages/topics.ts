@@ -111,6 +111,9 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
             replanReasons: [replanning.tooLarge("s3", 612, 400)],
             requestedChanges: [{ by: "maintainer", text: "Convert units in pantry scale too." }],
             unheard: ["visitor"],
+            olderComments: 4,
+            usdLimit: 5,
+            runs: 95,
             unplannedIssues: [12],
             overlaps: [{ task: 14, path: "src/cli.js" }],
           },
@@ -121,8 +124,23 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(shape, {
       sliceGraph: [[the.plan.slices]],
+      reasonsForOrder: [[the.plan.slices]],
       changes: [
         [the.plan, revised],
+        [
+          the.plan,
+          {
+            ...the.plan,
+            criteria: the.plan.criteria.map((each) =>
+              each.id === "C3" ? { ...each, command: "true" } : each,
+            ),
+            slices: [
+              the.s1,
+              the.s2,
+              { ...the.s3, scope: ["src/"], mustNotChange: ["The order of the list"] },
+            ],
+          },
+        ],
         [the.plan, the.plan],
       ],
     }),

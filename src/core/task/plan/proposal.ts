@@ -1,6 +1,7 @@
 import * as say from "../../messages/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { PlanVersion } from "../../model/state.ts";
+import { MAX_COMMENTS } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -84,6 +85,10 @@ function planComment(
     merged: lanes.filter((lane) => isFinished(state, lane)).map(({ id }) => id),
     interview: state.interview,
     unheard: logins.filter((login) => !writers.has(login)),
+    olderComments: Math.max(
+      0,
+      commenters.filter(({ author }) => writers.has(author.login)).length - MAX_COMMENTS,
+    ),
     unplannedIssues: [...unplanned, ...leftOut].map(({ number }) => number),
     overlaps: overlapsWith(turn, plan.slices),
     needsAcceptance,
@@ -91,6 +96,7 @@ function planComment(
     rounds: roundBudget(turn),
     usdLimit: usdLimit(turn),
     spent: totalCost(state.tickets),
+    runs: state.tickets.length,
     agentRuns: state.tickets.filter(({ tier }) => tier !== null).length,
   });
 }
