@@ -108,6 +108,9 @@ export function replanning({ isEdited, keepsSlices }: { isEdited: boolean; keeps
   return `A new plan is on its way${isEdited ? ", from the issue as it now stands" : ""}.${keepsSlices ? " The slices that have merged are kept." : ""}`;
 }
 
+export const ANSWER_FIRST =
+  "Noted for the plan, which still waits for an answer to the questions. Reply to them, or comment `/sw answer` to take the recommended options.";
+
 export function planReturned(text: string): string {
   return blocks("The plan goes back to the planner, with this:", verbatim(text));
 }

@@ -21,6 +21,10 @@ export function editedMidTask(labeller: string): string {
   );
 }
 
+export function modeIsFixed(by: string, started: string, added: string): string {
+  return `${mention(by)} this task started as ${code(started)}, and adding ${code(added)} does not change its mode. For another mode, close this issue and give a new one just that label.`;
+}
+
 export function overlapWarning({ task, path }: { task: number; path: string }): string {
   return `This task and #${task} may both change ${code(path)}. Whichever lands second may have a conflict, which is then resolved in a reviewed commit. To avoid that, \`/sw stop\` one of them until the other has landed.`;
 }

@@ -130,7 +130,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "task.promoted": (state) => tellPlanning(state, { isPromoted: true }),
   "request.updated": (state, { title, body }) => {
     state.task &&= { ...state.task, title, body };
-    tellPlanning(state, { requestUpdates: state.requestUpdates + 1 });
+    tellPlanning(state, { requestUpdates: state.requestUpdates + 1, research: null });
   },
   "questions.asked": (state, { questions }) => change(state, { interview: { questions, answer: null } }),
   "questions.answered": (state, answer) => {

@@ -71,5 +71,6 @@ function replan(turn: Turn, task: Task, text: string, comment: Comment): Respons
   else if (state.plans.length > 0)
     returnPlan(turn, by, text || (isEdited ? say.REQUEST_CHANGED : say.PLAN_AFRESH));
   else if (!isEdited) return declined(say.NO_PLAN_YET);
+  if (state.interview?.answer === null) return { isObeyed: true, reply: say.ANSWER_FIRST };
   return { isObeyed: true, reply: say.replanning({ isEdited, keepsSlices: state.merges.size > 0 }) };
 }

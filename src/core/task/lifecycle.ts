@@ -33,8 +33,17 @@ export function observeEvent(turn: Turn, issue: Issue, event: TimelineEvent): vo
   if (event.kind === "unlabeled" && byWriter && !wasLabelledAfter(issue, event))
     stop(turn, { by, byWriter, how: "label" });
 
+  if (event.kind === "labeled" && byWriter) noticeOtherMode(turn, issue, event);
+
   const undoesStop = event.kind === "labeled" || (event.kind === "reopened" && state.stop?.how === "closed");
   if (state.stop && undoesStop && byWriter && issue.isOpen && isLabelled) turn.record("task.resumed", { by });
+}
+
+function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: TimelineEvent): void {
+  const { task, isPromoted } = turn.state;
+  const added = label?.toLowerCase();
+  if (!task || !added || added === task.label || (isPromoted && added === "slicewise")) return;
+  turn.say(`mode/${id}`, issue.number, say.modeIsFixed(actor.login, task.label, added));
 }
 
 /** Not whether it is labelled now: a stranger may have put the label back since. */

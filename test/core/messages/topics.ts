@@ -200,6 +200,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       labelledByStranger: [["visitor", "slicewise"]],
       editedSinceLabel: [["maintainer", "slicewise"]],
       editedMidTask: [["maintainer"]],
+      modeIsFixed: [["maintainer", "slicewise:afk", "slicewise"]],
       overlapWarning: [[{ task: 14, path: "src/cli.js" }]],
       keepsFailing: [["maintainer", "22000001#1"]],
       stopped: [

@@ -57,6 +57,8 @@ test("any writer answers by command; a bare answer or an accept takes the recomm
   expect(await story.subIssues(2)).toEqual([]);
 
   await maintainer.labels(await maintainer.opensIssue());
+  await maintainer.comments(3, "/sw replan Keep it short.");
+  expect(await story.lastSaid(3)).toContain("still waits for an answer");
   await developer.comments(3, "/sw answer As typed");
   expect(jobs.callsOf("planner").at(-1)?.context.interview?.answer).toBe("As typed");
 });
@@ -90,7 +92,11 @@ test("agents read the issue as labelled and only writers' comments; an edit is p
   await maintainer.comments(1, "/sw replan");
   expect(await story.said(1)).toContainEqual(saying("from the issue as it now stands"));
   expect(jobs.callsOf("planner").at(-1)?.context.request.body).toBe("Add nuts and seeds.");
+  expect(jobs.callsOf("scout").at(-1)?.context.request.body).toBe("Add nuts and seeds.");
   expect(await story.lastSaid(1)).toContain("## Plan, version 3");
+
+  await maintainer.labels(1, AFK);
+  expect(await story.lastSaid(1)).toContain("adding `slicewise:afk` does not change its mode");
 });
 
 test("all three plan reviewers must accept; when the rounds run out, even an afk task asks a person", async () => {
