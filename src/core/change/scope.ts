@@ -46,7 +46,7 @@ function claimsOf(scope: readonly string[]): { entry: string; prefix: string }[]
   return writablePaths(scope).map((entry) => ({ entry, prefix: foldPath(entry).replace(/\/?$/, "/") }));
 }
 
-function pathOf(entry: string): string {
+export function pathOf(entry: string): string {
   return entry.startsWith(READ_ONLY) ? entry.slice(READ_ONLY.length).trimStart() : entry;
 }
 

@@ -1,3 +1,4 @@
+import { pathOf, writablePaths } from "../change/scope.ts";
 import { code, inline, plain, plainLines, prose } from "../markdown/defuse.ts";
 import type { Criterion, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -58,8 +59,15 @@ export function sliceLine(task: number, sliceId: string): string {
   return `Slice ${sliceId} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`;
 }
 
-export function subIssue(task: number, lane: SliceOnItsWay): { title: string; body: string } {
+/** A light task posts no plan, so it has no `planUrl`. */
+export function subIssue(
+  task: number,
+  lane: SliceOnItsWay,
+  planUrl?: string,
+): { title: string; body: string } {
   const { slice, criteria } = lane;
+  const writable = writablePaths(slice.scope);
+  const references = slice.scope.filter((entry) => !writable.includes(entry)).map(pathOf);
   return {
     title: plain(slice.title, 200),
     body: blocks(
@@ -67,9 +75,11 @@ export function subIssue(task: number, lane: SliceOnItsWay): { title: string; bo
       sliceLine(task, slice.id),
       bullets([
         `**Entry point:** ${inline(slice.entryPoint)}`,
-        `**Scope:** ${slice.scope.map(code).join(", ")}`,
+        `**May write:** ${writable.map(code).join(", ")}`,
+        references.length > 0 && `**For reference:** ${references.map(code).join(", ")}`,
         slice.blockedBy.length > 0 && `**After:** ${inline(inWords(slice.blockedBy))}`,
         `**Proof:** ${proof(lane)}`,
+        planUrl && `**Requirements and decisions:** in ${link("the plan", planUrl)}`,
       ]),
       section("Criteria", criteriaTable(criteria)),
       section("Work items", bulletsOf(slice.checklist)),

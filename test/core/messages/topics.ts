@@ -255,7 +255,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       beingDropped: [["s1"]],
       leftUnanswered: [[["B1", "I1"]]],
       sliceLine: [[1, "s3"]],
-      subIssue: [[1, lane]],
+      subIssue: [[1, lane, URL]],
       slicePull: [[{ task: 1, issue: 4, lane, report: the.built }]],
       commitMessage: [[1, "s3", the.built]],
       fixSlice: [

@@ -200,7 +200,7 @@ test("writers' existing sub-issues become slices and are not duplicated; a stran
   expect(first?.context.subIssues).toEqual([{ number: 2, title: "Add apple", body: "A red one." }]);
   expect(second?.context.failedAttempts).toEqual([saying("s1 would duplicate sub-issue 2")]);
   expect((await story.said(1))[0]).toContain("No slice builds #3");
-  expect(await story.said(2)).toEqual([saying("Slice s1 of #1")]);
+  expect(await story.said(2)).toEqual([expect.stringMatching(/Slice s1 of #1[^]*\[the plan\]\(http/)]);
   const blockers = await story.maintainer.api.issues.listDependenciesBlockedBy({ ...REPO, issue_number: 4 });
   expect(blockers.data.map(({ number }) => number)).toEqual([2]);
 

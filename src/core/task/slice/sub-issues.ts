@@ -2,6 +2,7 @@ import * as say from "../../messages/slice.ts";
 import { receiptOf } from "../../model/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, issueWrite, type SliceLane } from "../lanes.ts";
+import { offersFor } from "../offers.ts";
 import type { Task } from "../task.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
@@ -29,17 +30,18 @@ export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[
 /** An issue that a person wrote stays as they wrote it, and gets the slice's details as a comment. */
 function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   const { issue } = lane.slice;
+  const plan = offersFor(turn.state, null).at(-1);
+  const text = (): ReturnType<typeof say.subIssue> =>
+    say.subIssue(task.number, lane, plan && receiptOf(turn.state, plan.name)?.url);
   if (issue !== null) {
     return turn.tryWrite(`details/${lane.id}`, () => ({
       kind: "comment",
       issue,
-      body: say.subIssue(task.number, lane).body,
+      body: text().body,
     }));
   }
   const parent = task.issue.databaseId;
-  return Boolean(
-    turn.write(issueWrite(lane.id), () => ({ kind: "issue", ...say.subIssue(task.number, lane), parent })),
-  );
+  return Boolean(turn.write(issueWrite(lane.id), () => ({ kind: "issue", ...text(), parent })));
 }
 
 function databaseIdOf({ state, snapshot }: Turn, lane: SliceLane): number | undefined {
