@@ -195,31 +195,27 @@ test("closing a slice that only the plan on offer builds on withdraws that plan"
   expect(await story.lastSaid(1)).toMatch(/version 3[^]*dropped s1, which s3 depended on/);
 });
 
-test("a new plan that keeps the code but changes a criterion is verified, audited and accepted anew", async () => {
-  const plan = planOf("apple");
-  const criteria = plan.criteria.map((criterion) => ({ ...criterion, command: "grep apple src/apple.txt" }));
-  await using story = await startTask(AFK, { script: { planner: plansInTurn(plan, { ...plan, criteria }) } });
-  await story.maintainer.comments(1, "/sw replan Look in the file itself.");
-  expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
-    /replaces the earlier sheet[^]*`grep apple src\/apple.txt` \| ✅/,
-  );
-  expect(story.jobs.count("builder")).toBe(1);
-  expect(story.jobs.count("auditor")).toBe(2);
-});
-
-test("when a lone slice's pull request is closed, /sw replan starts afresh from the default branch", async () => {
+test("a lone slice is judged anew when only its criterion changes, and started afresh once its pull request is closed", async () => {
   const all = planOf("apple", "pear");
-  await using story = await startTask(AFK, {
-    script: { planner: plansInTurn(only(all, "s1"), only(all, "s2")) },
-  });
+  const plan = only(all, "s1");
+  const criteria = plan.criteria.map((criterion) => ({ ...criterion, command: "grep apple src/apple.txt" }));
+  const planner = plansInTurn(plan, { ...plan, criteria }, only(all, "s2"));
+  await using story = await startTask(AFK, { script: { planner } });
   const { maintainer, jobs } = story;
   const closed = await story.pullOf("task");
+  await maintainer.comments(1, "/sw replan Look in the file itself.");
+  expect(await story.lastSaid(closed)).toMatch(
+    /replaces the earlier sheet[^]*`grep apple src\/apple.txt` \| ✅/,
+  );
+  expect(jobs.count("builder")).toBe(1);
+  expect(jobs.count("auditor")).toBe(2);
+
   await maintainer.setsState(closed, "closed");
   await story.wait({ minutes: 1 });
   expect(await story.lastSaid(1)).toMatch(/Every slice was dropped[^]*\/sw replan/);
 
   await maintainer.comments(1, "/sw replan");
-  expect(jobs.callsOf("planner")[1]?.context.replan?.dropped, "the request itself still stands").toEqual([]);
+  expect(jobs.callsOf("planner")[2]?.context.replan?.dropped, "the request itself still stands").toEqual([]);
   const fresh = await story.pullOf("task");
   expect(fresh).not.toBe(closed);
   expect(await story.lastSaid(fresh)).not.toContain("Dropped");
