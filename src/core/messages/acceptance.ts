@@ -94,6 +94,7 @@ export function sheet(input: Sheet): string {
   const untested = requested
     .filter(({ id, cleared }) => cleared?.how === "fixed" && !input.provenFixes.includes(id))
     .map(({ id }) => id);
+  const unmade = requested.filter(({ cleared }) => cleared?.how === "dispute-accepted").map(({ id }) => id);
   const assumptions = (input.unacceptedPlan?.assumptions ?? []).map((text) => inline(text, 500));
   const audited = results.map(
     ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
@@ -105,12 +106,16 @@ export function sheet(input: Sheet): string {
     `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To let it merge into ${code(pull.baseBranch)}:`,
     toCopy("/uat accept"),
     "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
+    pull.reviewDecision === "REVIEW_REQUIRED" &&
+      "A branch rule also requires approval on GitHub. To give both at once, approve this pull request with `/uat accept` as the review's text.",
     cuttable(
       "what to know before you accept",
       section(
         "Before you accept",
         bullets([
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
+          unmade.length > 0 &&
+            `⚠️ Asked for with \`/uat fix\`, but disputed and not changed: ${inWords(unmade, 10)}`,
           untested.length > 0 && `No test fails without the change for ${inWords(untested, 10)}.`,
           ...caveats(input),
         ]),

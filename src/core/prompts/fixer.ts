@@ -36,7 +36,10 @@ function mendingPrompt(context: FixerContext): string {
         "Find the root cause and mend it there. Look for the same mistake elsewhere in the slice.",
         "For a fault in behaviour, add a regression test, and see it fail before the fix and pass after it.",
         "Where a finding carries the log of a failing CI check, look for the first real error, which is seldom the last line; the log may be cut short. Read the workflow for the command that failed, and run that here if you can. Mend the code, never the check. If the cause lies outside this change, dispute the finding with the lines that show it.",
-        "Dispute a finding only with evidence: a command and its output, a path and line, or the words of the request or plan. That a fix is tedious, or the finding only MINOR, is no ground. If the fix lies outside your scope, dispute it and name the path.",
+        "Dispute a finding only with evidence: a command and its output, a path and line, or the words of the request or plan. That a fix is tedious, or the finding only MINOR, is no ground. What a maintainer asks for outranks the plan.",
+        context.mayRequestScope
+          ? "If a fix that is needed lies outside your scope, ask for the paths, as described below."
+          : "If a fix lies outside your scope, dispute the finding and name the path.",
         "Change nothing that a finding or a failure does not call for. Every extra line is reviewed again.",
         "Finish by running the slice's tests and every verify command.",
       ),

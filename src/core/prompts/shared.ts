@@ -23,7 +23,7 @@ export function brief({ request, conventions, lessons }: Brief): string {
     section("The request", data("request", `#${number} ${title}\n\n${body}`)),
     listSection(
       "Comments on the request",
-      "From people with write access, oldest first. They override the request where they differ from it, and a later one overrides an earlier.",
+      "From people with write access, oldest first. They override the request where they differ from it, and a later one overrides an earlier. `/uat fix` asks for a change, even against the plan; `/uat defer` leaves something for a later task, so it is not missing from this one.",
       comments,
     ),
     conventions.length === 0

@@ -12,7 +12,34 @@ export interface Task {
 }
 
 export function taskBrief(turn: Turn, { number, issue, start }: Task, paths: readonly string[] = []): Brief {
-  return briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths);
+  const brief = briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths);
+  const comments = [...brief.request.comments, ...verdictsElsewhere(turn.state, issue)];
+  return { ...brief, request: { ...brief.request, comments } };
+}
+
+/**
+ * A `/uat fix` or `/uat defer` changes the request, wherever it was said. An auditor who had not heard of it would
+ * call the change a departure, and the next fixer would undo it.
+ */
+function verdictsElsewhere(state: State, issue: Issue): Brief["request"]["comments"] {
+  const fixes = standingFixes(state).map(({ by, text, findingId }) => ({
+    author: by,
+    body: `/uat fix ${text}`,
+    url: state.findings.get(findingId)?.url,
+  }));
+  const deferrals = state.deferrals.map(({ by, text, url }) => ({
+    author: by,
+    body: `/uat defer ${text}`,
+    url,
+  }));
+  return [...fixes, ...deferrals]
+    .filter(({ url }) => !issue.comments.some((comment) => comment.url === url))
+    .map(({ author, body }) => ({ author, body }));
+}
+
+/** What `/uat fix` has asked of a result. To waive such a request is to take it back. */
+export function standingFixes({ requestedFixes, findings }: State): State["requestedFixes"] {
+  return requestedFixes.filter(({ findingId }) => findings.get(findingId)?.cleared?.how !== "waived");
 }
 
 export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {

@@ -429,6 +429,16 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
             deferrals: [the.deferral],
           },
         ],
+        [
+          {
+            ...the.sheet,
+            pull: { ...pull, reviewDecision: "REVIEW_REQUIRED" },
+            criteria: the.plan.criteria.slice(0, 1),
+            audit: null,
+            findings: [the.cleared({ ...blocker, author: "maintainer" }, "dispute-accepted")],
+            requestedFixes: [blocker.id],
+          },
+        ],
       ],
       startFrom: [[pull, the.s3.entryPoint]],
       contentChanged: [[OLD_HEAD, HEAD]],

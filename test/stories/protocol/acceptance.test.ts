@@ -5,30 +5,39 @@ import { AFK, acceptLater, only, plansInTurn, saying, slicesOf, startTask } from
 
 const TWO = planOf("apple", "pear");
 
-test("all that the auditor rejects becomes one reviewed fix slice, and only then is there a sheet", async () => {
+test("slices that fail together are mended before the audit, and all that it rejects becomes one reviewed fix slice", async () => {
   const auditor: Script["auditor"] = ({ count, usual }) => {
     const report = usual();
     if (count > 1) return { ...report, deviations: ["The words are not sorted."] };
     const evidence = report.evidence.map((item) => ({ ...item, isProven: item.criterion !== "C1" }));
     return { ...report, vote: "REVISE", evidence, findings: [finding("BLOCKER", "The slices do not meet")] };
   };
-  await using story = await startTask(AFK, { plan: TWO, script: { auditor } });
+  const command = "grep mended src/apple.txt";
+  const criteria = TWO.criteria.map((each) => (each.id === "C1" ? { ...each, command } : each));
+  await using story = await startTask(AFK, { plan: { ...TWO, criteria }, script: { auditor } });
   const { jobs } = story;
-  const [landing, fix] = [await story.pullOf("task"), await story.pullOf("s3")];
+  const [landing, fix] = [await story.pullOf("task"), await story.pullOf("s4")];
+  const [mending, fixing] = jobs.callsOf("fixer").map(({ context }) => context);
+  expect(mending?.slice.title).toBe("Mend the combined slices");
+  expect(mending?.failedVerification).toContainEqual(expect.objectContaining({ command, exitCode: 1 }));
+
   const [first] = jobs.callsOf("auditor");
   expect(first?.context.request.body).toBe("The list is too short.");
-  expect(first?.context.verification.map(({ command }) => command)).toEqual(
-    expect.arrayContaining(["sh test/apple.sh", "sh test/pear.sh"]),
+  expect(first?.context.verification).toEqual(
+    expect.arrayContaining(
+      criteria.map((each) => expect.objectContaining({ command: each.command, exitCode: 0 })),
+    ),
   );
-  expect(jobs.callsOf("fixer").map(({ context }) => context.findings.length)).toEqual([2]);
-  expect(jobs.callsOf("fixer")[0]?.context.capsules).toHaveLength(2);
+  expect([jobs.count("auditor"), jobs.count("fixer")]).toEqual([2, 2]);
+  expect(fixing?.findings).toHaveLength(2);
+  expect(fixing?.capsules).toHaveLength(3);
   expect(await story.pull(fix)).toMatchObject({ merged: true, base: { ref: "slicewise/1/task" } });
   expect(await story.reviews(fix)).toEqual([saying("Review round 1")]);
-  expect(jobs.count("reviewer"), "a landing of reviewed slices needs only its audit").toBe(3);
+  expect(jobs.count("reviewer"), "a landing of reviewed slices needs only its audit").toBe(4);
 
   const sheets = (await story.said(landing)).filter((body) => body.includes("Ready for acceptance"));
   expect(sheets).toEqual([saying("Departs from the request: The words are not sorted.")]);
-  expect(sheets[0]).toMatch(/Output of C1[^]*apple/);
+  expect(sheets[0]).toMatch(/`grep mended src\/apple.txt` \| ✅[^]*Output of C1[^]*mended/);
 });
 
 test("a fix slice that disputes everything needs no pull request, and a closed landing waits to be reopened", async () => {
@@ -62,21 +71,6 @@ test("a fix slice that disputes everything needs no pull request, and a closed l
   expect(await story.lastSaid(1)).toContain("No change was needed");
 });
 
-test("slices that pass alone but fail together are mended by a fix slice before any audit", async () => {
-  const plan = planOf("apple", "pear");
-  const criteria = plan.criteria.map((criterion) =>
-    criterion.id === "C1" ? { ...criterion, command: "grep mended src/apple.txt" } : criterion,
-  );
-  await using story = await startTask(AFK, { plan: { ...plan, criteria } });
-  const [fixer] = story.jobs.callsOf("fixer");
-  expect(fixer?.context.slice.title).toBe("Mend the combined slices");
-  expect(fixer?.context.failedVerification).toContainEqual(
-    expect.objectContaining({ command: "grep mended src/apple.txt", exitCode: 1 }),
-  );
-  expect(story.jobs.count("auditor")).toBe(1);
-  expect(await story.lastSaid(await story.pullOf("task"))).toContain("`grep mended src/apple.txt` | ✅");
-});
-
 test("/uat fix makes a small reviewed pull request and a new sheet; what is deferred becomes one issue after the merge", async () => {
   await using story = await startTask(AFK, { plan: TWO, config: { review: { reviewers: 1, rounds: 0 } } });
   const { maintainer, developer, jobs } = story;
@@ -102,6 +96,13 @@ test("/uat fix makes a small reviewed pull request and a new sheet; what is defe
   expect(jobs.callsOf("reviewer").at(-1)?.context.verification).toContainEqual(
     expect.objectContaining({ stage: "proof-base", exitCode: 1 }),
   );
+  expect(
+    jobs.callsOf("auditor").at(-1)?.context.request.comments,
+    "once each, wherever they were said",
+  ).toEqual([
+    { author: "developer", body: "/uat fix Apples must be ripe." },
+    { author: "maintainer", body: "/uat defer Sort the words." },
+  ]);
   expect((await story.said(landing))[0]).toMatch(/^> \*\*Superseded/);
   await maintainer.comments(landing, "/uat accept");
   expect(await story.lastSaid(landing)).toContain("less than a minute before");

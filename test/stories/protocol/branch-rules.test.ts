@@ -42,10 +42,9 @@ test("required approvals and thread resolution are waited for, each by name, and
   const { maintainer, developer, visitor } = story;
   const pull = await story.pullOf("task");
   await visitor.commentsOnLine(pull, { path: "src/apple.txt", line: 1, body: "Why apples?" });
-  await maintainer.comments(pull, "/uat accept");
+  expect(await story.lastSaid(pull)).toContain("A branch rule also requires approval");
+  await maintainer.reviews(pull, "APPROVE", "/uat accept");
   expect(await story.lastSaid(1)).toContain("A branch rule requires 2 approving reviews");
-
-  await maintainer.reviews(pull, "APPROVE");
   expect(await story.status()).toContain(`#${pull} needs approval on GitHub`);
   await developer.reviews(pull, "APPROVE");
   expect(await story.lastSaid(1)).toMatch(/1 unresolved thread[^]*\[`src\/apple.txt`\]\(http/);

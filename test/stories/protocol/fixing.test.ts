@@ -54,6 +54,9 @@ test("the tests of a /uat fix must fail on the code that was shown, and the shee
   expect(jobs.callsOf("fixer")[1]?.context.failedVerification).toContainEqual(
     expect.objectContaining({ stage: "proof-base", exitCode: 0 }),
   );
+  expect(jobs.callsOf("reviewer").at(-1)?.context.request.comments).toEqual([
+    { author: "maintainer", body: "/uat fix Apples must be ripe." },
+  ]);
   expect(await story.lastSaid(pull)).toContain("replaces the earlier sheet");
   expect(await story.lastSaid(pull)).not.toContain("No test fails");
 

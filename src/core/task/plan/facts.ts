@@ -6,7 +6,7 @@ import type { State } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
-import { modeOf, type Task, taskBrief } from "../task.ts";
+import { modeOf, standingFixes, type Task, taskBrief } from "../task.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */
@@ -35,11 +35,8 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
 }
 
 /** A `/uat fix` on a result counts too: a new plan may drop the pull request that it was made on. */
-function requestedChanges({ plans, requestedFixes, findings }: State): string[] {
-  const standing = requestedFixes.filter(
-    ({ findingId }) => findings.get(findingId)?.cleared?.how !== "waived",
-  );
-  return [...plans.flatMap(({ returns }) => returns), ...standing].map(({ text }) => text);
+function requestedChanges(state: State): string[] {
+  return [...state.plans.flatMap(({ returns }) => returns), ...standingFixes(state)].map(({ text }) => text);
 }
 
 /** A new plan starts from what has already merged. */
