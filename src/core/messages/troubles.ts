@@ -32,7 +32,7 @@ export function overlapWarning({ task, path }: { task: number; path: string }): 
 export function stopped({ by, byWriter, how, seq }: NonNullable<State["stop"]>): Progress {
   if (!byWriter) {
     const advice =
-      "Nothing more will be run, committed or merged, and only someone with write access can resume. To do so, reopen this issue, or if it is open already comment `/sw retry`.";
+      "Nothing more will be run, committed or merged. To resume, someone with write access must reopen this issue, or if it is open already comment `/sw retry`.";
     return { headline: `Stopped by ${by}`, ask: { occasion: `stopped/${seq}`, advice } };
   }
   const resume = {
