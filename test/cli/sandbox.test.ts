@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Octokit } from "@octokit/rest";
 import { expect, test } from "vitest";
-import { parseConfig } from "../../src/core/config/parse.ts";
+import { parseFile } from "../../src/core/config/parse.ts";
 import { startSandbox } from "../end-to-end/processes.ts";
 
 const sample = { owner: "owner", repo: "sample" };
@@ -29,8 +29,8 @@ test("serves the sample with its task, accounts and agent, and cleans up on a si
     expect(data.permission).toBe(permission);
   }
   const file = await github.repos.getContent({ ...sample, path: ".github/slicewise.yml" });
-  expect(parseConfig(Buffer.from((file.data as { content: string }).content, "base64"))).toMatchObject({
-    config: { verify: ["node --test"], agent: { command: expect.stringContaining(process.cwd()) } },
+  expect(parseFile(Buffer.from((file.data as { content: string }).content, "base64"))).toMatchObject({
+    settings: { verify: ["node --test"], agent: { command: expect.stringContaining(process.cwd()) } },
   });
 
   const folder = dirname(access.env.DATABASE_URL);

@@ -3,7 +3,7 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { configJsonSchema } from "../../src/core/config/json-schema.ts";
-import { parseConfig } from "../../src/core/config/parse.ts";
+import { parseFile } from "../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 
 const committed = JSON.parse(
@@ -32,8 +32,9 @@ test.each([
   ["agent: {}", false],
   ["merge: automatic", false],
   ["env: [A=1]", false],
+  ["review: { bots: All }", false],
   ["review: { reviewers: 2 }", false],
   ["limits: { parallel: 0 }", false],
 ])("an editor and the parser agree on %j", (text, isValid) => {
-  expect([validate(parse(text)), parseConfig(Buffer.from(text)).ok]).toEqual([isValid, isValid]);
+  expect([validate(parse(text)), parseFile(Buffer.from(text)).ok]).toEqual([isValid, isValid]);
 });

@@ -1,7 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MAX_CONFIG_BYTES, parseConfig } from "../../src/core/config/parse.ts";
+import { withDefaults } from "../../src/core/config/merge.ts";
+import { MAX_CONFIG_BYTES, parseFile } from "../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+
+function parseConfig(bytes: Uint8Array) {
+  const file = parseFile(bytes);
+  return file.ok ? { ok: true as const, config: withDefaults(file.settings) } : file;
+}
 
 const parse = (text: string) => parseConfig(new TextEncoder().encode(text));
 
@@ -20,6 +26,8 @@ test.each([
     "verify: pytest --cov=a,b -k 'x, y'",
     { verify: ["pytest --cov=a,b -k 'x, y'"] },
   ],
+  ["a comment after quotes", `verify: echo "it's" # "all"`, { verify: [`echo "it's"`] }],
+  ["a path with a space", "protected: [design files/]", { protected: ["design files/"] }],
   ["a list with no spaces", "verify: [npm test,npm run lint]", { verify: ["npm test", "npm run lint"] }],
   ["a glob with braces", 'protected: "*.{pem,key}"', { protected: ["*.{pem,key}"] }],
   ["curly quotes that are meant", "verify: 'grep “x” a' # it’s\u00A0“so”", { verify: ["grep “x” a"] }],
@@ -100,10 +108,13 @@ test.each([
   ["protected: infra/ db/", "protected looks like several entries in one."],
   ["protected: |\n  infra/\n  db/", "protected looks like several entries in one."],
   ["protected:\n  - infra/, db/", "Give one path in each entry."],
+  ["protected: [infra/ db/]", "Give one path in each entry."],
+  ["protected: [a.sql; b.sql]", "Give one path in each entry."],
   [`verify:\n  ${"x".repeat(70)}\n  npm test`, "verify looks like several entries in one."],
   ["verify:\n  npm test\n  npm run lint", "Line 2: YAML would join this line and the next"],
   [`verify:\n  - ${"x".repeat(80)}\n   - npm test`, "Line 2: YAML would join this line and the next"],
   ["verify:\n  -npm test", "verify starts with a dash."],
+  ['verify:\n  - grep "issue #12" log', "Line 2: YAML drops all that follows a space and a #"],
   ["verify: [pytest --cov=a,b]", "split at a comma"],
   ["verify: “npm test”", "There are curly quotes."],
   ["verify: npm test –watch=false", "There is a long dash"],
@@ -114,7 +125,10 @@ test.each([
   ["merge = manual", "Write each setting as key: value"],
   ["gate.others: MINOR", "Write gate: on a line of its own"],
   ["limits: { sliceLines: 1.000 }", "no thousands separator"],
-  ["review: { bots: all }", "Leave the key out for all the known bots."],
+  ...["all", "All", "TRUE", "yes"].map((word) => [
+    `review: { bots: ${word} }`,
+    "Leave the key out for all the known bots.",
+  ]),
   ['review: { bots: ["@linter"] }', "without @"],
   ["protected:\n  - *.pem", "Line 2: YAML reads a value that starts with * as an alias."],
   ['protected: ["!docs/"]', "cannot be negated"],

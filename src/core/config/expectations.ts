@@ -60,3 +60,9 @@ export function nearMiss(typed: string, choices: readonly string[]): string | un
   const isNear = distance(wanted, best) <= Math.min(Math.max(2, best.length / 3), best.length - 1);
   return isNear ? choices[lowered.indexOf(best)] : undefined;
 }
+
+/** A pattern for any of these words. JSON Schema's patterns take no flags. */
+export function inAnyCase(words: readonly string[]): string {
+  const eitherCase = (letter: string): string => `[${letter.toUpperCase()}${letter.toLowerCase()}]`;
+  return words.map((word) => word.replace(/[a-z]/gi, eitherCase)).join("|");
+}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inAnyCase } from "./expectations.ts";
 import { fileSchema } from "./schema.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -25,10 +26,10 @@ function formsOf(schema: JsonSchema): JsonSchema[] {
     const entry = formsOf(schema.items as JsonSchema);
     return [{ type: "array", items: { anyOf: [...entry, EMPTY] } }, ...entry];
   }
-  if (schema.type === "boolean") return [schema, inAnyCase(YES_OR_NO)];
+  if (schema.type === "boolean") return [schema, anyOfWords(YES_OR_NO)];
   if (schema.type !== "string") return [schema];
   const choices = schema.enum ?? (schema.const === undefined ? null : [schema.const]);
-  if (choices) return [schema, inAnyCase(choices.map(String))];
+  if (choices) return [schema, anyOfWords(choices.map(String))];
   // `true` is a command and `4.1` a model's name.
   return schema.pattern ? [schema] : [schema, { type: "number" }, { type: "boolean" }];
 }
@@ -48,10 +49,6 @@ function section({ properties, propertyNames, additionalProperties, required }: 
   };
 }
 
-/** JSON Schema's patterns take no flags. */
-function inAnyCase(words: readonly string[]): JsonSchema {
-  const spellings = words.map((word) =>
-    word.replace(/[a-z]/gi, (letter) => `[${letter.toUpperCase()}${letter.toLowerCase()}]`),
-  );
-  return { type: "string", pattern: `^(${spellings.join("|")})$` };
+function anyOfWords(words: readonly string[]): JsonSchema {
+  return { type: "string", pattern: `^(${inAnyCase(words)})$` };
 }

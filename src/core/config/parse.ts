@@ -1,7 +1,7 @@
 import { isScalar, LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
 import type { z } from "zod";
 import { readSettings, type Problem } from "./read-settings.ts";
-import { configSchema, fileSchema, type Config, type Settings } from "./schema.ts";
+import { fileSchema, type Settings } from "./schema.ts";
 import { HAS_INVISIBLE, INVISIBLE, RUN_TOGETHER, scalarSlip, WRITE_COLON } from "./slips.ts";
 
 export const MAX_CONFIG_BYTES = 32 * 1024;
@@ -19,12 +19,6 @@ export interface Refused {
 }
 
 type ParsedFile = { readonly ok: true; readonly settings: Settings; readonly base: string | null } | Refused;
-
-/** Reads one file over the defaults, leaving aside any base. `resolveConfig` reads a repository's. */
-export function parseConfig(bytes: Uint8Array): { ok: true; config: Config } | Refused {
-  const file = parseFile(bytes);
-  return file.ok ? { ok: true, config: configSchema.parse(file.settings) } : file;
-}
 
 /** Reads what one file sets, and what its `_extends` names. */
 export function parseFile(content: FileContent): ParsedFile {

@@ -3,6 +3,7 @@ import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";
+import { inAnyCase } from "./expectations.ts";
 import { EXTENDS } from "./location.ts";
 
 const text = z.string().trim().min(1);
@@ -10,12 +11,14 @@ const text = z.string().trim().min(1);
 export const command = z.string().trim().min(1);
 const commands = z.array(command).default([]);
 const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
+/** Taken for a login, each of these would leave no bot counted. */
+const EVERY_BOT = inAnyCase(["all", "any", "default", "true", "yes", "on"]);
 const bot = text.regex(
-  /^(?!(?:all|any|true|default)$)[A-Za-z\d][\w-]*(?:\[bot\])?$/,
+  new RegExp(String.raw`^(?!(?:${EVERY_BOT})$)[A-Za-z\d][\w-]*(?:\[bot\])?$`),
   "Name one bot in each entry, by its login without @. Leave the key out for all the known bots.",
 );
 const pattern = text.superRefine((value, context) => {
-  const message = /\n|, /.test(value) ? "Give one path in each entry." : patternProblem(value);
+  const message = /\n|[,;/] /.test(value) ? "Give one path in each entry." : patternProblem(value);
   if (message) context.addIssue({ code: "custom", message });
 });
 const patterns = z.array(pattern).default([]);

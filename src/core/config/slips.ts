@@ -24,8 +24,17 @@ export function scalarSlip(scalar: Scalar, source: string): string | null {
     return "There are curly quotes. Type straight ones, or put the whole value in straight quotes to keep them.";
   }
   if (/(?:^|\s)[–—]\w|^[–—•]/.test(written)) return "There is a long dash or a bullet. Type hyphens instead.";
+  if (isCutByComment(scalar, source)) {
+    return "YAML drops all that follows a space and a #, even within these quotes. Put the whole value in quotes.";
+  }
   if (!written.includes("\n") || isWrapped(scalar, source)) return null;
   return RUN_TOGETHER.test(written) ? WRITE_COLON : JOINED;
+}
+
+/** `grep "issue #12" log` would be `grep "issue`. */
+function isCutByComment(scalar: Scalar, source: string): boolean {
+  const unpaired = textOf(scalar, source).replace(/\\.|"(?:\\.|[^"\\])*"|'[^']*'/g, "");
+  return /["']/.test(unpaired) && /^[ \t]+#.*["']/.test(source.slice(scalar.range?.[1]));
 }
 
 function isWrapped({ range }: Scalar, source: string): boolean {
