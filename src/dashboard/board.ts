@@ -131,6 +131,9 @@ export class Board {
 function byUrgency(a: TaskSummary, b: TaskSummary): number {
   const rank = ({ state }: TaskSummary): number =>
     ORDER.includes(state) ? ORDER.indexOf(state) : ORDER.length;
-  const olderFirst = Date.parse(a.since) - Date.parse(b.since);
+  // A wait can be older than its task's status, which anything else in the task may change.
+  const timeOf = (task: TaskSummary): number =>
+    Math.min(...[task, ...task.waits].map(({ since }) => Date.parse(since)));
+  const olderFirst = timeOf(a) - timeOf(b);
   return rank(a) - rank(b) || (a.state === "waiting" ? olderFirst : -olderFirst);
 }

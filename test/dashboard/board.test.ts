@@ -52,6 +52,23 @@ describe.for(["a file", "PostgreSQL"])("in %s", (kind) => {
   });
 });
 
+test.each([
+  ["a comment of its own", "ask/people/0", null],
+  ["an acceptance sheet", "offer/1", "https://github.example/sheet"],
+])("a wait on %s keeps its age and its place when the status changes", async (_what, name, askedAt) => {
+  const store = await temporaryStore();
+  const asked: LedgerEvent = { type: "write.done", name, receipt: { url: "https://github.example/sheet" } };
+  await addTask(store, 1, [started(), waiting("Newer")], { at: NOW - DAY });
+  await addTask(store, 2, [started(), waiting("Older", { askedAt }), asked], { at: NOW - 2 * DAY });
+  await addTask(store, 2, [waiting("Older, reworded", { askedAt })], { at: NOW });
+
+  const { tasks } = await new Board(store).overview(ALL, NOW);
+  expect(tasks.map(({ number, waits }) => [number, Date.parse(waits[0]?.since ?? "")])).toEqual([
+    [2, NOW - 2 * DAY],
+    [1, NOW - DAY],
+  ]);
+});
+
 test("it reads only the ledgers that it lists, and again only those that have changed", async () => {
   const store = await temporaryStore();
   for (let number = 1; number <= 30; number++)

@@ -1,11 +1,11 @@
 /** What `slicewise status` and the dashboard show of a task. All of it is folded from the task's ledger. */
 
 import { isOpen } from "../gate/findings.ts";
-import type { Entry } from "../model/events.ts";
+import type { Entry, Receipt } from "../model/events.ts";
 import { fold } from "../model/fold.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Severity } from "../model/severity.ts";
-import { receiptOf, type State } from "../model/state.ts";
+import { receiptOf, type Stamp, type State } from "../model/state.ts";
 import { askWrite } from "../task/status.ts";
 import { modeOf } from "../task/task.ts";
 import { type CostView, costOf } from "./cost.ts";
@@ -86,7 +86,8 @@ function summaryOf({ repository, number }: TaskName, state: State): TaskSummary 
   const since = isoTime((status ?? task).at);
   const waits = (hasEnded(state) ? [] : (status?.waits ?? [])).map(
     ({ headline, occasion, logins, askedAt }): Wait => {
-      const asked = receiptOf(state, askWrite(state, occasion));
+      const asked =
+        askedAt === null ? receiptOf(state, askWrite(state, occasion)) : receiptAt(state, askedAt);
       return {
         what: headline,
         on: logins.length > 0 ? logins : [task.by],
@@ -120,6 +121,10 @@ function summaryOf({ repository, number }: TaskName, state: State): TaskSummary 
     },
     cost: costOf(state.tickets),
   };
+}
+
+function receiptAt({ writes }: State, url: string): (Receipt & Stamp) | undefined {
+  return [...writes.values()].findLast(({ receipt }) => receipt?.url === url)?.receipt;
 }
 
 function stateOf(state: State, waits: readonly Wait[]): TaskState {
