@@ -26,6 +26,8 @@ const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|STATE_|GH_TOKEN$)/i;
 
 /** Only `setup` sees it. */
 export const REGISTRY_TOKEN = "SLICEWISE_REGISTRY_TOKEN";
+/** Anything shorter turns up in files by chance, and is refused. */
+export const MIN_REGISTRY_TOKEN_LENGTH = 8;
 
 /** For the repository's commands: the allow-list, and the `named` variables that are safe to give. */
 export function commandEnvironment(
@@ -59,6 +61,7 @@ const MIN_SECRET_LENGTH = 16;
 
 /** Values that must not leave in a result, which anyone who can read the repository can download. */
 export function secretsOf(job: Job): string[] {
-  const values = [job.token, job.env[REGISTRY_TOKEN]?.trim() ?? "", ...credentialsIn(job.env)];
-  return values.filter((value) => value.length >= MIN_SECRET_LENGTH);
+  const keys = [job.token, ...credentialsIn(job.env)].filter((key) => key.length >= MIN_SECRET_LENGTH);
+  const registryToken = job.env[REGISTRY_TOKEN]?.trim() ?? "";
+  return registryToken.length >= MIN_REGISTRY_TOKEN_LENGTH ? [...keys, registryToken] : keys;
 }

@@ -1,5 +1,5 @@
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
-import { REGISTRY_TOKEN } from "./environment.ts";
+import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "./environment.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { runProcess } from "./process.ts";
 import { excerpt } from "./text.ts";
@@ -8,14 +8,13 @@ import type { Work, Workspace } from "./workspace.ts";
 const MAX_LISTING_BYTES = 16 * 1024 * 1024;
 const SEARCH_TIMEOUT_MS = 10 * 60_000;
 const OWNER_WRITE = 0o200;
-/** Anything shorter turns up in files by chance. */
-const MIN_TOKEN_LENGTH = 8;
 
 export function registryTokenOf(job: Job): string | undefined {
   const token = job.env[REGISTRY_TOKEN]?.trim() || undefined;
-  if (token === undefined || (token.length >= MIN_TOKEN_LENGTH && !token.includes("\n"))) return token;
+  if (token === undefined || (token.length >= MIN_REGISTRY_TOKEN_LENGTH && !token.includes("\n")))
+    return token;
   throw new NeedsPerson(
-    `The secret ${REGISTRY_TOKEN} must be one line of ${MIN_TOKEN_LENGTH} characters or more, so that it can be erased after \`setup\`. Set it to the token alone.`,
+    `The secret ${REGISTRY_TOKEN} must be one line of ${MIN_REGISTRY_TOKEN_LENGTH} characters or more, so that it can be erased after \`setup\`. Set it to the token alone.`,
   );
 }
 

@@ -176,11 +176,11 @@ describe("under isolation", () => {
     expect(readdirSync(join(origin.root, "temp"))).toEqual([]);
   });
 
-  test("the output of a failed setup does not carry the registry token into the prompt", async () => {
+  test("the output of a failed setup does not carry even the shortest registry token into the prompt", async () => {
     await using origin = await startOrigin();
     const ticket = agentTicket(origin.head, { setup: ["echo $SLICEWISE_REGISTRY_TOKEN; false"] });
     let prompt = "";
-    await origin.run(ticket, { env: { SLICEWISE_REGISTRY_TOKEN: REGISTRY_TOKEN } }, async (call) => {
+    await origin.run(ticket, { env: { SLICEWISE_REGISTRY_TOKEN: "dummy/8c" } }, async (call) => {
       prompt = call.prompt;
       return { name: call.name, outcome: "reported", report: {}, usage: {} };
     });
