@@ -2,7 +2,7 @@ import { setImmediate as letOthersRun } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Entry } from "../core/model/events.ts";
 import { fold } from "../core/model/fold.ts";
-import { MINUTE } from "../core/model/time.ts";
+import { DAY } from "../core/model/time.ts";
 import { addUp, type CostView } from "../core/view/cost.ts";
 import {
   hasEnded,
@@ -75,7 +75,7 @@ export class Board {
       if (summary instanceof Error) unreadable.push({ repository, number, problem: summary.message });
       else tasks.push(summary);
     }
-    const settlements = await this.#store.taskIndex.settlementsSince(now - COST_DAYS * 24 * 60 * MINUTE);
+    const settlements = await this.#store.taskIndex.settlementsSince(now - COST_DAYS * DAY);
     const cost = addUp(settlements.flatMap((event) => (event.type === "ticket.settled" ? event.cost : [])));
     return { tasks: tasks.sort(byUrgency), ended: ended.length, unreadable, cost };
   }

@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { BranchRules, Diff, Run, Tree } from "../core/model/facts.ts";
 import type { FoundFile } from "../core/model/snapshot.ts";
+import { HOUR } from "../core/model/time.ts";
+import { commitSha } from "../ticket/ticket.ts";
 import type { ApiOptions } from "./api.ts";
 
 /** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
@@ -18,7 +20,6 @@ export interface Caches {
 }
 
 const MEGABYTE = 1024 * 1024;
-const HOUR_MS = 3_600_000;
 /** Roughly what a key, or a tree entry with its path, takes in memory. */
 const ENTRY_BYTES = 256;
 
@@ -33,8 +34,23 @@ export function createCaches(): Caches {
     logs: bounded(4, (log) => log.text.length),
     rules: new LRUCache({ max: 10_000 }),
     writers: new LRUCache({ max: 10_000 }),
-    labels: new LRUCache({ max: 10_000, ttl: HOUR_MS }),
+    labels: new LRUCache({ max: 10_000, ttl: HOUR }),
   };
+}
+
+/** Reads what git object ids name, once. */
+export async function cached<T extends object>(
+  repository: { readonly id: number },
+  cache: LRUCache<string, T>,
+  ids: readonly string[],
+  read: () => Promise<T>,
+): Promise<T> {
+  // Only a full id always means the same thing.
+  if (!ids.every((id) => commitSha.safeParse(id).success)) return read();
+  const key = [repository.id, ...ids].join(" ");
+  const value = cache.get(key) ?? (await read());
+  cache.set(key, value);
+  return value;
 }
 
 function bounded<T extends object>(

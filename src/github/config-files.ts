@@ -5,9 +5,10 @@ import { type FileContent, MAX_CONFIG_BYTES, TOO_LARGE } from "../core/config/pa
 import type { ConfigChange } from "../core/model/facts.ts";
 import type { FoundFile, StoredFile } from "../core/model/snapshot.ts";
 import { parseReply } from "./api.ts";
+import { cached } from "./caches.ts";
 import { type Context, REPO } from "./context.ts";
 import { graphqlErrorsOf, nullOn } from "./failures.ts";
-import { cached, readBlob } from "./objects.ts";
+import { readBlob } from "./objects.ts";
 import { aliasOf, FILE } from "./snapshot/documents.ts";
 import { fileNode } from "./snapshot/nodes.ts";
 

@@ -35,3 +35,7 @@ export const restLabel = z.union([z.string(), z.object({ name: z.string() }).tra
 export function isApp(user: z.infer<typeof restUser>, identity: Identity): boolean {
   return user?.type === "Bot" && user.login === identity.login;
 }
+
+export function nameOf({ at }: Context): string {
+  return `${at.owner}/${at.repo}`;
+}

@@ -200,7 +200,7 @@ function clientFor(context: Context): RepositoryClient {
     takeTurn: (use) => context.api.takeTurn(use),
     endTurn: () => context.api.endTurn(),
     send: (write, marker) => refusing(send(writing(isMerge(write) ? "merge" : "write"), write, marker)),
-    find: (write, marker, since) => find(context, write, marker, since),
+    find: (place, marker, since) => find(context, place, marker, since),
     project: (projection, use = "write") => refusing(project(writing(use), projection)),
   };
 }

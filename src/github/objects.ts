@@ -1,7 +1,6 @@
-import type { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Diff, DiffFile, Tree } from "../core/model/facts.ts";
-import { commitSha } from "../ticket/ticket.ts";
+import { cached } from "./caches.ts";
 import { type Context, REPO } from "./context.ts";
 
 const withSha = z.object({ sha: z.string() });
@@ -95,18 +94,4 @@ function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof co
     const lines = file?.changes ?? (renamed && "to" in renamed ? 0 : null);
     return [{ path, before, after, patch: file?.patch ?? null, lines, renamed }];
   });
-}
-
-export async function cached<T extends object>(
-  context: Context,
-  cache: LRUCache<string, T>,
-  ids: readonly string[],
-  read: () => Promise<T>,
-): Promise<T> {
-  // Only a full id always means the same thing.
-  if (!ids.every((id) => commitSha.safeParse(id).success)) return read();
-  const key = [context.id, ...ids].join(" ");
-  const value = cache.get(key) ?? (await read());
-  cache.set(key, value);
-  return value;
 }

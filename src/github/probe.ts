@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { CONFIG_PATHS } from "../core/config/location.ts";
 import { taskOfBranch } from "../core/model/branches.ts";
 import { parseReply } from "./api.ts";
-import { type Context, timestamp } from "./context.ts";
+import { type Context, nameOf, timestamp } from "./context.ts";
 import { RepositoryGone } from "./errors.ts";
+import { refuseNamesake, withoutMissing } from "./missing.ts";
 import { aliasOf } from "./snapshot/documents.ts";
 import { oidNode } from "./snapshot/nodes.ts";
-import { withoutMissing } from "./snapshot/snapshot.ts";
 
 /** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */
 export interface Probe {
@@ -31,8 +32,8 @@ const MORE = "pageInfo { hasNextPage }";
 
 const REPOSITORY = `
   databaseId isArchived defaultBranchRef { target { oid } }
-  yml: object(expression: "HEAD:.github/slicewise.yml") { oid }
-  yaml: object(expression: "HEAD:.github/slicewise.yaml") { oid }
+  yml: object(expression: "HEAD:${CONFIG_PATHS[0]}") { oid }
+  yaml: object(expression: "HEAD:${CONFIG_PATHS[1]}") { oid }
   issues${NEWEST}
   pullRequests${NEWEST}
   mergeQueue { entries(first: 100) { nodes { pullRequest { number } } } }
@@ -106,10 +107,8 @@ export async function readProbe(context: Context, numbers: readonly number[]): P
   }
 
   const node = parseReply(repositoryNode, await query(0), REQUEST);
-  const name = `${context.at.owner}/${context.at.repo}`;
-  if (node.databaseId !== context.id)
-    throw new RepositoryGone(`${name} is now the name of another repository.`);
-  if (node.isArchived) throw new RepositoryGone(`${name} is archived.`);
+  refuseNamesake(context, node.databaseId);
+  if (node.isArchived) throw new RepositoryGone(`${nameOf(context)} is archived.`);
   for (let start = ITEMS_PER_QUERY; start < numbers.length; start += ITEMS_PER_QUERY) await query(start);
 
   return {

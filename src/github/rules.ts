@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { BranchRules } from "../core/model/facts.ts";
+import { MERGE_METHODS } from "../core/model/snapshot.ts";
 import { parseReply } from "./api.ts";
 import { type Context, REPO } from "./context.ts";
 import { needsPaidPlan } from "./failures.ts";
 
 const RECENT_MS = 60_000;
-const METHODS = ["squash", "merge", "rebase"] as const;
 
 const rulesSchema = z.array(z.object({ type: z.string(), parameters: z.unknown().optional() }));
 
@@ -51,7 +51,7 @@ function addUp(rules: Rules): BranchRules {
 
   const checks = all("required_status_checks", checksRule);
   const pulls = all("pull_request", pullRule);
-  const methods = METHODS.filter((method) =>
+  const methods = MERGE_METHODS.filter((method) =>
     pulls.every((rule) => rule.allowed_merge_methods?.includes(method) ?? true),
   );
   return {
@@ -66,7 +66,7 @@ function addUp(rules: Rules): BranchRules {
     mustResolveThreads: pulls.some((rule) => rule.required_review_thread_resolution),
     mustBeSigned: has("required_signatures"),
     mustBeLinear: has("required_linear_history"),
-    mergeMethods: methods.length === METHODS.length ? null : methods,
+    mergeMethods: methods.length === MERGE_METHODS.length ? null : methods,
     hasMergeQueue: has("merge_queue"),
   };
 }

@@ -3,6 +3,7 @@ import { lstatSync } from "node:fs";
 import { type FileChange, MAX_CHANGED_FILES } from "../ticket/result.ts";
 import { type GitPlace, git } from "./git.ts";
 import { RunnerError } from "./job.ts";
+import { bytesOf, DELETED_MODE, diff, type Entry, quoted, type RawPath } from "./tree-diff.ts";
 import type { Store, Work, Workspace } from "./workspace.ts";
 
 const MIB = 1024 * 1024;
@@ -10,18 +11,6 @@ const MIB = 1024 * 1024;
 export const MAX_CHANGED_BYTES = 12 * MIB;
 const COLLECT_TIMEOUT_MS = 5 * 60_000;
 const SUBMODULE_MODE = "160000";
-export const DELETED_MODE = "000000";
-
-/** A path as git prints it, one character per byte, so that no name is damaged on its way back to git. */
-type RawPath = string;
-
-export interface Entry {
-  readonly path: RawPath;
-  readonly mode: string;
-  readonly blob: string;
-  readonly oldMode: string;
-  readonly oldBlob: string;
-}
 
 /**
  * Notes the workspace as `setup` left it, and returns a function that gives what has changed since.
@@ -84,19 +73,6 @@ async function writeTree(place: GitPlace, untracked: readonly RawPath[]): Promis
   return (await git(place, ["write-tree"])).toString().trim();
 }
 
-export async function diff(place: GitPlace, from: string, to: string): Promise<Entry[]> {
-  const raw = await git(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-  // oxlint-disable-next-line no-control-regex -- NUL is git's separator.
-  const records = raw.toString("latin1").matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g);
-  return [...records].map(([, oldMode = "", mode = "", oldBlob = "", blob = "", path = ""]) => ({
-    path,
-    mode,
-    blob,
-    oldMode,
-    oldBlob,
-  }));
-}
-
 async function readChanges(place: GitPlace, entries: readonly Entry[]): Promise<FileChange[]> {
   if (entries.length > MAX_CHANGED_FILES) throw tooManyFiles();
   for (const { path, mode } of entries) {
@@ -156,14 +132,6 @@ function stamp(dir: string, path: RawPath): string {
 /** git lists a repository inside the work tree as one directory. */
 function isRepository(path: RawPath): boolean {
   return path.endsWith("/");
-}
-
-export function bytesOf(path: RawPath): Buffer {
-  return Buffer.from(path, "latin1");
-}
-
-export function quoted(path: RawPath): string {
-  return JSON.stringify(bytesOf(path).toString("utf8"));
 }
 
 function tooManyFiles(): RunnerError {

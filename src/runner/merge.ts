@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { bytesOf, DELETED_MODE, diff, type Entry, quoted } from "./changes.ts";
 import { type GitPlace, git } from "./git.ts";
 import { NeedsPerson } from "./job.ts";
+import { bytesOf, DELETED_MODE, diff, type Entry, quoted } from "./tree-diff.ts";
 import type { Store, Work } from "./workspace.ts";
 
 /** `merge-file` exits with the number of conflicts, up to this. */

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { accessSync, constants } from "node:fs";
 import { MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
 import { messageOf, type Variables } from "./job.ts";
 import { CappedText } from "./text.ts";
@@ -35,6 +36,15 @@ export interface ProcessOutcome {
   readonly stdout: Buffer;
   /** Capped. It ends with the reason where there is no exit code. */
   readonly output: string;
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Runs a command as a workflow's `shell: bash` would, so that a pipe cannot hide a failure. */

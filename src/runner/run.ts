@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { MAX_RESULT_BYTES, RESULT_VERSION, type Result } from "../ticket/result.ts";
+import { MAX_RESULT_BYTES, RESULT_VERSION, type Result, wentAsRequired } from "../ticket/result.ts";
 import { runAgents } from "./agent-job.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { isWithheld, secretsOf } from "./environment.ts";
@@ -10,7 +10,7 @@ import { fetchTicket, hasEarlierRun } from "./github.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mask } from "./text.ts";
-import { runVerification, wentAsRequired } from "./verify-job.ts";
+import { runVerification } from "./verify-job.ts";
 import type { Work } from "./workspace.ts";
 
 /** Beyond this a timer overflows, and fires at once. */

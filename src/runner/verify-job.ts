@@ -29,11 +29,6 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
   return runs;
 }
 
-/** The proof on the base must fail by itself: a time-out shows nothing. All else must exit 0. */
-export function wentAsRequired({ stage, exitCode }: CommandRun): boolean {
-  return stage === "proof-base" ? exitCode !== null && exitCode !== 0 : exitCode === 0;
-}
-
 /** The proof's run on the base, or the setup failure that kept it from running. */
 async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<CommandRun> {
   try {

@@ -1,4 +1,3 @@
-import type { Kysely } from "kysely";
 import { type FileLocation, fullNameOf, type RepositoryName } from "../core/config/location.ts";
 import type { FoundFile } from "../core/model/snapshot.ts";
 import type { Database } from "./schema.ts";
@@ -55,17 +54,4 @@ export class ConfigBases {
       .execute();
     return [...new Set(rows.map(({ repository }) => repository))];
   }
-}
-
-export async function addConfigBases(db: Kysely<unknown>): Promise<void> {
-  await db.schema
-    .createTable("config_bases")
-    .addColumn("repository", "bigint", (column) => column.notNull())
-    .addColumn("source", "text", (column) => column.notNull())
-    .addColumn("path", "text", (column) => column.notNull())
-    .addColumn("file", "text", (column) => column.notNull())
-    .addPrimaryKeyConstraint("config_bases_pk", ["repository", "source", "path"])
-    .execute();
-  await db.schema.createIndex("config_bases_source").on("config_bases").column("source").execute();
-  await db.schema.alterTable("repositories").addColumn("config_problems", "text").execute();
 }

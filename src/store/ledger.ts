@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
+import type { Stamp } from "../core/model/state.ts";
 import { type Key, keyColumns, keyId } from "./key.ts";
 import { Lessons } from "./lessons.ts";
 import { type Database, inBatches } from "./schema.ts";
@@ -98,8 +99,6 @@ export class Ledger {
     return entries;
   }
 }
-
-type Stamp = Pick<Entry, "seq" | "at">;
 
 function isSameEntry(row: Stamp | undefined, entry: Stamp): boolean {
   return row?.seq === entry.seq && row.at === entry.at;

@@ -8,9 +8,7 @@ import {
   Migrator,
   sql,
 } from "kysely";
-import { addConfigBases } from "./config-bases.ts";
 import { type Database, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
-import { addPacesAndSweeps } from "./sweeps.ts";
 
 /** Run in the order of their names. One that has been released is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -162,4 +160,31 @@ async function addLessonsAndFootprints(db: Kysely<unknown>): Promise<void> {
     .addColumn("paths", "text", required)
     .addPrimaryKeyConstraint("footprints_pk", ["repository", "number"])
     .execute();
+}
+
+async function addPacesAndSweeps(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("paces")
+    .addColumn("installation", "bigint", (column) => column.primaryKey())
+    .addColumn("pace", "text", required)
+    .execute();
+  await db.schema
+    .createTable("sweeps")
+    .addColumn("repository", "bigint", (column) => column.primaryKey())
+    .addColumn("marks", "text", required)
+    .addColumn("is_gone", "integer", required)
+    .execute();
+}
+
+async function addConfigBases(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("config_bases")
+    .addColumn("repository", "bigint", required)
+    .addColumn("source", "text", required)
+    .addColumn("path", "text", required)
+    .addColumn("file", "text", required)
+    .addPrimaryKeyConstraint("config_bases_pk", ["repository", "source", "path"])
+    .execute();
+  await db.schema.createIndex("config_bases_source").on("config_bases").column("source").execute();
+  await db.schema.alterTable("repositories").addColumn("config_problems", "text").execute();
 }

@@ -1,4 +1,3 @@
-import type { Kysely } from "kysely";
 import type { Database } from "./schema.ts";
 
 /** A digest of each thing that a sweep saw, by name. The next sweep wakes only what differs. */
@@ -72,18 +71,4 @@ export class Sweeps {
       .onConflict((conflict) => conflict.column("repository").doUpdateSet(fields))
       .execute();
   }
-}
-
-export async function addPacesAndSweeps(db: Kysely<unknown>): Promise<void> {
-  await db.schema
-    .createTable("paces")
-    .addColumn("installation", "bigint", (column) => column.primaryKey())
-    .addColumn("pace", "text", (column) => column.notNull())
-    .execute();
-  await db.schema
-    .createTable("sweeps")
-    .addColumn("repository", "bigint", (column) => column.primaryKey())
-    .addColumn("marks", "text", (column) => column.notNull())
-    .addColumn("is_gone", "integer", (column) => column.notNull())
-    .execute();
 }

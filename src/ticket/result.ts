@@ -90,3 +90,8 @@ export type FileChange = z.infer<typeof fileChange>;
 export type CommandRun = z.infer<typeof commandRunSchema>;
 export type Result = z.infer<typeof resultSchema>;
 export type AgentResult = Extract<Result, { kind: "agent" }>;
+
+/** The proof on the base must fail by itself: a time-out shows nothing. All else must exit 0. */
+export function wentAsRequired({ stage, exitCode }: CommandRun): boolean {
+  return stage === "proof-base" ? exitCode !== null && exitCode !== 0 : exitCode === 0;
+}

@@ -80,9 +80,7 @@ function modeFault(mode: string): string | null {
 }
 
 function sizeFault(base64: string): string | null {
-  const padding = base64.endsWith("==") ? 2 : Number(base64.endsWith("="));
-  const bytes = (base64.length / 4) * 3 - padding;
-  if (bytes <= MAX_FILE_MIB * 1024 * 1024) return null;
+  if (Buffer.byteLength(base64, "base64") <= MAX_FILE_MIB * 1024 * 1024) return null;
   return `is larger than ${MAX_FILE_MIB} MiB. Make it smaller, or have the build produce it.`;
 }
 

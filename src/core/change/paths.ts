@@ -29,7 +29,7 @@ export function quotePath(path: string): string {
 /** Why this cannot name something in a repository, worded to follow the path; null if it can. */
 export function pathFault(path: string): string | null {
   if (path === "" || path === ".") return "names nothing. Name a file or a directory in the repository.";
-  if (byteLength(path) > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;
+  if (Buffer.byteLength(path) > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;
   if (/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(path))
     return "holds a control character. Remove it.";
   if (/^(\/|~\/|[a-z]:[/\\])/i.test(path)) return "is absolute. Give the path from the repository's root.";
@@ -41,7 +41,7 @@ export function pathFault(path: string): string | null {
   if (names.some((name) => name === "" || name === ".")) {
     return "has an empty or `.` part. Write it plainly, as in src/cart.js.";
   }
-  if (names.some((name) => byteLength(name) > MAX_NAME_BYTES)) {
+  if (names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES)) {
     return `has a name longer than ${MAX_NAME_BYTES} bytes. Shorten it.`;
   }
   // Windows also knows .git by its short name, and lets `:stream` follow a name.
@@ -49,8 +49,4 @@ export function pathFault(path: string): string | null {
     return "is in git's own directory, which no commit can hold. Leave it out.";
   }
   return null;
-}
-
-function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
 }

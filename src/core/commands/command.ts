@@ -23,7 +23,7 @@ export type ParsedLine =
       /** The writer's own text: defuse it before posting. So is any part of `suggestion`. */
       readonly typed: string;
       readonly problem: string;
-      readonly suggestion: string | null;
+      readonly suggestion: string;
     };
 
 export const COMMAND_HELP: readonly { readonly usage: string; readonly meaning: string }[] = [

@@ -3,7 +3,7 @@ import { nearest, slips } from "./spelling.ts";
 
 interface Mistake {
   readonly problem: string;
-  readonly suggestion: string | null;
+  readonly suggestion: string;
 }
 
 export type Outcome = Command | Mistake;

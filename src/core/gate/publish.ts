@@ -1,15 +1,13 @@
 import { fit } from "../markdown/defuse.ts";
 import * as say from "../messages/checks.ts";
 import { worstSeverity } from "../model/severity.ts";
-import type { Check, CheckState, Pull } from "../model/snapshot.ts";
+import { CHECK_STATES, type Check, type Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isOpen } from "./findings.ts";
 import { type Case, checksFor } from "./verdict.ts";
-
-const WORST_FIRST: readonly CheckState[] = ["failure", "action_required", "pending", "neutral", "success"];
 
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
 export function publishVerdict(turn: Turn, subject: Case): void {
@@ -48,7 +46,7 @@ function worstOf(verdicts: readonly { pull: number; checks: readonly CheckView[]
   for (const { pull, checks } of verdicts.toSorted((a, b) => a.pull - b.pull)) {
     for (const check of checks) {
       const rival = worst.get(check.name);
-      if (rival && WORST_FIRST.indexOf(rival.state) <= WORST_FIRST.indexOf(check.state)) continue;
+      if (rival && CHECK_STATES.indexOf(rival.state) <= CHECK_STATES.indexOf(check.state)) continue;
       worst.set(check.name, verdicts.length > 1 ? say.sharedCommit(check, pull) : check);
     }
   }

@@ -7,10 +7,6 @@ const NOTICE = "_This message was cut to fit GitHub's size limit._";
 /** A line this long is cut in the middle, since dropping it whole would lose too much. */
 const LONG_LINE = 500;
 
-function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
-}
-
 /** Splits off the one-line HTML comments that end a message: they are how it is found again. */
 function splitMarkers(body: string): { text: string; markers: string } {
   const lines = body.trimEnd().split("\n");
@@ -40,17 +36,16 @@ function closed(start: string): string {
 
 /** Cuts a whole message to a UTF-8 size, closes what the cut left open, and keeps its closing markers. */
 export function fit(body: string, maxBytes: number): string {
-  // No UTF-16 unit takes more than three bytes, so most messages need no measuring.
-  if (body.length * 3 <= maxBytes || byteLength(body) <= maxBytes) return body;
+  if (Buffer.byteLength(body) <= maxBytes) return body;
   const { text, markers } = splitMarkers(body.replace(/\r\n?/g, "\n"));
   const ending =
-    [`${NOTICE}\n\n${markers}`.trim(), NOTICE, "…"].find((end) => byteLength(end) <= maxBytes) ?? "";
-  let room = maxBytes - byteLength(ending) - 2;
+    [`${NOTICE}\n\n${markers}`.trim(), NOTICE, "…"].find((end) => Buffer.byteLength(end) <= maxBytes) ?? "";
+  let room = maxBytes - Buffer.byteLength(ending) - 2;
   for (let step = 16; room > 0; step *= 4) {
     const limit = room;
-    const kept = closed(longestHead(head(text, limit), (start) => byteLength(start) <= limit));
+    const kept = closed(longestHead(head(text, limit), (start) => Buffer.byteLength(start) <= limit));
     const message = `${kept}\n\n${ending}`.trimStart();
-    const excess = byteLength(message) - maxBytes;
+    const excess = Buffer.byteLength(message) - maxBytes;
     if (excess <= 0) return message;
     room -= Math.max(step, Math.min(excess, Math.ceil(room / 2)));
   }

@@ -27,11 +27,6 @@ export interface Cell {
   readonly column: number;
 }
 
-export interface Image {
-  readonly alt: string;
-  readonly src: string;
-}
-
 /** One line as a reader sees it, or one table cell, with all that stands around it. */
 export interface Line {
   /** In the source, from 1. */
@@ -45,7 +40,8 @@ export interface Line {
   opensStruck: boolean;
   /** The stretches of `text` that are bold. */
   readonly bold: { start: number; end: number }[];
-  readonly images: Image[];
+  /** The alt text of each. */
+  readonly images: string[];
   readonly links: string[];
   /** The insides of its HTML comments. */
   readonly comments: string[];

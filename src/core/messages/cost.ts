@@ -1,17 +1,9 @@
 import { inline } from "../markdown/defuse.ts";
 import type { Cost } from "../model/events.ts";
 import type { TicketRecord } from "../model/state.ts";
-import { blocks, count, folded, link, table, usd } from "./format.ts";
+import { blocks, count, folded, link, price, RUN_OUTCOMES, table } from "./format.ts";
 
 const MAX_RUNS_LISTED = 100;
-
-const OUTCOMES = {
-  done: "done",
-  failed: "refused",
-  doubted: "gave up",
-  outage: "outage",
-  dropped: "dropped",
-} as const;
 
 export interface Spending {
   readonly bySlice: readonly { readonly id: string; readonly cost: Cost; readonly runs: number }[];
@@ -27,7 +19,7 @@ export function costDetails({ bySlice, tickets }: Spending): string {
     .map(({ activity, tier, settled }) => [
       link(inline(activity), settled?.url),
       tier ?? "",
-      settled ? OUTCOMES[settled.outcome] : "running",
+      RUN_OUTCOMES[settled?.outcome ?? "running"],
       ...(settled ? figures(settled.cost) : ["", "", ""]),
     ]);
   const cut = tickets.length - runs.length;
@@ -43,6 +35,5 @@ export function costDetails({ bySlice, tickets }: Spending): string {
 
 function figures(cost: Cost): string[] {
   const tokens = cost.inputTokens + cost.outputTokens;
-  const dollars = cost.isComplete ? usd(cost.usd) : cost.usd > 0 ? `at least ${usd(cost.usd)}` : "unknown";
-  return [dollars, tokens > 0 ? tokens.toLocaleString("en-US") : "", String(cost.minutes)];
+  return [price(cost), tokens > 0 ? tokens.toLocaleString("en-US") : "", String(cost.minutes)];
 }

@@ -5,6 +5,15 @@ import type { Cost } from "../model/events.ts";
 
 const NUMBERS = new Intl.NumberFormat("en-US");
 
+export const RUN_OUTCOMES = {
+  running: "running",
+  done: "done",
+  failed: "refused",
+  doubted: "gave up",
+  outage: "outage",
+  dropped: "dropped",
+} as const;
+
 export type Part = string | false | null | undefined;
 
 /** Paragraphs, leaving out those that do not apply. */
@@ -90,6 +99,12 @@ export function usd(amount: number): string {
 export function spending({ usd: known, isComplete }: Cost): string {
   if (isComplete) return usd(known);
   return known > 0 ? `${usd(known)} plus an unknown amount` : "an unknown amount";
+}
+
+/** As `spending`, for a table's cell. */
+export function price({ usd: known, isComplete }: Pick<Cost, "usd" | "isComplete">): string {
+  if (isComplete) return usd(known);
+  return known > 0 ? `at least ${usd(known)}` : "unknown";
 }
 
 export function costLine(cost: Cost, runs: number): string {

@@ -46,10 +46,7 @@ export function help(): string {
 }
 
 export function mistake({ typed, problem, suggestion }: Extract<ParsedLine, { kind: "mistake" }>): string {
-  const next =
-    suggestion === null
-      ? "`/sw help` lists the commands."
-      : `Did you mean ${code(suggestion.slice(0, 200))}?`;
+  const next = `Did you mean ${code(suggestion.slice(0, 200))}?`;
   return `Nothing was done for ${code(typed.slice(0, 200))}. ${inline(problem)} ${next}`;
 }
 

@@ -19,14 +19,14 @@ export function cuttable(what: string, text: Part): Cuttable {
 }
 
 export function bytes(text: string): number {
-  return new TextEncoder().encode(text).length;
+  return Buffer.byteLength(text);
 }
 
 /** Like `blocks`. Plain parts stay whole; cuttable ones share what room is left, so the longest lose most. */
 export function fitted(parts: readonly (Part | Cuttable)[], maxBytes = MESSAGE_BYTES): string {
   const texts = parts.map((part) => (isCuttable(part) ? part.text : part || ""));
   const whole = blocks(...texts);
-  if (whole.length * 3 <= maxBytes || bytes(whole) <= maxBytes) return whole;
+  if (bytes(whole) <= maxBytes) return whole;
 
   const shortestFirst = parts
     .flatMap((part, index) => (isCuttable(part) && part.text ? { part, index, size: bytes(part.text) } : []))

@@ -9,7 +9,7 @@ const paragraph = z.string().trim().min(1).max(4000);
 const command = z.string().trim().min(1).max(1000);
 const lines = z.array(line).max(MAX_LINES);
 
-export const criterionSchema = z.object({
+const criterionSchema = z.object({
   id: z.string().regex(/^C[1-9]\d?$/, "must be C1, C2 and so on"),
   given: line,
   when: line,

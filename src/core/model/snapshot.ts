@@ -47,7 +47,10 @@ export interface Thread {
   readonly comments: readonly InlineComment[];
 }
 
-export type CheckState = "pending" | "success" | "neutral" | "failure" | "action_required";
+/** Worst first. */
+export const CHECK_STATES = ["failure", "action_required", "pending", "neutral", "success"] as const;
+
+export type CheckState = (typeof CHECK_STATES)[number];
 
 /** The newest check run or commit status of one name from one source. */
 export interface Check {
@@ -135,7 +138,9 @@ export interface Issue {
   readonly timeline: readonly TimelineEvent[];
 }
 
-export type MergeMethod = "squash" | "merge" | "rebase";
+export const MERGE_METHODS = ["squash", "merge", "rebase"] as const;
+
+export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface StoredFile {
   readonly blob: string;

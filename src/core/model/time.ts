@@ -1,6 +1,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
-const DAY = 24 * 60 * MINUTE;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /** Such as `2026-03-14`. Days are UTC days. */
 export function dayOf(time: number): string {

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { CHECK_STATES } from "./snapshot.ts";
 
 const checkView = z.object({
   name: z.string(),
-  state: z.enum(["pending", "success", "neutral", "failure", "action_required"]),
+  state: z.enum(CHECK_STATES),
   title: z.string(),
   summary: z.string(),
 });

@@ -1,6 +1,6 @@
 import { TIERS, type Tier } from "../model/roles.ts";
 import { lastRetry, type State, type TicketRecord } from "../model/state.ts";
-import { MINUTE, SECOND } from "../model/time.ts";
+import { DAY, MINUTE, SECOND } from "../model/time.ts";
 
 export const MAX_FAILURES = 5;
 /** An agent that twice says it cannot is believed. */
@@ -48,7 +48,7 @@ export function usagePause(state: State): { settled: Settlement; until: number }
   if (!settled || settled.seq < lastRetry(state)) return null;
   // The time comes from a job, so it is kept within reason.
   const wait = (settled.resumeAt ?? settled.at + 30 * MINUTE) - settled.at;
-  return { settled, until: settled.at + Math.min(Math.max(wait, MINUTE), 24 * 60 * MINUTE) };
+  return { settled, until: settled.at + Math.min(Math.max(wait, MINUTE), DAY) };
 }
 
 /** Two failures move a job up a tier, and so does an agent's own doubt. */

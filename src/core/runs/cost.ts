@@ -19,11 +19,11 @@ export function costOfRun(ticket: TicketRecord, run: Run | null): Cost {
     assumedUsd: usage.usd === undefined ? usage.nominalUsd : 0,
     minutes: 0,
   }));
-  return { ...sum(calls), minutes };
+  return { ...sumCosts(calls), minutes };
 }
 
 export function totalCost(tickets: readonly TicketRecord[]): Cost {
-  return sum(tickets.map(({ settled }) => settled?.cost ?? NO_COST));
+  return sumCosts(tickets.map(({ settled }) => settled?.cost ?? NO_COST));
 }
 
 /** What a cost takes from the dollar limits. */
@@ -39,7 +39,7 @@ export function committedUsd(tickets: readonly TicketRecord[]): number {
   );
 }
 
-function sum(costs: readonly Cost[]): Cost {
+export function sumCosts(costs: readonly Cost[]): Cost {
   return costs.reduce(
     (total, cost) => ({
       inputTokens: total.inputTokens + cost.inputTokens,

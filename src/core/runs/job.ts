@@ -167,7 +167,7 @@ function cancel(turn: Turn, ticket: TicketRecord, run: Run): boolean {
   return turn.tryWrite(cancelName(ticket), () => ({ kind: "cancel-run", runId: run.id }));
 }
 
-function dispatchName(ticket: TicketRecord): string {
+export function dispatchName(ticket: TicketRecord): string {
   return `dispatch/${ticket.id}`;
 }
 

@@ -1,4 +1,4 @@
-import type { CommandRun } from "../../ticket/result.ts";
+import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
 import { WRONG_RESULT } from "../messages/runs.ts";
 import * as say from "../messages/verification.ts";
@@ -94,7 +94,7 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
     }),
     receive: (result, _ticket, run) => {
       if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
-      const failure = result.commands.find((command) => !wentAsItShould(command));
+      const failure = result.commands.find((command) => !wentAsRequired(command));
       if (!failure) {
         // The repository's code ran beside the result file, so the file alone is never believed.
         const jobPassed = run.jobs.some((ran) => ran.name === "verify" && ran.conclusion === "success");
@@ -107,10 +107,6 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
       return DONE;
     },
   });
-}
-
-function wentAsItShould({ stage, exitCode }: CommandRun): boolean {
-  return stage === "proof-base" ? exitCode !== 0 && exitCode !== null : exitCode === 0;
 }
 
 function notRun(

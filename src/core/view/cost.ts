@@ -1,5 +1,6 @@
 import type { Cost } from "../model/events.ts";
 import type { TicketRecord } from "../model/state.ts";
+import { sumCosts } from "../runs/cost.ts";
 
 /** Of the runs that have ended. */
 export interface CostView {
@@ -17,13 +18,8 @@ export function costOf(tickets: readonly TicketRecord[]): CostView {
 }
 
 export function addUp(costs: readonly Cost[]): CostView {
-  const sum = (part: (cost: Cost) => number): number => costs.reduce((total, cost) => total + part(cost), 0);
-  const knownUsd = Number(sum(({ usd }) => usd).toFixed(6));
-  return {
-    usd: costs.every(({ isComplete }) => isComplete) ? knownUsd : null,
-    knownUsd,
-    tokens: sum(({ inputTokens, outputTokens }) => inputTokens + outputTokens),
-    minutes: sum(({ minutes }) => minutes),
-    runs: costs.length,
-  };
+  const { usd, isComplete, inputTokens, outputTokens, minutes } = sumCosts(costs);
+  const knownUsd = Number(usd.toFixed(6));
+  const tokens = inputTokens + outputTokens;
+  return { usd: isComplete ? knownUsd : null, knownUsd, tokens, minutes, runs: costs.length };
 }

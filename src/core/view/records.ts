@@ -4,6 +4,7 @@ import type { Clearance } from "../model/events.ts";
 import type { Tier } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { receiptOf, type State, type TicketRecord } from "../model/state.ts";
+import { dispatchName } from "../runs/job.ts";
 import { type CostView, costOf } from "./cost.ts";
 import { isoTime, webUrl } from "./values.ts";
 
@@ -67,7 +68,7 @@ export function runsOf(state: State): RunView[] {
     tier: ticket.tier,
     outcome: ticket.settled?.outcome ?? "running",
     startedAt: isoTime(ticket.at),
-    url: webUrl(ticket.settled?.url ?? receiptOf(state, `dispatch/${ticket.id}`)?.url),
+    url: webUrl(ticket.settled?.url ?? receiptOf(state, dispatchName(ticket))?.url),
     cost: ticket.settled ? costOf([ticket]) : null,
   }));
 }

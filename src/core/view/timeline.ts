@@ -1,8 +1,8 @@
-import { count, firstLine, inWords, usd } from "../messages/format.ts";
+import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
 import type { Entry, LedgerEvent } from "../model/events.ts";
 import { receiptOf, type State } from "../model/state.ts";
 import { isoTime, webUrl } from "./values.ts";
-import { clearanceText, OUTCOMES } from "./words.ts";
+import { clearanceText } from "./words.ts";
 
 export interface Moment {
   readonly at: string;
@@ -77,7 +77,11 @@ function tellOfWork(event: LedgerEvent, state: State): Telling | null {
     case "ticket.settled": {
       if (event.outcome === "done" || event.outcome === "dropped") return null;
       const activity = state.tickets.find(({ id }) => id === event.id)?.activity;
-      return ["setback", `${activity} (${OUTCOMES[event.outcome]}): ${firstLine(event.reason)}`, event.url];
+      return [
+        "setback",
+        `${activity} (${RUN_OUTCOMES[event.outcome]}): ${firstLine(event.reason)}`,
+        event.url,
+      ];
     }
     case "verification.finished": {
       const { pull, passed, note, url } = event.verification;

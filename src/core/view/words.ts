@@ -1,11 +1,11 @@
 /** Plain text that the terminal and the pages share. */
 
-import { count, usd } from "../messages/format.ts";
+import { count, price } from "../messages/format.ts";
 import type { Clearance } from "../model/events.ts";
 import { MINUTE } from "../model/time.ts";
 import type { CostView } from "./cost.ts";
 import type { CriterionState } from "./criteria.ts";
-import type { RoundView, RunView } from "./records.ts";
+import type { RoundView } from "./records.ts";
 import { LANDING, type SliceState, type SliceView } from "./slices.ts";
 import type { TaskName } from "./task.ts";
 
@@ -32,23 +32,12 @@ export const CRITERION_STATES: Readonly<Record<CriterionState, string>> = {
   doubted: "Doubted",
 };
 
-export const OUTCOMES: Readonly<Record<RunView["outcome"], string>> = {
-  running: "running",
-  done: "done",
-  failed: "refused",
-  doubted: "gave up",
-  outage: "outage",
-  dropped: "dropped",
-};
-
 export function nameOf({ repository, number }: TaskName): string {
   return `${repository}#${number}`;
 }
 
-/** An unknown cost is never passed off as nothing. */
-export function dollars(cost: CostView): string {
-  if (cost.usd !== null) return usd(cost.usd);
-  return cost.knownUsd > 0 ? `at least ${usd(cost.knownUsd)}` : "unknown";
+export function dollars({ usd, knownUsd }: CostView): string {
+  return price({ usd: knownUsd, isComplete: usd !== null });
 }
 
 export function usage({ runs, tokens, minutes }: CostView): string {

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { short, some, timestamp } from "../../core/messages/format.ts";
+import { RUN_OUTCOMES, short, some, timestamp } from "../../core/messages/format.ts";
 import type { CriterionState } from "../../core/view/criteria.ts";
 import type { FindingView, RunView } from "../../core/view/records.ts";
 import { LANDING, type SliceView } from "../../core/view/slices.ts";
@@ -161,7 +161,7 @@ function runs(task: TaskView): Html | false {
   return list("Runs", task.runs.toReversed(), SHOWN.runs, (items) =>
     table(items, [
       { name: "Run", kind: "main", cell: ({ activity, url }) => link(activity, url) },
-      { name: "Outcome", cell: ({ outcome }) => state(RUN_TONES[outcome], words.OUTCOMES[outcome]) },
+      { name: "Outcome", cell: ({ outcome }) => state(RUN_TONES[outcome], RUN_OUTCOMES[outcome]) },
       { name: "Tier", cell: ({ tier }) => tier },
       {
         name: "Tokens",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../core/model/time.ts";
 
 /** What one installation has used of GitHub's limits, and whose turn it is to write. Pure. */
 
@@ -39,7 +39,6 @@ export type Quota = z.infer<typeof quotaSchema>;
 type Place = z.infer<typeof placeSchema>;
 export type Writer = Pick<Place, "repository" | "number">;
 
-const HOUR = 60 * MINUTE;
 /** GitHub's limits on creating content, and the part of each that only closing a gate may use. */
 const WINDOWS = [
   { length: MINUTE, limit: 80, reserve: 10 },

@@ -4,6 +4,8 @@
  * point, and nothing else costs much. Nest no connection deeper: that multiplies the price by 100.
  */
 
+import { CONFIG_PATHS } from "../../core/config/location.ts";
+
 const ACTOR = "{ __typename login }";
 const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
 const BACKWARD = "pageInfo { hasMore: hasPreviousPage cursor: startCursor }";
@@ -91,8 +93,8 @@ export const FILE = "{ oid ... on Blob { byteSize } }";
 const REPOSITORY = `
   databaseId url squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
   defaultBranchRef { name target { oid } }
-  yml: object(expression: "HEAD:.github/slicewise.yml") ${FILE}
-  yaml: object(expression: "HEAD:.github/slicewise.yaml") ${FILE}
+  yml: object(expression: "HEAD:${CONFIG_PATHS[0]}") ${FILE}
+  yaml: object(expression: "HEAD:${CONFIG_PATHS[1]}") ${FILE}
   pullHead: object(expression: $pullHead) { oid }
   pullYml: object(expression: $pullYml) ${FILE}
   pullYaml: object(expression: $pullYaml) ${FILE}`;

@@ -1,18 +1,18 @@
-import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
-import type {
-  Issue,
-  MergeMethod,
-  Pull,
-  Repository,
-  Snapshot,
-  SnapshotScope,
+import {
+  type Issue,
+  MERGE_METHODS,
+  type MergeMethod,
+  type Pull,
+  type Repository,
+  type Snapshot,
+  type SnapshotScope,
 } from "../../core/model/snapshot.ts";
 import { parseReply } from "../api.ts";
-import type { Context } from "../context.ts";
+import { type Context, nameOf } from "../context.ts";
 import { RepositoryGone } from "../errors.ts";
-import { graphqlErrorsOf, isHiddenApp } from "../failures.ts";
+import { refuseNamesake, withoutMissing } from "../missing.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
 import { fileNode, oidNode } from "./nodes.ts";
@@ -121,28 +121,8 @@ async function queryItems(
   return { fields, nodes: present.map((alias) => parseReply(itemNode, fields[alias], REQUEST)) };
 }
 
-/** A reply with errors is used only if each of them says that something asked for by number is not there. */
-export function withoutMissing(
-  context: Context,
-  error: unknown,
-  aliases: readonly string[],
-): { data: unknown; gone: Set<string> } {
-  if (!(error instanceof GraphqlResponseError)) throw error;
-  const missing = graphqlErrorsOf(error)
-    .filter((each) => !isHiddenApp(each))
-    .map(({ type, path }) => (type === "NOT_FOUND" ? path?.join(".") : null));
-  if (missing.includes("repository")) {
-    throw new RepositoryGone(`${nameOf(context)} was deleted, or the App no longer has access to it.`);
-  }
-  const gone = aliases.filter((alias) => missing.includes(`repository.${alias}`));
-  if (gone.length === 0 || gone.length < missing.length) throw error;
-  return { data: error.data, gone: new Set(gone) };
-}
-
 function toRepository(context: Context, node: z.infer<typeof repositoryNode>): Repository {
-  if (node.databaseId !== context.id) {
-    throw new RepositoryGone(`${nameOf(context)} is now the name of another repository.`);
-  }
+  refuseNamesake(context, node.databaseId);
   if (!node.defaultBranchRef) throw new RepositoryGone(`${nameOf(context)} is empty. Push a first commit.`);
   const allowed: Record<MergeMethod, boolean> = {
     squash: node.squashMergeAllowed,
@@ -158,7 +138,7 @@ function toRepository(context: Context, node: z.infer<typeof repositoryNode>): R
       return file ? [{ path, ...file }] : [];
     }),
     configBlob: (node.yml ?? node.yaml)?.blob ?? null,
-    mergeMethods: (["squash", "merge", "rebase"] as const).filter((method) => allowed[method]),
+    mergeMethods: MERGE_METHODS.filter((method) => allowed[method]),
   };
 }
 
@@ -179,8 +159,4 @@ async function readBranches(
       return [ref.slice(HEADS.length), target.oid];
     }),
   );
-}
-
-function nameOf({ at }: Context): string {
-  return `${at.owner}/${at.repo}`;
 }

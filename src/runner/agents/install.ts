@@ -1,9 +1,8 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
-import { isExecutable } from "../isolation/isolation.ts";
 import { NeedsPerson, RunnerError } from "../job.ts";
-import { runProcess } from "../process.ts";
+import { isExecutable, runProcess } from "../process.ts";
 import { excerpt } from "../text.ts";
 import type { Work } from "../workspace.ts";
 import type { Cli } from "./adapter.ts";

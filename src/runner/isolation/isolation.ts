@@ -1,8 +1,7 @@
-import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { holdsSecret } from "../environment.ts";
 import { type Job, NeedsPerson } from "../job.ts";
-import { runProcess, type Wrapper } from "../process.ts";
+import { isExecutable, runProcess, type Wrapper } from "../process.ts";
 import { excerpt } from "../text.ts";
 import { type Access, createView } from "./view.ts";
 
@@ -78,13 +77,4 @@ async function startBubblewrap(
     wrapper: confine({}),
   });
   return trial.exitCode === 0 ? { isOn: true, confine } : `bubblewrap failed: ${excerpt(trial.output)}`;
-}
-
-export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

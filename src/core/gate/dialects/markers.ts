@@ -23,7 +23,7 @@ export interface Badge {
 
 /** The images whose alt text is a level, once `trim` is taken out of it. */
 export function badges(line: Line, levels: Levels, trim = /^/): Badge[] {
-  return line.images.flatMap(({ alt }) => {
+  return line.images.flatMap((alt) => {
     const severity = levelOf(levels, alt.replace(trim, ""));
     return severity ? [{ alt, severity }] : [];
   });

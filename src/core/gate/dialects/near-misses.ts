@@ -12,7 +12,7 @@ const HIDDEN: Record<Hidden, string> = {
 };
 
 function whyNot(line: Line, inProse: string): string | undefined {
-  const shown = [line.text, ...line.images.map(({ alt }) => alt)].join(" ");
+  const shown = [line.text, ...line.images].join(" ");
   if (line.hidden && mentionsSeverity(shown)) return HIDDEN[line.hidden];
   if (mentionsSeverity(line.struck)) return HIDDEN.struck;
   if (line.comments.some(mentionsSeverity)) return HIDDEN.comment;

@@ -3,7 +3,7 @@ import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { State } from "../../model/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
-import { DONE } from "../../runs/job.ts";
+import { DONE, dispatchName } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../lanes.ts";
 import { type Task, taskBrief } from "../task.ts";
@@ -42,7 +42,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
   });
   const ticket = state.tickets.findLast(({ job }) => job === JOB);
   if (!ticket || progress.ask) return "over";
-  if (state.writes.get(`dispatch/${ticket.id}`)?.refusal) turn.wishes.tickets.delete(ticket.id);
+  if (state.writes.get(dispatchName(ticket))?.refusal) turn.wishes.tickets.delete(ticket.id);
   return "running";
 }
 

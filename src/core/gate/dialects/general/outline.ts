@@ -1,4 +1,5 @@
 import type { Fold, Item, Line, Table } from "../../../markdown/line.ts";
+import { groupBy } from "../../groups.ts";
 import { readField, readLabel } from "./labels.ts";
 import { hasSeverityColumn } from "./tables.ts";
 import { isAllBold, namesTopic, type Topic, topicOf } from "./titles.ts";
@@ -60,13 +61,7 @@ function endsAt(section: Section, title: Line, rank: number): boolean {
 
 /** An HTML table with no severity column is only layout, so its cells are read as lines. */
 function tablesOf(lines: readonly Line[]): Map<Table, Line[]> {
-  const tables = new Map<Table, Line[]>();
-  for (const line of lines) {
-    if (!line.cell || line.hidden) continue;
-    const cells = tables.get(line.cell.table) ?? [];
-    tables.set(line.cell.table, cells);
-    cells.push(line);
-  }
+  const tables = groupBy(lines, ({ cell, hidden }) => (cell && !hidden ? [cell.table] : []));
   return new Map([...tables].filter(([table, cells]) => !table.html || hasSeverityColumn(cells)));
 }
 

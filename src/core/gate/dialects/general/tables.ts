@@ -1,5 +1,6 @@
 import type { Line } from "../../../markdown/line.ts";
 import type { Severity } from "../../../model/severity.ts";
+import { groupBy } from "../../groups.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { saysNothing } from "./emptiness.ts";
 import { readLevel } from "./labels.ts";
@@ -8,12 +9,7 @@ import { bare } from "./ornament.ts";
 type Row = readonly Line[];
 
 function rowsOf(cells: readonly Line[]): { header: Row; rows: Row[] } {
-  const rows = new Map<number, Line[]>();
-  for (const cell of cells) {
-    const row = rows.get(cell.cell?.row ?? 0) ?? [];
-    rows.set(cell.cell?.row ?? 0, row);
-    row.push(cell);
-  }
+  const rows = groupBy(cells, ({ cell }) => [cell?.row ?? 0]);
   const header = rows.get(0) ?? [];
   rows.delete(0);
   return { header, rows: [...rows.values()] };

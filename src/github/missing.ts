@@ -1,0 +1,31 @@
+/** Telling from a GraphQL reply that what was asked for is gone. */
+
+import { GraphqlResponseError } from "@octokit/graphql";
+import { type Context, nameOf } from "./context.ts";
+import { RepositoryGone } from "./errors.ts";
+import { graphqlErrorsOf, isHiddenApp } from "./failures.ts";
+
+/** A reply with errors is used only if each of them says that something asked for by number is not there. */
+export function withoutMissing(
+  context: Context,
+  error: unknown,
+  aliases: readonly string[],
+): { data: unknown; gone: Set<string> } {
+  if (!(error instanceof GraphqlResponseError)) throw error;
+  const missing = graphqlErrorsOf(error)
+    .filter((each) => !isHiddenApp(each))
+    .map(({ type, path }) => (type === "NOT_FOUND" ? path?.join(".") : null));
+  if (missing.includes("repository")) {
+    throw new RepositoryGone(`${nameOf(context)} was deleted, or the App no longer has access to it.`);
+  }
+  const gone = aliases.filter((alias) => missing.includes(`repository.${alias}`));
+  if (gone.length === 0 || gone.length < missing.length) throw error;
+  return { data: error.data, gone: new Set(gone) };
+}
+
+/** Queries go by name, and a name can pass to another repository. */
+export function refuseNamesake(context: Context, databaseId: number): void {
+  if (databaseId !== context.id) {
+    throw new RepositoryGone(`${nameOf(context)} is now the name of another repository.`);
+  }
+}

@@ -1,0 +1,35 @@
+import { type GitPlace, git } from "./git.ts";
+
+export const DELETED_MODE = "000000";
+
+/** A path as git prints it, one character per byte, so that no name is damaged on its way back to git. */
+export type RawPath = string;
+
+export interface Entry {
+  readonly path: RawPath;
+  readonly mode: string;
+  readonly blob: string;
+  readonly oldMode: string;
+  readonly oldBlob: string;
+}
+
+export async function diff(place: GitPlace, from: string, to: string): Promise<Entry[]> {
+  const raw = await git(place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+  // oxlint-disable-next-line no-control-regex -- NUL is git's separator.
+  const records = raw.toString("latin1").matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g);
+  return [...records].map(([, oldMode = "", mode = "", oldBlob = "", blob = "", path = ""]) => ({
+    path,
+    mode,
+    blob,
+    oldMode,
+    oldBlob,
+  }));
+}
+
+export function bytesOf(path: RawPath): Buffer {
+  return Buffer.from(path, "latin1");
+}
+
+export function quoted(path: RawPath): string {
+  return JSON.stringify(bytesOf(path).toString("utf8"));
+}
