@@ -96,6 +96,16 @@ test("a refused key asks a person at once, and a usage limit pauses the task unt
   expect(await story.lastSaid(1)).toContain("## Plan");
 });
 
+test("an Action that is too old asks a person to run init, after one run", async () => {
+  await using story = await startStory();
+  const { maintainer, jobs } = story;
+  jobs.tamper = (upload) => ({ ...upload, result: '{ "version": 0 }' });
+  await maintainer.labels(await maintainer.opensIssue());
+
+  expect(await story.lastSaid(1)).toMatch(/cannot start[^]*Action is too old[^]*slicewise init/);
+  expect(jobs.runs).toHaveLength(1);
+});
+
 test("a run that never starts, hangs, is cancelled or loses its artifact is noticed and retried", async () => {
   await using story = await startStory();
   const { maintainer, jobs } = story;

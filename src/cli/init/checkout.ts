@@ -2,10 +2,14 @@ import { readFileSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
+import { decodeText } from "../../core/config/parse.ts";
 import type { Folder } from "./guess/guess.ts";
 
 /** Of a larger file, such as a lockfile, only the name is used. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;
+
+/** A URL, or SSH's short form. */
+const REMOTE = /^(?:\w+:\/\/[^/]+\/|[^/:]+:)(\w[\w-]*\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Jobs have no such file, so what only the person's own ignores hide is not hidden there. */
 const REPOSITORY_IGNORES = ["-c", `core.excludesFile=${devNull}`];
@@ -31,8 +35,8 @@ export async function readTree(root: string): Promise<Folder> {
   const read = (path: string): string => {
     const stats = files.has(path) ? statSync(join(root, path), { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return "";
-    // The decoder drops a byte-order mark.
-    return new TextDecoder().decode(readFileSync(join(root, path)));
+    // `pip freeze > requirements.txt` in Windows PowerShell writes UTF-16.
+    return decodeText(readFileSync(join(root, path)));
   };
   return { path: "", files: [...files], has: (path) => files.has(path), read };
 }
@@ -50,6 +54,12 @@ export async function ignoredHere(root: string, paths: readonly string[]): Promi
 export async function hasUncommitted(root: string, paths: readonly string[]): Promise<boolean> {
   const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--ignored", "--", ...paths];
   return (await git(root, ["--no-optional-locks", ...status])).length > 0;
+}
+
+/** `owner/name`, if the remote `origin` has such an address. */
+export async function repositoryName(root: string): Promise<string | undefined> {
+  const { stdout } = await execa("git", ["remote", "get-url", "origin"], { cwd: root, reject: false });
+  return REMOTE.exec(stdout)?.[1];
 }
 
 async function checkIgnore(root: string, paths: readonly string[], settings: string[]): Promise<string[]> {

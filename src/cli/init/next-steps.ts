@@ -52,7 +52,11 @@ export function modelKeysOf(config: Config): string[] {
 }
 
 /** What only GitHub knows to be done or not. */
-export function stepsOnGitHub(config: Config, appId: number | undefined): NextStep[] {
+export function stepsOnGitHub(
+  config: Config,
+  appId: number | undefined,
+  repository = "OWNER/REPO",
+): NextStep[] {
   const keys = modelKeysOf(config);
   const secret: NextStep = {
     id: "secret",
@@ -63,19 +67,21 @@ export function stepsOnGitHub(config: Config, appId: number | undefined): NextSt
       : null,
   };
   const fillIn =
-    appId === undefined ? ` Put the App's id in place of ${APP_ID_PLACEHOLDER}, or give --app-id` : "";
+    appId === undefined
+      ? `\nPut its "App ID" in place of ${APP_ID_PLACEHOLDER}, or run this again with --app-id.`
+      : "";
   return [
     ...(keys.length > 0 ? [secret] : []),
     {
       id: "ruleset",
-      title: `Require "${GATE_CHECK}" from your App. Admins can bypass it, so an outage never freezes the repository${fillIn && "."}${fillIn}:`,
+      title: `Require "${GATE_CHECK}" from your App. Admins can bypass it, so an outage never freezes the repository.${fillIn}`,
       commands: [rulesetCommand({ appId })],
       remark: GATES_ARE_ADVISORY,
     },
     {
       id: "doctor",
       title: "Where the server runs, check the installation, and try the commands in Actions:",
-      commands: ["slicewise doctor OWNER/REPO --run"],
+      commands: [`slicewise doctor ${repository} --run`],
       remark: null,
     },
   ];

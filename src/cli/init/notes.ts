@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { decodeText } from "../../core/config/parse.ts";
+import { judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
-import { readIfThere } from "./files.ts";
 import type { Folder } from "./guess/guess.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 import { asYaml, type Installation } from "./install.ts";
@@ -23,13 +25,19 @@ export async function installationNotes(
       `Slicewise starts its workflow by the name ${WORKFLOW_PATH}. Rename ${workflow.path} to that.`,
     );
   }
-  if (!(await readIfThere(root, workflow.path))?.includes(`./${ACTION_FOLDER.slice(0, -1)}`)) {
-    notes.push(`${workflow.path} does not use Slicewise's Action. Move it away, and run this again.`);
-  }
+  if (workflow.outcome === "kept") notes.push(...workflowNotes(await readFile(join(root, workflow.path))));
   if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
     notes.push(`There are both ${CONFIG_PATH} and ${asYaml(CONFIG_PATH)}. Keep one.`);
   }
   return notes;
+}
+
+/** One note for each fix, since an unrelated workflow of that name lacks a dozen things. */
+function workflowNotes(content: Uint8Array): string[] {
+  const problems = judgeWorkflow(decodeText(content));
+  return [...new Set(problems.map(({ fix }) => fix))].map((fix) =>
+    [...problems.filter((problem) => problem.fix === fix).map(({ summary }) => summary), fix].join("\n"),
+  );
 }
 
 /** What would make the guessed commands fail, or litter an agent's change. */

@@ -1,18 +1,19 @@
 import { paint, printable } from "../try/terminal.ts";
 import type { Report } from "./set-up.ts";
 
-export function describe({ root, projects, files, setup, verify, notes, steps }: Report): string {
+export function describe({ root, projects, files, replaced, setup, verify, notes, steps }: Report): string {
   const isFirst = files.every(({ outcome }) => outcome === "created");
   const found =
     projects.length > 0 ? `Found ${projects.join("; ")}.` : "Found no Node.js, Python, Go or Rust project.";
   const commands = [...setup.map((text) => row("setup", text)), ...verify.map((text) => row("verify", text))];
   const blocks = [
     [heading(`Slicewise, in ${root}`), ...files.map(({ outcome, path }) => row(outcome, path))],
-    [found, ...commands],
+    replaced ? [`${replaced} It has been replaced.`] : [],
+    [commands.length > 0 ? `${found} The config has these commands:` : found, ...commands],
     notes.length > 0 ? [heading("Look at"), ...notes.map((note) => `  - ${hanging(note, 4)}`)] : [],
     [heading(isFirst ? "What is left" : "What is left, unless you have done it")],
     ...steps.map(({ title, commands: lines, remark }, index) => [
-      `${index + 1}. ${title}`,
+      `${index + 1}. ${hanging(title, 3)}`,
       "",
       ...lines.map((line) => `     ${hanging(line, 5)}`),
       ...(remark ? ["", `   ${remark}`] : []),

@@ -20,7 +20,7 @@ export function renderWorkflow(template: string, steps: readonly Step[]): string
   return template.replace(TOOLCHAIN_PLACE, (_place, indent: string) => text.replace(/^(?=.)/gm, indent));
 }
 
-/** Every setting that is not guessed appears as a comment, with its default. */
+/** The settings that are not guessed appear as comments, with their defaults. */
 export function renderConfig({ setup, verify }: Pick<RepositoryGuess, "setup" | "verify">): string {
   const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
   return `# yaml-language-server: $schema=${posix.relative(posix.dirname(CONFIG_PATH), SCHEMA_PATH)}
@@ -32,6 +32,9 @@ ${yaml({ setup })}
 
 # All of these must exit 0 on every slice. No task starts without one.
 ${yaml({ verify })}
+
+# This file takes the place of your organization's, if it has one. To build on that instead:
+# _extends: .github
 
 # The rest is optional, and shown with its defaults.
 

@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { readConfigFile } from "../config.ts";
-import { findRoot, readTree } from "./checkout.ts";
+import { findRoot, readTree, repositoryName } from "./checkout.ts";
 import { guessRepository } from "./guess/repository.ts";
 import { type InstalledFile, install } from "./install.ts";
 import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";
@@ -13,6 +13,8 @@ export interface Report {
   readonly root: string;
   readonly projects: readonly string[];
   readonly files: readonly InstalledFile[];
+  /** What was the matter with the Action that this run replaced. */
+  readonly replaced: string | null;
   /** As the config now has them, guessed or not. */
   readonly setup: readonly string[];
   readonly verify: readonly string[];
@@ -26,6 +28,7 @@ export async function setUp(directory: string, appId: number | undefined): Promi
   const guess = guessRepository(tree);
   const installation = await install(root, guess);
 
+  const { previous } = installation;
   const { path, outcome } = installation.config;
   const read = await readConfigFile(join(root, path));
   const config = read.ok ? read.config : DEFAULT_CONFIG;
@@ -33,7 +36,10 @@ export async function setUp(directory: string, appId: number | undefined): Promi
     ...(await installationNotes(root, installation)),
     ...(read.ok ? [] : read.problems.map((problem) => `${path}: ${problem}`)),
     ...(outcome === "kept" ? [] : await guessNotes(root, guess)),
-    ...(read.ok && config.verify.length === 0 ? [noVerify(path, guess.setup, guess.verify)] : []),
+    // A base, which is on GitHub, may set it.
+    ...(read.ok && read.base === null && config.verify.length === 0
+      ? [noVerify(path, guess.setup, guess.verify)]
+      : []),
     ...formatterNotes(tree),
   ];
   const commit = await commitStep(root, await realpath(directory), installation);
@@ -41,16 +47,16 @@ export async function setUp(directory: string, appId: number | undefined): Promi
     root,
     projects: guess.projects,
     files: [installation.config, installation.workflow, ...installation.action],
+    replaced: previous?.state === "older" || previous?.state === "too-old" ? previous.summary : null,
     setup: config.setup,
     verify: config.verify,
     notes,
-    steps: [...(commit ? [commit] : []), ...stepsOnGitHub(config, appId)],
+    steps: [...(commit ? [commit] : []), ...stepsOnGitHub(config, appId, await repositoryName(root))],
   };
 }
 
 function noVerify(path: string, setup: readonly string[], verify: readonly string[]): string {
   const lead = `No task can start until \`verify\` in ${path} names the commands that check this repository.`;
-  return verify.length === 0
-    ? `${lead} If they need a toolchain, add its step to the workflow.`
-    : `${lead} A guess:\nsetup: ${JSON.stringify(setup)}\nverify: ${JSON.stringify(verify)}`;
+  const guess = ` A guess:\nsetup: ${JSON.stringify(setup)}\nverify: ${JSON.stringify(verify)}`;
+  return `${lead} If they need a toolchain, add its step to the workflow.${verify.length > 0 ? guess : ""}`;
 }

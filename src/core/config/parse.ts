@@ -24,7 +24,7 @@ type ParsedFile = { readonly ok: true; readonly settings: Settings; readonly bas
 export function parseFile(content: FileContent): ParsedFile {
   if ("unreadable" in content) return { ok: false, problems: [content.unreadable] };
   if (content.length > MAX_CONFIG_BYTES) return { ok: false, problems: [TOO_LARGE] };
-  const source = new TextDecoder(encodingOf(content)).decode(content).replace(/\r\n?/g, "\n");
+  const source = decodeText(content);
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const refuse = (problems: readonly Problem[]): Refused => ({
@@ -41,6 +41,11 @@ export function parseFile(content: FileContent): ParsedFile {
   if (problems.length > 0) return refuse(problems);
   const { _extends: base = null, ...settings } = (value ?? {}) as z.input<typeof fileSchema>;
   return { ok: true, settings, base };
+}
+
+/** UTF-8 or UTF-16, with no byte-order mark left and every line ending in LF. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
 }
 
 /** As YAML prescribes: by the byte-order mark, or else by where the first character has its zero byte. */

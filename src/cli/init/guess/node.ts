@@ -23,7 +23,8 @@ const NO_CHECK = /--(watch|watchAll|fix|write)(?![\w-]|=false)|no test specified
 const TEST_FILE = /[._](test|spec)\.[cm]?[jt]sx?$|(^|\/)tests?\/.*\.[cm]?[jt]s$/;
 const TEST_RUNNERS = { vitest: "vitest run", jest: "jest", mocha: "mocha" };
 
-const texts = z.record(z.string(), z.string()).catch({});
+// People put comments among the scripts, as lists.
+const texts = z.record(z.string(), z.string().catch("")).catch({});
 const manifestSchema = z.object({
   scripts: texts,
   dependencies: texts,

@@ -1,4 +1,4 @@
-import { parse } from "smol-toml";
+import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
 import { ACTIONS } from "./actions.ts";
 import { type Ecosystem, type Folder, type Guess, NOTHING, type Step, versionFile } from "./guess.ts";
@@ -62,8 +62,8 @@ export const python: Ecosystem = {
 
 function guess(project: Folder, root: Folder): Guess {
   const pyproject = readPyproject(project);
-  if (!pyproject) {
-    const notes = [`${project.path}pyproject.toml cannot be read, so nothing was guessed from it.`];
+  if (typeof pyproject === "string") {
+    const notes = [`${project.path}pyproject.toml ${pyproject}, so nothing was guessed from it.`];
     return { ...NOTHING, name: "Python", notes };
   }
   const environment = environmentOf(project, pyproject);
@@ -88,11 +88,14 @@ function guess(project: Folder, root: Folder): Guess {
   };
 }
 
-function readPyproject(project: Folder): Pyproject | undefined {
+/** Or what is wrong with it. */
+function readPyproject(project: Folder): Pyproject | string {
   try {
-    return pyprojectSchema.parse(parse(project.read("pyproject.toml")));
-  } catch {
-    return undefined;
+    const { data, error } = pyprojectSchema.safeParse(parse(project.read("pyproject.toml")));
+    return data ?? `has the wrong kind of value at ${error.issues[0]?.path.join(".")}`;
+  } catch (error) {
+    if (error instanceof TomlError) return `is not valid TOML at line ${error.line}`;
+    throw error;
   }
 }
 

@@ -1,0 +1,188 @@
+import * as fs from "node:fs";
+import { devNull, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { describe } from "../../../src/cli/init/print.ts";
+import { type Report, setUp } from "../../../src/cli/init/set-up.ts";
+import { ACTION_PATH, CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../../../src/cli/installation.ts";
+import { slicewise } from "../../support/serve.ts";
+import { manifest } from "./trees.ts";
+
+const NODE = { "package.json": manifest(), "package-lock.json": "{}", ".gitignore": "node_modules\n" };
+
+const env = {
+  PATH: process.env.PATH ?? "",
+  GIT_CONFIG_GLOBAL: devNull,
+  GIT_AUTHOR_NAME: "maintainer",
+  GIT_COMMITTER_NAME: "maintainer",
+  EMAIL: "maintainer@example.com",
+};
+
+function emptyFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "slicewise init ")));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+async function checkout(files: Record<string, string | Buffer> = NODE) {
+  const root = emptyFolder();
+  const sh = async (script: string, folder = "") =>
+    (await execa("sh", ["-ec", script], { cwd: join(root, folder), env, extendEnv: false })).stdout;
+  function write(path: string, content: string | Buffer) {
+    fs.mkdirSync(dirname(join(root, path)), { recursive: true });
+    fs.writeFileSync(join(root, path), content);
+  }
+  for (const [path, content] of Object.entries(files)) write(path, content);
+  await sh("git init --quiet");
+  const read = (path: string) => fs.readFileSync(join(root, path), "utf8");
+  return { root, sh, write, read, init: (folder = "") => setUp(join(root, folder), undefined) };
+}
+
+const outcomes = ({ files }: Report) => Object.fromEntries(files.map(({ path, outcome }) => [path, outcome]));
+const commandsOf = ({ steps }: Report, id: string) => steps.find((step) => step.id === id)?.commands;
+
+test("the command sets a repository up, and prints the steps that are left", async () => {
+  const { root, read, sh } = await checkout();
+  await sh("git remote add origin git@github.com:owner/shop.git");
+  const { stdout, exitCode } = await slicewise(["init", "--app-id", "42"], env, root);
+
+  expect(exitCode).toBe(0);
+  expect(read(CONFIG_PATH)).toContain("setup:\n  - npm ci\n");
+  expect(read(WORKFLOW_PATH).match(/^ +uses: actions\/setup-node@/gm)).toHaveLength(2);
+  expect(read(ACTION_PATH)).toBe(await packagedFile(ACTION_PATH));
+  const schema = /\$schema=(.*)/.exec(read(CONFIG_PATH))?.[1];
+  expect(JSON.parse(read(`.github/${schema}`))).toHaveProperty("title", "Slicewise configuration");
+  expect(stdout).toMatch(/^ +gh secret set ANTHROPIC_API_KEY$/m);
+  expect(stdout).toContain('{"context":"slicewise / gate","integration_id":42}');
+  expect(stdout).toMatch(/Free plan have no rulesets\. There the gates are advisory/);
+  expect(stdout).toMatch(/^ +slicewise doctor owner\/shop --run$/m);
+  expect(stdout).not.toContain("Look at");
+});
+
+test("an App id that is no number is wrong usage", async () => {
+  const { stderr, exitCode } = await slicewise(["init", "--app-id", "Iv1.abc"], env, emptyFolder());
+
+  expect(stderr).toContain('shown as "App ID"');
+  expect(exitCode).toBe(2);
+});
+
+test("the printed commands commit all its files and nothing else, from a subfolder and past .gitignore", async () => {
+  const { sh, init } = await checkout({ ...NODE, ".gitignore": "*.cjs\n", "src/cart.js": "" });
+  await sh("git add src");
+  const report = await init("src");
+  await sh(commandsOf(report, "commit")?.slice(0, -1).join("\n") ?? "", "src");
+
+  expect((await sh("git ls-tree -r --name-only HEAD")).split("\n")).toEqual(
+    Object.keys(outcomes(report)).sort(),
+  );
+  const again = await init();
+  expect(new Set(Object.values(outcomes(again)))).toEqual(new Set(["unchanged"]));
+  expect(commandsOf(again, "commit")).toBeUndefined();
+});
+
+test("a second run replaces an Action that is too old, says so, and keeps a person's edits", async () => {
+  const { init, read, write } = await checkout();
+  await init();
+  const config = "# Ours.\r\nverify: make check\r\nagent: codex\r\n";
+  const workflow = read(WORKFLOW_PATH).replaceAll("ubuntu-latest", "self-hosted");
+  write(CONFIG_PATH, config);
+  write(WORKFLOW_PATH, workflow);
+  write(ACTION_PATH, "// Slicewise Action 0.0.1 (ticket 0, result 0).\n");
+  const report = await init();
+
+  expect([read(CONFIG_PATH), read(WORKFLOW_PATH)]).toEqual([config, workflow]);
+  expect(read(ACTION_PATH)).toBe(await packagedFile(ACTION_PATH));
+  expect(outcomes(report)).toMatchObject({
+    [CONFIG_PATH]: "kept",
+    [WORKFLOW_PATH]: "kept",
+    [ACTION_PATH]: "updated",
+  });
+  expect(describe(report)).toMatch(/The installed Action, 0\.0\.1, is too old.* It has been replaced\./);
+  expect(report).toMatchObject({ verify: ["make check"], notes: [] });
+  expect(commandsOf(report, "secret")).toEqual(["gh secret set OPENAI_API_KEY"]);
+});
+
+test("an Action from a newer Slicewise is never downgraded", async () => {
+  const newer = "// Slicewise Action 999.0.0 (ticket 9, result 9).\n";
+  const { init, read } = await checkout({ ...NODE, [ACTION_PATH]: newer });
+
+  expect(await init()).toMatchObject({
+    replaced: null,
+    notes: [expect.stringMatching(/newer.*It was kept/)],
+  });
+  expect(read(ACTION_PATH)).toBe(newer);
+});
+
+test("no .yml is written that would hide a person's .yaml", async () => {
+  const { init, root } = await checkout({ ...NODE, ".github/slicewise.yaml": "verify: make" });
+
+  expect(await init()).toMatchObject({ verify: ["make"], notes: [] });
+  expect(fs.existsSync(join(root, CONFIG_PATH))).toBe(false);
+});
+
+test.for<[string, Record<string, string>, RegExp]>([
+  ["a broken config", { [CONFIG_PATH]: "verfy: make" }, /slicewise\.yml: Line 1: .*verify/],
+  ["an empty config", { [CONFIG_PATH]: "" }, /No task can start.*A guess:\nsetup: \["npm ci"\]/],
+  [
+    "another workflow of that name",
+    { [WORKFLOW_PATH]: "on: push" },
+    /no job named `agent`[^]*delete \.github/,
+  ],
+  ["node_modules not ignored", { ".gitignore": "" }, /Add node_modules\/ to \.gitignore/],
+  ["Prettier", { "package.json": manifest({ devDependencies: { prettier: "3" } }) }, /\.prettierignore/],
+  ["Biome", { "biome.json": "{}" }, /files in biome\.json/],
+])("%s gets one note", async ([, files, note]) => {
+  const { init } = await checkout({ ...NODE, ...files });
+
+  expect((await init()).notes).toEqual([expect.stringMatching(note)]);
+});
+
+test("a config whose base may set verify is not said to lack it", async () => {
+  const { init } = await checkout({ ...NODE, [CONFIG_PATH]: "_extends: .github" });
+
+  expect((await init()).notes).toEqual([]);
+});
+
+test("a lockfile that git ignores does not count, since no job would have it", async () => {
+  const { init } = await checkout({ ...NODE, ".gitignore": "package-lock.json" });
+
+  expect((await init()).setup).toEqual(["npm install --no-package-lock"]);
+});
+
+test("files are read as Windows saves them", async () => {
+  const { init } = await checkout({
+    "package.json": `\uFEFF${manifest()}`,
+    "manage.py": "",
+    "shop/test_cart.py": "",
+    "requirements.txt": Buffer.from("\uFEFFdjango\r\npytest-django\r\n", "utf16le"),
+  });
+
+  expect((await init()).verify).toEqual(["npm test", ".venv/bin/python -m pytest"]);
+});
+
+test("a remote's password is not printed", async () => {
+  const { init, sh } = await checkout();
+  await sh("git remote add origin https://maintainer:PASSWORD@github.com/owner/shop.js/");
+
+  expect(commandsOf(await init(), "doctor")).toEqual(["slicewise doctor owner/shop.js --run"]);
+});
+
+test("nothing is written through a symbolic link, nor beside it", async () => {
+  const { init, root } = await checkout();
+  const elsewhere = emptyFolder();
+  fs.mkdirSync(join(root, ".github"));
+  fs.symlinkSync(elsewhere, join(root, ".github/workflows"));
+
+  await expect(init()).rejects.toThrow("Nothing was written, because .github/workflows is a symbolic link");
+  expect(fs.readdirSync(elsewhere)).toEqual([]);
+  expect(fs.readdirSync(join(root, ".github"))).toEqual(["workflows"]);
+});
+
+test("a folder that is no checkout is refused, and left empty", async () => {
+  const folder = emptyFolder();
+
+  await expect(setUp(folder, undefined)).rejects.toThrow("is not in a git checkout");
+  await expect(setUp(join(folder, "missing"), undefined)).rejects.toThrow("is not a folder");
+  expect(fs.readdirSync(folder)).toEqual([]);
+});

@@ -1,0 +1,63 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { judgeWorkflow } from "../../../src/cli/doctor/workflow.ts";
+import { renderConfig, renderWorkflow } from "../../../src/cli/init/render.ts";
+import { parseConfig } from "../../../src/core/config/parse.ts";
+import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
+import { inProject, need, PATH } from "../../runner/programs.ts";
+import { guessFrom, TREES } from "./trees.ts";
+
+const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
+const GUESSES = TREES.map(([, tree]) => guessFrom(tree));
+const WORKFLOWS = [...new Set(GUESSES.map(({ steps }) => renderWorkflow(TEMPLATE, steps)))];
+
+test("every guess reads back from its config, with all else at the defaults", () => {
+  for (const { setup, verify } of GUESSES) {
+    expect(parseConfig(Buffer.from(renderConfig({ setup, verify })))).toEqual({
+      ok: true,
+      config: { ...DEFAULT_CONFIG, setup, verify },
+    });
+  }
+});
+
+test("the settings in the config's comments are the defaults", () => {
+  const [, optional = ""] = renderConfig({ setup: [], verify: [] }).split("with its defaults.\n");
+  const uncommented = optional.replace(/^# /gm, "");
+
+  expect(parse(uncommented)).toHaveProperty("limits.dailyRuns");
+  expect(parseConfig(Buffer.from(uncommented))).toEqual({ ok: true, config: DEFAULT_CONFIG });
+});
+
+test("the toolchain steps come before the Action in both jobs, and nothing else changes", () => {
+  const { steps } = guessFrom({ "go.mod": "", "Cargo.toml": "" });
+  const expected = parse(TEMPLATE);
+  for (const job of Object.values<any>(expected.jobs)) {
+    const action = job.steps.findIndex(({ name }: any) => name === "Run the ticket");
+    const uses = expect.stringMatching(/^actions\/setup-go@[\da-f]{40}$/);
+    job.steps.splice(action, 0, { ...steps[0], uses }, steps[1]);
+  }
+
+  expect(parse(renderWorkflow(TEMPLATE, steps))).toEqual(expected);
+});
+
+test("doctor finds nothing wrong with any generated workflow", () => {
+  expect(WORKFLOWS.flatMap(judgeWorkflow)).toEqual([]);
+});
+
+// docs/workflow.md explains the finding that stands.
+test("in every generated workflow, actionlint finds only that it does not know cache-mode", async (context) => {
+  need(context, "actionlint", "-version");
+  const cwd = mkdtempSync(join(tmpdir(), "slicewise-workflows-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const files = WORKFLOWS.map((text, index) => {
+    writeFileSync(join(cwd, `${index}.yml`), text);
+    return `${index}.yml`;
+  });
+  const { stdout } = await execa("actionlint", ["-oneline", ...files], { cwd, env: { PATH }, reject: false });
+
+  expect(stdout.split("\n")).toEqual(files.map(() => expect.stringContaining('unexpected key "cache-mode"')));
+});
