@@ -24,6 +24,7 @@ test.each([
   ["contents: read", "contents: write", /^fail: The job `agent` .*a token that writes/],
   ["actions: read", "checks: read", /^fail: The job `agent` may not read/],
   ["cache-mode: none", "", /^warn: The job `agent`.*\nwarn: The job `verify`/],
+  ["name: verify", "name: *verify", /^fail: .*not valid YAML: Unresolved alias/],
   ["jobs:", "jobs: [", /^fail: .*not valid YAML: .* at line \d+/],
 ])("in the workflow, %j becomes %j", (before, after, expected) => {
   expect(TEMPLATE).toContain(before);
@@ -42,6 +43,8 @@ test.each([
   ["{ push: { branches: ['*'] } }", /^warn: .*does not run for Slicewise's pull requests\./],
   ["{ push: { branches: ['**', '!slicewise/**'] } }", /^warn: .*does not run/],
   ["{ push: { branches-ignore: ['slicewise/**'] } }", /^warn: .*`on.push.branches-ignore` spare/],
+  ["{ pull_request: { branches: ['**+', '?'] } }", /^$/],
+  ["{ push: { branches: [*-dev] } }", /^warn: .*not a valid workflow/],
   ["[", /^warn: .*not a valid workflow/],
 ])("CI on %s", (on, expected) => {
   const setting = { defaultBranch: "main", landing: "task-branch", required: [] } as const;
@@ -59,6 +62,9 @@ test("CI that skips a landing fails if its check is required, and on trunk no sl
 test.each([
   ["branch_name_pattern", { operator: "starts_with", pattern: "feature/" }, true],
   ["branch_name_pattern", { operator: "regex", pattern: "(?i)^(FEATURE|SLICEWISE)/" }, undefined],
+  ["branch_name_pattern", { operator: "regex", pattern: "\\A(?P<kind>\\w+)/.+\\z" }, undefined],
+  ["branch_name_pattern", { operator: "regex", pattern: "^[[:alpha:]]+/" }, false],
+  ["branch_name_pattern", { operator: "regex", pattern: "(?U)a+" }, false],
   ["branch_name_pattern", { operator: "contains", pattern: "/", negate: true }, true],
   ["commit_author_email_pattern", { operator: "ends_with", pattern: "@example.com" }, true],
   ["committer_email_pattern", { operator: "ends_with", pattern: "github.com" }, undefined],

@@ -61,7 +61,6 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   const link = new URL(/open (http\S+)/.exec(log)?.[1] ?? log);
 
   async function press(name: string) {
-    if (page.url().startsWith(link.origin)) expect(await axeFindings(page)).toEqual([]);
     await page.getByRole("button", { name }).click();
     await page.waitForLoadState();
   }
@@ -69,7 +68,9 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   await page.goto(link.href);
   await page.getByLabel("Organization").fill("acme");
   await page.getByLabel("Public URL").fill(link.origin);
+  expect(await axeFindings(page)).toEqual([]);
   await press("Continue");
+  expect(await axeFindings(page)).toEqual([]);
   await press("Continue on GitHub");
   await press("Create GitHub App for acme");
   const initCommand: string = await page.getByText("slicewise init").textContent();

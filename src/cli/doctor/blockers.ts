@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { sliceBranch, taskBranch } from "../../core/model/branches.ts";
 import { checksIn, type Rule, readBranch, readRules, readRuleset } from "./protection.ts";
+import { admits } from "./rule-pattern.ts";
 import type { Repository, Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
@@ -12,12 +13,6 @@ export const SLICE_BRANCH = sliceBranch(1, "s1");
 
 /** In a ruleset, `**` alone stops at a slash. */
 const EXCLUDE = "Exclude `slicewise/**/*` from its target branches.";
-
-const patternRule = z.object({
-  operator: z.enum(["starts_with", "ends_with", "contains", "regex"]),
-  pattern: z.string(),
-  negate: z.boolean().default(false),
-});
 
 const pullRule = z.object({
   required_approving_review_count: z.int(),
@@ -112,9 +107,7 @@ export function obstacleToWork(rule: Rule, scene: Scene): Obstacle | null {
         ? obstacle(true, "requires checks on Slicewise's branches, which a new commit cannot have passed")
         : null;
     case "branch_name_pattern":
-      return passes(rule, scene.branch)
-        ? null
-        : obstacle(true, `refuses branch names such as ${TASK_BRANCH}`);
+      return ifRefused(rule, scene.branch, `branch names such as ${TASK_BRANCH}`, EXCLUDE);
     case "deletion":
       return obstacle(false, "keeps Slicewise from deleting its branches, so they will pile up");
     case "required_linear_history":
@@ -129,13 +122,7 @@ export function obstacleToWork(rule: Rule, scene: Scene): Obstacle | null {
 
 function obstacleToCommits(rule: Rule, { botEmail }: Scene): Obstacle | null {
   const refuses = (role: string, email: string): Obstacle | null =>
-    passes(rule, email)
-      ? null
-      : {
-          isFatal: true,
-          effect: `refuses ${email}, the ${role} of Slicewise's commits`,
-          fix: "Allow that address.",
-        };
+    ifRefused(rule, email, `${email}, the ${role} of Slicewise's commits`, "Allow that address.");
   if (rule.type === "commit_author_email_pattern") return refuses("author", botEmail);
   if (rule.type === "committer_email_pattern") return refuses("committer", "noreply@github.com");
   if (rule.type !== "commit_message_pattern") return null;
@@ -147,17 +134,12 @@ function obstacleToCommits(rule: Rule, { botEmail }: Scene): Obstacle | null {
   };
 }
 
-function passes({ parameters }: Rule, value: string): boolean {
-  const { operator, pattern, negate } = patternRule.parse(parameters);
-  const matches = {
-    starts_with: () => value.startsWith(pattern),
-    ends_with: () => value.endsWith(pattern),
-    contains: () => value.includes(pattern),
-    // GitHub's RE2 takes this flag inside the pattern.
-    regex: () =>
-      new RegExp(pattern.replace(/^\(\?i\)/, ""), pattern.startsWith("(?i)") ? "i" : "").test(value),
-  };
-  return matches[operator]() !== negate;
+function ifRefused(rule: Rule, value: string, what: string, fix: string): Obstacle | null {
+  const isAdmitted = admits(rule, value);
+  if (isAdmitted) return null;
+  return isAdmitted === null
+    ? { isFatal: false, effect: `has a pattern that cannot be tried here, and may refuse ${what}`, fix }
+    : { isFatal: true, effect: `refuses ${what}`, fix };
 }
 
 function pullRulesIn(rules: readonly Rule[]): z.infer<typeof pullRule>[] {

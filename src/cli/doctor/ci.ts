@@ -1,6 +1,5 @@
 /** Whether the repository's own CI also runs for Slicewise's pull requests. */
 
-import { parseDocument } from "yaml";
 import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
@@ -9,6 +8,7 @@ import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
+import { readYaml } from "./workflow.ts";
 
 /** A workflow that runs for a push to one of these is there to test people's work, and not to deploy it. */
 const PEOPLES_BRANCHES = ["topic", "feature/topic"];
@@ -63,8 +63,7 @@ export function judgeCi(
   text: string,
   { defaultBranch, landing, required }: Setting,
 ): Verdict[] {
-  const document = parseDocument(text);
-  const workflow = document.errors.length === 0 && workflowSchema.safeParse(document.toJS()).data;
+  const workflow = workflowSchema.safeParse(readYaml(text).value).data;
   if (!workflow)
     return [warn(`${path} is not a valid workflow, so it never runs.`, "Correct it, or delete it.")];
   const gating = required.find((context) => reports(workflow, context));
@@ -118,5 +117,6 @@ function toRegExp(pattern: string): RegExp {
     if (token === "*") return "[^/]*";
     return token.length > 2 ? token : (escaped ?? token).replace(/\W/, "\\$&");
   });
-  return new RegExp(`^${source}$`);
+  // One with nothing before it to repeat would not compile.
+  return new RegExp(`^${source.replace(/(?<=^|(?<!\\)[*?+])[?+]+/g, "")}$`);
 }

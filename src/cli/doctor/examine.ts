@@ -34,7 +34,10 @@ export async function* examine(
           `GitHub did not accept the App: ${message}`,
           "Check APP_ID, the private key, GITHUB_API_URL and this machine's clock.",
         )
-      : fail("The server's settings cannot be used.", message.replace(/^Slicewise cannot start:/, ""));
+      : fail(
+          "The server's settings cannot be used.",
+          message.replace(/^Slicewise cannot start:/, "Correct these:"),
+        );
     yield { subject: APP, check: "sign-in", ...verdict };
     return;
   }

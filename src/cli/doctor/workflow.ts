@@ -1,6 +1,6 @@
 /** The parts of the workflow that the server relies on. The rest is the user's to change. */
 
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { z } from "zod";
 import { nullOn } from "../../github/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
@@ -64,14 +64,19 @@ export async function checkWorkflow(target: Target): Promise<readonly Verdict[]>
   return orElse(problems, ok(`${WORKFLOW_PATH} is active, and has what the server relies on.`));
 }
 
+/** An unquoted pattern such as `*-dev` reads as an alias, which fails only when it is resolved. */
+export function readYaml(text: string): { value?: unknown; problem?: string } {
+  try {
+    return { value: parse(text, { logLevel: "error" }) };
+  } catch (error) {
+    return { problem: (error as Error).message.split(":\n")[0] };
+  }
+}
+
 export function judgeWorkflow(text: string): Verdict[] {
-  const document = parseDocument(text);
-  const [error] = document.errors;
-  if (error)
-    return [
-      fail(`${WORKFLOW_PATH} is not valid YAML: ${error.message.split(":\n")[0]}.`, "Correct that line."),
-    ];
-  const workflow = workflowSchema.parse(document.toJS());
+  const { value, problem } = readYaml(text);
+  if (problem) return [fail(`${WORKFLOW_PATH} is not valid YAML: ${problem}.`, "Correct that line.")];
+  const workflow = workflowSchema.parse(value);
   const inputs = workflow.on?.workflow_dispatch.inputs ?? {};
   const problems = INPUTS.filter((name) => !(name in inputs)).map((name) =>
     fail(`The workflow lacks the \`workflow_dispatch\` input \`${name}\`.`, RESTORE),
