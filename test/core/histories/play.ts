@@ -1,9 +1,10 @@
+import { UAT_CHECK } from "../../../src/core/model/checks.ts";
 import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
 import { App } from "./app.ts";
 import { type History, newHistory } from "./history.ts";
 import { judgeEnding } from "./oracle/ending.ts";
 import { judgeResponseToStranger, standing } from "./oracle/strangers.ts";
-import { ACTS, oblige, STRANGERS_ACTS, someWriter, toggleLabel } from "./people.ts";
+import { ACTS, oblige, push, STRANGERS_ACTS, someWriter, toggleLabel } from "./people.ts";
 import { endRun, runsThatCanEnd } from "./runs.ts";
 import { LABELLER, STRANGERS } from "./world/world.ts";
 
@@ -17,6 +18,7 @@ export function play(seed: number) {
   try {
     start(history, app);
     meddle(history, app);
+    pushAfterAcceptance(history, app);
     leaveAlone(history, app);
     return { reached: history.record.reached.add(judgeEnding(history)), story: () => storyOf(history) };
   } catch (cause) {
@@ -77,6 +79,17 @@ function meddle(history: History, app: App) {
     if (isAtRest) app.reconcile({ isCalm: false, meanwhile });
   }
   if (!isAtRest) app.reconcile({ isCalm: true });
+}
+
+/** An accepted pull request seldom stays open for long enough that a random push hits it. */
+function pushAfterAcceptance(history: History, app: App) {
+  const { world } = history;
+  const accepted = world.openPulls.find(({ checks }) =>
+    checks.some(({ name, state }) => name === UAT_CHECK && state === "success"),
+  );
+  if (!accepted || world.dice.chance(0.5)) return;
+  push(history, someWriter(history), accepted.headBranch);
+  app.reconcile({ isCalm: true });
 }
 
 /** Runs end and time passes, until only a person could change anything. */

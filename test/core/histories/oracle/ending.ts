@@ -24,7 +24,7 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   }
   if (status.startsWith("### Slicewise: Stopped by")) {
     must(record.wasEverStopped, "stopped, though nobody stopped it");
-    must(/To resume,|can resume\. To do so,/.test(status), "stopped, without saying how to resume");
+    must(status.includes("To resume,"), "stopped, without saying how to resume");
     return "stopped";
   }
 
