@@ -109,8 +109,8 @@ function changed<Item>(fields: readonly Field<Item>[], old: Item, now: Item, own
 function detail(word: string, old: unknown, now: unknown, show: (value: string) => string): string[] {
   if (!Array.isArray(old) || !Array.isArray(now))
     return [`The ${word} is now ${typeof now === "string" ? show(now) : "none"}`];
-  const lacking = (label: string, from: string[], other: string[]): string[] => {
-    const items = from.filter((item) => !other.includes(item));
+  const lacking = (label: string, from: unknown[], other: unknown[]): string[] => {
+    const items = from.filter((item) => !other.includes(item)).map(String);
     return items.length > 0 ? [`${label} the ${word}: ${inWords(items.map(show), 5)}`] : [];
   };
   return [...lacking("New in", now, old), ...lacking("Gone from", old, now)];
