@@ -44,7 +44,7 @@ function workflowNotes(content: Uint8Array): string[] {
 export async function guessNotes(root: string, guess: RepositoryGuess): Promise<string[]> {
   const ignored = await ignoredByRepository(root, guess.leaves);
   const exposed = guess.leaves.filter((folder) => !ignored.includes(folder));
-  const litter = `Add ${exposed.join(" and ")} to .gitignore, or what commands leave there becomes part of an agent's change.`;
+  const litter = `Add ${exposed.join(", ")} to .gitignore, or what commands leave there becomes part of an agent's change.`;
   return [...guess.notes, ...(exposed.length > 0 ? [litter] : [])];
 }
 

@@ -6,7 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { judgeWorkflow } from "../../../src/cli/doctor/workflow.ts";
 import { renderConfig, renderWorkflow } from "../../../src/cli/init/render.ts";
-import { parseConfig } from "../../../src/core/config/parse.ts";
+import { withDefaults } from "../../../src/core/config/merge.ts";
+import { parseFile } from "../../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { inProject, need, PATH } from "../../runner/programs.ts";
 import { guessFrom, TREES } from "./trees.ts";
@@ -15,12 +16,14 @@ const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
 const GUESSES = TREES.map(([, tree]) => guessFrom(tree));
 const WORKFLOWS = [...new Set(GUESSES.map(({ steps }) => renderWorkflow(TEMPLATE, steps)))];
 
+function configIn(text: string) {
+  const file = parseFile(Buffer.from(text));
+  return file.ok ? withDefaults(file.settings) : file.problems;
+}
+
 test("every guess reads back from its config, with all else at the defaults", () => {
   for (const { setup, verify } of GUESSES) {
-    expect(parseConfig(Buffer.from(renderConfig({ setup, verify })))).toEqual({
-      ok: true,
-      config: { ...DEFAULT_CONFIG, setup, verify },
-    });
+    expect(configIn(renderConfig({ setup, verify }))).toEqual({ ...DEFAULT_CONFIG, setup, verify });
   }
 });
 
@@ -29,7 +32,7 @@ test("the settings in the config's comments are the defaults", () => {
   const uncommented = optional.replace(/^# /gm, "");
 
   expect(parse(uncommented)).toHaveProperty("limits.dailyRuns");
-  expect(parseConfig(Buffer.from(uncommented))).toEqual({ ok: true, config: DEFAULT_CONFIG });
+  expect(configIn(uncommented)).toEqual(DEFAULT_CONFIG);
 });
 
 test("the toolchain steps come before the Action in both jobs, and nothing else changes", () => {
