@@ -2,8 +2,10 @@
 
 import { readFileSync } from "node:fs";
 import { type AppOptions, startApp } from "../../src/app/app.ts";
+import { keepHeapSmall } from "../../src/app/heap.ts";
 import type { Call, Usage } from "./server.ts";
 
+keepHeapSmall();
 const app = await startApp({ ...(JSON.parse(process.env.BENCH_OPTIONS ?? "") as AppOptions), onError });
 
 function onError(error: unknown, doing: string): void {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
+import { keepHeapSmall } from "../app/heap.ts";
 import { stopSignal } from "./stop-signal.ts";
 
 const VARIABLES = `
@@ -47,6 +48,7 @@ async function serve({ poll = false }: { readonly poll?: boolean }): Promise<voi
 
   const { readSettings } = await import("./serve-settings.ts");
   const settings = readSettings(variables, folder, { poll });
+  keepHeapSmall();
   const { startApp } = await import("../app/app.ts");
   const app = await startApp(settings);
   await stopped;
