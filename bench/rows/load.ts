@@ -8,6 +8,8 @@ import type { Usage } from "../rig/server.ts";
 
 const REPOSITORIES = 10;
 const PULLS_PER_TASK = 10;
+/** In requests. This row takes minutes. */
+const PROGRESS_EVERY = 5000;
 
 interface Load extends Usage {
   readonly seconds: number;
@@ -35,10 +37,18 @@ async function catchUp(tasks: number): Promise<Load> {
   }
 
   const counts = { requests: 0, checks: 0, runs: 0 };
+  async function tellProgress(): Promise<void> {
+    const { cpuSeconds, peakMegabytes } = await rig.server.usage();
+    console.error(
+      `load: ${counts.runs} of ${tasks} tasks, ${Math.floor(counts.checks / 4)} pull requests, ` +
+        `${Math.round(cpuSeconds)} CPU seconds, ${Math.round(peakMegabytes)} MB`,
+    );
+  }
   rig.listen(({ route = "", isWrite }) => {
     counts.requests++;
     if (isWrite && route.endsWith("/check-runs")) counts.checks++;
     if (route.endsWith("/dispatches")) counts.runs++;
+    if (counts.requests % PROGRESS_EVERY === 0) void tellProgress();
   });
   const before = await rig.server.usage();
   const seconds = await secondsFor(async () => {
