@@ -7,8 +7,14 @@ import { inProject } from "../runner/programs.ts";
 export const PATIENTLY = { timeout: 170_000, interval: 200 };
 
 /** The built CLI, with only these variables. `prefix` is shell code that runs first. */
-export function slicewise(args: string[], env: Record<string, string>, cwd: string, prefix = ":") {
-  const command = [process.execPath, inProject("dist/cli/main.js"), ...args];
+export function slicewise(
+  args: string[],
+  env: Record<string, string>,
+  cwd: string,
+  prefix = ":",
+  cli = inProject("dist/cli/main.js"),
+) {
+  const command = [process.execPath, cli, ...args];
   return execa("/bin/sh", ["-c", `${prefix}; exec "$@"`, "sh", ...command], {
     cwd,
     env,
@@ -18,8 +24,12 @@ export function slicewise(args: string[], env: Record<string, string>, cwd: stri
 }
 
 /** A real `slicewise serve`, from its first moment. Whoever starts it must stop it. */
-export function spawnServer(env: Record<string, string>, cwd: string, flags: string[] = [], prefix?: string) {
-  const child = slicewise(["serve", ...flags], { HOST: "127.0.0.1", PORT: "0", ...env }, cwd, prefix);
+export function spawnServer(
+  env: Record<string, string>,
+  cwd: string,
+  { prefix, cli }: { prefix?: string | undefined; cli?: string | undefined },
+) {
+  const child = slicewise(["serve"], { HOST: "127.0.0.1", PORT: "0", ...env }, cwd, prefix, cli);
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => void (log += chunk));
   return {
@@ -35,7 +45,7 @@ export function spawnServer(env: Record<string, string>, cwd: string, flags: str
 
 /** A real `slicewise serve`, once it is listening. It ends with the test. */
 export async function startServer(env: Record<string, string>, cwd: string, prefix?: string) {
-  const server = spawnServer(env, cwd, [], prefix);
+  const server = spawnServer(env, cwd, { prefix });
   const { stop, log } = server;
   onTestFinished(async () => {
     await stop("SIGKILL");
