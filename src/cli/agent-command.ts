@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
+import { shellQuote } from "./shell-quote.ts";
 
 const SHELL_WORD = /(?:[^\s"'\\;&|<>()]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/g;
 const PLAIN_WORD = /^(?:"([^"$`\\]+)"|'([^']+)'|([^"'$`\\]+))$/;
@@ -29,8 +30,4 @@ export function anchorPaths(command: string, folder: string): string {
     const isPath = path.includes("/") || (offset > 0 && statSync(absolute).isFile());
     return isPath ? shellQuote(absolute) : word;
   });
-}
-
-export function shellQuote(word: string): string {
-  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

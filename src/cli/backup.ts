@@ -4,6 +4,7 @@ import { open, rename, rm } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { messageOf } from "./message-of.ts";
 
 const ABOUT = `
 The store is the one that DATABASE_URL names, in the environment or in .env (./slicewise.db).
@@ -25,8 +26,9 @@ async function run(file: string, { restore, json }: { restore?: boolean; json?: 
   const { restoreBackup } = await import("../store/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
   const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {
-    const reason = error instanceof Error ? error.message : String(error);
-    throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${reason}`, { cause: error });
+    throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${messageOf(error)}`, {
+      cause: error,
+    });
   });
   const done = restore ? `Restored ${rows} rows from ${file}.` : `Wrote ${rows} rows to ${file}.`;
   process.stdout.write(`${json ? JSON.stringify({ file, rows }) : done}\n`);

@@ -1,16 +1,9 @@
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import type { Refused } from "../core/config/parse.ts";
-import type { Config, Settings } from "../core/config/schema.ts";
 
 interface CheckOptions {
   readonly json?: boolean;
   readonly base?: readonly string[];
 }
-
-/** `base` is what the last file's `_extends` names. While there is one, `config` lacks whatever that sets. */
-type LocalConfig = { ok: true; config: Config; settings: Settings; base: string | null } | Refused;
 
 export function addConfigCommand(program: Command): void {
   const config = program.command("config").description("work with a repository's .github/slicewise.yml");
@@ -28,31 +21,9 @@ export function addConfigCommand(program: Command): void {
   config.command("schema").description("print the config's JSON Schema, for editors").action(printSchema);
 }
 
-/** Problems in `file` do not name it; those in a base do. */
-export async function readConfigFile(file: string, bases: readonly string[] = []): Promise<LocalConfig> {
-  const { MAX_CONFIG_BYTES, parseFile } = await import("../core/config/parse.ts");
-  const { mergeSettings, withDefaults } = await import("../core/config/merge.ts");
-  const chain: Settings[] = [];
-  let base: string | null = null;
-  for (const path of [file, ...bases]) {
-    if (chain.length > 0 && base === null) {
-      return { ok: false, problems: [`No _extends leads to ${path}. Add one, or leave out that --base.`] };
-    }
-    // `end` is inclusive, so an oversize file shows itself without being read whole.
-    const parsed = parseFile(
-      await buffer(createReadStream(path, { end: MAX_CONFIG_BYTES })).catch(unreadable),
-    );
-    const prefix = chain.length > 0 ? `In its base ${path}: ` : "";
-    if (!parsed.ok) return { ok: false, problems: parsed.problems.map((problem) => prefix + problem) };
-    chain.push(parsed.settings);
-    base = parsed.base;
-  }
-  const settings = mergeSettings(chain);
-  return { ok: true, config: withDefaults(settings), settings, base };
-}
-
 async function checkConfig(file: string, { json, base: bases }: CheckOptions): Promise<void> {
   const { stringify } = await import("yaml");
+  const { readConfigFile } = await import("./config-file.ts");
   const result = await readConfigFile(file, bases);
   if (!result.ok) {
     process.exitCode = 1;
@@ -82,14 +53,4 @@ async function printSchema(): Promise<void> {
 
 function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
-}
-
-function unreadable({ code, message }: NodeJS.ErrnoException): { unreadable: string } {
-  const known: Readonly<Record<string, string>> = {
-    ENOENT: "There is no such file. Check the path; it is usually .github/slicewise.yml.",
-    EISDIR: "This is a directory. Name the file, usually .github/slicewise.yml.",
-  };
-  return {
-    unreadable: known[code ?? ""] ?? `The file cannot be read (${message}). Check its path and permissions.`,
-  };
 }

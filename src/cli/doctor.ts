@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { DoctorOptions } from "./doctor/examine.ts";
+import { repositoryNameIn } from "./repository-name.ts";
 
 const NOTES = `
 It signs in as the App, with the variables of \`slicewise serve\`, so run it where the server runs.
@@ -27,11 +28,8 @@ export function addDoctorCommand(program: Command): void {
   });
 }
 
-/** As people have it at hand: a name, or the URL of its page or of its clone. */
 function readRepository(text: string): string {
-  const name = /^(?:https?:\/\/[^/]+\/|git@[^:]+:)?([\w-]+\/(?!\.\.?\/?$)[\w.-]+?)(?:\.git)?\/?$/.exec(
-    text,
-  )?.[1];
+  const name = repositoryNameIn(text);
   if (!name) throw new InvalidArgumentError("Write it as OWNER/NAME.");
   return name;
 }

@@ -1,22 +1,26 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { parse } from "yaml";
+import { CONFIG_PATHS } from "../core/config/location.ts";
+import { WORKFLOW_FILE } from "../ticket/ticket.ts";
 
 export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
-export const CONFIG_PATH = ".github/slicewise.yml";
-export const WORKFLOW_PATH = ".github/workflows/slicewise.yml";
+export const [CONFIG_PATH] = CONFIG_PATHS;
+export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}` as const;
 export const ACTION_FOLDER = ".github/actions/slicewise/";
 
 /** The Action's one script, in a repository. */
 export const ACTION_PATH = `${ACTION_FOLDER}index.cjs` as const;
 /** For editors. It is upgraded with the Action, and needs no published address. */
 export const SCHEMA_PATH = `${ACTION_FOLDER}slicewise.schema.json` as const;
-const METADATA_PATH = `${ACTION_FOLDER}action.yml` as const;
+export const METADATA_PATH = `${ACTION_FOLDER}action.yml` as const;
 
 /** An upgrade replaces these. */
 export const ACTION_FILES = [METADATA_PATH, ACTION_PATH, SCHEMA_PATH] as const;
+
+export const RUN_INIT =
+  "Run `slicewise init` in the repository, and commit the result to the default branch.";
 
 /** What a repository holds once Slicewise is set up in it, and where this package keeps each file. */
 const INSTALLED = {
@@ -43,26 +47,4 @@ export async function installedFiles(configText: string): Promise<Files> {
     files.set(path, await packagedFile(path));
   }
   return files;
-}
-
-export interface SignIn {
-  readonly secrets: Readonly<Record<string, string>>;
-  readonly variables: Readonly<Record<string, string>>;
-  /** Every secret that the workflow reads, set or not. */
-  readonly secretNames: readonly string[];
-}
-
-/** The secrets and variables that the workflow reads, as far as `env` has them. Nothing else is taken. */
-export async function signInFrom(env: NodeJS.ProcessEnv): Promise<SignIn> {
-  // Through the parser, so that a name in a comment does not count.
-  const workflow = JSON.stringify(parse(await packagedFile(WORKFLOW_PATH)));
-  const namesIn = (context: string): string[] =>
-    [...new Set(workflow.match(new RegExp(`(?<=\\b${context}\\.)\\w+`, "g")))].filter(
-      // GitHub reserves the prefix, and a person's own GITHUB_TOKEN is not for the stand-in.
-      (name) => !name.startsWith("GITHUB_"),
-    );
-  const valuesOf = (names: readonly string[]): Record<string, string> =>
-    Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
-  const secretNames = namesIn("secrets");
-  return { secrets: valuesOf(secretNames), variables: valuesOf(namesIn("vars")), secretNames };
 }

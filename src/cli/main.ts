@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
+import { messageOf } from "./message-of.ts";
 import { createProgram } from "./program.ts";
 
 const FAILED = 1;
@@ -17,7 +18,7 @@ try {
     // Commander has printed its message, or the help.
     process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
-    console.error(error instanceof Error ? error.message : String(error));
+    console.error(messageOf(error));
     process.exitCode = FAILED;
   }
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { agentCommandOption, shellQuote } from "./agent-command.ts";
+import { agentCommandOption } from "./agent-command.ts";
+import { shellQuote } from "./shell-quote.ts";
 import type { Site } from "./site.ts";
 import { stopSignal } from "./stop-signal.ts";
 

@@ -37,8 +37,7 @@ async function serve({ poll = false }: { readonly poll?: boolean }): Promise<voi
   // Before the start: work begins, and the log says so, a moment before that returns.
   const signal = stopSignal();
   const stopped = once(signal, "abort").then(() => setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref());
-  const { readVariables } = await import("./variables.ts");
-  const { hasAnyCredential } = await import("./register/credentials.ts");
+  const { hasAnyCredential, readVariables } = await import("./variables.ts");
   const folder = process.cwd();
   const given = readVariables(process.env, folder);
   const variables = hasAnyCredential(given)

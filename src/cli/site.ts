@@ -11,14 +11,22 @@ import { START_LABELS } from "../core/model/labels.ts";
 import { signInLink } from "../dashboard/paths.ts";
 import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
-import { type Files, PACKAGE_ROOT, type SignIn } from "./installation.ts";
+import { type Files, PACKAGE_ROOT } from "./installation.ts";
 import type { IssueText } from "./issue-text.ts";
+import { messageOf } from "./message-of.ts";
+import { WEBHOOK_PATH } from "./register/addresses.ts";
 
 export const OWNER = "owner";
 export const TASK = 1;
 
 const LOOPBACK = "127.0.0.1";
 const SWEEP_SECONDS = 5;
+
+/** The repository's Actions secrets and variables. */
+export interface SignIn {
+  readonly secrets: Readonly<Record<string, string>>;
+  readonly variables: Readonly<Record<string, string>>;
+}
 
 /** A repository for the stand-in, and its one issue. */
 export interface Project {
@@ -166,7 +174,7 @@ async function expectExternalApp(
   dashboardToken: string,
 ): Promise<Record<string, string>> {
   const port = await freePort();
-  standIn.setWebhookUrl(`http://${LOOPBACK}:${port}/api/github/webhooks`);
+  standIn.setWebhookUrl(`http://${LOOPBACK}:${port}${WEBHOOK_PATH}`);
   return {
     APP_ID: String(standIn.app.id),
     // Probot's one-line form, which survives shells and .env files.
@@ -188,8 +196,4 @@ async function freePort(): Promise<number> {
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");
   return port;
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -9,10 +9,17 @@ export type Variables = Record<string, string | undefined>;
 
 export const DEFAULT_DATABASE_URL = "./slicewise.db";
 
+const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
+
 /** The environment, over `.env` in the working folder, over `.env` in the data folder. A blank counts as unset. */
 export function readVariables(environment: Variables, folder: string): Variables {
   const files = [dataEnvFile(environment, folder), join(folder, ".env")];
   return layered([...files.map(variablesIn), environment]);
+}
+
+/** Even one of them shows that an App exists, and a second must not be registered over it. */
+export function hasAnyCredential(variables: Variables): boolean {
+  return CREDENTIALS.some((name) => variables[name] !== undefined);
 }
 
 /** The store that `serve` would use, for commands that need no other setting. */

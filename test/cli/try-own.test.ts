@@ -6,8 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { signInFrom } from "../../src/cli/installation.ts";
 import { issueFrom } from "../../src/cli/issue-text.ts";
+import { signInFrom } from "../../src/cli/try/sign-in.ts";
 
 const AGENT = ["--agent-command", "node test/cli/one-slice-agent.mjs"];
 const CONFIG = "verify: [./check]\nresearch: quick\nmerge: manual\nroles: { reviewer: { agent: claude } }\n";

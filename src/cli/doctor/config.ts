@@ -2,10 +2,9 @@
 
 import { isConfigPath } from "../../core/config/location.ts";
 import { type Resolution, resolveConfig } from "../../core/config/resolve.ts";
-import { CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
+import { CONFIG_PATH, RUN_INIT, WORKFLOW_PATH } from "../installation.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, type Verdict } from "./verdict.ts";
-import { RUN_INIT } from "./workflow.ts";
 
 export function readConfig({ client, at }: Target): Promise<Resolution> {
   return resolveConfig(at, async (location) => {

@@ -4,8 +4,8 @@ import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { nullOn } from "../../github/failures.ts";
 import { actionVersion } from "../init/action-version.ts";
-import { modelKeysOf } from "../init/next-steps.ts";
-import { ACTION_FOLDER, ACTION_PATH } from "../installation.ts";
+import { ACTION_PATH, METADATA_PATH, RUN_INIT } from "../installation.ts";
+import { modelKeysOf } from "../model-keys.ts";
 import type { App } from "./app.ts";
 import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
@@ -16,7 +16,7 @@ import type { Session } from "./sign-in.ts";
 import { readFile, type Target } from "./target.ts";
 import { tryCommands } from "./trial.ts";
 import { type Diagnosis, diagnose, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
-import { checkWorkflow, RUN_INIT } from "./workflow.ts";
+import { checkWorkflow } from "./workflow.ts";
 
 export async function* examineRepository(
   session: Session,
@@ -75,10 +75,9 @@ export async function* examineRepository(
 async function checkAction(target: Target): Promise<Verdict> {
   const missing = (path: string): Verdict =>
     fail(`${path} is not on the default branch.`, `${RUN_INIT} Check that git does not ignore it.`);
-  const definition = `${ACTION_FOLDER}action.yml`;
   const script = await readFile(target, ACTION_PATH);
   if (!script) return missing(ACTION_PATH);
-  if (!(await readFile(target, definition))) return missing(definition);
+  if (!(await readFile(target, METADATA_PATH))) return missing(METADATA_PATH);
   const { isUsable, summary, fix } = await actionVersion(script);
   if (fix === null) return ok(summary);
   return (isUsable ? warn : fail)(summary, fix);

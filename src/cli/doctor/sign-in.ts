@@ -4,10 +4,9 @@ import { z } from "zod";
 import { createGitHub, type GitHub } from "../../github/github.ts";
 import { SlicewiseOctokit } from "../../github/octokit.ts";
 import { webOrigin } from "../register/addresses.ts";
-import { hasAnyCredential } from "../register/credentials.ts";
 import { restClient } from "../rest-client.ts";
 import { readSettings } from "../serve-settings.ts";
-import { dataEnvFile, readVariables, type Variables } from "../variables.ts";
+import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../variables.ts";
 
 export interface Session {
   /** The server's own way to GitHub. */

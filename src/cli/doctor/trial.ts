@@ -10,7 +10,7 @@ import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
 import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
-import { printable } from "../try/terminal.ts";
+import { printable } from "../terminal.ts";
 import { readBranch } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { statusOf } from "../../github/failures.ts";
+import { messageOf } from "../message-of.ts";
 
 /** `warn` works, with a drawback. `skip` does not apply, or cannot be known. */
 export type Verdict =
@@ -49,7 +50,7 @@ function uncheckable(error: unknown): Verdict {
     const summary = `GitHub's reply is not in the documented form: ${z.prettifyError(error)}`;
     return fail(summary, "Check GITHUB_API_URL, and any proxy between here and GitHub.");
   }
-  const reason = error instanceof Error ? error.message : String(error);
+  const reason = messageOf(error);
   const fix =
     statusOf(error) === 403 && !/rate limit/i.test(reason)
       ? "Give the App the permissions in app.yml, and accept them for the installation."

@@ -5,12 +5,9 @@ import { z } from "zod";
 import { nullOn } from "../../github/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { ACTION_FOLDER, WORKFLOW_PATH } from "../installation.ts";
+import { ACTION_FOLDER, RUN_INIT, WORKFLOW_PATH } from "../installation.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
-
-export const RUN_INIT =
-  "Run `slicewise init` in the repository, and commit the result to the default branch.";
 
 const RESTORE = `Put that back. Or delete ${WORKFLOW_PATH}, run \`slicewise init\`, and add your own steps again.`;
 const INPUTS = ["id", "blob", "kind"];

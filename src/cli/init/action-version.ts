@@ -1,4 +1,4 @@
-import { ACTION_PATH, packagedFile } from "../installation.ts";
+import { ACTION_PATH, packagedFile, RUN_INIT } from "../installation.ts";
 
 /** scripts/build.mjs writes this line. */
 const STAMP = /^\/\/ Slicewise Action (\d+\.\d+\.\d+)\S* \(ticket (\d+), result (\d+)\)/m;
@@ -23,8 +23,6 @@ interface Stamp {
   readonly formats: readonly number[];
 }
 
-const UPGRADE_ACTION = "Run `slicewise init` in the repository, and commit the result to the default branch.";
-
 /** Judges the content of a repository's `index.cjs` against the Action in this package. */
 export async function actionVersion(installed: Uint8Array | string): Promise<ActionVersion> {
   return compareActions(Buffer.from(installed).toString("utf8"), await packagedFile(ACTION_PATH));
@@ -36,7 +34,7 @@ export function compareActions(installed: string, packaged: string): ActionVersi
   const theirs = stampOf(installed);
   if (!theirs) {
     const summary = "The installed Action does not state its version, so it is too old or damaged.";
-    return { state: "too-old", isUsable: false, summary, fix: UPGRADE_ACTION };
+    return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
   }
 
   const subject = `The installed Action, ${theirs.version},`;
@@ -48,7 +46,7 @@ export function compareActions(installed: string, packaged: string): ActionVersi
   }
   if (byFormat < 0) {
     const summary = `${subject} is too old to run the tickets of Slicewise ${ours.version}.`;
-    return { state: "too-old", isUsable: false, summary, fix: UPGRADE_ACTION };
+    return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
   }
   // git may have changed the line ends.
   if (installed.replaceAll("\r\n", "\n") === packaged) {
@@ -58,7 +56,7 @@ export function compareActions(installed: string, packaged: string): ActionVersi
     order < 0
       ? `${subject} still works, but ${ours.version} is newer.`
       : `${subject} is another build than this one, or was edited.`;
-  return { state: "older", isUsable: true, summary, fix: UPGRADE_ACTION };
+  return { state: "older", isUsable: true, summary, fix: RUN_INIT };
 }
 
 function stampOf(action: string): Stamp | null {

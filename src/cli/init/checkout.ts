@@ -3,13 +3,11 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { decodeText } from "../../core/config/parse.ts";
+import { repositoryNameOfRemote } from "../repository-name.ts";
 import type { Folder } from "./guess/guess.ts";
 
 /** Of a larger file, such as a lockfile, only the name is used. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;
-
-/** A URL, or SSH's short form. */
-const REMOTE = /^(?:\w+:\/\/[^/]+\/|[^/:]+:)(\w[\w-]*\/[\w.-]+?)(?:\.git)?\/?$/;
 
 /** Jobs have no such file, so what only the person's own ignores hide is not hidden there. */
 const REPOSITORY_IGNORES = ["-c", `core.excludesFile=${devNull}`];
@@ -59,7 +57,7 @@ export async function hasUncommitted(root: string, paths: readonly string[]): Pr
 /** `owner/name`, if the remote `origin` has such an address. */
 export async function repositoryName(root: string): Promise<string | undefined> {
   const { stdout } = await execa("git", ["remote", "get-url", "origin"], { cwd: root, reject: false });
-  return REMOTE.exec(stdout)?.[1];
+  return repositoryNameOfRemote(stdout);
 }
 
 async function checkIgnore(root: string, paths: readonly string[], settings: string[]): Promise<string[]> {

@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
 import type { Config } from "../../core/config/schema.ts";
 import { GATE_CHECK } from "../../core/model/checks.ts";
-import { shellQuote } from "../agent-command.ts";
 import { ACTION_FOLDER } from "../installation.ts";
-import { agentsOf } from "../try/reach.ts";
+import { MODEL_KEYS, modelKeysOf } from "../model-keys.ts";
+import { shellQuote } from "../shell-quote.ts";
 import { hasUncommitted, ignoredHere } from "./checkout.ts";
 import type { Installation } from "./install.ts";
 import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "./ruleset.ts";
@@ -15,8 +15,6 @@ export interface NextStep {
   readonly commands: readonly string[];
   readonly remark: string | null;
 }
-
-const KEYS = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;
 
 /** Null if git has it all. */
 export async function commitStep(
@@ -46,11 +44,6 @@ export async function commitStep(
   };
 }
 
-/** The secrets that this config's agents sign in with. */
-export function modelKeysOf(config: Config): string[] {
-  return [...new Set(agentsOf(config).flatMap((agent) => (typeof agent === "string" ? KEYS[agent] : [])))];
-}
-
 /** What only GitHub knows to be done or not. */
 export function stepsOnGitHub(
   config: Config,
@@ -62,7 +55,7 @@ export function stepsOnGitHub(
     id: "secret",
     title: "Give the agents a model key. gh asks for it:",
     commands: keys.map((key) => `gh secret set ${key}`),
-    remark: keys.includes(KEYS.claude)
+    remark: keys.includes(MODEL_KEYS.claude)
       ? "With a Claude subscription, set CLAUDE_CODE_OAUTH_TOKEN instead, from `claude setup-token`."
       : null,
   };

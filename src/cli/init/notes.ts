@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { decodeText } from "../../core/config/parse.ts";
+import { BOTH_FILES } from "../../core/config/resolve.ts";
 import { judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
@@ -27,7 +28,7 @@ export async function installationNotes(
   }
   if (workflow.outcome === "kept") notes.push(...workflowNotes(await readFile(join(root, workflow.path))));
   if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
-    notes.push(`There are both ${CONFIG_PATH} and ${asYaml(CONFIG_PATH)}. Keep one.`);
+    notes.push(BOTH_FILES);
   }
   return notes;
 }

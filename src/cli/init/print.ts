@@ -1,4 +1,4 @@
-import { paint, printable } from "../try/terminal.ts";
+import { paint, printable } from "../terminal.ts";
 import type { Report } from "./set-up.ts";
 
 export function describe({ root, projects, files, replaced, setup, verify, notes, steps }: Report): string {

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { DEFAULT_CONFIG } from "../../core/config/schema.ts";
-import { readConfigFile } from "../config.ts";
+import { readConfigFile } from "../config-file.ts";
 import { findRoot, readTree, repositoryName } from "./checkout.ts";
 import { guessRepository } from "./guess/repository.ts";
 import { type InstalledFile, install } from "./install.ts";

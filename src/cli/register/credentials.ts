@@ -3,15 +3,9 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type Variables, variablesIn } from "../variables.ts";
+import { variablesIn } from "../variables.ts";
 
 const OWNER_ONLY = 0o600;
-const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
-
-/** Even one of them shows that an App exists, and a second must not be registered over it. */
-export function hasAnyCredential(variables: Variables): boolean {
-  return CREDENTIALS.some((name) => variables[name] !== undefined);
-}
 
 /** GitHub hands the key out once, so this comes before the App is created. */
 export function checkWritable(file: string): void {

@@ -1,9 +1,10 @@
 /** GitHub's manifest flow, for whoever holds the token that the log shows. */
 
-import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
+import { isSameSecret } from "../../dashboard/secret.ts";
 import { readPublicUrl, settingsUrl, WEBHOOK_PATH, webOrigin } from "./addresses.ts";
 import { convertCode, type NewApp } from "./conversion.ts";
 import { saveCredentials } from "./credentials.ts";
@@ -50,7 +51,7 @@ export function registrationRoutes(flow: Flow): Hono {
   routes.get("/healthz", (context) => context.text("ok\n"));
 
   routes.get("/register", (context) => {
-    if (!isSame(context.req.query("token"), token)) return refuse(context);
+    if (!isSameSecret(context.req.query("token") ?? "", token)) return refuse(context);
     return context.html(
       questionsPage(token, { value: "" }, isPolling ? null : { value: flow.publicUrl ?? "" }),
     );
@@ -58,7 +59,7 @@ export function registrationRoutes(flow: Flow): Hono {
 
   routes.post("/register", async (context) => {
     const form = new URLSearchParams(await context.req.text());
-    if (!isSame(form.get("token"), token)) return refuse(context);
+    if (!isSameSecret(form.get("token") ?? "", token)) return refuse(context);
     const owner = readOrganization(form.get("organization") ?? "");
     const address = isPolling ? null : readAddress(form.get("publicUrl") ?? "", github);
     if (owner.problem ?? address?.problem) return context.html(questionsPage(token, owner, address), 422);
@@ -78,7 +79,7 @@ export function registrationRoutes(flow: Flow): Hono {
 
   routes.get("/registered", async (context) => {
     const code = context.req.query("code");
-    if (!code || !isSame(context.req.query("state"), state)) return refuse(context);
+    if (!code || !isSameSecret(context.req.query("state") ?? "", state)) return refuse(context);
     const conversion = conversions.get(code) ?? convertCode(code, flow);
     conversions.set(code, conversion);
     let app: NewApp;
@@ -110,11 +111,6 @@ export function registrationRoutes(flow: Flow): Hono {
 function refuse(context: Context): Response | Promise<Response> {
   const advice = "Open the link in the server's log. It changes each time the server starts.";
   return context.html(problemPage("This link does not work", advice), 403);
-}
-
-function isSame(given: string | null | undefined, expected: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given ?? ""), digest(expected));
 }
 
 function readOrganization(text: string): Answer {

@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { askServer } from "../../app/control.ts";
 import type { Board } from "../../dashboard/board.ts";
 import { type Location, locate } from "../../store/location.ts";
-import { printable } from "../try/terminal.ts";
+import { printable } from "../terminal.ts";
 
 export type Source = Pick<Board, "overview" | "find">;
 

@@ -4,12 +4,14 @@ import { stringify } from "yaml";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
 import type { Config } from "../../core/config/schema.ts";
-import { readConfigFile } from "../config.ts";
-import { CONFIG_PATH, installedFiles, signInFrom } from "../installation.ts";
+import { readConfigFile } from "../config-file.ts";
+import { CONFIG_PATH, installedFiles } from "../installation.ts";
 import type { IssueText } from "../issue-text.ts";
 import { LocalRepository } from "./local-repository.ts";
-import { agentsOf, whatItCanReach } from "./reach.ts";
-import { paint, panel, printable } from "./terminal.ts";
+import { agentsOf } from "../model-keys.ts";
+import { whatItCanReach } from "./reach.ts";
+import { signInFrom } from "./sign-in.ts";
+import { paint, panel, printable } from "../terminal.ts";
 import type { Trial } from "./trial.ts";
 
 interface OwnTask {

@@ -6,7 +6,7 @@ import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";
 import { ACCEPT, ANSWER, DEFER, Inbox, type Notice, type Request } from "./inbox.ts";
-import { panel, printable } from "./terminal.ts";
+import { panel, printable } from "../terminal.ts";
 import { formatEntry, Timeline, type Entry } from "./timeline.ts";
 import type { Trial } from "./trial.ts";
 

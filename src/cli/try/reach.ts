@@ -1,10 +1,7 @@
 import type { Config } from "../../core/config/schema.ts";
-import type { SignIn } from "../installation.ts";
-import { printable } from "./terminal.ts";
-
-export function agentsOf({ agent, roles }: Config): Config["agent"][] {
-  return [agent, ...Object.values(roles).flatMap((role) => role.agent ?? [])];
-}
+import { agentsOf } from "../model-keys.ts";
+import type { SignIn } from "../site.ts";
+import { printable } from "../terminal.ts";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
 export function whatItCanReach(config: Config, { secrets, variables }: SignIn): string {

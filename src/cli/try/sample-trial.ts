@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { signInFrom } from "../installation.ts";
 import { sampleDeferral, sampleProject } from "../sample.ts";
 import type { Site } from "../site.ts";
+import { paint, panel } from "../terminal.ts";
 import { BARE_ENVIRONMENT } from "./git.ts";
 import { whatItCanReach } from "./reach.ts";
-import { paint, panel } from "./terminal.ts";
+import { signInFrom } from "./sign-in.ts";
 import type { Trial } from "./trial.ts";
 
 export async function sampleTrial(agentCommand: string | undefined, signal: AbortSignal): Promise<Trial> {

@@ -4,7 +4,7 @@ import { isStartLabel, PHASES, phaseLabel } from "../../core/model/labels.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
 import { plainLine } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
-import { paint, printable, type Tone } from "./terminal.ts";
+import { paint, printable, type Tone } from "../terminal.ts";
 
 export interface Entry {
   readonly topic: string;
