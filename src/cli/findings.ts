@@ -58,7 +58,7 @@ function readEitherKind(author: string, body: string): Reading {
 export function addFindingsCommand(program: Command): void {
   program
     .command("findings")
-    .description("Show how the comment on standard input is read")
+    .description("show how the comment on standard input is read")
     .option("--author <login>", "who wrote it, such as 'coderabbitai[bot]' (default: a person)")
     .addOption(
       new Option(

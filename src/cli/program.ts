@@ -10,6 +10,15 @@ import { addServeCommand } from "./serve.ts";
 import { addStatusCommand } from "./status.ts";
 import { addTryCommand } from "./try.ts";
 
+const WHERE_TO_START = `
+To see it work, with no account or key:
+  slicewise try
+
+To put it on your repository:
+  slicewise serve --poll   in an empty folder; it registers your App
+  slicewise doctor         in the same folder, from another terminal
+  slicewise init           in the repository, to have issues built`;
+
 export function createProgram(): Command {
   const { version, description } = JSON.parse(
     readFileSync(new URL("../../package.json", import.meta.url), "utf8"),
@@ -21,6 +30,8 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
+
+  program.addHelpText("after", WHERE_TO_START);
 
   addServeCommand(program);
   addInitCommand(program);

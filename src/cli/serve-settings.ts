@@ -94,6 +94,15 @@ const pollingSchema = variablesSchema.extend({
   ).default(60),
 });
 
+export class BadSettings extends Error {
+  readonly problems: readonly string[];
+
+  constructor(problems: readonly string[]) {
+    super(["Slicewise cannot start:", ...problems.map((problem) => `- ${problem}`)].join("\n"));
+    this.problems = problems;
+  }
+}
+
 /** Throws one error that lists every problem. */
 export function readSettings(environment: Variables, folder: string, { poll = false } = {}): AppOptions {
   const variables = readVariables(environment, folder);
@@ -108,7 +117,7 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
     problems.push("GHE_HOST is not read. Set GITHUB_API_URL to https://YOUR-HOST/api/v3 instead.");
   }
   if (!parsed.success || "problem" in key || problems.length > 0) {
-    throw new Error(["Slicewise cannot start:", ...problems.map((problem) => `- ${problem}`)].join("\n"));
+    throw new BadSettings(problems);
   }
   const { data } = parsed;
   return {

@@ -18,6 +18,8 @@ Variables, from the environment, or .env in the working folder or the data file'
   SLICEWISE_SWEEP_SECONDS  time between looks for what webhooks missed (60)
   SLICEWISE_WRITE_GAP_MS   least time between writes to GitHub (1000)
   SLICEWISE_METRICS_TOKEN  the bearer token that /metrics asks for (none)
+  SLICEWISE_DASHBOARD_TOKEN
+                           turns on the dashboard, and is its password (off)
   SLICEWISE_TAKEOVER_SECONDS
                            silence after which a replica's work is taken over (30)`;
 
@@ -28,7 +30,10 @@ export function addServeCommand(program: Command): void {
   program
     .command("serve")
     .description("run the GitHub App")
-    .option("--poll", "open no port, and ask GitHub what has changed instead of waiting for webhooks")
+    .option(
+      "--poll",
+      "ask GitHub what has changed instead of waiting for webhooks, so that no public URL is needed",
+    )
     .addHelpText("after", VARIABLES)
     .action(serve);
 }

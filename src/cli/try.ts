@@ -13,6 +13,14 @@ interface TryOptions {
 /** GitHub's limit for the body of an issue. */
 const LONGEST_ISSUE = 65_536;
 
+const ABOUT = `
+On your own repository it takes the current commit, and .github/slicewise.yml or else a guess at
+the commands. The agent signs in with your variables, such as ANTHROPIC_API_KEY or OPENAI_API_KEY.
+
+Examples:
+  slicewise try
+  slicewise try . --issue "Show the cart's total"`;
+
 export function addTryCommand(program: Command): void {
   program
     .command("try")
@@ -21,6 +29,7 @@ export function addTryCommand(program: Command): void {
     .option("--issue <text>", "the task for that repository; its first line is the title", readIssue)
     .addOption(agentCommandOption())
     .option("-y, --yes", "ask nothing: take the recommended answers, and accept the plan and the result")
+    .addHelpText("after", ABOUT)
     .action(runTry);
 }
 
@@ -60,5 +69,10 @@ async function chooseTrial(
   if (directory === undefined || !issue) {
     return (await import("./try/sample-trial.ts")).sampleTrial(agentCommand, signal);
   }
-  return (await import("./try/own-trial.ts")).ownTrial({ directory, task: issue, agentCommand });
+  return (await import("./try/own-trial.ts")).ownTrial({
+    directory,
+    task: issue,
+    agentCommand,
+    env: process.env,
+  });
 }

@@ -17,6 +17,14 @@ test("--help lists the commands", async () => {
     expect(stdout).toContain(`\n  ${command} `);
 });
 
+test("serve --help names every variable that the manual does", async () => {
+  const section = readFileSync("docs/running.md", "utf8").split("## Variables")[1] ?? "";
+  const names = [...section.matchAll(/^\| `([A-Z_]+)`/gm)].map(([, name = ""]) => name);
+  const { stdout } = await slicewise("serve", "--help");
+  expect(names).toContain("APP_ID");
+  expect(names.filter((name) => !stdout.includes(name))).toEqual([]);
+});
+
 test.each([
   [[], "Usage: slicewise"],
   [["serv"], "Did you mean serve?"],

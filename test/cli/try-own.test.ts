@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { issueFrom } from "../../src/cli/issue-text.ts";
+import { ownTrial } from "../../src/cli/try/own-trial.ts";
 import { signInFrom } from "../../src/cli/try/sign-in.ts";
 
 const AGENT = ["--agent-command", "node test/cli/one-slice-agent.mjs"];
@@ -57,6 +58,8 @@ async function dummySignIn() {
 test("the result is one commit on a new branch, and nothing else is touched", async () => {
   const { dir, sh, slicewiseTry } = await tinyRepository();
   await sh(`
+    mv .github/slicewise.yml .github/slicewise.yaml && git add .github && git commit -qm Configure
+    echo "# Not committed." >> .github/slicewise.yaml
     git branch slicewise-try-say-hello
     echo staged > staged.txt && git add staged.txt && echo "exit 1" > test/base.sh
     printf '#!/bin/sh\\ntouch hooked\\n' > .git/hooks/reference-transaction && chmod +x .git/hooks/*`);
@@ -78,7 +81,7 @@ test("the result is one commit on a new branch, and nothing else is touched", as
   expect(stdout).not.toMatch(/dummy-key|claude|\/uat defer [A-Z]|The follow-up/);
 
   const branch = "slicewise-try-say-hello-2";
-  expect(stdout).toContain(`git show ${branch}`);
+  expect(await sh(`cd / && ${stdout.split("\n").at(-1)} --format=%s --no-patch`)).toBe("Say hello");
   expect(await untouched()).toEqual(before);
   expect(await sh("git for-each-ref --format='%(refname:short)'")).toBe(
     `slicewise-try-say-hello\n${branch}\ntrunk`,
@@ -107,6 +110,35 @@ test.each([
     stdout: "",
     stderr: expect.stringMatching(message),
   });
+});
+
+const trialIn = (directory: string, env: NodeJS.ProcessEnv) =>
+  ownTrial({ directory, task: issueFrom("Say hello"), agentCommand: undefined, env });
+
+test("with no config, the commands are guessed from the commit, for the agent that can sign in", async () => {
+  const { dir, sh } = await tinyRepository(null);
+  await sh(`
+    echo '{"scripts":{"test":"./check"},"dependencies":{"left":"1"}}' > package.json
+    git add package.json && git commit -qm Node && echo '{}' | tee package.json package-lock.json`);
+  const trial = await trialIn(dir, { OPENAI_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
+
+  expect(trial.project.config).toMatchObject({
+    setup: ["npm install --no-package-lock"],
+    verify: ["npm test"],
+    agent: "codex",
+  });
+  expect(trial.introduction).toMatch(/the commands are a guess.*npm test/s);
+});
+
+test("another vendor's key is no sign-in, and a key with no bubblewrap is refused with the choice", async () => {
+  const { home, dir } = await tinyRepository();
+
+  await expect(trialIn(dir, { OPENAI_API_KEY: "dummy" })).rejects.toThrow(
+    /^The agent claude has no way to sign in\. Set one of ANTHROPIC_API_KEY(?!.*OPENAI)/,
+  );
+  await expect(trialIn(dir, { ANTHROPIC_API_KEY: "dummy", PATH: home })).rejects.toThrow(
+    /bubblewrap.*not on PATH.*SLICEWISE_ISOLATION=off/,
+  );
 });
 
 test("wrong usage, and a folder with no commit, are refused with the fix", async () => {

@@ -98,7 +98,8 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   expect(problems.map(({ status, check }) => `${status} ${check}`)).toEqual(["fail gate", "warn issues"]);
   expect(before.exitCode).toBe(1);
   await follow("ruleset");
-  await type(problems[1]?.fix ?? "false");
+  expect(problems[1]?.fix).toBe(`gh label create slicewise --repo ${REPO}`);
+  await follow("label");
   const after = await slicewise(["doctor", gitUrl, "--run"], {}, data);
   expect(after.stdout).toMatch(/ok +run +verify `npm test` passed\.\n\n\d+ passed, 0 warned, 0 failed\.$/);
   expect(after.exitCode).toBe(0);

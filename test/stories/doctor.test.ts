@@ -74,6 +74,17 @@ test("the App: its key, permissions, events and installation", async () => {
   expect((await doctor({}, { WEBHOOK_SECRET: "development" }))["sign-in"]).toContain("is a placeholder");
   expect((await doctor({}, { WEBHOOK_SECRET: "" })).webhook).toMatch(/^skip/);
 
+  const unset = { APP_ID: "", PRIVATE_KEY: "", WEBHOOK_SECRET: "" };
+  expect((await doctor({}, unset))["sign-in"]).toMatch(
+    /^fail: There are no App credentials.*server's folder/,
+  );
+  for (const status of [0, 503]) {
+    answer("/app", status, {});
+    expect((await doctor())["sign-in"]).toMatch(
+      /^fail: GitHub did not answer.*Check this machine's network/s,
+    );
+  }
+
   const { data } = await jwt.apps.getRepoInstallation(at);
   answer("/repos/{owner}/{repo}/installation", 200, {
     ...data,

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Variables } from "../variables.ts";
 import { type App, checkDeliveries, checkWebhook, judgeEvents, judgePermissions, readApp } from "./app.ts";
 import { examineRepository } from "./repository.ts";
-import { type Session, signIn } from "./sign-in.ts";
+import { type Session, signIn, whyUnanswered, whyUnusable } from "./sign-in.ts";
 import { type Diagnosis, diagnose, fail, ok, skip } from "./verdict.ts";
 
 const APP = "App";
@@ -28,17 +28,7 @@ export async function* examine(
     session = await signIn(environment, folder, poll);
     app = await readApp(session);
   } catch (error) {
-    const { message } = error as Error;
-    const verdict = session
-      ? fail(
-          `GitHub did not accept the App: ${message}`,
-          "Check APP_ID, the private key, GITHUB_API_URL and this machine's clock.",
-        )
-      : fail(
-          "The server's settings cannot be used.",
-          message.replace(/^Slicewise cannot start:/, "Correct these:"),
-        );
-    yield { subject: APP, check: "sign-in", ...verdict };
+    yield { subject: APP, check: "sign-in", ...(session ? whyUnanswered(error) : whyUnusable(error)) };
     return;
   }
 
@@ -47,7 +37,7 @@ export async function* examine(
   if (session.isPolling) {
     const summary = poll
       ? "With --poll, the server needs none."
-      : "WEBHOOK_SECRET is not set, so run the server as `slicewise serve --poll`.";
+      : "With no WEBHOOK_SECRET, this App is for `slicewise serve --poll`, which needs none.";
     yield { subject: APP, check: "webhook", ...skip(summary) };
   } else {
     const octokit = await session.client();

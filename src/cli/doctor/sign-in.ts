@@ -1,12 +1,15 @@
 import type { Octokit } from "@octokit/rest";
 import { Probot } from "probot";
 import { z } from "zod";
+import { statusOf } from "../../github/failures.ts";
 import { createGitHub, type GitHub } from "../../github/github.ts";
 import { SlicewiseOctokit } from "../../github/octokit.ts";
+import { messageOf } from "../message-of.ts";
 import { webOrigin } from "../register/addresses.ts";
 import { restClient } from "../rest-client.ts";
-import { readSettings } from "../serve-settings.ts";
+import { BadSettings, readSettings } from "../serve-settings.ts";
 import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../variables.ts";
+import { fail, type Verdict } from "./verdict.ts";
 
 export interface Session {
   /** The server's own way to GitHub. */
@@ -18,13 +21,14 @@ export interface Session {
   client(installationId?: number): Promise<Octokit>;
 }
 
+class NoApp extends Error {}
+
 /** With the server's own settings, so that what works here works there. */
 export async function signIn(environment: Variables, folder: string, poll: boolean): Promise<Session> {
   const variables = readVariables(environment, folder);
   if (!hasAnyCredential(variables)) {
-    throw new Error(
-      `There are no App credentials in the environment or in ${dataEnvFile(variables, folder)}. ` +
-        "Run `slicewise doctor` in the server's folder, with its variables. To register an App, run `slicewise serve`.",
+    throw new NoApp(
+      `There are no App credentials in the environment or in ${dataEnvFile(variables, folder)}.`,
     );
   }
   const isPolling = poll || variables.WEBHOOK_SECRET === undefined;
@@ -47,4 +51,29 @@ export async function signIn(environment: Variables, folder: string, poll: boole
       return restClient(apiUrl, token);
     },
   };
+}
+
+/** For what `signIn` throws. */
+export function whyUnusable(error: unknown): Verdict {
+  if (error instanceof NoApp) {
+    const fix =
+      "Run `slicewise doctor` in the server's folder, with its variables. To register an App, run `slicewise serve`.";
+    return fail(error.message, fix);
+  }
+  const problems = error instanceof BadSettings ? error.problems : [messageOf(error)];
+  return fail("The server's settings cannot be used.", problems.join("\n"));
+}
+
+/** For what the first request throws. */
+export function whyUnanswered(error: unknown): Verdict {
+  const status = statusOf(error);
+  return status !== null && status < 500
+    ? fail(
+        `GitHub did not accept the App: ${messageOf(error)}`,
+        "Check APP_ID, the private key, GITHUB_API_URL and this machine's clock.",
+      )
+    : fail(
+        `GitHub did not answer as expected: ${messageOf(error)}`,
+        "Check this machine's network, GITHUB_API_URL and GitHub's status, and run this again.",
+      );
 }

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import type { Config } from "../../core/config/schema.ts";
 import { GATE_CHECK } from "../../core/model/checks.ts";
+import { START_LABELS } from "../../core/model/labels.ts";
 import { ACTION_FOLDER } from "../installation.ts";
 import { MODEL_KEYS, modelKeysOf } from "../model-keys.ts";
 import { shellQuote } from "../shell-quote.ts";
@@ -9,7 +10,7 @@ import type { Installation } from "./install.ts";
 import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "./ruleset.ts";
 
 export interface NextStep {
-  readonly id: "commit" | "secret" | "ruleset" | "doctor";
+  readonly id: "commit" | "secret" | "ruleset" | "label" | "doctor";
   readonly title: string;
   /** For a shell in the folder that `init` was given. */
   readonly commands: readonly string[];
@@ -40,7 +41,7 @@ export async function commitStep(
       `git commit -m "${previous?.fix ? "Update" : "Set up"} Slicewise" ${words}`,
       "git push",
     ],
-    remark: null,
+    remark: "If a branch rule refuses the push, as a required gate can, open a pull request instead.",
   };
 }
 
@@ -61,15 +62,21 @@ export function stepsOnGitHub(
   };
   const fillIn =
     appId === undefined
-      ? `\nPut its "App ID" in place of ${APP_ID_PLACEHOLDER}, or run this again with --app-id.`
+      ? `\nPut your App ID in place of ${APP_ID_PLACEHOLDER}, or run this again with --app-id.`
       : "";
   return [
     ...(keys.length > 0 ? [secret] : []),
     {
       id: "ruleset",
-      title: `Require "${GATE_CHECK}" from your App. Admins can bypass it, so an outage never freezes the repository.${fillIn}`,
+      title: `Require "${GATE_CHECK}" from your App, unless you did that after \`slicewise doctor\`.\nAdmins can bypass it, so an outage never freezes the repository.${fillIn}`,
       commands: [rulesetCommand({ appId })],
       remark: GATES_ARE_ADVISORY,
+    },
+    {
+      id: "label",
+      title: "Create the label that starts a task when you add it to an issue:",
+      commands: [`gh label create ${START_LABELS[0]}`],
+      remark: null,
     },
     {
       id: "doctor",

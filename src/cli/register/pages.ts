@@ -120,8 +120,8 @@ export function registeredPage({ id, name, installUrl }: NewApp, file: string): 
     html`<p>Its App ID is ${id}. The credentials are in <code>${file}</code>, and the server is starting with them.</p>
 <ol>
 <li><a href="${installUrl}" target="_blank">Install it on your repositories</a>, in a new tab. Their pull requests then get the gates.</li>
+<li>Run <code>slicewise doctor</code> where the server runs. It says what is missing, and how to require the gate.</li>
 <li>To have issues built, run <code>slicewise init --app-id ${id}</code> in a repository.</li>
-<li>Check it all with <code>slicewise doctor</code>, run where the server runs.</li>
 </ol>`,
   );
 }

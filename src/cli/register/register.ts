@@ -6,7 +6,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { AppOptions } from "../../app/app.ts";
-import { readSettings } from "../serve-settings.ts";
+import { BadSettings, readSettings } from "../serve-settings.ts";
 import { dataEnvFile, type Variables } from "../variables.ts";
 import { readPublicUrl, webOrigin } from "./addresses.ts";
 import type { NewApp } from "./conversion.ts";
@@ -72,7 +72,7 @@ function publicUrlIn(
 ): string | undefined {
   if (text === undefined) return undefined;
   const read = readPublicUrl(text, webOrigin(apiUrl));
-  if ("problem" in read) throw new Error(`Slicewise cannot start:\n- SLICEWISE_PUBLIC_URL ${read.problem}`);
+  if ("problem" in read) throw new BadSettings([`SLICEWISE_PUBLIC_URL ${read.problem}`]);
   return read.url;
 }
 

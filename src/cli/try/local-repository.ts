@@ -1,6 +1,9 @@
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
+import { CONFIG_PATHS } from "../../core/config/location.ts";
+import { decodeText } from "../../core/config/parse.ts";
+import type { Folder } from "../init/guess/guess.ts";
 import type { IssueText } from "../issue-text.ts";
 import type { Site } from "../site.ts";
 import { BARE_ENVIRONMENT } from "./git.ts";
@@ -49,13 +52,34 @@ export class LocalRepository {
     return new LocalRepository(root, start, await git(place, ["rev-parse", `${start}^{tree}`]));
   }
 
+  /** Only these reach a job, so an uncommitted lockfile must not shape a guess. */
+  async committedFiles(): Promise<Folder> {
+    const { dir, env } = ownPlace(this.root);
+    const listed = await git({ dir, env }, ["ls-tree", "-r", "-z", "--name-only", this.#tree]);
+    const files = new Set(listed.split("\0").filter(Boolean));
+    const show = execaSync({
+      cwd: dir,
+      env,
+      extendEnv: false,
+      encoding: "buffer",
+      stripFinalNewline: false,
+      reject: false,
+    });
+    const read = (path: string): string =>
+      files.has(path) ? decodeText(show("git", ["cat-file", "blob", `${this.#tree}:${path}`]).stdout) : "";
+    return { path: "", files: [...files], has: (path) => files.has(path), read };
+  }
+
   /** Adds the starting commit's files to the stand-in's main. The files that are there already win. */
   async copyTo(site: Pick<Site, "folder" | "remote">): Promise<void> {
     const scratch = scratchIn(site.folder);
     await git({ ...scratch, dir: site.folder }, ["clone", "--quiet", "--bare", site.remote, scratch.dir]);
     await sendObjects(ownPlace(this.root), scratch, [this.#tree]);
     await git(scratch, ["read-tree", this.#tree]);
-    await git(scratch, ["update-index", "--index-info"], await git(scratch, ["ls-tree", "-r", "main"]));
+    // Mode 0 removes. The trial has its own config, and one of the other spelling would make two.
+    const removals = CONFIG_PATHS.map((path) => `0 ${"0".repeat(40)}\t${path}\n`).join("");
+    const installed = await git(scratch, ["ls-tree", "-r", "main"]);
+    await git(scratch, ["update-index", "--index-info"], removals + installed);
     const tree = await git(scratch, ["write-tree"]);
     const commit = await git(scratch, ["commit-tree", tree, "-p", "main"], "Add the code\n");
     await git(scratch, ["update-ref", COPIED, commit]);

@@ -5,12 +5,13 @@ import type { Site } from "../site.ts";
 import { paint, panel } from "../terminal.ts";
 import { BARE_ENVIRONMENT } from "./git.ts";
 import { whatItCanReach } from "./reach.ts";
-import { signInFrom } from "./sign-in.ts";
+import { checkIsolation, signInFrom } from "./sign-in.ts";
 import type { Trial } from "./trial.ts";
 
 export async function sampleTrial(agentCommand: string | undefined, signal: AbortSignal): Promise<Trial> {
   const project = await sampleProject(agentCommand);
   const signIn = agentCommand === undefined ? undefined : await signInFrom(process.env);
+  if (signIn) await checkIsolation(signIn, process.env);
   return {
     project: { ...project, signIn },
     introduction: [

@@ -1,11 +1,20 @@
 /** How a trial's agents sign in: with the person's own variables, in place of a repository's secrets. */
 
+import { execa } from "execa";
 import { parse } from "yaml";
 import { packagedFile, WORKFLOW_PATH } from "../installation.ts";
+import type { BuiltInAgent } from "../model-keys.ts";
 import type { SignIn } from "../site.ts";
 
+const SECRETS_OF: Record<BuiltInAgent, RegExp> = { claude: /^(?:ANTHROPIC|CLAUDE)_/, codex: /^OPENAI_/ };
+
+export interface LocalSignIn extends SignIn {
+  /** Every secret that the workflow reads, set or not. */
+  readonly secretNames: readonly string[];
+}
+
 /** The secrets and variables that the workflow reads, as far as `env` has them. Nothing else is taken. */
-export async function signInFrom(env: NodeJS.ProcessEnv): Promise<SignIn & { secretNames: string[] }> {
+export async function signInFrom(env: NodeJS.ProcessEnv): Promise<LocalSignIn> {
   // Through the parser, so that a name in a comment does not count.
   const workflow = JSON.stringify(parse(await packagedFile(WORKFLOW_PATH)));
   const namesIn = (context: string): string[] =>
@@ -17,4 +26,32 @@ export async function signInFrom(env: NodeJS.ProcessEnv): Promise<SignIn & { sec
     Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
   const secretNames = namesIn("secrets");
   return { secrets: valuesOf(secretNames), variables: valuesOf(namesIn("vars")), secretNames };
+}
+
+export function canSignIn(agent: BuiltInAgent, { secrets }: SignIn): boolean {
+  return Object.keys(secrets).some((name) => SECRETS_OF[agent].test(name));
+}
+
+export function checkSignIn(agent: BuiltInAgent, signIn: LocalSignIn): void {
+  if (canSignIn(agent, signIn)) return;
+  const names = signIn.secretNames.filter((name) => SECRETS_OF[agent].test(name));
+  throw new Error(
+    `The agent ${agent} has no way to sign in. Set one of ${names.join(", ")}, or give --agent-command.`,
+  );
+}
+
+/** The first job would refuse too, but in words that are meant for a runner's owner. */
+export async function checkIsolation({ secrets }: SignIn, env: NodeJS.ProcessEnv): Promise<void> {
+  const names = Object.keys(secrets);
+  if (names.length === 0 || env.SLICEWISE_ISOLATION === "off") return;
+  const probe = await execa("bwrap", ["--version"], {
+    env: { PATH: env.PATH },
+    extendEnv: false,
+    reject: false,
+  });
+  if (!probe.failed) return;
+  throw new Error(
+    `To keep ${names.join(", ")} from the agent, jobs run under bubblewrap (bwrap), which is not on PATH. ` +
+      "Install it, on Linux. Or set SLICEWISE_ISOLATION=off, and then the agent and the code that it writes can read the key.",
+  );
 }

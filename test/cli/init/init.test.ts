@@ -56,6 +56,7 @@ test("the command sets a repository up, and prints the steps that are left", asy
   expect(stdout).toMatch(/^ +gh secret set ANTHROPIC_API_KEY$/m);
   expect(stdout).toContain('{"context":"slicewise / gate","integration_id":42}');
   expect(stdout).toMatch(/Free plan have no rulesets\. There the gates are advisory/);
+  expect(stdout).toMatch(/^ +gh label create slicewise$/m);
   expect(stdout).toMatch(/^ +slicewise doctor owner\/shop --run$/m);
   expect(stdout).not.toContain("Look at");
 });
