@@ -15,11 +15,11 @@ import { createApi } from "./api.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import { listen } from "./listen.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
-import { deleteIssue, moveRepository, setSuspended, uninstallApp } from "./operations/departures.ts";
+import { deleteIssue, moveRepository, setSuspended } from "./operations/departures.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
 import { grantsSchema, Registrations } from "./operations/registration.ts";
-import { createRepository, installApp, type RepositoryOptions } from "./operations/repositories.ts";
+import { createRepository, type RepositoryOptions, setInstalled } from "./operations/repositories.ts";
 import type { Caller } from "./state/access.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
@@ -157,8 +157,8 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       const { fullName, id, htmlUrl } = createRepository(world, repository);
       return { fullName, id, gitUrl: `${htmlUrl}.git` };
     },
-    install: (fullName) => installApp(repositoryNamed(world, fullName)),
-    uninstall: (fullName) => uninstallApp(repositoryNamed(world, fullName)),
+    install: (fullName) => setInstalled(repositoryNamed(world, fullName), true),
+    uninstall: (fullName) => setInstalled(repositoryNamed(world, fullName), false),
     move: (fullName, newFullName) => moveRepository(repositoryNamed(world, fullName), newFullName),
     setArchived(fullName, isArchived) {
       repositoryNamed(world, fullName).isArchived = isArchived;

@@ -8,7 +8,7 @@ import { authorize, reading, writing } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
 import { repositoryNamed } from "../state/lookup.ts";
 import type { Repository, World } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
+import { plainRefusal } from "../state/refusal.ts";
 import { exportRefs } from "./bare.ts";
 import { receivePush } from "./receive.ts";
 import { gitEnvironment } from "./run.ts";
@@ -33,9 +33,7 @@ export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Crede
       advanceMergeQueues(world);
       return new Response(report, { headers: { "content-type": "application/x-git-receive-pack-result" } });
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      const headers = { "www-authenticate": 'Basic realm="GitHub"', "content-type": "text/plain" };
-      return new Response(error.message, { status: error.status, headers });
+      return plainRefusal(error);
     }
   });
 }

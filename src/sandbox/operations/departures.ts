@@ -1,8 +1,6 @@
 /** The ways in which a repository or an issue moves, or slips out of the App's reach. */
 
-import { installationJson, userJson } from "../render/accounts.ts";
 import { issueJson } from "../render/issues.ts";
-import { repositorySummaryJson } from "../render/repositories.ts";
 import type { Issue, Repository, World } from "../state/model.ts";
 import { accountNamed } from "../state/world.ts";
 import { announce } from "./announce.ts";
@@ -20,21 +18,6 @@ export function moveRepository(repo: Repository, fullName: string): void {
     url: `${world.origin}/repos/${fullName}`,
     htmlUrl: `${world.origin}/${fullName}`,
   });
-}
-
-export function uninstallApp(repo: Repository): void {
-  if (!repo.installed) return;
-  repo.installed = false;
-  const payload = {
-    action: "removed",
-    installation: installationJson(repo.world, repo.owner),
-    repository_selection: "selected",
-    repositories_added: [],
-    repositories_removed: [repositorySummaryJson(repo)],
-    requester: null,
-    sender: userJson(repo.owner),
-  };
-  repo.world.publish("installation_repositories", payload, { app: true });
 }
 
 export function setSuspended(world: World, isSuspended: boolean): void {

@@ -130,15 +130,16 @@ export function createInstallation(world: World, sender: Account, repos: readonl
   world.publish("installation", payload, { app: true });
 }
 
-export function installApp(repo: Repository): void {
-  if (repo.installed) return;
-  repo.installed = true;
+export function setInstalled(repo: Repository, isInstalled: boolean): void {
+  if (repo.installed === isInstalled) return;
+  repo.installed = isInstalled;
+  const changed = [repositorySummaryJson(repo)];
   const payload = {
-    action: "added",
+    action: isInstalled ? "added" : "removed",
     installation: installationJson(repo.world, repo.owner),
     repository_selection: "selected",
-    repositories_added: [repositorySummaryJson(repo)],
-    repositories_removed: [],
+    repositories_added: isInstalled ? changed : [],
+    repositories_removed: isInstalled ? [] : changed,
     requester: null,
     sender: userJson(repo.owner),
   };

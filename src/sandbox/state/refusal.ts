@@ -11,6 +11,13 @@ export class Refusal extends Error {
   }
 }
 
+/** For git and browsers, which ask for a password on a 401. Any other error is thrown on. */
+export function plainRefusal(error: unknown): Response {
+  if (!(error instanceof Refusal)) throw error;
+  const headers = { "www-authenticate": 'Basic realm="GitHub"', "content-type": "text/plain" };
+  return new Response(error.message, { status: error.status, headers });
+}
+
 export function found<T>(value: T | undefined, message = "Not Found"): T {
   if (value === undefined) throw new Refusal(404, message);
   return value;

@@ -4,11 +4,11 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import type { HtmlEscapedString } from "hono/utils/html";
 import { readManifest } from "../operations/registration.ts";
-import { createInstallation, installApp } from "../operations/repositories.ts";
+import { createInstallation, setInstalled } from "../operations/repositories.ts";
 import type { Services } from "../rest/call.ts";
 import { actorOf, roleOf } from "../state/access.ts";
 import type { Account, Repository, World } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
+import { found, plainRefusal, Refusal } from "../state/refusal.ts";
 
 type Markup = HtmlEscapedString | Promise<HtmlEscapedString>;
 
@@ -27,9 +27,7 @@ export function servePages(app: Pick<Hono, "on">, services: Services): void {
         const person = actorOf(credentials.identify(context.req.header("authorization")));
         return await handle({ context, person, form: new URLSearchParams(await context.req.text()) });
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        const headers = { "www-authenticate": 'Basic realm="GitHub"', "content-type": "text/plain" };
-        return new Response(error.message, { status: error.status, headers });
+        return plainRefusal(error);
       }
     });
   }
@@ -88,7 +86,7 @@ export function servePages(app: Pick<Hono, "on">, services: Services): void {
       visit.form.getAll("repository").includes(fullName),
     );
     if (chosen.length === 0) throw new Refusal(422, "Select at least one repository.");
-    if (world.stage === "installed") chosen.forEach(installApp);
+    if (world.stage === "installed") for (const repo of chosen) setInstalled(repo, true);
     else createInstallation(world, visit.person, chosen);
     return page(visit.context, `${world.app.name} was installed`, html``);
   });
