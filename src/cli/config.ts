@@ -14,7 +14,7 @@ export function addConfigCommand(program: Command): void {
     .option(
       "--base <file>",
       "a copy of the file that _extends names, which is never fetched; repeat it along a chain",
-      (file: string, earlier: string[] = []) => [...earlier, file],
+      (file: string, earlier: string[] | undefined) => [...(earlier ?? []), file],
     )
     .option("--json", "print the config, or { problems }, as JSON")
     .action(checkConfig);
