@@ -54,29 +54,30 @@ async function parseOnly(args: string[]) {
     );
 }
 
-async function checkShell(script: string, { isMention } = { isMention: false }) {
+/** What is wrong with the script's calls of Slicewise and of npm scripts. A mention may leave arguments out. */
+async function faultsIn(script: string, { isMention } = { isMention: false }) {
+  const faults: string[] = [];
   for (const words of commandsIn(script)) {
-    const [program, ...args] = words;
+    const [program, verb, name = ""] = words;
     const bin = words.findIndex((word) => word.endsWith("dist/cli/main.js"));
-    if (program === "slicewise" || bin >= 0) {
-      const error = await parseOnly(words.slice(Math.max(bin, 0) + 1));
-      const isOnlyNamed = isMention && /missingArgument|help/.test(error?.code);
-      expect(isOnlyNamed ? null : error, words.join(" ")).toBeNull();
-    }
-    if (program === "npm" && args[0] === "run") expect(SCRIPTS).toContain(args[1]);
+    const error =
+      program === "slicewise" || bin >= 0 ? await parseOnly(words.slice(Math.max(bin, 0) + 1)) : null;
+    if (error && !(isMention && /missingArgument|help/.test(error.code))) faults.push(error.message);
+    if (program === "npm" && verb === "run" && !SCRIPTS.includes(name)) faults.push(`no script ${name}`);
   }
+  return faults;
 }
 
-function checkConfig(text: string) {
-  expect(parseFile(Buffer.from(text)), text).toMatchObject({ ok: true });
+function problemsIn(config: string) {
+  const parsed = parseFile(Buffer.from(config));
+  return parsed.ok ? [] : parsed.problems;
 }
 
 const CHECKS: Record<string, (text: string, file?: string) => unknown> = {
-  sh: (text) => checkShell(text),
+  sh: async (text) => expect(await faultsIn(text)).toEqual([]),
   yaml(text) {
     const scope = parse(text);
-    if (!Array.isArray(scope)) return checkConfig(text);
-    expect(scope.map(pathProblem).filter(Boolean)).toEqual([]);
+    expect(Array.isArray(scope) ? scope.map(pathProblem).filter(Boolean) : problemsIn(text)).toEqual([]);
   },
   json(text) {
     const { report, usage } = JSON.parse(text);
@@ -106,20 +107,31 @@ test.each(BLOCKS)("the example at %s (%s) holds", async (_, info, text) => {
   await CHECKS[language]?.(text, file);
 });
 
+test("a command that does not exist is noticed", async () => {
+  const script =
+    "npm run build && npm run bild\nA=1 slicewise status --al | cat\nnode dist/cli/main.js backup";
+  expect(await faultsIn(script)).toEqual([
+    "no script bild",
+    expect.stringContaining("unknown option '--al'"),
+    expect.stringContaining("missing required argument"),
+  ]);
+});
+
 const MENTIONS = new Set(
   PAGES.flatMap(inlineTokensOf).flatMap(({ type, content }) => (type === "code_inline" ? content : [])),
 );
 const mentions = (pattern: RegExp) => [...MENTIONS].filter((text) => pattern.test(text));
 
 test.each(mentions(/^(slicewise [a-z-]|node dist\/cli|npm run )/))("`%s` is a command", async (text) => {
-  await checkShell(text.replace(/[[\]]/g, ""), { isMention: true });
+  expect(await faultsIn(text.replace(/[[\]]/g, ""), { isMention: true })).toEqual([]);
 });
 
 test.each(mentions(new RegExp(`^(${Object.keys(DEFAULT_CONFIG).join("|")})(\\.\\w+)*: [^"]`)))(
   "`%s` is a setting",
   (text) => {
     const [, path = "", value] = /^(.*?): (.*)/.exec(text) ?? [];
-    checkConfig(path.split(".").reduceRight((inner, key) => `{ ${key}: ${inner} }`, value ?? ""));
+    const config = path.split(".").reduceRight((inner, key) => `{ ${key}: ${inner} }`, value ?? "");
+    expect(problemsIn(config)).toEqual([]);
   },
 );
 

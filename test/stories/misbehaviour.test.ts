@@ -74,7 +74,7 @@ test("the server refuses each kind of bad result by itself, whatever the runner 
     [(result) => ({ ...result, ticket: "1-1-other" }), /ticket/],
     [(result) => ({ ...result, calls: [] }), /gave no report/],
     [(result) => ({ ...result, changes: [] }), /no file changed/],
-    [(result) => ({ ...result, version: 99 }), /[Uu]pdate/],
+    [(result) => ({ ...result, changes: "all" }), /changes/],
     [() => "{ not json", /JSON/],
     [
       (result) => JSON.stringify({ ...result, padding: "x".repeat(21 * 1024 * 1024) }),

@@ -96,7 +96,9 @@ export class Jobs {
     job.finish(passed ? "success" : "failure");
   };
 
-  #carryOut(request: RunRequest, { token, log }: RunningJob, ticket: Ticket): Promise<Finished> {
+  #carryOut(request: RunRequest, job: RunningJob, ticket: Ticket): Promise<Finished> {
+    const { token } = job;
+    const log = (text: string) => job.log(text);
     const tempDir = join(this.#folder, `run-${request.runId}`);
     const { id: ticketId = "", blob = "", kind = "" } = request.inputs;
     const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH } };
