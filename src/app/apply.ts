@@ -8,8 +8,9 @@ import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./checks.ts";
 import { earliest } from "./earliest.ts";
+import { LIST_LAG } from "./intents.ts";
 import type { Ports } from "./ports.ts";
-import { LIST_LAG, Writer } from "./writes.ts";
+import { Writer } from "./writes.ts";
 
 type Use = "gate" | "write";
 
@@ -29,6 +30,8 @@ interface Applied {
   /** Whether GitHub or the ledger now holds something that the next decision needs. */
   readonly hasProgressed: boolean;
   readonly hasFailed: boolean;
+  /** Every check that changes a verdict was sent. */
+  readonly hasShownChecks: boolean;
   /** The rest of its effects wait for the key's turn to write. */
   readonly isDeferred: boolean;
   /** The rest of its effects were left to the next pass. */
@@ -41,7 +44,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
   const { key, client, snapshot, ledger, sentChecks, isLastPass, canRestWait } = target;
   const wakes = [decision.wakeAt];
   let hasFailed = false;
-  let hasSentCheck = false;
+  const shown: Projection[] = [];
   let isDeferred = false;
   let isCutShort = false;
 
@@ -79,7 +82,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     );
     if (!isCheck || !isSent) return;
     sentChecks.add(projection);
-    hasSentCheck ||= changesVerdict(projection);
+    if (changesVerdict(projection)) shown.push(projection);
   }
 
   const checks = checksInOrder(decision.projections.filter(changesVerdict));
@@ -92,7 +95,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     await attempt(`the write ${write.name}`, "write", () => writer.perform(write));
 
   // Where another pass follows, this state lasts only until then, so it is not worth showing.
-  const hasProgressed = writer.hasProgressed || (hasSentCheck && mayMerge(decision, target));
+  const hasProgressed = writer.hasProgressed || (shown.length > 0 && mayMerge(decision, target));
   if (!hasProgressed || isLastPass) {
     for (const projection of decision.projections) if (!changesVerdict(projection)) await show(projection);
   }
@@ -102,6 +105,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     isDeferred,
     isCutShort,
     hasFailed,
+    hasShownChecks: shown.length === checks.length,
     wakeAt: earliest([...wakes, ...writer.nextLooks]),
   };
 }

@@ -6,9 +6,9 @@ import type { Probe } from "../github/probe.ts";
 import type { StoredRepository } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Marks } from "../store/sweeps.ts";
-import { isKnown } from "./intake.ts";
 import { listeningSince } from "./listening.ts";
 import type { Audience } from "./routing.ts";
+import { isKnown } from "./wake.ts";
 
 /** GitHub's lists lag, so each reaches back this far before the newest change that the last one held. */
 const OVERLAP = 2 * MINUTE;

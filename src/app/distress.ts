@@ -1,5 +1,6 @@
 import { keepsFailing } from "../core/messages/troubles.ts";
 import { dayOf } from "../core/model/time.ts";
+import { Deferred } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
 import type { Ports } from "./ports.ts";
 import { Writer } from "./writes.ts";
@@ -17,15 +18,19 @@ export async function signalDistress(ports: Ports, key: Key): Promise<void> {
   if (!state || state.attempts < FAILURES_BEFORE_SAYING_SO) return;
   try {
     const ledger = await store.ledger.read(key);
+    const name = `distress/${dayOf(clock.now())}`;
+    const isTried = ledger.some(
+      ({ event }) => (event.type === "write.done" || event.type === "write.refused") && event.name === name,
+    );
+    if (isTried) return;
     const [labeller = null] = ledger.flatMap(({ event }) =>
       event.type === "task.started" ? [event.by] : [],
     );
-    const { ref } = await store.repositories.get(key.repository);
-    await new Writer(ports, github.repository(ref), key, ledger).perform({
-      name: `distress/${dayOf(clock.now())}`,
-      write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) },
-    });
+    const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
+    await new Writer(ports, client, key, ledger)
+      .perform({ name, write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) } })
+      .finally(() => client.endTurn());
   } catch (error) {
-    ports.report(error, `saying that ${keyId(key)} keeps failing`);
+    if (!(error instanceof Deferred)) ports.report(error, `saying that ${keyId(key)} keeps failing`);
   }
 }

@@ -1,4 +1,5 @@
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
+import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { intentsOf, isDoubt } from "./intents.ts";
 import type { Ports } from "./ports.ts";
@@ -8,13 +9,11 @@ import { Writer } from "./writes.ts";
  * Looks for every creation whose reply was lost, before any rule decides. People may have answered it, or
  * stopped the task, since: then no rule asks for it again, and yet it is there.
  */
-export async function settleDoubts(ports: Ports, key: Key): Promise<void> {
-  const { store, github, report } = ports;
+export async function settleDoubts(ports: Ports, client: RepositoryClient, key: Key): Promise<void> {
+  const { store, report } = ports;
   const ledger = await store.ledger.read(key);
   const doubts = [...intentsOf(ledger).values()].filter(isDoubt);
-  if (doubts.length === 0 || (await store.sweeps.isGone(key.repository))) return;
-  const { ref } = await store.repositories.get(key.repository);
-  const writer = new Writer(ports, github.repository(ref, key.number), key, ledger);
+  const writer = new Writer(ports, client, key, ledger);
   for (const doubt of doubts) {
     try {
       if (doubt.place) await writer.look(doubt.place, doubt);

@@ -1,13 +1,11 @@
-import type { RepositoryName } from "../core/config/location.ts";
 import { MINUTE } from "../core/model/time.ts";
 import type { StoredRepository } from "../store/repositories.ts";
 import type { Tables } from "../store/store.ts";
 import { GroupCommit } from "./group-commit.ts";
 import type { Ports } from "./ports.ts";
 import { type Audience, type Delivery, route } from "./routing.ts";
+import { wake, wakeHeirs } from "./wake.ts";
 
-/** The largest that GitHub's schema allows. A branch or a run can be named for any number. */
-const LARGEST_NUMBER = 2 ** 31 - 1;
 /** GitHub redelivers for three days. */
 const KEEP_DELIVERIES = 7 * 24 * 60 * MINUTE;
 const PRUNE_EVERY = 10 * MINUTE;
@@ -71,61 +69,10 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
   }
   for (const { ref, audiences } of wakes.values()) {
     await repositories.see(ref, now);
-    await wakeAll(tables, ref.id, audiences, now);
+    await wake(tables, ref.id, audiences, now);
     if (audiences.some(({ mayChangeConfig }) => mayChangeConfig)) {
       await wakeHeirs(tables, { owner: ref.owner, repo: ref.name }, now);
     }
   }
   return sweeps;
-}
-
-/** Marks as wanted the keys that decide for an audience. */
-export function wake(tables: Tables, repository: number, audience: Audience, now: number): Promise<void> {
-  return wakeAll(tables, repository, [audience], now);
-}
-
-/** Has the repositories that inherit a config from `source` read it afresh. */
-export async function wakeHeirs(tables: Tables, source: RepositoryName, now: number): Promise<void> {
-  for (const heir of await tables.configBases.forget(source)) {
-    await wake(tables, heir, { everyActiveKey: true, mayChangeConfig: true }, now);
-  }
-}
-
-async function wakeAll(
-  tables: Tables,
-  repository: number,
-  audiences: readonly Audience[],
-  now: number,
-): Promise<void> {
-  const { claims, inbox, keys, verdicts } = tables;
-  const concerned: number[] = [];
-  for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal } of audiences) {
-    const named = [...numbers];
-    for (const number of commit ? await verdicts.pullsAt(repository, commit) : []) {
-      if (!onlyOwnPulls || (await claims.ownerOf({ repository, number })) !== null) named.push(number);
-    }
-    const known = ifKnown && (await isKnown(tables, repository, ifKnown)) ? [ifKnown] : [];
-    concerned.push(...named, ...known);
-    if (signal) {
-      // A task that a branch is named for need not own the pull request that the signal is about.
-      const subjects = named.length > 0 ? named : known;
-      for (const number of subjects) await inbox.addSignal({ repository, number }, signal, now);
-    }
-  }
-
-  const wanted = audiences.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
-  if (audiences.some(({ mayChangeConfig }) => mayChangeConfig))
-    wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
-  const owners = await claims.ownersOf(repository, concerned);
-  await keys.want(repository, [...wanted, ...concerned.map((number) => owners.get(number) ?? number)]);
-}
-
-export async function isKnown(
-  { claims, keys }: Tables,
-  repository: number,
-  number: number,
-): Promise<boolean> {
-  if (number > LARGEST_NUMBER) return false;
-  const key = { repository, number };
-  return (await keys.hasLedger(key)) || (await claims.ownerOf(key)) !== null;
 }

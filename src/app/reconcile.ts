@@ -1,8 +1,6 @@
 import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
-import { isMerge } from "../core/model/effects.ts";
 import type { Entry, Signal } from "../core/model/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
-import { MINUTE } from "../core/model/time.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
@@ -10,18 +8,17 @@ import { apply } from "./apply.ts";
 import { burstOf } from "./burst.ts";
 import { SentChecks } from "./checks.ts";
 import { ConfigReader } from "./config.ts";
+import { settleDoubts } from "./doubts.ts";
 import { earliest } from "./earliest.ts";
 import { Facts } from "./facts.ts";
 import { listeningSince } from "./listening.ts";
 import type { Ports } from "./ports.ts";
 import { randomToken } from "./random.ts";
+import { isStale } from "./staleness.ts";
 
 /** Then the key goes to the back of the queue. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
-/** A snapshot that is older once the decision is made, as after a machine's sleep, is read again. */
-const SNAPSHOT_LASTS = 5 * MINUTE;
-const SNAPSHOT_LASTS_FOR_MERGE = MINUTE;
 
 /** How a key is left. */
 export interface Rest {
@@ -52,11 +49,12 @@ export class Reconciler {
 
   async reconcile(key: Key): Promise<Rest> {
     const { store, github } = this.#ports;
-    // Should it come back, a sweep from the beginning wakes its keys again.
-    if (await store.sweeps.isGone(key.repository)) return ASLEEP;
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
     let rest: Rest | undefined;
     try {
+      // Should it come back, a sweep from the beginning wakes its keys again.
+      if (await store.sweeps.isGone(key.repository)) return ASLEEP;
+      await settleDoubts(this.#ports, client, key);
       rest = await this.#passes(key, client);
       return rest;
     } finally {
@@ -94,22 +92,26 @@ export class Reconciler {
     const readAt = clock.now();
     const snapshot = await client.snapshot(key.number, scope);
     const facts = new Facts(store, client, key);
+    const config = await this.#configs.read(repository, client, snapshot.repository.configFiles);
+    const numbers = [key.number, ...scope.issues, ...scope.pulls];
+    // Read late, so that a comment which the snapshot lacks most likely has its signal.
+    const signals = await store.inbox.signals(key.repository, numbers);
     const outcome = await this.#decide(key, facts, {
       number: key.number,
       ledger: before,
       snapshot,
       facts: facts.known,
-      ...(await this.#configs.read(repository, client, snapshot.repository.configFiles)),
-      // Read late, so that a comment which the snapshot lacks most likely has its signal.
-      signals: await this.#unseenSignals(key, scope, before),
+      ...config,
+      signals,
       self: self.login,
       listeningSince: listeningSince(repository),
       now: clock.now(),
       nonce: randomToken(),
     });
     if (outcome.kind === "belongs-to-task") return this.#defer(key, outcome.task);
-    const merges = outcome.writes.some(({ write }) => isMerge(write));
-    if (clock.now() - readAt > (merges ? SNAPSHOT_LASTS_FOR_MERGE : SNAPSHOT_LASTS)) return "again";
+    const isWoken = async (): Promise<boolean> => (await this.#wakesOf(key)) !== wakes;
+    // The last pass ignores news, or a key that is always being woken would never get on.
+    if (await isStale(outcome, clock.now() - readAt, async () => !isLastPass && isWoken())) return "again";
 
     const { events, isActive } = outcome;
     const { lastReservation } = facts;
@@ -120,7 +122,7 @@ export class Reconciler {
       at: clock.now(),
       lastReservation,
     });
-    if (events.length > 0) await this.#unseenSignals(key, await this.#claim(key, ledger), ledger);
+    if (events.length > 0) await this.#claim(key, ledger);
     if (events.some((event) => event.type === "ticket.settled")) {
       await store.keys.want(key.repository, others(key, await store.keys.awaitingCapacity(key.repository)));
     }
@@ -133,9 +135,10 @@ export class Reconciler {
       ledger,
       sentChecks,
       isLastPass,
-      canRestWait: async () =>
-        burst.waits === "if-woken" ? (await this.#wakesOf(key)) !== wakes : burst.waits === "always",
+      canRestWait: async () => (burst.waits === "if-woken" ? isWoken() : burst.waits === "always"),
     });
+    // Not before: a press of Re-run is answered only by checks that are sent.
+    if (applied.hasShownChecks) await store.inbox.dropSignals(key.repository, numbers, idsSeen(signals, ledger));
     // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.hasProgressed || hasDependants) return "again";
     const { hasFailed, isDeferred, isCutShort } = applied;
@@ -189,23 +192,12 @@ export class Reconciler {
       return dependants.length > 0;
     });
   }
+}
 
-  /** Also drops from the inbox those that the ledger has. */
-  async #unseenSignals(key: Key, scope: SnapshotScope, ledger: readonly Entry[]): Promise<Signal[]> {
-    const { inbox } = this.#ports.store;
-    const numbers = [key.number, ...scope.issues, ...scope.pulls];
-    const signals = await inbox.signals(key.repository, numbers);
-    if (signals.length === 0) return [];
-    const seen = new Set(
-      ledger.flatMap(({ event }) => (event.type === "signal.seen" ? [event.signal.id] : [])),
-    );
-    await inbox.dropSignals(
-      key.repository,
-      numbers,
-      signals.map(({ id }) => id).filter((id) => seen.has(id)),
-    );
-    return signals.filter(({ id }) => !seen.has(id));
-  }
+function idsSeen(signals: readonly Signal[], ledger: readonly Entry[]): string[] {
+  return signals
+    .map(({ id }) => id)
+    .filter((id) => ledger.some(({ event }) => event.type === "signal.seen" && event.signal.id === id));
 }
 
 function others(key: Key, numbers: readonly number[]): number[] {

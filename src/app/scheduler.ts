@@ -35,6 +35,8 @@ export interface SchedulerOptions {
 export class Scheduler implements WakeUp {
   readonly #options: SchedulerOptions;
   readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
+  /** By repository, in the order of their turns, so that one with a thousand keys holds up no other. */
+  readonly #waiting = new Map<number, Key[]>();
   readonly #busy = new Map<string, "queued" | "running" | "woken-while-running">();
   readonly #timers = new Map<string, { key: Key; time: number; cancel: () => void }>();
   #isClosed = false;
@@ -60,7 +62,10 @@ export class Scheduler implements WakeUp {
     this.#timers.get(id)?.cancel();
     this.#timers.delete(id);
     this.#busy.set(id, "queued");
-    void this.#queue.add(() => this.#run(key));
+    const waiting = this.#waiting.get(key.repository);
+    if (waiting) waiting.push(key);
+    else this.#waiting.set(key.repository, [key]);
+    void this.#queue.add(() => this.#runNext());
   }
 
   isIdle(): boolean {
@@ -79,8 +84,18 @@ export class Scheduler implements WakeUp {
     for (const timer of this.#timers.values()) timer.cancel();
     this.#timers.clear();
     this.#queue.clear();
+    this.#waiting.clear();
     await this.#queue.onIdle();
     this.#busy.clear();
+  }
+
+  async #runNext(): Promise<void> {
+    const [waiting = []] = this.#waiting.values();
+    const key = waiting.shift();
+    if (!key) return;
+    this.#waiting.delete(key.repository);
+    if (waiting.length > 0) this.#waiting.set(key.repository, waiting);
+    await this.#run(key);
   }
 
   async #run(key: Key): Promise<void> {

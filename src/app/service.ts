@@ -1,7 +1,6 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { signalDistress } from "./distress.ts";
-import { settleDoubts } from "./doubts.ts";
 import { Intake } from "./intake.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Ports } from "./ports.ts";
@@ -36,9 +35,8 @@ export class Service {
     this.#intake = new Intake(ports);
     this.#sweeper = new Sweeper(ports, this.#closing.signal);
     const reconciler = new Reconciler(ports, this.#closing.signal);
-    const run = (key: Key): Promise<Rest> => settleDoubts(ports, key).then(() => reconciler.reconcile(key));
     const reconcile = (key: Key): Promise<Rest> =>
-      metrics ? metrics.timeReconcile(() => run(key)) : run(key);
+      metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
     this.#scheduler = createWakeUp({
       clock: ports.clock,
       unfinished: () => ports.store.keys.unfinished(),
@@ -89,18 +87,18 @@ export class Service {
   }
 
   async #sweepEvery(interval: number): Promise<void> {
+    const { clock } = this.#ports;
+    // First, so that a repository which is slow to answer does not put off the next sweep of all the others.
+    this.#cancelNextSweep = clock.at(
+      clock.now() + interval,
+      () => void this.#track(this.#sweepEvery(interval)),
+    );
     // Timers drift, and a turn that came a moment early would be lost for a whole interval.
     const isMyTurn = await this.#scheduler.takeTurn("sweep", interval * 0.9).catch((error: unknown) => {
       this.#ports.report(error, "taking a turn to sweep");
       return false;
     });
     if (isMyTurn) await this.#sweeper.sweepAll();
-    if (this.#closing.signal.aborted) return;
-    const { clock } = this.#ports;
-    this.#cancelNextSweep = clock.at(
-      clock.now() + interval,
-      () => void this.#track(this.#sweepEvery(interval)),
-    );
   }
 
   #track<T>(task: Promise<T>): Promise<T> {

@@ -3,8 +3,8 @@ import PQueue from "p-queue";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import { Comparison } from "./changes.ts";
 import { sweepConfigBases } from "./config-bases.ts";
-import { wake } from "./intake.ts";
 import type { Ports } from "./ports.ts";
+import { wake } from "./wake.ts";
 
 const REPOSITORIES_AT_ONCE = 4;
 
@@ -14,6 +14,7 @@ export class Sweeper {
   readonly #closing: AbortSignal;
   /** One for each installation, so that a slow one holds up no other. */
   readonly #queues = new Map<number, PQueue>();
+  readonly #underWay = new Set<number>();
 
   constructor(ports: Ports, closing: AbortSignal) {
     this.#ports = ports;
@@ -49,6 +50,8 @@ export class Sweeper {
 
   async #sweepOne(id: number): Promise<void> {
     const { store, report } = this.#ports;
+    if (this.#underWay.has(id)) return;
+    this.#underWay.add(id);
     let name = `repository ${id}`;
     try {
       const { owner, name: repo, installationId } = (await store.repositories.get(id)).ref;
@@ -58,6 +61,8 @@ export class Sweeper {
       await queue.add(() => this.#wakeChanged(id));
     } catch (error) {
       report(error, `sweeping ${name}`);
+    } finally {
+      this.#underWay.delete(id);
     }
   }
 
@@ -71,7 +76,7 @@ export class Sweeper {
       const comparison = new Comparison(store, github.repository(repository.ref), repository, before, now);
       const { audience, marks, sweptAt } = await comparison.changes();
       await store.transaction(async (tables) => {
-        await wake(tables, id, audience, now);
+        await wake(tables, id, [audience], now);
         if (!isDeepStrictEqual(marks, before)) await tables.sweeps.setMarks(id, marks);
         if (sweptAt !== repository.sweptAt) await tables.repositories.setSweptAt(id, sweptAt);
       });
@@ -79,7 +84,7 @@ export class Sweeper {
       if (error instanceof Deferred) return;
       // Without a comparison the active keys must look for themselves, if they are able to.
       const canLook = !(error instanceof RateLimited || error instanceof RepositoryGone);
-      if (canLook) await wake(store, id, { everyActiveKey: true }, now);
+      if (canLook) await wake(store, id, [{ everyActiveKey: true }], now);
       throw error;
     }
   }

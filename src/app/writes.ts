@@ -7,8 +7,6 @@ import { type Doubt, intentsOf, isDoubt, nextLook } from "./intents.ts";
 import type { Ports } from "./ports.ts";
 import { randomToken } from "./random.ts";
 
-export { LIST_LAG } from "./intents.ts";
-
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class Writer {
   readonly #ports: Ports;

@@ -11,7 +11,7 @@ interface KeyState {
   readonly dueAt: number | null;
   /** Until then not even a wake runs it. */
   readonly heldUntil: number | null;
-  /** Whether each sweep wakes it. */
+  /** Whether each sweep watches it for changes that move no `updated_at`. */
   readonly isActive: boolean;
   /** Whether its last decision went by the repository's usage, which another key's run may free. */
   readonly awaitsCapacity: boolean;

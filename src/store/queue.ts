@@ -199,16 +199,17 @@ async function addJobs(
   { keepsPlace }: { keepsPlace: boolean },
 ): Promise<string[]> {
   if (calls.length === 0) return [];
-  const specs = calls.map(([name, { key, delayMs }]) => ({
-    name,
-    queue: keyId(key),
-    payload: keyColumns(key),
-    delay: Math.max(delayMs, 0),
-  }));
+  // Each repository's first key goes before any one's second, so that a busy one holds up no other.
+  const counts = new Map<number, number>();
+  const specs = calls.map(([name, { key, delayMs }]) => {
+    const priority = counts.get(key.repository) ?? 0;
+    counts.set(key.repository, priority + 1);
+    return { name, queue: keyId(key), payload: keyColumns(key), delay: Math.max(delayMs, 0), priority };
+  });
   const { rows } = await client.query<{ key: string }>(
     `select key from ${SCHEMA}.add_jobs(array(
-      select ('${TASK}', payload, queue, now() + delay * interval '1 millisecond', null, name, null, null)::${SCHEMA}.job_spec
-        from json_to_recordset($1) as spec(name text, queue text, payload json, delay float8)), $2)`,
+      select ('${TASK}', payload, queue, now() + delay * interval '1 millisecond', null, name, priority, null)::${SCHEMA}.job_spec
+        from json_to_recordset($1) as spec(name text, queue text, payload json, delay float8, priority int)), $2)`,
     [JSON.stringify(specs), keepsPlace],
   );
   return rows.map((row) => row.key);

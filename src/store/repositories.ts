@@ -10,7 +10,7 @@ interface RepositoryRef {
 export interface StoredRepository {
   readonly ref: RepositoryRef;
   readonly firstSeenAt: number;
-  /** When its last whole sweep began. */
+  /** The newest change that a sweep has listed, by GitHub's clock. Null has the next one start afresh. */
   readonly sweptAt: number | null;
   /** The last valid config, as JSON; null where that was no file at all. */
   readonly validConfig: string | null;

@@ -48,6 +48,15 @@ test("a key with more to do goes behind those that are waiting", async () => {
   await scheduler.idle();
 });
 
+test("a repository with many keys waiting takes turns with the others", async () => {
+  const { scheduler, started } = schedule(async () => null);
+  for (let number = 1; number <= 20; number++) scheduler.wake(key(number));
+  for (const number of [101, 102]) scheduler.wake({ repository: 2, number });
+  await scheduler.idle();
+  expect(started.slice(8, 14)).toEqual([9, 101, 10, 102, 11, 12]);
+  expect(started).toHaveLength(22);
+});
+
 test("a run that crashes is reported and comes round again", async () => {
   const { scheduler, clock, started, onError } = schedule(() => Promise.reject(new Error("disk full")));
   scheduler.wake(key(1));

@@ -117,6 +117,17 @@ test("a job that a worker locks just as it is added again does not swallow the w
   ]);
 });
 
+test("a repository with many jobs waiting does not keep another's first one behind them", async () => {
+  const queue = await openQueue();
+  await queue.add([1, 2, 3].map((number) => ({ key: key(number), delayMs: 0 })));
+  await queue.add([{ key: { repository: 2, number: 101 }, delayMs: 0 }]);
+  const started: number[] = [];
+  const workers = queue.startWorkers(1, async ({ number }) => void started.push(number));
+  await vi.waitFor(() => expect(started).toHaveLength(4), PATIENTLY);
+  await workers.stop();
+  expect(started).toEqual([1, 101, 2, 3]);
+});
+
 test("only a silent replica's job is taken over, and the debris is tidied away", async () => {
   const queue = await openQueue();
   const done = latch();

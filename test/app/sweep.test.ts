@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { note } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
-import { decided, probeOf, REPOSITORY, startService } from "./harness.ts";
+import { decided, latch, probeOf, REPOSITORY, startService } from "./harness.ts";
 
 const item = (number: number, isPull: boolean, ...labels: string[]) => ({
   number,
@@ -88,6 +88,24 @@ test("a repository whose list fails stops neither its active keys nor the other 
   await app.service.idle();
   expect(app.takeDecided()).toEqual([1, 7]);
   expect(app.takeErrors()).toEqual(["502"]);
+});
+
+test("a repository that does not answer is asked once, and the others are swept on time", async () => {
+  const app = await startService();
+  const { open, opened } = latch();
+  const hanging = { ...app.client, probe: vi.fn(() => opened.then(() => probeOf())) };
+  app.github.repositories.mockResolvedValue([REPOSITORY, { ...REPOSITORY, id: 2 }]);
+  app.github.repository.mockImplementation(({ id }) => (id === 2 ? hanging : app.client));
+  await app.service.start(60);
+  try {
+    await vi.waitFor(async () => expect((await app.store.repositories.get(1)).sweptAt).not.toBeNull());
+    app.clock.advance(60_000);
+    await vi.waitFor(() => expect(app.client.probe).toHaveBeenCalledTimes(2));
+  } finally {
+    open();
+  }
+  await app.service.idle();
+  expect(hanging.probe).toHaveBeenCalledOnce();
 });
 
 const added = [{ id: 2, name: "new", full_name: "owner/new" }];

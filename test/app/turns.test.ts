@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import type { Pull } from "../../src/core/model/snapshot.ts";
-import { Deferred } from "../../src/github/errors.ts";
+import { Deferred, Refusal } from "../../src/github/errors.ts";
 import { START } from "../support/clock.ts";
 import { check, decided, snapshotWith, startService } from "./harness.ts";
 
 const hello = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } } as const;
+  const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
+const merging = { name: "merge", write: merge };
 
 test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {
   const app = await startService(() => decided({ writes: [hello] }));
@@ -43,9 +45,8 @@ test.each([
 });
 
 test("a merge is not sent on a snapshot from before a machine's sleep", async () => {
-  const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
   const app = await startService();
-  app.decide.mockReturnValueOnce(decided({ writes: [{ name: "merge", write: merge }] }));
+  app.decide.mockReturnValueOnce(decided({ writes: [merging] }));
   app.client.snapshot.mockImplementationOnce(async () => {
     app.clock.advance(61_000);
     return snapshotWith(null);
@@ -53,4 +54,41 @@ test("a merge is not sent on a snapshot from before a machine's sleep", async ()
   await app.wake(1);
   expect(app.client.snapshot).toHaveBeenCalledTimes(2);
   expect(app.client.send).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["a merge", 6000, true, false, { writes: [merging] }],
+  ["a green gate", 6000, true, false, { projections: [check("gate", "success")] }],
+  ["a red gate", 6000, true, true, { projections: [check("gate", "failure")] }],
+  ["a merge", 6000, false, true, { writes: [merging] }],
+  ["a merge", 5000, true, true, { writes: [merging] }],
+])("%s that took %i ms to decide, with news meanwhile (%s), is sent: %s", async (_, ms, hasNews, isSent, parts) => {
+  const app = await startService();
+  app.decide.mockReturnValueOnce(decided(parts));
+  app.client.snapshot.mockImplementationOnce(async () => {
+    app.clock.advance(ms);
+    if (hasNews) await app.store.keys.want(1, [1]);
+    return snapshotWith(null);
+  });
+  await app.wake(1);
+  expect(app.client.takeTurn).toHaveBeenCalledTimes(isSent ? 1 : 0);
+});
+
+test("a key gives up its place in line when its repository is gone", async () => {
+  const app = await startService();
+  await app.store.sweeps.setGone(1);
+  await app.wake(1);
+  expect(app.client.endTurn).toHaveBeenCalledOnce();
+});
+
+test("a key that says it keeps failing does so in its own turn, ends it, and takes a refusal for the day", async () => {
+  const app = await startService();
+  app.client.snapshot.mockRejectedValue(new Error("502"));
+  app.client.send.mockRejectedValue(new Refusal(403, "The issue is locked."));
+  await app.wake(1);
+  for (let failures = 2; failures <= 12; failures++) await app.advance(600_000);
+  expect(app.client.send).toHaveBeenCalledOnce();
+  expect(app.client.endTurn).toHaveBeenCalledTimes(12 + 1);
+  expect(new Set(app.github.repository.mock.calls.map(([, key]) => key))).toEqual(new Set([1]));
+  expect(app.takeErrors()).toHaveLength(12);
 });

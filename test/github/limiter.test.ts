@@ -9,6 +9,9 @@ import { api, connect, failureOf, NOW, post, REPO, useNock } from "./harness.ts"
 
 useNock();
 
+/** Each hundred numbers are a repository's. */
+const writer = (number: number) => ({ repository: Math.ceil(number / 100), number });
+
 /** Each call goes through a new limiter, as if on another replica: only the store is shared. */
 async function startLimiter(writeGapMs = 1000) {
   const store = await openStore(temporaryFile());
@@ -32,12 +35,12 @@ async function startLimiter(writeGapMs = 1000) {
   /** The seconds after the start at which it went, or at which it is to ask again. */
   const write = (number: number, use: WriteUse = "write", kind: Claim["kind"] = "creation") =>
     limiter()
-      .admitWrite({ repository: 1, number }, use, kind, "rest")
+      .admitWrite(writer(number), use, kind, "rest")
       .then(
         () => (clock.now - START) / 1000,
         (error: Deferred) => `${error.name} ${(error.retryAt - START) / 1000}`,
       );
-  const endTurn = (number: number) => limiter().endTurn({ repository: 1, number });
+  const endTurn = (number: number) => limiter().endTurn(writer(number));
   return { clock, woken, limiter, write, endTurn };
 }
 
@@ -55,6 +58,13 @@ test("writes keep their gap, and other keys leave at once, to be woken in order"
   expect([await write(3), await write(2)]).toEqual([deferred, 2]);
   await endTurn(2);
   expect(woken).toEqual([2, 3]);
+});
+
+test("repositories take turns, however many keys one of them has in line", async () => {
+  const { write, endTurn, woken } = await startLimiter();
+  for (const number of [1, 2, 3, 4, 101, 102, 201]) await write(number);
+  for (let turns = 0; turns < 6; turns++) await endTurn(woken.at(-1) ?? 1);
+  expect(woken).toEqual([101, 201, 2, 102, 3, 4]);
 });
 
 test("of replicas that ask at the same moment, one writes", async () => {

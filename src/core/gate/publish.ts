@@ -67,7 +67,9 @@ function showChecks(
     )
     .map(({ name }) => say.noLongerApplies(name));
   // Pressing "Re-run" resets GitHub's suite, which only a new run completes.
-  const reruns = turn.state.reruns.filter((rerun) => rerun.sha === sha && !turn.isOld(rerun));
+  const reruns = turn.situation.signals.flatMap((signal) =>
+    signal.kind === "rerun" && signal.sha === sha ? [signal] : [],
+  );
 
   for (const check of [...wanted, ...leftOver]) {
     const current = ours.find(({ name }) => name === check.name);

@@ -12,7 +12,7 @@ export interface Situation {
   readonly ledger: readonly Entry[];
   readonly snapshot: Snapshot;
   readonly facts: KnownFacts;
-  /** Those that the ledger may not have yet, oldest first. */
+  /** Oldest first. Each is offered until the ledger has it and the checks that it calls for are sent. */
   readonly signals: readonly Signal[];
   /** The default branch's config; if that is invalid, the last valid one or the defaults. */
   readonly config: Config;

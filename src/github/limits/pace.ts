@@ -87,7 +87,7 @@ export function claim(pace: Pace, request: Claim, now: number, gapMs: number): A
   const isTurnOver = kind === "turn" && use === "write" && place.writes >= WRITES_IN_A_TURN;
   if (isTurnOver) {
     place.writes = 0;
-    setLine(pace, [...without(pace.line, writer), place], now, gapMs);
+    setLine(pace, joined(pace.line, place), now, gapMs);
   }
 
   const position = pace.line.indexOf(place);
@@ -117,21 +117,31 @@ export function isSame(a: Writer | undefined, b: Writer | undefined): boolean {
   return a?.repository === b?.repository && a?.number === b?.number;
 }
 
-/** Keys that would close a gate stand before all others, even one that is in the middle of its turn. */
 function takePlace(pace: Pace, writer: Writer, closesGate: boolean, now: number, gapMs: number): Place {
   const [first] = pace.line;
   if (first && first.until <= now && !isSame(first, writer)) leaveLine(pace, first, now, gapMs);
   const held = pace.line.find((place) => isSame(place, writer) && place.closesGate === closesGate);
   if (held) return held;
   const place = { ...writer, closesGate, writes: 0, until: 0 };
-  const line = [...without(pace.line, writer), place];
-  setLine(
-    pace,
-    line.sort((a, b) => Number(b.closesGate) - Number(a.closesGate)),
-    now,
-    gapMs,
-  );
+  setLine(pace, joined(pace.line, place), now, gapMs);
   return place;
+}
+
+/**
+ * A repository's first key stands before any other's second, and so on. Keys that would close a gate stand
+ * before all others, even one that is in the middle of its turn.
+ */
+function joined(line: readonly Place[], place: Place): Place[] {
+  const others = without(line, place);
+  const round = others.filter(({ repository }) => repository === place.repository).length;
+  const counts = new Map<number, number>();
+  const nextRound = others.findIndex(({ repository }) => {
+    const earlier = counts.get(repository) ?? 0;
+    counts.set(repository, earlier + 1);
+    return earlier > round;
+  });
+  others.splice(nextRound === -1 ? others.length : nextRound, 0, place);
+  return others.sort((a, b) => Number(b.closesGate) - Number(a.closesGate));
 }
 
 function setLine(pace: Pace, line: Place[], now: number, gapMs: number): void {

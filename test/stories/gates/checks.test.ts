@@ -103,6 +103,16 @@ test("a fork's pull request is gated, its author clears nothing, and Re-run writ
   );
   await story.sweep();
   expect(story.writes.slice(writes)).toEqual(Array(4).fill("POST /repos/{owner}/{repo}/check-runs"));
+
+  const last = await story.check(pull);
+  story.github.intercept(({ who, route }) =>
+    who === SELF && route?.endsWith("/check-runs") ? { when: "before", status: 502 } : undefined,
+  );
+  await maintainer.does((api) => api.checks.rerequestRun({ ...REPO, check_run_id: last.id }));
+  story.github.intercept(undefined);
+  await story.wait({ seconds: 2 });
+  expect((await story.check(pull)).id, "a press outlasts a failed write").toBeGreaterThan(last.id);
+  expect(story.errors.splice(0)).toHaveLength(1);
 });
 
 test("pull requests from before the installation are gated, and their old commands do not fire", async () => {
