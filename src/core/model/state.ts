@@ -136,6 +136,13 @@ export function receiptOf(state: State, name: string): (Receipt & Stamp) | undef
   return state.writes.get(name)?.receipt;
 }
 
+/** Those of the writes whose names start like this. */
+export function receiptsUnder({ writes }: State, prefix: string): (Receipt & Stamp & { name: string })[] {
+  return [...writes].flatMap(([name, { receipt }]) =>
+    name.startsWith(prefix) && receipt ? [{ ...receipt, name }] : [],
+  );
+}
+
 /** Counts of failures start again after this point in the ledger. */
 export function lastRetry(state: State): number {
   return state.retries.at(-1)?.seq ?? 0;

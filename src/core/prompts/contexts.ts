@@ -56,8 +56,10 @@ export interface ChangeUnderReview {
 export const REVIEW_AXES = ["correctness", "tests", "elegance"] as const;
 export type ReviewAxis = (typeof REVIEW_AXES)[number];
 
+type Research = Report<"scout"> & { readonly question: string };
+
 interface Planning extends Brief {
-  readonly research: readonly (Report<"scout"> & { readonly question: string })[];
+  readonly research: readonly Research[];
   readonly setup: readonly string[];
   readonly verify: readonly string[];
   readonly sliceLines: number;
@@ -94,7 +96,7 @@ interface Work extends Brief {
   /** From the slice's blockers, and its own earlier commits. */
   readonly capsules: readonly { readonly slice: string; readonly text: string }[];
   /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
-  readonly research: readonly (Report<"scout"> & { readonly question: string })[];
+  readonly research: readonly Research[];
   /** A slice may ask for more scope only once. What was granted is in `slice.scope`. */
   readonly mayRequestScope: boolean;
   /** One reviewer follows, not three, so the builder also checks its own work more closely. */

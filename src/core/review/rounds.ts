@@ -10,8 +10,8 @@ export function roundsOn(state: State, pull: number): Round[] {
   return state.rounds.filter((round) => round.pull === pull);
 }
 
-export function fingerprintOf(turn: Turn, pull: Pull, head: string = pull.head): string {
-  return fingerprint(turn.facts.diff(pull.baseHead, head), head);
+export function fingerprintOf(turn: Turn, { baseHead, head }: Pull): string {
+  return fingerprint(turn.facts.diff(baseHead, head), head);
 }
 
 /** Goes up with each `/review` and each answer that a round must judge, so that work never ends on a fix. */

@@ -2,7 +2,7 @@ import * as say from "../messages/merging.ts";
 import type { BranchRules } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { MergeMethod, Pull } from "../model/snapshot.ts";
-import { lastRetry, type State } from "../model/state.ts";
+import { lastRetry, receiptsUnder } from "../model/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
@@ -40,7 +40,7 @@ export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
 /** Joins the merge queue once for each head, and again only if we left it ourselves or a writer says so. */
 export function enqueue(turn: Turn, pull: Pull): Progress {
   if (pull.isQueued) return say.queued(pull);
-  const leftAt = lastDone(turn.state, `leave/enqueue/${pull.number}/`)?.seq ?? 0;
+  const leftAt = receiptsUnder(turn.state, `leave/enqueue/${pull.number}/`).at(-1)?.seq ?? 0;
   const name = `enqueue/${pull.number}/${pull.head}/${Math.max(lastRetry(turn.state), leftAt)}`;
   const joined = turn.write(name, () => ({
     kind: "enqueue",
@@ -52,14 +52,6 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
 
 /** A queue would go on to merge what we put in it, even after a stop. */
 export function leaveQueue(turn: Turn, pull: Pull): void {
-  const joined = pull.isQueued && lastDone(turn.state, `enqueue/${pull.number}/${pull.head}/`);
+  const joined = pull.isQueued && receiptsUnder(turn.state, `enqueue/${pull.number}/${pull.head}/`).at(-1);
   if (joined) turn.tryWrite(`leave/${joined.name}`, () => ({ kind: "dequeue", pullId: pull.id }));
-}
-
-function lastDone({ writes }: State, prefix: string): { name: string; seq: number } | undefined {
-  return [...writes]
-    .flatMap(([name, { receipt }]) =>
-      name.startsWith(prefix) && receipt ? [{ name, seq: receipt.seq }] : [],
-    )
-    .at(-1);
 }

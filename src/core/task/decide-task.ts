@@ -130,8 +130,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
 
   const pause = reasonToPause(turn);
   if (pause) {
-    // What is running is paid for, so it is left to finish.
-    for (const { id } of state.tickets) turn.wishes.tickets.add(id);
+    turn.letRunsFinish();
     return only(pause);
   }
   noticeEdit(turn, task);

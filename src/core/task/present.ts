@@ -1,25 +1,21 @@
 import { isOpen } from "../gate/findings.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Case } from "../gate/verdict.ts";
-import { fit } from "../markdown/defuse.ts";
 import * as say from "../messages/status.ts";
 import { refusal } from "../messages/troubles.ts";
-import { withMarker } from "../model/effects.ts";
 import { PHASES, type Phase, phaseLabel } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
 import { worstSeverity } from "../model/severity.ts";
-import { MINUTE } from "../model/time.ts";
 import { totalCost } from "../runs/cost.ts";
 import { usdLimit } from "../runs/limits.ts";
-import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
 import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./lanes.ts";
 import { spendingOf } from "./budget.ts";
 import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
-import { withLastRun } from "./restore/notice.ts";
 import { askWrite, recordStatus } from "./status.ts";
+import { keepStatusComment } from "./status-comment.ts";
 import { modeOf, type Task } from "./task.ts";
 
 /** Where a task stands once the rules have settled. */
@@ -132,26 +128,5 @@ function showStatus(
     runs: state.tickets.length,
     usdLimit: usdLimit(turn),
   });
-  keepComment(turn, task, withLastRun(state, fit(status, MAX_BODY_BYTES)));
-}
-
-/** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */
-function keepComment(turn: Turn, { number, issue }: Task, body: string): void {
-  for (let count = 1; ; count++) {
-    const name = `status/${count}`;
-    const { receipt, marker } = turn.state.writes.get(name) ?? {};
-    if (!receipt) {
-      turn.write(name, () => ({ kind: "comment", issue: number, body }));
-      return;
-    }
-    const comment = issue.comments.find(({ databaseId }) => databaseId === receipt.id);
-    if (comment) {
-      const wanted = withMarker(body, marker ?? "");
-      if (comment.body !== wanted)
-        turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
-      return;
-    }
-    // A new comment can be missing from GitHub's lists for a while.
-    if (!turn.hasReached(receipt.at + MINUTE)) return;
-  }
+  keepStatusComment(turn, task, status);
 }

@@ -100,6 +100,11 @@ export class Turn {
     this.record("write.queued", { name, write: { kind: "comment", issue, body } });
   }
 
+  /** For a pause: what is running is paid for, so it is left to finish. */
+  letRunsFinish(): void {
+    for (const { id } of this.state.tickets) this.wishes.tickets.add(id);
+  }
+
   /** If the time is still to come, asks to be woken then. */
   hasReached(time: number): boolean {
     if (this.now >= time) return true;

@@ -3,7 +3,7 @@ import { isInScope } from "../../change/scope.ts";
 import * as say from "../../messages/merging.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import type { Stamp, State } from "../../model/state.ts";
+import { receiptsUnder, type Stamp, type State } from "../../model/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { canMergeBaseIn } from "../branch-rules.ts";
@@ -23,8 +23,8 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
   if (rules.hasMergeQueue) return null;
   const isOwed =
     acceptance !== null &&
-    !syncsOf(turn.state, `sync/${pull.number}/`).some(({ seq }) => seq > acceptance.seq);
-  const isUnderWay = syncsOf(turn.state, `sync/${pull.number}/${pull.head}/`).length > 0;
+    !receiptsUnder(turn.state, `sync/${pull.number}/`).some(({ seq }) => seq > acceptance.seq);
+  const isUnderWay = receiptsUnder(turn.state, `sync/${pull.number}/${pull.head}/`).length > 0;
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
@@ -67,13 +67,9 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
 }
 
 export function syncCommits(state: State): string[] {
-  return syncsOf(state, "sync/").flatMap(({ sha }) => sha ?? []);
+  return receiptsUnder(state, "sync/").flatMap(({ sha }) => sha ?? []);
 }
 
 function syncWrite({ number, head, baseHead }: Pull): string {
   return `sync/${number}/${head}/${baseHead}`;
-}
-
-function syncsOf({ writes }: State, prefix: string): (Stamp & { sha?: string | undefined })[] {
-  return [...writes].flatMap(([name, { receipt }]) => (name.startsWith(prefix) && receipt ? [receipt] : []));
 }

@@ -5,6 +5,8 @@ import { roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { syncCommits } from "./sync.ts";
 
+const MAX_COMMITS_LISTED = 250;
+
 /**
  * Whether a landing head holds only reviewed slices and our own syncs, on top of the default branch or of a
  * commit that had its own review. Then the audit is all the review that it needs.
@@ -55,5 +57,3 @@ function reviewedHeads(state: State, pull: number): string[] {
     .filter(({ kind }) => kind === "review")
     .map(({ head }) => head);
 }
-
-const MAX_COMMITS_LISTED = 250;

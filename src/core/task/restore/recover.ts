@@ -46,8 +46,7 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
 
   const isPaused = lastRetry(state) < restore.seq;
   if (!isPaused && !isBehind) return null;
-  // What is running is paid for, so it is left to finish.
-  if (!state.stop) for (const { id } of state.tickets) turn.wishes.tickets.add(id);
+  if (!state.stop) turn.letRunsFinish();
   return isPaused ? pausedAfterRestore(restore.seq) : CATCHING_UP;
 }
 

@@ -1,0 +1,29 @@
+import { fit } from "../markdown/defuse.ts";
+import { withMarker } from "../model/effects.ts";
+import { MINUTE } from "../model/time.ts";
+import { MAX_BODY_BYTES } from "../turn/conclude.ts";
+import type { Turn } from "../turn/turn.ts";
+import { withLastRun } from "./restore/notice.ts";
+import type { Task } from "./task.ts";
+
+/** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */
+export function keepStatusComment(turn: Turn, { number, issue }: Task, status: string): void {
+  const body = withLastRun(turn.state, fit(status, MAX_BODY_BYTES));
+  for (let count = 1; ; count++) {
+    const name = `status/${count}`;
+    const { receipt, marker } = turn.state.writes.get(name) ?? {};
+    if (!receipt) {
+      turn.write(name, () => ({ kind: "comment", issue: number, body }));
+      return;
+    }
+    const comment = issue.comments.find(({ databaseId }) => databaseId === receipt.id);
+    if (comment) {
+      const wanted = withMarker(body, marker ?? "");
+      if (comment.body !== wanted)
+        turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
+      return;
+    }
+    // A new comment can be missing from GitHub's lists for a while.
+    if (!turn.hasReached(receipt.at + MINUTE)) return;
+  }
+}
