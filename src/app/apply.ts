@@ -1,9 +1,10 @@
 import type { Decision } from "../core/model/decision.ts";
-import { changesVerdict, type Projection } from "../core/model/effects.ts";
+import { changesVerdict, type NamedWrite, type Projection } from "../core/model/effects.ts";
 import type { Entry } from "../core/model/events.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
+import { useOf, type WriteUse } from "../github/limits/pace.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { Conflict } from "../store/ledger.ts";
 import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./checks.ts";
@@ -11,8 +12,6 @@ import { earliest } from "./earliest.ts";
 import { LIST_LAG } from "./intents.ts";
 import type { Ports } from "./ports.ts";
 import { Writer } from "./writes.ts";
-
-type Use = "gate" | "write";
 
 interface Target {
   readonly key: Key;
@@ -48,7 +47,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
   let isDeferred = false;
   let isCutShort = false;
 
-  async function attempt(what: string, use: Use, effect: () => Promise<unknown>): Promise<boolean> {
+  async function attempt(what: string, use: WriteUse, effect: () => Promise<unknown>): Promise<boolean> {
     if (isDeferred) return false;
     isCutShort ||= use !== "gate" && (await canRestWait());
     if (isCutShort) return false;
@@ -69,7 +68,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     }
   }
 
-  async function show(projection: Projection, use: Use = "write"): Promise<void> {
+  async function show(projection: Projection, use: WriteUse = "write"): Promise<void> {
     const isCheck = projection.kind === "check";
     if (isCheck && sentChecks.has(projection)) return void wakes.push(ports.clock.now() + LIST_LAG);
     const isSent = await attempt(
@@ -85,14 +84,17 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     if (changesVerdict(projection)) shown.push(projection);
   }
 
+  const writer = new Writer(ports, client, key, ledger);
+  const send = (named: NamedWrite): Promise<boolean> =>
+    attempt(`the write ${named.name}`, useOf(named.write), () => writer.perform(named));
+
   const checks = checksInOrder(decision.projections.filter(changesVerdict));
   const closing = checks.filter((projection) => closesGate(projection, snapshot));
+  const urgent = decision.writes.filter(({ write }) => useOf(write) === "gate");
   for (const projection of closing) await show(projection, "gate");
+  for (const named of urgent) await send(named);
   for (const projection of checks) if (!closing.includes(projection)) await show(projection);
-
-  const writer = new Writer(ports, client, key, ledger);
-  for (const write of decision.writes)
-    await attempt(`the write ${write.name}`, "write", () => writer.perform(write));
+  for (const named of decision.writes) if (!urgent.includes(named)) await send(named);
 
   // Where another pass follows, this state lasts only until then, so it is not worth showing.
   const hasProgressed = writer.hasProgressed || (shown.length > 0 && mayMerge(decision, target));

@@ -28,7 +28,10 @@ export async function signalDistress(ports: Ports, key: Key): Promise<void> {
     );
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
     await new Writer(ports, client, key, ledger)
-      .perform({ name, write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) } })
+      .perform({
+        name,
+        write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) },
+      })
       .finally(() => client.endTurn());
   } catch (error) {
     if (!(error instanceof Deferred)) ports.report(error, `saying that ${keyId(key)} keeps failing`);

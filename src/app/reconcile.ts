@@ -138,7 +138,8 @@ export class Reconciler {
       canRestWait: async () => (burst.waits === "if-woken" ? isWoken() : burst.waits === "always"),
     });
     // Not before: a press of Re-run is answered only by checks that are sent.
-    if (applied.hasShownChecks) await store.inbox.dropSignals(key.repository, numbers, idsSeen(signals, ledger));
+    if (applied.hasShownChecks)
+      await store.inbox.dropSignals(key.repository, numbers, idsSeen(signals, ledger));
     // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.hasProgressed || hasDependants) return "again";
     const { hasFailed, isDeferred, isCutShort } = applied;

@@ -1,7 +1,8 @@
-import { isCreation, isMerge, type NamedWrite, type Write } from "../core/model/effects.ts";
+import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
 import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/model/events.ts";
 import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
+import { useOf } from "../github/limits/pace.ts";
 import type { Key } from "../store/key.ts";
 import { type Doubt, intentsOf, isDoubt, nextLook } from "./intents.ts";
 import type { Ports } from "./ports.ts";
@@ -40,7 +41,7 @@ export class Writer {
       return;
     }
     // Before the intent, so that waiting leaves nothing in the ledger.
-    await this.#client.takeTurn(isMerge(write) ? "merge" : "write");
+    await this.#client.takeTurn(useOf(write));
     if (isCreation(write))
       await this.#record({ type: "write.intended", name, marker, place: placeOf(write) });
     await this.#record(await this.#send(name, write, marker));

@@ -3,7 +3,7 @@ import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { FileContent } from "../core/config/parse.ts";
-import { isMerge, type Projection, type Write } from "../core/model/effects.ts";
+import type { Projection, Write } from "../core/model/effects.ts";
 import type { Place, Receipt } from "../core/model/events.ts";
 import type { BranchRules, ConfigChange, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
@@ -13,7 +13,7 @@ import { findFiles, readConfigChanges, readConfigFile } from "./config-files.ts"
 import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
 import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
-import type { WriteUse } from "./limits/pace.ts";
+import { useOf, type WriteUse } from "./limits/pace.ts";
 import { readBlob, readDiff, readTree } from "./objects.ts";
 import { isWriter } from "./permissions.ts";
 import { type Probe, readProbe } from "./probe.ts";
@@ -199,7 +199,7 @@ function clientFor(context: Context): RepositoryClient {
     updatedSince: (since) => listUpdated(sweeping, since),
     takeTurn: (use) => context.api.takeTurn(use),
     endTurn: () => context.api.endTurn(),
-    send: (write, marker) => refusing(send(writing(isMerge(write) ? "merge" : "write"), write, marker)),
+    send: (write, marker) => refusing(send(writing(useOf(write)), write, marker)),
     find: (place, marker, since) => find(context, place, marker, since),
     project: (projection, use = "write") => refusing(project(writing(use), projection)),
   };

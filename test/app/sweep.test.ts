@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { note } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
+import { PATIENTLY } from "../support/serve.ts";
 import { decided, latch, probeOf, REPOSITORY, startService } from "./harness.ts";
 
 const item = (number: number, isPull: boolean, ...labels: string[]) => ({
@@ -98,9 +99,12 @@ test("a repository that does not answer is asked once, and the others are swept 
   app.github.repository.mockImplementation(({ id }) => (id === 2 ? hanging : app.client));
   await app.service.start(60);
   try {
-    await vi.waitFor(async () => expect((await app.store.repositories.get(1)).sweptAt).not.toBeNull());
+    await vi.waitFor(
+      async () => expect((await app.store.repositories.get(1)).sweptAt).not.toBeNull(),
+      PATIENTLY,
+    );
     app.clock.advance(60_000);
-    await vi.waitFor(() => expect(app.client.probe).toHaveBeenCalledTimes(2));
+    await vi.waitFor(() => expect(app.client.probe).toHaveBeenCalledTimes(2), PATIENTLY);
   } finally {
     open();
   }

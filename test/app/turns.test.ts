@@ -5,7 +5,7 @@ import { START } from "../support/clock.ts";
 import { check, decided, snapshotWith, startService } from "./harness.ts";
 
 const hello = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } } as const;
-  const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
+const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
 const merging = { name: "merge", write: merge };
 
 test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {
@@ -62,16 +62,31 @@ test.each([
   ["a red gate", 6000, true, true, { projections: [check("gate", "failure")] }],
   ["a merge", 6000, false, true, { writes: [merging] }],
   ["a merge", 5000, true, true, { writes: [merging] }],
-])("%s that took %i ms to decide, with news meanwhile (%s), is sent: %s", async (_, ms, hasNews, isSent, parts) => {
-  const app = await startService();
-  app.decide.mockReturnValueOnce(decided(parts));
-  app.client.snapshot.mockImplementationOnce(async () => {
-    app.clock.advance(ms);
-    if (hasNews) await app.store.keys.want(1, [1]);
-    return snapshotWith(null);
+])(
+  "%s that took %i ms to decide, with news meanwhile (%s), is sent: %s",
+  async (_, ms, hasNews, isSent, parts) => {
+    const app = await startService();
+    app.decide.mockReturnValueOnce(decided(parts));
+    app.client.snapshot.mockImplementationOnce(async () => {
+      app.clock.advance(ms);
+      if (hasNews) await app.store.keys.want(1, [1]);
+      return snapshotWith(null);
+    });
+    await app.wake(1);
+    expect(app.client.takeTurn).toHaveBeenCalledTimes(isSent ? 1 : 0);
+  },
+);
+
+test("a pull request leaves the merge queue at once, while the key's other writes must wait", async () => {
+  const leave = { name: "leave", write: { kind: "dequeue", pullId: "PR" } } as const;
+  const app = await startService(() =>
+    decided({ writes: [hello, leave], projections: [check("BLOCKER", "failure")] }),
+  );
+  app.client.takeTurn.mockImplementation(async (use) => {
+    if (use !== "gate") throw new Deferred(START + 600_000);
   });
   await app.wake(1);
-  expect(app.client.takeTurn).toHaveBeenCalledTimes(isSent ? 1 : 0);
+  expect(app.client.send.mock.calls.map(([write]) => write)).toEqual([leave.write]);
 });
 
 test("a key gives up its place in line when its repository is gone", async () => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isMerge, type Write } from "../../core/model/effects.ts";
 import { HOUR, MINUTE, SECOND } from "../../core/model/time.ts";
 
 /** What one installation has used of GitHub's limits, and whose turn it is to write. Pure. */
@@ -8,6 +9,12 @@ export type Resource = "rest" | "graphql";
 /** A `gate` write closes a gate. A `merge` must follow straight on its snapshot. */
 export type WriteUse = "gate" | "merge" | "write";
 export type Use = WriteUse | "read" | "sweep";
+
+/** Leaving a merge queue counts as closing a gate: where no rule requires ours, nothing else stops the merge. */
+export function useOf(write: Write): WriteUse {
+  if (write.kind === "dequeue") return "gate";
+  return isMerge(write) ? "merge" : "write";
+}
 
 const quotaSchema = z.object({ remaining: z.number(), limit: z.number(), resetAt: z.number() });
 
