@@ -16,7 +16,7 @@ export async function countEchoes(): Promise<{ idle: Record<string, number>; fin
   const asTheApp = {
     "our own comment": () => app.issues.createComment({ ...onPull, body: "BLOCKER: only an example" }),
     "our own check": () => app.checks.create({ ...check, name: "example" }),
-    "our own label": () => app.issues.addLabels({ ...onPull, labels: ["example"] }),
+    "our own label": () => app.issues.addLabels({ ...onPull, labels: ["sw:needs-you"] }),
   };
   const asOthers = {
     "another App's check": () => ci.checks.create({ ...check, name: "test" }),

@@ -34,8 +34,7 @@ export function burstOf(before: readonly Entry[], { events, verdicts }: Decision
     checks.some(({ name, state }) => name === GATE_CHECK && state === "failure"),
   );
   const nextLook = now + (isAllRed ? SHOW_EVERY : LOOK_EVERY);
-  // Only the decision that records a press of Re-run answers it.
-  const canWait = raised > 0 && !events.some(({ type }) => type === "signal.seen");
+  const canWait = raised > 0;
 
   if (canWait && now < shownAt + SHOW_EVERY)
     return { waits: "always", restUntil: Math.min(shownAt + SHOW_EVERY, nextLook) };

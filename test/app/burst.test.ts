@@ -5,11 +5,6 @@ import { check, decided, REPOSITORY, startService } from "./harness.ts";
 
 const gate = check("gate", "failure");
 const list = check("BLOCKER", "failure");
-const rerun: LedgerEvent = {
-  type: "signal.seen",
-  signal: { kind: "rerun", id: "1", sha: "head", check: null },
-};
-
 const raised: LedgerEvent = {
   type: "finding.raised",
   finding: {
@@ -85,11 +80,4 @@ test("a first finding is left to the next pass if more news has come meanwhile",
   app.client.project.mockImplementationOnce(() => app.store.keys.want(REPOSITORY.id, [1]));
   await sees([raised], [check("MINOR", "neutral"), gate]);
   expect(takeShown()).toEqual([gate, list]);
-});
-
-test("a press of Re-run is answered in a burst too", async () => {
-  const { sees, takeShown } = await startKey("failure");
-  await sees([raised]);
-  await sees([raised, rerun]);
-  expect(takeShown()).toEqual([list, list]);
 });

@@ -34,7 +34,7 @@ export function newSuite(repo: Repository, app: App, sha: string): CheckSuite {
 }
 
 export function suiteFor(repo: Repository, app: App, sha: string): CheckSuite {
-  return repo.suites.find((suite) => suite.app === app && suite.sha === sha) ?? newSuite(repo, app, sha);
+  return repo.suites.findLast((suite) => suite.app === app && suite.sha === sha) ?? newSuite(repo, app, sha);
 }
 
 function announceRun(run: CheckRun, sender: Account, action: string, onlyFor?: App): void {

@@ -1,8 +1,8 @@
 /** Check runs, suites and statuses, as REST and webhooks show them. */
 
-import { branchesOf, openPullsOf } from "../state/lookup.ts";
+import { branchAt } from "../state/lookup.ts";
 import { latestRuns, outcomeOf, worstOutcome } from "../state/merge-rules.ts";
-import type { CheckRun, CheckSuite, Json, Repository, Status } from "../state/model.ts";
+import type { CheckRun, CheckSuite, Json, Pull, Repository, Status } from "../state/model.ts";
 import { appJson, userJson } from "./accounts.ts";
 import { simpleCommitJson } from "./commits.ts";
 import { pullUrl } from "./pulls.ts";
@@ -10,8 +10,9 @@ import { pullUrl } from "./pulls.ts";
 /** GitHub leaves out pull requests from forks. */
 export function pullsAtJson(repo: Repository, sha: string): Json[] {
   const home = { id: repo.id, url: repo.url, name: repo.name };
-  return openPullsOf(repo)
-    .filter((pull) => pull.headSha === sha && pull.headRepo === repo)
+  return repo.topics
+    .filter((topic): topic is Pull => topic.kind === "Pull" && topic.headSha === sha)
+    .filter((pull) => !pull.closed && pull.headRepo === repo)
     .map((pull) => ({
       id: pull.id,
       number: pull.number,
@@ -37,7 +38,7 @@ export function suiteJson(suite: CheckSuite): Json {
     url,
     ...suiteProgress(suite),
     head_sha: sha,
-    head_branch: branchesOf(repo).find((branch) => branch.sha === sha)?.name ?? null,
+    head_branch: branchAt(repo, sha),
     head_commit: simpleCommitJson(repo, sha),
     before: repo.objects.commit(sha).parents[0] ?? null,
     after: sha,

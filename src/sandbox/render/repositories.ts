@@ -1,5 +1,6 @@
 /** Repositories, as REST and webhooks show them. */
 
+import { LRUCache } from "lru-cache";
 import type { Json, Repository } from "../state/model.ts";
 import { userJson } from "./accounts.ts";
 
@@ -42,6 +43,12 @@ const LINKS = Object.entries({
   trees: "git/trees{/sha}",
 });
 
+/** Nearly every reply and webhook holds them. */
+const knownLinks = new LRUCache<string, Json>({
+  max: 100,
+  memoMethod: (url) => Object.fromEntries(LINKS.map(([name, path]) => [`${name}_url`, `${url}/${path}`])),
+});
+
 export function repositorySummaryJson(repo: Repository): Json {
   return { id: repo.id, node_id: repo.nodeId, name: repo.name, full_name: repo.fullName, private: false };
 }
@@ -50,8 +57,8 @@ export function repositoryJson(repo: Repository): Json {
   const open = repo.topics.filter((topic) => !topic.closed).length;
   const forks = [...repo.world.repositories.values()].filter((other) => other.parent === repo).length;
   return {
+    ...knownLinks.memo(repo.url),
     ...repositorySummaryJson(repo),
-    ...Object.fromEntries(LINKS.map(([name, path]) => [`${name}_url`, `${repo.url}/${path}`])),
     owner: userJson(repo.owner),
     url: repo.url,
     html_url: repo.htmlUrl,

@@ -56,6 +56,15 @@ export function branchesOf(repo: Repository): { name: string; sha: string }[] {
   return refsUnder(repo, "refs/heads/").map(([ref, sha]) => ({ name: shortRefName(ref), sha }));
 }
 
+/** The first by name, if several are. */
+export function branchAt(repo: Repository, sha: string): string | null {
+  const refs: string[] = [];
+  repo.refs.forEach((head, ref) => {
+    if (head === sha && ref.startsWith("refs/heads/")) refs.push(ref);
+  });
+  return refs.sort().map(shortRefName)[0] ?? null;
+}
+
 export function refsUnder(repo: Repository, prefix: string): [ref: string, sha: string][] {
   return [...repo.refs].filter(([ref]) => ref.startsWith(prefix)).sort(([a], [b]) => (a < b ? -1 : 1));
 }
