@@ -4,8 +4,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, describe, test } from "vitest";
+import { startPostgres } from "../../support/postgres.ts";
 import { bundleCli } from "./bundle.ts";
-import { killingAtWrites, tally } from "./kills.ts";
+import { killingAtWrites, kindOfWrite, tally } from "./kills.ts";
 import { SAMPLE } from "./maintainer.ts";
 import { outcomeOf, playToTheEnd, playWithoutWebhooks } from "./outcome.ts";
 import { setUp } from "./play.ts";
@@ -55,6 +56,25 @@ describe.concurrent("the sample task", () => {
 
   test("ends as a clean play does with no webhook delivered at all", async ({ expect }) => {
     expect((await playWithoutWebhooks()).outcome).toEqual((await clean()).outcome);
+  });
+
+  test("ends as a clean play does on three paced replicas, one killed as it opens a pull request", async (context) => {
+    const { expect } = context;
+    await using postgres = await startPostgres(context);
+    await using play = await setUp({ env: { DATABASE_URL: postgres.url, SLICEWISE_WRITE_GAP_MS: "100" } });
+    const { servers } = play;
+    play.github.intercept(async (request) => {
+      if (servers.live.length < 3 || kindOfWrite(request) !== "POST /pulls") return undefined;
+      const running = await servers.metric("slicewise_keys_running");
+      const atWork = servers.live.filter((_, index) => running[index] === 1);
+      if (atWork.length === 1) await servers.stop("SIGKILL", atWork);
+      return undefined;
+    });
+    servers.start();
+    servers.start();
+    expect(await playToTheEnd(play)).toEqual((await clean()).outcome);
+    expect(servers.live).toHaveLength(2);
+    expect(await servers.metric("slicewise_takeovers_total")).not.toEqual([0, 0]);
   });
 
   test("pauses, and merges nothing, when an old backup is restored", async ({ expect }) => {
