@@ -13,7 +13,8 @@ import { rejudge } from "./rows/rejudge.ts";
 import { slice } from "./rows/slice.ts";
 import { sweep } from "./rows/sweep.ts";
 
-const ROWS = { acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load, comments };
+/** `comments` is first because it is timed in this process, where it would pay for collecting the stand-ins. */
+const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load };
 type Row = keyof typeof ROWS;
 
 const program = new Command("npm run bench --")
