@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
@@ -22,8 +23,8 @@ export default defineConfig({
   // Node 20 has no `await using`, so it must be compiled away.
   oxc: { target: "node20" },
   test: {
-    // The default leaves a core free, which on two is half of them.
-    maxWorkers: "100%",
+    // One more than the cores, since the tests of real servers spend much of their time waiting.
+    maxWorkers: availableParallelism() + 1,
     // V8 would otherwise compile again, at each story, what the last one used. No core is free to help it collect.
     execArgv: ["--no-flush-bytecode", "--max-semi-space-size=64", "--single-threaded-gc"],
     sequence: { sequencer: SlowFirst },

@@ -3,7 +3,7 @@
 import { describe, test } from "vitest";
 import { killingAtWrites, tally } from "./faults/kills.ts";
 import { failingCalls, oneInEvery, webhookFates } from "./faults/mishaps.ts";
-import { playToTheEnd, playWithoutWebhooks } from "./faults/outcome.ts";
+import { outcomeOf, playToTheEnd, playWithoutWebhooks } from "./faults/outcome.ts";
 import { setUp } from "./faults/play.ts";
 
 /** What the other play is compared with. It has a fault of its own, which saves CI a clean play. */
@@ -35,7 +35,10 @@ describe.concurrent("the sample task", { timeout: 1_800_000 }, () => {
       async (request) => (await failing.intercept(request)) ?? killing.intercept(request),
     );
     play.relay.fate = webhookFates();
-    expect(await playToTheEnd(play)).toEqual((await reference()).outcome);
+    await playToTheEnd(play);
+    const { outcome } = await reference();
+    // A server that is waiting out a failed call looks as if it were at rest, with a last label or reply to come.
+    await expect.poll(() => outcomeOf(play), { interval: 2000, timeout: 180_000 }).toEqual(outcome);
     expect(killing.kills.length).toBeGreaterThan(1);
     expect(failing.lostReplies).not.toEqual([]);
     expect(Math.min(...Object.values(play.relay.counts))).toBeGreaterThan(10);
