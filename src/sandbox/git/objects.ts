@@ -3,7 +3,7 @@
  * That works because they are all loose: pushes are unpacked, and nothing repacks.
  */
 
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
@@ -50,6 +50,7 @@ export class ObjectStore {
   readonly #facts = new Map<string, unknown>();
   readonly #types = new Map<string, ObjectType>();
   readonly #signed = new Set<string>();
+  readonly #signings = new Map<string, number>();
 
   constructor(gitDirectory: string) {
     this.gitDirectory = gitDirectory;
@@ -101,18 +102,26 @@ export class ObjectStore {
   }
 
   writeCommit(draft: CommitDraft): string {
-    // A signature differs each time, so a retried commit gets a new id, as it may on GitHub.
-    const signature = `-----BEGIN PGP SIGNATURE-----\n \n ${randomBytes(24).toString("base64")}\n -----END PGP SIGNATURE-----`;
     const headers = [
       `tree ${draft.tree}`,
       ...draft.parents.map((parent) => `parent ${parent}`),
       `author ${formatSignature(draft.author)}`,
       `committer ${formatSignature(draft.committer)}`,
-      ...(draft.verified ? [`gpgsig ${signature}`] : []),
     ];
+    if (draft.verified) headers.push(`gpgsig ${this.#sign([...headers, draft.message].join("\n"))}`);
     const sha = this.#write("commit", Buffer.from(`${headers.join("\n")}\n\n${draft.message}`));
     if (draft.verified) this.#signed.add(sha);
     return sha;
+  }
+
+  /**
+   * A signature differs each time, so a retried commit gets a new id, as it may on GitHub. It is a count and
+   * not random, so that the same requests make the same commits in another stand-in.
+   */
+  #sign(content: string): string {
+    const count = (this.#signings.get(content) ?? 0) + 1;
+    this.#signings.set(content, count);
+    return `-----BEGIN PGP SIGNATURE-----\n \n ${btoa(String(count))}\n -----END PGP SIGNATURE-----`;
   }
 
   #pathOf(sha: string): string {

@@ -20,6 +20,7 @@ import { Person, REPO } from "./person.ts";
 import { planOf, type Script, TOY_FILES, TOY_VERIFY } from "./toy-agent.ts";
 
 export const SELF = "slicewise[bot]";
+export const PEOPLE = ["maintainer", "developer", "colleague", "triager", "visitor"] as const;
 
 /** In memory where there is room, since the App syncs its data file at every commit. */
 const SCRATCH = await statfs("/dev/shm").then(
@@ -42,6 +43,13 @@ export interface StoryOptions {
   readonly writeGapMs?: number;
   /** In place of the in-process runner. */
   readonly executeRun?: RunExecutor;
+  /** In place of today's `app.yml`. */
+  readonly manifest?: string;
+  /** In place of the story's data file. */
+  readonly databaseUrl?: string;
+  readonly onExchange?: (exchange: Exchange) => void;
+  /** Fills GitHub and the store before the App first starts, in place of the usual repository. */
+  readonly prepare?: (story: Story) => Promise<void>;
 }
 
 export async function startStory(options: StoryOptions = {}): Promise<Story> {
@@ -99,15 +107,16 @@ export class Story {
   }
 
   async open(): Promise<void> {
-    const { config = {}, hasWorkflow = true, listLagMs, executeRun = this.jobs.execute } = this.#options;
+    const { listLagMs, executeRun = this.jobs.execute, prepare } = this.#options;
     this.github = await startStandIn({
-      manifest: await projectFile("app.yml"),
+      manifest: this.#options.manifest ?? (await projectFile("app.yml")),
       executeRun,
       listLagMs,
       now: () => new Date(this.clock.now()),
       onExchange: (exchange) => {
         this.exchanges.push(exchange);
         this.#contract.onExchange(exchange);
+        this.#options.onExchange?.(exchange);
       },
       onEvent: (event) => {
         this.#contract.onEvent(event);
@@ -115,6 +124,13 @@ export class Story {
       },
     });
 
+    await (prepare ? prepare(this) : this.#createRepository());
+    for (const login of PEOPLE) this[login] = this.as(login);
+    await this.startApp();
+  }
+
+  async #createRepository(): Promise<void> {
+    const { config = {}, hasWorkflow = true } = this.#options;
     const files = new Map<string, string | Uint8Array>(Object.entries(TOY_FILES));
     if (config !== null)
       files.set(".github/slicewise.yml", typeof config === "string" ? config : configFile(config));
@@ -129,9 +145,6 @@ export class Story {
       requiredChecks: [{ context: "slicewise / gate", appId: this.github.app.id }],
       ...this.#options.repository,
     }));
-    for (const login of ["maintainer", "developer", "colleague", "triager", "visitor"] as const)
-      this[login] = this.as(login);
-    await this.startApp();
   }
 
   get dataFile(): string {
@@ -155,7 +168,7 @@ export class Story {
       privateKey,
       webhookSecret: this.#options.polls ? undefined : webhookSecret,
       apiUrl: this.github.apiUrl,
-      databaseUrl: this.dataFile,
+      databaseUrl: this.#options.databaseUrl ?? this.dataFile,
       port: 0,
       sweepSeconds: 0,
       writeGapMs: this.#options.writeGapMs ?? 0,
