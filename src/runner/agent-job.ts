@@ -10,7 +10,8 @@ import { secretsOf } from "./environment.ts";
 import { git } from "./git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mergeCommits } from "./merge.ts";
-import { createWorkspace, fetchCommits, gitPlaceIn, type Work, type Workspace } from "./workspace.ts";
+import { isOutOfTime, type Work } from "./work.ts";
+import { createWorkspace, fetchCommits, gitPlaceIn, type Workspace } from "./workspace.ts";
 
 type AgentWork = Pick<AgentResult, "calls" | "changes">;
 
@@ -58,17 +59,21 @@ export async function runAgents(
 
 /** Never rejects: one call's crash must not lose the others' paid work. */
 async function runCall(
-  { job, scratchDir, signal, isolation }: Work,
+  work: Work,
   workspace: Workspace,
   adapter: AgentAdapter,
   call: AgentCall,
 ): Promise<CallResult> {
+  const { job, scratchDir, signal, isolation } = work;
   const log = (text: string): void => job.log(`[${call.name}] ${text}`);
   log(`Starting the ${call.role} (${call.access}, ${call.model ?? `${call.tier} tier`}).`);
   try {
     const tempDir = await mkdtemp(join(scratchDir, "call-"));
-    const code = { read: [], write: [], [call.access]: [workspace.dir] };
-    return await adapter(call, {
+    const code =
+      call.access === "write"
+        ? { read: [], write: [workspace.root] }
+        : { read: [workspace.dir], write: [workspace.home] };
+    const result = await adapter(call, {
       workspace: workspace.dir,
       checkoutDir: await realpath(job.checkoutDir),
       tempDir,
@@ -77,11 +82,12 @@ async function runCall(
         isolation.confine({
           programs,
           read: [...read, ...code.read],
-          write: [workspace.home, tempDir, ...code.write],
+          write: [tempDir, ...code.write],
         }),
       signal,
       log,
     });
+    return result.outcome === "failed" && isOutOfTime(work) ? { ...result, timedOut: true } : result;
   } catch (error) {
     return failed(call, `The agent crashed: ${messageOf(error)}`);
   }

@@ -4,7 +4,8 @@ import { type FileChange, MAX_CHANGED_FILES } from "../ticket/result.ts";
 import { type GitPlace, git } from "./git.ts";
 import { RunnerError } from "./job.ts";
 import { bytesOf, DELETED_MODE, diff, type Entry, quoted, type RawPath } from "./tree-diff.ts";
-import type { Store, Work, Workspace } from "./workspace.ts";
+import type { Work } from "./work.ts";
+import type { Store, Workspace } from "./workspace.ts";
 
 const MIB = 1024 * 1024;
 /** In base64, with the report, this still fits a result. */

@@ -3,7 +3,8 @@ import { REGISTRY_TOKEN, secretsOf } from "./environment.ts";
 import { runShell } from "./process.ts";
 import { eraseRegistryToken, registryTokenOf } from "./registry-token.ts";
 import { mask } from "./text.ts";
-import type { Work, Workspace } from "./workspace.ts";
+import type { Work } from "./work.ts";
+import type { Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];
 

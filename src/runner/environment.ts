@@ -26,6 +26,9 @@ const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|STATE_|GH_TOKEN$)/i;
 
 /** Only `setup` sees it. */
 export const REGISTRY_TOKEN = "SLICEWISE_REGISTRY_TOKEN";
+/** Only the runner's own git sees it, before any of the repository's code runs. */
+export const SUBMODULE_TOKEN = "SLICEWISE_SUBMODULE_TOKEN";
+const TOKENS = [REGISTRY_TOKEN, SUBMODULE_TOKEN];
 /** Anything shorter turns up in files by chance, and is refused. */
 export const MIN_REGISTRY_TOKEN_LENGTH = 8;
 
@@ -48,12 +51,12 @@ export function commandEnvironment(
 }
 
 export function isWithheld(name: string): boolean {
-  return RESERVED.test(name) || CREDENTIAL_VARIABLES.includes(name) || name === REGISTRY_TOKEN;
+  return RESERVED.test(name) || CREDENTIAL_VARIABLES.includes(name) || TOKENS.includes(name);
 }
 
 /** The job's own token does not count: it can only read, and ends with the job. */
 export function holdsSecret(job: Job): boolean {
-  return [...CREDENTIAL_VARIABLES, REGISTRY_TOKEN].some((name) => job.env[name]?.trim());
+  return [...CREDENTIAL_VARIABLES, ...TOKENS].some((name) => job.env[name]?.trim());
 }
 
 /** Anything shorter is a placeholder, and would match ordinary text. */
@@ -62,6 +65,6 @@ const MIN_SECRET_LENGTH = 16;
 /** Values that must not leave in a result, which anyone who can read the repository can download. */
 export function secretsOf(job: Job): string[] {
   const keys = [job.token, ...credentialsIn(job.env)].filter((key) => key.length >= MIN_SECRET_LENGTH);
-  const registryToken = job.env[REGISTRY_TOKEN]?.trim() ?? "";
-  return registryToken.length >= MIN_REGISTRY_TOKEN_LENGTH ? [...keys, registryToken] : keys;
+  const tokens = TOKENS.map((name) => job.env[name]?.trim() ?? "");
+  return [...keys, ...tokens.filter((token) => token.length >= MIN_REGISTRY_TOKEN_LENGTH)];
 }

@@ -45,10 +45,10 @@ export async function fetchTicket(job: Job): Promise<Ticket> {
 function parseTicket(json: unknown): Ticket {
   const version = z.object({ version: z.number() }).safeParse(json).data?.version;
   if (version === undefined) throw notOurDispatch("The blob is not a ticket.");
-  if (version !== TICKET_VERSION) {
+  if (version < 1 || version > TICKET_VERSION) {
     const age = version > TICKET_VERSION ? "too old for" : "newer than";
     throw new NeedsPerson(
-      `The installed Action is ${age} the server: the ticket has version ${version}, and it reads only version ${TICKET_VERSION}. ${UPDATE_ACTION}`,
+      `The installed Action is ${age} the server: the ticket has version ${version}, and it reads up to version ${TICKET_VERSION}. ${UPDATE_ACTION}`,
     );
   }
   const parsed = ticketSchema.safeParse(json);

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { type GitPlace, git } from "./git.ts";
 import { NeedsPerson } from "./job.ts";
 import { bytesOf, DELETED_MODE, diff, type Entry, quoted } from "./tree-diff.ts";
-import type { Store, Work } from "./workspace.ts";
+import type { Work } from "./work.ts";
+import type { Store } from "./workspace.ts";
 
 /** `merge-file` exits with the number of conflicts, up to this. */
 const MAX_CONFLICTS = 127;

@@ -3,7 +3,8 @@ import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "./environment.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { runProcess } from "./process.ts";
 import { excerpt } from "./text.ts";
-import type { Work, Workspace } from "./workspace.ts";
+import type { Work } from "./work.ts";
+import type { Workspace } from "./workspace.ts";
 
 const MAX_LISTING_BYTES = 16 * 1024 * 1024;
 const SEARCH_TIMEOUT_MS = 10 * 60_000;

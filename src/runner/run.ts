@@ -11,7 +11,7 @@ import { chooseIsolation } from "./isolation/isolation.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mask } from "./text.ts";
 import { runVerification } from "./verify-job.ts";
-import type { Work } from "./workspace.ts";
+import type { Work } from "./work.ts";
 
 /** Beyond this a timer overflows, and fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -4,7 +4,8 @@ import { runOnce, runSetup, runWithRetry } from "./commands.ts";
 import { messageOf } from "./job.ts";
 import { withScreenshots } from "./screenshots.ts";
 import { CappedText } from "./text.ts";
-import { createWorkspace, fetchCommits, gitPlaceIn, type Store, takePaths, type Work } from "./workspace.ts";
+import type { Work } from "./work.ts";
+import { createWorkspace, fetchCommits, gitPlaceIn, type Store, takePaths } from "./workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 

@@ -1,22 +1,10 @@
-import { cp, mkdir, mkdtemp } from "node:fs/promises";
+import { cp, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import type { Ticket } from "../ticket/ticket.ts";
 import { commandEnvironment } from "./environment.ts";
 import { type GitPlace, git } from "./git.ts";
-import type { Isolation } from "./isolation/isolation.ts";
-import { type Job, messageOf, RunnerError, type Variables } from "./job.ts";
-import type { Wrapper } from "./process.ts";
-
-/** One ticket in progress. */
-export interface Work {
-  readonly job: Job;
-  readonly ticket: Ticket;
-  /** Removed when the job ends. */
-  readonly scratchDir: string;
-  /** Aborted at the ticket's time limit, or when the job is cancelled. */
-  readonly signal: AbortSignal;
-  readonly isolation: Isolation;
-}
+import { messageOf, RunnerError, type Variables } from "./job.ts";
+import { prepareSurroundings, type Surroundings } from "./surroundings.ts";
+import type { Work } from "./work.ts";
 
 /** The runner's own repository. Workspaces get copies, so nothing done in one changes it. */
 export interface Store {
@@ -25,14 +13,8 @@ export interface Store {
   readonly env: Variables;
 }
 
-export interface Workspace {
+export interface Workspace extends Surroundings {
   readonly dir: string;
-  /** Each workspace has its own. */
-  readonly home: string;
-  /** What commands run with here. */
-  readonly env: Variables;
-  /** Lets a program write to the workspace and its home, and nowhere else. */
-  readonly wrapper: Wrapper;
 }
 
 /** The token's last use: call this before any of the repository's code runs. */
@@ -62,16 +44,9 @@ export async function fetchCommits(work: Work, commits: readonly string[]): Prom
 export async function createWorkspace(work: Work, store: Store, commit: string): Promise<Workspace> {
   const root = await mkdtemp(join(work.scratchDir, "work-"));
   const dir = join(root, "workspace");
-  const home = join(root, "home");
-  await Promise.all([cp(store.gitDir, join(dir, ".git"), { recursive: true }), mkdir(home)]);
+  await cp(store.gitDir, join(dir, ".git"), { recursive: true });
   await git({ cwd: dir, env: store.env, signal: work.signal }, ["checkout", "--quiet", "--detach", commit]);
-  const { job, ticket, isolation } = work;
-  return {
-    dir,
-    home,
-    env: commandEnvironment(job, ticket.env, home, isolation.isOn),
-    wrapper: isolation.confine({ write: [dir, home] }),
-  };
+  return { dir, ...(await prepareSurroundings(work, root)) };
 }
 
 export function gitPlaceIn({ dir, env, wrapper }: Workspace, signal: AbortSignal): GitPlace {

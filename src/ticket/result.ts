@@ -37,6 +37,8 @@ const callResult = z.discriminatedUnion("outcome", [
     cause: z.enum(["sign-in", "usage-limit"]).optional(),
     /** When the provider says that the allowance returns, in milliseconds since the epoch. */
     resumeAt: z.number().optional(),
+    /** The ticket's time limit ended it. */
+    timedOut: z.boolean().optional(),
     usage: usageSchema,
   }),
 ]);
@@ -45,6 +47,18 @@ const fileChange = z.discriminatedUnion("action", [
   z.object({ action: z.literal("write"), path: z.string(), mode: z.string(), base64: z.base64() }),
   z.object({ action: z.literal("delete"), path: z.string() }),
 ]);
+
+export const MAX_LEFT_OUT = 100;
+
+/** Something that the agent wrote, and that its change does not hold as written. */
+const leftOut = z.object({
+  /** A folder ends in `/`, and stands for all that is in it. */
+  path: z.string().max(1000),
+  /** `ignored`: by `rule`. `submodule`: it lies inside one. `lfs`: `rule` sends it to Git LFS. */
+  why: z.enum(["ignored", "submodule", "lfs"]),
+  /** As `.gitignore:3:build/`. */
+  rule: z.string().max(1000).optional(),
+});
 
 export const commandRunSchema = z.object({
   /** `proof-base` is the one that must fail. */
@@ -55,6 +69,8 @@ export const commandRunSchema = z.object({
   output: z.string(),
   /** It failed once, and passed when rerun. */
   flaky: z.boolean(),
+  /** The ticket's time limit ended it, or came before it could start. */
+  timedOut: z.boolean().optional(),
   /** File names in the screenshots artifact. */
   screenshots: z.array(z.string().max(100)).max(MAX_SCREENSHOTS).optional(),
 });
@@ -69,6 +85,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     calls: z.array(callResult),
     /** Whole files, against `head`. */
     changes: z.array(fileChange).max(MAX_CHANGED_FILES),
+    leftOut: z.array(leftOut).max(MAX_LEFT_OUT).optional(),
   }),
   z.object({ ...common, kind: z.literal("verify"), head: commitSha, commands: z.array(commandRunSchema) }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
@@ -87,6 +104,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
 export type Usage = z.infer<typeof usageSchema>;
 export type CallResult = z.infer<typeof callResult>;
 export type FileChange = z.infer<typeof fileChange>;
+export type LeftOut = z.infer<typeof leftOut>;
 export type CommandRun = z.infer<typeof commandRunSchema>;
 export type Result = z.infer<typeof resultSchema>;
 export type AgentResult = Extract<Result, { kind: "agent" }>;

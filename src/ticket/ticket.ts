@@ -1,7 +1,10 @@
 import { z } from "zod";
 
-/** Raised only when an installed Action could no longer run a new ticket. Added fields do not raise it. */
-export const TICKET_VERSION = 1;
+/**
+ * The newest version. An Action drops the fields that it does not know, and refuses a version past its own.
+ * So each ticket has the lowest version that does it justice: see `versionFor`.
+ */
+export const TICKET_VERSION = 2;
 
 export const WORKFLOW_FILE = "slicewise.yml";
 
@@ -32,8 +35,14 @@ const agentCall = z.object({
   maxTurns: z.int().positive(),
 });
 
+const checkout = z.object({
+  history: z.enum(["recent", "full"]),
+  submodules: z.boolean(),
+  lfs: z.boolean(),
+});
+
 const common = {
-  version: z.literal(TICKET_VERSION),
+  version: z.literal([1, TICKET_VERSION]),
   id: z.string().min(1),
   /** The commit that the workspace holds. */
   head: commitSha,
@@ -43,6 +52,12 @@ const common = {
   env: z.array(z.string()),
   /** The runner gives up after this long, and still reports. */
   timeoutMinutes: z.number().positive(),
+  /** Absent means recent history, with no submodule or LFS content. */
+  checkout: checkout.optional(),
+  /** The workspace has both as branches of `origin`. Only the base's `.gitmodules` is trusted. */
+  branches: z.object({ default: z.string().min(1), base: z.string().min(1) }).optional(),
+  /** Folders in the runner's home, such as `~/.npm`, of which each workspace gets a copy. */
+  caches: z.array(z.string()).optional(),
 };
 
 const agentTicket = z.object({
@@ -64,6 +79,8 @@ const verifyTicket = z.object({
   commands: z.array(z.string()),
   /** `command` must fail on `base` with only `testFiles` taken from the head, and pass on the head. */
   proof: z.object({ base: commitSha, testFiles: z.array(z.string()), command: z.string() }).nullable(),
+  /** Commands may reach the Docker daemon, and through it the whole machine. */
+  docker: z.boolean().optional(),
 });
 
 export const ticketSchema = z.discriminatedUnion("kind", [agentTicket, verifyTicket]);
@@ -72,3 +89,10 @@ export type AgentCall = z.infer<typeof agentCall>;
 export type AgentTicket = z.infer<typeof agentTicket>;
 export type VerifyTicket = z.infer<typeof verifyTicket>;
 export type Ticket = z.infer<typeof ticketSchema>;
+export type Checkout = z.infer<typeof checkout>;
+
+/** Version 1 unless an Action of that version would run the ticket in the wrong workspace. */
+export function versionFor(needs: Pick<VerifyTicket, "checkout" | "docker">): Ticket["version"] {
+  const { history, submodules, lfs } = needs.checkout ?? {};
+  return history === "full" || submodules || lfs || needs.docker ? 2 : 1;
+}

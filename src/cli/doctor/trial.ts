@@ -5,17 +5,18 @@ import { setTimeout } from "node:timers/promises";
 import type { Config } from "../../core/config/schema.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
-import { TICKET_MINUTES } from "../../core/runs/job.ts";
+import { termsForVerifying } from "../../core/runs/terms.ts";
 import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
-import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
+import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { printable } from "../terminal.ts";
 import { readBranch } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
-const PATIENCE = (TICKET_MINUTES + 15) * MINUTE;
+/** Beyond the ticket's own time. */
+const EXTRA_MINUTES = 15;
 const LONGEST_PAUSE = 10 * SECOND;
 /** GitHub's lists lag, so a finished run's result may take a few looks to show. */
 const LOOKS_FOR_RESULT = 3;
@@ -25,17 +26,16 @@ const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
 
 export async function tryCommands(target: Target, config: Config): Promise<Verdict[]> {
   const { client, repository } = target;
-  const branch = await readBranch(target, repository.default_branch);
+  const branches = { default: repository.default_branch, base: config.base ?? repository.default_branch };
+  const minutes = config.limits.runMinutes + EXTRA_MINUTES;
+  const branch = await readBranch(target, branches.base);
   if (!branch) return [fail("The repository has no commit.", "Push one.")];
   const ticket: VerifyTicket = {
-    version: TICKET_VERSION,
+    ...termsForVerifying(config, branches),
     // Unlike a task's ticket it names no issue, so a running server passes over its run.
     id: `doctor-${randomBytes(6).toString("hex")}`,
     kind: "verify",
     head: branch.commit.sha,
-    setup: config.setup,
-    env: config.env,
-    timeoutMinutes: TICKET_MINUTES,
     commands: config.verify,
     proof: null,
   };
@@ -52,20 +52,25 @@ export async function tryCommands(target: Target, config: Config): Promise<Verdi
     return [fail(`GitHub refused to start the workflow: ${receipt.message}`, fix)];
   }
   console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
-  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null);
+  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, minutes);
   if (run) return judgeRun(run);
   return [
     fail(
-      `The run did not end in ${PATIENCE / MINUTE} minutes.`,
+      `The run did not end in ${minutes} minutes.`,
       `See ${runs}. If it is still queued, no runner fits the job's \`runs-on\`.`,
     ),
   ];
 }
 
-async function follow(client: RepositoryClient, ticket: string, runId: number | null): Promise<Run | null> {
+async function follow(
+  client: RepositoryClient,
+  ticket: string,
+  runId: number | null,
+  minutes: number,
+): Promise<Run | null> {
   const startedAt = Date.now();
   let [looksLeft, failures] = [LOOKS_FOR_RESULT, 0];
-  while (Date.now() - startedAt < PATIENCE) {
+  while (Date.now() - startedAt < minutes * MINUTE) {
     await setTimeout(Math.min(SECOND + (Date.now() - startedAt) / 10, LONGEST_PAUSE));
     try {
       const run = await client.run(ticket, runId);

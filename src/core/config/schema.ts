@@ -27,6 +27,17 @@ const agent = z.union([
   z.literal("codex"),
   z.strictObject({ command: command.describe("The shell command that runs your own agent.") }),
 ]);
+/** Follows git's rules for a name, and also refuses a full ref such as `refs/heads/main`. */
+export const branchName = text
+  .max(200)
+  .regex(
+    /^(?![-/.]|refs\/|@$|HEAD$)(?!.*(?:\.\.|\/[/.]|@\{|\.lock(?:\/|$)|[/.]$))[^\s~^:?*[\\]+$/,
+    "Give a branch's plain name, such as develop.",
+  );
+const cacheFolder = text.regex(
+  /^~\/(?!.*(?:^|\/)\.\.?(?:\/|$))(?!\.\.?(?:\/|$))[\w.@+-]+(?:\/[\w.@+-]+)*\/?$/,
+  "Name one folder under the runner's home in each entry, such as ~/.npm.",
+);
 const count = z.int().positive();
 const dollars = z.number().positive();
 
@@ -54,9 +65,30 @@ const review = z.strictObject({
     .describe("Logins of the bots whose findings count. A list replaces the default, and [] means none."),
 });
 
+const checkout = z.strictObject({
+  history: z
+    .enum(["recent", "full"])
+    .default("recent")
+    .describe("recent is enough for git log. full brings every commit and tag."),
+  submodules: z.boolean().default(false).describe("Check submodules out, at every depth."),
+  lfs: z.boolean().default(false).describe("Download the files that Git LFS stores."),
+});
+
+const commits = z.strictObject({
+  style: z
+    .enum(["auto", "conventional", "plain"])
+    .default("auto")
+    .describe("The form of titles and commit subjects. auto follows the repository's history."),
+  signOff: z.boolean().default(false).describe("End each commit's message with a Signed-off-by line."),
+});
+
 const limits = z.strictObject({
   parallel: count.default(3).describe("Runs at one time in the repository."),
   sliceLines: count.default(400).describe("Changed lines in a slice's first build. A larger one is split."),
+  runMinutes: count
+    .max(350, "Give at most 350, since GitHub ends a job after six hours.")
+    .default(30)
+    .describe("Minutes for one run's commands and agents."),
   taskUsd: dollars.default(25).describe("Dollars for one task."),
   dailyUsd: dollars.default(50).describe("Dollars for the repository in a UTC day."),
   taskRuns: count.default(100).describe("Workflow runs for one task."),
@@ -67,6 +99,15 @@ export const configSchema = z.strictObject({
   setup: commands.describe("Commands that prepare a workspace, before a builder, a fixer or verification."),
   verify: commands.describe("Commands that must all exit 0 on every slice. No task starts without one."),
   env: z.array(variable).default([]).describe("Names of the job's variables that those commands may see."),
+  checkout: checkout.prefault({}).describe("What a workspace holds besides the commit's own files."),
+  caches: z
+    .array(cacheFolder)
+    .default([])
+    .describe("Download caches in the runner's home, of which each workspace gets a copy."),
+  docker: z
+    .boolean()
+    .default(false)
+    .describe("Let verification use Docker. The code under test can then forge its own result."),
   agent: agent.default("claude").describe("The coding agent: claude, codex, or a command of your own."),
   models: z
     .partialRecord(z.enum(TIERS), text)
@@ -77,12 +118,12 @@ export const configSchema = z.strictObject({
     .enum(["quick", "standard", "deep"])
     .default("standard")
     .describe("Whether one, two or three scouts read the code before a plan."),
+  base: branchName.optional().describe("The branch where tasks land. By default, the default branch."),
+  commits: commits.prefault({}).describe("How Slicewise words its commits and titles."),
   landing: z
     .enum(["task-branch", "trunk"])
     .default("task-branch")
-    .describe(
-      "Whether slices merge into the task's branch and land together, or each into the default branch.",
-    ),
+    .describe("Whether slices merge into the task's branch and land together, or each into the base branch."),
   merge: z
     .enum(["auto", "manual"])
     .default("auto")

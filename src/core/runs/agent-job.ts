@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AgentResult, FileChange } from "../../ticket/result.ts";
-import { type AgentCall, type AgentTicket, TICKET_VERSION } from "../../ticket/ticket.ts";
+import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import * as say from "../messages/runs.ts";
 import type { Progress } from "../model/progress.ts";
 import { REPORTS, type Report } from "../model/reports.ts";
@@ -10,8 +10,9 @@ import type { RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
 import { escalate, type History } from "./attempts.ts";
-import { runJob, type Settlement, TICKET_MINUTES } from "./job.ts";
+import { branchesOf, runJob, type Settlement } from "./job.ts";
 import { usdLimit } from "./limits.ts";
+import { termsForBuilding, termsForReading } from "./terms.ts";
 
 interface RoleSettings extends Pick<AgentCall, "access" | "maxUsd" | "maxTurns"> {
   readonly tier: Tier;
@@ -69,7 +70,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
   const maxUsd = Math.min(settings.maxUsd, usdLimit(turn) / 4, config.limits.dailyUsd / 4);
   const player = job.playedBy ?? job.role;
   const firstTier = job.tier ?? config.roles[player]?.tier ?? ROLE_SETTINGS[player].tier;
-  const runsCode = settings.access === "write";
+  const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
 
   return runJob(turn, {
     name: job.name,
@@ -79,13 +80,10 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
     findings: job.findings ?? [],
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
     ticket: (ticket, history) => ({
-      version: TICKET_VERSION,
+      ...termsFor(config, branchesOf(turn)),
       id: ticket.id,
       kind: "agent",
       head: ticket.head,
-      setup: runsCode ? config.setup : [],
-      env: runsCode ? config.env : [],
-      timeoutMinutes: TICKET_MINUTES,
       calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
       merge: job.merge,
     }),

@@ -21,11 +21,10 @@ import {
 import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 
-export const TICKET_MINUTES = 30;
 const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
 const LISTS_CATCH_UP_WITHIN = 20 * SECOND;
-/** Room for the ticket's own time, and for a queue of runners. */
-const RUN_MUST_END_WITHIN = 120 * MINUTE;
+/** What a run may take beyond the ticket's own time, as it waits for a runner and sets up. */
+const ROOM_FOR_QUEUE = 90 * MINUTE;
 
 export type Settlement = Pick<EventData<"ticket.settled">, "outcome" | "reason" | "obstacle" | "resumeAt">;
 export const DONE: Settlement = { outcome: "done", reason: "" };
@@ -103,7 +102,7 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): P
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
   const { result } = run;
   if (run.conclusion === "cancelled" && turn.state.writes.has(cancelName(ticket))) {
-    const isOverdue = turn.now >= dispatchedAt(turn, ticket) + RUN_MUST_END_WITHIN;
+    const isOverdue = turn.now >= dispatchedAt(turn, ticket) + longestRun(turn);
     return isOverdue ? { outcome: "outage", reason: say.RUN_OVERDUE } : DROPPED;
   }
   const mayYetBeListed =
@@ -126,7 +125,7 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
 /** An outage, once a run is overdue and has been told to stop. */
 function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement | "pending" {
   const since = dispatchedAt(turn, ticket);
-  if (!turn.hasReached(since + (run ? RUN_MUST_END_WITHIN : RUN_MUST_APPEAR_WITHIN))) return "pending";
+  if (!turn.hasReached(since + (run ? longestRun(turn) : RUN_MUST_APPEAR_WITHIN))) return "pending";
   if (run && !cancel(turn, ticket, run)) return "pending";
   return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
 }
@@ -152,6 +151,16 @@ function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: S
     url: run?.url ?? null,
     cost: costOfRun(ticket, run),
   });
+}
+
+function longestRun({ config }: Turn): number {
+  return config.limits.runMinutes * MINUTE + ROOM_FOR_QUEUE;
+}
+
+/** The branches that a ticket names for its workspace. */
+export function branchesOf({ snapshot, config }: Turn): NonNullable<Ticket["branches"]> {
+  const { defaultBranch } = snapshot.repository;
+  return { default: defaultBranch, base: config.base ?? defaultBranch };
 }
 
 function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {

@@ -1,5 +1,5 @@
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
-import { TICKET_VERSION, type VerifyTicket } from "../../ticket/ticket.ts";
+import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { WRONG_RESULT } from "../messages/runs.ts";
 import * as say from "../messages/verification.ts";
 import { VERIFY_CHECK } from "../model/checks.ts";
@@ -7,7 +7,8 @@ import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { lastRetry, type State, type Verification } from "../model/state.ts";
 import type { EventData } from "../model/events.ts";
-import { DONE, type Job, runJob, TICKET_MINUTES } from "../runs/job.ts";
+import { branchesOf, DONE, type Job, runJob } from "../runs/job.ts";
+import { termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
 import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
@@ -73,7 +74,6 @@ interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head"> {
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
 export function runCommands(turn: Turn, job: CommandsJob): Progress {
   const { name, activity, head, commands, proof } = job;
-  const { setup, env } = turn.config;
   return runJob(turn, {
     name,
     activity,
@@ -82,13 +82,10 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
     findings: [],
     tier: () => null,
     ticket: ({ id }) => ({
-      version: TICKET_VERSION,
+      ...termsForVerifying(turn.config, branchesOf(turn)),
       id,
       kind: "verify",
       head,
-      setup,
-      env,
-      timeoutMinutes: TICKET_MINUTES,
       commands: [...commands],
       proof,
     }),

@@ -2,7 +2,7 @@ import type { AgentCall } from "../../ticket/ticket.ts";
 import { secretsOf } from "../environment.ts";
 import { messageOf, NeedsPerson } from "../job.ts";
 import { PROVIDERS, type SignIn, SUBSCRIPTION_TOKEN, signInTo } from "../proxy/providers.ts";
-import type { Work } from "../workspace.ts";
+import type { Work } from "../work.ts";
 import { type AgentAdapter, type Cli, outage } from "./adapter.ts";
 import { CLAUDE } from "./claude.ts";
 import { CODEX } from "./codex.ts";

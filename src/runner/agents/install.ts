@@ -4,7 +4,7 @@ import { commandEnvironment } from "../environment.ts";
 import { NeedsPerson, RunnerError } from "../job.ts";
 import { isExecutable, runProcess } from "../process.ts";
 import { excerpt } from "../text.ts";
-import type { Work } from "../workspace.ts";
+import type { Work } from "../work.ts";
 import type { Cli } from "./adapter.ts";
 
 /** The path of the CLI. It is never taken from PATH: that could be any version, or a person's own. */
