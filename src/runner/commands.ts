@@ -1,9 +1,9 @@
 import type { CommandRun } from "../ticket/result.ts";
 import { REGISTRY_TOKEN, secretsOf } from "./environment.ts";
 import { runShell } from "./process.ts";
-import { eraseRegistryToken, registryTokenOf } from "./registry-token.ts";
-import { mask } from "./text.ts";
-import type { Work } from "./work.ts";
+import { Progress } from "./progress.ts";
+import { eraseRegistryToken, registryTokenOf, spellingsOf } from "./registry-token.ts";
+import { isOutOfTime, type Work } from "./work.ts";
 import type { Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];
@@ -14,18 +14,22 @@ export async function runOnce(
   stage: Stage,
   command: string,
 ): Promise<CommandRun> {
-  work.job.log(`[${stage}] $ ${command}`);
-  const { exitCode, output: printed } = await runShell(command, {
+  const { job } = work;
+  job.log(`[${stage}] $ ${command}`);
+  const progress = new Progress(stage, (text) => job.log(text));
+  const { ending, exitCode, output } = await runShell(command, {
     cwd: workspace.dir,
     env: workspace.env,
     signal: work.signal,
     wrapper: workspace.wrapper,
+    // The result's mask comes too late for the log, and for a failed setup's output in the agent's prompt.
+    secrets: secretsOf(job).flatMap(spellingsOf),
+    onLine: (line) => progress.show(line),
   });
-  // A failed setup's output goes into the agent's prompt.
-  const output = mask(printed, secretsOf(work.job));
-  if (output.trim()) work.job.log(output.trimEnd());
-  work.job.log(`[${stage}] ${exitCode === null ? "did not finish" : `exit code ${exitCode}`}`);
-  return { stage, command, exitCode, output, flaky: false };
+  progress.end(output);
+  job.log(`[${stage}] ${exitCode === null ? "did not finish" : `exit code ${exitCode}`}`);
+  const timedOut = ending === "stopped" && isOutOfTime(work);
+  return { stage, command, exitCode, output, flaky: false, ...(timedOut && { timedOut }) };
 }
 
 /** For a command that must pass: a failure gets one more try. */

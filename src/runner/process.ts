@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { accessSync, constants } from "node:fs";
-import { MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
 import { messageOf, type Variables } from "./job.ts";
-import { CappedText } from "./text.ts";
+import { Transcript, type TranscriptOptions } from "./transcript.ts";
 
 /** Time for a program to stop its own children, which may lead other process groups. */
 const STOP_GRACE_MS = 2000;
@@ -18,7 +17,7 @@ interface Command {
 /** Gives the command that runs another in isolation. */
 export type Wrapper = (command: Command) => Command;
 
-export interface ProcessOptions {
+export interface ProcessOptions extends TranscriptOptions {
   readonly cwd: string;
   /** The whole environment: nothing is inherited. */
   readonly env: Variables;
@@ -34,7 +33,7 @@ export interface ProcessOutcome {
   /** Null unless it exited by itself. */
   readonly exitCode: number | null;
   readonly stdout: Buffer;
-  /** Capped. It ends with the reason where there is no exit code. */
+  /** Clean, masked and capped. It ends with the reason where there is no exit code. */
   readonly output: string;
 }
 
@@ -56,17 +55,16 @@ export function runShell(command: string, options: ProcessOptions): Promise<Proc
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, input, maxStdout, wrapper = (command) => command }: ProcessOptions,
+  { cwd, env, signal, input, maxStdout, wrapper = (command) => command, ...options }: ProcessOptions,
 ): Promise<ProcessOutcome> {
-  const output = new CappedText(MAX_OUTPUT_CHARACTERS);
+  const output = new Transcript(options);
   const stdout: Buffer[] = [];
   let stdoutBytes = 0;
   let interruption: "stopped" | "overflowed" | undefined;
   let killTimer: NodeJS.Timeout | undefined;
 
   const outcome = (ending: ProcessOutcome["ending"], exitCode: number | null, note = ""): ProcessOutcome => {
-    if (note) output.append(`\n[${note}]`);
-    return { ending, exitCode, stdout: Buffer.concat(stdout), output: output.toString() };
+    return { ending, exitCode, stdout: Buffer.concat(stdout), output: output.end(note && `[${note}]`) };
   };
   if (signal.aborted) return outcome("stopped", null, `Not run: ${messageOf(signal.reason)}`);
 
@@ -82,9 +80,9 @@ export async function runProcess(
     const onAbort = (): void => interrupt("stopped");
     signal.addEventListener("abort", onAbort);
 
-    child.stderr.setEncoding("utf8").on("data", (text: string) => output.append(text));
+    child.stderr.setEncoding("utf8").on("data", (text: string) => output.append("stderr", text));
     if (maxStdout === undefined) {
-      child.stdout.setEncoding("utf8").on("data", (text: string) => output.append(text));
+      child.stdout.setEncoding("utf8").on("data", (text: string) => output.append("stdout", text));
     } else {
       child.stdout.on("data", (chunk: Buffer) => {
         stdoutBytes += chunk.length;

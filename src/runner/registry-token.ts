@@ -20,7 +20,7 @@ export function registryTokenOf(job: Job): string | undefined {
 }
 
 /** As it is, in a URL, and in base64 after a user name of any length, as .npmrc's `_auth` holds it. */
-function spellingsOf(token: string): string[] {
+export function spellingsOf(token: string): string[] {
   const inBase64 = [0, 1, 2].map((offset) => {
     const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(token)]);
     // The characters at both ends depend on the token's neighbours too.

@@ -75,6 +75,7 @@ test.each([
   const { result, passed } = await origin.run(verifyTicket(origin.commit({ new: "" }), { ...fields, proof }));
 
   expect([outline(result.commands), passed]).toEqual([expected, false]);
+  expect(result.commands.some((run: CommandRun) => run.timedOut)).toBe(false);
 });
 
 test("the time limit stops a command that ignores SIGTERM, and the rest are reported as not run", async () => {
@@ -85,6 +86,7 @@ test("the time limit stops a command that ignores SIGTERM, and the rest are repo
   expect([outline(result.commands), passed]).toEqual([["verify null", "verify null"], false]);
   expect(result.commands[0].output).toMatch(/Stopped: the time limit/);
   expect(result.commands[1].output).toMatch(/Not run: the time limit/);
+  expect(result.commands).toMatchObject([{ timedOut: true }, { timedOut: true }]);
 });
 
 test("cancelling the job ends a command's whole process group", async () => {
