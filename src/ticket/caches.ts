@@ -1,0 +1,46 @@
+/** Which folders of the runner's home may be copied to where the repository's code can read them. */
+
+const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
+
+/** Where tools keep credentials. A cache may not be one of these, hold one, or lie in one. */
+const CREDENTIALS = [
+  ...[".ssh", ".gnupg", ".config", ".aws", ".azure", ".kube", ".docker", ".password-store", ".pki"],
+  ...[".claude", ".codex", ".gemini", ".local/share/keyrings", ".local/share/uv/credentials"],
+  ...[".netrc", ".git-credentials", ".gitconfig", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", ".pip"],
+  ...[".m2/settings.xml", ".gradle/gradle.properties", ".gradle/init.d", ".sbt/.credentials", ".sbt/1.0"],
+  ...[".ivy2/.credentials", ".cargo/credentials.toml", ".gem/credentials", ".local/share/gem/credentials"],
+  ...[".bundle/config", ".composer/auth.json", ".nuget/NuGet", ".hex/hex.config", ".cache/huggingface/token"],
+  ...[".terraform.d/credentials.tfrc.json"],
+  // The Actions runner's own folders, with the job's token.
+  ...["work", "runners", "actions-runner"],
+];
+
+/** The downloads in a folder that also holds credentials. */
+const DOWNLOADS = new Map([
+  [".m2", "~/.m2/repository"],
+  [".gradle", "~/.gradle/caches"],
+  [".cargo", "~/.cargo/registry"],
+  [".ivy2", "~/.ivy2/cache"],
+  [".sbt", "~/.sbt/boot"],
+  [".nuget", "~/.nuget/packages"],
+  [".composer", "~/.composer/cache"],
+  [".bundle", "~/.bundle/cache"],
+  [".hex", "~/.hex/packages"],
+  [".cache", "~/.cache/pip"],
+  [".local", "~/.local/share/pnpm/store"],
+]);
+
+/** `.npm` for `~/.npm/`. */
+export function cachePath(entry: string): string {
+  return entry.replace(/^~\/|\/$/g, "");
+}
+
+/** Why `caches` cannot have this entry, and what to name instead. Null if it can. */
+export function cacheProblem(entry: string): string | null {
+  if (!FORM.test(entry)) return "Name one folder under the runner's home in each entry, such as ~/.npm.";
+  const path = cachePath(entry);
+  const overlaps = (other: string): boolean =>
+    `${path}/`.startsWith(`${other}/`) || other.startsWith(`${path}/`);
+  if (!CREDENTIALS.some(overlaps)) return null;
+  return `${entry} can hold credentials, which the repository's code would then read. Name only a folder of downloads, such as ${DOWNLOADS.get(path) ?? "~/.npm"}.`;
+}
