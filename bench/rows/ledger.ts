@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Entry, LedgerEvent } from "../../src/core/model/events.ts";
+import type { Entry, LedgerEvent } from "../../src/core/ledger/events.ts";
 import { openStore } from "../../src/store/store.ts";
 import { atMost, type Figure, percentile, range, secondsFor } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";

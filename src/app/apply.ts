@@ -1,6 +1,6 @@
 import type { Decision } from "../core/model/decision.ts";
 import { changesVerdict, type NamedWrite, type Projection } from "../core/model/effects.ts";
-import type { Entry } from "../core/model/events.ts";
+import type { Entry } from "../core/ledger/events.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";

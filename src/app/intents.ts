@@ -1,4 +1,4 @@
-import type { Entry, Place } from "../core/model/events.ts";
+import type { Entry, Place } from "../core/ledger/events.ts";
 import { MINUTE, SECOND } from "../core/model/time.ts";
 
 /** How long GitHub's lists are given to show something that has just been made. */

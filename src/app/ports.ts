@@ -1,5 +1,5 @@
 import type { Outcome, Situation } from "../core/model/decision.ts";
-import type { Entry } from "../core/model/events.ts";
+import type { Entry } from "../core/ledger/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
 import type { Identity } from "../github/context.ts";
 import type { GitHub } from "../github/github.ts";

@@ -1,5 +1,5 @@
 import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
-import type { Entry, Signal } from "../core/model/events.ts";
+import type { Entry, Signal } from "../core/ledger/events.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { parseCommands } from "../core/commands/parse.ts";
 import { taskOfBranch } from "../core/model/branches.ts";
-import type { Signal } from "../core/model/events.ts";
+import type { Signal } from "../core/ledger/events.ts";
 import { isOurLabel, isStartLabel } from "../core/model/labels.ts";
-import { numberOfTicket } from "../core/model/ticket-id.ts";
+import { numberOfTicket } from "../core/ledger/names.ts";
 import type { Identity } from "../github/context.ts";
 import type { RepositoryRef } from "../github/github.ts";
 

@@ -1,5 +1,5 @@
 import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
-import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/model/events.ts";
+import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/ledger/events.ts";
 import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { useOf } from "../github/limits/pace.ts";

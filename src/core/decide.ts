@@ -1,7 +1,7 @@
 import { branchPrefix, taskOfBranch } from "./model/branches.ts";
 import type { Outcome, Situation } from "./model/decision.ts";
-import type { Entry } from "./model/events.ts";
-import { fold } from "./model/fold.ts";
+import type { Entry } from "./ledger/events.ts";
+import { fold } from "./ledger/fold.ts";
 import type { SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
 import { decideTask } from "./task/decide-task.ts";

@@ -1,7 +1,7 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { Entry } from "../core/model/events.ts";
-import { fold } from "../core/model/fold.ts";
+import type { Entry } from "../core/ledger/events.ts";
+import { fold } from "../core/ledger/fold.ts";
 import { DAY } from "../core/model/time.ts";
 import { addUp, type CostView } from "../core/view/cost.ts";
 import {

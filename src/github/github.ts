@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { FileContent } from "../core/config/parse.ts";
 import type { Projection, Write } from "../core/model/effects.ts";
-import type { Place, Receipt } from "../core/model/events.ts";
+import type { Place, Receipt } from "../core/ledger/events.ts";
 import type { BranchRules, ConfigChange, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
 import { Api, reportQuotas } from "./api.ts";

@@ -1,4 +1,4 @@
-import { type Signal, signalSchema } from "../core/model/events.ts";
+import { type Signal, signalSchema } from "../core/ledger/events.ts";
 import { type Key, keyColumns } from "./key.ts";
 import { type Database, inBatches } from "./schema.ts";
 

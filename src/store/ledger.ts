@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
-import type { Stamp } from "../core/model/state.ts";
+import { type Entry, eventSchema, type LedgerEvent } from "../core/ledger/events.ts";
+import type { Stamp } from "../core/ledger/state.ts";
 import { type Key, keyColumns, keyId } from "./key.ts";
 import { Lessons } from "./lessons.ts";
 import { type Database, inBatches } from "./schema.ts";

@@ -1,4 +1,4 @@
-import type { LedgerEvent, Lesson } from "../core/model/events.ts";
+import type { LedgerEvent, Lesson } from "../core/ledger/events.ts";
 import { type Database, inBatches } from "./schema.ts";
 
 const MAX_LESSONS = 200;

@@ -1,4 +1,4 @@
-import type { Entry } from "../core/model/events.ts";
+import type { Entry } from "../core/ledger/events.ts";
 import type { RepositoryUsage } from "../core/model/facts.ts";
 import { dayOf } from "../core/model/time.ts";
 import { countedUsd } from "../core/runs/cost.ts";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { type Entry, eventSchema, type LedgerEvent } from "../core/model/events.ts";
+import { type Entry, eventSchema, type LedgerEvent } from "../core/ledger/events.ts";
 import { type Key, keyColumns } from "./key.ts";
 import type { Database } from "./schema.ts";
 

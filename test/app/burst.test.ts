@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Projection } from "../../src/core/model/effects.ts";
-import type { LedgerEvent } from "../../src/core/model/events.ts";
+import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { check, decided, REPOSITORY, startService } from "./harness.ts";
 
 const gate = check("gate", "failure");

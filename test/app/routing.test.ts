@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Signal } from "../../src/core/model/events.ts";
+import type { Signal } from "../../src/core/ledger/events.ts";
 import { note, verdict } from "../store/fixtures.ts";
 import { decided, NO_SCOPE, REPOSITORY, SELF, startService } from "./harness.ts";
 

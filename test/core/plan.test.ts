@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { sliceGraph } from "../../src/core/messages/plan-shape.ts";
 import type { Plan, Slice } from "../../src/core/model/plan.ts";
-import { fold } from "../../src/core/model/fold.ts";
+import { fold } from "../../src/core/ledger/fold.ts";
 import { checkReplan, withMergedSlices } from "../../src/core/task/plan/replan.ts";
 import { checkPlan } from "../../src/core/task/plan/check-plan.ts";
 import { planOf } from "../support/story/toy-agent.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { LedgerEvent } from "../../src/core/model/events.ts";
+import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { directBlockers } from "../../src/core/view/slices.ts";
 import { viewTask } from "../../src/core/view/task.ts";
 import { dollars } from "../../src/core/view/words.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readTasks } from "../../src/cli/status/source.ts";
-import type { LedgerEvent } from "../../src/core/model/events.ts";
+import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { Board } from "../../src/dashboard/board.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { openStore } from "../../src/store/store.ts";

@@ -1,6 +1,6 @@
 /** Ledgers written event by event, for what is shown of them. Stories check that real ones read the same. */
 
-import type { EventData, LedgerEvent } from "../../src/core/model/events.ts";
+import type { EventData, LedgerEvent } from "../../src/core/ledger/events.ts";
 import type { Plan } from "../../src/core/model/plan.ts";
 import type { Store } from "../../src/store/store.ts";
 import { planOf } from "../support/story/toy-agent.ts";

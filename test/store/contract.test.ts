@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import type { LedgerEvent } from "../../src/core/model/events.ts";
+import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { Conflict, Ledger } from "../../src/store/ledger.ts";
 import { sharedPostgres } from "../support/postgres.ts";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import type { LedgerEvent } from "../../src/core/model/events.ts";
+import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import type { Verdict } from "../../src/core/model/verdict.ts";
 import { openStore } from "../../src/store/store.ts";
 

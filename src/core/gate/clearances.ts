@@ -1,5 +1,5 @@
 import type { Pull, Review, Thread } from "../model/snapshot.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { clear, findingsAgainst, findingsOn, isOpen } from "./findings.ts";

@@ -1,8 +1,8 @@
 import { taskBranch } from "../model/branches.ts";
-import type { Clearance, NewFinding } from "../model/events.ts";
+import type { Clearance, NewFinding } from "../ledger/events.ts";
 import { isAtLeast, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, State } from "../model/state.ts";
+import type { Finding, State } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 type Essentials = "pull" | "severity" | "source" | "author" | "title" | "detail";

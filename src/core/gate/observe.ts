@@ -1,7 +1,7 @@
 import * as say from "../messages/findings.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
 import { observeChangeRequests } from "./change-requests.ts";

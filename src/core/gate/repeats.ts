@@ -1,5 +1,5 @@
 import type { Comment, Pull } from "../model/snapshot.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { findingsOn } from "./findings.ts";

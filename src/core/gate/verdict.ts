@@ -3,7 +3,7 @@ import { GATE_CHECK, severityCheck } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Coverage } from "./coverage.ts";
 import { gating, isOpen } from "./findings.ts";

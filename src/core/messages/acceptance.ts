@@ -1,10 +1,10 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
-import type { Cost, EventData } from "../model/events.ts";
+import type { Cost, EventData } from "../ledger/events.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Round, Verification } from "../model/state.ts";
+import type { Finding, Round, Verification } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {

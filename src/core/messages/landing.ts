@@ -1,7 +1,7 @@
 import { code, inline, plain, prose } from "../markdown/defuse.ts";
-import type { Cost, EventData, Lesson } from "../model/events.ts";
+import type { Cost, EventData, Lesson } from "../ledger/events.ts";
 import type { Progress } from "../model/progress.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { lessonList } from "./lessons.ts";
 import { findingLine, howCleared } from "./findings.ts";

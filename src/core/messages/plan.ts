@@ -1,10 +1,10 @@
 import type { Config } from "../config/schema.ts";
 import { code, inline, prose } from "../markdown/defuse.ts";
-import type { Cost } from "../model/events.ts";
+import type { Cost } from "../ledger/events.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { PlanObjection } from "../model/reports.ts";
-import type { State } from "../model/state.ts";
+import type { State } from "../ledger/state.ts";
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import {
   blocks,

@@ -2,7 +2,7 @@ import { inline, prose } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
-import type { Finding, Round } from "../model/state.ts";
+import type { Finding, Round } from "../ledger/state.ts";
 import { findingLine, howCleared, obstacleAdvice, placeOf } from "./findings.ts";
 import {
   blocks,

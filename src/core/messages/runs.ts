@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Run } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
-import type { TicketRecord } from "../model/state.ts";
+import type { TicketRecord } from "../ledger/state.ts";
 import { blocks, count, link, timestamp, toCopy, usd, verbatim } from "./format.ts";
 
 type Settled = readonly NonNullable<TicketRecord["settled"]>[];

@@ -4,7 +4,7 @@ import type { Criterion, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, SliceRecord, Verification, Work } from "../model/state.ts";
+import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
 import { criteriaTable } from "./plan.ts";

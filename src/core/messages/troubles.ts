@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { code } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
-import type { State } from "../model/state.ts";
+import type { State } from "../ledger/state.ts";
 import { blocks, mention, name, toCopy, verbatim } from "./format.ts";
 
 /** Why a task has not started, or is not moving. */

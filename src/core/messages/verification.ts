@@ -1,7 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { code, inline, plain } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
-import type { Verification } from "../model/state.ts";
+import type { Verification } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";
 import { bytes, cuttable, fitted } from "./room.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { NamedWrite, Projection } from "./effects.ts";
-import type { Entry, LedgerEvent, Signal } from "./events.ts";
+import type { Entry, LedgerEvent, Signal } from "../ledger/events.ts";
 import type { FactRequest, KnownFacts } from "./facts.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";

@@ -1,6 +1,6 @@
 import type { Result } from "../../ticket/result.ts";
 import type { FileContent } from "../config/parse.ts";
-import type { Lesson } from "./events.ts";
+import type { Lesson } from "../ledger/events.ts";
 import type { Actor, Check, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
 

@@ -6,7 +6,7 @@ import type { Diff } from "../model/facts.ts";
 import type { Criterion } from "../model/plan.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { isAtLeast, SEVERITIES } from "../model/severity.ts";
-import type { Finding, Round, TicketRecord } from "../model/state.ts";
+import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import { refuse } from "../runs/agent-job.ts";
 import { DONE, type Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";

@@ -4,7 +4,7 @@ import * as say from "../messages/review.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Round, TicketRecord } from "../model/state.ts";
+import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import { type Brief, REVIEW_AXES, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
 import { runAgents } from "../runs/agent-job.ts";
 import { describeFindings } from "../runs/brief.ts";

@@ -2,7 +2,7 @@ import { findingsOn, isOpen } from "../gate/findings.ts";
 import * as say from "../messages/review.ts";
 import { markerComment } from "../model/effects.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
-import { type Finding, type Round, receiptOf } from "../model/state.ts";
+import { type Finding, type Round, receiptOf } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { roundsOn } from "./rounds.ts";
 

@@ -1,6 +1,6 @@
 import { isOpen } from "../gate/findings.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Round, State } from "../model/state.ts";
+import type { Finding, Round, State } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { fingerprint } from "./diff.ts";
 

@@ -5,7 +5,7 @@ import * as say from "../messages/runs.ts";
 import type { Progress } from "../model/progress.ts";
 import { REPORTS, type Report } from "../model/reports.ts";
 import type { Role, Tier } from "../model/roles.ts";
-import type { TicketRecord } from "../model/state.ts";
+import type { TicketRecord } from "../ledger/state.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";

@@ -1,5 +1,5 @@
 import { TIERS, type Tier } from "../model/roles.ts";
-import { lastRetry, type State, type TicketRecord } from "../model/state.ts";
+import { lastRetry, type State, type TicketRecord } from "../ledger/state.ts";
 import { DAY, MINUTE, SECOND } from "../model/time.ts";
 
 export const MAX_FAILURES = 5;

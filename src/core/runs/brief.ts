@@ -2,7 +2,7 @@ import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { scopeOverlap } from "../change/scope.ts";
 import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
-import type { Finding } from "../model/state.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
 

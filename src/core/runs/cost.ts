@@ -1,6 +1,6 @@
-import type { Cost } from "../model/events.ts";
+import type { Cost } from "../ledger/events.ts";
 import type { Run } from "../model/facts.ts";
-import { NO_COST, type TicketRecord } from "../model/state.ts";
+import { NO_COST, type TicketRecord } from "../ledger/state.ts";
 
 export function costOfRun(ticket: TicketRecord, run: Run | null): Cost {
   if (!run) return NO_COST;

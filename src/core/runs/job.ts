@@ -1,12 +1,12 @@
 import type { Result } from "../../ticket/result.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
 import * as say from "../messages/runs.ts";
-import type { EventData } from "../model/events.ts";
+import type { EventData } from "../ledger/events.ts";
 import type { Run } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Tier } from "../model/roles.ts";
-import { receiptOf, type TicketRecord } from "../model/state.ts";
-import { ticketId } from "../model/ticket-id.ts";
+import { receiptOf, type TicketRecord } from "../ledger/state.ts";
+import { ticketId } from "../ledger/names.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import {

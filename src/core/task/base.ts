@@ -1,6 +1,6 @@
 import * as say from "../messages/verification.ts";
 import type { Progress } from "../model/progress.ts";
-import { lastRetry } from "../model/state.ts";
+import { lastRetry } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { runCommands } from "./verification.ts";
 

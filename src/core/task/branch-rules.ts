@@ -2,7 +2,7 @@ import * as say from "../messages/merging.ts";
 import type { BranchRules } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { MergeMethod, Pull } from "../model/snapshot.ts";
-import { lastRetry, receiptsUnder } from "../model/state.ts";
+import { lastRetry, receiptsUnder } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";

@@ -1,5 +1,5 @@
 import type { Spending } from "../messages/cost.ts";
-import type { State } from "../model/state.ts";
+import type { State } from "../ledger/state.ts";
 import { totalCost } from "../runs/cost.ts";
 import type { Turn } from "../turn/turn.ts";
 import { type Lane, ticketsOf } from "./lanes.ts";

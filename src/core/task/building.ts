@@ -2,7 +2,7 @@ import { gating } from "../gate/findings.ts";
 import * as sayOf from "../messages/merging.ts";
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
-import { receiptOf } from "../model/state.ts";
+import { receiptOf } from "../ledger/state.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import { leaveQueue } from "./branch-rules.ts";

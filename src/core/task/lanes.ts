@@ -9,7 +9,7 @@ import {
   type State,
   type TicketRecord,
   type Work,
-} from "../model/state.ts";
+} from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** One branch on its way into another, through one pull request. */

@@ -1,7 +1,7 @@
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { type Finding, lastRetry, type Stamp, type State } from "../model/state.ts";
+import { type Finding, lastRetry, type Stamp, type State } from "../ledger/state.ts";
 import { isForRoundsToJudge } from "../review/rounds.ts";
 import { MAX_FAILURES } from "../runs/attempts.ts";
 import type { Turn } from "../turn/turn.ts";

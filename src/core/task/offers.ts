@@ -1,9 +1,9 @@
-import type { EventData, Receipt } from "../model/events.ts";
+import type { EventData, Receipt } from "../ledger/events.ts";
 import { superseded } from "../messages/plan.ts";
 import { fit } from "../markdown/defuse.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import type { Comment } from "../model/snapshot.ts";
-import { type Offer, receiptOf, type Stamp, type State } from "../model/state.ts";
+import { type Offer, receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 

@@ -2,7 +2,7 @@ import { type Obstacle, setObstacles } from "../gate/findings.ts";
 import * as say from "../messages/outside-checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
-import type { Finding, WriteRecord } from "../model/state.ts";
+import type { Finding, WriteRecord } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";

@@ -6,7 +6,7 @@ import { POSTING_REVIEW } from "../messages/review.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Round, Verification } from "../model/state.ts";
+import type { Round, Verification } from "../ledger/state.ts";
 import { type Docket, runAudit, runReview } from "../review/panel.ts";
 import { publishReviews } from "../review/publish.ts";
 import { currentRounds, openRequest } from "../review/rounds.ts";

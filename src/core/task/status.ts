@@ -1,6 +1,6 @@
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
-import { lastRetry, type State } from "../model/state.ts";
+import { lastRetry, type State } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 interface Status {

@@ -1,5 +1,5 @@
 import type { Issue } from "../model/snapshot.ts";
-import type { State } from "../model/state.ts";
+import type { State } from "../ledger/state.ts";
 import type { Brief } from "../prompts/contexts.ts";
 import { briefFor } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";

@@ -3,7 +3,7 @@ import { raise } from "../gate/findings.ts";
 import { firstLine } from "../messages/format.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import { type Offer, receiptOf } from "../model/state.ts";
+import { type Offer, receiptOf } from "../ledger/state.ts";
 import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";

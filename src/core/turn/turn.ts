@@ -1,10 +1,10 @@
 import type { Config } from "../config/schema.ts";
 import type { Situation } from "../model/decision.ts";
 import type { Projection, Write } from "../model/effects.ts";
-import type { EventData, LedgerEvent, Receipt } from "../model/events.ts";
-import { apply, fold } from "../model/fold.ts";
+import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
+import { apply, fold } from "../ledger/fold.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { lastRetry, type Stamp, type State, type WriteRecord } from "../model/state.ts";
+import { lastRetry, type Stamp, type State, type WriteRecord } from "../ledger/state.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { Facts } from "./facts.ts";

@@ -1,5 +1,5 @@
-import type { Cost } from "../model/events.ts";
-import type { TicketRecord } from "../model/state.ts";
+import type { Cost } from "../ledger/events.ts";
+import type { TicketRecord } from "../ledger/state.ts";
 import { sumCosts } from "../runs/cost.ts";
 
 /** Of the runs that have ended. */

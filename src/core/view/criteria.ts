@@ -1,5 +1,5 @@
 import type { Criterion } from "../model/plan.ts";
-import type { State } from "../model/state.ts";
+import type { State } from "../ledger/state.ts";
 import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/lanes.ts";
 import { modeOf } from "../task/task.ts";
 

@@ -1,9 +1,9 @@
 /** A task's findings, rounds and runs. */
 
-import type { Clearance } from "../model/events.ts";
+import type { Clearance } from "../ledger/events.ts";
 import type { Tier } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
-import { receiptOf, type State, type TicketRecord } from "../model/state.ts";
+import { receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
 import { dispatchName } from "../runs/job.ts";
 import { type CostView, costOf } from "./cost.ts";
 import { isoTime, webUrl } from "./values.ts";

@@ -1,7 +1,7 @@
 import { isOpen } from "../gate/findings.ts";
 import { inWords } from "../messages/format.ts";
 import type { Slice } from "../model/plan.ts";
-import { receiptOf, type State } from "../model/state.ts";
+import { receiptOf, type State } from "../ledger/state.ts";
 import { droppedLanes, isFinished, type Lane, lanesOf, ticketsOf, worksOf } from "../task/lanes.ts";
 import { type CostView, costOf } from "./cost.ts";
 import { webUrl } from "./values.ts";

@@ -1,11 +1,11 @@
 /** What `slicewise status` and the dashboard show of a task. All of it is folded from the task's ledger. */
 
 import { isOpen } from "../gate/findings.ts";
-import type { Entry, Receipt } from "../model/events.ts";
-import { fold } from "../model/fold.ts";
+import type { Entry, Receipt } from "../ledger/events.ts";
+import { fold } from "../ledger/fold.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Severity } from "../model/severity.ts";
-import { receiptOf, type Stamp, type State } from "../model/state.ts";
+import { receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import { askWrite } from "../task/status.ts";
 import { modeOf } from "../task/task.ts";
 import { type CostView, costOf } from "./cost.ts";

@@ -1,6 +1,6 @@
 import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
-import type { Entry, LedgerEvent } from "../model/events.ts";
-import { receiptOf, type State } from "../model/state.ts";
+import type { Entry, LedgerEvent } from "../ledger/events.ts";
+import { receiptOf, type State } from "../ledger/state.ts";
 import { isoTime, webUrl } from "./values.ts";
 import { clearanceText } from "./words.ts";
 

@@ -1,7 +1,7 @@
 /** Plain text that the terminal and the pages share. */
 
 import { count, price } from "../messages/format.ts";
-import type { Clearance } from "../model/events.ts";
+import type { Clearance } from "../ledger/events.ts";
 import { MINUTE } from "../model/time.ts";
 import type { CostView } from "./cost.ts";
 import type { CriterionState } from "./criteria.ts";

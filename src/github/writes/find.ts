@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { markerComment } from "../../core/model/effects.ts";
-import type { Place, Receipt } from "../../core/model/events.ts";
+import type { Place, Receipt } from "../../core/ledger/events.ts";
 import type { OwnPull } from "../../core/model/facts.ts";
 import type { Params } from "../api.ts";
 import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../context.ts";

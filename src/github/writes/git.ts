@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import type { Step } from "../../core/model/effects.ts";
-import type { Receipt } from "../../core/model/events.ts";
+import type { Receipt } from "../../core/ledger/events.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../context.ts";
 import { isInvalid, nullOn, statusOf } from "../failures.ts";

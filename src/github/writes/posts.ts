@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Receipt } from "../../core/model/events.ts";
+import type { Receipt } from "../../core/ledger/events.ts";
 import { restUser, timestamp } from "../context.ts";
 
 /** A comment, review, issue or pull request, as REST shows it. */

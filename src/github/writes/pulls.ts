@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Creation, type ReviewComment, withMarker } from "../../core/model/effects.ts";
-import type { Receipt } from "../../core/model/events.ts";
+import type { Receipt } from "../../core/ledger/events.ts";
 import { type Context, isApp, REPO } from "../context.ts";
 import { isInvalid, nullOn, statusOf } from "../failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Write, withMarker } from "../../core/model/effects.ts";
-import type { Receipt } from "../../core/model/events.ts";
+import type { Receipt } from "../../core/ledger/events.ts";
 import { type Ticket, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { type Context, REPO } from "../context.ts";
 import { isInvalid, nullOn } from "../failures.ts";

@@ -7,11 +7,11 @@ import type { Sheet } from "../../../src/core/messages/acceptance.ts";
 import type { TaskReport } from "../../../src/core/messages/landing.ts";
 import type { PlanOffer } from "../../../src/core/messages/plan.ts";
 import type { Status } from "../../../src/core/messages/status.ts";
-import type { Cost } from "../../../src/core/model/events.ts";
+import type { Cost } from "../../../src/core/ledger/events.ts";
 import { planSchema, type Question, type Slice } from "../../../src/core/model/plan.ts";
 import type { Report } from "../../../src/core/model/reports.ts";
 import type { Check, Comment, Pull } from "../../../src/core/model/snapshot.ts";
-import type { Finding, Round, TicketRecord, Verification } from "../../../src/core/model/state.ts";
+import type { Finding, Round, TicketRecord, Verification } from "../../../src/core/ledger/state.ts";
 import type { CommandRun } from "../../../src/ticket/result.ts";
 
 export const NOON = Date.UTC(2026, 0, 15, 12);

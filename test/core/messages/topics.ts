@@ -22,7 +22,7 @@ import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
-import type { Finding } from "../../../src/core/model/state.ts";
+import type { Finding } from "../../../src/core/ledger/state.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
 

@@ -2,7 +2,7 @@ import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { type Offer, type Round, receiptOf, type Verification } from "../../model/state.ts";
+import { type Offer, type Round, receiptOf, type Verification } from "../../ledger/state.ts";
 import type { CheckView } from "../../model/verdict.ts";
 import { fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";

@@ -1,6 +1,6 @@
 import * as say from "../../messages/landing.ts";
 import { phaseLabel } from "../../model/labels.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";

@@ -1,6 +1,6 @@
 import { pathProblem } from "../../change/scope.ts";
 import { DRAWING_LESSONS } from "../../messages/landing.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE, dispatchName } from "../../runs/job.ts";

@@ -1,6 +1,6 @@
 import * as say from "../../messages/landing.ts";
 import type { Progress } from "../../model/progress.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";

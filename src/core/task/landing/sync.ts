@@ -3,7 +3,7 @@ import { isInScope } from "../../change/scope.ts";
 import * as say from "../../messages/merging.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { receiptsUnder, type Stamp, type State } from "../../model/state.ts";
+import { receiptsUnder, type Stamp, type State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { canMergeBaseIn } from "../branch-rules.ts";

@@ -2,7 +2,7 @@ import { protectedPaths } from "../../change/protected.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../slice/task-branch.ts";

@@ -4,7 +4,7 @@ import type { Phase } from "../../model/labels.ts";
 import { MAX_LINES } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import { isAtLeast } from "../../model/severity.ts";
-import type { PlanVersion, State } from "../../model/state.ts";
+import type { PlanVersion, State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { SCOUT_QUESTIONS } from "../../prompts/scout.ts";
 import { panelOf } from "../../review/panel.ts";

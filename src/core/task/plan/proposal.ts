@@ -1,6 +1,6 @@
 import * as say from "../../messages/plan.ts";
 import type { Progress } from "../../model/progress.ts";
-import type { PlanVersion } from "../../model/state.ts";
+import type { PlanVersion } from "../../ledger/state.ts";
 import { MAX_COMMENTS } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";

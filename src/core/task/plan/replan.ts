@@ -1,6 +1,6 @@
 import { changesAskedBy } from "../../messages/replies.ts";
 import { type Criterion, MAX_SLICES, type Plan, type Slice } from "../../model/plan.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { digest } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";

@@ -2,7 +2,7 @@ import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
 import { withMarker } from "../../model/effects.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { Comment, Issue } from "../../model/snapshot.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import { unheard } from "../../steering/hear.ts";
 import type { Turn } from "../../turn/turn.ts";

@@ -2,7 +2,7 @@ import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
 import type { Progress } from "../../model/progress.ts";
-import { lastRetry, receiptOf } from "../../model/state.ts";
+import { lastRetry, receiptOf } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
   isSliceLane,

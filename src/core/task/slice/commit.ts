@@ -3,7 +3,7 @@ import { checkChange } from "../../change/check-change.ts";
 import { isGenerated } from "../../change/generated.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Slice } from "../../model/plan.ts";
-import { receiptOf, type State, type TicketRecord } from "../../model/state.ts";
+import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts";
 import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";

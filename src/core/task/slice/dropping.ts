@@ -1,6 +1,6 @@
 import { isOpen } from "../../gate/findings.ts";
 import * as say from "../../messages/replanning.ts";
-import type { State } from "../../model/state.ts";
+import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {

@@ -3,7 +3,7 @@ import { pathProblem } from "../../change/scope.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
-import type { TicketRecord } from "../../model/state.ts";
+import type { TicketRecord } from "../../ledger/state.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";

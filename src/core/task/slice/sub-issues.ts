@@ -1,5 +1,5 @@
 import * as say from "../../messages/slice.ts";
-import { receiptOf } from "../../model/state.ts";
+import { receiptOf } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, issueWrite, type SliceLane } from "../lanes.ts";
 import { offersFor } from "../offers.ts";

@@ -1,5 +1,5 @@
 import { taskBranch } from "../../model/branches.ts";
-import { receiptOf, type State } from "../../model/state.ts";
+import { receiptOf, type State } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane } from "../lanes.ts";
 import type { Task } from "../task.ts";

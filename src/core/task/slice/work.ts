@@ -4,7 +4,7 @@ import * as say from "../../messages/slice.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import { builderReport, type Report } from "../../model/reports.ts";
-import type { TicketRecord, Work } from "../../model/state.ts";
+import type { TicketRecord, Work } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { type Delivery, refuse, runAgents } from "../../runs/agent-job.ts";
 import { describeFindings } from "../../runs/brief.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { commandRunSchema } from "../../ticket/result.ts";
-import { PHASES } from "./labels.ts";
-import { planSchema, questionSchema, sliceSchema } from "./plan.ts";
-import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "./reports.ts";
-import { TIERS } from "./roles.ts";
-import { SEVERITIES } from "./severity.ts";
+import { PHASES } from "../model/labels.ts";
+import { planSchema, questionSchema, sliceSchema } from "../model/plan.ts";
+import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "../model/reports.ts";
+import { TIERS } from "../model/roles.ts";
+import { SEVERITIES } from "../model/severity.ts";
 
 /** Everything that a ledger can hold. Stored ledgers must always open: add, but never rename or remove. */
 

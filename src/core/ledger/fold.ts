@@ -1,5 +1,5 @@
 import type { Entry, LedgerEvent } from "./events.ts";
-import type { Slice } from "./plan.ts";
+import type { Slice } from "../model/plan.ts";
 import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
 
 export function fold(ledger: readonly Entry[]): State {

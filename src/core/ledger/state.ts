@@ -1,6 +1,6 @@
 import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
-import type { Plan, Question, Slice } from "./plan.ts";
-import type { PlanObjection } from "./reports.ts";
+import type { Plan, Question, Slice } from "../model/plan.ts";
+import type { PlanObjection } from "../model/reports.ts";
 
 /** What a ledger adds up to. Only `fold.ts` changes it. */
 
