@@ -1,3 +1,4 @@
+import { writeName } from "../core/ledger/names.ts";
 import { keepsFailing } from "../core/messages/troubles.ts";
 import { dayOf } from "../core/model/time.ts";
 import { Deferred } from "../github/errors.ts";
@@ -18,7 +19,7 @@ export async function signalDistress(ports: Ports, key: Key): Promise<void> {
   if (!state || state.attempts < FAILURES_BEFORE_SAYING_SO) return;
   try {
     const ledger = await store.ledger.read(key);
-    const name = `distress/${dayOf(clock.now())}`;
+    const name = writeName.keepsFailing(dayOf(clock.now()));
     const isTried = ledger.some(
       ({ event }) => (event.type === "write.done" || event.type === "write.refused") && event.name === name,
     );

@@ -1,4 +1,5 @@
 import type { Entry, Place } from "../core/ledger/events.ts";
+import type { WriteName } from "../core/ledger/names.ts";
 import { MINUTE, SECOND } from "../core/model/time.ts";
 
 /** How long GitHub's lists are given to show something that has just been made. */
@@ -9,7 +10,7 @@ const LONGEST_GAP_BETWEEN_LOOKS = 10 * MINUTE;
 
 /** What the ledger knows of a creation that has been sent, or was about to be, and has no receipt. */
 interface Intent {
-  readonly name: string;
+  readonly name: WriteName;
   /** The first intent's serves every later one, so that any copy which reached GitHub can be found. */
   readonly marker: string;
   /** Older ledgers lack it. */

@@ -1,5 +1,6 @@
 import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
 import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/ledger/events.ts";
+import type { WriteName } from "../core/ledger/names.ts";
 import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { useOf } from "../github/limits/pace.ts";
@@ -57,7 +58,7 @@ export class Writer {
     if (receipt || (counts && misses > 0)) this.hasProgressed = true;
   }
 
-  async #send(name: string, write: Write, marker: string): Promise<LedgerEvent> {
+  async #send(name: WriteName, write: Write, marker: string): Promise<LedgerEvent> {
     try {
       return { type: "write.done", name, receipt: await this.#client.send(write, marker) };
     } catch (error) {

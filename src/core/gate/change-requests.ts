@@ -1,3 +1,4 @@
+import { seenId } from "../ledger/names.ts";
 import { CHANGES_REQUESTED } from "../messages/findings.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -30,7 +31,7 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
   const objectors = new Set(open.map(({ author }) => author));
   for (const review of requests.filter(({ author }) => standingOf(author) === "writer")) {
     // Remembered, so that a waiver also covers the requests that only repeated the waived one.
-    const id = `change request ${review.id}`;
+    const id = seenId.changeRequest(review.id);
     if (turn.state.seen.has(id)) continue;
     turn.record("item.seen", { id });
     if (objectors.has(review.author.login)) continue;
@@ -44,5 +45,5 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
       comment: { id: review.id, reviewId: review.id, createdAt: review.createdAt, requestsChanges: true },
     });
   }
-  return requests.filter(({ id }) => !turn.state.seen.has(`change request ${id}`));
+  return requests.filter(({ id }) => !turn.state.seen.has(seenId.changeRequest(id)));
 }

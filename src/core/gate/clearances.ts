@@ -1,3 +1,4 @@
+import { seenId } from "../ledger/names.ts";
 import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -26,7 +27,7 @@ export function observeClearances(turn: Turn, pull: Pull): void {
   // A branch rule dismisses approvals at each push. That takes back the approval, and not what it asked for.
   const dismissed = new Set(
     pull.reviews
-      .filter((review) => review.state === "DISMISSED" && !turn.state.seen.has(approvalId(review)))
+      .filter((review) => review.state === "DISMISSED" && !turn.state.seen.has(seenId.approval(review.id)))
       .map(({ id }) => id),
   );
 
@@ -89,19 +90,14 @@ function observeApprovals(turn: Turn, pull: Pull): void {
     // GitHub's times are whole seconds. Within one, go by the order of reviews, or of first sight.
     const position = order.get(comment.reviewId ?? "");
     if (position !== undefined) return (order.get(approval.id) ?? 0) > position;
-    return turn.isOld(finding) && !turn.state.seen.has(approvalId(approval));
+    return turn.isOld(finding) && !turn.state.seen.has(seenId.approval(approval.id));
   };
 
   for (const finding of findingsAgainst(turn, pull).filter(isOpen)) {
     if (latest.some((approval) => approves(approval, finding)))
       clear(turn, finding, "approved", finding.author);
   }
-  for (const id of approvals.map(approvalId)) {
+  for (const id of approvals.map((approval) => seenId.approval(approval.id))) {
     if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
   }
-}
-
-/** Apart from the review's own id, which marks its commands as handled. */
-function approvalId({ id }: Review): string {
-  return `approval ${id}`;
 }

@@ -1,3 +1,4 @@
+import { seenId } from "../ledger/names.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
@@ -54,8 +55,8 @@ export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outda
 /** A review names its commit but not its base, so the base at first sight is remembered. */
 function isCurrent(turn: Turn, pull: Pull, review: Review): boolean {
   if (review.commit !== pull.head) return false;
-  const sighted = `review ${review.id}`;
-  const onThisBase = `${sighted} against ${pull.baseBranch}`;
+  const sighted = seenId.review(review.id);
+  const onThisBase = seenId.reviewAgainst(review.id, pull.baseBranch);
   if (!turn.state.seen.has(sighted)) {
     for (const id of [sighted, onThisBase]) turn.record("item.seen", { id });
   }

@@ -1,3 +1,4 @@
+import { seenId } from "../ledger/names.ts";
 import { isAtLeast } from "../model/severity.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
@@ -26,7 +27,7 @@ export function findDuplicates(turn: Turn, comments: readonly SightedComment[]):
   for (const candidate of summaries) {
     const { source, sighting } = candidate;
     // Remembered, because resolving the thread must not bring its summary to life.
-    const id = `duplicate ${source.comment.id} ${sighting.severity} ${sighting.title}`;
+    const id = seenId.duplicate(source.comment.id, sighting);
     if (!turn.state.seen.has(id)) {
       const alike = sighting.thread ? byThread.get(sighting.thread) : withTitle(sighting.title);
       if (alike?.some((other) => originals.has(other) && repeats(candidate, other)))

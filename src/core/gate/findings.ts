@@ -1,5 +1,6 @@
 import { taskBranch } from "../model/branches.ts";
 import type { Clearance, NewFinding } from "../ledger/events.ts";
+import { type CauseKind, causeName, isCauseOfKind } from "../ledger/names.ts";
 import { isAtLeast, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Finding, State } from "../ledger/state.ts";
@@ -75,11 +76,16 @@ export interface Obstacle {
  * Makes these the only open obstacles of their kind on a pull request. A lasting reason to fail closed is a
  * BLOCKER like any other, so that a writer can waive it.
  */
-export function setObstacles(turn: Turn, pull: number, kind: string, obstacles: readonly Obstacle[]): void {
-  const wanted = new Map(obstacles.map((obstacle) => [`${kind}:${obstacle.key}`, obstacle]));
+export function setObstacles(
+  turn: Turn,
+  pull: number,
+  kind: CauseKind,
+  obstacles: readonly Obstacle[],
+): void {
+  const wanted = new Map(obstacles.map((obstacle) => [causeName(kind, obstacle.key), obstacle]));
   const { self } = turn.situation;
   for (const finding of findingsOn(turn.state, [pull])) {
-    if (!finding.cause?.startsWith(`${kind}:`) || finding.cleared?.how === "lapsed") continue;
+    if (!isCauseOfKind(finding.cause, kind) || finding.cleared?.how === "lapsed") continue;
     const stillHolds = wanted.delete(finding.cause);
     if (!stillHolds && isOpen(finding)) clear(turn, finding, "lapsed", self);
   }

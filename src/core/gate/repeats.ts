@@ -1,3 +1,4 @@
+import { seenId } from "../ledger/names.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -26,7 +27,10 @@ export function withoutRepeats(
   return sightings.filter((sighting) => {
     const original = sighting.thread === null ? unclaimed.get(wordsOf(sighting))?.shift() : undefined;
     if (!original) return true;
-    for (const id of [repeatId(comment, original.id), repeatId(comment, wordsOf(sighting))]) {
+    for (const id of [
+      seenId.repeatOfFinding(comment.id, original.id),
+      seenId.repeatOfWords(comment.id, sighting),
+    ]) {
       if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
     }
     return false;
@@ -35,7 +39,7 @@ export function withoutRepeats(
 
 /** Whether this was once left out as a repeat, and so may still need an id of its own. */
 export function wasRepeat(turn: Turn, comment: Comment, sighting: Sighting): boolean {
-  return turn.state.seen.has(repeatId(comment, wordsOf(sighting)));
+  return turn.state.seen.has(seenId.repeatOfWords(comment.id, sighting));
 }
 
 function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): boolean {
@@ -43,13 +47,9 @@ function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): bool
   // These take back one summary, and not what another says.
   if (cleared.how === "withdrawn" || cleared.how === "dismissed") return false;
   // What is said after a fix or an approval means that the fault is back.
-  return turn.state.seen.has(repeatId(comment, id));
+  return turn.state.seen.has(seenId.repeatOfFinding(comment.id, id));
 }
 
 function wordsOf({ severity, path, title }: Pick<Sighting, "severity" | "path" | "title">): string {
   return JSON.stringify([severity, path, title]);
-}
-
-function repeatId({ id }: Comment, of: string): string {
-  return `repeat ${id} ${of}`;
 }

@@ -1,10 +1,6 @@
 import { z } from "zod";
-import { commandRunSchema } from "../../ticket/result.ts";
-import { PHASES } from "../model/labels.ts";
-import { planSchema, questionSchema, sliceSchema } from "../model/plan.ts";
-import { builderReport, evidenceSchema, planObjection, scoutReport, scribeReport } from "../model/reports.ts";
-import { TIERS } from "../model/roles.ts";
-import { SEVERITIES } from "../model/severity.ts";
+import { PURPOSES } from "./names.ts";
+import * as stored from "./shapes.ts";
 
 /** Everything that a ledger can hold. Stored ledgers must always open: add, but never rename or remove. */
 
@@ -59,11 +55,11 @@ export const signalSchema = z.discriminatedUnion("kind", [
 ]);
 
 const writeEvents = [
-  event("write.queued", { name: string(), write: queuedWrite }),
-  event("write.intended", { name: string(), marker: string(), place: place.optional() }),
-  event("write.missed", { name: string() }),
-  event("write.done", { name: string(), receipt }),
-  event("write.refused", { name: string(), status: int(), message: string() }),
+  event("write.queued", { name: stored.writeName, write: queuedWrite }),
+  event("write.intended", { name: stored.writeName, marker: string(), place: place.optional() }),
+  event("write.missed", { name: stored.writeName }),
+  event("write.done", { name: stored.writeName, receipt }),
+  event("write.refused", { name: stored.writeName, status: int(), message: string() }),
   event("signal.seen", { signal: signalSchema }),
 ] as const;
 
@@ -90,10 +86,10 @@ const cost = object({
 const runEvents = [
   event("ticket.issued", {
     id: string(),
-    job: string(),
+    job: stored.jobName,
     activity: string(),
     head: string(),
-    tier: z.enum(TIERS).nullable(),
+    tier: stored.tier.nullable(),
     capUsd: z.number(),
     /** The findings that its agents must answer or judge. */
     findings: array(string()),
@@ -114,7 +110,7 @@ const runEvents = [
 const newFinding = object({
   id: string(),
   pull: int(),
-  severity: z.enum(SEVERITIES),
+  severity: stored.severity,
   /** `slicewise` is a lasting reason to fail closed, such as a diff that went unread. */
   source: z.enum(["reviewer", "writer", "bot", "slicewise"]),
   author: string(),
@@ -183,7 +179,7 @@ const round = object({
   opinions: array(
     object({ name: string(), summary: string(), strengths: array(string()), deviations: array(string()) }),
   ),
-  evidence: array(evidenceSchema),
+  evidence: array(stored.evidence),
 });
 
 const reviewEvents = [
@@ -198,13 +194,13 @@ const verification = object({
   passed: boolean(),
   /** Why it failed, in one line; or why no test had to fail first. */
   note: string(),
-  commands: array(commandRunSchema),
+  commands: array(stored.commandRun),
   url: string(),
 });
 
 const offer = object({
   /** Also the name of the write that posts it. */
-  name: string(),
+  name: stored.writeName,
   /** The pull request whose content is on offer; null for a plan. */
   pull: int().nullable(),
   /** The plan's version, or the diff's fingerprint. */
@@ -215,7 +211,7 @@ const offer = object({
 /** Something that only a person can do. */
 const wait = object({
   headline: string(),
-  occasion: string(),
+  occasion: stored.occasion,
   /** Null if it holds up the whole task. */
   lane: string().nullable(),
   /** Who must act, if not the labeller. */
@@ -223,8 +219,6 @@ const wait = object({
   /** The plan, sheet or questions. Any other wait has a comment of its own. */
   askedAt: string().nullable(),
 });
-
-const research = scoutReport.extend({ question: string() });
 
 const taskEvents = [
   event("task.started", {
@@ -242,15 +236,15 @@ const taskEvents = [
   event("restore.noticed", { markers: array(string()) }),
   event("status.changed", {
     headline: string(),
-    phase: z.enum(PHASES).optional(),
+    phase: stored.phase.optional(),
     waits: array(wait).optional(),
   }),
   /** A light task turned out to need a full one. */
   event("task.promoted", {}),
   /** A writer took the issue's text as it now stands. */
   event("request.updated", { by: string(), title: string(), body: string() }),
-  event("scouts.reported", { research: array(research) }),
-  event("questions.asked", { questions: array(questionSchema) }),
+  event("scouts.reported", { research: array(stored.research) }),
+  event("questions.asked", { questions: array(stored.question) }),
   /** Empty text takes the recommended options. */
   event("questions.answered", {
     by: string(),
@@ -264,9 +258,9 @@ const taskEvents = [
   event("slice.dropped", { slice: string(), by: string().nullable() }),
   event("scope.granted", { slice: string(), paths: array(string()) }),
   event("context.requested", { slice: string(), question: string() }),
-  event("context.supplied", { slice: string(), research }),
-  event("plan.drafted", { plan: planSchema }),
-  event("plan.reviewed", { objections: array(planObjection) }),
+  event("context.supplied", { slice: string(), research: stored.research }),
+  event("plan.drafted", { plan: stored.plan }),
+  event("plan.reviewed", { objections: array(stored.planObjection) }),
   event("plan.returned", { by: string(), text: string() }),
   event("plan.adopted", {
     /** Null where the task's mode needs no acceptance. */
@@ -277,7 +271,7 @@ const taskEvents = [
     isLone: boolean(),
   }),
   event("fix-slice.added", {
-    slice: sliceSchema.extend({ scope: array(string()) }),
+    slice: stored.slice,
     /** The landing pull request that it mends. */
     pull: int(),
     /** Empty if it is the verification that failed. */
@@ -287,20 +281,20 @@ const taskEvents = [
   event("capsule.left", { slice: string(), text: string() }),
   event("work.finished", {
     slice: string(),
-    purpose: z.enum(["build", "repair", "fix", "resolve"]),
+    purpose: z.enum(PURPOSES),
     hasChanges: boolean(),
     commit: string(),
-    report: builderReport,
+    report: stored.workReport,
     findings: array(string()),
   }),
   event("verification.finished", { verification }),
-  event("scribe.reported", { report: scribeReport }),
+  event("scribe.reported", { report: stored.writeUp }),
   event("offer.made", { offer }),
-  event("offer.accepted", { name: string(), by: string(), url: string() }),
-  event("offer.voided", { name: string(), reason: string() }),
+  event("offer.accepted", { name: stored.writeName, by: string(), url: string() }),
+  event("offer.voided", { name: stored.writeName, reason: string() }),
   event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
   /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
-  event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(commandRunSchema) }),
+  event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(stored.commandRun) }),
   event("uat.deferred", { by: string(), text: string(), url: string() }),
   event("pull.merged", {
     pull: int(),

@@ -1,5 +1,6 @@
 import type { Entry, LedgerEvent } from "./events.ts";
 import type { Slice } from "../model/plan.ts";
+import type { WriteName } from "./names.ts";
 import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
 
 export function fold(ledger: readonly Entry[]): State {
@@ -220,7 +221,7 @@ function change<Target extends object>(target: Target | undefined, fields: Parti
   Object.assign(target, fields);
 }
 
-function writeRecord(state: State, name: string): WriteRecord {
+function writeRecord(state: State, name: WriteName): WriteRecord {
   const record = state.writes.get(name) ?? { isInDoubt: false };
   state.writes.set(name, record);
   return record;

@@ -1,3 +1,246 @@
+/**
+ * Every name that a ledger stores, and all that reads one back. A write, a job or a question happens once for its
+ * name, so a task in flight would repeat whatever was renamed. Add names here, and never change one.
+ */
+
+declare const brand: unique symbol;
+
+/** Only this file makes one, so a name that is spelled out anywhere else does not compile. */
+type Name<Kind extends string> = string & { readonly [brand]: Kind };
+
+export type WriteName = Name<"write">;
+export type JobName = Name<"job">;
+/** A reason to ask a person. Each gets one comment. */
+export type Occasion = Name<"occasion">;
+
+type Part = string | number | null | undefined;
+
+function joined<Result extends string>(parts: readonly Part[]): Result {
+  return parts.map(String).join("/") as Result;
+}
+
+const write = (...parts: Part[]): WriteName => joined(parts);
+const job = (...parts: Part[]): JobName => joined(parts);
+const asked = (...parts: Part[]): Occasion => joined(parts);
+
+export const writeName = {
+  // Runs.
+  dispatch: (ticket: string) => write("dispatch", ticket),
+  cancel: (ticket: string) => write("cancel", ticket),
+  commit: (ticket: string) => write("commit", ticket),
+  push: (ticket: string) => write("push", ticket),
+
+  // Branches, issues and pull requests.
+  taskBranch: (generation: number) => write("task-branch", generation),
+  abandon: (generation: number) => write("abandon", generation),
+  deleteBranch: (branch: string) => write("delete", branch),
+  subIssue: (slice: string) => write("issue", slice),
+  blockedBy: (slice: string, blocker: string) => write("blocked-by", slice, blocker),
+  followUp: write("follow-up"),
+  slicePull: (slice: string) => write("pull", slice),
+  taskPull: (generation: number) => write("pull", "task", generation),
+  ready: (pull: number) => write("ready", pull),
+  close: (number: number) => write("close", number),
+  sync: (pull: number, head: string, base: string) => write("sync", pull, head, base),
+  merge: (pull: number, head: string) => write("merge", pull, head),
+  enqueue: (pull: number, head: string, since: number) => write("enqueue", pull, head, since),
+  leaveQueue: (enqueued: WriteName) => write("leave", enqueued),
+  /** It holds what had failed, which GitHub no longer shows once the rerun has begun. */
+  rerun: (head: string, run: number, { newestJob, checks }: Rerun) =>
+    write("rerun", head, run, newestJob, ...checks.map(encodeURIComponent)),
+
+  // Reviews.
+  round: (seq: number) => write("round", seq),
+  roundAsComment: (seq: number) => write("round", seq, "comment"),
+  answer: (finding: string, index: number) => write("answer", finding, index),
+  resolveThread: (thread: string) => write("resolve", thread),
+  reviewFailed: (request: number) => write("review-failed", request),
+
+  // Comments and reactions.
+  status: (count: number) => write("status", count),
+  /** If a retry ends at the same wall, that is news again. */
+  ask: (reason: Occasion, lastRetry: number) => write("ask", reason, lastRetry),
+  questions: write("questions"),
+  offer: (count: number) => write("offer", count),
+  offerVoided: (offer: WriteName) => write("void", offer),
+  react: (comment: string) => write("react", comment),
+  reply: (comment: string) => write("reply", comment),
+  notStarted: (event: string) => write("not-started", event),
+  modeIsFixed: (event: string) => write("mode", event),
+  edited: (requestUpdates: number) => write("edited", requestUpdates),
+  promoted: write("promoted"),
+  overlap: (otherTask: number) => write("overlap", otherTask),
+  sliceDetails: (slice: string) => write("details", slice),
+  sliceDropped: (slice: string) => write("dropped", slice),
+  scopeGranted: (slice: string) => write("granted", slice),
+  conflictResolved: (commit: string) => write("resolved", commit),
+  flaky: (head: string, check: string) => write("flaky", head, check),
+  report: write("report"),
+  keepsFailing: (day: string) => write("distress", day),
+} as const;
+
+/** The start that a family of writes shares. */
+export type WriteFamily = Name<"family">;
+
+const family = (...parts: Part[]): WriteFamily => joined([...parts, ""]);
+
+export const writeFamily = {
+  merges: family("merge"),
+  syncs: family("sync"),
+  syncsOf: (pull: number) => family("sync", pull),
+  syncsFrom: (pull: number, head: string) => family("sync", pull, head),
+  enqueues: (pull: number, head: string) => family("enqueue", pull, head),
+  leavesOfQueue: (pull: number) => family("leave", "enqueue", pull),
+  reruns: (head: string, run: number) => family("rerun", head, run),
+  asks: (reason: Occasion) => family("ask", reason),
+} as const;
+
+export function isInFamily(name: WriteName, start: WriteFamily): boolean {
+  return name.startsWith(start);
+}
+
+/** Such as `merge` or `task-branch`. */
+export function kindOfWrite(name: WriteName): string {
+  return name.split("/")[0] ?? "";
+}
+
+export interface Rerun {
+  readonly newestJob: number;
+  readonly checks: readonly string[];
+}
+
+export function rerunIn(name: WriteName): Rerun {
+  const [newestJob, ...checks] = name.split("/").slice(3);
+  return { newestJob: Number(newestJob), checks: checks.map(decodeURIComponent) };
+}
+
+export const PURPOSES = ["build", "repair", "fix", "resolve"] as const;
+
+export interface WorkJob {
+  readonly lane: string;
+  readonly purpose: (typeof PURPOSES)[number];
+  /** For `resolve`: the base's commit to merge in. */
+  readonly mergeFrom?: string | undefined;
+}
+
+/** A job's name holds whatever its result depends on: under a new name, the run in flight is cancelled. */
+export const jobName = {
+  scout: (depth: string, requestUpdates: number) => job("scout", depth, requestUpdates),
+  plan: (version: number, inputs: number) => job("plan", version, inputs),
+  planReview: (version: number) => job("plan-review", version),
+  base: (head: string) => job("base", head),
+  /** `head` is null until the lane has a branch, so attempts at its first commit are one job. */
+  work: ({ lane, purpose, mergeFrom }: WorkJob, head: string | null) =>
+    job(lane, purpose, head ?? "new", ...(mergeFrom ? [mergeFrom] : [])),
+  context: (slice: string) => job(slice, "context"),
+  verify: (pull: number, head: string) => job("verify", pull, head),
+  proveFix: (pull: number, head: string) => job("verify", pull, head, "fix"),
+  round: (kind: "review" | "audit", pull: number, epoch: number, head: string, fingerprint: string) =>
+    job(kind, pull, epoch, head, fingerprint),
+  writeUp: job("write-up"),
+  lessons: job("lessons"),
+} as const;
+
+export function isBaseJob(name: JobName): boolean {
+  return name.startsWith("base/");
+}
+
+/** Undefined unless the job has an agent change a lane's code. */
+export function workIn(name: JobName): WorkJob | undefined {
+  const [lane = "", second, , mergeFrom] = name.split("/");
+  const purpose = PURPOSES.find((candidate) => candidate === second);
+  return purpose && { lane, purpose, mergeFrom };
+}
+
+export function isJobOfLane(name: JobName, lane: string, pull: number | undefined): boolean {
+  const [first = "", second] = name.split("/");
+  return first === lane || (["verify", "review", "audit"].includes(first) && second === String(pull));
+}
+
+export const occasion = {
+  // The task as a whole.
+  stopped: (seq: number) => asked("stopped", seq),
+  restore: (seq: number) => asked("restore", seq),
+  invalidConfig: (blob: string | null, problems: string) => asked("config", blob, problems),
+  noVerify: (blob: string | null) => asked("verify", blob),
+  noWorkflow: asked("workflow"),
+  questions: asked("questions"),
+  plan: asked("plan"),
+  sheet: asked("sheet"),
+  redBase: (head: string) => asked("red-base", head),
+  nothingLeft: (plansAdopted: number) => asked("nothing-left", plansAdopted),
+  branchDeleted: (branch: string) => asked("branch", branch),
+  lag: (subject: string) => asked("lag", subject),
+  refused: (name: WriteName) => asked("refused", name),
+  reviewRefused: asked("refused"),
+
+  // Runs, by the last ticket, and their limits.
+  run: (trouble: "failures" | "outages" | "stuck" | "setup", ticket: string | undefined) =>
+    asked(trouble, ticket),
+  runLimit: (limit: number) => asked("runs", limit),
+  usdLimit: (limit: number) => asked("usd", limit),
+  dailyLimit: (key: "dailyRuns" | "dailyUsd", day: string) => asked(key, day),
+
+  // Pull requests.
+  atHead: (wait: WaitAtHead, pull: number, head: string) => asked(wait, pull, head),
+  sharedHead: (pull: number, other: string) => asked("shared", pull, other),
+  wrongBase: (pull: number, base: string) => asked("base", pull, base),
+  noMergeMethod: (pull: number) => asked("method", pull),
+  neverVerifies: (pull: number, seq: number | undefined) => asked("unverified", pull, seq),
+  roundsSpent: (pull: number, used: number) => asked("rounds", pull, used),
+  noImprovement: (pull: number, used: number) => asked("no-improvement", pull, used),
+  fixSliceClosed: (slice: string) => asked("fix-closed", slice),
+  findingsOfPeople: (pull: number, newest: Part) => asked("people", pull, newest),
+} as const;
+
+/** These are asked again for each new head. */
+type WaitAtHead =
+  | "absent"
+  | "approval"
+  | "checks"
+  | "closed"
+  | "conflict"
+  | "draft"
+  | "merge"
+  | "queue"
+  | "rebase"
+  | "threads";
+
+/** What `item.seen` holds, besides GitHub's own ids of comments and timeline events. */
+export const seenId = {
+  review: (review: string) => `review ${review}`,
+  reviewAgainst: (review: string, base: string) => `review ${review} against ${base}`,
+  /** Apart from the review's own id, which marks its commands as handled. */
+  approval: (review: string) => `approval ${review}`,
+  changeRequest: (review: string) => `change request ${review}`,
+  duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
+  repeatOfFinding: (comment: string, finding: string) => `repeat ${comment} ${finding}`,
+  repeatOfWords: (comment: string, { severity, path, title }: Wording) =>
+    `repeat ${comment} ${JSON.stringify([severity, path, title])}`,
+} as const;
+
+interface Wording {
+  readonly severity: string;
+  readonly path: string | null;
+  readonly title: string;
+}
+
+export type CauseKind = "overflow" | "config" | "review" | "ci" | "check";
+
+/** The `cause` of a finding that Slicewise raises itself. A waiver holds for as long as it stays the same. */
+export function causeName(kind: CauseKind, key: string): string {
+  return `${kind}:${key}`;
+}
+
+export function isCauseOfKind(cause: string | null, kind: CauseKind): cause is string {
+  return cause?.startsWith(`${kind}:`) ?? false;
+}
+
+export const causeKey = {
+  failingCheck: (head: string, check: string) => `${head} ${check}`,
+  failedReview: (request: number) => `failed-${request}`,
+} as const;
+
 /** A ticket's id starts with its key's number, so a run's title leads back to the ledger. */
 export function ticketId(number: number, count: number, nonce: string): string {
   return `${number}-${count}-${nonce}`;

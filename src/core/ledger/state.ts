@@ -1,6 +1,7 @@
 import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
 import type { Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
+import { isInFamily, type WriteFamily, type WriteName } from "./names.ts";
 
 /** What a ledger adds up to. Only `fold.ts` changes it. */
 
@@ -74,7 +75,7 @@ export type Offer = EventData<"offer.made">["offer"] & {
 
 export interface State {
   seq: number;
-  readonly writes: Map<string, WriteRecord>;
+  readonly writes: Map<WriteName, WriteRecord>;
   readonly outbox: EventData<"write.queued">[];
   /** Ids of the comments, timeline events and signals that have had their effect. */
   readonly seen: Set<string>;
@@ -132,14 +133,16 @@ export interface State {
 
 export const NO_COST: Cost = { inputTokens: 0, outputTokens: 0, usd: 0, isComplete: true, minutes: 0 };
 
-export function receiptOf(state: State, name: string): (Receipt & Stamp) | undefined {
+export function receiptOf(state: State, name: WriteName): (Receipt & Stamp) | undefined {
   return state.writes.get(name)?.receipt;
 }
 
-/** Those of the writes whose names start like this. */
-export function receiptsUnder({ writes }: State, prefix: string): (Receipt & Stamp & { name: string })[] {
+export function receiptsUnder(
+  { writes }: State,
+  family: WriteFamily,
+): (Receipt & Stamp & { name: WriteName })[] {
   return [...writes].flatMap(([name, { receipt }]) =>
-    name.startsWith(prefix) && receipt ? [{ ...receipt, name }] : [],
+    isInFamily(name, family) && receipt ? [{ ...receipt, name }] : [],
   );
 }
 

@@ -1,6 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
+import { occasion } from "../ledger/names.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -34,7 +35,7 @@ export function awaitingAcceptance({ number }: Pull, url: string): Progress {
   const advice = `Read ${link("the acceptance sheet", url)}, then comment \`/uat accept\`, or \`/uat fix\` or \`/uat defer\` and what you have in mind.`;
   return {
     headline: `Waiting for #${number} to be accepted`,
-    ask: { occasion: "sheet", advice, askedAt: url },
+    ask: { occasion: occasion.sheet, advice, askedAt: url },
   };
 }
 

@@ -1,3 +1,4 @@
+import { occasion, type Occasion } from "../ledger/names.ts";
 import { code, plain, plainLines, prose } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
@@ -9,20 +10,20 @@ import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./fo
 export const NEVER_JUDGED = "The gate had not reported";
 export const CATCHING_UP: Progress = { headline: "Waiting for GitHub to catch up" };
 
-function ask(headline: string, occasion: string, advice: string): Progress {
-  return { headline, ask: { occasion, advice } };
+function ask(headline: string, reason: Occasion, advice: string): Progress {
+  return { headline, ask: { occasion: reason, advice } };
 }
 
 export function neverCaughtUp(subject: string): Progress {
   const advice = `GitHub has not shown ${subject} in five minutes. The task carries on when it does. If a pull request is stuck behind its branch, pushing an empty commit usually frees it.`;
-  return ask("GitHub has not caught up", `lag/${subject}`, advice);
+  return ask("GitHub has not caught up", occasion.lag(subject), advice);
 }
 
 export function merging({ number }: Pull, gate: Check | undefined): Progress {
   const other = /^#(\d+): /.exec(gate?.title ?? "")?.[1];
   if (gate?.state !== "success" && other !== undefined && Number(other) !== number) {
     const advice = `Both have the same head commit, and so one gate. Clear what holds #${other}, or close it.`;
-    return ask(`#${number} is held by #${other}`, `shared/${number}/${other}`, advice);
+    return ask(`#${number} is held by #${other}`, occasion.sharedHead(number, other), advice);
   }
   return { headline: `Merging #${number}` };
 }
@@ -30,32 +31,32 @@ export function merging({ number }: Pull, gate: Check | undefined): Progress {
 export function readyForPerson({ number, head }: Pull): Progress {
   return ask(
     `#${number} is ready to merge`,
-    `merge/${number}/${head}`,
+    occasion.atHead("merge", number, head),
     `It has passed every gate. The config says \`merge: manual\`, so please merge #${number} yourself.`,
   );
 }
 
 export function wrongBase({ number, baseBranch }: Pull, base: string): Progress {
   const advice = `Someone changed its base to ${code(baseBranch)}, and Slicewise merges only where the plan says. Change it back to ${code(base)}, or take over with \`/sw stop\`.`;
-  return ask(`#${number} has the wrong base branch`, `base/${number}/${baseBranch}`, advice);
+  return ask(`#${number} has the wrong base branch`, occasion.wrongBase(number, baseBranch), advice);
 }
 
 export function stillDraft({ number, head }: Pull): Progress {
   return ask(
     `#${number} is a draft`,
-    `draft/${number}/${head}`,
+    occasion.atHead("draft", number, head),
     "It is verified and reviewed, but a draft cannot merge. Mark it as ready for review when it may go on.",
   );
 }
 
 export function closedUnmerged({ number, head }: Pull): Progress {
   const advice = "The task cannot finish without it. Reopen it to go on, or end the task with `/sw stop`.";
-  return ask(`#${number} was closed without merging`, `closed/${number}/${head}`, advice);
+  return ask(`#${number} was closed without merging`, occasion.atHead("closed", number, head), advice);
 }
 
 export function branchDeleted(branch: string): Progress {
   const advice = `The task's work was on ${code(branch)}. Push that branch again to go on, or end the task with \`/sw stop\`.`;
-  return ask("The task's branch was deleted", `branch/${branch}`, advice);
+  return ask("The task's branch was deleted", occasion.branchDeleted(branch), advice);
 }
 
 export function needsApproval({ number, head, reviewDecision }: Pull, approvals: number): Progress {
@@ -63,7 +64,7 @@ export function needsApproval({ number, head, reviewDecision }: Pull, approvals:
     reviewDecision === "CHANGES_REQUESTED"
       ? "A reviewer has requested changes, and a branch rule holds the merge until they approve or their review is dismissed."
       : `A branch rule requires ${approvals > 0 ? count(approvals, "approving review") : "an approving review"}, which Slicewise cannot give its own pull request. Approve #${number}, and it merges.`;
-  return ask(`#${number} needs approval on GitHub`, `approval/${number}/${head}`, advice);
+  return ask(`#${number} needs approval on GitHub`, occasion.atHead("approval", number, head), advice);
 }
 
 export function needsResolvedThreads({ number, head }: Pull, threads: readonly Thread[]): Progress {
@@ -74,14 +75,14 @@ export function needsResolvedThreads({ number, head }: Pull, threads: readonly T
   );
   return ask(
     `#${number} has ${count(threads.length, "unresolved thread")}`,
-    `threads/${number}/${head}`,
+    occasion.atHead("threads", number, head),
     advice,
   );
 }
 
 export function noMergeMethod({ number, baseBranch }: Pull): Progress {
   const advice = `The repository's settings and the rules of ${code(baseBranch)} leave no way to merge: linear history rules out merge commits, and required signatures rule out rebasing. Allow squash merging, and it merges.`;
-  return ask(`No merge method is allowed for #${number}`, `method/${number}`, advice);
+  return ask(`No merge method is allowed for #${number}`, occasion.noMergeMethod(number), advice);
 }
 
 export function queued({ number }: Pull): Progress {
@@ -93,7 +94,11 @@ export function leftQueue({ number, head }: Pull): Progress {
     "Its checks failed there, or someone removed it; its timeline says which. To queue it again:",
     toCopy("/sw retry"),
   );
-  return ask(`#${number} left the merge queue without merging`, `queue/${number}/${head}`, advice);
+  return ask(
+    `#${number} left the merge queue without merging`,
+    occasion.atHead("queue", number, head),
+    advice,
+  );
 }
 
 export function syncing({ number }: Pull): Progress {
@@ -102,7 +107,7 @@ export function syncing({ number }: Pull): Progress {
 
 export function needsRebase({ number, head, baseBranch, headBranch }: Pull): Progress {
   const advice = `${code(baseBranch)} has moved, and a rule forbids merge commits on ${code(headBranch)}, so Slicewise cannot merge it in. Choose **Update with rebase** on #${number}, or exempt \`slicewise/**\` from that rule.`;
-  return ask(`#${number} must be rebased`, `rebase/${number}/${head}`, advice);
+  return ask(`#${number} must be rebased`, occasion.atHead("rebase", number, head), advice);
 }
 
 export function syncCommit({ baseBranch, headBranch }: Pull): string {
@@ -121,12 +126,16 @@ export function conflict(
       ? `No agent may write ${inWords(offLimits.map(code), 5)}.`
       : "Slicewise cannot tell which files conflict, so it cannot give them to an agent.";
   const advice = `${why} Merge ${code(baseBranch)} into ${code(headBranch)}, resolve the conflict and push. Your commit will be verified and reviewed, and then the task carries on.`;
-  return ask(`#${number} conflicts with its base`, `conflict/${number}/${head}`, advice);
+  return ask(`#${number} conflicts with its base`, occasion.atHead("conflict", number, head), advice);
 }
 
 export function conflictNeedsRebase({ number, baseBranch, headBranch, head }: Pull): Progress {
   const advice = `An agent resolves a conflict in a merge commit, which cannot land where history must be linear or pull requests are rebased. Rebase ${code(headBranch)} onto ${code(baseBranch)} and force-push. The result will be verified and reviewed, and then the task carries on.`;
-  return ask(`#${number} conflicts with its base, and must be rebased`, `conflict/${number}/${head}`, advice);
+  return ask(
+    `#${number} conflicts with its base, and must be rebased`,
+    occasion.atHead("conflict", number, head),
+    advice,
+  );
 }
 
 export function conflictResolved({ baseBranch, head }: Pull, { summary }: Report<"builder">): string {

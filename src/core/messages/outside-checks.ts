@@ -1,3 +1,4 @@
+import { occasion } from "../ledger/names.ts";
 import { inline, plain } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
@@ -47,7 +48,7 @@ export function checksOverdue({ number, head }: Pull, checks: readonly Check[]):
   );
   return {
     headline: `A required check on #${number} has not finished`,
-    ask: { occasion: `checks/${number}/${head}`, advice },
+    ask: { occasion: occasion.atHead("checks", number, head), advice },
   };
 }
 
@@ -59,6 +60,6 @@ export function checksAbsent({ number, head }: Pull, names: readonly string[]): 
   );
   return {
     headline: `A required check on #${number} never started`,
-    ask: { occasion: `absent/${number}/${head}`, advice },
+    ask: { occasion: occasion.atHead("absent", number, head), advice },
   };
 }

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
+import { occasion } from "../ledger/names.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { PlanObjection } from "../model/reports.ts";
@@ -57,7 +58,10 @@ export function superseded(url: string): string {
 
 export function awaitingAcceptance(url: string): Progress {
   const advice = `Read ${link("the plan", url)}, then comment \`/uat accept\`, or \`/uat fix\` and what to change.`;
-  return { headline: "Waiting for the plan to be accepted", ask: { occasion: "plan", advice, askedAt: url } };
+  return {
+    headline: "Waiting for the plan to be accepted",
+    ask: { occasion: occasion.plan, advice, askedAt: url },
+  };
 }
 
 export interface PlanOffer {

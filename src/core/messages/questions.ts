@@ -1,3 +1,4 @@
+import { occasion } from "../ledger/names.ts";
 import { inline, prose } from "../markdown/defuse.ts";
 import type { Question } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -8,7 +9,7 @@ export const POSTING_QUESTIONS: Progress = { headline: "Posting the questions" }
 
 export function awaitingAnswer(url: string): Progress {
   const advice = `Reply to ${link("the questions", url)}, or comment \`/sw answer\` to take the recommended options.`;
-  return { headline: "Waiting for an answer", ask: { occasion: "questions", advice, askedAt: url } };
+  return { headline: "Waiting for an answer", ask: { occasion: occasion.questions, advice, askedAt: url } };
 }
 
 export function questions(input: { labeller: string; goal: string; questions: readonly Question[] }): string {

@@ -1,3 +1,4 @@
+import { occasion } from "../ledger/names.ts";
 import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -16,7 +17,7 @@ export function nothingLeft(plansAdopted: number): Progress {
   return {
     headline: "Every slice was dropped",
     ask: {
-      occasion: `nothing-left/${plansAdopted}`,
+      occasion: occasion.nothingLeft(plansAdopted),
       advice: blocks(
         "Closing a slice's issue or pull request drops it. To have the task planned again, with guidance if you have any:",
         toCopy("/sw replan"),

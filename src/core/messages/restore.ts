@@ -1,3 +1,4 @@
+import { occasion } from "../ledger/names.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import { blocks, toCopy } from "./format.ts";
@@ -8,7 +9,7 @@ export function pausedAfterRestore(noticedAt: number): Progress {
   return {
     headline: "Paused: Slicewise's records of this task are out of date",
     ask: {
-      occasion: `restore/${noticedAt}`,
+      occasion: occasion.restore(noticedAt),
       advice: blocks(
         "GitHub shows work by Slicewise that its own records lack, most likely because the server was restored from a backup. Nothing will be run, committed or merged until you say so.",
         "It will then keep the sub-issues and pull requests that exist, review them afresh, and ask again for your acceptance. Commands and spending since the backup are lost, so repeat any command that still matters. To go on:",

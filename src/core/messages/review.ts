@@ -1,3 +1,4 @@
+import { occasion } from "../ledger/names.ts";
 import { inline, prose } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
@@ -143,7 +144,7 @@ export function runRefused({ status, message }: { status: number; message: strin
   return {
     headline: "GitHub refused to start a run",
     ask: {
-      occasion: "refused",
+      occasion: occasion.reviewRefused,
       advice: blocks(
         verbatim(`${status}: ${message}`, 1500),
         "Check that Actions is enabled, and that the default branch has a valid `.github/workflows/slicewise.yml`.",

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { occasion } from "../ledger/names.ts";
 import type { Run } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { TicketRecord } from "../ledger/state.ts";
@@ -53,7 +54,7 @@ export function tooManyFailures(activity: string, failures: Settled): Progress {
   return {
     headline: `${activity} failed ${failures.length} times`,
     ask: {
-      occasion: `failures/${failures.at(-1)?.id}`,
+      occasion: occasion.run("failures", failures.at(-1)?.id),
       advice: blocks(
         last("The last attempt was refused", failures),
         "Nothing from these attempts was used, and the work before them is kept. To try again, with advice for the agent if you have any:",
@@ -67,7 +68,7 @@ export function tooManyOutages(activity: string, outages: Settled): Progress {
   return {
     headline: `${activity} met ${outages.length} outages in a row`,
     ask: {
-      occasion: `outages/${outages.at(-1)?.id}`,
+      occasion: occasion.run("outages", outages.at(-1)?.id),
       advice: blocks(
         last("The last run failed", outages),
         "No attempt or round was used up. Once that is put right:",
@@ -81,7 +82,7 @@ export function agentIsStuck(activity: string, failures: Settled): Progress {
   return {
     headline: `${activity} is stuck`,
     ask: {
-      occasion: `stuck/${failures.at(-1)?.id}`,
+      occasion: occasion.run("stuck", failures.at(-1)?.id),
       advice: blocks(
         last("The agent has twice said that it cannot go on", failures),
         "Tell it what it needs with `/sw retry` and your advice, or have the work planned differently with `/sw replan`.",
@@ -94,7 +95,7 @@ export function cannotRun(activity: string, outages: Settled): Progress {
   return {
     headline: `${activity} cannot start`,
     ask: {
-      occasion: `setup/${outages.at(-1)?.id}`,
+      occasion: occasion.run("setup", outages.at(-1)?.id),
       advice: blocks(
         last("The run stopped", outages),
         "No attempt was used up. Once that is put right:",
@@ -130,7 +131,7 @@ export function runLimitReached(limit: number): Progress {
   return {
     headline: `The limit of ${count(limit, "run")} is reached`,
     ask: {
-      occasion: `runs/${limit}`,
+      occasion: occasion.runLimit(limit),
       advice:
         "No more runs will start. To go on, raise `limits.taskRuns` in `.github/slicewise.yml` on the default branch.",
     },
@@ -152,7 +153,7 @@ export function budgetReached({
   return {
     headline: `The budget of ${usd(limit)} has no room for the next run`,
     ask: {
-      occasion: `usd/${limit}`,
+      occasion: occasion.usdLimit(limit),
       advice: blocks(
         `${usd(spent)} is spent${unknown}, and the next run may cost up to ${usd(needed)}. To go on, set a higher limit:`,
         toCopy(`/sw budget $${Math.ceil(Math.max(limit, spent + assumed + needed) * 1.5)}`),
@@ -170,7 +171,7 @@ export function dailyLimitReached(
   return {
     headline: `The repository's daily limit of ${limit} is reached`,
     ask: {
-      occasion: `${key}/${day}`,
+      occasion: occasion.dailyLimit(key, day),
       advice: `Runs can start again at 00:00 UTC. To go on sooner, raise \`limits.${key}\` in \`.github/slicewise.yml\` on the default branch.`,
     },
   };

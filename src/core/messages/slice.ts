@@ -1,4 +1,5 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
+import { occasion } from "../ledger/names.ts";
 import { code, inline, plain, plainLines, prose } from "../markdown/defuse.ts";
 import type { Criterion, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -153,7 +154,7 @@ export function neverVerifies(pull: Pull, failures: readonly Verification[]): Pr
   return {
     headline: `#${pull.number} failed verification ${failures.length} times`,
     ask: {
-      occasion: `unverified/${pull.number}/${last?.seq}`,
+      occasion: occasion.neverVerifies(pull.number, last?.seq),
       advice: blocks(
         `The ${link("last time", last?.url)}: ${inline(last?.note ?? "")}. The \`slicewise / verify\` check has the output.`,
         "Push a fix to its branch yourself, or let the agent try again, with advice if you have any:",
@@ -167,7 +168,7 @@ export function budgetSpent(pull: Pull, open: readonly Finding[], used: number):
   return {
     headline: `#${pull.number} has used its budget of ${count(used, "fix round")}`,
     ask: {
-      occasion: `rounds/${pull.number}/${used}`,
+      occasion: occasion.roundsSpent(pull.number, used),
       advice: blocks(
         "These findings are still open:",
         list(open),
@@ -183,7 +184,7 @@ export function noImprovement(pull: Pull, open: readonly Finding[], used: number
   return {
     headline: `The last fix round on #${pull.number} improved nothing`,
     ask: {
-      occasion: `no-improvement/${pull.number}/${used}`,
+      occasion: occasion.noImprovement(pull.number, used),
       advice: blocks(
         "The reviewers kept these findings open:",
         list(open),
@@ -199,7 +200,7 @@ export function fixSliceClosed(pull: Pull, id: string, open: readonly Finding[])
   return {
     headline: `#${pull.number} is still held, and ${id} was closed`,
     ask: {
-      occasion: `fix-closed/${id}`,
+      occasion: occasion.fixSliceClosed(id),
       advice: blocks(
         open.length > 0
           ? blocks("These findings are still open:", list(open))
@@ -226,7 +227,7 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
   return {
     headline: `#${pull.number} is waiting for ${who}`,
     ask: {
-      occasion: `people/${pull.number}/${newest}`,
+      occasion: occasion.findingsOfPeople(pull.number, newest),
       logins,
       advice: fitted([
         answered.length > 0 &&

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { kindOfWrite, occasion, type WriteName } from "../ledger/names.ts";
 import { code } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { State } from "../ledger/state.ts";
@@ -33,7 +34,7 @@ export function stopped({ by, byWriter, how, seq }: NonNullable<State["stop"]>):
   if (!byWriter) {
     const advice =
       "Nothing more will be run, committed or merged. To resume, someone with write access must reopen this issue, or if it is open already comment `/sw retry`.";
-    return { headline: `Stopped by ${by}`, ask: { occasion: `stopped/${seq}`, advice } };
+    return { headline: `Stopped by ${by}`, ask: { occasion: occasion.stopped(seq), advice } };
   }
   const resume = {
     command: "To resume, comment `/sw retry`.",
@@ -58,7 +59,10 @@ export function invalidConfig(blob: string | null, problems: readonly string[]):
     headline: "Paused: the config is invalid",
     ask: {
       // A base can break while the repository's own file stays the same.
-      occasion: `config/${blob}/${createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 8)}`,
+      occasion: occasion.invalidConfig(
+        blob,
+        createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 8),
+      ),
       advice: blocks(
         "On the default branch:",
         verbatim(problems.join("\n")),
@@ -72,7 +76,7 @@ export function noVerifyCommand(blob: string | null): Progress {
   return {
     headline: "Paused: there is no command to verify the work with",
     ask: {
-      occasion: `verify/${blob}`,
+      occasion: occasion.noVerify(blob),
       advice: blocks(
         "Slicewise merges only what it has seen pass. Name your commands in `.github/slicewise.yml` on the default branch, and the task carries on:",
         "```yaml\nsetup: [npm ci]\nverify: [npm test]\n```",
@@ -84,13 +88,13 @@ export function noVerifyCommand(blob: string | null): Progress {
 export const NO_WORKFLOW: Progress = {
   headline: "Paused: the Slicewise workflow is not installed",
   ask: {
-    occasion: "workflow",
+    occasion: occasion.noWorkflow,
     advice:
       "Agents run in GitHub Actions. Run `slicewise init` in a checkout, which writes `.github/workflows/slicewise.yml` and its Action. Once they are on the default branch, the task carries on.",
   },
 };
 
-/** By the first part of a write's name. */
+/** By the kind of write. */
 const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
   dispatch: [
     "start a run",
@@ -126,16 +130,15 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
   ],
 };
 
-export function refusal(refused: { name: string; status: number; message: string }): Progress {
-  const kind = refused.name.split("/")[0] ?? "";
-  const [what, hint] = WRITES[kind] ?? [
+export function refusal(refused: { name: WriteName; status: number; message: string }): Progress {
+  const [what, hint] = WRITES[kindOfWrite(refused.name)] ?? [
     "write to this repository",
     "Check the App's permissions, and that the conversation is not locked.",
   ];
   return {
     headline: `GitHub refused to ${what}`,
     ask: {
-      occasion: `refused/${refused.name}`,
+      occasion: occasion.refused(refused.name),
       advice: blocks(
         verbatim(`${refused.status}: ${refused.message}`, 1500),
         `${hint} Slicewise tries again from time to time, or at once after:`,

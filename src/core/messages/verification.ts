@@ -1,4 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import { occasion } from "../ledger/names.ts";
 import { code, inline, plain } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Verification } from "../ledger/state.ts";
@@ -29,7 +30,7 @@ export function baseIsRed({ head, note, url, commands }: Omit<Verification, "pul
   return {
     headline: "The default branch already fails verification",
     ask: {
-      occasion: `red-base/${head}`,
+      occasion: occasion.redBase(head),
       advice: blocks(
         `At ${short(head)}, ${inline(note)} (${link("log", url)}). Every slice would fail the same way, so none has been started.`,
         "The task carries on when a new commit there passes. If this task is what should mend it, build anyway with:",

@@ -1,5 +1,6 @@
 import type { FileChange } from "../../ticket/result.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
+import type { WriteName } from "../ledger/names.ts";
 import type { MergeMethod } from "./snapshot.ts";
 import type { CheckView } from "./verdict.ts";
 
@@ -88,7 +89,7 @@ export type Write = Creation | Step;
 
 /** A write happens once for its name: the ledger keeps its receipt, or its refusal. */
 export interface NamedWrite {
-  readonly name: string;
+  readonly name: WriteName;
   readonly write: Write;
 }
 

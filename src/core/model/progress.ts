@@ -1,3 +1,5 @@
+import type { Occasion } from "../ledger/names.ts";
+
 /** Why a piece of work is not finished yet. */
 export interface Progress {
   /** One plain line, fit for a check's title. */
@@ -11,8 +13,7 @@ export interface Progress {
 }
 
 export interface Ask {
-  /** Names the occasion. Each occasion gets one comment. */
-  readonly occasion: string;
+  readonly occasion: Occasion;
   /** Markdown: what it means, and what to do. */
   readonly advice: string;
   /** Who must act, besides the labeller. */

@@ -1,5 +1,6 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
+import { type JobName, jobName } from "../ledger/names.ts";
 import * as say from "../messages/review.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
@@ -89,11 +90,11 @@ function convene(turn: Turn, { pull, head, findings }: Docket, kind: Round["kind
   };
 }
 
-function jobFor(turn: Turn, sitting: Sitting): { name: string; head: string; findings: string[] } {
+function jobFor(turn: Turn, sitting: Sitting): { name: JobName; head: string; findings: string[] } {
   const { kind, pull, epoch, head, fingerprint: content } = sitting;
   const hasCodeChanged = roundsOn(turn.state, pull).at(-1)?.fingerprint !== content;
   return {
-    name: `${kind}/${pull}/${epoch}/${head}/${content}`,
+    name: jobName.round(kind, pull, epoch, head, content),
     head,
     findings: findingsToJudge(sitting.findings, hasCodeChanged).map(({ id }) => id),
   };

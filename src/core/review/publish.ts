@@ -1,4 +1,5 @@
 import { findingsOn, isOpen } from "../gate/findings.ts";
+import { isCauseOfKind, writeName } from "../ledger/names.ts";
 import * as say from "../messages/review.ts";
 import { markerComment } from "../model/effects.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
@@ -39,7 +40,7 @@ function publishRound(
     ids.flatMap((id) => turn.state.findings.get(id) ?? []);
   const obstacles = (): Finding[] =>
     findings.filter(
-      (finding) => finding.cause?.startsWith("review:") && isOpen(finding) && finding.seq < round.seq,
+      (finding) => isCauseOfKind(finding.cause, "review") && isOpen(finding) && finding.seq < round.seq,
     );
   const report = (inThreads: readonly string[]): string =>
     say.roundReport(
@@ -56,7 +57,7 @@ function publishRound(
       inThreads,
     );
 
-  const asReview = `round/${round.seq}`;
+  const asReview = writeName.round(round.seq);
   const isTried = turn.tryWrite(asReview, () => ({
     kind: "review",
     pull: pull.number,
@@ -72,7 +73,7 @@ function publishRound(
   if (!isTried) return false;
 
   // GitHub takes no review of a commit that a force-push has dropped, but the findings must still be told.
-  const name = receiptOf(turn.state, asReview) ? asReview : `${asReview}/comment`;
+  const name = receiptOf(turn.state, asReview) ? asReview : writeName.roundAsComment(round.seq);
   const isTold = turn.tryWrite(name, () => ({ kind: "comment", issue: pull.number, body: report([]) }));
   const url = receiptOf(turn.state, name)?.url;
   for (const { id, url: known } of [...lookUp(round.raised), ...obstacles()]) {
@@ -98,7 +99,7 @@ function findingMarker({ id }: Finding): string {
 }
 
 function publishAnswer(turn: Turn, finding: Finding, thread: Thread | undefined, index: number): boolean {
-  return turn.tryWrite(`answer/${finding.id}/${index}`, () => {
+  return turn.tryWrite(writeName.answer(finding.id, index), () => {
     const inReplyTo = thread?.comments[0]?.databaseId;
     const body = say.answer(finding, index, { isInThread: inReplyTo !== undefined });
     return inReplyTo === undefined
@@ -113,5 +114,7 @@ function isConfirmed({ cleared }: Finding): boolean {
 
 /** Only once, so that a person who reopens it is not overruled. */
 function resolve(turn: Turn, { id, isResolved }: Thread): boolean {
-  return isResolved || turn.tryWrite(`resolve/${id}`, () => ({ kind: "resolve-thread", threadId: id }));
+  return (
+    isResolved || turn.tryWrite(writeName.resolveThread(id), () => ({ kind: "resolve-thread", threadId: id }))
+  );
 }

@@ -2,6 +2,7 @@ import { coverageOf } from "../gate/coverage.ts";
 import { findingsAgainst, setObstacles } from "../gate/findings.ts";
 import type { Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
+import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Progress } from "../model/progress.ts";
@@ -63,9 +64,13 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   turn.record("review.withdrawn", { pull: pull.number });
   const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
   setObstacles(turn, pull.number, "review", [
-    { key: `failed-${request.seq}`, url: lastRun?.settled?.url ?? null, ...sayOf.unfinishedReview(failure) },
+    {
+      key: causeKey.failedReview(request.seq),
+      url: lastRun?.settled?.url ?? null,
+      ...sayOf.unfinishedReview(failure),
+    },
   ]);
   const person = request.by === turn.situation.self ? pull.author.login : request.by;
-  turn.say(`review-failed/${request.seq}`, pull.number, say.reviewFailed(person, failure));
+  turn.say(writeName.reviewFailed(request.seq), pull.number, say.reviewFailed(person, failure));
   return null;
 }

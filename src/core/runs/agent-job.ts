@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AgentResult, FileChange } from "../../ticket/result.ts";
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
+import type { JobName } from "../ledger/names.ts";
 import * as say from "../messages/runs.ts";
 import type { Progress } from "../model/progress.ts";
 import { REPORTS, type Report } from "../model/reports.ts";
@@ -50,7 +51,7 @@ export interface AgentJob<R extends Role> {
   readonly role: R;
   /** The role whose agent, tier and effort do the job, if not its own. */
   readonly playedBy?: Role | undefined;
-  readonly name: string;
+  readonly name: JobName;
   readonly activity: string;
   readonly head: string;
   readonly calls: readonly Call<R>[];

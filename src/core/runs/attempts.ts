@@ -1,3 +1,4 @@
+import type { JobName } from "../ledger/names.ts";
 import { TIERS, type Tier } from "../model/roles.ts";
 import { lastRetry, type State, type TicketRecord } from "../ledger/state.ts";
 import { DAY, MINUTE, SECOND } from "../model/time.ts";
@@ -19,7 +20,7 @@ export interface History {
   readonly outagesInARow: readonly Settlement[];
 }
 
-export function historyOf(state: State, job: string): History {
+export function historyOf(state: State, job: JobName): History {
   const all = state.tickets.flatMap((ticket) =>
     ticket.job === job && ticket.settled && ticket.settled.outcome !== "dropped" ? [ticket.settled] : [],
   );

@@ -6,7 +6,7 @@ import type { Run } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Tier } from "../model/roles.ts";
 import { receiptOf, type TicketRecord } from "../ledger/state.ts";
-import { ticketId } from "../ledger/names.ts";
+import { type JobName, ticketId, writeName } from "../ledger/names.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
 import {
@@ -36,8 +36,7 @@ export type WorkResult = Extract<Result, { kind: "agent" | "verify" }>;
 
 /** Work for GitHub Actions. Each attempt at it is one ticket, and one run. */
 export interface Job {
-  /** Holds whatever the result depends on: under a new name, the run in flight is cancelled. */
-  readonly name: string;
+  readonly name: JobName;
   /** Such as "Building s1". */
   readonly activity: string;
   readonly head: string;
@@ -86,7 +85,7 @@ export function runJob(turn: Turn, job: Job): Progress {
 
 function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): Progress {
   turn.wishes.tickets.add(ticket.id);
-  const dispatched = turn.write(dispatchName(ticket), () => ({
+  const dispatched = turn.write(writeName.dispatch(ticket.id), () => ({
     kind: "dispatch",
     ticket: job.ticket(ticket, history),
     ref: turn.snapshot.repository.defaultBranch,
@@ -101,7 +100,7 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): P
 
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
   const { result } = run;
-  if (run.conclusion === "cancelled" && turn.state.writes.has(cancelName(ticket))) {
+  if (run.conclusion === "cancelled" && turn.state.writes.has(writeName.cancel(ticket.id))) {
     const isOverdue = turn.now >= dispatchedAt(turn, ticket) + longestRun(turn);
     return isOverdue ? { outcome: "outage", reason: say.RUN_OVERDUE } : DROPPED;
   }
@@ -134,7 +133,7 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
 export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
     if (ticket.settled || turn.wishes.tickets.has(ticket.id)) continue;
-    const dispatch = turn.state.writes.get(dispatchName(ticket));
+    const dispatch = turn.state.writes.get(writeName.dispatch(ticket.id));
     const maybeSent = dispatch?.receipt !== undefined || dispatch?.isInDoubt === true;
     const run = maybeSent ? runOf(turn, ticket) : null;
     if (run && run.status !== "completed") cancel(turn, ticket, run);
@@ -164,22 +163,14 @@ export function branchesOf({ snapshot, config }: Turn): NonNullable<Ticket["bran
 }
 
 function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {
-  return receiptOf(state, dispatchName(ticket))?.at ?? ticket.at;
+  return receiptOf(state, writeName.dispatch(ticket.id))?.at ?? ticket.at;
 }
 
 function runOf(turn: Turn, ticket: TicketRecord): Run | null {
-  const runId = receiptOf(turn.state, dispatchName(ticket))?.id;
+  const runId = receiptOf(turn.state, writeName.dispatch(ticket.id))?.id;
   return turn.facts.get("run", { ticket: ticket.id, runId: runId ? Number(runId) : null });
 }
 
 function cancel(turn: Turn, ticket: TicketRecord, run: Run): boolean {
-  return turn.tryWrite(cancelName(ticket), () => ({ kind: "cancel-run", runId: run.id }));
-}
-
-export function dispatchName(ticket: TicketRecord): string {
-  return `dispatch/${ticket.id}`;
-}
-
-function cancelName(ticket: TicketRecord): string {
-  return `cancel/${ticket.id}`;
+  return turn.tryWrite(writeName.cancel(ticket.id), () => ({ kind: "cancel-run", runId: run.id }));
 }

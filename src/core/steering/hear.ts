@@ -1,5 +1,6 @@
 import type { Command } from "../commands/command.ts";
 import { type ParsedLine, parseCommands } from "../commands/parse.ts";
+import { writeName } from "../ledger/names.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment, Issue, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -58,12 +59,12 @@ export function hear(turn: Turn, { comment, number }: Utterance, obey: (command:
 
   if (responses.some(({ isObeyed }) => isObeyed)) {
     turn.record("write.queued", {
-      name: `react/${comment.id}`,
+      name: writeName.react(comment.id),
       write: { kind: "react", commentId: comment.id },
     });
   }
   const replies = [...new Set(responses.flatMap(({ reply }) => reply ?? []))];
-  if (replies.length > 0) turn.say(`reply/${comment.id}`, number, say.reply(comment, replies));
+  if (replies.length > 0) turn.say(writeName.reply(comment.id), number, say.reply(comment, replies));
 }
 
 /** Null if the comment may give commands. */

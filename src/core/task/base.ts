@@ -1,3 +1,4 @@
+import { isBaseJob, jobName } from "../ledger/names.ts";
 import * as say from "../messages/verification.ts";
 import type { Progress } from "../model/progress.ts";
 import { lastRetry } from "../ledger/state.ts";
@@ -10,11 +11,11 @@ export function verifyBase(turn: Turn): Progress | null {
   // A retry overrules it, since the task may be the very thing that is to mend the base.
   if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
   // A run in flight is left to finish: on a busy branch, one that chased the newest commit never would.
-  const running = turn.state.tickets.find(({ job, settled }) => !settled && job.startsWith("base/"));
+  const running = turn.state.tickets.find(({ job, settled }) => !settled && isBaseJob(job));
   const head = running?.head ?? turn.snapshot.repository.defaultHead;
   if (last?.head === head) return say.baseIsRed(last);
   return runCommands(turn, {
-    name: `base/${head}`,
+    name: jobName.base(head),
     activity: say.VERIFYING_BASE,
     head,
     commands: turn.config.verify,

@@ -1,3 +1,4 @@
+import { writeFamily, writeName } from "../ledger/names.ts";
 import * as say from "../messages/merging.ts";
 import type { BranchRules } from "../model/facts.ts";
 import type { Progress } from "../model/progress.ts";
@@ -40,8 +41,8 @@ export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
 /** Joins the merge queue once for each head, and again only if we left it ourselves or a writer says so. */
 export function enqueue(turn: Turn, pull: Pull): Progress {
   if (pull.isQueued) return say.queued(pull);
-  const leftAt = receiptsUnder(turn.state, `leave/enqueue/${pull.number}/`).at(-1)?.seq ?? 0;
-  const name = `enqueue/${pull.number}/${pull.head}/${Math.max(lastRetry(turn.state), leftAt)}`;
+  const leftAt = receiptsUnder(turn.state, writeFamily.leavesOfQueue(pull.number)).at(-1)?.seq ?? 0;
+  const name = writeName.enqueue(pull.number, pull.head, Math.max(lastRetry(turn.state), leftAt));
   const joined = turn.write(name, () => ({
     kind: "enqueue",
     pullId: pull.id,
@@ -52,6 +53,7 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
 
 /** A queue would go on to merge what we put in it, even after a stop. */
 export function leaveQueue(turn: Turn, pull: Pull): void {
-  const joined = pull.isQueued && receiptsUnder(turn.state, `enqueue/${pull.number}/${pull.head}/`).at(-1);
-  if (joined) turn.tryWrite(`leave/${joined.name}`, () => ({ kind: "dequeue", pullId: pull.id }));
+  const joined =
+    pull.isQueued && receiptsUnder(turn.state, writeFamily.enqueues(pull.number, pull.head)).at(-1);
+  if (joined) turn.tryWrite(writeName.leaveQueue(joined.name), () => ({ kind: "dequeue", pullId: pull.id }));
 }

@@ -1,4 +1,5 @@
 import { gating } from "../gate/findings.ts";
+import { writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/merging.ts";
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
@@ -24,7 +25,7 @@ import { deleteMergedBranch } from "./merging.ts";
 import { watchForOverlaps } from "./overlaps.ts";
 import { advancePull, type Stage } from "./pipeline.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
-import { prepareTaskBranch, taskBranchWrite } from "./slice/task-branch.ts";
+import { prepareTaskBranch } from "./slice/task-branch.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 import type { Task } from "./task.ts";
 
@@ -117,7 +118,7 @@ function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
 }
 
 function branchGone(turn: Turn, branch: string): Progress {
-  const createdAt = receiptOf(turn.state, taskBranchWrite(turn.state))?.at ?? 0;
+  const createdAt = receiptOf(turn.state, writeName.taskBranch(turn.state.generation))?.at ?? 0;
   return turn.now < createdAt + 30 * SECOND
     ? awaitGitHub(turn, "the task's branch")
     : sayOf.branchDeleted(branch);

@@ -1,3 +1,4 @@
+import { isInFamily, occasion, writeFamily } from "../ledger/names.ts";
 import * as say from "../messages/merging.ts";
 import type { Progress } from "../model/progress.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
@@ -9,7 +10,8 @@ const LONGEST_LAG = 5 * MINUTE;
 export function awaitGitHub(turn: Turn, subject: string): Progress {
   const { status, writes } = turn.state;
   const overdue = say.neverCaughtUp(subject);
-  const wasAsked = [...writes.keys()].some((name) => name.startsWith(`ask/${overdue.ask?.occasion}/`));
+  const asks = writeFamily.asks(occasion.lag(subject));
+  const wasAsked = [...writes.keys()].some((name) => isInFamily(name, asks));
   const since = status?.headline.includes(say.CATCHING_UP.headline) ? status.at : turn.now;
   if (wasAsked || turn.now >= since + LONGEST_LAG) return overdue;
   turn.wakeAt(turn.now + 5 * SECOND + (turn.now - since) / 2);

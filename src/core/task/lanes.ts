@@ -1,4 +1,5 @@
 import { findingsWithSlices } from "../gate/findings.ts";
+import { isJobOfLane, type WriteName, writeName } from "../ledger/names.ts";
 import { sliceBranch, taskBranch } from "../model/branches.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -26,7 +27,7 @@ export interface Lane {
   readonly lands: boolean;
   readonly criteria: readonly Criterion[];
   /** The name of the write that opens its pull request. Lanes on the task's branch share one. */
-  readonly pullWrite: string;
+  readonly pullWrite: WriteName;
 }
 
 export type SliceLane = Lane & { readonly slice: Slice; readonly record: SliceRecord };
@@ -50,7 +51,7 @@ function everyLane(task: number, state: State): Lane[] {
     branch: taskBranch(task),
     base: defaultBranch,
     lands: true,
-    pullWrite: `pull/task/${generation}`,
+    pullWrite: writeName.taskPull(generation),
   });
 
   const slices = [...state.slices.values()].map((record): Lane => {
@@ -58,7 +59,12 @@ function everyLane(task: number, state: State): Lane[] {
     const base = isTrunk ? defaultBranch : taskBranch(task);
     const route = record.isLone
       ? onTaskBranch(record.generation)
-      : { branch: sliceBranch(task, slice.id), base, lands: isTrunk, pullWrite: `pull/${slice.id}` };
+      : {
+          branch: sliceBranch(task, slice.id),
+          base,
+          lands: isTrunk,
+          pullWrite: writeName.slicePull(slice.id),
+        };
     const criteria = plan.criteria.filter(({ id }) => slice.criteria.includes(id));
     return { id: slice.id, plan, slice, record, criteria, ...route };
   });
@@ -78,16 +84,12 @@ export function isSliceLane(lane: Lane): lane is SliceLane {
   return lane.slice !== null;
 }
 
-export function issueWrite(sliceId: string): string {
-  return `issue/${sliceId}`;
-}
-
 export function pullNumberOf(state: State, lane: Lane): number | undefined {
   return receiptOf(state, lane.pullWrite)?.number;
 }
 
 export function issueNumberOf(state: State, lane: Lane): number | undefined {
-  return lane.slice?.issue ?? receiptOf(state, issueWrite(lane.id))?.number;
+  return lane.slice?.issue ?? receiptOf(state, writeName.subIssue(lane.id))?.number;
 }
 
 export function pullOf({ state, snapshot }: Turn, lane: Lane): Pull | undefined {
@@ -108,13 +110,9 @@ export function worksOf({ works, slices }: State, lane: Lane): Work[] {
   return works.filter(({ slice }) => (lane.slice ? slice === lane.id : !slices.get(slice)?.dropped));
 }
 
-/** A job's name starts with its lane's id, or has its pull request's number second. */
 export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
-  const pull = String(pullNumberOf(state, lane));
-  return state.tickets.filter(({ job }) => {
-    const [first = "", second] = job.split("/");
-    return first === lane.id || (["verify", "review", "audit"].includes(first) && second === pull);
-  });
+  const pull = pullNumberOf(state, lane);
+  return state.tickets.filter(({ job }) => isJobOfLane(job, lane.id, pull));
 }
 
 function isMerged(state: State, lane: Lane): boolean {

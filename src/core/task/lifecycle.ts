@@ -1,3 +1,4 @@
+import { writeName } from "../ledger/names.ts";
 import * as say from "../messages/troubles.ts";
 import { isStartLabel } from "../model/labels.ts";
 import type { Comment, Issue, TimelineEvent } from "../model/snapshot.ts";
@@ -43,7 +44,7 @@ function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: Timelin
   const { task, isPromoted } = turn.state;
   const added = label?.toLowerCase();
   if (!task || !added || added === task.label || (isPromoted && added === "slicewise")) return;
-  turn.say(`mode/${id}`, issue.number, say.modeIsFixed(actor.login, task.label, added));
+  turn.say(writeName.modeIsFixed(id), issue.number, say.modeIsFixed(actor.login, task.label, added));
 }
 
 /** Not whether it is labelled now: a stranger may have put the label back since. */
@@ -74,7 +75,7 @@ function start(turn: Turn, issue: Issue, event: TimelineEvent): void {
   if (isUndone || !issue.isOpen || event.label === null) return;
 
   const by = event.actor.login;
-  const decline = (body: string): void => turn.say(`not-started/${event.id}`, issue.number, body);
+  const decline = (body: string): void => turn.say(writeName.notStarted(event.id), issue.number, body);
   if (!turn.facts.isWriter(by, { fresh: true })) return decline(say.labelledByStranger(by, event.label));
   if (later.some(({ kind }) => kind === "renamed") || wasEditedSince(turn, issue, event.at)) {
     return decline(say.editedSinceLabel(by, event.label));
@@ -93,7 +94,11 @@ function wasEditedSince(turn: Turn, { edit }: Issue, labelledAt: number): boolea
 export function noticeEdit(turn: Turn, task: Task): void {
   if (!isEdited(task)) return;
   const body = say.editedMidTask(task.start.by);
-  turn.tryWrite(`edited/${turn.state.requestUpdates}`, () => ({ kind: "comment", issue: task.number, body }));
+  turn.tryWrite(writeName.edited(turn.state.requestUpdates), () => ({
+    kind: "comment",
+    issue: task.number,
+    body,
+  }));
 }
 
 /** A writer's `/sw replan` takes the issue as they could see it, so not if it was edited after their comment. */

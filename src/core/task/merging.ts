@@ -1,3 +1,4 @@
+import { writeName } from "../ledger/names.ts";
 import * as say from "../messages/merging.ts";
 import { GATE_CHECK } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
@@ -30,7 +31,7 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
 
   const title = lane.slice?.title ?? task.start.title;
   const summary = lane.slice ? worksOf(turn.state, lane)[0]?.report.summary : turn.state.writeUp?.summary;
-  turn.write(`merge/${pull.number}/${pull.head}`, () => ({
+  turn.write(writeName.merge(pull.number, pull.head), () => ({
     kind: "merge",
     pull: pull.number,
     sha: pull.head,
@@ -61,7 +62,10 @@ export function deleteMergedBranch(turn: Turn, lane: Lane, pull: Pull): boolean 
   // Deleting a pull request's base through the API closes it.
   const isInUse = pulls.some(({ state, baseBranch }) => state === "open" && baseBranch === lane.branch);
   if (branches.get(lane.branch) !== pull.head || isInUse) return true;
-  return turn.tryWrite(`delete/${lane.branch}`, () => ({ kind: "delete-branch", branch: lane.branch }));
+  return turn.tryWrite(writeName.deleteBranch(lane.branch), () => ({
+    kind: "delete-branch",
+    branch: lane.branch,
+  }));
 }
 
 function gateOn(pull: Pull): Check | undefined {

@@ -1,4 +1,5 @@
 import type { EventData, Receipt } from "../ledger/events.ts";
+import { writeName } from "../ledger/names.ts";
 import { superseded } from "../messages/plan.ts";
 import { fit } from "../markdown/defuse.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
@@ -30,7 +31,7 @@ export function offer(
   comment: { readonly on: number; body(): string },
 ): string | undefined {
   const standing = standingOffer(turn.state, terms.pull, terms.content);
-  const name = standing?.name ?? `offer/${turn.state.offers.length + 1}`;
+  const name = standing?.name ?? writeName.offer(turn.state.offers.length + 1);
   if (!standing) turn.record("offer.made", { offer: { ...terms, name } });
   return turn.write(name, () => ({ kind: "comment", issue: comment.on, body: comment.body() }))?.url;
 }

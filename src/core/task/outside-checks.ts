@@ -1,4 +1,13 @@
 import { type Obstacle, setObstacles } from "../gate/findings.ts";
+import {
+  causeKey,
+  isCauseOfKind,
+  isInFamily,
+  type Rerun,
+  rerunIn,
+  writeFamily,
+  writeName,
+} from "../ledger/names.ts";
 import * as say from "../messages/outside-checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
@@ -16,7 +25,7 @@ const MAX_FLAKY_REPORTS = 5;
 
 /** A failure that the change itself may have caused, and that the fixer is given with its log. */
 export function isCiFailure({ cause }: Finding): boolean {
-  return cause?.startsWith("ci:") ?? false;
+  return isCauseOfKind(cause, "ci");
 }
 
 /** Reruns each failing job once, and makes a finding of each failure that stands. Gives the reruns under way. */
@@ -28,7 +37,7 @@ export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[]
   const forPerson: Obstacle[] = [];
 
   for (const check of failing.filter((candidate) => !rerunning.includes(candidate))) {
-    const key = `${pull.head} ${check.name}`;
+    const key = causeKey.failingCheck(pull.head, check.name);
     // A review bot's red status is often only its quota, which no change of ours can mend.
     if (!check.isJob && !check.isRequired) forPerson.push({ key, ...say.failingElsewhere(check) });
     else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
@@ -39,8 +48,8 @@ export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[]
 
   for (const check of outside.filter(({ state }) => state === "success")) {
     const rerun = check.run && rerunOf(turn, pull, check.run.id);
-    if (!rerun?.record.receipt || !rerun.names.includes(check.name)) continue;
-    turn.tryWrite(`flaky/${pull.head}/${check.name}`, () => ({
+    if (!rerun?.record.receipt || !rerun.checks.includes(check.name)) continue;
+    turn.tryWrite(writeName.flaky(pull.head, check.name), () => ({
       kind: "comment",
       issue: pull.number,
       body: say.flaky(check),
@@ -51,7 +60,7 @@ export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[]
 
 /** For a pull request that people have taken over. */
 export function forgetFailingChecks(turn: Turn, pull: Pull): void {
-  for (const kind of ["ci", "check"]) setObstacles(turn, pull.number, kind, []);
+  for (const kind of ["ci", "check"] as const) setObstacles(turn, pull.number, kind, []);
 }
 
 /** A run's failed jobs are rerun together, so that they reach the fixer together. */
@@ -67,31 +76,20 @@ function isRerunning(turn: Turn, pull: Pull, { id, run, startedAt }: Check): boo
 
   const failed = pull.checks.filter((check) => check.run?.id === run.id && check.state === "failure");
   const newestJob = Math.max(...failed.map((check) => check.id ?? 0));
-  const names = failed.slice(0, MAX_FLAKY_REPORTS).map(({ name }) => encodeURIComponent(name));
-  turn.tryWrite(rerunPrefix(pull, run.id) + [newestJob, ...names].join("/"), () => ({
+  const checks = failed.slice(0, MAX_FLAKY_REPORTS).map(({ name }) => name);
+  turn.tryWrite(writeName.rerun(pull.head, run.id, { newestJob, checks }), () => ({
     kind: "rerun-failed-jobs",
     runId: run.id,
   }));
   return true;
 }
 
-/** Its write's name holds what had failed, which GitHub no longer shows. */
-function rerunOf(
-  { state }: Turn,
-  pull: Pull,
-  runId: number,
-): { newestJob: number; names: string[]; record: WriteRecord } | undefined {
-  const prefix = rerunPrefix(pull, runId);
+function rerunOf({ state }: Turn, pull: Pull, runId: number): (Rerun & { record: WriteRecord }) | undefined {
+  const family = writeFamily.reruns(pull.head, runId);
   for (const [name, record] of state.writes) {
-    if (!name.startsWith(prefix) || !(record.receipt || record.refusal)) continue;
-    const [newestJob, ...names] = name.slice(prefix.length).split("/");
-    return { newestJob: Number(newestJob), names: names.map(decodeURIComponent), record };
+    if (isInFamily(name, family) && (record.receipt || record.refusal)) return { ...rerunIn(name), record };
   }
   return undefined;
-}
-
-function rerunPrefix(pull: Pull, runId: number): string {
-  return `rerun/${pull.head}/${runId}/`;
 }
 
 /** CI may not run on the task's branch, so the default branch is asked too. A fix slice is there to mend the former. */

@@ -1,4 +1,5 @@
 import { scopeOverlap, writablePaths } from "../change/scope.ts";
+import { writeName } from "../ledger/names.ts";
 import { overlapWarning } from "../messages/troubles.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -17,7 +18,7 @@ export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: numb
 export function watchForOverlaps(turn: Turn, task: Task, slices: readonly Slice[]): void {
   turn.wishes.footprint = [...new Set(slices.flatMap(({ scope }) => writablePaths(scope)))].sort();
   for (const other of overlapsWith(turn, slices)) {
-    turn.tryWrite(`overlap/${other.task}`, () => ({
+    turn.tryWrite(writeName.overlap(other.task), () => ({
       kind: "comment",
       issue: task.number,
       body: overlapWarning(other),

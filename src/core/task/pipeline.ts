@@ -1,4 +1,5 @@
 import { gating } from "../gate/findings.ts";
+import { writeName } from "../ledger/names.ts";
 import { short } from "../messages/format.ts";
 import * as say from "../messages/merging.ts";
 import { waitingForChecks } from "../messages/outside-checks.ts";
@@ -57,7 +58,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
 
   const isReady =
     !pull.isDraft ||
-    turn.tryWrite(`ready/${pull.number}`, () => ({ kind: "ready-for-review", pullId: pull.id }));
+    turn.tryWrite(writeName.ready(pull.number), () => ({ kind: "ready-for-review", pullId: pull.id }));
   const checks = (): Progress | null =>
     waitForChecks(turn, pull, verification.at) ??
     (rerunning.length > 0 ? waitingForChecks(rerunning.map(({ name }) => name)) : null);

@@ -1,6 +1,8 @@
 import { isOpen } from "../gate/findings.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Case } from "../gate/verdict.ts";
+import { isInFamily, writeFamily, writeName } from "../ledger/names.ts";
+import { lastRetry } from "../ledger/state.ts";
 import * as say from "../messages/status.ts";
 import { refusal } from "../messages/troubles.ts";
 import { PHASES, type Phase, phaseLabel } from "../model/labels.ts";
@@ -14,7 +16,7 @@ import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "
 import { spendingOf } from "./budget.ts";
 import { markSuperseded } from "./offers.ts";
 import type { Stage } from "./pipeline.ts";
-import { askWrite, recordStatus } from "./status.ts";
+import { recordStatus } from "./status.ts";
 import { keepStatusComment } from "./status-comment.ts";
 import { modeOf, type Task } from "./task.ts";
 
@@ -37,7 +39,9 @@ export function present(turn: Turn, overview: Overview): void {
 
   // One refused merge is usually only GitHub catching up with the last, and a conflict has its own remedy.
   const refusals = turn.wishes.refused.filter(({ name, count, status }) =>
-    name.startsWith("merge/") ? count > 1 : !(name.startsWith("sync/") && status === 409),
+    isInFamily(name, writeFamily.merges)
+      ? count > 1
+      : !(isInFamily(name, writeFamily.syncs) && status === 409),
   );
   const moving = [...stages.values()].filter(({ isQueued }) => !isQueued);
   const everything = [...refusals.map(refusal), ...(overall ? [overall] : moving)];
@@ -91,7 +95,7 @@ function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): v
 
 function announce(turn: Turn, task: Task, progress: Progress): void {
   if (!progress.ask || progress.ask.askedAt) return;
-  turn.write(askWrite(turn.state, progress.ask.occasion), () => ({
+  turn.write(writeName.ask(progress.ask.occasion, lastRetry(turn.state)), () => ({
     kind: "comment",
     issue: task.number,
     body: say.askComment(task.start.by, progress),

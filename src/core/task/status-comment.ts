@@ -1,3 +1,4 @@
+import { writeName } from "../ledger/names.ts";
 import { fit } from "../markdown/defuse.ts";
 import { withMarker } from "../model/effects.ts";
 import { MINUTE } from "../model/time.ts";
@@ -10,7 +11,7 @@ import type { Task } from "./task.ts";
 export function keepStatusComment(turn: Turn, { number, issue }: Task, status: string): void {
   const body = withLastRun(turn.state, fit(status, MAX_BODY_BYTES));
   for (let count = 1; ; count++) {
-    const name = `status/${count}`;
+    const name = writeName.status(count);
     const { receipt, marker } = turn.state.writes.get(name) ?? {};
     if (!receipt) {
       turn.write(name, () => ({ kind: "comment", issue: number, body }));

@@ -1,6 +1,5 @@
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
-import { lastRetry, type State } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 interface Status {
@@ -25,9 +24,4 @@ export function recordStatus(turn: Turn, { headline, phase, progress, stages }: 
     last.phase === phase &&
     JSON.stringify(last.waits ?? []) === JSON.stringify(waits);
   if (!isSame) turn.record("status.changed", { headline, ...(phase && { phase }), waits });
-}
-
-/** The write that asks a person to act. If a retry ends at the same wall, that is news again. */
-export function askWrite(state: State, occasion: string): string {
-  return `ask/${occasion}/${lastRetry(state)}`;
 }

@@ -7,6 +7,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { lastRetry, type State, type Verification } from "../ledger/state.ts";
 import type { EventData } from "../ledger/events.ts";
+import { jobName } from "../ledger/names.ts";
 import { branchesOf, DONE, type Job, runJob } from "../runs/job.ts";
 import { termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -34,7 +35,6 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 }
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
-  const name = `verify/${pull.number}/${pull.head}`;
   const job = { activity: say.verifying(pull.number), head: pull.head };
   const finish: CommandsJob["record"] = (verification) =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
@@ -47,7 +47,14 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
       const failure = verification.commands.filter(({ stage }) => stage === "proof-base");
       turn.record("uat.fix-proven", { findings, head: pull.head, failure });
     };
-    return runCommands(turn, { ...job, name: `${name}/fix`, commands: [], proof, exemption: "", record });
+    return runCommands(turn, {
+      ...job,
+      name: jobName.proveFix(pull.number, pull.head),
+      commands: [],
+      proof,
+      exemption: "",
+      record,
+    });
   }
 
   const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
@@ -58,7 +65,7 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
   const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
   return runCommands(turn, {
     ...job,
-    name,
+    name: jobName.verify(pull.number, pull.head),
     commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
     proof,
     exemption: failure.length > 0 ? "" : exemption,

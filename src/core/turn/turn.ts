@@ -3,6 +3,7 @@ import type { Situation } from "../model/decision.ts";
 import type { Projection, Write } from "../model/effects.ts";
 import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
 import { apply, fold } from "../ledger/fold.ts";
+import type { WriteName } from "../ledger/names.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { lastRetry, type Stamp, type State, type WriteRecord } from "../ledger/state.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
@@ -13,13 +14,13 @@ const WAITS_AFTER_REFUSAL = [5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE];
 const LONGEST_WAIT = 60 * MINUTE;
 
 export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
-  readonly name: string;
+  readonly name: WriteName;
 }
 
 /** What the rules want done, given the state as it now stands. */
 export interface Wishes {
   /** Made only at the end, since most never need their text. */
-  readonly writes: Map<string, () => Write>;
+  readonly writes: Map<WriteName, () => Write>;
   readonly refused: RefusedWrite[];
   /** The tickets whose results are still wanted. Any other open ticket is cancelled. */
   readonly tickets: Set<string>;
@@ -75,7 +76,7 @@ export class Turn {
   }
 
   /** The receipt, once the write has happened. Until then it is wished for, with pauses if refused. */
-  write(name: string, make: () => Write): (Receipt & Stamp) | undefined {
+  write(name: WriteName, make: () => Write): (Receipt & Stamp) | undefined {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt) return receipt;
     if (refusal && refusal.seq > lastRetry(this.state)) {
@@ -88,7 +89,7 @@ export class Turn {
   }
 
   /** For a write that the work can do without: true once it has happened, or been refused. */
-  tryWrite(name: string, make: () => Write): boolean {
+  tryWrite(name: WriteName, make: () => Write): boolean {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt || refusal) return true;
     this.wishes.writes.set(name, make);
@@ -96,7 +97,7 @@ export class Turn {
   }
 
   /** Posts a comment about something that will not come up again, so the ledger must hold its text. */
-  say(name: string, issue: number, body: string): void {
+  say(name: WriteName, issue: number, body: string): void {
     this.record("write.queued", { name, write: { kind: "comment", issue, body } });
   }
 

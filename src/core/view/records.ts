@@ -1,10 +1,10 @@
 /** A task's findings, rounds and runs. */
 
 import type { Clearance } from "../ledger/events.ts";
+import { writeName } from "../ledger/names.ts";
 import type { Tier } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
-import { dispatchName } from "../runs/job.ts";
 import { type CostView, costOf } from "./cost.ts";
 import { isoTime, webUrl } from "./values.ts";
 
@@ -68,7 +68,7 @@ export function runsOf(state: State): RunView[] {
     tier: ticket.tier,
     outcome: ticket.settled?.outcome ?? "running",
     startedAt: isoTime(ticket.at),
-    url: webUrl(ticket.settled?.url ?? receiptOf(state, dispatchName(ticket))?.url),
+    url: webUrl(ticket.settled?.url ?? receiptOf(state, writeName.dispatch(ticket.id))?.url),
     cost: ticket.settled ? costOf([ticket]) : null,
   }));
 }

@@ -3,10 +3,10 @@
 import { isOpen } from "../gate/findings.ts";
 import type { Entry, Receipt } from "../ledger/events.ts";
 import { fold } from "../ledger/fold.ts";
+import { writeName } from "../ledger/names.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Severity } from "../model/severity.ts";
-import { receiptOf, type Stamp, type State } from "../ledger/state.ts";
-import { askWrite } from "../task/status.ts";
+import { lastRetry, receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import { modeOf } from "../task/task.ts";
 import { type CostView, costOf } from "./cost.ts";
 import { type CriterionView, criteriaOf } from "./criteria.ts";
@@ -87,7 +87,9 @@ function summaryOf({ repository, number }: TaskName, state: State): TaskSummary 
   const waits = (hasEnded(state) ? [] : (status?.waits ?? [])).map(
     ({ headline, occasion, logins, askedAt }): Wait => {
       const asked =
-        askedAt === null ? receiptOf(state, askWrite(state, occasion)) : receiptAt(state, askedAt);
+        askedAt === null
+          ? receiptOf(state, writeName.ask(occasion, lastRetry(state)))
+          : receiptAt(state, askedAt);
       return {
         what: headline,
         on: logins.length > 0 ? logins : [task.by],
@@ -103,7 +105,7 @@ function summaryOf({ repository, number }: TaskName, state: State): TaskSummary 
     repository,
     number,
     title: task.title,
-    url: webUrl(receiptOf(state, "status/1")?.url?.replace(/#.*/, "")),
+    url: webUrl(receiptOf(state, writeName.status(1))?.url?.replace(/#.*/, "")),
     state: stateOf(state, waits),
     phase: status?.phase ?? null,
     mode: modeOf(state),

@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Progress } from "../../model/progress.ts";
@@ -23,7 +24,11 @@ export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
   if (!last || last.voided !== null || currentSheet(turn, pull)) return;
   turn.record("offer.voided", { name: last.name, reason: say.contentChanged(last.head, pull.head) });
   if (last.accepted)
-    turn.say(`void/${last.name}`, pull.number, say.acceptanceVoided(last.accepted.by, last.head, pull.head));
+    turn.say(
+      writeName.offerVoided(last.name),
+      pull.number,
+      say.acceptanceVoided(last.accepted.by, last.head, pull.head),
+    );
 }
 
 export function askForAcceptance(

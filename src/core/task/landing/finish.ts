@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/landing.ts";
 import { phaseLabel } from "../../model/labels.ts";
 import type { State } from "../../ledger/state.ts";
@@ -27,7 +28,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
     .map((issue) => closeAsDone(turn, issue));
   const followUp =
     state.deferrals.length > 0
-      ? turn.write("follow-up", () => ({
+      ? turn.write(writeName.followUp, () => ({
           kind: "issue",
           ...say.followUp(task.number, task.start.title, state.deferrals),
           parent: null,
@@ -36,7 +37,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   const isLearning = lanes[0] !== undefined && drawLessons(turn, task, lanes[0]) === "running";
   if (followUp === undefined || isLearning || ![...deletions, ...closings].every(Boolean)) return false;
 
-  const report = turn.write("report", () => ({
+  const report = turn.write(writeName.report, () => ({
     kind: "comment",
     issue: task.number,
     body: say.report({
@@ -80,6 +81,7 @@ function acceptorOf(state: State, lane: Lane): string | undefined {
 export function closeAsDone(turn: Turn, issue: number): boolean {
   const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
   return (
-    !isOpen || turn.tryWrite(`close/${issue}`, () => ({ kind: "close-issue", issue, reason: "completed" }))
+    !isOpen ||
+    turn.tryWrite(writeName.close(issue), () => ({ kind: "close-issue", issue, reason: "completed" }))
   );
 }

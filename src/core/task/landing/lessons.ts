@@ -1,27 +1,27 @@
 import { pathProblem } from "../../change/scope.ts";
+import { jobName, writeName } from "../../ledger/names.ts";
 import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
-import { DONE, dispatchName } from "../../runs/job.ts";
+import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../lanes.ts";
 import { type Task, taskBrief } from "../task.ts";
 import { builtSlices } from "./open.ts";
 
-const JOB = "lessons";
 const MAX_SETBACKS = 40;
 
 /** Has the scribe draw lessons from what went wrong. It gets one try: the task's end never waits on it longer. */
 export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" | "over" {
   const { state } = turn;
   const setbacks = setbacksOf(state);
-  const wasTried = state.tickets.some(({ job, settled }) => job === JOB && settled);
+  const wasTried = state.tickets.some(({ job, settled }) => job === jobName.lessons && settled);
   if (setbacks.length === 0 || wasTried || state.stop) return "over";
 
   const progress = runAgents(turn, {
     role: "scribe",
-    name: JOB,
+    name: jobName.lessons,
     activity: DRAWING_LESSONS,
     head: turn.snapshot.repository.defaultHead,
     calls: [
@@ -40,9 +40,9 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
       return DONE;
     },
   });
-  const ticket = state.tickets.findLast(({ job }) => job === JOB);
+  const ticket = state.tickets.findLast(({ job }) => job === jobName.lessons);
   if (!ticket || progress.ask) return "over";
-  if (state.writes.get(dispatchName(ticket))?.refusal) turn.wishes.tickets.delete(ticket.id);
+  if (state.writes.get(writeName.dispatch(ticket.id))?.refusal) turn.wishes.tickets.delete(ticket.id);
   return "running";
 }
 

@@ -1,3 +1,4 @@
+import { jobName } from "../../ledger/names.ts";
 import * as say from "../../messages/landing.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { State } from "../../ledger/state.ts";
@@ -16,7 +17,7 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
   if (!writeUp) {
     return runAgents(turn, {
       role: "scribe",
-      name: "write-up",
+      name: jobName.writeUp,
       activity: say.WRITING_UP,
       head,
       calls: [

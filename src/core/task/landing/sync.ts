@@ -1,5 +1,6 @@
 import { isProtected } from "../../change/protected.ts";
 import { isInScope } from "../../change/scope.ts";
+import { writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
@@ -23,8 +24,8 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
   if (rules.hasMergeQueue) return null;
   const isOwed =
     acceptance !== null &&
-    !receiptsUnder(turn.state, `sync/${pull.number}/`).some(({ seq }) => seq > acceptance.seq);
-  const isUnderWay = receiptsUnder(turn.state, `sync/${pull.number}/${pull.head}/`).length > 0;
+    !receiptsUnder(turn.state, writeFamily.syncsOf(pull.number)).some(({ seq }) => seq > acceptance.seq);
+  const isUnderWay = receiptsUnder(turn.state, writeFamily.syncsFrom(pull.number, pull.head)).length > 0;
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
@@ -43,7 +44,7 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
 export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress | null {
   for (const { purpose, commit, report } of worksOf(turn.state, lane)) {
     if (purpose !== "resolve" || commit !== pull.head) continue;
-    turn.tryWrite(`resolved/${commit}`, () => ({
+    turn.tryWrite(writeName.conflictResolved(commit), () => ({
       kind: "comment",
       issue: pull.number,
       body: say.conflictResolved(pull, report),
@@ -67,9 +68,9 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
 }
 
 export function syncCommits(state: State): string[] {
-  return receiptsUnder(state, "sync/").flatMap(({ sha }) => sha ?? []);
+  return receiptsUnder(state, writeFamily.syncs).flatMap(({ sha }) => sha ?? []);
 }
 
-function syncWrite({ number, head, baseHead }: Pull): string {
-  return `sync/${number}/${head}/${baseHead}`;
+function syncWrite({ number, head, baseHead }: Pull): WriteName {
+  return writeName.sync(number, head, baseHead);
 }

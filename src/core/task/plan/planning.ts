@@ -1,3 +1,4 @@
+import { jobName, writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
@@ -53,7 +54,7 @@ function scout(turn: Turn, task: Task): Progress {
   const questions = SCOUT_QUESTIONS[depth];
   return runAgents(turn, {
     role: "scout",
-    name: `scout/${depth}/${turn.state.requestUpdates}`,
+    name: jobName.scout(depth, turn.state.requestUpdates),
     activity: say.SCOUTING,
     head: turn.snapshot.repository.defaultHead,
     calls: questions.map((question, index) => ({
@@ -83,7 +84,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
   });
   return runAgents(turn, {
     role: "planner",
-    name: `plan/${state.plans.length + 1}/${state.planInputs}`,
+    name: jobName.plan(state.plans.length + 1, state.planInputs),
     activity: isLight ? say.SCOPING : previous ? say.REVISING : say.DRAFTING,
     head: planningHead(turn, task),
     tier: isLight ? "medium" : null,
@@ -110,13 +111,13 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
 
 export function promote(turn: Turn, task: Task, why: string): void {
   turn.record("task.promoted", {});
-  turn.say("promoted", task.number, say.promoted(why));
+  turn.say(writeName.promoted, task.number, say.promoted(why));
 }
 
 function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
   return runAgents(turn, {
     role: "plan-reviewer",
-    name: `plan-review/${turn.state.plans.length}`,
+    name: jobName.planReview(turn.state.plans.length),
     activity: say.REVIEWING_PLAN,
     head: planningHead(turn, task),
     calls: panelOf(turn.config.review.reviewers).map(({ name, axes }) => ({

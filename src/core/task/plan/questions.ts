@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/questions.ts";
 import type { Question } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
@@ -7,11 +8,10 @@ import type { Turn } from "../../turn/turn.ts";
 import { isAfter } from "../offers.ts";
 import type { Task } from "../task.ts";
 
-const WRITE = "questions";
 const DEPTHS = ["quick", "standard", "deep"] as const;
 
 export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question[]): Progress {
-  const posted = turn.write(WRITE, () => ({
+  const posted = turn.write(writeName.questions, () => ({
     kind: "comment",
     issue: task.number,
     body: say.questions({
@@ -33,14 +33,17 @@ export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question
   );
   if (reply && turn.facts.isWriter(task.start.by, { fresh: true })) {
     answer(turn, task.start.by, reply.body);
-    turn.record("write.queued", { name: `react/${reply.id}`, write: { kind: "react", commentId: reply.id } });
+    turn.record("write.queued", {
+      name: writeName.react(reply.id),
+      write: { kind: "react", commentId: reply.id },
+    });
   }
   return say.awaitingAnswer(posted.url);
 }
 
 /** Whether questions await an answer, and were there to be read when this comment was written. */
 export function isOpenTo(state: State, comment: Comment): boolean {
-  const posted = receiptOf(state, WRITE);
+  const posted = receiptOf(state, writeName.questions);
   return state.interview?.answer === null && posted !== undefined && isAfter(comment, posted);
 }
 

@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
 import { withMarker } from "../../model/effects.ts";
 import { isStartLabel } from "../../model/labels.ts";
@@ -65,7 +66,7 @@ function markersOf({ situation: { self } }: Turn, { author, edit, body }: Commen
 
 /** A task has one status comment, even if it was made after the backup. */
 function takeOverStatus(turn: Turn, { comments }: Issue): void {
-  const name = "status/1";
+  const name = writeName.status(1);
   const status = comments.findLast(
     (comment) => comment.body.startsWith(STATUS_HEADING) && markersOf(turn, comment),
   );

@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
@@ -7,7 +8,6 @@ import type { Turn } from "../../turn/turn.ts";
 import {
   isSliceLane,
   issueNumberOf,
-  issueWrite,
   type Lane,
   ownedNumbers,
   pullNumberOf,
@@ -59,7 +59,7 @@ function findSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
     .findLast(({ body }) => body.includes(sliceLine(task.number, lane.id)));
   if (!found) return;
   const receipt = { id: String(found.databaseId), number: found.number };
-  turn.record("write.done", { name: issueWrite(lane.id), receipt });
+  turn.record("write.done", { name: writeName.subIssue(lane.id), receipt });
 }
 
 function findPull(turn: Turn, task: Task, lane: Lane): void {

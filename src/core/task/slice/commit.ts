@@ -1,6 +1,7 @@
 import type { FileChange } from "../../../ticket/result.ts";
 import { checkChange } from "../../change/check-change.ts";
 import { isGenerated } from "../../change/generated.ts";
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Slice } from "../../model/plan.ts";
 import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts";
@@ -39,7 +40,7 @@ export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change)
   if (faults.length > 0) return refuse(faults);
 
   const merge = mergeFrom && conflict ? { parent: mergeFrom, entries: conflict.theirsAlone } : undefined;
-  const sha = turn.write(`commit/${ticket.id}`, () => ({
+  const sha = turn.write(writeName.commit(ticket.id), () => ({
     kind: "commit",
     parent: ticket.head,
     message,
@@ -58,7 +59,7 @@ export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change)
   }
 
   const isNew = !turn.snapshot.branches.has(lane.branch);
-  turn.write(`push/${ticket.id}`, () => ({ kind: "branch", branch: lane.branch, sha, isNew }));
+  turn.write(writeName.push(ticket.id), () => ({ kind: "branch", branch: lane.branch, sha, isNew }));
   return "pending";
 }
 
@@ -70,11 +71,13 @@ function linesIn(turn: Turn, parent: string, commit: string): number {
 }
 
 export function commitOf(state: State, { id }: TicketRecord): string | undefined {
-  return receiptOf(state, `commit/${id}`)?.sha;
+  return receiptOf(state, writeName.commit(id))?.sha;
 }
 
 export function isPushed({ state, snapshot }: Turn, lane: Lane, ticket: TicketRecord): boolean {
   const commit = commitOf(state, ticket);
   if (commit === undefined) return false;
-  return receiptOf(state, `push/${ticket.id}`) !== undefined || snapshot.branches.get(lane.branch) === commit;
+  return (
+    receiptOf(state, writeName.push(ticket.id)) !== undefined || snapshot.branches.get(lane.branch) === commit
+  );
 }

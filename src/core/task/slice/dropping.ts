@@ -1,4 +1,5 @@
 import { isOpen } from "../../gate/findings.ts";
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
@@ -43,7 +44,7 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
     const ids = dependantsOf(turn.state, lane.id, unfinished);
     // With nothing left, a person is asked what to do, and that says it all.
     if (lanes.some(({ record: other }) => other && !other.dropped))
-      turn.say(`dropped/${lane.id}`, task.number, say.dropped(lane.slice, ids));
+      turn.say(writeName.sliceDropped(lane.id), task.number, say.dropped(lane.slice, ids));
     if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
   }
 }
@@ -90,12 +91,12 @@ export function tidyDroppedSlices(turn: Turn, task: Task, lanes: readonly Lane[]
   for (const lane of droppedLanes(task.number, state)) {
     const pull = pullOf(turn, lane);
     if (pull?.state === "open" && !inUse.includes(pull.number)) {
-      turn.tryWrite(`close/${pull.number}`, () => ({ kind: "close-pull", pull: pull.number }));
+      turn.tryWrite(writeName.close(pull.number), () => ({ kind: "close-pull", pull: pull.number }));
     }
     const issue = snapshot.issues.find(({ number }) => number === issueNumberOf(state, lane));
     const isOurs = lane.slice.issue === null;
     if (issue?.isOpen && isOurs) {
-      turn.tryWrite(`close/${issue.number}`, () => ({
+      turn.tryWrite(writeName.close(issue.number), () => ({
         kind: "close-issue",
         issue: issue.number,
         reason: "not_planned",

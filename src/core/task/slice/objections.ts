@@ -1,5 +1,6 @@
 import { isProtected } from "../../change/protected.ts";
 import { pathProblem } from "../../change/scope.ts";
+import { jobName, writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
@@ -68,7 +69,7 @@ function weighScopeRequest(
   }
   turn.record("scope.granted", { slice: lane.id, paths });
   turn.say(
-    `granted/${lane.id}`,
+    writeName.scopeGranted(lane.id),
     issueNumberOf(state, lane) ?? task.number,
     say.scopeGranted(lane.id, request),
   );
@@ -83,7 +84,7 @@ export function supplyContext(
 ): Progress {
   return runAgents(turn, {
     role: "scout",
-    name: `${lane.id}/context`,
+    name: jobName.context(lane.id),
     activity: say.scoutingFor(lane.id),
     head,
     calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, lane.slice.scope), question }) }],

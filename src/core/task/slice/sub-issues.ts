@@ -1,7 +1,8 @@
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/slice.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueNumberOf, issueWrite, type SliceLane } from "../lanes.ts";
+import { issueNumberOf, type SliceLane } from "../lanes.ts";
 import { offersFor } from "../offers.ts";
 import type { Task } from "../task.ts";
 
@@ -17,7 +18,7 @@ export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[
         const issue = issueNumberOf(turn.state, lane);
         const blockerId = databaseIdOf(turn, blocker);
         if (issue === undefined || blockerId === undefined) return true;
-        return turn.tryWrite(`blocked-by/${lane.id}/${blocker.id}`, () => ({
+        return turn.tryWrite(writeName.blockedBy(lane.id, blocker.id), () => ({
           kind: "blocked-by",
           issue,
           blockerId,
@@ -34,18 +35,18 @@ function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   const text = (): ReturnType<typeof say.subIssue> =>
     say.subIssue(task.number, lane, plan && receiptOf(turn.state, plan.name)?.url);
   if (issue !== null) {
-    return turn.tryWrite(`details/${lane.id}`, () => ({
+    return turn.tryWrite(writeName.sliceDetails(lane.id), () => ({
       kind: "comment",
       issue,
       body: text().body,
     }));
   }
   const parent = task.issue.databaseId;
-  return Boolean(turn.write(issueWrite(lane.id), () => ({ kind: "issue", ...text(), parent })));
+  return Boolean(turn.write(writeName.subIssue(lane.id), () => ({ kind: "issue", ...text(), parent })));
 }
 
 function databaseIdOf({ state, snapshot }: Turn, lane: SliceLane): number | undefined {
-  const created = receiptOf(state, issueWrite(lane.id))?.id;
+  const created = receiptOf(state, writeName.subIssue(lane.id))?.id;
   return created
     ? Number(created)
     : snapshot.issues.find(({ number }) => number === lane.slice.issue)?.databaseId;

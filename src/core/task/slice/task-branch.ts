@@ -1,3 +1,4 @@
+import { writeName } from "../../ledger/names.ts";
 import { taskBranch } from "../../model/branches.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -6,11 +7,7 @@ import type { Task } from "../task.ts";
 
 /** The task's branch holds only a slice that was dropped. Its closed pull request keeps the commits. */
 export function isAbandoned(state: State): boolean {
-  return state.generation > 0 && !receiptOf(state, `abandon/${state.generation}`);
-}
-
-export function taskBranchWrite({ generation }: State): string {
-  return `task-branch/${generation}`;
+  return state.generation > 0 && !receiptOf(state, writeName.abandon(state.generation));
 }
 
 /** True once slices can start. A lone slice needs no branch beforehand: its first commit makes it. */
@@ -18,12 +15,17 @@ export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]
   const { state, snapshot } = turn;
   const branch = taskBranch(task.number);
   if (isAbandoned(state)) {
-    turn.write(`abandon/${state.generation}`, () => ({ kind: "delete-branch", branch }));
+    turn.write(writeName.abandon(state.generation), () => ({ kind: "delete-branch", branch }));
     return false;
   }
   if (lanes.every(isSliceLane) || snapshot.branches.has(branch)) return true;
   const sha = snapshot.repository.defaultHead;
   return (
-    turn.write(taskBranchWrite(state), () => ({ kind: "branch", branch, sha, isNew: true })) !== undefined
+    turn.write(writeName.taskBranch(state.generation), () => ({
+      kind: "branch",
+      branch,
+      sha,
+      isNew: true,
+    })) !== undefined
   );
 }

@@ -1,5 +1,6 @@
 import { protectedPaths } from "../../change/protected.ts";
 import { writablePaths } from "../../change/scope.ts";
+import { jobName, workIn, type WorkJob } from "../../ledger/names.ts";
 import * as say from "../../messages/slice.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
@@ -28,7 +29,6 @@ export interface Assignment {
 }
 
 const MAX_CAPSULES = 20;
-const PURPOSES: readonly Work["purpose"][] = ["build", "repair", "fix", "resolve"];
 
 export function runWorker(turn: Turn, task: Task, lane: Lane, assignment: Assignment): Progress {
   const { purpose, head, findings, mergeFrom } = assignment;
@@ -38,11 +38,11 @@ export function runWorker(turn: Turn, task: Task, lane: Lane, assignment: Assign
   const role = purpose === "build" && !lane.record?.fix ? "builder" : "fixer";
   const slice = sliceToWorkOn(turn, lane);
   // Attempts at a first commit are one job, however the base moves meanwhile.
-  const subject = turn.snapshot.branches.has(lane.branch) ? head : "new";
+  const subject = turn.snapshot.branches.has(lane.branch) ? head : null;
   const repairs = worksOf(turn.state, lane).filter((work) => work.purpose === "repair").length;
   return runAgents(turn, {
     role,
-    name: openWork(turn, lane)?.ticket.job ?? [lane.id, purpose, subject, mergeFrom ?? []].flat().join("/"),
+    name: openWork(turn, lane)?.ticket.job ?? jobName.work({ lane: lane.id, purpose, mergeFrom }, subject),
     activity: say.working(lane.id, purpose),
     head,
     findings,
@@ -72,17 +72,17 @@ export function sliceToWorkOn(turn: Turn, lane: Lane): Slice {
 export function workInFlight(turn: Turn, lane: Lane): (Assignment & { isPushed: boolean }) | undefined {
   const open = openWork(turn, lane);
   if (!open) return undefined;
-  const { ticket, purpose } = open;
-  const { head, findings, job } = ticket;
-  return { purpose, head, findings, mergeFrom: job.split("/")[3], isPushed: isPushed(turn, lane, ticket) };
+  const { ticket, purpose, mergeFrom } = open;
+  const { head, findings } = ticket;
+  return { purpose, head, findings, mergeFrom, isPushed: isPushed(turn, lane, ticket) };
 }
 
-function openWork(turn: Turn, lane: Lane): { ticket: TicketRecord; purpose: Work["purpose"] } | undefined {
+function openWork(turn: Turn, lane: Lane): (WorkJob & { ticket: TicketRecord }) | undefined {
   const branchHead = turn.snapshot.branches.get(lane.branch);
   for (const ticket of turn.state.tickets.filter(({ settled }) => !settled).toReversed()) {
-    const purpose = PURPOSES.find((candidate) => ticket.job.startsWith(`${lane.id}/${candidate}/`));
+    const work = workIn(ticket.job);
     const isOnItsHead = branchHead === undefined || branchHead === ticket.head;
-    if (purpose && (isOnItsHead || isPushed(turn, lane, ticket))) return { ticket, purpose };
+    if (work?.lane === lane.id && (isOnItsHead || isPushed(turn, lane, ticket))) return { ...work, ticket };
   }
   return undefined;
 }

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { JobName, Occasion, WriteName } from "./names.ts";
+
+/**
+ * What agents and jobs reported, as a ledger holds it. The schemas that check their output may gain a required
+ * field or a tighter limit. These have no limits and gain only optional fields, so every old ledger still opens.
+ */
+
+const { string, int, boolean, array, object } = z;
+const strings = array(string());
+
+function nameOf<Name extends string>(): z.ZodType<Name> {
+  return string() as z.ZodType as z.ZodType<Name>;
+}
+
+export const writeName = nameOf<WriteName>();
+export const jobName = nameOf<JobName>();
+export const occasion = nameOf<Occasion>();
+
+export const tier = z.enum(["small", "medium", "large"]);
+export const severity = z.enum(["BLOCKER", "IMPORTANT", "MINOR"]);
+export const phase = z.enum(["understand", "plan", "build", "review", "uat", "land", "done"]);
+
+// Slices and criteria are compared as JSON with an agent's, so their keys stay in the agent's order.
+export const slice = object({
+  id: string(),
+  title: string(),
+  behaviour: string(),
+  entryPoint: string(),
+  scope: strings,
+  mustNotChange: strings,
+  criteria: strings,
+  testFiles: strings,
+  provingCommand: string().nullable(),
+  exemption: z.enum(["docs", "config", "generated", "refactor", "tests-only"]).nullable(),
+  checklist: strings,
+  blockedBy: strings,
+  integration: strings,
+  issue: int().nullable(),
+  tier: tier.nullable(),
+});
+
+const criterion = object({
+  id: string(),
+  given: string(),
+  when: string(),
+  outcome: string(),
+  shouldNot: string(),
+  command: string(),
+});
+
+export const plan = object({
+  goal: string(),
+  requirements: strings,
+  validation: strings,
+  assumptions: strings,
+  approach: string(),
+  examples: array(object({ title: string(), before: string(), after: string() })),
+  alternatives: array(object({ approach: string(), whyNot: string() })),
+  components: array(object({ name: string(), status: z.enum(["existing", "modified", "new"]) })),
+  risks: strings,
+  criteria: array(criterion),
+  slices: array(slice),
+});
+
+export const question = object({
+  question: string(),
+  options: array(object({ answer: string(), example: string(), tradeOff: string() })),
+});
+
+export const research = object({
+  answer: string(),
+  places: array(object({ path: string(), line: int().nullable(), note: string() })),
+  question: string(),
+});
+
+export const planObjection = object({ severity, title: string(), problem: string(), remedy: string() });
+
+export const workReport = object({
+  status: z.enum(["DONE", "DONE_WITH_CONCERNS", "NEEDS_CONTEXT", "BLOCKED"]),
+  subject: string(),
+  summary: string(),
+  decisions: strings,
+  concerns: strings,
+  scopeRequest: object({ paths: strings, evidence: string(), alternative: string() }).nullable(),
+  capsule: string(),
+});
+
+export const evidence = object({ criterion: string(), isProven: boolean(), evidence: string() });
+
+export const writeUp = object({
+  summary: string(),
+  howToTry: string(),
+  lessons: array(object({ text: string(), paths: strings })),
+});
+
+export const commandRun = object({
+  stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
+  command: string(),
+  exitCode: int().nullable(),
+  output: string(),
+  flaky: boolean(),
+  timedOut: boolean().optional(),
+  screenshots: strings.optional(),
+});

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import {
+  causeKey,
+  causeName,
+  isInFamily,
+  isJobOfLane,
+  jobName,
+  numberOfTicket,
+  occasion,
+  rerunIn,
+  seenId,
+  ticketId,
+  workIn,
+  writeFamily,
+  writeName,
+} from "../../../src/core/ledger/names.ts";
+
+const wording = { severity: "MINOR", path: null, title: 'A "title"' };
+
+/** Stored ledgers hold these. Add a row for a new name, and never change one. */
+const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], string]>][] = [
+  [
+    "writes",
+    writeName,
+    {
+      dispatch: ["1-2-x", "dispatch/1-2-x"],
+      cancel: ["1-2-x", "cancel/1-2-x"],
+      commit: ["1-2-x", "commit/1-2-x"],
+      push: ["1-2-x", "push/1-2-x"],
+      taskBranch: [0, "task-branch/0"],
+      abandon: [1, "abandon/1"],
+      deleteBranch: ["slicewise/1/s1", "delete/slicewise/1/s1"],
+      subIssue: ["s1", "issue/s1"],
+      blockedBy: ["s2", "s1", "blocked-by/s2/s1"],
+      followUp: ["follow-up"],
+      slicePull: ["s1", "pull/s1"],
+      taskPull: [0, "pull/task/0"],
+      ready: [3, "ready/3"],
+      close: [3, "close/3"],
+      sync: [3, "head", "base", "sync/3/head/base"],
+      merge: [3, "head", "merge/3/head"],
+      enqueue: [3, "head", 0, "enqueue/3/head/0"],
+      leaveQueue: ["enqueue/3/head/0", "leave/enqueue/3/head/0"],
+      rerun: ["head", 7, { newestJob: 9, checks: ["a/b c", "d"] }, "rerun/head/7/9/a%2Fb%20c/d"],
+      round: [40, "round/40"],
+      roundAsComment: [40, "round/40/comment"],
+      answer: ["B1", 0, "answer/B1/0"],
+      resolveThread: ["T", "resolve/T"],
+      reviewFailed: [40, "review-failed/40"],
+      status: [1, "status/1"],
+      ask: ["usd/25", 0, "ask/usd/25/0"],
+      questions: ["questions"],
+      offer: [1, "offer/1"],
+      offerVoided: ["offer/1", "void/offer/1"],
+      react: ["C", "react/C"],
+      reply: ["C", "reply/C"],
+      notStarted: ["E", "not-started/E"],
+      modeIsFixed: ["E", "mode/E"],
+      edited: [0, "edited/0"],
+      promoted: ["promoted"],
+      overlap: [5, "overlap/5"],
+      sliceDetails: ["s1", "details/s1"],
+      sliceDropped: ["s1", "dropped/s1"],
+      scopeGranted: ["s1", "granted/s1"],
+      conflictResolved: ["head", "resolved/head"],
+      flaky: ["head", "ci / test", "flaky/head/ci / test"],
+      report: ["report"],
+      keepsFailing: ["2026-01-02", "distress/2026-01-02"],
+    },
+  ],
+  [
+    "families of writes",
+    writeFamily,
+    {
+      merges: ["merge/"],
+      syncs: ["sync/"],
+      syncsOf: [3, "sync/3/"],
+      syncsFrom: [3, "head", "sync/3/head/"],
+      enqueues: [3, "head", "enqueue/3/head/"],
+      leavesOfQueue: [3, "leave/enqueue/3/"],
+      reruns: ["head", 7, "rerun/head/7/"],
+      asks: ["lag/#3", "ask/lag/#3/"],
+    },
+  ],
+  [
+    "jobs",
+    jobName,
+    {
+      scout: ["quick", 0, "scout/quick/0"],
+      plan: [1, 0, "plan/1/0"],
+      planReview: [1, "plan-review/1"],
+      base: ["head", "base/head"],
+      work: [{ lane: "s1", purpose: "build" }, null, "s1/build/new"],
+      context: ["s1", "s1/context"],
+      verify: [3, "head", "verify/3/head"],
+      proveFix: [3, "head", "verify/3/head/fix"],
+      round: ["audit", 3, 0, "head", "print", "audit/3/0/head/print"],
+      writeUp: ["write-up"],
+      lessons: ["lessons"],
+    },
+  ],
+  [
+    "occasions",
+    occasion,
+    {
+      stopped: [40, "stopped/40"],
+      restore: [40, "restore/40"],
+      invalidConfig: [null, "digest", "config/null/digest"],
+      noVerify: ["blob", "verify/blob"],
+      noWorkflow: ["workflow"],
+      questions: ["questions"],
+      plan: ["plan"],
+      sheet: ["sheet"],
+      redBase: ["head", "red-base/head"],
+      nothingLeft: [1, "nothing-left/1"],
+      branchDeleted: ["slicewise/1/task", "branch/slicewise/1/task"],
+      lag: ["#3", "lag/#3"],
+      refused: ["pull/s1", "refused/pull/s1"],
+      reviewRefused: ["refused"],
+      run: ["stuck", "1-2-x", "stuck/1-2-x"],
+      runLimit: [100, "runs/100"],
+      usdLimit: [2.5, "usd/2.5"],
+      dailyLimit: ["dailyUsd", "2026-01-02", "dailyUsd/2026-01-02"],
+      atHead: ["draft", 3, "head", "draft/3/head"],
+      sharedHead: [3, "4", "shared/3/4"],
+      wrongBase: [3, "next", "base/3/next"],
+      noMergeMethod: [3, "method/3"],
+      neverVerifies: [3, 40, "unverified/3/40"],
+      roundsSpent: [3, 2, "rounds/3/2"],
+      noImprovement: [3, 2, "no-improvement/3/2"],
+      fixSliceClosed: ["s4", "fix-closed/s4"],
+      findingsOfPeople: [3, 40, "people/3/40"],
+    },
+  ],
+  [
+    "things seen",
+    seenId,
+    {
+      review: ["R", "review R"],
+      reviewAgainst: ["R", "main", "review R against main"],
+      approval: ["R", "approval R"],
+      changeRequest: ["R", "change request R"],
+      duplicate: ["C", wording, 'duplicate C MINOR A "title"'],
+      repeatOfFinding: ["C", "M1", "repeat C M1"],
+      repeatOfWords: ["C", wording, 'repeat C ["MINOR",null,"A \\"title\\""]'],
+    },
+  ],
+  ["causes", causeKey, { failingCheck: ["head", "test", "head test"], failedReview: [40, "failed-40"] }],
+];
+
+describe.for(SPELLINGS)("the names of %s", ([, names, rows]) => {
+  test("are spelled as ledgers hold them, and none lacks a row", () => {
+    const spelled = Object.entries(names).map(([key, name]) => [
+      key,
+      typeof name === "function" ? name(...(rows[key] ?? []).slice(0, -1)) : name,
+    ]);
+    const stored = Object.entries(rows).map(([key, row]) => [key, row.at(-1)]);
+    expect(Object.fromEntries(spelled)).toEqual(Object.fromEntries(stored));
+  });
+});
+
+test("a cause and a ticket's id are spelled as ledgers hold them", () => {
+  expect(causeName("ci", "head test")).toBe("ci:head test");
+  expect(ticketId(12, 3, "x9")).toBe("12-3-x9");
+  expect(numberOfTicket("Slicewise 12-3-x9")).toBe(12);
+});
+
+test("what a name holds is read back", () => {
+  const rerun = { newestJob: 9, checks: ["test (a/b, 20)", "100%"] };
+  expect(rerunIn(writeName.rerun("head", 7, rerun))).toEqual(rerun);
+
+  const work = { lane: "landing", purpose: "resolve", mergeFrom: "base" } as const;
+  expect(jobName.work(work, "head")).toBe("landing/resolve/head/base");
+  expect(workIn(jobName.work(work, "head"))).toEqual(work);
+  expect(workIn(jobName.proveFix(3, "head"))).toBeUndefined();
+});
+
+test("a family or a lane takes no name that only starts alike", () => {
+  expect(isInFamily(writeName.sync(31, "head", "base"), writeFamily.syncsOf(3))).toBe(false);
+  expect(isJobOfLane(jobName.context("s11"), "s1", 3)).toBe(false);
+  expect(isJobOfLane(jobName.planReview(3), "s1", 3)).toBe(false);
+  expect(isJobOfLane(jobName.verify(3, "head"), "s1", 3)).toBe(true);
+});
