@@ -49,7 +49,8 @@ export class Comparison {
 
   async changes(): Promise<Changes> {
     const watched = await this.#store.sweeps.watched(this.#repository.ref.id);
-    const probe = await this.#client.probe(watched);
+    const chosen = await this.#store.taskBases.branches(this.#repository.ref.id);
+    const probe = await this.#client.probe(watched, chosen);
     const { numbers: updated, sweptAt } = await this.#updated(probe);
     const numbers = [
       ...updated,
@@ -59,7 +60,8 @@ export class Comparison {
     ];
     const everyActiveKey = this.#differs("head", probe.defaultHead);
     const mayChangeConfig = this.#differs("config", probe.config);
-    return { audience: { numbers, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
+    const bases = chosen.filter((branch) => this.#differs(`base/${branch}`, probe.heads.get(branch) ?? ""));
+    return { audience: { numbers, bases, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
   }
 
   /** Notes a mark for the next sweep. Null cannot be compared, so it differs now and will then. */

@@ -61,6 +61,8 @@ export class Facts {
     switch (kind) {
       case "writer":
         return this.#client.isWriter(query.login, { fresh: query.fresh });
+      case "branch":
+        return this.#client.branch(query.name);
       case "diff":
         return this.#client.diff(query.base, query.head);
       case "tree":

@@ -168,7 +168,7 @@ export class Reconciler {
   }
 
   async #defer(key: Key, task: number): Promise<Rest> {
-    await this.#publish(key, { verdicts: [], footprint: [] });
+    await this.#publish(key, { verdicts: [], footprint: [], base: null });
     await this.#ports.store.keys.want(key.repository, [task]);
     return ASLEEP;
   }
@@ -183,8 +183,12 @@ export class Reconciler {
   }
 
   /** Stores what other keys may read of this one, and says whether a change in it bears on any. */
-  #publish(key: Key, { verdicts, footprint }: Pick<Decision, "verdicts" | "footprint">): Promise<boolean> {
+  #publish(
+    key: Key,
+    { verdicts, footprint, base }: Pick<Decision, "verdicts" | "footprint" | "base">,
+  ): Promise<boolean> {
     return this.#ports.store.transaction(async (tables) => {
+      await tables.taskBases.replace(key, base);
       const dependants = [
         ...(await tables.verdicts.replace(key, verdicts)),
         ...(await tables.footprints.replace(key, footprint)),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseCommands } from "../core/commands/parse.ts";
-import { taskOfBranch } from "../core/model/branches.ts";
+import { isOwnBranch, taskOfBranch } from "../core/model/branches.ts";
 import type { Signal } from "../core/ledger/events.ts";
 import { isOurLabel, isStartLabel } from "../core/model/labels.ts";
 import { numberOfTicket } from "../core/ledger/names.ts";
@@ -24,6 +24,8 @@ export interface Audience {
   readonly commit?: string;
   /** Leaves out those at `commit` that no task owns: other checks have no bearing on their verdicts. */
   readonly onlyOwnPulls?: boolean;
+  /** The tasks that land on these branches. */
+  readonly bases?: readonly string[];
   readonly everyActiveKey?: boolean;
   /** One open pull request is enough to notice, and its key then wakes the rest. */
   readonly mayChangeConfig?: boolean;
@@ -227,7 +229,10 @@ function ofMergeGroup({ payload }: Context): Audience {
 function ofPush({ payload, repository, isEcho }: Context): Audience | null {
   const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
   if (branch === repository.default_branch) return { everyActiveKey: true, mayChangeConfig: true };
-  return branch === undefined || isEcho ? null : { ifKnown: taskOfBranch(branch) };
+  if (branch === undefined) return null;
+  // One task's merge into a base is news to the others that land there.
+  if (!isOwnBranch(branch)) return { bases: [branch] };
+  return isEcho ? null : { ifKnown: taskOfBranch(branch) };
 }
 
 /** Never an echo, though its sender is the App that dispatched it. */

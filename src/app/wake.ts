@@ -12,7 +12,7 @@ export async function wake(
   audiences: readonly Audience[],
   now: number,
 ): Promise<void> {
-  const { claims, inbox, keys, verdicts } = tables;
+  const { claims, inbox, keys, taskBases, verdicts } = tables;
   const concerned: number[] = [];
   for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal } of audiences) {
     const named = [...numbers];
@@ -31,6 +31,8 @@ export async function wake(
   const wanted = audiences.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
   if (audiences.some(({ mayChangeConfig }) => mayChangeConfig))
     wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
+  for (const branch of new Set(audiences.flatMap(({ bases = [] }) => bases)))
+    wanted.push(...(await taskBases.tasksOn(repository, branch)));
   const owners = await claims.ownersOf(repository, concerned);
   await keys.want(repository, [...wanted, ...concerned.map((number) => owners.get(number) ?? number)]);
 }

@@ -14,7 +14,7 @@ import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
 import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
 import { useOf, type WriteUse } from "./limits/pace.ts";
-import { readBlob, readDiff, readTree } from "./objects.ts";
+import { readBlob, readBranch, readDiff, readTree } from "./objects.ts";
 import { isWriter } from "./permissions.ts";
 import { type Probe, readProbe } from "./probe.ts";
 import { readRules } from "./rules.ts";
@@ -40,6 +40,8 @@ export interface RepositoryClient {
   snapshot(number: number, scope: SnapshotScope): Promise<Snapshot>;
   /** Unless `fresh`, an answer from the last minute will do. */
   isWriter(login: string, options: { readonly fresh: boolean }): Promise<boolean>;
+  /** Its head commit, or null if there is no such branch. */
+  branch(name: string): Promise<string | null>;
   diff(base: string, head: string): Promise<Diff>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
@@ -58,7 +60,7 @@ export interface RepositoryClient {
   subIssues(issue: number): Promise<SubIssue[]>;
   /** Those that this App opened from a branch, oldest first. */
   ownPulls(branch: string): Promise<OwnPull[]>;
-  probe(watched: readonly number[]): Promise<Probe>;
+  probe(watched: readonly number[], branches: readonly string[]): Promise<Probe>;
   /** The tickets whose runs are known not to have ended. */
   runningTickets(): Promise<string[]>;
   commentsSince(since: number): Promise<RecentComment[]>;
@@ -181,6 +183,7 @@ function clientFor(context: Context): RepositoryClient {
   return {
     snapshot: (number, scope) => readSnapshot(context, number, scope),
     isWriter: (login, { fresh }) => isWriter(context, login, fresh),
+    branch: (name) => readBranch(context, name),
     diff: (base, head) => readDiff(context, base, head),
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),
@@ -193,7 +196,7 @@ function clientFor(context: Context): RepositoryClient {
     rules: (branch) => readRules(context, branch),
     subIssues: (issue) => listSubIssues(context, issue),
     ownPulls: (branch) => listOwnPulls(context, branch),
-    probe: (watched) => readProbe(sweeping, watched),
+    probe: (watched, branches) => readProbe(sweeping, watched, branches),
     runningTickets: () => listRunningTickets(sweeping),
     commentsSince: (since) => listCommentsSince(sweeping, since),
     updatedSince: (since) => listUpdated(sweeping, since),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Diff, DiffFile, Tree } from "../core/model/facts.ts";
 import { cached } from "./caches.ts";
 import { type Context, REPO } from "./context.ts";
+import { nullOn } from "./failures.ts";
 
 const withSha = z.object({ sha: z.string() });
 
@@ -34,6 +35,14 @@ const comparisonSchema = z.object({
   commits: z.array(z.object({ sha: z.string(), parents: z.array(withSha) })),
   files: z.array(comparedFile).default([]),
 });
+
+export async function readBranch({ api, at }: Context, name: string): Promise<string | null> {
+  const ref = api.get(z.object({ object: withSha }), `${REPO}/git/ref/{ref}`, {
+    ...at,
+    ref: `heads/${name}`,
+  });
+  return (await nullOn([404], ref))?.object.sha ?? null;
+}
 
 export function readBlob(context: Context, sha: string): Promise<Uint8Array> {
   return cached(context, context.caches.blobs, [sha], async () => {

@@ -12,6 +12,8 @@ import { oidNode } from "./snapshot/nodes.ts";
 /** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */
 export interface Probe {
   readonly defaultHead: string;
+  /** Of the branches that were asked for, and exist. */
+  readonly heads: ReadonlyMap<string, string>;
   readonly config: string;
   /** The issues and pull requests that changed last. */
   readonly newest: readonly { readonly number: number; readonly updatedAt: number }[];
@@ -54,21 +56,24 @@ const WATCHED = `fragment Watched on IssueOrPullRequest {
   }
 }`;
 
-function probeDocument(itemCount: number, withRepository: boolean): string {
+function probeDocument(itemCount: number, withRepository: boolean, refs: readonly string[]): string {
   const aliases = Array.from({ length: itemCount }, (_item, index) => aliasOf(index));
   const variables = ["$owner: String!", "$repo: String!", ...aliases.map((alias) => `$${alias}: Int!`)];
   const items = aliases.map((alias) => `${alias}: issueOrPullRequest(number: $${alias}) { ...Watched }`);
+  variables.push(...refs.map((alias) => `$${alias}: String!`));
+  items.push(...refs.map((alias) => `${alias}: ref(qualifiedName: $${alias}) { target { oid } }`));
   return `query Probe(${variables.join(", ")}) {
     repository(owner: $owner, name: $repo) { ${withRepository ? REPOSITORY : ""} ${items.join("\n")} }
   } ${itemCount > 0 ? WATCHED : ""}`;
 }
 
+const refNode = z.object({ target: oidNode }).nullable();
 const newestNode = z.object({ nodes: z.array(z.object({ number: z.int(), updatedAt: timestamp })) });
 
 const repositoryNode = z.object({
   databaseId: z.int(),
   isArchived: z.boolean(),
-  defaultBranchRef: z.object({ target: oidNode }).nullable(),
+  defaultBranchRef: refNode,
   yml: oidNode.nullable(),
   yaml: oidNode.nullable(),
   issues: newestNode,
@@ -87,14 +92,25 @@ const repositoryNode = z.object({
 const itemNode = z.looseObject({ __typename: z.string() }).nullable();
 const replySchema = z.object({ repository: z.looseObject({}) });
 
-export async function readProbe(context: Context, numbers: readonly number[]): Promise<Probe> {
+export async function readProbe(
+  context: Context,
+  numbers: readonly number[],
+  branches: readonly string[],
+): Promise<Probe> {
   const watched = new Map<number, { digest: string | null; isIssue: boolean }>();
 
-  async function query(start: number): Promise<unknown> {
+  async function query(start: number): Promise<Record<string, unknown>> {
+    const refs = Object.fromEntries(
+      start === 0 ? branches.map((name, index) => [`ref${index}`, `refs/heads/${name}`]) : [],
+    );
     const batch = numbers.slice(start, start + ITEMS_PER_QUERY);
     const variables = Object.fromEntries(batch.map((number, index) => [aliasOf(index), number]));
     const data = await context.api
-      .query(probeDocument(batch.length, start === 0), { ...context.at, ...variables })
+      .query(probeDocument(batch.length, start === 0, Object.keys(refs)), {
+        ...context.at,
+        ...variables,
+        ...refs,
+      })
       .catch((error: unknown) => withoutMissing(context, error, Object.keys(variables)).data);
     const fields = parseReply(replySchema, data, REQUEST).repository;
     for (const [alias, number] of Object.entries(variables)) {
@@ -106,13 +122,20 @@ export async function readProbe(context: Context, numbers: readonly number[]): P
     return fields;
   }
 
-  const node = parseReply(repositoryNode, await query(0), REQUEST);
+  const first = await query(0);
+  const node = parseReply(repositoryNode, first, REQUEST);
   refuseNamesake(context, node.databaseId);
   if (node.isArchived) throw new RepositoryGone(`${nameOf(context)} is archived.`);
   for (let start = ITEMS_PER_QUERY; start < numbers.length; start += ITEMS_PER_QUERY) await query(start);
 
   return {
     defaultHead: node.defaultBranchRef?.target.oid ?? "",
+    heads: new Map(
+      branches.flatMap((name, index) => {
+        const ref = parseReply(refNode, first[`ref${index}`], REQUEST);
+        return ref ? [[name, ref.target.oid]] : [];
+      }),
+    ),
     config: [node.yml?.oid, node.yaml?.oid].join(),
     newest: [...node.issues.nodes, ...node.pullRequests.nodes],
     queued: node.mergeQueue?.entries.nodes.map(({ pullRequest }) => pullRequest.number) ?? [],

@@ -16,6 +16,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0002-lessons-and-footprints": { up: addLessonsAndFootprints },
   "0003-paces-and-sweeps": { up: addPacesAndSweeps },
   "0004-config-bases": { up: addConfigBases },
+  "0005-task-bases": { up: addTaskBases },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -187,4 +188,14 @@ async function addConfigBases(db: Kysely<unknown>): Promise<void> {
     .execute();
   await db.schema.createIndex("config_bases_source").on("config_bases").column("source").execute();
   await db.schema.alterTable("repositories").addColumn("config_problems", "text").execute();
+}
+
+async function addTaskBases(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("task_bases")
+    .addColumn("repository", "bigint", required)
+    .addColumn("number", "integer", required)
+    .addColumn("branch", "text", required)
+    .addPrimaryKeyConstraint("task_bases_pk", ["repository", "number"])
+    .execute();
 }

@@ -30,6 +30,7 @@ export interface Schema {
   claims: Key & { task: number };
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
   footprints: Key & { paths: string };
+  task_bases: Key & { branch: string };
   /** Derived from the ledgers. A higher `ordinal` is newer. */
   lessons: { repository: number; id: string; ordinal: number; lesson: string };
   paces: { installation: number; pace: string };

@@ -13,6 +13,7 @@ import { Repositories } from "./repositories.ts";
 import type { Database } from "./schema.ts";
 import { Spend } from "./spend.ts";
 import { Sweeps } from "./sweeps.ts";
+import { TaskBases } from "./task-bases.ts";
 import { TaskIndex } from "./task-index.ts";
 import { Verdicts } from "./verdicts.ts";
 
@@ -24,6 +25,7 @@ export interface Tables {
   readonly keys: Keys;
   readonly repositories: Repositories;
   readonly sweeps: Sweeps;
+  readonly taskBases: TaskBases;
   readonly verdicts: Verdicts;
 }
 
@@ -83,6 +85,7 @@ function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
     keys: new Keys(db, onWanted),
     repositories: new Repositories(db),
     sweeps: new Sweeps(db),
+    taskBases: new TaskBases(db),
     verdicts: new Verdicts(db),
   };
 }

@@ -22,6 +22,7 @@ export function decided(parts: Partial<Decision> = {}): Decision {
     projections: [],
     verdicts: [],
     footprint: [],
+    base: null,
     wakeAt: null,
     isActive: false,
     ...parts,
@@ -52,6 +53,7 @@ export function snapshotWith(configBlob: string | null) {
 export function probeOf(parts: Partial<Probe> = {}): Probe {
   return {
     defaultHead: "main",
+    heads: new Map(),
     config: "",
     newest: [],
     queued: [],

@@ -37,6 +37,10 @@ test.each([
   ],
   ["/sw waive `B1`\nfalse alarm", { name: "waive", ids: ["B1"], reason: "false alarm" }],
   ["/sw waive I1 i18n comes later", { name: "waive", ids: ["I1"], reason: "i18n comes later" }],
+  ["/sw base develop", { name: "base", branch: "develop" }],
+  ["/SW Base: `Release/1.x`.", { name: "base", branch: "Release/1.x" }],
+  ["/sw base “v2.0”, please", { name: "base", branch: "v2.0" }],
+  ["/sw base refs/heads/next\nIt is a backport.", { name: "base", branch: "next" }],
   ["/sw budget 5", { name: "budget-rounds", rounds: 5 }],
   ["/sw budget Unlimited", { name: "budget-rounds", rounds: "unlimited" }],
   ["/sw budget $12.50", { name: "budget-usd", usd: 12.5 }],
@@ -152,4 +156,14 @@ test.each([
 test.each(COMMAND_HELP)("the help's $usage can be typed", ({ usage }) => {
   const typed = usage.replace("ID…", usage.includes("forget") ? "L1-1" : "B1").replace(/N$/, "3");
   expect(parseCommands(typed)).toMatchObject([{ kind: "command" }]);
+});
+
+test.each([
+  "/sw base",
+  "/sw base develop if it is green",
+  "/sw base develop?",
+  "/sw base a..b",
+  "/sw base -x",
+])("%j names no branch", (body) => {
+  expect(commands(body)).toMatchObject([{ kind: "mistake", suggestion: "/sw base BRANCH" }]);
 });

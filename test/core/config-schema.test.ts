@@ -32,9 +32,22 @@ test.each([
   ["agent: {}", false],
   ["merge: automatic", false],
   ["env: [A=1]", false],
+  ["base: release/2.x\ncheckout: { history: Full, lfs: yes }\ncaches: [~/.npm, ~/go/pkg/mod/]", true],
+  ["base: refs/heads/develop", false],
+  ["base: two words", false],
+  ["caches: [/etc]", false],
+  ["caches: [~/../other]", false],
+  ["caches: [~/]", false],
+  ["limits: { runMinutes: 351 }", false],
   ["review: { bots: All }", false],
   ["review: { reviewers: 2 }", false],
   ["limits: { parallel: 0 }", false],
 ])("an editor and the parser agree on %j", (text, isValid) => {
   expect([validate(parse(text)), parseFile(Buffer.from(text)).ok]).toEqual([isValid, isValid]);
+});
+
+test("a config cannot make one of Slicewise's own branches the base", () => {
+  expect(JSON.stringify(parseFile(Buffer.from("base: slicewise/7/task")))).toContain(
+    "not one of Slicewise's own",
+  );
 });

@@ -144,6 +144,17 @@ describe.each(["a file", "PostgreSQL"])("in %s", (kind) => {
     expect(await lessons.newest(1)).toEqual([]);
   });
 
+  test("a branch leads to the tasks that land on it, in its own repository", async () => {
+    const { taskBases } = await temporaryStore(url);
+    await taskBases.replace(key(1), "develop");
+    await taskBases.replace(key(2), "develop");
+    await taskBases.replace(key(2), "next");
+    await taskBases.replace(key(3, 2), "develop");
+    expect(await taskBases.tasksOn(1, "develop")).toEqual([1]);
+    await taskBases.replace(key(1), null);
+    expect(await taskBases.branches(1)).toEqual(["next"]);
+  });
+
   test("a key sees the footprints of its repository's other keys", async () => {
     const { footprints } = await temporaryStore(url);
     await footprints.replace(key(1), ["b", "a", "b"]);

@@ -11,6 +11,7 @@ export type Command =
   | { readonly name: "budget-usd"; readonly usd: number }
   | { readonly name: "retry"; readonly text: string }
   | { readonly name: "replan"; readonly text: string }
+  | { readonly name: "base"; readonly branch: string }
   | { readonly name: "lessons" }
   | { readonly name: "forget"; readonly ids: string[] }
   | { readonly name: "stop" }
@@ -42,6 +43,7 @@ export const COMMAND_HELP: readonly { readonly usage: string; readonly meaning: 
   { usage: "/sw budget $N", meaning: "Set the task's spending limit in US dollars." },
   { usage: "/sw retry [TEXT]", meaning: "Try again after a pause or a stop, with any advice." },
   { usage: "/sw replan [TEXT]", meaning: "Write a new plan, with any guidance." },
+  { usage: "/sw base BRANCH", meaning: "Land this task on another branch. Only before the first build." },
   { usage: "/sw lessons", meaning: "List what earlier tasks taught about this repository." },
   { usage: "/sw forget ID…", meaning: "Remove lessons, so that agents no longer see them." },
   { usage: "/sw stop", meaning: "Stop all work on the task." },

@@ -1,3 +1,4 @@
+import { BRANCH_NAME } from "../model/branches.ts";
 import type { Command } from "./command.ts";
 import { nearest, slips } from "./spelling.ts";
 
@@ -124,6 +125,19 @@ function readForget({ line }: Rest): Outcome {
   };
 }
 
+/** No branch ends in a full stop, so one that does is the sentence's. */
+function readBase({ line }: Rest): Outcome {
+  const typed = /^[\s:]*[`"'“‘]?([^\s`"'“”‘’]+?)[`"'”’]?\.?(?:,? please\.?)?$/.exec(
+    line.trimEnd().slice(0, 300),
+  )?.[1];
+  const branch = typed?.replace(/^refs\/heads\//, "");
+  if (branch !== undefined && BRANCH_NAME.test(branch)) return { name: "base", branch };
+  return {
+    problem: "This command takes the name of one branch, and nothing else.",
+    suggestion: "/sw base BRANCH",
+  };
+}
+
 function readBudget({ line }: Rest): Outcome {
   const value = line.trim().replace(/[.!]$/, "").toLowerCase().slice(0, 100);
   if (value === "unlimited") return { name: "budget-rounds", rounds: "unlimited" };
@@ -147,6 +161,7 @@ const VERBS = new Map<string, (rest: Rest) => Outcome>([
   ["budget", readBudget],
   ["retry", (rest) => ({ name: "retry", text: textOf(rest) })],
   ["replan", (rest) => ({ name: "replan", text: textOf(rest) })],
+  ["base", readBase],
   ["lessons", () => ({ name: "lessons" })],
   ["forget", readForget],
   ["stop", readStop],

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
+import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import { inAnyCase } from "./expectations.ts";
@@ -27,13 +28,9 @@ const agent = z.union([
   z.literal("codex"),
   z.strictObject({ command: command.describe("The shell command that runs your own agent.") }),
 ]);
-/** Follows git's rules for a name, and also refuses a full ref such as `refs/heads/main`. */
-export const branchName = text
-  .max(200)
-  .regex(
-    /^(?![-/.]|refs\/|@$|HEAD$)(?!.*(?:\.\.|\/[/.]|@\{|\.lock(?:\/|$)|[/.]$))[^\s~^:?*[\\]+$/,
-    "Give a branch's plain name, such as develop.",
-  );
+const baseBranch = text
+  .regex(BRANCH_NAME, "Give a branch's plain name, such as develop.")
+  .refine((name) => !isOwnBranch(name), "Name a branch that is not one of Slicewise's own.");
 const cacheFolder = text.regex(
   /^~\/(?!.*(?:^|\/)\.\.?(?:\/|$))(?!\.\.?(?:\/|$))[\w.@+-]+(?:\/[\w.@+-]+)*\/?$/,
   "Name one folder under the runner's home in each entry, such as ~/.npm.",
@@ -118,7 +115,7 @@ export const configSchema = z.strictObject({
     .enum(["quick", "standard", "deep"])
     .default("standard")
     .describe("Whether one, two or three scouts read the code before a plan."),
-  base: branchName.optional().describe("The branch where tasks land. By default, the default branch."),
+  base: baseBranch.optional().describe("The branch where tasks land. By default, the default branch."),
   commits: commits.prefault({}).describe("How Slicewise words its commits and titles."),
   landing: z
     .enum(["task-branch", "trunk"])

@@ -252,6 +252,14 @@ const taskEvents = [
     depth: z.enum(["quick", "standard", "deep"]).nullable(),
   }),
   event("replan.requested", { reason: string() }),
+  event("base.chosen", {
+    /** Null goes back to the default branch. */
+    branch: string().nullable(),
+    /** Null if the config chose it. */
+    by: string().nullable(),
+    /** It is another branch than before, so what was learned of that one no longer holds. */
+    isMove: boolean(),
+  }),
   event("base.verified", { verification: verification.omit({ pull: true }) }),
   event("closing.noticed", { slice: string(), isClosed: boolean() }),
   /** `by` is null if a new plan left it out. */
@@ -266,6 +274,7 @@ const taskEvents = [
     /** Null where the task's mode needs no acceptance. */
     by: string().nullable(),
     landing: z.enum(["task-branch", "trunk"]),
+    /** The task's base, which need not be the default branch. */
     defaultBranch: string(),
     /** Its one slice builds on the task's branch. */
     isLone: boolean(),

@@ -1,6 +1,6 @@
 import type { Entry, LedgerEvent } from "./events.ts";
 import type { Slice } from "../model/plan.ts";
-import type { WriteName } from "./names.ts";
+import { type WriteName, writeName } from "./names.ts";
 import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
 
 export function fold(ledger: readonly Entry[]): State {
@@ -33,6 +33,8 @@ export function fold(ledger: readonly Entry[]): State {
     replanReasons: [],
     adoptions: 0,
     generation: 0,
+    base: null,
+    baseMoves: 0,
     baseVerification: null,
     slices: new Map(),
     lessons: null,
@@ -163,6 +165,13 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       writeUp: null,
     });
     for (const slice of plan.slices) addSlice(state, slice, { fix: null, isLone: event.isLone });
+  },
+  "base.chosen": (state, base) => {
+    change(state, { base });
+    if (!base.isMove) return;
+    // A task's branch that was cut from the old base is abandoned.
+    if (state.writes.has(writeName.taskBranch(state.generation))) state.generation++;
+    tellPlanning(state, { baseMoves: state.baseMoves + 1, research: null, baseVerification: null });
   },
   "base.verified": (state, { verification }, stamp) =>
     change(state, { baseVerification: stamped(verification, stamp) }),

@@ -125,7 +125,7 @@ export interface WorkJob {
 
 /** A job's name holds whatever its result depends on: under a new name, the run in flight is cancelled. */
 export const jobName = {
-  scout: (depth: string, requestUpdates: number) => job("scout", depth, requestUpdates),
+  scout: (depth: string, restarts: number) => job("scout", depth, restarts),
   plan: (version: number, inputs: number) => job("plan", version, inputs),
   planReview: (version: number) => job("plan-review", version),
   base: (head: string) => job("base", head),
@@ -167,6 +167,8 @@ export const occasion = {
   questions: asked("questions"),
   plan: asked("plan"),
   sheet: asked("sheet"),
+  tooManyFiles: asked("too-many-files"),
+  noBase: (branch: string) => asked("no-base", branch),
   redBase: (head: string) => asked("red-base", head),
   nothingLeft: (plansAdopted: number) => asked("nothing-left", plansAdopted),
   branchDeleted: (branch: string) => asked("branch", branch),

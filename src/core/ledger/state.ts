@@ -112,8 +112,11 @@ export interface State {
   /** Why the adopted plan must be replaced; empty while it holds. */
   replanReasons: string[];
   adoptions: number;
-  /** Goes up when a lone slice is dropped, and with it all that the task's branch holds. */
+  /** Goes up when the task's branch is abandoned: its lone slice is dropped, or the base has changed. */
   generation: number;
+  base: EventData<"base.chosen"> | null;
+  /** How often the base has become another branch. */
+  baseMoves: number;
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
   /** Every slice that there has ever been, by id. */
   readonly slices: Map<string, SliceRecord>;

@@ -83,6 +83,8 @@ export interface PlanOffer {
   readonly overlaps: readonly { readonly task: number; readonly path: string }[];
   readonly requestedChanges: readonly { readonly by: string; readonly text: string }[];
   readonly needsAcceptance: boolean;
+  /** Null unless one was chosen. */
+  readonly base: string | null;
   readonly config: Config;
   readonly rounds: number | "unlimited";
   readonly usdLimit: number;
@@ -106,6 +108,7 @@ export function planComment(offer: PlanOffer): string {
   return fitted([
     `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
     decision(offer, isShown),
+    offer.base && `It lands on ${code(offer.base)}.`,
     cuttable("the goal", section("Goal", prose(plan.goal, 2000))),
     cuttable(
       "the objections",

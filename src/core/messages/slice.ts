@@ -45,8 +45,8 @@ export function beingDropped(id: string): Progress {
 }
 
 export const MERGE_SLICE = {
-  title: "Merge the default branch in",
-  behaviour: "Both the task's changes and the default branch's keep working.",
+  title: "Merge the base branch in",
+  behaviour: "Both the task's changes and the base branch's keep working.",
   entryPoint: "The task's branch",
   checklist: [],
 };
@@ -57,7 +57,7 @@ export function leftUnanswered(ids: readonly string[]): string {
 
 /** Also how a sub-issue is known again, should the ledger lose it. */
 export function sliceLine(task: number, sliceId: string): string {
-  return `Slice ${sliceId} of #${task}. Slicewise builds it, and closes this issue once it reaches the default branch.`;
+  return `Slice ${sliceId} of #${task}. Slicewise builds it`;
 }
 
 /** A light task posts no plan, so it has no `planUrl`. */
@@ -73,7 +73,7 @@ export function subIssue(
     title: plain(slice.title, 200),
     body: blocks(
       prose(slice.behaviour),
-      sliceLine(task, slice.id),
+      `${sliceLine(task, slice.id)}, and closes this issue once it has landed.`,
       bullets([
         `**Entry point:** ${inline(slice.entryPoint)}`,
         `**May write:** ${writable.map(code).join(", ")}`,

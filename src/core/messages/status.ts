@@ -1,4 +1,4 @@
-import { inline } from "../markdown/defuse.ts";
+import { code, inline } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../model/progress.ts";
@@ -29,6 +29,8 @@ export interface Status {
   readonly since: number;
   readonly phase: Phase | undefined;
   readonly skipsPlanAcceptance?: boolean;
+  /** Absent unless one was chosen. */
+  readonly base?: string | undefined;
   readonly spending: Spending;
   readonly progress: readonly Progress[];
   readonly lanes: readonly {
@@ -69,7 +71,7 @@ export function statusComment(status: Status): string {
   const next = phase && asks.length === 0 && (startsByItself ? "building starts by itself." : NEXT[phase]);
   return fitted([
     `### Slicewise: ${inline(status.headline)}`,
-    `Since ${timestamp(status.since)}.${watch}`,
+    `Since ${timestamp(status.since)}.${status.base ? ` The base is ${code(status.base)}.` : ""}${watch}`,
     cuttable("what is asked of you", blocks(...new Set(advice))),
     cuttable("the notes", blocks(...new Set(progress.map(({ note }) => note)))),
     table(["Slice", "Pull request", "State", "Open findings"], rows),

@@ -94,6 +94,16 @@ export const NO_WORKFLOW: Progress = {
   },
 };
 
+export function tooManyFiles(branch: string): Progress {
+  return {
+    headline: "Paused: the repository has more files than GitHub will list",
+    ask: {
+      occasion: occasion.tooManyFiles,
+      advice: `GitHub lists at most 100,000 files and folders, or 7 MB of their names, and ${code(branch)} has more. Slicewise checks every change against that list, so it starts no run here. The gates still work. The task carries on if the branch becomes smaller; otherwise, end it with \`/sw stop\`.`,
+    },
+  };
+}
+
 /** By the kind of write. */
 const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
   dispatch: [

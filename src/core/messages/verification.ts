@@ -19,16 +19,27 @@ export function verifying(pull: number): string {
 }
 
 export const ONLY_TESTS = "No test had to fail first: only tests have changed.";
-export const VERIFYING_BASE = "Verifying the default branch";
+
+/** `branch` is null for the default branch. */
+export function verifyingBase(branch: string | null): string {
+  return `Verifying the ${branchInWords(branch)}`;
+}
+
+function branchInWords(branch: string | null): string {
+  return branch === null ? "default branch" : `branch ${plain(branch)}`;
+}
 
 export function exempt(kind: string): string {
   return `No test had to fail first: this slice was exempted before it was built (${kind}).`;
 }
 
-export function baseIsRed({ head, note, url, commands }: Omit<Verification, "pull">): Progress {
+export function baseIsRed(
+  { head, note, url, commands }: Omit<Verification, "pull">,
+  branch: string | null,
+): Progress {
   const failed = commands.filter(({ exitCode }) => exitCode !== 0).slice(0, 1);
   return {
-    headline: "The default branch already fails verification",
+    headline: `The ${branchInWords(branch)} already fails verification`,
     ask: {
       occasion: occasion.redBase(head),
       advice: blocks(

@@ -10,6 +10,15 @@ export function sliceBranch(task: number, sliceId: string): string {
   return `${branchPrefix(task)}${sliceId}`;
 }
 
+/** Slicewise moves and deletes these. No branch can be named just `slicewise` beside them. */
+export function isOwnBranch(branch: string): boolean {
+  return /^slicewise(?:\/|$)/i.test(branch);
+}
+
+/** Follows git's rules for a name, and also refuses a full ref such as `refs/heads/main`. */
+export const BRANCH_NAME =
+  /^(?![-/.]|refs\/|@$|HEAD$)(?!.*(?:\.\.|\/[/.]|@\{|\.lock(?:\/|$)|[/.]$))[^\s~^:?*[\\]{1,200}$/;
+
 /** The task that a branch is named for. Anyone can pick such a name, so this alone proves nothing. */
 export function taskOfBranch(branch: string): number | null {
   const digits = /^slicewise\/(\d+)\/(?:task|s\d+)$/.exec(branch)?.[1];

@@ -38,6 +38,8 @@ export interface Decision {
   readonly verdicts: readonly Verdict[];
   /** The paths that this key's task may still write, so that other tasks can be warned. */
   readonly footprint: readonly string[];
+  /** The branch that was chosen for this key's unfinished task, so that a push to it wakes the key. */
+  readonly base: string | null;
   /** When to decide again even if nothing is heard. */
   readonly wakeAt: number | null;
   /** Whether something may change unannounced, so that each sweep should look again. */

@@ -11,6 +11,8 @@ import type { Verdict } from "./verdict.ts";
 export interface FactKinds {
   /** Whether an account has write access. Unless `fresh`, a recent answer will do. */
   writer: { query: { login: string; fresh: boolean }; answer: boolean };
+  /** A branch's head commit. Null if there is no such branch. */
+  branch: { query: { name: string }; answer: string | null };
   diff: { query: { base: string; head: string }; answer: Diff };
   tree: { query: { commit: string }; answer: Tree };
   text: { query: { blob: string }; answer: string };

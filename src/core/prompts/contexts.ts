@@ -16,7 +16,7 @@ export interface Request {
 
 export interface Brief {
   readonly request: Request;
-  /** The nearest AGENTS.md or CLAUDE.md files, from the default branch. */
+  /** The nearest AGENTS.md or CLAUDE.md files, from the task's base. */
   readonly conventions: readonly { readonly path: string; readonly text: string }[];
   /** What earlier tasks in this repository taught about the paths in hand. */
   readonly lessons: readonly { readonly text: string; readonly paths: readonly string[] }[];

@@ -5,6 +5,7 @@ import type { Comment } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
+import { baseHeadOf } from "./base.ts";
 
 /** What agents are told about the request and the repository. */
 
@@ -43,9 +44,9 @@ function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {
     .map(({ text, paths: about }) => ({ text, paths: about }));
 }
 
-/** From the default branch, so that no pull request can rewrite the rules that it is judged by. */
+/** From the base, so that no pull request can rewrite the rules that it is judged by. */
 function conventionsFor(turn: Turn, paths: readonly string[]): Brief["conventions"] {
-  const tree = defaultTree(turn);
+  const tree = turn.facts.get("tree", { commit: baseHeadOf(turn) });
   const nearest = new Map(["", ...paths].flatMap((path) => nearestConventions(tree, path)));
   const files = [...nearest].slice(0, MAX_CONVENTIONS);
   turn.facts.require(

@@ -18,6 +18,7 @@ import {
   MAX_OUTAGES,
   usagePause,
 } from "./attempts.ts";
+import { baseBranchOf } from "./base.ts";
 import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 
@@ -157,9 +158,8 @@ function longestRun({ config }: Turn): number {
 }
 
 /** The branches that a ticket names for its workspace. */
-export function branchesOf({ snapshot, config }: Turn): NonNullable<Ticket["branches"]> {
-  const { defaultBranch } = snapshot.repository;
-  return { default: defaultBranch, base: config.base ?? defaultBranch };
+export function branchesOf(turn: Turn): NonNullable<Ticket["branches"]> {
+  return { default: turn.snapshot.repository.defaultBranch, base: baseBranchOf(turn) };
 }
 
 function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {

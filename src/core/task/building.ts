@@ -5,6 +5,7 @@ import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
 import { receiptOf } from "../ledger/state.ts";
 import { SECOND } from "../model/time.ts";
+import { baseHeadOf } from "../runs/base.ts";
 import type { Turn } from "../turn/turn.ts";
 import { leaveQueue } from "./branch-rules.ts";
 import { closeAsDone } from "./landing/finish.ts";
@@ -95,8 +96,8 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
 }
 
 function build(turn: Turn, task: Task, lane: SliceLane): Progress {
-  const { branches, repository } = turn.snapshot;
-  const head = branches.get(lane.branch) ?? (lane.lands ? repository.defaultHead : branches.get(lane.base));
+  const { branches } = turn.snapshot;
+  const head = branches.get(lane.branch) ?? (lane.lands ? baseHeadOf(turn) : branches.get(lane.base));
   if (!head) return branchGone(turn, lane.base);
   return runWorker(turn, task, lane, { purpose: "build", head, findings: lane.record.fix?.findings ?? [] });
 }

@@ -5,6 +5,7 @@ import type { Comment } from "../model/snapshot.ts";
 import { obeyAnywhere, requestReview } from "../steering/common.ts";
 import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
+import { chooseBase } from "./choose-base.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
 import { stop, takeEditedRequest } from "./lifecycle.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
@@ -39,6 +40,8 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: 
     case "budget-rounds":
       turn.record("budget.rounds-set", { by, rounds: command.rounds });
       return OBEYED;
+    case "base":
+      return chooseBase(turn, command.branch, by);
     case "stop":
       stop(turn, { by, byWriter: true, how: "command" });
       return OBEYED;
@@ -50,6 +53,12 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: 
     default:
       return obeyAnywhere(turn, command, utterance);
   }
+}
+
+/** What a writer's command does on an issue that is no task yet. */
+export function obeyOnIssue(turn: Turn, command: Command, utterance: Utterance): Response {
+  if (command.name === "base") return chooseBase(turn, command.branch, utterance.comment.author.login);
+  return obeyAnywhere(turn, command, utterance);
 }
 
 /** On an issue, `/review` means the one open pull request that it can mean. */

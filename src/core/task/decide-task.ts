@@ -3,19 +3,17 @@ import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { nothingLeft } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Issue } from "../model/snapshot.ts";
 import { publishReviews } from "../review/publish.ts";
 import { judgeOrdinaryPull } from "../review/requested.ts";
-import { hasWorkflow } from "../runs/brief.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
-import { obeyAnywhere } from "../steering/common.ts";
 import { hear, unheard } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { verifyBase } from "./base.ts";
 import { leaveQueue } from "./branch-rules.ts";
 import { advanceLanes } from "./building.ts";
-import { obeyOnTask } from "./commands.ts";
+import { followConfiguredBase } from "./choose-base.ts";
+import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { voidOutdatedSheet } from "./landing/acceptance.ts";
 import { finishTask } from "./landing/finish.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
@@ -23,6 +21,7 @@ import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle.ts";
 import { observeMerge } from "./merging.ts";
 import { forgetFailingChecks } from "./outside-checks.ts";
 import { judgeOwnPull } from "./own-pull.ts";
+import { reasonToPause } from "./pause.ts";
 import type { Stage } from "./pipeline.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
@@ -100,7 +99,7 @@ function listen(turn: Turn, issue: Issue): void {
     take: () =>
       hear(turn, utterance, (command) => {
         const task = taskOf(turn, issue);
-        return task ? obeyOnTask(turn, task, command, utterance) : obeyAnywhere(turn, command, utterance);
+        return task ? obeyOnTask(turn, task, command, utterance) : obeyOnIssue(turn, command, utterance);
       }),
   }));
   for (const { take } of [...events, ...commands].sort((a, b) => a.at - b.at)) take();
@@ -128,6 +127,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   if (state.stop || isPlanning(state)) standDown(turn, task, lanes);
   if (state.stop) return only(say.stopped(state.stop));
 
+  followConfiguredBase(turn);
   const pause = reasonToPause(turn);
   if (pause) {
     turn.letRunsFinish();
@@ -151,12 +151,4 @@ function standDown(turn: Turn, task: Task, lanes: readonly Lane[]): void {
     const work = workInFlight(turn, lane);
     if (work?.isPushed) runWorker(turn, task, lane, work);
   }
-}
-
-function reasonToPause(turn: Turn): Progress | null {
-  const { configProblems, snapshot } = turn.situation;
-  const { configBlob } = snapshot.repository;
-  if (configProblems.length > 0) return say.invalidConfig(configBlob, configProblems);
-  if (turn.config.verify.length === 0) return say.noVerifyCommand(configBlob);
-  return hasWorkflow(turn) ? null : say.NO_WORKFLOW;
 }

@@ -23,7 +23,7 @@ export interface Lane {
   readonly record: SliceRecord | null;
   readonly branch: string;
   readonly base: string;
-  /** Its base is the default branch, so it needs an audit and a person's acceptance. */
+  /** It merges into the task's base, so it needs an audit and a person's acceptance. */
   readonly lands: boolean;
   readonly criteria: readonly Criterion[];
   /** The name of the write that opens its pull request. Lanes on the task's branch share one. */
@@ -45,18 +45,18 @@ export function droppedLanes(task: number, state: State): SliceLane[] {
 
 function everyLane(task: number, state: State): Lane[] {
   if (!state.adopted) return [];
-  const { plan, landing, defaultBranch, isLone } = state.adopted;
+  const { plan, landing, defaultBranch: taskBase, isLone } = state.adopted;
   const isTrunk = landing === "trunk";
   const onTaskBranch = (generation: number): Pick<Lane, "branch" | "base" | "lands" | "pullWrite"> => ({
     branch: taskBranch(task),
-    base: defaultBranch,
+    base: taskBase,
     lands: true,
     pullWrite: writeName.taskPull(generation),
   });
 
   const slices = [...state.slices.values()].map((record): Lane => {
     const { slice } = record;
-    const base = isTrunk ? defaultBranch : taskBranch(task);
+    const base = isTrunk ? taskBase : taskBranch(task);
     const route = record.isLone
       ? onTaskBranch(record.generation)
       : {
@@ -162,7 +162,7 @@ export function droppedTitles({ slices }: State): string[] {
     .map(({ slice }) => `${slice.id}: ${slice.title}`);
 }
 
-/** Everything that was to reach the default branch has done so. */
+/** Everything that was to reach the task's base has done so. */
 export function hasLanded(task: number, state: State): boolean {
   const landing = lanesOf(task, state).filter(({ lands }) => lands);
   const isPlanComplete = state.adopted?.landing !== "trunk" || state.replanReasons.length === 0;

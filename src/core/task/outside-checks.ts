@@ -13,6 +13,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
 import type { Finding, WriteRecord } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
+import { baseHeadOf } from "../runs/base.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
 
@@ -92,10 +93,10 @@ function rerunOf({ state }: Turn, pull: Pull, runId: number): (Rerun & { record:
   return undefined;
 }
 
-/** CI may not run on the task's branch, so the default branch is asked too. A fix slice is there to mend the former. */
+/** CI may not run on the task's branch, so its base is asked too. A fix slice is there to mend the former. */
 function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boolean {
-  const { defaultHead } = turn.snapshot.repository;
-  for (const commit of new Set([lane.record?.fix ? defaultHead : pull.baseHead, defaultHead])) {
+  const baseHead = baseHeadOf(turn);
+  for (const commit of new Set([lane.record?.fix ? baseHead : pull.baseHead, baseHead])) {
     const there = turn.facts
       .get("checks", { commit })
       .filter((check) => check.name === name && check.state !== "pending");

@@ -117,6 +117,7 @@ function showStatus(
     since: state.status?.at ?? turn.now,
     phase,
     skipsPlanAcceptance: modeOf(state) !== "full",
+    base: state.base?.branch ?? undefined,
     spending: spendingOf(state, lanes),
     progress: everything,
     lanes: lanes.map((lane) => ({

@@ -16,7 +16,8 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
   const checksAreCurrent = !projections.some(changesVerdict);
   const merge = checksAreCurrent ? wished.find(({ write }) => isMerge(write)) : undefined;
   const writes = merge ? [merge] : wished.filter(({ write }) => !isMerge(write));
-  const hasOpenTicket = turn.state.tickets.some(({ settled }) => !settled);
+  const { tickets, task, base, isFinished } = turn.state;
+  const hasOpenTicket = tickets.some(({ settled }) => !settled);
 
   return {
     kind: "decided",
@@ -25,6 +26,7 @@ export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decis
     projections,
     verdicts,
     footprint,
+    base: task && !isFinished ? (base?.branch ?? null) : null,
     wakeAt,
     isActive: isActive || hasOpenTicket,
   };

@@ -11,7 +11,7 @@ export type SliceState =
   "proposed" | "blocked" | "ready" | "building" | "review" | "waiting" | "paused" | "merged" | "dropped";
 
 export interface SliceView {
-  /** Such as `s1`; or `landing`, for the pull request that takes the slices to the default branch. */
+  /** Such as `s1`; or `landing`, for the pull request that takes the slices to the task's base. */
   readonly id: string;
   readonly title: string;
   readonly state: SliceState;

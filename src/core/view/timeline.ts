@@ -29,6 +29,11 @@ function tellOfPeople(event: LedgerEvent, state: State): Telling | null {
       return ["person", `${event.by} stopped the task`];
     case "task.resumed":
       return ["person", `${event.by} resumed the task`];
+    case "base.chosen":
+      return [
+        "person",
+        `${event.by ?? "The config"} set the base to ${event.branch ?? "the default branch"}`,
+      ];
     case "retry.requested":
       return ["person", `${event.by} asked for a retry`];
     case "budget.rounds-set":

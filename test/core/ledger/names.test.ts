@@ -111,6 +111,8 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       questions: ["questions"],
       plan: ["plan"],
       sheet: ["sheet"],
+      tooManyFiles: ["too-many-files"],
+      noBase: ["next", "no-base/next"],
       redBase: ["head", "red-base/head"],
       nothingLeft: [1, "nothing-left/1"],
       branchDeleted: ["slicewise/1/task", "branch/slicewise/1/task"],

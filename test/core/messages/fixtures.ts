@@ -264,6 +264,7 @@ export const offer: PlanOffer = {
   unheard: [],
   olderComments: 0,
   unplannedIssues: [],
+  base: null,
   overlaps: [],
   requestedChanges: [],
   needsAcceptance: true,

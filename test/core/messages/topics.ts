@@ -1,6 +1,7 @@
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
+import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
 import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
@@ -197,6 +198,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(cost, { costDetails: [[the.spending]] }),
     chapter(troubles, {
+      tooManyFiles: [["main"]],
       labelledByStranger: [["visitor", "slicewise"]],
       editedSinceLabel: [["maintainer", "slicewise"]],
       editedMidTask: [["maintainer"]],
@@ -243,6 +245,17 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   ],
 
   building: [
+    chapter(base, {
+      chosen: [
+        ["develop", { isLabelled: false, isPlannedAgain: false }],
+        ["develop", { isLabelled: true, isPlannedAgain: true }],
+      ],
+      moved: [["develop"]],
+      ownBranch: [["slicewise/7/task"]],
+      noSuchBranch: [["devlop"]],
+      tooLate: [["main"]],
+      baseIsMissing: [["develop"]],
+    }),
     chapter(slice, {
       blockedBy: [[["s1", "s2"]]],
       working: [
@@ -277,7 +290,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(verification, {
       verifying: [[8]],
       exempt: [["docs"]],
-      baseIsRed: [[the.failed]],
+      verifyingBase: [[null], ["develop"]],
+      baseIsRed: [[the.failed, null]],
       leftUnrun: [[["node --test"]]],
       whyFailed: [[the.red], [{ ...the.red, exitCode: null }], [{ ...the.green, stage: "proof-base" }]],
       verifyCheck: [

@@ -4,6 +4,7 @@ import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
+import { baseHeadOf } from "../../runs/base.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../lanes.ts";
@@ -23,7 +24,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
     role: "scribe",
     name: jobName.lessons,
     activity: DRAWING_LESSONS,
-    head: turn.snapshot.repository.defaultHead,
+    head: baseHeadOf(turn),
     calls: [
       {
         name: "scribe",

@@ -8,7 +8,7 @@ import { syncCommits } from "./sync.ts";
 const MAX_COMMITS_LISTED = 250;
 
 /**
- * Whether a landing head holds only reviewed slices and our own syncs, on top of the default branch or of a
+ * Whether a landing head holds only reviewed slices and our own syncs, on top of the base or of a
  * commit that had its own review. Then the audit is all the review that it needs.
  */
 export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
@@ -43,7 +43,7 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   let sha: string | undefined = pull.head;
   while (sha !== undefined && trusted.has(sha) && parents.has(sha)) sha = before(sha);
   if (sha === undefined || sha === pull.head) return false;
-  // GitHub lists only so many commits. One that a full list lacks is on the default branch.
+  // GitHub lists only so many commits. One that a full list lacks is on the base.
   return reviewed.includes(sha) || (!parents.has(sha) && diff.commits.length < MAX_COMMITS_LISTED);
 }
 

@@ -4,6 +4,7 @@ import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
+import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
 import { modeOf, standingFixes, type Task, taskBrief } from "../task.ts";
@@ -41,9 +42,9 @@ function requestedChanges(state: State): string[] {
 
 /** A new plan starts from what has already merged. */
 export function planningHead(turn: Turn, task: Task): string {
-  const { branches, repository } = turn.snapshot;
+  const { branches } = turn.snapshot;
   const isUnmerged = turn.state.adopted?.isLone || isAbandoned(turn.state);
-  return (isUnmerged ? undefined : branches.get(taskBranch(task.number))) ?? repository.defaultHead;
+  return (isUnmerged ? undefined : branches.get(taskBranch(task.number))) ?? baseHeadOf(turn);
 }
 
 /** The open sub-issues that people made. Agents never see a stranger's, and another task's is its own. */

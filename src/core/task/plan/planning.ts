@@ -10,6 +10,7 @@ import type { RoleFacts } from "../../prompts/contexts.ts";
 import { SCOUT_QUESTIONS } from "../../prompts/scout.ts";
 import { panelOf } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
+import { baseHeadOf } from "../../runs/base.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { hasRoundsLeft } from "../budget.ts";
@@ -54,9 +55,9 @@ function scout(turn: Turn, task: Task): Progress {
   const questions = SCOUT_QUESTIONS[depth];
   return runAgents(turn, {
     role: "scout",
-    name: jobName.scout(depth, turn.state.requestUpdates),
+    name: jobName.scout(depth, turn.state.requestUpdates + turn.state.baseMoves),
     activity: say.SCOUTING,
-    head: turn.snapshot.repository.defaultHead,
+    head: baseHeadOf(turn),
     calls: questions.map((question, index) => ({
       name: `scout-${index + 1}`,
       facts: () => ({ ...taskBrief(turn, task), question }),

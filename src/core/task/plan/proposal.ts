@@ -1,6 +1,7 @@
 import * as say from "../../messages/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { PlanVersion } from "../../ledger/state.ts";
+import { baseBranchOf } from "../../runs/base.ts";
 import { MAX_COMMENTS } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
@@ -42,8 +43,8 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
     if (!ids.includes(lane.id) && !isFinished(state, lane)) dropSlice(turn, lane.id, null);
   }
   withdrawSheets(turn, task);
-  const { landing = turn.config.landing, defaultBranch = turn.snapshot.repository.defaultBranch } =
-    state.adopted ?? {};
+  const landing = state.adopted?.landing ?? turn.config.landing;
+  const defaultBranch = state.base?.branch ?? state.adopted?.defaultBranch ?? baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
 }
@@ -92,6 +93,7 @@ function planComment(
     unplannedIssues: [...unplanned, ...leftOut].map(({ number }) => number),
     overlaps: overlapsWith(turn, plan.slices),
     needsAcceptance,
+    base: state.base?.branch ?? null,
     config: turn.config,
     rounds: roundBudget(turn),
     usdLimit: usdLimit(turn),

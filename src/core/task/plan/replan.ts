@@ -22,7 +22,7 @@ export function returnPlan(turn: Turn, by: string, text: string): void {
   turn.record("plan.returned", { by, text });
 }
 
-function withdrawPlanOffer(turn: Turn, reason: string): void {
+export function withdrawPlanOffer(turn: Turn, reason: string): void {
   const last = offersFor(turn.state, null).at(-1);
   if (last && !last.voided && !last.accepted) turn.record("offer.voided", { name: last.name, reason });
 }

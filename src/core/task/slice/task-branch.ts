@@ -1,11 +1,12 @@
 import { writeName } from "../../ledger/names.ts";
 import { taskBranch } from "../../model/branches.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
+import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane } from "../lanes.ts";
 import type { Task } from "../task.ts";
 
-/** The task's branch holds only a slice that was dropped. Its closed pull request keeps the commits. */
+/** The task's branch holds only an old base, or a dropped slice, whose closed pull request keeps the commits. */
 export function isAbandoned(state: State): boolean {
   return state.generation > 0 && !receiptOf(state, writeName.abandon(state.generation));
 }
@@ -19,7 +20,7 @@ export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]
     return false;
   }
   if (lanes.every(isSliceLane) || snapshot.branches.has(branch)) return true;
-  const sha = snapshot.repository.defaultHead;
+  const sha = baseHeadOf(turn);
   return (
     turn.write(writeName.taskBranch(state.generation), () => ({
       kind: "branch",

@@ -1,0 +1,20 @@
+import { baseIsMissing } from "../messages/base.ts";
+import * as say from "../messages/troubles.ts";
+import type { Progress } from "../model/progress.ts";
+import { baseBranchOf, headOfBranch } from "../runs/base.ts";
+import { hasWorkflow } from "../runs/brief.ts";
+import type { Turn } from "../turn/turn.ts";
+
+/** Why no run could come to anything, so that none is started or paid for. */
+export function reasonToPause(turn: Turn): Progress | null {
+  const { configProblems, snapshot } = turn.situation;
+  const { configBlob } = snapshot.repository;
+  if (configProblems.length > 0) return say.invalidConfig(configBlob, configProblems);
+  if (turn.config.verify.length === 0) return say.noVerifyCommand(configBlob);
+  if (!hasWorkflow(turn)) return say.NO_WORKFLOW;
+
+  const base = baseBranchOf(turn);
+  const commit = headOfBranch(turn, base);
+  if (commit === null) return baseIsMissing(base);
+  return turn.facts.get("tree", { commit }).isTruncated ? say.tooManyFiles(base) : null;
+}
