@@ -94,6 +94,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     kind: z.literal("error"),
     reason: z.string(),
     needsPerson: z.boolean().optional(),
+    timedOut: z.boolean().optional(),
     /** What each call had used, if the job was cancelled after they began. */
     usage: z.array(usageSchema).optional(),
   }),

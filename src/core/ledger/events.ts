@@ -91,6 +91,10 @@ const runEvents = [
     head: string(),
     tier: stored.tier.nullable(),
     capUsd: z.number(),
+    /** Its time limit. Absent means 30. */
+    minutes: z.number().optional(),
+    /** Set if the config let verification use Docker when this was issued. */
+    hasDocker: boolean().optional(),
     /** The findings that its agents must answer or judge. */
     findings: array(string()),
   }),
@@ -102,6 +106,10 @@ const runEvents = [
     /** For an outage that trying again soon cannot mend. */
     obstacle: z.enum(["setup", "usage-limit"]).optional(),
     resumeAt: z.number().optional(),
+    /** The time limit, if that is what ended it. */
+    outOfMinutes: z.number().optional(),
+    /** The paths that `reason` tells the next agent were left out. */
+    leftOut: array(string()).optional(),
     url: string().nullable(),
     cost,
   }),
@@ -196,6 +204,9 @@ const verification = object({
   note: string(),
   commands: array(stored.commandRun),
   url: string(),
+  /** The time limit, if nothing else was wrong. */
+  outOfMinutes: z.number().optional(),
+  hadDocker: boolean().optional(),
 });
 
 const offer = object({
@@ -294,6 +305,8 @@ const taskEvents = [
     hasChanges: boolean(),
     commit: string(),
     report: stored.workReport,
+    /** What the agent wrote, and the commit does not hold as written. */
+    leftOut: array(stored.leftOut).optional(),
     findings: array(string()),
   }),
   event("verification.finished", { verification }),

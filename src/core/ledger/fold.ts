@@ -166,8 +166,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     });
     for (const slice of plan.slices) addSlice(state, slice, { fix: null, isLone: event.isLone });
   },
-  "base.chosen": (state, base) => {
-    change(state, { base });
+  "base.chosen": (state, base, stamp) => {
+    change(state, { base: stamped(base, stamp) });
     if (!base.isMove) return;
     // A task's branch that was cut from the old base is abandoned.
     if (state.writes.has(writeName.taskBranch(state.generation))) state.generation++;

@@ -128,7 +128,9 @@ export const jobName = {
   scout: (depth: string, restarts: number) => job("scout", depth, restarts),
   plan: (version: number, inputs: number) => job("plan", version, inputs),
   planReview: (version: number) => job("plan-review", version),
-  base: (head: string) => job("base", head),
+  /** `setUp` is a digest of the config, the workflow and the Action. Older ledgers have `baseAlone`. */
+  base: (head: string, setUp: string) => job("base", head, setUp),
+  baseAlone: (head: string) => job("base", head),
   /** `head` is null until the lane has a branch, so attempts at its first commit are one job. */
   work: ({ lane, purpose, mergeFrom }: WorkJob, head: string | null) =>
     job(lane, purpose, head ?? "new", ...(mergeFrom ? [mergeFrom] : [])),
@@ -169,7 +171,7 @@ export const occasion = {
   sheet: asked("sheet"),
   tooManyFiles: asked("too-many-files"),
   noBase: (branch: string) => asked("no-base", branch),
-  redBase: (head: string) => asked("red-base", head),
+  redBase: (baseJob: JobName) => asked(`red-${baseJob}`),
   nothingLeft: (plansAdopted: number) => asked("nothing-left", plansAdopted),
   branchDeleted: (branch: string) => asked("branch", branch),
   lag: (subject: string) => asked("lag", subject),
@@ -177,7 +179,7 @@ export const occasion = {
   reviewRefused: asked("refused"),
 
   // Runs, by the last ticket, and their limits.
-  run: (trouble: "failures" | "outages" | "stuck" | "setup", ticket: string | undefined) =>
+  run: (trouble: "failures" | "outages" | "stuck" | "setup" | "time", ticket: string | undefined) =>
     asked(trouble, ticket),
   runLimit: (limit: number) => asked("runs", limit),
   usdLimit: (limit: number) => asked("usd", limit),
@@ -188,6 +190,7 @@ export const occasion = {
   sharedHead: (pull: number, other: string) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
   noMergeMethod: (pull: number) => asked("method", pull),
+  slowVerification: (pull: number, seq: number) => asked("slow", pull, seq),
   neverVerifies: (pull: number, seq: number | undefined) => asked("unverified", pull, seq),
   roundsSpent: (pull: number, used: number) => asked("rounds", pull, used),
   noImprovement: (pull: number, used: number) => asked("no-improvement", pull, used),

@@ -86,6 +86,8 @@ export const workReport = object({
   capsule: string(),
 });
 
+export const leftOut = object({ path: string(), why: string(), rule: string().optional() });
+
 export const evidence = object({ criterion: string(), isProven: boolean(), evidence: string() });
 
 export const writeUp = object({

@@ -114,7 +114,7 @@ export interface State {
   adoptions: number;
   /** Goes up when the task's branch is abandoned: its lone slice is dropped, or the base has changed. */
   generation: number;
-  base: EventData<"base.chosen"> | null;
+  base: (EventData<"base.chosen"> & Stamp) | null;
   /** How often the base has become another branch. */
   baseMoves: number;
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;

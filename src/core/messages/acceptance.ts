@@ -5,7 +5,7 @@ import { occasion } from "../ledger/names.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Round, Verification } from "../ledger/state.ts";
+import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
@@ -57,6 +57,7 @@ export interface Sheet {
   /** Set if nobody had to accept the plan, and so may not have read it. */
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly concerns: readonly string[];
+  readonly leftOut: NonNullable<Work["leftOut"]>;
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
   readonly dropped: readonly string[];
   /** Paths that were added to a slice's scope after the plan was accepted. */
@@ -156,6 +157,13 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
   const deviations = (audit?.opinions ?? []).flatMap((opinion) => opinion.deviations);
   const concerns = [...new Set(input.concerns)].map((text) => `The builder was unsure: ${inline(text, 500)}`);
   return [
+    input.verification.hadDocker === true &&
+      "⚠️ Verification had Docker (`docker: true`), through which the code under test could have forged its result.",
+    input.leftOut.length > 0 &&
+      `Written by an agent, but not committed as written: ${inWords(
+        input.leftOut.map(({ path, why, rule }) => `${code(path)} (${rule ? code(rule) : inline(why)})`),
+        10,
+      )}`,
     ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
     input.grants.length > 0 &&
       `Written outside the plan's scope, by a grant: ${inWords(input.grants.map(code), 20)}`,

@@ -12,7 +12,13 @@ export const WRONG_RESULT =
 export const RUN_NEVER_APPEARED =
   "GitHub accepted the dispatch, but no run appeared. Check that Actions is enabled for this repository.";
 export const RUN_OVERDUE =
-  "The run had not finished after two hours. Check that a runner is free to take it.";
+  "The run had not finished 90 minutes after its time limit. Check that a runner is free to take it.";
+export const RAISE_THE_LIMIT =
+  "If the work needs longer, raise `limits.runMinutes` in `.github/slicewise.yml` on the default branch, and it runs again by itself.";
+
+export function jobCutOff(minutes: number): string {
+  return `The job was ended after ${count(minutes, "minute")}, most likely by timeout-minutes in .github/workflows/slicewise.yml. That must leave room for the toolchain steps and limits.runMinutes together.`;
+}
 
 export function noResult(conclusion: string | null): string {
   return `The run ended (${conclusion ?? "no conclusion"}) without leaving a result. Its log shows which step stopped it.`;
@@ -58,6 +64,24 @@ export function tooManyFailures(activity: string, failures: Settled): Progress {
       advice: blocks(
         last("The last attempt was refused", failures),
         "Nothing from these attempts was used, and the work before them is kept. To try again, with advice for the agent if you have any:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function outOfTime(activity: string, failures: Settled): Progress {
+  const { id, outOfMinutes = 0 } = failures.at(-1) ?? {};
+  return {
+    headline: `${activity} ran out of time`,
+    ask: {
+      occasion: occasion.run("time", id),
+      advice: blocks(
+        last(
+          `The run was stopped after ${count(outOfMinutes, "minute")}, and nothing of it was used`,
+          failures,
+        ),
+        `${RAISE_THE_LIMIT} Or try again within the same limit, with advice for the agent if you have any:`,
         toCopy("/sw retry"),
       ),
     },

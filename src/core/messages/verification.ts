@@ -1,11 +1,12 @@
-import type { CommandRun } from "../../ticket/result.ts";
-import { occasion } from "../ledger/names.ts";
+import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
+import { type JobName, occasion } from "../ledger/names.ts";
 import { code, inline, plain } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Verification } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";
 import { bytes, cuttable, fitted } from "./room.ts";
+import { RAISE_THE_LIMIT } from "./runs.ts";
 
 const OUTPUT_BYTES_IN_ALL = 30_000;
 const FAILURE_BYTES = 16_000;
@@ -34,31 +35,57 @@ export function exempt(kind: string): string {
 }
 
 export function baseIsRed(
-  { head, note, url, commands }: Omit<Verification, "pull">,
+  verification: Omit<Verification, "pull">,
+  job: JobName,
   branch: string | null,
+  hints: readonly string[],
 ): Progress {
-  const failed = commands.filter(({ exitCode }) => exitCode !== 0).slice(0, 1);
+  const { head, note, url } = verification;
+  const failure = failureOf(verification);
   return {
     headline: `The ${branchInWords(branch)} already fails verification`,
     ask: {
-      occasion: occasion.redBase(head),
+      occasion: occasion.redBase(job),
       advice: blocks(
         `At ${short(head)}, ${inline(note)} (${link("log", url)}). Every slice would fail the same way, so none has been started.`,
-        "The task carries on when a new commit there passes. If this task is what should mend it, build anyway with:",
+        ...hints,
+        "It is verified again after each push there, and each change to the config or the workflow. The task carries on when it passes. If this task is what should mend it, build anyway with:",
         toCopy("/sw retry"),
-        ...failed.map((run) => output(run, 4000)),
+        failure && output(failure, 4000),
       ),
     },
   };
+}
+
+export function ranOutOfTime(verification: Verification): Progress {
+  const { pull, seq, note, url, outOfMinutes = 0 } = verification;
+  const failure = failureOf(verification);
+  return {
+    headline: `Verifying #${pull} ran out of time`,
+    ask: {
+      occasion: occasion.slowVerification(pull, seq),
+      advice: blocks(
+        `After ${count(outOfMinutes, "minute")}, ${inline(note)} (${link("log", url)}). No agent is sent, since none can mend a limit that is too low.`,
+        `${RAISE_THE_LIMIT} \`/sw retry\` alone runs it again as it is. If the change itself hangs, add advice, and the fixer is sent:`,
+        toCopy("/sw retry Find out why the tests never end."),
+        failure && output(failure, 4000),
+      ),
+    },
+  };
+}
+
+/** The command that a failed verification's note is about. */
+function failureOf({ commands, note }: Pick<Verification, "commands" | "note">): CommandRun | undefined {
+  return commands.find((run) => whyFailed(run) === note) ?? commands.find((run) => !wentAsRequired(run));
 }
 
 export function leftUnrun(commands: readonly string[]): string {
   return `The result does not show these commands running: ${commands.join("; ")}. If the config has not just changed, reinstall the Action.`;
 }
 
-export function whyFailed({ stage, command, exitCode }: CommandRun): string {
+export function whyFailed({ stage, command, exitCode, timedOut }: CommandRun): string {
   const shown = `"${plain(command, 80)}"`;
-  if (exitCode === null) return `${shown} ran out of time`;
+  if (exitCode === null) return `${shown} ${timedOut ? "ran out of time" : "did not finish"}`;
   if (stage === "proof-base") return `${shown} passes without the change, so it proves nothing`;
   return `${shown} exited with ${exitCode}`;
 }
@@ -74,7 +101,7 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
   const isProven = commands.some(({ stage }) => stage === "proof-base");
   const flaky = commands.filter((command) => command.flaky).length;
   const passedTitle = `Passed${isProven ? ", and the new tests fail without the change" : ""}`;
-  const failure = passed ? undefined : commands.find((run) => whyFailed(run) === note);
+  const failure = passed ? undefined : failureOf(verification);
   const others = commands.filter((run) => run !== failure);
   const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, others.length));
   return {
@@ -103,8 +130,8 @@ function commandLine(run: CommandRun): string {
   return `**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}`;
 }
 
-export function ending({ exitCode, flaky }: CommandRun): string {
-  if (exitCode === null) return "ran out of time";
+export function ending({ exitCode, flaky, timedOut }: CommandRun): string {
+  if (exitCode === null) return timedOut ? "ran out of time" : "did not finish";
   return `exited with ${exitCode}${flaky ? ", but only at the second try (flaky)" : ""}`;
 }
 

@@ -1,4 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import type { Checkout } from "../../ticket/ticket.ts";
 import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection, Report } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
@@ -86,6 +87,26 @@ interface Planning extends Brief {
   } | null;
 }
 
+/** What a writing agent's workspace has and lacks. */
+export interface Sandbox {
+  /** For `setup` and the agent together. */
+  readonly minutes: number;
+  readonly checkout: Checkout;
+  /** Paths. They are empty folders unless `checkout` has them. */
+  readonly submodules: readonly string[];
+  /** What `.gitattributes` sends to Git LFS, and so no agent can write. */
+  readonly lfsPatterns: readonly string[];
+  /** An agent never has Docker, though verification may. */
+  readonly verifiesWithDocker: boolean;
+}
+
+/** Something that an agent wrote, and that the commit does not hold as written. */
+interface LeftOutFile {
+  readonly path: string;
+  readonly why: string;
+  readonly rule?: string | undefined;
+}
+
 interface Work extends Brief {
   readonly plan: Plan;
   readonly slice: Slice;
@@ -101,6 +122,8 @@ interface Work extends Brief {
   readonly mayRequestScope: boolean;
   /** One reviewer follows, not three, so the builder also checks its own work more closely. */
   readonly isLight: boolean;
+  readonly sandbox: Sandbox;
+  readonly leftOut: readonly LeftOutFile[];
 }
 
 interface Judging extends Brief {
@@ -125,6 +148,7 @@ interface Judging extends Brief {
   readonly dropped: readonly string[];
   /** What the builders were unsure of. */
   readonly concerns: readonly string[];
+  readonly leftOut: readonly LeftOutFile[];
 }
 
 export interface RoleFacts {

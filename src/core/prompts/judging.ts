@@ -33,6 +33,11 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     listSection("Concerns", "The builders were unsure of these. Look into each.", context.concerns),
     listSection(
+      "Left out",
+      "A builder wrote these, and the commit does not hold them as written, most often because git ignores them. That is right for what a tool makes. Raise a finding if the change needs one.",
+      context.leftOut,
+    ),
+    listSection(
       "Open findings",
       "Judge every one by the code as it is now. The fixer's `answer` is only a claim.",
       context.openFindings,

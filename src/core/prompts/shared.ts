@@ -2,6 +2,8 @@ import type { CommandRun } from "../../ticket/result.ts";
 import type { Attempt, Brief } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 
+const CHARACTERS_OF_A_PASS = 2000;
+
 export const READ_ONLY =
   "You can read, grep and glob the repository in your working directory. You have no shell and cannot edit, so never say that you ran something.";
 
@@ -59,8 +61,20 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
 export function commandRuns(runs: readonly CommandRun[]): string {
   return paragraphs(
     "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
-    ...runs.map(({ output, ...run }) => data("command and output", `${JSON.stringify(run)}\n${output}`)),
+    ...runs.map((whole) => {
+      const { output: _output, ...run } = whole;
+      return data("command and output", `${JSON.stringify(run)}\n${neededOutput(whole)}`);
+    }),
   );
+}
+
+/** A failure is read in full. Of a pass only the summary at its end matters, and of an install nothing. */
+function neededOutput({ stage, exitCode, output }: CommandRun): string {
+  if (exitCode !== 0) return output;
+  if (stage === "setup") return "";
+  if (output.length <= CHARACTERS_OF_A_PASS) return output;
+  const end = output.slice(-CHARACTERS_OF_A_PASS);
+  return `[… the start is cut …]\n${end.slice(end.indexOf("\n") + 1)}`;
 }
 
 export function protectedPaths(paths: readonly string[]): string {

@@ -1,5 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
+import { sandboxSection } from "./sandbox.ts";
 import { brief, commands, protectedPaths } from "./shared.ts";
 
 /** What the builder and the fixer are both told. */
@@ -32,6 +33,12 @@ export function workFacts(context: WorkContext): string {
       "An earlier attempt lacked a fact, and a scout went to find it. Work from the answer, and do not ask the same again.",
       context.research,
     ),
+    listSection(
+      "Left out",
+      "An earlier agent wrote these, and the commit does not hold them as written: git ignores them or converts their line ends, or they belong to a submodule or Git LFS. If a failure comes of that, mend the cause instead of writing them again.",
+      context.leftOut,
+    ),
+    sandboxSection(context.sandbox),
   );
 }
 
@@ -41,6 +48,7 @@ export function workChecks(context: WorkContext): string {
     "What will be checked",
     bullets(
       "Every file that you add, change or delete must be in the slice's `scope`. An entry ending in `/` is a directory, and one starting with `ro:` is only for reading. One stray file refuses the whole change, so look at `git status` before you finish, and remove scratch files.",
+      "A file that git ignores is not collected, even inside the scope. See that `git status` lists each file that you mean to deliver.",
       "Protected paths are refused even inside the scope. So are symbolic links, submodules and files of several megabytes.",
       "The verify commands are run again on a clean checkout, and must exit 0. What your report says about them proves nothing.",
       slice.provingCommand === null || slice.exemption !== null

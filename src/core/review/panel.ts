@@ -25,6 +25,7 @@ export interface Docket {
   readonly plan: Plan | null;
   readonly slice: Slice | null;
   readonly verification: readonly CommandRun[];
+  readonly leftOut?: RoleFacts["reviewer"]["leftOut"];
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
   readonly dropped?: readonly string[];
@@ -122,5 +123,6 @@ function judgingFacts(
     weakenedTests: weakenedTests(sitting.diff.files),
     dropped: docket.dropped ?? [],
     concerns: docket.concerns,
+    leftOut: docket.leftOut ?? [],
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AgentResult, FileChange } from "../../ticket/result.ts";
+import type { AgentResult, FileChange, LeftOut } from "../../ticket/result.ts";
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import type { JobName } from "../ledger/names.ts";
 import * as say from "../messages/runs.ts";
@@ -11,7 +11,7 @@ import type { RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
 import { escalate, type History } from "./attempts.ts";
-import { branchesOf, runJob, type Settlement } from "./job.ts";
+import { branchesOf, outOfTime, runJob, type Settlement } from "./job.ts";
 import { usdLimit } from "./limits.ts";
 import { termsForBuilding, termsForReading } from "./terms.ts";
 
@@ -44,6 +44,7 @@ export interface Delivery<R extends Role> {
   /** Valid, and one for each call. */
   readonly reports: readonly [Reported<R>, ...Reported<R>[]];
   readonly changes: readonly FileChange[];
+  readonly leftOut: readonly LeftOut[];
   readonly ticket: TicketRecord;
 }
 
@@ -90,8 +91,9 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
-      const reports = readReports(job, result);
-      return "outcome" in reports ? reports : job.receive({ reports, changes: result.changes, ticket });
+      const reports = readReports(job, result, ticket);
+      const { changes, leftOut = [] } = result;
+      return "outcome" in reports ? reports : job.receive({ reports, changes, leftOut, ticket });
     },
   });
 }
@@ -142,11 +144,14 @@ function schemaOf(role: Role): AgentCall["schema"] {
 function readReports<R extends Role>(
   job: AgentJob<R>,
   result: AgentResult,
+  ticket: TicketRecord,
 ): Delivery<R>["reports"] | Settlement {
   const reports: Reported<R>[] = [];
   const problems: string[] = [];
   for (const { name } of job.calls) {
     const call = result.calls.find((candidate) => candidate.name === name);
+    if (call?.outcome !== "reported" && call?.timedOut)
+      return outOfTime(ticket, say.callFailed(job.role, name, call.reason));
     if (call?.outcome === "outage") {
       const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
       return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };

@@ -26,8 +26,13 @@ const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
 const LISTS_CATCH_UP_WITHIN = 20 * SECOND;
 /** What a run may take beyond the ticket's own time, as it waits for a runner and sets up. */
 const ROOM_FOR_QUEUE = 90 * MINUTE;
+/** The `timeout-minutes` that `init` first wrote. GitHub cancels a job that reaches it, and does not say why. */
+const USUAL_JOB_MINUTES = 120;
 
-export type Settlement = Pick<EventData<"ticket.settled">, "outcome" | "reason" | "obstacle" | "resumeAt">;
+export type Settlement = Pick<
+  EventData<"ticket.settled">,
+  "outcome" | "reason" | "obstacle" | "resumeAt" | "outOfMinutes" | "leftOut"
+>;
 export const DONE: Settlement = { outcome: "done", reason: "" };
 
 /** Neither a success nor an attempt. */
@@ -56,6 +61,9 @@ export function runJob(turn: Turn, job: Job): Progress {
   if (open) return follow(turn, job, open, history);
 
   const { countedFailures, outagesInARow } = history;
+  const { runMinutes } = turn.config.limits;
+  if ((countedFailures.at(-1)?.outOfMinutes ?? 0) >= runMinutes)
+    return say.outOfTime(job.activity, countedFailures);
   if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(job.activity, countedFailures);
   if (countedFailures.filter(({ outcome }) => outcome === "doubted").length >= MAX_DOUBTS) {
     return say.agentIsStuck(job.activity, countedFailures);
@@ -77,6 +85,8 @@ export function runJob(turn: Turn, job: Job): Progress {
     activity,
     head,
     capUsd,
+    minutes: runMinutes,
+    ...(turn.config.docker && { hasDocker: true }),
     tier: job.tier(history),
     findings: [...findings],
   });
@@ -102,15 +112,19 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): P
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {
   const { result } = run;
   if (run.conclusion === "cancelled" && turn.state.writes.has(writeName.cancel(ticket.id))) {
-    const isOverdue = turn.now >= dispatchedAt(turn, ticket) + longestRun(turn);
+    const isOverdue = turn.now >= dispatchedAt(turn, ticket) + longestRun(ticket);
     return isOverdue ? { outcome: "outage", reason: say.RUN_OVERDUE } : DROPPED;
   }
+  const wasCutOff = run.conclusion === "cancelled" || run.conclusion === "timed_out";
+  if (wasCutOff && run.minutes >= Math.min(minutesOf(ticket), USUAL_JOB_MINUTES))
+    return { outcome: "outage", reason: say.jobCutOff(run.minutes), obstacle: "setup" };
   const mayYetBeListed =
     run.conclusion !== "cancelled" && (!result || result.kind === "duplicate" || run.jobs.length === 0);
   if (mayYetBeListed && !turn.hasReached(run.updatedAt + LISTS_CATCH_UP_WITHIN)) return "pending";
   if (!result || result.kind === "duplicate")
     return { outcome: "outage", reason: say.noResult(run.conclusion) };
   if (result.kind === "malformed" && !result.needsPerson) return { outcome: "failed", reason: result.reason };
+  if (result.kind === "error" && result.timedOut) return outOfTime(ticket, result.reason);
   if (result.kind === "error" || result.kind === "malformed") {
     return { outcome: "outage", reason: result.reason, obstacle: result.needsPerson ? "setup" : undefined };
   }
@@ -125,7 +139,7 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
 /** An outage, once a run is overdue and has been told to stop. */
 function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement | "pending" {
   const since = dispatchedAt(turn, ticket);
-  if (!turn.hasReached(since + (run ? longestRun(turn) : RUN_MUST_APPEAR_WITHIN))) return "pending";
+  if (!turn.hasReached(since + (run ? longestRun(ticket) : RUN_MUST_APPEAR_WITHIN))) return "pending";
   if (run && !cancel(turn, ticket, run)) return "pending";
   return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
 }
@@ -153,8 +167,17 @@ function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: S
   });
 }
 
-function longestRun({ config }: Turn): number {
-  return config.limits.runMinutes * MINUTE + ROOM_FOR_QUEUE;
+export function minutesOf({ minutes = 30 }: TicketRecord): number {
+  return minutes;
+}
+
+function longestRun(ticket: TicketRecord): number {
+  return minutesOf(ticket) * MINUTE + ROOM_FOR_QUEUE;
+}
+
+/** The same work would take as long again, so this asks a person, unless the limit is raised. */
+export function outOfTime(ticket: TicketRecord, reason: string): Settlement {
+  return { outcome: "failed", reason, outOfMinutes: minutesOf(ticket) };
 }
 
 /** The branches that a ticket names for its workspace. */

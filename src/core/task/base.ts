@@ -1,23 +1,36 @@
+import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { isBaseJob, jobName } from "../ledger/names.ts";
+import { lastRetry } from "../ledger/state.ts";
 import * as say from "../messages/verification.ts";
 import type { Progress } from "../model/progress.ts";
-import { lastRetry } from "../ledger/state.ts";
+import { digest } from "../review/diff.ts";
 import { baseHeadOf } from "../runs/base.ts";
+import { branchesOf } from "../runs/job.ts";
+import { termsForVerifying } from "../runs/terms.ts";
+import { sandboxAt } from "../runs/workspace.ts";
 import type { Turn } from "../turn/turn.ts";
+import { baseHints } from "./base-hints.ts";
 import { runCommands } from "./verification.ts";
+
+const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/index.cjs"];
 
 /** Null once building may start. On a base that is already red, every slice would fail at the task's cost. */
 export function verifyBase(turn: Turn): Progress | null {
-  const { baseVerification: last } = turn.state;
+  const { baseVerification: last, base, tickets } = turn.state;
   // A retry overrules it, since the task may be the very thing that is to mend the base.
   if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
   // A run in flight is left to finish: on a busy branch, one that chased the newest commit never would.
-  const running = turn.state.tickets.find(({ job, settled }) => !settled && isBaseJob(job));
+  const running = tickets.find(
+    ({ job, settled, seq }) => !settled && isBaseJob(job) && seq > (base?.seq ?? 0),
+  );
   const head = running?.head ?? baseHeadOf(turn);
-  const branch = turn.state.base?.branch ?? null;
-  if (last?.head === head) return say.baseIsRed(last, branch);
+  const branch = base?.branch ?? null;
+  const name = running?.job ?? jobName.base(head, setUpOf(turn));
+  const lastJob = tickets.findLast(({ job, settled }) => isBaseJob(job) && settled?.outcome === "done")?.job;
+  if (last && !running && (lastJob === name || lastJob === jobName.baseAlone(head)))
+    return say.baseIsRed(last, lastJob, branch, baseHints(last.commands, sandboxAt(turn, head, [])));
   return runCommands(turn, {
-    name: jobName.base(head),
+    name,
     activity: say.verifyingBase(branch),
     head,
     commands: turn.config.verify,
@@ -25,4 +38,11 @@ export function verifyBase(turn: Turn): Progress | null {
     exemption: "",
     record: (verification) => turn.record("base.verified", { verification }),
   });
+}
+
+/** All that a result depends on besides its commit. It comes from the default branch, so the base need not move. */
+function setUpOf(turn: Turn): string {
+  const { entries } = turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
+  const terms = termsForVerifying(turn.config, branchesOf(turn));
+  return digest([terms, turn.config.verify, INSTALLED.map((path) => entries.get(path)?.sha)]);
 }

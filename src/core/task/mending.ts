@@ -2,6 +2,7 @@ import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { type Finding, lastRetry, type Stamp, type State } from "../ledger/state.ts";
+import { ranOutOfTime } from "../messages/verification.ts";
 import { isForRoundsToJudge } from "../review/rounds.ts";
 import { MAX_FAILURES } from "../runs/attempts.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -16,6 +17,8 @@ import { recentFailures } from "./verification.ts";
 
 export function mendVerification(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
   const failures = recentFailures(turn.state, pull);
+  const last = failures.at(-1);
+  if (last?.outOfMinutes !== undefined) return ranOutOfTime(last);
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
   if (isSliceLane(lane))
     return runWorker(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });

@@ -21,7 +21,7 @@ export function judgeOwnPull(
   uncounted: readonly Uncounted[],
   stage: (Progress & { readonly isClear?: boolean }) | null,
 ): Case {
-  const verification = verificationOf(turn.state, pull);
+  const verification = verificationOf(turn, pull);
   const verify: CheckView = {
     name: VERIFY_CHECK,
     state: verification ? (verification.passed ? "success" : "failure") : "pending",

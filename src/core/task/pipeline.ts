@@ -15,7 +15,7 @@ import type { Turn } from "../turn/turn.ts";
 import { askForAcceptance, currentSheet } from "./landing/acceptance.ts";
 import { resolveConflict, syncWithBase } from "./landing/sync.ts";
 import { holdsOnlyReviewedWork } from "./landing/trust.ts";
-import { droppedTitles, findingsOf, type Lane, worksOf } from "./lanes.ts";
+import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "./lanes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { mendFindings, mendVerification } from "./mending.ts";
 import { merge } from "./merging.ts";
@@ -50,7 +50,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
-  const verification = verificationOf(turn.state, pull);
+  const verification = verificationOf(turn, pull);
   if (!verification) return { phase: phaseOfRework(turn, lane, pull), ...runVerification(turn, lane, pull) };
   if (!verification.passed) {
     return { phase: phaseOfRework(turn, lane, pull), ...mendVerification(turn, task, lane, pull) };
@@ -152,6 +152,7 @@ function docketFor(turn: Turn, task: Task, lane: Lane, pull: Pull, verification:
     slice: lane.slice,
     verification: verification.commands,
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
+    leftOut: leftOutOf(turn, lane, pull.head),
     dropped: droppedTitles(turn.state),
     isLight: modeOf(turn.state) === "light" && lane.slice !== null,
     brief: (paths) => taskBrief(turn, task, paths),

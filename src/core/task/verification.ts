@@ -8,14 +8,16 @@ import type { Pull } from "../model/snapshot.ts";
 import { lastRetry, type State, type Verification } from "../ledger/state.ts";
 import type { EventData } from "../ledger/events.ts";
 import { jobName } from "../ledger/names.ts";
-import { branchesOf, DONE, type Job, runJob } from "../runs/job.ts";
+import { branchesOf, DONE, type Job, minutesOf, runJob } from "../runs/job.ts";
 import { termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
 import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
+type Outcome = Omit<EventData<"verification.finished">["verification"], "pull">;
+
 /** The verification that speaks for the pull request's head. A retry or a re-run asks for a new one. */
-export function verificationOf(state: State, pull: Pull): Verification | undefined {
+export function verificationOf({ state, config }: Turn, pull: Pull): Verification | undefined {
   const last = state.verifications.findLast((item) => item.pull === pull.number && item.head === pull.head);
   if (!last) return undefined;
   // What lands is held to the plan's criteria, which a new plan may have changed.
@@ -23,7 +25,10 @@ export function verificationOf(state: State, pull: Pull): Verification | undefin
   const isRerun = state.reruns.some(
     ({ sha, check, seq }) => sha === pull.head && check === VERIFY_CHECK && seq > last.seq,
   );
-  return isRerun || (!last.passed && lastRetry(state) > last.seq) ? undefined : last;
+  if (isRerun || (last.outOfMinutes ?? Infinity) < config.limits.runMinutes) return undefined;
+  // After a time-out, a retry with advice is meant for the fixer.
+  const isForFixer = last.outOfMinutes !== undefined && state.retries.at(-1)?.text !== "";
+  return !last.passed && lastRetry(state) > last.seq && !isForFixer ? undefined : last;
 }
 
 /** The failures since the pull request last passed, or a writer last said to retry. */
@@ -36,13 +41,13 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
   const job = { activity: say.verifying(pull.number), head: pull.head };
-  const finish: CommandsJob["record"] = (verification) =>
+  const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
 
   const requested = proofOfRequestedFix(turn, lane, pull);
   if (requested) {
     const { proof, findings } = requested;
-    const record: CommandsJob["record"] = (verification) => {
+    const record = (verification: Outcome): void => {
       if (!verification.passed) return finish(verification);
       const failure = verification.commands.filter(({ stage }) => stage === "proof-base");
       turn.record("uat.fix-proven", { findings, head: pull.head, failure });
@@ -75,7 +80,7 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
 
 interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head"> {
   readonly commands: readonly string[];
-  record(verification: EventData<"base.verified">["verification"]): void;
+  record(verification: Outcome): void;
 }
 
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
@@ -88,17 +93,20 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
     capUsd: 0,
     findings: [],
     tier: () => null,
-    ticket: ({ id }) => ({
-      ...termsForVerifying(turn.config, branchesOf(turn)),
+    ticket: ({ id, hasDocker = false }) => ({
+      // The sheet goes by the ledger, so a dispatch that is sent again must not gain Docker meanwhile.
+      ...termsForVerifying({ ...turn.config, docker: hasDocker }, branchesOf(turn)),
       id,
       kind: "verify",
       head,
       commands: [...commands],
       proof,
     }),
-    receive: (result, _ticket, run) => {
+    receive: (result, ticket, run) => {
       if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
-      const failure = result.commands.find((command) => !wentAsRequired(command));
+      const failures = result.commands.filter((command) => !wentAsRequired(command));
+      // A failure of its own is worth mending, whatever else ran out of time.
+      const failure = failures.find(({ timedOut }) => !timedOut) ?? firstToRun(failures);
       if (!failure) {
         // The repository's code ran beside the result file, so the file alone is never believed.
         const jobPassed = run.jobs.some((ran) => ran.name === "verify" && ran.conclusion === "success");
@@ -107,10 +115,23 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
         if (skipped.length > 0) return { outcome: "failed", reason: say.leftUnrun(skipped) };
       }
       const note = failure ? say.whyFailed(failure) : job.exemption;
-      job.record({ head, passed: !failure, note, commands: result.commands, url: run.url });
+      job.record({
+        head,
+        passed: !failure,
+        note,
+        commands: result.commands,
+        url: run.url,
+        ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
+        ...(ticket.hasDocker && { hadDocker: true }),
+      });
       return DONE;
     },
   });
+}
+
+/** The proof runs on the head before any other command does, though the result lists it last. */
+function firstToRun(runs: readonly CommandRun[]): CommandRun | undefined {
+  return runs.find(({ stage }) => stage === "proof-head") ?? runs[0];
 }
 
 function notRun(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RESULT_FILE, RESULT_VERSION, type Result, resultSchema } from "../../ticket/result.ts";
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { asNewest } from "./older-actions.ts";
 
 /** Its message names the cause and the fix, and quotes no text from the result. */
 export class MalformedResult extends Error {}
@@ -46,7 +47,7 @@ export function parseResult(bytes: Uint8Array, ticket: string): Result {
   if (parsed.data.ticket !== ticket) {
     throw new MalformedResult(`The result is for another ticket than ${ticket}. ${CHECK_WORKFLOW}`);
   }
-  return parsed.data;
+  return asNewest(parsed.data);
 }
 
 function parseJson(bytes: Uint8Array): unknown {

@@ -290,6 +290,7 @@ export const sheet: Sheet = {
   provenFixes: [],
   unacceptedPlan: null,
   concerns: [],
+  leftOut: [],
   ungatedMerges: [],
   dropped: [],
   grants: [],

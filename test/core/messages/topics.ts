@@ -1,11 +1,13 @@
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
+import { jobName } from "../../../src/core/ledger/names.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
 import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
+import * as hints from "../../../src/core/messages/hints.ts";
 import * as landing from "../../../src/core/messages/landing.ts";
 import * as lessons from "../../../src/core/messages/lessons.ts";
 import * as merging from "../../../src/core/messages/merging.ts";
@@ -29,6 +31,7 @@ import * as the from "./fixtures.ts";
 
 const { blocker, remark, cleared, pull, URL, HEAD, OLD_HEAD, NOON } = the;
 
+const stopped = { ...the.green, exitCode: null, timedOut: true };
 const revised = {
   ...the.plan,
   risks: ["`pantry scale` prints 1000 g as 1 kg, which changes its output."],
@@ -227,6 +230,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       waitingForSlot: [["Building s1"]],
       backingOff: [["Building s1", [outage], NOON]],
       tooManyFailures: [["Building s1", five(refused)]],
+      jobCutOff: [[120]],
+      outOfTime: [
+        ["Building s1", [{ ...the.settled("failed", "The builder gave no report."), outOfMinutes: 30 }]],
+      ],
       tooManyOutages: [["Building s1", five(outage)]],
       agentIsStuck: [["Building s1", [the.settled("doubted", "No table of units exists.")]]],
       cannotRun: [["Building s1", [the.settled("outage", "The provider refused the key (401).")]]],
@@ -291,9 +298,17 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       verifying: [[8]],
       exempt: [["docs"]],
       verifyingBase: [[null], ["develop"]],
-      baseIsRed: [[the.failed, null]],
+      baseIsRed: [[the.failed, jobName.baseAlone(HEAD), null, [hints.HISTORY]]],
+      ranOutOfTime: [
+        [{ ...the.failed, note: verification.whyFailed(stopped), commands: [stopped], outOfMinutes: 30 }],
+      ],
       leftUnrun: [[["node --test"]]],
-      whyFailed: [[the.red], [{ ...the.red, exitCode: null }], [{ ...the.green, stage: "proof-base" }]],
+      whyFailed: [
+        [the.red],
+        [stopped],
+        [{ ...the.red, exitCode: null }],
+        [{ ...the.green, stage: "proof-base" }],
+      ],
       verifyCheck: [
         [undefined],
         [
@@ -311,6 +326,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ending: [[{ ...the.red, exitCode: null }]],
       output: [[{ ...the.red, output: "✔ passes\n".repeat(50) + the.red.output }, 100]],
     }),
+    chapter(hints, { submodules: [[["vendor/zlib"]]], service: [["PostgreSQL"], [undefined]] }),
     chapter(outside, {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],

@@ -103,6 +103,9 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       firstFreeId: "s2",
     },
   };
+  const leftOut = [
+    { path: foreign("docs/build/cart.md"), why: "ignored", rule: foreign(".gitignore:1:build/") },
+  ];
   const work = {
     ...brief,
     ...limits,
@@ -113,6 +116,14 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     research,
     mayRequestScope: true,
     isLight: true,
+    sandbox: {
+      minutes: 30,
+      checkout: { history: "recent" as const, submodules: false, lfs: false },
+      submodules: [foreign("vendor/zlib")],
+      lfsPatterns: [foreign("*.png")],
+      verifiesWithDocker: true,
+    },
+    leftOut,
   };
   const judging = {
     ...brief,
@@ -134,6 +145,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     weakenedTests: [{ path: foreign("test/cart.test.js"), how: "loses 1 assertion" }],
     dropped: [foreign("s2: Show the tax")],
     concerns: [foreign("Currencies may differ.")],
+    leftOut,
   } as const;
   const objection = {
     severity: "IMPORTANT",

@@ -63,6 +63,7 @@ test("a first review of an unplanned pull request has one axis, and no word of w
     otherFindings: [],
     verification: [],
     concerns: [],
+    leftOut: [],
     lessons: [],
     weakenedTests: [],
     dropped: [],
@@ -129,6 +130,22 @@ test.each([
 ])("%j is said only where it applies", (words, applies, doesNot) => {
   expect(applies).toContain(words);
   expect(doesNot).not.toContain(words);
+});
+
+test("a reviewer reads a failure whole, the end of a pass, and nothing of an install", () => {
+  const ran = (stage: "setup" | "verify" | "proof-base", exitCode: number) => ({
+    stage,
+    command: "npm run it",
+    exitCode,
+    output: `${stage} begins\n${"a line of output\n".repeat(500)}${stage} ends`,
+    flaky: false,
+  });
+  const verification = [ran("setup", 0), ran("verify", 0), ran("proof-base", 1)];
+  expect(renderPrompt("reviewer", { ...reviewer, verification }).match(/\S+ (begins|ends)$/gm)).toEqual([
+    "verify ends",
+    "proof-base begins",
+    "proof-base ends",
+  ]);
 });
 
 test("deeper research asks more questions", () => {

@@ -8,7 +8,7 @@ import type { CheckView } from "../../model/verdict.ts";
 import { fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedTitles, findingsOf, type Lane, worksOf } from "../lanes.ts";
+import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../lanes.ts";
 import { offer, offersFor, standingOffer } from "../offers.ts";
 import type { Task } from "../task.ts";
 
@@ -53,6 +53,7 @@ export function askForAcceptance(
       provenFixes: state.provenFixes.flatMap(({ findings }) => findings),
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
       concerns: worksOf(state, lane).flatMap(({ report }) => report.concerns),
+      leftOut: leftOutOf(turn, lane, pull.head),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
       dropped: droppedTitles(state),
       grants: [...state.slices.values()].flatMap(({ granted, dropped }) => (dropped ? [] : granted)),

@@ -1,12 +1,14 @@
 import type { FileChange } from "../../../ticket/result.ts";
 import { checkChange } from "../../change/check-change.ts";
 import { isGenerated } from "../../change/generated.ts";
+import { checkLfs } from "../../change/lfs.ts";
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Slice } from "../../model/plan.ts";
 import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts";
 import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
+import { attributesFor } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { checkResolution, conflictBetween } from "../landing/conflict.ts";
 import type { Lane } from "../lanes.ts";
@@ -36,6 +38,15 @@ export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change)
   const faults = [
     ...(conflict ? checkResolution(conflict, changes) : []),
     ...checkChange({ changes, scope: slice.scope, config: turn.config, tree }),
+    ...checkLfs(
+      changes,
+      tree,
+      attributesFor(
+        turn,
+        tree,
+        changes.map(({ path }) => path),
+      ),
+    ),
   ];
   if (faults.length > 0) return refuse(faults);
 

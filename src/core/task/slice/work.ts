@@ -1,3 +1,4 @@
+import { isMeant, leftOutFault, worthTelling } from "../../change/left-out.ts";
 import { protectedPaths } from "../../change/protected.ts";
 import { writablePaths } from "../../change/scope.ts";
 import { jobName, workIn, type WorkJob } from "../../ledger/names.ts";
@@ -8,11 +9,13 @@ import { builderReport, type Report } from "../../model/reports.ts";
 import type { TicketRecord, Work } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { type Delivery, refuse, runAgents } from "../../runs/agent-job.ts";
+import { historyOf } from "../../runs/attempts.ts";
 import { describeFindings } from "../../runs/brief.ts";
 import { DONE, type Settlement } from "../../runs/job.ts";
+import { sandboxAt } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { conflictBetween } from "../landing/conflict.ts";
-import { isSliceLane, type Lane, wholeTaskSlice, worksOf } from "../lanes.ts";
+import { isSliceLane, type Lane, leftOutOf, wholeTaskSlice, worksOf } from "../lanes.ts";
 import { modeOf, type Task, taskBrief } from "../task.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { hearObjection, supplyContext } from "./objections.ts";
@@ -93,7 +96,7 @@ function receive(
   lane: Lane,
   slice: Slice,
   { purpose, mergeFrom }: Assignment,
-  { reports: [{ report }], changes, ticket }: Delivery<"builder" | "fixer">,
+  { reports: [{ report }], changes, leftOut, ticket }: Delivery<"builder" | "fixer">,
 ): Settlement | "pending" {
   const isFirstBuild = purpose === "build" && !lane.record?.fix;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED") {
@@ -104,7 +107,13 @@ function receive(
   // A merge is a change even if it keeps our side of every file.
   const hasChanges = changes.length > 0 || mergeFrom !== undefined;
   const fault = faultInReport(ticket, answers, hasChanges);
-  if (fault) return refuse([fault]);
+  const meant = leftOut.filter((file) => isMeant(file, slice, report.summary));
+  const told = historyOf(turn.state, ticket.job).failures.flatMap((failure) => failure.leftOut ?? []);
+  // An agent that has been told of a file, and leaves it out again, has made its choice.
+  if (fault || meant.some(({ path }) => !told.includes(path))) {
+    const lost = fault ? worthTelling(leftOut, slice) : meant;
+    return { ...refuse([fault ?? [], lost.map(leftOutFault)].flat()), leftOut: lost.map(({ path }) => path) };
+  }
 
   if (hasChanges && !isPushed(turn, lane, ticket)) {
     const message = say.commitMessage(task.number, lane.id, report);
@@ -120,6 +129,7 @@ function receive(
     // Without a fixer's answers, which are events of their own.
     report: builderReport.parse(report),
     findings: ticket.findings,
+    ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
   });
   for (const { id, outcome, explanation } of answers) {
     turn.record("finding.answered", { id, answer: { outcome, explanation, commit } });
@@ -141,7 +151,7 @@ function faultInReport(
 function workFacts(
   turn: Turn,
   task: Task,
-  { plan, criteria, record, base }: Lane,
+  lane: Lane,
   {
     slice,
     ticket,
@@ -150,6 +160,7 @@ function workFacts(
   }: { slice: Slice; ticket: TicketRecord; role: "builder" | "fixer"; mergeFrom: string | undefined },
 ): RoleFacts["builder" | "fixer"] {
   const { state, config } = turn;
+  const { plan, criteria, record, base } = lane;
   const isWholeTask = !record || record.fix !== null;
   const capsules = [
     ...state.works.map((work) => ({ slice: work.slice, text: work.report.capsule })),
@@ -169,6 +180,8 @@ function workFacts(
     research: record?.research ?? [],
     mayRequestScope: record?.granted.length === 0,
     isLight: modeOf(state) === "light",
+    sandbox: sandboxAt(turn, ticket.head, writablePaths(slice.scope)),
+    leftOut: leftOutOf(turn, lane, ticket.head),
   };
   if (role === "builder") return facts;
   const verification = state.verifications.findLast(({ head }) => head === ticket.head);

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import { Minimatch } from "minimatch";
+import type { FileChange } from "../../ticket/result.ts";
+import type { Tree } from "../model/facts.ts";
+import { parentsOf, quotePath } from "./paths.ts";
+
+/** No job holds a token that could upload to Git LFS, so what belongs there must not be committed as a plain file. */
+
+const ATTRIBUTES = ".gitattributes";
+const MACRO = "[attr]";
+const GIT_GLOB = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true };
+
+/** The texts of `.gitattributes` files, by path. */
+export type Attributes = ReadonlyMap<string, string>;
+
+/** A line that sets or unsets the attribute `filter`. */
+interface Rule {
+  readonly pattern: string;
+  readonly isLfs: boolean;
+}
+
+/** The `.gitattributes` files that may bear on a path, weakest first. */
+export function attributeFilesOf(path: string): string[] {
+  return [ATTRIBUTES, ...parentsOf(path).map((folder) => `${folder}/${ATTRIBUTES}`)];
+}
+
+/** As `.gitattributes` writes them, behind the folder of any file below the root. */
+export function lfsPatterns(attributes: Attributes): string[] {
+  return [...attributes].flatMap(([file, text]) =>
+    rulesIn(text, attributes)
+      .filter(({ pattern, isLfs }) => isLfs && !pattern.startsWith(MACRO))
+      .map(({ pattern }) => folderOf(file) + pattern.replace(/^\//, "")),
+  );
+}
+
+/** Every reason that Git LFS gives not to commit a change, each worded for its agent. */
+export function checkLfs(changes: readonly FileChange[], tree: Tree, attributes: Attributes): string[] {
+  return changes.flatMap((change) => {
+    const content = Buffer.from(change.action === "write" ? change.base64 : "", "base64");
+    if (attributeFilesOf(change.path).includes(change.path)) {
+      const [before, after] = [attributes.get(change.path) ?? "", content.toString()].map((text) =>
+        JSON.stringify(rulesIn(text, attributes)),
+      );
+      const fault = "changes which files pass through a filter such as Git LFS, which only a person may do.";
+      return before === after ? [] : [`${quotePath(change.path)} ${fault} Leave those lines as they were.`];
+    }
+    // LFS stores an empty file as it is.
+    const pattern = content.length > 0 ? lfsPatternOf(change.path, attributes) : undefined;
+    return pattern === undefined || isKnownPointer(content, tree) ? [] : [lfsFault(change.path, pattern)];
+  });
+}
+
+export function lfsFault(path: string, pattern?: string): string {
+  const rule = pattern === undefined ? "" : ` (${quotePath(pattern)} in ${ATTRIBUTES})`;
+  return `${quotePath(path)} belongs in Git LFS${rule}, to which Slicewise cannot upload. Do without it, or have the tests make it. If the repository must hold it, report BLOCKED: a person must add it.`;
+}
+
+function lfsPatternOf(path: string, attributes: Attributes): string | undefined {
+  const rule = attributeFilesOf(path)
+    .flatMap((file) =>
+      rulesIn(attributes.get(file) ?? "", attributes).filter(({ pattern }) =>
+        matches(path.slice(folderOf(file).length), pattern),
+      ),
+    )
+    .at(-1);
+  return rule?.isLfs ? rule.pattern : undefined;
+}
+
+function matches(path: string, pattern: string): boolean {
+  if (pattern.startsWith(MACRO)) return false;
+  const matchBase = !pattern.includes("/");
+  return new Minimatch(pattern.replace(/^\//, ""), { ...GIT_GLOB, matchBase }).match(path);
+}
+
+/** A file that is only moved or copied points at content that LFS has already. */
+function isKnownPointer(content: Buffer, { entries }: Tree): boolean {
+  if (!content.toString("latin1", 0, 40).startsWith("version https://git-lfs.github.com/spec/")) return false;
+  const blob = createHash("sha1").update(`blob ${content.length}\0`).update(content).digest("hex");
+  return [...entries.values()].some(({ sha }) => sha === blob);
+}
+
+function rulesIn(text: string, attributes: Attributes): Rule[] {
+  // Git takes macros, such as `[attr]lfs filter=lfs -text`, only from the root's file.
+  const macros = new Map(
+    linesOf(attributes.get(ATTRIBUTES) ?? "")
+      .filter(({ pattern }) => pattern.startsWith(MACRO))
+      .map(({ pattern, words }) => [pattern.slice(MACRO.length), words]),
+  );
+  return linesOf(text).flatMap(({ pattern, words }) => {
+    const filter = words
+      .flatMap((word) => macros.get(word) ?? word)
+      .findLast((word) => /^[-!]?filter(?:=|$)/.test(word));
+    return filter === undefined ? [] : [{ pattern, isLfs: filter === "filter=lfs" }];
+  });
+}
+
+function linesOf(text: string): { pattern: string; words: string[] }[] {
+  return text.split("\n").flatMap((line) => {
+    const [, quoted, bare, rest = ""] = /^\s*(?:"([^"]*)"|([^\s#]\S*))(.*)/.exec(line) ?? [];
+    const pattern = quoted ?? bare;
+    return pattern === undefined ? [] : [{ pattern, words: rest.trim().split(/\s+/) }];
+  });
+}
+
+function folderOf(file: string): string {
+  return file.slice(0, -ATTRIBUTES.length);
+}

@@ -1,0 +1,41 @@
+import type { Sandbox } from "./contexts.ts";
+import { bullets, type Part, paragraphs, record, section } from "./layout.ts";
+
+/** Says what is missing, so that no agent spends its turns finding out, or bends the code around it. */
+export function sandboxSection({
+  minutes,
+  checkout,
+  submodules,
+  lfsPatterns,
+  verifiesWithDocker,
+}: Sandbox): string {
+  return section(
+    "Your sandbox",
+    bullets(
+      `The job ends after ${minutes} minutes, setup included, and unreported work is lost. Run the tests near your change as you go, and the whole suite only at the end.`,
+      "You can write in the workspace, under HOME and in /tmp. There is no sudo, and nothing can be installed for the whole machine.",
+      verifiesWithDocker
+        ? "There is no Docker here, though verification has it. Run the tests that do without it, leave those that need it as they are, and name under `concerns` any that you could not run."
+        : "There is no Docker, here or in verification, so write no test that needs it.",
+      checkout.history === "full"
+        ? null
+        : "Git has only recent history and no tags, here and in verification.",
+    ),
+    listed(
+      checkout.submodules
+        ? "These submodules are other repositories, so no edit inside one can be committed:"
+        : "These submodules are empty folders, here and in verification:",
+      "submodules",
+      submodules,
+    ),
+    listed(
+      `Git LFS stores these${checkout.lfs ? "" : ", and the workspace has only their pointers"}. A change that adds or edits one is refused:`,
+      "LFS patterns",
+      lfsPatterns,
+    ),
+  );
+}
+
+function listed(lead: string, label: string, items: readonly string[]): Part {
+  return items.length === 0 ? null : paragraphs(lead, record(label, items));
+}

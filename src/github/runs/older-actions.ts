@@ -1,0 +1,34 @@
+import { cleanOutput } from "../../ticket/output.ts";
+import type { Result } from "../../ticket/result.ts";
+
+/** Every Action has worded it so, and the first says it in no other way. */
+const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached/;
+
+/** Gives any Action's result as the newest would have written it: with clean text, and its time-outs marked. */
+export function asNewest(result: Result): Result {
+  const timedOut = (text: string): { timedOut?: true } => (TIME_LIMIT.test(text) ? { timedOut: true } : {});
+  const explained = (reason: string): { reason: string } => ({
+    reason: cleanOutput(reason),
+    ...timedOut(reason),
+  });
+  switch (result.kind) {
+    case "verify": {
+      const commands = result.commands.map((run) => ({
+        ...run,
+        output: cleanOutput(run.output),
+        ...(run.exitCode === null && timedOut(run.output)),
+      }));
+      return { ...result, commands };
+    }
+    case "agent": {
+      const calls = result.calls.map((call) =>
+        call.outcome === "reported" ? call : { ...call, ...explained(call.reason) },
+      );
+      return { ...result, calls };
+    }
+    case "error":
+      return { ...result, ...explained(result.reason) };
+    case "duplicate":
+      return result;
+  }
+}
