@@ -22,8 +22,8 @@ on:
 
 permissions: {}
 
-# These jobs run unreviewed code, which must not write to caches that other workflows restore.
-cache-mode: none
+# These jobs run unreviewed code, so they may restore your caches but never save one.
+cache-mode: read
 
 concurrency:
   group: slicewise-${{ inputs.id }}
@@ -34,7 +34,7 @@ jobs:
     name: agent
     if: inputs.kind == 'agent'
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 360 # only a backstop: `limits.runMinutes` is the time limit
     permissions:
       contents: read # the ticket and the code
       actions: read # earlier runs of the same ticket
@@ -83,6 +83,8 @@ jobs:
           OPENAI_CUSTOM_HEADERS: ${{ secrets.OPENAI_CUSTOM_HEADERS }}
           # If `setup` needs a private registry, uncomment this in both jobs.
           # SLICEWISE_REGISTRY_TOKEN: ${{ secrets.SLICEWISE_REGISTRY_TOKEN }}
+          # If a submodule is private, uncomment this in both jobs.
+          # SLICEWISE_SUBMODULE_TOKEN: ${{ secrets.SLICEWISE_SUBMODULE_TOKEN }}
 
       - name: Upload the result
         if: always()
@@ -98,7 +100,7 @@ jobs:
     name: verify
     if: inputs.kind == 'verify'
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 360 # only a backstop: `limits.runMinutes` is the time limit
     permissions:
       contents: read # the ticket and the code
       actions: read # earlier runs of the same ticket
@@ -134,6 +136,7 @@ jobs:
           isolation: ${{ vars.SLICEWISE_ISOLATION }}
         # env:
         #   SLICEWISE_REGISTRY_TOKEN: ${{ secrets.SLICEWISE_REGISTRY_TOKEN }}
+        #   SLICEWISE_SUBMODULE_TOKEN: ${{ secrets.SLICEWISE_SUBMODULE_TOKEN }}
 
       - name: Upload the result
         if: always()

@@ -2,18 +2,21 @@
 
 const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
 
-/** Where tools keep credentials. A cache may not be one of these, hold one, or lie in one. */
-const CREDENTIALS = [
-  ...[".ssh", ".gnupg", ".config", ".aws", ".azure", ".kube", ".docker", ".password-store", ".pki"],
-  ...[".claude", ".codex", ".gemini", ".local/share/keyrings", ".local/share/uv/credentials"],
-  ...[".netrc", ".git-credentials", ".gitconfig", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", ".pip"],
-  ...[".m2/settings.xml", ".gradle/gradle.properties", ".gradle/init.d", ".sbt/.credentials", ".sbt/1.0"],
-  ...[".ivy2/.credentials", ".cargo/credentials.toml", ".gem/credentials", ".local/share/gem/credentials"],
-  ...[".bundle/config", ".composer/auth.json", ".nuget/NuGet", ".hex/hex.config", ".cache/huggingface/token"],
-  ...[".terraform.d/credentials.tfrc.json"],
-  // The Actions runner's own folders, with the job's token.
-  ...["work", "runners", "actions-runner"],
-];
+/**
+ * Where tools keep credentials, and on the last line the Actions runner. A cache may not be one of these, hold
+ * one, or lie in one.
+ */
+const CREDENTIALS = `
+  .ssh .gnupg .config .aws .azure .kube .docker .password-store .pki .claude .codex .gemini
+  .netrc .git-credentials .gitconfig .npmrc .yarnrc .yarnrc.yml .pypirc .pip
+  .local/share/keyrings .local/share/uv/credentials .local/share/gem/credentials .cache/huggingface/token
+  .m2/settings.xml .gradle/gradle.properties .gradle/init.d .sbt/.credentials .sbt/1.0 .ivy2/.credentials
+  .cargo/credentials.toml .gem/credentials .bundle/config .composer/auth.json .nuget/NuGet .hex/hex.config
+  .terraform.d/credentials.tfrc.json
+  work runners actions-runner
+`
+  .trim()
+  .split(/\s+/);
 
 /** The downloads in a folder that also holds credentials. */
 const DOWNLOADS = new Map([

@@ -23,7 +23,7 @@ test.each([
   ["name: slicewise-result", "name: result", /^fail: The job `agent` does not upload/],
   ["contents: read", "contents: write", /^fail: The job `agent` .*a token that writes/],
   ["actions: read", "checks: read", /^fail: The job `agent` may not read/],
-  ["cache-mode: none", "", /^warn: The job `agent`.*\nwarn: The job `verify`/],
+  ["cache-mode: read", "", /^warn: The job `agent`.*\nwarn: The job `verify`/],
   ["name: verify", "name: *verify", /^fail: .*not valid YAML: Unresolved alias/],
   ["jobs:", "jobs: [", /^fail: .*not valid YAML: .* at line \d+/],
 ])("in the workflow, %j becomes %j", (before, after, expected) => {

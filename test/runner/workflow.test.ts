@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { configSchema } from "../../src/core/config/schema.ts";
 import { RESULT_ARTIFACT, RESULT_FILE, resultSchema } from "../../src/ticket/result.ts";
 import { runTitle, type Ticket } from "../../src/ticket/ticket.ts";
 import { startWorkflow } from "../sandbox/engine-run.ts";
@@ -29,8 +30,16 @@ test("the workflow keeps its public names, and gives verification no secret", ()
 
   expect(workflow["run-name"]).toBe(runTitle("${{ inputs.id }}"));
   expect(Object.keys(workflow.on.workflow_dispatch.inputs)).toEqual(["id", "blob", "kind"]);
-  expect(workflow["cache-mode"]).toBe("none");
+  expect(workflow["cache-mode"]).toBe("read");
   expect(JSON.stringify({ ...workflow, jobs: workflow.jobs.verify })).not.toContain("secrets");
+});
+
+test("each job outlasts the longest time limit that a config can set", () => {
+  const { agent, verify } = parse(workflowText).jobs;
+  const runMinutes = Math.min(agent["timeout-minutes"], verify["timeout-minutes"]) - 10;
+
+  expect(configSchema.safeParse({ limits: { runMinutes: 1 } }).success).toBe(true);
+  expect(configSchema.safeParse({ limits: { runMinutes: runMinutes + 1 } }).success).toBe(false);
 });
 
 test("an agent ticket runs in the agent job, with a proxy token and a read-only job token", async (context) => {
