@@ -159,3 +159,14 @@ test("an ignored file that the plan names is reported to the builder, and if it 
     /not committed as written: `docs\/build\//,
   );
 });
+
+test("a repository with more files than GitHub lists is refused before any run", async () => {
+  const body = { sha: "0".repeat(40), url: "https://api.github.com/", truncated: true, tree: [] };
+  await using story = await startTask(LIGHT, {}, ({ github }) =>
+    github.intercept(({ route }) =>
+      route?.includes("/git/trees/") ? { when: "before", status: 200, body } : undefined,
+    ),
+  );
+  expect(await story.lastSaid(1)).toMatch(/more files than GitHub will list[^]*100,000/);
+  expect(story.jobs.runs).toEqual([]);
+});
