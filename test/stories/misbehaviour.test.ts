@@ -275,12 +275,12 @@ test("an agent in an endless loop, or with a huge answer, ends in a clear messag
     script: {
       builder: ({ count, usual }) =>
         count < 5
-          ? new Outcome({ outcome: "failed", reason: "The agent was stopped at the time limit." })
+          ? new Outcome({ outcome: "failed", reason: "The agent used up its 150 turns." })
           : { ...usual(), summary: "x".repeat(1_000_000) },
     },
   });
   expect(story.jobs.callsOf("builder")[1]?.context.failedAttempts).toEqual([
-    expect.stringContaining("time limit"),
+    expect.stringContaining("150 turns"),
   ]);
   await expectAskedWithNothingCommitted(story, /Too big.*4000[^]*summary/);
 });

@@ -54,7 +54,9 @@ test("an agent that runs out of time is paid for once, and tries again once the 
   await using story = await startTask(LIGHT, {
     script: {
       builder: ({ count, usual }) =>
-        count > 1 ? usual() : new Outcome({ outcome: "failed", reason: STOPPED }),
+        count > 1
+          ? usual()
+          : new Outcome({ outcome: "failed", reason: "The agent was stopped at the time limit." }),
     },
   });
   expect(await story.lastSaid(1)).toMatch(/Building s1 ran out of time[^]*after 30 minutes/);

@@ -1,8 +1,8 @@
 import { cleanOutput } from "../../ticket/output.ts";
 import type { Result } from "../../ticket/result.ts";
 
-/** Every Action has worded it so, and the first says it in no other way. */
-const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached/;
+/** The first Action tells of a time-out only in these words, for a command and for an agent. */
+const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached|^The agent was stopped at the time limit/;
 
 /** Gives any Action's result as the newest would have written it: with clean text, and its time-outs marked. */
 export function asNewest(result: Result): Result {
