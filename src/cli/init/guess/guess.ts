@@ -58,9 +58,14 @@ export const NOTHING: Omit<Guess, "name"> = {
 };
 
 export interface Ecosystem {
-  /** File names, any of which makes a folder a project. */
-  readonly markers: readonly string[];
+  /** File names, or patterns for them, any of which makes a folder a project. */
+  readonly markers: readonly (string | RegExp)[];
   guess(project: Folder, root: Folder): Guess;
+}
+
+export function isMarker({ markers }: Ecosystem, path: string): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return markers.some((marker) => (typeof marker === "string" ? marker === name : marker.test(name)));
 }
 
 /** The first of `names` that the project, or else the root, has, as a path from the root. */
