@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 
 const DETAILS = `
-It writes the workflow, the Action and a config into .github/, guessing the commands for
-Node.js, Python, Go and Rust projects, and prints the steps that are left. It runs none of
-those commands, commits nothing and does not contact GitHub.
+It writes the workflow, the Action and a config into .github/, and prints the steps that
+are left. The commands are those of the repository's CI in GitHub Actions, or else a guess
+from its files. It runs none of them, commits nothing and does not contact GitHub.
 
 Run it again to upgrade the Action. The workflow and the config are yours, and are kept.`;
 
@@ -19,7 +19,7 @@ export function addInitCommand(program: Command): void {
     .description("set a repository up for tasks, or upgrade its Action")
     .argument("[dir]", "any folder of the repository's checkout", ".")
     .option("--app-id <id>", "your App's id, for the command that requires the gate", parseAppId)
-    .option("--json", "print the files, commands, notes and steps as JSON")
+    .option("--json", "print the files, commands, their sources, notes and steps as JSON")
     .addHelpText("after", DETAILS)
     .action(init);
 }

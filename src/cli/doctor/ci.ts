@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
+import { fixFor, runsFor, triggersSchema } from "../init/ci/triggers.ts";
 import { WORKFLOW_PATH } from "../installation.ts";
 import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
@@ -12,24 +13,9 @@ import { readYaml } from "./workflow.ts";
 
 /** A workflow that runs for a push to one of these is there to test people's work, and not to deploy it. */
 const PEOPLES_BRANCHES = ["topic", "feature/topic"];
-const PULL_EVENTS = ["pull_request", "pull_request_target"];
-
-const patterns = z.union([z.array(z.coerce.string()), z.string().transform((one) => [one])]).optional();
-const filtersSchema = z
-  .object({ branches: patterns, "branches-ignore": patterns, tags: patterns, "tags-ignore": patterns })
-  .catch({});
-
-type Filters = z.infer<typeof filtersSchema>;
 
 const workflowSchema = z.object({
-  on: z.union([
-    z
-      .union([z.string(), z.array(z.string())])
-      .transform((events) =>
-        Object.fromEntries([events].flat().map((event): [string, Filters] => [event, {}])),
-      ),
-    z.record(z.string(), filtersSchema),
-  ]),
+  on: triggersSchema,
   jobs: z.record(z.string(), z.object({ name: z.string().optional() }).catch({})).catch({}),
 });
 
@@ -39,6 +25,8 @@ interface Setting {
   readonly defaultBranch: string;
   readonly landing: Config["landing"];
   readonly required: readonly string[];
+  /** Whether the workflow is known to check the code. Otherwise its triggers must show that. */
+  readonly checks?: boolean;
 }
 
 export async function checkCi(target: Target, { landing }: Config): Promise<readonly Verdict[]> {
@@ -61,21 +49,18 @@ export async function checkCi(target: Target, { landing }: Config): Promise<read
 export function judgeCi(
   path: string,
   text: string,
-  { defaultBranch, landing, required }: Setting,
+  { defaultBranch, landing, required, checks = false }: Setting,
 ): Verdict[] {
   const workflow = workflowSchema.safeParse(readYaml(text).value).data;
   if (!workflow)
     return [warn(`${path} is not a valid workflow, so it never runs.`, "Correct it, or delete it.")];
   const gating = required.find((context) => reports(workflow, context));
-  const runsFor = (head: string, base: string): boolean =>
-    admits(workflow.on.push, head) || PULL_EVENTS.some((event) => admits(workflow.on[event], base));
-  if (!gating && !PEOPLES_BRANCHES.some((branch) => runsFor(branch, defaultBranch))) return [];
+  const isCi =
+    gating || checks || PEOPLES_BRANCHES.some((branch) => runsFor(workflow.on, branch, defaultBranch));
+  if (!isCi) return [];
 
-  const event = PULL_EVENTS.find((name) => name in workflow.on) ?? "push";
-  const fix = workflow.on[event]?.["branches-ignore"]
-    ? `Make \`on.${event}.branches-ignore\` spare \`slicewise/**\`.`
-    : `Add \`slicewise/**\` at the end of \`on.${event}.branches\`.`;
-  if (!runsFor(landing === "trunk" ? SLICE_BRANCH : TASK_BRANCH, defaultBranch)) {
+  const fix = fixFor(workflow.on);
+  if (!runsFor(workflow.on, landing === "trunk" ? SLICE_BRANCH : TASK_BRANCH, defaultBranch)) {
     const summary = `${path} does not run for Slicewise's pull requests`;
     return [
       gating
@@ -83,7 +68,7 @@ export function judgeCi(
         : warn(`${summary}.`, fix),
     ];
   }
-  if (landing === "trunk" || runsFor(SLICE_BRANCH, TASK_BRANCH)) return [];
+  if (landing === "trunk" || runsFor(workflow.on, SLICE_BRANCH, TASK_BRANCH)) return [];
   return [warn(`${path} skips the slices' pull requests, so its failures show only when a task lands.`, fix)];
 }
 
@@ -94,29 +79,4 @@ function reports({ jobs }: Workflow, context: string): boolean {
     if (fixed !== name) return fixed !== "" && context.startsWith(fixed);
     return context === name || context.startsWith(`${name} (`) || context.startsWith(`${name} / `);
   });
-}
-
-function admits(filters: Filters | undefined, branch: string): boolean {
-  if (!filters) return false;
-  const { branches, "branches-ignore": ignored } = filters;
-  if (branches) return matches(branches, branch);
-  // A filter on tags alone shuts out every branch.
-  return ignored ? !matches(ignored, branch) : !filters.tags && !filters["tags-ignore"];
-}
-
-/** The last pattern that matches decides, and one that starts with `!` excludes. */
-function matches(list: readonly string[], branch: string): boolean {
-  const last = list.findLast((pattern) => toRegExp(pattern.replace(/^!/, "")).test(branch));
-  return last !== undefined && !last.startsWith("!");
-}
-
-/** GitHub's filters are not globs: `?` and `+` apply to the character before them. */
-function toRegExp(pattern: string): RegExp {
-  const source = pattern.replace(/\\(.)|\*\*\/?|\*|\[[\w-]+\]|[^\w/?+]/g, (token, escaped?: string) => {
-    if (token.startsWith("**")) return token.endsWith("/") ? "(?:.*/)?" : ".*";
-    if (token === "*") return "[^/]*";
-    return token.length > 2 ? token : (escaped ?? token).replace(/\W/, "\\$&");
-  });
-  // One with nothing before it to repeat would not compile.
-  return new RegExp(`^${source.replace(/(?<=^|(?<!\\)[*?+])[?+]+/g, "")}$`);
 }

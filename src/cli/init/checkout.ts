@@ -54,6 +54,15 @@ export async function hasUncommitted(root: string, paths: readonly string[]): Pr
   return (await git(root, ["--no-optional-locks", ...status])).length > 0;
 }
 
+/** The branch that `origin` calls its default, or else the one that is checked out. */
+export async function defaultBranchOf(root: string): Promise<string> {
+  const nameOf = async (ref: string): Promise<string> =>
+    (await execa("git", ["symbolic-ref", "--quiet", "--short", ref], { cwd: root, reject: false })).stdout;
+  const name = (await nameOf("refs/remotes/origin/HEAD")).replace(/^origin\//, "") || (await nameOf("HEAD"));
+  // The name can end up in a command.
+  return /^\w[\w./-]*$/.test(name) ? name : "main";
+}
+
 /** `owner/name`, if the remote `origin` has such an address. */
 export async function repositoryName(root: string): Promise<string | undefined> {
   const { stdout } = await execa("git", ["remote", "get-url", "origin"], { cwd: root, reject: false });

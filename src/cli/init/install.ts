@@ -37,7 +37,7 @@ export async function install(root: string, guess: RepositoryGuess): Promise<Ins
   const workflow = await planOwned(
     root,
     WORKFLOW_PATH,
-    renderWorkflow(await packagedFile(WORKFLOW_PATH), guess.steps),
+    renderWorkflow(await packagedFile(WORKFLOW_PATH), guess),
   );
 
   for (const { path, outcome, content } of [...action, config, workflow]) {

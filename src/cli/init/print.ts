@@ -1,15 +1,26 @@
-import { paint, printable } from "../terminal.ts";
+import { posix } from "node:path";
+import { oneLine, paint, printable } from "../terminal.ts";
+import type { Source } from "./ci/jobs.ts";
 import type { Report } from "./set-up.ts";
 
-export function describe({ root, projects, files, replaced, setup, verify, notes, steps }: Report): string {
+/** `--json` has all of them. */
+const MAX_LEFT_OUT = 15;
+
+export function describe(report: Report): string {
+  const { root, projects, files, replaced, leftOut, notes, steps } = report;
   const isFirst = files.every(({ outcome }) => outcome === "created");
   const found =
-    projects.length > 0 ? `Found ${projects.join("; ")}.` : "Found no Node.js, Python, Go or Rust project.";
-  const commands = [...setup.map((text) => row("setup", text)), ...verify.map((text) => row("verify", text))];
+    projects.length > 0 ? `Found ${projects.join("; ")}.` : "Found no project of a kind that it knows.";
+  const commands = commandRows(report);
   const blocks = [
     [heading(`Slicewise, in ${root}`), ...files.map(({ outcome, path }) => row(outcome, path))],
     replaced ? [`${replaced} It has been replaced.`] : [],
-    [commands.length > 0 ? `${found} The config has these commands:` : found, ...commands],
+    [
+      commands.length > 0 ? `${found} The config has these commands:` : found,
+      ...commands,
+      ...settingRows(report),
+    ],
+    leftOut.length > 0 ? [heading("Left out of what CI does"), ...leftOutRows(report)] : [],
     notes.length > 0 ? [heading("Look at"), ...notes.map((note) => `  - ${hanging(note, 4)}`)] : [],
     [heading(isFirst ? "What is left" : "What is left, unless you have done it")],
     ...steps.map(({ title, commands: lines, remark }, index) => [
@@ -23,6 +34,38 @@ export function describe({ root, projects, files, replaced, setup, verify, notes
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n")}\n`;
+}
+
+function commandRows({ setup, verify, sources }: Report): string[] {
+  const rowOf = (label: string, text: string): string => {
+    const source = sources.find(({ command }) => command === text);
+    const origin = sources.length > 0 ? `  # ${source ? placeOf(source) : "a guess"}` : "";
+    return row(label, text) + paint(origin, "quiet");
+  };
+  return [...setup.map((text) => rowOf("setup", text)), ...verify.map((text) => rowOf("verify", text))];
+}
+
+function settingRows({ checkout: { history, submodules, lfs }, services, env, caches }: Report): string[] {
+  const checkout = [
+    history === "full" ? "full history" : [],
+    submodules ? "submodules" : [],
+    lfs ? "LFS" : [],
+  ].flat();
+  return Object.entries({ checkout, services: Object.values(services), env, caches })
+    .filter(([, values]) => values.length > 0)
+    .map(([label, values]) => row(label, values.join(", ")));
+}
+
+function leftOutRows({ leftOut }: Report): string[] {
+  const rows = leftOut.map(
+    ({ what, reason, ...source }) => `  - ${placeOf(source)}: ${what ? `\`${what}\`` : "the job"} ${reason}.`,
+  );
+  const more = rows.length - MAX_LEFT_OUT;
+  return more > 1 ? [...rows.slice(0, MAX_LEFT_OUT), `  - and ${more} more, which --json lists.`] : rows;
+}
+
+function placeOf({ workflow, job }: Source): string {
+  return oneLine(`${posix.basename(workflow)}, job ${job}`);
 }
 
 function heading(text: string): string {

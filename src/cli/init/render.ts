@@ -1,13 +1,30 @@
 import { posix } from "node:path";
-import { Document, stringify, visit } from "yaml";
+import { Document, isScalar, isSeq, stringify, visit } from "yaml";
 import { CONFIG_PATH, SCHEMA_PATH } from "../installation.ts";
 import type { Step } from "./guess/guess.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 
 const TOOLCHAIN_PLACE = /^( *)# ---- Your toolchain steps go here.*\n(?:\1#.*\n)*?(?=\1# ---- End)/gm;
+const STEPS_KEY = /^ {4}steps:\n/gm;
+/** The verify job has no variable of its own, so its key is a comment. */
+const ENV_OF_THE_ACTION = /^ {8}(?:# )?env:\n/gm;
 
-/** The template, with the steps in the marked place of each job. With none, its example stays. */
-export function renderWorkflow(template: string, steps: readonly Step[]): string {
+/** The template, with the same steps, services and variables in each job. */
+export function renderWorkflow(template: string, { steps, services, variables }: RepositoryGuess): string {
+  const block = (key: string, value: object, indent: number): string =>
+    yaml({ [key]: value })
+      .replace(/^/gm, " ".repeat(indent))
+      .concat("\n");
+  let text = withSteps(template, steps);
+  if (Object.keys(services).length > 0)
+    text = text.replace(STEPS_KEY, (key) => block("services", services, 4) + key);
+  if (Object.keys(variables).length > 0)
+    text = text.replace(ENV_OF_THE_ACTION, () => block("env", variables, 8));
+  return text;
+}
+
+/** With no step, the template's example stays. */
+function withSteps(template: string, steps: readonly Step[]): string {
   if (steps.length === 0) return template;
   const document = new Document(steps, { aliasDuplicateObjects: false });
   visit(document, {
@@ -21,25 +38,34 @@ export function renderWorkflow(template: string, steps: readonly Step[]): string
 }
 
 /** The settings that are not guessed appear as comments, with their defaults. */
-export function renderConfig({ setup, verify }: Pick<RepositoryGuess, "setup" | "verify">): string {
-  const yaml = (value: object): string => stringify(value, { lineWidth: 0 }).trimEnd();
+export function renderConfig(guess: RepositoryGuess): string {
+  const { checkout, caches, runMinutes } = guess;
+  const env = Object.keys(guess.variables);
+  const settings = [
+    Object.keys(checkout).length > 0 &&
+      `# What a workspace holds besides the commit's own files.\n${yaml({ checkout })}`,
+    env.length > 0 &&
+      `# The commands see these variables, which workflows/slicewise.yml sets.\n${yaml({ env })}`,
+    caches.length > 0 &&
+      `# Each workspace gets a copy of these download caches, as CI saved them.\n${yaml({ caches })}`,
+    runMinutes && `# CI allows its checks this long.\n${yaml({ limits: { runMinutes } })}`,
+  ].filter(Boolean);
   return `# yaml-language-server: $schema=${posix.relative(posix.dirname(CONFIG_PATH), SCHEMA_PATH)}
 # Slicewise reads this file from the default branch. After an edit: slicewise config check ${CONFIG_PATH}
 
 # Prepares a fresh workspace. Each command has a new shell, and can write only there and under HOME.
-# Whatever needs sudo or installs a program globally is a step in workflows/slicewise.yml.
-${yaml({ setup })}
+# Whatever needs sudo is a step in workflows/slicewise.yml.
+${commandList("setup", guess)}
 
 # All of these must exit 0 on every slice. No task starts without one.
-${yaml({ verify })}
-
+${commandList("verify", guess)}
+${settings.map((text) => `\n${text}\n`).join("")}
 # This file takes the place of your organization's, if it has one. To build on that instead:
 # _extends: .github
 
 # The rest is optional, and shown with its defaults.
 
-# env: [] # names of the workflow's variables that the commands may see
-# agent: claude # or codex, or { command: node my-agent.mjs }
+${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the commands may see\n"}# agent: claude # or codex, or { command: node my-agent.mjs }
 # research: standard # or quick, or deep
 # landing: task-branch # or trunk: each slice lands by itself
 # merge: auto # or manual: a person presses every merge button
@@ -55,7 +81,7 @@ ${yaml({ verify })}
 #   reviewers: 3 # or 1
 #   auto: false # true reviews every pull request by someone with write access
 
-# limits:
+# ${runMinutes ? "More keys for limits, above" : "limits"}:
 #   parallel: 3
 #   sliceLines: 400
 #   taskUsd: 25
@@ -63,4 +89,27 @@ ${yaml({ verify })}
 #   taskRuns: 100
 #   dailyRuns: 300
 `;
+}
+
+/** Each run of commands from one job of CI is headed by that job's name. */
+function commandList(key: "setup" | "verify", guess: RepositoryGuess): string {
+  const document = new Document({ [key]: guess[key] });
+  const sources = new Map(Object.entries(guess.sources));
+  const origins = guess[key].map((command) => {
+    const source = sources.get(command);
+    // A name could otherwise end the comment, or speak to a tool that reads comments.
+    const plain = (name: string): string => name.replace(/[^\w.-]/g, "_");
+    return source
+      ? ` From ${plain(posix.basename(source.workflow))}, job ${plain(source.job)}.`
+      : " A guess.";
+  });
+  const list = document.get(key);
+  for (const [index, item] of (isSeq(list) && sources.size > 0 ? list.items : []).entries()) {
+    if (isScalar(item) && origins[index] !== origins[index - 1]) item.commentBefore = origins[index];
+  }
+  return document.toString({ lineWidth: 0 }).trimEnd();
+}
+
+function yaml(value: object): string {
+  return stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd();
 }

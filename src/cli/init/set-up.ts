@@ -1,8 +1,11 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { readConfigFile } from "../config-file.ts";
-import { findRoot, readTree, repositoryName } from "./checkout.ts";
+import { judgeCi } from "../doctor/ci.ts";
+import { defaultBranchOf, findRoot, readTree, repositoryName } from "./checkout.ts";
+import type { Source } from "./ci/jobs.ts";
+import type { LeftOut } from "./ci/read-ci.ts";
 import { guessRepository } from "./guess/repository.ts";
 import { type InstalledFile, install } from "./install.ts";
 import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";
@@ -18,6 +21,16 @@ export interface Report {
   /** As the config now has them, guessed or not. */
   readonly setup: readonly string[];
   readonly verify: readonly string[];
+  /** These too are as the config now has them. */
+  readonly checkout: Config["checkout"];
+  readonly env: readonly string[];
+  readonly caches: readonly string[];
+  /** Each of the config's commands that CI has too is listed with its workflow and job. */
+  readonly sources: readonly (Source & { readonly command: string })[];
+  /** These are the images of the services in the workflow, by name. It is empty if the workflow was kept. */
+  readonly services: Readonly<Record<string, string>>;
+  /** These parts of CI are not in the config. It is empty if the config was kept. */
+  readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
   readonly steps: readonly NextStep[];
 }
@@ -25,7 +38,8 @@ export interface Report {
 export async function setUp(directory: string, appId: number | undefined): Promise<Report> {
   const root = await findRoot(directory);
   const tree = await readTree(root);
-  const guess = guessRepository(tree);
+  const defaultBranch = await defaultBranchOf(root);
+  const guess = guessRepository(tree, defaultBranch);
   const installation = await install(root, guess);
 
   const { previous } = installation;
@@ -36,12 +50,23 @@ export async function setUp(directory: string, appId: number | undefined): Promi
     ...(await installationNotes(root, installation)),
     ...(read.ok ? [] : read.problems.map((problem) => `${path}: ${problem}`)),
     ...(outcome === "kept" ? [] : await guessNotes(root, guess)),
+    ...guess.workflows
+      .flatMap((file) =>
+        judgeCi(file, tree.read(file), {
+          defaultBranch,
+          landing: config.landing,
+          required: [],
+          checks: true,
+        }),
+      )
+      .map(({ summary, fix }) => `${summary}\n${fix}`),
     // A base, which is on GitHub, may set it.
     ...(read.ok && read.base === null && config.verify.length === 0
       ? [noVerify(path, guess.setup, guess.verify)]
       : []),
     ...formatterNotes(tree),
   ];
+  const services = installation.workflow.outcome === "kept" ? [] : Object.entries(guess.services);
   const commit = await commitStep(root, await realpath(directory), installation);
   return {
     root,
@@ -50,6 +75,14 @@ export async function setUp(directory: string, appId: number | undefined): Promi
     replaced: previous?.state === "older" || previous?.state === "too-old" ? previous.summary : null,
     setup: config.setup,
     verify: config.verify,
+    checkout: config.checkout,
+    env: config.env,
+    caches: config.caches,
+    sources: Object.entries(guess.sources)
+      .filter(([command]) => [...config.setup, ...config.verify].includes(command))
+      .map(([command, source]) => ({ command, ...source })),
+    services: Object.fromEntries(services.map(([name, { image }]) => [name, image])),
+    leftOut: outcome === "kept" ? [] : guess.leftOut,
     notes,
     steps: [...(commit ? [commit] : []), ...stepsOnGitHub(config, appId, await repositoryName(root))],
   };

@@ -14,7 +14,7 @@ import { guessFrom, TREES } from "./trees.ts";
 
 const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
 const GUESSES = TREES.map(([, tree]) => guessFrom(tree));
-const WORKFLOWS = [...new Set(GUESSES.map(({ steps }) => renderWorkflow(TEMPLATE, steps)))];
+const WORKFLOWS = [...new Set(GUESSES.map((guess) => renderWorkflow(TEMPLATE, guess)))];
 
 function configIn(text: string) {
   const file = parseFile(Buffer.from(text));
@@ -22,13 +22,14 @@ function configIn(text: string) {
 }
 
 test("every guess reads back from its config, with all else at the defaults", () => {
-  for (const { setup, verify } of GUESSES) {
-    expect(configIn(renderConfig({ setup, verify }))).toEqual({ ...DEFAULT_CONFIG, setup, verify });
+  for (const guess of GUESSES) {
+    const { setup, verify } = guess;
+    expect(configIn(renderConfig(guess))).toEqual({ ...DEFAULT_CONFIG, setup, verify });
   }
 });
 
 test("the settings in the config's comments are the defaults", () => {
-  const [, optional = ""] = renderConfig({ setup: [], verify: [] }).split("with its defaults.\n");
+  const [, optional = ""] = renderConfig(guessFrom({})).split("with its defaults.\n");
   const uncommented = optional.replace(/^# /gm, "");
 
   expect(parse(uncommented)).toHaveProperty("limits.dailyRuns");
@@ -36,7 +37,8 @@ test("the settings in the config's comments are the defaults", () => {
 });
 
 test("the toolchain steps come before the Action in both jobs, and nothing else changes", () => {
-  const { steps } = guessFrom({ "go.mod": "", "Cargo.toml": "" });
+  const guess = guessFrom({ "go.mod": "", "Cargo.toml": "" });
+  const { steps } = guess;
   const expected = parse(TEMPLATE);
   for (const job of Object.values<any>(expected.jobs)) {
     const action = job.steps.findIndex(({ name }: any) => name === "Run the ticket");
@@ -44,7 +46,7 @@ test("the toolchain steps come before the Action in both jobs, and nothing else 
     job.steps.splice(action, 0, { ...steps[0], uses }, steps[1]);
   }
 
-  expect(parse(renderWorkflow(TEMPLATE, steps))).toEqual(expected);
+  expect(parse(renderWorkflow(TEMPLATE, guess))).toEqual(expected);
 });
 
 test("doctor finds nothing wrong with any generated workflow", () => {

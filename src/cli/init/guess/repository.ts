@@ -1,11 +1,11 @@
-import { posix } from "node:path";
-import { go } from "./go.ts";
-import { type Ecosystem, type Folder, type Guess, NOTHING, type Step } from "./guess.ts";
-import { node } from "./node.ts";
-import { python } from "./python.ts";
-import { rust } from "./rust.ts";
-
-const ECOSYSTEMS = [node, python, go, rust];
+import { covers } from "../ci/choose.ts";
+import { classify } from "../ci/classify.ts";
+import { installerOf } from "../ci/combine.ts";
+import { type Ci, readCi } from "../ci/read-ci.ts";
+import { callsOf } from "../ci/shell.ts";
+import { ECOSYSTEMS } from "./ecosystems.ts";
+import { type Ecosystem, type Folder, type Guess, isMarker, NOTHING, type Step } from "./guess.ts";
+import { dockerAdvice, needsOf } from "./needs.ts";
 
 const MAX_PROJECTS = 10;
 
@@ -14,30 +14,67 @@ const PROJECT_FOLDER = /^(\w[\w.-]*\/){0,2}$/;
 const NOT_THE_PRODUCT =
   /(^|\/)(docs?|examples?|samples?|demos?|templates?|tests?|testdata|fixtures?|benchmarks?|fuzz|scripts|tools|vendor|third[-_]party|node_modules)\//i;
 
-export interface RepositoryGuess extends Omit<Guess, "name" | "coversSubfolders"> {
+/** The guess has a step for each of these, which is needless where one of CI's commands installs it. */
+const MANAGER_INSTALL = /^corepack|\b(?:npm (?:i|install)|pip[x3]? install) .*\b(?:pnpm|yarn|poetry|uv)\b/;
+
+export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "hasTests"> {
   /** Such as "Go in api/". */
   readonly projects: readonly string[];
+  readonly leaves: readonly string[];
 }
 
-/** The guesses for every project in a repository, as commands that run at its root. */
-export function guessRepository(root: Folder): RepositoryGuess {
+/** What CI checks, as commands that run at the root. Where CI has no tests to take, they are guessed from the files. */
+export function guessRepository(root: Folder, defaultBranch = "main"): RepositoryGuess {
+  const { suites, docker, hasTests, ...ci } = readCi(root, defaultBranch);
   const found = ECOSYSTEMS.flatMap((ecosystem) => guessProjects(root, ecosystem));
   const checking = found.filter(({ verify }) => verify.length > 0);
   // Beside a project that has checks, one without any would only slow `setup` down.
   const used = checking.length > 0 ? checking : [...found, ...fromMakefile(root)];
+  const needs = needsOf(root);
+  const dockerReason = needs.reasons.docker ?? docker;
+
+  const isCovered = (command: string): boolean =>
+    ci.verify.includes(command) || covers(suites, classify(callsOf(command), "", root).suites);
+  const verify = hasTests
+    ? []
+    : used.flatMap((guess) => guess.verify).filter((command) => !isCovered(command));
+  const isGuessing = verify.length > 0 || ci.verify.length === 0;
+  const installed = new Set(ci.setup.map(installerOf));
+  const setup = used
+    .flatMap((guess) => guess.setup)
+    .filter(
+      (command) =>
+        !ci.setup.includes(command) && !(installerOf(command) && installed.has(installerOf(command))),
+    )
+    // CI may install the dependencies through an action that is not known.
+    .filter((command) => isGuessing || (ci.setup.length === 0 && installerOf(command)));
+  const installsManager = ci.setup.some((command) => MANAGER_INSTALL.test(command));
+  const steps = used
+    .flatMap((guess) => guess.steps)
+    .filter(({ run = "" }) => !(installsManager && MANAGER_INSTALL.test(run)));
+
   return {
+    ...ci,
     projects: used.map(({ name }) => name),
-    steps: distinct(used.flatMap(({ steps }) => steps)),
-    setup: used.flatMap(({ setup }) => setup),
-    verify: used.flatMap(({ verify }) => verify),
-    leaves: used.flatMap(({ leaves }) => leaves),
-    notes: found.flatMap(({ notes }) => notes),
+    steps: [
+      ...ci.steps,
+      ...distinct(steps).filter(({ name }) => !ci.steps.some((step) => step.name === name)),
+    ],
+    setup: [...setup, ...ci.setup],
+    verify: [...ci.verify, ...verify],
+    checkout: { ...needs.checkout, ...ci.checkout },
+    leaves: used.flatMap(({ leaves }) => leaves).filter((path) => isGuessing || path !== ".venv/"),
+    notes: [
+      ...ci.notes,
+      ...(hasTests ? [] : found.flatMap(({ notes }) => notes)),
+      ...(dockerReason ? [dockerAdvice(dockerReason)] : []),
+    ],
   };
 }
 
 function guessProjects(root: Folder, ecosystem: Ecosystem): Guess[] {
   const folders = root.files
-    .filter((file) => ecosystem.markers.includes(posix.basename(file)))
+    .filter((file) => isMarker(ecosystem, file))
     .map((file) => file.slice(0, file.lastIndexOf("/") + 1))
     .filter((path) => PROJECT_FOLDER.test(path) && !NOT_THE_PRODUCT.test(path));
 

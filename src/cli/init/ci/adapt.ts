@@ -1,0 +1,66 @@
+/** What must change in a command of CI for it to work alone in a new shell, under isolation. */
+
+import { shellQuote } from "../../shell-quote.ts";
+import { UNKNOWN, type Variables } from "./expressions.ts";
+
+/** A command of CI, with all that its shell held when it ran. */
+export interface Shell {
+  readonly text: string;
+  readonly directory: string;
+  readonly env: Variables;
+  /** These statements must run first in the same shell, such as `source .venv/bin/activate`. */
+  readonly before: readonly string[];
+}
+
+const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
+  [/\$\{?GITHUB_STEP_SUMMARY\b\}?/g, "/dev/null"],
+  [/\$\{?GITHUB_SHA\b\}?/g, "HEAD"],
+  [/\$\{?RUNNER_OS\b\}?/g, "Linux"],
+  [/\$\{?RUNNER_TEMP\b\}?/g, "$$HOME"],
+  // Installing a browser's libraries needs root, and GitHub's runners have those of Chromium.
+  [/(?<=playwright install.{0,80}) --with-deps\b/g, ""],
+  // uv has no fallback for a Python that cannot be written to, and pip has.
+  [/\buv pip install(?=.* --system\b)/g, "pip install"],
+  [/(?<=pip install.{0,200}) --system\b/g, ""],
+  [/^(?=\S+\.ps1\b)/g, "pwsh "],
+  // One run does the work of all the shards.
+  [/ --(shard|partition)[= ]\S*\d+\/\d+\S*/g, ""],
+  // These read GitHub's variables to choose environments, and tox would otherwise try every Python.
+  [/(?<=^(\S+ ){0,4}tox( run| r)?)(?=( -(?![efm])\S+)*$)(?<!install.*)/g, " -e py"],
+  // A workspace is no commit's range while an agent works in it.
+  [/ --from-ref \S+ --to-ref \S+/g, " --all-files"],
+];
+
+export function adapt(text: string, { TOXENV }: Variables, branch: string): string {
+  const adapted = REPLACEMENTS.reduce(
+    (result, [pattern, replacement]) =>
+      TOXENV && replacement === " -e py" ? result : result.replace(pattern, replacement),
+    text,
+  );
+  return adapted
+    .replace(/\$\{?GITHUB_BASE_REF\b\}?/g, () => branch)
+    .replace(/\$\{?(GITHUB_(?!WORKSPACE|PATH|ENV|OUTPUT)|RUNNER_)\w+\}?/g, UNKNOWN)
+    .trim();
+}
+
+/** The one command that the config gets. `shared` names the variables that the workflow sets for every command. */
+export function assemble({ text, directory, env, before }: Shell, shared: Variables): string {
+  const workspace = /\$\{?GITHUB_WORKSPACE\b\}?/g;
+  const quote = (value: string): string =>
+    /\$(GITHUB_WORKSPACE|RUNNER_TEMP|HOME)\b/.test(value) && !/["`\\]|\$[({]/.test(value)
+      ? `"${value.replace(workspace, "$$PWD").replaceAll("$RUNNER_TEMP", "$HOME")}"`
+      : shellQuote(value);
+  const own = Object.entries(env)
+    .filter(([name]) => !Object.hasOwn(shared, name))
+    .map(([name, value]) => `${name}=${quote(value)}`);
+  const isSimple = !directory && before.length === 0 && !/[$|&;\n(]/.test(text);
+  if (isSimple) return [...own, text].join(" ");
+
+  const lines = [
+    ...(own.length > 0 ? [`export ${own.join(" ")}`] : []),
+    ...(directory ? [`cd ${shellQuote(directory)}`] : []),
+    ...[...before, text].map((line) => line.replace(workspace, directory ? "$$OLDPWD" : "$$PWD")),
+  ];
+  // `&&` would bind to a part of a line that has operators of its own.
+  return lines.join(lines.some((line) => /\n|&$|\|\||;/.test(line)) ? "\n" : " && ");
+}

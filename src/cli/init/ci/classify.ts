@@ -1,0 +1,113 @@
+/** What a command does, judged by the programs that it and its scripts call. */
+
+import { posix } from "node:path";
+import type { Folder } from "../guess/guess.ts";
+import {
+  CHECKS,
+  isCheck,
+  isObstacle,
+  lineOf,
+  type Role,
+  roleOfLine,
+  roleOfName,
+  unwrap,
+} from "./programs.ts";
+import { scriptsOf } from "./scripts.ts";
+import { type Call, callsOf } from "./shell.ts";
+
+const MAX_DEPTH = 6;
+
+export interface Verdict {
+  readonly role: Role;
+  /** Two commands with the same suite check the same thing, perhaps with other options. */
+  readonly suites: readonly Suite[];
+}
+
+export interface Suite {
+  readonly role: Role;
+  /** It names the folder and the program. */
+  readonly tool: string;
+  /** It names the script or the paths that select a part of the tests, and is empty for all of them. */
+  readonly part: string;
+}
+
+interface Act extends Suite {
+  readonly isConditional: boolean;
+}
+
+export function classify(calls: readonly Call[], directory: string, root: Folder): Verdict {
+  const acts = actsOf(calls, directory, root, { seen: new Set(), depth: 0, script: "" });
+  const suites = acts.filter(({ role }) => isCheck(role));
+  // A script that checks often has other branches too, for people or for releases.
+  const obstacle = acts.find(
+    ({ role, isConditional }) => isObstacle(role) && !(isConditional && suites.length > 0),
+  );
+  const ranked: Role[] = [...CHECKS, "alters", "install", "unknown"];
+  return {
+    role: obstacle?.role ?? ranked.find((role) => acts.some((act) => act.role === role)) ?? "noise",
+    suites,
+  };
+}
+
+interface Descent {
+  readonly seen: Set<string>;
+  readonly depth: number;
+  /** It is the name of the script that holds the calls. */
+  readonly script: string;
+}
+
+function actsOf(calls: readonly Call[], start: string, root: Folder, descent: Descent): Act[] {
+  let directory = posix.join(start, ".");
+  return calls.flatMap(({ words: written, isConditional }): Act[] => {
+    const words = unwrap(written);
+    if (words[0] === "cd" && /^[\w./-]+$/.test(words[1] ?? ""))
+      directory = posix.join(directory, words[1] ?? "");
+    const line = lineOf(words);
+    const role = words.length > 0 ? roleOfLine(line) : "noise";
+    const scripts = role === "unknown" && descent.depth < MAX_DEPTH ? scriptsOf(words, directory, root) : [];
+    if (scripts.length === 0) {
+      const paths = words
+        .slice(1)
+        .filter((word) => /^\w/.test(word) && /[/.]|^(tests?|spec)$/.test(word) && !word.endsWith(".xml"));
+      const part = role === "test" ? partOf(descent.script) || paths.map(partOf).join(" ") : "";
+      return [{ role, tool: `${directory} ${toolOf(line)}`, part, isConditional }];
+    }
+    return scripts.flatMap(({ name, body, directory: its }) => {
+      const key = `${its} ${name} ${body}`;
+      if (descent.seen.has(key)) return [];
+      descent.seen.add(key);
+      const inside = actsOf(callsOf(body), its, root, { ...descent, depth: descent.depth + 1, script: name });
+      const named = roleOfName(name);
+      const tells = inside.some((act) => isCheck(act.role) && (act.role !== "build" || !isCheck(named)));
+      const isBarred = named === "publishes" || named === "outside";
+      const own = { role: named, tool: `${its} ${line.split(" ")[0]}`, part: partOf(name), isConditional };
+      // A script may compile what it installs, and edit what it builds.
+      const acts = inside.filter(
+        ({ role: inner, tool }) =>
+          !(named === "install" && inner === "build") &&
+          !(inner === "rewrites" && (named === "build" || /(sed|perl)$/.test(tool))),
+      );
+      return [
+        ...(tells && !isBarred ? [] : [own]),
+        ...acts.map((act) => ({ ...act, isConditional: isConditional || act.isConditional })),
+      ];
+    });
+  });
+}
+
+/** `go`, `cargo` and their kind are many tools in one. */
+function toolOf(line: string): string {
+  return (
+    /^(cargo|go|dotnet|deno|ruff|biome|composer) [a-z-]+|^\S*/
+      .exec(line)?.[0]
+      .replace(/nextest|llvm-cov|tarpaulin/, "test") ?? ""
+  );
+}
+
+/** `test`, `test:ci`, `coverage` and `py312` all name the whole suite. */
+function partOf(name: string): string {
+  return name
+    .replace(/\b(run|tests?|specs?|unit|ci|cov|cover(age)?|py[\d.]*)\b/g, "")
+    .replace(/[\W_]+/g, " ")
+    .trim();
+}

@@ -1,0 +1,227 @@
+/** A workflow's jobs as they would run on Linux, with local actions and called workflows opened. */
+
+import { posix } from "node:path";
+import type { Folder } from "../guess/guess.ts";
+import {
+  fill,
+  fillAll,
+  fillValue,
+  isKnown,
+  isMet,
+  type Scope,
+  UNKNOWN,
+  type Variables,
+} from "./expressions.ts";
+import { distinctWork, legsOf } from "./matrix.ts";
+import { type Services, servicesOfJob } from "./services.ts";
+import {
+  readAction,
+  readCalledWorkflow,
+  Unreadable,
+  type Workflow,
+  type WrittenJob,
+  type WrittenStep,
+} from "./workflow.ts";
+
+const MAX_DEPTH = 5;
+const MAX_STEPS = 2000;
+
+export const ON_MAC = "runs only on macOS";
+
+const NOT_LINUX = /windows|\bwin\b|-arm\b/i;
+const LOCAL = /^[.$]\//;
+const EXPORT = /^([ \t]*)echo +["']?(\w+)=(.*?)["']? *>> *"?\$\{?GITHUB_ENV\}?"? *$/gm;
+
+export interface Source {
+  readonly workflow: string;
+  readonly job: string;
+}
+
+export interface CiStep {
+  readonly name: string;
+  /** It is in lower case and has no ref. A `run` has none. */
+  readonly action: string;
+  readonly ref: string;
+  readonly with: Variables;
+  readonly run: string;
+  readonly shell: string;
+  readonly directory: string;
+  readonly env: Variables;
+  /** These are the names in `env` that the step sets itself. */
+  readonly ownNames: readonly string[];
+  readonly mayFail: boolean;
+}
+
+export interface CiJob {
+  readonly source: Source;
+  readonly name: string;
+  readonly event: string;
+  readonly needs: readonly string[];
+  readonly steps: readonly CiStep[];
+  readonly services: Services;
+  readonly inContainer: boolean;
+  readonly minutes: number;
+  /** It says why the job cannot stand for a check, whatever its steps are. */
+  readonly unfit: string | null;
+}
+
+interface Walk {
+  readonly root: Folder;
+  readonly depth: number;
+  readonly count: { steps: number };
+}
+
+/** Each job is read for the first of `events` on which it runs. */
+export function jobsOf(
+  root: Folder,
+  path: string,
+  workflow: Workflow,
+  events: readonly string[],
+  branch: string,
+): CiJob[] {
+  const scopes = events.map((event) => ({ event, branch, env: {}, inputs: {}, matrix: {} }));
+  return openWorkflow({ root, depth: 0, count: { steps: 0 } }, path, workflow, scopes);
+}
+
+function openWorkflow(
+  walk: Walk,
+  path: string,
+  workflow: Omit<Workflow, "on">,
+  scopes: readonly Scope[],
+): CiJob[] {
+  return Object.entries(workflow.jobs).flatMap(([id, job]) => {
+    const outer = scopes.find((scope) => isMet(job.if, scope));
+    if (!outer) return [];
+    const base = { ...outer, env: fillAll(workflow.env, outer) };
+    const unfitness = (matrix: Scope["matrix"]): string | null => {
+      const scope = { ...base, matrix };
+      const runner = job.uses ? JSON.stringify(matrix) : fill(JSON.stringify(job["runs-on"] ?? ""), scope);
+      if (fill(job["continue-on-error"] ?? "", scope) === "true") return "may fail in CI";
+      if (/macos/i.test(runner)) return ON_MAC;
+      return NOT_LINUX.test(runner) ? "does not run on Linux" : null;
+    };
+    const all = legsOf(job.strategy.matrix, base);
+    const fit = distinctWork(all, (leg) => unfitness(leg) === null);
+    const source = { workflow: path, job: id };
+    const withDefaults = { ...job, defaults: job.defaults ?? workflow.defaults };
+    return (fit.length > 0 ? fit : all.slice(0, 1)).flatMap((matrix) =>
+      openJob(walk, source, withDefaults, { ...base, matrix }).map((opened) => ({
+        ...opened,
+        unfit: unfitness(matrix) ?? opened.unfit,
+      })),
+    );
+  });
+}
+
+function openJob(walk: Walk, source: Source, job: WrittenJob, outer: Scope): CiJob[] {
+  spend(walk);
+  if (job.uses && LOCAL.test(job.uses)) {
+    const path = job.uses.slice(2);
+    const called = readCalledWorkflow(walk.root, path);
+    const scope = { ...outer, inputs: inputsOf(called.on.workflow_call.inputs, job.with, outer) };
+    return openWorkflow(deeper(walk), path, called, [scope]);
+  }
+  const { services, context } = servicesOfJob(job, outer);
+  const scope = { ...outer, job: context, env: { ...outer.env, ...fillAll(job.env, outer) } };
+  const steps = job.steps.map((step) => ({ ...job.defaults?.run, ...step }));
+  const remote = job.uses && `runs in ${job.uses.split("@")[0]}, another repository's workflow`;
+  return [
+    {
+      source,
+      name: fill(job.name ?? "", scope),
+      event: scope.event,
+      needs: job.needs,
+      steps: openSteps(walk, steps, scope, {}),
+      services,
+      inContainer: Boolean(fillValue(job.container, scope)),
+      minutes: Number(fill(job["timeout-minutes"] ?? "", scope)) || 0,
+      unfit: remote ?? (job.environment ? "deploys, or needs an environment's secrets" : null),
+    },
+  ];
+}
+
+/** `exported` collects what steps write to GITHUB_ENV, which the steps after them see. */
+function openSteps(
+  walk: Walk,
+  steps: readonly WrittenStep[],
+  outer: Scope,
+  exported: Record<string, string>,
+): CiStep[] {
+  return steps.flatMap((step): CiStep[] => {
+    spend(walk);
+    const before = { ...outer, env: { ...outer.env, ...exported } };
+    const scope = { ...before, env: { ...before.env, ...fillAll(step.env, before) } };
+    if (!isMet(step.if, scope)) return [];
+
+    const folder = posix.normalize(step.uses?.slice(2) ?? "");
+    const file = ["action.yml", "action.yaml"]
+      .map((name) => posix.join(folder, name))
+      .find((path) => walk.root.has(path));
+    const local = file && LOCAL.test(step.uses ?? "") ? readAction(walk.root, file) : undefined;
+    if (local?.runs.steps) {
+      // An action's inputs are always texts.
+      const defaults = Object.entries(local.inputs).map(
+        ([name, input]) => [name, input.default ?? ""] as const,
+      );
+      const inputs = fillAll({ ...Object.fromEntries(defaults), ...step.with }, scope);
+      const inner = { ...scope, inputs, actionPath: folder };
+      return openSteps(deeper(walk), local.runs.steps, inner, exported);
+    }
+    const [action = "", ref = ""] = (step.uses ?? "").split("@");
+    const run = fill(step.run ?? "", scope).replaceAll("\r\n", "\n");
+    Object.assign(exported, exportsOf(run));
+    return [
+      {
+        name: fill(step.name ?? "", scope),
+        action: action.toLowerCase(),
+        ref,
+        with: fillAll(step.with, scope),
+        run,
+        shell: fill(step.shell ?? "bash", scope),
+        directory: step.run ? fill(step["working-directory"] ?? "", scope) : "",
+        env: scope.env,
+        ownNames: Object.keys(step.env),
+        // A later step may fail the job in its place.
+        mayFail:
+          fill(step["continue-on-error"] ?? "", scope) === "true" &&
+          !steps.some((other) => other.if?.includes(`steps.${step.id}.outcome`)),
+      },
+    ];
+  });
+}
+
+/** A value is known if it is a literal, and its line is not indented under some condition. */
+function exportsOf(run: string): Variables {
+  const lines = run.split("\n").filter((line) => line.length < 500);
+  return Object.fromEntries(
+    [...lines.join("\n").matchAll(EXPORT)].map(([, indent, name = "", written = ""]) => {
+      const value = written.replace(/\$\(pwd\)|\$PWD\b/g, "$GITHUB_WORKSPACE").replace(/^["']/, "");
+      const isLiteral = !indent && isKnown(value) && !/["'`\\]|\$(?!GITHUB_WORKSPACE|HOME\b)/.test(value);
+      return [name, isLiteral ? value : UNKNOWN];
+    }),
+  );
+}
+
+function inputsOf(
+  declared: Readonly<Record<string, { default?: unknown }>>,
+  given: Readonly<Record<string, unknown>>,
+  scope: Scope,
+): Record<string, unknown> {
+  const defaults = Object.entries(declared).map(([name, input]) => [name, input.default ?? ""] as const);
+  return Object.fromEntries(
+    [...defaults, ...Object.entries(given)].map(([name, value]) => [
+      name,
+      fillValue(value, scope) ?? UNKNOWN,
+    ]),
+  );
+}
+
+function deeper(walk: Walk): Walk {
+  if (walk.depth === MAX_DEPTH)
+    throw new Unreadable(`its actions or workflows call each other more than ${MAX_DEPTH} deep`);
+  return { ...walk, depth: walk.depth + 1 };
+}
+
+function spend({ count }: Walk): void {
+  if (++count.steps > MAX_STEPS) throw new Unreadable(`it comes to more than ${MAX_STEPS} steps`);
+}

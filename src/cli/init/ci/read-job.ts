@@ -1,0 +1,86 @@
+/** One job of CI, as the commands, steps and settings that would repeat it. */
+
+import { posix } from "node:path";
+import type { Checkout } from "../../../ticket/ticket.ts";
+import type { Folder } from "../guess/guess.ts";
+import { asCommand } from "./actions.ts";
+import { type Cache, cacheOf } from "./caches.ts";
+import { NO_CHECK, type Reading, readRun } from "./read-run.ts";
+import type { CiJob, CiStep } from "./jobs.ts";
+import { isCheck } from "./programs.ts";
+import { isOldGolangci, toolchainSteps } from "./toolchains.ts";
+
+/** A checkout of this many commits wants more than a workspace's recent history. */
+const DEEP = 50;
+
+export interface JobPlan extends Omit<Reading, "carried"> {
+  readonly job: CiJob;
+  /** Whether it checks the repository out. One that does not only labels, comments or reports. */
+  readonly readsCode: boolean;
+  /** Each is listed under the name of the step that it belongs to. */
+  readonly caches: ReadonlyMap<string, Cache>;
+  /** It says why none of the job's commands can be used. */
+  readonly unfit: string | null;
+}
+
+export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
+  const reading: Reading = {
+    commands: [],
+    steps: [],
+    services: { ...job.services },
+    checkout: {},
+    packages: [],
+    leftOut: [],
+    carried: [],
+  };
+  const caches = new Map<string, Cache>();
+  let { unfit } = job;
+  let home: string | undefined;
+  let hasArtifact = false;
+
+  for (const written of job.steps) {
+    if (written.action === "actions/checkout") {
+      const { repository, path = "" } = written.with;
+      // A fork's own name is an expression, and so is not known.
+      if (repository && /^[\w.-]+\/[\w.-]+$/.test(repository)) unfit ??= `works on ${repository}`;
+      else home = path;
+      Object.assign(reading.checkout, checkoutOf(written));
+      continue;
+    }
+    hasArtifact ||= written.action === "actions/download-artifact";
+    const steps = toolchainSteps(written, root);
+    const cache = cacheOf(written, root);
+    reading.steps.push(...(steps ?? []));
+    if (cache) caches.set(steps?.[0]?.name ?? "", cache);
+
+    const step = written.action ? asCommand(written) : written;
+    if (!step && !steps)
+      reading.leftOut.push({ what: written.action, reason: "is an action that Slicewise does not know" });
+    if (!step?.run) continue;
+    const directory = posix.relative(
+      posix.join("/", home ?? ""),
+      posix.join("/", step.directory.replace("$GITHUB_WORKSPACE", "")),
+    );
+    readRun({ ...step, run: withInstall(step), directory }, reading, { root, branch, hasArtifact });
+  }
+  // What follows a job's last check mostly reports on it or clears up.
+  const after = reading.commands.splice(reading.commands.findLastIndex(({ role }) => isCheck(role)) + 1);
+  for (const { text, role } of after)
+    if (role === "unknown") reading.leftOut.push({ what: text, reason: NO_CHECK });
+  return { ...reading, job, readsCode: home !== undefined, caches, unfit };
+}
+
+function checkoutOf({ with: inputs }: CiStep): Partial<Checkout> {
+  const depth = Number(inputs["fetch-depth"] || 1);
+  return {
+    ...((depth === 0 || depth > DEEP || inputs["fetch-tags"] === "true") && { history: "full" }),
+    ...(/^(true|recursive)$/.test(inputs.submodules ?? "") && { submodules: true }),
+    ...(inputs.lfs === "true" && { lfs: true }),
+  };
+}
+
+function withInstall(step: CiStep): string {
+  if (!step.action.includes("golangci") || !isOldGolangci(step)) return step.run;
+  const version = step.with.version?.startsWith("v1") ? step.with.version : "v1";
+  return `go install github.com/golangci/golangci-lint/cmd/golangci-lint@${version}\n${step.run}`;
+}
