@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { ACTIONS } from "../../src/cli/init/guess/actions.ts";
 import { isRunning, startOrigin, TOKEN } from "../runner/origin.ts";
 import { runWorkflow, startWorkflow } from "./engine-run.ts";
 
@@ -151,8 +152,38 @@ test("a directory is uploaded without its hidden files", async () => {
   expect(artifacts).toEqual({ files: { "deep/a": "a" } });
 });
 
+test("a job trusts the certificates that this machine does", async () => {
+  vi.stubEnv("SSL_CERT_FILE", "/etc/company.pem");
+  const { jobs } = await runWorkflow(steps({ run: "echo $SSL_CERT_FILE" }));
+
+  expect(printed(jobs.job?.log)).toEqual(["/etc/company.pem"]);
+});
+
+test("every set-up step that init writes, and a service, give way to the machine's own", async () => {
+  const inputs = { key: "${{ hashFiles('go.sum') }}", "install-only": true };
+  const installs = [
+    "npm install --global ./none",
+    "true && python -m pip install ./none",
+    "rustup default none",
+  ];
+  const list = [
+    ...Object.values(ACTIONS).map((action) => ({ uses: action.split(" ")[0], with: inputs })),
+    ...installs.map((run) => ({ run })),
+  ];
+  const { jobs } = await runWorkflow(
+    workflow({ job: { services: { db: { image: "postgres" } }, steps: list } }),
+  );
+
+  expect(jobs.job?.conclusion).toBe("success");
+  expect(printed(jobs.job?.log)).toEqual([
+    expect.stringContaining("the service db must already run"),
+    ...list.map(() => expect.stringContaining("uses the programs on this machine's PATH")),
+  ]);
+});
+
 test.each([
-  [{ uses: "actions/cache@v4" }, /cannot run actions\/cache@v4/],
+  [{ uses: "actions/labeler@v6" }, /cannot run actions\/labeler@v6/],
+  [{ uses: "golangci/golangci-lint-action@v9" }, /cannot run golangci/],
   [{ uses: "./missing" }, /no action.yml in .\/missing/],
   [{ uses: "actions/upload-artifact@v7", with: { path: "a", archive: false } }, /lacks archive/],
   [

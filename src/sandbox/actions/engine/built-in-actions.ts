@@ -8,14 +8,13 @@ type Action = (inputs: Variables, place: StepPlace) => Promise<void>;
 const BUILT_IN = new Map<string, Action>([
   ["actions/checkout", checkout],
   ["actions/upload-artifact", uploadArtifact],
-  ["actions/setup-node", setupNode],
 ]);
 
 export async function runBuiltInAction(uses: string, inputs: Variables, place: StepPlace): Promise<void> {
   const action = BUILT_IN.get(/^([^@]+)@./.exec(uses)?.[1] ?? "");
   if (!action) {
     throw new Error(
-      `The stand-in cannot run ${uses}. It runs \`run:\` steps, local Node actions and ${[...BUILT_IN.keys()].join(", ")}, each with a version.`,
+      `The stand-in cannot run ${uses}. It runs \`run:\` steps, local Node actions, set-up actions and ${[...BUILT_IN.keys()].join(", ")}, each with a version.`,
     );
   }
   await action(inputs, place);
@@ -91,9 +90,4 @@ async function filesAt(path: string): Promise<[string, string][]> {
     if ((await stat(join(path, name))).isFile()) files.push([name, join(path, name)]);
   }
   return files;
-}
-
-function setupNode(_inputs: Variables, place: StepPlace): Promise<void> {
-  place.log.write("The stand-in installs nothing, and uses the Node.js on this machine's PATH.");
-  return Promise.resolve();
 }

@@ -86,6 +86,11 @@ class JobRun {
       writeFile(join(this.#root, "event.json"), JSON.stringify(eventPayload(request))),
     ]);
     this.#env = interpolateAll({ ...workflow.env, ...definition.env }, this.#jobContexts());
+    for (const name of Object.keys(definition.services)) {
+      this.#log.write(
+        `The stand-in starts no container, so the service ${name} must already run on this machine.`,
+      );
+    }
 
     const minutes = definition["timeout-minutes"];
     const timer = setTimeout(

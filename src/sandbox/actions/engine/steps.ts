@@ -3,6 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { runBuiltInAction } from "./built-in-actions.ts";
 import { interpolate, interpolateAll, type Variables } from "./expressions.ts";
+import { setsUpMachine } from "./set-up-steps.ts";
 import { runProgram, type StepPlace } from "./step-process.ts";
 import { parseAction, type Step } from "./workflow-file.ts";
 
@@ -14,6 +15,11 @@ const SHELLS = {
 
 /** Throws if the step fails. */
 export async function runStep(step: Step, place: StepPlace): Promise<void> {
+  if (setsUpMachine(step)) {
+    return place.log.write(
+      "Skipped: the stand-in installs nothing, and uses the programs on this machine's PATH.",
+    );
+  }
   if (step.uses === undefined) return runScript(step, place);
   const inputs = interpolateAll(step.with, place.contexts);
   const run = step.uses.startsWith("./") ? runLocalAction : runBuiltInAction;

@@ -7,9 +7,14 @@ import { type JobDefinition, parseWorkflow, type Workflow } from "./workflow-fil
 /** GitHub's default for a new repository. */
 const DEFAULT_PERMISSIONS = { contents: "read", packages: "read" } as const;
 
+/** A machine behind its own certificate authority can download nothing without these. */
+const CERTIFICATES = ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"];
+
 /** Runs the workflow file on this machine, in child processes. `env` is added to every job's variables. */
 export function createWorkflowExecutor(options: { env?: Record<string, string> } = {}): RunExecutor {
+  const certificates = CERTIFICATES.map((name) => [name, process.env[name] ?? ""] as const);
   const machineEnv = {
+    ...Object.fromEntries(certificates.filter(([, path]) => path)),
     PATH: process.env.PATH ?? "",
     LANG: "C.UTF-8",
     // So that a trial with no key behaves alike with and without bubblewrap, unless the person asks.

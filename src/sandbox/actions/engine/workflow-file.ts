@@ -40,6 +40,7 @@ const jobSchema = z.strictObject({
   "timeout-minutes": minutes.default(360),
   permissions: permissions.optional(),
   env: scalars,
+  services: z.record(z.string(), z.unknown()).default({}),
   outputs: scalars,
   steps: z.array(stepSchema).min(1),
 });
