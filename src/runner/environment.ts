@@ -8,8 +8,9 @@ const NETWORK = /^((HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT
 /** What runner images and the setup-* actions export. */
 const TOOLCHAIN = new RegExp(
   `^(${[
-    "JAVA_HOME(_\\d+_[A-Z0-9]+)?|GRADLE_HOME|MAVEN_HOME|ANDROID_(HOME|SDK_ROOT|NDK_HOME|NDK_ROOT)",
-    "GOROOT|GOPATH|GOBIN|GOTOOLCHAIN",
+    "JAVA_HOME(_\\d+_[A-Z0-9]+)?|GRAALVM_HOME|GRADLE_HOME|MAVEN_HOME|ANDROID_(HOME|SDK_ROOT|NDK_HOME|NDK_ROOT)",
+    // Not GOTOOLCHAIN, with which setup-go would hold every commit to the default branch's version.
+    "GOROOT|GOPATH|GOBIN",
     "pythonLocation|Python[23]?_ROOT_DIR|VIRTUAL_ENV|CONDA|CONDA_PREFIX|UV_(PYTHON|PYTHON_INSTALL_DIR|CACHE_DIR)",
     "CARGO_HOME|RUSTUP_HOME|RUSTUP_TOOLCHAIN",
     "PNPM_HOME|COREPACK_HOME|BUN_INSTALL|DENO_INSTALL_ROOT",
@@ -17,9 +18,28 @@ const TOOLCHAIN = new RegExp(
   ].join("|")})$`,
 );
 
-/** Isolation shows the machine's folders read-only. Without these variables, tools write under HOME. */
-const WRITTEN_TO =
-  /^(TMPDIR|CARGO_HOME|GOPATH|GOBIN|UV_CACHE_DIR|PNPM_HOME|COREPACK_HOME|BUN_INSTALL|PUB_CACHE)$/;
+/**
+ * Variables that move a folder which a tool writes to, and that folder's usual place under HOME. One that
+ * lies in another comes first.
+ */
+export const MOVED_FOLDERS: Readonly<Record<string, string>> = {
+  BUN_INSTALL: ".bun",
+  CARGO_HOME: ".cargo",
+  COMPOSER_CACHE_DIR: ".cache/composer",
+  COREPACK_HOME: ".cache/node/corepack",
+  GOBIN: "go/bin",
+  GOMODCACHE: "go/pkg/mod",
+  GOPATH: "go",
+  GRADLE_USER_HOME: ".gradle",
+  NPM_CONFIG_CACHE: ".npm",
+  NUGET_PACKAGES: ".nuget/packages",
+  PIP_CACHE_DIR: ".cache/pip",
+  PLAYWRIGHT_BROWSERS_PATH: ".cache/ms-playwright",
+  PNPM_HOME: ".local/share/pnpm",
+  PUB_CACHE: ".pub-cache",
+  UV_CACHE_DIR: ".cache/uv",
+  YARN_CACHE_FOLDER: ".cache/yarn",
+};
 
 /** The runner's own channels and credentials. No config can hand these out. */
 const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|STATE_|GH_TOKEN$)/i;
@@ -32,16 +52,20 @@ const TOKENS = [REGISTRY_TOKEN, SUBMODULE_TOKEN];
 /** Anything shorter turns up in files by chance, and is refused. */
 export const MIN_REGISTRY_TOKEN_LENGTH = 8;
 
-/** For the repository's commands: the allow-list, and the `named` variables that are safe to give. */
+/**
+ * For the repository's commands: the allow-list, and the `named` variables that are safe to give. With
+ * `writesAtHome` it lacks those that would make a tool write to the machine's folders.
+ */
 export function commandEnvironment(
   job: Job,
   named: readonly string[],
   home: string,
-  isolated = false,
+  writesAtHome = false,
 ): Variables {
+  const isWrittenTo = (name: string): boolean => name === "TMPDIR" || name in MOVED_FOLDERS;
   const wanted = (name: string): boolean =>
     named.includes(name) ||
-    ([BASIC, NETWORK, TOOLCHAIN].some((list) => list.test(name)) && !(isolated && WRITTEN_TO.test(name)));
+    ([BASIC, NETWORK, TOOLCHAIN].some((list) => list.test(name)) && !(writesAtHome && isWrittenTo(name)));
   const given = Object.entries(job.env).filter(
     ([name, value]) => value !== undefined && wanted(name) && !isWithheld(name),
   );

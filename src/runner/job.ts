@@ -1,3 +1,5 @@
+import type { Result } from "../ticket/result.ts";
+
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** All that the runner knows of the Actions job it runs in. */
@@ -23,6 +25,8 @@ export interface Job {
   readonly isolation?: string | undefined;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;
+  /** Gets the result as soon as it is known. */
+  save?(result: Result): Promise<void>;
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -17,7 +17,7 @@ async function main(): Promise<void> {
   }
 
   const tempDir = variable("RUNNER_TEMP");
-  const { result, passed } = await runJob({
+  const { passed } = await runJob({
     ticketId: variable("INPUT_ID"),
     blob: variable("INPUT_BLOB"),
     kind: variable("INPUT_KIND"),
@@ -35,12 +35,13 @@ async function main(): Promise<void> {
     tempDir,
     env: process.env,
     log: (text) => console.log(text),
+    // The workflow's upload step names this path.
+    save: async (result) => {
+      await mkdir(join(tempDir, RESULT_ARTIFACT), { recursive: true });
+      await writeFile(join(tempDir, RESULT_ARTIFACT, RESULT_FILE), JSON.stringify(result));
+    },
     signal: cancellation.signal,
   });
-
-  // The workflow's upload step names this path.
-  await mkdir(join(tempDir, RESULT_ARTIFACT), { recursive: true });
-  await writeFile(join(tempDir, RESULT_ARTIFACT, RESULT_FILE), JSON.stringify(result));
   process.exitCode = passed ? 0 : 1;
 }
 

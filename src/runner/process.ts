@@ -15,7 +15,7 @@ interface Command {
 }
 
 /** Gives the command that runs another in isolation. */
-export type Wrapper = (command: Command) => Command;
+export type Wrapper = (command: Command, env: Variables) => Command;
 
 export interface ProcessOptions extends TranscriptOptions {
   readonly cwd: string;
@@ -69,7 +69,7 @@ export async function runProcess(
   if (signal.aborted) return outcome("stopped", null, `Not run: ${messageOf(signal.reason)}`);
 
   try {
-    const command = wrapper({ program, args, cwd });
+    const command = wrapper({ program, args, cwd }, env);
     const child = spawn(command.program, command.args, { cwd: command.cwd, env, detached: true });
     const interrupt = (why: "stopped" | "overflowed"): void => {
       if (interruption) return;

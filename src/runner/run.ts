@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { MAX_RESULT_BYTES, RESULT_VERSION, type Result, wentAsRequired } from "../ticket/result.ts";
 import { runAgents } from "./agent-job.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { isWithheld, secretsOf } from "./environment.ts";
 import { fetchTicket, hasEarlierRun } from "./github.ts";
+import { checkCaches } from "./home/caches.ts";
+import { checkDocker } from "./isolation/docker.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
+import { createScratch, removeScratch } from "./scratch.ts";
 import { mask } from "./text.ts";
 import { runVerification } from "./verify-job.ts";
 import type { Work } from "./work.ts";
@@ -36,14 +37,20 @@ export async function runJob(
   const resumeToken = randomUUID();
   job.log(`::stop-commands::${resumeToken}`);
 
+  let scratchDir: string | undefined;
   let result: Result;
   try {
-    result = publishable(await runTicket(job, overrides), secretsOf(job));
+    scratchDir = await createScratch(job);
+    result = publishable(await runTicket(job, scratchDir, overrides), secretsOf(job));
   } catch (error) {
     const reason = job.signal?.aborted ? CANCELLED : messageOf(error);
     const lasting = error instanceof NeedsPerson && !job.signal?.aborted ? { needsPerson: true } : {};
     result = publishable({ ...envelope(job), kind: "error", reason, ...lasting }, secretsOf(job));
   }
+
+  // A cancelled step has ten seconds left, and clean-up can take longer.
+  await job.save?.(result);
+  if (scratchDir) await removeScratch(job, scratchDir);
 
   const problems = problemsOf(result);
   job.log(problems.length > 0 ? problems.join("\n") : "Done.");
@@ -51,7 +58,7 @@ export async function runJob(
   return { result, passed: problems.length === 0 };
 }
 
-async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
+async function runTicket(job: Job, scratchDir: string, { runAgent }: Overrides): Promise<Result> {
   if (job.runAttempt > 1) return { ...envelope(job), kind: "duplicate" };
   const ticket = await fetchTicket(job);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
@@ -59,8 +66,9 @@ async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
   const withheld = ticket.env.filter(isWithheld);
   if (withheld.length > 0) job.log(`Commands never see ${withheld.join(", ")}, though \`env\` asks for it.`);
 
-  await mkdir(job.tempDir, { recursive: true });
-  const scratchDir = await realpath(await mkdtemp(join(job.tempDir, "slicewise-")));
+  checkCaches(ticket);
+  checkDocker(job, ticket);
+
   const deadline = new AbortController();
   const timer = setTimeout(
     () => deadline.abort(new Error(`the time limit of ${ticket.timeoutMinutes} minutes was reached.`)),
@@ -71,7 +79,7 @@ async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
   setMaxListeners(0, signal);
 
   try {
-    const isolation = await chooseIsolation(job, ticket.env, signal);
+    const isolation = await chooseIsolation({ job, ticket, scratchDir, signal });
     const work: Work = { job, ticket, scratchDir, signal, isolation };
     const common = { ...envelope(job), head: ticket.head };
     const result: Result =
@@ -84,9 +92,6 @@ async function runTicket(job: Job, { runAgent }: Overrides): Promise<Result> {
     return { ...envelope(job), kind: "error", reason: CANCELLED, usage };
   } finally {
     clearTimeout(timer);
-    await rm(scratchDir, { recursive: true, force: true, maxRetries: 2 }).catch((error: unknown) =>
-      job.log(`Could not remove ${scratchDir}: ${messageOf(error)}`),
-    );
   }
 }
 

@@ -1,7 +1,11 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { commandEnvironment } from "./environment.ts";
-import type { Variables } from "./job.ts";
+import { copyCaches } from "./home/caches.ts";
+import { redirectInstalls } from "./home/installs.ts";
+import { carryMavenSettings, carryNpmSettings } from "./home/settings.ts";
+import { allowsDocker, dockerHost, dockerSocket } from "./isolation/docker.ts";
+import type { Job, Variables } from "./job.ts";
 import type { Wrapper } from "./process.ts";
 import type { Work } from "./work.ts";
 
@@ -21,10 +25,33 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
   const { job, ticket, isolation } = work;
   const home = join(root, "home");
   await mkdir(home);
+  await copyCaches(work, home);
+  await carryMavenSettings(job, home);
+
+  // Tools must use the copies even where nothing hides the originals.
+  const hasCaches = Boolean(ticket.caches?.length);
+  const given = commandEnvironment(job, ticket.env, home, isolation.isOn || hasCaches);
+  const docker = allowsDocker(ticket) ? await forDocker(job, root) : { env: {}, read: [] };
+  const added: Variables = {
+    ...(await redirectInstalls(job, home, given)),
+    ...(await carryNpmSettings(job, home)),
+    ...(hasCaches && !isolation.isOn && { JAVA_TOOL_OPTIONS: `"-Duser.home=${home}"` }),
+    ...docker.env,
+  };
+  // What the config names reaches commands as it is.
+  const named = Object.entries(given).filter(([name]) => ticket.env.includes(name));
   return {
     root,
     home,
-    env: commandEnvironment(job, ticket.env, home, isolation.isOn),
-    wrapper: isolation.confine({ write: [root] }),
+    env: { ...given, ...added, ...Object.fromEntries(named) },
+    wrapper: isolation.confine({ write: [root], read: docker.read }),
   };
+}
+
+/** The daemon can mount only what has the same path outside, which `root` has and the private /tmp has not. */
+async function forDocker(job: Job, root: string): Promise<{ env: Variables; read: string[] }> {
+  const TMPDIR = join(root, "tmp");
+  await mkdir(TMPDIR);
+  const socket = dockerSocket(job);
+  return { env: { DOCKER_HOST: dockerHost(job), TMPDIR }, read: socket ? [socket] : [] };
 }

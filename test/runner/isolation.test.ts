@@ -1,20 +1,13 @@
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { agentTicket, commandTicket, type Origin, startOrigin, verifyTicket } from "./origin.ts";
-import { inProject, needBubblewrap } from "./programs.ts";
+import { inProject, needBubblewrap, plant } from "./programs.ts";
 
 const REGISTRY_TOKEN = "dummy/registry-token-for-tests";
 const REPORT = `echo '{"report":{}}'`;
-
-function plant(origin: Origin, path: string, content = "") {
-  const file = join(origin.root, path);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, content, { mode: 0o755 });
-  return file;
-}
 
 describe("where bubblewrap does not work", () => {
   const withBrokenBubblewrap = (origin: Origin) =>

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import type { TestContext } from "vitest";
@@ -25,6 +25,17 @@ export function need({ skip }: Pick<TestContext, "skip">, program: string, ...ar
 export function needBubblewrap(context: Pick<TestContext, "skip">) {
   need(context, "bwrap", "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "--proc", "/proc", "true");
 }
+
+/** Writes an executable file among the job's own folders, and returns its path. */
+export function plant({ root }: { root: string }, path: string, content: string | Buffer = "") {
+  const file = join(root, path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, { mode: 0o755 });
+  return file;
+}
+
+export const outputsOf = (result: { commands: { output: string }[] }) =>
+  result.commands.map((run) => run.output);
 
 /** The Action as a repository holds it. Bundled here, so that no test runs a stale dist/. */
 export function installedAction() {

@@ -1,8 +1,10 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
+import { carryNpmSettings } from "../home/settings.ts";
 import { NeedsPerson, RunnerError } from "../job.ts";
 import { isExecutable, runProcess } from "../process.ts";
+import { registryTokenOf } from "../registry-token.ts";
 import { excerpt } from "../text.ts";
 import type { Work } from "../work.ts";
 import type { Cli } from "./adapter.ts";
@@ -24,9 +26,13 @@ export async function install({ job, scratchDir, signal, isolation }: Work, cli:
   const release = `${cli.package}@${cli.version}`;
   // An install script may have to put the binary in place, and newer npm wants such scripts named.
   await writeFile(join(dir, "package.json"), JSON.stringify({ allowScripts: { [release]: true } }));
+  const env = commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir, isolation.isOn);
+  // A mirror may want the registry token. npm sends it only to the address that setup-node was given.
+  const hasMirror = env.NPM_CONFIG_REGISTRY || env.npm_config_registry;
+  if (hasMirror) await carryNpmSettings(job, dir);
   const npm = await runProcess("npm", ["install", "--prefix", dir, "--no-audit", "--no-fund", release], {
     cwd: dir,
-    env: commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir, isolation.isOn),
+    env: { ...env, ...(hasMirror && { NODE_AUTH_TOKEN: registryTokenOf(job) }) },
     signal,
     wrapper: isolation.confine({ write: [dir] }),
   });

@@ -1,14 +1,23 @@
-import { delimiter, isAbsolute, join } from "node:path";
+import type { Ticket } from "../../ticket/ticket.ts";
 import { holdsSecret } from "../environment.ts";
 import { type Job, NeedsPerson } from "../job.ts";
-import { isExecutable, runProcess, type Wrapper } from "../process.ts";
+import { findProgram } from "../paths.ts";
+import { runProcess, type Wrapper } from "../process.ts";
 import { excerpt } from "../text.ts";
+import { accountFlags } from "./account.ts";
 import { type Access, createView } from "./view.ts";
 
 export interface Isolation {
   readonly isOn: boolean;
   /** Runs a program where it sees the system and the toolchains, read-only, and beyond them only `access`. */
   confine(access: Access): Wrapper;
+}
+
+interface Unconfined {
+  readonly job: Job;
+  readonly ticket: Ticket;
+  readonly scratchDir: string;
+  readonly signal: AbortSignal;
 }
 
 const NONE: Isolation = { isOn: false, confine: () => (command) => command };
@@ -19,11 +28,8 @@ const NAMESPACES = ["--unshare-all", "--unshare-user", "--share-net", "--cap-dro
 const LIFETIME = ["--die-with-parent", "--new-session"];
 
 /** Throws if the job holds a secret that it cannot keep from the code it is to run. */
-export async function chooseIsolation(
-  job: Job,
-  named: readonly string[],
-  signal: AbortSignal,
-): Promise<Isolation> {
+export async function chooseIsolation(work: Unconfined): Promise<Isolation> {
+  const { job } = work;
   const mode = job.isolation ?? "with-secrets";
   if (mode === "off") return NONE;
   if (mode !== "on" && mode !== "with-secrets") {
@@ -33,14 +39,14 @@ export async function chooseIsolation(
   }
   if (mode === "with-secrets" && !holdsSecret(job)) return NONE;
 
-  const isolation = await startBubblewrap(job, named, signal);
+  const isolation = await startBubblewrap(work);
   if (typeof isolation !== "string") {
     job.log("Agents and commands run isolated, under bubblewrap.");
     return isolation;
   }
   if (holdsSecret(job)) {
     throw new NeedsPerson(
-      `Nothing was run: this job holds a model key or a registry token, and cannot keep it from the repository's code. Use a Linux runner with bubblewrap and unprivileged user namespaces. On GitHub's Ubuntu runners, the step "Set up isolation" of Slicewise's workflow template provides both.\n${isolation}`,
+      `Nothing was run: this job holds a model key or a token for a registry or submodules, and cannot keep it from the repository's code. Use a Linux runner with bubblewrap and unprivileged user namespaces. On GitHub's Ubuntu runners, the step "Set up isolation" of Slicewise's workflow template provides both.\n${isolation}`,
     );
   }
   job.log(`This job holds no secret, and runs without isolation. ${isolation}`);
@@ -48,24 +54,17 @@ export async function chooseIsolation(
 }
 
 /** Or why it does not work here. */
-async function startBubblewrap(
-  job: Job,
-  named: readonly string[],
-  signal: AbortSignal,
-): Promise<Isolation | string> {
-  const bwrap = (job.env.PATH ?? "")
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((dir) => join(dir, "bwrap"))
-    .find(isExecutable);
+async function startBubblewrap(work: Unconfined): Promise<Isolation | string> {
+  const { job, ticket, scratchDir, signal } = work;
+  const bwrap = findProgram(job, "bwrap");
   if (!bwrap) return "bubblewrap (bwrap) is not on PATH.";
 
-  const mountsFor = createView(job, named);
+  const mountsFor = createView(job, ticket.env);
   const confine: Isolation["confine"] = (access) => {
     const flags = [...NAMESPACES, ...LIFETIME, ...mountsFor(access)];
-    return ({ program, args, cwd }) => ({
+    return ({ program, args, cwd }, { HOME }) => ({
       program: bwrap,
-      args: [...flags, "--chdir", cwd, "--", program, ...args],
+      args: [...flags, ...accountFlags(job, scratchDir, HOME), "--chdir", cwd, "--", program, ...args],
       // From the workspace, an empty entry of LD_LIBRARY_PATH would load its code into bubblewrap itself.
       cwd: "/",
     });

@@ -1,10 +1,12 @@
 /** Which of the machine's files an isolated program sees. All that is not listed here is absent. */
 
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
 import type { Job } from "../job.ts";
+import { isWithin, outermost, real } from "../paths.ts";
+import { dockerSocket } from "./docker.ts";
 
 export interface Access {
   readonly write?: readonly string[];
@@ -74,15 +76,36 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
     );
   const always = showable(toolchains);
 
-  return ({ write = [], read = [], programs = [] }) => [
-    ...SYSTEM.flatMap((dir) => ["--ro-bind-try", dir, dir]),
-    ...KERNEL,
-    ...["/tmp", "/var/tmp", ...outermost(hidden.filter(inSystem))].flatMap((dir) => ["--tmpfs", dir]),
-    ...outermost([...always, ...showable([...programs, ...real(programs)].flatMap(withCompanions))])
-      .concat(read)
-      .flatMap((path) => ["--ro-bind", path, path]),
-    ...write.flatMap((path) => ["--bind", path, path]),
-  ];
+  const [engine] = real([dockerSocket(job)]);
+
+  return ({ write = [], read = [], programs = [] }) => {
+    const shown = outermost([
+      ...always,
+      ...showable([...programs, ...real(programs)].flatMap(withCompanions)),
+    ]);
+    const emptied = outermost(hidden.filter(inSystem));
+    return [
+      ...SYSTEM.flatMap((dir) => ["--ro-bind-try", dir, dir]),
+      ...KERNEL,
+      ...["/tmp", "/var/tmp", ...emptied].flatMap((dir) => ["--tmpfs", dir]),
+      ...shown.flatMap((path) => ["--ro-bind", path, path]),
+      // Some engines keep their socket beside their programs.
+      ...placesOf(engine, [...SYSTEM, ...shown]).flatMap((path) => ["--ro-bind", "/dev/null", path]),
+      ...read.flatMap((path) => ["--ro-bind", path, path]),
+      ...write.flatMap((path) => ["--bind", path, path]),
+      // These are in memory and new for each command, so a write there would succeed and then vanish.
+      ...["/", ...emptied].flatMap((dir) => ["--remount-ro", dir]),
+    ];
+  };
+}
+
+/** The paths at which a file appears when these folders are shown. */
+function placesOf(file: string | undefined, folders: readonly string[]): string[] {
+  return folders.flatMap((folder) =>
+    real([folder]).flatMap((target) =>
+      file && isWithin(file, target) ? [join(folder, relative(target, file))] : [],
+    ),
+  );
 }
 
 /** Where the links in a folder of programs lead, as /usr/local/bin/node may to a version manager's copy. */
@@ -96,27 +119,7 @@ function linkedFolders(dir: string): string[] {
   }
 }
 
-/** Leaves out what is relative or cannot be found. */
-function real(paths: readonly (string | undefined)[]): string[] {
-  return paths.flatMap((path) => {
-    try {
-      return path && isAbsolute(path) ? [realpathSync.native(path)] : [];
-    } catch {
-      return [];
-    }
-  });
-}
-
-function outermost(paths: readonly string[]): string[] {
-  const unique = [...new Set(paths)];
-  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(path, other)));
-}
-
 function ancestorsOf(path: string): string[] {
   const parent = dirname(path);
   return parent === path ? [] : [parent, ...ancestorsOf(parent)];
-}
-
-function isWithin(path: string, dir: string): boolean {
-  return path === dir || path.startsWith(dir.endsWith("/") ? dir : `${dir}/`);
 }
