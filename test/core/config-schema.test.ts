@@ -35,9 +35,6 @@ test.each([
   ["base: release/2.x\ncheckout: { history: Full, lfs: yes }\ncaches: [~/.npm, ~/go/pkg/mod/]", true],
   ["base: refs/heads/develop", false],
   ["base: two words", false],
-  ["caches: [/etc]", false],
-  ["caches: [~/../other]", false],
-  ["caches: [~/]", false],
   ["limits: { runMinutes: 351 }", false],
   ["review: { bots: All }", false],
   ["review: { reviewers: 2 }", false],
@@ -46,8 +43,11 @@ test.each([
   expect([validate(parse(text)), parseFile(Buffer.from(text)).ok]).toEqual([isValid, isValid]);
 });
 
-test("a config cannot make one of Slicewise's own branches the base", () => {
-  expect(JSON.stringify(parseFile(Buffer.from("base: slicewise/7/task")))).toContain(
-    "not one of Slicewise's own",
-  );
+test.each([
+  ["base: slicewise/7/task", "not one of Slicewise's own"],
+  ["caches: [/etc]", "under the runner's home"],
+  ["caches: [~/../other]", "under the runner's home"],
+  ["caches: [~/.m2]", "~/.m2/repository"],
+])("the parser alone refuses %j", (text, fix) => {
+  expect(JSON.stringify(parseFile(Buffer.from(text)))).toContain(fix);
 });

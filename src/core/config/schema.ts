@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cacheProblem } from "../../ticket/caches.ts";
 import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
@@ -31,10 +32,10 @@ const agent = z.union([
 const baseBranch = text
   .regex(BRANCH_NAME, "Give a branch's plain name, such as develop.")
   .refine((name) => !isOwnBranch(name), "Name a branch that is not one of Slicewise's own.");
-const cacheFolder = text.regex(
-  /^~\/(?!.*(?:^|\/)\.\.?(?:\/|$))(?!\.\.?(?:\/|$))[\w.@+-]+(?:\/[\w.@+-]+)*\/?$/,
-  "Name one folder under the runner's home in each entry, such as ~/.npm.",
-);
+const cacheFolder = text.superRefine((value, context) => {
+  const message = cacheProblem(value);
+  if (message) context.addIssue({ code: "custom", message });
+});
 const count = z.int().positive();
 const dollars = z.number().positive();
 
