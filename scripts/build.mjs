@@ -20,6 +20,14 @@ const keepImports = {
   },
 };
 
+/** Zod's messages in other languages would be almost half of the Action. English is imported by itself. */
+const withoutLocales = {
+  name: "without-locales",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" }));
+  },
+};
+
 async function filesIn(folder) {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   return entries.filter((entry) => entry.isFile()).map((entry) => resolve(entry.parentPath, entry.name));
@@ -43,8 +51,16 @@ async function actionStamp() {
 }
 
 const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
-// A repository's own `eslint .` would otherwise fail on the Action, and with it every verification.
-const banner = { js: `${await actionStamp()}\n/* eslint-disable */\n// @ts-nocheck` };
+// These lines keep a repository's own linters off the Action: see docs/linters.md.
+const banner = [
+  `${await actionStamp()} editorconfig-checker-disable-file`,
+  "// This line ends in a null byte, so that spelling and whitespace checkers pass over the file. \0",
+  "/* eslint-disable */",
+  "// @ts-nocheck",
+  // Node runs a file with no extension as a module or as CommonJS, by the repository's package.json.
+  '"use strict";',
+  "var require = (name) => process.getBuiltinModule(name);",
+].join("\n");
 const shared = { bundle: true, platform: "node", target: "node20", logLevel: "warning", write: false };
 const builds = await Promise.all([
   build({
@@ -59,8 +75,12 @@ const builds = await Promise.all([
     ...shared,
     entryPoints: ["src/runner/main.ts"],
     outfile: "dist/action/index.cjs",
-    format: "cjs",
-    banner,
+    format: "iife",
+    banner: { js: banner },
+    // pre-commit refuses a new file of more than 500 kB.
+    minifyWhitespace: true,
+    lineLimit: 120,
+    plugins: [withoutLocales],
   }),
 ]);
 

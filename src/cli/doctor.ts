@@ -17,13 +17,19 @@ export function addDoctorCommand(program: Command): void {
     .addHelpText("after", NOTES);
   command.action(async (repository: string | undefined, options: DoctorOptions & { json?: boolean }) => {
     if (options.run && !repository) command.error("error: --run needs a repository, as OWNER/NAME");
-    const [{ examine }, { Printer }] = await Promise.all([
+    const [{ examine }, { Printer }, { Progress }] = await Promise.all([
       import("./doctor/examine.ts"),
       import("./doctor/printer.ts"),
+      import("./progress.ts"),
     ]);
     const printer = new Printer(options.json ?? false);
-    for await (const diagnosis of examine(process.env, process.cwd(), { ...options, repository }))
+    using progress = new Progress();
+    const onStep = (step: string): void => progress.begin(step);
+    onStep("Signing in to GitHub");
+    for await (const diagnosis of examine(process.env, process.cwd(), { ...options, repository, onStep })) {
       printer.add(diagnosis);
+      onStep("Waiting for GitHub");
+    }
     if (!printer.finish()) process.exitCode = 1;
   });
 }

@@ -25,10 +25,13 @@ export function addInitCommand(program: Command): void {
 }
 
 async function init(directory: string, { appId, json }: Options): Promise<void> {
-  const [{ setUp }, { describe }] = await Promise.all([
+  const [{ setUp }, { describe }, { Progress }] = await Promise.all([
     import("./init/set-up.ts"),
     import("./init/print.ts"),
+    import("./progress.ts"),
   ]);
+  using progress = new Progress();
+  progress.begin("Reading the repository");
   const report = await setUp(resolve(directory), appId);
   process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : describe(report));
 }

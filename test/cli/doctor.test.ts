@@ -24,6 +24,11 @@ test.each([
   ["contents: read", "contents: write", /^fail: The job `agent` .*a token that writes/],
   ["actions: read", "checks: read", /^fail: The job `agent` may not read/],
   ["cache-mode: read", "", /^warn: The job `agent`.*\nwarn: The job `verify`/],
+  ["persist-credentials: false", "fetch-depth: 0", /^warn: `fetch-depth` .*no effect.*history: full[^\n]*$/],
+  ["persist-credentials: false", "submodules: recursive", /^warn: `submodules` .*no effect/],
+  ["persist-credentials: false", "lfs: true", /^warn: `lfs` .*no effect/],
+  ["persist-credentials: false", "lfs: false\n          fetch-depth: 1", /^$/],
+  ["persist-credentials: false", "lfs: true\n          repository: acme/tools", /^$/],
   ["name: verify", "name: *verify", /^fail: .*not valid YAML: Unresolved alias/],
   ["jobs:", "jobs: [", /^fail: .*not valid YAML: .* at line \d+/],
 ])("in the workflow, %j becomes %j", (before, after, expected) => {
@@ -108,5 +113,6 @@ test("a trial passes only if its commands and its run do, and never quotes a sec
   );
   expect(run({}, { conclusion: "failure", result: null })).toMatch(/^fail: .*no result/);
   expect(run({ exitCode: 127 })).toMatch(/^fail: .*\n\| said A program is missing/);
+  expect(run({ exitCode: null, timedOut: true })).toMatch(/limit of 30 minutes.*`limits\.runMinutes`/s);
   expect(run({ exitCode: 1 }, { secrets: [{ path: null, line: 1, kind: "token" }] })).not.toContain("said");
 });

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { type DoctorOptions, examine } from "../../src/cli/doctor/examine.ts";
 import { gateRuleset } from "../../src/cli/init/ruleset.ts";
-import { ACTION_PATH, installedFiles } from "../../src/cli/installation.ts";
+import { ACTION_PATH, FIRST_ACTION_PATH, installedFiles, WORKFLOW_PATH } from "../../src/cli/installation.ts";
 import { inProject } from "../runner/programs.ts";
 import { at, REPO, startHub } from "../sandbox/hub.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
@@ -200,8 +200,76 @@ test("what tasks need: the config, the workflow, the Action, the label and CI", 
   await commit("main", { [CONFIG]: "", [ACTION_PATH]: null });
   expect(await examined()).toMatchObject({
     config: expect.stringMatching(/^fail: `verify` is empty/),
-    action: expect.stringMatching(/^fail: .*index\.cjs is not on the default branch/),
+    action: expect.stringMatching(/^fail: .*run-ticket is not on the default branch/),
   });
+});
+
+test("the first release's Action is usable until the config needs a newer one", async () => {
+  const files = await installedFiles("verify: make");
+  files.delete(ACTION_PATH);
+  files.set(FIRST_ACTION_PATH, "// Slicewise Action 0.1.0 (ticket 1, result 1).");
+  const { doctor, commit } = await startPatient({ files });
+  expect((await doctor()).action).toMatch(/^warn: .*still works/);
+
+  await commit("main", { [CONFIG]: "verify: make\ncheckout: { history: full }" });
+  expect((await doctor()).action).toMatch(/^fail: .*too old for what the config sets.*slicewise init/);
+});
+
+test("what the repository's files need is named until the config gives it", async () => {
+  const { doctor, commit, standIn, answer } = await startPatient({
+    files: await installedFiles("verify: make"),
+  });
+  const workspace = async () => (await doctor({ repository: REPO, poll: true })).workspace;
+  expect(await workspace()).toMatch(/^ok/);
+
+  await commit("main", {
+    "pyproject.toml": 'requires = ["hatch-vcs"]\ntest = ["testcontainers"]',
+    ".gitattributes": "*.png filter=lfs",
+    ".gitmodules": '[submodule "core"]\npath = core\nurl = ../core.git',
+    core: "",
+  });
+  expect((await workspace())?.trim().split("\n")).toEqual([
+    expect.stringMatching(/^warn: .*pyproject\.toml has hatch-vcs.*`checkout\.history` to `full`/),
+    expect.stringMatching(/^warn: .*`checkout\.submodules` to `true`/),
+    expect.stringMatching(/^warn: .*`checkout\.lfs` to `true`/),
+    expect.stringMatching(/^warn: .*need Docker.*`docker: true`.*forge its result.*Builders still have no/),
+  ]);
+
+  const checkout = "checkout: { history: full, submodules: true, lfs: true }";
+  await commit("main", { [CONFIG]: `verify: make\ndocker: true\n${checkout}` });
+  expect(await workspace()).toMatch(
+    /^warn: The submodule acme\/core is not public.*\n\+ +SLICEWISE_SUBMODULE_TOKEN.*\nwarn: Verification may use Docker\. The code under test can then forge/s,
+  );
+  const workflow = String((await installedFiles("")).get(WORKFLOW_PATH));
+  await commit("main", { [WORKFLOW_PATH]: `env: { SLICEWISE_SUBMODULE_TOKEN: token }\n${workflow}` });
+  expect(await workspace()).toMatch(/^warn: Verification may use Docker[^\n]*\n$/);
+
+  await standIn.idle();
+  answer("GET /repos/:owner/:repo/git/trees/:sha", 200, { truncated: true, tree: [] });
+  expect(await workspace()).toMatch(
+    /^fail: main has more files than GitHub will list.*every task is refused/,
+  );
+});
+
+test("a base must exist, and the gate and the rules are judged on it", async () => {
+  const { doctor, commit, addRuleset, standIn } = await startPatient({
+    files: await installedFiles("verify: make\nbase: develop"),
+  });
+  expect((await doctor()).base).toMatch(/^fail: The config's `base` is develop, but there is no such branch/);
+
+  await commit("develop", { "a.txt": "a" });
+  await addRuleset(gateRuleset(standIn.app.id));
+  await addRuleset(ruleset("Frozen", "refs/heads/develop", [{ type: "update" }]));
+  expect(await doctor()).toMatchObject({
+    gate: expect.stringMatching(/^ok: main/),
+    base: expect.stringMatching(
+      /^fail: develop does not require.*"Slicewise gate on develop".*heads\/develop/s,
+    ),
+    rules: expect.stringMatching(/^fail: The ruleset "Frozen" restricts updates to develop/),
+  });
+
+  await addRuleset(gateRuleset(standIn.app.id, { only: "develop" }));
+  expect((await doctor()).base).toMatch(/^ok: develop requires/);
 });
 
 test("the owner's config applies, and alone does not ask for tasks", async () => {

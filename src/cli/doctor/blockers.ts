@@ -5,7 +5,7 @@ import type { Config } from "../../core/config/schema.ts";
 import { sliceBranch, taskBranch } from "../../core/model/branches.ts";
 import { checksIn, type Rule, readBranch, readRules, readRuleset } from "./protection.ts";
 import { admits } from "./rule-pattern.ts";
-import type { Repository, Target } from "./target.ts";
+import { baseOf, type Repository, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
 export const TASK_BRANCH = taskBranch(1);
@@ -38,21 +38,21 @@ export async function checkBlockers(target: Target, config: Config): Promise<rea
   const login = `${app.slug}[bot]`;
   const { data: bot } = await octokit.users.getByUsername({ username: login });
   const botEmail = `${bot.id}+${login}@users.noreply.github.com`;
-  const onDefault = (await readRules(target, repository.default_branch)) ?? [];
+  const base = baseOf(target, config);
+  const onBase = (await readRules(target, base)) ?? [];
 
   const obstacles = new Map<string, Obstacle & { rulesetId: number }>();
   const note = (rule: Rule, obstacle: Obstacle | null): void => {
     if (obstacle)
       obstacles.set(`${rule.ruleset_id} ${obstacle.effect}`, { ...obstacle, rulesetId: rule.ruleset_id });
   };
-  for (const rule of onDefault)
-    note(rule, obstacleToLanding(rule, { branch: repository.default_branch, botEmail, config }));
+  for (const rule of onBase) note(rule, obstacleToLanding(rule, { branch: base, botEmail, config }));
   for (const branch of [TASK_BRANCH, SLICE_BRANCH]) {
     for (const rule of (await readRules(target, branch)) ?? [])
       note(rule, obstacleToWork(rule, { branch, botEmail, config }));
   }
 
-  const problems = config.merge === "auto" ? judgeMergeMethods(repository, onDefault) : [];
+  const problems = config.merge === "auto" ? judgeMergeMethods(repository, base, onBase) : [];
   for (const { rulesetId, isFatal, effect, fix } of obstacles.values()) {
     const { name, exemptsApp } = await readRuleset(target, rulesetId);
     const summary = `The ruleset "${name}" ${effect}.`;
@@ -70,10 +70,10 @@ export async function checkBlockers(target: Target, config: Config): Promise<rea
     );
   }
   if (problems.some(({ status }) => status === "fail")) return problems;
-  return [ok(["Nothing blocks a task.", ...thingsToKnow(onDefault)].join(" ")), ...problems];
+  return [ok(["Nothing blocks a task.", ...thingsToKnow(onBase)].join(" ")), ...problems];
 }
 
-/** On the default branch, where Slicewise only merges. */
+/** On the base branch, where Slicewise only merges. */
 export function obstacleToLanding(rule: Rule, scene: Scene): Obstacle | null {
   const { branch, config } = scene;
   if (rule.type === "update" && config.merge === "auto") {
@@ -152,7 +152,7 @@ function has(rules: readonly Rule[], wanted: string): boolean {
   return rules.some(({ type }) => type === wanted);
 }
 
-function judgeMergeMethods(repository: Repository, rules: readonly Rule[]): Verdict[] {
+function judgeMergeMethods(repository: Repository, base: string, rules: readonly Rule[]): Verdict[] {
   const usable = {
     squash: repository.allow_squash_merge,
     merge: repository.allow_merge_commit && !has(rules, "required_linear_history"),
@@ -168,7 +168,7 @@ function judgeMergeMethods(repository: Repository, rules: readonly Rule[]): Verd
     return [];
   return [
     fail(
-      `The settings and the rules leave no way to merge into ${repository.default_branch}. Linear history rules out merge commits, and signed commits rule out rebasing.`,
+      `The settings and the rules leave no way to merge into ${base}. Linear history rules out merge commits, and signed commits rule out rebasing.`,
       `Allow squash merging, both at ${repository.html_url}/settings and in the rulesets.`,
     ),
   ];

@@ -14,6 +14,8 @@ export interface DoctorOptions {
   readonly repository?: string | undefined;
   readonly run?: boolean;
   readonly poll?: boolean;
+  /** Hears what a check that takes long is waiting for. */
+  readonly onStep?: (step: string) => void;
 }
 
 export async function* examine(
@@ -21,7 +23,7 @@ export async function* examine(
   folder: string,
   options: DoctorOptions,
 ): AsyncGenerator<Diagnosis> {
-  const { repository, run = false, poll = false } = options;
+  const { repository, run = false, poll = false, onStep = () => undefined } = options;
   let session: Session | undefined;
   let app: App;
   try {
@@ -58,7 +60,7 @@ export async function* examine(
         : fail("The App is installed on no repository.", `Install it at ${app.installUrl}.`);
     });
   }
-  for (const name of names) yield* examineRepository(session, app, name, { run });
+  for (const name of names) yield* examineRepository(session, app, name, { run, onStep });
 }
 
 const installationsSchema = z.array(

@@ -6,13 +6,13 @@ import { type RequiredCheck, readRules, requiredChecks } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
-export async function checkGate(target: Target): Promise<readonly Verdict[]> {
+export async function checkGate(target: Target, branch: string): Promise<readonly Verdict[]> {
   const { repository } = target;
-  const rules = await readRules(target, repository.default_branch);
+  const rules = await readRules(target, branch);
   if (!rules) {
     return [warn(GATES_ARE_ADVISORY, "To enforce them, make the repository public or move to a paid plan.")];
   }
-  const required = await requiredChecks(target, rules);
+  const required = await requiredChecks(target, rules, branch);
   const forOwnPulls = required
     .filter(({ context }) => context === VERIFY_CHECK || context === UAT_CHECK)
     .map(({ context }) =>
@@ -21,14 +21,15 @@ export async function checkGate(target: Target): Promise<readonly Verdict[]> {
         `Require only \`${GATE_CHECK}\`, which covers it, at ${repository.html_url}/settings/rules.`,
       ),
     );
-  return [judgeGate(target, required), ...forOwnPulls];
+  return [judgeGate(target, branch, required), ...forOwnPulls];
 }
 
-function judgeGate({ app, repository }: Target, required: readonly RequiredCheck[]): Verdict {
-  const { default_branch: branch, full_name: name, html_url: page } = repository;
+function judgeGate({ app, repository }: Target, branch: string, required: readonly RequiredCheck[]): Verdict {
+  const { full_name: name, html_url: page } = repository;
   const sources = required.filter(({ context }) => context === GATE_CHECK).map(({ appId }) => appId);
   if (sources.length === 0) {
-    const command = rulesetCommand({ repository: name, appId: app.id });
+    const only = branch === repository.default_branch ? undefined : branch;
+    const command = rulesetCommand({ repository: name, appId: app.id, only });
     return fail(
       `${branch} does not require \`${GATE_CHECK}\`, so the gates hold no merge.`,
       `As an admin, run:\n${command}`,

@@ -62,13 +62,13 @@ export async function readBranch(
   return reply && branchSchema.parse(reply.data);
 }
 
-/** On the default branch, whose rules these are. */
+/** `rules` are those of `branch`. */
 export async function requiredChecks(
   target: Target,
   rules: readonly Rule[] | null,
+  branch: string = target.repository.default_branch,
 ): Promise<RequiredCheck[]> {
-  const classic = (await readBranch(target, target.repository.default_branch))?.protection
-    ?.required_status_checks;
+  const classic = (await readBranch(target, branch))?.protection?.required_status_checks;
   const listed = classic?.checks ?? classic?.contexts.map((context) => ({ context, app_id: null })) ?? [];
   return [
     ...checksIn(rules ?? []),

@@ -3,26 +3,29 @@
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { nullOn } from "../../github/failures.ts";
+import { versionFor } from "../../ticket/ticket.ts";
 import { actionVersion } from "../init/action-version.ts";
-import { ACTION_PATH, METADATA_PATH, RUN_INIT } from "../installation.ts";
+import { ACTION_PATH, FIRST_ACTION_PATH, METADATA_PATH, RUN_INIT } from "../installation.ts";
 import { modelKeysOf } from "../model-keys.ts";
 import type { App } from "./app.ts";
 import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
 import { judgeConfig, readConfig, wantsTasks } from "./config.ts";
 import { checkGate } from "./gate.ts";
+import { readBranch } from "./protection.ts";
 import { reach } from "./reach.ts";
 import type { Session } from "./sign-in.ts";
-import { readFile, type Target } from "./target.ts";
+import { baseOf, readFile, type Target } from "./target.ts";
 import { tryCommands } from "./trial.ts";
 import { type Diagnosis, diagnose, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
 import { checkWorkflow } from "./workflow.ts";
+import { checkWorkspace } from "./workspace.ts";
 
 export async function* examineRepository(
   session: Session,
   app: App,
   name: string,
-  { run }: { readonly run: boolean },
+  { run, onStep }: { readonly run: boolean; readonly onStep: (step: string) => void },
 ): AsyncGenerator<Diagnosis> {
   let reached: Target | undefined;
   yield* await diagnose(name, "installation", async () => {
@@ -32,7 +35,6 @@ export async function* examineRepository(
   });
   if (!reached) return;
   const target: Target = reached;
-  yield* await diagnose(name, "gate", () => checkGate(target));
 
   let config = DEFAULT_CONFIG;
   let hasTasks = true;
@@ -42,7 +44,11 @@ export async function* examineRepository(
     hasTasks = run || (await wantsTasks(target, resolution));
     return judgeConfig(resolution, hasTasks);
   });
+  yield* await diagnose(name, "gate", () => checkGate(target, target.repository.default_branch));
   yield* needed;
+  if (baseOf(target, config) !== target.repository.default_branch) {
+    yield* await diagnose(name, "base", () => checkBase(target, baseOf(target, config)));
+  }
   if (!hasTasks) {
     yield {
       subject: name,
@@ -56,10 +62,11 @@ export async function* examineRepository(
     ["workflow", checkWorkflow],
     ["action", checkAction],
   ] as const) {
-    const diagnoses = await diagnose(name, check, () => judge(target));
+    const diagnoses = await diagnose(name, check, () => judge(target, config));
     needed.push(...diagnoses);
     yield* diagnoses;
   }
+  yield* await diagnose(name, "workspace", () => checkWorkspace(target, config));
   yield* await diagnose(name, "secret", () => remindOfKeys(name, config));
   yield* await diagnose(name, "issues", () => checkIssues(target));
   yield* await diagnose(name, "rules", () => checkBlockers(target, config));
@@ -68,17 +75,23 @@ export async function* examineRepository(
   yield* await diagnose(name, "run", () =>
     needed.some(({ status }) => status === "fail")
       ? skip("Not tried, since it needs the config, the workflow and the Action.")
-      : tryCommands(target, config),
+      : tryCommands(target, config, onStep),
   );
 }
 
-async function checkAction(target: Target): Promise<Verdict> {
+async function checkBase(target: Target, base: string): Promise<readonly Verdict[]> {
+  if (await readBranch(target, base)) return checkGate(target, base);
+  const fix = "Push that branch, or correct `base` in the config.";
+  return [fail(`The config's \`base\` is ${base}, but there is no such branch, so no task can start.`, fix)];
+}
+
+async function checkAction(target: Target, config: Config): Promise<Verdict> {
   const missing = (path: string): Verdict =>
     fail(`${path} is not on the default branch.`, `${RUN_INIT} Check that git does not ignore it.`);
-  const script = await readFile(target, ACTION_PATH);
+  const script = (await readFile(target, FIRST_ACTION_PATH)) ?? (await readFile(target, ACTION_PATH));
   if (!script) return missing(ACTION_PATH);
   if (!(await readFile(target, METADATA_PATH))) return missing(METADATA_PATH);
-  const { isUsable, summary, fix } = await actionVersion(script);
+  const { isUsable, summary, fix } = await actionVersion(script, versionFor(config));
   if (fix === null) return ok(summary);
   return (isUsable ? warn : fail)(summary, fix);
 }

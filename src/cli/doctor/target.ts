@@ -2,6 +2,7 @@
 
 import type { Octokit } from "@octokit/rest";
 import { z } from "zod";
+import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { App } from "./app.ts";
@@ -28,6 +29,11 @@ export interface Target {
   readonly client: RepositoryClient;
   readonly at: { readonly owner: string; readonly repo: string };
   readonly repository: Repository;
+}
+
+/** The branch where tasks land. */
+export function baseOf({ repository }: Target, config: Pick<Config, "base">): string {
+  return config.base ?? repository.default_branch;
 }
 
 const fileSchema = z.object({

@@ -1,8 +1,8 @@
-/** `doctor --run`: one verify ticket for the default branch, sent and read back by the server's own code. */
+/** `doctor --run`: one verify ticket for the base branch, sent and read back by the server's own code. */
 
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
-import type { Config } from "../../core/config/schema.ts";
+import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { termsForVerifying } from "../../core/runs/terms.ts";
@@ -12,7 +12,7 @@ import type { CommandRun } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { printable } from "../terminal.ts";
 import { readBranch } from "./protection.ts";
-import type { Target } from "./target.ts";
+import { baseOf, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
 /** Beyond the ticket's own time. */
@@ -23,13 +23,22 @@ const LOOKS_FOR_RESULT = 3;
 const FAILED_READS_IN_A_ROW = 5;
 const OUTPUT_LINES = 15;
 const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
+const STEPS: Record<Run["status"], string> = {
+  queued: "Waiting for a runner",
+  running: "The commands are running",
+  completed: "Waiting for the run's result",
+};
 
-export async function tryCommands(target: Target, config: Config): Promise<Verdict[]> {
+export async function tryCommands(
+  target: Target,
+  config: Config,
+  onStep: (step: string) => void,
+): Promise<Verdict[]> {
   const { client, repository } = target;
-  const branches = { default: repository.default_branch, base: config.base ?? repository.default_branch };
+  const branches = { default: repository.default_branch, base: baseOf(target, config) };
   const minutes = config.limits.runMinutes + EXTRA_MINUTES;
   const branch = await readBranch(target, branches.base);
-  if (!branch) return [fail("The repository has no commit.", "Push one.")];
+  if (!branch) return [fail(`The branch ${branches.base} has no commit.`, "Push one.")];
   const ticket: VerifyTicket = {
     ...termsForVerifying(config, branches),
     // Unlike a task's ticket it names no issue, so a running server passes over its run.
@@ -52,8 +61,8 @@ export async function tryCommands(target: Target, config: Config): Promise<Verdi
     return [fail(`GitHub refused to start the workflow: ${receipt.message}`, fix)];
   }
   console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
-  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, minutes);
-  if (run) return judgeRun(run);
+  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, { minutes, onStep });
+  if (run) return judgeRun(run, config);
   return [
     fail(
       `The run did not end in ${minutes} minutes.`,
@@ -66,16 +75,20 @@ async function follow(
   client: RepositoryClient,
   ticket: string,
   runId: number | null,
-  minutes: number,
+  { minutes, onStep }: { minutes: number; onStep: (step: string) => void },
 ): Promise<Run | null> {
   const startedAt = Date.now();
   let [looksLeft, failures] = [LOOKS_FOR_RESULT, 0];
+  let status: Run["status"] = "queued";
+  onStep(STEPS[status]);
   while (Date.now() - startedAt < minutes * MINUTE) {
     await setTimeout(Math.min(SECOND + (Date.now() - startedAt) / 10, LONGEST_PAUSE));
     try {
       const run = await client.run(ticket, runId);
       if (run?.status === "completed" && ((run.result && run.jobs.length > 0) || --looksLeft === 0))
         return run;
+      if (run && run.status !== status) onStep(STEPS[run.status]);
+      status = run?.status ?? status;
       failures = 0;
     } catch (error) {
       if (++failures === FAILED_READS_IN_A_ROW) throw error;
@@ -84,7 +97,10 @@ async function follow(
   return null;
 }
 
-export function judgeRun({ url, conclusion, result, secrets }: Run): Verdict[] {
+export function judgeRun(
+  { url, conclusion, result, secrets }: Run,
+  config: Config = DEFAULT_CONFIG,
+): Verdict[] {
   const readLog = `Read its log at ${url}.`;
   if (result?.kind === "error" || result?.kind === "malformed") {
     return [
@@ -95,7 +111,7 @@ export function judgeRun({ url, conclusion, result, secrets }: Run): Verdict[] {
     const causes = "A toolchain step may have failed, or the account may be out of Actions minutes.";
     return [fail(`The run ended in ${conclusion ?? "a rerun"}, with no result.`, `${readLog} ${causes}`)];
   }
-  const verdicts = result.commands.map((command) => judgeCommand(command, url, secrets.length === 0));
+  const verdicts = result.commands.map((command) => judgeCommand(command, config, url, secrets.length === 0));
   // As for a task, the result counts only if GitHub agrees with it.
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
     verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, readLog));
@@ -103,25 +119,30 @@ export function judgeRun({ url, conclusion, result, secrets }: Run): Verdict[] {
   return verdicts;
 }
 
-function judgeCommand(
-  { stage, command, exitCode, output, flaky }: CommandRun,
-  url: string,
-  mayQuote: boolean,
-): Verdict {
+function judgeCommand(run: CommandRun, config: Config, url: string, mayQuote: boolean): Verdict {
+  const { stage, command, exitCode, output, flaky, timedOut } = run;
   const name = `${stage} \`${command}\``;
   if (exitCode === 0) {
     return flaky
       ? warn(`${name} failed, then passed when run again.`, `Find what is flaky in ${url}.`)
       : ok(`${name} passed.`);
   }
-  const ending = exitCode === null ? "was stopped before it ended" : `exited with ${exitCode}`;
+  const stopped = timedOut
+    ? `was stopped at the limit of ${config.limits.runMinutes} minutes`
+    : "was stopped before it ended";
+  const ending = exitCode === null ? stopped : `exited with ${exitCode}`;
   const tail = mayQuote ? output.trimEnd().split("\n").slice(-OUTPUT_LINES) : [WITHHELD];
-  const fix =
-    exitCode === 127
-      ? "A program is missing. Add the step that installs it to both jobs of the workflow."
-      : `Make it pass on the default branch, or correct \`${stage}\` in the config.`;
   return fail(
     [`${name} ${ending}.`, ...tail.map((line) => `| ${line}`)].join("\n"),
-    `${fix} The log is at ${url}.`,
+    `${fixFor(run, config)} The log is at ${url}.`,
   );
+}
+
+function fixFor({ stage, exitCode, timedOut }: CommandRun, config: Config): string {
+  // An Action of version 1 does not say why it stopped a command.
+  if (timedOut ?? exitCode === null)
+    return "If it only needs more time, raise `limits.runMinutes` in the config.";
+  if (exitCode === 127)
+    return "A program is missing. Add the step that installs it to both jobs of the workflow.";
+  return `Make it pass on ${config.base ?? "the default branch"}, or correct \`${stage}\` in the config.`;
 }

@@ -1,53 +1,34 @@
 /** The parts of the workflow that the server relies on. The rest is the user's to change. */
 
 import { parse } from "yaml";
-import { z } from "zod";
+import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { ACTION_FOLDER, RUN_INIT, WORKFLOW_PATH } from "../installation.ts";
+import { RUN_INIT, WORKFLOW_PATH } from "../installation.ts";
+import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
+import { ACTION, JOBS, type Job, jobsOf, usesAction, workflowSchema } from "./workflow-file.ts";
 
 const RESTORE = `Put that back. Or delete ${WORKFLOW_PATH}, run \`slicewise init\`, and add your own steps again.`;
 const INPUTS = ["id", "blob", "kind"];
-const JOBS = ["agent", "verify"];
 const RUN_NAME = runTitle("${{ inputs.id }}");
-const ACTION = `./${ACTION_FOLDER.replace(/\/$/, "")}`;
 
-/** Whatever has the wrong form counts as missing. */
-function lenient<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
-  return schema.optional().catch(undefined).optional();
-}
-
-const shared = {
-  permissions: lenient(z.union([z.string(), z.record(z.string(), z.string())])),
-  "cache-mode": lenient(z.string()),
+/** Each input of `actions/checkout` that looks like a cure, with the setting that is one. */
+const CHECKOUT_SETTINGS = {
+  "fetch-depth": "history: full",
+  "fetch-tags": "history: full",
+  submodules: "submodules: true",
+  lfs: "lfs: true",
 };
-const inputSchema = z.object({ required: z.boolean().optional(), default: z.unknown().optional() }).catch({});
-const stepSchema = z
-  .object({ uses: lenient(z.string()), with: lenient(z.object({ name: z.unknown() })) })
-  .catch({});
-const jobSchema = z
-  .object({ ...shared, name: lenient(z.string()), steps: lenient(z.array(stepSchema)) })
-  .catch({});
 
-const workflowSchema = z
-  .object({
-    ...shared,
-    "run-name": lenient(z.string()),
-    on: lenient(z.object({ workflow_dispatch: z.object({ inputs: z.record(z.string(), inputSchema) }) })),
-    jobs: lenient(z.record(z.string(), jobSchema)),
-  })
-  .catch({});
-
-type Workflow = z.infer<typeof workflowSchema>;
-
-export async function checkWorkflow(target: Target): Promise<readonly Verdict[]> {
+export async function checkWorkflow(target: Target, config: Config): Promise<readonly Verdict[]> {
   const { octokit, at, repository } = target;
   const content = await readFile(target, WORKFLOW_PATH);
   if (!content) return [fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT)];
   const problems = judgeWorkflow(content.toString());
+  problems.push(...settingPatches(jobsIn(content.toString()), config));
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));
   if (!reply) {
     problems.push(
@@ -90,19 +71,35 @@ export function judgeWorkflow(text: string): Verdict[] {
   if (workflow["run-name"]?.replace(/\{\{\s*(?:github\.event\.)?(\S+?)\s*\}\}/, "{{ $1 }}") !== RUN_NAME) {
     problems.push(fail(`\`run-name\` is not \`${RUN_NAME}\`, so the server cannot find its runs.`, RESTORE));
   }
-  return [...problems, ...JOBS.flatMap((name) => judgeJob(workflow, name))];
+  const jobs = jobsOf(workflow);
+  const missing = JOBS.filter((name) => !jobs.some((job) => job.name === name)).map((name) =>
+    fail(`The workflow has no job named \`${name}\`.`, RESTORE),
+  );
+  return [...problems, ...missing, ...jobs.flatMap(judgeJob), ...judgeCheckout(jobs)];
 }
 
-function judgeJob(workflow: Workflow, name: string): Verdict[] {
-  const [, job] = Object.entries(workflow.jobs ?? {}).find(([id, its]) => (its.name ?? id) === name) ?? [];
-  if (!job) return [fail(`The workflow has no job named \`${name}\`.`, RESTORE)];
-  const {
-    steps = [],
-    permissions = workflow.permissions,
-    "cache-mode": cacheMode = workflow["cache-mode"],
-  } = job;
+/** A workflow that is not valid YAML has none. */
+export function jobsIn(text: string): Job[] {
+  return jobsOf(workflowSchema.parse(readYaml(text).value));
+}
+
+function judgeCheckout(jobs: readonly Job[]): Verdict[] {
+  const own = jobs
+    .flatMap(({ steps }) => steps)
+    .filter((step) => step.uses?.startsWith("actions/checkout@") && step.with?.repository === undefined);
+  return Object.entries(CHECKOUT_SETTINGS)
+    .filter(([input]) => own.some((step) => !/^(undefined|false|1)$/.test(String(step.with?.[input]))))
+    .map(([input, setting]) =>
+      warn(
+        `\`${input}\` on the workflow's checkout step has no effect on the commands, whose workspace is fetched apart from it.`,
+        `Remove it, and put \`checkout: { ${setting} }\` in the config.`,
+      ),
+    );
+}
+
+function judgeJob({ name, steps, permissions, cacheMode }: Job): Verdict[] {
   const problems: Verdict[] = [];
-  if (!steps.some(({ uses }) => uses?.replace(/\/$/, "") === ACTION)) {
+  if (!steps.some(usesAction)) {
     problems.push(fail(`The job \`${name}\` does not use ${ACTION}.`, RESTORE));
   }
   if (!steps.some((step) => step.with?.name === RESULT_ARTIFACT)) {
@@ -127,7 +124,7 @@ function judgeJob(workflow: Workflow, name: string): Verdict[] {
     problems.push(
       warn(
         `The job \`${name}\` runs unreviewed code, which may write to your other workflows' caches.`,
-        "Set `cache-mode: none`.",
+        "Set `cache-mode: read`, or `none`.",
       ),
     );
   }

@@ -7,9 +7,9 @@ const STAMP = /^\/\/ Slicewise Action (\d+\.\d+\.\d+)\S* \(ticket (\d+), result 
 const STAMP_WITHIN = 4096;
 
 export interface ActionVersion {
-  /** An `older` Action still works. A `too-old` one cannot run this version's tickets. */
+  /** An `older` Action still works. A `too-old` one cannot run the tickets that the config calls for. */
   readonly state: "current" | "older" | "too-old" | "newer";
-  /** Whether it reads this version's tickets and writes its results. A `newer` one may or may not. */
+  /** Whether it reads those tickets and writes this version's results. A `newer` one may or may not. */
   readonly isUsable: boolean;
   /** One sentence. */
   readonly summary: string;
@@ -23,12 +23,12 @@ interface Stamp {
   readonly formats: readonly number[];
 }
 
-/** Judges the content of a repository's `index.cjs` against the Action in this package. */
-export async function actionVersion(installed: Uint8Array | string): Promise<ActionVersion> {
-  return compareActions(Buffer.from(installed).toString("utf8"), await packagedFile(ACTION_PATH));
+/** Judges a repository's Action against this package's. `needed` is the version of ticket that its config calls for. */
+export async function actionVersion(installed: Uint8Array | string, needed = 1): Promise<ActionVersion> {
+  return compareActions(Buffer.from(installed).toString("utf8"), await packagedFile(ACTION_PATH), needed);
 }
 
-export function compareActions(installed: string, packaged: string): ActionVersion {
+export function compareActions(installed: string, packaged: string, needed = 1): ActionVersion {
   const ours = stampOf(packaged);
   if (!ours) throw new Error("This package's Action has no version. Run `npm run build` in it.");
   const theirs = stampOf(installed);
@@ -44,17 +44,26 @@ export function compareActions(installed: string, packaged: string): ActionVersi
     const summary = `${subject} is newer than this Slicewise, ${ours.version}.`;
     return { state: "newer", isUsable: byFormat === 0, summary, fix: "Upgrade Slicewise." };
   }
-  if (byFormat < 0) {
-    const summary = `${subject} is too old to run the tickets of Slicewise ${ours.version}.`;
+  const [tickets = 0, results] = theirs.formats;
+  if (tickets < needed || results !== ours.formats[1]) {
+    const what =
+      tickets > 0 && tickets < needed
+        ? "for what the config sets under `checkout` or `docker`"
+        : `to run the tickets of Slicewise ${ours.version}`;
+    const summary = `${subject} is too old ${what}.`;
     return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
   }
   // git may have changed the line ends.
   if (installed.replaceAll("\r\n", "\n") === packaged) {
     return { state: "current", isUsable: true, summary: `${subject} is current.`, fix: null };
   }
+  const newer =
+    byFormat < 0
+      ? "it would refuse `checkout` and `docker`, and ignores `caches`"
+      : `${ours.version} is newer`;
   const summary =
     order < 0
-      ? `${subject} still works, but ${ours.version} is newer.`
+      ? `${subject} still works, but ${newer}.`
       : `${subject} is another build than this one, or was edited.`;
   return { state: "older", isUsable: true, summary, fix: RUN_INIT };
 }

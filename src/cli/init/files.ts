@@ -15,6 +15,11 @@ export function refuseDetours(root: string, path: string): void {
   }
 }
 
+/** Whether something other than a plain file is at `path`. */
+export function isDetour(root: string, path: string): boolean {
+  return lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile() === false;
+}
+
 function faultOf(stats: Stats, isLast: boolean): string | null {
   const wanted = isLast ? "file" : "folder";
   // Git would commit the link and not what was written through it, which may be anywhere.

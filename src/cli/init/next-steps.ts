@@ -23,13 +23,14 @@ export async function commitStep(
   directory: string,
   installation: Installation,
 ): Promise<NextStep | null> {
-  const { config, workflow, action, previous } = installation;
-  const paths = [config.path, workflow.path, ACTION_FOLDER];
+  const { config, workflow, action, ignores, previous } = installation;
+  const edited = ignores.filter(({ outcome }) => outcome !== "kept");
+  const paths = [config.path, workflow.path, ACTION_FOLDER, ...edited.map(({ path }) => path)];
   if (!(await hasUncommitted(root, paths))) return null;
 
   const ignored = await ignoredHere(
     root,
-    [config, workflow, ...action].map(({ path }) => path),
+    [config, workflow, ...action, ...edited].map(({ path }) => path),
   );
   const words = paths.map((path) => shellQuote(relative(directory, join(root, path)) || ".")).join(" ");
   return {
@@ -69,7 +70,7 @@ export function stepsOnGitHub(
     {
       id: "ruleset",
       title: `Require "${GATE_CHECK}" from your App, unless you did that after \`slicewise doctor\`.\nAdmins can bypass it, so an outage never freezes the repository.${fillIn}`,
-      commands: [rulesetCommand({ appId })],
+      commands: [rulesetCommand({ appId, base: config.base })],
       remark: GATES_ARE_ADVISORY,
     },
     {

@@ -3,18 +3,26 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { decodeText } from "../../core/config/parse.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
-import { judgeWorkflow } from "../doctor/workflow.ts";
+import type { Config } from "../../core/config/schema.ts";
+import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
+import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
 import type { Folder } from "./guess/guess.ts";
+import { checkoutAdvice, needsOf, submodulesOf } from "./guess/needs.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 import { asYaml, type Installation } from "./install.ts";
+import { ACTIONLINT_IGNORES } from "./linters/actionlint.ts";
+import { lintersOf } from "./linters/detect.ts";
 
 /** What keeps the installed files from working. `init` mends none of it, since those files are a person's. */
 export async function installationNotes(
   root: string,
-  { config, workflow, previous }: Installation,
+  tree: Folder,
+  installation: Installation,
+  settings: Config,
 ): Promise<string[]> {
+  const { config, workflow, previous } = installation;
   const notes: string[] = [];
   if (previous?.state === "newer") {
     notes.push(
@@ -26,19 +34,37 @@ export async function installationNotes(
       `Slicewise starts its workflow by the name ${WORKFLOW_PATH}. Rename ${workflow.path} to that.`,
     );
   }
-  if (workflow.outcome === "kept") notes.push(...workflowNotes(await readFile(join(root, workflow.path))));
+  const text = decodeText(await readFile(join(root, workflow.path)));
+  notes.push(...workflowNotes(text, settings), ...submoduleNotes(tree, text, installation, settings));
+  if (config.outcome === "kept") {
+    notes.push(...checkoutAdvice(needsOf(tree), settings.checkout).map(({ lack, fix }) => `${lack} ${fix}`));
+  }
   if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
     notes.push(BOTH_FILES);
   }
-  return notes;
+  return [...notes, ...linterNotes(tree, installation)];
 }
 
 /** One note for each fix, since an unrelated workflow of that name lacks a dozen things. */
-function workflowNotes(content: Uint8Array): string[] {
-  const problems = judgeWorkflow(decodeText(content));
+function workflowNotes(text: string, settings: Config): string[] {
+  const problems = [...judgeWorkflow(text), ...settingPatches(jobsIn(text), settings)];
   return [...new Set(problems.map(({ fix }) => fix))].map((fix) =>
     [...problems.filter((problem) => problem.fix === fix).map(({ summary }) => summary), fix].join("\n"),
   );
+}
+
+/** Only GitHub knows whether a submodule is private. A new workflow's own comments cover the unlikely case. */
+function submoduleNotes(
+  tree: Folder,
+  text: string,
+  { workflow }: Installation,
+  { checkout }: Config,
+): string[] {
+  const mayBePrivate = submodulesOf(tree).some(
+    (address) => workflow.outcome === "kept" || !address.startsWith("https://"),
+  );
+  const patch = checkout.submodules && mayBePrivate ? submoduleTokenPatch(jobsIn(text)) : null;
+  return patch ? [`If a submodule is private, a job's own token cannot read it. ${patch}`] : [];
 }
 
 /** What would make the guessed commands fail, or litter an agent's change. */
@@ -49,17 +75,19 @@ export async function guessNotes(root: string, guess: RepositoryGuess): Promise<
   return [...guess.notes, ...(exposed.length > 0 ? [litter] : [])];
 }
 
-/** ESLint is turned off in the Action's first lines. These two have no such comment for a whole file. */
-export function formatterNotes(tree: Folder): string[] {
-  const covers = (...files: string[]): boolean =>
-    !files.some((file) => /\.github\/?(\*|actions|["\r\n]|$)/.test(tree.read(file)));
-  const biome = ["biome.json", "biome.jsonc"].find((file) => tree.has(file));
-  return [
-    ...(tree.read("package.json").includes('"prettier"') && covers(".prettierignore")
-      ? [`Add ${ACTION_FOLDER} to .prettierignore, so that a format check passes over the Action.`]
-      : []),
-    ...(biome && covers(biome)
-      ? [`Leave ${ACTION_FOLDER} out of the files in ${biome}, so that Biome passes over the Action.`]
-      : []),
-  ];
+/** These are the linters that `init` could not keep off its files. */
+function linterNotes(tree: Folder, { workflow, ignores }: Installation): string[] {
+  const ignore = JSON.stringify(ACTIONLINT_IGNORES);
+  const notes = ignores
+    .filter(({ outcome }) => outcome === "kept")
+    .map(
+      ({ path }) =>
+        `actionlint will refuse the workflow. Under \`paths\` in ${path}, add:\n${WORKFLOW_PATH}: { ignore: ${ignore} }`,
+    );
+  if (workflow.outcome === "created" && lintersOf(tree).has("reuse")) {
+    notes.push(
+      `REUSE needs a licence for ${ACTION_FOLDER}**. Declare it as MIT, with the copyright of The Slicewise authors.`,
+    );
+  }
+  return notes;
 }

@@ -9,7 +9,7 @@ import type { LeftOut } from "./ci/read-ci.ts";
 import { guessRepository } from "./guess/repository.ts";
 import { type InstalledFile, install } from "./install.ts";
 import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";
-import { formatterNotes, guessNotes, installationNotes } from "./notes.ts";
+import { guessNotes, installationNotes } from "./notes.ts";
 
 /** What `init --json` prints. */
 export interface Report {
@@ -40,14 +40,14 @@ export async function setUp(directory: string, appId: number | undefined): Promi
   const tree = await readTree(root);
   const defaultBranch = await defaultBranchOf(root);
   const guess = guessRepository(tree, defaultBranch);
-  const installation = await install(root, guess);
+  const installation = await install(root, tree, guess);
 
   const { previous } = installation;
   const { path, outcome } = installation.config;
   const read = await readConfigFile(join(root, path));
   const config = read.ok ? read.config : DEFAULT_CONFIG;
   const notes = [
-    ...(await installationNotes(root, installation)),
+    ...(await installationNotes(root, tree, installation, config)),
     ...(read.ok ? [] : read.problems.map((problem) => `${path}: ${problem}`)),
     ...(outcome === "kept" ? [] : await guessNotes(root, guess)),
     ...guess.workflows
@@ -64,14 +64,13 @@ export async function setUp(directory: string, appId: number | undefined): Promi
     ...(read.ok && read.base === null && config.verify.length === 0
       ? [noVerify(path, guess.setup, guess.verify)]
       : []),
-    ...formatterNotes(tree),
   ];
   const services = installation.workflow.outcome === "kept" ? [] : Object.entries(guess.services);
   const commit = await commitStep(root, await realpath(directory), installation);
   return {
     root,
     projects: guess.projects,
-    files: [installation.config, installation.workflow, ...installation.action],
+    files: [installation.config, installation.workflow, ...installation.action, ...installation.ignores],
     replaced: previous?.state === "older" || previous?.state === "too-old" ? previous.summary : null,
     setup: config.setup,
     verify: config.verify,

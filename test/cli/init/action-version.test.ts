@@ -13,7 +13,8 @@ test.for([
   ["another build", action("1.10.0", 2, 2, "walk();\n"), "older", true],
   ["a licence header", `// Copyright\n${action("1.10.0")}`, "older", true],
   ["an earlier version", action("1.9.3"), "older", true],
-  ["earlier tickets", action("1.10.0", 1, 2), "too-old", false],
+  ["earlier tickets", action("1.10.0", 1, 2), "older", true],
+  ["tickets from before the first release", action("0.0.1", 0, 2), "too-old", false],
   ["earlier results", action("1.9.0", 2, 1), "too-old", false],
   ["no stamp", "run();\n", "too-old", false],
   ["an empty file", "", "too-old", false],
@@ -21,6 +22,14 @@ test.for([
   ["later tickets", action("1.10.0", 3, 2), "newer", false],
 ] as const)("an installed Action with %s", ([, installed, state, isUsable]) => {
   expect(compareActions(installed, action("1.10.0"))).toMatchObject({ state, isUsable });
+});
+
+test("an Action of earlier tickets is too old only for a config that needs the later ones", () => {
+  expect(compareActions(action("1.10.0", 1), action("1.10.0"), 2)).toMatchObject({
+    isUsable: false,
+    summary: expect.stringContaining("too old for what the config sets under `checkout` or `docker`"),
+    fix: expect.stringContaining("slicewise init"),
+  });
 });
 
 test("the built Action states the formats that the server speaks", async () => {

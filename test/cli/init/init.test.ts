@@ -1,46 +1,12 @@
 import * as fs from "node:fs";
-import { devNull, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { join } from "node:path";
+import { expect, test } from "vitest";
 import { describe } from "../../../src/cli/init/print.ts";
-import { type Report, setUp } from "../../../src/cli/init/set-up.ts";
+import { setUp } from "../../../src/cli/init/set-up.ts";
 import { ACTION_PATH, CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../../../src/cli/installation.ts";
 import { slicewise } from "../../support/serve.ts";
+import { checkout, commandsOf, emptyFolder, env, NODE, outcomes } from "./checkout.ts";
 import { manifest } from "./trees.ts";
-
-const NODE = { "package.json": manifest(), "package-lock.json": "{}", ".gitignore": "node_modules\n" };
-
-const env = {
-  PATH: process.env.PATH ?? "",
-  GIT_CONFIG_GLOBAL: devNull,
-  GIT_AUTHOR_NAME: "maintainer",
-  GIT_COMMITTER_NAME: "maintainer",
-  EMAIL: "maintainer@example.com",
-};
-
-function emptyFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "slicewise init ")));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-async function checkout(files: Record<string, string | Buffer> = NODE) {
-  const root = emptyFolder();
-  const sh = async (script: string, folder = "") =>
-    (await execa("sh", ["-ec", script], { cwd: join(root, folder), env, extendEnv: false })).stdout;
-  function write(path: string, content: string | Buffer) {
-    fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-    fs.writeFileSync(join(root, path), content);
-  }
-  for (const [path, content] of Object.entries(files)) write(path, content);
-  await sh("git init --quiet");
-  const read = (path: string) => fs.readFileSync(join(root, path), "utf8");
-  return { root, sh, write, read, init: (folder = "") => setUp(join(root, folder), undefined) };
-}
-
-const outcomes = ({ files }: Report) => Object.fromEntries(files.map(({ path, outcome }) => [path, outcome]));
-const commandsOf = ({ steps }: Report, id: string) => steps.find((step) => step.id === id)?.commands;
 
 test("the command sets a repository up, and prints the steps that are left", async () => {
   const { root, read, sh } = await checkout();
@@ -131,8 +97,11 @@ test.for<[string, Record<string, string>, RegExp]>([
     /no job named `agent`[^]*delete \.github/,
   ],
   ["node_modules not ignored", { ".gitignore": "" }, /Add node_modules\/ to \.gitignore/],
-  ["Prettier", { "package.json": manifest({ devDependencies: { prettier: "3" } }) }, /\.prettierignore/],
-  ["Biome", { "biome.json": "{}" }, /files in biome\.json/],
+  [
+    "a kept config that lacks the history which versions need",
+    { [CONFIG_PATH]: "verify: make", "setup.py": "use_scm_version=True" },
+    /lacks the tags.*setup\.py has use_scm_version.*`checkout\.history` to `full`/,
+  ],
 ])("%s gets one note", async ([, files, note]) => {
   const { init } = await checkout({ ...NODE, ...files });
 
@@ -186,4 +155,30 @@ test("a folder that is no checkout is refused, and left empty", async () => {
   await expect(setUp(folder, undefined)).rejects.toThrow("is not in a git checkout");
   await expect(setUp(join(folder, "missing"), undefined)).rejects.toThrow("is not a folder");
   expect(fs.readdirSync(folder)).toEqual([]);
+});
+
+test("a kept workflow gets a patch for each setting that it would defeat, and the ruleset covers the base", async () => {
+  const { init, read, write } = await checkout({
+    ...NODE,
+    ".gitmodules": '[submodule "core"]\npath = core\nurl = https://example.com/core.git',
+    core: "",
+  });
+  await init();
+  const workflow = read(WORKFLOW_PATH)
+    .replace(/^cache-mode: .*/m, "cache-mode: none")
+    .replaceAll(/timeout-minutes: \d+/g, "timeout-minutes: 120");
+  write(WORKFLOW_PATH, workflow);
+  write(
+    CONFIG_PATH,
+    "verify: make\nbase: o'clock\ncaches: [~/.npm]\nlimits: { runMinutes: 115 }\ncheckout: { submodules: true }",
+  );
+  const report = await init();
+
+  expect(report.notes).toEqual([
+    expect.stringContaining("\n-cache-mode: none\n+cache-mode: read"),
+    expect.stringContaining("both jobs:\n-    timeout-minutes: 120\n+    timeout-minutes: 360"),
+    expect.stringMatching(/\n\+ +SLICEWISE_SUBMODULE_TOKEN: \$\{\{ secrets/),
+  ]);
+  expect(read(WORKFLOW_PATH)).toBe(workflow);
+  expect(commandsOf(report, "ruleset")?.[0]).toContain(`["~DEFAULT_BRANCH","refs/heads/o'\\''clock"]`);
 });

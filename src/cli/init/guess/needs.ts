@@ -7,6 +7,12 @@ import type { Folder } from "./guess.ts";
 export const DOCKER_PRICE =
   "The code under test can then forge its result and read the job's secrets. Builders still have no Docker.";
 
+const CHECKOUT_BRINGS: Record<keyof Checkout, string> = {
+  history: "the tags and the older history",
+  submodules: "the submodules",
+  lfs: "the files that Git LFS stores",
+};
+
 /** `doctor` fetches each of them from GitHub. */
 const MAX_TELLING_FILES = 40;
 
@@ -104,6 +110,20 @@ export function submodulesOf(root: Folder): string[] {
         new RegExp(`^[ \\t]*${key}[ \\t]*=(.*)`, "im").exec(section)?.[1]?.trim().replaceAll('"', "") ?? "";
       return root.has(valueOf("path")) ? valueOf("url") : [];
     });
+}
+
+/** What the repository needs, and the config's `checkout` does not give it. */
+export function checkoutAdvice(
+  { checkout, reasons }: RepositoryNeeds,
+  given: Checkout,
+): { lack: string; fix: string }[] {
+  const options = Object.keys(CHECKOUT_BRINGS) as (keyof Checkout)[];
+  return options
+    .filter((option) => option in checkout && checkout[option] !== given[option])
+    .map((option) => ({
+      lack: `A workspace lacks ${CHECKOUT_BRINGS[option]}, though ${reasons[option]}.`,
+      fix: `If the commands need that, set \`checkout.${option}\` to \`${checkout[option]}\` in the config.`,
+    }));
 }
 
 /** `init` never turns Docker on by itself. */

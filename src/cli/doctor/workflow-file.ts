@@ -1,0 +1,71 @@
+/** Reads the installed workflow, however a person has changed it. */
+
+import { z } from "zod";
+import { ACTION_FOLDER } from "../installation.ts";
+
+export const JOBS = ["agent", "verify"];
+export const ACTION = `./${ACTION_FOLDER.replace(/\/$/, "")}`;
+
+/** Whatever has the wrong form counts as missing. */
+function lenient<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return schema.optional().catch(undefined).optional();
+}
+
+const mapping = lenient(z.record(z.string(), z.unknown()));
+const shared = {
+  env: mapping,
+  permissions: lenient(z.union([z.string(), z.record(z.string(), z.string())])),
+  "cache-mode": lenient(z.string()),
+};
+const inputSchema = z.object({ required: z.boolean().optional(), default: z.unknown().optional() }).catch({});
+const stepSchema = z.object({ uses: lenient(z.string()), with: mapping, env: mapping }).catch({});
+const jobSchema = z
+  .object({
+    ...shared,
+    name: lenient(z.string()),
+    "timeout-minutes": lenient(z.number()),
+    steps: lenient(z.array(stepSchema)),
+  })
+  .catch({});
+
+export const workflowSchema = z
+  .object({
+    ...shared,
+    "run-name": lenient(z.string()),
+    on: lenient(z.object({ workflow_dispatch: z.object({ inputs: z.record(z.string(), inputSchema) }) })),
+    jobs: lenient(z.record(z.string(), jobSchema)),
+  })
+  .catch({});
+
+export type Workflow = z.infer<typeof workflowSchema>;
+
+/** One of the two jobs, with what it inherits from the workflow. */
+export interface Job {
+  readonly name: string;
+  readonly steps: readonly z.infer<typeof stepSchema>[];
+  readonly permissions: Workflow["permissions"];
+  readonly cacheMode: string | undefined;
+  /** In minutes. */
+  readonly timeout: number | undefined;
+  /** The names of the variables that the Action is given. */
+  readonly variables: readonly string[];
+}
+
+/** A job that the workflow lacks is left out. */
+export function jobsOf(workflow: Workflow): Job[] {
+  return JOBS.flatMap((name) => {
+    const [, job] = Object.entries(workflow.jobs ?? {}).find(([id, its]) => (its.name ?? id) === name) ?? [];
+    if (!job) return [];
+    const {
+      steps = [],
+      permissions = workflow.permissions,
+      "cache-mode": cacheMode = workflow["cache-mode"],
+    } = job;
+    const variables = Object.keys({ ...workflow.env, ...job.env, ...steps.find(usesAction)?.env });
+    return { name, steps, permissions, cacheMode, timeout: job["timeout-minutes"], variables };
+  });
+}
+
+export function usesAction({ uses }: Job["steps"][number]): boolean {
+  return uses?.replace(/\/$/, "") === ACTION;
+}

@@ -1,0 +1,95 @@
+/** Whether a task's workspace will hold what the repository's commands need. */
+
+import { posix } from "node:path";
+import { z } from "zod";
+import { decodeText } from "../../core/config/parse.ts";
+import type { Config } from "../../core/config/schema.ts";
+import type { Tree } from "../../core/model/facts.ts";
+import { nullOn } from "../../github/failures.ts";
+import type { Folder } from "../init/guess/guess.ts";
+import { checkoutAdvice, DOCKER_PRICE, needsOf, submodulesOf, tellingFiles } from "../init/guess/needs.ts";
+import { WORKFLOW_PATH } from "../installation.ts";
+import { repositoryNameOfRemote } from "../repository-name.ts";
+import { submoduleTokenPatch } from "./patches.ts";
+import { readBranch } from "./protection.ts";
+import { baseOf, readFile, type Target } from "./target.ts";
+import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
+import { jobsIn } from "./workflow.ts";
+
+const MAX_SUBMODULES_ASKED = 20;
+
+export async function checkWorkspace(target: Target, config: Config): Promise<readonly Verdict[]> {
+  const base = baseOf(target, config);
+  const branch = await readBranch(target, base);
+  if (!branch) return [skip(`There is no branch ${base} to look at.`)];
+  const tree = await target.client.tree(branch.commit.sha);
+  if (tree.isTruncated) {
+    return [
+      fail(
+        `${base} has more files than GitHub will list, which is 100,000 entries or 7 MB. No change to it could be checked, so every task is refused.`,
+        "Use Slicewise here for its gates alone, or move the code for tasks to a smaller repository.",
+      ),
+    ];
+  }
+  const files = await folderOf(target, tree);
+  const needs = needsOf(files);
+  const problems = [
+    ...checkoutAdvice(needs, config.checkout).map(({ lack, fix }) => warn(lack, fix)),
+    ...(config.checkout.submodules ? await checkSubmodules(target, submodulesOf(files)) : []),
+    ...judgeDocker(config, needs.reasons.docker),
+  ];
+  return orElse(problems, ok(`No file on ${base} asks for more than a workspace has.`));
+}
+
+function judgeDocker({ docker }: Config, reason: string | undefined): Verdict[] {
+  if (docker) {
+    const fix =
+      "Keep `docker: true` only while the tests cannot do without it. The job's `services` are safer.";
+    return [warn(`Verification may use Docker. ${DOCKER_PRICE}`, fix)];
+  }
+  if (!reason) return [];
+  return [
+    warn(
+      `The tests seem to need Docker, since ${reason}. Verification has none.`,
+      `Leave those tests out of \`verify\`, or set \`docker: true\`. ${DOCKER_PRICE}`,
+    ),
+  ];
+}
+
+async function checkSubmodules(target: Target, addresses: readonly string[]): Promise<Verdict[]> {
+  const fix = submoduleTokenPatch(jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? "")));
+  if (!fix) return [];
+  for (const address of addresses.slice(0, MAX_SUBMODULES_ASKED)) {
+    const [owner, repo] = nameOnGitHub(target, address)?.split("/") ?? [];
+    if (!owner || !repo) continue;
+    const reply = await nullOn([404], target.octokit.repos.get({ owner, repo }));
+    if (!reply || z.object({ private: z.boolean() }).parse(reply.data).private) {
+      return [
+        warn(`The submodule ${owner}/${repo} is not public, so a job's own token cannot read it.`, fix),
+      ];
+    }
+  }
+  return [];
+}
+
+/** Undefined for the repository itself, and for one on another host. */
+function nameOnGitHub({ repository }: Target, address: string): string | undefined {
+  const { hostname } = new URL(repository.html_url);
+  const absolute = address.startsWith(".")
+    ? `${hostname}:${posix.join(repository.full_name, address)}`
+    : address;
+  const host = /^(?:\w+:\/\/)?(?:[^@/]+@)?([^/:]+)/.exec(absolute)?.[1];
+  const name = host === hostname ? repositoryNameOfRemote(absolute) : undefined;
+  return name === repository.full_name ? undefined : name;
+}
+
+/** Only the files that tell of needs can be read from it. */
+async function folderOf({ client }: Target, { entries }: Tree): Promise<Folder> {
+  const files = [...entries.keys()];
+  const texts = new Map<string, string>();
+  for (const path of tellingFiles(files)) {
+    const entry = entries.get(path);
+    if (entry && entry.size > 0) texts.set(path, decodeText(await client.blob(entry.sha)));
+  }
+  return { path: "", files, has: (path) => entries.has(path), read: (path) => texts.get(path) ?? "" };
+}

@@ -1,0 +1,36 @@
+/** actionlint has no comment that silences it, so its config must name what it may pass over. */
+
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { readYaml } from "../../doctor/workflow.ts";
+import { WORKFLOW_PATH } from "../../installation.ts";
+
+export const ACTIONLINT_CONFIGS = [".github/actionlint.yaml", ".github/actionlint.yml"] as const;
+
+/** The key is newer than actionlint 1.7.12. A config may also list the only variables that exist. */
+export const ACTIONLINT_IGNORES = ['unexpected key "cache-mode"', "undefined configuration variable"];
+
+const configSchema = z.looseObject({ paths: z.record(z.string(), z.unknown()).nullish() }).nullish();
+
+/** The config with an entry for the workflow, and not one other byte changed. Null if that cannot be done. */
+export function withWorkflowIgnored(text: string): string | null {
+  const { value, problem } = readYaml(text);
+  const before = configSchema.safeParse(value);
+  if (problem || !before.success) return null;
+  if (before.data?.paths?.[WORKFLOW_PATH] !== undefined) return text.includes("cache-mode") ? text : null;
+
+  const step = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? "  ";
+  const end = text.includes("\r\n") ? "\r\n" : "\n";
+  const entry = [
+    `${step}${WORKFLOW_PATH}:`,
+    `${step.repeat(2)}ignore:`,
+    ...ACTIONLINT_IGNORES.map((message) => `${step.repeat(3)}- ${message}`),
+  ].join(end);
+  const heading = /^paths:[^\r\n]*/m;
+  const edited = heading.test(text)
+    ? text.replace(heading, (line) => line + end + entry)
+    : `${text}${/(^|\n)$/.test(text) ? "" : end}paths:${end}${entry}${end}`;
+
+  const paths = { ...before.data?.paths, [WORKFLOW_PATH]: { ignore: ACTIONLINT_IGNORES } };
+  return isDeepStrictEqual(readYaml(edited).value, { ...before.data, paths }) ? edited : null;
+}

@@ -1,0 +1,60 @@
+/** Which of the tools that read every file of a repository it runs. */
+
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../installation.ts";
+import type { Folder } from "../guess/guess.ts";
+
+/** These run many linters, and need not name any. */
+const SUITE = /super-linter|mega-?linter|\.trunk\//i;
+
+const SIGNS = {
+  yamllint: /yaml-?lint|ansible-lint/i,
+  // Oxfmt, and Vite+ which runs it, obey Prettier's comments.
+  prettier: /prettier|oxfmt|vite-plus|\bxo\b/i,
+  deno: /deno\.jsonc?|deno fmt/,
+  dprint: /pretty_yaml|dprint-plugin-yaml/,
+  cspell: /cspell/i,
+  editorconfig: /editorconfig-checker|\.ecrc/,
+  actionlint: /actionlint/,
+  zizmor: /zizmor/,
+  reuse: /REUSE\.toml|\.reuse\/|reuse[- ](lint|action|tool)/,
+} as const;
+
+export type Linter = keyof typeof SIGNS;
+
+/** A linter's config is in one of these places. */
+const CONFIG_PLACE = /^([^/]+|\.[^/]+\/([^/]+\/){0,2}[^/]+)$/;
+/** These files install or start linters. */
+const STARTS_TOOLS =
+  /^(package\.json|\.?dprint\.jsonc?|pyproject\.toml|tox\.ini|noxfile\.py|pom\.xml|build\.gradle(\.kts)?|(GNU)?makefile|\.?justfile|Taskfile\.ya?ml|\.?mise\.toml|\.tool-versions|flake\.nix|\.?lefthook\.ya?ml|\.pre-commit-config\.ya?ml|prek\.toml|[\w-]*requirements[\w-]*\.txt|\.github\/.*\.ya?ml|(scripts?|hack|ci)\/[^/]*(lint|check|format|verify)[^/]*)$/i;
+const MAX_FILES_READ = 200;
+
+export function lintersOf(tree: Folder): Set<Linter> {
+  const files = ownFiles(tree);
+  const starters = files.filter((path) => STARTS_TOOLS.test(path)).slice(0, MAX_FILES_READ);
+  const text = [
+    ...files.filter((path) => CONFIG_PLACE.test(path)),
+    ...starters.map((path) => tree.read(path)),
+  ].join("\n");
+  const hasSuite = SUITE.test(text);
+  const linters = Object.keys(SIGNS) as Linter[];
+  return new Set(linters.filter((name) => SIGNS[name].test(text) || (hasSuite && name !== "reuse")));
+}
+
+/** The licence comment that most of the repository's workflows start with, or else nothing. */
+export function licenceHeaderOf(tree: Folder): string {
+  const headers = ownFiles(tree)
+    .filter((path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path))
+    .slice(0, MAX_FILES_READ)
+    .map((path) => /^(?:---\n)?((?:#.*\n)+)/.exec(tree.read(path).replaceAll("\r\n", "\n"))?.[1] ?? "");
+  const licensed = headers.filter((header) => /copyright|SPDX-|licensed (to|under)/i.test(header));
+  // Another workflow's description may follow its header, so the shortest is the likeliest to be pure.
+  const [shortest = ""] = licensed.toSorted((left, right) => left.length - right.length);
+  return licensed.length * 2 > headers.length ? shortest : "";
+}
+
+/** Slicewise's own files name linters too, and would change the answer on a second run. */
+function ownFiles({ files }: Folder): string[] {
+  return files.filter(
+    (path) => !path.startsWith(ACTION_FOLDER) && path !== CONFIG_PATH && path !== WORKFLOW_PATH,
+  );
+}
