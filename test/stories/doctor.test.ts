@@ -245,7 +245,7 @@ test("what the repository's files need is named until the config gives it", asyn
   expect(await workspace()).toMatch(/^warn: Verification may use Docker[^\n]*\n$/);
 
   await standIn.idle();
-  answer("GET /repos/:owner/:repo/git/trees/:sha", 200, { truncated: true, tree: [] });
+  answer("/repos/{owner}/{repo}/git/trees/{tree_sha}", 200, { truncated: true, tree: [] });
   expect(await workspace()).toMatch(
     /^fail: main has more files than GitHub will list.*every task is refused/,
   );

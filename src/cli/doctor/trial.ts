@@ -6,6 +6,7 @@ import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { termsForVerifying } from "../../core/runs/terms.ts";
+import { baseHints } from "../../core/task/base-hints.ts";
 import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
@@ -14,6 +15,7 @@ import { printable } from "../terminal.ts";
 import { readBranch } from "./protection.ts";
 import { baseOf, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
+import { type SpecialFiles, specialFiles } from "./workspace.ts";
 
 /** Beyond the ticket's own time. */
 const EXTRA_MINUTES = 15;
@@ -28,6 +30,13 @@ const STEPS: Record<Run["status"], string> = {
   running: "The commands are running",
   completed: "Waiting for the run's result",
 };
+
+/** What may explain why a command fails. */
+interface Setting extends SpecialFiles {
+  readonly config: Config;
+}
+
+const PLAIN: Setting = { config: DEFAULT_CONFIG, submodules: [], lfsPatterns: [] };
 
 export async function tryCommands(
   target: Target,
@@ -62,7 +71,7 @@ export async function tryCommands(
   }
   console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
   const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, { minutes, onStep });
-  if (run) return judgeRun(run, config);
+  if (run) return judgeRun(run, { config, ...(await specialFiles(target, branch.commit.sha)) });
   return [
     fail(
       `The run did not end in ${minutes} minutes.`,
@@ -97,10 +106,7 @@ async function follow(
   return null;
 }
 
-export function judgeRun(
-  { url, conclusion, result, secrets }: Run,
-  config: Config = DEFAULT_CONFIG,
-): Verdict[] {
+export function judgeRun({ url, conclusion, result, secrets }: Run, setting: Setting = PLAIN): Verdict[] {
   const readLog = `Read its log at ${url}.`;
   if (result?.kind === "error" || result?.kind === "malformed") {
     return [
@@ -111,7 +117,9 @@ export function judgeRun(
     const causes = "A toolchain step may have failed, or the account may be out of Actions minutes.";
     return [fail(`The run ended in ${conclusion ?? "a rerun"}, with no result.`, `${readLog} ${causes}`)];
   }
-  const verdicts = result.commands.map((command) => judgeCommand(command, config, url, secrets.length === 0));
+  const verdicts = result.commands.map((command) =>
+    judgeCommand(command, setting, url, secrets.length === 0),
+  );
   // As for a task, the result counts only if GitHub agrees with it.
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
     verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, readLog));
@@ -119,7 +127,7 @@ export function judgeRun(
   return verdicts;
 }
 
-function judgeCommand(run: CommandRun, config: Config, url: string, mayQuote: boolean): Verdict {
+function judgeCommand(run: CommandRun, setting: Setting, url: string, mayQuote: boolean): Verdict {
   const { stage, command, exitCode, output, flaky, timedOut } = run;
   const name = `${stage} \`${command}\``;
   if (exitCode === 0) {
@@ -128,21 +136,20 @@ function judgeCommand(run: CommandRun, config: Config, url: string, mayQuote: bo
       : ok(`${name} passed.`);
   }
   const stopped = timedOut
-    ? `was stopped at the limit of ${config.limits.runMinutes} minutes`
+    ? `was stopped at the limit of ${setting.config.limits.runMinutes} minutes`
     : "was stopped before it ended";
   const ending = exitCode === null ? stopped : `exited with ${exitCode}`;
   const tail = mayQuote ? output.trimEnd().split("\n").slice(-OUTPUT_LINES) : [WITHHELD];
   return fail(
     [`${name} ${ending}.`, ...tail.map((line) => `| ${line}`)].join("\n"),
-    `${fixFor(run, config)} The log is at ${url}.`,
+    `${fixFor(run, setting)} The log is at ${url}.`,
   );
 }
 
-function fixFor({ stage, exitCode, timedOut }: CommandRun, config: Config): string {
+function fixFor(run: CommandRun, { config, ...files }: Setting): string {
+  const hints = baseHints([run], { checkout: config.checkout, verifiesWithDocker: config.docker, ...files });
+  if (hints.length > 0) return hints.join("\n");
   // An Action of version 1 does not say why it stopped a command.
-  if (timedOut ?? exitCode === null)
-    return "If it only needs more time, raise `limits.runMinutes` in the config.";
-  if (exitCode === 127)
-    return "A program is missing. Add the step that installs it to both jobs of the workflow.";
-  return `Make it pass on ${config.base ?? "the default branch"}, or correct \`${stage}\` in the config.`;
+  if (run.exitCode === null) return "If it only needs more time, raise `limits.runMinutes` in the config.";
+  return `Make it pass on ${config.base ?? "the default branch"}, or correct \`${run.stage}\` in the config.`;
 }

@@ -2,9 +2,12 @@
 
 import { posix } from "node:path";
 import { z } from "zod";
+import { lfsPatterns } from "../../core/change/lfs.ts";
 import { decodeText } from "../../core/config/parse.ts";
 import type { Config } from "../../core/config/schema.ts";
 import type { Tree } from "../../core/model/facts.ts";
+import type { Sandbox } from "../../core/prompts/contexts.ts";
+import { SUBMODULE_MODE } from "../../core/runs/workspace.ts";
 import { nullOn } from "../../github/failures.ts";
 import type { Folder } from "../init/guess/guess.ts";
 import { checkoutAdvice, DOCKER_PRICE, needsOf, submodulesOf, tellingFiles } from "../init/guess/needs.ts";
@@ -39,6 +42,18 @@ export async function checkWorkspace(target: Target, config: Config): Promise<re
     ...judgeDocker(config, needs.reasons.docker),
   ];
   return orElse(problems, ok(`No file on ${base} asks for more than a workspace has.`));
+}
+
+/** These are the files that a workspace holds only if `checkout` says so. */
+export type SpecialFiles = Pick<Sandbox, "submodules" | "lfsPatterns">;
+
+export async function specialFiles(target: Target, commit: string): Promise<SpecialFiles> {
+  const tree = await target.client.tree(commit);
+  const attributes = (await folderOf(target, tree)).read(".gitattributes");
+  return {
+    submodules: [...tree.entries].flatMap(([path, { mode }]) => (mode === SUBMODULE_MODE ? path : [])),
+    lfsPatterns: lfsPatterns(new Map([[".gitattributes", attributes]])),
+  };
 }
 
 function judgeDocker({ docker }: Config, reason: string | undefined): Verdict[] {

@@ -5,7 +5,7 @@ import type { Turn } from "../turn/turn.ts";
 
 /** What a job's workspace has and lacks, as far as the server can tell from the commit and the config. */
 
-const SUBMODULE_MODE = "160000";
+export const SUBMODULE_MODE = "160000";
 const MAX_LISTED = 30;
 
 /** `paths` are those that the agent may write. */

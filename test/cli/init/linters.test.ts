@@ -22,12 +22,15 @@ const YAML_FILES = [CONFIG_PATH, WORKFLOW_PATH, METADATA_PATH];
 const run = (cwd: string, program: string, ...args: string[]) =>
   execa(program, args, { cwd, env: { PATH }, reject: false, all: true });
 
-test("Biome and oxlint find no file of Slicewise's to read", async () => {
-  const { init, root } = await checkout({ ".github/own.js": "export const total = 1;\n" });
+test("Biome stays green with a style of the repository's own, and oxlint finds nothing new to read", async () => {
+  const { init, root } = await checkout({
+    "biome.json": '{ "formatter": { "indentStyle": "space", "indentWidth": 4 } }\n',
+    ".github/own.js": "export const total = 1;\n",
+  });
   await init();
 
   const biome = await run(root, inProject("node_modules/.bin/biome"), "ci", "--colors=off", ".");
-  expect(biome).toMatchObject({ exitCode: 0, all: expect.stringContaining("Checked 1 file in") });
+  expect(biome).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/^Checked [^\n]*$/) });
   const oxlint = await run(root, inProject("node_modules/.bin/oxlint"), "--format=json", ".github");
   expect(JSON.parse(oxlint.stdout)).toMatchObject({ diagnostics: [], number_of_files: 1 });
 });

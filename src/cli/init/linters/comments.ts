@@ -12,6 +12,7 @@ export interface HouseRules {
 const DIRECTIVES: readonly (readonly [Linter, string])[] = [
   ["editorconfig", "# editorconfig-checker-disable-file"],
   ["yamllint", "# yamllint disable"],
+  ["biome", "# biome-ignore-all format: written by slicewise init"],
   ["deno", "# deno-fmt-ignore-file"],
   ["cspell", "# cspell:disable"],
 ];

@@ -10,6 +10,7 @@ const SIGNS = {
   yamllint: /yaml-?lint|ansible-lint/i,
   // Oxfmt, and Vite+ which runs it, obey Prettier's comments.
   prettier: /prettier|oxfmt|vite-plus|\bxo\b/i,
+  biome: /biome|ultracite/,
   deno: /deno\.jsonc?|deno fmt/,
   dprint: /pretty_yaml|dprint-plugin-yaml/,
   cspell: /cspell/i,
@@ -20,6 +21,8 @@ const SIGNS = {
 } as const;
 
 export type Linter = keyof typeof SIGNS;
+
+const IN_NO_SUITE: readonly Linter[] = ["dprint", "reuse"];
 
 /** A linter's config is in one of these places. */
 const CONFIG_PLACE = /^([^/]+|\.[^/]+\/([^/]+\/){0,2}[^/]+)$/;
@@ -37,7 +40,9 @@ export function lintersOf(tree: Folder): Set<Linter> {
   ].join("\n");
   const hasSuite = SUITE.test(text);
   const linters = Object.keys(SIGNS) as Linter[];
-  return new Set(linters.filter((name) => SIGNS[name].test(text) || (hasSuite && name !== "reuse")));
+  return new Set(
+    linters.filter((name) => SIGNS[name].test(text) || (hasSuite && !IN_NO_SUITE.includes(name))),
+  );
 }
 
 /** The licence comment that most of the repository's workflows start with, or else nothing. */
