@@ -1,35 +1,30 @@
 import { SECOND } from "../core/model/time.ts";
 import { oneLine } from "./terminal.ts";
 
-const FIRST_AFTER = 3 * SECOND;
-/** A log is read later, so it needs fewer lines than a terminal. */
-const AGAIN_AFTER = { terminal: 15 * SECOND, log: 60 * SECOND };
+/** The seconds of silence before a step is first mentioned, and between mentions. A log needs fewer lines. */
+const PACE = { terminal: [5, 15], log: [15, 60] } as const;
 
 type Output = Pick<NodeJS.WriteStream, "isTTY"> & { write(text: string): unknown };
 
 /** Says what is under way whenever it has been silent for a while. It writes whole lines, and never to stdout. */
 export class Progress implements Disposable {
   readonly #output: Output;
-  readonly #firstAfter: number;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor({
-    output = process.stderr,
-    firstAfter = FIRST_AFTER,
-  }: { output?: Output; firstAfter?: number } = {}) {
+  constructor(output: Output = process.stderr) {
     this.#output = output;
-    this.#firstAfter = firstAfter;
   }
 
   /** Starts a step, such as "Reading the repository". One that ends soon is never mentioned. */
   begin(step: string): void {
     this.pause();
+    const [first, again] = PACE[this.#output.isTTY ? "terminal" : "log"];
     const startedAt = Date.now();
     const report = (): void => {
       this.#output.write(`${oneLine(step)} (${clockOf(Date.now() - startedAt)})\n`);
-      this.#timer = setTimeout(report, AGAIN_AFTER[this.#output.isTTY ? "terminal" : "log"]).unref();
+      this.#timer = setTimeout(report, again * SECOND).unref();
     };
-    this.#timer = setTimeout(report, this.#firstAfter).unref();
+    this.#timer = setTimeout(report, first * SECOND).unref();
   }
 
   /** It stays silent until the next step, so that no line breaks into a question. */

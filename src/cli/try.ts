@@ -14,8 +14,9 @@ interface TryOptions {
 const LONGEST_ISSUE = 65_536;
 
 const ABOUT = `
-On your own repository it takes the current commit, and .github/slicewise.yml or else a guess at
-the commands. The agent signs in with your variables, such as ANTHROPIC_API_KEY or OPENAI_API_KEY.
+On your own repository it takes the current commit, and .github/slicewise.yml or else what init
+would write. It shows the commands, and asks before it runs them. The agent signs in with your
+variables, such as ANTHROPIC_API_KEY or OPENAI_API_KEY.
 
 Examples:
   slicewise try
@@ -28,7 +29,10 @@ export function addTryCommand(program: Command): void {
     .argument("[dir]", "your own repository, which gets the result on a new branch; by default, a sample")
     .option("--issue <text>", "the task for that repository; its first line is the title", readIssue)
     .addOption(agentCommandOption())
-    .option("-y, --yes", "ask nothing: take the recommended answers, and accept the plan and the result")
+    .option(
+      "-y, --yes",
+      "ask nothing: run the commands, take the recommended answers, and accept the plan and the result",
+    )
     .addHelpText("after", ABOUT)
     .action(runTry);
 }
@@ -46,9 +50,15 @@ async function runTry(directory: string | undefined, options: TryOptions, comman
   const problem = usageProblem(directory, options);
   if (problem) command.error(problem, { exitCode: 2 });
   const signal = stopSignal();
-  const { play } = await import("./try/play.ts");
+  const [{ play }, { Progress }] = await Promise.all([import("./try/play.ts"), import("./progress.ts")]);
+  using progress = new Progress();
+  progress.begin("Reading the repository");
   try {
-    await play(await chooseTrial(directory, options, signal), { acceptsAll: options.yes ?? false, signal });
+    await play(await chooseTrial(directory, options, signal), {
+      acceptsAll: options.yes ?? false,
+      signal,
+      progress,
+    });
   } catch (error) {
     throw signal.aborted ? new Error("Interrupted. Nothing is kept.") : error;
   }

@@ -5,16 +5,16 @@ function watch(isTTY: boolean) {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   const lines: string[] = [];
-  return { lines, progress: new Progress({ output: { isTTY, write: (text) => lines.push(text) } }) };
+  return { lines, progress: new Progress({ isTTY, write: (text) => lines.push(text) }) };
 }
 
 test.for([
-  [true, ["0:03", "0:18", "0:33", "0:48", "1:03"]],
-  [false, ["0:03", "1:03"]],
+  [true, ["0:05", "0:20", "0:35", "0:50", "1:05"]],
+  [false, ["0:15", "1:15"]],
 ] as const)("with a terminal: %s, a long step is mentioned at %j, in plain lines", ([isTTY, times]) => {
   const { lines, progress } = watch(isTTY);
   progress.begin("Running\n\u001b[2Jmake");
-  vi.advanceTimersByTime(70_000);
+  vi.advanceTimersByTime(76_000);
 
   expect(lines).toEqual(times.map((time) => `Running make (${time})\n`));
 });
@@ -22,9 +22,9 @@ test.for([
 test("a step that ends soon, and a pause for a question, are silent", () => {
   const { lines, progress } = watch(true);
   progress.begin("Reading");
-  vi.advanceTimersByTime(2000);
+  vi.advanceTimersByTime(4000);
   progress.begin("Writing");
-  vi.advanceTimersByTime(2000);
+  vi.advanceTimersByTime(4000);
   progress.pause();
   vi.advanceTimersByTime(70_000);
 

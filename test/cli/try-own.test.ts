@@ -9,6 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { issueFrom } from "../../src/cli/issue-text.ts";
 import { ownTrial } from "../../src/cli/try/own-trial.ts";
 import { signInFrom } from "../../src/cli/try/sign-in.ts";
+import { withoutProgress } from "../support/progress.ts";
 
 const AGENT = ["--agent-command", "node test/cli/one-slice-agent.mjs"];
 const CONFIG = "verify: [./check]\nresearch: quick\nmerge: manual\nroles: { reviewer: { agent: claude } }\n";
@@ -59,7 +60,7 @@ test("the result is one commit on a new branch, and nothing else is touched", as
   const { dir, sh, slicewiseTry } = await tinyRepository();
   await sh(`
     mv .github/slicewise.yml .github/slicewise.yaml && git add .github && git commit -qm Configure
-    echo "# Not committed." >> .github/slicewise.yaml
+    echo "base: develop # Not committed." >> .github/slicewise.yaml
     git branch slicewise-try-say-hello
     echo staged > staged.txt && git add staged.txt && echo "exit 1" > test/base.sh
     printf '#!/bin/sh\\ntouch hooked\\n' > .git/hooks/reference-transaction && chmod +x .git/hooks/*`);
@@ -75,7 +76,7 @@ test("the result is one commit on a new branch, and nothing else is touched", as
     [dir, "--issue", "Say hello\nFrom a script.", "--yes", ...AGENT],
     { ...(await dummySignIn()), UNRELATED: "set", GIT_DIR: "/nowhere" },
   );
-  expect({ exitCode, stderr }, stdout).toEqual({ exitCode: 0, stderr: "" });
+  expect({ exitCode, stderr: withoutProgress(stderr) }, stdout).toEqual({ exitCode: 0, stderr: "" });
   expect(stdout).toMatch(/ANTHROPIC_API_KEY.*can reach the network.*may cost money.*add the label/s);
   expect(stdout).toMatch(/UNRELATED is unset.*ANTHROPIC_API_KEY is set/s);
   expect(stdout).not.toMatch(/dummy-key|claude|\/uat defer [A-Z]|The follow-up/);
@@ -128,6 +129,34 @@ test("with no config, the commands are guessed from the commit, for the agent th
     agent: "codex",
   });
   expect(trial.introduction).toMatch(/the commands are a guess.*npm test/s);
+});
+
+test("with no config, a trial has what init would write, and shows where CI's commands came from", async () => {
+  const { dir, sh } = await tinyRepository(null);
+  await writeFile(
+    join(dir, ".github/workflows/ci.yml"),
+    `on: pull_request
+jobs:
+  unit:
+    runs-on: ubuntu-latest
+    env: { SHOP_MODE: strict }
+    services: { redis: { image: "redis:8", ports: ["6379:6379"] } }
+    steps:
+      - { uses: actions/checkout@v5, with: { fetch-depth: 0 } }
+      - { uses: actions/setup-go@v6, with: { go-version: "1.25" } }
+      - run: go test ./...`,
+  );
+  await sh("git add .github && git commit -qm CI");
+  const trial = await trialIn(dir, { ANTHROPIC_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
+
+  expect(trial.project.config).toMatchObject({ checkout: { history: "full" }, env: ["SHOP_MODE"] });
+  expect(trial.needsConsent).toBe(true);
+  expect(trial.introduction).toMatch(
+    /SHOP_MODE=strict.*starts no service.*go test \.\/\.\.\.\n +from \.github\/workflows\/ci\.yml, job unit/s,
+  );
+  const workflow = trial.project.files.get(".github/workflows/slicewise.yml");
+  expect(workflow).toContain("SHOP_MODE: strict");
+  expect(workflow).not.toMatch(/^ +(services:|uses: actions\/setup-go)/m);
 });
 
 test("another vendor's key is no sign-in, and a key with no bubblewrap is refused with the choice", async () => {

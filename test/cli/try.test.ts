@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { withoutProgress } from "../support/progress.ts";
 
 const slicewiseTry = (...flags: string[]) =>
   execa(process.execPath, ["dist/cli/main.js", "try", ...flags], {
@@ -20,7 +21,7 @@ test("with no terminal to ask on, it says to add --yes", async () => {
 
 test("with --yes, it takes the sample from label to merge, in plain text", async () => {
   const { exitCode, stdout, stderr } = await slicewiseTry("--yes");
-  expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
+  expect({ exitCode, stderr: withoutProgress(stderr) }).toEqual({ exitCode: 0, stderr: "" });
   const story = [
     "stand-in",
     "scripted",

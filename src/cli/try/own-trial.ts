@@ -3,21 +3,18 @@ import { join, relative } from "node:path";
 import { stringify } from "yaml";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
-import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import type { Config } from "../../core/config/schema.ts";
 import { readConfigFile } from "../config-file.ts";
-import { guessRepository } from "../init/guess/repository.ts";
-import { CONFIG_PATH, installedFiles } from "../installation.ts";
+import { installedFiles, packagedFile, WORKFLOW_PATH } from "../installation.ts";
 import type { IssueText } from "../issue-text.ts";
 import { builtInAgentsOf } from "../model-keys.ts";
 import { shellQuote } from "../shell-quote.ts";
-import type { SignIn } from "../site.ts";
-import { paint, panel, printable } from "../terminal.ts";
+import { oneLine, paint, panel, printable } from "../terminal.ts";
+import { type TrialSettings, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
 import { LocalRepository } from "./local-repository.ts";
 import { whatItCanReach } from "./reach.ts";
-import { canSignIn, checkIsolation, checkSignIn, signInFrom } from "./sign-in.ts";
+import { checkIsolation, checkSignIn, signInFrom } from "./sign-in.ts";
 import type { Trial } from "./trial.ts";
-
-const VERIFY_IS_NEEDED = "A task needs the commands that check this repository, such as: verify: [npm test]";
 
 interface OwnTask {
   readonly directory: string;
@@ -31,7 +28,8 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
   const repository = await LocalRepository.open(directory);
   const signIn = await signInFrom(env);
   const written = await configOf(repository.root);
-  const config = forTrying(written ?? (await guessedConfig(repository, signIn)), agentCommand);
+  const own = written ? await asWritten(written) : await guessFor(repository, signIn);
+  const config = forTrying(own.config, agentCommand);
   for (const agent of builtInAgentsOf(config)) checkSignIn(agent, signIn);
   await checkIsolation(signIn, env);
 
@@ -39,7 +37,7 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
     project: {
       name: "trial",
       config,
-      files: await installedFiles(stringify(config, { lineWidth: 0 })),
+      files: (await installedFiles(stringify(config, { lineWidth: 0 }))).set(WORKFLOW_PATH, own.workflow),
       task,
       signIn,
       addCode: (site) => repository.copyTo(site),
@@ -48,9 +46,9 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
       paint(`Slicewise, on ${printable(repository.root)} at ${repository.start.slice(0, 7)}`, "heading"),
       "GitHub is a stand-in on this machine, and gets that commit without any uncommitted changes.",
       "The result goes on a new local branch. Slicewise changes nothing else in your repository.",
-      ...(written ? [] : [`There is no ${CONFIG_PATH}, so the commands are a guess.`]),
+      ...own.remarks.map(oneLine),
       "",
-      whatItCanReach(config, signIn),
+      whatItCanReach(config, signIn, own.sources),
     ].join("\n"),
     needsConsent: true,
     deferral: null,
@@ -80,20 +78,13 @@ async function configOf(root: string): Promise<Config | null> {
   return read.config;
 }
 
-/** What `init` would write, with the agent that can sign in. */
-async function guessedConfig(repository: LocalRepository, signIn: SignIn): Promise<Config> {
-  const { setup, verify } = guessRepository(await repository.committedFiles());
-  if (verify.length === 0) {
-    throw new Error(
-      `There is no ${join(repository.root, CONFIG_PATH)}, and the commit has no tests that Slicewise knows how to run. Create that file; it need not be committed. ${VERIFY_IS_NEEDED}`,
-    );
-  }
-  const agent = canSignIn("codex", signIn) && !canSignIn("claude", signIn) ? "codex" : DEFAULT_CONFIG.agent;
-  return { ...DEFAULT_CONFIG, setup: [...setup], verify: [...verify], agent };
+async function asWritten(config: Config): Promise<TrialSettings> {
+  const remarks = config.base ? [`That commit stands in for the config's base, ${config.base}.`] : [];
+  return { config, workflow: await packagedFile(WORKFLOW_PATH), sources: {}, remarks };
 }
 
-/** The stand-in has no merge button to press, and a command given here plays every role. */
-function forTrying(own: Config, command: string | undefined): Config {
+/** The stand-in has one branch and no merge button to press, and a command given here plays every role. */
+function forTrying({ base: _base, ...own }: Config, command: string | undefined): Config {
   const config = { ...own, merge: "auto" } as const;
   if (command === undefined) return config;
   const roles = Object.entries(own.roles).map(([role, { agent: _agent, ...rest }]) => [role, rest] as const);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { ticketSchema } from "../../ticket/ticket.ts";
+import type { Progress } from "../progress.ts";
 import { OWNER, startSite, TASK } from "../site.ts";
 import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
@@ -13,6 +14,7 @@ import type { Trial } from "./trial.ts";
 interface PlayOptions {
   readonly acceptsAll: boolean;
   readonly signal: AbortSignal;
+  readonly progress: Progress;
 }
 
 const TICK_MS = 100;
@@ -31,7 +33,8 @@ const TITLES: Record<Notice["kind"], string> = {
 };
 
 /** Plays the maintainer of one task, from the label to the merge. Throws if it does not get there. */
-export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): Promise<void> {
+export async function play(trial: Trial, { acceptsAll, signal, progress }: PlayOptions): Promise<void> {
+  progress.pause();
   console.log(`${trial.introduction}\n`);
   if (trial.needsConsent && !acceptsAll && !(await askToGoOn(signal))) throw new Error("Nothing was run.");
 
@@ -45,6 +48,7 @@ export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): P
   const hear = (item: (typeof news)[number]): void => void news.push(item);
   const errors = new Map<string, number>();
 
+  progress.begin("Copying the repository to the stand-in");
   await using site = await startSite(trial.project, {
     onEvent: ({ name, payload }) => {
       const activity = readActivity(name, payload);
@@ -72,9 +76,15 @@ export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): P
   const github = new Octokit({ baseUrl: site.access.api, auth: site.access.tokens.maintainer });
   console.log(`Watch it in the dashboard, for as long as this runs:\n  ${site.access.dashboard}\n`);
 
-  const show = (entry: Entry): void => console.log(formatEntry(entry, Date.now() - startedAt));
+  let step = "Slicewise is working";
+  function show(entry: Entry): void {
+    console.log(formatEntry(entry, Date.now() - startedAt));
+    if (entry.topic === "run") step = `Slicewise is working. Its latest run: ${entry.text}`;
+    progress.begin(entry.topic === "wait" ? "Waiting to accept" : step);
+  }
 
   async function nextNotice(): Promise<Notice> {
+    progress.begin(step);
     for (let quietTicks = 0; ; ) {
       for (let item = news.shift(); item; item = news.shift()) {
         quietTicks = 0;
@@ -93,6 +103,7 @@ export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): P
   const deferrals = trial.deferral === null ? [] : [`${DEFER} ${trial.deferral}`];
 
   async function choose(kind: Request["kind"]): Promise<string> {
+    progress.pause();
     const command = acceptsAll ? unaskedReply(kind, deferrals) : await askWhatToDo(kind, signal);
     if (command === null) throw new Error("Stopped before the task was finished. Nothing is kept.");
     return command;
@@ -132,6 +143,7 @@ export async function play(trial: Trial, { acceptsAll, signal }: PlayOptions): P
   for (const { number, title, body } of open.filter((issue) => !issue.pull_request)) {
     console.log(panel(`The follow-up (issue #${number})`, `${title}\n\n${commentText(body ?? "")}`));
   }
+  progress.begin("Finishing the trial");
   await trial.finish(site);
 }
 

@@ -1,17 +1,26 @@
 import type { Config } from "../../core/config/schema.ts";
+import type { RepositoryGuess } from "../init/guess/repository.ts";
 import { agentsOf } from "../model-keys.ts";
 import type { SignIn } from "../site.ts";
-import { printable } from "../terminal.ts";
+import { oneLine, printable } from "../terminal.ts";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
-export function whatItCanReach(config: Config, { secrets, variables }: SignIn): string {
+export function whatItCanReach(
+  config: Config,
+  { secrets, variables }: SignIn,
+  sources: RepositoryGuess["sources"] = {},
+): string {
   const agents = agentsOf(config).map((agent) => (typeof agent === "string" ? agent : agent.command));
   const passed = Object.keys({ ...secrets, ...variables });
+  const commands = [...config.setup, ...config.verify].map((command) => {
+    const source = Object.hasOwn(sources, command) ? sources[command] : undefined;
+    return command.trimEnd() + (source ? `\n  from ${oneLine(`${source.workflow}, job ${source.job}`)}` : "");
+  });
   const { taskUsd, taskRuns } = config.limits;
   return printable(
     [
       `  Agent      ${[...new Set(agents)].join("; ")}`,
-      `  Commands   ${[...config.setup, ...config.verify].join("; ")}`,
+      `  Commands   ${commands.join("\n").replaceAll("\n", `\n${" ".repeat(13)}`)}`,
       `  Variables  ${["PATH", ...passed].join(", ")}`,
       "",
       "The agent, those commands and the code that the agent writes run on this machine, in a throwaway clone.",

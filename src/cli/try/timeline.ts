@@ -2,6 +2,7 @@ import { z } from "zod";
 import { GATE_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import { isStartLabel, PHASES, phaseLabel } from "../../core/model/labels.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
+import { clockOf } from "../progress.ts";
 import { plainLine } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
 import { paint, printable, type Tone } from "../terminal.ts";
@@ -15,8 +16,7 @@ export interface Entry {
 const LONGEST_TEXT = 96;
 
 export function formatEntry({ topic, text, tone = "plain" }: Entry, elapsedMs: number): string {
-  const seconds = Math.floor(elapsedMs / 1000);
-  const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const time = clockOf(elapsedMs);
   const line = printable(text).replace(/\s+/g, " ").trim();
   const short = line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT - 1)}…` : line;
   return `${paint(time.padStart(5), "quiet")}  ${paint(`${topic.padEnd(8)} ${short}`, tone)}`;

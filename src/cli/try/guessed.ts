@@ -1,0 +1,54 @@
+/** What `init` would write, for a trial on a repository that has no config. */
+
+import { join } from "node:path";
+import { parse } from "yaml";
+import { type Config, configSchema } from "../../core/config/schema.ts";
+import { defaultBranchOf } from "../init/checkout.ts";
+import { guessRepository, type RepositoryGuess } from "../init/guess/repository.ts";
+import { renderConfig, renderWorkflow } from "../init/render.ts";
+import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../installation.ts";
+import type { SignIn } from "../site.ts";
+import type { LocalRepository } from "./local-repository.ts";
+import { canSignIn } from "./sign-in.ts";
+
+export const VERIFY_IS_NEEDED =
+  "A task needs the commands that check this repository, such as: verify: [npm test]";
+
+export interface TrialSettings extends Pick<RepositoryGuess, "sources"> {
+  readonly config: Config;
+  readonly workflow: string;
+  /** A person reads these sentences before they agree to the trial. */
+  readonly remarks: readonly string[];
+}
+
+export async function guessFor(repository: LocalRepository, signIn: SignIn): Promise<TrialSettings> {
+  const guess = guessRepository(await repository.committedFiles(), await defaultBranchOf(repository.root));
+  if (guess.verify.length === 0) {
+    throw new Error(
+      `There is no ${join(repository.root, CONFIG_PATH)}, and the commit has no tests that Slicewise knows how to run. Create that file; it need not be committed. ${VERIFY_IS_NEEDED}`,
+    );
+  }
+  const config = configSchema.parse(parse(renderConfig(guess)));
+  const agent = canSignIn("codex", signIn) && !canSignIn("claude", signIn) ? "codex" : config.agent;
+  // A toolchain step would install programs on the person's own machine, and the stand-in has no services.
+  const workflow = renderWorkflow(await packagedFile(WORKFLOW_PATH), { ...guess, steps: [], services: {} });
+  return { config: { ...config, agent }, workflow, sources: guess.sources, remarks: remarksOn(guess) };
+}
+
+function remarksOn({ sources, variables, services }: RepositoryGuess): string[] {
+  const origin =
+    Object.keys(sources).length > 0
+      ? "come from the repository's CI. Read them: they will run here"
+      : "are a guess";
+  const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+  const servers = Object.keys(services);
+  return [
+    `There is no ${CONFIG_PATH}, so the commands ${origin}.`,
+    ...(settings.length > 0 ? [`As in CI, they get ${settings.join(", ")}.`] : []),
+    ...(servers.length > 0
+      ? [
+          `CI also starts ${servers.join(", ")}. A trial starts no service, so the commands reach any that runs here.`,
+        ]
+      : []),
+  ];
+}
