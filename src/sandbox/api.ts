@@ -5,6 +5,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { PatternRouter } from "hono/router/pattern-router";
 import type { Exchange, Fault, Interceptor } from "./exchange.ts";
+import { serveLfs } from "./git/lfs.ts";
 import { serveGit } from "./git/transport.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { Call, type Reply, type Route, type Services } from "./rest/call.ts";
@@ -27,6 +28,7 @@ export function createApi(services: Services, observers: Observers): Hono {
   }
   servePages(app, services);
   serveGit(app, services.world, services.credentials);
+  serveLfs(app, services);
   app.notFound((context) => handle(services, observers, context, undefined));
   return app;
 }

@@ -16,6 +16,7 @@ import type { Exchange, Interceptor } from "./exchange.ts";
 import { listen } from "./listen.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { deleteIssue, moveRepository, setSuspended } from "./operations/departures.ts";
+import { importHistory } from "./operations/imports.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
 import { grantsSchema, Registrations } from "./operations/registration.ts";
@@ -64,6 +65,8 @@ export interface StandIn {
   /** A login that ends in `[bot]` is another App, which may comment, review and report checks. */
   createAccount(login: string): { login: string; token: string };
   createRepository(options: RepositoryOptions): Promise<{ fullName: string; id: number; gitUrl: string }>;
+  /** Takes the branches, tags and LFS objects of a bare repository on disk, with no webhook. */
+  importHistory(fullName: string, gitDirectory: string): void;
   install(fullName: string): void;
   uninstall(fullName: string): void;
   /** Renames a repository, or transfers it to another owner whom the installation covers. */
@@ -157,6 +160,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       const { fullName, id, htmlUrl } = createRepository(world, repository);
       return { fullName, id, gitUrl: `${htmlUrl}.git` };
     },
+    importHistory: (fullName, gitDirectory) => importHistory(repositoryNamed(world, fullName), gitDirectory),
     install: (fullName) => setInstalled(repositoryNamed(world, fullName), true),
     uninstall: (fullName) => setInstalled(repositoryNamed(world, fullName), false),
     move: (fullName, newFullName) => moveRepository(repositoryNamed(world, fullName), newFullName),

@@ -188,3 +188,41 @@ test("the default branch takes a commit only once its required checks pass", asy
   await work.commit(".github/workflows/new.yml", "on: push\n");
   expect(await work.push(app, "main:copy")).toContain("`workflows` permission");
 });
+
+test("an annotated tag can be pushed, and stands for its commit", async () => {
+  const { developer, gitUrl, sent } = await startHub();
+  const work = await clone(gitUrl);
+  const commit = await work.commit("a.txt", "a");
+  await work.git("tag", "--annotate", "--message=One", "v1");
+  expect(await work.push(developer, "main", "v1")).toBe("");
+
+  const { object } = (await developer.git.getRef({ ...at, ref: "tags/v1" })).data;
+  expect(object).toMatchObject({ type: "tag", sha: (await work.git("rev-parse", "v1")).stdout });
+  expect((await developer.repos.getCommit({ ...at, ref: "v1" })).data.sha).toBe(commit);
+  expect(sent("push").at(-1)).toMatchObject({ after: object.sha, head_commit: { id: commit } });
+  expect((await (await clone(gitUrl, "--depth=1")).git("describe")).stdout).toBe("v1");
+});
+
+test("a private repository does not exist for a stranger, in the API, git or Git LFS", async () => {
+  const { app, client, developer, triager, visitor, gitUrl } = await startHub({ private: true });
+  const statuses = async ({ token }: { token: string | undefined }) => {
+    const headers = token ? { authorization: `Basic ${btoa(`anyone:${token}`)}` } : undefined;
+    const batch = (operation: string) =>
+      fetch(`${gitUrl}/info/lfs/objects/batch`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ operation, objects: [] }),
+      });
+    const refs = fetch(`${gitUrl}/info/refs?service=git-upload-pack`, { headers });
+    return (await Promise.all([refs, batch("download"), batch("upload")])).map(({ status }) => status);
+  };
+
+  expect(await statuses(client())).toEqual([401, 401, 401]);
+  expect(await statuses(visitor)).toEqual([404, 404, 404]);
+  expect(await statuses(triager)).toEqual([200, 200, 403]);
+  expect(await statuses(developer)).toEqual([200, 200, 200]);
+  expect((await app.repos.get(at)).data).toMatchObject({ private: true, visibility: "private" });
+  expect(await refusal(visitor.repos.get(at))).toMatch(/^404/);
+  const query = '{ repository(owner: "acme", name: "shop") { isPrivate } }';
+  expect(await refusal(visitor.graphql(query))).toMatch(/^NOT_FOUND/);
+});

@@ -4,7 +4,7 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import { entryAt } from "../git/trees.ts";
 import { newSuite } from "../operations/checks.ts";
-import { fileText, qualifyRef, tipOf } from "../state/lookup.ts";
+import { fileText, qualifyRef, resolveCommit, tipOf } from "../state/lookup.ts";
 import type { Account, Repository, Run, Workflow } from "../state/model.ts";
 import { found, Refusal } from "../state/refusal.ts";
 import { filtersSchema } from "./filters.ts";
@@ -113,7 +113,7 @@ export function createRun(workflow: Workflow, actor: Account, refName: string, g
   if (workflow.isDisabled)
     throw new Refusal(422, "Cannot trigger a 'workflow_dispatch' on a disabled workflow");
   const ref = qualifyRef(repo, refName);
-  const sha = ref && repo.refs.get(ref);
+  const sha = ref && resolveCommit(repo, ref);
   if (!ref || !sha) throw new Refusal(422, `No ref found for: ${refName}`);
   // The copy at the ref is what runs, not the default branch's.
   const workflowText = fileText(repo, sha, workflow.path) ?? "";

@@ -1,14 +1,16 @@
-/** The second origin, from which artifacts and logs are fetched by a link that soon expires. */
+/** The second origin, where artifacts, logs and Git LFS content are behind links that expire. */
 
 import { randomUUID } from "node:crypto";
 import type { World } from "../state/model.ts";
 
-const LIFETIME_MS = 60_000;
+const LIFETIME_SECONDS = 60;
+
+type Handler = (request: Request) => Promise<Response>;
 
 export class Downloads {
   readonly #origin: string;
   readonly #world: World;
-  readonly #links = new Map<string, { content: Buffer; type: string; expiresAt: number }>();
+  readonly #links = new Map<string, { handle: Handler; expiresAt: number }>();
 
   constructor(origin: string, world: World) {
     this.#origin = origin;
@@ -16,12 +18,19 @@ export class Downloads {
   }
 
   offer(content: Buffer, type: string): string {
+    return this.link(
+      async () => new Response(content, { headers: { "content-type": type } }),
+      LIFETIME_SECONDS,
+    );
+  }
+
+  link(handle: Handler, seconds: number): string {
     const path = `/${randomUUID()}`;
-    this.#links.set(path, { content, type, expiresAt: this.#world.now().getTime() + LIFETIME_MS });
+    this.#links.set(path, { handle, expiresAt: this.#world.now().getTime() + seconds * 1000 });
     return this.#origin + path;
   }
 
-  serve(request: Request): Response {
+  async serve(request: Request): Promise<Response> {
     if (request.headers.has("authorization")) {
       return new Response("Send no GitHub token to a download link.", { status: 400 });
     }
@@ -29,6 +38,6 @@ export class Downloads {
     if (!link || link.expiresAt <= this.#world.now().getTime()) {
       return new Response("This link has expired. Ask the API for another.", { status: 403 });
     }
-    return new Response(link.content, { headers: { "content-type": link.type } });
+    return link.handle(request);
   }
 }

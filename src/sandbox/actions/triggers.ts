@@ -68,9 +68,10 @@ function causeOf({ repo, name, payload }: RepositoryEvent): Cause | undefined {
   return { name, subject, ref, sha, title: subjectLine(repo, sha), sources: [sha] };
 }
 
-function ofPush(repo: Repository, { ref, before, after: sha }: z.infer<typeof pushEvent>): Cause | undefined {
-  if (sha === NO_COMMIT) return undefined;
-  const from = before === NO_COMMIT ? tipOf(repo, repo.defaultBranch) : before;
+function ofPush(repo: Repository, { ref, before, after }: z.infer<typeof pushEvent>): Cause | undefined {
+  if (after === NO_COMMIT) return undefined;
+  const sha = repo.objects.peel(after);
+  const from = before === NO_COMMIT ? tipOf(repo, repo.defaultBranch) : repo.objects.peel(before);
   const changedPaths = (): string[] => diffCommits(repo.objects, from, sha).map(({ path }) => path);
   return {
     name: "push",

@@ -1,14 +1,13 @@
 /**
  * A bare repository's objects, read and written without starting git.
- * That works because they are all loose: pushes are unpacked, and nothing repacks.
+ * That works because they are loose: pushes are unpacked, and nothing repacks. Only an import brings packs.
  */
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
-
-export type ObjectType = "blob" | "tree" | "commit" | "tag";
+import { type ObjectType, readPacked, type StoredObject } from "./packs.ts";
 
 export interface TreeEntry {
   readonly name: string;
@@ -51,6 +50,10 @@ export class ObjectStore {
   readonly #types = new Map<string, ObjectType>();
   readonly #signed = new Set<string>();
   readonly #signings = new Map<string, number>();
+  /** What has been read from packs so far. Undefined while there is no pack. */
+  #packed: Map<string, StoredObject> | undefined;
+  /** The commits of a shallow import whose parents are missing. */
+  #shallow = new Set<string>();
 
   constructor(gitDirectory: string) {
     this.gitDirectory = gitDirectory;
@@ -62,10 +65,22 @@ export class ObjectStore {
     return this.#facts.get(key) as T;
   }
 
+  /** Takes note of packs that were put in the directory, and reads the `expected` objects in one go. */
+  adoptPacks(expected: readonly string[]): void {
+    this.#packed = readPacked(this.gitDirectory, expected);
+    const shallow = join(this.gitDirectory, "shallow");
+    if (existsSync(shallow)) this.#shallow = new Set(readFileSync(shallow, "utf8").split("\n"));
+  }
+
+  /** What an annotated tag names. Any other object stands for itself. */
+  peel(sha: string): string {
+    if (this.typeOf(sha) !== "tag") return sha;
+    return this.peel(this.#read(sha).toString("latin1", "object ".length, "object ".length + 40));
+  }
+
   typeOf(sha: string): ObjectType | undefined {
     if (!/^[0-9a-f]{40}$/.test(sha)) return undefined;
-    if (!this.#types.has(sha) && existsSync(this.#pathOf(sha))) this.#read(sha);
-    return this.#types.get(sha);
+    return this.#types.get(sha) ?? this.#find(sha)?.type;
   }
 
   blob(sha: string): Buffer {
@@ -83,6 +98,7 @@ export class ObjectStore {
   commit(sha: string): Commit {
     return this.cached(`commit ${sha}`, () => ({
       ...parseCommit(this.#read(sha).toString()),
+      ...(this.#shallow.has(sha) && { parents: [] }),
       sha,
       verified: this.#signed.has(sha),
     }));
@@ -129,9 +145,28 @@ export class ObjectStore {
   }
 
   #read(sha: string): Buffer {
+    const object = this.#find(sha);
+    if (!object) throw new Error(`${this.gitDirectory} has no object ${sha}.`);
+    return object.content;
+  }
+
+  #find(sha: string): StoredObject | undefined {
+    const object = this.#packed?.get(sha) ?? this.#readLoose(sha) ?? this.#readPacked(sha);
+    if (object) this.#types.set(sha, object.type);
+    return object;
+  }
+
+  #readLoose(sha: string): StoredObject | undefined {
+    if (!existsSync(this.#pathOf(sha))) return undefined;
     const raw = inflateSync(readFileSync(this.#pathOf(sha)));
-    this.#types.set(sha, raw.toString("latin1", 0, raw.indexOf(" ")) as ObjectType);
-    return raw.subarray(raw.indexOf(0) + 1);
+    const type = raw.toString("latin1", 0, raw.indexOf(" ")) as ObjectType;
+    return { type, content: raw.subarray(raw.indexOf(0) + 1) };
+  }
+
+  #readPacked(sha: string): StoredObject | undefined {
+    const object = this.#packed && readPacked(this.gitDirectory, [sha]).get(sha);
+    if (object) this.#packed?.set(sha, object);
+    return object;
   }
 
   #write(type: ObjectType, content: Buffer): string {

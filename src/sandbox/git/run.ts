@@ -13,21 +13,34 @@ export function gitEnvironment(): NodeJS.ProcessEnv {
   };
 }
 
-/** Synchronous, so that each request changes the state in one step and needs no locks. */
+interface Options {
+  readonly input?: Buffer;
+  readonly allowedExits?: readonly number[];
+}
+
 export function runGit(
   gitDirectory: string,
   args: readonly string[],
-  { input, allowedExits = [0] }: { input?: Buffer; allowedExits?: readonly number[] } = {},
+  options?: Options,
 ): { exit: number; output: string } {
+  const { exit, output } = runGitForBytes(gitDirectory, args, options);
+  return { exit, output: output.toString() };
+}
+
+/** Synchronous, so that each request changes the state in one step and needs no locks. */
+export function runGitForBytes(
+  gitDirectory: string,
+  args: readonly string[],
+  { input, allowedExits = [0] }: Options = {},
+): { exit: number; output: Buffer } {
   const { error, status, stdout, stderr } = spawnSync("git", args, {
     cwd: gitDirectory,
     env: { ...gitEnvironment(), GIT_DIR: gitDirectory },
     input,
-    encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,
   });
   if (status === null || !allowedExits.includes(status)) {
-    const cause = error?.message ?? stderr.trim();
+    const cause = error?.message ?? stderr.toString().trim();
     throw new Error(`git ${args[0]} failed: ${cause}. The stand-in needs git 2.38 or later on the PATH.`);
   }
   return { exit: status, output: stdout };

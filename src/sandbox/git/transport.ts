@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import type { Hono } from "hono";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
-import { authorize, reading, writing } from "../state/access.ts";
+import { authorizeGit } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
 import { repositoryNamed } from "../state/lookup.ts";
 import type { Repository, World } from "../state/model.ts";
@@ -27,7 +27,7 @@ export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Crede
     try {
       const repo = repositoryNamed(world, `${owner}/${name.replace(/\.git$/, "")}`);
       const caller = credentials.identify(req.header("authorization"));
-      authorize(caller, repo, service === "git-receive-pack" ? writing("contents") : reading("contents"));
+      authorizeGit(caller, repo, service === "git-receive-pack" ? "write" : "read");
       if (endpoint !== "git-receive-pack") return await askBackend(repo, req.raw, endpoint, body);
       const report = receivePush(repo, caller, body);
       advanceMergeQueues(world);

@@ -48,6 +48,8 @@ export function objectView(scene: Scene, repo: Repository, oid: string): View | 
   switch (repo.objects.typeOf(oid)) {
     case "commit":
       return { ...common, ...commitFields(scene, repo, oid) };
+    case "tag":
+      return { ...common, __typename: "Tag", target: () => objectView(scene, repo, repo.objects.peel(oid)) };
     case "blob":
       return { ...common, ...blobFields(repo.objects.blob(oid)) };
     case "tree":

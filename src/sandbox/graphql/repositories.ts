@@ -65,7 +65,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     owner: () => scene.show(repo.owner),
     url: repo.htmlUrl,
     isArchived: repo.isArchived === true,
-    isPrivate: false,
+    isPrivate: repo.isPrivate,
     description: null,
     hasIssuesEnabled: true,
     hasWikiEnabled: false,

@@ -1,7 +1,8 @@
 /** Picks the view for each kind of record, once the caller is known to be allowed to see it. */
 
-import type { Caller } from "../state/access.ts";
+import { type Caller, canSee } from "../state/access.ts";
 import type { Node, World } from "../state/model.ts";
+import { Refusal } from "../state/refusal.ts";
 import { checkRunView, statusView, suiteView } from "./checks.ts";
 import { objectView, refView } from "./git.ts";
 import { commentView, eventView, issueView, labelView } from "./issues.ts";
@@ -29,6 +30,8 @@ export function createScene(world: World, caller: Caller): Scene {
 }
 
 function show(scene: Scene, node: Node | GitNode): View | null {
+  const repo = node.kind === "Repository" ? node : "repo" in node ? node.repo : undefined;
+  if (repo && !canSee(scene.caller, repo)) throw new Refusal(404, `Could not resolve to a ${node.kind}.`);
   if ("repo" in node) requireRead(scene, node.repo, SCOPES[node.kind] ?? "metadata");
   switch (node.kind) {
     case "Account":

@@ -5,7 +5,7 @@ import { NO_COMMIT } from "../git/objects.ts";
 import { entryAt, walkTree } from "../git/trees.ts";
 import { simpleCommitJson } from "../render/commits.ts";
 import { actorOf, type Caller, may, writing } from "../state/access.ts";
-import { branchesOf, branchRef, openPullsOf, shortRefName, tipOf } from "../state/lookup.ts";
+import { branchesOf, branchRef, openPullsOf, resolveCommit, shortRefName, tipOf } from "../state/lookup.ts";
 import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, Pull, Repository } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
@@ -47,8 +47,9 @@ export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sh
   if (sha === undefined) {
     if (isDefault) throw new Refusal(422, "Cannot delete the default branch");
   } else {
-    if (repo.objects.typeOf(sha) !== "commit") throw new Refusal(422, "Object does not exist");
-    checkWorkflowWrite(repo, caller, repo.refs.get(ref) ?? tipOf(repo, repo.defaultBranch), sha);
+    const commit = ref.startsWith("refs/tags/") ? repo.objects.peel(sha) : sha;
+    if (repo.objects.typeOf(commit) !== "commit") throw new Refusal(422, "Object does not exist");
+    checkWorkflowWrite(repo, caller, resolveCommit(repo, ref) ?? tipOf(repo, repo.defaultBranch), commit);
   }
   const branch = shortRefName(ref);
   if (!ref.startsWith("refs/heads/") || bypasses(repo, branch, actorOf(caller), "push")) return;
@@ -112,11 +113,13 @@ export function updateRef(repo: Repository, caller: Caller, ref: string, sha: st
 export function moveRef(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {
   const before = repo.refs.get(ref);
   if (before === sha) return;
-  const known = before ?? tipOf(repo, repo.defaultBranch);
+  // An annotated tag is an object of its own, and these are the commits behind it.
+  const [from, to] = [before, sha].map((target) => target && repo.objects.peel(target));
+  const known = from ?? tipOf(repo, repo.defaultBranch);
   if (sha) repo.refs.set(ref, sha);
   else repo.refs.delete(ref);
 
-  const commits = sha ? commitsBetween(repo.objects, known, sha) : [];
+  const commits = to ? commitsBetween(repo.objects, known, to) : [];
   const pushedJson = (id: string): Json => ({
     ...simpleCommitJson(repo, id),
     distinct: true,
@@ -128,11 +131,11 @@ export function moveRef(repo: Repository, actor: Account, ref: string, sha: stri
     after: sha ?? NO_COMMIT,
     created: !before,
     deleted: !sha,
-    forced: Boolean(before && sha && !isAncestor(repo.objects, before, sha)),
+    forced: Boolean(from && to && !isAncestor(repo.objects, from, to)),
     base_ref: null,
     compare: `${repo.htmlUrl}/compare/${before ?? NO_COMMIT}...${sha ?? NO_COMMIT}`,
     commits: commits.map((commit) => pushedJson(commit.sha)),
-    head_commit: sha ? pushedJson(sha) : null,
+    head_commit: to ? pushedJson(to) : null,
     pusher: { name: actor.login, email: null },
   });
   followWithPulls(repo, actor, ref, sha);

@@ -22,6 +22,8 @@ import { commitFilesOn } from "./commits.ts";
 interface Settings {
   readonly name: string;
   readonly defaultBranch?: string;
+  /** Only collaborators, the App where it is installed, and the repository's own jobs can then see it. */
+  readonly private?: boolean;
   readonly collaborators: Readonly<Record<string, Role>>;
   /** Required on the default branch, of everyone. */
   readonly requiredChecks?: readonly RequiredCheck[];
@@ -67,6 +69,7 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     htmlUrl: `${world.origin}/${fullName}`,
     defaultBranch,
     parent,
+    isPrivate: settings.private ?? parent?.isPrivate ?? false,
     collaborators: new Map(
       Object.entries(settings.collaborators).map(([login, role]) => [login.toLowerCase(), role]),
     ),

@@ -94,11 +94,12 @@ export function fileDiffJson(repo: Repository, head: string, file: FileDiff): Js
 }
 
 export function refJson(repo: Repository, ref: string, sha: string): Json {
+  const type = repo.objects.typeOf(sha);
   return {
     ref,
     node_id: gitNodeId(repo, ref),
     url: `${repo.url}/git/${encodePath(ref)}`,
-    object: { type: "commit", sha, url: `${repo.url}/git/commits/${sha}` },
+    object: { type, sha, url: `${repo.url}/git/${type}s/${sha}` },
   };
 }
 

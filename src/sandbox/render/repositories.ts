@@ -50,7 +50,13 @@ const knownLinks = new LRUCache<string, Json>({
 });
 
 export function repositorySummaryJson(repo: Repository): Json {
-  return { id: repo.id, node_id: repo.nodeId, name: repo.name, full_name: repo.fullName, private: false };
+  return {
+    id: repo.id,
+    node_id: repo.nodeId,
+    name: repo.name,
+    full_name: repo.fullName,
+    private: repo.isPrivate,
+  };
 }
 
 export function repositoryJson(repo: Repository): Json {
@@ -72,7 +78,7 @@ export function repositoryJson(repo: Repository): Json {
     language: null,
     license: null,
     topics: [],
-    visibility: "public",
+    visibility: repo.isPrivate ? "private" : "public",
     fork: repo.parent !== undefined,
     default_branch: repo.defaultBranch,
     archived: repo.isArchived === true,

@@ -32,12 +32,20 @@ export function writing(scopes: string | readonly string[], role: Role = "write"
   return { scopes: [scopes].flat(), level: "write", role };
 }
 
-/** Repositories are public, so a stranger reads. */
+/** A stranger reads whatever they can see. */
 export function roleOf(repo: Repository, account: Account): Role {
   return repo.collaborators.get(account.login.toLowerCase()) ?? "read";
 }
 
+/** To anyone else, a private repository does not exist. */
+export function canSee(caller: Caller, repo: Repository): boolean {
+  if (!repo.isPrivate) return true;
+  if (caller.kind === "user") return repo.collaborators.has(caller.account.login.toLowerCase());
+  return caller.kind === "integration" && caller.covers(repo);
+}
+
 export function may(caller: Caller, repo: Repository, need: Need): boolean {
+  if (!canSee(caller, repo)) return false;
   switch (caller.kind) {
     case "jwt":
       return false;
@@ -55,6 +63,7 @@ export function may(caller: Caller, repo: Repository, need: Need): boolean {
 }
 
 export function authorize(caller: Caller, repo: Repository, need: Need): void {
+  if (!canSee(caller, repo)) throw new Refusal(404, "Not Found");
   if (repo.isArchived && need.level === "write")
     throw new Refusal(403, "Repository was archived so is read-only.");
   if (may(caller, repo, need)) return;
@@ -65,6 +74,12 @@ export function authorize(caller: Caller, repo: Repository, need: Need): void {
       ? `Must have ${need.role} access to ${repo.fullName}.`
       : "Resource not accessible by integration",
   );
+}
+
+/** For git and Git LFS, which send a password only once a 401 has asked for it. */
+export function authorizeGit(caller: Caller, repo: Repository, level: Need["level"]): void {
+  if (repo.isPrivate) actorOf(caller);
+  authorize(caller, repo, level === "write" ? writing("contents") : reading("contents"));
 }
 
 /** For what an author may do to their own work, and others only with a role. */

@@ -78,7 +78,8 @@ export function qualifyRef(repo: Repository, name: string): string | undefined {
 /** The commit that a SHA, a branch or a tag names. */
 export function resolveCommit(repo: Repository, name: string): string | undefined {
   if (repo.objects.typeOf(name) === "commit") return name;
-  return repo.refs.get(qualifyRef(repo, name) ?? "");
+  const target = repo.refs.get(qualifyRef(repo, name) ?? "");
+  return target && repo.objects.peel(target);
 }
 
 export function fileText(repo: Repository, commit: string, path: string): string | undefined {

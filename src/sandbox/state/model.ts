@@ -127,6 +127,7 @@ export interface Repository extends Identity<"Repository"> {
   readonly htmlUrl: string;
   readonly defaultBranch: string;
   readonly parent: Repository | undefined;
+  readonly isPrivate: boolean;
   readonly collaborators: ReadonlyMap<string, Role>;
   /** Stays when the other rulesets are replaced. */
   readonly baseRuleset: Ruleset;
