@@ -5,15 +5,16 @@ import type { AgentCall, AgentTicket } from "../ticket/ticket.ts";
 import { type AgentAdapter, failed } from "./agents/adapter.ts";
 import { checkAgents, prepareAgents } from "./agents/agents.ts";
 import { watchChanges } from "./changes.ts";
+import { fetchCheckout } from "./checkout/fetch.ts";
 import { runSetup } from "./commands.ts";
 import { secretsOf } from "./environment.ts";
 import { git } from "./git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mergeCommits } from "./merge.ts";
 import { isOutOfTime, type Work } from "./work.ts";
-import { createWorkspace, fetchCommits, gitPlaceIn, type Workspace } from "./workspace.ts";
+import { createWorkspace, type Workspace } from "./workspace.ts";
 
-type AgentWork = Pick<AgentResult, "calls" | "changes">;
+type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut">;
 
 export async function runAgents(
   work: Work,
@@ -29,17 +30,25 @@ export async function runAgents(
   }
 
   const { head, merge } = ticket;
-  const store = await fetchCommits(work, merge ? [head, merge.from, merge.base] : [head]);
+  const { store, gaps } = await fetchCheckout(
+    work,
+    merge ? [head, merge.from] : [head],
+    merge && [merge.base],
+  );
   const adapter = override ?? (await prepareAgents(work, ticket.calls));
   const start = merge
     ? await mergeCommits(work, store, merge)
     : { baseline: head, tree: head, conflicts: [] };
-  const workspace = await createWorkspace(work, store, head);
-  if (merge) await git(gitPlaceIn(workspace, work.signal), ["read-tree", "--reset", "-u", start.tree]);
+  const workspace = await createWorkspace(
+    work,
+    store,
+    head,
+    merge && ((place) => git(place, ["read-tree", "--reset", "-u", start.tree])),
+  );
   const { failure } = await runSetup(work, workspace);
   const collectChanges = writes ? await watchChanges(work, store, workspace, start) : null;
 
-  const notes = [...conflictNote(start.conflicts), ...(failure ? setupNote(failure) : [])];
+  const notes = [...gapNote(gaps), ...conflictNote(start.conflicts), ...(failure ? setupNote(failure) : [])];
   const calls = await Promise.all(
     ticket.calls.map((call) =>
       runCall(work, workspace, adapter, { ...call, prompt: [call.prompt, ...notes].join("\n\n") }),
@@ -48,9 +57,9 @@ export async function runAgents(
   const [call] = calls;
   if (!collectChanges || call?.outcome !== "reported") return { calls, changes: [] };
   try {
-    const changes = await collectChanges();
+    const { changes, leftOut } = await collectChanges();
     refuseSecrets(changes, secretsOf(work.job));
-    return { calls, changes };
+    return { calls, changes, ...(leftOut.length > 0 && { leftOut }) };
   } catch (error) {
     const reason = `The agent's change could not be taken. ${messageOf(error)}`;
     return { calls: [failed(call, reason, call.usage)], changes: [] };
@@ -91,6 +100,11 @@ async function runCall(
   } catch (error) {
     return failed(call, `The agent crashed: ${messageOf(error)}`);
   }
+}
+
+function gapNote(gaps: readonly string[]): string[] {
+  if (gaps.length === 0) return [];
+  return ["## Missing from the workspace", gaps.map((line) => `    ${line}`).join("\n")];
 }
 
 /** Some conflicts leave no marker to find. */

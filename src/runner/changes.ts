@@ -1,17 +1,35 @@
 import { isUtf8 } from "node:buffer";
-import { lstatSync } from "node:fs";
-import { type FileChange, MAX_CHANGED_FILES } from "../ticket/result.ts";
+import { type FileChange, type LeftOut, MAX_CHANGED_FILES } from "../ticket/result.ts";
+import { SUBMODULE_MODE } from "./checkout/gitmodules.ts";
+import type { Store } from "./checkout/store.ts";
+import { readBlobs, sizesOf } from "./collect/blobs.ts";
+import { findLeftOut } from "./collect/left-out.ts";
+import { lfsPathsAmong, settleLfsPaths } from "./collect/lfs-paths.ts";
+import { stampFiles } from "./collect/stamps.ts";
 import { type GitPlace, git } from "./git.ts";
 import { RunnerError } from "./job.ts";
-import { bytesOf, DELETED_MODE, diff, type Entry, quoted, type RawPath } from "./tree-diff.ts";
+import {
+  bytesOf,
+  DELETED_MODE,
+  diff,
+  type Entry,
+  listPaths,
+  quoted,
+  type RawPath,
+  textOf,
+} from "./tree-diff.ts";
 import type { Work } from "./work.ts";
-import type { Store, Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace.ts";
 
 const MIB = 1024 * 1024;
 /** In base64, with the report, this still fits a result. */
 export const MAX_CHANGED_BYTES = 12 * MIB;
 const COLLECT_TIMEOUT_MS = 5 * 60_000;
-const SUBMODULE_MODE = "160000";
+
+interface Collected {
+  readonly changes: FileChange[];
+  readonly leftOut: LeftOut[];
+}
 
 /**
  * Notes the workspace as `setup` left it, and returns a function that gives what has changed since.
@@ -23,9 +41,9 @@ export async function watchChanges(
   store: Store,
   workspace: Workspace,
   { baseline, tree: start }: { baseline: string; tree: string },
-): Promise<() => Promise<FileChange[]>> {
-  const wrapper = work.isolation.confine({ read: [workspace.dir], write: [store.dir] });
-  // Its own time limit: an agent that finishes at the ticket's last second keeps its work.
+): Promise<() => Promise<Collected>> {
+  const wrapper = work.isolation.confine({ read: [workspace.dir], write: [store.cwd] });
+  // It has its own time limit, so that an agent that finishes at the ticket's last second keeps its work.
   const placeNow = (): GitPlace => ({
     cwd: workspace.dir,
     env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: workspace.dir },
@@ -33,45 +51,69 @@ export async function watchChanges(
     wrapper,
   });
 
-  const before = placeNow();
-  const fromSetup = await stageTracked(before, start);
-  const repositories = new Set(fromSetup.filter(isRepository));
-  const setupTree = await writeTree(before, fromSetup);
-  // Should the agent edit .gitignore, what setup left under the old rules is still not its work.
-  const ignored = await list(before, ["ls-files", "-z", "--others"]);
-  const ignoredStamps = new Map(ignored.map((path) => [path, stamp(workspace.dir, path)]));
+  const first = placeNow();
+  const before = stampFiles(workspace.dir);
+  const inLfs = work.ticket.checkout?.lfs ? await lfsPathsAmong(first, await pathsIn(first, start)) : [];
+  const fromSetup = new Set(await stageTracked(first, start, inLfs));
+  const setupTree = await writeTree(first, [...fromSetup]);
 
   return async () => {
     const place = placeNow();
-    const untracked = (await stageTracked(place, start)).filter(
-      (path) => !repositories.has(path) && ignoredStamps.get(path) !== stamp(workspace.dir, path),
+    const after = stampFiles(workspace.dir);
+    const isUntouched = (path: RawPath): boolean => before.get(path) === after.get(path);
+    // Should the agent edit .gitignore, what setup left under the old rules is still not its work.
+    const untracked = (await stageTracked(place, start, inLfs.filter(isUntouched))).filter((path) =>
+      isRepository(path)
+        ? !before.has(`${path}.git/`) && !before.has(`${path}.git`)
+        : fromSetup.has(path) || !isUntouched(path),
     );
     const nested = untracked.find(isRepository);
     if (nested !== undefined) throw nestedRepository(nested);
-    if (untracked.length - fromSetup.length > MAX_CHANGED_FILES) throw tooManyFiles();
+    if (untracked.length - fromSetup.size > MAX_CHANGED_FILES) throw tooManyFiles();
 
     const tree = await writeTree(place, untracked);
     const merged = start === baseline ? [] : await diff(place, baseline, start);
     const touched = new Set([...merged, ...(await diff(place, setupTree, tree))].map((entry) => entry.path));
     const entries = (await diff(place, baseline, tree)).filter((entry) => touched.has(entry.path));
-    return readChanges(place, entries);
+    const { changes, leftOut } = await takeEntries(place, entries, start);
+    return { changes, leftOut: await findLeftOut(place, { before, after }, leftOut) };
   };
 }
 
-/** Stages the files that the tree holds, and lists the others that are not ignored. */
-async function stageTracked(place: GitPlace, tree: string): Promise<RawPath[]> {
+function pathsIn(place: GitPlace, tree: string): Promise<RawPath[]> {
+  return listPaths(place, ["ls-tree", "-r", "-z", "--name-only", tree]);
+}
+
+/**
+ * Stages the files that the tree holds, and lists the others that are not ignored.
+ * The `kept` files stay as the tree has them, unread: they are LFS pointers there, and content on disk.
+ */
+async function stageTracked(place: GitPlace, tree: string, kept: readonly RawPath[]): Promise<RawPath[]> {
   await git(place, ["read-tree", tree]);
+  if (kept.length > 0) await listPaths(place, ["update-index", "--assume-unchanged", "-z", "--stdin"], kept);
   await git(place, ["add", "--update"]);
-  return list(place, ["ls-files", "-z", "--others", "--exclude-standard"]);
+  return listPaths(place, ["ls-files", "-z", "--others", "--exclude-standard"]);
 }
 
 async function writeTree(place: GitPlace, untracked: readonly RawPath[]): Promise<string> {
   const files = untracked.filter((path) => !isRepository(path));
-  if (files.length > 0) {
-    const input = bytesOf(`${files.join("\0")}\0`);
-    await git(place, ["update-index", "--add", "--replace", "-z", "--stdin"], input);
-  }
+  if (files.length > 0)
+    await listPaths(place, ["update-index", "--add", "--replace", "-z", "--stdin"], files);
   return (await git(place, ["write-tree"])).toString().trim();
+}
+
+/** Sets aside what no change can carry: a commit inside a submodule, and some of what belongs in LFS. */
+async function takeEntries(place: GitPlace, entries: readonly Entry[], start: string): Promise<Collected> {
+  const moved = entries.filter(({ mode, oldMode }) => mode === SUBMODULE_MODE && oldMode === SUBMODULE_MODE);
+  const others = entries.filter((entry) => !moved.includes(entry));
+  const settled = await settleLfsPaths(place, others, { start, limit: MAX_CHANGED_BYTES });
+  return {
+    changes: await readChanges(place, settled.entries),
+    leftOut: [
+      ...moved.map(({ path }): LeftOut => ({ path: `${textOf(path)}/`, why: "submodule" })),
+      ...settled.leftOut.map((path): LeftOut => ({ path: textOf(path), why: "lfs", rule: "filter=lfs" })),
+    ],
+  };
 }
 
 async function readChanges(place: GitPlace, entries: readonly Entry[]): Promise<FileChange[]> {
@@ -83,51 +125,22 @@ async function readChanges(place: GitPlace, entries: readonly Entry[]): Promise<
   }
 
   const blobs = entries.filter((entry) => entry.mode !== DELETED_MODE).map((entry) => entry.blob);
-  const contents = await readBlobs(place, blobs);
-  return entries.map((entry) => {
-    const path = bytesOf(entry.path).toString("utf8");
-    const content = contents.get(entry.blob);
-    return content
-      ? { action: "write", path, mode: entry.mode, base64: content.toString("base64") }
-      : { action: "delete", path };
-  });
-}
-
-async function readBlobs(place: GitPlace, blobs: readonly string[]): Promise<Map<string, Buffer>> {
-  const contents = new Map<string, Buffer>();
-  if (blobs.length === 0) return contents;
-
-  const input = `${blobs.join("\n")}\n`;
-  const sizeLines = await git(place, ["cat-file", "--batch-check=%(objectsize)"], input);
-  const sizes = sizeLines.toString().trim().split("\n").map(Number);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const sizes = await sizesOf(place, blobs);
+  const total = blobs.reduce((sum, blob) => sum + (sizes.get(blob) ?? 0), 0);
   if (total > MAX_CHANGED_BYTES) {
     throw new RunnerError(
       `The changed files hold ${Math.ceil(total / MIB)} MiB, and the limit is ${MAX_CHANGED_BYTES / MIB} MiB. Leave large and generated files out, or add them to .gitignore.`,
     );
   }
 
-  // Each object comes as a header line, its content and a line break.
-  const batch = await git(place, ["cat-file", "--batch"], input);
-  let offset = 0;
-  for (const [index, blob] of blobs.entries()) {
-    const start = batch.indexOf("\n", offset) + 1;
-    const end = start + (sizes[index] ?? 0);
-    contents.set(blob, batch.subarray(start, end));
-    offset = end + 1;
-  }
-  return contents;
-}
-
-async function list(place: GitPlace, args: readonly string[]): Promise<RawPath[]> {
-  return (await git(place, args)).toString("latin1").split("\0").slice(0, -1);
-}
-
-/** Differs once the file has been written or replaced. */
-function stamp(dir: string, path: RawPath): string {
-  const file = Buffer.concat([Buffer.from(`${dir}/`), bytesOf(path)]);
-  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : "missing";
+  const contents = await readBlobs(place, blobs);
+  return entries.map((entry) => {
+    const path = textOf(entry.path);
+    const content = contents.get(entry.blob);
+    return content
+      ? { action: "write", path, mode: entry.mode, base64: content.toString("base64") }
+      : { action: "delete", path };
+  });
 }
 
 /** git lists a repository inside the work tree as one directory. */

@@ -26,10 +26,10 @@ export async function git(
   const outcome = await runProcess("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
     ...place,
     env: {
+      GIT_LITERAL_PATHSPECS: "1",
       ...place.env,
       GIT_CONFIG_GLOBAL: devNull,
       GIT_CONFIG_NOSYSTEM: "1",
-      GIT_LITERAL_PATHSPECS: "1",
       GIT_TERMINAL_PROMPT: "0",
     },
     input,
@@ -37,4 +37,11 @@ export async function git(
   });
   if (outcome.exitCode !== null && outcome.exitCode <= (place.maxExitCode ?? 0)) return outcome.stdout;
   throw new RunnerError(`git ${args[0]} failed: ${excerpt(outcome.output)}`);
+}
+
+const NO_SUCH_FILE = 128;
+
+/** A file of a commit. One that the commit lacks reads as empty. */
+export function fileIn(place: GitPlace, commit: string, path: string): Promise<Buffer> {
+  return git({ ...place, maxExitCode: NO_SUCH_FILE }, ["cat-file", "blob", `${commit}:${path}`]);
 }

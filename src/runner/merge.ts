@@ -1,16 +1,16 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pointedTo } from "./checkout/lfs.ts";
+import type { Store } from "./checkout/store.ts";
 import { type GitPlace, git } from "./git.ts";
 import { NeedsPerson } from "./job.ts";
-import { bytesOf, DELETED_MODE, diff, type Entry, quoted } from "./tree-diff.ts";
+import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "./tree-diff.ts";
 import type { Work } from "./work.ts";
-import type { Store } from "./workspace.ts";
 
 /** `merge-file` exits with the number of conflicts, up to this. */
 const MAX_CONFLICTS = 127;
 /** git takes a file for binary if it finds a NUL this early. */
 const SNIFFED_BYTES = 8000;
-const FILE_MODES = new Set(["100644", "100755"]);
 
 export interface Merge {
   /** The head with the files that only `from` changed. */
@@ -26,12 +26,12 @@ export interface Merge {
  * attributes, and so move changes into files that the server takes for untouched.
  */
 export async function mergeCommits(
-  { ticket: { head }, signal }: Work,
+  { ticket: { head } }: Work,
   store: Store,
   { from, base }: { from: string; base: string },
 ): Promise<Merge> {
   // An index of its own, since workspaces get a copy of the store's.
-  const place = { cwd: store.dir, env: { ...store.env, GIT_INDEX_FILE: join(store.dir, "index") }, signal };
+  const place = { ...store, env: { ...store.env, GIT_INDEX_FILE: join(store.cwd, "index") } };
   const ours = new Map((await diff(place, base, head)).map((entry) => [entry.path, entry]));
   const theirs = await diff(place, base, from);
   const baseline = await applyEntries(
@@ -88,7 +88,7 @@ async function mergeFile(
   };
   for (const [name, blob] of Object.entries(sides)) {
     const content = blob ? await git(place, ["cat-file", "blob", blob]) : Buffer.alloc(0);
-    if (content.subarray(0, SNIFFED_BYTES).includes(0)) return unmergeable;
+    if (content.subarray(0, SNIFFED_BYTES).includes(0) || pointedTo(content)) return unmergeable;
     await writeFile(join(place.cwd, name), content);
   }
   const text = await git({ ...place, maxExitCode: MAX_CONFLICTS }, [

@@ -1,6 +1,7 @@
 import { type GitPlace, git } from "./git.ts";
 
 export const DELETED_MODE = "000000";
+export const FILE_MODES = new Set(["100644", "100755"]);
 
 /** A path as git prints it, one character per byte, so that no name is damaged on its way back to git. */
 export type RawPath = string;
@@ -26,10 +27,24 @@ export async function diff(place: GitPlace, from: string, to: string): Promise<E
   }));
 }
 
+/** Runs a command that has `-z`, and returns the fields that it prints. `paths` are its input. */
+export async function listPaths(
+  place: GitPlace,
+  args: readonly string[],
+  paths: readonly RawPath[] = [],
+): Promise<RawPath[]> {
+  const input = bytesOf(paths.map((path) => `${path}\0`).join(""));
+  return (await git(place, args, input)).toString("latin1").split("\0").slice(0, -1);
+}
+
 export function bytesOf(path: RawPath): Buffer {
   return Buffer.from(path, "latin1");
 }
 
+export function textOf(path: RawPath): string {
+  return bytesOf(path).toString("utf8");
+}
+
 export function quoted(path: RawPath): string {
-  return JSON.stringify(bytesOf(path).toString("utf8"));
+  return JSON.stringify(textOf(path));
 }

@@ -1,17 +1,27 @@
-import { type CommandRun, MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
+import { type CommandRun, MAX_OUTPUT_CHARACTERS, wentAsRequired } from "../ticket/result.ts";
 import type { VerifyTicket } from "../ticket/ticket.ts";
+import { fetchCheckout } from "./checkout/fetch.ts";
+import type { Store } from "./checkout/store.ts";
 import { runOnce, runSetup, runWithRetry } from "./commands.ts";
 import { messageOf } from "./job.ts";
 import { withScreenshots } from "./screenshots.ts";
 import { CappedText } from "./text.ts";
 import type { Work } from "./work.ts";
-import { createWorkspace, fetchCommits, gitPlaceIn, type Store, takePaths } from "./workspace.ts";
+import { createWorkspace, takePaths } from "./workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 
 export async function runVerification(work: Work, ticket: VerifyTicket): Promise<CommandRun[]> {
   const { head, proof } = ticket;
-  const store = await fetchCommits(work, proof ? [head, proof.base] : [head]);
+  const { store, gaps } = await fetchCheckout(work, proof ? [head, proof.base] : [head]);
+  const runs = await runCommands(work, ticket, store);
+  if (gaps.length === 0) return runs;
+  // A missing submodule is the likely cause of a failure, and no command's own output would say so.
+  return runs.map((run) => (wentAsRequired(run) ? run : withNote(gaps.join(" "), run)));
+}
+
+async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Promise<CommandRun[]> {
+  const { head, proof } = ticket;
   const workspace = await createWorkspace(work, store, head);
 
   const { runs, failure } = await runSetup(work, workspace);
@@ -33,17 +43,21 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
 /** The proof's run on the base, or the setup failure that kept it from running. */
 async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<CommandRun> {
   try {
-    const workspace = await createWorkspace(work, store, proof.base);
-    await takePaths(gitPlaceIn(workspace, work.signal), work.ticket.head, proof.testFiles);
+    const workspace = await createWorkspace(work, store, proof.base, (place) =>
+      takePaths(place, work.ticket.head, proof.testFiles),
+    );
 
     const { failure } = await runSetup(work, workspace);
     if (!failure) return await runOnce(work, workspace, "proof-base", proof.command);
-
-    const output = new CappedText(MAX_OUTPUT_CHARACTERS);
-    output.append(`[On the base, ${proof.base}, with the new tests.]\n${failure.output}`);
-    return { ...failure, output: output.toString() };
+    return withNote(`On the base, ${proof.base}, with the new tests.`, failure);
   } catch (error) {
     const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
     return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false };
   }
+}
+
+function withNote(note: string, run: CommandRun): CommandRun {
+  const output = new CappedText(MAX_OUTPUT_CHARACTERS);
+  output.append(`[${note}]\n${run.output}`);
+  return { ...run, output: output.toString() };
 }

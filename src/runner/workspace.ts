@@ -1,56 +1,60 @@
-import { cp, mkdtemp } from "node:fs/promises";
+import { constants, cp, mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { commandEnvironment } from "./environment.ts";
+import { pinnedIn } from "./checkout/gitmodules.ts";
+import { installLfs } from "./checkout/lfs.ts";
+import type { Store } from "./checkout/store.ts";
 import { type GitPlace, git } from "./git.ts";
-import { messageOf, RunnerError, type Variables } from "./job.ts";
+import { NeedsPerson } from "./job.ts";
 import { prepareSurroundings, type Surroundings } from "./surroundings.ts";
 import type { Work } from "./work.ts";
-
-/** The runner's own repository. Workspaces get copies, so nothing done in one changes it. */
-export interface Store {
-  readonly dir: string;
-  readonly gitDir: string;
-  readonly env: Variables;
-}
 
 export interface Workspace extends Surroundings {
   readonly dir: string;
 }
 
-/** The token's last use: call this before any of the repository's code runs. */
-export async function fetchCommits(work: Work, commits: readonly string[]): Promise<Store> {
-  const { job, signal } = work;
-  const cwd = await mkdtemp(join(work.scratchDir, "store-"));
-  const env = commandEnvironment(job, [], cwd);
-  await git({ cwd, env, signal }, ["init", "--quiet", "--template="]);
+/** Changes a fresh checkout's index and files. Submodules then follow the index. */
+type Arrangement = (place: GitPlace) => Promise<unknown>;
 
-  const url = `${job.serverUrl}/${job.repository}.git`;
-  const authorization = {
-    GIT_CONFIG_COUNT: "1",
-    GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
-    GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${job.token}`).toString("base64")}`,
-  };
-  const fetch = ["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", url];
-  try {
-    await git({ cwd, env: { ...env, ...authorization }, signal }, [...fetch, ...new Set(commits)]);
-  } catch (error) {
-    throw new RunnerError(
-      `Could not fetch ${commits.join(" and ")}. Check that the commit still exists, and that the job has the permission \`contents: read\`.\n${messageOf(error)}`,
-    );
-  }
-  return { dir: cwd, gitDir: join(cwd, ".git"), env };
-}
-
-export async function createWorkspace(work: Work, store: Store, commit: string): Promise<Workspace> {
+export async function createWorkspace(
+  work: Work,
+  store: Store,
+  commit: string,
+  arrange?: Arrangement,
+): Promise<Workspace> {
   const root = await mkdtemp(join(work.scratchDir, "work-"));
   const dir = join(root, "workspace");
-  await cp(store.gitDir, join(dir, ".git"), { recursive: true });
-  await git({ cwd: dir, env: store.env, signal: work.signal }, ["checkout", "--quiet", "--detach", commit]);
+  await checkOut(work, store, dir, commit, arrange);
   return { dir, ...(await prepareSurroundings(work, root)) };
 }
 
-export function gitPlaceIn({ dir, env, wrapper }: Workspace, signal: AbortSignal): GitPlace {
-  return { cwd: dir, env, wrapper, signal };
+async function checkOut(
+  work: Work,
+  store: Store,
+  dir: string,
+  commit: string,
+  arrange?: Arrangement,
+): Promise<void> {
+  await cp(store.gitDir, join(dir, ".git"), { recursive: true, mode: constants.COPYFILE_FICLONE });
+  const plain = { cwd: dir, env: store.env, signal: work.signal };
+  const place = work.ticket.checkout?.lfs ? await installLfs(plain) : plain;
+  await git(place, ["checkout", "--quiet", "--detach", commit]);
+  await arrange?.(place);
+  if (store.submodules.size === 0) return;
+
+  const tree = (await git(place, ["write-tree"])).toString().trim();
+  for (const [path, pinned] of await pinnedIn(place, tree)) {
+    const submodule = store.submodules.get(path);
+    if (!submodule) continue;
+    const folder = join(dir, path);
+    if ((await realpath(folder).catch(() => null)) !== folder) {
+      throw new NeedsPerson(
+        `The submodule ${JSON.stringify(path)} lies behind a symbolic link. Remove one of them.`,
+      );
+    }
+    // With this setting, a `git submodule update --init` in `setup` finds nothing left to do.
+    await git(place, ["config", `submodule.${submodule.name}.url`, submodule.url]);
+    await checkOut(work, submodule.store, folder, pinned);
+  }
 }
 
 /** Makes these files or directories as they are in `commit`: one that it lacks is removed. */

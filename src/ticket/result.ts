@@ -54,8 +54,11 @@ export const MAX_LEFT_OUT = 100;
 const leftOut = z.object({
   /** A folder ends in `/`, and stands for all that is in it. */
   path: z.string().max(1000),
-  /** `ignored`: by `rule`. `submodule`: it lies inside one. `lfs`: `rule` sends it to Git LFS. */
-  why: z.enum(["ignored", "submodule", "lfs"]),
+  /**
+   * `ignored`: by `rule`. `submodule`: it lies inside one. `lfs`: `rule` sends it to Git LFS.
+   * `converted`: git took it, but `rule` changed its line endings.
+   */
+  why: z.enum(["ignored", "submodule", "lfs", "converted"]),
   /** As `.gitignore:3:build/`. */
   rule: z.string().max(1000).optional(),
 });

@@ -58,14 +58,14 @@ test("in an agent job the proxy's token reaches the agent under the keys' names,
   expect(log).not.toContain(KEY);
 });
 
-test("the workspace holds the one commit, and the job's folders hold no token", async () => {
+test("the workspace holds the commit and none after it, and the job's folders hold no token", async () => {
   await using origin = await startOrigin();
   const commands = ["git log --format=%H", `! grep -rlF -e ${TOKEN} -e ${BASIC_TOKEN} ${origin.root}/temp`];
   const head = origin.commit({ "a.txt": "a" });
   origin.commit({ "later.txt": "b" });
   const { result, passed } = await origin.run(verifyTicket(head, { commands }));
 
-  expect(result.commands[0].output).toBe(`${head}\n`);
+  expect(result.commands[0].output).toBe(`${head}\n${origin.head}\n`);
   expect(passed).toBe(true);
 });
 
