@@ -31,13 +31,22 @@ export interface SignIn {
 /** A repository for the stand-in, and its one issue. */
 export interface Project {
   readonly name: string;
+  readonly defaultBranch?: string;
   readonly files: Files;
   /** What the config among `files` resolves to. */
   readonly config: Config;
   readonly task: IssueText;
   readonly signIn?: SignIn | undefined;
-  /** Pushes the rest of the repository to main, which then requires no check, before the App starts. */
-  readonly addCode?: (site: Pick<Site, "folder" | "remote">) => Promise<void>;
+  /** Brings the rest of the code to the default branch, which then requires no check, before the App starts. */
+  readonly addCode?: (destination: Destination) => Promise<void>;
+}
+
+/** Where a project's code goes. Each `gitDirectory` is a bare repository. */
+export interface Destination extends Pick<Site, "folder" | "remote">, Pick<Config, "checkout"> {
+  /** An import sends no webhook, so an old commit's `Fixes #1` cannot close the task. */
+  importHistory(gitDirectory: string): void;
+  /** Adds a repository beside the project's, for a submodule. */
+  addRepository(name: string, gitDirectory: string): Promise<void>;
 }
 
 interface SiteOptions extends Pick<StandInOptions, "onEvent"> {
@@ -99,7 +108,15 @@ export async function startSite(project: Project, options: SiteOptions): Promise
     const access = await addProject(standIn, project);
     const signedIn = { username: "maintainer", password: access.tokens.maintainer };
     const place = { folder, remote: Object.assign(new URL(access.git), signedIn).href };
-    await project.addCode?.(place);
+    await project.addCode?.({
+      ...place,
+      checkout: project.config.checkout,
+      importHistory: (gitDirectory) => standIn.importHistory(access.repo, gitDirectory),
+      async addRepository(name, gitDirectory) {
+        const empty = { owner: OWNER, name, files: new Map(), collaborators: {}, installed: false };
+        standIn.importHistory((await standIn.createRepository(empty)).fullName, gitDirectory);
+      },
+    });
 
     const databaseUrl = join(folder, "slicewise.db");
     const dashboardToken = randomBytes(16).toString("hex");
@@ -143,7 +160,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
 }
 
 async function addProject(standIn: StandIn, project: Project): Promise<Omit<Access, "dashboard">> {
-  const { name: repo, files, task, signIn, addCode } = project;
+  const { name: repo, defaultBranch, files, task, signIn, addCode } = project;
   const owner = OWNER;
   const tokenOf = (login: string): string => standIn.createAccount(login).token;
   const tokens = {
@@ -155,6 +172,7 @@ async function addProject(standIn: StandIn, project: Project): Promise<Omit<Acce
   const { fullName, gitUrl } = await standIn.createRepository({
     owner,
     name: repo,
+    defaultBranch,
     files,
     collaborators: { maintainer: "admin", developer: "write", visitor: "read" },
     requiredChecks: addCode ? [] : [{ context: GATE_CHECK, appId: standIn.app.id }],

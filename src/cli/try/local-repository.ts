@@ -1,28 +1,15 @@
-import { devNull } from "node:os";
 import { join } from "node:path";
-import { execa, execaSync } from "execa";
+import { execaSync } from "execa";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { decodeText } from "../../core/config/parse.ts";
 import type { Folder } from "../init/guess/guess.ts";
 import type { IssueText } from "../issue-text.ts";
-import type { Site } from "../site.ts";
-import { BARE_ENVIRONMENT } from "./git.ts";
+import type { Destination, Site } from "../site.ts";
+import { carry } from "./carry.ts";
+import { git, gitBytes, ownPlace, type Place, scratchPlace } from "./git.ts";
 
-/** Where git runs. */
-interface Place {
-  readonly dir: string;
-  readonly env: NodeJS.ProcessEnv;
-}
-
-const IDENTITY = {
-  GIT_AUTHOR_NAME: "Slicewise",
-  GIT_AUTHOR_EMAIL: "slicewise@localhost",
-  GIT_COMMITTER_NAME: "Slicewise",
-  GIT_COMMITTER_EMAIL: "slicewise@localhost",
-};
-
-/** In the scratch repository: what the stand-in's main held before the task. */
-const COPIED = "refs/heads/copied";
+/** In the scratch repository: what the stand-in's default branch held before the task. */
+const COPIED = "refs/trial/copied";
 
 /**
  * A person's repository. Only git's objects go in and out, so modes, links and odd names survive, and the
@@ -32,9 +19,12 @@ export class LocalRepository {
   readonly root: string;
   /** The commit that HEAD named at first. */
   readonly start: string;
+  /** The stand-in uses the same name, since commands may refer to it. */
+  readonly defaultBranch: string;
   readonly #tree: string;
 
-  private constructor(root: string, start: string, tree: string) {
+  private constructor(root: string, start: string, tree: string, defaultBranch: string) {
+    this.defaultBranch = defaultBranch;
     this.root = root;
     this.start = start;
     this.#tree = tree;
@@ -49,7 +39,8 @@ export class LocalRepository {
       throw new Error(`${root} has no commit yet. Commit the code to work on.`, { cause });
     });
     if (start.length !== 40) throw new Error(`${root} uses SHA-256. Like GitHub, the stand-in needs SHA-1.`);
-    return new LocalRepository(root, start, await git(place, ["rev-parse", `${start}^{tree}`]));
+    const tree = await git(place, ["rev-parse", `${start}^{tree}`]);
+    return new LocalRepository(root, start, tree, await defaultBranchOf(place));
   }
 
   /** Only these reach a job, so an uncommitted lockfile must not shape a guess. */
@@ -70,20 +61,20 @@ export class LocalRepository {
     return { path: "", files: [...files], has: (path) => files.has(path), read };
   }
 
-  /** Adds the starting commit's files to the stand-in's main. The files that are there already win. */
-  async copyTo(site: Pick<Site, "folder" | "remote">): Promise<void> {
+  /** Gives the stand-in's default branch the starting commit, and on top of it the files that it has now. */
+  async copyTo(site: Destination): Promise<void> {
     const scratch = scratchIn(site.folder);
     await git({ ...scratch, dir: site.folder }, ["clone", "--quiet", "--bare", site.remote, scratch.dir]);
-    await sendObjects(ownPlace(this.root), scratch, [this.#tree]);
-    await git(scratch, ["read-tree", this.#tree]);
+    await carry({ dir: this.root, commit: this.start }, scratch, site);
     // Mode 0 removes. The trial has its own config, and one of the other spelling would make two.
     const removals = CONFIG_PATHS.map((path) => `0 ${"0".repeat(40)}\t${path}\n`).join("");
-    const installed = await git(scratch, ["ls-tree", "-r", "main"]);
+    const installed = await git(scratch, ["ls-tree", "-r", "HEAD"]);
     await git(scratch, ["update-index", "--index-info"], removals + installed);
     const tree = await git(scratch, ["write-tree"]);
-    const commit = await git(scratch, ["commit-tree", tree, "-p", "main"], "Add the code\n");
+    const commit = await git(scratch, ["commit-tree", tree, "-p", this.start], "Install Slicewise\n");
     await git(scratch, ["update-ref", COPIED, commit]);
-    await git(scratch, ["push", "--quiet", site.remote, `${COPIED}:refs/heads/main`]);
+    await git(scratch, ["update-ref", "HEAD", commit]);
+    site.importHistory(scratch.dir);
   }
 
   /**
@@ -95,10 +86,16 @@ export class LocalRepository {
     { title, body }: IssueText,
   ): Promise<{ branch: string; summary: string }> {
     const [own, scratch] = [ownPlace(this.root), scratchIn(site.folder)];
-    await git(scratch, ["fetch", "--quiet", site.remote, "main:main"]);
+    await git(scratch, [
+      "fetch",
+      "--quiet",
+      site.remote,
+      "--no-tags",
+      `HEAD:refs/heads/${this.defaultBranch}`,
+    ]);
     // A merge of three trees, which leaves out what was installed for the trial.
     await git(scratch, ["read-tree", "--empty"]);
-    await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, "main"]);
+    await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, "HEAD"]);
     const tree = await git(scratch, ["write-tree"]);
     await sendObjects(scratch, own, [tree, `^${this.#tree}`]);
 
@@ -111,14 +108,16 @@ export class LocalRepository {
   }
 }
 
-/** With the person's settings, which may be what makes it a safe directory, but no GIT_DIR or the like. */
-function ownPlace(dir: string): Place {
-  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name));
-  return { dir, env: { ...Object.fromEntries(kept), ...IDENTITY } };
+function scratchIn(folder: string): Place {
+  return scratchPlace(join(folder, "scratch.git"));
 }
 
-function scratchIn(folder: string): Place {
-  return { dir: join(folder, "scratch.git"), env: { ...BARE_ENVIRONMENT, ...IDENTITY } };
+async function defaultBranchOf(place: Place): Promise<string> {
+  const list = (format: string, ...refs: string[]): Promise<string> =>
+    git(place, ["for-each-ref", "--count=1", `--format=%(${format})`, ...refs]);
+  const ofOrigin = await list("symref:lstrip=3", "refs/remotes/origin/HEAD");
+  const local = await list("refname:lstrip=2", "refs/heads/main", "refs/heads/master");
+  return ofOrigin || local || "main";
 }
 
 async function freeBranchName(place: Place, title: string): Promise<string> {
@@ -138,35 +137,4 @@ async function sendObjects(from: Place, to: Place, revisions: readonly string[])
     `${revisions.join("\n")}\n`,
   );
   await gitBytes(to, ["unpack-objects", "-q"], pack);
-}
-
-async function git(place: Place, args: readonly string[], input?: string): Promise<string> {
-  return Buffer.from(await gitBytes(place, args, input))
-    .toString()
-    .replace(/\n$/, "");
-}
-
-async function gitBytes(
-  { dir, env }: Place,
-  args: readonly string[],
-  input: string | Uint8Array = "",
-): Promise<Uint8Array> {
-  const { failed, stdout, stderr } = await execa(
-    "git",
-    ["-C", dir, "-c", `core.hooksPath=${devNull}`, ...args],
-    {
-      env,
-      extendEnv: false,
-      input,
-      encoding: "buffer",
-      stripFinalNewline: false,
-      maxBuffer: Number.POSITIVE_INFINITY,
-      reject: false,
-    },
-  );
-  if (!failed) return stdout;
-  const reason = Buffer.from(stderr ?? [])
-    .toString()
-    .trim();
-  throw new Error(`git ${args[0]} failed: ${reason || "is git 2.38 or later on the PATH?"}`);
 }

@@ -36,6 +36,7 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
   return {
     project: {
       name: "trial",
+      defaultBranch: repository.defaultBranch,
       config,
       files: (await installedFiles(stringify(config, { lineWidth: 0 }))).set(WORKFLOW_PATH, own.workflow),
       task,
