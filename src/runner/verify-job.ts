@@ -6,7 +6,7 @@ import { runOnce, runSetup, runWithRetry } from "./commands.ts";
 import { messageOf } from "./job.ts";
 import { withScreenshots } from "./screenshots.ts";
 import { CappedText } from "./text.ts";
-import type { Work } from "./work.ts";
+import { isOutOfTime, type Work } from "./work.ts";
 import { createWorkspace, takePaths } from "./workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
@@ -52,7 +52,8 @@ async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<Comm
     return withNote(`On the base, ${proof.base}, with the new tests.`, failure);
   } catch (error) {
     const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
-    return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false };
+    const timing = isOutOfTime(work) && { timedOut: true };
+    return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false, ...timing };
   }
 }
 
