@@ -79,6 +79,8 @@ export class Facts {
         return this.#client.log(query.job);
       case "rules":
         return this.#client.rules(query.branch);
+      case "houseStyle":
+        return this.#client.houseStyle(query.branch);
       case "subIssues":
         return this.#client.subIssues(query.issue);
       case "ownPulls":

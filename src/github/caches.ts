@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { BranchRules, Diff, Run, Tree } from "../core/model/facts.ts";
+import type { BranchRules, Diff, HouseStyle, Run, Tree } from "../core/model/facts.ts";
 import type { FoundFile } from "../core/model/snapshot.ts";
 import { HOUR } from "../core/model/time.ts";
 import { commitSha } from "../ticket/ticket.ts";
@@ -15,6 +15,9 @@ export interface Caches {
   readonly runs: LRUCache<string, Run>;
   readonly logs: LRUCache<string, { readonly text: string }>;
   readonly rules: LRUCache<string, { readonly askedAt: number; readonly rules: BranchRules }>;
+  readonly houseStyles: LRUCache<string, { readonly askedAt: number; readonly style: HouseStyle }>;
+  /** The name and address under which GitHub writes the App's commits. */
+  readonly authors: LRUCache<number, string>;
   readonly writers: LRUCache<string, { readonly askedAt: number; readonly answer: Promise<boolean> }>;
   readonly labels: LRUCache<string, true>;
 }
@@ -33,6 +36,8 @@ export function createCaches(): Caches {
     runs: bounded(32, jsonLength),
     logs: bounded(4, (log) => log.text.length),
     rules: new LRUCache({ max: 10_000 }),
+    houseStyles: bounded(4, jsonLength),
+    authors: new LRUCache({ max: 10_000, ttl: HOUR }),
     writers: new LRUCache({ max: 10_000 }),
     labels: new LRUCache({ max: 10_000, ttl: HOUR }),
   };

@@ -5,13 +5,23 @@ import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { FileContent } from "../core/config/parse.ts";
 import type { Projection, Write } from "../core/model/effects.ts";
 import type { Place, Receipt } from "../core/ledger/events.ts";
-import type { BranchRules, ConfigChange, Diff, OwnPull, Run, SubIssue, Tree } from "../core/model/facts.ts";
+import type {
+  BranchRules,
+  ConfigChange,
+  Diff,
+  HouseStyle,
+  OwnPull,
+  Run,
+  SubIssue,
+  Tree,
+} from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
 import { Api, reportQuotas } from "./api.ts";
 import { createCaches } from "./caches.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./config-files.ts";
 import type { Context, Identity } from "./context.ts";
 import { refusing } from "./failures.ts";
+import { readHouseStyle } from "./house-style.ts";
 import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
 import { useOf, type WriteUse } from "./limits/pace.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./objects.ts";
@@ -57,6 +67,8 @@ export interface RepositoryClient {
   log(job: number): Promise<string | null>;
   /** At most a minute old. */
   rules(branch: string): Promise<BranchRules>;
+  /** At most ten minutes old. */
+  houseStyle(branch: string): Promise<HouseStyle>;
   subIssues(issue: number): Promise<SubIssue[]>;
   /** Those that this App opened from a branch, oldest first. */
   ownPulls(branch: string): Promise<OwnPull[]>;
@@ -194,6 +206,7 @@ function clientFor(context: Context): RepositoryClient {
     checks: (commit) => readCommitChecks(context, commit),
     log: (job) => readLog(context, job),
     rules: (branch) => readRules(context, branch),
+    houseStyle: (branch) => readHouseStyle(context, branch),
     subIssues: (issue) => listSubIssues(context, issue),
     ownPulls: (branch) => listOwnPulls(context, branch),
     probe: (watched, branches) => readProbe(sweeping, watched, branches),

@@ -5,7 +5,15 @@ import { START } from "../support/clock.ts";
 import { check, decided, snapshotWith, startService } from "./harness.ts";
 
 const hello = { name: "hello", write: { kind: "comment", issue: 1, body: "Hello" } } as const;
-const merge = { kind: "merge", pull: 1, sha: "head", method: "squash", title: "", message: "" } as const;
+const merge = {
+  kind: "merge",
+  pull: 1,
+  sha: "head",
+  method: "squash",
+  title: "",
+  message: "",
+  signOff: false,
+} as const;
 const merging = { name: "merge", write: merge };
 
 test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {

@@ -6,6 +6,7 @@ import { KNOWN_REVIEW_BOTS } from "../../src/core/gate/dialects/bots.ts";
 import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind } from "../../src/core/gate/dialects/reading.ts";
 import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
+import { subjectLine } from "../../src/core/markdown/subject.ts";
 
 export interface Writer {
   author: string;
@@ -76,6 +77,15 @@ export function defusingHolds(text: string, maxLength: number) {
   assertInert(code(text));
   for (const result of [...asMarkdown, code(text)]) assertContained(result);
   assert.doesNotMatch(inline(text) + plain(text) + code(text), /\n/);
+
+  const subject = subjectLine(text, "owner", maxLength);
+  assert.ok(subject.length <= maxLength);
+  assert.doesNotMatch(
+    subject,
+    /\n|(?<!\w)@(?:owner\/|[a-z\d][\w-]*(?![\w/-]))|\[(?:skip ci|ci skip|no ci)\]/i,
+  );
+  assert.doesNotMatch(subject, /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:(?:\w+\/\w+)?#|gh-)\d/i);
+  assert.doesNotMatch(subject, HALF_A_PAIR);
 
   const cut = fit(prose(text), maxLength);
   assert.ok(Buffer.byteLength(cut) <= maxLength);

@@ -1,6 +1,7 @@
 import { validate } from "@octokit/graphql-schema";
 import { describe, expect, test } from "vitest";
 import { RepositoryGone } from "../../src/github/errors.ts";
+import { HOUSE_STYLE_QUERY } from "../../src/github/house-style.ts";
 import { PAGES, snapshotDocument } from "../../src/github/snapshot/documents.ts";
 import { QUEUE_DOCUMENTS } from "../../src/github/writes/queue.ts";
 import { MUTATIONS } from "../../src/github/writes/send.ts";
@@ -35,6 +36,7 @@ test("every document is valid in GitHub's schema", () => {
     ...Object.values(PAGES).map(({ document }) => document),
     ...Object.values(MUTATIONS),
     ...Object.values(QUEUE_DOCUMENTS),
+    HOUSE_STYLE_QUERY,
   ];
   expect(documents.flatMap((document) => validate(document))).toEqual([]);
 });

@@ -93,8 +93,15 @@ async function start(settings: Partial<RepositoryOptions> = {}) {
       file("logo", Buffer.of(0, 255)),
       { action: "delete", path: "old.txt" } as const,
     ];
-    const head = (await step({ kind: "commit", parent: repository.defaultHead, message: "Change", changes }))
-      .sha!;
+    const head = (
+      await step({
+        kind: "commit",
+        parent: repository.defaultHead,
+        message: "Change",
+        signOff: false,
+        changes,
+      })
+    ).sha!;
     await step({ kind: "branch", branch: BRANCH, sha: head, isNew: true });
     const write = { kind: "pull", title: "Slice", body: "Text", head: BRANCH, base: "main", draft } as const;
     const number = (await create(write)).number!;
@@ -200,8 +207,15 @@ test("a change is committed, reviewed, synced and merged", async () => {
     by: "maintainer",
   });
   expect(await pull()).toMatchObject({ baseHead: from });
-  expect(await step({ kind: "sync", branch: BRANCH, from, message: "Sync" })).toEqual({});
-  const merge = { kind: "merge", pull: number, method: "squash", title: "Slice", message: "Why" } as const;
+  expect(await step({ kind: "sync", branch: BRANCH, from, message: "Sync", signOff: false })).toEqual({});
+  const merge = {
+    kind: "merge",
+    pull: number,
+    method: "squash",
+    title: "Slice",
+    message: "Why",
+    signOff: false,
+  } as const;
   await expect(client.send({ ...merge, sha: head }, "")).rejects.toMatchObject({
     name: "Refusal",
     status: 409,

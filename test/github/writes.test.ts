@@ -53,6 +53,7 @@ const MERGE = {
   method: "squash",
   title: "Title",
   message: "Why",
+  signOff: false,
 } as const;
 const REVIEW = {
   kind: "review",
@@ -208,7 +209,7 @@ describe("dispatches and merges", () => {
 
 describe("git", () => {
   const BRANCH = { kind: "branch", branch: "a/b", sha: sha("a"), isNew: true } as const;
-  const SYNC = { kind: "sync", branch: "a/b", from: sha("b"), message: "Why" } as const;
+  const SYNC = { kind: "sync", branch: "a/b", from: sha("b"), message: "Why", signOff: false } as const;
   const REF = "heads%2Fa%2Fb";
 
   function expectCommit(tree: string) {
@@ -244,14 +245,18 @@ describe("git", () => {
       ...uploaded,
       { action: "delete", path: "old" } as const,
     ];
-    expect(await send({ kind: "commit", parent: sha("a"), message: "Why", changes })).toEqual({
-      sha: sha("c"),
-    });
+    expect(await send({ kind: "commit", parent: sha("a"), message: "Why", signOff: false, changes })).toEqual(
+      {
+        sha: sha("c"),
+      },
+    );
   });
 
   test("a commit with no changes has its parent's tree", async () => {
     expectCommit("base");
-    expect(await send({ kind: "commit", parent: sha("a"), message: "Why", changes: [] })).toEqual({
+    expect(
+      await send({ kind: "commit", parent: sha("a"), message: "Why", signOff: false, changes: [] }),
+    ).toEqual({
       sha: sha("c"),
     });
   });
@@ -354,7 +359,9 @@ test("a merge commit has both parents, and takes the other side's entries as the
   ];
   const changes = [{ action: "write", path: "both", mode: "100644", base64: btoa("mended") }] as const;
   const merge = { parent: sha("b"), entries };
-  expect(await send({ kind: "commit", parent: sha("a"), message: "Merge", changes, merge })).toEqual({
+  expect(
+    await send({ kind: "commit", parent: sha("a"), message: "Merge", signOff: false, changes, merge }),
+  ).toEqual({
     sha: sha("c"),
   });
 });

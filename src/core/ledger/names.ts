@@ -40,6 +40,10 @@ export const writeName = {
   slicePull: (slice: string) => write("pull", slice),
   taskPull: (generation: number) => write("pull", "task", generation),
   ready: (pull: number) => write("ready", pull),
+  /** It holds the failed checks that it answers, since they show until they have run again. */
+  retitle: (pull: number, failures: readonly CheckAttempt[]) =>
+    write("retitle", pull, ...failures.map(attemptName)),
+  restyleTitle: (pull: number) => write("restyle", pull),
   close: (number: number) => write("close", number),
   sync: (pull: number, head: string, base: string) => write("sync", pull, head, base),
   merge: (pull: number, head: string) => write("merge", pull, head),
@@ -92,6 +96,7 @@ export const writeFamily = {
   enqueues: (pull: number, head: string) => family("enqueue", pull, head),
   leavesOfQueue: (pull: number) => family("leave", "enqueue", pull),
   reruns: (head: string, run: number) => family("rerun", head, run),
+  retitles: (pull: number) => family("retitle", pull),
   asks: (reason: Occasion) => family("ask", reason),
 } as const;
 
@@ -112,6 +117,20 @@ export interface Rerun {
 export function rerunIn(name: WriteName): Rerun {
   const [newestJob, ...checks] = name.split("/").slice(3);
   return { newestJob: Number(newestJob), checks: checks.map(decodeURIComponent) };
+}
+
+/** A commit status has no id, and some Apps use one check run again, so the start counts too. */
+interface CheckAttempt {
+  readonly id: number | null;
+  readonly startedAt: number | null;
+}
+
+function attemptName({ id, startedAt }: CheckAttempt): string {
+  return `${id}@${startedAt}`;
+}
+
+export function answersAttempt(retitle: WriteName, failure: CheckAttempt): boolean {
+  return retitle.split("/").includes(attemptName(failure));
 }
 
 export const PURPOSES = ["build", "repair", "fix", "resolve"] as const;

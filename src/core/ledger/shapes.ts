@@ -50,6 +50,7 @@ const criterion = object({
 });
 
 export const plan = object({
+  title: string().nullish(),
   goal: string(),
   requirements: strings,
   validation: strings,
@@ -76,6 +77,8 @@ export const research = object({
 
 export const planObjection = object({ severity, title: string(), problem: string(), remedy: string() });
 
+const templateAnswers = array(object({ heading: string(), answer: string() })).nullish();
+
 export const workReport = object({
   status: z.enum(["DONE", "DONE_WITH_CONCERNS", "NEEDS_CONTEXT", "BLOCKED"]),
   subject: string(),
@@ -84,6 +87,7 @@ export const workReport = object({
   concerns: strings,
   scopeRequest: object({ paths: strings, evidence: string(), alternative: string() }).nullable(),
   capsule: string(),
+  templateAnswers,
 });
 
 export const leftOut = object({ path: string(), why: string(), rule: string().optional() });
@@ -93,6 +97,7 @@ export const evidence = object({ criterion: string(), isProven: boolean(), evide
 export const writeUp = object({
   summary: string(),
   howToTry: string(),
+  templateAnswers,
   lessons: array(object({ text: string(), paths: strings })),
 });
 

@@ -107,7 +107,7 @@ function renderPlain(text: string): string {
     .replace(/^([ \t]*[a-z])(?=[a-z\d]*(?:-[a-z\d]+)+[ \t]*:)/gim, `$1${GAP}`);
 }
 
-/** One line where Markdown does not render: an issue or pull request title, a commit subject. */
+/** One line of a check's title or a headline, which may be shown with or without Markdown. */
 export function plain(text: string, maxLength = Infinity): string {
   return within(oneLine(text), maxLength, CUT_LINE, renderPlain);
 }

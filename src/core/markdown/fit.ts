@@ -15,7 +15,7 @@ function splitMarkers(body: string): { text: string; markers: string } {
 }
 
 /** What closes the fence, comment or `<pre>` that would swallow text added below. */
-function blockCloser(text: string): string {
+export function blockCloser(text: string): string {
   const last = blockTokens(`${text}\n\nend`).at(-1);
   if (last?.type === "fence") return `\n${last.markup}`;
   if (last?.type === "html_comment") return "\n-->";

@@ -1,13 +1,17 @@
-import { code, inline, plain, prose } from "../markdown/defuse.ts";
+import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData, Lesson } from "../ledger/events.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../ledger/state.ts";
+import { subjectLine } from "../markdown/subject.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Report } from "../model/reports.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { lessonList } from "./lessons.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
   blocks,
   bullets,
+  bulletsOf,
   costLine,
   count,
   folded,
@@ -19,6 +23,7 @@ import {
   table,
   verbatim,
 } from "./format.ts";
+import { pullBody } from "./pull-body.ts";
 import { cuttable, fitted } from "./room.ts";
 
 export const WRITING_UP = "Writing up the merged slices";
@@ -30,33 +35,42 @@ export const DONE: Progress = { headline: "Done" };
 
 export function landingPull(input: {
   task: number;
-  title: string;
-  summary: string;
+  plan: Pick<Plan, "goal" | "risks">;
+  writeUp: Omit<Report<"scribe">, "lessons">;
   slices: readonly { title: string; pull: number | undefined }[];
-}): { title: string; body: string } {
-  return {
-    title: plain(input.title, 200),
-    body: blocks(
-      prose(input.summary),
-      `This lands #${input.task}, and holds these slices:`,
-      bullets(
-        input.slices.map(
-          ({ title, pull }) => `${inline(title)} (${pull ? `#${pull}` : "no change was needed"})`,
-        ),
-      ),
-      "Once the whole is verified and audited, an acceptance sheet follows here. Slicewise merges only after `/uat accept`.",
+  template: string | null;
+}): string {
+  const { task, plan, writeUp, template } = input;
+  const known = {
+    summary: prose(writeUp.summary),
+    reason: prose(plan.goal),
+    issue: `Part of #${task}.`,
+    testing: blocks(
+      "The `slicewise / verify` check has the real output. To try it:",
+      prose(writeUp.howToTry),
     ),
+    risks: bulletsOf(plan.risks),
   };
+  return pullBody({ template, answers: writeUp.templateAnswers ?? [] }, known, [
+    `This lands #${task}, and holds these slices:`,
+    bullets(
+      input.slices.map(
+        ({ title, pull }) => `${inline(title)} (${pull ? `#${pull}` : "no change was needed"})`,
+      ),
+    ),
+    "Once the whole is verified and audited, an acceptance sheet follows here. Slicewise merges only after `/uat accept`.",
+  ]);
 }
 
 export function followUp(
   task: number,
   title: string,
+  owner: string,
   items: readonly EventData<"uat.deferred">[],
 ): { title: string; body: string } {
   const distinct = items.filter(({ text }, index) => items.findIndex((item) => item.text === text) === index);
   return {
-    title: `Follow-up: ${plain(title, 200)}`,
+    title: `Follow-up: ${subjectLine(title, owner, 200)}`,
     body: blocks(
       `These were deferred from #${task}. To have them built, label this issue \`slicewise\`.`,
       ...distinct.map(({ by, text, url }) =>

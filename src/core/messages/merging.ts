@@ -1,5 +1,5 @@
 import { occasion, type Occasion } from "../ledger/names.ts";
-import { code, plain, plainLines, prose } from "../markdown/defuse.ts";
+import { code, prose } from "../markdown/defuse.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Check, Pull, Thread } from "../model/snapshot.ts";
@@ -28,11 +28,11 @@ export function merging({ number }: Pull, gate: Check | undefined): Progress {
   return { headline: `Merging #${number}` };
 }
 
-export function readyForPerson({ number, head }: Pull): Progress {
+export function readyForPerson({ number, head, title }: Pull): Progress {
   return ask(
     `#${number} is ready to merge`,
     occasion.atHead("merge", number, head),
-    `It has passed every gate. The config says \`merge: manual\`, so please merge #${number} yourself.`,
+    `It has passed every gate. The config says \`merge: manual\`, so please merge #${number} yourself. If GitHub suggests another subject for the commit, use the title: ${code(title)}.`,
   );
 }
 
@@ -101,6 +101,10 @@ export function leftQueue({ number, head }: Pull): Progress {
   );
 }
 
+export function retitling({ number }: Pull): Progress {
+  return { headline: `Changing the title of #${number}` };
+}
+
 export function syncing({ number }: Pull): Progress {
   return { headline: `Bringing #${number} up to date with its base` };
 }
@@ -108,13 +112,6 @@ export function syncing({ number }: Pull): Progress {
 export function needsRebase({ number, head, baseBranch, headBranch }: Pull): Progress {
   const advice = `${code(baseBranch)} has moved, and a rule forbids merge commits on ${code(headBranch)}, so Slicewise cannot merge it in. Choose **Update with rebase** on #${number}, or exempt \`slicewise/**\` from that rule.`;
   return ask(`#${number} must be rebased`, occasion.atHead("rebase", number, head), advice);
-}
-
-export function syncCommit({ baseBranch, headBranch }: Pull): string {
-  return blocks(
-    plain(`Merge ${baseBranch} into ${headBranch}`),
-    "The base has moved, and what lands must be what was verified.",
-  );
 }
 
 export function conflict(
@@ -151,14 +148,4 @@ export function notInConflict(path: string): string {
 
 export function markersLeft(path: string): string {
   return `"${path}" still holds conflict markers. Resolve every one of them.`;
-}
-
-export function mergeCommit(input: { task: number; pull: number; title: string; summary: string }): {
-  title: string;
-  message: string;
-} {
-  return {
-    title: `${plain(input.title, 200)} (#${input.pull})`,
-    message: blocks(plainLines(input.summary), `Part of #${input.task}.`),
-  };
 }

@@ -31,6 +31,30 @@ export function failingElsewhere({ name, url }: Check): Failure {
   return { title: `The check "${name}" fails`, detail: "Re-run it, push a fix, or waive this.", url };
 }
 
+const WHY_TITLE_STAYS = {
+  theirs: "A person chose the title, so Slicewise leaves it alone.",
+  unclear: "Slicewise cannot tell from its output what title would pass.",
+  spent: "Slicewise has tried other titles, and tries no more.",
+  unheard:
+    "It has not run again since the title changed. Re-run it, and add `edited` to its workflow's `types`.",
+} as const;
+
+export type WhyTitleStays = keyof typeof WHY_TITLE_STAYS;
+
+export function failingTitle({ name, url }: Check, why: WhyTitleStays, output: string): Failure {
+  const detail = blocks(
+    `${WHY_TITLE_STAYS[why]} No change to the code can mend this: edit the pull request's title, or waive this.`,
+    folded("What it says", verbatim(output.slice(-2000), 2500)),
+  );
+  return { title: `The check "${name}" refuses the title`, detail, url };
+}
+
+export function failingCommits({ name, url }: Check): Failure {
+  const detail =
+    "No change to the code can mend this. Reword the commits and force-push, or waive this. For later commits, set `commits.style` or `commits.signOff` in the config.";
+  return { title: `The check "${name}" refuses a commit's message`, detail, url };
+}
+
 export function flaky({ name, url }: Check): string {
   return `${link(inline(name, 100), url)} failed, and then passed when it was rerun on the same commit, so it is flaky. That cost no attempt.`;
 }

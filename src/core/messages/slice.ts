@@ -1,14 +1,16 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
 import { occasion } from "../ledger/names.ts";
-import { code, inline, plain, plainLines, prose } from "../markdown/defuse.ts";
-import type { Criterion, Slice } from "../model/plan.ts";
+import { code, inline, prose } from "../markdown/defuse.ts";
+import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
+import { subjectLine } from "../markdown/subject.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
 import { criteriaTable } from "./plan.ts";
+import { pullBody } from "./pull-body.ts";
 import { cuttable, fitted } from "./room.ts";
 
 interface SliceOnItsWay {
@@ -64,13 +66,14 @@ export function sliceLine(task: number, sliceId: string): string {
 export function subIssue(
   task: number,
   lane: SliceOnItsWay,
+  owner: string,
   planUrl?: string,
 ): { title: string; body: string } {
   const { slice, criteria } = lane;
   const writable = writablePaths(slice.scope);
   const references = slice.scope.filter((entry) => !writable.includes(entry)).map(pathOf);
   return {
-    title: plain(slice.title, 200),
+    title: subjectLine(slice.title, owner),
     body: blocks(
       prose(slice.behaviour),
       `${sliceLine(task, slice.id)}, and closes this issue once it has landed.`,
@@ -102,33 +105,29 @@ function proof({ slice: { provingCommand, exemption, testFiles }, record }: Slic
 export function slicePull(input: {
   task: number;
   issue: number | undefined;
-  lane: SliceOnItsWay;
+  lane: SliceOnItsWay & { readonly plan: Pick<Plan, "risks"> };
   report: Report<"builder">;
-}): { title: string; body: string } {
-  const { task, issue, lane, report } = input;
+  template: string | null;
+}): string {
+  const { task, issue, lane, report, template } = input;
   const { slice } = lane;
   const after = slice.blockedBy.length > 0 ? ` after ${inline(inWords(slice.blockedBy))}` : "";
   const when = lane.lands ? "verified, reviewed and accepted with `/uat`" : "verified and reviewed";
-  return {
-    title: plain(slice.title, 200),
-    body: blocks(
-      prose(report.summary),
-      `Slice ${slice.id}${issue ? ` (#${issue})` : ""} of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
-      `**Proof:** ${proof(lane)}. The \`slicewise / verify\` check has the real output.`,
-      section("Known gaps", bulletsOf(report.concerns)),
-      section("Decisions", bulletsOf(report.decisions)),
-      folded("Criteria", criteriaTable(lane.criteria)),
-      folded("What it leaves alone", bulletsOf(slice.mustNotChange)),
-    ),
+  const known = {
+    summary: prose(report.summary),
+    reason: prose(slice.behaviour),
+    issue: `Part of #${task}.`,
+    testing: `**Proof:** ${proof(lane)}. The \`slicewise / verify\` check has the real output.`,
+    risks: bulletsOf(lane.plan.risks),
   };
-}
-
-export function commitMessage(task: number, id: string, { subject, summary }: Report<"builder">): string {
-  return blocks(
-    plain(subject, 100),
-    plainLines(summary),
-    id === "landing" ? `Part of #${task}.` : `Slice ${id} of #${task}.`,
-  );
+  return pullBody({ template, answers: report.templateAnswers ?? [] }, known, [
+    `Slice ${slice.id}${issue ? ` (#${issue})` : ""} of #${task}, written by an agent. It merges into ${code(lane.base)}${after}, once it is ${when}.`,
+    known.testing,
+    section("Known gaps", bulletsOf(report.concerns)),
+    section("Decisions", bulletsOf(report.decisions)),
+    folded("Criteria", criteriaTable(lane.criteria)),
+    folded("What it leaves alone", bulletsOf(slice.mustNotChange)),
+  ]);
 }
 
 export function fixSlice(

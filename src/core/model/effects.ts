@@ -11,6 +11,12 @@ export interface ReviewComment {
   readonly body: string;
 }
 
+/** What a write that makes a commit says in it. The sign-off names that commit's author, who is the App. */
+export interface CommitText {
+  readonly message: string;
+  readonly signOff: boolean;
+}
+
 /** Writes that would do harm if sent twice. Each is recorded first, and looked for after a lost reply. */
 export type Creation =
   | { readonly kind: "comment"; readonly issue: number; readonly body: string }
@@ -41,22 +47,20 @@ export type Creation =
       readonly draft: boolean;
     }
   | { readonly kind: "dispatch"; readonly ticket: Ticket; readonly ref: string }
-  | {
+  | (CommitText & {
       readonly kind: "merge";
       readonly pull: number;
       readonly sha: string;
       readonly method: MergeMethod;
       readonly title: string;
-      readonly message: string;
-    };
+    });
 
 /** Writes that are safe to repeat. Finding the work already done is a success. */
 export type Step =
-  | {
+  | (CommitText & {
       /** Makes the commit, and moves no branch. */
       readonly kind: "commit";
       readonly parent: string;
-      readonly message: string;
       readonly changes: readonly FileChange[];
       /** For a merge: the second parent, and the entries taken from it as they are (null deletes one). */
       readonly merge?: {
@@ -66,15 +70,16 @@ export type Step =
           readonly entry: { mode: string; sha: string } | null;
         }[];
       };
-    }
+    })
   /** Creates the branch, or moves it forward; never by force. */
   | { readonly kind: "branch"; readonly branch: string; readonly sha: string; readonly isNew: boolean }
   | { readonly kind: "delete-branch"; readonly branch: string }
   /** Merges the commit `from` into the branch. A conflict is refused with 409. */
-  | { readonly kind: "sync"; readonly branch: string; readonly from: string; readonly message: string }
+  | (CommitText & { readonly kind: "sync"; readonly branch: string; readonly from: string })
   | { readonly kind: "blocked-by"; readonly issue: number; readonly blockerId: number }
   | { readonly kind: "ready-for-review"; readonly pullId: string }
   | { readonly kind: "close-issue"; readonly issue: number; readonly reason: "completed" | "not_planned" }
+  | { readonly kind: "retitle"; readonly pull: number; readonly title: string }
   | { readonly kind: "close-pull"; readonly pull: number }
   /** Puts the pull request in the merge queue, only if its head is still `sha`. */
   | { readonly kind: "enqueue"; readonly pullId: string; readonly sha: string }

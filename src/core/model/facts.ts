@@ -24,6 +24,7 @@ export interface FactKinds {
   /** The end of an Actions job's log, without timestamps or colours. Null if GitHub has none. */
   log: { query: { job: number }; answer: string | null };
   rules: { query: { branch: string }; answer: BranchRules };
+  houseStyle: { query: { branch: string }; answer: HouseStyle };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
   /** Those that this App opened from a branch, oldest first, whether or not the ledger has them. */
   ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
@@ -131,6 +132,25 @@ export interface BranchRules {
   /** Null if the rules allow any. */
   readonly mergeMethods: readonly MergeMethod[] | null;
   readonly hasMergeQueue: boolean;
+}
+
+/** What shows how a repository words its changes. It may be ten minutes old. */
+export interface HouseStyle {
+  /** The branch's most recent, newest first. */
+  readonly commits: readonly PastCommit[];
+  /** The pull request templates that GitHub offers: the default branch's, or else the owner's. */
+  readonly templates: readonly Template[];
+}
+
+export interface PastCommit {
+  readonly subject: string;
+  readonly isByBot: boolean;
+}
+
+export interface Template {
+  /** The file's name, without its folder. */
+  readonly name: string;
+  readonly text: string;
 }
 
 /** A sub-issue in the same repository. */

@@ -44,6 +44,7 @@ export const sliceSchema = z.object({
 });
 
 export const planSchema = z.object({
+  title: z.string().trim().max(200).nullish().describe("Heads the pull request that lands the whole task"),
   goal: paragraph,
   requirements: lines.min(1),
   validation: lines.describe("Concrete cases: what must pass, what must fail, real data"),

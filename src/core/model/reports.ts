@@ -3,12 +3,22 @@ import { planSchema, questionSchema } from "./plan.ts";
 import type { Role } from "./roles.ts";
 import { SEVERITIES } from "./severity.ts";
 
-/** What each role must hand back. Every field is required, so that silence is never read as "none". */
+/**
+ * What each role must hand back. A field is required, so that silence is never read as "none", unless agents of
+ * contract version 1 may not know it. Such a field also takes null, since Codex must give every field.
+ */
 
 const title = z.string().trim().min(1).max(200);
 const text = z.string().trim().min(1).max(4000);
 const notes = z.array(z.string().trim().min(1).max(1000)).max(20);
 const vote = z.enum(["ACCEPT", "REVISE"]);
+
+const templateAnswer = z.object({ heading: z.string().max(500), answer: z.string().trim().max(4000) });
+const templateAnswers = z
+  .array(templateAnswer)
+  .max(30)
+  .nullish()
+  .describe("For the headings of the pull request template, if one is given");
 
 export const scoutReport = z.object({
   answer: z.string().trim().min(1).max(8000),
@@ -34,6 +44,7 @@ export const builderReport = z.object({
     .nullable()
     .describe("With BLOCKED: the paths outside the scope that the work needs. Otherwise null"),
   capsule: text.describe("At most 400 words for whoever works on this next"),
+  templateAnswers,
 });
 
 const fixerReport = builderReport.extend({
@@ -72,6 +83,7 @@ const auditorReport = reviewerReport.extend({
 export const scribeReport = z.object({
   summary: text,
   howToTry: text,
+  templateAnswers,
   lessons: z
     .array(
       z.object({
@@ -96,4 +108,5 @@ export const REPORTS = {
 
 export type Report<R extends Role> = z.infer<(typeof REPORTS)[R]>;
 export type ReviewFinding = z.infer<typeof reviewFinding>;
+export type TemplateAnswer = z.infer<typeof templateAnswer>;
 export type PlanObjection = z.infer<typeof planObjection>;

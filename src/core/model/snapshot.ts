@@ -82,6 +82,8 @@ export interface Pull {
   readonly state: "open" | "closed" | "merged";
   /** Who last closed it, if anyone has. */
   readonly closedBy: string | null;
+  /** The last change of its title. */
+  readonly renamed: (Edit & { readonly from: string; readonly to: string }) | null;
   readonly isDraft: boolean;
   readonly isFork: boolean;
   readonly headBranch: string;

@@ -17,8 +17,10 @@ export interface Request {
 
 export interface Brief {
   readonly request: Request;
-  /** The nearest AGENTS.md or CLAUDE.md files, from the task's base. */
-  readonly conventions: readonly { readonly path: string; readonly text: string }[];
+  /** From the task's base: the nearest AGENTS.md or CLAUDE.md, CONTRIBUTING.md, and what they point to. */
+  readonly conventions: readonly { readonly path: string; readonly text: string; readonly isCut: boolean }[];
+  /** The paths of those that a limit left out. */
+  readonly unreadConventions: readonly string[];
   /** What earlier tasks in this repository taught about the paths in hand. */
   readonly lessons: readonly { readonly text: string; readonly paths: readonly string[] }[];
 }
@@ -28,6 +30,12 @@ export interface Attempt {
   readonly failedAttempts: readonly string[];
   /** What writers said with `/sw retry`. */
   readonly guidance: readonly string[];
+}
+
+export interface Titles {
+  readonly isConventional: boolean;
+  /** Recent commit subjects of the base branch. */
+  readonly examples: readonly string[];
 }
 
 export interface OpenFinding {
@@ -60,6 +68,7 @@ export type ReviewAxis = (typeof REVIEW_AXES)[number];
 type Research = Report<"scout"> & { readonly question: string };
 
 interface Planning extends Brief {
+  readonly titles: Titles;
   readonly research: readonly Research[];
   readonly setup: readonly string[];
   readonly verify: readonly string[];
@@ -108,6 +117,9 @@ interface LeftOutFile {
 }
 
 interface Work extends Brief {
+  readonly titles: Titles;
+  /** The repository's, if this work opens a pull request. */
+  readonly pullTemplate: string | null;
   readonly plan: Plan;
   readonly slice: Slice;
   readonly criteria: readonly Criterion[];
@@ -172,6 +184,8 @@ export interface RoleFacts {
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
   auditor: Judging & { readonly criteria: readonly Criterion[] };
   scribe: Brief & {
+    /** The repository's, if this write-up opens the landing pull request. */
+    readonly pullTemplate: string | null;
     readonly plan: Plan;
     readonly built: readonly { readonly slice: string; readonly title: string; readonly summary: string }[];
     /** Findings, UAT feedback and failed attempts to draw lessons from. Empty before the task has landed. */

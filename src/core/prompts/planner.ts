@@ -1,4 +1,5 @@
 import type { Context } from "./contexts.ts";
+import { titleStyle } from "./house-style.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
 import { planningFacts } from "./planning.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
@@ -44,6 +45,7 @@ export function plannerPrompt(context: Context<"planner">): string {
     "Turn the request into a plan of small slices, each of which can be built, proven and reviewed by itself. Once adopted, the plan binds every builder, so what it leaves out does not get built.",
     groundRules(READ_ONLY),
     planningFacts(context),
+    titleStyle(context.titles),
     context.previous &&
       section(
         "The previous plan",
@@ -56,6 +58,7 @@ export function plannerPrompt(context: Context<"planner">): string {
     context.mayAsk ? ASKING : null,
     section("What code will check", "The plan is refused unless all of these hold.", CHECKS),
     report(
+      "`title`: the whole change in about 60 characters, as a commit's subject. It heads the pull request that lands several slices, so say what changes, and do not repeat the issue's complaint.",
       "`goal`: the outcome for the user, in your own words. `requirements` and `assumptions`: one checkable statement each.",
       context.mayAsk
         ? "`questions`: usually empty. Each has the `question` and two to four `options`, each with its `answer`, an `example` and the `tradeOff`."
@@ -66,7 +69,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
       "`risks`: irreversible steps, and changes to public APIs or schemas.",
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
-      "`slices`: each stands alone. `title` will head its pull request. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names behaviour to preserve. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
+      "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names behaviour to preserve. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test.",
       "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null.",
       "A slice's `issue` is the number of the existing sub-issue that it builds, if you were given one, and otherwise null.",

@@ -1,4 +1,5 @@
 import type { Context } from "./contexts.ts";
+import { pullTemplate, templateAnswersField, titleStyle } from "./house-style.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { sandboxSection } from "./sandbox.ts";
 import { brief, commands, protectedPaths } from "./shared.ts";
@@ -39,6 +40,8 @@ export function workFacts(context: WorkContext): string {
       context.leftOut,
     ),
     sandboxSection(context.sandbox),
+    titleStyle(context.titles),
+    pullTemplate(context.pullTemplate),
   );
 }
 
@@ -88,10 +91,10 @@ export function workOutcomes({ mayRequestScope }: WorkContext): string {
   );
 }
 
-export function workFields({ mayRequestScope }: WorkContext): string[] {
+export function workFields({ mayRequestScope, pullTemplate: template }: WorkContext): string[] {
   return [
     "`status`: DONE, DONE_WITH_CONCERNS, NEEDS_CONTEXT or BLOCKED, as above.",
-    "`subject`: the commit's subject, in the imperative, within about 60 characters.",
+    "`subject`: the commit's subject, in the imperative, within about 60 characters. It stays in the history, so say what changes, and name no finding or slice.",
     "`summary`: what changed and why, for the commit and the pull request. With NEEDS_CONTEXT, only the question. With BLOCKED, what you tried, what is in the way, and what would work.",
     "`decisions`: choices that the plan left to you, each with its reason.",
     "`concerns`: doubts and known gaps. Reviewers and the maintainer will see them.",
@@ -99,5 +102,6 @@ export function workFields({ mayRequestScope }: WorkContext): string[] {
       ? "`scopeRequest`: null, unless you are BLOCKED by the scope. Then the fewest `paths` that will do, your `evidence` that the work needs them, and the best `alternative` if they are refused."
       : "`scopeRequest`: null.",
     "`capsule`: at most 400 words for the next agent, who will have nothing else from you: what changed, why, what you discovered and what they must know. Tag each claim [executed], [inspected] or [assumed].",
+    templateAnswersField(template),
   ];
 }

@@ -4,14 +4,13 @@ import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
+import { readConventions } from "../style/conventions.ts";
+import type { Files } from "../style/files.ts";
 import type { Turn } from "../turn/turn.ts";
 import { baseHeadOf } from "./base.ts";
 
 /** What agents are told about the request and the repository. */
 
-const CONVENTION_FILES = ["AGENTS.md", "CLAUDE.md"];
-const MAX_CONVENTIONS = 10;
-const MAX_CONVENTION_CHARACTERS = 20_000;
 export const MAX_COMMENTS = 50;
 const MAX_LESSONS = 15;
 
@@ -31,7 +30,7 @@ export function briefFor(
       body: request.body,
       comments: heard.map(({ author, body }) => ({ author: author.login, body })),
     },
-    conventions: conventionsFor(turn, paths),
+    ...readConventions(baseFiles(turn), paths),
     lessons: lessonsFor(turn, paths),
   };
 }
@@ -45,31 +44,15 @@ function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {
 }
 
 /** From the base, so that no pull request can rewrite the rules that it is judged by. */
-function conventionsFor(turn: Turn, paths: readonly string[]): Brief["conventions"] {
-  const tree = turn.facts.get("tree", { commit: baseHeadOf(turn) });
-  const nearest = new Map(["", ...paths].flatMap((path) => nearestConventions(tree, path)));
-  const files = [...nearest].slice(0, MAX_CONVENTIONS);
-  turn.facts.require(
-    "text",
-    files.map(([, blob]) => ({ blob })),
-  );
-  return files.map(([path, blob]) => ({
-    path,
-    text: turn.facts.get("text", { blob }).slice(0, MAX_CONVENTION_CHARACTERS),
-  }));
-}
-
-function nearestConventions(tree: Tree, path: string): [path: string, blob: string][] {
-  const folders = path.split("/").slice(0, -1);
-  for (let depth = folders.length; depth >= 0; depth--) {
-    const found = CONVENTION_FILES.flatMap((name): [string, string][] => {
-      const candidate = [...folders.slice(0, depth), name].join("/");
-      const entry = tree.entries.get(candidate);
-      return entry?.mode.startsWith("100") ? [[candidate, entry.sha]] : [];
-    });
-    if (found.length > 0) return found;
-  }
-  return [];
+function baseFiles(turn: Turn): Files {
+  return {
+    tree: turn.facts.get("tree", { commit: baseHeadOf(turn) }),
+    read(blobs) {
+      const queries = blobs.map((blob) => ({ blob }));
+      turn.facts.require("text", queries);
+      return queries.map((query) => turn.facts.get("text", query));
+    },
+  };
 }
 
 function defaultTree(turn: Turn): Tree {

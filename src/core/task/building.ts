@@ -29,6 +29,7 @@ import { fileSubIssues } from "./slice/sub-issues.ts";
 import { prepareTaskBranch } from "./slice/task-branch.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 import type { Task } from "./task.ts";
+import { templateFor, titleFor } from "./wording.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
 export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Map<string, Stage> {
@@ -106,10 +107,16 @@ function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
   const [work] = worksOf(turn.state, lane);
   const issue = issueNumberOf(turn.state, lane);
   if (work) {
-    const text = say.slicePull({ task: task.number, issue, lane, report: work.report });
     turn.write(lane.pullWrite, () => ({
       kind: "pull",
-      ...text,
+      title: titleFor(turn, task, lane),
+      body: say.slicePull({
+        task: task.number,
+        issue,
+        lane,
+        report: work.report,
+        template: templateFor(turn, task, lane),
+      }),
       head: lane.branch,
       base: lane.base,
       draft: true,

@@ -5,8 +5,9 @@ import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
-import { type Lane, worksOf } from "./lanes.ts";
+import type { Lane } from "./lanes.ts";
 import type { Task } from "./task.ts";
+import { mergeCommit } from "./wording.ts";
 
 /** Merges a pull request that has passed every gate. */
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
@@ -29,14 +30,12 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
   const method = mergeMethodFor(turn, lane, rules);
   if (!method) return say.noMergeMethod(pull);
 
-  const title = lane.slice?.title ?? task.start.title;
-  const summary = lane.slice ? worksOf(turn.state, lane)[0]?.report.summary : turn.state.writeUp?.summary;
   turn.write(writeName.merge(pull.number, pull.head), () => ({
     kind: "merge",
     pull: pull.number,
     sha: pull.head,
     method,
-    ...say.mergeCommit({ task: task.number, pull: pull.number, title, summary: summary ?? "" }),
+    ...mergeCommit(turn, task, lane, pull),
   }));
   return say.merging(pull, gate);
 }

@@ -14,8 +14,11 @@ import type { Check, Pull } from "../model/snapshot.ts";
 import type { Finding, WriteRecord } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
 import { baseHeadOf } from "../runs/base.ts";
+import { isNamedForTitles, targetOf } from "../style/title-checks.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
+import { mendTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitling.ts";
+import type { Task } from "./task.ts";
 
 /** The repository's own CI, and other Apps' checks, on one of our pull requests. */
 
@@ -29,20 +32,32 @@ export function isCiFailure({ cause }: Finding): boolean {
   return isCauseOfKind(cause, "ci");
 }
 
-/** Reruns each failing job once, and makes a finding of each failure that stands. Gives the reruns under way. */
-export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[] {
+/** Reruns each failing job once, and makes a finding of each failure that stands. Gives those to run again. */
+export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): Check[] {
   const outside = pull.checks.filter(({ isOwn }) => !isOwn);
   const failing = outside.filter(({ state }) => state === "failure");
-  const rerunning = failing.filter((check) => isRerunning(turn, pull, check));
+  const rerunning = failing.filter((check) => !isNamedForTitles(check) && isRerunning(turn, pull, check));
+  const titles = [pull.title, pull.renamed?.from ?? pull.title];
+  const keyOf = ({ name }: Check): string => causeKey.failingCheck(pull.head, name);
+  const ofTitle: TitleFailure[] = [];
   const forFixer: Obstacle[] = [];
   const forPerson: Obstacle[] = [];
 
   for (const check of failing.filter((candidate) => !rerunning.includes(candidate))) {
-    const key = causeKey.failingCheck(pull.head, check.name);
+    const [key, output] = [keyOf(check), logOf(turn, check)];
+    const target = targetOf(check, output, titles);
+    if (target === "title") ofTitle.push({ check, output });
+    else if (target === "commits") forPerson.push({ key, ...say.failingCommits(check) });
     // A review bot's red status is often only its quota, which no change of ours can mend.
-    if (!check.isJob && !check.isRequired) forPerson.push({ key, ...say.failingElsewhere(check) });
+    else if (!check.isJob && !check.isRequired) forPerson.push({ key, ...say.failingElsewhere(check) });
     else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
-    else forFixer.push({ key, ...say.failingCi(check, logOf(turn, check)) });
+    else forFixer.push({ key, ...say.failingCi(check, output) });
+  }
+  const whyTitleStays = ofTitle.length > 0 ? mendTitleChecks(turn, task, lane, pull, ofTitle) : null;
+  for (const { check, output } of ofTitle) {
+    if (whyTitleStays)
+      forPerson.push({ key: keyOf(check), ...say.failingTitle(check, whyTitleStays, output) });
+    else rerunning.push(check);
   }
   setObstacles(turn, pull.number, "ci", forFixer);
   setObstacles(turn, pull.number, "check", forPerson);
@@ -56,7 +71,7 @@ export function handleFailingChecks(turn: Turn, lane: Lane, pull: Pull): Check[]
       body: say.flaky(check),
     }));
   }
-  return rerunning;
+  return [...rerunning, ...outdatedTitleChecks(turn, pull)];
 }
 
 /** For a pull request that people have taken over. */

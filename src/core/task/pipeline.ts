@@ -20,6 +20,7 @@ import { awaitGitHub } from "./lag.ts";
 import { mendFindings, mendVerification } from "./mending.ts";
 import { merge } from "./merging.ts";
 import { handleFailingChecks, waitForChecks } from "./outside-checks.ts";
+import { restyleTitle } from "./retitling.ts";
 import { modeOf, type Task, taskBrief } from "./task.ts";
 import { runVerification, verificationOf } from "./verification.ts";
 
@@ -46,7 +47,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     };
   }
 
-  const rerunning = handleFailingChecks(turn, lane, pull);
+  const rerunning = handleFailingChecks(turn, task, lane, pull);
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
@@ -68,6 +69,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     checks();
   if (review) return { phase: "review", ...review };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
+  if (restyleTitle(turn, task, lane, pull)) return { phase: "review", ...say.retitling(pull) };
 
   const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
   if (lane.lands && !accepted) {

@@ -86,6 +86,9 @@ const pull = (number: string, threadCount: number): string => `
   ${reviews("first: 100")}
   ${threads(`first: ${threadCount}`)}
   closings: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor ${ACTOR} } } }
+  renames: timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) {
+    nodes { ... on RenamedTitleEvent { createdAt actor ${ACTOR} previousTitle currentTitle } }
+  }
   commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} } } }`;
 
 export const FILE = "{ oid ... on Blob { byteSize } }";

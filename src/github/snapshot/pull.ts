@@ -27,6 +27,15 @@ const threadNode = z.object({
   comments: connection(inlineNode),
 });
 
+const renameNode = z
+  .object({ createdAt: timestamp, actor: actorNode, previousTitle: z.string(), currentTitle: z.string() })
+  .transform((node) => ({
+    at: node.createdAt,
+    by: node.actor,
+    from: node.previousTitle,
+    to: node.currentTitle,
+  }));
+
 const queuedNode = z.object({ position: z.int(), pullRequest: z.object({ number: z.int() }) });
 
 export const pullNode = z.object({
@@ -55,6 +64,7 @@ export const pullNode = z.object({
   reviews: connection(reviewNode),
   reviewThreads: connection(threadNode),
   closings: z.object({ nodes: z.array(z.object({ actor: actorNode })) }),
+  renames: z.object({ nodes: z.array(renameNode) }),
   commits: z.object({
     nodes: z.array(z.object({ commit: oidNode.extend({ statusCheckRollup: rollupNode }) })),
   }),
@@ -91,6 +101,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     author: node.author,
     state: STATES[node.state],
     closedBy: node.closings.nodes[0]?.actor.login ?? null,
+    renamed: node.renames.nodes[0] ?? null,
     isDraft: node.isDraft,
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,

@@ -5,6 +5,7 @@ import type { Receipt } from "../../core/ledger/events.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../context.ts";
 import { isInvalid, nullOn, statusOf } from "../failures.ts";
+import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 
@@ -20,10 +21,8 @@ export async function createBlob({ api, at }: Context, base64: string): Promise<
     .sha;
 }
 
-export async function createCommit(
-  context: Context,
-  { parent, message, changes, merge }: Of<"commit">,
-): Promise<Receipt> {
+export async function createCommit(context: Context, commit: Of<"commit">): Promise<Receipt> {
+  const { parent, changes, merge } = commit;
   const { api, at } = context;
   const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{parent}`, { ...at, parent });
   const entries = await treeEntries(context, changes, merge?.entries ?? []);
@@ -32,7 +31,7 @@ export async function createCommit(
   // GitHub signs the commit as the App only if it names no author or committer.
   const { sha } = await api.write(withSha, `POST ${REPO}/git/commits`, {
     ...at,
-    message,
+    message: await messageOf(context, commit, parent),
     tree: tree.sha,
     parents: merge ? [parent, merge.parent] : [parent],
   });
@@ -104,10 +103,9 @@ export async function deleteBranch({ api, at }: Context, branch: string): Promis
   }
 }
 
-export async function syncBranch(
-  { api, at }: Context,
-  { branch, from, message }: Of<"sync">,
-): Promise<Receipt> {
-  const params = { ...at, base: branch, head: from, commit_message: message };
+export async function syncBranch(context: Context, sync: Of<"sync">): Promise<Receipt> {
+  const { api, at } = context;
+  const message = await messageOf(context, sync, sync.from);
+  const params = { ...at, base: sync.branch, head: sync.from, commit_message: message };
   return (await api.write(withSha.nullable(), `POST ${REPO}/merges`, params)) ?? {};
 }

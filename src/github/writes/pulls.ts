@@ -5,6 +5,7 @@ import { type Context, isApp, REPO } from "../context.ts";
 import { isInvalid, nullOn, statusOf } from "../failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";
 import { postSchema, postsSchema, receiptOf } from "./posts.ts";
+import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends Creation["kind"]> = Extract<Creation, { kind: Kind }>;
 
@@ -64,14 +65,15 @@ export async function openPull(context: Context, pull: Of<"pull">, marker: strin
   }
 }
 
-export async function mergePull({ api, at }: Context, merge: Of<"merge">): Promise<Receipt> {
+export async function mergePull(context: Context, merge: Of<"merge">): Promise<Receipt> {
+  const { api, at } = context;
   const { sha } = await api.write(mergeSchema, `PUT ${REPO}/pulls/{number}/merge`, {
     ...at,
     number: merge.pull,
     sha: merge.sha,
     merge_method: merge.method,
     commit_title: merge.title,
-    commit_message: merge.message,
+    commit_message: await messageOf(context, merge, merge.sha),
   });
   return { number: merge.pull, sha };
 }

@@ -1,5 +1,6 @@
 /** Refs, commits, trees and blobs. */
 
+import { commitsBetween } from "../git/history.ts";
 import { entryAt } from "../git/trees.ts";
 import { gitNodeId } from "../render/commits.ts";
 import { pullsOf, resolveCommit } from "../state/lookup.ts";
@@ -89,6 +90,10 @@ function commitFields(scene: Scene, repo: Repository, sha: string): View {
     committedDate: committer.date,
     tree: () => objectView(scene, repo, tree),
     parents: (args: Paging) => connection(parents, args, (parent) => objectView(scene, repo, parent)),
+    history: (args: Paging) =>
+      connection(commitsBetween(repo.objects, undefined, sha).reverse(), args, (commit) =>
+        objectView(scene, repo, commit.sha),
+      ),
     statusCheckRollup: () => rollupView(scene, repo, sha),
     associatedPullRequests: (args: Paging) => records(scene, pullsHolding(repo, sha), args),
   };

@@ -8,6 +8,7 @@ import { found, unimplemented } from "../state/refusal.ts";
 import { hasMergeQueue } from "../state/rulesets.ts";
 import { objectView, refView, resolveExpression } from "./git.ts";
 import { pullState, queueView } from "./pulls.ts";
+import { templateViews } from "./templates.ts";
 import {
   connection,
   identityView,
@@ -98,6 +99,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
       requireRead(scene, repo, "contents");
       return objectView(scene, repo, oid ?? resolveExpression(repo, expression ?? "") ?? "");
     },
+    pullRequestTemplates: () => templateViews(repo),
     issue: numbered("an Issue", ["Issue"]),
     pullRequest: numbered("a PullRequest", ["Pull"]),
     issueOrPullRequest: numbered("an issue or pull request", ["Issue", "Pull"]),

@@ -25,6 +25,15 @@ function mergeTitle(pull: Pull): string {
   return `Merge pull request #${pull.number} from ${pull.headRepo.owner.login}/${pull.headRef}`;
 }
 
+/** GitHub's default setting: a lone commit keeps its own message, and several are listed under the title. */
+function squashWording(pull: Pull): { title: string; body: string } {
+  const messages = commitsOf(pull).flatMap(({ parents, message }) => (parents.length > 1 ? [] : message));
+  const [subject = pull.title, ...rest] = messages.length === 1 ? messages.join().split("\n") : [];
+  const body =
+    messages.length === 1 ? rest.join("\n").trim() : messages.map((message) => `* ${message}`).join("\n\n");
+  return { title: `${subject} (#${pull.number})`, body };
+}
+
 export function mergePull(pull: Pull, caller: Caller, request: MergeRequest): string {
   const { repo, headSha } = pull;
   const actor = actorOf(caller);
@@ -59,9 +68,8 @@ export function commitMerge(
   request: MergeRequest,
 ): string {
   const squash = request.merge_method === "squash";
-  const title = request.commit_title ?? (squash ? `${pull.title} (#${pull.number})` : mergeTitle(pull));
-  const bullets = commitsOf(pull).map((commit) => `* ${commit.message}`);
-  const message = `${title}\n\n${request.commit_message ?? (squash ? bullets.join("\n\n") : pull.title)}`;
+  const usual = squash ? squashWording(pull) : { title: mergeTitle(pull), body: pull.title };
+  const message = `${request.commit_title ?? usual.title}\n\n${request.commit_message ?? usual.body}`;
   const parents = squash ? [base] : [base, pull.headSha];
   return signedCommit(pull.repo, squash ? pull.author : actor, { tree, parents, message });
 }

@@ -95,6 +95,7 @@ export const PULL: Pull = {
   author: { login: "developer", isBot: false },
   state: "open",
   closedBy: null,
+  renamed: null,
   isDraft: false,
   isFork: false,
   isQueued: false,

@@ -36,6 +36,15 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       slicePull: ["s1", "pull/s1"],
       taskPull: [0, "pull/task/0"],
       ready: [3, "ready/3"],
+      retitle: [
+        3,
+        [
+          { id: 9, startedAt: 5 },
+          { id: null, startedAt: 6 },
+        ],
+        "retitle/3/9@5/null@6",
+      ],
+      restyleTitle: [3, "restyle/3"],
       close: [3, "close/3"],
       sync: [3, "head", "base", "sync/3/head/base"],
       merge: [3, "head", "merge/3/head"],
@@ -79,6 +88,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       enqueues: [3, "head", "enqueue/3/head/"],
       leavesOfQueue: [3, "leave/enqueue/3/"],
       reruns: ["head", 7, "rerun/head/7/"],
+      retitles: [3, "retitle/3/"],
       asks: ["lag/#3", "ask/lag/#3/"],
     },
   ],

@@ -73,6 +73,7 @@ export const pull: Pull = {
   isQueued: false,
   merge: null,
   closedBy: null,
+  renamed: null,
   labels: [],
   comments: [comment],
   reviews: [],

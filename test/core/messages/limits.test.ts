@@ -5,7 +5,6 @@ import { checksFor } from "../../../src/core/gate/verdict.ts";
 import { fit } from "../../../src/core/markdown/defuse.ts";
 import { sheet } from "../../../src/core/messages/acceptance.ts";
 import { followUp, landingPull, report } from "../../../src/core/messages/landing.ts";
-import { mergeCommit } from "../../../src/core/messages/merging.ts";
 import { failingCi, waitingForChecks } from "../../../src/core/messages/outside-checks.ts";
 import { planComment, superseded } from "../../../src/core/messages/plan.ts";
 import { questions } from "../../../src/core/messages/questions.ts";
@@ -213,12 +212,15 @@ test("the questions, the status and the report keep their last parts", () => {
 test("every title fits, and so does each other body once it is cut from the end", () => {
   const lane = { slice: largest.slices[29] ?? the.s1, criteria: largest.criteria, base: "main", lands: true };
   const hold = waitingForChecks(times(50, () => line));
+  const [template, writeUp] = [text(20_000), { summary: text(4000), howToTry: text(4000) }];
   const posts = [
-    subIssue(1, lane),
-    slicePull({ task: 1, issue: 2, lane, report: the.built }),
-    landingPull({ task: 1, title: text(256), summary: text(4000), slices: [] }),
-    followUp(1, text(256), [the.deferral]),
-    { ...mergeCommit({ task: 1, pull: 8, title: text(256), summary: "" }), body: "" },
+    subIssue(1, lane, "owner"),
+    {
+      title: "",
+      body: slicePull({ task: 1, issue: 2, lane: { ...lane, plan: largest }, report: the.built, template }),
+    },
+    { title: "", body: landingPull({ task: 1, plan: largest, writeUp, slices: [], template }) },
+    followUp(1, text(256), "owner", [the.deferral]),
     ...[
       { ...the.subject, findings },
       { ...the.subject, findings: [], hold },

@@ -4,7 +4,7 @@ import { page } from "./catalogue.ts";
 import { TOPICS } from "./topics.ts";
 
 /** These hold layout, and no wording that the others' snapshots do not show. */
-const LAYOUT = ["format.ts", "room.ts"];
+const LAYOUT = ["format.ts", "pull-body.ts", "room.ts"];
 const files = readdirSync(new URL("../../../src/core/messages", import.meta.url));
 
 test.each(Object.entries(TOPICS))("what is said about %s", async (topic, chapters) => {

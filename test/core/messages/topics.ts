@@ -4,6 +4,7 @@ import { jobName } from "../../../src/core/ledger/names.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
+import * as commits from "../../../src/core/messages/commits.ts";
 import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
@@ -87,6 +88,9 @@ const HOWS = [
   "waived",
   "lapsed",
 ] as const;
+
+const TEMPLATE =
+  "## Description\n\n<!-- Say why. -->\n\nFixes # (issue)\n\n## How was it tested?\n\n## Screenshots\n\n## Checklist\n\n- [ ] I have read the guidelines";
 
 export const TOPICS: Record<string, readonly Chapter[]> = {
   planning: [
@@ -275,9 +279,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       beingDropped: [["s1"]],
       leftUnanswered: [[["B1", "I1"]]],
       sliceLine: [[1, "s3"]],
-      subIssue: [[1, lane, URL]],
-      slicePull: [[{ task: 1, issue: 4, lane, report: the.built }]],
-      commitMessage: [[1, "s3", the.built]],
+      subIssue: [[1, lane, "owner", URL]],
+      slicePull: [null, TEMPLATE].map((template) => [
+        { task: 1, issue: 4, lane: { ...lane, plan: the.plan }, report: the.built, template },
+      ]),
       fixSlice: [
         [8, [blocker, remark]],
         [8, []],
@@ -331,6 +336,12 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],
       failingElsewhere: [[the.check]],
+      failingTitle: (["theirs", "unclear", "spent", "unheard"] as const).map((why) => [
+        { ...the.check, name: "PR title" },
+        why,
+        "The title must name a ticket.",
+      ]),
+      failingCommits: [[{ ...the.check, name: "DCO" }]],
       flaky: [[the.check]],
       waitingForChecks: [[["lint"]], [["lint", "unit", "types", "docs", "browser"]]],
       checksOverdue: [[pull, [the.check]]],
@@ -482,8 +493,9 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [
           {
             task: 1,
-            title: pull.title,
-            summary: the.sheet.built,
+            plan: the.plan,
+            writeUp: { summary: the.sheet.built, howToTry: "Run `pantry shop`." },
+            template: null,
             slices: [
               { title: the.s1.title, pull: 5 },
               { title: the.s2.title, pull: undefined },
@@ -491,7 +503,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           },
         ],
       ],
-      followUp: [[1, pull.title, [the.deferral]]],
+      followUp: [[1, pull.title, "owner", [the.deferral]]],
       report: [
         [the.taskReport],
         [
@@ -530,7 +542,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       syncing: [[pull]],
       conflictNeedsRebase: [[pull]],
       needsRebase: [[pull]],
-      syncCommit: [[pull]],
+      retitling: [[pull]],
       conflict: [
         [pull, ["AGENTS.md"]],
         [pull, []],
@@ -538,6 +550,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       conflictResolved: [[pull, { ...the.built, summary: "Both new commands are kept in src/cli.js." }]],
       notInConflict: [["README.md"]],
       markersLeft: [["src/cli.js"]],
+    }),
+    chapter(commits, {
+      workCommit: [[1, "s3", the.built.subject, the.built.summary]],
+      syncSubject: [[pull]],
+      syncCommit: [["chore: merge main into slicewise/1/task"]],
       mergeCommit: [[{ task: 1, pull: 8, title: pull.title, summary: the.sheet.built }]],
     }),
   ],

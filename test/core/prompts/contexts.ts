@@ -72,7 +72,8 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       body: foreign("The cart should show its total."),
       comments: [{ author: foreign("maintainer"), body: foreign("In cents.") }],
     },
-    conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies.") }],
+    conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies."), isCut: true }],
+    unreadConventions: [foreign("docs/style.md")],
     lessons: [{ text: foreign("Prices are integers."), paths: [path] }],
     failedAttempts: [foreign("The report was prose.")],
     guidance: [foreign("Look in src/.")],
@@ -86,7 +87,10 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       { answer: "No", example: "10.00", tradeOff: "Checkout shows more." },
     ],
   };
+  const titles = { isConventional: true, examples: [foreign("fix(cart): keep the order")] };
+  const pullTemplate = foreign("## What changes\n\n## Release note");
   const planning = {
+    titles,
     ...brief,
     ...limits,
     research,
@@ -107,6 +111,8 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     { path: foreign("docs/build/cart.md"), why: "ignored", rule: foreign(".gitignore:1:build/") },
   ];
   const work = {
+    titles,
+    pullTemplate,
     ...brief,
     ...limits,
     plan,
@@ -162,6 +168,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     reviewer: { ...judging, axes: REVIEW_AXES },
     auditor: { ...judging, slice: null, criteria },
     scribe: {
+      pullTemplate,
       ...brief,
       plan,
       built: [{ slice: "s1", title: slice.title, summary: foreign("Added a total.") }],

@@ -59,6 +59,7 @@ test("a first review of an unplanned pull request has one axis, and no word of w
     round: 1,
     changedSinceLastRound: null,
     conventions: [],
+    unreadConventions: [],
     openFindings: [],
     otherFindings: [],
     verification: [],

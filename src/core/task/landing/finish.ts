@@ -12,6 +12,7 @@ import { deleteMergedBranch } from "../merging.ts";
 import { offersFor } from "../offers.ts";
 import { tidyDroppedSlices } from "../slice/dropping.ts";
 import type { Task } from "../task.ts";
+import { ownerOf } from "../wording.ts";
 
 const TIME_FOR_LABELS = 10 * SECOND;
 
@@ -30,7 +31,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
     state.deferrals.length > 0
       ? turn.write(writeName.followUp, () => ({
           kind: "issue",
-          ...say.followUp(task.number, task.start.title, state.deferrals),
+          ...say.followUp(task.number, task.start.title, ownerOf(turn), state.deferrals),
           parent: null,
         }))
       : null;

@@ -28,7 +28,13 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
     calls: [
       {
         name: "scribe",
-        facts: () => ({ ...taskBrief(turn, task), plan, built: builtSlices(state, task), setbacks }),
+        facts: () => ({
+          ...taskBrief(turn, task),
+          plan,
+          built: builtSlices(state, task),
+          setbacks,
+          pullTemplate: null,
+        }),
       },
     ],
     receive: ({ reports: [{ report }] }) => {

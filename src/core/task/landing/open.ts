@@ -6,8 +6,9 @@ import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isSliceLane, type Lane, lanesOf, pullNumberOf, worksOf } from "../lanes.ts";
+import { isSliceLane, type Lane, lanesOf, pullNumberOf, pullOf, worksOf } from "../lanes.ts";
 import { type Task, taskBrief } from "../task.ts";
+import { templateFor, titleFor } from "../wording.ts";
 
 /** Has the scribe sum up the merged slices, and opens the landing pull request. */
 export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): Progress {
@@ -28,6 +29,7 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
             plan: lane.plan,
             built: builtSlices(state, task),
             setbacks: [],
+            pullTemplate: pullOf(turn, lane) ? null : templateFor(turn, task, lane),
           }),
         },
       ],
@@ -40,10 +42,12 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
 
   turn.write(lane.pullWrite, () => ({
     kind: "pull",
-    ...say.landingPull({
+    title: titleFor(turn, task, lane),
+    body: say.landingPull({
       task: task.number,
-      title: task.start.title,
-      summary: writeUp.summary,
+      plan: lane.plan,
+      writeUp,
+      template: templateFor(turn, task, lane),
       slices: slices.map((slice) => ({ title: slice.slice.title, pull: pullNumberOf(state, slice) })),
     }),
     head: lane.branch,

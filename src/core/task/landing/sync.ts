@@ -11,6 +11,7 @@ import { canMergeBaseIn } from "../branch-rules.ts";
 import { type Lane, worksOf } from "../lanes.ts";
 import { runWorker, sliceToWorkOn } from "../slice/work.ts";
 import type { Task } from "../task.ts";
+import { syncCommit } from "../wording.ts";
 import { conflictBetween } from "./conflict.ts";
 
 /**
@@ -29,12 +30,11 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
-  const message = say.syncCommit(pull);
   const isDone = turn.write(syncWrite(pull), () => ({
     kind: "sync",
     branch: pull.headBranch,
     from: pull.baseHead,
-    message,
+    ...syncCommit(turn, pull),
   }));
   if (isDone) turn.wakeAt(turn.now + 5 * SECOND);
   return say.syncing(pull);

@@ -8,6 +8,7 @@ import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
 import { modeOf, standingFixes, type Task, taskBrief } from "../task.ts";
+import { titlesFor } from "../wording.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */
@@ -18,6 +19,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
   const paths = research.flatMap(({ places }) => places.map(({ path }) => path));
   return {
     ...taskBrief(turn, task, paths),
+    titles: titlesFor(turn),
     research,
     setup: config.setup,
     verify: config.verify,

@@ -6,6 +6,7 @@ import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Slice } from "../../model/plan.ts";
 import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts";
+import type { CommitText } from "../../model/effects.ts";
 import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import { attributesFor } from "../../runs/workspace.ts";
@@ -22,7 +23,7 @@ interface Change {
   readonly slice: Slice;
   readonly ticket: TicketRecord;
   readonly changes: readonly FileChange[];
-  readonly message: string;
+  readonly text: CommitText;
   readonly mergeFrom: string | undefined;
   readonly isFirstBuild: boolean;
 }
@@ -32,7 +33,7 @@ const BYTES_PER_LINE = 40;
 
 /** Checks a change, commits it on the head that its ticket named, and moves the branch. */
 export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change): Settlement | "pending" {
-  const { slice, ticket, changes, message, mergeFrom } = change;
+  const { slice, ticket, changes, text, mergeFrom } = change;
   const conflict = mergeFrom ? conflictBetween(turn, ticket.head, mergeFrom) : null;
   const tree = turn.facts.get("tree", { commit: ticket.head });
   const faults = [
@@ -54,7 +55,7 @@ export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change)
   const sha = turn.write(writeName.commit(ticket.id), () => ({
     kind: "commit",
     parent: ticket.head,
-    message,
+    ...text,
     changes,
     merge,
   }))?.sha;

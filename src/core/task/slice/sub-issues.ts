@@ -5,6 +5,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, type SliceLane } from "../lanes.ts";
 import { offersFor } from "../offers.ts";
 import type { Task } from "../task.ts";
+import { ownerOf } from "../wording.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {
@@ -33,7 +34,7 @@ function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   const { issue } = lane.slice;
   const plan = offersFor(turn.state, null).at(-1);
   const text = (): ReturnType<typeof say.subIssue> =>
-    say.subIssue(task.number, lane, plan && receiptOf(turn.state, plan.name)?.url);
+    say.subIssue(task.number, lane, ownerOf(turn), plan && receiptOf(turn.state, plan.name)?.url);
   if (issue !== null) {
     return turn.tryWrite(writeName.sliceDetails(lane.id), () => ({
       kind: "comment",

@@ -17,6 +17,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { conflictBetween } from "../landing/conflict.ts";
 import { isSliceLane, type Lane, leftOutOf, wholeTaskSlice, worksOf } from "../lanes.ts";
 import { modeOf, type Task, taskBrief } from "../task.ts";
+import { templateFor, titlesFor, workCommit } from "../wording.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { hearObjection, supplyContext } from "./objections.ts";
 
@@ -116,8 +117,8 @@ function receive(
   }
 
   if (hasChanges && !isPushed(turn, lane, ticket)) {
-    const message = say.commitMessage(task.number, lane.id, report);
-    return commitChange(turn, task, lane, { slice, ticket, changes, message, mergeFrom, isFirstBuild });
+    const text = workCommit(turn, task, lane, { purpose, report });
+    return commitChange(turn, task, lane, { slice, ticket, changes, text, mergeFrom, isFirstBuild });
   }
 
   const commit = commitOf(turn.state, ticket) ?? ticket.head;
@@ -168,6 +169,8 @@ function workFacts(
   ].filter((capsule) => isWholeTask || [slice.id, ...slice.blockedBy].includes(capsule.slice));
   const facts = {
     ...taskBrief(turn, task, writablePaths(slice.scope)),
+    titles: titlesFor(turn),
+    pullTemplate: worksOf(state, lane).length === 0 ? templateFor(turn, task, lane) : null,
     plan,
     slice,
     criteria,

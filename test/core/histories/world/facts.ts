@@ -21,6 +21,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return "1 test failed";
     case "rules":
       return world.rulesOf(query.branch);
+    case "houseStyle":
+      return { commits: [{ subject: "feat: begin", isByBot: false }], templates: [] };
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     case "configChanges":

@@ -134,6 +134,7 @@ export class World {
       reviewDecision: null,
       merge: null,
       closedBy: null,
+      renamed: null,
       reviews: [],
       threads: [],
       checks: [],

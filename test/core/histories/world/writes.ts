@@ -56,6 +56,9 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
         if (issue.number === write.issue && issue.isOpen) world.change(issue, APP, "closed");
       }
       return {};
+    case "retitle":
+      world.pull(write.pull).title = write.title;
+      return {};
     case "close-pull":
       Object.assign(world.pull(write.pull), { state: "closed", closedBy: APP });
       return {};

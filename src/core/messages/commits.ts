@@ -1,0 +1,38 @@
+import { plainLines } from "../markdown/defuse.ts";
+import { withoutClosing } from "../markdown/subject.ts";
+import type { Pull } from "../model/snapshot.ts";
+import { blocks } from "./format.ts";
+
+/** Commit messages. Each subject that is passed in has been styled and defused already. */
+
+/** commitlint refuses a body with long lines, and a summary has a paragraph on each. */
+const LONG_LINE = /(?=.{73})(.{1,72}|\S+) +(?=\S)/g;
+
+function body(summary: string): string {
+  return plainLines(summary.replace(LONG_LINE, "$1\n"));
+}
+
+export function workCommit(task: number, id: string, subject: string, summary: string): string {
+  const origin = id === "landing" ? `Part of #${task}.` : `Slice ${id} of #${task}.`;
+  // A subject may end with a keyword, and the body start with a reference.
+  return withoutClosing(blocks(subject, body(summary), origin));
+}
+
+export function syncSubject({ baseBranch, headBranch }: Pull): string {
+  return `Merge ${baseBranch} into ${headBranch}`;
+}
+
+export function syncCommit(subject: string): string {
+  return blocks(subject, "The base has moved, and what lands must be what was verified.");
+}
+
+export function mergeCommit(input: { task: number; pull: number; title: string; summary: string }): {
+  title: string;
+  message: string;
+} {
+  const number = ` (#${input.pull})`;
+  return {
+    title: input.title.endsWith(number) ? input.title : input.title + number,
+    message: blocks(body(input.summary), `Part of #${input.task}.`),
+  };
+}

@@ -1,0 +1,114 @@
+import type { Work } from "../ledger/state.ts";
+import * as say from "../messages/commits.ts";
+import { subjectLine } from "../markdown/subject.ts";
+import type { CommitText } from "../model/effects.ts";
+import type { Slice } from "../model/plan.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Titles } from "../prompts/contexts.ts";
+import { baseBranchOf } from "../runs/base.ts";
+import { conform, type Hint, headerOf, hintFromParts, typedHeader } from "../style/conform.ts";
+import { type Style, styleOf } from "../style/style.ts";
+import { chooseTemplate } from "../style/template.ts";
+import type { Turn } from "../turn/turn.ts";
+import { isSliceLane, type Lane, lanesOf, pullOf, worksOf } from "./lanes.ts";
+import type { Task } from "./task.ts";
+
+/** Every title and commit message of a task is made here, in the house style. Agents only propose. */
+
+const TYPES_BY_EXEMPTION: Readonly<Record<NonNullable<Slice["exemption"]>, string>> = {
+  docs: "docs",
+  config: "chore",
+  generated: "chore",
+  refactor: "refactor",
+  "tests-only": "test",
+};
+
+export function houseStyle(turn: Turn): Style {
+  const { commits } = turn.facts.get("houseStyle", { branch: baseBranchOf(turn) });
+  return styleOf(commits, turn.config.commits.style);
+}
+
+export function titlesFor(turn: Turn): Titles {
+  const { form, examples } = houseStyle(turn);
+  return { isConventional: form === "conventional", examples };
+}
+
+export function templateFor(turn: Turn, task: Task, lane: Lane): string | null {
+  const { templates } = turn.facts.get("houseStyle", { branch: baseBranchOf(turn) });
+  const { text, hint } = proposalFor(turn, task, lane);
+  return chooseTemplate(templates, headerOf(text, houseStyle(turn), hint).type);
+}
+
+export function ownerOf({ snapshot }: Turn): string {
+  return snapshot.repository.url.split("/").at(-2) ?? "";
+}
+
+/** The title with which a lane's pull request opens. */
+export function titleFor(turn: Turn, task: Task, lane: Lane): string {
+  const { text, hint } = proposalFor(turn, task, lane);
+  return styled(turn, text, hint);
+}
+
+/** `subject` is that of the lane's first commit. */
+export function proposalFor(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  subject = worksOf(turn.state, lane)[0]?.report.subject,
+): { text: string; hint: Hint } {
+  const style = houseStyle(turn);
+  if (!isSliceLane(lane)) {
+    const parts = lanesOf(task.number, turn.state)
+      .filter((part) => isSliceLane(part) && !part.record.fix)
+      .map((part) => {
+        const { text, hint } = proposalFor(turn, task, part);
+        return headerOf(pullOf(turn, part)?.title ?? text, style, hint);
+      });
+    return { text: lane.plan.title || task.start.title, hint: hintFromParts(parts) };
+  }
+  const { title, exemption } = lane.slice;
+  // A fix slice is named for its findings, whose ids mean nothing in a history.
+  if (lane.record.fix) return { text: subject ?? title, hint: { otherwise: "fix" } };
+  const hint =
+    typedHeader(subject ?? "", style.types) ?? (exemption ? { type: TYPES_BY_EXEMPTION[exemption] } : {});
+  return { text: title, hint };
+}
+
+export function workCommit(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  { purpose, report }: Pick<Work, "purpose" | "report">,
+): CommitText {
+  const first = purpose === "build" ? proposalFor(turn, task, lane, report.subject) : null;
+  // GitHub's own squash of a lone commit keeps that commit's subject, and drops the title.
+  const text = first && isWordedByGitHub(turn, lane) ? first.text : report.subject;
+  const subject = styled(
+    turn,
+    text,
+    first?.hint ?? (purpose === "resolve" ? { type: "chore" } : { type: "fix" }),
+  );
+  const message = say.workCommit(task.number, lane.id, subject, report.summary);
+  return { message, signOff: turn.config.commits.signOff };
+}
+
+function isWordedByGitHub({ config, facts }: Turn, lane: Lane): boolean {
+  return config.merge === "manual" || facts.get("rules", { branch: lane.base }).hasMergeQueue;
+}
+
+export function syncCommit(turn: Turn, pull: Pull): CommitText {
+  const subject = styled(turn, say.syncSubject(pull), { type: "chore" });
+  return { message: say.syncCommit(subject), signOff: turn.config.commits.signOff };
+}
+
+/** The title is taken as it stands, since a person may have corrected it. */
+export function mergeCommit(turn: Turn, task: Task, lane: Lane, pull: Pull): CommitText & { title: string } {
+  const { summary = "" } = (lane.slice ? worksOf(turn.state, lane)[0]?.report : turn.state.writeUp) ?? {};
+  const title = subjectLine(pull.title, ownerOf(turn));
+  const text = say.mergeCommit({ task: task.number, pull: pull.number, title, summary });
+  return { ...text, signOff: turn.config.commits.signOff };
+}
+
+function styled(turn: Turn, proposal: string, hint: Hint): string {
+  return subjectLine(conform(proposal, houseStyle(turn), hint), ownerOf(turn));
+}
