@@ -11,7 +11,11 @@ import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
 export const INSTALLED_ARCHIVE = "installed.tar.gz";
 
 /** The sample's config names its agent by this command, so that no fixture holds a path. */
-export const AGENT_COMMAND = "example-agent";
+const AGENT_COMMAND = "example-agent";
+
+export const SAMPLE_CONFIG = {
+  ".github/slicewise.yml": `setup: []\nverify: [node --test]\nagent: { command: ${AGENT_COMMAND} }\n`,
+};
 
 export interface Installed {
   readonly manifest: string;

@@ -45,7 +45,9 @@ export class Replay {
         execute({
           ...request,
           startJob: (name, permissions) => jobs.get(name) ?? request.startJob(name, permissions),
-          skipJob: (name) => void (jobs.has(name) || request.skipJob(name)),
+          skipJob(name) {
+            if (!jobs.has(name)) request.skipJob(name);
+          },
         }),
       );
     }
@@ -72,7 +74,10 @@ export class Replay {
     }
   }
 
-  async #send(story: Story, { who, method, path, body, made }: Act & { kind: "request" }): Promise<void> {
+  async #send(
+    story: Story,
+    { who, method, path, body, made }: Extract<Act, { kind: "request" }>,
+  ): Promise<void> {
     const headers = { authorization: `Bearer ${this.#tokenOf(story, who)}` };
     const reply = await fetch(story.github.apiUrl + path, { method, headers, body: JSON.stringify(body) });
     const text = await reply.text();
@@ -87,7 +92,7 @@ export class Replay {
     }
   }
 
-  async #drive(act: Act & { run: number }): Promise<void> {
+  async #drive(act: Extract<Act, { run: number }>): Promise<void> {
     const run = this.#runs.get(act.run);
     if (!run) throw new Error(`The stand-in no longer starts run ${act.run} at this point of the journal.`);
     const { request, jobs } = run;

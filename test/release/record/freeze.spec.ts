@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { inProject } from "../../runner/programs.ts";
 import { REPO } from "../../support/story/person.ts";
-import { configFile, type Story } from "../../support/story/story.ts";
+import { configFile, type Story, type StoryOptions } from "../../support/story/story.ts";
 import { finding, planOf, type Script, TOY_FILES } from "../../support/story/toy-agent.ts";
-import { AGENT_COMMAND, unpackInstalled } from "../installed.ts";
+import { SAMPLE_CONFIG, unpackInstalled } from "../installed.ts";
 import { packInstalled } from "./install.ts";
 import { Recording } from "./recording.ts";
+import { playTroubles, TROUBLED_AGENTS } from "./troubles.ts";
 
 const { version } = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
 const RELEASE = inProject(`test/fixtures/release/${version}`);
@@ -23,13 +24,19 @@ beforeAll(() => {
   mkdirSync(RELEASE);
 });
 
-test("what it installs", () => packInstalled(RELEASE));
+test("what it installs", async () => {
+  await packInstalled(RELEASE);
+  expect([...(await unpackInstalled(RELEASE)).files.keys()]).toContain(WORKFLOW);
+});
 
-async function recordToy(name: string, options: Pick<Parameters<Recording["start"]>[0], "plan" | "script">) {
+async function recordToy(
+  name: string,
+  { limits, ...options }: Pick<StoryOptions, "plan" | "script"> & { limits?: object },
+) {
   const installed = await unpackInstalled(RELEASE);
   const files = {
     ...TOY_FILES,
-    ".github/slicewise.yml": configFile({ review: { reviewers: 1 } }),
+    ".github/slicewise.yml": configFile({ review: { reviewers: 1 }, limits }),
     ".github/workflows/ci.yml": CI,
     [WORKFLOW]: String(installed.files.get(WORKFLOW)),
   };
@@ -119,6 +126,15 @@ test("a task of three slices, from its plan to its end", async () => {
   await recording.keep("done");
 });
 
+test("many tasks at once, each stopped short in another way", async () => {
+  const limits = { parallel: 20, dailyUsd: 1000 };
+  const recording = await recordToy("troubles", { script: TROUBLED_AGENTS, limits });
+  await using story = recording.story;
+  await playTroubles(story);
+  await recording.keep("unfinished");
+  expect(story.errors.splice(0).filter((error) => !error.includes("rate limit"))).toEqual([]);
+});
+
 test("a person's pull request, with one finding waived and one open", async () => {
   const reviewer: Script["reviewer"] = ({ count, usual }) => ({
     ...usual(),
@@ -148,9 +164,7 @@ test("the sample, half built by the installed workflow, Action and agent", async
   await using story = await recording.start({
     installed,
     isSample: true,
-    files: {
-      ".github/slicewise.yml": `setup: []\nverify: [node --test]\nagent: { command: ${AGENT_COMMAND} }\n`,
-    },
+    files: SAMPLE_CONFIG,
     async executeRun(request) {
       isHalfBuilt ||= (await recording.story.pulls()).some(({ merged_at }) => merged_at !== null);
       return isHalfBuilt ? recording.story.jobs.execute(request) : installed.executeRun(request);

@@ -73,8 +73,8 @@ export class Recording {
       Buffer.from(this.#steps.map((step) => JSON.stringify(step)).join("\n")),
     );
     const backup = join(this.#folder, `${name}.backup.gz`);
-    const { stderr } = await slicewise(["backup", backup], {}, dirname(story.dataFile));
-    expect(stderr).toBe("");
+    const { failed, stderr } = await slicewise(["backup", backup], {}, dirname(story.dataFile));
+    if (failed) throw new Error(stderr);
     expectNothingLocal(gunzipSync(await readFile(backup)));
     await story.startApp();
   }

@@ -1,0 +1,53 @@
+/** Today's App, with a repository that still has a release's workflow, Action and agent. They really run. */
+
+import { describe, expect, test } from "vitest";
+import { REPO } from "../support/story/person.ts";
+import { type Story, startStory } from "../support/story/story.ts";
+import { folderOf, RELEASES, upgradeAt } from "./fixtures.ts";
+import { SAMPLE_CONFIG, unpackInstalled } from "./installed.ts";
+
+describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release) => {
+  test("the sample goes from label to merge", async () => {
+    const { manifest, files, task, executeRun } = await unpackInstalled(folderOf(release));
+    const repository = {
+      files: new Map<string, Buffer | string>([...files, ...Object.entries(SAMPLE_CONFIG)]),
+    };
+    await using story = await startStory({ manifest, executeRun, repository });
+    const { maintainer } = story;
+    await maintainer.labels(await maintainer.opensIssue(task.title, task.body));
+    await maintainer.comments(1, "/sw answer");
+    await maintainer.comments(1, "/uat accept");
+    expect(await accept(story)).toEqual(LANDED);
+  });
+
+  test("the sample that it left half built is finished", async () => {
+    await using upgrade = await upgradeAt(
+      { release, moment: "sample/building", from: "db" },
+      { runsInstalled: true },
+    );
+    expect(await accept(upgrade.story)).toEqual(LANDED);
+  });
+});
+
+const LANDED = {
+  labels: ["sw:phase/done"],
+  pulls: ["s1", "s2", "s3", "task"].map((lane) => `slicewise/1/${lane} is merged`),
+  failedRuns: [],
+  // The agent's one mistake was found and mended.
+  quantity: expect.stringContaining("Number(whole"),
+  units: expect.stringContaining("kg"),
+};
+
+async function accept(story: Story) {
+  const { api } = story.maintainer;
+  await story.maintainer.comments(await story.pullOf("task"), "/uat accept");
+  const runs = await api.paginate(api.actions.listWorkflowRunsForRepo, REPO);
+  const pulls = await story.pulls();
+  return {
+    labels: await story.labels(1),
+    pulls: pulls.map(({ head, merged_at }) => `${head.ref} is ${merged_at ? "merged" : "not merged"}`).sort(),
+    failedRuns: runs.filter(({ conclusion }) => conclusion !== "success").map((run) => run.display_title),
+    quantity: await story.file("src/quantity.js"),
+    units: await story.file("src/units.js"),
+  };
+}
