@@ -91,7 +91,12 @@ export async function startHost() {
         const place = { checkoutDir: root, tempDir: join(root, "temp"), env: { PATH, ...variables } };
         const inputs = { ticketId: ticket.id, blob, kind: ticket.kind, token: job.token };
         const log = (text: string) => void lines.push(text);
-        resolve(await runJob({ ...request, ...place, ...inputs, isolation: "off", log }, { runAgent }));
+        resolve(
+          await runJob(
+            { ...request, ...place, ...inputs, isolation: variables.SLICEWISE_ISOLATION ?? "off", log },
+            { runAgent },
+          ),
+        );
         job.finish("success");
       };
     });

@@ -8,7 +8,7 @@ import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { MAX_CHANGED_BYTES } from "../../src/runner/changes.ts";
 import { asking, HOLDS_NO_TOKEN, pin, scripted, startHost } from "./hosted.ts";
 import { agentCall, agentTicket, startOrigin, verifyTicket } from "./origin.ts";
-import { need } from "./programs.ts";
+import { need, needBubblewrap } from "./programs.ts";
 
 const TRACK = "git lfs install --local; git lfs track '*.bin'";
 const WITH_LFS = asking({ lfs: true });
@@ -50,6 +50,23 @@ test("an agent's work at an LFS path comes back as content, or is left out", asy
   expect(result.leftOut).toEqual(
     ["larger.bin", "pointer.bin"].map((path) => ({ path, why: "lfs", rule: "filter=lfs" })),
   );
+});
+
+test("submodules and LFS work under isolation, where a submodule token puts a job", async (context) => {
+  needBubblewrap(context);
+  const host = await startWithLfs(context);
+  const pinned = await (await host.repository("lib", { isPrivate: true })).commit("printf lib > file");
+  const head = await host.shop.commit(pin("lib", "../lib", pinned));
+  const setup = ['test -z "$(git status --porcelain)" && cat a.bin lib/file > ~/seen'];
+  const ticket = agentTicket(head, { ...asking({ lfs: true, submodules: true }), setup, calls });
+  const variables = { SLICEWISE_SUBMODULE_TOKEN: host.token, SLICEWISE_ISOLATION: "with-secrets" };
+  const { result, log } = await host.run(ticket, variables, scripted("cp ~/seen b.bin; touch lib/new"));
+
+  expect(log).toContain("under bubblewrap");
+  expect([contents(result), result.leftOut]).toEqual([
+    { "b.bin": "onelib" },
+    [{ path: "lib/new", why: "submodule" }],
+  ]);
 });
 
 test("untouched LFS files are no change, even if the agent removes their attribute", async (context) => {
