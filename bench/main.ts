@@ -5,6 +5,7 @@ import { acks } from "./rows/acks.ts";
 import { burst } from "./rows/burst.ts";
 import { comments } from "./rows/comments.ts";
 import { echo } from "./rows/echo.ts";
+import { init } from "./rows/init.ts";
 import { latency } from "./rows/latency.ts";
 import { ledger } from "./rows/ledger.ts";
 import { load } from "./rows/load.ts";
@@ -14,7 +15,7 @@ import { slice } from "./rows/slice.ts";
 import { sweep } from "./rows/sweep.ts";
 
 /** `comments` is first because it is timed in this process, where it would pay for collecting the stand-ins. */
-const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load };
+const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load, init };
 type Row = keyof typeof ROWS;
 
 const program = new Command("npm run bench --")

@@ -15,12 +15,13 @@ export function renderWorkflow(template: string, { steps, services, variables }:
     yaml({ [key]: value })
       .replace(/^/gm, " ".repeat(indent))
       .concat("\n");
-  let text = withSteps(template, steps);
-  if (Object.keys(services).length > 0)
-    text = text.replace(STEPS_KEY, (key) => block("services", services, 4) + key);
+  let text = template;
+  // The variables go first, since a service has an `env` of its own at the same depth.
   if (Object.keys(variables).length > 0)
     text = text.replace(ENV_OF_THE_ACTION, () => block("env", variables, 8));
-  return text;
+  if (Object.keys(services).length > 0)
+    text = text.replace(STEPS_KEY, (key) => block("services", services, 4) + key);
+  return withSteps(text, steps);
 }
 
 /** With no step, the template's example stays. */

@@ -23,24 +23,51 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/\buv pip install(?=.* --system\b)/g, "pip install"],
   [/(?<=pip install.{0,200}) --system\b/g, ""],
   [/^(?=\S+\.ps1\b)/g, "pwsh "],
+  // The workspace's HOME already has a link of that name.
+  [/^npm (i|install) (-g|--global) corepack\S*$/g, "$& --force"],
+  // Psalm would upload its figures.
+  [/ --shepherd\b/g, ""],
+  // An action that installs Poetry sets this variable.
+  [/^source \$VENV$/g, 'source "$(poetry env info --path)/bin/activate"'],
   // One run does the work of all the shards.
   [/ --(shard|partition)[= ]\S*\d+\/\d+\S*/g, ""],
-  // These read GitHub's variables to choose environments, and tox would otherwise try every Python.
-  [/(?<=^(\S+ ){0,4}tox( run| r)?)(?=( -(?![efm])\S+)*$)(?<!install.*)/g, " -e py"],
   // A workspace is no commit's range while an agent works in it.
   [/ --from-ref \S+ --to-ref \S+/g, " --all-files"],
 ];
 
-export function adapt(text: string, { TOXENV }: Variables, branch: string): string {
+/** In CI a plugin chooses the environments by GitHub's variables. Without it, tox would try every Python. */
+const BARE_TOX = /^(?!.*\binstall\b).{0,200}\btox(?: run| r)?(?: -(?![efm])\S+)*$/;
+
+export function adapt(text: string, env: Variables, branch: string): string {
+  const whole = BARE_TOX.test(text) && !env.TOXENV && !env.TOX_ENV ? `${text} -e py` : text;
   const adapted = REPLACEMENTS.reduce(
-    (result, [pattern, replacement]) =>
-      TOXENV && replacement === " -e py" ? result : result.replace(pattern, replacement),
-    text,
+    (result, [pattern, replacement]) => result.replace(pattern, replacement),
+    whole,
   );
   return adapted
     .replace(/\$\{?GITHUB_BASE_REF\b\}?/g, () => branch)
     .replace(/\$\{?(GITHUB_(?!WORKSPACE|PATH|ENV|OUTPUT)|RUNNER_)\w+\}?/g, UNKNOWN)
     .trim();
+}
+
+const CHECKING_FORMS: readonly (readonly [RegExp, string])[] = [
+  [/^ *(?:go fmt \S+|gofmt .*-\w*w\b[^&|;]*?)(?= *($|&&))/gm, 'test -z "$(gofmt -l .)"'],
+  [/\b(cargo fmt|black|isort|ruff format|deno fmt)\b(?<!install.{0,200})(?!.*--check)/g, "$1 --check"],
+  [/\bdotnet format\b(?!.*--verify)/g, "$& --verify-no-changes"],
+  [/(?<=\bprettier .{0,200})--write\b/g, "--check"],
+];
+
+/** A build that formats first is still the build. */
+const FORMATTING_GOAL =
+  /(?<=\b(?:mvn|gradle)w? .{0,200})(?:\S+:format|spotless:apply|spotlessApply|ktlintFormat) (?=.*\b(?:test|verify|package|install|build|check)\b)/g;
+
+/** The run without what rewrites files, where that loses no check. A job that `judgesDiff` formats in order to check. */
+export function withoutRewriting(run: string, judgesDiff: boolean): string {
+  const forms = judgesDiff ? CHECKING_FORMS : [];
+  return forms.reduce(
+    (text, [pattern, form]) => text.replace(pattern, form),
+    run.replace(FORMATTING_GOAL, ""),
+  );
 }
 
 /** The one command that the config gets. `shared` names the variables that the workflow sets for every command. */

@@ -10,7 +10,10 @@ import { RUST } from "./toolchains.ts";
 
 /** A job or workflow of such a name tries the project in some special way, or does other work than checking. */
 const SPECIAL =
-  /\b(bench\w*|perf\w*|fuzz\w*|codspeed|deploy\w*|release|publish|pages|preview|autofix|codeql|downstream|external|nightly|canary|legacy|old\w*|lowest|minimal|msrv|miri|cross|wasm\w*|arm\w*|musl|32|pypy|jruby|android|native|valgrind|sanitizers?|[at]san|compat\w*|multiple|reproducible|size|disabled)\b/;
+  /\b(bench\w*|perf\w*|fuzz\w*|codspeed|deploy\w*|release|publish|pages|preview|autofix|codeql|downstream|external|nightly|canary|legacy|old\w*|lowest|minimal|msrv|miri|cross|wasm\w*|arm\w*|musl|32|pypy|jruby|android|native|valgrind|sanitizers?|([atm]|ub)san|compat\w*|multiple|reproducible|size|disabled|qemu|min version)\b/;
+/** All jobs share one workspace, so only the main job may do this to it. */
+const DISTURBS =
+  /^(mv|rm|patch|git (apply|checkout)) |^(gem|cargo) install .*(\.gem|--path)|install .*--(prod|production|omit=dev|no-dev)\b/;
 const MAIN = /^(ci|tests?|build|main|unit|checks?|continuous integration)( tests?)?$/;
 
 export interface Choice {
@@ -28,14 +31,24 @@ export function chooseJobs(plans: readonly JobPlan[]): Choice {
 
   for (const plan of ranked) {
     const covered = chosen.flatMap(({ commands }) => commands.flatMap(({ suites }) => suites));
-    const commands = plan.commands.filter(({ role, suites }) => !isCheck(role) || !covers(covered, suites));
+    // Another leg of a chosen job adds checks, and never its own versions of the dependencies.
+    const isLeg = chosen.some(({ job }) => job.source === plan.job.source);
+    const commands = plan.commands.filter(({ role, suites }) =>
+      isCheck(role) ? !covers(covered, suites) : !(isLeg && role === "alters"),
+    );
     const isNew = commands.some(({ role }) => isCheck(role));
     const isMain = chosen.length === 0 && isTesting(plan);
     const isPortable = isMain && plan.unfit === ON_MAC && commands.some(({ suites }) => suites.length > 0);
-    const reason = (isPortable ? null : plan.unfit) ?? reasonAgainst({ ...plan, commands }, chosen);
+    const reason =
+      (isPortable ? null : plan.unfit) ??
+      (compiles(plan) && chosen.some(compiles)
+        ? "builds the same tree with other options"
+        : reasonAgainst({ ...plan, commands }, chosen));
     // Even if the main job's tests cannot be taken, the guessed ones need its toolchain and services.
     if (!reason && (isNew || isMain)) chosen.push({ ...plan, commands });
     else if (reason && (isNew || plan.job.steps.length === 0)) passedOver.push({ plan, reason });
+    else if (!isNew && has(plan, "test") && hasServices(plan) && !isLeg)
+      passedOver.push({ plan, reason: "repeats tests with other services" });
     else if (plan.commands.length === 0 && plan.readsCode && !plan.unfit) {
       const gap =
         plan.leftOut.findLast(({ isTest }) => isTest) ??
@@ -89,18 +102,17 @@ function reasonAgainst(plan: JobPlan, chosen: readonly JobPlan[]): string | null
 
   if (isSpecial(plan) || (!isLinting && (has(plan, "alters") || rustOf(plan) !== rustOf(main))))
     return "tries a special case";
-  if (plan.commands.some(({ text }) => /^(mv|rm|patch|git (apply|checkout)) /.test(text)))
+  if (plan.commands.some(({ text, role }) => role === "noise" || DISTURBS.test(text)))
     return "changes files that other checks need";
+  if (plan.commands.some(({ before }) => before.some((line) => line.endsWith("&"))))
+    return "needs a program in the background";
+
   const needsDocker = plan.leftOut.some(({ reason }) => reason === OBSTACLES.docker);
   if (isLinting && !isTesting(plan) && !(needsDocker && named === "test")) return null;
-  const isKnown = ({ role, suites }: CiCommand): boolean => suites.length > 0 || role === "install";
-  if (
-    has(plan, "test")
-      ? !plan.commands.some(({ suites }) => suites.some(({ role }) => role === "test"))
-      : !plan.commands.every(isKnown)
-  ) {
+  const isStrange = ({ role, suites }: CiCommand): boolean => suites.length === 0 && role !== "install";
+  // What prepares a database is seldom a known program.
+  if (plan.commands.some(isStrange) && !(has(plan, "test") && hasServices(plan)))
     return "runs programs that Slicewise does not know";
-  }
   const missing = gapsOf(plan)[0];
   if (missing) return `depends on ${missing.what.split("\n")[0]}, which ${missing.reason}`;
   const taken = chosen.flatMap(({ services }) => Object.entries(services));
@@ -111,6 +123,19 @@ function reasonAgainst(plan: JobPlan, chosen: readonly JobPlan[]): string | null
     ),
   );
   return clashes ? "needs other services than the main job" : null;
+}
+
+/** C's build tools keep one configuration in a folder, so a second job would spoil the first one's. */
+function compiles({ commands }: JobPlan): boolean {
+  return commands.some(
+    ({ suites, env, text }) =>
+      suites.some(({ tool }) => / (cmake|ctest|configure|meson|ninja|cc|gcc|clang)$/.test(tool)) ||
+      (/\bmake\b/.test(text) && /\b(CC|CXX|C(XX)?FLAGS|clean)\b/.test([text, ...Object.keys(env)].join(" "))),
+  );
+}
+
+function hasServices({ services }: JobPlan): boolean {
+  return Object.keys(services).length > 0;
 }
 
 function namesOf({ job }: JobPlan): string[] {
@@ -146,6 +171,8 @@ function oddity(plan: JobPlan): number {
     [plan.job.event === "push", 8],
     [has(plan, "alters"), 5],
     [plan.job.inContainer, 4],
+    [plan.commands.some(({ text, env }) => /-fsanitize|valgrind/.test(text + Object.values(env).join())), 6],
+    [namesOf(plan).some((name) => name.includes("cov")), 3],
     [rustOf(plan).startsWith("nightly"), 4],
     [namesOf(plan).some((name) => /e2e|integration|browser|smoke|examples?|doc/.test(name)), 6],
     [

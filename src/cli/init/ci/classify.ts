@@ -2,16 +2,8 @@
 
 import { posix } from "node:path";
 import type { Folder } from "../guess/guess.ts";
-import {
-  CHECKS,
-  isCheck,
-  isObstacle,
-  lineOf,
-  type Role,
-  roleOfLine,
-  roleOfName,
-  unwrap,
-} from "./programs.ts";
+import { CHECKS, isCheck, isObstacle, type Role, roleOfLine, roleOfName } from "./programs.ts";
+import { lineOf, unwrap } from "./launchers.ts";
 import { scriptsOf } from "./scripts.ts";
 import { type Call, callsOf } from "./shell.ts";
 
@@ -78,7 +70,12 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
       descent.seen.add(key);
       const inside = actsOf(callsOf(body), its, root, { ...descent, depth: descent.depth + 1, script: name });
       const named = roleOfName(name);
-      const tells = inside.some((act) => isCheck(act.role) && (act.role !== "build" || !isCheck(named)));
+      const installs =
+        !/test|lint|types/.test(named) &&
+        inside.every((act) => /install|noise/.test(act.role)) &&
+        inside.some((act) => act.role === "install");
+      const tells =
+        installs || inside.some((act) => isCheck(act.role) && (act.role !== "build" || !isCheck(named)));
       const isBarred = named === "publishes" || named === "outside";
       const own = { role: named, tool: `${its} ${line.split(" ")[0]}`, part: partOf(name), isConditional };
       // A script may compile what it installs, and edit what it builds.
@@ -107,7 +104,7 @@ function toolOf(line: string): string {
 /** `test`, `test:ci`, `coverage` and `py312` all name the whole suite. */
 function partOf(name: string): string {
   return name
-    .replace(/\b(run|tests?|specs?|unit|ci|cov|cover(age)?|py[\d.]*)\b/g, "")
+    .replace(/\b(run|check|tests?|specs?|unit|ci|cov|cover(age)?|py[\d.]*)\b/g, "")
     .replace(/[\W_]+/g, " ")
     .trim();
 }

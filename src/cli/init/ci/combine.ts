@@ -10,11 +10,11 @@ import { isCheck } from "./programs.ts";
 import type { JobPlan } from "./read-job.ts";
 import type { CiCommand } from "./read-run.ts";
 import { isPlain, type Services } from "./services.ts";
-import { mergeRust, RUST } from "./toolchains.ts";
+import { mergeRust, RUST, withLists } from "./toolchains.ts";
 
 /** In the workflow these would steer the Action itself, which holds the job's secrets. They stay in their commands. */
 const STEERS_THE_ACTION =
-  /^(NODE_(?!ENV$)|LD_|BASH|GIT|NPM_|SSL|OPENSSL|CURL|XDG_|SLICEWISE|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|GCONV|GLIBC|TAR_|SSH|DOCKER|(CI|ENV|PATH|SHELL\w*|PS4|IFS|TE?MP(DIR)?)$)|PROXY|(HOME|PATH|DIR|ROOT)$/i;
+  /^(NODE_(?!ENV$)|LD_|BASH|GIT|NPM_|SSL|OPENSSL|CURL|XDG_|SLICEWISE|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|GCONV|GLIBC|TAR_|SSH|DOCKER|(CI|ENV|PATH|SHELL\w*|PS4|IFS|TE?MP(DIR)?)$)|PROXY|HOME$/i;
 
 const PROJECT_INSTALL = /^(npm|pnpm|yarn|bun|bundle|composer)(?: (?:ci|i|install|update))?(?: +-\S+)*$/;
 
@@ -89,8 +89,8 @@ export function installerOf(text: string): string | undefined {
   return PROJECT_INSTALL.exec(text)?.[1];
 }
 
-function installOf({ text, directory }: CiCommand): string {
-  return `${directory} ${installerOf(text) ?? text}`;
+function installOf({ text, directory, env }: CiCommand): string {
+  return `${directory} ${installerOf(text) ?? text} ${env.BUNDLE_GEMFILE} ${env.BUNDLE_WITH}`;
 }
 
 /** What comes after a check stays after it, unless it only installs what others have built. */
@@ -114,7 +114,7 @@ function settled(command: CiCommand, plan: JobPlan, [main = plan]: readonly JobP
   const env = Object.fromEntries(
     Object.entries(command.env).map(([name, value]) => [name, local(name, value)]),
   );
-  if (rustOf(plan) !== rustOf(main) && /^cargo (?!\+)/.test(command.text))
+  if (rustOf(plan) !== rustOf(main) && command.suites.some(({ tool }) => tool.includes(" cargo")))
     env.RUSTUP_TOOLCHAIN = rustOf(plan);
   // `uv sync` removes whatever it was not asked for.
   const text =
@@ -135,6 +135,8 @@ function sharedVariables(plans: readonly JobPlan[]): Variables {
   const isShared = ([name, value]: [string, string]): boolean =>
     isPlain(value) &&
     !STEERS_THE_ACTION.test(name) &&
+    // The sandbox shows commands any folder that a variable of the config names.
+    !/(^|:)[/~](?!\/)/.test(value) &&
     all.every(({ env }) => (env[name] ?? value) === value) &&
     (main.every(({ env }) => env[name] === value) ||
       (!name.endsWith("_ENV") && tests.some(({ env }) => env[name] === value)));
@@ -153,8 +155,12 @@ function stepsOf(plans: readonly JobPlan[]): Pick<Combined, "steps" | "caches"> 
   const caches = new Set<string>();
   for (const plan of plans) {
     // Of two steps for one tool in a job, the later one counts.
-    for (const [name, step] of new Map(plan.steps.map((one) => [one.name, one]))) {
+    for (const [name, its] of new Map(plan.steps.map((one) => [one.name, one]))) {
       if (name === RUST || steps.has(name)) continue;
+      const step = withLists(
+        its,
+        plans.flatMap((other) => other.steps.filter((one) => one.name === name)),
+      );
       // The cache's step asks pnpm where its store is, so it needs pnpm's step before it.
       const cache =
         plan.caches.get(name)?.inputs?.cache === "pnpm" && !steps.has("Set up pnpm")

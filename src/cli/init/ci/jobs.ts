@@ -24,11 +24,14 @@ import {
 } from "./workflow.ts";
 
 const MAX_DEPTH = 5;
+const MAX_LEGS = 256;
 const MAX_STEPS = 2000;
 
 export const ON_MAC = "runs only on macOS";
 
 const NOT_LINUX = /windows|\bwin\b|-arm\b/i;
+const LINTING =
+  /lint|type|mypy|format|fmt|style|standard|clippy|vet|check|analy|stan|psalm|rubocop|flake8|ruff|black/i;
 const LOCAL = /^[.$]\//;
 const EXPORT = /^([ \t]*)echo +["']?(\w+)=(.*?)["']? *>> *"?\$\{?GITHUB_ENV\}?"? *$/gm;
 
@@ -101,7 +104,14 @@ function openWorkflow(
       return NOT_LINUX.test(runner) ? "does not run on Linux" : null;
     };
     const all = legsOf(job.strategy.matrix, base);
-    const fit = distinctWork(all, (leg) => unfitness(leg) === null);
+    // Linters often run on one leg only.
+    const conditions = job.steps
+      .filter((step) => step.if?.includes("matrix") && LINTING.test([step.name, step.run, step.uses].join()))
+      .slice(0, 10);
+    const fit = distinctWork(
+      all.slice(0, MAX_LEGS).filter((leg) => unfitness(leg) === null),
+      (matrix) => conditions.map((step) => isMet(step.if, { ...base, matrix })).join(),
+    );
     const source = { workflow: path, job: id };
     const withDefaults = { ...job, defaults: job.defaults ?? workflow.defaults };
     return (fit.length > 0 ? fit : all.slice(0, 1)).flatMap((matrix) =>

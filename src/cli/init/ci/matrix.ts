@@ -49,15 +49,15 @@ export function legsOf(written: unknown, scope: Scope): (Leg | null)[] {
     .map(({ leg }) => leg);
 }
 
-/** The first leg that `suits`, and after it one for each other task or part of the repository. */
+/** The first leg, and after it one for each other task, part of the repository or choice of `steps`. */
 export function distinctWork(
   all: readonly (Leg | null)[],
-  suits: (leg: Leg | null) => boolean,
+  steps: (leg: Leg | null) => string,
 ): (Leg | null)[] {
   const chosen = new Map<string, Leg | null>();
   for (const leg of all) {
-    const work = workOf(leg ?? {});
-    if (chosen.size < MAX_CHOSEN && !chosen.has(work) && suits(leg)) chosen.set(work, leg);
+    const work = workOf(leg ?? {}) + steps(leg);
+    if (chosen.size < MAX_CHOSEN && !chosen.has(work)) chosen.set(work, leg);
   }
   return [...chosen.values()];
 }

@@ -1,7 +1,5 @@
 /** What well-known programs do, judged by their command lines. */
 
-import { posix } from "node:path";
-
 export const CHECKS = ["test", "lint", "types", "build"] as const;
 
 /** These are the reasons for which a command is left out. Each completes a sentence about that command. */
@@ -18,12 +16,6 @@ export const OBSTACLES = {
 /** What `alters` the dependencies is an install too, but marks a job that tries another combination. */
 export type Role =
   (typeof CHECKS)[number] | keyof typeof OBSTACLES | "install" | "alters" | "noise" | "unknown";
-
-/** Each runs the program that is named after it and its own options. */
-const RUNNER =
-  /^(?:env|time|exec|command|nice|xvfb-run|cross-env|dotenv|nyc|c8|npx|pnpx|bunx|uvx|retry|timeout(?: -\S+)* \d\S*|(?:npm|pnpm|yarn|bundle|composer) (?:exec|dlx)|bun x|(?:uv|uv tool|poetry|pdm|pipenv|pipx|pixi|rye|coverage|dotnet tool) run|go tool|go run(?= \S+\.\S+\/)|python[\d.]*(?= (?:-\S+ |-[WX] \S+ )*-\w*m )|php(?= (?:-d ?\S+ )*\S*(?:vendor\/|\.phar|artisan|bin\/|tools\/))) /;
-const OPTION_WITH_VALUE =
-  /^(-[dpWXe]|--(with(-editable|-requirements)?|(only-|no-)?group|extra|python|from|spec|package|project|directory|source|rcfile|reporter|env-file|resolution))$/;
 
 const CHECK_FLAG = String.raw` (--check\S*|--diff|--dry-run|--list-different|--verify\S*|--test|--lint|--exit-non-zero\S*|--set-exit-if-changed)\b`;
 const MAVEN = String.raw`mvn[wd]?\b.*`;
@@ -69,7 +61,7 @@ const RULES: readonly Rule[] = [
     twine upload
     (gem|git|(dotnet )?nuget|helm) push
     git (commit|tag)\b
-    (gh|aws|gcloud|az|kubectl|scp|ssh|rsync|vercel|netlify|flyctl|heroku|firebase|gh-pages|chromatic|semantic-release|release-it|sentry-cli|codecov\S*|(php-|go)?coveralls|goveralls|cc-test-reporter|codacy\S*|ocular\S*|(dotnet[ -])?sonar\S*)( |$)
+    (gh|aws|gcloud|az|kubectl|scp|ssh|rsync|vercel|netlify|flyctl|heroku|firebase|gh-pages|chromatic|nx-cloud|semantic-release|release-it|sentry-cli|codecov\S*|(php-|go)?coveralls|goveralls|cc-test-reporter|codacy\S*|ocular\S*|(dotnet[ -])?sonar\S*)( |$)
     goreleaser(?! check| build)
     \S+ (gh-)?deploy\b(?<!(pnpm|migrate) deploy)
     curl .*(codecov|coveralls|codacy| -T | --upload-file)
@@ -120,8 +112,8 @@ const RULES: readonly Rule[] = [
   rule(
     "alters",
     String.raw`
-    (pnpm|yarn|bun|poetry|uv|pdm|bundle|cargo) (add|remove|up|upgrade)\b(?!.* (-g|--global))
-    (npm|pnpm) (i|install)(?!.* (-g|--global)) (-\S+ )*[\w@]
+    (pnpm|yarn|bun|poetry|uv|pdm|bundle|cargo) (add|remove|up|upgrade)\b(?!.* (-f?gf?|--global)\b)
+    (npm|pnpm) (i|install)(?!.* (-f?gf?|--global)\b) (-\S+ )*[\w@]
     composer (require|remove)
     .*(--prefer-lowest|minimal-versions|--resolution[= ]lowest)
     cargo update
@@ -161,6 +153,7 @@ const RULES: readonly Rule[] = [
     rake$
     ${MAVEN} (test|verify|install|package)( |$)
     ${GRADLE}(build|check|\w*[tT]ests?)( |$)
+    mvn[wd]?( -\S+)*$
     sbt .*test`,
   ),
   rule(
@@ -171,7 +164,7 @@ const RULES: readonly Rule[] = [
   rule(
     "build",
     String.raw`
-    (mvn[wd]?|gradlew?|sbt|cmake|ninja|meson|configure|autoreconf|autogen\.sh|rollup|webpack|tsup|tsdown|unbuild|esbuild|sphinx-build|build)( |$)
+    (mvn[wd]?|gradlew?|sbt|cc|gcc|clang|cmake|ninja|meson|configure|autoreconf|autogen\.sh|rollup|webpack|tsup|tsdown|unbuild|esbuild|sphinx-build|build)( |$)
     (go|dotnet|vite|next|nuxt|astro|mkdocs|uv|poetry|hatch|swift|zig|bazel|gem|bun) build
     cargo( hack)? (build|check|doc)
     mix compile`,
@@ -189,29 +182,10 @@ const NAMES: readonly Rule[] = [
     "lint",
     /lint|\b(style|cs|vet|rubocop|standard|flake8|pep8|ruff|pre commit|clippy|(fmt|format\w*) check|check (fmt|format\w*))\b/,
   ],
-  ["test", /tests?\b|\b(specs?|unit|e2e|ci|cov|cover(age)?|py(py)?\d*)\b/],
+  ["test", /tests?\b|\b(specs?|unit|e2e|distcheck|ci|cov|cover(age)?|py(py)?\d*)\b/],
   ["lint", /\b(checks?|verify|validate)\b/],
   ["build", /\b(build|compile|all|docs?)\b/],
 ];
-
-/** The words of the program itself, past variables, launchers such as `npx`, folders and versions. */
-export function unwrap(call: readonly string[]): string[] {
-  const words = call.slice(0, 100);
-  for (;;) {
-    while (/^\w+=/.test(words[0] ?? "")) words.shift();
-    const name = posix.basename(words[0] ?? "");
-    const runner = RUNNER.exec([name, ...words.slice(1)].join(" "))?.[0];
-    if (!runner) return words;
-    words.splice(0, runner.trim().split(" ").length);
-    while (words[0]?.startsWith("-")) words.splice(0, OPTION_WITH_VALUE.test(words[0]) ? 2 : 1);
-  }
-}
-
-/** The line starts with the program's bare name, and has no toolchain such as `+nightly`. */
-export function lineOf([program = "", ...args]: readonly string[]): string {
-  const name = posix.basename(program.replace(/(?<=.)(@[^/]*|==.*|\.(phar|m?js))$/, ""));
-  return [name, ...args.filter((arg) => !/^\+\w/.test(arg))].join(" ").slice(0, 500);
-}
 
 export function roleOfLine(line: string): Role {
   return RULES.find(([, pattern]) => pattern.test(line))?.[0] ?? "unknown";

@@ -8,7 +8,7 @@ import { chooseJobs, has, isTesting } from "./choose.ts";
 import { type Combined, combine } from "./combine.ts";
 import { HASHED_FILES, SECRET, UNKNOWN } from "./expressions.ts";
 import { jobsOf, type Source } from "./jobs.ts";
-import { OBSTACLES } from "./programs.ts";
+import { CHECKS, OBSTACLES, type Role } from "./programs.ts";
 import { type JobPlan, readJob } from "./read-job.ts";
 import { guardingEvents } from "./triggers.ts";
 import { readWorkflow, Unreadable } from "./workflow.ts";
@@ -29,8 +29,8 @@ export interface LeftOut extends Source {
 
 export interface Ci extends Combined {
   readonly checkout: Partial<Checkout>;
-  /** Whether the tests of the main job could be taken. */
-  readonly hasTests: boolean;
+  /** These kinds of check could not be taken from CI, and are left to the guess. */
+  readonly lacks: readonly Role[];
   readonly runMinutes: number | null;
   /** It is a clause that says why the tests seem to need Docker. */
   readonly docker: string | null;
@@ -89,13 +89,26 @@ export function readCi(folder: Folder, branch: string): Ci {
       plans.map(({ job }) => job.source),
     ),
     checkout: Object.assign({}, ...telling.map(({ checkout }) => checkout)) as Partial<Checkout>,
-    hasTests: chosen[0] !== undefined && has(chosen[0], "test"),
+    lacks: lacking(chosen, plans),
     runMinutes: minutes >= LONG_MINUTES ? Math.min(Math.ceil(minutes), MAX_MINUTES) : null,
     docker: dockerReason(telling),
     workflows: [...new Set(telling.map(({ job }) => job.source.workflow))],
     leftOut: [...new Map(leftOut.map((entry) => [JSON.stringify(entry), entry])).values()],
     notes: [...notes, ...jobNotes(chosen)],
   };
+}
+
+function lacking(chosen: readonly JobPlan[], plans: readonly JobPlan[]): readonly Role[] {
+  if (!chosen[0] || !has(chosen[0], "test")) return CHECKS;
+  // A job with no steps runs in another repository's workflow, which may well lint.
+  const isPartlyRemote = plans.some(
+    ({ job }) =>
+      job.steps.length === 0 &&
+      !/docs?|release|publish|deploy|label|pages/i.test(job.source.job + job.source.workflow),
+  );
+  return isPartlyRemote
+    ? (["lint", "types"] as const).filter((role) => !chosen.some((plan) => has(plan, role)))
+    : [];
 }
 
 function dockerReason(plans: readonly JobPlan[]): string | null {

@@ -4,6 +4,7 @@ import { posix } from "node:path";
 import type { Checkout } from "../../../ticket/ticket.ts";
 import type { Folder } from "../guess/guess.ts";
 import { asCommand } from "./actions.ts";
+import { withoutRewriting } from "./adapt.ts";
 import { type Cache, cacheOf } from "./caches.ts";
 import { NO_CHECK, type Reading, readRun } from "./read-run.ts";
 import type { CiJob, CiStep } from "./jobs.ts";
@@ -37,13 +38,16 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
   let { unfit } = job;
   let home: string | undefined;
   let hasArtifact = false;
+  const judgesDiff = job.steps.some(({ run }) =>
+    /git diff.*--(exit-code|quiet)|git status --porcelain/.test(run),
+  );
 
   for (const written of job.steps) {
     if (written.action === "actions/checkout") {
       const { repository, path = "" } = written.with;
       // A fork's own name is an expression, and so is not known.
       if (repository && /^[\w.-]+\/[\w.-]+$/.test(repository)) unfit ??= `works on ${repository}`;
-      else home = path;
+      else home = path.replace("$GITHUB_WORKSPACE", "");
       Object.assign(reading.checkout, checkoutOf(written));
       continue;
     }
@@ -61,8 +65,21 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
       posix.join("/", home ?? ""),
       posix.join("/", step.directory.replace("$GITHUB_WORKSPACE", "")),
     );
-    readRun({ ...step, run: withInstall(step), directory }, reading, { root, branch, hasArtifact });
+    const run = withoutRewriting(withInstall(step), judgesDiff);
+    readRun({ ...step, run, directory }, reading, {
+      root,
+      branch,
+      hasArtifact,
+      job: job.source.job,
+    });
   }
+  // A job that cleans up after its tests starts over with other options.
+  const tested = reading.commands.findIndex(({ role }) => role === "test");
+  const again = reading.commands.findIndex(
+    ({ text }, index) => tested >= 0 && index > tested && /^make (dist)?clean\b/.test(text),
+  );
+  for (const { text } of again < 0 ? [] : reading.commands.splice(again))
+    reading.leftOut.push({ what: text, reason: "builds the same tree again" });
   // What follows a job's last check mostly reports on it or clears up.
   const after = reading.commands.splice(reading.commands.findLastIndex(({ role }) => isCheck(role)) + 1);
   for (const { text, role } of after)

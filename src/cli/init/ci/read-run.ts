@@ -9,6 +9,7 @@ import { classify, type Verdict } from "./classify.ts";
 import { isKnown, SECRET, type Variables } from "./expressions.ts";
 import type { CiStep } from "./jobs.ts";
 import { isCheck, isObstacle, OBSTACLES, roleOfName } from "./programs.ts";
+import { partsOf } from "./parts.ts";
 import { type Services, servicesOfCommand } from "./services.ts";
 import { type Statement, statementsOf } from "./shell.ts";
 import { rustupStep } from "./toolchains.ts";
@@ -17,7 +18,9 @@ import { rustupStep } from "./toolchains.ts";
 const OPTIONAL_SECRET =
   /GITHUB|^GH_|CODECOV|COVERALLS|SONAR|TURBO|NX_|GRADLE|DEVELOCITY|CC_TEST|COMPOSER_AUTH|NODE_AUTH|NPM_TOKEN/;
 /** Colours would only clutter a command's output, and the runner sets CI itself. */
-const NEEDLESS_VARIABLE = /COLOU?R|^TERM$|^RUSTC_WRAPPER$|^SCCACHE|^UV_SYSTEM_PYTHON$/;
+const NEEDLESS_VARIABLE = /COLOU?R|^TERM$|^RUSTC_WRAPPER$|^SCCACHE|^(UV_SYSTEM_PYTHON|GOPATH)$/;
+
+const MAX_DEPTH = 3;
 
 const NEW_PATH = /^echo +["']?([^"'\n]+?)["']? *>> *"?\$\{?GITHUB_PATH\}?"?$/;
 const WAITING = /^(sleep|wait-on|npx wait-on|curl|timeout|until|while)\b/;
@@ -42,11 +45,14 @@ export interface Reading {
 interface Place {
   readonly root: Folder;
   readonly branch: string;
+  readonly job: string;
+  readonly depth?: number;
   /** Whether the job has by now downloaded what another job made. */
   readonly hasArtifact: boolean;
 }
 
-export function readRun(step: CiStep, reading: Reading, { root, branch, hasArtifact }: Place): void {
+export function readRun(step: CiStep, reading: Reading, place: Place): void {
+  const { root, branch, hasArtifact, job, depth = 0 } = place;
   const statements = /^((ba)?sh|pwsh)\b/.test(step.shell) ? statementsOf(step.run) : null;
   if (!statements || !isKnown(step.directory) || step.directory.startsWith("..")) {
     reading.leftOut.push({
@@ -63,6 +69,7 @@ export function readRun(step: CiStep, reading: Reading, { root, branch, hasArtif
     const { form, calls } = statement;
     const text = adapt(statement.text, env, branch);
     const words = calls[0]?.words ?? [];
+    if (text === "") continue;
     const path = NEW_PATH.exec(text)?.[1];
     if (path) {
       if (isKnown(path)) reading.carried.push(`export PATH="${path.replace(/^~/, "$HOME")}:$PATH"`);
@@ -76,7 +83,7 @@ export function readRun(step: CiStep, reading: Reading, { root, branch, hasArtif
     } else if (form === "state") {
       if (words[0] !== "set") state.push(text);
     } else if (!takeAsSetting(statement, directory, reading, root)) {
-      const verdict = judge(statement, step, directory, root);
+      const verdict = judge(statement, [step.name, job], directory, root);
       const before = [...reading.carried, ...state];
       const usesArtifact =
         hasArtifact && (verdict.role === "unknown" || /\bdist\/|\.whl\b|\.tgz\b/.test(text));
@@ -86,7 +93,17 @@ export function readRun(step: CiStep, reading: Reading, { root, branch, hasArtif
       const isTest = verdict.role === "test" || verdict.suites.some(({ role }) => role === "test");
       const isServing = reading.carried.some((line) => line.endsWith("&"));
       if (verdict.role === "noise" && !/>(?!&| *"?\/dev\/| *"?\$\{?GITHUB_)/.test(text)) continue;
-      if (reason) reading.leftOut.push({ what: text, reason, isTest });
+      const parts =
+        isObstacle(verdict.role) &&
+        verdict.suites.length > 0 &&
+        form === "command" &&
+        state.length === 0 &&
+        depth < MAX_DEPTH
+          ? partsOf(words, directory, root)
+          : null;
+      if (parts)
+        readRun({ ...step, name: "", run: parts, directory }, reading, { ...place, depth: depth + 1 });
+      else if (reason) reading.leftOut.push({ what: text, reason, isTest });
       else if (form === "background")
         reading.carried.push(`${directory ? `(cd ${directory} && ${text})` : text} &`);
       else if (isServing && WAITING.test(text) && !isCheck(verdict.role)) reading.carried.push(text);
@@ -113,7 +130,7 @@ function takeAsSetting(
   if (form !== "command") return false;
 
   const rust = rustupStep(words, root);
-  const services = servicesOfCommand(words, directory, root);
+  const { services, isWhole } = servicesOfCommand(words, directory, root);
   const checkout: Partial<Checkout> = {
     ...(/^git fetch .*--(tags|unshallow)/.test(line) && { history: "full" }),
     ...(line.startsWith("git submodule ") && { submodules: true }),
@@ -123,15 +140,22 @@ function takeAsSetting(
   Object.assign(reading.services, services);
   Object.assign(reading.checkout, checkout);
   return (
-    Boolean(rust ?? services) ||
+    rust !== null ||
+    isWhole ||
     /^(git (fetch|submodule|lfs)|docker[ -]compose .*\b(down|logs|ps|pull|stop))\b/.test(line)
   );
 }
 
-/** A program that nothing else explains is what its step's name says. */
-function judge({ calls, text }: Statement, step: CiStep, directory: string, root: Folder): Verdict {
+/** A program that nothing else explains is what its step's name says, or a linter if its job lints. */
+function judge(
+  { calls, text }: Statement,
+  [step, job]: readonly [string, string],
+  directory: string,
+  root: Folder,
+): Verdict {
   const verdict = classify(calls, directory, root);
-  const named = roleOfName(step.name);
+  const isLinting = roleOfName(step) === "unknown" && /lint|types/.test(roleOfName(job));
+  const named = roleOfName(isLinting ? job : step);
   const isHelper = /^(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|unzip|sleep|git|coverage)\b/.test(text);
   if (verdict.role !== "unknown" || isHelper || named === "unknown") return verdict;
   return { role: named, suites: [] };
@@ -160,7 +184,7 @@ function usable(env: Variables): Variables {
     Object.entries(env).filter(
       ([name, value]) =>
         /^[A-Za-z_]\w*$/.test(name) &&
-        value !== "" &&
+        !/^(|HEAD|refs\/pull\/.*)$/.test(value) &&
         isKnown(value) &&
         !isWithheld(name) &&
         !NEEDLESS_VARIABLE.test(name) &&

@@ -150,7 +150,13 @@ function recipes(
         .replaceAll("$$", "$");
       return [...before.map((need) => `${program} ${need}`), commands].join("\n");
     });
-    return { name: targets.length > 0 ? name : "all", body: body.join("\n"), directory };
+    // By GNU's convention `make check` runs the tests. A file's name says nothing of the work.
+    const meaning = name === "check" && own.length === 0 ? "test" : name;
+    return {
+      name: targets.length === 0 || name.includes("/") ? "all" : meaning,
+      body: body.join("\n"),
+      directory,
+    };
   });
 }
 

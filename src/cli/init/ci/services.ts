@@ -43,6 +43,8 @@ const composeSchema = z.object({
     z.object({
       image: z.string().optional(),
       build: z.unknown().optional(),
+      command: z.unknown().optional(),
+      volumes: z.unknown().optional(),
       ports: scalars.optional().catch(undefined),
       environment: z
         .union([scalars.transform(pairsOf), z.record(z.string(), z.coerce.string())])
@@ -76,12 +78,12 @@ export function servicesOfJob(job: WrittenJob, scope: Scope): { services: Servic
   };
 }
 
-/** The services that `docker run --detach` or `docker compose up` starts. Null if any needs more than an image. */
+/** The services that `docker run --detach` or `docker compose up` starts. Those that need more than an image are missing. */
 export function servicesOfCommand(
   words: readonly string[],
   directory: string,
   root: Folder,
-): Services | null {
+): { services: Services; isWhole: boolean } {
   const line = words.join(" ");
   const valuesOf = (...flags: string[]): string[] =>
     words.flatMap((word, index) => (flags.includes(words[index - 1] ?? "") ? word : []));
@@ -92,9 +94,9 @@ export function servicesOfCommand(
     const takesValue =
       /^(-[epd]|--(name|env|publish|detach|rm))$/.test(words.at(-3) ?? "") || words.at(-2)?.startsWith("-");
     const found = takesValue ? safeService(name, image, ports, pairsOf(valuesOf("-e", "--env"))) : [];
-    return found.length > 0 ? Object.fromEntries(found) : null;
+    return { services: Object.fromEntries(found), isWhole: found.length > 0 };
   }
-  if (!/^docker[ -]compose .*\bup\b/.test(line)) return null;
+  if (!/^docker[ -]compose .*\bup\b/.test(line)) return { services: {}, isWhole: false };
 
   const given = valuesOf("-f", "--file");
   const files = (given.length > 0 ? given : COMPOSE_FILES)
@@ -113,7 +115,11 @@ export function servicesOfCommand(
     );
   const found = (named.length > 0 ? named : all).map((name) => {
     const parts = described.flatMap((file) => file[name] ?? []);
-    const image = parts.some(({ build }) => build) ? "" : (parts.findLast((part) => part.image)?.image ?? "");
+    const image = parts.some(
+      ({ build, command, volumes = [] }) => build ?? command ?? /"[./~]/.test(JSON.stringify(volumes)),
+    )
+      ? ""
+      : (parts.findLast((part) => part.image)?.image ?? "");
     const env = parts.flatMap(({ environment = {} }) => Object.entries(environment));
     const ports = parts.flatMap((part) => part.ports ?? []).map(resolve);
     return safeService(
@@ -123,7 +129,10 @@ export function servicesOfCommand(
       Object.fromEntries(env.map(([key, value]) => [key, resolve(value)])),
     );
   });
-  return found.length > 0 && found.every((one) => one.length > 0) ? Object.fromEntries(found.flat()) : null;
+  return {
+    services: Object.fromEntries(found.flat()),
+    isWhole: found.length > 0 && found.every((one) => one.length > 0),
+  };
 }
 
 /** The result is empty if the service cannot be written safely. */
@@ -143,7 +152,10 @@ function safeService(
     return inner ? `${outer ?? inner}:${inner}` : [];
   });
   const plain = Object.entries(env).filter(([key, value]) => /^[\w.]+$/.test(key) && isPlain(value));
-  const health = (options.replace(/\s+/g, " ").match(HEALTH_OPTION) ?? []).filter(isPlain).join(" ");
+  const health = (options.replace(/\s+/g, " ").match(HEALTH_OPTION) ?? [])
+    .filter(isPlain)
+    .map(doubleQuoted)
+    .join(" ");
   return [
     [
       name,
@@ -155,6 +167,11 @@ function safeService(
       },
     ],
   ];
+}
+
+/** GitHub's runner does not take single quotes for quotes, so the words inside them would be options. */
+function doubleQuoted(option: string): string {
+  return option.replace(/^([^"']*)'(.*)'$/, '$1"$2"');
 }
 
 /** Whether a value means the same, and nothing more, when it is written into the workflow. */

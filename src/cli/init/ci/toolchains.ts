@@ -13,6 +13,9 @@ const USUAL_RUST: Step = { name: RUST, uses: ACTIONS.rustFromFile, with: { cache
 /** A version, a range, a list of names or a path in the repository. It can hold no address and no expression. */
 const PLAIN_INPUT = /^(?!\/|.*(\.\.|\/\/))[\w .,:*^~<>=|@+/\n-]{1,300}$/s;
 
+/** Some actions install and run any package or repository that is named in place of a version or a tool. */
+const FOREIGN_CODE = /(?<!^lts)\/|\b(npm|git|github|file):/;
+
 interface Toolchain {
   /** The guess names its step for the same tool alike. */
   readonly tool: string;
@@ -128,6 +131,7 @@ export function toolchainSteps(step: CiStep, root: Folder): Step[] | null {
     delete inputs[file];
   const isLanguage = /^(node|python|go|java|dotnet|ruby|php)-version$/.test(version);
   if (isLanguage && !inputs[version] && !inputs[file]) return [];
+  if (known.tool === ".NET" && root.has("global.json")) inputs["global-json-file"] ??= "global.json";
   if (known.tool === "Java")
     inputs.distribution = inputs.distribution?.replace(/^adopt.*/, "temurin") ?? "temurin";
   // The pinned action installs only golangci-lint 2, which cannot read the settings of version 1.
@@ -158,14 +162,22 @@ export function rustupStep(words: readonly string[], root: Folder): Step | null 
 
 /** One step stands for several of one toolchain. The first that names a toolchain decides which. */
 export function mergeRust(steps: readonly Step[]): Step {
-  const first = steps.find((step) => step.with?.toolchain) ?? USUAL_RUST;
-  const lists = ["components", "target"].flatMap((input) => {
-    const names = new Set(
-      steps.flatMap((step) => String(step.with?.[input] ?? "").split(/[\s,]+/)).filter(Boolean),
+  return withLists(steps.find((step) => step.with?.toolchain) ?? USUAL_RUST, steps);
+}
+
+/** The step, with every component, extension and tool that any of `all` asks for. Of two versions, its own wins. */
+export function withLists(step: Step, all: readonly Step[]): Step {
+  const lists = ["components", "target", "extensions", "tools"].flatMap((input) => {
+    const names = [step, ...all]
+      .flatMap((one) => String(one.with?.[input] ?? "").split(/[\s,]+/))
+      .filter(Boolean);
+    const bare = (name: string): string => name.replace(/(?<=.):.*/, "");
+    const distinct = names.filter(
+      (name, index) => names.findIndex((other) => bare(other) === bare(name)) === index,
     );
-    return names.size > 0 ? [[input, [...names].join(", ")] as const] : [];
+    return distinct.length > 0 ? [[input, distinct.join(", ")] as const] : [];
   });
-  return { ...first, with: { ...first.with, ...Object.fromEntries(lists) } };
+  return lists.length > 0 ? { ...step, with: { ...step.with, ...Object.fromEntries(lists) } } : step;
 }
 
 function rustStep(toolchain: string | undefined, components: string, target: string, root: Folder): Step {
@@ -179,7 +191,13 @@ function rustStep(toolchain: string | undefined, components: string, target: str
 export function plain(given: Variables, names: readonly string[]): Record<string, string> {
   return Object.fromEntries(
     names.flatMap((name) => {
-      const value = given[name]?.trim() ?? "";
+      const written = given[name]?.trim() ?? "";
+      const value = /file|path|glob/.test(name)
+        ? written
+        : written
+            .split(",")
+            .filter((entry) => !FOREIGN_CODE.test(entry))
+            .join(",");
       return PLAIN_INPUT.test(value) && isKnown(value) ? [[name, value]] : [];
     }),
   );

@@ -17,7 +17,7 @@ const NOT_THE_PRODUCT =
 /** The guess has a step for each of these, which is needless where one of CI's commands installs it. */
 const MANAGER_INSTALL = /^corepack|\b(?:npm (?:i|install)|pip[x3]? install) .*\b(?:pnpm|yarn|poetry|uv)\b/;
 
-export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "hasTests"> {
+export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "lacks"> {
   /** Such as "Go in api/". */
   readonly projects: readonly string[];
   readonly leaves: readonly string[];
@@ -25,7 +25,7 @@ export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "hasTest
 
 /** What CI checks, as commands that run at the root. Where CI has no tests to take, they are guessed from the files. */
 export function guessRepository(root: Folder, defaultBranch = "main"): RepositoryGuess {
-  const { suites, docker, hasTests, ...ci } = readCi(root, defaultBranch);
+  const { suites, docker, lacks, ...ci } = readCi(root, defaultBranch);
   const found = ECOSYSTEMS.flatMap((ecosystem) => guessProjects(root, ecosystem));
   const checking = found.filter(({ verify }) => verify.length > 0);
   // Beside a project that has checks, one without any would only slow `setup` down.
@@ -33,11 +33,16 @@ export function guessRepository(root: Folder, defaultBranch = "main"): Repositor
   const needs = needsOf(root);
   const dockerReason = needs.reasons.docker ?? docker;
 
-  const isCovered = (command: string): boolean =>
-    ci.verify.includes(command) || covers(suites, classify(callsOf(command), "", root).suites);
-  const verify = hasTests
-    ? []
-    : used.flatMap((guess) => guess.verify).filter((command) => !isCovered(command));
+  const hasTests = !lacks.includes("test");
+  const isLacking = (command: string): boolean => {
+    const verdict = classify(callsOf(command), "", root);
+    return (
+      (!hasTests || lacks.includes(verdict.role)) &&
+      !ci.verify.includes(command) &&
+      !covers(suites, verdict.suites)
+    );
+  };
+  const verify = used.flatMap((guess) => guess.verify).filter(isLacking);
   const isGuessing = verify.length > 0 || ci.verify.length === 0;
   const installed = new Set(ci.setup.map(installerOf));
   const setup = used
@@ -47,7 +52,12 @@ export function guessRepository(root: Folder, defaultBranch = "main"): Repositor
         !ci.setup.includes(command) && !(installerOf(command) && installed.has(installerOf(command))),
     )
     // CI may install the dependencies through an action that is not known.
-    .filter((command) => isGuessing || (ci.setup.length === 0 && installerOf(command)));
+    .filter(
+      (command) =>
+        isGuessing ||
+        (installerOf(command) &&
+          !ci.setup.some((own) => /\b(install|ci|update|yarn|bundle)\b(?![:-])/.test(own))),
+    );
   const installsManager = ci.setup.some((command) => MANAGER_INSTALL.test(command));
   const steps = used
     .flatMap((guess) => guess.steps)
