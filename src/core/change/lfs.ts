@@ -4,10 +4,14 @@ import type { FileChange } from "../../ticket/result.ts";
 import type { Tree } from "../model/facts.ts";
 import { parentsOf, quotePath } from "./paths.ts";
 
-/** No job holds a token that could upload to Git LFS, so what belongs there must not be committed as a plain file. */
+/**
+ * No job holds a token that could upload to Git LFS, or the key of a filter that encrypts. So what belongs behind
+ * either must not be committed as a plain file.
+ */
 
 const ATTRIBUTES = ".gitattributes";
 const MACRO = "[attr]";
+const ENCRYPTS = /crypt|sops|secret|^age/;
 const GIT_GLOB = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true };
 
 /** The texts of `.gitattributes` files, by path. */
@@ -16,7 +20,8 @@ export type Attributes = ReadonlyMap<string, string>;
 /** A line that sets or unsets the attribute `filter`. */
 interface Rule {
   readonly pattern: string;
-  readonly isLfs: boolean;
+  /** Empty if the line unsets it. */
+  readonly filter: string;
 }
 
 /** The `.gitattributes` files that may bear on a path, weakest first. */
@@ -28,12 +33,12 @@ export function attributeFilesOf(path: string): string[] {
 export function lfsPatterns(attributes: Attributes): string[] {
   return [...attributes].flatMap(([file, text]) =>
     rulesIn(text, attributes)
-      .filter(({ pattern, isLfs }) => isLfs && !pattern.startsWith(MACRO))
+      .filter(({ pattern, filter }) => filter === "lfs" && !pattern.startsWith(MACRO))
       .map(({ pattern }) => folderOf(file) + pattern.replace(/^\//, "")),
   );
 }
 
-/** Every reason that Git LFS gives not to commit a change, each worded for its agent. */
+/** Every reason that a filter gives not to commit a change, each worded for its agent. */
 export function checkLfs(changes: readonly FileChange[], tree: Tree, attributes: Attributes): string[] {
   return changes.flatMap((change) => {
     const content = Buffer.from(change.action === "write" ? change.base64 : "", "base64");
@@ -44,9 +49,15 @@ export function checkLfs(changes: readonly FileChange[], tree: Tree, attributes:
       const fault = "changes which files pass through a filter such as Git LFS, which only a person may do.";
       return before === after ? [] : [`${quotePath(change.path)} ${fault} Leave those lines as they were.`];
     }
+    const rule = change.action === "write" ? ruleFor(change.path, attributes) : undefined;
+    if (rule && ENCRYPTS.test(rule.filter)) {
+      return [
+        `${quotePath(change.path)} is stored encrypted, by the filter ${quotePath(rule.filter)}, so only a person may change it. Leave it as it was.`,
+      ];
+    }
     // LFS stores an empty file as it is.
-    const pattern = content.length > 0 ? lfsPatternOf(change.path, attributes) : undefined;
-    return pattern === undefined || isKnownPointer(content, tree) ? [] : [lfsFault(change.path, pattern)];
+    const isPlain = rule?.filter === "lfs" && content.length > 0 && !isKnownPointer(content, tree);
+    return isPlain ? [lfsFault(change.path, rule.pattern)] : [];
   });
 }
 
@@ -55,15 +66,14 @@ export function lfsFault(path: string, pattern?: string): string {
   return `${quotePath(path)} belongs in Git LFS${rule}, to which Slicewise cannot upload. Do without it, or have the tests make it. If the repository must hold it, report BLOCKED: a person must add it.`;
 }
 
-function lfsPatternOf(path: string, attributes: Attributes): string | undefined {
-  const rule = attributeFilesOf(path)
+function ruleFor(path: string, attributes: Attributes): Rule | undefined {
+  return attributeFilesOf(path)
     .flatMap((file) =>
       rulesIn(attributes.get(file) ?? "", attributes).filter(({ pattern }) =>
         matches(path.slice(folderOf(file).length), pattern),
       ),
     )
     .at(-1);
-  return rule?.isLfs ? rule.pattern : undefined;
 }
 
 function matches(path: string, pattern: string): boolean {
@@ -90,7 +100,7 @@ function rulesIn(text: string, attributes: Attributes): Rule[] {
     const filter = words
       .flatMap((word) => macros.get(word) ?? word)
       .findLast((word) => /^[-!]?filter(?:=|$)/.test(word));
-    return filter === undefined ? [] : [{ pattern, isLfs: filter === "filter=lfs" }];
+    return filter === undefined ? [] : [{ pattern, filter: filter.split("=")[1] ?? "" }];
   });
 }
 

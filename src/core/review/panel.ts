@@ -45,6 +45,7 @@ export function runReview(turn: Turn, docket: Docket): Progress {
   return runAgents(turn, {
     ...jobFor(turn, sitting),
     role: "reviewer",
+    isFork: docket.pull.isFork,
     activity: say.reviewing(docket.pull.number, sitting.number, docket.head),
     calls: panelOf(docket.isLight ? 1 : turn.config.review.reviewers).map(({ name, axes }) => ({
       name,

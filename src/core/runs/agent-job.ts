@@ -55,6 +55,8 @@ export interface AgentJob<R extends Role> {
   readonly name: JobName;
   readonly activity: string;
   readonly head: string;
+  /** `head` is a fork's commit. */
+  readonly isFork?: boolean;
   readonly calls: readonly Call<R>[];
   readonly findings?: readonly string[];
   /** The plan's choice, in place of the role's. */
@@ -82,7 +84,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
     findings: job.findings ?? [],
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
     ticket: (ticket, history) => ({
-      ...termsFor(config, branchesOf(turn)),
+      ...termsFor(config, branchesOf(turn), job.isFork ?? false),
       id: ticket.id,
       kind: "agent",
       head: ticket.head,

@@ -6,9 +6,14 @@ type Terms = Omit<Ticket, "id" | "head" | "kind">;
 
 type Branches = NonNullable<Ticket["branches"]>;
 
-/** For agents that only read. They run no command, so they get nothing that only commands need. */
-export function termsForReading({ checkout, limits }: Config, branches: Branches): Terms {
-  const files = { checkout: { history: "recent", submodules: checkout.submodules, lfs: false } } as const;
+/**
+ * For agents that only read. They run no command, so they get nothing that only commands need. A fork's code gets no
+ * submodule, since its author could talk a reviewer into quoting a private one.
+ */
+export function termsForReading({ checkout, limits }: Config, branches: Branches, isFork: boolean): Terms {
+  const files = {
+    checkout: { history: "recent", submodules: checkout.submodules && !isFork, lfs: false },
+  } as const;
   return {
     version: versionFor(files),
     setup: [],

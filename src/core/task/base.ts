@@ -12,7 +12,7 @@ import type { Turn } from "../turn/turn.ts";
 import { baseHints } from "./base-hints.ts";
 import { runCommands } from "./verification.ts";
 
-const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/index.cjs"];
+const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/"];
 
 /** Null once building may start. On a base that is already red, every slice would fail at the task's cost. */
 export function verifyBase(turn: Turn): Progress | null {
@@ -44,5 +44,6 @@ export function verifyBase(turn: Turn): Progress | null {
 function setUpOf(turn: Turn): string {
   const { entries } = turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
   const terms = termsForVerifying(turn.config, branchesOf(turn));
-  return digest([terms, turn.config.verify, INSTALLED.map((path) => entries.get(path)?.sha)]);
+  const installed = [...entries].filter(([path]) => INSTALLED.some((start) => path.startsWith(start)));
+  return digest([terms, turn.config.verify, installed.map(([, { sha }]) => sha)]);
 }

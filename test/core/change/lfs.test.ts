@@ -28,6 +28,8 @@ test.for([
   [`*.png ${LFS}\n*.png binary`, "a.png", true],
   [`[attr]large ${LFS}\n*.zip large`, "a.zip", true],
   ["*.key filter=git-crypt", "a.txt", false],
+  ["*.key filter=git-crypt", "a.key", true],
+  ["*.ipynb filter=nbstripout", "a.ipynb", false],
 ] as const)("under %j, %s is refused: %s", ([text, path, isRefused]) => {
   expect(faults({ ".gitattributes": text }, write(path))).toHaveLength(isRefused ? 1 : 0);
 });

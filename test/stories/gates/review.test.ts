@@ -129,6 +129,16 @@ test("review.auto reviews each new change of a writer's, whoever pushed it, but 
   expect(await story.said(pull), "no push gets a comment").toEqual([]);
 });
 
+test("reviewers get submodules on the repository's own pull requests, and not on a fork's", async () => {
+  await using story = await startStory({ config: { checkout: { submodules: true } } });
+  for (const pull of [
+    await story.developer.opensPull(),
+    await opensPullFromFork(story, story.visitor, { "idea.txt": "idea\n" }),
+  ])
+    await story.maintainer.comments(pull, "/review");
+  expect(story.jobs.runs.map(({ ticket }) => ticket.checkout?.submodules)).toEqual([true, false]);
+});
+
 test("a fork's code is read and never run, and a diff too large to read says what went unread", async () => {
   await using story = await startStory({ config: { setup: ["touch ran-setup"], env: ["PATH"] } });
   const { maintainer, visitor, jobs } = story;
