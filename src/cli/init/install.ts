@@ -19,8 +19,8 @@ import { isDetour, readIfThere, refuseDetours, replaceFile } from "./files.ts";
 import type { Folder } from "./guess/guess.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 import { ACTIONLINT_CONFIGS, withWorkflowIgnored } from "./linters/actionlint.ts";
-import { type HouseRules, schemaWithHeader, withAuditNotes, withHeader } from "./linters/comments.ts";
-import { licenceHeaderOf, lintersOf } from "./linters/detect.ts";
+import { schemaWithHeader, withAuditNotes, withHeader } from "./linters/comments.ts";
+import { type HouseRules, houseRulesOf } from "./linters/detect.ts";
 import { renderConfig, renderWorkflow } from "./render.ts";
 
 export interface InstalledFile {
@@ -48,7 +48,7 @@ export async function install(root: string, tree: Folder, guess: RepositoryGuess
   for (const path of [CONFIG_PATH, WORKFLOW_PATH].flatMap((path) => [path, asYaml(path)])) {
     refuseDetours(root, path);
   }
-  const rules = { linters: lintersOf(tree), licenceHeader: licenceHeaderOf(tree) };
+  const rules = houseRulesOf(tree);
   const config = await planOwned(root, CONFIG_PATH, withHeader(renderConfig(guess), rules));
   const jobs = renderWorkflow(await packagedFile(WORKFLOW_PATH), guess);
   const workflow = await planOwned(root, WORKFLOW_PATH, withHeader(withAuditNotes(jobs, rules), rules));
@@ -101,7 +101,7 @@ async function planActionlint(root: string, rules: HouseRules): Promise<Planned[
   const path = ACTIONLINT_CONFIGS.find((name) => existsSync(join(root, name))) ?? ACTIONLINT_CONFIGS[0];
   if (isDetour(root, path)) return [{ path, content: "", outcome: "kept" }];
   const present = await readIfThere(root, path);
-  const content = withWorkflowIgnored(present ?? "");
+  const content = withWorkflowIgnored(present ?? "", rules);
   if (content === null) return [{ path, content: "", outcome: "kept" }];
   if (present === undefined) return [{ path, content: withHeader(content, rules), outcome: "created" }];
   return [{ path, content, outcome: content === present ? "unchanged" : "updated" }];

@@ -117,7 +117,18 @@ test.for([
   ["paths: { a.yml: {} }\n", null],
   ["paths: [", null],
 ] as const)("actionlint's config %j becomes %j", ([before, after]) => {
-  expect(withWorkflowIgnored(before)).toBe(after);
+  expect(withWorkflowIgnored(before, { linters: new Set(), licenceHeader: "", indent: "  " })).toBe(after);
+});
+
+test("the entry is indented as the workflows are, and its one unknown word is excused", async () => {
+  const { init, read } = await checkout({
+    "cspell.json": "{}",
+    ".github/workflows/ci.yml": "on:\n    push:\n",
+    [ACTIONLINT]: "paths:\n",
+  });
+  await init();
+
+  expect(read(ACTIONLINT)).toBe(`paths:\n    # cspell:ignore slicewise\n${entry("    ")}`);
 });
 
 test("a linter's config that is a link is not written, and a note has the line to add", async () => {

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readYaml } from "../../doctor/workflow.ts";
 import { WORKFLOW_PATH } from "../../installation.ts";
+import { type HouseRules, indentOf } from "./detect.ts";
 
 export const ACTIONLINT_CONFIGS = [".github/actionlint.yaml", ".github/actionlint.yml"] as const;
 
@@ -13,15 +14,16 @@ export const ACTIONLINT_IGNORES = ['unexpected key "cache-mode"', "undefined con
 const configSchema = z.looseObject({ paths: z.record(z.string(), z.unknown()).nullish() }).nullish();
 
 /** The config with an entry for the workflow, and not one other byte changed. Null if that cannot be done. */
-export function withWorkflowIgnored(text: string): string | null {
+export function withWorkflowIgnored(text: string, { linters, indent }: HouseRules): string | null {
   const { value, problem } = readYaml(text);
   const before = configSchema.safeParse(value);
   if (problem || !before.success) return null;
   if (before.data?.paths?.[WORKFLOW_PATH] !== undefined) return text.includes("cache-mode") ? text : null;
 
-  const step = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? "  ";
+  const step = indentOf(text) ?? indent;
   const end = text.includes("\r\n") ? "\r\n" : "\n";
   const entry = [
+    ...(linters.has("cspell") ? [`${step}# cspell:ignore slicewise`] : []),
     `${step}${WORKFLOW_PATH}:`,
     `${step.repeat(2)}ignore:`,
     ...ACTIONLINT_IGNORES.map((message) => `${step.repeat(3)}- ${message}`),

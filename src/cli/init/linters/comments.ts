@@ -1,20 +1,14 @@
 /** Comments that make a repository's linters pass over a YAML file that was not written in its style. */
 
-import type { Linter } from "./detect.ts";
+import type { HouseRules, Linter } from "./detect.ts";
 
-export interface HouseRules {
-  readonly linters: ReadonlySet<Linter>;
-  /** Comment lines, or empty. */
-  readonly licenceHeader: string;
-}
-
-/** Each holds from its own line on. */
+/** Each holds from its own line on, so the checkers that would object to the others come first. */
 const DIRECTIVES: readonly (readonly [Linter, string])[] = [
   ["editorconfig", "# editorconfig-checker-disable-file"],
-  ["yamllint", "# yamllint disable"],
-  ["biome", "# biome-ignore-all format: written by slicewise init"],
-  ["deno", "# deno-fmt-ignore-file"],
   ["cspell", "# cspell:disable"],
+  ["yamllint", "# yamllint disable"],
+  ["biome", "# biome-ignore-all format: generated"],
+  ["deno", "# deno-fmt-ignore-file"],
 ];
 
 /** Each must be the last line before `---`, so only the first that applies is written. */

@@ -45,12 +45,30 @@ export function lintersOf(tree: Folder): Set<Linter> {
   );
 }
 
-/** The licence comment that most of the repository's workflows start with, or else nothing. */
-export function licenceHeaderOf(tree: Folder): string {
-  const headers = ownFiles(tree)
+export interface HouseRules {
+  readonly linters: ReadonlySet<Linter>;
+  /** It is whole comment lines, or empty. */
+  readonly licenceHeader: string;
+  /** One level of indentation in the repository's workflows. */
+  readonly indent: string;
+}
+
+export function houseRulesOf(tree: Folder): HouseRules {
+  const workflows = ownFiles(tree)
     .filter((path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path))
     .slice(0, MAX_FILES_READ)
-    .map((path) => /^(?:---\n)?((?:#.*\n)+)/.exec(tree.read(path).replaceAll("\r\n", "\n"))?.[1] ?? "");
+    .map((path) => tree.read(path).replaceAll("\r\n", "\n"));
+  const indent = indentOf(workflows[0] ?? "") ?? "  ";
+  return { linters: lintersOf(tree), licenceHeader: licenceHeaderIn(workflows), indent };
+}
+
+export function indentOf(yaml: string): string | undefined {
+  return /^ +(?=[^\s#])/m.exec(yaml)?.[0];
+}
+
+/** The licence comment that most of the workflows start with, or else nothing. */
+function licenceHeaderIn(workflows: readonly string[]): string {
+  const headers = workflows.map((text) => /^(?:---\n)?((?:#.*\n)+)/.exec(text)?.[1] ?? "");
   const licensed = headers.filter((header) => /copyright|SPDX-|licensed (to|under)/i.test(header));
   // Another workflow's description may follow its header, so the shortest is the likeliest to be pure.
   const [shortest = ""] = licensed.toSorted((left, right) => left.length - right.length);
