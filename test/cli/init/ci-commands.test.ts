@@ -79,6 +79,7 @@ test.for<[string, (string | object)[], string[], string[]]>([
   ["a formatter judged by its diff", ["cargo fmt\ngit diff --exit-code"], [], ["cargo fmt --check"]],
   ["a build that formats first", ["mvn -B fmt:format verify site"], [], ["mvn -B verify site"]],
   ["a newer corepack", ["npm i -g corepack", "pnpm jest"], ["npm i -g corepack --force"], ["pnpm jest"]],
+  ["a folder made anew", ["cc a.c\nmkdir out\nctest"], [], ["cc a.c", "mkdir -p out", "ctest"]],
   ["Maven's site", ["mvn verify site"], [], ["mvn verify site"]],
   ["a second build of the tree", ["make test\nmake clean\nmake test CC=clang"], [], ["make test"]],
   ["an unknown program in a named step", [{ name: "Run tests", run: "./harness" }], [], ["./harness"]],
@@ -164,6 +165,16 @@ test("of a script that rewrites and checks, the checks are taken", () => {
   expect(readSteps(["yarn validate"], tree)).toMatchObject({
     verify: ["yarn run unit", "yarn tsc"],
     leftOut: [{ what: "yarn prettier --write .", reason: "rewrites files" }],
+  });
+});
+
+test("a script that calls itself in ever new ways is read only so far", () => {
+  const again = Array.from({ length: 50 }, (_item, index) => `npm test -- ${index}`).join("; ");
+  const tree = scripts({ test: `jest; ${again}` });
+
+  expect(readSteps(["npm test"], tree)).toMatchObject({
+    sources: { "npm test": { job: "test" } },
+    notes: [],
   });
 });
 

@@ -279,7 +279,7 @@ test("whatever a workflow holds, the config is valid and the workflow gains no e
       expect(expressionsIn(renderWorkflow(TEMPLATE, guess))).toEqual(expressionsIn(TEMPLATE));
       expect(guess.steps.filter(({ run }) => run)).toEqual([]);
     }),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 200) },
+    { seed: 1, numRuns: 200 },
   );
 });
 

@@ -25,6 +25,8 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/^(?=\S+\.ps1\b)/g, "pwsh "],
   // The workspace's HOME already has a link of that name.
   [/^npm (i|install) (-g|--global) corepack\S*$/g, "$& --force"],
+  // A builder runs the checks more than once in its workspace.
+  [/^mkdir (?!-)/g, "mkdir -p "],
   // Psalm would upload its figures.
   [/ --shepherd\b/g, ""],
   // An action that installs Poetry sets this variable.

@@ -8,6 +8,7 @@ import { scriptsOf } from "./scripts.ts";
 import { type Call, callsOf } from "./shell.ts";
 
 const MAX_DEPTH = 6;
+const MAX_SCRIPTS = 200;
 
 export interface Verdict {
   readonly role: Role;
@@ -66,7 +67,7 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
     }
     return scripts.flatMap(({ name, body, directory: its }) => {
       const key = `${its} ${name} ${body}`;
-      if (descent.seen.has(key)) return [];
+      if (descent.seen.has(key) || descent.seen.size >= MAX_SCRIPTS) return [];
       descent.seen.add(key);
       const inside = actsOf(callsOf(body), its, root, { ...descent, depth: descent.depth + 1, script: name });
       const named = roleOfName(name);

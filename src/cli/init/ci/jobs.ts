@@ -26,6 +26,8 @@ import {
 const MAX_DEPTH = 5;
 const MAX_LEGS = 256;
 const MAX_STEPS = 2000;
+/** Ranking this many legs counts as one step, so that the limit also bounds the work on matrices. */
+const LEGS_FOR_A_STEP = 8;
 
 export const ON_MAC = "runs only on macOS";
 
@@ -104,6 +106,7 @@ function openWorkflow(
       return NOT_LINUX.test(runner) ? "does not run on Linux" : null;
     };
     const all = legsOf(job.strategy.matrix, base);
+    spend(walk, all.length / LEGS_FOR_A_STEP);
     // Linters often run on one leg only.
     const conditions = job.steps
       .filter((step) => step.if?.includes("matrix") && LINTING.test([step.name, step.run, step.uses].join()))
@@ -232,6 +235,7 @@ function deeper(walk: Walk): Walk {
   return { ...walk, depth: walk.depth + 1 };
 }
 
-function spend({ count }: Walk): void {
-  if (++count.steps > MAX_STEPS) throw new Unreadable(`it comes to more than ${MAX_STEPS} steps`);
+function spend({ count }: Walk, steps = 1): void {
+  count.steps += steps;
+  if (count.steps > MAX_STEPS) throw new Unreadable(`it comes to more than ${MAX_STEPS} steps`);
 }
