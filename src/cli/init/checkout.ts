@@ -3,6 +3,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { decodeText } from "../../core/config/parse.ts";
+import type { PastCommit } from "../../core/model/facts.ts";
 import { repositoryNameOfRemote } from "../repository-name.ts";
 import type { Folder } from "./guess/guess.ts";
 
@@ -61,6 +62,16 @@ export async function defaultBranchOf(root: string): Promise<string> {
   const name = (await nameOf("refs/remotes/origin/HEAD")).replace(/^origin\//, "") || (await nameOf("HEAD"));
   // The name can end up in a command.
   return /^\w[\w./-]*$/.test(name) ? name : "main";
+}
+
+/** The newest come first. A repository with no commit has none. */
+export async function recentCommits(root: string): Promise<PastCommit[]> {
+  const log = ["log", "-z", "--max-count=100", "--no-show-signature", "--format=%an%n%s"];
+  const { stdout } = await execa("git", log, { cwd: root, reject: false });
+  return entriesOf(stdout).map((entry) => {
+    const [author = "", subject = ""] = entry.split("\n");
+    return { subject, isByBot: author.endsWith("[bot]") };
+  });
 }
 
 /** `owner/name`, if the remote `origin` has such an address. */

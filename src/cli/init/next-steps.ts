@@ -2,10 +2,12 @@ import { join, relative } from "node:path";
 import type { Config } from "../../core/config/schema.ts";
 import { GATE_CHECK } from "../../core/model/checks.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
+import { conform } from "../../core/style/conform.ts";
+import { styleOf } from "../../core/style/style.ts";
 import { ACTION_FOLDER } from "../installation.ts";
 import { MODEL_KEYS, modelKeysOf } from "../model-keys.ts";
 import { shellQuote } from "../shell-quote.ts";
-import { hasUncommitted, ignoredHere } from "./checkout.ts";
+import { hasUncommitted, ignoredHere, recentCommits } from "./checkout.ts";
 import type { Installation } from "./install.ts";
 import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "./ruleset.ts";
 
@@ -22,6 +24,7 @@ export async function commitStep(
   root: string,
   directory: string,
   installation: Installation,
+  { commits }: Config,
 ): Promise<NextStep | null> {
   const { config, workflow, action, ignores, previous } = installation;
   const edited = ignores.filter(({ outcome }) => outcome !== "kept");
@@ -33,13 +36,15 @@ export async function commitStep(
     [config, workflow, ...action, ...edited].map(({ path }) => path),
   );
   const words = paths.map((path) => shellQuote(relative(directory, join(root, path)) || ".")).join(" ");
+  const style = styleOf(await recentCommits(root), commits.style);
+  const subject = conform(`${previous?.fix ? "Update" : "Set up"} Slicewise`, style, { type: "ci" });
   return {
     id: "commit",
     title: "Commit the files, and bring them to the default branch:",
     commands: [
       `git add ${ignored.length > 0 ? "--force " : ""}${words}`,
       // With the paths, so that nothing else that is staged comes along.
-      `git commit -m "${previous?.fix ? "Update" : "Set up"} Slicewise" ${words}`,
+      `git commit ${commits.signOff ? "--signoff " : ""}-m "${subject}" ${words}`,
       "git push",
     ],
     remark: "If a branch rule refuses the push, as a required gate can, open a pull request instead.",

@@ -66,7 +66,7 @@ export async function setUp(directory: string, appId: number | undefined): Promi
       : []),
   ];
   const services = installation.workflow.outcome === "kept" ? [] : Object.entries(guess.services);
-  const commit = await commitStep(root, await realpath(directory), installation);
+  const commit = await commitStep(root, await realpath(directory), installation, config);
   return {
     root,
     projects: guess.projects,

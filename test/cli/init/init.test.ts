@@ -182,3 +182,13 @@ test("a kept workflow gets a patch for each setting that it would defeat, and th
   expect(read(WORKFLOW_PATH)).toBe(workflow);
   expect(commandsOf(report, "ruleset")?.[0]).toContain(`["~DEFAULT_BRANCH","refs/heads/o'\\''clock"]`);
 });
+
+test.for([
+  ["fix: round the total", '-m "ci: set up Slicewise"'],
+  ["Round the total", '-m "Set up Slicewise"'],
+])("after the commit %j, the printed one has %s", async ([subject, message]) => {
+  const { init, sh } = await checkout();
+  await sh(`git add . && git commit --quiet --message "${subject}"`);
+
+  expect(commandsOf(await init(), "commit")?.[1]).toContain(message);
+});
