@@ -1,5 +1,6 @@
 /** Brings an empty stand-in to a recorded moment, by doing again what the journal lists. */
 
+import { once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { RunExecutor, RunningJob, RunRequest } from "../../src/sandbox/actions/executor.ts";
 import type { Story } from "../support/story/story.ts";
@@ -12,6 +13,7 @@ interface OpenRun {
   /** A skipped job is null. */
   readonly jobs: Map<string, RunningJob | null>;
   readonly end: (rest?: Promise<void>) => void;
+  isCancelled?: boolean;
 }
 
 export class Replay {
@@ -109,9 +111,13 @@ export class Replay {
         return jobs.get(act.job)?.uploadArtifact(act.artifact, new Map(files));
       }
       case "job-finished":
+        run.isCancelled = act.conclusion === "cancelled";
         return jobs.get(act.job)?.finish(act.conclusion);
       case "run-ended":
         this.#runs.delete(act.run);
+        // A request is noted once it is answered, so a cancelled run's end can come before its cause.
+        if (run.isCancelled && !request.signal.aborted)
+          return run.end(once(request.signal, "abort").then(() => {}));
         return run.end();
     }
   }

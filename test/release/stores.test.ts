@@ -100,6 +100,15 @@ describe.for(RELEASES.flatMap((release) => STORES.map((store) => ({ release, ...
       expect(await outcomeOf(story)).toEqual({ ...FINISHED, slices: 4, followUps: 1 });
     });
 
+    test("tasks with runs in flight, in trouble, or with a reply lost, repeat no write", async (context) => {
+      await using upgrade = await upgradeAndRest("troubles/unfinished", context);
+      const { story, sent } = upgrade;
+      expect(sent()).toEqual([]);
+      expect(story.errors.splice(0), "the stored pause still held at the start").toEqual([
+        expect.stringContaining("rate limit"),
+      ]);
+    });
+
     test("a waiver stays on its finding, and the other findings stay open", async (context) => {
       await using upgrade = await upgradeAndRest("pull/waived", context);
       const { story, sent } = upgrade;
