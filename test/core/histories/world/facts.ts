@@ -5,6 +5,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
   switch (kind) {
     case "writer":
       return isWriter(query.login);
+    case "branch":
+      return null;
     case "diff":
       return world.git.diff(query.base, query.head);
     case "tree":
