@@ -136,6 +136,22 @@ describe("installing an agent", () => {
   });
 
   test.each([
+    ["https://npm.example.com", "dummy-registry-token\n//npm.example.com/:_authToken=${NODE_AUTH_TOKEN}\n"],
+    ["", "\n"],
+  ])("has the registry token only for a mirror, here %j", async (mirror, seen) => {
+    await using origin = await startOrigin({ npmrc: "//npm.example.com/:_authToken=${NODE_AUTH_TOKEN}" });
+    const env = {
+      ...fakeTools(origin.root, `(echo $NODE_AUTH_TOKEN; cat ~/.npmrc) > ${origin.root}/seen; exit 1`),
+      NPM_CONFIG_REGISTRY: mirror,
+      NPM_CONFIG_USERCONFIG: join(origin.repo, "npmrc"),
+      SLICEWISE_REGISTRY_TOKEN: "dummy-registry-token",
+    };
+    await origin.run(agentTicket(origin.head), { env, isolation: "off" });
+
+    expect(readFileSync(join(origin.root, "seen"), "utf8")).toBe(seen);
+  });
+
+  test.each([
     ["there is no key", "claude", { ANTHROPIC_API_KEY: "" }, "sign-in", /Add the secret ANTHROPIC_API_KEY/],
     ["only another vendor's key is set", "codex", {}, "sign-in", /Add the secret OPENAI_API_KEY/],
     [

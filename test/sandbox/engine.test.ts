@@ -98,7 +98,7 @@ test("a step inherits nothing, is given no secret unasked, and its folders are r
   const others = Object.keys(env).filter(
     (name) => !/^(SSL_CERT_|NODE_EXTRA_CA|GIT_SSL_|GITHUB_|RUNNER_|PWD$|SHLVL$|_$)/.test(name),
   );
-  expect(others.toSorted()).toEqual(["CI", "HOME", "LANG", "PATH", "SLICEWISE_ISOLATION"]);
+  expect(others.toSorted()).toEqual(["CI", "HOME", "LANG", "PATH", "RUSTUP_HOME", "SLICEWISE_ISOLATION"]);
   expect(jobs.job?.log).not.toContain("***");
   expect([env.HOME, env.GITHUB_WORKSPACE, env.RUNNER_TEMP].map(existsSync)).toEqual([false, false, false]);
 });

@@ -29,10 +29,10 @@ export async function install({ job, scratchDir, signal, isolation }: Work, cli:
   const env = commandEnvironment(job, ["NPM_CONFIG_REGISTRY", "npm_config_registry"], dir, isolation.isOn);
   // A mirror may want the registry token. npm sends it only to the address that setup-node was given.
   const hasMirror = env.NPM_CONFIG_REGISTRY || env.npm_config_registry;
-  if (hasMirror) await carryNpmSettings(job, dir);
+  const signsIn = hasMirror && "NODE_AUTH_TOKEN" in (await carryNpmSettings(job, dir));
   const npm = await runProcess("npm", ["install", "--prefix", dir, "--no-audit", "--no-fund", release], {
     cwd: dir,
-    env: { ...env, ...(hasMirror && { NODE_AUTH_TOKEN: registryTokenOf(job) }) },
+    env: { ...env, ...(signsIn && { NODE_AUTH_TOKEN: registryTokenOf(job) }) },
     signal,
     wrapper: isolation.confine({ write: [dir] }),
   });

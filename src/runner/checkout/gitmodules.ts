@@ -1,6 +1,6 @@
 /** What git knows of a commit's submodules. */
 
-import { fileIn, git, type GitPlace } from "../git.ts";
+import { fileIn, type GitPlace, git } from "../git.ts";
 
 export const SUBMODULE_MODE = "160000";
 

@@ -2,7 +2,7 @@
 
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileIn, git, type GitPlace } from "../git.ts";
+import { fileIn, type GitPlace, git } from "../git.ts";
 import { NeedsPerson } from "../job.ts";
 import type { Remote } from "./remote.ts";
 import { askRemote, type Store } from "./store.ts";

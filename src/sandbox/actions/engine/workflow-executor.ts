@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { RunExecutor, RunRequest } from "../executor.ts";
 import { eventPayload, githubContext } from "./contexts.ts";
 import { holds, interpolate, type Variables } from "./expressions.ts";
@@ -17,6 +19,8 @@ export function createWorkflowExecutor(options: { env?: Record<string, string> }
     ...Object.fromEntries(certificates.filter(([, path]) => path)),
     PATH: process.env.PATH ?? "",
     LANG: "C.UTF-8",
+    // A job has a HOME of its own, where rustup would find no toolchain.
+    RUSTUP_HOME: process.env.RUSTUP_HOME || join(homedir(), ".rustup"),
     // So that a trial with no key behaves alike with and without bubblewrap, unless the person asks.
     SLICEWISE_ISOLATION: process.env.SLICEWISE_ISOLATION || "with-secrets",
     ...options.env,
