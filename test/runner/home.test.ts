@@ -30,6 +30,14 @@ test("a write that the next command would not find fails where it happens", asyn
   expect(outputsOf(result)).toEqual([refusal, refusal, ""]);
 });
 
+test("a program that asks the password file for its home is told HOME", async () => {
+  await using origin = await startOrigin();
+  const commands = ["node -p 'os.userInfo().homedir === process.env.HOME'"];
+  const { result } = await origin.run(verifyTicket(origin.head, { commands }), isolated(origin));
+
+  expect(outputsOf(result)).toEqual(["true\n"]);
+});
+
 test("rustup gets a folder that it can add to, with the installed toolchains read-only in it", async () => {
   await using origin = await startOrigin();
   plant(origin, "home/.rustup/toolchains/stable/version", "1.95\n");
