@@ -60,7 +60,7 @@ async function startRegistry() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { host, files, [Symbol.dispose]: () => void server.close().closeAllConnections() };
+  return { host, files, [Symbol.dispose]: () => server.close().closeAllConnections() };
 }
 
 function tarball(origin: Origin, manifest: object, files: Record<string, string>) {

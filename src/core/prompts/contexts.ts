@@ -65,7 +65,7 @@ export interface ChangeUnderReview {
 export const REVIEW_AXES = ["correctness", "tests", "elegance"] as const;
 export type ReviewAxis = (typeof REVIEW_AXES)[number];
 
-type Research = Report<"scout"> & { readonly question: string };
+export type Research = Report<"scout"> & { readonly question: string };
 
 interface Planning extends Brief {
   readonly titles: Titles;

@@ -1,6 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
-import { brief, commands, protectedPaths } from "./shared.ts";
+import { brief, commands, protectedPaths, research } from "./shared.ts";
 
 /** What the planner and its reviewers are both told. */
 
@@ -10,7 +10,7 @@ const MODES: Record<PlanningContext["mode"], Part> = {
   full: null,
   light: section(
     "This is a light task",
-    "The maintainer expects a small change, and nobody reads its plan before it is built. If the work fits the size limit, the plan is exactly one slice, briefly put, and still has its scope, criteria and proof. If it does not fit, nothing may be squeezed or left out to make it so: it is planned properly, in several slices, and becomes a full task.",
+    "The maintainer expects a small change, and nobody reads its plan before it is built. If the work fits the size limit, the plan is exactly one slice, briefly put, and still has its scope, criteria and proof. Its examples, alternatives and components may be empty. If it does not fit, nothing may be squeezed or left out to make it so: it is planned properly, in several slices, and becomes a full task.",
   ),
   afk: section(
     "The maintainer is away",
@@ -34,11 +34,7 @@ export function planningFacts(context: PlanningContext): string {
       context.subIssues,
     ),
     theReplan(context),
-    listSection(
-      "Research",
-      "What scouts found. Check in the code whatever the plan leans on.",
-      context.research,
-    ),
+    research("What scouts found. Check in the code whatever the plan leans on.", context.research),
     section(
       "How slices are built",
       "Each slice goes to a fresh builder, who sees the request and the plan but none of the planner's reasoning, and can write only inside the slice's scope. It becomes one pull request. Slices that do not block each other are built at the same time, each without the other's code.",

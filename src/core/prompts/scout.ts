@@ -5,14 +5,14 @@ import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared
 const CODE_PATH =
   "Which code does this request touch? Trace it from the entry points that users reach to the data it reads and writes, and name what can be reused.";
 const TESTS =
-  "How is this area tested, and what conventions does its code follow? Name the test files and helpers to imitate, and the exact command that runs a single test file.";
+  "How is this area tested, and what conventions does its code follow? Name the test files and helpers to imitate, and the exact command that runs only this area's tests.";
 const RISKS =
   "What could this request break or conflict with? Look for callers, public interfaces, stored data, configuration and documents that rely on today's behaviour.";
 
 /** One scout for each question. */
 export const SCOUT_QUESTIONS: Record<"quick" | "standard" | "deep", readonly string[]> = {
   quick: [
-    "Which code does this request touch, from its entry points inwards, and how is that code tested? Give the exact command that runs a single test file.",
+    "Which code does this request touch, from its entry points inwards, and how is that code tested? Give the exact command that runs only that code's tests.",
   ],
   standard: [CODE_PATH, TESTS],
   deep: [CODE_PATH, TESTS, RISKS],
@@ -32,6 +32,7 @@ export function scoutPrompt(context: Context<"scout">): string {
         "Search widely, then read the few files that matter. Follow real calls and imports; a name can mislead.",
         "Report what exists. Leave the design to the planner, and other questions to other scouts.",
         "Say so if the request assumes something that the code contradicts, or asks for something that is already there.",
+        "A change is proven by copying its test files onto the old code. So where tests share a file with the code, as Rust's do, say where a test in a file of its own would go.",
         "Something that you looked for and did not find is a result: say where you looked.",
         "Stop when the question is answered.",
       ),

@@ -1,5 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import type { Attempt, Brief } from "./contexts.ts";
+import type { Attempt, Brief, Research } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 
 const CHARACTERS_OF_A_PASS = 2000;
@@ -68,6 +68,15 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
   ];
 }
 
+/** As text, since a scout's answer has paragraphs and code that JSON would turn into escapes. */
+export function research(lead: string, reports: readonly Research[]): Part {
+  const blocks = reports.map(({ question, answer, places }) => {
+    const where = places.map(({ path, line, note }) => `- ${path}${line === null ? "" : `:${line}`}: ${note}`);
+    return data("question, answer and places", [question, answer, where.join("\n")].join("\n\n").trimEnd());
+  });
+  return blocks.length === 0 ? null : section("Research", lead, ...blocks);
+}
+
 export function commandRuns(runs: readonly CommandRun[]): string {
   return paragraphs(
     "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
@@ -98,7 +107,7 @@ export function commands(label: string, list: readonly string[]): string {
 export function report(...fields: readonly Part[]): string {
   return section(
     "Your report",
-    "End with one report in the schema that you were given. Every field is required: use an empty list, or null where it is allowed, when there is nothing to say. Prose in place of the report counts as a failed attempt. People read these fields on GitHub, so write plainly and briefly.",
+    "End with one report in the schema that you were given. Give every field: use an empty list, or null where it is allowed, when there is nothing to say. Prose in place of the report counts as a failed attempt. People read these fields on GitHub, so write plainly and briefly.",
     bullets(...fields),
   );
 }

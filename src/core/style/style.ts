@@ -21,9 +21,9 @@ const NEWEST = 10;
 const FEWEST_FOR_A_HABIT = 5;
 const MOST = 0.8;
 
-/** Git, GitHub and release tools write these the same way in every repository. */
+/** Git, GitHub, release tools and `slicewise init` word these the same way in every repository. */
 const AUTOMATIC =
-  /^(?:Merge |Revert "|Initial commit$|(?:fixup|squash)! |(?:release:? |version )?v?\d+\.\d+\S*$)/i;
+  /^(?:Merge |Revert "|Initial commit$|(?:ci: )?(?:install|set up) Slicewise$|(?:fixup|squash)! |(?:release:? |version )?v?\d+\.\d+\S*$)/i;
 
 /** `docs:` and `test:` also head subjects that merely name an area, as in `net/http: close the body`. */
 const TELLING_TYPE = /^(?:feat|fix|chore|refactor|perf)\b/;
