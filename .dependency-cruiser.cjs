@@ -16,7 +16,7 @@ module.exports = {
         pathNot: [
           "^src/(core|ticket)/",
           "^(node:)?crypto$",
-          packages("fastest-levenshtein", "markdown-it", "minimatch", "yaml", "zod"),
+          packages("fastest-levenshtein", "ignore", "markdown-it", "minimatch", "yaml", "zod"),
         ],
       },
     ),

@@ -12,7 +12,7 @@ import { git } from "./git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mergeCommits } from "./merge.ts";
 import { isOutOfTime, type Work } from "./work.ts";
-import { createWorkspace, type Workspace } from "./workspace.ts";
+import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
 
 type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut">;
 
@@ -57,6 +57,7 @@ export async function runAgents(
   const [call] = calls;
   if (!collectChanges || call?.outcome !== "reported") return { calls, changes: [] };
   try {
+    if (await restoreFolders(workspace)) throw new RunnerError(WAS_REPLACED);
     const { changes, leftOut } = await collectChanges();
     refuseSecrets(changes, secretsOf(work.job));
     return { calls, changes, ...(leftOut.length > 0 && { leftOut }) };

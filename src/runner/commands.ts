@@ -4,7 +4,7 @@ import { runShell } from "./process.ts";
 import { Progress } from "./progress.ts";
 import { eraseRegistryToken, registryTokenOf, spellingsOf } from "./registry-token.ts";
 import { isOutOfTime, type Work } from "./work.ts";
-import type { Workspace } from "./workspace.ts";
+import { restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];
 
@@ -27,6 +27,10 @@ export async function runOnce(
     onLine: (line) => progress.show(line),
   });
   progress.end(output);
+  if (await restoreFolders(workspace)) {
+    job.log(`[${stage}] ${WAS_REPLACED}`);
+    return { stage, command, exitCode: null, output: `[${WAS_REPLACED}]`, flaky: false };
+  }
   job.log(`[${stage}] ${exitCode === null ? "did not finish" : `exit code ${exitCode}`}`);
   const timedOut = ending === "stopped" && isOutOfTime(work);
   return { stage, command, exitCode, output, flaky: false, ...(timedOut && { timedOut }) };

@@ -32,17 +32,13 @@ export function spellingsOf(token: string): string[] {
 /** Overwrites the token wherever `setup` wrote it. The rest of each file stays, as do its length and its mode. */
 export async function eraseRegistryToken(work: Work, workspace: Workspace, token: string): Promise<void> {
   const spellings = spellingsOf(token);
-  const search = await runProcess(
-    "grep",
-    ["-rlF", "--null", "-D", "skip", "-f", "-", workspace.dir, workspace.home],
-    {
-      cwd: "/",
-      env: { PATH: work.job.env.PATH, LC_ALL: "C" },
-      signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
-      input: spellings.join("\n"),
-      maxStdout: MAX_LISTING_BYTES,
-    },
-  );
+  const search = await runProcess("grep", ["-rlF", "--null", "-D", "skip", "-f", "-", workspace.root], {
+    cwd: "/",
+    env: { PATH: work.job.env.PATH, LC_ALL: "C" },
+    signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
+    input: spellings.join("\n"),
+    maxStdout: MAX_LISTING_BYTES,
+  });
   try {
     if (search.exitCode !== 0 && search.exitCode !== 1) throw new Error(excerpt(search.output));
     for (const name of search.stdout.toString("latin1").split("\0").slice(0, -1)) {

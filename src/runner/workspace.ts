@@ -1,4 +1,4 @@
-import { constants, cp, mkdtemp, realpath } from "node:fs/promises";
+import { chmod, constants, cp, lstat, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pinnedIn } from "./checkout/gitmodules.ts";
 import { installLfs } from "./checkout/lfs.ts";
@@ -7,6 +7,8 @@ import { type GitPlace, git } from "./git.ts";
 import { NeedsPerson } from "./job.ts";
 import { prepareSurroundings, type Surroundings } from "./surroundings.ts";
 import type { Work } from "./work.ts";
+
+const OWNER_ONLY = 0o700;
 
 export interface Workspace extends Surroundings {
   readonly dir: string;
@@ -55,6 +57,25 @@ async function checkOut(
     await git(place, ["config", `submodule.${submodule.name}.url`, submodule.url]);
     await checkOut(work, submodule.store, folder, pinned);
   }
+}
+
+export const WAS_REPLACED = "It moved or replaced the workspace's folder or HOME. Leave both where they are.";
+
+/**
+ * Call this whenever a program has ended that could write to `root`. It could have left a link in place of either
+ * folder, which the runner would follow to files that the sandbox hides. Returns whether one had to be made anew.
+ */
+export async function restoreFolders({ root, dir, home }: Workspace): Promise<boolean> {
+  await chmod(root, OWNER_ONLY);
+  const replaced = await Promise.all(
+    [dir, home].map(async (folder) => {
+      if ((await lstat(folder).catch(() => null))?.isDirectory()) return false;
+      await rm(folder, { force: true });
+      await mkdir(folder);
+      return true;
+    }),
+  );
+  return replaced.includes(true);
 }
 
 /** Makes these files or directories as they are in `commit`: one that it lacks is removed. */

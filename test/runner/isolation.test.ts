@@ -142,14 +142,37 @@ describe("under isolation", () => {
     expect(existsSync(mark)).toBe(false);
   });
 
+  test.each(["setup", "the agent"])(
+    "a link that %s leaves in the workspace's place is never followed",
+    async (who) => {
+      await using origin = await startOrigin();
+      const hidden = dirname(plant(origin, "home/private/notes.txt", "not for the sandbox"));
+      const swap = (dir: string) => `cd ${dir}/.. && rm -rf workspace && ln -s ${hidden} workspace`;
+      const workspace = `"$(node -p 'JSON.parse(fs.readFileSync(0)).workspace')"`;
+      const ticket =
+        who === "setup"
+          ? {
+              ...commandTicket(origin.head, `ls ${workspace}/ >&2; ${REPORT}`, { access: "read" }),
+              setup: [swap(".")],
+            }
+          : commandTicket(origin.head, `${swap(workspace)}; ${REPORT}`, { access: "write" });
+      const { result, log } = await origin.run(ticket, { isolation: "on" });
+
+      expect(log).toContain("moved or replaced the workspace");
+      expect(JSON.stringify(result) + log).not.toContain("notes.txt");
+    },
+  );
+
   test("setup has the registry token, which is gone from its files before a test runs", async () => {
     await using origin = await startOrigin();
     const setup = [
-      'echo "registry=kept\n_authToken=$SLICEWISE_REGISTRY_TOKEN" | tee .npmrc ~/.npmrc /tmp/npmrc',
+      'echo "registry=kept\n_authToken=$SLICEWISE_REGISTRY_TOKEN" | tee .npmrc ~/.npmrc ../.npmrc /tmp/npmrc',
       'mkdir ~/.cache; printf "user:%s" "$SLICEWISE_REGISTRY_TOKEN" | base64 > ~/.cache/auth; chmod 400 ~/.cache/auth',
       'printf "\\0%s" "${SLICEWISE_REGISTRY_TOKEN/\\//%2F}" > ~/.cache/index',
     ];
-    const commands = ["env; cat .npmrc ~/.npmrc ~/.cache/index; ls /tmp; base64 -d ~/.cache/auth || true"];
+    const commands = [
+      "env; cat .npmrc ~/.npmrc ../.npmrc ~/.cache/index; ls /tmp; base64 -d ~/.cache/auth || true",
+    ];
     const ticket = verifyTicket(origin.head, {
       setup,
       // Results are masked, so the test looks for itself.

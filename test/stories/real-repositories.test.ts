@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Upload } from "../support/story/jobs.ts";
 import { configFile, type Story } from "../support/story/story.ts";
 import { Outcome, planOf, TOY_VERIFY } from "../support/story/toy-agent.ts";
-import { LIGHT, startTask } from "./protocol/acts.ts";
+import { LIGHT, plansInTurn, startTask } from "./protocol/acts.ts";
 
 const CONFIG = ".github/slicewise.yml";
 /** As the first Action says it, with no field of its own. */
@@ -140,22 +140,41 @@ test("a file that belongs in LFS is refused with the reason, and never lands as 
   expect(await story.file("art/apple.png", "slicewise/1/task")).toBeNull();
 });
 
-test("an ignored file that the plan names is reported to the builder, and if it stays out, to everyone after", async () => {
+test("a plan that names a file which git ignores goes back to the planner, before any build", async () => {
   await using story = await startTask(LIGHT, {
-    files: { ".gitignore": "build/\n__pycache__/\n" },
-    plan: planWith("docs/build/apple.md", "tools/"),
+    files: { ".gitignore": "build/\n" },
+    script: {
+      planner: plansInTurn(planWith("docs/build/apple.md"), planWith("docs/build/apple.md", ".gitignore")),
+    },
+  });
+  expect(story.jobs.callsOf("planner").map(({ context }) => context.failedAttempts)).toEqual([
+    [],
+    [
+      expect.stringContaining(
+        '"docs/build/apple.md" could never be committed, because ".gitignore" ignores it',
+      ),
+    ],
+  ]);
+});
+
+test("an ignored file that a builder meant to deliver is reported to it, and if it stays out, to everyone after", async () => {
+  await using story = await startTask(LIGHT, {
+    files: { ".gitignore": "build/\ncoverage/\n__pycache__/\n" },
+    plan: planWith("docs/"),
     script: {
       builder({ write, usual }) {
         write("docs/build/apple.md", "# Apple\n");
-        write("tools/__pycache__/words.pyc", "bytes");
-        return usual();
+        write("docs/coverage/apple.md", "# Apple\n");
+        write("docs/__pycache__/words.pyc", "bytes");
+        return { ...usual(), summary: "Adds the word, and docs/build/apple.md." };
       },
     },
   });
   const attempts = story.jobs.callsOf("builder").map(({ context }) => context.failedAttempts);
   expect(attempts).toEqual([[], [expect.stringMatching(/^"docs\/build\/[^\n]*git ignores it[^\n]*$/)]]);
   expect(story.jobs.callsOf("reviewer")[0]?.context.leftOut).toEqual([
-    { path: expect.stringContaining("docs/build/"), why: "ignored", rule: ".gitignore:1:build/" },
+    { path: "docs/build/apple.md", why: "ignored", rule: ".gitignore:1:build/" },
+    { path: "docs/coverage/apple.md", why: "ignored", rule: ".gitignore:2:coverage/" },
   ]);
   expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
     /not committed as written: `docs\/build\//,

@@ -1,16 +1,15 @@
 import type { FileChange } from "../../ticket/result.ts";
 import type { Config } from "../config/schema.ts";
-import type { Tree } from "../model/facts.ts";
+import { SUBMODULE_MODE, type Tree } from "../model/facts.ts";
 import { foldPath, parentsOf, pathFault, quotePath } from "./paths.ts";
 import { isProtected } from "./protected.ts";
 import { isInScope } from "./scope.ts";
 
 const MAX_FILE_MIB = 5;
 const FILE_MODES = new Set(["100644", "100755"]);
-const SUBMODULE = "160000";
 const LINK_KINDS = new Map([
   ["120000", "symbolic link"],
-  [SUBMODULE, "submodule"],
+  [SUBMODULE_MODE, "submodule"],
 ]);
 
 interface ProposedChange {
@@ -67,7 +66,7 @@ function permissionFault(
 function deletionFault(path: string, tree: Tree): string | null {
   const entry = tree.entries.get(path);
   if (!entry) return "cannot be deleted, because the commit has no such file. Delete only files that exist.";
-  return entry.mode === SUBMODULE
+  return entry.mode === SUBMODULE_MODE
     ? "is a submodule, which only a person may remove. Leave it as it was."
     : null;
 }

@@ -1,4 +1,5 @@
 import type { LeftOut } from "../../ticket/result.ts";
+import { isToolOutput } from "../../ticket/tool-output.ts";
 import type { Slice } from "../model/plan.ts";
 import { lfsFault } from "./lfs.ts";
 import { quotePath } from "./paths.ts";
@@ -6,18 +7,22 @@ import { isInScope, writablePaths } from "./scope.ts";
 
 /** Files that an agent wrote, and that its change does not hold as they were written. */
 
-/** Commands leave these behind in every job, and nobody means to commit them. */
-const TOOL_OUTPUT =
-  /(?:^|\/)(?:node_modules|__pycache__|coverage|htmlcov|dist|target|obj|\.[^/]+|[^/]+\.egg-info)\/|(?:^|\/)\.(?:coverage|eslintcache)$|\.(?:pyc|o|class|log|tsbuildinfo|cache)$/;
-
-/** Those that the work may well need, and that later agents and the maintainer should hear of. */
+/**
+ * Those that later agents and the maintainer should hear of. An ignored folder outside the scope is where a build
+ * writes, and could not have been committed anyway.
+ */
 export function worthTelling(leftOut: readonly LeftOut[], slice: Slice): LeftOut[] {
-  return leftOut.filter((file) => isMeant(file, slice, "") || !TOOL_OUTPUT.test(file.path));
+  return leftOut.filter((file) => {
+    const { path } = file;
+    const isBuildFolder = path.endsWith("/") && !isInScope(`${path}any`, slice.scope);
+    return isMeant(file, slice, "") || !(isToolOutput(path) || isBuildFolder);
+  });
 }
 
 /** Whether the agent plainly meant it to be committed: the plan names it, or the agent's own summary does. */
 export function isMeant({ path, why }: LeftOut, { scope, testFiles }: Slice, summary: string): boolean {
-  if (why !== "ignored") return true;
+  // Converting line ends is what the repository asks for, and is seldom a loss.
+  if (why === "lfs" || why === "converted") return why === "lfs";
   const covers = (named: string): boolean => named === path || (path.endsWith("/") && named.startsWith(path));
   if ([...writablePaths(scope), ...testFiles].some(covers)) return true;
   return !path.endsWith("/") && isInScope(path, scope) && summary.includes(path);

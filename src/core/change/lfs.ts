@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { Minimatch } from "minimatch";
 import type { FileChange } from "../../ticket/result.ts";
 import type { Tree } from "../model/facts.ts";
-import { parentsOf, quotePath } from "./paths.ts";
+import { filesAbove, folderOf, quotePath } from "./paths.ts";
 
 /**
  * No job holds a token that could upload to Git LFS, or the key of a filter that encrypts. So what belongs behind
  * either must not be committed as a plain file.
  */
 
-const ATTRIBUTES = ".gitattributes";
+export const ATTRIBUTES = ".gitattributes";
 const MACRO = "[attr]";
 const ENCRYPTS = /crypt|sops|secret|^age/;
 const GIT_GLOB = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true };
@@ -24,11 +24,6 @@ interface Rule {
   readonly filter: string;
 }
 
-/** The `.gitattributes` files that may bear on a path, weakest first. */
-export function attributeFilesOf(path: string): string[] {
-  return [ATTRIBUTES, ...parentsOf(path).map((folder) => `${folder}/${ATTRIBUTES}`)];
-}
-
 /** As `.gitattributes` writes them, behind the folder of any file below the root. */
 export function lfsPatterns(attributes: Attributes): string[] {
   return [...attributes].flatMap(([file, text]) =>
@@ -40,16 +35,17 @@ export function lfsPatterns(attributes: Attributes): string[] {
 
 /** Every reason that a filter gives not to commit a change, each worded for its agent. */
 export function checkLfs(changes: readonly FileChange[], tree: Tree, attributes: Attributes): string[] {
+  const ruleFor = ruleFinder(attributes);
   return changes.flatMap((change) => {
     const content = Buffer.from(change.action === "write" ? change.base64 : "", "base64");
-    if (attributeFilesOf(change.path).includes(change.path)) {
+    if (change.path === folderOf(change.path) + ATTRIBUTES) {
       const [before, after] = [attributes.get(change.path) ?? "", content.toString()].map((text) =>
         JSON.stringify(rulesIn(text, attributes)),
       );
       const fault = "changes which files pass through a filter such as Git LFS, which only a person may do.";
       return before === after ? [] : [`${quotePath(change.path)} ${fault} Leave those lines as they were.`];
     }
-    const rule = change.action === "write" ? ruleFor(change.path, attributes) : undefined;
+    const rule = change.action === "write" ? ruleFor(change.path) : undefined;
     if (rule && ENCRYPTS.test(rule.filter)) {
       return [
         `${quotePath(change.path)} is stored encrypted, by the filter ${quotePath(rule.filter)}, so only a person may change it. Leave it as it was.`,
@@ -66,20 +62,27 @@ export function lfsFault(path: string, pattern?: string): string {
   return `${quotePath(path)} belongs in Git LFS${rule}, to which Slicewise cannot upload. Do without it, or have the tests make it. If the repository must hold it, report BLOCKED: a person must add it.`;
 }
 
-function ruleFor(path: string, attributes: Attributes): Rule | undefined {
-  return attributeFilesOf(path)
-    .flatMap((file) =>
-      rulesIn(attributes.get(file) ?? "", attributes).filter(({ pattern }) =>
-        matches(path.slice(folderOf(file).length), pattern),
-      ),
-    )
-    .at(-1);
-}
-
-function matches(path: string, pattern: string): boolean {
-  if (pattern.startsWith(MACRO)) return false;
-  const matchBase = !pattern.includes("/");
-  return new Minimatch(pattern.replace(/^\//, ""), { ...GIT_GLOB, matchBase }).match(path);
+/** Compiles each pattern once, since a repository may have a line for each of a thousand files. */
+function ruleFinder(attributes: Attributes): (path: string) => Rule | undefined {
+  const compile = (rule: Rule): Rule & { glob: Minimatch } => {
+    const matchBase = !rule.pattern.includes("/");
+    return { ...rule, glob: new Minimatch(rule.pattern.replace(/^\//, ""), { ...GIT_GLOB, matchBase }) };
+  };
+  const compiled = new Map(
+    [...attributes].map(([file, text]) => [
+      file,
+      rulesIn(text, attributes)
+        .filter(({ pattern }) => !pattern.startsWith(MACRO))
+        .map(compile),
+    ]),
+  );
+  return (path) =>
+    filesAbove(path, ATTRIBUTES)
+      .flatMap(
+        (file) =>
+          compiled.get(file)?.findLast(({ glob }) => glob.match(path.slice(folderOf(file).length))) ?? [],
+      )
+      .at(-1);
 }
 
 /** A file that is only moved or copied points at content that LFS has already. */
@@ -110,8 +113,4 @@ function linesOf(text: string): { pattern: string; words: string[] }[] {
     const pattern = quoted ?? bare;
     return pattern === undefined ? [] : [{ pattern, words: rest.trim().split(/\s+/) }];
   });
-}
-
-function folderOf(file: string): string {
-  return file.slice(0, -ATTRIBUTES.length);
 }

@@ -21,6 +21,16 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
+/** Where a file of this name, such as `.gitignore`, would bear on a path. The root's comes first. */
+export function filesAbove(path: string, name: string): string[] {
+  return [name, ...parentsOf(path).map((folder) => `${folder}/${name}`)];
+}
+
+/** `a/b/c` gives `a/b/`, and `c` gives nothing. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
 /** Keeps an untrusted path short and on one line in a message. */
 export function quotePath(path: string): string {
   return JSON.stringify(path.length > 200 ? `${path.slice(0, 200)}…` : path);

@@ -10,7 +10,12 @@ const LONGEST_TITLE = 256;
 const CLOSING =
   /(?<![a-z\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?:\s*:\s*|\s+)(?=(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|gh-\d|(?:https?:\/\/)?[^\s/]{1,100}\/[^\s/]{1,100}\/[^\s/]{1,100}\/(?:issues|pull)\/\d)/gi;
 const MENTION = /(?<![a-z\d])@(?=([a-z\d][\w-]*)(\/[a-z\d])?)/gi;
-const SKIPS_CI = /\[(?=\s*(?:skip[\s_-]*[a-z]+|[a-z]+[\s_-]skip|no[\s_-]*ci)\s*\])|\*\*\*(?=NO_CI)/gi;
+const SKIPPED =
+  "(?:ci|cd|actions|azp|azurepipelines|travis|appveyor|circle(?:ci)?|netlify|vercel|deploy|release)";
+const SKIPS_CI = new RegExp(
+  String.raw`\[(?=\s*(?:skip[\s_-]*${SKIPPED}|${SKIPPED}[\s_-]*skip|no[\s_-]*ci)\s*\])|\*\*\*(?=NO_CI)`,
+  "gi",
+);
 
 /** A title is the body of GitHub's own merge commit, where it could pass for a trailer. */
 const TRAILER = /^(?=(?:(?:skip|request)-checks|release-as)\s*:|[a-z]+(?:-[a-z]+)+\s*:.*<.*@.*>)./i;

@@ -49,6 +49,8 @@ export function factKey(request: { readonly kind: FactKind; readonly query: unkn
   return `${request.kind} ${JSON.stringify(request.query)}`;
 }
 
+export const SUBMODULE_MODE = "160000";
+
 export interface TreeEntry {
   readonly mode: string;
   readonly sha: string;

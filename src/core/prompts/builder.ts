@@ -34,7 +34,7 @@ export function builderPrompt(context: Context<"builder">): string {
       bullets(
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
         ...method,
-        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`.",
+        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, mend that too, and say so under `concerns`.",
         "Run every verify command.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
       ),

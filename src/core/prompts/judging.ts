@@ -31,7 +31,11 @@ export function judgingFacts(context: JudgingContext): string {
         ? "No commands were run on this commit. Do not assume that its tests pass."
         : commandRuns(verification),
     ),
-    listSection("Concerns", "The builders were unsure of these. Look into each.", context.concerns),
+    listSection(
+      "Concerns",
+      "The builders were unsure of these. Look into each: raise a finding, or say in your summary why it needs none.",
+      context.concerns,
+    ),
     listSection(
       "Left out",
       "A builder wrote these, and the commit does not hold them as written, most often because git ignores them. That is right for what a tool makes. Raise a finding if the change needs one.",
@@ -86,7 +90,7 @@ export const WHAT_TO_RAISE = section(
     "MINOR: style, naming, polish of documents, or an optional optimisation.",
   ),
   "On a slice, every finding holds the merge and costs a round of fixing and review, even a MINOR. So raise a MINOR only if a maintainer would hold the pull request for it. Leave out matters of taste, what a formatter or linter decides, needs that nobody has yet, and faults that this change neither causes nor worsens. Sound work gets ACCEPT and no findings, and that is a common result.",
-  "Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since later rounds cannot add lesser findings on unchanged code.",
+  "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since later rounds cannot add lesser findings on unchanged code.",
 );
 
 export function judgingFields({ openFindings }: JudgingContext): string[] {

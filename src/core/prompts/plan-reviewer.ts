@@ -33,7 +33,11 @@ export function planReviewerPrompt(context: Context<"plan-reviewer">): string {
     "Decide whether builders who follow this plan to the letter would deliver what was asked. A flaw is far cheaper to mend now than after the slices are built.",
     groundRules(READ_ONLY),
     planningFacts(context),
-    section("The plan", record("plan", context.plan)),
+    section(
+      "The plan",
+      "In a slice's `scope`, `ro:` marks a path that is only to be read. An `exemption` says why no test can fail first, `tier` picks the builder's model, and `integration` holds its contracts with other slices.",
+      record("plan", context.plan),
+    ),
     ...earlierAttempts(context),
     ...context.axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis])),
     section(

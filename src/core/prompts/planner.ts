@@ -20,7 +20,7 @@ const METHOD = bullets(
 const CHECKS = bullets(
   "Slice ids (s1, s2, …) and criterion ids (C1, C2, …) are unique.",
   "`blockedBy` names only slices of this plan, and forms no cycle.",
-  "Every path is a file, or a directory ending in `/`, given from the repository's root: no globs, no `..`, nothing absolute. No writable path is protected.",
+  "Every path is a file, or a directory ending in `/`, given from the repository's root: no globs, no `..`, nothing absolute. No writable path is protected, or new and ignored by git.",
   "Where two slices' writable paths are equal or nest, one is blocked by the other, directly or through a third. So it is with any two that write a lockfile, even different ones.",
   "A slice's `issue` is null or one of the sub-issues given, and no two slices share one.",
   "Every criterion belongs to a slice, and slices name only criteria that exist.",

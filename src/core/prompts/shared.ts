@@ -71,7 +71,9 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
 /** As text, since a scout's answer has paragraphs and code that JSON would turn into escapes. */
 export function research(lead: string, reports: readonly Research[]): Part {
   const blocks = reports.map(({ question, answer, places }) => {
-    const where = places.map(({ path, line, note }) => `- ${path}${line === null ? "" : `:${line}`}: ${note}`);
+    const where = places.map(
+      ({ path, line, note }) => `- ${path}${line === null ? "" : `:${line}`}: ${note}`,
+    );
     return data("question, answer and places", [question, answer, where.join("\n")].join("\n\n").trimEnd());
   });
   return blocks.length === 0 ? null : section("Research", lead, ...blocks);

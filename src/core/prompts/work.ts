@@ -29,7 +29,10 @@ export function workFacts(context: WorkContext): string {
       "Notes from those who worked on this slice or its blockers. Check any claim that is not tagged [executed].",
       context.capsules,
     ),
-    research("An earlier attempt lacked a fact, and a scout went to find it. Work from the answer, and do not ask the same again.", context.research),
+    research(
+      "An earlier attempt lacked a fact, and a scout went to find it. Work from the answer, and do not ask the same again.",
+      context.research,
+    ),
     listSection(
       "Left out",
       "An earlier agent wrote these, and the commit does not hold them as written: git ignores them or converts their line ends, or they belong to a submodule or Git LFS. If a failure comes of that, mend the cause instead of writing them again.",

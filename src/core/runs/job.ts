@@ -18,7 +18,7 @@ import {
   MAX_OUTAGES,
   usagePause,
 } from "./attempts.ts";
-import { baseBranchOf } from "./base.ts";
+import { baseBranchOf, headOfBranch } from "./base.ts";
 import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 
@@ -182,7 +182,8 @@ export function outOfTime(ticket: TicketRecord, reason: string): Settlement {
 
 /** The branches that a ticket names for its workspace. */
 export function branchesOf(turn: Turn): NonNullable<Ticket["branches"]> {
-  return { default: turn.snapshot.repository.defaultBranch, base: baseBranchOf(turn) };
+  const [{ defaultBranch }, base] = [turn.snapshot.repository, baseBranchOf(turn)];
+  return { default: defaultBranch, base: headOfBranch(turn, base) === null ? defaultBranch : base };
 }
 
 function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {

@@ -1,11 +1,11 @@
-import { type Attributes, attributeFilesOf, lfsPatterns } from "../change/lfs.ts";
-import type { Tree } from "../model/facts.ts";
+import { ATTRIBUTES, lfsPatterns } from "../change/lfs.ts";
+import { filesAbove } from "../change/paths.ts";
+import { SUBMODULE_MODE, type Tree } from "../model/facts.ts";
 import type { Sandbox } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** What a job's workspace has and lacks, as far as the server can tell from the commit and the config. */
 
-export const SUBMODULE_MODE = "160000";
 const MAX_LISTED = 30;
 
 /** `paths` are those that the agent may write. */
@@ -17,14 +17,20 @@ export function sandboxAt(turn: Turn, commit: string, paths: readonly string[]):
     minutes: limits.runMinutes,
     checkout,
     submodules: submodules.slice(0, MAX_LISTED),
-    lfsPatterns: lfsPatterns(attributesFor(turn, tree, paths)).slice(0, MAX_LISTED),
+    lfsPatterns: lfsPatterns(textsAbove(turn, tree, ATTRIBUTES, paths)).slice(0, MAX_LISTED),
     verifiesWithDocker: docker,
   };
 }
 
-/** The root's `.gitattributes`, and those between it and these paths. */
-export function attributesFor({ facts }: Turn, tree: Tree, paths: readonly string[]): Attributes {
-  const files = [...new Set(["", ...paths].flatMap(attributeFilesOf))].flatMap((path) => {
+/** The texts of the files of this name, such as `.gitattributes`, from the root down to each of these paths. */
+export function textsAbove(
+  { facts }: Turn,
+  tree: Tree,
+  name: string,
+  paths: readonly string[],
+): Map<string, string> {
+  const places = ["", ...paths].flatMap((path) => filesAbove(path, name));
+  const files = [...new Set(places)].flatMap((path) => {
     const entry = tree.entries.get(path);
     return entry?.mode.startsWith("100") ? [{ path, blob: entry.sha }] : [];
   });

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import type { Step } from "../../core/model/effects.ts";
 import type { Receipt } from "../../core/ledger/events.ts";
+import { SUBMODULE_MODE } from "../../core/model/facts.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../context.ts";
 import { isInvalid, nullOn, statusOf } from "../failures.ts";
@@ -11,8 +12,6 @@ type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
 
 /** Text sent within the tree saves a paced request a file, but a tree of a few megabytes times out. */
 const MAX_INLINE_BYTES = 1024 * 1024;
-
-const SUBMODULE = "160000";
 
 const withSha = z.object({ sha: z.string() });
 
@@ -56,7 +55,7 @@ async function treeEntries(
     entries.push({
       path,
       mode: entry.mode,
-      type: entry.mode === SUBMODULE ? "commit" : "blob",
+      type: entry.mode === SUBMODULE_MODE ? "commit" : "blob",
       sha: entry.sha,
     });
   }

@@ -2,15 +2,12 @@
 
 import { extname } from "node:path/posix";
 import { type LeftOut, MAX_LEFT_OUT } from "../../ticket/result.ts";
+import { isToolOutput, TOOL_FOLDER } from "../../ticket/tool-output.ts";
 
 /** A folder with more entries than this becomes one. */
 const FEW = 10;
 /** A result allows no longer path or rule. */
 const MAX_TEXT_LENGTH = 1000;
-
-const TOOL_FOLDER =
-  /(^|\/)(node_modules|__pycache__|\.?venv|\.(tox|nox|gradle|next|turbo|cache|hypothesis|nyc_output|\w+_cache)|[^/]+\.egg-info)\//;
-const TOOL_FILE = /(\.(py[co]|[oad]|so|class|log|map|tsbuildinfo|coverage)|cache)$/;
 
 interface Item extends LeftOut {
   /** How many files it stands for. */
@@ -34,7 +31,7 @@ export function summarize(leftOut: readonly LeftOut[], tracked: readonly string[
   const kinds = groupBy(items, kindOf);
   const ranked = items.map((item) => ({
     item,
-    isToolMade: Number(TOOL_FOLDER.test(item.path) || TOOL_FILE.test(item.path)),
+    isToolMade: Number(isToolOutput(item.path)),
     crowd: item.files * (kinds.get(kindOf(item))?.length ?? 1),
   }));
   return ranked

@@ -20,6 +20,7 @@ test.each([
   "/health answers 404",
   "Escape &nbsp; and <!-- in [no std] builds",
   "Prefix #12 with a hash",
+  "Show [skipped] beside [skip-link] and [SkipLocalsInit]",
 ])("%j is harmless, and stays as it is", (title) => {
   expect(shown(title)).toBe(title);
 });

@@ -17,6 +17,7 @@ import { hasRoundsLeft } from "../budget.ts";
 import { modeOf, type Task, taskBrief } from "../task.ts";
 import { checkPlan } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";
+import { ignoredPathFaults } from "./ignored-paths.ts";
 import { awaitAnswer } from "./questions.ts";
 import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
@@ -90,7 +91,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
     head: planningHead(turn, task),
     tier: isLight ? "medium" : null,
     calls: [{ name: "planner", facts }],
-    receive: ({ reports: [{ report }] }) => {
+    receive: ({ reports: [{ report }], ticket }) => {
       const { questions, ...drafted } = report;
       const { replan, subIssues } = planningFacts(turn, task);
       const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
@@ -100,6 +101,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
         ...checkReplan(state, plan, replan),
         ...checkPlan(plan, { config: turn.config, replan, subIssues }),
       ];
+      if (faults.length === 0) faults.push(...ignoredPathFaults(turn, plan, ticket.head));
       if (faults.length > 0) return refuse(faults);
 
       if (questions.length > 0 && mayAsk(state)) turn.record("questions.asked", { questions });

@@ -1,7 +1,7 @@
 import type { FileChange } from "../../../ticket/result.ts";
 import { checkChange } from "../../change/check-change.ts";
 import { isGenerated } from "../../change/generated.ts";
-import { checkLfs } from "../../change/lfs.ts";
+import { ATTRIBUTES, checkLfs } from "../../change/lfs.ts";
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Slice } from "../../model/plan.ts";
@@ -9,7 +9,7 @@ import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts"
 import type { CommitText } from "../../model/effects.ts";
 import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
-import { attributesFor } from "../../runs/workspace.ts";
+import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { checkResolution, conflictBetween } from "../landing/conflict.ts";
 import type { Lane } from "../lanes.ts";
@@ -36,18 +36,11 @@ export function commitChange(turn: Turn, task: Task, lane: Lane, change: Change)
   const { slice, ticket, changes, text, mergeFrom } = change;
   const conflict = mergeFrom ? conflictBetween(turn, ticket.head, mergeFrom) : null;
   const tree = turn.facts.get("tree", { commit: ticket.head });
+  const paths = changes.map(({ path }) => path);
   const faults = [
     ...(conflict ? checkResolution(conflict, changes) : []),
     ...checkChange({ changes, scope: slice.scope, config: turn.config, tree }),
-    ...checkLfs(
-      changes,
-      tree,
-      attributesFor(
-        turn,
-        tree,
-        changes.map(({ path }) => path),
-      ),
-    ),
+    ...checkLfs(changes, tree, textsAbove(turn, tree, ATTRIBUTES, paths)),
   ];
   if (faults.length > 0) return refuse(faults);
 

@@ -1,0 +1,22 @@
+import { ignoredBy } from "../../change/ignored.ts";
+import { quotePath } from "../../change/paths.ts";
+import { isInScope, writablePaths } from "../../change/scope.ts";
+import type { Plan } from "../../model/plan.ts";
+import { textsAbove } from "../../runs/workspace.ts";
+import type { Turn } from "../../turn/turn.ts";
+
+/** The new paths of a sound plan that git would keep out of every commit, each worded for the planner. */
+export function ignoredPathFaults(turn: Turn, { slices }: Plan, commit: string): string[] {
+  const tree = turn.facts.get("tree", { commit });
+  const tracked = [...tree.entries.keys()];
+  const isNew = (path: string): boolean =>
+    !tree.entries.has(path) && !tracked.some((file) => file.startsWith(path.replace(/\/?$/, "/")));
+  const paths = [...new Set(slices.flatMap(({ scope }) => writablePaths(scope)))];
+  const texts = textsAbove(turn, tree, ".gitignore", paths);
+
+  return paths.flatMap((path) => {
+    const file = ignoredBy(path, texts);
+    if (!file || !isNew(path) || slices.some(({ scope }) => isInScope(file, scope))) return [];
+    return `${quotePath(path)} could never be committed, because ${quotePath(file)} ignores it. Choose another path, leave it out if a tool makes it, or put that file in the slice's scope and plan an exception.`;
+  });
+}
