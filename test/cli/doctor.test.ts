@@ -52,12 +52,20 @@ test.each([
   ["{ push: { branches: [*-dev] } }", /^warn: .*not a valid workflow/],
   ["[", /^warn: .*not a valid workflow/],
 ])("CI on %s", (on, expected) => {
-  const setting = { defaultBranch: "main", landing: "task-branch", required: [] } as const;
+  const setting = { base: "main", landing: "task-branch", required: [] } as const;
   expect(told(judgeCi("ci.yml", `on: ${on}\njobs: { test: {} }`, setting))).toMatch(expected);
 });
 
+test("CI that skips another base is given the line that adds it", () => {
+  const setting = { base: "develop", landing: "task-branch", required: [], checks: true } as const;
+  const on = "{ pull_request: { branches: [main, 'slicewise/**'] } }";
+  expect(told(judgeCi("ci.yml", `on: ${on}\njobs: { test: {} }`, setting))).toMatch(
+    /does not run[^]*`branches: \[main, "slicewise\/\*\*", develop\]`/,
+  );
+});
+
 test("CI that skips a landing fails if its check is required, and on trunk no slice is skipped", () => {
-  const setting = { defaultBranch: "main", landing: "trunk", required: ["Test (20)"] } as const;
+  const setting = { base: "main", landing: "trunk", required: ["Test (20)"] } as const;
   const judged = (on: string) =>
     told(judgeCi("ci.yml", `on: ${on}\njobs: { unit: { name: Test } }`, setting));
   expect(judged("{ push: { branches: [main, 'dev/**'] } }")).toMatch(/^fail: .*need its check `Test \(20\)`/);

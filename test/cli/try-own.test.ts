@@ -157,6 +157,11 @@ jobs:
   const workflow = trial.project.files.get(".github/workflows/slicewise.yml");
   expect(workflow).toContain("SHOP_MODE: strict");
   expect(workflow).not.toMatch(/^ +(services:|uses: actions\/setup-go)/m);
+
+  await writeFile(join(dir, ".github/slicewise.yml"), "verify: [go test]\nenv: [SHOP_MODE]\n");
+  const afterInit = await trialIn(dir, { ANTHROPIC_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
+  expect(afterInit.project.files.get(".github/workflows/slicewise.yml")).toBe(workflow);
+  expect(afterInit.introduction).toContain("starts no service");
 });
 
 test("another vendor's key is no sign-in, and a key with no bubblewrap is refused with the choice", async () => {

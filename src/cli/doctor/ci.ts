@@ -7,7 +7,7 @@ import { fixFor, runsFor, triggersSchema } from "../init/ci/triggers.ts";
 import { WORKFLOW_PATH } from "../installation.ts";
 import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
-import { readFile, type Target } from "./target.ts";
+import { baseOf, readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
 import { readYaml } from "./workflow.ts";
 
@@ -22,16 +22,17 @@ const workflowSchema = z.object({
 type Workflow = z.infer<typeof workflowSchema>;
 
 interface Setting {
-  readonly defaultBranch: string;
+  /** Where tasks land. */
+  readonly base: string;
   readonly landing: Config["landing"];
   readonly required: readonly string[];
   /** Whether the workflow is known to check the code. Otherwise its triggers must show that. */
   readonly checks?: boolean;
 }
 
-export async function checkCi(target: Target, { landing }: Config): Promise<readonly Verdict[]> {
-  const { octokit, at, repository } = target;
-  const defaultBranch = repository.default_branch;
+export async function checkCi(target: Target, config: Config): Promise<readonly Verdict[]> {
+  const { octokit, at } = target;
+  const [base, { landing }] = [baseOf(target, config), config];
   const folder = await nullOn([404], octokit.repos.getContent({ ...at, path: ".github/workflows" }));
   const paths = (z.array(z.object({ path: z.string() })).safeParse(folder?.data).data ?? [])
     .map(({ path }) => path)
@@ -39,8 +40,8 @@ export async function checkCi(target: Target, { landing }: Config): Promise<read
   if (paths.length === 0)
     return [skip("There is no other workflow. CI outside Actions must run for `slicewise/**` too.")];
 
-  const checks = await requiredChecks(target, await readRules(target, defaultBranch));
-  const setting = { defaultBranch, landing, required: checks.map(({ context }) => context) };
+  const checks = await requiredChecks(target, await readRules(target, base));
+  const setting = { base, landing, required: checks.map(({ context }) => context) };
   const problems: Verdict[] = [];
   for (const path of paths) problems.push(...judgeCi(path, String(await readFile(target, path)), setting));
   return orElse(problems, ok("No workflow's branch filter leaves out Slicewise's pull requests."));
@@ -49,18 +50,17 @@ export async function checkCi(target: Target, { landing }: Config): Promise<read
 export function judgeCi(
   path: string,
   text: string,
-  { defaultBranch, landing, required, checks = false }: Setting,
+  { base, landing, required, checks = false }: Setting,
 ): Verdict[] {
   const workflow = workflowSchema.safeParse(readYaml(text).value).data;
   if (!workflow)
     return [warn(`${path} is not a valid workflow, so it never runs.`, "Correct it, or delete it.")];
   const gating = required.find((context) => reports(workflow, context));
-  const isCi =
-    gating || checks || PEOPLES_BRANCHES.some((branch) => runsFor(workflow.on, branch, defaultBranch));
+  const isCi = gating || checks || PEOPLES_BRANCHES.some((branch) => runsFor(workflow.on, branch, base));
   if (!isCi) return [];
 
-  const fix = fixFor(workflow.on);
-  if (!runsFor(workflow.on, landing === "trunk" ? SLICE_BRANCH : TASK_BRANCH, defaultBranch)) {
+  const fix = fixFor(workflow.on, base);
+  if (!runsFor(workflow.on, landing === "trunk" ? SLICE_BRANCH : TASK_BRANCH, base)) {
     const summary = `${path} does not run for Slicewise's pull requests`;
     return [
       gating

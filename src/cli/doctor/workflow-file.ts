@@ -24,6 +24,7 @@ const jobSchema = z
     ...shared,
     name: lenient(z.string()),
     "timeout-minutes": lenient(z.number()),
+    services: mapping,
     steps: lenient(z.array(stepSchema)),
   })
   .catch({});
@@ -49,6 +50,7 @@ export interface Job {
   readonly timeout: number | undefined;
   /** The names of the variables that the Action is given. */
   readonly variables: readonly string[];
+  readonly services: readonly string[];
 }
 
 /** A job that the workflow lacks is left out. */
@@ -62,7 +64,8 @@ export function jobsOf(workflow: Workflow): Job[] {
       "cache-mode": cacheMode = workflow["cache-mode"],
     } = job;
     const variables = Object.keys({ ...workflow.env, ...job.env, ...steps.find(usesAction)?.env });
-    return { name, steps, permissions, cacheMode, timeout: job["timeout-minutes"], variables };
+    const services = Object.keys(job.services ?? {});
+    return { name, steps, permissions, cacheMode, timeout: job["timeout-minutes"], variables, services };
   });
 }
 

@@ -8,6 +8,7 @@ import type { Config } from "../../core/config/schema.ts";
 import { SUBMODULE_MODE, type Tree } from "../../core/model/facts.ts";
 import type { Sandbox } from "../../core/prompts/contexts.ts";
 import { nullOn } from "../../github/failures.ts";
+import { readCi } from "../init/ci/read-ci.ts";
 import type { Folder } from "../init/guess/guess.ts";
 import { checkoutAdvice, DOCKER_PRICE, needsOf, submodulesOf, tellingFiles } from "../init/guess/needs.ts";
 import { WORKFLOW_PATH } from "../installation.ts";
@@ -19,6 +20,7 @@ import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
 import { jobsIn } from "./workflow.ts";
 
 const MAX_SUBMODULES_ASKED = 20;
+const MAX_WORKFLOWS_READ = 40;
 
 export async function checkWorkspace(target: Target, config: Config): Promise<readonly Verdict[]> {
   const base = baseOf(target, config);
@@ -33,12 +35,12 @@ export async function checkWorkspace(target: Target, config: Config): Promise<re
       ),
     ];
   }
-  const files = await folderOf(target, tree);
+  const files = await folderOf(target, tree, (paths) => [...tellingFiles(paths), ...workflowsIn(paths)]);
   const needs = needsOf(files);
   const problems = [
     ...checkoutAdvice(needs, config.checkout).map(({ lack, fix }) => warn(lack, fix)),
     ...(config.checkout.submodules ? await checkSubmodules(target, submodulesOf(files)) : []),
-    ...judgeDocker(config, needs.reasons.docker),
+    ...judgeDocker(config, needs.reasons.docker ?? readCi(files, base).docker ?? undefined),
   ];
   return orElse(problems, ok(`No file on ${base} asks for more than a workspace has.`));
 }
@@ -48,7 +50,7 @@ export type SpecialFiles = Pick<Sandbox, "submodules" | "lfsPatterns">;
 
 export async function specialFiles(target: Target, commit: string): Promise<SpecialFiles> {
   const tree = await target.client.tree(commit);
-  const attributes = (await folderOf(target, tree)).read(".gitattributes");
+  const attributes = (await folderOf(target, tree, () => [".gitattributes"])).read(".gitattributes");
   return {
     submodules: [...tree.entries].flatMap(([path, { mode }]) => (mode === SUBMODULE_MODE ? path : [])),
     lfsPatterns: lfsPatterns(new Map([[".gitattributes", attributes]])),
@@ -97,11 +99,21 @@ function nameOnGitHub({ repository }: Target, address: string): string | undefin
   return name === repository.full_name ? undefined : name;
 }
 
-/** Only the files that tell of needs can be read from it. */
-async function folderOf({ client }: Target, { entries }: Tree): Promise<Folder> {
+function workflowsIn(paths: readonly string[]): string[] {
+  return paths
+    .filter((path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path))
+    .slice(0, MAX_WORKFLOWS_READ);
+}
+
+/** Only the files that `choose` picks are fetched, and so can be read from it. */
+async function folderOf(
+  { client }: Target,
+  { entries }: Tree,
+  choose: (paths: readonly string[]) => string[],
+): Promise<Folder> {
   const files = [...entries.keys()];
   const texts = new Map<string, string>();
-  for (const path of tellingFiles(files)) {
+  for (const path of choose(files)) {
     const entry = entries.get(path);
     if (entry && entry.size > 0) texts.set(path, decodeText(await client.blob(entry.sha)));
   }

@@ -8,8 +8,9 @@ import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
+import { configGaps, workflowGaps } from "./gaps.ts";
 import type { Folder } from "./guess/guess.ts";
-import { checkoutAdvice, needsOf, submodulesOf } from "./guess/needs.ts";
+import { submodulesOf } from "./guess/needs.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 import { asYaml, type Installation } from "./install.ts";
 import { ACTIONLINT_IGNORES } from "./linters/actionlint.ts";
@@ -21,6 +22,7 @@ export async function installationNotes(
   tree: Folder,
   installation: Installation,
   settings: Config,
+  guess: RepositoryGuess,
 ): Promise<string[]> {
   const { config, workflow, previous } = installation;
   const notes: string[] = [];
@@ -36,9 +38,8 @@ export async function installationNotes(
   }
   const text = decodeText(await readFile(join(root, workflow.path)));
   notes.push(...workflowNotes(text, settings), ...submoduleNotes(tree, text, installation, settings));
-  if (config.outcome === "kept") {
-    notes.push(...checkoutAdvice(needsOf(tree), settings.checkout).map(({ lack, fix }) => `${lack} ${fix}`));
-  }
+  if (workflow.outcome === "kept") notes.push(...workflowGaps(text, guess, config.outcome !== "kept"));
+  if (config.outcome === "kept") notes.push(...configGaps(tree, guess, settings));
   if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
     notes.push(BOTH_FILES);
   }

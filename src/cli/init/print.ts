@@ -36,10 +36,11 @@ export function describe(report: Report): string {
     .join("\n\n")}\n`;
 }
 
-function commandRows({ setup, verify, sources }: Report): string[] {
+function commandRows({ files: [config], setup, verify, sources }: Report): string[] {
+  const otherwise = config?.outcome === "kept" ? "yours" : "a guess";
   const rowOf = (label: string, text: string): string => {
     const source = sources.find(({ command }) => command === text);
-    const origin = sources.length > 0 ? `  # ${source ? placeOf(source) : "a guess"}` : "";
+    const origin = sources.length > 0 ? `  # ${source ? placeOf(source) : otherwise}` : "";
     return row(label, text) + paint(origin, "quiet");
   };
   return [...setup.map((text) => rowOf("setup", text)), ...verify.map((text) => rowOf("verify", text))];

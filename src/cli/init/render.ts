@@ -27,6 +27,11 @@ export function renderWorkflow(template: string, { steps, services, variables }:
 /** With no step, the template's example stays. */
 function withSteps(template: string, steps: readonly Step[]): string {
   if (steps.length === 0) return template;
+  const text = `# ---- Your toolchain steps, the same in both jobs.\n${renderSteps(steps)}`;
+  return template.replace(TOOLCHAIN_PLACE, (_place, indent: string) => text.replace(/^(?=.)/gm, indent));
+}
+
+export function renderSteps(steps: readonly Step[]): string {
   const document = new Document(steps, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, node) {
@@ -34,8 +39,7 @@ function withSteps(template: string, steps: readonly Step[]): string {
       if (release) Object.assign(node, { value: action, comment: ` ${release}` });
     },
   });
-  const text = `# ---- Your toolchain steps, the same in both jobs.\n${document.toString({ lineWidth: 0 })}`;
-  return template.replace(TOOLCHAIN_PLACE, (_place, indent: string) => text.replace(/^(?=.)/gm, indent));
+  return document.toString({ lineWidth: 0 });
 }
 
 /** The settings that are not guessed appear as comments, with their defaults. */

@@ -47,13 +47,13 @@ export async function setUp(directory: string, appId: number | undefined): Promi
   const read = await readConfigFile(join(root, path));
   const config = read.ok ? read.config : DEFAULT_CONFIG;
   const notes = [
-    ...(await installationNotes(root, tree, installation, config)),
+    ...(await installationNotes(root, tree, installation, config, guess)),
     ...(read.ok ? [] : read.problems.map((problem) => `${path}: ${problem}`)),
     ...(outcome === "kept" ? [] : await guessNotes(root, guess)),
     ...guess.workflows
       .flatMap((file) =>
         judgeCi(file, tree.read(file), {
-          defaultBranch,
+          base: config.base ?? defaultBranch,
           landing: config.landing,
           required: [],
           checks: true,

@@ -1,4 +1,4 @@
-/** What `init` would write, for a trial on a repository that has no config. */
+/** A trial's config and workflow: the repository's own config, or else what `init` would write. */
 
 import { join } from "node:path";
 import { parse } from "yaml";
@@ -22,7 +22,7 @@ export interface TrialSettings extends Pick<RepositoryGuess, "sources"> {
 }
 
 export async function guessFor(repository: LocalRepository, signIn: SignIn): Promise<TrialSettings> {
-  const guess = guessRepository(await repository.committedFiles(), await defaultBranchOf(repository.root));
+  const guess = await guessOf(repository);
   if (guess.verify.length === 0) {
     throw new Error(
       `There is no ${join(repository.root, CONFIG_PATH)}, and the commit has no tests that Slicewise knows how to run. Create that file; it need not be committed. ${VERIFY_IS_NEEDED}`,
@@ -30,21 +30,42 @@ export async function guessFor(repository: LocalRepository, signIn: SignIn): Pro
   }
   const config = configSchema.parse(parse(renderConfig(guess)));
   const agent = canSignIn("codex", signIn) && !canSignIn("claude", signIn) ? "codex" : config.agent;
-  // A toolchain step would install programs on the person's own machine, and the stand-in has no services.
-  const workflow = renderWorkflow(await packagedFile(WORKFLOW_PATH), { ...guess, steps: [], services: {} });
-  return { config: { ...config, agent }, workflow, sources: guess.sources, remarks: remarksOn(guess) };
-}
-
-function remarksOn({ sources, variables, services }: RepositoryGuess): string[] {
   const origin =
-    Object.keys(sources).length > 0
+    Object.keys(guess.sources).length > 0
       ? "come from the repository's CI. Read them: they will run here"
       : "are a guess";
+  const remarks = [`There is no ${CONFIG_PATH}, so the commands ${origin}.`, ...remarksOn(guess)];
+  return {
+    config: { ...config, agent },
+    workflow: await workflowFor(guess),
+    sources: guess.sources,
+    remarks,
+  };
+}
+
+/** `init` puts the values of CI's variables in a workflow that no trial runs, so they are read from CI again. */
+export async function asWritten(repository: LocalRepository, config: Config): Promise<TrialSettings> {
+  const whole = await guessOf(repository);
+  const named = Object.entries(whole.variables).filter(([name]) => config.env.includes(name));
+  const guess = { ...whole, variables: Object.fromEntries(named) };
+  const base = config.base ? [`That commit stands in for the config's base, ${config.base}.`] : [];
+  return { config, workflow: await workflowFor(guess), sources: {}, remarks: [...base, ...remarksOn(guess)] };
+}
+
+async function guessOf(repository: LocalRepository): Promise<RepositoryGuess> {
+  return guessRepository(await repository.committedFiles(), await defaultBranchOf(repository.root));
+}
+
+/** A toolchain step would install programs on the person's own machine, and the stand-in has no services. */
+async function workflowFor(guess: RepositoryGuess): Promise<string> {
+  return renderWorkflow(await packagedFile(WORKFLOW_PATH), { ...guess, steps: [], services: {} });
+}
+
+function remarksOn({ variables, services }: RepositoryGuess): string[] {
   const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
   const servers = Object.keys(services);
   return [
-    `There is no ${CONFIG_PATH}, so the commands ${origin}.`,
-    ...(settings.length > 0 ? [`As in CI, they get ${settings.join(", ")}.`] : []),
+    ...(settings.length > 0 ? [`As in CI, the commands get ${settings.join(", ")}.`] : []),
     ...(servers.length > 0
       ? [
           `CI also starts ${servers.join(", ")}. A trial starts no service, so the commands reach any that runs here.`,

@@ -5,12 +5,12 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { readConfigFile } from "../config-file.ts";
-import { installedFiles, packagedFile, WORKFLOW_PATH } from "../installation.ts";
+import { installedFiles, WORKFLOW_PATH } from "../installation.ts";
 import type { IssueText } from "../issue-text.ts";
 import { builtInAgentsOf } from "../model-keys.ts";
 import { shellQuote } from "../shell-quote.ts";
 import { oneLine, paint, panel, printable } from "../terminal.ts";
-import { type TrialSettings, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
+import { asWritten, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
 import { LocalRepository } from "./local-repository.ts";
 import { whatItCanReach } from "./reach.ts";
 import { checkIsolation, checkSignIn, signInFrom } from "./sign-in.ts";
@@ -28,7 +28,7 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
   const repository = await LocalRepository.open(directory);
   const signIn = await signInFrom(env);
   const written = await configOf(repository.root);
-  const own = written ? await asWritten(written) : await guessFor(repository, signIn);
+  const own = written ? await asWritten(repository, written) : await guessFor(repository, signIn);
   const config = forTrying(own.config, agentCommand);
   for (const agent of builtInAgentsOf(config)) checkSignIn(agent, signIn);
   await checkIsolation(signIn, env);
@@ -77,11 +77,6 @@ async function configOf(root: string): Promise<Config | null> {
   }
   if (read.config.verify.length === 0) throw new Error(`${file} has no verify. ${VERIFY_IS_NEEDED}`);
   return read.config;
-}
-
-async function asWritten(config: Config): Promise<TrialSettings> {
-  const remarks = config.base ? [`That commit stands in for the config's base, ${config.base}.`] : [];
-  return { config, workflow: await packagedFile(WORKFLOW_PATH), sources: {}, remarks };
 }
 
 /** The stand-in has one branch and no merge button to press, and a command given here plays every role. */

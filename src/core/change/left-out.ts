@@ -1,6 +1,7 @@
 import type { LeftOut } from "../../ticket/result.ts";
 import { isToolOutput } from "../../ticket/tool-output.ts";
 import type { Slice } from "../model/plan.ts";
+import { isLockfile } from "./generated.ts";
 import { lfsFault } from "./lfs.ts";
 import { quotePath } from "./paths.ts";
 import { isInScope, writablePaths } from "./scope.ts";
@@ -15,7 +16,7 @@ export function worthTelling(leftOut: readonly LeftOut[], slice: Slice): LeftOut
   return leftOut.filter((file) => {
     const { path } = file;
     const isBuildFolder = path.endsWith("/") && !isInScope(`${path}any`, slice.scope);
-    return isMeant(file, slice, "") || !(isToolOutput(path) || isBuildFolder);
+    return isMeant(file, slice, "") || !(isToolOutput(path) || isLockfile(path) || isBuildFolder);
   });
 }
 

@@ -176,5 +176,5 @@ test.for<[Tree, string | undefined]>([
   [{ "go.mod": "github.com/ory/dockertest/v3 v3.1.0 // indirect" }, undefined],
   [{ Dockerfile: "FROM scratch" }, undefined],
 ])("why %j needs Docker", ([tree, reason]) => {
-  expect(needsOf(folder(tree))).toMatchObject({ docker: reason !== undefined, reasons: { docker: reason } });
+  expect(needsOf(folder(tree))).toMatchObject({ reasons: { docker: reason } });
 });

@@ -192,3 +192,32 @@ test.for([
 
   expect(commandsOf(await init(), "commit")?.[1]).toContain(message);
 });
+
+test("files that are kept get the lines that CI has and they lack", async () => {
+  const { root, init, write, sh } = await checkout();
+  await init();
+  write(
+    ".github/workflows/ci.yml",
+    `on: pull_request
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    env: { DATABASE_URL: "postgres://localhost/shop" }
+    services: { db: { image: "postgres:17", ports: ["5432:5432"] } }
+    steps:
+      - { uses: actions/checkout@v5, with: { fetch-depth: 0 } }
+      - { uses: actions/setup-go@v6, with: { go-version: "1.25" } }
+      - run: go test ./...`,
+  );
+  await sh("git add .github");
+  const upgraded = await init();
+  expect(upgraded.notes).toEqual([
+    expect.stringMatching(/services, add them to both jobs[^]*db:\n +image: postgres:17/),
+    expect.stringMatching(/set them on the step[^]*DATABASE_URL: postgres:/),
+    expect.stringContaining("set `checkout.history` to `full`"),
+    expect.stringMatching(/add their names[^]*- DATABASE_URL/),
+  ]);
+
+  fs.rmSync(join(root, CONFIG_PATH));
+  expect((await init()).notes.at(-1)).toMatch(/need these toolchain steps[^]*uses: actions\/setup-go@\w{40}/);
+});

@@ -16,6 +16,7 @@ test.for([
   ["vendor/zlib/out-1234.txt", "submodule", "told"],
   ["src/__pycache__/", "ignored", "passed over"],
   ["src/main.o", "ignored", "passed over"],
+  ["Cargo.lock", "ignored", "passed over"],
   ["dist/", "ignored", "passed over"],
 ] as const)("%s, left out as %s, is %s", ([path, why, outcome]) => {
   const told = worthTelling([{ path, why }], slice).length > 0 ? "told" : "passed over";

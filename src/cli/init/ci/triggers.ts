@@ -45,8 +45,8 @@ export function runsFor(on: Triggers, head: string, base: string): boolean {
   return admits(on.push, head) || PULL_EVENTS.some((event) => admits(on[event], base));
 }
 
-/** The edit that makes the workflow run for Slicewise's pull requests. */
-export function fixFor(on: Triggers): string {
+/** The edit that makes the workflow run for Slicewise's pull requests, the last of which goes into `base`. */
+export function fixFor(on: Triggers, base: string): string {
   const event = PULL_EVENTS.find((name) => name in on);
   const filters = on[event ?? "push"];
   const lineOf = (key: string, list: readonly string[]): string =>
@@ -56,8 +56,13 @@ export function fixFor(on: Triggers): string {
   }
   // A workflow for pushes may also deploy what is pushed, so its filter is left alone.
   if (!event) return "Add the line `pull_request:` under `on`, and keep any job that deploys to pushes.";
-  const line = lineOf("branches", [...(filters?.branches ?? []), "slicewise/**"]);
-  return `Add \`slicewise/**\` at the end of \`on.${event}.branches\`: ${line}`;
+  const listed = filters?.branches ?? [];
+  const added = [
+    ...(matches(listed, base) ? [] : [base]),
+    ...(listed.at(-1) === "slicewise/**" ? [] : ["slicewise/**"]),
+  ];
+  const line = lineOf("branches", [...listed, ...added]);
+  return `Add ${added.map((name) => `\`${name}\``).join(" and ")} at the end of \`on.${event}.branches\`: ${line}`;
 }
 
 function admits(filters: Filters | undefined, branch: string): boolean {

@@ -1,5 +1,3 @@
-import type { Checkout } from "../../../ticket/ticket.ts";
-
 /** A folder of a repository. Paths are relative to it. */
 export interface Folder {
   /** From the repository's root, with a slash at the end. Empty for the root itself. */
@@ -20,21 +18,11 @@ export interface Step {
   readonly "working-directory"?: string;
 }
 
-/** What the commands need beyond the commit's own files. Each field is the config's key of that name. */
-export interface Needs {
-  /** It holds only the options that differ from the defaults. */
-  readonly checkout?: Partial<Checkout>;
-  /** Folders in the runner's home, such as `~/.npm`, that a step fills. */
-  readonly caches?: readonly string[];
-  /** Whether tests call Docker. `init` only names the setting, since a person must choose it. */
-  readonly docker?: boolean;
-}
-
 /**
  * How to check one project. Its commands run in its folder, each in a new shell, and can write only there and
  * under HOME. So whatever installs a program for the whole machine is a step.
  */
-export interface Guess extends Needs {
+export interface Guess {
   /** Such as "Node.js with pnpm". */
   readonly name: string;
   readonly steps: readonly Step[];

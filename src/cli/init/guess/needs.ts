@@ -64,7 +64,6 @@ const SIGNS: readonly Sign[] = [
 export interface RepositoryNeeds {
   /** It holds only the options that differ from the defaults. */
   readonly checkout: Partial<Checkout>;
-  readonly docker: boolean;
   /** Each is a clause, such as "pyproject.toml has hatch-vcs". */
   readonly reasons: Readonly<Partial<Record<keyof Checkout | "docker", string>>>;
 }
@@ -86,7 +85,6 @@ export function needsOf(root: Folder): RepositoryNeeds {
       ...(submodules && { submodules: true }),
       ...(lfs && { lfs: true }),
     },
-    docker: docker !== undefined,
     reasons: { history, submodules, lfs, docker },
   };
 }
