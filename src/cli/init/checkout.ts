@@ -30,7 +30,11 @@ export async function findRoot(directory: string): Promise<string> {
 export async function readTree(root: string): Promise<Folder> {
   const listed = await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   const deleted = new Set(await git(root, ["ls-files", "-z", "--deleted"]));
-  const files = new Set(listed.filter((path) => !deleted.has(path)));
+  // A value from a person's own `.env` must not reach the workflow through a Compose file.
+  const personal = new Set(
+    await git(root, ["ls-files", "-z", "--others", "--exclude-standard", "--", ":(glob)**/.env"]),
+  );
+  const files = new Set(listed.filter((path) => !deleted.has(path) && !personal.has(path)));
   const read = (path: string): string => {
     const stats = files.has(path) ? statSync(join(root, path), { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return "";

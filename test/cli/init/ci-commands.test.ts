@@ -75,7 +75,38 @@ test.for<[string, (string | object)[], string[], string[]]>([
     ["npx playwright test"],
   ],
   ["uv's system Python", ["uv pip install --system -e .", "pytest"], ["pip install -e ."], ["pytest"]],
-  ["tox with no environment", ["pip install tox", "tox"], ["pip install tox"], ["tox -e py"]],
+  ["tox with no environment", ["pip install tox", "tox"], ["pip install tox"], ["GITHUB_ACTIONS=true tox"]],
+  ["tox with a variable", [{ run: "tox", env: { TOXENV: "lint" } }], [], ["tox -e lint"]],
+  ["tox with another job's package", ["tox -e py --installpkg dist/*.whl"], [], ["tox -e py"]],
+  [
+    "an unknown program is a check",
+    ["npm ci", "npx frob", "npx jest", "./audit-keys"],
+    ["npm ci"],
+    ["npx frob", "npx jest", "./audit-keys"],
+  ],
+  [
+    "an unknown program before an install",
+    ["./frob", "npm ci", "npx jest"],
+    ["./frob", "npm ci"],
+    ["npx jest"],
+  ],
+  ["what reports is no check", ["pytest", "./make-badge", "tar cf out.tar out"], [], ["pytest"]],
+  ["benchmarks beside the tests", ["go test -bench . ./..."], [], ["go test -bench . ./..."]],
+  [
+    "a global install needs no root",
+    ["sudo npm install -g jshint", "jshint ."],
+    ["npm install -g jshint"],
+    ["jshint ."],
+  ],
+  [
+    "an installer that the build makes",
+    ["dotnet build", { name: "Install browsers", run: "pwsh out/p.ps1 install --with-deps" }, "dotnet test"],
+    [],
+    ["dotnet build", "pwsh out/p.ps1 install", "dotnet test"],
+  ],
+  ["a daemon", ["tmux new-session -d\npytest"], [], ["tmux new-session -d && pytest"]],
+  ["a fallback that mends", ["npx eslint . || npx eslint --fix ."], [], ["npx eslint ."]],
+  ["a linter's action", [{ uses: "ibiqlik/action-yamllint@v3" }], ["pip install yamllint"], ["yamllint ."]],
   ["a formatter judged by its diff", ["cargo fmt\ngit diff --exit-code"], [], ["cargo fmt --check"]],
   ["a build that formats first", ["mvn -B fmt:format verify site"], [], ["mvn -B verify site"]],
   ["a newer corepack", ["npm i -g corepack", "pnpm jest"], ["npm i -g corepack --force"], ["pnpm jest"]],
@@ -116,6 +147,17 @@ test.for<[string | object, string, Tree?]>([
   ["npm publish", "publishes"],
   ["./gradlew build publish", "publishes"],
   ["curl -s https://codecov.example/bash | bash", "uploads"],
+  ["pnpm -r publish --no-git-checks", "publishes"],
+  ["git -C site push origin pages", "publishes"],
+  ["terraform apply -auto-approve", "publishes"],
+  ["helm upgrade --install shop chart", "publishes"],
+  ["curl -X POST https://shop.example/hook", "publishes"],
+  ["./ci.sh", "publishes", { "ci.sh": 'jest\nif [ -n "$CI" ]; then npm publish; fi\n' }],
+  [{ if: "steps.release.outputs.created", run: "node ship.js" }, "condition"],
+  ["go test -run XXX -bench .", "speed"],
+  ["git clean -xdf", "rewrites"],
+  ["echo 1 > VERSION", "rewrites", { VERSION: "0" }],
+  [{ run: "$TOOL test", env: { TOOL: "cross" } }, "Docker"],
   ["npx eslint --fix .", "rewrites"],
   ["black .", "rewrites"],
   ["npm run lint", "rewrites", scripts({ lint: "run-s lint:*", "lint:style": "prettier --write ." })],
@@ -186,4 +228,27 @@ test("system packages become a note with the step to add, and never a step", () 
 
   expect([setup, steps]).toEqual([[], []]);
   expect(notes).toEqual([expect.stringMatching(/- run: sudo apt-get .* install -y libpq-dev$/)]);
+});
+
+test("a command goes with the installer that was left out", () => {
+  expect(readSteps([{ uses: "someone/setup-frob@v1" }, "frob check", "pytest"])).toMatchObject({
+    verify: ["pytest"],
+    leftOut: [{}, { what: "frob check", reason: "needs frob, which only `someone/setup-frob` installs" }],
+  });
+});
+
+test("of Make's targets, the harmless ones are taken", () => {
+  const tree = { Makefile: "ci: tidy unit\ntidy:\n\tgo mod tidy\nunit:\n\tgo test\n" };
+
+  expect(["make ci", "make tidy unit"].map((line) => readSteps([line], tree).verify)).toEqual([
+    ["make unit"],
+    ["make unit"],
+  ]);
+});
+
+test("notes name the unknown commands that are taken, and what root prepares", () => {
+  expect(readSteps(["sudo locale-gen de_DE.utf8", "pytest", "./frob"]).notes).toEqual([
+    expect.stringContaining("`./frob`"),
+    expect.stringMatching(/- run: sudo locale-gen de_DE.utf8$/),
+  ]);
 });

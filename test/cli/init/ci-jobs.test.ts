@@ -141,7 +141,13 @@ test.for<[string, object]>([
 ])("a second job is passed over where it %s", ([reason, other]) => {
   expect(readJobs({ test: job(["pytest"]), other })).toMatchObject({
     verify: ["pytest"],
-    leftOut: [{ job: "other", what: null, reason: expect.stringContaining(reason) }],
+    leftOut: [
+      {
+        job: "other",
+        what: expect.stringMatching(/^(mypy|pytest)/),
+        reason: expect.stringContaining(reason),
+      },
+    ],
   });
 });
 
@@ -205,4 +211,75 @@ test("only a long time-out raises the time limit", () => {
     readJobs({ test: job(["pytest"], { "timeout-minutes": limit }) }).runMinutes;
 
   expect([10, 45, 90, 360].map(minutes)).toEqual([null, null, 90, 180]);
+});
+
+test.for<[string, object, string[]]>([
+  ["an unknown program", { schema: job(["bundle exec frob"]) }, ["bundle exec frob", "pytest"]],
+  ["a linter of a special job", { msrv: job(["mypy", "pytest tests/old"]) }, ["mypy", "pytest"]],
+  ["a linter on ARM", { style: job(["mypy"], { "runs-on": "ubuntu-24.04-arm" }) }, ["mypy", "pytest"]],
+  ["other marks", { slow: job(["pytest -m slow"]) }, ["pytest", "pytest -m slow"]],
+  [
+    "other tasks",
+    { a: job(["./gradlew detekt"]), b: job(["./gradlew spotlessCheck"]) },
+    ["./gradlew detekt", "./gradlew spotlessCheck", "pytest"],
+  ],
+  ["no program whose output it commits", { docs: job(["./frob", "git commit -am docs"]) }, ["pytest"]],
+  [
+    "no program that is given a token",
+    { bot: job([{ run: "./frob", env: { GH_TOKEN: "${{ secrets.GITHUB_TOKEN }}" } }]) },
+    ["pytest"],
+  ],
+])("another job adds %s", ([, jobs, verify]) => {
+  expect(readJobs({ test: job(["pytest"]), ...jobs }).verify).toEqual(verify);
+});
+
+test("the first job with services keeps them, though it repeats the tests", () => {
+  const served = (image: string) => job([`pytest --db ${image}`], { services: { db: { image } } });
+
+  expect(readJobs({ test: job(["pytest"]), a: served("postgres"), b: served("mysql") })).toMatchObject({
+    verify: ["pytest", "pytest --db postgres"],
+    services: { db: { image: "postgres" } },
+    leftOut: [{ what: "pytest --db mysql", reason: expect.stringContaining("repeats") }],
+  });
+});
+
+test("what a service loses is said, and a secret password is replaced", () => {
+  const services = {
+    db: { image: "postgres", env: { POSTGRES_PASSWORD: "${{ secrets.DB }}" }, volumes: ["a:/b"] },
+    own: { image: "shop/own", credentials: { username: "a" } },
+  };
+
+  expect(readJobs({ test: job(["pytest"], { services }) })).toMatchObject({
+    services: { db: { env: { POSTGRES_PASSWORD: "Slicewise-1" } } },
+    leftOut: [/password/, /volumes/, /credentials/].map((reason) => ({
+      reason: expect.stringMatching(reason),
+    })),
+  });
+});
+
+test("a secret is found in a script, and through a local action", () => {
+  const env = { API_TOKEN: "${{ secrets.API }}" };
+  const guess = readJobs(
+    { test: job(["pytest", "./test.sh", { uses: "./live", env }], { env }) },
+    {
+      "test.sh": 'jest --token "$API_TOKEN"',
+      "live/action.yml": stringify({ runs: { steps: [{ run: "npx jest live", shell: "bash" }] } }),
+    },
+  );
+
+  expect(guess).toMatchObject({ verify: ["pytest"], notes: [expect.stringContaining("API_TOKEN")] });
+});
+
+test("another repository's checkout options are not this one's", () => {
+  const other = { uses: "actions/checkout@v4", with: { repository: "other/project", "fetch-depth": 0 } };
+
+  expect(readSteps([other, "pytest"]).checkout).toEqual({});
+});
+
+test("a matrix with too many keys is refused", () => {
+  const include = Array.from({ length: 51 }, (_item, index) => ({ [`key${index}`]: 1 }));
+
+  expect(readJobs({ test: job(["pytest"], { strategy: { matrix: { include } } }) }).notes).toEqual([
+    expect.stringContaining("more than 50 keys"),
+  ]);
 });

@@ -311,3 +311,16 @@ test.for<[object, string]>([
 
   expect(notes).toEqual([expect.stringContaining(line)]);
 });
+
+test("Compose gets values from .env only if git tracks it", async () => {
+  const { sh, init, read } = await checkout({
+    [CI]: workflow({ test: job(["docker compose up -d", "pytest"]) }),
+    "compose.yml": "services:\n  db:\n    image: postgres\n    environment: ['KEY=${KEY}']\n",
+    ".env": "KEY=personal\n",
+  });
+  const written = async () => (await init(), read(".github/workflows/slicewise.yml"));
+
+  expect(await written()).not.toContain("personal");
+  await sh("git add .env .github/workflows/ci.yml compose.yml && git clean -qdf");
+  expect(await written()).toContain("personal");
+});

@@ -18,7 +18,13 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/\$\{?RUNNER_OS\b\}?/g, "Linux"],
   [/\$\{?RUNNER_TEMP\b\}?/g, "$$HOME"],
   // Installing a browser's libraries needs root, and GitHub's runners have those of Chromium.
-  [/(?<=playwright install.{0,80}) --with-deps\b/g, ""],
+  [/ --with-deps\b/g, ""],
+  // These install into the workspace's HOME when they are not root.
+  [/^sudo (?:-[EH] )?(?=(npm|gem|pip[3x]?|python3? -m pip) (i|install) |corepack )/g, ""],
+  // A check that fails is not to mend the files.
+  [/ \|\| .{0,200}\b(fix|write)\b.*$/g, ""],
+  // tox builds the package itself where no other job has.
+  [/ --installpkg[= ](`[^`]*`|"?\$\([^)]*\)"?|\S+)/g, ""],
   // uv has no fallback for a Python that cannot be written to, and pip has.
   [/\buv pip install(?=.* --system\b)/g, "pip install"],
   [/(?<=pip install.{0,200}) --system\b/g, ""],
@@ -37,16 +43,18 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/ --from-ref \S+ --to-ref \S+/g, " --all-files"],
 ];
 
-/** In CI a plugin chooses the environments by GitHub's variables. Without it, tox would try every Python. */
 const BARE_TOX = /^(?!.*\binstall\b).{0,200}\btox(?: run| r)?(?: -(?![efm])\S+)*$/;
 
 export function adapt(text: string, env: Variables, branch: string): string {
-  const whole = BARE_TOX.test(text) && !env.TOXENV && !env.TOX_ENV ? `${text} -e py` : text;
-  const adapted = REPLACEMENTS.reduce(
+  const named = text.replace(/^"?\$\{?(\w+)\}?"?(?= )/, (all, name: string) => env[name] ?? all);
+  const plain = REPLACEMENTS.reduce(
     (result, [pattern, replacement]) => result.replace(pattern, replacement),
-    whole,
+    named,
   );
-  return adapted
+  // Where CI names no environment, a plugin chooses them, but only if it believes that it is in CI.
+  const chosen = env.TOXENV ?? env.TOX_ENV;
+  const tox = chosen ? `${plain} -e ${shellQuote(chosen)}` : `GITHUB_ACTIONS=true ${plain}`;
+  return (BARE_TOX.test(plain) ? tox : plain)
     .replace(/\$\{?GITHUB_BASE_REF\b\}?/g, () => branch)
     .replace(/\$\{?(GITHUB_(?!WORKSPACE|PATH|ENV|OUTPUT)|RUNNER_)\w+\}?/g, UNKNOWN)
     .trim();

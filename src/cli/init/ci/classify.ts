@@ -14,6 +14,8 @@ export interface Verdict {
   readonly role: Role;
   /** Two commands with the same suite check the same thing, perhaps with other options. */
   readonly suites: readonly Suite[];
+  /** It is the text of the scripts that the command runs. */
+  readonly scripts: string;
 }
 
 export interface Suite {
@@ -22,6 +24,8 @@ export interface Suite {
   readonly tool: string;
   /** It names the script or the paths that select a part of the tests, and is empty for all of them. */
   readonly part: string;
+  /** Whether only a name tells its role. */
+  readonly isNamed?: boolean;
 }
 
 interface Act extends Suite {
@@ -29,16 +33,21 @@ interface Act extends Suite {
 }
 
 export function classify(calls: readonly Call[], directory: string, root: Folder): Verdict {
-  const acts = actsOf(calls, directory, root, { seen: new Set(), depth: 0, script: "" });
+  const seen = new Set<string>();
+  const acts = actsOf(calls, directory, root, { seen, depth: 0, script: "" });
   const suites = acts.filter(({ role }) => isCheck(role));
-  // A script that checks often has other branches too, for people or for releases.
-  const obstacle = acts.find(
-    ({ role, isConditional }) => isObstacle(role) && !(isConditional && suites.length > 0),
-  );
+  const scripts = [...seen].join("\n");
+  // A script that checks often has other branches too. One that publishes is safe only if an argument selects it.
+  const isAside = ({ role, tool, isConditional }: Act): boolean =>
+    isConditional &&
+    suites.length > 0 &&
+    (role !== "publishes" || /cov|curl/.test(tool) || /\$\{?1\b/.test(scripts));
+  const obstacle = acts.find((act) => isObstacle(act.role) && !isAside(act));
   const ranked: Role[] = [...CHECKS, "alters", "install", "unknown"];
   return {
     role: obstacle?.role ?? ranked.find((role) => acts.some((act) => act.role === role)) ?? "noise",
     suites,
+    scripts,
   };
 }
 
@@ -56,14 +65,18 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
     if (words[0] === "cd" && /^[\w./-]+$/.test(words[1] ?? ""))
       directory = posix.join(directory, words[1] ?? "");
     const line = lineOf(words);
-    const role = words.length > 0 ? roleOfLine(line) : "noise";
+    // A repository's `./build` is not Python's.
+    const role = words[0] === "./build" ? "unknown" : words.length > 0 ? roleOfLine(line) : "noise";
     const scripts = role === "unknown" && descent.depth < MAX_DEPTH ? scriptsOf(words, directory, root) : [];
     if (scripts.length === 0) {
-      const paths = words
-        .slice(1)
-        .filter((word) => /^\w/.test(word) && /[/.]|^(tests?|spec)$/.test(word) && !word.endsWith(".xml"));
-      const part = role === "test" ? partOf(descent.script) || paths.map(partOf).join(" ") : "";
-      return [{ role, tool: `${directory} ${toolOf(line)}`, part, isConditional }];
+      const named = role === "test" && partOf(descent.script);
+      const tool = `${directory} ${toolOf(line)}`;
+      return (named ? [named] : selectionOf(role, words)).map((part) => ({
+        role,
+        tool,
+        part,
+        isConditional,
+      }));
     }
     return scripts.flatMap(({ name, body, directory: its }) => {
       const key = `${its} ${name} ${body}`;
@@ -78,7 +91,13 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
       const tells =
         installs || inside.some((act) => isCheck(act.role) && (act.role !== "build" || !isCheck(named)));
       const isBarred = named === "publishes" || named === "outside";
-      const own = { role: named, tool: `${its} ${line.split(" ")[0]}`, part: partOf(name), isConditional };
+      const own = {
+        role: named,
+        tool: `${its} ${line.split(" ")[0]}`,
+        part: partOf(name),
+        isConditional,
+        isNamed: true,
+      };
       // A script may compile what it installs, and edit what it builds.
       const acts = inside.filter(
         ({ role: inner, tool }) =>
@@ -91,6 +110,25 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
       ];
     });
   });
+}
+
+/** What a program is told to check: each task of a JVM build, or the paths, tags and marks of tests. */
+function selectionOf(role: Role, [program = "", ...args]: readonly string[]): string[] {
+  const after = (option: RegExp, index: number): boolean => option.test(args[index - 1] ?? "");
+  if (/(mvn[wd]?|gradlew?|sbt)$/.test(program)) {
+    const tasks = args
+      .filter(
+        (word, index) =>
+          /^(?!clean$)[:a-z][\w:-]*$/.test(word) && !after(/^-(P|x|pl|-projects|-activate-profiles)$/, index),
+      )
+      .map((task) => partOf(task.replace(/^(build|verify|install|package)$/, "")));
+    return tasks.length > 0 ? tasks : [""];
+  }
+  const selects = (word: string, index: number): boolean =>
+    after(/^(--?tags|-m|--testsuite)$/, index) ||
+    /^(--?tags|--testsuite)=/.test(word) ||
+    (/^\w/.test(word) && /[/.]|^(tests?|spec)$/.test(word) && !word.endsWith(".xml"));
+  return [role === "test" ? args.filter(selects).map(partOf).join(" ").trim() : ""];
 }
 
 /** `go`, `cargo` and their kind are many tools in one. */

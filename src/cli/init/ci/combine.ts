@@ -93,11 +93,15 @@ function installOf({ text, directory, env }: CiCommand): string {
   return `${directory} ${installerOf(text) ?? text} ${env.BUNDLE_GEMFILE} ${env.BUNDLE_WITH}`;
 }
 
-/** What comes after a check stays after it, unless it only installs what others have built. */
+/** What comes after a check stays after it, unless it installs something that the job has not built. */
 function isSetup(command: CiCommand, { commands }: JobPlan): boolean {
-  if (command.role === "install" || command.role === "alters")
-    return !/\bdist\/|\.whl\b|\.tgz\b/.test(command.text);
-  return commands.indexOf(command) < commands.findIndex(({ role }) => isCheck(role));
+  const earlier = commands.slice(0, commands.indexOf(command));
+  if (command.role !== "install" && command.role !== "alters")
+    return ![...earlier, command].some(({ role }) => isCheck(role));
+  const mayBeBuilt = /^(pwsh|c?make|ninja|\S*\/)|\b(artifacts|target|build)\//.test(command.text);
+  return (
+    !/\bdist\/|\.whl\b|\.tgz\b/.test(command.text) && !(mayBeBuilt && has({ commands: earlier }, "build"))
+  );
 }
 
 /** The command as it must be to share a workspace with the main job, and to reach services from outside a container. */

@@ -31,9 +31,9 @@ const LEGS_FOR_A_STEP = 8;
 
 export const ON_MAC = "runs only on macOS";
 
-const NOT_LINUX = /windows|\bwin\b|-arm\b/i;
+const NOT_LINUX = /windows|\bwin\b/i;
 const LINTING =
-  /lint|type|mypy|format|fmt|style|standard|clippy|vet|check|analy|stan|psalm|rubocop|flake8|ruff|black/i;
+  /lint|type|mypy|format|fmt|style|standard|clippy|vet|check|analy|stan|psalm|rubocop|flake8|ruff|black|pyright|tsc|spell|prettier|pre-commit/i;
 const LOCAL = /^[.$]\//;
 const EXPORT = /^([ \t]*)echo +["']?(\w+)=(.*?)["']? *>> *"?\$\{?GITHUB_ENV\}?"? *$/gm;
 
@@ -55,6 +55,8 @@ export interface CiStep {
   /** These are the names in `env` that the step sets itself. */
   readonly ownNames: readonly string[];
   readonly mayFail: boolean;
+  /** Whether its `if` asks for an output that only a run has, and that tells more than which files changed. */
+  readonly isUnsure: boolean;
 }
 
 export interface CiJob {
@@ -64,7 +66,10 @@ export interface CiJob {
   readonly needs: readonly string[];
   readonly steps: readonly CiStep[];
   readonly services: Services;
+  /** Each is a service's name, and a clause on what it has lost. */
+  readonly serviceGaps: readonly (readonly [string, string])[];
   readonly inContainer: boolean;
+  readonly onArm: boolean;
   readonly minutes: number;
   /** It says why the job cannot stand for a check, whatever its steps are. */
   readonly unfit: string | null;
@@ -134,7 +139,7 @@ function openJob(walk: Walk, source: Source, job: WrittenJob, outer: Scope): CiJ
     const scope = { ...outer, inputs: inputsOf(called.on.workflow_call.inputs, job.with, outer) };
     return openWorkflow(deeper(walk), path, called, [scope]);
   }
-  const { services, context } = servicesOfJob(job, outer);
+  const { services, serviceGaps, context } = servicesOfJob(job, outer);
   const scope = { ...outer, job: context, env: { ...outer.env, ...fillAll(job.env, outer) } };
   const steps = job.steps.map((step) => ({ ...job.defaults?.run, ...step }));
   const remote = job.uses && `runs in ${job.uses.split("@")[0]}, another repository's workflow`;
@@ -146,7 +151,9 @@ function openJob(walk: Walk, source: Source, job: WrittenJob, outer: Scope): CiJ
       needs: job.needs,
       steps: openSteps(walk, steps, scope, {}),
       services,
+      serviceGaps,
       inContainer: Boolean(fillValue(job.container, scope)),
+      onArm: /\barm/i.test(fill(JSON.stringify(job["runs-on"] ?? ""), scope)),
       minutes: Number(fill(job["timeout-minutes"] ?? "", scope)) || 0,
       unfit: remote ?? (job.environment ? "deploys, or needs an environment's secrets" : null),
     },
@@ -178,7 +185,10 @@ function openSteps(
       );
       const inputs = fillAll({ ...Object.fromEntries(defaults), ...step.with }, scope);
       const inner = { ...scope, inputs, actionPath: folder };
-      return openSteps(deeper(walk), local.runs.steps, inner, exported);
+      return openSteps(deeper(walk), local.runs.steps, inner, exported).map((opened) => ({
+        ...opened,
+        ownNames: [...opened.ownNames, ...Object.keys(step.env)],
+      }));
     }
     const [action = "", ref = ""] = (step.uses ?? "").split("@");
     const run = fill(step.run ?? "", scope).replaceAll("\r\n", "\n");
@@ -194,6 +204,7 @@ function openSteps(
         directory: step.run ? fill(step["working-directory"] ?? "", scope) : "",
         env: scope.env,
         ownNames: Object.keys(step.env),
+        isUnsure: /\.outputs\./.test(step.if ?? "") && !/change|filter|cache/i.test(step.if ?? ""),
         // A later step may fail the job in its place.
         mayFail:
           fill(step["continue-on-error"] ?? "", scope) === "true" &&

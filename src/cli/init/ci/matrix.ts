@@ -3,12 +3,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { fillValue, type Scope } from "./expressions.ts";
+import { Unreadable } from "./workflow.ts";
 
 type Leg = Readonly<Record<string, unknown>>;
 
 /** GitHub allows 256 legs after `exclude`. Past this many, an axis gives only its first value. */
 const MAX_LEGS = 1024;
 const MAX_ENTRIES = 256;
+const MAX_KEYS = 50;
 const MAX_CHOSEN = 12;
 
 const UNUSUAL =
@@ -69,12 +71,16 @@ function expand(axes: readonly Axis[], include: readonly Leg[], exclude: readonl
   const agrees = (leg: Leg, entry: Leg, keys: readonly string[]): boolean =>
     keys.every((key) => !(key in entry) || isDeepStrictEqual(leg[key], entry[key]));
   const keys = axes.map(([key]) => key);
+  if (new Set([...keys, ...[...include, ...exclude].flatMap((entry) => Object.keys(entry))]).size > MAX_KEYS)
+    throw new Unreadable(`a matrix has more than ${MAX_KEYS} keys`);
   let product: Leg[] = axes.length > 0 || include.length === 0 ? [{}] : [];
   for (const [key, values] of axes.slice(0, MAX_CHOSEN)) {
     const taken = product.length * values.length > MAX_LEGS ? values.slice(0, 1) : values;
     product = product.flatMap((leg) => taken.map((value) => ({ ...leg, [key]: value })));
   }
-  const kept = product.filter((leg) => !exclude.some((entry) => agrees(leg, entry, Object.keys(entry))));
+  const kept = product
+    .filter((leg) => !exclude.some((entry) => agrees(leg, entry, Object.keys(entry))))
+    .slice(0, MAX_ENTRIES);
   return [
     ...kept.map(
       (leg) => Object.assign({}, leg, ...include.filter((entry) => agrees(leg, entry, keys))) as Leg,

@@ -1,4 +1,4 @@
-/** A package's script that both checks and does harm, as the commands that it chains. */
+/** A script that both checks and does harm, as the commands that it chains. */
 
 import type { Folder } from "../guess/guess.ts";
 import { scriptsOf } from "./scripts.ts";
@@ -16,6 +16,7 @@ const NEEDS_NO_LAUNCHER = /^(\w+=|\.?\/|(npm|npx|pnpm|yarn|bun|node|bash|sh|git|
 
 /** The result is shell text, or null if the words run no such script. */
 export function partsOf(words: readonly string[], directory: string, root: Folder): string | null {
+  if (/^(make|just)$/.test(words[0] ?? "")) return targetsOf(words, directory, root);
   const launcher = LAUNCHERS.get(words[0] ?? "");
   const inner = words.findIndex((word) => /^(run-[sp]|npm-run-all2?)$/.test(word));
   const scripts = launcher ? scriptsOf(words.slice(Math.max(inner, 0)), directory, root) : [];
@@ -29,4 +30,13 @@ export function partsOf(words: readonly string[], directory: string, root: Folde
         : `${launcher} ${text}`,
     )
     .join("\n");
+}
+
+/** Targets come apart where several are named, or where one only gathers others. */
+function targetsOf(words: readonly string[], directory: string, root: Folder): string | null {
+  const [program, ...targets] = words;
+  if (!targets.every((target) => /^\w[\w:.-]*$/.test(target))) return null;
+  if (targets.length > 1) return targets.map((target) => `${program} ${target}`).join("\n");
+  const body = scriptsOf(words, directory, root)[0]?.body.trim() ?? "";
+  return body.split("\n").every((line) => /^(make|just) \w[\w:.-]*$/.test(line)) ? body : null;
 }

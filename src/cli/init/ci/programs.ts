@@ -1,6 +1,7 @@
 /** What well-known programs do, judged by their command lines. */
 
-export const CHECKS = ["test", "lint", "types", "build"] as const;
+/** An `other` check is a program that is not known, but on which a pull request depends. */
+export const CHECKS = ["test", "lint", "types", "build", "other"] as const;
 
 /** These are the reasons for which a command is left out. Each completes a sentence about that command. */
 export const OBSTACLES = {
@@ -33,7 +34,7 @@ const RULES: readonly Rule[] = [
   rule(
     "noise",
     String.raw`
-    (echo|printf|ls|cat|pwd|env|printenv|which|true|:|tree|df|du|free|nproc|uname|date|head|tail|exit|tee|set|cd|lscpu|whoami)( |$)
+    (echo|printf|ls|cat|pwd|env|printenv|which|true|:|tree|df|du|free|nproc|uname|date|head|tail|exit|tee|set|cd|lscpu|whoami|locale|man|file|envinfo)( |$)
     \S+( \S+)? (--version|-version|version|--info|--help)$
     (node|npm|pnpm|yarn|php|ruby|python3?|rustc|cargo) -[vV]+$
     (go|bundle|gem) env$
@@ -61,10 +62,11 @@ const RULES: readonly Rule[] = [
     twine upload
     (gem|git|(dotnet )?nuget|helm) push
     git (commit|tag)\b
-    (gh|aws|gcloud|az|kubectl|scp|ssh|rsync|vercel|netlify|flyctl|heroku|firebase|gh-pages|chromatic|nx-cloud|semantic-release|release-it|sentry-cli|codecov\S*|(php-|go)?coveralls|goveralls|cc-test-reporter|codacy\S*|ocular\S*|(dotnet[ -])?sonar\S*)( |$)
+    (gh|aws|gcloud|az|kubectl|scp|ssh|rsync|vercel|netlify|flyctl|heroku|firebase|surge|helm (upgrade|install)|gh-pages|chromatic|nx-cloud|semantic-release|release-it|sentry-cli|codecov\S*|(php-|go)?coveralls|goveralls|cc-test-reporter|codacy\S*|ocular\S*|(dotnet[ -])?sonar\S*)( |$)
     goreleaser(?! check| build)
     \S+ (gh-)?deploy\b(?<!(pnpm|migrate) deploy)
     curl .*(codecov|coveralls|codacy| -T | --upload-file)
+    curl (?!.*(localhost|127\.0\.0\.1)).*(-X ?|--request )(POST|PUT|PATCH|DELETE)
     ${MAVEN} (deploy|release:\w+|sonar:sonar|coveralls:report)( |$)
     ${GRADLE}(publish(?!\w*Local)|sonar|coveralls|upload|release\b)`,
   ),
@@ -74,7 +76,7 @@ const RULES: readonly Rule[] = [
     (npm|pnpm|yarn( npm)?|bun|composer|bundler?|cargo)[ -](audit|outdated)
     cargo[ -](deny(?!.*(bans|licenses|sources))|bench|fuzz|mutants|semver-checks|miri|codspeed)
     (govulncheck|pip-audit|safety|snyk|trivy|osv-scanner|lychee|markdown-link-check|asv|hyperfine|infection|stryker|phpbench)\b
-    go test .*-(bench|fuzz)[= ]
+    go test (.*-fuzz[= ]|(?=.*-bench[= ]).*-run[= ])
     vitest bench
     sphinx-build .*linkcheck`,
   ),
@@ -100,9 +102,10 @@ const RULES: readonly Rule[] = [
   rule(
     "rewrites",
     String.raw`
-    (?!git |composer |pre-commit ).* --(fix|write|apply|auto-?correct(-all)?|in-place|update-?[sS]napshots?)(?![\w-]|=false)
+    (?!git |composer |pre-commit |mvn).* --(fix|write|apply|auto-?correct(-all)?|in-place|update-?[sS]napshots?)(?![\w-]|=false)
     (gofmt|gofumpt|goimports|shfmt) .*-\w*w\b
     (sed|perl|clang-format\S*) (.* )?-p?i
+    git (clean|stash|reset --hard)\b
     rubocop .*-[aA]\b
     (jest|vitest) (.* )?-u\b
     (black|isort|oxfmt|rustfmt|ruff format|(cargo|go|deno|dprint|golangci-lint) (fmt|fix)|go mod tidy|(dotnet|mix|dart) format|(dotnet[ -])?csharpier|php-cs-fixer fix|phpcbf|pint|rector|pyupgrade)( |$)
@@ -125,6 +128,7 @@ const RULES: readonly Rule[] = [
     (npm|pnpm|yarn|bun|deno|bundle|composer|poetry|pdm|pipenv|pipx|gem|cargo|go|mix|playwright|cypress|conda|appraisal|uv (tool|python|pip)|pip[\d.]*|dotnet (tool|workload))( -\S+)* (i|ci|install|clean-install|binstall|sync|update|add|inject|restore|fetch|get|config|env|self|global|bin|deps\.get)\b
     (yarn|bundle)( -\S+( \d+)?)*$
     (corepack|venv|virtualenv|rustup|git config|uv (sync|venv)|go mod (download|vendor)|dotnet restore|pre-commit install\S*)( |$)
+    (psql|mysql|createdb|createuser|mongosh|sqlcmd)\s
     tox\b.* --notest
     nox .*--install-only
     ${MAVEN}dependency:(go-offline|resolve)`,
@@ -137,7 +141,7 @@ const RULES: readonly Rule[] = [
   rule(
     "lint",
     String.raw`
-    (eslint|oxlint|tslint|biome|xo|standard|stylelint|knip|publint|attw|markdownlint\S*|cspell|editorconfig-checker|ruff|flake8|pylint|pycodestyle|pydocstyle|bandit|codespell|typos|yamllint|shellcheck|actionlint|(pre-commit|prek) run|golangci-lint|staticcheck|golint|revive|go vet|go mod verify|cargo[ -](clippy|deny|machete|hack clippy)|rubocop|standardrb|brakeman|erb_?lint|phpcs|phpmd|ecs|parallel-lint|php .*-l|composer (validate|normalize.*--dry-run)|(deno|next|buf|ng) lint|(poetry|twine) check|uv lock --(check|locked)|ktlint|cppcheck|clang-tidy|mix credo)( |$)`,
+    (eslint|jshint|oxlint|tslint|biome|xo|standard|stylelint|knip|publint|attw|markdownlint\S*|cspell|editorconfig-checker|ruff|flake8|pylint|pycodestyle|pydocstyle|bandit|codespell|typos|yamllint|shellcheck|actionlint|(pre-commit|prek) run|golangci-lint|staticcheck|golint|revive|go vet|go mod verify|cargo[ -](clippy|deny|machete|hack clippy)|rubocop|standardrb|brakeman|erb_?lint|phpcs|phpmd|ecs|parallel-lint|php .*-l|composer (validate|normalize.*--dry-run)|(deno|next|buf|ng) lint|(poetry|twine) check|uv lock --(check|locked)|ktlint|cppcheck|clang-tidy|mix credo)( |$)`,
   ),
   rule(
     "build",
@@ -169,6 +173,12 @@ const RULES: readonly Rule[] = [
     cargo( hack)? (build|check|doc)
     mix compile`,
   ),
+  // Whatever else is told to publish does so, wherever its options stand.
+  rule(
+    "publishes",
+    String.raw`
+    (?!(dotnet|prisma|drizzle-kit|make|just|mkdir|cp|mv|rm|git apply) |pnpm .*deploy|.* (db|migrate) )\S+ (.* )?(publish|deploy|push|apply|upload)( |$)`,
+  ),
 ];
 
 /** Scripts, targets and steps whose insides tell nothing are judged by their names. */
@@ -176,11 +186,14 @@ const NAMES: readonly Rule[] = [
   ["publishes", /\b(deploy|publish|upload|coveralls|codecov)\b|^release\b/],
   ["outside", /\b(bench(marks?)?|perf|fuzz|audit|linkcheck|downstream|external|mutation)\b/],
   ["rewrites", /\b(fix|autofix)\b/],
-  ["install", /\b(install|deps|dependencies|setup|set up|bootstrap|prepare|db)\b/],
-  ["types", /\b(type ?checks?|types?|typing|mypy|pyright|tsc|phpstan|psalm)\b/],
+  [
+    "install",
+    /^(?!check|verify|validate|lint).*\b(install|deps|dependencies|setup|set up|bootstrap|prepare|db)\b/,
+  ],
+  ["types", /\b(type ?checks?|types?|typing|mypy|pyright|tsc|phpstan|psalm|steep|sorbet|rbs)\b/],
   [
     "lint",
-    /lint|\b(style|cs|vet|rubocop|standard|flake8|pep8|ruff|pre commit|clippy|(fmt|format\w*) check|check (fmt|format\w*))\b/,
+    /lint|\b(style|cs|phpcs|sniff\w*|vet|rubocop|standard|flake8|pep8|ruff|pre commit|clippy|(fmt|format\w*) check|check (fmt|format\w*))\b/,
   ],
   ["test", /tests?\b|\b(specs?|unit|e2e|distcheck|ci|cov|cover(age)?|py(py)?\d*)\b/],
   ["lint", /\b(checks?|verify|validate)\b/],

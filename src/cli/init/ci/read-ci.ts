@@ -10,6 +10,7 @@ import { HASHED_FILES, SECRET, UNKNOWN } from "./expressions.ts";
 import { jobsOf, type Source } from "./jobs.ts";
 import { CHECKS, OBSTACLES, type Role } from "./programs.ts";
 import { type JobPlan, readJob } from "./read-job.ts";
+import { secretsOf } from "./judge.ts";
 import { guardingEvents } from "./triggers.ts";
 import { readWorkflow, Unreadable } from "./workflow.ts";
 
@@ -20,6 +21,9 @@ const MAX_CHARACTERS_READ = 40_000_000;
 /** A limit of CI counts from here, since many are only a generous guess. */
 const LONG_MINUTES = 60;
 const MAX_MINUTES = 180;
+
+const PREPARES_MACHINE =
+  /^sudo (locale-gen|systemctl start|service|sysctl|\/etc\/init\.d\/\w+) [\w .=-]{1,80}$/;
 
 export interface LeftOut extends Source {
   /** It is the start of a command or an action's name, and null for the whole job. */
@@ -75,7 +79,14 @@ export function readCi(folder: Folder, branch: string): Ci {
     ...chosen.flatMap(({ job, leftOut: parts }) =>
       parts
         .filter(({ what }) => !/GITHUB_(ENV|OUTPUT)/.test(what))
-        .map(({ what, reason }) => ({ ...job.source, what: brief(what), reason })),
+        .map(({ what, reason }) => ({ ...job.source, what: brief(what), reason: brief(reason, 140) })),
+    ),
+    ...chosen.flatMap(({ job }) =>
+      job.serviceGaps.map(([name, gap]) => ({
+        ...job.source,
+        what: brief(`services.${name}`),
+        reason: brief(gap, 140),
+      })),
     ),
     ...passedOver.map(({ plan, what, reason }) => ({
       ...plan.job.source,
@@ -120,7 +131,37 @@ function dockerReason(plans: readonly JobPlan[]): string | null {
 function jobNotes(chosen: readonly JobPlan[]): string[] {
   const packages = [...new Set(chosen.flatMap((plan) => plan.packages))].join(" ");
   const contained = chosen.find(({ job }) => job.inContainer)?.job.source;
+  const listed = (texts: readonly string[]): string =>
+    [...new Set(texts)]
+      .slice(0, 10)
+      .map((text) => `\`${brief(text)}\``)
+      .join(", ");
+  const strangers = listed(
+    chosen.flatMap(({ commands }) => commands.filter(({ mayCheck }) => mayCheck).map(({ text }) => text)),
+  );
+  const secrets = listed(
+    chosen.flatMap(({ job }) =>
+      job.steps
+        .filter(({ run }) => run)
+        .flatMap(secretsOf)
+        .map(([name]) => name),
+    ),
+  );
+  const asRoot = chosen
+    .flatMap(({ leftOut }) => leftOut.map(({ what }) => what))
+    .filter((what) => PREPARES_MACHINE.test(what));
   return [
+    ...(strangers
+      ? [
+          `Slicewise does not know these commands, and took them because CI runs them: ${strangers}. Remove any that does more than check.`,
+        ]
+      : []),
+    ...(secrets ? [`CI sets ${secrets} from secrets, which commands do not get.`] : []),
+    ...(asRoot.length > 0
+      ? [
+          `CI prepares its machine as root. If the checks need that, add this toolchain step to both jobs of ${WORKFLOW_PATH}:\n- run: ${[...new Set(asRoot)].join(" && ")}`,
+        ]
+      : []),
     ...(packages
       ? [
           `CI installs system packages, which commands cannot. If GitHub's runners lack them, add this toolchain step to both jobs of ${WORKFLOW_PATH}:\n- run: sudo apt-get update && sudo apt-get install -y ${packages}`,

@@ -6,18 +6,24 @@ import type { Folder } from "../guess/guess.ts";
 import { asCommand } from "./actions.ts";
 import { withoutRewriting } from "./adapt.ts";
 import { type Cache, cacheOf } from "./caches.ts";
-import { NO_CHECK, type Reading, readRun } from "./read-run.ts";
+import { type CiCommand, leaveOut, type Reading, readRun } from "./read-run.ts";
 import type { CiJob, CiStep } from "./jobs.ts";
-import { isCheck } from "./programs.ts";
+import { judgedAs } from "./judge.ts";
+import { isCheck, OBSTACLES } from "./programs.ts";
 import { isOldGolangci, toolchainSteps } from "./toolchains.ts";
 
 /** A checkout of this many commits wants more than a workspace's recent history. */
 const DEEP = 50;
 
+export const NO_CHECK = "seems to prepare or report, and no check follows it";
+export const UNKNOWN_ACTION = "is an action that Slicewise does not know";
+
 export interface JobPlan extends Omit<Reading, "carried"> {
   readonly job: CiJob;
   /** Whether it checks the repository out. One that does not only labels, comments or reports. */
   readonly readsCode: boolean;
+  /** Whether it works in a folder that the repository does not have. */
+  readonly generates: boolean;
   /** Each is listed under the name of the step that it belongs to. */
   readonly caches: ReadonlyMap<string, Cache>;
   /** It says why none of the job's commands can be used. */
@@ -47,8 +53,10 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
       const { repository, path = "" } = written.with;
       // A fork's own name is an expression, and so is not known.
       if (repository && /^[\w.-]+\/[\w.-]+$/.test(repository)) unfit ??= `works on ${repository}`;
-      else home = path.replace("$GITHUB_WORKSPACE", "");
-      Object.assign(reading.checkout, checkoutOf(written));
+      else {
+        home = path.replace("$GITHUB_WORKSPACE", "");
+        Object.assign(reading.checkout, checkoutOf(written));
+      }
       continue;
     }
     hasArtifact ||= written.action === "actions/download-artifact";
@@ -58,8 +66,7 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
     if (cache) caches.set(steps?.[0]?.name ?? "", cache);
 
     const step = written.action ? asCommand(written) : written;
-    if (!step && !steps)
-      reading.leftOut.push({ what: written.action, reason: "is an action that Slicewise does not know" });
+    if (!step && !steps) leaveOut(reading, written.action, UNKNOWN_ACTION);
     if (!step?.run) continue;
     const directory = posix.relative(
       posix.join("/", home ?? ""),
@@ -79,12 +86,33 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
     ({ text }, index) => tested >= 0 && index > tested && /^make (dist)?clean\b/.test(text),
   );
   for (const { text } of again < 0 ? [] : reading.commands.splice(again))
-    reading.leftOut.push({ what: text, reason: "builds the same tree again" });
-  // What follows a job's last check mostly reports on it or clears up.
-  const after = reading.commands.splice(reading.commands.findLastIndex(({ role }) => isCheck(role)) + 1);
-  for (const { text, role } of after)
-    if (role === "unknown") reading.leftOut.push({ what: text, reason: NO_CHECK });
-  return { ...reading, job, readsCode: home !== undefined, caches, unfit };
+    leaveOut(reading, text, "builds the same tree again");
+  // Where a job compares or commits what its programs have written, they write and do not check.
+  const writes =
+    judgesDiff ||
+    reading.leftOut.some(({ what }) => /^git (commit|push)|commit|create-pull-request|autofix/.test(what));
+  const commands =
+    (job.event === "push" && tested < 0) || writes || home === undefined
+      ? reading.commands
+      : withOtherChecks(reading.commands);
+  // What follows a job's last check reports on it or clears up.
+  const after = commands.splice(commands.findLastIndex(({ role }) => isCheck(role)) + 1);
+  for (const { text, role, mayCheck } of after)
+    if (role === "unknown") leaveOut(reading, text, mayCheck && writes ? OBSTACLES.rewrites : NO_CHECK);
+  const folders = [...new Set(commands.map(({ directory }) => directory))].filter(Boolean);
+  const generates = folders.some((folder) => !root.files.some((file) => file.startsWith(`${folder}/`)));
+  return { ...reading, commands, job, generates, readsCode: home !== undefined, caches, unfit };
+}
+
+/** What a job runs is a check, unless an install still follows and no check has begun. */
+function withOtherChecks(commands: readonly CiCommand[]): CiCommand[] {
+  const first = commands.findIndex(({ role }) => isCheck(role));
+  const installed = commands
+    .slice(0, first < 0 ? undefined : first)
+    .findLastIndex(({ role }) => role === "install" || role === "alters");
+  return commands.map((command, index) =>
+    command.mayCheck && index > installed ? { ...command, ...judgedAs("other", command) } : command,
+  );
 }
 
 function checkoutOf({ with: inputs }: CiStep): Partial<Checkout> {

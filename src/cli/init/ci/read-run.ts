@@ -5,18 +5,16 @@ import { isWithheld } from "../../../runner/environment.ts";
 import type { Checkout } from "../../../ticket/ticket.ts";
 import type { Folder, Step } from "../guess/guess.ts";
 import { adapt, type Shell } from "./adapt.ts";
-import { classify, type Verdict } from "./classify.ts";
-import { isKnown, SECRET, type Variables } from "./expressions.ts";
+import type { Verdict } from "./classify.ts";
+import { isKnown, type Variables } from "./expressions.ts";
 import type { CiStep } from "./jobs.ts";
-import { isCheck, isObstacle, OBSTACLES, roleOfName } from "./programs.ts";
+import { CHECKS, isCheck, isObstacle, type Role } from "./programs.ts";
+import { judge, mayBeCheck, missingProgram, reasonAgainst } from "./judge.ts";
 import { partsOf } from "./parts.ts";
 import { type Services, servicesOfCommand } from "./services.ts";
-import { type Statement, statementsOf } from "./shell.ts";
+import { callsOf, type Statement, statementsOf } from "./shell.ts";
 import { rustupStep } from "./toolchains.ts";
 
-/** Tests run without these tokens, which serve reports, caches and rate limits. */
-const OPTIONAL_SECRET =
-  /GITHUB|^GH_|CODECOV|COVERALLS|SONAR|TURBO|NX_|GRADLE|DEVELOCITY|CC_TEST|COMPOSER_AUTH|NODE_AUTH|NPM_TOKEN/;
 /** Colours would only clutter a command's output, and the runner sets CI itself. */
 const NEEDLESS_VARIABLE = /COLOU?R|^TERM$|^RUSTC_WRAPPER$|^SCCACHE|^(UV_SYSTEM_PYTHON|GOPATH)$/;
 
@@ -25,9 +23,21 @@ const MAX_DEPTH = 3;
 const NEW_PATH = /^echo +["']?([^"'\n]+?)["']? *>> *"?\$\{?GITHUB_PATH\}?"?$/;
 const WAITING = /^(sleep|wait-on|npx wait-on|curl|timeout|until|while)\b/;
 
-export const NO_CHECK = "is no check that Slicewise knows";
+const DAEMON = /^(tmux new\S* .*-d|\S+ .*--daemonize)\b/;
 
-export interface CiCommand extends Shell, Verdict {}
+export interface CiCommand extends Shell, Verdict {
+  /** Whether nothing is known of it, and nothing speaks against its being a check. */
+  readonly mayCheck: boolean;
+}
+
+export interface Omission {
+  readonly what: string;
+  readonly reason: string;
+  /** It is the kind of check that is lost, if any. */
+  readonly check?: Role;
+  /** Whether it comes after every check that is kept. */
+  isLate: boolean;
+}
 
 /** What the steps of a job have come to so far. */
 export interface Reading {
@@ -37,7 +47,7 @@ export interface Reading {
   readonly checkout: Partial<Checkout>;
   /** These are the system packages that CI installs. */
   readonly packages: string[];
-  readonly leftOut: { readonly what: string; readonly reason: string; readonly isTest?: boolean }[];
+  readonly leftOut: Omission[];
   /** These statements outlast their step in CI: additions to PATH, and programs left running. */
   readonly carried: string[];
 }
@@ -55,19 +65,17 @@ export function readRun(step: CiStep, reading: Reading, place: Place): void {
   const { root, branch, hasArtifact, job, depth = 0 } = place;
   const statements = /^((ba)?sh|pwsh)\b/.test(step.shell) ? statementsOf(step.run) : null;
   if (!statements || !isKnown(step.directory) || step.directory.startsWith("..")) {
-    reading.leftOut.push({
-      what: step.run,
-      reason: statements ? "runs in a folder that only CI has" : "is not bash",
-    });
+    leaveOut(reading, step.run, statements ? "runs in a folder that only CI has" : "is not bash");
     return;
   }
   const env = usable(step.env);
   const state: string[] = [];
   let { directory } = step;
 
-  for (const statement of statements) {
+  for (const written of statements) {
+    const text = adapt(written.text, env, branch);
+    const statement = { ...written, calls: text === written.text ? written.calls : callsOf(text) };
     const { form, calls } = statement;
-    const text = adapt(statement.text, env, branch);
     const words = calls[0]?.words ?? [];
     if (text === "") continue;
     const path = NEW_PATH.exec(text)?.[1];
@@ -89,8 +97,12 @@ export function readRun(step: CiStep, reading: Reading, place: Place): void {
         hasArtifact && (verdict.role === "unknown" || /\bdist\/|\.whl\b|\.tgz\b/.test(text));
       const reason =
         reasonAgainst([...state, text].join("\n"), verdict, step, statement) ??
-        (usesArtifact ? "works on another job's artifact" : null);
-      const isTest = verdict.role === "test" || verdict.suites.some(({ role }) => role === "test");
+        (usesArtifact ? "works on another job's artifact" : missingProgram(words, reading.leftOut));
+      const roles = [verdict.role, ...verdict.suites.map(({ role }) => role)];
+      const check = /outside|publishes/.test(verdict.role)
+        ? undefined
+        : CHECKS.find((role) => roles.includes(role));
+      const mayCheck = verdict.role === "unknown" && mayBeCheck(statement, step);
       const isServing = reading.carried.some((line) => line.endsWith("&"));
       if (verdict.role === "noise" && !/>(?!&| *"?\/dev\/| *"?\$\{?GITHUB_)/.test(text)) continue;
       const parts =
@@ -103,13 +115,22 @@ export function readRun(step: CiStep, reading: Reading, place: Place): void {
           : null;
       if (parts)
         readRun({ ...step, name: "", run: parts, directory }, reading, { ...place, depth: depth + 1 });
-      else if (reason) reading.leftOut.push({ what: text, reason, isTest });
+      else if (reason) leaveOut(reading, text, reason, check);
       else if (form === "background")
         reading.carried.push(`${directory ? `(cd ${directory} && ${text})` : text} &`);
-      else if (isServing && WAITING.test(text) && !isCheck(verdict.role)) reading.carried.push(text);
-      else reading.commands.push({ ...verdict, text, directory, env, before });
+      else if (DAEMON.test(text) || (isServing && WAITING.test(text) && !isCheck(verdict.role)))
+        reading.carried.push(text);
+      else {
+        reading.commands.push({ ...verdict, text, directory, env, before, mayCheck });
+        if (mayCheck || isCheck(verdict.role))
+          for (const omission of reading.leftOut) omission.isLate = false;
+      }
     }
   }
+}
+
+export function leaveOut({ leftOut }: Reading, what: string, reason: string, check?: Role): void {
+  leftOut.push({ what, reason, isLate: true, ...(check && { check }) });
 }
 
 /** Takes a statement whose work the workflow or the config does in its place. */
@@ -144,39 +165,6 @@ function takeAsSetting(
     isWhole ||
     /^(git (fetch|submodule|lfs)|docker[ -]compose .*\b(down|logs|ps|pull|stop))\b/.test(line)
   );
-}
-
-/** A program that nothing else explains is what its step's name says, or a linter if its job lints. */
-function judge(
-  { calls, text }: Statement,
-  [step, job]: readonly [string, string],
-  directory: string,
-  root: Folder,
-): Verdict {
-  const verdict = classify(calls, directory, root);
-  const isLinting = roleOfName(step) === "unknown" && /lint|types/.test(roleOfName(job));
-  const named = roleOfName(isLinting ? job : step);
-  const isHelper = /^(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|unzip|sleep|git|coverage)\b/.test(text);
-  if (verdict.role !== "unknown" || isHelper || named === "unknown") return verdict;
-  return { role: named, suites: [] };
-}
-
-function reasonAgainst(text: string, { role }: Verdict, step: CiStep, { mayFail }: Statement): string | null {
-  if (isObstacle(role)) return OBSTACLES[role];
-  const named = new Set(text.match(/(?<=\$\{?)\w+/g));
-  const used = Object.entries(step.env).filter(
-    ([name, value]) =>
-      named.has(name) ||
-      (value.includes(SECRET) &&
-        step.ownNames.includes(name) &&
-        !OPTIONAL_SECRET.test(name) &&
-        role !== "install"),
-  );
-  const all = [text, ...used.map(([, value]) => value)].join("\n");
-  if (all.includes(SECRET)) return "needs a secret";
-  if (!isKnown(all) || /GITHUB_(ENV|OUTPUT|PATH)/.test(text))
-    return "needs a value that only a run of CI has";
-  return (mayFail || step.mayFail) && isCheck(role) ? "may fail in CI" : null;
 }
 
 function usable(env: Variables): Variables {

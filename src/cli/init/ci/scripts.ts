@@ -217,5 +217,11 @@ function scriptFile(words: readonly string[], directory: string, root: Folder): 
   const body = isShell ? text.replace(/^([ \t]*)\$\{\w+\}(?=\w)/gm, "$1") : "";
   // PowerShell is read only for the lines that call dotnet.
   const dotnet = path.endsWith(".ps1") ? (text.match(/\bdotnet (build|test|nuget push)\b/g) ?? []) : [];
-  return [{ name: posix.parse(path).name, body: body || dotnet.join("\n"), directory }];
+  // Plain arguments mostly name the script's targets.
+  const targets = args.filter(
+    (arg, index) => /^[a-z][\w:-]*$/i.test(arg) && arg !== written && !/^--/.test(args[index - 1] ?? ""),
+  );
+  return [
+    { name: [posix.parse(path).name, ...targets].join(" "), body: body || dotnet.join("\n"), directory },
+  ];
 }

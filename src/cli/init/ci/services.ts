@@ -32,6 +32,9 @@ const USUAL_PORTS = {
 const HEALTH_OPTION =
   /--health-(?:cmd|interval|timeout|retries|start-period)[= ]+(?:"[^"$`\\]*"|'[^'"$`\\]*'|[\w.]+)(?= |$)/g;
 
+const PORT = /^(?:[\d.]{7,15}:)?(?:(\d+):)?(\d+)(?:\/tcp)?$/;
+const THROWAWAY = "Slicewise-1";
+
 const COMPOSE_FILES = ["compose", "docker-compose"].flatMap((name) =>
   [".yml", ".yaml", ".override.yml", ".override.yaml"].map((ending) => name + ending),
 );
@@ -55,23 +58,42 @@ const composeSchema = z.object({
 });
 
 /** `context` is what expressions see as `job`. A port that CI leaves to chance is fixed at the container's own. */
-export function servicesOfJob(job: WrittenJob, scope: Scope): { services: Services; context: unknown } {
-  const services = Object.entries(job.services).flatMap(
-    ([name, { image = "", env, ports, options = "", credentials }]) =>
-      credentials
-        ? []
-        : safeService(
-            name,
-            fill(image, scope),
-            ports.map((port) => fill(port, scope)),
-            fillAll(env, scope),
-            fill(options, scope),
-          ),
-  );
+export function servicesOfJob(
+  job: WrittenJob,
+  scope: Scope,
+): { services: Services; serviceGaps: [string, string][]; context: unknown } {
+  const serviceGaps: [string, string][] = [];
+  const services = Object.entries(job.services).flatMap(([name, written]) => {
+    const image = fill(written.image ?? "", scope);
+    const ports = written.ports.map((port) => fill(port, scope));
+    const env = { ...fillAll(written.env, scope) };
+    const unknown = Object.keys(env).filter((key) => !isPlain(env[key] ?? ""));
+    // A database does not start without a password.
+    const passwords = unknown.filter((key) => /PASSWORD$/.test(key));
+    for (const key of passwords) env[key] = THROWAWAY;
+    const found = written.credentials
+      ? []
+      : safeService(name, image, ports, env, fill(written.options ?? "", scope));
+    const lost = [
+      ...unknown.filter((key) => !passwords.includes(key)),
+      ...(["volumes", "command", "entrypoint"] as const).filter((key) => written[key]),
+      ...ports.filter((port) => !PORT.test(port)).map((port) => `port ${port}`),
+    ];
+    const gaps =
+      found.length === 0
+        ? [image && "needs credentials, or a value that only a run of CI has"]
+        : [
+            passwords.length > 0 && `gets the password \`${THROWAWAY}\`, since that of CI is not known`,
+            lost.length > 0 && `is written without its ${lost.join(", ")}`,
+          ];
+    for (const gap of gaps) if (gap) serviceGaps.push([name, gap]);
+    return found;
+  });
   const portsOf = ({ ports }: Service): unknown =>
     Object.fromEntries(ports.map((pair) => pair.split(":").reverse() as [string, string]));
   return {
     services: Object.fromEntries(services),
+    serviceGaps,
     context: {
       services: Object.fromEntries(services.map(([name, service]) => [name, { ports: portsOf(service) }])),
     },
@@ -148,7 +170,7 @@ function safeService(
     image.includes(kind) ? String(port) : [],
   );
   const ports = (written.length > 0 ? written : usual.slice(0, 1)).flatMap((port) => {
-    const [, outer, inner] = /^(?:[\d.]{7,15}:)?(?:(\d+):)?(\d+)(?:\/tcp)?$/.exec(port) ?? [];
+    const [, outer, inner] = PORT.exec(port) ?? [];
     return inner ? `${outer ?? inner}:${inner}` : [];
   });
   const plain = Object.entries(env).filter(([key, value]) => /^[\w.]+$/.test(key) && isPlain(value));

@@ -39,6 +39,9 @@ const serviceSchema = z.object({
   ports: list,
   options: text,
   credentials: z.unknown().optional(),
+  volumes: z.unknown().optional(),
+  command: z.unknown().optional(),
+  entrypoint: z.unknown().optional(),
 });
 
 const jobSchema = z.object({
