@@ -222,6 +222,11 @@ test("what the repository's files need is named until the config gives it", asyn
   const workspace = async () => (await doctor({ repository: REPO, poll: true })).workspace;
   expect(await workspace()).toMatch(/^ok/);
 
+  const ci =
+    "on: pull_request\njobs: { test: { runs-on: ubuntu-latest, steps: [run: docker build ., run: make test] } }";
+  await commit("main", { ".github/workflows/ci.yml": ci });
+  expect(await workspace()).toMatch(/^warn: .*need Docker.*docker build \./);
+
   await commit("main", {
     "pyproject.toml": 'requires = ["hatch-vcs"]\ntest = ["testcontainers"]',
     ".gitattributes": "*.png filter=lfs",

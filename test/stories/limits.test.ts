@@ -122,7 +122,7 @@ test("a run that never starts, hangs, is cancelled or loses its artifact is noti
 
   await story.wait({ minutes: 1 });
   await story.wait({ minutes: 120 });
-  expect(await story.status()).toContain("had not finished after two hours");
+  expect(await story.status()).toContain("had not finished 90 minutes after its time limit");
   expect(jobs.held.size, "it is cancelled").toBe(0);
 
   await story.wait({ minutes: 1 });
