@@ -80,9 +80,9 @@ test.for<[string, (string | object)[], string[], string[]]>([
   ["tox with another job's package", ["tox -e py --installpkg dist/*.whl"], [], ["tox -e py"]],
   [
     "an unknown program is a check",
-    ["npm ci", "npx frob", "npx jest", "./audit-keys"],
+    ["npm ci", "npx frob", "npx jest", "./scan-keys"],
     ["npm ci"],
-    ["npx frob", "npx jest", "./audit-keys"],
+    ["npx frob", "npx jest", "./scan-keys"],
   ],
   [
     "an unknown program before an install",
@@ -104,6 +104,8 @@ test.for<[string, (string | object)[], string[], string[]]>([
     [],
     ["dotnet build", "pwsh out/p.ps1 install", "dotnet test"],
   ],
+  ["a build that reports", ["./gradlew build sonar --info"], [], ["./gradlew build --info"]],
+  ["an unknown formatter that only checks", ["npx frob format --check"], [], ["npx frob format --check"]],
   ["a daemon", ["tmux new-session -d\npytest"], [], ["tmux new-session -d && pytest"]],
   ["a fallback that mends", ["npx eslint . || npx eslint --fix ."], [], ["npx eslint ."]],
   ["a linter's action", [{ uses: "ibiqlik/action-yamllint@v3" }], ["pip install yamllint"], ["yamllint ."]],
@@ -155,6 +157,7 @@ test.for<[string | object, string, Tree?]>([
   ["./ci.sh", "publishes", { "ci.sh": 'jest\nif [ -n "$CI" ]; then npm publish; fi\n' }],
   [{ if: "steps.release.outputs.created", run: "node ship.js" }, "condition"],
   ["go test -run XXX -bench .", "speed"],
+  ["bin/frob audit", "advisories"],
   ["git clean -xdf", "rewrites"],
   ["echo 1 > VERSION", "rewrites", { VERSION: "0" }],
   [{ run: "$TOOL test", env: { TOOL: "cross" } }, "Docker"],

@@ -11,6 +11,7 @@ import { describe } from "../../../src/cli/init/print.ts";
 import { renderConfig, renderWorkflow } from "../../../src/cli/init/render.ts";
 import { setUp } from "../../../src/cli/init/set-up.ts";
 import { parseFile } from "../../../src/core/config/parse.ts";
+import { checkout } from "./checkout.ts";
 import { CI, job, readJobs, readSteps, TEMPLATE, workflow } from "./ci-support.ts";
 import { guessFrom, type Tree } from "./trees.ts";
 

@@ -71,12 +71,16 @@ const CHECKING_FORMS: readonly (readonly [RegExp, string])[] = [
 const FORMATTING_GOAL =
   /(?<=\b(?:mvn|gradle)w? .{0,200})(?:\S+:format|spotless:apply|spotlessApply|ktlintFormat) (?=.*\b(?:test|verify|package|install|build|check)\b)/g;
 
-/** The run without what rewrites files, where that loses no check. A job that `judgesDiff` formats in order to check. */
+/** So is one that reports to a service afterwards. */
+const REPORTING_GOAL =
+  /(?<=\b(?:mvn|gradle)w? (?:.{0,200} )?(?:test|verify|package|install|build|check)(?: .{0,200})?) (?:\S{1,80}:sonar|sonar(?:qube)?|coveralls(?::report|Jacoco)?)(?!\S)/g;
+
+/** The run without what rewrites files or reports, where that loses no check. A job that `judgesDiff` formats in order to check. */
 export function withoutRewriting(run: string, judgesDiff: boolean): string {
   const forms = judgesDiff ? CHECKING_FORMS : [];
   return forms.reduce(
     (text, [pattern, form]) => text.replace(pattern, form),
-    run.replace(FORMATTING_GOAL, ""),
+    run.replace(FORMATTING_GOAL, "").replace(REPORTING_GOAL, ""),
   );
 }
 

@@ -16,7 +16,7 @@ const DISTURBS =
   /^(mv|rm|patch|git (apply|checkout)) |^(gem|cargo) install .*(\.gem|--path)|install .*--(prod|production|omit=dev|no-dev)\b/;
 /** An action of such a name provides something that the commands after it need. */
 const PREPARES =
-  /set-?up|install|start|build|^\.|docker|kind|kube|emulator|sql|db\b|postgres|redis|elastic|auth|login|credentials/;
+  /set-?up|install|start|build|^\.|docker|kind|kube|emulator|sql|db\b|postgres|redis|elastic|auth|login|mise|nix|asdf|conda|pixi|devbox|credentials/;
 const MAIN = /^(ci|tests?|build|main|unit|checks?|continuous integration)( tests?)?$/;
 
 const REPEATS = "repeats a check that is taken, with other options";
@@ -103,12 +103,12 @@ function lintingOf(plan: JobPlan, chosen: readonly JobPlan[]): CiCommand[] {
     .filter((command) => isNewLinter(command) || command.role === "install");
 }
 
-/** Of a job with no known check, the last thing that it does tells most. */
+/** Of a job with no known check, the last thing that it does tells most, and a diff needs what made it. */
 function mainOmission({ leftOut }: JobPlan): JobPlan["leftOut"] {
   return leftOut
     .filter(({ what }) => !/GITHUB_(OUTPUT|ENV)/.test(what))
     .toSorted((a, b) => Number(b.reason === NO_CHECK) - Number(a.reason === NO_CHECK))
-    .slice(-1);
+    .slice(leftOut.some(({ reason }) => reason === OBSTACLES.history) ? -2 : -1);
 }
 
 function suitesOf(plans: readonly JobPlan[]): Suite[] {

@@ -17,7 +17,7 @@ const OPTIONAL_SECRET =
 const HELPER =
   /^(\w+=\S* )*(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|(un|g)?zip|7z|sleep|git|find|sed|awk|jq|grep|ping|openssl|coverage|lcov|gcovr?|genhtml|grcov|reportgenerator|kill|pkill)\b/;
 const CHORE =
-  /(\b|_)(clean\w*|report\w*|\w*cov|cover(age)?|summary|badges?|comment|notify|start|stop|wait\w*|serve|gen(erate)?|codegen|update|bump|sync|format|fmt|migrat\w+|seed|create|init|download|fetch|config(ure)?|pack(age)?|print|show|display|dump|list|info|versions?|changelog)(\b|_)/i;
+  /(\b|_)(clean\w*|report\w*|\w*cov|cover(age)?|summary|badges?|comment|notify|start|stop|wait\w*|serve|gen(erate)?|codegen|update|bump|sync|format|fmt|migrat\w+|seed|create|init|download|fetch|config(ure)?|pack(age)?|print|show|display|dump|info|versions?|changelog)(\b|_)/i;
 
 /** The runners or the guess have these, whatever installs them in CI. */
 const AT_HAND =
@@ -34,7 +34,9 @@ export function judge(
   const target = />>? *["']?([\w./-]+)/.exec(text)?.[1];
   if (target && root.has(posix.join(directory, target))) return { ...verdict, role: "rewrites" };
   const isLinting = roleOfName(step) === "unknown" && /lint|types/.test(roleOfName(job));
-  const named = roleOfName(isLinting ? job : step);
+  const own = roleOfName(lineOf(unwrap(calls[0]?.words ?? [])).replace(/ -.*/, ""));
+  const said = isObstacle(own) ? own : roleOfName(isLinting ? job : step);
+  const named = said === "unknown" && / --check\b/.test(text) ? "lint" : said;
   if (verdict.role !== "unknown" || HELPER.test(text) || named === "unknown") return verdict;
   return judgedAs(named, { ...verdict, directory, text });
 }

@@ -35,7 +35,8 @@ const RULES: readonly Rule[] = [
     "noise",
     String.raw`
     (echo|printf|ls|cat|pwd|env|printenv|which|true|:|tree|df|du|free|nproc|uname|date|head|tail|exit|tee|set|cd|lscpu|whoami|locale|man|file|envinfo)( |$)
-    \S+( \S+)? (--version|-version|version|--info|--help)$
+    \S+( \S+)? (--version|-version|version|--help)$
+    dotnet --(info|list-\w+)$
     (node|npm|pnpm|yarn|php|ruby|python3?|rustc|cargo) -[vV]+$
     (go|bundle|gem) env$
     git (status|log|show|branch)\b
@@ -67,7 +68,7 @@ const RULES: readonly Rule[] = [
     \S+ (gh-)?deploy\b(?<!(pnpm|migrate) deploy)
     curl .*(codecov|coveralls|codacy| -T | --upload-file)
     curl (?!.*(localhost|127\.0\.0\.1)).*(-X ?|--request )(POST|PUT|PATCH|DELETE)
-    ${MAVEN} (deploy|release:\w+|sonar:sonar|coveralls:report)( |$)
+    ${MAVEN} (deploy|release:\w+|\S+:sonar|coveralls:report)( |$)
     ${GRADLE}(publish(?!\w*Local)|sonar|coveralls|upload|release\b)`,
   ),
   rule(
@@ -183,6 +184,7 @@ const RULES: readonly Rule[] = [
 
 /** Scripts, targets and steps whose insides tell nothing are judged by their names. */
 const NAMES: readonly Rule[] = [
+  ["test", /^(run )?tests? and upload|\band (run )?tests?$/],
   ["publishes", /\b(deploy|publish|upload|coveralls|codecov)\b|^release\b/],
   ["outside", /\b(bench(marks?)?|perf|fuzz|audit|linkcheck|downstream|external|mutation)\b/],
   ["rewrites", /\b(fix|autofix)\b/],

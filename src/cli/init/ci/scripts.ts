@@ -219,7 +219,7 @@ function scriptFile(words: readonly string[], directory: string, root: Folder): 
   const dotnet = path.endsWith(".ps1") ? (text.match(/\bdotnet (build|test|nuget push)\b/g) ?? []) : [];
   // Plain arguments mostly name the script's targets.
   const targets = args.filter(
-    (arg, index) => /^[a-z][\w:-]*$/i.test(arg) && arg !== written && !/^--/.test(args[index - 1] ?? ""),
+    (arg, index) => /^[a-z][\w:-]*$/i.test(arg) && arg !== written && !args[index - 1]?.startsWith("--"),
   );
   return [
     { name: [posix.parse(path).name, ...targets].join(" "), body: body || dotnet.join("\n"), directory },

@@ -69,7 +69,7 @@ export function servicesOfJob(
     const env = { ...fillAll(written.env, scope) };
     const unknown = Object.keys(env).filter((key) => !isPlain(env[key] ?? ""));
     // A database does not start without a password.
-    const passwords = unknown.filter((key) => /PASSWORD$/.test(key));
+    const passwords = unknown.filter((key) => key.endsWith("PASSWORD"));
     for (const key of passwords) env[key] = THROWAWAY;
     const found = written.credentials
       ? []
