@@ -106,6 +106,13 @@ test.for<[string, (string | object)[], string[], string[]]>([
   ],
   ["a build that reports", ["./gradlew build sonar --info"], [], ["./gradlew build --info"]],
   ["an unknown formatter that only checks", ["npx frob format --check"], [], ["npx frob format --check"]],
+  [
+    "a migration is no deployment",
+    ["npx prisma migrate deploy", "npx jest"],
+    ["npx prisma migrate deploy"],
+    ["npx jest"],
+  ],
+  ["a build scan", ["./gradlew check --scan"], [], ["./gradlew check"]],
   ["a daemon", ["tmux new-session -d\npytest"], [], ["tmux new-session -d && pytest"]],
   ["a fallback that mends", ["npx eslint . || npx eslint --fix ."], [], ["npx eslint ."]],
   ["a linter's action", [{ uses: "ibiqlik/action-yamllint@v3" }], ["pip install yamllint"], ["yamllint ."]],

@@ -33,8 +33,8 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/^npm (i|install) (-g|--global) corepack\S*$/g, "$& --force"],
   // A builder runs the checks more than once in its workspace.
   [/^mkdir (?!-)/g, "mkdir -p "],
-  // Psalm would upload its figures.
-  [/ --shepherd\b/g, ""],
+  // Psalm and Gradle would upload their figures.
+  [/ --(shepherd|scan)(?!\S)/g, ""],
   // An action that installs Poetry sets this variable.
   [/^source \$VENV$/g, 'source "$(poetry env info --path)/bin/activate"'],
   // One run does the work of all the shards.

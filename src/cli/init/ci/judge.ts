@@ -35,7 +35,7 @@ export function judge(
   if (target && root.has(posix.join(directory, target))) return { ...verdict, role: "rewrites" };
   const isLinting = roleOfName(step) === "unknown" && /lint|types/.test(roleOfName(job));
   const own = roleOfName(lineOf(unwrap(calls[0]?.words ?? [])).replace(/ -.*/, ""));
-  const said = isObstacle(own) ? own : roleOfName(isLinting ? job : step);
+  const said = own === "outside" || own === "rewrites" ? own : roleOfName(isLinting ? job : step);
   const named = said === "unknown" && / --check\b/.test(text) ? "lint" : said;
   if (verdict.role !== "unknown" || HELPER.test(text) || named === "unknown") return verdict;
   return judgedAs(named, { ...verdict, directory, text });

@@ -77,7 +77,7 @@ const RULES: readonly Rule[] = [
     (npm|pnpm|yarn( npm)?|bun|composer|bundler?|cargo)[ -](audit|outdated)
     cargo[ -](deny(?!.*(bans|licenses|sources))|bench|fuzz|mutants|semver-checks|miri|codspeed)
     (govulncheck|pip-audit|safety|snyk|trivy|osv-scanner|lychee|markdown-link-check|asv|hyperfine|infection|stryker|phpbench)\b
-    go test (.*-fuzz[= ]|(?=.*-bench[= ]).*-run[= ])
+    go test (.*-fuzz[= ]|(?=.*-bench[= ]).*-run[= ](?!Test|\.))
     vitest bench
     sphinx-build .*linkcheck`,
   ),
@@ -130,6 +130,7 @@ const RULES: readonly Rule[] = [
     (yarn|bundle)( -\S+( \d+)?)*$
     (corepack|venv|virtualenv|rustup|git config|uv (sync|venv)|go mod (download|vendor)|dotnet restore|pre-commit install\S*)( |$)
     (psql|mysql|createdb|createuser|mongosh|sqlcmd)\s
+    python\S* setup\.py (install|develop)
     tox\b.* --notest
     nox .*--install-only
     ${MAVEN}dependency:(go-offline|resolve)`,
@@ -156,6 +157,7 @@ const RULES: readonly Rule[] = [
     String.raw`
     (vitest|jest|_?mocha|ava|tap|tape|uvu|jasmine|karma|borp|lab|qunit|bats|pytest|py\.test|unittest|nose2|rspec|cucumber|phpunit|simple-phpunit|paratest|pest|behat|phpspec|codecept|ctest|gotestsum|ginkgo|cypress run|(node|tsx) (.* )?--test|(go|richgo|deno|bun|dotnet|playwright|ng|mix|swift|dart|flutter|meson|bazel(isk)?|hatch|artisan|zig build|react-scripts|(python\S* )?\S*(manage|setup)\.py|django(-admin)?) test|cargo( hack)?( -\S+)* (test|nextest|llvm-cov(?! report| clean)|tarpaulin|insta test))( |$)
     rake$
+    dotnet-coverage collect
     ${MAVEN} (test|verify|install|package)( |$)
     ${GRADLE}(build|check|\w*[tT]ests?)( |$)
     mvn[wd]?( -\S+)*$
