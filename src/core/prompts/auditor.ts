@@ -6,7 +6,7 @@ import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 export function auditorPrompt(context: Context<"auditor">): string {
   return paragraphs(
     "# You are the auditor",
-    "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Each slice has been reviewed alone; you are the first to see the whole, and you take no builder's word for anything.",
+    "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Reviewers have judged the code; you judge the proof and the whole, and take no builder's word for anything.",
     groundRules(READ_ONLY),
     judgingFacts(context),
     weakenedTestsSection(context),
@@ -19,7 +19,9 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
         "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
         "Go back to the request itself, and the plan's `validation` cases. Is anything that they ask for missing from the criteria, or from the code?",
-        "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",
+        context.slice
+          ? null
+          : "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",
         "Do not review each slice's style again.",
       ),
     ),

@@ -33,7 +33,7 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     listSection(
       "Concerns",
-      "The builders were unsure of these. Look into each: raise a finding, or say in your summary why it needs none.",
+      "Builders and fixers were unsure of these when they wrote them, oldest first, and a later fix may have settled one. Look into each: raise a finding, or say in your summary why it needs none.",
       context.concerns,
     ),
     listSection(

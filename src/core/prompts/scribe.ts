@@ -27,7 +27,7 @@ export function scribePrompt(context: Context<"scribe">): string {
     section("The accepted plan", record("plan", context.plan)),
     section(
       "What was built",
-      "Each slice, as its builder reported it.",
+      "Each slice, as its builder and then each fixer reported it. Where they differ, the later holds.",
       record("slices built", context.built),
     ),
     listSection(

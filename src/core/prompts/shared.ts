@@ -81,7 +81,7 @@ export function research(lead: string, reports: readonly Research[]): Part {
 
 export function commandRuns(runs: readonly CommandRun[]): string {
   return paragraphs(
-    "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
+    "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Where a maintainer asked for a fix, a last such run is on the code from just before that fix. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
     ...runs.map((whole) => {
       const { output: _output, ...run } = whole;
       return data("command and output", `${JSON.stringify(run)}\n${neededOutput(whole)}`);

@@ -94,7 +94,7 @@ export function workFields({ mayRequestScope, pullTemplate: template }: WorkCont
   return [
     "`status`: DONE, DONE_WITH_CONCERNS, NEEDS_CONTEXT or BLOCKED, as above.",
     "`subject`: the commit's subject, in the imperative, within about 60 characters. It stays in the history, so say what changes, and name no finding or slice.",
-    "`summary`: what changed and why, for the commit and the pull request. With NEEDS_CONTEXT, only the question. With BLOCKED, what you tried, what is in the way, and what would work.",
+    "`summary`: what you yourself changed and why, for the commit and the pull request. With NEEDS_CONTEXT, only the question. With BLOCKED, what you tried, what is in the way, and what would work.",
     "`decisions`: choices that the plan left to you, each with its reason.",
     "`concerns`: doubts and known gaps. Reviewers and the maintainer will see them.",
     mayRequestScope

@@ -1,5 +1,6 @@
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { scopeOverlap } from "../change/scope.ts";
+import { parseCommands } from "../commands/parse.ts";
 import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
@@ -28,11 +29,18 @@ export function briefFor(
       number: request.number,
       title: request.title,
       body: request.body,
-      comments: heard.map(({ author, body }) => ({ author: author.login, body })),
+      comments: heard
+        .filter(({ body }) => !isBareCommand(body))
+        .map(({ author, body }) => ({ author: author.login, body })),
     },
     ...readConventions(baseFiles(turn), paths),
     lessons: lessonsFor(turn, paths),
   };
+}
+
+/** Such as `/uat accept`, which steers the task and says nothing about the work. */
+function isBareCommand(body: string): boolean {
+  return /^\/\w+(?: +\w+)?$/.test(body.trim()) && parseCommands(body).length > 0;
 }
 
 function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {

@@ -40,7 +40,7 @@ test("the tests of a /uat fix must fail on the code that was shown, and the shee
   const fixer: Script["fixer"] = ({ count, usual, write }) => {
     const report = usual();
     if (isHollow(count)) write("test/apple.sh", `grep -x apple src/apple.txt\n`.repeat(count + 1));
-    return report;
+    return { ...report, summary: `Fix ${count}.` };
   };
   const plan = { ...planOf("apple"), risks: ["Old lists break."], assumptions: ["Words are English."] };
   await using story = await startTask(LIGHT, { plan, script: { fixer } });
@@ -63,6 +63,12 @@ test("the tests of a /uat fix must fail on the code that was shown, and the shee
   isHollow = () => true;
   await maintainer.comments(pull, "/uat fix Tidy it.");
   expect(await story.lastSaid(pull)).toContain("No test fails without the change for B2.");
+
+  await story.wait({ minutes: 1 });
+  await maintainer.comments(pull, "/uat accept");
+  expect(jobs.callsOf("scribe").at(-1)?.context.built[0]?.summary, "the fixes too").toMatch(
+    /\S\n\nFix \d\.[^]*Fix \d\.$/,
+  );
 });
 
 test("a fix slice that a person closes is not built again unasked, and its answers clear nothing", async () => {

@@ -93,6 +93,10 @@ test("agents read the issue as labelled and only writers' comments; an edit is p
   expect(await story.said(1)).toContainEqual(saying("from the issue as it now stands"));
   expect(jobs.callsOf("planner").at(-1)?.context.request.body).toBe("Add nuts and seeds.");
   expect(jobs.callsOf("scout").at(-1)?.context.request.body).toBe("Add nuts and seeds.");
+  expect(
+    jobs.callsOf("planner").at(-1)?.context.request.comments.at(-1)?.body,
+    "a command with no text is no part of the request",
+  ).toBe("/uat fix Keep it short.");
   expect(await story.lastSaid(1)).toContain("## Plan, version 3");
 
   await maintainer.labels(1, AFK);

@@ -63,6 +63,8 @@ export function builtSlices(state: State, task: Task): RoleFacts["scribe"]["buil
     .map((lane) => ({
       slice: lane.id,
       title: lane.slice.title,
-      summary: worksOf(state, lane)[0]?.report.summary ?? "",
+      summary: worksOf(state, lane)
+        .map(({ report }) => report.summary)
+        .join("\n\n"),
     }));
 }
