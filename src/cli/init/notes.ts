@@ -70,8 +70,10 @@ function submoduleNotes(
 
 /** What would make the guessed commands fail, or litter an agent's change. */
 export async function guessNotes(root: string, guess: RepositoryGuess): Promise<string[]> {
-  const ignored = await ignoredByRepository(root, guess.leaves);
-  const exposed = guess.leaves.filter((folder) => !ignored.includes(folder));
+  // Many repositories ignore Python's bytecode by its ending.
+  const sampleOf = (folder: string): string => folder.replace(/__pycache__\/$/, "$&module.pyc");
+  const ignored = await ignoredByRepository(root, guess.leaves.map(sampleOf));
+  const exposed = guess.leaves.filter((folder) => !ignored.includes(sampleOf(folder)));
   const litter = `Add ${exposed.join(", ")} to .gitignore, or what commands leave there becomes part of an agent's change.`;
   return [...guess.notes, ...(exposed.length > 0 ? [litter] : [])];
 }

@@ -21,6 +21,8 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/ --with-deps\b/g, ""],
   // These install into the workspace's HOME when they are not root.
   [/^sudo (?:-[EH] )?(?=(npm|gem|pip[3x]?|python3? -m pip) (i|install) |corepack )/g, ""],
+  // The runner's own PostgreSQL becomes a service, which trusts everyone.
+  [/^sudo (?:-i )?(?:-i?u|--user)[ =]postgres (psql|createdb|createuser)\b/g, "$1 -h 127.0.0.1 -U postgres"],
   // A check that fails is not to mend the files.
   [/ \|\| .{0,200}\b(fix|write)\b.*$/g, ""],
   // tox builds the package itself where no other job has.
@@ -55,7 +57,7 @@ export function adapt(text: string, env: Variables, branch: string): string {
   const chosen = env.TOXENV ?? env.TOX_ENV;
   const tox = chosen ? `${plain} -e ${shellQuote(chosen)}` : `GITHUB_ACTIONS=true ${plain}`;
   return (BARE_TOX.test(plain) ? tox : plain)
-    .replace(/\$\{?GITHUB_BASE_REF\b\}?/g, () => branch)
+    .replace(/\$(?:GITHUB_BASE_REF\b|\{GITHUB_BASE_REF(?::?-[^}]{0,200})?\})/g, () => branch)
     .replace(/\$\{?(GITHUB_(?!WORKSPACE|PATH|ENV|OUTPUT)|RUNNER_)\w+\}?/g, UNKNOWN)
     .trim();
 }

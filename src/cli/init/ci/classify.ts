@@ -2,13 +2,14 @@
 
 import { posix } from "node:path";
 import type { Folder } from "../guess/guess.ts";
-import { CHECKS, isCheck, isObstacle, type Role, roleOfLine, roleOfName } from "./programs.ts";
+import { CHECKS, HELPER, isCheck, isObstacle, type Role, roleOfLine, roleOfName } from "./programs.ts";
 import { lineOf, unwrap } from "./launchers.ts";
 import { scriptsOf } from "./scripts.ts";
 import { type Call, callsOf } from "./shell.ts";
 
 const MAX_DEPTH = 6;
 const MAX_SCRIPTS = 200;
+const INSTALLS: readonly Role[] = ["alters", "install"];
 
 export interface Verdict {
   readonly role: Role;
@@ -43,12 +44,24 @@ export function classify(calls: readonly Call[], directory: string, root: Folder
     suites.length > 0 &&
     (role !== "publishes" || /cov|curl/.test(tool) || /\$\{?1\b/.test(scripts));
   const obstacle = acts.find((act) => isObstacle(act.role) && !isAside(act));
-  const ranked: Role[] = [...CHECKS, "alters", "install", "unknown"];
+  const ranked: Role[] = [...CHECKS, ...(installsToRun(acts) ? [] : INSTALLS), "unknown"];
   return {
     role: obstacle?.role ?? ranked.find((role) => acts.some((act) => act.role === role)) ?? "noise",
     suites,
     scripts,
   };
+}
+
+/** A script such as a tox environment installs only so as to run its last program, which says what it is for. */
+function installsToRun(acts: readonly Act[]): boolean {
+  const last = acts.findLast(({ role }) => role !== "noise");
+  return (
+    last?.role === "unknown" &&
+    !last.isNamed &&
+    !HELPER.test(last.tool.replace(/^\S+ /, "")) &&
+    acts.some(({ role, isNamed }) => isNamed && role === "unknown") &&
+    !acts.some(({ role, isNamed }) => isNamed && role === "install")
+  );
 }
 
 interface Descent {
@@ -126,7 +139,8 @@ function selectionOf(role: Role, [program = "", ...args]: readonly string[]): st
   }
   const selects = (word: string, index: number): boolean =>
     after(/^(--?tags|-m|--testsuite)$/, index) ||
-    /^(--?tags|--testsuite)=/.test(word) ||
+    (after(/^(-c|--config(uration)?)$/, index) && /[/.]/.test(word)) ||
+    /^(--?tags|--testsuite)=|^--doc$/.test(word) ||
     (/^\w/.test(word) && /[/.]|^(tests?|spec)$/.test(word) && !word.endsWith(".xml"));
   return [role === "test" ? args.filter(selects).map(partOf).join(" ").trim() : ""];
 }
@@ -143,7 +157,7 @@ function toolOf(line: string): string {
 /** `test`, `test:ci`, `coverage` and `py312` all name the whole suite. */
 function partOf(name: string): string {
   return name
-    .replace(/\b(run|check|tests?|specs?|unit|ci|cov|cover(age)?|py[\d.]*)\b/g, "")
+    .replace(/\b(run|check|tests?|specs?|unit|ci|cov|cover(age)?|py[\d.]*|phpunit|xml|dist)\b/g, "")
     .replace(/[\W_]+/g, " ")
     .trim();
 }

@@ -10,7 +10,7 @@ import { isCheck } from "./programs.ts";
 import type { JobPlan } from "./read-job.ts";
 import type { CiCommand } from "./read-run.ts";
 import { isPlain, type Services } from "./services.ts";
-import { mergeRust, RUST, withLists } from "./toolchains.ts";
+import { mergeRust, RUST, withLists, withVersionsOf } from "./toolchains.ts";
 
 /** In the workflow these would steer the Action itself, which holds the job's secrets. They stay in their commands. */
 const STEERS_THE_ACTION =
@@ -162,7 +162,7 @@ function stepsOf(plans: readonly JobPlan[]): Pick<Combined, "steps" | "caches"> 
     for (const [name, its] of new Map(plan.steps.map((one) => [one.name, one]))) {
       if (name === RUST || steps.has(name)) continue;
       const step = withLists(
-        its,
+        withVersionsOf(plan.steps, its),
         plans.flatMap((other) => other.steps.filter((one) => one.name === name)),
       );
       // The cache's step asks pnpm where its store is, so it needs pnpm's step before it.

@@ -6,16 +6,13 @@ import { classify, type Verdict } from "./classify.ts";
 import { isKnown, SECRET } from "./expressions.ts";
 import type { CiStep } from "./jobs.ts";
 import { lineOf, unwrap } from "./launchers.ts";
-import { isCheck, isObstacle, OBSTACLES, type Role, roleOfName } from "./programs.ts";
+import { HELPER, isCheck, isObstacle, OBSTACLES, type Role, roleOfName } from "./programs.ts";
 import type { Statement } from "./shell.ts";
 
 /** Tests run without these tokens, which serve reports, caches and rate limits. */
 const OPTIONAL_SECRET =
   /GITHUB|^GH_|CODECOV|COVERALLS|SONAR|TURBO|NX_|GRADLE|DEVELOCITY|CC_TEST|COMPOSER_AUTH|NODE_AUTH|NPM_TOKEN/;
 
-/** These move files and text about, or report. They serve a check, and are none. */
-const HELPER =
-  /^(\w+=\S* )*(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|(un|g)?zip|7z|sleep|git|find|sed|awk|jq|grep|ping|openssl|coverage|lcov|gcovr?|genhtml|grcov|reportgenerator|kill|pkill)\b/;
 const CHORE =
   /(\b|_)(clean\w*|report\w*|\w*cov|cover(age)?|summary|badges?|comment|notify|start|stop|wait\w*|serve|gen(erate)?|codegen|update|bump|sync|format|fmt|migrat\w+|seed|create|init|download|fetch|config(ure)?|pack(age)?|print|show|display|dump|info|versions?|changelog)(\b|_)/i;
 

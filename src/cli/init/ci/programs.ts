@@ -12,6 +12,7 @@ export const OBSTACLES = {
   outside: "judges more than the code, such as advisories, links or speed",
   history: "judges commits or uncommitted changes",
   endless: "never ends",
+  locks: "makes files read-only, where an agent must write",
 } as const;
 
 /** What `alters` the dependencies is an install too, but marks a job that tries another combination. */
@@ -21,6 +22,10 @@ export type Role =
 const CHECK_FLAG = String.raw` (--check\S*|--diff|--dry-run|--list-different|--verify\S*|--test|--lint|--exit-non-zero\S*|--set-exit-if-changed)\b`;
 const MAVEN = String.raw`mvn[wd]?\b.*`;
 const GRADLE = String.raw`gradlew?\b.*[ :]`;
+
+/** These move files and text about, or report. They serve a check, and are none. */
+export const HELPER =
+  /^(\w+=\S* )*(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|(un|g)?zip|7z|sleep|git|find|sed|awk|jq|grep|ping|openssl|coverage|lcov|gcovr?|genhtml|grcov|reportgenerator|kill|pkill)\b/;
 
 type Rule = readonly [Role, RegExp];
 
@@ -86,6 +91,11 @@ const RULES: readonly Rule[] = [
     String.raw`
     git diff(-index|-files)? .*--(exit-code|quiet)
     (commitlint|gitlint|towncrier check|changeset status|cz check|diff-cover)\b`,
+  ),
+  rule(
+    "locks",
+    String.raw`
+    chmod (-\S+ )*[ugoa]*-r?w`,
   ),
   rule(
     "endless",
@@ -155,7 +165,7 @@ const RULES: readonly Rule[] = [
   rule(
     "test",
     String.raw`
-    (vitest|jest|_?mocha|ava|tap|tape|uvu|jasmine|karma|borp|lab|qunit|bats|pytest|py\.test|unittest|nose2|rspec|cucumber|phpunit|simple-phpunit|paratest|pest|behat|phpspec|codecept|ctest|gotestsum|ginkgo|cypress run|(node|tsx) (.* )?--test|(go|richgo|deno|bun|dotnet|playwright|ng|mix|swift|dart|flutter|meson|bazel(isk)?|hatch|artisan|zig build|react-scripts|(python\S* )?\S*(manage|setup)\.py|django(-admin)?) test|cargo( hack)?( -\S+)* (test|nextest|llvm-cov(?! report| clean)|tarpaulin|insta test))( |$)
+    (vitest|jest|_?mocha|ava|tap|tape|uvu|jasmine|karma|borp|lab|qunit|bats|pytest|py\.test|unittest|nose2|rspec|cucumber|behave|phpunit|simple-phpunit|paratest|pest|behat|phpspec|codecept|ctest|gotestsum|ginkgo|cypress run|(node|tsx) (.* )?--test|(go|richgo|deno|bun|dotnet|playwright|ng|mix|swift|dart|flutter|meson|bazel(isk)?|hatch|artisan|zig build|react-scripts|(python\S* )?\S*(manage|setup)\.py|django(-admin)?) test|cargo( hack)?( -\S+)* (test|nextest|llvm-cov(?! report| clean)|tarpaulin|insta test))( |$)
     rake$
     dotnet-coverage collect
     ${MAVEN} (test|verify|install|package)( |$)

@@ -124,7 +124,10 @@ function lacking(chosen: readonly JobPlan[], plans: readonly JobPlan[]): readonl
 
 function dockerReason(plans: readonly JobPlan[]): string | null {
   const testing = plans.filter((plan) => isTesting(plan) || /test/i.test(plan.job.source.job));
-  const found = testing.flatMap(({ leftOut }) => leftOut).find(({ reason }) => reason === OBSTACLES.docker);
+  // What follows the tests that are kept builds or ships an image.
+  const found = testing
+    .flatMap((plan) => plan.leftOut.filter(({ isLate, check }) => !isLate || check || !has(plan, "test")))
+    .find(({ reason }) => reason === OBSTACLES.docker);
   return found ? `CI runs \`${brief(found.what)}\`` : null;
 }
 

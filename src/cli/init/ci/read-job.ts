@@ -101,7 +101,15 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
     if (role === "unknown") leaveOut(reading, text, mayCheck && writes ? OBSTACLES.rewrites : NO_CHECK);
   const folders = [...new Set(commands.map(({ directory }) => directory))].filter(Boolean);
   const generates = folders.some((folder) => !root.files.some((file) => file.startsWith(`${folder}/`)));
-  return { ...reading, commands, job, generates, readsCode: home !== undefined, caches, unfit };
+  return {
+    ...reading,
+    commands: job.inContainer ? withBrowsers(commands) : commands,
+    job,
+    generates,
+    readsCode: home !== undefined,
+    caches,
+    unfit,
+  };
 }
 
 /** What a job runs is a check, unless an install still follows and no check has begun. */
@@ -113,6 +121,21 @@ function withOtherChecks(commands: readonly CiCommand[]): CiCommand[] {
   return commands.map((command, index) =>
     command.mayCheck && index > installed ? { ...command, ...judgedAs("other", command) } : command,
   );
+}
+
+/** In CI the job's image holds Playwright's browsers. */
+function withBrowsers(commands: readonly CiCommand[]): CiCommand[] {
+  const first = commands.find(({ suites }) => suites.some(({ tool }) => tool.endsWith(" playwright")));
+  if (!first || commands.some(({ text, scripts }) => /playwright install/.test(text + scripts)))
+    return [...commands];
+  const install: CiCommand = {
+    ...first,
+    text: "npx playwright install",
+    role: "install",
+    suites: [],
+    env: {},
+  };
+  return commands.flatMap((command) => (command === first ? [install, command] : command));
 }
 
 function checkoutOf({ with: inputs }: CiStep): Partial<Checkout> {

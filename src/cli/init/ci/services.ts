@@ -28,6 +28,30 @@ const USUAL_PORTS = {
   mssql: 1433,
 };
 
+/** GitHub's Ubuntu runners have these servers, whose sockets no command can reach. An image stands for each. */
+const RUNNERS_OWN = new Map<string, Service>([
+  [
+    "mysql",
+    {
+      image: "mysql:8.0",
+      env: { MYSQL_ROOT_PASSWORD: "root" },
+      ports: ["3306:3306"],
+      options: '--health-cmd "mysqladmin ping -h 127.0.0.1" --health-interval 5s --health-retries 20',
+    },
+  ],
+  [
+    "postgresql",
+    {
+      image: "postgres:16",
+      env: { POSTGRES_HOST_AUTH_METHOD: "trust" },
+      ports: ["5432:5432"],
+      options: '--health-cmd "pg_isready -h 127.0.0.1" --health-interval 5s --health-retries 20',
+    },
+  ],
+]);
+const STARTS =
+  /^sudo (?:systemctl (?:re)?start (\w+)(?:\.service)?|(?:service |\/etc\/init\.d\/)(\w+) (?:re)?start)$/;
+
 /** Any other option of `docker create`, such as a mount, could give the container the machine. */
 const HEALTH_OPTION =
   /--health-(?:cmd|interval|timeout|retries|start-period)[= ]+(?:"[^"$`\\]*"|'[^'"$`\\]*'|[\w.]+)(?= |$)/g;
@@ -100,7 +124,7 @@ export function servicesOfJob(
   };
 }
 
-/** The services that `docker run --detach` or `docker compose up` starts. Those that need more than an image are missing. */
+/** The services that `systemctl`, `docker run --detach` or `docker compose up` starts. Those that need more than an image are missing. */
 export function servicesOfCommand(
   words: readonly string[],
   directory: string,
@@ -109,6 +133,9 @@ export function servicesOfCommand(
   const line = words.join(" ");
   const valuesOf = (...flags: string[]): string[] =>
     words.flatMap((word, index) => (flags.includes(words[index - 1] ?? "") ? word : []));
+  const started = STARTS.exec(line)?.slice(1).join("") ?? "";
+  const own = RUNNERS_OWN.get(started);
+  if (own) return { services: { [started]: own }, isWhole: true };
   if (/^docker run .*(-d|--detach)\b/.test(line) && !/ (-v|--volume|--mount)\b/.test(line)) {
     const image = words.at(-1) ?? "";
     const name = posix.basename(image).split(/[:@]/)[0] ?? "";

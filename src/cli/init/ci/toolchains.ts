@@ -180,6 +180,15 @@ export function withLists(step: Step, all: readonly Step[]): Step {
   return lists.length > 0 ? { ...step, with: { ...step.with, ...Object.fromEntries(lists) } } : step;
 }
 
+/** JDKs and .NET SDKs stand side by side for a build to choose from, and the last is the default. */
+export function withVersionsOf(job: readonly Step[], step: Step): Step {
+  const input = ["java-version", "dotnet-version"].find((name) => step.with?.[name]);
+  if (!input) return step;
+  const versions = job.flatMap((one) => String(one.with?.[input] ?? "").split("\n")).filter(Boolean);
+  const distinct = versions.filter((version, index) => versions.lastIndexOf(version) === index);
+  return { ...step, with: { ...step.with, [input]: distinct.join("\n") } };
+}
+
 function rustStep(toolchain: string | undefined, components: string, target: string, root: Folder): Step {
   // That file outranks the default that CI's step sets.
   const isPinned = root.has("rust-toolchain.toml") || root.has("rust-toolchain");
