@@ -17,6 +17,9 @@ const SKIPS_CI = new RegExp(
   "gi",
 );
 
+/** Slicewise knows its own writes by such a comment, in commit messages too. */
+const OWN_MARKER = /<(?=!--\s*slicewise)/gi;
+
 /** A title is the body of GitHub's own merge commit, where it could pass for a trailer. */
 const TRAILER = /^(?=(?:(?:skip|request)-checks|release-as)\s*:|[a-z]+(?:-[a-z]+)+\s*:.*<.*@.*>)./i;
 
@@ -32,6 +35,7 @@ export function subjectLine(text: string, owner: string, maxLength = LONGEST_TIT
       path && account.toLowerCase() !== owner.toLowerCase() ? at : at + GAP,
     )
     .replace(SKIPS_CI, `$&${GAP}`)
+    .replace(OWN_MARKER, `$&${GAP}`)
     .replace(TRAILER, `$&${GAP}`);
   if (line.length <= maxLength) return line;
   // A cut through `@scope/name` would leave a mention.

@@ -33,6 +33,7 @@ test.each([
   ["Thank @maintainer and (@1st)", "Thank @·maintainer and (@·1st)"],
   ["Ask @acme/admins, or @maintainer/", "Ask @·acme/admins, or @·maintainer/"],
   ["[skip ci] [CI SKIP] [no ci] ***NO_CI***", "[·skip ci] [·CI SKIP] [·no ci] ***·NO_CI***"],
+  ["Add <!-- slicewise:x -->", "Add <·!-- slicewise:x -->"],
   ["skip-checks: true", "s·kip-checks: true"],
   ["Co-authored-by: A <a@example.com>", "C·o-authored-by: A <a@example.com>"],
   ["a\u202Eb", "ab"],
