@@ -75,7 +75,8 @@ function problemsIn(config: string) {
 
 const CHECKS: Record<string, (text: string, file?: string) => unknown> = {
   sh: async (text) => expect(await faultsIn(text)).toEqual([]),
-  yaml(text) {
+  yaml(text, excerptOf) {
+    if (excerptOf) return expect(read(excerptOf)).toContain(text);
     const scope = parse(text);
     expect(Array.isArray(scope) ? scope.map(pathProblem).filter(Boolean) : problemsIn(text)).toEqual([]);
   },
@@ -145,7 +146,7 @@ test("comment commands are read as commands, but for those shown as mistakes", (
   const refused = mentions(/^\/(sw|slicewise|uat|review)\b/).filter(
     (text) => parseCommands(filledIn(text))[0]?.kind !== "command",
   );
-  const onlyNamed = ["/uat fix", "/uat defer"];
+  const onlyNamed = ["/uat fix", "/uat defer", "/sw base"];
   const mistakes = ["/uat acept", "/uat accept?", "/uat accept if CI passes"];
   expect(new Set(refused)).toEqual(new Set([...onlyNamed, ...mistakes]));
 });
