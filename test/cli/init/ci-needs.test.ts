@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { job, readJobs, readSteps } from "./ci-support.ts";
+import { job, readJobs, readSteps, workflow } from "./ci-support.ts";
 
 test("a script that installs in order to run a program is a check, and one that only installs is not", () => {
   const tox = "[testenv:rest]\ncommands = pip install -e .\n    docutils --halt=warning NEWS.rst\n";
@@ -80,4 +80,44 @@ test("the base branch stands for a variable with a default, too", () => {
   expect(readSteps(['pytest --against "${GITHUB_BASE_REF-HEAD}"']).verify).toEqual([
     'pytest --against "main"',
   ]);
+});
+
+test("a job that commits what it makes on the default branch gives no check", () => {
+  const steps = ["task schema:validate", { uses: "someone/git-auto-commit-action@v5" }];
+  const generate = workflow({ docs: job(steps) }, { on: "push" });
+  expect(readSteps(["pytest"], { ".github/workflows/generate.yml": generate }).verify).toEqual(["pytest"]);
+});
+
+test.for([
+  ["postgres -c fsync=off -c synchronous_commit=off", ["db"]],
+  ["postgres -c ssl=on", []],
+  ["postgres, entrypoint: wait", []],
+] as const)("a Compose action's service with the command %j gives %j", ([command, names]) => {
+  const up = { uses: "someone/compose-action@v2", with: { "compose-file": "ci.yml", services: "db" } };
+  const file = `services: { db: { image: postgres, command: ${command} }, cache: { image: redis } }`;
+  const { services, notes } = readSteps([up, "pytest"], { "ci.yml": file });
+  expect(Object.keys(services)).toEqual(names);
+  expect(notes.join().includes("need Docker")).toBe(names.length === 0);
+});
+
+test("a leg that turns checks off is not the one that is read", () => {
+  const strategy = { matrix: { flags: ["-DdisableStaticAnalysis", "-Pall"] } };
+  const { verify } = readJobs({ test: job(["mvn verify ${{ matrix.flags }}"], { strategy }) });
+  expect(verify).toEqual(["mvn verify -Pall"]);
+});
+
+test("a search that must find nothing is a check", () => {
+  expect(readSteps(["pytest", "! git grep debugger"]).verify).toEqual(["pytest", "! git grep debugger"]);
+});
+
+test("a recipe on its target's line is read, inside a define too", () => {
+  const Makefile = "lint:: ## All\ndefine each\n    lint:: ; cd $1 && golangci-lint run --fix\nendef\n";
+  const { verify, leftOut } = readSteps(["make lint", "pytest"], { Makefile });
+  expect(verify).toEqual(["pytest"]);
+  expect(leftOut).toMatchObject([{ what: "make lint", reason: "rewrites files" }]);
+});
+
+test("a target such as test/race runs the tests, so that none are guessed beside it", () => {
+  const tree = { Makefile: "test/race:\n", "go.mod": "module cart\n\ngo 1.24\n", "cart_test.go": "" };
+  expect(readSteps(["make test/race"], tree).verify).toEqual(["make test/race"]);
 });

@@ -108,6 +108,18 @@ test.for<[string, Record<string, string>, RegExp]>([
   expect((await init()).notes).toEqual([expect.stringMatching(note)]);
 });
 
+test("Python's bytecode may be ignored by its ending", async () => {
+  const project = {
+    "pyproject.toml": '[project]\nname = "cart"',
+    "tests/test_cart.py": "def test_a(): pass",
+  };
+  const notesWith = async (ignored: string) =>
+    (await (await checkout({ ...project, ".gitignore": ignored })).init()).notes.join();
+
+  expect(await notesWith("")).toContain("__pycache__");
+  expect(await notesWith("*.pyc")).not.toContain("__pycache__");
+});
+
 test("a config whose base may set verify is not said to lack it", async () => {
   const { init } = await checkout({ ...NODE, [CONFIG_PATH]: "_extends: .github" });
 

@@ -17,6 +17,11 @@ const ruff: Translation = (it) => `${pip("ruff", it.version)}\nruff ${it.args ??
 const yamllint = (file = "", path = ".", data = ""): string =>
   `pip install yamllint\nyamllint ${optionsOf({ file, data }, { file: "-c", data: "-d" })} ${path}`;
 const gradle: Translation = (it) => (it.arguments ? `./gradlew ${it.arguments.replaceAll("\n", " ")}` : "");
+const compose: Translation = (it) =>
+  `docker compose ${(it["compose-file"] ?? "").replace(/\S+/g, "-f $&")} up -d ${it.services ?? ""}`.replace(
+    /\s+/g,
+    " ",
+  );
 const wrapped: Translation = (it) => it.command ?? it.run ?? "";
 const poetry: Translation = (it) => pipx("poetry", it.version ?? it["poetry-version"]);
 const nodeInstall: Translation = (it) =>
@@ -122,6 +127,8 @@ const WRAPPERS = new Map<string, Translation>(
     rustfmt: () => "cargo fmt --all --check",
     "php-cs-fixer": ({ args = "" }) =>
       `composer global require friendsofphp/php-cs-fixer\ncomposer global exec -- php-cs-fixer ${/^(check|fix)\b/.test(args) ? "" : "fix"} ${args}`,
+    compose,
+    "docker-compose": compose,
     psalm: () => "vendor/bin/psalm",
     rubocop: (it) => `bundle install\nbundle exec rubocop ${it.rubocop_flags ?? ""}`,
     eslint: (it) => `npx eslint ${it.eslint_flags ?? "."}`,

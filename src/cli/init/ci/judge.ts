@@ -83,7 +83,9 @@ export function mayBeCheck({ text, calls, mayFail }: Statement, step: CiStep): b
     !mayFail &&
     !step.mayFail &&
     step.ownNames.every((name) => isKnown(step.env[name] ?? "")) &&
-    lines.every((line) => !HELPER.test(line) && !CHORE.test(line.replace(/ -.*/, ""))) &&
+    // A search that must find nothing is a check, though its program is a helper.
+    (text.startsWith("! ") ||
+      lines.every((line) => !HELPER.test(line) && !CHORE.test(line.replace(/ -.*/, "")))) &&
     !CHORE.test(step.name) &&
     !/>(?!&| *\/dev\/)/.test(text)
   );

@@ -14,7 +14,7 @@ const MAX_KEYS = 50;
 const MAX_CHOSEN = 12;
 
 const UNUSUAL =
-  /nightly|beta|alpha|canary|experimental|preview|snapshot|pypy|jruby|truffle|graal|lowest|minim|msrv|oldest|musl|wasm|i686|aarch|mongoid|[at]san\b|\d(t|rc\d*)$|(^|[^a-z])(head|dev|tip|rc|ea|next|edge|min|main|master|arm\w*)($|[^a-z])/i;
+  /(disable|skip|without)[\w.-]{0,20}(analy|lint|check|test)|nightly|beta|alpha|canary|experimental|preview|snapshot|pypy|jruby|truffle|graal|lowest|minim|msrv|oldest|musl|wasm|i686|aarch|mongoid|[at]san\b|\d(t|rc\d*)$|(^|[^a-z])(head|dev|tip|rc|ea|next|edge|min|main|master|arm\w*)($|[^a-z])/i;
 const USUAL = /^(stable|lts\/\*|highest|locked)$/;
 const VERSION = /^\D{0,8}(\d+(?:\.\d+)*)(\.[x*])?$/;
 

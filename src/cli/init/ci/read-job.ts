@@ -91,6 +91,7 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
   const writes =
     judgesDiff ||
     reading.leftOut.some(({ what }) => /^git (commit|push)|commit|create-pull-request|autofix/.test(what));
+  if (writes && !judgesDiff && job.event === "push" && tested < 0) unfit ??= "commits what it makes";
   const commands =
     (job.event === "push" && tested < 0) || writes || home === undefined
       ? reading.commands

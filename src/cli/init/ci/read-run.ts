@@ -94,7 +94,7 @@ export function readRun(step: CiStep, reading: Reading, place: Place): void {
       const verdict = judge(statement, [step.name, job], directory, root);
       const before = [...reading.carried, ...state];
       const usesArtifact =
-        hasArtifact && (verdict.role === "unknown" || /\bdist\/|\.whl\b|\.tgz\b/.test(text));
+        hasArtifact && (verdict.role === "unknown" || /\b(dist|artifacts?)\/|\.(whl|tgz|nupkg)\b/.test(text));
       const reason =
         reasonAgainst([...state, text].join("\n"), verdict, step, statement) ??
         (usesArtifact ? "works on another job's artifact" : missingProgram(words, reading.leftOut));

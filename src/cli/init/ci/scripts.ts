@@ -114,6 +114,9 @@ function composerScript(args: readonly string[], directory: string, root: Folder
 }
 
 /** Make and just write a rule alike: a name, a colon, what it depends on, and indented lines. */
+/** As in `lint:: ; golint`, which a `define` may indent. */
+const INLINE_RECIPE = /^ {0,16}([\w/.-]{1,100}::?[^;=#\n]{0,200});/gm;
+
 function recipes(
   program: string,
   files: readonly string[],
@@ -124,7 +127,8 @@ function recipes(
   const text = files
     .map((file) => root.read(posix.join(directory, file)))
     .join("\n")
-    .replace(/\\\r?\n/g, " ");
+    .replace(/\\\r?\n/g, " ")
+    .replace(INLINE_RECIPE, program === "make" ? "$1\n\t" : "$&");
   const variables = new Map(
     [...text.matchAll(/^(\w+) *[:?]?= *(.*)/gm)].map(([, name, value]) => [name, value]),
   );
@@ -152,8 +156,12 @@ function recipes(
     });
     // By GNU's convention `make check` runs the tests. A file's name says nothing of the work.
     const meaning = name === "check" && own.length === 0 ? "test" : name;
+    const group = /^(tests?|lint|check)\//.exec(name)?.[0];
+    const isFile =
+      name.includes("/") &&
+      (!group || root.files.some((file) => file.startsWith(posix.join(directory, group))));
     return {
-      name: targets.length === 0 || name.includes("/") ? "all" : meaning,
+      name: targets.length === 0 || isFile ? "all" : meaning,
       body: body.join("\n"),
       directory,
     };

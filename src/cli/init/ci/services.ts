@@ -57,6 +57,9 @@ const HEALTH_OPTION =
   /--health-(?:cmd|interval|timeout|retries|start-period)[= ]+(?:"[^"$`\\]*"|'[^'"$`\\]*'|[\w.]+)(?= |$)/g;
 
 const PORT = /^(?:[\d.]{7,15}:)?(?:(\d+):)?(\d+)(?:\/tcp)?$/;
+/** A server works the same without a command that only trades safety for speed. */
+const TUNING =
+  /^(?:postgres|mysqld|redis-server)?(?: ?(?:-c |--)(?:fsync|synchronous_commit|full_page_writes|random_page_cost|shared_buffers|log\w*|innodb[\w-]*|sync[_-]binlog|save|appendonly)[= ][\w."']+)*$/;
 const THROWAWAY = "Slicewise-1";
 
 const COMPOSE_FILES = ["compose", "docker-compose"].flatMap((name) =>
@@ -70,6 +73,7 @@ const composeSchema = z.object({
     z.object({
       image: z.string().optional(),
       build: z.unknown().optional(),
+      entrypoint: z.unknown().optional(),
       command: z.unknown().optional(),
       volumes: z.unknown().optional(),
       ports: scalars.optional().catch(undefined),
@@ -165,7 +169,10 @@ export function servicesOfCommand(
   const found = (named.length > 0 ? named : all).map((name) => {
     const parts = described.flatMap((file) => file[name] ?? []);
     const image = parts.some(
-      ({ build, command, volumes = [] }) => build ?? command ?? /"[./~]/.test(JSON.stringify(volumes)),
+      ({ build, entrypoint, command = [], volumes = [] }) =>
+        build ??
+        entrypoint ??
+        (!TUNING.test([command].flat().join(" ")) || /"[./~]/.test(JSON.stringify(volumes))),
     )
       ? ""
       : (parts.findLast((part) => part.image)?.image ?? "");
