@@ -121,3 +121,28 @@ test("a target such as test/race runs the tests, so that none are guessed beside
   const tree = { Makefile: "test/race:\n", "go.mod": "module cart\n\ngo 1.24\n", "cart_test.go": "" };
   expect(readSteps(["make test/race"], tree).verify).toEqual(["make test/race"]);
 });
+
+test.for(["BUNDLE_GEMFILE", "BUNDLE_WITHOUT"])("the tests' %s does not choose the linter's gems", (name) => {
+  const { setup, verify, variables } = readJobs({
+    test: job(["bundle install", "bundle exec rspec"], { env: { [name]: "few" } }),
+    lint: job(["bundle install", "bundle exec rubocop"]),
+  });
+  expect(variables).toEqual({});
+  expect(setup).toEqual([`${name}=few bundle install`, "bundle install"]);
+  expect(verify).toEqual(["bundle exec rubocop", `${name}=few bundle exec rspec`]);
+});
+
+test("a linter that fails on warnings is no repeat of one that does not", () => {
+  const [lax, strict] = ["cargo clippy", "cargo clippy -- -Dwarnings"];
+  expect(readJobs({ test: job([lax, "cargo test"]), lint: job([strict]) }).verify).toContain(strict);
+  expect(readJobs({ test: job([strict, "cargo test"]), lint: job([lax]) }).verify).not.toContain(lax);
+});
+
+test("a command goes with the one that writes its input", () => {
+  const { verify } = readSteps([
+    "go test -json ./... | tee out.json || true",
+    "tally out.json",
+    "go test ./...",
+  ]);
+  expect(verify).toEqual(["go test ./..."]);
+});

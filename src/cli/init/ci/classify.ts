@@ -142,7 +142,9 @@ function selectionOf(role: Role, [program = "", ...args]: readonly string[]): st
     (after(/^(-c|--config(uration)?)$/, index) && /[/.]/.test(word)) ||
     /^(--?tags|--testsuite)=|^--doc$/.test(word) ||
     (/^\w/.test(word) && /[/.]|^(tests?|spec)$/.test(word) && !word.endsWith(".xml"));
-  return [role === "test" ? args.filter(selects).map(partOf).join(" ").trim() : ""];
+  if (role === "test") return [args.filter(selects).map(partOf).join(" ").trim()];
+  // A linter that fails on warnings checks all that it would otherwise, and more.
+  return role === "lint" && /(-D ?|--deny[= ])warnings/.test(args.join(" ")) ? ["", "warnings"] : [""];
 }
 
 /** `go`, `cargo` and their kind are many tools in one. */

@@ -90,7 +90,7 @@ export function installerOf(text: string): string | undefined {
 }
 
 function installOf({ text, directory, env }: CiCommand): string {
-  return `${directory} ${installerOf(text) ?? text} ${env.BUNDLE_GEMFILE} ${env.BUNDLE_WITH}`;
+  return `${directory} ${installerOf(text) ?? text} ${env.BUNDLE_GEMFILE} ${env.BUNDLE_WITH} ${env.BUNDLE_WITHOUT}`;
 }
 
 /** What comes after a check stays after it, unless it installs something that the job has not built. */
@@ -141,7 +141,8 @@ function sharedVariables(plans: readonly JobPlan[]): Variables {
     !STEERS_THE_ACTION.test(name) &&
     // The sandbox shows commands any folder that a variable of the config names.
     !/(^|:)[/~](?!\/)/.test(value) &&
-    all.every(({ env }) => (env[name] ?? value) === value) &&
+    // Bundler's variables choose the gems, so a job that lacks one must go on lacking it.
+    all.every(({ env }) => (env[name] ?? (name.startsWith("BUNDLE_") ? null : value)) === value) &&
     (main.every(({ env }) => env[name] === value) ||
       (!name.endsWith("_ENV") && tests.some(({ env }) => env[name] === value)));
   return Object.fromEntries(all.flatMap(({ env }) => Object.entries(env)).filter(isShared));

@@ -91,6 +91,13 @@ export function mayBeCheck({ text, calls, mayFail }: Statement, step: CiStep): b
   );
 }
 
+/** A command cannot read what only one that is left out would have written. */
+export function missingFile(words: readonly string[], leftOut: readonly { what: string }[]): string | null {
+  const written = leftOut.flatMap(({ what }) => what.match(/(?<=(?:\btee|>) ?)\w[\w/-]{0,100}\.\w+/g) ?? []);
+  const file = written.find((path) => words.includes(path));
+  return file ? `needs ${file}, which only a command that is left out writes` : null;
+}
+
 /** An action or a command that installs a program mostly bears its name. */
 export function missingProgram(
   words: readonly string[],

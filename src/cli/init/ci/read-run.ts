@@ -9,7 +9,7 @@ import type { Verdict } from "./classify.ts";
 import { isKnown, type Variables } from "./expressions.ts";
 import type { CiStep } from "./jobs.ts";
 import { CHECKS, isCheck, isObstacle, type Role } from "./programs.ts";
-import { judge, mayBeCheck, missingProgram, reasonAgainst } from "./judge.ts";
+import { judge, mayBeCheck, missingFile, missingProgram, reasonAgainst } from "./judge.ts";
 import { partsOf } from "./parts.ts";
 import { type Services, servicesOfCommand } from "./services.ts";
 import { callsOf, type Statement, statementsOf } from "./shell.ts";
@@ -97,7 +97,9 @@ export function readRun(step: CiStep, reading: Reading, place: Place): void {
         hasArtifact && (verdict.role === "unknown" || /\b(dist|artifacts?)\/|\.(whl|tgz|nupkg)\b/.test(text));
       const reason =
         reasonAgainst([...state, text].join("\n"), verdict, step, statement) ??
-        (usesArtifact ? "works on another job's artifact" : missingProgram(words, reading.leftOut));
+        (usesArtifact
+          ? "works on another job's artifact"
+          : (missingProgram(words, reading.leftOut) ?? missingFile(words, reading.leftOut)));
       const roles = [verdict.role, ...verdict.suites.map(({ role }) => role)];
       const check = /outside|publishes/.test(verdict.role)
         ? undefined
