@@ -113,10 +113,10 @@ function composerScript(args: readonly string[], directory: string, root: Folder
   return [{ name, body: `${shell} ${args.slice(args.indexOf(name) + 1).join(" ")}`, directory }];
 }
 
-/** Make and just write a rule alike: a name, a colon, what it depends on, and indented lines. */
 /** As in `lint:: ; golint`, which a `define` may indent. */
 const INLINE_RECIPE = /^ {0,16}([\w/.-]{1,100}::?[^;=#\n]{0,200});/gm;
 
+/** Make and just write a rule alike: a name, a colon, what it depends on, and indented lines. */
 function recipes(
   program: string,
   files: readonly string[],
