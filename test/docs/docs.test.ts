@@ -57,12 +57,15 @@ test("the README lists every page", () => {
   expect(PAGES.filter((page) => page !== "README.md" && !table?.includes(`](${page})`))).toEqual([]);
 });
 
-test.each(["CONTRIBUTING.md", "docs/architecture.md"])("every source path that %s names exists", (page) => {
-  const paths = inlineTokensOf(page)
-    .filter(
-      ({ type, content }) => type === "code_inline" && /^(src|test|bench|templates)\/[^*]*$/.test(content),
-    )
-    .map(({ content }) => content);
-  expect(paths.length).toBeGreaterThan(10);
-  expect(paths.filter((path) => !existsSync(inProject(path)))).toEqual([]);
-});
+test.each(["CONTRIBUTING.md", "docs/develop/architecture.md"])(
+  "every source path that %s names exists",
+  (page) => {
+    const paths = inlineTokensOf(page)
+      .filter(
+        ({ type, content }) => type === "code_inline" && /^(src|test|bench|templates)\/[^*]*$/.test(content),
+      )
+      .map(({ content }) => content);
+    expect(paths.length).toBeGreaterThan(10);
+    expect(paths.filter((path) => !existsSync(inProject(path)))).toEqual([]);
+  },
+);
