@@ -1,4 +1,4 @@
-# The server. See docs/hosting.md.
+# The server. See docs/run/install.md.
 FROM node:24-trixie-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./

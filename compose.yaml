@@ -1,4 +1,4 @@
-# The server with PostgreSQL. See docs/hosting.md.
+# The server with PostgreSQL. See docs/run/install.md.
 name: slicewise
 
 services:
@@ -17,7 +17,7 @@ services:
       PORT: "3000"
       DATABASE_URL: postgres://slicewise@postgres/slicewise
       # Outside the URL, where some characters would need escaping.
-      PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put a password for the database in .env, as docs/hosting.md shows}
+      PGPASSWORD: &password ${POSTGRES_PASSWORD:?Put a password for the database in .env, as docs/run/install.md shows}
     # The server speaks plain HTTP, so only a proxy or tunnel on this machine should reach it.
     ports:
       - 127.0.0.1:3000:3000

@@ -51,7 +51,7 @@ async function actionStamp() {
 }
 
 const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
-// These lines keep a repository's own linters off the Action: see docs/linters.md.
+// These lines keep a repository's own linters off the Action: see docs/use/init.md.
 const banner = [
   `${await actionStamp()} editorconfig-checker-disable-file`,
   "// This line ends in a null byte, so that spelling and whitespace checkers pass over the file. \0",

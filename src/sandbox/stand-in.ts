@@ -1,4 +1,4 @@
-/** A local GitHub: REST, GraphQL, git, webhooks and Actions on a loopback port. See docs/stand-in.md. */
+/** A local GitHub: REST, GraphQL, git, webhooks and Actions on a loopback port. See docs/develop/stand-in.md. */
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";

@@ -1,4 +1,4 @@
-// No test builds the image or starts a container: docs/hosting.md says what was run by hand.
+// No test builds the image or starts a container: docs/run/install.md says what was run by hand.
 import { once } from "node:events";
 import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";

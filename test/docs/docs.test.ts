@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { COMMAND_HELP } from "../../src/core/commands/command.ts";
+import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
 import {
   NEEDS_YOU_LABEL,
@@ -38,11 +40,17 @@ test.each([
   ["Labels", [...START_LABELS, ...PHASES.map(phaseLabel), NEEDS_YOU_LABEL, ...SEVERITIES.map(severityLabel)]],
   ["Checks", [GATE_CHECK, ...SEVERITIES.map(severityCheck), VERIFY_CHECK, UAT_CHECK]],
 ])("the reference's %s are exactly those that exist", (heading, names) => {
-  const section = read("docs/reference.md")
+  const section = read("docs/use/reference.md")
     .split(/^## /m)
     .find((text) => text.startsWith(`${heading}\n`));
   const listed = [...(section ?? "").matchAll(/^\| `([^`]+)`/gm)].map(([, name]) => name);
   expect(new Set(listed)).toEqual(new Set(names));
+});
+
+test("the configuration page shows every key with its default", () => {
+  const shown = parse(tokensOf("docs/use/configuration.md").find(({ type }) => type === "fence")!.content);
+  const { bots } = DEFAULT_CONFIG.review;
+  expect({ ...shown, review: { ...shown.review, bots } }).toEqual(DEFAULT_CONFIG);
 });
 
 test.each(PAGES)("every relative link in %s leads to a file, and to a heading if it names one", (page) => {

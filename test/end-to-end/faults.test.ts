@@ -1,4 +1,4 @@
-/** The sample task through real server processes, under faults. docs/recovery.md has the method. */
+/** The sample task through real server processes, under faults. docs/develop/testing.md has the method. */
 
 import { describe, test } from "vitest";
 import { killingAtWrites, tally } from "./faults/kills.ts";

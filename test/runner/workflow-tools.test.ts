@@ -11,7 +11,7 @@ function runIn(origin: Origin, program: string, args: string[]) {
   return execa(program, args, { cwd: origin.repo, env, extendEnv: false, reject: false, all: true });
 }
 
-// docs/workflow.md explains the two findings that stand.
+// docs/use/init.md explains the two findings that stand.
 describeInNetns("the workflow, under other people's tools", import.meta.url, () => {
   const installed = installedAction();
 

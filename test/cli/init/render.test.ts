@@ -53,7 +53,7 @@ test("doctor finds nothing wrong with any generated workflow", () => {
   expect(WORKFLOWS.flatMap(judgeWorkflow)).toEqual([]);
 });
 
-// docs/workflow.md explains the finding that stands.
+// docs/use/init.md explains the finding that stands.
 test("in every generated workflow, actionlint finds only that it does not know cache-mode", async (context) => {
   need(context, "actionlint", "-version");
   const cwd = mkdtempSync(join(tmpdir(), "slicewise-workflows-"));

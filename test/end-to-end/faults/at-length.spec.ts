@@ -1,4 +1,4 @@
-/** The plays that are too long for CI. `npm run faults` runs them, and docs/recovery.md has the method. */
+/** The plays that are too long for CI. `npm run faults` runs them, and docs/develop/testing.md has the method. */
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
