@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { type AppOptions, startApp } from "../../src/app/app.ts";
-import { keepHeapSmall } from "../../src/app/heap.ts";
+import { keepHeapSmall } from "../../src/app/support/heap.ts";
 import type { Call, Usage } from "./server.ts";
 
 keepHeapSmall();

@@ -7,14 +7,14 @@ import { createGitHub } from "../github/github.ts";
 import { SlicewiseOctokit } from "../github/octokit.ts";
 import { locate, passwordIn } from "../store/location.ts";
 import { openStore } from "../store/store.ts";
-import { type Clock, systemClock } from "./clock.ts";
 import { createMonitoring } from "./monitoring.ts";
 import { openControl } from "./operator.ts";
-import { redactor } from "./redact.ts";
 import type { SchedulerOptions, WakeUp } from "./scheduler.ts";
 import { Service } from "./service.ts";
 import { SharedScheduler } from "./shared-scheduler.ts";
 import { signIn } from "./sign-in.ts";
+import { redactor } from "./support/redact.ts";
+import { type Clock, systemClock } from "./support/time.ts";
 import { serveWebhooks } from "./webhooks.ts";
 
 export interface AppOptions {

@@ -3,7 +3,7 @@ import { idOf } from "../core/config/location.ts";
 import { Deferred } from "../github/errors.ts";
 import type { RepositoryRef } from "../github/github.ts";
 import type { ConfigBase } from "../store/config-bases.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
 import { wakeHeirs } from "./wake.ts";
 
 /**

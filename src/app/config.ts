@@ -7,7 +7,7 @@ import type { Situation } from "../core/model/decision.ts";
 import type { FoundFile, Repository } from "../core/model/snapshot.ts";
 import type { RepositoryClient, RepositoryRef } from "../github/github.ts";
 import type { StoredRepository } from "../store/repositories.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
 
 const CACHED_CONFIGS = 1000;
 

@@ -3,7 +3,7 @@ import { keepsFailing } from "../core/messages/troubles.ts";
 import { dayOf } from "../core/model/time.ts";
 import { Deferred } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
 import { Writer } from "./writes.ts";
 
 /** With the back-off between them, about a quarter of an hour. */

@@ -2,7 +2,7 @@ import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { intentsOf, isDoubt } from "./intents.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
 import { Writer } from "./writes.ts";
 
 /**

@@ -1,8 +1,8 @@
 import { SECOND } from "../core/model/time.ts";
 import { isSameSecret } from "../dashboard/secret.ts";
-import { within } from "./deadline.ts";
 import { Metrics } from "./metrics.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
+import { within } from "./support/time.ts";
 import type { Page } from "./webhooks.ts";
 
 const STORE_DEADLINE = 3 * SECOND;

@@ -3,7 +3,7 @@
 import type { Board } from "../dashboard/board.ts";
 import { writeBackup } from "../store/backup.ts";
 import { type Route, serveControl } from "./control.ts";
-import type { Ports } from "./ports.ts";
+import type { Ports } from "./support/ports.ts";
 
 /** Gives the function that closes it. The server is of more use without it than not at all. */
 export async function openControl(

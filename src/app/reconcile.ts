@@ -1,5 +1,5 @@
-import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
 import type { Entry, Signal } from "../core/ledger/events.ts";
+import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
 import type { SnapshotScope } from "../core/model/snapshot.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { type Key, keyId } from "../store/key.ts";
@@ -9,12 +9,12 @@ import { burstOf } from "./burst.ts";
 import { SentChecks } from "./checks.ts";
 import { ConfigReader } from "./config.ts";
 import { settleDoubts } from "./doubts.ts";
-import { earliest } from "./earliest.ts";
 import { Facts } from "./facts.ts";
 import { listeningSince } from "./listening.ts";
-import type { Ports } from "./ports.ts";
-import { randomToken } from "./random.ts";
 import { isStale } from "./staleness.ts";
+import type { Ports } from "./support/ports.ts";
+import { randomToken } from "./support/random.ts";
+import { earliest } from "./support/time.ts";
 
 /** Then the key goes to the back of the queue. */
 const MAX_PASSES = 20;

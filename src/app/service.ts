@@ -3,10 +3,10 @@ import { type Key, keyId } from "../store/key.ts";
 import { signalDistress } from "./distress.ts";
 import { Intake } from "./intake.ts";
 import type { Metrics } from "./metrics.ts";
-import type { Ports } from "./ports.ts";
 import { Reconciler, type Rest } from "./reconcile.ts";
 import type { Delivery } from "./routing.ts";
 import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
+import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep.ts";
 import { work } from "./worker.ts";
 

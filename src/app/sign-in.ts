@@ -3,7 +3,7 @@ import type { Identity } from "../github/context.ts";
 import { RateLimited } from "../github/errors.ts";
 import { statusOf } from "../github/failures.ts";
 import type { GitHub } from "../github/github.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock } from "./support/time.ts";
 
 /** Then the server exits, so that its supervisor shows that something is wrong. */
 const PATIENCE = MINUTE;

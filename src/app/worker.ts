@@ -1,9 +1,9 @@
 import { MINUTE, SECOND } from "../core/model/time.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
-import { earliest } from "./earliest.ts";
-import type { Ports } from "./ports.ts";
 import type { Rest } from "./reconcile.ts";
+import type { Ports } from "./support/ports.ts";
+import { earliest } from "./support/time.ts";
 
 const FIRST_BACK_OFF = 2 * SECOND;
 const LONGEST_BACK_OFF = 10 * MINUTE;

@@ -1,13 +1,13 @@
-import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
 import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/ledger/events.ts";
 import type { WriteName } from "../core/ledger/names.ts";
+import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
 import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
 import type { RepositoryClient } from "../github/github.ts";
 import { useOf } from "../github/limits/pace.ts";
 import type { Key } from "../store/key.ts";
 import { type Doubt, intentsOf, isDoubt, nextLook } from "./intents.ts";
-import type { Ports } from "./ports.ts";
-import { randomToken } from "./random.ts";
+import type { Ports } from "./support/ports.ts";
+import { randomToken } from "./support/random.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class Writer {

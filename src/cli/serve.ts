@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { keepHeapSmall } from "../app/heap.ts";
+import { keepHeapSmall } from "../app/support/heap.ts";
 import { stopSignal } from "./stop-signal.ts";
 
 const VARIABLES = `

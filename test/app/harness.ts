@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
-import type { Ports } from "../../src/app/ports.ts";
 import { Service } from "../../src/app/service.ts";
+import type { Ports } from "../../src/app/support/ports.ts";
 import type { Decision, Outcome, Situation } from "../../src/core/model/decision.ts";
 import type { Projection } from "../../src/core/model/effects.ts";
 import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redactor } from "../../src/app/redact.ts";
+import { redactor } from "../../src/app/support/redact.ts";
 import { locate, passwordIn } from "../../src/store/location.ts";
 
 const redact = redactor([

@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { systemClock } from "../../src/app/clock.ts";
 import { Scheduler } from "../../src/app/scheduler.ts";
+import { systemClock } from "../../src/app/support/time.ts";
 import { ManualClock, START } from "../support/clock.ts";
 import { latch } from "./harness.ts";
 

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import pg from "pg";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { systemClock } from "../../src/app/clock.ts";
 import { Service } from "../../src/app/service.ts";
 import { SharedScheduler } from "../../src/app/shared-scheduler.ts";
+import { systemClock } from "../../src/app/support/time.ts";
 import { work } from "../../src/app/worker.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { Queue } from "../../src/store/queue.ts";

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import type { Clock } from "../../src/app/clock.ts";
 import { signIn } from "../../src/app/sign-in.ts";
+import type { Clock } from "../../src/app/support/time.ts";
 import { RateLimited } from "../../src/github/errors.ts";
 
 const SELF = { appId: 42, login: "slicewise[bot]" };

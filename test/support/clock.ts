@@ -1,4 +1,4 @@
-import type { Clock } from "../../src/app/clock.ts";
+import type { Clock } from "../../src/app/support/time.ts";
 
 export const START = Date.parse("2027-01-02T12:00:00Z");
 

@@ -1,4 +1,4 @@
-import { MINUTE } from "../core/model/time.ts";
+import { MINUTE } from "../../core/model/time.ts";
 
 /** The source of every timestamp and timer, in milliseconds since the epoch. */
 export interface Clock {
@@ -23,3 +23,20 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** The first of some times, where null is never. */
+export function earliest(times: readonly (number | null)[]): number | null {
+  const set = times.filter((time) => time !== null);
+  return set.length > 0 ? Math.min(...set) : null;
+}
+
+/** Stops waiting for `work`, which goes on. A database that has been cut off may never answer. */
+export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new Error(`The store did not answer within ${milliseconds / 1000} seconds.`)),
+      milliseconds,
+    );
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
