@@ -1,10 +1,10 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { signalDistress } from "./distress.ts";
-import { Intake } from "./intake.ts";
+import { Intake } from "./intake/intake.ts";
+import type { Delivery } from "./intake/routing.ts";
 import type { Metrics } from "./metrics.ts";
 import { Reconciler, type Rest } from "./reconcile.ts";
-import type { Delivery } from "./routing.ts";
 import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
 import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep.ts";

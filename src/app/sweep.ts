@@ -3,8 +3,8 @@ import PQueue from "p-queue";
 import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
 import { Comparison } from "./changes.ts";
 import { sweepConfigBases } from "./config-bases.ts";
+import { wake } from "./intake/wake.ts";
 import type { Ports } from "./support/ports.ts";
-import { wake } from "./wake.ts";
 
 const REPOSITORIES_AT_ONCE = 4;
 

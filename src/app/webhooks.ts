@@ -7,7 +7,7 @@ import {
 } from "node:http";
 import type { Probot } from "probot";
 import { z } from "zod";
-import type { Delivery } from "./routing.ts";
+import type { Delivery } from "./intake/routing.ts";
 import type { Ports } from "./support/ports.ts";
 import { within } from "./support/time.ts";
 

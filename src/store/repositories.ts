@@ -1,3 +1,4 @@
+import { MINUTE } from "../core/model/time.ts";
 import type { Database } from "./schema.ts";
 
 interface RepositoryRef {
@@ -73,4 +74,12 @@ export class Repositories {
       .where("id", "=", id)
       .execute();
   }
+}
+
+/** The delivery that first names a repository is about something a little older than itself. */
+const MARGIN = 5 * MINUTE;
+
+/** Commands older than this were written before the App was there to hear them. */
+export function listeningSince({ firstSeenAt }: StoredRepository): number {
+  return firstSeenAt - MARGIN;
 }

@@ -1,9 +1,9 @@
-import { MINUTE } from "../core/model/time.ts";
-import type { StoredRepository } from "../store/repositories.ts";
-import type { Tables } from "../store/store.ts";
+import { MINUTE } from "../../core/model/time.ts";
+import type { StoredRepository } from "../../store/repositories.ts";
+import type { Tables } from "../../store/store.ts";
+import { GroupCommit } from "../support/group-commit.ts";
+import type { Ports } from "../support/ports.ts";
 import { type Audience, type Delivery, route } from "./routing.ts";
-import { GroupCommit } from "./support/group-commit.ts";
-import type { Ports } from "./support/ports.ts";
 import { wake, wakeHeirs } from "./wake.ts";
 
 /** GitHub redelivers for three days. */

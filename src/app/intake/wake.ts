@@ -1,5 +1,5 @@
-import type { RepositoryName } from "../core/config/location.ts";
-import type { Tables } from "../store/store.ts";
+import type { RepositoryName } from "../../core/config/location.ts";
+import type { Tables } from "../../store/store.ts";
 import type { Audience } from "./routing.ts";
 
 /** The largest that GitHub's schema allows. A branch or a run can be named for any number. */

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { parseCommands } from "../core/commands/parse.ts";
-import { isOwnBranch, taskOfBranch } from "../core/model/branches.ts";
-import type { Signal } from "../core/ledger/events.ts";
-import { isOurLabel, isStartLabel } from "../core/model/labels.ts";
-import { numberOfTicket } from "../core/ledger/names.ts";
-import type { Identity } from "../github/context.ts";
-import type { RepositoryRef } from "../github/github.ts";
+import { parseCommands } from "../../core/commands/parse.ts";
+import type { Signal } from "../../core/ledger/events.ts";
+import { numberOfTicket } from "../../core/ledger/names.ts";
+import { isOwnBranch, taskOfBranch } from "../../core/model/branches.ts";
+import { isOurLabel, isStartLabel } from "../../core/model/labels.ts";
+import type { Identity } from "../../github/context.ts";
+import type { RepositoryRef } from "../../github/github.ts";
 
 export interface Delivery {
   /** The GUID, which a redelivery keeps. */
