@@ -7,7 +7,7 @@ import type { Metrics } from "./metrics.ts";
 import { Reconciler, type Rest } from "./reconcile.ts";
 import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
 import type { Ports } from "./support/ports.ts";
-import { Sweeper } from "./sweep.ts";
+import { Sweeper } from "./sweep/sweep.ts";
 import { work } from "./worker.ts";
 
 interface ServiceOptions {

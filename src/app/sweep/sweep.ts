@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
-import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
-import { Comparison } from "./changes.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
+import { wake } from "../intake/wake.ts";
+import type { Ports } from "../support/ports.ts";
+import { Comparison } from "./comparison.ts";
 import { sweepConfigBases } from "./config-bases.ts";
-import { wake } from "./intake/wake.ts";
-import type { Ports } from "./support/ports.ts";
 
 const REPOSITORIES_AT_ONCE = 4;
 

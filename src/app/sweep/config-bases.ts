@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { idOf } from "../core/config/location.ts";
-import { Deferred } from "../github/errors.ts";
-import type { RepositoryRef } from "../github/github.ts";
-import type { ConfigBase } from "../store/config-bases.ts";
-import { wakeHeirs } from "./intake/wake.ts";
-import type { Ports } from "./support/ports.ts";
+import { idOf } from "../../core/config/location.ts";
+import { Deferred } from "../../github/errors.ts";
+import type { RepositoryRef } from "../../github/github.ts";
+import type { ConfigBase } from "../../store/config-bases.ts";
+import { wakeHeirs } from "../intake/wake.ts";
+import type { Ports } from "../support/ports.ts";
 
 /**
  * Notices a change in an inherited config, for which no webhook comes if the App is not installed there.

@@ -1,13 +1,13 @@
-import { parseCommands } from "../core/commands/parse.ts";
-import { isStartLabel } from "../core/model/labels.ts";
-import { MINUTE, SECOND } from "../core/model/time.ts";
-import type { RepositoryClient } from "../github/github.ts";
-import type { Probe } from "../github/probe.ts";
-import { listeningSince, type StoredRepository } from "../store/repositories.ts";
-import type { Store } from "../store/store.ts";
-import type { Marks } from "../store/sweeps.ts";
-import type { Audience } from "./intake/routing.ts";
-import { isKnown } from "./intake/wake.ts";
+import { parseCommands } from "../../core/commands/parse.ts";
+import { isStartLabel } from "../../core/model/labels.ts";
+import { MINUTE, SECOND } from "../../core/model/time.ts";
+import type { RepositoryClient } from "../../github/github.ts";
+import type { Probe } from "../../github/probe.ts";
+import { listeningSince, type StoredRepository } from "../../store/repositories.ts";
+import type { Store } from "../../store/store.ts";
+import type { Marks } from "../../store/sweeps.ts";
+import type { Audience } from "../intake/routing.ts";
+import { isKnown } from "../intake/wake.ts";
 
 /** GitHub's lists lag, so each reaches back this far before the newest change that the last one held. */
 const OVERLAP = 2 * MINUTE;
