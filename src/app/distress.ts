@@ -3,8 +3,8 @@ import { keepsFailing } from "../core/messages/troubles.ts";
 import { dayOf } from "../core/model/time.ts";
 import { Deferred } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
+import { Writer } from "./apply/write-sender.ts";
 import type { Ports } from "./support/ports.ts";
-import { Writer } from "./writes.ts";
 
 /** With the back-off between them, about a quarter of an hour. */
 const FAILURES_BEFORE_SAYING_SO = 10;

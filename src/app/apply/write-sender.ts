@@ -1,13 +1,13 @@
-import { type Entry, type LedgerEvent, type Place, placeOf } from "../core/ledger/events.ts";
-import type { WriteName } from "../core/ledger/names.ts";
-import { isCreation, type NamedWrite, type Write } from "../core/model/effects.ts";
-import { Deferred, RateLimited, Refusal } from "../github/errors.ts";
-import type { RepositoryClient } from "../github/github.ts";
-import { useOf } from "../github/limits/pace.ts";
-import type { Key } from "../store/key.ts";
-import { type Doubt, intentsOf, isDoubt, nextLook } from "./intents.ts";
-import type { Ports } from "./support/ports.ts";
-import { randomToken } from "./support/random.ts";
+import { type Entry, type LedgerEvent, type Place, placeOf } from "../../core/ledger/events.ts";
+import type { WriteName } from "../../core/ledger/names.ts";
+import { isCreation, type NamedWrite, type Write } from "../../core/model/effects.ts";
+import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
+import type { RepositoryClient } from "../../github/github.ts";
+import { useOf } from "../../github/limits/pace.ts";
+import { type Key, keyId } from "../../store/key.ts";
+import type { Ports } from "../support/ports.ts";
+import { randomToken } from "../support/random.ts";
+import { type Doubt, intentsOf, isDoubt, nextLook } from "./unconfirmed-writes.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class Writer {
@@ -75,5 +75,25 @@ export class Writer {
   async #record(...events: LedgerEvent[]): Promise<void> {
     const { store, clock } = this.#ports;
     this.#ledger = await store.ledger.append(this.#key, { after: this.#ledger, events, at: clock.now() });
+  }
+}
+
+/**
+ * Looks for every creation whose reply was lost, before any rule decides. People may have answered it, or
+ * stopped the task, since: then no rule asks for it again, and yet it is there.
+ */
+export async function settleDoubts(ports: Ports, client: RepositoryClient, key: Key): Promise<void> {
+  const { store, report } = ports;
+  const ledger = await store.ledger.read(key);
+  const doubts = [...intentsOf(ledger).values()].filter(isDoubt);
+  const writer = new Writer(ports, client, key, ledger);
+  for (const doubt of doubts) {
+    try {
+      if (doubt.place) await writer.look(doubt.place, doubt);
+    } catch (error) {
+      if (error instanceof RateLimited || error instanceof RepositoryGone) throw error;
+      // The gates must not wait for it.
+      report(error, `looking for the write ${doubt.name} of ${keyId(key)}`);
+    }
   }
 }

@@ -1,7 +1,7 @@
-import { GATE_CHECK } from "../core/model/checks.ts";
-import type { Projection } from "../core/model/effects.ts";
-import type { Snapshot } from "../core/model/snapshot.ts";
-import type { CheckView } from "../core/model/verdict.ts";
+import { GATE_CHECK } from "../../core/model/checks.ts";
+import type { Projection } from "../../core/model/effects.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import type { CheckView } from "../../core/model/verdict.ts";
 
 type CheckProjection = Extract<Projection, { kind: "check" }>;
 

@@ -1,17 +1,17 @@
-import type { Entry } from "../core/ledger/events.ts";
-import type { Decision } from "../core/model/decision.ts";
-import { changesVerdict, type NamedWrite, type Projection } from "../core/model/effects.ts";
-import type { Snapshot } from "../core/model/snapshot.ts";
-import { Deferred, RateLimited, RepositoryGone } from "../github/errors.ts";
-import type { RepositoryClient } from "../github/github.ts";
-import { useOf, type WriteUse } from "../github/limits/pace.ts";
-import { type Key, keyId } from "../store/key.ts";
-import { Conflict } from "../store/ledger.ts";
-import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./checks.ts";
-import { LIST_LAG } from "./intents.ts";
-import type { Ports } from "./support/ports.ts";
-import { earliest } from "./support/time.ts";
-import { Writer } from "./writes.ts";
+import type { Entry } from "../../core/ledger/events.ts";
+import type { Decision } from "../../core/model/decision.ts";
+import { changesVerdict, type NamedWrite, type Projection } from "../../core/model/effects.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
+import type { RepositoryClient } from "../../github/github.ts";
+import { useOf, type WriteUse } from "../../github/limits/pace.ts";
+import { type Key, keyId } from "../../store/key.ts";
+import { Conflict } from "../../store/ledger.ts";
+import type { Ports } from "../support/ports.ts";
+import { earliest } from "../support/time.ts";
+import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./check-order.ts";
+import { LIST_LAG } from "./unconfirmed-writes.ts";
+import { Writer } from "./write-sender.ts";
 
 interface Target {
   readonly key: Key;
