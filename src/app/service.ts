@@ -4,7 +4,7 @@ import { signalDistress } from "./distress.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
 import type { Metrics } from "./metrics.ts";
-import { Reconciler, type Rest } from "./reconcile.ts";
+import { Reconciler, type Rest } from "./reconcile/reconciler.ts";
 import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
 import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep/sweep.ts";

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from "../core/model/time.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { type Key, keyId } from "../store/key.ts";
-import type { Rest } from "./reconcile.ts";
+import type { Rest } from "./reconcile/reconciler.ts";
 import type { Ports } from "./support/ports.ts";
 import { earliest } from "./support/time.ts";
 

@@ -1,13 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { type FileLocation, fullNameOf, idOf, isConfigPath, usualFilesOf } from "../core/config/location.ts";
-import { type Resolution, resolveConfig } from "../core/config/resolve.ts";
-import { configSchema, DEFAULT_CONFIG } from "../core/config/schema.ts";
-import type { Situation } from "../core/model/decision.ts";
-import type { FoundFile, Repository } from "../core/model/snapshot.ts";
-import type { RepositoryClient, RepositoryRef } from "../github/github.ts";
-import type { StoredRepository } from "../store/repositories.ts";
-import type { Ports } from "./support/ports.ts";
+import {
+  type FileLocation,
+  fullNameOf,
+  idOf,
+  isConfigPath,
+  usualFilesOf,
+} from "../../core/config/location.ts";
+import { type Resolution, resolveConfig } from "../../core/config/resolve.ts";
+import { configSchema, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import type { Situation } from "../../core/model/decision.ts";
+import type { FoundFile, Repository } from "../../core/model/snapshot.ts";
+import type { RepositoryClient, RepositoryRef } from "../../github/github.ts";
+import type { StoredRepository } from "../../store/repositories.ts";
+import type { Ports } from "../support/ports.ts";
 
 const CACHED_CONFIGS = 1000;
 

@@ -1,8 +1,8 @@
 import PQueue from "p-queue";
-import { type FactRequest, factKey, type KnownFacts } from "../core/model/facts.ts";
-import type { RepositoryClient } from "../github/github.ts";
-import type { Key } from "../store/key.ts";
-import type { Store } from "../store/store.ts";
+import { factKey, type FactRequest, type KnownFacts } from "../../core/model/facts.ts";
+import type { RepositoryClient } from "../../github/github.ts";
+import type { Key } from "../../store/key.ts";
+import type { Store } from "../../store/store.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 

@@ -1,20 +1,20 @@
-import type { Entry, Signal } from "../core/ledger/events.ts";
-import type { Decision, Outcome, Situation } from "../core/model/decision.ts";
-import type { SnapshotScope } from "../core/model/snapshot.ts";
-import type { RepositoryClient } from "../github/github.ts";
-import { type Key, keyId } from "../store/key.ts";
-import { Conflict } from "../store/ledger.ts";
-import { listeningSince } from "../store/repositories.ts";
-import { apply } from "./apply/apply.ts";
-import { SentChecks } from "./apply/check-order.ts";
-import { settleDoubts } from "./apply/write-sender.ts";
+import type { Entry, Signal } from "../../core/ledger/events.ts";
+import type { Decision, Outcome, Situation } from "../../core/model/decision.ts";
+import type { SnapshotScope } from "../../core/model/snapshot.ts";
+import type { RepositoryClient } from "../../github/github.ts";
+import { type Key, keyId } from "../../store/key.ts";
+import { Conflict } from "../../store/ledger.ts";
+import { listeningSince } from "../../store/repositories.ts";
+import { apply } from "../apply/apply.ts";
+import { SentChecks } from "../apply/check-order.ts";
+import { settleDoubts } from "../apply/write-sender.ts";
+import type { Ports } from "../support/ports.ts";
+import { randomToken } from "../support/random.ts";
+import { earliest } from "../support/time.ts";
 import { burstOf } from "./burst.ts";
-import { ConfigReader } from "./config.ts";
-import { Facts } from "./facts.ts";
+import { ConfigReader } from "./config-reader.ts";
+import { Facts } from "./fact-loader.ts";
 import { isStale } from "./staleness.ts";
-import type { Ports } from "./support/ports.ts";
-import { randomToken } from "./support/random.ts";
-import { earliest } from "./support/time.ts";
 
 /** Then the key goes to the back of the queue. */
 const MAX_PASSES = 20;

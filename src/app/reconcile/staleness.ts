@@ -1,7 +1,7 @@
-import type { Decision } from "../core/model/decision.ts";
-import { isMerge } from "../core/model/effects.ts";
-import { MINUTE, SECOND } from "../core/model/time.ts";
-import { isGreenGate } from "./apply/check-order.ts";
+import type { Decision } from "../../core/model/decision.ts";
+import { isMerge } from "../../core/model/effects.ts";
+import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { isGreenGate } from "../apply/check-order.ts";
 
 const SNAPSHOT_LASTS = 5 * MINUTE;
 const SNAPSHOT_LASTS_FOR_MERGE = MINUTE;

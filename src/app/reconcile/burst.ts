@@ -1,7 +1,7 @@
-import { GATE_CHECK } from "../core/model/checks.ts";
-import type { Decision } from "../core/model/decision.ts";
-import type { Entry, LedgerEvent } from "../core/ledger/events.ts";
-import { MINUTE, SECOND } from "../core/model/time.ts";
+import type { Entry, LedgerEvent } from "../../core/ledger/events.ts";
+import { GATE_CHECK } from "../../core/model/checks.ts";
+import type { Decision } from "../../core/model/decision.ts";
+import { MINUTE, SECOND } from "../../core/model/time.ts";
 
 /** Findings that keep coming are shown this often. It is also the gap that GitHub asks for between writes. */
 const SHOW_EVERY = SECOND;
