@@ -1,14 +1,13 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
-import { signalDistress } from "./distress.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
 import type { Metrics } from "./metrics.ts";
 import { Reconciler, type Rest } from "./reconcile/reconciler.ts";
-import { Scheduler, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
+import { signalDistress, work } from "./schedule/run-key.ts";
+import { Scheduler, type SchedulerOptions, type WakeUp } from "./schedule/scheduler.ts";
 import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep/sweep.ts";
-import { work } from "./worker.ts";
 
 interface ServiceOptions {
   /** By default, the one for a single process. */

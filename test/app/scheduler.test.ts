@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Scheduler } from "../../src/app/scheduler.ts";
+import { Scheduler } from "../../src/app/schedule/scheduler.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { ManualClock, START } from "../support/clock.ts";
 import { latch } from "./harness.ts";

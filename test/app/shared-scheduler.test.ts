@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import pg from "pg";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { SharedScheduler } from "../../src/app/schedule/postgres-scheduler.ts";
+import { work } from "../../src/app/schedule/run-key.ts";
 import { Service } from "../../src/app/service.ts";
-import { SharedScheduler } from "../../src/app/shared-scheduler.ts";
 import { systemClock } from "../../src/app/support/time.ts";
-import { work } from "../../src/app/worker.ts";
 import { openDatabase } from "../../src/store/database.ts";
 import { Queue } from "../../src/store/queue.ts";
 import { openStore } from "../../src/store/store.ts";

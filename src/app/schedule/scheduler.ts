@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
-import { SECOND } from "../core/model/time.ts";
-import { type Key, keyId } from "../store/key.ts";
-import type { Clock } from "./support/time.ts";
+import { SECOND } from "../../core/model/time.ts";
+import { type Key, keyId } from "../../store/key.ts";
+import type { Clock } from "../support/time.ts";
 
 export const KEYS_AT_ONCE = 8;
 const RETRY_AFTER_CRASH = 30 * SECOND;

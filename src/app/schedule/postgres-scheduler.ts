@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MINUTE } from "../core/model/time.ts";
-import type { Key } from "../store/key.ts";
-import type { Queue, WakeUpCall, Workers } from "../store/queue.ts";
+import { MINUTE } from "../../core/model/time.ts";
+import type { Key } from "../../store/key.ts";
+import type { Queue, WakeUpCall, Workers } from "../../store/queue.ts";
+import { GroupCommit } from "../support/group-commit.ts";
+import type { Ports } from "../support/ports.ts";
 import { KEYS_AT_ONCE, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
-import { GroupCommit } from "./support/group-commit.ts";
-import type { Ports } from "./support/ports.ts";
 
 const BEATS_PER_TAKEOVER = 6;
 /** After an outage every replica has been silent, so each gives the others time to speak before it judges. */
