@@ -7,15 +7,15 @@ import { createGitHub } from "../github/github.ts";
 import { SlicewiseOctokit } from "../github/octokit.ts";
 import { locate, passwordIn } from "../store/location.ts";
 import { openStore } from "../store/store.ts";
-import { createMonitoring } from "./monitoring.ts";
-import { openControl } from "./operator.ts";
+import { openControl } from "./http/admin-socket.ts";
+import { createMonitoring } from "./http/health.ts";
+import { serveWebhooks } from "./http/server.ts";
 import { SharedScheduler } from "./schedule/postgres-scheduler.ts";
 import type { SchedulerOptions, WakeUp } from "./schedule/scheduler.ts";
 import { Service } from "./service.ts";
 import { signIn } from "./sign-in.ts";
 import { redactor } from "./support/redact.ts";
 import { type Clock, systemClock } from "./support/time.ts";
-import { serveWebhooks } from "./webhooks.ts";
 
 export interface AppOptions {
   readonly appId: number | string;

@@ -1,8 +1,8 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
+import type { Metrics } from "./http/metrics.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
-import type { Metrics } from "./metrics.ts";
 import { Reconciler, type Rest } from "./reconcile/reconciler.ts";
 import { signalDistress, work } from "./schedule/run-key.ts";
 import { Scheduler, type SchedulerOptions, type WakeUp } from "./schedule/scheduler.ts";

@@ -54,7 +54,7 @@ async function backUp(url: string, file: string): Promise<number> {
 }
 
 async function copyStore(url: string, output: Writable): Promise<void> {
-  const { askServer } = await import("../app/control.ts");
+  const { askServer } = await import("../app/http/admin-socket.ts");
   const { writeBackup } = await import("../store/backup.ts");
   const { locate } = await import("../store/location.ts");
   const location = locate(url);

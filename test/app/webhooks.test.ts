@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { Probot } from "probot";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { serveWebhooks } from "../../src/app/http/server.ts";
 import type { Delivery } from "../../src/app/intake/routing.ts";
-import { serveWebhooks } from "../../src/app/webhooks.ts";
 import { Keys } from "../../src/store/keys.ts";
 import { latch, payload, startService } from "./harness.ts";
 

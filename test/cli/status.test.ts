@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { openControl } from "../../src/app/operator.ts";
+import { openControl } from "../../src/app/http/admin-socket.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { toDot } from "../../src/cli/status/exports.ts";
 import { viewTask } from "../../src/core/view/task.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
-import { askServer } from "../../app/control.ts";
+import { askServer } from "../../app/http/admin-socket.ts";
 import type { Board } from "../../dashboard/board.ts";
-import { type Location, locate } from "../../store/location.ts";
+import { locate, type Location } from "../../store/location.ts";
 import { printable } from "../terminal.ts";
 
 export type Source = Pick<Board, "overview" | "find">;

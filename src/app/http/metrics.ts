@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { Key } from "../store/key.ts";
+import type { Key } from "../../store/key.ts";
 
 /** Counts and times for Prometheus. No label ever holds a name, a number or any text from outside. */
 export class Metrics {

@@ -7,9 +7,9 @@ import {
 } from "node:http";
 import type { Probot } from "probot";
 import { z } from "zod";
-import type { Delivery } from "./intake/routing.ts";
-import type { Ports } from "./support/ports.ts";
-import { within } from "./support/time.ts";
+import type { Delivery } from "../intake/routing.ts";
+import type { Ports } from "../support/ports.ts";
+import { within } from "../support/time.ts";
 
 /** GitHub sends nothing larger. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;

@@ -6,6 +6,9 @@ import { chmod, mkdir, rm } from "node:fs/promises";
 import { createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
 import { join, relative } from "node:path";
 import { text } from "node:stream/consumers";
+import type { Board } from "../../dashboard/board.ts";
+import { writeBackup } from "../../store/backup.ts";
+import type { Ports } from "../support/ports.ts";
 
 /** On macOS; Linux allows four more. A longer path would be cut short without a word. */
 const LONGEST_SOCKET_PATH = 103;
@@ -93,4 +96,38 @@ function folderOf(dataFile: string): string {
 function socketOf(dataFile: string): string | undefined {
   const path = join(folderOf(dataFile), "socket");
   return [path, `./${relative(".", path)}`].find((name) => Buffer.byteLength(name) <= LONGEST_SOCKET_PATH);
+}
+
+/** What `slicewise backup` and `slicewise status` may ask of a server that holds the data file. */
+
+/** Gives the function that closes it. The server is of more use without it than not at all. */
+export async function openControl(
+  dataFile: string,
+  board: Board,
+  { store, clock, report }: Pick<Ports, "store" | "clock" | "report">,
+): Promise<() => Promise<void>> {
+  const routes: Record<string, Route> = {
+    async "/backup"(response, { scratch }) {
+      // From a copy, so that a slow reader holds up no webhook.
+      await store.copyTo(scratch);
+      await writeBackup(scratch, response);
+    },
+    async "/overview"(response, { query }) {
+      const range = { skip: Number(query.get("skip")), take: Number(query.get("take")) };
+      response.end(JSON.stringify(await board.overview(range, clock.now())));
+    },
+    async "/find"(response, { query }) {
+      const found = await board.find(Number(query.get("number")), query.get("repository") ?? undefined);
+      response.end(JSON.stringify(found));
+    },
+  };
+  try {
+    return await serveControl({ dataFile, report, routes });
+  } catch (error) {
+    report(
+      error,
+      "opening the socket for `slicewise backup` and `status`, which will work only once the server has stopped",
+    );
+    return async () => {};
+  }
 }

@@ -1,9 +1,9 @@
-import { SECOND } from "../core/model/time.ts";
-import { isSameSecret } from "../dashboard/secret.ts";
+import { SECOND } from "../../core/model/time.ts";
+import { isSameSecret } from "../../dashboard/secret.ts";
+import type { Ports } from "../support/ports.ts";
+import { within } from "../support/time.ts";
 import { Metrics } from "./metrics.ts";
-import type { Ports } from "./support/ports.ts";
-import { within } from "./support/time.ts";
-import type { Page } from "./webhooks.ts";
+import type { Page } from "./server.ts";
 
 const STORE_DEADLINE = 3 * SECOND;
 const REUSE_ANSWER_FOR = SECOND;
