@@ -1,8 +1,8 @@
 /** Times the comment parsers and the defuser on hostile text. */
 
 import { parseCommands } from "../../src/core/commands/parse.ts";
-import { KNOWN_REVIEW_BOTS } from "../../src/core/gate/dialects/bots.ts";
-import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
+import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
+import { readComment } from "../../src/core/dialects/read-comment.ts";
 import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
 import { atMost, type Figure } from "../rig/figures.ts";
 

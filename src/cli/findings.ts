@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { type Reading, readComment } from "../core/gate/dialects/read-comment.ts";
-import { COMMENT_KINDS, type CommentKind, type Notice } from "../core/gate/dialects/reading.ts";
+import { readComment, type Reading } from "../core/dialects/read-comment.ts";
+import { COMMENT_KINDS, type CommentKind, type Notice } from "../core/dialects/reading.ts";
 import { head, oneLine } from "../core/markdown/disarm.ts";
 
 /** GitHub's limit, in characters. */

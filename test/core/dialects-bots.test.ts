@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { KNOWN_REVIEW_BOTS, sameBot } from "../../src/core/gate/dialects/bots.ts";
-import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
-import type { CommentKind } from "../../src/core/gate/dialects/reading.ts";
+import { KNOWN_REVIEW_BOTS, sameBot } from "../../src/core/dialects/bots.ts";
+import { readComment } from "../../src/core/dialects/read-comment.ts";
+import type { CommentKind } from "../../src/core/dialects/reading.ts";
 import { CASES } from "../fixtures/review-comments/cases.ts";
 
 function bot(author: string, rows: [kind: CommentKind, body: string, initials: string][]) {

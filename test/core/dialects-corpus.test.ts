@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
+import { readComment } from "../../src/core/dialects/read-comment.ts";
 import { CASES } from "../fixtures/review-comments/cases.ts";
 
 test("the corpus is whole", () => {

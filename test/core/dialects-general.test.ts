@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
+import { readComment } from "../../src/core/dialects/read-comment.ts";
 
 const read = (body: string) => readComment({ author: "maintainer", kind: "review", body });
 

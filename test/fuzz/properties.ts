@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import MarkdownIt from "markdown-it";
 import { parseCommands } from "../../src/core/commands/parse.ts";
-import { KNOWN_REVIEW_BOTS } from "../../src/core/gate/dialects/bots.ts";
-import { readComment } from "../../src/core/gate/dialects/read-comment.ts";
-import { COMMENT_KINDS, type CommentKind } from "../../src/core/gate/dialects/reading.ts";
+import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
+import { readComment } from "../../src/core/dialects/read-comment.ts";
+import { COMMENT_KINDS, type CommentKind } from "../../src/core/dialects/reading.ts";
 import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
 import { subjectLine } from "../../src/core/markdown/subject.ts";
 

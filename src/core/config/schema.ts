@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { cacheProblem } from "../../ticket/caches.ts";
 import { patternProblem } from "../change/patterns.ts";
-import { KNOWN_REVIEW_BOTS } from "../gate/dialects/bots.ts";
+import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";

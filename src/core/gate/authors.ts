@@ -1,6 +1,6 @@
+import { sameBot } from "../dialects/bots.ts";
 import type { Actor } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-import { sameBot } from "./dialects/bots.ts";
 
 export type Standing = "writer" | "bot" | "stranger" | "unlisted-bot";
 

@@ -1,9 +1,9 @@
 import { parseCommands } from "../commands/parse.ts";
+import { readComment, type Reading } from "../dialects/read-comment.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment, Pull, Thread } from "../model/snapshot.ts";
 import { isSameAuthor } from "./authors.ts";
-import { type Reading, readComment } from "./dialects/read-comment.ts";
 
 const MAX_DETAIL_CHARACTERS = 6000;
 

@@ -1,6 +1,6 @@
-import { head, oneLine } from "../../markdown/disarm.ts";
-import type { Line } from "../../markdown/line.ts";
-import type { Severity } from "../../model/severity.ts";
+import { head, oneLine } from "../markdown/disarm.ts";
+import type { Line } from "../markdown/line.ts";
+import type { Severity } from "../model/severity.ts";
 
 export const COMMENT_KINDS = ["inline", "review", "comment"] as const;
 

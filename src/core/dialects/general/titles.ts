@@ -1,5 +1,5 @@
-import type { Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
+import type { Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
 import { readLabel } from "./labels.ts";
 import { bare, leadLength, withoutLead } from "./ornament.ts";
 import { decorate, wholeTerm } from "./vocabulary.ts";

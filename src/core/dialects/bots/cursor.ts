@@ -1,9 +1,9 @@
-import type { Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
+import type { Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
 import {
   firstText,
-  HIGH_TO_LOW,
   hasComment,
+  HIGH_TO_LOW,
   levelOf,
   linesAfter,
   linesBefore,

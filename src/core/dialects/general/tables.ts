@@ -1,6 +1,6 @@
-import type { Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
-import { groupBy } from "../../groups.ts";
+import { groupBy } from "../../gate/groups.ts";
+import type { Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { saysNothing } from "./emptiness.ts";
 import { readLevel } from "./labels.ts";

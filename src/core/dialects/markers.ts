@@ -1,6 +1,6 @@
 /** Small tools for finding bots' markers. */
-import { firstBold, type Line } from "../../markdown/line.ts";
-import type { Severity } from "../../model/severity.ts";
+import { firstBold, type Line } from "../markdown/line.ts";
+import type { Severity } from "../model/severity.ts";
 import type { Comment } from "./reading.ts";
 
 export type Levels = Readonly<Record<string, Severity>>;

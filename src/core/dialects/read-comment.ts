@@ -1,6 +1,6 @@
-import { readDocument } from "../../markdown/document.ts";
-import { prAgent } from "./bots/pr-agent.ts";
+import { readDocument } from "../markdown/document.ts";
 import { dialectOf } from "./bots.ts";
+import { prAgent } from "./bots/pr-agent.ts";
 import { markOf, readLabel } from "./general/labels.ts";
 import { readGeneral } from "./general/sections.ts";
 import { firstText } from "./markers.ts";

@@ -1,4 +1,4 @@
-import type { Severity } from "../../../model/severity.ts";
+import type { Severity } from "../../model/severity.ts";
 
 export interface Term {
   /** Null for a label that is no finding, such as `praise`. */

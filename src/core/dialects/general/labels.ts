@@ -1,5 +1,5 @@
-import type { Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
+import type { Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
 import { bare, EMOJI_OR_EMPHASIS, leadLength } from "./ornament.ts";

@@ -1,9 +1,9 @@
-import { foldTitles, type Line } from "../../../markdown/line.ts";
+import { foldTitles, type Line } from "../../markdown/line.ts";
 import {
   badges,
   firstText,
-  type Levels,
   levelOf,
+  type Levels,
   linesBefore,
   markerLines,
   PRIORITIES,

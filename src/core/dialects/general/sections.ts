@@ -1,5 +1,5 @@
-import type { Item, Line } from "../../../markdown/line.ts";
-import { isAtLeast, type Severity } from "../../../model/severity.ts";
+import type { Item, Line } from "../../markdown/line.ts";
+import { isAtLeast, type Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
 import { type Label, markOf, readField, readLabel } from "./labels.ts";

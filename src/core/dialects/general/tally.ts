@@ -1,5 +1,5 @@
-import type { Item, Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
+import type { Item, Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
 import type { Mark } from "../reading.ts";
 
 /** What the text being read stands under: a finding of which it is detail, or a legend. */

@@ -1,6 +1,6 @@
-import { firstBold, foldTitles, type Line } from "../../../markdown/line.ts";
-import type { Severity } from "../../../model/severity.ts";
-import { firstText, type Levels, levelOf, linesAfter } from "../markers.ts";
+import { firstBold, foldTitles, type Line } from "../../markdown/line.ts";
+import type { Severity } from "../../model/severity.ts";
+import { firstText, levelOf, type Levels, linesAfter } from "../markers.ts";
 import { type Dialect, finding, type Mark, noFinding } from "../reading.ts";
 
 const LEVELS: Levels = { critical: "BLOCKER", major: "IMPORTANT", minor: "MINOR", trivial: "MINOR" };

@@ -1,5 +1,5 @@
-import { firstBold } from "../../../markdown/line.ts";
-import { firstText, hasComment, type Levels, levelOf } from "../markers.ts";
+import { firstBold } from "../../markdown/line.ts";
+import { firstText, hasComment, levelOf, type Levels } from "../markers.ts";
 import { type Dialect, finding, noFinding } from "../reading.ts";
 
 const LEVELS: Levels = { "🔴": "IMPORTANT", "🟥": "IMPORTANT", "🟡": "MINOR", "🟨": "MINOR" };
