@@ -1,8 +1,8 @@
+import { isSameAuthor, standingsOf } from "../findings/authors.ts";
+import { read } from "../findings/parsed-comments.ts";
 import { seenId } from "../ledger/names.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-import { isSameAuthor, standingsOf } from "./authors.ts";
-import { read } from "./sightings.ts";
 
 /** Who has looked at a pull request. No findings means little if nobody has. */
 export interface Coverage {

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { parseFile } from "../config/parse.ts";
 import { BOTH_FILES } from "../config/resolve.ts";
+import { setObstacles } from "../findings/findings.ts";
 import * as say from "../messages/config.ts";
 import type { ConfigChange } from "../model/facts.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-import { setObstacles } from "./findings.ts";
 
 /** The config as a pull request would leave it. */
 export interface ProposedConfig {

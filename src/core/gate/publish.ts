@@ -1,12 +1,12 @@
+import { isOpen } from "../findings/findings.ts";
 import { fit } from "../markdown/defuse.ts";
 import * as say from "../messages/checks.ts";
 import { worstSeverity } from "../model/severity.ts";
-import { CHECK_STATES, type Check, type Pull } from "../model/snapshot.ts";
+import { type Check, CHECK_STATES, type Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
-import { isOpen } from "./findings.ts";
 import { type Case, checksFor } from "./verdict.ts";
 
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */

@@ -1,13 +1,13 @@
+import { gating, isOpen } from "../findings/findings.ts";
+import type { Uncounted } from "../findings/observe.ts";
+import type { Finding } from "../ledger/state.ts";
 import * as say from "../messages/checks.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Coverage } from "./coverage.ts";
-import { gating, isOpen } from "./findings.ts";
-import type { Uncounted } from "./observe.ts";
 import type { ProposedConfig } from "./proposed-config.ts";
 
 /** All that bears on whether one pull request may merge. */

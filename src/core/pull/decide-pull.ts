@@ -1,5 +1,5 @@
-import { isOpen } from "../gate/findings.ts";
-import { observeFindings } from "../gate/observe.ts";
+import { isOpen } from "../findings/findings.ts";
+import { observeFindings } from "../findings/observe.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Case } from "../gate/verdict.ts";

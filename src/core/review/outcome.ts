@@ -1,12 +1,12 @@
-import { clear, isOpen, raise, setObstacles } from "../gate/findings.ts";
-import { isSameTitle, isSimilarTitle } from "../gate/titles.ts";
+import { clear, isOpen, raise, setObstacles } from "../findings/findings.ts";
+import { isSameTitle, isSimilarTitle } from "../findings/titles.ts";
+import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Diff } from "../model/facts.ts";
 import type { Criterion } from "../model/plan.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { isAtLeast, SEVERITIES } from "../model/severity.ts";
-import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import { refuse } from "../runs/agent-job.ts";
 import { DONE, type Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";

@@ -1,9 +1,9 @@
-import { findingsOn, isOpen } from "../gate/findings.ts";
+import { findingsOn, isOpen } from "../findings/findings.ts";
 import { isCauseOfKind, writeName } from "../ledger/names.ts";
+import { type Finding, receiptOf, type Round } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
 import { markerComment } from "../model/effects.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
-import { type Finding, type Round, receiptOf } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { roundsOn } from "./rounds.ts";
 

@@ -1,6 +1,6 @@
+import { findingsAgainst, setObstacles } from "../findings/findings.ts";
+import type { Uncounted } from "../findings/observe.ts";
 import { coverageOf } from "../gate/coverage.ts";
-import { findingsAgainst, setObstacles } from "../gate/findings.ts";
-import type { Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";

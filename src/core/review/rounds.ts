@@ -1,6 +1,6 @@
-import { isOpen } from "../gate/findings.ts";
-import type { Pull } from "../model/snapshot.ts";
+import { isOpen } from "../findings/findings.ts";
 import type { Finding, Round, State } from "../ledger/state.ts";
+import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { fingerprint } from "./diff.ts";
 

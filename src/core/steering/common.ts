@@ -1,5 +1,5 @@
 import type { Command } from "../commands/command.ts";
-import { clear, isOpen } from "../gate/findings.ts";
+import { clear, isOpen } from "../findings/findings.ts";
 import { allLessons, unknownLessons } from "../messages/lessons.ts";
 import * as say from "../messages/replies.ts";
 import type { Pull } from "../model/snapshot.ts";

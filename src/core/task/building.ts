@@ -1,15 +1,15 @@
-import { gating } from "../gate/findings.ts";
+import { gating } from "../findings/findings.ts";
 import { writeName } from "../ledger/names.ts";
+import { receiptOf } from "../ledger/state.ts";
 import * as sayOf from "../messages/merging.ts";
 import * as say from "../messages/slice.ts";
 import type { Progress } from "../model/progress.ts";
-import { receiptOf } from "../ledger/state.ts";
 import { SECOND } from "../model/time.ts";
 import { baseHeadOf } from "../runs/base.ts";
 import type { Turn } from "../turn/turn.ts";
 import { leaveQueue } from "./branch-rules.ts";
-import { closeAsDone } from "./landing/finish.ts";
 import { awaitGitHub } from "./lag.ts";
+import { closeAsDone } from "./landing/finish.ts";
 import { openLanding } from "./landing/open.ts";
 import {
   findingsOf,

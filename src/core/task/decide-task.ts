@@ -1,4 +1,4 @@
-import { observeFindings, type Uncounted } from "../gate/observe.ts";
+import { observeFindings, type Uncounted } from "../findings/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { nothingLeft } from "../messages/replanning.ts";

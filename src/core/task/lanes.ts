@@ -1,8 +1,5 @@
-import { findingsWithSlices } from "../gate/findings.ts";
+import { findingsWithSlices } from "../findings/findings.ts";
 import { isJobOfLane, type WriteName, writeName } from "../ledger/names.ts";
-import { sliceBranch, taskBranch } from "../model/branches.ts";
-import type { Criterion, Plan, Slice } from "../model/plan.ts";
-import type { Pull } from "../model/snapshot.ts";
 import {
   type Finding,
   receiptOf,
@@ -11,6 +8,9 @@ import {
   type TicketRecord,
   type Work,
 } from "../ledger/state.ts";
+import { sliceBranch, taskBranch } from "../model/branches.ts";
+import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** One branch on its way into another, through one pull request. */

@@ -1,4 +1,4 @@
-import { type Obstacle, setObstacles } from "../gate/findings.ts";
+import { type Obstacle, setObstacles } from "../findings/findings.ts";
 import {
   causeKey,
   isCauseOfKind,
@@ -8,10 +8,10 @@ import {
   writeFamily,
   writeName,
 } from "../ledger/names.ts";
+import type { Finding, WriteRecord } from "../ledger/state.ts";
 import * as say from "../messages/outside-checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
-import type { Finding, WriteRecord } from "../ledger/state.ts";
 import { MINUTE } from "../model/time.ts";
 import { baseHeadOf } from "../runs/base.ts";
 import { isNamedForTitles, targetOf } from "../style/title-checks.ts";

@@ -1,5 +1,5 @@
+import type { Uncounted } from "../findings/observe.ts";
 import { coverageOf } from "../gate/coverage.ts";
-import type { Uncounted } from "../gate/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { WAITING_FOR_SLICES } from "../messages/landing.ts";
 import { verifyCheck } from "../messages/verification.ts";

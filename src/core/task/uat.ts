@@ -1,9 +1,9 @@
 import type { Command } from "../commands/command.ts";
-import { raise } from "../gate/findings.ts";
+import { raise } from "../findings/findings.ts";
+import { type Offer, receiptOf } from "../ledger/state.ts";
 import { firstLine } from "../messages/format.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import { type Offer, receiptOf } from "../ledger/state.ts";
 import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";

@@ -1,9 +1,9 @@
-import { isOpen } from "../gate/findings.ts";
+import { isOpen } from "../findings/findings.ts";
+import { receiptOf, type State } from "../ledger/state.ts";
 import { inWords } from "../messages/format.ts";
 import type { Slice } from "../model/plan.ts";
-import { receiptOf, type State } from "../ledger/state.ts";
 import { droppedLanes, isFinished, type Lane, lanesOf, ticketsOf, worksOf } from "../task/lanes.ts";
-import { type CostView, costOf } from "./cost.ts";
+import { costOf, type CostView } from "./cost.ts";
 import { webUrl } from "./values.ts";
 
 /** `ready`: nothing blocks it, and its first run has not started. `waiting`: for a person. */

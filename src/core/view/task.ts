@@ -1,17 +1,17 @@
 /** What `slicewise status` and the dashboard show of a task. All of it is folded from the task's ledger. */
 
-import { isOpen } from "../gate/findings.ts";
+import { isOpen } from "../findings/findings.ts";
 import type { Entry, Receipt } from "../ledger/events.ts";
 import { fold } from "../ledger/fold.ts";
 import { writeName } from "../ledger/names.ts";
+import { lastRetry, receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Severity } from "../model/severity.ts";
-import { lastRetry, receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import { modeOf } from "../task/task.ts";
-import { type CostView, costOf } from "./cost.ts";
-import { type CriterionView, criteriaOf } from "./criteria.ts";
-import { type FindingView, findingsOf, type RoundView, roundsOf, type RunView, runsOf } from "./records.ts";
-import { type SliceView, slicesOf } from "./slices.ts";
+import { costOf, type CostView } from "./cost.ts";
+import { criteriaOf, type CriterionView } from "./criteria.ts";
+import { findingsOf, type FindingView, roundsOf, type RoundView, runsOf, type RunView } from "./records.ts";
+import { slicesOf, type SliceView } from "./slices.ts";
 import { type Moment, timelineOf } from "./timeline.ts";
 import { isoTime, webUrl } from "./values.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsAgainst, raise } from "../../../src/core/gate/findings.ts";
+import { findingsAgainst, raise } from "../../../src/core/findings/findings.ts";
 import { Turn } from "../../../src/core/turn/turn.ts";
 import { PULL, situationOf } from "./situation.ts";
 

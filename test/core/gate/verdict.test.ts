@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isSameTitle, titleIndex } from "../../../src/core/gate/titles.ts";
+import { isSameTitle, titleIndex } from "../../../src/core/findings/titles.ts";
 import { comment, judge, review, thread } from "./situation.ts";
 
 const COPILOT = "copilot-pull-request-reviewer[bot]";

@@ -1,5 +1,5 @@
-import { groupBy } from "../../gate/groups.ts";
 import type { Fold, Item, Line, Table } from "../../markdown/line.ts";
+import { groupBy } from "../../model/group-by.ts";
 import { readField, readLabel } from "./labels.ts";
 import { hasSeverityColumn } from "./tables.ts";
 import { isAllBold, namesTopic, type Topic, topicOf } from "./titles.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "../../gate/groups.ts";
 import type { Line } from "../../markdown/line.ts";
+import { groupBy } from "../../model/group-by.ts";
 import type { Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { saysNothing } from "./emptiness.ts";

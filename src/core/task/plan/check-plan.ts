@@ -1,11 +1,11 @@
+import { isLockfile } from "../../change/generated.ts";
 import { isProtected } from "../../change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
-import { isLockfile } from "../../change/generated.ts";
-import { isSameTitle } from "../../gate/titles.ts";
-import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
-import type { RoleFacts } from "../../prompts/contexts.ts";
 import type { Config } from "../../config/schema.ts";
+import { isSameTitle } from "../../findings/titles.ts";
+import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
+import type { RoleFacts } from "../../prompts/contexts.ts";
 
 interface Surroundings extends Pick<RoleFacts["planner"], "replan" | "subIssues"> {
   readonly config: Config;

@@ -1,7 +1,7 @@
-import { isOpen } from "../../gate/findings.ts";
+import { isOpen } from "../../findings/findings.ts";
 import { writeName } from "../../ledger/names.ts";
-import * as say from "../../messages/replanning.ts";
 import type { State } from "../../ledger/state.ts";
+import * as say from "../../messages/replanning.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {

@@ -1,16 +1,16 @@
+import type { Finding } from "../ledger/state.ts";
 import * as say from "../messages/findings.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import type { Finding } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
 import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
 import { findDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
-import { groupBy } from "./groups.ts";
+import { sightComments, type SightedComment, type Sighting, wording } from "./parsed-comments.ts";
 import { wasRepeat, withoutRepeats } from "./repeats.ts";
-import { type SightedComment, type Sighting, sightComments, wording } from "./sightings.ts";
 
 /** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
 export interface Uncounted {

@@ -1,6 +1,6 @@
 import { seenId } from "../ledger/names.ts";
-import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
+import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { clear, findingsAgainst, findingsOn, isOpen } from "./findings.ts";

@@ -1,9 +1,9 @@
 import { seenId } from "../ledger/names.ts";
+import { groupBy } from "../model/group-by.ts";
 import { isAtLeast } from "../model/severity.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
-import { groupBy } from "./groups.ts";
-import type { SightedComment, Sighting } from "./sightings.ts";
+import type { SightedComment, Sighting } from "./parsed-comments.ts";
 import { titleIndex, wordCount } from "./titles.ts";
 
 interface Original {

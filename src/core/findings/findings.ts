@@ -1,9 +1,9 @@
-import { taskBranch } from "../model/branches.ts";
 import type { Clearance, NewFinding } from "../ledger/events.ts";
 import { type CauseKind, causeName, isCauseOfKind } from "../ledger/names.ts";
+import type { Finding, State } from "../ledger/state.ts";
+import { taskBranch } from "../model/branches.ts";
 import { isAtLeast, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, State } from "../ledger/state.ts";
 import type { Turn } from "../turn/turn.ts";
 
 type Essentials = "pull" | "severity" | "source" | "author" | "title" | "detail";

@@ -4,7 +4,7 @@ import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
 import { clear, findingsOn, isOpen, raise } from "./findings.ts";
-import { wording } from "./sightings.ts";
+import { wording } from "./parsed-comments.ts";
 
 /** A writer's "Request changes" is a BLOCKER while it stands. Returns the standing requests of other people. */
 export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {

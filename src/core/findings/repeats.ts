@@ -1,11 +1,11 @@
 import { seenId } from "../ledger/names.ts";
-import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Finding } from "../ledger/state.ts";
+import { groupBy } from "../model/group-by.ts";
+import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { findingsOn } from "./findings.ts";
-import { groupBy } from "./groups.ts";
-import type { Sighting } from "./sightings.ts";
+import type { Sighting } from "./parsed-comments.ts";
 
 /** A bot lists a finding that has no thread again in each new summary. This leaves out those that have an id. */
 export function withoutRepeats(

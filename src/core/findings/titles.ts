@@ -1,4 +1,4 @@
-import { groupBy } from "./groups.ts";
+import { groupBy } from "../model/group-by.ts";
 
 /** Whether two titles name one finding. A wrong "yes" loses a finding, so both tests are strict. */
 
