@@ -1,3 +1,5 @@
+import { obeyAnywhere } from "../commands/anywhere.ts";
+import { hear, unheard } from "../commands/handle.ts";
 import { isOpen } from "../findings/findings.ts";
 import { observeFindings } from "../findings/observe.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
@@ -6,8 +8,6 @@ import type { Case } from "../gate/verdict.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { judgeOrdinaryPull, requestAutomaticReview } from "../review/requested.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
-import { obeyAnywhere } from "../steering/common.ts";
-import { hear, unheard } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** Anyone's pull request: it gets the gates, and a review when a writer asks for one. */

@@ -1,8 +1,8 @@
+import { declined, type Response } from "../commands/handle.ts";
 import { workIn } from "../ledger/names.ts";
 import * as say from "../messages/base.ts";
 import { isOwnBranch } from "../model/branches.ts";
 import { baseBranchOf, headOfBranch } from "../runs/base.ts";
-import { declined, type Response } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { requestReplan, withdrawPlanOffer } from "./plan/replan.ts";
 

@@ -1,9 +1,9 @@
+import { obeyAnywhere, requestReview } from "../commands/anywhere.ts";
 import type { Command } from "../commands/command.ts";
-import * as say from "../messages/replies.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../commands/handle.ts";
 import { askedBy } from "../messages/replanning.ts";
+import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
-import { obeyAnywhere, requestReview } from "../steering/common.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { chooseBase } from "./choose-base.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./lanes.ts";

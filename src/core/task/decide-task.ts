@@ -1,3 +1,4 @@
+import { hear, unheard } from "../commands/handle.ts";
 import { observeFindings, type Uncounted } from "../findings/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
@@ -7,7 +8,6 @@ import type { Issue } from "../model/snapshot.ts";
 import { publishReviews } from "../review/publish.ts";
 import { judgeOrdinaryPull } from "../review/requested.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
-import { hear, unheard } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { verifyBase } from "./base.ts";
 import { leaveQueue } from "./branch-rules.ts";

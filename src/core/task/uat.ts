@@ -1,10 +1,10 @@
 import type { Command } from "../commands/command.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../commands/handle.ts";
 import { raise } from "../findings/findings.ts";
 import { type Offer, receiptOf } from "../ledger/state.ts";
 import { firstLine } from "../messages/format.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../steering/hear.ts";
 import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";
 import { issueNumberOf, lanesOf, pullOf } from "./lanes.ts";

@@ -1,11 +1,11 @@
+import { unheard } from "../../commands/handle.ts";
 import { writeName } from "../../ledger/names.ts";
+import type { State } from "../../ledger/state.ts";
 import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
 import { withMarker } from "../../model/effects.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { Comment, Issue } from "../../model/snapshot.ts";
-import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
-import { unheard } from "../../steering/hear.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** Everything is recorded before it is sent, so a marker of ours that the ledger lacks shows an old ledger. */

@@ -1,4 +1,3 @@
-import type { Command } from "../commands/command.ts";
 import { clear, isOpen } from "../findings/findings.ts";
 import { allLessons, unknownLessons } from "../messages/lessons.ts";
 import * as say from "../messages/replies.ts";
@@ -6,7 +5,8 @@ import type { Pull } from "../model/snapshot.ts";
 import { openRequest } from "../review/rounds.ts";
 import { hasWorkflow } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";
-import { declined, OBEYED, type Response, type Utterance } from "./hear.ts";
+import type { Command } from "./command.ts";
+import { declined, OBEYED, type Response, type Utterance } from "./handle.ts";
 
 /** What a command does on any pull request or issue. A task gives some of them more to do. */
 export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Utterance): Response {
