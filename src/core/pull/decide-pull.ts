@@ -6,9 +6,9 @@ import { checkProposedConfig } from "../gate/proposed-config.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Case } from "../gate/verdict.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { judgeOrdinaryPull, requestAutomaticReview } from "../review/requested.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
+import { judgeOrdinaryPull, requestAutomaticReview } from "./ordinary-pull.ts";
 
 /** Anyone's pull request: it gets the gates, and a review when a writer asks for one. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {

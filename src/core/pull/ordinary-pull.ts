@@ -7,11 +7,11 @@ import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
+import { runReview } from "../review/panel.ts";
+import { publishReviews } from "../review/publish.ts";
+import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";
-import { runReview } from "./panel.ts";
-import { publishReviews } from "./publish.ts";
-import { fingerprintOf, openRequest, roundsOn } from "./rounds.ts";
 
 /** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */
 export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Uncounted[]): Case {
