@@ -11,6 +11,7 @@ import { leaveQueue } from "./branch-rules.ts";
 import { awaitGitHub } from "./lag.ts";
 import { closeAsDone } from "./landing/finish.ts";
 import { openLanding } from "./landing/open.ts";
+import { deleteMergedBranch } from "./merging.ts";
 import {
   findingsOf,
   isFinished,
@@ -21,15 +22,14 @@ import {
   pullOf,
   type SliceLane,
   worksOf,
-} from "./lanes.ts";
-import { deleteMergedBranch } from "./merging.ts";
+} from "./model/lanes.ts";
+import type { Task } from "./model/task.ts";
+import { templateFor, titleFor } from "./model/wording.ts";
 import { watchForOverlaps } from "./overlaps.ts";
 import { advancePull, type Stage } from "./pipeline.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
 import { prepareTaskBranch } from "./slice/task-branch.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
-import type { Task } from "./task.ts";
-import { templateFor, titleFor } from "./wording.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
 export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Map<string, Stage> {

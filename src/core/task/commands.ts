@@ -6,11 +6,11 @@ import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { chooseBase } from "./choose-base.ts";
-import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
 import { stop, takeEditedRequest } from "./lifecycle.ts";
+import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
+import type { Task } from "./model/task.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
-import type { Task } from "./task.ts";
 import { obeyUat } from "./uat.ts";
 
 /** What a writer's command does on a task, or on one of its slices or pull requests. */

@@ -16,9 +16,10 @@ import { followConfiguredBase } from "./choose-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { voidOutdatedSheet } from "./landing/acceptance.ts";
 import { finishTask } from "./landing/finish.ts";
-import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
 import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle.ts";
 import { observeMerge } from "./merging.ts";
+import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
+import { isPlanning, type Task } from "./model/task.ts";
 import { forgetFailingChecks } from "./outside-checks.ts";
 import { judgeOwnPull } from "./own-pull.ts";
 import { reasonToPause } from "./pause.ts";
@@ -29,7 +30,6 @@ import { noticeRestore } from "./restore/notice.ts";
 import { recoverFromRestore } from "./restore/recover.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./slice/dropping.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
-import { isPlanning, type Task } from "./task.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {

@@ -3,7 +3,7 @@ import * as say from "../messages/troubles.ts";
 import { isStartLabel } from "../model/labels.ts";
 import type { Comment, Issue, TimelineEvent } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-import type { Task } from "./task.ts";
+import type { Task } from "./model/task.ts";
 
 /** Starting, stopping and resuming, as the issue's timeline tells of them. */
 

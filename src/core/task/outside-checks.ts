@@ -16,9 +16,9 @@ import { MINUTE } from "../model/time.ts";
 import { baseHeadOf } from "../runs/base.ts";
 import { isNamedForTitles, targetOf } from "../style/title-checks.ts";
 import type { Turn } from "../turn/turn.ts";
-import type { Lane } from "./lanes.ts";
+import type { Lane } from "./model/lanes.ts";
+import type { Task } from "./model/task.ts";
 import { mendTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitling.ts";
-import type { Task } from "./task.ts";
 
 /** The repository's own CI, and other Apps' checks, on one of our pull requests. */
 

@@ -9,7 +9,7 @@ import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Turn } from "../turn/turn.ts";
 import { acceptanceCheck } from "./landing/acceptance.ts";
-import { findingsOf, type Lane } from "./lanes.ts";
+import { findingsOf, type Lane } from "./model/lanes.ts";
 import { isReviewed } from "./pipeline.ts";
 import { verificationOf } from "./verification.ts";
 

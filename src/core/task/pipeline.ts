@@ -16,12 +16,12 @@ import { awaitGitHub } from "./lag.ts";
 import { askForAcceptance, currentSheet } from "./landing/acceptance.ts";
 import { resolveConflict, syncWithBase } from "./landing/sync.ts";
 import { holdsOnlyReviewedWork } from "./landing/trust.ts";
-import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "./lanes.ts";
 import { mendFindings, mendVerification } from "./mending.ts";
 import { merge } from "./merging.ts";
+import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "./model/lanes.ts";
+import { modeOf, type Task, taskBrief } from "./model/task.ts";
 import { handleFailingChecks, waitForChecks } from "./outside-checks.ts";
 import { restyleTitle } from "./retitling.ts";
-import { modeOf, type Task, taskBrief } from "./task.ts";
 import { runVerification, verificationOf } from "./verification.ts";
 
 /** Where a lane has got to. */

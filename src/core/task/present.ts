@@ -12,13 +12,13 @@ import { totalCost } from "../runs/cost.ts";
 import { usdLimit } from "../runs/limits.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
-import { spendingOf } from "./budget.ts";
-import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./lanes.ts";
-import { markSuperseded } from "./offers.ts";
+import { spendingOf } from "./model/budget.ts";
+import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./model/lanes.ts";
+import { markSuperseded } from "./model/offers.ts";
+import { modeOf, type Task } from "./model/task.ts";
 import type { Stage } from "./pipeline.ts";
 import { keepStatusComment } from "./status-comment.ts";
 import { recordStatus } from "./status.ts";
-import { modeOf, type Task } from "./task.ts";
 
 /** Where a task stands once the rules have settled. */
 export interface Overview {

@@ -4,7 +4,7 @@ import * as say from "../messages/verification.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-import { type Lane, worksOf } from "./lanes.ts";
+import { type Lane, worksOf } from "./model/lanes.ts";
 import { commitOf } from "./slice/commit.ts";
 
 /** Which tests must fail without a change. */

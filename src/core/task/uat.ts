@@ -7,12 +7,12 @@ import * as say from "../messages/replies.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { currentSheet } from "./landing/acceptance.ts";
-import { issueNumberOf, lanesOf, pullOf } from "./lanes.ts";
-import { bindingOf, offersFor, standingOffer } from "./offers.ts";
+import { issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
+import { bindingOf, offersFor, standingOffer } from "./model/offers.ts";
+import { isPlanning, type Task } from "./model/task.ts";
 import { adoptPlan } from "./plan/proposal.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
 import { returnPlan } from "./plan/replan.ts";
-import { isPlanning, type Task } from "./task.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
 

@@ -1,17 +1,17 @@
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
+import type { EventData } from "../ledger/events.ts";
+import { jobName } from "../ledger/names.ts";
+import { lastRetry, type State, type Verification } from "../ledger/state.ts";
 import { WRONG_RESULT } from "../messages/runs.ts";
 import * as say from "../messages/verification.ts";
 import { VERIFY_CHECK } from "../model/checks.ts";
 import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { lastRetry, type State, type Verification } from "../ledger/state.ts";
-import type { EventData } from "../ledger/events.ts";
-import { jobName } from "../ledger/names.ts";
 import { branchesOf, DONE, type Job, minutesOf, runJob } from "../runs/job.ts";
 import { termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
-import type { Lane } from "./lanes.ts";
+import type { Lane } from "./model/lanes.ts";
 import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
 type Outcome = Omit<EventData<"verification.finished">["verification"], "pull">;

@@ -1,7 +1,7 @@
-import type { Criterion } from "../model/plan.ts";
 import type { State } from "../ledger/state.ts";
-import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/lanes.ts";
-import { modeOf } from "../task/task.ts";
+import type { Criterion } from "../model/plan.ts";
+import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/model/lanes.ts";
+import { modeOf } from "../task/model/task.ts";
 
 /** `built`: its slices have merged or its command has passed, but the proof is not complete. */
 export type CriterionState = "planned" | "built" | "proven" | "failing" | "doubted";

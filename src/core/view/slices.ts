@@ -2,7 +2,7 @@ import { isOpen } from "../findings/findings.ts";
 import { receiptOf, type State } from "../ledger/state.ts";
 import { inWords } from "../messages/format.ts";
 import type { Slice } from "../model/plan.ts";
-import { droppedLanes, isFinished, type Lane, lanesOf, ticketsOf, worksOf } from "../task/lanes.ts";
+import { droppedLanes, isFinished, type Lane, lanesOf, ticketsOf, worksOf } from "../task/model/lanes.ts";
 import { costOf, type CostView } from "./cost.ts";
 import { webUrl } from "./values.ts";
 

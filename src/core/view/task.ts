@@ -7,7 +7,7 @@ import { writeName } from "../ledger/names.ts";
 import { lastRetry, receiptOf, type Stamp, type State } from "../ledger/state.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Severity } from "../model/severity.ts";
-import { modeOf } from "../task/task.ts";
+import { modeOf } from "../task/model/task.ts";
 import { costOf, type CostView } from "./cost.ts";
 import { criteriaOf, type CriterionView } from "./criteria.ts";
 import { findingsOf, type FindingView, roundsOf, type RoundView, runsOf, type RunView } from "./records.ts";

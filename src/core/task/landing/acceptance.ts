@@ -1,16 +1,16 @@
 import { writeName } from "../../ledger/names.ts";
+import { type Offer, receiptOf, type Round, type Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { type Offer, type Round, receiptOf, type Verification } from "../../ledger/state.ts";
 import type { CheckView } from "../../model/verdict.ts";
 import { fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../lanes.ts";
-import { offer, offersFor, standingOffer } from "../offers.ts";
-import type { Task } from "../task.ts";
+import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../model/lanes.ts";
+import { offer, offersFor, standingOffer } from "../model/offers.ts";
+import type { Task } from "../model/task.ts";
 
 /** The sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {

@@ -1,18 +1,18 @@
 import { writeName } from "../../ledger/names.ts";
+import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
 import { phaseLabel } from "../../model/labels.ts";
-import type { State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { spendingOf } from "../budget.ts";
-import { drawLessons } from "./lessons.ts";
-import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../lanes.ts";
 import { deleteMergedBranch } from "../merging.ts";
-import { offersFor } from "../offers.ts";
+import { spendingOf } from "../model/budget.ts";
+import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
+import { offersFor } from "../model/offers.ts";
+import type { Task } from "../model/task.ts";
+import { ownerOf } from "../model/wording.ts";
 import { tidyDroppedSlices } from "../slice/dropping.ts";
-import type { Task } from "../task.ts";
-import { ownerOf } from "../wording.ts";
+import { drawLessons } from "./lessons.ts";
 
 const TIME_FOR_LABELS = 10 * SECOND;
 

@@ -1,14 +1,14 @@
 import { pathProblem } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
-import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { State } from "../../ledger/state.ts";
+import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import type { Lane } from "../lanes.ts";
-import { type Task, taskBrief } from "../task.ts";
+import type { Lane } from "../model/lanes.ts";
+import { type Task, taskBrief } from "../model/task.ts";
 import { builtSlices } from "./open.ts";
 
 const MAX_SETBACKS = 40;

@@ -1,14 +1,14 @@
 import { jobName } from "../../ledger/names.ts";
+import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
 import type { Progress } from "../../model/progress.ts";
-import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isSliceLane, type Lane, lanesOf, pullNumberOf, pullOf, worksOf } from "../lanes.ts";
-import { type Task, taskBrief } from "../task.ts";
-import { templateFor, titleFor } from "../wording.ts";
+import { isSliceLane, type Lane, lanesOf, pullNumberOf, pullOf, worksOf } from "../model/lanes.ts";
+import { type Task, taskBrief } from "../model/task.ts";
+import { templateFor, titleFor } from "../model/wording.ts";
 
 /** Has the scribe sum up the merged slices, and opens the landing pull request. */
 export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): Progress {

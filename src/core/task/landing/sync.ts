@@ -1,17 +1,17 @@
 import { isProtected } from "../../change/protected.ts";
 import { isInScope } from "../../change/scope.ts";
 import { writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
+import { receiptsUnder, type Stamp, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { receiptsUnder, type Stamp, type State } from "../../ledger/state.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { canMergeBaseIn } from "../branch-rules.ts";
-import { type Lane, worksOf } from "../lanes.ts";
+import { type Lane, worksOf } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { syncCommit } from "../model/wording.ts";
 import { runWorker, sliceToWorkOn } from "../slice/work.ts";
-import type { Task } from "../task.ts";
-import { syncCommit } from "../wording.ts";
 import { conflictBetween } from "./conflict.ts";
 
 /**

@@ -1,14 +1,14 @@
 import { protectedPaths } from "../../change/protected.ts";
+import type { State } from "../../ledger/state.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
-import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
+import { titlesFor } from "../model/wording.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
-import { modeOf, standingFixes, type Task, taskBrief } from "../task.ts";
-import { titlesFor } from "../wording.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */

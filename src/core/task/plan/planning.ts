@@ -1,11 +1,11 @@
 import { jobName, writeName } from "../../ledger/names.ts";
+import type { PlanVersion, State } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MAX_LINES } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import { isAtLeast } from "../../model/severity.ts";
-import type { PlanVersion, State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { SCOUT_QUESTIONS } from "../../prompts/scout.ts";
 import { panelOf } from "../../review/panel.ts";
@@ -13,13 +13,13 @@ import { refuse, runAgents } from "../../runs/agent-job.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { hasRoundsLeft } from "../budget.ts";
-import { modeOf, type Task, taskBrief } from "../task.ts";
+import { hasRoundsLeft } from "../model/budget.ts";
+import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { checkPlan } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";
 import { ignoredPathFaults } from "./ignored-paths.ts";
-import { awaitAnswer } from "./questions.ts";
 import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
+import { awaitAnswer } from "./questions.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
 
 /** From the label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */

@@ -1,17 +1,17 @@
+import type { PlanVersion } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
 import type { Progress } from "../../model/progress.ts";
-import type { PlanVersion } from "../../ledger/state.ts";
 import { baseBranchOf } from "../../runs/base.ts";
 import { MAX_COMMENTS } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { roundBudget } from "../budget.ts";
-import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../lanes.ts";
-import { offer, offersFor } from "../offers.ts";
+import { roundBudget } from "../model/budget.ts";
+import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
+import { offer, offersFor } from "../model/offers.ts";
+import { modeOf, type Task } from "../model/task.ts";
 import { overlapsWith } from "../overlaps.ts";
 import { dropSlice } from "../slice/dropping.ts";
-import { modeOf, type Task } from "../task.ts";
 import { existingSubIssues } from "./facts.ts";
 import { altersMergedCriteria, replanFacts } from "./replan.ts";
 

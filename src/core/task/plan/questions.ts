@@ -1,12 +1,12 @@
 import { writeName } from "../../ledger/names.ts";
+import { receiptOf, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/questions.ts";
 import type { Question } from "../../model/plan.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Comment } from "../../model/snapshot.ts";
-import { receiptOf, type State } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isAfter } from "../offers.ts";
-import type { Task } from "../task.ts";
+import { isAfter } from "../model/offers.ts";
+import type { Task } from "../model/task.ts";
 
 const DEPTHS = ["quick", "standard", "deep"] as const;
 

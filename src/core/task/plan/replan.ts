@@ -1,12 +1,12 @@
+import type { State } from "../../ledger/state.ts";
 import { changesAskedBy } from "../../messages/replies.ts";
 import { type Criterion, MAX_SLICES, type Plan, type Slice } from "../../model/plan.ts";
-import type { State } from "../../ledger/state.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { digest } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedLanes, firstFreeId, isFinished, isSliceLane, lanesOf } from "../lanes.ts";
-import { offersFor } from "../offers.ts";
-import type { Task } from "../task.ts";
+import { droppedLanes, firstFreeId, isFinished, isSliceLane, lanesOf } from "../model/lanes.ts";
+import { offersFor } from "../model/offers.ts";
+import type { Task } from "../model/task.ts";
 
 /** Replacing a plan that is being built. What has merged stays; the rest is the planner's to redraw. */
 

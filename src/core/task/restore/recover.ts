@@ -1,9 +1,9 @@
 import { writeName } from "../../ledger/names.ts";
+import { lastRetry, receiptOf } from "../../ledger/state.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
 import type { Progress } from "../../model/progress.ts";
-import { lastRetry, receiptOf } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
   isSliceLane,
@@ -14,10 +14,10 @@ import {
   pullOf,
   type SliceLane,
   worksOf,
-} from "../lanes.ts";
+} from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
 import { workInFlight } from "../slice/work.ts";
-import type { Task } from "../task.ts";
 
 /** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {

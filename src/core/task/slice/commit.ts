@@ -3,19 +3,19 @@ import { checkChange } from "../../change/check-change.ts";
 import { isGenerated } from "../../change/generated.ts";
 import { ATTRIBUTES, checkLfs } from "../../change/lfs.ts";
 import { writeName } from "../../ledger/names.ts";
-import * as say from "../../messages/replanning.ts";
-import type { Slice } from "../../model/plan.ts";
 import { receiptOf, type State, type TicketRecord } from "../../ledger/state.ts";
+import * as say from "../../messages/replanning.ts";
 import type { CommitText } from "../../model/effects.ts";
+import type { Slice } from "../../model/plan.ts";
 import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { checkResolution, conflictBetween } from "../landing/conflict.ts";
-import type { Lane } from "../lanes.ts";
+import type { Lane } from "../model/lanes.ts";
+import { modeOf, type Task } from "../model/task.ts";
 import { promote } from "../plan/planning.ts";
 import { requestReplan } from "../plan/replan.ts";
-import { modeOf, type Task } from "../task.ts";
 
 /** The only way by which an agent's files reach a branch. */
 

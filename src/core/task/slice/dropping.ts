@@ -13,9 +13,9 @@ import {
   pullNumberOf,
   pullOf,
   type SliceLane,
-} from "../lanes.ts";
+} from "../model/lanes.ts";
+import { isPlanning, type Task } from "../model/task.ts";
 import { requestReplan } from "../plan/replan.ts";
-import { isPlanning, type Task } from "../task.ts";
 
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;

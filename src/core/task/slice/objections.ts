@@ -1,18 +1,25 @@
 import { isProtected } from "../../change/protected.ts";
 import { pathProblem } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
+import type { TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
-import type { TicketRecord } from "../../ledger/state.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isFinished, isSliceLane, issueNumberOf, type Lane, lanesOf, type SliceLane } from "../lanes.ts";
+import {
+  isFinished,
+  isSliceLane,
+  issueNumberOf,
+  type Lane,
+  lanesOf,
+  type SliceLane,
+} from "../model/lanes.ts";
+import { type Task, taskBrief } from "../model/task.ts";
 import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
-import { type Task, taskBrief } from "../task.ts";
 
 /** What comes of a worker's NEEDS_CONTEXT or BLOCKED. Something always changes before the next try. */
 export function hearObjection(

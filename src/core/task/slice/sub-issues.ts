@@ -1,11 +1,11 @@
 import { writeName } from "../../ledger/names.ts";
-import * as say from "../../messages/slice.ts";
 import { receiptOf } from "../../ledger/state.ts";
+import * as say from "../../messages/slice.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueNumberOf, type SliceLane } from "../lanes.ts";
-import { offersFor } from "../offers.ts";
-import type { Task } from "../task.ts";
-import { ownerOf } from "../wording.ts";
+import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
+import { offersFor } from "../model/offers.ts";
+import type { Task } from "../model/task.ts";
+import { ownerOf } from "../model/wording.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {

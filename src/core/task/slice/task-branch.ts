@@ -1,10 +1,10 @@
 import { writeName } from "../../ledger/names.ts";
-import { taskBranch } from "../../model/branches.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
+import { taskBranch } from "../../model/branches.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isSliceLane, type Lane } from "../lanes.ts";
-import type { Task } from "../task.ts";
+import { isSliceLane, type Lane } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
 
 /** The task's branch holds only an old base, or a dropped slice, whose closed pull request keeps the commits. */
 export function isAbandoned(state: State): boolean {

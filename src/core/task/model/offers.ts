@@ -1,12 +1,12 @@
-import type { EventData, Receipt } from "../ledger/events.ts";
-import { writeName } from "../ledger/names.ts";
-import { superseded } from "../messages/plan.ts";
-import { fit } from "../markdown/defuse.ts";
-import { MAX_BODY_BYTES } from "../turn/conclude.ts";
-import type { Comment } from "../model/snapshot.ts";
-import { type Offer, receiptOf, type Stamp, type State } from "../ledger/state.ts";
-import { MINUTE } from "../model/time.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { EventData, Receipt } from "../../ledger/events.ts";
+import { writeName } from "../../ledger/names.ts";
+import { type Offer, receiptOf, type Stamp, type State } from "../../ledger/state.ts";
+import { fit } from "../../markdown/defuse.ts";
+import { superseded } from "../../messages/plan.ts";
+import type { Comment } from "../../model/snapshot.ts";
+import { MINUTE } from "../../model/time.ts";
+import { MAX_BODY_BYTES } from "../../turn/conclude.ts";
+import type { Turn } from "../../turn/turn.ts";
 
 /** An offer is a plan or an acceptance sheet: a comment that `/uat accept` can bind to. */
 

@@ -1,5 +1,5 @@
-import { findingsWithSlices } from "../findings/findings.ts";
-import { isJobOfLane, type WriteName, writeName } from "../ledger/names.ts";
+import { findingsWithSlices } from "../../findings/findings.ts";
+import { isJobOfLane, type WriteName, writeName } from "../../ledger/names.ts";
 import {
   type Finding,
   receiptOf,
@@ -7,11 +7,11 @@ import {
   type State,
   type TicketRecord,
   type Work,
-} from "../ledger/state.ts";
-import { sliceBranch, taskBranch } from "../model/branches.ts";
-import type { Criterion, Plan, Slice } from "../model/plan.ts";
-import type { Pull } from "../model/snapshot.ts";
-import type { Turn } from "../turn/turn.ts";
+} from "../../ledger/state.ts";
+import { sliceBranch, taskBranch } from "../../model/branches.ts";
+import type { Criterion, Plan, Slice } from "../../model/plan.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
 
 /** One branch on its way into another, through one pull request. */
 export interface Lane {

@@ -1,8 +1,8 @@
-import type { Issue } from "../model/snapshot.ts";
-import type { State } from "../ledger/state.ts";
-import type { Brief } from "../prompts/contexts.ts";
-import { briefFor } from "../runs/brief.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { State } from "../../ledger/state.ts";
+import type { Issue } from "../../model/snapshot.ts";
+import type { Brief } from "../../prompts/contexts.ts";
+import { briefFor } from "../../runs/brief.ts";
+import type { Turn } from "../../turn/turn.ts";
 
 /** A started task: its issue as it is now, and as it stood when it was labelled. */
 export interface Task {

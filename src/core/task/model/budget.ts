@@ -1,7 +1,7 @@
-import type { Spending } from "../messages/cost.ts";
-import type { State } from "../ledger/state.ts";
-import { totalCost } from "../runs/cost.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { State } from "../../ledger/state.ts";
+import type { Spending } from "../../messages/cost.ts";
+import { totalCost } from "../../runs/cost.ts";
+import type { Turn } from "../../turn/turn.ts";
 import { type Lane, ticketsOf } from "./lanes.ts";
 
 /** How many times an agent may answer a review, for the plan and for each slice. */

@@ -1,15 +1,15 @@
-import type { Work } from "../ledger/state.ts";
-import * as say from "../messages/commits.ts";
-import { subjectLine } from "../markdown/subject.ts";
-import type { CommitText } from "../model/effects.ts";
-import type { Slice } from "../model/plan.ts";
-import type { Pull } from "../model/snapshot.ts";
-import type { Titles } from "../prompts/contexts.ts";
-import { baseBranchOf } from "../runs/base.ts";
-import { conform, type Hint, headerOf, hintFromParts, typedHeader } from "../style/conform.ts";
-import { type Style, styleOf } from "../style/style.ts";
-import { chooseTemplate } from "../style/template.ts";
-import type { Turn } from "../turn/turn.ts";
+import type { Work } from "../../ledger/state.ts";
+import { subjectLine } from "../../markdown/subject.ts";
+import * as say from "../../messages/commits.ts";
+import type { CommitText } from "../../model/effects.ts";
+import type { Slice } from "../../model/plan.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import type { Titles } from "../../prompts/contexts.ts";
+import { baseBranchOf } from "../../runs/base.ts";
+import { conform, headerOf, type Hint, hintFromParts, typedHeader } from "../../style/conform.ts";
+import { type Style, styleOf } from "../../style/style.ts";
+import { chooseTemplate } from "../../style/template.ts";
+import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane, lanesOf, pullOf, worksOf } from "./lanes.ts";
 import type { Task } from "./task.ts";
 
