@@ -25,8 +25,8 @@ import {
 } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
 import { templateFor, titleFor } from "./model/wording.ts";
-import { watchForOverlaps } from "./overlaps.ts";
 import { advancePull, type Stage } from "./pipeline.ts";
+import { watchForOverlaps } from "./plan/overlaps.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
 import { prepareTaskBranch } from "./slice/task-branch.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";

@@ -24,11 +24,11 @@ import { forgetFailingChecks } from "./outside-checks.ts";
 import { judgeOwnPull } from "./own-pull.ts";
 import { reasonToPause } from "./pause.ts";
 import type { Stage } from "./pipeline.ts";
+import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
 import { noticeRestore } from "./restore/notice.ts";
 import { recoverFromRestore } from "./restore/recover.ts";
-import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./slice/dropping.ts";
 import { runWorker, workInFlight } from "./slice/work.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */

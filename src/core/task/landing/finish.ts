@@ -11,7 +11,7 @@ import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from ".
 import { offersFor } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
 import { ownerOf } from "../model/wording.ts";
-import { tidyDroppedSlices } from "../slice/dropping.ts";
+import { tidyDroppedSlices } from "../plan/drop-slices.ts";
 import { drawLessons } from "./lessons.ts";
 
 const TIME_FOR_LABELS = 10 * SECOND;

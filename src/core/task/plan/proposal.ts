@@ -10,9 +10,9 @@ import { roundBudget } from "../model/budget.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { offer, offersFor } from "../model/offers.ts";
 import { modeOf, type Task } from "../model/task.ts";
-import { overlapsWith } from "../overlaps.ts";
-import { dropSlice } from "../slice/dropping.ts";
+import { dropSlice } from "./drop-slices.ts";
 import { existingSubIssues } from "./facts.ts";
+import { overlapsWith } from "./overlaps.ts";
 import { altersMergedCriteria, replanFacts } from "./replan.ts";
 
 /** An unattended task that keeps needing a new plan is not going well. */

@@ -1,9 +1,9 @@
-import { scopeOverlap, writablePaths } from "../change/scope.ts";
-import { writeName } from "../ledger/names.ts";
-import { overlapWarning } from "../messages/troubles.ts";
-import type { Slice } from "../model/plan.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Task } from "./model/task.ts";
+import { scopeOverlap, writablePaths } from "../../change/scope.ts";
+import { writeName } from "../../ledger/names.ts";
+import { overlapWarning } from "../../messages/troubles.ts";
+import type { Slice } from "../../model/plan.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Task } from "../model/task.ts";
 
 /** The other tasks that may write where these slices do, each with one path that they share. */
 export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: number; path: string }[] {

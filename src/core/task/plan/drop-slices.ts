@@ -15,7 +15,7 @@ import {
   type SliceLane,
 } from "../model/lanes.ts";
 import { isPlanning, type Task } from "../model/task.ts";
-import { requestReplan } from "../plan/replan.ts";
+import { requestReplan } from "./replan.ts";
 
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;
