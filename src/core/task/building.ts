@@ -29,7 +29,7 @@ import { advancePull, type Stage } from "./pipeline.ts";
 import { watchForOverlaps } from "./plan/overlaps.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
 import { prepareTaskBranch } from "./slice/task-branch.ts";
-import { runWorker, workInFlight } from "./slice/work.ts";
+import { runWorker, workInFlight } from "./worker/work.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
 export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Map<string, Stage> {

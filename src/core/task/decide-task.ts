@@ -29,7 +29,7 @@ import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
 import { noticeRestore } from "./restore/notice.ts";
 import { recoverFromRestore } from "./restore/recover.ts";
-import { runWorker, workInFlight } from "./slice/work.ts";
+import { runWorker, workInFlight } from "./worker/work.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {

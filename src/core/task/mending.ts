@@ -10,8 +10,8 @@ import { hasRoundsLeft } from "./model/budget.ts";
 import { firstFreeId, isSliceLane, type Lane, wholeTaskSlice, worksOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
 import { isCiFailure } from "./outside-checks.ts";
-import { runWorker } from "./slice/work.ts";
 import { recentFailures } from "./verification.ts";
+import { runWorker } from "./worker/work.ts";
 
 /** What happens to a pull request that failed verification or has gating findings, and when that stops. */
 

@@ -5,7 +5,7 @@ import type { Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { type Lane, worksOf } from "./model/lanes.ts";
-import { commitOf } from "./slice/commit.ts";
+import { commitOf } from "./worker/commit.ts";
 
 /** Which tests must fail without a change. */
 

@@ -11,8 +11,8 @@ import { canMergeBaseIn } from "../branch-rules.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
-import { runWorker, sliceToWorkOn } from "../slice/work.ts";
-import { conflictBetween } from "./conflict.ts";
+import { conflictBetween } from "../worker/conflict.ts";
+import { runWorker, sliceToWorkOn } from "../worker/work.ts";
 
 /**
  * Merges a base that has moved into the lane, so that what lands is what was verified. It does so once after

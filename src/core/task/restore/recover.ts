@@ -17,7 +17,7 @@ import {
 } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { isAbandoned } from "../slice/task-branch.ts";
-import { workInFlight } from "../slice/work.ts";
+import { workInFlight } from "../worker/work.ts";
 
 /** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {

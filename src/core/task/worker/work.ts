@@ -14,11 +14,11 @@ import { describeFindings } from "../../runs/brief.ts";
 import { DONE, type Settlement } from "../../runs/job.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { conflictBetween } from "../landing/conflict.ts";
 import { isSliceLane, type Lane, leftOutOf, wholeTaskSlice, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
+import { conflictBetween } from "./conflict.ts";
 import { hearObjection, supplyContext } from "./objections.ts";
 
 /** Having an agent change a lane's code. */

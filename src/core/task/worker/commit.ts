@@ -11,11 +11,11 @@ import { refuse } from "../../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { checkResolution, conflictBetween } from "../landing/conflict.ts";
 import type { Lane } from "../model/lanes.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { promote } from "../plan/planning.ts";
 import { requestReplan } from "../plan/replan.ts";
+import { checkResolution, conflictBetween } from "./conflict.ts";
 
 /** The only way by which an agent's files reach a branch. */
 
