@@ -5,13 +5,13 @@ import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
+import { obeyUat } from "./acceptance/uat.ts";
 import { chooseBase } from "./choose-base.ts";
 import { stop, takeEditedRequest } from "./lifecycle.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
-import { obeyUat } from "./uat.ts";
 
 /** What a writer's command does on a task, or on one of its slices or pull requests. */
 export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: Utterance): Response {

@@ -8,7 +8,7 @@ import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Turn } from "../turn/turn.ts";
-import { acceptanceCheck } from "./landing/acceptance.ts";
+import { acceptanceCheck } from "./acceptance/sheet.ts";
 import { findingsOf, type Lane } from "./model/lanes.ts";
 import { isReviewed } from "./pipeline.ts";
 import { verificationOf } from "./verification.ts";

@@ -1,18 +1,18 @@
-import type { Command } from "../commands/command.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../commands/handle.ts";
-import { raise } from "../findings/findings.ts";
-import { type Offer, receiptOf } from "../ledger/state.ts";
-import { firstLine } from "../messages/format.ts";
-import * as say from "../messages/replies.ts";
-import type { Comment, Pull } from "../model/snapshot.ts";
-import type { Turn } from "../turn/turn.ts";
-import { currentSheet } from "./landing/acceptance.ts";
-import { issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
-import { bindingOf, offersFor, standingOffer } from "./model/offers.ts";
-import { isPlanning, type Task } from "./model/task.ts";
-import { adoptPlan } from "./plan/proposal.ts";
-import { answer, isOpenTo } from "./plan/questions.ts";
-import { returnPlan } from "./plan/replan.ts";
+import type { Command } from "../../commands/command.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../../commands/handle.ts";
+import { raise } from "../../findings/findings.ts";
+import { type Offer, receiptOf } from "../../ledger/state.ts";
+import { firstLine } from "../../messages/format.ts";
+import * as say from "../../messages/replies.ts";
+import type { Comment, Pull } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
+import { bindingOf, offersFor, standingOffer } from "../model/offers.ts";
+import { isPlanning, type Task } from "../model/task.ts";
+import { adoptPlan } from "../plan/proposal.ts";
+import { answer, isOpenTo } from "../plan/questions.ts";
+import { returnPlan } from "../plan/replan.ts";
+import { currentSheet } from "./sheet.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
 
