@@ -10,7 +10,7 @@ import { termsForVerifying } from "../runs/terms.ts";
 import { sandboxAt } from "../runs/workspace.ts";
 import type { Turn } from "../turn/turn.ts";
 import { baseHints } from "./base-hints.ts";
-import { runCommands } from "./verification.ts";
+import { runCommands } from "./pipeline/verification.ts";
 
 const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/"];
 

@@ -7,11 +7,8 @@ import type { Progress } from "../model/progress.ts";
 import { SECOND } from "../model/time.ts";
 import { baseHeadOf } from "../runs/base.ts";
 import type { Turn } from "../turn/turn.ts";
-import { leaveQueue } from "./branch-rules.ts";
-import { awaitGitHub } from "./lag.ts";
 import { closeAsDone } from "./landing/finish.ts";
 import { openLanding } from "./landing/open.ts";
-import { deleteMergedBranch } from "./merging.ts";
 import {
   findingsOf,
   isFinished,
@@ -25,7 +22,10 @@ import {
 } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
 import { templateFor, titleFor } from "./model/wording.ts";
-import { advancePull, type Stage } from "./pipeline.ts";
+import { leaveQueue } from "./pipeline/branch-rules.ts";
+import { awaitGitHub } from "./pipeline/lag.ts";
+import { deleteMergedBranch } from "./pipeline/merging.ts";
+import { advancePull, type Stage } from "./pipeline/pipeline.ts";
 import { watchForOverlaps } from "./plan/overlaps.ts";
 import { fileSubIssues } from "./slice/sub-issues.ts";
 import { prepareTaskBranch } from "./slice/task-branch.ts";

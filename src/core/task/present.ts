@@ -16,7 +16,7 @@ import { spendingOf } from "./model/budget.ts";
 import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./model/lanes.ts";
 import { markSuperseded } from "./model/offers.ts";
 import { modeOf, type Task } from "./model/task.ts";
-import type { Stage } from "./pipeline.ts";
+import type { Stage } from "./pipeline/pipeline.ts";
 import { keepStatusComment } from "./status-comment.ts";
 import { recordStatus } from "./status.ts";
 

@@ -5,12 +5,12 @@ import { phaseLabel } from "../../model/labels.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { deleteMergedBranch } from "../merging.ts";
 import { spendingOf } from "../model/budget.ts";
 import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
 import { offersFor } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
 import { ownerOf } from "../model/wording.ts";
+import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { tidyDroppedSlices } from "../plan/drop-slices.ts";
 import { drawLessons } from "./lessons.ts";
 

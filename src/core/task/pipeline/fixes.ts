@@ -1,17 +1,17 @@
-import { type Finding, lastRetry, type Stamp, type State } from "../ledger/state.ts";
-import * as say from "../messages/slice.ts";
-import { ranOutOfTime } from "../messages/verification.ts";
-import type { Progress } from "../model/progress.ts";
-import type { Pull } from "../model/snapshot.ts";
-import { isForRoundsToJudge } from "../review/rounds.ts";
-import { MAX_FAILURES } from "../runs/attempts.ts";
-import type { Turn } from "../turn/turn.ts";
-import { hasRoundsLeft } from "./model/budget.ts";
-import { firstFreeId, isSliceLane, type Lane, wholeTaskSlice, worksOf } from "./model/lanes.ts";
-import type { Task } from "./model/task.ts";
-import { isCiFailure } from "./outside-checks.ts";
+import { type Finding, lastRetry, type Stamp, type State } from "../../ledger/state.ts";
+import * as say from "../../messages/slice.ts";
+import { ranOutOfTime } from "../../messages/verification.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import { isForRoundsToJudge } from "../../review/rounds.ts";
+import { MAX_FAILURES } from "../../runs/attempts.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { hasRoundsLeft } from "../model/budget.ts";
+import { firstFreeId, isSliceLane, type Lane, wholeTaskSlice, worksOf } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { runWorker } from "../worker/work.ts";
+import { isCiFailure } from "./ci.ts";
 import { recentFailures } from "./verification.ts";
-import { runWorker } from "./worker/work.ts";
 
 /** What happens to a pull request that failed verification or has gating findings, and when that stops. */
 

@@ -1,4 +1,4 @@
-import { type Obstacle, setObstacles } from "../findings/findings.ts";
+import { type Obstacle, setObstacles } from "../../findings/findings.ts";
 import {
   causeKey,
   isCauseOfKind,
@@ -7,17 +7,17 @@ import {
   rerunIn,
   writeFamily,
   writeName,
-} from "../ledger/names.ts";
-import type { Finding, WriteRecord } from "../ledger/state.ts";
-import * as say from "../messages/outside-checks.ts";
-import type { Progress } from "../model/progress.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
-import { MINUTE } from "../model/time.ts";
-import { baseHeadOf } from "../runs/base.ts";
-import { isNamedForTitles, targetOf } from "../style/title-checks.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Lane } from "./model/lanes.ts";
-import type { Task } from "./model/task.ts";
+} from "../../ledger/names.ts";
+import type { Finding, WriteRecord } from "../../ledger/state.ts";
+import * as say from "../../messages/outside-checks.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Check, Pull } from "../../model/snapshot.ts";
+import { MINUTE } from "../../model/time.ts";
+import { baseHeadOf } from "../../runs/base.ts";
+import { isNamedForTitles, targetOf } from "../../style/title-checks.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Lane } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
 import { mendTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitling.ts";
 
 /** The repository's own CI, and other Apps' checks, on one of our pull requests. */

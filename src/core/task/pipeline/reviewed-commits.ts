@@ -1,5 +1,5 @@
-import type { Pull } from "../../model/snapshot.ts";
 import type { State } from "../../ledger/state.ts";
+import type { Pull } from "../../model/snapshot.ts";
 import { fingerprint } from "../../review/diff.ts";
 import { roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";

@@ -7,12 +7,12 @@ import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { canMergeBaseIn } from "../branch-rules.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
 import { conflictBetween } from "../worker/conflict.ts";
 import { runWorker, sliceToWorkOn } from "../worker/work.ts";
+import { canMergeBaseIn } from "./branch-rules.ts";
 
 /**
  * Merges a base that has moved into the lane, so that what lands is what was verified. It does so once after

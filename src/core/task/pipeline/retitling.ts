@@ -1,15 +1,15 @@
-import { answersAttempt, writeFamily, type WriteName, writeName } from "../ledger/names.ts";
-import { receiptsUnder } from "../ledger/state.ts";
-import { plain } from "../markdown/defuse.ts";
-import { subjectLine } from "../markdown/subject.ts";
-import type { WhyTitleStays } from "../messages/outside-checks.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
-import { MINUTE } from "../model/time.ts";
-import { isNamedForTitles, mendTitle } from "../style/title-checks.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Lane } from "./model/lanes.ts";
-import type { Task } from "./model/task.ts";
-import { houseStyle, ownerOf, proposalFor, titleFor } from "./model/wording.ts";
+import { answersAttempt, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
+import { receiptsUnder } from "../../ledger/state.ts";
+import { plain } from "../../markdown/defuse.ts";
+import { subjectLine } from "../../markdown/subject.ts";
+import type { WhyTitleStays } from "../../messages/outside-checks.ts";
+import type { Check, Pull } from "../../model/snapshot.ts";
+import { MINUTE } from "../../model/time.ts";
+import { isNamedForTitles, mendTitle } from "../../style/title-checks.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Lane } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { houseStyle, ownerOf, proposalFor, titleFor } from "../model/wording.ts";
 
 /** Changing the title of one of our pull requests, and never one that a person chose. */
 

@@ -1,13 +1,13 @@
-import { writeName } from "../ledger/names.ts";
-import * as say from "../messages/merging.ts";
-import { GATE_CHECK } from "../model/checks.ts";
-import type { Progress } from "../model/progress.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
-import type { Turn } from "../turn/turn.ts";
+import { writeName } from "../../ledger/names.ts";
+import * as say from "../../messages/merging.ts";
+import { GATE_CHECK } from "../../model/checks.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Check, Pull } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Lane } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { mergeCommit } from "../model/wording.ts";
 import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
-import type { Lane } from "./model/lanes.ts";
-import type { Task } from "./model/task.ts";
-import { mergeCommit } from "./model/wording.ts";
 
 /** Merges a pull request that has passed every gate. */
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {

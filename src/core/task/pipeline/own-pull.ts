@@ -1,15 +1,15 @@
-import type { Uncounted } from "../findings/observe.ts";
-import { coverageOf } from "../gate/coverage.ts";
-import type { Case } from "../gate/verdict.ts";
-import { WAITING_FOR_SLICES } from "../messages/landing.ts";
-import { verifyCheck } from "../messages/verification.ts";
-import { VERIFY_CHECK } from "../model/checks.ts";
-import type { Progress } from "../model/progress.ts";
-import type { Pull } from "../model/snapshot.ts";
-import type { CheckView } from "../model/verdict.ts";
-import type { Turn } from "../turn/turn.ts";
-import { acceptanceCheck } from "./acceptance/sheet.ts";
-import { findingsOf, type Lane } from "./model/lanes.ts";
+import type { Uncounted } from "../../findings/observe.ts";
+import { coverageOf } from "../../gate/coverage.ts";
+import type { Case } from "../../gate/verdict.ts";
+import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
+import { verifyCheck } from "../../messages/verification.ts";
+import { VERIFY_CHECK } from "../../model/checks.ts";
+import type { Progress } from "../../model/progress.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import type { CheckView } from "../../model/verdict.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { acceptanceCheck } from "../acceptance/sheet.ts";
+import { findingsOf, type Lane } from "../model/lanes.ts";
 import { isReviewed } from "./pipeline.ts";
 import { verificationOf } from "./verification.ts";
 
