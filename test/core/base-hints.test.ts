@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
-import { baseHints } from "../../src/core/task/base-hints.ts";
+import { baseHints } from "../../src/core/task/build/base-hints.ts";
 
 const PLAIN = {
   checkout: DEFAULT_CONFIG.checkout,

@@ -6,9 +6,9 @@ import { isStartLabel } from "../../model/labels.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isAbandoned } from "../build/task-branch.ts";
 import { modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
 import { titlesFor } from "../model/wording.ts";
-import { isAbandoned } from "../slice/task-branch.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */

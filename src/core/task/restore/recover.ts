@@ -5,6 +5,7 @@ import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
 import type { Progress } from "../../model/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isAbandoned } from "../build/task-branch.ts";
 import {
   isSliceLane,
   issueNumberOf,
@@ -16,7 +17,6 @@ import {
   worksOf,
 } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
-import { isAbandoned } from "../slice/task-branch.ts";
 import { workInFlight } from "../worker/work.ts";
 
 /** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */

@@ -1,14 +1,14 @@
-import { gating } from "../findings/findings.ts";
-import { writeName } from "../ledger/names.ts";
-import { receiptOf } from "../ledger/state.ts";
-import * as sayOf from "../messages/merging.ts";
-import * as say from "../messages/slice.ts";
-import type { Progress } from "../model/progress.ts";
-import { SECOND } from "../model/time.ts";
-import { baseHeadOf } from "../runs/base.ts";
-import type { Turn } from "../turn/turn.ts";
-import { closeAsDone } from "./landing/finish.ts";
-import { openLanding } from "./landing/open.ts";
+import { gating } from "../../findings/findings.ts";
+import { writeName } from "../../ledger/names.ts";
+import { receiptOf } from "../../ledger/state.ts";
+import * as sayOf from "../../messages/merging.ts";
+import * as say from "../../messages/slice.ts";
+import type { Progress } from "../../model/progress.ts";
+import { SECOND } from "../../model/time.ts";
+import { baseHeadOf } from "../../runs/base.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { closeAsDone } from "../landing/finish.ts";
+import { openLanding } from "../landing/open.ts";
 import {
   findingsOf,
   isFinished,
@@ -19,17 +19,17 @@ import {
   pullOf,
   type SliceLane,
   worksOf,
-} from "./model/lanes.ts";
-import type { Task } from "./model/task.ts";
-import { templateFor, titleFor } from "./model/wording.ts";
-import { leaveQueue } from "./pipeline/branch-rules.ts";
-import { awaitGitHub } from "./pipeline/lag.ts";
-import { deleteMergedBranch } from "./pipeline/merging.ts";
-import { advancePull, type Stage } from "./pipeline/pipeline.ts";
-import { watchForOverlaps } from "./plan/overlaps.ts";
-import { fileSubIssues } from "./slice/sub-issues.ts";
-import { prepareTaskBranch } from "./slice/task-branch.ts";
-import { runWorker, workInFlight } from "./worker/work.ts";
+} from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { templateFor, titleFor } from "../model/wording.ts";
+import { leaveQueue } from "../pipeline/branch-rules.ts";
+import { awaitGitHub } from "../pipeline/lag.ts";
+import { deleteMergedBranch } from "../pipeline/merging.ts";
+import { advancePull, type Stage } from "../pipeline/pipeline.ts";
+import { watchForOverlaps } from "../plan/overlaps.ts";
+import { runWorker, workInFlight } from "../worker/work.ts";
+import { fileSubIssues } from "./sub-issues.ts";
+import { prepareTaskBranch } from "./task-branch.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
 export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Map<string, Stage> {

@@ -1,16 +1,16 @@
-import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { isBaseJob, jobName } from "../ledger/names.ts";
-import { lastRetry } from "../ledger/state.ts";
-import * as say from "../messages/verification.ts";
-import type { Progress } from "../model/progress.ts";
-import { digest } from "../review/diff.ts";
-import { baseHeadOf } from "../runs/base.ts";
-import { branchesOf } from "../runs/job.ts";
-import { termsForVerifying } from "../runs/terms.ts";
-import { sandboxAt } from "../runs/workspace.ts";
-import type { Turn } from "../turn/turn.ts";
+import { WORKFLOW_FILE } from "../../../ticket/ticket.ts";
+import { isBaseJob, jobName } from "../../ledger/names.ts";
+import { lastRetry } from "../../ledger/state.ts";
+import * as say from "../../messages/verification.ts";
+import type { Progress } from "../../model/progress.ts";
+import { digest } from "../../review/diff.ts";
+import { baseHeadOf } from "../../runs/base.ts";
+import { branchesOf } from "../../runs/job.ts";
+import { termsForVerifying } from "../../runs/terms.ts";
+import { sandboxAt } from "../../runs/workspace.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { runCommands } from "../pipeline/verification.ts";
 import { baseHints } from "./base-hints.ts";
-import { runCommands } from "./pipeline/verification.ts";
 
 const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/"];
 

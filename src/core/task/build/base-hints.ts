@@ -1,6 +1,6 @@
-import type { CommandRun } from "../../ticket/result.ts";
-import * as say from "../messages/hints.ts";
-import type { Sandbox } from "../prompts/contexts.ts";
+import type { CommandRun } from "../../../ticket/result.ts";
+import * as say from "../../messages/hints.ts";
+import type { Sandbox } from "../../prompts/contexts.ts";
 
 /** Why a commit that passes in the repository's own CI may fail in a workspace, by what its commands printed. */
 
