@@ -12,13 +12,15 @@ import type { Turn } from "../turn/turn.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
 import { verifyBase } from "./build/verify-base.ts";
-import { followConfiguredBase } from "./choose-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
-import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle.ts";
+import { followConfiguredBase } from "./lifecycle/choose-base.ts";
+import { reasonToPause } from "./lifecycle/pause.ts";
+import { noticeRestore } from "./lifecycle/restore-notice.ts";
+import { recoverFromRestore } from "./lifecycle/restore-recover.ts";
+import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle/start-stop.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
 import { isPlanning, type Task } from "./model/task.ts";
-import { reasonToPause } from "./pause.ts";
 import { leaveQueue } from "./pipeline/branch-rules.ts";
 import { forgetFailingChecks } from "./pipeline/ci.ts";
 import { observeMerge } from "./pipeline/merging.ts";
@@ -27,8 +29,6 @@ import type { Stage } from "./pipeline/pipeline.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, present } from "./present.ts";
-import { noticeRestore } from "./restore/notice.ts";
-import { recoverFromRestore } from "./restore/recover.ts";
 import { runWorker, workInFlight } from "./worker/work.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */

@@ -4,8 +4,8 @@ import { withMarker } from "../model/effects.ts";
 import { MINUTE } from "../model/time.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import type { Turn } from "../turn/turn.ts";
+import { withLastRun } from "./lifecycle/restore-notice.ts";
 import type { Task } from "./model/task.ts";
-import { withLastRun } from "./restore/notice.ts";
 
 /** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */
 export function keepStatusComment(turn: Turn, { number, issue }: Task, status: string): void {

@@ -1,9 +1,9 @@
-import { writeName } from "../ledger/names.ts";
-import * as say from "../messages/troubles.ts";
-import { isStartLabel } from "../model/labels.ts";
-import type { Comment, Issue, TimelineEvent } from "../model/snapshot.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Task } from "./model/task.ts";
+import { writeName } from "../../ledger/names.ts";
+import * as say from "../../messages/troubles.ts";
+import { isStartLabel } from "../../model/labels.ts";
+import type { Comment, Issue, TimelineEvent } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Task } from "../model/task.ts";
 
 /** Starting, stopping and resuming, as the issue's timeline tells of them. */
 

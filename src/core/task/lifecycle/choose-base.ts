@@ -1,10 +1,10 @@
-import { declined, type Response } from "../commands/handle.ts";
-import { workIn } from "../ledger/names.ts";
-import * as say from "../messages/base.ts";
-import { isOwnBranch } from "../model/branches.ts";
-import { baseBranchOf, headOfBranch } from "../runs/base.ts";
-import type { Turn } from "../turn/turn.ts";
-import { requestReplan, withdrawPlanOffer } from "./plan/replan.ts";
+import { declined, type Response } from "../../commands/handle.ts";
+import { workIn } from "../../ledger/names.ts";
+import * as say from "../../messages/base.ts";
+import { isOwnBranch } from "../../model/branches.ts";
+import { baseBranchOf, headOfBranch } from "../../runs/base.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { requestReplan, withdrawPlanOffer } from "../plan/replan.ts";
 
 /** Which branch a task lands on: a writer's choice, or else the config's, or else the default branch. */
 
