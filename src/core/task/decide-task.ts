@@ -28,7 +28,7 @@ import { judgeOwnPull } from "./pipeline/own-pull.ts";
 import type { Stage } from "./pipeline/pipeline.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
-import { type Overview, present } from "./present.ts";
+import { type Overview, present } from "./status/show-task.ts";
 import { runWorker, workInFlight } from "./worker/work.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */

@@ -1,24 +1,23 @@
-import { isOpen } from "../findings/findings.ts";
-import { publishVerdict } from "../gate/publish.ts";
-import type { Case } from "../gate/verdict.ts";
-import { isInFamily, writeFamily, writeName } from "../ledger/names.ts";
-import { lastRetry } from "../ledger/state.ts";
-import * as say from "../messages/status.ts";
-import { refusal } from "../messages/troubles.ts";
-import { type Phase, phaseLabel, PHASES } from "../model/labels.ts";
-import type { Progress } from "../model/progress.ts";
-import { worstSeverity } from "../model/severity.ts";
-import { totalCost } from "../runs/cost.ts";
-import { usdLimit } from "../runs/limits.ts";
-import { showLabels } from "../turn/labels.ts";
-import type { Turn } from "../turn/turn.ts";
-import { spendingOf } from "./model/budget.ts";
-import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "./model/lanes.ts";
-import { markSuperseded } from "./model/offers.ts";
-import { modeOf, type Task } from "./model/task.ts";
-import type { Stage } from "./pipeline/pipeline.ts";
-import { keepStatusComment } from "./status-comment.ts";
-import { recordStatus } from "./status.ts";
+import { isOpen } from "../../findings/findings.ts";
+import { publishVerdict } from "../../gate/publish.ts";
+import type { Case } from "../../gate/verdict.ts";
+import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
+import { lastRetry } from "../../ledger/state.ts";
+import * as say from "../../messages/status.ts";
+import { refusal } from "../../messages/troubles.ts";
+import { type Phase, phaseLabel, PHASES } from "../../model/labels.ts";
+import type { Progress } from "../../model/progress.ts";
+import { worstSeverity } from "../../model/severity.ts";
+import { totalCost } from "../../runs/cost.ts";
+import { usdLimit } from "../../runs/limits.ts";
+import { showLabels } from "../../turn/labels.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { spendingOf } from "../model/budget.ts";
+import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "../model/lanes.ts";
+import { markSuperseded } from "../model/offers.ts";
+import { modeOf, type Task } from "../model/task.ts";
+import type { Stage } from "../pipeline/pipeline.ts";
+import { keepStatusComment, recordStatus } from "./status-comment.ts";
 
 /** Where a task stands once the rules have settled. */
 export interface Overview {
