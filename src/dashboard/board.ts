@@ -8,13 +8,13 @@ import {
   hasEnded,
   summariseTask,
   type TaskName,
-  type TaskSummary,
   type TaskState,
+  type TaskSummary,
 } from "../core/view/task.ts";
 import { COST_DAYS } from "../core/view/words.ts";
 import { type Key, keyColumns, keyId } from "../store/key.ts";
-import type { Ledger } from "../store/ledger.ts";
-import type { TaskIndex } from "../store/task-index.ts";
+import type { Ledger } from "../store/tables/ledger.ts";
+import type { TaskIndex } from "../store/tables/task-index.ts";
 
 const CACHED_SUMMARIES = 5000;
 const ORDER: readonly TaskState[] = ["waiting", "working"];

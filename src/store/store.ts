@@ -1,21 +1,21 @@
 import { sql } from "kysely";
-import { Claims } from "./claims.ts";
-import { ConfigBases } from "./config-bases.ts";
 import { openDatabase } from "./database.ts";
-import { Footprints } from "./footprints.ts";
-import { Inbox } from "./inbox.ts";
 import type { Key } from "./key.ts";
-import { Keys } from "./keys.ts";
-import { Ledger } from "./ledger.ts";
-import { Lessons } from "./lessons.ts";
-import { Paces } from "./paces.ts";
-import { Repositories } from "./repositories.ts";
 import type { Database } from "./schema.ts";
-import { Spend } from "./spend.ts";
-import { Sweeps } from "./sweeps.ts";
-import { TaskBases } from "./task-bases.ts";
-import { TaskIndex } from "./task-index.ts";
-import { Verdicts } from "./verdicts.ts";
+import { Claims } from "./tables/claims.ts";
+import { ConfigBases } from "./tables/config-bases.ts";
+import { Footprints } from "./tables/footprints.ts";
+import { Inbox } from "./tables/inbox.ts";
+import { Keys } from "./tables/keys.ts";
+import { Ledger } from "./tables/ledger.ts";
+import { Lessons } from "./tables/lessons.ts";
+import { Paces } from "./tables/paces.ts";
+import { Repositories } from "./tables/repositories.ts";
+import { Spend } from "./tables/spend.ts";
+import { Sweeps } from "./tables/sweeps.ts";
+import { TaskBases } from "./tables/task-bases.ts";
+import { TaskIndex } from "./tables/task-index.ts";
+import { Verdicts } from "./tables/verdicts.ts";
 
 export interface Tables {
   readonly claims: Claims;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MINUTE } from "../../src/core/model/time.ts";
-import { Inbox } from "../../src/store/inbox.ts";
+import { Inbox } from "../../src/store/tables/inbox.ts";
 import { payload, startService } from "./harness.ts";
 
 const DAY = 24 * 60 * MINUTE;

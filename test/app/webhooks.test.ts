@@ -5,7 +5,7 @@ import { Probot } from "probot";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { serveWebhooks } from "../../src/app/http/server.ts";
 import type { Delivery } from "../../src/app/intake/routing.ts";
-import { Keys } from "../../src/store/keys.ts";
+import { Keys } from "../../src/store/tables/keys.ts";
 import { latch, payload, startService } from "./harness.ts";
 
 const secret = "3f9a1c7e5b2d8f604a1e";

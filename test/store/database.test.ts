@@ -4,8 +4,8 @@ import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { openDatabase } from "../../src/store/database.ts";
-import { Ledger } from "../../src/store/ledger.ts";
 import { openStore } from "../../src/store/store.ts";
+import { Ledger } from "../../src/store/tables/ledger.ts";
 import { note, temporaryFile, temporaryFolder, temporaryStore } from "./fixtures.ts";
 
 const key = { repository: 5_000_000_000, number: 7 };

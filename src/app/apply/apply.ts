@@ -6,7 +6,7 @@ import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { useOf, type WriteUse } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";
-import { Conflict } from "../../store/ledger.ts";
+import { Conflict } from "../../store/tables/ledger.ts";
 import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
 import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./check-order.ts";

@@ -1,6 +1,6 @@
 import { MINUTE } from "../../core/model/time.ts";
-import type { StoredRepository } from "../../store/repositories.ts";
 import type { Tables } from "../../store/store.ts";
+import type { StoredRepository } from "../../store/tables/repositories.ts";
 import { GroupCommit } from "../support/group-commit.ts";
 import type { Ports } from "../support/ports.ts";
 import { type Audience, type Delivery, route } from "./routing.ts";

@@ -12,7 +12,7 @@ import { configSchema, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import type { Situation } from "../../core/model/decision.ts";
 import type { FoundFile, Repository } from "../../core/model/snapshot.ts";
 import type { RepositoryClient, RepositoryRef } from "../../github/github.ts";
-import type { StoredRepository } from "../../store/repositories.ts";
+import type { StoredRepository } from "../../store/tables/repositories.ts";
 import type { Ports } from "../support/ports.ts";
 
 const CACHED_CONFIGS = 1000;

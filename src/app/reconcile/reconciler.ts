@@ -3,8 +3,8 @@ import type { Decision, Outcome, Situation } from "../../core/model/decision.ts"
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
-import { Conflict } from "../../store/ledger.ts";
-import { listeningSince } from "../../store/repositories.ts";
+import { Conflict } from "../../store/tables/ledger.ts";
+import { listeningSince } from "../../store/tables/repositories.ts";
 import { apply } from "../apply/apply.ts";
 import { SentChecks } from "../apply/check-order.ts";
 import { settleDoubts } from "../apply/write-sender.ts";

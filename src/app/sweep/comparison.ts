@@ -3,9 +3,9 @@ import { isStartLabel } from "../../core/model/labels.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { Probe } from "../../github/probe.ts";
-import { listeningSince, type StoredRepository } from "../../store/repositories.ts";
 import type { Store } from "../../store/store.ts";
-import type { Marks } from "../../store/sweeps.ts";
+import { listeningSince, type StoredRepository } from "../../store/tables/repositories.ts";
+import type { Marks } from "../../store/tables/sweeps.ts";
 import type { Audience } from "../intake/routing.ts";
 import { isKnown } from "../intake/wake.ts";
 

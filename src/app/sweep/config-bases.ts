@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { idOf } from "../../core/config/location.ts";
 import { Deferred } from "../../github/errors.ts";
 import type { RepositoryRef } from "../../github/github.ts";
-import type { ConfigBase } from "../../store/config-bases.ts";
+import type { ConfigBase } from "../../store/tables/config-bases.ts";
 import { wakeHeirs } from "../intake/wake.ts";
 import type { Ports } from "../support/ports.ts";
 

@@ -46,8 +46,8 @@ async function readStore<T>(location: Location, read: (source: Source) => Promis
   const [{ Board }, { openToRead }, { Ledger }, { TaskIndex }] = await Promise.all([
     import("../../dashboard/board.ts"),
     import("../../store/read-only.ts"),
-    import("../../store/ledger.ts"),
-    import("../../store/task-index.ts"),
+    import("../../store/tables/ledger.ts"),
+    import("../../store/tables/task-index.ts"),
   ]);
   const db = await openToRead(location);
   try {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import { type Entry, eventSchema, type LedgerEvent } from "../core/ledger/events.ts";
-import { type Key, keyColumns } from "./key.ts";
-import type { Database } from "./schema.ts";
+import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
+import { type Key, keyColumns } from "../key.ts";
+import type { Database } from "../schema.ts";
 
 /** Questions that span the ledgers, answered without reading each one whole. It never writes. */
 export class TaskIndex {

@@ -1,4 +1,4 @@
-import type { Database } from "./schema.ts";
+import type { Database } from "../schema.ts";
 
 /** A digest of each thing that a sweep saw, by name. The next sweep wakes only what differs. */
 export type Marks = Readonly<Record<string, string>>;

@@ -1,5 +1,5 @@
-import { type Key, keyColumns } from "./key.ts";
-import type { Database } from "./schema.ts";
+import { type Key, keyColumns } from "../key.ts";
+import type { Database } from "../schema.ts";
 
 /** The unfinished tasks that land on a branch of their choosing, so that a push to it can wake just those. */
 export class TaskBases {

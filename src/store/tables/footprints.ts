@@ -1,6 +1,6 @@
-import type { Footprint } from "../core/model/facts.ts";
-import { type Key, keyColumns } from "./key.ts";
-import type { Database } from "./schema.ts";
+import type { Footprint } from "../../core/model/facts.ts";
+import { type Key, keyColumns } from "../key.ts";
+import type { Database } from "../schema.ts";
 
 /** The paths that each task may still write. A key with none has no row. */
 export class Footprints {

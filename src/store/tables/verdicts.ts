@@ -1,6 +1,6 @@
-import { type Verdict, verdictSchema } from "../core/model/verdict.ts";
-import { type Key, keyColumns } from "./key.ts";
-import type { Database } from "./schema.ts";
+import { type Verdict, verdictSchema } from "../../core/model/verdict.ts";
+import { type Key, keyColumns } from "../key.ts";
+import type { Database } from "../schema.ts";
 
 /** The last verdict on each open pull request. Checks belong to commits, which pull requests can share. */
 export class Verdicts {

@@ -1,9 +1,9 @@
-import type { Entry } from "../core/ledger/events.ts";
-import type { RepositoryUsage } from "../core/model/facts.ts";
-import { dayOf } from "../core/model/time.ts";
-import { countedUsd } from "../core/runs/cost.ts";
-import { type Key, keyColumns } from "./key.ts";
-import type { Database } from "./schema.ts";
+import type { Entry } from "../../core/ledger/events.ts";
+import type { RepositoryUsage } from "../../core/model/facts.ts";
+import { dayOf } from "../../core/model/time.ts";
+import { countedUsd } from "../../core/runs/cost.ts";
+import { type Key, keyColumns } from "../key.ts";
+import type { Database } from "../schema.ts";
 
 /** Runs and dollars across a repository's ledgers, for the limits that its keys share. */
 export class Spend {

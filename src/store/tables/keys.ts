@@ -1,5 +1,5 @@
-import { type Key, keyColumns } from "./key.ts";
-import { type Database, inBatches } from "./schema.ts";
+import { type Key, keyColumns } from "../key.ts";
+import { type Database, inBatches } from "../schema.ts";
 
 /** Why and when a key should next be reconciled. */
 interface KeyState {

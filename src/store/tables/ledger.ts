@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { type Entry, eventSchema, type LedgerEvent } from "../core/ledger/events.ts";
-import type { Stamp } from "../core/ledger/state.ts";
-import { type Key, keyColumns, keyId } from "./key.ts";
+import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
+import type { Stamp } from "../../core/ledger/state.ts";
+import { type Key, keyColumns, keyId } from "../key.ts";
+import { type Database, inBatches } from "../schema.ts";
 import { Lessons } from "./lessons.ts";
-import { type Database, inBatches } from "./schema.ts";
 import { Spend } from "./spend.ts";
 
 const CACHED_ENTRIES = 50_000;

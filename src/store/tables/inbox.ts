@@ -1,6 +1,6 @@
-import { type Signal, signalSchema } from "../core/ledger/events.ts";
-import { type Key, keyColumns } from "./key.ts";
-import { type Database, inBatches } from "./schema.ts";
+import { type Signal, signalSchema } from "../../core/ledger/events.ts";
+import { type Key, keyColumns } from "../key.ts";
+import { type Database, inBatches } from "../schema.ts";
 
 /** Webhook deliveries. Payloads are not kept: only signals hold what GitHub cannot be asked again. */
 export class Inbox {

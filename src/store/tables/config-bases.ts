@@ -1,6 +1,6 @@
-import { type FileLocation, fullNameOf, type RepositoryName } from "../core/config/location.ts";
-import type { FoundFile } from "../core/model/snapshot.ts";
-import type { Database } from "./schema.ts";
+import { type FileLocation, fullNameOf, type RepositoryName } from "../../core/config/location.ts";
+import type { FoundFile } from "../../core/model/snapshot.ts";
+import type { Database } from "../schema.ts";
 
 export interface ConfigBase {
   /** The repository whose config depends on it. */

@@ -1,5 +1,5 @@
-import { MINUTE } from "../core/model/time.ts";
-import type { Database } from "./schema.ts";
+import { MINUTE } from "../../core/model/time.ts";
+import type { Database } from "../schema.ts";
 
 interface RepositoryRef {
   readonly id: number;

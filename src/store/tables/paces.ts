@@ -1,6 +1,6 @@
-import type { Key } from "./key.ts";
+import type { Key } from "../key.ts";
+import type { Database } from "../schema.ts";
 import type { Keys } from "./keys.ts";
-import type { Database } from "./schema.ts";
 
 /** What each installation has used of GitHub's limits. To the store it is only text that replicas agree on. */
 export class Paces {

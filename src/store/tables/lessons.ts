@@ -1,5 +1,5 @@
-import type { LedgerEvent, Lesson } from "../core/ledger/events.ts";
-import { type Database, inBatches } from "./schema.ts";
+import type { LedgerEvent, Lesson } from "../../core/ledger/events.ts";
+import { type Database, inBatches } from "../schema.ts";
 
 const MAX_LESSONS = 200;
 

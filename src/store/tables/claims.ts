@@ -1,5 +1,5 @@
-import { type Key, keyColumns } from "./key.ts";
-import { type Database, inBatches } from "./schema.ts";
+import { type Key, keyColumns } from "../key.ts";
+import { type Database, inBatches } from "../schema.ts";
 
 /** Which task owns a sub-issue or pull request, so that news of it reaches that task's key. */
 export class Claims {
