@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHmac, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { type Figure, percentile, range, secondsFor } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";
 import { Rig } from "../rig/rig.ts";

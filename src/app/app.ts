@@ -5,7 +5,7 @@ import { Board } from "../dashboard/board.ts";
 import { RateLimited, RepositoryGone } from "../github/errors.ts";
 import { createGitHub } from "../github/github.ts";
 import { SlicewiseOctokit } from "../github/octokit.ts";
-import { locate, passwordIn } from "../store/location.ts";
+import { locate, passwordIn } from "../store/drivers/location.ts";
 import { openStore } from "../store/store.ts";
 import { openControl } from "./http/admin-socket.ts";
 import { createMonitoring } from "./http/health.ts";
@@ -100,7 +100,7 @@ export async function startApp(options: AppOptions): Promise<App> {
   try {
     let createWakeUp: ((options: SchedulerOptions) => WakeUp) | undefined;
     if (location.kind === "postgres") {
-      const { Queue } = await import("../store/queue.ts");
+      const { Queue } = await import("../store/drivers/postgres-queue.ts");
       const queue = await Queue.open(location.url, (error) =>
         report(error, "sharing work with other replicas"),
       );

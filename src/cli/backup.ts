@@ -56,7 +56,7 @@ async function backUp(url: string, file: string): Promise<number> {
 async function copyStore(url: string, output: Writable): Promise<void> {
   const { askServer } = await import("../app/http/admin-socket.ts");
   const { writeBackup } = await import("../store/backup.ts");
-  const { locate } = await import("../store/location.ts");
+  const { locate } = await import("../store/drivers/location.ts");
   const location = locate(url);
   if (location.kind === "file") {
     if (!existsSync(location.path)) {

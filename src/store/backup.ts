@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { type Kysely, sql } from "kysely";
 import { type Batch, FORMAT, type Line, newerRelease, readBackup } from "./backup-format.ts";
-import { openDatabase } from "./database.ts";
+import { openDatabase } from "./drivers/database.ts";
 import { appliedMigrations, knownMigrations, replayMigrations, tableNames } from "./migrations.ts";
 import { type Database, isSqlite } from "./schema.ts";
 

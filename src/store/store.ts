@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { openDatabase } from "./database.ts";
+import { openDatabase } from "./drivers/database.ts";
 import type { Key } from "./key.ts";
 import type { Database } from "./schema.ts";
 import { Claims } from "./tables/claims.ts";

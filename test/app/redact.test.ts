@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { redactor } from "../../src/app/support/redact.ts";
-import { locate, passwordIn } from "../../src/store/location.ts";
+import { locate, passwordIn } from "../../src/store/drivers/location.ts";
 
 const redact = redactor([
   "3f9a.*1c7e",

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { latch, payload } from "../app/harness.ts";
 import { temporaryFolder, temporaryStore } from "../store/fixtures.ts";
 import { startPostgres } from "../support/postgres.ts";

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readTasks } from "../../src/cli/status/source.ts";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { Board } from "../../src/dashboard/board.ts";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile, temporaryStore } from "../store/fixtures.ts";
 import { query, sharedPostgres } from "../support/postgres.ts";

@@ -6,7 +6,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { sql } from "kysely";
 import { expect, test, vi } from "vitest";
 import { restoreBackup, writeBackup } from "../../src/store/backup.ts";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { knownMigrations, tableNames } from "../../src/store/migrations.ts";
 import { openStore } from "../../src/store/store.ts";
 import { query, sharedPostgres } from "../support/postgres.ts";

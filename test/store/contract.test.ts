@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { Conflict, Ledger } from "../../src/store/tables/ledger.ts";
 import { sharedPostgres } from "../support/postgres.ts";
 import { issued, note, settled, temporaryFile, temporaryStore, verdict } from "./fixtures.ts";

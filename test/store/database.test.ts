@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../src/store/database.ts";
+import { openDatabase } from "../../src/store/drivers/database.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Ledger } from "../../src/store/tables/ledger.ts";
 import { note, temporaryFile, temporaryFolder, temporaryStore } from "./fixtures.ts";

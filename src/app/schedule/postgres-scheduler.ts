@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE } from "../../core/model/time.ts";
+import type { Queue, WakeUpCall, Workers } from "../../store/drivers/postgres-queue.ts";
 import type { Key } from "../../store/key.ts";
-import type { Queue, WakeUpCall, Workers } from "../../store/queue.ts";
 import { GroupCommit } from "../support/group-commit.ts";
 import type { Ports } from "../support/ports.ts";
 import { KEYS_AT_ONCE, type SchedulerOptions, type WakeUp } from "./scheduler.ts";

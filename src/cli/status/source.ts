@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { askServer } from "../../app/http/admin-socket.ts";
 import type { Board } from "../../dashboard/board.ts";
-import { locate, type Location } from "../../store/location.ts";
+import { locate, type Location } from "../../store/drivers/location.ts";
 import { printable } from "../terminal.ts";
 
 export type Source = Pick<Board, "overview" | "find">;
@@ -45,7 +45,7 @@ async function readStore<T>(location: Location, read: (source: Source) => Promis
   // Loaded late, since a server's answer needs none of it.
   const [{ Board }, { openToRead }, { Ledger }, { TaskIndex }] = await Promise.all([
     import("../../dashboard/board.ts"),
-    import("../../store/read-only.ts"),
+    import("../../store/drivers/read-only.ts"),
     import("../../store/tables/ledger.ts"),
     import("../../store/tables/task-index.ts"),
   ]);

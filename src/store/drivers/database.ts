@@ -1,6 +1,6 @@
+import { migrate } from "../migrations.ts";
+import type { Database } from "../schema.ts";
 import { locate } from "./location.ts";
-import { migrate } from "./migrations.ts";
-import type { Database } from "./schema.ts";
 import { connectToFile, explainFileError } from "./sqlite.ts";
 
 /** Opens the data file or the PostgreSQL database and, unless told not to, brings its schema up to date. */

@@ -10,9 +10,9 @@ import {
 } from "graphile-worker";
 import type pg from "pg";
 import { z } from "zod";
-import { type Key, keyColumns, keyId } from "./key.ts";
+import { type Key, keyColumns, keyId } from "../key.ts";
+import { inBatches } from "../schema.ts";
 import { beginInTurn, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
-import { inBatches } from "./schema.ts";
 
 /** Nothing in it needs a backup: all can be made again from the store. */
 const SCHEMA = "slicewise_queue";

@@ -1,7 +1,7 @@
+import { appliedMigrations } from "../migrations.ts";
+import type { Database } from "../schema.ts";
 import { openDatabase } from "./database.ts";
 import type { Location } from "./location.ts";
-import { appliedMigrations } from "./migrations.ts";
-import type { Database } from "./schema.ts";
 import { connectToRead, explainFileError } from "./sqlite.ts";
 
 const UNUSED = "Slicewise has never used it. Check DATABASE_URL.";

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
 import Libsql from "libsql";
 import { LRUCache } from "lru-cache";
-import type { Database, Schema } from "./schema.ts";
+import type { Database, Schema } from "../schema.ts";
 
 const CACHED_STATEMENTS = 200;
 /** Long enough for `slicewise status` to finish reading the file of a server that is starting. */

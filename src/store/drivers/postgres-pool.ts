@@ -1,5 +1,5 @@
 import pg from "pg";
-import { SECOND } from "../core/model/time.ts";
+import { SECOND } from "../../core/model/time.ts";
 
 /** Advisory locks, which every replica on the database shares. */
 export const LOCKS = { migrations: 0x51_1ce_001, store: 0x51_1ce_002, queue: 0x51_1ce_003 } as const;

@@ -11,9 +11,9 @@ import {
   type ValueNode,
 } from "kysely";
 import type pg from "pg";
-import { migrate } from "./migrations.ts";
+import { migrate } from "../migrations.ts";
+import { type Database, POSTGRES_SCHEMA, type Schema } from "../schema.ts";
 import { beginInTurn, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
-import { type Database, POSTGRES_SCHEMA, type Schema } from "./schema.ts";
 
 const CONNECTIONS = 8;
 
