@@ -23,7 +23,7 @@ export function addBackupCommand(program: Command): void {
 
 async function run(file: string, { restore, json }: { restore?: boolean; json?: boolean }): Promise<void> {
   const { readDatabaseUrl } = await import("./variables.ts");
-  const { restoreBackup } = await import("../store/backup.ts");
+  const { restoreBackup } = await import("../store/backup/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
   const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {
     throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${messageOf(error)}`, {
@@ -36,7 +36,7 @@ async function run(file: string, { restore, json }: { restore?: boolean; json?: 
 
 /** The file gets its name only once it is on the disk and has been read back whole. */
 async function backUp(url: string, file: string): Promise<number> {
-  const { checkBackup } = await import("../store/backup.ts");
+  const { checkBackup } = await import("../store/backup/backup.ts");
   if (existsSync(file)) throw new Error("it exists already. Choose another name, or delete it first.");
   const draft = `${file}.${randomUUID()}.part`;
   const handle = await open(draft, "wx", 0o600).catch(({ code }: NodeJS.ErrnoException) => {
@@ -55,7 +55,7 @@ async function backUp(url: string, file: string): Promise<number> {
 
 async function copyStore(url: string, output: Writable): Promise<void> {
   const { askServer } = await import("../app/http/admin-socket.ts");
-  const { writeBackup } = await import("../store/backup.ts");
+  const { writeBackup } = await import("../store/backup/backup.ts");
   const { locate } = await import("../store/drivers/location.ts");
   const location = locate(url);
   if (location.kind === "file") {

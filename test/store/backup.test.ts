@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { sql } from "kysely";
 import { expect, test, vi } from "vitest";
-import { restoreBackup, writeBackup } from "../../src/store/backup.ts";
+import { restoreBackup, writeBackup } from "../../src/store/backup/backup.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import { knownMigrations, tableNames } from "../../src/store/migrations.ts";
 import { openStore } from "../../src/store/store.ts";

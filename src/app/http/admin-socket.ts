@@ -7,7 +7,7 @@ import { createServer, get, type IncomingMessage, type ServerResponse } from "no
 import { join, relative } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Board } from "../../dashboard/board.ts";
-import { writeBackup } from "../../store/backup.ts";
+import { writeBackup } from "../../store/backup/backup.ts";
 import type { Ports } from "../support/ports.ts";
 
 /** On macOS; Linux allows four more. A longer path would be cut short without a word. */

@@ -2,10 +2,10 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { type Kysely, sql } from "kysely";
-import { type Batch, FORMAT, type Line, newerRelease, readBackup } from "./backup-format.ts";
-import { openDatabase } from "./drivers/database.ts";
-import { appliedMigrations, knownMigrations, replayMigrations, tableNames } from "./migrations.ts";
-import { type Database, isSqlite } from "./schema.ts";
+import { openDatabase } from "../drivers/database.ts";
+import { appliedMigrations, knownMigrations, replayMigrations, tableNames } from "../migrations.ts";
+import { type Database, isSqlite } from "../schema.ts";
+import { type Batch, FORMAT, type Line, newerRelease, readBackup } from "./format.ts";
 
 const ROWS_IN_A_LINE = 200;
 
