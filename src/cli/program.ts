@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { addBackupCommand } from "./backup.ts";
-import { addConfigCommand } from "./config.ts";
-import { addDoctorCommand } from "./doctor.ts";
-import { addFindingsCommand } from "./findings.ts";
-import { addInitCommand } from "./init.ts";
-import { addSandboxCommand } from "./sandbox.ts";
-import { addServeCommand } from "./serve.ts";
-import { addStatusCommand } from "./status.ts";
-import { addTryCommand } from "./try.ts";
+import { addBackupCommand } from "./commands/backup.ts";
+import { addConfigCommand } from "./commands/config.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
+import { addFindingsCommand } from "./commands/findings.ts";
+import { addInitCommand } from "./commands/init.ts";
+import { addSandboxCommand } from "./commands/sandbox.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { addStatusCommand } from "./commands/status.ts";
+import { addTryCommand } from "./commands/try.ts";
 
 const WHERE_TO_START = `
 To see it work, with no account or key:

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { addConfigCommand } from "../../src/cli/config.ts";
+import { addConfigCommand } from "../../src/cli/commands/config.ts";
 
 async function check(text: string | null, ...flags: string[]) {
   const folder = await mkdtemp(join(tmpdir(), "slicewise-config-"));

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { Command } from "commander";
 import { afterEach, expect, test, vi } from "vitest";
-import { addFindingsCommand } from "../../src/cli/findings.ts";
+import { addFindingsCommand } from "../../src/cli/commands/findings.ts";
 
 afterEach(() => {
   vi.restoreAllMocks();

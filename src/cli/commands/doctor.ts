@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { DoctorOptions } from "./doctor/examine.ts";
-import { repositoryNameIn } from "./repository-name.ts";
+import type { DoctorOptions } from "../doctor/examine.ts";
+import { repositoryNameIn } from "../repository-name.ts";
 
 const NOTES = `
 It signs in as the App, with the variables of \`slicewise serve\`, so run it where the server runs.
@@ -18,9 +18,9 @@ export function addDoctorCommand(program: Command): void {
   command.action(async (repository: string | undefined, options: DoctorOptions & { json?: boolean }) => {
     if (options.run && !repository) command.error("error: --run needs a repository, as OWNER/NAME");
     const [{ examine }, { Printer }, { Progress }] = await Promise.all([
-      import("./doctor/examine.ts"),
-      import("./doctor/printer.ts"),
-      import("./progress.ts"),
+      import("../doctor/examine.ts"),
+      import("../doctor/printer.ts"),
+      import("../progress.ts"),
     ]);
     const printer = new Printer(options.json ?? false);
     using progress = new Progress();

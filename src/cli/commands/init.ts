@@ -26,9 +26,9 @@ export function addInitCommand(program: Command): void {
 
 async function init(directory: string, { appId, json }: Options): Promise<void> {
   const [{ setUp }, { describe }, { Progress }] = await Promise.all([
-    import("./init/set-up.ts"),
-    import("./init/print.ts"),
-    import("./progress.ts"),
+    import("../init/set-up.ts"),
+    import("../init/print.ts"),
+    import("../progress.ts"),
   ]);
   using progress = new Progress();
   progress.begin("Reading the repository");

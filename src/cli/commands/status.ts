@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { TaskLedger } from "../dashboard/board.ts";
-import type { Source } from "./status/source.ts";
+import type { TaskLedger } from "../../dashboard/board.ts";
+import type { Source } from "../status/source.ts";
 
 const ENDED_TASKS_LISTED = 5;
 
@@ -55,8 +55,8 @@ async function run(task: TaskReference | undefined, options: StatusOptions, comm
     const flag = options.dot ? "--dot" : "--ledger";
     command.error(`Name the task too: slicewise status 12 ${flag}`, { exitCode: 2 });
   }
-  const { readDatabaseUrl } = await import("./variables.ts");
-  const { readTasks } = await import("./status/source.ts");
+  const { readDatabaseUrl } = await import("../variables.ts");
+  const { readTasks } = await import("../status/source.ts");
   const output = await readTasks(readDatabaseUrl(process.env, process.cwd()), async (source) =>
     task ? showTask(await findTask(source, task), options) : showOverview(source, options),
   );
@@ -66,8 +66,8 @@ async function run(task: TaskReference | undefined, options: StatusOptions, comm
 async function showOverview(source: Source, { all, json }: StatusOptions): Promise<string> {
   const now = Date.now();
   const overview = await source.overview({ skip: 0, take: all ? Infinity : ENDED_TASKS_LISTED }, now);
-  if (json) return (await import("./status/exports.ts")).toJson(overview);
-  return (await import("./status/text.ts")).overviewText(overview, now);
+  if (json) return (await import("../status/exports.ts")).toJson(overview);
+  return (await import("../status/text.ts")).overviewText(overview, now);
 }
 
 async function findTask(source: Source, { number, repository }: TaskReference): Promise<TaskLedger> {
@@ -81,9 +81,9 @@ async function findTask(source: Source, { number, repository }: TaskReference): 
 }
 
 async function showTask(task: TaskLedger, { json, dot, ledger }: StatusOptions): Promise<string> {
-  const { toDot, toJson } = await import("./status/exports.ts");
+  const { toDot, toJson } = await import("../status/exports.ts");
   if (ledger) return task.entries.map(toJson).join("\n");
-  const view = (await import("../core/view/task.ts")).viewTask(task, task.entries);
+  const view = (await import("../../core/view/task.ts")).viewTask(task, task.entries);
   if (dot) return toDot(view);
-  return json ? toJson(view) : (await import("./status/text.ts")).taskText(view, Date.now());
+  return json ? toJson(view) : (await import("../status/text.ts")).taskText(view, Date.now());
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { agentCommandOption } from "./agent-command.ts";
-import { issueFrom, type IssueText } from "./issue-text.ts";
-import { stopSignal } from "./stop-signal.ts";
-import type { Trial } from "./try/trial.ts";
+import { agentCommandOption } from "../agent-command.ts";
+import { issueFrom, type IssueText } from "../issue-text.ts";
+import { stopSignal } from "../stop-signal.ts";
+import type { Trial } from "../try/trial.ts";
 
 interface TryOptions {
   readonly issue?: IssueText;
@@ -50,7 +50,7 @@ async function runTry(directory: string | undefined, options: TryOptions, comman
   const problem = usageProblem(directory, options);
   if (problem) command.error(problem, { exitCode: 2 });
   const signal = stopSignal();
-  const [{ play }, { Progress }] = await Promise.all([import("./try/play.ts"), import("./progress.ts")]);
+  const [{ play }, { Progress }] = await Promise.all([import("../try/play.ts"), import("../progress.ts")]);
   using progress = new Progress();
   progress.begin("Reading the repository");
   try {
@@ -77,9 +77,9 @@ async function chooseTrial(
   signal: AbortSignal,
 ): Promise<Trial> {
   if (directory === undefined || !issue) {
-    return (await import("./try/sample-trial.ts")).sampleTrial(agentCommand, signal);
+    return (await import("../try/sample-trial.ts")).sampleTrial(agentCommand, signal);
   }
-  return (await import("./try/own-trial.ts")).ownTrial({
+  return (await import("../try/own-trial.ts")).ownTrial({
     directory,
     task: issue,
     agentCommand,

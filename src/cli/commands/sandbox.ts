@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { agentCommandOption } from "./agent-command.ts";
-import { shellQuote } from "./shell-quote.ts";
-import type { Site } from "./site.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { agentCommandOption } from "../agent-command.ts";
+import { shellQuote } from "../shell-quote.ts";
+import type { Site } from "../site.ts";
+import { stopSignal } from "../stop-signal.ts";
 
 interface SandboxOptions {
   readonly json?: boolean;
@@ -23,7 +23,10 @@ export function addSandboxCommand(program: Command): void {
 
 async function runSandbox({ json, external, agentCommand }: SandboxOptions): Promise<void> {
   const signal = stopSignal();
-  const [{ sampleProject }, { startSite }] = await Promise.all([import("./sample.ts"), import("./site.ts")]);
+  const [{ sampleProject }, { startSite }] = await Promise.all([
+    import("../sample.ts"),
+    import("../site.ts"),
+  ]);
   await using site = await startSite(await sampleProject(agentCommand), { external, onError: console.error });
   const { access } = site;
   console.log(json ? JSON.stringify(access) : instructions(access, agentCommand === undefined));

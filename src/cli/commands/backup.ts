@@ -4,7 +4,7 @@ import { open, rename, rm } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { messageOf } from "./message-of.ts";
+import { messageOf } from "../message-of.ts";
 
 const ABOUT = `
 The store is the one that DATABASE_URL names, in the environment or in .env (./slicewise.db).
@@ -22,8 +22,8 @@ export function addBackupCommand(program: Command): void {
 }
 
 async function run(file: string, { restore, json }: { restore?: boolean; json?: boolean }): Promise<void> {
-  const { readDatabaseUrl } = await import("./variables.ts");
-  const { restoreBackup } = await import("../store/backup/backup.ts");
+  const { readDatabaseUrl } = await import("../variables.ts");
+  const { restoreBackup } = await import("../../store/backup/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
   const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {
     throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${messageOf(error)}`, {
@@ -36,7 +36,7 @@ async function run(file: string, { restore, json }: { restore?: boolean; json?: 
 
 /** The file gets its name only once it is on the disk and has been read back whole. */
 async function backUp(url: string, file: string): Promise<number> {
-  const { checkBackup } = await import("../store/backup/backup.ts");
+  const { checkBackup } = await import("../../store/backup/backup.ts");
   if (existsSync(file)) throw new Error("it exists already. Choose another name, or delete it first.");
   const draft = `${file}.${randomUUID()}.part`;
   const handle = await open(draft, "wx", 0o600).catch(({ code }: NodeJS.ErrnoException) => {
@@ -54,9 +54,9 @@ async function backUp(url: string, file: string): Promise<number> {
 }
 
 async function copyStore(url: string, output: Writable): Promise<void> {
-  const { askServer } = await import("../app/http/admin-socket.ts");
-  const { writeBackup } = await import("../store/backup/backup.ts");
-  const { locate } = await import("../store/drivers/location.ts");
+  const { askServer } = await import("../../app/http/admin-socket.ts");
+  const { writeBackup } = await import("../../store/backup/backup.ts");
+  const { locate } = await import("../../store/drivers/location.ts");
   const location = locate(url);
   if (location.kind === "file") {
     if (!existsSync(location.path)) {

@@ -23,7 +23,7 @@ export function addConfigCommand(program: Command): void {
 
 async function checkConfig(file: string, { json, base: bases }: CheckOptions): Promise<void> {
   const { stringify } = await import("yaml");
-  const { readConfigFile } = await import("./config-file.ts");
+  const { readConfigFile } = await import("../config-file.ts");
   const result = await readConfigFile(file, bases);
   if (!result.ok) {
     process.exitCode = 1;
@@ -47,7 +47,7 @@ async function checkConfig(file: string, { json, base: bases }: CheckOptions): P
 }
 
 async function printSchema(): Promise<void> {
-  const { configJsonSchema } = await import("../core/config/json-schema.ts");
+  const { configJsonSchema } = await import("../../core/config/json-schema.ts");
   printJson(configJsonSchema());
 }
 
