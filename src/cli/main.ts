@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { messageOf } from "./message-of.ts";
 import { createProgram } from "./program.ts";
+import { messageOf } from "./shared/message-of.ts";
 
 const FAILED = 1;
 const WRONG_USAGE = 2;

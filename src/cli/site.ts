@@ -11,10 +11,10 @@ import { START_LABELS } from "../core/model/labels.ts";
 import { signInLink } from "../dashboard/paths.ts";
 import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
-import { type Files, PACKAGE_ROOT } from "./installation.ts";
 import type { IssueText } from "./issue-text.ts";
-import { messageOf } from "./message-of.ts";
 import { WEBHOOK_PATH } from "./register/addresses.ts";
+import { type Files, PACKAGE_ROOT } from "./shared/installation.ts";
+import { messageOf } from "./shared/message-of.ts";
 
 export const OWNER = "owner";
 export const TASK = 1;

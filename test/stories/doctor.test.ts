@@ -4,8 +4,13 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { type DoctorOptions, examine } from "../../src/cli/doctor/examine.ts";
-import { gateRuleset } from "../../src/cli/init/ruleset.ts";
-import { ACTION_PATH, FIRST_ACTION_PATH, installedFiles, WORKFLOW_PATH } from "../../src/cli/installation.ts";
+import {
+  ACTION_PATH,
+  FIRST_ACTION_PATH,
+  installedFiles,
+  WORKFLOW_PATH,
+} from "../../src/cli/shared/installation.ts";
+import { gateRuleset } from "../../src/cli/shared/ruleset.ts";
 import { inProject } from "../runner/programs.ts";
 import { at, REPO, startHub } from "../sandbox/hub.ts";
 import { temporaryFolder } from "../store/fixtures.ts";

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { agentCommandOption } from "../agent-command.ts";
-import { shellQuote } from "../shell-quote.ts";
+import { shellQuote } from "../shared/shell-quote.ts";
+import { stopSignal } from "../shared/stop-signal.ts";
 import type { Site } from "../site.ts";
-import { stopSignal } from "../stop-signal.ts";
 
 interface SandboxOptions {
   readonly json?: boolean;

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { agentCommandOption } from "../agent-command.ts";
 import { issueFrom, type IssueText } from "../issue-text.ts";
-import { stopSignal } from "../stop-signal.ts";
+import { stopSignal } from "../shared/stop-signal.ts";
 import type { Trial } from "../try/trial.ts";
 
 interface TryOptions {
@@ -50,7 +50,10 @@ async function runTry(directory: string | undefined, options: TryOptions, comman
   const problem = usageProblem(directory, options);
   if (problem) command.error(problem, { exitCode: 2 });
   const signal = stopSignal();
-  const [{ play }, { Progress }] = await Promise.all([import("../try/play.ts"), import("../progress.ts")]);
+  const [{ play }, { Progress }] = await Promise.all([
+    import("../try/play.ts"),
+    import("../shared/progress.ts"),
+  ]);
   using progress = new Progress();
   progress.begin("Reading the repository");
   try {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
 import { fixFor, runsFor, triggersSchema } from "../init/ci/triggers.ts";
-import { WORKFLOW_PATH } from "../installation.ts";
+import { WORKFLOW_PATH } from "../shared/installation.ts";
 import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import { baseOf, readFile, type Target } from "./target.ts";

@@ -4,11 +4,11 @@ import { z } from "zod";
 import { statusOf } from "../../github/failures.ts";
 import { createGitHub, type GitHub } from "../../github/github.ts";
 import { SlicewiseOctokit } from "../../github/octokit.ts";
-import { messageOf } from "../message-of.ts";
 import { webOrigin } from "../register/addresses.ts";
-import { restClient } from "../rest-client.ts";
-import { BadSettings, readSettings } from "../serve-settings.ts";
-import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../variables.ts";
+import { messageOf } from "../shared/message-of.ts";
+import { restClient } from "../shared/rest-client.ts";
+import { BadSettings, readSettings } from "../shared/serve-settings.ts";
+import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../shared/variables.ts";
 import { fail, type Verdict } from "./verdict.ts";
 
 export interface Session {

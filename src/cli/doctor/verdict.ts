@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statusOf } from "../../github/failures.ts";
-import { messageOf } from "../message-of.ts";
+import { messageOf } from "../shared/message-of.ts";
 
 /** `warn` works, with a drawback. `skip` does not apply, or cannot be known. */
 export type Verdict =

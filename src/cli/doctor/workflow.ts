@@ -5,11 +5,11 @@ import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { RUN_INIT, WORKFLOW_PATH } from "../installation.ts";
+import { RUN_INIT, WORKFLOW_PATH } from "../shared/installation.ts";
 import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
-import { ACTION, JOBS, type Job, jobsOf, usesAction, workflowSchema } from "./workflow-file.ts";
+import { ACTION, type Job, JOBS, jobsOf, usesAction, workflowSchema } from "./workflow-file.ts";
 
 const RESTORE = `Put that back. Or delete ${WORKFLOW_PATH}, run \`slicewise init\`, and add your own steps again.`;
 const INPUTS = ["id", "blob", "kind"];

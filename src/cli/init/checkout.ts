@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { decodeText } from "../../core/config/parse.ts";
 import type { PastCommit } from "../../core/model/facts.ts";
-import { repositoryNameOfRemote } from "../repository-name.ts";
+import { repositoryNameOfRemote } from "../shared/repository-name.ts";
 import type { Folder } from "./guess/guess.ts";
 
 /** Of a larger file, such as a lockfile, only the name is used. */

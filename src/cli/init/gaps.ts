@@ -3,7 +3,7 @@
 import { stringify } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
 import { jobsIn } from "../doctor/workflow.ts";
-import { CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
+import { CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
 import type { Folder } from "./guess/guess.ts";
 import { checkoutAdvice, needsOf } from "./guess/needs.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";

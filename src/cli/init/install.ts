@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { withDefaults } from "../../core/config/merge.ts";
 import { parseFile } from "../../core/config/parse.ts";
 import { versionFor } from "../../ticket/ticket.ts";
+import { type ActionVersion, actionVersion } from "../shared/action-version.ts";
 import {
   ACTION_PATH,
   CONFIG_PATH,
@@ -13,8 +14,7 @@ import {
   packagedFile,
   SCHEMA_PATH,
   WORKFLOW_PATH,
-} from "../installation.ts";
-import { type ActionVersion, actionVersion } from "./action-version.ts";
+} from "../shared/installation.ts";
 import { isDetour, readIfThere, refuseDetours, replaceFile } from "./files.ts";
 import type { Folder } from "./guess/guess.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";

@@ -4,12 +4,12 @@ import { GATE_CHECK } from "../../core/model/checks.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { conform } from "../../core/style/conform.ts";
 import { styleOf } from "../../core/style/style.ts";
-import { ACTION_FOLDER } from "../installation.ts";
-import { MODEL_KEYS, modelKeysOf } from "../model-keys.ts";
-import { shellQuote } from "../shell-quote.ts";
+import { ACTION_FOLDER } from "../shared/installation.ts";
+import { MODEL_KEYS, modelKeysOf } from "../shared/model-keys.ts";
+import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "../shared/ruleset.ts";
+import { shellQuote } from "../shared/shell-quote.ts";
 import { hasUncommitted, ignoredHere, recentCommits } from "./checkout.ts";
 import type { Installation } from "./install.ts";
-import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "./ruleset.ts";
 
 export interface NextStep {
   readonly id: "commit" | "secret" | "ruleset" | "label" | "doctor";

@@ -6,7 +6,7 @@ import { BOTH_FILES } from "../../core/config/resolve.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
-import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../installation.ts";
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
 import { configGaps, workflowGaps } from "./gaps.ts";
 import type { Folder } from "./guess/guess.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { oneLine, paint, printable } from "../terminal.ts";
+import { oneLine, paint, printable } from "../shared/terminal.ts";
 import type { Source } from "./ci/jobs.ts";
 import type { Report } from "./set-up.ts";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { Document, isScalar, isSeq, stringify, visit } from "yaml";
-import { CONFIG_PATH, SCHEMA_PATH } from "../installation.ts";
+import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
 import type { Step } from "./guess/guess.ts";
 import type { RepositoryGuess } from "./guess/repository.ts";
 

@@ -3,7 +3,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { variablesIn } from "../variables.ts";
+import { variablesIn } from "../shared/variables.ts";
 
 const OWNER_ONLY = 0o600;
 

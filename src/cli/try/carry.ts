@@ -5,9 +5,9 @@ import { cp, mkdtemp, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { declaredIn, pinnedIn, SUBMODULE_MODE } from "../../runner/checkout/gitmodules.ts";
 import { RECENT_COMMITS } from "../../runner/checkout/history.ts";
-import { messageOf } from "../message-of.ts";
+import { messageOf } from "../shared/message-of.ts";
+import { printable } from "../shared/terminal.ts";
 import type { Destination } from "../site.ts";
-import { printable } from "../terminal.ts";
 import { git, ownPlace, type Place, scratchPlace } from "./git.ts";
 
 /** A commit of the repository or checked-out submodule in `dir`. */

@@ -6,7 +6,7 @@ import { type Config, configSchema } from "../../core/config/schema.ts";
 import { defaultBranchOf } from "../init/checkout.ts";
 import { guessRepository, type RepositoryGuess } from "../init/guess/repository.ts";
 import { renderConfig, renderWorkflow } from "../init/render.ts";
-import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../installation.ts";
+import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
 import type { SignIn } from "../site.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import { canSignIn } from "./sign-in.ts";

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { ticketSchema } from "../../ticket/ticket.ts";
-import type { Progress } from "../progress.ts";
+import type { Progress } from "../shared/progress.ts";
+import { panel, printable } from "../shared/terminal.ts";
 import { OWNER, startSite, TASK } from "../site.ts";
 import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";
 import { ACCEPT, ANSWER, DEFER, Inbox, type Notice, type Request } from "./inbox.ts";
-import { panel, printable } from "../terminal.ts";
-import { formatEntry, Timeline, type Entry } from "./timeline.ts";
+import { type Entry, formatEntry, Timeline } from "./timeline.ts";
 import type { Trial } from "./trial.ts";
 
 interface PlayOptions {

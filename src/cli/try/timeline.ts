@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { GATE_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
-import { isStartLabel, PHASES, phaseLabel } from "../../core/model/labels.ts";
+import { isStartLabel, phaseLabel, PHASES } from "../../core/model/labels.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
-import { clockOf } from "../progress.ts";
+import { clockOf } from "../shared/progress.ts";
+import { paint, printable, type Tone } from "../shared/terminal.ts";
 import { plainLine } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
-import { paint, printable, type Tone } from "../terminal.ts";
 
 export interface Entry {
   readonly topic: string;

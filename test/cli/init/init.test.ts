@@ -3,7 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describe } from "../../../src/cli/init/print.ts";
 import { setUp } from "../../../src/cli/init/set-up.ts";
-import { ACTION_PATH, CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../../../src/cli/installation.ts";
+import {
+  ACTION_PATH,
+  CONFIG_PATH,
+  packagedFile,
+  WORKFLOW_PATH,
+} from "../../../src/cli/shared/installation.ts";
 import { slicewise } from "../../support/serve.ts";
 import { checkout, commandsOf, emptyFolder, env, NODE, outcomes } from "./checkout.ts";
 import { manifest } from "./trees.ts";

@@ -12,7 +12,7 @@ import {
   packagedFile,
   SCHEMA_PATH,
   WORKFLOW_PATH,
-} from "../../../src/cli/installation.ts";
+} from "../../../src/cli/shared/installation.ts";
 import { inProject, need, PATH } from "../../runner/programs.ts";
 import { checkout, commandsOf, NODE, outcomes } from "./checkout.ts";
 

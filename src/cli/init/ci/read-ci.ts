@@ -1,16 +1,16 @@
 /** What the repository's GitHub Actions CI checks, as Slicewise would repeat it. */
 
 import type { Checkout } from "../../../ticket/ticket.ts";
-import { WORKFLOW_PATH } from "../../installation.ts";
-import { oneLine } from "../../terminal.ts";
+import { WORKFLOW_PATH } from "../../shared/installation.ts";
+import { oneLine } from "../../shared/terminal.ts";
 import type { Folder } from "../guess/guess.ts";
 import { chooseJobs, has, isTesting } from "./choose.ts";
-import { type Combined, combine } from "./combine.ts";
+import { combine, type Combined } from "./combine.ts";
 import { HASHED_FILES, SECRET, UNKNOWN } from "./expressions.ts";
 import { jobsOf, type Source } from "./jobs.ts";
+import { secretsOf } from "./judge.ts";
 import { CHECKS, OBSTACLES, type Role } from "./programs.ts";
 import { type JobPlan, readJob } from "./read-job.ts";
-import { secretsOf } from "./judge.ts";
 import { guardingEvents } from "./triggers.ts";
 import { readWorkflow, Unreadable } from "./workflow.ts";
 

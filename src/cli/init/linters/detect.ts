@@ -1,6 +1,6 @@
 /** Which of the tools that read every file of a repository it runs. */
 
-import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../installation.ts";
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../shared/installation.ts";
 import type { Folder } from "../guess/guess.ts";
 
 /** These run many linters, and need not name any. */

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CONFIG_PATHS } from "../core/config/location.ts";
-import { WORKFLOW_FILE } from "../ticket/ticket.ts";
+import { CONFIG_PATHS } from "../../core/config/location.ts";
+import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 
-export const PACKAGE_ROOT = fileURLToPath(new URL("../../", import.meta.url));
+export const PACKAGE_ROOT = fileURLToPath(new URL("../../../", import.meta.url));
 
 export const [CONFIG_PATH] = CONFIG_PATHS;
 export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}` as const;

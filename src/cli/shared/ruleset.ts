@@ -1,5 +1,5 @@
 import { GATE_CHECK } from "../../core/model/checks.ts";
-import { shellQuote } from "../shell-quote.ts";
+import { shellQuote } from "./shell-quote.ts";
 
 /** GitHub's fixed id for the repository role Admin. */
 const ADMIN_ROLE = 5;

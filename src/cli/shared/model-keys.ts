@@ -1,4 +1,4 @@
-import type { Config } from "../core/config/schema.ts";
+import type { Config } from "../../core/config/schema.ts";
 
 /** Each built-in agent's usual secret. */
 export const MODEL_KEYS = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;

@@ -2,9 +2,9 @@
 
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { mergeSettings, withDefaults } from "../core/config/merge.ts";
-import { MAX_CONFIG_BYTES, parseFile, type Refused } from "../core/config/parse.ts";
-import type { Config, Settings } from "../core/config/schema.ts";
+import { mergeSettings, withDefaults } from "../../core/config/merge.ts";
+import { MAX_CONFIG_BYTES, parseFile, type Refused } from "../../core/config/parse.ts";
+import type { Config, Settings } from "../../core/config/schema.ts";
 
 /** `base` is what the last file's `_extends` names. While there is one, `config` lacks whatever that sets. */
 type LocalConfig = { ok: true; config: Config; settings: Settings; base: string | null } | Refused;

@@ -1,4 +1,4 @@
-import { ACTION_PATH, packagedFile, RUN_INIT } from "../installation.ts";
+import { ACTION_PATH, packagedFile, RUN_INIT } from "./installation.ts";
 
 /** scripts/build.mjs writes this line. */
 const STAMP = /^\/\/ Slicewise Action (\d+\.\d+\.\d+)\S* \(ticket (\d+), result (\d+)\)/m;

@@ -1,7 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import { getPrivateKey } from "@probot/get-private-key";
 import { z } from "zod";
-import type { AppOptions } from "../app/app.ts";
+import type { AppOptions } from "../../app/app.ts";
 import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables.ts";
 
 const SHORTEST_SECRET = 16;

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
-import { locate } from "../store/drivers/location.ts";
+import { locate } from "../../store/drivers/location.ts";
 
 export type Variables = Record<string, string | undefined>;
 

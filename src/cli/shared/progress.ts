@@ -1,4 +1,4 @@
-import { SECOND } from "../core/model/time.ts";
+import { SECOND } from "../../core/model/time.ts";
 import { oneLine } from "./terminal.ts";
 
 /** The seconds of silence before a step is first mentioned, and between mentions. A log needs fewer lines. */
