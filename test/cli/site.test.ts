@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished, test } from "vitest";
-import { OWNER, type Project, startSite } from "../../src/cli/site.ts";
+import { OWNER, type Project, startSite } from "../../src/cli/site/site.ts";
 
 test("a repository's own workflows are never run on this machine", async () => {
   const folder = await mkdtemp(join(tmpdir(), "slicewise-site-"));

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { agentCommandOption } from "../agent-command.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
 import { stopSignal } from "../shared/stop-signal.ts";
-import type { Site } from "../site.ts";
+import { agentCommandOption } from "../site/agent-command.ts";
+import type { Site } from "../site/site.ts";
 
 interface SandboxOptions {
   readonly json?: boolean;
@@ -24,8 +24,8 @@ export function addSandboxCommand(program: Command): void {
 async function runSandbox({ json, external, agentCommand }: SandboxOptions): Promise<void> {
   const signal = stopSignal();
   const [{ sampleProject }, { startSite }] = await Promise.all([
-    import("../sample.ts"),
-    import("../site.ts"),
+    import("../site/sample.ts"),
+    import("../site/site.ts"),
   ]);
   await using site = await startSite(await sampleProject(agentCommand), { external, onError: console.error });
   const { access } = site;

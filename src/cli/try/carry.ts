@@ -7,7 +7,7 @@ import { declaredIn, pinnedIn, SUBMODULE_MODE } from "../../runner/checkout/gitm
 import { RECENT_COMMITS } from "../../runner/checkout/history.ts";
 import { messageOf } from "../shared/message-of.ts";
 import { printable } from "../shared/terminal.ts";
-import type { Destination } from "../site.ts";
+import type { Destination } from "../site/site.ts";
 import { git, ownPlace, type Place, scratchPlace } from "./git.ts";
 
 /** A commit of the repository or checked-out submodule in `dir`. */

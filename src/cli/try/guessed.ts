@@ -7,7 +7,7 @@ import { defaultBranchOf } from "../init/checkout.ts";
 import { guessRepository, type RepositoryGuess } from "../init/guess/repository.ts";
 import { renderConfig, renderWorkflow } from "../init/render.ts";
 import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
-import type { SignIn } from "../site.ts";
+import type { SignIn } from "../site/site.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import { canSignIn } from "./sign-in.ts";
 

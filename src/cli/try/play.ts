@@ -3,7 +3,7 @@ import { Octokit } from "@octokit/rest";
 import { ticketSchema } from "../../ticket/ticket.ts";
 import type { Progress } from "../shared/progress.ts";
 import { panel, printable } from "../shared/terminal.ts";
-import { OWNER, startSite, TASK } from "../site.ts";
+import { OWNER, startSite, TASK } from "../site/site.ts";
 import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";

@@ -2,7 +2,7 @@ import type { Config } from "../../core/config/schema.ts";
 import type { RepositoryGuess } from "../init/guess/repository.ts";
 import { agentsOf } from "../shared/model-keys.ts";
 import { oneLine, printable } from "../shared/terminal.ts";
-import type { SignIn } from "../site.ts";
+import type { SignIn } from "../site/site.ts";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
 export function whatItCanReach(

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { parse } from "yaml";
 import { packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
 import type { BuiltInAgent } from "../shared/model-keys.ts";
-import type { SignIn } from "../site.ts";
+import type { SignIn } from "../site/site.ts";
 
 const SECRETS_OF: Record<BuiltInAgent, RegExp> = { claude: /^(?:ANTHROPIC|CLAUDE)_/, codex: /^OPENAI_/ };
 

@@ -1,4 +1,4 @@
-import type { Project, Site } from "../site.ts";
+import type { Project, Site } from "../site/site.ts";
 
 /** What `try` runs a task on. */
 export interface Trial {

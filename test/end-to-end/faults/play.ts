@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { respond } from "../../../examples/agent/respond.mjs";
-import { sampleDeferral, sampleProject } from "../../../src/cli/sample.ts";
+import { sampleDeferral, sampleProject } from "../../../src/cli/site/sample.ts";
 import { ROLES } from "../../../src/core/model/roles.ts";
 import { type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
 import { inProject } from "../../runner/programs.ts";

@@ -1,10 +1,10 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { parseDocument } from "yaml";
-import { configSchema } from "../core/config/schema.ts";
+import { configSchema } from "../../core/config/schema.ts";
+import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "../shared/installation.ts";
+import { shellQuote } from "../shared/shell-quote.ts";
 import { issueFrom } from "./issue-text.ts";
-import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "./shared/installation.ts";
-import { shellQuote } from "./shared/shell-quote.ts";
 import type { Project } from "./site.ts";
 
 const EXAMPLES = join(PACKAGE_ROOT, "examples");

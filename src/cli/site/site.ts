@@ -5,16 +5,16 @@ import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Octokit } from "@octokit/rest";
-import type { Config } from "../core/config/schema.ts";
-import { GATE_CHECK } from "../core/model/checks.ts";
-import { START_LABELS } from "../core/model/labels.ts";
-import { signInLink } from "../dashboard/paths.ts";
-import { createWorkflowExecutor } from "../sandbox/actions/engine/workflow-executor.ts";
-import { type StandIn, type StandInOptions, startStandIn } from "../sandbox/stand-in.ts";
+import type { Config } from "../../core/config/schema.ts";
+import { GATE_CHECK } from "../../core/model/checks.ts";
+import { START_LABELS } from "../../core/model/labels.ts";
+import { signInLink } from "../../dashboard/paths.ts";
+import { createWorkflowExecutor } from "../../sandbox/actions/engine/workflow-executor.ts";
+import { type StandIn, type StandInOptions, startStandIn } from "../../sandbox/stand-in.ts";
+import { WEBHOOK_PATH } from "../register/addresses.ts";
+import { type Files, PACKAGE_ROOT } from "../shared/installation.ts";
+import { messageOf } from "../shared/message-of.ts";
 import type { IssueText } from "./issue-text.ts";
-import { WEBHOOK_PATH } from "./register/addresses.ts";
-import { type Files, PACKAGE_ROOT } from "./shared/installation.ts";
-import { messageOf } from "./shared/message-of.ts";
 
 export const OWNER = "owner";
 export const TASK = 1;
@@ -131,7 +131,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
       };
     }
 
-    const { startApp } = await import("../app/app.ts");
+    const { startApp } = await import("../../app/app.ts");
     const app = await startApp({
       appId: standIn.app.id,
       privateKey: standIn.app.privateKey,
