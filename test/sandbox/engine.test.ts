@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { ACTIONS } from "../../src/cli/init/guess/actions.ts";
+import { ACTIONS } from "../../src/cli/detect/guess/actions.ts";
 import { isRunning, startOrigin, TOKEN } from "../runner/origin.ts";
 import { runWorkflow, startWorkflow } from "./engine-run.ts";
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { decodeText } from "../../core/config/parse.ts";
 import type { PastCommit } from "../../core/model/facts.ts";
+import type { Folder } from "../detect/guess/guess.ts";
 import { repositoryNameOfRemote } from "../shared/repository-name.ts";
-import type { Folder } from "./guess/guess.ts";
 
 /** Of a larger file, such as a lockfile, only the name is used. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;

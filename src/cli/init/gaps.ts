@@ -2,11 +2,11 @@
 
 import { stringify } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
+import type { Folder } from "../detect/guess/guess.ts";
+import { checkoutAdvice, needsOf } from "../detect/guess/needs.ts";
+import type { RepositoryGuess } from "../detect/guess/repository.ts";
 import { jobsIn } from "../doctor/workflow.ts";
 import { CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
-import type { Folder } from "./guess/guess.ts";
-import { checkoutAdvice, needsOf } from "./guess/needs.ts";
-import type { RepositoryGuess } from "./guess/repository.ts";
 import { renderSteps } from "./render.ts";
 
 const AS_IN_CI = "CI's checkout has that";

@@ -3,6 +3,8 @@ import { basename, join } from "node:path";
 import { withDefaults } from "../../core/config/merge.ts";
 import { parseFile } from "../../core/config/parse.ts";
 import { versionFor } from "../../ticket/ticket.ts";
+import type { Folder } from "../detect/guess/guess.ts";
+import type { RepositoryGuess } from "../detect/guess/repository.ts";
 import { type ActionVersion, actionVersion } from "../shared/action-version.ts";
 import {
   ACTION_PATH,
@@ -16,8 +18,6 @@ import {
   WORKFLOW_PATH,
 } from "../shared/installation.ts";
 import { isDetour, readIfThere, refuseDetours, replaceFile } from "./files.ts";
-import type { Folder } from "./guess/guess.ts";
-import type { RepositoryGuess } from "./guess/repository.ts";
 import { ACTIONLINT_CONFIGS, withWorkflowIgnored } from "./linters/actionlint.ts";
 import { schemaWithHeader, withAuditNotes, withHeader } from "./linters/comments.ts";
 import { type HouseRules, houseRulesOf } from "./linters/detect.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import type { Source } from "../detect/ci/jobs.ts";
 import { oneLine, paint, printable } from "../shared/terminal.ts";
-import type { Source } from "./ci/jobs.ts";
 import type { Report } from "./set-up.ts";
 
 /** `--json` has all of them. */

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { Document, isScalar, isSeq, stringify, visit } from "yaml";
+import type { Step } from "../detect/guess/guess.ts";
+import type { RepositoryGuess } from "../detect/guess/repository.ts";
 import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
-import type { Step } from "./guess/guess.ts";
-import type { RepositoryGuess } from "./guess/repository.ts";
 
 const TOOLCHAIN_PLACE = /^( *)# ---- Your toolchain steps go here.*\n(?:\1#.*\n)*?(?=\1# ---- End)/gm;
 const STEPS_KEY = /^ {4}steps:\n/gm;

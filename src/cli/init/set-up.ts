@@ -1,12 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import type { Source } from "../detect/ci/jobs.ts";
+import type { LeftOut } from "../detect/ci/read-ci.ts";
+import { guessRepository } from "../detect/guess/repository.ts";
 import { judgeCi } from "../doctor/ci.ts";
 import { readConfigFile } from "../shared/config-file.ts";
 import { defaultBranchOf, findRoot, readTree, repositoryName } from "./checkout.ts";
-import type { Source } from "./ci/jobs.ts";
-import type { LeftOut } from "./ci/read-ci.ts";
-import { guessRepository } from "./guess/repository.ts";
 import { install, type InstalledFile } from "./install.ts";
 import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";
 import { guessNotes, installationNotes } from "./notes.ts";

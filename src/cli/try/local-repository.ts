@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { decodeText } from "../../core/config/parse.ts";
-import type { Folder } from "../init/guess/guess.ts";
+import type { Folder } from "../detect/guess/guess.ts";
 import type { IssueText } from "../site/issue-text.ts";
 import type { Destination, Site } from "../site/site.ts";
 import { carry } from "./carry.ts";

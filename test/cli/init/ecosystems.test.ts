@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ECOSYSTEMS } from "../../../src/cli/init/guess/ecosystems.ts";
-import { isMarker } from "../../../src/cli/init/guess/guess.ts";
-import { needsOf, submodulesOf } from "../../../src/cli/init/guess/needs.ts";
+import { ECOSYSTEMS } from "../../../src/cli/detect/guess/ecosystems.ts";
+import { isMarker } from "../../../src/cli/detect/guess/guess.ts";
+import { needsOf, submodulesOf } from "../../../src/cli/detect/guess/needs.ts";
 
 type Tree = Record<string, string>;
 

@@ -1,7 +1,7 @@
 /** Which of the tools that read every file of a repository it runs. */
 
+import type { Folder } from "../../detect/guess/guess.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../shared/installation.ts";
-import type { Folder } from "../guess/guess.ts";
 
 /** These run many linters, and need not name any. */
 const SUITE = /super-linter|mega-?linter|\.trunk\//i;

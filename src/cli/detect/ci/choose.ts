@@ -2,8 +2,8 @@
 
 import { posix } from "node:path";
 import type { Suite } from "./classify.ts";
-import { isCheck, OBSTACLES, type Role, roleOfName } from "./programs.ts";
 import { ON_MAC } from "./jobs.ts";
+import { isCheck, OBSTACLES, type Role, roleOfName } from "./programs.ts";
 import { type JobPlan, NO_CHECK, UNKNOWN_ACTION } from "./read-job.ts";
 import type { CiCommand } from "./read-run.ts";
 import { RUST } from "./toolchains.ts";

@@ -6,10 +6,10 @@ import type { Folder } from "../guess/guess.ts";
 import { asCommand } from "./actions.ts";
 import { withoutRewriting } from "./adapt.ts";
 import { type Cache, cacheOf } from "./caches.ts";
-import { type CiCommand, leaveOut, type Reading, readRun } from "./read-run.ts";
 import type { CiJob, CiStep } from "./jobs.ts";
 import { judgedAs } from "./judge.ts";
 import { isCheck, OBSTACLES } from "./programs.ts";
+import { type CiCommand, leaveOut, type Reading, readRun } from "./read-run.ts";
 import { isOldGolangci, toolchainSteps } from "./toolchains.ts";
 
 /** A checkout of this many commits wants more than a workspace's recent history. */

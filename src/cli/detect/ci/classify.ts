@@ -2,8 +2,8 @@
 
 import { posix } from "node:path";
 import type { Folder } from "../guess/guess.ts";
-import { CHECKS, HELPER, isCheck, isObstacle, type Role, roleOfLine, roleOfName } from "./programs.ts";
 import { lineOf, unwrap } from "./launchers.ts";
+import { CHECKS, HELPER, isCheck, isObstacle, type Role, roleOfLine, roleOfName } from "./programs.ts";
 import { scriptsOf } from "./scripts.ts";
 import { type Call, callsOf } from "./shell.ts";
 
