@@ -4,10 +4,10 @@ import { CONFIG_PATHS, type FileLocation, type RepositoryName } from "../core/co
 import { type FileContent, MAX_CONFIG_BYTES, TOO_LARGE } from "../core/config/parse.ts";
 import type { ConfigChange } from "../core/model/facts.ts";
 import type { FoundFile, StoredFile } from "../core/model/snapshot.ts";
-import { parseReply } from "./api.ts";
-import { cached } from "./caches.ts";
-import { type Context, REPO } from "./context.ts";
-import { graphqlErrorsOf, nullOn } from "./failures.ts";
+import { parseReply } from "./client/api.ts";
+import { cached } from "./client/caches.ts";
+import { type Context, REPO } from "./client/context.ts";
+import { graphqlErrorsOf, nullOn } from "./client/failures.ts";
 import { readBlob } from "./objects.ts";
 import { aliasOf, FILE } from "./snapshot/documents.ts";
 import { fileNode } from "./snapshot/nodes.ts";

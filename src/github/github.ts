@@ -3,8 +3,8 @@ import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { FileContent } from "../core/config/parse.ts";
-import type { Projection, Write } from "../core/model/effects.ts";
 import type { Place, Receipt } from "../core/ledger/events.ts";
+import type { Projection, Write } from "../core/model/effects.ts";
 import type {
   BranchRules,
   ConfigChange,
@@ -16,13 +16,13 @@ import type {
   Tree,
 } from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
-import { Api, reportQuotas } from "./api.ts";
-import { createCaches } from "./caches.ts";
+import { Api, reportQuotas } from "./client/api.ts";
+import { createCaches } from "./client/caches.ts";
+import type { Context, Identity } from "./client/context.ts";
+import { refusing } from "./client/failures.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./config-files.ts";
-import type { Context, Identity } from "./context.ts";
-import { refusing } from "./failures.ts";
 import { readHouseStyle } from "./house-style.ts";
-import { Limiter, type PaceStore, pacesInMemory } from "./limits/limiter.ts";
+import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
 import { useOf, type WriteUse } from "./limits/pace.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./objects.ts";
 import { isWriter } from "./permissions.ts";

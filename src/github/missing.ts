@@ -1,9 +1,9 @@
 /** Telling from a GraphQL reply that what was asked for is gone. */
 
 import { GraphqlResponseError } from "@octokit/graphql";
-import { type Context, nameOf } from "./context.ts";
-import { RepositoryGone } from "./errors.ts";
-import { graphqlErrorsOf, isHiddenApp } from "./failures.ts";
+import { type Context, nameOf } from "./client/context.ts";
+import { RepositoryGone } from "./client/errors.ts";
+import { graphqlErrorsOf, isHiddenApp } from "./client/failures.ts";
 
 /** A reply with errors is used only if each of them says that something asked for by number is not there. */
 export function withoutMissing(

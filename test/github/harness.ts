@@ -2,8 +2,8 @@ import { generateKeyPairSync } from "node:crypto";
 import nock from "nock";
 import { Probot } from "probot";
 import { afterAll, afterEach, beforeAll } from "vitest";
+import { SlicewiseOctokit } from "../../src/github/client/octokit.ts";
 import { createGitHub } from "../../src/github/github.ts";
-import { SlicewiseOctokit } from "../../src/github/octokit.ts";
 
 /** nock answers for these, and refuses every real connection. */
 const API = "https://api.github.test";

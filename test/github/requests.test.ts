@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { RateLimited, Refusal, RepositoryGone } from "../../src/github/errors.ts";
-import { api, connect, failureOf, invalid, NOW, nextPage, post, REPO, token, useNock } from "./harness.ts";
+import { RateLimited, Refusal, RepositoryGone } from "../../src/github/client/errors.ts";
+import { api, connect, failureOf, invalid, nextPage, NOW, post, REPO, token, useNock } from "./harness.ts";
 
 useNock();
 

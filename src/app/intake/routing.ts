@@ -4,7 +4,7 @@ import type { Signal } from "../../core/ledger/events.ts";
 import { numberOfTicket } from "../../core/ledger/names.ts";
 import { isOwnBranch, taskOfBranch } from "../../core/model/branches.ts";
 import { isOurLabel, isStartLabel } from "../../core/model/labels.ts";
-import type { Identity } from "../../github/context.ts";
+import type { Identity } from "../../github/client/context.ts";
 import type { RepositoryRef } from "../../github/github.ts";
 
 export interface Delivery {

@@ -1,7 +1,7 @@
 import type { Entry } from "../../core/ledger/events.ts";
 import type { Outcome, Situation } from "../../core/model/decision.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
-import type { Identity } from "../../github/context.ts";
+import type { Identity } from "../../github/client/context.ts";
 import type { GitHub } from "../../github/github.ts";
 import type { Store } from "../../store/store.ts";
 import type { Clock } from "./time.ts";

@@ -2,7 +2,7 @@
 
 import type { Octokit } from "@octokit/rest";
 import { z } from "zod";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import { settingsUrl, WEBHOOK_PATH } from "../register/addresses.ts";
 import { APP_FILE } from "../register/manifest.ts";
 import type { Session } from "./sign-in.ts";

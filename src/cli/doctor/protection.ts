@@ -1,7 +1,7 @@
 /** What GitHub will enforce on a branch: its rulesets, and as much of classic protection as the App may see. */
 
 import { z } from "zod";
-import { needsPaidPlan, nullOn } from "../../github/failures.ts";
+import { needsPaidPlan, nullOn } from "../../github/client/failures.ts";
 import type { Target } from "./target.ts";
 
 const ruleSchema = z.object({ type: z.string(), parameters: z.unknown().optional(), ruleset_id: z.int() });

@@ -1,7 +1,7 @@
 /** Whether the App is installed on a repository, and can work there. */
 
 import { z } from "zod";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import { type App, grantsSchema, missingEvents, missingPermissions } from "./app.ts";
 import type { Session } from "./sign-in.ts";
 import { repositorySchema, type Target } from "./target.ts";

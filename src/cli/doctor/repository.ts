@@ -2,7 +2,7 @@
 
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import { versionFor } from "../../ticket/ticket.ts";
 import { actionVersion } from "../shared/action-version.ts";
 import { ACTION_PATH, FIRST_ACTION_PATH, METADATA_PATH, RUN_INIT } from "../shared/installation.ts";

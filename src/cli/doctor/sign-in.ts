@@ -1,9 +1,9 @@
 import type { Octokit } from "@octokit/rest";
 import { Probot } from "probot";
 import { z } from "zod";
-import { statusOf } from "../../github/failures.ts";
+import { statusOf } from "../../github/client/failures.ts";
+import { SlicewiseOctokit } from "../../github/client/octokit.ts";
 import { createGitHub, type GitHub } from "../../github/github.ts";
-import { SlicewiseOctokit } from "../../github/octokit.ts";
 import { webOrigin } from "../register/addresses.ts";
 import { messageOf } from "../shared/message-of.ts";
 import { restClient } from "../shared/rest-client.ts";

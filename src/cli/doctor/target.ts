@@ -3,7 +3,7 @@
 import type { Octokit } from "@octokit/rest";
 import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { App } from "./app.ts";
 

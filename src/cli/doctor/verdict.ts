@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { statusOf } from "../../github/failures.ts";
+import { statusOf } from "../../github/client/failures.ts";
 import { messageOf } from "../shared/message-of.ts";
 
 /** `warn` works, with a drawback. `skip` does not apply, or cannot be known. */

@@ -2,7 +2,7 @@
 
 import { parse } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { RUN_INIT, WORKFLOW_PATH } from "../shared/installation.ts";

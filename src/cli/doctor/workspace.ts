@@ -7,7 +7,7 @@ import { decodeText } from "../../core/config/parse.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { SUBMODULE_MODE, type Tree } from "../../core/model/facts.ts";
 import type { Sandbox } from "../../core/prompts/contexts.ts";
-import { nullOn } from "../../github/failures.ts";
+import { nullOn } from "../../github/client/failures.ts";
 import { readCi } from "../detect/ci/read-ci.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, DOCKER_PRICE, needsOf, submodulesOf, tellingFiles } from "../detect/guess/needs.ts";

@@ -4,8 +4,8 @@ import { fromBufferPromise } from "yauzl";
 import { z } from "zod";
 import type { Run } from "../../core/model/facts.ts";
 import { MAX_RESULT_BYTES, RESULT_ARTIFACT, RESULT_FILE } from "../../ticket/result.ts";
-import { type Context, REPO } from "../context.ts";
-import { nullOn } from "../failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 import { CHECK_WORKFLOW, IncompatibleAction, MalformedResult, parseResult } from "./result.ts";
 
 const DOWNLOAD_TIMEOUT_MS = 120_000;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Context, REPO } from "../context.ts";
-import { nullOn } from "../failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 
 const KEPT_CHARACTERS = 12_000;
 const DOWNLOAD_TIMEOUT_MS = 120_000;

@@ -1,8 +1,16 @@
 import { z } from "zod";
 import type { Run } from "../../core/model/facts.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { type Context, formatTime, type Identity, isApp, REPO, restUser, timestamp } from "../context.ts";
-import { nullOn } from "../failures.ts";
+import {
+  type Context,
+  formatTime,
+  type Identity,
+  isApp,
+  REPO,
+  restUser,
+  timestamp,
+} from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 import { readResult } from "./artifact.ts";
 import { findSecrets } from "./secrets.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Check, CheckState } from "../../core/model/snapshot.ts";
-import { parseReply } from "../api.ts";
-import { type Context, timestamp } from "../context.ts";
+import { parseReply } from "../client/api.ts";
+import { type Context, timestamp } from "../client/context.ts";
 import { PAGES } from "./documents.ts";
 import { connection, Pager } from "./pages.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Issue } from "../../core/model/snapshot.ts";
-import { type Context, timestamp } from "../context.ts";
+import { type Context, timestamp } from "../client/context.ts";
 import { PAGES } from "./documents.ts";
 import { actorNode, bigId, commentNode, editFields, labelNode, toComment, toEdit } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";

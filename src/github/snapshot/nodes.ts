@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Actor, Comment, Edit } from "../../core/model/snapshot.ts";
-import { timestamp } from "../context.ts";
+import { timestamp } from "../client/context.ts";
 
 /** The parts that issues and pull requests share. */
 

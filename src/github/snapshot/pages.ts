@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Params, parseReply } from "../api.ts";
-import type { Context } from "../context.ts";
+import { type Params, parseReply } from "../client/api.ts";
+import type { Context } from "../client/context.ts";
 import type { PageQuery } from "./documents.ts";
 
 const MAX_NODES = 5_000;

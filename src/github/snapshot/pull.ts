@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Pull, QueueEntry, Review, Thread } from "../../core/model/snapshot.ts";
-import { type Context, timestamp } from "../context.ts";
+import { type Context, timestamp } from "../client/context.ts";
 import { readChecks, rollupNode } from "./checks.ts";
 import { PAGES } from "./documents.ts";
 import { actorNode, commentNode, labelNode, oidNode, toComment } from "./nodes.ts";

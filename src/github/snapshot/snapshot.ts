@@ -9,9 +9,9 @@ import {
   type Snapshot,
   type SnapshotScope,
 } from "../../core/model/snapshot.ts";
-import { parseReply } from "../api.ts";
-import { type Context, nameOf } from "../context.ts";
-import { RepositoryGone } from "../errors.ts";
+import { parseReply } from "../client/api.ts";
+import { type Context, nameOf } from "../client/context.ts";
+import { RepositoryGone } from "../client/errors.ts";
 import { refuseNamesake, withoutMissing } from "../missing.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";

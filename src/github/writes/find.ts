@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { markerComment } from "../../core/model/effects.ts";
 import type { Place, Receipt } from "../../core/ledger/events.ts";
+import { markerComment } from "../../core/model/effects.ts";
 import type { OwnPull } from "../../core/model/facts.ts";
-import type { Params } from "../api.ts";
-import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../context.ts";
-import { nullOn } from "../failures.ts";
+import type { Params } from "../client/api.ts";
+import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 import { findEarliestRun } from "../runs/runs.ts";
 import { type Post, postsSchema, receiptOf } from "./posts.ts";
 

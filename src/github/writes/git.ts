@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import type { Step } from "../../core/model/effects.ts";
 import type { Receipt } from "../../core/ledger/events.ts";
+import type { Step } from "../../core/model/effects.ts";
 import { SUBMODULE_MODE } from "../../core/model/facts.ts";
 import type { FileChange } from "../../ticket/result.ts";
-import { type Context, REPO } from "../context.ts";
-import { isInvalid, nullOn, statusOf } from "../failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import { restUser, timestamp } from "../context.ts";
+import { restUser, timestamp } from "../client/context.ts";
 
 /** A comment, review, issue or pull request, as REST shows it. */
 export const postSchema = z.object({

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Projection } from "../../core/model/effects.ts";
 import { labelStyle } from "../../core/model/labels.ts";
-import { type Context, REPO } from "../context.ts";
-import { isInvalid, nullOn } from "../failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { isInvalid, nullOn } from "../client/failures.ts";
 
 type Of<Kind extends Projection["kind"]> = Extract<Projection, { kind: Kind }>;
 

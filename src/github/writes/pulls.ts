@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Creation, type ReviewComment, withMarker } from "../../core/model/effects.ts";
 import type { Receipt } from "../../core/ledger/events.ts";
-import { type Context, isApp, REPO } from "../context.ts";
-import { isInvalid, nullOn, statusOf } from "../failures.ts";
+import { type Creation, type ReviewComment, withMarker } from "../../core/model/effects.ts";
+import { type Context, isApp, REPO } from "../client/context.ts";
+import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";
 import { postSchema, postsSchema, receiptOf } from "./posts.ts";
 import { messageOf } from "./sign-off.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { parseReply } from "../api.ts";
-import type { Context } from "../context.ts";
-import { graphqlErrorsOf } from "../failures.ts";
+import { parseReply } from "../client/api.ts";
+import type { Context } from "../client/context.ts";
+import { graphqlErrorsOf } from "../client/failures.ts";
 
 export const QUEUE_DOCUMENTS = {
   enqueue: `mutation Enqueue($id: ID!, $sha: GitObjectID!) {

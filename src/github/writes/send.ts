@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type Write, withMarker } from "../../core/model/effects.ts";
 import type { Receipt } from "../../core/ledger/events.ts";
+import { withMarker, type Write } from "../../core/model/effects.ts";
 import { type Ticket, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { type Context, REPO } from "../context.ts";
-import { isInvalid, nullOn } from "../failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { isInvalid, nullOn } from "../client/failures.ts";
 import { createBlob, createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
 import { postSchema, receiptOf } from "./posts.ts";
 import { mergePull, openPull, postReview } from "./pulls.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { CommitText } from "../../core/model/effects.ts";
-import { type Context, REPO } from "../context.ts";
+import { type Context, REPO } from "../client/context.ts";
 
 const treeSchema = z.object({ tree: z.object({ sha: z.string() }) });
 const authorSchema = z.object({ author: z.object({ name: z.string(), email: z.string() }) });

@@ -2,10 +2,10 @@ import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
 import type { ProbotOctokit } from "probot";
 import { z } from "zod";
+import type { Limiter } from "../limits/limiter.ts";
+import type { Resource, Use, Writer, WriteUse } from "../limits/pace.ts";
 import { RateLimited } from "./errors.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
-import type { Limiter } from "./limits/limiter.ts";
-import type { Resource, Use, Writer, WriteUse } from "./limits/pace.ts";
 
 const PAGE_SIZE = 100;
 /** GitHub does not say what counts as content. Here it is every POST, but for git objects, which nobody sees. */

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import type { BranchRules, Diff, HouseStyle, Run, Tree } from "../core/model/facts.ts";
-import type { FoundFile } from "../core/model/snapshot.ts";
-import { HOUR } from "../core/model/time.ts";
-import { commitSha } from "../ticket/ticket.ts";
+import type { BranchRules, Diff, HouseStyle, Run, Tree } from "../../core/model/facts.ts";
+import type { FoundFile } from "../../core/model/snapshot.ts";
+import { HOUR } from "../../core/model/time.ts";
+import { commitSha } from "../../ticket/ticket.ts";
 import type { ApiOptions } from "./api.ts";
 
 /** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
