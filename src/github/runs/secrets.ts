@@ -2,7 +2,7 @@ import type { Run } from "../../core/model/facts.ts";
 import { MAX_RESULT_BYTES } from "../../ticket/result.ts";
 import type { Context } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
-import { readBlob, readTree } from "../objects.ts";
+import { readBlob, readTree } from "../facts/objects.ts";
 import { type Match, scan } from "./scanner.ts";
 
 type Secret = Run["secrets"][number];

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { BranchRules } from "../core/model/facts.ts";
-import { MERGE_METHODS } from "../core/model/snapshot.ts";
-import { parseReply } from "./client/api.ts";
-import { type Context, REPO } from "./client/context.ts";
-import { needsPaidPlan } from "./client/failures.ts";
+import type { BranchRules } from "../../core/model/facts.ts";
+import { MERGE_METHODS } from "../../core/model/snapshot.ts";
+import { parseReply } from "../client/api.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { needsPaidPlan } from "../client/failures.ts";
 
 const RECENT_MS = 60_000;
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Diff, DiffFile, Tree } from "../core/model/facts.ts";
-import { cached } from "./client/caches.ts";
-import { type Context, REPO } from "./client/context.ts";
-import { nullOn } from "./client/failures.ts";
+import type { Diff, DiffFile, Tree } from "../../core/model/facts.ts";
+import { cached } from "../client/caches.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 
 const withSha = z.object({ sha: z.string() });
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { SubIssue } from "../core/model/facts.ts";
-import { type Context, REPO, restLabel, restUser } from "./client/context.ts";
-import { nullOn } from "./client/failures.ts";
+import type { SubIssue } from "../../core/model/facts.ts";
+import { type Context, REPO, restLabel, restUser } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 
 const subIssuesSchema = z.array(
   z.object({

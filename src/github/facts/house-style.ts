@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { HouseStyle } from "../core/model/facts.ts";
-import { MINUTE } from "../core/model/time.ts";
-import { parseReply } from "./client/api.ts";
-import type { Context } from "./client/context.ts";
+import type { HouseStyle } from "../../core/model/facts.ts";
+import { MINUTE } from "../../core/model/time.ts";
+import { parseReply } from "../client/api.ts";
+import type { Context } from "../client/context.ts";
 
 /** A repository's habits change slowly, and every title of a task asks for them. */
 const RECENT = 10 * MINUTE;

@@ -1,16 +1,16 @@
 import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
-import { CONFIG_PATHS, type FileLocation, type RepositoryName } from "../core/config/location.ts";
-import { type FileContent, MAX_CONFIG_BYTES, TOO_LARGE } from "../core/config/parse.ts";
-import type { ConfigChange } from "../core/model/facts.ts";
-import type { FoundFile, StoredFile } from "../core/model/snapshot.ts";
-import { parseReply } from "./client/api.ts";
-import { cached } from "./client/caches.ts";
-import { type Context, REPO } from "./client/context.ts";
-import { graphqlErrorsOf, nullOn } from "./client/failures.ts";
+import { CONFIG_PATHS, type FileLocation, type RepositoryName } from "../../core/config/location.ts";
+import { type FileContent, MAX_CONFIG_BYTES, TOO_LARGE } from "../../core/config/parse.ts";
+import type { ConfigChange } from "../../core/model/facts.ts";
+import type { FoundFile, StoredFile } from "../../core/model/snapshot.ts";
+import { parseReply } from "../client/api.ts";
+import { cached } from "../client/caches.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { graphqlErrorsOf, nullOn } from "../client/failures.ts";
+import { aliasOf, FILE } from "../snapshot/documents.ts";
+import { fileNode } from "../snapshot/nodes.ts";
 import { readBlob } from "./objects.ts";
-import { aliasOf, FILE } from "./snapshot/documents.ts";
-import { fileNode } from "./snapshot/nodes.ts";
 
 /** Config files that a snapshot does not have: other repositories', and those that a pull request proposes. */
 

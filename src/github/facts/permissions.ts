@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Context, REPO } from "./client/context.ts";
-import { nullOn } from "./client/failures.ts";
+import { type Context, REPO } from "../client/context.ts";
+import { nullOn } from "../client/failures.ts";
 
 const RECENT_MS = 60_000;
 
