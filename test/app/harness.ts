@@ -5,7 +5,7 @@ import type { Decision, Outcome, Situation } from "../../src/core/model/decision
 import type { Projection } from "../../src/core/model/effects.ts";
 import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";
 import type { RepositoryClient } from "../../src/github/github.ts";
-import type { Probe } from "../../src/github/probe.ts";
+import type { Probe } from "../../src/github/sweep/probe.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
 import { ManualClock } from "../support/clock.ts";

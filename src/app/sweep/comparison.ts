@@ -2,7 +2,7 @@ import { parseCommands } from "../../core/commands/parse.ts";
 import { isStartLabel } from "../../core/model/labels.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import type { RepositoryClient } from "../../github/github.ts";
-import type { Probe } from "../../github/probe.ts";
+import type { Probe } from "../../github/sweep/probe.ts";
 import type { Store } from "../../store/store.ts";
 import { listeningSince, type StoredRepository } from "../../store/tables/repositories.ts";
 import type { Marks } from "../../store/tables/sweeps.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Context, formatTime, REPO, restLabel, restUser, timestamp } from "./client/context.ts";
+import { type Context, formatTime, REPO, restLabel, restUser, timestamp } from "../client/context.ts";
 
 export interface Updated {
   readonly number: number;
