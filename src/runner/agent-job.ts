@@ -8,9 +8,9 @@ import { watchChanges } from "./changes.ts";
 import { fetchCheckout } from "./checkout/fetch.ts";
 import { runSetup } from "./commands.ts";
 import { secretsOf } from "./environment.ts";
-import { git } from "./git.ts";
-import { messageOf, NeedsPerson, RunnerError } from "./job.ts";
 import { mergeCommits } from "./merge.ts";
+import { git } from "./support/git.ts";
+import { messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
 import { isOutOfTime, type Work } from "./work.ts";
 import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
 

@@ -6,8 +6,8 @@ import { readBlobs, sizesOf } from "./collect/blobs.ts";
 import { findLeftOut } from "./collect/left-out.ts";
 import { lfsPathsAmong, settleLfsPaths } from "./collect/lfs-paths.ts";
 import { stampFiles } from "./collect/stamps.ts";
-import { type GitPlace, git } from "./git.ts";
-import { RunnerError } from "./job.ts";
+import { git, type GitPlace } from "./support/git.ts";
+import { RunnerError } from "./support/job.ts";
 import {
   bytesOf,
   DELETED_MODE,
@@ -17,7 +17,7 @@ import {
   quoted,
   type RawPath,
   textOf,
-} from "./tree-diff.ts";
+} from "./support/tree-diff.ts";
 import type { Work } from "./work.ts";
 import type { Workspace } from "./workspace.ts";
 

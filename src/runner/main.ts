@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { RESULT_ARTIFACT, RESULT_FILE } from "../ticket/result.ts";
-import { messageOf } from "./job.ts";
 import { runJob } from "./run.ts";
+import { messageOf } from "./support/job.ts";
 
 function variable(name: string): string {
   const value = process.env[name];

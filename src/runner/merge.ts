@@ -2,9 +2,9 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pointedTo } from "./checkout/lfs.ts";
 import type { Store } from "./checkout/store.ts";
-import { type GitPlace, git } from "./git.ts";
-import { NeedsPerson } from "./job.ts";
-import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "./tree-diff.ts";
+import { git, type GitPlace } from "./support/git.ts";
+import { NeedsPerson } from "./support/job.ts";
+import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "./support/tree-diff.ts";
 import type { Work } from "./work.ts";
 
 /** `merge-file` exits with the number of conflicts, up to this. */

@@ -1,8 +1,8 @@
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
 import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "./environment.ts";
-import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
-import { runProcess } from "./process.ts";
-import { excerpt } from "./text.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
+import { runProcess } from "./support/process.ts";
+import { excerpt } from "./support/text.ts";
 import type { Work } from "./work.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { MAX_RESULT_BYTES, RESULT_VERSION, type Result, wentAsRequired } from "../ticket/result.ts";
+import { MAX_RESULT_BYTES, type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
 import { runAgents } from "./agent-job.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { isWithheld, secretsOf } from "./environment.ts";
@@ -8,9 +8,9 @@ import { fetchTicket, hasEarlierRun } from "./github.ts";
 import { checkCaches } from "./home/caches.ts";
 import { checkDocker } from "./isolation/docker.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
-import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
-import { createScratch, removeScratch } from "./scratch.ts";
-import { mask } from "./text.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
+import { createScratch, removeScratch } from "./support/scratch.ts";
+import { mask } from "./support/text.ts";
 import { runVerification } from "./verify-job.ts";
 import type { Work } from "./work.ts";
 

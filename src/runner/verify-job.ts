@@ -3,9 +3,9 @@ import type { VerifyTicket } from "../ticket/ticket.ts";
 import { fetchCheckout } from "./checkout/fetch.ts";
 import type { Store } from "./checkout/store.ts";
 import { runOnce, runSetup, runWithRetry } from "./commands.ts";
-import { messageOf } from "./job.ts";
 import { withScreenshots } from "./screenshots.ts";
-import { CappedText } from "./text.ts";
+import { messageOf } from "./support/job.ts";
+import { CappedText } from "./support/text.ts";
 import { isOutOfTime, type Work } from "./work.ts";
 import { createWorkspace, takePaths } from "./workspace.ts";
 

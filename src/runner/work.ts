@@ -1,6 +1,6 @@
 import type { Ticket } from "../ticket/ticket.ts";
 import type { Isolation } from "./isolation/isolation.ts";
-import type { Job } from "./job.ts";
+import type { Job } from "./support/job.ts";
 
 /** One ticket in progress. */
 export interface Work {

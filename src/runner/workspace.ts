@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pinnedIn } from "./checkout/gitmodules.ts";
 import { installLfs } from "./checkout/lfs.ts";
 import type { Store } from "./checkout/store.ts";
-import { type GitPlace, git } from "./git.ts";
-import { NeedsPerson } from "./job.ts";
+import { git, type GitPlace } from "./support/git.ts";
+import { NeedsPerson } from "./support/job.ts";
 import { prepareSurroundings, type Surroundings } from "./surroundings.ts";
 import type { Work } from "./work.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import type { Job } from "../../src/runner/job.ts";
+import type { Job } from "../../src/runner/support/job.ts";
 import type { AgentCall } from "../../src/ticket/ticket.ts";
 import { type ModelReply, startModelMock } from "../support/model-mock.ts";
 import { describeInNetns, realClaudePath, realCodexPath } from "../support/netns.ts";

@@ -7,8 +7,8 @@ import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createGunzip } from "node:zlib";
 import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
-import type { Job } from "../../src/runner/job.ts";
 import { runJob } from "../../src/runner/run.ts";
+import type { Job } from "../../src/runner/support/job.ts";
 import { resultSchema } from "../../src/ticket/result.ts";
 import type { AgentCall, AgentTicket, VerifyTicket } from "../../src/ticket/ticket.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Progress } from "../../src/runner/progress.ts";
-import { Transcript } from "../../src/runner/transcript.ts";
+import { Progress } from "../../src/runner/support/progress.ts";
+import { Transcript } from "../../src/runner/support/transcript.ts";
 import { cleanOutput } from "../../src/ticket/output.ts";
 import { MAX_OUTPUT_CHARACTERS } from "../../src/ticket/result.ts";
 import { startOrigin, verifyTicket } from "./origin.ts";

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { ownRemote, submoduleRemote } from "../../src/runner/checkout/remote.ts";
-import type { Job } from "../../src/runner/job.ts";
+import type { Job } from "../../src/runner/support/job.ts";
 import { asking, HOLDS_NO_TOKEN, pin, scripted, startHost } from "./hosted.ts";
 import { agentCall, agentTicket, verifyTicket } from "./origin.ts";
 

@@ -1,9 +1,9 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import type { Access } from "../isolation/view.ts";
-import type { Variables } from "../job.ts";
-import type { Wrapper } from "../process.ts";
 import type { Provider } from "../proxy/providers.ts";
+import type { Variables } from "../support/job.ts";
+import type { Wrapper } from "../support/process.ts";
 
 /** The most that an agent may print as its answer. */
 export const MAX_ANSWER_BYTES = 2 * 1024 * 1024;

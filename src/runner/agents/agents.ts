@@ -1,7 +1,7 @@
 import type { AgentCall } from "../../ticket/ticket.ts";
 import { secretsOf } from "../environment.ts";
-import { messageOf, NeedsPerson } from "../job.ts";
-import { PROVIDERS, type SignIn, SUBSCRIPTION_TOKEN, signInTo } from "../proxy/providers.ts";
+import { PROVIDERS, type SignIn, signInTo, SUBSCRIPTION_TOKEN } from "../proxy/providers.ts";
+import { messageOf, NeedsPerson } from "../support/job.ts";
 import type { Work } from "../work.ts";
 import { type AgentAdapter, type Cli, outage } from "./adapter.ts";
 import { CLAUDE } from "./claude.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { runProcess } from "../process.ts";
 import { ANTHROPIC } from "../proxy/providers.ts";
-import { excerpt, parseJson } from "../text.ts";
+import { runProcess } from "../support/process.ts";
+import { excerpt, parseJson } from "../support/text.ts";
 import { type AgentAdapter, type Cli, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
 
 const DEFAULT_MODELS = { small: "haiku", medium: "sonnet", large: "opus" } as const;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { runProcess } from "../process.ts";
 import { OPENAI } from "../proxy/providers.ts";
+import { runProcess } from "../support/process.ts";
 import { type AgentPlace, MAX_ANSWER_BYTES } from "./adapter.ts";
 
 export const READ_TOOLS_TOKEN = "SLICEWISE_READ_TOOLS_TOKEN";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { z } from "zod";
 import { type CallResult, usageSchema } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { runShell } from "../process.ts";
-import { excerpt, parseJson } from "../text.ts";
+import { runShell } from "../support/process.ts";
+import { excerpt, parseJson } from "../support/text.ts";
 import { type AgentAdapter, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
 
 const CONTRACT_VERSION = 1;

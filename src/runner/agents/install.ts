@@ -2,10 +2,10 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
 import { carryNpmSettings } from "../home/settings.ts";
-import { NeedsPerson, RunnerError } from "../job.ts";
-import { isExecutable, runProcess } from "../process.ts";
 import { registryTokenOf } from "../registry-token.ts";
-import { excerpt } from "../text.ts";
+import { NeedsPerson, RunnerError } from "../support/job.ts";
+import { isExecutable, runProcess } from "../support/process.ts";
+import { excerpt } from "../support/text.ts";
 import type { Work } from "../work.ts";
 import type { Cli } from "./adapter.ts";
 

@@ -1,10 +1,10 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import type { Variables } from "../job.ts";
 import { Allowance } from "../proxy/allowance.ts";
 import { type SignIn, SUBSCRIPTION_TOKEN } from "../proxy/providers.ts";
 import { type ModelProxy, type Obstacle, startProxy } from "../proxy/proxy.ts";
-import { excerpt } from "../text.ts";
+import type { Variables } from "../support/job.ts";
+import { excerpt } from "../support/text.ts";
 import { type AgentAdapter, failed, outage } from "./adapter.ts";
 
 const SPENT = /credit balance|usage limit|(exceeded|insufficient).{0,20}quota|billing/i;

@@ -4,10 +4,10 @@
  */
 
 import { z } from "zod";
-import { type GitPlace, git } from "../git.ts";
-import { messageOf } from "../job.ts";
-import { type LoopbackServer, serveOnLoopback } from "../loopback.ts";
-import { parseJson } from "../text.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { messageOf } from "../support/job.ts";
+import { type LoopbackServer, serveOnLoopback } from "../support/loopback.ts";
+import { parseJson } from "../support/text.ts";
 
 const PAGE_LINES = 500;
 const PAGE_CHARACTERS = 30_000;

@@ -1,6 +1,6 @@
 /** Fetches all that a job's workspaces will hold. This is the last use of any token. */
 
-import { NeedsPerson } from "../job.ts";
+import { NeedsPerson } from "../support/job.ts";
 import type { Work } from "../work.ts";
 import { declaredIn, pinnedIn } from "./gitmodules.ts";
 import { fetchHistory } from "./history.ts";

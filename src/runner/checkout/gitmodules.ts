@@ -1,6 +1,6 @@
 /** What git knows of a commit's submodules. */
 
-import { fileIn, type GitPlace, git } from "../git.ts";
+import { fileIn, git, type GitPlace } from "../support/git.ts";
 
 export const SUBMODULE_MODE = "160000";
 

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { git } from "../git.ts";
+import { git } from "../support/git.ts";
 import type { Work } from "../work.ts";
 import type { Remote } from "./remote.ts";
 import { askRemote, EVERY_REF, FETCH, type Store } from "./store.ts";

@@ -2,8 +2,8 @@
 
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileIn, type GitPlace, git } from "../git.ts";
-import { NeedsPerson } from "../job.ts";
+import { fileIn, git, type GitPlace } from "../support/git.ts";
+import { NeedsPerson } from "../support/job.ts";
 import type { Remote } from "./remote.ts";
 import { askRemote, type Store } from "./store.ts";
 

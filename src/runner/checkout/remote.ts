@@ -1,7 +1,7 @@
 /** Where repositories are fetched from, and which token goes there. */
 
 import { SUBMODULE_TOKEN } from "../environment.ts";
-import { type Job, NeedsPerson } from "../job.ts";
+import { type Job, NeedsPerson } from "../support/job.ts";
 
 export interface Remote {
   /** It holds no credential, so a workspace may keep it. */

@@ -1,9 +1,9 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { commandEnvironment } from "../environment.ts";
-import { type GitPlace, git } from "../git.ts";
-import { messageOf, NeedsPerson, RunnerError } from "../job.ts";
-import { mask } from "../text.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
+import { mask } from "../support/text.ts";
 import type { Work } from "../work.ts";
 import { PROTOCOLS, type Remote } from "./remote.ts";
 

@@ -1,4 +1,4 @@
-import { type GitPlace, git } from "../git.ts";
+import { git, type GitPlace } from "../support/git.ts";
 
 export async function sizesOf(place: GitPlace, blobs: readonly string[]): Promise<Map<string, number>> {
   if (blobs.length === 0) return new Map();

@@ -2,8 +2,8 @@
 
 import type { LeftOut } from "../../ticket/result.ts";
 import { SUBMODULE_MODE } from "../checkout/gitmodules.ts";
-import type { GitPlace } from "../git.ts";
-import { listPaths, type RawPath, textOf } from "../tree-diff.ts";
+import type { GitPlace } from "../support/git.ts";
+import { listPaths, type RawPath, textOf } from "../support/tree-diff.ts";
 import { differing, type Stamps } from "./stamps.ts";
 import { foldersAround, summarize } from "./summary.ts";
 

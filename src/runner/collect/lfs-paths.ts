@@ -4,8 +4,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { MAX_POINTER_BYTES, pointedTo } from "../checkout/lfs.ts";
-import { type GitPlace, git } from "../git.ts";
-import { bytesOf, type Entry, FILE_MODES, listPaths, type RawPath } from "../tree-diff.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { bytesOf, type Entry, FILE_MODES, listPaths, type RawPath } from "../support/tree-diff.ts";
 import { readBlobs, sizesOf } from "./blobs.ts";
 
 /** Those of `paths` that the workspace's attributes send to Git LFS. */

@@ -1,7 +1,7 @@
 /** Tells which files were written, without asking git, which looks away from many of them. */
 
 import { lstatSync, readdirSync } from "node:fs";
-import { bytesOf, type RawPath } from "../tree-diff.ts";
+import { bytesOf, type RawPath } from "../support/tree-diff.ts";
 
 /** A value for each file and link, which differs once that has been written or replaced. */
 export type Stamps = ReadonlyMap<RawPath, string>;

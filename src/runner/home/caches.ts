@@ -3,8 +3,8 @@ import { dirname, join, relative } from "node:path";
 import { cachePath, cacheProblem } from "../../ticket/caches.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
 import { MOVED_FOLDERS } from "../environment.ts";
-import { type Job, messageOf, NeedsPerson } from "../job.ts";
-import { isWithin, outermost, real } from "../paths.ts";
+import { type Job, messageOf, NeedsPerson } from "../support/job.ts";
+import { isWithin, outermost, real } from "../support/paths.ts";
 import type { Work } from "../work.ts";
 
 export function checkCaches({ caches = [] }: Ticket): void {

@@ -3,8 +3,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
-import type { Job, Variables } from "../job.ts";
-import { findProgram, real } from "../paths.ts";
+import type { Job, Variables } from "../support/job.ts";
+import { findProgram, real } from "../support/paths.ts";
 
 const PROGRAM_FOLDERS = [
   ".local/bin",

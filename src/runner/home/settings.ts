@@ -2,7 +2,7 @@
 
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Job, Variables } from "../job.ts";
+import type { Job, Variables } from "../support/job.ts";
 
 /** `${NAME}` for npm, `${env.NAME}` for Maven. */
 const PLACEHOLDER = /^\$\{[\w.]+\}$/;

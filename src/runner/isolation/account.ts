@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Job } from "../job.ts";
+import type { Job } from "../support/job.ts";
 
 const PASSWORD_FILE = "/etc/passwd";
 const [UID_FIELD, HOME_FIELD] = [2, 5];

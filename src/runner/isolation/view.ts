@@ -4,8 +4,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
-import type { Job } from "../job.ts";
-import { isWithin, outermost, real } from "../paths.ts";
+import type { Job } from "../support/job.ts";
+import { isWithin, outermost, real } from "../support/paths.ts";
 import { dockerSocket } from "./docker.ts";
 
 export interface Access {

@@ -1,4 +1,4 @@
-import { RunnerError, type Variables } from "../job.ts";
+import { RunnerError, type Variables } from "../support/job.ts";
 
 /** A model API that the proxy can stand in for. */
 export interface Provider {

@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../job.ts";
-import { type LoopbackServer, refuse, serveOnLoopback } from "../loopback.ts";
-import { mask } from "../text.ts";
+import { messageOf } from "../support/job.ts";
+import { type LoopbackServer, refuse, serveOnLoopback } from "../support/loopback.ts";
+import { mask } from "../support/text.ts";
 import type { Allowance } from "./allowance.ts";
 import type { SignIn } from "./providers.ts";
-import { type Refusal, readRefusal, readReply } from "./replies.ts";
+import { readRefusal, readReply, type Refusal } from "./replies.ts";
 
 /** A list of what passes, since some gateways let a header choose where the key is sent. */
 const PASSED_HEADERS =

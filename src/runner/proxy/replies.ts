@@ -1,7 +1,7 @@
 /** Reads what the proxy must know out of a provider's reply: the tokens used, and any refusal. */
 
 import { z } from "zod";
-import { parseJson } from "../text.ts";
+import { parseJson } from "../support/text.ts";
 
 export interface Tokens {
   /** Without the cached ones. */

@@ -1,5 +1,5 @@
-import { cleanLine, RepeatFolder } from "../ticket/output.ts";
-import { MAX_OUTPUT_CHARACTERS } from "../ticket/result.ts";
+import { cleanLine, RepeatFolder } from "../../ticket/output.ts";
+import { MAX_OUTPUT_CHARACTERS } from "../../ticket/result.ts";
 import { CappedText, mask } from "./text.ts";
 
 /** An endless line keeps this much of each end, far more than is ever shown of it. */

@@ -1,4 +1,4 @@
-import type { Result } from "../ticket/result.ts";
+import type { Result } from "../../ticket/result.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

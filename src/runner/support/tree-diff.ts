@@ -1,4 +1,4 @@
-import { type GitPlace, git } from "./git.ts";
+import { git, type GitPlace } from "./git.ts";
 
 export const DELETED_MODE = "000000";
 export const FILE_MODES = new Set(["100644", "100755"]);
