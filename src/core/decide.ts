@@ -1,12 +1,12 @@
 import type { Entry } from "./ledger/events.ts";
 import { fold } from "./ledger/fold.ts";
 import { branchPrefix, taskOfBranch } from "./model/branches.ts";
-import type { Outcome, Situation } from "./model/decision.ts";
 import type { SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
 import { decideTask } from "./task/decide-task.ts";
 import { ownedNumbers } from "./task/model/lanes.ts";
 import { conclude } from "./turn/conclude.ts";
+import type { Outcome, Situation } from "./turn/decision.ts";
 import { MissingFacts } from "./turn/facts.ts";
 import { Turn } from "./turn/turn.ts";
 

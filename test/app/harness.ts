@@ -1,9 +1,9 @@
 import { expect, onTestFinished, vi } from "vitest";
 import { Service } from "../../src/app/service.ts";
 import type { Ports } from "../../src/app/support/ports.ts";
-import type { Decision, Outcome, Situation } from "../../src/core/model/decision.ts";
 import type { Projection } from "../../src/core/model/effects.ts";
 import type { CheckState, SnapshotScope } from "../../src/core/model/snapshot.ts";
+import type { Decision, Outcome, Situation } from "../../src/core/turn/decision.ts";
 import type { RepositoryClient } from "../../src/github/github.ts";
 import type { Probe } from "../../src/github/sweep/probe.ts";
 import { openStore } from "../../src/store/store.ts";

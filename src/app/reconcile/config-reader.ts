@@ -9,8 +9,8 @@ import {
 } from "../../core/config/location.ts";
 import { type Resolution, resolveConfig } from "../../core/config/resolve.ts";
 import { configSchema, DEFAULT_CONFIG } from "../../core/config/schema.ts";
-import type { Situation } from "../../core/model/decision.ts";
 import type { FoundFile, Repository } from "../../core/model/snapshot.ts";
+import type { Situation } from "../../core/turn/decision.ts";
 import type { RepositoryClient, RepositoryRef } from "../../github/github.ts";
 import type { StoredRepository } from "../../store/tables/repositories.ts";
 import type { Ports } from "../support/ports.ts";

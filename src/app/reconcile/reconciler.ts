@@ -1,6 +1,6 @@
 import type { Entry, Signal } from "../../core/ledger/events.ts";
-import type { Decision, Outcome, Situation } from "../../core/model/decision.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
+import type { Decision, Outcome, Situation } from "../../core/turn/decision.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";

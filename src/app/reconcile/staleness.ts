@@ -1,6 +1,6 @@
-import type { Decision } from "../../core/model/decision.ts";
 import { isMerge } from "../../core/model/effects.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
+import type { Decision } from "../../core/turn/decision.ts";
 import { isGreenGate } from "../apply/check-order.ts";
 
 const SNAPSHOT_LASTS = 5 * MINUTE;

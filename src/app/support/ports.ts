@@ -1,6 +1,6 @@
 import type { Entry } from "../../core/ledger/events.ts";
-import type { Outcome, Situation } from "../../core/model/decision.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
+import type { Outcome, Situation } from "../../core/turn/decision.ts";
 import type { Identity } from "../../github/client/context.ts";
 import type { GitHub } from "../../github/github.ts";
 import type { Store } from "../../store/store.ts";

@@ -3,10 +3,10 @@ import type { Uncounted } from "../findings/observe.ts";
 import type { Finding } from "../ledger/state.ts";
 import * as say from "../messages/checks.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
-import type { Progress } from "../model/progress.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
+import type { Progress } from "../turn/progress.ts";
 import type { Coverage } from "./coverage.ts";
 import type { ProposedConfig } from "./proposed-config.ts";
 

@@ -1,6 +1,6 @@
 import { occasion } from "../ledger/names.ts";
 import { code, plain } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
+import type { Progress } from "../turn/progress.ts";
 
 /** The branch where a task lands. */
 

@@ -1,6 +1,6 @@
-import { code, codeInTable, inline } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../ledger/state.ts";
+import { code, codeInTable, inline } from "../markdown/defuse.ts";
+import type { Progress } from "../turn/progress.ts";
 import { bullets, count, link, name, some } from "./format.ts";
 
 /** How findings are worded wherever they appear, and the findings that Slicewise raises itself. */

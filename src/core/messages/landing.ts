@@ -1,12 +1,11 @@
-import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Cost, EventData, Lesson } from "../ledger/events.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../ledger/state.ts";
+import { code, inline, prose } from "../markdown/defuse.ts";
 import { subjectLine } from "../markdown/subject.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
+import type { Progress } from "../turn/progress.ts";
 import { costDetails, type Spending } from "./cost.ts";
-import { lessonList } from "./lessons.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
   blocks,
@@ -23,6 +22,7 @@ import {
   table,
   verbatim,
 } from "./format.ts";
+import { lessonList } from "./lessons.ts";
 import { pullBody } from "./pull-body.ts";
 import { cuttable, fitted } from "./room.ts";
 

@@ -1,8 +1,8 @@
-import { occasion, type Occasion } from "../ledger/names.ts";
+import { type Occasion, occasion } from "../ledger/names.ts";
 import { code, prose } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Check, Pull, Thread } from "../model/snapshot.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./format.ts";
 
 /** The last steps to a merge, and what can stand in their way. */

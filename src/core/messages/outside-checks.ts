@@ -1,7 +1,7 @@
 import { occasion } from "../ledger/names.ts";
 import { inline, plain } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";
 
 const LOG_CHARACTERS = 12_000;

@@ -1,12 +1,11 @@
 import type { Config } from "../config/schema.ts";
-import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
-import type { Criterion, Plan, Question } from "../model/plan.ts";
-import type { Progress } from "../model/progress.ts";
-import type { PlanObjection } from "../model/reports.ts";
 import type { State } from "../ledger/state.ts";
-import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
+import { code, inline, prose } from "../markdown/defuse.ts";
+import type { Criterion, Plan, Question } from "../model/plan.ts";
+import type { PlanObjection } from "../model/reports.ts";
+import type { Progress } from "../turn/progress.ts";
 import {
   blocks,
   bullets,
@@ -25,6 +24,7 @@ import {
   usd,
   verbatim,
 } from "./format.ts";
+import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
 

@@ -1,7 +1,7 @@
 import { occasion } from "../ledger/names.ts";
 import { inline, prose } from "../markdown/defuse.ts";
 import type { Question } from "../model/plan.ts";
-import type { Progress } from "../model/progress.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, count, link, mention, section, table, toCopy } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
 

@@ -1,8 +1,8 @@
 import { occasion } from "../ledger/names.ts";
 import { code, inline, prose } from "../markdown/defuse.ts";
 import type { Slice } from "../model/plan.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, count, inWords, toCopy } from "./format.ts";
 
 /** When a plan meets reality. Reasons for a new plan are plain text, for the planner as well as for people. */

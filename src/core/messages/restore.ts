@@ -1,6 +1,6 @@
 import { occasion } from "../ledger/names.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, toCopy } from "./format.ts";
 
 /** What is said when a ledger turns out to be an old copy. */

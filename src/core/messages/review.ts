@@ -1,9 +1,9 @@
 import { occasion } from "../ledger/names.ts";
+import type { Finding, Round } from "../ledger/state.ts";
 import { inline, prose } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
-import type { Finding, Round } from "../ledger/state.ts";
+import type { Progress } from "../turn/progress.ts";
 import { findingLine, howCleared, obstacleAdvice, placeOf } from "./findings.ts";
 import {
   blocks,

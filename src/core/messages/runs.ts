@@ -1,8 +1,8 @@
 import type { Config } from "../config/schema.ts";
 import { occasion } from "../ledger/names.ts";
-import type { Run } from "../model/facts.ts";
-import type { Progress } from "../model/progress.ts";
 import type { TicketRecord } from "../ledger/state.ts";
+import type { Run } from "../model/facts.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, count, link, timestamp, toCopy, usd, verbatim } from "./format.ts";
 
 type Settled = readonly NonNullable<TicketRecord["settled"]>[];

@@ -1,12 +1,12 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
 import { occasion } from "../ledger/names.ts";
+import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/defuse.ts";
+import { subjectLine } from "../markdown/subject.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Report } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
-import { subjectLine } from "../markdown/subject.ts";
+import type { Progress } from "../turn/progress.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
 import { criteriaTable } from "./plan.ts";

@@ -1,8 +1,8 @@
-import { code, inline } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
-import type { Phase } from "../model/labels.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Finding } from "../ledger/state.ts";
+import { code, inline } from "../markdown/defuse.ts";
+import type { Phase } from "../model/labels.ts";
+import type { Progress } from "../turn/progress.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";

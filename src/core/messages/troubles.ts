@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { kindOfWrite, occasion, type WriteName } from "../ledger/names.ts";
-import { code } from "../markdown/defuse.ts";
-import type { Progress } from "../model/progress.ts";
 import type { State } from "../ledger/state.ts";
+import { code } from "../markdown/defuse.ts";
+import type { Progress } from "../turn/progress.ts";
 import { blocks, mention, name, toCopy, verbatim } from "./format.ts";
 
 /** Why a task has not started, or is not moving. */

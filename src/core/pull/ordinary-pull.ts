@@ -5,12 +5,12 @@ import type { Case } from "../gate/verdict.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { runReview } from "../review/panel.ts";
 import { publishReviews } from "../review/publish.ts";
 import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
+import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */

@@ -1,14 +1,14 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
+import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
-import type { Progress } from "../model/progress.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import { type Brief, REVIEW_AXES, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
 import { runAgents } from "../runs/agent-job.ts";
 import { describeFindings } from "../runs/brief.ts";
+import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { fingerprint, present, versionOf } from "./diff.ts";
 import { isSettledMatter, recordRound, type Sitting } from "./outcome.ts";

@@ -1,13 +1,13 @@
 import type { Result } from "../../ticket/result.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
-import * as say from "../messages/runs.ts";
 import type { EventData } from "../ledger/events.ts";
-import type { Run } from "../model/facts.ts";
-import type { Progress } from "../model/progress.ts";
-import type { Tier } from "../model/roles.ts";
-import { receiptOf, type TicketRecord } from "../ledger/state.ts";
 import { type JobName, ticketId, writeName } from "../ledger/names.ts";
+import { receiptOf, type TicketRecord } from "../ledger/state.ts";
+import * as say from "../messages/runs.ts";
+import type { Run } from "../model/facts.ts";
+import type { Tier } from "../model/roles.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
+import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import {
   backOffUntil,

@@ -1,6 +1,6 @@
 import * as say from "../messages/runs.ts";
-import type { Progress } from "../model/progress.ts";
 import { dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
+import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { committedUsd, totalCost } from "./cost.ts";
 

@@ -1,6 +1,6 @@
 import { fit } from "../markdown/defuse.ts";
-import type { Decision } from "../model/decision.ts";
 import { changesVerdict, isMerge, type Write } from "../model/effects.ts";
+import type { Decision } from "./decision.ts";
 import type { Turn } from "./turn.ts";
 
 /** GitHub takes 65,536; the rest is room for a marker. */

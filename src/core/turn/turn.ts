@@ -1,13 +1,13 @@
 import type { Config } from "../config/schema.ts";
-import type { Situation } from "../model/decision.ts";
-import type { Projection, Write } from "../model/effects.ts";
 import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
 import { apply, fold } from "../ledger/fold.ts";
 import type { WriteName } from "../ledger/names.ts";
-import type { Snapshot } from "../model/snapshot.ts";
 import { lastRetry, type Stamp, type State, type WriteRecord } from "../ledger/state.ts";
+import type { Projection, Write } from "../model/effects.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
+import type { Situation } from "./decision.ts";
 import { Facts } from "./facts.ts";
 
 const WAITS_AFTER_REFUSAL = [5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE];

@@ -2,11 +2,11 @@
 
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { decide } from "../../../src/core/decide.ts";
-import type { Situation } from "../../../src/core/model/decision.ts";
 import type { Entry } from "../../../src/core/ledger/events.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
 import type { Comment, Pull, Review, Thread } from "../../../src/core/model/snapshot.ts";
 import type { Verdict } from "../../../src/core/model/verdict.ts";
+import type { Situation } from "../../../src/core/turn/decision.ts";
 
 export function comment(id: number, body: string, login = "colleague"): Comment {
   const author = { login, isBot: login.endsWith("[bot]") };

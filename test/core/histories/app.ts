@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { decide, scopeOf } from "../../../src/core/decide.ts";
-import type { Decision } from "../../../src/core/model/decision.ts";
-import { isCreation, type NamedWrite } from "../../../src/core/model/effects.ts";
 import { type Entry, eventSchema, type LedgerEvent } from "../../../src/core/ledger/events.ts";
+import { isCreation, type NamedWrite } from "../../../src/core/model/effects.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
 import type { SnapshotScope } from "../../../src/core/model/snapshot.ts";
+import type { Decision } from "../../../src/core/turn/decision.ts";
 import type { History } from "./history.ts";
 import { promised } from "./oracle/breach.ts";
 import { judgeDecision, witness } from "./oracle/oracle.ts";

@@ -1,10 +1,10 @@
 import { jobName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane, lanesOf, pullNumberOf, pullOf, worksOf } from "../model/lanes.ts";
 import { type Task, taskBrief } from "../model/task.ts";

@@ -1,8 +1,8 @@
 import { baseIsMissing } from "../../messages/base.ts";
 import * as say from "../../messages/troubles.ts";
-import type { Progress } from "../../model/progress.ts";
 import { baseBranchOf, headOfBranch } from "../../runs/base.ts";
 import { hasWorkflow } from "../../runs/brief.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** Why no run could come to anything, so that none is started or paid for. */

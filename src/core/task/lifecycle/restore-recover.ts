@@ -3,7 +3,7 @@ import { lastRetry, receiptOf } from "../../ledger/state.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
-import type { Progress } from "../../model/progress.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isAbandoned } from "../build/task-branch.ts";
 import {

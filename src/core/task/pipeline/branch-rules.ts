@@ -2,9 +2,9 @@ import { writeFamily, writeName } from "../../ledger/names.ts";
 import { lastRetry, receiptsUnder } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import type { BranchRules } from "../../model/facts.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { MergeMethod, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 

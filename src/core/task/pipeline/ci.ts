@@ -10,11 +10,11 @@ import {
 } from "../../ledger/names.ts";
 import type { Finding, WriteRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/outside-checks.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import { isNamedForTitles, targetOf } from "../../style/title-checks.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";

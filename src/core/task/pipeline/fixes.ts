@@ -1,10 +1,10 @@
 import { type Finding, lastRetry, type Stamp, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
 import { ranOutOfTime } from "../../messages/verification.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { isForRoundsToJudge } from "../../review/rounds.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { hasRoundsLeft } from "../model/budget.ts";
 import { firstFreeId, isSliceLane, type Lane, wholeTaskSlice, worksOf } from "../model/lanes.ts";

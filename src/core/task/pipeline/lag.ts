@@ -1,7 +1,7 @@
 import { isInFamily, occasion, writeFamily } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
-import type { Progress } from "../../model/progress.ts";
 import { MINUTE, SECOND } from "../../model/time.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 const LONGEST_LAG = 5 * MINUTE;

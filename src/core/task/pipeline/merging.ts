@@ -1,8 +1,8 @@
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
 import { GATE_CHECK } from "../../model/checks.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";

@@ -6,10 +6,10 @@ import { lastRetry, type State, type Verification } from "../../ledger/state.ts"
 import { WRONG_RESULT } from "../../messages/runs.ts";
 import * as say from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { branchesOf, DONE, type Job, minutesOf, runJob } from "../../runs/job.ts";
 import { termsForVerifying } from "../../runs/terms.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";

@@ -1,10 +1,10 @@
 import type { PlanVersion } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
-import type { Progress } from "../../model/progress.ts";
 import { baseBranchOf } from "../../runs/base.ts";
 import { MAX_COMMENTS } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { roundBudget } from "../model/budget.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";

@@ -3,11 +3,11 @@ import { pathProblem } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
 import type { TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
-import type { Progress } from "../../model/progress.ts";
 import type { Report } from "../../model/reports.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
   isFinished,

@@ -1,6 +1,6 @@
-import type { Decision } from "../../../../src/core/model/decision.ts";
-import type { NamedWrite, Write } from "../../../../src/core/model/effects.ts";
 import type { Receipt } from "../../../../src/core/ledger/events.ts";
+import type { NamedWrite, Write } from "../../../../src/core/model/effects.ts";
+import type { Decision } from "../../../../src/core/turn/decision.ts";
 import { type Ticket, ticketSchema } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
 import { contextOf, EDITED_WORD, FAULT_WORD, roleOf, STRANGERS_WORD } from "../record.ts";

@@ -1,5 +1,5 @@
-import type { Decision } from "../../../../src/core/model/decision.ts";
 import type { LedgerEvent } from "../../../../src/core/ledger/events.ts";
+import type { Decision } from "../../../../src/core/turn/decision.ts";
 import type { World } from "../world/world.ts";
 import { promised } from "./breach.ts";
 

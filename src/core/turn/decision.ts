@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.ts";
-import type { NamedWrite, Projection } from "./effects.ts";
 import type { Entry, LedgerEvent, Signal } from "../ledger/events.ts";
-import type { FactRequest, KnownFacts } from "./facts.ts";
-import type { Snapshot } from "./snapshot.ts";
-import type { Verdict } from "./verdict.ts";
+import type { NamedWrite, Projection } from "../model/effects.ts";
+import type { FactRequest, KnownFacts } from "../model/facts.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Verdict } from "../model/verdict.ts";
 
 /** All that a decision depends on. */
 export interface Situation {
