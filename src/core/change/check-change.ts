@@ -1,7 +1,7 @@
 import type { FileChange } from "../../ticket/result.ts";
 import type { Config } from "../config/schema.ts";
 import { SUBMODULE_MODE, type Tree } from "../model/facts.ts";
-import { foldPath, parentsOf, pathFault, quotePath } from "./paths.ts";
+import { foldPath, parentsOf, pathFault, quotePath } from "../model/paths.ts";
 import { isProtected } from "./protected.ts";
 import { isInScope } from "./scope.ts";
 

@@ -1,5 +1,5 @@
 import type { Config } from "../config/schema.ts";
-import { matchesAny } from "./patterns.ts";
+import { matchesAny } from "../model/path-patterns.ts";
 
 const LOCKFILES = new Set([
   "package-lock.json",

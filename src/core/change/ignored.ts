@@ -1,5 +1,5 @@
 import ignore from "ignore";
-import { filesAbove, folderOf } from "./paths.ts";
+import { filesAbove, folderOf } from "../model/paths.ts";
 
 /** The `.gitignore` that keeps a new file, or a folder ending in `/`, out of git. `texts` has those files by path. */
 export function ignoredBy(path: string, texts: ReadonlyMap<string, string>): string | undefined {

@@ -1,9 +1,9 @@
 import type { LeftOut } from "../../ticket/result.ts";
 import { isToolOutput } from "../../ticket/tool-output.ts";
+import { quotePath } from "../model/paths.ts";
 import type { Slice } from "../model/plan.ts";
 import { isLockfile } from "./generated.ts";
 import { lfsFault } from "./lfs.ts";
-import { quotePath } from "./paths.ts";
 import { isInScope, writablePaths } from "./scope.ts";
 
 /** Files that an agent wrote, and that its change does not hold as they were written. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { Minimatch } from "minimatch";
 import type { FileChange } from "../../ticket/result.ts";
 import type { Tree } from "../model/facts.ts";
-import { filesAbove, folderOf, quotePath } from "./paths.ts";
+import { filesAbove, folderOf, quotePath } from "../model/paths.ts";
 
 /**
  * No job holds a token that could upload to Git LFS, or the key of a filter that encrypts. So what belongs behind

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import { foldPath } from "./paths.ts";
-import { matchesAny } from "./patterns.ts";
+import { matchesAny } from "../model/path-patterns.ts";
+import { foldPath } from "../model/paths.ts";
 
 const AT_THE_ROOT = [".github/"];
 

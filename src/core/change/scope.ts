@@ -1,4 +1,4 @@
-import { foldPath, pathFault } from "./paths.ts";
+import { foldPath, pathFault } from "../model/paths.ts";
 
 /** A scope lists files, and directories ending in `/`. An entry that starts with this is only for reading. */
 const READ_ONLY = "ro:";

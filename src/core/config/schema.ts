@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { cacheProblem } from "../../ticket/caches.ts";
-import { patternProblem } from "../change/patterns.ts";
 import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
+import { patternProblem } from "../model/path-patterns.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import { inAnyCase } from "./expectations.ts";

@@ -1,6 +1,6 @@
 import { ATTRIBUTES, lfsPatterns } from "../change/lfs.ts";
-import { filesAbove } from "../change/paths.ts";
 import { SUBMODULE_MODE, type Tree } from "../model/facts.ts";
+import { filesAbove } from "../model/paths.ts";
 import type { Sandbox } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
 

@@ -1,6 +1,6 @@
 import { ignoredBy } from "../../change/ignored.ts";
-import { quotePath } from "../../change/paths.ts";
 import { isInScope, writablePaths } from "../../change/scope.ts";
+import { quotePath } from "../../model/paths.ts";
 import type { Plan } from "../../model/plan.ts";
 import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
