@@ -1,6 +1,6 @@
 /** Times the comment parsers and the defuser on hostile text. */
 
-import { parseCommands } from "../../src/core/commands/parse.ts";
+import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
 import { readComment } from "../../src/core/dialects/read-comment.ts";
 import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { COMMAND_HELP } from "../../src/core/commands/command.ts";
-import { parseCommands } from "../../src/core/commands/parse.ts";
+import { COMMAND_HELP } from "../../src/core/commands/parse/command.ts";
+import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 
 const commands = (body: string) =>
   parseCommands(body).map((line) => (line.kind === "command" ? line.command : line));

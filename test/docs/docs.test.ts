@@ -7,10 +7,10 @@ import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
 import {
   NEEDS_YOU_LABEL,
-  PHASES,
   phaseLabel,
-  START_LABELS,
+  PHASES,
   severityLabel,
+  START_LABELS,
 } from "../../src/core/model/labels.ts";
 import { SEVERITIES } from "../../src/core/model/severity.ts";
 import { inProject } from "../runner/programs.ts";

@@ -11,7 +11,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { createProgram } from "../../src/cli/program.ts";
 import { pathProblem } from "../../src/core/change/scope.ts";
-import { parseCommands } from "../../src/core/commands/parse.ts";
+import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { parseFile } from "../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { scoutReport } from "../../src/core/model/reports.ts";

@@ -1,7 +1,7 @@
 /** What must hold for any text. The property tests and the fuzzer both check these. */
 import assert from "node:assert/strict";
 import MarkdownIt from "markdown-it";
-import { parseCommands } from "../../src/core/commands/parse.ts";
+import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
 import { readComment } from "../../src/core/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind } from "../../src/core/dialects/reading.ts";

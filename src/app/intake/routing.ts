@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseCommands } from "../../core/commands/parse.ts";
+import { parseCommands } from "../../core/commands/parse/parse.ts";
 import type { Signal } from "../../core/ledger/events.ts";
 import { numberOfTicket } from "../../core/ledger/names.ts";
 import { isOwnBranch, taskOfBranch } from "../../core/model/branches.ts";

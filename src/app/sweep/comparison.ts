@@ -1,4 +1,4 @@
-import { parseCommands } from "../../core/commands/parse.ts";
+import { parseCommands } from "../../core/commands/parse/parse.ts";
 import { isStartLabel } from "../../core/model/labels.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import type { RepositoryClient } from "../../github/github.ts";

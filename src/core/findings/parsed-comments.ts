@@ -1,4 +1,4 @@
-import { parseCommands } from "../commands/parse.ts";
+import { parseCommands } from "../commands/parse/parse.ts";
 import { readComment, type Reading } from "../dialects/read-comment.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";

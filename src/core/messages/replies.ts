@@ -1,7 +1,7 @@
-import { COMMAND_HELP, type ParsedLine } from "../commands/command.ts";
+import { COMMAND_HELP, type ParsedLine } from "../commands/parse/command.ts";
+import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/defuse.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import type { Finding } from "../ledger/state.ts";
 import { blocks, inWords, link, mention, name, short, some, table, toCopy, verbatim } from "./format.ts";
 
 /** Answers to commands. */

@@ -1,5 +1,5 @@
-import { obeyAnywhere } from "../commands/anywhere.ts";
-import { hear, unheard } from "../commands/handle.ts";
+import { obeyAnywhere } from "../commands/obey/anywhere.ts";
+import { hear, unheard } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
 import { observeFindings } from "../findings/observe.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";

@@ -1,9 +1,9 @@
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { scopeOverlap } from "../change/scope.ts";
-import { parseCommands } from "../commands/parse.ts";
+import { parseCommands } from "../commands/parse/parse.ts";
+import type { Finding } from "../ledger/state.ts";
 import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
-import type { Finding } from "../ledger/state.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import { readConventions } from "../style/conventions.ts";
 import type { Files } from "../style/files.ts";

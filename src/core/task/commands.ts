@@ -1,6 +1,6 @@
-import { obeyAnywhere, requestReview } from "../commands/anywhere.ts";
-import type { Command } from "../commands/command.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../commands/handle.ts";
+import { obeyAnywhere, requestReview } from "../commands/obey/anywhere.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../commands/obey/handle.ts";
+import type { Command } from "../commands/parse/command.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";

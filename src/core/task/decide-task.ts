@@ -1,4 +1,4 @@
-import { hear, unheard } from "../commands/handle.ts";
+import { hear, unheard } from "../commands/obey/handle.ts";
 import { observeFindings, type Uncounted } from "../findings/observe.ts";
 import type { Case } from "../gate/verdict.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";

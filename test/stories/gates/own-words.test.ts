@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseCommands } from "../../../src/core/commands/parse.ts";
+import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
 import { SELF, startStory } from "../../support/story/story.ts";
 import { finding, Outcome, planOf, type Script } from "../../support/story/toy-agent.ts";
 

@@ -1,5 +1,5 @@
-import type { Command } from "../../commands/command.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../../commands/handle.ts";
+import { declined, OBEYED, type Response, type Utterance } from "../../commands/obey/handle.ts";
+import type { Command } from "../../commands/parse/command.ts";
 import { raise } from "../../findings/findings.ts";
 import { type Offer, receiptOf } from "../../ledger/state.ts";
 import { firstLine } from "../../messages/format.ts";

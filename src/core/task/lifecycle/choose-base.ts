@@ -1,4 +1,4 @@
-import { declined, type Response } from "../../commands/handle.ts";
+import { declined, type Response } from "../../commands/obey/handle.ts";
 import { workIn } from "../../ledger/names.ts";
 import * as say from "../../messages/base.ts";
 import { isOwnBranch } from "../../model/branches.ts";

@@ -1,4 +1,4 @@
-import { unheard } from "../../commands/handle.ts";
+import { unheard } from "../../commands/obey/handle.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";

@@ -1,11 +1,11 @@
-import { clear, isOpen } from "../findings/findings.ts";
-import { allLessons, unknownLessons } from "../messages/lessons.ts";
-import * as say from "../messages/replies.ts";
-import type { Pull } from "../model/snapshot.ts";
-import { openRequest } from "../review/rounds.ts";
-import { hasWorkflow } from "../runs/brief.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Command } from "./command.ts";
+import { clear, isOpen } from "../../findings/findings.ts";
+import { allLessons, unknownLessons } from "../../messages/lessons.ts";
+import * as say from "../../messages/replies.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import { openRequest } from "../../review/rounds.ts";
+import { hasWorkflow } from "../../runs/brief.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Command } from "../parse/command.ts";
 import { declined, OBEYED, type Response, type Utterance } from "./handle.ts";
 
 /** What a command does on any pull request or issue. A task gives some of them more to do. */

@@ -1,9 +1,9 @@
-import { writeName } from "../ledger/names.ts";
-import * as say from "../messages/replies.ts";
-import type { Comment, Issue, Pull } from "../model/snapshot.ts";
-import type { Turn } from "../turn/turn.ts";
-import type { Command } from "./command.ts";
-import { parseCommands, type ParsedLine } from "./parse.ts";
+import { writeName } from "../../ledger/names.ts";
+import * as say from "../../messages/replies.ts";
+import type { Comment, Issue, Pull } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Command } from "../parse/command.ts";
+import { parseCommands, type ParsedLine } from "../parse/parse.ts";
 
 /** A comment with commands in it, and where it was made. */
 export interface Utterance {

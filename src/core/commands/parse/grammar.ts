@@ -1,4 +1,4 @@
-import { BRANCH_NAME } from "../model/branches.ts";
+import { BRANCH_NAME } from "../../model/branches.ts";
 import type { Command } from "./command.ts";
 import { nearest, slips } from "./spelling.ts";
 
