@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from "../core/model/time.ts";
 import type { Identity } from "../github/client/context.ts";
-import { RateLimited } from "../github/client/errors.ts";
 import { statusOf } from "../github/client/failures.ts";
+import { RateLimited } from "../github/errors.ts";
 import type { GitHub } from "../github/github.ts";
 import type { Clock } from "./support/time.ts";
 

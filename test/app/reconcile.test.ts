@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
 import { factKey, type FactRequest, type RepositoryUsage } from "../../src/core/model/facts.ts";
-import { RepositoryGone } from "../../src/github/client/errors.ts";
+import { RepositoryGone } from "../../src/github/errors.ts";
 import { issued, note, settled, verdict } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
 import { check, decided, latch, NO_SCOPE, SELF, snapshotWith, startService } from "./harness.ts";

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { signIn } from "../../src/app/sign-in.ts";
 import type { Clock } from "../../src/app/support/time.ts";
-import { RateLimited } from "../../src/github/client/errors.ts";
+import { RateLimited } from "../../src/github/errors.ts";
 
 const SELF = { appId: 42, login: "slicewise[bot]" };
 

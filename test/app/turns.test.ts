@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Pull } from "../../src/core/model/snapshot.ts";
-import { Deferred, Refusal } from "../../src/github/client/errors.ts";
+import { Deferred, Refusal } from "../../src/github/errors.ts";
 import { START } from "../support/clock.ts";
 import { check, decided, snapshotWith, startService } from "./harness.ts";
 

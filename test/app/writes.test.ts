@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
-import { RateLimited, Refusal } from "../../src/github/client/errors.ts";
+import { RateLimited, Refusal } from "../../src/github/errors.ts";
 import { START } from "../support/clock.ts";
 import { decided, startService } from "./harness.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Deferred, RateLimited } from "../../src/github/client/errors.ts";
+import { Deferred, RateLimited } from "../../src/github/errors.ts";
 import { Limiter } from "../../src/github/limits/limiter.ts";
 import type { Claim, WriteUse } from "../../src/github/limits/pace.ts";
 import { openStore } from "../../src/store/store.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { RateLimited, Refusal, RepositoryGone } from "../../src/github/client/errors.ts";
+import { RateLimited, Refusal, RepositoryGone } from "../../src/github/errors.ts";
 import { api, connect, failureOf, invalid, nextPage, NOW, post, REPO, token, useNock } from "./harness.ts";
 
 useNock();

@@ -1,6 +1,6 @@
 import { validate } from "@octokit/graphql-schema";
 import { describe, expect, test } from "vitest";
-import { RepositoryGone } from "../../src/github/client/errors.ts";
+import { RepositoryGone } from "../../src/github/errors.ts";
 import { HOUSE_STYLE_QUERY } from "../../src/github/facts/house-style.ts";
 import { PAGES, snapshotDocument } from "../../src/github/snapshot/documents.ts";
 import { QUEUE_DOCUMENTS } from "../../src/github/writes/queue.ts";

@@ -2,7 +2,7 @@ import type { Entry } from "../../core/ledger/events.ts";
 import { changesVerdict, type NamedWrite, type Projection } from "../../core/model/effects.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Decision } from "../../core/turn/decision.ts";
-import { Deferred, RateLimited, RepositoryGone } from "../../github/client/errors.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { useOf, type WriteUse } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";

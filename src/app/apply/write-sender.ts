@@ -1,7 +1,7 @@
 import { type Entry, type LedgerEvent, type Place, placeOf } from "../../core/ledger/events.ts";
 import type { WriteName } from "../../core/ledger/names.ts";
 import { isCreation, type NamedWrite, type Write } from "../../core/model/effects.ts";
-import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/client/errors.ts";
+import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { useOf } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";

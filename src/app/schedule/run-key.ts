@@ -1,7 +1,7 @@
 import { writeName } from "../../core/ledger/names.ts";
 import { keepsFailing } from "../../core/messages/troubles.ts";
 import { dayOf, MINUTE, SECOND } from "../../core/model/time.ts";
-import { Deferred, RateLimited, RepositoryGone } from "../../github/client/errors.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Writer } from "../apply/write-sender.ts";
 import type { Rest } from "../reconcile/reconciler.ts";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { idOf } from "../../core/config/location.ts";
-import { Deferred } from "../../github/client/errors.ts";
+import { Deferred } from "../../github/errors.ts";
 import type { RepositoryRef } from "../../github/github.ts";
 import type { ConfigBase } from "../../store/tables/config-bases.ts";
 import { wakeHeirs } from "../intake/wake.ts";

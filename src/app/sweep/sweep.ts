@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
-import { Deferred, RateLimited, RepositoryGone } from "../../github/client/errors.ts";
+import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import { wake } from "../intake/wake.ts";
 import type { Ports } from "../support/ports.ts";
 import { Comparison } from "./comparison.ts";

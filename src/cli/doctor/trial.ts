@@ -7,7 +7,7 @@ import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { termsForVerifying } from "../../core/runs/terms.ts";
 import { baseHints } from "../../core/task/build/base-hints.ts";
-import { Refusal } from "../../github/client/errors.ts";
+import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";

@@ -2,9 +2,9 @@ import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
 import type { ProbotOctokit } from "probot";
 import { z } from "zod";
+import { RateLimited } from "../errors.ts";
 import type { Limiter } from "../limits/limiter.ts";
 import type { Resource, Use, Writer, WriteUse } from "../limits/pace.ts";
-import { RateLimited } from "./errors.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;

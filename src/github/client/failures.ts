@@ -1,6 +1,6 @@
 import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
-import { RateLimited, Refusal, RepositoryGone } from "./errors.ts";
+import { RateLimited, Refusal, RepositoryGone } from "../errors.ts";
 
 /** Reads what Octokit throws. */
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
-import { Deferred, RateLimited } from "../client/errors.ts";
+import { Deferred, RateLimited } from "../errors.ts";
 import {
   type Claim,
   claim,

@@ -11,10 +11,10 @@ import {
 } from "../../core/model/snapshot.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, nameOf } from "../client/context.ts";
-import { RepositoryGone } from "../client/errors.ts";
-import { refuseNamesake, withoutMissing } from "../missing.ts";
+import { RepositoryGone } from "../errors.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
+import { refuseNamesake, withoutMissing } from "./missing.ts";
 import { fileNode, oidNode } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";

@@ -4,9 +4,9 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { taskOfBranch } from "../../core/model/branches.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, nameOf, timestamp } from "../client/context.ts";
-import { RepositoryGone } from "../client/errors.ts";
-import { refuseNamesake, withoutMissing } from "../missing.ts";
+import { RepositoryGone } from "../errors.ts";
 import { aliasOf } from "../snapshot/documents.ts";
+import { refuseNamesake, withoutMissing } from "../snapshot/missing.ts";
 import { oidNode } from "../snapshot/nodes.ts";
 
 /** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */

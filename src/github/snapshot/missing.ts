@@ -1,9 +1,9 @@
 /** Telling from a GraphQL reply that what was asked for is gone. */
 
 import { GraphqlResponseError } from "@octokit/graphql";
-import { type Context, nameOf } from "./client/context.ts";
-import { RepositoryGone } from "./client/errors.ts";
-import { graphqlErrorsOf, isHiddenApp } from "./client/failures.ts";
+import { type Context, nameOf } from "../client/context.ts";
+import { graphqlErrorsOf, isHiddenApp } from "../client/failures.ts";
+import { RepositoryGone } from "../errors.ts";
 
 /** A reply with errors is used only if each of them says that something asked for by number is not there. */
 export function withoutMissing(
