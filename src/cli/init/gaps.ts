@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, needsOf } from "../detect/guess/needs.ts";
-import type { RepositoryGuess } from "../detect/guess/repository.ts";
+import type { RepositoryGuess } from "../detect/repository.ts";
 import { jobsIn } from "../doctor/workflow.ts";
 import { CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
 import { renderSteps } from "./render.ts";

@@ -4,7 +4,7 @@ import { withDefaults } from "../../core/config/merge.ts";
 import { parseFile } from "../../core/config/parse.ts";
 import { versionFor } from "../../ticket/ticket.ts";
 import type { Folder } from "../detect/guess/guess.ts";
-import type { RepositoryGuess } from "../detect/guess/repository.ts";
+import type { RepositoryGuess } from "../detect/repository.ts";
 import { type ActionVersion, actionVersion } from "../shared/action-version.ts";
 import {
   ACTION_PATH,

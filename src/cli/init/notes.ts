@@ -6,7 +6,7 @@ import { BOTH_FILES } from "../../core/config/resolve.ts";
 import type { Config } from "../../core/config/schema.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { submodulesOf } from "../detect/guess/needs.ts";
-import type { RepositoryGuess } from "../detect/guess/repository.ts";
+import type { RepositoryGuess } from "../detect/repository.ts";
 import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Document, isScalar, isSeq, stringify, visit } from "yaml";
 import type { Step } from "../detect/guess/guess.ts";
-import type { RepositoryGuess } from "../detect/guess/repository.ts";
+import type { RepositoryGuess } from "../detect/repository.ts";
 import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
 
 const TOOLCHAIN_PLACE = /^( *)# ---- Your toolchain steps go here.*\n(?:\1#.*\n)*?(?=\1# ---- End)/gm;

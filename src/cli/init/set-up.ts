@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import type { Source } from "../detect/ci/jobs.ts";
 import type { LeftOut } from "../detect/ci/read-ci.ts";
-import { guessRepository } from "../detect/guess/repository.ts";
+import { guessRepository } from "../detect/repository.ts";
 import { judgeCi } from "../doctor/ci.ts";
 import { readConfigFile } from "../shared/config-file.ts";
 import { defaultBranchOf, findRoot, readTree, repositoryName } from "./checkout.ts";

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { parse } from "yaml";
 import { type Config, configSchema } from "../../core/config/schema.ts";
-import { guessRepository, type RepositoryGuess } from "../detect/guess/repository.ts";
+import { guessRepository, type RepositoryGuess } from "../detect/repository.ts";
 import { defaultBranchOf } from "../init/checkout.ts";
 import { renderConfig, renderWorkflow } from "../init/render.ts";
 import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";

@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config/schema.ts";
-import type { RepositoryGuess } from "../detect/guess/repository.ts";
+import type { RepositoryGuess } from "../detect/repository.ts";
 import { agentsOf } from "../shared/model-keys.ts";
 import { oneLine, printable } from "../shared/terminal.ts";
 import type { SignIn } from "../site/site.ts";

@@ -1,5 +1,5 @@
 import type { Folder } from "../../../src/cli/detect/guess/guess.ts";
-import { guessRepository } from "../../../src/cli/detect/guess/repository.ts";
+import { guessRepository } from "../../../src/cli/detect/repository.ts";
 
 export type Tree = Record<string, string>;
 

@@ -1,11 +1,11 @@
-import { covers } from "../ci/choose.ts";
-import { classify } from "../ci/classify.ts";
-import { installerOf } from "../ci/combine.ts";
-import { type Ci, readCi } from "../ci/read-ci.ts";
-import { callsOf } from "../ci/shell.ts";
-import { ECOSYSTEMS } from "./ecosystems.ts";
-import { type Ecosystem, type Folder, type Guess, isMarker, NOTHING, type Step } from "./guess.ts";
-import { dockerAdvice, needsOf } from "./needs.ts";
+import { covers } from "./ci/choose.ts";
+import { classify } from "./ci/classify.ts";
+import { installerOf } from "./ci/combine.ts";
+import { type Ci, readCi } from "./ci/read-ci.ts";
+import { callsOf } from "./ci/shell.ts";
+import { ECOSYSTEMS } from "./guess/ecosystems.ts";
+import { type Ecosystem, type Folder, type Guess, isMarker, NOTHING, type Step } from "./guess/guess.ts";
+import { dockerAdvice, needsOf } from "./guess/needs.ts";
 
 const MAX_PROJECTS = 10;
 
