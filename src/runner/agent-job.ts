@@ -6,13 +6,13 @@ import { type AgentAdapter, failed } from "./agents/adapter.ts";
 import { checkAgents, prepareAgents } from "./agents/agents.ts";
 import { watchChanges } from "./changes.ts";
 import { fetchCheckout } from "./checkout/fetch.ts";
-import { runSetup } from "./commands.ts";
 import { secretsOf } from "./environment.ts";
-import { mergeCommits } from "./merge.ts";
 import { git } from "./support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
 import { isOutOfTime, type Work } from "./work.ts";
-import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
+import { runSetup } from "./workspace/commands.ts";
+import { mergeCommits } from "./workspace/merge.ts";
+import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "./workspace/workspace.ts";
 
 type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut">;
 

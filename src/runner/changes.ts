@@ -19,7 +19,7 @@ import {
   textOf,
 } from "./support/tree-diff.ts";
 import type { Work } from "./work.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace/workspace.ts";
 
 const MIB = 1024 * 1024;
 /** In base64, with the report, this still fits a result. */

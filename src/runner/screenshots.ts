@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, realpath, stat, writeFile } from "node:fs/pro
 import { join } from "node:path";
 import { type CommandRun, MAX_SCREENSHOTS, SCREENSHOTS_ARTIFACT } from "../ticket/result.ts";
 import type { Work } from "./work.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./workspace/workspace.ts";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const NAME = /^[\w-][\w .-]{0,80}\.(?:png|jpe?g)$/i;

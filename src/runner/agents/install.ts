@@ -2,11 +2,11 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { commandEnvironment } from "../environment.ts";
 import { carryNpmSettings } from "../home/settings.ts";
-import { registryTokenOf } from "../registry-token.ts";
 import { NeedsPerson, RunnerError } from "../support/job.ts";
 import { isExecutable, runProcess } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";
 import type { Work } from "../work.ts";
+import { registryTokenOf } from "../workspace/registry-token.ts";
 import type { Cli } from "./adapter.ts";
 
 /** The path of the CLI. It is never taken from PATH: that could be any version, or a person's own. */

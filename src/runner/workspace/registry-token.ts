@@ -1,9 +1,9 @@
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
-import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "./environment.ts";
-import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
-import { runProcess } from "./support/process.ts";
-import { excerpt } from "./support/text.ts";
-import type { Work } from "./work.ts";
+import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "../environment.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
+import { runProcess } from "../support/process.ts";
+import { excerpt } from "../support/text.ts";
+import type { Work } from "../work.ts";
 import type { Workspace } from "./workspace.ts";
 
 const MAX_LISTING_BYTES = 16 * 1024 * 1024;

@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pointedTo } from "./checkout/lfs.ts";
-import type { Store } from "./checkout/store.ts";
-import { git, type GitPlace } from "./support/git.ts";
-import { NeedsPerson } from "./support/job.ts";
-import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "./support/tree-diff.ts";
-import type { Work } from "./work.ts";
+import { pointedTo } from "../checkout/lfs.ts";
+import type { Store } from "../checkout/store.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { NeedsPerson } from "../support/job.ts";
+import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "../support/tree-diff.ts";
+import type { Work } from "../work.ts";
 
 /** `merge-file` exits with the number of conflicts, up to this. */
 const MAX_CONFLICTS = 127;

@@ -1,9 +1,9 @@
-import type { CommandRun } from "../ticket/result.ts";
-import { REGISTRY_TOKEN, secretsOf } from "./environment.ts";
+import type { CommandRun } from "../../ticket/result.ts";
+import { REGISTRY_TOKEN, secretsOf } from "../environment.ts";
+import { runShell } from "../support/process.ts";
+import { Progress } from "../support/progress.ts";
+import { isOutOfTime, type Work } from "../work.ts";
 import { eraseRegistryToken, registryTokenOf, spellingsOf } from "./registry-token.ts";
-import { runShell } from "./support/process.ts";
-import { Progress } from "./support/progress.ts";
-import { isOutOfTime, type Work } from "./work.ts";
 import { restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];

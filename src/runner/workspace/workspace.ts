@@ -1,12 +1,12 @@
 import { chmod, constants, cp, lstat, mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { pinnedIn } from "./checkout/gitmodules.ts";
-import { installLfs } from "./checkout/lfs.ts";
-import type { Store } from "./checkout/store.ts";
-import { git, type GitPlace } from "./support/git.ts";
-import { NeedsPerson } from "./support/job.ts";
+import { pinnedIn } from "../checkout/gitmodules.ts";
+import { installLfs } from "../checkout/lfs.ts";
+import type { Store } from "../checkout/store.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { NeedsPerson } from "../support/job.ts";
+import type { Work } from "../work.ts";
 import { prepareSurroundings, type Surroundings } from "./surroundings.ts";
-import type { Work } from "./work.ts";
 
 const OWNER_ONLY = 0o700;
 
