@@ -4,8 +4,8 @@ import type { AgentResult, CallResult, CommandRun, FileChange } from "../ticket/
 import type { AgentCall, AgentTicket } from "../ticket/ticket.ts";
 import { type AgentAdapter, failed } from "./agents/adapter.ts";
 import { checkAgents, prepareAgents } from "./agents/agents.ts";
-import { watchChanges } from "./changes.ts";
 import { fetchCheckout } from "./checkout/fetch.ts";
+import { watchChanges } from "./collect/changes.ts";
 import { secretsOf } from "./environment.ts";
 import { git } from "./support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "./support/job.ts";

@@ -2,7 +2,7 @@ import { type CommandRun, MAX_OUTPUT_CHARACTERS, wentAsRequired } from "../ticke
 import type { VerifyTicket } from "../ticket/ticket.ts";
 import { fetchCheckout } from "./checkout/fetch.ts";
 import type { Store } from "./checkout/store.ts";
-import { withScreenshots } from "./screenshots.ts";
+import { withScreenshots } from "./collect/screenshots.ts";
 import { messageOf } from "./support/job.ts";
 import { CappedText } from "./support/text.ts";
 import { isOutOfTime, type Work } from "./work.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { MAX_CHANGED_BYTES } from "../../src/runner/changes.ts";
+import { MAX_CHANGED_BYTES } from "../../src/runner/collect/changes.ts";
 import { MAX_CHANGED_FILES } from "../../src/ticket/result.ts";
 import { agentCall, agentTicket, reporting, startOrigin, TOKEN } from "./origin.ts";
 

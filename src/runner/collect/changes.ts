@@ -1,13 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { type FileChange, type LeftOut, MAX_CHANGED_FILES } from "../ticket/result.ts";
-import { SUBMODULE_MODE } from "./checkout/gitmodules.ts";
-import type { Store } from "./checkout/store.ts";
-import { readBlobs, sizesOf } from "./collect/blobs.ts";
-import { findLeftOut } from "./collect/left-out.ts";
-import { lfsPathsAmong, settleLfsPaths } from "./collect/lfs-paths.ts";
-import { stampFiles } from "./collect/stamps.ts";
-import { git, type GitPlace } from "./support/git.ts";
-import { RunnerError } from "./support/job.ts";
+import { type FileChange, type LeftOut, MAX_CHANGED_FILES } from "../../ticket/result.ts";
+import { SUBMODULE_MODE } from "../checkout/gitmodules.ts";
+import type { Store } from "../checkout/store.ts";
+import { git, type GitPlace } from "../support/git.ts";
+import { RunnerError } from "../support/job.ts";
 import {
   bytesOf,
   DELETED_MODE,
@@ -17,9 +13,13 @@ import {
   quoted,
   type RawPath,
   textOf,
-} from "./support/tree-diff.ts";
-import type { Work } from "./work.ts";
-import type { Workspace } from "./workspace/workspace.ts";
+} from "../support/tree-diff.ts";
+import type { Work } from "../work.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { readBlobs, sizesOf } from "./blobs.ts";
+import { findLeftOut } from "./left-out.ts";
+import { lfsPathsAmong, settleLfsPaths } from "./lfs-paths.ts";
+import { stampFiles } from "./stamps.ts";
 
 const MIB = 1024 * 1024;
 /** In base64, with the report, this still fits a result. */

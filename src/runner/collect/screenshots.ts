@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type CommandRun, MAX_SCREENSHOTS, SCREENSHOTS_ARTIFACT } from "../ticket/result.ts";
-import type { Work } from "./work.ts";
-import type { Workspace } from "./workspace/workspace.ts";
+import { type CommandRun, MAX_SCREENSHOTS, SCREENSHOTS_ARTIFACT } from "../../ticket/result.ts";
+import type { Work } from "../work.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const NAME = /^[\w-][\w .-]{0,80}\.(?:png|jpe?g)$/i;
