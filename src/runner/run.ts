@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { MAX_RESULT_BYTES, type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
-import { runAgents } from "./agent-job.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
-import { isWithheld, secretsOf } from "./environment.ts";
-import { fetchTicket, hasEarlierRun } from "./github.ts";
 import { checkCaches } from "./home/caches.ts";
 import { checkDocker } from "./isolation/docker.ts";
+import { isWithheld, secretsOf } from "./isolation/environment.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
+import { runAgents } from "./jobs/agent-job.ts";
+import { runVerification } from "./jobs/verify-job.ts";
+import { fetchTicket, hasEarlierRun } from "./support/github.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
 import { createScratch, removeScratch } from "./support/scratch.ts";
 import { mask } from "./support/text.ts";
-import { runVerification } from "./verify-job.ts";
 import type { Work } from "./work.ts";
 
 /** Beyond this a timer overflows, and fires at once. */

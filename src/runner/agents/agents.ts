@@ -1,5 +1,5 @@
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { secretsOf } from "../environment.ts";
+import { secretsOf } from "../isolation/environment.ts";
 import { PROVIDERS, type SignIn, signInTo, SUBSCRIPTION_TOKEN } from "../proxy/providers.ts";
 import { messageOf, NeedsPerson } from "../support/job.ts";
 import type { Work } from "../work.ts";

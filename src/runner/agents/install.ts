@@ -1,7 +1,7 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { commandEnvironment } from "../environment.ts";
 import { carryNpmSettings } from "../home/settings.ts";
+import { commandEnvironment } from "../isolation/environment.ts";
 import { NeedsPerson, RunnerError } from "../support/job.ts";
 import { isExecutable, runProcess } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";

@@ -1,6 +1,6 @@
 /** Where repositories are fetched from, and which token goes there. */
 
-import { SUBMODULE_TOKEN } from "../environment.ts";
+import { SUBMODULE_TOKEN } from "../isolation/environment.ts";
 import { type Job, NeedsPerson } from "../support/job.ts";
 
 export interface Remote {

@@ -1,6 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { commandEnvironment } from "../environment.ts";
+import { commandEnvironment } from "../isolation/environment.ts";
 import { git, type GitPlace } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { mask } from "../support/text.ts";

@@ -2,7 +2,7 @@ import { constants, copyFile, mkdir, readdir, rm, symlink } from "node:fs/promis
 import { dirname, join, relative } from "node:path";
 import { cachePath, cacheProblem } from "../../ticket/caches.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
-import { MOVED_FOLDERS } from "../environment.ts";
+import { MOVED_FOLDERS } from "../isolation/environment.ts";
 import { type Job, messageOf, NeedsPerson } from "../support/job.ts";
 import { isWithin, outermost, real } from "../support/paths.ts";
 import type { Work } from "../work.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Ticket } from "../../ticket/ticket.ts";
-import { holdsSecret } from "../environment.ts";
 import { type Job, NeedsPerson } from "../support/job.ts";
+import { holdsSecret } from "./environment.ts";
 
 const SCHEME = "unix://";
 

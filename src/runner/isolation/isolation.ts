@@ -1,10 +1,10 @@
 import type { Ticket } from "../../ticket/ticket.ts";
-import { holdsSecret } from "../environment.ts";
 import { type Job, NeedsPerson } from "../support/job.ts";
 import { findProgram } from "../support/paths.ts";
 import { runProcess, type Wrapper } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";
 import { accountFlags } from "./account.ts";
+import { holdsSecret } from "./environment.ts";
 import { type Access, createView } from "./view.ts";
 
 export interface Isolation {

@@ -3,10 +3,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { commandEnvironment } from "../environment.ts";
 import type { Job } from "../support/job.ts";
 import { isWithin, outermost, real } from "../support/paths.ts";
 import { dockerSocket } from "./docker.ts";
+import { commandEnvironment } from "./environment.ts";
 
 export interface Access {
   readonly write?: readonly string[];

@@ -1,5 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import { REGISTRY_TOKEN, secretsOf } from "../environment.ts";
+import { REGISTRY_TOKEN, secretsOf } from "../isolation/environment.ts";
 import { runShell } from "../support/process.ts";
 import { Progress } from "../support/progress.ts";
 import { isOutOfTime, type Work } from "../work.ts";

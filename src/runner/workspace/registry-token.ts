@@ -1,5 +1,5 @@
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
-import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "../environment.ts";
+import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "../isolation/environment.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";

@@ -1,10 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { commandEnvironment } from "../environment.ts";
 import { copyCaches } from "../home/caches.ts";
 import { redirectInstalls } from "../home/installs.ts";
 import { carryMavenSettings, carryNpmSettings } from "../home/settings.ts";
 import { allowsDocker, dockerHost, dockerSocket } from "../isolation/docker.ts";
+import { commandEnvironment } from "../isolation/environment.ts";
 import type { Job, Variables } from "../support/job.ts";
 import type { Wrapper } from "../support/process.ts";
 import type { Work } from "../work.ts";

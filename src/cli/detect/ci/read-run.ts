@@ -1,7 +1,7 @@
 /** One `run:` of CI, cut into the commands that can be kept and those that must be left out. */
 
 import { posix } from "node:path";
-import { isWithheld } from "../../../runner/environment.ts";
+import { isWithheld } from "../../../runner/isolation/environment.ts";
 import type { Checkout } from "../../../ticket/ticket.ts";
 import type { Folder, Step } from "../guess/guess.ts";
 import { adapt, type Shell } from "./adapt.ts";

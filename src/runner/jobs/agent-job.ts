@@ -1,18 +1,18 @@
 import { mkdtemp, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import type { AgentResult, CallResult, CommandRun, FileChange } from "../ticket/result.ts";
-import type { AgentCall, AgentTicket } from "../ticket/ticket.ts";
-import { type AgentAdapter, failed } from "./agents/adapter.ts";
-import { checkAgents, prepareAgents } from "./agents/agents.ts";
-import { fetchCheckout } from "./checkout/fetch.ts";
-import { watchChanges } from "./collect/changes.ts";
-import { secretsOf } from "./environment.ts";
-import { git } from "./support/git.ts";
-import { messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
-import { isOutOfTime, type Work } from "./work.ts";
-import { runSetup } from "./workspace/commands.ts";
-import { mergeCommits } from "./workspace/merge.ts";
-import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "./workspace/workspace.ts";
+import type { AgentResult, CallResult, CommandRun, FileChange } from "../../ticket/result.ts";
+import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
+import { type AgentAdapter, failed } from "../agents/adapter.ts";
+import { checkAgents, prepareAgents } from "../agents/agents.ts";
+import { fetchCheckout } from "../checkout/fetch.ts";
+import { watchChanges } from "../collect/changes.ts";
+import { secretsOf } from "../isolation/environment.ts";
+import { git } from "../support/git.ts";
+import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
+import { isOutOfTime, type Work } from "../work.ts";
+import { runSetup } from "../workspace/commands.ts";
+import { mergeCommits } from "../workspace/merge.ts";
+import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "../workspace/workspace.ts";
 
 type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut">;
 

@@ -1,13 +1,13 @@
-import { type CommandRun, MAX_OUTPUT_CHARACTERS, wentAsRequired } from "../ticket/result.ts";
-import type { VerifyTicket } from "../ticket/ticket.ts";
-import { fetchCheckout } from "./checkout/fetch.ts";
-import type { Store } from "./checkout/store.ts";
-import { withScreenshots } from "./collect/screenshots.ts";
-import { messageOf } from "./support/job.ts";
-import { CappedText } from "./support/text.ts";
-import { isOutOfTime, type Work } from "./work.ts";
-import { runOnce, runSetup, runWithRetry } from "./workspace/commands.ts";
-import { createWorkspace, takePaths } from "./workspace/workspace.ts";
+import { type CommandRun, MAX_OUTPUT_CHARACTERS, wentAsRequired } from "../../ticket/result.ts";
+import type { VerifyTicket } from "../../ticket/ticket.ts";
+import { fetchCheckout } from "../checkout/fetch.ts";
+import type { Store } from "../checkout/store.ts";
+import { withScreenshots } from "../collect/screenshots.ts";
+import { messageOf } from "../support/job.ts";
+import { CappedText } from "../support/text.ts";
+import { isOutOfTime, type Work } from "../work.ts";
+import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
+import { createWorkspace, takePaths } from "../workspace/workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 

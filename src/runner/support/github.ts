@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { runTitle, type Ticket, TICKET_VERSION, ticketSchema, WORKFLOW_FILE } from "../ticket/ticket.ts";
-import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
-import { parseJson } from "./support/text.ts";
+import { runTitle, type Ticket, TICKET_VERSION, ticketSchema, WORKFLOW_FILE } from "../../ticket/ticket.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
+import { parseJson } from "./text.ts";
 
 const RETRY_DELAYS_MS = [250, 1000];
 const REQUEST_TIMEOUT_MS = 30_000;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { CREDENTIAL_VARIABLES, credentialsIn } from "./proxy/providers.ts";
-import type { Job, Variables } from "./support/job.ts";
+import { CREDENTIAL_VARIABLES, credentialsIn } from "../proxy/providers.ts";
+import type { Job, Variables } from "../support/job.ts";
 
 const BASIC = /^(PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|USER|LOGNAME)$/;
 const NETWORK = /^((HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO)$/i;
