@@ -1,11 +1,11 @@
 /** Takes a push. Git unpacks the objects; the refs then move under the same rules as through the API. */
 
+import { NO_COMMIT } from "../git/objects.ts";
+import { runGit } from "../git/run.ts";
 import { checkRefUpdate, moveRef } from "../operations/refs.ts";
 import { actorOf, type Caller } from "../state/access.ts";
 import type { Repository } from "../state/model.ts";
 import { Refusal } from "../state/refusal.ts";
-import { NO_COMMIT } from "./objects.ts";
-import { runGit } from "./run.ts";
 
 interface Command {
   readonly ref: string;

@@ -3,15 +3,15 @@
 import { gunzipSync } from "node:zlib";
 import { execa } from "execa";
 import type { Hono } from "hono";
+import { exportRefs } from "../git/bare.ts";
+import { gitEnvironment } from "../git/run.ts";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
 import { authorizeGit } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
 import { repositoryNamed } from "../state/lookup.ts";
 import type { Repository, World } from "../state/model.ts";
 import { plainRefusal } from "../state/refusal.ts";
-import { exportRefs } from "./bare.ts";
 import { receivePush } from "./receive.ts";
-import { gitEnvironment } from "./run.ts";
 
 /** Version 2 of the protocol greets every fetch alike, with no refs, so git need be asked only once. */
 let greeting: Buffer | undefined;
