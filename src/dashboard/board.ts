@@ -4,13 +4,8 @@ import type { Entry } from "../core/ledger/events.ts";
 import { fold } from "../core/ledger/fold.ts";
 import { DAY } from "../core/model/time.ts";
 import { addUp, type CostView } from "../core/view/cost.ts";
-import {
-  hasEnded,
-  summariseTask,
-  type TaskName,
-  type TaskState,
-  type TaskSummary,
-} from "../core/view/task.ts";
+import { hasEnded, summariseTask, type TaskState, type TaskSummary } from "../core/view/task.ts";
+import type { TaskName } from "../core/view/values.ts";
 import { COST_DAYS } from "../core/view/words.ts";
 import { type Key, keyColumns, keyId } from "../store/key.ts";
 import type { Ledger } from "../store/tables/ledger.ts";

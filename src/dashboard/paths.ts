@@ -1,4 +1,4 @@
-import type { TaskName } from "../core/view/task.ts";
+import type { TaskName } from "../core/view/values.ts";
 
 export const DASHBOARD_PATH = "/dashboard";
 export const SIGN_OUT_PATH = `${DASHBOARD_PATH}/sign-out`;

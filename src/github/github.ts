@@ -2,13 +2,13 @@ import { setTimeout } from "node:timers/promises";
 import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
-import type { FileContent } from "../core/config/parse.ts";
 import type { Place, Receipt } from "../core/ledger/events.ts";
 import type { Projection, Write } from "../core/model/effects.ts";
 import type {
   BranchRules,
   ConfigChange,
   Diff,
+  FileContent,
   HouseStyle,
   OwnPull,
   Run,

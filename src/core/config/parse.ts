@@ -1,6 +1,7 @@
-import { isScalar, LineCounter, parseDocument, visit, type Document, type YAMLError } from "yaml";
+import { type Document, isScalar, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import type { z } from "zod";
-import { readSettings, type Problem } from "./read-settings.ts";
+import type { FileContent } from "../model/facts.ts";
+import { type Problem, readSettings } from "./read-settings.ts";
 import { fileSchema, type Settings } from "./schema.ts";
 import { HAS_INVISIBLE, INVISIBLE, RUN_TOGETHER, scalarSlip, WRITE_COLON } from "./slips.ts";
 
@@ -8,9 +9,6 @@ export const MAX_CONFIG_BYTES = 32 * 1024;
 export const TOO_LARGE = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB. Move long commands into scripts.`;
 const MAX_ALIASES = 100;
 const MAX_PROBLEMS = 20;
-
-/** A file's bytes, or why they cannot be had. */
-export type FileContent = Uint8Array | { readonly unreadable: string };
 
 /** Each problem is one line of plain text, which may quote the file. */
 export interface Refused {

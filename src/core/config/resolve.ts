@@ -1,3 +1,4 @@
+import type { FileContent } from "../model/facts.ts";
 import {
   CONFIG_PATHS,
   type FileLocation,
@@ -10,7 +11,7 @@ import {
   usualFilesOf,
 } from "./location.ts";
 import { mergeSettings, withDefaults } from "./merge.ts";
-import { type FileContent, parseFile, type Refused } from "./parse.ts";
+import { parseFile, type Refused } from "./parse.ts";
 import type { Config, Settings } from "./schema.ts";
 
 const MAX_BASES = 4;

@@ -1,7 +1,7 @@
+import type { Uncounted } from "../gate/input.ts";
 import type { Finding } from "../ledger/state.ts";
 import * as say from "../messages/findings.ts";
 import { groupBy } from "../model/group-by.ts";
-import type { Severity } from "../model/severity.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
@@ -11,15 +11,6 @@ import { findDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
 import { sightComments, type SightedComment, type Sighting, wording } from "./parsed-comments.ts";
 import { wasRepeat, withoutRepeats } from "./repeats.ts";
-
-/** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
-export interface Uncounted {
-  readonly severity: Severity;
-  readonly title: string;
-  readonly author: string;
-  readonly isBot: boolean;
-  readonly url: string;
-}
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
 export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): Uncounted[] {

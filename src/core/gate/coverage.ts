@@ -3,16 +3,7 @@ import { read } from "../findings/parsed-comments.ts";
 import { seenId } from "../ledger/names.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-
-/** Who has looked at a pull request. No findings means little if nobody has. */
-export interface Coverage {
-  /** Those who reviewed the change as it stands. */
-  readonly current: readonly string[];
-  /** Those who reviewed only an earlier commit, or this one against another base. */
-  readonly outdated: readonly string[];
-  /** Bots that have said that they would not review it, and have not. */
-  readonly declined: readonly { readonly bot: string; readonly notice: "quota" | "skipped" }[];
-}
+import type { Coverage } from "./input.ts";
 
 export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outdated" | "none"): Coverage {
   const { self } = turn.situation;

@@ -6,14 +6,7 @@ import * as say from "../messages/config.ts";
 import type { ConfigChange } from "../model/facts.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
-
-/** The config as a pull request would leave it. */
-export interface ProposedConfig {
-  readonly problems: readonly string[];
-  readonly isRemoved: boolean;
-  /** Never followed: anyone can open a pull request, and it could name a private file. */
-  readonly base: string | null;
-}
+import type { ProposedConfig } from "./input.ts";
 
 /** Null unless the pull request changes the config. An invalid one would pause every task, so it is a BLOCKER. */
 export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | null {

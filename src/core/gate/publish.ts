@@ -7,7 +7,8 @@ import type { CheckView } from "../model/verdict.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
-import { type Case, checksFor } from "./verdict.ts";
+import type { Case } from "./input.ts";
+import { checksFor } from "./verdict.ts";
 
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
 export function publishVerdict(turn: Turn, subject: Case): void {

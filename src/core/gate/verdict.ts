@@ -1,32 +1,9 @@
 import { gating, isOpen } from "../findings/findings.ts";
-import type { Uncounted } from "../findings/observe.ts";
-import type { Finding } from "../ledger/state.ts";
 import * as say from "../messages/checks.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
-import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
-import type { Progress } from "../turn/progress.ts";
-import type { Coverage } from "./coverage.ts";
-import type { ProposedConfig } from "./proposed-config.ts";
-
-/** All that bears on whether one pull request may merge. */
-export interface Case {
-  readonly pull: Pull;
-  /** Open or cleared. */
-  readonly findings: readonly Finding[];
-  readonly uncounted: readonly Uncounted[];
-  /** The lowest severity that holds the merge. */
-  readonly threshold: Severity;
-  readonly coverage: Coverage;
-  /** Slicewise's reviewers have yet to report on this code, so an empty list proves nothing. */
-  readonly awaitsReview: boolean;
-  /** Slicewise's own pull requests also have `verify` and `UAT`. */
-  readonly otherGates: readonly CheckView[];
-  /** Whatever else must still happen. */
-  readonly hold: Progress | null;
-  readonly proposedConfig?: ProposedConfig | null;
-}
+import type { Case } from "./input.ts";
 
 export function checksFor(subject: Case, configProblems: readonly string[]): CheckView[] {
   const bySeverity = SEVERITIES.map((severity) => judgeSeverity(subject, severity));

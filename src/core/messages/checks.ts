@@ -1,8 +1,8 @@
-import type { Case } from "../gate/verdict.ts";
+import type { Case } from "../gate/input.ts";
+import type { Finding } from "../ledger/state.ts";
 import { inline } from "../markdown/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { CheckState } from "../model/snapshot.ts";
-import type { Finding } from "../ledger/state.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { configInForce, proposedConfig } from "./config.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";

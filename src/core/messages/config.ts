@@ -1,4 +1,4 @@
-import type { ProposedConfig } from "../gate/proposed-config.ts";
+import type { ProposedConfig } from "../gate/input.ts";
 import { code } from "../markdown/defuse.ts";
 import { blocks, section, verbatim } from "./format.ts";
 

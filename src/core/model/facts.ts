@@ -1,5 +1,4 @@
 import type { Result } from "../../ticket/result.ts";
-import type { FileContent } from "../config/parse.ts";
 import type { Lesson } from "../ledger/events.ts";
 import type { Actor, Check, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
@@ -177,3 +176,6 @@ export interface Footprint {
   readonly task: number;
   readonly paths: readonly string[];
 }
+
+/** A file's bytes, or why they cannot be had. */
+export type FileContent = Uint8Array | { readonly unreadable: string };

@@ -1,7 +1,6 @@
 import { findingsAgainst, setObstacles } from "../findings/findings.ts";
-import type { Uncounted } from "../findings/observe.ts";
 import { coverageOf } from "../gate/coverage.ts";
-import type { Case } from "../gate/verdict.ts";
+import type { Case, Uncounted } from "../gate/input.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";

@@ -1,6 +1,6 @@
 import { hear, unheard } from "../commands/obey/handle.ts";
-import { observeFindings, type Uncounted } from "../findings/observe.ts";
-import type { Case } from "../gate/verdict.ts";
+import { observeFindings } from "../findings/observe.ts";
+import type { Case, Uncounted } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { nothingLeft } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";

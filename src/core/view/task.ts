@@ -13,13 +13,7 @@ import { criteriaOf, type CriterionView } from "./criteria.ts";
 import { findingsOf, type FindingView, roundsOf, type RoundView, runsOf, type RunView } from "./records.ts";
 import { slicesOf, type SliceView } from "./slices.ts";
 import { type Moment, timelineOf } from "./timeline.ts";
-import { isoTime, webUrl } from "./values.ts";
-
-export interface TaskName {
-  /** Such as `owner/name`. */
-  readonly repository: string;
-  readonly number: number;
-}
+import { isoTime, type TaskName, webUrl } from "./values.ts";
 
 export type TaskState = "waiting" | "working" | "stopped" | "done";
 

@@ -6,3 +6,9 @@ export function webUrl(url: string | null | undefined): string | null {
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
+
+export interface TaskName {
+  /** Such as `owner/name`. */
+  readonly repository: string;
+  readonly number: number;
+}

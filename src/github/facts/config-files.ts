@@ -1,8 +1,8 @@
 import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
 import { CONFIG_PATHS, type FileLocation, type RepositoryName } from "../../core/config/location.ts";
-import { type FileContent, MAX_CONFIG_BYTES, TOO_LARGE } from "../../core/config/parse.ts";
-import type { ConfigChange } from "../../core/model/facts.ts";
+import { MAX_CONFIG_BYTES, TOO_LARGE } from "../../core/config/parse.ts";
+import type { ConfigChange, FileContent } from "../../core/model/facts.ts";
 import type { FoundFile, StoredFile } from "../../core/model/snapshot.ts";
 import { parseReply } from "../client/api.ts";
 import { cached } from "../client/caches.ts";

@@ -2,16 +2,16 @@
 
 import samplePlan from "../../../examples/agent/plan.json" with { type: "json" };
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
-import type { Case } from "../../../src/core/gate/verdict.ts";
+import type { Case } from "../../../src/core/gate/input.ts";
+import type { Cost } from "../../../src/core/ledger/events.ts";
+import type { Finding, Round, TicketRecord, Verification } from "../../../src/core/ledger/state.ts";
 import type { Sheet } from "../../../src/core/messages/acceptance.ts";
 import type { TaskReport } from "../../../src/core/messages/landing.ts";
 import type { PlanOffer } from "../../../src/core/messages/plan.ts";
 import type { Status } from "../../../src/core/messages/status.ts";
-import type { Cost } from "../../../src/core/ledger/events.ts";
 import { planSchema, type Question, type Slice } from "../../../src/core/model/plan.ts";
 import type { Report } from "../../../src/core/model/reports.ts";
 import type { Check, Comment, Pull } from "../../../src/core/model/snapshot.ts";
-import type { Finding, Round, TicketRecord, Verification } from "../../../src/core/ledger/state.ts";
 import type { CommandRun } from "../../../src/ticket/result.ts";
 
 export const NOON = Date.UTC(2026, 0, 15, 12);

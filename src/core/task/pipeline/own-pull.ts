@@ -1,6 +1,5 @@
-import type { Uncounted } from "../../findings/observe.ts";
 import { coverageOf } from "../../gate/coverage.ts";
-import type { Case } from "../../gate/verdict.ts";
+import type { Case, Uncounted } from "../../gate/input.ts";
 import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
 import { verifyCheck } from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";

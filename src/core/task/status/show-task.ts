@@ -1,6 +1,6 @@
 import { isOpen } from "../../findings/findings.ts";
+import type { Case } from "../../gate/input.ts";
 import { publishVerdict } from "../../gate/publish.ts";
-import type { Case } from "../../gate/verdict.ts";
 import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/status.ts";
