@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { AppOptions } from "../../src/app/app.ts";
-import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../src/sandbox/executor.ts";
 import {
   type Exchange,
   type StandIn,
@@ -12,7 +12,7 @@ import {
   startStandIn,
 } from "../../src/sandbox/stand-in.ts";
 import { ManualClock } from "../../test/support/clock.ts";
-import { type Server, serveApart, serveHere } from "./server.ts";
+import { serveApart, serveHere, type Server } from "./server.ts";
 
 export const SELF = "slicewise[bot]";
 

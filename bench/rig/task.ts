@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import type { Plan } from "../../src/core/model/plan.ts";
-import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../src/sandbox/executor.ts";
 import { Jobs } from "../../test/support/story/jobs.ts";
 import { Repository } from "./repository.ts";
 import { type AppRequest, Rig, type RigOptions } from "./rig.ts";

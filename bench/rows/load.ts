@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../src/sandbox/executor.ts";
 import { atMost, type Figure, range, secondsFor } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";
 import { Rig } from "../rig/rig.ts";

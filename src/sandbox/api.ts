@@ -4,14 +4,14 @@ import { createHash } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { PatternRouter } from "hono/router/pattern-router";
+import { Call, type Reply, type Route, type Services } from "./call.ts";
 import type { Exchange, Fault, Interceptor } from "./exchange.ts";
 import { serveLfs } from "./git-http/lfs.ts";
 import { serveGit } from "./git-http/transport.ts";
 import { advanceMergeQueues } from "./operations/merge-queue.ts";
-import { Call, type Reply, type Route, type Services } from "./rest/call.ts";
+import { Refusal, unimplemented } from "./refusal.ts";
 import { ROUTES } from "./rest/routes.ts";
 import { accountOf, type Caller } from "./state/access.ts";
-import { Refusal, unimplemented } from "./state/refusal.ts";
 import { servePages } from "./web/apps.ts";
 
 interface Observers {

@@ -6,7 +6,7 @@ import { delimiter, join, relative } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { createWorkflowExecutor } from "../../src/sandbox/actions/engine/workflow-executor.ts";
-import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../src/sandbox/executor.ts";
 
 export const INSTALLED_ARCHIVE = "installed.tar.gz";
 

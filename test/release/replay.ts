@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import type { RunExecutor, RunningJob, RunRequest } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor, RunningJob, RunRequest } from "../../src/sandbox/executor.ts";
 import type { Story } from "../support/story/story.ts";
 import type { Installed } from "./installed.ts";
 import { type Act, madeBy, type Step } from "./journal.ts";

@@ -8,7 +8,7 @@ import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
 import { runJob } from "../../src/runner/run.ts";
-import type { RunExecutor } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../src/sandbox/executor.ts";
 import { gitEnvironment } from "../../src/sandbox/git/run.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { resultSchema } from "../../src/ticket/result.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import type { RunExecutor, RunRequest } from "../../src/sandbox/actions/executor.ts";
+import type { RunExecutor, RunRequest } from "../../src/sandbox/executor.ts";
 import { at, refusal, startHub } from "./hub.ts";
 
 const workflow = { ...at, workflow_id: "work.yml" };

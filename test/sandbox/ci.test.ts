@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createWorkflowExecutor } from "../../src/sandbox/actions/engine/workflow-executor.ts";
-import type { RunExecutor, RunRequest } from "../../src/sandbox/actions/executor.ts";
 import { passes } from "../../src/sandbox/actions/filters.ts";
+import type { RunExecutor, RunRequest } from "../../src/sandbox/executor.ts";
 import { at, refusal, startHub } from "./hub.ts";
 
 async function startCi(workflow: string, execute: RunExecutor = async () => {}, repository = {}) {

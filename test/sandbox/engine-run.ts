@@ -1,5 +1,5 @@
 import { createWorkflowExecutor } from "../../src/sandbox/actions/engine/workflow-executor.ts";
-import type { RunRequest } from "../../src/sandbox/actions/executor.ts";
+import type { RunRequest } from "../../src/sandbox/executor.ts";
 import { RUN_ID, TOKEN } from "../runner/origin.ts";
 
 interface JobRecord {

@@ -4,9 +4,9 @@ import { parseDocument } from "yaml";
 import { z } from "zod";
 import { entryAt } from "../git/trees.ts";
 import { newSuite } from "../operations/checks.ts";
+import { found, Refusal } from "../refusal.ts";
 import { fileText, qualifyRef, resolveCommit, tipOf } from "../state/lookup.ts";
 import type { Account, Repository, Run, Workflow } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
 import { filtersSchema } from "./filters.ts";
 
 const FOLDER = ".github/workflows";

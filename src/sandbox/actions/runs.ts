@@ -5,14 +5,14 @@ import { buffer } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { ZipFile } from "yazl";
 import type { Activity } from "../activity.ts";
+import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
 import { announce } from "../operations/announce.ts";
 import { type CheckUpdate, createCheckRun, updateCheckRun } from "../operations/checks.ts";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { Refusal } from "../refusal.ts";
 import { runJson, runPage, workflowJson } from "../render/actions.ts";
 import type { Credentials } from "../state/credentials.ts";
 import type { Account, CheckRun, Job, Permissions, Run } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
-import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "./executor.ts";
 
 const MAX_RERUNS = 50;
 const WORST_FIRST = ["failure", "cancelled", "success"] as const;

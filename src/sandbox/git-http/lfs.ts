@@ -6,11 +6,11 @@ import { dirname, join } from "node:path";
 import type { Hono } from "hono";
 import { z } from "zod";
 import type { Downloads } from "../actions/downloads.ts";
-import type { Services } from "../rest/call.ts";
+import type { Services } from "../call.ts";
+import { Refusal } from "../refusal.ts";
 import { authorizeGit } from "../state/access.ts";
 import { repositoryNamed } from "../state/lookup.ts";
 import type { Json, Repository } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 
 const MEDIA_TYPE = "application/vnd.git-lfs+json";
 const LINK_SECONDS = 3600;

@@ -3,9 +3,9 @@
 import { NO_COMMIT } from "../git/objects.ts";
 import { runGit } from "../git/run.ts";
 import { checkRefUpdate, moveRef } from "../operations/refs.ts";
+import { Refusal } from "../refusal.ts";
 import { actorOf, type Caller } from "../state/access.ts";
 import type { Repository } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 
 interface Command {
   readonly ref: string;

@@ -6,11 +6,11 @@ import type { Hono } from "hono";
 import { exportRefs } from "../git/bare.ts";
 import { gitEnvironment } from "../git/run.ts";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { plainRefusal } from "../refusal.ts";
 import { authorizeGit } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
 import { repositoryNamed } from "../state/lookup.ts";
 import type { Repository, World } from "../state/model.ts";
-import { plainRefusal } from "../state/refusal.ts";
 import { receivePush } from "./receive.ts";
 
 /** Version 2 of the protocol greets every fetch alike, with no refs, so git need be asked only once. */

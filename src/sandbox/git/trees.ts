@@ -1,6 +1,6 @@
 /** Reading and editing trees by path. */
 
-import { Refusal } from "../state/refusal.ts";
+import { Refusal } from "../refusal.ts";
 import { type ObjectStore, TREE_MODE, type TreeEntry, typeOfMode } from "./objects.ts";
 
 /** A null `sha` deletes the path. */

@@ -1,5 +1,6 @@
 /** Check runs, suites and statuses. */
 
+import { found, Refusal } from "../refusal.ts";
 import { eventOf } from "../render/actions.ts";
 import { checkRunPage, suiteProgress } from "../render/checks.ts";
 import { pullsOf } from "../state/lookup.ts";
@@ -14,7 +15,6 @@ import {
   worstOutcome,
 } from "../state/merge-rules.ts";
 import type { CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
 import { listed } from "../state/world.ts";
 import { connection, identityView, type Paging, type Scene, type View } from "./view.ts";
 

@@ -16,10 +16,10 @@ import {
 } from "graphql";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { type Call, ok, type Reply, route } from "../rest/call.ts";
+import { type Call, ok, type Reply, route } from "../call.ts";
+import { Refusal, unimplemented } from "../refusal.ts";
 import { actorOf } from "../state/access.ts";
 import type { Json } from "../state/model.ts";
-import { Refusal, unimplemented } from "../state/refusal.ts";
 import { measure } from "./limits.ts";
 import { mutationRoot, queryRoot } from "./roots.ts";
 import { createScene } from "./scene.ts";

@@ -1,10 +1,10 @@
 /** Issues, and what they share with pull requests. */
 
+import { unimplemented } from "../refusal.ts";
 import { associationOf } from "../render/accounts.ts";
 import { commentPage, topicPage } from "../render/issues.ts";
 import { accountOf } from "../state/access.ts";
 import type { Issue, IssueComment, IssueEvent, Label, Node, Topic, Writing } from "../state/model.ts";
-import { unimplemented } from "../state/refusal.ts";
 import {
   connection,
   identityView,

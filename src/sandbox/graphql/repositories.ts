@@ -1,10 +1,10 @@
 /** Repositories and accounts. */
 
 import { labelNamed } from "../operations/labels.ts";
+import { found, unimplemented } from "../refusal.ts";
 import { roleOf } from "../state/access.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
-import { found, unimplemented } from "../state/refusal.ts";
 import { hasMergeQueue } from "../state/rulesets.ts";
 import { objectView, refView, resolveExpression } from "./git.ts";
 import { pullState, queueView } from "./pulls.ts";

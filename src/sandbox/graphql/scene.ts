@@ -1,8 +1,8 @@
 /** Picks the view for each kind of record, once the caller is known to be allowed to see it. */
 
+import { Refusal } from "../refusal.ts";
 import { type Caller, canSee } from "../state/access.ts";
 import type { Node, World } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import { checkRunView, statusView, suiteView } from "./checks.ts";
 import { objectView, refView } from "./git.ts";
 import { commentView, eventView, issueView, labelView } from "./issues.ts";

@@ -3,9 +3,9 @@
  * A property is a value, or a function of the field's arguments when it is costly or takes any.
  */
 
+import { Refusal, unimplemented } from "../refusal.ts";
 import { authorize, type Caller, reading } from "../state/access.ts";
 import type { Node, Repository, World } from "../state/model.ts";
-import { Refusal, unimplemented } from "../state/refusal.ts";
 
 export type View = Record<string, unknown>;
 

@@ -1,10 +1,10 @@
 /** Check runs, their suites, and commit statuses. */
 
+import { invalid, limitLength, Refusal } from "../refusal.ts";
 import { checkRunJson, statusJson, suiteJson, suiteProgress } from "../render/checks.ts";
 import { branchJson, commitJson } from "../render/commits.ts";
 import { branchesOf } from "../state/lookup.ts";
 import type { Account, App, CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
-import { invalid, limitLength, Refusal } from "../state/refusal.ts";
 import { remember, toTimestamp } from "../state/world.ts";
 import { announce } from "./announce.ts";
 

@@ -1,8 +1,8 @@
 /** Conversation comments, and reactions to any writing. */
 
+import { checkedComment } from "../refusal.ts";
 import { commentJson, issueJson } from "../render/issues.ts";
 import type { Account, IssueComment, Json, Reaction, Topic, Writing } from "../state/model.ts";
-import { checkedComment } from "../state/refusal.ts";
 import { newWriting, remember } from "../state/world.ts";
 import { announce } from "./announce.ts";
 import { rewrite } from "./topics.ts";

@@ -4,8 +4,8 @@ import { commitsBetween } from "../git/history.ts";
 import { attemptMerge, mergeTrees } from "../git/merge.ts";
 import type { CommitDraft, Signature } from "../git/objects.ts";
 import { editTree, entryAt, writeFiles } from "../git/trees.ts";
+import { found, Refusal } from "../refusal.ts";
 import type { Account, Repository } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
 
 type Content = Pick<CommitDraft, "tree" | "parents" | "message">;
 

@@ -1,9 +1,9 @@
 /** Sub-issues and blocked-by links. */
 
+import { found, invalid } from "../refusal.ts";
 import { issueJson } from "../render/issues.ts";
 import { repositoryJson } from "../render/repositories.ts";
 import type { Account, Issue, Json } from "../state/model.ts";
-import { found, invalid } from "../state/refusal.ts";
 import { announce } from "./announce.ts";
 
 const MAX_SUB_ISSUES = 100;

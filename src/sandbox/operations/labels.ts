@@ -1,6 +1,6 @@
+import { invalid, limitLength } from "../refusal.ts";
 import { labelJson } from "../render/issues.ts";
 import type { Account, Label, Repository, Topic } from "../state/model.ts";
-import { invalid, limitLength } from "../state/refusal.ts";
 import { remember } from "../state/world.ts";
 import { announce, announceTopic } from "./announce.ts";
 import { record } from "./topics.ts";

@@ -1,11 +1,11 @@
 /** A merge queue with one group for each entry, built on top of the group before it. */
 
 import { mergeTrees } from "../git/merge.ts";
+import { Refusal } from "../refusal.ts";
 import { simpleCommitJson } from "../render/commits.ts";
 import { branchRef } from "../state/lookup.ts";
 import { baseTip, blockersOf, hasConflict, queueOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, MergeGroup, Pull, QueueEntry, World } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import { queueMethod } from "../state/rulesets.ts";
 import { announce, announceTopic } from "./announce.ts";
 import { commitMerge, land } from "./merging.ts";

@@ -2,11 +2,11 @@
 
 import { isAncestor } from "../git/history.ts";
 import { mergeTrees } from "../git/merge.ts";
+import { Refusal } from "../refusal.ts";
 import { actorOf, authorize, type Caller, writing } from "../state/access.ts";
 import { branchRef, openPullsOf, tipOf } from "../state/lookup.ts";
 import { baseTip, blockersOf, commitsOf, mustCatchUp, queueOf } from "../state/merge-rules.ts";
 import type { Account, MergeMethod, Pull } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import { bypasses, hasRule, rulesAllow } from "../state/rulesets.ts";
 import { mergeCommit, rebaseCommits, signedCommit } from "./commits.ts";
 import { retargetPull } from "./pulls.ts";

@@ -1,10 +1,10 @@
 /** A pull request's life, apart from the merge itself. */
 
 import { isAncestor, mergeBase } from "../git/history.ts";
+import { invalid } from "../refusal.ts";
 import { openPullsOf, tipOf } from "../state/lookup.ts";
 import { baseTip } from "../state/merge-rules.ts";
 import type { Account, Pull } from "../state/model.ts";
-import { invalid } from "../state/refusal.ts";
 import { remember } from "../state/world.ts";
 import { announceTopic } from "./announce.ts";
 import { closeTopic, newConversation, obeyClosingKeywords, record, reopenTopic } from "./topics.ts";

@@ -3,12 +3,12 @@
 import { commitsBetween, isAncestor } from "../git/history.ts";
 import { NO_COMMIT } from "../git/objects.ts";
 import { entryAt, walkTree } from "../git/trees.ts";
+import { Refusal } from "../refusal.ts";
 import { simpleCommitJson } from "../render/commits.ts";
 import { actorOf, type Caller, may, writing } from "../state/access.ts";
 import { branchesOf, branchRef, openPullsOf, resolveCommit, shortRefName, tipOf } from "../state/lookup.ts";
 import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, Pull, Repository } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import {
   bypasses,
   commitObjections,

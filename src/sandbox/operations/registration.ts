@@ -2,10 +2,10 @@
 
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { Refusal, unimplemented } from "../refusal.ts";
 import { appJson, userJson } from "../render/accounts.ts";
 import { appPrivateKey } from "../state/credentials.ts";
 import type { Account, Json, World } from "../state/model.ts";
-import { Refusal, unimplemented } from "../state/refusal.ts";
 import { addApp } from "../state/world.ts";
 import type { Webhooks } from "../webhooks.ts";
 

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { createBareRepository } from "../git/bare.ts";
 import { ObjectStore } from "../git/objects.ts";
+import { Refusal } from "../refusal.ts";
 import { installationJson, userJson } from "../render/accounts.ts";
 import { repositorySummaryJson } from "../render/repositories.ts";
 import { branchRef, refsUnder } from "../state/lookup.ts";
@@ -15,7 +16,6 @@ import type {
   Ruleset,
   World,
 } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import { accountNamed, remember } from "../state/world.ts";
 import { commitFilesOn } from "./commits.ts";
 

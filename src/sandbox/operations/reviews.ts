@@ -1,11 +1,11 @@
 /** Reviews, their inline comments, and the threads that those form. */
 
 import { isAncestor } from "../git/history.ts";
+import { checkedBody, checkedComment, Refusal } from "../refusal.ts";
 import { reviewCommentJson, reviewJson, simplePullJson } from "../render/pulls.ts";
 import { anchorComment, type AnchorRequest } from "../state/anchors.ts";
 import { reviewCommentsOf } from "../state/lookup.ts";
 import type { Account, Anchor, Json, Pull, Review, ReviewComment, Thread } from "../state/model.ts";
-import { checkedBody, checkedComment, Refusal } from "../state/refusal.ts";
 import { newWriting, remember } from "../state/world.ts";
 import { announce } from "./announce.ts";
 import { rewrite } from "./topics.ts";

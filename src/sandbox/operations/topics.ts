@@ -1,5 +1,6 @@
 /** What issues and pull requests share: text, state and timeline. */
 
+import { checkedBody, checkedTitle } from "../refusal.ts";
 import type {
   Account,
   Conversation,
@@ -10,7 +11,6 @@ import type {
   Topic,
   Writing,
 } from "../state/model.ts";
-import { checkedBody, checkedTitle } from "../state/refusal.ts";
 import { newWriting, remember } from "../state/world.ts";
 import { announceTopic } from "./announce.ts";
 

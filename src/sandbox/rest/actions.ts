@@ -3,12 +3,12 @@
 import { z } from "zod";
 import { createRun, inputsSchema, workflowNamed, workflowsOf } from "../actions/dispatch.ts";
 import { currentJobs } from "../actions/runs.ts";
+import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "../call.ts";
+import { found, Refusal } from "../refusal.ts";
 import { artifactJson, eventOf, jobJson, runJson, runPage, runUrl, workflowJson } from "../render/actions.ts";
 import { reading, writing } from "../state/access.ts";
 import { shortRefName } from "../state/lookup.ts";
 import type { Artifact, Job, Run } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
-import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
 
 const READ = reading("actions");
 const WRITE = writing("actions");

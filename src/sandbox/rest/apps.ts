@@ -1,12 +1,12 @@
 /** The App, its installation and its tokens; and who the caller is. */
 
 import { z } from "zod";
+import { type Call, created, ok, type Reply, type Route, route } from "../call.ts";
+import { found, Refusal } from "../refusal.ts";
 import { appJson, installationJson, profileJson } from "../render/accounts.ts";
 import { repositoryJson } from "../render/repositories.ts";
 import type { Json, Repository, World } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
 import { toTimestamp } from "../state/world.ts";
-import { type Call, created, ok, type Reply, type Route, route } from "./call.ts";
 
 const HOUR_MS = 3_600_000;
 

@@ -1,16 +1,16 @@
 /** Check runs, check suites and commit statuses. */
 
 import { z } from "zod";
+import { type Call, created, ok, type Reply, repoRoute } from "../call.ts";
 import { createCheckRun, createStatus, rerequest, suiteFor, updateCheckRun } from "../operations/checks.ts";
+import { Refusal } from "../refusal.ts";
 import { checkRunJson, statusJson, suiteJson } from "../render/checks.ts";
 import { repositoryJson } from "../render/repositories.ts";
 import { reading, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
 import { checkRunsOn, latestRuns, latestStatuses, outcomeOf, worstOutcome } from "../state/merge-rules.ts";
 import type { App, CheckRun, CheckSuite, Repository } from "../state/model.ts";
-import { Refusal } from "../state/refusal.ts";
 import { listed } from "../state/world.ts";
-import { type Call, created, ok, type Reply, repoRoute } from "./call.ts";
 import { commitNamed } from "./history.ts";
 
 const READ = reading("checks");

@@ -1,12 +1,12 @@
 /** Conversation comments, and reactions to them and to review comments. */
 
 import { z } from "zod";
+import { type Call, created, NO_CONTENT, ok, repoRoute, type Route } from "../call.ts";
 import { addComment, deleteComment, editComment, react } from "../operations/comments.ts";
-import { commentJson, REACTIONS, reactionJson } from "../render/issues.ts";
+import { commentJson, reactionJson, REACTIONS } from "../render/issues.ts";
 import { authorize, authorizeOwn, reading, scopeOf, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
 import type { IssueComment, Writing } from "../state/model.ts";
-import { type Call, created, NO_CONTENT, ok, repoRoute, type Route } from "./call.ts";
 
 const READ = reading("issues", "pull_requests");
 const TAKE_PART = writing(READ.scopes, "read");

@@ -1,16 +1,16 @@
 /** Reading and writing one file at a time. */
 
 import { z } from "zod";
+import { type Call, ok, type Reply, repoRoute } from "../call.ts";
 import type { TreeEntry } from "../git/objects.ts";
 import { entryAt } from "../git/trees.ts";
 import { commitFilesOn } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
+import { found, Refusal } from "../refusal.ts";
 import { encodePath, gitCommitJson } from "../render/commits.ts";
 import { reading, writing } from "../state/access.ts";
 import { branchRef, resolveCommit, tipOf } from "../state/lookup.ts";
 import type { Json, Repository } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
-import { type Call, ok, type Reply, repoRoute } from "./call.ts";
 
 const MAX_INLINE_BYTES = 1024 * 1024;
 const MAX_DIRECTORY_ENTRIES = 1000;

@@ -1,17 +1,17 @@
 /** The Git data API: blobs, trees, commits and refs. */
 
 import { z } from "zod";
+import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "../call.ts";
 import { isAncestor } from "../git/history.ts";
 import { type TreeEntry, typeOfMode } from "../git/objects.ts";
 import { editTree, type TreeEdit, walkTree } from "../git/trees.ts";
 import { commitAs, signatureOf } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
+import { found, Refusal } from "../refusal.ts";
 import { gitCommitJson, gitNodeId, refJson } from "../render/commits.ts";
 import { reading, writing } from "../state/access.ts";
 import { refsUnder, resolveCommit } from "../state/lookup.ts";
 import type { Json, Repository } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
-import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
 import { base64Lines, rawReply, wantsRaw } from "./contents.ts";
 
 const READ = reading("contents");

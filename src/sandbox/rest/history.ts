@@ -1,20 +1,20 @@
 /** Branches, commits, comparisons, and merging one branch into another. */
 
 import { z } from "zod";
+import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "../call.ts";
 import { diffCommits } from "../git/diff.ts";
 import { commitsBetween, isAncestor, mergeBase } from "../git/history.ts";
 import { entryAt } from "../git/trees.ts";
 import { mergeCommit } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
+import { found, Refusal } from "../refusal.ts";
 import { branchJson, commitJson, encodePath, fileDiffJson } from "../render/commits.ts";
 import { simplePullJson } from "../render/pulls.ts";
 import { reading, writing } from "../state/access.ts";
 import { branchesOf, branchRef, resolveCommit, tipOf } from "../state/lookup.ts";
 import { pullsHolding, totalLines } from "../state/merge-rules.ts";
 import type { Repository } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
 import { isProtected } from "../state/rulesets.ts";
-import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
 import { locateBranch, refuseDiffMediaType } from "./pulls.ts";
 
 const READ = reading("contents");

@@ -1,12 +1,12 @@
 /** Sub-issues and dependencies. Paths take an issue's number; bodies take its id. */
 
 import { z } from "zod";
+import { created, ok, repoRoute } from "../call.ts";
 import { addBlocker, addSubIssue, removeBlocker, removeSubIssue } from "../operations/issue-links.ts";
+import { found } from "../refusal.ts";
 import { issueJson } from "../render/issues.ts";
 import { reading, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
-import { found } from "../state/refusal.ts";
-import { created, ok, repoRoute } from "./call.ts";
 
 const READ = reading("issues");
 const WRITE = writing("issues", "triage");

@@ -1,6 +1,7 @@
 /** Issues and their timelines. As on GitHub, these routes also serve pull requests. */
 
 import { z } from "zod";
+import { type Call, created, ok, type Reply, repoRoute } from "../call.ts";
 import { addSubIssue, checkRoomForChild } from "../operations/issue-links.ts";
 import { addLabels, checkLabelName, labelNamed, setLabels } from "../operations/labels.ts";
 import { reopenPull } from "../operations/pulls.ts";
@@ -10,7 +11,6 @@ import { commentJson, eventJson, issueJson } from "../render/issues.ts";
 import { authorize, authorizeOwn, may, reading, scopeOf, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
 import type { Repository } from "../state/model.ts";
-import { type Call, created, ok, type Reply, repoRoute } from "./call.ts";
 import { labelNamesSchema } from "./labels.ts";
 
 const READ = reading("issues", "pull_requests");

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { created, ok, repoRoute } from "../call.ts";
 import { addLabels, createLabel, labelNamed, removeLabel, setLabels } from "../operations/labels.ts";
+import { found } from "../refusal.ts";
 import { labelJson } from "../render/issues.ts";
 import { reading, writing } from "../state/access.ts";
-import { found } from "../state/refusal.ts";
-import { created, ok, repoRoute } from "./call.ts";
 
 const READ = reading("issues", "pull_requests");
 const APPLY = writing(READ.scopes, "triage");

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { type Call, created, ok, type Reply, repoRoute } from "../call.ts";
 import { mergePull, updateBranch } from "../operations/merging.ts";
 import { openPull, reopenPull, retargetPull } from "../operations/pulls.ts";
 import { forkOwnedBy } from "../operations/repositories.ts";
 import { closeTopic, editTopic } from "../operations/topics.ts";
+import { invalid, unimplemented } from "../refusal.ts";
 import { commitJson, fileDiffJson } from "../render/commits.ts";
 import { topicPage } from "../render/issues.ts";
 import { pullJson, simplePullJson } from "../render/pulls.ts";
@@ -10,8 +12,6 @@ import { authorizeOwn, reading, writing } from "../state/access.ts";
 import { pullsOf } from "../state/lookup.ts";
 import { changesOf, commitsOf } from "../state/merge-rules.ts";
 import type { Repository } from "../state/model.ts";
-import { invalid, unimplemented } from "../state/refusal.ts";
-import { type Call, created, ok, type Reply, repoRoute } from "./call.ts";
 
 const READ = reading("pull_requests");
 const TAKE_PART = writing("pull_requests", "read");

@@ -1,12 +1,12 @@
 /** A repository, its collaborators and its forks. */
 
 import { z } from "zod";
+import { ok, repoRoute } from "../call.ts";
 import { forkRepository } from "../operations/repositories.ts";
+import { found } from "../refusal.ts";
 import { userJson } from "../render/accounts.ts";
 import { repositoryJson } from "../render/repositories.ts";
 import { reading, roleOf, writing } from "../state/access.ts";
-import { found } from "../state/refusal.ts";
-import { ok, repoRoute } from "./call.ts";
 
 export const repositoryRoutes = [
   repoRoute("GET", reading("metadata"), (_, repo) =>

@@ -1,6 +1,7 @@
 /** Reviews and review comments. */
 
 import { z } from "zod";
+import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "../call.ts";
 import {
   commentOnDiff,
   commentsIn,
@@ -13,12 +14,11 @@ import {
   replyInThread,
   submitReview,
 } from "../operations/reviews.ts";
+import { found } from "../refusal.ts";
 import { reviewCommentJson, reviewJson } from "../render/pulls.ts";
 import { authorizeOwn, reading, writing } from "../state/access.ts";
 import { findById, isVisible, pullsOf, reviewCommentsOf } from "../state/lookup.ts";
 import type { Pull, Review, ReviewComment } from "../state/model.ts";
-import { found } from "../state/refusal.ts";
-import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "./call.ts";
 import { reactionRoutes, textSchema } from "./comments.ts";
 
 const READ = reading("pull_requests");

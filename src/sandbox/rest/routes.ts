@@ -1,7 +1,7 @@
+import type { Route } from "../call.ts";
 import { graphqlRoute } from "../graphql/endpoint.ts";
 import { actionRoutes } from "./actions.ts";
 import { appRoutes } from "./apps.ts";
-import type { Route } from "./call.ts";
 import { checkRoutes } from "./checks.ts";
 import { commentRoutes } from "./comments.ts";
 import { contentRoutes } from "./contents.ts";

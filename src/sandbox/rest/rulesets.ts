@@ -1,12 +1,12 @@
 /** Rulesets: making them, reading them, and what they come to on one branch. */
 
 import { z } from "zod";
+import { type Call, created, ok, type Reply, repoRoute, type Route } from "../call.ts";
+import { found, Refusal, unimplemented } from "../refusal.ts";
 import { branchRulesJson, rulesetId, rulesetJson, rulesetSummaryJson } from "../render/rules.ts";
 import { type Need, reading, writing } from "../state/access.ts";
 import type { Repository, Ruleset } from "../state/model.ts";
-import { found, Refusal, unimplemented } from "../state/refusal.ts";
 import { rulesetsOf } from "../state/rulesets.ts";
-import { type Call, created, ok, type Reply, type Route, repoRoute } from "./call.ts";
 
 const ADMIN_ROLE_ID = 5;
 const READ = reading("metadata");

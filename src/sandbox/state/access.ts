@@ -1,7 +1,7 @@
 /** Who may do what: people by their role, Apps and jobs by their token's permissions. */
 
+import { Refusal } from "../refusal.ts";
 import type { Account, Permissions, Repository, Role } from "./model.ts";
-import { Refusal } from "./refusal.ts";
 
 export type Caller =
   | { readonly kind: "anonymous" }

@@ -2,9 +2,9 @@
 
 import { diffCommits, type DiffLine, linesOf } from "../git/diff.ts";
 import { entryAt } from "../git/trees.ts";
+import { Refusal } from "../refusal.ts";
 import { changesOf } from "./merge-rules.ts";
 import type { Anchor, Pull, Side, Thread } from "./model.ts";
-import { Refusal } from "./refusal.ts";
 
 export interface AnchorRequest {
   readonly path: string;

@@ -2,8 +2,8 @@
 
 import { generateKeyPairSync, randomBytes, verify } from "node:crypto";
 import { z } from "zod";
+import { Refusal } from "../refusal.ts";
 import type { Caller } from "./access.ts";
-import { Refusal } from "./refusal.ts";
 
 const claimsSchema = z.object({ iss: z.union([z.string(), z.number()]), iat: z.number(), exp: z.number() });
 const MAX_JWT_SECONDS = 600;

@@ -1,8 +1,8 @@
 /** Finding records by what a request calls them. */
 
 import { entryAt } from "../git/trees.ts";
+import { found, Refusal } from "../refusal.ts";
 import type { Account, Node, Pull, Repository, Review, ReviewComment, Topic, World } from "./model.ts";
-import { found, Refusal } from "./refusal.ts";
 import { nodeIdOf } from "./world.ts";
 
 type Owned = Extract<Node, { repo: Repository }>;

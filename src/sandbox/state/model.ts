@@ -1,6 +1,6 @@
 /** Everything the stand-in remembers. Times are ISO strings at GitHub's one-second precision. */
 
-import type { JobConclusion, RunRequest } from "../actions/executor.ts";
+import type { JobConclusion, RunRequest } from "../executor.ts";
 import type { ObjectStore } from "../git/objects.ts";
 
 export type Json = Record<string, unknown>;

@@ -3,12 +3,12 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import type { HtmlEscapedString } from "hono/utils/html";
+import type { Services } from "../call.ts";
 import { readManifest } from "../operations/registration.ts";
 import { createInstallation, setInstalled } from "../operations/repositories.ts";
-import type { Services } from "../rest/call.ts";
+import { found, plainRefusal, Refusal } from "../refusal.ts";
 import { actorOf, roleOf } from "../state/access.ts";
 import type { Account, Repository, World } from "../state/model.ts";
-import { found, plainRefusal, Refusal } from "../state/refusal.ts";
 
 type Markup = HtmlEscapedString | Promise<HtmlEscapedString>;
 

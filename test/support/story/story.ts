@@ -10,7 +10,7 @@ import { expect } from "vitest";
 import { stringify } from "yaml";
 import { type App, startApp } from "../../../src/app/app.ts";
 import type { Plan } from "../../../src/core/model/plan.ts";
-import type { RunExecutor } from "../../../src/sandbox/actions/executor.ts";
+import type { RunExecutor } from "../../../src/sandbox/executor.ts";
 import type { RepositoryOptions } from "../../../src/sandbox/operations/repositories.ts";
 import { type Exchange, type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
 import { ManualClock } from "../clock.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RunRequest } from "../executor.ts";
+import type { RunRequest } from "../../executor.ts";
 import type { Variables } from "./expressions.ts";
 import type { Workflow } from "./workflow-file.ts";
 

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import type { JobConclusion, RunningJob, RunRequest } from "../executor.ts";
+import type { JobConclusion, RunningJob, RunRequest } from "../../executor.ts";
 import { createCommandFiles, readCommandFiles } from "./command-files.ts";
 import { asVariables, eventPayload, githubContext, runnerContext } from "./contexts.ts";
 import { type Contexts, holds, interpolate, interpolateAll, type Variables } from "./expressions.ts";

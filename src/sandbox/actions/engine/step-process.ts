@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import type { RunningJob, RunRequest } from "../executor.ts";
+import type { RunningJob, RunRequest } from "../../executor.ts";
 import type { Contexts, Variables } from "./expressions.ts";
 import type { JobLog } from "./job-log.ts";
 

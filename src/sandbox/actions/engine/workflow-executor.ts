@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { RunExecutor, RunRequest } from "../executor.ts";
+import type { RunExecutor, RunRequest } from "../../executor.ts";
 import { eventPayload, githubContext } from "./contexts.ts";
 import { holds, interpolate, type Variables } from "./expressions.ts";
 import { type JobOutcome, runJob } from "./job-run.ts";

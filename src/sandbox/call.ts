@@ -1,16 +1,16 @@
 /** One REST request as a handler sees it, and the ways to declare a route. */
 
 import { z } from "zod";
-import type { Downloads } from "../actions/downloads.ts";
-import type { Runs } from "../actions/runs.ts";
-import { accountOf, actorOf, authorize, type Caller, type Need } from "../state/access.ts";
-import type { Credentials } from "../state/credentials.ts";
-import type { Registrations } from "../operations/registration.ts";
-import { topicNumbered } from "../state/lookup.ts";
-import type { Account, Issue, Pull, Repository, Topic, World } from "../state/model.ts";
-import { found, Refusal } from "../state/refusal.ts";
-import { listed } from "../state/world.ts";
-import type { Webhooks } from "../webhooks.ts";
+import type { Downloads } from "./actions/downloads.ts";
+import type { Runs } from "./actions/runs.ts";
+import type { Registrations } from "./operations/registration.ts";
+import { found, Refusal } from "./refusal.ts";
+import { accountOf, actorOf, authorize, type Caller, type Need } from "./state/access.ts";
+import type { Credentials } from "./state/credentials.ts";
+import { topicNumbered } from "./state/lookup.ts";
+import type { Account, Issue, Pull, Repository, Topic, World } from "./state/model.ts";
+import { listed } from "./state/world.ts";
+import type { Webhooks } from "./webhooks.ts";
 
 export interface Services {
   readonly world: World;
