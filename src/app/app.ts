@@ -10,8 +10,8 @@ import { openStore } from "../store/store.ts";
 import { openControl } from "./http/admin-socket.ts";
 import { createMonitoring } from "./http/health.ts";
 import { serveWebhooks } from "./http/server.ts";
-import { SharedScheduler } from "./schedule/postgres-scheduler.ts";
-import type { SchedulerOptions, WakeUp } from "./schedule/scheduler.ts";
+import { PostgresScheduler } from "./schedule/postgres-scheduler.ts";
+import type { Scheduler, SchedulerOptions } from "./schedule/scheduler.ts";
 import { Service } from "./service.ts";
 import { signIn } from "./sign-in.ts";
 import { redactor } from "./support/redact.ts";
@@ -98,7 +98,7 @@ export async function startApp(options: AppOptions): Promise<App> {
   }
 
   try {
-    let createWakeUp: ((options: SchedulerOptions) => WakeUp) | undefined;
+    let createScheduler: ((options: SchedulerOptions) => Scheduler) | undefined;
     if (location.kind === "postgres") {
       const { Queue } = await import("../store/drivers/postgres-queue.ts");
       const queue = await Queue.open(location.url, (error) =>
@@ -113,8 +113,8 @@ export async function startApp(options: AppOptions): Promise<App> {
         );
       };
       const takeoverMs = takeoverSeconds * SECOND;
-      createWakeUp = (shared) =>
-        new SharedScheduler({ ...shared, store, report, queue, takeoverMs, onTakeover });
+      createScheduler = (shared) =>
+        new PostgresScheduler({ ...shared, store, report, queue, takeoverMs, onTakeover });
     } else {
       held.push(await openControl(location.path, board, { store, clock, report }));
     }
@@ -129,7 +129,7 @@ export async function startApp(options: AppOptions): Promise<App> {
     const self = await signIn(github, clock);
     const service = new Service(
       { core: { decide, scopeOf }, github, store, clock, self, report },
-      { createWakeUp, metrics },
+      { createScheduler, metrics },
     );
     const dashboard =
       dashboardToken === undefined

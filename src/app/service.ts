@@ -3,15 +3,15 @@ import { type Key, keyId } from "../store/key.ts";
 import type { Metrics } from "./http/metrics.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
-import { Reconciler, type Rest } from "./reconcile/reconciler.ts";
-import { signalDistress, work } from "./schedule/run-key.ts";
-import { Scheduler, type SchedulerOptions, type WakeUp } from "./schedule/scheduler.ts";
+import { Reconciler, type ReconcileResult } from "./reconcile/reconciler.ts";
+import { reportRepeatedFailure, runKey } from "./schedule/run-key.ts";
+import { LocalScheduler, type Scheduler, type SchedulerOptions } from "./schedule/scheduler.ts";
 import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep/sweep.ts";
 
 interface ServiceOptions {
   /** By default, the one for a single process. */
-  readonly createWakeUp?: ((options: SchedulerOptions) => WakeUp) | undefined;
+  readonly createScheduler?: ((options: SchedulerOptions) => Scheduler) | undefined;
   readonly metrics?: Metrics;
 }
 
@@ -20,7 +20,7 @@ export class Service {
   readonly #ports: Ports;
   readonly #closing = new AbortController();
   readonly #intake: Intake;
-  readonly #scheduler: WakeUp;
+  readonly #scheduler: Scheduler;
   readonly #sweeper: Sweeper;
   /** Deliveries and sweeps under way. */
   readonly #inFlight = new Set<Promise<unknown>>();
@@ -28,20 +28,20 @@ export class Service {
 
   constructor(
     ports: Ports,
-    { createWakeUp = (options) => new Scheduler(options), metrics }: ServiceOptions = {},
+    { createScheduler = (options) => new LocalScheduler(options), metrics }: ServiceOptions = {},
   ) {
     this.#ports = ports;
     this.#intake = new Intake(ports);
     this.#sweeper = new Sweeper(ports, this.#closing.signal);
     const reconciler = new Reconciler(ports, this.#closing.signal);
-    const reconcile = (key: Key): Promise<Rest> =>
+    const reconcile = (key: Key): Promise<ReconcileResult> =>
       metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
-    this.#scheduler = createWakeUp({
+    this.#scheduler = createScheduler({
       clock: ports.clock,
       unfinished: () => ports.store.keys.unfinished(),
       work: async (key) => {
-        const dueAt = await work(ports, key, reconcile);
-        await signalDistress(ports, key);
+        const dueAt = await runKey(ports, key, reconcile);
+        await reportRepeatedFailure(ports, key);
         return dueAt;
       },
       onError: (error, key) => ports.report(error, `scheduling ${keyId(key)}`),
@@ -93,11 +93,11 @@ export class Service {
       () => void this.#track(this.#sweepEvery(interval)),
     );
     // Timers drift, and a turn that came a moment early would be lost for a whole interval.
-    const isMyTurn = await this.#scheduler.takeTurn("sweep", interval * 0.9).catch((error: unknown) => {
+    const isMine = await this.#scheduler.claimChore("sweep", interval * 0.9).catch((error: unknown) => {
       this.#ports.report(error, "taking a turn to sweep");
       return false;
     });
-    if (isMyTurn) await this.#sweeper.sweepAll();
+    if (isMine) await this.#sweeper.sweepAll();
   }
 
   #track<T>(task: Promise<T>): Promise<T> {

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
-import type { Place, Receipt } from "../core/ledger/events.ts";
+import type { Receipt, WriteLocation } from "../core/ledger/events.ts";
 import type { Projection, Write } from "../core/model/effects.ts";
 import type {
   BranchRules,
@@ -79,13 +79,13 @@ export interface RepositoryClient {
   /** Issues and pull requests, newest change first. Null asks for all that are open. */
   updatedSince(since: number | null): Promise<Updated[]>;
   /** Returns when the key may begin its next effect. If it throws `Deferred`, the key keeps its place in line. */
-  takeTurn(use: WriteUse): Promise<void>;
+  acquireWriteSlot(use: WriteUse): Promise<void>;
   /** Lets the next key write. */
-  endTurn(): Promise<void>;
+  releaseWriteSlot(): Promise<void>;
   /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
   send(write: Write, marker: string): Promise<Receipt>;
   /** Looks for what a send made, after its reply was lost. `since` is when it was first sent. */
-  find(place: Place, marker: string, since: number): Promise<Receipt | null>;
+  find(place: WriteLocation, marker: string, since: number): Promise<Receipt | null>;
   /** Throws as `send` does. */
   project(projection: Projection, use?: WriteUse): Promise<void>;
 }
@@ -183,7 +183,7 @@ export function createGitHub(options: {
     },
 
     repository({ id, owner, name, installationId }, key = 0) {
-      const api = apiOf(installationId).for({ writer: { repository: id, number: key } });
+      const api = apiOf(installationId).for({ key: { repository: id, number: key } });
       return clientFor({ api, id, at: { owner, repo: name }, caches, identity, now });
     },
   };
@@ -213,8 +213,8 @@ function clientFor(context: Context): RepositoryClient {
     runningTickets: () => listRunningTickets(sweeping),
     commentsSince: (since) => listCommentsSince(sweeping, since),
     updatedSince: (since) => listUpdated(sweeping, since),
-    takeTurn: (use) => context.api.takeTurn(use),
-    endTurn: () => context.api.endTurn(),
+    acquireWriteSlot: (use) => context.api.acquireWriteSlot(use),
+    releaseWriteSlot: () => context.api.releaseWriteSlot(),
     send: (write, marker) => refusing(send(writing(useOf(write)), write, marker)),
     find: (place, marker, since) => find(context, place, marker, since),
     project: (projection, use = "write") => refusing(project(writing(use), projection)),

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { Scheduler } from "../../src/app/schedule/scheduler.ts";
+import { LocalScheduler } from "../../src/app/schedule/scheduler.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { ManualClock, START } from "../support/clock.ts";
 import { latch } from "./harness.ts";
@@ -10,7 +10,7 @@ function schedule(run: (number: number) => Promise<number | null>) {
   const clock = new ManualClock();
   const started: number[] = [];
   const onError = vi.fn();
-  const scheduler = new Scheduler({
+  const scheduler = new LocalScheduler({
     clock,
     onError,
     unfinished: async () => [],

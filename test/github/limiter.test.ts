@@ -10,7 +10,7 @@ import { api, connect, failureOf, NOW, post, REPO, useNock } from "./harness.ts"
 useNock();
 
 /** Each hundred numbers are a repository's. */
-const writer = (number: number) => ({ repository: Math.ceil(number / 100), number });
+const key = (number: number) => ({ repository: Math.ceil(number / 100), number });
 
 /** Each call goes through a new limiter, as if on another replica: only the store is shared. */
 async function startLimiter(writeGapMs = 1000) {
@@ -35,35 +35,35 @@ async function startLimiter(writeGapMs = 1000) {
   /** The seconds after the start at which it went, or at which it is to ask again. */
   const write = (number: number, use: WriteUse = "write", kind: Claim["kind"] = "creation") =>
     limiter()
-      .admitWrite(writer(number), use, kind, "rest")
+      .admitWrite(key(number), use, kind, "rest")
       .then(
         () => (clock.now - START) / 1000,
         (error: Deferred) => `${error.name} ${(error.retryAt - START) / 1000}`,
       );
-  const endTurn = (number: number) => limiter().endTurn(writer(number));
-  return { clock, woken, limiter, write, endTurn };
+  const releaseWriteSlot = (number: number) => limiter().releaseWriteSlot(key(number));
+  return { clock, woken, limiter, write, releaseWriteSlot };
 }
 
 const deferred = expect.stringMatching(/^Deferred/);
 
 test("writes keep their gap, and other keys leave at once, to be woken in order", async () => {
-  const { write, endTurn, woken } = await startLimiter();
+  const { write, releaseWriteSlot, woken } = await startLimiter();
   expect([await write(1), await write(2), await write(3), await write(1)]).toEqual([
     0,
     deferred,
     deferred,
     1,
   ]);
-  await endTurn(1);
+  await releaseWriteSlot(1);
   expect([await write(3), await write(2)]).toEqual([deferred, 2]);
-  await endTurn(2);
+  await releaseWriteSlot(2);
   expect(woken).toEqual([2, 3]);
 });
 
 test("repositories take turns, however many keys one of them has in line", async () => {
-  const { write, endTurn, woken } = await startLimiter();
+  const { write, releaseWriteSlot, woken } = await startLimiter();
   for (const number of [1, 2, 3, 4, 101, 102, 201]) await write(number);
-  for (let turns = 0; turns < 6; turns++) await endTurn(woken.at(-1) ?? 1);
+  for (let turns = 0; turns < 6; turns++) await releaseWriteSlot(woken.at(-1) ?? 1);
   expect(woken).toEqual([101, 201, 2, 102, 3, 4]);
 });
 
@@ -78,14 +78,14 @@ test("a busy key goes to the back after ten writes, and a dead one loses its pla
   const { write, woken, clock } = await startLimiter();
   for (let count = 0; count < 10; count++) await write(1);
   await write(2);
-  expect(await write(1, "write", "turn")).toEqual(deferred);
+  expect(await write(1, "write", "slot")).toEqual(deferred);
   expect(woken).toEqual([2]);
   clock.now += 31_000;
   expect(await write(1)).toBe(40);
 });
 
 test("closing a gate goes before every waiting write, even one that is only waiting out the gap", async () => {
-  const { write, endTurn, clock, woken } = await startLimiter();
+  const { write, releaseWriteSlot, clock, woken } = await startLimiter();
   await write(1);
   await write(2);
   let closed: unknown;
@@ -93,7 +93,7 @@ test("closing a gate goes before every waiting write, even one that is only wait
     closed = await write(3, "gate");
   };
   expect([await write(1), closed]).toEqual([deferred, 1]);
-  await endTurn(3);
+  await releaseWriteSlot(3);
   expect(woken).toEqual([1]);
 });
 

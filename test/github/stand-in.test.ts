@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Octokit } from "@octokit/rest";
 import { Probot } from "probot";
 import { expect, onTestFinished, test } from "vitest";
-import type { Creation, Write } from "../../src/core/model/effects.ts";
+import type { NonIdempotentWrite, Write } from "../../src/core/model/effects.ts";
 import { SlicewiseOctokit } from "../../src/github/client/octokit.ts";
 import { createGitHub } from "../../src/github/github.ts";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
@@ -70,7 +70,7 @@ async function start(settings: Partial<RepositoryOptions> = {}) {
 
   let markers = 0;
   /** Sends a creation and loses its reply, so each one is also found again. */
-  async function create(write: Creation) {
+  async function create(write: NonIdempotentWrite) {
     const marker = `m${++markers}`;
     expect(await client.find(write, marker, Date.now())).toBeNull();
     standIn.intercept(({ method, path }) =>
@@ -255,7 +255,7 @@ test("a ticket is dispatched, and its result comes back", async () => {
     timeoutMinutes: 5,
     proof: null,
   } as const;
-  const dispatch = (id: string): Creation => ({
+  const dispatch = (id: string): NonIdempotentWrite => ({
     kind: "dispatch",
     ref: "main",
     ticket: { ...work, id, setup: [], env: [], commands: [] },

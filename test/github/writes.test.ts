@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import type { Creation, Write } from "../../src/core/model/effects.ts";
+import type { NonIdempotentWrite, Write } from "../../src/core/model/effects.ts";
 import { labelStyle } from "../../src/core/model/labels.ts";
 import type { Ticket } from "../../src/ticket/ticket.ts";
 import {
   api,
   connect,
   invalid,
-  NOW,
   nextPage,
+  NOW,
   post,
   REPO,
   sha,
@@ -20,7 +20,7 @@ useNock();
 
 const marked = (body: string) => `${body}\n\n<!-- slicewise:m -->`;
 const send = (write: Write) => connect().client.send(write, "m");
-const find = (write: Creation) => connect().client.find(write, "m", NOW);
+const find = (write: NonIdempotentWrite) => connect().client.find(write, "m", NOW);
 const refusal = (status: number) => ({ name: "Refusal", status });
 
 const TICKET: Ticket = {
@@ -65,7 +65,7 @@ const REVIEW = {
 } as const;
 
 describe("posts", () => {
-  test.each<[Creation, string, object]>([
+  test.each<[NonIdempotentWrite, string, object]>([
     [COMMENT, "issues/7/comments", {}],
     [REPLY, "pulls/8/comments/31/replies", {}],
     [ISSUE, "issues", { title: "Title", parent_issue_id: 5007 }],
@@ -397,7 +397,7 @@ describe("after a lost reply", () => {
     post(3, { body, user: null }),
   ];
 
-  describe.each<[Creation, string]>([
+  describe.each<[NonIdempotentWrite, string]>([
     [COMMENT, "issues/7/comments"],
     [REPLY, "pulls/8/comments"],
     [REVIEW, "pulls/8/reviews"],

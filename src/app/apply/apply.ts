@@ -11,7 +11,7 @@ import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
 import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./check-order.ts";
 import { LIST_LAG } from "./unconfirmed-writes.ts";
-import { Writer } from "./write-sender.ts";
+import { WriteSender } from "./write-sender.ts";
 
 interface Target {
   readonly key: Key;
@@ -22,7 +22,7 @@ interface Target {
   readonly sentChecks: SentChecks;
   readonly isLastPass: boolean;
   /** Asked before each effect but a gate's closing: whether to leave the rest to a pass that is sure to come. */
-  readonly canRestWait: () => Promise<boolean>;
+  readonly mayDeferRemainder: () => Promise<boolean>;
 }
 
 interface Applied {
@@ -40,7 +40,7 @@ interface Applied {
 
 /** Sends a decision's effects to GitHub. One that fails does not stop the rest. */
 export async function apply(ports: Ports, decision: Decision, target: Target): Promise<Applied> {
-  const { key, client, snapshot, ledger, sentChecks, isLastPass, canRestWait } = target;
+  const { key, client, snapshot, ledger, sentChecks, isLastPass, mayDeferRemainder } = target;
   const wakes = [decision.wakeAt];
   let hasFailed = false;
   const shown: Projection[] = [];
@@ -49,7 +49,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
 
   async function attempt(what: string, use: WriteUse, effect: () => Promise<unknown>): Promise<boolean> {
     if (isDeferred) return false;
-    isCutShort ||= use !== "gate" && (await canRestWait());
+    isCutShort ||= use !== "gate" && (await mayDeferRemainder());
     if (isCutShort) return false;
     try {
       await effect();
@@ -75,7 +75,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
       isCheck ? `the check ${projection.check.name}` : projection.kind,
       use,
       async () => {
-        await client.takeTurn(use);
+        await client.acquireWriteSlot(use);
         await client.project(projection, use);
       },
     );
@@ -84,9 +84,9 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     if (changesVerdict(projection)) shown.push(projection);
   }
 
-  const writer = new Writer(ports, client, key, ledger);
+  const sender = new WriteSender(ports, client, key, ledger);
   const send = (named: NamedWrite): Promise<boolean> =>
-    attempt(`the write ${named.name}`, useOf(named.write), () => writer.perform(named));
+    attempt(`the write ${named.name}`, useOf(named.write), () => sender.perform(named));
 
   const checks = checksInOrder(decision.projections.filter(changesVerdict));
   const closing = checks.filter((projection) => closesGate(projection, snapshot));
@@ -97,7 +97,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
   for (const named of decision.writes) if (!urgent.includes(named)) await send(named);
 
   // Where another pass follows, this state lasts only until then, so it is not worth showing.
-  const hasProgressed = writer.hasProgressed || (shown.length > 0 && mayMerge(decision, target));
+  const hasProgressed = sender.hasProgressed || (shown.length > 0 && mayMerge(decision, target));
   if (!hasProgressed || isLastPass) {
     for (const projection of decision.projections) if (!changesVerdict(projection)) await show(projection);
   }
@@ -108,7 +108,7 @@ export async function apply(ports: Ports, decision: Decision, target: Target): P
     isCutShort,
     hasFailed,
     hasShownChecks: shown.length === checks.length,
-    wakeAt: earliest([...wakes, ...writer.nextLooks]),
+    wakeAt: earliest([...wakes, ...sender.nextLooks]),
   };
 }
 

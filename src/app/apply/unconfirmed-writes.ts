@@ -1,4 +1,4 @@
-import type { Entry, Place } from "../../core/ledger/events.ts";
+import type { Entry, WriteLocation } from "../../core/ledger/events.ts";
 import type { WriteName } from "../../core/ledger/names.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 
@@ -14,7 +14,7 @@ interface Intent {
   /** The first intent's serves every later one, so that any copy which reached GitHub can be found. */
   readonly marker: string;
   /** Older ledgers lack it. */
-  readonly place: Place | undefined;
+  readonly place: WriteLocation | undefined;
   readonly firstAt: number;
   readonly sends: number;
   /** How often the last send was looked for in vain. Null if it was refused, so that there is nothing to find. */
@@ -24,9 +24,9 @@ interface Intent {
 }
 
 /** It may have been made, or not. */
-export type Doubt = Intent & { readonly misses: number };
+export type UnconfirmedWrite = Intent & { readonly misses: number };
 
-export function isDoubt(intent: Intent): intent is Doubt {
+export function isUnconfirmed(intent: Intent): intent is UnconfirmedWrite {
   return intent.misses !== null && intent.misses < LOOKS_BEFORE_RESENDING;
 }
 
@@ -51,7 +51,10 @@ export function intentsOf(ledger: readonly Entry[]): Map<string, Intent> {
 }
 
 /** A look that is due already has failed, or is yet to be tried. The longer that lasts, the longer it waits. */
-export function nextLook({ place, firstAt, missCountsAt }: Doubt, now: number): number | undefined {
+export function nextLook(
+  { place, firstAt, missCountsAt }: UnconfirmedWrite,
+  now: number,
+): number | undefined {
   if (missCountsAt > now) return missCountsAt;
   return place && now + Math.min(Math.max(now - firstAt, LIST_LAG), LONGEST_GAP_BETWEEN_LOOKS);
 }

@@ -1,16 +1,16 @@
-import { type Entry, type LedgerEvent, type Place, placeOf } from "../../core/ledger/events.ts";
+import { type Entry, type LedgerEvent, locationOf, type WriteLocation } from "../../core/ledger/events.ts";
 import type { WriteName } from "../../core/ledger/names.ts";
-import { isCreation, type NamedWrite, type Write } from "../../core/model/effects.ts";
+import { isNonIdempotent, type NamedWrite, type Write } from "../../core/model/effects.ts";
 import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { useOf } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
-import { type Doubt, intentsOf, isDoubt, nextLook } from "./unconfirmed-writes.ts";
+import { intentsOf, isUnconfirmed, nextLook, type UnconfirmedWrite } from "./unconfirmed-writes.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
-export class Writer {
+export class WriteSender {
   readonly #ports: Ports;
   readonly #client: RepositoryClient;
   readonly #key: Key;
@@ -29,27 +29,30 @@ export class Writer {
   get nextLooks(): number[] {
     const now = this.#ports.clock.now();
     return [...intentsOf(this.#ledger).values()]
-      .filter(isDoubt)
-      .flatMap((doubt) => nextLook(doubt, now) ?? []);
+      .filter(isUnconfirmed)
+      .flatMap((intent) => nextLook(intent, now) ?? []);
   }
 
   async perform({ name, write }: NamedWrite): Promise<void> {
     if (this.#ledger.some(({ event }) => event.type === "write.done" && event.name === name)) return;
     const intent = intentsOf(this.#ledger).get(name);
     const marker = intent?.marker ?? randomToken();
-    if (isCreation(write) && intent && isDoubt(intent)) {
-      if (intent.missCountsAt <= this.#ports.clock.now()) await this.look(placeOf(write), intent);
+    if (isNonIdempotent(write) && intent && isUnconfirmed(intent)) {
+      if (intent.missCountsAt <= this.#ports.clock.now()) await this.look(locationOf(write), intent);
       return;
     }
     // Before the intent, so that waiting leaves nothing in the ledger.
-    await this.#client.takeTurn(useOf(write));
-    if (isCreation(write))
-      await this.#record({ type: "write.intended", name, marker, place: placeOf(write) });
+    await this.#client.acquireWriteSlot(useOf(write));
+    if (isNonIdempotent(write))
+      await this.#record({ type: "write.intended", name, marker, place: locationOf(write) });
     await this.#record(await this.#send(name, write, marker));
     this.hasProgressed = true;
   }
 
-  async look(place: Place, { name, marker, firstAt, misses, missCountsAt }: Doubt): Promise<void> {
+  async look(
+    place: WriteLocation,
+    { name, marker, firstAt, misses, missCountsAt }: UnconfirmedWrite,
+  ): Promise<void> {
     const counts = missCountsAt <= this.#ports.clock.now();
     const receipt = await this.#client.find(place, marker, firstAt);
     if (receipt) await this.#record({ type: "write.done", name, receipt });
@@ -66,8 +69,8 @@ export class Writer {
         return { type: "write.refused", name, status: error.status, message: error.message };
       const miss = { type: "write.missed", name } as const;
       // What was never sent needs no looking for. What GitHub turned away gets one look, to be sure.
-      if (isCreation(write) && error instanceof Deferred) await this.#record(miss, miss);
-      if (isCreation(write) && error instanceof RateLimited) await this.#record(miss);
+      if (isNonIdempotent(write) && error instanceof Deferred) await this.#record(miss, miss);
+      if (isNonIdempotent(write) && error instanceof RateLimited) await this.#record(miss);
       throw error;
     }
   }
@@ -82,18 +85,18 @@ export class Writer {
  * Looks for every creation whose reply was lost, before any rule decides. People may have answered it, or
  * stopped the task, since: then no rule asks for it again, and yet it is there.
  */
-export async function settleDoubts(ports: Ports, client: RepositoryClient, key: Key): Promise<void> {
+export async function findUnconfirmedWrites(ports: Ports, client: RepositoryClient, key: Key): Promise<void> {
   const { store, report } = ports;
   const ledger = await store.ledger.read(key);
-  const doubts = [...intentsOf(ledger).values()].filter(isDoubt);
-  const writer = new Writer(ports, client, key, ledger);
-  for (const doubt of doubts) {
+  const unconfirmed = [...intentsOf(ledger).values()].filter(isUnconfirmed);
+  const sender = new WriteSender(ports, client, key, ledger);
+  for (const intent of unconfirmed) {
     try {
-      if (doubt.place) await writer.look(doubt.place, doubt);
+      if (intent.place) await sender.look(intent.place, intent);
     } catch (error) {
       if (error instanceof RateLimited || error instanceof RepositoryGone) throw error;
       // The gates must not wait for it.
-      report(error, `looking for the write ${doubt.name} of ${keyId(key)}`);
+      report(error, `looking for the write ${intent.name} of ${keyId(key)}`);
     }
   }
 }

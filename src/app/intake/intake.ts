@@ -3,8 +3,8 @@ import type { Tables } from "../../store/store.ts";
 import type { StoredRepository } from "../../store/tables/repositories.ts";
 import { GroupCommit } from "../support/group-commit.ts";
 import type { Ports } from "../support/ports.ts";
-import { type Audience, type Delivery, route } from "./routing.ts";
-import { wake, wakeHeirs } from "./wake.ts";
+import { type Delivery, route, type WakeTargets } from "./routing.ts";
+import { wake, wakeInheritingRepositories } from "./wake.ts";
 
 /** GitHub redelivers for three days. */
 const KEEP_DELIVERIES = 7 * 24 * 60 * MINUTE;
@@ -51,14 +51,14 @@ export class Intake {
 async function storeAll(tables: Tables, deliveries: readonly Routed[], now: number): Promise<number[][]> {
   const { inbox, repositories } = tables;
   const unseen = await inbox.addDeliveries(deliveries, now);
-  const wakes = new Map<number, { ref: StoredRepository["ref"]; audiences: Audience[] }>();
+  const wakes = new Map<number, { ref: StoredRepository["ref"]; targets: WakeTargets[] }>();
   const sweeps: number[][] = [];
   for (const { id, target } of deliveries) {
     if (!unseen.delete(id)) {
       sweeps.push([]);
     } else if (target.kind === "wake") {
       const ref = target.repository;
-      wakes.set(ref.id, { ref, audiences: [...(wakes.get(ref.id)?.audiences ?? []), target.audience] });
+      wakes.set(ref.id, { ref, targets: [...(wakes.get(ref.id)?.targets ?? []), target.target] });
       sweeps.push([]);
     } else if (target.repositories.length === 0) {
       sweeps.push(await repositories.ofInstallation(target.installationId));
@@ -67,11 +67,11 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
       sweeps.push(target.repositories.map((repository) => repository.id));
     }
   }
-  for (const { ref, audiences } of wakes.values()) {
+  for (const { ref, targets } of wakes.values()) {
     await repositories.see(ref, now);
-    await wake(tables, ref.id, audiences, now);
-    if (audiences.some(({ mayChangeConfig }) => mayChangeConfig)) {
-      await wakeHeirs(tables, { owner: ref.owner, repo: ref.name }, now);
+    await wake(tables, ref.id, targets, now);
+    if (targets.some(({ mayChangeConfig }) => mayChangeConfig)) {
+      await wakeInheritingRepositories(tables, { owner: ref.owner, repo: ref.name }, now);
     }
   }
   return sweeps;

@@ -15,7 +15,7 @@ export interface Delivery {
 }
 
 /** Whom a delivery may concern. What it means for them is for the core to say, from a fresh snapshot. */
-export interface Audience {
+export interface WakeTargets {
   /** Issues and pull requests. */
   readonly numbers?: readonly number[];
   /** Only if it has a ledger or is claimed: anyone can open an issue, or give a branch or run such a name. */
@@ -33,7 +33,7 @@ export interface Audience {
 }
 
 export type Route =
-  | { readonly kind: "wake"; readonly repository: RepositoryRef; readonly audience: Audience }
+  | { readonly kind: "wake"; readonly repository: RepositoryRef; readonly target: WakeTargets }
   /** With no repositories named, it is about all that the installation has. */
   | {
       readonly kind: "sweep";
@@ -105,7 +105,7 @@ interface Context extends Delivery, z.infer<typeof envelope> {
   readonly isEcho: boolean;
 }
 
-const AUDIENCES: ReadonlyMap<string, (context: Context) => Audience | null> = new Map([
+const ROUTES: ReadonlyMap<string, (context: Context) => WakeTargets | null> = new Map([
   ["issues", ofIssue],
   ["issue_comment", ofIssue],
   ["pull_request", ofPull],
@@ -141,16 +141,16 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   if (delivery.event === "installation" || delivery.event === "installation_repositories") {
     return routeInstallation(installationEvent.parse(delivery.payload));
   }
-  const audienceOf = AUDIENCES.get(delivery.event);
-  if (!audienceOf) return null;
+  const targetsOf = ROUTES.get(delivery.event);
+  if (!targetsOf) return null;
   const common = envelope.parse(delivery.payload);
   if (IDLE_ACTIONS.has(common.action)) return null;
   if (common.label && !isStartLabel(common.label.name) && !isOurLabel(common.label.name)) return null;
-  const audience = audienceOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
-  if (!audience) return null;
+  const target = targetsOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
+  if (!target) return null;
   const { id, name, owner } = common.repository;
   const repository = { id, name, owner: owner.login, installationId: common.installation.id };
-  return { kind: "wake", repository, audience };
+  return { kind: "wake", repository, target };
 }
 
 function routeInstallation(event: z.infer<typeof installationEvent>): Route | null {
@@ -167,7 +167,7 @@ function routeInstallation(event: z.infer<typeof installationEvent>): Route | nu
   return { kind: "sweep", installationId, repositories };
 }
 
-function ofIssue(context: Context): Audience | null {
+function ofIssue(context: Context): WakeTargets | null {
   // A merge by one key can close another key's issue.
   if (context.isEcho && context.action !== "closed") return null;
   const { issue, comment } = issueEvent.parse(context.payload);
@@ -180,7 +180,7 @@ function ofIssue(context: Context): Audience | null {
   return mayMatter ? { numbers: [issue.number], signal } : { ifKnown: issue.number, signal };
 }
 
-function ofPull(context: Context): Audience | null {
+function ofPull(context: Context): WakeTargets | null {
   const { event, action, isEcho, repository } = context;
   // Some echoes are news: a head moves only a while after a push, and a merge can close or retarget others.
   if (isEcho && (event !== "pull_request" || action === "labeled" || action === "unlabeled")) return null;
@@ -201,7 +201,7 @@ function deletion(
 }
 
 /** Goes by the check's App and not by the sender, who is also this App for CI that its push set off. */
-function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof check>): Audience | null {
+function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof check>): WakeTargets | null {
   const commit = run.head_sha;
   if (run.app?.id !== self.appId) {
     // By its branch too, since quick CI can finish before the task has recorded its new head.
@@ -214,19 +214,19 @@ function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof 
   return { commit, numbers: pulls.map((pull) => pull.number), signal };
 }
 
-function ofStatus({ payload }: Context): Audience {
+function ofStatus({ payload }: Context): WakeTargets {
   const { sha, branches } = statusEvent.parse(payload);
   const tasks = branches.map(({ name }) => taskOfBranch(name));
   return { commit: sha, onlyOwnPulls: true, ifKnown: tasks.find((task) => task !== null) ?? null };
 }
 
-function ofMergeGroup({ payload }: Context): Audience {
+function ofMergeGroup({ payload }: Context): WakeTargets {
   const group = mergeGroupEvent.parse(payload).merge_group;
   const pull = /\/pr-(\d+)-[0-9a-f]+$/.exec(group.head_ref)?.[1];
   return { commit: group.head_sha, numbers: pull ? [Number(pull)] : [] };
 }
 
-function ofPush({ payload, repository, isEcho }: Context): Audience | null {
+function ofPush({ payload, repository, isEcho }: Context): WakeTargets | null {
   const branch = /^refs\/heads\/(.+)$/.exec(pushEvent.parse(payload).ref)?.[1];
   if (branch === repository.default_branch) return { everyActiveKey: true, mayChangeConfig: true };
   if (branch === undefined) return null;
@@ -236,7 +236,7 @@ function ofPush({ payload, repository, isEcho }: Context): Audience | null {
 }
 
 /** Never an echo, though its sender is the App that dispatched it. */
-function ofWorkflowRun({ payload, action }: Context): Audience | null {
+function ofWorkflowRun({ payload, action }: Context): WakeTargets | null {
   if (action !== "completed") return null;
   const run = workflowRunEvent.parse(payload).workflow_run;
   // By its commit too: a job that failed can be rerun only once its whole run has ended.

@@ -1,20 +1,20 @@
 import type { RepositoryName } from "../../core/config/location.ts";
 import type { Tables } from "../../store/store.ts";
-import type { Audience } from "./routing.ts";
+import type { WakeTargets } from "./routing.ts";
 
 /** The largest that GitHub's schema allows. A branch or a run can be named for any number. */
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
-/** Marks as wanted the keys that decide for these audiences. */
+/** Marks as wanted the keys that decide for these targets. */
 export async function wake(
   tables: Tables,
   repository: number,
-  audiences: readonly Audience[],
+  targets: readonly WakeTargets[],
   now: number,
 ): Promise<void> {
   const { claims, inbox, keys, taskBases, verdicts } = tables;
   const concerned: number[] = [];
-  for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal } of audiences) {
+  for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal } of targets) {
     const named = [...numbers];
     for (const number of commit ? await verdicts.pullsAt(repository, commit) : []) {
       if (!onlyOwnPulls || (await claims.ownerOf({ repository, number })) !== null) named.push(number);
@@ -28,17 +28,21 @@ export async function wake(
     }
   }
 
-  const wanted = audiences.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
-  if (audiences.some(({ mayChangeConfig }) => mayChangeConfig))
+  const wanted = targets.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
+  if (targets.some(({ mayChangeConfig }) => mayChangeConfig))
     wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
-  for (const branch of new Set(audiences.flatMap(({ bases = [] }) => bases)))
+  for (const branch of new Set(targets.flatMap(({ bases = [] }) => bases)))
     wanted.push(...(await taskBases.tasksOn(repository, branch)));
   const owners = await claims.ownersOf(repository, concerned);
   await keys.want(repository, [...wanted, ...concerned.map((number) => owners.get(number) ?? number)]);
 }
 
 /** Has the repositories that inherit a config from `source` read it afresh. */
-export async function wakeHeirs(tables: Tables, source: RepositoryName, now: number): Promise<void> {
+export async function wakeInheritingRepositories(
+  tables: Tables,
+  source: RepositoryName,
+  now: number,
+): Promise<void> {
   for (const heir of await tables.configBases.forget(source)) {
     await wake(tables, heir, [{ everyActiveKey: true, mayChangeConfig: true }], now);
   }

@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.ts";
 const LOOKUPS_AT_ONCE = 8;
 
 /** The facts that one pass has looked up. */
-export class Facts {
+export class FactLoader {
   readonly #store: Store;
   readonly #client: RepositoryClient;
   readonly #key: Key;

@@ -7,13 +7,13 @@ import { Conflict } from "../../store/tables/ledger.ts";
 import { listeningSince } from "../../store/tables/repositories.ts";
 import { apply } from "../apply/apply.ts";
 import { SentChecks } from "../apply/check-order.ts";
-import { settleDoubts } from "../apply/write-sender.ts";
+import { findUnconfirmedWrites } from "../apply/write-sender.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
 import { earliest } from "../support/time.ts";
 import { burstOf } from "./burst.ts";
 import { ConfigReader } from "./config-reader.ts";
-import { Facts } from "./fact-loader.ts";
+import { FactLoader } from "./fact-loader.ts";
 import { isStale } from "./staleness.ts";
 
 /** Then the key goes to the back of the queue. */
@@ -21,7 +21,7 @@ const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
 
 /** How a key is left. */
-export interface Rest {
+export interface ReconcileResult {
   readonly wakeAt: number | null;
   readonly isActive: boolean;
   readonly awaitsCapacity: boolean;
@@ -33,7 +33,7 @@ export interface Rest {
   readonly heldUntil?: number | null;
 }
 
-const ASLEEP: Rest = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
+const ASLEEP: ReconcileResult = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
 
 /** Reads, decides and applies, until a key has nothing more to do for now. */
 export class Reconciler {
@@ -47,27 +47,27 @@ export class Reconciler {
     this.#closing = closing;
   }
 
-  async reconcile(key: Key): Promise<Rest> {
+  async reconcile(key: Key): Promise<ReconcileResult> {
     const { store, github } = this.#ports;
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
-    let rest: Rest | undefined;
+    let result: ReconcileResult | undefined;
     try {
       // Should it come back, a sweep from the beginning wakes its keys again.
       if (await store.sweeps.isGone(key.repository)) return ASLEEP;
-      await settleDoubts(this.#ports, client, key);
-      rest = await this.#passes(key, client);
-      return rest;
+      await findUnconfirmedWrites(this.#ports, client, key);
+      result = await this.#passes(key, client);
+      return result;
     } finally {
-      if (!rest?.isDeferred) await client.endTurn();
+      if (!result?.isDeferred) await client.releaseWriteSlot();
     }
   }
 
-  async #passes(key: Key, client: RepositoryClient): Promise<Rest> {
+  async #passes(key: Key, client: RepositoryClient): Promise<ReconcileResult> {
     const sentChecks = new SentChecks();
     for (let pass = 1; pass <= MAX_PASSES && !this.#closing.aborted; pass++) {
       try {
-        const rest = await this.#pass(key, client, sentChecks, pass === MAX_PASSES);
-        if (rest !== "again") return rest;
+        const result = await this.#pass(key, client, sentChecks, pass === MAX_PASSES);
+        if (result !== "again") return result;
       } catch (error) {
         if (!(error instanceof Conflict)) throw error;
       }
@@ -80,7 +80,7 @@ export class Reconciler {
     client: RepositoryClient,
     sentChecks: SentChecks,
     isLastPass: boolean,
-  ): Promise<Rest | "again"> {
+  ): Promise<ReconcileResult | "again"> {
     const { store, clock, self } = this.#ports;
     const owner = await store.claims.ownerOf(key);
     if (owner !== null) return this.#defer(key, owner);
@@ -91,7 +91,7 @@ export class Reconciler {
     const wakes = await this.#wakesOf(key);
     const readAt = clock.now();
     const snapshot = await client.snapshot(key.number, scope);
-    const facts = new Facts(store, client, key);
+    const facts = new FactLoader(store, client, key);
     const config = await this.#configs.read(repository, client, snapshot.repository.configFiles);
     const numbers = [key.number, ...scope.issues, ...scope.pulls];
     // Read late, so that a comment which the snapshot lacks most likely has its signal.
@@ -135,7 +135,7 @@ export class Reconciler {
       ledger,
       sentChecks,
       isLastPass,
-      canRestWait: async () => (burst.waits === "if-woken" ? isWoken() : burst.waits === "always"),
+      mayDeferRemainder: async () => (burst.waits === "if-woken" ? isWoken() : burst.waits === "always"),
     });
     // Not before: a press of Re-run is answered only by checks that are sent.
     if (applied.hasShownChecks)
@@ -156,7 +156,7 @@ export class Reconciler {
 
   async #decide(
     key: Key,
-    facts: Facts,
+    facts: FactLoader,
     situation: Situation,
   ): Promise<Exclude<Outcome, { kind: "needs-facts" }>> {
     for (let round = 0; round < MAX_FACT_ROUNDS; round++) {
@@ -167,7 +167,7 @@ export class Reconciler {
     throw new Error(`The decision for ${keyId(key)} still lacked facts after ${MAX_FACT_ROUNDS} rounds.`);
   }
 
-  async #defer(key: Key, task: number): Promise<Rest> {
+  async #defer(key: Key, task: number): Promise<ReconcileResult> {
     await this.#publish(key, { verdicts: [], footprint: [], base: null });
     await this.#ports.store.keys.want(key.repository, [task]);
     return ASLEEP;

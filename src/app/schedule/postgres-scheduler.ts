@@ -4,7 +4,7 @@ import type { Queue, WakeUpCall, Workers } from "../../store/drivers/postgres-qu
 import type { Key } from "../../store/key.ts";
 import { GroupCommit } from "../support/group-commit.ts";
 import type { Ports } from "../support/ports.ts";
-import { KEYS_AT_ONCE, type SchedulerOptions, type WakeUp } from "./scheduler.ts";
+import { KEYS_AT_ONCE, type Scheduler, type SchedulerOptions } from "./scheduler.ts";
 
 const BEATS_PER_TAKEOVER = 6;
 /** After an outage every replica has been silent, so each gives the others time to speak before it judges. */
@@ -23,7 +23,7 @@ interface SharedOptions extends Omit<SchedulerOptions, "unfinished">, Pick<Ports
  * The wake-up for replicas on PostgreSQL: one run at a time for each key, on whichever is free. Jobs are added
  * after the commit that wants a key, and one that is lost on the way is added again from the store.
  */
-export class SharedScheduler implements WakeUp {
+export class PostgresScheduler implements Scheduler {
   readonly #options: SharedOptions;
   readonly #calls: GroupCommit<WakeUpCall, null>;
   readonly #inFlight = new Set<Promise<void>>();
@@ -51,8 +51,8 @@ export class SharedScheduler implements WakeUp {
     void this.#track(key, this.#calls.add({ key, delayMs: 0 }));
   }
 
-  takeTurn(chore: string, intervalMs: number): Promise<boolean> {
-    return this.#options.queue.takeTurn(chore, intervalMs);
+  claimChore(chore: string, intervalMs: number): Promise<boolean> {
+    return this.#options.queue.claimChore(chore, intervalMs);
   }
 
   /** Speaks only for this replica. */
@@ -116,8 +116,8 @@ export class SharedScheduler implements WakeUp {
     if (this.#workers?.isSuspect()) this.#replacing ??= this.#replaceWorkers();
     const dead = mayJudge ? await queue.takeOver(takeoverMs) : 0;
     if (dead > 0) onTakeover(dead);
-    if (await queue.takeTurn("wake", takeoverMs / 2)) await this.#wakeDueKeys();
-    if (await queue.takeTurn("tidy", TIDY_EVERY)) await queue.tidy();
+    if (await queue.claimChore("wake", takeoverMs / 2)) await this.#wakeDueKeys();
+    if (await queue.claimChore("tidy", TIDY_EVERY)) await queue.tidy();
   }
 
   async #replaceWorkers(): Promise<void> {

@@ -3,8 +3,8 @@ import { keepsFailing } from "../../core/messages/troubles.ts";
 import { dayOf, MINUTE, SECOND } from "../../core/model/time.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import { type Key, keyId } from "../../store/key.ts";
-import { Writer } from "../apply/write-sender.ts";
-import type { Rest } from "../reconcile/reconciler.ts";
+import { WriteSender } from "../apply/write-sender.ts";
+import type { ReconcileResult } from "../reconcile/reconciler.ts";
 import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
 
@@ -12,10 +12,10 @@ const FIRST_BACK_OFF = 2 * SECOND;
 const LONGEST_BACK_OFF = 10 * MINUTE;
 
 /** Reconciles a key if the store says that it is due, records how that went, and says when it is next due. */
-export async function work(
+export async function runKey(
   { store, clock, report }: Pick<Ports, "store" | "clock" | "report">,
   key: Key,
-  reconcile: (key: Key) => Promise<Rest>,
+  reconcile: (key: Key) => Promise<ReconcileResult>,
 ): Promise<number | null> {
   const state = await store.keys.get(key);
   if (!state) return null;
@@ -66,7 +66,7 @@ const FAILURES_BEFORE_SAYING_SO = 10;
  * Tells people, once a day, that a key keeps failing. No rule can: without a snapshot there is no decision,
  * and the status comment and checks go on saying whatever they said last.
  */
-export async function signalDistress(ports: Ports, key: Key): Promise<void> {
+export async function reportRepeatedFailure(ports: Ports, key: Key): Promise<void> {
   const { store, github, clock } = ports;
   const state = await store.keys.get(key);
   if (!state || state.attempts < FAILURES_BEFORE_SAYING_SO) return;
@@ -81,12 +81,12 @@ export async function signalDistress(ports: Ports, key: Key): Promise<void> {
       event.type === "task.started" ? [event.by] : [],
     );
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
-    await new Writer(ports, client, key, ledger)
+    await new WriteSender(ports, client, key, ledger)
       .perform({
         name,
         write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) },
       })
-      .finally(() => client.endTurn());
+      .finally(() => client.releaseWriteSlot());
   } catch (error) {
     if (!(error instanceof Deferred)) ports.report(error, `saying that ${keyId(key)} keeps failing`);
   }

@@ -7,12 +7,12 @@ export const KEYS_AT_ONCE = 8;
 const RETRY_AFTER_CRASH = 30 * SECOND;
 
 /** Gets keys run, each once at a time. The store says what is due; this only makes it happen soon. */
-export interface WakeUp {
+export interface Scheduler {
   /** Takes up what is left from before. */
   start(): Promise<void>;
   wake(key: Key): void;
   /** Whether this process is the one to do a chore that is needed only once in this interval. */
-  takeTurn(chore: string, intervalMs: number): Promise<boolean>;
+  claimChore(chore: string, intervalMs: number): Promise<boolean>;
   isIdle(): boolean;
   idle(): Promise<void>;
   /** Waits for the runs under way, and starts no more. */
@@ -32,7 +32,7 @@ export interface SchedulerOptions {
  * The wake-up for a single process: one run at a time for each key, several keys at once. It holds nothing
  * that the store does not, so it can be lost at any moment.
  */
-export class Scheduler implements WakeUp {
+export class LocalScheduler implements Scheduler {
   readonly #options: SchedulerOptions;
   readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
   /** By repository, in the order of their turns, so that one with a thousand keys holds up no other. */
@@ -49,7 +49,7 @@ export class Scheduler implements WakeUp {
     for (const key of await this.#options.unfinished()) this.wake(key);
   }
 
-  async takeTurn(): Promise<boolean> {
+  async claimChore(): Promise<boolean> {
     return true;
   }
 

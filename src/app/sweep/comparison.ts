@@ -6,7 +6,7 @@ import type { Probe } from "../../github/sweep/probe.ts";
 import type { Store } from "../../store/store.ts";
 import { listeningSince, type StoredRepository } from "../../store/tables/repositories.ts";
 import type { Marks } from "../../store/tables/sweeps.ts";
-import type { Audience } from "../intake/routing.ts";
+import type { WakeTargets } from "../intake/routing.ts";
 import { isKnown } from "../intake/wake.ts";
 
 /** GitHub's lists lag, so each reaches back this far before the newest change that the last one held. */
@@ -17,7 +17,7 @@ const SETTLED_AFTER = 15 * SECOND;
 const REREAD_TASKS_EVERY = 60 * MINUTE;
 
 interface Changes {
-  readonly audience: Audience;
+  readonly target: WakeTargets;
   readonly marks: Marks;
   /** The newest change that has been listed, by GitHub's clock. */
   readonly sweptAt: number | null;
@@ -60,7 +60,7 @@ export class Comparison {
     const everyActiveKey = this.#differs("head", probe.defaultHead);
     const mayChangeConfig = this.#differs("config", probe.config);
     const bases = chosen.filter((branch) => this.#differs(`base/${branch}`, probe.heads.get(branch) ?? ""));
-    return { audience: { numbers, bases, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
+    return { target: { numbers, bases, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
   }
 
   /** Notes a mark for the next sweep. Null cannot be compared, so it differs now and will then. */

@@ -3,7 +3,7 @@ import { idOf } from "../../core/config/location.ts";
 import { Deferred } from "../../github/errors.ts";
 import type { RepositoryRef } from "../../github/github.ts";
 import type { ConfigBase } from "../../store/tables/config-bases.ts";
-import { wakeHeirs } from "../intake/wake.ts";
+import { wakeInheritingRepositories } from "../intake/wake.ts";
 import type { Ports } from "../support/ports.ts";
 
 /**
@@ -40,6 +40,6 @@ async function compare(
   const current = new Map(locations.map((location, index) => [idOf(location), files[index]]));
   const stale = bases.filter(({ location, file }) => !isDeepStrictEqual(current.get(idOf(location)), file));
   for (const location of new Map(stale.map((base) => [idOf(base.location), base.location])).values()) {
-    await store.transaction((tables) => wakeHeirs(tables, location, clock.now()));
+    await store.transaction((tables) => wakeInheritingRepositories(tables, location, clock.now()));
   }
 }

@@ -74,9 +74,9 @@ export class Sweeper {
     const now = clock.now();
     try {
       const comparison = new Comparison(store, github.repository(repository.ref), repository, before, now);
-      const { audience, marks, sweptAt } = await comparison.changes();
+      const { target, marks, sweptAt } = await comparison.changes();
       await store.transaction(async (tables) => {
-        await wake(tables, id, [audience], now);
+        await wake(tables, id, [target], now);
         if (!isDeepStrictEqual(marks, before)) await tables.sweeps.setMarks(id, marks);
         if (sweptAt !== repository.sweptAt) await tables.repositories.setSweptAt(id, sweptAt);
       });

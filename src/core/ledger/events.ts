@@ -36,10 +36,10 @@ const place = z.discriminatedUnion("kind", [
   object({ kind: z.literal("merge"), pull: int(), sha: string() }),
 ]);
 
-export type Place = z.infer<typeof place>;
+export type WriteLocation = z.infer<typeof place>;
 
 /** Keeps only what is needed to look for it. */
-export function placeOf(creation: Place): Place {
+export function locationOf(creation: WriteLocation): WriteLocation {
   return place.parse(creation);
 }
 

@@ -1,5 +1,5 @@
-import type { Entry, LedgerEvent } from "./events.ts";
 import type { Slice } from "../model/plan.ts";
+import type { Entry, LedgerEvent } from "./events.ts";
 import { type WriteName, writeName } from "./names.ts";
 import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
 
@@ -65,14 +65,14 @@ type Reducer<Event> = (state: State, event: Event, stamp: Stamp) => unknown;
 const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Event> } = {
   "write.queued": (state, event) => state.outbox.push(event),
   "write.intended": (state, { name, marker }) =>
-    change(writeRecord(state, name), { marker, isInDoubt: true }),
+    change(writeRecord(state, name), { marker, isUnconfirmed: true }),
   "write.missed": () => undefined,
   "write.done": (state, { name, receipt }, stamp) =>
-    change(writeRecord(state, name), { isInDoubt: false, receipt: stamped(receipt, stamp) }),
+    change(writeRecord(state, name), { isUnconfirmed: false, receipt: stamped(receipt, stamp) }),
   "write.refused": (state, { name, status, message }, stamp) => {
     const record = writeRecord(state, name);
     const count = (record.refusal?.count ?? 0) + 1;
-    change(record, { isInDoubt: false, refusal: { status, message, count, ...stamp } });
+    change(record, { isUnconfirmed: false, refusal: { status, message, count, ...stamp } });
   },
   "signal.seen": (state, { signal }, stamp) => {
     state.seen.add(signal.id);
@@ -231,7 +231,7 @@ function change<Target extends object>(target: Target | undefined, fields: Parti
 }
 
 function writeRecord(state: State, name: WriteName): WriteRecord {
-  const record = state.writes.get(name) ?? { isInDoubt: false };
+  const record = state.writes.get(name) ?? { isUnconfirmed: false };
   state.writes.set(name, record);
   return record;
 }

@@ -1,6 +1,6 @@
-import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
 import type { Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
+import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
 import { isInFamily, type WriteFamily, type WriteName } from "./names.ts";
 
 /** What a ledger adds up to. Only `fold.ts` changes it. */
@@ -14,7 +14,7 @@ export interface Stamp {
 export interface WriteRecord {
   marker?: string;
   /** It was sent, and no answer is on record. */
-  isInDoubt: boolean;
+  isUnconfirmed: boolean;
   receipt?: Receipt & Stamp;
   refusal?: Stamp & { readonly status: number; readonly message: string; readonly count: number };
 }

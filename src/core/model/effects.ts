@@ -18,7 +18,7 @@ export interface CommitText {
 }
 
 /** Writes that would do harm if sent twice. Each is recorded first, and looked for after a lost reply. */
-export type Creation =
+export type NonIdempotentWrite =
   | { readonly kind: "comment"; readonly issue: number; readonly body: string }
   | { readonly kind: "reply"; readonly pull: number; readonly inReplyTo: string; readonly body: string }
   | {
@@ -56,7 +56,7 @@ export type Creation =
     });
 
 /** Writes that are safe to repeat. Finding the work already done is a success. */
-export type Step =
+export type IdempotentWrite =
   | (CommitText & {
       /** Makes the commit, and moves no branch. */
       readonly kind: "commit";
@@ -90,7 +90,7 @@ export type Step =
   | { readonly kind: "resolve-thread"; readonly threadId: string }
   | { readonly kind: "cancel-run"; readonly runId: number };
 
-export type Write = Creation | Step;
+export type Write = NonIdempotentWrite | IdempotentWrite;
 
 /** A write happens once for its name: the ledger keeps its receipt, or its refusal. */
 export interface NamedWrite {
@@ -116,7 +116,7 @@ export type Projection =
     }
   | { readonly kind: "edit-comment"; readonly commentId: string; readonly body: string };
 
-const CREATIONS: ReadonlySet<Write["kind"]> = new Set<Creation["kind"]>([
+const NON_IDEMPOTENT: ReadonlySet<Write["kind"]> = new Set<NonIdempotentWrite["kind"]>([
   "comment",
   "reply",
   "review",
@@ -126,8 +126,8 @@ const CREATIONS: ReadonlySet<Write["kind"]> = new Set<Creation["kind"]>([
   "merge",
 ]);
 
-export function isCreation(write: Write): write is Creation {
-  return CREATIONS.has(write.kind);
+export function isNonIdempotent(write: Write): write is NonIdempotentWrite {
+  return NON_IDEMPOTENT.has(write.kind);
 }
 
 /** These rest on the snapshot that they were decided from. */

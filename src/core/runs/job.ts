@@ -149,7 +149,7 @@ export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
     if (ticket.settled || turn.wishes.tickets.has(ticket.id)) continue;
     const dispatch = turn.state.writes.get(writeName.dispatch(ticket.id));
-    const maybeSent = dispatch?.receipt !== undefined || dispatch?.isInDoubt === true;
+    const maybeSent = dispatch?.receipt !== undefined || dispatch?.isUnconfirmed === true;
     const run = maybeSent ? runOf(turn, ticket) : null;
     if (run && run.status !== "completed") cancel(turn, ticket, run);
     const isOver = !maybeSent || run?.status === "completed" || giveUp(turn, ticket, run) !== "pending";

@@ -4,7 +4,7 @@ import type { ProbotOctokit } from "probot";
 import { z } from "zod";
 import { RateLimited } from "../errors.ts";
 import type { Limiter } from "../limits/limiter.ts";
-import type { Resource, Use, Writer, WriteUse } from "../limits/pace.ts";
+import type { Key, Resource, Use, WriteUse } from "../limits/pace.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;
@@ -29,12 +29,12 @@ export interface ApiOptions {
 
 /** On whose behalf requests are made, and what for. */
 interface Purpose {
-  readonly writer: Writer;
+  readonly key: Key;
   readonly reads: Exclude<Use, WriteUse>;
   readonly writes: WriteUse;
 }
 
-const NO_PURPOSE: Purpose = { writer: { repository: 0, number: 0 }, reads: "read", writes: "write" };
+const NO_PURPOSE: Purpose = { key: { repository: 0, number: 0 }, reads: "read", writes: "write" };
 
 /** Requests to GitHub as one installation. Routes are Octokit's URL templates, which escape their values. */
 export class Api {
@@ -50,12 +50,12 @@ export class Api {
     return new Api(this.#options, { ...this.#purpose, ...purpose });
   }
 
-  takeTurn(use: WriteUse): Promise<void> {
-    return this.#options.limiter.admitWrite(this.#purpose.writer, use, "turn", "rest");
+  acquireWriteSlot(use: WriteUse): Promise<void> {
+    return this.#options.limiter.admitWrite(this.#purpose.key, use, "slot", "rest");
   }
 
-  endTurn(): Promise<void> {
-    return this.#options.limiter.endTurn(this.#purpose.writer);
+  releaseWriteSlot(): Promise<void> {
+    return this.#options.limiter.releaseWriteSlot(this.#purpose.key);
   }
 
   /** Reads something that may be asked for again: while it stays the same, that costs no quota. */
@@ -153,11 +153,11 @@ export class Api {
     request: (octokit: ProbotOctokit) => Promise<T>,
   ): Promise<T> {
     const { limiter, installationId, now } = this.#options;
-    const { writer, reads, writes } = this.#purpose;
+    const { key, reads, writes } = this.#purpose;
     const octokit = await this.#options.octokit();
     await (kind === "read"
       ? limiter.admit(reads, resource)
-      : limiter.admitWrite(writer, writes, kind, resource));
+      : limiter.admitWrite(key, writes, kind, resource));
     try {
       return await request(octokit);
     } catch (error) {

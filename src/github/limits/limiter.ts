@@ -7,13 +7,13 @@ import {
   heldUntil,
   isLow,
   isSame,
-  leaveLine,
+  type Key,
+  leaveQueue,
   lowUntil,
   type Pace,
   paceSchema,
   type Resource,
   type Use,
-  type Writer,
   type WriteUse,
 } from "./pace.ts";
 
@@ -21,7 +21,7 @@ import {
 export interface PaceStore {
   read(installation: number): Promise<string | null>;
   /** Only if it is still `before`. Then it also wakes `next`, whose turn to write has come. */
-  swap(installation: number, before: string | null, after: string, next: Writer | null): Promise<boolean>;
+  swap(installation: number, before: string | null, after: string, next: Key | null): Promise<boolean>;
 }
 
 export interface LimiterOptions {
@@ -63,14 +63,14 @@ export class Limiter {
   }
 
   /** As `admit`, and returns when the write may go. It waits for no more than the gap after the last one. */
-  async admitWrite(writer: Writer, use: WriteUse, kind: Claim["kind"], resource: Resource): Promise<void> {
+  async admitWrite(key: Key, use: WriteUse, kind: Claim["kind"], resource: Resource): Promise<void> {
     const { writeGapMs, now, pauseUntil } = this.#options;
     const deadline = use === "merge" ? now() + LONGEST_PAUSE_BEFORE_MERGE : Number.POSITIVE_INFINITY;
     for (;;) {
       await this.admit(use, resource);
       if (writeGapMs === 0) return;
-      const answer = await this.#change(writer, (pace) =>
-        claim(pace, { writer, use, kind, deadline }, now(), writeGapMs),
+      const answer = await this.#change(key, (pace) =>
+        claim(pace, { key, use, kind, deadline }, now(), writeGapMs),
       );
       if (answer.kind === "go") return;
       if (answer.kind === "leave") throw new Deferred(answer.until);
@@ -78,9 +78,9 @@ export class Limiter {
     }
   }
 
-  async endTurn(writer: Writer): Promise<void> {
+  async releaseWriteSlot(key: Key): Promise<void> {
     const { writeGapMs, now } = this.#options;
-    if (writeGapMs > 0) await this.#change(writer, (pace) => leaveLine(pace, writer, now(), writeGapMs));
+    if (writeGapMs > 0) await this.#change(key, (pace) => leaveQueue(pace, key, now(), writeGapMs));
   }
 
   /** Notes what a reply's headers say is left, once that is little. */
@@ -115,7 +115,7 @@ export class Limiter {
     return new RateLimited(until, { cause: limit.cause, kind: limit.kind });
   }
 
-  async #change<T>(by: Writer | undefined, change: (pace: Pace) => T): Promise<T> {
+  async #change<T>(by: Key | undefined, change: (pace: Pace) => T): Promise<T> {
     const { paces, installation } = this.#options;
     for (;;) {
       const before = await paces.read(installation);

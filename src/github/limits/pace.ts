@@ -18,7 +18,7 @@ export function useOf(write: Write): WriteUse {
 
 const quotaSchema = z.object({ remaining: z.number(), limit: z.number(), resetAt: z.number() });
 
-const placeSchema = z.object({
+const entrySchema = z.object({
   repository: z.number(),
   number: z.number(),
   closesGate: z.boolean(),
@@ -38,13 +38,13 @@ export const paceSchema = z.object({
   /** When content was created in the last hour, oldest first. */
   creations: z.array(z.number()).default([]),
   /** The keys that have something to write. Only the first may. */
-  line: z.array(placeSchema).default([]),
+  line: z.array(entrySchema).default([]),
 });
 
 export type Pace = z.infer<typeof paceSchema>;
 export type Quota = z.infer<typeof quotaSchema>;
-type Place = z.infer<typeof placeSchema>;
-export type Writer = Pick<Place, "repository" | "number">;
+type QueueEntry = z.infer<typeof entrySchema>;
+export type Key = Pick<QueueEntry, "repository" | "number">;
 
 /** GitHub's limits on creating content, and the part of each that only closing a gate may use. */
 const WINDOWS = [
@@ -55,8 +55,8 @@ const WINDOWS = [
 const QUOTA_RESERVE = 0.05;
 /** Of that, the REST requests that not even reads may take. */
 const REQUESTS_FOR_GATES = 20;
-const WRITES_IN_A_TURN = 10;
-const TIME_TO_TAKE_A_TURN = 30 * SECOND;
+const WRITES_IN_A_SLOT = 10;
+const TIME_TO_USE_A_SLOT = 30 * SECOND;
 
 export function isLow({ remaining, limit }: Quota): boolean {
   return remaining <= limit * QUOTA_RESERVE;
@@ -75,10 +75,10 @@ export function lowUntil({ quotas }: Pace): number {
 }
 
 export interface Claim {
-  readonly writer: Writer;
+  readonly key: Key;
   readonly use: WriteUse;
-  /** `turn` only asks, between two effects, whether the next may begin. */
-  readonly kind: "turn" | "creation" | "change";
+  /** `slot` only asks, between two effects, whether the next may begin. */
+  readonly kind: "slot" | "creation" | "change";
   /** It would rather come back than be sent after this. */
   readonly deadline: number;
 }
@@ -88,77 +88,77 @@ export type Answer = { readonly kind: "go" } | { readonly kind: "pause" | "leave
 
 /** Answers a claim to write, and changes `pace` to match. */
 export function claim(pace: Pace, request: Claim, now: number, gapMs: number): Answer {
-  const { writer, use, kind, deadline } = request;
-  const place = takePlace(pace, writer, use === "gate", now, gapMs);
-  const slot = Math.max(pace.lastWriteAt + gapMs, now);
-  const isTurnOver = kind === "turn" && use === "write" && place.writes >= WRITES_IN_A_TURN;
-  if (isTurnOver) {
-    place.writes = 0;
-    setLine(pace, joined(pace.line, place), now, gapMs);
+  const { key, use, kind, deadline } = request;
+  const entry = joinQueue(pace, key, use === "gate", now, gapMs);
+  const earliest = Math.max(pace.lastWriteAt + gapMs, now);
+  const isSlotUsedUp = kind === "slot" && use === "write" && entry.writes >= WRITES_IN_A_SLOT;
+  if (isSlotUsedUp) {
+    entry.writes = 0;
+    setQueue(pace, joined(pace.line, entry), now, gapMs);
   }
 
-  const position = pace.line.indexOf(place);
+  const position = pace.line.indexOf(entry);
   if (position > 0) {
     // It is woken when its turn comes. This time matters only if a key ahead of it dies.
-    const ahead = (position - 1) * (WRITES_IN_A_TURN * gapMs + TIME_TO_TAKE_A_TURN);
+    const ahead = (position - 1) * (WRITES_IN_A_SLOT * gapMs + TIME_TO_USE_A_SLOT);
     return { kind: "leave", until: (pace.line[0]?.until ?? now) + ahead };
   }
 
-  const time = Math.max(slot, kind === "change" ? 0 : roomAt(pace.creations, use));
-  place.until = time + gapMs + TIME_TO_TAKE_A_TURN;
-  if (isTurnOver || time > slot || time > deadline) return { kind: "leave", until: time };
+  const time = Math.max(earliest, kind === "change" ? 0 : roomAt(pace.creations, use));
+  entry.until = time + gapMs + TIME_TO_USE_A_SLOT;
+  if (isSlotUsedUp || time > earliest || time > deadline) return { kind: "leave", until: time };
   if (time > now) return { kind: "pause", until: time };
-  if (kind !== "turn") {
-    place.writes++;
+  if (kind !== "slot") {
+    entry.writes++;
     pace.lastWriteAt = now;
   }
   if (kind === "creation") pace.creations = [...pace.creations.filter((at) => at > now - HOUR), now];
   return { kind: "go" };
 }
 
-export function leaveLine(pace: Pace, writer: Writer, now: number, gapMs: number): void {
-  setLine(pace, without(pace.line, writer), now, gapMs);
+export function leaveQueue(pace: Pace, key: Key, now: number, gapMs: number): void {
+  setQueue(pace, without(pace.line, key), now, gapMs);
 }
 
-export function isSame(a: Writer | undefined, b: Writer | undefined): boolean {
+export function isSame(a: Key | undefined, b: Key | undefined): boolean {
   return a?.repository === b?.repository && a?.number === b?.number;
 }
 
-function takePlace(pace: Pace, writer: Writer, closesGate: boolean, now: number, gapMs: number): Place {
+function joinQueue(pace: Pace, key: Key, closesGate: boolean, now: number, gapMs: number): QueueEntry {
   const [first] = pace.line;
-  if (first && first.until <= now && !isSame(first, writer)) leaveLine(pace, first, now, gapMs);
-  const held = pace.line.find((place) => isSame(place, writer) && place.closesGate === closesGate);
+  if (first && first.until <= now && !isSame(first, key)) leaveQueue(pace, first, now, gapMs);
+  const held = pace.line.find((entry) => isSame(entry, key) && entry.closesGate === closesGate);
   if (held) return held;
-  const place = { ...writer, closesGate, writes: 0, until: 0 };
-  setLine(pace, joined(pace.line, place), now, gapMs);
-  return place;
+  const entry = { ...key, closesGate, writes: 0, until: 0 };
+  setQueue(pace, joined(pace.line, entry), now, gapMs);
+  return entry;
 }
 
 /**
  * A repository's first key stands before any other's second, and so on. Keys that would close a gate stand
  * before all others, even one that is in the middle of its turn.
  */
-function joined(line: readonly Place[], place: Place): Place[] {
-  const others = without(line, place);
-  const round = others.filter(({ repository }) => repository === place.repository).length;
+function joined(line: readonly QueueEntry[], entry: QueueEntry): QueueEntry[] {
+  const others = without(line, entry);
+  const round = others.filter(({ repository }) => repository === entry.repository).length;
   const counts = new Map<number, number>();
   const nextRound = others.findIndex(({ repository }) => {
     const earlier = counts.get(repository) ?? 0;
     counts.set(repository, earlier + 1);
     return earlier > round;
   });
-  others.splice(nextRound === -1 ? others.length : nextRound, 0, place);
+  others.splice(nextRound === -1 ? others.length : nextRound, 0, entry);
   return others.sort((a, b) => Number(b.closesGate) - Number(a.closesGate));
 }
 
-function setLine(pace: Pace, line: Place[], now: number, gapMs: number): void {
+function setQueue(pace: Pace, line: QueueEntry[], now: number, gapMs: number): void {
   const [first] = line;
-  if (first && first !== pace.line[0]) first.until = now + gapMs + TIME_TO_TAKE_A_TURN;
+  if (first && first !== pace.line[0]) first.until = now + gapMs + TIME_TO_USE_A_SLOT;
   pace.line = line;
 }
 
-function without(line: readonly Place[], writer: Writer): Place[] {
-  return line.filter((place) => !isSame(place, writer));
+function without(line: readonly QueueEntry[], key: Key): QueueEntry[] {
+  return line.filter((entry) => !isSame(entry, key));
 }
 
 function roomAt(creations: readonly number[], use: WriteUse): number {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Place, Receipt } from "../../core/ledger/events.ts";
+import type { Receipt, WriteLocation } from "../../core/ledger/events.ts";
 import { markerComment } from "../../core/model/effects.ts";
 import type { OwnPull } from "../../core/model/facts.ts";
 import type { Params } from "../client/api.ts";
@@ -31,7 +31,7 @@ const pullsSchema = z.array(
 
 export async function find(
   context: Context,
-  write: Place,
+  write: WriteLocation,
   marker: string,
   sentAt: number,
 ): Promise<Receipt | null> {

@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import type { Step } from "../../core/model/effects.ts";
+import type { IdempotentWrite } from "../../core/model/effects.ts";
 import { SUBMODULE_MODE } from "../../core/model/facts.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { messageOf } from "./sign-off.ts";
 
-type Of<Kind extends Step["kind"]> = Extract<Step, { kind: Kind }>;
+type Of<Kind extends IdempotentWrite["kind"]> = Extract<IdempotentWrite, { kind: Kind }>;
 
 /** Text sent within the tree saves a paced request a file, but a tree of a few megabytes times out. */
 const MAX_INLINE_BYTES = 1024 * 1024;

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import { type Creation, type ReviewComment, withMarker } from "../../core/model/effects.ts";
+import { type NonIdempotentWrite, type ReviewComment, withMarker } from "../../core/model/effects.ts";
 import { type Context, isApp, REPO } from "../client/context.ts";
 import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";
 import { postSchema, postsSchema, receiptOf } from "./posts.ts";
 import { messageOf } from "./sign-off.ts";
 
-type Of<Kind extends Creation["kind"]> = Extract<Creation, { kind: Kind }>;
+type Of<Kind extends NonIdempotentWrite["kind"]> = Extract<NonIdempotentWrite, { kind: Kind }>;
 
 const mergeSchema = z.object({ merged: z.literal(true), sha: z.string() });
 

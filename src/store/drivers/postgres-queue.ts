@@ -157,7 +157,7 @@ export class Queue {
   }
 
   /** True for only one of the replicas that ask within this interval. */
-  async takeTurn(chore: string, intervalMs: number): Promise<boolean> {
+  async claimChore(chore: string, intervalMs: number): Promise<boolean> {
     const { rowCount } = await this.#pool.query(
       `insert into ${SCHEMA}.turns values ($1, now()) on conflict (chore) do update set at = now()
         where turns.at <= now() - $2 * interval '1 millisecond'`,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { decide, scopeOf } from "../../../src/core/decide.ts";
 import { type Entry, eventSchema, type LedgerEvent } from "../../../src/core/ledger/events.ts";
-import { isCreation, type NamedWrite } from "../../../src/core/model/effects.ts";
+import { isNonIdempotent, type NamedWrite } from "../../../src/core/model/effects.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
 import type { SnapshotScope } from "../../../src/core/model/snapshot.ts";
 import type { Decision } from "../../../src/core/turn/decision.ts";
@@ -102,7 +102,7 @@ export class App {
   #perform({ name, write }: NamedWrite) {
     const { world, odds } = this.#history;
     const marker = "marker";
-    if (isCreation(write)) this.#append({ type: "write.intended", name, marker });
+    if (isNonIdempotent(write)) this.#append({ type: "write.intended", name, marker });
     const isRefused = write.kind === odds.ban || world.dice.chance(odds.refusal);
     const answer = isRefused ? { status: 403, message: "Forbidden" } : send(world, write, marker);
     if ("status" in answer) {

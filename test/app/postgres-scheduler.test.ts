@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import pg from "pg";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { SharedScheduler } from "../../src/app/schedule/postgres-scheduler.ts";
-import { work } from "../../src/app/schedule/run-key.ts";
+import { PostgresScheduler } from "../../src/app/schedule/postgres-scheduler.ts";
+import { runKey } from "../../src/app/schedule/run-key.ts";
 import { Service } from "../../src/app/service.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
@@ -33,14 +33,14 @@ async function startReplica(run: (number: number) => Promise<number | void>, tak
   const [store, queue] = [await temporaryStore(url), await openQueue()];
   const report = (error: unknown) => expect.soft(error).toBeUndefined();
   const ports = { store, clock: systemClock, report };
-  const scheduler = new SharedScheduler({
+  const scheduler = new PostgresScheduler({
     ...ports,
     queue,
     takeoverMs,
     onTakeover() {},
     onError: report,
     work: (due) =>
-      work(ports, due, async () => ({
+      runKey(ports, due, async () => ({
         wakeAt: (await run(due.number)) ?? null,
         isActive: false,
         awaitsCapacity: false,
@@ -171,14 +171,14 @@ test("of three replicas, one sweeps in each interval", async () => {
   const ports = { core, github, store, clock: systemClock, self: SELF, report: vi.fn() };
   for (let count = 0; count < 3; count++) {
     const service = new Service(ports, {
-      createWakeUp: (options) =>
-        new SharedScheduler({ ...ports, ...options, queue, takeoverMs: HOUR, onTakeover() {} }),
+      createScheduler: (options) =>
+        new PostgresScheduler({ ...ports, ...options, queue, takeoverMs: HOUR, onTakeover() {} }),
     });
     await service.start(3600);
     await service.close();
   }
   expect(github.repositories).toHaveBeenCalledOnce();
-  expect(await queue.takeTurn("sweep", 0)).toBe(true);
+  expect(await queue.claimChore("sweep", 0)).toBe(true);
 });
 
 test("commits are synced, even where the database's default is not to", async () => {

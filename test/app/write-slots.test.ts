@@ -18,12 +18,12 @@ const merging = { name: "merge", write: merge };
 
 test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {
   const app = await startService(() => decided({ writes: [hello] }));
-  app.client.takeTurn.mockImplementation(async (use) => {
+  app.client.acquireWriteSlot.mockImplementation(async (use) => {
     if (use !== "gate") throw new Deferred(START + 600_000);
   });
   await app.wake(1);
   expect(await app.events(1)).toEqual([]);
-  expect(app.client.endTurn).not.toHaveBeenCalled();
+  expect(app.client.releaseWriteSlot).not.toHaveBeenCalled();
 
   const closing = check("gate", "failure");
   app.decide.mockReturnValue(
@@ -32,10 +32,10 @@ test("a key that must wait gives up its worker, keeps its place, and can still b
   await app.wake(1);
   expect(app.client.project.mock.calls).toEqual([[closing, "gate"]]);
 
-  app.client.takeTurn.mockResolvedValue();
+  app.client.acquireWriteSlot.mockResolvedValue();
   await app.advance(600_000);
   expect(app.client.send).toHaveBeenCalledOnce();
-  expect(app.client.endTurn).toHaveBeenCalledOnce();
+  expect(app.client.releaseWriteSlot).toHaveBeenCalledOnce();
 });
 
 test.each([
@@ -49,7 +49,7 @@ test.each([
   const pull = { head: "head", checks: [{ isOwn: true, name: "slicewise / gate", state: shown }] };
   app.client.snapshot.mockResolvedValue({ ...snapshotWith(null), pulls: [pull as unknown as Pull] });
   await app.wake(1);
-  expect(app.client.takeTurn.mock.calls).toEqual([[use]]);
+  expect(app.client.acquireWriteSlot.mock.calls).toEqual([[use]]);
 });
 
 test("a merge is not sent on a snapshot from before a machine's sleep", async () => {
@@ -81,7 +81,7 @@ test.each([
       return snapshotWith(null);
     });
     await app.wake(1);
-    expect(app.client.takeTurn).toHaveBeenCalledTimes(isSent ? 1 : 0);
+    expect(app.client.acquireWriteSlot).toHaveBeenCalledTimes(isSent ? 1 : 0);
   },
 );
 
@@ -90,7 +90,7 @@ test("a pull request leaves the merge queue at once, while the key's other write
   const app = await startService(() =>
     decided({ writes: [hello, leave], projections: [check("BLOCKER", "failure")] }),
   );
-  app.client.takeTurn.mockImplementation(async (use) => {
+  app.client.acquireWriteSlot.mockImplementation(async (use) => {
     if (use !== "gate") throw new Deferred(START + 600_000);
   });
   await app.wake(1);
@@ -101,7 +101,7 @@ test("a key gives up its place in line when its repository is gone", async () =>
   const app = await startService();
   await app.store.sweeps.setGone(1);
   await app.wake(1);
-  expect(app.client.endTurn).toHaveBeenCalledOnce();
+  expect(app.client.releaseWriteSlot).toHaveBeenCalledOnce();
 });
 
 test("a key that says it keeps failing does so in its own turn, ends it, and takes a refusal for the day", async () => {
@@ -111,7 +111,7 @@ test("a key that says it keeps failing does so in its own turn, ends it, and tak
   await app.wake(1);
   for (let failures = 2; failures <= 12; failures++) await app.advance(600_000);
   expect(app.client.send).toHaveBeenCalledOnce();
-  expect(app.client.endTurn).toHaveBeenCalledTimes(12 + 1);
+  expect(app.client.releaseWriteSlot).toHaveBeenCalledTimes(12 + 1);
   expect(new Set(app.github.repository.mock.calls.map(([, key]) => key))).toEqual(new Set([1]));
   expect(app.takeErrors()).toHaveLength(12);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SELF, type Story, startStory } from "../../support/story/story.ts";
+import { SELF, startStory, type Story } from "../../support/story/story.ts";
 
 /** The App's next write that matches takes effect, and is answered so that the App rests for a minute. */
 function loseReply({ github }: Story, route: RegExp, words = ""): void {
