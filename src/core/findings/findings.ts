@@ -64,7 +64,7 @@ export function gating(findings: readonly Finding[], threshold: Severity): Findi
   return findings.filter((finding) => isOpen(finding) && isAtLeast(finding.severity, threshold));
 }
 
-export interface Obstacle {
+export interface SystemBlocker {
   /** What exactly is wrong. A waiver holds for as long as this stays the same. */
   readonly key: string;
   readonly title: string;
@@ -73,16 +73,16 @@ export interface Obstacle {
 }
 
 /**
- * Makes these the only open obstacles of their kind on a pull request. A lasting reason to fail closed is a
+ * Makes these the only open blockers of their kind on a pull request. A lasting reason to fail closed is a
  * BLOCKER like any other, so that a writer can waive it.
  */
-export function setObstacles(
+export function setSystemBlockers(
   turn: Turn,
   pull: number,
   kind: CauseKind,
-  obstacles: readonly Obstacle[],
+  blockers: readonly SystemBlocker[],
 ): void {
-  const wanted = new Map(obstacles.map((obstacle) => [causeName(kind, obstacle.key), obstacle]));
+  const wanted = new Map(blockers.map((blocker) => [causeName(kind, blocker.key), blocker]));
   const { self } = turn.situation;
   for (const finding of findingsOn(turn.state, [pull])) {
     if (!isCauseOfKind(finding.cause, kind) || finding.cleared?.how === "lapsed") continue;

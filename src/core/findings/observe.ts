@@ -8,8 +8,8 @@ import { isSameAuthor, standingsOf } from "./authors.ts";
 import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
 import { findDuplicates } from "./duplicates.ts";
-import { clear, findingsOn, isOpen, raise, setObstacles } from "./findings.ts";
-import { sightComments, type SightedComment, type Sighting, wording } from "./parsed-comments.ts";
+import { clear, findingsOn, isOpen, raise, setSystemBlockers } from "./findings.ts";
+import { parseComments, type ParsedComment, type ParsedFinding, wording } from "./parsed-comments.ts";
 import { wasRepeat, withoutRepeats } from "./repeats.ts";
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
@@ -18,14 +18,14 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
   const recorded = groupBy(findingsOn(turn.state, [pull.number]), ({ comment }) =>
     comment && !comment.requestsChanges ? [comment.id] : [],
   );
-  const comments = sightComments(pull, turn.situation.self, isOwn).filter(
-    ({ comment, sightings }) => sightings.length > 0 || recorded.has(comment.id),
+  const comments = parseComments(pull, turn.situation.self, isOwn).filter(
+    ({ comment, parsed }) => parsed.length > 0 || recorded.has(comment.id),
   );
   const standingOf = standingsOf(
     turn,
     comments.map(({ comment }) => comment.author),
   );
-  const counts = ({ comment }: SightedComment): boolean =>
+  const counts = ({ comment }: ParsedComment): boolean =>
     recorded.has(comment.id) || ["writer", "bot"].includes(standingOf(comment.author));
 
   const counted = comments.filter(counts);
@@ -36,12 +36,12 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
     uncounted(review, { severity: "BLOCKER", title: say.CHANGES_REQUESTED }),
   );
   observeClearances(turn, pull);
-  setObstacles(turn, pull.number, "overflow", pull.overflow ? [say.overflow(pull.overflow)] : []);
+  setSystemBlockers(turn, pull.number, "overflow", pull.overflow ? [say.overflow(pull.overflow)] : []);
 
   const remarks = comments
     .filter((source) => !counts(source))
-    .flatMap(({ comment, sightings }) =>
-      sightings.filter(({ thread }) => !thread?.isResolved).map((sighting) => uncounted(comment, sighting)),
+    .flatMap(({ comment, parsed }) =>
+      parsed.filter(({ thread }) => !thread?.isResolved).map((found) => uncounted(comment, found)),
     );
   return [...remarks, ...objectors];
 }
@@ -49,14 +49,14 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
 function observeComment(
   turn: Turn,
   pull: Pull,
-  source: SightedComment,
+  source: ParsedComment,
   recorded: readonly Finding[],
-  duplicates: ReadonlySet<Sighting>,
+  duplicates: ReadonlySet<ParsedFinding>,
 ): void {
   const { comment } = source;
   const isAuthorsEdit = comment.edit !== null && isSameAuthor(comment.edit.by.login, comment.author.login);
-  const unmatched = [...source.sightings];
-  const take = (test: (sighting: Sighting) => boolean): Sighting | undefined => {
+  const unmatched = [...source.parsed];
+  const take = (test: (found: ParsedFinding) => boolean): ParsedFinding | undefined => {
     const index = unmatched.findIndex(test);
     return index < 0 ? undefined : unmatched.splice(index, 1)[0];
   };
@@ -83,19 +83,19 @@ function observeComment(
     }
   }
   const unrecorded = unmatched.filter(
-    (sighting) => !duplicates.has(sighting) && (mayChange || wasRepeat(turn, comment, sighting)),
+    (found) => !duplicates.has(found) && (mayChange || wasRepeat(turn, comment, found)),
   );
-  for (const sighting of withoutRepeats(turn, pull, comment, unrecorded)) {
+  for (const found of withoutRepeats(turn, pull, comment, unrecorded)) {
     raise(turn, {
       pull: pull.number,
-      severity: sighting.severity,
+      severity: found.severity,
       source: comment.author.isBot ? "bot" : "writer",
       author: comment.author.login,
-      ...wording(comment, sighting.title),
-      path: sighting.path,
-      line: sighting.thread?.line ?? null,
+      ...wording(comment, found.title),
+      path: found.path,
+      line: found.thread?.line ?? null,
       url: comment.url,
-      threadId: sighting.thread?.id ?? null,
+      threadId: found.thread?.id ?? null,
       comment: {
         id: comment.id,
         reviewId: source.reviewId,
@@ -108,7 +108,7 @@ function observeComment(
 
 function uncounted(
   { author, url }: Comment,
-  { severity, title }: Pick<Sighting, "severity" | "title">,
+  { severity, title }: Pick<ParsedFinding, "severity" | "title">,
 ): Uncounted {
   return { severity, title, author: author.login, isBot: author.isBot, url };
 }

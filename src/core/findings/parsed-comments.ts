@@ -8,7 +8,7 @@ import { isSameAuthor } from "./authors.ts";
 const MAX_DETAIL_CHARACTERS = 6000;
 
 /** A finding as a comment shows it now, before anything is known of its author or its past. */
-export interface Sighting {
+export interface ParsedFinding {
   readonly severity: Severity;
   readonly title: string;
   readonly path: string | null;
@@ -16,15 +16,15 @@ export interface Sighting {
   readonly thread: Thread | null;
 }
 
-export interface SightedComment {
+export interface ParsedComment {
   readonly comment: Comment;
   /** The review that it is, or is part of. */
   readonly reviewId: string | null;
-  readonly sightings: readonly Sighting[];
+  readonly parsed: readonly ParsedFinding[];
 }
 
 /** Every comment on a pull request that is not ours, oldest first, with what it raises. */
-export function sightComments(pull: Pull, self: string, isOwn: boolean): SightedComment[] {
+export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedComment[] {
   const linkable = new Map(
     pull.threads.flatMap((thread) =>
       thread.comments.map(({ databaseId, author }) => [databaseId, { thread, author }] as const),
@@ -36,7 +36,7 @@ export function sightComments(pull: Pull, self: string, isOwn: boolean): Sighted
     thread.comments.filter(isTheirs).map((comment) => ({
       comment,
       reviewId: comment.reviewId,
-      sightings: (isOwn && isUnmarkedThread(comment, thread)
+      parsed: (isOwn && isUnmarkedThread(comment, thread)
         ? [{ severity: "MINOR" as const, title: firstLine(comment.body) }]
         : read(comment).findings
       ).map(({ severity, title }) => ({ severity, title, path: thread.path, thread })),
@@ -45,7 +45,7 @@ export function sightComments(pull: Pull, self: string, isOwn: boolean): Sighted
   const summaries = [...pull.reviews, ...pull.comments].filter(isTheirs).map((comment) => ({
     comment,
     reviewId: comment.kind === "review" ? comment.id : null,
-    sightings: read(comment).findings.map(({ severity, title, path, threadCommentId }) => {
+    parsed: read(comment).findings.map(({ severity, title, path, threadCommentId }) => {
       const linked = linkable.get(threadCommentId ?? "");
       // A link to someone else's comment is only a reference: resolving that thread must not clear this.
       const thread = linked && isSameAuthor(linked.author.login, comment.author.login) ? linked.thread : null;

@@ -5,16 +5,16 @@ import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { findingsOn } from "./findings.ts";
-import type { Sighting } from "./parsed-comments.ts";
+import type { ParsedFinding } from "./parsed-comments.ts";
 
 /** A bot lists a finding that has no thread again in each new summary. This leaves out those that have an id. */
 export function withoutRepeats(
   turn: Turn,
   pull: Pull,
   comment: Comment,
-  sightings: readonly Sighting[],
-): readonly Sighting[] {
-  if (!comment.author.isBot || sightings.every(({ thread }) => thread !== null)) return sightings;
+  parsed: readonly ParsedFinding[],
+): readonly ParsedFinding[] {
+  if (!comment.author.isBot || parsed.every(({ thread }) => thread !== null)) return parsed;
   const earlier = findingsOn(turn.state, [pull.number]).filter(
     (finding) =>
       finding.threadId === null &&
@@ -24,12 +24,12 @@ export function withoutRepeats(
   );
   const unclaimed = groupBy(earlier, (finding) => [wordsOf(finding)]);
 
-  return sightings.filter((sighting) => {
-    const original = sighting.thread === null ? unclaimed.get(wordsOf(sighting))?.shift() : undefined;
+  return parsed.filter((found) => {
+    const original = found.thread === null ? unclaimed.get(wordsOf(found))?.shift() : undefined;
     if (!original) return true;
     for (const id of [
       seenId.repeatOfFinding(comment.id, original.id),
-      seenId.repeatOfWords(comment.id, sighting),
+      seenId.repeatOfWords(comment.id, found),
     ]) {
       if (!turn.state.seen.has(id)) turn.record("item.seen", { id });
     }
@@ -38,8 +38,8 @@ export function withoutRepeats(
 }
 
 /** Whether this was once left out as a repeat, and so may still need an id of its own. */
-export function wasRepeat(turn: Turn, comment: Comment, sighting: Sighting): boolean {
-  return turn.state.seen.has(seenId.repeatOfWords(comment.id, sighting));
+export function wasRepeat(turn: Turn, comment: Comment, found: ParsedFinding): boolean {
+  return turn.state.seen.has(seenId.repeatOfWords(comment.id, found));
 }
 
 function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): boolean {
@@ -50,6 +50,6 @@ function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): bool
   return turn.state.seen.has(seenId.repeatOfFinding(comment.id, id));
 }
 
-function wordsOf({ severity, path, title }: Pick<Sighting, "severity" | "path" | "title">): string {
+function wordsOf({ severity, path, title }: Pick<ParsedFinding, "severity" | "path" | "title">): string {
   return JSON.stringify([severity, path, title]);
 }

@@ -46,10 +46,10 @@ export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outda
 /** A review names its commit but not its base, so the base at first sight is remembered. */
 function isCurrent(turn: Turn, pull: Pull, review: Review): boolean {
   if (review.commit !== pull.head) return false;
-  const sighted = seenId.review(review.id);
+  const seen = seenId.review(review.id);
   const onThisBase = seenId.reviewAgainst(review.id, pull.baseBranch);
-  if (!turn.state.seen.has(sighted)) {
-    for (const id of [sighted, onThisBase]) turn.record("item.seen", { id });
+  if (!turn.state.seen.has(seen)) {
+    for (const id of [seen, onThisBase]) turn.record("item.seen", { id });
   }
   return turn.state.seen.has(onThisBase);
 }

@@ -32,7 +32,7 @@ export interface ProposedConfig {
 }
 
 /** All that bears on whether one pull request may merge. */
-export interface Case {
+export interface GateInput {
   readonly pull: Pull;
   /** Open or cleared. */
   readonly findings: readonly Finding[];

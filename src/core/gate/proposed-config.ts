@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { parseFile } from "../config/parse.ts";
 import { BOTH_FILES } from "../config/resolve.ts";
-import { setObstacles } from "../findings/findings.ts";
+import { setSystemBlockers } from "../findings/findings.ts";
 import * as say from "../messages/config.ts";
 import type { ConfigChange } from "../model/facts.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -16,7 +16,7 @@ export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | nu
   const proposed = changes.length > 0 ? check(turn, changes) : null;
   const problems = proposed?.problems ?? [];
   const key = createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 16);
-  setObstacles(turn, pull.number, "config", problems.length > 0 ? [{ key, ...say.BREAKS_CONFIG }] : []);
+  setSystemBlockers(turn, pull.number, "config", problems.length > 0 ? [{ key, ...say.BREAKS_CONFIG }] : []);
   return proposed;
 }
 

@@ -7,17 +7,17 @@ import type { CheckView } from "../model/verdict.ts";
 import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
-import type { Case } from "./input.ts";
+import type { GateInput } from "./input.ts";
 import { checksFor } from "./verdict.ts";
 
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
-export function publishVerdict(turn: Turn, subject: Case): void {
-  const { pull } = subject;
-  const checks = checksFor(subject, turn.situation.configProblems).map((check) => ({
+export function publishVerdict(turn: Turn, input: GateInput): void {
+  const { pull } = input;
+  const checks = checksFor(input, turn.situation.configProblems).map((check) => ({
     ...check,
     summary: fit(check.summary, MAX_BODY_BYTES),
   }));
-  turn.wishes.verdicts.push({
+  turn.desired.verdicts.push({
     pull: pull.number,
     head: pull.head,
     queueHead: pull.queue?.head ?? null,
@@ -36,8 +36,8 @@ export function publishVerdict(turn: Turn, subject: Case): void {
   }
 
   showLabels(turn, pull, {
-    severity: worstSeverity(subject.findings.filter(isOpen)),
-    needsPerson: subject.hold?.ask !== undefined,
+    severity: worstSeverity(input.findings.filter(isOpen)),
+    needsPerson: input.hold?.ask !== undefined,
   });
 }
 
@@ -81,6 +81,6 @@ function showChecks(
       current.summary.trim() === check.summary.trim();
     if (isShown && !isRerun) continue;
     const pendingId = current?.state === "pending" ? current.id : null;
-    turn.wishes.projections.push({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
+    turn.desired.projections.push({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
   }
 }

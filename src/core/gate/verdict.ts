@@ -3,40 +3,44 @@ import * as say from "../messages/checks.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { CheckView } from "../model/verdict.ts";
-import type { Case } from "./input.ts";
+import type { GateInput } from "./input.ts";
 
-export function checksFor(subject: Case, configProblems: readonly string[]): CheckView[] {
-  const bySeverity = SEVERITIES.map((severity) => judgeSeverity(subject, severity));
-  const gates = [...bySeverity, ...subject.otherGates];
-  return [...gates, judgeGate(subject, gates, configProblems)];
+export function checksFor(input: GateInput, configProblems: readonly string[]): CheckView[] {
+  const bySeverity = SEVERITIES.map((severity) => judgeSeverity(input, severity));
+  const gates = [...bySeverity, ...input.otherGates];
+  return [...gates, judgeGate(input, gates, configProblems)];
 }
 
-function judgeSeverity(subject: Case, severity: Severity): CheckView {
-  const open = subject.findings.filter((finding) => isOpen(finding) && finding.severity === severity);
-  const whenOpen = isAtLeast(severity, subject.threshold) ? "failure" : "neutral";
-  const whenEmpty = subject.awaitsReview ? "pending" : "success";
+function judgeSeverity(input: GateInput, severity: Severity): CheckView {
+  const open = input.findings.filter((finding) => isOpen(finding) && finding.severity === severity);
+  const whenOpen = isAtLeast(severity, input.threshold) ? "failure" : "neutral";
+  const whenEmpty = input.awaitsReview ? "pending" : "success";
   return {
     name: severityCheck(severity),
     state: open.length > 0 ? whenOpen : whenEmpty,
-    ...say.severityCheck(subject, severity),
+    ...say.severityCheck(input, severity),
   };
 }
 
-function judgeGate(subject: Case, gates: readonly CheckView[], configProblems: readonly string[]): CheckView {
-  const { hold } = subject;
-  const holding = gating(subject.findings, subject.threshold);
+function judgeGate(
+  input: GateInput,
+  gates: readonly CheckView[],
+  configProblems: readonly string[],
+): CheckView {
+  const { hold } = input;
+  const holding = gating(input.findings, input.threshold);
   const failed = gates.find(({ state }) => state === "failure");
   const waiting = gates.find(({ state }) => state === "pending" || state === "action_required");
   const view = (state: CheckView["state"], title: string): CheckView => ({
     name: GATE_CHECK,
     state,
     title,
-    summary: say.gateSummary(subject, gates, holding, configProblems),
+    summary: say.gateSummary(input, gates, holding, configProblems),
   });
 
   if (holding.length > 0) return view("failure", say.heldBy(holding));
   if (failed) return view("failure", failed.title);
   if (hold) return view(hold.ask ? "action_required" : "pending", hold.headline);
   if (waiting) return view(waiting.state, waiting.title);
-  return view("success", say.clearToMerge(subject));
+  return view("success", say.clearToMerge(input));
 }

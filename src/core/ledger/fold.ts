@@ -50,11 +50,11 @@ export function fold(ledger: readonly Entry[]): State {
     deferrals: [],
     merges: new Map(),
   };
-  for (const entry of ledger) apply(state, entry);
+  for (const entry of ledger) applyEvent(state, entry);
   return state;
 }
 
-export function apply(state: State, { seq, at, event }: Entry): void {
+export function applyEvent(state: State, { seq, at, event }: Entry): void {
   state.seq = seq;
   // Each event has one reducer, and TypeScript cannot pair a union's members with a table's.
   (REDUCERS[event.type] as Reducer<LedgerEvent>)(state, event, { seq, at });

@@ -1,4 +1,4 @@
-import type { Case } from "../gate/input.ts";
+import type { GateInput } from "../gate/input.ts";
 import type { Finding } from "../ledger/state.ts";
 import { inline } from "../markdown/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
@@ -22,17 +22,17 @@ const MARKS: Readonly<Record<CheckState, string>> = {
   failure: "❌",
 };
 
-export function severityCheck(subject: Case, severity: Severity): Pick<CheckView, "title" | "summary"> {
-  const findings = subject.findings.filter((finding) => finding.severity === severity);
+export function severityCheck(input: GateInput, severity: Severity): Pick<CheckView, "title" | "summary"> {
+  const findings = input.findings.filter((finding) => finding.severity === severity);
   const open = findings.filter(({ cleared }) => !cleared);
   const waived = findings.filter(isWaived);
   const cleared = findings.filter(
     ({ cleared: c }) => c && !["waived", "duplicate", "lapsed"].includes(c.how),
   );
-  const uncounted = subject.uncounted.filter((remark) => remark.severity === severity);
-  const holds = isAtLeast(severity, subject.threshold);
+  const uncounted = input.uncounted.filter((remark) => remark.severity === severity);
+  const holds = isAtLeast(severity, input.threshold);
 
-  const empty = subject.awaitsReview ? "Waiting for the review" : "None open";
+  const empty = input.awaitsReview ? "Waiting for the review" : "None open";
   const title = [
     open.length > 0 ? `${open.length} open: ${ids(open)}` : empty,
     open.length > 0 && !holds && "not holding the merge",
@@ -49,7 +49,7 @@ export function severityCheck(subject: Case, severity: Severity): Pick<CheckView
     title: title.filter(Boolean).join(" · "),
     summary: fitted([
       `${lead} To raise one, start a line of a comment with \`${severity}:\`.`,
-      cuttable("the open findings", section("Open", openTable(subject, open, MAX_ROWS))),
+      cuttable("the open findings", section("Open", openTable(input, open, MAX_ROWS))),
       cuttable("the waivers", section("Waived", bullets(some(waived.map(clearedLine), MAX_ROWS)))),
       cuttable("what is not counted", section("Shown, but not counted", bullets(some(remarks, 20)))),
       cuttable(
@@ -68,7 +68,7 @@ function clearedLine(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
-function openTable({ pull, otherGates }: Case, open: readonly Finding[], most: number): string {
+function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], most: number): string {
   if (open.length === 0) return "";
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
   const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
@@ -105,7 +105,7 @@ export function heldBy(findings: readonly Finding[]): string {
   return `Held by ${inWords(parts)}`;
 }
 
-export function clearToMerge({ coverage: { current, outdated }, findings }: Case): string {
+export function clearToMerge({ coverage: { current, outdated }, findings }: GateInput): string {
   const waived = findings.filter(isWaived).length;
   const lead = `No finding holds the merge${waived > 0 ? ` (${waived} waived)` : ""}`;
   if (current.length > 0) return `${lead}; reviewed by ${names(current)}`;
@@ -117,27 +117,27 @@ function names(logins: readonly string[]): string {
 }
 
 export function gateSummary(
-  subject: Case,
+  input: GateInput,
   gates: readonly CheckView[],
   holding: readonly Finding[],
   configProblems: readonly string[],
 ): string {
-  const { hold, findings, threshold } = subject;
+  const { hold, findings, threshold } = input;
   const rows = gates.map((gate) => [`${MARKS[gate.state]} ${gate.name}`, inline(gate.title)]);
   const worstFirst = SEVERITIES.flatMap((level) => holding.filter(({ severity }) => severity === level));
   return blocks(
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
-    section("What holds the merge", openTable(subject, worstFirst, MAX_ROWS_IN_GATE)),
-    subject.proposedConfig && proposedConfig(subject.proposedConfig),
+    section("What holds the merge", openTable(input, worstFirst, MAX_ROWS_IN_GATE)),
+    input.proposedConfig && proposedConfig(input.proposedConfig),
     `This is the check to require. Any open finding of ${threshold}${threshold === "BLOCKER" ? "" : " or worse"} holds it.`,
     table(["Check", "Result"], rows),
     section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
-    section("Who has reviewed it", reviewers(subject)),
+    section("Who has reviewed it", reviewers(input)),
     configProblems.length > 0 && configInForce(configProblems),
   );
 }
 
-function reviewers({ coverage: { current, outdated, declined }, awaitsReview }: Case): string {
+function reviewers({ coverage: { current, outdated, declined }, awaitsReview }: GateInput): string {
   return bullets([
     current.length > 0 && `${names(current.map(name))} reviewed the change as it stands.`,
     current.length === 0 &&

@@ -75,7 +75,7 @@ export function howCleared({ cleared }: Finding): string {
 }
 
 /** The detail of a finding of Slicewise's own, which was worded before it had an id to waive it by. */
-export function obstacleAdvice({ id, detail }: Finding): string {
+export function blockerAdvice({ id, detail }: Finding): string {
   return detail.replace("waive this", `comment \`/sw waive ${id} REASON\``);
 }
 
@@ -105,7 +105,7 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
 
   switch (finding.source) {
     case "slicewise":
-      return obstacleAdvice(finding).split("\n")[0] ?? command;
+      return blockerAdvice(finding).split("\n")[0] ?? command;
     case "reviewer":
       return either(resolve, isOwn ? nextRound : "a new `/review` confirms a fix", waive);
     case "bot":

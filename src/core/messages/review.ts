@@ -4,7 +4,7 @@ import { inline, prose } from "../markdown/defuse.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Progress } from "../turn/progress.ts";
-import { findingLine, howCleared, obstacleAdvice, placeOf } from "./findings.ts";
+import { blockerAdvice, findingLine, howCleared, placeOf } from "./findings.ts";
 import {
   blocks,
   bullets,
@@ -75,15 +75,15 @@ export interface RoundReport {
   /** Earlier rounds' open findings that this one was not asked about, since nothing had changed. */
   readonly standing: readonly Finding[];
   /** Why the round is incomplete, if it is. */
-  readonly obstacles: readonly Finding[];
+  readonly blockers: readonly Finding[];
 }
 
 /** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
 export function roundReport(
-  { round, number, raised, judged, standing, obstacles }: RoundReport,
+  { round, number, raised, judged, standing, blockers }: RoundReport,
   inThreads: readonly string[],
 ): string {
-  const found = [...raised, ...obstacles];
+  const found = [...raised, ...blockers];
   const groups = SEVERITIES.map((severity) => ({
     severity,
     ids: found.filter((finding) => finding.severity === severity).map(({ id }) => id),
@@ -110,7 +110,7 @@ export function roundReport(
     ...worstFirst
       .filter((finding) => !threaded.includes(finding))
       .map((finding) => cuttable(finding.id, inFull(finding, prose(finding.detail, 3000)))),
-    ...obstacles.map((finding) => cuttable(finding.id, inFull(finding, obstacleAdvice(finding)))),
+    ...blockers.map((finding) => cuttable(finding.id, inFull(finding, blockerAdvice(finding)))),
     cuttable(
       "the earlier findings",
       section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),

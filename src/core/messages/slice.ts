@@ -219,7 +219,7 @@ function otherWays([first]: readonly Finding[]): string {
 
 export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress {
   const answered = open.filter(({ source }) => source === "writer");
-  const obstacles = open.filter(({ source }) => source !== "writer");
+  const blockers = open.filter(({ source }) => source !== "writer");
   const logins = [...new Set(answered.map(({ author }) => author))];
   const who = logins.length > 0 ? inWords(logins, 3) : "a person";
   const newest = Math.max(...open.map(({ seq }) => seq));
@@ -235,10 +235,10 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
             list(answered),
             "If you are satisfied, resolve the thread or approve the pull request. If not, reply with a new finding, such as `IMPORTANT: …`.",
           ),
-        ...obstacles
+        ...blockers
           .slice(0, 10)
           .map((finding) => cuttable(finding.id, blocks(findingLine(finding), finding.detail))),
-        obstacles.length > 10 && `… and ${obstacles.length - 10} more, listed in \`slicewise / BLOCKER\`.`,
+        blockers.length > 10 && `… and ${blockers.length - 10} more, listed in \`slicewise / BLOCKER\`.`,
         "To waive a finding, anyone with write access can comment:",
         toCopy(`/sw waive ${open[0]?.id} REASON`),
       ]),

@@ -6,10 +6,10 @@ import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACC
 type FixerContext = Context<"fixer">;
 
 export function fixerPrompt(context: FixerContext): string {
-  return context.conflict ? conflictPrompt(context, context.conflict) : mendingPrompt(context);
+  return context.conflict ? conflictPrompt(context, context.conflict) : fixingPrompt(context);
 }
 
-function mendingPrompt(context: FixerContext): string {
+function fixingPrompt(context: FixerContext): string {
   const { findings, failedVerification } = context;
   return paragraphs(
     "# You are the fixer",

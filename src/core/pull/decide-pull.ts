@@ -1,8 +1,8 @@
 import { obeyAnywhere } from "../commands/obey/anywhere.ts";
-import { hear, unheard } from "../commands/obey/handle.ts";
+import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
 import { observeFindings } from "../findings/observe.ts";
-import type { Case } from "../gate/input.ts";
+import type { GateInput } from "../gate/input.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -12,25 +12,25 @@ import { judgeOrdinaryPull, requestAutomaticReview } from "./ordinary-pull.ts";
 
 /** Anyone's pull request: it gets the gates, and a review when a writer asks for one. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
-  const subject = turn.settle(() => advance(turn, pull));
-  if (!subject) return { isActive: false };
-  publishVerdict(turn, subject);
+  const input = turn.settle(() => advance(turn, pull));
+  if (!input) return { isActive: false };
+  publishVerdict(turn, input);
   // Resolving or reopening a thread moves no `updated_at`, so a sweep must look for itself.
-  const restsOnThreads = subject.findings.some(
+  const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
   );
   return { isActive: restsOnThreads || pull.queue !== null };
 }
 
-function advance(turn: Turn, pull: Pull): Case | null {
+function advance(turn: Turn, pull: Pull): GateInput | null {
   const isLive = pull.state === "open";
   const uncounted = isLive ? observeFindings(turn, pull, { isOwn: false }) : [];
   const proposedConfig = isLive ? checkProposedConfig(turn, pull) : null;
-  for (const utterance of unheard(turn, [], [pull])) {
-    hear(turn, utterance, (command) => obeyAnywhere(turn, command, utterance));
+  for (const source of pendingCommands(turn, [], [pull])) {
+    handleCommands(turn, source, (command) => obeyAnywhere(turn, command, source));
   }
   if (isLive) requestAutomaticReview(turn, pull);
-  const subject = isLive ? judgeOrdinaryPull(turn, pull, uncounted) : null;
+  const input = isLive ? judgeOrdinaryPull(turn, pull, uncounted) : null;
   dropUnwantedTickets(turn);
-  return subject && { ...subject, proposedConfig };
+  return input && { ...input, proposedConfig };
 }

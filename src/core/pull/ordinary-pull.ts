@@ -1,6 +1,6 @@
-import { findingsAgainst, setObstacles } from "../findings/findings.ts";
+import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
 import { coverageOf } from "../gate/coverage.ts";
-import type { Case, Uncounted } from "../gate/input.ts";
+import type { GateInput, Uncounted } from "../gate/input.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
@@ -13,7 +13,7 @@ import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */
-export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Uncounted[]): Case {
+export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Uncounted[]): GateInput {
   const review = runRequestedReview(turn, pull);
   const isPublished = publishReviews(turn, pull);
   const last = roundsOn(turn.state, pull.number).at(-1);
@@ -44,7 +44,7 @@ export function requestAutomaticReview(turn: Turn, pull: Pull): void {
 function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   const request = openRequest(turn.state, pull.number);
   if (!request) return null;
-  const refusedBefore = turn.wishes.refused.length;
+  const refusedBefore = turn.desired.refused.length;
   const progress = runReview(turn, {
     pull,
     head: request.head,
@@ -56,13 +56,13 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 
-  const refused = turn.wishes.refused[refusedBefore];
+  const refused = turn.desired.refused[refusedBefore];
   const failure = refused ? say.runRefused(refused) : progress;
   if (!failure.ask) return progress;
   // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });
   const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
-  setObstacles(turn, pull.number, "review", [
+  setSystemBlockers(turn, pull.number, "review", [
     {
       key: causeKey.failedReview(request.seq),
       url: lastRun?.settled?.url ?? null,

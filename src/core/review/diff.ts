@@ -27,14 +27,14 @@ export function versionOf({ after }: DiffFile): string {
   return after ? `${after.mode} ${after.sha}` : "deleted";
 }
 
-export interface Presentation {
+export interface ReviewersDiff {
   readonly change: ChangeUnderReview;
   /** Changed, and worth reading, but not shown. */
   readonly unread: readonly DiffFile[];
 }
 
 /** What the reviewers are shown of a diff, and what they are not. */
-export function present(diff: Diff, head: string, config: Config): Presentation {
+export function diffForReviewers(diff: Diff, head: string, config: Config): ReviewersDiff {
   const files: ChangeUnderReview["files"][number][] = [];
   const unread: DiffFile[] = [];
   let room = MAX_PATCH_CHARACTERS;

@@ -1,4 +1,4 @@
-import { clear, isOpen, raise, setObstacles } from "../findings/findings.ts";
+import { clear, isOpen, raise, setSystemBlockers } from "../findings/findings.ts";
 import { isSameTitle, isSimilarTitle } from "../findings/titles.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as sayOf from "../messages/findings.ts";
@@ -10,13 +10,13 @@ import { isAtLeast, SEVERITIES } from "../model/severity.ts";
 import { refuse } from "../runs/agent-job.ts";
 import { DONE, type Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
-import { digest, isOnDiff, type Presentation, versionOf } from "./diff.ts";
+import { digest, isOnDiff, type ReviewersDiff, versionOf } from "./diff.ts";
 
 /** Two reviewers seldom pick the very same line for one fault. */
 const NEARBY_LINES = 3;
 
 /** A round about to be held. */
-export interface Sitting extends Presentation {
+export interface RoundInput extends ReviewersDiff {
   readonly kind: Round["kind"];
   /** Among the pull request's rounds of this kind, from 1. */
   readonly number: number;
@@ -38,7 +38,7 @@ interface Opinion {
 /** Turns a panel's reports into findings. Votes decide nothing, since an ACCEPT can hide a finding. */
 export function recordRound(
   turn: Turn,
-  sitting: Sitting,
+  input: RoundInput,
   ticket: TicketRecord,
   opinions: readonly Opinion[],
   criteria: readonly Criterion[],
@@ -53,9 +53,9 @@ export function recordRound(
   const unproven = evidence.filter(({ isProven }) => !isProven).map(say.unprovenCriterion);
   const found = [...opinions.flatMap(({ report }) => report.findings), ...unproven];
 
-  const raised = newsworthy(sitting, found).map((finding) => ({
+  const raised = newsworthy(input, found).map((finding) => ({
     id: raise(turn, {
-      pull: sitting.pull,
+      pull: input.pull,
       severity: finding.severity,
       source: "reviewer",
       author: turn.situation.self,
@@ -64,21 +64,21 @@ export function recordRound(
       path: finding.path,
       line: finding.line,
     }),
-    isAnchored: isOnDiff(sitting.diff, finding.path, finding.line),
+    isAnchored: isOnDiff(input.diff, finding.path, finding.line),
   }));
-  if (sitting.kind === "review") flagUnread(turn, sitting);
+  if (input.kind === "review") flagUnread(turn, input);
 
-  const unread = new Set(sitting.unread);
+  const unread = new Set(input.unread);
   turn.record("round.finished", {
     round: {
-      kind: sitting.kind,
-      pull: sitting.pull,
-      head: sitting.head,
-      fingerprint: sitting.fingerprint,
-      files: sitting.diff.files
+      kind: input.kind,
+      pull: input.pull,
+      head: input.head,
+      fingerprint: input.fingerprint,
+      files: input.diff.files
         .filter((file) => !unread.has(file))
         .map((file): [string, string] => [file.path, versionOf(file)]),
-      epoch: sitting.epoch,
+      epoch: input.epoch,
       raised: raised.map(({ id }) => id),
       anchored: raised.filter(({ isAnchored }) => isAnchored).map(({ id }) => id),
       judged: ticket.findings,
@@ -127,13 +127,13 @@ function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
 }
 
 /** Drops what was said before, or twice, and what is too late to say. */
-function newsworthy(sitting: Sitting, found: readonly ReviewFinding[]): ReviewFinding[] {
-  const known: Comparable[] = sitting.findings.filter(isSettledMatter);
+function newsworthy(input: RoundInput, found: readonly ReviewFinding[]): ReviewFinding[] {
+  const known: Comparable[] = input.findings.filter(isSettledMatter);
   const worstFirst = SEVERITIES.flatMap((severity) =>
     found.filter((finding) => finding.severity === severity),
   );
   return worstFirst.filter((finding) => {
-    if (!isInTime(sitting, finding) || known.some((earlier) => covers(earlier, finding))) return false;
+    if (!isInTime(input, finding) || known.some((earlier) => covers(earlier, finding))) return false;
     known.push(finding);
     return true;
   });
@@ -146,7 +146,7 @@ export function isSettledMatter({ cleared, source }: Finding): boolean {
 }
 
 /** Rounds converge because a later one may add only a BLOCKER to code that an earlier one passed. */
-function isInTime({ changed }: Sitting, { severity, path }: ReviewFinding): boolean {
+function isInTime({ changed }: RoundInput, { severity, path }: ReviewFinding): boolean {
   if (changed === null || severity === "BLOCKER") return true;
   return path === null ? changed.length > 0 : changed.includes(path);
 }
@@ -160,9 +160,9 @@ function covers(earlier: Comparable, later: Comparable): boolean {
   return isSameTitle(earlier.title, later.title) || (isNearby && isSimilarTitle(earlier.title, later.title));
 }
 
-function flagUnread(turn: Turn, { pull, unread, diff }: Sitting): void {
+function flagUnread(turn: Turn, { pull, unread, diff }: RoundInput): void {
   const key = digest(unread.map((file) => [file.path, versionOf(file)]));
   const paths = unread.map(({ path }) => path);
   const isWhole = unread.length === 0 && diff.isComplete;
-  setObstacles(turn, pull, "review", isWhole ? [] : [{ key, ...sayOf.unread(paths, diff.isComplete) }]);
+  setSystemBlockers(turn, pull, "review", isWhole ? [] : [{ key, ...sayOf.unread(paths, diff.isComplete) }]);
 }

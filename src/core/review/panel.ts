@@ -10,14 +10,14 @@ import { runAgents } from "../runs/agent-job.ts";
 import { describeFindings } from "../runs/brief.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
-import { fingerprint, present, versionOf } from "./diff.ts";
-import { isSettledMatter, recordRound, type Sitting } from "./outcome.ts";
+import { diffForReviewers, fingerprint, versionOf } from "./diff.ts";
+import { isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
 import { epochOf, findingsToJudge, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
 
 /** What a round looks at. */
-export interface Docket {
+export interface ReviewSubject {
   readonly pull: Pull;
   /** Usually the pull request's head, but a `/review` is bound to the commit that it was asked for. */
   readonly head: string;
@@ -40,35 +40,35 @@ export function panelOf(reviewers: 1 | 3): { name: string; axes: readonly Review
   return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));
 }
 
-export function runReview(turn: Turn, docket: Docket): Progress {
-  const sitting = convene(turn, docket, "review");
+export function runReview(turn: Turn, subject: ReviewSubject): Progress {
+  const input = prepareRound(turn, subject, "review");
   return runAgents(turn, {
-    ...jobFor(turn, sitting),
+    ...jobFor(turn, input),
     role: "reviewer",
-    isFork: docket.pull.isFork,
-    activity: say.reviewing(docket.pull.number, sitting.number, docket.head),
-    calls: panelOf(docket.isLight ? 1 : turn.config.review.reviewers).map(({ name, axes }) => ({
+    isFork: subject.pull.isFork,
+    activity: say.reviewing(subject.pull.number, input.number, subject.head),
+    calls: panelOf(subject.isLight ? 1 : turn.config.review.reviewers).map(({ name, axes }) => ({
       name,
-      facts: (ticket) => ({ ...judgingFacts(turn, docket, sitting, ticket), axes }),
+      facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), axes }),
     })),
-    receive: ({ reports, ticket }) => recordRound(turn, sitting, ticket, reports, []),
+    receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, []),
   });
 }
 
-export function runAudit(turn: Turn, docket: Docket, criteria: readonly Criterion[]): Progress {
-  const sitting = convene(turn, docket, "audit");
+export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly Criterion[]): Progress {
+  const input = prepareRound(turn, subject, "audit");
   return runAgents(turn, {
-    ...jobFor(turn, sitting),
+    ...jobFor(turn, input),
     role: "auditor",
-    activity: say.auditing(docket.pull.number),
+    activity: say.auditing(subject.pull.number),
     calls: [
-      { name: "auditor", facts: (ticket) => ({ ...judgingFacts(turn, docket, sitting, ticket), criteria }) },
+      { name: "auditor", facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), criteria }) },
     ],
-    receive: ({ reports, ticket }) => recordRound(turn, sitting, ticket, reports, criteria),
+    receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, criteria),
   });
 }
 
-function convene(turn: Turn, { pull, head, findings }: Docket, kind: Round["kind"]): Sitting {
+function prepareRound(turn: Turn, { pull, head, findings }: ReviewSubject, kind: Round["kind"]): RoundInput {
   const diff = turn.facts.diff(pull.baseHead, head);
   const earlier = roundsOn(turn.state, pull.number).filter((round) => round.kind === kind);
   const before = earlier.at(-1)?.files;
@@ -84,7 +84,7 @@ function convene(turn: Turn, { pull, head, findings }: Docket, kind: Round["kind
     pull: pull.number,
     head,
     diff,
-    ...present(diff, head, turn.config),
+    ...diffForReviewers(diff, head, turn.config),
     fingerprint: fingerprint(diff, head),
     epoch: epochOf(turn.state, pull.number, findings),
     changed: before ? changed : null,
@@ -92,38 +92,38 @@ function convene(turn: Turn, { pull, head, findings }: Docket, kind: Round["kind
   };
 }
 
-function jobFor(turn: Turn, sitting: Sitting): { name: JobName; head: string; findings: string[] } {
-  const { kind, pull, epoch, head, fingerprint: content } = sitting;
+function jobFor(turn: Turn, input: RoundInput): { name: JobName; head: string; findings: string[] } {
+  const { kind, pull, epoch, head, fingerprint: content } = input;
   const hasCodeChanged = roundsOn(turn.state, pull).at(-1)?.fingerprint !== content;
   return {
     name: jobName.round(kind, pull, epoch, head, content),
     head,
-    findings: findingsToJudge(sitting.findings, hasCodeChanged).map(({ id }) => id),
+    findings: findingsToJudge(input.findings, hasCodeChanged).map(({ id }) => id),
   };
 }
 
 function judgingFacts(
   turn: Turn,
-  docket: Docket,
-  sitting: Sitting,
+  subject: ReviewSubject,
+  input: RoundInput,
   ticket: TicketRecord,
 ): Omit<RoleFacts["reviewer"], "axes"> {
-  const others = docket.findings.filter(
+  const others = subject.findings.filter(
     (finding) => !ticket.findings.includes(finding.id) && isSettledMatter(finding),
   );
   return {
-    ...docket.brief(sitting.change.files.map(({ path }) => path)),
-    plan: docket.plan,
-    slice: docket.slice,
-    change: sitting.change,
-    round: sitting.number,
-    changedSinceLastRound: sitting.changed,
+    ...subject.brief(input.change.files.map(({ path }) => path)),
+    plan: subject.plan,
+    slice: subject.slice,
+    change: input.change,
+    round: input.number,
+    changedSinceLastRound: input.changed,
     openFindings: describeFindings(turn, ticket.findings),
     otherFindings: others.slice(-MAX_OTHER_FINDINGS).map(({ severity, title }) => ({ severity, title })),
-    verification: docket.verification,
-    weakenedTests: weakenedTests(sitting.diff.files),
-    dropped: docket.dropped ?? [],
-    concerns: docket.concerns,
-    leftOut: docket.leftOut ?? [],
+    verification: subject.verification,
+    weakenedTests: weakenedTests(input.diff.files),
+    dropped: subject.dropped ?? [],
+    concerns: subject.concerns,
+    leftOut: subject.leftOut ?? [],
   };
 }

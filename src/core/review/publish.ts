@@ -38,7 +38,7 @@ function publishRound(
 ): boolean {
   const lookUp = (ids: readonly string[]): Finding[] =>
     ids.flatMap((id) => turn.state.findings.get(id) ?? []);
-  const obstacles = (): Finding[] =>
+  const blockers = (): Finding[] =>
     findings.filter(
       (finding) => isCauseOfKind(finding.cause, "review") && isOpen(finding) && finding.seq < round.seq,
     );
@@ -52,7 +52,7 @@ function publishRound(
         standing: lookUp(earlier.flatMap(({ raised }) => raised)).filter(
           (finding) => isOpen(finding) && !round.judged.includes(finding.id),
         ),
-        obstacles: obstacles(),
+        blockers: blockers(),
       },
       inThreads,
     );
@@ -76,7 +76,7 @@ function publishRound(
   const name = receiptOf(turn.state, asReview) ? asReview : writeName.roundAsComment(round.seq);
   const isTold = turn.tryWrite(name, () => ({ kind: "comment", issue: pull.number, body: report([]) }));
   const url = receiptOf(turn.state, name)?.url;
-  for (const { id, url: known } of [...lookUp(round.raised), ...obstacles()]) {
+  for (const { id, url: known } of [...lookUp(round.raised), ...blockers()]) {
     if (url !== undefined && known === null) turn.record("finding.linked", { id, url });
   }
   return isTold;

@@ -40,7 +40,7 @@ export interface Reported<R extends Role> {
   readonly report: Report<R>;
 }
 
-export interface Delivery<R extends Role> {
+export interface AgentOutput<R extends Role> {
   /** Valid, and one for each call. */
   readonly reports: readonly [Reported<R>, ...Reported<R>[]];
   readonly changes: readonly FileChange[];
@@ -64,7 +64,7 @@ export interface AgentJob<R extends Role> {
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
   readonly merge?: AgentTicket["merge"];
-  receive(delivery: Delivery<R>): Settlement | "pending";
+  receive(delivery: AgentOutput<R>): Settlement | "pending";
 }
 
 export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progress {
@@ -147,7 +147,7 @@ function readReports<R extends Role>(
   job: AgentJob<R>,
   result: AgentResult,
   ticket: TicketRecord,
-): Delivery<R>["reports"] | Settlement {
+): AgentOutput<R>["reports"] | Settlement {
   const reports: Reported<R>[] = [];
   const problems: string[] = [];
   for (const { name } of job.calls) {

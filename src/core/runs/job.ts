@@ -90,12 +90,12 @@ export function runJob(turn: Turn, job: Job): Progress {
     tier: job.tier(history),
     findings: [...findings],
   });
-  turn.wishes.tickets.add(id);
+  turn.desired.tickets.add(id);
   return { headline: job.activity };
 }
 
 function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): Progress {
-  turn.wishes.tickets.add(ticket.id);
+  turn.desired.tickets.add(ticket.id);
   const dispatched = turn.write(writeName.dispatch(ticket.id), () => ({
     kind: "dispatch",
     ticket: job.ticket(ticket, history),
@@ -147,7 +147,7 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
 /** Cancels the runs that no rule has asked after in this turn, and books what they cost. */
 export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
-    if (ticket.settled || turn.wishes.tickets.has(ticket.id)) continue;
+    if (ticket.settled || turn.desired.tickets.has(ticket.id)) continue;
     const dispatch = turn.state.writes.get(writeName.dispatch(ticket.id));
     const maybeSent = dispatch?.receipt !== undefined || dispatch?.isUnconfirmed === true;
     const run = maybeSent ? runOf(turn, ticket) : null;

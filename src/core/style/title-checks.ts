@@ -1,5 +1,5 @@
 import type { Check } from "../model/snapshot.ts";
-import { type Hint, headerOf } from "./conform.ts";
+import { headerOf, type Hint } from "./conform.ts";
 import { type Case, caseOf, type Header, inCase, parseHeader, printHeader, shortened } from "./header.ts";
 import type { Style } from "./style.ts";
 
@@ -46,7 +46,7 @@ function wordsOf(name: string): string {
 }
 
 /** A title that meets what the check's output asks for. It is the same if code can see nothing to change. */
-export function mendTitle(
+export function fixTitle(
   title: string,
   { check, output }: { readonly check: Pick<Check, "name">; readonly output: string },
   style: Style,

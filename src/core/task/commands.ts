@@ -1,5 +1,5 @@
 import { obeyAnywhere, requestReview } from "../commands/obey/anywhere.ts";
-import { declined, OBEYED, type Response, type Utterance } from "../commands/obey/handle.ts";
+import { type CommandComment, type CommandResult, declined, OBEYED } from "../commands/obey/handle.ts";
 import type { Command } from "../commands/parse/command.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
@@ -14,13 +14,13 @@ import { answer, isOpenTo } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
 
 /** What a writer's command does on a task, or on one of its slices or pull requests. */
-export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: Utterance): Response {
+export function obeyOnTask(turn: Turn, task: Task, command: Command, source: CommandComment): CommandResult {
   const { state } = turn;
-  const by = utterance.comment.author.login;
+  const by = source.comment.author.login;
   const worksAnywhere =
     ["help", "waive", "lessons", "forget"].includes(command.name) ||
-    (command.name === "review" && utterance.pull);
-  if (worksAnywhere) return obeyAnywhere(turn, command, utterance);
+    (command.name === "review" && source.pull);
+  if (worksAnywhere) return obeyAnywhere(turn, command, source);
   if (state.isFinished || hasLanded(task.number, state)) return declined(say.TASK_IS_FINISHED);
 
   switch (command.name) {
@@ -28,13 +28,13 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: 
     case "uat-accept":
     case "uat-fix":
     case "uat-defer":
-      return state.stop ? declined(say.TASK_IS_STOPPED) : obeyUat(turn, task, command, utterance);
+      return state.stop ? declined(say.TASK_IS_STOPPED) : obeyUat(turn, task, command, source);
     case "review":
-      return reviewFromIssue(turn, task, utterance);
+      return reviewFromIssue(turn, task, source);
     case "replan":
-      return state.stop ? declined(say.TASK_IS_STOPPED) : replan(turn, task, command.text, utterance.comment);
+      return state.stop ? declined(say.TASK_IS_STOPPED) : replan(turn, task, command.text, source.comment);
     case "answer":
-      if (!isOpenTo(state, utterance.comment)) return declined(say.NO_QUESTIONS);
+      if (!isOpenTo(state, source.comment)) return declined(say.NO_QUESTIONS);
       answer(turn, by, command.text);
       return OBEYED;
     case "budget-rounds":
@@ -51,18 +51,18 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, utterance: 
       turn.record("retry.requested", { by, text: command.text });
       return OBEYED;
     default:
-      return obeyAnywhere(turn, command, utterance);
+      return obeyAnywhere(turn, command, source);
   }
 }
 
 /** What a writer's command does on an issue that is no task yet. */
-export function obeyOnIssue(turn: Turn, command: Command, utterance: Utterance): Response {
-  if (command.name === "base") return chooseBase(turn, command.branch, utterance.comment.author.login);
-  return obeyAnywhere(turn, command, utterance);
+export function obeyOnIssue(turn: Turn, command: Command, source: CommandComment): CommandResult {
+  if (command.name === "base") return chooseBase(turn, command.branch, source.comment.author.login);
+  return obeyAnywhere(turn, command, source);
 }
 
 /** On an issue, `/review` means the one open pull request that it can mean. */
-function reviewFromIssue(turn: Turn, task: Task, { number, comment }: Utterance): Response {
+function reviewFromIssue(turn: Turn, task: Task, { number, comment }: CommandComment): CommandResult {
   const candidates = lanesOf(task.number, turn.state)
     .filter((lane) => number === task.number || number === issueNumberOf(turn.state, lane))
     .flatMap((lane) => pullOf(turn, lane) ?? [])
@@ -72,7 +72,7 @@ function reviewFromIssue(turn: Turn, task: Task, { number, comment }: Utterance)
   return declined(say.whichPull("/review", candidates));
 }
 
-function replan(turn: Turn, task: Task, text: string, comment: Comment): Response {
+function replan(turn: Turn, task: Task, text: string, comment: Comment): CommandResult {
   const { state } = turn;
   const by = comment.author.login;
   const isEdited = takeEditedRequest(turn, task, comment);

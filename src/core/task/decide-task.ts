@@ -1,6 +1,6 @@
-import { hear, unheard } from "../commands/obey/handle.ts";
+import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { observeFindings } from "../findings/observe.ts";
-import type { Case, Uncounted } from "../gate/input.ts";
+import type { GateInput, Uncounted } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { nothingLeft } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
@@ -28,14 +28,14 @@ import { judgeOwnPull } from "./pipeline/own-pull.ts";
 import type { Stage } from "./pipeline/pipeline.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
-import { type Overview, present } from "./status/show-task.ts";
+import { type Overview, showTask } from "./status/show-task.ts";
 import { runWorker, workInFlight } from "./worker/work.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {
   const { state, snapshot } = turn;
   const overview = turn.settle(() => advance(turn, issue));
-  present(turn, overview);
+  showTask(turn, overview);
   const isUnderWay = overview.task !== null && !state.stop && !state.isFinished;
   return { isActive: isUnderWay || snapshot.pulls.some((pull) => pull.state === "open") };
 }
@@ -43,15 +43,15 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
 function advance(turn: Turn, issue: Issue | undefined): Overview {
   if (issue) noticeRestore(turn, issue);
   const uncounted = observePulls(turn, issue);
-  if (issue) listen(turn, issue);
+  if (issue) takeEventsAndCommands(turn, issue);
 
   const task = taskOf(turn, issue);
   const course = task ? steer(turn, task) : { overall: null, stages: new Map<string, Stage>() };
   const lanes = lanesOf(turn.situation.number, turn.state);
 
-  const cases = turn.snapshot.pulls
+  const gateInputs = turn.snapshot.pulls
     .filter(({ state }) => state === "open")
-    .map((pull): Case => {
+    .map((pull): GateInput => {
       const remarks = uncounted.get(pull.number) ?? [];
       const lane = isHandedOver(turn, issue)
         ? undefined
@@ -61,7 +61,7 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
       return judgeOrdinaryPull(turn, pull, remarks);
     });
   dropUnwantedTickets(turn);
-  return { task, lanes, cases, ...course };
+  return { task, lanes, gateInputs, ...course };
 }
 
 function taskOf({ state }: Turn, issue: Issue | undefined): Task | null {
@@ -89,17 +89,17 @@ function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncount
 }
 
 /** Takes labels, closings and commands in the order that they happened. */
-function listen(turn: Turn, issue: Issue): void {
+function takeEventsAndCommands(turn: Turn, issue: Issue): void {
   const events = unseenEvents(turn, issue).map((event, index, all) => ({
     at: timeOf(event, all[index + 1]),
     take: () => observeEvent(turn, issue, event),
   }));
-  const commands = unheard(turn, turn.snapshot.issues, turn.snapshot.pulls).map((utterance) => ({
-    at: utterance.comment.createdAt,
+  const commands = pendingCommands(turn, turn.snapshot.issues, turn.snapshot.pulls).map((source) => ({
+    at: source.comment.createdAt,
     take: () =>
-      hear(turn, utterance, (command) => {
+      handleCommands(turn, source, (command) => {
         const task = taskOf(turn, issue);
-        return task ? obeyOnTask(turn, task, command, utterance) : obeyOnIssue(turn, command, utterance);
+        return task ? obeyOnTask(turn, task, command, source) : obeyOnIssue(turn, command, source);
       }),
   }));
   for (const { take } of [...events, ...commands].sort((a, b) => a.at - b.at)) take();

@@ -10,8 +10,8 @@ export const MAX_BODY_BYTES = 65_000;
 export function conclude(turn: Turn, { isActive }: { isActive: boolean }): Decision {
   for (const { name, write } of turn.state.outbox) turn.tryWrite(name, () => write);
 
-  const { projections, verdicts, footprint, wakeAt } = turn.wishes;
-  const wished = [...turn.wishes.writes].map(([name, make]) => ({ name, write: withinLimits(make()) }));
+  const { projections, verdicts, footprint, wakeAt } = turn.desired;
+  const wished = [...turn.desired.writes].map(([name, make]) => ({ name, write: withinLimits(make()) }));
   // A merge rests on the snapshot, so it waits for checks that are about to change, and then goes alone.
   const checksAreCurrent = !projections.some(changesVerdict);
   const merge = checksAreCurrent ? wished.find(({ write }) => isMerge(write)) : undefined;

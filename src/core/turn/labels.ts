@@ -22,5 +22,5 @@ export function showLabels(
   const add = wanted.filter((label) => !labels.some((had) => had.toLowerCase() === label));
   const remove = labels.filter((had) => isOurLabel(had) && !wanted.includes(had.toLowerCase()));
   if (add.length + remove.length > 0)
-    turn.wishes.projections.push({ kind: "labels", issue: number, add, remove });
+    turn.desired.projections.push({ kind: "labels", issue: number, add, remove });
 }

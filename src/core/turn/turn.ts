@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
-import { apply, fold } from "../ledger/fold.ts";
+import { applyEvent, fold } from "../ledger/fold.ts";
 import type { WriteName } from "../ledger/names.ts";
 import { lastRetry, type Stamp, type State, type WriteRecord } from "../ledger/state.ts";
 import type { Projection, Write } from "../model/effects.ts";
@@ -18,7 +18,7 @@ export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
 }
 
 /** What the rules want done, given the state as it now stands. */
-export interface Wishes {
+export interface Desired {
   /** Made only at the end, since most never need their text. */
   readonly writes: Map<WriteName, () => Write>;
   readonly refused: RefusedWrite[];
@@ -42,7 +42,7 @@ export class Turn {
   readonly facts: Facts;
   readonly state: State;
   readonly events: LedgerEvent[] = [];
-  wishes: Wishes = noWishes();
+  desired: Desired = nothingDesired();
 
   constructor(situation: Situation) {
     this.situation = situation;
@@ -57,7 +57,7 @@ export class Turn {
   settle<Result>(rules: () => Result): Result {
     for (let runs = 0; runs < 100; runs++) {
       const before = this.events.length;
-      this.wishes = noWishes();
+      this.desired = nothingDesired();
       const result = rules();
       if (this.events.length === before) return result;
     }
@@ -67,7 +67,7 @@ export class Turn {
   record<Type extends LedgerEvent["type"]>(type: Type, data: EventData<Type>): void {
     const event = { type, ...data } as unknown as LedgerEvent;
     this.events.push(event);
-    apply(this.state, { seq: this.state.seq + 1, at: this.now, event });
+    applyEvent(this.state, { seq: this.state.seq + 1, at: this.now, event });
   }
 
   /** Whether an earlier decision recorded this, rather than this one. */
@@ -80,11 +80,11 @@ export class Turn {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt) return receipt;
     if (refusal && refusal.seq > lastRetry(this.state)) {
-      this.wishes.refused.push({ name, ...refusal });
+      this.desired.refused.push({ name, ...refusal });
       const againAt = refusal.at + (WAITS_AFTER_REFUSAL[refusal.count - 1] ?? LONGEST_WAIT);
       if (!this.hasReached(againAt)) return undefined;
     }
-    this.wishes.writes.set(name, make);
+    this.desired.writes.set(name, make);
     return undefined;
   }
 
@@ -92,7 +92,7 @@ export class Turn {
   tryWrite(name: WriteName, make: () => Write): boolean {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt || refusal) return true;
-    this.wishes.writes.set(name, make);
+    this.desired.writes.set(name, make);
     return false;
   }
 
@@ -103,7 +103,7 @@ export class Turn {
 
   /** For a pause: what is running is paid for, so it is left to finish. */
   letRunsFinish(): void {
-    for (const { id } of this.state.tickets) this.wishes.tickets.add(id);
+    for (const { id } of this.state.tickets) this.desired.tickets.add(id);
   }
 
   /** If the time is still to come, asks to be woken then. */
@@ -114,11 +114,11 @@ export class Turn {
   }
 
   wakeAt(time: number): void {
-    this.wishes.wakeAt = Math.min(time, this.wishes.wakeAt ?? time);
+    this.desired.wakeAt = Math.min(time, this.desired.wakeAt ?? time);
   }
 }
 
-function noWishes(): Wishes {
+function nothingDesired(): Desired {
   return {
     writes: new Map(),
     refused: [],

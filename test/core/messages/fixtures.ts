@@ -2,7 +2,7 @@
 
 import samplePlan from "../../../examples/agent/plan.json" with { type: "json" };
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
-import type { Case } from "../../../src/core/gate/input.ts";
+import type { GateInput } from "../../../src/core/gate/input.ts";
 import type { Cost } from "../../../src/core/ledger/events.ts";
 import type { Finding, Round, TicketRecord, Verification } from "../../../src/core/ledger/state.ts";
 import type { Sheet } from "../../../src/core/messages/acceptance.ts";
@@ -349,7 +349,7 @@ export const status: Status = {
   usdLimit: 25,
 };
 
-export const subject: Case = {
+export const subject: GateInput = {
   pull: { ...pull, author: { login: "colleague", isBot: false } },
   findings: [
     blocker,

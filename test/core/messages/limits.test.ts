@@ -183,7 +183,7 @@ test("a sheet of 99 criteria keeps its warnings, its cost and some output", () =
 test("a review that is cut still names every finding", () => {
   const raised = findings.map((finding) => ({ ...finding, title: "It breaks" }));
   const body = roundReport(
-    { round: the.round, number: 1, raised, judged: [], standing: [], obstacles: [] },
+    { round: the.round, number: 1, raised, judged: [], standing: [], blockers: [] },
     [],
   );
   expectToFit(body);

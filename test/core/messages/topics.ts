@@ -1,6 +1,7 @@
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
 import { jobName } from "../../../src/core/ledger/names.ts";
+import type { Finding } from "../../../src/core/ledger/state.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
@@ -13,9 +14,9 @@ import * as landing from "../../../src/core/messages/landing.ts";
 import * as lessons from "../../../src/core/messages/lessons.ts";
 import * as merging from "../../../src/core/messages/merging.ts";
 import * as outside from "../../../src/core/messages/outside-checks.ts";
-import * as plan from "../../../src/core/messages/plan.ts";
 import * as shape from "../../../src/core/messages/plan-shape.ts";
 import * as terms from "../../../src/core/messages/plan-terms.ts";
+import * as plan from "../../../src/core/messages/plan.ts";
 import * as questions from "../../../src/core/messages/questions.ts";
 import * as replanning from "../../../src/core/messages/replanning.ts";
 import * as replies from "../../../src/core/messages/replies.ts";
@@ -26,7 +27,6 @@ import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
-import type { Finding } from "../../../src/core/ledger/state.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
 
@@ -73,7 +73,7 @@ const disputed = {
   explanation: "test/shop.test.js:30 tests it.",
   commit: HEAD,
 } as const;
-const firstRound = { round: the.round, number: 1, raised: [], judged: [], standing: [], obstacles: [] };
+const firstRound = { round: the.round, number: 1, raised: [], judged: [], standing: [], blockers: [] };
 const gatesOf = (subject: typeof the.subject) => checksFor(subject, []).slice(0, -1);
 const held = { ...the.subject, findings: [], hold: merging.needsApproval(pull, 2) };
 const CONFIG_PROBLEM = '.github/slicewise.yml: Line 3: "veryfy" is not a setting. Did you mean verify?';
@@ -369,7 +369,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
             ...firstRound,
             number: 2,
             judged: [cleared(blocker, "fixed"), { ...blocker, id: "B2", upheld: "The copy is shallow." }],
-            obstacles: [{ ...obstacle(findings.unread(["data/units.bin"], true)), id: "B3" }],
+            blockers: [{ ...obstacle(findings.unread(["data/units.bin"], true)), id: "B3" }],
           },
           [],
         ],
@@ -394,7 +394,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       authorOf: [[blocker], [remark]],
       findingLine: [[blocker]],
       howCleared: [[blocker], ...HOWS.map((how): [Finding] => [cleared(remark, how)])],
-      obstacleAdvice: [[obstacle(outside.failingElsewhere(the.check))]],
+      blockerAdvice: [[obstacle(outside.failingElsewhere(the.check))]],
       howToClear: [
         [blocker, { ...inView, isOwn: true }],
         [

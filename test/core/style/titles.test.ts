@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { conform, hintFromParts } from "../../../src/core/style/conform.ts";
 import { parseHeader } from "../../../src/core/style/header.ts";
 import { styleOf } from "../../../src/core/style/style.ts";
-import { mendTitle, targetOf } from "../../../src/core/style/title-checks.ts";
+import { fixTitle, targetOf } from "../../../src/core/style/title-checks.ts";
 
 const by = (isByBot: boolean, subjects: string[]) => subjects.map((subject) => ({ subject, isByBot }));
 const history = (...subjects: string[]) => by(false, subjects);
@@ -133,6 +133,6 @@ describe("a failed check", () => {
     ["feat: add a cart", "  pattern: ^[A-Z]\nError: It must name a ticket", "feat: add a cart"],
     ["feat: add a cart to the shop", "header must not be longer than 22 characters", "feat: add a cart"],
   ])("%j, told %j, becomes %j", (title, output, mended) => {
-    expect(mendTitle(title, { check: { name: "title" }, output }, styleOf([], "auto"), {})).toBe(mended);
+    expect(fixTitle(title, { check: { name: "title" }, output }, styleOf([], "auto"), {})).toBe(mended);
   });
 });

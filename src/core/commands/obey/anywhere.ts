@@ -6,10 +6,10 @@ import { openRequest } from "../../review/rounds.ts";
 import { hasWorkflow } from "../../runs/brief.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
-import { declined, OBEYED, type Response, type Utterance } from "./handle.ts";
+import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";
 
 /** What a command does on any pull request or issue. A task gives some of them more to do. */
-export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Utterance): Response {
+export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: CommandComment): CommandResult {
   const by = comment.author.login;
   switch (command.name) {
     case "help":
@@ -23,9 +23,9 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Ut
     case "review":
       return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
     case "retry": {
-      const response = pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
-      if (response.isObeyed) turn.record("retry.requested", { by, text: command.text });
-      return response;
+      const result = pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
+      if (result.isObeyed) turn.record("retry.requested", { by, text: command.text });
+      return result;
     }
     case "stop":
       if (!pull || !openRequest(turn.state, pull.number)) return declined(say.NOTHING_TO_STOP);
@@ -40,7 +40,7 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Ut
   }
 }
 
-export function requestReview(turn: Turn, pull: Pull, by: string): Response {
+export function requestReview(turn: Turn, pull: Pull, by: string): CommandResult {
   if (pull.state !== "open") return declined(say.PULL_IS_CLOSED);
   if (openRequest(turn.state, pull.number)?.head === pull.head)
     return declined(say.alreadyReviewing(pull.head));
@@ -50,7 +50,7 @@ export function requestReview(turn: Turn, pull: Pull, by: string): Response {
 }
 
 /** All or nothing, so that a mistyped id never leaves someone wondering which were waived. */
-function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>, by: string): Response {
+function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>, by: string): CommandResult {
   const open = [...turn.state.findings.values()].filter(isOpen);
   const unknown = ids.filter((id) => !turn.state.findings.has(id));
   if (unknown.length > 0) return declined(say.unknownFindings(unknown, open));
@@ -60,7 +60,7 @@ function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>,
   return OBEYED;
 }
 
-function forget(turn: Turn, ids: readonly string[], by: string): Response {
+function forget(turn: Turn, ids: readonly string[], by: string): CommandResult {
   const known = turn.facts.get("lessons", {}).map(({ id }) => id);
   const unknown = ids.filter((id) => !known.includes(id));
   if (unknown.length > 0) return declined(unknownLessons(unknown));

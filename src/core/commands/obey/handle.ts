@@ -6,26 +6,30 @@ import type { Command } from "../parse/command.ts";
 import { parseCommands, type ParsedLine } from "../parse/parse.ts";
 
 /** A comment with commands in it, and where it was made. */
-export interface Utterance {
+export interface CommandComment {
   readonly comment: Comment;
   readonly number: number;
   readonly pull: Pull | null;
 }
 
 /** Obeyed commands get a reaction. A reply says why not, or gives what was asked for. */
-export interface Response {
+export interface CommandResult {
   readonly isObeyed: boolean;
   readonly reply?: string;
 }
 
-export const OBEYED: Response = { isObeyed: true };
+export const OBEYED: CommandResult = { isObeyed: true };
 
-export function declined(reply: string): Response {
+export function declined(reply: string): CommandResult {
   return { isObeyed: false, reply };
 }
 
 /** People's comments that hold commands and have not been dealt with, oldest first. */
-export function unheard(turn: Turn, issues: readonly Issue[], pulls: readonly Pull[]): Utterance[] {
+export function pendingCommands(
+  turn: Turn,
+  issues: readonly Issue[],
+  pulls: readonly Pull[],
+): CommandComment[] {
   const onIssues = issues.flatMap(({ number, comments }) =>
     comments.map((comment) => ({ comment, number, pull: null })),
   );
@@ -50,25 +54,29 @@ export function unheard(turn: Turn, issues: readonly Issue[], pulls: readonly Pu
 }
 
 /** Passes a writer's commands to `obey`, and answers the comment once for all of them. */
-export function hear(turn: Turn, { comment, number }: Utterance, obey: (command: Command) => Response): void {
+export function handleCommands(
+  turn: Turn,
+  { comment, number }: CommandComment,
+  obey: (command: Command) => CommandResult,
+): void {
   const by = comment.author.login;
   const lines = linesOf(comment);
-  const responses = refusals(turn, comment) ?? lines.map((line) => respond(line, obey));
+  const results = refusals(turn, comment) ?? lines.map((line) => respond(line, obey));
   const commands = lines.map((line) => (line.kind === "command" ? line.command.name : "mistake"));
   turn.record("comment.handled", { commentId: comment.id, by, commands });
 
-  if (responses.some(({ isObeyed }) => isObeyed)) {
+  if (results.some(({ isObeyed }) => isObeyed)) {
     turn.record("write.queued", {
       name: writeName.react(comment.id),
       write: { kind: "react", commentId: comment.id },
     });
   }
-  const replies = [...new Set(responses.flatMap(({ reply }) => reply ?? []))];
+  const replies = [...new Set(results.flatMap(({ reply }) => reply ?? []))];
   if (replies.length > 0) turn.say(writeName.reply(comment.id), number, say.reply(comment, replies));
 }
 
 /** Null if the comment may give commands. */
-function refusals(turn: Turn, { author, edit }: Comment): Response[] | null {
+function refusals(turn: Turn, { author, edit }: Comment): CommandResult[] | null {
   if (!turn.facts.isWriter(author.login, { fresh: true })) {
     // Told once, so that a stranger cannot make the App fill the page.
     return turn.state.commanders.has(author.login) ? [] : [declined(say.NOT_A_WRITER)];
@@ -76,7 +84,7 @@ function refusals(turn: Turn, { author, edit }: Comment): Response[] | null {
   return edit ? [declined(say.EDITED_COMMAND)] : null;
 }
 
-function respond(line: ParsedLine, obey: (command: Command) => Response): Response {
+function respond(line: ParsedLine, obey: (command: Command) => CommandResult): CommandResult {
   return line.kind === "command" ? obey(line.command) : declined(say.mistake(line));
 }
 

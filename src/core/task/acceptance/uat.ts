@@ -1,4 +1,4 @@
-import { declined, OBEYED, type Response, type Utterance } from "../../commands/obey/handle.ts";
+import { type CommandComment, type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
 import type { Command } from "../../commands/parse/command.ts";
 import { raise } from "../../findings/findings.ts";
 import { type Offer, receiptOf } from "../../ledger/state.ts";
@@ -17,19 +17,18 @@ import { currentSheet } from "./sheet.ts";
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
 
 /** `/uat` serves the plan until one is adopted, and then the pull request that lands. */
-export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: Utterance): Response {
-  const { comment } = utterance;
+export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: CommandComment): CommandResult {
+  const { comment } = source;
   const by = comment.author.login;
   if (command.name === "uat-defer") {
     turn.record("uat.deferred", { by, text: command.text, url: comment.url });
     return { isObeyed: true, reply: say.deferred(command.text) };
   }
   // On a pull request, `/uat` never means the plan.
-  if (isPlanning(turn.state) && utterance.pull)
-    return declined(say.nothingAwaits(turn.state.status?.headline));
+  if (isPlanning(turn.state) && source.pull) return declined(say.nothingAwaits(turn.state.status?.headline));
   if (isPlanning(turn.state)) return obeyForPlan(turn, task, command, comment);
 
-  const candidates = landingPulls(turn, task, utterance);
+  const candidates = landingPulls(turn, task, source);
   const [pull] = candidates;
   if (!pull) return declined(say.nothingAwaits(turn.state.status?.headline));
   if (candidates.length > 1) return declined(say.whichPull(`/${command.name.replace("-", " ")}`, candidates));
@@ -41,7 +40,7 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, utterance: 
   return command.name === "uat" ? show(turn, sheet) : accept(turn, sheet, comment);
 }
 
-function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): Response {
+function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): CommandResult {
   const { state } = turn;
   const by = comment.author.login;
   if (command.name === "uat-fix") {
@@ -58,29 +57,29 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
     ? undefined
     : standingOffer(state, null, String(state.plans.length));
   if (command.name === "uat") return show(turn, plan);
-  const response = accept(turn, plan, comment);
-  if (response.isObeyed) adoptPlan(turn, task, by);
-  return response;
+  const result = accept(turn, plan, comment);
+  if (result.isObeyed) adoptPlan(turn, task, by);
+  return result;
 }
 
 /** On a pull request or a sub-issue, `/uat` never means another slice. */
-function landingPulls(turn: Turn, task: Task, utterance: Utterance): Pull[] {
-  const isOnSubIssue = !utterance.pull && utterance.number !== task.number;
+function landingPulls(turn: Turn, task: Task, source: CommandComment): Pull[] {
+  const isOnSubIssue = !source.pull && source.number !== task.number;
   const open = lanesOf(task.number, turn.state)
     .filter(({ lands }) => lands)
-    .filter((lane) => !isOnSubIssue || !lane.slice || issueNumberOf(turn.state, lane) === utterance.number)
+    .filter((lane) => !isOnSubIssue || !lane.slice || issueNumberOf(turn.state, lane) === source.number)
     .flatMap((lane) => pullOf(turn, lane) ?? [])
     .filter(({ state }) => state === "open");
-  return utterance.pull ? open.filter(({ number }) => number === utterance.number) : open;
+  return source.pull ? open.filter(({ number }) => number === source.number) : open;
 }
 
-function show(turn: Turn, offer: Offer | undefined): Response {
+function show(turn: Turn, offer: Offer | undefined): CommandResult {
   const url = offer && receiptOf(turn.state, offer.name)?.url;
   const reply = url ? say.awaits(offer.pull, url) : say.nothingAwaits(turn.state.status?.headline);
   return { isObeyed: true, reply };
 }
 
-function accept(turn: Turn, offer: Offer | undefined, comment: Comment): Response {
+function accept(turn: Turn, offer: Offer | undefined, comment: Comment): CommandResult {
   const url = offer && receiptOf(turn.state, offer.name)?.url;
   if (!offer || !url) return declined(say.nothingAwaits(turn.state.status?.headline));
   const binding = bindingOf(turn.state, offer, comment);
@@ -93,7 +92,7 @@ function accept(turn: Turn, offer: Offer | undefined, comment: Comment): Respons
  * The request becomes a finding for the reviewers to judge, so it takes the same road as any other fix. The
  * person still has the last word, on the next sheet.
  */
-function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comment): Response {
+function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comment): CommandResult {
   const by = author.login;
   const sheet = currentSheet(turn, pull);
   if (sheet) turn.record("offer.voided", { name: sheet.name, reason: say.changesAskedBy(by) });

@@ -49,7 +49,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
   });
   const ticket = state.tickets.findLast(({ job }) => job === jobName.lessons);
   if (!ticket || progress.ask) return "over";
-  if (state.writes.get(writeName.dispatch(ticket.id))?.refusal) turn.wishes.tickets.delete(ticket.id);
+  if (state.writes.get(writeName.dispatch(ticket.id))?.refusal) turn.desired.tickets.delete(ticket.id);
   return "running";
 }
 

@@ -1,4 +1,4 @@
-import { declined, type Response } from "../../commands/obey/handle.ts";
+import { type CommandResult, declined } from "../../commands/obey/handle.ts";
 import { workIn } from "../../ledger/names.ts";
 import * as say from "../../messages/base.ts";
 import { isOwnBranch } from "../../model/branches.ts";
@@ -9,7 +9,7 @@ import { requestReplan, withdrawPlanOffer } from "../plan/replan.ts";
 /** Which branch a task lands on: a writer's choice, or else the config's, or else the default branch. */
 
 /** `/sw base`. It may come before the label, so that no run is spent on the wrong branch. */
-export function chooseBase(turn: Turn, branch: string, by: string): Response {
+export function chooseBase(turn: Turn, branch: string, by: string): CommandResult {
   const { state } = turn;
   if (isOwnBranch(branch)) return declined(say.ownBranch(branch));
   const isBuilding = state.works.length > 0 || state.tickets.some(({ job }) => workIn(job));

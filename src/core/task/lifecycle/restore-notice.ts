@@ -1,4 +1,4 @@
-import { unheard } from "../../commands/obey/handle.ts";
+import { pendingCommands } from "../../commands/obey/handle.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
@@ -27,7 +27,7 @@ export function noticeRestore(turn: Turn, issue: Issue): void {
   const markers = unknownMarkers(turn, noticedAt);
   if (markers.length === 0 && noticedAt === 0) return;
   // Lost commands were dealt with once, and may answer a plan or a sheet that this ledger never held.
-  for (const { comment, number } of unheard(turn, snapshot.issues, snapshot.pulls)) {
+  for (const { comment, number } of pendingCommands(turn, snapshot.issues, snapshot.pulls)) {
     if (markers.length > 0 || (number !== issue.number && comment.createdAt + SECOND <= noticedAt))
       turn.record("item.seen", { id: comment.id });
   }

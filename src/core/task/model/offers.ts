@@ -68,6 +68,6 @@ export function markSuperseded(turn: Turn): void {
     const comment = url && comments.find(({ databaseId }) => databaseId === receiptOf(state, name)?.id);
     if (!url || !comment || comment.body.startsWith(superseded(url))) continue;
     const body = fit(`${superseded(url)}\n\n${comment.body}`, MAX_BODY_BYTES);
-    turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body });
+    turn.desired.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body });
   }
 }

@@ -1,4 +1,4 @@
-import { type Obstacle, setObstacles } from "../../findings/findings.ts";
+import { setSystemBlockers, type SystemBlocker } from "../../findings/findings.ts";
 import {
   causeKey,
   isCauseOfKind,
@@ -18,7 +18,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
-import { mendTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitling.ts";
+import { fixTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitling.ts";
 
 /** The repository's own CI, and other Apps' checks, on one of our pull requests. */
 
@@ -40,8 +40,8 @@ export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pu
   const titles = [pull.title, pull.renamed?.from ?? pull.title];
   const keyOf = ({ name }: Check): string => causeKey.failingCheck(pull.head, name);
   const ofTitle: TitleFailure[] = [];
-  const forFixer: Obstacle[] = [];
-  const forPerson: Obstacle[] = [];
+  const forFixer: SystemBlocker[] = [];
+  const forPerson: SystemBlocker[] = [];
 
   for (const check of failing.filter((candidate) => !rerunning.includes(candidate))) {
     const [key, output] = [keyOf(check), logOf(turn, check)];
@@ -53,14 +53,14 @@ export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pu
     else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
     else forFixer.push({ key, ...say.failingCi(check, output) });
   }
-  const whyTitleStays = ofTitle.length > 0 ? mendTitleChecks(turn, task, lane, pull, ofTitle) : null;
+  const whyTitleStays = ofTitle.length > 0 ? fixTitleChecks(turn, task, lane, pull, ofTitle) : null;
   for (const { check, output } of ofTitle) {
     if (whyTitleStays)
       forPerson.push({ key: keyOf(check), ...say.failingTitle(check, whyTitleStays, output) });
     else rerunning.push(check);
   }
-  setObstacles(turn, pull.number, "ci", forFixer);
-  setObstacles(turn, pull.number, "check", forPerson);
+  setSystemBlockers(turn, pull.number, "ci", forFixer);
+  setSystemBlockers(turn, pull.number, "check", forPerson);
 
   for (const check of outside.filter(({ state }) => state === "success")) {
     const rerun = check.run && rerunOf(turn, pull, check.run.id);
@@ -76,7 +76,7 @@ export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pu
 
 /** For a pull request that people have taken over. */
 export function forgetFailingChecks(turn: Turn, pull: Pull): void {
-  for (const kind of ["ci", "check"] as const) setObstacles(turn, pull.number, kind, []);
+  for (const kind of ["ci", "check"] as const) setSystemBlockers(turn, pull.number, kind, []);
 }
 
 /** A run's failed jobs are rerun together, so that they reach the fixer together. */

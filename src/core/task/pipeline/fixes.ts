@@ -15,7 +15,7 @@ import { recentFailures } from "./verification.ts";
 
 /** What happens to a pull request that failed verification or has gating findings, and when that stops. */
 
-export function mendVerification(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
+export function repairVerification(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
   const failures = recentFailures(turn.state, pull);
   const last = failures.at(-1);
   if (last?.outOfMinutes !== undefined) return ranOutOfTime(last);
@@ -26,7 +26,7 @@ export function mendVerification(turn: Turn, task: Task, lane: Lane, pull: Pull)
   return closed ? say.fixSliceClosed(pull, closed, []) : addFixSlice(turn, pull, []);
 }
 
-export function mendFindings(
+export function fixFindings(
   turn: Turn,
   task: Task,
   lane: Lane,

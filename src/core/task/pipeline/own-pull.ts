@@ -1,5 +1,5 @@
 import { coverageOf } from "../../gate/coverage.ts";
-import type { Case, Uncounted } from "../../gate/input.ts";
+import type { GateInput, Uncounted } from "../../gate/input.ts";
 import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
 import { verifyCheck } from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
@@ -19,7 +19,7 @@ export function judgeOwnPull(
   pull: Pull,
   uncounted: readonly Uncounted[],
   stage: (Progress & { readonly isClear?: boolean }) | null,
-): Case {
+): GateInput {
   const verification = verificationOf(turn, pull);
   const verify: CheckView = {
     name: VERIFY_CHECK,

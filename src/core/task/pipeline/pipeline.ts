@@ -7,7 +7,7 @@ import { waitingForChecks } from "../../messages/outside-checks.ts";
 import { POSTING_REVIEW } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { type Docket, runAudit, runReview } from "../../review/panel.ts";
+import { type ReviewSubject, runAudit, runReview } from "../../review/panel.ts";
 import { publishReviews } from "../../review/publish.ts";
 import { currentRounds, openRequest } from "../../review/rounds.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -16,7 +16,7 @@ import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
 import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { handleFailingChecks, waitForChecks } from "./ci.ts";
-import { mendFindings, mendVerification } from "./fixes.ts";
+import { fixFindings, repairVerification } from "./fixes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
 import { restyleTitle } from "./retitling.ts";
@@ -54,7 +54,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const verification = verificationOf(turn, pull);
   if (!verification) return { phase: phaseOfRework(turn, lane, pull), ...runVerification(turn, lane, pull) };
   if (!verification.passed) {
-    return { phase: phaseOfRework(turn, lane, pull), ...mendVerification(turn, task, lane, pull) };
+    return { phase: phaseOfRework(turn, lane, pull), ...repairVerification(turn, task, lane, pull) };
   }
 
   const isReady =
@@ -96,15 +96,15 @@ function reviewStep(
   verification: Verification,
 ): Progress | null {
   if (!publishReviews(turn, pull)) return POSTING_REVIEW;
-  const docket = docketFor(turn, task, lane, pull, verification);
-  const open = gating(docket.findings, turn.config.gate.slices);
+  const subject = reviewSubjectOf(turn, task, lane, pull, verification);
+  const open = gating(subject.findings, turn.config.gate.slices);
 
   const review = roundOf(turn, lane, pull, "review");
-  if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, docket);
+  if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, subject);
   // After a review with findings the audit can wait for their fix. Without a review, it is what judges them.
   const isAuditDue =
-    lane.lands && !docket.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
-  return isAuditDue ? runAudit(turn, docket, lane.criteria) : null;
+    lane.lands && !subject.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+  return isAuditDue ? runAudit(turn, subject, lane.criteria) : null;
 }
 
 /** Null once no finding holds the merge. */
@@ -119,7 +119,7 @@ function findingsStep(
   if (open.length === 0) return null;
   // One fix slice takes all that is wrong with a landing, so CI that is under way has its say first.
   const waiting = lane.slice ? null : checks();
-  return waiting && !waiting.ask ? waiting : mendFindings(turn, task, lane, pull, open);
+  return waiting && !waiting.ask ? waiting : fixFindings(turn, task, lane, pull, open);
 }
 
 function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
@@ -145,7 +145,13 @@ function phaseOfRework(turn: Turn, lane: Lane, pull: Pull): Phase {
   return !lane.slice || turn.state.rounds.some((round) => round.pull === pull.number) ? "review" : "build";
 }
 
-function docketFor(turn: Turn, task: Task, lane: Lane, pull: Pull, verification: Verification): Docket {
+function reviewSubjectOf(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  pull: Pull,
+  verification: Verification,
+): ReviewSubject {
   return {
     pull,
     head: pull.head,

@@ -5,7 +5,7 @@ import { subjectLine } from "../../markdown/subject.ts";
 import type { WhyTitleStays } from "../../messages/outside-checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
-import { isNamedForTitles, mendTitle } from "../../style/title-checks.ts";
+import { fixTitle, isNamedForTitles } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
@@ -24,7 +24,7 @@ export interface TitleFailure {
 }
 
 /** Answers failed title checks with a new title. Null while that, or their next verdict, is awaited. */
-export function mendTitleChecks(
+export function fixTitleChecks(
   turn: Turn,
   task: Task,
   lane: Lane,
@@ -44,7 +44,7 @@ export function mendTitleChecks(
 
   const { hint } = proposalFor(turn, task, lane);
   const mended = failures.reduce(
-    (title, failure) => mendTitle(title, failure, houseStyle(turn), hint),
+    (title, failure) => fixTitle(title, failure, houseStyle(turn), hint),
     pull.title,
   );
   if (mended === pull.title) return "unclear";

@@ -1,5 +1,5 @@
 import { isOpen } from "../../findings/findings.ts";
-import type { Case } from "../../gate/input.ts";
+import type { GateInput } from "../../gate/input.ts";
 import { publishVerdict } from "../../gate/publish.ts";
 import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
@@ -26,18 +26,18 @@ export interface Overview {
   /** Set when one thing is true of the whole task. With no phase, the labels keep the one they have. */
   readonly overall: (Progress & { readonly phase?: Phase }) | null;
   readonly stages: ReadonlyMap<string, Stage>;
-  readonly cases: readonly Case[];
+  readonly gateInputs: readonly GateInput[];
 }
 
 /** Shows a task to people: checks, labels, the status comment, and one comment for each thing asked of them. */
-export function present(turn: Turn, overview: Overview): void {
-  const { task, overall, stages, cases } = overview;
-  for (const subject of cases) publishVerdict(turn, subject);
+export function showTask(turn: Turn, overview: Overview): void {
+  const { task, overall, stages, gateInputs } = overview;
+  for (const subject of gateInputs) publishVerdict(turn, subject);
   for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
   if (!task) return;
 
   // One refused merge is usually only GitHub catching up with the last, and a conflict has its own remedy.
-  const refusals = turn.wishes.refused.filter(({ name, count, status }) =>
+  const refusals = turn.desired.refused.filter(({ name, count, status }) =>
     isInFamily(name, writeFamily.merges)
       ? count > 1
       : !(isInFamily(name, writeFamily.syncs) && status === 409),

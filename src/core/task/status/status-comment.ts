@@ -23,7 +23,7 @@ export function keepStatusComment(turn: Turn, { number, issue }: Task, status: s
     if (comment) {
       const wanted = withMarker(body, marker ?? "");
       if (comment.body !== wanted)
-        turn.wishes.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
+        turn.desired.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
       return;
     }
     // A new comment can be missing from GitHub's lists for a while.

@@ -7,7 +7,7 @@ import * as say from "../../messages/slice.ts";
 import type { Slice } from "../../model/plan.ts";
 import { builderReport, type Report } from "../../model/reports.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
-import { type Delivery, refuse, runAgents } from "../../runs/agent-job.ts";
+import { type AgentOutput, refuse, runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { describeFindings } from "../../runs/brief.ts";
 import { DONE, type Settlement } from "../../runs/job.ts";
@@ -97,7 +97,7 @@ function receive(
   lane: Lane,
   slice: Slice,
   { purpose, mergeFrom }: Assignment,
-  { reports: [{ report }], changes, leftOut, ticket }: Delivery<"builder" | "fixer">,
+  { reports: [{ report }], changes, leftOut, ticket }: AgentOutput<"builder" | "fixer">,
 ): Settlement | "pending" {
   const isFirstBuild = purpose === "build" && !lane.record?.fix;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED") {
