@@ -1,4 +1,138 @@
-// The layers of src/. Imports of types count too, except in cycles.
+// The order of src/. Imports of types count like any other.
+
+/**
+ * For each folder, its parts from the bottom up: a part may import only those before it. A part is a folder
+ * or a file, and one that lies inside another part is taken out of it.
+ */
+const ORDER = {
+  src: ["ticket", "runner", "sandbox", "core", "github", "store", "dashboard", "app", "cli"],
+  "src/core": [
+    "markdown",
+    "ledger/names.ts",
+    "ledger/shapes.ts",
+    "ledger/events.ts",
+    "model",
+    "ledger",
+    "dialects",
+    "config",
+    "commands/parse",
+    "change",
+    "prompts",
+    "style",
+    "turn",
+    "gate/input.ts",
+    "messages",
+    "runs",
+    "findings",
+    "gate",
+    "review",
+    "commands/obey",
+    "pull",
+    "task",
+    "view",
+    "decide.ts",
+  ],
+  "src/core/task": [
+    "model",
+    "plan",
+    "worker",
+    "acceptance",
+    "pipeline",
+    "landing",
+    "build",
+    "lifecycle",
+    "status",
+    "commands.ts",
+    "decide-task.ts",
+  ],
+  "src/github": [
+    "errors.ts",
+    "limits",
+    "client",
+    "snapshot",
+    "facts",
+    "runs",
+    "sweep",
+    "writes",
+    "github.ts",
+  ],
+  "src/store": ["key.ts", "schema.ts", "migrations.ts", "drivers", "tables", "backup", "store.ts"],
+  "src/app": [
+    "support",
+    "apply",
+    "reconcile",
+    "schedule",
+    "intake",
+    "sweep",
+    "service.ts",
+    "http",
+    "sign-in.ts",
+    "app.ts",
+  ],
+  "src/runner": [
+    "support",
+    "proxy",
+    "isolation",
+    "work.ts",
+    "checkout",
+    "home",
+    "workspace",
+    "agents",
+    "collect",
+    "jobs",
+    "run.ts",
+    "main.ts",
+  ],
+  "src/cli": [
+    "shared",
+    "detect/guess",
+    "detect/ci",
+    "detect/repository.ts",
+    "register",
+    "doctor",
+    "init",
+    "site",
+    "status",
+    "try",
+    "commands",
+    "program.ts",
+    "main.ts",
+  ],
+  "src/sandbox": [
+    "activity.ts",
+    "exchange.ts",
+    "executor.ts",
+    "listen.ts",
+    "refusal.ts",
+    "git",
+    "state",
+    "render",
+    "webhooks.ts",
+    "operations",
+    "actions",
+    "call.ts",
+    "git-http",
+    "graphql",
+    "rest",
+    "web",
+    "api.ts",
+    "stand-in.ts",
+  ],
+};
+
+/** Layers that may import only some of those beneath them. */
+const ONLY = {
+  runner: { may: ["ticket"], why: "It is copied into users' repositories." },
+  sandbox: { may: [], why: "A stand-in that shared code with the server would share its mistakes." },
+  core: { may: ["ticket"], why: "It holds the rules, and does no I/O." },
+  github: { may: ["core", "ticket"], why: "It knows nothing of the store or of how jobs run." },
+  store: { may: ["core"], why: "It knows nothing of GitHub's API." },
+  dashboard: { may: ["core", "store"], why: "It shows what the ledgers hold, and never asks GitHub." },
+  app: {
+    may: ["core", "github", "store", "dashboard", "ticket"],
+    why: "The server never runs a repository's code, and must not know whether GitHub is real.",
+  },
+};
 
 const packages = (...names) => `(^|/)node_modules/(${names.join("|")})/`;
 
@@ -6,15 +140,48 @@ function forbid(name, comment, from, to) {
   return { name, comment, severity: "error", from, to };
 }
 
+function orderRules([folder, parts]) {
+  const pattern = (part) => `^${folder}/${part.replace(".", "\\.")}(/|$)`;
+  const inside = (part) => parts.filter((other) => other.startsWith(`${part}/`));
+  const only = (part) => ({ path: pattern(part), pathNot: ["^$", ...inside(part).map(pattern)] });
+  return [
+    ...parts.flatMap((part, index) =>
+      parts
+        .slice(index + 1)
+        .map((later) =>
+          forbid("in-order", `In ${folder}, ${part} comes before ${later}.`, only(part), only(later)),
+        ),
+    ),
+    forbid(
+      "has-a-place",
+      `Give this file or its folder a place in the order of ${folder}, in .dependency-cruiser.cjs.`,
+      {},
+      { path: `^${folder}/`, pathNot: parts.map(pattern) },
+    ),
+  ];
+}
+
+function layerRule([layer, { may, why }]) {
+  const allowed = [layer, ...may];
+  return forbid(
+    `${layer}-imports`,
+    `Of src/, ${layer} may import only ${allowed.join(", ")}. ${why}`,
+    { path: `^src/${layer}/` },
+    { path: "^src/", pathNot: `^src/(${allowed.join("|")})/` },
+  );
+}
+
 module.exports = {
   forbidden: [
+    ...Object.entries(ORDER).flatMap(orderRules),
+    ...Object.entries(ONLY).map(layerRule),
     forbid(
       "core-is-pure",
-      "core/ may import only itself, ticket/, node:crypto and the listed packages, which do no I/O.",
+      "Outside src/, the core may import only node:crypto and the listed packages, which do no I/O.",
       { path: "^src/core/" },
       {
         pathNot: [
-          "^src/(core|ticket)/",
+          "^src/",
           "^(node:)?crypto$",
           packages("fastest-levenshtein", "ignore", "markdown-it", "minimatch", "yaml", "zod"),
         ],
@@ -26,48 +193,7 @@ module.exports = {
       { path: "^src/ticket/" },
       { pathNot: ["^src/ticket/", packages("zod")] },
     ),
-    forbid(
-      "task-is-on-top",
-      "task/ builds on review/, runs/ and gate/, never the reverse.",
-      { path: "^src/core/(review|runs|gate)/" },
-      { path: "^src/core/task/" },
-    ),
-    forbid(
-      "gate-stands-alone",
-      "The gate works with no workflow and no model, so it may not import review/ or runs/.",
-      { path: "^src/core/gate/" },
-      { path: "^src/core/(review|runs)/" },
-    ),
-    forbid(
-      "runner-is-thin",
-      "runner/ is copied into users' repositories. Of src/, it may import only ticket/.",
-      { path: "^src/runner/" },
-      { path: "^src/", pathNot: "^src/(runner|ticket)/" },
-    ),
-    forbid(
-      "sandbox-shares-nothing",
-      "A stand-in that shared code with the server would share its mistakes.",
-      { path: "^src/sandbox/" },
-      { path: "^src/", pathNot: "^src/sandbox/" },
-    ),
-    forbid(
-      "only-cli-imports-sandbox",
-      "The product must not know whether GitHub is real.",
-      { path: "^src/", pathNot: "^src/(sandbox|cli)/" },
-      { path: "^src/sandbox/" },
-    ),
-    forbid(
-      "dashboard-never-asks-github",
-      "dashboard/ shows what the ledgers hold. Of src/, it may import only core/ and store/.",
-      { path: "^src/dashboard/" },
-      { path: "^src/", pathNot: "^src/(dashboard|core|store)/" },
-    ),
-    forbid(
-      "no-cycles",
-      "Move what both modules need into a third.",
-      { path: "^src/" },
-      { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
-    ),
+    forbid("no-cycles", "Move what both modules need into a third.", { path: "^src/" }, { circular: true }),
     forbid(
       "src-is-self-contained",
       "src/ may not import tests, examples or scripts.",

@@ -1,15 +1,9 @@
 import { writeName } from "../../ledger/names.ts";
-import { receiptOf, type State } from "../../ledger/state.ts";
 import { taskBranch } from "../../model/branches.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane } from "../model/lanes.ts";
-import type { Task } from "../model/task.ts";
-
-/** The task's branch holds only an old base, or a dropped slice, whose closed pull request keeps the commits. */
-export function isAbandoned(state: State): boolean {
-  return state.generation > 0 && !receiptOf(state, writeName.abandon(state.generation));
-}
+import { isAbandoned, type Task } from "../model/task.ts";
 
 /** True once slices can start. A lone slice needs no branch beforehand: its first commit makes it. */
 export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {

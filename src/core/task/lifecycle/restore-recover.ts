@@ -5,7 +5,6 @@ import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { sliceLine } from "../../messages/slice.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isAbandoned } from "../build/task-branch.ts";
 import {
   isSliceLane,
   issueNumberOf,
@@ -16,7 +15,7 @@ import {
   type SliceLane,
   worksOf,
 } from "../model/lanes.ts";
-import type { Task } from "../model/task.ts";
+import { isAbandoned, type Task } from "../model/task.ts";
 import { workInFlight } from "../worker/work.ts";
 
 /** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */

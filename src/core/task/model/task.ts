@@ -1,4 +1,5 @@
-import type { State } from "../../ledger/state.ts";
+import { writeName } from "../../ledger/names.ts";
+import { receiptOf, type State } from "../../ledger/state.ts";
 import type { Issue } from "../../model/snapshot.ts";
 import type { Brief } from "../../prompts/contexts.ts";
 import { briefFor } from "../../runs/brief.ts";
@@ -50,4 +51,9 @@ export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {
 /** There is no plan to build from, or the one that there was must be replaced. */
 export function isPlanning({ adopted, replanReasons }: State): boolean {
   return adopted === null || replanReasons.length > 0;
+}
+
+/** The task's branch holds only an old base, or a dropped slice, whose closed pull request keeps the commits. */
+export function isAbandoned(state: State): boolean {
+  return state.generation > 0 && !receiptOf(state, writeName.abandon(state.generation));
 }

@@ -6,8 +6,7 @@ import { isStartLabel } from "../../model/labels.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isAbandoned } from "../build/task-branch.ts";
-import { modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
+import { isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
 import { titlesFor } from "../model/wording.ts";
 import { replanFacts } from "./replan.ts";
 
