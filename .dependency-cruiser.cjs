@@ -149,12 +149,17 @@ function orderRules([folder, parts]) {
       parts
         .slice(index + 1)
         .map((later) =>
-          forbid("in-order", `In ${folder}, ${part} comes before ${later}.`, only(part), only(later)),
+          forbid(
+            `${folder}/${part} comes before ${later}`,
+            "See ORDER in .dependency-cruiser.cjs.",
+            only(part),
+            only(later),
+          ),
         ),
     ),
     forbid(
-      "has-a-place",
-      `Give this file or its folder a place in the order of ${folder}, in .dependency-cruiser.cjs.`,
+      `has-a-place-in-${folder}`,
+      `Give this file or its folder a place in ORDER, in .dependency-cruiser.cjs.`,
       {},
       { path: `^${folder}/`, pathNot: parts.map(pattern) },
     ),

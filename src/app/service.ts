@@ -1,11 +1,11 @@
 import { SECOND } from "../core/model/time.ts";
 import { type Key, keyId } from "../store/key.ts";
-import type { Metrics } from "./http/metrics.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
 import { Reconciler, type ReconcileResult } from "./reconcile/reconciler.ts";
 import { reportRepeatedFailure, runKey } from "./schedule/run-key.ts";
 import { LocalScheduler, type Scheduler, type SchedulerOptions } from "./schedule/scheduler.ts";
+import type { Metrics } from "./support/metrics.ts";
 import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep/sweep.ts";
 

@@ -1,8 +1,8 @@
 import { SECOND } from "../../core/model/time.ts";
 import { isSameSecret } from "../../dashboard/secret.ts";
+import { Metrics } from "../support/metrics.ts";
 import type { Ports } from "../support/ports.ts";
 import { within } from "../support/time.ts";
-import { Metrics } from "./metrics.ts";
 import type { Page } from "./server.ts";
 
 const STORE_DEADLINE = 3 * SECOND;
