@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { COMMAND_HELP } from "../../src/core/commands/command.ts";
+import { COMMAND_HELP } from "../../src/core/commands/parse/command.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
 import {
