@@ -3,7 +3,7 @@
 import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
 import { readComment } from "../../src/core/dialects/read-comment.ts";
-import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
+import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/write/defuse.ts";
 import { atMost, type Figure } from "../rig/figures.ts";
 
 const LONGEST = 65_536;

@@ -9,7 +9,7 @@ import {
   plain,
   plainLines,
   prose,
-} from "../../src/core/markdown/defuse.ts";
+} from "../../src/core/markdown/write/defuse.ts";
 
 const markdown = new MarkdownIt({ html: true });
 const render = (text: string) => markdown.render(text).replaceAll("\u200B", "").trim();

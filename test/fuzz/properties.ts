@@ -5,8 +5,8 @@ import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
 import { readComment } from "../../src/core/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind } from "../../src/core/dialects/reading.ts";
-import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/defuse.ts";
-import { subjectLine } from "../../src/core/markdown/subject.ts";
+import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/write/defuse.ts";
+import { subjectLine } from "../../src/core/markdown/write/subject.ts";
 
 export interface Writer {
   author: string;

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { readComment, type Reading } from "../../core/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind, type Notice } from "../../core/dialects/reading.ts";
-import { head, oneLine } from "../../core/markdown/disarm.ts";
+import { head, oneLine } from "../../core/markdown/write/disarm.ts";
 
 /** GitHub's limit, in characters. */
 const LONGEST_COMMENT = 65_536;

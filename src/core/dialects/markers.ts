@@ -1,5 +1,5 @@
 /** Small tools for finding bots' markers. */
-import { firstBold, type Line } from "../markdown/line.ts";
+import { firstBold, type Line } from "../markdown/read/line.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment } from "./reading.ts";
 

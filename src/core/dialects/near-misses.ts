@@ -1,4 +1,4 @@
-import type { Hidden, Line } from "../markdown/line.ts";
+import type { Hidden, Line } from "../markdown/read/line.ts";
 import { mentionsSeverity } from "./general/vocabulary.ts";
 import type { Ignored } from "./reading.ts";
 

@@ -1,4 +1,4 @@
-import type { Line } from "../markdown/line.ts";
+import type { Line } from "../markdown/read/line.ts";
 import { hasComment } from "./markers.ts";
 import type { Notice } from "./reading.ts";
 

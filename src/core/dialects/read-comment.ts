@@ -1,4 +1,4 @@
-import { readDocument } from "../markdown/document.ts";
+import { readDocument } from "../markdown/read/document.ts";
 import { dialectOf } from "./bots.ts";
 import { prAgent } from "./bots/pr-agent.ts";
 import { markOf, readLabel } from "./general/labels.ts";

@@ -1,5 +1,5 @@
-import { head, oneLine } from "../markdown/disarm.ts";
-import type { Line } from "../markdown/line.ts";
+import type { Line } from "../markdown/read/line.ts";
+import { head, oneLine } from "../markdown/write/disarm.ts";
 import type { Severity } from "../model/severity.ts";
 
 export const COMMENT_KINDS = ["inline", "review", "comment"] as const;

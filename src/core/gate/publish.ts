@@ -1,5 +1,5 @@
 import { isOpen } from "../findings/findings.ts";
-import { fit } from "../markdown/defuse.ts";
+import { fit } from "../markdown/write/defuse.ts";
 import * as say from "../messages/checks.ts";
 import { worstSeverity } from "../model/severity.ts";
 import { type Check, CHECK_STATES, type Pull } from "../model/snapshot.ts";

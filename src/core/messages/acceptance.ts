@@ -2,7 +2,7 @@ import type { CommandRun } from "../../ticket/result.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
-import { code, codeInTable, inline, prose } from "../markdown/defuse.ts";
+import { code, codeInTable, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";

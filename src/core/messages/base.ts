@@ -1,5 +1,5 @@
 import { occasion } from "../ledger/names.ts";
-import { code, plain } from "../markdown/defuse.ts";
+import { code, plain } from "../markdown/write/defuse.ts";
 import type { Progress } from "../turn/progress.ts";
 
 /** The branch where a task lands. */

@@ -1,6 +1,6 @@
 import type { GateInput } from "../gate/input.ts";
 import type { Finding } from "../ledger/state.ts";
-import { inline } from "../markdown/defuse.ts";
+import { inline } from "../markdown/write/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import type { CheckState } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";

@@ -1,5 +1,5 @@
-import { plainLines } from "../markdown/defuse.ts";
-import { withoutClosing } from "../markdown/subject.ts";
+import { plainLines } from "../markdown/write/defuse.ts";
+import { withoutClosing } from "../markdown/write/subject.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { blocks } from "./format.ts";
 

@@ -1,5 +1,5 @@
 import type { ProposedConfig } from "../gate/input.ts";
-import { code } from "../markdown/defuse.ts";
+import { code } from "../markdown/write/defuse.ts";
 import { blocks, section, verbatim } from "./format.ts";
 
 /** What the gate says about the config. */

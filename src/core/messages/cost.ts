@@ -1,6 +1,6 @@
-import { inline } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
 import type { TicketRecord } from "../ledger/state.ts";
+import { inline } from "../markdown/write/defuse.ts";
 import { blocks, count, folded, link, price, RUN_OUTCOMES, table } from "./format.ts";
 
 const MAX_RUNS_LISTED = 100;

@@ -1,5 +1,5 @@
 import type { Finding } from "../ledger/state.ts";
-import { code, codeInTable, inline } from "../markdown/defuse.ts";
+import { code, codeInTable, inline } from "../markdown/write/defuse.ts";
 import type { Progress } from "../turn/progress.ts";
 import { bullets, count, link, name, some } from "./format.ts";
 

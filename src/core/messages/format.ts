@@ -1,5 +1,5 @@
-import { fenced, inline } from "../markdown/defuse.ts";
 import type { Cost } from "../ledger/events.ts";
+import { fenced, inline } from "../markdown/write/defuse.ts";
 
 /** Small pieces of layout. Unless a function says otherwise, what it is given must be safe already. */
 

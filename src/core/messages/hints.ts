@@ -1,4 +1,4 @@
-import { code } from "../markdown/defuse.ts";
+import { code } from "../markdown/write/defuse.ts";
 import { inWords } from "./format.ts";
 
 /** What a workspace lacks that a repository's own CI may have, each with the setting that brings it. */

@@ -1,7 +1,7 @@
 import type { Cost, EventData, Lesson } from "../ledger/events.ts";
 import type { Finding } from "../ledger/state.ts";
-import { code, inline, prose } from "../markdown/defuse.ts";
-import { subjectLine } from "../markdown/subject.ts";
+import { code, inline, prose } from "../markdown/write/defuse.ts";
+import { subjectLine } from "../markdown/write/subject.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";

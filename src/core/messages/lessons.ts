@@ -1,5 +1,5 @@
-import { code, inline } from "../markdown/defuse.ts";
 import type { Lesson } from "../ledger/events.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
 import { blocks, bullets, inWords } from "./format.ts";
 
 export function lessonList(lessons: readonly Lesson[]): string {

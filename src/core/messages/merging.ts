@@ -1,5 +1,5 @@
 import { type Occasion, occasion } from "../ledger/names.ts";
-import { code, prose } from "../markdown/defuse.ts";
+import { code, prose } from "../markdown/write/defuse.ts";
 import type { Report } from "../model/reports.ts";
 import type { Check, Pull, Thread } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";

@@ -1,5 +1,5 @@
 import { occasion } from "../ledger/names.ts";
-import { inline, plain } from "../markdown/defuse.ts";
+import { inline, plain } from "../markdown/write/defuse.ts";
 import type { Check, Pull } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";

@@ -1,5 +1,5 @@
 import { scopeOverlap } from "../change/scope.ts";
-import { code, inline } from "../markdown/defuse.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import { inWords, some } from "./format.ts";
 

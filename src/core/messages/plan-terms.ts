@@ -1,5 +1,5 @@
 import type { Config } from "../config/schema.ts";
-import { codeInTable, inline } from "../markdown/defuse.ts";
+import { codeInTable, inline } from "../markdown/write/defuse.ts";
 import type { Plan } from "../model/plan.ts";
 import { table } from "./format.ts";
 import { bytes } from "./room.ts";

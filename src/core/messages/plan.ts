@@ -2,7 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { Cost } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
-import { code, inline, prose } from "../markdown/defuse.ts";
+import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";

@@ -1,5 +1,5 @@
-import { fit, prose } from "../markdown/defuse.ts";
-import { withoutClosing } from "../markdown/subject.ts";
+import { fit, prose } from "../markdown/write/defuse.ts";
+import { withoutClosing } from "../markdown/write/subject.ts";
 import type { TemplateAnswer } from "../model/reports.ts";
 import { type Section, sectionsOf } from "../style/template.ts";
 import { blocks, type Part } from "./format.ts";

@@ -1,5 +1,5 @@
 import { occasion } from "../ledger/names.ts";
-import { inline, prose } from "../markdown/defuse.ts";
+import { inline, prose } from "../markdown/write/defuse.ts";
 import type { Question } from "../model/plan.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, count, link, mention, section, table, toCopy } from "./format.ts";

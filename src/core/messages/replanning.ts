@@ -1,5 +1,5 @@
 import { occasion } from "../ledger/names.ts";
-import { code, inline, prose } from "../markdown/defuse.ts";
+import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";

@@ -1,6 +1,6 @@
 import { COMMAND_HELP, type ParsedLine } from "../commands/parse/command.ts";
 import type { Finding } from "../ledger/state.ts";
-import { code, inline } from "../markdown/defuse.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import { blocks, inWords, link, mention, name, short, some, table, toCopy, verbatim } from "./format.ts";
 

@@ -1,6 +1,6 @@
 import { occasion } from "../ledger/names.ts";
 import type { Finding, Round } from "../ledger/state.ts";
-import { inline, prose } from "../markdown/defuse.ts";
+import { inline, prose } from "../markdown/write/defuse.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Progress } from "../turn/progress.ts";

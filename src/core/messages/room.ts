@@ -1,4 +1,4 @@
-import { fit } from "../markdown/defuse.ts";
+import { fit } from "../markdown/write/defuse.ts";
 import { blocks, type Part } from "./format.ts";
 
 /** Fitting a long message into GitHub's limit, without losing what happens to come last. */

@@ -1,8 +1,8 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
-import { code, inline, prose } from "../markdown/defuse.ts";
-import { subjectLine } from "../markdown/subject.ts";
+import { code, inline, prose } from "../markdown/write/defuse.ts";
+import { subjectLine } from "../markdown/write/subject.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";

@@ -1,6 +1,6 @@
 import type { Cost } from "../ledger/events.ts";
 import type { Finding } from "../ledger/state.ts";
-import { code, inline } from "../markdown/defuse.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../turn/progress.ts";
 import { costDetails, type Spending } from "./cost.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { kindOfWrite, occasion, type WriteName } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
-import { code } from "../markdown/defuse.ts";
+import { code } from "../markdown/write/defuse.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, mention, name, toCopy, verbatim } from "./format.ts";
 

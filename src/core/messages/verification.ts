@@ -1,7 +1,7 @@
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import { type JobName, occasion } from "../ledger/names.ts";
 import type { Verification } from "../ledger/state.ts";
-import { code, inline, plain } from "../markdown/defuse.ts";
+import { code, inline, plain } from "../markdown/write/defuse.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";

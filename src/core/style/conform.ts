@@ -1,5 +1,5 @@
-import { oneLine } from "../markdown/disarm.ts";
-import { type Header, inCase, parseHeader, printHeader, STANDARD_TYPES, shortened } from "./header.ts";
+import { oneLine } from "../markdown/write/disarm.ts";
+import { type Header, inCase, parseHeader, printHeader, shortened, STANDARD_TYPES } from "./header.ts";
 import type { Style } from "./style.ts";
 
 /** Repairing a proposed title or subject, so that it has the repository's style. */

@@ -1,7 +1,7 @@
-import { clean, head } from "../markdown/disarm.ts";
-import { blockTokens } from "../markdown/tokens.ts";
+import { blockTokens } from "../markdown/read/tokens.ts";
+import { clean, head } from "../markdown/write/disarm.ts";
 import type { Brief } from "../prompts/contexts.ts";
-import { type File, type Files, fileAt, pathFrom } from "./files.ts";
+import { type File, fileAt, type Files, pathFrom } from "./files.ts";
 
 /** The repository's instructions for whoever works in it, with the files that they point to. */
 

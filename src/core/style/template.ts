@@ -1,6 +1,6 @@
-import { clean, head } from "../markdown/disarm.ts";
-import { blockCloser } from "../markdown/fit.ts";
-import { blockTokens } from "../markdown/tokens.ts";
+import { blockTokens } from "../markdown/read/tokens.ts";
+import { clean, head } from "../markdown/write/disarm.ts";
+import { blockCloser } from "../markdown/write/fit.ts";
 import type { Template } from "../model/facts.ts";
 
 /** Choosing a repository's pull request template, and taking it apart. */

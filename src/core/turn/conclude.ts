@@ -1,4 +1,4 @@
-import { fit } from "../markdown/defuse.ts";
+import { fit } from "../markdown/write/defuse.ts";
 import { changesVerdict, isMerge, type Write } from "../model/effects.ts";
 import type { Decision } from "./decision.ts";
 import type { Turn } from "./turn.ts";

@@ -2,7 +2,7 @@ import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
-import { fit } from "../../../src/core/markdown/defuse.ts";
+import { fit } from "../../../src/core/markdown/write/defuse.ts";
 import { sheet } from "../../../src/core/messages/acceptance.ts";
 import { followUp, landingPull, report } from "../../../src/core/messages/landing.ts";
 import { failingCi, waitingForChecks } from "../../../src/core/messages/outside-checks.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { subjectLine } from "../../../src/core/markdown/subject.ts";
+import { subjectLine } from "../../../src/core/markdown/write/subject.ts";
 import { mergeCommit, workCommit } from "../../../src/core/messages/commits.ts";
 
 const shown = (text: string, maxLength?: number) =>

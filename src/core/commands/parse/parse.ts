@@ -1,6 +1,6 @@
-import { readDocument } from "../../markdown/document.ts";
-import { startsEmailTail, startsSignature } from "../../markdown/email.ts";
-import type { Line } from "../../markdown/line.ts";
+import { readDocument } from "../../markdown/read/document.ts";
+import { startsEmailTail, startsSignature } from "../../markdown/read/email.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import type { ParsedLine } from "./command.ts";
 import { readCommand } from "./grammar.ts";
 

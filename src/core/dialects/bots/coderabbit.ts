@@ -1,4 +1,4 @@
-import { firstBold, foldTitles, type Line } from "../../markdown/line.ts";
+import { firstBold, foldTitles, type Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import { firstText, levelOf, type Levels, linesAfter } from "../markers.ts";
 import { type Dialect, finding, type Mark, noFinding } from "../reading.ts";

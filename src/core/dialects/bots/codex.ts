@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import { type Badge, badges, markerLines, PRIORITIES, titleAt } from "../markers.ts";
 import { type Dialect, finding } from "../reading.ts";
 

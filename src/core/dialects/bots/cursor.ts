@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import {
   firstText,

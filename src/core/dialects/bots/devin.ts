@@ -1,4 +1,4 @@
-import { firstBold } from "../../markdown/line.ts";
+import { firstBold } from "../../markdown/read/line.ts";
 import { firstText, hasComment, levelOf, type Levels } from "../markers.ts";
 import { type Dialect, finding, noFinding } from "../reading.ts";
 

@@ -1,4 +1,4 @@
-import { foldTitles, type Line } from "../../markdown/line.ts";
+import { foldTitles, type Line } from "../../markdown/read/line.ts";
 import {
   badges,
   firstText,

@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import { firstText } from "../markers.ts";
 import { type Dialect, finding, type Mark, noFinding } from "../reading.ts";
 

@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import { type Badge, badges, firstText, type Levels, markerLines } from "../markers.ts";
 import { type Comment, type Dialect, finding, type Mark, noFinding } from "../reading.ts";
 

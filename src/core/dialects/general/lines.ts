@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import { finding, noFinding } from "../reading.ts";
 import { type Label, markOf, readAfterthought, readField, readLabel } from "./labels.ts";
 import { leadLength, withoutLead } from "./ornament.ts";

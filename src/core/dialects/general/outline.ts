@@ -1,4 +1,4 @@
-import type { Fold, Item, Line, Table } from "../../markdown/line.ts";
+import type { Fold, Item, Line, Table } from "../../markdown/read/line.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { readField, readLabel } from "./labels.ts";
 import { hasSeverityColumn } from "./tables.ts";

@@ -1,4 +1,4 @@
-import type { Line } from "../../markdown/line.ts";
+import type { Line } from "../../markdown/read/line.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";

@@ -1,4 +1,4 @@
-import type { Item, Line } from "../../markdown/line.ts";
+import type { Item, Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import type { Mark } from "../reading.ts";
 

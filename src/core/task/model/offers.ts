@@ -1,7 +1,7 @@
 import type { EventData, Receipt } from "../../ledger/events.ts";
 import { writeName } from "../../ledger/names.ts";
 import { type Offer, receiptOf, type Stamp, type State } from "../../ledger/state.ts";
-import { fit } from "../../markdown/defuse.ts";
+import { fit } from "../../markdown/write/defuse.ts";
 import { superseded } from "../../messages/plan.ts";
 import type { Comment } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";

@@ -1,5 +1,5 @@
 import type { Work } from "../../ledger/state.ts";
-import { subjectLine } from "../../markdown/subject.ts";
+import { subjectLine } from "../../markdown/write/subject.ts";
 import * as say from "../../messages/commits.ts";
 import type { CommitText } from "../../model/effects.ts";
 import type { Slice } from "../../model/plan.ts";

@@ -1,7 +1,7 @@
 import { answersAttempt, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
 import { receiptsUnder } from "../../ledger/state.ts";
-import { plain } from "../../markdown/defuse.ts";
-import { subjectLine } from "../../markdown/subject.ts";
+import { plain } from "../../markdown/write/defuse.ts";
+import { subjectLine } from "../../markdown/write/subject.ts";
 import type { WhyTitleStays } from "../../messages/outside-checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";

@@ -1,5 +1,5 @@
 import { writeName } from "../../ledger/names.ts";
-import { fit } from "../../markdown/defuse.ts";
+import { fit } from "../../markdown/write/defuse.ts";
 import { withMarker } from "../../model/effects.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MINUTE } from "../../model/time.ts";

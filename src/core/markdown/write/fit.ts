@@ -1,6 +1,6 @@
+import { readDocument } from "../read/document.ts";
+import { blockTokens } from "../read/tokens.ts";
 import { disarm, disarmCommands, disarmMarkup, head, longestHead } from "./disarm.ts";
-import { readDocument } from "./document.ts";
-import { blockTokens } from "./tokens.ts";
 
 const NOTICE = "_This message was cut to fit GitHub's size limit._";
 

@@ -2,8 +2,8 @@ import type { Token } from "markdown-it";
 import { startsEmailTail } from "./email.ts";
 import { EndMarks } from "./end-marks.ts";
 import { itemInside, type Open } from "./html.ts";
-import type { Item, Line } from "./line.ts";
 import { LineWriter, type Setting } from "./line-writer.ts";
+import type { Item, Line } from "./line.ts";
 import { blockTokens } from "./tokens.ts";
 
 export interface Document {
