@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { execaNode } from "execa";
 import { expect, test } from "vitest";
+import { variablesSchema } from "../../src/cli/shared/serve-settings.ts";
 
 const slicewise = (...args: string[]) => execaNode(resolve("dist/cli/main.js"), args, { reject: false });
 
@@ -17,12 +18,13 @@ test("--help lists the commands", async () => {
     expect(stdout).toContain(`\n  ${command} `);
 });
 
-test("serve --help names every variable that the manual does", async () => {
+test("serve --help names every variable that the server reads or the manual mentions", async () => {
   const section = readFileSync("docs/run/server.md", "utf8").split("## Variables")[1] ?? "";
   const names = [...section.matchAll(/`(?!GHE_HOST)([A-Z_]+)`/g)].map(([, name = ""]) => name);
   const { stdout } = await slicewise("serve", "--help");
   expect(names).toContain("APP_ID");
-  expect(names.filter((name) => !stdout.includes(name))).toEqual([]);
+  const all = [...names, ...Object.keys(variablesSchema.shape)];
+  expect(all.filter((name) => !stdout.includes(name))).toEqual([]);
 });
 
 test.each([

@@ -40,7 +40,7 @@ function oneOf<const T extends readonly string[]>(values: T): z.ZodEnum<{ [V in 
   return z.enum(values, `must be one of ${values.join(", ")}.`);
 }
 
-const variablesSchema = z.object({
+export const variablesSchema = z.object({
   APP_ID: wholeNumber(
     1,
     Number.MAX_SAFE_INTEGER,
