@@ -12,9 +12,9 @@ export class Refusal extends Error {
 /** GitHub turned the request away, and will do so until `retryAt`. */
 export class RateLimited extends Error {
   override readonly name = "RateLimited";
-  /** In milliseconds since the epoch. */
+  /** The time when the limit ends, in milliseconds since the epoch. */
   readonly retryAt: number;
-  /** A spent primary limit; or a secondary one, for which GitHub may have named no time. */
+  /** `quota` is a spent primary limit. The others are secondary limits, with or without `retry-after`. */
   readonly kind: "quota" | "timed" | "untimed";
 
   constructor(retryAt: number, options?: ErrorOptions & { readonly kind?: RateLimited["kind"] }) {
@@ -24,7 +24,7 @@ export class RateLimited extends Error {
   }
 }
 
-/** The limiter did not send the request, since others come first. That is no failure. */
+/** The limiter held the request back, because other work comes first. This does not count as a failure. */
 export class Deferred extends Error {
   override readonly name = "Deferred";
   /** When to ask again, if nothing wakes the key before. */

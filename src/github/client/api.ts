@@ -8,7 +8,7 @@ import type { Key, Resource, Use, WriteUse } from "../limits/pace.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;
-/** GitHub does not say what counts as content. Here it is every POST, but for git objects, which nobody sees. */
+/** GitHub does not define "creating content". Every POST is counted, except git objects, which nobody sees. */
 const CREATES_CONTENT = /^POST (?!.*\/git\/(?:blobs|trees|commits)$)/;
 
 export type Params = Readonly<Record<string, unknown>>;
@@ -20,14 +20,14 @@ interface Page {
 
 export interface ApiOptions {
   readonly octokit: () => Promise<ProbotOctokit>;
-  /** Null speaks as the App itself. */
+  /** The installation to authenticate as, or null for the App itself. */
   readonly installationId: number | null;
   readonly limiter: Limiter;
   readonly etags: LRUCache<string, Page & { readonly etag: string }>;
   readonly now: () => number;
 }
 
-/** On whose behalf requests are made, and what for. */
+/** The key that requests are made for, and the priority that the limiter gives them. */
 interface Purpose {
   readonly key: Key;
   readonly reads: Exclude<Use, WriteUse>;
@@ -58,7 +58,7 @@ export class Api {
     return this.#options.limiter.releaseWriteSlot(this.#purpose.key);
   }
 
-  /** Reads something that may be asked for again: while it stays the same, that costs no quota. */
+  /** Reads with an ETag, so that asking again costs no quota while the resource is unchanged. */
   async get<T>(schema: z.ZodType<T>, path: string, params: Params): Promise<T> {
     return (await this.#getIfChanged(schema, path, params, () => true)).value;
   }
@@ -82,7 +82,7 @@ export class Api {
     return items;
   }
 
-  /** Where GitHub points, without going there. */
+  /** The URL that GitHub redirects to. The redirect is not followed. */
   async redirectOf(path: string, params: Params): Promise<string> {
     const response = await this.#call("rest", "read", (octokit) =>
       octokit.request(`GET ${path}`, { ...params, request: { redirect: "manual" } }),
@@ -90,14 +90,14 @@ export class Api {
     return parseReply(z.url({ protocol: /^https?$/ }), response.headers.location, `GET ${path}`);
   }
 
-  /** Waits its turn, and is sent once. A 204 reads as null. */
+  /** Sends a write once, when the limiter allows it. A 204 reads as null. */
   async write<T>(schema: z.ZodType<T>, route: string, params: Params): Promise<T> {
     const kind = CREATES_CONTENT.test(route) ? "creation" : "change";
     const response = await this.#call("rest", kind, (octokit) => octokit.request(route, params));
     return parseReply(schema, response.status === 204 ? null : response.data, route);
   }
 
-  /** Throws on any GraphQL error, even beside data, unless all that is withheld is which App made a check. */
+  /** Throws on any GraphQL error, even beside data, unless the error only hides which App made a check. */
   async query(document: string, variables: Params): Promise<unknown> {
     try {
       return await this.#call("graphql", "read", (octokit) =>
@@ -146,7 +146,7 @@ export class Api {
     }
   }
 
-  /** The only way out, so that nothing can skip the limiter. */
+  /** Every request goes through this method, so that none can skip the limiter. */
   async #call<T>(
     resource: Resource,
     kind: "read" | "creation" | "change",
@@ -185,7 +185,7 @@ export function reportQuotas(octokit: ProbotOctokit, limiter: Limiter): ProbotOc
   return octokit;
 }
 
-/** Octokit hands back a reply that broke off as a string, so this also catches those. */
+/** Validates a reply. That also catches one that broke off, which Octokit hands back as a string. */
 export function parseReply<T>(schema: z.ZodType<T>, data: unknown, request: string): T {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;

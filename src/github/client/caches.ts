@@ -5,7 +5,7 @@ import { HOUR } from "../../core/model/time.ts";
 import { commitSha } from "../../ticket/ticket.ts";
 import type { ApiOptions } from "./api.ts";
 
-/** One set serves every repository, so memory does not grow with their number. Keys name the repository. */
+/** All repositories share these caches, so that memory does not grow with their number. */
 export interface Caches {
   readonly etags: ApiOptions["etags"];
   readonly diffs: LRUCache<string, Diff>;
@@ -43,14 +43,14 @@ export function createCaches(): Caches {
   };
 }
 
-/** Reads what git object ids name, once. */
+/** Caches a read by the git object ids that it depends on, since those objects never change. */
 export async function cached<T extends object>(
   repository: { readonly id: number },
   cache: LRUCache<string, T>,
   ids: readonly string[],
   read: () => Promise<T>,
 ): Promise<T> {
-  // Only a full id always means the same thing.
+  // A branch name or a short id can come to mean another object, so only full ids are cached.
   if (!ids.every((id) => commitSha.safeParse(id).success)) return read();
   const key = [repository.id, ...ids].join(" ");
   const value = cache.get(key) ?? (await read());

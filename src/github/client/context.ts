@@ -4,7 +4,7 @@ import type { Caches } from "./caches.ts";
 
 export interface Identity {
   readonly appId: number;
-  /** As REST spells it: `slug[bot]`. */
+  /** The App's login as REST spells it: `slug[bot]`. */
   readonly login: string;
 }
 
@@ -12,7 +12,7 @@ export interface Identity {
 export interface Context {
   readonly api: Api;
   readonly id: number;
-  /** The values of `REPO`. */
+  /** The values for the placeholders in `REPO`. */
   readonly at: { readonly owner: string; readonly repo: string };
   readonly caches: Caches;
   readonly identity: () => Promise<Identity>;
@@ -23,7 +23,7 @@ export const REPO = "/repos/{owner}/{repo}";
 
 export const timestamp = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 
-/** In the form that GitHub's filters document: whole seconds, rounded down. */
+/** Formats a time as GitHub's filters document it: whole seconds, rounded down. */
 export function formatTime(time: number): string {
   return new Date(Math.max(time, 0)).toISOString().replace(/\.\d+Z$/, "Z");
 }

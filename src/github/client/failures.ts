@@ -2,7 +2,7 @@ import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
 import { RateLimited, Refusal, RepositoryGone } from "../errors.ts";
 
-/** Reads what Octokit throws. */
+/** Interprets the errors that Octokit throws. */
 
 const httpFailure = z.object({
   status: z.int(),
@@ -36,11 +36,11 @@ const GRAPHQL_REFUSALS: ReadonlyMap<string | undefined, number> = new Map([
   ["UNPROCESSABLE", 422],
 ]);
 
-/** What GitHub asks for when it names no time. */
+/** The wait that GitHub's documents ask for when a rate limit names no time. */
 const DEFAULT_WAIT_MS = 60_000;
 const SHORTEST_WAIT_MS = 1_000;
 
-/** Null unless GitHub answered with an HTTP error. */
+/** The status of an HTTP error from GitHub, or null for any other error. */
 export function statusOf(error: unknown): number | null {
   return httpFailure.safeParse(error).data?.status ?? null;
 }
@@ -80,7 +80,7 @@ export function isHiddenApp({ type, path }: z.infer<typeof graphqlErrors>[number
   return type === "FORBIDDEN" && /\.checkSuite\.app(?:\.\w+)?$/.test(path?.join(".") ?? "");
 }
 
-/** Picks out the failures that say nothing about the request itself, so that no caller mistakes them. */
+/** Turns rate limits and token failures into their own errors, so that no caller blames the request. */
 export function classify(error: unknown, now: number): unknown {
   if (error instanceof GraphqlResponseError) {
     const isLimited = graphqlErrorsOf(error).some(

@@ -12,7 +12,7 @@ import { aliasOf, FILE } from "../snapshot/documents.ts";
 import { fileNode } from "../snapshot/nodes.ts";
 import { readBlob } from "./objects.ts";
 
-/** Config files that a snapshot does not have: other repositories', and those that a pull request proposes. */
+/** Reads the config files that a snapshot lacks: other repositories', and those a pull request proposes. */
 
 const FILES_PER_QUERY = 50;
 const MAX_COMPARED_FILES = 300;
@@ -28,7 +28,7 @@ const comparisonSchema = z.object({
   files: z.array(z.object({ filename: z.string(), previous_filename: z.string().optional() })).default([]),
 });
 
-/** One request serves many files, in any repositories. The answers are in the same order. */
+/** Looks up files in any repositories, many to a request. The answers are in the order of `files`. */
 export async function findFiles(
   context: Context,
   files: readonly FileLocation[],
@@ -67,7 +67,10 @@ async function findBatch(
   );
 }
 
-/** Any other error is thrown, so that an outage never passes for a missing file. */
+/**
+ * Accepts a reply whose only errors are missing or forbidden repositories. Any other error is thrown, so that
+ * an outage never passes for a missing file.
+ */
 function withoutHidden(error: unknown): { data: unknown; forbidden: Set<unknown> } {
   const errors = graphqlErrorsOf(error);
   const isHidden = errors.every(({ type, path }) => path && (type === "NOT_FOUND" || type === "FORBIDDEN"));
@@ -76,7 +79,7 @@ function withoutHidden(error: unknown): { data: unknown; forbidden: Set<unknown>
   return { data: error.data, forbidden: new Set(forbidden) };
 }
 
-/** One that is too large is never downloaded. */
+/** Reads a config file, without downloading one that is too large. */
 export async function readConfigFile(
   context: Context,
   { owner, repo }: RepositoryName,
@@ -108,7 +111,7 @@ export async function readConfigChanges(
   );
 }
 
-/** All of them, where the change is too large for GitHub to say. */
+/** The config paths that differ between two commits, or all of them if GitHub cannot list the change. */
 async function changedConfigPaths(context: Context, base: string, head: string): Promise<readonly string[]> {
   const params = { ...context.at, basehead: `${base}...${head}` };
   const comparison = await nullOn(

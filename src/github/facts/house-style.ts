@@ -4,7 +4,7 @@ import { MINUTE } from "../../core/model/time.ts";
 import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
 
-/** A repository's habits change slowly, and every title of a task asks for them. */
+/** How long a style is cached. Habits change slowly, and every title of a task asks for them. */
 const RECENT = 10 * MINUTE;
 const LONGEST_SUBJECT = 300;
 

@@ -12,7 +12,7 @@ export function isWriter(context: Context, login: string, fresh: boolean): Promi
   const known = writers.get(key);
   if (!fresh && known && context.now() - known.askedAt < RECENT_MS) return known.answer;
 
-  // Kept from when it is asked, so that a slow old answer cannot replace a newer one.
+  // The promise is cached at once, so that a slow old answer cannot replace a newer one.
   const answer: Promise<boolean> = ask(context, login).catch((error: unknown) => {
     if (writers.peek(key)?.answer === answer) writers.delete(key);
     throw error;

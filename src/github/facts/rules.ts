@@ -41,7 +41,7 @@ async function listRules({ api, at }: Context, branch: string): Promise<Rules> {
   }
 }
 
-/** Where rulesets overlap, all of them apply, so the strictest wins. */
+/** Combines a branch's rules. Overlapping rulesets all apply, so the strictest wins. */
 function addUp(rules: Rules): BranchRules {
   const has = (wanted: string): boolean => rules.some(({ type }) => type === wanted);
   const all = <T>(wanted: string, schema: z.ZodType<T>): T[] =>

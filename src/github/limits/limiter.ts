@@ -17,17 +17,17 @@ import {
   type WriteUse,
 } from "./pace.ts";
 
-/** Where all the processes that serve an installation keep its pace, as JSON. */
+/** Storage for each installation's `Pace`, as JSON, shared by all the processes that serve it. */
 export interface PaceStore {
   read(installation: number): Promise<string | null>;
-  /** Only if it is still `before`. Then it also wakes `next`, whose turn to write has come. */
+  /** Stores `after` only if the pace is still `before`, and then wakes `next`, which now leads the queue. */
   swap(installation: number, before: string | null, after: string, next: Key | null): Promise<boolean>;
 }
 
 export interface LimiterOptions {
   readonly paces: PaceStore;
   readonly installation: number;
-  /** With 0, writes are not paced at all. What GitHub says of its limits is still obeyed. */
+  /** The least time between two writes. 0 turns pacing off, though GitHub's rate limits are still obeyed. */
   readonly writeGapMs: number;
   readonly now: () => number;
   readonly pauseUntil: (time: number) => Promise<void>;
@@ -35,7 +35,7 @@ export interface LimiterOptions {
 
 const LONGEST_PAUSE_BEFORE_MERGE = 2 * SECOND;
 const LONGEST_BACK_OFF = 15 * MINUTE;
-/** A limit that comes this soon after the last has ended is taken for the same one. */
+/** A secondary limit that comes this soon after the last one ended lengthens the back-off. */
 const STRIKE_MEMORY = 5 * MINUTE;
 
 const count = z.string().regex(/^\d+$/).transform(Number);
@@ -45,7 +45,7 @@ const quotaHeaders = z.object({
   "x-ratelimit-reset": count,
 });
 
-/** Every request of one installation passes here first. It keeps nothing in memory, so replicas agree. */
+/** Admits or delays every request of one installation. Its state is in the store, so replicas agree. */
 export class Limiter {
   readonly #options: LimiterOptions;
 
@@ -53,7 +53,7 @@ export class Limiter {
     this.#options = options;
   }
 
-  /** Throws `RateLimited` while GitHub is not to be asked, and `Deferred` where what is left is for gates. */
+  /** Throws `RateLimited` during a rate limit, and `Deferred` if the remaining quota is reserved for gates. */
   async admit(use: Use, resource: Resource): Promise<void> {
     const { paces, installation, now } = this.#options;
     const pace = parse(await paces.read(installation));
@@ -62,7 +62,10 @@ export class Limiter {
     if (use !== "gate" && use !== "read" && lowUntil(pace) > now()) throw new Deferred(lowUntil(pace));
   }
 
-  /** As `admit`, and returns when the write may go. It waits for no more than the gap after the last one. */
+  /**
+   * Checks as `admit` does, and returns when the write may be sent. It sleeps only for the gap between two
+   * writes: any longer wait throws `Deferred`.
+   */
   async admitWrite(key: Key, use: WriteUse, kind: Claim["kind"], resource: Resource): Promise<void> {
     const { writeGapMs, now, pauseUntil } = this.#options;
     const deadline = use === "merge" ? now() + LONGEST_PAUSE_BEFORE_MERGE : Number.POSITIVE_INFINITY;
@@ -83,7 +86,7 @@ export class Limiter {
     if (writeGapMs > 0) await this.#change(key, (pace) => leaveQueue(pace, key, now(), writeGapMs));
   }
 
-  /** Notes what a reply's headers say is left, once that is little. */
+  /** Records the remaining quota from a reply's headers, once that quota runs low. */
   async observe(resource: Resource, headers: unknown): Promise<void> {
     const said = quotaHeaders.safeParse(headers).data;
     if (!said) return;
@@ -101,9 +104,9 @@ export class Limiter {
     });
   }
 
-  /** Holds the whole installation after GitHub has turned a request away, and says until when. */
+  /** Pauses the whole installation after a secondary limit, and returns an error that says until when. */
   async obey(limit: RateLimited): Promise<RateLimited> {
-    // `observe` has that one, and it binds only its own resource.
+    // A spent quota is recorded by `observe`, and blocks only REST or only GraphQL.
     if (limit.kind === "quota") return limit;
     const now = this.#options.now();
     const until = await this.#change(undefined, (pace) => {
@@ -134,7 +137,7 @@ function parse(json: string | null): Pace {
   return paceSchema.parse(JSON.parse(json ?? "{}"));
 }
 
-/** For a command that runs alone, with no store. */
+/** A `PaceStore` for a command that runs alone, with no database. */
 export function pacesInMemory(): PaceStore {
   const paces = new Map<number, string>();
   return {

@@ -2,15 +2,18 @@ import { z } from "zod";
 import { isMerge, type Write } from "../../core/model/effects.ts";
 import { HOUR, MINUTE, SECOND } from "../../core/model/time.ts";
 
-/** What one installation has used of GitHub's limits, and whose turn it is to write. Pure. */
+/** Pure rules for what one installation has used of GitHub's limits, and which key may write next. */
 
 export type Resource = "rest" | "graphql";
 
-/** A `gate` write closes a gate. A `merge` must follow straight on its snapshot. */
+/** A write's priority. A `gate` write blocks a merge, and a `merge` must closely follow its snapshot. */
 export type WriteUse = "gate" | "merge" | "write";
 export type Use = WriteUse | "read" | "sweep";
 
-/** Leaving a merge queue counts as closing a gate: where no rule requires ours, nothing else stops the merge. */
+/**
+ * Leaving a merge queue counts as closing a gate: if no rule requires our check, nothing else stops the
+ * merge.
+ */
 export function useOf(write: Write): WriteUse {
   if (write.kind === "dequeue") return "gate";
   return isMerge(write) ? "merge" : "write";
@@ -22,22 +25,22 @@ const entrySchema = z.object({
   repository: z.number(),
   number: z.number(),
   closesGate: z.boolean(),
-  /** Made in this turn. */
+  /** The writes that the key has made in its current write slot. */
   writes: z.number(),
-  /** At the front, it loses its place if it has not been heard from by then: its process may be dead. */
+  /** The key at the front loses its place if it is silent until this time, since its process may be dead. */
   until: z.number(),
 });
 
 export const paceSchema = z.object({
   heldUntil: z.number().default(0),
-  /** Secondary limits that have followed closely on each other. */
+  /** The number of secondary limits in close succession. Each doubles the back-off. */
   strikes: z.number().default(0),
-  /** Noted only once they run low. */
+  /** The primary quotas, which are recorded only once they run low. */
   quotas: z.object({ rest: quotaSchema.optional(), graphql: quotaSchema.optional() }).default({}),
   lastWriteAt: z.number().default(0),
   /** When content was created in the last hour, oldest first. */
   creations: z.array(z.number()).default([]),
-  /** The keys that have something to write. Only the first may. */
+  /** The queue of keys that have something to write. The first holds the write slot. */
   line: z.array(entrySchema).default([]),
 });
 
@@ -51,9 +54,9 @@ const WINDOWS = [
   { length: MINUTE, limit: 80, reserve: 10 },
   { length: HOUR, limit: 500, reserve: 50 },
 ];
-/** Of a primary limit, the share that is kept for noticing findings and closing gates. */
+/** The share of a primary limit that is kept for noticing findings and closing gates. */
 const QUOTA_RESERVE = 0.05;
-/** Of that, the REST requests that not even reads may take. */
+/** The last REST requests of a quota, which only closing a gate may use. */
 const REQUESTS_FOR_GATES = 20;
 const WRITES_IN_A_SLOT = 10;
 const TIME_TO_USE_A_SLOT = 30 * SECOND;
@@ -62,14 +65,14 @@ export function isLow({ remaining, limit }: Quota): boolean {
   return remaining <= limit * QUOTA_RESERVE;
 }
 
-/** Until when GitHub would turn this request away, or it would take what closing a gate needs. */
+/** The time until which GitHub would refuse this request, or it would use up what closing a gate needs. */
 export function heldUntil({ heldUntil: held, quotas }: Pace, use: Use, resource: Resource): number {
   const quota = quotas[resource];
   const kept = resource === "rest" && use !== "gate" ? REQUESTS_FOR_GATES : 0;
   return Math.max(held, quota && quota.remaining <= kept ? quota.resetAt : 0);
 }
 
-/** Until when the work that can wait should. */
+/** The time when the low quotas reset. Work that is not urgent waits until then. */
 export function lowUntil({ quotas }: Pace): number {
   return Math.max(quotas.rest?.resetAt ?? 0, quotas.graphql?.resetAt ?? 0);
 }
@@ -77,13 +80,13 @@ export function lowUntil({ quotas }: Pace): number {
 export interface Claim {
   readonly key: Key;
   readonly use: WriteUse;
-  /** `slot` only asks, between two effects, whether the next may begin. */
+  /** A `slot` claim sends nothing: between two effects, it asks whether the next may begin. */
   readonly kind: "slot" | "creation" | "change";
-  /** It would rather come back than be sent after this. */
+  /** The latest time to sleep until. If the write cannot go by then, the claim is answered with `leave`. */
   readonly deadline: number;
 }
 
-/** `pause` is for the gap between a key's own writes, and `leave` for any other wait. */
+/** `pause` means sleep through the gap between two writes. `leave` means end the run, and come back later. */
 export type Answer = { readonly kind: "go" } | { readonly kind: "pause" | "leave"; readonly until: number };
 
 /** Answers a claim to write, and changes `pace` to match. */
@@ -94,12 +97,12 @@ export function claim(pace: Pace, request: Claim, now: number, gapMs: number): A
   const isSlotUsedUp = kind === "slot" && use === "write" && entry.writes >= WRITES_IN_A_SLOT;
   if (isSlotUsedUp) {
     entry.writes = 0;
-    setQueue(pace, joined(pace.line, entry), now, gapMs);
+    setQueue(pace, withEntry(pace.line, entry), now, gapMs);
   }
 
   const position = pace.line.indexOf(entry);
   if (position > 0) {
-    // It is woken when its turn comes. This time matters only if a key ahead of it dies.
+    // The key is woken when it reaches the front. This time matters only if a key ahead of it dies.
     const ahead = (position - 1) * (WRITES_IN_A_SLOT * gapMs + TIME_TO_USE_A_SLOT);
     return { kind: "leave", until: (pace.line[0]?.until ?? now) + ahead };
   }
@@ -130,16 +133,16 @@ function joinQueue(pace: Pace, key: Key, closesGate: boolean, now: number, gapMs
   const held = pace.line.find((entry) => isSame(entry, key) && entry.closesGate === closesGate);
   if (held) return held;
   const entry = { ...key, closesGate, writes: 0, until: 0 };
-  setQueue(pace, joined(pace.line, entry), now, gapMs);
+  setQueue(pace, withEntry(pace.line, entry), now, gapMs);
   return entry;
 }
 
 /**
- * A repository's first key stands before any other's second, and so on. Keys that would close a gate stand
- * before all others, even one that is in the middle of its turn.
+ * Returns the queue with `entry` placed in it. Every repository's first key stands before any repository's
+ * second, and so on. Keys that would close a gate stand before all others, even the one that holds the slot.
  */
-function joined(line: readonly QueueEntry[], entry: QueueEntry): QueueEntry[] {
-  const others = without(line, entry);
+function withEntry(queue: readonly QueueEntry[], entry: QueueEntry): QueueEntry[] {
+  const others = without(queue, entry);
   const round = others.filter(({ repository }) => repository === entry.repository).length;
   const counts = new Map<number, number>();
   const nextRound = others.findIndex(({ repository }) => {
@@ -151,14 +154,14 @@ function joined(line: readonly QueueEntry[], entry: QueueEntry): QueueEntry[] {
   return others.sort((a, b) => Number(b.closesGate) - Number(a.closesGate));
 }
 
-function setQueue(pace: Pace, line: QueueEntry[], now: number, gapMs: number): void {
-  const [first] = line;
+function setQueue(pace: Pace, queue: QueueEntry[], now: number, gapMs: number): void {
+  const [first] = queue;
   if (first && first !== pace.line[0]) first.until = now + gapMs + TIME_TO_USE_A_SLOT;
-  pace.line = line;
+  pace.line = queue;
 }
 
-function without(line: readonly QueueEntry[], key: Key): QueueEntry[] {
-  return line.filter((entry) => !isSame(entry, key));
+function without(queue: readonly QueueEntry[], key: Key): QueueEntry[] {
+  return queue.filter((entry) => !isSame(entry, key));
 }
 
 function roomAt(creations: readonly number[], use: WriteUse): number {

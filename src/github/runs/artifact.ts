@@ -24,7 +24,10 @@ const artifactSchema = z.object({
 
 const artifactsSchema = z.object({ artifacts: z.array(artifactSchema) }).transform((page) => page.artifacts);
 
-/** Whatever the job got wrong comes back as `malformed`. A failure to fetch it is thrown, to be tried again. */
+/**
+ * Reads a run's result. The job's own mistakes come back as `malformed`; a failed download throws, to be
+ * retried.
+ */
 export async function readResult(context: Context, ticket: string, runId: number): Promise<Run["result"]> {
   try {
     const archive = await fetchArchive(context, runId);
@@ -65,7 +68,7 @@ async function fetchArchive({ api, at }: Context, runId: number): Promise<Buffer
   return archive;
 }
 
-/** The URL is signed, and on another host, which must never see the token. */
+/** Downloads without Octokit: the URL is signed, and its host must never see the token. */
 async function download(url: string): Promise<Buffer> {
   const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
   if (!response.ok || !response.body) {

@@ -11,7 +11,7 @@ const TIMESTAMP = /^\uFEFF?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z ?/;
 /** What the runner prints once the job's own steps are over. */
 const CLEAN_UP = new Set(["Post job cleanup.", "Cleaning up orphan processes"]);
 
-/** The end of what a job's steps printed. Null if GitHub has no log of it. */
+/** The end of what a job's steps printed, or null if GitHub has no log of the job. */
 export async function readLog({ api, at, caches, id }: Context, job: number): Promise<string | null> {
   const key = `${id} ${job}`;
   const known = caches.logs.get(key);
@@ -46,7 +46,7 @@ async function tailOf(batches: AsyncIterable<string[]>): Promise<string> {
   return isCut ? CUT + tail.slice(tail.indexOf("\n") + 1) : tail;
 }
 
-/** The lines that each chunk completes. Of a line that goes on and on, only the end is held. */
+/** Yields the lines that each chunk completes. A very long line keeps only its end, to bound memory. */
 async function* linesOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
   let rest = "";

@@ -1,7 +1,7 @@
 import { cleanOutput } from "../../ticket/output.ts";
 import type { Result } from "../../ticket/result.ts";
 
-/** The first Action tells of a time-out only in these words, for a command and for an agent. */
+/** The oldest Action reports the time-out of a command or an agent only in these words. */
 const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached|^The agent was stopped at the time limit/;
 
 /** Gives any Action's result as the newest would have written it: with clean text, and its time-outs marked. */

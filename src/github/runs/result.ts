@@ -3,10 +3,10 @@ import { RESULT_FILE, RESULT_VERSION, type Result, resultSchema } from "../../ti
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { asNewest } from "./older-actions.ts";
 
-/** Its message names the cause and the fix, and quotes no text from the result. */
+/** A result that cannot be used. The message names the cause and the fix, and quotes nothing from the result. */
 export class MalformedResult extends Error {}
 
-/** No other attempt would end differently. */
+/** The Action and the server use different result versions, so a retry would not help. */
 export class IncompatibleAction extends MalformedResult {}
 
 export const CHECK_WORKFLOW = `Check that only Slicewise's own steps in .github/workflows/${WORKFLOW_FILE} write or upload it.`;

@@ -53,13 +53,13 @@ export async function readRun(context: Context, ticket: string, runId: number | 
     const earliest = await findEarliestRun(context, ticket, null);
     if (earliest && earliest.id !== run.id) run = await describe(context, ticket, earliest);
   }
-  // Lists lag: they may yet show the result, the jobs, or the run which a duplicate gave way to.
+  // GitHub's lists lag, so a run is cached only once it has its jobs and a result that is no duplicate.
   if (run?.result && run.result.kind !== "duplicate" && run.jobs.length > 0)
     context.caches.runs.set(key, run);
   return run;
 }
 
-/** Looks among the newest 1,000 runs, which is all that GitHub lists once a filter is set. */
+/** Finds a ticket's first run among the newest 1,000, which is all that GitHub lists once a filter is set. */
 export async function findEarliestRun(
   context: Context,
   ticket: string,
@@ -76,7 +76,7 @@ export async function findEarliestRun(
   return own?.sort((a, b) => a.id - b.id)[0] ?? null;
 }
 
-/** Of the newest runs only: a ticket that is left out just has its key look for itself. */
+/** The tickets of unfinished runs among the newest 50. Missing one is safe: its key then reads the run itself. */
 export async function listRunningTickets(context: Context): Promise<string[]> {
   const identity = await context.identity();
   const params = { ...context.at, workflow: WORKFLOW_FILE, event: "workflow_dispatch", per_page: 50 };
@@ -100,7 +100,7 @@ async function getRun(context: Context, ticket: string, id: number): Promise<Wor
   return namesTicket && run.display_title !== runTitle(ticket) ? null : run;
 }
 
-/** Anyone who can dispatch or push a workflow can copy a title. */
+/** Whether this App dispatched the run. A title proves nothing, since any writer can copy one. */
 function isOwn(run: WorkflowRun, identity: Identity): boolean {
   const [path] = run.path.split("@");
   return (
@@ -132,7 +132,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
   });
   const result = await readResult(context, ticket, run.id);
   const secrets = await findSecrets(context, result);
-  // Someone may have pressed Re-run while those were read.
+  // Someone may have pressed Re-run while the jobs and the result were being read.
   const latest = await getRun(context, ticket, run.id);
   if (!latest) return null;
   if (latest.run_attempt > 1) return { ...bare, status: "completed" };

@@ -4,7 +4,7 @@ import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 
 export interface Match {
-  /** Says what it looks like, in words that come from the rule and never from the text. */
+  /** The kind of credential, in words that come from the rule and never from the scanned text. */
   readonly kind: string;
   readonly index: number;
   readonly text: string;
@@ -12,13 +12,13 @@ export interface Match {
 
 type Rule = (typeof rules)[number];
 
-// It keeps every mark that it is given for as long as the process lives.
+// secretlint's profiler would keep every mark for as long as the process lives.
 secretLintProfiler.mark = () => undefined;
 
 const RULE_PREFIX = "@secretlint/secretlint-rule-";
 
 /**
- * The first lets the scanned text switch findings off. The second opens a file of the scanned name on this
+ * `filter-comments` lets the scanned text switch findings off. `gcp` opens a file of the scanned name on this
  * machine, and the keys that it finds in text are also found as private keys.
  */
 const LEFT_OUT = ["filter-comments", "gcp"];
@@ -42,17 +42,18 @@ const PATTERNS: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ["OpenAI key", /sk-[\w-]{20,200}T3BlbkFJ[\w-]{20,200}/g],
 ];
 
-/** Tests name their own database in this way, and its password opens nothing anywhere else. */
+/** A URL of a local test database, whose password opens nothing anywhere else. */
 const LOOPBACK_URL = /^[a-z+:]+:\/\/[^\s/@]+@(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.-])/i;
 
-/** What looks like a credential, in the order of the text. Some rules go by the file's name. */
+/** Finds what looks like a credential, in the order of the text. Some rules go by the file's name. */
 export async function scan(content: string, path: string): Promise<Match[]> {
   const matches = new Map<number, Match>();
   const note = (kind: string, index: number, text: string): void => {
     if (!LOOPBACK_URL.test(text)) matches.set(index, { kind, index, text });
   };
 
-  // Taken straight from the rules: secretlint's own tidying compares every finding with every other.
+  // Matches are taken straight from the rules, because secretlint's own clean-up is quadratic in their
+  // number.
   const reportingHere = (rule: Rule): Rule => ({
     ...rule,
     create: (context, options) => {

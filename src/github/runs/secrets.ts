@@ -7,10 +7,10 @@ import { type Match, scan } from "./scanner.ts";
 
 type Secret = Run["secrets"][number];
 
-/** One is enough to refuse a result; the rest only help to mend it. */
+/** One secret is enough to refuse a result. Listing more only helps to fix it. */
 const MAX_SECRETS = 20;
 
-/** Stands between two of a report's texts, so that each has its own line numbers. */
+/** Separates the texts of a report, so that each has its own line numbers. */
 const SEPARATOR = "\n\0";
 
 export async function findSecrets(context: Context, result: Run["result"]): Promise<Secret[]> {
@@ -25,9 +25,9 @@ export async function findSecrets(context: Context, result: Run["result"]): Prom
   for (const change of result.changes) {
     if (change.action === "delete" || secrets.length >= MAX_SECRETS) continue;
     const { path } = change;
-    // Binary files too: one NUL byte must not hide the text around it.
+    // Binary files are scanned too, so that one NUL byte cannot hide the text around it.
     const content = Buffer.from(change.base64, "base64").toString("utf8");
-    const added = await withoutHeld(context, result.head, path, await scan(content, path));
+    const added = await withoutPreexisting(context, result.head, path, await scan(content, path));
     for (const { kind, index } of added.slice(0, MAX_SECRETS - secrets.length)) {
       secrets.push({ path, line: lineAtEnd(content.slice(0, index)), kind });
     }
@@ -35,18 +35,21 @@ export async function findSecrets(context: Context, result: Run["result"]): Prom
   return secrets;
 }
 
-/** What the file held before the agent touched it is not the agent's doing. */
-async function withoutHeld(context: Context, head: string, path: string, found: Match[]): Promise<Match[]> {
+/** Drops the secrets that the file held before the agent touched it, since they are not the agent's doing. */
+async function withoutPreexisting(context: Context, head: string, path: string, found: Match[]): Promise<Match[]> {
   if (found.length === 0) return found;
-  // The job names the head, so there may be no such commit.
+  // The head comes from the untrusted job, so there may be no such commit.
   const entry = (await nullOn([404, 422], readTree(context, head)))?.entries.get(path);
   if (!entry || entry.size === 0 || entry.size > MAX_RESULT_BYTES) return found;
   const before = Buffer.from(await readBlob(context, entry.sha)).toString("utf8");
-  const held = new Set((await scan(before, path)).map(({ text }) => text));
-  return found.filter(({ text }) => !held.has(text));
+  const preexisting = new Set((await scan(before, path)).map(({ text }) => text));
+  return found.filter(({ text }) => !preexisting.has(text));
 }
 
-/** Every string but the files' contents. A report may nest deeper than the stack allows. */
+/**
+ * Every string of a result except file contents. A loop collects them, since deep nesting would overflow the
+ * stack.
+ */
 function textsOf(result: NonNullable<Run["result"]>): string[] {
   const values: unknown[] = [
     result.kind === "agent" ? { ...result, changes: result.changes.map(({ path }) => path) } : result,

@@ -20,7 +20,7 @@ const checkRunNode = z.object({
   isRequired: z.boolean().default(false),
   checkSuite: withId.extend({
     status: z.string(),
-    /** Null if it is private. */
+    /** The App that made the check, or null if that App is private. */
     app: withId.extend({ slug: z.string() }).nullable(),
     workflowRun: withId.extend({ event: z.string(), workflow: withId }).nullable(),
   }),
@@ -38,7 +38,7 @@ const statusNode = z.object({
 
 const contextNode = z.discriminatedUnion("__typename", [checkRunNode, statusNode]);
 
-/** Null on a commit that has no checks. */
+/** A commit's checks, which GitHub gives as null when there are none. */
 export const rollupNode = z.object({ contexts: connection(contextNode) }).nullable();
 
 const commitReply = z.object({
@@ -48,7 +48,7 @@ const commitReply = z.object({
 const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode };
 const COMMIT_CHECKS = { ...CHECKS, query: PAGES.commitChecks };
 
-/** Every other outcome, even one that GitHub adds later, is a failure. */
+/** GitHub's outcomes that are not failures. Any other, even one that GitHub adds later, is a failure. */
 const STATES: ReadonlyMap<string | null, CheckState> = new Map([
   ["SUCCESS", "success"],
   ["NEUTRAL", "neutral"],
@@ -62,7 +62,7 @@ export async function readCommitChecks(context: Context, commit: string): Promis
   return readChecks(context, new Pager(context), { commit });
 }
 
-/** The checks on a commit, as they bear on the pull request `number`. `known` is its rollup, if that has been read. */
+/** The checks on a commit, as they bear on the pull request `number`. `known` is the rollup, if already read. */
 export async function readChecks(
   context: Context,
   pager: Pager,
@@ -97,14 +97,14 @@ async function readRollup(
 
 interface Candidate {
   readonly source: readonly unknown[];
-  /** Higher is newer, within one source. */
+  /** Of two checks with one name and source, the one with the higher order is newer. */
   readonly order: number;
   readonly check: Check;
 }
 
 function fromRun(run: z.infer<typeof checkRunNode>, appId: number): Candidate {
   const { databaseId: suite, status, app, workflowRun } = run.checkSuite;
-  // A step can post a check as the same App, but that one belongs to no workflow run.
+  // A step can post a check as the Actions App too, but such a check belongs to no workflow run.
   const runId = app?.slug === "github-actions" ? (workflowRun?.databaseId ?? null) : null;
   return {
     // All workflows report as one App, and a job in one must not hide its failing namesake in another.

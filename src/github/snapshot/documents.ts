@@ -44,7 +44,7 @@ const timeline = (range: string): string => `timelineItems(
   }
 }`;
 
-/** A check is required only of a pull request. */
+/** GitHub can say whether a check is required only for a given pull request. */
 const isRequired = (pull: string | null): string =>
   pull === null ? "" : `isRequired(pullRequestNumber: ${pull})`;
 
@@ -103,7 +103,7 @@ const REPOSITORY = `
   pullYaml: object(expression: $pullYaml) ${FILE}`;
 
 export interface Item {
-  /** The key's own number may be of either kind. */
+  /** `key` is the item being reconciled, which may be either an issue or a pull request. */
   readonly kind: "key" | "issue" | "pull";
   readonly number: number;
 }
@@ -113,7 +113,7 @@ export function aliasOf(index: number): string {
   return `item${index}`;
 }
 
-/** The repository's own fields come with the key. */
+/** Builds the query for a batch of items. The batch that holds the key also asks for the repository's fields. */
 export function snapshotDocument(items: readonly Item[], withBranches: boolean): string {
   const variables = items.map((_item, index) => `$${aliasOf(index)}: Int!`);
   const fields = items.map((item, index) => itemField(item, aliasOf(index)));
@@ -152,7 +152,7 @@ export interface PageQuery {
   readonly document: string;
   /** Where the connection is in the reply. */
   readonly path: readonly string[];
-  /** Starts from the newest, so that those are kept if there are too many. */
+  /** Whether paging starts from the newest items, so that those are kept if there are too many. */
   readonly isBackward: boolean;
 }
 

@@ -39,7 +39,10 @@ const LABELS = { noun: "labels", query: PAGES.issueLabels, node: labelNode };
 const COMMENTS = { noun: "comments", query: PAGES.issueComments, node: commentNode };
 const TIMELINE = { noun: "timeline events", query: PAGES.timeline, node: eventNode };
 
-/** Of too many comments or events, the newest are kept: they hold the commands that are still to be obeyed. */
+/**
+ * Reads an issue's remaining pages. If there are too many, the newest are kept: they hold the pending
+ * commands.
+ */
 export async function completeIssue(context: Context, node: z.infer<typeof issueNode>): Promise<Issue> {
   const { number } = node;
   const pager = new Pager(context);

@@ -1,11 +1,11 @@
-/** Telling from a GraphQL reply that what was asked for is gone. */
+/** Tells from a GraphQL reply that a repository, an issue or a pull request is gone. */
 
 import { GraphqlResponseError } from "@octokit/graphql";
 import { type Context, nameOf } from "../client/context.ts";
 import { graphqlErrorsOf, isHiddenApp } from "../client/failures.ts";
 import { RepositoryGone } from "../errors.ts";
 
-/** A reply with errors is used only if each of them says that something asked for by number is not there. */
+/** Accepts a reply whose only errors say that an issue or pull request is missing. Any other error is thrown. */
 export function withoutMissing(
   context: Context,
   error: unknown,

@@ -10,7 +10,7 @@ export const actorNode = z
   .transform((node): Actor => {
     if (!node) return { login: "ghost", isBot: false };
     const isBot = node.__typename === "Bot";
-    // GraphQL drops a bot's suffix, which would let a person take the same name.
+    // GraphQL drops a bot's `[bot]` suffix, without which a person could have the same name.
     return { login: isBot && !node.login.endsWith("[bot]") ? `${node.login}[bot]` : node.login, isBot };
   });
 
@@ -42,7 +42,7 @@ export function toEdit({
   return lastEditedAt === null ? null : { at: lastEditedAt, by: editor };
 }
 
-/** `submittedAt` is that of the review which it is, or is part of. */
+/** Converts a comment or a review. `submittedAt` is when the review, or the comment's review, was submitted. */
 export function toComment(
   node: z.infer<typeof commentNode>,
   kind: Comment["kind"],

@@ -18,7 +18,7 @@ export function connection<T>(node: z.ZodType<T>): z.ZodType<Connection<T>> {
 }
 
 export interface List<T> {
-  /** What it holds, in the plural, for people to read. */
+  /** What the list holds, as a plural noun for messages. */
   readonly noun: string;
   readonly query: PageQuery;
   readonly node: z.ZodType<T>;
@@ -33,7 +33,7 @@ export class Pager {
     this.#context = context;
   }
 
-  /** Oldest first. `first` is the page that came with its parent, if one did. */
+  /** Reads a whole list, oldest first. `first` is the page that came with the parent's query, if any. */
   async all<T>(list: List<T>, variables: Params, first?: Connection<T>): Promise<T[]> {
     const { isBackward } = list.query;
     let page = first ?? (await this.#page(list, { ...variables, cursor: null }));

@@ -152,7 +152,7 @@ async function readThreads(pager: Pager, pull: PullNode): Promise<Thread[]> {
   return threads;
 }
 
-/** Null until the queue has made the merge group's commit. */
+/** The pull request's entry in the merge queue, or null until the queue has made the merge group's commit. */
 async function readQueueEntry(context: Context, pager: Pager, pull: PullNode): Promise<QueueEntry | null> {
   const head = pull.mergeQueueEntry?.headCommit?.oid;
   if (head === undefined) return null;

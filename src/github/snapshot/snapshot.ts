@@ -19,7 +19,10 @@ import { fileNode, oidNode } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";
 
-/** At most about 70,000 of the 500,000 nodes that GitHub allows, and 7 points. Its 10 seconds bind sooner. */
+/**
+ * A query this size uses about 70,000 of GitHub's 500,000 nodes, and 7 points. The tighter limit is its 10
+ * seconds.
+ */
 const ITEMS_PER_QUERY = 20;
 
 const REQUEST = "the snapshot query";
@@ -84,7 +87,7 @@ export async function readSnapshot(
   return { repository, issues, pulls, branches, mayChangeConfig: !!pull && !hasSameConfig(own, pull) };
 }
 
-/** The pull request's ref can lag behind its head, and then says nothing. */
+/** Whether a pull request has the default branch's config. If its ref lags behind its head, the answer is no. */
 function hasSameConfig(node: z.infer<typeof repositoryNode>, { head }: Pull): boolean {
   return (
     node.pullHead?.oid === head &&
@@ -93,7 +96,10 @@ function hasSameConfig(node: z.infer<typeof repositoryNode>, { head }: Pull): bo
   );
 }
 
-/** For an issue these name nothing, which is no error. */
+/**
+ * The git expressions for a pull request's head and config. For an issue they match nothing, which is no
+ * error.
+ */
 function expressionsFor(number: number): Record<string, string> {
   const ref = `refs/pull/${number}/head`;
   return { pullHead: ref, pullYml: `${ref}:${CONFIG_PATHS[0]}`, pullYaml: `${ref}:${CONFIG_PATHS[1]}` };

@@ -12,20 +12,23 @@ import { oidNode } from "../snapshot/nodes.ts";
 /** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */
 export interface Probe {
   readonly defaultHead: string;
-  /** Of the branches that were asked for, and exist. */
+  /** The head of each branch that was asked for and exists. */
   readonly heads: ReadonlyMap<string, string>;
   readonly config: string;
   /** The issues and pull requests that changed last. */
   readonly newest: readonly { readonly number: number; readonly updatedAt: number }[];
   /** The pull requests in the default branch's merge queue. */
   readonly queued: readonly number[];
-  /** What can change without moving `updated_at`. A digest is null where there is too much to sum up. */
+  /**
+   * A digest of each watched item's state that can change without moving `updated_at`. Null if it needs a
+   * second page.
+   */
   readonly watched: ReadonlyMap<number, { readonly digest: string | null; readonly isIssue: boolean }>;
-  /** A digest of each task's branches. Null if there are too many to read. */
+  /** A digest of each task's branches, or null if there are too many branches to read. */
   readonly branches: ReadonlyMap<number, string> | null;
 }
 
-/** Each opens five connections, and GitHub charges a point for about every hundred. */
+/** Each item opens five connections, and GitHub charges a point for about every hundred. */
 const ITEMS_PER_QUERY = 50;
 const REQUEST = "the sweep's query";
 

@@ -19,7 +19,7 @@ const issuesSchema = z.array(
 
 export async function listUpdated({ api, at }: Context, since: number | null): Promise<Updated[]> {
   const filter = since === null ? { state: "open" } : { state: "all", since: formatTime(since) };
-  // Newest first, a change between two pages repeats an item. Oldest first, it would skip one.
+  // Listing newest first, a change between two pages only repeats an item. Oldest first, it would skip one.
   const order = { sort: "updated", direction: "desc" };
   const updated = new Map<number, Updated>();
   for (const issue of await api.list(issuesSchema, `${REPO}/issues`, { ...at, ...filter, ...order })) {
@@ -31,7 +31,7 @@ export async function listUpdated({ api, at }: Context, since: number | null): P
 }
 
 export interface RecentComment {
-  /** The issue or pull request that it is on. */
+  /** The issue or pull request that the comment is on. */
   readonly number: number;
   readonly body: string;
 }

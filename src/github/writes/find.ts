@@ -8,7 +8,7 @@ import { nullOn } from "../client/failures.ts";
 import { findEarliestRun } from "../runs/runs.ts";
 import { type Post, postsSchema, receiptOf } from "./posts.ts";
 
-/** Enough for a server in the wrong time zone. Looking too far back only costs a longer list. */
+/** This margin covers a server in the wrong time zone. Looking too far back only costs a longer list. */
 const CLOCK_SKEW_MS = 24 * 3_600_000;
 
 const mergedSchema = z.object({
@@ -61,7 +61,7 @@ export async function find(
   }
 }
 
-/** What this App wrote, in a list under the repository. Anyone can copy a marker, so nothing else counts. */
+/** This App's posts in a list under the repository. Anyone can copy a marker, so no other author counts. */
 export async function listOwn(context: Context, path: string, params: Params): Promise<Post[]> {
   const identity = await context.identity();
   const posts = await context.api.list(postsSchema, `${REPO}/${path}`, { ...context.at, ...params });

@@ -10,7 +10,7 @@ import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends IdempotentWrite["kind"]> = Extract<IdempotentWrite, { kind: Kind }>;
 
-/** Text sent within the tree saves a paced request a file, but a tree of a few megabytes times out. */
+/** Text inlined in a tree saves one paced request for each file, but a tree of a few megabytes times out. */
 const MAX_INLINE_BYTES = 1024 * 1024;
 
 const withSha = z.object({ sha: z.string() });

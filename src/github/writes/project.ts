@@ -52,7 +52,7 @@ async function setLabels(context: Context, { issue, add, remove }: Of<"labels">)
     await api.write(z.unknown(), `POST ${REPO}/issues/{issue}/labels`, { ...at, labels: add });
 }
 
-/** Left to itself, GitHub would make a grey label with no description. One that exists is never restyled. */
+/** Creates a missing label, which GitHub would make grey and undescribed. An existing one is never restyled. */
 async function ensureLabel({ api, at, id, caches }: Context, name: string): Promise<void> {
   const key = `${id} ${name.toLowerCase()}`;
   if (caches.labels.has(key)) return;

@@ -33,7 +33,7 @@ export async function postReview(context: Context, review: Of<"review">, marker:
 
   // GitHub can store a review that it refused: in public, or as a draft that blocks the next one.
   const own = await listOwn(context, "pulls/{number}/reviews", pull).catch((cause: unknown) => {
-    // Thrown as it is, a rate limit or a 4xx would say that nothing was stored.
+    // The error is wrapped, because callers take a rate limit or a 4xx to mean that nothing was stored.
     throw new Error("GitHub refused a review, and then did not say whether it had stored it.", { cause });
   });
   const stored = markedReceipt(own, marker);
@@ -58,7 +58,7 @@ export async function openPull(context: Context, pull: Of<"pull">, marker: strin
 
     const params = { ...at, state: "open", head: `${at.owner}:${head}`, base };
     const [existing] = await api.list(postsSchema, `${REPO}/pulls`, params);
-    // A refusal is final, so it must wait until the list shows whose pull request it is.
+    // A refusal is final, so none is thrown until the list shows whose pull request this is.
     if (!existing) throw new Error(`GitHub has a pull request from ${head}, but does not list it yet.`);
     if (!isApp(existing.user, await context.identity())) throw error;
     return receiptOf(existing);

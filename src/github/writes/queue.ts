@@ -24,7 +24,10 @@ export function dequeue(context: Context, id: string): Promise<void> {
   return move(context, QUEUE_DOCUMENTS.dequeue, { id }, (place) => !place.isInMergeQueue);
 }
 
-/** GitHub refuses what is already so, in words that it does not document. So after a refusal, this looks. */
+/**
+ * Enqueues or dequeues. GitHub refuses a change that is already made, in undocumented words, so a refusal is
+ * checked against the queue.
+ */
 async function move(
   { api }: Context,
   document: string,

@@ -18,7 +18,7 @@ export const MUTATIONS = {
     "mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }",
 };
 
-/** Null where GitHub is too old to say which run it started. */
+/** The reply to a dispatch, which is null where GitHub is too old to say which run it started. */
 const dispatchSchema = z.object({ workflow_run_id: z.int(), html_url: z.string() }).nullable();
 
 export async function send(context: Context, write: Write, marker: string): Promise<Receipt> {
@@ -85,7 +85,7 @@ export async function send(context: Context, write: Write, marker: string): Prom
     }
     case "cancel-run": {
       const route = `POST ${REPO}/actions/runs/{id}/cancel`;
-      // Deleted, or finished already.
+      // A run that is deleted (404) or already finished (409) needs no cancelling.
       return done(nullOn([404, 409], api.write(z.unknown(), route, { ...at, id: write.runId })));
     }
     case "ready-for-review":

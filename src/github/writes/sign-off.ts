@@ -5,7 +5,7 @@ import { type Context, REPO } from "../client/context.ts";
 const treeSchema = z.object({ tree: z.object({ sha: z.string() }) });
 const authorSchema = z.object({ author: z.object({ name: z.string(), email: z.string() }) });
 
-/** A write's message, signed off if it asks for that. `commit` is any that the repository has. */
+/** A commit's message, signed off if the write asks for that. `commit` may be any commit of the repository. */
 export async function messageOf(
   context: Context,
   { message, signOff }: CommitText,
@@ -18,8 +18,8 @@ export async function messageOf(
 }
 
 /**
- * A sign-off must match the commit's author. No endpoint gives the address that GitHub writes an App's commits
- * under, and it differs from host to host, so it is read from a commit that no branch will hold.
+ * Finds the author that a sign-off must match. No endpoint gives the address of an App's commits, and it
+ * differs from host to host, so it is read from a throwaway commit that no branch holds.
  */
 async function learnAuthor({ api, at }: Context, commit: string): Promise<string> {
   const { tree } = await api.get(treeSchema, `${REPO}/git/commits/{commit}`, { ...at, commit });
