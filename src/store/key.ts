@@ -1,4 +1,4 @@
-/** What is reconciled as one: a task with all that it owns, or any other pull request. */
+/** The unit of reconciling: a task with all that it owns, or a pull request that belongs to no task. */
 export interface Key {
   /** The repository's id, which outlasts renames and transfers. */
   readonly repository: number;

@@ -10,7 +10,7 @@ import {
 } from "kysely";
 import { type Database, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
 
-/** Run in the order of their names. One that has been released is never changed. */
+/** Migrations run in the order of their names. A released one is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
   "0001-initial": { up: createTables },
   "0002-lessons-and-footprints": { up: addLessonsAndFootprints },
@@ -48,7 +48,7 @@ export async function replayMigrations(db: Database, names: readonly string[]): 
   for (const name of names) await MIGRATIONS[name]?.up(db);
 }
 
-/** As the database has them, so that those of later migrations need no mention anywhere. */
+/** The store's tables, read from the database, so that a new migration's tables need no listing anywhere. */
 export async function tableNames(db: Database, options?: DatabaseMetadataOptions): Promise<string[]> {
   const tables = await db.introspection.getTables(options);
   return tables

@@ -1,7 +1,7 @@
 import { type Kysely, SqliteIntrospector } from "kysely";
 import type { Key } from "./key.ts";
 
-/** Only types that SQLite and PostgreSQL share: times are milliseconds, and JSON is text. */
+/** The tables, in types that both SQLite and PostgreSQL have: times are milliseconds, and JSON is text. */
 export interface Schema {
   ledger: Key & { seq: number; at: number; event: string };
   /** A row for each ticket, derived from the ledgers. `usd` is its cap until it is settled. */
@@ -31,12 +31,12 @@ export interface Schema {
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
   footprints: Key & { paths: string };
   task_bases: Key & { branch: string };
-  /** Derived from the ledgers. A higher `ordinal` is newer. */
+  /** A row for each lesson, derived from the ledgers. A higher `ordinal` is newer. */
   lessons: { repository: number; id: string; ordinal: number; lesson: string };
   paces: { installation: number; pace: string };
   sweeps: { repository: number; marks: string; is_gone: Flag };
   deliveries: { id: string; event: string; received_at: number };
-  /** By the issue or pull request that each is about, which a task may claim only later. */
+  /** Signals are keyed by their own issue or pull request, since a task may claim that only later. */
   signals: Key & { id: string; received_at: number; signal: string };
 }
 

@@ -37,12 +37,12 @@ export interface Store extends Tables {
   readonly taskIndex: TaskIndex;
   /**
    * Transactions run one at a time, across all replicas, so `work` must be brief. It must use only the tables
-   * that it is given: the store's own wait for the transaction to end.
+   * that it is given, since the store's own tables wait for the transaction to end.
    */
   transaction<T>(work: (tables: Tables) => Promise<T>): Promise<T>;
-  /** The database holds what is wanted; the listener only hears of it, once it is committed. */
+  /** Calls `listener` whenever a key is woken, after the wake is committed to the database. */
   onWanted(listener: (key: Key) => void): void;
-  /** Writes a consistent copy of an embedded store to a new file, holding up other work only for that long. */
+  /** Writes a consistent copy of a SQLite store to a new file. Other work waits during the copy. */
   copyTo(path: string): Promise<void>;
   close(): Promise<void>;
 }

@@ -36,7 +36,12 @@ export async function findSecrets(context: Context, result: Run["result"]): Prom
 }
 
 /** Drops the secrets that the file held before the agent touched it, since they are not the agent's doing. */
-async function withoutPreexisting(context: Context, head: string, path: string, found: Match[]): Promise<Match[]> {
+async function withoutPreexisting(
+  context: Context,
+  head: string,
+  path: string,
+  found: Match[],
+): Promise<Match[]> {
   if (found.length === 0) return found;
   // The head comes from the untrusted job, so there may be no such commit.
   const entry = (await nullOn([404, 422], readTree(context, head)))?.entries.get(path);

@@ -32,14 +32,15 @@ export async function checkBackup(path: string): Promise<number> {
 
 /** Fills an empty store, wholly or not at all, and counts the rows. */
 export async function restoreBackup(url: string, path: string): Promise<number> {
-  // First, so that a bad file is refused before a store is made for it.
+  // The file is checked first, so that a bad one is refused before a store is made for it.
   const rows = await checkBackup(path);
   const migrations = await migrationsOf(path);
   const db = await openDatabase(url);
   try {
     await db.transaction().execute(async (tx) => {
       await waitPatiently(tx);
-      // The rows go into the tables that they came from, so that later migrations convert them as usual.
+      // The rows go into the schema that they were saved from, so that later migrations convert them as
+      // usual.
       await dropEmptyTables(tx);
       await replayMigrations(tx, migrations);
       for await (const part of readBackup(path)) {
@@ -117,7 +118,7 @@ async function* postgresRows(tx: Database, table: string): AsyncGenerator<Row[]>
   await sql`close backup`.execute(tx);
 }
 
-/** A slow disk at our end is no reason for PostgreSQL to end the transaction. */
+/** Lifts PostgreSQL's idle limit, so that a slow disk at our end does not abort the transaction. */
 async function waitPatiently(tx: Database): Promise<void> {
   if (!isSqlite(tx)) await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx);
 }

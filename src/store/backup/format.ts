@@ -26,7 +26,7 @@ export type Line = Header | z.infer<typeof lineSchema>;
 const NOT_A_BACKUP = "it is not a Slicewise backup. Name a file that `slicewise backup` wrote.";
 const DAMAGED = "it is cut short or damaged. Copy it again, or use another backup.";
 
-/** Gives the header, then each batch. It ends without an error only if the whole file was sound. */
+/** Yields the header, then each batch. It throws unless the whole file is sound. */
 export async function* readBackup(path: string): AsyncGenerator<Header | Batch> {
   let rows: number | undefined;
   let hasEnded = false;
@@ -62,7 +62,7 @@ export function newerRelease(evidence: string): Error {
   );
 }
 
-/** A line that is not JSON is undefined. */
+/** Yields each line as parsed JSON, or as undefined if it is not JSON. */
 async function* linesOf(path: string): AsyncGenerator<unknown> {
   const input = pipeline(createReadStream(path), createGunzip(), () => {});
   try {

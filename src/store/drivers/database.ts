@@ -7,7 +7,7 @@ import { connectToFile, explainFileError } from "./sqlite.ts";
 export async function openDatabase(url: string, { shouldMigrate = true } = {}): Promise<Database> {
   const location = locate(url);
   if (location.kind === "postgres") {
-    // Loaded late, to spare those who do not use it the time and the memory.
+    // The driver is loaded on demand, so that SQLite users do not pay its time and memory.
     const { openPostgres } = await import("./postgres.ts");
     return openPostgres(location.url, shouldMigrate);
   }

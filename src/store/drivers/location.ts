@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 export type Location =
   { readonly kind: "file"; readonly path: string } | { readonly kind: "postgres"; readonly url: string };
 
-/** Reads `DATABASE_URL`. */
+/** Parses a `DATABASE_URL`. */
 export function locate(url: string, folder = "."): Location {
   if (url.startsWith("file://")) return { kind: "file", path: fileURLToPath(url) };
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url)?.[1];
@@ -18,7 +18,7 @@ export function locate(url: string, folder = "."): Location {
   );
 }
 
-/** The password, as it is written and as it is sent. */
+/** The database's password, both as the URL spells it and decoded. */
 export function passwordIn(location: Location): string[] {
   if (location.kind === "file" || !URL.canParse(location.url)) return [];
   const { password } = new URL(location.url);

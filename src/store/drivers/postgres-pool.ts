@@ -19,7 +19,7 @@ export function createPool(url: string, size: number): pg.Pool {
     // A replica that freezes in a transaction must not keep its lock from the others.
     idle_in_transaction_session_timeout: 20 * SECOND,
   });
-  // Unheard, a lost connection would end the process. The pool drops it, and any query on it fails.
+  // An error with no listener would end the process. The pool drops a lost connection, and its queries fail.
   const ignore = (): void => {};
   return pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
 }
@@ -34,12 +34,12 @@ export async function whileMigrating<T>(
     await client.query("select pg_advisory_lock($1)", [LOCKS.migrations]);
     return await work(client);
   } finally {
-    // The lock goes with the connection.
+    // Closing the connection releases the lock.
     client.release(true);
   }
 }
 
-/** Begins a transaction that waits for the others with this lock. Only at this level does it see their work. */
+/** SQL that begins a transaction and waits for `lock`. `read committed` lets it see the last holder's work. */
 export function beginInTurn(lock: number): string {
   return `begin isolation level read committed; select pg_advisory_xact_lock(${lock})`;
 }

@@ -14,15 +14,16 @@ import { type Key, keyColumns, keyId } from "../key.ts";
 import { inBatches } from "../schema.ts";
 import { beginInTurn, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
 
-/** Nothing in it needs a backup: all can be made again from the store. */
+/** The queue's schema needs no backup, since all of it can be rebuilt from the store. */
 const SCHEMA = "slicewise_queue";
 const TASK = "reconcile";
 const CONNECTIONS = 6;
-/** A notification usually comes first. */
+/** Polling is a fallback: a notification usually announces a job first. */
 const POLL_MS = 1000;
-/** By then a finished job's queue has most likely been unlocked, which nothing announces. */
+/** How long after a job ends to look for the key's next one. Nothing announces that its queue is unlocked. */
 const UNLOCK_MS = 25;
 
+/** `turns` holds the time when each periodic chore was last claimed. */
 const TABLES = `
   create table if not exists ${SCHEMA}.heartbeats (pool text primary key, process text not null, at timestamptz not null);
   create table if not exists ${SCHEMA}.turns (chore text primary key, at timestamptz not null)`;
@@ -37,13 +38,13 @@ export interface WakeUpCall {
 /** This replica's workers. */
 export interface Workers {
   readonly id: string;
-  /** Whether the database has failed them, so that they may hold a job without knowing it. */
+  /** Whether the workers have met a database error, after which they may hold a job without knowing it. */
   isSuspect(): boolean;
   /** Waits for the jobs under way, and lets go of any others. */
   stop(): Promise<void>;
 }
 
-/** graphile-worker, with a queue for each key, and what it lacks: noticing that a replica has died. */
+/** Wraps graphile-worker with a queue for each key, and adds what it lacks: noticing that a replica has died. */
 export class Queue {
   readonly #pool: pg.Pool;
   readonly #utils: WorkerUtils;
@@ -73,7 +74,10 @@ export class Queue {
     this.#logger = logger;
   }
 
-  /** A key has at most one job waiting to run now, and one for later: sharing one would lose the earlier time. */
+  /**
+   * Adds jobs. A key has at most one for now and one for later, since a shared job would lose the earlier
+   * time.
+   */
   async add(calls: readonly WakeUpCall[]): Promise<void> {
     const byName = new Map(
       calls.map((call) => [`${keyId(call.key)}${call.delayMs > 0 ? " later" : ""}`, call]),
@@ -85,7 +89,7 @@ export class Queue {
           missing.filter(([, c]) => c.delayMs <= 0),
           missing.filter(([, c]) => c.delayMs > 0),
         ];
-        const added = await this.#inTurn(async (client) => [
+        const added = await this.#withQueueLock(async (client) => [
           ...(await addJobs(client, now, { keepsPlace: true })),
           ...(await addJobs(client, later, { keepsPlace: false })),
         ]);
@@ -106,7 +110,7 @@ export class Queue {
         concurrency,
         pollInterval: POLL_MS,
         noHandleSignals: true,
-        // Unbatched, a completion that fails is an unhandled rejection, which ends the process.
+        // Without batching, a completion that fails is an unhandled rejection, which ends the process.
         preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
       },
       { [TASK]: (payload) => run(keySchema.parse(payload)) },
@@ -136,7 +140,7 @@ export class Queue {
     );
   }
 
-  /** Frees the jobs of workers that have been silent this long, and counts those. Alone, it would take 4 hours. */
+  /** Frees the jobs of workers silent this long, and counts those workers. graphile-worker would wait 4 hours. */
   async takeOver(silenceMs: number): Promise<number> {
     const longAgo = "now() - $1 * interval '1 millisecond'";
     await this.#pool.query(`delete from ${SCHEMA}.heartbeats where at < ${longAgo}`, [silenceMs]);
@@ -146,7 +150,8 @@ export class Queue {
       [silenceMs],
     );
     if (rows.length > 0) await this.#utils.forceUnlockWorkers(rows.map((row) => row.locked_by));
-    // A replica that was only frozen deletes its job on waking. Whoever took that over then unlocks nothing.
+    // A frozen replica deletes its job when it wakes, so the replica that took the job over never unlocks its
+    // queue.
     await this.#pool.query(
       `update ${SCHEMA}._private_job_queues queue set locked_at = null, locked_by = null
         where locked_at < ${longAgo} and not exists
@@ -156,7 +161,7 @@ export class Queue {
     return rows.length;
   }
 
-  /** True for only one of the replicas that ask within this interval. */
+  /** Claims a periodic chore. Of the replicas that ask within one interval, only the first gets true. */
   async claimChore(chore: string, intervalMs: number): Promise<boolean> {
     const { rowCount } = await this.#pool.query(
       `insert into ${SCHEMA}.turns values ($1, now()) on conflict (chore) do update set at = now()
@@ -168,8 +173,10 @@ export class Queue {
 
   /** Deletes the jobs that were superseded and then died, and the queues of keys that have no job. */
   async tidy(): Promise<void> {
-    // A job that was added while its queue was being deleted would have none, and so wait for nothing.
-    await this.#inTurn(() => this.#utils.cleanup({ tasks: ["DELETE_PERMAFAILED_JOBS", "GC_JOB_QUEUES"] }));
+    // The lock keeps `add` out: a job added while its queue is deleted would run without waiting for its key.
+    await this.#withQueueLock(() =>
+      this.#utils.cleanup({ tasks: ["DELETE_PERMAFAILED_JOBS", "GC_JOB_QUEUES"] }),
+    );
   }
 
   async close(): Promise<void> {
@@ -177,7 +184,7 @@ export class Queue {
     await this.#pool.end();
   }
 
-  async #inTurn<T>(work: (client: pg.ClientBase) => Promise<T>): Promise<T> {
+  async #withQueueLock<T>(work: (client: pg.ClientBase) => Promise<T>): Promise<T> {
     const client = await this.#pool.connect();
     try {
       await client.query(beginInTurn(LOCKS.queue));
@@ -192,14 +199,17 @@ export class Queue {
   }
 }
 
-/** Gives the names of the jobs that are now waiting. Delays count from the database's clock, as its workers do. */
+/**
+ * Returns the names of the jobs now waiting. Delays count from the database's clock, which the workers use
+ * too.
+ */
 async function addJobs(
   client: pg.ClientBase,
   calls: readonly (readonly [name: string, WakeUpCall])[],
   { keepsPlace }: { keepsPlace: boolean },
 ): Promise<string[]> {
   if (calls.length === 0) return [];
-  // Each repository's first key goes before any one's second, so that a busy one holds up no other.
+  // Every repository's first key goes before any repository's second, so that a busy one holds up no other.
   const counts = new Map<number, number>();
   const specs = calls.map(([name, { key, delayMs }]) => {
     const priority = counts.get(key.repository) ?? 0;

@@ -58,7 +58,7 @@ class StoreDialect extends PostgresDialect {
   }
 
   override createDriver(): Driver {
-    return new TurnTakingDriver({
+    return new SerializingDriver({
       pool: this.#pool,
       async onCreateConnection(connection) {
         await connection.executeQuery(CompiledQuery.raw(SESSION_SETTINGS));
@@ -72,10 +72,10 @@ class StoreDialect extends PostgresDialect {
 }
 
 /**
- * Transactions that write run one at a time. Side by side, two keys could each publish a verdict on one
- * commit, see nothing of the other's, and wake nobody.
+ * Runs writing transactions one at a time. Side by side, two keys could each publish a verdict on one commit,
+ * see nothing of the other's, and wake nobody.
  */
-class TurnTakingDriver extends PostgresDriver {
+class SerializingDriver extends PostgresDriver {
   override async beginTransaction(
     connection: DatabaseConnection,
     settings: TransactionSettings,

@@ -5,7 +5,7 @@ import { LRUCache } from "lru-cache";
 import type { Database, Schema } from "../schema.ts";
 
 const CACHED_STATEMENTS = 200;
-/** Long enough for `slicewise status` to finish reading the file of a server that is starting. */
+/** This wait lets `slicewise status` finish reading the file of a server that is starting. */
 const WAIT_FOR_LOCK_MS = 2000;
 
 /** Opens the data file for this process alone. */
@@ -39,7 +39,10 @@ export function connectToRead(path: string): Database {
   return new Kysely<Schema>({ dialect: new SqliteDialect({ database }) });
 }
 
-/** libsql keeps its connection, and so the lock, until the last statement has been garbage collected. */
+/**
+ * Unlocks and closes the file. libsql alone would keep the lock until its last statement is garbage
+ * collected.
+ */
 function release(file: Libsql.Database): void {
   try {
     // The lock cannot be given up in WAL mode, and goes only with the next read.
@@ -49,7 +52,7 @@ function release(file: Libsql.Database): void {
   }
 }
 
-/** SQLite can change its schema in a transaction. Told so, Kysely never leaves a migration half done. */
+/** Tells Kysely that SQLite can change its schema in a transaction, so that no migration is left half done. */
 class AtomicSqliteDialect extends SqliteDialect {
   override createAdapter(): SqliteAdapter {
     return new AtomicSqliteAdapter();

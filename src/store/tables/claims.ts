@@ -18,7 +18,7 @@ export class Claims {
     return claim?.task ?? null;
   }
 
-  /** The task of each of these that has one. */
+  /** Maps each of `numbers` that a task owns to that task. */
   async ownersOf(repository: number, numbers: readonly number[]): Promise<Map<number, number>> {
     const owners = new Map<number, number>();
     for (const batch of inBatches(numbers)) {

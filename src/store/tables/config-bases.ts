@@ -3,15 +3,15 @@ import type { FoundFile } from "../../core/model/snapshot.ts";
 import type { Database } from "../schema.ts";
 
 export interface ConfigBase {
-  /** The repository whose config depends on it. */
+  /** The repository whose config depends on this file. */
   readonly repository: number;
   readonly location: FileLocation;
   readonly file: FoundFile;
 }
 
 /**
- * What was found at each place where a repository's config may be inherited from, even if that was nothing.
- * So a decision needs no request for it, and a change there can be traced to those who inherit.
+ * The file, or its absence, at each place that a repository's config may inherit from. With these stored, a
+ * decision needs no request for them, and a change there can be traced to the repositories that inherit it.
  */
 export class ConfigBases {
   readonly #db: Database;
@@ -20,7 +20,7 @@ export class ConfigBases {
     this.#db = db;
   }
 
-  /** One repository's, or everyone's. */
+  /** Lists the bases of one repository, or of all. */
   async list(repository?: number): Promise<ConfigBase[]> {
     const all = this.#db.selectFrom("config_bases").selectAll();
     const rows = await (repository === undefined ? all : all.where("repository", "=", repository)).execute();

@@ -21,7 +21,7 @@ export class Footprints {
     return rows.map((row) => ({ task: row.number, paths: JSON.parse(row.paths) as string[] }));
   }
 
-  /** If that changes the key's footprint, gives the numbers of the other keys that have one. */
+  /** Stores a key's footprint. If it changed, returns the other keys that have one, so that they can be woken. */
   async replace(key: Key, footprint: readonly string[]): Promise<number[]> {
     const paths = JSON.stringify([...new Set(footprint)].sort());
     const before = await this.#db

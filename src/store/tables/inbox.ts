@@ -2,7 +2,7 @@ import { type Signal, signalSchema } from "../../core/ledger/events.ts";
 import { type Key, keyColumns } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
 
-/** Webhook deliveries. Payloads are not kept: only signals hold what GitHub cannot be asked again. */
+/** Webhook deliveries. Payloads are dropped, except for signals: facts that GitHub cannot be asked for again. */
 export class Inbox {
   readonly #db: Database;
 
@@ -10,7 +10,7 @@ export class Inbox {
     this.#db = db;
   }
 
-  /** Gives the ids of those that have not come before. */
+  /** Records deliveries, and returns the ids of those that are new. */
   async addDeliveries(
     deliveries: readonly { id: string; event: string }[],
     now: number,
@@ -28,7 +28,7 @@ export class Inbox {
     return added;
   }
 
-  /** In a transaction, writes to the disk as a delivery does, and leaves nothing there. */
+  /** Tests that the store can write, by adding a delivery and deleting it. Call it in a transaction. */
   async probe(): Promise<void> {
     await this.addDeliveries([{ id: "", event: "" }], 0);
     await this.#db.deleteFrom("deliveries").where("id", "=", "").execute();
@@ -46,7 +46,7 @@ export class Inbox {
       .execute();
   }
 
-  /** Those about any of these issues and pull requests, oldest first. */
+  /** The signals about any of these issues and pull requests, oldest first. */
   async signals(repository: number, numbers: readonly number[]): Promise<Signal[]> {
     const rows = await this.#db
       .selectFrom("signals")

@@ -3,17 +3,17 @@ import { type Database, inBatches } from "../schema.ts";
 
 /** Why and when a key should next be reconciled. */
 interface KeyState {
-  /** Counts wakes. One that comes during a run stays ahead of `doneSeq`, and so earns another run. */
+  /** The count of wakes. A wake during a run stays ahead of `doneSeq`, and so earns another run. */
   readonly wantedSeq: number;
   readonly doneSeq: number;
-  /** Runs in a row that have failed. */
+  /** The number of consecutive runs that have failed. */
   readonly attempts: number;
   readonly dueAt: number | null;
-  /** Until then not even a wake runs it. */
+  /** The key does not run before this time, even if it is woken. */
   readonly heldUntil: number | null;
-  /** Whether each sweep watches it for changes that move no `updated_at`. */
+  /** Whether each sweep watches the key for changes that do not move `updated_at`. */
   readonly isActive: boolean;
-  /** Whether its last decision went by the repository's usage, which another key's run may free. */
+  /** Whether the key's last decision read the repository's usage, which falls when another key's run ends. */
   readonly awaitsCapacity: boolean;
 }
 
@@ -30,7 +30,8 @@ export class Keys {
 
   async want(repository: number, numbers: readonly number[]): Promise<void> {
     const keys = [...new Set(numbers)].map((number) => ({ repository, number }));
-    // Transactions take turns. Outside one, a write to several rows could deadlock with another replica's.
+    // Transactions run one at a time. Outside one, a write to several rows could deadlock with another
+    // replica's.
     if (keys.length <= 1 || this.#db.isTransaction) await markWanted(this.#db, keys);
     else await this.#db.transaction().execute((tx) => markWanted(tx, keys));
     for (const key of keys) this.#onWanted(key);
@@ -69,7 +70,7 @@ export class Keys {
       .execute();
   }
 
-  /** Those that are wanted, or have a time set. */
+  /** The keys that have an unserved wake, or a due time. */
   async unfinished(): Promise<Key[]> {
     return this.#db
       .selectFrom("keys")
@@ -78,7 +79,7 @@ export class Keys {
       .execute();
   }
 
-  /** Those that should be running now, or are. */
+  /** The keys that should be running now, including those that are. */
   async due(now: number): Promise<Key[]> {
     return this.#db
       .selectFrom("keys")

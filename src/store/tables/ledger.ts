@@ -9,7 +9,7 @@ import { Spend } from "./spend.ts";
 
 const CACHED_ENTRIES = 50_000;
 
-/** What an append was decided on no longer holds. Nothing was written: read again and decide again. */
+/** The state that an append was decided on has changed. Nothing was written: read again and decide again. */
 export class Conflict extends Error {
   override readonly name = "Conflict";
 }
@@ -19,7 +19,7 @@ interface Append {
   readonly after: readonly Entry[];
   readonly events: readonly LedgerEvent[];
   readonly at: number;
-  /** From the usage that these events were decided on, if any was read. */
+  /** The repository's newest reservation when its usage was read, if these events depend on that usage. */
   readonly lastReservation?: number | undefined;
 }
 
@@ -64,7 +64,7 @@ export class Ledger {
     if (events.length === 0) return after;
     const added = events.map((event, index) => {
       const seq = after.length + index + 1;
-      // An event that could not be read back would close its ledger for good.
+      // An event that could not be read back would make its ledger unreadable for good.
       return { seq, at, event: parseEvent(key, seq, event) };
     });
     await this.#db.transaction().execute(async (tx) => {

@@ -11,7 +11,6 @@ export class Lessons {
     this.#db = db;
   }
 
-  /** Newest first. */
   async newest(repository: number): Promise<Lesson[]> {
     const rows = await this.#db
       .selectFrom("lessons")
@@ -24,7 +23,7 @@ export class Lessons {
     return rows.map((row) => JSON.parse(row.lesson) as Lesson);
   }
 
-  /** Call it in the transaction that appends these events. */
+  /** Applies the lesson events among `events`. Call it in the transaction that appends them. */
   async record(repository: number, events: readonly LedgerEvent[]): Promise<void> {
     for (const event of events) {
       if (event.type === "lessons.learned") await this.#learn(repository, event.lessons);

@@ -2,7 +2,7 @@ import type { Key } from "../key.ts";
 import type { Database } from "../schema.ts";
 import type { Keys } from "./keys.ts";
 
-/** What each installation has used of GitHub's limits. To the store it is only text that replicas agree on. */
+/** What each installation has used of GitHub's limits, as text that only the limiter interprets. */
 export class Paces {
   readonly #db: Database;
   readonly #keys: Keys;
@@ -21,7 +21,7 @@ export class Paces {
     return row?.pace ?? null;
   }
 
-  /** Only if it is still `before`. Then it also wakes `next`. */
+  /** Stores `pace` only if the row still holds `before`, and then wakes `next`. */
   async swap(installation: number, before: string | null, pace: string, next: Key | null): Promise<boolean> {
     const statement =
       before === null

@@ -11,9 +11,12 @@ interface RepositoryRef {
 export interface StoredRepository {
   readonly ref: RepositoryRef;
   readonly firstSeenAt: number;
-  /** The newest change that a sweep has listed, by GitHub's clock. Null has the next one start afresh. */
+  /**
+   * When the newest change that a sweep listed was made, by GitHub's clock. Null makes the next sweep start
+   * afresh.
+   */
   readonly sweptAt: number | null;
-  /** The last valid config, as JSON; null where that was no file at all. */
+  /** The last valid config as JSON, or null if the repository had no config file. */
   readonly validConfig: string | null;
   /** What was wrong with the config when it was last read, one problem a line. */
   readonly configProblems: string | null;
@@ -79,7 +82,7 @@ export class Repositories {
 /** The delivery that first names a repository is about something a little older than itself. */
 const MARGIN = 5 * MINUTE;
 
-/** Commands older than this were written before the App was there to hear them. */
+/** The time from which commands count. Older ones were written before the App was installed. */
 export function listeningSince({ firstSeenAt }: StoredRepository): number {
   return firstSeenAt - MARGIN;
 }

@@ -13,9 +13,9 @@ export class Spend {
     this.#db = db;
   }
 
-  /** What every key but this one has used. */
+  /** What the repository's other keys have used. */
   async ofOthers(key: Key, day: string): Promise<{ usage: RepositoryUsage; lastReservation: number }> {
-    // Read first: a reservation between the two reads is then a conflict, and never overlooked.
+    // This is read before the usage, so that a reservation between the two reads causes a conflict.
     const lastReservation = await this.#lastReservation(key.repository);
     const tickets = await this.#db
       .selectFrom("spend")
@@ -33,8 +33,8 @@ export class Spend {
   }
 
   /**
-   * A repository's reservations are numbered, so of two keys that read the same usage, only one can take
-   * the next number. False tells the other to roll back.
+   * Records issued and settled tickets. A repository's reservations are numbered, so of two keys that read
+   * the same usage, only one can take the next number. The other gets false, and must roll back.
    */
   async record(key: Key, entries: readonly Entry[], lastReservation: number | undefined): Promise<boolean> {
     let ordinal = lastReservation;

@@ -15,7 +15,7 @@ export class Sweeps {
     return JSON.parse((await this.#row(repository))?.marks ?? "{}") as Marks;
   }
 
-  /** Whether the App has lost it: it is archived, deleted or removed, or its installation is suspended. */
+  /** Whether the repository is archived, deleted or removed from the App, or its installation is suspended. */
   async isGone(repository: number): Promise<boolean> {
     return (await this.#row(repository))?.is_gone === 1;
   }

@@ -1,7 +1,7 @@
 import { type Key, keyColumns } from "../key.ts";
 import type { Database } from "../schema.ts";
 
-/** The unfinished tasks that land on a branch of their choosing, so that a push to it can wake just those. */
+/** The unfinished tasks that name their own base branch, so that a push to that branch wakes just those. */
 export class TaskBases {
   readonly #db: Database;
 

@@ -17,7 +17,7 @@ export class TaskIndex {
     return new Map(rows.map(({ id, owner, name }) => [id, `${owner}/${name}`]));
   }
 
-  /** Every ledger's `task.*` entries, in its order. */
+  /** Every ledger's `task.*` entries, in ledger order. */
   async lifecycles(): Promise<(Key & Entry)[]> {
     const rows = await this.#db
       .selectFrom("ledger")
@@ -25,11 +25,11 @@ export class TaskIndex {
       .where("event", "like", sql.lit(TASK_EVENTS))
       .execute();
     return rows
-      .flatMap(({ event, ...row }) => known(event).map((parsed) => ({ ...row, event: parsed })))
+      .flatMap(({ event, ...row }) => parseIfKnown(event).map((parsed) => ({ ...row, event: parsed })))
       .sort((a, b) => a.seq - b.seq);
   }
 
-  /** The runs that ended at this time or later, of tasks and of `/review`. */
+  /** The `ticket.settled` events from this time on, for tasks and for `/review`. */
   async settlementsSince(time: number): Promise<LedgerEvent[]> {
     const rows = await this.#db
       .selectFrom("ledger")
@@ -37,10 +37,10 @@ export class TaskIndex {
       .where("event", "like", sql.lit(SETTLEMENTS))
       .where("at", ">=", time)
       .execute();
-    return rows.flatMap(({ event }) => known(event));
+    return rows.flatMap(({ event }) => parseIfKnown(event));
   }
 
-  /** Changes whenever the ledger does. */
+  /** A string that changes whenever the key's ledger does. */
   async versionOf(key: Key): Promise<string> {
     const last = await this.#db
       .selectFrom("ledger")
@@ -57,8 +57,8 @@ export class TaskIndex {
 const TASK_EVENTS = '{"type":"task.%';
 const SETTLEMENTS = '{"type":"ticket.settled"%';
 
-/** One that a newer release wrote must not hide every other task. */
-function known(json: string): LedgerEvent[] {
+/** Parses an event, or skips it: one that a newer release wrote must not hide every other task. */
+function parseIfKnown(json: string): LedgerEvent[] {
   const { data } = eventSchema.safeParse(JSON.parse(json));
   return data ? [data] : [];
 }

@@ -10,7 +10,7 @@ export class Verdicts {
     this.#db = db;
   }
 
-  /** Those on this head, and those on these pull requests. */
+  /** The verdicts on this head commit, and those on these pull requests. */
   async find(repository: number, head: string, pulls: readonly number[]): Promise<Verdict[]> {
     const rows = await this.#db
       .selectFrom("verdicts")
@@ -64,7 +64,7 @@ export class Verdicts {
       verdict: JSON.stringify(verdictSchema.parse(verdict)),
     }));
     const gone = before.filter((old) => !after.some((row) => row.verdict === old.verdict));
-    const come = after.filter((row) => !before.some((old) => old.verdict === row.verdict));
+    const added = after.filter((row) => !before.some((old) => old.verdict === row.verdict));
 
     for (const { pull } of gone) {
       await this.#db
@@ -72,7 +72,7 @@ export class Verdicts {
         .where((eb) => eb.and({ ...keyColumns(key), pull }))
         .execute();
     }
-    for (const row of come) {
+    for (const row of added) {
       await this.#db
         .insertInto("verdicts")
         .values(row)
@@ -81,7 +81,7 @@ export class Verdicts {
     }
 
     const affected = new Set<number>();
-    for (const changed of [...gone, ...come]) {
+    for (const changed of [...gone, ...added]) {
       for (const number of await this.#dependants(key.repository, changed)) affected.add(number);
     }
     return [...affected];
