@@ -15,16 +15,16 @@ const CACHED_SUMMARIES = 5000;
 const ORDER: readonly TaskState[] = ["waiting", "working"];
 
 export interface Overview {
-  /** Those that need a person, longest wait first; then those at work and those that ended, latest first. */
+  /** Tasks that need a person come first, longest wait first; then working and ended ones, latest first. */
   readonly tasks: readonly TaskSummary[];
   /** How many tasks have ended, whether or not they are listed. */
   readonly ended: number;
   readonly unreadable: readonly (TaskName & { readonly problem: string })[];
-  /** Of every run in the last 30 days, `/review` included. */
+  /** The cost of every run in the last 30 days, `/review` included. */
   readonly cost: CostView;
 }
 
-/** Which of the tasks that have ended to list, latest first. Only those are read. */
+/** The page of ended tasks to list, latest first. No other ended task's ledger is read. */
 interface Range {
   readonly skip: number;
   readonly take: number;
@@ -44,7 +44,7 @@ interface Listing extends TaskName {
   readonly endedAt: number | null;
 }
 
-/** The tasks in a store. It only reads, and never asks GitHub. */
+/** Lists the tasks in a store. It only reads, and never asks GitHub. */
 export class Board {
   readonly #store: Tables;
   readonly #summaries = new LRUCache<string, { version: string; summary: TaskSummary }>({
@@ -75,7 +75,7 @@ export class Board {
     return { tasks: tasks.sort(byUrgency), ended: ended.length, unreadable, cost };
   }
 
-  /** The tasks of this number: in every repository, or in the one named. */
+  /** The tasks with this number, in the named repository or else in all. */
   async find(number: number, repository?: string): Promise<TaskLedger[]> {
     const found: TaskLedger[] = [];
     for (const [id, name] of await this.#store.taskIndex.repositories()) {
@@ -84,7 +84,7 @@ export class Board {
       if (entries.some(({ event }) => event.type === "task.started"))
         found.push({ repository: name, number, entries });
     }
-    // A repository that was deleted and made again has its name twice, and the later one is meant.
+    // A repository that was deleted and made again appears twice under one name. The later one wins.
     const latestLast = found.sort((a, b) => (a.entries[0]?.at ?? 0) - (b.entries[0]?.at ?? 0));
     return [...new Map(latestLast.map((task) => [task.repository, task])).values()];
   }
@@ -105,13 +105,14 @@ export class Board {
     }));
   }
 
-  /** An error is about this task alone, such as an event from a newer release. */
+  /** Returns an error instead of throwing it, so that one unreadable ledger does not hide the other tasks. */
   async #summaryOf(listing: Listing): Promise<TaskSummary | Error> {
     const { key, repository } = listing;
     const version = `${repository} ${await this.#store.taskIndex.versionOf(key)}`;
     const cached = this.#summaries.get(keyId(key));
     if (cached?.version === version) return cached.summary;
-    // The embedded store answers at once, so without this no webhook would be heard until the last task.
+    // SQLite answers synchronously, so without this yield no webhook would be served until the last task is
+    // read.
     await letOthersRun();
     try {
       const summary = summariseTask(listing, await this.#store.ledger.read(key));

@@ -2,12 +2,12 @@
 
 export interface Spot {
   readonly column: number;
-  /** Where its middle is, in heights of a row. */
+  /** The spot's vertical middle, in row heights. */
   y: number;
 }
 
 interface Cell extends Spot {
-  /** A slice, or a gap that lets one arrow cross a column. */
+  /** The cell's height in rows: 1 for a slice, and less for a gap that lets an arrow cross a column. */
   readonly height: number;
   readonly before: Cell[];
   readonly after: Cell[];
@@ -15,7 +15,7 @@ interface Cell extends Spot {
 
 export interface Layout {
   readonly spots: ReadonlyMap<string, Spot>;
-  /** One spot in each column, from a blocker to the slice that waits for it. */
+  /** Each arrow is one spot in each column, from a blocker to the slice that waits for it. */
   readonly arrows: readonly (readonly Spot[])[];
   readonly columns: number;
   readonly height: number;
@@ -40,7 +40,7 @@ export function layOut(blockers: ReadonlyMap<string, readonly string[]>): Layout
   function place(id: string): Cell {
     const known = spots.get(id);
     if (known) return known;
-    // A plan with a cycle is never recorded.
+    // The recursion ends, because a plan with a cycle is never recorded.
     const sources = (blockers.get(id) ?? []).map(place);
     const cell = addCell(Math.max(-1, ...sources.map(({ column }) => column)) + 1, 1);
     spots.set(id, cell);

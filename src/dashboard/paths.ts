@@ -7,7 +7,10 @@ export function taskPath({ repository, number }: TaskName): string {
   return `${DASHBOARD_PATH}/${repository.split("/").map(encodeURIComponent).join("/")}/${number}`;
 }
 
-/** For a dashboard on this machine, where no proxy would log the token. `server` is any address of its. */
+/**
+ * A link with the token in it, for a local dashboard, where no proxy logs it. `server` is any URL on that
+ * host.
+ */
 export function signInLink(server: string, token: string): string {
   return new URL(`${DASHBOARD_PATH}?token=${encodeURIComponent(token)}`, server).href;
 }

@@ -46,7 +46,7 @@ export function createDashboard({ token, board, now, report }: DashboardOptions)
 
   function signIn(context: Context, given: string): Response | Promise<Response> {
     if (!sessions.open(context, given)) return context.html(signInPage({ wasRefused: true }), 401);
-    // Onwards to an address without the token, for the history and for whoever copies it.
+    // The redirect drops the token from the address, so that it is not kept in the history or copied.
     return context.redirect(new URL(context.req.url).pathname, 303);
   }
 

@@ -8,13 +8,16 @@ import { isSameSecret } from "./secret.ts";
 const SESSION_SECONDS = 14 * 24 * 60 * 60;
 
 /**
- * A session is a cookie that holds its own end, signed with the token. So the browser never keeps the token,
- * every replica knows the cookie, and a new token ends all sessions.
+ * A session is a cookie that holds its expiry time, signed with the token. So the browser never keeps the
+ * token, every replica accepts the cookie, and a new token ends all sessions.
  */
 export class Sessions {
   readonly #token: string;
   readonly #now: () => number;
-  /** Cookies ignore the port, and two sandboxes on one machine must not sign each other out. */
+  /**
+   * The cookie's name depends on the token: cookies ignore the port, and two local servers must not share
+   * one.
+   */
   readonly #cookie: string;
 
   constructor(token: string, now: () => number) {
@@ -28,7 +31,7 @@ export class Sessions {
     return isSameSecret(signature, this.#sign(`until ${end}`)) && this.#now() < Number(end);
   }
 
-  /** False if that is not the token. */
+  /** Starts a session, or returns false if `given` is not the token. */
   open(context: Context, given: string): boolean {
     if (!isSameSecret(given.trim(), this.#token)) return false;
     const end = this.#now() + SESSION_SECONDS * SECOND;

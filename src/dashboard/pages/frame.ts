@@ -6,7 +6,7 @@ import { STYLE } from "./style.ts";
 /** One request, by someone who has signed in. */
 export interface Visit {
   readonly now: number;
-  /** They have asked for the page to reload by itself. */
+  /** Whether the visitor has asked for the page to reload by itself. */
   readonly refreshes: boolean;
 }
 
@@ -14,7 +14,7 @@ const MARK =
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20" width="20" height="20" aria-hidden="true">' +
   '<path d="M8 4h9M5.5 10h9M3 16h9" stroke="#4c7fe8" stroke-width="4" stroke-linecap="round"/></svg>';
 
-/** A link within the dashboard keeps the page reloading, if it was. */
+/** A link within the dashboard, which keeps auto-refresh on if it was on. */
 export function within(path: string, { refreshes }: Visit): string {
   return refreshes ? `${path}?refresh=on` : path;
 }

@@ -8,7 +8,7 @@ import { type Html, SLICE_TONES } from "./parts.ts";
 interface Size {
   readonly width: number;
   readonly height: number;
-  /** Between columns, and between rows. */
+  /** The gap between columns. `down` is the gap between rows. */
   readonly across: number;
   readonly down: number;
 }

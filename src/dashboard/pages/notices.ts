@@ -3,7 +3,7 @@ import { DASHBOARD_PATH } from "../paths.ts";
 import { frame } from "./frame.ts";
 import type { Html } from "./parts.ts";
 
-/** It posts to its own address, so that signing in leads to the page that was asked for. */
+/** The form posts to its own address, so that signing in leads to the page that was asked for. */
 export function signInPage({ wasRefused }: { wasRefused: boolean }): Html {
   const form = html`<form class="notice" method="post" action="?">
     <h1>Sign in</h1>

@@ -27,7 +27,7 @@ const WELCOME = html`<div class="notice">
     Its plan, slices, findings and cost will show here.</p>
 </div>`;
 
-/** Later pages hold only the tasks that have ended. */
+/** The list of tasks. Pages after the first hold only tasks that have ended. */
 export function overviewPage(overview: Overview, page: number, visit: Visit): Html {
   const { tasks, ended, unreadable, cost } = overview;
   if (tasks.length + ended + unreadable.length === 0) return frame("Tasks", visit, WELCOME);

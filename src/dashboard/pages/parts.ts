@@ -10,7 +10,7 @@ import { ago } from "../../core/view/words.ts";
 
 export type Html = ReturnType<typeof html>;
 
-/** Each has a shape as well as a colour. */
+/** How a state is drawn. Each tone has a shape as well as a colour. */
 export type Tone = "idle" | "ready" | "active" | "attention" | "good" | "bad";
 
 export const TASK_TONES: Readonly<Record<TaskState, Tone>> = {
@@ -38,7 +38,7 @@ export function state(tone: Tone, text: string): Html {
   return html`<span class="state ${tone}">${text}</span>`;
 }
 
-/** The only way that an address from a ledger becomes a link. */
+/** Every URL from a ledger becomes a link here, so that only http and https get through. */
 export function link(text: string, url: string | null): Html {
   const href = webUrl(url);
   return href ? html`<a href="${href}">${text}</a>` : html`${text}`;
@@ -81,7 +81,7 @@ export interface Column<Row> {
   readonly name: string;
   /** `main` takes the spare width, and on a phone a line of its own. */
   readonly kind?: "main" | "figure" | "key" | "list";
-  /** Null leaves a dash, and on a phone nothing. */
+  /** The cell's content. A null cell shows as a dash, and is hidden on a phone. */
   readonly cell: (row: Row) => Html | string | null;
 }
 
@@ -97,7 +97,7 @@ export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]
   </table>`;
 }
 
-/** The first `shown` items, and the rest a keypress away. */
+/** Shows the first `shown` items, and folds the rest away. */
 export function folded<Item>(
   items: readonly Item[],
   shown: number,

@@ -68,7 +68,7 @@ export function taskPage(task: TaskView, visit: Visit): Html {
   return frame(`${task.title} · ${words.nameOf(task)}`, visit, body);
 }
 
-/** Nothing, while there are no items. */
+/** A section that lists `items`, or nothing if there are none. */
 function list<Item>(
   heading: string,
   items: readonly Item[],
