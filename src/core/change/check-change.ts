@@ -16,7 +16,7 @@ interface ProposedChange {
   readonly changes: readonly FileChange[];
   readonly scope: readonly string[];
   readonly config: Pick<Config, "protected">;
-  /** Of the parent commit. */
+  /** The tree of the parent commit. */
   readonly tree: Tree;
 }
 
@@ -83,7 +83,10 @@ function sizeFault(base64: string): string | null {
   return `is larger than ${MAX_FILE_MIB} MiB. Make it smaller, or have the build produce it.`;
 }
 
-/** The tree as the change would leave it, by folded path. */
+/**
+ * The tree as the change would leave it. Paths are keyed by `foldPath`, so that spellings of one name
+ * collide.
+ */
 interface Layout {
   readonly files: ReadonlyMap<string, readonly string[]>;
   readonly directories: ReadonlySet<string>;

@@ -1,7 +1,10 @@
 import ignore from "ignore";
 import { filesAbove, folderOf } from "../model/paths.ts";
 
-/** The `.gitignore` that keeps a new file, or a folder ending in `/`, out of git. `texts` has those files by path. */
+/**
+ * The `.gitignore` that keeps a new file, or a folder ending in `/`, out of git. `texts` holds each one by
+ * path.
+ */
 export function ignoredBy(path: string, texts: ReadonlyMap<string, string>): string | undefined {
   // The nearest file that has a rule for the path decides.
   for (const file of filesAbove(path, ".gitignore").toReversed()) {

@@ -6,11 +6,11 @@ import { isLockfile } from "./generated.ts";
 import { lfsFault } from "./lfs.ts";
 import { isInScope, writablePaths } from "./scope.ts";
 
-/** Files that an agent wrote, and that its change does not hold as they were written. */
+/** Rules for files that an agent wrote, but that git would not commit as they were written. */
 
 /**
- * Those that later agents and the maintainer should hear of. An ignored folder outside the scope is where a build
- * writes, and could not have been committed anyway.
+ * The left-out files that later agents and the maintainer should hear of. An ignored folder outside the scope
+ * is taken for build output, and could not have been committed anyway.
  */
 export function worthTelling(leftOut: readonly LeftOut[], slice: Slice): LeftOut[] {
   return leftOut.filter((file) => {
@@ -20,7 +20,7 @@ export function worthTelling(leftOut: readonly LeftOut[], slice: Slice): LeftOut
   });
 }
 
-/** Whether the agent plainly meant it to be committed: the plan names it, or the agent's own summary does. */
+/** Whether the agent plainly meant a file to be committed: the plan names it, or the agent's own summary does. */
 export function isMeant({ path, why }: LeftOut, { scope, testFiles }: Slice, summary: string): boolean {
   // Converting line ends is what the repository asks for, and is seldom a loss.
   if (why === "lfs" || why === "converted") return why === "lfs";
@@ -29,7 +29,7 @@ export function isMeant({ path, why }: LeftOut, { scope, testFiles }: Slice, sum
   return !path.endsWith("/") && isInScope(path, scope) && summary.includes(path);
 }
 
-/** Worded for the agent's next attempt. */
+/** Why a file was left out, worded for the agent's next attempt. */
 export function leftOutFault({ path, why, rule }: LeftOut): string {
   const by = rule === undefined ? "" : ` (${quotePath(rule)})`;
   switch (why) {

@@ -5,8 +5,8 @@ import type { Tree } from "../model/facts.ts";
 import { filesAbove, folderOf, quotePath } from "../model/paths.ts";
 
 /**
- * No job holds a token that could upload to Git LFS, or the key of a filter that encrypts. So what belongs behind
- * either must not be committed as a plain file.
+ * No job holds a token that could upload to Git LFS, or the key of a filter that encrypts. So a file that
+ * needs either filter is refused, or it would be committed as plain content.
  */
 
 export const ATTRIBUTES = ".gitattributes";
@@ -20,11 +20,11 @@ export type Attributes = ReadonlyMap<string, string>;
 /** A line that sets or unsets the attribute `filter`. */
 interface Rule {
   readonly pattern: string;
-  /** Empty if the line unsets it. */
+  /** The filter's name, or "" if the line unsets it. */
   readonly filter: string;
 }
 
-/** As `.gitattributes` writes them, behind the folder of any file below the root. */
+/** The patterns that send files to Git LFS, each prefixed with the folder of its `.gitattributes`. */
 export function lfsPatterns(attributes: Attributes): string[] {
   return [...attributes].flatMap(([file, text]) =>
     rulesIn(text, attributes)
@@ -62,7 +62,7 @@ export function lfsFault(path: string, pattern?: string): string {
   return `${quotePath(path)} belongs in Git LFS${rule}, to which Slicewise cannot upload. Do without it, or have the tests make it. If the repository must hold it, report BLOCKED: a person must add it.`;
 }
 
-/** Compiles each pattern once, since a repository may have a line for each of a thousand files. */
+/** Finds the filter rule for a path. Patterns are compiled once, since a repository may have a thousand. */
 function ruleFinder(attributes: Attributes): (path: string) => Rule | undefined {
   const compile = (rule: Rule): Rule & { glob: Minimatch } => {
     const matchBase = !rule.pattern.includes("/");

@@ -31,12 +31,12 @@ const AT_ANY_DEPTH = [
 
 const PROTECTED_NAMES = new Set(AT_ANY_DEPTH.map((name) => foldPath(name.replace("/", ""))));
 
-/** As patterns, for agents and people to read. */
+/** The protected paths as patterns, for agents and people to read. */
 export function protectedPaths(config: Pick<Config, "protected">): string[] {
   return [...AT_THE_ROOT, ...AT_ANY_DEPTH.map((name) => `**/${name}`), ...config.protected];
 }
 
-/** Takes a file, or a directory ending in `/`. A directory that merely holds a protected file is not. */
+/** Whether a file, or a directory ending in `/`, is protected. Merely holding a protected file does not count. */
 export function isProtected(path: string, config: Pick<Config, "protected">): boolean {
   const names = foldPath(path).split("/");
   return (

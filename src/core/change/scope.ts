@@ -1,6 +1,6 @@
 import { foldPath, pathFault } from "../model/paths.ts";
 
-/** A scope lists files, and directories ending in `/`. An entry that starts with this is only for reading. */
+/** A scope lists files, and directories ending in `/`. This prefix marks an entry that is only for reading. */
 const READ_ONLY = "ro:";
 
 /** Why a plan may not name this scope entry or test file, as in "it is absolute. Give…"; null if it may. */
@@ -29,7 +29,7 @@ export function isInScope(path: string, scope: readonly string[]): boolean {
   return writablePaths(covering).some((entry) => entry.length === narrowest);
 }
 
-/** A path that both scopes may write: of two entries that nest, the inner one. */
+/** A path that both scopes may write, or null. Where two entries nest, the inner one is returned. */
 export function scopeOverlap(a: readonly string[], b: readonly string[]): string | null {
   const others = claimsOf(b);
   for (const one of claimsOf(a)) {

@@ -16,7 +16,7 @@ const TEST_NAMES = [
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
-/** Skips, focuses, todos and expected failures. */
+/** Matches skips, focuses, todos and expected failures. */
 const MARK = anyOf(
   /\.(?:skip|skipIf|runIf|only|todo|fails|failing|fixme)\b|\btest\.fail\(/,
   /\b(?:skip|only|todo)\s*:\s*(?!false\b)\S/,
@@ -54,8 +54,8 @@ export function isTestPath(path: string): boolean {
 }
 
 /**
- * The tests that a change may have made easier to pass. It reads lines, not syntax, so when in doubt it
- * lists the file and leaves the judgement to a reviewer.
+ * The tests that a change may have made easier to pass. The check reads lines, not syntax, so it errs towards
+ * listing a file, and leaves the judgement to a reviewer.
  */
 export function weakenedTests(files: readonly DiffFile[]): { path: string; how: string }[] {
   return files.flatMap((file) => {
@@ -112,7 +112,7 @@ function waysInPatch(patch: string, isAllTests: boolean): string[] {
   );
 }
 
-/** Lines that only moved, or changed their indent, are on neither side. */
+/** The lines that a patch removes and adds, except those that only moved or changed their indent. */
 function changedLines(patch: string): { removed: string[]; added: string[] } {
   const balance = new Map<string, number>();
   for (const line of patch.split("\n")) {
