@@ -13,7 +13,7 @@ export function formsOf(schema: Schema): Schema[] {
   return schema instanceof z.ZodUnion ? schema.options.flatMap(formsOf) : [schema];
 }
 
-/** Null unless the form is a section. */
+/** A section's keys with their schemas, or null if the form is not a section. */
 export function keysOf(form: Schema): ReadonlyMap<string, Schema> | null {
   if (form instanceof z.ZodObject) return new Map(Object.entries<Schema>(form.shape));
   if (form instanceof z.ZodRecord)
@@ -28,7 +28,7 @@ export function choicesOf(schema: Schema): string[] {
   });
 }
 
-/** Completes "It must be …". */
+/** Describes what a schema accepts, in words that complete "It must be …". */
 export function describe(schema: Schema): string {
   return alternatives(formsOf(schema).flatMap(describeForm));
 }
@@ -51,7 +51,7 @@ export function alternatives(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`;
 }
 
-/** The choice that `typed` is probably a slip for. */
+/** The choice that `typed` is probably a typo of. */
 export function nearMiss(typed: string, choices: readonly string[]): string | undefined {
   if (choices.length === 0) return undefined;
   const wanted = typed.toLowerCase();
@@ -61,7 +61,7 @@ export function nearMiss(typed: string, choices: readonly string[]): string | un
   return isNear ? choices[lowered.indexOf(best)] : undefined;
 }
 
-/** A pattern for any of these words. JSON Schema's patterns take no flags. */
+/** A pattern for any of these words in any letter case, since JSON Schema's patterns take no flags. */
 export function inAnyCase(words: readonly string[]): string {
   const eitherCase = (letter: string): string => `[${letter.toUpperCase()}${letter.toLowerCase()}]`;
   return words.map((word) => word.replace(/[a-z]/gi, eitherCase)).join("|");

@@ -5,10 +5,10 @@ import { fileSchema } from "./schema.ts";
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 const EMPTY: JsonSchema = { type: "null" };
-/** What zod's `stringbool` reads. */
+/** The words that zod's `stringbool` accepts. */
 const YES_OR_NO = ["true", "false", "yes", "no", "on", "off", "y", "n", "enabled", "disabled"];
 
-/** For editors, most of which read draft 7. It allows what the parser allows, and completes the usual spellings. */
+/** The config's JSON Schema in draft 7, which most editors read. It allows all that the parser allows. */
 export function configJsonSchema(): JsonSchema {
   const { $schema, ...strict } = z.toJSONSchema(fileSchema, { io: "input", target: "draft-7" });
   return { $schema, title: "Slicewise configuration", ...setting(strict) };
@@ -30,7 +30,7 @@ function formsOf(schema: JsonSchema): JsonSchema[] {
   if (schema.type !== "string") return [schema];
   const choices = schema.enum ?? (schema.const === undefined ? null : [schema.const]);
   if (choices) return [schema, anyOfWords(choices.map(String))];
-  // `true` is a command and `4.1` a model's name.
+  // Text may look like another type: `true` is a valid command, and `4.1` a valid model name.
   return schema.pattern ? [schema] : [schema, { type: "number" }, { type: "boolean" }];
 }
 

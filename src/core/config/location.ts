@@ -2,10 +2,10 @@
 
 export const CONFIG_PATHS = [".github/slicewise.yml", ".github/slicewise.yaml"] as const;
 
-/** A repository with no config of its own takes that of its owner's repository of this name. */
+/** A repository with no config of its own inherits from its owner's repository of this name. */
 export const OWNERS_REPOSITORY = ".github";
 
-/** Probot's `[OWNER/]REPO[:PATH]`. No part may be `.` or `..`, since readers put them into addresses. */
+/** Probot's `[OWNER/]REPO[:PATH]`. No part may be `.` or `..`, since the parts end up in URLs. */
 export const EXTENDS =
   /^(?!(?:.*[/:])?\.\.?(?:[/:]|$))(?:([\w-]+)\/)?([\w.-]+)(?::((?:[\w.-]+\/)*[\w.-]+\.ya?ml))?$/;
 
@@ -23,7 +23,7 @@ export function isConfigPath(path: string): boolean {
   return CONFIG_PATHS.some((known) => known === path);
 }
 
-/** The same for every spelling, since GitHub ignores letter case in these names. */
+/** `owner/repo` in lower case, since GitHub ignores letter case in these names. */
 export function fullNameOf({ owner, repo }: RepositoryName): string {
   return `${owner}/${repo}`.toLowerCase();
 }

@@ -10,7 +10,7 @@ export const TOO_LARGE = `The file is larger than ${MAX_CONFIG_BYTES / 1024} KiB
 const MAX_ALIASES = 100;
 const MAX_PROBLEMS = 20;
 
-/** Each problem is one line of plain text, which may quote the file. */
+/** An invalid config. Each problem is one line of plain text, which may quote the file. */
 export interface Refused {
   readonly ok: false;
   readonly problems: string[];
@@ -41,12 +41,15 @@ export function parseFile(content: FileContent): ParsedFile {
   return { ok: true, settings, base };
 }
 
-/** UTF-8 or UTF-16, with no byte-order mark left and every line ending in LF. */
+/** Decodes UTF-8 or UTF-16, drops the byte-order mark, and ends every line with LF. */
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
 }
 
-/** As YAML prescribes: by the byte-order mark, or else by where the first character has its zero byte. */
+/**
+ * Detects the encoding as YAML prescribes: by the byte-order mark, or else by the first character's zero
+ * byte.
+ */
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
   return (first === 0xff && second === 0xfe) || second === 0 ? "utf-16le" : "utf-8";
@@ -67,7 +70,7 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
   RESOURCE_EXHAUSTION: "The values are nested too deeply. No setting needs more than four levels.",
 };
 
-/** Only the first, because the rest mostly follow from it. */
+/** Reports only the first syntax error, because the rest mostly follow from it. */
 function syntaxProblem(document: Document, source: string): Problem | null {
   const [error] = document.errors;
   if (!error) return null;
@@ -79,7 +82,7 @@ function syntaxProblem(document: Document, source: string): Problem | null {
   return { offset: error.pos[0], message: SYNTAX_ADVICE[error.code] ?? fallback };
 }
 
-/** Unquoted, the command `! grep x` would silently lose its `!`, and the glob `*.pem` would be an alias. */
+/** Finds a value that YAML misreads unless it is quoted: `! grep x` loses its `!`, and `*.pem` is an alias. */
 function misreading(document: Document, source: string): Problem | null {
   let count = 0;
   let problem: Problem | null = null;

@@ -5,7 +5,7 @@ import { command } from "./schema.ts";
 import { listSlip, RUN_TOGETHER, WRITE_COLON } from "./slips.ts";
 
 export interface Problem {
-  /** Into the file's text. */
+  /** The problem's position in the file's text. */
   readonly offset: number;
   readonly message: string;
 }
@@ -21,8 +21,8 @@ interface Reading {
 }
 
 /**
- * Walks the document beside the schema, so that every problem has a place. It goes no deeper than the
- * schema does, so no alias can make it expand. An empty setting is left out, and so takes its default.
+ * Walks the document beside the schema, so that every problem has a position. The walk goes no deeper than
+ * the schema, so no alias can make it expand. An empty setting is left out, and so takes its default.
  */
 export function readSettings(
   document: Document,
@@ -83,7 +83,7 @@ function readSection(
   return Object.fromEntries([...values].filter(([, value]) => value !== undefined));
 }
 
-/** Null, which no setting accepts, for anything but a scalar. */
+/** Reads a scalar as the type that its setting wants. Any other node gives null, which no setting accepts. */
 function readScalar(node: Node, schema: Schema): unknown {
   if (!isScalar(node)) return null;
   const typed = (node.source ?? "").trim();

@@ -19,12 +19,12 @@ const MAX_BASES = 4;
 export const BOTH_FILES = `There are both ${CONFIG_PATHS.join(" and ")}. Keep one.`;
 
 /**
- * Reads a file from its repository's default branch. Null means that there is no such file or repository,
- * as far as the reader may see. What it throws passes through.
+ * Reads a file from its repository's default branch. It gives null if there is no such file or repository, as
+ * far as the reader may see. Its errors are not caught here.
  */
 export type FileReader = (file: FileLocation) => Promise<FileContent | null>;
 
-/** `files` names those that were read, nearest first. Each problem starts with the name of its file. */
+/** `files` names the config files that were read, nearest first. Each problem starts with its file's name. */
 export type Resolution =
   { readonly ok: true; readonly config: Config; readonly files: readonly string[] } | Refused;
 
@@ -85,7 +85,10 @@ async function findOne(
   return found;
 }
 
-/** `_extends` can name any YAML file that the App may read, and a problem would show its keys to those who may not. */
+/**
+ * Words a problem without quoting the file. `_extends` can name any YAML file that the App may read, and a
+ * quote would show its keys to people who may not.
+ */
 function unquoted([first = ""]: readonly string[]): string {
   const line = /^Line \d+: /.exec(first)?.[0] ?? "";
   return `${line}This is not a valid config. Run slicewise config check on it to see why.`;

@@ -9,11 +9,11 @@ import { inAnyCase } from "./expectations.ts";
 import { EXTENDS } from "./location.ts";
 
 const text = z.string().trim().min(1);
-/** Apart from `text`, so that the reader can tell a command from a name. */
+/** This is a separate schema from `text`, so that `readSettings` can tell a command from a name. */
 export const command = z.string().trim().min(1);
 const commands = z.array(command).default([]);
 const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
-/** Taken for a login, each of these would leave no bot counted. */
+/** Words that seem to mean "every bot". They are refused, since read as logins they would match no bot. */
 const EVERY_BOT = inAnyCase(["all", "any", "default", "true", "yes", "on"]);
 const bot = text.regex(
   new RegExp(String.raw`^(?!(?:${EVERY_BOT})$)[A-Za-z\d][\w-]*(?:\[bot\])?$`),

@@ -1,6 +1,9 @@
 import { isScalar, isSeq, type Node, Scalar, type YAMLSeq } from "yaml";
 
-/** Valid YAML that means something other than its writer meant. Each function gives the cause and the fix, or null. */
+/**
+ * Finds valid YAML that does not mean what its author meant. Each function gives the cause and the fix, or
+ * null.
+ */
 
 export const INVISIBLE = /[\u00A0\u2000-\u200C\u202F\u2060\u3000\uFEFF]/;
 export const HAS_INVISIBLE =
@@ -31,7 +34,7 @@ export function scalarSlip(scalar: Scalar, source: string): string | null {
   return RUN_TOGETHER.test(written) ? WRITE_COLON : JOINED;
 }
 
-/** `grep "issue #12" log` would be `grep "issue`. */
+/** Whether YAML took part of a command for a comment: `grep "issue #12" log` would be `grep "issue`. */
 function isCutByComment(scalar: Scalar, source: string): boolean {
   const unpaired = textOf(scalar, source).replace(/\\.|"(?:\\.|[^"\\])*"|'[^']*'/g, "");
   return /["']/.test(unpaired) && /^[ \t]+#.*["']/.test(source.slice(scalar.range?.[1]));
@@ -47,13 +50,13 @@ function isWrapped({ range }: Scalar, source: string): boolean {
   });
 }
 
-/** One value may stand for a list, but not one that is a list in some other notation. */
+/** Finds a list written in a notation other than YAML's, which would be read as a single entry. */
 export function listSlip(node: Node, source: string, { ofCommands }: { ofCommands: boolean }): string | null {
   if (isSeq(node)) return ofCommands && node.flow ? splitOption(node, source) : null;
   if (!isScalar(node)) return null;
   const value = (node.source ?? "").trim();
   if (value.startsWith("-")) return `starts with a dash. ${ONE_EACH}`;
-  // What is quoted or bracketed within it may hold anything.
+  // Quoted or bracketed parts are masked, since a comma or a space inside one separates nothing.
   const bare = value.replace(/"[^"]*"|'[^']*'|\{[^{}]*\}|\([^()]*\)/g, "x");
   const isScript = node.type === Scalar.BLOCK_LITERAL;
   const isJoined = node.type === Scalar.PLAIN && /[^&|\s] *\n/.test(textOf(node, source));
@@ -61,7 +64,7 @@ export function listSlip(node: Node, source: string, { ofCommands }: { ofCommand
   return isSeveral ? `looks like several entries in one. ${ONE_EACH} Do so even if it is only one.` : null;
 }
 
-/** `[pytest --cov=a,b]` is two commands. */
+/** Finds a command that YAML splits at a comma: `[pytest --cov=a,b]` is read as two commands. */
 function splitOption({ items }: YAMLSeq, source: string): string | null {
   const isSplit = items.slice(0, -1).some((item) => {
     if (!isScalar(item) || item.type !== Scalar.PLAIN) return false;
