@@ -35,7 +35,7 @@ function botName(login: string): string {
   return name === "copilot" ? "copilot-pull-request-reviewer" : name;
 }
 
-/** Compares names only: the caller must know that the account is a bot, since a person can be `claude`. */
+/** Whether two logins name one bot. The caller must know that both are bots, since a person can be `claude`. */
 export function sameBot(a: string, b: string): boolean {
   return botName(a) === botName(b);
 }

@@ -37,7 +37,7 @@ export function linesAfter(lines: readonly Line[], index: number): readonly Line
   return lines.slice(index + 1, index + 1 + NEARBY);
 }
 
-/** Nearest first. */
+/** The nearby lines before `index`, nearest first. */
 export function linesBefore(lines: readonly Line[], index: number): readonly Line[] {
   return lines.slice(Math.max(0, index - NEARBY), index).toReversed();
 }
@@ -52,7 +52,10 @@ export function hasComment(lines: readonly Line[], pattern: RegExp): boolean {
   return lines.some((line) => line.comments.some((comment) => pattern.test(comment)));
 }
 
-/** An inline comment is at most one finding, and its folded blocks add nothing. */
+/**
+ * The marker lines with their indexes. An inline comment is one finding, so only its first unfolded marker
+ * counts.
+ */
 export function markerLines({ kind, lines }: Comment, isMarker: (line: Line) => boolean): [Line, number][] {
   const marked = lines.flatMap((line, index): [Line, number][] => (isMarker(line) ? [[line, index]] : []));
   if (kind !== "inline") return marked;

@@ -20,7 +20,7 @@ function whyNot(line: Line, inProse: string): string | undefined {
   return mentionsSeverity(line.text) && !mentionsSeverity(line.prose) ? HIDDEN.code : inProse;
 }
 
-/** Explains each line that has a severity word and of which no rule had anything to say. */
+/** Explains why each line with a severity word raised nothing, unless a rule has already explained it. */
 export function nearMisses(
   lines: readonly Line[],
   explained: ReadonlySet<number>,

@@ -4,9 +4,9 @@ import type { Notice } from "./reading.ts";
 
 interface Banner {
   readonly notice: Notice;
-  /** In an HTML comment, anywhere. */
+  /** Matches an HTML comment anywhere in the body. */
   readonly marker: RegExp;
-  /** In the opening lines. */
+  /** Each of these is matched against the body's opening lines. */
   readonly words: readonly RegExp[];
 }
 

@@ -10,7 +10,7 @@ import type { Comment, CommentKind, Mark, Reading } from "./reading.ts";
 
 export type { Reading } from "./reading.ts";
 
-/** Without `[bot]`, these are as likely to be a person. */
+/** Without `[bot]`, these logins are as likely to belong to a person. */
 const COMMON_NAME = /^(?:claude|cursor|sentry)$/i;
 
 interface Marked {
@@ -20,7 +20,7 @@ interface Marked {
   readonly titles?: readonly number[];
 }
 
-/** A repository's instructions can tell a bot with no marker for it to say what blocks. */
+/** Reads a `blocking` label from a bot that has no such marker, but that a repository has told to write one. */
 function instructedLabel({ kind, lines }: Comment): Mark[] {
   const first = kind === "inline" ? firstText(lines) : undefined;
   const label = first && readLabel(first);

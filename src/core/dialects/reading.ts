@@ -8,11 +8,11 @@ export type CommentKind = (typeof COMMENT_KINDS)[number];
 
 export interface ReadFinding {
   readonly severity: Severity;
-  /** One plain line, never empty. It is the writer's text: defuse it before posting. */
+  /** One plain line, never empty. The comment's author wrote it, so defuse it before posting. */
   readonly title: string;
-  /** The rule or marker that decided. */
+  /** The rule or marker that decided the severity. */
   readonly why: string;
-  /** In the comment, from 1. */
+  /** The line of the comment, counted from 1. */
   readonly line: number;
   /** The file that a summary entry names. */
   readonly path?: string;
@@ -31,7 +31,7 @@ export type Notice = "quota" | "skipped" | "status";
 export interface Reading {
   readonly dialect: string;
   readonly findings: readonly ReadFinding[];
-  /** Whether it has any label, even one that is no finding, such as `praise:`. */
+  /** Whether the comment has any label, even one that is no finding, such as `praise:`. */
   readonly labelled: boolean;
   readonly notice: Notice | null;
   /** Text that looks like a severity and did not count. */
@@ -43,19 +43,19 @@ export type Mark = ReadFinding | Ignored;
 
 export interface Comment {
   readonly kind: CommentKind;
-  /** The writer's own words: no code blocks, quotes, closed items or e-mail tail. */
+  /** The author's own words: no code blocks, quotes, closed items or e-mail tail. */
   readonly lines: readonly Line[];
-  /** Hidden lines too. */
+  /** Every line, including the hidden ones. */
   readonly allLines: readonly Line[];
 }
 
 export interface Dialect {
   readonly name: string;
-  /** As the REST API gives them. Several logins of one dialect are separate bots. */
+  /** The bots that write this dialect, as the REST API spells them. Each login is a separate bot. */
   readonly logins: readonly string[];
   /** Set for a bot that never states a severity, whatever it is told. */
   readonly neverRates?: true;
-  /** Null hands the comment to the general rules. */
+  /** Finds the comment's marks, or returns null to hand it to the general rules. */
   readonly read: (comment: Comment) => Mark[] | null;
 }
 

@@ -4,7 +4,7 @@ import { firstText, levelOf, type Levels, linesAfter } from "../markers.ts";
 import { type Dialect, finding, type Mark, noFinding } from "../reading.ts";
 
 const LEVELS: Levels = { critical: "BLOCKER", major: "IMPORTANT", minor: "MINOR", trivial: "MINOR" };
-/** Before it had severities, the header held only one of these. */
+/** Older CodeRabbit headers have no severity, and name only one of these kinds. */
 const OLD_KINDS: Levels = {
   "potential issue": "IMPORTANT",
   "refactor suggestion": "MINOR",

@@ -1,6 +1,6 @@
 import type { Dialect } from "../reading.ts";
 
-/** It has no severity marker. Its `[!IMPORTANT]` and `[!CAUTION]` alerts only frame a summary. */
+/** Ellipsis has no severity marker. Its `[!IMPORTANT]` and `[!CAUTION]` alerts only frame a summary. */
 export const ellipsis: Dialect = {
   name: "ellipsis",
   logins: ["ellipsis-dev[bot]"],

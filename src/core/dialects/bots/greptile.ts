@@ -14,7 +14,7 @@ import { type Dialect, finding, type Mark } from "../reading.ts";
 const OUTSIDE_DIFF = /^\P{L}*Comments Outside Diff\b/iu;
 const OLD_PREFIXES: Levels = { logic: "IMPORTANT", syntax: "IMPORTANT", style: "MINOR" };
 
-/** The rest of a summary only repeats what is posted inline. */
+/** A summary's findings outside the diff. The rest of a summary only repeats what is posted inline. */
 function outsideDiff(lines: readonly Line[]): Line[] {
   let inside = false;
   return lines.filter((line) => {

@@ -4,7 +4,7 @@ import { type Dialect, finding, type Mark, noFinding } from "../reading.ts";
 
 const IMPORTANCE = /\[[^[\]]{1,80}, importance: (\d+)\]/i;
 
-/** 9 and 10 are the tool's own High band. */
+/** An importance of 9 or 10 is IMPORTANT, since PR-Agent itself calls those High. */
 function rated(line: Line, importance: string, title: string | undefined): Mark {
   return finding(
     line,
@@ -35,7 +35,7 @@ function readTable(lines: readonly Line[]): Mark[] {
   });
 }
 
-/** Known by its layout, since a self-hosted PR-Agent posts under any login. */
+/** PR-Agent is recognised by its layout, since a self-hosted one posts under any login. */
 export const prAgent: Dialect = {
   name: "qodo",
   logins: [],

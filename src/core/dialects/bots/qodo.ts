@@ -8,7 +8,7 @@ const LEVELS: Levels = {
   informational: "MINOR",
 };
 
-/** Without its number, and without the chips such as `🐞 Bug` that follow it. */
+/** An entry's title, without its number or the chips, such as `🐞 Bug`, that follow it. */
 function titleOf({ text, prose }: Line): string {
   const chip = [...text.matchAll(/ [^\p{L}\p{ASCII}]/gu)].find(({ index }) => prose.startsWith(" `", index));
   return text.slice(0, chip?.index).replace(/^\d+\.\s*/, "");
@@ -31,7 +31,7 @@ function readSummary(lines: readonly Line[]): Mark[] {
   const marks: Mark[] = [];
   let group: Badge | undefined;
   for (const line of lines) {
-    // What follows repeats earlier rounds.
+    // Everything after this marker repeats earlier rounds.
     if (line.comments.includes("FOLDED_SECTION_START")) break;
     group = badges(line, LEVELS)[0] ?? group;
     if (group && line.role === "summary" && /^\d+\.(?!\d)/.test(line.prose))

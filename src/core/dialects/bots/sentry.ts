@@ -10,7 +10,7 @@ export const sentry: Dialect = {
     const first = firstText(lines);
     const end = lines.findIndex((line) => line.comments.includes("BUG_PREDICTION"));
     if (end === -1 && kind !== "inline" && !first?.prose.startsWith("Bug:")) return [];
-    // The marker is the one just above the comment; any before it is part of the description.
+    // The severity line nearest above `BUG_PREDICTION` counts. Any earlier one is part of the description.
     const above = lines.slice(0, end + 1).toReversed();
     const line = [...above, ...lines.filter(({ fold }) => !fold)].find(({ prose }) => SEVERITY.test(prose));
     const level = SEVERITY.exec(line?.prose ?? "")?.[1];

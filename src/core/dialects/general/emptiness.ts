@@ -3,7 +3,7 @@ import { wholeTerm } from "./vocabulary.ts";
 
 const NONE =
   /^(?:[-–—]*|n\/a|(?:none|nothing)(?: (?:found|identified|noted|so far|from me|to report|remaining))?)$/i;
-/** "No retry when the key is not found" reports a fault. */
+/** Matches "No issues found", but not "No retry when the key is not found", which reports a fault. */
 const NOTHING_FOUND =
   /^no (?!.*\b(?:not|if|when|so|because|but|unless|until|after|where)\b)(?:[^.;:!?]+ )?found(?: here| in this (?:pr|pull request|change|diff))?$/i;
 
@@ -13,7 +13,7 @@ function withoutStop(text: string): string {
     .replace(/^\((.*)\)$/, "$1");
 }
 
-/** `None`, `N/A`, `No issues found` and the like. */
+/** Whether the text is `None`, `N/A`, `No issues found` or the like. */
 export function saysNothing(text: string): boolean {
   const words = withoutStop(text);
   if (NONE.test(words) || NOTHING_FOUND.test(words)) return true;
@@ -21,7 +21,7 @@ export function saysNothing(text: string): boolean {
   return wholeTerm(what) !== undefined || /^(?:concerns|findings|comments)$/i.test(what);
 }
 
-/** `0`, `1, Minor: 3` or `1 critical, 2 minor`. */
+/** Whether the text is only a count, such as `0`, `1, Minor: 3` or `1 critical, 2 minor`. */
 export function isCount(text: string): boolean {
   const words = withoutStop(text);
   if (!/^\d/.test(words)) return false;

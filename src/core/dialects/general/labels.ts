@@ -6,7 +6,7 @@ import { bare, EMOJI_OR_EMPHASIS, leadLength } from "./ornament.ts";
 import { decorate, leadingTerm, mayHoldTerm, type Term } from "./vocabulary.ts";
 
 export interface Label extends Term {
-  /** As written, with its decorations. */
+  /** The label as it was written, with any decorations such as `(non-blocking)`. */
   readonly typed: string;
   /** The rest of the line. */
   readonly text: string;
@@ -46,7 +46,7 @@ function withColon(line: Line, start: number): Label | undefined {
   const colon = name && name.use !== "brackets" && COLON.exec(line.prose.slice(name.end));
   if (!colon) return undefined;
   const end = name.end + colon[0].length;
-  // With no space after the colon it is more often a name, such as `high::Queue` or `major:minor`.
+  // A colon with no space after it is more often part of a name, such as `high::Queue` or `major:minor`.
   const glued = colon[1] === ":" && /^[!-)+-^a-~]/.test(line.prose.slice(end));
   const unmistakable = /^(?:nit|blocker|must.fix)$/i.test(name.typed) || line.bold[0]?.start === start;
   return glued && !(unmistakable && /^[a-z]/i.test(line.prose.slice(end)))
@@ -81,7 +81,7 @@ function aloneInBold(line: Line, start: number): Label | undefined {
   return /^[a-z\d'’-]/i.test(line.prose.slice(bold.end)) ? undefined : labelOf(line, name, bold.end);
 }
 
-/** The label that a line starts with. Its text is "" when it stands alone, and then it is a title. */
+/** The label that a line starts with. A label alone on its line has "" for its text, and acts as a title. */
 export function readLabel(line: Line): Label | undefined {
   if (!mayHoldTerm(line.prose)) return undefined;
   const start = leadLength(line.prose);
@@ -93,10 +93,10 @@ export function readLabel(line: Line): Label | undefined {
 
 const OPENER =
   /^(?:(?:lgtm|looks good(?: to me)?|looks great|approved?|approving|thanks|thank you|nice|also|otherwise lgtm)[,.!;]|@[\w-]+[,:]?)\s+(?:(?:but |just )?(?:one|a) )?/i;
-/** Only words that cannot describe the code: "uses read() (blocking)" raises nothing. */
+/** A label that ends a line. `blocking` is left out, since "uses read() (blocking)" only describes the code. */
 const CLOSING_LABEL = /\s[([](nit|nitpick|blocker|must[ -]fix|should[ -]fix|non-blocking)[)\]]\.?$/i;
 
-/** `LGTM, nit: …` and `… (nit)`. */
+/** Reads a label that does not start its line, as in `LGTM, nit: …` and `… (nit)`. */
 export function readAfterthought(line: Line): Label | undefined {
   const opener = OPENER.exec(line.prose);
   const label = opener && withColon(line, opener[0].length);
@@ -129,7 +129,7 @@ export function markOf(line: Line, { severity, typed, text }: Label): Mark {
   return finding(line, severity, text, `the label "${typed}"`);
 }
 
-/** Code is always text, even `None`. So is an emoji with no words. */
+/** Whether a label's text is code or a bare emoji. Either counts as content, even the code `None`. */
 function isCodeOrEmoji(line: Line, text: string): boolean {
   return (
     text !== "" &&

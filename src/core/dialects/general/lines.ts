@@ -34,7 +34,7 @@ function fieldTitle(field: Line, parts: readonly Part[], index: number, section:
   return withoutLead((lead ?? named ?? beside ?? section?.title)?.text ?? "");
 }
 
-/** Counts a line by its own label or `Severity:` field. */
+/** Records the finding, if any, that a line's own label or `Severity:` field raises. */
 export function readLine(
   tally: Tally,
   parts: readonly Part[],
@@ -54,7 +54,7 @@ export function readLine(
     tally.add(finding(line, severity, fieldTitle(line, parts, index, section), "its Severity field"), cover);
 }
 
-/** `Bug:` names a kind and not a weight, so it counts only in a comment that gives no severity at all. */
+/** `Bug:` names a kind and not a severity, so it counts only in a comment that gives no severity at all. */
 export function readBugLine(tally: Tally, line: Line): void {
   const start = leadLength(line.prose);
   const typed = /^bug(?=[:：]\s*\S)/i.exec(line.prose.slice(start))?.[0];

@@ -1,4 +1,4 @@
-/** Emphasis marks are still there when Markdown could not pair them. */
+/** Matches one emoji or emphasis mark. Such marks stay in the text when Markdown cannot pair them. */
 export const EMOJI_OR_EMPHASIS = String.raw`[\d#]\uFE0F?\u20E3|[\p{Extended_Pictographic}\p{So}\p{Emoji_Modifier}\uFE0F\u200B\u200D*_]`;
 const ORNAMENT = String.raw`${EMOJI_OR_EMPHASIS}|:[a-z\d_+-]{1,40}:`;
 

@@ -8,7 +8,7 @@ export interface Section {
   readonly kind: "section";
   readonly title: Line;
   readonly topic: Topic;
-  /** A title ends the sections of its own rank and above. 1 to 6 are the heading levels. */
+  /** A title ends each open section whose rank is the same or a higher number. 1 to 6 are the heading levels. */
   readonly rank: number;
   readonly parts: Part[];
 }

@@ -37,7 +37,7 @@ function hasEntries(parts: readonly Part[], section: Section): boolean {
   return parts.some((part) => isSubHeading(part, section) || startsItem(lineOf(part), section));
 }
 
-/** A fold or a bold line that only groups a section's entries is looked through. */
+/** A section's parts, with any fold or bold line that only groups its entries flattened away. */
 function contentsOf(section: Section, parts: readonly Part[] = section.parts): readonly Part[] {
   if (hasEntries(parts, section)) return parts;
   return parts.flatMap((part) => {
@@ -112,7 +112,7 @@ function startOfText(parts: readonly Part[], given: Given): number {
   });
 }
 
-/** `Issue:` does not lower the section that it opens. */
+/** Whether a label only introduces the text, as `Issue:` does, and so leaves the section's severity alone. */
 function introducesText(label: Label): boolean {
   return /^issue$/i.test(label.typed);
 }
@@ -170,7 +170,7 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
   readParts(tally, parts, section, below);
 }
 
-/** The rules for people, and for bots that write freely. */
+/** Reads a comment by the general rules, which serve people and bots that have no fixed format. */
 export function readGeneral(lines: readonly Line[]): { marks: Mark[]; titles: number[] } {
   const tally = new Tally();
   readParts(tally, outline(lines), null, null);

@@ -68,7 +68,7 @@ function readRow(row: Row, columns: Columns, severity: Severity, why: string): M
   return [finding(first, severity, title?.text, why, path)];
 }
 
-/** One finding a row, by its severity cell, or else by the severity section that the table stands in. */
+/** Reads one finding from each row, rated by its severity cell, or else by the section that the table is in. */
 export function readTable(cells: readonly Line[], section?: { severity: Severity; why: string }): Mark[] {
   const { header, rows } = rowsOf(cells);
   const columns = {

@@ -2,17 +2,17 @@ import type { Item, Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import type { Mark } from "../reading.ts";
 
-/** What the text being read stands under: a finding of which it is detail, or a legend. */
+/** What encloses the text being read: a finding (by its severity) whose detail it is, a legend, or nothing. */
 export type Cover = Severity | "legend" | null;
 
 /** Collects marks, and keeps a finding's detail from counting again. */
 export class Tally {
   readonly marks: Mark[] = [];
   readonly titles: number[] = [];
-  /** `whole` when even the item's own further lines are detail, and not only its nested items. */
+  /** List items that were counted as findings. With `whole`, an item's own further lines are detail too. */
   readonly #countedItems = new Map<Item, { readonly severity: Severity; readonly whole: boolean }>();
 
-  /** Returns the cover for what stands under this mark. */
+  /** Records a mark, and returns the cover for the text under it. */
   add(mark: Mark, cover: Cover): Cover {
     if (!("severity" in mark)) {
       this.marks.push(mark);
@@ -38,7 +38,10 @@ export class Tally {
     }
   }
 
-  /** `anyLine` takes every further line of a counted item as its detail. */
+  /**
+   * The cover of a line: the counted list item that it is detail of, or else `outer`. `anyLine` acts as
+   * `whole`.
+   */
   coverOf(line: Line, outer: Cover, anyLine = false): Cover {
     for (let item = line.item; item; item = item.parent) {
       const counted = this.#countedItems.get(item);

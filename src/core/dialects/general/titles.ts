@@ -12,9 +12,9 @@ export type Topic =
       readonly name: string;
       readonly countedZero: boolean;
     }
-  /** Nothing under it is a finding. */
+  /** Nothing under a legend is a finding. */
   | { readonly kind: "legend" }
-  /** It plainly holds something other than faults. */
+  /** An aside, such as "Summary", plainly holds something other than faults. */
   | { readonly kind: "aside" }
   | { readonly kind: "unknown" };
 
@@ -50,7 +50,7 @@ export function isAllBold(line: Line): boolean {
   return /^[:：]? ?(?:\([^()]*\))? ?[:：]?$/.test(bare(line.prose.slice(bold.end)));
 }
 
-/** A plain line that names a topic: `Nits:`, `[P1]`, or `BLOCKER` at the top of a paragraph. */
+/** Whether a plain line names a topic: `Nits:`, `[P1]`, or `BLOCKER` at the top of a paragraph. */
 export function namesTopic(line: Line): boolean {
   const { kind } = topicOf(line);
   if (line.struck !== "" || kind === "unknown") return false;

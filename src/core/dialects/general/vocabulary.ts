@@ -1,9 +1,9 @@
 import type { Severity } from "../../model/severity.ts";
 
 export interface Term {
-  /** Null for a label that is no finding, such as `praise`. */
+  /** The term's severity, or null for a label that is no finding, such as `praise`. */
   readonly severity: Severity | null;
-  /** Where it counts: `### Issues` is no severity section, and `must` needs its brackets. */
+  /** Where the term counts: `### Issues` is no severity section, and `must` needs its brackets. */
   readonly use: "anywhere" | "label" | "brackets";
 }
 
