@@ -16,7 +16,7 @@ export interface Document {
 const ALERT = /^\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]/i;
 
 class BlockReader {
-  readonly writer: LineWriter;
+  readonly output: LineWriter;
   readonly #source: readonly string[];
   readonly #quotes: { readonly alert: boolean; readonly before: Open }[] = [];
   readonly #items: (Item | null)[] = [];
@@ -28,11 +28,11 @@ class BlockReader {
 
   constructor(source: readonly string[], tokens: readonly Token[]) {
     this.#source = source;
-    this.writer = new LineWriter(source, new EndMarks(source, tokens));
+    this.output = new LineWriter(source, new EndMarks(source, tokens));
   }
 
   read(token: Token, index: number, tokens: readonly Token[]): void {
-    const { writer } = this;
+    const { output } = this;
     this.#start = token.map?.[0] ?? this.#start;
     const number = this.#start + 1;
     switch (token.type) {
@@ -41,22 +41,22 @@ class BlockReader {
       case "blockquote_close":
         return this.#closeQuote();
       case "list_item_open":
-        this.#items.push(writer.open.item);
-        writer.open.item = itemInside(writer.open.item);
+        this.#items.push(output.open.item);
+        output.open.item = itemInside(output.open.item);
         return;
       case "list_item_close":
-        writer.open.item = this.#items.pop() ?? null;
+        output.open.item = this.#items.pop() ?? null;
         return;
       case "fence":
-        return writer.writeVerbatim(token.content, number + 1, this.#setting().hidden ?? "code");
+        return output.writeVerbatim(token.content, number + 1, this.#setting().hidden ?? "code");
       case "code_block":
-        return writer.writeVerbatim(token.content, number, this.#setting().hidden ?? "code");
+        return output.writeVerbatim(token.content, number, this.#setting().hidden ?? "code");
       case "html_comment":
-        if (!token.content.includes("-->")) return writer.writeVerbatim(token.content, number, "comment");
-        return writer.write(token.content, number, this.#setting());
+        if (!token.content.includes("-->")) return output.writeVerbatim(token.content, number, "comment");
+        return output.write(token.content, number, this.#setting());
       case "html_pre":
       case "html_lines":
-        return writer.write(token.content, number, this.#setting());
+        return output.write(token.content, number, this.#setting());
       case "too_deep":
         return this.#tooDeep(token.content, number);
       case "inline":
@@ -78,13 +78,13 @@ class BlockReader {
     const alert =
       this.#quotes.length === 0 && opensLine && first?.type === "inline" && ALERT.test(first.content);
     if (alert) first.content = first.content.replace(ALERT, "");
-    this.#quotes.push({ alert, before: this.writer.open });
-    this.writer.open = { ...this.writer.open };
+    this.#quotes.push({ alert, before: this.output.open });
+    this.output.open = { ...this.output.open };
   }
 
   #closeQuote(): void {
     // Tags left open in a quote end with it.
-    this.writer.open = this.#quotes.pop()?.before ?? this.writer.open;
+    this.output.open = this.#quotes.pop()?.before ?? this.output.open;
     const next = this.#paragraphEnd;
     if (next < this.#lazyUntil || /^[\s>]*$/.test(this.#source[next] ?? "")) return;
     this.#lazyUntil = next;
@@ -95,7 +95,7 @@ class BlockReader {
     const marks = /^(?:[\s>]|(?:[-*+]|\d{1,9}[.)])\s)*/.exec(content)?.[0] ?? "";
     const hidden = marks.includes(">") ? "quote" : this.#setting().hidden;
     this.#paragraphEnd = number;
-    this.writer.write(content.slice(marks.length), number, { hidden, setApart: true });
+    this.output.write(content.slice(marks.length), number, { hidden, setApart: true });
   }
 
   #inline(token: Token, opener: Token | undefined, number: number): void {
@@ -106,13 +106,13 @@ class BlockReader {
     const underline = opener?.markup === "-" || opener?.markup === "=";
     // Under several lines, or as a lone dash, an underline was not meant to make a heading.
     const accident = underline && (end > number || !/[-=]{3}/.test(this.#source[end] ?? ""));
-    if (opener?.type !== "heading_open" || accident) return this.writer.write(token.content, number, setting);
+    if (opener?.type !== "heading_open" || accident) return this.output.write(token.content, number, setting);
     const heading = Number(opener.tag.slice(1));
-    this.writer.write(token.content, number, { ...setting, heading, underlined: opener.markup === "-" });
+    this.output.write(token.content, number, { ...setting, heading, underlined: opener.markup === "-" });
   }
 
   #tablePart({ type }: Token): void {
-    const { open } = this.writer;
+    const { open } = this.output;
     const { cell } = open;
     if (type === "table_open") open.cell = { table: { html: false }, row: -1, column: -1 };
     else if (type === "table_close") open.cell = null;
@@ -132,7 +132,7 @@ function hideEmailTail(source: readonly string[], lines: readonly Line[], rules:
   for (const line of lines) if (line.number >= first) line.hidden = "email";
 }
 
-/** Reads a comment into lines, each marked with whether it is the writer's own live words. */
+/** Reads a comment into lines, and marks those that are not the author's own current words, such as quotes. */
 export function readDocument(body: string): Document {
   const text = body
     .replace(/^\uFEFF/, "")
@@ -142,7 +142,7 @@ export function readDocument(body: string): Document {
   const tokens = blockTokens(text);
   const reader = new BlockReader(source, tokens);
   tokens.forEach((token, index) => reader.read(token, index, tokens));
-  const { lines } = reader.writer;
+  const { lines } = reader.output;
   const rules = tokens.filter((token) => token.type === "hr").map((token) => (token.map?.[0] ?? 0) + 1);
   hideEmailTail(source, lines, rules);
   return { source, lines };

@@ -1,4 +1,4 @@
-/** "On line 5 you wrote:" opens a remark, not a tail. */
+/** Matches an e-mail's "On …, X wrote:", but not a remark such as "On line 5 you wrote:". */
 const ATTRIBUTION = /^On\s.+\s(?<!\b(?:you|I|we|they|he|she)\s)wrote\s?[:：]$/i;
 const SIGNATURE =
   /^(?:--|—|Sent from (?:my|Mail|Outlook|Yahoo|Proton)\b.{0,40}|Get Outlook for .{0,80}|Reply to this email directly.*)$/;

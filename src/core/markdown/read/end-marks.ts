@@ -17,7 +17,7 @@ export class EndMarks {
         if (name) this.#lastClosed.set(name.toLowerCase(), index + 1);
         else if (mark === "<!--") commentStart = index + 1;
         else if (mark.startsWith("-->")) {
-          // In mid-line it is more often an arrow.
+          // A `-->` in the middle of a line is more often an arrow than the end of a comment.
           if (line.endsWith(mark)) this.#commentStarts.add(commentStart);
           commentStart = 0;
         }

@@ -1,6 +1,6 @@
 import type { Cell, Fold, Item } from "./line.ts";
 
-/** Deeper folds and items share the innermost one, so that looking outwards stays cheap. */
+/** The limit on nesting. Deeper folds and items are flattened, so that walking up their parents stays cheap. */
 const DEEPEST = 32;
 
 export interface Tag {
@@ -23,7 +23,10 @@ export function attribute(tag: Tag, name: string): string {
   return "";
 }
 
-/** What is open at a point of the comment. Tags reach across blocks, so this outlives them. */
+/**
+ * The tags that are open at a point of the comment. Tags reach across Markdown blocks, so this state does
+ * too.
+ */
 export interface Open {
   fold: Fold | null;
   foldsTooDeep: number;
@@ -34,10 +37,10 @@ export interface Open {
   bold: number;
   code: number;
   struck: number;
-  /** Every `<blockquote>`, and the depth of the outermost one that really quotes. */
+  /** The number of open `<blockquote>` tags. `quotingAt` is the depth of the outermost that really quotes. */
   blockquotes: number;
   quotingAt: number;
-  /** After a `<code>` or `<s>` that is never closed: more likely named than meant. */
+  /** Set after a tag such as `<code>` that is never closed, which the author more likely named than meant. */
   strayTag: boolean;
 }
 
@@ -79,7 +82,7 @@ function applyBlockquote(open: Open, closing: boolean, afterSummary: boolean): v
     return;
   }
   open.blockquotes++;
-  // Straight after a summary it only indents the fold.
+  // A `<blockquote>` straight after a summary only indents the fold.
   if (!afterSummary && open.quotingAt === 0) open.quotingAt = open.blockquotes;
 }
 

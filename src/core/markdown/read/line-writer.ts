@@ -86,7 +86,10 @@ export class LineWriter {
     else if (token.tag === "s") this.open.struck = Math.max(0, this.open.struck + token.nesting);
   }
 
-  /** A comment that opens in mid-line and runs over several blocks reaches us as text. */
+  /**
+   * Adds text, less any HTML comment that opens in mid-line and spans blocks, which the parser leaves as
+   * text.
+   */
   #plainText(text: string): void {
     const mark = this.#inComment ? "-->" : "<!--";
     const at = text.indexOf(mark);

@@ -1,4 +1,4 @@
-/** Why a line is not the writer's own live words. */
+/** Why a line is not the author's own current words. */
 export type Hidden = "code" | "quote" | "comment" | "struck" | "ticked" | "email";
 
 /** A `<details>` block. */
@@ -11,9 +11,9 @@ export interface Fold {
 export interface Item {
   readonly parent: Item | null;
   readonly depth: number;
-  /** Its first line that has any text. */
+  /** The item's first line that has any text. */
   lead: Line | null;
-  /** Set when it, or an item around it, is ticked or struck out. */
+  /** Set when this item, or one around it, is ticked or struck out. */
   closed: "ticked" | "struck" | null;
 }
 
@@ -29,7 +29,7 @@ export interface Cell {
 
 /** One line as a reader sees it, or one table cell, with all that stands around it. */
 export interface Line {
-  /** In the source, from 1. */
+  /** The line's number in the source, counted from 1. */
   number: number;
   /** What is shown, without markup or struck text. */
   text: string;
@@ -40,19 +40,19 @@ export interface Line {
   opensStruck: boolean;
   /** The stretches of `text` that are bold. */
   readonly bold: { start: number; end: number }[];
-  /** The alt text of each. */
+  /** The alt text of each image. */
   readonly images: string[];
   readonly links: string[];
-  /** The insides of its HTML comments. */
+  /** The contents of the line's HTML comments. */
   readonly comments: string[];
   role: "text" | "heading" | "summary";
-  /** Of a heading. */
+  /** The heading level, or 0 if the line is no heading. */
   level: number;
   /** A heading made by `---` on the next line, which is often meant as a divider. */
   underlined: boolean;
   opensParagraph: boolean;
   hidden: Hidden | null;
-  /** Read as the writer's words, though GitHub may show it as a quote or as code. */
+  /** The line is read as the author's words, though GitHub may show it as a quote or as code. */
   setApart: boolean;
   item: Item | null;
   fold: Fold | null;

@@ -43,8 +43,8 @@ function verbatimHtml(state: StateBlock, start: number, end: number, silent: boo
 }
 
 /**
- * Lines of block tags. CommonMark would swallow all up to the next blank line, but who writes a
- * list or a fence straight after `<summary>` means a list or a fence.
+ * Lines of block tags. CommonMark would swallow all up to the next blank line, but an author who starts a
+ * list or a fence straight after `<summary>` means it as one.
  */
 function htmlLines(state: StateBlock, start: number, end: number, silent: boolean): boolean {
   if (indentAt(state, start) >= 4 || !BLOCK_TAG.test(lineAt(state, start))) return false;
@@ -79,7 +79,8 @@ blocks.block.ruler.before("paragraph", "no_lazy_lines", noLazyLines, { alt: ["bl
 const inlines = new MarkdownIt({ html: true, maxNesting: 6 });
 inlines.normalizeLink = (url) => url;
 inlines.inline.State = class extends inlines.inline.State {
-  // Code spans and tags can hold line ends, so counting breaks would lose the line number.
+  // Tokens record their offset, because code spans and tags can hold line ends that counting breaks would
+  // miss.
   override push(...args: Parameters<InstanceType<typeof inlines.inline.State>["push"]>): Token {
     const token = super.push(...args);
     token.map = [this.pos, this.pos];

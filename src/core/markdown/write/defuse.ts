@@ -15,7 +15,7 @@ const FENCE_START = /^( *(?:(?:[-*+]|\d{1,3}[.)]) )?)(`{3,}(?![^`]*`)|~{3,})(.*)
 /** Fences that GitHub draws as pictures, or offers to commit. */
 const ACTIVE_LANGUAGE = /^(?:mermaid|math|geojson|topojson|stl|suggestion)$/i;
 
-/** Most of our own lines are like this, and hold nothing to escape or disarm. */
+/** Matches plain words with nothing to escape or disarm. Most of our own lines take this fast path. */
 const MERE_WORDS = /^[a-z][a-z\d]*(?:,? \(?[a-z\d]+\)?)*$/i;
 
 function within(text: string, maxLength: number, notice: string, render: (text: string) => string): string {
@@ -81,7 +81,7 @@ export function prose(text: string, maxLength = Infinity): string {
   return within(clean(text).trim(), maxLength, CUT_LINES, renderProse);
 }
 
-/** An inline code span. It never starts a line with a slash, so a command in it can still be copied. */
+/** An inline code span. A slash command in it is left intact for copying, since it cannot start a line. */
 export function code(text: string): string {
   const content = disarm(oneLine(text)).replace(/`{15}/g, `$&${GAP}`) || " ";
   const marks = backticksAround(content, 1);

@@ -35,7 +35,7 @@ export function disarmCommands(text: string): string {
   return text.replace(/^((?:[^\S\n]|[>*+-])*)\/(?=[^\S\n]*[a-z])/gim, `$1${GAP}/`);
 }
 
-/** For text that cannot be escaped, since it may or may not be shown as code. */
+/** Breaks HTML, entities and images in text that cannot be escaped, since it may or may not be shown as code. */
 export function disarmMarkup(text: string): string {
   return text.replace(/<(?=[a-z/!?])|&(?=#|[a-z\d]{1,32};)|!(?=\[)/gi, `$&${GAP}`);
 }
@@ -45,11 +45,11 @@ export function head(text: string, length: number): string {
   return text.slice(0, Math.max(0, length)).replace(/[\uD800-\uDBFF]$/, "");
 }
 
-/** The longest start of `text` that `accepts`, or none of it. */
+/** The longest start of `text` that `accepts` allows, or "" if there is none. */
 export function longestHead(text: string, accepts: (start: string) => boolean): string {
   let low = 0;
   let high = text.length;
-  // To within half a percent, which keeps the number of tries constant.
+  // The search stops within half a percent of the answer, which keeps the number of tries small.
   while (high - low > low / 200) {
     const middle = Math.ceil((low + high) / 2);
     if (accepts(head(text, middle))) low = middle;

@@ -5,7 +5,7 @@ interface Piece {
   readonly isCode: boolean;
 }
 
-/** Longer runs are not taken as code: Markdown parsers differ on them. */
+/** A longer run of backticks is not taken as a code span's delimiter, since Markdown parsers differ on it. */
 const LONGEST_DELIMITER = 16;
 
 /** Splits one line at its code spans. */
@@ -31,7 +31,7 @@ function pieces(line: string): Piece[] {
   return [...result, { text: line.slice(done), isCode: false }];
 }
 
-/** A link, a bare URL or a table can take a backtick for itself, and so turn code back into markup. */
+/** Whether every code span will surely render as code. A link, a bare URL or a table can swallow a backtick. */
 export function codeSpansAreSure(text: string): boolean {
   const hasLink = text.includes("](");
   return text.split("\n").every((line) => {
@@ -54,7 +54,7 @@ function escapeLiteral(text: string): string {
   );
 }
 
-/** One line that shows as typed, but for its code spans. */
+/** Escapes one line so that it shows as typed, except that its code spans stay code. */
 export function escapeInline(line: string): string {
   const sure = codeSpansAreSure(line);
   return (
@@ -72,7 +72,7 @@ export function escapeInline(line: string): string {
 }
 
 function escapeProseText(text: string): string {
-  // A backslash of the writer's must not cancel one of ours, or the backtick that follows.
+  // A backslash in the text must not cancel one that is added here, or the backtick that follows.
   const doubled = text.replace(/\\+/g, (run, at: number) =>
     /^[`<&~]?$/.test(text.charAt(at + run.length)) ? run + run : run,
   );
@@ -82,7 +82,7 @@ function escapeProseText(text: string): string {
     .replaceAll("]:", "]\\:");
 }
 
-/** A line outside any fence: emphasis, lists and links stay; HTML, images and stray backticks do not. */
+/** Escapes a line outside any fence: emphasis, lists and links stay; HTML, images and stray backticks do not. */
 export function escapeProseLine(line: string, spansAreSure: boolean): string {
   return pieces(line)
     .map(({ text, isCode }) => (isCode ? (spansAreSure ? text : disarmMarkup(text)) : escapeProseText(text)))

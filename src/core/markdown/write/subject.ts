@@ -17,18 +17,21 @@ const SKIPS_CI = new RegExp(
   "gi",
 );
 
-/** Slicewise knows its own writes by such a comment, in commit messages too. */
+/** Slicewise recognises its own writes by such an HTML comment, in commit messages too. */
 const OWN_MARKER = /<(?=!--\s*slicewise)/gi;
 
 /** A title is the body of GitHub's own merge commit, where it could pass for a trailer. */
 const TRAILER = /^(?=(?:(?:skip|request)-checks|release-as)\s*:|[a-z]+(?:-[a-z]+)+\s*:.*<.*@.*>)./i;
 
-/** A keyword closes an issue only if the reference follows at once. The word between leaves `fix:` a type. */
+/** Turns `fix: #1` into `fix: issue #1`, which closes nothing, and keeps `fix:` intact as a commit type. */
 export function withoutClosing(text: string): string {
   return text.replace(CLOSING, "$&issue ");
 }
 
-/** `@scope/name` can notify only a team of the repository's `owner`, so under any other scope it is a package. */
+/**
+ * Makes one safe line. `@scope/name` can notify only a team of the repository's `owner`, so under any other
+ * scope it is left alone as a package's name.
+ */
 export function subjectLine(text: string, owner: string, maxLength = LONGEST_TITLE): string {
   const line = withoutClosing(head(oneLine(text), 2 * maxLength))
     .replace(MENTION, (at, account: string, path: string | undefined) =>
