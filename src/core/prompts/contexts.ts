@@ -17,9 +17,9 @@ export interface Request {
 
 export interface Brief {
   readonly request: Request;
-  /** From the task's base: the nearest AGENTS.md or CLAUDE.md, CONTRIBUTING.md, and what they point to. */
+  /** The task's base branch's nearest AGENTS.md or CLAUDE.md, its CONTRIBUTING.md, and what they point to. */
   readonly conventions: readonly { readonly path: string; readonly text: string; readonly isCut: boolean }[];
-  /** The paths of those that a limit left out. */
+  /** The paths of the convention files that a limit left out. */
   readonly unreadConventions: readonly string[];
   /** What earlier tasks in this repository taught about the paths in hand. */
   readonly lessons: readonly { readonly text: string; readonly paths: readonly string[] }[];
@@ -46,7 +46,7 @@ export interface OpenFinding {
   readonly line: number | null;
   readonly title: string;
   readonly detail: string;
-  /** The fixer's last answer, and why a reviewer then kept it open. */
+  /** The fixer's last answer to the finding. `keptOpenBecause` is why a reviewer did not accept it. */
   readonly answer: { readonly outcome: "fixed" | "disputed"; readonly explanation: string } | null;
   readonly keptOpenBecause: string | null;
 }
@@ -85,25 +85,25 @@ interface Planning extends Brief {
   /** Set when a plan that was being built must be replaced. The workspace then holds the merged slices. */
   readonly replan: {
     readonly reasons: readonly string[];
-    /** These stay in the plan, whatever the planner says. */
+    /** The merged slices, which stay in the plan whatever the planner says. */
     readonly merged: readonly Slice[];
-    /** One that is repeated exactly keeps its work. To change one, give it a new id. */
+    /** An unfinished slice keeps its work if the new plan repeats it exactly. A changed one needs a new id. */
     readonly unfinished: readonly Slice[];
-    /** Closed by a person, so not to be built again. */
+    /** Slices that a person closed, which are not to be built again. */
     readonly dropped: readonly Slice[];
-    /** Such as `s5`: this id and those after it are free. */
+    /** A slice id such as `s5`. That id and all later ones are unused. */
     readonly firstFreeId: string;
   } | null;
 }
 
-/** What a writing agent's workspace has and lacks. */
+/** What the workspace of a builder or a fixer has and lacks. */
 export interface Sandbox {
-  /** For `setup` and the agent together. */
+  /** The time limit for `setup` and the agent together. */
   readonly minutes: number;
   readonly checkout: Checkout;
-  /** Paths. They are empty folders unless `checkout` has them. */
+  /** The paths of the submodules, which are empty folders unless `checkout` includes them. */
   readonly submodules: readonly string[];
-  /** What `.gitattributes` sends to Git LFS, and so no agent can write. */
+  /** The patterns that `.gitattributes` sends to Git LFS. No agent can write a file that matches one. */
   readonly lfsPatterns: readonly string[];
   /** An agent never has Docker, though verification may. */
   readonly verifiesWithDocker: boolean;
@@ -118,7 +118,7 @@ interface LeftOutFile {
 
 interface Work extends Brief {
   readonly titles: Titles;
-  /** The repository's, if this work opens a pull request. */
+  /** The repository's pull request template, if this work opens a pull request. */
   readonly pullTemplate: string | null;
   readonly plan: Plan;
   readonly slice: Slice;
@@ -126,7 +126,7 @@ interface Work extends Brief {
   readonly verify: readonly string[];
   readonly sliceLines: number;
   readonly protectedPaths: readonly string[];
-  /** From the slice's blockers, and its own earlier commits. */
+  /** Hand-over notes from the agents that built this slice's blockers and its earlier commits. */
   readonly capsules: readonly { readonly slice: string; readonly text: string }[];
   /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
   readonly research: readonly Research[];
@@ -139,22 +139,25 @@ interface Work extends Brief {
 }
 
 interface Judging extends Brief {
-  /** Null on a pull request that Slicewise did not plan. */
+  /** The accepted plan, or null on a pull request that Slicewise did not plan. */
   readonly plan: Plan | null;
-  /** Null also on a landing pull request that holds several slices. */
+  /**
+   * The slice under review. It is null without a plan, and on a landing pull request that holds several
+   * slices.
+   */
   readonly slice: Slice | null;
   readonly change: ChangeUnderReview;
-  /** Counted from 1. */
+  /** The review round, counted from 1. */
   readonly round: number;
   /** The paths changed since the last round; null in the first. */
   readonly changedSinceLastRound: readonly string[] | null;
-  /** Each needs a judgement. */
+  /** Findings from earlier rounds. The report must judge each one. */
   readonly openFindings: readonly OpenFinding[];
-  /** Raised already, by anyone, and not for this round to judge or repeat. */
+  /** Findings that anyone has raised already, and that this round is not to judge or repeat. */
   readonly otherFindings: readonly { readonly severity: Severity; readonly title: string }[];
   /** What verification ran on this commit. Empty where nothing was run. */
   readonly verification: readonly CommandRun[];
-  /** Tests that the change deletes, skips or takes assertions from. Code found these; judge each one. */
+  /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
   /** Slices that a person dropped. What they would have built is not missing. */
   readonly dropped: readonly string[];
@@ -166,7 +169,7 @@ interface Judging extends Brief {
 export interface RoleFacts {
   scout: Brief & { readonly question: string };
   planner: Planning & {
-    /** A task has at most one round of questions. */
+    /** Whether the planner may ask questions. A task has at most one round of them. */
     readonly mayAsk: boolean;
     /** The version to improve on, and what its reviewers held against it. */
     readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
@@ -174,7 +177,7 @@ export interface RoleFacts {
   "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
   builder: Work;
   fixer: Work & {
-    /** Each needs an answer. */
+    /** The findings to fix. The report must answer each one. */
     readonly findings: readonly OpenFinding[];
     /** The commands that failed verification, if that is what must be mended. */
     readonly failedVerification: readonly CommandRun[];
@@ -184,7 +187,7 @@ export interface RoleFacts {
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
   auditor: Judging & { readonly criteria: readonly Criterion[] };
   scribe: Brief & {
-    /** The repository's, if this write-up opens the landing pull request. */
+    /** The repository's pull request template, if this write-up opens the landing pull request. */
     readonly pullTemplate: string | null;
     readonly plan: Plan;
     readonly built: readonly { readonly slice: string; readonly title: string; readonly summary: string }[];

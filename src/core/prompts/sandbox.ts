@@ -1,7 +1,7 @@
 import type { Sandbox } from "./contexts.ts";
 import { bullets, type Part, paragraphs, record, section } from "./layout.ts";
 
-/** Says what is missing, so that no agent spends its turns finding out, or bends the code around it. */
+/** Tells an agent what its sandbox lacks, so that it wastes no time finding out, and does not code around it. */
 export function sandboxSection({
   minutes,
   checkout,

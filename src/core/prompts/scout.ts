@@ -9,7 +9,7 @@ const TESTS =
 const RISKS =
   "What could this request break or conflict with? Look for callers, public interfaces, stored data, configuration and documents that rely on today's behaviour.";
 
-/** One scout for each question. */
+/** The questions for each depth of research. Each question gets its own scout. */
 export const SCOUT_QUESTIONS: Record<"quick" | "standard" | "deep", readonly string[]> = {
   quick: [
     "Which code does this request touch, from its entry points inwards, and how is that code tested? Give the exact command that runs only that code's tests.",

@@ -68,7 +68,7 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
   ];
 }
 
-/** As text, since a scout's answer has paragraphs and code that JSON would turn into escapes. */
+/** Shows scouts' reports as text, since JSON would turn their paragraphs and code into escapes. */
 export function research(lead: string, reports: readonly Research[]): Part {
   const blocks = reports.map(({ question, answer, places }) => {
     const where = places.map(
@@ -89,7 +89,7 @@ export function commandRuns(runs: readonly CommandRun[]): string {
   );
 }
 
-/** A failure is read in full. Of a pass only the summary at its end matters, and of an install nothing. */
+/** The output worth an agent's reading: all of a failure, the end of a pass, and none of a passing setup. */
 function neededOutput({ stage, exitCode, output }: CommandRun): string {
   if (exitCode !== 0) return output;
   if (stage === "setup") return "";
