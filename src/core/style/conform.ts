@@ -6,7 +6,7 @@ import type { Style } from "./style.ts";
 
 /** What is known of a change, for a proposal that names no type. */
 export interface Hint extends Partial<Pick<Header, "type" | "scope" | "isBreaking">> {
-  /** The type if the proposal's own words suggest none either. */
+  /** The type to fall back on if the proposal's own words suggest none. */
   readonly otherwise?: string;
 }
 
@@ -55,7 +55,7 @@ export function headerOf(subject: string, style: Pick<Style, "types" | "firstLet
   };
 }
 
-/** Null unless the subject itself says what type of change it is. */
+/** The subject as a conventional header, or null unless the subject itself names its type of change. */
 export function typedHeader(subject: string, types: readonly string[]): Header | null {
   const typeFor = (word = ""): string | undefined =>
     types.find((type) => type === word.toLowerCase()) ?? firstMatch(SYNONYMS, word);
@@ -70,7 +70,7 @@ export function typedHeader(subject: string, types: readonly string[]): Header |
     : null;
 }
 
-/** The area of `shop-cli: add a command` becomes the scope. */
+/** Guesses a type for a subject that names none. The area in `shop-cli: add a command` becomes the scope. */
 function untypedHeader(subject: string, hint: Hint): Header {
   const area = parseHeader(subject);
   const description = area?.description ?? subject;
@@ -86,7 +86,10 @@ function firstMatch(table: readonly (readonly [RegExp, string])[], text: string)
   return table.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-/** Several changes that land as one commit have the weightiest of their types, and break what any of them breaks. */
+/**
+ * Several changes that land as one commit take the most significant of their types, and are breaking if any
+ * is.
+ */
 export function hintFromParts(parts: readonly Header[]): Hint {
   const type = STANDARD_TYPES.find((candidate) => parts.some((part) => part.type === candidate));
   return { type, isBreaking: parts.some(({ isBreaking }) => isBreaking) };

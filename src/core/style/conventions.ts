@@ -7,7 +7,7 @@ import { type File, fileAt, type Files, pathFrom } from "./files.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const CONTRIBUTING = /^(?:\.github\/|docs\/)?contributing(?:\.(?:md|markdown|rst|adoc|txt))?$/i;
-/** GitHub shows the first that it finds, in this order. */
+/** GitHub shows the first contributing guide that it finds, looking in this order. */
 const CONTRIBUTING_PLACES = [/^\.github\//i, /^contributing/i, /^docs\//i];
 
 const MAX_FILES = 20;
@@ -21,7 +21,7 @@ const MAX_NAMED_AS_UNREAD = 50;
 const IMPORT = /(?<=^|[\s(])@([\w./-]*[\w-])/g;
 const LINK = /\]\(<?([^\s()<>#?]+)|^ {0,3}\[[^\]\n]+\]: *<?([^\s<>#?]+)/gm;
 const DOCUMENT = /\.(?:md|mdc|mdx|markdown|rst|adoc|txt)$/i;
-/** Guidelines often link to these, which say nothing of how to write the code. */
+/** Files that guidelines often link to, but that say nothing of how to write the code. */
 const NO_INSTRUCTIONS =
   /(?:^|\/)(?:code.of.conduct|licen[cs]e|copying|changelog|changes|history|security|authors|cla)\.\w+$|^readme\.|_template[./]/i;
 
@@ -30,7 +30,7 @@ interface Source extends File {
   readonly isLinked: boolean;
 }
 
-/** What governs these paths. Files come nearest the source first, so a limit costs the most distant ones. */
+/** Reads the instructions that govern these paths. Linked files come last, so a limit drops the most distant. */
 export function readConventions(
   files: Files,
   paths: readonly string[],
@@ -98,7 +98,7 @@ function referencesIn(files: Files, source: Source, text: string): Source[] {
   });
 }
 
-/** A path in code or in a comment is an example, and brings nothing in. */
+/** Blanks out code and HTML comments, since a path there is only an example. */
 function withoutCode(text: string): string {
   const lines = text.split("\n");
   for (const { type, map } of blockTokens(text)) {

@@ -3,7 +3,7 @@ import type { Tree, TreeEntry } from "../model/facts.ts";
 /** One commit's files, as the rules that read a repository's own guidance see them. */
 export interface Files {
   readonly tree: Tree;
-  /** The texts of these blobs, in order. They are asked for together, so that they are looked up together. */
+  /** The texts of these blobs, in order. Asking for several at once lets them be fetched together. */
   read(blobs: readonly string[]): string[];
 }
 
@@ -14,7 +14,7 @@ export interface File extends TreeEntry {
 const SYMBOLIC_LINK = "120000";
 const MAX_LINKS_IN_A_ROW = 4;
 
-/** The path that `target` names from inside the file `from`. Null if it leaves the repository. */
+/** The path that `target` names from inside the file `from`, or null if it leaves the repository. */
 export function pathFrom(from: string, target: string): string | null {
   const parts = from.split("/").slice(0, -1);
   for (const part of target.split("/")) {
@@ -24,7 +24,10 @@ export function pathFrom(from: string, target: string): string | null {
   return parts.join("/");
 }
 
-/** The ordinary file at a path, through any symbolic links. Null if they loop, dangle or leave the repository. */
+/**
+ * The ordinary file at a path, through any symbolic links, or null if they loop, dangle or leave the
+ * repository.
+ */
 export function fileAt(files: Files, path: string, linksLeft = MAX_LINKS_IN_A_ROW): File | null {
   const parts = path.split("/");
   for (let depth = 1; depth <= parts.length; depth++) {

@@ -8,7 +8,7 @@ export interface Header {
 
 export type Case = "upper" | "lower";
 
-/** Those that commitlint and the semantic pull request checks take by default. */
+/** The commit types that commitlint and the semantic pull request checks accept by default. */
 export const STANDARD_TYPES: readonly string[] = [
   "feat",
   "fix",
@@ -38,7 +38,10 @@ export function printHeader({ type, scope, isBreaking, description }: Header): s
   return `${type}${scope ? `(${scope})` : ""}${isBreaking ? "!" : ""}: ${description}`;
 }
 
-/** Null unless the text opens with an ordinary word. A name such as `README` or `parseDate` has its own case. */
+/**
+ * The case of the first letter, or null if the first word is a name with its own, as `README` or `parseDate`
+ * is.
+ */
 export function caseOf(text: string): Case | null {
   const [, first] = /^(\p{L})\p{Ll}*(?:-\p{Ll}+)*(?: |$)/u.exec(text) ?? [];
   if (first === undefined) return null;

@@ -4,11 +4,11 @@ import { type Case, caseOf, parseHeader, STANDARD_TYPES } from "./header.ts";
 
 /** How a repository words its titles and commit subjects. */
 export interface Style {
-  /** `free` is a history with no such rule. Under `plain`, the config asks for no conventional prefix. */
+  /** `free` means that the history follows no convention. `plain` means that the config forbids a type prefix. */
   readonly form: "conventional" | "plain" | "free";
   /** The standard types, and any other that the history keeps using. */
   readonly types: readonly string[];
-  /** How a description starts. Null if the history does not agree. */
+  /** The case of a description's first letter, or null if the history does not agree on one. */
   readonly firstLetter: Case | null;
   /** Real subjects in this form, newest first. */
   readonly examples: readonly string[];
@@ -21,11 +21,17 @@ const NEWEST = 10;
 const FEWEST_FOR_A_HABIT = 5;
 const MOST = 0.8;
 
-/** Git, GitHub, release tools and `slicewise init` word these the same way in every repository. */
+/**
+ * Subjects that git, GitHub, release tools and `slicewise init` write, which say nothing of a repository's
+ * style.
+ */
 const AUTOMATIC =
   /^(?:Merge |Revert "|Initial commit$|(?:ci: )?(?:install|set up) Slicewise$|(?:fixup|squash)! |(?:release:? |version )?v?\d+\.\d+\S*$)/i;
 
-/** `docs:` and `test:` also head subjects that merely name an area, as in `net/http: close the body`. */
+/**
+ * The types that prove the convention. `docs:` and `test:` do not, since they may only name an area, like
+ * `net/http:`.
+ */
 const TELLING_TYPE = /^(?:feat|fix|chore|refactor|perf)\b/;
 
 export function styleOf(commits: readonly PastCommit[], setting: Config["commits"]["style"]): Style {
@@ -55,7 +61,10 @@ export function styleOf(commits: readonly PastCommit[], setting: Config["commits
   };
 }
 
-/** Bots have a style of their own, so theirs count only where no person has written one. */
+/**
+ * The subjects to learn from. Bots have a style of their own, so theirs count only if no person has written
+ * any.
+ */
 function subjectsOf(commits: readonly PastCommit[]): string[] {
   const written = commits.filter(({ subject }) => subject !== "" && !AUTOMATIC.test(subject));
   const byPeople = written.filter(({ isByBot }) => !isByBot);

@@ -6,10 +6,10 @@ import type { Template } from "../model/facts.ts";
 /** Choosing a repository's pull request template, and taking it apart. */
 
 export interface Section {
-  /** Its lines as the template has them. Empty for what stands before the first heading. */
+  /** The heading's lines as the template has them, or "" for the text before the first heading. */
   readonly heading: string;
   readonly text: string;
-  /** Only deeper headings follow it, so it asks nothing itself. */
+  /** Whether the next heading is a deeper one, so that this section asks nothing itself. */
   readonly isParent: boolean;
 }
 
@@ -26,7 +26,7 @@ const BOLD_HEADING = /^(?:[-*] )?\*\*[^*]+\*\*:?(?: \(.*\))?$/;
 const BOLD_LEVEL = 7;
 const FRONT_MATTER = /^---\n(?:\w+:.*\n)+---\n/;
 
-/** Of several, the one that GitHub fills in by itself is taken, or else the one named for this `type` of change. */
+/** Chooses the template that GitHub fills in by itself, or else the one named for this `type` of change. */
 export function chooseTemplate(templates: readonly Template[], type: string): string | null {
   const [chosen] = [/^pull_request_template\b/i, NAMES_BY_TYPE[type], /default|general/i, /^/].flatMap(
     (pattern) => templates.filter(({ name }) => pattern?.test(name)),
@@ -34,7 +34,7 @@ export function chooseTemplate(templates: readonly Template[], type: string): st
   return head(clean(chosen?.text ?? ""), MAX_CHARACTERS).trim() || null;
 }
 
-/** Comments are advice to whoever fills the template in, so they are left out. */
+/** Splits a template at its headings. HTML comments are dropped, since they only advise whoever fills it in. */
 export function sectionsOf(template: string): Section[] {
   const text = template
     .replace(FRONT_MATTER, "")

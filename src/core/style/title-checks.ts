@@ -3,12 +3,12 @@ import { headerOf, type Hint } from "./conform.ts";
 import { type Case, caseOf, type Header, inCase, parseHeader, printHeader, shortened } from "./header.ts";
 import type { Style } from "./style.ts";
 
-/** Knowing a check that judges words and not code, and reading from its complaint what title it wants. */
+/** Recognises a check that judges titles or commit messages, and reads from its failure what title it wants. */
 
 const TITLE_CHECK =
   /\b(?:(?:pr|pull request|check|lint|validate|verify|conventional|semantic) titles?|titles? (?:check|lint|validat|format)[a-z]*|(?:semantic|conventional) (?:prs?|pull requests?))(?: *$| [^a-z]| (?:check|lint|validat|format))|^titles?$/;
 const COMMIT_CHECK = /\b(?:dco|gitlint|sign(?:ed)? ?off|commit messages?)\b/;
-/** These are run on titles as well as on commits. */
+/** Linters that may be run on titles as well as on commits. */
 const SUBJECT_LINTER = /\b(?:commit ?lint|conventional commits?)\b/;
 
 const ERROR_LINE = /^(?:##\[error\]|::error\b|Error: |⧗ )/m;
@@ -27,7 +27,7 @@ export function targetOf(
   titles: readonly string[],
 ): "title" | "commits" | "code" {
   if (isNamedForTitles(check)) return "title";
-  // A test's own output may speak of titles, so of a job's log only the errors count.
+  // A test's own output may speak of titles, so only the error lines of a job's log count.
   const verdicts = output
     .split("\n")
     .filter((line, index) => (check.isJob ? ERROR_LINE.test(line) : index < 3));
@@ -37,7 +37,7 @@ export function targetOf(
     return linted.every((input) => titles.includes(input)) ? "title" : "commits";
   if (COMMIT_CHECK.test(wordsOf(check.name))) return "commits";
   if (!SUBJECT_LINTER.test(wordsOf(check.name))) return "code";
-  // Where it does not say what it read, the title is tried, since that costs nothing.
+  // If the linter does not say what it read, the title is assumed, since changing that costs nothing.
   return /commit message/i.test(output) ? "commits" : "title";
 }
 
@@ -45,7 +45,7 @@ function wordsOf(name: string): string {
   return name.toLowerCase().replace(/[_-]+/g, " ");
 }
 
-/** A title that meets what the check's output asks for. It is the same if code can see nothing to change. */
+/** A title that meets what the check's output asks for, or the same title if no rule here sees what to change. */
 export function fixTitle(
   title: string,
   { check, output }: { readonly check: Pick<Check, "name">; readonly output: string },
@@ -62,7 +62,7 @@ export function fixTitle(
 
   const firstLetter = wasConventional ? null : style.form === "conventional" ? style.firstLetter : "lower";
   const header = headerOf(title, { types: style.types, firstLetter }, hint);
-  const mended = {
+  const fixed = {
     ...header,
     type: allowedType(header, complaint),
     scope: allowedScope(header, complaint),
@@ -70,7 +70,7 @@ export function fixTitle(
       ? inCase(header.description, wantedCase(header, complaint))
       : header.description,
   };
-  return printHeader(limit ? shortened(mended, Number(limit[1])) : mended);
+  return printHeader(limit ? shortened(fixed, Number(limit[1])) : fixed);
 }
 
 function allowedType({ type }: Header, complaint: string): string {
@@ -82,7 +82,7 @@ function allowedType({ type }: Header, complaint: string): string {
   return allowed.find((other) => other === type) ?? akin(type) ?? akin("chore") ?? type;
 }
 
-/** A scope that the check does not know is dropped. One that it demands is taken only from the title's own words. */
+/** Drops a scope that the check does not know. If it demands one, only a word of the title itself may serve. */
 function allowedScope({ scope, description }: Header, complaint: string): string | null {
   if (!/(?:unknown|disallowed|invalid|no) scope|scope (?:must|may not|is required)/i.test(complaint))
     return scope;
@@ -96,7 +96,10 @@ function listedFor(part: "type" | "scope", complaint: string): string[] {
   return list.match(/[\w/-]+/g) ?? [];
 }
 
-/** Checks word this rule in many ways, but each refuses the case that the title has. */
+/**
+ * The case that a check wants. Checks word this rule in many ways, so it is taken as the opposite of the
+ * title's.
+ */
 function wantedCase({ description }: Header, complaint: string): Case | null {
   if (!/subject-case|(?:upper|lower|sentence)[ -]?case|capital|\[A-Z\]/i.test(complaint)) return null;
   return caseOf(description) === "upper" ? "lower" : "upper";
