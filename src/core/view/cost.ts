@@ -2,11 +2,11 @@ import type { Cost } from "../ledger/events.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import { sumCosts } from "../runs/cost.ts";
 
-/** Of the runs that have ended. */
+/** The cost of the runs that have ended. */
 export interface CostView {
-  /** Null unless every run reported its price. */
+  /** The total price, or null unless every run reported its own. */
   readonly usd: number | null;
-  /** What those that did report came to. */
+  /** The total of the prices that were reported. */
   readonly knownUsd: number;
   readonly tokens: number;
   readonly minutes: number;

@@ -3,7 +3,10 @@ import type { Criterion } from "../model/plan.ts";
 import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/model/lanes.ts";
 import { modeOf } from "../task/model/task.ts";
 
-/** `built`: its slices have merged or its command has passed, but the proof is not complete. */
+/**
+ * `built` means that the criterion's slices have merged or its command has passed, but the proof is
+ * incomplete.
+ */
 export type CriterionState = "planned" | "built" | "proven" | "failing" | "doubted";
 
 export interface CriterionView {
@@ -11,13 +14,16 @@ export interface CriterionView {
   readonly outcome: string;
   readonly command: string;
   readonly state: CriterionState;
-  /** What the auditor said of it. */
+  /** What the auditor said of the criterion. */
   readonly evidence: string | null;
 }
 
 type Proof = Pick<CriterionView, "state" | "evidence">;
 
-/** As on the acceptance sheet: proven once its command passes on what is to land, and the auditor agrees. */
+/**
+ * As on the acceptance sheet, a criterion is proven once its command passes on what lands, and the auditor
+ * agrees.
+ */
 export function criteriaOf(task: number, state: State): CriterionView[] {
   const lanes = lanesOf(task, state);
   const criteria = (state.adopted ?? state.plans.at(-1))?.plan.criteria ?? [];
@@ -25,7 +31,7 @@ export function criteriaOf(task: number, state: State): CriterionView[] {
     const { id, outcome, command } = criterion;
     const own = lanes.filter((lane) => lane.criteria.includes(criterion));
     const landings = own.filter(({ lands }) => lands);
-    // Its slice was dropped.
+    // A criterion whose slice was dropped is not shown.
     if (state.adopted && landings.length === 0) return [];
     const isBuilt = own.length > 0 && own.every((lane) => !lane.slice || isFinished(state, lane));
     const proofs = landings.map((lane) => proofOn(state, lane, criterion));
@@ -36,7 +42,7 @@ export function criteriaOf(task: number, state: State): CriterionView[] {
   });
 }
 
-/** Null until its command has run on the lane's latest work. */
+/** A criterion's proof on one lane, or null until its command has run on the lane's latest work. */
 function proofOn(state: State, lane: Lane, { id, command }: Criterion): Proof | null {
   const number = pullNumberOf(state, lane);
   const lastWork = worksOf(state, lane).findLast(({ hasChanges }) => hasChanges)?.seq ?? 0;

@@ -14,7 +14,7 @@ export interface FindingView {
   readonly title: string;
   readonly author: string;
   readonly pull: number;
-  /** Such as `src/cart.js:12`. */
+  /** The file and line, such as `src/cart.js:12`. */
   readonly place: string | null;
   readonly url: string | null;
   readonly cleared: Clearance | null;
@@ -23,7 +23,7 @@ export interface FindingView {
 export interface RoundView {
   readonly pull: number;
   readonly kind: "review" | "audit";
-  /** Among those of its kind on its pull request, from 1. */
+  /** The round's number among those of its kind on its pull request, counted from 1. */
   readonly number: number;
   readonly head: string;
   readonly at: string;
@@ -37,11 +37,11 @@ export interface RunView {
   readonly outcome: NonNullable<TicketRecord["settled"]>["outcome"] | "running";
   readonly startedAt: string;
   readonly url: string | null;
-  /** Null while it runs. */
+  /** The run's cost, or null until it ends. */
   readonly cost: CostView | null;
 }
 
-/** The open ones first, and the worst of those first. */
+/** A task's findings: the open ones first, and then by severity. */
 export function findingsOf({ findings }: State): FindingView[] {
   const rank = ({ cleared, severity }: FindingView): number =>
     (cleared ? SEVERITIES.length : 0) + SEVERITIES.indexOf(severity);

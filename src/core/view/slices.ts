@@ -6,16 +6,16 @@ import { droppedLanes, isFinished, type Lane, lanesOf, ticketsOf, worksOf } from
 import { costOf, type CostView } from "./cost.ts";
 import { webUrl } from "./values.ts";
 
-/** `ready`: nothing blocks it, and its first run has not started. `waiting`: for a person. */
+/** A `ready` slice has no unfinished blocker, and has not started. A `waiting` one needs a person. */
 export type SliceState =
   "proposed" | "blocked" | "ready" | "building" | "review" | "waiting" | "paused" | "merged" | "dropped";
 
 export interface SliceView {
-  /** Such as `s1`; or `landing`, for the pull request that takes the slices to the task's base. */
+  /** A slice's id, such as `s1`, or `landing` for the pull request that takes the slices to the task's base. */
   readonly id: string;
   readonly title: string;
   readonly state: SliceState;
-  /** What it is doing, or waiting for. */
+  /** What the slice is doing, or waiting for. */
   readonly note: string | null;
   readonly blockedBy: readonly string[];
   readonly pull: { readonly number: number; readonly url: string | null } | null;
@@ -26,7 +26,7 @@ export interface SliceView {
 
 export const LANDING = "landing";
 
-/** The adopted plan's slices; until there is one, the latest draft's. */
+/** The adopted plan's slices, or the latest draft's until a plan is adopted. */
 export function slicesOf(task: number, state: State): SliceView[] {
   if (!state.adopted) return (state.plans.at(-1)?.plan.slices ?? []).map(proposed);
   const lanes = lanesOf(task, state);
@@ -81,7 +81,7 @@ function standingOf(
   return { state: isInReview ? "review" : "building", note };
 }
 
-/** Something holds up the whole task, so no slice will start by itself. */
+/** Whether something holds up the whole task, so that no slice will start by itself. */
 function isOnHold({ stop, replanReasons, status }: State): boolean {
   const isPaused = status?.phase === undefined && (status?.waits ?? []).length > 0;
   return stop !== null || replanReasons.length > 0 || isPaused;

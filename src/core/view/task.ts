@@ -48,7 +48,7 @@ export interface TaskView extends TaskSummary {
   readonly rounds: readonly RoundView[];
   readonly findings: readonly FindingView[];
   readonly runs: readonly RunView[];
-  /** Oldest first. */
+  /** The task's history, oldest first. */
   readonly timeline: readonly Moment[];
 }
 
@@ -69,7 +69,7 @@ export function viewTask(name: TaskName, ledger: readonly Entry[]): TaskView {
   };
 }
 
-/** Nothing more will happen, and nobody is asked for anything. */
+/** Whether the task is finished or a writer has stopped it, so that nobody is asked for anything. */
 export function hasEnded({ isFinished, stop }: State): boolean {
   return isFinished || stop?.byWriter === true;
 }

@@ -11,17 +11,19 @@ export interface Moment {
   readonly url: string | null;
 }
 
-type Telling = readonly [kind: Moment["kind"], text: string, url?: string | null | undefined];
+type Description = readonly [kind: Moment["kind"], text: string, url?: string | null | undefined];
 
-/** The events that a person would tell of. The rest are bookkeeping. */
+/** The events that are worth showing to a person. The rest are bookkeeping. */
 export function timelineOf(ledger: readonly Entry[], state: State): Moment[] {
   return ledger.flatMap(({ at, event }) => {
-    const telling = tellOfPeople(event, state) ?? tellOfWork(event, state);
-    return telling ? [{ at: isoTime(at), kind: telling[0], text: telling[1], url: webUrl(telling[2]) }] : [];
+    const described = describePersonEvent(event, state) ?? describeWorkEvent(event, state);
+    return described
+      ? [{ at: isoTime(at), kind: described[0], text: described[1], url: webUrl(described[2]) }]
+      : [];
   });
 }
 
-function tellOfPeople(event: LedgerEvent, state: State): Telling | null {
+function describePersonEvent(event: LedgerEvent, state: State): Description | null {
   switch (event.type) {
     case "task.started":
       return ["person", `${event.by} added the label ${event.label}`];
@@ -57,7 +59,7 @@ function tellOfPeople(event: LedgerEvent, state: State): Telling | null {
   }
 }
 
-function tellOfWork(event: LedgerEvent, state: State): Telling | null {
+function describeWorkEvent(event: LedgerEvent, state: State): Description | null {
   switch (event.type) {
     case "scouts.reported":
       return ["step", "The code was read"];

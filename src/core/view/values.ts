@@ -1,4 +1,4 @@
-/** Addresses come from GitHub's replies, and pages make links of them, so no other scheme gets through. */
+/** Keeps only an http or https URL. URLs come from GitHub's replies, and pages make links of them. */
 export function webUrl(url: string | null | undefined): string | null {
   return url && /^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) ? url : null;
 }
@@ -8,7 +8,7 @@ export function isoTime(time: number): string {
 }
 
 export interface TaskName {
-  /** Such as `owner/name`. */
+  /** The repository's `owner/name`. */
   readonly repository: string;
   readonly number: number;
 }

@@ -9,7 +9,7 @@ import type { RoundView } from "./records.ts";
 import { LANDING, type SliceState, type SliceView } from "./slices.ts";
 import type { TaskName } from "./values.ts";
 
-/** How far back the total of all costs reaches. */
+/** The number of days that the total of all costs covers. */
 export const COST_DAYS = 30;
 
 export const SLICE_STATES: Readonly<Record<SliceState, string>> = {
@@ -49,7 +49,7 @@ export function usage({ runs, tokens, minutes }: CostView): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** Without the landing, and without those that were dropped. */
+/** The slices that count towards progress: all but the landing and those that were dropped. */
 export function slicesToMerge(slices: readonly SliceView[]): SliceView[] {
   return slices.filter(({ id, state }) => id !== LANDING && state !== "dropped");
 }
