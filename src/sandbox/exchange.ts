@@ -4,7 +4,7 @@ interface ApiRequest {
   /** A login such as `slicewise[bot]`; `app` for the App's JWT; `anonymous` without a good token. */
   readonly who: string;
   readonly method: string;
-  /** With the query string. */
+  /** The path, with its query string. */
   readonly path: string;
   /** The template in GitHub's OpenAPI description, or `/graphql`. Undefined for an unknown route. */
   readonly route: string | undefined;
@@ -12,7 +12,7 @@ interface ApiRequest {
 }
 
 export interface Exchange extends ApiRequest {
-  /** 0 if the connection was cut. */
+  /** The reply's HTTP status, or 0 if the connection was cut. */
   readonly status: number;
   /** The reply's JSON, if it had any. */
   readonly responseBody: unknown;
@@ -23,11 +23,11 @@ export interface Exchange extends ApiRequest {
 export interface Fault {
   /** `after` lets the request take effect, and loses only its reply. */
   readonly when: "before" | "after";
-  /** 0 cuts the connection. */
+  /** The HTTP status to answer with, or 0 to cut the connection. */
   readonly status: number;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** Runs before each request, which waits for it. Undefined lets the request through. */
+/** A hook that each request waits for. It returns a fault to inject, or undefined to let the request through. */
 export type Interceptor = (request: ApiRequest) => Fault | undefined | Promise<Fault | undefined>;

@@ -3,7 +3,7 @@
 export interface RunRequest {
   readonly runId: number;
   readonly runAttempt: number;
-  /** `owner/name`. */
+  /** The repository's `owner/name`. */
   readonly repository: string;
   readonly defaultBranch: string;
   /** What set the run off, unless it was dispatched. */
@@ -11,9 +11,12 @@ export interface RunRequest {
     readonly name: "push" | "pull_request" | "merge_group";
     readonly payload: Readonly<Record<string, unknown>>;
   };
-  /** When some jobs are rerun: how the others ended, by name. They run again only if they need one of those. */
+  /**
+   * In a partial rerun, how the other jobs ended, by name. Such a job runs again only if it needs a rerun
+   * one.
+   */
   readonly otherJobs?: ReadonlyMap<string, JobConclusion | "skipped">;
-  /** Such as `refs/heads/main`, and the commit that it named then. For a pull request, its test merge. */
+  /** The ref to check out, such as `refs/heads/main`. For a pull request, it is the test merge's. */
   readonly ref: string;
   readonly sha: string;
   readonly actor: string;
@@ -37,10 +40,10 @@ export type JobConclusion = "success" | "failure" | "cancelled";
 export interface RunningJob {
   readonly token: string;
   log(text: string): void;
-  /** Files by their path inside the archive. */
+  /** Uploads an artifact. `files` is keyed by path inside the archive. */
   uploadArtifact(name: string, files: ReadonlyMap<string, Uint8Array>): Promise<void>;
   finish(conclusion: JobConclusion): void;
 }
 
-/** The run completes when this settles, with the worst conclusion of its jobs; a rejection fails it. */
+/** Carries out a run, which then takes the worst conclusion of its jobs. A rejection fails the run. */
 export type RunExecutor = (request: RunRequest) => Promise<void>;

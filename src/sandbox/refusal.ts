@@ -11,7 +11,7 @@ export class Refusal extends Error {
   }
 }
 
-/** For git and browsers, which ask for a password on a 401. Any other error is thrown on. */
+/** Words a refusal for git and browsers, which ask for a password on a 401. Any other error is rethrown. */
 export function plainRefusal(error: unknown): Response {
   if (!(error instanceof Refusal)) throw error;
   const headers = { "www-authenticate": 'Basic realm="GitHub"', "content-type": "text/plain" };

@@ -44,7 +44,7 @@ export interface StandInOptions {
   readonly onEvent?: (event: { name: string; payload: Json }) => void;
 }
 
-/** Here `merge` may also name a branch. */
+/** A commit on a branch. Unlike in `FilesDraft`, `merge` may also name a branch. */
 interface FileCommit extends FilesDraft {
   readonly branch: string;
   /** Where a new branch starts; by default, at the default branch. */
@@ -80,12 +80,12 @@ export interface StandIn {
   setRules(fullName: string, rules: Ruleset | readonly Ruleset[]): void;
   /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
   commitFiles(fullName: string, commit: FileCommit): Promise<string>;
-  /** Without a URL, deliveries are lost. */
+  /** Sets where webhooks go. While there is no URL, deliveries are lost. */
   setWebhookUrl(url: string | undefined): void;
   /** Sends a delivery again, by default the latest, under its old GUID. */
   redeliver(deliveryGuid?: string): void;
   intercept(hook: Interceptor | undefined): void;
-  /** No webhook is in flight, no run is executing and no request is open. */
+  /** Resolves once no webhook is in flight, no run is executing and no request is open. */
   idle(): Promise<void>;
   isIdle(): boolean;
   deliveriesIdle(): Promise<void>;
@@ -193,7 +193,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     async close() {
       webhooks.close();
       runs.close();
-      // Time for an executor to stop its processes; one that ignores the signal is left behind.
+      // Executors get a moment to stop their processes. One that ignores the signal is left behind.
       await Promise.race([activity.idle("run"), setTimeout(STOP_GRACE_MS, undefined, { ref: false })]);
       await Promise.all([main.close(), storage.close()]);
       await rm(directory, { recursive: true, force: true, maxRetries: 3 });

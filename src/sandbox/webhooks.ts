@@ -27,12 +27,12 @@ const UNREACHABLE = { code: 502, status: "failed to connect" };
 export class Webhooks {
   readonly secret = randomBytes(24).toString("hex");
   url: string | undefined;
-  /** Oldest first, as the deliveries API shows each. */
+  /** Every delivery attempt, oldest first, in the form that the deliveries API shows. */
   readonly attempts: Json[] = [];
   readonly #now: () => Date;
   readonly #activity: Activity;
   readonly #history: Delivery[] = [];
-  #line = Promise.resolve();
+  #queue = Promise.resolve();
   #inFlight: AbortController | undefined;
   #closed = false;
 
@@ -67,9 +67,9 @@ export class Webhooks {
   #enqueue(delivery: Delivery, isRedelivery: boolean): void {
     const { url } = this;
     if (url === undefined) return;
-    this.#line = this.#activity.track(
+    this.#queue = this.#activity.track(
       "delivery",
-      this.#line.then(async () => {
+      this.#queue.then(async () => {
         const startedAt = performance.now();
         const { code, status } = await this.#send(url, delivery);
         const { guid, name, about } = delivery;
@@ -103,7 +103,8 @@ export class Webhooks {
       "x-hub-signature-256": `sha256=${createHmac("sha256", this.secret).update(body).digest("hex")}`,
     };
     try {
-      // Not fetch, which costs several times as much, for hundreds of deliveries a task.
+      // `node:http` is used because fetch costs several times as much, and a task makes hundreds of
+      // deliveries.
       const code = await new Promise<number>((resolve, reject) => {
         request(url, { method: "POST", headers, signal: abort.signal }, (response) => {
           response

@@ -70,7 +70,7 @@ function register(repo: Repository, path: string, name: string): Workflow {
   return workflow;
 }
 
-/** Only a file on the default branch is listed, and can be dispatched. */
+/** The workflows on the default branch, which are the only ones that GitHub lists and can dispatch. */
 export function workflowsOf(repo: Repository): Workflow[] {
   return workflowsAt(repo, found(tipOf(repo, repo.defaultBranch))).map(({ workflow }) => workflow);
 }

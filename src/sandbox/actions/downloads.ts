@@ -1,4 +1,4 @@
-/** The second origin, where artifacts, logs and Git LFS content are behind links that expire. */
+/** A second HTTP origin, which serves artifacts, logs and Git LFS content behind links that expire. */
 
 import { randomUUID } from "node:crypto";
 import type { World } from "../state/model.ts";

@@ -21,7 +21,7 @@ type Filters = NonNullable<z.infer<typeof filtersSchema>>;
 
 export interface Subject {
   readonly action?: string;
-  /** In full. For a pull request or a merge group, its base. */
+  /** The full name of the ref. For a pull request or a merge group, it is the base's. */
   readonly ref: string;
   readonly changedPaths: () => readonly string[];
 }

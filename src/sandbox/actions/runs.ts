@@ -17,7 +17,7 @@ import type { Account, CheckRun, Job, Permissions, Run } from "../state/model.ts
 const MAX_RERUNS = 50;
 const WORST_FIRST = ["failure", "cancelled", "success"] as const;
 
-/** A job that was not rerun with the others stands as it was. */
+/** The jobs that make up a run's result: the latest attempt at each, since a partial rerun keeps the others. */
 export function currentJobs(run: Run): Job[] {
   const isReplaced = ({ attempt, check }: Job): boolean =>
     run.jobs.some((other) => other.attempt > attempt && other.check.name === check.name);
@@ -45,7 +45,7 @@ export class Runs {
     void this.#activity.track("run", this.#carryOut(run, abort.signal, otherJobs));
   }
 
-  /** Every job, or `only` some and those that need them. */
+  /** Reruns every job, or the jobs in `only` and those that need them. */
   rerun(run: Run, actor: Account, only?: readonly Job[]): void {
     if (run.status !== "completed") throw new Refusal(403, "This workflow is already running");
     if (run.attempt > MAX_RERUNS) throw new Refusal(403, "This workflow run cannot be retried");

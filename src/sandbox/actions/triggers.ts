@@ -24,14 +24,14 @@ interface Cause extends Pick<Run, "ref" | "sha" | "title"> {
   readonly subject: Subject;
   /** The commits whose workflows may apply. */
   readonly sources: readonly string[];
-  /** What a job checks out, if that is not the head. Null if it cannot be made. */
+  /** Makes the test merge that a pull request's jobs check out, or gives null if it conflicts. */
   readonly testMerge?: () => Run["checkout"] | null;
   readonly isFromFork?: boolean;
 }
 
 export function runsFor(event: RepositoryEvent): Run[] {
   const { repo, sender } = event;
-  // What a job's token does starts no workflow, and a fork's own workflows are off.
+  // An event caused by a job's token starts no workflow, and a fork's own workflows are off.
   const cause = sender === repo.world.actionsApp.bot || repo.parent ? undefined : causeOf(event);
   if (!cause) return [];
   const { name, subject, ref, sha, title, isFromFork = false } = cause;
@@ -45,7 +45,8 @@ export function runsFor(event: RepositoryEvent): Run[] {
   if (cause.sources.every((commit) => wantedAt(commit).length === 0)) return [];
   const checkout = cause.testMerge ? cause.testMerge() : { ref, sha };
   if (!checkout) return [];
-  // As a webhook would carry it: with no undefined, and safe from later changes.
+  // The JSON round trip gives the payload as a webhook carries it: with no undefined, and safe from later
+  // changes.
   const payload = JSON.parse(JSON.stringify(event.payload)) as Json;
   const details = { ref, sha, title, checkout, isFromFork, inputs: {}, actor: sender };
   return wantedAt(checkout.sha).map(({ workflow, text }) =>

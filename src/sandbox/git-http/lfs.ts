@@ -69,7 +69,7 @@ function isStored(repo: Repository, object: LfsObject): boolean {
   return statSync(fileOf(repo, object), { throwIfNoEntry: false })?.size === object.size;
 }
 
-/** It is where git-lfs would keep it, in the folder that forks share. */
+/** An object's file: where git-lfs would keep it, in the folder that forks share. */
 function fileOf({ objects }: Repository, { oid }: LfsObject): string {
   return join(objects.gitDirectory, "lfs", "objects", oid.slice(0, 2), oid.slice(2, 4), oid);
 }

@@ -10,7 +10,7 @@ export interface FileDiff {
   readonly sha: string;
   readonly additions: number;
   readonly deletions: number;
-  /** Hunks only; missing for binary and very large files. */
+  /** The diff's hunks, with no file header. Binary and very large files have none. */
   readonly patch: string | undefined;
 }
 
@@ -18,7 +18,7 @@ export interface DiffLine {
   /** Line numbers on each side; null where the line does not exist. */
   readonly before: number | null;
   readonly after: number | null;
-  /** Indexes into the patch's lines: this one's, and its hunk header's. */
+  /** This line's index among the patch's lines. `hunkStart` is the index of its hunk's header. */
   readonly position: number;
   readonly hunkStart: number;
 }

@@ -14,7 +14,7 @@ export function mergeTrees(objects: ObjectStore, ours: string, theirs: string): 
   });
 }
 
-/** Where files conflict, the tree holds them with git's markers. */
+/** Merges two commits. Files that conflict are in the tree with git's conflict markers. */
 export function attemptMerge(
   objects: ObjectStore,
   ours: string,

@@ -28,7 +28,7 @@ export interface CommitDraft {
   readonly author: Signature;
   readonly committer: Signature;
   readonly message: string;
-  /** Signed by GitHub itself. */
+  /** Whether GitHub itself signed the commit. */
   readonly verified: boolean;
 }
 
@@ -50,7 +50,7 @@ export class ObjectStore {
   readonly #types = new Map<string, ObjectType>();
   readonly #signed = new Set<string>();
   readonly #signings = new Map<string, number>();
-  /** What has been read from packs so far. Undefined while there is no pack. */
+  /** The objects read from packs so far, or undefined while there is no pack. */
   #packed: Map<string, StoredObject> | undefined;
   /** The commits of a shallow import whose parents are missing. */
   #shallow = new Set<string>();
@@ -72,7 +72,7 @@ export class ObjectStore {
     if (existsSync(shallow)) this.#shallow = new Set(readFileSync(shallow, "utf8").split("\n"));
   }
 
-  /** What an annotated tag names. Any other object stands for itself. */
+  /** The object that an annotated tag names. Any other object is returned as it is. */
   peel(sha: string): string {
     if (this.typeOf(sha) !== "tag") return sha;
     return this.peel(this.#read(sha).toString("latin1", "object ".length, "object ".length + 40));
@@ -131,8 +131,8 @@ export class ObjectStore {
   }
 
   /**
-   * A signature differs each time, so a retried commit gets a new id, as it may on GitHub. It is a count and
-   * not random, so that the same requests make the same commits in another stand-in.
+   * Each signature differs, so a retried commit gets a new id, as it may on GitHub. A counter stands in for
+   * randomness, so that the same requests make the same commits in another stand-in.
    */
   #sign(content: string): string {
     const count = (this.#signings.get(content) ?? 0) + 1;

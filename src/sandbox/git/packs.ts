@@ -9,7 +9,7 @@ export interface StoredObject {
   readonly content: Buffer;
 }
 
-/** Leaves out those that the repository lacks. */
+/** Reads several objects with one git process, and leaves out any that the repository lacks. */
 export function readPacked(gitDirectory: string, shas: readonly string[]): Map<string, StoredObject> {
   const input = Buffer.from(shas.map((sha) => `${sha}\n`).join(""));
   const { output } = runGitForBytes(gitDirectory, ["cat-file", "--batch"], { input });

@@ -27,7 +27,7 @@ export function runGit(
   return { exit, output: output.toString() };
 }
 
-/** Synchronous, so that each request changes the state in one step and needs no locks. */
+/** Git runs synchronously, so that each request changes the state in one step and needs no locks. */
 export function runGitForBytes(
   gitDirectory: string,
   args: readonly string[],

@@ -64,7 +64,7 @@ function editedEntries(
   return [...entries.values()];
 }
 
-/** Whole files by path, or null to delete. A file that exists keeps its mode. */
+/** Writes whole files into a tree, where null deletes one. A file that exists keeps its mode. */
 export function writeFiles(
   objects: ObjectStore,
   base: string | undefined,

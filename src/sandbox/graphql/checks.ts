@@ -36,7 +36,7 @@ function isRequired(
 
 export function rollupView(scene: Scene, repo: Repository, sha: string): View | null {
   if (reportsOn(repo, sha).length === 0) return null;
-  // Until a new run shows up, the one that it replaces is still there.
+  // Lists lag, so a replaced check run is still shown until its successor appears.
   const runs = latestRuns(listed(scene.world, checkRunsOn(repo, sha)));
   const reports = [...runs, ...listed(scene.world, latestStatuses(repo, sha))];
   return {

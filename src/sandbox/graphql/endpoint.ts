@@ -43,7 +43,10 @@ function githubSchema(): Promise<GraphQLSchema> {
   return published;
 }
 
-/** A field that a view lacks, or an argument that it ignores, would otherwise pass for an answer. */
+/**
+ * Resolves a field, and refuses one that the view lacks or an argument that it ignores, so neither passes
+ * unseen.
+ */
 const resolveField: GraphQLFieldResolver<View, unknown, Json> = (
   view,
   args,

@@ -9,7 +9,7 @@ import type { Review, ReviewComment, Thread } from "../state/model.ts";
 import { writingView } from "./issues.ts";
 import { type Paging, records, type Scene, type View } from "./view.ts";
 
-/** Writers and the pull request's author may. An App needs Contents as well as Pull requests. */
+/** Writers and the pull request's author may resolve a thread. An App needs Contents as well as Pull requests. */
 export function mayResolve(caller: Caller, { pull, repo }: Thread): boolean {
   const role = accountOf(caller) === pull.author ? "read" : "write";
   return ["pull_requests", "contents"].every((scope) => may(caller, repo, writing(scope, role)));

@@ -27,7 +27,7 @@ interface NewIssue {
   readonly labelIds?: string[] | null;
 }
 
-/** With no kinds, any kind will do. */
+/** Finds a node of one of these kinds, or of any kind if none is given. */
 function nodeWithId<Kind extends Node["kind"]>(
   scene: Scene,
   id: string,
@@ -60,7 +60,7 @@ export function queryRoot(scene: Scene, size: { cost: number; nodeCount: number 
     repository: ({ owner, name }: { owner: string; name: string }) =>
       scene.show(repositoryNamed(world, `${owner}/${name}`)),
     node: ({ id }: { id: string }) => scene.show(nodeWithId(scene, id)),
-    // As promises, so that one missing node leaves a null and an error, and spares the rest.
+    // Each node is a promise, so that a missing one leaves a null and an error, and spares the rest.
     nodes: ({ ids }: { ids: string[] }) => ids.map(async (id) => scene.show(nodeWithId(scene, id))),
   };
 }

@@ -19,7 +19,7 @@ export interface GitNode {
 export interface Scene {
   readonly world: World;
   readonly caller: Caller;
-  /** Views reach each other through this, so their files need not import each other. */
+  /** The view of any record. Views reach each other through this method, so their files need no import cycle. */
   show(node: Node | GitNode | undefined): View | null;
 }
 
@@ -72,7 +72,7 @@ export function connection<T>(items: readonly T[], paging: Paging, show: (item: 
   };
 }
 
-/** For what the stand-in leaves out, such as assignees. */
+/** An empty connection, for what the stand-in leaves out, such as assignees. */
 export function none(paging: Paging): View {
   return connection([], paging, () => null);
 }

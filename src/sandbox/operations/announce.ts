@@ -6,7 +6,7 @@ import { pullJson } from "../render/pulls.ts";
 import { repositoryJson } from "../render/repositories.ts";
 import type { Account, App, Json, Repository, Topic } from "../state/model.ts";
 
-/** `onlyFor` is for the events that GitHub sends to one App alone. */
+/** Publishes an event, and starts the workflows that want it. `onlyFor` limits the webhook to that one App. */
 export function announce(
   repo: Repository,
   sender: Account,

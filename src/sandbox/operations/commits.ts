@@ -19,7 +19,7 @@ export function signedCommit(repo: Repository, by: Account, content: Content): s
   return repo.objects.writeCommit({ ...content, author, committer, verified: true });
 }
 
-/** Only an App's commits are signed. */
+/** Commits as an account. GitHub signs the commit only if that account is an App's. */
 export function commitAs(repo: Repository, by: Account, content: Content): string {
   if (by.type === "Bot") return signedCommit(repo, by, content);
   const author = signatureOf(repo, by);
@@ -27,14 +27,14 @@ export function commitAs(repo: Repository, by: Account, content: Content): strin
 }
 
 export interface FilesDraft {
-  /** Null deletes a file. */
+  /** The contents by path, where null deletes a file. */
   readonly files: ReadonlyMap<string, Uint8Array | string | null>;
   readonly message: string;
   /** Paths to make executable. */
   readonly executable?: readonly string[];
   /** A second parent. `files` go on top of the merge, and must settle any conflict. */
   readonly merge?: string;
-  /** As if with a key that GitHub knows. An App's commits are signed anyway. */
+  /** Signs the commit as if with a key that GitHub knows. An App's commits are signed anyway. */
   readonly signed?: boolean;
 }
 
@@ -68,7 +68,7 @@ function mergeUnder(repo: Repository, ours: string, theirs: string, files: Files
   return tree;
 }
 
-/** Replays `head`'s own commits, without its merges, and unsigned. Undefined if one conflicts. */
+/** Replays `head`'s own commits onto `onto`, unsigned and without merges. It gives undefined if one conflicts. */
 export function rebaseCommits(repo: Repository, by: Account, onto: string, head: string): string | undefined {
   const { objects } = repo;
   const committer = signatureOf(repo, by);
@@ -76,7 +76,8 @@ export function rebaseCommits(repo: Repository, by: Account, onto: string, head:
   for (const commit of commitsBetween(objects, onto, head)) {
     if (commit.parents.length > 1) continue;
     const draft = { ...commit, committer, verified: false };
-    // The tip's files on the commit's own parent: merging with that picks out just this commit's change.
+    // To cherry-pick, put the tip's files on the commit's own parent: a merge then brings just this commit's
+    // change.
     const sibling = objects.writeCommit({ ...draft, tree: objects.commit(tip).tree, message: "Rebase" });
     const tree = mergeTrees(objects, sibling, commit.sha);
     if (!tree) return undefined;
@@ -85,7 +86,7 @@ export function rebaseCommits(repo: Repository, by: Account, onto: string, head:
   return tip;
 }
 
-/** Undefined if the two conflict. */
+/** Makes a signed merge commit, or gives undefined if the parents conflict. */
 export function mergeCommit(
   repo: Repository,
   by: Account,

@@ -5,7 +5,10 @@ import type { Issue, Repository, World } from "../state/model.ts";
 import { accountNamed } from "../state/world.ts";
 import { announce } from "./announce.ts";
 
-/** A rename, or with another owner a transfer. GitHub redirects the old name until it is reused; this does not. */
+/**
+ * Renames or transfers a repository. GitHub redirects the old name until it is reused, but the stand-in does
+ * not.
+ */
 export function moveRepository(repo: Repository, fullName: string): void {
   const { world } = repo;
   const [owner = "", name = ""] = fullName.split("/");
@@ -24,7 +27,7 @@ export function setSuspended(world: World, isSuspended: boolean): void {
   world.suspendedAt = isSuspended ? world.timestamp() : undefined;
 }
 
-/** Its number is never used again. To its old repository, an issue that is transferred is gone too. */
+/** Deletes an issue, whose number is never reused. A transferred issue looks the same to its old repository. */
 export function deleteIssue(issue: Issue): void {
   const { repo, parent } = issue;
   announce(repo, repo.owner, "issues", { action: "deleted", issue: issueJson(issue) });

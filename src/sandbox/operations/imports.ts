@@ -17,7 +17,7 @@ export function importHistory(repo: Repository, source: string): void {
     const [sha = "", ref = ""] = line.split(" ");
     repo.refs.set(ref, sha);
   }
-  // Nearly every request reads some of these, and starting git for each would take minutes.
+  // Nearly every request reads some of these objects, and starting git for each would take minutes.
   const files = lines("rev-list", "--objects", "--no-object-names", "--no-walk", "--branches");
   repo.objects.adoptPacks([...lines("rev-list", "--all"), ...files]);
 }

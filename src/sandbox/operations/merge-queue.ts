@@ -43,7 +43,7 @@ export function advanceMergeQueues(world: World): void {
   }
 }
 
-/** Returns whether an entry left, which changes what those behind it are built on. */
+/** Advances a queue, and returns whether an entry left, since the entries behind it must then be rebuilt. */
 function takeStep(queue: QueueEntry[]): boolean {
   let ahead: string | undefined;
   for (const entry of queue) {

@@ -87,13 +87,13 @@ function rebase({ repo, baseRef, headSha }: Pull, actor: Account, base: string):
 }
 
 export function land(pull: Pull, actor: Account, sha: string): void {
-  // Set first, because after a squash nothing in the history shows that the head was merged.
+  // The merge is recorded before the ref moves, because after a squash the history does not show it.
   pull.merge = { by: actor, at: pull.repo.world.timestamp(), sha };
   moveRef(pull.repo, actor, branchRef(pull.baseRef), sha);
   if (pull.repo.deleteBranchOnMerge) deleteHead(pull, actor);
 }
 
-/** Unlike a deletion through the API, this first moves the pull requests that are based on the branch. */
+/** Deletes a merged head branch. Unlike the API's deletion, it first retargets the pull requests based on it. */
 function deleteHead({ repo, headRepo, headRef, headSha, baseRef }: Pull, actor: Account): void {
   const open = openPullsOf(repo);
   if (headRepo !== repo || headRef === repo.defaultBranch || tipOf(repo, headRef) !== headSha) return;
@@ -102,7 +102,7 @@ function deleteHead({ repo, headRepo, headRef, headSha, baseRef }: Pull, actor: 
     try {
       retargetPull(dependant, actor, baseRef);
     } catch (error) {
-      // One that cannot move is closed with the branch.
+      // A pull request that cannot be retargeted is closed with the branch.
       if (!(error instanceof Refusal)) throw error;
     }
   }

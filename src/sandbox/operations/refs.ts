@@ -40,7 +40,7 @@ export function checkRefName(repo: Repository, ref: string): void {
   if (clash) throw new Refusal(422, `Reference update failed: '${clash}' exists; cannot create '${ref}'`);
 }
 
-/** An undefined `sha` deletes. */
+/** Throws unless the caller may move `ref` to `sha`. An undefined `sha` deletes the ref. */
 export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sha: string | undefined): void {
   checkRefName(repo, ref);
   const isDefault = ref === branchRef(repo.defaultBranch);
@@ -81,7 +81,7 @@ function objectionsTo(repo: Repository, branch: string, sha: string | undefined)
   return [...reasons, ...commitObjections(repo, branch, added)];
 }
 
-/** Any workflow that differs counts, even one that is only being merged in from another branch. */
+/** Refuses a workflow change without the `workflows` permission, even one merged in from another branch. */
 export function checkWorkflowWrite(
   repo: Repository,
   caller: Caller,
@@ -113,7 +113,7 @@ export function updateRef(repo: Repository, caller: Caller, ref: string, sha: st
 export function moveRef(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {
   const before = repo.refs.get(ref);
   if (before === sha) return;
-  // An annotated tag is an object of its own, and these are the commits behind it.
+  // An annotated tag is an object of its own, so both ends are peeled to their commits.
   const [from, to] = [before, sha].map((target) => target && repo.objects.peel(target));
   const known = from ?? tipOf(repo, repo.defaultBranch);
   if (sha) repo.refs.set(ref, sha);

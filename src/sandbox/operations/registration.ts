@@ -54,7 +54,7 @@ export class Registrations {
     this.#webhooks = webhooks;
   }
 
-  /** Gives the code. */
+  /** Registers the App, and returns the code that `convert` exchanges for its credentials. */
   register(manifest: Manifest, name: string, owner: Account, sender: Account): string {
     const world = this.#world;
     if (world.stage !== "unregistered") throw unimplemented("a second App of your own");
@@ -92,7 +92,7 @@ export class Registrations {
     };
   }
 
-  /** It arrives before the receiver can know the secret. */
+  /** Sends the `ping` webhook, which arrives before the receiver can know the secret. */
   #ping({ url, active }: NonNullable<Manifest["hook_attributes"]>, sender: Account): void {
     const { app } = this.#world;
     const at = this.#world.timestamp();

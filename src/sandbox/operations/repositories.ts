@@ -22,15 +22,15 @@ import { commitFilesOn } from "./commits.ts";
 interface Settings {
   readonly name: string;
   readonly defaultBranch?: string;
-  /** Only collaborators, the App where it is installed, and the repository's own jobs can then see it. */
+  /** A private repository is seen only by collaborators, the App where it is installed, and its own jobs. */
   readonly private?: boolean;
   readonly collaborators: Readonly<Record<string, Role>>;
-  /** Required on the default branch, of everyone. */
+  /** The checks that the default branch requires of everyone. */
   readonly requiredChecks?: readonly RequiredCheck[];
   /** Whether a pull request must be up to date with the default branch to merge. */
   readonly strict?: boolean;
   readonly mergeQueue?: boolean;
-  /** In addition to the three options above. */
+  /** Rulesets that apply as well as `requiredChecks`, `strict` and `mergeQueue`. */
   readonly rules?: Ruleset | readonly Ruleset[];
   /** With false, the routes for rules refuse as they do for a private repository on the Free plan. */
   readonly hasRulesets?: boolean;

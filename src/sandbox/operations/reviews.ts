@@ -104,7 +104,7 @@ export function commentsIn(review: Review): ReviewComment[] {
   return reviewCommentsOf(review.pull, review.author).filter((comment) => comment.review === review);
 }
 
-/** One comment that cannot be placed fails the whole review. With no event, it stays pending. */
+/** Creates a review, which stays pending if it has no `event`. One comment that cannot be placed fails it all. */
 export function createReview(pull: Pull, author: Account, request: ReviewRequest): Review {
   const { event, body = "", comments = [] } = request;
   const sha = checkedCommit(pull, request.commit_id);
@@ -183,7 +183,7 @@ export function deleteReviewComment(comment: ReviewComment, actor: Account): voi
   repo.world.nodes.delete(thread.nodeId);
 }
 
-/** Changes no `updated_at`, so nothing in REST shows that it happened. */
+/** Resolves or unresolves a thread. No `updated_at` changes, so nothing in REST shows that it happened. */
 export function setResolved(thread: Thread, actor: Account, resolved: boolean): void {
   if (resolved === (thread.resolvedBy !== undefined)) return;
   thread.resolvedBy = resolved ? actor : undefined;

@@ -54,7 +54,7 @@ export function record(topic: Topic, actor: Account, happening: Happening): void
   );
 }
 
-/** Returns the webhook's `changes`, or undefined if the text is the same. */
+/** Edits a body, and returns the webhook's `changes`, or undefined if the text is the same. */
 export function rewrite(writing: Writing, editor: Account, body: string): Json | undefined {
   if (body === writing.body) return undefined;
   const changes = { body: { from: writing.body } };

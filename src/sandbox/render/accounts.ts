@@ -108,7 +108,7 @@ export function installationJson({ origin, app, installationId, suspendedAt }: W
   };
 }
 
-/** Members of an organization can look like strangers here, so in the stand-in they all do. */
+/** On GitHub, `author_association` can show an organization's member as a stranger, so here it always does. */
 export function associationOf(repo: Repository, account: Account): string {
   if (account === repo.owner) return "OWNER";
   return repo.collaborators.has(account.login.toLowerCase()) ? "CONTRIBUTOR" : "NONE";

@@ -7,7 +7,7 @@ import { appJson, userJson } from "./accounts.ts";
 import { simpleCommitJson } from "./commits.ts";
 import { pullUrl } from "./pulls.ts";
 
-/** GitHub leaves out pull requests from forks. */
+/** The open pull requests whose head is this commit. GitHub leaves out those from forks. */
 export function pullsAtJson(repo: Repository, sha: string): Json[] {
   const home = { id: repo.id, url: repo.url, name: repo.name };
   return repo.topics

@@ -47,7 +47,7 @@ export function gitCommitJson(repo: Repository, sha: string): Json {
 
 export function commitJson(repo: Repository, sha: string): Json {
   const commit = repo.objects.commit(sha);
-  // GitHub believes the address, whoever really made the commit.
+  // GitHub picks the account by the e-mail address, whoever really made the commit.
   const accountJson = ({ email }: Signature): Json | null => {
     const login = /^\d+\+(.+)@users\.noreply\.github\.com$/.exec(email)?.[1] ?? "";
     const account = repo.world.accounts.get(login.toLowerCase());

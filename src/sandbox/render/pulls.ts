@@ -34,7 +34,7 @@ function endJson(repo: Repository, ref: string, sha: string): Json {
   };
 }
 
-/** As in lists, which leave out what is costly to work out. */
+/** A pull request as lists show it, without the fields that are costly to work out. */
 export function simplePullJson(pull: Pull): Json {
   const [url, page] = [pullUrl(pull), topicPage(pull)];
   const links = {

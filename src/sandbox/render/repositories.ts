@@ -43,7 +43,7 @@ const LINKS = Object.entries({
   trees: "git/trees{/sha}",
 });
 
-/** Nearly every reply and webhook holds them. */
+/** A repository's links are cached, since nearly every reply and webhook holds them. */
 const knownLinks = new LRUCache<string, Json>({
   max: 100,
   memoMethod: (url) => Object.fromEntries(LINKS.map(([name, path]) => [`${name}_url`, `${url}/${path}`])),

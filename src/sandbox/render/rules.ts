@@ -38,7 +38,7 @@ export function rulesetJson(repo: Repository, rules: Ruleset, viewer: Account | 
     conditions: { ref_name: typeof branches === "string" ? { include, exclude: [] } : branches },
     rules: definition?.rules ?? rulesIn(rules, rules.strict === true),
     current_user_can_bypass: BYPASS_NAMES[bypassModeOf(repo, rules, viewer) ?? "never"],
-    // GitHub tells only those who could change the list.
+    // GitHub shows the bypass list only to those who could change it.
     ...(viewer && roleOf(repo, viewer) === "admin" && { bypass_actors: definition?.bypass_actors ?? [] }),
   };
 }

@@ -57,7 +57,7 @@ function createToken(call: Call): Reply {
   });
 }
 
-/** Newest first. Pages follow a cursor, not a number. */
+/** Lists webhook deliveries, newest first. Pages follow a cursor, not a number. */
 function listDeliveries(call: Call): Reply {
   const { url, attempts } = call.services.webhooks;
   if (url === undefined && attempts.length === 0) throw new Refusal(404, "Not Found");

@@ -32,12 +32,12 @@ export function writing(scopes: string | readonly string[], role: Role = "write"
   return { scopes: [scopes].flat(), level: "write", role };
 }
 
-/** A stranger reads whatever they can see. */
+/** An account's role. Anyone who is not a collaborator counts as a reader. */
 export function roleOf(repo: Repository, account: Account): Role {
   return repo.collaborators.get(account.login.toLowerCase()) ?? "read";
 }
 
-/** To anyone else, a private repository does not exist. */
+/** Whether the repository exists for this caller. A private one is hidden from all who have no access. */
 export function canSee(caller: Caller, repo: Repository): boolean {
   if (!repo.isPrivate) return true;
   if (caller.kind === "user") return repo.collaborators.has(caller.account.login.toLowerCase());
@@ -76,13 +76,13 @@ export function authorize(caller: Caller, repo: Repository, need: Need): void {
   );
 }
 
-/** For git and Git LFS, which send a password only once a 401 has asked for it. */
+/** Authorizes git and Git LFS, which send a password only once a 401 has asked for it. */
 export function authorizeGit(caller: Caller, repo: Repository, level: Need["level"]): void {
   if (repo.isPrivate) actorOf(caller);
   authorize(caller, repo, level === "write" ? writing("contents") : reading("contents"));
 }
 
-/** For what an author may do to their own work, and others only with a role. */
+/** Authorizes what an author may do to their own work, and others may do only with the role in `need`. */
 export function authorizeOwn(caller: Caller, work: { repo: Repository; author: Account }, need: Need): void {
   authorize(caller, work.repo, actorOf(caller) === work.author ? { ...need, role: "read" } : need);
 }

@@ -56,7 +56,7 @@ export function branchesOf(repo: Repository): { name: string; sha: string }[] {
   return refsUnder(repo, "refs/heads/").map(([ref, sha]) => ({ name: shortRefName(ref), sha }));
 }
 
-/** The first by name, if several are. */
+/** The branch whose head is this commit, or the first by name if there are several. */
 export function branchAt(repo: Repository, sha: string): string | null {
   const refs: string[] = [];
   repo.refs.forEach((head, ref) => {

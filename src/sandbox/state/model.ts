@@ -8,7 +8,7 @@ export type Role = "admin" | "write" | "triage" | "read";
 export type Permissions = Readonly<Record<string, "read" | "write">>;
 
 export interface World {
-  /** Serves the API and git alike. */
+  /** The one origin that serves both the API and git. */
   readonly origin: string;
   app: App;
   /** Without a manifest to start from, there is no App until someone registers it, and then no installation. */
@@ -16,7 +16,7 @@ export interface World {
   readonly actionsApp: App;
   readonly installationId: number;
   suspendedAt?: string | undefined;
-  /** By lower-case name, as are repositories. */
+  /** Accounts and repositories are keyed by lower-case name. */
   readonly accounts: Map<string, Account>;
   readonly repositories: Map<string, Repository>;
   readonly nodes: Map<string, Node>;
@@ -77,7 +77,7 @@ export interface App {
   readonly bot: Account;
   readonly permissions: Permissions;
   readonly events: readonly string[];
-  /** These two come from registration. */
+  /** `name` and `owner` are set only on an App that was registered from a manifest. */
   readonly name?: string;
   readonly owner?: Account;
 }
@@ -89,26 +89,26 @@ export interface RequiredCheck {
 
 export type MergeMethod = "merge" | "squash" | "rebase";
 
-/** As a ruleset names them: `~ALL`, `~DEFAULT_BRANCH`, or a pattern for the full ref. */
+/** Branches as a ruleset names them: `~ALL`, `~DEFAULT_BRANCH`, or a pattern for the full ref. */
 export interface RefPatterns {
   readonly include: readonly string[];
   readonly exclude: readonly string[];
 }
 
-/** Where several apply, all must be met. */
+/** Rules for some branches. Where several rulesets apply, all must be met. */
 export interface Ruleset {
-  /** By default, only the default branch. */
+  /** The branches that the ruleset covers; by default, only the default branch. */
   readonly branches?: "default" | "all" | RefPatterns;
-  /** Otherwise it binds everyone. */
+  /** Who may bypass the ruleset. Without this list, it binds everyone. */
   readonly bypass?: readonly { readonly who: "admins" | "app"; readonly mode: "always" | "pull_request" }[];
   /** What nobody may do to the branch. */
   readonly restricts?: readonly ("creation" | "update" | "deletion" | "non_fast_forward")[];
-  /** The request that made it, if one did. */
+  /** The REST request that created the ruleset, if one did. */
   readonly definition?: { readonly name: string; readonly rules: readonly Json[] } & Json;
   readonly requiredChecks?: readonly RequiredCheck[];
   /** A pull request must be up to date with its base. Has no effect on a branch that requires no check. */
   readonly strict?: boolean;
-  /** This and the next three also make every change come through a pull request. */
+  /** `approvals` and the next three settings also make every change come through a pull request. */
   readonly approvals?: number;
   readonly dismissStaleApprovals?: boolean;
   readonly resolveThreads?: boolean;
@@ -129,23 +129,26 @@ export interface Repository extends Identity<"Repository"> {
   readonly parent: Repository | undefined;
   readonly isPrivate: boolean;
   readonly collaborators: ReadonlyMap<string, Role>;
-  /** Stays when the other rulesets are replaced. */
+  /**
+   * The ruleset made from `requiredChecks`, `strict` and `mergeQueue`, which stays when the others are
+   * replaced.
+   */
   readonly baseRuleset: Ruleset;
   rulesets: readonly Ruleset[];
-  /** False on a plan that has none. */
+  /** Whether the owner's plan includes rulesets. */
   readonly hasRulesets: boolean;
   readonly mergeMethods: readonly MergeMethod[];
   readonly deleteBranchOnMerge: boolean;
-  /** Empty unless a rule gives the default branch a queue. */
+  /** The default branch's merge queue, which stays empty unless a rule turns it on. */
   readonly mergeQueue: QueueEntry[];
   readonly secrets: Readonly<Record<string, string>>;
   readonly variables: Readonly<Record<string, string>>;
   installed: boolean;
   isArchived?: boolean;
   readonly gitDirectory: string;
-  /** Shared with forks, as on GitHub. */
+  /** The git objects, which forks share, as on GitHub. */
   readonly objects: ObjectStore;
-  /** Full names, such as `refs/heads/main`. */
+  /** Each ref's target by its full name, such as `refs/heads/main`. */
   readonly refs: Map<string, string>;
   readonly labels: Label[];
   /** Issues and pull requests share one sequence: number n is at index n - 1. */
@@ -240,7 +243,7 @@ export type Side = "LEFT" | "RIGHT";
 export interface Anchor {
   readonly sha: string;
   readonly path: string;
-  /** Null for a comment on the whole file. */
+  /** The line that is commented on, or null for a comment on the whole file. */
   readonly line: number | null;
   readonly side: Side;
   readonly startLine: number | null;
@@ -325,9 +328,9 @@ export interface Run extends Identity<"Run"> {
   readonly workflowText: string;
   readonly number: number;
   readonly title: string;
-  /** Undefined for a dispatch. */
+  /** The event that started the run, or undefined for a dispatch. */
   readonly event: RunRequest["event"];
-  /** The head, which gets the checks. */
+  /** `ref` and `sha` name the head, which gets the run's checks. */
   readonly ref: string;
   readonly sha: string;
   /** What its jobs work on: for a pull request, the test merge. */

@@ -36,7 +36,7 @@ export function bypassModeOf(
   return rules.bypass?.find(({ who }) => (who === "app" ? actor === repo.world.app.bot : isAdmin))?.mode;
 }
 
-/** All or nothing: whoever is bound by one of a branch's rulesets is held to them all. */
+/** Whether an actor bypasses every ruleset on a branch. Whoever is bound by one of them is held to them all. */
 export function bypasses(repo: Repository, branch: string, actor: Account, by: "push" | "merge"): boolean {
   return rulesetsOn(repo, branch).every((rules) => {
     const mode = bypassModeOf(repo, rules, actor);
@@ -56,7 +56,7 @@ export function hasRule(repo: Repository, branch: string, holds: (rules: Ruleset
   return rulesetsOn(repo, branch).some(holds);
 }
 
-/** On GitHub these are all settings of one rule, which also forbids pushing straight to the branch. */
+/** On GitHub these four are settings of one rule, which also forbids pushing straight to the branch. */
 export function requiresPull(rules: Ruleset): boolean {
   const { approvals, dismissStaleApprovals, resolveThreads, mergeMethods } = rules;
   return Boolean(approvals !== undefined || dismissStaleApprovals || resolveThreads || mergeMethods);
@@ -87,7 +87,7 @@ export function queueMethod(repo: Repository): "merge" | "squash" {
     : "squash";
 }
 
-/** Each writer's last word. A plain comment changes nothing, and nobody else's review counts. */
+/** Each writer's latest verdict. A plain comment changes nothing, and nobody else's review counts. */
 function standingReviews({ repo, reviews }: Pull): Review["state"][] {
   const counted = reviews.filter(
     ({ author, state }) =>

@@ -40,7 +40,8 @@ export function eventPayload(request: RunRequest): object {
 export function runnerContext(root: string): Variables & { readonly temp: string } {
   return {
     name: "stand-in",
-    // Steps that install packages with sudo are for GitHub's machines, never for a person's own.
+    // Steps that install packages with sudo are meant for hosted runners, so this machine must not pass for
+    // one.
     environment: "self-hosted",
     os: process.platform === "darwin" ? "macOS" : "Linux",
     arch: process.arch.toUpperCase(),

@@ -12,7 +12,7 @@ export interface Status {
   readonly cancelled: boolean;
 }
 
-/** A string literal inside may hold `}}`. */
+/** Matches `${{ … }}`, allowing for a string literal inside that holds `}}`. */
 const PLACEHOLDER = /\$\{\{((?:'[^']*'|[^'])*?)\}\}/g;
 const STATUS_CALL = /\b(success|failure|cancelled|always)\s*\(/i;
 
@@ -26,7 +26,7 @@ export function interpolateAll(templates: Variables, contexts: Contexts): Variab
   );
 }
 
-/** Judges an `if:`. One that calls no status function also needs `success()`. */
+/** Evaluates an `if:`. A condition that calls no status function also requires `success()`. */
 export function holds(condition: string | undefined, contexts: Contexts, status: Status): boolean {
   const text = condition?.trim() || "success()";
   const source = /^\$\{\{(.*)\}\}$/s.exec(text)?.[1] ?? text;

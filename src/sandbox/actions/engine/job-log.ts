@@ -11,16 +11,16 @@ export class JobLog {
 
   mask(secret: string): void {
     const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
-    // Longest first, or a secret that holds another would be left half readable.
+    // The longest secret is masked first, or one that holds another would be left half readable.
     this.#masks = [...this.#masks, ...lines.filter(Boolean)].sort((a, b) => b.length - a.length);
   }
 
-  /** The engine's own words. */
+  /** Logs a line with its secrets masked, without reading commands in it. */
   write(text: string): void {
     this.#write(`${this.#masks.reduce((masked, secret) => masked.replaceAll(secret, "***"), text)}\n`);
   }
 
-  /** One line that a step printed. */
+  /** Logs a line that a step printed, or obeys the workflow command in it. */
   fromStep(line: string): void {
     const [, command, value = ""] = /^\s*::([^:\s]+)[^:]*::(.*)$/.exec(line) ?? [];
     if (this.#resumeToken !== null) {
@@ -31,7 +31,7 @@ export class JobLog {
     else this.write(line);
   }
 
-  /** A pause of commands ends with the step that asked for it. */
+  /** Lifts any `stop-commands`, which lasts only for the step that asked for it. */
   endStep(): void {
     this.#resumeToken = null;
   }

@@ -9,7 +9,10 @@ import { JobLog } from "./job-log.ts";
 import { runStep } from "./steps.ts";
 import type { JobDefinition, Step, Workflow } from "./workflow-file.ts";
 
-/** What an `always()` step gets after a cancellation. GitHub gives minutes, but a closing stand-in waits. */
+/**
+ * The time that an `always()` step gets after a cancellation. GitHub gives minutes, which would stall a
+ * shutdown.
+ */
 const AFTER_CANCEL_MS = 10_000;
 
 export interface JobPlan {
@@ -26,7 +29,7 @@ export interface JobPlan {
 export interface JobOutcome {
   readonly result: JobConclusion | "skipped";
   readonly outputs: Variables;
-  /** From an earlier attempt. */
+  /** Set when the outcome is kept from an earlier attempt, because the job was not rerun. */
   readonly isKept?: true;
 }
 

@@ -18,7 +18,7 @@ export function setsUpMachine({ uses, run = "", with: inputs }: Step): boolean {
   if (uses === undefined) {
     return run.split(/[\n;&|]/).some((command) => COMMANDS.some((pattern) => pattern.test(command.trim())));
   }
-  // This one also lints, unless it is told not to.
+  // golangci-lint's action also runs the linter, unless it is told only to install.
   if (uses.startsWith("golangci/golangci-lint-action@")) return inputs["install-only"] === "true";
   return ACTIONS.some((pattern) => pattern.test(uses));
 }

@@ -17,12 +17,12 @@ export interface StepPlace {
   readonly log: JobLog;
   readonly contexts: Contexts;
   readonly workspace: string;
-  /** This step's alone. */
+  /** A folder for this step alone. */
   readonly stepDir: string;
-  /** The whole environment: nothing is inherited. */
+  /** The step's whole environment. Nothing is inherited from this process. */
   readonly env: Variables;
   readonly signal: AbortSignal;
-  /** Runs when the job ends. */
+  /** Registers a clean-up to run when the job ends. */
   readonly defer: (cleanUp: () => void) => void;
 }
 
@@ -41,7 +41,7 @@ export async function runProgram(
   });
   await once(child, "spawn");
 
-  /** False if the group is empty. */
+  /** Signals the step's process group, and returns false if the group is empty. */
   const signalGroup = (signal: NodeJS.Signals | 0): boolean => {
     try {
       return child.pid !== undefined && process.kill(-child.pid, signal);

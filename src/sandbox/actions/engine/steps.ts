@@ -13,7 +13,7 @@ const SHELLS = {
   sh: ["sh", "-e"],
 } as const;
 
-/** Throws if the step fails. */
+/** Runs one step, and throws if it fails. */
 export async function runStep(step: Step, place: StepPlace): Promise<void> {
   if (setsUpMachine(step)) {
     return place.log.write(

@@ -9,7 +9,10 @@ import { type JobDefinition, parseWorkflow, type Workflow } from "./workflow-fil
 /** GitHub's default for a new repository. */
 const DEFAULT_PERMISSIONS = { contents: "read", packages: "read" } as const;
 
-/** A machine behind its own certificate authority can download nothing without these. */
+/**
+ * Variables passed on to jobs, without which a machine with its own certificate authority can download
+ * nothing.
+ */
 const CERTIFICATES = ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"];
 
 /** Runs the workflow file on this machine, in child processes. `env` is added to every job's variables. */
@@ -21,7 +24,7 @@ export function createWorkflowExecutor(options: { env?: Record<string, string> }
     LANG: "C.UTF-8",
     // A job has a HOME of its own, where rustup would find no toolchain.
     RUSTUP_HOME: process.env.RUSTUP_HOME || join(homedir(), ".rustup"),
-    // So that a trial with no key behaves alike with and without bubblewrap, unless the person asks.
+    // By default a trial with no key is not isolated, so that it behaves alike with and without bubblewrap.
     SLICEWISE_ISOLATION: process.env.SLICEWISE_ISOLATION || "with-secrets",
     ...options.env,
   };
