@@ -328,7 +328,7 @@ const taskEvents = [
   }),
 ] as const;
 
-const lesson = object({
+export const lessonSchema = object({
   /** Such as `L12-1`: the task that taught it, and a count. */
   id: string(),
   text: string(),
@@ -338,7 +338,7 @@ const lesson = object({
 
 /** These belong to the repository, so the store also keeps them outside the ledger that holds them. */
 const memoryEvents = [
-  event("lessons.learned", { lessons: array(lesson) }),
+  event("lessons.learned", { lessons: array(lessonSchema) }),
   event("lessons.forgotten", { by: string(), ids: array(string()) }),
 ] as const;
 
@@ -369,4 +369,4 @@ export type Signal = z.infer<typeof signalSchema>;
 export type Cost = z.infer<typeof cost>;
 export type NewFinding = z.infer<typeof newFinding>;
 export type Clearance = z.infer<typeof clearance>;
-export type Lesson = z.infer<typeof lesson>;
+export type Lesson = z.infer<typeof lessonSchema>;

@@ -1,6 +1,13 @@
+import { z } from "zod";
 import { type FileLocation, fullNameOf, type RepositoryName } from "../../core/config/location.ts";
 import type { FoundFile } from "../../core/model/snapshot.ts";
 import type { Database } from "../schema.ts";
+
+const fileSchema: z.ZodType<FoundFile> = z.union([
+  z.object({ blob: z.string(), size: z.number() }),
+  z.object({ unreadable: z.string() }),
+  z.null(),
+]);
 
 export interface ConfigBase {
   /** The repository whose config depends on this file. */
@@ -27,7 +34,7 @@ export class ConfigBases {
     return rows.map((row) => {
       const [owner = "", repo = ""] = row.source.split("/");
       const location = { owner, repo, path: row.path };
-      return { repository: row.repository, location, file: JSON.parse(row.file) as FoundFile };
+      return { repository: row.repository, location, file: fileSchema.parse(JSON.parse(row.file)) };
     });
   }
 

@@ -1,6 +1,9 @@
+import { z } from "zod";
 import type { Footprint } from "../../core/model/facts.ts";
 import { type Key, keyColumns } from "../key.ts";
 import type { Database } from "../schema.ts";
+
+const pathsSchema = z.array(z.string());
 
 /** The paths that each task may still write. A key with none has no row. */
 export class Footprints {
@@ -18,7 +21,7 @@ export class Footprints {
       .where("number", "!=", key.number)
       .orderBy("number")
       .execute();
-    return rows.map((row) => ({ task: row.number, paths: JSON.parse(row.paths) as string[] }));
+    return rows.map((row) => ({ task: row.number, paths: pathsSchema.parse(JSON.parse(row.paths)) }));
   }
 
   /** Stores a key's footprint. If it changed, returns the other keys that have one, so that they can be woken. */

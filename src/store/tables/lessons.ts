@@ -1,4 +1,4 @@
-import type { LedgerEvent, Lesson } from "../../core/ledger/events.ts";
+import { type LedgerEvent, type Lesson, lessonSchema } from "../../core/ledger/events.ts";
 import { type Database, inBatches } from "../schema.ts";
 
 const MAX_LESSONS = 200;
@@ -20,7 +20,7 @@ export class Lessons {
       .orderBy("id")
       .limit(MAX_LESSONS)
       .execute();
-    return rows.map((row) => JSON.parse(row.lesson) as Lesson);
+    return rows.map((row) => lessonSchema.parse(JSON.parse(row.lesson)));
   }
 
   /** Applies the lesson events among `events`. Call it in the transaction that appends them. */

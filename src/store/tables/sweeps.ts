@@ -1,7 +1,10 @@
+import { z } from "zod";
 import type { Database } from "../schema.ts";
 
 /** A digest of each thing that a sweep saw, by name. The next sweep wakes only what differs. */
 export type Marks = Readonly<Record<string, string>>;
+
+const marksSchema = z.record(z.string(), z.string());
 
 /** What the sweep remembers of each repository, and what it must watch there. */
 export class Sweeps {
@@ -12,7 +15,7 @@ export class Sweeps {
   }
 
   async marks(repository: number): Promise<Marks> {
-    return JSON.parse((await this.#row(repository))?.marks ?? "{}") as Marks;
+    return marksSchema.parse(JSON.parse((await this.#row(repository))?.marks ?? "{}"));
   }
 
   /** Whether the repository is archived, deleted or removed from the App, or its installation is suspended. */

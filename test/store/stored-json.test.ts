@@ -1,0 +1,62 @@
+import { describe, expect, test } from "vitest";
+import { ZodError } from "zod";
+import { openDatabase } from "../../src/store/drivers/database.ts";
+import type { Store } from "../../src/store/store.ts";
+import { temporaryFile, temporaryStore } from "./fixtures.ts";
+
+const lesson = { id: "L1-1", text: "Run the linter.", paths: ["src/"] };
+
+const COLUMNS = [
+  {
+    table: "footprints",
+    row: (paths: string) => ({ repository: 1, number: 1, paths }),
+    read: async (store: Store) => (await store.footprints.ofOthers({ repository: 1, number: 2 }))[0]?.paths,
+    sound: [["README.md", "src/"]],
+    damaged: ["src/", [1]],
+  },
+  {
+    table: "config_bases",
+    row: (file: string) => ({ repository: 1, source: "acme/.github", path: "slicewise.yml", file }),
+    read: async (store: Store) => (await store.configBases.list(1))[0]?.file,
+    sound: [null, { blob: "abc", size: 0 }, { unreadable: "The App may not read it." }],
+    damaged: [{}, { blob: "abc" }],
+  },
+  {
+    table: "sweeps",
+    row: (marks: string) => ({ repository: 1, marks, is_gone: 0 }),
+    read: (store: Store) => store.sweeps.marks(1),
+    sound: [{}, { head: "", "watched/1": "abc 12" }],
+    damaged: [null, { head: 1 }],
+  },
+  {
+    table: "lessons",
+    row: (json: string) => ({ repository: 1, id: lesson.id, ordinal: 1, lesson: json }),
+    read: async (store: Store) => (await store.lessons.newest(1))[0],
+    sound: [lesson, { ...lesson, text: "", paths: [] }],
+    damaged: [{ id: lesson.id }, { ...lesson, paths: "src/" }],
+  },
+] as const;
+
+describe.for(COLUMNS)("the JSON in $table", ({ table, row, read, sound, damaged }) => {
+  async function storeHolding(value: unknown) {
+    const url = temporaryFile();
+    const db = await openDatabase(url);
+    await db
+      .insertInto(table)
+      .values(row(JSON.stringify(value)))
+      .execute();
+    await db.destroy();
+    return temporaryStore(url);
+  }
+
+  test.for(sound.map((value) => ({ value })))("is read as it was stored: $value", async ({ value }) => {
+    expect(await read(await storeHolding(value))).toEqual(value);
+  });
+
+  test.for(damaged.map((value) => ({ value })))(
+    "is refused in the wrong shape: $value",
+    async ({ value }) => {
+      await expect(read(await storeHolding(value))).rejects.toThrow(ZodError);
+    },
+  );
+});
