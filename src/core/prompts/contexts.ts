@@ -17,7 +17,7 @@ export interface Request {
 
 export interface Brief {
   readonly request: Request;
-  /** The task's base branch's nearest AGENTS.md or CLAUDE.md, its CONTRIBUTING.md, and what they point to. */
+  /** The nearest AGENTS.md or CLAUDE.md, CONTRIBUTING.md, and what they point to, read from the task's base. */
   readonly conventions: readonly { readonly path: string; readonly text: string; readonly isCut: boolean }[];
   /** The paths of the convention files that a limit left out. */
   readonly unreadConventions: readonly string[];
@@ -179,7 +179,7 @@ export interface RoleFacts {
   fixer: Work & {
     /** The findings to fix. The report must answer each one. */
     readonly findings: readonly OpenFinding[];
-    /** The commands that failed verification, if that is what must be mended. */
+    /** The commands that failed verification, if that is what must be repaired. */
     readonly failedVerification: readonly CommandRun[];
     /** Set if the job is to resolve a merge of `branch`. Both sides changed `paths`; nothing else may change. */
     readonly conflict: { readonly branch: string; readonly paths: readonly string[] } | null;

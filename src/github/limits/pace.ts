@@ -33,7 +33,7 @@ const entrySchema = z.object({
 
 export const paceSchema = z.object({
   heldUntil: z.number().default(0),
-  /** The number of secondary limits in close succession. Each doubles the back-off. */
+  /** The number of secondary limits in close succession. Each doubles the back-off from an untimed one. */
   strikes: z.number().default(0),
   /** The primary quotas, which are recorded only once they run low. */
   quotas: z.object({ rest: quotaSchema.optional(), graphql: quotaSchema.optional() }).default({}),

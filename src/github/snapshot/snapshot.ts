@@ -19,10 +19,7 @@ import { fileNode, oidNode } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";
 
-/**
- * A query this size uses about 70,000 of GitHub's 500,000 nodes, and 7 points. The tighter limit is its 10
- * seconds.
- */
+/** Twenty items use at most about 70,000 of GitHub's 500,000 nodes. Its 10-second time limit is the tighter one. */
 const ITEMS_PER_QUERY = 20;
 
 const REQUEST = "the snapshot query";

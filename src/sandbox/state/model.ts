@@ -24,7 +24,7 @@ export interface World {
   now(): Date;
   timestamp(): string;
   identify<Kind extends NodeKind>(kind: Kind): Identity<Kind>;
-  /** False while something that happened at this instant is still missing from lists. */
+  /** Whether something that happened at this instant shows in lists yet, given their lag. */
   hasSettled(instant: number): boolean;
   publish(name: string, payload: Json, to: { app: boolean }): void;
   /** Starts the workflows that ask for this event. */
