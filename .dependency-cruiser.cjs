@@ -5,7 +5,7 @@
  * or a file, and one that lies inside another part is taken out of it.
  */
 const ORDER = {
-  src: ["ticket", "runner", "sandbox", "core", "github", "store", "dashboard", "app", "cli"],
+  src: ["ticket", "expressions", "runner", "sandbox", "core", "github", "store", "dashboard", "app", "cli"],
   "src/core": [
     "markdown",
     "ledger/names.ts",
@@ -123,7 +123,11 @@ const ORDER = {
 /** Layers that may import only some of those beneath them. */
 const ONLY = {
   runner: { may: ["ticket"], why: "It is copied into users' repositories." },
-  sandbox: { may: [], why: "A stand-in that shared code with the server would share its mistakes." },
+  expressions: { may: [], why: "The stand-in imports it." },
+  sandbox: {
+    may: ["expressions"],
+    why: "A stand-in that shared code with the server would share its mistakes.",
+  },
   core: { may: ["ticket"], why: "It holds the rules, and does no I/O." },
   github: { may: ["core", "ticket"], why: "It knows nothing of the store or of how jobs run." },
   store: { may: ["core"], why: "It knows nothing of GitHub's API." },

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import { shellQuote } from "../shared/shell-quote.ts";
 import { stopSignal } from "../shared/stop-signal.ts";
-import { agentCommandOption } from "../site/agent-command.ts";
+import { agentCommandOption } from "../shared/agent-command.ts";
 import type { Site } from "../site/site.ts";
 
 interface SandboxOptions {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { stopSignal } from "../shared/stop-signal.ts";
-import { agentCommandOption } from "../site/agent-command.ts";
-import { issueFrom, type IssueText } from "../site/issue-text.ts";
+import { agentCommandOption } from "../shared/agent-command.ts";
+import { issueFrom, type IssueText } from "../shared/issue-text.ts";
 import type { Trial } from "../try/trial.ts";
 
 interface TryOptions {

@@ -4,7 +4,7 @@ import { parseDocument } from "yaml";
 import { configSchema } from "../../core/config/schema.ts";
 import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "../shared/installation.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
-import { issueFrom } from "./issue-text.ts";
+import { issueFrom } from "../shared/issue-text.ts";
 import type { Project } from "./site.ts";
 
 const EXAMPLES = join(PACKAGE_ROOT, "examples");

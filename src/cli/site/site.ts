@@ -14,7 +14,7 @@ import { type StandIn, type StandInOptions, startStandIn } from "../../sandbox/s
 import { WEBHOOK_PATH } from "../register/addresses.ts";
 import { type Files, PACKAGE_ROOT } from "../shared/installation.ts";
 import { messageOf } from "../shared/message-of.ts";
-import type { IssueText } from "./issue-text.ts";
+import type { IssueText } from "../shared/issue-text.ts";
 
 export const OWNER = "owner";
 export const TASK = 1;

@@ -3,7 +3,7 @@ import { execaSync } from "execa";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { decodeText } from "../../core/config/parse.ts";
 import type { Folder } from "../detect/guess/guess.ts";
-import type { IssueText } from "../site/issue-text.ts";
+import type { IssueText } from "../shared/issue-text.ts";
 import type { Destination, Site } from "../site/site.ts";
 import { carry } from "./carry.ts";
 import { git, gitBytes, ownPlace, type Place, scratchPlace } from "./git.ts";

@@ -9,7 +9,7 @@ import { installedFiles, WORKFLOW_PATH } from "../shared/installation.ts";
 import { builtInAgentsOf } from "../shared/model-keys.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
 import { oneLine, paint, panel, printable } from "../shared/terminal.ts";
-import type { IssueText } from "../site/issue-text.ts";
+import type { IssueText } from "../shared/issue-text.ts";
 import { asWritten, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
 import { LocalRepository } from "./local-repository.ts";
 import { whatItCanReach } from "./reach.ts";

@@ -1,6 +1,6 @@
 /** `${{ }}` and `if:`, evaluated as far as they can be without a run. No result holds an expression. */
 
-import { holds, interpolate } from "../../../sandbox/actions/engine/expressions.ts";
+import { holds, interpolate } from "../../../expressions/evaluate.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 

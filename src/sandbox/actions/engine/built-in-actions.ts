@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import type { Variables } from "./expressions.ts";
+import type { Variables } from "../../../expressions/evaluate.ts";
 import { runProgram, type StepPlace } from "./step-process.ts";
 
 type Action = (inputs: Variables, place: StepPlace) => Promise<void>;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { RunRequest } from "../../executor.ts";
-import type { Variables } from "./expressions.ts";
+import type { Variables } from "../../../expressions/evaluate.ts";
 import type { Workflow } from "./workflow-file.ts";
 
 /** The part of the `github` context that is known before a job starts. */

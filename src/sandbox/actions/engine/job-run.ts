@@ -4,7 +4,13 @@ import { delimiter, join } from "node:path";
 import type { JobConclusion, RunningJob, RunRequest } from "../../executor.ts";
 import { createCommandFiles, readCommandFiles } from "./command-files.ts";
 import { asVariables, eventPayload, githubContext, runnerContext } from "./contexts.ts";
-import { type Contexts, holds, interpolate, interpolateAll, type Variables } from "./expressions.ts";
+import {
+  type Contexts,
+  holds,
+  interpolate,
+  interpolateAll,
+  type Variables,
+} from "../../../expressions/evaluate.ts";
 import { JobLog } from "./job-log.ts";
 import { runStep } from "./steps.ts";
 import type { JobDefinition, Step, Workflow } from "./workflow-file.ts";

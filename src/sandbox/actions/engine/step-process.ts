@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { RunningJob, RunRequest } from "../../executor.ts";
-import type { Contexts, Variables } from "./expressions.ts";
+import type { Contexts, Variables } from "../../../expressions/evaluate.ts";
 import type { JobLog } from "./job-log.ts";
 
 /** How long a hosted runner lets a cancelled step clean up. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { runBuiltInAction } from "./built-in-actions.ts";
-import { interpolate, interpolateAll, type Variables } from "./expressions.ts";
+import { interpolate, interpolateAll, type Variables } from "../../../expressions/evaluate.ts";
 import { setsUpMachine } from "./set-up-steps.ts";
 import { runProgram, type StepPlace } from "./step-process.ts";
 import { parseAction, type Step } from "./workflow-file.ts";

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { RunExecutor, RunRequest } from "../../executor.ts";
 import { eventPayload, githubContext } from "./contexts.ts";
-import { holds, interpolate, type Variables } from "./expressions.ts";
+import { holds, interpolate, type Variables } from "../../../expressions/evaluate.ts";
 import { type JobOutcome, runJob } from "./job-run.ts";
 import { type JobDefinition, parseWorkflow, type Workflow } from "./workflow-file.ts";
 

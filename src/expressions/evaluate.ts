@@ -1,3 +1,5 @@
+/** GitHub Actions' `${{ }}` and `if:`. The stand-in runs workflows with them, and `init` and `doctor` read CI. */
+
 import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 import { truthy } from "@actions/expressions/result";
 

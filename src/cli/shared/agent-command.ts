@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
-import { shellQuote } from "../shared/shell-quote.ts";
+import { shellQuote } from "./shell-quote.ts";
 
 const SHELL_WORD = /(?:[^\s"'\\;&|<>()]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/g;
 const PLAIN_WORD = /^(?:"([^"$`\\]+)"|'([^']+)'|([^"'$`\\]+))$/;
