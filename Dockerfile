@@ -4,9 +4,12 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build \
-  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
-  && rm -r scripts src
+RUN npm run build
+# The build tools go, and so does all that only `try` and `sandbox` need. test/cli/production.test.ts checks
+# both lists. Optional packages must stay, since libsql's native binary is one.
+RUN npm uninstall --omit=dev --ignore-scripts --no-audit --no-fund \
+  @clack/prompts @octokit/graphql-schema graphql yazl \
+  && rm -r scripts src dist/cli/site dist/cli/try dist/sandbox
 
 FROM node:24-trixie-slim
 COPY --from=build /app /app

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { shellQuote } from "../shared/shell-quote.ts";
+import { requireStandIn } from "../shared/stand-in-installed.ts";
 import { stopSignal } from "../shared/stop-signal.ts";
 import { agentCommandOption } from "../shared/agent-command.ts";
 import type { Site } from "../site/site.ts";
@@ -22,6 +23,7 @@ export function addSandboxCommand(program: Command): void {
 }
 
 async function runSandbox({ json, external, agentCommand }: SandboxOptions): Promise<void> {
+  requireStandIn("sandbox");
   const signal = stopSignal();
   const [{ sampleProject }, { startSite }] = await Promise.all([
     import("../site/sample.ts"),

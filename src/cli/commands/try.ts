@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { requireStandIn } from "../shared/stand-in-installed.ts";
 import { stopSignal } from "../shared/stop-signal.ts";
 import { agentCommandOption } from "../shared/agent-command.ts";
 import { issueFrom, type IssueText } from "../shared/issue-text.ts";
@@ -47,6 +48,7 @@ function readIssue(text: string): IssueText {
 }
 
 async function runTry(directory: string | undefined, options: TryOptions, command: Command): Promise<void> {
+  requireStandIn("try");
   const problem = usageProblem(directory, options);
   if (problem) command.error(problem, { exitCode: 2 });
   const signal = stopSignal();
