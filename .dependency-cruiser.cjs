@@ -5,7 +5,19 @@
  * or a file, and one that lies inside another part is taken out of it.
  */
 const ORDER = {
-  src: ["ticket", "expressions", "runner", "sandbox", "core", "github", "store", "dashboard", "app", "cli"],
+  src: [
+    "ticket",
+    "expressions",
+    "runner",
+    "sandbox",
+    "core",
+    "github",
+    "store",
+    "dashboard",
+    "app",
+    "cli",
+    "index.ts",
+  ],
   "src/core": [
     "markdown",
     "ledger/names.ts",
@@ -67,7 +79,9 @@ const ORDER = {
     "service.ts",
     "http",
     "sign-in.ts",
+    "instance.ts",
     "app.ts",
+    "embedded.ts",
   ],
   "src/runner": [
     "support",

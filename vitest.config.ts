@@ -6,7 +6,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
  * These use nock or fake timers, which patch globals. All other files share their worker's modules, so the
  * App, GitHub's descriptions and the compiled validators load once for each core.
  */
-const ISOLATED = ["test/github/**/*.test.ts", "test/app/scheduler.test.ts"];
+const ISOLATED = ["test/github/**/*.test.ts", "test/app/scheduler.test.ts", "test/probot/receive.test.ts"];
 
 /** With no earlier run to go by, vitest takes a small file for a quick one, and these would end the run alone. */
 const SMALL_BUT_SLOW = /\/test\/(core\/histories\/histories|end-to-end\/.*|cli\/try)\.test\.ts$/;

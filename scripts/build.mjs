@@ -2,6 +2,7 @@
 // Another process may be running from dist/, so no file that it needs is ever missing or half written.
 import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -50,6 +51,13 @@ async function actionStamp() {
   return `// Slicewise Action ${version} (${formats}). Do not edit: \`slicewise init\` replaces this file.`;
 }
 
+/** The entry's types, for those who load Slicewise into a Probot of their own. */
+async function entryDeclarations() {
+  const ts = createRequire(import.meta.url)("typescript");
+  const { outputText: text } = ts.transpileDeclaration(await readFile("src/index.ts", "utf8"), {});
+  return { outputFiles: [{ path: resolve("dist/index.d.ts"), contents: Buffer.from(text), text }] };
+}
+
 const sources = (await filesIn("src")).filter((path) => path.endsWith(".ts"));
 // These lines keep a repository's own linters off the Action: see docs/use/init.md.
 const banner = [
@@ -82,6 +90,7 @@ const builds = await Promise.all([
     lineLimit: 120,
     plugins: [withoutLocales],
   }),
+  entryDeclarations(),
 ]);
 
 const outputs = builds.flatMap(({ outputFiles }) => outputFiles);

@@ -1,6 +1,4 @@
 import { createHash } from "node:crypto";
-import type { RequestListener } from "node:http";
-import { getRequestListener } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { viewTask } from "../core/view/task.ts";
@@ -39,7 +37,7 @@ interface DashboardOptions {
 
 export function createDashboard({ token, board, now, report }: DashboardOptions): {
   path: string;
-  listener: RequestListener;
+  fetch: Hono["fetch"];
 } {
   const sessions = new Sessions(token, now);
   const app = new Hono({ strict: false });
@@ -92,6 +90,5 @@ export function createDashboard({ token, board, now, report }: DashboardOptions)
     return context.html(noticePage("This page failed", "The server's log says why."), 500);
   });
 
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  return { path: DASHBOARD_PATH, listener: (request, response) => void listener(request, response) };
+  return { path: DASHBOARD_PATH, fetch: app.fetch };
 }

@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { Probot } from "probot";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { serveWebhooks } from "../../src/app/http/server.ts";
+import { listen as openPort } from "../../src/app/http/server.ts";
+import { createWebhookRoute } from "../../src/app/http/webhook.ts";
+import { handleEvents } from "../../src/app/intake/handlers.ts";
 import type { Delivery } from "../../src/app/intake/routing.ts";
 import { Keys } from "../../src/store/tables/keys.ts";
 import { latch, payload, startService } from "./harness.ts";
@@ -27,20 +29,22 @@ async function listen() {
   const probot = await new Probot({ githubToken: "unused", secret, logLevel: "fatal" }).ready();
   const report = vi.fn();
   const receive = vi.fn((delivery: Delivery) => app.service.receive(delivery));
-  const options = { probot, host: "127.0.0.1", port: 0, report, receive };
-  const server = await serveWebhooks(options);
+  handleEvents(probot, { receive, report, isClosing: () => false });
+  const webhook = createWebhookRoute({ receiver: probot, warn() {} });
+  const options = { host: "127.0.0.1", port: 0, routes: () => false, webhook };
+  const server = await openPort(options);
+  const url = `${server.origin}/api/github/webhooks`;
   let closed: Promise<void> | undefined;
   const close = () => (closed ??= server.close());
   onTestFinished(close);
   const post = (body: string, headers: Record<string, string> = headersFor(body)) =>
-    fetch(server.url, { method: "POST", body, headers });
-  return { app, url: server.url, options, close, post, report, receive };
+    fetch(url, { method: "POST", body, headers });
+  return { app, url, options, close, post, report, receive };
 }
 
 test("a delivery is acknowledged once stored, and its work outlives the process", async () => {
-  const { app, post, url } = await listen();
+  const { app, post } = await listen();
   await app.service.close();
-  expect(new URL(url).pathname).toBe("/api/github/webhooks");
   expect((await post(opened)).status).toBe(200);
   expect(app.takeDecided()).toEqual([]);
   await app.restart();
@@ -101,6 +105,23 @@ test("a payload of the wrong shape is refused, naming what it lacks", async () =
   expect([reply.status, await reply.text()]).toEqual([400, expect.stringContaining("pull_request")]);
 });
 
+test.each(["null", "5"])("a body of %s is refused as a payload of the wrong shape", async (body) => {
+  const { post, report } = await listen();
+  const reply = await post(body);
+  expect([reply.status, await reply.text()]).toEqual([400, expect.stringContaining("Unexpected payload")]);
+  expect(report).toHaveBeenCalledOnce();
+});
+
+test.each(["ping", "star", "__proto__"])(
+  "a %s event, which nobody handles, is acknowledged",
+  async (event) => {
+    const { post, receive } = await listen();
+    const reply = await post(opened, { ...headersFor(opened), "x-github-event": event });
+    expect([reply.status, await reply.text()]).toEqual([200, "ok\n"]);
+    expect(receive).not.toHaveBeenCalled();
+  },
+);
+
 test.each([
   ["says so", { "content-length": `${25 * 2 ** 20 + 1}` }, 1],
   ["does not", {}, 25 * 2 ** 20 + 1],
@@ -121,7 +142,7 @@ test("any other request is told where webhooks go", async () => {
 
 test("a port that is taken is explained", async () => {
   const { url, options } = await listen();
-  await expect(serveWebhooks({ ...options, port: Number(new URL(url).port) })).rejects.toThrow(
+  await expect(openPort({ ...options, port: Number(new URL(url).port) })).rejects.toThrow(
     /another HOST or PORT/,
   );
 });

@@ -123,6 +123,21 @@ test("the metrics name nothing private, and the log is JSON with no secret even 
     expect(log).not.toContain(secret);
 });
 
+test("a delivery that the handlers refuse is logged once, and no payload is logged even at trace", async () => {
+  const env = { ...(await startGitHub()), LOG_LEVEL: "trace", LOG_FORMAT: "json" };
+  const server = await startServer(env, temporaryFolder());
+  expect(await server.deliver("guid", "pull_request", payload({ note: "private words" }))).toBe(400);
+  expect(await server.stop("SIGTERM")).toBe(0);
+
+  const lines = server.log().trim().split("\n");
+  expect(lines.map((line) => JSON.parse(line)).filter(({ level }) => level >= 40)).toEqual([
+    expect.objectContaining({
+      msg: expect.stringContaining("Failed storing the pull_request delivery guid"),
+    }),
+  ]);
+  expect(server.log()).not.toContain("private words");
+});
+
 test("SIGTERM closes the port at once, and waits for the work under way", async () => {
   const [asked, answer, folder] = [latch(), latch(), temporaryFolder()];
   const env = await startGitHub(() => {

@@ -19,7 +19,9 @@ test("the tarball holds all that the commands read, and nothing else", async () 
   const { stdout } = await execa("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], { cwd: ROOT });
   const packed: string[] = JSON.parse(stdout)[0].files.map(({ path }: any) => path);
 
-  expect(packed).toEqual(expect.arrayContaining([manifest.bin.slicewise, "dist/action/index.cjs"]));
+  expect(packed).toEqual(
+    expect.arrayContaining([manifest.bin.slicewise, manifest.main, manifest.types, "dist/action/index.cjs"]),
+  );
   expect(packed.sort()).toEqual(
     [
       "LICENSE",

@@ -4,6 +4,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createRoutes } from "../../src/app/http/routes.ts";
 import { Board } from "../../src/dashboard/board.ts";
 import { createDashboard } from "../../src/dashboard/server.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -26,8 +27,12 @@ async function listen(listener: RequestListener) {
 
 async function startDashboard({ token = TOKEN, now = Date.now } = {}) {
   const store = await temporaryStore();
-  const { listener } = createDashboard({ token, board: new Board(store), now, report: expect.unreachable });
-  return { store, origin: await listen(listener) };
+  const report = expect.unreachable;
+  const dashboard = createDashboard({ token, board: new Board(store), now, report });
+  return {
+    store,
+    origin: await listen(createRoutes({ pages: {}, dashboard, report, isClosing: () => false })),
+  };
 }
 
 const get = (url: string, headers = {}) => fetch(url, { headers, redirect: "manual" });

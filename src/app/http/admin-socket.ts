@@ -1,59 +1,85 @@
-/** The operator's way into a running server, whose lock shuts every other process out of the data file. */
+/** The socket through which `slicewise backup` and `status` reach a running server, which has locked the data file. */
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { chmod, mkdir, rm } from "node:fs/promises";
-import { createServer, get, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, get, type IncomingMessage } from "node:http";
 import { join, relative } from "node:path";
 import { text } from "node:stream/consumers";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { Hono } from "hono";
 import type { Board } from "../../dashboard/board.ts";
 import { writeBackup } from "../../store/backup/backup.ts";
 import type { Ports } from "../support/ports.ts";
 
-/** On macOS; Linux allows four more. A longer path would be cut short without a word. */
+/** This is the limit on macOS, and Linux allows four bytes more. A longer path would be cut short silently. */
 const LONGEST_SOCKET_PATH = 103;
 
-/** Answers one request. `scratch` names a private file, which it may make and which is then deleted. */
-export type Route = (
-  response: ServerResponse,
-  request: { query: URLSearchParams; scratch: string },
-) => Promise<void>;
+type AdminPorts = Pick<Ports, "store" | "clock" | "report">;
+type AdminRoutes = Hono<{ Bindings: HttpBindings }>;
 
-interface ControlOptions {
-  readonly dataFile: string;
-  readonly routes: Readonly<Record<string, Route>>;
-  readonly report: (error: unknown, doing: string) => void;
+/** Gives the function that closes the socket. A failure to open it is only reported: the server can run without. */
+export async function openControl(
+  dataFile: string,
+  board: Board,
+  ports: AdminPorts,
+): Promise<() => Promise<void>> {
+  try {
+    return await listen(dataFile, createRoutes(folderOf(dataFile), board, ports));
+  } catch (error) {
+    ports.report(
+      error,
+      "opening the socket for `slicewise backup` and `status`, which will work only once the server has stopped",
+    );
+    return async () => {};
+  }
 }
 
-/** Call it only with the data file locked: whatever is in its folder is then a dead server's. */
-export async function serveControl({
-  dataFile,
-  routes,
-  report,
-}: ControlOptions): Promise<() => Promise<void>> {
+function createRoutes(
+  privateFolder: string,
+  board: Board,
+  { store, clock, report }: AdminPorts,
+): AdminRoutes {
+  const app: AdminRoutes = new Hono();
+  app.get("/backup", async ({ env }) => {
+    // The backup is read from a copy, so that a slow reader holds up no webhook.
+    const copy = join(privateFolder, randomUUID());
+    try {
+      await store.copyTo(copy);
+      await writeBackup(copy, env.outgoing);
+    } finally {
+      await rm(copy, { force: true });
+    }
+    return RESPONSE_ALREADY_SENT;
+  });
+  app.get("/overview", async (context) => {
+    const { skip = 0, take = 0 } = context.req.query();
+    return context.json(await board.overview({ skip: Number(skip), take: Number(take) }, clock.now()));
+  });
+  app.get("/find", async (context) => {
+    const { number = 0, repository } = context.req.query();
+    return context.json(await board.find(Number(number), repository));
+  });
+  app.notFound((context) => context.text("it is an older release, which cannot do that.", 404));
+  app.onError((error, context) => {
+    report(error, `answering the operator's ${context.req.path}`);
+    if (!context.env.outgoing.headersSent) return context.text(error.message, 500);
+    context.env.outgoing.destroy();
+    return RESPONSE_ALREADY_SENT;
+  });
+  return app;
+}
+
+/** The caller must hold the data file's lock, which shows that whatever is in the folder is a dead server's. */
+async function listen(dataFile: string, routes: AdminRoutes): Promise<() => Promise<void>> {
   const socket = socketOf(dataFile);
   if (!socket) {
     throw new Error("the data file's path is too long for a socket. Start the server in that file's folder.");
   }
   const folder = folderOf(dataFile);
+  const answer = getRequestListener(routes.fetch, { overrideGlobalObjects: false, hostname: "localhost" });
   const answering = new Set<Promise<void>>();
-
-  async function answer({ url = "" }: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [path = "", search] = url.split("?");
-    const route = Object.hasOwn(routes, path) ? routes[path] : undefined;
-    if (!route) return void response.writeHead(404).end("it is an older release, which cannot do that.");
-    const scratch = join(folder, randomUUID());
-    try {
-      await route(response, { query: new URLSearchParams(search), scratch }).finally(() =>
-        rm(scratch, { force: true }),
-      );
-    } catch (error) {
-      report(error, `answering the operator's ${path}`);
-      if (response.headersSent) response.destroy();
-      else response.writeHead(500).end(error instanceof Error ? error.message : String(error));
-    }
-  }
-
   const server = createServer((request, response) => {
     const answered: Promise<void> = answer(request, response).finally(() => answering.delete(answered));
     answering.add(answered);
@@ -96,38 +122,4 @@ function folderOf(dataFile: string): string {
 function socketOf(dataFile: string): string | undefined {
   const path = join(folderOf(dataFile), "socket");
   return [path, `./${relative(".", path)}`].find((name) => Buffer.byteLength(name) <= LONGEST_SOCKET_PATH);
-}
-
-/** What `slicewise backup` and `slicewise status` may ask of a server that holds the data file. */
-
-/** Gives the function that closes it. The server is of more use without it than not at all. */
-export async function openControl(
-  dataFile: string,
-  board: Board,
-  { store, clock, report }: Pick<Ports, "store" | "clock" | "report">,
-): Promise<() => Promise<void>> {
-  const routes: Record<string, Route> = {
-    async "/backup"(response, { scratch }) {
-      // From a copy, so that a slow reader holds up no webhook.
-      await store.copyTo(scratch);
-      await writeBackup(scratch, response);
-    },
-    async "/overview"(response, { query }) {
-      const range = { skip: Number(query.get("skip")), take: Number(query.get("take")) };
-      response.end(JSON.stringify(await board.overview(range, clock.now())));
-    },
-    async "/find"(response, { query }) {
-      const found = await board.find(Number(query.get("number")), query.get("repository") ?? undefined);
-      response.end(JSON.stringify(found));
-    },
-  };
-  try {
-    return await serveControl({ dataFile, report, routes });
-  } catch (error) {
-    report(
-      error,
-      "opening the socket for `slicewise backup` and `status`, which will work only once the server has stopped",
-    );
-    return async () => {};
-  }
 }

@@ -3,10 +3,12 @@ import { isSameSecret } from "../../dashboard/secret.ts";
 import { Metrics } from "../support/metrics.ts";
 import type { Ports } from "../support/ports.ts";
 import { within } from "../support/time.ts";
-import type { Page } from "./server.ts";
+import type { Reply } from "./reply.ts";
 
 const STORE_DEADLINE = 3 * SECOND;
 const REUSE_ANSWER_FOR = SECOND;
+
+export type Page = (headers: Readonly<Record<string, string>>) => Promise<Reply>;
 
 interface MonitoringOptions extends Pick<Ports, "store" | "clock" | "report"> {
   /** If set, the metrics are only for those who present it. */

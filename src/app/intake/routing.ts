@@ -120,6 +120,12 @@ const ROUTES: ReadonlyMap<string, (context: Context) => WakeTargets | null> = ne
   ["workflow_run", ofWorkflowRun],
 ]);
 
+/** GitHub sends these to every App, so app.yml does not list them. */
+const INSTALLATION_EVENTS = ["installation", "installation_repositories"];
+
+/** Every event that `route` reads. */
+export const ROUTED_EVENTS: readonly string[] = [...ROUTES.keys(), ...INSTALLATION_EVENTS];
+
 /** What happens to issues and pull requests that no rule looks at. */
 const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
   "assigned",
@@ -138,7 +144,7 @@ const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
 
 /** Null if nobody need hear of it. Throws a ZodError if the payload is not what GitHub sends. */
 export function route(delivery: Delivery, self: Identity): Route | null {
-  if (delivery.event === "installation" || delivery.event === "installation_repositories") {
+  if (INSTALLATION_EVENTS.includes(delivery.event)) {
     return routeInstallation(installationEvent.parse(delivery.payload));
   }
   const targetsOf = ROUTES.get(delivery.event);

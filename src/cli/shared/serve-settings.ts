@@ -1,7 +1,10 @@
-import { createPrivateKey } from "node:crypto";
+import { createHmac, createPrivateKey } from "node:crypto";
 import { getPrivateKey } from "@probot/get-private-key";
+import type { Probot } from "probot";
 import { z } from "zod";
 import type { AppOptions } from "../../app/app.ts";
+import type { EmbeddedSettings } from "../../app/embedded.ts";
+import type { InstanceSettings } from "../../app/instance.ts";
 import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables.ts";
 
 const SHORTEST_SECRET = 16;
@@ -94,6 +97,16 @@ const pollingSchema = variablesSchema.extend({
   ).default(60),
 });
 
+/** A host Probot has the App's credentials, the port and the log. */
+const embeddedSchema = variablesSchema.omit({
+  APP_ID: true,
+  WEBHOOK_SECRET: true,
+  HOST: true,
+  PORT: true,
+  LOG_LEVEL: true,
+  LOG_FORMAT: true,
+});
+
 export class BadSettings extends Error {
   readonly problems: readonly string[];
 
@@ -108,10 +121,7 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
   const variables = readVariables(environment, folder);
   const parsed = (poll ? pollingSchema : variablesSchema).safeParse(variables);
   const key = readPrivateKey(variables, folder);
-  const problems = [
-    ...(parsed.error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? []),
-    ...("problem" in key ? [key.problem] : []),
-  ];
+  const problems = [...problemsIn(parsed.error), ...("problem" in key ? [key.problem] : [])];
   if (variables.GHE_HOST && !variables.GITHUB_API_URL) {
     // Going on would send the App's token to github.com, where its owner meant their own server.
     problems.push("GHE_HOST is not read. Set GITHUB_API_URL to https://YOUR-HOST/api/v3 instead.");
@@ -125,17 +135,57 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
     privateKey: key.pem,
     webhookSecret: data.WEBHOOK_SECRET,
     apiUrl: data.GITHUB_API_URL,
-    databaseUrl: data.DATABASE_URL,
     host: data.HOST,
     port: data.PORT,
+    logLevel: data.LOG_LEVEL,
+    logFormat: data.LOG_FORMAT,
+    ...instanceSettings(data),
+  };
+}
+
+/** Reads the variables that apply inside a host Probot. Throws one error that lists every problem. */
+export async function readEmbeddedSettings(
+  environment: Variables,
+  folder: string,
+  host: Probot,
+): Promise<EmbeddedSettings> {
+  const variables = readVariables(environment, folder);
+  const parsed = embeddedSchema.safeParse(variables);
+  const problems = [
+    ...(await problemsWithSecret(host, variables.WEBHOOK_SECRET)),
+    ...problemsIn(parsed.error),
+  ];
+  if (!parsed.success || problems.length > 0) throw new BadSettings(problems);
+  const { data } = parsed;
+  return { apiUrl: data.GITHUB_API_URL, webhookSecret: variables.WEBHOOK_SECRET, ...instanceSettings(data) };
+}
+
+function instanceSettings(data: z.infer<typeof embeddedSchema>): InstanceSettings {
+  return {
+    databaseUrl: data.DATABASE_URL,
     sweepSeconds: data.SLICEWISE_SWEEP_SECONDS,
     writeGapMs: data.SLICEWISE_WRITE_GAP_MS,
     takeoverSeconds: data.SLICEWISE_TAKEOVER_SECONDS,
     metricsToken: data.SLICEWISE_METRICS_TOKEN,
     dashboardToken: data.SLICEWISE_DASHBOARD_TOKEN,
-    logLevel: data.LOG_LEVEL,
-    logFormat: data.LOG_FORMAT,
   };
+}
+
+function problemsIn(error: z.ZodError | undefined): string[] {
+  return error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? [];
+}
+
+/** Probot does not tell its secret, but its signatures show whether that is its default or the variable. */
+async function problemsWithSecret(host: Probot, variable: string | undefined): Promise<string[]> {
+  const sample = "sample";
+  const signature = await (await host.ready()).webhooks.sign(sample);
+  const isInUse = (secret: string): boolean =>
+    signature === `sha256=${createHmac("sha256", secret).update(sample).digest("hex")}`;
+  if (isInUse("development")) {
+    return [`Probot's webhook secret (WEBHOOK_SECRET) is its default, "development". ${SECRET_FIX}`];
+  }
+  const weakness = variable !== undefined && isInUse(variable) ? weaknessOf(variable) : null;
+  return weakness ? [`WEBHOOK_SECRET ${weakness}. ${SECRET_FIX}`] : [];
 }
 
 function weaknessOf(secret: string): string | null {
