@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { AGENT_NAMES, AGENTS } from "../ticket/agents.ts";
 import { RESULT_ARTIFACT, RESULT_FILE } from "../ticket/result.ts";
 import { runJob } from "./run.ts";
 import { messageOf } from "./support/job.ts";
@@ -22,8 +23,9 @@ async function main(): Promise<void> {
     blob: variable("INPUT_BLOB"),
     kind: variable("INPUT_KIND"),
     token: variable("INPUT_TOKEN"),
-    claudePath: process.env["INPUT_CLAUDE-PATH"] || undefined,
-    codexPath: process.env["INPUT_CODEX-PATH"] || undefined,
+    agentPaths: Object.fromEntries(
+      AGENT_NAMES.map((name) => [name, process.env[`INPUT_${AGENTS[name].pathInput.toUpperCase()}`]]),
+    ),
     // The repository's variable, or else the machine's.
     isolation: process.env.INPUT_ISOLATION || process.env.SLICEWISE_ISOLATION || "on",
     apiUrl: variable("GITHUB_API_URL"),

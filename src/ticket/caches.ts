@@ -1,5 +1,7 @@
 /** Which folders of the runner's home may be copied to where the repository's code can read them. */
 
+import { AGENTS } from "./agents.ts";
+
 const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
 
 /**
@@ -7,7 +9,7 @@ const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
  * one, or lie in one.
  */
 const CREDENTIALS = `
-  .ssh .gnupg .config .aws .azure .kube .docker .password-store .pki .claude .codex .gemini
+  .ssh .gnupg .config .aws .azure .kube .docker .password-store .pki .gemini
   .netrc .git-credentials .gitconfig .npmrc .yarnrc .yarnrc.yml .pypirc .pip
   .local/share/keyrings .local/share/uv/credentials .local/share/gem/credentials .cache/huggingface/token
   .m2/settings.xml .gradle/gradle.properties .gradle/init.d .sbt/.credentials .sbt/1.0 .ivy2/.credentials
@@ -16,7 +18,8 @@ const CREDENTIALS = `
   work runners actions-runner
 `
   .trim()
-  .split(/\s+/);
+  .split(/\s+/)
+  .concat(Object.values(AGENTS).map((agent) => agent.settingsFolder));
 
 /** The downloads in a folder that also holds credentials. */
 const DOWNLOADS = new Map([

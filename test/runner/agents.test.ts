@@ -1,8 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { CLAUDE } from "../../src/runner/agents/claude.ts";
-import { CODEX } from "../../src/runner/agents/codex.ts";
 import { agentCall, agentTicket, commandTicket, reporting, startOrigin } from "./origin.ts";
 
 test("calls run at the same time, and one's crash does not lose the others", async () => {
@@ -180,17 +178,12 @@ describe("installing an agent", () => {
   ])("needs a person if %s", async (_name, agent, reason) => {
     await using origin = await startOrigin();
     const ticket = agentTicket(origin.head, { calls: [agentCall({ agent })] });
-    const job = { env: fakeTools(origin.root, ""), claudePath: "claude", isolation: "off" };
+    const job = { env: fakeTools(origin.root, ""), agentPaths: { claude: "claude" }, isolation: "off" };
 
     expect((await origin.run(ticket, job)).result).toMatchObject({
       kind: "error",
       needsPerson: true,
       reason: expect.stringMatching(reason),
     });
-  });
-
-  test.each([CLAUDE, CODEX])("pins the version of $name that the tests run", (cli) => {
-    const tools = JSON.parse(readFileSync(new URL("../tools/package.json", import.meta.url), "utf8"));
-    expect(tools.dependencies[cli.package]).toBe(cli.version);
   });
 });

@@ -29,8 +29,7 @@ function run(origin: Origin, model: Model, calls: Partial<AgentCall>[], job: Par
   return origin.run(
     agentTicket(origin.head, { calls: calls.map((call) => agentCall({ schema, ...call })) }),
     {
-      claudePath: realClaudePath(),
-      codexPath: realCodexPath(),
+      agentPaths: { claude: realClaudePath(), codex: realCodexPath() },
       ...job,
       env: { ...signIn(model), ...job.env },
     },

@@ -4,8 +4,9 @@ import { GATE_CHECK } from "../../core/model/checks.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { conform } from "../../core/style/conform.ts";
 import { styleOf } from "../../core/style/style.ts";
+import { AGENTS } from "../../ticket/agents.ts";
 import { ACTION_FOLDER } from "../shared/installation.ts";
-import { MODEL_KEYS, modelKeysOf } from "../shared/model-keys.ts";
+import { builtInAgentsOf, modelKeysOf } from "../shared/model-keys.ts";
 import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "../shared/ruleset.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
 import { hasUncommitted, ignoredHere, recentCommits } from "./checkout.ts";
@@ -58,13 +59,12 @@ export function stepsOnGitHub(
   repository = "OWNER/REPO",
 ): NextStep[] {
   const keys = modelKeysOf(config);
+  const hints = builtInAgentsOf(config).flatMap((name) => AGENTS[name].signInHint ?? []);
   const secret: NextStep = {
     id: "secret",
     title: "Give the agents a model key. gh asks for it:",
     commands: keys.map((key) => `gh secret set ${key}`),
-    remark: keys.includes(MODEL_KEYS.claude)
-      ? "With a Claude subscription, set CLAUDE_CODE_OAUTH_TOKEN instead, from `claude setup-token`."
-      : null,
+    remark: hints.join("\n") || null,
   };
   const fillIn =
     appId === undefined

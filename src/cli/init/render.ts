@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { Document, isScalar, isSeq, stringify, visit } from "yaml";
+import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import type { Step } from "../detect/guess/guess.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
@@ -46,6 +47,7 @@ export function renderSteps(steps: readonly Step[]): string {
 export function renderConfig(guess: RepositoryGuess): string {
   const { checkout, caches, runMinutes } = guess;
   const env = Object.keys(guess.variables);
+  const otherAgents = AGENT_NAMES.filter((name) => name !== DEFAULT_AGENT);
   const settings = [
     Object.keys(checkout).length > 0 &&
       `# What a workspace holds besides the commit's own files.\n${yaml({ checkout })}`,
@@ -70,7 +72,7 @@ ${settings.map((text) => `\n${text}\n`).join("")}
 
 # The rest is optional, and shown with its defaults.
 
-${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the commands may see\n"}# agent: claude # or codex, or { command: node my-agent.mjs }
+${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the commands may see\n"}# agent: ${DEFAULT_AGENT} # or ${otherAgents.join(", ")}, or { command: node my-agent.mjs }
 # research: standard # or quick, or deep
 # landing: task-branch # or trunk: each slice lands by itself
 # merge: auto # or manual: a person presses every merge button

@@ -1,19 +1,15 @@
 import type { Config } from "../../core/config/schema.ts";
-
-/** Each built-in agent's usual secret. */
-export const MODEL_KEYS = { claude: "ANTHROPIC_API_KEY", codex: "OPENAI_API_KEY" } as const;
-
-export type BuiltInAgent = keyof typeof MODEL_KEYS;
+import { type AgentName, modelKeyOf } from "../../ticket/agents.ts";
 
 export function agentsOf({ agent, roles }: Config): Config["agent"][] {
   return [agent, ...Object.values(roles).flatMap((role) => role.agent ?? [])];
 }
 
-export function builtInAgentsOf(config: Config): BuiltInAgent[] {
+export function builtInAgentsOf(config: Config): AgentName[] {
   return [...new Set(agentsOf(config).filter((agent) => typeof agent === "string"))];
 }
 
 /** The secrets that this config's agents sign in with. */
 export function modelKeysOf(config: Config): string[] {
-  return builtInAgentsOf(config).map((agent) => MODEL_KEYS[agent]);
+  return [...new Set(builtInAgentsOf(config).map(modelKeyOf))];
 }

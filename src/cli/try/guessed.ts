@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { parse } from "yaml";
 import { type Config, configSchema } from "../../core/config/schema.ts";
+import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { guessRepository, type RepositoryGuess } from "../detect/repository.ts";
 import { defaultBranchOf } from "../init/checkout.ts";
 import { renderConfig, renderWorkflow } from "../init/render.ts";
@@ -29,7 +30,7 @@ export async function guessFor(repository: LocalRepository, signIn: SignIn): Pro
     );
   }
   const config = configSchema.parse(parse(renderConfig(guess)));
-  const agent = canSignIn("codex", signIn) && !canSignIn("claude", signIn) ? "codex" : config.agent;
+  const agent = [DEFAULT_AGENT, ...AGENT_NAMES].find((name) => canSignIn(name, signIn)) ?? config.agent;
   const origin =
     Object.keys(guess.sources).length > 0
       ? "come from the repository's CI. Read them: they will run here"

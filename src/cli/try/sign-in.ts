@@ -2,11 +2,10 @@
 
 import { execa } from "execa";
 import { parse } from "yaml";
+import { type AgentName, AGENTS } from "../../ticket/agents.ts";
+import { secretNamesOf, VENDORS } from "../../ticket/vendors.ts";
 import { packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
-import type { BuiltInAgent } from "../shared/model-keys.ts";
 import type { SignIn } from "../site/site.ts";
-
-const SECRETS_OF: Record<BuiltInAgent, RegExp> = { claude: /^(?:ANTHROPIC|CLAUDE)_/, codex: /^OPENAI_/ };
 
 export interface LocalSignIn extends SignIn {
   /** Every secret that the workflow reads, set or not. */
@@ -28,13 +27,17 @@ export async function signInFrom(env: NodeJS.ProcessEnv): Promise<LocalSignIn> {
   return { secrets: valuesOf(secretNames), variables: valuesOf(namesIn("vars")), secretNames };
 }
 
-export function canSignIn(agent: BuiltInAgent, { secrets }: SignIn): boolean {
-  return Object.keys(secrets).some((name) => SECRETS_OF[agent].test(name));
+function signsIn(agent: AgentName, secret: string): boolean {
+  return secretNamesOf(VENDORS[AGENTS[agent].vendor]).includes(secret);
 }
 
-export function checkSignIn(agent: BuiltInAgent, signIn: LocalSignIn): void {
+export function canSignIn(agent: AgentName, { secrets }: SignIn): boolean {
+  return Object.keys(secrets).some((name) => signsIn(agent, name));
+}
+
+export function checkSignIn(agent: AgentName, signIn: LocalSignIn): void {
   if (canSignIn(agent, signIn)) return;
-  const names = signIn.secretNames.filter((name) => SECRETS_OF[agent].test(name));
+  const names = signIn.secretNames.filter((name) => signsIn(agent, name));
   throw new Error(
     `The agent ${agent} has no way to sign in. Set one of ${names.join(", ")}, or give --agent-command.`,
   );

@@ -1,3 +1,4 @@
+import { AGENTS } from "../../ticket/agents.ts";
 import type { Config } from "../config/schema.ts";
 import { matchesAny } from "../model/path-patterns.ts";
 import { foldPath } from "../model/paths.ts";
@@ -5,7 +6,7 @@ import { foldPath } from "../model/paths.ts";
 const AT_THE_ROOT = [".github/"];
 
 /** Whoever writes these decides who reviews, what runs on a developer's machine, or what agents obey. */
-const AT_ANY_DEPTH = [
+const AT_ANY_DEPTH = new Set([
   "CODEOWNERS",
   ".gitmodules",
   ".githooks/",
@@ -14,8 +15,7 @@ const AT_ANY_DEPTH = [
   ".pre-commit-config.yaml",
   "lefthook.yml",
   ".agents/",
-  ".claude/",
-  ".codex/",
+  ...Object.values(AGENTS).map((agent) => `${agent.settingsFolder}/`),
   ".cursor/",
   ".gemini/",
   ".opencode/",
@@ -24,16 +24,15 @@ const AT_ANY_DEPTH = [
   "opencode.json",
   "AGENTS.md",
   "AGENTS.override.md",
-  "CLAUDE.md",
-  "CLAUDE.local.md",
+  ...Object.values(AGENTS).flatMap((agent) => agent.instructionFiles),
   "GEMINI.md",
-];
+]);
 
-const PROTECTED_NAMES = new Set(AT_ANY_DEPTH.map((name) => foldPath(name.replace("/", ""))));
+const PROTECTED_NAMES = new Set(Array.from(AT_ANY_DEPTH, (name) => foldPath(name.replace("/", ""))));
 
 /** The protected paths as patterns, for agents and people to read. */
 export function protectedPaths(config: Pick<Config, "protected">): string[] {
-  return [...AT_THE_ROOT, ...AT_ANY_DEPTH.map((name) => `**/${name}`), ...config.protected];
+  return [...AT_THE_ROOT, ...Array.from(AT_ANY_DEPTH, (name) => `**/${name}`), ...config.protected];
 }
 
 /** Whether a file, or a directory ending in `/`, is protected. Merely holding a protected file does not count. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { cacheProblem } from "../../ticket/caches.ts";
 import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
@@ -25,8 +26,7 @@ const pattern = text.superRefine((value, context) => {
 });
 const patterns = z.array(pattern).default([]);
 const agent = z.union([
-  z.literal("claude"),
-  z.literal("codex"),
+  ...AGENT_NAMES.map((name) => z.literal(name)),
   z.strictObject({ command: command.describe("The shell command that runs your own agent.") }),
 ]);
 const baseBranch = text
@@ -106,7 +106,9 @@ export const configSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe("Let verification use Docker. The code under test can then forge its own result."),
-  agent: agent.default("claude").describe("The coding agent: claude, codex, or a command of your own."),
+  agent: agent
+    .default(DEFAULT_AGENT)
+    .describe(`The coding agent: ${AGENT_NAMES.join(", ")}, or a command of your own.`),
   models: z
     .partialRecord(z.enum(TIERS), text)
     .default({})

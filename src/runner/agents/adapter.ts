@@ -1,7 +1,6 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import type { Access } from "../isolation/view.ts";
-import type { Provider } from "../proxy/providers.ts";
 import type { Variables } from "../support/job.ts";
 import type { Wrapper } from "../support/process.ts";
 
@@ -26,18 +25,6 @@ export interface AgentPlace {
 
 /** Carries out one call in a fresh context. A write call leaves its change in the workspace. */
 export type AgentAdapter = (call: AgentCall, place: AgentPlace) => Promise<CallResult>;
-
-/** A vendor's agent, which the Action installs from npm. */
-export interface Cli {
-  /** In the config, and of its program. */
-  readonly name: "claude" | "codex";
-  readonly title: string;
-  readonly package: string;
-  /** Flags and tool names change between releases, so this is the version that the tests run. */
-  readonly version: string;
-  readonly provider: Provider;
-  adapter(executable: string): AgentAdapter;
-}
 
 export function failed({ name }: { name: string }, reason: string, usage: Usage = {}): CallResult {
   return { name, outcome: "failed", reason, usage };

@@ -1,16 +1,21 @@
+import { AGENT_NAMES, type AgentName, AGENTS, modelKeyOf } from "../../ticket/agents.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
+import { SUBSCRIPTION_TOKEN } from "../../ticket/vendors.ts";
 import { secretsOf } from "../isolation/environment.ts";
-import { PROVIDERS, type SignIn, signInTo, SUBSCRIPTION_TOKEN } from "../proxy/providers.ts";
+import { providerOf, PROVIDERS, type SignIn, signInTo } from "../proxy/providers.ts";
 import { messageOf, NeedsPerson } from "../support/job.ts";
 import type { Work } from "../work.ts";
-import { type AgentAdapter, type Cli, outage } from "./adapter.ts";
-import { CLAUDE } from "./claude.ts";
-import { CODEX } from "./codex.ts";
+import { type AgentAdapter, outage } from "./adapter.ts";
+import { claudeAgent } from "./claude.ts";
+import { codexAgent } from "./codex.ts";
 import { customAgent } from "./custom.ts";
 import { install } from "./install.ts";
 import { proxied } from "./proxied.ts";
 
-const BUILT_IN: readonly Cli[] = [CLAUDE, CODEX];
+const ADAPTERS: Readonly<Record<AgentName, (executable: string) => AgentAdapter>> = {
+  claude: claudeAgent,
+  codex: codexAgent,
+};
 
 export function checkAgents(calls: readonly AgentCall[]): void {
   for (const { agent } of calls) if (typeof agent === "string") builtIn(agent);
@@ -32,7 +37,7 @@ export async function prepareAgents(work: Work, calls: readonly AgentCall[]): Pr
 async function prepare(work: Work, agent: AgentCall["agent"]): Promise<AgentAdapter> {
   const { job } = work;
   const isCustom = typeof agent !== "string";
-  const providers = isCustom ? PROVIDERS : [builtIn(agent).provider];
+  const providers = isCustom ? PROVIDERS : [providerOf(AGENTS[builtIn(agent)].vendor)];
   let signIns: SignIn[];
   try {
     const env = isCustom ? { ...job.env, [SUBSCRIPTION_TOKEN]: "" } : job.env;
@@ -42,15 +47,15 @@ async function prepare(work: Work, agent: AgentCall["agent"]): Promise<AgentAdap
   }
   if (isCustom) return proxied(customAgent(agent.command), signIns, secretsOf(job));
 
-  const cli = builtIn(agent);
+  const name = builtIn(agent);
   if (signIns.length === 0) {
     return unavailable(
-      `There is no model key for ${cli.title}. Add the secret ${cli.provider.keys[0].variable} under the repository's Settings > Secrets and variables > Actions.`,
+      `There is no model key for ${AGENTS[name].title}. Add the secret ${modelKeyOf(name)} under the repository's Settings > Secrets and variables > Actions.`,
       { cause: "sign-in" },
     );
   }
   try {
-    return proxied(cli.adapter(await install(work, cli)), signIns, secretsOf(job));
+    return proxied(ADAPTERS[name](await install(work, name)), signIns, secretsOf(job));
   } catch (error) {
     if (error instanceof NeedsPerson) throw error;
     return unavailable(messageOf(error));
@@ -61,10 +66,10 @@ function unavailable(reason: string, details: { cause?: "sign-in" } = {}): Agent
   return (call) => Promise.resolve(outage(call, reason, details));
 }
 
-function builtIn(name: string): Cli {
-  const cli = BUILT_IN.find((candidate) => candidate.name === name);
-  if (cli) return cli;
+function builtIn(name: string): AgentName {
+  const known = AGENT_NAMES.find((candidate) => candidate === name);
+  if (known) return known;
   throw new NeedsPerson(
-    `This Action has no agent named ${JSON.stringify(name)}. In .github/slicewise.yml set \`agent\` to ${BUILT_IN.map((known) => known.name).join(", ")} or { command: "…" }, or update the Action.`,
+    `This Action has no agent named ${JSON.stringify(name)}. In .github/slicewise.yml set \`agent\` to ${AGENT_NAMES.join(", ")} or { command: "…" }, or update the Action.`,
   );
 }

@@ -1,12 +1,10 @@
 import { z } from "zod";
+import { AGENTS } from "../../ticket/agents.ts";
 import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { ANTHROPIC } from "../proxy/providers.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt, parseJson } from "../support/text.ts";
-import { type AgentAdapter, type Cli, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
-
-const DEFAULT_MODELS = { small: "haiku", medium: "sonnet", large: "opus" } as const;
+import { type AgentAdapter, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
 
 const WRITE_TOOLS = "Bash,Read,Edit,Write,Grep,Glob";
 const ACCESS_FLAGS = {
@@ -33,16 +31,7 @@ const answerSchema = z.object({
 });
 type Answer = z.infer<typeof answerSchema>;
 
-export const CLAUDE: Cli = {
-  name: "claude",
-  title: "Claude Code",
-  package: "@anthropic-ai/claude-code",
-  version: "2.1.358",
-  provider: ANTHROPIC,
-  adapter: claudeAgent,
-};
-
-function claudeAgent(executable: string): AgentAdapter {
+export function claudeAgent(executable: string): AgentAdapter {
   return async (call, place) => {
     const { ending, exitCode, stdout, output } = await runProcess(executable, flagsFor(call), {
       cwd: place.workspace,
@@ -83,7 +72,7 @@ function flagsFor(call: AgentCall): string[] {
     "--disable-slash-commands",
     "--no-session-persistence",
     "--permission-mode=dontAsk",
-    `--model=${call.model ?? DEFAULT_MODELS[call.tier]}`,
+    `--model=${call.model ?? AGENTS.claude.models[call.tier]}`,
     ...(call.effort === null ? [] : [`--effort=${call.effort}`]),
     `--max-turns=${call.maxTurns}`,
     `--max-budget-usd=${call.maxUsd}`,

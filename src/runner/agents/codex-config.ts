@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { OPENAI } from "../proxy/providers.ts";
+import { VENDORS } from "../../ticket/vendors.ts";
 import { runProcess } from "../support/process.ts";
 import { type AgentPlace, MAX_ANSWER_BYTES } from "./adapter.ts";
 
@@ -55,8 +55,8 @@ export async function codexConfig(
 
     model_provider: "slicewise",
     "model_providers.slicewise.name": "Slicewise",
-    "model_providers.slicewise.base_url": place.env[OPENAI.urlVariable],
-    "model_providers.slicewise.env_key": OPENAI.keys[0].variable,
+    "model_providers.slicewise.base_url": place.env[VENDORS.openai.urlVariable],
+    "model_providers.slicewise.env_key": VENDORS.openai.keys[0].variable,
     "model_providers.slicewise.wire_api": "responses",
     // The two multiply, and the server retries outages anyway.
     "model_providers.slicewise.request_max_retries": 0,

@@ -1,18 +1,16 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { AGENTS } from "../../ticket/agents.ts";
 import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { OPENAI } from "../proxy/providers.ts";
 import type { LoopbackServer } from "../support/loopback.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt, parseJson } from "../support/text.ts";
-import { type AgentPlace, type Cli, failed, OUT_OF_TIME } from "./adapter.ts";
+import { type AgentAdapter, type AgentPlace, failed, OUT_OF_TIME } from "./adapter.ts";
 import { codexConfig, READ_TOOLS_TOKEN } from "./codex-config.ts";
 import { serveReadTools } from "./read-tools.ts";
 import { strictSchema } from "./strict-schema.ts";
-
-const DEFAULT_MODELS = { small: "gpt-6-luna", medium: "gpt-6.2-sol", large: "gpt-6.3-astra" } as const;
 
 /** Its events repeat the output of every command that it ran. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024;
@@ -27,13 +25,8 @@ const eventSchema = z.discriminatedUnion("type", [
 ]);
 type Event = z.infer<typeof eventSchema>;
 
-export const CODEX: Cli = {
-  name: "codex",
-  title: "Codex",
-  package: "@openai/codex",
-  version: "0.177.3",
-  provider: OPENAI,
-  adapter: (executable) => async (call, place) => {
+export function codexAgent(executable: string): AgentAdapter {
+  return async (call, place) => {
     if (call.access === "write") return runCodex(executable, call, place, null);
     const { workspace: cwd, env, signal } = place;
     const readTools = await serveReadTools({ cwd, env, signal, wrapper: place.confine({}) });
@@ -42,8 +35,8 @@ export const CODEX: Cli = {
     } finally {
       await readTools.close();
     }
-  },
-};
+  };
+}
 
 async function runCodex(
   executable: string,
@@ -65,7 +58,7 @@ async function runCodex(
     "--strict-config",
     "--ignore-rules",
     "--skip-git-repo-check",
-    `--model=${call.model ?? DEFAULT_MODELS[call.tier]}`,
+    `--model=${call.model ?? AGENTS.codex.models[call.tier]}`,
     `--output-schema=${schemaFile}`,
     "-",
   ];

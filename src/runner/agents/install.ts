@@ -1,5 +1,6 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { type AgentName, AGENTS } from "../../ticket/agents.ts";
 import { carryNpmSettings } from "../home/settings.ts";
 import { commandEnvironment } from "../isolation/environment.ts";
 import { NeedsPerson, RunnerError } from "../support/job.ts";
@@ -7,22 +8,24 @@ import { isExecutable, runProcess } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";
 import type { Work } from "../work.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
-import type { Cli } from "./adapter.ts";
 
 /** The path of the CLI. It is never taken from PATH: that could be any version, or a person's own. */
-export async function install({ job, scratchDir, signal, isolation }: Work, cli: Cli): Promise<string> {
-  const variable = `SLICEWISE_${cli.name.toUpperCase()}_PATH`;
-  const given = job[`${cli.name}Path`];
+export async function install(
+  { job, scratchDir, signal, isolation }: Work,
+  name: AgentName,
+): Promise<string> {
+  const cli = AGENTS[name];
+  const given = job.agentPaths?.[name];
   if (given) {
     const path = resolve(job.checkoutDir, given);
     if (isExecutable(path)) return path;
     throw new NeedsPerson(
-      `${cli.title} could not be started: there is no program at ${path}. Correct or remove the repository variable ${variable}.`,
+      `${cli.title} could not be started: there is no program at ${path}. Correct or remove the repository variable ${cli.pathVariable}.`,
     );
   }
 
   job.log(`Installing ${cli.title} ${cli.version}.`);
-  const dir = await mkdtemp(join(scratchDir, `${cli.name}-`));
+  const dir = await mkdtemp(join(scratchDir, `${name}-`));
   const release = `${cli.package}@${cli.version}`;
   // An install script may have to put the binary in place, and newer npm wants such scripts named.
   await writeFile(join(dir, "package.json"), JSON.stringify({ allowScripts: { [release]: true } }));
@@ -36,8 +39,8 @@ export async function install({ job, scratchDir, signal, isolation }: Work, cli:
     signal,
     wrapper: isolation.confine({ write: [dir] }),
   });
-  if (npm.exitCode === 0) return join(dir, "node_modules", ".bin", cli.name);
+  if (npm.exitCode === 0) return join(dir, "node_modules", ".bin", name);
   throw new RunnerError(
-    `${cli.title} ${cli.version} could not be installed. Check that the runner has npm and can reach its registry, or set the repository variable ${variable} to an installed copy.\n${excerpt(npm.output)}`,
+    `${cli.title} ${cli.version} could not be installed. Check that the runner has npm and can reach its registry, or set the repository variable ${cli.pathVariable} to an installed copy.\n${excerpt(npm.output)}`,
   );
 }

@@ -1,7 +1,8 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
+import { SUBSCRIPTION_TOKEN } from "../../ticket/vendors.ts";
 import { Allowance } from "../proxy/allowance.ts";
-import { type SignIn, SUBSCRIPTION_TOKEN } from "../proxy/providers.ts";
+import type { SignIn } from "../proxy/providers.ts";
 import { type ModelProxy, type Obstacle, startProxy } from "../proxy/proxy.ts";
 import type { Variables } from "../support/job.ts";
 import { excerpt } from "../support/text.ts";

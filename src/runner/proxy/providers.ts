@@ -1,60 +1,54 @@
+import { secretNamesOf, type Vendor, VENDOR_NAMES, type VendorName, VENDORS } from "../../ticket/vendors.ts";
 import { RunnerError, type Variables } from "../support/job.ts";
 
-/** A model API that the proxy can stand in for. */
-export interface Provider {
-  /** All that is forwarded, with the query. Only POST. */
+/** What the proxy lets through to a vendor. */
+interface Api {
+  /** The paths, with their queries, to which a POST is forwarded. Every other request is refused. */
   readonly routes: RegExp;
-  readonly defaultUrl: string;
-  /** The part of a route that this vendor's base URLs already hold. */
-  readonly basePath: string;
-  readonly urlVariable: string;
-  readonly headersVariable?: string;
-  /** The first that is set is used. Agents get their proxy token under the first one's name. */
-  readonly keys: readonly [Key, ...Key[]];
+  /** The request headers that this vendor's CLIs need, besides those that every client sends. */
+  readonly requestHeaders?: RegExp;
+  readonly replyHeaders?: RegExp;
 }
 
-interface Key {
-  readonly variable: string;
-  readonly header: "authorization" | "x-api-key" | "x-goog-api-key";
+const APIS: Readonly<Record<VendorName, Api>> = {
+  anthropic: {
+    routes: /^\/v1\/messages(\/count_tokens)?(\?beta=true)?$/,
+    requestHeaders: /^(x-app|anthropic-(beta|version)|x-claude-code-.*)$/,
+  },
+  openai: {
+    routes: /^\/v1\/(responses(\/compact)?|chat\/completions)$/,
+    requestHeaders:
+      /^(originator|(session|thread|x-client-request)-id|openai-beta|x-(codex|openai-internal)-.*)$/,
+    replyHeaders: /^x-codex-turn-state$/,
+  },
+  google: {
+    routes: /^\/v1beta\/models\/\w[\w.-]*:(generateContent|streamGenerateContent(\?alt=sse)?|countTokens)$/,
+  },
+};
+
+/** A model API that the proxy can stand in for. */
+export type Provider = Vendor & Api;
+
+export function providerOf(vendor: VendorName): Provider {
+  return { ...VENDORS[vendor], ...APIS[vendor] };
 }
 
-/** Made by `claude setup-token`, and meant for Claude Code alone. */
-export const SUBSCRIPTION_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN";
+export const PROVIDERS: readonly Provider[] = VENDOR_NAMES.map(providerOf);
 
-export const ANTHROPIC: Provider = {
-  routes: /^\/v1\/messages(\/count_tokens)?(\?beta=true)?$/,
-  defaultUrl: "https://api.anthropic.com",
-  basePath: "",
-  urlVariable: "ANTHROPIC_BASE_URL",
-  headersVariable: "ANTHROPIC_CUSTOM_HEADERS",
-  keys: [
-    { variable: "ANTHROPIC_API_KEY", header: "x-api-key" },
-    { variable: "ANTHROPIC_AUTH_TOKEN", header: "authorization" },
-    { variable: SUBSCRIPTION_TOKEN, header: "authorization" },
-  ],
-};
+/** Only listed headers pass, since some gateways let a header choose where the key is sent. */
+export function passesInRequest(header: string): boolean {
+  return (
+    /^(accept|content-type|user-agent|x-stainless-.*)$/.test(header) ||
+    PROVIDERS.some(({ requestHeaders }) => requestHeaders?.test(header))
+  );
+}
 
-export const OPENAI: Provider = {
-  routes: /^\/v1\/(responses(\/compact)?|chat\/completions)$/,
-  defaultUrl: "https://api.openai.com/v1",
-  basePath: "/v1",
-  urlVariable: "OPENAI_BASE_URL",
-  headersVariable: "OPENAI_CUSTOM_HEADERS",
-  keys: [
-    { variable: "OPENAI_API_KEY", header: "authorization" },
-    { variable: "CODEX_API_KEY", header: "authorization" },
-  ],
-};
-
-const GEMINI: Provider = {
-  routes: /^\/v1beta\/models\/\w[\w.-]*:(generateContent|streamGenerateContent(\?alt=sse)?|countTokens)$/,
-  defaultUrl: "https://generativelanguage.googleapis.com",
-  basePath: "",
-  urlVariable: "GOOGLE_GEMINI_BASE_URL",
-  keys: [{ variable: "GEMINI_API_KEY", header: "x-goog-api-key" }],
-};
-
-export const PROVIDERS: readonly Provider[] = [ANTHROPIC, OPENAI, GEMINI];
+export function passesInReply(header: string): boolean {
+  return (
+    /^(content-type|(x-)?request-id)$/.test(header) ||
+    PROVIDERS.some(({ replyHeaders }) => replyHeaders?.test(header))
+  );
+}
 
 export interface SignIn {
   readonly provider: Provider;
@@ -100,10 +94,7 @@ export function signInTo(provider: Provider, env: Variables): SignIn | null {
   return { provider, url, headers, variable };
 }
 
-export const CREDENTIAL_VARIABLES: readonly string[] = PROVIDERS.flatMap(({ keys, headersVariable }) => [
-  ...keys.map((key) => key.variable),
-  ...(headersVariable ? [headersVariable] : []),
-]);
+export const CREDENTIAL_VARIABLES: readonly string[] = PROVIDERS.flatMap(secretNamesOf);
 
 /** Each key, and each value of an extra header. */
 export function credentialsIn(env: Variables): string[] {

@@ -4,13 +4,8 @@ import { messageOf } from "../support/job.ts";
 import { type LoopbackServer, refuse, serveOnLoopback } from "../support/loopback.ts";
 import { mask } from "../support/text.ts";
 import type { Allowance } from "./allowance.ts";
-import type { SignIn } from "./providers.ts";
+import { passesInReply, passesInRequest, type SignIn } from "./providers.ts";
 import { readRefusal, readReply, type Refusal } from "./replies.ts";
-
-/** A list of what passes, since some gateways let a header choose where the key is sent. */
-const PASSED_HEADERS =
-  /^(accept|content-type|user-agent|originator|x-app|(session|thread|x-client-request)-id|(anthropic|openai)-beta|anthropic-version|x-(stainless|claude-code|codex|openai-internal)-.*)$/;
-const RETURNED_HEADERS = /^(content-type|(x-)?request-id|x-codex-turn-state)$/;
 
 /** Codex gives up at its first 429, so the waiting is done here, for every agent alike. */
 const RATE_LIMIT_DELAYS_MS = [250, 1000];
@@ -92,7 +87,7 @@ async function send(
   signal: AbortSignal,
 ): Promise<Response | Refusal> {
   const url = signIn.url + (request.url ?? "").slice(signIn.provider.basePath.length);
-  const passed = Object.entries(request.headers).filter(([name]) => PASSED_HEADERS.test(name));
+  const passed = Object.entries(request.headers).filter(([name]) => passesInRequest(name));
   const headers = {
     ...Object.fromEntries(passed.map(([name, value]) => [name, String(value)])),
     ...signIn.headers,
@@ -117,7 +112,7 @@ async function pass(
   allowance: Allowance,
   requestBytes: number,
 ): Promise<Refusal | null> {
-  const headers = [...reply.headers].filter(([name]) => RETURNED_HEADERS.test(name));
+  const headers = [...reply.headers].filter(([name]) => passesInReply(name));
   response.writeHead(reply.status, Object.fromEntries(headers));
   const chunks: Uint8Array[] = [];
   let refusal: Refusal | null;

@@ -1,3 +1,4 @@
+import type { AgentName } from "../../ticket/agents.ts";
 import type { Result } from "../../ticket/result.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -19,8 +20,8 @@ export interface Job {
   readonly tempDir: string;
   /** The job's variables. Children see only an allow-listed part of them. */
   readonly env: Variables;
-  readonly claudePath?: string | undefined;
-  readonly codexPath?: string | undefined;
+  /** The installed copies that the workflow names. The Action installs any other agent itself. */
+  readonly agentPaths?: Readonly<Partial<Record<AgentName, string>>>;
   /** `on`, `off`, or `with-secrets`: on only if the job holds a secret, which is the meaning of none. */
   readonly isolation?: string | undefined;
   /** Takes whole lines, without the last line break. */

@@ -1,5 +1,7 @@
 /** The chosen jobs of CI as one workspace: one list of commands, one of steps, and the variables that they share. */
 
+import { AGENT_NAMES } from "../../../ticket/agents.ts";
+import { secretNamesOf, VENDORS } from "../../../ticket/vendors.ts";
 import type { Step } from "../guess/guess.ts";
 import { assemble } from "./adapt.ts";
 import { has, rustOf } from "./choose.ts";
@@ -12,9 +14,17 @@ import type { CiCommand } from "./read-run.ts";
 import { isPlain, type Services } from "./services.ts";
 import { mergeRust, RUST, withLists, withVersionsOf } from "./toolchains.ts";
 
-/** In the workflow these would steer the Action itself, which holds the job's secrets. They stay in their commands. */
-const STEERS_THE_ACTION =
-  /^(NODE_(?!ENV$)|LD_|BASH|GIT|NPM_|SSL|OPENSSL|CURL|XDG_|SLICEWISE|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|GCONV|GLIBC|TAR_|SSH|DOCKER|(CI|ENV|PATH|SHELL\w*|PS4|IFS|TE?MP(DIR)?)$)|PROXY|HOME$/i;
+/** The first word of each variable that an agent or a vendor reads, such as CLAUDE and OPENAI. */
+const AGENT_PREFIXES = [
+  ...AGENT_NAMES,
+  ...Object.values(VENDORS).flatMap((vendor) => [vendor.urlVariable, ...secretNamesOf(vendor)]),
+].map((name) => name.split(/[_-]/)[0]);
+
+/** In the workflow these variables would steer the Action, which holds the secrets. So they stay in their commands. */
+const STEERS_THE_ACTION = new RegExp(
+  String.raw`^(NODE_(?!ENV$)|LD_|BASH|GIT|NPM_|SSL|OPENSSL|CURL|XDG_|SLICEWISE|${AGENT_PREFIXES.join("|")}|GCONV|GLIBC|TAR_|SSH|DOCKER|(CI|ENV|PATH|SHELL\w*|PS4|IFS|TE?MP(DIR)?)$)|PROXY|HOME$`,
+  "i",
+);
 
 const PROJECT_INSTALL = /^(npm|pnpm|yarn|bun|bundle|composer)(?: (?:ci|i|install|update))?(?: +-\S+)*$/;
 
