@@ -5,7 +5,6 @@ import type { SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
 import { decideTask } from "./task/decide-task.ts";
 import { ownedNumbers } from "./task/model/lanes.ts";
-import { conclude } from "./turn/conclude.ts";
 import type { Outcome, Situation } from "./turn/decision.ts";
 import { MissingFacts } from "./turn/facts.ts";
 import { Turn } from "./turn/turn.ts";
@@ -37,5 +36,5 @@ function decideWithFacts(turn: Turn): Outcome {
   for (const signal of signals) {
     if (!turn.state.seen.has(signal.id)) turn.record("signal.seen", { signal });
   }
-  return conclude(turn, pull ? decidePull(turn, pull) : decideTask(turn, issue));
+  return turn.conclude(pull ? decidePull(turn, pull) : decideTask(turn, issue));
 }

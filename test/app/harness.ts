@@ -20,6 +20,7 @@ export function decided(parts: Partial<Decision> = {}): Decision {
     events: [],
     writes: [],
     projections: [],
+    mergeAwaitsChecks: false,
     verdicts: [],
     footprint: [],
     base: null,

@@ -47,19 +47,6 @@ describe("a decision", () => {
     expect(app.client.run).toHaveBeenCalledTimes(2);
   });
 
-  test("goes by a fresh permission, even where it also asked for a recent one", async () => {
-    const writer = (fresh: boolean): FactRequest => ({
-      kind: "writer",
-      query: { login: "developer", fresh },
-    });
-    const app = await startService(({ facts }) =>
-      facts.size === 0 ? { kind: "needs-facts", requests: [writer(true), writer(false)] } : decided(),
-    );
-    app.client.isWriter.mockImplementation(async (_, { fresh }) => !fresh);
-    await app.wake(1);
-    expect(app.decide.mock.lastCall?.[0].facts.get(factKey(writer(false)))).toBe(false);
-  });
-
   test("that keeps asking for a fact that it has is an error, not a loop", async () => {
     const app = await startService(() => ({
       kind: "needs-facts",

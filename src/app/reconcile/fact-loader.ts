@@ -48,13 +48,6 @@ export class FactLoader {
       queue.clear();
       await queue.onIdle();
     }
-
-    // Last, so that one decision never holds a recent answer that a fresh one contradicts.
-    for (const [key, { kind, query }] of missing) {
-      if (kind === "writer" && query.fresh) {
-        this.#known.set(factKey({ kind, query: { ...query, fresh: false } }), this.#known.get(key));
-      }
-    }
   }
 
   async #answer({ kind, query }: FactRequest): Promise<unknown> {

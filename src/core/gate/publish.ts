@@ -1,13 +1,14 @@
 import { isOpen } from "../findings/findings.ts";
 import { fit } from "../markdown/write/defuse.ts";
 import * as say from "../messages/checks.ts";
+import { MAX_BODY_BYTES } from "../model/effects.ts";
 import { worstSeverity } from "../model/severity.ts";
-import { type Check, CHECK_STATES, type Pull } from "../model/snapshot.ts";
+import type { Check, Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
-import { MAX_BODY_BYTES } from "../turn/conclude.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { GateInput } from "./input.ts";
+import { otherVerdicts, worstOf } from "./shared-commit.ts";
 import { checksFor } from "./verdict.ts";
 
 /** Shows an open pull request's verdict: as checks on its head and its merge group, and as labels. */
@@ -17,17 +18,9 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
     ...check,
     summary: fit(check.summary, MAX_BODY_BYTES),
   }));
-  turn.desired.verdicts.push({
-    pull: pull.number,
-    head: pull.head,
-    queueHead: pull.queue?.head ?? null,
-    checks,
-  });
+  turn.shareVerdict({ pull: pull.number, head: pull.head, queueHead: pull.queue?.head ?? null, checks });
 
-  // A check belongs to a commit, so it must speak for every pull request whose code that commit holds.
-  const others = turn.facts
-    .get("verdicts", { head: pull.head, pulls: pull.queue?.ahead ?? [] })
-    .filter((verdict) => verdict.pull !== pull.number);
+  const others = otherVerdicts(turn, pull);
   const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];
   showChecks(turn, pull, pull.head, pull.checks, worstOf(onHead));
   if (pull.queue) {
@@ -39,19 +32,6 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
     severity: worstSeverity(input.findings.filter(isOpen)),
     needsPerson: input.hold?.ask !== undefined,
   });
-}
-
-/** The same whichever of the pull requests works it out, so that their keys never undo each other. */
-function worstOf(verdicts: readonly { pull: number; checks: readonly CheckView[] }[]): CheckView[] {
-  const worst = new Map<string, CheckView>();
-  for (const { pull, checks } of verdicts.toSorted((a, b) => a.pull - b.pull)) {
-    for (const check of checks) {
-      const rival = worst.get(check.name);
-      if (rival && CHECK_STATES.indexOf(rival.state) <= CHECK_STATES.indexOf(check.state)) continue;
-      worst.set(check.name, verdicts.length > 1 ? say.sharedCommit(check, pull) : check);
-    }
-  }
-  return [...worst.values()];
 }
 
 function showChecks(
@@ -81,6 +61,6 @@ function showChecks(
       current.summary.trim() === check.summary.trim();
     if (isShown && !isRerun) continue;
     const pendingId = current?.state === "pending" ? current.id : null;
-    turn.desired.projections.push({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
+    turn.show({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
   }
 }

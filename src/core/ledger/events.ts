@@ -67,6 +67,8 @@ const steeringEvents = [
   event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
   /** Something that must have its effect only once, such as a label event, has had it. */
   event("item.seen", { id: string() }),
+  event("wait.started", { occasion: stored.occasion }),
+  event("wait.ended", { occasion: stored.occasion }),
   event("retry.requested", { by: string(), text: string() }),
   event("budget.rounds-set", { by: string(), rounds: z.union([int(), z.literal("unlimited")]) }),
   event("budget.usd-set", { by: string(), usd: z.number() }),

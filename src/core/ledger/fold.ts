@@ -12,6 +12,7 @@ export function fold(ledger: readonly Entry[]): State {
     commanders: new Set(),
     deletions: new Map(),
     reruns: [],
+    waits: new Map(),
     retries: [],
     roundBudget: null,
     usdBudget: null,
@@ -85,6 +86,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.commanders.add(by);
   },
   "item.seen": (state, { id }) => state.seen.add(id),
+  "wait.started": (state, { occasion }, { at }) => state.waits.set(occasion, at),
+  "wait.ended": (state, { occasion }) => state.waits.delete(occasion),
   "retry.requested": (state, event, stamp) => state.retries.push(stamped(event, stamp)),
   "budget.rounds-set": (state, event, stamp) => change(state, { roundBudget: stamped(event, stamp) }),
   "budget.usd-set": (state, { usd }) => change(state, { usdBudget: usd }),

@@ -193,7 +193,10 @@ export const occasion = {
   redBase: (baseJob: JobName) => asked(`red-${baseJob}`),
   nothingLeft: (plansAdopted: number) => asked("nothing-left", plansAdopted),
   branchDeleted: (branch: string) => asked("branch", branch),
-  lag: (subject: string) => asked("lag", subject),
+  pullNotShown: (pull: number) => asked("lag", `#${pull}`),
+  commitNotShown: (pull: number, after: string) =>
+    asked("lag", `the commit after ${after.slice(0, 7)} on #${pull}`),
+  taskBranchNotShown: asked("lag", "the task's branch"),
   refused: (name: WriteName) => asked("refused", name),
   reviewRefused: asked("refused"),
 
@@ -206,7 +209,7 @@ export const occasion = {
 
   // Pull requests.
   atHead: (wait: WaitAtHead, pull: number, head: string) => asked(wait, pull, head),
-  sharedHead: (pull: number, other: string) => asked("shared", pull, other),
+  sharedHead: (pull: number, other: number) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
   noMergeMethod: (pull: number) => asked("method", pull),
   slowVerification: (pull: number, seq: number) => asked("slow", pull, seq),

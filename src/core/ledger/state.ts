@@ -1,7 +1,7 @@
 import type { Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
-import { isInFamily, type WriteFamily, type WriteName } from "./names.ts";
+import { isInFamily, type Occasion, type WriteFamily, type WriteName } from "./names.ts";
 
 /** What a ledger adds up to. Only `fold.ts` changes it. */
 
@@ -83,6 +83,8 @@ export interface State {
   /** Who deleted each comment. */
   readonly deletions: Map<string, string>;
   readonly reruns: (Extract<Signal, { kind: "rerun" }> & Stamp)[];
+  /** When each wait that is still going on began. */
+  readonly waits: Map<Occasion, number>;
   readonly retries: (EventData<"retry.requested"> & Stamp)[];
   roundBudget: (EventData<"budget.rounds-set"> & Stamp) | null;
   usdBudget: number | null;

@@ -1,8 +1,8 @@
 import { type Occasion, occasion } from "../ledger/names.ts";
 import { code, prose } from "../markdown/write/defuse.ts";
 import type { Report } from "../model/reports.ts";
-import type { Check, Pull, Thread } from "../model/snapshot.ts";
-import type { Progress } from "../turn/progress.ts";
+import type { Pull, Thread } from "../model/snapshot.ts";
+import type { Asking, Progress } from "../turn/progress.ts";
 import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./format.ts";
 
 /** The last steps to a merge, and what can stand in their way. */
@@ -10,22 +10,37 @@ import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./fo
 export const NEVER_JUDGED = "The gate had not reported";
 export const CATCHING_UP: Progress = { headline: "Waiting for GitHub to catch up" };
 
-function ask(headline: string, reason: Occasion, advice: string): Progress {
+function ask(headline: string, reason: Occasion, advice: string): Asking {
   return { headline, ask: { occasion: reason, advice } };
 }
 
-export function neverCaughtUp(subject: string): Progress {
-  const advice = `GitHub has not shown ${subject} in five minutes. The task carries on when it does. If a pull request is stuck behind its branch, pushing an empty commit usually frees it.`;
-  return ask("GitHub has not caught up", occasion.lag(subject), advice);
+export function pullNeverShown(pull: number): Asking {
+  return neverCaughtUp(`#${pull}`, occasion.pullNotShown(pull));
 }
 
-export function merging({ number }: Pull, gate: Check | undefined): Progress {
-  const other = /^#(\d+): /.exec(gate?.title ?? "")?.[1];
-  if (gate?.state !== "success" && other !== undefined && Number(other) !== number) {
-    const advice = `Both have the same head commit, and so one gate. Clear what holds #${other}, or close it.`;
-    return ask(`#${number} is held by #${other}`, occasion.sharedHead(number, other), advice);
-  }
+export function commitNeverShown({ number, head }: Pull): Asking {
+  return neverCaughtUp(
+    `the commit after ${short(head)} on #${number}`,
+    occasion.commitNotShown(number, head),
+  );
+}
+
+export function taskBranchNeverShown(): Asking {
+  return neverCaughtUp("the task's branch", occasion.taskBranchNotShown);
+}
+
+function neverCaughtUp(subject: string, reason: Occasion): Asking {
+  const advice = `GitHub has not shown ${subject} in five minutes. The task carries on when it does. If a pull request is stuck behind its branch, pushing an empty commit usually frees it.`;
+  return ask("GitHub has not caught up", reason, advice);
+}
+
+export function merging({ number }: Pull): Progress {
   return { headline: `Merging #${number}` };
+}
+
+export function heldByOtherPull({ number }: Pull, other: number): Progress {
+  const advice = `Both have the same head commit, and so one gate. Clear what holds #${other}, or close it.`;
+  return ask(`#${number} is held by #${other}`, occasion.sharedHead(number, other), advice);
 }
 
 export function readyForPerson({ number, head, title }: Pull): Progress {

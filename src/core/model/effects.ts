@@ -150,3 +150,6 @@ export function withMarker(body: string, marker: string): string {
 export function markerComment(marker: string): string {
   return `<!-- slicewise:${marker} -->`;
 }
+
+/** GitHub takes a body of 65,536 characters, and the rest of that is room for a marker. */
+export const MAX_BODY_BYTES = 65_000;

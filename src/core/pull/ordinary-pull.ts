@@ -44,7 +44,6 @@ export function requestAutomaticReview(turn: Turn, pull: Pull): void {
 function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   const request = openRequest(turn.state, pull.number);
   if (!request) return null;
-  const refusedBefore = turn.desired.refused.length;
   const progress = runReview(turn, {
     pull,
     head: request.head,
@@ -56,8 +55,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 
-  const refused = turn.desired.refused[refusedBefore];
-  const failure = refused ? say.runRefused(refused) : progress;
+  const failure = progress.refusal ? say.runRefused(progress.refusal) : progress;
   if (!failure.ask) return progress;
   // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });

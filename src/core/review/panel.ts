@@ -8,6 +8,7 @@ import type { Pull } from "../model/snapshot.ts";
 import { type Brief, REVIEW_AXES, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
 import { runAgents } from "../runs/agent-job.ts";
 import { describeFindings } from "../runs/brief.ts";
+import type { JobProgress } from "../runs/job.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { diffForReviewers, fingerprint, versionOf } from "./diff.ts";
@@ -40,7 +41,7 @@ export function panelOf(reviewers: 1 | 3): { name: string; axes: readonly Review
   return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));
 }
 
-export function runReview(turn: Turn, subject: ReviewSubject): Progress {
+export function runReview(turn: Turn, subject: ReviewSubject): JobProgress {
   const input = prepareRound(turn, subject, "review");
   return runAgents(turn, {
     ...jobFor(turn, input),

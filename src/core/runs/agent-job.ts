@@ -8,10 +8,9 @@ import { type Report, REPORTS } from "../model/reports.ts";
 import type { Role, Tier } from "../model/roles.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
-import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { escalate, type History } from "./attempts.ts";
-import { branchesOf, outOfTime, runJob, type Settlement } from "./job.ts";
+import { branchesOf, type Job, type JobProgress, outOfTime, runJob, type Settlement } from "./job.ts";
 import { usdLimit } from "./limits.ts";
 import { termsForBuilding, termsForReading } from "./terms.ts";
 
@@ -48,7 +47,7 @@ export interface AgentOutput<R extends Role> {
   readonly ticket: TicketRecord;
 }
 
-export interface AgentJob<R extends Role> {
+export interface AgentJob<R extends Role> extends Pick<Job, "isOptional"> {
   readonly role: R;
   /** The role whose agent, tier and effort do the job, if not its own. */
   readonly playedBy?: Role | undefined;
@@ -64,10 +63,10 @@ export interface AgentJob<R extends Role> {
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
   readonly merge?: AgentTicket["merge"];
-  receive(delivery: AgentOutput<R>): Settlement | "pending";
+  receive(output: AgentOutput<R>): Settlement | "pending";
 }
 
-export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progress {
+export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProgress {
   const { config } = turn;
   const settings = ROLE_SETTINGS[job.role];
   // Under a small budget, no one call may claim so much that its fellows cannot start.
@@ -82,6 +81,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): Progres
     head: job.head,
     capUsd: maxUsd * job.calls.length,
     findings: job.findings ?? [],
+    isOptional: job.isOptional,
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
     ticket: (ticket, history) => ({
       ...termsFor(config, branchesOf(turn), job.isFork ?? false),

@@ -7,6 +7,7 @@ import * as say from "../messages/runs.ts";
 import type { Run } from "../model/facts.ts";
 import type { Tier } from "../model/roles.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
+import type { RefusedWrite } from "../turn/desired.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import {
@@ -48,14 +49,21 @@ export interface Job {
   readonly head: string;
   readonly capUsd: number;
   readonly findings: readonly string[];
+  /** The work can do without this job, so a dispatch that GitHub refuses is dropped and not tried again. */
+  readonly isOptional?: boolean | undefined;
   tier(history: History): Tier | null;
   ticket(record: TicketRecord, history: History): Ticket;
   /** Records what the result means. "pending" keeps the ticket open while writes go out. */
   receive(result: WorkResult, record: TicketRecord, run: Run): Settlement | "pending";
 }
 
+export interface JobProgress extends Progress {
+  /** Set while GitHub refuses to start the run. */
+  readonly refusal?: RefusedWrite;
+}
+
 /** Moves a job one step on. Call it for as long as the state lacks what `receive` records. */
-export function runJob(turn: Turn, job: Job): Progress {
+export function runJob(turn: Turn, job: Job): JobProgress {
   const history = historyOf(turn.state, job.name);
   const open = turn.state.tickets.findLast((ticket) => ticket.job === job.name && !ticket.settled);
   if (open) return follow(turn, job, open, history);
@@ -90,18 +98,22 @@ export function runJob(turn: Turn, job: Job): Progress {
     tier: job.tier(history),
     findings: [...findings],
   });
-  turn.desired.tickets.add(id);
+  turn.keepRun(id);
   return { headline: job.activity };
 }
 
-function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): Progress {
-  turn.desired.tickets.add(ticket.id);
-  const dispatched = turn.write(writeName.dispatch(ticket.id), () => ({
+function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): JobProgress {
+  const dispatch = writeName.dispatch(ticket.id);
+  if (!job.isOptional || !turn.state.writes.get(dispatch)?.refusal) turn.keepRun(ticket.id);
+  const dispatched = turn.write(dispatch, () => ({
     kind: "dispatch",
     ticket: job.ticket(ticket, history),
     ref: turn.snapshot.repository.defaultBranch,
   }));
-  if (!dispatched) return say.running(job.activity, history.failures, undefined);
+  if (!dispatched) {
+    const refusal = turn.refusedWrites.find(({ name }) => name === dispatch);
+    return { ...say.running(job.activity, history.failures, undefined), ...(refusal && { refusal }) };
+  }
 
   const run = runOf(turn, ticket);
   const settlement = run?.status === "completed" ? judge(turn, job, ticket, run) : giveUp(turn, ticket, run);
@@ -147,7 +159,7 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
 /** Cancels the runs that no rule has asked after in this turn, and books what they cost. */
 export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
-    if (ticket.settled || turn.desired.tickets.has(ticket.id)) continue;
+    if (ticket.settled || turn.isRunKept(ticket.id)) continue;
     const dispatch = turn.state.writes.get(writeName.dispatch(ticket.id));
     const maybeSent = dispatch?.receipt !== undefined || dispatch?.isUnconfirmed === true;
     const run = maybeSent ? runOf(turn, ticket) : null;

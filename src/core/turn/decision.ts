@@ -34,6 +34,8 @@ export interface Decision {
   /** In order. A merge is always alone, so that nothing comes between the snapshot and it. */
   readonly writes: readonly NamedWrite[];
   readonly projections: readonly Projection[];
+  /** A merge waits only until GitHub shows these checks, so the key decides again once they are sent. */
+  readonly mergeAwaitsChecks: boolean;
   /** One for each open pull request of this key. */
   readonly verdicts: readonly Verdict[];
   /** The paths that this key's task may still write, so that other tasks can be warned. */

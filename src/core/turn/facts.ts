@@ -1,9 +1,9 @@
 import {
   type Diff,
+  factKey,
   type FactKind,
   type FactKinds,
   type FactRequest,
-  factKey,
   type KnownFacts,
 } from "../model/facts.ts";
 
@@ -45,11 +45,18 @@ export class Facts {
   /** Those of these accounts that have write access. A bot never counts as a writer. */
   writers(logins: Iterable<string>, { fresh }: { fresh: boolean }): ReadonlySet<string> {
     const people = [...new Set(logins)].filter((login) => !login.endsWith("[bot]") && login !== "ghost");
-    this.require(
-      "writer",
-      people.map((login) => ({ login, fresh })),
-    );
-    return new Set(people.filter((login) => this.get("writer", { login, fresh })));
+    // A fresh answer is preferred wherever there is one, so that one decision never holds two that disagree.
+    const queries = people.map((login) => ({
+      login,
+      fresh: fresh || this.#known.has(factKey({ kind: "writer", query: { login, fresh: true } })),
+    }));
+    this.require("writer", queries);
+    return new Set(queries.filter((query) => this.get("writer", query)).map(({ login }) => login));
+  }
+
+  /** Starts the decision again, unless every rule in it already went by these accounts' access as it is now. */
+  decideWithFreshAccess(logins: Iterable<string>): void {
+    this.writers(logins, { fresh: true });
   }
 
   isWriter(login: string, options: { fresh: boolean }): boolean {

@@ -21,6 +21,5 @@ export function showLabels(
   ].filter((label) => typeof label === "string");
   const add = wanted.filter((label) => !labels.some((had) => had.toLowerCase() === label));
   const remove = labels.filter((had) => isOurLabel(had) && !wanted.includes(had.toLowerCase()));
-  if (add.length + remove.length > 0)
-    turn.desired.projections.push({ kind: "labels", issue: number, add, remove });
+  if (add.length + remove.length > 0) turn.show({ kind: "labels", issue: number, add, remove });
 }

@@ -12,6 +12,9 @@ export interface Progress {
   readonly ask?: Ask;
 }
 
+/** Progress that waits for a person. */
+export type Asking = Progress & { readonly ask: Ask };
+
 export interface Ask {
   readonly occasion: Occasion;
   /** Markdown: what it means, and what to do. */

@@ -1,38 +1,23 @@
 import type { Config } from "../config/schema.ts";
 import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
 import { applyEvent, fold } from "../ledger/fold.ts";
-import type { WriteName } from "../ledger/names.ts";
-import { lastRetry, type Stamp, type State, type WriteRecord } from "../ledger/state.ts";
+import type { Occasion, WriteName } from "../ledger/names.ts";
+import { lastRetry, type Stamp, type State } from "../ledger/state.ts";
 import type { Projection, Write } from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
-import type { Situation } from "./decision.ts";
+import type { Decision, Situation } from "./decision.ts";
+import { decisionFor, type Desired, nothingDesired, type RefusedWrite } from "./desired.ts";
 import { Facts } from "./facts.ts";
 
 const WAITS_AFTER_REFUSAL = [5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE];
 const LONGEST_WAIT = 60 * MINUTE;
 
-export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
-  readonly name: WriteName;
-}
-
-/** What the rules want done, given the state as it now stands. */
-export interface Desired {
-  /** Made only at the end, since most never need their text. */
-  readonly writes: Map<WriteName, () => Write>;
-  readonly refused: RefusedWrite[];
-  /** The tickets whose results are still wanted. Any other open ticket is cancelled. */
-  readonly tickets: Set<string>;
-  readonly projections: Projection[];
-  readonly verdicts: Verdict[];
-  footprint: readonly string[];
-  wakeAt: number | null;
-}
-
 /**
  * One decision in the making. Rules read `state`, and say what has happened (`record`) and what they want
- * (`write`). Nothing leaves until the decision is returned, so all of it is pure.
+ * (`write`, `show`). A rule can add to what is wanted, and can never change what another has asked for.
+ * Nothing leaves until the decision is returned, so all of it is pure.
  */
 export class Turn {
   readonly situation: Situation;
@@ -41,8 +26,8 @@ export class Turn {
   readonly now: number;
   readonly facts: Facts;
   readonly state: State;
-  readonly events: LedgerEvent[] = [];
-  desired: Desired = nothingDesired();
+  readonly #events: LedgerEvent[] = [];
+  #desired: Desired = nothingDesired();
 
   constructor(situation: Situation) {
     this.situation = situation;
@@ -53,20 +38,33 @@ export class Turn {
     this.state = fold(situation.ledger);
   }
 
-  /** Runs the rules until they record nothing more, and keeps only the wishes of that last run. */
+  /** Runs the rules until they record nothing more, and keeps only what that last run wanted. */
   settle<Result>(rules: () => Result): Result {
     for (let runs = 0; runs < 100; runs++) {
-      const before = this.events.length;
-      this.desired = nothingDesired();
+      const before = this.#events.length;
+      this.#desired = nothingDesired();
       const result = rules();
-      if (this.events.length === before) return result;
+      if (this.#events.length === before) return result;
     }
-    throw new Error(`The rules never settled; they keep recording ${this.events.at(-1)?.type}.`);
+    throw new Error(`The rules never settled; they keep recording ${this.#events.at(-1)?.type}.`);
+  }
+
+  /** Ends the turn, and gives its decision. */
+  conclude({ isActive }: { isActive: boolean }): Decision {
+    const { outbox, waits } = this.state;
+    for (const { name, write } of outbox) this.tryWrite(name, () => write);
+    for (const occasion of waits.keys()) {
+      if (!this.#desired.waits.has(occasion)) this.record("wait.ended", { occasion });
+    }
+    for (const occasion of this.#desired.waits) {
+      if (!waits.has(occasion)) this.record("wait.started", { occasion });
+    }
+    return decisionFor(this.#desired, this.state, this.#events, isActive);
   }
 
   record<Type extends LedgerEvent["type"]>(type: Type, data: EventData<Type>): void {
     const event = { type, ...data } as unknown as LedgerEvent;
-    this.events.push(event);
+    this.#events.push(event);
     applyEvent(this.state, { seq: this.state.seq + 1, at: this.now, event });
   }
 
@@ -75,25 +73,30 @@ export class Turn {
     return stamp.seq <= this.situation.ledger.length;
   }
 
-  /** The receipt, once the write has happened. Until then it is wished for, with pauses if refused. */
+  /** Gives the receipt once the write has happened. Until then it asks for the write, with pauses if refused. */
   write(name: WriteName, make: () => Write): (Receipt & Stamp) | undefined {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt) return receipt;
     if (refusal && refusal.seq > lastRetry(this.state)) {
-      this.desired.refused.push({ name, ...refusal });
+      this.#desired.refused.push({ name, ...refusal });
       const againAt = refusal.at + (WAITS_AFTER_REFUSAL[refusal.count - 1] ?? LONGEST_WAIT);
       if (!this.hasReached(againAt)) return undefined;
     }
-    this.desired.writes.set(name, make);
+    this.#desired.writes.set(name, make);
     return undefined;
   }
 
-  /** For a write that the work can do without: true once it has happened, or been refused. */
+  /** Asks for a write that the work can do without. It gives true once that has happened, or been refused. */
   tryWrite(name: WriteName, make: () => Write): boolean {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt || refusal) return true;
-    this.desired.writes.set(name, make);
+    this.#desired.writes.set(name, make);
     return false;
+  }
+
+  /** The writes that rules still want, and that GitHub has refused since the last retry. */
+  get refusedWrites(): readonly RefusedWrite[] {
+    return this.#desired.refused;
   }
 
   /** Posts a comment about something that will not come up again, so the ledger must hold its text. */
@@ -101,12 +104,42 @@ export class Turn {
     this.record("write.queued", { name, write: { kind: "comment", issue, body } });
   }
 
-  /** For a pause: what is running is paid for, so it is left to finish. */
-  letRunsFinish(): void {
-    for (const { id } of this.state.tickets) this.desired.tickets.add(id);
+  /** Changes a check, labels or a comment. The caller has found that GitHub shows something else. */
+  show(projection: Projection): void {
+    this.#desired.projections.push(projection);
   }
 
-  /** If the time is still to come, asks to be woken then. */
+  /** Lets other keys read this verdict, for a commit that their pull requests share. */
+  shareVerdict(verdict: Verdict): void {
+    this.#desired.verdicts.push(verdict);
+  }
+
+  /** Lets other tasks see which paths this one may still write. */
+  shareFootprint(paths: readonly string[]): void {
+    this.#desired.footprint.push(...paths);
+  }
+
+  /** Says that a ticket's result is still wanted. A run that no rule keeps is cancelled. */
+  keepRun(ticket: string): void {
+    this.#desired.tickets.add(ticket);
+  }
+
+  isRunKept(ticket: string): boolean {
+    return this.#desired.tickets.has(ticket);
+  }
+
+  /** Keeps every run through a pause, since what is running is already paid for. */
+  letRunsFinish(): void {
+    for (const { id } of this.state.tickets) this.keepRun(id);
+  }
+
+  /** Starts or continues a wait, and gives the time at which it began. It ends when no rule continues it. */
+  keepWaiting(occasion: Occasion): number {
+    this.#desired.waits.add(occasion);
+    return this.state.waits.get(occasion) ?? this.now;
+  }
+
+  /** Whether the time has come. If it has not, the key is woken when it does. */
   hasReached(time: number): boolean {
     if (this.now >= time) return true;
     this.wakeAt(time);
@@ -114,18 +147,11 @@ export class Turn {
   }
 
   wakeAt(time: number): void {
-    this.desired.wakeAt = Math.min(time, this.desired.wakeAt ?? time);
+    this.#desired.wakeAt = Math.min(time, this.#desired.wakeAt ?? time);
   }
-}
 
-function nothingDesired(): Desired {
-  return {
-    writes: new Map(),
-    refused: [],
-    tickets: new Set(),
-    projections: [],
-    verdicts: [],
-    footprint: [],
-    wakeAt: null,
-  };
+  /** Says that a merge lacks only GitHub's copy of our checks, so the key decides again once they are sent. */
+  awaitOwnChecks(): void {
+    this.#desired.mergeAwaitsChecks = true;
+  }
 }

@@ -13,10 +13,9 @@ import { tooManyFailures } from "../../../src/core/messages/runs.ts";
 import { slicePull, subIssue } from "../../../src/core/messages/slice.ts";
 import { statusComment } from "../../../src/core/messages/status.ts";
 import { verifyCheck, whyFailed } from "../../../src/core/messages/verification.ts";
-import { withMarker } from "../../../src/core/model/effects.ts";
+import { MAX_BODY_BYTES, withMarker } from "../../../src/core/model/effects.ts";
 import { type Plan, planSchema } from "../../../src/core/model/plan.ts";
 import { checkPlan } from "../../../src/core/task/plan/check-plan.ts";
-import { MAX_BODY_BYTES } from "../../../src/core/turn/conclude.ts";
 import * as the from "./fixtures.ts";
 
 const CUT = "Cut to fit GitHub's size limit: the rest of";

@@ -521,11 +521,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
     }),
     chapter(merging, {
-      neverCaughtUp: [["#8"]],
-      merging: [
-        [pull, undefined],
-        [pull, { ...the.check, title: "#9: Held by 1 BLOCKER (B1)" }],
-      ],
+      pullNeverShown: [[8]],
+      commitNeverShown: [[pull]],
+      taskBranchNeverShown: [[]],
+      merging: [[pull]],
+      heldByOtherPull: [[pull, 9]],
       readyForPerson: [[pull]],
       wrongBase: [[{ ...pull, baseBranch: "release" }, "main"]],
       stillDraft: [[pull]],

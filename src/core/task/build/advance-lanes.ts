@@ -89,8 +89,8 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   if (pull) return advancePull(turn, task, lane, pull);
 
   const phase = lane.slice ? "build" : "review";
-  if (pullNumberOf(turn.state, lane) !== undefined)
-    return { phase, ...awaitGitHub(turn, `#${pullNumberOf(turn.state, lane)}`) };
+  const opened = pullNumberOf(turn.state, lane);
+  if (opened !== undefined) return { phase, ...awaitGitHub(turn, sayOf.pullNeverShown(opened)) };
   if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
   const head = turn.snapshot.branches.get(lane.branch);
   return { phase, ...(head ? openLanding(turn, task, lane, head) : branchGone(turn, lane.branch)) };
@@ -128,6 +128,6 @@ function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
 function branchGone(turn: Turn, branch: string): Progress {
   const createdAt = receiptOf(turn.state, writeName.taskBranch(turn.state.generation))?.at ?? 0;
   return turn.now < createdAt + 30 * SECOND
-    ? awaitGitHub(turn, "the task's branch")
+    ? awaitGitHub(turn, sayOf.taskBranchNeverShown())
     : sayOf.branchDeleted(branch);
 }

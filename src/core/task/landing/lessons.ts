@@ -1,5 +1,5 @@
 import { pathProblem } from "../../change/scope.ts";
-import { jobName, writeName } from "../../ledger/names.ts";
+import { jobName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
@@ -25,6 +25,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
     name: jobName.lessons,
     activity: DRAWING_LESSONS,
     head: baseHeadOf(turn),
+    isOptional: true,
     calls: [
       {
         name: "scribe",
@@ -47,10 +48,8 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
       return DONE;
     },
   });
-  const ticket = state.tickets.findLast(({ job }) => job === jobName.lessons);
-  if (!ticket || progress.ask) return "over";
-  if (state.writes.get(writeName.dispatch(ticket.id))?.refusal) turn.desired.tickets.delete(ticket.id);
-  return "running";
+  const hasTicket = state.tickets.some(({ job }) => job === jobName.lessons);
+  return hasTicket && !progress.ask ? "running" : "over";
 }
 
 function setbacksOf({ findings, tickets, verifications, plans }: State): RoleFacts["scribe"]["setbacks"] {

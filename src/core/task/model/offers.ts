@@ -3,9 +3,9 @@ import { writeName } from "../../ledger/names.ts";
 import { type Offer, receiptOf, type Stamp, type State } from "../../ledger/state.ts";
 import { fit } from "../../markdown/write/defuse.ts";
 import { superseded } from "../../messages/plan.ts";
+import { MAX_BODY_BYTES } from "../../model/effects.ts";
 import type { Comment } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
-import { MAX_BODY_BYTES } from "../../turn/conclude.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** An offer is a plan or an acceptance sheet: a comment that `/uat accept` can bind to. */
@@ -68,6 +68,6 @@ export function markSuperseded(turn: Turn): void {
     const comment = url && comments.find(({ databaseId }) => databaseId === receiptOf(state, name)?.id);
     if (!url || !comment || comment.body.startsWith(superseded(url))) continue;
     const body = fit(`${superseded(url)}\n\n${comment.body}`, MAX_BODY_BYTES);
-    turn.desired.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body });
+    turn.show({ kind: "edit-comment", commentId: comment.databaseId, body });
   }
 }

@@ -1,3 +1,4 @@
+import { pullHoldingGate } from "../../gate/shared-commit.ts";
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
 import { GATE_CHECK } from "../../model/checks.ts";
@@ -13,15 +14,15 @@ import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
   if (turn.config.merge === "manual") return say.readyForPerson(pull);
   // The gate as GitHub shows it also speaks for any other pull request on this commit.
-  const gate = gateOn(pull);
-  if (gate?.state !== "success") return say.merging(pull, gate);
+  if (gateOn(pull)?.state !== "success") {
+    turn.awaitOwnChecks();
+    const other = pullHoldingGate(turn, pull);
+    return other === undefined ? say.merging(pull) : say.heldByOtherPull(pull, other);
+  }
 
   // If anyone here has just been given write access, what they said must count before the merge.
   const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
-  turn.facts.writers(
-    comments.map(({ author }) => author.login),
-    { fresh: true },
-  );
+  turn.facts.decideWithFreshAccess(comments.map(({ author }) => author.login));
 
   const rules = turn.facts.get("rules", { branch: pull.baseBranch });
   const unmet = unmetRule(pull, rules);
@@ -37,7 +38,7 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
     method,
     ...mergeCommit(turn, task, lane, pull),
   }));
-  return say.merging(pull, gate);
+  return say.merging(pull);
 }
 
 /** Records a merge, ours or a person's, and the gate that a person did not wait for. */

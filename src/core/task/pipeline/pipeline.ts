@@ -1,7 +1,6 @@
 import { gating } from "../../findings/findings.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
-import { short } from "../../messages/format.ts";
 import * as say from "../../messages/merging.ts";
 import { waitingForChecks } from "../../messages/outside-checks.ts";
 import { POSTING_REVIEW } from "../../messages/review.ts";
@@ -40,12 +39,8 @@ export interface Stage extends Progress {
 export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Stage {
   const building = lane.slice ? "build" : "review";
   if (pull.baseBranch !== lane.base) return { phase: building, ...say.wrongBase(pull, lane.base) };
-  if (turn.snapshot.branches.get(lane.branch) !== pull.head) {
-    return {
-      phase: building,
-      ...awaitGitHub(turn, `the commit after ${short(pull.head)} on #${pull.number}`),
-    };
-  }
+  if (turn.snapshot.branches.get(lane.branch) !== pull.head)
+    return { phase: building, ...awaitGitHub(turn, say.commitNeverShown(pull)) };
 
   const rerunning = handleFailingChecks(turn, task, lane, pull);
   const resolving = resolveConflict(turn, task, lane, pull);

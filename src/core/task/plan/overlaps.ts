@@ -16,7 +16,7 @@ export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: numb
 
 /** Lets other tasks see what this one may write, and tells this one of theirs, once each. */
 export function watchForOverlaps(turn: Turn, task: Task, slices: readonly Slice[]): void {
-  turn.desired.footprint = [...new Set(slices.flatMap(({ scope }) => writablePaths(scope)))].sort();
+  turn.shareFootprint(slices.flatMap(({ scope }) => writablePaths(scope)));
   for (const other of overlapsWith(turn, slices)) {
     turn.tryWrite(writeName.overlap(other.task), () => ({
       kind: "comment",

@@ -32,12 +32,12 @@ export interface Overview {
 /** Shows a task to people: checks, labels, the status comment, and one comment for each thing asked of them. */
 export function showTask(turn: Turn, overview: Overview): void {
   const { task, overall, stages, gateInputs } = overview;
-  for (const subject of gateInputs) publishVerdict(turn, subject);
+  for (const input of gateInputs) publishVerdict(turn, input);
   for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
   if (!task) return;
 
   // One refused merge is usually only GitHub catching up with the last, and a conflict has its own remedy.
-  const refusals = turn.desired.refused.filter(({ name, count, status }) =>
+  const refusals = turn.refusedWrites.filter(({ name, count, status }) =>
     isInFamily(name, writeFamily.merges)
       ? count > 1
       : !(isInFamily(name, writeFamily.syncs) && status === 409),

@@ -1,9 +1,8 @@
 import { writeName } from "../../ledger/names.ts";
 import { fit } from "../../markdown/write/defuse.ts";
-import { withMarker } from "../../model/effects.ts";
+import { MAX_BODY_BYTES, withMarker } from "../../model/effects.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MINUTE } from "../../model/time.ts";
-import { MAX_BODY_BYTES } from "../../turn/conclude.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { withLastRun } from "../lifecycle/restore-notice.ts";
@@ -23,7 +22,7 @@ export function keepStatusComment(turn: Turn, { number, issue }: Task, status: s
     if (comment) {
       const wanted = withMarker(body, marker ?? "");
       if (comment.body !== wanted)
-        turn.desired.projections.push({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
+        turn.show({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
       return;
     }
     // A new comment can be missing from GitHub's lists for a while.
