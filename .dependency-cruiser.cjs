@@ -21,6 +21,7 @@ const ORDER = {
   "src/core": [
     "markdown",
     "ledger/names.ts",
+    "ledger/marks.ts",
     "ledger/shapes.ts",
     "ledger/events.ts",
     "model",

@@ -52,7 +52,7 @@ export function findingsWithSlices(
   slices: readonly number[],
 ): Finding[] {
   return findingsOn(state, own === undefined ? slices : [own, ...slices]).filter(
-    ({ pull, cause }) => pull === own || !/^(?:check|ci):/.test(cause ?? ""),
+    ({ pull, cause }) => pull === own || !(isCauseOfKind(cause, "check") || isCauseOfKind(cause, "ci")),
   );
 }
 

@@ -268,6 +268,11 @@ export const causeKey = {
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 
+/** The id that follows the highest of these, such as `s5`. */
+export function sliceIdAfter(ids: readonly string[]): string {
+  return `s${Math.max(0, ...ids.map((id) => Number(id.slice(1)))) + 1}`;
+}
+
 /** A ticket's id starts with its key's number, so a run's title leads back to the ledger. */
 export function ticketId(number: number, count: number, nonce: string): string {
   return `${number}-${count}-${nonce}`;

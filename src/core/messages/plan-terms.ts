@@ -1,3 +1,4 @@
+import { writablePaths } from "../change/scope.ts";
 import type { Config } from "../config/schema.ts";
 import { codeInTable, inline } from "../markdown/write/defuse.ts";
 import type { Plan } from "../model/plan.ts";
@@ -17,7 +18,7 @@ export function termsBytes(plan: Plan, merged: readonly string[]): number {
 
 export function scopeTable({ slices }: Plan, merged: readonly string[]): string {
   const rows = slices.map(({ id, title, blockedBy, scope, issue }) => {
-    const writable = scope.filter((entry) => !entry.startsWith("ro:"));
+    const writable = writablePaths(scope);
     return [
       id,
       `${inline(title)}${issue === null ? "" : ` (#${issue})`}`,

@@ -1,4 +1,5 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
+import { subIssueMark } from "../ledger/marks.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
@@ -57,11 +58,6 @@ export function leftUnanswered(ids: readonly string[]): string {
   return `The report has no answer for ${inWords(ids)}. Answer every finding, as fixed or disputed.`;
 }
 
-/** Also how a sub-issue is known again, should the ledger lose it. */
-export function sliceLine(task: number, sliceId: string): string {
-  return `Slice ${sliceId} of #${task}. Slicewise builds it`;
-}
-
 /** A light task posts no plan, so it has no `planUrl`. */
 export function subIssue(
   task: number,
@@ -76,7 +72,7 @@ export function subIssue(
     title: subjectLine(slice.title, owner),
     body: blocks(
       prose(slice.behaviour),
-      `${sliceLine(task, slice.id)}, and closes this issue once it has landed.`,
+      `${subIssueMark(task, slice.id)}, and closes this issue once it has landed.`,
       bullets([
         `**Entry point:** ${inline(slice.entryPoint)}`,
         `**May write:** ${writable.map(code).join(", ")}`,

@@ -1,4 +1,5 @@
 import type { Cost } from "../ledger/events.ts";
+import { STATUS_MARK } from "../ledger/marks.ts";
 import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import type { Phase } from "../model/labels.ts";
@@ -70,7 +71,7 @@ export function statusComment(status: Status): string {
   const startsByItself = status.skipsPlanAcceptance && (phase === "understand" || phase === "plan");
   const next = phase && asks.length === 0 && (startsByItself ? "building starts by itself." : NEXT[phase]);
   return fitted([
-    `### Slicewise: ${inline(status.headline)}`,
+    `${STATUS_MARK} ${inline(status.headline)}`,
     `Since ${timestamp(status.since)}.${status.base ? ` The base is ${code(status.base)}.` : ""}${watch}`,
     cuttable("what is asked of you", blocks(...new Set(advice))),
     cuttable("the notes", blocks(...new Set(progress.map(({ note }) => note)))),

@@ -142,14 +142,5 @@ export function changesVerdict(projection: Projection): boolean {
   );
 }
 
-/** A created body ends with its intent's random marker, by which a lost reply is made good. */
-export function withMarker(body: string, marker: string): string {
-  return `${body}\n\n${markerComment(marker)}`;
-}
-
-export function markerComment(marker: string): string {
-  return `<!-- slicewise:${marker} -->`;
-}
-
 /** GitHub takes a body of 65,536 characters, and the rest of that is room for a marker. */
 export const MAX_BODY_BYTES = 65_000;

@@ -1,8 +1,8 @@
 import { findingsOn, isOpen } from "../findings/findings.ts";
+import { findingIn, withFinding } from "../ledger/marks.ts";
 import { isCauseOfKind, writeName } from "../ledger/names.ts";
 import { type Finding, receiptOf, type Round } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
-import { markerComment } from "../model/effects.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { roundsOn } from "./rounds.ts";
@@ -67,7 +67,7 @@ function publishRound(
     comments: lookUp(round.anchored).map((finding) => ({
       path: finding.path ?? "",
       line: finding.line ?? 1,
-      body: `${say.inlineFinding(finding)}\n\n${findingMarker(finding)}`,
+      body: withFinding(say.inlineFinding(finding), finding.id),
     })),
   }));
   if (!isTried) return false;
@@ -87,15 +87,11 @@ function linkThreads(turn: Turn, pull: Pull): void {
   for (const { id: threadId, comments } of pull.threads) {
     const [first] = comments;
     if (first?.author.login !== turn.situation.self || first.edit !== null) continue;
-    const finding = turn.state.findings.get(/finding-(\w+) -->\s*$/.exec(first.body)?.[1] ?? "");
+    const finding = turn.state.findings.get(findingIn(first.body) ?? "");
     if (finding?.source === "reviewer" && finding.threadId === null) {
       turn.record("finding.threaded", { id: finding.id, threadId, url: first.url });
     }
   }
-}
-
-function findingMarker({ id }: Finding): string {
-  return markerComment(`finding-${id}`);
 }
 
 function publishAnswer(turn: Turn, finding: Finding, thread: Thread | undefined, index: number): boolean {

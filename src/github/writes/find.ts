@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Receipt, WriteLocation } from "../../core/ledger/events.ts";
-import { markerComment } from "../../core/model/effects.ts";
+import { markerComment } from "../../core/ledger/marks.ts";
 import type { OwnPull } from "../../core/model/facts.ts";
 import type { Params } from "../client/api.ts";
 import { type Context, formatTime, isApp, REPO, restUser, timestamp } from "../client/context.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import { type NonIdempotentWrite, type ReviewComment, withMarker } from "../../core/model/effects.ts";
+import { withMarker } from "../../core/ledger/marks.ts";
+import type { NonIdempotentWrite, ReviewComment } from "../../core/model/effects.ts";
 import { type Context, isApp, REPO } from "../client/context.ts";
 import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";

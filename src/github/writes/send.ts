@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import { withMarker, type Write } from "../../core/model/effects.ts";
+import { withMarker } from "../../core/ledger/marks.ts";
+import type { Write } from "../../core/model/effects.ts";
 import { type Ticket, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";

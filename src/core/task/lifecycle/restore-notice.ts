@@ -1,23 +1,13 @@
 import { pendingCommands } from "../../commands/obey/handle.ts";
+import { type Markers, markersIn, STATUS_MARK } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
-import type { State } from "../../ledger/state.ts";
 import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
-import { withMarker } from "../../model/effects.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { Comment, Issue } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** Everything is recorded before it is sent, so a marker of ours that the ledger lacks shows an old ledger. */
-
-const MARKERS = /(?:<!-- slicewise:run-([\w-]+) -->\n\n)?<!-- slicewise:([a-z0-9]+) -->$/;
-const STATUS_HEADING = "### Slicewise:";
-
-/** The status comment names the newest ticket, so that a lost run shows without a request of its own. */
-export function withLastRun({ tickets }: State, status: string): string {
-  const last = tickets.at(-1);
-  return last ? withMarker(status, `run-${last.id}`) : status;
-}
 
 export function noticeRestore(turn: Turn, issue: Issue): void {
   const { state, snapshot } = turn;
@@ -49,28 +39,29 @@ function unknownMarkers(turn: Turn, after: number): string[] {
   ];
   const found = comments
     .filter(({ createdAt, edit }) => (edit?.at ?? createdAt) > after)
-    .flatMap((comment) => markersOf(turn, comment)?.slice(1) ?? []);
+    .flatMap((comment) => markersOf(turn, comment) ?? [])
+    .flatMap(({ ticket, write }) => (ticket === undefined ? [write] : [ticket, write]));
   if (found.length === 0) return [];
   const known = new Set([
     ...state.tickets.map(({ id }) => id),
     ...[...state.writes.values()].map(({ marker }) => marker),
   ]);
-  return found.filter((marker) => marker !== undefined && !known.has(marker) && !state.seen.has(marker));
+  return found.filter((marker) => !known.has(marker) && !state.seen.has(marker));
 }
 
 /** Anyone can copy a marker, and a writer can edit one in. */
-function markersOf({ situation: { self } }: Turn, { author, edit, body }: Comment): RegExpExecArray | null {
+function markersOf({ situation: { self } }: Turn, { author, edit, body }: Comment): Markers | null {
   const isOurs = author.isBot && author.login === self && (edit === null || edit.by.login === self);
-  return isOurs ? MARKERS.exec(body.slice(-200).trimEnd()) : null;
+  return isOurs ? markersIn(body) : null;
 }
 
 /** A task has one status comment, even if it was made after the backup. */
 function takeOverStatus(turn: Turn, { comments }: Issue): void {
   const name = writeName.status(1);
   const status = comments.findLast(
-    (comment) => comment.body.startsWith(STATUS_HEADING) && markersOf(turn, comment),
+    (comment) => comment.body.startsWith(STATUS_MARK) && markersOf(turn, comment),
   );
-  const marker = status && markersOf(turn, status)?.[2];
+  const marker = status && markersOf(turn, status)?.write;
   if (!status || !marker || turn.state.writes.has(name)) return;
   turn.record("write.intended", { name, marker });
   turn.record("write.done", { name, receipt: { id: status.databaseId, url: status.url } });

@@ -1,8 +1,8 @@
+import { subIssueMark } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
 import { lastRetry, receiptOf } from "../../ledger/state.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
-import { sliceLine } from "../../messages/slice.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
@@ -55,7 +55,7 @@ function findSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
   const found = turn.facts
     .get("subIssues", { issue: task.number })
     .filter(({ author, number }) => author.login === turn.situation.self && !owned.includes(number))
-    .findLast(({ body }) => body.includes(sliceLine(task.number, lane.id)));
+    .findLast(({ body }) => body.includes(subIssueMark(task.number, lane.id)));
   if (!found) return;
   const receipt = { id: String(found.databaseId), number: found.number };
   turn.record("write.done", { name: writeName.subIssue(lane.id), receipt });

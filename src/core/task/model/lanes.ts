@@ -1,5 +1,6 @@
+import { writablePaths } from "../../change/scope.ts";
 import { findingsWithSlices } from "../../findings/findings.ts";
-import { isJobOfLane, type WriteName, writeName } from "../../ledger/names.ts";
+import { isJobOfLane, sliceIdAfter, type WriteName, writeName } from "../../ledger/names.ts";
 import {
   type Finding,
   receiptOf,
@@ -142,7 +143,7 @@ export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
 
 /** Such as `s5`. An id is never used twice, and so neither is a branch. */
 export function firstFreeId({ slices }: State): string {
-  return `s${Math.max(0, ...[...slices.keys()].map((id) => Number(id.slice(1)))) + 1}`;
+  return sliceIdAfter([...slices.keys()]);
 }
 
 /** A slice for mending the task as a whole. It may touch what the accepted slices may, and nothing else. */
@@ -153,7 +154,7 @@ export function wholeTaskSlice(
   const scopes = [...slices.values()].flatMap(({ slice, dropped }) => (dropped ? [] : slice.scope));
   return {
     ...fields,
-    scope: [...new Set(scopes)].filter((entry) => !entry.startsWith("ro:")),
+    scope: writablePaths([...new Set(scopes)]),
     mustNotChange: [],
     criteria: [],
     testFiles: [],

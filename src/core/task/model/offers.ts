@@ -66,7 +66,8 @@ export function markSuperseded(turn: Turn): void {
       .find((later) => later.pull === pull && receiptOf(state, later.name));
     const url = successor && receiptOf(state, successor.name)?.url;
     const comment = url && comments.find(({ databaseId }) => databaseId === receiptOf(state, name)?.id);
-    if (!url || !comment || comment.body.startsWith(superseded(url))) continue;
+    // A comment can link to a later one only through this edit.
+    if (!url || !comment || comment.body.includes(url)) continue;
     const body = fit(`${superseded(url)}\n\n${comment.body}`, MAX_BODY_BYTES);
     turn.show({ kind: "edit-comment", commentId: comment.databaseId, body });
   }

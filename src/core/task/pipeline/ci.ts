@@ -10,6 +10,7 @@ import {
 } from "../../ledger/names.ts";
 import type { Finding, WriteRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/outside-checks.ts";
+import { isOurCheckName } from "../../model/checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import { baseHeadOf } from "../../runs/base.ts";
@@ -139,7 +140,7 @@ export function waitForChecks(turn: Turn, pull: Pull, since: number): Progress |
   const absent = turn.facts
     .get("rules", { branch: pull.baseBranch })
     .requiredChecks.filter(
-      (name) => !name.startsWith("slicewise / ") && !pull.checks.some((check) => check.name === name),
+      (name) => !isOurCheckName(name) && !pull.checks.some((check) => check.name === name),
     );
   if (absent.length === 0) return null;
   return turn.hasReached(since + TIME_TO_START)

@@ -1,16 +1,18 @@
+import { withMarker, withTicket } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
 import { fit } from "../../markdown/write/defuse.ts";
-import { MAX_BODY_BYTES, withMarker } from "../../model/effects.ts";
+import { MAX_BODY_BYTES } from "../../model/effects.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { withLastRun } from "../lifecycle/restore-notice.ts";
 import type { Task } from "../model/task.ts";
 
 /** Creates the status comment, edits it in place, and makes it anew if someone deletes it. */
 export function keepStatusComment(turn: Turn, { number, issue }: Task, status: string): void {
-  const body = withLastRun(turn.state, fit(status, MAX_BODY_BYTES));
+  const text = fit(status, MAX_BODY_BYTES);
+  const lastTicket = turn.state.tickets.at(-1);
+  const body = lastTicket ? withTicket(text, lastTicket.id) : text;
   for (let count = 1; ; count++) {
     const name = writeName.status(count);
     const { receipt, marker } = turn.state.writes.get(name) ?? {};

@@ -1,5 +1,5 @@
 import { isProtected } from "../../change/protected.ts";
-import { pathProblem } from "../../change/scope.ts";
+import { pathProblem, writablePaths } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
 import type { TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
@@ -66,9 +66,9 @@ function weighScopeRequest(
     .find(
       (other) => other.id !== lane.id && !isFinished(state, other) && sharedBy(other.slice, { scope: paths }),
     );
-  const isAllowed = paths.every(
-    (path) => !path.startsWith("ro:") && !pathProblem(path) && !isProtected(path, config),
-  );
+  const isAllowed =
+    writablePaths(paths).length === paths.length &&
+    paths.every((path) => !pathProblem(path) && !isProtected(path, config));
   if (owner || !isAllowed || lane.record.granted.length > 0) {
     const why = owner ? say.ownedBy(owner.id) : isAllowed ? say.ASKED_BEFORE : say.OUT_OF_BOUNDS;
     requestReplan(turn, say.scopeRefused(lane.id, request, why));

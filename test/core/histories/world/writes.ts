@@ -1,5 +1,6 @@
-import { type Projection, type Write, withMarker } from "../../../../src/core/model/effects.ts";
 import type { Receipt } from "../../../../src/core/ledger/events.ts";
+import { withMarker } from "../../../../src/core/ledger/marks.ts";
+import type { Projection, Write } from "../../../../src/core/model/effects.ts";
 import type { Comment } from "../../../../src/core/model/snapshot.ts";
 import type { Ticket } from "../../../../src/ticket/ticket.ts";
 import { actor, APP, type World } from "./world.ts";

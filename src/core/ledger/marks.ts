@@ -1,0 +1,48 @@
+/**
+ * What Slicewise leaves in its posts on GitHub, and later reads back. Posts outlive releases as ledgers do, so
+ * these never change. Any other text may be reworded, since no rule reads it.
+ */
+
+/** A created body ends with its intent's random marker, by which it is found if the reply is lost. */
+export function withMarker(body: string, marker: string): string {
+  return `${body}\n\n${markerComment(marker)}`;
+}
+
+export function markerComment(marker: string): string {
+  return `<!-- slicewise:${marker} -->`;
+}
+
+/** The status comment names the newest ticket, so that a restored ledger's lost runs show without a request. */
+export function withTicket(status: string, ticket: string): string {
+  return withMarker(status, `run-${ticket}`);
+}
+
+const LAST_MARKERS = /(?:<!-- slicewise:run-([\w-]+) -->\n\n)?<!-- slicewise:([a-z0-9]+) -->$/;
+
+export interface Markers {
+  readonly write: string;
+  /** Only a status comment names a ticket. */
+  readonly ticket: string | undefined;
+}
+
+export function markersIn(body: string): Markers | null {
+  const [, ticket, write] = LAST_MARKERS.exec(body.slice(-200).trimEnd()) ?? [];
+  return write === undefined ? null : { write, ticket };
+}
+
+/** A reviewer's inline comment names its finding, since GitHub's reply does not say which thread it became. */
+export function withFinding(body: string, finding: string): string {
+  return withMarker(body, `finding-${finding}`);
+}
+
+export function findingIn(body: string): string | undefined {
+  return /finding-(\w+) -->\s*$/.exec(body)?.[1];
+}
+
+/** A status comment starts with this, by which a restored ledger knows it from other comments. */
+export const STATUS_MARK = "### Slicewise:";
+
+/** A sub-issue holds this, by which a restored ledger finds the one for a slice. */
+export function subIssueMark(task: number, slice: string): string {
+  return `Slice ${slice} of #${task}. Slicewise builds it`;
+}
