@@ -11,8 +11,8 @@ interface Original {
   readonly found: ParsedFinding;
 }
 
-/** The findings in summaries that only repeat what their author said in a thread. */
-export function findDuplicates(turn: Turn, comments: readonly ParsedComment[]): ReadonlySet<ParsedFinding> {
+/** Records, and gives, the findings in summaries that only repeat what their author said in a thread. */
+export function recordDuplicates(turn: Turn, comments: readonly ParsedComment[]): ReadonlySet<ParsedFinding> {
   const all = comments.flatMap((source) => source.parsed.map((found) => ({ source, found })));
   const summaries = all.filter(({ source }) => source.comment.kind !== "inline");
   const duplicates = new Set<ParsedFinding>();

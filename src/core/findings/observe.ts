@@ -7,10 +7,10 @@ import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor, standingsOf } from "./authors.ts";
 import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
-import { findDuplicates } from "./duplicates.ts";
+import { recordDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setSystemBlockers } from "./findings.ts";
 import { parseComments, type ParsedComment, type ParsedFinding, wording } from "./parsed-comments.ts";
-import { wasRepeat, withoutRepeats } from "./repeats.ts";
+import { dropRepeats, wasRepeat } from "./repeats.ts";
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
 export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): Uncounted[] {
@@ -29,7 +29,7 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
     recorded.has(comment.id) || ["writer", "bot"].includes(standingOf(comment.author));
 
   const counted = comments.filter(counts);
-  const duplicates = findDuplicates(turn, counted);
+  const duplicates = recordDuplicates(turn, counted);
   for (const source of counted)
     observeComment(turn, pull, source, recorded.get(source.comment.id) ?? [], duplicates);
   const objectors = observeChangeRequests(turn, pull).map((review) =>
@@ -85,7 +85,7 @@ function observeComment(
   const unrecorded = unmatched.filter(
     (found) => !duplicates.has(found) && (mayChange || wasRepeat(turn, comment, found)),
   );
-  for (const found of withoutRepeats(turn, pull, comment, unrecorded)) {
+  for (const found of dropRepeats(turn, pull, comment, unrecorded)) {
     raise(turn, {
       pull: pull.number,
       severity: found.severity,

@@ -8,7 +8,7 @@ import { findingsOn } from "./findings.ts";
 import type { ParsedFinding } from "./parsed-comments.ts";
 
 /** A bot lists a finding that has no thread again in each new summary. This leaves out those that have an id. */
-export function withoutRepeats(
+export function dropRepeats(
   turn: Turn,
   pull: Pull,
   comment: Comment,

@@ -5,7 +5,11 @@ import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { Coverage } from "./input.ts";
 
-export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outdated" | "none"): Coverage {
+export function observeCoverage(
+  turn: Turn,
+  pull: Pull,
+  ownReview: "current" | "outdated" | "none",
+): Coverage {
   const { self } = turn.situation;
   const withThreads = new Set(pull.threads.map(({ comments }) => comments[0]?.reviewId));
   // GitHub also wraps each reply to a thread in a review, and bots post their excuses as reviews.
@@ -25,7 +29,11 @@ export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outda
       .filter(({ author }) => ["writer", "bot"].includes(standingOf(author)))
       .map((review) => [review.author.login, review]),
   );
-  const current = [...latest].filter(([, review]) => isCurrent(turn, pull, review)).map(([login]) => login);
+  const onHead = [...latest.values()].filter(({ commit }) => commit === pull.head);
+  for (const review of onHead) recordBase(turn, pull, review);
+  const current = onHead
+    .filter(({ id }) => turn.state.seen.has(seenId.reviewAgainst(id, pull.baseBranch)))
+    .map(({ author }) => author.login);
   const outdated = [...latest.keys()].filter((login) => !current.includes(login));
 
   const declined = new Map<string, "quota" | "skipped">();
@@ -43,13 +51,9 @@ export function coverageOf(turn: Turn, pull: Pull, ownReview: "current" | "outda
   };
 }
 
-/** A review names its commit but not its base, so the base at first sight is remembered. */
-function isCurrent(turn: Turn, pull: Pull, review: Review): boolean {
-  if (review.commit !== pull.head) return false;
-  const seen = seenId.review(review.id);
-  const onThisBase = seenId.reviewAgainst(review.id, pull.baseBranch);
-  if (!turn.state.seen.has(seen)) {
-    for (const id of [seen, onThisBase]) turn.record("item.seen", { id });
-  }
-  return turn.state.seen.has(onThisBase);
+/** A review names its commit but not its base, so the base at first sight is recorded. */
+function recordBase(turn: Turn, pull: Pull, { id: review }: Review): void {
+  if (turn.state.seen.has(seenId.review(review))) return;
+  for (const id of [seenId.review(review), seenId.reviewAgainst(review, pull.baseBranch)])
+    turn.record("item.seen", { id });
 }

@@ -1,5 +1,5 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
-import { coverageOf } from "../gate/coverage.ts";
+import { observeCoverage } from "../gate/coverage.ts";
 import type { GateInput, Uncounted } from "../gate/input.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
@@ -23,7 +23,7 @@ export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Un
     findings: findingsAgainst(turn, pull),
     uncounted,
     threshold: turn.config.gate.others,
-    coverage: coverageOf(turn, pull, ownReview),
+    coverage: observeCoverage(turn, pull, ownReview),
     awaitsReview: review !== null,
     otherGates: [],
     hold: review ?? (isPublished ? null : say.POSTING_REVIEW),

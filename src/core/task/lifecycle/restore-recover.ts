@@ -32,8 +32,8 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
   }
 
   for (const lane of lanes) {
-    if (isSliceLane(lane)) findSubIssue(turn, task, lane);
-    findPull(turn, task, lane);
+    if (isSliceLane(lane)) recoverSubIssue(turn, task, lane);
+    recoverPull(turn, task, lane);
   }
   // What has just been found is not in this snapshot, so nothing can be decided about it yet.
   const isBehind = lanes.some((lane) => {
@@ -41,7 +41,7 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
     return receipt !== undefined && !turn.isOld(receipt);
   });
   if (isBehind) turn.wakeAt(turn.now);
-  else for (const lane of lanes.filter(isSliceLane)) findWork(turn, lane);
+  else for (const lane of lanes.filter(isSliceLane)) recoverWork(turn, lane);
 
   const isPaused = lastRetry(state) < restore.seq;
   if (!isPaused && !isBehind) return null;
@@ -49,7 +49,7 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
   return isPaused ? pausedAfterRestore(restore.seq) : CATCHING_UP;
 }
 
-function findSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
+function recoverSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
   if (issueNumberOf(turn.state, lane) !== undefined) return;
   const owned = ownedNumbers(task.number, turn.state).issues;
   const found = turn.facts
@@ -61,7 +61,7 @@ function findSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
   turn.record("write.done", { name: writeName.subIssue(lane.id), receipt });
 }
 
-function findPull(turn: Turn, task: Task, lane: Lane): void {
+function recoverPull(turn: Turn, task: Task, lane: Lane): void {
   if (pullNumberOf(turn.state, lane) !== undefined) return;
   const owned = ownedNumbers(task.number, turn.state).pulls;
   const found = turn.facts
@@ -73,7 +73,7 @@ function findPull(turn: Turn, task: Task, lane: Lane): void {
 }
 
 /** A branch that is there has been built. It is verified and reviewed like any other. */
-function findWork(turn: Turn, lane: SliceLane): void {
+function recoverWork(turn: Turn, lane: SliceLane): void {
   const { state, snapshot } = turn;
   if (worksOf(state, lane).length > 0 || workInFlight(turn, lane)?.isPushed || isAbandoned(state)) return;
   const commit = pullOf(turn, lane)?.head ?? snapshot.branches.get(lane.branch);

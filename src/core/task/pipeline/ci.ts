@@ -37,7 +37,7 @@ export function isCiFailure({ cause }: Finding): boolean {
 export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): Check[] {
   const outside = pull.checks.filter(({ isOwn }) => !isOwn);
   const failing = outside.filter(({ state }) => state === "failure");
-  const rerunning = failing.filter((check) => !isNamedForTitles(check) && isRerunning(turn, pull, check));
+  const rerunning = failing.filter((check) => !isNamedForTitles(check) && rerunOnce(turn, pull, check));
   const titles = [pull.title, pull.renamed?.from ?? pull.title];
   const keyOf = ({ name }: Check): string => causeKey.failingCheck(pull.head, name);
   const ofTitle: TitleFailure[] = [];
@@ -80,8 +80,11 @@ export function forgetFailingChecks(turn: Turn, pull: Pull): void {
   for (const kind of ["ci", "check"] as const) setSystemBlockers(turn, pull.number, kind, []);
 }
 
-/** A run's failed jobs are rerun together, so that they reach the fixer together. */
-function isRerunning(turn: Turn, pull: Pull, { id, run, startedAt }: Check): boolean {
+/**
+ * Reruns a failed job once, and gives true until that has ended. A run's failed jobs are rerun together, so
+ * that they reach the fixer together.
+ */
+function rerunOnce(turn: Turn, pull: Pull, { id, run, startedAt }: Check): boolean {
   if (!run || id === null) return false;
   // GitHub reruns nothing of a run that is still going.
   if (!run.isOver) return !turn.hasReached((startedAt ?? turn.now) + TIME_TO_FINISH);

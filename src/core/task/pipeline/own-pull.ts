@@ -1,4 +1,4 @@
-import { coverageOf } from "../../gate/coverage.ts";
+import { observeCoverage } from "../../gate/coverage.ts";
 import type { GateInput, Uncounted } from "../../gate/input.ts";
 import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
 import { verifyCheck } from "../../messages/verification.ts";
@@ -32,7 +32,7 @@ export function judgeOwnPull(
     findings: findingsOf(turn, lane),
     uncounted,
     threshold: turn.config.gate.slices,
-    coverage: coverageOf(turn, pull, reviewed ? "current" : "none"),
+    coverage: observeCoverage(turn, pull, reviewed ? "current" : "none"),
     awaitsReview: !reviewed,
     otherGates: lane.lands ? [verify, acceptanceCheck(turn, pull)] : [verify],
     hold: stage?.isClear ? null : (stage ?? WAITING_FOR_SLICES),

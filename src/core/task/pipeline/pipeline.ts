@@ -59,8 +59,8 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     waitForChecks(turn, pull, verification.at) ??
     (rerunning.length > 0 ? waitingForChecks(rerunning.map(({ name }) => name)) : null);
   const review =
-    reviewStep(turn, task, lane, pull, verification) ??
-    findingsStep(turn, task, lane, pull, checks) ??
+    advanceReview(turn, task, lane, pull, verification) ??
+    advanceFindings(turn, task, lane, pull, checks) ??
     checks();
   if (review) return { phase: "review", ...review };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
@@ -83,7 +83,7 @@ export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
 }
 
 /** Null once the code is reviewed and, if it lands, audited or due for a fix first. */
-function reviewStep(
+function advanceReview(
   turn: Turn,
   task: Task,
   lane: Lane,
@@ -103,7 +103,7 @@ function reviewStep(
 }
 
 /** Null once no finding holds the merge. */
-function findingsStep(
+function advanceFindings(
   turn: Turn,
   task: Task,
   lane: Lane,

@@ -22,7 +22,7 @@ import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
 
 /** What comes of a worker's NEEDS_CONTEXT or BLOCKED. Something always changes before the next try. */
-export function hearObjection(
+export function handleObjection(
   turn: Turn,
   task: Task,
   lane: Lane,

@@ -19,7 +19,7 @@ import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
-import { hearObjection, supplyContext } from "./objections.ts";
+import { handleObjection, supplyContext } from "./objections.ts";
 
 /** Having an agent change a lane's code. */
 
@@ -101,7 +101,7 @@ function receive(
 ): Settlement | "pending" {
   const isFirstBuild = purpose === "build" && !lane.record?.fix;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED") {
-    return hearObjection(turn, task, lane, { report, ticket, isFirstBuild });
+    return handleObjection(turn, task, lane, { report, ticket, isFirstBuild });
   }
   const given = "answers" in report ? report.answers : [];
   const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
