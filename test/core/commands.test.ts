@@ -153,9 +153,13 @@ test.each([
   expect(parseCommands(body)).toEqual([]);
 });
 
-test.each(COMMAND_HELP)("the help's $usage can be typed", ({ usage }) => {
+const usages = Object.entries(COMMAND_HELP).flatMap(([name, ways]) =>
+  Object.keys(ways).map((usage) => ({ name, usage })),
+);
+
+test.each(usages)("the help's $usage is read as the command $name", ({ name, usage }) => {
   const typed = usage.replace("ID…", usage.includes("forget") ? "L1-1" : "B1").replace(/N$/, "3");
-  expect(parseCommands(typed)).toMatchObject([{ kind: "command" }]);
+  expect(commands(typed)).toMatchObject([{ name }]);
 });
 
 test.each([

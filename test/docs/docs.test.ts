@@ -36,7 +36,7 @@ function isBroken(page: string, link: string): boolean {
 }
 
 test.each([
-  ["Commands", COMMAND_HELP.map(({ usage }) => usage)],
+  ["Commands", Object.values(COMMAND_HELP).flatMap(Object.keys)],
   ["Labels", [...START_LABELS, ...PHASES.map(phaseLabel), NEEDS_YOU_LABEL, ...SEVERITIES.map(severityLabel)]],
   ["Checks", [GATE_CHECK, ...SEVERITIES.map(severityCheck), VERIFY_CHECK, UAT_CHECK]],
 ])("the reference's %s are exactly those that exist", (heading, names) => {

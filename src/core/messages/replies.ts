@@ -38,7 +38,9 @@ export const RECOMMENDATIONS_TAKEN =
 export const PLAN_AFRESH = "Plan this afresh, with a different approach if there is a better one.";
 
 export function help(): string {
-  const rows = COMMAND_HELP.map(({ usage, meaning }) => [`\`${usage}\``, meaning]);
+  const rows = Object.values(COMMAND_HELP)
+    .flatMap((usages) => Object.entries(usages))
+    .map(([usage, meaning]) => [`\`${usage}\``, meaning]);
   return blocks(
     "These are the commands. Each goes at the start of a line, in a new comment.",
     table(["Command", "What it does"], rows),

@@ -13,49 +13,47 @@ import type { Task } from "./model/task.ts";
 import { answer, isOpenTo } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
 
-/** What a writer's command does on a task, or on one of its slices or pull requests. */
+/** Obeys a writer's command on a task, or on one of its slices or pull requests. */
 export function obeyOnTask(turn: Turn, task: Task, command: Command, source: CommandComment): CommandResult {
   const { state } = turn;
-  const by = source.comment.author.login;
-  const worksAnywhere =
-    ["help", "waive", "lessons", "forget"].includes(command.name) ||
-    (command.name === "review" && source.pull);
-  if (worksAnywhere) return obeyAnywhere(turn, command, source);
-  if (state.isFinished || hasLanded(task.number, state)) return declined(say.TASK_IS_FINISHED);
+  const { comment } = source;
+  const by = comment.author.login;
+  const ifFinished =
+    state.isFinished || hasLanded(task.number, state) ? declined(say.TASK_IS_FINISHED) : null;
+  const ifStopped = state.stop ? declined(say.TASK_IS_STOPPED) : null;
 
   switch (command.name) {
+    case "help":
+    case "waive":
+    case "lessons":
+    case "forget":
+      return obeyAnywhere(turn, command, source);
+    case "budget-usd":
+      return ifFinished ?? obeyAnywhere(turn, command, source);
+    case "review":
+      if (source.pull) return obeyAnywhere(turn, command, source);
+      return ifFinished ?? reviewFromIssue(turn, task, source);
     case "uat":
     case "uat-accept":
     case "uat-fix":
     case "uat-defer":
-      return state.stop ? declined(say.TASK_IS_STOPPED) : obeyUat(turn, task, command, source);
-    case "review":
-      return reviewFromIssue(turn, task, source);
+      return ifFinished ?? ifStopped ?? obeyUat(turn, task, command, source);
     case "replan":
-      return state.stop ? declined(say.TASK_IS_STOPPED) : replan(turn, task, command.text, source.comment);
+      return ifFinished ?? ifStopped ?? replan(turn, task, command.text, comment);
     case "answer":
-      if (!isOpenTo(state, source.comment)) return declined(say.NO_QUESTIONS);
-      answer(turn, by, command.text);
-      return OBEYED;
+      return ifFinished ?? answerQuestions(turn, command.text, comment);
     case "budget-rounds":
-      turn.record("budget.rounds-set", { by, rounds: command.rounds });
-      return OBEYED;
+      return ifFinished ?? setRounds(turn, command.rounds, by);
     case "base":
-      return chooseBase(turn, command.branch, by);
+      return ifFinished ?? chooseBase(turn, command.branch, by);
     case "stop":
-      stop(turn, { by, byWriter: true, how: "command" });
-      return OBEYED;
+      return ifFinished ?? stopTask(turn, by);
     case "retry":
-      if (!task.issue.isOpen) return declined(say.REOPEN_FIRST);
-      if (state.stop) turn.record("task.resumed", { by });
-      turn.record("retry.requested", { by, text: command.text });
-      return OBEYED;
-    default:
-      return obeyAnywhere(turn, command, source);
+      return ifFinished ?? retry(turn, task, command.text, by);
   }
 }
 
-/** What a writer's command does on an issue that is no task yet. */
+/** Obeys a writer's command on an issue that is no task yet. */
 export function obeyOnIssue(turn: Turn, command: Command, source: CommandComment): CommandResult {
   if (command.name === "base") return chooseBase(turn, command.branch, source.comment.author.login);
   return obeyAnywhere(turn, command, source);
@@ -82,4 +80,27 @@ function replan(turn: Turn, task: Task, text: string, comment: Comment): Command
   else if (!isEdited) return declined(say.NO_PLAN_YET);
   if (state.interview?.answer === null) return { isObeyed: true, reply: say.ANSWER_FIRST };
   return { isObeyed: true, reply: say.replanning({ isEdited, keepsSlices: state.merges.size > 0 }) };
+}
+
+function answerQuestions(turn: Turn, text: string, comment: Comment): CommandResult {
+  if (!isOpenTo(turn.state, comment)) return declined(say.NO_QUESTIONS);
+  answer(turn, comment.author.login, text);
+  return OBEYED;
+}
+
+function setRounds(turn: Turn, rounds: number | "unlimited", by: string): CommandResult {
+  turn.record("budget.rounds-set", { by, rounds });
+  return OBEYED;
+}
+
+function stopTask(turn: Turn, by: string): CommandResult {
+  stop(turn, { by, byWriter: true, how: "command" });
+  return OBEYED;
+}
+
+function retry(turn: Turn, task: Task, text: string, by: string): CommandResult {
+  if (!task.issue.isOpen) return declined(say.REOPEN_FIRST);
+  if (turn.state.stop) turn.record("task.resumed", { by });
+  turn.record("retry.requested", { by, text });
+  return OBEYED;
 }

@@ -8,7 +8,7 @@ import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";
 
-/** What a command does on any pull request or issue. A task gives some of them more to do. */
+/** Obeys a command on a pull request or issue that is no task's, and those commands that need no task. */
 export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: CommandComment): CommandResult {
   const by = comment.author.login;
   switch (command.name) {
@@ -35,7 +35,14 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Co
       if (!pull && !turn.state.task) return declined(say.NO_TASK);
       turn.record("budget.usd-set", { by, usd: command.usd });
       return OBEYED;
-    default:
+    case "uat":
+    case "uat-accept":
+    case "uat-fix":
+    case "uat-defer":
+    case "answer":
+    case "budget-rounds":
+    case "replan":
+    case "base":
       return declined(pull ? say.NOT_OUR_PULL : say.NO_TASK);
   }
 }

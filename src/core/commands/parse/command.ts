@@ -27,25 +27,25 @@ export type ParsedLine =
       readonly suggestion: string;
     };
 
-export const COMMAND_HELP: readonly { readonly usage: string; readonly meaning: string }[] = [
-  { usage: "/review", meaning: "Review this pull request as it stands now." },
-  { usage: "/uat", meaning: "Show what is waiting for acceptance." },
-  { usage: "/uat accept", meaning: "Accept the newest plan or result." },
-  { usage: "/uat fix TEXT", meaning: "Ask for a change to the plan or the result." },
-  { usage: "/uat defer TEXT", meaning: "Leave something for a follow-up issue." },
-  {
-    usage: "/sw answer [TEXT]",
-    meaning: "Answer the open questions. Alone, it takes the recommended options.",
+/** For each command, the ways to type it and what each means, in the order that `/sw help` lists them. */
+export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<string, string>>>> = {
+  review: { "/review": "Review this pull request as it stands now." },
+  uat: { "/uat": "Show what is waiting for acceptance." },
+  "uat-accept": { "/uat accept": "Accept the newest plan or result." },
+  "uat-fix": { "/uat fix TEXT": "Ask for a change to the plan or the result." },
+  "uat-defer": { "/uat defer TEXT": "Leave something for a follow-up issue." },
+  answer: { "/sw answer [TEXT]": "Answer the open questions. Alone, it takes the recommended options." },
+  waive: { "/sw waive ID… REASON": "Clear findings without a fix. The reason stays visible." },
+  "budget-rounds": {
+    "/sw budget N": "Set the budget of fix rounds.",
+    "/sw budget unlimited": "Lift the limit on fix rounds.",
   },
-  { usage: "/sw waive ID… REASON", meaning: "Clear findings without a fix. The reason stays visible." },
-  { usage: "/sw budget N", meaning: "Set the budget of fix rounds." },
-  { usage: "/sw budget unlimited", meaning: "Lift the limit on fix rounds." },
-  { usage: "/sw budget $N", meaning: "Set the task's spending limit in US dollars." },
-  { usage: "/sw retry [TEXT]", meaning: "Try again after a pause or a stop, with any advice." },
-  { usage: "/sw replan [TEXT]", meaning: "Write a new plan, with any guidance." },
-  { usage: "/sw base BRANCH", meaning: "Land this task on another branch. Only before the first build." },
-  { usage: "/sw lessons", meaning: "List what earlier tasks taught about this repository." },
-  { usage: "/sw forget ID…", meaning: "Remove lessons, so that agents no longer see them." },
-  { usage: "/sw stop", meaning: "Stop all work on the task." },
-  { usage: "/sw help", meaning: "List these commands." },
-];
+  "budget-usd": { "/sw budget $N": "Set the task's spending limit in US dollars." },
+  retry: { "/sw retry [TEXT]": "Try again after a pause or a stop, with any advice." },
+  replan: { "/sw replan [TEXT]": "Write a new plan, with any guidance." },
+  base: { "/sw base BRANCH": "Land this task on another branch. Only before the first build." },
+  lessons: { "/sw lessons": "List what earlier tasks taught about this repository." },
+  forget: { "/sw forget ID…": "Remove lessons, so that agents no longer see them." },
+  stop: { "/sw stop": "Stop all work on the task." },
+  help: { "/sw help": "List these commands." },
+};
