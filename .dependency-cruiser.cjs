@@ -35,6 +35,7 @@ const ORDER = {
     "turn",
     "gate/input.ts",
     "messages",
+    "sending",
     "runs",
     "findings",
     "gate",

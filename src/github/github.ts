@@ -3,7 +3,7 @@ import type { Probot, ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { FileLocation, RepositoryName } from "../core/config/location.ts";
 import type { Receipt, WriteLocation } from "../core/ledger/events.ts";
-import type { Projection, Write } from "../core/model/effects.ts";
+import { type Projection, useOf, type Write, type WriteUse } from "../core/model/effects.ts";
 import type {
   BranchRules,
   ConfigChange,
@@ -27,7 +27,6 @@ import { isWriter } from "./facts/permissions.ts";
 import { readRules } from "./facts/rules.ts";
 import { listSubIssues } from "./facts/sub-issues.ts";
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
-import { useOf, type WriteUse } from "./limits/pace.ts";
 import { readLog } from "./runs/log.ts";
 import { listRunningTickets, readRun } from "./runs/runs.ts";
 import { readCommitChecks } from "./snapshot/checks.ts";

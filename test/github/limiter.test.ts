@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
+import type { WriteUse } from "../../src/core/model/effects.ts";
 import { Deferred, RateLimited } from "../../src/github/errors.ts";
 import { Limiter } from "../../src/github/limits/limiter.ts";
-import type { Claim, WriteUse } from "../../src/github/limits/pace.ts";
+import type { Claim } from "../../src/github/limits/pace.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";

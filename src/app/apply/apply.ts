@@ -1,16 +1,22 @@
 import type { Entry } from "../../core/ledger/events.ts";
-import { changesVerdict, type NamedWrite, type Projection } from "../../core/model/effects.ts";
+import {
+  changesVerdict,
+  type NamedWrite,
+  type Projection,
+  useOf,
+  type WriteUse,
+} from "../../core/model/effects.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import { checksInOrder, closesGate, isGreenGate } from "../../core/sending/order.ts";
+import { LIST_LAG } from "../../core/sending/unconfirmed-writes.ts";
 import type { Decision } from "../../core/turn/decision.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
-import { useOf, type WriteUse } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";
 import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
-import { checksInOrder, closesGate, isGreenGate, type SentChecks } from "./check-order.ts";
-import { LIST_LAG } from "./unconfirmed-writes.ts";
+import type { SentChecks } from "./sent-checks.ts";
 import { WriteSender } from "./write-sender.ts";
 
 interface Target {

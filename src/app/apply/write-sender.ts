@@ -1,13 +1,17 @@
 import { type Entry, type LedgerEvent, locationOf, type WriteLocation } from "../../core/ledger/events.ts";
 import type { WriteName } from "../../core/ledger/names.ts";
-import { isNonIdempotent, type NamedWrite, type Write } from "../../core/model/effects.ts";
+import { isNonIdempotent, type NamedWrite, useOf, type Write } from "../../core/model/effects.ts";
+import {
+  intentsOf,
+  isUnconfirmed,
+  nextLook,
+  type UnconfirmedWrite,
+} from "../../core/sending/unconfirmed-writes.ts";
 import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
-import { useOf } from "../../github/limits/pace.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
-import { intentsOf, isUnconfirmed, nextLook, type UnconfirmedWrite } from "./unconfirmed-writes.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class WriteSender {

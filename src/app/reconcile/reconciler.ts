@@ -1,20 +1,20 @@
 import type { Entry, Signal } from "../../core/ledger/events.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
+import { burstOf } from "../../core/sending/burst.ts";
+import { isStale } from "../../core/sending/staleness.ts";
 import type { Decision, Outcome, Situation } from "../../core/turn/decision.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";
 import { listeningSince } from "../../store/tables/repositories.ts";
 import { apply } from "../apply/apply.ts";
-import { SentChecks } from "../apply/check-order.ts";
+import { SentChecks } from "../apply/sent-checks.ts";
 import { findUnconfirmedWrites } from "../apply/write-sender.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
 import { earliest } from "../support/time.ts";
-import { burstOf } from "./burst.ts";
 import { ConfigReader } from "./config-reader.ts";
 import { FactLoader } from "./fact-loader.ts";
-import { isStale } from "./staleness.ts";
 
 /** Then the key goes to the back of the queue. */
 const MAX_PASSES = 20;

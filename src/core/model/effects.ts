@@ -144,3 +144,17 @@ export function changesVerdict(projection: Projection): boolean {
 
 /** GitHub takes a body of 65,536 characters, and the rest of that is room for a marker. */
 export const MAX_BODY_BYTES = 65_000;
+
+export type CheckProjection = Extract<Projection, { kind: "check" }>;
+
+/** A write's priority. A `gate` write blocks a merge, and a `merge` must closely follow its snapshot. */
+export type WriteUse = "gate" | "merge" | "write";
+
+/**
+ * Leaving a merge queue counts as closing a gate: if no rule requires our check, nothing else stops the
+ * merge.
+ */
+export function useOf(write: Write): WriteUse {
+  if (write.kind === "dequeue") return "gate";
+  return isMerge(write) ? "merge" : "write";
+}

@@ -2,9 +2,10 @@ import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
 import type { ProbotOctokit } from "probot";
 import { z } from "zod";
+import type { WriteUse } from "../../core/model/effects.ts";
 import { RateLimited } from "../errors.ts";
 import type { Limiter } from "../limits/limiter.ts";
-import type { Key, Resource, Use, WriteUse } from "../limits/pace.ts";
+import type { Key, Resource, Use } from "../limits/pace.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;

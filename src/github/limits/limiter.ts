@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { WriteUse } from "../../core/model/effects.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { Deferred, RateLimited } from "../errors.ts";
 import {
@@ -14,7 +15,6 @@ import {
   paceSchema,
   type Resource,
   type Use,
-  type WriteUse,
 } from "./pace.ts";
 
 /** Storage for each installation's `Pace`, as JSON, shared by all the processes that serve it. */

@@ -1,23 +1,12 @@
 import { z } from "zod";
-import { isMerge, type Write } from "../../core/model/effects.ts";
+import type { WriteUse } from "../../core/model/effects.ts";
 import { HOUR, MINUTE, SECOND } from "../../core/model/time.ts";
 
 /** Pure rules for what one installation has used of GitHub's limits, and which key may write next. */
 
 export type Resource = "rest" | "graphql";
 
-/** A write's priority. A `gate` write blocks a merge, and a `merge` must closely follow its snapshot. */
-export type WriteUse = "gate" | "merge" | "write";
 export type Use = WriteUse | "read" | "sweep";
-
-/**
- * Leaving a merge queue counts as closing a gate: if no rule requires our check, nothing else stops the
- * merge.
- */
-export function useOf(write: Write): WriteUse {
-  if (write.kind === "dequeue") return "gate";
-  return isMerge(write) ? "merge" : "write";
-}
 
 const quotaSchema = z.object({ remaining: z.number(), limit: z.number(), resetAt: z.number() });
 

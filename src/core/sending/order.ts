@@ -1,9 +1,7 @@
-import { GATE_CHECK } from "../../core/model/checks.ts";
-import type { Projection } from "../../core/model/effects.ts";
-import type { Snapshot } from "../../core/model/snapshot.ts";
-import type { CheckView } from "../../core/model/verdict.ts";
-
-type CheckProjection = Extract<Projection, { kind: "check" }>;
+import { GATE_CHECK } from "../model/checks.ts";
+import type { CheckProjection, Projection } from "../model/effects.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { CheckView } from "../model/verdict.ts";
 
 /** A gate closes before anything else is shown and opens after, so it is never greener than the rest. */
 export function checksInOrder(projections: readonly Projection[]): CheckProjection[] {
@@ -26,17 +24,4 @@ export function closesGate({ sha, check }: CheckProjection, { pulls }: Snapshot)
     .find(({ head }) => head === sha)
     ?.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
   return shown?.state === "success" || (check.state === "failure" && shown?.state !== "failure");
-}
-
-/** The checks that one run has sent. A snapshot may lag behind them, and must not set off the same ones again. */
-export class SentChecks {
-  readonly #latest = new Map<string, string>();
-
-  has({ sha, check }: CheckProjection): boolean {
-    return this.#latest.get(`${sha} ${check.name}`) === JSON.stringify(check);
-  }
-
-  add({ sha, check }: CheckProjection): void {
-    this.#latest.set(`${sha} ${check.name}`, JSON.stringify(check));
-  }
 }

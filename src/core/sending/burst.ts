@@ -1,7 +1,7 @@
-import type { Entry, LedgerEvent } from "../../core/ledger/events.ts";
-import { GATE_CHECK } from "../../core/model/checks.ts";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
-import type { Decision } from "../../core/turn/decision.ts";
+import type { Entry, LedgerEvent } from "../ledger/events.ts";
+import { GATE_CHECK } from "../model/checks.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
+import type { Decision } from "../turn/decision.ts";
 
 /** Findings that keep coming are shown this often. It is also the gap that GitHub asks for between writes. */
 const SHOW_EVERY = SECOND;

@@ -1,7 +1,7 @@
-import { isMerge } from "../../core/model/effects.ts";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
-import type { Decision } from "../../core/turn/decision.ts";
-import { isGreenGate } from "../apply/check-order.ts";
+import { isMerge } from "../model/effects.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
+import type { Decision } from "../turn/decision.ts";
+import { isGreenGate } from "./order.ts";
 
 const SNAPSHOT_LASTS = 5 * MINUTE;
 const SNAPSHOT_LASTS_FOR_MERGE = MINUTE;

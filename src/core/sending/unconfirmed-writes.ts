@@ -1,6 +1,6 @@
-import type { Entry, WriteLocation } from "../../core/ledger/events.ts";
-import type { WriteName } from "../../core/ledger/names.ts";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
+import type { Entry, WriteLocation } from "../ledger/events.ts";
+import type { WriteName } from "../ledger/names.ts";
+import { MINUTE, SECOND } from "../model/time.ts";
 
 /** How long GitHub's lists are given to show something that has just been made. */
 export const LIST_LAG = 10 * SECOND;
