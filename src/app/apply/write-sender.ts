@@ -1,12 +1,8 @@
 import { type Entry, type LedgerEvent, locationOf, type WriteLocation } from "../../core/ledger/events.ts";
 import type { WriteName } from "../../core/ledger/names.ts";
+import { foldWrites } from "../../core/ledger/writes.ts";
 import { isNonIdempotent, type NamedWrite, useOf, type Write } from "../../core/model/effects.ts";
-import {
-  intentsOf,
-  isUnconfirmed,
-  nextLook,
-  type UnconfirmedWrite,
-} from "../../core/sending/unconfirmed-writes.ts";
+import { nextLook, type UnconfirmedWrite, unconfirmedWrites } from "../../core/sending/unconfirmed-writes.ts";
 import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
@@ -29,23 +25,22 @@ export class WriteSender {
     this.#ledger = ledger;
   }
 
-  /** When each write that has gone missing is to be looked for again. */
+  /** When each unconfirmed write is to be looked for again. */
   get nextLooks(): number[] {
     const now = this.#ports.clock.now();
-    return [...intentsOf(this.#ledger).values()]
-      .filter(isUnconfirmed)
-      .flatMap((intent) => nextLook(intent, now) ?? []);
+    return unconfirmedWrites(foldWrites(this.#ledger)).flatMap((lost) => nextLook(lost, now) ?? []);
   }
 
   async perform({ name, write }: NamedWrite): Promise<void> {
-    if (this.#ledger.some(({ event }) => event.type === "write.done" && event.name === name)) return;
-    const intent = intentsOf(this.#ledger).get(name);
-    const marker = intent?.marker ?? randomToken();
-    if (isNonIdempotent(write) && intent && isUnconfirmed(intent)) {
-      if (intent.missCountsAt <= this.#ports.clock.now()) await this.look(locationOf(write), intent);
+    const writes = foldWrites(this.#ledger);
+    const { receipt, marker = randomToken() } = writes.get(name) ?? {};
+    if (receipt) return;
+    const lost = unconfirmedWrites(writes).find((candidate) => candidate.name === name);
+    if (lost && isNonIdempotent(write)) {
+      if (lost.missCountsAt <= this.#ports.clock.now()) await this.#look(locationOf(write), lost);
       return;
     }
-    // Before the intent, so that waiting leaves nothing in the ledger.
+    // The slot comes before the intent, so that waiting for it leaves nothing in the ledger.
     await this.#client.acquireWriteSlot(useOf(write));
     if (isNonIdempotent(write))
       await this.#record({ type: "write.intended", name, marker, place: locationOf(write) });
@@ -53,16 +48,30 @@ export class WriteSender {
     this.hasProgressed = true;
   }
 
-  async look(
-    place: WriteLocation,
-    { name, marker, firstAt, misses, missCountsAt }: UnconfirmedWrite,
-  ): Promise<void> {
+  /**
+   * Looks for every write whose reply was lost, before any rule decides. People may have answered it, or
+   * stopped the task, since: then no rule asks for it again, and yet it is there.
+   */
+  async findUnconfirmedWrites(): Promise<void> {
+    for (const lost of unconfirmedWrites(foldWrites(this.#ledger))) {
+      try {
+        if (lost.location) await this.#look(lost.location, lost);
+      } catch (error) {
+        if (error instanceof RateLimited || error instanceof RepositoryGone) throw error;
+        // A failed look is only reported, because the gates must not wait for it.
+        this.#ports.report(error, `looking for the write ${lost.name} of ${keyId(this.#key)}`);
+      }
+    }
+  }
+
+  async #look(location: WriteLocation, lost: UnconfirmedWrite): Promise<void> {
+    const { name, marker, firstAt, missCountsAt, isLastLook } = lost;
     const counts = missCountsAt <= this.#ports.clock.now();
-    const receipt = await this.#client.find(place, marker, firstAt);
+    const receipt = await this.#client.find(location, marker, firstAt);
     if (receipt) await this.#record({ type: "write.done", name, receipt });
     else if (counts) await this.#record({ type: "write.missed", name });
-    // After the second miss it is the next pass that sends, so that a merge follows straight on a snapshot.
-    if (receipt || (counts && misses > 0)) this.hasProgressed = true;
+    // After the last miss it is the next pass that sends, so that a merge follows straight on a snapshot.
+    if (receipt || (counts && isLastLook)) this.hasProgressed = true;
   }
 
   async #send(name: WriteName, write: Write, marker: string): Promise<LedgerEvent> {
@@ -82,25 +91,5 @@ export class WriteSender {
   async #record(...events: LedgerEvent[]): Promise<void> {
     const { store, clock } = this.#ports;
     this.#ledger = await store.ledger.append(this.#key, { after: this.#ledger, events, at: clock.now() });
-  }
-}
-
-/**
- * Looks for every creation whose reply was lost, before any rule decides. People may have answered it, or
- * stopped the task, since: then no rule asks for it again, and yet it is there.
- */
-export async function findUnconfirmedWrites(ports: Ports, client: RepositoryClient, key: Key): Promise<void> {
-  const { store, report } = ports;
-  const ledger = await store.ledger.read(key);
-  const unconfirmed = [...intentsOf(ledger).values()].filter(isUnconfirmed);
-  const sender = new WriteSender(ports, client, key, ledger);
-  for (const intent of unconfirmed) {
-    try {
-      if (intent.place) await sender.look(intent.place, intent);
-    } catch (error) {
-      if (error instanceof RateLimited || error instanceof RepositoryGone) throw error;
-      // The gates must not wait for it.
-      report(error, `looking for the write ${intent.name} of ${keyId(key)}`);
-    }
   }
 }

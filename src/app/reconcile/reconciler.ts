@@ -9,7 +9,7 @@ import { Conflict } from "../../store/tables/ledger.ts";
 import { listeningSince } from "../../store/tables/repositories.ts";
 import { apply } from "../apply/apply.ts";
 import { SentChecks } from "../apply/sent-checks.ts";
-import { findUnconfirmedWrites } from "../apply/write-sender.ts";
+import { WriteSender } from "../apply/write-sender.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
 import { earliest } from "../support/time.ts";
@@ -54,7 +54,7 @@ export class Reconciler {
     try {
       // Should it come back, a sweep from the beginning wakes its keys again.
       if (await store.sweeps.isGone(key.repository)) return ASLEEP;
-      await findUnconfirmedWrites(this.#ports, client, key);
+      await new WriteSender(this.#ports, client, key, await store.ledger.read(key)).findUnconfirmedWrites();
       result = await this.#passes(key, client);
       return result;
     } finally {

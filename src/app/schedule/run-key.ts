@@ -1,6 +1,5 @@
-import { writeName } from "../../core/ledger/names.ts";
-import { keepsFailing } from "../../core/messages/troubles.ts";
-import { dayOf, MINUTE, SECOND } from "../../core/model/time.ts";
+import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { failureNotice, FAILURES_BEFORE_NOTICE } from "../../core/sending/failure-notice.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { WriteSender } from "../apply/write-sender.ts";
@@ -59,33 +58,18 @@ export async function runKey(
   return next.dueAt;
 }
 
-/** With the back-off between them, about a quarter of an hour. */
-const FAILURES_BEFORE_SAYING_SO = 10;
-
-/**
- * Tells people, once a day, that a key keeps failing. No rule can: without a snapshot there is no decision,
- * and the status comment and checks go on saying whatever they said last.
- */
+/** Posts the notice that a key keeps failing, if one is due. */
 export async function reportRepeatedFailure(ports: Ports, key: Key): Promise<void> {
   const { store, github, clock } = ports;
   const state = await store.keys.get(key);
-  if (!state || state.attempts < FAILURES_BEFORE_SAYING_SO) return;
+  if (!state || state.attempts < FAILURES_BEFORE_NOTICE) return;
   try {
     const ledger = await store.ledger.read(key);
-    const name = writeName.keepsFailing(dayOf(clock.now()));
-    const isTried = ledger.some(
-      ({ event }) => (event.type === "write.done" || event.type === "write.refused") && event.name === name,
-    );
-    if (isTried) return;
-    const [labeller = null] = ledger.flatMap(({ event }) =>
-      event.type === "task.started" ? [event.by] : [],
-    );
+    const notice = failureNotice({ number: key.number, id: keyId(key) }, ledger, clock.now());
+    if (!notice) return;
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
     await new WriteSender(ports, client, key, ledger)
-      .perform({
-        name,
-        write: { kind: "comment", issue: key.number, body: keepsFailing(labeller, keyId(key)) },
-      })
+      .perform(notice)
       .finally(() => client.releaseWriteSlot());
   } catch (error) {
     if (!(error instanceof Deferred)) ports.report(error, `saying that ${keyId(key)} keeps failing`);

@@ -1,7 +1,8 @@
 import type { Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
-import { type WriteName, writeName } from "./names.ts";
-import type { SliceRecord, Stamp, State, WriteRecord } from "./state.ts";
+import { writeName } from "./names.ts";
+import type { SliceRecord, Stamp, State } from "./state.ts";
+import { applyWriteEvent } from "./writes.ts";
 
 export function fold(ledger: readonly Entry[]): State {
   const state: State = {
@@ -65,16 +66,10 @@ type Reducer<Event> = (state: State, event: Event, stamp: Stamp) => unknown;
 
 const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Event> } = {
   "write.queued": (state, event) => state.outbox.push(event),
-  "write.intended": (state, { name, marker }) =>
-    change(writeRecord(state, name), { marker, isUnconfirmed: true }),
-  "write.missed": () => undefined,
-  "write.done": (state, { name, receipt }, stamp) =>
-    change(writeRecord(state, name), { isUnconfirmed: false, receipt: stamped(receipt, stamp) }),
-  "write.refused": (state, { name, status, message }, stamp) => {
-    const record = writeRecord(state, name);
-    const count = (record.refusal?.count ?? 0) + 1;
-    change(record, { isUnconfirmed: false, refusal: { status, message, count, ...stamp } });
-  },
+  "write.intended": foldWrite,
+  "write.missed": foldWrite,
+  "write.done": foldWrite,
+  "write.refused": foldWrite,
   "signal.seen": (state, { signal }, stamp) => {
     state.seen.add(signal.id);
     if (signal.kind === "rerun") state.reruns.push(stamped(signal, stamp));
@@ -223,6 +218,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
 
+function foldWrite({ writes }: State, event: LedgerEvent, stamp: Stamp): void {
+  applyWriteEvent(writes, event, stamp);
+}
+
 /** Every decision folds the whole ledger, and on Node 20 this is many times faster than two spreads. */
 function stamped<Data extends object>(data: Data, stamp: Stamp): Data & Stamp {
   return Object.assign({ seq: 0, at: 0 }, data, stamp);
@@ -231,12 +230,6 @@ function stamped<Data extends object>(data: Data, stamp: Stamp): Data & Stamp {
 function change<Target extends object>(target: Target | undefined, fields: Partial<Target>): void {
   if (!target) throw new Error("The ledger refers to something that it never recorded.");
   Object.assign(target, fields);
-}
-
-function writeRecord(state: State, name: WriteName): WriteRecord {
-  const record = state.writes.get(name) ?? { isUnconfirmed: false };
-  state.writes.set(name, record);
-  return record;
 }
 
 /** Whatever planning learns outdates its latest draft. */

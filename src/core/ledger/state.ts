@@ -1,9 +1,18 @@
 import type { Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
-import type { Clearance, Cost, EventData, Lesson, NewFinding, Receipt, Signal } from "./events.ts";
+import type {
+  Clearance,
+  Cost,
+  EventData,
+  Lesson,
+  NewFinding,
+  Receipt,
+  Signal,
+  WriteLocation,
+} from "./events.ts";
 import { isInFamily, type Occasion, type WriteFamily, type WriteName } from "./names.ts";
 
-/** What a ledger adds up to. Only `fold.ts` changes it. */
+/** What a ledger adds up to. Only `fold.ts` and `writes.ts` change it. */
 
 /** Where in the ledger something was recorded, and when. */
 export interface Stamp {
@@ -11,10 +20,22 @@ export interface Stamp {
   readonly at: number;
 }
 
+/** A non-idempotent write that has been sent, or was about to be, and has no receipt. */
+export interface Intent {
+  /** Where to look for it. Older ledgers lack this. */
+  readonly location: WriteLocation | undefined;
+  readonly firstAt: number;
+  readonly sends: number;
+  /** When the last send was looked for in vain. */
+  readonly missedAt: number[];
+  /** GitHub refused the last send, so there is nothing to find. */
+  isRefused: boolean;
+}
+
 export interface WriteRecord {
+  /** The first intent's marker serves every later one, so that any copy which reached GitHub can be found. */
   marker?: string;
-  /** It was sent, and no answer is on record. */
-  isUnconfirmed: boolean;
+  intent?: Intent | undefined;
   receipt?: Receipt & Stamp;
   refusal?: Stamp & { readonly status: number; readonly message: string; readonly count: number };
 }

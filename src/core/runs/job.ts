@@ -3,6 +3,7 @@ import type { Ticket } from "../../ticket/ticket.ts";
 import type { EventData } from "../ledger/events.ts";
 import { type JobName, ticketId, writeName } from "../ledger/names.ts";
 import { receiptOf, type TicketRecord } from "../ledger/state.ts";
+import { mayHaveHappened } from "../ledger/writes.ts";
 import * as say from "../messages/runs.ts";
 import type { Run } from "../model/facts.ts";
 import type { Tier } from "../model/roles.ts";
@@ -160,8 +161,7 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
 export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
     if (ticket.settled || turn.isRunKept(ticket.id)) continue;
-    const dispatch = turn.state.writes.get(writeName.dispatch(ticket.id));
-    const maybeSent = dispatch?.receipt !== undefined || dispatch?.isUnconfirmed === true;
+    const maybeSent = mayHaveHappened(turn.state.writes.get(writeName.dispatch(ticket.id)));
     const run = maybeSent ? runOf(turn, ticket) : null;
     if (run && run.status !== "completed") cancel(turn, ticket, run);
     const isOver = !maybeSent || run?.status === "completed" || giveUp(turn, ticket, run) !== "pending";
