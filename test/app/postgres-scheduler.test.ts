@@ -44,7 +44,8 @@ async function startReplica(run: (number: number) => Promise<number | void>, tak
         wakeAt: (await run(due.number)) ?? null,
         isActive: false,
         awaitsCapacity: false,
-        hasFailed: false,
+        stoppedBecause: "finished",
+        heldUntil: null,
       })),
   });
   store.onWanted((wanted) => scheduler.wake(wanted));

@@ -115,10 +115,10 @@ describe("effects", () => {
     [true, 2],
     [false, 1],
   ])(
-    "of a check are read back only by an active key (%s), and not resent if they lag",
-    async (isActive, passes) => {
+    "of a check are read back only where a merge awaits them (%s), and not resent if they lag",
+    async (mergeAwaitsChecks, passes) => {
       const app = await startService(() =>
-        decided({ isActive, verdicts: [verdict(2, "head")], projections: [check("gate", "success")] }),
+        decided({ mergeAwaitsChecks, projections: [check("gate", "success")] }),
       );
       await app.wake(1);
       expect(app.decide).toHaveBeenCalledTimes(passes);

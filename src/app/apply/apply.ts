@@ -1,13 +1,8 @@
 import type { Entry } from "../../core/ledger/events.ts";
-import {
-  changesVerdict,
-  type NamedWrite,
-  type Projection,
-  useOf,
-  type WriteUse,
-} from "../../core/model/effects.ts";
+import { changesVerdict } from "../../core/model/effects.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
-import { checksInOrder, closesGate, isGreenGate } from "../../core/sending/order.ts";
+import type { Burst } from "../../core/sending/burst.ts";
+import { type Effect, effectsInOrder } from "../../core/sending/order.ts";
 import { LIST_LAG } from "../../core/sending/unconfirmed-writes.ts";
 import type { Decision } from "../../core/turn/decision.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
@@ -19,107 +14,97 @@ import { earliest } from "../support/time.ts";
 import type { SentChecks } from "./sent-checks.ts";
 import { WriteSender } from "./write-sender.ts";
 
-interface Target {
+interface Pass {
   readonly key: Key;
   readonly client: RepositoryClient;
   readonly snapshot: Snapshot;
-  /** With the decision's events. */
+  /** The ledger, which already holds the decision's events. */
   readonly ledger: readonly Entry[];
   readonly sentChecks: SentChecks;
-  readonly isLastPass: boolean;
-  /** Asked before each effect but a gate's closing: whether to leave the rest to a pass that is sure to come. */
-  readonly mayDeferRemainder: () => Promise<boolean>;
+  readonly burst: Burst;
+  /** No pass follows at once, so what shows progress is sent even if the key has more to do. */
+  readonly isLast: boolean;
+  /** Whether a webhook has woken the key since its snapshot was read. */
+  readonly isWoken: () => Promise<boolean>;
+  /** Called if every check that changes a verdict was sent. */
+  readonly onChecksSent: () => Promise<void>;
 }
 
-interface Applied {
-  /** Whether GitHub or the ledger now holds something that the next decision needs. */
-  readonly hasProgressed: boolean;
-  readonly hasFailed: boolean;
-  /** Every check that changes a verdict was sent. */
-  readonly hasShownChecks: boolean;
-  /** The rest of its effects wait for the key's turn to write. */
-  readonly isDeferred: boolean;
-  /** The rest of its effects were left to the next pass. */
-  readonly isCutShort: boolean;
-  readonly wakeAt: number | null;
-}
+/** Why `apply` stopped. */
+export type Applied =
+  /** GitHub or the ledger now holds something that the next decision needs, so the key decides again. */
+  | { readonly kind: "progressed" }
+  | { readonly kind: "finished"; readonly wakeAt: number | null }
+  /** An effect failed and has been reported, so the key backs off. */
+  | { readonly kind: "failed"; readonly wakeAt: number | null }
+  | Interruption;
 
-/** Sends a decision's effects to GitHub. One that fails does not stop the rest. */
-export async function apply(ports: Ports, decision: Decision, target: Target): Promise<Applied> {
-  const { key, client, snapshot, ledger, sentChecks, isLastPass, mayDeferRemainder } = target;
+/** The remaining effects are left to a later pass. */
+type Interruption =
+  /** The key is in the queue to write, and the limiter wakes it. */
+  | { readonly kind: "awaits-write-slot"; readonly wakeAt: number | null }
+  /** A webhook has already woken the key, and that pass will have more to show. */
+  | { readonly kind: "newer-webhook"; readonly wakeAt: number | null }
+  /** Findings are coming in a burst, and the last were shown a moment ago. */
+  | { readonly kind: "debounced"; readonly wakeAt: number | null };
+
+/** Sends a decision's effects to GitHub, in the core's order. One that fails does not stop the rest. */
+export async function apply(ports: Ports, decision: Decision, pass: Pass): Promise<Applied> {
+  const { key, client, sentChecks } = pass;
+  const sender = new WriteSender(ports, client, key, pass.ledger);
   const wakes = [decision.wakeAt];
-  let hasFailed = false;
-  const shown: Projection[] = [];
-  let isDeferred = false;
-  let isCutShort = false;
+  const sent: Effect[] = [];
+  const failed: Effect[] = [];
 
-  async function attempt(what: string, use: WriteUse, effect: () => Promise<unknown>): Promise<boolean> {
-    if (isDeferred) return false;
-    isCutShort ||= use !== "gate" && (await mayDeferRemainder());
-    if (isCutShort) return false;
-    try {
-      await effect();
-      return true;
-    } catch (error) {
-      if (error instanceof Deferred) {
-        isDeferred = true;
-        wakes.push(error.retryAt);
-        return false;
+  async function send(effect: Effect): Promise<void> {
+    if (effect.kind === "write") return sender.perform(effect.named);
+    await client.acquireWriteSlot(effect.use);
+    await client.project(effect.projection, effect.use);
+    sentChecks.add(effect.projection);
+  }
+
+  async function sendAll(effects: readonly Effect[]): Promise<Interruption | null> {
+    for (const effect of effects) {
+      if (effect.kind === "projection" && sentChecks.has(effect.projection)) {
+        wakes.push(ports.clock.now() + LIST_LAG);
+        continue;
       }
-      if (error instanceof RateLimited || error instanceof RepositoryGone || error instanceof Conflict)
-        throw error;
-      ports.report(error, `sending ${what} for ${keyId(key)}`);
-      hasFailed = true;
-      return false;
+      const deferral = effect.use === "gate" ? null : await deferralInBurst(pass);
+      if (deferral) return deferral;
+      try {
+        await send(effect);
+        sent.push(effect);
+      } catch (error) {
+        if (error instanceof Deferred) return { kind: "awaits-write-slot", wakeAt: error.retryAt };
+        if (error instanceof RateLimited || error instanceof RepositoryGone || error instanceof Conflict)
+          throw error;
+        ports.report(error, `sending ${describe(effect)} for ${keyId(key)}`);
+        failed.push(effect);
+      }
     }
+    return null;
   }
 
-  async function show(projection: Projection, use: WriteUse = "write"): Promise<void> {
-    const isCheck = projection.kind === "check";
-    if (isCheck && sentChecks.has(projection)) return void wakes.push(ports.clock.now() + LIST_LAG);
-    const isSent = await attempt(
-      isCheck ? `the check ${projection.check.name}` : projection.kind,
-      use,
-      async () => {
-        await client.acquireWriteSlot(use);
-        await client.project(projection, use);
-      },
-    );
-    if (!isCheck || !isSent) return;
-    sentChecks.add(projection);
-    if (changesVerdict(projection)) shown.push(projection);
-  }
+  const { atOnce, whenSettled } = effectsInOrder(decision, pass.snapshot);
+  let interruption = await sendAll(atOnce);
+  const checksSent = sent.filter(({ kind }) => kind === "projection").length;
+  const hasProgressed = sender.hasProgressed || (decision.mergeAwaitsChecks && checksSent > 0);
+  if (!hasProgressed || pass.isLast) interruption ??= await sendAll(whenSettled);
+  if (checksSent === decision.projections.filter(changesVerdict).length) await pass.onChecksSent();
 
-  const sender = new WriteSender(ports, client, key, ledger);
-  const send = (named: NamedWrite): Promise<boolean> =>
-    attempt(`the write ${named.name}`, useOf(named.write), () => sender.perform(named));
-
-  const checks = checksInOrder(decision.projections.filter(changesVerdict));
-  const closing = checks.filter((projection) => closesGate(projection, snapshot));
-  const urgent = decision.writes.filter(({ write }) => useOf(write) === "gate");
-  for (const projection of closing) await show(projection, "gate");
-  for (const named of urgent) await send(named);
-  for (const projection of checks) if (!closing.includes(projection)) await show(projection);
-  for (const named of decision.writes) if (!urgent.includes(named)) await send(named);
-
-  // Where another pass follows, this state lasts only until then, so it is not worth showing.
-  const hasProgressed = sender.hasProgressed || (shown.length > 0 && mayMerge(decision, target));
-  if (!hasProgressed || isLastPass) {
-    for (const projection of decision.projections) if (!changesVerdict(projection)) await show(projection);
-  }
-
-  return {
-    hasProgressed: hasProgressed && !isDeferred,
-    isDeferred,
-    isCutShort,
-    hasFailed,
-    hasShownChecks: shown.length === checks.length,
-    wakeAt: earliest([...wakes, ...sender.nextLooks]),
-  };
+  if (hasProgressed && interruption?.kind !== "awaits-write-slot") return { kind: "progressed" };
+  const wakeAt = earliest([...wakes, ...sender.nextLooks, interruption?.wakeAt ?? null]);
+  return { kind: failed.length > 0 ? "failed" : (interruption?.kind ?? "finished"), wakeAt };
 }
 
-/** The core merges only once it has read its own checks back. Only a task merges, and only with a green gate. */
-function mayMerge({ isActive, verdicts }: Decision, { key, snapshot }: Target): boolean {
-  const isTask = isActive && !snapshot.pulls.some(({ number }) => number === key.number);
-  return isTask && verdicts.some(({ checks }) => checks.some(isGreenGate));
+async function deferralInBurst({ burst, isWoken }: Pass): Promise<Interruption | null> {
+  if (burst.defers === "always") return { kind: "debounced", wakeAt: burst.pauseUntil };
+  if (burst.defers === "never" || !(await isWoken())) return null;
+  return { kind: "newer-webhook", wakeAt: burst.pauseUntil };
+}
+
+function describe(effect: Effect): string {
+  if (effect.kind === "write") return `the write ${effect.named.name}`;
+  const { projection } = effect;
+  return projection.kind === "check" ? `the check ${projection.check.name}` : projection.kind;
 }

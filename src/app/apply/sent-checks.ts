@@ -1,14 +1,20 @@
-import type { CheckProjection } from "../../core/model/effects.ts";
+import type { CheckProjection, Projection } from "../../core/model/effects.ts";
 
 /** The checks that one run has sent. A snapshot may lag behind them, and must not set off the same ones again. */
 export class SentChecks {
   readonly #latest = new Map<string, string>();
 
-  has({ sha, check }: CheckProjection): boolean {
-    return this.#latest.get(`${sha} ${check.name}`) === JSON.stringify(check);
+  has(projection: Projection): boolean {
+    return (
+      projection.kind === "check" && this.#latest.get(idOf(projection)) === JSON.stringify(projection.check)
+    );
   }
 
-  add({ sha, check }: CheckProjection): void {
-    this.#latest.set(`${sha} ${check.name}`, JSON.stringify(check));
+  add(projection: Projection): void {
+    if (projection.kind === "check") this.#latest.set(idOf(projection), JSON.stringify(projection.check));
   }
+}
+
+function idOf({ sha, check }: CheckProjection): string {
+  return `${sha} ${check.name}`;
 }

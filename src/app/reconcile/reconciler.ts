@@ -1,39 +1,42 @@
 import type { Entry, Signal } from "../../core/ledger/events.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
 import { burstOf } from "../../core/sending/burst.ts";
-import { isStale } from "../../core/sending/staleness.ts";
+import { stalenessOf } from "../../core/sending/staleness.ts";
 import type { Decision, Outcome, Situation } from "../../core/turn/decision.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";
 import { listeningSince } from "../../store/tables/repositories.ts";
-import { apply } from "../apply/apply.ts";
+import { type Applied, apply } from "../apply/apply.ts";
 import { SentChecks } from "../apply/sent-checks.ts";
 import { WriteSender } from "../apply/write-sender.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
-import { earliest } from "../support/time.ts";
 import { ConfigReader } from "./config-reader.ts";
 import { FactLoader } from "./fact-loader.ts";
 
-/** Then the key goes to the back of the queue. */
+/** Passes in one run, so that a busy key cannot starve the others. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
 
-/** How a key is left. */
+/** How a key is left, once its passes have ended. */
 export interface ReconcileResult {
+  readonly stoppedBecause: Exclude<Applied["kind"], "progressed">;
   readonly wakeAt: number | null;
+  /** Until this time not even a webhook runs the key. */
+  readonly heldUntil: number | null;
   readonly isActive: boolean;
+  /** The key waits for another's run to end, because of the repository's limits. */
   readonly awaitsCapacity: boolean;
-  /** An effect failed, and has been reported. */
-  readonly hasFailed: boolean;
-  /** It is in line for its turn to write. */
-  readonly isDeferred?: boolean;
-  /** Until then not even a wake runs it. */
-  readonly heldUntil?: number | null;
 }
 
-const ASLEEP: ReconcileResult = { wakeAt: null, isActive: false, awaitsCapacity: false, hasFailed: false };
+const ASLEEP: ReconcileResult = {
+  stoppedBecause: "finished",
+  wakeAt: null,
+  heldUntil: null,
+  isActive: false,
+  awaitsCapacity: false,
+};
 
 /** Reads, decides and applies, until a key has nothing more to do for now. */
 export class Reconciler {
@@ -52,13 +55,13 @@ export class Reconciler {
     const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
     let result: ReconcileResult | undefined;
     try {
-      // Should it come back, a sweep from the beginning wakes its keys again.
+      // If the repository comes back, a sweep from the beginning wakes its keys again.
       if (await store.sweeps.isGone(key.repository)) return ASLEEP;
       await new WriteSender(this.#ports, client, key, await store.ledger.read(key)).findUnconfirmedWrites();
       result = await this.#passes(key, client);
       return result;
     } finally {
-      if (!result?.isDeferred) await client.releaseWriteSlot();
+      if (result?.stoppedBecause !== "awaits-write-slot") await client.releaseWriteSlot();
     }
   }
 
@@ -94,7 +97,7 @@ export class Reconciler {
     const facts = new FactLoader(store, client, key);
     const config = await this.#configs.read(repository, client, snapshot.repository.configFiles);
     const numbers = [key.number, ...scope.issues, ...scope.pulls];
-    // Read late, so that a comment which the snapshot lacks most likely has its signal.
+    // Signals are read late, so that a comment which the snapshot lacks most likely has its signal.
     const signals = await store.inbox.signals(key.repository, numbers);
     const outcome = await this.#decide(key, facts, {
       number: key.number,
@@ -110,8 +113,10 @@ export class Reconciler {
     });
     if (outcome.kind === "belongs-to-task") return this.#defer(key, outcome.task);
     const isWoken = async (): Promise<boolean> => (await this.#wakesOf(key)) !== wakes;
-    // The last pass ignores news, or a key that is always being woken would never get on.
-    if (await isStale(outcome, clock.now() - readAt, async () => !isLastPass && isWoken())) return "again";
+    const staleness = stalenessOf(outcome, clock.now() - readAt);
+    if (staleness === "stale") return "again";
+    // The last pass ignores webhooks, or a key that is always being woken would never get on.
+    if (staleness === "stale-if-woken" && !isLastPass && (await isWoken())) return "again";
 
     const { events, isActive } = outcome;
     const { lastReservation } = facts;
@@ -134,20 +139,23 @@ export class Reconciler {
       snapshot,
       ledger,
       sentChecks,
-      isLastPass,
-      mayDeferRemainder: async () => (burst.waits === "if-woken" ? isWoken() : burst.waits === "always"),
+      burst,
+      isLast: isLastPass,
+      isWoken,
+      // A press of Re-run is kept until the checks are sent, so that a failed send is tried again.
+      onChecksSent: () => store.inbox.dropSignals(key.repository, numbers, idsSeen(signals, ledger)),
     });
-    // Not before: a press of Re-run is answered only by checks that are sent.
-    if (applied.hasShownChecks)
-      await store.inbox.dropSignals(key.repository, numbers, idsSeen(signals, ledger));
     // Another key may have published after this one read its facts, and not known to wake it.
-    if (applied.hasProgressed || hasDependants) return "again";
-    const { hasFailed, isDeferred, isCutShort } = applied;
-    const wakeAt = earliest([applied.wakeAt, isCutShort ? burst.restUntil : null]);
-    // A key that is in line to write, or has been woken with things still to show, does not rest first.
-    const heldUntil = isDeferred || (isCutShort && burst.waits === "if-woken") ? null : burst.restUntil;
-    const awaitsCapacity = lastReservation !== undefined;
-    return { wakeAt, heldUntil, isActive, hasFailed, isDeferred, awaitsCapacity };
+    if (applied.kind === "progressed" || hasDependants) return "again";
+    // A key that is in the queue to write, or has been woken with things still to show, does not pause first.
+    const skipsPause = applied.kind === "awaits-write-slot" || applied.kind === "newer-webhook";
+    return {
+      stoppedBecause: applied.kind,
+      wakeAt: applied.wakeAt,
+      heldUntil: skipsPause ? null : burst.pauseUntil,
+      isActive,
+      awaitsCapacity: lastReservation !== undefined,
+    };
   }
 
   async #wakesOf(key: Key): Promise<number | undefined> {

@@ -37,8 +37,8 @@ export async function runKey(
   };
   let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
   try {
-    const { wakeAt, isActive, awaitsCapacity, hasFailed, heldUntil = null } = await reconcile(key);
-    const { attempts, dueAt } = hasFailed ? await backOff() : { attempts: 0, dueAt: null };
+    const { stoppedBecause, wakeAt, heldUntil, isActive, awaitsCapacity } = await reconcile(key);
+    const { attempts, dueAt } = stoppedBecause === "failed" ? await backOff() : { attempts: 0, dueAt: null };
     next = { ...next, isActive, awaitsCapacity, attempts, heldUntil, dueAt: earliest([wakeAt, dueAt]) };
   } catch (error) {
     report(error, `reconciling ${keyId(key)}`);
@@ -47,7 +47,7 @@ export async function runKey(
       const time = Math.max(error.retryAt, clock.now() + SECOND);
       next = { ...next, dueAt: time, heldUntil: time };
     } else if (error instanceof RepositoryGone) {
-      // Should it come back, a sweep from the beginning wakes its keys again.
+      // If the repository comes back, a sweep from the beginning wakes its keys again.
       await store.repositories.setSweptAt(key.repository, null);
       next = { ...next, isActive: false, awaitsCapacity: false, attempts: 0, dueAt: null };
     } else {

@@ -135,7 +135,7 @@ export function isMerge(write: Write): boolean {
   return write.kind === "merge" || write.kind === "enqueue";
 }
 
-/** True of each check, unless it is pending and stays so. Like a label, that only says how far things are. */
+/** True for a check, unless the update only rewords a pending one. */
 export function changesVerdict(projection: Projection): boolean {
   return (
     projection.kind === "check" && (projection.pendingId === null || projection.check.state !== "pending")

@@ -3,9 +3,9 @@ import { GATE_CHECK } from "../model/checks.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Decision } from "../turn/decision.ts";
 
-/** Findings that keep coming are shown this often. It is also the gap that GitHub asks for between writes. */
+/** Findings that keep coming are shown this often, which is also the gap that GitHub asks for between writes. */
 const SHOW_EVERY = SECOND;
-/** Meanwhile the next one could close a gate that is not yet red, so that is looked at more often. */
+/** The next finding could close a gate that is not yet red, so such a key is read more often. */
 const LOOK_EVERY = 350;
 const QUIET_AFTER = MINUTE;
 /** One snapshot can hold many comments whose webhooks are still to come, and each would cost a read. */
@@ -14,10 +14,10 @@ const WEBHOOKS_TRAIL_BY = 3 * SECOND;
 
 /** How to spare requests while comments raise findings in quick succession. A gate still closes at once. */
 export interface Burst {
-  /** When the decision's other effects are left to the next pass. */
-  readonly waits: "never" | "if-woken" | "always";
-  /** If the key is not to run again straight away, until when. */
-  readonly restUntil: number | null;
+  /** When the effects that close no gate are left to the next pass. */
+  readonly defers: "never" | "if-woken" | "always";
+  /** The key does not run again before this time, even if it is woken. */
+  readonly pauseUntil: number | null;
 }
 
 export function burstOf(before: readonly Entry[], { events, verdicts }: Decision, now: number): Burst {
@@ -25,7 +25,7 @@ export function burstOf(before: readonly Entry[], { events, verdicts }: Decision
   const raised = events.filter(isFromComment).length;
   let recent = raised;
   for (const { at, event } of before) {
-    // A clock that has been set back must not prolong a rest.
+    // A clock that has been set back must not prolong a pause.
     if (!isFromComment(event) || at > now) continue;
     if (at >= shownAt + SHOW_EVERY) shownAt = at;
     if (at > now - WEBHOOKS_TRAIL_BY) recent++;
@@ -37,10 +37,10 @@ export function burstOf(before: readonly Entry[], { events, verdicts }: Decision
   const canWait = raised > 0;
 
   if (canWait && now < shownAt + SHOW_EVERY)
-    return { waits: "always", restUntil: Math.min(shownAt + SHOW_EVERY, nextLook) };
+    return { defers: "always", pauseUntil: Math.min(shownAt + SHOW_EVERY, nextLook) };
   return {
-    waits: canWait && now >= shownAt + QUIET_AFTER ? "if-woken" : "never",
-    restUntil: recent >= MANY_FINDINGS ? nextLook : null,
+    defers: canWait && now >= shownAt + QUIET_AFTER ? "if-woken" : "never",
+    pauseUntil: recent >= MANY_FINDINGS ? nextLook : null,
   };
 }
 

@@ -1,27 +1,56 @@
 import { GATE_CHECK } from "../model/checks.ts";
-import type { CheckProjection, Projection } from "../model/effects.ts";
+import {
+  changesVerdict,
+  type CheckProjection,
+  type NamedWrite,
+  type Projection,
+  useOf,
+  type WriteUse,
+} from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { CheckView } from "../model/verdict.ts";
+import type { Decision } from "../turn/decision.ts";
 
-/** A gate closes before anything else is shown and opens after, so it is never greener than the rest. */
-export function checksInOrder(projections: readonly Projection[]): CheckProjection[] {
-  const rank = ({ check }: CheckProjection): number => {
-    if (check.name !== GATE_CHECK) return 0;
-    return check.state === "success" ? 1 : -1;
-  };
-  return projections.filter((projection) => projection.kind === "check").sort((a, b) => rank(a) - rank(b));
+/** One thing to send to GitHub. Its `use` says how it stands in the queue for GitHub's limits. */
+export type Effect =
+  | { readonly kind: "write"; readonly named: NamedWrite; readonly use: WriteUse }
+  | { readonly kind: "projection"; readonly projection: Projection; readonly use: WriteUse };
+
+export interface Effects {
+  /** What closes a gate, then the other checks that change a verdict, then the writes. */
+  readonly atOnce: readonly Effect[];
+  /** What only says how far things are. It is not worth sending while another pass is about to follow. */
+  readonly whenSettled: readonly Effect[];
 }
 
-export function isGreenGate({ name, state }: CheckView): boolean {
-  return name === GATE_CHECK && state === "success";
+export function effectsInOrder({ writes, projections }: Decision, snapshot: Snapshot): Effects {
+  const checks = projections
+    .filter((projection) => projection.kind === "check")
+    .filter(changesVerdict)
+    .toSorted((a, b) => rankOf(a) - rankOf(b))
+    .map((check) => shown(check, closesGate(check, snapshot) ? "gate" : "write"));
+  const written = writes.map((named): Effect => ({ kind: "write", named, use: useOf(named.write) }));
+  return {
+    atOnce: [...checks, ...written].sort((a, b) => Number(b.use === "gate") - Number(a.use === "gate")),
+    whenSettled: projections.filter((each) => !changesVerdict(each)).map((each) => shown(each, "write")),
+  };
+}
+
+function shown(projection: Projection, use: WriteUse): Effect {
+  return { kind: "projection", projection, use };
+}
+
+/** A gate closes before the other checks and opens after them, so that it is never greener than they are. */
+function rankOf({ check }: CheckProjection): number {
+  if (check.name !== GATE_CHECK) return 0;
+  return check.state === "success" ? 1 : -1;
 }
 
 /** Whether this takes a gate from green to anything else, or from anything else to red. */
-export function closesGate({ sha, check }: CheckProjection, { pulls }: Snapshot): boolean {
+function closesGate({ sha, check }: CheckProjection, { pulls }: Snapshot): boolean {
   if (check.name !== GATE_CHECK || check.state === "success") return false;
-  const shown = pulls
+  const before = pulls
     .flatMap((pull) => [pull, ...(pull.queue ? [pull.queue] : [])])
     .find(({ head }) => head === sha)
     ?.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
-  return shown?.state === "success" || (check.state === "failure" && shown?.state !== "failure");
+  return before?.state === "success" || (check.state === "failure" && before?.state !== "failure");
 }
