@@ -40,6 +40,7 @@ const ORDER = {
     "findings",
     "gate",
     "review",
+    "worker",
     "commands/obey",
     "pull",
     "task",

@@ -1,8 +1,6 @@
-import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { scopeOverlap } from "../change/scope.ts";
 import { parseCommands } from "../commands/parse/parse.ts";
 import type { Finding } from "../ledger/state.ts";
-import type { Tree } from "../model/facts.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import { readConventions } from "../style/conventions.ts";
@@ -61,15 +59,6 @@ function baseFiles(turn: Turn): Files {
       return queries.map((query) => turn.facts.get("text", query));
     },
   };
-}
-
-function defaultTree(turn: Turn): Tree {
-  return turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
-}
-
-export function hasWorkflow(turn: Turn): boolean {
-  const { entries, isTruncated } = defaultTree(turn);
-  return isTruncated || entries.has(`.github/workflows/${WORKFLOW_FILE}`);
 }
 
 export function describeFindings({ state }: Turn, ids: readonly string[]): OpenFinding[] {

@@ -3,7 +3,7 @@ import { allLessons, unknownLessons } from "../../messages/lessons.ts";
 import * as say from "../../messages/replies.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { openRequest } from "../../review/rounds.ts";
-import { hasWorkflow } from "../../runs/brief.ts";
+import { hasWorkflow } from "../../runs/installed.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";

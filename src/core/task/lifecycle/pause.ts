@@ -1,7 +1,7 @@
 import { baseIsMissing } from "../../messages/base.ts";
 import * as say from "../../messages/troubles.ts";
 import { baseBranchOf, headOfBranch } from "../../runs/base.ts";
-import { hasWorkflow } from "../../runs/brief.ts";
+import { hasWorkflow } from "../../runs/installed.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 

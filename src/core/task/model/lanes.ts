@@ -1,6 +1,5 @@
-import { writablePaths } from "../../change/scope.ts";
 import { findingsWithSlices } from "../../findings/findings.ts";
-import { isJobOfLane, sliceIdAfter, type WriteName, writeName } from "../../ledger/names.ts";
+import { isJobOfLane, type WriteName, writeName } from "../../ledger/names.ts";
 import {
   type Finding,
   receiptOf,
@@ -139,31 +138,6 @@ export function isFinished(state: State, lane: Lane): boolean {
 /** What is still open on a slice when it merges, or is raised there later, is the landing's to answer for. */
 export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
   return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : [...state.merges.keys()]);
-}
-
-/** Such as `s5`. An id is never used twice, and so neither is a branch. */
-export function firstFreeId({ slices }: State): string {
-  return sliceIdAfter([...slices.keys()]);
-}
-
-/** A slice for mending the task as a whole. It may touch what the accepted slices may, and nothing else. */
-export function wholeTaskSlice(
-  { slices }: State,
-  fields: Pick<Slice, "id" | "title" | "behaviour" | "entryPoint" | "checklist" | "exemption">,
-): Slice {
-  const scopes = [...slices.values()].flatMap(({ slice, dropped }) => (dropped ? [] : slice.scope));
-  return {
-    ...fields,
-    scope: writablePaths([...new Set(scopes)]),
-    mustNotChange: [],
-    criteria: [],
-    testFiles: [],
-    provingCommand: null,
-    blockedBy: [],
-    integration: [],
-    issue: null,
-    tier: null,
-  };
 }
 
 /** The slices that people dropped, which the auditor must not miss and whoever accepts must know of. */

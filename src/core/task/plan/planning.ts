@@ -13,7 +13,7 @@ import { baseHeadOf } from "../../runs/base.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { hasRoundsLeft } from "../model/budget.ts";
+import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { checkPlan } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";

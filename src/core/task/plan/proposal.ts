@@ -6,7 +6,7 @@ import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { roundBudget } from "../model/budget.ts";
+import { roundBudget } from "../../worker/fix-rounds.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { offer, offersFor } from "../model/offers.ts";
 import { modeOf, type Task } from "../model/task.ts";

@@ -4,7 +4,8 @@ import { type Criterion, MAX_SLICES, type Plan, type Slice } from "../../model/p
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { digest } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedLanes, firstFreeId, isFinished, isSliceLane, lanesOf } from "../model/lanes.ts";
+import { firstFreeId } from "../model/fix-slice.ts";
+import { droppedLanes, isFinished, isSliceLane, lanesOf } from "../model/lanes.ts";
 import { offersFor } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
 
