@@ -9,6 +9,7 @@ import { judgeOrdinaryPull } from "../pull/ordinary-pull.ts";
 import { publishReviews } from "../review/publish.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
+import { workInFlight } from "../worker/run-worker.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
 import { verifyBase } from "./build/verify-base.ts";
@@ -29,7 +30,7 @@ import type { Stage } from "./pipeline/pipeline.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
-import { runWorker, workInFlight } from "./worker/work.ts";
+import { workOnLane } from "./worker/work-on-lane.ts";
 
 /** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {
@@ -149,6 +150,6 @@ function standDown(turn: Turn, task: Task, lanes: readonly Lane[]): void {
   for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
   for (const lane of lanes) {
     const work = workInFlight(turn, lane);
-    if (work?.isPushed) runWorker(turn, task, lane, work);
+    if (work?.isPushed) workOnLane(turn, task, lane, work);
   }
 }

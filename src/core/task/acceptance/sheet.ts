@@ -8,7 +8,8 @@ import { fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../model/lanes.ts";
+import { leftOutOf } from "../../worker/run-worker.ts";
+import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { offer, offersFor, standingOffer } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
 
@@ -53,7 +54,7 @@ export function askForAcceptance(
       provenFixes: state.provenFixes.flatMap(({ findings }) => findings),
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
       concerns: worksOf(state, lane).flatMap(({ report }) => report.concerns),
-      leftOut: leftOutOf(turn, lane, pull.head),
+      leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
       dropped: droppedTitles(state),
       grants: [...state.slices.values()].flatMap(({ granted, dropped }) => (dropped ? [] : granted)),

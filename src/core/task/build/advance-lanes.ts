@@ -7,6 +7,7 @@ import { SECOND } from "../../model/time.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { workInFlight } from "../../worker/run-worker.ts";
 import { closeAsDone } from "../landing/finish.ts";
 import { openLanding } from "../landing/open.ts";
 import {
@@ -27,7 +28,7 @@ import { awaitGitHub } from "../pipeline/lag.ts";
 import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { advancePull, type Stage } from "../pipeline/pipeline.ts";
 import { watchForOverlaps } from "../plan/overlaps.ts";
-import { runWorker, workInFlight } from "../worker/work.ts";
+import { workOnLane } from "../worker/work-on-lane.ts";
 import { fileSubIssues } from "./sub-issues.ts";
 import { prepareTaskBranch } from "./task-branch.ts";
 
@@ -79,7 +80,7 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   const inFlight = workInFlight(turn, lane);
   if (inFlight) {
     const isBuilding = inFlight.purpose === "build" || (inFlight.purpose === "repair" && pull?.isDraft);
-    return { phase: isBuilding ? "build" : "review", ...runWorker(turn, task, lane, inFlight) };
+    return { phase: isBuilding ? "build" : "review", ...workOnLane(turn, task, lane, inFlight) };
   }
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
@@ -100,7 +101,7 @@ function build(turn: Turn, task: Task, lane: SliceLane): Progress {
   const { branches } = turn.snapshot;
   const head = branches.get(lane.branch) ?? (lane.lands ? baseHeadOf(turn) : branches.get(lane.base));
   if (!head) return branchGone(turn, lane.base);
-  return runWorker(turn, task, lane, { purpose: "build", head, findings: lane.record.fix?.findings ?? [] });
+  return workOnLane(turn, task, lane, { purpose: "build", head, findings: lane.record.fix?.findings ?? [] });
 }
 
 function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {

@@ -5,6 +5,7 @@ import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { workInFlight } from "../../worker/run-worker.ts";
 import {
   isSliceLane,
   issueNumberOf,
@@ -16,7 +17,6 @@ import {
   worksOf,
 } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
-import { workInFlight } from "../worker/work.ts";
 
 /** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {

@@ -3,7 +3,7 @@ import { sliceIdAfter } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import type { Slice } from "../../model/plan.ts";
 
-/** Such as `s5`. An id is never used twice, and so neither is a branch. */
+/** A slice's id is never used twice, and so neither is its branch. */
 export function firstFreeId({ slices }: State): string {
   return sliceIdAfter([...slices.keys()]);
 }

@@ -110,16 +110,6 @@ export function worksOf({ works, slices }: State, lane: Lane): Work[] {
   return works.filter(({ slice }) => (lane.slice ? slice === lane.id : !slices.get(slice)?.dropped));
 }
 
-/** What the lane's agents wrote and could not commit as written, less what a later one has put right. */
-export function leftOutOf({ state, facts }: Turn, lane: Lane, commit: string): NonNullable<Work["leftOut"]> {
-  const files = new Map(
-    worksOf(state, lane).flatMap(({ leftOut = [] }) => leftOut.map((file) => [file.path, file])),
-  );
-  return [...files.values()].filter(
-    ({ path, why }) => why !== "ignored" || !facts.get("tree", { commit }).entries.has(path),
-  );
-}
-
 export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
   const pull = pullNumberOf(state, lane);
   return state.tickets.filter(({ job }) => isJobOfLane(job, lane.id, pull));

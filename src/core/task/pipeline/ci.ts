@@ -1,14 +1,6 @@
 import { setSystemBlockers, type SystemBlocker } from "../../findings/findings.ts";
-import {
-  causeKey,
-  isCauseOfKind,
-  isInFamily,
-  type Rerun,
-  rerunIn,
-  writeFamily,
-  writeName,
-} from "../../ledger/names.ts";
-import type { Finding, WriteRecord } from "../../ledger/state.ts";
+import { causeKey, isInFamily, type Rerun, rerunIn, writeFamily, writeName } from "../../ledger/names.ts";
+import type { WriteRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/outside-checks.ts";
 import { isOurCheckName } from "../../model/checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
@@ -27,11 +19,6 @@ const TIME_TO_FINISH = 60 * MINUTE;
 const TIME_TO_START = 10 * MINUTE;
 /** For one run, whose matrix may have hundreds of jobs. */
 const MAX_FLAKY_REPORTS = 5;
-
-/** A failure that the change itself may have caused, and that the fixer is given with its log. */
-export function isCiFailure({ cause }: Finding): boolean {
-  return isCauseOfKind(cause, "ci");
-}
 
 /** Reruns each failing job once, and makes a finding of each failure that stands. Gives those to run again. */
 export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): Check[] {

@@ -1,17 +1,15 @@
-import { type Finding, lastRetry, type Stamp, type State } from "../../ledger/state.ts";
+import type { Finding, State } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
 import { ranOutOfTime } from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { isForRoundsToJudge } from "../../review/rounds.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
+import { fixableAmong, type FixRound, reasonToStopFixing } from "../../worker/fix-rounds.ts";
 import { firstFreeId, wholeTaskSlice } from "../model/fix-slice.ts";
 import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
-import { runWorker } from "../worker/work.ts";
-import { isCiFailure } from "./ci.ts";
+import { workOnLane } from "../worker/work-on-lane.ts";
 import { recentFailures } from "./verification.ts";
 
 /** What happens to a pull request that failed verification or has gating findings, and when that stops. */
@@ -22,7 +20,7 @@ export function repairVerification(turn: Turn, task: Task, lane: Lane, pull: Pul
   if (last?.outOfMinutes !== undefined) return ranOutOfTime(last);
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
   if (isSliceLane(lane))
-    return runWorker(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });
+    return workOnLane(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });
   const closed = closedFixSlice(turn.state, []);
   return closed ? say.fixSliceClosed(pull, closed, []) : addFixSlice(turn, pull, []);
 }
@@ -34,27 +32,17 @@ export function fixFindings(
   pull: Pull,
   open: readonly Finding[],
 ): Progress {
-  // Once answered, a person's finding is theirs to clear, and no more rounds are spent on it.
-  const fixable = open.filter(
-    (finding) =>
-      isForRoundsToJudge(finding) ||
-      ((finding.source === "writer" || isCiFailure(finding)) && finding.answers.length === 0),
-  );
+  const fixable = fixableAmong(open);
   if (fixable.length === 0) return say.waitingForPeople(pull, open);
 
   const closed = lane.slice ? null : closedFixSlice(turn.state, fixable);
   if (closed) return say.fixSliceClosed(pull, closed, open);
 
-  const fixes = fixRounds(turn, lane);
-  const isAskedFor = fixable.some(
-    ({ id, answers }) =>
-      answers.length === 0 && turn.state.requestedFixes.some(({ findingId }) => findingId === id),
-  );
-  if (!isAskedFor && !hasRoundsLeft(turn, fixes.length)) return say.budgetSpent(pull, open, fixes.length);
-  if (!isAskedFor && improvedNothing(turn, fixes.at(-1))) return say.noImprovement(pull, open, fixes.length);
+  const stopped = reasonToStopFixing(turn, pull, open, fixRounds(turn, lane));
+  if (stopped) return stopped;
 
   const findings = fixable.map(({ id }) => id);
-  if (isSliceLane(lane)) return runWorker(turn, task, lane, { purpose: "fix", head: pull.head, findings });
+  if (isSliceLane(lane)) return workOnLane(turn, task, lane, { purpose: "fix", head: pull.head, findings });
   return addFixSlice(turn, pull, fixable);
 }
 
@@ -67,21 +55,11 @@ function closedFixSlice(state: State, findings: readonly Finding[]): string | nu
   return isSame && !isRetried ? fix.slice.id : null;
 }
 
-type FixRound = Stamp & { readonly findings: readonly string[]; readonly isDropped?: boolean };
-
 function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
   if (lane.slice) return worksOf(state, lane).filter(({ purpose }) => purpose === "fix");
   return [...state.slices.values()].flatMap(({ fix, dropped }) =>
     fix && fix.findings.length > 0 ? [{ ...fix, isDropped: dropped !== null }] : [],
   );
-}
-
-/** The reviewers kept open all that the last fix answered, and nobody has since said to go on. */
-function improvedNothing({ state }: Turn, last: FixRound | undefined): boolean {
-  if (!last || last.isDropped || Math.max(lastRetry(state), state.roundBudget?.seq ?? 0) > last.seq)
-    return false;
-  const judged = last.findings.flatMap((id) => state.findings.get(id) ?? []).filter(isForRoundsToJudge);
-  return judged.length > 0 && judged.every(({ cleared, upheld }) => !cleared && upheld !== null);
 }
 
 /** The task's branch only ever takes reviewed slices, so its faults are mended by one more. */

@@ -11,8 +11,9 @@ import { publishReviews } from "../../review/publish.ts";
 import { currentRounds, openRequest } from "../../review/rounds.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
-import { droppedTitles, findingsOf, type Lane, leftOutOf, worksOf } from "../model/lanes.ts";
+import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { handleFailingChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, repairVerification } from "./fixes.ts";
@@ -155,7 +156,7 @@ function reviewSubjectOf(
     slice: lane.slice,
     verification: verification.commands,
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
-    leftOut: leftOutOf(turn, lane, pull.head),
+    leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),
     isLight: modeOf(turn.state) === "light" && lane.slice !== null,
     brief: (paths) => taskBrief(turn, task, paths),

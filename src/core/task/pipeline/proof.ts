@@ -4,8 +4,8 @@ import * as say from "../../messages/verification.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { commitOf } from "../../worker/commit.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
-import { commitOf } from "../worker/commit.ts";
 
 /** Which tests must fail without a change. */
 

@@ -7,11 +7,11 @@ import type { Pull } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { conflictBetween } from "../../worker/conflict.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
-import { conflictBetween } from "../worker/conflict.ts";
-import { runWorker, sliceToWorkOn } from "../worker/work.ts";
+import { sliceToWorkOn, workOnLane } from "../worker/work-on-lane.ts";
 import { canMergeBaseIn } from "./branch-rules.ts";
 
 /**
@@ -59,7 +59,7 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
   const { scope } = sliceToWorkOn(turn, lane);
   const offLimits = both.filter((path) => isProtected(path, turn.config) || !isInScope(path, scope));
   if (!isComplete || both.length === 0 || offLimits.length > 0) return say.conflict(pull, offLimits);
-  return runWorker(turn, task, lane, {
+  return workOnLane(turn, task, lane, {
     purpose: "resolve",
     head: pull.head,
     findings: [],

@@ -1,8 +1,8 @@
-import type { FileChange } from "../../../ticket/result.ts";
-import * as say from "../../messages/merging.ts";
-import type { TreeEntry } from "../../model/facts.ts";
-import { versionOf } from "../../review/diff.ts";
-import type { Turn } from "../../turn/turn.ts";
+import type { FileChange } from "../../ticket/result.ts";
+import * as say from "../messages/merging.ts";
+import type { TreeEntry } from "../model/facts.ts";
+import { versionOf } from "../review/diff.ts";
+import type { Turn } from "../turn/turn.ts";
 
 /** A merge, file by file. The server works this out from GitHub's trees, and takes no agent's word for it. */
 export interface Conflict {

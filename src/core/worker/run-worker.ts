@@ -1,0 +1,161 @@
+import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
+import { protectedPaths } from "../change/protected.ts";
+import { writablePaths } from "../change/scope.ts";
+import { jobName, workIn, type WorkJob } from "../ledger/names.ts";
+import type { TicketRecord, Work } from "../ledger/state.ts";
+import * as say from "../messages/slice.ts";
+import { builderReport, type Report } from "../model/reports.ts";
+import type { RoleFacts } from "../prompts/contexts.ts";
+import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
+import { historyOf } from "../runs/attempts.ts";
+import { describeFindings } from "../runs/brief.ts";
+import { DONE, type Settlement } from "../runs/job.ts";
+import { sandboxAt } from "../runs/workspace.ts";
+import type { Progress } from "../turn/progress.ts";
+import type { Turn } from "../turn/turn.ts";
+import { commitChange, commitOf, isPushed } from "./commit.ts";
+import { conflictBetween } from "./conflict.ts";
+import type { Assignment, WorkBranch, WorkSubject } from "./subject.ts";
+
+type Worker = "builder" | "fixer";
+
+/** Has an agent change a branch's code, and commits the result if it passes every check. */
+export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assignment: Assignment): Progress {
+  const { id, slice, works } = subject;
+  const { purpose, head, findings, mergeFrom } = assignment;
+  // Attempts at a first commit are one job, however the base moves meanwhile.
+  const onHead = turn.snapshot.branches.has(subject.branch) ? head : null;
+  const repairs = works.filter((work) => work.purpose === "repair").length;
+  return runAgents(turn, {
+    role,
+    name: openWork(turn, subject)?.ticket.job ?? jobName.work({ lane: id, purpose, mergeFrom }, onHead),
+    activity: say.working(id, purpose),
+    head,
+    findings,
+    playedBy: slice.exemption === "docs" ? "scribe" : undefined,
+    tier: slice.tier,
+    failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
+    merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
+    calls: [{ name: role, facts: (ticket) => contextFor(turn, role, subject, ticket, mergeFrom) }],
+    receive: (output) => {
+      const settlement = receive(turn, subject, assignment, output);
+      if (settlement !== "pending" && settlement !== DONE)
+        turn.record("capsule.left", { slice: id, text: output.reports[0].report.capsule });
+      return settlement;
+    },
+  });
+}
+
+/** The work in flight on this branch, unless someone has moved the branch from under it. */
+export function workInFlight(turn: Turn, on: WorkBranch): (Assignment & { isPushed: boolean }) | undefined {
+  const open = openWork(turn, on);
+  if (!open) return undefined;
+  const { ticket, purpose, mergeFrom } = open;
+  const { head, findings } = ticket;
+  return { purpose, head, findings, mergeFrom, isPushed: isPushed(turn, on.branch, ticket) };
+}
+
+/** What agents wrote and could not commit as written, less what a later one has put right. */
+export function leftOutOf(
+  { facts }: Turn,
+  works: readonly Work[],
+  commit: string,
+): NonNullable<Work["leftOut"]> {
+  const files = new Map(works.flatMap(({ leftOut = [] }) => leftOut.map((file) => [file.path, file])));
+  return [...files.values()].filter(
+    ({ path, why }) => why !== "ignored" || !facts.get("tree", { commit }).entries.has(path),
+  );
+}
+
+function openWork(turn: Turn, { id, branch }: WorkBranch): (WorkJob & { ticket: TicketRecord }) | undefined {
+  const branchHead = turn.snapshot.branches.get(branch);
+  for (const ticket of turn.state.tickets.filter(({ settled }) => !settled).toReversed()) {
+    const work = workIn(ticket.job);
+    const isOnItsHead = branchHead === undefined || branchHead === ticket.head;
+    if (work?.lane === id && (isOnItsHead || isPushed(turn, branch, ticket))) return { ...work, ticket };
+  }
+  return undefined;
+}
+
+function receive(
+  turn: Turn,
+  subject: WorkSubject,
+  { purpose, mergeFrom }: Assignment,
+  { reports: [{ report }], changes, leftOut, ticket }: AgentOutput<Worker>,
+): Settlement | "pending" {
+  const { slice } = subject;
+  if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED")
+    return subject.onObjection(report, ticket);
+  const given = "answers" in report ? report.answers : [];
+  const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
+  // A merge is a change even if it keeps our side of every file.
+  const hasChanges = changes.length > 0 || mergeFrom !== undefined;
+  const fault = faultInReport(ticket, answers, hasChanges);
+  const meant = leftOut.filter((file) => isMeant(file, slice, report.summary));
+  const told = historyOf(turn.state, ticket.job).failures.flatMap((failure) => failure.leftOut ?? []);
+  // An agent that has been told of a file, and leaves it out again, has made its choice.
+  if (fault || meant.some(({ path }) => !told.includes(path))) {
+    const lost = fault ? worthTelling(leftOut, slice) : meant;
+    return { ...refuse([fault ?? [], lost.map(leftOutFault)].flat()), leftOut: lost.map(({ path }) => path) };
+  }
+
+  if (hasChanges && !isPushed(turn, subject.branch, ticket)) {
+    const text = subject.commitText(purpose, report);
+    return commitChange(turn, subject, { ticket, changes, text, mergeFrom });
+  }
+
+  const commit = commitOf(turn.state, ticket) ?? ticket.head;
+  turn.record("work.finished", {
+    slice: subject.id,
+    purpose,
+    hasChanges,
+    commit,
+    // Parsing drops a fixer's answers, which are events of their own.
+    report: builderReport.parse(report),
+    findings: ticket.findings,
+    ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
+  });
+  for (const { id, outcome, explanation } of answers) {
+    turn.record("finding.answered", { id, answer: { outcome, explanation, commit } });
+  }
+  return DONE;
+}
+
+function faultInReport(
+  ticket: TicketRecord,
+  answers: Report<"fixer">["answers"],
+  hasChanges: boolean,
+): string | null {
+  const unanswered = ticket.findings.filter((id) => !answers.some((answer) => answer.id === id));
+  if (unanswered.length > 0) return say.leftUnanswered(unanswered);
+  const disputesAll = answers.length > 0 && answers.every(({ outcome }) => outcome === "disputed");
+  return hasChanges || disputesAll ? null : say.NOTHING_CHANGED;
+}
+
+function contextFor(
+  turn: Turn,
+  role: Worker,
+  subject: WorkSubject,
+  ticket: TicketRecord,
+  mergeFrom: string | undefined,
+): RoleFacts[Worker] {
+  const { state, config } = turn;
+  const { slice, works, base } = subject;
+  const context = {
+    ...subject.background(),
+    slice,
+    verify: config.verify,
+    sliceLines: config.limits.sliceLines,
+    protectedPaths: protectedPaths(config),
+    sandbox: sandboxAt(turn, ticket.head, writablePaths(slice.scope)),
+    leftOut: leftOutOf(turn, works, ticket.head),
+  };
+  if (role === "builder") return context;
+  const verification = state.verifications.findLast(({ head }) => head === ticket.head);
+  return {
+    ...context,
+    findings: describeFindings(turn, ticket.findings),
+    failedVerification: verification && !verification.passed && !mergeFrom ? verification.commands : [],
+    conflict: mergeFrom ? { branch: base, paths: conflictBetween(turn, ticket.head, mergeFrom).both } : null,
+  };
+}

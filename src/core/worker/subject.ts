@@ -1,0 +1,44 @@
+import type { TicketRecord, Work } from "../ledger/state.ts";
+import type { CommitText } from "../model/effects.ts";
+import type { Slice } from "../model/plan.ts";
+import type { Report } from "../model/reports.ts";
+import type { RoleFacts } from "../prompts/contexts.ts";
+import type { Settlement } from "../runs/job.ts";
+
+/** A branch that an agent may be asked to change. It can be a task's, or any pull request's. */
+export interface WorkBranch {
+  /** Names the branch's jobs and its finished work in the ledger. */
+  readonly id: string;
+  readonly branch: string;
+}
+
+/** All that a worker needs to know of what it works on. */
+export interface WorkSubject extends WorkBranch {
+  readonly base: string;
+  /** What is to be done, and which paths may be written. */
+  readonly slice: Slice;
+  /** The agents' work that the branch already holds, oldest first. */
+  readonly works: readonly Work[];
+  /** What the agent is told of the request and the plan. It is asked for only when a run starts. */
+  background(): Background;
+  commitText(purpose: Work["purpose"], report: Report<"builder">): CommitText;
+  /** Decides what comes of a report of NEEDS_CONTEXT or BLOCKED. */
+  onObjection(report: Report<"builder">, ticket: TicketRecord): Settlement;
+  /** May refuse a commit that has been made but is on no branch yet. */
+  vetCommit?(parent: string, commit: string): Settlement | null;
+}
+
+/** The part of an agent's context that a worker cannot work out from the config and the branch. */
+export type Background = Omit<
+  RoleFacts["builder"],
+  "slice" | "verify" | "sliceLines" | "protectedPaths" | "sandbox" | "leftOut"
+>;
+
+export interface Assignment {
+  /** `repair` mends a failed verification, `fix` answers findings, and `resolve` settles a conflict. */
+  readonly purpose: Work["purpose"];
+  readonly head: string;
+  readonly findings: readonly string[];
+  /** For `resolve`: the base's commit to merge in. */
+  readonly mergeFrom?: string | undefined;
+}
