@@ -278,7 +278,6 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       openingPull: [["s1"]],
       beingDropped: [["s1"]],
       leftUnanswered: [[["B1", "I1"]]],
-      sliceLine: [[1, "s3"]],
       subIssue: [[1, lane, "owner", URL]],
       slicePull: [null, TEMPLATE].map((template) => [
         { task: 1, issue: 4, lane: { ...lane, plan: the.plan }, report: the.built, template },
