@@ -19,7 +19,8 @@ const ORDER = {
     "index.ts",
   ],
   "src/core": [
-    "markdown",
+    "markdown/read",
+    "markdown/write",
     "ledger/names.ts",
     "ledger/marks.ts",
     "ledger/shapes.ts",

@@ -5,6 +5,7 @@ import type { Finding } from "../../../src/core/ledger/state.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
+import * as ci from "../../../src/core/messages/ci.ts";
 import * as commits from "../../../src/core/messages/commits.ts";
 import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
@@ -13,7 +14,6 @@ import * as hints from "../../../src/core/messages/hints.ts";
 import * as landing from "../../../src/core/messages/landing.ts";
 import * as lessons from "../../../src/core/messages/lessons.ts";
 import * as merging from "../../../src/core/messages/merging.ts";
-import * as outside from "../../../src/core/messages/outside-checks.ts";
 import * as shape from "../../../src/core/messages/plan-shape.ts";
 import * as terms from "../../../src/core/messages/plan-terms.ts";
 import * as plan from "../../../src/core/messages/plan.ts";
@@ -295,7 +295,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       noImprovement: [[pull, [blocker], 2]],
       waitingForPeople: [
         [pull, [remark]],
-        [pull, [obstacle(outside.failingOnBase(the.check))]],
+        [pull, [obstacle(ci.failingOnBase(the.check))]],
       ],
     }),
     chapter(verification, {
@@ -331,7 +331,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       output: [[{ ...the.red, output: "✔ passes\n".repeat(50) + the.red.output }, 100]],
     }),
     chapter(hints, { submodules: [[["vendor/zlib"]]], service: [["PostgreSQL"], [undefined]] }),
-    chapter(outside, {
+    chapter(ci, {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],
       failingElsewhere: [[the.check]],
@@ -393,7 +393,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       authorOf: [[blocker], [remark]],
       findingLine: [[blocker]],
       howCleared: [[blocker], ...HOWS.map((how): [Finding] => [cleared(remark, how)])],
-      blockerAdvice: [[obstacle(outside.failingElsewhere(the.check))]],
+      blockerAdvice: [[obstacle(ci.failingElsewhere(the.check))]],
       howToClear: [
         [blocker, { ...inView, isOwn: true }],
         [
@@ -409,7 +409,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           { ...remark, source: "bot", author: "coderabbitai[bot]" },
           { ...inView, hasThread: false },
         ],
-        [obstacle(outside.failingCi(the.check, "")), inView],
+        [obstacle(ci.failingCi(the.check, "")), inView],
       ],
     }),
   ],

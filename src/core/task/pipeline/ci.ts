@@ -1,7 +1,7 @@
 import { setSystemBlockers, type SystemBlocker } from "../../findings/findings.ts";
 import { causeKey, isInFamily, type Rerun, rerunIn, writeFamily, writeName } from "../../ledger/names.ts";
 import type { WriteRecord } from "../../ledger/state.ts";
-import * as say from "../../messages/outside-checks.ts";
+import * as say from "../../messages/ci.ts";
 import { isOurCheckName } from "../../model/checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";

@@ -1,8 +1,8 @@
 import { gating } from "../../findings/findings.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
+import { waitingForChecks } from "../../messages/ci.ts";
 import * as say from "../../messages/merging.ts";
-import { waitingForChecks } from "../../messages/outside-checks.ts";
 import { POSTING_REVIEW } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
 import type { Pull } from "../../model/snapshot.ts";

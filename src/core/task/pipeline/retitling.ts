@@ -2,7 +2,7 @@ import { answersAttempt, writeFamily, type WriteName, writeName } from "../../le
 import { receiptsUnder } from "../../ledger/state.ts";
 import { plain } from "../../markdown/write/defuse.ts";
 import { subjectLine } from "../../markdown/write/subject.ts";
-import type { WhyTitleStays } from "../../messages/outside-checks.ts";
+import type { WhyTitleStays } from "../../messages/ci.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import { fixTitle, isNamedForTitles } from "../../style/title-checks.ts";
