@@ -1,0 +1,224 @@
+import { writeName } from "../../../src/core/ledger/names.ts";
+import { sliceBranch } from "../../../src/core/model/branches.ts";
+import { GATE_CHECK } from "../../../src/core/model/checks.ts";
+import type { Check } from "../../../src/core/model/snapshot.ts";
+import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
+import { PULL, thread } from "../gate/situation.ts";
+import {
+  after,
+  allowsOnly,
+  branchRules,
+  check,
+  checksLag,
+  commented,
+  config,
+  done,
+  finding,
+  pull,
+  recorded,
+  refused,
+  retried,
+  times,
+} from "./changes.ts";
+import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
+import { FIXES, merges } from "./outcomes.ts";
+import { type Change, SELF, TASK } from "./scene.ts";
+import { type Next, table } from "./table.ts";
+
+const clearBut = (asks: string): Next => ({ phase: "land", asks, isGateGreen: true });
+const NOT_YET: Next = { ...merges(), wants: [] };
+const MERGE = writeName.merge(10, "head");
+const justGivenAccess: Change = (scene) => scene.writers.fresh.push("newcomer");
+const gate = (state: Check["state"], fields: Partial<Check> = {}) =>
+  check(GATE_CHECK, state, { isOwn: true, ...fields });
+
+const sharedWithRedPull: Change = (scene) => {
+  const checks = [{ name: GATE_CHECK, state: "failure" as const, title: "Held by B1", summary: "" }];
+  scene.otherVerdicts = [{ pull: 11, head: "head", queueHead: null, checks }];
+};
+
+table("the merge", loneSlice, [
+  ["waits until GitHub shows the green gate", [checksLag], NOT_YET],
+  [
+    "is held by another pull request on the same commit",
+    [sharedWithRedPull],
+    { phase: "land", asks: "#10 is held by #11" },
+  ],
+  [
+    "is left to a person under merge: manual",
+    [config({ merge: "manual" })],
+    clearBut("#10 is ready to merge"),
+  ],
+  [
+    "is held by what someone said who has just been given write access",
+    [commented("newcomer", "BLOCKER: It shouts."), justGivenAccess],
+    { ...FIXES, records: ["BLOCKER: It shouts."] },
+  ],
+  ["is not sent again once it is done", [done(MERGE)], NOT_YET],
+  [
+    "is tried again five seconds after a refusal, with no word to anyone",
+    [refused(MERGE, 405)],
+    { ...NOT_YET, wakesIn: 5 * SECOND },
+  ],
+  ["is sent again then", [refused(MERGE, 405), after(5 * SECOND)], merges()],
+  [
+    "goes to a person after a second refusal",
+    [times(2, refused(MERGE, 405))],
+    { ...clearBut("GitHub refused to merge a pull request"), wakesIn: MINUTE },
+  ],
+  ["is sent at once after a retry", [times(2, refused(MERGE, 405)), retried()], merges()],
+  [
+    "is not held by a refusal of another commit",
+    [times(2, refused(writeName.merge(10, "older"), 409))],
+    merges(),
+  ],
+]);
+
+const question = (resolvedBy: string | null = null) =>
+  pull({ threads: [thread(1, "Why so?", "stranger", resolvedBy)] });
+const mustResolveThreads = branchRules({ mustResolveThreads: true });
+
+table("a branch rule", loneSlice, [
+  [
+    "that requires approval goes to a person",
+    [branchRules({ approvals: 2 }), pull({ reviewDecision: "REVIEW_REQUIRED" })],
+    { ...clearBut("#10 needs approval on GitHub"), mentions: "2 approving reviews" },
+  ],
+  [
+    "holds the merge for requested changes",
+    [pull({ reviewDecision: "CHANGES_REQUESTED" })],
+    clearBut("#10 needs approval on GitHub"),
+  ],
+  ["is met once GitHub has its approvals", [branchRules({ approvals: 2 })], merges()],
+  [
+    "that requires resolved threads goes to a person",
+    [mustResolveThreads, question()],
+    clearBut("#10 has 1 unresolved thread"),
+  ],
+  ["is met once they are resolved", [mustResolveThreads, question("maintainer")], merges()],
+  ["is all that makes a mere question hold the merge", [question()], merges()],
+]);
+
+const NO_METHOD = clearBut("No merge method is allowed for #10");
+
+table("a slice", loneSlice, [
+  ["gets a merge commit where it cannot be squashed", [allowsOnly("merge", "rebase")], merges("merge")],
+  ["is rebased as a last resort", [allowsOnly("rebase")], merges("rebase")],
+  ["is merged as a rule allows", [branchRules({ mergeMethods: ["rebase"] })], merges("rebase")],
+  [
+    "is not rebased where commits must be signed",
+    [allowsOnly("rebase"), branchRules({ mustBeSigned: true })],
+    NO_METHOD,
+  ],
+  [
+    "gets no merge commit where history must be linear",
+    [allowsOnly("merge"), branchRules({ mustBeLinear: true })],
+    NO_METHOD,
+  ],
+]);
+
+table("a landing", landing, [
+  ["is squashed where history must be linear", [branchRules({ mustBeLinear: true })], merges("squash")],
+  ["is squashed where commits must be signed", [branchRules({ mustBeSigned: true })], merges("squash")],
+]);
+
+const ENQUEUE = writeName.enqueue(10, "head", 0);
+const [joined, inQueue] = [done(ENQUEUE), pull({ isQueued: true })];
+const QUEUED: Next = { phase: "land", says: "#10 is in the merge queue", isGateGreen: true };
+const JOINS: Next = { ...QUEUED, wants: ["enqueue head"] };
+const stopped = recorded("task.stopped", { by: "stranger", byWriter: false, how: "closed" });
+const STOPPED: Next = { phase: undefined, asks: "Stopped by stranger" };
+
+table(
+  "a merge queue",
+  [...loneSlice, branchRules({ hasMergeQueue: true })],
+  [
+    ["is joined, in place of a merge", [], JOINS],
+    [
+      "is not joined without a required approval",
+      [pull({ reviewDecision: "REVIEW_REQUIRED" })],
+      clearBut("#10 needs approval on GitHub"),
+    ],
+    ["is not joined if a person has done so", [inQueue], QUEUED],
+    ["is given a minute to show the pull request", [joined], { ...QUEUED, wakesIn: MINUTE }],
+    [
+      "that drops the pull request goes to a person",
+      [joined, after(MINUTE)],
+      clearBut("#10 left the merge queue without merging"),
+    ],
+    ["is joined again after a retry", [joined, after(MINUTE), retried()], JOINS],
+    [
+      "is left for a new finding",
+      [joined, inQueue, finding("BLOCKER")],
+      { ...FIXES, wants: ["dequeue", "run fixer on head"] },
+    ],
+    [
+      "is joined again if it was the App that left",
+      [joined, done(writeName.leaveQueue(ENQUEUE)), after(MINUTE)],
+      JOINS,
+    ],
+    ["is left when the task stops", [joined, inQueue, stopped], { ...STOPPED, wants: ["dequeue"] }],
+    ["is not left if a person joined it", [inQueue, stopped], STOPPED],
+    ["is not left twice", [joined, stopped], STOPPED],
+  ],
+);
+
+function mergedBy(login: string): Change {
+  return (scene) => {
+    scene.setPull({ state: "merged", merge: { by: { login, isBot: login === SELF }, commit: "squashed" } });
+  };
+}
+
+const movedOn: Change = (scene) => scene.branches.set(scene.pull.headBranch, "later");
+
+function otherPull(state: "open" | "closed", baseBranch: string): Change {
+  return (scene) => scene.otherPulls.push({ ...PULL, number: 11, state, baseBranch });
+}
+
+const BRANCH = sliceBranch(TASK, "s1");
+const MOVES_ON: Next = {
+  phase: "review",
+  says: "Writing up the merged slices",
+  wants: ["delete-branch", "run scribe on first"],
+  records: ["pull.merged"],
+};
+const KEEPS_BRANCH: Next = { ...MOVES_ON, wants: ["run scribe on first"] };
+const pastGate = (openGate: string | null): Next => ({
+  ...MOVES_ON,
+  event: { type: "pull.merged", openGate },
+});
+
+table("a merged slice", sliceOfMany, [
+  ["is recorded, and its branch deleted", [mergedBy(SELF)], pastGate(null)],
+  [
+    "is clean if a person merged it under a green gate",
+    [gate("success"), mergedBy("maintainer")],
+    pastGate(null),
+  ],
+  [
+    "is noted if they did not wait for the gate",
+    [gate("pending", { title: "Verifying #10" }), mergedBy("maintainer")],
+    pastGate("Verifying #10"),
+  ],
+  [
+    "is noted if the only green checks are not the App's gate",
+    [
+      gate("success", { isOwn: false }),
+      gate("success", { name: "slicewise / MINOR" }),
+      mergedBy("maintainer"),
+    ],
+    pastGate("The gate had not reported"),
+  ],
+  ["keeps a branch that holds something more", [mergedBy(SELF), movedOn], KEEPS_BRANCH],
+  [
+    "keeps a branch that is the base of an open pull request",
+    [otherPull("open", BRANCH), mergedBy(SELF)],
+    { ...KEEPS_BRANCH, isGateGreen: true },
+  ],
+  [
+    "keeps no branch for one with another base",
+    [otherPull("open", "main"), mergedBy(SELF)],
+    { ...MOVES_ON, isGateGreen: true },
+  ],
+  ["keeps no branch for a closed one", [otherPull("closed", BRANCH), mergedBy(SELF)], MOVES_ON],
+]);

@@ -1,0 +1,131 @@
+import { writeName } from "../../../src/core/ledger/names.ts";
+import { SECOND } from "../../../src/core/model/time.ts";
+import {
+  accepted,
+  all,
+  allowsOnly,
+  baseMoved,
+  branchRules,
+  config,
+  conflicted,
+  done,
+  pull,
+  pushed,
+  refused,
+  slice,
+  synced,
+  verified,
+  worked,
+} from "./changes.ts";
+import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
+import { merges, MERGES_SLICE, RESOLVES, SYNCS, verifies } from "./outcomes.ts";
+import { type Change, TASK_BRANCH } from "./scene.ts";
+import { never, type Next, table } from "./table.ts";
+
+const SYNC = writeName.sync(10, "head", "moved");
+const syncedOnce = all(baseMoved({ "src/other.ts": "earlier" }, "earlier"), synced, verified);
+const linearHead = branchRules({ mustBeLinear: true }, TASK_BRANCH);
+
+table("a base that has moved", loneSlice, [
+  ["is merged in once after the acceptance", [baseMoved()], SYNCS],
+  [
+    "keeps the review and the acceptance, once the result is verified",
+    [syncedOnce],
+    merges("squash", "synced"),
+  ],
+  ["is not chased a second time", [syncedOnce, baseMoved()], merges("squash", "synced")],
+  [
+    "is merged in again if the last sync came before the acceptance",
+    [never(accepted), syncedOnce, accepted, baseMoved()],
+    SYNCS,
+  ],
+  ["is chased where a rule insists", [syncedOnce, baseMoved(), branchRules({ mustBeUpToDate: true })], SYNCS],
+  [
+    "is chased where GitHub calls the pull request behind",
+    [syncedOnce, baseMoved(), pull({ mergeState: "BEHIND" })],
+    SYNCS,
+  ],
+  [
+    "holds the merge until GitHub shows the sync",
+    [baseMoved(), done(SYNC, { sha: "synced" })],
+    { ...SYNCS, wants: [], wakesIn: 5 * SECOND },
+  ],
+  [
+    "is left to a merge queue",
+    [baseMoved(), branchRules({ hasMergeQueue: true })],
+    { phase: "land", says: "#10 is in the merge queue", wants: ["enqueue head"], isGateGreen: true },
+  ],
+  [
+    "is left to a person where the branch takes no merge commit",
+    [baseMoved(), linearHead],
+    { phase: "land", asks: "#10 must be rebased" },
+  ],
+  [
+    "goes to a person if GitHub refuses the sync",
+    [baseMoved(), refused(SYNC, 403)],
+    { phase: "land", asks: "GitHub refused to update a branch" },
+  ],
+]);
+
+table("the task's branch, when it moves under a slice,", sliceOfMany, [
+  ["is not merged in", [baseMoved()], MERGES_SLICE],
+  [
+    "is merged in where a rule insists",
+    [baseMoved(), branchRules({ mustBeUpToDate: true })],
+    { ...SYNCS, phase: "review", wakesIn: null },
+  ],
+]);
+
+const hugeTree: Change = (scene) => scene.hugeCommits.add("moved");
+const toPerson = (mentions: string): Next => ({
+  phase: "review",
+  asks: "#10 conflicts with its base",
+  mentions,
+});
+const NEEDS_REBASE: Next = { phase: "review", asks: "#10 conflicts with its base, and must be rebased" };
+
+table("a conflict", loneSlice, [
+  ["goes to an agent", [conflicted], { ...RESOLVES, ticket: { merge: { from: "moved", base: "base" } } }],
+  ["shows in a refused sync too", [baseMoved({ "src/greet.ts": "theirs" }), refused(SYNC, 409)], RESOLVES],
+  ["is not believed of a branch that is up to date", [pull({ mergeState: "DIRTY" })], merges()],
+  [
+    "in a protected file goes to a person",
+    [conflicted, config({ protected: ["src/greet.ts"] })],
+    toPerson("No agent may write"),
+  ],
+  [
+    "outside the slice's scope goes to a person",
+    [conflicted, slice({ scope: ["test/"] })],
+    toPerson("No agent may write"),
+  ],
+  [
+    "in no file that both sides changed goes to a person",
+    [baseMoved(), pull({ mergeState: "DIRTY" })],
+    toPerson("cannot tell which files"),
+  ],
+  [
+    "in a tree too large to list goes to a person",
+    [conflicted, hugeTree],
+    toPerson("cannot tell which files"),
+  ],
+  ["must be rebased where pull requests are", [conflicted, allowsOnly("rebase")], NEEDS_REBASE],
+  ["must be rebased where the branch takes no merge commit", [conflicted, linearHead], NEEDS_REBASE],
+  [
+    "that an agent resolved is told of, and verified",
+    [pushed("merged", {}), worked("resolve")],
+    { ...verifies("land", "merged"), wants: ["comment: resolved", "run verify on merged"] },
+  ],
+  [
+    "is not told of once the head has moved on",
+    [worked("resolve"), pushed("newer", {})],
+    verifies("land", "newer"),
+  ],
+]);
+
+table("a landing's conflict", landing, [
+  [
+    "goes to an agent, with no fix slice",
+    [conflicted],
+    { ...RESOLVES, says: "Resolving a conflict on the task's branch" },
+  ],
+]);
