@@ -40,6 +40,6 @@ export async function whileMigrating<T>(
 }
 
 /** SQL that begins a transaction and waits for `lock`. `read committed` lets it see the last holder's work. */
-export function beginInTurn(lock: number): string {
+export function beginWithLock(lock: number): string {
   return `begin isolation level read committed; select pg_advisory_xact_lock(${lock})`;
 }

@@ -12,7 +12,7 @@ import type pg from "pg";
 import { z } from "zod";
 import { type Key, keyColumns, keyId } from "../key.ts";
 import { inBatches } from "../schema.ts";
-import { beginInTurn, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
+import { beginWithLock, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
 
 /** The queue's schema needs no backup, since all of it can be rebuilt from the store. */
 const SCHEMA = "slicewise_queue";
@@ -187,7 +187,7 @@ export class Queue {
   async #withQueueLock<T>(work: (client: pg.ClientBase) => Promise<T>): Promise<T> {
     const client = await this.#pool.connect();
     try {
-      await client.query(beginInTurn(LOCKS.queue));
+      await client.query(beginWithLock(LOCKS.queue));
       const result = await work(client);
       await client.query("commit");
       client.release();

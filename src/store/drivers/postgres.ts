@@ -13,7 +13,7 @@ import {
 import type pg from "pg";
 import { migrate } from "../migrations.ts";
 import { type Database, POSTGRES_SCHEMA, type Schema } from "../schema.ts";
-import { beginInTurn, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
+import { beginWithLock, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
 
 const CONNECTIONS = 8;
 
@@ -82,7 +82,7 @@ class SerializingDriver extends PostgresDriver {
   ): Promise<void> {
     if (settings.accessMode === "read only") return super.beginTransaction(connection, settings);
     try {
-      await connection.executeQuery(CompiledQuery.raw(beginInTurn(LOCKS.store)));
+      await connection.executeQuery(CompiledQuery.raw(beginWithLock(LOCKS.store)));
     } catch (error) {
       await connection.executeQuery(CompiledQuery.raw("rollback")).catch(() => {});
       throw error;
