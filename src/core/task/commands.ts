@@ -53,13 +53,13 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
   }
 }
 
-/** Obeys a writer's command on an issue that is no task yet. */
+/** Obeys a writer's command on an issue that is not a task yet. */
 export function obeyOnIssue(turn: Turn, command: Command, source: CommandComment): CommandResult {
   if (command.name === "base") return chooseBase(turn, command.branch, source.comment.author.login);
   return obeyAnywhere(turn, command, source);
 }
 
-/** On an issue, `/review` means the one open pull request that it can mean. */
+/** On an issue, `/review` applies to the issue's open pull request, if it has exactly one. */
 function reviewFromIssue(turn: Turn, task: Task, { number, comment }: CommandComment): CommandResult {
   const candidates = lanesOf(task.number, turn.state)
     .filter((lane) => number === task.number || number === issueNumberOf(turn.state, lane))

@@ -32,7 +32,7 @@ import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
 import { workOnLane } from "./worker/work-on-lane.ts";
 
-/** An issue: a task if a writer has labelled it, with all its slices and pull requests. */
+/** Decides for an issue. Once a writer has labelled it, that covers all the task's slices and pull requests. */
 export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: boolean } {
   const { state, snapshot } = turn;
   const overview = turn.settle(() => advance(turn, issue));
@@ -69,7 +69,7 @@ function taskOf({ state }: Turn, issue: Issue | undefined): Task | null {
   return issue && state.task ? { number: issue.number, issue, start: state.task } : null;
 }
 
-/** After a writer's stop, or the task's end or deletion, its pull requests are ordinary ones. */
+/** A task's pull requests become ordinary ones once a writer stops it, it finishes, or its issue is deleted. */
 function isHandedOver({ state }: Turn, issue: Issue | undefined): boolean {
   return !issue || state.isFinished || state.stop?.byWriter === true;
 }
@@ -79,7 +79,8 @@ function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncount
   const uncounted = new Map<number, Uncounted[]>();
   for (const pull of turn.snapshot.pulls) {
     observeMerge(turn, pull);
-    // People who take over the landing pull request also take over what was said of its slices.
+    // A handed-over landing pull request inherits its slices' findings, so they are read while anything is
+    // open.
     if (!isOwn && turn.snapshot.pulls.every(({ state }) => state !== "open")) continue;
     uncounted.set(pull.number, observeFindings(turn, pull, { isOwn }));
     // A finding on a merged slice is answered where it was raised.
@@ -145,7 +146,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   return base ? only({ phase: "build", ...base }) : { overall: null, stages: advanceLanes(turn, task, live) };
 }
 
-/** Leaves the lanes as they are: nothing stays in a merge queue, and no commit that got through is forgotten. */
+/** Halts the lanes: pull requests leave the merge queue, and commits that were already pushed are recorded. */
 function standDown(turn: Turn, task: Task, lanes: readonly Lane[]): void {
   for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
   for (const lane of lanes) {

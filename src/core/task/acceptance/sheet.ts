@@ -13,7 +13,7 @@ import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts
 import { offer, offersFor, standingOffer } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
 
-/** The sheet for exactly what the pull request now holds, if there is one. */
+/** The acceptance sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
   if (offersFor(turn.state, pull.number).length === 0) return undefined;
   return standingOffer(turn.state, pull.number, fingerprintOf(turn, pull));

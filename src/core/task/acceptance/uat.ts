@@ -24,7 +24,7 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
     turn.record("uat.deferred", { by, text: command.text, url: comment.url });
     return { isObeyed: true, reply: say.deferred(command.text) };
   }
-  // On a pull request, `/uat` never means the plan.
+  // A `/uat` on a pull request never refers to the plan.
   if (isPlanning(turn.state) && source.pull) return declined(say.nothingAwaits(turn.state.status?.headline));
   if (isPlanning(turn.state)) return obeyForPlan(turn, task, command, comment);
 
@@ -48,7 +48,7 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
     returnPlan(turn, by, command.text);
     return { isObeyed: true, reply: say.planReturned(command.text) };
   }
-  // To open questions, "accept" can only mean what they recommend. The plan is still to come.
+  // While questions are open no plan is on offer, so "accept" means taking their recommended answers.
   if (command.name === "uat-accept" && isOpenTo(state, comment)) {
     answer(turn, by, "");
     return { isObeyed: true, reply: say.RECOMMENDATIONS_TAKEN };
@@ -62,7 +62,10 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
   return result;
 }
 
-/** On a pull request or a sub-issue, `/uat` never means another slice. */
+/**
+ * The open pull requests that a `/uat` can refer to. On a slice's pull request or sub-issue, only that
+ * slice's.
+ */
 function landingPulls(turn: Turn, task: Task, source: CommandComment): Pull[] {
   const isOnSubIssue = !source.pull && source.number !== task.number;
   const open = lanesOf(task.number, turn.state)
@@ -89,8 +92,8 @@ function accept(turn: Turn, offer: Offer | undefined, comment: Comment): Command
 }
 
 /**
- * The request becomes a finding for the reviewers to judge, so it takes the same road as any other fix. The
- * person still has the last word, on the next sheet.
+ * Turns a `/uat fix` into a finding, so that it is fixed and reviewed like any other. The person still has
+ * the last word, on the next acceptance sheet.
  */
 function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comment): CommandResult {
   const by = author.login;

@@ -46,7 +46,7 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
 
   for (const lane of lanes) {
     const pull = pullOf(turn, lane);
-    // A red gate holds the queue only where a branch rule requires it.
+    // A red gate stops a queued merge only where a branch rule requires it, so the pull request is taken out.
     if (pull?.isQueued && gating(findingsOf(turn, lane), turn.config.gate.slices).length > 0)
       leaveQueue(turn, pull);
   }
@@ -84,7 +84,7 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   }
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
-  // After a new plan, a landing that is already open is written up again.
+  // A new plan discards the write-up, so a landing pull request that is already open needs another.
   if (pull && !lane.slice && !turn.state.writeUp)
     return { phase: "review", ...openLanding(turn, task, lane, pull.head) };
   if (pull) return advancePull(turn, task, lane, pull);

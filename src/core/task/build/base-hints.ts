@@ -2,7 +2,7 @@ import type { CommandRun } from "../../../ticket/result.ts";
 import * as say from "../../messages/hints.ts";
 import type { Sandbox } from "../../prompts/contexts.ts";
 
-/** Why a commit that passes in the repository's own CI may fail in a workspace, by what its commands printed. */
+/** These patterns spot why a commit that passes the repository's own CI may fail in a workspace. */
 
 const NO_HISTORY =
   /shallow (?:clone|repository|checkout)|is shallow|no names found, cannot describe|no tags can describe|unknown revision|(?:bad|invalid) (?:revision|object|symmetric difference)|not a valid (?:object|commit) name|no merge base|unable to detect version|no (?:git )?tags? (?:were )?found|fetch-depth|--unshallow/i;
@@ -22,7 +22,9 @@ const SERVICES: readonly (readonly [name: string, sign: RegExp])[] = [
   ["Elasticsearch", /\b9200\b/],
 ];
 
-/** Markdown, a paragraph for each setting that may mend these runs. What the output points to comes first. */
+/**
+ * One Markdown paragraph for each setting that may fix these runs. Hints that the output supports come first.
+ */
 export function baseHints(runs: readonly CommandRun[], sandbox: Omit<Sandbox, "minutes">): string[] {
   const { checkout, submodules, lfsPatterns, verifiesWithDocker } = sandbox;
   const failed = runs.filter(({ exitCode }) => exitCode !== 0);
@@ -39,7 +41,7 @@ export function baseHints(runs: readonly CommandRun[], sandbox: Omit<Sandbox, "m
     !needsDocker && failed.some(({ exitCode }) => exitCode === COMMAND_NOT_FOUND) && say.PROGRAM,
     READ_ONLY.test(text) && say.READ_ONLY,
   ];
-  // A file that is missing or wrong fails in ways that name no cause, so these are said whatever was printed.
+  // A missing submodule or LFS file fails without naming its cause, so those hints ignore the output.
   const hints = [...seen, lacksSubmodules && say.submodules(submodules), lacksLfs && say.LFS];
   return hints.filter((hint) => hint !== false);
 }

@@ -29,7 +29,7 @@ export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[
   return links.every(Boolean);
 }
 
-/** An issue that a person wrote stays as they wrote it, and gets the slice's details as a comment. */
+/** Files a slice's sub-issue. If a person already wrote one, the slice's details go in a comment on it. */
 function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   const { issue } = lane.slice;
   const plan = offersFor(turn.state, null).at(-1);

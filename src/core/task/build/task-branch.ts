@@ -5,7 +5,10 @@ import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
 
-/** True once slices can start. A lone slice needs no branch beforehand: its first commit makes it. */
+/**
+ * Creates the task's branch, and returns true once slices can start. A lone slice's first commit creates the
+ * branch itself.
+ */
 export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
   const { state, snapshot } = turn;
   const branch = taskBranch(task.number);

@@ -14,12 +14,15 @@ import { baseHints } from "./base-hints.ts";
 
 const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/"];
 
-/** Null once building may start. On a base that is already red, every slice would fail at the task's cost. */
+/**
+ * Verifies the base branch, and returns null once building may start. On a base that is already red, every
+ * slice would fail and still be paid for.
+ */
 export function verifyBase(turn: Turn): Progress | null {
   const { baseVerification: last, base, tickets } = turn.state;
-  // A retry overrules it, since the task may be the very thing that is to mend the base.
+  // `/sw retry` overrules a failure, since the task's purpose may be to fix the base.
   if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
-  // A run in flight is left to finish: on a busy branch, one that chased the newest commit never would.
+  // A run in flight is left to finish. On a busy branch, restarting at each new commit would never end.
   const running = tickets.find(
     ({ job, settled, seq }) => !settled && isBaseJob(job) && seq > (base?.seq ?? 0),
   );
@@ -40,7 +43,10 @@ export function verifyBase(turn: Turn): Progress | null {
   });
 }
 
-/** All that a result depends on besides its commit. It comes from the default branch, so the base need not move. */
+/**
+ * A digest of the config, the workflow and the Action. They come from the default branch, so they can change
+ * a verification's result while the base stays put.
+ */
 function setUpOf(turn: Turn): string {
   const { entries } = turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
   const terms = termsForVerifying(turn.config, branchesOf(turn));

@@ -16,7 +16,10 @@ import { drawLessons } from "./lessons.ts";
 
 const TIME_FOR_LABELS = 10 * SECOND;
 
-/** Tidies up after the last merge: branches, the follow-up, slices, the report. True once it has reported. */
+/**
+ * Tidies up after the last merge: branches, sub-issues, the follow-up issue. Returns true once the report is
+ * posted.
+ */
 export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): boolean {
   const { state, snapshot } = turn;
   tidyDroppedSlices(turn, task, lanes);
@@ -65,14 +68,14 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   }));
   if (!report) return false;
 
-  // Whoever is told of the closing should find the task already labelled done.
+  // The issue closes after its "done" label is on, so that whoever is notified sees the label.
   const isLabelled = task.issue.labels.includes(phaseLabel("done"));
   if (!isLabelled && turn.now < report.at + TIME_FOR_LABELS) turn.wakeAt(turn.now);
   else if (closeAsDone(turn, task.number)) turn.record("task.finished", {});
   return true;
 }
 
-/** To merge before anyone has accepted is to accept. */
+/** Who accepted a lane. A person who merges it without an acceptance counts as having accepted it. */
 function acceptorOf(state: State, lane: Lane): string | undefined {
   const pull = pullNumberOf(state, lane) ?? 0;
   const sheet = offersFor(state, pull).at(-1);

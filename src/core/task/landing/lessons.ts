@@ -13,7 +13,10 @@ import { builtSlices } from "./open.ts";
 
 const MAX_SETBACKS = 40;
 
-/** Has the scribe draw lessons from what went wrong. It gets one try: the task's end never waits on it longer. */
+/**
+ * Has the scribe draw lessons from what went wrong. It gets one try, so that it cannot hold up the task's
+ * end.
+ */
 export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" | "over" {
   const { state } = turn;
   const setbacks = setbacksOf(state);

@@ -8,7 +8,7 @@ import { requestReplan, withdrawPlanOffer } from "../plan/replan.ts";
 
 /** Which branch a task lands on: a writer's choice, or else the config's, or else the default branch. */
 
-/** `/sw base`. It may come before the label, so that no run is spent on the wrong branch. */
+/** Obeys `/sw base`. The command may come before the label, so that no run is spent on the wrong branch. */
 export function chooseBase(turn: Turn, branch: string, by: string): CommandResult {
   const { state } = turn;
   if (isOwnBranch(branch)) return declined(say.ownBranch(branch));
@@ -21,7 +21,7 @@ export function chooseBase(turn: Turn, branch: string, by: string): CommandResul
   return { isObeyed: true, reply: say.chosen(branch, { isLabelled: state.task !== null, isPlannedAgain }) };
 }
 
-/** Only until a plan is adopted, so that a change of config cannot move work in flight. */
+/** Follows the config's `base` until a plan is adopted, so that a later change cannot move work in flight. */
 export function followConfiguredBase(turn: Turn): void {
   const { state, config } = turn;
   if (state.adopted || state.base?.by) return;
@@ -35,7 +35,7 @@ function setBase(turn: Turn, branch: string | null, by: string | null): void {
   const isMove = name !== baseBranchOf(turn);
   turn.record("base.chosen", { branch, by, isMove });
   if (!isMove) return;
-  // A plan was made from the old branch's code, and nobody accepted it for this one.
+  // Any plan so far was made from the old branch's code, and nobody accepted it for the new one.
   if (state.adopted) requestReplan(turn, say.moved(name));
   else withdrawPlanOffer(turn, say.moved(name));
 }

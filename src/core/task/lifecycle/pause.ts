@@ -5,7 +5,7 @@ import { hasWorkflow } from "../../runs/installed.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 
-/** Why no run could come to anything, so that none is started or paid for. */
+/** A reason why no run could succeed, if there is one. The task then pauses, so that none is paid for. */
 export function reasonToPause(turn: Turn): Progress | null {
   const { configProblems, snapshot } = turn.situation;
   const { configBlob } = snapshot.repository;

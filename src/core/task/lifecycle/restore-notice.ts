@@ -7,16 +7,19 @@ import type { Comment, Issue } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 
-/** Everything is recorded before it is sent, so a marker of ours that the ledger lacks shows an old ledger. */
+/**
+ * Detects a ledger that was restored from a backup. Every write is recorded before it is sent, so a marker of
+ * ours on GitHub that the ledger lacks shows that the ledger is an old copy.
+ */
 
 export function noticeRestore(turn: Turn, issue: Issue): void {
   const { state, snapshot } = turn;
   if (state.isFinished || !(state.task || issue.labels.some(isStartLabel))) return;
-  // A pull request that is found again later brings old markers and commands, which are no news.
+  // Pull requests that recovery finds later bring old markers and commands, which do not mean a new restore.
   const noticedAt = state.restores.at(-1)?.at ?? 0;
   const markers = unknownMarkers(turn, noticedAt);
   if (markers.length === 0 && noticedAt === 0) return;
-  // Lost commands were dealt with once, and may answer a plan or a sheet that this ledger never held.
+  // Commands since the backup were already obeyed, and may answer a plan or sheet that this ledger lacks.
   for (const { comment, number } of pendingCommands(turn, snapshot.issues, snapshot.pulls)) {
     if (markers.length > 0 || (number !== issue.number && comment.createdAt + SECOND <= noticedAt))
       turn.record("item.seen", { id: comment.id });
@@ -49,13 +52,13 @@ function unknownMarkers(turn: Turn, after: number): string[] {
   return found.filter((marker) => !known.has(marker) && !state.seen.has(marker));
 }
 
-/** Anyone can copy a marker, and a writer can edit one in. */
+/** The markers in a comment that only this App has written or edited. Anyone else could have copied them in. */
 function markersOf({ situation: { self } }: Turn, { author, edit, body }: Comment): Markers | null {
   const isOurs = author.isBot && author.login === self && (edit === null || edit.by.login === self);
   return isOurs ? markersIn(body) : null;
 }
 
-/** A task has one status comment, even if it was made after the backup. */
+/** Adopts a status comment that was posted after the backup, so that the task does not get a second. */
 function takeOverStatus(turn: Turn, { comments }: Issue): void {
   const name = writeName.status(1);
   const status = comments.findLast(

@@ -18,7 +18,7 @@ import {
 } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
 
-/** Takes up what a restored ledger has lost but GitHub still has. Null once the task may go on. */
+/** Recovers what a restored ledger has lost but GitHub still has. Returns null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {
   const { state } = turn;
   const restore = state.restores.at(-1);
@@ -35,7 +35,7 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
     if (isSliceLane(lane)) recoverSubIssue(turn, task, lane);
     recoverPull(turn, task, lane);
   }
-  // What has just been found is not in this snapshot, so nothing can be decided about it yet.
+  // A pull request that was just recovered is not in this snapshot, so its lane waits for the next.
   const isBehind = lanes.some((lane) => {
     const receipt = receiptOf(state, lane.pullWrite);
     return receipt !== undefined && !turn.isOld(receipt);
@@ -67,12 +67,12 @@ function recoverPull(turn: Turn, task: Task, lane: Lane): void {
   const found = turn.facts
     .get("ownPulls", { branch: lane.branch })
     .filter(({ number, baseBranch }) => baseBranch === lane.base && !owned.includes(number))
-    // A merged fix answered other findings than the ones that this slice is for.
+    // A fix slice never adopts a merged pull request, which must have answered other findings.
     .findLast(({ isOpen, isMerged }) => isOpen || (isMerged && !lane.record?.fix));
   if (found) turn.record("write.done", { name: lane.pullWrite, receipt: { number: found.number } });
 }
 
-/** A branch that is there has been built. It is verified and reviewed like any other. */
+/** Records a slice as built if its branch exists. The branch is then verified and reviewed like any other. */
 function recoverWork(turn: Turn, lane: SliceLane): void {
   const { state, snapshot } = turn;
   if (worksOf(state, lane).length > 0 || workInFlight(turn, lane)?.isPushed || isAbandoned(state)) return;

@@ -47,14 +47,20 @@ function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: Timelin
   turn.say(writeName.modeIsFixed(id), issue.number, say.modeIsFixed(actor.login, task.label, added));
 }
 
-/** Not whether it is labelled now: a stranger may have put the label back since. */
+/**
+ * Whether a start label remained right after this event. Today's labels will not do, since a stranger may
+ * have put one back.
+ */
 function wasLabelledAfter({ timeline }: Issue, event: TimelineEvent): boolean {
   const upToThen = timeline.slice(0, timeline.indexOf(event) + 1);
   const lastChanges = new Map(upToThen.map(({ label, kind }) => [label?.toLowerCase() ?? "", kind]));
   return [...lastChanges].some(([label, kind]) => kind === "labeled" && isStartLabel(label));
 }
 
-/** GitHub's times are whole seconds. A stop that ends its second goes after that second's commands, so it holds. */
+/**
+ * Orders a timeline event among commands. GitHub's times are whole seconds, so a stop that is the last event
+ * of its second goes after that second's commands, which then cannot undo it.
+ */
 export function timeOf(event: TimelineEvent, next: TimelineEvent | undefined): number {
   const isStop = event.kind === "closed" || event.kind === "unlabeled";
   return isStop && next?.at !== event.at ? event.at + 1 : event.at;
@@ -84,13 +90,19 @@ function start(turn: Turn, issue: Issue, event: TimelineEvent): void {
   turn.record("task.started", { by, label: event.label.toLowerCase(), title, body, eventId: event.id });
 }
 
-/** GitHub's times are whole seconds. In the label's own second, only a writer gets the benefit of the doubt. */
+/**
+ * Whether the issue's body was edited after this time. GitHub's times are whole seconds, so an edit in the
+ * same second counts unless a writer made it.
+ */
 function wasEditedSince(turn: Turn, { edit }: Issue, labelledAt: number): boolean {
   if (!edit || edit.at < labelledAt) return false;
   return edit.at > labelledAt || !turn.facts.isWriter(edit.by.login, { fresh: true });
 }
 
-/** Agents go on from the text that was labelled, so an edit is pointed out, once until it is taken up. */
+/**
+ * Points out an edit to the issue, since agents still work from the earlier text. It comments again only
+ * after `/sw replan` has taken an edit.
+ */
 export function noticeEdit(turn: Turn, task: Task): void {
   if (!isEdited(task)) return;
   const body = say.editedMidTask(task.start.by);
@@ -101,7 +113,10 @@ export function noticeEdit(turn: Turn, task: Task): void {
   }));
 }
 
-/** A writer's `/sw replan` takes the issue as they could see it, so not if it was edited after their comment. */
+/**
+ * Takes the issue's edited text as the request, unless it changed after the writer's `/sw replan`, who then
+ * has not seen it.
+ */
 export function takeEditedRequest(turn: Turn, task: Task, { author, createdAt }: Comment): boolean {
   const { issue } = task;
   const isRenamedSince = issue.timeline.some(({ kind, at }) => kind === "renamed" && at > createdAt);

@@ -3,12 +3,12 @@ import { sliceIdAfter } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import type { Slice } from "../../model/plan.ts";
 
-/** A slice's id is never used twice, and so neither is its branch. */
+/** The next unused slice id. Ids are never reused, so branches are not either. */
 export function firstFreeId({ slices }: State): string {
   return sliceIdAfter([...slices.keys()]);
 }
 
-/** A slice for mending the task as a whole. It may touch what the accepted slices may, and nothing else. */
+/** A slice that fixes the task as a whole. It may write only what the plan's slices may. */
 export function wholeTaskSlice(
   { slices }: State,
   fields: Pick<Slice, "id" | "title" | "behaviour" | "entryPoint" | "checklist" | "exemption">,

@@ -18,15 +18,15 @@ export interface Lane {
   /** A slice's id, or `landing`. */
   readonly id: string;
   readonly plan: Plan;
-  /** Both null for the landing lane of a task with several slices. */
+  /** `slice` and `record` are both null for the landing lane of a task with several slices. */
   readonly slice: Slice | null;
   readonly record: SliceRecord | null;
   readonly branch: string;
   readonly base: string;
-  /** It merges into the task's base, so it needs an audit and a person's acceptance. */
+  /** Whether the lane merges into the task's base, and so needs an audit and a person's acceptance. */
   readonly lands: boolean;
   readonly criteria: readonly Criterion[];
-  /** The name of the write that opens its pull request. Lanes on the task's branch share one. */
+  /** The name of the write that opens the lane's pull request. Lanes on the task's branch share one. */
   readonly pullWrite: WriteName;
 }
 
@@ -119,25 +119,25 @@ function isMerged(state: State, lane: Lane): boolean {
   return state.merges.has(pullNumberOf(state, lane) ?? 0);
 }
 
-/** Merged; or a fix slice whose fixer disputed everything, and so left nothing to merge. */
+/** A lane is finished once merged. So is a fix slice whose fixer disputed everything and changed nothing. */
 export function isFinished(state: State, lane: Lane): boolean {
   if (isMerged(state, lane)) return true;
   return Boolean(lane.record?.fix) && worksOf(state, lane)[0]?.hasChanges === false;
 }
 
-/** What is still open on a slice when it merges, or is raised there later, is the landing's to answer for. */
+/** A lane's findings. The landing lane also answers for those on slices that have merged. */
 export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
   return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : [...state.merges.keys()]);
 }
 
-/** The slices that people dropped, which the auditor must not miss and whoever accepts must know of. */
+/** The slices that people dropped. The auditor and whoever accepts the task are told of them. */
 export function droppedTitles({ slices }: State): string[] {
   return [...slices.values()]
     .filter(({ dropped, fix }) => dropped?.by && !fix)
     .map(({ slice }) => `${slice.id}: ${slice.title}`);
 }
 
-/** Everything that was to reach the task's base has done so. */
+/** Whether everything that was to reach the task's base has merged. */
 export function hasLanded(task: number, state: State): boolean {
   const landing = lanesOf(task, state).filter(({ lands }) => lands);
   const isPlanComplete = state.adopted?.landing !== "trunk" || state.replanReasons.length === 0;

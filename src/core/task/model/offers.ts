@@ -13,7 +13,7 @@ import type { Turn } from "../../turn/turn.ts";
 /** Someone who answers this soon after a replacement may have been reading what it replaced. */
 const TIME_TO_NOTICE_A_REPLACEMENT = MINUTE;
 
-/** For a pull request, or with null for the plan. */
+/** The acceptance sheets for a pull request, or the plan offers if `pull` is null. */
 export function offersFor(state: State, pull: number | null): Offer[] {
   return state.offers.filter((offer) => offer.pull === pull);
 }
@@ -24,7 +24,7 @@ export function standingOffer(state: State, pull: number | null, content: string
   return last?.content === content && last.voided === null ? last : undefined;
 }
 
-/** Makes sure that this content is on offer. Gives the comment's address once it is posted. */
+/** Puts this content on offer, unless it already is. Returns the comment's URL once it is posted. */
 export function offer(
   turn: Turn,
   terms: Omit<EventData<"offer.made">["offer"], "name">,
@@ -56,7 +56,7 @@ export function isAfter(comment: Comment, posted: Receipt & Stamp): boolean {
   return comment.kind !== "comment" || Number(comment.databaseId) > Number(posted.id);
 }
 
-/** Earlier plans and sheets stay, but say at the top that a later one has replaced them. */
+/** Edits earlier plans and sheets to say at the top that a later one has replaced them. */
 export function markSuperseded(turn: Turn): void {
   const { state, snapshot } = turn;
   const comments = [...snapshot.issues, ...snapshot.pulls].flatMap((subject) => subject.comments);
@@ -66,7 +66,7 @@ export function markSuperseded(turn: Turn): void {
       .find((later) => later.pull === pull && receiptOf(state, later.name));
     const url = successor && receiptOf(state, successor.name)?.url;
     const comment = url && comments.find(({ databaseId }) => databaseId === receiptOf(state, name)?.id);
-    // A comment can link to a later one only through this edit.
+    // A comment that already links to its successor has had this edit.
     if (!url || !comment || comment.body.includes(url)) continue;
     const body = fit(`${superseded(url)}\n\n${comment.body}`, MAX_BODY_BYTES);
     turn.show({ kind: "edit-comment", commentId: comment.databaseId, body });

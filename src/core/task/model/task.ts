@@ -14,15 +14,15 @@ export interface Task {
 
 export function taskBrief(turn: Turn, { number, issue, start }: Task, paths: readonly string[] = []): Brief {
   const brief = briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths);
-  const comments = [...brief.request.comments, ...verdictsElsewhere(turn.state, issue)];
+  const comments = [...brief.request.comments, ...uatCommentsElsewhere(turn.state, issue)];
   return { ...brief, request: { ...brief.request, comments } };
 }
 
 /**
- * A `/uat fix` or `/uat defer` changes the request, wherever it was said. An auditor who had not heard of it would
- * call the change a departure, and the next fixer would undo it.
+ * The `/uat fix` and `/uat defer` comments made outside the issue. They change the request: an auditor who
+ * did not know would call the change a departure, and the next fixer would undo it.
  */
-function verdictsElsewhere(state: State, issue: Issue): Brief["request"]["comments"] {
+function uatCommentsElsewhere(state: State, issue: Issue): Brief["request"]["comments"] {
   const fixes = standingFixes(state).map(({ by, text, findingId }) => ({
     author: by,
     body: `/uat fix ${text}`,
@@ -38,7 +38,7 @@ function verdictsElsewhere(state: State, issue: Issue): Brief["request"]["commen
     .map(({ author, body }) => ({ author, body }));
 }
 
-/** What `/uat fix` has asked of a result. To waive such a request is to take it back. */
+/** The `/uat fix` requests that still stand. Waiving a request's finding takes the request back. */
 export function standingFixes({ requestedFixes, findings }: State): State["requestedFixes"] {
   return requestedFixes.filter(({ findingId }) => findings.get(findingId)?.cleared?.how !== "waived");
 }
@@ -48,12 +48,15 @@ export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {
   return task?.label === "slicewise:light" && !isPromoted ? "light" : "full";
 }
 
-/** There is no plan to build from, or the one that there was must be replaced. */
+/** Whether the task has no adopted plan, or must replace the one that it has. */
 export function isPlanning({ adopted, replanReasons }: State): boolean {
   return adopted === null || replanReasons.length > 0;
 }
 
-/** The task's branch holds only an old base, or a dropped slice, whose closed pull request keeps the commits. */
+/**
+ * Whether the task's branch still has to be deleted, because it was cut from an old base or holds only a
+ * dropped slice. That slice's closed pull request keeps its commits.
+ */
 export function isAbandoned(state: State): boolean {
   return state.generation > 0 && !receiptOf(state, writeName.abandon(state.generation));
 }

@@ -49,7 +49,7 @@ export function titleFor(turn: Turn, task: Task, lane: Lane): string {
   return styled(turn, text, hint);
 }
 
-/** `subject` is that of the lane's first commit. */
+/** A lane's title before the house style is applied. `subject` is the subject of the lane's first commit. */
 export function proposalFor(
   turn: Turn,
   task: Task,
@@ -101,7 +101,7 @@ export function syncCommit(turn: Turn, pull: Pull): CommitText {
   return { message: say.syncCommit(subject), signOff: turn.config.commits.signOff };
 }
 
-/** The title is taken as it stands, since a person may have corrected it. */
+/** The text of a merge commit. It keeps the pull request's title, since a person may have corrected that. */
 export function mergeCommit(turn: Turn, task: Task, lane: Lane, pull: Pull): CommitText & { title: string } {
   const { summary = "" } = (lane.slice ? worksOf(turn.state, lane)[0]?.report : turn.state.writeUp) ?? {};
   const title = subjectLine(pull.title, ownerOf(turn));

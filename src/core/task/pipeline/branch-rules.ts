@@ -10,7 +10,10 @@ import type { Lane } from "../model/lanes.ts";
 
 /** Obeying the base branch's own rules, and saying exactly which of them is not met. */
 
-/** A slice is one idea, so one commit. The landing keeps those commits where the repository allows it. */
+/**
+ * A slice is one idea, so it is squashed. The landing keeps the slices' commits where the repository allows
+ * it.
+ */
 const METHODS_FOR_A_SLICE: readonly MergeMethod[] = ["squash", "merge", "rebase"];
 const METHODS_FOR_A_LANDING: readonly MergeMethod[] = ["merge", "squash", "rebase"];
 
@@ -32,13 +35,19 @@ export function mergeMethodFor(turn: Turn, lane: Lane, rules: BranchRules): Merg
   );
 }
 
-/** A rebase throws a merge commit away, and with it the resolution that it holds. */
+/**
+ * Whether a conflict can be resolved by a merge commit. A rebase would discard that commit and its
+ * resolution.
+ */
 export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
   const method = mergeMethodFor(turn, lane, turn.facts.get("rules", { branch: pull.baseBranch }));
   return method !== "rebase" && !turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear;
 }
 
-/** Joins the merge queue once for each head, and again only if we left it ourselves or a writer says so. */
+/**
+ * Joins the merge queue once for each head. It joins again only after we left the queue, or after `/sw
+ * retry`.
+ */
 export function enqueue(turn: Turn, pull: Pull): Progress {
   if (pull.isQueued) return say.queued(pull);
   const leftAt = receiptsUnder(turn.state, writeFamily.leavesOfQueue(pull.number)).at(-1)?.seq ?? 0;
@@ -51,7 +60,10 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
   return joined && turn.hasReached(joined.at + MINUTE) ? say.leftQueue(pull) : say.queued(pull);
 }
 
-/** A queue would go on to merge what we put in it, even after a stop. */
+/**
+ * Takes a pull request that we queued out of the merge queue, which would otherwise merge it even after a
+ * stop.
+ */
 export function leaveQueue(turn: Turn, pull: Pull): void {
   const joined =
     pull.isQueued && receiptsUnder(turn.state, writeFamily.enqueues(pull.number, pull.head)).at(-1);

@@ -17,10 +17,13 @@ import { fixTitleChecks, outdatedTitleChecks, type TitleFailure } from "./retitl
 
 const TIME_TO_FINISH = 60 * MINUTE;
 const TIME_TO_START = 10 * MINUTE;
-/** For one run, whose matrix may have hundreds of jobs. */
+/** The most flaky jobs to report for one run, whose matrix may have hundreds. */
 const MAX_FLAKY_REPORTS = 5;
 
-/** Reruns each failing job once, and makes a finding of each failure that stands. Gives those to run again. */
+/**
+ * Reruns each failing job once, and raises a finding for each failure that remains. Returns the checks whose
+ * next result is awaited.
+ */
 export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): Check[] {
   const outside = pull.checks.filter(({ isOwn }) => !isOwn);
   const failing = outside.filter(({ state }) => state === "failure");
@@ -62,18 +65,18 @@ export function handleFailingChecks(turn: Turn, task: Task, lane: Lane, pull: Pu
   return [...rerunning, ...outdatedTitleChecks(turn, pull)];
 }
 
-/** For a pull request that people have taken over. */
+/** Clears the findings about failing checks, for a pull request that people have taken over. */
 export function forgetFailingChecks(turn: Turn, pull: Pull): void {
   for (const kind of ["ci", "check"] as const) setSystemBlockers(turn, pull.number, kind, []);
 }
 
 /**
- * Reruns a failed job once, and gives true until that has ended. A run's failed jobs are rerun together, so
- * that they reach the fixer together.
+ * Reruns a failed job once, and returns true until the rerun has ended. A run's failed jobs are rerun
+ * together, so that they reach the fixer together.
  */
 function rerunOnce(turn: Turn, pull: Pull, { id, run, startedAt }: Check): boolean {
   if (!run || id === null) return false;
-  // GitHub reruns nothing of a run that is still going.
+  // GitHub refuses to rerun a job while its run is still going.
   if (!run.isOver) return !turn.hasReached((startedAt ?? turn.now) + TIME_TO_FINISH);
   const rerun = rerunOf(turn, pull, run.id);
   if (rerun?.record.refusal) return false;
@@ -99,7 +102,10 @@ function rerunOf({ state }: Turn, pull: Pull, runId: number): (Rerun & { record:
   return undefined;
 }
 
-/** CI may not run on the task's branch, so its base is asked too. A fix slice is there to mend the former. */
+/**
+ * Whether the check also fails without this pull request. CI may not run on the task's branch, so the task's
+ * base is tried next. A fix slice exists to fix the task's branch, so it is compared only with the base.
+ */
 function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boolean {
   const baseHead = baseHeadOf(turn);
   for (const commit of new Set([lane.record?.fix ? baseHead : pull.baseHead, baseHead])) {

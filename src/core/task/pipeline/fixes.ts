@@ -46,7 +46,7 @@ export function fixFindings(
   return addFixSlice(turn, pull, fixable);
 }
 
-/** The id of the last fix slice, if a person closed it and another would only be the same again. */
+/** The last fix slice's id, if a person closed it and a new one would address the same faults. */
 function closedFixSlice(state: State, findings: readonly Finding[]): string | null {
   const { fix, dropped, closedAt } = [...state.slices.values()].at(-1) ?? {};
   if (!fix || !dropped?.by || (state.adopted?.seq ?? 0) > fix.seq) return null;
@@ -62,7 +62,7 @@ function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
   );
 }
 
-/** The task's branch only ever takes reviewed slices, so its faults are mended by one more. */
+/** Adds a slice to fix the landing pull request, since the task's branch takes only reviewed slices. */
 function addFixSlice(turn: Turn, pull: Pull, findings: readonly Finding[]): Progress {
   const id = firstFreeId(turn.state);
   // A fault that our reviewers call a BLOCKER is a bug, and needs a test that fails without its fix.

@@ -6,7 +6,9 @@ import type { Turn } from "../../turn/turn.ts";
 
 const LONGEST_LAG = 5 * MINUTE;
 
-/** Waits while GitHub's reads lag behind its writes. If that lasts, it gives `overdue`, which asks a person. */
+/**
+ * Waits while GitHub's reads lag behind its writes. If the lag lasts, returns `overdue`, which asks a person.
+ */
 export function awaitGitHub(turn: Turn, overdue: Asking): Progress {
   const { occasion } = overdue.ask;
   const since = turn.keepWaiting(occasion);

@@ -13,14 +13,14 @@ import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
 /** Merges a pull request that has passed every gate. */
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
   if (turn.config.merge === "manual") return say.readyForPerson(pull);
-  // The gate as GitHub shows it also speaks for any other pull request on this commit.
+  // The gate is read back from GitHub, where it also reflects any other pull request on this commit.
   if (gateOn(pull)?.state !== "success") {
     turn.awaitOwnChecks();
     const other = pullHoldingGate(turn, pull);
     return other === undefined ? say.merging(pull) : say.heldByOtherPull(pull, other);
   }
 
-  // If anyone here has just been given write access, what they said must count before the merge.
+  // A commenter may just have been given write access, and their findings must count before the merge.
   const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
   turn.facts.decideWithFreshAccess(comments.map(({ author }) => author.login));
 
@@ -41,7 +41,7 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
   return say.merging(pull);
 }
 
-/** Records a merge, ours or a person's, and the gate that a person did not wait for. */
+/** Records a merge, ours or a person's. If a person merged before the gate was green, its title is kept too. */
 export function observeMerge(turn: Turn, pull: Pull): void {
   if (!pull.merge || turn.state.merges.has(pull.number)) return;
   const by = pull.merge.by.login;
@@ -56,7 +56,9 @@ export function observeMerge(turn: Turn, pull: Pull): void {
   });
 }
 
-/** Deletes a merged branch, unless it holds something more or is still in use. True once that is settled. */
+/**
+ * Deletes a merged branch, unless it has newer commits or is still in use. Returns true once that is settled.
+ */
 export function deleteMergedBranch(turn: Turn, lane: Lane, pull: Pull): boolean {
   const { branches, pulls } = turn.snapshot;
   // Deleting a pull request's base through the API closes it.

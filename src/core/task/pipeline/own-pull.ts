@@ -12,7 +12,7 @@ import { findingsOf, type Lane } from "../model/lanes.ts";
 import { isReviewed } from "./pipeline.ts";
 import { verificationOf } from "./verification.ts";
 
-/** The case for the gate on one of our own pull requests. It is green only at the end of the pipeline. */
+/** The gate's input for one of our own pull requests, whose gate is green only at the end of the pipeline. */
 export function judgeOwnPull(
   turn: Turn,
   lane: Lane,

@@ -29,7 +29,7 @@ export interface Stage extends Progress {
   readonly phase: Phase;
   /** Every gate is passed, and only the merge is left. */
   readonly isClear?: boolean;
-  /** It only waits for other slices, which is no news. */
+  /** The lane is only waiting for other slices, so the task's headline leaves it out. */
   readonly isQueued?: boolean;
 }
 
@@ -83,7 +83,7 @@ export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
   return roundOf(turn, lane, pull, "audit") !== undefined && !needsOwnReview(turn, lane, pull);
 }
 
-/** Null once the code is reviewed and, if it lands, audited or due for a fix first. */
+/** Runs the review, and the audit of a lane that lands. Returns null when neither is due. */
 function advanceReview(
   turn: Turn,
   task: Task,
@@ -97,13 +97,13 @@ function advanceReview(
 
   const review = roundOf(turn, lane, pull, "review");
   if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, subject);
-  // After a review with findings the audit can wait for their fix. Without a review, it is what judges them.
+  // The audit waits until a review's findings are fixed. With no review, the audit itself must judge them.
   const isAuditDue =
     lane.lands && !subject.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
   return isAuditDue ? runAudit(turn, subject, lane.criteria) : null;
 }
 
-/** Null once no finding holds the merge. */
+/** Has the gating findings fixed. Returns null once no finding holds the merge. */
 function advanceFindings(
   turn: Turn,
   task: Task,
@@ -113,7 +113,7 @@ function advanceFindings(
 ): Progress | null {
   const open = gating(findingsOf(turn, lane), turn.config.gate.slices);
   if (open.length === 0) return null;
-  // One fix slice takes all that is wrong with a landing, so CI that is under way has its say first.
+  // One fix slice should cover all of a landing's faults, so running CI gets to finish first.
   const waiting = lane.slice ? null : checks();
   return waiting && !waiting.ask ? waiting : fixFindings(turn, task, lane, pull, open);
 }
@@ -128,7 +128,7 @@ function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
 }
 
 function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round | undefined {
-  // An audit speaks only for the plan that it was given.
+  // An audit counts only for the plan that it was given.
   const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
   return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
     (round) => round.kind === kind && round.seq > since,

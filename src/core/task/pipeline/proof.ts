@@ -11,11 +11,11 @@ import { type Lane, worksOf } from "../model/lanes.ts";
 
 export interface Proof {
   readonly proof: VerifyTicket["proof"];
-  /** Why there is none, if so. */
+  /** The reason why no test has to fail first, or empty if one must. */
   readonly exemption: string;
 }
 
-/** After this many, the request is taken to be one that no test can show. */
+/** A hollow proof is one whose tests pass without the fix. After this many, the fix goes on without a proof. */
 const MAX_HOLLOW_PROOFS = 2;
 
 export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
@@ -31,8 +31,9 @@ export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
 }
 
 /**
- * A `/uat fix` may ask for new behaviour or for a new name, and code cannot tell which. So the tests that come
- * with its change must fail on the code that was shown, and the next sheet names any request that has none.
+ * The proof that a `/uat fix` still needs, if any. The request may be for new behaviour or only a new name,
+ * and code cannot tell which. So any tests that come with the change must fail on the code that the person
+ * saw, and the next sheet names each request that has no such tests.
  */
 export function proofOfRequestedFix(
   turn: Turn,

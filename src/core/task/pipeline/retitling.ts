@@ -11,11 +11,11 @@ import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { houseStyle, ownerOf, proposalFor, titleFor } from "../model/wording.ts";
 
-/** Changing the title of one of our pull requests, and never one that a person chose. */
+/** Changes the titles of our pull requests. A title that a person chose is never changed. */
 
 const MAX_RETITLES = 3;
 const TIME_TO_RERUN = 10 * MINUTE;
-/** A check that passed may not listen for edits at all, so it is given less. */
+/** The wait for a title check that had passed. It is shorter, since that check may not run on edits at all. */
 const TIME_TO_RECONSIDER = 2 * MINUTE;
 
 export interface TitleFailure {
@@ -23,7 +23,10 @@ export interface TitleFailure {
   readonly output: string;
 }
 
-/** Answers failed title checks with a new title. Null while that, or their next verdict, is awaited. */
+/**
+ * Answers failed title checks with a new title. Returns null while the edit or the checks' next result is
+ * awaited, and otherwise why the title stays.
+ */
 export function fixTitleChecks(
   turn: Turn,
   task: Task,
@@ -36,23 +39,23 @@ export function fixTitleChecks(
     ({ check }) =>
       retitles.find(({ name }) => answersAttempt(name, check))?.at ?? editAfter(pull, check) ?? [],
   );
-  // Each complaint must be about the title as it is now, before any is acted on.
+  // A failure from before the last edit is about an old title, so nothing is done until its check runs again.
   if (editsSince.length > 0)
     return turn.hasReached(Math.max(...editsSince) + TIME_TO_RERUN) ? "unheard" : null;
   if (!hasOwnTitle(turn, task, lane, pull)) return "theirs";
   if (retitles.length >= MAX_RETITLES) return "spent";
 
   const { hint } = proposalFor(turn, task, lane);
-  const mended = failures.reduce(
+  const fixed = failures.reduce(
     (title, failure) => fixTitle(title, failure, houseStyle(turn), hint),
     pull.title,
   );
-  if (mended === pull.title) return "unclear";
+  if (fixed === pull.title) return "unclear";
   const name = writeName.retitle(
     pull.number,
     failures.map(({ check }) => check),
   );
-  retitle(turn, name, pull, subjectLine(mended, ownerOf(turn)));
+  retitle(turn, name, pull, subjectLine(fixed, ownerOf(turn)));
   return null;
 }
 
@@ -64,7 +67,10 @@ export function outdatedTitleChecks(turn: Turn, pull: Pull): Check[] {
   });
 }
 
-/** Restyles a title from before the repository, or Slicewise, knew of the convention. True while that is awaited. */
+/**
+ * Restyles a title that predates the repository's use of conventional commits, or our noticing it. Returns
+ * true while the edit is awaited.
+ */
 export function restyleTitle(turn: Turn, task: Task, lane: Lane, pull: Pull): boolean {
   if (pull.renamed || pull.title !== unstyledTitle(task, lane) || houseStyle(turn).form !== "conventional")
     return false;
@@ -77,7 +83,9 @@ function retitle(turn: Turn, name: WriteName, pull: Pull, title: string): void {
   turn.write(name, () => ({ kind: "retitle", pull: pull.number, title }));
 }
 
-/** GitHub's record of edits can lag behind the title itself, so the title must agree with it. */
+/**
+ * Whether Slicewise chose the current title. GitHub's record of renames can lag, so it must match the title.
+ */
 function hasOwnTitle(turn: Turn, task: Task, lane: Lane, { title, renamed }: Pull): boolean {
   if (renamed) return renamed.by.login === turn.situation.self && renamed.to === title;
   return [titleFor(turn, task, lane), unstyledTitle(task, lane)].includes(title);

@@ -28,7 +28,10 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   const isUnknown = (sha: string): boolean =>
     parents.has(sha) && !trusted.has(sha) && !reviewed.includes(sha);
 
-  /** A rebase adds each of a slice's commits, and GitHub names only the last. */
+  /**
+   * The commit that a trusted one was added to. A rebase adds all of a slice's commits, and GitHub names only
+   * the last.
+   */
   const before = (commit: string): string | undefined => {
     const parent = parents.get(commit);
     const slice = cleanMerges.find((merge) => merge.commit === commit)?.pull;
@@ -43,7 +46,7 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   let sha: string | undefined = pull.head;
   while (sha !== undefined && trusted.has(sha) && parents.has(sha)) sha = before(sha);
   if (sha === undefined || sha === pull.head) return false;
-  // GitHub lists only so many commits. One that a full list lacks is on the base.
+  // GitHub lists only so many commits. If the list is complete, a commit that it lacks is on the base.
   return reviewed.includes(sha) || (!parents.has(sha) && diff.commits.length < MAX_COMMITS_LISTED);
 }
 

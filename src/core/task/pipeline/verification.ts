@@ -16,22 +16,22 @@ import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
 type Outcome = Omit<EventData<"verification.finished">["verification"], "pull">;
 
-/** The verification that speaks for the pull request's head. A retry or a re-run asks for a new one. */
+/** The verification that counts for the pull request's head. A retry or a re-run calls for a new one. */
 export function verificationOf({ state, config }: Turn, pull: Pull): Verification | undefined {
   const last = state.verifications.findLast((item) => item.pull === pull.number && item.head === pull.head);
   if (!last) return undefined;
-  // What lands is held to the plan's criteria, which a new plan may have changed.
+  // A pull request that lands is verified against the plan's criteria, which a new plan may have changed.
   if (pull.baseBranch === state.adopted?.defaultBranch && last.seq < state.adopted.seq) return undefined;
   const isRerun = state.reruns.some(
     ({ sha, check, seq }) => sha === pull.head && check === VERIFY_CHECK && seq > last.seq,
   );
   if (isRerun || (last.outOfMinutes ?? Infinity) < config.limits.runMinutes) return undefined;
-  // After a time-out, a retry with advice is meant for the fixer.
+  // After a time-out, `/sw retry` with advice goes to the fixer instead of starting the same run again.
   const isForFixer = last.outOfMinutes !== undefined && state.retries.at(-1)?.text !== "";
   return !last.passed && lastRetry(state) > last.seq && !isForFixer ? undefined : last;
 }
 
-/** The failures since the pull request last passed, or a writer last said to retry. */
+/** The failed verifications since the pull request last passed, or since the last `/sw retry`. */
 export function recentFailures(state: State, pull: Pull): Verification[] {
   const recent = state.verifications.filter(
     (item) => item.pull === pull.number && item.seq > lastRetry(state),
@@ -94,7 +94,8 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
     findings: [],
     tier: () => null,
     ticket: ({ id, hasDocker = false }) => ({
-      // The sheet goes by the ledger, so a dispatch that is sent again must not gain Docker meanwhile.
+      // The acceptance sheet reports Docker use from the ledger, so a resent dispatch keeps the recorded
+      // setting.
       ...termsForVerifying({ ...turn.config, docker: hasDocker }, branchesOf(turn)),
       id,
       kind: "verify",
@@ -105,7 +106,7 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
     receive: (result, ticket, run) => {
       if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
       const failures = result.commands.filter((command) => !wentAsRequired(command));
-      // A failure of its own is worth mending, whatever else ran out of time.
+      // A real failure is reported before a time-out, since a fixer can act on it.
       const failure = failures.find(({ timedOut }) => !timedOut) ?? firstToRun(failures);
       if (!failure) {
         // The repository's code ran beside the result file, so the file alone is never believed.

@@ -115,7 +115,7 @@ function orderFaults(slices: readonly Slice[]): string[] {
   );
 }
 
-/** What keeps two slices from being built at the same time, if anything. */
+/** The path or lockfile that keeps two slices from being built at the same time, or null. */
 export function sharedBy(a: Pick<Slice, "scope">, b: Pick<Slice, "scope">): string | null {
   const path = scopeOverlap(a.scope, b.scope);
   if (path !== null) return `"${path}"`;

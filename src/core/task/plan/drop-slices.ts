@@ -20,7 +20,10 @@ import { requestReplan } from "./replan.ts";
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;
 
-/** What a dropped fix slice mended never reaches the task's branch, so no round may take its word for it. */
+/**
+ * Drops a slice. A dropped fix slice never reaches the task's branch, so its answers to findings are
+ * rejected.
+ */
 export function dropSlice(turn: Turn, id: string, by: string | null): void {
   turn.record("slice.dropped", { slice: id, by });
   for (const findingId of turn.state.slices.get(id)?.fix?.findings ?? []) {
@@ -42,14 +45,14 @@ export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[])
 
     dropSlice(turn, lane.id, by);
     const ids = dependantsOf(turn.state, lane.id, unfinished);
-    // With nothing left, a person is asked what to do, and that says it all.
+    // If no slice is left, the comment that asks a person what to do makes this one needless.
     if (lanes.some(({ record: other }) => other && !other.dropped))
       turn.say(writeName.sliceDropped(lane.id), task.number, say.dropped(lane.slice, ids));
     if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
   }
 }
 
-/** Those of a plan that is yet to be accepted count too. */
+/** The slices that are blocked by this one, including those in a plan that is not yet accepted. */
 function dependantsOf(state: State, blocker: string, unfinished: readonly SliceLane[]): string[] {
   const draft = state.plans.at(-1);
   const drafted = isPlanning(state) && draft && !draft.isOutdated ? draft.plan.slices : [];
@@ -59,7 +62,7 @@ function dependantsOf(state: State, blocker: string, unfinished: readonly SliceL
   return [...new Set(dependants.map(({ id }) => id))];
 }
 
-/** Whoever merges the landing before its last slices has dropped them. */
+/** Drops the slices that were unfinished when a person merged the landing pull request. */
 export function dropSlicesLeftBehind(turn: Turn, lanes: readonly Lane[]): void {
   const { state } = turn;
   const landing = lanes.find((lane) => !isSliceLane(lane));
@@ -74,7 +77,7 @@ function whoClosed(turn: Turn, lane: SliceLane): string | null {
   const closer = pull?.state === "closed" ? pull.closedBy : null;
   if (closer !== null && turn.facts.isWriter(closer, { fresh: false })) return closer;
   const issue = turn.snapshot.issues.find(({ number }) => number === issueNumberOf(turn.state, lane));
-  // A writer's last word counts, whatever a stranger has done since.
+  // The last closing or reopening by a writer counts, whatever anyone else has done since.
   const last = issue?.timeline.findLast(
     ({ kind, actor, at }) =>
       (kind === "closed" || kind === "reopened") &&
@@ -84,7 +87,9 @@ function whoClosed(turn: Turn, lane: SliceLane): string | null {
   return last?.kind === "closed" ? last.actor.login : null;
 }
 
-/** Closes what is left of dropped slices, once, unless a live lane has taken it over. Branches are kept. */
+/**
+ * Closes dropped slices' pull requests and sub-issues, once, unless a live lane uses them. Branches are kept.
+ */
 export function tidyDroppedSlices(turn: Turn, task: Task, lanes: readonly Lane[]): void {
   const { state, snapshot } = turn;
   const inUse = lanes.flatMap((lane) => [issueNumberOf(state, lane), pullNumberOf(state, lane)]);

@@ -36,19 +36,25 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
   };
 }
 
-/** A `/uat fix` on a result counts too: a new plan may drop the pull request that it was made on. */
+/**
+ * The changes that writers asked of the plan or of a result. A new plan may drop the pull request that a
+ * `/uat fix` was made on, so the planner must know of it.
+ */
 function requestedChanges(state: State): string[] {
   return [...state.plans.flatMap(({ returns }) => returns), ...standingFixes(state)].map(({ text }) => text);
 }
 
-/** A new plan starts from what has already merged. */
+/** The commit to plan from. A new plan starts from the slices that have already merged. */
 export function planningHead(turn: Turn, task: Task): string {
   const { branches } = turn.snapshot;
   const isUnmerged = turn.state.adopted?.isLone || isAbandoned(turn.state);
   return (isUnmerged ? undefined : branches.get(taskBranch(task.number))) ?? baseHeadOf(turn);
 }
 
-/** The open sub-issues that people made. Agents never see a stranger's, and another task's is its own. */
+/**
+ * The open sub-issues that people made. One that a writer did not open, or that is itself a task, is left
+ * out.
+ */
 export function existingSubIssues(turn: Turn, task: Task): { usable: SubIssue[]; leftOut: SubIssue[] } {
   const theirs = turn.facts
     .get("subIssues", { issue: task.number })

@@ -5,7 +5,9 @@ import type { Plan } from "../../model/plan.ts";
 import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
 
-/** The new paths of a sound plan that git would keep out of every commit, each worded for the planner. */
+/**
+ * A fault, worded for the planner, for each new path in a plan that a `.gitignore` would keep out of commits.
+ */
 export function ignoredPathFaults(turn: Turn, { slices }: Plan, commit: string): string[] {
   const tree = turn.facts.get("tree", { commit });
   const tracked = [...tree.entries.keys()];

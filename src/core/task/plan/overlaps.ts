@@ -14,7 +14,7 @@ export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: numb
   });
 }
 
-/** Lets other tasks see what this one may write, and tells this one of theirs, once each. */
+/** Shares the paths that this task may write, and warns once about each other task that overlaps them. */
 export function watchForOverlaps(turn: Turn, task: Task, slices: readonly Slice[]): void {
   turn.shareFootprint(slices.flatMap(({ scope }) => writablePaths(scope)));
   for (const other of overlapsWith(turn, slices)) {

@@ -22,7 +22,7 @@ import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { awaitAnswer } from "./questions.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
 
-/** From the label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
+/** Takes a task from its label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
 export function advancePlanning(turn: Turn, task: Task): Progress & { phase: Phase } {
   const { state } = turn;
   const isLight = modeOf(state) === "light";
@@ -71,7 +71,10 @@ function scout(turn: Turn, task: Task): Progress {
   });
 }
 
-/** Only before the first plan is shown, only once, and only where someone is there to answer. */
+/**
+ * The planner may ask questions once, before the first plan is shown, and only in the mode where a person
+ * answers.
+ */
 function mayAsk(state: State): boolean {
   return modeOf(state) === "full" && !state.interview && !state.adopted && state.offers.length === 0;
 }

@@ -15,10 +15,12 @@ import { existingSubIssues } from "./facts.ts";
 import { overlapsWith } from "./overlaps.ts";
 import { altersMergedCriteria, replanFacts } from "./replan.ts";
 
-/** An unattended task that keeps needing a new plan is not going well. */
+/** The most plans that a task adopts without a person. One that keeps needing new plans is not going well. */
 export const MAX_UNATTENDED_PLANS = 3;
 
-/** Puts a reviewed plan before a person, or in `afk` mode just on record. */
+/**
+ * Posts a reviewed plan for a person to accept. In `afk` mode it is usually adopted as soon as it is posted.
+ */
 export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isContested: boolean): Progress {
   const { state } = turn;
   const needsAcceptance =
@@ -35,7 +37,10 @@ export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isCont
   return url ? say.awaitingAcceptance(url) : say.POSTING_PLAN;
 }
 
-/** The first plan fixes how the task lands, so that a later change of config cannot move work in flight. */
+/**
+ * Adopts the latest plan. The first one fixes how the task lands, so that a change of config cannot move work
+ * in flight.
+ */
 export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const { state } = turn;
   const ids = state.plans.at(-1)?.plan.slices.map(({ id }) => id) ?? [];
@@ -49,7 +54,7 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
 }
 
-/** A sheet speaks for the plan that it was built to. */
+/** Voids the open acceptance sheets, since each describes work done to the previous plan. */
 function withdrawSheets(turn: Turn, task: Task): void {
   const { state } = turn;
   for (const lane of lanesOf(task.number, state).filter((each) => !isFinished(state, each))) {

@@ -22,7 +22,7 @@ export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question
   }));
   if (!posted?.url) return say.POSTING_QUESTIONS;
 
-  // Comments with commands have been dealt with by now, so any other of the labeller's is a plain reply.
+  // Commands have been handled by now, so any other comment by the labeller is taken as the answer.
   const reply = task.issue.comments.find(
     (comment) =>
       comment.author.login === task.start.by &&

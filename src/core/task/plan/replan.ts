@@ -44,7 +44,10 @@ export function replanFacts({ state }: Turn, task: Task): Replan {
   };
 }
 
-/** Merged slices are history, so the planner's word on them counts for nothing, and it cannot omit their criteria. */
+/**
+ * Puts the merged slices and their criteria back into a new plan, since the planner may not change or omit
+ * them.
+ */
 export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan {
   if (!replan) return plan;
   const omitted = mergedCriteria(state, replan).filter(
@@ -63,7 +66,7 @@ export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan
   };
 }
 
-/** Changing what merged work is held to is for a person to accept, in any mode. */
+/** Whether a new plan changes a merged slice's criteria. A person must accept such a plan, in any mode. */
 export function altersMergedCriteria(state: State, plan: Plan, replan: Replan): boolean {
   return mergedCriteria(state, replan).some(
     (old) => !plan.criteria.some((now) => digest(now) === digest(old)),
@@ -84,7 +87,7 @@ export function checkReplan(state: State, plan: Plan, replan: Replan): string[] 
   }
   const isMerged = ({ id }: Slice): boolean => replan.merged.some((slice) => slice.id === id);
   const isKept = (slice: Slice): boolean => {
-    // A lone slice lives on the task's branch, which it cannot keep once it has company.
+    // A lone slice is built on the task's branch, so it cannot be kept in a plan with several slices.
     const canStay = !state.slices.get(slice.id)?.isLone || plan.slices.length === 1;
     return canStay && replan.unfinished.some((old) => digest(old) === digest(slice));
   };

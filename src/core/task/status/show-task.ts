@@ -23,7 +23,7 @@ import { keepStatusComment, recordStatus } from "./status-comment.ts";
 export interface Overview {
   readonly task: Task | null;
   readonly lanes: readonly Lane[];
-  /** Set when one thing is true of the whole task. With no phase, the labels keep the one they have. */
+  /** Progress that holds for the whole task, if any. Without a `phase`, the phase label stays as it is. */
   readonly overall: (Progress & { readonly phase?: Phase }) | null;
   readonly stages: ReadonlyMap<string, Stage>;
   readonly gateInputs: readonly GateInput[];
@@ -36,7 +36,8 @@ export function showTask(turn: Turn, overview: Overview): void {
   for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
   if (!task) return;
 
-  // One refused merge is usually only GitHub catching up with the last, and a conflict has its own remedy.
+  // A first refused merge is usually GitHub lagging, and a sync's conflict goes to an agent, so neither is
+  // shown.
   const refusals = turn.refusedWrites.filter(({ name, count, status }) =>
     isInFamily(name, writeFamily.merges)
       ? count > 1
@@ -70,7 +71,7 @@ function phaseOfTask({ lanes, stages }: Overview): Phase {
     return phase === "land" && !lands ? "review" : phase;
   });
   const earliest = PHASES.find((phase) => phase !== "plan" && phases.includes(phase)) ?? "build";
-  // Otherwise the label would go to and fro with each slice of a chain.
+  // The phase stays at "build" while slices wait, or the label would flip with each slice of a chain.
   const hasMoreToBuild = [...stages.values()].some(({ isQueued }) => isQueued);
   return earliest === "review" && hasMoreToBuild ? "build" : earliest;
 }

@@ -36,7 +36,7 @@ interface Status {
   readonly headline: string;
   readonly phase: Phase | undefined;
   readonly progress: readonly Progress[];
-  /** Says which lane each piece of progress is about. */
+  /** The progress of each lane, by the lane's id. */
   readonly stages: ReadonlyMap<string, Progress>;
 }
 

@@ -21,7 +21,10 @@ import { type Task, taskBrief } from "../model/task.ts";
 import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
 
-/** What comes of a worker's NEEDS_CONTEXT or BLOCKED. Something always changes before the next try. */
+/**
+ * Handles a worker's NEEDS_CONTEXT or BLOCKED, so that the next try has more context, more scope, a stronger
+ * model or a new plan.
+ */
 export function handleObjection(
   turn: Turn,
   task: Task,
@@ -44,7 +47,7 @@ export function handleObjection(
     weighScopeRequest(turn, task, lane, report.scopeRequest);
     return DROPPED;
   }
-  // A stronger model has already tried, so it is the slice that is wrong.
+  // A second objection comes from a stronger model, so a slice's first build then goes back to the planner.
   const wasDoubted = historyOf(turn.state, ticket.job).countedFailures.some(
     ({ outcome }) => outcome === "doubted",
   );

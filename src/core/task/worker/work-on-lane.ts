@@ -36,7 +36,9 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
   return runWorker(turn, isFirstBuild ? "builder" : "fixer", subject, assignment);
 }
 
-/** The landing lane has no slice, and is worked on only to resolve a conflict. */
+/**
+ * A lane's slice. The landing lane has none, so it gets one for its only work, which is resolving a conflict.
+ */
 export function sliceToWorkOn(turn: Turn, lane: Lane): Slice {
   return lane.slice ?? wholeTaskSlice(turn.state, { id: lane.id, exemption: "refactor", ...say.MERGE_SLICE });
 }
