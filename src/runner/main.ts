@@ -26,7 +26,7 @@ async function main(): Promise<void> {
     agentPaths: Object.fromEntries(
       AGENT_NAMES.map((name) => [name, process.env[`INPUT_${AGENTS[name].pathInput.toUpperCase()}`]]),
     ),
-    // The repository's variable, or else the machine's.
+    // The repository's variable wins over the machine's.
     isolation: process.env.INPUT_ISOLATION || process.env.SLICEWISE_ISOLATION || "on",
     apiUrl: variable("GITHUB_API_URL"),
     serverUrl: variable("GITHUB_SERVER_URL"),

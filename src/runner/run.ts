@@ -14,7 +14,7 @@ import { createScratch, removeScratch } from "./support/scratch.ts";
 import { mask } from "./support/text.ts";
 import type { Work } from "./work.ts";
 
-/** Beyond this a timer overflows, and fires at once. */
+/** A timer with a longer delay overflows, and fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const CANCELLED = "The job was cancelled.";
@@ -23,7 +23,7 @@ const ISOLATION_OFF =
   "::warning title=Slicewise isolation is off::SLICEWISE_ISOLATION is off, so agents and the repository's commands can read this job's model key and tokens, and forge its result. Remove that variable.";
 
 interface Overrides {
-  /** Stands in for every agent, so that nothing is installed or signed in. */
+  /** This adapter replaces every agent, so that nothing is installed or signed in. */
   readonly runAgent?: AgentAdapter | undefined;
 }
 
@@ -75,7 +75,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent }: Overrides):
     Math.min(ticket.timeoutMinutes * 60_000, MAX_TIMER_MS),
   );
   const signal = job.signal ? AbortSignal.any([job.signal, deadline.signal]) : deadline.signal;
-  // Every concurrent call listens.
+  // Every concurrent call listens to this signal, and Node would warn of a leak.
   setMaxListeners(0, signal);
 
   try {
@@ -112,7 +112,7 @@ function publishable(result: Result, secrets: readonly string[]): Result {
   return JSON.parse(json) as Result;
 }
 
-/** Why the job must fail; empty if it passed. */
+/** Returns the reasons why the job must fail, or none if it passed. */
 function problemsOf(result: Result): string[] {
   switch (result.kind) {
     case "agent":
@@ -128,7 +128,7 @@ function problemsOf(result: Result): string[] {
     case "error":
       return [result.reason];
     case "duplicate":
-      // It fails, so that re-running a red job can never turn it green.
+      // A duplicate run fails, so that re-running a red job can never turn it green.
       return [
         "This ticket has had its run, so nothing was done. To try again, comment `/sw retry` on the task.",
       ];

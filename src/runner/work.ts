@@ -6,9 +6,9 @@ import type { Job } from "./support/job.ts";
 export interface Work {
   readonly job: Job;
   readonly ticket: Ticket;
-  /** Removed when the job ends. */
+  /** This folder is removed when the job ends. */
   readonly scratchDir: string;
-  /** Aborted at the ticket's time limit, or when the job is cancelled. */
+  /** The signal aborts at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
   readonly isolation: Isolation;
 }

@@ -12,13 +12,13 @@ export interface AgentPlace {
   readonly workspace: string;
   /** The default branch's checkout. */
   readonly checkoutDir: string;
-  /** Empty, and this call's alone. */
+  /** An empty folder that no other call uses. */
   readonly tempDir: string;
   /** What the repository's commands see, with the address and the token of this call's proxy. */
   readonly env: Variables;
   /** Isolates a program, with the workspace as the call's access allows, its home, `tempDir` and `more`. */
   readonly confine: (more: Omit<Access, "write">) => Wrapper;
-  /** Aborted at the ticket's time limit, or when the job is cancelled. */
+  /** The signal aborts at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
   log(text: string): void;
 }

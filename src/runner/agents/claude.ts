@@ -15,7 +15,7 @@ const ACCESS_FLAGS = {
 const SETTINGS = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   DISABLE_AUTOUPDATER: "1",
-  // Otherwise `@path` in an issue's text pulls any file of the machine into the request.
+  // With attachments on, `@path` in an issue's text would pull any file of the machine into the request.
   CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
   // The default spends three minutes on a wrong key, and the server retries outages anyway.
   CLAUDE_CODE_MAX_RETRIES: "2",
@@ -38,7 +38,7 @@ export function claudeAgent(executable: string): AgentAdapter {
       env: {
         ...place.env,
         ...SETTINGS,
-        // Not under HOME, where `setup` can write and concurrent calls would meet.
+        // Claude's folders stay out of HOME, where `setup` can write and concurrent calls would meet.
         CLAUDE_CONFIG_DIR: place.tempDir,
         CLAUDE_CODE_TMPDIR: place.tempDir,
       },
@@ -60,12 +60,12 @@ export function claudeAgent(executable: string): AgentAdapter {
 }
 
 function flagsFor(call: AgentCall): string[] {
-  // Its validator may not know the dialect that `$schema` names.
+  // Claude Code's validator may not know the dialect that `$schema` names.
   const { $schema: _dialect, ...schema } = call.schema;
   return [
     "--print",
     "--output-format=json",
-    // With these, none of the workspace's settings, hooks, MCP servers, skills or CLAUDE.md files load.
+    // These flags keep the workspace's settings, hooks, MCP servers, skills and CLAUDE.md files from loading.
     "--setting-sources",
     "",
     "--strict-mcp-config",

@@ -36,7 +36,8 @@ export async function codexConfig(
   const skills = readToolsUrl ? [] : await skillsIn(place);
   const settings = {
     approval_policy: "never",
-    // Its own sandbox for writing would cut commands off from the job's services. Ours is around it.
+    // Codex's sandbox for writing would cut commands off from the job's services, and ours already surrounds
+    // it.
     sandbox_mode: readToolsUrl ? "read-only" : "danger-full-access",
     // A login shell resets PATH, and loses the job's toolchains.
     allow_login_shell: false,
@@ -47,7 +48,8 @@ export async function codexConfig(
     ...(call.effort === null ? {} : { model_reasoning_effort: call.effort }),
     ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
 
-    // With these, none of the workspace's settings, hooks, MCP servers, skills or AGENTS.md files load.
+    // These settings keep the workspace's settings, hooks, MCP servers, skills and AGENTS.md files from
+    // loading.
     [`projects.${JSON.stringify(place.workspace)}.trust_level`]: "untrusted",
     project_doc_max_bytes: 0,
     "skills.include_instructions": false,
@@ -58,7 +60,7 @@ export async function codexConfig(
     "model_providers.slicewise.base_url": place.env[VENDORS.openai.urlVariable],
     "model_providers.slicewise.env_key": VENDORS.openai.keys[0].variable,
     "model_providers.slicewise.wire_api": "responses",
-    // The two multiply, and the server retries outages anyway.
+    // The two retry counts multiply, and the server retries outages anyway.
     "model_providers.slicewise.request_max_retries": 0,
     "model_providers.slicewise.stream_max_retries": 2,
 

@@ -12,7 +12,7 @@ import { codexConfig, READ_TOOLS_TOKEN } from "./codex-config.ts";
 import { serveReadTools } from "./read-tools.ts";
 import { strictSchema } from "./strict-schema.ts";
 
-/** Its events repeat the output of every command that it ran. */
+/** The limit is high because Codex's events repeat the output of every command that it ran. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 
 const eventSchema = z.discriminatedUnion("type", [

@@ -25,7 +25,8 @@ export function customAgent(command: string): AgentAdapter {
       workspace: place.workspace,
     };
     const { ending, exitCode, stdout, output } = await runShell(command, {
-      // Not the workspace: no pull request may replace its own reviewer.
+      // The command runs in the default branch's checkout, so that no pull request can replace its own
+      // reviewer.
       cwd: place.checkoutDir,
       env: place.env,
       wrapper: place.confine({ read: [place.checkoutDir], programs: absolutePathsIn(command) }),

@@ -9,7 +9,10 @@ import { excerpt } from "../support/text.ts";
 import type { Work } from "../work.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
 
-/** The path of the CLI. It is never taken from PATH: that could be any version, or a person's own. */
+/**
+ * Returns the path of the agent's program. PATH is not searched: its copy could be any version, or a person's
+ * own.
+ */
 export async function install(
   { job, scratchDir, signal, isolation }: Work,
   name: AgentName,

@@ -50,7 +50,10 @@ function variablesFor({ url, token }: ModelProxy, signIns: readonly SignIn[], en
   return variables;
 }
 
-/** Null where the request itself was at fault, which the agent can say better. */
+/**
+ * Words an obstacle as the call's result. Returns null if the request was at fault, which the agent explains
+ * better.
+ */
 function explain(call: AgentCall, obstacle: Obstacle, usage: Usage): CallResult | null {
   if ("cap" in obstacle) {
     const reason = `The agent reached its cap of ${obstacle.cap} before it reported. Give it a smaller piece of work.`;

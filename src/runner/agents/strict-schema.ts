@@ -2,7 +2,7 @@ import { z } from "zod";
 
 type Schema = Readonly<Record<string, unknown>>;
 
-/** All else is left out. The report is still checked against the whole schema afterwards. */
+/** These keywords are copied as they are. The report is still checked against the whole schema afterwards. */
 const KEPT = new Set(["type", "description", "enum", "const", "pattern", "minItems", "maxItems", "$ref"]);
 
 const schemaMap = z.record(z.string(), z.record(z.string(), z.unknown()));

@@ -12,11 +12,11 @@ import { askRemote, createStore, EVERY_REF, FETCH, NotOnRemote, type Store } fro
 interface Fetched {
   readonly store: Store;
   readonly remote: Remote;
-  /** Its path in the workspace, with a final slash. Empty for the job's own. */
+  /** The repository's path in the workspace, with a final slash. It is empty for the job's own repository. */
   readonly prefix: string;
   /** The commits whose files are wanted. */
   readonly commits: readonly string[];
-  /** The base branch's commit of it. Only that may say where anything is fetched from. */
+  /** This repository's commit on the base branch. No other commit may say where anything is fetched from. */
   readonly trusted: string | null;
 }
 
@@ -26,7 +26,7 @@ interface Checkout {
   readonly gaps: readonly string[];
 }
 
-/** `shown` commits get into a workspace. Of `others`, only git's own objects are needed. */
+/** Fetches the commits. The `shown` ones get into a workspace, while `others` need only git's own objects. */
 export async function fetchCheckout(
   work: Work,
   shown: readonly string[],
@@ -41,7 +41,7 @@ export async function fetchCheckout(
   return { store, gaps };
 }
 
-/** Fetches what the commits only point to, and returns the gaps. */
+/** Fetches the LFS content and the submodules that the commits point to, and returns the `gaps`. */
 async function fetchContents(work: Work, repository: Fetched): Promise<string[]> {
   const { store, remote, prefix, commits, trusted } = repository;
   const { lfs, submodules } = work.ticket.checkout ?? {};

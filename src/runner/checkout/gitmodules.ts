@@ -7,7 +7,7 @@ export const SUBMODULE_MODE = "160000";
 interface Declaration {
   readonly name: string;
   readonly url: string;
-  /** `update = none` tells a recursive checkout to pass it by. */
+  /** `update = none` tells a recursive checkout to skip the submodule. */
   readonly isSkipped: boolean;
 }
 

@@ -9,7 +9,7 @@ import { askRemote, EVERY_REF, FETCH, type Store } from "./store.ts";
 
 /** How far back `history: recent` goes from each commit and branch. */
 export const RECENT_COMMITS = 50;
-/** These are tried in turn while the head and the base have nothing in common. The last means no limit. */
+/** These depths are tried in turn until the head and the base share a commit. The last means no limit. */
 const GREATER_DEPTHS = [500, 5000, 2 ** 31 - 1];
 
 /** Returns the ref of the base branch, or null if the ticket names none and the remote has no default. */

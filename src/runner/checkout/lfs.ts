@@ -7,10 +7,10 @@ import { NeedsPerson } from "../support/job.ts";
 import type { Remote } from "./remote.ts";
 import { askRemote, type Store } from "./store.ts";
 
-/** No pointer is longer, by the specification of Git LFS. */
+/** The specification of Git LFS allows no longer pointer. */
 export const MAX_POINTER_BYTES = 1024;
 
-/** The SHA-256 of the content that a pointer stands for. Undefined for any other file. */
+/** Returns the SHA-256 of the content that an LFS pointer stands for, or undefined for any other file. */
 export function pointedTo(content: Buffer): string | undefined {
   if (content.length > MAX_POINTER_BYTES) return undefined;
   return /^version https:\/\/\S+\/spec\/v1\s.*^oid sha256:([0-9a-f]{64})/ms.exec(content.toString())?.[1];
@@ -23,7 +23,7 @@ export async function requireLfs(store: Store): Promise<void> {
   );
 }
 
-/** Only the .lfsconfig of `trusted` counts, since that file can name another server. */
+/** Downloads LFS content. The .lfsconfig is read from `trusted` alone, since that file can name another server. */
 export async function fetchLfs(
   store: Store,
   remote: Remote,

@@ -4,15 +4,15 @@ import { SUBMODULE_TOKEN } from "../isolation/environment.ts";
 import { type Job, NeedsPerson } from "../support/job.ts";
 
 export interface Remote {
-  /** It holds no credential, so a workspace may keep it. */
+  /** The URL holds no credential, so a workspace may keep it. */
   readonly url: string;
-  /** Only a repository on the GitHub server has one. */
+  /** A token is given only for a repository on the GitHub server. */
   readonly token?: string;
   /** What a person should do if the server refuses. */
   readonly ifRefused: string;
 }
 
-/** Any other kind would read the runner's files, use its SSH keys or start a program. */
+/** Any other protocol would read the runner's files, use its SSH keys or start a program. */
 export const PROTOCOLS = ["https", "http", "git"];
 
 export function ownRemote(job: Job): Remote {
@@ -54,7 +54,7 @@ function parseUrl(written: string, parentUrl: string): URL | null {
   return URL.canParse(text, base) ? new URL(text, base) : null;
 }
 
-/** SSH and git's own protocol have ports of their own, so only the name tells whose they are. */
+/** SSH and git's own protocol use other ports than the web, so for them only the host's name is compared. */
 function isOn(server: URL, url: URL): boolean {
   if (/^https?:$/.test(url.protocol)) return url.host === server.host;
   return /^(ssh|git|git\+ssh):$/.test(url.protocol) && url.hostname.toLowerCase() === server.hostname;

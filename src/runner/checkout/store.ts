@@ -10,7 +10,7 @@ import { PROTOCOLS, type Remote } from "./remote.ts";
 /** The runner's own copy of a repository. Workspaces get copies, so nothing done in one changes it. */
 export interface Store extends Pick<GitPlace, "cwd" | "env" | "signal"> {
   readonly gitDir: string;
-  /** By path. */
+  /** The key is the submodule's path. */
   readonly submodules: Map<string, { readonly name: string; readonly url: string; readonly store: Store }>;
 }
 

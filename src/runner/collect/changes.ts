@@ -22,7 +22,7 @@ import { lfsPathsAmong, settleLfsPaths } from "./lfs-paths.ts";
 import { stampFiles } from "./stamps.ts";
 
 const MIB = 1024 * 1024;
-/** In base64, with the report, this still fits a result. */
+/** A change of this size still fits in a result, in base64 and beside the report. */
 export const MAX_CHANGED_BYTES = 12 * MIB;
 const COLLECT_TIMEOUT_MS = 5 * 60_000;
 
@@ -43,7 +43,8 @@ export async function watchChanges(
   { baseline, tree: start }: { baseline: string; tree: string },
 ): Promise<() => Promise<Collected>> {
   const wrapper = work.isolation.confine({ read: [workspace.dir], write: [store.cwd] });
-  // It has its own time limit, so that an agent that finishes at the ticket's last second keeps its work.
+  // Collecting has its own time limit, so that an agent that finishes at the ticket's last second keeps its
+  // work.
   const placeNow = (): GitPlace => ({
     cwd: workspace.dir,
     env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: workspace.dir },

@@ -11,7 +11,7 @@ const NEVER_TRACKED = "git never tracks .git";
 
 interface Staged {
   readonly mode: string;
-  /** The attribute that changed its line endings, if a checkout would not bring them back. */
+  /** The attribute that changed the file's line endings, if a checkout would not bring them back. */
   readonly convertedBy: string | undefined;
 }
 
@@ -26,7 +26,7 @@ export async function findLeftOut(
   const index = await readIndex(place);
   const submoduleAround = (path: RawPath): RawPath | undefined =>
     foldersAround(path).find((folder) => index.get(folder.slice(0, -1))?.mode === SUBMODULE_MODE);
-  // Outside a submodule, a removal is either in the change or of no account.
+  // A removal outside a submodule is either in the change already, or was of an untracked file.
   const dropped = paths.filter((path) => !index.has(path) && (after.has(path) || submoduleAround(path)));
   const rules = await ignoreRules(place, dropped);
 

@@ -8,7 +8,7 @@ import { git, type GitPlace } from "../support/git.ts";
 import { bytesOf, type Entry, FILE_MODES, listPaths, type RawPath } from "../support/tree-diff.ts";
 import { readBlobs, sizesOf } from "./blobs.ts";
 
-/** Those of `paths` that the workspace's attributes send to Git LFS. */
+/** Returns the `paths` that the workspace's attributes send to Git LFS. */
 export async function lfsPathsAmong(place: GitPlace, paths: readonly RawPath[]): Promise<RawPath[]> {
   if (paths.length === 0) return [];
   // Each answer has three fields: the path, the attribute and its value.

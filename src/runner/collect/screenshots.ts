@@ -17,7 +17,7 @@ export async function withScreenshots(
   run: (workspace: Workspace) => Promise<CommandRun>,
 ): Promise<CommandRun> {
   const folder = join(workspace.home, `screenshots-${randomUUID()}`);
-  // An earlier command may have done anything to its home. That costs the pictures, not the verification.
+  // An earlier command may have broken the home folder. That should lose the pictures, not the verification.
   await mkdir(folder).catch(() => undefined);
   const outcome = await run({ ...workspace, env: { ...workspace.env, SLICEWISE_SCREENSHOTS: folder } });
 

@@ -1,4 +1,4 @@
-/** Tells which files were written, without asking git, which looks away from many of them. */
+/** Tells which files were written. git is not asked, since it overlooks ignored files and those in submodules. */
 
 import { lstatSync, readdirSync } from "node:fs";
 import { bytesOf, type RawPath } from "../support/tree-diff.ts";
@@ -28,7 +28,7 @@ export function stampFiles(dir: string): Stamps {
 
 function namesIn(folder: Buffer): RawPath[] {
   try {
-    // A final dot makes this fail too for a folder that can be listed but not entered.
+    // The final dot makes the read fail for a folder that can be listed but not entered.
     return readdirSync(Buffer.concat([folder, Buffer.from(".")]), "latin1");
   } catch {
     // git cannot read such a folder either.
@@ -36,7 +36,7 @@ function namesIn(folder: Buffer): RawPath[] {
   }
 }
 
-/** The paths that were written or removed in between. */
+/** Returns the paths that were written or removed between the two sets of stamps. */
 export function differing(before: Stamps, after: Stamps): RawPath[] {
   const written = [...after.keys()].filter((path) => before.get(path) !== after.get(path));
   return [...written, ...[...before.keys()].filter((path) => !after.has(path))];

@@ -4,22 +4,22 @@ import { extname } from "node:path/posix";
 import { type LeftOut, MAX_LEFT_OUT } from "../../ticket/result.ts";
 import { isToolOutput, TOOL_FOLDER } from "../../ticket/tool-output.ts";
 
-/** A folder with more entries than this becomes one. */
+/** A folder with more entries than this is listed as one entry. */
 const FEW = 10;
 /** A result allows no longer path or rule. */
 const MAX_TEXT_LENGTH = 1000;
 
 interface Item extends LeftOut {
-  /** How many files it stands for. */
+  /** The number of files that this entry stands for. */
   readonly files: number;
 }
 
-/** Each with its final slash, and the outermost first. */
+/** Returns the folders that hold a path, outermost first, each with its final slash. */
 export function foldersAround(path: string): string[] {
   return [...path.slice(0, -1).matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 }
 
-/** What looks written by hand comes first. A folder that holds any of the `tracked` files is never folded. */
+/** Puts first what the agent seems to have written itself. A folder that holds a `tracked` file is never folded. */
 export function summarize(leftOut: readonly LeftOut[], tracked: readonly string[]): LeftOut[] {
   const mixed = new Set(["", ...tracked.flatMap(foldersAround)]);
   const files = leftOut.map((item) => ({ ...item, files: 1 }));

@@ -42,7 +42,7 @@ function findSource(job: Job, path: string): string {
   throw new Error("No step restored that folder.");
 }
 
-/** The copy's folders are writable. It has no socket or pipe, and only the links that stay inside it. */
+/** Copies a folder so that it is writable, leaving out sockets, pipes and links that lead outside it. */
 async function copyFolder(source: string, target: string, signal: AbortSignal): Promise<void> {
   const copy = async (folder: string): Promise<void> => {
     signal.throwIfAborted();

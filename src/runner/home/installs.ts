@@ -44,7 +44,10 @@ function forRuby({ GEM_HOME, GEM_PATH }: Variables, gems: string): Variables {
   return { GEM_HOME: gems, ...(GEM_HOME && { GEM_PATH: [GEM_HOME, GEM_PATH].join(delimiter) }) };
 }
 
-/** A folder of its own, with links to the installed toolchains, lets rustup add the one that a commit asks for. */
+/**
+ * Gives rustup a writable home with links to the installed toolchains, so that it can add the one a commit
+ * asks for.
+ */
 async function forRustup({ RUSTUP_HOME: installed }: Variables, own: string): Promise<Variables> {
   const toolchains = await entriesOf(installed && join(installed, "toolchains"));
   for (const name of toolchains) {

@@ -4,9 +4,9 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Job, Variables } from "../support/job.ts";
 
-/** `${NAME}` for npm, `${env.NAME}` for Maven. */
+/** A placeholder is `${NAME}` for npm, and `${env.NAME}` for Maven. */
 const PLACEHOLDER = /^\$\{[\w.]+\}$/;
-/** No user name, password or query fits in it. */
+/** A plain address has no room for a user name, a password or a query. */
 const PLAIN_ADDRESS = /^https?:\/\/[\w.:/~%+-]+$/;
 const NPM_ADDRESSES = /^(@[\w.-]+:)?registry$/;
 const MAVEN_NAMES = /^(id|name|mirrorOf|activeProfile|username|layout|type|version|vendor|jdkHome)$/;

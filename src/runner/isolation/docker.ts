@@ -13,7 +13,7 @@ export function dockerHost(job: Job): string {
   return job.env.DOCKER_HOST || `${SCHEME}/var/run/docker.sock`;
 }
 
-/** Undefined where there is no daemon, or it listens on the network. */
+/** Returns undefined if there is no Docker daemon, or if it listens on the network. */
 export function dockerSocket(job: Job): string | undefined {
   const host = dockerHost(job);
   try {

@@ -9,7 +9,8 @@ const NETWORK = /^((HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT
 const TOOLCHAIN = new RegExp(
   `^(${[
     "JAVA_HOME(_\\d+_[A-Z0-9]+)?|GRAALVM_HOME|GRADLE_HOME|MAVEN_HOME|ANDROID_(HOME|SDK_ROOT|NDK_HOME|NDK_ROOT)",
-    // Not GOTOOLCHAIN, with which setup-go would hold every commit to the default branch's version.
+    // GOTOOLCHAIN is left out, since setup-go would use it to hold every commit to the default branch's
+    // version.
     "GOROOT|GOPATH|GOBIN",
     "pythonLocation|Python[23]?_ROOT_DIR|VIRTUAL_ENV|CONDA|CONDA_PREFIX|UV_(PYTHON|PYTHON_INSTALL_DIR|CACHE_DIR)",
     "CARGO_HOME|RUSTUP_HOME|RUSTUP_TOOLCHAIN",
@@ -19,8 +20,8 @@ const TOOLCHAIN = new RegExp(
 );
 
 /**
- * Variables that move a folder which a tool writes to, and that folder's usual place under HOME. One that
- * lies in another comes first.
+ * Variables that move a folder which a tool writes to, and that folder's usual place under HOME. A folder
+ * comes before any folder that holds it.
  */
 export const MOVED_FOLDERS: Readonly<Record<string, string>> = {
   BUN_INSTALL: ".bun",
@@ -44,17 +45,17 @@ export const MOVED_FOLDERS: Readonly<Record<string, string>> = {
 /** The runner's own channels and credentials. No config can hand these out. */
 const RESERVED = /^(INPUT_|ACTIONS_|GITHUB_|RUNNER_|STATE_|GH_TOKEN$)/i;
 
-/** Only `setup` sees it. */
+/** The repository's `setup` commands alone see this token. */
 export const REGISTRY_TOKEN = "SLICEWISE_REGISTRY_TOKEN";
-/** Only the runner's own git sees it, before any of the repository's code runs. */
+/** The runner's own git alone sees this token, before any of the repository's code runs. */
 export const SUBMODULE_TOKEN = "SLICEWISE_SUBMODULE_TOKEN";
 const TOKENS = [REGISTRY_TOKEN, SUBMODULE_TOKEN];
-/** Anything shorter turns up in files by chance, and is refused. */
+/** A shorter token would turn up in files by chance, so it is refused. */
 export const MIN_REGISTRY_TOKEN_LENGTH = 8;
 
 /**
- * For the repository's commands: the allow-list, and the `named` variables that are safe to give. With
- * `writesAtHome` it lacks those that would make a tool write to the machine's folders.
+ * Returns the variables for the repository's commands: the allow-list, and the `named` ones that are safe to
+ * give. With `writesAtHome`, those that would make a tool write to the machine's folders are left out.
  */
 export function commandEnvironment(
   job: Job,
@@ -83,7 +84,7 @@ export function holdsSecret(job: Job): boolean {
   return [...CREDENTIAL_VARIABLES, ...TOKENS].some((name) => job.env[name]?.trim());
 }
 
-/** Anything shorter is a placeholder, and would match ordinary text. */
+/** A shorter key is a placeholder, and masking it would hide ordinary text. */
 const MIN_SECRET_LENGTH = 16;
 
 /** Values that must not leave in a result, which anyone who can read the repository can download. */

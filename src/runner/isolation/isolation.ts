@@ -53,7 +53,7 @@ export async function chooseIsolation(work: Unconfined): Promise<Isolation> {
   return NONE;
 }
 
-/** Or why it does not work here. */
+/** Returns the isolation, or else the reason why bubblewrap does not work on this machine. */
 async function startBubblewrap(work: Unconfined): Promise<Isolation | string> {
   const { job, ticket, scratchDir, signal } = work;
   const bwrap = findProgram(job, "bwrap");

@@ -11,7 +11,7 @@ import { commandEnvironment } from "./environment.ts";
 export interface Access {
   readonly write?: readonly string[];
   readonly read?: readonly string[];
-  /** Files to run. What they are installed with becomes readable too. */
+  /** The programs to run. The folders that they are installed in become readable too. */
   readonly programs?: readonly string[];
 }
 
@@ -31,7 +31,7 @@ const SYSTEM = [
 const KERNEL = ["--proc", "/proc", "--dev", "/dev"];
 const DISTRIBUTION_BIN = /^(\/usr)?\/s?bin$/;
 const PROGRAM_FOLDERS = new Set(["bin", "sbin", "shims", ".bin"]);
-/** Even to a read-only socket one can connect: /run has Docker's, and /tmp the Actions runner's debug port. */
+/** A read-only socket still takes connections: /run has Docker's, and /tmp the Actions runner's debug port. */
 const SHARED = ["/tmp", "/var/tmp", "/run", "/var/run", "/home"];
 
 /** Returns a function that gives bubblewrap's mount flags. */
@@ -67,7 +67,7 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
   const toolchains = [
     ...[...programFolders, ...programFolders.flatMap(linkedFolders)].map((dir) => installation(resolve(dir))),
     ...Object.values(variables).flatMap((value) => value?.split(delimiter) ?? []),
-    // Usually a link into /run.
+    // This file is usually a link into /run, which is hidden.
     "/etc/resolv.conf",
   ];
   const showable = (paths: readonly string[]): string[] =>
@@ -93,7 +93,7 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
       ...placesOf(engine, [...SYSTEM, ...shown]).flatMap((path) => ["--ro-bind", "/dev/null", path]),
       ...read.flatMap((path) => ["--ro-bind", path, path]),
       ...write.flatMap((path) => ["--bind", path, path]),
-      // These are in memory and new for each command, so a write there would succeed and then vanish.
+      // These folders are in memory and new for each command, so a write there would succeed and then vanish.
       ...["/", ...emptied].flatMap((dir) => ["--remount-ro", dir]),
     ];
   };

@@ -67,7 +67,7 @@ export async function runAgents(
   }
 }
 
-/** Never rejects: one call's crash must not lose the others' paid work. */
+/** Runs one call, and never rejects: its crash must not lose the other calls' paid work. */
 async function runCall(
   work: Work,
   workspace: Workspace,
@@ -108,7 +108,7 @@ function gapNote(gaps: readonly string[]): string[] {
   return ["## Missing from the workspace", gaps.map((line) => `    ${line}`).join("\n")];
 }
 
-/** Some conflicts leave no marker to find. */
+/** The prompt lists the conflicts, since some leave no marker for the agent to find. */
 function conflictNote(conflicts: readonly string[]): string[] {
   if (conflicts.length === 0) return [];
   return ["## Files that git could not merge", conflicts.map((line) => `    ${line}`).join("\n")];

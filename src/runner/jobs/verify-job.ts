@@ -27,7 +27,8 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   const { runs, failure } = await runSetup(work, workspace);
   if (failure) return runs;
 
-  // First, so that it finds what it finds on the base: a test that only needs a build's output proves nothing.
+  // The proof runs before the other commands, as it does on the base. Otherwise a test that merely needs a
+  // build's output would pass for a proof.
   const onHead = proof && (await runWithRetry(work, workspace, "proof-head", proof.command));
   for (const [index, command] of ticket.commands.entries()) {
     runs.push(

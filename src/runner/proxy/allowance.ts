@@ -33,7 +33,7 @@ export class Allowance {
       : null;
   }
 
-  /** Of tokens, only what providers counted. */
+  /** The token counts hold only what providers reported, while `nominalUsd` includes estimates. */
   get usage(): Usage {
     return { ...this.#usage, nominalUsd: (this.#weightedTokens / this.#maxTokens) * this.#maxUsd };
   }

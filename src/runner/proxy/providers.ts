@@ -58,7 +58,7 @@ export interface SignIn {
   readonly variable: string;
 }
 
-/** Null if the job has no credential for this provider. Throws if a setting is malformed. */
+/** Returns null if the job has no credential for the provider, and throws if a setting is malformed. */
 export function signInTo(provider: Provider, env: Variables): SignIn | null {
   // An unset secret arrives as an empty string, and a pasted one often with a line break.
   const read = (name = ""): string => env[name]?.trim() ?? "";

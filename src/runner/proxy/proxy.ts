@@ -59,7 +59,7 @@ export async function startProxy(
     if (!response.writableEnded) refuse(response, status !== null && status >= 400 ? status : 502, message);
   };
 
-  // One at a time: requests sent together would all pass the caps before the first was counted.
+  // Requests go one at a time: if sent together, all would pass the caps before the first was counted.
   let queue = Promise.resolve();
   const server = await serveOnLoopback((request, body, response) => {
     const signIn = signIns.find(({ provider }) => provider.routes.test(request.url ?? ""));
@@ -105,7 +105,7 @@ async function send(
   }
 }
 
-/** Reads to the end even if the agent hangs up, since the count comes last. */
+/** Reads the reply to its end even if the agent hangs up, since the count of tokens comes last. */
 async function pass(
   reply: Response,
   response: ServerResponse,

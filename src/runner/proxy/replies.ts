@@ -4,14 +4,14 @@ import { z } from "zod";
 import { parseJson } from "../support/text.ts";
 
 export interface Tokens {
-  /** Without the cached ones. */
+  /** This count leaves out the cached tokens. */
   readonly input: number;
   readonly cached: number;
   readonly output: number;
 }
 
 export interface Refusal {
-  /** Null where no reply came. */
+  /** The status is null if no reply came. */
   readonly status: number | null;
   readonly message: string;
   readonly resumeAt?: number | undefined;

@@ -11,9 +11,12 @@ export interface GitPlace {
   readonly cwd: string;
   readonly env: Variables;
   readonly signal: AbortSignal;
-  /** For a folder that untrusted code has had: git runs the filters that a nested repository's config names. */
+  /**
+   * Isolates git in a folder that untrusted code could write: git runs the filters that a nested repository's
+   * config names.
+   */
   readonly wrapper?: Wrapper | undefined;
-  /** For commands whose exit code is an answer. */
+  /** Exit codes up to this one are answers, not failures. */
   readonly maxExitCode?: number;
 }
 
@@ -41,7 +44,7 @@ export async function git(
 
 const NO_SUCH_FILE = 128;
 
-/** A file of a commit. One that the commit lacks reads as empty. */
+/** Reads a file of a commit. A file that the commit lacks reads as empty. */
 export function fileIn(place: GitPlace, commit: string, path: string): Promise<Buffer> {
   return git({ ...place, maxExitCode: NO_SUCH_FILE }, ["cat-file", "blob", `${commit}:${path}`]);
 }

@@ -21,7 +21,7 @@ const runsReply = z.object({
   workflow_runs: z.array(z.object({ id: z.number(), display_title: z.string(), created_at: z.string() })),
 });
 
-/** The ticket that the job's inputs name, and no other. */
+/** Fetches the ticket that the job's inputs name, and refuses any other. */
 export async function fetchTicket(job: Job): Promise<Ticket> {
   if (!/^[0-9a-f]{40}$/.test(job.blob)) throw notOurDispatch("The input `blob` is not a git object id.");
   const reply = await get(job, `git/blobs/${job.blob}`, blobReply, "read the ticket", "contents");
@@ -60,7 +60,7 @@ function notOurDispatch(cause: string): RunnerError {
   return new RunnerError(`${cause} Let Slicewise start this workflow; it cannot be run by hand.`);
 }
 
-/** Throws if it cannot tell, since a wrong "no" pays for the ticket twice. */
+/** Throws if GitHub cannot say, since a wrong "no" would pay for the ticket twice. */
 export async function hasEarlierRun(job: Job): Promise<boolean> {
   const title = runTitle(job.ticketId);
   let newest: number | undefined;
@@ -104,7 +104,7 @@ async function get<T>(
   return parsed.data;
 }
 
-/** With no reply, the status is null and the text says why. */
+/** If no reply comes, the status is null and the text says why. */
 async function request(job: Job, path: string): Promise<{ status: number | null; text: string }> {
   const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
   try {

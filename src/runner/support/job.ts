@@ -11,7 +11,7 @@ export interface Job {
   readonly token: string;
   readonly apiUrl: string;
   readonly serverUrl: string;
-  /** `owner/name`. */
+  /** The repository's full name, as `owner/name`. */
   readonly repository: string;
   readonly runId: number;
   readonly runAttempt: number;
@@ -22,7 +22,10 @@ export interface Job {
   readonly env: Variables;
   /** The installed copies that the workflow names. The Action installs any other agent itself. */
   readonly agentPaths?: Readonly<Partial<Record<AgentName, string>>>;
-  /** `on`, `off`, or `with-secrets`: on only if the job holds a secret, which is the meaning of none. */
+  /**
+   * The mode is `on`, `off` or `with-secrets`. The last is the default, and isolates only if the job holds a
+   * secret.
+   */
   readonly isolation?: string | undefined;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;

@@ -8,7 +8,7 @@ const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 
 export interface LoopbackServer {
   readonly url: string;
-  /** Opens this server and nothing else, until it closes. */
+  /** The token opens this server and nothing else, until the server closes. */
   readonly token: string;
   close(): Promise<void>;
 }
@@ -50,7 +50,7 @@ export async function serveOnLoopback(handle: Handler): Promise<LoopbackServer> 
   };
 }
 
-/** In the shape that the vendors' clients read. */
+/** Sends an error in the shape that the vendors' clients read. */
 export function refuse(response: ServerResponse, status: number, message: string): void {
   if (response.headersSent) {
     response.destroy();

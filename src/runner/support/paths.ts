@@ -12,7 +12,7 @@ export function findProgram(job: Job, name: string): string | undefined {
     .find(isExecutable);
 }
 
-/** Leaves out what is relative or cannot be found. */
+/** Resolves the links in each path, and leaves out paths that are relative or do not exist. */
 export function real(paths: readonly (string | undefined)[]): string[] {
   return paths.flatMap((path) => {
     try {

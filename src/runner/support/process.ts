@@ -23,17 +23,23 @@ export interface ProcessOptions extends TranscriptOptions {
   readonly env: Variables;
   readonly signal: AbortSignal;
   readonly input?: string | Buffer | undefined;
-  /** Keeps standard output whole and apart from `output`, and stops a program that prints more bytes. */
+  /**
+   * If set, standard output is kept whole and apart from `output`, and a program that prints more bytes is
+   * stopped.
+   */
   readonly maxStdout?: number;
   readonly wrapper?: Wrapper | undefined;
 }
 
 export interface ProcessOutcome {
   readonly ending: "exited" | "stopped" | "overflowed" | "not-started";
-  /** Null unless it exited by itself. */
+  /** The code is null unless the program exited by itself. */
   readonly exitCode: number | null;
   readonly stdout: Buffer;
-  /** Clean, masked and capped. It ends with the reason where there is no exit code. */
+  /**
+   * What the program printed, cleaned, masked and capped. If there is no exit code, the text ends with the
+   * reason.
+   */
   readonly output: string;
 }
 
@@ -110,7 +116,7 @@ function ended(child: ChildProcess): Promise<number | null> {
     child.on("error", reject);
     child.on("exit", () => {
       killGroup(child, "SIGKILL");
-      // After a stall timers run before pending reads, so give those one more turn.
+      // After a stall, timers run before pending reads, so the reads get one more turn of the event loop.
       drainTimer = setTimeout(() => setImmediate(closePipes, child), DRAIN_GRACE_MS);
     });
     child.on("close", (exitCode) => {

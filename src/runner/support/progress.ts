@@ -1,6 +1,6 @@
 import { excerpt } from "./text.ts";
 
-/** For one command. Past this, a flood would make the job's log too large to open. */
+/** One command may log this much. A flood would make the job's log too large to open. */
 const MAX_LOG_CHARACTERS = 1_000_000;
 const MINUTE_MS = 60_000;
 

@@ -10,9 +10,9 @@ export async function createScratch(job: Job): Promise<string> {
   return realpath(await mkdtemp(join(job.tempDir, "slicewise-")));
 }
 
-/** Never rejects. */
+/** Removes the job's scratch folder, and never rejects. */
 export async function removeScratch(job: Job, dir: string): Promise<void> {
-  // That machine is discarded, and the minutes are billed.
+  // GitHub discards a hosted machine anyway, and bills the minutes that cleaning it would take.
   if (job.env.RUNNER_ENVIRONMENT === "github-hosted") return;
   // Only root can empty a read-only folder, such as those of Go's modules. chmod follows no link that it meets.
   await runProcess("chmod", ["-R", "u+rwX", dir], {

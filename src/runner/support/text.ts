@@ -1,4 +1,4 @@
-/** Undefined where the text is not JSON. */
+/** Returns undefined if the text is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text) as unknown;
@@ -30,7 +30,7 @@ export class CappedText {
     this.#end = (this.#end + text).slice(-this.#limit);
   }
 
-  /** At most the limit long, with the note of what was cut. */
+  /** The text fits the limit, including the note of what was cut. */
   toString(): string {
     if (this.#length <= this.#limit) return this.#start;
     const room = this.#limit - CUT_NOTE_ROOM;
@@ -41,7 +41,7 @@ export class CappedText {
   }
 }
 
-/** Short enough to quote in a reason. */
+/** Cuts a text short enough to quote in a reason. */
 export function excerpt(text: string): string {
   const capped = new CappedText(1000);
   capped.append(text.trim());

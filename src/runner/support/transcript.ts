@@ -22,7 +22,7 @@ export class Transcript {
   readonly #secrets: readonly string[];
   readonly #onLine: (line: string) => void;
   readonly #folder: RepeatFolder;
-  /** One for each stream, so that neither can break into the other's line. */
+  /** Each stream has its own unfinished line, so that neither can break into the other's. */
   readonly #unfinished: Record<Stream, string> = { stdout: "", stderr: "" };
 
   constructor({ secrets = [], onLine = () => {} }: TranscriptOptions) {

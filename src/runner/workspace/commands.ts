@@ -36,7 +36,7 @@ export async function runOnce(
   return { stage, command, exitCode, output, flaky: false, ...(timedOut && { timedOut }) };
 }
 
-/** For a command that must pass: a failure gets one more try. */
+/** Runs a command that must pass, and gives a failure one more try. */
 export async function runWithRetry(
   work: Work,
   workspace: Workspace,

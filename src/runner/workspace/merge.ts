@@ -7,7 +7,7 @@ import { NeedsPerson } from "../support/job.ts";
 import { bytesOf, DELETED_MODE, diff, type Entry, FILE_MODES, quoted } from "../support/tree-diff.ts";
 import type { Work } from "../work.ts";
 
-/** `merge-file` exits with the number of conflicts, up to this. */
+/** `merge-file` exits with the number of conflicts, up to this limit. */
 const MAX_CONFLICTS = 127;
 /** git takes a file for binary if it finds a NUL this early. */
 const SNIFFED_BYTES = 8000;
@@ -30,7 +30,7 @@ export async function mergeCommits(
   store: Store,
   { from, base }: { from: string; base: string },
 ): Promise<Merge> {
-  // An index of its own, since workspaces get a copy of the store's.
+  // The merge uses an index of its own, since workspaces get a copy of the store's.
   const place = { ...store, env: { ...store.env, GIT_INDEX_FILE: join(store.cwd, "index") } };
   const ours = new Map((await diff(place, base, head)).map((entry) => [entry.path, entry]));
   const theirs = await diff(place, base, from);

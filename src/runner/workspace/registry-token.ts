@@ -19,7 +19,10 @@ export function registryTokenOf(job: Job): string | undefined {
   );
 }
 
-/** As it is, in a URL, and in base64 after a user name of any length, as .npmrc's `_auth` holds it. */
+/**
+ * Returns the token as it is, as a URL holds it, and in base64 after a user name of any length, as in
+ * .npmrc's `_auth`.
+ */
 export function spellingsOf(token: string): string[] {
   const inBase64 = [0, 1, 2].map((offset) => {
     const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(token)]);

@@ -11,11 +11,11 @@ import type { Work } from "../work.ts";
 
 /** What a workspace's commands have besides its files. */
 export interface Surroundings {
-  /** Holds the workspace and its home. It is mounted whole, since a hard link cannot cross mounts. */
+  /** This folder holds the workspace and its home. It is mounted whole, since a hard link cannot cross mounts. */
   readonly root: string;
-  /** Each workspace has its own. */
+  /** Each workspace has its own home folder. */
   readonly home: string;
-  /** What commands run with here. */
+  /** The variables that the workspace's commands run with. */
   readonly env: Variables;
   /** Lets a program write under `root`, and nowhere else. */
   readonly wrapper: Wrapper;
@@ -28,7 +28,7 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
   await copyCaches(work, home);
   await carryMavenSettings(job, home);
 
-  // Tools must use the copies even where nothing hides the originals.
+  // Tools must use the copies of the caches, even where no isolation hides the originals.
   const hasCaches = Boolean(ticket.caches?.length);
   const given = commandEnvironment(job, ticket.env, home, isolation.isOn || hasCaches);
   const docker = allowsDocker(ticket) ? await forDocker(job, root) : { env: {}, read: [] };
@@ -38,7 +38,7 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
     ...(hasCaches && !isolation.isOn && { JAVA_TOOL_OPTIONS: `"-Duser.home=${home}"` }),
     ...docker.env,
   };
-  // What the config names reaches commands as it is.
+  // A variable that the config names reaches commands unchanged.
   const named = Object.entries(given).filter(([name]) => ticket.env.includes(name));
   return {
     root,
@@ -48,7 +48,10 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
   };
 }
 
-/** The daemon can mount only what has the same path outside, which `root` has and the private /tmp has not. */
+/**
+ * Docker can mount only paths that are the same outside the sandbox, so TMPDIR moves from the private /tmp to
+ * `root`.
+ */
 async function forDocker(job: Job, root: string): Promise<{ env: Variables; read: string[] }> {
   const TMPDIR = join(root, "tmp");
   await mkdir(TMPDIR);
