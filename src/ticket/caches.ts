@@ -5,8 +5,8 @@ import { AGENTS } from "./agents.ts";
 const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
 
 /**
- * Where tools keep credentials, and on the last line the Actions runner. A cache may not be one of these, hold
- * one, or lie in one.
+ * The places where tools keep credentials, and on the last line the Actions runner's folders. A cache may not
+ * be such a place, hold one, or lie in one.
  */
 const CREDENTIALS = `
   .ssh .gnupg .config .aws .azure .kube .docker .password-store .pki .gemini
@@ -21,7 +21,7 @@ const CREDENTIALS = `
   .split(/\s+/)
   .concat(Object.values(AGENTS).map((agent) => agent.settingsFolder));
 
-/** The downloads in a folder that also holds credentials. */
+/** For each folder that also holds credentials, the subfolder of downloads to suggest instead. */
 const DOWNLOADS = new Map([
   [".m2", "~/.m2/repository"],
   [".gradle", "~/.gradle/caches"],
@@ -36,12 +36,12 @@ const DOWNLOADS = new Map([
   [".local", "~/.local/share/pnpm/store"],
 ]);
 
-/** `.npm` for `~/.npm/`. */
+/** Turns an entry such as `~/.npm/` into `.npm`. */
 export function cachePath(entry: string): string {
   return entry.replace(/^~\/|\/$/g, "");
 }
 
-/** Why `caches` cannot have this entry, and what to name instead. Null if it can. */
+/** Says why `caches` cannot have this entry, and what to name instead. Returns null for a good entry. */
 export function cacheProblem(entry: string): string | null {
   if (!FORM.test(entry)) return "Name one folder under the runner's home in each entry, such as ~/.npm.";
   const path = cachePath(entry);

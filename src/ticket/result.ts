@@ -9,7 +9,7 @@ export const RESULT_FILE = "result.json";
 
 /** A verify run may upload a second artifact, for people: the pictures that its commands saved. */
 export const SCREENSHOTS_ARTIFACT = "slicewise-screenshots";
-/** For each command. */
+/** Each command may save this many pictures. */
 export const MAX_SCREENSHOTS = 10;
 
 export const MAX_RESULT_BYTES = 20 * 1024 * 1024;
@@ -20,7 +20,7 @@ export const MAX_OUTPUT_CHARACTERS = 16_000;
 export const usageSchema = z.object({
   inputTokens: z.number().nonnegative().optional(),
   outputTokens: z.number().nonnegative().optional(),
-  /** Absent where the agent does not know; never guessed. */
+  /** The cost is absent if the agent does not know it, and is never guessed. */
   usd: z.number().nonnegative().optional(),
   /** The proxy's count, at the rate of its caps. It is no price: it stands in for `usd` in the limits alone. */
   nominalUsd: z.number().nonnegative().optional(),
@@ -37,7 +37,7 @@ const callResult = z.discriminatedUnion("outcome", [
     cause: z.enum(["sign-in", "usage-limit"]).optional(),
     /** When the provider says that the allowance returns, in milliseconds since the epoch. */
     resumeAt: z.number().optional(),
-    /** The ticket's time limit ended it. */
+    /** The ticket's time limit ended the call. */
     timedOut: z.boolean().optional(),
     usage: usageSchema,
   }),
@@ -55,24 +55,24 @@ const leftOut = z.object({
   /** A folder ends in `/`, and stands for all that is in it. */
   path: z.string().max(1000),
   /**
-   * `ignored`: by `rule`. `submodule`: it lies inside one. `lfs`: `rule` sends it to Git LFS.
-   * `converted`: git took it, but `rule` changed its line endings.
+   * An `ignored` path matches `rule`, a `submodule` path lies inside one, and `rule` sends an `lfs` path to
+   * Git LFS. git took a `converted` file, but `rule` changed its line endings.
    */
   why: z.enum(["ignored", "submodule", "lfs", "converted"]),
-  /** As `.gitignore:3:build/`. */
+  /** The rule's file, line and text, such as `.gitignore:3:build/`. */
   rule: z.string().max(1000).optional(),
 });
 
 export const commandRunSchema = z.object({
-  /** `proof-base` is the one that must fail. */
+  /** A command must fail at the stage `proof-base`, and pass at every other. */
   stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
   command: z.string(),
-  /** Null if it was killed, as on a time-out. */
+  /** The code is null if the command was killed, as on a time-out. */
   exitCode: z.int().nullable(),
   output: z.string(),
-  /** It failed once, and passed when rerun. */
+  /** The command failed once, and passed when rerun. */
   flaky: z.boolean(),
-  /** The ticket's time limit ended it, or came before it could start. */
+  /** The ticket's time limit ended the command, or came before it could start. */
   timedOut: z.boolean().optional(),
   /** File names in the screenshots artifact. */
   screenshots: z.array(z.string().max(100)).max(MAX_SCREENSHOTS).optional(),
@@ -86,7 +86,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     kind: z.literal("agent"),
     head: commitSha,
     calls: z.array(callResult),
-    /** Whole files, against `head`. */
+    /** Each change is a whole file, and is relative to the ticket's `head`. */
     changes: z.array(fileChange).max(MAX_CHANGED_FILES),
     leftOut: z.array(leftOut).max(MAX_LEFT_OUT).optional(),
   }),

@@ -2,7 +2,7 @@ import { z } from "zod";
 
 /**
  * The newest version. An Action drops the fields that it does not know, and refuses a version past its own.
- * So each ticket has the lowest version that does it justice: see `versionFor`.
+ * So each ticket has the lowest version that can run it correctly: see `versionFor`.
  */
 export const TICKET_VERSION = 2;
 
@@ -16,7 +16,7 @@ export function runTitle(ticketId: string): string {
 export const commitSha = z.string().regex(/^[0-9a-f]{40}$/, "must be a full commit SHA");
 
 const agentCall = z.object({
-  /** Unique in its ticket; the result repeats it. */
+  /** The name is unique in its ticket, and the result repeats it. */
   name: z.string().min(1),
   role: z.string().min(1),
   agent: z.union([z.string(), z.object({ command: z.string().min(1) })]),
@@ -46,15 +46,15 @@ const common = {
   id: z.string().min(1),
   /** The commit that the workspace holds. */
   head: commitSha,
-  /** Commands that prepare the workspace. Empty where its code must not run. */
+  /** Commands that prepare the workspace. The list is empty if the commit's code must not run. */
   setup: z.array(z.string()),
   /** Names of the job's variables that commands and agents may see. */
   env: z.array(z.string()),
   /** The runner gives up after this long, and still reports. */
   timeoutMinutes: z.number().positive(),
-  /** Absent means recent history, with no submodule or LFS content. */
+  /** Without this field, the workspace has recent history and no submodule or LFS content. */
   checkout: checkout.optional(),
-  /** The workspace has both as branches of `origin`. Only the base's `.gitmodules` is trusted. */
+  /** The workspace has both branches under `origin`. Only the base's `.gitmodules` is trusted. */
   branches: z.object({ default: z.string().min(1), base: z.string().min(1) }).optional(),
   /** Folders in the runner's home, such as `~/.npm`, of which each workspace gets a copy. */
   caches: z.array(z.string()).optional(),
@@ -63,7 +63,7 @@ const common = {
 const agentTicket = z.object({
   ...common,
   kind: z.literal("agent"),
-  /** Run at the same time, each in a fresh context. */
+  /** The calls run at the same time, each in a fresh context. */
   calls: z.array(agentCall).min(1),
   /**
    * To repair a conflict: the workspace holds `from` merged into `head` over their merge base, with conflict
@@ -75,7 +75,7 @@ const agentTicket = z.object({
 const verifyTicket = z.object({
   ...common,
   kind: z.literal("verify"),
-  /** Each must exit 0 on the head. */
+  /** Each command must exit 0 on the head. */
   commands: z.array(z.string()),
   /** `command` must fail on `base` with only `testFiles` taken from the head, and pass on the head. */
   proof: z.object({ base: commitSha, testFiles: z.array(z.string()), command: z.string() }).nullable(),
@@ -91,7 +91,7 @@ export type VerifyTicket = z.infer<typeof verifyTicket>;
 export type Ticket = z.infer<typeof ticketSchema>;
 export type Checkout = z.infer<typeof checkout>;
 
-/** Version 1 unless an Action of that version would run the ticket in the wrong workspace. */
+/** Returns version 1, unless an Action of that version would run the ticket in the wrong workspace. */
 export function versionFor(needs: Pick<VerifyTicket, "checkout" | "docker">): Ticket["version"] {
   const { history, submodules, lfs } = needs.checkout ?? {};
   return history === "full" || submodules || lfs || needs.docker ? 2 : 1;
