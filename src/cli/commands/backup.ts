@@ -34,7 +34,7 @@ async function run(file: string, { restore, json }: { restore?: boolean; json?: 
   process.stdout.write(`${json ? JSON.stringify({ file, rows }) : done}\n`);
 }
 
-/** The file gets its name only once it is on the disk and has been read back whole. */
+/** The backup gets its name only once it is on the disk and has been read back whole. */
 async function backUp(url: string, file: string): Promise<number> {
   const { checkBackup } = await import("../../store/backup/backup.ts");
   if (existsSync(file)) throw new Error("it exists already. Choose another name, or delete it first.");

@@ -3,7 +3,7 @@ import { readComment, type Reading } from "../../core/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind, type Notice } from "../../core/dialects/reading.ts";
 import { head, oneLine } from "../../core/markdown/write/disarm.ts";
 
-/** GitHub's limit, in characters. */
+/** GitHub allows this many characters in a comment. */
 const LONGEST_COMMENT = 65_536;
 
 const NOTICES: Record<Notice, string> = {
@@ -47,7 +47,7 @@ function describe({ dialect, findings, notice, ignored }: Reading, body: string)
   return blocks.join("\n\n");
 }
 
-/** Bots lay out inline comments and summaries differently, so their markers tell which this is. */
+/** Bots lay out inline comments and summaries differently, so their markers tell which kind a comment is. */
 function readEitherKind(author: string, body: string): Reading {
   const isMarked = ({ labelled, dialect }: Reading): boolean => labelled && dialect !== "general";
   const review = readComment({ author, kind: "review", body });

@@ -9,16 +9,19 @@ import { dockerAdvice, needsOf } from "./guess/needs.ts";
 
 const MAX_PROJECTS = 10;
 
-/** One or two folders deep. A name goes into commands and the workflow as it is, so only plain ones count. */
+/**
+ * A project lies at most two folders deep. Its path goes into commands and the workflow as it is, so it must
+ * be plain.
+ */
 const PROJECT_FOLDER = /^(\w[\w.-]*\/){0,2}$/;
 const NOT_THE_PRODUCT =
   /(^|\/)(docs?|examples?|samples?|demos?|templates?|tests?|testdata|fixtures?|benchmarks?|fuzz|scripts|tools|vendor|third[-_]party|node_modules)\//i;
 
-/** The guess has a step for each of these, which is needless where one of CI's commands installs it. */
+/** These commands install a package manager, which makes the guessed step for it needless. */
 const MANAGER_INSTALL = /^corepack|\b(?:npm (?:i|install)|pip[x3]? install) .*\b(?:pnpm|yarn|poetry|uv)\b/;
 
 export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "lacks"> {
-  /** Such as "Go in api/". */
+  /** Each project's kind and place, such as "Go in api/". */
   readonly projects: readonly string[];
   readonly leaves: readonly string[];
 }

@@ -98,7 +98,7 @@ export async function checkWebhook(octokit: Octokit, app: App): Promise<readonly
       fail("The App has no webhook.", `${setUrl} If the server runs with --poll, give doctor --poll too.`),
     ];
   const { origin, pathname } = new URL(url);
-  // Without any password or query, since people paste this report into issues.
+  // The URL is shown without any password or query, since people paste this report into issues.
   const shown = origin + pathname;
   const problems: Verdict[] = [];
   if (!pathname.replace(/\/$/, "").endsWith(WEBHOOK_PATH)) {

@@ -20,7 +20,7 @@ const pullRule = z.object({
   allowed_merge_methods: z.array(z.string()).optional(),
 });
 
-/** `effect` follows the ruleset's name. */
+/** A rule that gets in the way. In the report, `effect` follows the ruleset's name. */
 interface Obstacle {
   readonly isFatal: boolean;
   readonly effect: string;
@@ -73,7 +73,7 @@ export async function checkBlockers(target: Target, config: Config): Promise<rea
   return [ok(["Nothing blocks a task.", ...thingsToKnow(onBase)].join(" ")), ...problems];
 }
 
-/** On the base branch, where Slicewise only merges. */
+/** Judges a rule on the base branch, where Slicewise only merges. */
 export function obstacleToLanding(rule: Rule, scene: Scene): Obstacle | null {
   const { branch, config } = scene;
   if (rule.type === "update" && config.merge === "auto") {
@@ -87,7 +87,7 @@ export function obstacleToLanding(rule: Rule, scene: Scene): Obstacle | null {
   return obstacleToCommits(rule, scene);
 }
 
-/** On Slicewise's own branches, which it creates, commits to, merges into and deletes. */
+/** Judges a rule on Slicewise's own branches, which it creates, commits to, merges into and deletes. */
 export function obstacleToWork(rule: Rule, scene: Scene): Obstacle | null {
   const obstacle = (isFatal: boolean, effect: string): Obstacle => ({ isFatal, effect, fix: EXCLUDE });
   switch (rule.type) {

@@ -22,7 +22,7 @@ const workflowSchema = z.object({
 type Workflow = z.infer<typeof workflowSchema>;
 
 interface Setting {
-  /** Where tasks land. */
+  /** The branch where tasks land. */
   readonly base: string;
   readonly landing: Config["landing"];
   readonly required: readonly string[];

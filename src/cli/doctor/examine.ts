@@ -10,7 +10,7 @@ import { diagnose, type Diagnosis, fail, ok, skip } from "./verdict.ts";
 const APP = "App";
 
 export interface DoctorOptions {
-  /** By default, every one that has the App. */
+  /** By default, every repository that has the App is checked. */
   readonly repository?: string | undefined;
   readonly run?: boolean;
   readonly poll?: boolean;

@@ -7,7 +7,7 @@ import type { Job } from "./workflow-file.ts";
 
 const SUBMODULE_TOKEN = "SLICEWISE_SUBMODULE_TOKEN";
 
-/** This is GitHub's default, and its most on a hosted runner. */
+/** This limit is GitHub's default for a job, and the most that a hosted runner allows. */
 const LONGEST_JOB_MINUTES = 360;
 /** A job also checks out, installs its toolchain and uploads the result. */
 const MINUTES_AROUND_A_RUN = 10;
@@ -39,7 +39,7 @@ export function settingPatches(jobs: readonly Job[], { caches, limits }: Config)
   return patches;
 }
 
-/** How to let the Action read a private submodule. Null if both jobs already pass it the token. */
+/** Says how to let the Action read a private submodule. Returns null if both jobs already pass it the token. */
 export function submoduleTokenPatch(jobs: readonly Job[]): string | null {
   const lacking = jobs.filter(({ variables }) => !variables.includes(SUBMODULE_TOKEN));
   if (lacking.length === 0) return null;

@@ -32,7 +32,7 @@ export class Printer {
     console.log(`  ${paint(word.padEnd(4), tone)}  ${check.padEnd(CHECK_WIDTH)}${text}`);
   }
 
-  /** Whether nothing failed. */
+  /** Ends the report, and returns whether every check passed or only warned. */
   finish(): boolean {
     const count = (wanted: string): number => this.#checks.filter(({ status }) => status === wanted).length;
     const ok = count("fail") === 0;

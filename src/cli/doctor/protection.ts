@@ -27,11 +27,11 @@ const rulesetSchema = z.object({ name: z.string(), current_user_can_bypass: z.st
 
 export interface RequiredCheck {
   readonly context: string;
-  /** Null if any source will do. */
+  /** The App that must report the check, or null if any source will do. */
   readonly appId: number | null;
 }
 
-/** Null where the owner's plan has no rulesets. */
+/** Returns null if the owner's plan has no rulesets. */
 export async function readRules({ octokit, at }: Target, branch: string): Promise<Rule[] | null> {
   try {
     return z

@@ -1,4 +1,4 @@
-/** The checks of one repository. One that only has the gates needs no config, workflow or Action. */
+/** The checks of one repository. A repository that uses only the gates needs no config, workflow or Action. */
 
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { START_LABELS } from "../../core/model/labels.ts";

@@ -12,7 +12,7 @@ const IN_JAVASCRIPT: Record<string, string> = { "\\A": "^", "\\z": "$", "(?P<": 
 /** JavaScript would accept these parts of RE2, and read them as something else. */
 const ONLY_IN_RE2 = /\[:\^?\w+:\]|\\[pPQC]|\\x\{/;
 
-/** Whether a rule on names or addresses admits the value. Null if its pattern cannot be tried here. */
+/** Whether a rule on names or addresses admits the value. Returns null if its pattern cannot be tried here. */
 export function admits({ parameters }: Rule, value: string): boolean | null {
   const { operator, pattern, negate } = patternRule.parse(parameters);
   const isMatch = {

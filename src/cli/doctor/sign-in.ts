@@ -17,13 +17,13 @@ export interface Session {
   /** The origin of GitHub's pages. */
   readonly web: string;
   readonly isPolling: boolean;
-  /** As the App, or as one of its installations. A client is short-lived, like its token. */
+  /** Signs in as the App, or as one of its installations. A client is short-lived, like its token. */
   client(installationId?: number): Promise<Octokit>;
 }
 
 class NoApp extends Error {}
 
-/** With the server's own settings, so that what works here works there. */
+/** Signs in with the server's own settings, so that what works here also works for the server. */
 export async function signIn(environment: Variables, folder: string, poll: boolean): Promise<Session> {
   const variables = readVariables(environment, folder);
   if (!hasAnyCredential(variables)) {
@@ -53,7 +53,7 @@ export async function signIn(environment: Variables, folder: string, poll: boole
   };
 }
 
-/** For what `signIn` throws. */
+/** Explains an error that `signIn` threw. */
 export function whyUnusable(error: unknown): Verdict {
   if (error instanceof NoApp) {
     const fix =
@@ -64,7 +64,7 @@ export function whyUnusable(error: unknown): Verdict {
   return fail("The server's settings cannot be used.", problems.join("\n"));
 }
 
-/** For what the first request throws. */
+/** Explains an error from the first request to GitHub. */
 export function whyUnanswered(error: unknown): Verdict {
   const status = statusOf(error);
   return status !== null && status < 500

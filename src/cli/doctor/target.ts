@@ -14,7 +14,7 @@ export const repositorySchema = z.object({
   default_branch: z.string(),
   archived: z.boolean(),
   has_issues: z.boolean(),
-  // GitHub leaves these out for some tokens.
+  // GitHub leaves these fields out for some tokens.
   allow_merge_commit: z.boolean().default(true),
   allow_squash_merge: z.boolean().default(true),
   allow_rebase_merge: z.boolean().default(true),
@@ -25,7 +25,7 @@ export type Repository = z.infer<typeof repositorySchema>;
 export interface Target {
   readonly octokit: Octokit;
   readonly app: App;
-  /** For what must be read or sent exactly as the server does it. */
+  /** The server's own client, for what must be read or sent exactly as the server does it. */
   readonly client: RepositoryClient;
   readonly at: { readonly owner: string; readonly repo: string };
   readonly repository: Repository;
@@ -43,13 +43,13 @@ const fileSchema = z.object({
   content: z.string(),
 });
 
-/** From the default branch. Null if there is no such file. */
+/** Reads a file from the default branch. Returns null if there is no such file. */
 export async function readFile({ octokit, at }: Target, path: string): Promise<Buffer | null> {
   const reply = await nullOn([404], octokit.repos.getContent({ ...at, path }));
   const file = fileSchema.safeParse(reply?.data).data;
   if (!file) return null;
   if (file.encoding === "base64") return Buffer.from(file.content, "base64");
-  // Past 1 MB, the content is left out.
+  // GitHub leaves out the content of a file over 1 MB.
   const { data } = await octokit.git.getBlob({ ...at, file_sha: file.sha });
   return Buffer.from(z.string().parse(data.content), "base64");
 }

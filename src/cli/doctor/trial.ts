@@ -17,7 +17,7 @@ import { baseOf, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 import { type SpecialFiles, specialFiles } from "./workspace.ts";
 
-/** Beyond the ticket's own time. */
+/** The run is awaited for this long beyond the ticket's own time limit. */
 const EXTRA_MINUTES = 15;
 const LONGEST_PAUSE = 10 * SECOND;
 /** GitHub's lists lag, so a finished run's result may take a few looks to show. */
@@ -50,7 +50,7 @@ export async function tryCommands(
   if (!branch) return [fail(`The branch ${branches.base} has no commit.`, "Push one.")];
   const ticket: VerifyTicket = {
     ...termsForVerifying(config, branches),
-    // Unlike a task's ticket it names no issue, so a running server passes over its run.
+    // The id names no issue, unlike that of a task's ticket, so a running server ignores the run.
     id: `doctor-${randomBytes(6).toString("hex")}`,
     kind: "verify",
     head: branch.commit.sha,

@@ -2,13 +2,13 @@ import { z } from "zod";
 import { statusOf } from "../../github/client/failures.ts";
 import { messageOf } from "../shared/message-of.ts";
 
-/** `warn` works, with a drawback. `skip` does not apply, or cannot be known. */
+/** With `warn` the thing works, but has a drawback. With `skip` the check does not apply, or cannot be made. */
 export type Verdict =
   | { readonly status: "ok" | "skip"; readonly summary: string; readonly fix: null }
   | { readonly status: "warn" | "fail"; readonly summary: string; readonly fix: string };
 
 export type Diagnosis = Verdict & {
-  /** `App`, or a repository's full name. */
+  /** The subject is `App`, or a repository's full name. */
   readonly subject: string;
   readonly check: string;
 };

@@ -46,7 +46,7 @@ export interface Job {
   readonly steps: readonly z.infer<typeof stepSchema>[];
   readonly permissions: Workflow["permissions"];
   readonly cacheMode: string | undefined;
-  /** In minutes. */
+  /** The job's time limit, in minutes. */
   readonly timeout: number | undefined;
   /** The names of the variables that the Action is given. */
   readonly variables: readonly string[];

@@ -15,7 +15,7 @@ const RESTORE = `Put that back. Or delete ${WORKFLOW_PATH}, run \`slicewise init
 const INPUTS = ["id", "blob", "kind"];
 const RUN_NAME = runTitle("${{ inputs.id }}");
 
-/** Each input of `actions/checkout` that looks like a cure, with the setting that is one. */
+/** These inputs of `actions/checkout` do not reach a workspace. Each maps to the config's setting that does. */
 const CHECKOUT_SETTINGS = {
   "fetch-depth": "history: full",
   "fetch-tags": "history: full",
@@ -78,7 +78,7 @@ export function judgeWorkflow(text: string): Verdict[] {
   return [...problems, ...missing, ...jobs.flatMap(judgeJob), ...judgeCheckout(jobs)];
 }
 
-/** A workflow that is not valid YAML has none. */
+/** Returns no jobs for a workflow that is not valid YAML. */
 export function jobsIn(text: string): Job[] {
   return jobsOf(workflowSchema.parse(readYaml(text).value));
 }
@@ -109,7 +109,7 @@ function judgeJob({ name, steps, permissions, cacheMode }: Job): Verdict[] {
   const levels =
     typeof permissions === "string" ? { contents: permissions, actions: permissions } : permissions;
   const setPermissions = "Set the job's `permissions` to `contents: read` and `actions: read`.";
-  // With none stated, the repository's default applies, which may be to write.
+  // If the workflow states no permissions, the repository's default applies, which may be to write.
   if (
     !levels ||
     Object.entries(levels).some(([scope, level]) => level.startsWith("write") && scope !== "id-token")

@@ -45,7 +45,7 @@ export async function checkWorkspace(target: Target, config: Config): Promise<re
   return orElse(problems, ok(`No file on ${base} asks for more than a workspace has.`));
 }
 
-/** These are the files that a workspace holds only if `checkout` says so. */
+/** The files that a workspace holds only if `checkout` asks for them. */
 export type SpecialFiles = Pick<Sandbox, "submodules" | "lfsPatterns">;
 
 export async function specialFiles(target: Target, commit: string): Promise<SpecialFiles> {
@@ -88,7 +88,7 @@ async function checkSubmodules(target: Target, addresses: readonly string[]): Pr
   return [];
 }
 
-/** Undefined for the repository itself, and for one on another host. */
+/** Returns a submodule's `owner/name`, or undefined if it is the repository itself or lies on another host. */
 function nameOnGitHub({ repository }: Target, address: string): string | undefined {
   const { hostname } = new URL(repository.html_url);
   const absolute = address.startsWith(".")
@@ -105,7 +105,7 @@ function workflowsIn(paths: readonly string[]): string[] {
     .slice(0, MAX_WORKFLOWS_READ);
 }
 
-/** Only the files that `choose` picks are fetched, and so can be read from it. */
+/** Fetches the files that `choose` picks. The folder can read no others. */
 async function folderOf(
   { client }: Target,
   { entries }: Tree,

@@ -7,10 +7,10 @@ import type { PastCommit } from "../../core/model/facts.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { repositoryNameOfRemote } from "../shared/repository-name.ts";
 
-/** Of a larger file, such as a lockfile, only the name is used. */
+/** A larger file, such as a lockfile, is known only by its name. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;
 
-/** Jobs have no such file, so what only the person's own ignores hide is not hidden there. */
+/** These flags switch off the person's global ignore file, which jobs do not have. */
 const REPOSITORY_IGNORES = ["-c", `core.excludesFile=${devNull}`];
 
 /** The root of the work tree that holds `directory`. */
@@ -44,12 +44,12 @@ export async function readTree(root: string): Promise<Folder> {
   return { path: "", files: [...files], has: (path) => files.has(path), read };
 }
 
-/** Those of `paths` that the repository's own rules ignore. A folder ends in a slash. */
+/** Returns the `paths` that the repository's own rules ignore. A folder ends in a slash. */
 export async function ignoredByRepository(root: string, paths: readonly string[]): Promise<string[]> {
   return checkIgnore(root, paths, REPOSITORY_IGNORES);
 }
 
-/** Those of `paths` that `git add` would refuse here. */
+/** Returns the `paths` that `git add` would refuse here. */
 export async function ignoredHere(root: string, paths: readonly string[]): Promise<string[]> {
   return checkIgnore(root, paths, []);
 }
@@ -64,11 +64,11 @@ export async function defaultBranchOf(root: string): Promise<string> {
   const nameOf = async (ref: string): Promise<string> =>
     (await execa("git", ["symbolic-ref", "--quiet", "--short", ref], { cwd: root, reject: false })).stdout;
   const name = (await nameOf("refs/remotes/origin/HEAD")).replace(/^origin\//, "") || (await nameOf("HEAD"));
-  // The name can end up in a command.
+  // The name can end up in a command, so it must be plain.
   return /^\w[\w./-]*$/.test(name) ? name : "main";
 }
 
-/** The newest come first. A repository with no commit has none. */
+/** Returns the newest commits first, or none for an empty repository. */
 export async function recentCommits(root: string): Promise<PastCommit[]> {
   const log = ["log", "-z", "--max-count=100", "--no-show-signature", "--format=%an%n%s"];
   const { stdout } = await execa("git", log, { cwd: root, reject: false });
@@ -78,14 +78,14 @@ export async function recentCommits(root: string): Promise<PastCommit[]> {
   });
 }
 
-/** `owner/name`, if the remote `origin` has such an address. */
+/** Returns `owner/name`, if the remote `origin` has such an address. */
 export async function repositoryName(root: string): Promise<string | undefined> {
   const { stdout } = await execa("git", ["remote", "get-url", "origin"], { cwd: root, reject: false });
   return repositoryNameOfRemote(stdout);
 }
 
 async function checkIgnore(root: string, paths: readonly string[], settings: string[]): Promise<string[]> {
-  // It exits 1 when none is ignored.
+  // check-ignore exits 1 if no path is ignored.
   const { stdout } = await execa("git", [...settings, "check-ignore", "-z", "--stdin"], {
     cwd: root,
     input: paths.join("\0"),

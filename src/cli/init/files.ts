@@ -34,7 +34,10 @@ export async function readIfThere(root: string, path: string): Promise<string | 
   });
 }
 
-/** The file is never half written, and another name for the old one keeps its content. */
+/**
+ * Replaces a file in one step, so that it is never half written and a hard link to the old one keeps its
+ * content.
+ */
 export async function replaceFile(root: string, path: string, content: string): Promise<void> {
   const target = join(root, path);
   const draft = `${target}.${randomUUID()}`;

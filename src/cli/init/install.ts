@@ -111,7 +111,7 @@ export function asYaml(path: string): string {
   return path.replace(/\.yml$/, ".yaml");
 }
 
-/** A file that is its owner's once it exists, under either extension. */
+/** Plans a file that belongs to the repository once it exists, as either .yml or .yaml. */
 async function planOwned(root: string, path: string, content: string): Promise<Planned> {
   const usual = await plan(root, path, content, "kept");
   const other = await plan(root, asYaml(path), content, "kept");

@@ -15,12 +15,12 @@ import type { Installation } from "./install.ts";
 export interface NextStep {
   readonly id: "commit" | "secret" | "ruleset" | "label" | "doctor";
   readonly title: string;
-  /** For a shell in the folder that `init` was given. */
+  /** The commands are for a shell in the folder that `init` was given. */
   readonly commands: readonly string[];
   readonly remark: string | null;
 }
 
-/** Null if git has it all. */
+/** Returns null if all the installed files are committed. */
 export async function commitStep(
   root: string,
   directory: string,
@@ -44,7 +44,7 @@ export async function commitStep(
     title: "Commit the files, and bring them to the default branch:",
     commands: [
       `git add ${ignored.length > 0 ? "--force " : ""}${words}`,
-      // With the paths, so that nothing else that is staged comes along.
+      // The command names the paths, so that nothing else that is staged comes along.
       `git commit ${commits.signOff ? "--signoff " : ""}-m "${subject}" ${words}`,
       "git push",
     ],
@@ -52,7 +52,7 @@ export async function commitStep(
   };
 }
 
-/** What only GitHub knows to be done or not. */
+/** These steps are always listed, since `init` does not ask GitHub whether they are done. */
 export function stepsOnGitHub(
   config: Config,
   appId: number | undefined,

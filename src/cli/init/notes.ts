@@ -78,7 +78,7 @@ export async function guessNotes(root: string, guess: RepositoryGuess): Promise<
   return [...guess.notes, ...(exposed.length > 0 ? [litter] : [])];
 }
 
-/** These are the linters that `init` could not keep off its files. */
+/** Names the linters that `init` could not keep off its files. */
 function linterNotes(tree: Folder, { workflow, ignores }: Installation): string[] {
   const ignore = JSON.stringify(ACTIONLINT_IGNORES);
   const notes = ignores

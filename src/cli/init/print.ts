@@ -3,7 +3,7 @@ import type { Source } from "../detect/ci/jobs.ts";
 import { oneLine, paint, printable } from "../shared/terminal.ts";
 import type { Report } from "./set-up.ts";
 
-/** `--json` has all of them. */
+/** The text lists at most this many omissions, while `--json` has them all. */
 const MAX_LEFT_OUT = 15;
 
 export function describe(report: Report): string {

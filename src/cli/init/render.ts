@@ -7,7 +7,7 @@ import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
 
 const TOOLCHAIN_PLACE = /^( *)# ---- Your toolchain steps go here.*\n(?:\1#.*\n)*?(?=\1# ---- End)/gm;
 const STEPS_KEY = /^ {4}steps:\n/gm;
-/** The verify job has no variable of its own, so its key is a comment. */
+/** The verify job has no variable of its own, so its `env` key is commented out. */
 const ENV_OF_THE_ACTION = /^ {8}(?:# )?env:\n/gm;
 
 /** The template, with the same steps, services and variables in each job. */

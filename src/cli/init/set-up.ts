@@ -18,18 +18,18 @@ export interface Report {
   readonly files: readonly InstalledFile[];
   /** What was the matter with the Action that this run replaced. */
   readonly replaced: string | null;
-  /** As the config now has them, guessed or not. */
+  /** The commands are those that the config now has, guessed or not. */
   readonly setup: readonly string[];
   readonly verify: readonly string[];
-  /** These too are as the config now has them. */
+  /** These settings are also those that the config now has. */
   readonly checkout: Config["checkout"];
   readonly env: readonly string[];
   readonly caches: readonly string[];
   /** Each of the config's commands that CI has too is listed with its workflow and job. */
   readonly sources: readonly (Source & { readonly command: string })[];
-  /** These are the images of the services in the workflow, by name. It is empty if the workflow was kept. */
+  /** The images of the workflow's services, by name. There are none if the workflow was kept. */
   readonly services: Readonly<Record<string, string>>;
-  /** These parts of CI are not in the config. It is empty if the config was kept. */
+  /** The parts of CI that are not in the config. There are none if the config was kept. */
   readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
   readonly steps: readonly NextStep[];
@@ -60,7 +60,7 @@ export async function setUp(directory: string, appId: number | undefined): Promi
         }),
       )
       .map(({ summary, fix }) => `${summary}\n${fix}`),
-    // A base, which is on GitHub, may set it.
+    // A config that extends another may inherit `verify`, which cannot be checked here.
     ...(read.ok && read.base === null && config.verify.length === 0
       ? [noVerify(path, guess.setup, guess.verify)]
       : []),

@@ -30,9 +30,9 @@ export async function convertCode(
     installUrl: `${app.html_url}/installations/new`,
     credentials: {
       APP_ID: String(app.id),
-      // On one line, which every reader of .env files takes alike.
+      // In base64 the key is one line, which every reader of .env files takes alike.
       PRIVATE_KEY: Buffer.from(app.pem).toString("base64"),
-      // Its absence is what tells `doctor` that the server polls.
+      // A missing secret is what tells `doctor` that the server polls.
       ...(!isPolling && app.webhook_secret && { WEBHOOK_SECRET: app.webhook_secret }),
       // The key is for this GitHub alone, and a later command must not sign in to another with it.
       ...(apiUrl && { GITHUB_API_URL: apiUrl }),

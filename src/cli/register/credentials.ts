@@ -7,7 +7,7 @@ import { variablesIn } from "../shared/variables.ts";
 
 const OWNER_ONLY = 0o600;
 
-/** GitHub hands the key out once, so this comes before the App is created. */
+/** GitHub hands the key out once, so call this before the App is created. */
 export function checkWritable(file: string): void {
   try {
     accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);

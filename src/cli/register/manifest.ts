@@ -27,7 +27,7 @@ interface Choices {
   readonly nameSuffix: string;
   readonly homepage: string;
   readonly redirectUrl: string;
-  /** Null for a server that polls. */
+  /** The URL is null for a server that polls. */
   readonly webhookUrl: string | null;
 }
 

@@ -13,7 +13,7 @@ import type { NewApp } from "./conversion.ts";
 import { checkWritable } from "./credentials.ts";
 import { registrationRoutes } from "./routes.ts";
 
-/** For the last page to reach the browser. */
+/** The server waits this long for the last page to reach the browser. */
 const CLOSING_MS = 1000;
 
 interface Start {
@@ -98,7 +98,7 @@ function browsable(host: string): string {
   return host.includes(":") ? `[${host}]` : host;
 }
 
-/** At any LOG_LEVEL, since nothing happens until a person has read it. */
+/** Prints at any LOG_LEVEL, since nothing happens until a person has read the message. */
 function tell({ logFormat }: AppOptions, msg: string): void {
   console.log(logFormat === "json" ? JSON.stringify({ level: 30, time: Date.now(), msg }) : msg);
 }

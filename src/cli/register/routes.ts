@@ -20,7 +20,7 @@ const HEADERS = secureHeaders({
     styleSrc: ["'unsafe-inline'"],
     frameAncestors: ["'none'"],
   },
-  // Keeps the token from GitHub, and still lets a form say which origin it came from.
+  // This policy keeps the token from GitHub, and still lets a form say which origin it came from.
   referrerPolicy: "strict-origin",
   strictTransportSecurity: false,
 });
@@ -29,7 +29,7 @@ export interface Flow {
   readonly token: string;
   readonly apiUrl: string | undefined;
   readonly isPolling: boolean;
-  /** Offered as the answer. */
+  /** The form offers this URL as its answer. */
   readonly publicUrl: string | undefined;
   readonly credentialsFile: string;
   readonly onRegistered: (app: NewApp) => void;
@@ -38,9 +38,9 @@ export interface Flow {
 export function registrationRoutes(flow: Flow): Hono {
   const { token, isPolling, credentialsFile } = flow;
   const github = webOrigin(flow.apiUrl);
-  // Apart from the token, since GitHub gets to see it.
+  // The state is a second random value, since GitHub sees it and must not see the token.
   const state = randomBytes(24).toString("hex");
-  /** Kept by code: GitHub gives the key once, so a reload after a failed save must find it here. */
+  /** GitHub gives the key once for each code, so a reload after a failed save must find it here. */
   const conversions = new Map<string, Promise<NewApp>>();
 
   const routes = new Hono().use(HEADERS, bodyLimit({ maxSize: MAX_FORM_BYTES }), async (context, next) => {
@@ -124,7 +124,10 @@ function readAddress(text: string, github: string): Answer {
   return "url" in read ? { value: read.url } : { value: text, problem: `The public URL ${read.problem}` };
 }
 
-/** Where the browser is, which behind a proxy only it knows. A proxy's path prefix shows in the public URL. */
+/**
+ * Returns the address that the browser used, which a proxy may hide. A proxy's path prefix shows in the
+ * public URL.
+ */
 function browserBase({ req }: Context, publicUrl: string | undefined): string {
   const stated = req.header("origin") ?? "";
   const { origin } = new URL(URL.canParse(stated) ? stated : req.url);

@@ -3,23 +3,23 @@ import { ACTION_PATH, packagedFile, RUN_INIT } from "./installation.ts";
 /** scripts/build.mjs writes this line. */
 const STAMP = /^\/\/ Slicewise Action (\d+\.\d+\.\d+)\S* \(ticket (\d+), result (\d+)\)/m;
 
-/** A licence header that a repository's tools add may come before it. */
+/** The stamp need not be first, since a repository's tools may add a licence header before it. */
 const STAMP_WITHIN = 4096;
 
 export interface ActionVersion {
   /** An `older` Action still works. A `too-old` one cannot run the tickets that the config calls for. */
   readonly state: "current" | "older" | "too-old" | "newer";
-  /** Whether it reads those tickets and writes this version's results. A `newer` one may or may not. */
+  /** Whether the Action reads those tickets and writes this version's results. A `newer` one may or may not. */
   readonly isUsable: boolean;
-  /** One sentence. */
+  /** The summary is one sentence. */
   readonly summary: string;
-  /** Null if there is nothing to do. */
+  /** The fix is null if there is nothing to do. */
   readonly fix: string | null;
 }
 
 interface Stamp {
   readonly version: string;
-  /** Of tickets and of results. */
+  /** The versions of the ticket's format and of the result's. */
   readonly formats: readonly number[];
 }
 
@@ -77,7 +77,7 @@ function partsOf(version: string): number[] {
   return version.split(".").map(Number);
 }
 
-/** By the first place in which they differ. */
+/** Compares two versions by the first place in which they differ. */
 function compare(left: readonly number[], right: readonly number[]): number {
   return left.map((part, index) => part - (right[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }

@@ -12,7 +12,7 @@ export const ACTION_FOLDER = ".github/actions/slicewise/";
 
 /** The Action's one script. It has no extension, so that no linter, compiler or test runner picks it up. */
 export const ACTION_PATH = `${ACTION_FOLDER}run-ticket` as const;
-/** For editors. It is upgraded with the Action, and needs no published address. No formatter knows its extension. */
+/** The config's schema, for editors. It is upgraded with the Action, and no formatter knows its extension. */
 export const SCHEMA_PATH = `${ACTION_FOLDER}config.schema` as const;
 export const METADATA_PATH = `${ACTION_FOLDER}action.yml` as const;
 

@@ -27,7 +27,7 @@ export class Progress implements Disposable {
     this.#timer = setTimeout(report, first * SECOND).unref();
   }
 
-  /** It stays silent until the next step, so that no line breaks into a question. */
+  /** Keeps silent until the next step, so that no line breaks into a question. */
   pause(): void {
     clearTimeout(this.#timer);
   }
@@ -37,7 +37,7 @@ export class Progress implements Disposable {
   }
 }
 
-/** As minutes and seconds, such as 1:05. */
+/** Formats a duration as minutes and seconds, such as 1:05. */
 export function clockOf(milliseconds: number): string {
   const seconds = Math.floor(milliseconds / SECOND);
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;

@@ -1,8 +1,8 @@
 const NAME = /^(\w[\w-]*\/(?!\.\.?\/?$)[\w.-]+?)(?:\.git)?\/?$/;
-/** Of a URL, or of SSH's short form. */
+/** Matches the host in a URL, or in SSH's short form. */
 const HOST = /^(?:\w+:\/\/[^/]+\/|[^/:]+:)/;
 
-/** `owner/name`, from that itself or from the address of its page or of its clone. */
+/** Finds `owner/name` in that text itself, or in the address of a repository's page or clone. */
 export function repositoryNameIn(text: string): string | undefined {
   return NAME.exec(text.replace(HOST, ""))?.[1];
 }

@@ -4,7 +4,7 @@ import { shellQuote } from "./shell-quote.ts";
 /** GitHub's fixed id for the repository role Admin. */
 const ADMIN_ROLE = 5;
 
-/** Not valid JSON, so a command that still holds it is refused, and creates no unpinned rule. */
+/** The placeholder is not valid JSON, so a command that still holds it is refused, and creates no unpinned rule. */
 export const APP_ID_PLACEHOLDER = "YOUR_APP_ID";
 
 export const GATES_ARE_ADVISORY =
@@ -45,7 +45,7 @@ export function gateRuleset(appId: number, { base, only }: Branches = {}): Recor
 }
 
 interface Target extends Branches {
-  /** `owner/name`. Without it, gh takes the repository of the current folder. */
+  /** The repository's `owner/name`. Without it, gh takes the repository of the current folder. */
   readonly repository?: string | undefined;
   readonly appId?: number | undefined;
 }

@@ -9,7 +9,7 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u200B\u2060]/gu, "");
 }
 
-/** For a title or a cell, where a line break could pass for a line of ours. */
+/** Makes a text fit for a title or a cell, where a line break could pass for a line of ours. */
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }

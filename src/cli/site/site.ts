@@ -63,17 +63,17 @@ interface Access {
   readonly git: string;
   readonly repo: string;
   readonly tokens: Readonly<Record<"maintainer" | "developer" | "visitor" | "coderabbitai[bot]", string>>;
-  /** With its token, so that it opens at once. */
+  /** The dashboard's link includes its token, so that it opens at once. */
   readonly dashboard: string;
-  /** For `slicewise serve`, where the App is external. */
+  /** The variables for `slicewise serve`, if the App is external. */
   readonly env?: Readonly<Record<string, string>>;
 }
 
 export interface Site extends AsyncDisposable {
   readonly access: Access;
-  /** For git, signed in as the maintainer. */
+  /** The repository's URL for git, signed in as the maintainer. */
   readonly remote: string;
-  /** Deleted with the site. */
+  /** This folder is deleted with the site. */
   readonly folder: string;
   /** Whether nothing is under way, in the stand-in or in an App that was started here. */
   isIdle(): boolean;
@@ -195,7 +195,7 @@ async function expectExternalApp(
   standIn.setWebhookUrl(`http://${LOOPBACK}:${port}${WEBHOOK_PATH}`);
   return {
     APP_ID: String(standIn.app.id),
-    // Probot's one-line form, which survives shells and .env files.
+    // The key is in Probot's one-line form, which survives shells and .env files.
     PRIVATE_KEY: Buffer.from(standIn.app.privateKey).toString("base64"),
     WEBHOOK_SECRET: standIn.app.webhookSecret,
     GITHUB_API_URL: standIn.apiUrl,

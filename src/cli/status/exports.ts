@@ -12,7 +12,7 @@ const FILLS: Partial<Record<SliceState, string>> = {
   merged: "#d9f2df",
 };
 
-/** One line. JSON itself lets DEL, the C1 controls and direction marks through, so those are escaped too. */
+/** Writes one line of JSON, and also escapes DEL, the C1 controls and direction marks, which JSON lets through. */
 export function toJson(value: unknown): string {
   return JSON.stringify(value).replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

@@ -32,7 +32,7 @@ function server(dataFile: string): Source {
       },
     );
     if (!response) throw new NoServer();
-    // It is our own server, on a socket that only its user can open.
+    // The reply needs no parsing: it comes from our own server, on a socket that only its user can open.
     return (await json(response)) as T;
   }
   return {
@@ -42,7 +42,7 @@ function server(dataFile: string): Source {
 }
 
 async function readStore<T>(location: Location, read: (source: Source) => Promise<T>): Promise<T> {
-  // Loaded late, since a server's answer needs none of it.
+  // These modules load late, since they are not needed when a server answers.
   const [{ Board }, { openToRead }, { Ledger }, { TaskIndex }] = await Promise.all([
     import("../../dashboard/board.ts"),
     import("../../store/drivers/read-only.ts"),

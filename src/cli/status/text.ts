@@ -4,7 +4,7 @@ import * as words from "../../core/view/words.ts";
 import type { Overview } from "../../dashboard/board.ts";
 import { oneLine, paint } from "../shared/terminal.ts";
 
-/** Every text from a ledger reaches the terminal as a cell of one of these, or through `oneLine`. */
+/** Every text from a ledger reaches the terminal as a row's cell, or through `oneLine`. */
 type Row = readonly string[];
 
 const LONGEST_TITLE = 44;
@@ -95,7 +95,7 @@ export function taskText(task: TaskView, now: number): string {
   );
 }
 
-/** Nothing, if there are no rows. */
+/** Returns false if there are no rows, so that the section is left out. */
 function section(heading: string, rows: readonly Row[], columns?: Row): string | false {
   if (rows.length === 0) return false;
   const table = [...(columns ? [columns] : []), ...rows].map((row) => row.map(oneLine));

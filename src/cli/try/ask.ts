@@ -39,7 +39,7 @@ export async function askToGoOn(signal: AbortSignal): Promise<boolean> {
   return (await confirm({ signal, message: "Go on?", initialValue: false })) === true;
 }
 
-/** The command that the person wants posted in reply; null if they stop. */
+/** Returns the command that the person wants posted in reply, or null if they stop. */
 export async function askWhatToDo(kind: Request["kind"], signal: AbortSignal): Promise<string | null> {
   const { message, choices } = MENUS[kind];
   const options = choices.map(({ label, command, prompt }, value) => ({

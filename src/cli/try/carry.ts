@@ -69,7 +69,7 @@ async function carrySubmodules(
     const declaration = declared.get(path);
     if (!declaration || declaration.isSkipped) continue;
     if (!existsSync(join(dir, path, ".git"))) {
-      // A job can fetch this one from where it is.
+      // A job can fetch a submodule with a web address for itself.
       if (/^https?:/.test(declaration.url)) continue;
       const advice = "Run `git submodule update --init --recursive`.";
       throw new Error(printable(`The submodule ${join(dir, path)} is not checked out. ${advice}`));

@@ -34,7 +34,7 @@ const payloadSchema = z
   .partial();
 
 export interface Activity extends z.infer<typeof payloadSchema> {
-  /** Such as `issues.labeled`. */
+  /** The event and its action, such as `issues.labeled`. */
   readonly kind: string;
 }
 

@@ -1,7 +1,10 @@
 import { devNull } from "node:os";
 import { execa } from "execa";
 
-/** Without the person's git settings, so that no proxy or credential helper sees the stand-in's token. */
+/**
+ * This environment lacks the person's git settings, so that no proxy or credential helper sees the stand-in's
+ * token.
+ */
 export const BARE_ENVIRONMENT = {
   PATH: process.env.PATH ?? "",
   GIT_CONFIG_GLOBAL: devNull,
@@ -9,7 +12,7 @@ export const BARE_ENVIRONMENT = {
   GIT_TERMINAL_PROMPT: "0",
 };
 
-/** These hold whatever the person has configured. */
+/** These settings override whatever the person has configured. */
 const SETTINGS = [`core.hooksPath=${devNull}`, "protocol.version=2", "protocol.file.allow=always"];
 
 /** Where git runs. */
@@ -25,7 +28,7 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "slicewise@localhost",
 };
 
-/** With the person's settings, which may be what makes it a safe directory, but no GIT_DIR or the like. */
+/** Keeps the person's git settings, which may mark the folder as safe, but drops GIT_DIR and the like. */
 export function ownPlace(dir: string): Place {
   const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name));
   return { dir, env: { ...Object.fromEntries(kept), ...IDENTITY } };

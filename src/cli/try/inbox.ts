@@ -41,7 +41,7 @@ export class Inbox {
     if (this.#mention.test(comment.body)) this.#unread = this.#latest;
   }
 
-  /** The end, or else each request once, when both its comment and the label are there. */
+  /** Returns the task's end, or else each request once, when both its comment and the label are there. */
   take(): Notice | null {
     if (this.#isClosed && this.#labels.includes(phaseLabel("done"))) {
       return { kind: "done", number: this.#task, body: this.#lastOnTask };
@@ -61,8 +61,8 @@ export class Inbox {
   }
 
   /**
-   * For when all has gone quiet: if the label is still there, the task is stuck or a command was turned down.
-   * A mention alone does not show that, because replies to obeyed commands have one too.
+   * Call this when all has gone quiet: if the label is still there, the task is stuck or a command was turned
+   * down. A mention alone does not show that, because replies to obeyed commands have one too.
    */
   stillWaiting(): Notice | null {
     const comment = this.#unread ?? this.#latest;

@@ -8,7 +8,7 @@ import type { Destination, Site } from "../site/site.ts";
 import { carry } from "./carry.ts";
 import { git, gitBytes, ownPlace, type Place, scratchPlace } from "./git.ts";
 
-/** In the scratch repository: what the stand-in's default branch held before the task. */
+/** This ref, in the scratch repository, marks what the stand-in's default branch held before the task. */
 const COPIED = "refs/trial/copied";
 
 /**
@@ -43,7 +43,7 @@ export class LocalRepository {
     return new LocalRepository(root, start, tree, await defaultBranchOf(place));
   }
 
-  /** Only these reach a job, so an uncommitted lockfile must not shape a guess. */
+  /** Only committed files reach a job, so an uncommitted lockfile must not shape a guess. */
   async committedFiles(): Promise<Folder> {
     const { dir, env } = ownPlace(this.root);
     const listed = await git({ dir, env }, ["ls-tree", "-r", "-z", "--name-only", this.#tree]);
@@ -93,7 +93,7 @@ export class LocalRepository {
       "--no-tags",
       `HEAD:refs/heads/${this.defaultBranch}`,
     ]);
-    // A merge of three trees, which leaves out what was installed for the trial.
+    // Merging the three trees leaves out what was installed for the trial.
     await git(scratch, ["read-tree", "--empty"]);
     await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, "HEAD"]);
     const tree = await git(scratch, ["write-tree"]);

@@ -63,7 +63,7 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
   };
 }
 
-/** From the work tree, so that a config can be tried before it is committed. */
+/** Reads the config from the work tree, so that it can be tried before it is committed. */
 async function configOf(root: string): Promise<Config | null> {
   const [file, second] = CONFIG_PATHS.map((path) => join(root, path)).filter((path) => existsSync(path));
   if (!file) return null;

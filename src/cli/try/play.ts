@@ -21,7 +21,7 @@ const TICK_MS = 100;
 const QUIET_TICKS = 30;
 /** The App retries for ever, which suits a server but not a person at a terminal. */
 const MAX_REPEATS_OF_AN_ERROR = 5;
-/** The App's minute, and a little more because GitHub's times are in whole seconds. */
+/** The App refuses to accept a replaced offer in its first minute, and GitHub's times are in whole seconds. */
 const TIME_TO_NOTICE_A_REPLACEMENT_MS = 62_000;
 
 const TITLES: Record<Notice["kind"], string> = {
@@ -43,7 +43,7 @@ export async function play(trial: Trial, { acceptsAll, signal, progress }: PlayO
   const timeline = new Timeline(TASK);
   const inbox = new Inbox(TASK, "maintainer");
 
-  // One queue for all that happens, so that lines keep their order and none breaks into a question.
+  // All events share one queue, so that lines keep their order and none breaks into a question.
   const news: (() => Entry | null | Promise<Entry | null>)[] = [];
   const hear = (item: (typeof news)[number]): void => void news.push(item);
   const errors = new Map<string, number>();
@@ -117,7 +117,7 @@ export async function play(trial: Trial, { acceptsAll, signal, progress }: PlayO
     if (isOffer) offeredOn.add(number);
 
     let command = await choose(kind);
-    // A deferral leaves the sheet standing.
+    // After a deferral the result still awaits acceptance, so the person is asked again.
     for (; kind === "result" && command.startsWith(DEFER); command = await choose(kind)) {
       await post(number, command);
     }

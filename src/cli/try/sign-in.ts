@@ -14,7 +14,7 @@ export interface LocalSignIn extends SignIn {
 
 /** The secrets and variables that the workflow reads, as far as `env` has them. Nothing else is taken. */
 export async function signInFrom(env: NodeJS.ProcessEnv): Promise<LocalSignIn> {
-  // Through the parser, so that a name in a comment does not count.
+  // The workflow is parsed first, so that a name in a comment does not count.
   const workflow = JSON.stringify(parse(await packagedFile(WORKFLOW_PATH)));
   const namesIn = (context: string): string[] =>
     [...new Set(workflow.match(new RegExp(`(?<=\\b${context}\\.)\\w+`, "g")))].filter(
@@ -43,7 +43,10 @@ export function checkSignIn(agent: AgentName, signIn: LocalSignIn): void {
   );
 }
 
-/** The first job would refuse too, but in words that are meant for a runner's owner. */
+/**
+ * Refuses early if bubblewrap is missing. The first job would refuse too, but in words meant for a runner's
+ * owner.
+ */
 export async function checkIsolation({ secrets }: SignIn, env: NodeJS.ProcessEnv): Promise<void> {
   const names = Object.keys(secrets);
   if (names.length === 0 || env.SLICEWISE_ISOLATION === "off") return;

@@ -8,6 +8,6 @@ export interface Trial {
   readonly needsConsent: boolean;
   /** What `--yes` leaves for a follow-up before it accepts the result. */
   readonly deferral: string | null;
-  /** Called after the merge, while the stand-in is still up. */
+  /** This is called after the merge, while the stand-in is still up. */
   finish(site: Site): Promise<void>;
 }

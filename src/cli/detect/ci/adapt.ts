@@ -19,21 +19,21 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/\$\{?RUNNER_TEMP\b\}?/g, "$$HOME"],
   // Installing a browser's libraries needs root, and GitHub's runners have those of Chromium.
   [/ --with-deps\b/g, ""],
-  // These install into the workspace's HOME when they are not root.
+  // Without root, these commands install into the workspace's HOME.
   [/^sudo (?:-[EH] )?(?=(npm|gem|pip[3x]?|python3? -m pip) (i|install) |corepack )/g, ""],
   // The runner's own PostgreSQL becomes a service, which trusts everyone.
   [/^sudo (?:-i )?(?:-i?u|--user)[ =]postgres (psql|createdb|createuser)\b/g, "$1 -h 127.0.0.1 -U postgres"],
-  // A check that fails is not to mend the files.
+  // A check that fails must not go on to fix the files.
   [/ \|\| .{0,200}\b(fix|write)\b.*$/g, ""],
   // tox builds the package itself where no other job has.
   [/ --installpkg[= ](`[^`]*`|"?\$\([^)]*\)"?|\S+)/g, ""],
-  // uv has no fallback for a Python that cannot be written to, and pip has.
+  // uv cannot install beside a read-only Python, while pip falls back to HOME.
   [/\buv pip install(?=.* --system\b)/g, "pip install"],
   [/(?<=pip install.{0,200}) --system\b/g, ""],
   [/^(?=\S+\.ps1\b)/g, "pwsh "],
-  // The workspace's HOME already has a link of that name.
+  // The workspace's HOME already has a link named corepack, which npm must overwrite.
   [/^npm (i|install) (-g|--global) corepack\S*$/g, "$& --force"],
-  // A builder runs the checks more than once in its workspace.
+  // A builder runs the checks more than once in its workspace, so the folder may exist.
   [/^mkdir (?!-)/g, "mkdir -p "],
   // Psalm and Gradle would upload their figures.
   [/ --(shepherd|scan)(?!\S)/g, ""],
@@ -41,7 +41,7 @@ const REPLACEMENTS: readonly (readonly [RegExp, string])[] = [
   [/^source \$VENV$/g, 'source "$(poetry env info --path)/bin/activate"'],
   // One run does the work of all the shards.
   [/ --(shard|partition)[= ]\S*\d+\/\d+\S*/g, ""],
-  // A workspace is no commit's range while an agent works in it.
+  // An agent's changes are not committed, so a range of commits would miss them.
   [/ --from-ref \S+ --to-ref \S+/g, " --all-files"],
 ];
 
@@ -53,7 +53,7 @@ export function adapt(text: string, env: Variables, branch: string): string {
     (result, [pattern, replacement]) => result.replace(pattern, replacement),
     named,
   );
-  // Where CI names no environment, a plugin chooses them, but only if it believes that it is in CI.
+  // If CI names no tox environment, a plugin chooses them, but only if it believes that it is in CI.
   const chosen = env.TOXENV ?? env.TOX_ENV;
   const tox = chosen ? `${plain} -e ${shellQuote(chosen)}` : `GITHUB_ACTIONS=true ${plain}`;
   return (BARE_TOX.test(plain) ? tox : plain)
@@ -69,15 +69,18 @@ const CHECKING_FORMS: readonly (readonly [RegExp, string])[] = [
   [/(?<=\bprettier .{0,200})--write\b/g, "--check"],
 ];
 
-/** A build that formats first is still the build. */
+/** This goal is dropped from a build that formats first, so that the build can be kept. */
 const FORMATTING_GOAL =
   /(?<=\b(?:mvn|gradle)w? .{0,200})(?:\S+:format|spotless:apply|spotlessApply|ktlintFormat) (?=.*\b(?:test|verify|package|install|build|check)\b)/g;
 
-/** So is one that reports to a service afterwards. */
+/** This goal is dropped from a build that reports to a service afterwards, so that the build can be kept. */
 const REPORTING_GOAL =
   /(?<=\b(?:mvn|gradle)w? (?:.{0,200} )?(?:test|verify|package|install|build|check)(?: .{0,200})?) (?:\S{1,80}:sonar|sonar(?:qube)?|coveralls(?::report|Jacoco)?)(?!\S)/g;
 
-/** The run without what rewrites files or reports, where that loses no check. A job that `judgesDiff` formats in order to check. */
+/**
+ * Drops from a `run` what rewrites files or reports, if no check is lost. A job that `judgesDiff` formats in
+ * order to check.
+ */
 export function withoutRewriting(run: string, judgesDiff: boolean): string {
   const forms = judgesDiff ? CHECKING_FORMS : [];
   return forms.reduce(

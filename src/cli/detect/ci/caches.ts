@@ -8,16 +8,16 @@ import { plain } from "./toolchains.ts";
 
 export interface Cache {
   readonly folders: readonly string[];
-  /** They are added to the inputs of the toolchain's own step. */
+  /** These inputs are added to those of the toolchain's own step. */
   readonly inputs?: Step["with"];
-  /** They follow the toolchain's step. */
+  /** These steps follow the toolchain's step. */
   readonly steps: readonly Step[];
 }
 
 const DOWNLOADS =
   /^~\/(\.npm|\.cargo\/(registry|git)|go\/pkg\/mod|\.m2\/repository|\.nuget\/packages|\.bun\/install\/cache|\.gradle\/(caches\/modules-2|wrapper)|\.cache\/(pip|uv|yarn|composer|ms-playwright|Cypress))(?=\/|$)/;
 
-/** Where the folder is missing, the action's last step fails the job. */
+/** The folder is made first, since the caching action's last step fails the job if it is missing. */
 const made = (folder: string): Step[] => [{ name: "Make the cache's folder", run: `mkdir -p ${folder}` }];
 
 export function cacheOf({ action, with: given }: CiStep, root: Folder): Cache | null {
@@ -76,7 +76,7 @@ function ownCache(path: string, key: string, restoreKeys: string): Cache | null 
   };
 }
 
-/** `hashFiles` of plain patterns is the one expression that is written anew. */
+/** Rewrites a cache's key for our workflow. `hashFiles` of plain patterns is the only expression that is kept. */
 function keyOf(key: string): string | null {
   const fixed = key.replace(HASHED_FILES, (whole, list: string) =>
     /^ *'[\w*./-]+'( *, *'[\w*./-]+')* *$/.test(list) ? "" : whole,

@@ -11,7 +11,7 @@ import { RUST } from "./toolchains.ts";
 /** A job or workflow of such a name tries the project in some special way, or does other work than checking. */
 const SPECIAL =
   /\b(bench\w*|perf\w*|fuzz\w*|codspeed|deploy\w*|release|publish|pages|preview|autofix|codeql|downstream|external|nightly|canary|legacy|old\w*|lowest|minimal|msrv|miri|cross|wasm\w*|arm\w*|musl|32|pypy|jruby|android|native|valgrind|sanitizers?|([atm]|ub)san|compat\w*|multiple|reproducible|size|disabled|qemu|min version)\b/;
-/** All jobs share one workspace, so only the main job may do this to it. */
+/** These commands disturb the one workspace that all jobs share, so only the main job may run them. */
 const DISTURBS =
   /^(mv|rm|patch|git (apply|checkout)) |^(gem|cargo) install .*(\.gem|--path)|install .*--(prod|production|omit=dev|no-dev)\b/;
 /** An action of such a name provides something that the commands after it need. */
@@ -22,7 +22,7 @@ const MAIN = /^(ci|tests?|build|main|unit|checks?|continuous integration)( tests
 const REPEATS = "repeats a check that is taken, with other options";
 
 export interface Choice {
-  /** The first is the main job. Each holds only the commands that those before it do not cover. */
+  /** The main job comes first. Each job holds only the commands that those before it do not cover. */
   readonly chosen: readonly JobPlan[];
   readonly passedOver: readonly { readonly plan: JobPlan; readonly what?: string; readonly reason: string }[];
 }
@@ -77,7 +77,7 @@ export function isTesting(plan: JobPlan): boolean {
 }
 
 function newCommands(plan: JobPlan, chosen: readonly JobPlan[]): CiCommand[] {
-  // Tests may skip what needs a service, so they are new in the first job that has one.
+  // Tests may skip cases that need a service, so they are run again in the first job that has one.
   const isFirstServed = hasServices(plan) && !chosen.some(hasServices);
   const covered = suitesOf(chosen).filter(({ role }) => !(isFirstServed && role === "test"));
   // Another leg of a chosen job adds checks, and never its own versions of the dependencies.
@@ -103,7 +103,7 @@ function lintingOf(plan: JobPlan, chosen: readonly JobPlan[]): CiCommand[] {
     .filter((command) => isNewLinter(command) || command.role === "install");
 }
 
-/** Of a job with no known check, the last thing that it does tells most, and a diff needs what made it. */
+/** Picks what to report for a job with no known check: the last thing that it does, and for a diff what made it. */
 function mainOmission({ leftOut }: JobPlan): JobPlan["leftOut"] {
   return leftOut
     .filter(({ what }) => !/GITHUB_(OUTPUT|ENV)/.test(what))
@@ -150,7 +150,7 @@ function otherPurpose(plan: JobPlan, chosen: readonly JobPlan[]): string | null 
   return plan.job.event === "push" ? "only builds, and not for pull requests" : null;
 }
 
-/** The main job is taken as it is. Another must be likely to pass beside it. */
+/** Says why a job would likely fail beside the main job, or returns null. The main job is taken as it is. */
 function conflictOf(plan: JobPlan, whole: JobPlan, chosen: readonly JobPlan[]): string | null {
   const [main] = chosen;
   if (!main) return null;

@@ -15,17 +15,17 @@ export interface Verdict {
   readonly role: Role;
   /** Two commands with the same suite check the same thing, perhaps with other options. */
   readonly suites: readonly Suite[];
-  /** It is the text of the scripts that the command runs. */
+  /** The text of the scripts that the command runs. */
   readonly scripts: string;
 }
 
 export interface Suite {
   readonly role: Role;
-  /** It names the folder and the program. */
+  /** The folder and the program, as one name. */
   readonly tool: string;
-  /** It names the script or the paths that select a part of the tests, and is empty for all of them. */
+  /** The script or the paths that select a part of the tests. It is empty for the whole suite. */
   readonly part: string;
-  /** Whether only a name tells its role. */
+  /** Whether the role was judged from a name alone. */
   readonly isNamed?: boolean;
 }
 
@@ -67,7 +67,7 @@ function installsToRun(acts: readonly Act[]): boolean {
 interface Descent {
   readonly seen: Set<string>;
   readonly depth: number;
-  /** It is the name of the script that holds the calls. */
+  /** The name of the script that holds the calls. */
   readonly script: string;
 }
 
@@ -78,7 +78,7 @@ function actsOf(calls: readonly Call[], start: string, root: Folder, descent: De
     if (words[0] === "cd" && /^[\w./-]+$/.test(words[1] ?? ""))
       directory = posix.join(directory, words[1] ?? "");
     const line = lineOf(words);
-    // A repository's `./build` is not Python's.
+    // A repository's own `./build` is not the Python tool of that name.
     const role = words[0] === "./build" ? "unknown" : words.length > 0 ? roleOfLine(line) : "noise";
     const scripts = role === "unknown" && descent.depth < MAX_DEPTH ? scriptsOf(words, directory, root) : [];
     if (scripts.length === 0) {

@@ -43,7 +43,7 @@ export interface Combined {
 export function combine(chosen: readonly JobPlan[], order: readonly Source[]): Combined {
   const plans = chosen.map((plan) => ({
     ...plan,
-    // Another job may need what one removes to save time.
+    // `composer remove` saves one job time, but may remove what another job needs.
     commands: plan.commands
       .filter(({ text }) => chosen.length === 1 || !text.startsWith("composer remove"))
       .map((command) => settled(command, plan, chosen)),
@@ -103,7 +103,7 @@ function installOf({ text, directory, env }: CiCommand): string {
   return `${directory} ${installerOf(text) ?? text} ${env.BUNDLE_GEMFILE} ${env.BUNDLE_WITH} ${env.BUNDLE_WITHOUT}`;
 }
 
-/** What comes after a check stays after it, unless it installs something that the job has not built. */
+/** A command that follows a check stays out of `setup`, unless it installs something that the job has not built. */
 function isSetup(command: CiCommand, { commands }: JobPlan): boolean {
   const earlier = commands.slice(0, commands.indexOf(command));
   if (command.role !== "install" && command.role !== "alters")

@@ -4,7 +4,7 @@ import { holds, interpolate } from "../../../expressions/evaluate.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 
-/** These stand in a text for a secret, and for a value that only a run has. Both are plain words to a shell. */
+/** These words take the place of a secret, and of a value that only a run has. Both are plain words to a shell. */
 export const SECRET = "__SECRET__";
 export const UNKNOWN = "__UNKNOWN__";
 
@@ -13,7 +13,7 @@ export const HASHED_FILES = /__UNKNOWN__<([^<>]*)>/g;
 
 const MAX_TEXT = 16_000;
 const MAX_EXPRESSION = 600;
-/** Nested, each of these calls multiplies the length of a text. */
+/** Each of these calls can multiply the length of a text when they are nested. */
 const GROWING_CALL = /\b(format|toJSON|join)\s*\(/gi;
 const MAX_GROWING_CALLS = 3;
 
@@ -27,7 +27,7 @@ export interface Scope {
   readonly branch: string;
   readonly env: Variables;
   readonly inputs: Readonly<Record<string, unknown>>;
-  /** It is null where another job computes the matrix. */
+  /** The matrix is null if another job computes it. */
   readonly matrix: Readonly<Record<string, unknown>> | null;
   readonly job?: unknown;
   readonly actionPath?: string;
@@ -47,7 +47,10 @@ export function fillAll(templates: Variables, scope: Scope): Variables {
   return Object.fromEntries(Object.entries(templates).map(([name, text]) => [name, fill(text, scope)]));
 }
 
-/** As `fill`, but a text that is one expression keeps its type. What cannot be known is undefined. */
+/**
+ * Works like `fill`, but a text that is one expression keeps its type. A value that cannot be known is
+ * undefined.
+ */
 export function fillValue(value: unknown, scope: Scope): unknown {
   if (typeof value !== "string") return value;
   const whole = /^\$\{\{((?:(?!\}\}).)*)\}\}$/s.exec(value.trim())?.[1];
@@ -89,7 +92,7 @@ function valueOf(source: string, scope: Scope): string {
   try {
     const value = interpolate(`\${{ ${source} }}`, contextsOf(scope));
     const needsRun = OF_A_RUN.test(source) || (scope.matrix === null && source.includes("matrix."));
-    // A choice such as `vars.NODE || 22` has an answer all the same.
+    // An expression with a fallback, such as `vars.NODE || 22`, has a value even without a run.
     return needsRun && !source.includes("||") ? UNKNOWN : value;
   } catch {
     return UNKNOWN;

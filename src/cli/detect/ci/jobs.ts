@@ -44,7 +44,7 @@ export interface Source {
 
 export interface CiStep {
   readonly name: string;
-  /** It is in lower case and has no ref. A `run` has none. */
+  /** The action's name, in lower case and without its ref. It is empty for a `run`. */
   readonly action: string;
   readonly ref: string;
   readonly with: Variables;
@@ -52,10 +52,10 @@ export interface CiStep {
   readonly shell: string;
   readonly directory: string;
   readonly env: Variables;
-  /** These are the names in `env` that the step sets itself. */
+  /** The names in `env` that the step sets itself. */
   readonly ownNames: readonly string[];
   readonly mayFail: boolean;
-  /** Whether its `if` asks for an output that only a run has, and that tells more than which files changed. */
+  /** Whether the step's `if` needs an output that only a run has, other than which files changed. */
   readonly isUnsure: boolean;
 }
 
@@ -66,12 +66,12 @@ export interface CiJob {
   readonly needs: readonly string[];
   readonly steps: readonly CiStep[];
   readonly services: Services;
-  /** Each is a service's name, and a clause on what it has lost. */
+  /** Each pair is a service's name, and a clause on what it has lost. */
   readonly serviceGaps: readonly (readonly [string, string])[];
   readonly inContainer: boolean;
   readonly onArm: boolean;
   readonly minutes: number;
-  /** It says why the job cannot stand for a check, whatever its steps are. */
+  /** Why the job cannot serve as a check, whatever its steps are. */
   readonly unfit: string | null;
 }
 
@@ -205,7 +205,7 @@ function openSteps(
         env: scope.env,
         ownNames: Object.keys(step.env),
         isUnsure: /\.outputs\./.test(step.if ?? "") && !/change|filter|cache/i.test(step.if ?? ""),
-        // A later step may fail the job in its place.
+        // A step that continues on error still counts if a later step reads its outcome.
         mayFail:
           fill(step["continue-on-error"] ?? "", scope) === "true" &&
           !steps.some((other) => other.if?.includes(`steps.${step.id}.outcome`)),

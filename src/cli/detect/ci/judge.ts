@@ -16,11 +16,11 @@ const OPTIONAL_SECRET =
 const CHORE =
   /(\b|_)(clean\w*|report\w*|\w*cov|cover(age)?|summary|badges?|comment|notify|start|stop|wait\w*|serve|gen(erate)?|codegen|update|bump|sync|format|fmt|migrat\w+|seed|create|init|download|fetch|config(ure)?|pack(age)?|print|show|display|dump|info|versions?|changelog)(\b|_)/i;
 
-/** The runners or the guess have these, whatever installs them in CI. */
+/** The runners or the guessed steps provide these programs, however CI installs them. */
 const AT_HAND =
   /^(c?make|ninja|gcc|clang|swift|bazel(isk)?|node|npm|yarn|pnpm|bun|python3?|pip|poetry|uv|go|cargo|php|composer|ruby|bundle|gradle|mvn|dotnet|git|bash|test|build|check|lint)$/;
 
-/** A program that nothing else explains is what its step's name says, or a linter if its job lints. */
+/** Judges a statement. An unknown program takes its role from its step's name, or is a linter if its job lints. */
 export function judge(
   { calls, text }: Statement,
   [step, job]: readonly [string, string],
@@ -98,7 +98,10 @@ export function missingFile(words: readonly string[], leftOut: readonly { what: 
   return file ? `needs ${file}, which only a command that is left out writes` : null;
 }
 
-/** An action or a command that installs a program mostly bears its name. */
+/**
+ * Finds a program whose installation was left out. An action or command that installs one is mostly named
+ * after it.
+ */
 export function missingProgram(
   words: readonly string[],
   leftOut: readonly { what: string; check?: Role }[],

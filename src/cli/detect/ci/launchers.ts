@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 
-/** Each runs the program that is named after it and its own options. */
+/** Each of these launchers runs the program that follows its own options. */
 const RUNNER =
   /^(?:env|time|exec|command|nice|xvfb-run|cross-env|dotenv|nyc|c8|npx|pnpx|bunx|uvx|retry|timeout(?: -\S+)* \d\S*|(?:npm|pnpm|yarn|bundle|composer(?: global)?) (?:exec|dlx)|bun x|(?:uv|uv tool|poetry|pdm|pipenv|pipx|pixi|rye|coverage|dotnet tool) run|go tool|go run(?= \S+\.\S+\/)|python[\d.]*(?= (?:-\S+ |-[WX] \S+ )*-\w*m )|php(?= (?:-d ?\S+ )*\S*(?:vendor\/|\.phar|artisan|bin\/|tools\/))) /;
 const OPTION_WITH_VALUE =

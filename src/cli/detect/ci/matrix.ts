@@ -18,7 +18,7 @@ const UNUSUAL =
 const USUAL = /^(stable|lts\/\*|highest|locked)$/;
 const VERSION = /^\D{0,8}(\d+(?:\.\d+)*)(\.[x*])?$/;
 
-/** Legs that differ in one of these do different work, and not the same work elsewhere. */
+/** Legs that differ in one of these words do different work, not the same work on another platform. */
 const TASK = /lint|typ(e|ing)|mypy|format|fmt|style|clippy|check|^tests?$|unit/i;
 const PART = /^(.*dir(ectory)?|folder|package|module|service|app|crate)$/i;
 
@@ -66,7 +66,10 @@ export function distinctWork(
 
 type Axis = readonly [key: string, values: readonly unknown[]];
 
-/** As GitHub does: an entry of `include` extends each leg whose own values it keeps, or else is a new leg. */
+/**
+ * Expands as GitHub does: an entry of `include` extends each leg whose own values it keeps, or else is a new
+ * leg.
+ */
 function expand(axes: readonly Axis[], include: readonly Leg[], exclude: readonly Leg[]): Leg[] {
   const agrees = (leg: Leg, entry: Leg, keys: readonly string[]): boolean =>
     keys.every((key) => !(key in entry) || isDeepStrictEqual(leg[key], entry[key]));
@@ -89,7 +92,7 @@ function expand(axes: readonly Axis[], include: readonly Leg[], exclude: readonl
   ];
 }
 
-/** How odd each value of a key is. The best is the newest version that has settled, or else the first value. */
+/** Ranks a key's values from the most ordinary, which is the newest settled version or else the first value. */
 function ranksOf(key: string, all: readonly Leg[], axis: unknown): Map<string, number> {
   const values = [...new Set(all.filter((leg) => key in leg).map((leg) => JSON.stringify(leg[key])))];
   const plain = (value: string): string => value.replaceAll('"', "");

@@ -1,10 +1,10 @@
-/** A script that both checks and does harm, as the commands that it chains. */
+/** Splits a script that both checks and does harm into the commands that it chains. */
 
 import type { Folder } from "../guess/guess.ts";
 import { scriptsOf } from "./scripts.ts";
 import { statementsOf } from "./shell.ts";
 
-/** These put the package's programs on PATH, as running its script would. */
+/** These launchers put the package's programs on PATH, as running its script would. */
 const LAUNCHERS = new Map([
   ["npm", "npx"],
   ["npx", "npx"],
@@ -14,7 +14,7 @@ const LAUNCHERS = new Map([
 ]);
 const NEEDS_NO_LAUNCHER = /^(\w+=|\.?\/|(npm|npx|pnpm|yarn|bun|node|bash|sh|git|echo|rm|cp|mkdir)\b)/;
 
-/** The result is shell text, or null if the words run no such script. */
+/** Returns the script's commands as shell text, or null if the words run no such script. */
 export function partsOf(words: readonly string[], directory: string, root: Folder): string | null {
   if (/^(make|just)$/.test(words[0] ?? "")) return targetsOf(words, directory, root);
   const launcher = LAUNCHERS.get(words[0] ?? "");

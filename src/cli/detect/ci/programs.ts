@@ -15,7 +15,7 @@ export const OBSTACLES = {
   locks: "makes files read-only, where an agent must write",
 } as const;
 
-/** What `alters` the dependencies is an install too, but marks a job that tries another combination. */
+/** A command that `alters` the dependencies is an install too, but marks a job that tries another combination. */
 export type Role =
   (typeof CHECKS)[number] | keyof typeof OBSTACLES | "install" | "alters" | "noise" | "unknown";
 
@@ -23,7 +23,7 @@ const CHECK_FLAG = String.raw` (--check\S*|--diff|--dry-run|--list-different|--v
 const MAVEN = String.raw`mvn[wd]?\b.*`;
 const GRADLE = String.raw`gradlew?\b.*[ :]`;
 
-/** These move files and text about, or report. They serve a check, and are none. */
+/** These programs move files and text about, or report. They serve a check, but are not checks themselves. */
 export const HELPER =
   /^(\w+=\S* )*(mkdir|cp|mv|rm|ln|chmod|touch|curl|wget|tar|(un|g)?zip|7z|sleep|git|find|sed|awk|jq|grep|ping|openssl|coverage|lcov|gcovr?|genhtml|grcov|reportgenerator|kill|pkill)\b/;
 
@@ -186,7 +186,7 @@ const RULES: readonly Rule[] = [
     cargo( hack)? (build|check|doc)
     mix compile`,
   ),
-  // Whatever else is told to publish does so, wherever its options stand.
+  // Any other program that is told to publish counts as publishing, wherever its options stand.
   rule(
     "publishes",
     String.raw`

@@ -18,7 +18,7 @@ const MAX_WORKFLOWS = 100;
 /** Scripts are read again for each command that calls them, and this bounds the whole work. */
 const MAX_CHARACTERS_READ = 40_000_000;
 
-/** A limit of CI counts from here, since many are only a generous guess. */
+/** CI's time limit is taken over only from this length on, since many limits are just a generous guess. */
 const LONG_MINUTES = 60;
 const MAX_MINUTES = 180;
 
@@ -26,7 +26,7 @@ const PREPARES_MACHINE =
   /^sudo (locale-gen|systemctl start|service|sysctl|\/etc\/init\.d\/\w+) [\w .=-]{1,80}$/;
 
 export interface LeftOut extends Source {
-  /** It is the start of a command or an action's name, and null for the whole job. */
+  /** The start of a command, or an action's name. It is null if the whole job is left out. */
   readonly what: string | null;
   readonly reason: string;
 }
@@ -36,9 +36,9 @@ export interface Ci extends Combined {
   /** These kinds of check could not be taken from CI, and are left to the guess. */
   readonly lacks: readonly Role[];
   readonly runMinutes: number | null;
-  /** It is a clause that says why the tests seem to need Docker. */
+  /** A clause that says why the tests seem to need Docker. */
   readonly docker: string | null;
-  /** These are the workflows that check the code, whether or not their commands could be taken. */
+  /** The workflows that check the code, whether or not their commands could be taken. */
   readonly workflows: readonly string[];
   readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
@@ -124,7 +124,7 @@ function lacking(chosen: readonly JobPlan[], plans: readonly JobPlan[]): readonl
 
 function dockerReason(plans: readonly JobPlan[]): string | null {
   const testing = plans.filter((plan) => isTesting(plan) || /test/i.test(plan.job.source.job));
-  // What follows the tests that are kept builds or ships an image.
+  // A Docker command after the kept tests builds or ships an image, so the tests do not need it.
   const found = testing
     .flatMap((plan) => plan.leftOut.filter(({ isLate, check }) => !isLate || check || !has(plan, "test")))
     .find(({ reason }) => reason === OBSTACLES.docker);

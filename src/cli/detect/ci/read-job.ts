@@ -20,13 +20,13 @@ export const UNKNOWN_ACTION = "is an action that Slicewise does not know";
 
 export interface JobPlan extends Omit<Reading, "carried"> {
   readonly job: CiJob;
-  /** Whether it checks the repository out. One that does not only labels, comments or reports. */
+  /** Whether the job checks the repository out. A job that does not can only label, comment or report. */
   readonly readsCode: boolean;
-  /** Whether it works in a folder that the repository does not have. */
+  /** Whether the job works in a folder that the repository does not have. */
   readonly generates: boolean;
-  /** Each is listed under the name of the step that it belongs to. */
+  /** Each cache is listed under the name of the step that it belongs to. */
   readonly caches: ReadonlyMap<string, Cache>;
-  /** It says why none of the job's commands can be used. */
+  /** Why none of the job's commands can be used. */
   readonly unfit: string | null;
 }
 
@@ -113,7 +113,7 @@ export function readJob(job: CiJob, root: Folder, branch: string): JobPlan {
   };
 }
 
-/** What a job runs is a check, unless an install still follows and no check has begun. */
+/** Counts a job's unknown commands as checks, unless an install still follows and no check has begun. */
 function withOtherChecks(commands: readonly CiCommand[]): CiCommand[] {
   const first = commands.findIndex(({ role }) => isCheck(role));
   const installed = commands
@@ -124,7 +124,7 @@ function withOtherChecks(commands: readonly CiCommand[]): CiCommand[] {
   );
 }
 
-/** In CI the job's image holds Playwright's browsers. */
+/** Adds an install of Playwright's browsers, which in CI come with the job's image. */
 function withBrowsers(commands: readonly CiCommand[]): CiCommand[] {
   const first = commands.find(({ suites }) => suites.some(({ tool }) => tool.endsWith(" playwright")));
   if (!first || commands.some(({ text, scripts }) => /playwright install/.test(text + scripts)))

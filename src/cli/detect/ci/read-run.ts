@@ -26,16 +26,16 @@ const WAITING = /^(sleep|wait-on|npx wait-on|curl|timeout|until|while)\b/;
 const DAEMON = /^(tmux new\S* .*-d|\S+ .*--daemonize)\b/;
 
 export interface CiCommand extends Shell, Verdict {
-  /** Whether nothing is known of it, and nothing speaks against its being a check. */
+  /** Whether the command is unknown, and nothing speaks against its being a check. */
   readonly mayCheck: boolean;
 }
 
 export interface Omission {
   readonly what: string;
   readonly reason: string;
-  /** It is the kind of check that is lost, if any. */
+  /** The kind of check that is lost, if any. */
   readonly check?: Role;
-  /** Whether it comes after every check that is kept. */
+  /** Whether the omitted command comes after every check that is kept. */
   isLate: boolean;
 }
 
@@ -45,7 +45,7 @@ export interface Reading {
   readonly steps: Step[];
   readonly services: Record<string, Services[string]>;
   readonly checkout: Partial<Checkout>;
-  /** These are the system packages that CI installs. */
+  /** The system packages that CI installs. */
   readonly packages: string[];
   readonly leftOut: Omission[];
   /** These statements outlast their step in CI: additions to PATH, and programs left running. */

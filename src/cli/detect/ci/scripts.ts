@@ -6,7 +6,7 @@ import type { Folder } from "../guess/guess.ts";
 
 export interface Script {
   readonly name: string;
-  /** It is shell text, and empty if the script cannot be read. */
+  /** The script's shell text, which is empty if it cannot be read. */
   readonly body: string;
   readonly directory: string;
 }
@@ -113,7 +113,7 @@ function composerScript(args: readonly string[], directory: string, root: Folder
   return [{ name, body: `${shell} ${args.slice(args.indexOf(name) + 1).join(" ")}`, directory }];
 }
 
-/** As in `lint:: ; golint`, which a `define` may indent. */
+/** Matches a recipe on its rule's own line, such as `lint:: ; golint`, which a `define` may indent. */
 const INLINE_RECIPE = /^ {0,16}([\w/.-]{1,100}::?[^;=#\n]{0,200});/gm;
 
 /** Make and just write a rule alike: a name, a colon, what it depends on, and indented lines. */

@@ -191,7 +191,7 @@ export function servicesOfCommand(
   };
 }
 
-/** The result is empty if the service cannot be written safely. */
+/** Returns nothing for a service that cannot be written safely into the workflow. */
 function safeService(
   name: string,
   image: string,

@@ -5,7 +5,7 @@ import { forEachChild, parse, type SyntaxNode } from "unbash";
 export interface Call {
   /** The words have lost their quotes. Variables are not expanded. */
   readonly words: readonly string[];
-  /** Whether it runs only under some condition, such as in an `if` or a function. */
+  /** Whether the call runs only under some condition, such as in an `if` or a function. */
   readonly isConditional: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface Statement {
    */
   readonly form: "command" | "compound" | "state" | "background";
   readonly calls: readonly Call[];
-  /** Whether its failure is ignored, as by `|| true`. */
+  /** Whether the statement's failure is ignored, as by `|| true`. */
   readonly mayFail: boolean;
 }
 
@@ -26,17 +26,17 @@ const STATE = /^(export|source|\.|unset|ulimit|umask|shopt|eval|declare|readonly
 /** Statements that read each other's exit status mean something only together. */
 const ENTANGLED = /\$\?|\bset \+e|\btrap |PIPESTATUS/;
 
-/** The result is null if the text is not bash. */
+/** Returns null if the text is not bash. */
 export function statementsOf(source: string): Statement[] | null {
   const script = parse(source);
   if (script.errors?.length) return null;
-  // A program shares its variables, and a here-document's body lies outside its statement.
   const forms = script.commands.map(({ command }) =>
     command.type === "Command" && !command.name ? "assignment" : command.type,
   );
   const isProgram =
     forms.includes("Function") ||
     (forms.includes("assignment") && forms.some((form) => /If|For|While|Case/.test(form)));
+  // Such a script stays whole: its statements share variables, or a here-document's body lies outside them.
   if (isProgram || ENTANGLED.test(source) || /<<(?!<)/.test(source)) {
     return [{ text: source.trim(), form: "compound", calls: callsIn(script), mayFail: false }];
   }

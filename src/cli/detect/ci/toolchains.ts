@@ -10,14 +10,17 @@ export const RUST = "Set up Rust";
 /** With no toolchain named, the action takes that of rust-toolchain.toml, or else stable. */
 const USUAL_RUST: Step = { name: RUST, uses: ACTIONS.rustFromFile, with: { cache: false, rustflags: "" } };
 
-/** A version, a range, a list of names or a path in the repository. It can hold no address and no expression. */
+/**
+ * A plain input is a version, a range, a list of names or a path in the repository, and never an address or
+ * an expression.
+ */
 const PLAIN_INPUT = /^(?!\/|.*(\.\.|\/\/))[\w .,:*^~<>=|@+/\n-]{1,300}$/s;
 
 /** Some actions install and run any package or repository that is named in place of a version or a tool. */
 const FOREIGN_CODE = /(?<!^lts)\/|\b(npm|git|github|file):/;
 
 interface Toolchain {
-  /** The guess names its step for the same tool alike. */
+  /** The tool's name, which must match the one in the guessed step for the same tool. */
   readonly tool: string;
   readonly uses: string;
   /** These actions do the same work, besides the one in `uses`. */
@@ -104,7 +107,7 @@ const TOOLCHAINS: readonly Toolchain[] = [
   { tool: "protoc", uses: ACTIONS.protoc, inputs: ["version"] },
 ];
 
-/** It is null if the action sets up no known toolchain, and empty if the guess's step serves better. */
+/** Returns null if the action sets up no known toolchain, and no steps if the guessed step serves better. */
 export function toolchainSteps(step: CiStep, root: Folder): Step[] | null {
   const { action, ref, with: given } = step;
   if (/rust-toolchain$|^actions-rs\/toolchain$|\/setup-rust(-action)?$/.test(action)) {
@@ -160,7 +163,7 @@ export function rustupStep(words: readonly string[], root: Folder): Step | null 
   return rustStep(toolchain, / (?:-c|--component)[ =](\S+)/.exec(line)?.[1] ?? "", "", root);
 }
 
-/** One step stands for several of one toolchain. The first that names a toolchain decides which. */
+/** Merges several steps for Rust into one. The first step that names a toolchain decides which is used. */
 export function mergeRust(steps: readonly Step[]): Step {
   return withLists(steps.find((step) => step.with?.toolchain) ?? USUAL_RUST, steps);
 }
@@ -190,7 +193,7 @@ export function withVersionsOf(job: readonly Step[], step: Step): Step {
 }
 
 function rustStep(toolchain: string | undefined, components: string, target: string, root: Folder): Step {
-  // That file outranks the default that CI's step sets.
+  // A rust-toolchain file outranks the default that CI's step sets.
   const isPinned = root.has("rust-toolchain.toml") || root.has("rust-toolchain");
   const named = isPinned && !toolchain?.startsWith("nightly") ? "" : (toolchain ?? "");
   const inputs = plain({ toolchain: named, components, target }, ["toolchain", "components", "target"]);

@@ -91,7 +91,7 @@ function toRegExp(pattern: string): RegExp | null {
     return token.length > 2 ? token : (escaped ?? token).replace(/\W/, "\\$&");
   });
   try {
-    // One with nothing before it to repeat would not compile.
+    // A `?` or `+` with nothing before it to repeat would not compile.
     return new RegExp(`^${source.replace(/(?<=^|(?<!\\)[*?+])[?+]+/g, "")}$`);
   } catch {
     // A range such as [z-a] is no pattern.

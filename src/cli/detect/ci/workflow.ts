@@ -7,7 +7,7 @@ import { triggersSchema } from "./triggers.ts";
 
 const MAX_KIB = 256;
 
-/** Its message is a clause that says why a workflow is passed over. */
+/** The message is a clause that says why a workflow is passed over. */
 export class Unreadable extends Error {}
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);

@@ -12,7 +12,7 @@ const TEST_PACKAGE = /Microsoft\.NET\.Test\.Sdk|MSTest|xunit|NUnit|TUnit|<IsTest
 export const dotnet: Ecosystem = { markers: [SOLUTION, PROJECT], guess };
 
 function guess(project: Folder, root: Folder): Guess {
-  // Of several, the shortest name is usually the whole product's.
+  // Among several solutions or projects, the shortest name is usually the whole product's.
   const [target] = [SOLUTION, PROJECT].flatMap((pattern) =>
     project.files.filter((path) => pattern.test(path)).sort((left, right) => left.length - right.length),
   );

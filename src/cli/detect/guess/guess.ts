@@ -1,11 +1,11 @@
 /** A folder of a repository. Paths are relative to it. */
 export interface Folder {
-  /** From the repository's root, with a slash at the end. Empty for the root itself. */
+  /** The path from the repository's root, with a final slash. It is empty for the root itself. */
   readonly path: string;
-  /** At every depth. */
+  /** The folder's files, at every depth. */
   readonly files: readonly string[];
   has(path: string): boolean;
-  /** Empty if there is no such file. */
+  /** A file that does not exist reads as empty. */
   read(path: string): string;
 }
 
@@ -23,7 +23,7 @@ export interface Step {
  * under HOME. So whatever installs a program for the whole machine is a step.
  */
 export interface Guess {
-  /** Such as "Node.js with pnpm". */
+  /** The kind of project, such as "Node.js with pnpm". */
   readonly name: string;
   readonly steps: readonly Step[];
   readonly setup: readonly string[];

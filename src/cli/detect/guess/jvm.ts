@@ -3,7 +3,7 @@ import { type Ecosystem, type Folder, type Guess, NOTHING, type Step, versionFil
 
 /** The long-term releases that Temurin still builds. */
 const JDKS = [8, 11, 17, 21, 25];
-/** Most plugins need this one, and it still compiles for Java 8. */
+/** Most plugins need this JDK, and it still compiles for Java 8. */
 const USUAL_JDK = 17;
 
 const GRADLE_SCRIPTS = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];

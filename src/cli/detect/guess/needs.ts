@@ -13,7 +13,7 @@ const CHECKOUT_BRINGS: Record<keyof Checkout, string> = {
   lfs: "the files that Git LFS stores",
 };
 
-/** `doctor` fetches each of them from GitHub. */
+/** The number is limited because `doctor` fetches each file from GitHub. */
 const MAX_TELLING_FILES = 40;
 
 const NOT_THE_PRODUCT =
@@ -26,7 +26,7 @@ const NODE = /^package\.json$/;
 
 interface Sign {
   readonly need: "history" | "lfs" | "docker";
-  /** It is matched against a file's name. */
+  /** This pattern is matched against a file's name. */
   readonly file: RegExp;
   readonly text: RegExp;
 }
@@ -62,9 +62,9 @@ const SIGNS: readonly Sign[] = [
 ];
 
 export interface RepositoryNeeds {
-  /** It holds only the options that differ from the defaults. */
+  /** The options of `checkout` that differ from the defaults. */
   readonly checkout: Partial<Checkout>;
-  /** Each is a clause, such as "pyproject.toml has hatch-vcs". */
+  /** Each reason is a clause, such as "pyproject.toml has hatch-vcs". */
   readonly reasons: Readonly<Partial<Record<keyof Checkout | "docker", string>>>;
 }
 

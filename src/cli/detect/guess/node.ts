@@ -13,7 +13,7 @@ const LOCKFILES = [
   ["npm", "npm-shrinkwrap.json"],
 ] as const;
 
-/** Of each list, the first script that there is. The build comes first, since the others may need its output. */
+/** The first script that exists is taken from each list. The build leads, since the others may need its output. */
 const CHECKS = [["build"], ["lint"], ["typecheck", "type-check", "check-types"]];
 const TESTS = ["test:ci", "test", "test:unit"];
 
@@ -38,7 +38,7 @@ type Manifest = z.infer<typeof manifestSchema>;
 
 interface Manager {
   readonly name: (typeof LOCKFILES)[number][0];
-  /** From `packageManager`. */
+  /** The version that `packageManager` names. */
   readonly version: string | undefined;
   readonly lockfile: string | undefined;
 }
@@ -101,14 +101,14 @@ function nodeStep(project: Folder, root: Folder, { engines, volta }: Manifest): 
   return { name: "Set up Node.js", uses: ACTIONS.node, with: { ...version, "package-manager-cache": false } };
 }
 
-/** Without a lockfile, none is written: it would look like a part of the repository to an agent. */
+/** If the project has no lockfile, the install writes none: an agent would take it for a part of the repository. */
 function installation(
   project: Folder,
   root: Folder,
   { name, version, lockfile }: Manager,
 ): { steps: Step[]; install: string } {
   const locked = lockfile === undefined ? "" : project.read(lockfile);
-  // Not Corepack, which Node.js 25 dropped.
+  // npm installs the package manager, since Node.js 25 dropped Corepack.
   const global = (spec: string): Step[] => [{ name: `Set up ${name}`, run: `npm install --global ${spec}` }];
   switch (name) {
     case "npm":

@@ -4,7 +4,7 @@ import { type Ecosystem, type Folder, type Guess, NOTHING, type Step, versionFil
 
 const DEFAULT_PHP = "8.4";
 
-/** Each runs where its package is required and one of its config files is there. */
+/** A linter runs if its package is required and one of its config files exists. */
 const LINTERS: readonly (readonly [dependency: RegExp, config: RegExp, command: string])[] = [
   [/^laravel\/pint$/, /^composer\.json$/, "pint --test"],
   [/\/php-cs-fixer$/, /^\.php-cs-fixer(\.dist)?\.php$/, "php-cs-fixer fix --dry-run --diff"],
@@ -75,7 +75,7 @@ function phpStep(project: Folder, root: Folder, manifest: Manifest, packages: re
   };
 }
 
-/** The default, unless the range ends below it or starts above it. Then it is the last version named. */
+/** Returns the default version, or the last version that the range names if the default lies outside it. */
 function versionWithin(range: string): string {
   const last = range.split("|").at(-1) ?? "";
   const [, operator, major, minor = "0", patch] = /(>=?|\^|~)? *(\d+)(?:\.(\d+))?(\.\d+)?/.exec(last) ?? [];

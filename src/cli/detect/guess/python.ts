@@ -13,7 +13,7 @@ const REQUIREMENTS =
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
 const PYTEST_FILE = /(^|\/)(conftest\.py|pytest\.ini|pytest\.toml)$/;
 
-/** It is a part of other names too, but those plugins bring it along. */
+/** This also matches the names of pytest's plugins, which is right, since they install it. */
 const PYTEST = /\bpytest\b/;
 
 const table = z.record(z.string(), z.unknown());
@@ -88,7 +88,7 @@ function guess(project: Folder, root: Folder): Guess {
   };
 }
 
-/** Or what is wrong with it. */
+/** Returns the parsed file, or else what is wrong with it. */
 function readPyproject(project: Folder): Pyproject | string {
   try {
     const { data, error } = pyprojectSchema.safeParse(parse(project.read("pyproject.toml")));
@@ -190,7 +190,7 @@ function forTests(lists: Readonly<Record<string, unknown>> = {}): Record<string,
   );
 }
 
-/** Python's arguments. pytest also runs unittest's tests, so it is the answer in any doubt. */
+/** Returns the arguments with which Python runs the tests. In doubt that is pytest, which also runs unittest's. */
 function runnerOf(project: Folder, tests: readonly string[], declared: string): string {
   const settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map((file) => project.read(file));
   if (

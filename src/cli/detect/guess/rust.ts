@@ -20,7 +20,7 @@ function rustStep(project: Folder, root: Folder): Step {
   const name = "Set up Rust";
   const pinning = [project, root].find((dir) => dir.has("rust-toolchain.toml") || dir.has("rust-toolchain"));
   if (!pinning) return { name, run: "rustup default stable" };
-  // With no name, it installs the one that the file asks for.
+  // With no toolchain named, rustup installs the one that the rust-toolchain file asks for.
   const run = "rustup toolchain install --no-self-update";
   return pinning.path ? { name, run, "working-directory": pinning.path } : { name, run };
 }

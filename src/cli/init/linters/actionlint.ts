@@ -8,12 +8,12 @@ import { type HouseRules, indentOf } from "./detect.ts";
 
 export const ACTIONLINT_CONFIGS = [".github/actionlint.yaml", ".github/actionlint.yml"] as const;
 
-/** The key is newer than actionlint 1.7.12. A config may also list the only variables that exist. */
+/** actionlint 1.7.12 does not know `cache-mode`, and refuses any variable that a config's own list lacks. */
 export const ACTIONLINT_IGNORES = ['unexpected key "cache-mode"', "undefined configuration variable"];
 
 const configSchema = z.looseObject({ paths: z.record(z.string(), z.unknown()).nullish() }).nullish();
 
-/** The config with an entry for the workflow, and not one other byte changed. Null if that cannot be done. */
+/** Adds an entry for the workflow to the config, and changes no other byte. Returns null if that cannot be done. */
 export function withWorkflowIgnored(text: string, { linters, indent }: HouseRules): string | null {
   const { value, problem } = readYaml(text);
   const before = configSchema.safeParse(value);

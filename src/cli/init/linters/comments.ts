@@ -2,7 +2,7 @@
 
 import type { HouseRules, Linter } from "./detect.ts";
 
-/** Each holds from its own line on, so the checkers that would object to the others come first. */
+/** A directive holds from its own line on, so the checkers that would object to the other lines come first. */
 const DIRECTIVES: readonly (readonly [Linter, string])[] = [
   ["editorconfig", "# editorconfig-checker-disable-file"],
   ["cspell", "# cspell:disable"],
@@ -11,7 +11,7 @@ const DIRECTIVES: readonly (readonly [Linter, string])[] = [
   ["deno", "# deno-fmt-ignore-file"],
 ];
 
-/** Each must be the last line before `---`, so only the first that applies is written. */
+/** A formatter's directive must be the last line before `---`, so only the first that applies is written. */
 const FORMATTERS: readonly (readonly [Linter, string])[] = [
   ["dprint", "# pretty-yaml-ignore"],
   ["prettier", "# prettier-ignore"],

@@ -1,9 +1,9 @@
-/** Which of the tools that read every file of a repository it runs. */
+/** Finds which linters a repository runs, among those that read every file. */
 
 import type { Folder } from "../../detect/guess/guess.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../shared/installation.ts";
 
-/** These run many linters, and need not name any. */
+/** These suites run many linters, and need not name any. */
 const SUITE = /super-linter|mega-?linter|\.trunk\//i;
 
 const SIGNS = {
@@ -47,7 +47,7 @@ export function lintersOf(tree: Folder): Set<Linter> {
 
 export interface HouseRules {
   readonly linters: ReadonlySet<Linter>;
-  /** It is whole comment lines, or empty. */
+  /** The header is whole comment lines, or empty. */
   readonly licenceHeader: string;
   /** One level of indentation in the repository's workflows. */
   readonly indent: string;
