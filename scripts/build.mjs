@@ -21,7 +21,7 @@ const keepImports = {
   },
 };
 
-/** Zod's messages in other languages would be almost half of the Action. English is imported by itself. */
+/** Drops Zod's translations, which would be almost half of the Action. Zod imports English separately. */
 const withoutLocales = {
   name: "without-locales",
   setup(bundler) {

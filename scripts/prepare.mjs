@@ -8,8 +8,8 @@ const { npm_command: command, npm_config_global: isGlobal, npm_config_location: 
 if (has("node_modules/esbuild")) {
   await import("./build.mjs");
 } else if (!has("dist/cli/main.js") && (command === "pack" || isGlobal === "true" || location === "global")) {
-  // Going on would make a package with no bin. npm passes --global on to the install that should fetch a
-  // git URL's compiler, and that then links the global name to a clone which is about to be deleted.
+  // Going on would make a package with no bin. For a git URL, npm passes --global on to the inner install
+  // that should fetch the compiler, which instead links the global name to a clone that is about to be deleted.
   console.error(`Slicewise is not built, and its build tools are not installed.
 In a checkout, run \`npm ci\` first.
 npm cannot build a git URL during a global install, so pack it first:
