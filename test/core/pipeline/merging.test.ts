@@ -38,12 +38,18 @@ const sharedWithRedPull: Change = (scene) => {
 };
 
 table("the merge", loneSlice, [
-  ["waits until GitHub shows the green gate", [checksLag], NOT_YET],
+  ["waits until GitHub shows the green gate", [checksLag], { ...NOT_YET, mergeAwaitsChecks: true }],
   [
     "is held by another pull request on the same commit",
     [sharedWithRedPull],
     { phase: "land", asks: "#10 is held by #11" },
   ],
+  [
+    "names that pull request though GitHub's title names another",
+    [sharedWithRedPull, checksLag, gate("failure", { title: "#12: Held by B1" })],
+    { phase: "land", asks: "#10 is held by #11" },
+  ],
+  ["is not held by a title alone", [checksLag, gate("failure", { title: "#11: Held by B1" })], NOT_YET],
   [
     "is left to a person under merge: manual",
     [config({ merge: "manual" })],

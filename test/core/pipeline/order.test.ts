@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
 import {
   accepted,
   after,
+  all,
   audited,
   baseMoved,
   branchRules,
@@ -13,6 +14,7 @@ import {
   failedVerification,
   finding,
   offered,
+  planned,
   pull,
   recorded,
   refused,
@@ -37,7 +39,7 @@ import {
   waitsFor,
 } from "./outcomes.ts";
 import type { Change } from "./scene.ts";
-import { never, table } from "./table.ts";
+import { never, type Next, table } from "./table.ts";
 
 const allGreen = { BLOCKER: "success", IMPORTANT: "success", MINOR: "success", verify: "success" };
 
@@ -58,6 +60,7 @@ table("a landing", landing, [
 const branchAhead: Change = (scene) => scene.branches.set(scene.pull.headBranch, "ahead");
 const draftAgain = [done(writeName.ready(10)), pull({ isDraft: true })];
 const conventional = config({ commits: { style: "conventional" } });
+const STARTS_TO_WAIT: Next = { phase: "build", ...CATCHES_UP, records: ["wait.started"] };
 const WRONG_BASE = { asks: "#10 has the wrong base branch" };
 
 table("of two things left to do", loneSlice, [
@@ -66,7 +69,7 @@ table("of two things left to do", loneSlice, [
     [pull({ baseBranch: "release" }), branchAhead],
     { phase: "build", ...WRONG_BASE },
   ],
-  ["a lagging head comes before a conflict", [conflicted, branchAhead], { phase: "build", ...CATCHES_UP }],
+  ["a lagging head comes before a conflict", [conflicted, branchAhead], STARTS_TO_WAIT],
   ["a conflict comes before verification", [never(verified), conflicted], RESOLVES],
   ["a conflict comes before a failed verification", [failedVerification, conflicted], RESOLVES],
   [
@@ -132,38 +135,60 @@ table("a draft", loneSlice, [
   ],
 ]);
 
-const catchingUp = recorded("status.changed", { headline: CATCHES_UP.says, phase: "build", waits: [] });
+const lagAfter = (head: string) => occasion.commitNotShown(10, head);
+const waiting = (head = "head") => recorded("wait.started", { occasion: lagAfter(head) });
+const askedAbout = (head: string) => done(writeName.ask(lagAfter(head), 0));
 const NEVER_CAUGHT_UP = { phase: "build", asks: "GitHub has not caught up" } as const;
-const askedAbout = (head: string) => done(writeName.ask(occasion.lag(`the commit after ${head} on #10`), 0));
 
 table("a pull request that lags behind its branch", loneSlice, [
-  [
-    "is looked at again in five seconds",
-    [branchAhead],
-    { phase: "build", ...CATCHES_UP, wakesIn: 5 * SECOND },
-  ],
+  ["is looked at again in five seconds", [branchAhead], { ...STARTS_TO_WAIT, wakesIn: 5 * SECOND }],
   [
     "is looked at less often as time passes",
-    [branchAhead, catchingUp, after(4 * MINUTE)],
+    [branchAhead, waiting(), after(4 * MINUTE)],
     { phase: "build", ...CATCHES_UP, wakesIn: 2 * MINUTE + 5 * SECOND },
   ],
   [
     "is a person's matter after five minutes",
-    [branchAhead, catchingUp, after(5 * MINUTE)],
+    [branchAhead, waiting(), after(5 * MINUTE)],
     { ...NEVER_CAUGHT_UP, wakesIn: null },
   ],
   [
-    "is not charged for time spent on something else",
-    [recorded("status.changed", { headline: "Building s1" }), after(5 * MINUTE), branchAhead],
-    { phase: "build", ...CATCHES_UP },
+    "stays a person's matter once they were asked",
+    [branchAhead, waiting(), askedAbout("head")],
+    NEVER_CAUGHT_UP,
   ],
-  ["stays a person's matter once they were asked", [branchAhead, askedAbout("head")], NEVER_CAUGHT_UP],
   [
     "gets its five minutes anew for each commit",
-    [branchAhead, askedAbout("older")],
-    { phase: "build", ...CATCHES_UP },
+    [waiting("older"), askedAbout("older"), after(5 * MINUTE), branchAhead],
+    { ...STARTS_TO_WAIT, records: ["wait.ended", "wait.started"] },
+  ],
+  [
+    "ends its wait when GitHub catches up",
+    [waiting(), after(MINUTE)],
+    { ...merges(), records: ["wait.ended"] },
   ],
 ]);
+
+const OTHER_ASK = "#23 was closed without merging";
+const anotherSliceAsks = all(
+  planned(["s1", "s2", "s3"]),
+  done(writeName.slicePull("s3"), { number: 23 }),
+  (scene) => scene.otherPulls.push({ ...scene.pull, number: 23, state: "closed", closedBy: "stranger" }),
+  recorded("status.changed", { headline: OTHER_ASK, phase: "build" }),
+);
+
+table(
+  "a slice that lags while another asks for a person",
+  [...sliceOfMany, anotherSliceAsks, branchAhead, waiting()],
+  [
+    ["is no news at first", [after(4 * MINUTE)], { phase: "build", asks: OTHER_ASK }],
+    [
+      "is a person's matter too after five minutes",
+      [after(5 * MINUTE)],
+      { phase: "build", asks: `${NEVER_CAUGHT_UP.asks} · ${OTHER_ASK}` },
+    ],
+  ],
+);
 
 const closedByWriter = pull({ state: "closed", closedBy: "maintainer" });
 
@@ -196,7 +221,7 @@ table("a landing", landing, [
     [pull({ baseBranch: "release" })],
     { phase: "review", ...WRONG_BASE },
   ],
-  ["waits while it lags behind its branch", [branchAhead], { phase: "review", ...CATCHES_UP }],
+  ["waits while it lags behind its branch", [branchAhead], { ...STARTS_TO_WAIT, phase: "review" }],
   [
     "that is closed must be reopened",
     [closedByWriter],

@@ -27,6 +27,7 @@ export interface Next {
 
   /** The rest is checked only where a row gives it. */
   wakesIn?: number | null;
+  mergeAwaitsChecks?: boolean;
   /** The states of the App's checks, by the last word of their names. */
   checks?: Record<string, string>;
   /** Part of the ticket of the run that is wanted. */
@@ -51,8 +52,10 @@ export function table(title: string, mergeable: Change[], rows: Row[]) {
   describe(`${title}`, () => {
     for (const [name, given, { ticket, event, mentions = "", omits, checks = {}, ...expected }] of rows) {
       test(`${name}`, () => {
-        const { details, wakesIn, ...next } = whatNext(sceneOf(mergeable, given));
-        expect({ ...next, wakesIn: "wakesIn" in expected ? wakesIn : undefined }).toEqual({
+        const { details, ...next } = whatNext(sceneOf(mergeable, given));
+        expect(next).toEqual({
+          wakesIn: next.wakesIn,
+          mergeAwaitsChecks: next.mergeAwaitsChecks,
           wants: [],
           records: [],
           isGateGreen: false,
@@ -88,7 +91,7 @@ function whatNext(scene: Scene) {
   if (scene.showsChecks) scene.setPull({ checks: [...kept, ...ours] });
 
   const decision = decideOn(scene, facts);
-  const { events, writes, wakeAt } = decision;
+  const { events, writes, wakeAt, mergeAwaitsChecks } = decision;
   const checks = new Map([...shown, ...checksIn(decision)].map(({ name, state }) => [name, state]));
   const status = [...scene.ledger.map(({ event }) => event), ...events].findLast(
     (event) => event.type === "status.changed",
@@ -100,6 +103,7 @@ function whatNext(scene: Scene) {
     records: events.flatMap(eventInWords),
     isGateGreen: checks.get(GATE_CHECK) === "success",
     wakesIn: wakeAt && wakeAt - scene.now,
+    mergeAwaitsChecks,
     details: {
       checks: Object.fromEntries([...checks].map(([name, state]) => [name.split(" ").at(-1), state])),
       ticket: writes.flatMap(({ write }) => (write.kind === "dispatch" ? [write.ticket] : []))[0],
@@ -118,13 +122,7 @@ function decideOn(scene: Scene, facts: Map<string, unknown>): Decision {
     const outcome = decide({ ...situationOf(scene), facts });
     if (outcome.kind === "decided") return outcome;
     if (outcome.kind !== "needs-facts") throw new Error("The task's own issue was taken for a pull request.");
-    for (const request of outcome.requests) {
-      const answer = scene.answer(request);
-      facts.set(factKey(request), answer);
-      // As in the App, a fresh answer about write access replaces the cached one.
-      if (request.kind === "writer")
-        facts.set(factKey({ ...request, query: { ...request.query, fresh: false } }), answer);
-    }
+    for (const request of outcome.requests) facts.set(factKey(request), scene.answer(request));
   }
 }
 
