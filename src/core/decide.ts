@@ -19,7 +19,7 @@ export function decide(situation: Situation): Outcome {
   }
 }
 
-/** What a key owns besides its own issue or pull request. */
+/** The issues, pull requests and branches that a key owns, besides the one that it is named for. */
 export function scopeOf(number: number, ledger: readonly Entry[]): SnapshotScope {
   const state = fold(ledger);
   return { ...ownedNumbers(number, state), branchPrefix: state.adopted ? branchPrefix(number) : null };

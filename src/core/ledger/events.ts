@@ -21,11 +21,11 @@ const receipt = object({
   url: string().optional(),
   /** The commit that a commit, sync or merge made. */
   sha: string().optional(),
-  /** By GitHub's clock. */
+  /** When GitHub created it, by GitHub's clock. */
   createdAt: z.number().optional(),
 });
 
-/** Where a creation will be, if it was made. */
+/** Where to look for a non-idempotent write whose reply was lost. */
 const place = z.discriminatedUnion("kind", [
   object({ kind: z.literal("comment"), issue: int() }),
   object({ kind: z.literal("reply"), pull: int() }),
@@ -38,9 +38,9 @@ const place = z.discriminatedUnion("kind", [
 
 export type WriteLocation = z.infer<typeof place>;
 
-/** Keeps only what is needed to look for it. */
-export function locationOf(creation: WriteLocation): WriteLocation {
-  return place.parse(creation);
+/** Strips a write down to the fields that are needed to look for it. */
+export function locationOf(write: WriteLocation): WriteLocation {
+  return place.parse(write);
 }
 
 const queuedWrite = z.discriminatedUnion("kind", [
@@ -48,7 +48,7 @@ const queuedWrite = z.discriminatedUnion("kind", [
   object({ kind: z.literal("react"), commentId: string() }),
 ]);
 
-/** What only a webhook can tell, because it leaves no trace to read. */
+/** A signal is news that only a webhook can bring, because it leaves nothing on GitHub to read. */
 export const signalSchema = z.discriminatedUnion("kind", [
   object({ kind: z.literal("comment-deleted"), id: string(), commentId: string(), by: string() }),
   object({ kind: z.literal("rerun"), id: string(), sha: string(), check: string().nullable() }),
@@ -65,7 +65,7 @@ const writeEvents = [
 
 const steeringEvents = [
   event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
-  /** Something that must have its effect only once, such as a label event, has had it. */
+  /** Marks something that must take effect only once, such as a label event, as dealt with. */
   event("item.seen", { id: string() }),
   event("wait.started", { occasion: stored.occasion }),
   event("wait.ended", { occasion: stored.occasion }),
@@ -77,7 +77,7 @@ const steeringEvents = [
 const cost = object({
   inputTokens: z.number(),
   outputTokens: z.number(),
-  /** What agents reported; `isComplete` is false if any did not know. */
+  /** The dollars that agents reported. `isComplete` is false if any did not know its cost. */
   usd: z.number(),
   isComplete: boolean(),
   /** What the limits count in place of the unknown part. It is never shown as a cost. */
@@ -93,24 +93,27 @@ const runEvents = [
     head: string(),
     tier: stored.tier.nullable(),
     capUsd: z.number(),
-    /** Its time limit. Absent means 30. */
+    /** The run's time limit. Where it is absent, the limit is 30 minutes. */
     minutes: z.number().optional(),
-    /** Set if the config let verification use Docker when this was issued. */
+    /** Set if the config let verification use Docker when the ticket was issued. */
     hasDocker: boolean().optional(),
-    /** The findings that its agents must answer or judge. */
+    /** The findings that the run's agents must answer or judge. */
     findings: array(string()),
   }),
   event("ticket.settled", {
     id: string(),
-    /** `doubted`: the agent said that it could not. `dropped`: nobody wants the result any more. */
+    /**
+     * `doubted` means that the agent said it could not do the work. `dropped` means that nobody wants the
+     * result.
+     */
     outcome: z.enum(["done", "failed", "doubted", "outage", "dropped"]),
     reason: string(),
-    /** For an outage that trying again soon cannot mend. */
+    /** The cause of an outage that a quick retry cannot fix. */
     obstacle: z.enum(["setup", "usage-limit"]).optional(),
     resumeAt: z.number().optional(),
-    /** The time limit, if that is what ended it. */
+    /** The time limit, if the run ended by reaching it. */
     outOfMinutes: z.number().optional(),
-    /** The paths that `reason` tells the next agent were left out. */
+    /** The files that were left out of the commit, and that `reason` tells the next agent about. */
     leftOut: array(string()).optional(),
     url: string().nullable(),
     cost,
@@ -121,7 +124,7 @@ const newFinding = object({
   id: string(),
   pull: int(),
   severity: stored.severity,
-  /** `slicewise` is a lasting reason to fail closed, such as a diff that went unread. */
+  /** A `slicewise` finding is a system blocker: a lasting reason to fail closed, such as an unread diff. */
   source: z.enum(["reviewer", "writer", "bot", "slicewise"]),
   author: string(),
   title: string(),
@@ -130,14 +133,14 @@ const newFinding = object({
   line: int().nullable(),
   url: string().nullable(),
   threadId: string().nullable(),
-  /** The comment that it was read from, and the review that holds that comment. */
+  /** The comment that the finding was read from, and the review that holds that comment. */
   comment: object({
     id: string(),
     reviewId: string().nullable(),
     createdAt: z.number(),
     requestsChanges: boolean(),
   }).nullable(),
-  /** For `slicewise` findings: what must go away for this to clear. */
+  /** The cause of a system blocker. The finding clears when its cause goes away. */
   cause: string().nullable(),
 });
 
@@ -176,14 +179,14 @@ const round = object({
   pull: int(),
   kind: z.enum(["review", "audit"]),
   head: string(),
-  /** Of the diff's paths, modes and blob ids. */
+  /** A digest of the diff's paths, modes and blob ids. */
   fingerprint: string(),
-  /** The files that it read, each with its blob id, so that the next round knows what is new. */
+  /** The files that the round read, each with its blob id, so that the next round knows what is new. */
   files: array(z.tuple([string(), string()])),
-  /** How many requests and fixes came before it; another one calls for another round. */
+  /** How many review requests and answers came before the round. A further one calls for another round. */
   epoch: int(),
   raised: array(string()),
-  /** Those of `raised` that sit on a line of the diff. */
+  /** The findings in `raised` that sit on a line of the diff. */
   anchored: array(string()),
   judged: array(string()),
   opinions: array(
@@ -202,17 +205,17 @@ const verification = object({
   pull: int(),
   head: string(),
   passed: boolean(),
-  /** Why it failed, in one line; or why no test had to fail first. */
+  /** Why the verification failed, in one line, or why no test had to fail first. */
   note: string(),
   commands: array(stored.commandRun),
   url: string(),
-  /** The time limit, if nothing else was wrong. */
+  /** The time limit, if running out of time was the only failure. */
   outOfMinutes: z.number().optional(),
   hadDocker: boolean().optional(),
 });
 
 const offer = object({
-  /** Also the name of the write that posts it. */
+  /** The offer's name, which is also the name of the write that posts it. */
   name: stored.writeName,
   /** The pull request whose content is on offer; null for a plan. */
   pull: int().nullable(),
@@ -225,11 +228,11 @@ const offer = object({
 const wait = object({
   headline: string(),
   occasion: stored.occasion,
-  /** Null if it holds up the whole task. */
+  /** The lane that waits, or null if the whole task does. */
   lane: string().nullable(),
   /** Who must act, if not the labeller. */
   logins: array(string()),
-  /** The plan, sheet or questions. Any other wait has a comment of its own. */
+  /** The URL of the plan, sheet or questions that await an answer. Any other wait gets a comment of its own. */
   askedAt: string().nullable(),
 });
 
@@ -245,7 +248,7 @@ const taskEvents = [
   event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
   event("task.resumed", { by: string() }),
   event("task.finished", {}),
-  /** GitHub shows these markers of ours, which the ledger lacks: it is an old copy. */
+  /** GitHub shows these markers of ours and the ledger lacks them, so the ledger is an old copy. */
   event("restore.noticed", { markers: array(string()) }),
   event("status.changed", {
     headline: string(),
@@ -254,11 +257,11 @@ const taskEvents = [
   }),
   /** A light task turned out to need a full one. */
   event("task.promoted", {}),
-  /** A writer took the issue's text as it now stands. */
+  /** A writer made the issue's edited text the task's request. */
   event("request.updated", { by: string(), title: string(), body: string() }),
   event("scouts.reported", { research: array(stored.research) }),
   event("questions.asked", { questions: array(stored.question) }),
-  /** Empty text takes the recommended options. */
+  /** An empty `text` takes the recommended options. */
   event("questions.answered", {
     by: string(),
     text: string(),
@@ -266,16 +269,16 @@ const taskEvents = [
   }),
   event("replan.requested", { reason: string() }),
   event("base.chosen", {
-    /** Null goes back to the default branch. */
+    /** The chosen branch, or null to go back to the default branch. */
     branch: string().nullable(),
-    /** Null if the config chose it. */
+    /** The writer who chose the branch, or null if the config did. */
     by: string().nullable(),
-    /** It is another branch than before, so what was learned of that one no longer holds. */
+    /** Whether the base is now a different branch, so that research and verification must be redone. */
     isMove: boolean(),
   }),
   event("base.verified", { verification: verification.omit({ pull: true }) }),
   event("closing.noticed", { slice: string(), isClosed: boolean() }),
-  /** `by` is null if a new plan left it out. */
+  /** `by` is null if a new plan left the slice out. */
   event("slice.dropped", { slice: string(), by: string().nullable() }),
   event("scope.granted", { slice: string(), paths: array(string()) }),
   event("context.requested", { slice: string(), question: string() }),
@@ -284,22 +287,25 @@ const taskEvents = [
   event("plan.reviewed", { objections: array(stored.planObjection) }),
   event("plan.returned", { by: string(), text: string() }),
   event("plan.adopted", {
-    /** Null where the task's mode needs no acceptance. */
+    /** Who accepted the plan, or null where the task's mode needs no acceptance. */
     by: string().nullable(),
     landing: z.enum(["task-branch", "trunk"]),
     /** The task's base, which need not be the default branch. */
     defaultBranch: string(),
-    /** Its one slice builds on the task's branch. */
+    /** Whether the plan has a single slice, which is built directly on the task's branch. */
     isLone: boolean(),
   }),
   event("fix-slice.added", {
     slice: stored.slice,
-    /** The landing pull request that it mends. */
+    /** The landing pull request that the slice fixes. */
     pull: int(),
-    /** Empty if it is the verification that failed. */
+    /** The findings to fix. The list is empty if the slice fixes a failed verification. */
     findings: array(string()),
   }),
-  /** From an attempt that came to nothing; a finished one's capsule is in its report. */
+  /**
+   * A capsule is an agent's note for the next one. This is a failed attempt's; a finished one's is in its
+   * report.
+   */
   event("capsule.left", { slice: string(), text: string() }),
   event("work.finished", {
     slice: string(),
@@ -307,7 +313,7 @@ const taskEvents = [
     hasChanges: boolean(),
     commit: string(),
     report: stored.workReport,
-    /** What the agent wrote, and the commit does not hold as written. */
+    /** The files that the agent wrote and that the commit does not hold as written. */
     leftOut: array(stored.leftOut).optional(),
     findings: array(string()),
   }),
@@ -331,14 +337,16 @@ const taskEvents = [
 ] as const;
 
 export const lessonSchema = object({
-  /** Such as `L12-1`: the task that taught it, and a count. */
+  /** The number of the task that taught the lesson and a count, such as `L12-1`. */
   id: string(),
   text: string(),
-  /** Files and directories that it bears on; empty for the whole repository. */
+  /** The files and directories that the lesson is about. An empty list means the whole repository. */
   paths: array(string()),
 });
 
-/** These belong to the repository, so the store also keeps them outside the ledger that holds them. */
+/**
+ * Lessons belong to the repository, so the store also keeps them outside the ledger that holds these events.
+ */
 const memoryEvents = [
   event("lessons.learned", { lessons: array(lessonSchema) }),
   event("lessons.forgotten", { by: string(), ids: array(string()) }),
@@ -360,7 +368,7 @@ export type LedgerEvent = z.infer<typeof eventSchema>;
 export type EventData<Type extends LedgerEvent["type"]> = Omit<Extract<LedgerEvent, { type: Type }>, "type">;
 
 export interface Entry {
-  /** Counted from 1, with no gaps. */
+  /** The entry's position in the ledger, counted from 1 with no gaps. */
   readonly seq: number;
   readonly at: number;
   readonly event: LedgerEvent;

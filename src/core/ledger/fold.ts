@@ -147,7 +147,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     tellPlanning(state, {});
   },
   "replan.requested": (state, { reason }) => {
-    // Whoever closes everything and then asks for a plan has turned down the attempt, not the request.
+    // A new plan after every slice was closed rejects the attempt, not the request, so the work may be
+    // planned again.
     const records = [...state.slices.values()];
     if (records.every(({ dropped }) => dropped))
       for (const record of records) record.dropped = { slice: record.slice.id, by: null };
@@ -232,7 +233,7 @@ function change<Target extends object>(target: Target | undefined, fields: Parti
   Object.assign(target, fields);
 }
 
-/** Whatever planning learns outdates its latest draft. */
+/** Records a new input to planning, which outdates the latest draft. */
 function tellPlanning(state: State, fields: Partial<State>): void {
   change(state, { ...fields, planInputs: state.planInputs + 1 });
   const latest = state.plans.at(-1);

@@ -3,7 +3,7 @@
  * these never change. Any other text may be reworded, since no rule reads it.
  */
 
-/** A created body ends with its intent's random marker, by which it is found if the reply is lost. */
+/** Ends a post's body with its write's random marker, by which the post is found if GitHub's reply is lost. */
 export function withMarker(body: string, marker: string): string {
   return `${body}\n\n${markerComment(marker)}`;
 }
@@ -39,10 +39,10 @@ export function findingIn(body: string): string | undefined {
   return /finding-(\w+) -->\s*$/.exec(body)?.[1];
 }
 
-/** A status comment starts with this, by which a restored ledger knows it from other comments. */
+/** The start of a status comment, by which it is recognised after a restore. */
 export const STATUS_MARK = "### Slicewise:";
 
-/** A sub-issue holds this, by which a restored ledger finds the one for a slice. */
+/** The text in a sub-issue by which it is matched to its slice after a restore. */
 export function subIssueMark(task: number, slice: string): string {
   return `Slice ${slice} of #${task}. Slicewise builds it`;
 }

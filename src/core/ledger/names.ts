@@ -1,11 +1,12 @@
 /**
- * Every name that a ledger stores, and all that reads one back. A write, a job or a question happens once for its
- * name, so a task in flight would repeat whatever was renamed. Add names here, and never change one.
+ * Every name that a ledger stores, and the functions that parse them. A write, a job or a question happens
+ * once for its name, so a task in flight would repeat whatever was renamed. Add names here, and never change
+ * one.
  */
 
 declare const brand: unique symbol;
 
-/** Only this file makes one, so a name that is spelled out anywhere else does not compile. */
+/** A branded string that only this file can make, so that a name spelled out anywhere else does not compile. */
 type Name<Kind extends string> = string & { readonly [brand]: Kind };
 
 export type WriteName = Name<"write">;
@@ -40,7 +41,7 @@ export const writeName = {
   slicePull: (slice: string) => write("pull", slice),
   taskPull: (generation: number) => write("pull", "task", generation),
   ready: (pull: number) => write("ready", pull),
-  /** It holds the failed checks that it answers, since they show until they have run again. */
+  /** The name holds the failed checks that the new title answers, since they show until they have run again. */
   retitle: (pull: number, failures: readonly CheckAttempt[]) =>
     write("retitle", pull, ...failures.map(attemptName)),
   restyleTitle: (pull: number) => write("restyle", pull),
@@ -49,7 +50,7 @@ export const writeName = {
   merge: (pull: number, head: string) => write("merge", pull, head),
   enqueue: (pull: number, head: string, since: number) => write("enqueue", pull, head, since),
   leaveQueue: (enqueued: WriteName) => write("leave", enqueued),
-  /** It holds what had failed, which GitHub no longer shows once the rerun has begun. */
+  /** The name holds the jobs that had failed, which GitHub no longer shows once the rerun has begun. */
   rerun: (head: string, run: number, { newestJob, checks }: Rerun) =>
     write("rerun", head, run, newestJob, ...checks.map(encodeURIComponent)),
 
@@ -62,7 +63,7 @@ export const writeName = {
 
   // Comments and reactions.
   status: (count: number) => write("status", count),
-  /** If a retry ends at the same wall, that is news again. */
+  /** The name holds the last retry, so that a person is asked again if a retry meets the same trouble. */
   ask: (reason: Occasion, lastRetry: number) => write("ask", reason, lastRetry),
   questions: write("questions"),
   offer: (count: number) => write("offer", count),
@@ -83,7 +84,7 @@ export const writeName = {
   keepsFailing: (day: string) => write("distress", day),
 } as const;
 
-/** The start that a family of writes shares. */
+/** The prefix that a family of write names shares. */
 export type WriteFamily = Name<"family">;
 
 const family = (...parts: Part[]): WriteFamily => joined([...parts, ""]);
@@ -104,7 +105,7 @@ export function isInFamily(name: WriteName, start: WriteFamily): boolean {
   return name.startsWith(start);
 }
 
-/** Such as `merge` or `task-branch`. */
+/** The first part of a write's name, such as `merge` or `task-branch`. */
 export function kindOfWrite(name: WriteName): string {
   return name.split("/")[0] ?? "";
 }
@@ -119,7 +120,10 @@ export function rerunIn(name: WriteName): Rerun {
   return { newestJob: Number(newestJob), checks: checks.map(decodeURIComponent) };
 }
 
-/** A commit status has no id, and some Apps use one check run again, so the start counts too. */
+/**
+ * One attempt of a check. A commit status has no id, and some Apps reuse a check run, so the start time
+ * counts too.
+ */
 interface CheckAttempt {
   readonly id: number | null;
   readonly startedAt: number | null;
@@ -166,7 +170,7 @@ export function isBaseJob(name: JobName): boolean {
   return name.startsWith("base/");
 }
 
-/** Undefined unless the job has an agent change a lane's code. */
+/** Parses the name of a job in which an agent changes a lane's code. Any other job gives undefined. */
 export function workIn(name: JobName): WorkJob | undefined {
   const [lane = "", second, , mergeFrom] = name.split("/");
   const purpose = PURPOSES.find((candidate) => candidate === second);
@@ -200,7 +204,7 @@ export const occasion = {
   refused: (name: WriteName) => asked("refused", name),
   reviewRefused: asked("refused"),
 
-  // Runs, by the last ticket, and their limits.
+  // Runs, named by their last ticket, and the limits on runs.
   run: (trouble: "failures" | "outages" | "stuck" | "setup" | "time", ticket: string | undefined) =>
     asked(trouble, ticket),
   runLimit: (limit: number) => asked("runs", limit),
@@ -220,7 +224,7 @@ export const occasion = {
   findingsOfPeople: (pull: number, newest: Part) => asked("people", pull, newest),
 } as const;
 
-/** These are asked again for each new head. */
+/** The waits about which a person is asked again for each new head commit. */
 type WaitAtHead =
   | "absent"
   | "approval"
@@ -237,7 +241,7 @@ type WaitAtHead =
 export const seenId = {
   review: (review: string) => `review ${review}`,
   reviewAgainst: (review: string, base: string) => `review ${review} against ${base}`,
-  /** Apart from the review's own id, which marks its commands as handled. */
+  /** This differs from the review's own id, which marks the review's commands as handled. */
   approval: (review: string) => `approval ${review}`,
   changeRequest: (review: string) => `change request ${review}`,
   duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
@@ -254,7 +258,7 @@ interface Wording {
 
 export type CauseKind = "overflow" | "config" | "review" | "ci" | "check";
 
-/** The `cause` of a finding that Slicewise raises itself. A waiver holds for as long as it stays the same. */
+/** The stored `cause` of a system blocker. A waiver holds for as long as the cause stays the same. */
 export function causeName(kind: CauseKind, key: string): string {
   return `${kind}:${key}`;
 }

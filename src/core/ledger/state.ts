@@ -22,11 +22,11 @@ export interface Stamp {
 
 /** A non-idempotent write that has been sent, or was about to be, and has no receipt. */
 export interface Intent {
-  /** Where to look for it. Older ledgers lack this. */
+  /** Where to look for the write. Older ledgers lack this. */
   readonly location: WriteLocation | undefined;
   readonly firstAt: number;
   readonly sends: number;
-  /** When the last send was looked for in vain. */
+  /** The times at which the last send was looked for and not found. */
   readonly missedAt: number[];
   /** GitHub refused the last send, so there is nothing to find. */
   isRefused: boolean;
@@ -47,7 +47,7 @@ export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
 export interface Finding extends NewFinding, Stamp {
   cleared: Clearance | null;
   answers: EventData<"finding.answered">["answer"][];
-  /** Why a reviewer kept it open, since its last answer. */
+  /** Why a reviewer kept the finding open, if one has since its last answer. */
   upheld: string | null;
 }
 
@@ -62,27 +62,27 @@ export interface ReviewRequest extends EventData<"review.requested">, Stamp {
 
 export interface PlanVersion {
   readonly plan: Plan;
-  /** Null until its reviewers have reported. */
+  /** The plan reviewers' objections, or null until they have reported. */
   objections: readonly PlanObjection[] | null;
-  /** What writers asked to have changed in it. */
+  /** The changes that writers asked for in this version. */
   readonly returns: EventData<"plan.returned">[];
-  /** Something has happened since it was written that calls for another version. */
+  /** Whether something has happened since this version was written that calls for another. */
   isOutdated: boolean;
 }
 
 export interface SliceRecord {
-  /** With any scope that it was granted. */
+  /** The slice, with any extra scope that it was granted. */
   slice: Slice;
-  /** Set if it mends the landing pull request. */
+  /** Set if the slice fixes the landing pull request. */
   readonly fix: FixSlice | null;
   readonly isLone: boolean;
-  /** The task branch's generation when it was added. */
+  /** The task branch's generation when the slice was added. */
   readonly generation: number;
   granted: readonly string[];
-  /** Since when its issue or pull request has been closed. */
+  /** When the slice's issue or pull request was seen to be closed, or null while it is open. */
   closedAt: number | null;
   dropped: EventData<"slice.dropped"> | null;
-  /** What its worker asked to know, until a scout has answered. */
+  /** What the slice's worker asked to know, until a scout has answered. */
   question: string | null;
   readonly research: Research[];
 }
@@ -119,11 +119,11 @@ export interface State {
   task: (EventData<"task.started"> & Stamp) | null;
   stop: (EventData<"task.stopped"> & Stamp) | null;
   isFinished: boolean;
-  /** Each time that the ledger was found to be an old copy. */
+  /** The moments at which the ledger was found to have been restored from a backup. */
   readonly restores: Stamp[];
   status: (EventData<"status.changed"> & Stamp) | null;
   isPromoted: boolean;
-  /** How often the request's text has been taken anew. */
+  /** How often an edit of the issue has replaced the task's request. */
   requestUpdates: number;
   research: readonly Research[] | null;
   interview: {
@@ -135,7 +135,7 @@ export interface State {
   /** Why the adopted plan must be replaced; empty while it holds. */
   replanReasons: string[];
   adoptions: number;
-  /** Goes up when the task's branch is abandoned: its lone slice is dropped, or the base has changed. */
+  /** How often the task's branch has been abandoned, because its lone slice was dropped or the base changed. */
   generation: number;
   base: (EventData<"base.chosen"> & Stamp) | null;
   /** How often the base has become another branch. */
@@ -172,7 +172,7 @@ export function receiptsUnder(
   );
 }
 
-/** Counts of failures start again after this point in the ledger. */
+/** The ledger position of the last `/sw retry`, after which failures are counted afresh. */
 export function lastRetry(state: State): number {
   return state.retries.at(-1)?.seq ?? 0;
 }

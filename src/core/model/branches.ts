@@ -10,7 +10,10 @@ export function sliceBranch(task: number, sliceId: string): string {
   return `${branchPrefix(task)}${sliceId}`;
 }
 
-/** Slicewise moves and deletes these. No branch can be named just `slicewise` beside them. */
+/**
+ * Whether a branch is in the namespace that Slicewise moves and deletes. That includes `slicewise` itself,
+ * which git cannot hold beside `slicewise/…`.
+ */
 export function isOwnBranch(branch: string): boolean {
   return /^slicewise(?:\/|$)/i.test(branch);
 }

@@ -6,12 +6,12 @@ import type { CheckView } from "./verdict.ts";
 
 export interface ReviewComment {
   readonly path: string;
-  /** On the right-hand side of the diff. */
+  /** The line's number on the right-hand side of the diff. */
   readonly line: number;
   readonly body: string;
 }
 
-/** What a write that makes a commit says in it. The sign-off names that commit's author, who is the App. */
+/** The text of a commit that a write makes. A sign-off names the commit's author, which is the App. */
 export interface CommitText {
   readonly message: string;
   readonly signOff: boolean;
@@ -27,7 +27,7 @@ export type NonIdempotentWrite =
       readonly commit: string;
       readonly body: string;
       readonly comments: readonly ReviewComment[];
-      /** Holds every finding, for when GitHub refuses an anchor. */
+      /** A body that holds every finding, for when GitHub refuses an inline comment's position. */
       readonly bodyWithoutComments: string;
     }
   | {
@@ -38,7 +38,7 @@ export type NonIdempotentWrite =
       readonly parent: number | null;
     }
   | {
-      /** Opened as a draft where `draft` is set and the repository has drafts. */
+      /** The pull request opens as a draft if `draft` is set and the repository supports drafts. */
       readonly kind: "pull";
       readonly title: string;
       readonly body: string;
@@ -84,7 +84,7 @@ export type IdempotentWrite =
   /** Puts the pull request in the merge queue, only if its head is still `sha`. */
   | { readonly kind: "enqueue"; readonly pullId: string; readonly sha: string }
   | { readonly kind: "dequeue"; readonly pullId: string }
-  /** Refused while the job's run is still going. */
+  /** GitHub refuses this while the run is still going. */
   | { readonly kind: "rerun-failed-jobs"; readonly runId: number }
   | { readonly kind: "react"; readonly commentId: string }
   | { readonly kind: "resolve-thread"; readonly threadId: string }
@@ -130,7 +130,9 @@ export function isNonIdempotent(write: Write): write is NonIdempotentWrite {
   return NON_IDEMPOTENT.has(write.kind);
 }
 
-/** These rest on the snapshot that they were decided from. */
+/**
+ * Whether a write merges or queues a pull request, and so must closely follow the snapshot that it came from.
+ */
 export function isMerge(write: Write): boolean {
   return write.kind === "merge" || write.kind === "enqueue";
 }
@@ -142,7 +144,7 @@ export function changesVerdict(projection: Projection): boolean {
   );
 }
 
-/** GitHub takes a body of 65,536 characters, and the rest of that is room for a marker. */
+/** GitHub takes a body of 65,536 characters. This limit leaves room for a marker. */
 export const MAX_BODY_BYTES = 65_000;
 
 export type CheckProjection = Extract<Projection, { kind: "check" }>;

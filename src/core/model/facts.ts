@@ -17,7 +17,7 @@ export interface FactKinds {
   text: { query: { blob: string }; answer: string };
   /** The config files that `head` has changed since it parted from `base`. */
   configChanges: { query: { base: string; head: string }; answer: readonly ConfigChange[] };
-  /** Null while GitHub shows no run of this ticket. */
+  /** A ticket's workflow run, or null while GitHub shows none. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
   checks: { query: { commit: string }; answer: readonly Check[] };
   /** The end of an Actions job's log, without timestamps or colours. Null if GitHub has none. */
@@ -25,13 +25,13 @@ export interface FactKinds {
   rules: { query: { branch: string }; answer: BranchRules };
   houseStyle: { query: { branch: string }; answer: HouseStyle };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
-  /** Those that this App opened from a branch, oldest first, whether or not the ledger has them. */
+  /** The pull requests that this App opened from a branch, oldest first, whether or not the ledger has them. */
   ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
   /** What the repository's other tasks may still write. */
   footprints: { query: Record<string, never>; answer: readonly Footprint[] };
   /** The repository's lessons that nobody has removed, newest first. */
   lessons: { query: Record<string, never>; answer: readonly Lesson[] };
-  /** What the repository's other keys have used. */
+  /** The runs and dollars that the repository's other keys have used. */
   usage: { query: { day: string }; answer: RepositoryUsage };
   /** The last verdicts on open pull requests that have this head or one of these numbers. */
   verdicts: { query: { head: string; pulls: readonly number[] }; answer: readonly Verdict[] };
@@ -53,7 +53,7 @@ export const SUBMODULE_MODE = "160000";
 export interface TreeEntry {
   readonly mode: string;
   readonly sha: string;
-  /** In bytes; 0 for a submodule. */
+  /** The size in bytes, or 0 for a submodule. */
   readonly size: number;
 }
 
@@ -65,14 +65,14 @@ export interface Tree {
 
 export interface DiffFile {
   readonly path: string;
-  /** Null where the file does not exist on that side. A rename is a deletion and an addition. */
+  /** `before` or `after` is null where the file is absent. A rename is a deletion and an addition. */
   readonly before: TreeEntry | null;
   readonly after: TreeEntry | null;
   /** Unified hunks; null where GitHub gives none: a binary or very large file, or one past its limit. */
   readonly patch: string | null;
   /** Lines added plus lines removed; 0 for a binary file, null where GitHub does not say. */
   readonly lines: number | null;
-  /** GitHub saw this file as moved from or to another path, so `patch` is against that one. */
+  /** Set if GitHub saw the file as moved from or to another path. `patch` is then against that path. */
   readonly renamed: { readonly from: string } | { readonly to: string } | null;
 }
 
@@ -81,9 +81,9 @@ export interface Diff {
   readonly mergeBase: string;
   /** How many commits `base` has that `head` lacks. */
   readonly behindBy: number;
-  /** The commits that only `head` has; of very many, only some. */
+  /** The commits that only `head` has. GitHub cuts a long list short. */
   readonly commits: readonly { readonly sha: string; readonly parents: readonly string[] }[];
-  /** Sorted by path. */
+  /** The changed files, sorted by path. */
   readonly files: readonly DiffFile[];
   /** False if a tree was too large for GitHub to list, so `files` may lack some. */
   readonly isComplete: boolean;
@@ -91,7 +91,7 @@ export interface Diff {
 
 export interface ConfigChange {
   readonly path: string;
-  /** Null if it is deleted. */
+  /** The file's new content, or null if it is deleted. */
   readonly content: FileContent | null;
 }
 
@@ -99,16 +99,18 @@ export interface Run {
   readonly id: number;
   readonly url: string;
   readonly status: "queued" | "running" | "completed";
-  /** When GitHub last changed it: for a completed run, when it ended. */
+  /** When GitHub last updated the run. For a completed run, that is when it ended. */
   readonly updatedAt: number;
-  /** The rest is filled in once the first attempt has completed. */
+  /** This field and those below are filled in once the run's first attempt has completed. */
   readonly conclusion: string | null;
   readonly jobs: readonly { readonly name: string; readonly conclusion: string | null }[];
-  /** As billed: each job rounded up. */
+  /** The minutes as GitHub bills them, with each job rounded up. */
   readonly minutes: number;
-  /** What looks like a credential in the result: in a changed file, or with no path in a report. */
+  /**
+   * Text in the result that looks like a credential. `path` is null if it is in a report rather than a file.
+   */
   readonly secrets: readonly { readonly path: string | null; readonly line: number; readonly kind: string }[];
-  /** Null if the run left none. `malformed` names the cause and the fix. */
+  /** The run's result, or null if it left none. A `malformed` one names the cause and the fix. */
   readonly result:
     | Result
     | { readonly kind: "malformed"; readonly reason: string; readonly needsPerson?: boolean }
@@ -130,14 +132,14 @@ export interface BranchRules {
   readonly mustResolveThreads: boolean;
   readonly mustBeSigned: boolean;
   readonly mustBeLinear: boolean;
-  /** Null if the rules allow any. */
+  /** The merge methods that the rules allow, or null if they allow any. */
   readonly mergeMethods: readonly MergeMethod[] | null;
   readonly hasMergeQueue: boolean;
 }
 
-/** What shows how a repository words its changes. It may be ten minutes old. */
+/** Samples of how a repository words its changes. They may be ten minutes old. */
 export interface HouseStyle {
-  /** The branch's most recent, newest first. */
+  /** The branch's most recent commits, newest first. */
   readonly commits: readonly PastCommit[];
   /** The pull request templates that GitHub offers: the default branch's, or else the owner's. */
   readonly templates: readonly Template[];

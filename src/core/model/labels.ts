@@ -23,7 +23,7 @@ export function isStartLabel(label: string): boolean {
 
 const OUR_LABELS = new Set([...PHASES.map(phaseLabel), ...SEVERITIES.map(severityLabel), NEEDS_YOU_LABEL]);
 
-/** Whether Slicewise puts it on and takes it off. */
+/** Whether this is a label that Slicewise adds and removes. */
 export function isOurLabel(label: string): boolean {
   return OUR_LABELS.has(label.toLowerCase());
 }

@@ -4,7 +4,7 @@ import { foldPath, parentsOf } from "./paths.ts";
 const MAX_PATTERN_LENGTH = 300;
 const MAX_EXPANSIONS = 64;
 
-/** What to do about an entry of `protected` or `generated` that would not match as its writer meant. */
+/** Advice for an entry of `protected` or `generated` that would not match as its author meant, or null. */
 export function patternProblem(pattern: string): string | null {
   if (pattern.length > MAX_PATTERN_LENGTH) return `Keep it within ${MAX_PATTERN_LENGTH} characters.`;
   if (pattern.startsWith("!")) return "Entries cannot be negated; list only the paths that should match.";
@@ -26,7 +26,8 @@ export function matchesAny(path: string, patterns: readonly string[]): boolean {
   const candidates = [folded, ...parentsOf(folded)];
   return patterns.some((pattern) => {
     const plain = foldPath(pattern.replace(/^\.?\//, "").replace(/\/$/, ""));
-    // As written, too: `app/[id]` is more likely a directory than a character class.
+    // The pattern is also tried literally, since `app/[id]` is more likely a directory than a character
+    // class.
     if (candidates.includes(plain)) return true;
     if (!/[*?[{]/.test(plain)) return false;
     const matchBase = !pattern.slice(0, -1).includes("/");

@@ -21,12 +21,15 @@ export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 
-/** Where a file of this name, such as `.gitignore`, would bear on a path. The root's comes first. */
+/**
+ * The paths at which a file of this name, such as `.gitignore`, would apply to `path`. The root's comes
+ * first.
+ */
 export function filesAbove(path: string, name: string): string[] {
   return [name, ...parentsOf(path).map((folder) => `${folder}/${name}`)];
 }
 
-/** `a/b/c` gives `a/b/`, and `c` gives nothing. */
+/** The folder of a path: `a/b/c` gives `a/b/`, and `c` gives an empty string. */
 export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);
 }
@@ -36,7 +39,7 @@ export function quotePath(path: string): string {
   return JSON.stringify(path.length > 200 ? `${path.slice(0, 200)}…` : path);
 }
 
-/** Why this cannot name something in a repository, worded to follow the path; null if it can. */
+/** Why a path is not valid in a repository, worded to follow the path in a sentence. Null for a valid one. */
 export function pathFault(path: string): string | null {
   if (path === "" || path === ".") return "names nothing. Name a file or a directory in the repository.";
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return `is longer than ${MAX_PATH_BYTES} bytes. Shorten it.`;

@@ -11,7 +11,7 @@ export const ROLES = [
 
 export type Role = (typeof ROLES)[number];
 
-/** Cheapest first. */
+/** The model tiers, cheapest first. */
 export const TIERS = ["small", "medium", "large"] as const;
 
 export type Tier = (typeof TIERS)[number];

@@ -1,4 +1,4 @@
-/** Worst first. */
+/** The severities, worst first. */
 export const SEVERITIES = ["BLOCKER", "IMPORTANT", "MINOR"] as const;
 
 export type Severity = (typeof SEVERITIES)[number];

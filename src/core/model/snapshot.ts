@@ -1,7 +1,7 @@
 /** What GitHub holds for one key, read at one moment. Times are milliseconds since the epoch. */
 
 export interface Actor {
-  /** As REST spells it, so a bot's ends in `[bot]`. A deleted account is `ghost`. */
+  /** The login as REST spells it, so a bot's ends in `[bot]`. A deleted account is `ghost`. */
   readonly login: string;
   readonly isBot: boolean;
 }
@@ -14,9 +14,9 @@ export interface Comment {
   readonly author: Actor;
   readonly body: string;
   readonly url: string;
-  /** When others could first see it: for a review and its comments, when it was submitted. */
+  /** When others could first see the comment. For a review and its comments, that is when it was submitted. */
   readonly createdAt: number;
-  /** The last edit since then. */
+  /** The last edit since `createdAt`. */
   readonly edit: Edit | null;
 }
 
@@ -41,23 +41,23 @@ export interface Thread {
   /** The current line, or the original one if the thread is outdated. */
   readonly line: number | null;
   readonly isResolved: boolean;
-  /** May be null on a resolved thread, if an App resolved it. */
+  /** Who resolved the thread. It may be null on a resolved thread, if an App resolved it. */
   readonly resolvedBy: string | null;
-  /** Oldest first. */
+  /** The thread's comments, oldest first. */
   readonly comments: readonly InlineComment[];
 }
 
-/** Worst first. */
+/** The states of a check, worst first. */
 export const CHECK_STATES = ["failure", "action_required", "pending", "neutral", "success"] as const;
 
 export type CheckState = (typeof CHECK_STATES)[number];
 
 /** The newest check run or commit status of one name from one source. */
 export interface Check {
-  /** Null for a commit status. */
+  /** The check run's id, or null for a commit status. */
   readonly id: number | null;
   readonly name: string;
-  /** Written by this App, going by its id. */
+  /** Whether this App wrote the check, going by the App's id. */
   readonly isOwn: boolean;
   /** Skipped reads as neutral; cancelled, timed out, stale and errored read as failure. */
   readonly state: CheckState;
@@ -65,7 +65,7 @@ export interface Check {
   readonly summary: string;
   readonly url: string | null;
   readonly isRequired: boolean;
-  /** A GitHub Actions job, which has a log. Its `id` is also the job's. */
+  /** Whether the check is a GitHub Actions job, which has a log. `id` is then also the job's id. */
   readonly isJob: boolean;
   /** A job's workflow run, by which it can be rerun. */
   readonly run: { readonly id: number; readonly isOver: boolean } | null;
@@ -80,9 +80,9 @@ export interface Pull {
   readonly body: string;
   readonly author: Actor;
   readonly state: "open" | "closed" | "merged";
-  /** Who last closed it, if anyone has. */
+  /** Who last closed the pull request, if anyone has. */
   readonly closedBy: string | null;
-  /** The last change of its title. */
+  /** The last change of the title. */
   readonly renamed: (Edit & { readonly from: string; readonly to: string }) | null;
   readonly isDraft: boolean;
   readonly isFork: boolean;
@@ -95,17 +95,17 @@ export interface Pull {
   readonly mergeState: string;
   /** What required reviews still lack; null if they lack nothing, or none are required. */
   readonly reviewDecision: "REVIEW_REQUIRED" | "CHANGES_REQUESTED" | null;
-  /** In the merge queue, whether or not its group's commit exists yet. */
+  /** Whether the pull request is in the merge queue, even if its merge group has no commit yet. */
   readonly isQueued: boolean;
   readonly merge: { readonly by: Actor; readonly commit: string | null } | null;
   readonly labels: readonly string[];
   readonly comments: readonly Comment[];
   readonly reviews: readonly Review[];
   readonly threads: readonly Thread[];
-  /** On the head commit. */
+  /** The checks on the head commit. */
   readonly checks: readonly Check[];
   readonly queue: QueueEntry | null;
-  /** Set if a limit was passed and the lists above are incomplete: "more than 5,000 review threads". */
+  /** The limit that left the lists above incomplete, if any, such as "more than 5,000 review threads". */
   readonly overflow: string | null;
 }
 
@@ -136,7 +136,7 @@ export interface Issue {
   readonly edit: Edit | null;
   readonly labels: readonly string[];
   readonly comments: readonly Comment[];
-  /** Oldest first. */
+  /** The issue's events, oldest first. */
   readonly timeline: readonly TimelineEvent[];
 }
 
@@ -146,20 +146,22 @@ export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface StoredFile {
   readonly blob: string;
-  /** In bytes. */
+  /** The size in bytes. */
   readonly size: number;
 }
 
-/** Null if there is no such file, or no such repository that the App may see. */
+/**
+ * The result of looking up a file. It is null if the file, or a repository that the App may see, is missing.
+ */
 export type FoundFile = StoredFile | { readonly unreadable: string } | null;
 
 export interface Repository {
   readonly url: string;
   readonly defaultBranch: string;
   readonly defaultHead: string;
-  /** On the default branch. Two is a mistake, which the config's reader names. */
+  /** The config files on the default branch. Having two is a mistake, which the config's reader reports. */
   readonly configFiles: readonly (StoredFile & { readonly path: string })[];
-  /** The first one's, which tells one version of the config from the next. */
+  /** The first config file's blob id, which tells one version of the config from the next. */
   readonly configBlob: string | null;
   readonly mergeMethods: readonly MergeMethod[];
 }
@@ -168,7 +170,7 @@ export interface Repository {
 export interface SnapshotScope {
   readonly issues: readonly number[];
   readonly pulls: readonly number[];
-  /** Such as `slicewise/7/`. */
+  /** The prefix of the branches to read, such as `slicewise/7/`. */
   readonly branchPrefix: string | null;
 }
 
@@ -179,6 +181,6 @@ export interface Snapshot {
   readonly pulls: readonly Pull[];
   /** Head commits by branch name, for the branches in scope. */
   readonly branches: ReadonlyMap<string, string>;
-  /** The key is a pull request, whose head is not known to have the default branch's config files. */
+  /** Whether the key is a pull request whose head may have other config files than the default branch. */
   readonly mayChangeConfig: boolean;
 }

@@ -3,7 +3,7 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-/** Such as `2026-03-14`. Days are UTC days. */
+/** The UTC day of a time, such as `2026-03-14`. */
 export function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }

@@ -8,11 +8,11 @@ const checkView = z.object({
   summary: z.string(),
 });
 
-/** The checks that one pull request has earned by itself, before others on its commit are weighed. */
+/** The checks that one pull request has earned by itself, before others on the same commit are counted. */
 export const verdictSchema = z.object({
   pull: z.int(),
   head: z.string(),
-  /** The merge group's commit, while it is queued. */
+  /** The merge group's commit, while the pull request is queued. */
   queueHead: z.string().nullable(),
   checks: z.array(checkView),
 });

@@ -12,7 +12,7 @@ export interface Situation {
   readonly ledger: readonly Entry[];
   readonly snapshot: Snapshot;
   readonly facts: KnownFacts;
-  /** Oldest first. Each is offered until the ledger has it and the checks that it calls for are sent. */
+  /** The key's signals, oldest first. Each is passed in until the ledger has it and its checks are sent. */
   readonly signals: readonly Signal[];
   /** The default branch's config; if that is invalid, the last valid one or the defaults. */
   readonly config: Config;
@@ -20,7 +20,7 @@ export interface Situation {
   readonly configProblems: readonly string[];
   /** This App's login, ending in `[bot]`. */
   readonly self: string;
-  /** Commands older than this were written before the App was there to hear them. */
+  /** When the App began to listen to the repository. Older commands are ignored. */
   readonly listeningSince: number;
   readonly now: number;
   /** Random lower-case letters and digits, new for each decision. */
@@ -29,20 +29,25 @@ export interface Situation {
 
 export interface Decision {
   readonly kind: "decided";
-  /** To append before anything is sent. */
+  /** The events to append to the ledger before anything is sent. */
   readonly events: readonly LedgerEvent[];
-  /** In order. A merge is always alone, so that nothing comes between the snapshot and it. */
+  /**
+   * The writes to send, in order. A merge is always alone, so that nothing comes between the snapshot and it.
+   */
   readonly writes: readonly NamedWrite[];
   readonly projections: readonly Projection[];
-  /** A merge waits only until GitHub shows these checks, so the key decides again once they are sent. */
+  /**
+   * Whether a merge waits only for GitHub to show these checks, so that the key decides again once they are
+   * sent.
+   */
   readonly mergeAwaitsChecks: boolean;
-  /** One for each open pull request of this key. */
+  /** A verdict for each open pull request of this key. */
   readonly verdicts: readonly Verdict[];
   /** The paths that this key's task may still write, so that other tasks can be warned. */
   readonly footprint: readonly string[];
   /** The branch that was chosen for this key's unfinished task, so that a push to it wakes the key. */
   readonly base: string | null;
-  /** When to decide again even if nothing is heard. */
+  /** When to decide again even if no webhook comes. */
   readonly wakeAt: number | null;
   /** Whether something may change unannounced, so that each sweep should look again. */
   readonly isActive: boolean;

@@ -12,7 +12,7 @@ export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
 
 /** What the rules want done, given the state as it now stands. Only a `Turn` holds one. */
 export interface Desired {
-  /** Each write is made only at the end, since most never need their text. */
+  /** The desired writes. Each is built only when the turn ends, since most never need their text. */
   readonly writes: Map<WriteName, () => Write>;
   readonly refused: RefusedWrite[];
   /** The tickets whose results are still wanted. */

@@ -42,7 +42,7 @@ export class Facts {
     return this.get("diff", { base, head });
   }
 
-  /** Those of these accounts that have write access. A bot never counts as a writer. */
+  /** The accounts among these that have write access. A bot never counts as a writer. */
   writers(logins: Iterable<string>, { fresh }: { fresh: boolean }): ReadonlySet<string> {
     const people = [...new Set(logins)].filter((login) => !login.endsWith("[bot]") && login !== "ghost");
     // A fresh answer is preferred wherever there is one, so that one decision never holds two that disagree.
@@ -54,7 +54,10 @@ export class Facts {
     return new Set(queries.filter((query) => this.get("writer", query)).map(({ login }) => login));
   }
 
-  /** Starts the decision again, unless every rule in it already went by these accounts' access as it is now. */
+  /**
+   * Restarts the decision with these accounts' current access, unless it already uses that and not a cached
+   * answer.
+   */
   decideWithFreshAccess(logins: Iterable<string>): void {
     this.writers(logins, { fresh: true });
   }

@@ -8,7 +8,7 @@ export interface Badges {
   readonly needsPerson?: boolean;
 }
 
-/** Makes our labels on an issue or pull request say exactly this, and leaves all others alone. */
+/** Makes our labels on an issue or pull request match these badges, and leaves all other labels alone. */
 export function showLabels(
   turn: Turn,
   { number, labels }: { readonly number: number; readonly labels: readonly string[] },

@@ -6,9 +6,9 @@ export interface Progress {
   readonly headline: string;
   /** The run that is doing the work. */
   readonly url?: string;
-  /** Markdown: what went wrong last, while Slicewise is still dealing with it. */
+  /** Markdown that says what went wrong last, while Slicewise is still dealing with it. */
   readonly note?: string;
-  /** Set when only a person can move it on. */
+  /** Set when only a person can move the work on. */
   readonly ask?: Ask;
 }
 
@@ -17,10 +17,10 @@ export type Asking = Progress & { readonly ask: Ask };
 
 export interface Ask {
   readonly occasion: Occasion;
-  /** Markdown: what it means, and what to do. */
+  /** Markdown that says what the trouble means, and what to do. */
   readonly advice: string;
   /** Who must act, besides the labeller. */
   readonly logins?: readonly string[];
-  /** A comment that already asks, such as a plan, so that no other is needed. */
+  /** The URL of a comment that already asks, such as a plan, so that no other is needed. */
   readonly askedAt?: string;
 }

@@ -68,12 +68,15 @@ export class Turn {
     applyEvent(this.state, { seq: this.state.seq + 1, at: this.now, event });
   }
 
-  /** Whether an earlier decision recorded this, rather than this one. */
+  /** Whether an earlier decision, rather than this one, recorded the stamped event. */
   isOld(stamp: Stamp): boolean {
     return stamp.seq <= this.situation.ledger.length;
   }
 
-  /** Gives the receipt once the write has happened. Until then it asks for the write, with pauses if refused. */
+  /**
+   * Returns a write's receipt once it has happened. Until then it asks for the write, with pauses after
+   * refusals.
+   */
   write(name: WriteName, make: () => Write): (Receipt & Stamp) | undefined {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt) return receipt;
@@ -86,7 +89,7 @@ export class Turn {
     return undefined;
   }
 
-  /** Asks for a write that the work can do without. It gives true once that has happened, or been refused. */
+  /** Asks for a write that the work can do without. Returns true once it has happened or been refused. */
   tryWrite(name: WriteName, make: () => Write): boolean {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt || refusal) return true;
@@ -99,7 +102,7 @@ export class Turn {
     return this.#desired.refused;
   }
 
-  /** Posts a comment about something that will not come up again, so the ledger must hold its text. */
+  /** Queues a one-off comment. No rule will ask for it again, so the ledger holds its text. */
   say(name: WriteName, issue: number, body: string): void {
     this.record("write.queued", { name, write: { kind: "comment", issue, body } });
   }
@@ -150,7 +153,9 @@ export class Turn {
     this.#desired.wakeAt = Math.min(time, this.#desired.wakeAt ?? time);
   }
 
-  /** Says that a merge lacks only GitHub's copy of our checks, so the key decides again once they are sent. */
+  /**
+   * Says that a merge waits only for GitHub to show our checks, so the key decides again once they are sent.
+   */
   awaitOwnChecks(): void {
     this.#desired.mergeAwaitsChecks = true;
   }
