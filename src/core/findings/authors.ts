@@ -4,7 +4,7 @@ import type { Turn } from "../turn/turn.ts";
 
 export type Standing = "writer" | "bot" | "stranger" | "unlisted-bot";
 
-/** Looks up all of these authors at once, and gives back a way to ask after each. */
+/** Looks up all these authors at once, and returns a function that gives each one's standing. */
 export function standingsOf(turn: Turn, authors: readonly Actor[]): (author: Actor) => Standing {
   const people = authors.filter(({ isBot }) => !isBot).map(({ login }) => login);
   const writers = turn.facts.writers(people, { fresh: false });
@@ -14,7 +14,10 @@ export function standingsOf(turn: Turn, authors: readonly Actor[]): (author: Act
   };
 }
 
-/** A person may hold a bot's bare name, so a bot's aliases count only between bots. */
+/**
+ * Whether two logins are one author. Aliases count only between bots, since a person may hold a bot's bare
+ * name.
+ */
 export function isSameAuthor(a: string, b: string): boolean {
   return a === b || (a.endsWith("[bot]") && b.endsWith("[bot]") && sameBot(a, b));
 }

@@ -6,9 +6,12 @@ import { standingsOf } from "./authors.ts";
 import { clear, findingsOn, isOpen, raise } from "./findings.ts";
 import { wording } from "./parsed-comments.ts";
 
-/** A writer's "Request changes" is a BLOCKER while it stands. Returns the standing requests of other people. */
+/**
+ * Keeps a BLOCKER open while a writer's "Request changes" stands. Returns the standing requests of
+ * non-writers.
+ */
 export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
-  // As on GitHub, where a person stands is their last review that was more than a comment.
+  // As on GitHub, a person's stance is their last review that was more than a comment.
   const stances = new Map(
     pull.reviews
       .filter(({ state, author }) => state !== "COMMENTED" && !author.isBot)
@@ -30,7 +33,7 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
   );
   const objectors = new Set(open.map(({ author }) => author));
   for (const review of requests.filter(({ author }) => standingOf(author) === "writer")) {
-    // Remembered, so that a waiver also covers the requests that only repeated the waived one.
+    // Each request is recorded as seen, so that a waiver also covers those that only repeated the waived one.
     const id = seenId.changeRequest(review.id);
     if (turn.state.seen.has(id)) continue;
     turn.record("item.seen", { id });

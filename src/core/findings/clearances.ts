@@ -5,7 +5,7 @@ import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { clear, findingsAgainst, findingsOn, isOpen } from "./findings.ts";
 
-/** GitHub does not always say who resolved a thread. No account can have this name. */
+/** Stands in when GitHub does not say who resolved a thread. No account can have this name. */
 const UNKNOWN_RESOLVER = "unknown[bot]";
 
 /**
@@ -24,7 +24,8 @@ export function observeResolutions(turn: Turn, pull: Pull): void {
 /** Clears the findings that people have cleared on GitHub: by resolving, approving, dismissing or deleting. */
 export function observeClearances(turn: Turn, pull: Pull): void {
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
-  // A branch rule dismisses approvals at each push. That takes back the approval, and not what it asked for.
+  // A branch rule can dismiss approvals at each push. That must not clear the findings in a dismissed
+  // approval.
   const dismissed = new Set(
     pull.reviews
       .filter((review) => review.state === "DISMISSED" && !turn.state.seen.has(seenId.approval(review.id)))
@@ -53,7 +54,7 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
   const resolution = turn.state.resolutions.get(thread.id);
   if (!resolution) return undefined;
   const { by } = resolution;
-  if (finding.seq > resolution.seq && isAfterword(turn, finding, thread, resolution.at)) return undefined;
+  if (finding.seq > resolution.seq && wasAddedLater(turn, finding, thread, resolution.at)) return undefined;
 
   if (finding.source === "bot" && isSameAuthor(by, finding.author)) return by;
   const isOthersBlocker =
@@ -63,15 +64,16 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
 }
 
 /** Whether a finding was added to its thread later on, so that whoever resolved it may never have seen it. */
-function isAfterword(turn: Turn, finding: Finding, thread: Thread, resolvedAt: number): boolean {
+function wasAddedLater(turn: Turn, finding: Finding, thread: Thread, resolvedAt: number): boolean {
   const { comment } = finding;
   const [first] = thread.comments;
-  // What a team settled before it had the gates stays settled.
+  // A thread that was resolved before the App was installed stays resolved.
   if (!comment || comment.createdAt < turn.situation.listeningSince) return false;
   // Bots edit a thread's first comment as they resolve it, so only an edit that is seen later counts.
   if (comment.id === first?.id) return first.edit !== null && finding.at > resolvedAt;
   if (thread.comments.some(({ id }) => id === comment.id)) return true;
-  // It is in a summary. A bot's only rates its threads, but a person's later one says that the fault is back.
+  // The finding is in a summary. A bot's summary only rates its threads, but a person's later one says that
+  // the fault is back.
   return finding.source === "writer" && comment.reviewId !== first?.reviewId;
 }
 
@@ -87,7 +89,8 @@ function observeApprovals(turn: Turn, pull: Pull): void {
     if (comment.requestsChanges && finding.pull === pull.number) return false;
     if (comment.reviewId === approval.id) return false;
     if (approval.createdAt !== comment.createdAt) return approval.createdAt > comment.createdAt;
-    // GitHub's times are whole seconds. Within one, go by the order of reviews, or of first sight.
+    // GitHub's times are whole seconds. Within one, the order of the reviews decides, or else which was seen
+    // first.
     const position = order.get(comment.reviewId ?? "");
     if (position !== undefined) return (order.get(approval.id) ?? 0) > position;
     return turn.isOld(finding) && !turn.state.seen.has(seenId.approval(approval.id));

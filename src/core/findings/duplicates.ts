@@ -11,7 +11,7 @@ interface Original {
   readonly found: ParsedFinding;
 }
 
-/** Records, and gives, the findings in summaries that only repeat what their author said in a thread. */
+/** Records and returns the findings in summaries that only repeat what their author said in a thread. */
 export function recordDuplicates(turn: Turn, comments: readonly ParsedComment[]): ReadonlySet<ParsedFinding> {
   const all = comments.flatMap((source) => source.parsed.map((found) => ({ source, found })));
   const summaries = all.filter(({ source }) => source.comment.kind !== "inline");
@@ -26,7 +26,7 @@ export function recordDuplicates(turn: Turn, comments: readonly ParsedComment[])
 
   for (const candidate of summaries) {
     const { source, found } = candidate;
-    // Remembered, because resolving the thread must not bring its summary to life.
+    // The duplicate is recorded, so that resolving its thread does not turn it into a new finding.
     const id = seenId.duplicate(source.comment.id, found);
     if (!turn.state.seen.has(id)) {
       const alike = found.thread ? byThread.get(found.thread) : withTitle(found.title);
@@ -39,15 +39,15 @@ export function recordDuplicates(turn: Turn, comments: readonly ParsedComment[])
   return duplicates;
 }
 
-/** For two that share a thread or a title. */
+/** Whether a finding repeats an original with which it shares a thread or a title. */
 function repeats({ source, found }: Original, original: Original): boolean {
   const { author } = source.comment;
   if (!isSameAuthor(author.login, original.source.comment.author.login)) return false;
   if (!isAtLeast(original.found.severity, found.severity)) return false;
-  // A person who says it again after its thread was resolved means that it is back.
+  // A person who repeats a finding after its thread was resolved means that the fault is back.
   const isOfOneReview = source.reviewId !== null && source.reviewId === original.source.reviewId;
   if (!author.isBot && !isOfOneReview && original.found.thread?.isResolved) return false;
-  // And one who says more than the thread did may mean another fault: "… in payments too".
+  // A person whose title is longer than the thread's may mean another fault: "… in payments too".
   if (!author.isBot && !isOfOneReview && wordCount(found.title) > wordCount(original.found.title))
     return false;
   return found.thread !== null || found.path === null || found.path === original.found.path;

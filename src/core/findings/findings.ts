@@ -39,13 +39,16 @@ export function findingsOn(state: State, pulls: readonly number[]): Finding[] {
   return [...state.findings.values()].filter(({ pull }) => pulls.includes(pull));
 }
 
-/** A pull request's own findings and, if it lands a task, what was said of the slices that it holds. */
+/** A pull request's own findings and, if it lands a task, those on the slices that it holds. */
 export function findingsAgainst({ state, situation }: Turn, pull: Pull): Finding[] {
   const slices = pull.headBranch === taskBranch(situation.number) ? state.merges.keys() : [];
   return findingsWithSlices(state, pull.number, [...slices]);
 }
 
-/** A slice's failing checks are not passed on: they spoke of its commit, and the landing runs its own. */
+/**
+ * The findings on a pull request and on these slices. The slices' failing checks are left out, since the
+ * landing pull request runs its own.
+ */
 export function findingsWithSlices(
   state: State,
   own: number | undefined,
@@ -65,7 +68,7 @@ export function gating(findings: readonly Finding[], threshold: Severity): Findi
 }
 
 export interface SystemBlocker {
-  /** What exactly is wrong. A waiver holds for as long as this stays the same. */
+  /** Identifies exactly what is wrong. A waiver holds for as long as this stays the same. */
   readonly key: string;
   readonly title: string;
   readonly detail: string;
@@ -73,8 +76,8 @@ export interface SystemBlocker {
 }
 
 /**
- * Makes these the only open blockers of their kind on a pull request. A lasting reason to fail closed is a
- * BLOCKER like any other, so that a writer can waive it.
+ * Makes these the only open system blockers of their kind on a pull request. A system blocker is a lasting
+ * reason to fail closed. It is raised as a BLOCKER finding, so that a writer can waive it.
  */
 export function setSystemBlockers(
   turn: Turn,

@@ -71,13 +71,13 @@ function observeComment(
       turn.record("finding.threaded", { id: finding.id, threadId: same.thread.id, url: comment.url });
     }
   }
-  // Only its author can change what a comment raised: anyone with write access can edit its text.
+  // Only a comment's author can change its findings, because anyone with write access can edit its text.
   const mayChange = recorded.length === 0 || isAuthorsEdit;
 
   for (const finding of mayChange ? missing : []) {
     const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
     if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded.title) });
-    // One cleared by its thread is withdrawn too, lest reopening the thread bring it back.
+    // A finding that its thread cleared is withdrawn too, so that reopening the thread cannot bring it back.
     else if (isOpen(finding) || finding.cleared?.how === "resolved") {
       clear(turn, finding, "withdrawn", finding.author);
     }

@@ -12,18 +12,18 @@ export interface ParsedFinding {
   readonly severity: Severity;
   readonly title: string;
   readonly path: string | null;
-  /** The thread that it stands in, or that a summary links it to. */
+  /** The thread that the finding is in, or that a summary links it to. */
   readonly thread: Thread | null;
 }
 
 export interface ParsedComment {
   readonly comment: Comment;
-  /** The review that it is, or is part of. */
+  /** The review that the comment is, or is part of. */
   readonly reviewId: string | null;
   readonly parsed: readonly ParsedFinding[];
 }
 
-/** Every comment on a pull request that is not ours, oldest first, with what it raises. */
+/** Every comment on a pull request that is not ours, oldest first, with its parsed findings. */
 export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedComment[] {
   const linkable = new Map(
     pull.threads.flatMap((thread) =>
@@ -47,7 +47,8 @@ export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedC
     reviewId: comment.kind === "review" ? comment.id : null,
     parsed: read(comment).findings.map(({ severity, title, path, threadCommentId }) => {
       const linked = linkable.get(threadCommentId ?? "");
-      // A link to someone else's comment is only a reference: resolving that thread must not clear this.
+      // A link to someone else's comment is only a reference, so resolving that thread must not clear the
+      // finding.
       const thread = linked && isSameAuthor(linked.author.login, comment.author.login) ? linked.thread : null;
       return { severity, title, path: path ?? thread?.path ?? null, thread };
     }),
@@ -64,12 +65,12 @@ function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
 
 /** What the ledger keeps of a finding's comment. */
 export function wording({ body }: Comment, title: string): { title: string; detail: string } {
-  // A long summary holds many findings; keep the part that starts at this one.
+  // A long summary holds many findings, so the part that is kept starts near this one.
   const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
   return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
 }
 
-/** The rules look at one snapshot many times over. */
+/** Readings are cached, because the rules run many times over one snapshot. */
 const readings = new WeakMap<Comment, Reading>();
 
 export function read(comment: Comment): Reading {

@@ -7,7 +7,10 @@ import { isSameAuthor } from "./authors.ts";
 import { findingsOn } from "./findings.ts";
 import type { ParsedFinding } from "./parsed-comments.ts";
 
-/** A bot lists a finding that has no thread again in each new summary. This leaves out those that have an id. */
+/**
+ * Leaves out the parsed findings that are already recorded, since a bot lists a finding that has no thread
+ * again in each new summary.
+ */
 export function dropRepeats(
   turn: Turn,
   pull: Pull,
@@ -20,7 +23,7 @@ export function dropRepeats(
       finding.threadId === null &&
       finding.comment?.id !== comment.id &&
       isSameAuthor(finding.author, comment.author.login) &&
-      speaksFor(turn, finding, comment),
+      coversRepeatIn(turn, finding, comment),
   );
   const unclaimed = groupBy(earlier, (finding) => [wordsOf(finding)]);
 
@@ -37,16 +40,16 @@ export function dropRepeats(
   });
 }
 
-/** Whether this was once left out as a repeat, and so may still need an id of its own. */
+/** Whether a parsed finding was once left out as a repeat, and so may still need an id of its own. */
 export function wasRepeat(turn: Turn, comment: Comment, found: ParsedFinding): boolean {
   return turn.state.seen.has(seenId.repeatOfWords(comment.id, found));
 }
 
-function speaksFor(turn: Turn, { id, cleared }: Finding, comment: Comment): boolean {
+function coversRepeatIn(turn: Turn, { id, cleared }: Finding, comment: Comment): boolean {
   if (cleared === null || cleared.how === "waived" || cleared.how === "dispute-accepted") return true;
-  // These take back one summary, and not what another says.
+  // A withdrawal or a dismissal takes back one summary, and not what another says.
   if (cleared.how === "withdrawn" || cleared.how === "dismissed") return false;
-  // What is said after a fix or an approval means that the fault is back.
+  // A repeat that is first seen after a fix or an approval means that the fault is back.
   return turn.state.seen.has(seenId.repeatOfFinding(comment.id, id));
 }
 

@@ -4,7 +4,7 @@ import { groupBy } from "../model/group-by.ts";
 
 const MIN_WORDS_TO_CONTAIN = 3;
 
-/** Equal but for case and punctuation, or one holds the other whole. */
+/** Whether two titles are equal but for case and punctuation, or one holds the other whole. */
 export function isSameTitle(a: string, b: string): boolean {
   const [shorter = [], longer = []] = [words(a), words(b)].sort((x, y) => x.length - y.length);
   if (shorter.length === 0) return a === b;
@@ -12,7 +12,7 @@ export function isSameTitle(a: string, b: string): boolean {
   return ` ${longer.join(" ")} `.includes(` ${shorter.join(" ")} `);
 }
 
-/** Gives a way to find the items that have the same title as another, without comparing it to them all. */
+/** Returns a function that finds the items with a given title, without comparing it to them all. */
 export function titleIndex<Item>(
   items: readonly Item[],
   titleOf: (item: Item) => string,
@@ -34,7 +34,7 @@ export function titleIndex<Item>(
   };
 }
 
-/** Most of their words are shared: enough for two findings that also share a place. */
+/** Whether two titles share most of their words, which is enough for findings that also share a place. */
 export function isSimilarTitle(a: string, b: string): boolean {
   const [first, second] = [new Set(words(a)), new Set(words(b))];
   const shared = [...first].filter((word) => second.has(word)).length;

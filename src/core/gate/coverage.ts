@@ -12,7 +12,8 @@ export function observeCoverage(
 ): Coverage {
   const { self } = turn.situation;
   const withThreads = new Set(pull.threads.map(({ comments }) => comments[0]?.reviewId));
-  // GitHub also wraps each reply to a thread in a review, and bots post their excuses as reviews.
+  // GitHub also wraps each reply to a thread in a review, and bots post notices such as "out of quota" as
+  // reviews.
   const isReal = (review: Review): boolean =>
     review.state !== "DISMISSED" &&
     read(review).notice === null &&

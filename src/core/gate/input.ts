@@ -4,7 +4,7 @@ import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 
-/** Raised by someone whose word does not count. It is shown, but gets no id and holds nothing. */
+/** A finding by a non-writer or an unlisted bot. It is shown, but gets no id and does not hold the merge. */
 export interface Uncounted {
   readonly severity: Severity;
   readonly title: string;
@@ -15,11 +15,11 @@ export interface Uncounted {
 
 /** Who has looked at a pull request. No findings means little if nobody has. */
 export interface Coverage {
-  /** Those who reviewed the change as it stands. */
+  /** The reviewers of the change as it stands. */
   readonly current: readonly string[];
-  /** Those who reviewed only an earlier commit, or this one against another base. */
+  /** The reviewers who saw only an earlier commit, or this one against another base. */
   readonly outdated: readonly string[];
-  /** Bots that have said that they would not review it, and have not. */
+  /** The bots that said they would not review the change, and have not. */
   readonly declined: readonly { readonly bot: string; readonly notice: "quota" | "skipped" }[];
 }
 
@@ -27,24 +27,29 @@ export interface Coverage {
 export interface ProposedConfig {
   readonly problems: readonly string[];
   readonly isRemoved: boolean;
-  /** Never followed: anyone can open a pull request, and it could name a private file. */
+  /**
+   * The file that the config inherits from. It is never read, since anyone's pull request could name a
+   * private one.
+   */
   readonly base: string | null;
 }
 
 /** All that bears on whether one pull request may merge. */
 export interface GateInput {
   readonly pull: Pull;
-  /** Open or cleared. */
+  /** The pull request's findings, both open and cleared. */
   readonly findings: readonly Finding[];
   readonly uncounted: readonly Uncounted[];
   /** The lowest severity that holds the merge. */
   readonly threshold: Severity;
   readonly coverage: Coverage;
-  /** Slicewise's reviewers have yet to report on this code, so an empty list proves nothing. */
+  /**
+   * Whether Slicewise's reviewers have yet to report on this code, so that having no findings proves nothing.
+   */
   readonly awaitsReview: boolean;
-  /** Slicewise's own pull requests also have `verify` and `UAT`. */
+  /** The `verify` and `UAT` checks, which only Slicewise's own pull requests have. */
   readonly otherGates: readonly CheckView[];
-  /** Whatever else must still happen. */
+  /** Anything else that must happen before the merge. */
   readonly hold: Progress | null;
   readonly proposedConfig?: ProposedConfig | null;
 }

@@ -8,7 +8,10 @@ import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { ProposedConfig } from "./input.ts";
 
-/** Null unless the pull request changes the config. An invalid one would pause every task, so it is a BLOCKER. */
+/**
+ * Checks the config that a pull request proposes, or returns null if it changes none. An invalid config would
+ * pause every task, so it raises a BLOCKER.
+ */
 export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | null {
   const changes = turn.snapshot.mayChangeConfig
     ? turn.facts.get("configChanges", { base: pull.baseHead, head: pull.head })

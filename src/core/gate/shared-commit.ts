@@ -29,7 +29,10 @@ export function pullHoldingGate(turn: Turn, pull: Pull): number | undefined {
   return worst?.check.state === "success" ? undefined : worst?.pull;
 }
 
-/** The result is the same whichever pull request works it out, so that their keys never undo each other. */
+/**
+ * The worst check of each name. Ties go to the lowest pull request, so that keys never undo each other's
+ * checks.
+ */
 function worstByName(verdicts: readonly PullChecks[]): Map<string, { pull: number; check: CheckView }> {
   const worst = new Map<string, { pull: number; check: CheckView }>();
   for (const { pull, checks } of verdicts.toSorted((a, b) => a.pull - b.pull)) {

@@ -10,12 +10,12 @@ import { dropUnwantedTickets } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
 import { judgeOrdinaryPull, requestAutomaticReview } from "./ordinary-pull.ts";
 
-/** Anyone's pull request: it gets the gates, and a review when a writer asks for one. */
+/** Decides for a pull request outside any task. It gets the gates, and a review when a writer asks for one. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const input = turn.settle(() => advance(turn, pull));
   if (!input) return { isActive: false };
   publishVerdict(turn, input);
-  // Resolving or reopening a thread moves no `updated_at`, so a sweep must look for itself.
+  // Resolving or reopening a thread does not change `updated_at`, so each sweep must check the threads.
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
   );

@@ -30,7 +30,10 @@ export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Un
   };
 }
 
-/** With `review.auto`, any code of a writer's that no round has seen is reviewed, whoever pushed it. */
+/**
+ * With `review.auto`, requests a review of a writer's pull request whenever it holds code that no round has
+ * seen.
+ */
 export function requestAutomaticReview(turn: Turn, pull: Pull): void {
   const { state, config, facts } = turn;
   if (!config.review.auto || pull.isDraft || !facts.isWriter(pull.author.login, { fresh: false })) return;
@@ -57,7 +60,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
 
   const failure = progress.refusal ? say.runRefused(progress.refusal) : progress;
   if (!failure.ask) return progress;
-  // Nobody is steering this pull request, so it must not wait for ever: the failure becomes a finding.
+  // No task is there to ask a person and resume, so the review ends and its failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });
   const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
   setSystemBlockers(turn, pull.number, "review", [

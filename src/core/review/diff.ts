@@ -4,18 +4,18 @@ import type { Config } from "../config/schema.ts";
 import type { Diff, DiffFile } from "../model/facts.ts";
 import type { ChangeUnderReview } from "../prompts/contexts.ts";
 
-/** About 80,000 tokens, which leaves a reviewer room to read around the change. */
+/** This is about 80,000 tokens, which leaves a reviewer room to read around the change. */
 const MAX_PATCH_CHARACTERS = 300_000;
 const MAX_FILES_LISTED = 3000;
 
-/** No reviewer could read these, and nothing executes them. */
+/** Media files never count as unread, since no reviewer could read them and nothing executes them. */
 const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|pdf)$/i;
 
 export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
 }
 
-/** Stays the same through a rebase or a sync that leaves the change itself alone. */
+/** Identifies a change's content. It stays the same through a rebase or a sync that leaves the change alone. */
 export function fingerprint(diff: Diff, head: string): string {
   if (!diff.isComplete) return head;
   return digest(
@@ -29,7 +29,7 @@ export function versionOf({ after }: DiffFile): string {
 
 export interface ReviewersDiff {
   readonly change: ChangeUnderReview;
-  /** Changed, and worth reading, but not shown. */
+  /** The changed files that are worth reading but are not shown. */
   readonly unread: readonly DiffFile[];
 }
 
@@ -55,7 +55,7 @@ function hasTextToRead({ path, before, after, renamed }: DiffFile, diff: Diff): 
   return origin?.before?.sha !== after.sha;
 }
 
-/** Whether GitHub will take a comment on this line. One that it will not fails the whole review. */
+/** Whether GitHub will take a comment on this line. One comment off the diff fails the whole review. */
 export function isOnDiff(diff: Diff, path: string | null, line: number | null): boolean {
   const file = diff.files.find((candidate) => candidate.path === path);
   if (!file?.patch || !file.after || line === null) return false;

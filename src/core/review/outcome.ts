@@ -15,10 +15,10 @@ import { digest, isOnDiff, type ReviewersDiff, versionOf } from "./diff.ts";
 /** Two reviewers seldom pick the very same line for one fault. */
 const NEARBY_LINES = 3;
 
-/** A round about to be held. */
+/** The input to a review or audit round. */
 export interface RoundInput extends ReviewersDiff {
   readonly kind: Round["kind"];
-  /** Among the pull request's rounds of this kind, from 1. */
+  /** The round's number among the pull request's rounds of this kind, from 1. */
   readonly number: number;
   readonly pull: number;
   readonly head: string;
@@ -53,7 +53,7 @@ export function recordRound(
   const unproven = evidence.filter(({ isProven }) => !isProven).map(say.unprovenCriterion);
   const found = [...opinions.flatMap(({ report }) => report.findings), ...unproven];
 
-  const raised = newsworthy(input, found).map((finding) => ({
+  const raised = newFindingsAmong(input, found).map((finding) => ({
     id: raise(turn, {
       pull: input.pull,
       severity: finding.severity,
@@ -94,7 +94,7 @@ export function recordRound(
   return DONE;
 }
 
-/** What makes a report partial or self-contradictory, and so no review at all. */
+/** The ways in which a report is partial or contradicts itself. Any of them has the round refused. */
 function gapsIn(
   { name, report }: Opinion,
   toJudge: readonly string[],
@@ -116,7 +116,7 @@ function gapsIn(
   ];
 }
 
-/** One reviewer is enough to keep a finding open. */
+/** Applies the reviewers' judgements of a finding. One reviewer is enough to keep it open. */
 function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
   const finding = turn.state.findings.get(id);
   const judgements = opinions.flatMap(({ report }) => report.judgements.filter((item) => item.id === id));
@@ -126,8 +126,8 @@ function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
   else clear(turn, finding, deciding.verdict, turn.situation.self, deciding.reason);
 }
 
-/** Drops what was said before, or twice, and what is too late to say. */
-function newsworthy(input: RoundInput, found: readonly ReviewFinding[]): ReviewFinding[] {
+/** Drops the findings that are already known, are reported twice, or come too late for unchanged code. */
+function newFindingsAmong(input: RoundInput, found: readonly ReviewFinding[]): ReviewFinding[] {
   const known: Comparable[] = input.findings.filter(isSettledMatter);
   const worstFirst = SEVERITIES.flatMap((severity) =>
     found.filter((finding) => finding.severity === severity),
@@ -139,7 +139,10 @@ function newsworthy(input: RoundInput, found: readonly ReviewFinding[]): ReviewF
   });
 }
 
-/** Open, or decided by someone. A fault that was fixed or withdrawn can come back, and be raised anew. */
+/**
+ * Whether a finding must not be raised again, being open or ruled on. One that was fixed or withdrawn can
+ * come back.
+ */
 export function isSettledMatter({ cleared, source }: Finding): boolean {
   if (source === "slicewise") return false;
   return cleared === null || ["waived", "resolved", "dispute-accepted"].includes(cleared.how);

@@ -20,7 +20,10 @@ const MAX_OTHER_FINDINGS = 100;
 /** What a round looks at. */
 export interface ReviewSubject {
   readonly pull: Pull;
-  /** Usually the pull request's head, but a `/review` is bound to the commit that it was asked for. */
+  /**
+   * The commit to review. It is usually the head, but a `/review` is bound to the commit that it was asked
+   * for.
+   */
   readonly head: string;
   readonly findings: readonly Finding[];
   readonly plan: Plan | null;
@@ -30,12 +33,12 @@ export interface ReviewSubject {
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
   readonly dropped?: readonly string[];
-  /** One reviewer, whatever the config says. */
+  /** Whether there is just one reviewer, whatever the config says. */
   readonly isLight?: boolean;
   brief(paths: readonly string[]): Brief;
 }
 
-/** One call for each axis, or one for all three. */
+/** The reviewers of a round: one call for each axis, or one for all three. */
 export function panelOf(reviewers: 1 | 3): { name: string; axes: readonly ReviewAxis[] }[] {
   if (reviewers === 1) return [{ name: "reviewer", axes: REVIEW_AXES }];
   return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));

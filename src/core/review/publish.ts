@@ -8,8 +8,8 @@ import type { Turn } from "../turn/turn.ts";
 import { roundsOn } from "./rounds.ts";
 
 /**
- * Tells a pull request what the ledger knows: each round as a review, the fixer's answers in their threads,
- * and the threads of confirmed fixes resolved. True once all of that has been said.
+ * Posts each round as a review and the fixer's answers in their threads, and resolves the threads of
+ * confirmed fixes. Returns true once all of that is done.
  */
 export function publishReviews(turn: Turn, pull: Pull): boolean {
   const rounds = roundsOn(turn.state, pull.number);
@@ -72,7 +72,7 @@ function publishRound(
   }));
   if (!isTried) return false;
 
-  // GitHub takes no review of a commit that a force-push has dropped, but the findings must still be told.
+  // GitHub refuses a review of a commit that a force-push has dropped, so the findings then go in a comment.
   const name = receiptOf(turn.state, asReview) ? asReview : writeName.roundAsComment(round.seq);
   const isTold = turn.tryWrite(name, () => ({ kind: "comment", issue: pull.number, body: report([]) }));
   const url = receiptOf(turn.state, name)?.url;
@@ -108,7 +108,7 @@ function isConfirmed({ cleared }: Finding): boolean {
   return cleared?.how === "fixed" || cleared?.how === "dispute-accepted";
 }
 
-/** Only once, so that a person who reopens it is not overruled. */
+/** Resolves a thread only once, so that a person who reopens it is not overruled. */
 function resolve(turn: Turn, { id, isResolved }: Thread): boolean {
   return (
     isResolved || turn.tryWrite(writeName.resolveThread(id), () => ({ kind: "resolve-thread", threadId: id }))

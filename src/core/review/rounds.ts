@@ -4,7 +4,7 @@ import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { fingerprint } from "./diff.ts";
 
-/** Which rounds a pull request has had, and which of them still speak for it. */
+/** Which review rounds a pull request has had, and which of them still count. */
 
 export function roundsOn(state: State, pull: number): Round[] {
   return state.rounds.filter((round) => round.pull === pull);
@@ -14,10 +14,13 @@ export function fingerprintOf(turn: Turn, { baseHead, head }: Pull): string {
   return fingerprint(turn.facts.diff(baseHead, head), head);
 }
 
-/** Goes up with each `/review` and each answer that a round must judge, so that work never ends on a fix. */
+/**
+ * A count that rises with each `/review` and each answer to judge. A round counts only for its own epoch, so
+ * every fix is reviewed.
+ */
 export function epochOf(state: State, pull: number, findings: readonly Finding[]): number {
   const requests = state.reviewRequests.filter((request) => request.pull === pull).length;
-  // What the rounds that a restored ledger has lost may have found, only a new one can tell.
+  // A restore counts too, since only a new round can find again what the lost rounds found.
   const causes = requests + state.restores.length;
   return findings.filter(isForRoundsToJudge).reduce((sum, { answers }) => sum + answers.length, causes);
 }
@@ -40,13 +43,13 @@ export function openRequest(state: State, pull: number): State["reviewRequests"]
   return request && !request.isWithdrawn && request.seq > (lastReview?.seq ?? 0) ? request : undefined;
 }
 
-/** An agent never clears a person's finding. */
+/** Whether reviewers may clear a finding. An agent never clears a person's. */
 export function isForRoundsToJudge({ source }: Finding): boolean {
   return source === "reviewer" || source === "bot";
 }
 
 /**
- * The findings that a round may clear. Something must have happened to each, or asking for round after
+ * The findings that a round may clear. Each must have a new answer or changed code, or asking for round after
  * round would in time find a reviewer who lets it through.
  */
 export function findingsToJudge(findings: readonly Finding[], hasCodeChanged: boolean): Finding[] {

@@ -8,7 +8,7 @@ import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";
 
-/** Obeys a command on a pull request or issue that is no task's, and those commands that need no task. */
+/** Obeys the commands that need no task, and declines those that do. */
 export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: CommandComment): CommandResult {
   const by = comment.author.login;
   switch (command.name) {
@@ -56,7 +56,7 @@ export function requestReview(turn: Turn, pull: Pull, by: string): CommandResult
   return { isObeyed: true, reply: say.reviewStarted(pull) };
 }
 
-/** All or nothing, so that a mistyped id never leaves someone wondering which were waived. */
+/** Waives all the findings or none, so that a mistyped id never leaves someone wondering which were waived. */
 function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>, by: string): CommandResult {
   const open = [...turn.state.findings.values()].filter(isOpen);
   const unknown = ids.filter((id) => !turn.state.findings.has(id));

@@ -12,7 +12,10 @@ export interface CommandComment {
   readonly pull: Pull | null;
 }
 
-/** Obeyed commands get a reaction. A reply says why not, or gives what was asked for. */
+/**
+ * The outcome of one command. An obeyed one gets a reaction; `reply` explains a refusal, or answers a
+ * request.
+ */
 export interface CommandResult {
   readonly isObeyed: boolean;
   readonly reply?: string;
@@ -75,10 +78,10 @@ export function handleCommands(
   if (replies.length > 0) turn.say(writeName.reply(comment.id), number, say.reply(comment, replies));
 }
 
-/** Null if the comment may give commands. */
+/** The refusals to give if a comment may not give commands, or null if it may. */
 function refusals(turn: Turn, { author, edit }: Comment): CommandResult[] | null {
   if (!turn.facts.isWriter(author.login, { fresh: true })) {
-    // Told once, so that a stranger cannot make the App fill the page.
+    // A person without write access is told only once, so that they cannot make the App fill the page.
     return turn.state.commanders.has(author.login) ? [] : [declined(say.NOT_A_WRITER)];
   }
   return edit ? [declined(say.EDITED_COMMAND)] : null;
@@ -88,7 +91,7 @@ function respond(line: ParsedLine, obey: (command: Command) => CommandResult): C
   return line.kind === "command" ? obey(line.command) : declined(say.mistake(line));
 }
 
-/** The rules look at one snapshot many times over. */
+/** Parsed commands are cached, because the rules run many times over one snapshot. */
 const parsed = new WeakMap<Comment, readonly ParsedLine[]>();
 
 function linesOf(comment: Comment): readonly ParsedLine[] {

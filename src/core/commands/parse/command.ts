@@ -1,4 +1,4 @@
-/** `text` is "" where it is optional and absent. */
+/** A parsed command. An optional `text` is "" when it is absent. */
 export type Command =
   | { readonly name: "review" }
   | { readonly name: "uat" }
@@ -21,7 +21,7 @@ export type ParsedLine =
   | { readonly kind: "command"; readonly command: Command }
   | {
       readonly kind: "mistake";
-      /** The writer's own text: defuse it before posting. So is any part of `suggestion`. */
+      /** The commenter's own text, which must be defused before it is posted. So must `suggestion`. */
       readonly typed: string;
       readonly problem: string;
       readonly suggestion: string;

@@ -10,7 +10,7 @@ interface Mistake {
 export type Outcome = Command | Mistake;
 
 /** What follows a command's name: the rest of its line, and the lines below. */
-interface Rest {
+interface Remainder {
   readonly line: string;
   readonly below: string;
 }
@@ -18,11 +18,11 @@ interface Rest {
 const MAX_ROUNDS = 1000;
 const MAX_USD = 100_000;
 
-/** Words that are a slip away from one of ours, yet name someone else's command. */
+/** Other bots' commands that are one typo away from ours, and so must not be corrected. */
 const OTHER_COMMANDS = new Set(["preview", "reviews", "reviewer", "reviewed", "rereview"]);
 const UAT_SLIPS = new Set(["uta", "aut", "uaat", "uatt", "uuat"]);
 
-/** What people reach for when they have forgotten the word. */
+/** Words that people try when they have forgotten a command, each with the one that they mean. */
 const SYNONYMS = new Map([
   ...["approve", "approved", "ok", "lgtm", "yes", "pass"].map((word) => [word, "accept"] as const),
   ...["reject", "change"].map((word) => [word, "fix"] as const),
@@ -33,7 +33,7 @@ const SYNONYMS = new Map([
   ["unlearn", "forget"],
 ]);
 
-function takeWord({ line, below }: Rest): { word: string; rest: Rest } {
+function takeWord({ line, below }: Remainder): { word: string; rest: Remainder } {
   const [taken = "", word = ""] = /^\s*([\p{L}\p{N}_/-]*)/u.exec(line) ?? [];
   return { word: word.toLowerCase(), rest: { line: line.slice(taken.length), below } };
 }
@@ -42,13 +42,13 @@ function isBare(line: string): boolean {
   return /^(?:[.。]|!*)$/.test(line.trim());
 }
 
-function textOf({ line, below }: Rest): string {
+function textOf({ line, below }: Remainder): string {
   const first = isBare(line) ? "" : line.replace(/^\s*(?:[:：,]|[-–—](?=\s|$))?\s*/, "");
-  // Blank lines go, but the first line keeps its indent, which may make it code.
+  // Leading blank lines are dropped, but the first line keeps its indent, which may make it code.
   return (first === "" ? below.replace(/^\s*\n/, "") : `${first}\n${below}`).trimEnd();
 }
 
-function alone(command: Command, usage: string, { line }: Rest): Outcome {
+function alone(command: Command, usage: string, { line }: Remainder): Outcome {
   if (isBare(line)) return command;
   return {
     problem: "This command must stand alone on its line, with no condition or question.",
@@ -56,13 +56,13 @@ function alone(command: Command, usage: string, { line }: Rest): Outcome {
   };
 }
 
-/** For commands that commit to nothing: courtesy may follow, but not a condition. */
-function politely(command: Command, usage: string, rest: Rest): Outcome {
+/** Like `alone`, but allows words such as "please". It is for commands that commit nobody to anything. */
+function politely(command: Command, usage: string, rest: Remainder): Outcome {
   const line = rest.line.replace(/\b(?:please|pls|again|now|thanks|thank you|this|it)\b|[,.!]/gi, "");
   return alone(command, usage, { ...rest, line });
 }
 
-function needsText(name: "uat-fix" | "uat-defer", what: string, rest: Rest): Outcome {
+function needsText(name: "uat-fix" | "uat-defer", what: string, rest: Remainder): Outcome {
   const text = textOf(rest);
   if (text !== "") return { name, text };
   return {
@@ -71,21 +71,24 @@ function needsText(name: "uat-fix" | "uat-defer", what: string, rest: Rest): Out
   };
 }
 
-/** Suggests the corrected line, or what that line would itself need. */
-function misspelt(problem: string, corrected: string, rest: Rest): Mistake {
+/** Suggests the corrected line or, if that would be a mistake too, the correction for that. */
+function misspelt(problem: string, corrected: string, rest: Remainder): Mistake {
   const line = corrected + rest.line.trimEnd();
   const outcome = readCommand(line, rest.below);
   return { problem, suggestion: outcome && "problem" in outcome ? outcome.suggestion : line };
 }
 
-/** A mail program may have wrapped a condition on to the next line. */
-function readAccept({ line, below }: Rest): Outcome {
+/**
+ * Reads `/uat accept`. The next line is checked too, since a mail program may have wrapped a condition on to
+ * it.
+ */
+function readAccept({ line, below }: Remainder): Outcome {
   const wrapped =
     line.trim() === "" && /^[ \t]*(?:if|when|once|after|but|provided|[Uu]nless|[Oo]nly)\b/.test(below);
   return alone({ name: "uat-accept" }, "/uat accept", { line: wrapped ? below : line, below: "" });
 }
 
-function readUat(after: Rest): Outcome {
+function readUat(after: Remainder): Outcome {
   if (isBare(after.line) || after.line.trim() === "?") return { name: "uat" };
   const { word, rest } = takeWord(after);
   if (word === "accept") return readAccept(rest);
@@ -97,7 +100,7 @@ function readUat(after: Rest): Outcome {
   return misspelt(problem, `/uat ${meant}`, rest);
 }
 
-function readWaive({ line, below }: Rest): Outcome {
+function readWaive({ line, below }: Remainder): Outcome {
   const list = /^[\s:]*(?:[\s,]*(?:(?:and|&)\s+)?`?[BIM]\d{1,9}`?(?![\p{L}\p{N}]|-\w|['’]s))+/iu.exec(
     line.slice(0, 2000),
   )?.[0];
@@ -113,8 +116,8 @@ function readWaive({ line, below }: Rest): Outcome {
   return { problem: "A waiver needs a reason.", suggestion: `/sw waive ${ids.join(" ")} REASON` };
 }
 
-/** Nothing but ids may follow: `L1-1 but not L1-2` must not remove both. */
-function readForget({ line }: Rest): Outcome {
+/** Reads `/sw forget`. Only ids may follow, so that `L1-1 but not L1-2` does not remove both. */
+function readForget({ line }: Remainder): Outcome {
   const id = /\bL\d{1,9}-\d{1,9}\b/gi;
   const ids = [...new Set(line.toUpperCase().match(id))];
   const others = line.replace(id, "").replace(/\b(?:and|please)\b|[\s,:&`]/gi, "");
@@ -125,8 +128,8 @@ function readForget({ line }: Rest): Outcome {
   };
 }
 
-/** No branch ends in a full stop, so one that does is the sentence's. */
-function readBase({ line }: Rest): Outcome {
+/** Reads `/sw base`. No branch name ends in a full stop, so a final one is taken as punctuation. */
+function readBase({ line }: Remainder): Outcome {
   const typed = /^[\s:]*[`"'“‘]?([^\s`"'“”‘’]+?)[`"'”’]?\.?(?:,? please\.?)?$/.exec(
     line.trimEnd().slice(0, 300),
   )?.[1];
@@ -138,7 +141,7 @@ function readBase({ line }: Rest): Outcome {
   };
 }
 
-function readBudget({ line }: Rest): Outcome {
+function readBudget({ line }: Remainder): Outcome {
   const value = line.trim().replace(/[.!]$/, "").toLowerCase().slice(0, 100);
   if (value === "unlimited") return { name: "budget-rounds", rounds: "unlimited" };
   const rounds = Number(/^(\d+)(?:\s+rounds?)?$/.exec(value)?.[1]);
@@ -153,7 +156,7 @@ function readBudget({ line }: Rest): Outcome {
   };
 }
 
-const VERBS = new Map<string, (rest: Rest) => Outcome>([
+const VERBS = new Map<string, (rest: Remainder) => Outcome>([
   ["review", (rest) => politely({ name: "review" }, "/review", rest)],
   ["uat", readUat],
   ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],
@@ -168,15 +171,15 @@ const VERBS = new Map<string, (rest: Rest) => Outcome>([
   ["help", () => ({ name: "help" })],
 ]);
 
-/** People say why they stop, and stopping is the safe side. Only a condition or a question holds it back. */
-function readStop(rest: Rest): Outcome {
+/** Reads `/sw stop`. A reason may follow, since stopping is safe, but a condition or a question may not. */
+function readStop(rest: Remainder): Outcome {
   const qualified = /^[\s,]*(?:if|when|unless|after|once|only|is|was|would|will|does)\b|\?\s*$/i.test(
     rest.line,
   );
   return qualified ? alone({ name: "stop" }, "/sw stop", rest) : { name: "stop" };
 }
 
-function readVerb(after: Rest): Outcome {
+function readVerb(after: Remainder): Outcome {
   if (isBare(after.line)) return { name: "help" };
   const { word, rest } = takeWord(after);
   const read = VERBS.get(word);
@@ -187,12 +190,12 @@ function readVerb(after: Rest): Outcome {
   return misspelt(problem, `${VERBS.has(meant) ? "/sw" : "/uat"} ${meant}`, rest);
 }
 
-function nearName(word: string, rest: Rest): string | undefined {
+function nearName(word: string, rest: Remainder): string | undefined {
   if (OTHER_COMMANDS.has(word) || word.includes("/")) return undefined;
   if (slips(word, "review") === 1) return "review";
   if (slips(word, "slicewise") <= 2) return "slicewise";
   if (UAT_SLIPS.has(word)) return "uat";
-  // The id shows that it is meant for us.
+  // A finding's id after `/waive` shows that the command is meant for Slicewise.
   if (word === "waive" && /^[bim]\d+$/.test(takeWord(rest).word)) return "sw waive";
   const joined = /^(uat|sw|slicewise)[-_]?([a-z]+)$/.exec(word);
   if (
@@ -208,7 +211,7 @@ function nearName(word: string, rest: Rest): string | undefined {
 export function readCommand(line: string, below: string): Outcome | null {
   if (!/^\/\p{L}/u.test(line)) return null;
   const { word, rest } = takeWord({ line: line.slice(1), below });
-  // A file name, such as /sw.js or /review.html.
+  // A line such as /sw.js or /review.html is a file name.
   if (/^\.[\p{L}\p{N}]/u.test(rest.line)) return null;
   if (word === "sw" || word === "slicewise") return readVerb(rest);
   if (word === "review" || word === "uat") return readVerb({ line: line.slice(1), below });

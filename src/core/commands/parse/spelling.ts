@@ -5,7 +5,7 @@ function swapsNeighbours(typed: string, word: string): boolean {
   return typed === word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
 }
 
-/** Slips of the finger between two words. Two swapped letters are one slip. */
+/** The number of typos between two words. Two swapped letters count as one. */
 export function slips(typed: string, word: string): number {
   if (typed === word) return 0;
   if (Math.abs(typed.length - word.length) > 3) return Infinity;
