@@ -47,14 +47,14 @@ export interface Sheet {
   readonly howToTry: string | null;
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
-  /** Null in light mode. */
+  /** The audit, or null in light mode. */
   readonly audit: Round | null;
   readonly findings: readonly Finding[];
   /** The ids of the findings that `/uat fix` raised. */
   readonly requestedFixes: readonly string[];
-  /** Those of them for which a test failed without the change. */
+  /** The requested fixes for which a test failed without the change. */
   readonly provenFixes: readonly string[];
-  /** Set if nobody had to accept the plan, and so may not have read it. */
+  /** Set if nobody had to accept the plan, so that nobody may have read its risks and assumptions. */
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly concerns: readonly string[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
@@ -182,7 +182,7 @@ function standing(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
-/** For a pull request of one slice, which has no scribe's write-up. */
+/** The "Try it" text for a single slice's pull request, which has no write-up by the scribe. */
 export function startFrom({ number }: Pull, entryPoint: string): string {
   return `Run \`gh pr checkout ${number}\`, and start from: ${entryPoint}`;
 }

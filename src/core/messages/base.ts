@@ -2,7 +2,7 @@ import { occasion } from "../ledger/names.ts";
 import { code, plain } from "../markdown/write/defuse.ts";
 import type { Progress } from "../turn/progress.ts";
 
-/** The branch where a task lands. */
+/** Messages about the branch where a task lands. */
 
 export function chosen(branch: string, task: { isLabelled: boolean; isPlannedAgain: boolean }): string {
   if (!task.isLabelled)

@@ -9,7 +9,7 @@ import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from 
 import { blocks, bullets, folded, inWords, link, name, section, some, table } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
 
-/** The severity checks and the gate. Nothing here may vary with time, or each look would rewrite them. */
+/** The text of the severity checks and the gate. None may vary with time, or each pass would rewrite them. */
 
 const MAX_ROWS = 100;
 const MAX_ROWS_IN_GATE = 20;

@@ -5,7 +5,7 @@ import { blocks } from "./format.ts";
 
 /** Commit messages. Each subject that is passed in has been styled and defused already. */
 
-/** commitlint refuses a body with long lines, and a summary has a paragraph on each. */
+/** Matches a line to wrap. commitlint refuses long lines, and a summary has a whole paragraph on each. */
 const LONG_LINE = /(?=.{73})(.{1,72}|\S+) +(?=\S)/g;
 
 function body(summary: string): string {
@@ -14,7 +14,7 @@ function body(summary: string): string {
 
 export function workCommit(task: number, id: string, subject: string, summary: string): string {
   const origin = id === "landing" ? `Part of #${task}.` : `Slice ${id} of #${task}.`;
-  // A subject may end with a keyword, and the body start with a reference.
+  // A subject that ends in "fixes" and a body that starts with "#1" would together close an issue.
   return withoutClosing(blocks(subject, body(summary), origin));
 }
 

@@ -52,7 +52,7 @@ export function authorOf({ source, author }: Finding): string {
   return source !== "bot" && author.endsWith("[bot]") ? "Slicewise" : name(author);
 }
 
-/** One line of a list. */
+/** A finding as one line of a list. */
 export function findingLine(finding: Finding): string {
   const place = placeOf(finding);
   return `**${finding.id}** ${titleOf(finding)} (${authorOf(finding)}${place && `, ${place}`})`;
@@ -74,19 +74,19 @@ export function howCleared({ cleared }: Finding): string {
   }[cleared.how];
 }
 
-/** The detail of a finding of Slicewise's own, which was worded before it had an id to waive it by. */
+/** A system blocker's detail, with its waiver command filled in. The detail was worded before it had an id. */
 export function blockerAdvice({ id, detail }: Finding): string {
   return detail.replace("waive this", `comment \`/sw waive ${id} REASON\``);
 }
 
 export interface Circumstances {
   readonly pullAuthor: string;
-  /** Slicewise is building the pull request, so its fixer acts unasked. */
+  /** Whether Slicewise is building the pull request, so that its fixer acts unasked. */
   readonly isOwn: boolean;
-  /** Someone other than its author deleted the comment, or nobody knows who did. */
+  /** Whether the finding's comment was deleted by someone other than its author, or by nobody known. */
   readonly isCommentGone: boolean;
   readonly hasThread: boolean;
-  /** Its thread is resolved, but not in a way that clears it. */
+  /** Whether the finding's thread is resolved, though not in a way that clears it. */
   readonly isResolved: boolean;
 }
 

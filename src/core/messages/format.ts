@@ -33,12 +33,14 @@ export function bulletsOf(texts: readonly string[]): string {
   return bullets(texts.map((text) => inline(text, 1000)));
 }
 
-/** Nothing, if the body is empty. */
+/** A heading and its body, or nothing if the body is empty. */
 export function section(heading: string, body: Part): string {
   return body ? `### ${heading}\n\n${body}` : "";
 }
 
-/** Nothing, if the body is empty. The summary is HTML, so keep untrusted text out of it. */
+/**
+ * A collapsed block, or nothing if the body is empty. The summary is HTML, so keep untrusted text out of it.
+ */
 export function folded(summary: string, body: Part): string {
   return body ? `<details><summary>${summary}</summary>\n\n${body}\n\n</details>` : "";
 }
@@ -48,7 +50,7 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
   return [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
-/** The first `most` items, and a line that owns up to the rest. */
+/** The first `most` items, and a line that counts the rest. */
 export function some(items: readonly string[], most: number): string[] {
   return items.length <= most ? [...items] : [...items.slice(0, most), `… and ${items.length - most} more`];
 }
@@ -67,7 +69,7 @@ export function link(text: string, url: string | null | undefined): string {
   return url && /^https?:\/\/[^\s<>()]+$/.test(url) ? `[${text}](${url})` : text;
 }
 
-/** Notifies the person. Only for those who must act. */
+/** An @-mention, which notifies the person. Use it only for those who must act. */
 export function mention(login: string): string {
   return /^[\w-]+$/.test(login) && login !== "ghost" ? `@${login}` : name(login);
 }
@@ -85,7 +87,7 @@ export function count(amount: number, noun: string): string {
   return `${NUMBERS.format(amount)} ${amount === 1 ? noun : `${noun}s`}`;
 }
 
-/** "a, b and c"; past `most` items, "a, b and 3 more". */
+/** Joins items as "a, b and c" or, past `most` items, as "a, b and 3 more". */
 export function inWords(items: readonly string[], most = Infinity): string {
   const named = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return named.length < 2 ? named.join("") : `${named.slice(0, -1).join(", ")} and ${named.at(-1)}`;
@@ -95,13 +97,13 @@ export function usd(amount: number): string {
   return `$${amount.toFixed(2)}`;
 }
 
-/** An unknown cost is never passed off as nothing. */
+/** A cost in dollars. An unknown cost is never shown as zero. */
 export function spending({ usd: known, isComplete }: Cost): string {
   if (isComplete) return usd(known);
   return known > 0 ? `${usd(known)} plus an unknown amount` : "an unknown amount";
 }
 
-/** As `spending`, for a table's cell. */
+/** A shorter form of `spending`, for a table's cell. */
 export function price({ usd: known, isComplete }: Pick<Cost, "usd" | "isComplete">): string {
   if (isComplete) return usd(known);
   return known > 0 ? `at least ${usd(known)}` : "unknown";

@@ -7,11 +7,11 @@ import { bytes } from "./room.ts";
 
 /** What a person consents to in a plan: the paths that agents may write, and the commands that will run. */
 
-/** Half of a comment, which leaves room for the graph and for some of everything else. */
+/** The terms may take half of a comment, which leaves room for the graph and for some of everything else. */
 export const MAX_TERMS_BYTES = 32_000;
 const MAX_CONFIG_BYTES = 4000;
 
-/** Counts only what the planner wrote, since only that is its to shorten. `merged` holds slice ids. */
+/** The size of the terms that the planner wrote, and so can shorten. `merged` holds slice ids. */
 export function termsBytes(plan: Plan, merged: readonly string[]): number {
   return bytes(scopeTable(plan, merged)) + bytes(commandTable(plan, merged, { setup: [], verify: [] }));
 }

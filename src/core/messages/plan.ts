@@ -75,15 +75,15 @@ export interface PlanOffer {
   /** The ids of the slices that are already built. */
   readonly merged: readonly string[];
   readonly interview: State["interview"];
-  /** Those whose comments the agents were not shown. */
+  /** The commenters without write access, whose comments the agents were not shown. */
   readonly unheard: readonly string[];
-  /** How many of the writers' comments were too old to be shown to them. */
+  /** How many of the writers' comments were too old to be shown to the agents. */
   readonly olderComments: number;
   readonly unplannedIssues: readonly number[];
   readonly overlaps: readonly { readonly task: number; readonly path: string }[];
   readonly requestedChanges: readonly { readonly by: string; readonly text: string }[];
   readonly needsAcceptance: boolean;
-  /** Null unless one was chosen. */
+  /** The base branch, or null unless one was chosen. */
   readonly base: string | null;
   readonly config: Config;
   readonly rounds: number | "unlimited";
@@ -94,7 +94,10 @@ export interface PlanOffer {
   readonly agentRuns: number;
 }
 
-/** The scopes and the commands are never cut. Everything else gives way to them. */
+/**
+ * The comment that offers a plan. To fit GitHub's limit, everything else is cut before the scopes and
+ * commands.
+ */
 export function planComment(offer: PlanOffer): string {
   const { plan, objections, number, merged } = offer;
   const serious = objections.filter(({ severity }) => severity !== "MINOR");
@@ -229,9 +232,10 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
 function budget(offer: PlanOffer): string {
   const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
   const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
-  // The base; build, verify and review for each slice; a write-up, a verification and an audit to land.
+  // One run verifies the base. Each slice is built, verified and reviewed. Landing takes a write-up, a
+  // verification and an audit.
   const runs = 1 + 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
-  // Verification is free, and is one run in three, besides the base's.
+  // Verification calls no model. It is the base's run, and one in three of the rest.
   const dollars = (spent.usd / agentRuns) * (runs - 1) * (2 / 3);
   const isPriced = spent.isComplete && dollars > 0;
   const estimate = isPriced ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";

@@ -6,7 +6,7 @@ import { blocks, type Part } from "./format.ts";
 
 /** A pull request's body, in the repository's template if it has one. */
 
-/** The first that matches a heading says what it asks for. */
+/** What a template's heading asks for. The first pattern that matches decides. */
 const TOPICS = [
   [null, /check ?list|\b(?:type|kind)s? of|screenshot|release.?note|change ?log/i],
   ["testing", /\btest|verif|validat|\bqa\b/i],
@@ -20,21 +20,27 @@ type Topic = NonNullable<(typeof TOPICS)[number][0]>;
 
 interface Form {
   readonly template: string | null;
-  /** An agent's, and so untrusted. */
+  /** An agent's answers to the template, which are untrusted. */
   readonly answers: readonly TemplateAnswer[];
 }
 
-/** Half of what GitHub takes, so that there is room for the facts. */
+/** The filled template may take half of GitHub's limit, so that there is room for Slicewise's own facts. */
 const MAX_FORM_BYTES = 32_000;
 
-/** Such as `Fixes # (issue)`. Slicewise closes a task's issues itself, and in order. */
+/**
+ * A blank such as `Fixes # (issue)`. It is replaced, because Slicewise closes a task's issues itself, in
+ * order.
+ */
 const ISSUE_BLANK = /^([-*] )?(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? *(?:#.{0,40}|[([<{].{0,40})?$/gim;
 const EMPTY_ITEM = /^(?:[-*+]|\d+\.)$\n?/gm;
 /** An answer follows the text that asks for it, but stands before a checklist or a footer. */
 const BOX_OR_RULE = /^[-*+] \[[ x]\]|^-{3,}$/im;
 const TICKED = /^((?:[ \t>]|[-*+] |\d+[.)] )+)\[x\]/gim;
 
-/** `known` answers what the agent did not. `facts` are Slicewise's own, and follow unless the template shows them. */
+/**
+ * Fills in the template. `known` answers what the agent did not. `facts` follow, unless the template shows
+ * them.
+ */
 export function pullBody(
   { template, answers }: Form,
   known: Readonly<Record<Topic, string>>,
@@ -57,7 +63,8 @@ export function pullBody(
     const parts = BOX_OR_RULE.test(text) ? [answer, text] : [text, answer];
     return blocks(section.heading, ...parts, isBlank && "_Not answered._");
   });
-  // A box is a person's word, and the pull request opens before anything is proven.
+  // Every box is unticked, since a tick is a person's claim and the pull request opens before anything is
+  // proven.
   const form = blocks(!placeOf("summary", sections) && known.summary, ...filled).replace(TICKED, "$1[ ]");
   const rest = facts.filter((fact) => fact && !form.includes(fact));
   return blocks(fit(form, MAX_FORM_BYTES), "---", ...rest);

@@ -5,11 +5,12 @@ import type { Report } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, count, inWords, toCopy } from "./format.ts";
 
-/** When a plan meets reality. Reasons for a new plan are plain text, for the planner as well as for people. */
+/**
+ * Messages about changing a plan while it is built. Reasons are plain text, since the planner reads them too.
+ */
 
 type ScopeRequest = NonNullable<Report<"builder">["scopeRequest"]>;
 
-/** GitHub's snapshot of a pull request does not say who closed it. */
 export const ASKED_BEFORE = "it has been granted more scope once already";
 export const OUT_OF_BOUNDS = "no agent may write there";
 

@@ -58,7 +58,7 @@ export function unprovenCriterion({
   };
 }
 
-/** Stored as the agent wrote it, and defused when it is shown. */
+/** A finding's detail. It is stored as the agent wrote it, and defused when it is shown. */
 export function findingDetail({ problem, consequence, remedy }: ReviewFinding): string {
   return blocks(problem, `**Why it matters:** ${consequence}`, `**Remedy:** ${remedy}`);
 }
@@ -132,7 +132,7 @@ function judgedLine(finding: Finding): string {
 
 export function answer(finding: Finding, index: number, { isInThread }: { isInThread: boolean }): string {
   const { outcome, explanation = "", commit = "" } = finding.answers[index] ?? {};
-  // The agent says that it is fixed. Whether it is, is for whoever raised it to say.
+  // The reply says "changed" and not "fixed", because only whoever raised the finding can confirm a fix.
   const lead =
     outcome === "fixed"
       ? `**${finding.id}: changed in ${short(commit)}.**`

@@ -3,13 +3,13 @@ import { blocks, type Part } from "./format.ts";
 
 /** Fitting a long message into GitHub's limit, without losing what happens to come last. */
 
-/** Under the limit on a body, by enough for a marker and a line that says "Superseded". */
+/** This is under GitHub's limit on a body by enough for a marker and a line that says "Superseded". */
 const MESSAGE_BYTES = 64_000;
 
 const SEPARATOR_BYTES = 2;
 
 interface Cuttable {
-  /** Such as "the risks". */
+  /** The part's name in the notice that it was cut, such as "the risks". */
   readonly what: string;
   readonly text: string;
 }
@@ -22,7 +22,10 @@ export function bytes(text: string): number {
   return Buffer.byteLength(text);
 }
 
-/** Like `blocks`. Plain parts stay whole; cuttable ones share what room is left, so the longest lose most. */
+/**
+ * Joins parts as `blocks` does. Plain parts stay whole; cuttable ones share the room left, so the longest
+ * lose most.
+ */
 export function fitted(parts: readonly (Part | Cuttable)[], maxBytes = MESSAGE_BYTES): string {
   const texts = parts.map((part) => (isCuttable(part) ? part.text : part || ""));
   const whole = blocks(...texts);
@@ -48,6 +51,6 @@ function isCuttable(part: Part | Cuttable): part is Cuttable {
 function shortened({ what, text }: Cuttable, maxBytes: number): string {
   const notice = `_Cut to fit GitHub's size limit: the rest of ${what}._`;
   const cut = fit(text, maxBytes - bytes(notice));
-  // The last paragraph is `fit`'s own notice, which speaks of a whole message.
+  // The last paragraph is dropped, because it is `fit`'s own notice, which speaks of a whole message.
   return blocks(cut.slice(0, Math.max(0, cut.lastIndexOf("\n\n"))), notice);
 }

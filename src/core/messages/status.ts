@@ -18,7 +18,7 @@ const NEXT: Readonly<Record<Phase, string | null>> = {
   done: null,
 };
 
-/** What people are asked for outranks whatever else is going on. */
+/** The task's headline. If anything is asked of people, it shows only that. */
 export function headline(everything: readonly Progress[]): string {
   const asks = everything.filter(({ ask }) => ask);
   const lines = [...new Set((asks.length > 0 ? asks : everything).map((progress) => progress.headline))];
@@ -30,7 +30,7 @@ export interface Status {
   readonly since: number;
   readonly phase: Phase | undefined;
   readonly skipsPlanAcceptance?: boolean;
-  /** Absent unless one was chosen. */
+  /** The base branch, if one was chosen. */
   readonly base?: string | undefined;
   readonly spending: Spending;
   readonly progress: readonly Progress[];
@@ -51,7 +51,7 @@ export interface Status {
 export function statusComment(status: Status): string {
   const { progress, phase } = status;
   const asks = progress.filter(({ ask }) => ask);
-  // With several things to do, each must say which it is about.
+  // When several things are asked of people, each piece of advice gets its own headline.
   const advice = asks.map(({ headline: what, ask }) =>
     asks.some((other) => other.headline !== what)
       ? blocks(`**Needs you.** ${inline(what)}.`, ask?.advice)

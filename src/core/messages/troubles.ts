@@ -58,7 +58,8 @@ export function invalidConfig(blob: string | null, problems: readonly string[]):
   return {
     headline: "Paused: the config is invalid",
     ask: {
-      // A base can break while the repository's own file stays the same.
+      // The problems are part of the name, since an inherited config can break while the repository's stays
+      // the same.
       occasion: occasion.invalidConfig(
         blob,
         createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 8),
@@ -104,7 +105,7 @@ export function tooManyFiles(branch: string): Progress {
   };
 }
 
-/** By the kind of write. */
+/** How to describe a refused write, by its kind. */
 const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
   dispatch: [
     "start a run",

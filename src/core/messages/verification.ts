@@ -142,7 +142,7 @@ export function output(run: CommandRun, maxBytes: number, label = "Output"): str
 /** The end of the output, which is where test runners give their result. */
 function outputTail({ output: text }: CommandRun, maxBytes: number): string {
   if (text.trim() === "") return "";
-  // Escaping and wide characters both take room, so the only way to know is to try.
+  // Escaping and wide characters both take room, so the text is cut and measured until it fits.
   for (let kept = maxBytes; ; kept = Math.floor(kept * 0.8)) {
     const cut = Math.max(0, text.length - kept);
     const shown = verbatim(

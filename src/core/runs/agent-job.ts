@@ -40,7 +40,7 @@ export interface Reported<R extends Role> {
 }
 
 export interface AgentOutput<R extends Role> {
-  /** Valid, and one for each call. */
+  /** One valid report for each call. */
   readonly reports: readonly [Reported<R>, ...Reported<R>[]];
   readonly changes: readonly FileChange[];
   readonly leftOut: readonly LeftOut[];
@@ -49,16 +49,16 @@ export interface AgentOutput<R extends Role> {
 
 export interface AgentJob<R extends Role> extends Pick<Job, "isOptional"> {
   readonly role: R;
-  /** The role whose agent, tier and effort do the job, if not its own. */
+  /** The role whose agent, tier and effort settings are used, if not those of `role`. */
   readonly playedBy?: Role | undefined;
   readonly name: JobName;
   readonly activity: string;
   readonly head: string;
-  /** `head` is a fork's commit. */
+  /** Whether `head` is a fork's commit. */
   readonly isFork?: boolean;
   readonly calls: readonly Call<R>[];
   readonly findings?: readonly string[];
-  /** The plan's choice, in place of the role's. */
+  /** The tier that the plan chose, in place of the role's. */
   readonly tier?: Tier | null;
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
@@ -69,7 +69,7 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional"> {
 export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProgress {
   const { config } = turn;
   const settings = ROLE_SETTINGS[job.role];
-  // Under a small budget, no one call may claim so much that its fellows cannot start.
+  // A call's cap is at most a quarter of a budget, so that a small budget still lets a whole panel start.
   const maxUsd = Math.min(settings.maxUsd, usdLimit(turn) / 4, config.limits.dailyUsd / 4);
   const player = job.playedBy ?? job.role;
   const firstTier = job.tier ?? config.roles[player]?.tier ?? ROLE_SETTINGS[player].tier;
@@ -115,7 +115,7 @@ function renderCall<R extends Role>(
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
   const agent = config.roles[playedBy]?.agent ?? config.agent;
-  // One vendor does not know another's models.
+  // `config.models` names the default agent's models, which another vendor's agent does not know.
   const isOtherVendor =
     typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;
   return {
@@ -142,7 +142,7 @@ function schemaOf(role: Role): AgentCall["schema"] {
   return schema;
 }
 
-/** Every call must have reported, and validly: part of a panel is no panel. */
+/** Parses the calls' reports. If any is missing or invalid, none is used. */
 function readReports<R extends Role>(
   job: AgentJob<R>,
   result: AgentResult,

@@ -4,7 +4,7 @@ import { lastRetry, type State, type TicketRecord } from "../ledger/state.ts";
 import { DAY, MINUTE, SECOND } from "../model/time.ts";
 
 export const MAX_FAILURES = 5;
-/** An agent that twice says it cannot is believed. */
+/** How often an agent may say that it cannot do a job before a person is asked. */
 export const MAX_DOUBTS = 2;
 export const MAX_OUTAGES = 5;
 const FIRST_BACK_OFF = 30 * SECOND;
@@ -13,9 +13,9 @@ type Settlement = NonNullable<TicketRecord["settled"]>;
 
 /** How a job has gone since it last succeeded. */
 export interface History {
-  /** All of them, for the next agent to learn from. */
+  /** Every failure, for the next agent to learn from. */
   readonly failures: readonly Settlement[];
-  /** These two start again when a writer says to retry. Outages are never counted as failures. */
+  /** This list and the next start afresh at `/sw retry`. Outages are never counted as failures. */
   readonly countedFailures: readonly Settlement[];
   readonly outagesInARow: readonly Settlement[];
 }
@@ -47,12 +47,12 @@ export function backOffUntil({ outagesInARow }: History): number {
 export function usagePause(state: State): { settled: Settlement; until: number } | null {
   const settled = state.tickets.findLast((ticket) => ticket.settled?.obstacle === "usage-limit")?.settled;
   if (!settled || settled.seq < lastRetry(state)) return null;
-  // The time comes from a job, so it is kept within reason.
+  // The time comes from an untrusted job, so the wait is kept between a minute and a day.
   const wait = (settled.resumeAt ?? settled.at + 30 * MINUTE) - settled.at;
   return { settled, until: settled.at + Math.min(Math.max(wait, MINUTE), DAY) };
 }
 
-/** Two failures move a job up a tier, and so does an agent's own doubt. */
+/** Moves a job up a tier for every two failures, and each time that its agent says it cannot do the work. */
 export function escalate(tier: Tier, { failures }: History, failuresElsewhere: number): Tier {
   const doubts = failures.filter(({ outcome }) => outcome === "doubted").length;
   const steps = doubts + Math.floor((failures.length - doubts + failuresElsewhere) / 2);

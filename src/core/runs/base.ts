@@ -5,13 +5,15 @@ export function baseBranchOf({ state, snapshot }: Turn): string {
   return state.base?.branch ?? snapshot.repository.defaultBranch;
 }
 
-/** Null if there is no such branch. */
+/** A branch's head commit, or null if there is no such branch. */
 export function headOfBranch({ snapshot, facts }: Turn, branch: string): string | null {
   const { defaultBranch, defaultHead } = snapshot.repository;
   return branch === defaultBranch ? defaultHead : facts.get("branch", { name: branch });
 }
 
-/** A task whose base is gone is paused. What it still reads, as for its lessons, comes from the default branch. */
+/**
+ * The base's head commit. If the base is gone the task pauses, and any reads fall back to the default branch.
+ */
 export function baseHeadOf(turn: Turn): string {
   return headOfBranch(turn, baseBranchOf(turn)) ?? turn.snapshot.repository.defaultHead;
 }

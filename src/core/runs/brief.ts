@@ -21,13 +21,13 @@ export function briefFor(
 ): Brief {
   const authors = comments.map(({ author }) => author.login);
   const writers = turn.facts.writers(authors, { fresh: false });
-  const heard = comments.filter(({ author }) => writers.has(author.login)).slice(-MAX_COMMENTS);
+  const byWriters = comments.filter(({ author }) => writers.has(author.login)).slice(-MAX_COMMENTS);
   return {
     request: {
       number: request.number,
       title: request.title,
       body: request.body,
-      comments: heard
+      comments: byWriters
         .filter(({ body }) => !isBareCommand(body))
         .map(({ author, body }) => ({ author: author.login, body })),
     },
@@ -36,7 +36,7 @@ export function briefFor(
   };
 }
 
-/** Such as `/uat accept`, which steers the task and says nothing about the work. */
+/** Whether a comment is only a command, such as `/uat accept`, and so says nothing about the work. */
 function isBareCommand(body: string): boolean {
   return /^\/\w+(?: +\w+)?$/.test(body.trim()) && parseCommands(body).length > 0;
 }
@@ -49,7 +49,7 @@ function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {
     .map(({ text, paths: about }) => ({ text, paths: about }));
 }
 
-/** From the base, so that no pull request can rewrite the rules that it is judged by. */
+/** Conventions are read from the base, so that no pull request can rewrite the rules that it is judged by. */
 function baseFiles(turn: Turn): Files {
   return {
     tree: turn.facts.get("tree", { commit: baseHeadOf(turn) }),

@@ -7,7 +7,7 @@ export function costOfRun(ticket: TicketRecord, run: Run | null): Cost {
   const { result, minutes } = run;
   if (result?.kind !== "agent" && result?.kind !== "error") {
     const calledNoModel = ticket.tier === null || result?.kind === "duplicate" || run.status === "queued";
-    // An agent's run that left no account of itself may have spent all that it was allowed.
+    // An agent's run that reported no usage may have spent its whole cap.
     return { ...NO_COST, isComplete: calledNoModel, assumedUsd: calledNoModel ? 0 : ticket.capUsd, minutes };
   }
   const usages = result.kind === "agent" ? result.calls.map(({ usage }) => usage) : (result.usage ?? []);

@@ -37,7 +37,7 @@ export type Settlement = Pick<
 >;
 export const DONE: Settlement = { outcome: "done", reason: "" };
 
-/** Neither a success nor an attempt. */
+/** The settlement of a run that counts as neither a success nor an attempt. */
 export const DROPPED: Settlement = { outcome: "dropped", reason: "" };
 
 export type WorkResult = Extract<Result, { kind: "agent" | "verify" }>;
@@ -45,12 +45,12 @@ export type WorkResult = Extract<Result, { kind: "agent" | "verify" }>;
 /** Work for GitHub Actions. Each attempt at it is one ticket, and one run. */
 export interface Job {
   readonly name: JobName;
-  /** Such as "Building s1". */
+  /** The job as people are shown it, such as "Building s1". */
   readonly activity: string;
   readonly head: string;
   readonly capUsd: number;
   readonly findings: readonly string[];
-  /** The work can do without this job, so a dispatch that GitHub refuses is dropped and not tried again. */
+  /** Whether the work can do without this job. If so, a dispatch that GitHub refuses is not tried again. */
   readonly isOptional?: boolean | undefined;
   tier(history: History): Tier | null;
   ticket(record: TicketRecord, history: History): Ticket;
@@ -149,7 +149,7 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
   return job.receive(result, ticket, run);
 }
 
-/** An outage, once a run is overdue and has been told to stop. */
+/** Cancels a run that is overdue, and settles it as an outage. A run that never appeared is one too. */
 function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement | "pending" {
   const since = dispatchedAt(turn, ticket);
   if (!turn.hasReached(since + (run ? longestRun(ticket) : RUN_MUST_APPEAR_WITHIN))) return "pending";
@@ -157,7 +157,7 @@ function giveUp(turn: Turn, ticket: TicketRecord, run: Run | null): Settlement |
   return { outcome: "outage", reason: run ? say.RUN_OVERDUE : say.RUN_NEVER_APPEARED };
 }
 
-/** Cancels the runs that no rule has asked after in this turn, and books what they cost. */
+/** Cancels the runs that no rule has kept in this turn, and records what they cost. */
 export function dropUnwantedTickets(turn: Turn): void {
   for (const ticket of turn.state.tickets) {
     if (ticket.settled || turn.isRunKept(ticket.id)) continue;
@@ -187,7 +187,10 @@ function longestRun(ticket: TicketRecord): number {
   return minutesOf(ticket) * MINUTE + ROOM_FOR_QUEUE;
 }
 
-/** The same work would take as long again, so this asks a person, unless the limit is raised. */
+/**
+ * Settles a run that timed out. The same work would take as long again, so a person is asked unless the limit
+ * is raised.
+ */
 export function outOfTime(ticket: TicketRecord, reason: string): Settlement {
   return { outcome: "failed", reason, outOfMinutes: minutesOf(ticket) };
 }

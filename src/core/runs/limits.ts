@@ -4,7 +4,9 @@ import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { committedUsd, totalCost } from "./cost.ts";
 
-/** The app wakes this key when another's run ends. This is only in case the two cross. */
+/**
+ * A fallback wait. The app wakes this key when another key's run ends, but that wake can be missed in a race.
+ */
 const LOOK_FOR_SLOT_AFTER = 5 * MINUTE;
 
 export function usdLimit({ state, config }: Turn): number {
@@ -26,7 +28,8 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
   const isOutOfRunsToday = others.runsToday + today.length >= limits.dailyRuns;
 
   if (tickets.length >= limits.taskRuns) return say.runLimitReached(limits.taskRuns);
-  // Runs in flight mostly cost less than their caps, so wait for their bills before troubling anyone.
+  // Runs in flight mostly cost less than their caps, so a person is asked only once their real costs are
+  // known.
   if (isOverBudget && ownInFlight === 0) {
     const { usd: spent, assumedUsd: assumed = 0 } = totalCost(tickets);
     return say.budgetReached({ spent, assumed, needed: capUsd, limit: usdLimit(turn) });

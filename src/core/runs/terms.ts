@@ -7,8 +7,8 @@ type Terms = Omit<Ticket, "id" | "head" | "kind">;
 type Branches = NonNullable<Ticket["branches"]>;
 
 /**
- * For agents that only read. They run no command, so they get nothing that only commands need. A fork's code gets no
- * submodule, since its author could talk a reviewer into quoting a private one.
+ * The terms for agents that only read. They run no command, so they get nothing that only commands need. A
+ * fork's code gets no submodule, since its author could talk a reviewer into quoting a private one.
  */
 export function termsForReading({ checkout, limits }: Config, branches: Branches, isFork: boolean): Terms {
   const files = {

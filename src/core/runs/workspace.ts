@@ -8,7 +8,7 @@ import type { Turn } from "../turn/turn.ts";
 
 const MAX_LISTED = 30;
 
-/** `paths` are those that the agent may write. */
+/** Describes the workspace at a commit. `paths` are the paths that the agent may write. */
 export function sandboxAt(turn: Turn, commit: string, paths: readonly string[]): Sandbox {
   const { checkout, docker, limits } = turn.config;
   const tree = turn.facts.get("tree", { commit });

@@ -5,10 +5,10 @@ import type { Decision } from "../turn/decision.ts";
 
 /** Findings that keep coming are shown this often, which is also the gap that GitHub asks for between writes. */
 const SHOW_EVERY = SECOND;
-/** The next finding could close a gate that is not yet red, so such a key is read more often. */
+/** How often a key is read in a burst while a gate is not yet red, since the next finding could close it. */
 const LOOK_EVERY = 350;
 const QUIET_AFTER = MINUTE;
-/** One snapshot can hold many comments whose webhooks are still to come, and each would cost a read. */
+/** After this many recent findings a key pauses, since each one's late webhook would cost another read. */
 const MANY_FINDINGS = 10;
 const WEBHOOKS_TRAIL_BY = 3 * SECOND;
 

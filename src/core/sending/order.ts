@@ -10,15 +10,15 @@ import {
 import type { Snapshot } from "../model/snapshot.ts";
 import type { Decision } from "../turn/decision.ts";
 
-/** One thing to send to GitHub. Its `use` says how it stands in the queue for GitHub's limits. */
+/** One thing to send to GitHub. Its `use` is its priority in the limiter's queue. */
 export type Effect =
   | { readonly kind: "write"; readonly named: NamedWrite; readonly use: WriteUse }
   | { readonly kind: "projection"; readonly projection: Projection; readonly use: WriteUse };
 
 export interface Effects {
-  /** What closes a gate, then the other checks that change a verdict, then the writes. */
+  /** The effects that close a gate, then the other checks that change a verdict, then the writes. */
   readonly atOnce: readonly Effect[];
-  /** What only says how far things are. It is not worth sending while another pass is about to follow. */
+  /** The effects that only show progress. They are not worth sending while another pass is about to follow. */
   readonly whenSettled: readonly Effect[];
 }
 

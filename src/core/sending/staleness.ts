@@ -5,7 +5,10 @@ import type { Decision } from "../turn/decision.ts";
 
 const SNAPSHOT_LASTS = 5 * MINUTE;
 const SNAPSHOT_LASTS_FOR_MERGE = MINUTE;
-/** A busy task is woken during most passes, so a quick pass is not thrown away for that. */
+/**
+ * A snapshot this young is used even if a webhook has come since, because a busy task is woken in most
+ * passes.
+ */
 const SNAPSHOT_OUTLASTS_NEWS = 5 * SECOND;
 
 /**

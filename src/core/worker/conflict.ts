@@ -6,9 +6,9 @@ import type { Turn } from "../turn/turn.ts";
 
 /** A merge, file by file. The server works this out from GitHub's trees, and takes no agent's word for it. */
 export interface Conflict {
-  /** Changed on both sides, and differently. Only these are the agent's to write. */
+  /** The paths that the two sides changed differently. The agent may write only these. */
   readonly both: readonly string[];
-  /** Changed by the base alone, and so taken from it as they are. */
+  /** The files that only the base changed, which are taken from it as they are. */
   readonly theirsAlone: readonly { readonly path: string; readonly entry: TreeEntry | null }[];
   readonly isComplete: boolean;
 }

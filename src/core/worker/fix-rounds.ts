@@ -49,7 +49,7 @@ function isCiFailure({ cause }: Finding): boolean {
 
 export type FixRound = Stamp & { readonly findings: readonly string[]; readonly isDropped?: boolean };
 
-/** The reviewers kept open all that the last fix answered, and nobody has since said to go on. */
+/** Whether the reviewers kept open all that the last fix answered, and nobody has since said to go on. */
 function improvedNothing({ state }: Turn, last: FixRound | undefined): boolean {
   if (!last || last.isDropped || Math.max(lastRetry(state), state.roundBudget?.seq ?? 0) > last.seq)
     return false;

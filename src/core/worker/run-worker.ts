@@ -55,7 +55,7 @@ export function workInFlight(turn: Turn, on: WorkBranch): (Assignment & { isPush
   return { purpose, head, findings, mergeFrom, isPushed: isPushed(turn, on.branch, ticket) };
 }
 
-/** What agents wrote and could not commit as written, less what a later one has put right. */
+/** The files that agents wrote and that could not be committed as written, except those put right since. */
 export function leftOutOf(
   { facts }: Turn,
   works: readonly Work[],
@@ -93,7 +93,7 @@ function receive(
   const fault = faultInReport(ticket, answers, hasChanges);
   const meant = leftOut.filter((file) => isMeant(file, slice, report.summary));
   const told = historyOf(turn.state, ticket.job).failures.flatMap((failure) => failure.leftOut ?? []);
-  // An agent that has been told of a file, and leaves it out again, has made its choice.
+  // A file that was left out fails the attempt only once. An agent that was told and does it again means it.
   if (fault || meant.some(({ path }) => !told.includes(path))) {
     const lost = fault ? worthTelling(leftOut, slice) : meant;
     return { ...refuse([fault ?? [], lost.map(leftOutFault)].flat()), leftOut: lost.map(({ path }) => path) };

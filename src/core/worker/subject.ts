@@ -35,7 +35,7 @@ export type Background = Omit<
 >;
 
 export interface Assignment {
-  /** `repair` mends a failed verification, `fix` answers findings, and `resolve` settles a conflict. */
+  /** `repair` fixes a failed verification, `fix` answers findings, and `resolve` settles a conflict. */
   readonly purpose: Work["purpose"];
   readonly head: string;
   readonly findings: readonly string[];
