@@ -47,29 +47,29 @@ export interface RepositoryRef {
 /** Any method may throw `RateLimited`, `Deferred` or `RepositoryGone`. A failed read always throws. */
 export interface RepositoryClient {
   snapshot(number: number, scope: SnapshotScope): Promise<Snapshot>;
-  /** Unless `fresh`, an answer from the last minute will do. */
+  /** Whether an account has write access. Unless `fresh`, an answer from the last minute will do. */
   isWriter(login: string, options: { readonly fresh: boolean }): Promise<boolean>;
-  /** Its head commit, or null if there is no such branch. */
+  /** A branch's head commit, or null if there is no such branch. */
   branch(name: string): Promise<string | null>;
   diff(base: string, head: string): Promise<Diff>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
-  /** On the default branches of any repositories, as this one's installation sees them. */
+  /** Looks up files on the default branches of any repositories that this one's installation can see. */
   findFiles(files: readonly FileLocation[], use: "read" | "sweep"): Promise<FoundFile[]>;
   configFile(repository: RepositoryName, file: StoredFile): Promise<FileContent>;
   configChanges(base: string, head: string): Promise<ConfigChange[]>;
-  /** Null while GitHub shows no run of this ticket that this App dispatched. */
+  /** The run that this App dispatched for a ticket, or null while GitHub shows none. */
   run(ticket: string, runId: number | null): Promise<Run | null>;
-  /** Apart from any pull request, so none of them is required. */
+  /** A commit's checks. They are read without a pull request, so none is marked as required. */
   checks(commit: string): Promise<Check[]>;
   /** The end of an Actions job's log. Null if GitHub has none. */
   log(job: number): Promise<string | null>;
-  /** At most a minute old. */
+  /** A branch's rules, at most a minute old. */
   rules(branch: string): Promise<BranchRules>;
-  /** At most ten minutes old. */
+  /** A branch's house style, at most ten minutes old. */
   houseStyle(branch: string): Promise<HouseStyle>;
   subIssues(issue: number): Promise<SubIssue[]>;
-  /** Those that this App opened from a branch, oldest first. */
+  /** The pull requests that this App opened from a branch, oldest first. */
   ownPulls(branch: string): Promise<OwnPull[]>;
   probe(watched: readonly number[], branches: readonly string[]): Promise<Probe>;
   /** The tickets whose runs are known not to have ended. */
@@ -77,23 +77,32 @@ export interface RepositoryClient {
   commentsSince(since: number): Promise<RecentComment[]>;
   /** Issues and pull requests, newest change first. Null asks for all that are open. */
   updatedSince(since: number | null): Promise<Updated[]>;
-  /** Returns when the key may begin its next effect. If it throws `Deferred`, the key keeps its place in line. */
+  /**
+   * Returns when the key may begin its next effect. If it throws `Deferred`, the key keeps its place in the
+   * queue.
+   */
   acquireWriteSlot(use: WriteUse): Promise<void>;
   /** Lets the next key write. */
   releaseWriteSlot(): Promise<void>;
-  /** Throws `Refusal` if GitHub did not do it. After a 5xx or a network error, it may have. */
+  /**
+   * Sends a write, and throws `Refusal` if GitHub did not do it. After a 5xx or a network error, GitHub may
+   * have.
+   */
   send(write: Write, marker: string): Promise<Receipt>;
-  /** Looks for what a send made, after its reply was lost. `since` is when it was first sent. */
-  find(place: WriteLocation, marker: string, since: number): Promise<Receipt | null>;
-  /** Throws as `send` does. */
+  /** Looks for an unconfirmed write. `since` is when it was first sent. */
+  find(location: WriteLocation, marker: string, since: number): Promise<Receipt | null>;
+  /** Updates a check, labels or a comment. It throws as `send` does. */
   project(projection: Projection, use?: WriteUse): Promise<void>;
 }
 
 export interface GitHub {
   identity(): Promise<Identity>;
-  /** Leaves out what is suspended or archived. Each installation that cannot be listed goes to `onError`. */
+  /**
+   * The App's repositories, except suspended or archived ones. An installation that cannot be listed goes to
+   * `onError`.
+   */
   repositories(onError: (error: unknown, installationId: number) => void): Promise<RepositoryRef[]>;
-  /** `key` is the number of the key that it writes for. */
+  /** A client for one repository. `key` is the number of the issue or pull request that it writes for. */
   repository(ref: RepositoryRef, key?: number): RepositoryClient;
 }
 
@@ -115,7 +124,7 @@ const repositoriesSchema = z
   .transform((page) => page.repositories);
 
 export function createGitHub(options: {
-  /** Made with `SlicewiseOctokit`. */
+  /** A Probot that was made with `SlicewiseOctokit`. */
   readonly probot: Probot;
   readonly writeGapMs: number;
   readonly paces?: PaceStore;
@@ -215,7 +224,7 @@ function clientFor(context: Context): RepositoryClient {
     acquireWriteSlot: (use) => context.api.acquireWriteSlot(use),
     releaseWriteSlot: () => context.api.releaseWriteSlot(),
     send: (write, marker) => refusing(send(writing(useOf(write)), write, marker)),
-    find: (place, marker, since) => find(context, place, marker, since),
+    find: (location, marker, since) => find(context, location, marker, since),
     project: (projection, use = "write") => refusing(project(writing(use), projection)),
   };
 }

@@ -22,7 +22,7 @@ interface Pass {
   readonly ledger: readonly Entry[];
   readonly sentChecks: SentChecks;
   readonly burst: Burst;
-  /** No pass follows at once, so what shows progress is sent even if the key has more to do. */
+  /** Whether this is the run's last pass. If so, progress is shown even if the key has more to do. */
   readonly isLast: boolean;
   /** Whether a webhook has woken the key since its snapshot was read. */
   readonly isWoken: () => Promise<boolean>;

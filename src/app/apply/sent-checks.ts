@@ -1,6 +1,8 @@
 import type { CheckProjection, Projection } from "../../core/model/effects.ts";
 
-/** The checks that one run has sent. A snapshot may lag behind them, and must not set off the same ones again. */
+/**
+ * The checks that one run of a key has sent. A snapshot may lag behind them, and they must not be sent again.
+ */
 export class SentChecks {
   readonly #latest = new Map<string, string>();
 

@@ -49,8 +49,8 @@ export class WriteSender {
   }
 
   /**
-   * Looks for every write whose reply was lost, before any rule decides. People may have answered it, or
-   * stopped the task, since: then no rule asks for it again, and yet it is there.
+   * Looks for every unconfirmed write before any rule decides. If the task has since stopped or moved on, no
+   * rule asks for the write again, though it may have happened.
    */
   async findUnconfirmedWrites(): Promise<void> {
     for (const lost of unconfirmedWrites(foldWrites(this.#ledger))) {
@@ -70,7 +70,7 @@ export class WriteSender {
     const receipt = await this.#client.find(location, marker, firstAt);
     if (receipt) await this.#record({ type: "write.done", name, receipt });
     else if (counts) await this.#record({ type: "write.missed", name });
-    // After the last miss it is the next pass that sends, so that a merge follows straight on a snapshot.
+    // After the last miss the next pass resends, so that a merge still follows straight on a snapshot.
     if (receipt || (counts && isLastLook)) this.hasProgressed = true;
   }
 
@@ -81,7 +81,8 @@ export class WriteSender {
       if (error instanceof Refusal)
         return { type: "write.refused", name, status: error.status, message: error.message };
       const miss = { type: "write.missed", name } as const;
-      // What was never sent needs no looking for. What GitHub turned away gets one look, to be sure.
+      // A write that was never sent needs no looking for. One that was rate limited gets one look, to be
+      // sure.
       if (isNonIdempotent(write) && error instanceof Deferred) await this.#record(miss, miss);
       if (isNonIdempotent(write) && error instanceof RateLimited) await this.#record(miss);
       throw error;

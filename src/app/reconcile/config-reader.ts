@@ -18,7 +18,7 @@ import type { Ports } from "../support/ports.ts";
 const CACHED_CONFIGS = 1000;
 
 type OwnFiles = Repository["configFiles"];
-/** By `idOf`. */
+/** The inherited config files, by `idOf` their location. */
 type Bases = Map<string, FoundFile>;
 
 /** Reads a repository's config, and keeps the last valid one for when a bad one is pushed. */
@@ -55,7 +55,7 @@ export class ConfigReader {
     if (isDeepStrictEqual(now, { validConfig, configProblems })) return;
     await this.#store.transaction(async ({ repositories, verdicts, keys }) => {
       await repositories.setConfig(ref.id, now);
-      // Every verdict rests on the config, and a quiet pull request would hear of the change no other way.
+      // Every verdict depends on the config, and nothing else would wake a quiet pull request.
       await keys.want(ref.id, await verdicts.keys(ref.id));
     });
   }
@@ -95,7 +95,7 @@ export class ConfigReader {
     wanted: FileLocation,
     known: Bases,
   ): Promise<void> {
-    // The other ending is asked for next.
+    // The config's other file extension would be asked for next, so both are looked up in one request.
     const locations = isConfigPath(wanted.path) ? usualFilesOf(wanted) : [wanted];
     const files = await client.findFiles(locations, "read");
     const bases = locations.map((location, index) => ({ repository, location, file: files[index] ?? null }));

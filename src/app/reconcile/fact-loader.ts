@@ -24,7 +24,7 @@ export class FactLoader {
     return this.#known;
   }
 
-  /** Set once the repository's usage has been read: how far its reservations had got. */
+  /** The latest spending reservation when the repository's usage was read, or undefined if it was not read. */
   get lastReservation(): number | undefined {
     return this.#lastReservation;
   }

@@ -15,7 +15,7 @@ import { randomToken } from "../support/random.ts";
 import { ConfigReader } from "./config-reader.ts";
 import { FactLoader } from "./fact-loader.ts";
 
-/** Passes in one run, so that a busy key cannot starve the others. */
+/** The most passes in one run, so that a busy key cannot starve the others. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
 
@@ -26,7 +26,7 @@ export interface ReconcileResult {
   /** Until this time not even a webhook runs the key. */
   readonly heldUntil: number | null;
   readonly isActive: boolean;
-  /** The key waits for another's run to end, because of the repository's limits. */
+  /** Whether the key waits for another key's run to end, because of the repository's limits. */
   readonly awaitsCapacity: boolean;
 }
 
@@ -181,7 +181,10 @@ export class Reconciler {
     return ASLEEP;
   }
 
-  /** Claims what the ledger says the key owns. What it lets go is woken, to be judged by itself. */
+  /**
+   * Claims the issues and pull requests that the key owns. Any that it releases is woken, to be judged by
+   * itself.
+   */
   async #claim(key: Key, ledger: readonly Entry[]): Promise<SnapshotScope> {
     const scope = this.#ports.core.scopeOf(key.number, ledger);
     await this.#ports.store.transaction(async ({ claims, keys }) => {
@@ -190,7 +193,7 @@ export class Reconciler {
     return scope;
   }
 
-  /** Stores what other keys may read of this one, and says whether a change in it bears on any. */
+  /** Stores what other keys may read of this one, and returns whether a change in it affects any of them. */
   #publish(
     key: Key,
     { verdicts, footprint, base }: Pick<Decision, "verdicts" | "footprint" | "base">,

@@ -7,12 +7,17 @@ import type { Ports } from "../support/ports.ts";
 import { KEYS_AT_ONCE, type Scheduler, type SchedulerOptions } from "./scheduler.ts";
 
 const BEATS_PER_TAKEOVER = 6;
-/** After an outage every replica has been silent, so each gives the others time to speak before it judges. */
+/**
+ * After a database outage every replica looks dead, so each waits this many heartbeats before it takes over
+ * work.
+ */
 const BEATS_BEFORE_JUDGING = 3;
 const TIDY_EVERY = 10 * MINUTE;
 const IDLE_POLL_MS = 20;
 
-interface SharedOptions extends Omit<SchedulerOptions, "unfinished">, Pick<Ports, "store" | "report"> {
+interface PostgresSchedulerOptions
+  extends Omit<SchedulerOptions, "unfinished">,
+    Pick<Ports, "store" | "report"> {
   readonly queue: Queue;
   /** How long a replica may be silent before its work is taken over. */
   readonly takeoverMs: number;
@@ -20,11 +25,12 @@ interface SharedOptions extends Omit<SchedulerOptions, "unfinished">, Pick<Ports
 }
 
 /**
- * The wake-up for replicas on PostgreSQL: one run at a time for each key, on whichever is free. Jobs are added
- * after the commit that wants a key, and one that is lost on the way is added again from the store.
+ * The scheduler for replicas on PostgreSQL: one run at a time for each key, on whichever replica is free.
+ * Jobs are added after the commit that wants a key, and one that is lost on the way is added again from the
+ * store.
  */
 export class PostgresScheduler implements Scheduler {
-  readonly #options: SharedOptions;
+  readonly #options: PostgresSchedulerOptions;
   readonly #calls: GroupCommit<WakeUpCall, null>;
   readonly #inFlight = new Set<Promise<void>>();
   readonly #closing = new AbortController();
@@ -33,7 +39,7 @@ export class PostgresScheduler implements Scheduler {
   #beating: Promise<void> | undefined;
   #isTakingWork = true;
 
-  constructor(options: SharedOptions) {
+  constructor(options: PostgresSchedulerOptions) {
     this.#options = options;
     this.#calls = new GroupCommit(async (calls) => {
       await options.queue.add(calls);
@@ -55,12 +61,12 @@ export class PostgresScheduler implements Scheduler {
     return this.#options.queue.claimChore(chore, intervalMs);
   }
 
-  /** Speaks only for this replica. */
+  /** Whether this replica is idle. The others may not be. */
   isIdle(): boolean {
     return this.#inFlight.size === 0;
   }
 
-  /** Waits for the other replicas too. */
+  /** Waits until no key is due or running, on any replica. */
   async idle(): Promise<void> {
     const { store, clock } = this.#options;
     if (this.#isTakingWork) await this.#wakeDueKeys();
@@ -73,7 +79,8 @@ export class PostgresScheduler implements Scheduler {
     this.#isTakingWork = false;
     await this.#replacing;
     await this.#stopWorkers();
-    // Only now: the work that was draining was not to be taken over.
+    // Heartbeats stop only after the workers, so that no other replica takes over work that is still
+    // draining.
     this.#closing.abort();
     await this.#beating;
     await this.idle();
@@ -94,7 +101,7 @@ export class PostgresScheduler implements Scheduler {
     if (time !== null) await this.#calls.add({ key, delayMs: time - clock.now() });
   }
 
-  /** On real time, not the App's clock: the database's clock is what judges silence. */
+  /** Sends heartbeats. They use real time, not the App's clock, because the database's clock judges silence. */
   async #keepBeating(): Promise<void> {
     const { queue, takeoverMs, report } = this.#options;
     const { signal } = this.#closing;
@@ -131,7 +138,7 @@ export class PostgresScheduler implements Scheduler {
     for (const key of await store.keys.due(clock.now())) this.wake(key);
   }
 
-  /** A failure is only reported: the store still has the key as due. */
+  /** Tracks a task until it ends. A failure is only reported, since the store still has the key as due. */
   #track(key: Key, task: Promise<unknown>): Promise<void> {
     const tracked: Promise<void> = task
       .then(

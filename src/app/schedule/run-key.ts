@@ -23,7 +23,10 @@ export async function runKey(
   if (!isDue && state.wantedSeq === state.doneSeq) return state.dueAt;
 
   const startedAt = clock.now();
-  /** A run that got something done starts the count again, and one that a wake brought forward adds nothing. */
+  /**
+   * The back-off after a failure. A completed write resets the count, and a run that was woken early does not
+   * add to it.
+   */
   const backOff = async (): Promise<{ attempts: number; dueAt: number }> => {
     const last = (await store.ledger.read(key).catch(() => [])).findLast(
       ({ event }) => event.type === "write.done",
@@ -43,7 +46,8 @@ export async function runKey(
   } catch (error) {
     report(error, `reconciling ${keyId(key)}`);
     if (error instanceof RateLimited) {
-      // Clocks differ, and a time that has passed by ours would mean asking again at once.
+      // GitHub's clock may be behind ours, and a time that has already passed would mean asking again at
+      // once.
       const time = Math.max(error.retryAt, clock.now() + SECOND);
       next = { ...next, dueAt: time, heldUntil: time };
     } else if (error instanceof RepositoryGone) {

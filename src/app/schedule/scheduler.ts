@@ -6,9 +6,12 @@ import type { Clock } from "../support/time.ts";
 export const KEYS_AT_ONCE = 8;
 const RETRY_AFTER_CRASH = 30 * SECOND;
 
-/** Gets keys run, each once at a time. The store says what is due; this only makes it happen soon. */
+/**
+ * Runs keys, never one twice at the same time. The store says what is due; a scheduler only makes it happen
+ * soon.
+ */
 export interface Scheduler {
-  /** Takes up what is left from before. */
+  /** Resumes the keys that were left unfinished before this process started. */
   start(): Promise<void>;
   wake(key: Key): void;
   /** Whether this process is the one to do a chore that is needed only once in this interval. */
@@ -29,13 +32,16 @@ export interface SchedulerOptions {
 }
 
 /**
- * The wake-up for a single process: one run at a time for each key, several keys at once. It holds nothing
+ * The scheduler for a single process: one run at a time for each key, several keys at once. It holds nothing
  * that the store does not, so it can be lost at any moment.
  */
 export class LocalScheduler implements Scheduler {
   readonly #options: SchedulerOptions;
   readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
-  /** By repository, in the order of their turns, so that one with a thousand keys holds up no other. */
+  /**
+   * The waiting keys by repository. Repositories are served round-robin, so one with a thousand keys delays
+   * no other.
+   */
   readonly #waiting = new Map<number, Key[]>();
   readonly #busy = new Map<string, "queued" | "running" | "woken-while-running">();
   readonly #timers = new Map<string, { key: Key; time: number; cancel: () => void }>();

@@ -9,9 +9,9 @@ import type { Marks } from "../../store/tables/sweeps.ts";
 import type { WakeTargets } from "../intake/routing.ts";
 import { isKnown } from "../intake/wake.ts";
 
-/** GitHub's lists lag, so each reaches back this far before the newest change that the last one held. */
+/** GitHub's lists lag, so each sweep reaches back this far before the newest change that the last one saw. */
 const OVERLAP = 2 * MINUTE;
-/** Times are whole seconds, and reads lag. Until a change is this old, the same time may hide another. */
+/** Times are whole seconds, and reads lag. Until a change is this old, another may share its `updated_at`. */
 const SETTLED_AFTER = 15 * SECOND;
 /** Permissions and branch rules change without a trace, so a task is read in full this often regardless. */
 const REREAD_TASKS_EVERY = 60 * MINUTE;
@@ -63,7 +63,7 @@ export class Comparison {
     return { target: { numbers, bases, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
   }
 
-  /** Notes a mark for the next sweep. Null cannot be compared, so it differs now and will then. */
+  /** Whether a mark has changed since the last sweep, and saves it for the next. A null mark always differs. */
   #differs(name: string, mark: string | null): boolean {
     if (mark !== null) this.#marks[name] = mark;
     return this.#before[name] !== mark;
@@ -103,14 +103,14 @@ export class Comparison {
     const since = sweptAt === null ? null : sweptAt - OVERLAP;
     const listed = await this.#client.updatedSince(since);
     const numbers: number[] = [];
-    const strangers: number[] = [];
+    const otherIssues: number[] = [];
     for (const item of listed) {
       const { number, isPull, labels, updatedAt } = item;
       if (!this.#differs(`updated/${number}`, this.#isSettled(item) ? String(updatedAt) : null)) continue;
       const isOurs = isPull || labels.some(isStartLabel) || (await isKnown(this.#store, ref.id, number));
-      (isOurs ? numbers : strangers).push(number);
+      (isOurs ? numbers : otherIssues).push(number);
     }
-    numbers.push(...(await this.#withCommands(strangers, since)));
+    numbers.push(...(await this.#withCommands(otherIssues, since)));
 
     const isListed = (item: Probe["newest"][number]): boolean =>
       since === null ||
@@ -121,7 +121,7 @@ export class Comparison {
     return { numbers, sweptAt: Math.max(sweptAt ?? 0, ...newest.map(({ updatedAt }) => updatedAt)) };
   }
 
-  /** An issue that is no task is worth reading only if someone has given a command on it. */
+  /** The issues that have new commands. An issue that is not a task is worth reading only then. */
   async #withCommands(issues: readonly number[], since: number | null): Promise<number[]> {
     if (issues.length === 0) return [];
     const comments = await this.#client.commentsSince(Math.max(since ?? 0, listeningSince(this.#repository)));

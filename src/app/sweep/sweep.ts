@@ -12,7 +12,7 @@ const REPOSITORIES_AT_ONCE = 4;
 export class Sweeper {
   readonly #ports: Ports;
   readonly #closing: AbortSignal;
-  /** One for each installation, so that a slow one holds up no other. */
+  /** A queue for each installation, so that a slow one holds up no other. */
   readonly #queues = new Map<number, PQueue>();
   readonly #underWay = new Set<number>();
 
@@ -24,7 +24,7 @@ export class Sweeper {
   async sweepAll(): Promise<void> {
     const { github, store, clock, report } = this.#ports;
     try {
-      // Read first, so that one which is added meanwhile is not taken for lost.
+      // The store is read before GitHub's list, so that a repository added meanwhile is not taken for gone.
       const known = await store.sweeps.present();
       const unlisted = new Set<number>();
       const refs = await github.repositories((error, installation) => {
@@ -33,7 +33,7 @@ export class Sweeper {
       });
       const listed = new Set(refs.map(({ id }) => id));
       for (const { id, installation } of known) {
-        if (!listed.has(id) && !unlisted.has(installation)) await this.#lose(id);
+        if (!listed.has(id) && !unlisted.has(installation)) await this.#markGone(id);
       }
       await store.transaction(async ({ repositories }) => {
         for (const ref of refs) await repositories.see(ref, clock.now());
@@ -82,15 +82,19 @@ export class Sweeper {
       });
     } catch (error) {
       if (error instanceof Deferred) return;
-      // Without a comparison the active keys must look for themselves, if they are able to.
+      // If the comparison fails, every active key is woken to check for itself, unless GitHub would refuse it
+      // too.
       const canLook = !(error instanceof RateLimited || error instanceof RepositoryGone);
       if (canLook) await wake(store, id, [{ everyActiveKey: true }], now);
       throw error;
     }
   }
 
-  /** Its keys make no more requests. Their ledgers stay, for if it comes back. */
-  #lose(id: number): Promise<void> {
+  /**
+   * Marks a repository as gone, so that its keys make no more requests. Their ledgers stay, in case it comes
+   * back.
+   */
+  #markGone(id: number): Promise<void> {
     return this.#ports.store.transaction(async ({ sweeps, repositories }) => {
       await sweeps.setGone(id);
       await repositories.setSweptAt(id, null);
