@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { withDefaults } from "../../src/core/config/merge.ts";
 import { MAX_CONFIG_BYTES, parseFile } from "../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+import { AGENT_NAMES } from "../../src/ticket/agents.ts";
 
 function parseConfig(bytes: Uint8Array) {
   const file = parseFile(bytes);
@@ -93,7 +94,7 @@ test.each([
   ["limits: { taskUsd: $25 }", "It must be a number above 0."],
   ["limits: { taskUsd: .inf }", "It must be a number above 0."],
   ["limits: { parallel: 1.5 }", "It must be a whole number above 0."],
-  ["agent: node my.mjs", 'It must be claude, codex or { command: "…" }.'],
+  ["agent: node my.mjs", `It must be ${AGENT_NAMES.join(", ")} or { command: "…" }.`],
   ["agent:\n  command:\n", "agent is incomplete."],
   ['verify: [""]', "An entry of verify is blank."],
   [

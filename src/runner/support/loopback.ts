@@ -2,9 +2,13 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { VENDORS } from "../../ticket/vendors.ts";
 import { messageOf } from "./job.ts";
 
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
+
+/** An agent sends its token in whichever header would carry its vendor's key. */
+const KEY_HEADERS = Object.values(VENDORS).flatMap(({ keys }) => keys.map((key) => key.header));
 
 export interface LoopbackServer {
   readonly url: string;
@@ -19,8 +23,11 @@ type Handler = (request: IncomingMessage, body: Buffer, response: ServerResponse
 export async function serveOnLoopback(handle: Handler): Promise<LoopbackServer> {
   const token = `slicewise-${randomBytes(24).toString("hex")}`;
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const { authorization, "x-api-key": key, "x-goog-api-key": googleKey } = request.headers;
-    if (![authorization?.replace(/^Bearer /i, ""), key, googleKey].includes(token)) {
+    const headers = {
+      ...request.headers,
+      authorization: request.headers.authorization?.replace(/^Bearer /i, ""),
+    };
+    if (!Object.entries(headers).some(([name, value]) => KEY_HEADERS.includes(name) && value === token)) {
       return refuse(response, 401, "This is not the token that Slicewise gave this call.");
     }
     if (request.method !== "POST") return refuse(response, 405, "Slicewise takes only POST here.");
