@@ -74,8 +74,10 @@ test("`npm ci --omit=dev` installs no compiler", () => {
 });
 
 test("no package that we depend on asks for a compiler, which an install of the tarball would fetch", () => {
-  const wanted = production.flatMap(({ dependencies, optionalDependencies, peerDependencies }) =>
-    Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
+  const wanted = production.flatMap((entry) =>
+    Object.keys({ ...entry.dependencies, ...entry.optionalDependencies, ...entry.peerDependencies }).filter(
+      (name) => !entry.peerDependenciesMeta?.[name]?.optional,
+    ),
   );
 
   expect(wanted).toContain("libsql");
