@@ -62,9 +62,8 @@ export function repositorySummaryJson(repo: Repository): Json {
 export function repositoryJson(repo: Repository): Json {
   const open = repo.topics.filter((topic) => !topic.closed).length;
   const forks = [...repo.world.repositories.values()].filter((other) => other.parent === repo).length;
+  // Fields that follow a spread are added one by one, so the many fixed ones come first.
   return {
-    ...knownLinks.memo(repo.url),
-    ...repositorySummaryJson(repo),
     owner: userJson(repo.owner),
     url: repo.url,
     html_url: repo.htmlUrl,
@@ -108,5 +107,7 @@ export function repositoryJson(repo: Repository): Json {
     created_at: repo.createdAt,
     updated_at: repo.createdAt,
     pushed_at: repo.createdAt,
+    ...repositorySummaryJson(repo),
+    ...knownLinks.memo(repo.url),
   };
 }
