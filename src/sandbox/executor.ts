@@ -33,6 +33,8 @@ export interface RunRequest {
   /** Records a job as in progress. Its token has only these permissions, and dies with the job. */
   startJob(name: string, permissions: Readonly<Record<string, "read" | "write">>): RunningJob;
   skipJob(name: string): void;
+  /** Reads a commit's files, by path, for an executor that makes no clone. A submodule has no content. */
+  filesAt(sha: string): Map<string, { readonly mode: string; readonly content: Buffer | undefined }>;
 }
 
 export type JobConclusion = "success" | "failure" | "cancelled";

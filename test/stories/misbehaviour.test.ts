@@ -100,22 +100,27 @@ test("the server refuses each kind of bad result by itself, whatever the runner 
 test("a symlink that an agent really makes is refused; binary files, modes, renames and odd names survive", async () => {
   const bytes = Buffer.from([0, 255, 128, 10, 13, 0]);
   const odd = 'lib/é "odd" -name$(x).txt';
-  await using story = await startAcceptedTask({
-    plan: widePlan(),
-    files: { "lib/old.txt": "moved\n", "lib/gone.txt": "gone\n" },
-    script: {
-      builder({ count, workspace, usual, write: writeFile }) {
-        if (count === 1) symlinkSync("../README.md", join(workspace, "lib/link"));
-        writeFileSync(join(workspace, "lib/icon.png"), bytes);
-        writeFile("lib/run.sh", "true\n");
-        chmodSync(join(workspace, "lib/run.sh"), 0o755);
-        writeFile(odd, "odd\n");
-        renameSync(join(workspace, "lib/old.txt"), join(workspace, "lib/new.txt"));
-        rmSync(join(workspace, "lib/gone.txt"));
-        return usual();
+  await using story = await startAcceptedTask(
+    {
+      plan: widePlan(),
+      files: { "lib/old.txt": "moved\n", "lib/gone.txt": "gone\n" },
+      script: {
+        builder({ count, workspace, usual, write: writeFile }) {
+          if (count === 1) symlinkSync("../README.md", join(workspace, "lib/link"));
+          writeFileSync(join(workspace, "lib/icon.png"), bytes);
+          writeFile("lib/run.sh", "true\n");
+          chmodSync(join(workspace, "lib/run.sh"), 0o755);
+          writeFile(odd, "odd\n");
+          renameSync(join(workspace, "lib/old.txt"), join(workspace, "lib/new.txt"));
+          rmSync(join(workspace, "lib/gone.txt"));
+          return usual();
+        },
       },
     },
-  });
+    ({ jobs }) => {
+      jobs.takesShortcuts = false;
+    },
+  );
   await story.maintainer.comments(1, "/uat accept");
 
   const { git } = story.maintainer.api;

@@ -6,6 +6,7 @@ import { setImmediate } from "node:timers/promises";
 import { ZipFile } from "yazl";
 import type { Activity } from "../activity.ts";
 import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
+import { filesAt } from "../git/trees.ts";
 import { announce } from "../operations/announce.ts";
 import { type CheckUpdate, createCheckRun, updateCheckRun } from "../operations/checks.ts";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
@@ -106,6 +107,7 @@ export class Runs {
           return job;
         },
         skipJob: (name) => void addJob(run, name, { conclusion: "skipped" }),
+        filesAt: (sha) => filesAt(run.repo.objects, sha),
       });
     } catch (error) {
       crashed = true;

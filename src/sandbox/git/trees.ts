@@ -26,6 +26,19 @@ export function walkTree(objects: ObjectStore, tree: string, prefix = ""): TreeE
   });
 }
 
+export function filesAt(
+  objects: ObjectStore,
+  commit: string,
+): Map<string, { mode: string; content: Buffer | undefined }> {
+  const files = walkTree(objects, objects.commit(commit).tree).filter(({ type }) => type !== "tree");
+  return new Map(
+    files.map(({ name, mode, type, sha }) => [
+      name,
+      { mode, content: type === "blob" ? objects.blob(sha) : undefined },
+    ]),
+  );
+}
+
 export function editTree(objects: ObjectStore, base: string | undefined, edits: readonly TreeEdit[]): string {
   for (const { path, sha } of edits) {
     if (path.includes("\0") || path.split("/").some((name) => /^(\.{0,2}|\.git)$/i.test(name))) {

@@ -7,7 +7,7 @@ import { runJob } from "../../../src/runner/run.ts";
 import type { RunningJob, RunRequest } from "../../../src/sandbox/executor.ts";
 import { type CallResult, type Result, RESULT_ARTIFACT, RESULT_FILE } from "../../../src/ticket/result.ts";
 import type { AgentCall, Ticket } from "../../../src/ticket/ticket.ts";
-import { type Finished, runWithoutCheckout, verifyOnce } from "./shortcuts.ts";
+import { type Finished, takeShortcut } from "./shortcuts.ts";
 import { type AgentInput, inputFor, Outcome, type Script } from "./toy-agent.ts";
 
 export interface StoryRun {
@@ -33,8 +33,8 @@ export class Jobs {
   /** Changes what a job uploads, as code running in it could. */
   tamper: (upload: Upload, run: StoryRun) => Upload = (upload) => upload;
 
-  /** False sends every ticket through the real runner. */
-  takesShortcuts = true;
+  /** False sends every ticket through the real runner, as `SHORTCUTS=off` does in all stories. */
+  takesShortcuts = process.env.SHORTCUTS !== "off";
 
   /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
   ci: (request: RunRequest, job: string) => string | null = () => null;
@@ -96,24 +96,19 @@ export class Jobs {
     job.finish(passed ? "success" : "failure");
   };
 
-  #carryOut(request: RunRequest, job: RunningJob, ticket: Ticket): Promise<Finished> {
-    const { token } = job;
-    const log = (text: string) => job.log(text);
+  async #carryOut(request: RunRequest, job: RunningJob, ticket: Ticket): Promise<Finished> {
     const tempDir = join(this.#folder, `run-${request.runId}`);
+    const runAgent = this.#runAgent;
+    if (this.takesShortcuts && request.runAttempt === 1) {
+      const filesOf = (sha: string) => request.filesAt(sha);
+      const finished = await takeShortcut(ticket, { folder: `${tempDir}-plain`, filesOf, runAgent });
+      if (finished) return finished;
+    }
+
     const { id: ticketId = "", blob = "", kind = "" } = request.inputs;
     const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH } };
-    const inRunner = () =>
-      runJob({ ...request, ...place, ticketId, blob, kind, token, log }, { runAgent: this.#runAgent });
-
-    if (!this.takesShortcuts || request.runAttempt > 1 || ticket.setup.length > 0) return inRunner();
-    if (ticket.kind === "verify") {
-      const treeOf = async (sha: string) => (await get(request, token, `git/commits/${sha}`)).tree.sha;
-      return verifyOnce(ticket, treeOf, inRunner);
-    }
-    const needsNoCode = ticket.calls.every(
-      ({ role, access }) => access === "read" || (role === "builder" && !this.script.builder),
-    );
-    return needsNoCode && !ticket.merge ? runWithoutCheckout(ticket, tempDir, this.#runAgent) : inRunner();
+    const log = (text: string) => job.log(text);
+    return runJob({ ...request, ...place, ticketId, blob, kind, token: job.token, log }, { runAgent });
   }
 
   #runCi(request: RunRequest): void {
@@ -151,12 +146,9 @@ export class Jobs {
   };
 }
 
-async function fetchTicket(request: RunRequest, token: string): Promise<Ticket> {
-  const { content } = await get(request, token, `git/blobs/${request.inputs.blob}`);
-  return JSON.parse(Buffer.from(content, "base64").toString());
-}
-
-async function get({ apiUrl, repository }: RunRequest, token: string, path: string): Promise<any> {
+async function fetchTicket({ apiUrl, repository, inputs }: RunRequest, token: string): Promise<Ticket> {
   const headers = { authorization: `Bearer ${token}` };
-  return (await fetch(`${apiUrl}/repos/${repository}/${path}`, { headers })).json();
+  const reply = await fetch(`${apiUrl}/repos/${repository}/git/blobs/${inputs.blob}`, { headers });
+  const { content } = (await reply.json()) as { content: string };
+  return JSON.parse(Buffer.from(content, "base64").toString());
 }
