@@ -5,7 +5,7 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
-# The build tools go, and so does all that only `try` and `sandbox` need. test/cli/production.test.ts checks
+# The build tools go, and so does all that only `try` and `sandbox` need. test/cli/production.system.test.ts checks
 # both lists. Optional packages must stay, since libsql's native binary is one.
 RUN npm uninstall --omit=dev --ignore-scripts --no-audit --no-fund \
   @clack/prompts @octokit/graphql-schema graphql yazl \

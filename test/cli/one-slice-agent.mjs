@@ -1,4 +1,4 @@
-// A custom agent for the tiny repository of try-own.test.ts: one slice, and no findings.
+// A custom agent for the tiny repository of try-own.system.test.ts: one slice, and no findings.
 import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
