@@ -1,49 +1,49 @@
+// docs/develop/testing.md says what each suite is for.
 import { availableParallelism } from "node:os";
-import { configDefaults, defineConfig } from "vitest/config";
-import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { configDefaults, defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
-/**
- * These use nock or fake timers, which patch globals. All other files share their worker's modules, so the
- * App, GitHub's descriptions and the compiled validators load once for each core.
- */
-const ISOLATED = ["test/github/**/*.test.ts", "test/app/scheduler.test.ts", "test/probot/receive.test.ts"];
+const SYSTEM = "test/**/*.system.test.ts";
+const HISTORIES = "test/core/histories/**/*.test.ts";
+const UNIT = "test/{core,app,store}/**/*.test.ts";
+/** Importing nock takes over a process's HTTP, so these share workers only with each other. */
+const NOCK = ["test/github/**/*.test.ts", "test/probot/receive.test.ts"];
 
-/** With no earlier run to go by, vitest takes a small file for a quick one, and these would end the run alone. */
-const SMALL_BUT_SLOW = /\/test\/(core\/histories\/histories|end-to-end\/.*|cli\/try)\.test\.ts$/;
-
-class SlowFirst extends BaseSequencer {
-  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ project, moduleId }: TestSpecification): number =>
-      project.name === "isolated" ? 0 : SMALL_BUT_SLOW.test(moduleId) ? 1 : 2;
-    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
-  }
+function project(
+  name: string,
+  include: string[],
+  exclude: string[],
+  settings = {},
+): TestProjectInlineConfiguration {
+  return {
+    extends: true,
+    test: { name, include, exclude: [...configDefaults.exclude, ...exclude], ...settings },
+  };
 }
 
 export default defineConfig({
   // Node 20 has no `await using`, so it must be compiled away.
   oxc: { target: "node20" },
   test: {
-    // One more than the cores, since the tests of real servers spend much of their time waiting.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism(),
+    // A worker keeps its modules, so the App and GitHub's descriptions load once for each core.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     // V8 would otherwise compile again, at each story, what the last one used. No core is free to help it collect.
     execArgv: ["--no-flush-bytecode", "--max-semi-space-size=64", "--single-threaded-gc"],
-    sequence: { sequencer: SlowFirst },
-    // Stories run real git and real child processes; the limit only catches a hang.
+    // Tests run real git and real child processes; the limit only catches a hang.
     testTimeout: 180_000,
     hookTimeout: 60_000,
     projects: [
-      { extends: true, test: { name: "isolated", include: ISOLATED } },
-      {
-        extends: true,
-        test: {
-          name: "sharing",
-          include: ["test/**/*.test.ts"],
-          exclude: [...configDefaults.exclude, ...ISOLATED],
-          isolate: false,
-          restoreMocks: true,
-          unstubEnvs: true,
-        },
-      },
+      project("unit", [UNIT], [SYSTEM, HISTORIES]),
+      project("nock", NOCK, [SYSTEM]),
+      project("histories", [HISTORIES], [SYSTEM]),
+      project("stories", ["test/**/*.test.ts"], [SYSTEM, UNIT, ...NOCK]),
+      // It has a worker more than there are cores, since real servers spend much of their time waiting.
+      project("system", [SYSTEM], [], {
+        maxWorkers: availableParallelism() + 1,
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });

@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { inProject, need, PATH } from "../runner/programs.ts";
+import { inProject } from "../runner/programs.ts";
+import { need, PATH } from "../support/need.ts";
 
 const read = (path: string) => readFileSync(inProject(path), "utf8");
 

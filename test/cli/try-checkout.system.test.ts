@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { need, PATH } from "../runner/programs.ts";
+import { need, PATH } from "../support/need.ts";
 
 const AGENT = ["--agent-command", "node test/cli/one-slice-agent.mjs"];
 

@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { afterAll, onTestFinished, type TestContext } from "vitest";
-import { inProject, need, PATH } from "../runner/programs.ts";
+import { inProject } from "../runner/programs.ts";
+import { need, PATH } from "../support/need.ts";
 
 const tools = createRequire(inProject("test/tools/package.json"));
 

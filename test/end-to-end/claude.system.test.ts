@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { needBubblewrap } from "../runner/programs.ts";
+import { needBubblewrap } from "../support/need.ts";
 import { type ModelReply, type ModelRequest, startModelMock } from "../support/model-mock.ts";
 import { describeInNetns, realClaudePath } from "../support/netns.ts";
 import { expectTaskToLand, nextMove, roleOf, startRealAgentStory } from "./one-slice.ts";

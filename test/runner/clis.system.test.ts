@@ -8,7 +8,8 @@ import type { AgentCall } from "../../src/ticket/ticket.ts";
 import { type ModelReply, startModelMock } from "../support/model-mock.ts";
 import { describeInNetns, realClaudePath, realCodexPath } from "../support/netns.ts";
 import { agentCall, agentTicket, type Origin, RUN_ID, startOrigin, TOKEN } from "./origin.ts";
-import { installedAction, needBubblewrap } from "./programs.ts";
+import { installedAction } from "./programs.ts";
+import { needBubblewrap } from "../support/need.ts";
 
 type Model = { url: string; key: string };
 

@@ -6,7 +6,8 @@ import { execa } from "execa";
 import { beforeEach, describe, expect, test } from "vitest";
 import { cacheProblem } from "../../src/ticket/caches.ts";
 import { commandTicket, type Origin, RUN_ID, startOrigin, TOKEN, verifyTicket } from "./origin.ts";
-import { installedAction, needBubblewrap, outputsOf, plant } from "./programs.ts";
+import { installedAction, outputsOf, plant } from "./programs.ts";
+import { needBubblewrap } from "../support/need.ts";
 
 beforeEach(needBubblewrap);
 

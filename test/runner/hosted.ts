@@ -14,7 +14,7 @@ import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { resultSchema } from "../../src/ticket/result.ts";
 import type { Checkout, Ticket } from "../../src/ticket/ticket.ts";
 import { reporting } from "./origin.ts";
-import { PATH } from "./programs.ts";
+import { PATH } from "../support/need.ts";
 
 const WORKFLOW = "on: workflow_dispatch\njobs: {}\n";
 const at = { owner: "acme", repo: "shop" };

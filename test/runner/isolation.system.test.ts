@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { agentTicket, commandTicket, type Origin, startOrigin, verifyTicket } from "./origin.ts";
-import { inProject, needBubblewrap, plant } from "./programs.ts";
+import { inProject, plant } from "./programs.ts";
+import { needBubblewrap } from "../support/need.ts";
 
 const REGISTRY_TOKEN = "dummy/registry-token-for-tests";
 const REPORT = `echo '{"report":{}}'`;

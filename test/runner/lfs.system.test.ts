@@ -8,7 +8,7 @@ import { expect, onTestFinished, test, type TestContext } from "vitest";
 import { MAX_CHANGED_BYTES } from "../../src/runner/collect/changes.ts";
 import { asking, HOLDS_NO_TOKEN, pin, scripted, startHost } from "./hosted.ts";
 import { agentCall, agentTicket, startOrigin, verifyTicket } from "./origin.ts";
-import { need, needBubblewrap } from "./programs.ts";
+import { need, needBubblewrap } from "../support/need.ts";
 
 const TRACK = "git lfs install --local; git lfs track '*.bin'";
 const WITH_LFS = asking({ lfs: true });

@@ -206,5 +206,10 @@ export const reporting: AgentAdapter = async ({ name }) => ({
 
 /** A dead process that nobody has reaped yet does not count. */
 export function isRunning(pid: string) {
-  return /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout.trim());
+  // A small Linux system has no `ps`.
+  const [program, ...args] =
+    process.platform === "linux"
+      ? ["sed", "s/.*) //", `/proc/${pid.trim()}/stat`]
+      : ["ps", "-o", "stat=", "-p", pid.trim()];
+  return /^[^Z]/.test(spawnSync(program, args, { encoding: "utf8" }).stdout.trim());
 }

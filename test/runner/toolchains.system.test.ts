@@ -10,7 +10,8 @@ import { beforeEach, expect, type TestContext, test } from "vitest";
 import type { VerifyTicket } from "../../src/ticket/ticket.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { type Files, type Origin, startOrigin, verifyTicket } from "./origin.ts";
-import { inProject, need, needBubblewrap, outputsOf, plant } from "./programs.ts";
+import { inProject, outputsOf, plant } from "./programs.ts";
+import { CI_PROGRAMS, need, needBubblewrap } from "../support/need.ts";
 
 const REGISTRY_TOKEN = "dummy-registry-token-for-tests";
 const TOOLS = inProject("test/tools/node_modules");
@@ -19,8 +20,8 @@ beforeEach(needBubblewrap);
 
 /** The folder of the toolchains that .ci/install-programs takes from conda-forge. */
 function needToolchains(context: TestContext) {
-  need(context, inProject(".ci/bin/toolchains/bin/uv"), "--version");
-  return realpathSync(inProject(".ci/bin/toolchains"));
+  need(context, join(CI_PROGRAMS, "toolchains/bin/uv"), "--version");
+  return realpathSync(join(CI_PROGRAMS, "toolchains"));
 }
 
 const pathWith = (...folders: string[]) => [...folders, process.env.PATH].join(":");

@@ -4,7 +4,8 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { describeInNetns } from "../support/netns.ts";
 import { type Origin, startOrigin, TOKEN, verifyTicket } from "./origin.ts";
-import { installedAction, need, needBubblewrap, PATH } from "./programs.ts";
+import { installedAction } from "./programs.ts";
+import { need, needBubblewrap, PATH } from "../support/need.ts";
 
 function runIn(origin: Origin, program: string, args: string[]) {
   const env = { PATH, HOME: join(origin.root, "home"), ACT_DISABLE_VERSION_CHECK: "1" };

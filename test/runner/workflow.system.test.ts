@@ -7,7 +7,8 @@ import { RESULT_ARTIFACT, RESULT_FILE, resultSchema } from "../../src/ticket/res
 import { runTitle, type Ticket } from "../../src/ticket/ticket.ts";
 import { startWorkflow } from "../sandbox/engine-run.ts";
 import { commandTicket, isRunning, type Origin, startOrigin, verifyTicket } from "./origin.ts";
-import { installedAction, needBubblewrap } from "./programs.ts";
+import { installedAction } from "./programs.ts";
+import { needBubblewrap } from "../support/need.ts";
 
 const installed = installedAction();
 const workflowText = installed[".github/workflows/slicewise.yml"];

@@ -1,7 +1,7 @@
 /** The real gh as a witness: what it asks of GitHub, the stand-in must answer. */
 
 import { expect, test } from "vitest";
-import { need } from "../runner/programs.ts";
+import { need } from "../support/need.ts";
 import { openTerminal } from "../support/terminal.ts";
 import { startHub } from "./hub.ts";
 

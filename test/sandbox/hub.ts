@@ -1,10 +1,9 @@
 /** A stand-in with one repository and a client for each kind of caller, held to the contract. */
 
-import { spawnSync } from "node:child_process";
 import { sign } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Octokit } from "@octokit/rest";
-import { expect, onTestFinished, TestRunner } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../src/sandbox/stand-in.ts";
 import { createContract } from "../support/openapi.ts";
@@ -24,8 +23,6 @@ on:
 jobs: {}
 `;
 
-const hasGit = spawnSync("git", ["--version"]).status === 0;
-
 const silent = { debug() {}, info() {}, warn() {}, error() {} };
 
 export function appJwt({ app }: StandIn, claims = {}) {
@@ -39,7 +36,6 @@ export async function startHub(
   repository: Partial<RepositoryOptions> = {},
   options: Partial<StandInOptions> = {},
 ) {
-  TestRunner.getCurrentTest()?.context.skip(!hasGit && process.env.CI !== "true", "The stand-in needs git.");
   const contract = createContract();
   const events: { name: string; payload: any }[] = [];
   const clock = { ms: Date.parse("2030-01-01T00:00:00.500Z") };

@@ -4,7 +4,8 @@ import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { test } from "vitest";
+import { lack } from "./need.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const INSIDE = "SLICEWISE_TEST_NETNS";
@@ -32,16 +33,11 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
     return;
   }
 
-  test(`${name} (in a loopback-only network namespace)`, { timeout: TIMEOUT_MS }, async ({
-    skip,
-    signal,
-  }) => {
-    if (spawnSync("unshare", [...UNSHARE_ARGS, "true"]).status !== 0) {
-      const reason = "Needs Linux, `unshare` and `ip`, and root or unprivileged user namespaces.";
-      if (process.env.CI === "true") throw new Error(reason);
-      skip(reason);
-    }
+  test(`${name} (in a loopback-only network namespace)`, { timeout: TIMEOUT_MS }, async (context) => {
+    if (spawnSync("unshare", [...UNSHARE_ARGS, "true"]).status !== 0)
+      lack(context, "Needs Linux, `unshare` and `ip`, and root or unprivileged user namespaces.");
 
+    const { PATH, CI, ONLY_PATH } = process.env;
     const home = await mkdtemp(join(tmpdir(), "slicewise-netns-"));
     try {
       const report = join(home, "report.json");
@@ -55,17 +51,15 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
       const run = await execa("unshare", [...UNSHARE_ARGS, ...vitest, ...reporters, "--maxWorkers=1"], {
         cwd: ROOT,
         extendEnv: false,
-        env: { PATH: process.env.PATH, CI: process.env.CI, HOME: home, NO_COLOR: "1", [INSIDE]: "1" },
+        env: { PATH, CI, ONLY_PATH, HOME: home, NO_COLOR: "1", [INSIDE]: "1" },
         all: true,
         reject: false,
-        cancelSignal: signal,
+        cancelSignal: context.signal,
       });
       if (run.exitCode !== 0) throw new Error(`The tests failed inside the namespace:\n${run.all}`);
       const { numPassedTests, numTotalTests } = JSON.parse(await readFile(report, "utf8"));
-      expect(numPassedTests).toBeGreaterThan(0);
-      if (process.env.CI === "true" && numPassedTests < numTotalTests) {
-        throw new Error(`In CI, no test may skip:\n${run.all}`);
-      }
+      if (numPassedTests < numTotalTests)
+        lack(context, `${numTotalTests - numPassedTests} of ${numTotalTests} tests skipped:\n${run.all}`);
     } finally {
       await rm(home, { recursive: true, force: true });
     }

@@ -23,7 +23,7 @@ class Description {
 
   constructor(name: string, correct: (schemas: Schema) => void) {
     const file = new URL(
-      `../tools/node_modules/@octokit/${name}/generated/api.github.com.json`,
+      `../descriptions/node_modules/@octokit/${name}/generated/api.github.com.json`,
       import.meta.url,
     );
     if (!existsSync(file))

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { execa } from "execa";
 import pg from "pg";
 import { afterAll, type TestContext } from "vitest";
-import { need } from "../runner/programs.ts";
+import { need, offPath } from "./need.ts";
 
-const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+const DEBIAN_POSTGRES = offPath("/usr/lib/postgresql");
 const [version] = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
 const postgres = (program: string) => (version ? join(DEBIAN_POSTGRES, version, "bin", program) : program);
 const NOBODY = 65534;

@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { PATH } from "../runner/programs.ts";
+import { PATH } from "./need.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 
 /** A shell in a fresh clone from the stand-in. Its gh has no settings of its own, and sends everything there. */

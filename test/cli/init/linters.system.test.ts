@@ -1,8 +1,9 @@
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { withWorkflowIgnored } from "../../../src/cli/init/linters/actionlint.ts";
+import { renderWorkflow } from "../../../src/cli/init/render.ts";
 import {
   ACTION_PATH,
   CONFIG_PATH,
@@ -13,8 +14,11 @@ import {
   SCHEMA_PATH,
   WORKFLOW_PATH,
 } from "../../../src/cli/shared/installation.ts";
-import { inProject, need, PATH } from "../../runner/programs.ts";
+import { inProject } from "../../runner/programs.ts";
+import { need, PATH } from "../../support/need.ts";
+import { temporaryFolder } from "../../store/fixtures.ts";
 import { checkout, commandsOf, NODE, outcomes } from "./checkout.ts";
+import { guessFrom, TREES } from "./trees.ts";
 
 const ACTIONLINT = ".github/actionlint.yaml";
 const YAML_FILES = [CONFIG_PATH, WORKFLOW_PATH, METADATA_PATH];
@@ -52,6 +56,21 @@ test("actionlint and zizmor stay green on what the printed commands commit", asy
   expect(await run(root, "actionlint")).toMatchObject({ all: "", exitCode: 0 });
   expect(await run(root, "zizmor", "--offline", "--persona=pedantic", ".")).toMatchObject({ exitCode: 0 });
   expect(new Set(Object.values(outcomes(await init())))).toEqual(new Set(["unchanged"]));
+});
+
+// docs/use/init.md explains the finding that stands.
+test("in every generated workflow, actionlint finds only that it does not know cache-mode", async (context) => {
+  need(context, "actionlint", "-version");
+  const cwd = temporaryFolder();
+  const template = readFileSync(inProject("templates/slicewise.yml"), "utf8");
+  const workflows = new Set(TREES.map(([, tree]) => renderWorkflow(template, guessFrom(tree))));
+  const files = [...workflows].map((text, index) => {
+    writeFileSync(join(cwd, `${index}.yml`), text);
+    return `${index}.yml`;
+  });
+  const { stdout } = await run(cwd, "actionlint", "-oneline", ...files);
+
+  expect(stdout.split("\n")).toEqual(files.map(() => expect.stringContaining('unexpected key "cache-mode"')));
 });
 
 test("the script is small, counts as binary, and has no name that a tool looks for", async () => {

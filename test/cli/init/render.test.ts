@@ -1,15 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { judgeWorkflow } from "../../../src/cli/doctor/workflow.ts";
 import { renderConfig, renderWorkflow } from "../../../src/cli/init/render.ts";
 import { withDefaults } from "../../../src/core/config/merge.ts";
 import { parseFile } from "../../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
-import { inProject, need, PATH } from "../../runner/programs.ts";
+import { inProject } from "../../runner/programs.ts";
 import { guessFrom, TREES } from "./trees.ts";
 
 const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
@@ -51,18 +48,4 @@ test("the toolchain steps come before the Action in both jobs, and nothing else 
 
 test("doctor finds nothing wrong with any generated workflow", () => {
   expect(WORKFLOWS.flatMap(judgeWorkflow)).toEqual([]);
-});
-
-// docs/use/init.md explains the finding that stands.
-test("in every generated workflow, actionlint finds only that it does not know cache-mode", async (context) => {
-  need(context, "actionlint", "-version");
-  const cwd = mkdtempSync(join(tmpdir(), "slicewise-workflows-"));
-  onTestFinished(() => rmSync(cwd, { recursive: true }));
-  const files = WORKFLOWS.map((text, index) => {
-    writeFileSync(join(cwd, `${index}.yml`), text);
-    return `${index}.yml`;
-  });
-  const { stdout } = await execa("actionlint", ["-oneline", ...files], { cwd, env: { PATH }, reject: false });
-
-  expect(stdout.split("\n")).toEqual(files.map(() => expect.stringContaining('unexpected key "cache-mode"')));
 });

@@ -23,7 +23,7 @@ export function play(seed: number) {
     return { reached: history.record.reached.add(judgeEnding(history)), story: () => storyOf(history) };
   } catch (cause) {
     const breach = cause instanceof Error ? cause.message : String(cause);
-    const replay = `HISTORY_SEED=${seed} npx vitest run test/core/histories`;
+    const replay = `HISTORY_SEED=${seed} npx vitest run test/core/histories/histories.test.ts`;
     throw new Error(`Seed ${seed}: ${breach}\n\n${storyOf(history)}\n\nTo replay it: ${replay}`, { cause });
   }
 }
