@@ -1,4 +1,4 @@
-/** The plays that are too long for CI. `npm run faults` runs them, and docs/develop/testing.md has the method. */
+/** The sample task through real server processes, in real time. `npm run faults` runs it: see docs/develop/testing.md. */
 
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -8,6 +8,7 @@ import { startPostgres } from "../../support/postgres.ts";
 import { bundleCli } from "./bundle.ts";
 import { killingAtWrites, kindOfWrite, tally } from "./kills.ts";
 import { SAMPLE } from "./maintainer.ts";
+import { failingCalls, oneInEvery, webhookFates } from "./mishaps.ts";
 import { outcomeOf, playToTheEnd, playWithoutWebhooks } from "./outcome.ts";
 import { setUp } from "./play.ts";
 
@@ -42,6 +43,19 @@ beforeAll(async () => {
 });
 
 describe.concurrent("the sample task", () => {
+  test("lands, with one round of fixes, when nothing goes wrong", async ({ expect }) => {
+    const { outcome } = await clean();
+    expect(outcome.topics, "the task, three slices, four pull requests and a follow-up").toHaveLength(9);
+    expect(outcome.topics.filter(({ state }) => state === "open")).toHaveLength(1);
+    expect(Object.fromEntries(tally(outcome.runs))).toMatchObject({
+      planner: 1,
+      builder: 3,
+      fixer: 1,
+      reviewer: 4,
+    });
+    expect(outcome.branches).toEqual(["main"]);
+  });
+
   test.for(Object.keys(GROUPS))(
     "ends as a clean play does when killed at every write of %s",
     async (group, { expect }) => {
@@ -55,7 +69,28 @@ describe.concurrent("the sample task", () => {
   );
 
   test("ends as a clean play does with no webhook delivered at all", async ({ expect }) => {
-    expect((await playWithoutWebhooks()).outcome).toEqual((await clean()).outcome);
+    const { outcome, log } = await playWithoutWebhooks();
+    expect(outcome).toEqual((await clean()).outcome);
+    expect(log).not.toContain("Failed");
+  });
+
+  test("ends as a clean play does when kills, failed calls and stray webhooks come at once", async ({
+    expect,
+  }) => {
+    await using play = await setUp({ env: { SLICEWISE_SWEEP_SECONDS: "2" }, isHasty: true });
+    const killing = killingAtWrites(play, oneInEvery(60));
+    const failing = failingCalls();
+    play.github.intercept(
+      async (request) => (await failing.intercept(request)) ?? killing.intercept(request),
+    );
+    play.relay.fate = webhookFates();
+    await playToTheEnd(play);
+    const { outcome } = await clean();
+    // A server that is waiting out a failed call looks as if it were at rest, with a last label or reply to come.
+    await expect.poll(() => outcomeOf(play), { interval: 2000, timeout: 180_000 }).toEqual(outcome);
+    expect(killing.kills.length).toBeGreaterThan(1);
+    expect(failing.lostReplies).not.toEqual([]);
+    expect(Math.min(...Object.values(play.relay.counts))).toBeGreaterThan(10);
   });
 
   test("ends as a clean play does on three paced replicas, one killed as it opens a pull request", async (context) => {
