@@ -1,7 +1,8 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { openControl } from "../../src/app/http/admin-socket.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { toDot } from "../../src/cli/status/exports.ts";
@@ -9,7 +10,7 @@ import { viewTask } from "../../src/core/view/task.ts";
 import { Board } from "../../src/dashboard/board.ts";
 import { openStore } from "../../src/store/store.ts";
 import { addTask, GITHUB, started, taskFullOf } from "../dashboard/ledgers.ts";
-import { need, PATH } from "../runner/programs.ts";
+import { need, PATH } from "../support/need.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { slicewise } from "../support/serve.ts";
 
@@ -88,11 +89,25 @@ test("a server that starts while the file is being read waits for it", async () 
   const read = `const file = new (require("libsql"))(process.argv[1]);
     file.exec("begin; select * from ledger");
     console.log("reading");
-    setTimeout(() => process.exit(), 200);`;
-  const reader = execa(process.execPath, ["-e", read, file]);
-  await reader.iterable()[Symbol.asyncIterator]().next();
+    process.stdin.resume();`;
+  // SQLite turns new readers away only once a writer is waiting. The wait blocks this process, so another watches.
+  const watch = `const file = new (require("libsql"))(process.argv[1], { timeout: 0 });
+    const look = () => file.exec("select * from ledger");
+    look();
+    console.log("watching");
+    try { for (;;) look(); } catch (error) { console.log(error.message); }
+    process.kill(Number(process.argv[2]));`;
+  async function start(script: string, ...args: string[]) {
+    const child = execa(process.execPath, ["-e", script, file, ...args], { reject: false });
+    onTestFinished(() => void child.kill());
+    await once(child.stdout, "data");
+    return { pid: String(child.pid), ended: child };
+  }
+  const reader = await start(read);
+  const watcher = await start(watch, reader.pid);
+
   await expect(openStore(file).then((store) => store.close())).resolves.toBeUndefined();
-  await reader;
+  expect((await watcher.ended).stdout).toContain("database is locked");
 });
 
 test("Graphviz draws each title as it was written, and only the plan's nodes and arrows", async (context) => {
