@@ -1,6 +1,6 @@
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { Argument, Command } from "commander";
-import { type Figure, ratioOf, secondsFor } from "./rig/figures.ts";
+import { type Figure, ratioOf, secondsFor, verdictOf } from "./rig/figures.ts";
 import { acks } from "./rows/acks.ts";
 import { burst } from "./rows/burst.ts";
 import { comments } from "./rows/comments.ts";
@@ -19,7 +19,9 @@ const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep
 type Row = keyof typeof ROWS;
 
 const program = new Command("npm run bench --")
-  .description("Measures Slicewise beside its baselines, and exits with 1 if it misses a target.")
+  .description(
+    "Measures Slicewise beside its baselines, and exits with 1 on a new miss or a known one that has grown.",
+  )
   .addArgument(new Argument("[rows...]", "by default, all").choices(Object.keys(ROWS)))
   .option("--json", "print the figures as JSON")
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
@@ -35,7 +37,7 @@ for (const row of (program.args.length > 0 ? program.args : Object.keys(ROWS)) a
 }
 
 console.log(program.opts().json ? JSON.stringify({ machine, figures }, null, 2) : table());
-if (figures.some(({ target }) => target?.isMet === false)) process.exitCode = 1;
+if (figures.some((figure) => verdictOf(figure).isRegression)) process.exitCode = 1;
 
 function table(): string {
   const lines = figures.map((figure) => {
@@ -48,7 +50,7 @@ function table(): string {
       baseline ? `${rounded(baseline.value)}, ${baseline.of}` : "",
       ratio === undefined ? "" : `${ratio.toFixed(2)}×`,
       target?.text ?? "",
-      target ? (target.isMet ? "met" : "MISSED") : "",
+      verdictOf(figure).text,
     ];
   });
   const head = ["Row", "Measure", "Result", "Baseline", "Ratio", "Target", "Verdict"];

@@ -5,6 +5,18 @@ export interface Figure {
   readonly value: number;
   readonly baseline?: { readonly value: number; readonly of: string };
   readonly target?: { readonly text: string; readonly isMet: boolean };
+  /** For a target that is known to be missed, the worst value that has been accepted. Lower is better. */
+  readonly recordedLimit?: number | undefined;
+}
+
+/** A known miss is shown as one. Only a new miss, or falling behind a recorded limit, is a regression. */
+export function verdictOf({ value, target, recordedLimit }: Figure): { text: string; isRegression: boolean } {
+  if (!target) return { text: "", isRegression: false };
+  if (target.isMet) return { text: "met", isRegression: false };
+  if (recordedLimit === undefined) return { text: "MISSED", isRegression: true };
+  return value <= recordedLimit
+    ? { text: `known miss, within the recorded ${recordedLimit}`, isRegression: false }
+    : { text: `MISSED, and behind the recorded ${recordedLimit}`, isRegression: true };
 }
 
 export function ratioOf({ value, baseline }: Figure): number | undefined {

@@ -1,9 +1,9 @@
 /** The App in a process of its own, so that its time and memory are not the stand-in's. */
 
-import { readFileSync } from "node:fs";
 import { type AppOptions, startApp } from "../../src/app/app.ts";
 import { keepHeapSmall } from "../../src/app/support/heap.ts";
-import type { Call, Usage } from "./server.ts";
+import type { Call } from "./server.ts";
+import { usage } from "./usage.ts";
 
 keepHeapSmall();
 const app = await startApp({ ...(JSON.parse(process.env.BENCH_OPTIONS ?? "") as AppOptions), onError });
@@ -11,17 +11,6 @@ const app = await startApp({ ...(JSON.parse(process.env.BENCH_OPTIONS ?? "") as 
 function onError(error: unknown, doing: string): void {
   console.error(`The server failed ${doing}:`, error);
   process.exit(1);
-}
-
-function usage(): Usage {
-  const { user, system } = process.cpuUsage();
-  return { cpuSeconds: (user + system) / 1e6, peakMegabytes: (peakKibibytes() * 1024) / 1e6 };
-}
-
-function peakKibibytes(): number {
-  if (process.platform !== "linux") return process.resourceUsage().maxRSS;
-  // There `maxRSS` starts from the size of the process that forked this one.
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
 }
 
 const calls = { sweep: () => app.sweep(), idle: () => app.idle(), usage };

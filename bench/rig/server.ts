@@ -2,11 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { type AppOptions, startApp } from "../../src/app/app.ts";
-
-export interface Usage {
-  readonly cpuSeconds: number;
-  readonly peakMegabytes: number;
-}
+import type { Usage } from "./usage.ts";
 
 export interface Call {
   readonly id: number;

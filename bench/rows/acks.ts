@@ -14,6 +14,12 @@ const BODY_BYTES = 16_000;
 const ROUNDS = 5;
 const ROUND_MS = 1000;
 
+interface Round {
+  readonly rate: number;
+  /** Other work on the machine changes this less than the rate. It leaves out the wait for the disk. */
+  readonly cpuMicroseconds: number;
+}
+
 interface Signed {
   readonly body: Buffer;
   readonly signature: string;
@@ -35,14 +41,16 @@ export async function acks(): Promise<Figure[]> {
   rig.github.intercept(() => new Promise(() => {}));
 
   const bare = await serveApart(rig.appOptions, "bare-probot");
-  const rates = new Map([bare, rig.server].map((server) => [server, [] as number[]]));
+  const rounds = new Map([bare, rig.server].map((server) => [server, [] as Round[]]));
   let acked = 0;
   try {
     for (const round of range(1 + ROUNDS)) {
-      for (const [server, rate] of rates) {
+      for (const [server, results] of rounds) {
         let count = 0;
+        const before = await server.usage();
         const seconds = await secondsFor(async () => (count = await flood(server.webhookUrl, deliveries)));
-        if (round > 0) rate.push(count / seconds);
+        const cpuSeconds = (await server.usage()).cpuSeconds - before.cpuSeconds;
+        if (round > 0) results.push({ rate: count / seconds, cpuMicroseconds: (cpuSeconds * 1e6) / count });
         if (server !== bare) acked += count;
       }
     }
@@ -51,14 +59,28 @@ export async function acks(): Promise<Figure[]> {
   }
   assert.equal(await storedDeliveries(rig.appOptions.databaseUrl), acked, "Every ack should have its row.");
 
-  const [baseline = 0, value = 0] = [...rates.values()].map((rate) => percentile(0.5, rate));
+  const medians = (field: keyof Round): number[] =>
+    [...rounds.values()].map((results) =>
+      percentile(
+        0.5,
+        results.map((result) => result[field]),
+      ),
+    );
+  const [baseline = 0, value = 0] = medians("rate");
+  const [baselineCost = 0, cost = 0] = medians("cpuMicroseconds");
   return [
     {
       measure: "Webhook acks, each synced to disk",
       unit: "a second",
       value,
       baseline: { value: baseline, of: "a bare Probot" },
-      target: { text: "≥ 0.4×", isMet: value / baseline >= 0.4 },
+      target: { text: "≥ 0.7×", isMet: value / baseline >= 0.7 },
+    },
+    {
+      measure: "The server's CPU time for an ack",
+      unit: "µs",
+      value: cost,
+      baseline: { value: baselineCost, of: "a bare Probot" },
     },
   ];
 }

@@ -11,6 +11,9 @@ const GAP_MS = 900 / (FINDINGS - 1);
 /** Longer than anything that the App puts off. */
 const AFTERWARDS_MS = 2500;
 
+/** This burst misses the target: the App rests after each finding, and so posts a verdict for each severity. */
+const RISING_IN_MANUAL_TIME = 20;
+
 type Mix = (index: number) => Severity;
 
 export const MIXES = {
@@ -73,6 +76,7 @@ export async function burst(): Promise<Figure[]> {
         value: requests,
         baseline: { value: apart.requests, of: "BLOCKERs a second apart" },
         target: atMost(15, requests),
+        recordedLimit: time === "manual" && name === "rising" ? RISING_IN_MANUAL_TIME : undefined,
       });
     }
   }

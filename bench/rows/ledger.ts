@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import type { Entry, LedgerEvent } from "../../src/core/ledger/events.ts";
+import { type JobName, writeName } from "../../src/core/ledger/names.ts";
 import { openStore } from "../../src/store/store.ts";
 import { atMost, type Figure, percentile, range, secondsFor } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";
@@ -13,13 +14,13 @@ const COST = { inputTokens: 1000, outputTokens: 100, usd: 0, isComplete: true, m
 /** What one more run adds to a ledger. */
 function eventsOfRun(index: number): LedgerEvent[] {
   const [id, activity] = [`1-${index}-earlier`, `Reading part ${index} of the code`];
-  const name = `dispatch/${id}`;
+  const name = writeName.dispatch(id);
   const url = `https://github.example/owner/words/actions/runs/${index}`;
   return [
     {
       type: "ticket.issued",
       id,
-      job: id,
+      job: id as JobName,
       activity,
       head: "0".repeat(40),
       tier: "small",

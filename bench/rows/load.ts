@@ -4,7 +4,7 @@ import type { RunExecutor } from "../../src/sandbox/executor.ts";
 import { atMost, type Figure, range, secondsFor } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";
 import { Rig } from "../rig/rig.ts";
-import type { Usage } from "../rig/server.ts";
+import type { Usage } from "../rig/usage.ts";
 
 const REPOSITORIES = 10;
 const PULLS_PER_TASK = 10;
