@@ -58,7 +58,9 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
       sweeps.push([]);
     } else if (target.kind === "wake") {
       const ref = target.repository;
-      wakes.set(ref.id, { ref, targets: [...(wakes.get(ref.id)?.targets ?? []), target.target] });
+      const targets = wakes.get(ref.id)?.targets ?? [];
+      targets.push(target.target);
+      wakes.set(ref.id, { ref, targets });
       sweeps.push([]);
     } else if (target.repositories.length === 0) {
       sweeps.push(await repositories.ofInstallation(target.installationId));

@@ -152,7 +152,9 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   const common = envelope.parse(delivery.payload);
   if (IDLE_ACTIONS.has(common.action)) return null;
   if (common.label && !isStartLabel(common.label.name) && !isOurLabel(common.label.name)) return null;
-  const target = targetsOf({ ...delivery, ...common, self, isEcho: common.sender?.login === self.login });
+  // Spreading both into a new object would take a measurable share of each ack.
+  const context = Object.assign(common, delivery, { self, isEcho: common.sender?.login === self.login });
+  const target = targetsOf(context);
   if (!target) return null;
   const { id, name, owner } = common.repository;
   const repository = { id, name, owner: owner.login, installationId: common.installation.id };

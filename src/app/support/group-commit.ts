@@ -29,11 +29,19 @@ export class GroupCommit<Item, Result> {
   async #flush(): Promise<void> {
     this.#isFlushing = true;
     while (this.#waiting.length > 0) {
-      // The requests that have already arrived are read first.
-      await setImmediate();
+      await this.#gather();
       await this.#settle(this.#waiting.splice(0, LARGEST_GROUP));
     }
     this.#isFlushing = false;
+  }
+
+  /** Lets the server read the requests that have arrived, until a turn of the event loop brings no more. */
+  async #gather(): Promise<void> {
+    let gathered: number;
+    do {
+      gathered = this.#waiting.length;
+      await setImmediate();
+    } while (this.#waiting.length > gathered && this.#waiting.length < LARGEST_GROUP);
   }
 
   async #settle(group: readonly Waiting<Item, Result>[]): Promise<void> {
