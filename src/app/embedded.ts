@@ -3,6 +3,7 @@
 import { type ApplicationFunctionOptions, Probot } from "probot";
 import { credentialsOf } from "../github/client/credentials.ts";
 import { SlicewiseOctokit } from "../github/client/octokit.ts";
+import { handlerFor } from "./http/adapters.ts";
 import { type Instance, type InstanceSettings, openInstance } from "./instance.ts";
 import { handleEvents } from "./intake/handlers.ts";
 
@@ -56,8 +57,9 @@ function addRoutes(
   { routes }: Instance,
   addHandler: ApplicationFunctionOptions["addHandler"] | undefined,
 ): boolean {
+  const handler = handlerFor(routes);
   try {
-    addHandler?.(routes);
+    addHandler?.(handler);
     return addHandler !== undefined;
   } catch {
     // A Probot without a server still passes an `addHandler`, which throws.

@@ -1,3 +1,4 @@
+import type { Hono } from "hono";
 import type { Logger, Probot } from "probot";
 import { decide, scopeOf } from "../core/decide.ts";
 import { SECOND } from "../core/model/time.ts";
@@ -8,7 +9,7 @@ import { locate, passwordIn } from "../store/drivers/location.ts";
 import { openStore } from "../store/store.ts";
 import { openControl } from "./http/admin-socket.ts";
 import { createMonitoring } from "./http/health.ts";
-import { createRoutes, type Routes } from "./http/routes.ts";
+import { createRoutes } from "./http/routes.ts";
 import type { Delivery } from "./intake/routing.ts";
 import { PostgresScheduler } from "./schedule/postgres-scheduler.ts";
 import type { Scheduler, SchedulerOptions } from "./schedule/scheduler.ts";
@@ -52,7 +53,7 @@ export interface Instance {
   readonly self: Identity;
   readonly service: Service;
   readonly metrics: Metrics;
-  readonly routes: Routes;
+  readonly routes: Hono;
   readonly dashboardPath: string | undefined;
   readonly receive: (delivery: Delivery) => Promise<void>;
   readonly report: Ports["report"];

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
+import { Hono } from "hono";
 import { Probot } from "probot";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listen as openPort } from "../../src/app/http/server.ts";
@@ -31,7 +32,7 @@ async function listen() {
   const receive = vi.fn((delivery: Delivery) => app.service.receive(delivery));
   handleEvents(probot, { receive, report, isClosing: () => false });
   const webhook = createWebhookRoute({ receiver: probot, warn() {} });
-  const options = { host: "127.0.0.1", port: 0, routes: () => false, webhook };
+  const options = { host: "127.0.0.1", port: 0, routes: new Hono(), webhook };
   const server = await openPort(options);
   const url = `${server.origin}/api/github/webhooks`;
   let closed: Promise<void> | undefined;
@@ -138,6 +139,21 @@ test("any other request is told where webhooks go", async () => {
   const { url } = await listen();
   const reply = await fetch(new URL("/", url), { method: "POST" });
   expect([reply.status, await reply.text()]).toEqual([404, expect.stringContaining("/api/github/webhooks")]);
+});
+
+test("the webhook path may end in a slash or a query", async () => {
+  const { url } = await listen();
+  const reply = await fetch(`${url}/?via=proxy`, {
+    method: "POST",
+    body: opened,
+    headers: headersFor(opened),
+  });
+  expect(reply.status).toBe(200);
+});
+
+test("a request with no body keeps its connection after a 404", async () => {
+  const { url } = await listen();
+  expect((await fetch(url)).headers.get("connection")).toBe("keep-alive");
 });
 
 test("a port that is taken is explained", async () => {

@@ -4,7 +4,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createRoutes } from "../../src/app/http/routes.ts";
+import { listenerFor } from "../../src/app/http/adapters.ts";
 import { Board } from "../../src/dashboard/board.ts";
 import { createDashboard } from "../../src/dashboard/server.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -31,7 +31,7 @@ async function startDashboard({ token = TOKEN, now = Date.now } = {}) {
   const dashboard = createDashboard({ token, board: new Board(store), now, report });
   return {
     store,
-    origin: await listen(createRoutes({ pages: {}, dashboard, report, isClosing: () => false })),
+    origin: await listen(listenerFor(dashboard)),
   };
 }
 

@@ -6,12 +6,13 @@ import { chmod, mkdir, rm } from "node:fs/promises";
 import { createServer, get, type IncomingMessage } from "node:http";
 import { join, relative } from "node:path";
 import { text } from "node:stream/consumers";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import type { Board } from "../../dashboard/board.ts";
 import { writeBackup } from "../../store/backup/backup.ts";
 import type { Ports } from "../support/ports.ts";
+import { listenerFor } from "./adapters.ts";
 
 /** This is the limit on macOS, and Linux allows four bytes more. A longer path would be cut short silently. */
 const LONGEST_SOCKET_PATH = 103;
@@ -78,7 +79,7 @@ async function listen(dataFile: string, routes: AdminRoutes): Promise<() => Prom
     throw new Error("the data file's path is too long for a socket. Start the server in that file's folder.");
   }
   const folder = folderOf(dataFile);
-  const answer = getRequestListener(routes.fetch, { overrideGlobalObjects: false, hostname: "localhost" });
+  const answer = listenerFor(routes);
   const answering = new Set<Promise<void>>();
   const server = createServer((request, response) => {
     const answered: Promise<void> = answer(request, response).finally(() => answering.delete(answered));

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { Routes } from "./routes.ts";
+import { Hono } from "hono";
+import { listenerFor } from "./adapters.ts";
 import type { WebhookRoute } from "./webhook.ts";
 
 /** GitHub gives up on a delivery after 10 s, or 30 s on Enterprise Server. */
@@ -9,7 +10,7 @@ const REQUEST_TIMEOUT_MS = 30_000;
 interface ServerOptions {
   readonly host: string;
   readonly port: number;
-  readonly routes: Routes;
+  readonly routes: Hono;
   /** Gets every request that `routes` leaves. */
   readonly webhook: WebhookRoute;
 }
@@ -22,9 +23,11 @@ export interface HttpServer {
 
 /** Opens the port of `slicewise serve`. */
 export async function listen({ host, port, routes, webhook }: ServerOptions): Promise<HttpServer> {
-  const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
-    if (!routes(request, response)) webhook.answer(request, response);
-  });
+  const listener = listenerFor(new Hono({ strict: false }).route("/", routes).route("/", webhook.routes));
+  const server = createServer(
+    { requestTimeout: REQUEST_TIMEOUT_MS },
+    (request, response) => void listener(request, response),
+  );
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

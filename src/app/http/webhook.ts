@@ -1,9 +1,13 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { IncomingMessage } from "node:http";
+import { setImmediate } from "node:timers/promises";
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { Hono } from "hono";
 import type { Probot } from "probot";
 import { z } from "zod";
 import { DeliveryNotStored, SHUTTING_DOWN } from "../intake/handlers.ts";
 import { type Delivery, ROUTED_EVENTS } from "../intake/routing.ts";
-import { asLine, PLAIN_TEXT, pathOf, type Reply } from "./reply.ts";
+import { asLine, PLAIN_TEXT, type Reply } from "./reply.ts";
 
 /** GitHub sends nothing larger. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
@@ -29,41 +33,58 @@ interface WebhookOptions {
 }
 
 export interface WebhookRoute {
-  /** Answers any request: one that is not a delivery gets a 404. */
-  answer(request: IncomingMessage, response: ServerResponse): void;
+  /** Answers every request: one that is not a delivery gets a 404. */
+  readonly routes: Hono<{ Bindings: HttpBindings }>;
   /** Refuses further deliveries, and resolves when those with the handlers have been answered. */
   drain(): Promise<void>;
 }
 
 /**
  * Takes the place of Probot's middleware, which reads a body of any size, and after 9 s answers 202 whether or
- * not the delivery has been stored. It is written for Node directly, because Hono makes each ack cost more.
+ * not the delivery has been stored.
  */
 export function createWebhookRoute({ receiver, warn, onReply }: WebhookOptions): WebhookRoute {
-  const storing = new Set<Promise<void>>();
+  const storing = new Set<Promise<Response>>();
   let isDraining = false;
 
-  async function take(request: IncomingMessage, reply: (reply: Reply) => void): Promise<void> {
-    if (!receiver) return reply([404, "Not found. This server polls GitHub, and takes no webhooks."]);
-    const delivery = await readDelivery(receiver, request, warn).catch(() => UNREADABLE);
-    if (!("payload" in delivery)) return reply(delivery);
-    if (isDraining) return reply([503, SHUTTING_DOWN]);
-    const stored = deliver(receiver, delivery).then(reply);
-    storing.add(stored);
-    await stored;
-    storing.delete(stored);
+  // Node's own request and response are used, because making a `Response` adds a sixth to an ack's cost.
+  function replier({ incoming, outgoing }: HttpBindings): (reply: Reply) => Response {
+    const startedAt = performance.now();
+    return ([status, text]) => {
+      // Closing the connection saves reading the rest of a body that was refused.
+      if (!incoming.complete) outgoing.setHeader("connection", "close");
+      outgoing.writeHead(status, PLAIN_TEXT).end(asLine(text));
+      onReply?.(status, (performance.now() - startedAt) / 1000);
+      return RESPONSE_ALREADY_SENT;
+    };
   }
 
+  const routes: WebhookRoute["routes"] = new Hono();
+  if (receiver) {
+    routes.post(receiver.webhookPath, async ({ env }) => {
+      const reply = replier(env);
+      const delivery = await readDelivery(receiver, env.incoming, warn).catch(() => UNREADABLE);
+      if (!("payload" in delivery)) return reply(delivery);
+      if (isDraining) return reply([503, SHUTTING_DOWN]);
+      const answered = deliver(receiver, delivery).then(reply);
+      storing.add(answered);
+      await answered;
+      storing.delete(answered);
+      return answered;
+    });
+  }
+  const notFound = receiver
+    ? `Not found. Webhooks go to POST ${receiver.webhookPath}.`
+    : "Not found. This server polls GitHub, and takes no webhooks.";
+  routes.all("*", async ({ env }) => {
+    const reply = replier(env);
+    // A request without a body counts as complete only a moment later, and can then keep its connection.
+    await setImmediate();
+    return reply([404, notFound]);
+  });
+
   return {
-    answer(request, response) {
-      const startedAt = performance.now();
-      void take(request, ([status, text]) => {
-        // Closing the connection saves reading the rest of a body that was refused.
-        if (!request.complete) response.setHeader("connection", "close");
-        response.writeHead(status, PLAIN_TEXT).end(asLine(text));
-        onReply?.(status, (performance.now() - startedAt) / 1000);
-      });
-    },
+    routes,
     async drain() {
       isDraining = true;
       await Promise.all(storing);
@@ -91,9 +112,6 @@ async function readDelivery(
   request: IncomingMessage,
   warn: WebhookOptions["warn"],
 ): Promise<Delivery | Reply> {
-  if (request.method !== "POST" || pathOf(request.url) !== receiver.webhookPath) {
-    return [404, `Not found. Webhooks go to POST ${receiver.webhookPath}.`];
-  }
   const headers = headersSchema.safeParse(request.headers).data;
   if (!headers) {
     return [
