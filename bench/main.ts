@@ -14,7 +14,7 @@ import { rejudge } from "./rows/rejudge.ts";
 import { slice } from "./rows/slice.ts";
 import { sweep } from "./rows/sweep.ts";
 
-/** `comments` is first because it is timed in this process, where it would pay for collecting the stand-ins. */
+/** `comments` runs first: it is timed in this process, and would later pay for collecting the other rows' garbage. */
 const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load, init };
 type Row = keyof typeof ROWS;
 

@@ -5,7 +5,7 @@ export interface Figure {
   readonly value: number;
   readonly baseline?: { readonly value: number; readonly of: string };
   readonly target?: { readonly text: string; readonly isMet: boolean };
-  /** For a target that is known to be missed, the worst value that has been accepted. Lower is better. */
+  /** A target that is known to be missed records the highest value that is accepted. */
   readonly recordedLimit?: number | undefined;
 }
 
@@ -27,7 +27,7 @@ export function atMost(limit: number, value: number, unit = ""): Figure["target"
   return { text: `≤ ${limit}${unit}`, isMet: value <= limit };
 }
 
-/** By nearest rank. */
+/** Takes the percentile by nearest rank, so the result is one of the values. */
 export function percentile(share: number, values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
 }

@@ -43,7 +43,7 @@ export class Rig {
   }
 
   static async start({ time, executeRun, onEvent }: RigOptions): Promise<Rig> {
-    // Not the system's temporary folder, which may be in memory: syncs must reach a disk.
+    // The system's temporary folder may be in memory, and these syncs must reach a disk.
     const parent = resolve("node_modules/.cache/bench");
     await mkdir(parent, { recursive: true });
     const clock = time === "manual" ? new ManualClock() : undefined;
@@ -80,13 +80,13 @@ export class Rig {
     this.github.setWebhookUrl(this.server.webhookUrl);
   }
 
-  /** Hears of each request of the App's but those for tokens, until the function that it gives is called. */
+  /** Tells the listener of the App's requests, except those for tokens. Gives a function that stops it. */
   listen(listener: (request: AppRequest) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
 
-  /** The App's requests from the start of `action` until it has come to rest after it. */
+  /** Gives the App's requests from the start of `action` until the App is idle after it. */
   async requestsFor(action: () => Promise<unknown>): Promise<AppRequest[]> {
     const requests: AppRequest[] = [];
     const stop = this.listen((request) => requests.push(request));

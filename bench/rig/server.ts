@@ -17,7 +17,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** For counting requests on a clock that the caller moves. Closing it throws if the App logged a failure. */
+/** Runs the App in this process, on a clock that the caller moves. Closing it throws if the App logged a failure. */
 export async function serveHere(options: AppOptions): Promise<Server> {
   const errors: unknown[] = [];
   const app = await startApp({ ...options, onError: (error) => errors.push(error) });

@@ -9,9 +9,9 @@ import { type AppRequest, Rig, type RigOptions } from "./rig.ts";
 const ROOMY = { parallel: 100, taskUsd: 1000, dailyUsd: 1000 };
 
 export interface BuiltTask {
-  /** From the plan's acceptance until the landing awaits its own. */
+  /** These are the requests from the plan's acceptance until the landing awaits acceptance. */
   readonly requests: readonly AppRequest[];
-  /** By `performance.now()`. */
+  /** This time is read from `performance.now()`. */
   readonly acceptedAt: number;
 }
 

@@ -13,6 +13,6 @@ export function usage(): Usage {
 
 function peakKibibytes(): number {
   if (process.platform !== "linux") return process.resourceUsage().maxRSS;
-  // There `maxRSS` starts from the size of the process that forked this one.
+  // On Linux, `maxRSS` starts from the size of the process that forked this one.
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
 }

@@ -6,9 +6,9 @@ import { Repository } from "../rig/repository.ts";
 import { Rig, type RigOptions } from "../rig/rig.ts";
 
 const FINDINGS = 50;
-/** The last is sent with a tenth of the second to spare. */
+/** With this gap, the last finding is sent 0.9 s after the first. */
 const GAP_MS = 900 / (FINDINGS - 1);
-/** Longer than anything that the App puts off. */
+/** Requests are counted for this long after a burst, which is longer than the App delays any write. */
 const AFTERWARDS_MS = 2500;
 
 /** This burst misses the target: the App rests after each finding, and so posts a verdict for each severity. */

@@ -9,7 +9,7 @@ import { atMost, type Figure } from "../rig/figures.ts";
 const LONGEST = 65_536;
 const LENGTHS = [LONGEST / 4, LONGEST / 2, LONGEST];
 const LIMIT_MS = 1000;
-/** Below this, a growth ratio is only noise. */
+/** For times shorter than this, a growth ratio is only noise. */
 const MEASURABLE_MS = 25;
 
 /** A start, a unit that is repeated to fill the length, and an end. */
@@ -160,7 +160,7 @@ function build([start, unit, end = ""]: Shape, length: number): string {
   return start + unit.repeat(Math.floor((length - start.length - end.length) / unit.length)) + end;
 }
 
-/** CPU time, so that other work on the machine counts for little. It includes the collector's threads. */
+/** Measures CPU time, which other work on the machine changes little. It includes the collector's threads. */
 function cpuMs(work: () => unknown): number {
   const before = process.cpuUsage();
   work();
@@ -177,7 +177,7 @@ function measure(call: (text: string) => unknown, shape: Shape) {
   return { shape: JSON.stringify(shape).slice(0, 44), first, times, growth };
 }
 
-/** Its own table, with the shapes behind the figure, goes to standard error. */
+/** This row also prints a table of the shapes behind its figure, to standard error. */
 export async function comments(): Promise<Figure[]> {
   console.error("CPU milliseconds; growth is per doubling, so 2 is linear.\n");
   console.error(

@@ -2,7 +2,7 @@ import { atMost, type Figure } from "../rig/figures.ts";
 import { Repository } from "../rig/repository.ts";
 import { Rig, SELF } from "../rig/rig.ts";
 
-/** The requests that follow each event which cannot change a verdict, and one event that does. */
+/** Counts the requests after each event that cannot change a verdict, and after one that does. */
 export async function countEchoes(): Promise<{ idle: Record<string, number>; finding: number }> {
   await using rig = await Rig.start({ time: "manual" });
   const repository = await Repository.create(rig);

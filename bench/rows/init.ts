@@ -39,7 +39,7 @@ async function makeRepository(root: string): Promise<void> {
   await git`git -c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit --quiet --message=Start`;
 }
 
-/** The built command, from its start to its exit. */
+/** Times the built command, from its start to its exit. */
 export async function init(): Promise<Figure[]> {
   await execa("node", ["scripts/build.mjs"]);
   const root = mkdtempSync(join(tmpdir(), "slicewise-bench-"));

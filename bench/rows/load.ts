@@ -8,7 +8,7 @@ import type { Usage } from "../rig/usage.ts";
 
 const REPOSITORIES = 10;
 const PULLS_PER_TASK = 10;
-/** In requests. This row takes minutes. */
+/** This row takes minutes, so it prints its progress after this many requests. */
 const PROGRESS_EVERY = 5000;
 
 interface Load extends Usage {

@@ -5,7 +5,7 @@ import { buildTask, isMerge } from "../rig/task.ts";
 const JOB_MS = 5000;
 const CHAIN = 3;
 
-/** From the plan's acceptance to the last slice's merge. The chains are equal, so each is the slowest. */
+/** Times a plan from its acceptance to the last slice's merge. Its chains are equal, so any one is the baseline. */
 async function secondsToBuild(chains: number): Promise<number> {
   const slices = range(chains * CHAIN).map(
     (index) => `word${index}${index % CHAIN ? ` after s${index}` : ""}`,

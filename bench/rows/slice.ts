@@ -4,13 +4,13 @@ import { atMost, type Figure } from "../rig/figures.ts";
 import type { AppRequest } from "../rig/rig.ts";
 import { buildTask, isMerge } from "../rig/task.ts";
 
-/** Two in a row is the dearest plan for each slice: they share no status edit, and halve what a task pays once. */
+/** Two slices in a row cost the most for each: they share no status edit, and only two share a task's fixed writes. */
 export const PLANS = {
   "two in a row": planOf("apple", "pear after s1"),
   "three side by side": planOf("apple", "pear", "plum"),
 };
 
-/** From the first sub-issue until the last merge is tidied up and shown. The landing's first run is left out. */
+/** Counts from the first sub-issue until the last merge is tidied up and shown, without the landing's first run. */
 export async function countSliceWrites(plan: Plan): Promise<AppRequest[]> {
   const all = (await buildTask(plan, "manual")).requests.filter(({ isWrite }) => isWrite);
   const first = all.findIndex(({ route }) => route?.endsWith("/issues"));

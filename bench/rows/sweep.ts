@@ -5,7 +5,7 @@ import { Rig } from "../rig/rig.ts";
 
 const SWEEP_EVERY_MS = 60_000;
 
-/** Requests for each repository. Every fourth pull request has an open thread, which a sweep must watch. */
+/** Counts a sweep's requests for each repository. Every fourth pull request has an open thread to watch. */
 export async function countSweeps(
   repositories: number,
   pullsEach: number,
@@ -27,7 +27,7 @@ export async function countSweeps(
   }
   const first = await sweep();
   assert.ok(first.writes >= 4 * repositories * pullsEach, "Each pull request should have its checks.");
-  // This one finds what the first one wrote.
+  // The second sweep finds what the first one wrote, so it is not yet idle.
   await sweep();
   return { first: first.all / repositories, idle: (await sweep()).all / repositories };
 }

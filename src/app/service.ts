@@ -10,7 +10,7 @@ import type { Ports } from "./support/ports.ts";
 import { Sweeper } from "./sweep/sweep.ts";
 
 interface ServiceOptions {
-  /** By default, the one for a single process. */
+  /** The default makes a `LocalScheduler`, for a single process. */
   readonly createScheduler?: ((options: SchedulerOptions) => Scheduler) | undefined;
   readonly metrics?: Metrics;
 }
@@ -22,7 +22,7 @@ export class Service {
   readonly #intake: Intake;
   readonly #scheduler: Scheduler;
   readonly #sweeper: Sweeper;
-  /** Deliveries and sweeps under way. */
+  /** `idle` waits for these deliveries and sweeps, which are under way. */
   readonly #inFlight = new Set<Promise<unknown>>();
   #cancelNextSweep = (): void => {};
 
@@ -49,7 +49,7 @@ export class Service {
     ports.store.onWanted((key) => this.#scheduler.wake(key));
   }
 
-  /** Takes up what the last process left, and sweeps now and at this interval. With 0 it never sweeps by itself. */
+  /** Resumes what the last process left, and sweeps now and at this interval. An interval of 0 turns that off. */
   async start(sweepSeconds: number): Promise<void> {
     await this.#scheduler.start();
     if (sweepSeconds > 0) void this.#track(this.#sweepEvery(sweepSeconds * SECOND));
@@ -87,12 +87,12 @@ export class Service {
 
   async #sweepEvery(interval: number): Promise<void> {
     const { clock } = this.#ports;
-    // First, so that a repository which is slow to answer does not put off the next sweep of all the others.
+    // The next sweep is set first, so that one slow repository does not delay it for all the others.
     this.#cancelNextSweep = clock.at(
       clock.now() + interval,
       () => void this.#track(this.#sweepEvery(interval)),
     );
-    // Timers drift, and a turn that came a moment early would be lost for a whole interval.
+    // The claim lasts a little under the interval, or a timer that fired early would skip a whole sweep.
     const isMine = await this.#scheduler.claimChore("sweep", interval * 0.9).catch((error: unknown) => {
       this.#ports.report(error, "taking a turn to sweep");
       return false;

@@ -5,10 +5,10 @@ import { RateLimited } from "../github/errors.ts";
 import type { GitHub } from "../github/github.ts";
 import type { Clock } from "./support/time.ts";
 
-/** Then the server exits, so that its supervisor shows that something is wrong. */
+/** After failing to sign in for this long the server exits, so that its supervisor shows the problem. */
 const PATIENCE = MINUTE;
 
-/** Asks GitHub who the App is. A passing failure there must not stop a server from starting. */
+/** Asks GitHub who the App is. It tries again, so that a brief outage does not stop a server from starting. */
 export async function signIn(github: Pick<GitHub, "identity">, clock: Clock): Promise<Identity> {
   const deadline = clock.now() + PATIENCE;
   for (let pause = SECOND; ; pause *= 2) {

@@ -11,16 +11,16 @@ const REUSE_ANSWER_FOR = SECOND;
 export type Page = (headers: Readonly<Record<string, string>>) => Promise<Reply>;
 
 interface MonitoringOptions extends Pick<Ports, "store" | "clock" | "report"> {
-  /** If set, the metrics are only for those who present it. */
+  /** If this token is set, `/metrics` asks for it. */
   readonly metricsToken: string | undefined;
 }
 
-/** The metrics, and the routes for probes and for Prometheus. */
+/** Makes the metrics, and the pages that probes and Prometheus ask for. */
 export function createMonitoring({ store, clock, report, metricsToken }: MonitoringOptions): {
   metrics: Metrics;
   pages: Record<string, Page>;
 } {
-  /** These routes are public, so a crowd that asks them costs the store one question a second. Null is a failure. */
+  /** Reuses an answer for a second, so that public requests cannot flood the store. A failure gives null. */
   function shared<T>(doing: string, ask: () => Promise<T>): () => Promise<T | null> {
     let answer: Promise<T | null>;
     let expiresAt = 0;

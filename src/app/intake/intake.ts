@@ -6,7 +6,7 @@ import type { Ports } from "../support/ports.ts";
 import { type Delivery, route, type WakeTargets } from "./routing.ts";
 import { wake, wakeInheritingRepositories } from "./wake.ts";
 
-/** GitHub redelivers for three days. */
+/** GitHub can redeliver for three days, so a delivery's id is kept for longer than that. */
 const KEEP_DELIVERIES = 7 * 24 * 60 * MINUTE;
 const PRUNE_EVERY = 10 * MINUTE;
 
@@ -37,7 +37,7 @@ export class Intake {
   #commit(deliveries: readonly Routed[]): Promise<number[][]> {
     const now = this.#ports.clock.now();
     return this.#ports.store.transaction(async (tables) => {
-      // Only deliveries make that table grow, so they also prune it.
+      // Old deliveries are pruned here, since only new ones make their table grow.
       if (now >= this.#pruneAt) {
         this.#pruneAt = now + PRUNE_EVERY;
         await tables.inbox.forgetDeliveriesBefore(now - KEEP_DELIVERIES);

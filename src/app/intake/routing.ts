@@ -8,33 +8,33 @@ import type { Identity } from "../../github/client/context.ts";
 import type { RepositoryRef } from "../../github/github.ts";
 
 export interface Delivery {
-  /** The GUID, which a redelivery keeps. */
+  /** This is GitHub's GUID, which a redelivery keeps. */
   readonly id: string;
   readonly event: string;
   readonly payload: unknown;
 }
 
-/** Whom a delivery may concern. What it means for them is for the core to say, from a fresh snapshot. */
+/** The tasks and pull requests that a delivery may concern. The core decides what it means, from a fresh snapshot. */
 export interface WakeTargets {
-  /** Issues and pull requests. */
+  /** These issues and pull requests are always woken. */
   readonly numbers?: readonly number[];
-  /** Only if it has a ledger or is claimed: anyone can open an issue, or give a branch or run such a name. */
+  /** This number is woken only if it has a ledger or a task owns it, since anyone can open an issue or name a branch. */
   readonly ifKnown?: number | null;
-  /** The pull requests that have this commit as their head, or as their merge group's. */
+  /** Wakes the pull requests that have this commit as their head, or as their merge group's. */
   readonly commit?: string;
-  /** Leaves out those at `commit` that no task owns: other checks have no bearing on their verdicts. */
+  /** Skips the pull requests at `commit` that no task owns, since other apps' checks do not affect their verdicts. */
   readonly onlyOwnPulls?: boolean;
-  /** The tasks that land on these branches. */
+  /** Wakes the tasks that land on these branches. */
   readonly bases?: readonly string[];
   readonly everyActiveKey?: boolean;
-  /** One open pull request is enough to notice, and its key then wakes the rest. */
+  /** Wakes one open pull request, which reads the config and wakes the others if it has changed. */
   readonly mayChangeConfig?: boolean;
   readonly signal?: Signal | undefined;
 }
 
 export type Route =
   | { readonly kind: "wake"; readonly repository: RepositoryRef; readonly target: WakeTargets }
-  /** With no repositories named, it is about all that the installation has. */
+  /** A sweep that names no repository covers all those of the installation. */
   | {
       readonly kind: "sweep";
       readonly installationId: number;
@@ -101,7 +101,7 @@ const installationEvent = object({
 
 interface Context extends Delivery, z.infer<typeof envelope> {
   readonly self: Identity;
-  /** The App did this itself, and the key that did has already looked again. */
+  /** An echo is a delivery about the App's own write. The key that wrote has already read the result. */
   readonly isEcho: boolean;
 }
 
@@ -126,7 +126,7 @@ const INSTALLATION_EVENTS = ["installation", "installation_repositories"];
 /** Every event that `route` reads. */
 export const ROUTED_EVENTS: readonly string[] = [...ROUTES.keys(), ...INSTALLATION_EVENTS];
 
-/** What happens to issues and pull requests that no rule looks at. */
+/** No rule depends on these actions on issues and pull requests, so they wake nothing. */
 const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
   "assigned",
   "unassigned",
@@ -142,7 +142,7 @@ const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
   "auto_merge_disabled",
 ]);
 
-/** Null if nobody need hear of it. Throws a ZodError if the payload is not what GitHub sends. */
+/** Gives null for a delivery that concerns nobody. Throws a ZodError if the payload is not what GitHub sends. */
 export function route(delivery: Delivery, self: Identity): Route | null {
   if (INSTALLATION_EVENTS.includes(delivery.event)) {
     return routeInstallation(installationEvent.parse(delivery.payload));
@@ -152,7 +152,7 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   const common = envelope.parse(delivery.payload);
   if (IDLE_ACTIONS.has(common.action)) return null;
   if (common.label && !isStartLabel(common.label.name) && !isOurLabel(common.label.name)) return null;
-  // Spreading both into a new object would take a measurable share of each ack.
+  // Spreading these into a new object would take a measurable share of each ack's time.
   const context = Object.assign(common, delivery, { self, isEcho: common.sender?.login === self.login });
   const target = targetsOf(context);
   if (!target) return null;
@@ -176,7 +176,7 @@ function routeInstallation(event: z.infer<typeof installationEvent>): Route | nu
 }
 
 function ofIssue(context: Context): WakeTargets | null {
-  // A merge by one key can close another key's issue.
+  // An echo of `closed` still counts, because a merge by one key can close another key's issue.
   if (context.isEcho && context.action !== "closed") return null;
   const { issue, comment } = issueEvent.parse(context.payload);
   const labels = [...(issue.labels ?? []), ...(context.label ? [context.label] : [])];
@@ -208,11 +208,11 @@ function deletion(
   return { kind: "comment-deleted", id, commentId: deleted.node_id, by: sender?.login ?? "ghost" };
 }
 
-/** Goes by the check's App and not by the sender, who is also this App for CI that its push set off. */
+/** Tells our checks by their App, because the sender is also this App for any CI that its push set off. */
 function ofCheck({ id, action, self, repository }: Context, run: z.infer<typeof check>): WakeTargets | null {
   const commit = run.head_sha;
   if (run.app?.id !== self.appId) {
-    // By its branch too, since quick CI can finish before the task has recorded its new head.
+    // The task is also found by its branch, since quick CI can finish before it has recorded its new head.
     const branch = action === "completed" ? (run.check_suite ?? run).head_branch : null;
     return { commit, onlyOwnPulls: true, ifKnown: taskOfBranch(branch ?? "") };
   }
@@ -243,10 +243,10 @@ function ofPush({ payload, repository, isEcho }: Context): WakeTargets | null {
   return isEcho ? null : { ifKnown: taskOfBranch(branch) };
 }
 
-/** Never an echo, though its sender is the App that dispatched it. */
+/** A finished run is never treated as an echo, though its sender is the App that dispatched it. */
 function ofWorkflowRun({ payload, action }: Context): WakeTargets | null {
   if (action !== "completed") return null;
   const run = workflowRunEvent.parse(payload).workflow_run;
-  // By its commit too: a job that failed can be rerun only once its whole run has ended.
+  // Pull requests at the run's commit wake too, since a failed job can be rerun only once its run has ended.
   return { ifKnown: numberOfTicket(run.display_title ?? ""), commit: run.head_sha, onlyOwnPulls: true };
 }

@@ -2,10 +2,10 @@ import type { RepositoryName } from "../../core/config/location.ts";
 import type { Tables } from "../../store/store.ts";
 import type { WakeTargets } from "./routing.ts";
 
-/** The largest that GitHub's schema allows. A branch or a run can be named for any number. */
+/** GitHub's schema allows no larger issue number, but the name of a branch or a run can hold one. */
 const LARGEST_NUMBER = 2 ** 31 - 1;
 
-/** Marks as wanted the keys that decide for these targets. */
+/** Marks the key of each target as wanted. An issue or pull request that a task owns has that task's key. */
 export async function wake(
   tables: Tables,
   repository: number,

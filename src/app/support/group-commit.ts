@@ -8,7 +8,7 @@ interface Waiting<Item, Result> {
   readonly reject: (error: unknown) => void;
 }
 
-/** Gathers what arrives while the disk is busy, so that one sync serves all of it. It adds no wait of its own. */
+/** Gathers what arrives while the disk is busy, so that one sync serves all of it. It never waits on a timer. */
 export class GroupCommit<Item, Result> {
   readonly #commit: (items: readonly Item[]) => Promise<readonly Result[]>;
   readonly #waiting: Waiting<Item, Result>[] = [];

@@ -13,7 +13,7 @@ export interface Ports {
   readonly store: Store;
   readonly clock: Clock;
   readonly self: Identity;
-  /** Hears of each failure. The work is tried again regardless. */
+  /** Hears of each failure. The failed work is tried again whatever this function does. */
   readonly report: (error: unknown, doing: string) => void;
 }
 

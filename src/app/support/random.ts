@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 
-/** Lower-case letters and digits that nobody can guess: 96 bits. */
+/** Gives 96 random bits as lower-case hex, which nobody can guess. */
 export function randomToken(): string {
   return randomBytes(12).toString("hex");
 }

@@ -1,6 +1,6 @@
 const HIDDEN = "[hidden]";
 
-/** Secrets that are made while the server runs, so that only their shape is known. */
+/** These secrets are made while the server runs, so only their shape is known. */
 const SHAPES = [
   /\b(?:gh[pousr]|github_pat)_[\w.-]+/g,
   /\beyJ[\w-]+\.[\w-]+\.[\w-]+/g,

@@ -3,11 +3,11 @@ import { MINUTE } from "../../core/model/time.ts";
 /** The source of every timestamp and timer, in milliseconds since the epoch. */
 export interface Clock {
   now(): number;
-  /** Calls back once `time` has come, never before returning. The function that it gives cancels that. */
+  /** Calls back once `time` has come, and never synchronously. Gives a function that cancels the call. */
   at(time: number, callback: () => void): () => void;
 }
 
-/** Timers stand still while a machine sleeps, and overflow past 24 days, so long waits look at the time. */
+/** A long wait is cut into timers of this length, since timers pause while a machine sleeps and overflow at 24 days. */
 const LONGEST_TIMER = MINUTE;
 
 export const systemClock: Clock = {
@@ -24,13 +24,13 @@ export const systemClock: Clock = {
   },
 };
 
-/** The first of some times, where null is never. */
+/** Gives the earliest of the times. Null stands for never. */
 export function earliest(times: readonly (number | null)[]): number | null {
   const set = times.filter((time) => time !== null);
   return set.length > 0 ? Math.min(...set) : null;
 }
 
-/** Stops waiting for `work`, which goes on. A database that has been cut off may never answer. */
+/** Rejects if `work` takes too long, without cancelling it. A database that has been cut off may never answer. */
 export function within<T>(milliseconds: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(

@@ -23,7 +23,7 @@ Variables, from the environment, or .env in the working folder or the data file'
   SLICEWISE_TAKEOVER_SECONDS
                            silence after which a replica's work is taken over (30)`;
 
-/** Inside the 30 s that Kubernetes allows, so that the log says why the server did not stop by itself. */
+/** Kubernetes kills a server after 30 s, so this one gives up sooner and logs why. */
 const DRAIN_SECONDS = 25;
 
 export function addServeCommand(program: Command): void {
@@ -39,7 +39,7 @@ export function addServeCommand(program: Command): void {
 }
 
 async function serve({ poll = false }: { readonly poll?: boolean }): Promise<void> {
-  // Before the start: work begins, and the log says so, a moment before that returns.
+  // Signals are caught from here on, because work begins and is logged before `startApp` returns.
   const signal = stopSignal();
   const stopped = once(signal, "abort").then(() => setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref());
   const { hasAnyCredential, readVariables } = await import("../shared/variables.ts");

@@ -9,7 +9,7 @@ import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables
 
 const SHORTEST_SECRET = 16;
 const FEWEST_DISTINCT_CHARACTERS = 5;
-/** Made of nothing but the words that examples use, as in `development` or `your-webhook-secret-here`. */
+/** Matches a secret made only of words from examples, such as `development` or `your-webhook-secret-here`. */
 const PLACEHOLDER =
   /^(?:development|change|replace|placeholder|example|password|secret|webhook|github|slicewise|default|dummy|test|your|this|here|with|app|key|me|my|[^a-z])+$/i;
 
@@ -123,7 +123,7 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
   const key = readPrivateKey(variables, folder);
   const problems = [...problemsIn(parsed.error), ...("problem" in key ? [key.problem] : [])];
   if (variables.GHE_HOST && !variables.GITHUB_API_URL) {
-    // Going on would send the App's token to github.com, where its owner meant their own server.
+    // Ignoring GHE_HOST would send the App's token to github.com, when its owner meant their own server.
     problems.push("GHE_HOST is not read. Set GITHUB_API_URL to https://YOUR-HOST/api/v3 instead.");
   }
   if (!parsed.success || "problem" in key || problems.length > 0) {

@@ -1,4 +1,4 @@
-/** Where the server's variables come from, for every command that acts in its place. */
+/** Reads the server's variables, for `serve` and for every command that needs its settings. */
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -11,23 +11,23 @@ export const DEFAULT_DATABASE_URL = "./slicewise.db";
 
 const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"];
 
-/** The environment, over `.env` in the working folder, over `.env` in the data folder. A blank counts as unset. */
+/** The environment wins over `.env` in the working folder, and that over the data folder's. A blank counts as unset. */
 export function readVariables(environment: Variables, folder: string): Variables {
   const files = [dataEnvFile(environment, folder), join(folder, ".env")];
   return layered([...files.map(variablesIn), environment]);
 }
 
-/** Even one of them shows that an App exists, and a second must not be registered over it. */
+/** A single credential shows that an App exists, and a second App must not be registered over it. */
 export function hasAnyCredential(variables: Variables): boolean {
   return CREDENTIALS.some((name) => variables[name] !== undefined);
 }
 
-/** The store that `serve` would use, for commands that need no other setting. */
+/** Names the store that `serve` would use, for commands that need no other setting. */
 export function readDatabaseUrl(environment: Variables, folder: string): string {
   return layered([variablesIn(join(folder, ".env")), environment]).DATABASE_URL ?? DEFAULT_DATABASE_URL;
 }
 
-/** With PostgreSQL there is no data folder, and the working folder serves. */
+/** Gives the path of `.env` beside the data file. With PostgreSQL, that file is in the working folder. */
 export function dataEnvFile(environment: Variables, folder: string): string {
   const location = locate(readDatabaseUrl(environment, folder), folder);
   return join(location.kind === "file" ? dirname(location.path) : folder, ".env");

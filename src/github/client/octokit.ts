@@ -2,7 +2,7 @@ import { ProbotOctokit } from "probot";
 
 const API_VERSION = "2022-11-28";
 
-/** GitHub gives up on a request after 10 seconds, so this only ends a connection that has died. */
+/** GitHub gives up on a request after 10 seconds, so this timeout only ends a connection that has died. */
 const TIMEOUT_MS = 60_000;
 
 function pinRequests(octokit: Pick<ProbotOctokit, "hook">): void {
@@ -12,7 +12,7 @@ function pinRequests(octokit: Pick<ProbotOctokit, "hook">): void {
   });
 }
 
-/** Only defaults in the form of a function override what Probot passes in. */
+/** These defaults are a function, because Probot's options would override those of a plain object. */
 function overrideProbot(options: { readonly auth?: { readonly request?: unknown } }): object {
   // Probot's own way to ask for tokens ignores `baseUrl`, and would take the App's JWT to github.com.
   const { request: _unused, ...auth } = options.auth ?? {};
