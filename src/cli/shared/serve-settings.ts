@@ -108,11 +108,16 @@ const embeddedSchema = variablesSchema.omit({
 });
 
 export class BadSettings extends Error {
-  readonly problems: readonly string[];
+  /** The field is private so that an uncaught error does not print each problem twice. */
+  readonly #problems: readonly string[];
 
   constructor(problems: readonly string[]) {
     super(["Slicewise cannot start:", ...problems.map((problem) => `- ${problem}`)].join("\n"));
-    this.problems = problems;
+    this.#problems = problems;
+  }
+
+  get problems(): readonly string[] {
+    return this.#problems;
   }
 }
 
