@@ -91,6 +91,15 @@ const CHECKS: Record<string, (text: string, file?: string) => unknown> = {
     const scope = { createContract, startStandIn, Octokit, expect, manifest, executeRun: async () => {} };
     await runInThisContext(`async ({ ${Object.keys(scope).join()} }) => { ${text} }`)(scope);
   },
+  // A user's own program: it must parse, and import only what exists.
+  async js(text) {
+    const imports = /^import \{ (.*) \} from "(.*)";$/gm;
+    for (const [, names = "", from = ""] of text.matchAll(imports)) {
+      const module = await (from === "slicewise" ? import("../../src/index.ts") : import(from));
+      expect(Object.keys(module)).toEqual(expect.arrayContaining(names.split(", ")));
+    }
+    expect(runInThisContext(`async () => { ${text.replace(imports, "")}\n}`)).toBeTypeOf("function");
+  },
   // Output and diagrams, which are not for typing.
   text() {},
   mermaid() {},
