@@ -45,7 +45,7 @@ export async function startGitHub(options: Partial<StandInOptions> = {}) {
     head,
     raiseBlocker: () =>
       maintainer.issues.createComment({ ...AT, issue_number: 1, body: "BLOCKER: it loses words" }),
-    async gate() {
+    async gate(this: void) {
       const { data } = await maintainer.checks.listForRef({
         ...AT,
         ref: head,

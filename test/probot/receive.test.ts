@@ -138,7 +138,7 @@ test("it handles the events in app.yml, and the two that every App gets", async 
   const on = vi.spyOn(probot, "on");
   await probot.load(newSlicewise());
 
-  const { default_events } = parse(readFileSync(inProject("app.yml"), "utf8"));
+  const { default_events }: { default_events: string[] } = parse(readFileSync(inProject("app.yml"), "utf8"));
   expect(on.mock.calls.flatMap(([names]) => names).sort()).toEqual(
     [...default_events, "installation", "installation_repositories"].sort(),
   );
