@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { PatternRouter } from "hono/router/pattern-router";
 import { Call, type Reply, type Route, type Services } from "./call.ts";
@@ -93,8 +94,9 @@ async function handle(
     responseBody: json === undefined || status === 304 ? undefined : JSON.parse(json),
     injected: fault !== undefined,
   });
+  const { outgoing } = context.env as HttpBindings;
   if (status === 0) {
-    (context.env as HttpBindings).outgoing.destroy();
+    outgoing.destroy();
     return new Response();
   }
   const headers = {
@@ -103,7 +105,10 @@ async function handle(
     ...(etag && { etag }),
     ...reply.headers,
   };
-  return new Response(status === 304 ? undefined : content, { status, headers });
+  // A Response would put the body through a web stream, which costs more than most routes do.
+  outgoing.statusCode = status;
+  outgoing.setHeaders(new Map(Object.entries(headers))).end(status === 304 ? undefined : content);
+  return RESPONSE_ALREADY_SENT;
 }
 
 function attempt<T>(work: () => T): T | Refusal {

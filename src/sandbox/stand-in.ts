@@ -121,8 +121,9 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     now,
     listLagMs: options.listLagMs ?? 0,
     publish(name, payload, to) {
-      options.onEvent?.({ name, payload: JSON.parse(JSON.stringify(payload)) as Json });
-      if (to.app && !world.suspendedAt) webhooks.deliver(name, payload);
+      const body = JSON.stringify(payload);
+      options.onEvent?.({ name, payload: JSON.parse(body) as Json });
+      if (to.app && !world.suspendedAt) webhooks.deliver(name, payload, body);
     },
     trigger(event) {
       for (const run of runsFor(event)) runs.start(run);

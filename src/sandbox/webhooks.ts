@@ -42,11 +42,11 @@ export class Webhooks {
     this.url = url;
   }
 
-  deliver(name: string, payload: Json): void {
+  deliver(name: string, payload: Json, body = JSON.stringify(payload)): void {
     const delivery = {
       guid: randomUUID(),
       name,
-      body: JSON.stringify(payload),
+      body,
       about: aboutSchema.parse(payload),
     };
     this.#history.push(delivery);
