@@ -4,5 +4,6 @@ import { describeContract } from "./contract.ts";
 
 const postgres = sharedPostgres();
 
-describe("in PostgreSQL", () =>
-  describeContract(async (context) => (await postgres(context)).createDatabase()));
+describe("in PostgreSQL", () => {
+  describeContract(async (context) => (await postgres(context)).createDatabase());
+});

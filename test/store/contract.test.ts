@@ -2,4 +2,6 @@ import { describe } from "vitest";
 import { describeContract } from "./contract.ts";
 import { temporaryFile } from "./fixtures.ts";
 
-describe("in a file", () => describeContract(temporaryFile));
+describe("in a file", () => {
+  describeContract(temporaryFile);
+});
