@@ -4,7 +4,7 @@ import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { lack } from "./need.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -56,8 +56,9 @@ export function describeInNetns(name: string, fileUrl: string, tests: () => void
         reject: false,
         cancelSignal: context.signal,
       });
-      if (run.exitCode !== 0) throw new Error(`The tests failed inside the namespace:\n${run.all}`);
+      expect(run.exitCode, `The tests failed inside the namespace:\n${run.all}`).toBe(0);
       const { numPassedTests, numTotalTests } = JSON.parse(await readFile(report, "utf8"));
+      expect(numTotalTests).toBeGreaterThan(0);
       if (numPassedTests < numTotalTests)
         lack(context, `${numTotalTests - numPassedTests} of ${numTotalTests} tests skipped:\n${run.all}`);
     } finally {
