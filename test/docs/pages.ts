@@ -5,7 +5,7 @@ import { inProject } from "../runner/programs.ts";
 export const PAGES = [
   "README.md",
   "CONTRIBUTING.md",
-  ...readdirSync(inProject("docs"), { recursive: true }).map((name) => `docs/${name}`),
+  ...readdirSync(inProject("docs"), { recursive: true, encoding: "utf8" }).map((name) => `docs/${name}`),
 ].filter((page) => page.endsWith(".md"));
 
 export const read = (path: string) => readFileSync(inProject(path), "utf8");
