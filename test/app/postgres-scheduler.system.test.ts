@@ -44,7 +44,8 @@ async function startReplica(run: (number: number) => Promise<number | void>, tak
         wakeAt: (await run(due.number)) ?? null,
         isActive: false,
         awaitsCapacity: false,
-        stoppedBecause: "finished",
+        endedAs: "finished",
+        hasFailed: false,
         heldUntil: null,
       })),
   });

@@ -115,3 +115,18 @@ test("a key that says it keeps failing does so in its own turn, ends it, and tak
   expect(new Set(app.github.repository.mock.calls.map(([, key]) => key))).toEqual(new Set([1]));
   expect(app.takeErrors()).toHaveLength(12);
 });
+
+test("a key keeps its place in the queue, and still backs off, when one effect fails and the next must wait", async () => {
+  const app = await startService(() =>
+    decided({ writes: [hello], projections: [check("BLOCKER", "failure")] }),
+  );
+  app.client.project.mockRejectedValue(new Error("502"));
+  app.client.acquireWriteSlot.mockResolvedValueOnce().mockRejectedValue(new Deferred(START + 600_000));
+  await app.wake(1);
+  expect(app.takeErrors()).toEqual(["502"]);
+  expect(app.client.releaseWriteSlot).not.toHaveBeenCalled();
+  expect(await app.store.keys.get({ repository: 1, number: 1 })).toMatchObject({
+    attempts: 1,
+    dueAt: START + 2000,
+  });
+});

@@ -35,9 +35,11 @@ export type Applied =
   /** GitHub or the ledger now holds something that the next decision needs, so the key decides again. */
   | { readonly kind: "progressed" }
   | { readonly kind: "finished"; readonly wakeAt: number | null }
-  /** An effect failed and has been reported, so the key backs off. */
-  | { readonly kind: "failed"; readonly wakeAt: number | null }
+  /** An effect failed and has been reported, so the key backs off. The effects after it were still tried. */
+  | { readonly kind: "failed"; readonly wakeAt: number | null; readonly endedAs: Ending }
   | Interruption;
+
+export type Ending = "finished" | Interruption["kind"];
 
 /** The remaining effects are left to a later pass. */
 type Interruption =
@@ -94,7 +96,8 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
 
   if (hasProgressed && interruption?.kind !== "awaits-write-slot") return { kind: "progressed" };
   const wakeAt = earliest([...wakes, ...sender.nextLooks, interruption?.wakeAt ?? null]);
-  return { kind: failed.length > 0 ? "failed" : (interruption?.kind ?? "finished"), wakeAt };
+  const ending = interruption?.kind ?? "finished";
+  return failed.length > 0 ? { kind: "failed", wakeAt, endedAs: ending } : { kind: ending, wakeAt };
 }
 
 async function deferralInBurst({ burst, isWoken }: Pass): Promise<Interruption | null> {

@@ -7,7 +7,7 @@ import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";
 import { listeningSince } from "../../store/tables/repositories.ts";
-import { type Applied, apply } from "../apply/apply.ts";
+import { apply, type Ending } from "../apply/apply.ts";
 import { SentChecks } from "../apply/sent-checks.ts";
 import { WriteSender } from "../apply/write-sender.ts";
 import type { Ports } from "../support/ports.ts";
@@ -15,13 +15,15 @@ import { randomToken } from "../support/random.ts";
 import { ConfigReader } from "./config-reader.ts";
 import { FactLoader } from "./fact-loader.ts";
 
-/** The most passes in one run, so that a busy key cannot starve the others. */
+/** The most passes in a row, so that a busy key cannot starve the others. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
 
 /** How a key is left, once its passes have ended. */
 export interface ReconcileResult {
-  readonly stoppedBecause: Exclude<Applied["kind"], "progressed">;
+  readonly endedAs: Ending;
+  /** An effect of the last pass failed, and has been reported. */
+  readonly hasFailed: boolean;
   readonly wakeAt: number | null;
   /** Until this time not even a webhook runs the key. */
   readonly heldUntil: number | null;
@@ -31,7 +33,8 @@ export interface ReconcileResult {
 }
 
 const ASLEEP: ReconcileResult = {
-  stoppedBecause: "finished",
+  endedAs: "finished",
+  hasFailed: false,
   wakeAt: null,
   heldUntil: null,
   isActive: false,
@@ -61,7 +64,7 @@ export class Reconciler {
       result = await this.#passes(key, client);
       return result;
     } finally {
-      if (result?.stoppedBecause !== "awaits-write-slot") await client.releaseWriteSlot();
+      if (result?.endedAs !== "awaits-write-slot") await client.releaseWriteSlot();
     }
   }
 
@@ -147,10 +150,12 @@ export class Reconciler {
     });
     // Another key may have published after this one read its facts, and not known to wake it.
     if (applied.kind === "progressed" || hasDependants) return "again";
+    const endedAs = applied.kind === "failed" ? applied.endedAs : applied.kind;
     // A key that is in the queue to write, or has been woken with things still to show, does not pause first.
-    const skipsPause = applied.kind === "awaits-write-slot" || applied.kind === "newer-webhook";
+    const skipsPause = endedAs === "awaits-write-slot" || endedAs === "newer-webhook";
     return {
-      stoppedBecause: applied.kind,
+      endedAs,
+      hasFailed: applied.kind === "failed",
       wakeAt: applied.wakeAt,
       heldUntil: skipsPause ? null : burst.pauseUntil,
       isActive,

@@ -40,8 +40,8 @@ export async function runKey(
   };
   let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
   try {
-    const { stoppedBecause, wakeAt, heldUntil, isActive, awaitsCapacity } = await reconcile(key);
-    const { attempts, dueAt } = stoppedBecause === "failed" ? await backOff() : { attempts: 0, dueAt: null };
+    const { hasFailed, wakeAt, heldUntil, isActive, awaitsCapacity } = await reconcile(key);
+    const { attempts, dueAt } = hasFailed ? await backOff() : { attempts: 0, dueAt: null };
     next = { ...next, isActive, awaitsCapacity, attempts, heldUntil, dueAt: earliest([wakeAt, dueAt]) };
   } catch (error) {
     report(error, `reconciling ${keyId(key)}`);
