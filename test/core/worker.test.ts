@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import type { Entry, LedgerEvent } from "../../src/core/ledger/events.ts";
-import { type FactRequest, factKey } from "../../src/core/model/facts.ts";
+import { factKey, type FactRequest } from "../../src/core/model/facts.ts";
 import { DROPPED } from "../../src/core/runs/job.ts";
 import { MissingFacts } from "../../src/core/turn/facts.ts";
 import { Turn } from "../../src/core/turn/turn.ts";
@@ -51,10 +51,9 @@ function playFix(path: string, more: Partial<WorkSubject> = {}) {
   const record = (event: LedgerEvent) => ledger.push({ seq: ledger.length + 1, at: 0, event });
   const facts = new Map<string, unknown>();
   const situation = situationOf(PULL);
-  const snapshot = { ...situation.snapshot, branches: new Map([[PULL.headBranch, PULL.head]]) };
   const sent = [];
   while (!ledger.some(({ event }) => event.type === "ticket.settled")) {
-    const turn = new Turn({ ...situation, snapshot, ledger, facts });
+    const turn = new Turn({ ...situation, ledger, facts });
     try {
       turn.settle(() => {
         if (!turn.state.tickets[0]?.settled)

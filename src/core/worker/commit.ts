@@ -9,7 +9,7 @@ import type { Settlement } from "../runs/job.ts";
 import { textsAbove } from "../runs/workspace.ts";
 import type { Turn } from "../turn/turn.ts";
 import { checkResolution, conflictBetween } from "./conflict.ts";
-import type { WorkSubject } from "./subject.ts";
+import { branchHead, type WorkSubject } from "./subject.ts";
 
 /** The only way by which an agent's files reach a branch. */
 
@@ -47,7 +47,7 @@ export function commitChange(turn: Turn, subject: WorkSubject, change: Change): 
   const refusal = subject.vetCommit?.(ticket.head, sha);
   if (refusal) return refusal;
 
-  const isNew = !turn.snapshot.branches.has(branch);
+  const isNew = branchHead(turn, branch) === undefined;
   turn.write(writeName.push(ticket.id), () => ({ kind: "branch", branch, sha, isNew }));
   return "pending";
 }
@@ -56,10 +56,10 @@ export function commitOf(state: State, { id }: TicketRecord): string | undefined
   return receiptOf(state, writeName.commit(id))?.sha;
 }
 
-export function isPushed({ state, snapshot }: Turn, branch: string, ticket: TicketRecord): boolean {
-  const commit = commitOf(state, ticket);
+export function isPushed(turn: Turn, branch: string, ticket: TicketRecord): boolean {
+  const commit = commitOf(turn.state, ticket);
   if (commit === undefined) return false;
   return (
-    receiptOf(state, writeName.push(ticket.id)) !== undefined || snapshot.branches.get(branch) === commit
+    receiptOf(turn.state, writeName.push(ticket.id)) !== undefined || branchHead(turn, branch) === commit
   );
 }

@@ -15,7 +15,7 @@ import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
-import type { Assignment, WorkBranch, WorkSubject } from "./subject.ts";
+import { type Assignment, branchHead, type WorkBranch, type WorkSubject } from "./subject.ts";
 
 type Worker = "builder" | "fixer";
 
@@ -24,7 +24,7 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
   const { id, slice, works } = subject;
   const { purpose, head, findings, mergeFrom } = assignment;
   // Attempts at a first commit are one job, however the base moves meanwhile.
-  const onHead = turn.snapshot.branches.has(subject.branch) ? head : null;
+  const onHead = branchHead(turn, subject.branch) === undefined ? null : head;
   const repairs = works.filter((work) => work.purpose === "repair").length;
   return runAgents(turn, {
     role,
@@ -68,10 +68,10 @@ export function leftOutOf(
 }
 
 function openWork(turn: Turn, { id, branch }: WorkBranch): (WorkJob & { ticket: TicketRecord }) | undefined {
-  const branchHead = turn.snapshot.branches.get(branch);
+  const head = branchHead(turn, branch);
   for (const ticket of turn.state.tickets.filter(({ settled }) => !settled).toReversed()) {
     const work = workIn(ticket.job);
-    const isOnItsHead = branchHead === undefined || branchHead === ticket.head;
+    const isOnItsHead = head === undefined || head === ticket.head;
     if (work?.lane === id && (isOnItsHead || isPushed(turn, branch, ticket))) return { ...work, ticket };
   }
   return undefined;

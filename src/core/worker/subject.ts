@@ -4,6 +4,7 @@ import type { Slice } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import type { Settlement } from "../runs/job.ts";
+import type { Turn } from "../turn/turn.ts";
 
 /** A branch that an agent may be asked to change. It can be a task's, or any pull request's. */
 export interface WorkBranch {
@@ -41,4 +42,10 @@ export interface Assignment {
   readonly findings: readonly string[];
   /** For `resolve`: the base's commit to merge in. */
   readonly mergeFrom?: string | undefined;
+}
+
+/** A branch's head, if the branch exists. A snapshot lists only a task's branches, so a pull request gives its own. */
+export function branchHead({ snapshot, situation }: Turn, branch: string): string | undefined {
+  const own = snapshot.pulls.find(({ number, isFork }) => number === situation.number && !isFork);
+  return own?.headBranch === branch ? own.head : snapshot.branches.get(branch);
 }
