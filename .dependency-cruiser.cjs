@@ -73,6 +73,7 @@ const ORDER = {
     "github.ts",
   ],
   "src/store": ["key.ts", "schema.ts", "migrations.ts", "drivers", "tables", "backup", "store.ts"],
+  "src/dashboard": ["secret.ts", "paths.ts", "session.ts", "layers.ts", "board.ts", "pages", "server.ts"],
   "src/app": [
     "support",
     "apply",
@@ -156,6 +157,8 @@ const ONLY = {
   },
 };
 
+const GIVE_A_PLACE = "Give this file or its folder a place in ORDER, in .dependency-cruiser.cjs.";
+
 const packages = (...names) => `(^|/)node_modules/(${names.join("|")})/`;
 
 function forbid(name, comment, from, to) {
@@ -166,6 +169,7 @@ function orderRules([folder, parts]) {
   const pattern = (part) => `^${folder}/${part.replace(".", "\\.")}(/|$)`;
   const inside = (part) => parts.filter((other) => other.startsWith(`${part}/`));
   const only = (part) => ({ path: pattern(part), pathNot: ["^$", ...inside(part).map(pattern)] });
+  const unplaced = { path: `^${folder}/`, pathNot: parts.map(pattern) };
   return [
     ...parts.flatMap((part, index) =>
       parts
@@ -179,12 +183,8 @@ function orderRules([folder, parts]) {
           ),
         ),
     ),
-    forbid(
-      `has-a-place-in-${folder}`,
-      `Give this file or its folder a place in ORDER, in .dependency-cruiser.cjs.`,
-      {},
-      { path: `^${folder}/`, pathNot: parts.map(pattern) },
-    ),
+    forbid(`imported-from-no-place-in-${folder}`, GIVE_A_PLACE, {}, unplaced),
+    forbid(`importing-from-no-place-in-${folder}`, GIVE_A_PLACE, unplaced, {}),
   ];
 }
 

@@ -2,7 +2,12 @@ import { type Entry, type LedgerEvent, locationOf, type WriteLocation } from "..
 import type { WriteName } from "../../core/ledger/names.ts";
 import { foldWrites } from "../../core/ledger/writes.ts";
 import { isNonIdempotent, type NamedWrite, useOf, type Write } from "../../core/model/effects.ts";
-import { nextLook, type UnconfirmedWrite, unconfirmedWrites } from "../../core/sending/unconfirmed-writes.ts";
+import {
+  LOOKS_SPARED,
+  nextLook,
+  type UnconfirmedWrite,
+  unconfirmedWrites,
+} from "../../core/sending/unconfirmed-writes.ts";
 import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
@@ -80,11 +85,12 @@ export class WriteSender {
     } catch (error) {
       if (error instanceof Refusal)
         return { type: "write.refused", name, status: error.status, message: error.message };
-      const miss = { type: "write.missed", name } as const;
-      // A write that was never sent needs no looking for. One that was rate limited gets one look, to be
-      // sure.
-      if (isNonIdempotent(write) && error instanceof Deferred) await this.#record(miss, miss);
-      if (isNonIdempotent(write) && error instanceof RateLimited) await this.#record(miss);
+      const misses = (count: number): LedgerEvent[] =>
+        Array.from({ length: count }, () => ({ type: "write.missed", name }));
+      if (isNonIdempotent(write) && error instanceof Deferred)
+        await this.#record(...misses(LOOKS_SPARED.neverSent));
+      if (isNonIdempotent(write) && error instanceof RateLimited)
+        await this.#record(...misses(LOOKS_SPARED.rateLimited));
       throw error;
     }
   }

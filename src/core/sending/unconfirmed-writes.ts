@@ -33,6 +33,15 @@ export function unconfirmedWrites(writes: Writes): UnconfirmedWrite[] {
   });
 }
 
+/**
+ * How many looks a write is spared when its fate is partly known. One that never left needs no look, and one that
+ * GitHub turned away for a rate limit gets a single look, to be sure.
+ */
+export const LOOKS_SPARED = {
+  neverSent: LOOKS_BEFORE_RESENDING,
+  rateLimited: LOOKS_BEFORE_RESENDING - 1,
+} as const;
+
 /** When to look for the write again. If looks keep failing, the pause grows with the write's age. */
 export function nextLook(
   { location, firstAt, missCountsAt }: UnconfirmedWrite,

@@ -50,6 +50,8 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
       return ifFinished ?? stopTask(turn, by);
     case "retry":
       return ifFinished ?? retry(turn, task, command.text, by);
+    default:
+      return command satisfies never;
   }
 }
 

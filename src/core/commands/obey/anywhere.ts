@@ -44,6 +44,8 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Co
     case "replan":
     case "base":
       return declined(pull ? say.NOT_OUR_PULL : say.NO_TASK);
+    default:
+      return command satisfies never;
   }
 }
 
