@@ -7,7 +7,7 @@ import type { Identity } from "../github/client/context.ts";
 import { createGitHub } from "../github/github.ts";
 import { locate, passwordIn } from "../store/drivers/location.ts";
 import { openStore } from "../store/store.ts";
-import { openControl } from "./http/admin-socket.ts";
+import { openAdminSocket } from "./http/admin-socket.ts";
 import { createMonitoring } from "./http/health.ts";
 import { createRoutes } from "./http/routes.ts";
 import type { Delivery } from "./intake/routing.ts";
@@ -40,7 +40,7 @@ export interface InstanceSettings {
   readonly onError?: (error: unknown, doing: string) => void;
 }
 
-interface Surroundings {
+interface Host {
   /** Signs the requests to GitHub. It must be made with `SlicewiseOctokit`. */
   readonly client: Probot;
   readonly log: Logger;
@@ -66,7 +66,7 @@ export interface Instance {
 
 export async function openInstance(
   settings: InstanceSettings,
-  { client, log, secrets }: Surroundings,
+  { client, log, secrets }: Host,
 ): Promise<Instance> {
   const { writeGapMs, metricsToken, dashboardToken, takeoverSeconds = 30, clock = systemClock } = settings;
   const location = locate(settings.databaseUrl);
@@ -108,7 +108,7 @@ export async function openInstance(
       createScheduler = (shared) =>
         new PostgresScheduler({ ...shared, store, report, queue, takeoverMs, onTakeover });
     } else {
-      closers.push(await openControl(location.path, board, { store, clock, report }));
+      closers.push(await openAdminSocket(location.path, board, { store, clock, report }));
     }
 
     const github = createGitHub({

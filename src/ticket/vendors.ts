@@ -9,10 +9,10 @@ export interface Vendor {
   /** The secret that holds a gateway's extra headers. */
   readonly headersVariable?: string;
   /** The first key that is set is used. Agents get their proxy token under the first one's name. */
-  readonly keys: readonly [Key, ...Key[]];
+  readonly keys: readonly [Credential, ...Credential[]];
 }
 
-interface Key {
+interface Credential {
   readonly variable: string;
   /** The request header that carries the key, in lower case. In `authorization` it is a bearer token. */
   readonly header: string;

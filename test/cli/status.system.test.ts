@@ -3,15 +3,15 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { openControl } from "../../src/app/http/admin-socket.ts";
+import { openAdminSocket } from "../../src/app/http/admin-socket.ts";
 import { systemClock } from "../../src/app/support/time.ts";
 import { toDot } from "../../src/cli/status/exports.ts";
 import { viewTask } from "../../src/core/view/task.ts";
 import { Board } from "../../src/dashboard/board.ts";
 import { openStore } from "../../src/store/store.ts";
 import { addTask, GITHUB, started, taskFullOf } from "../dashboard/ledgers.ts";
-import { need, PATH } from "../support/need.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
+import { need, PATH } from "../support/need.ts";
 import { slicewise } from "../support/serve.ts";
 
 const ESCAPES = "Red \u001b[31m\u001b]0;title\u0007 C1 \u009b2J\u007f \u202eback\r\nNeeds a person";
@@ -27,7 +27,7 @@ test("it shows the same while a server holds the data file and after, and never 
   await addTask(store, 1, [started("Elsewhere")], { repository: 2 });
 
   expect((await status()).stderr).toContain("a server holds it, and does not answer on its socket");
-  const close = await openControl(file, new Board(store), {
+  const close = await openAdminSocket(file, new Board(store), {
     store,
     clock: systemClock,
     report: expect.unreachable,

@@ -87,11 +87,11 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
     return null;
   }
 
-  const { atOnce, whenSettled } = effectsInOrder(decision, pass.snapshot);
+  const { atOnce, onLastPass } = effectsInOrder(decision, pass.snapshot);
   let interruption = await sendAll(atOnce);
   const checksSent = sent.filter(({ kind }) => kind === "projection").length;
   const hasProgressed = sender.hasProgressed || (decision.mergeAwaitsChecks && checksSent > 0);
-  if (!hasProgressed || pass.isLast) interruption ??= await sendAll(whenSettled);
+  if (!hasProgressed || pass.isLast) interruption ??= await sendAll(onLastPass);
   if (checksSent === decision.projections.filter(changesVerdict).length) await pass.onChecksSent();
 
   if (hasProgressed && interruption?.kind !== "awaits-write-slot") return { kind: "progressed" };

@@ -21,7 +21,7 @@ type AdminPorts = Pick<Ports, "store" | "clock" | "report">;
 type AdminRoutes = Hono<{ Bindings: HttpBindings }>;
 
 /** Gives the function that closes the socket. A failure to open it is only reported: the server can run without. */
-export async function openControl(
+export async function openAdminSocket(
   dataFile: string,
   board: Board,
   ports: AdminPorts,

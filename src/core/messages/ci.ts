@@ -35,7 +35,7 @@ const WHY_TITLE_STAYS = {
   theirs: "A person chose the title, so Slicewise leaves it alone.",
   unclear: "Slicewise cannot tell from its output what title would pass.",
   spent: "Slicewise has tried other titles, and tries no more.",
-  unheard:
+  notRerun:
     "It has not run again since the title changed. Re-run it, and add `edited` to its workflow's `types`.",
 } as const;
 

@@ -76,7 +76,7 @@ export interface PlanOffer {
   readonly merged: readonly string[];
   readonly interview: State["interview"];
   /** The commenters without write access, whose comments the agents were not shown. */
-  readonly unheard: readonly string[];
+  readonly ignoredCommenters: readonly string[];
   /** How many of the writers' comments were too old to be shown to the agents. */
   readonly olderComments: number;
   readonly unplannedIssues: readonly number[];
@@ -203,7 +203,13 @@ function risks({ plan, overlaps }: PlanOffer): string[] {
   return [...clashes, ...plan.risks.map((risk) => inline(risk))];
 }
 
-function assumptions({ plan, interview, unheard, olderComments, unplannedIssues }: PlanOffer): string[] {
+function assumptions({
+  plan,
+  interview,
+  ignoredCommenters,
+  olderComments,
+  unplannedIssues,
+}: PlanOffer): string[] {
   const answer = interview?.answer;
   const taken = (interview?.questions ?? []).map((question) => `\n  - ${inline(assumedAnswer(question))}`);
   const answered = answer?.text
@@ -211,8 +217,8 @@ function assumptions({ plan, interview, unheard, olderComments, unplannedIssues 
     : `took the recommended options.${taken.join("")}`;
   return [
     answer && `${name(answer.by)} ${answered}`,
-    unheard.length > 0 &&
-      `Comments by ${inWords(unheard.map(name), 10)} were left out, as agents read only those of people with write access.`,
+    ignoredCommenters.length > 0 &&
+      `Comments by ${inWords(ignoredCommenters.map(name), 10)} were left out, as agents read only those of people with write access.`,
     olderComments > 0 &&
       `The thread is too long for agents, who were not shown its oldest ${count(olderComments, "comment")}. Repeat anything there that still matters.`,
     unplannedIssues.length > 0 &&

@@ -3,8 +3,8 @@ import { parseCommands } from "../commands/parse/parse.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Comment } from "../model/snapshot.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
-import { readConventions } from "../style/conventions.ts";
 import type { Files } from "../style/files.ts";
+import { readConventions } from "../style/instruction-files.ts";
 import type { Turn } from "../turn/turn.ts";
 import { baseHeadOf } from "./base.ts";
 

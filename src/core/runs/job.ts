@@ -118,7 +118,7 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): J
 
   const run = runOf(turn, ticket);
   const settlement = run?.status === "completed" ? judge(turn, job, ticket, run) : giveUp(turn, ticket, run);
-  if (settlement !== "pending") settle(turn, ticket, run, settlement);
+  if (settlement !== "pending") endTicket(turn, ticket, run, settlement);
   return say.running(job.activity, history.failures, run?.url);
 }
 
@@ -165,11 +165,11 @@ export function dropUnwantedTickets(turn: Turn): void {
     const run = maybeSent ? runOf(turn, ticket) : null;
     if (run && run.status !== "completed") cancel(turn, ticket, run);
     const isOver = !maybeSent || run?.status === "completed" || giveUp(turn, ticket, run) !== "pending";
-    if (isOver) settle(turn, ticket, run, DROPPED);
+    if (isOver) endTicket(turn, ticket, run, DROPPED);
   }
 }
 
-function settle(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: Settlement): void {
+function endTicket(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: Settlement): void {
   turn.record("ticket.settled", {
     id: ticket.id,
     ...settlement,

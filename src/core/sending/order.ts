@@ -19,7 +19,7 @@ export interface Effects {
   /** The effects that close a gate, then the other checks that change a verdict, then the writes. */
   readonly atOnce: readonly Effect[];
   /** The effects that only show progress. They are not worth sending while another pass is about to follow. */
-  readonly whenSettled: readonly Effect[];
+  readonly onLastPass: readonly Effect[];
 }
 
 export function effectsInOrder({ writes, projections }: Decision, snapshot: Snapshot): Effects {
@@ -31,7 +31,7 @@ export function effectsInOrder({ writes, projections }: Decision, snapshot: Snap
   const written = writes.map((named): Effect => ({ kind: "write", named, use: useOf(named.write) }));
   return {
     atOnce: [...checks, ...written].sort((a, b) => Number(b.use === "gate") - Number(a.use === "gate")),
-    whenSettled: projections.filter((each) => !changesVerdict(each)).map((each) => shown(each, "write")),
+    onLastPass: projections.filter((each) => !changesVerdict(each)).map((each) => shown(each, "write")),
   };
 }
 

@@ -19,7 +19,7 @@ export function accountFlags(job: Job, scratchDir: string, home: string | undefi
       .split("\n")
       .map((line) => line.split(":"));
     const own = accounts.find((fields) => fields[UID_FIELD] === uid);
-    // An account from a directory service has no line.
+    // An account that comes from a directory service has no line in the file, so one is made up for it.
     const line = (own ?? [job.env.USER ?? "runner", "x", uid, gid, "", "", "/bin/sh"]).with(HOME_FIELD, home);
     const others = accounts.filter((fields) => fields !== own);
     writeFileSync(copy, [line, ...others].map((fields) => fields.join(":")).join("\n"));

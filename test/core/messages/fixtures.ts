@@ -262,7 +262,7 @@ export const offer: PlanOffer = {
   replanReasons: [],
   merged: [],
   interview: { questions: [question], answer: { by: "maintainer", text: "", depth: null } },
-  unheard: [],
+  ignoredCommenters: [],
   olderComments: 0,
   unplannedIssues: [],
   base: null,

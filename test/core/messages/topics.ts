@@ -118,7 +118,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
             ],
             replanReasons: [replanning.tooLarge("s3", 612, 400)],
             requestedChanges: [{ by: "maintainer", text: "Convert units in pantry scale too." }],
-            unheard: ["visitor"],
+            ignoredCommenters: ["visitor"],
             olderComments: 4,
             usdLimit: 5,
             runs: 95,
@@ -335,7 +335,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],
       failingElsewhere: [[the.check]],
-      failingTitle: (["theirs", "unclear", "spent", "unheard"] as const).map((why) => [
+      failingTitle: (["theirs", "unclear", "spent", "notRerun"] as const).map((why) => [
         { ...the.check, name: "PR title" },
         why,
         "The title must name a ticket.",

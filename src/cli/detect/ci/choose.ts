@@ -103,7 +103,10 @@ function lintingOf(plan: JobPlan, chosen: readonly JobPlan[]): CiCommand[] {
     .filter((command) => isNewLinter(command) || command.role === "install");
 }
 
-/** Picks what to report for a job with no known check: the last thing that it does, and for a diff what made it. */
+/**
+ * Picks the step to report for a job that has no known check. That is its last step, and if the last step only
+ * compares files, also the step that made them.
+ */
 function mainOmission({ leftOut }: JobPlan): JobPlan["leftOut"] {
   return leftOut
     .filter(({ what }) => !/GITHUB_(OUTPUT|ENV)/.test(what))

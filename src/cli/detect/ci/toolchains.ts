@@ -168,7 +168,10 @@ export function mergeRust(steps: readonly Step[]): Step {
   return withLists(steps.find((step) => step.with?.toolchain) ?? USUAL_RUST, steps);
 }
 
-/** The step, with every component, extension and tool that any of `all` asks for. Of two versions, its own wins. */
+/**
+ * Adds to a set-up step every component, extension and tool that any step in `all` asks for. Where they name
+ * different versions, the given step's version wins.
+ */
 export function withLists(step: Step, all: readonly Step[]): Step {
   const lists = ["components", "target", "extensions", "tools"].flatMap((input) => {
     const names = [step, ...all]

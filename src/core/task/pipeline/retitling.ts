@@ -41,7 +41,7 @@ export function fixTitleChecks(
   );
   // A failure from before the last edit is about an old title, so nothing is done until its check runs again.
   if (editsSince.length > 0)
-    return turn.hasReached(Math.max(...editsSince) + TIME_TO_RERUN) ? "unheard" : null;
+    return turn.hasReached(Math.max(...editsSince) + TIME_TO_RERUN) ? "notRerun" : null;
   if (!hasOwnTitle(turn, task, lane, pull)) return "theirs";
   if (retitles.length >= MAX_RETITLES) return "spent";
 

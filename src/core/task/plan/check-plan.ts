@@ -7,12 +7,12 @@ import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 
-interface Surroundings extends Pick<RoleFacts["planner"], "replan" | "subIssues"> {
+interface PlanContext extends Pick<RoleFacts["planner"], "replan" | "subIssues"> {
   readonly config: Config;
 }
 
 /** Every fault in a plan, each as a sentence that tells the planner how to mend it. */
-export function checkPlan(plan: Plan, { config, replan, subIssues }: Surroundings): string[] {
+export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext): string[] {
   const { slices, criteria } = plan;
   const ahead = slices.filter(({ id }) => !replan?.merged.some((merged) => merged.id === id));
   const repeatedIds = [...repeated(slices.map(({ id }) => id)), ...repeated(criteria.map(({ id }) => id))];
@@ -124,7 +124,7 @@ export function sharedBy(a: Pick<Slice, "scope">, b: Pick<Slice, "scope">): stri
   return ours && theirs ? `a lockfile ("${ours}" and "${theirs}")` : null;
 }
 
-function subIssueFaults(slices: readonly Slice[], subIssues: Surroundings["subIssues"]): string[] {
+function subIssueFaults(slices: readonly Slice[], subIssues: PlanContext["subIssues"]): string[] {
   const claimed = slices.flatMap(({ issue }) => issue ?? []);
   return slices.flatMap(({ id, issue, title }) => {
     if (issue === null) {

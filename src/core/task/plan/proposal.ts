@@ -90,7 +90,7 @@ function planComment(
     replanReasons: state.replanReasons,
     merged: lanes.filter((lane) => isFinished(state, lane)).map(({ id }) => id),
     interview: state.interview,
-    unheard: logins.filter((login) => !writers.has(login)),
+    ignoredCommenters: logins.filter((login) => !writers.has(login)),
     olderComments: Math.max(
       0,
       commenters.filter(({ author }) => writers.has(author.login)).length - MAX_COMMENTS,

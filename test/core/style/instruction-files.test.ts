@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readConventions } from "../../../src/core/style/conventions.ts";
+import { readConventions } from "../../../src/core/style/instruction-files.ts";
 
 /** A text that starts with `-> ` is a symbolic link. */
 function read(files: Record<string, string>, paths: string[] = []) {
