@@ -13,7 +13,7 @@ const PRUNE_EVERY = 10 * MINUTE;
 type IntakePorts = Pick<Ports, "store" | "clock" | "self">;
 
 interface Routed extends Pick<Delivery, "id" | "event"> {
-  readonly target: NonNullable<ReturnType<typeof route>>;
+  readonly routed: NonNullable<ReturnType<typeof route>>;
 }
 
 export class Intake {
@@ -30,8 +30,8 @@ export class Intake {
    * returned. Gives the ids of the repositories that it asks to have swept.
    */
   async takeIn(delivery: Delivery): Promise<number[]> {
-    const target = route(delivery, this.#ports.self);
-    return target ? this.#commits.add({ id: delivery.id, event: delivery.event, target }) : [];
+    const routed = route(delivery, this.#ports.self);
+    return routed ? this.#commits.add({ id: delivery.id, event: delivery.event, routed }) : [];
   }
 
   #commit(deliveries: readonly Routed[]): Promise<number[][]> {
@@ -53,20 +53,20 @@ async function storeAll(tables: Tables, deliveries: readonly Routed[], now: numb
   const unseen = await inbox.addDeliveries(deliveries, now);
   const wakes = new Map<number, { ref: StoredRepository["ref"]; targets: WakeTargets[] }>();
   const sweeps: number[][] = [];
-  for (const { id, target } of deliveries) {
+  for (const { id, routed } of deliveries) {
     if (!unseen.delete(id)) {
       sweeps.push([]);
-    } else if (target.kind === "wake") {
-      const ref = target.repository;
+    } else if (routed.kind === "wake") {
+      const ref = routed.repository;
       const targets = wakes.get(ref.id)?.targets ?? [];
-      targets.push(target.target);
+      targets.push(routed.target);
       wakes.set(ref.id, { ref, targets });
       sweeps.push([]);
-    } else if (target.repositories.length === 0) {
-      sweeps.push(await repositories.ofInstallation(target.installationId));
+    } else if (routed.repositories.length === 0) {
+      sweeps.push(await repositories.ofInstallation(routed.installationId));
     } else {
-      for (const repository of target.repositories) await repositories.see(repository, now);
-      sweeps.push(target.repositories.map((repository) => repository.id));
+      for (const repository of routed.repositories) await repositories.see(repository, now);
+      sweeps.push(routed.repositories.map((repository) => repository.id));
     }
   }
   for (const { ref, targets } of wakes.values()) {

@@ -104,8 +104,8 @@ function lintingOf(plan: JobPlan, chosen: readonly JobPlan[]): CiCommand[] {
 }
 
 /**
- * Picks the step to report for a job that has no known check. That is its last step, and if the last step only
- * compares files, also the step that made them.
+ * Picks the step to report for a job that has no known check. That is its last step, and if the job compares
+ * files with git's history, also the step before, which made them.
  */
 function mainOmission({ leftOut }: JobPlan): JobPlan["leftOut"] {
   return leftOut
