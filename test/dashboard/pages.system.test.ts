@@ -18,7 +18,7 @@ const TASK = "/dashboard/owner/words/1";
 const MARKUP = `"><img src=x onerror=alert(1)></title></svg><script>alert(2)</script>[a](javascript:alert(3))`;
 const newPage = sharedChromium();
 
-async function listen(listener: RequestListener) {
+async function listen(listener: (...exchange: Parameters<RequestListener>) => unknown) {
   const server = createServer(listener).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
