@@ -23,6 +23,7 @@ import { grantsSchema, Registrations } from "./operations/registration.ts";
 import { createRepository, type RepositoryOptions, setInstalled } from "./operations/repositories.ts";
 import { found } from "./refusal.ts";
 import type { Caller } from "./state/access.ts";
+import { type Answers, DEFAULT_ANSWERS } from "./state/answers.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
 import type { Json, Permissions, Ruleset, World } from "./state/model.ts";
@@ -39,6 +40,7 @@ export interface StandInOptions {
   readonly webhookUrl?: string;
   /** How long new items stay out of lists, and a new head's mergeability unknown, by `now`. */
   readonly listLagMs?: number;
+  readonly answers?: Partial<Answers>;
   readonly onExchange?: (exchange: Exchange) => void;
   /** Every webhook event as it happens, whether the App subscribes to it or not. */
   readonly onEvent?: (event: { name: string; payload: Json }) => void;
@@ -115,6 +117,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const world: World = createWorld({
     origin: main.origin,
     directory,
+    answers: { ...DEFAULT_ANSWERS, ...options.answers },
     permissions: manifest.data.default_permissions,
     events: manifest.data.default_events,
     stage: options.manifest === null ? "unregistered" : "installed",

@@ -76,7 +76,7 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
   const isHidden =
     caller.kind === "integration" &&
     app.slug !== "github-actions" &&
-    caller.account.login !== `${app.slug}[bot]`;
+    (scene.world.answers.ownAppIsHidden || caller.account.login !== `${app.slug}[bot]`);
   return {
     ...identityView(suite),
     __typename: "CheckSuite",

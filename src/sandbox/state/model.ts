@@ -2,6 +2,7 @@
 
 import type { JobConclusion, RunRequest } from "../executor.ts";
 import type { ObjectStore } from "../git/objects.ts";
+import type { Answers } from "./answers.ts";
 
 export type Json = Record<string, unknown>;
 export type Role = "admin" | "write" | "triage" | "read";
@@ -21,6 +22,7 @@ export interface World {
   readonly repositories: Map<string, Repository>;
   readonly nodes: Map<string, Node>;
   readonly directory: string;
+  readonly answers: Answers;
   now(): Date;
   timestamp(): string;
   identify<Kind extends NodeKind>(kind: Kind): Identity<Kind>;

@@ -28,7 +28,8 @@ const APP_ID = 424_242;
 const ACTIONS_APP_ID = 15_368;
 const INSTALLATION_ID = 8_080_808;
 
-interface WorldOptions extends Pick<World, "origin" | "directory" | "now" | "stage" | "publish" | "trigger"> {
+interface WorldOptions
+  extends Pick<World, "origin" | "directory" | "answers" | "now" | "stage" | "publish" | "trigger"> {
   readonly permissions: Permissions;
   readonly events: readonly string[];
   readonly listLagMs: number;

@@ -13,6 +13,7 @@ import type { Plan } from "../../../src/core/model/plan.ts";
 import type { RunExecutor } from "../../../src/sandbox/executor.ts";
 import type { RepositoryOptions } from "../../../src/sandbox/operations/repositories.ts";
 import { type Exchange, type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
+import type { Answers } from "../../../src/sandbox/state/answers.ts";
 import { ManualClock } from "../clock.ts";
 import { createContract } from "../openapi.ts";
 import { Jobs } from "./jobs.ts";
@@ -38,6 +39,7 @@ export interface StoryOptions {
   readonly script?: Script;
   readonly repository?: Partial<RepositoryOptions>;
   readonly listLagMs?: number;
+  readonly answers?: Partial<Answers>;
   /** As `serve --poll`: no webhook is ever delivered. */
   readonly polls?: boolean;
   readonly writeGapMs?: number;
@@ -107,11 +109,12 @@ export class Story {
   }
 
   async open(): Promise<void> {
-    const { listLagMs, executeRun = this.jobs.execute, prepare } = this.#options;
+    const { listLagMs, answers, executeRun = this.jobs.execute, prepare } = this.#options;
     this.github = await startStandIn({
       manifest: this.#options.manifest ?? (await projectFile("app.yml")),
       executeRun,
       listLagMs,
+      answers,
       now: () => new Date(this.clock.now()),
       onExchange: (exchange) => {
         this.exchanges.push(exchange);
