@@ -34,7 +34,7 @@ test("what an earlier run of the rules wanted is forgotten once they record some
   const { events, writes, wakeAt } = decider()(0, (turn) => {
     if (turn.state.seen.has("once")) return;
     turn.keepWaiting(lag);
-    turn.wakeAt(5);
+    turn.hasReached(5);
     turn.write(writeName.report, () => ({ kind: "comment", issue: 1, body: "Too soon" }));
     turn.record("item.seen", { id: "once" });
   });
@@ -79,4 +79,13 @@ test("every rule goes by a fresh permission, once any rule has asked for one", (
 
   known.set(access(true), false);
   expect(facts.isWriter("developer", { fresh: false })).toBe(false);
+});
+
+test("a poll ends at its limit, and a turn that has recorded nothing cannot ask for another", () => {
+  const decide = decider();
+  const poll = (turn: Turn) => turn.pollUntil(100, 30);
+  expect(decide(0, poll)).toMatchObject({ result: false, wakeAt: 30 });
+  expect(decide(90, poll)).toMatchObject({ result: false, wakeAt: 100 });
+  expect(decide(100, poll)).toMatchObject({ result: true, wakeAt: null });
+  expect(decide(100, (turn) => turn.decideAgain()).wakeAt).toBeNull();
 });

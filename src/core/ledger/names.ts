@@ -47,6 +47,8 @@ export const writeName = {
   restyleTitle: (pull: number) => write("restyle", pull),
   close: (number: number) => write("close", number),
   sync: (pull: number, head: string, base: string) => write("sync", pull, head, base),
+  syncAgain: (pull: number, head: string, base: string, retry: number) =>
+    write("sync", pull, head, base, retry),
   merge: (pull: number, head: string) => write("merge", pull, head),
   enqueue: (pull: number, head: string, since: number) => write("enqueue", pull, head, since),
   leaveQueue: (enqueued: WriteName) => write("leave", enqueued),
@@ -98,7 +100,6 @@ export const writeFamily = {
   leavesOfQueue: (pull: number) => family("leave", "enqueue", pull),
   reruns: (head: string, run: number) => family("rerun", head, run),
   retitles: (pull: number) => family("retitle", pull),
-  asks: (reason: Occasion) => family("ask", reason),
 } as const;
 
 export function isInFamily(name: WriteName, start: WriteFamily): boolean {
@@ -200,6 +201,11 @@ export const occasion = {
   pullNotShown: (pull: number) => asked("lag", `#${pull}`),
   commitNotShown: (pull: number, after: string) =>
     asked("lag", `the commit after ${after.slice(0, 7)} on #${pull}`),
+  syncNotShown: (pull: number, head: string) => asked("sync-undone", pull, head),
+  /** `what` is a lane's id, `task`, or `review-` and a pull request's number. */
+  moving: (what: string) => asked("moving", what),
+  stalled: (what: string, since: number) => asked("stalled", what, since),
+  runSlot: asked("run-slot"),
   taskBranchNotShown: asked("lag", "the task's branch"),
   refused: (name: WriteName) => asked("refused", name),
   reviewRefused: asked("refused"),

@@ -25,6 +25,14 @@ export function commitNeverShown({ number, head }: Pull): Asking {
   );
 }
 
+export function syncNeverShown({ number, head, baseBranch }: Pull): Asking {
+  const advice = blocks(
+    `Slicewise merged ${code(baseBranch)} into it, but five minutes later its head is still ${short(head)}. If someone put the branch back, this merges the base in again:`,
+    toCopy("/sw retry"),
+  );
+  return ask(`#${number} has lost its update from the base`, occasion.syncNotShown(number, head), advice);
+}
+
 export function taskBranchNeverShown(): Asking {
   return neverCaughtUp("the task's branch", occasion.taskBranchNotShown);
 }

@@ -3,7 +3,7 @@ import type { Finding, Round } from "../ledger/state.ts";
 import { inline, prose } from "../markdown/write/defuse.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
-import type { Progress } from "../turn/progress.ts";
+import type { Asking, Progress } from "../turn/progress.ts";
 import { blockerAdvice, findingLine, howCleared, placeOf } from "./findings.ts";
 import {
   blocks,
@@ -17,6 +17,7 @@ import {
   short,
   some,
   table,
+  timestamp,
   verbatim,
 } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
@@ -151,6 +152,11 @@ export function runRefused({ status, message }: { status: number; message: strin
       ),
     },
   };
+}
+
+export function reviewStalled({ headline }: Progress, what: string, since: number): Asking {
+  const advice = `Nothing has changed since ${timestamp(since)}. Look for a run that is stuck.`;
+  return { headline: `Stalled: ${headline}`, ask: { occasion: occasion.stalled(what, since), advice } };
 }
 
 export function reviewFailed(person: string, { headline, ask }: Progress): string {

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { kindOfWrite, occasion, type WriteName } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
 import { code } from "../markdown/write/defuse.ts";
-import type { Progress } from "../turn/progress.ts";
-import { blocks, mention, name, toCopy, verbatim } from "./format.ts";
+import type { Asking, Progress } from "../turn/progress.ts";
+import { blocks, mention, name, timestamp, toCopy, verbatim } from "./format.ts";
 
 /** Why a task has not started, or is not moving. */
 
@@ -156,5 +156,17 @@ export function refusal(refused: { name: WriteName; status: number; message: str
         toCopy("/sw retry"),
       ),
     },
+  };
+}
+
+export function stalled(progress: Progress, what: string, since: number): Asking {
+  const advice = blocks(
+    `Nothing has changed since ${timestamp(since)}. Slicewise still carries on by itself if that changes. Look for a run, a check or a merge queue that is stuck, or take over with \`/sw stop\`. To try again and go on waiting:`,
+    toCopy("/sw retry"),
+  );
+  return {
+    ...progress,
+    headline: `Stalled: ${progress.headline}`,
+    ask: { occasion: occasion.stalled(what, since), advice },
   };
 }

@@ -9,6 +9,7 @@ import { runReview } from "../review/panel.ts";
 import { publishReviews } from "../review/publish.ts";
 import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
+import { askIfStalled } from "../runs/stall.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -58,7 +59,9 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 
-  const failure = progress.refusal ? say.runRefused(progress.refusal) : progress;
+  const failure = progress.refusal
+    ? say.runRefused(progress.refusal)
+    : askIfStalled(turn, `review-${pull.number}`, progress, turn.state.tickets, say.reviewStalled);
   if (!failure.ask) return progress;
   // No task is there to ask a person and resume, so the review ends and its failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });

@@ -1,8 +1,10 @@
+import { occasion } from "../ledger/names.ts";
 import * as say from "../messages/runs.ts";
-import { dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
+import { DAY, dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { committedUsd, totalCost } from "./cost.ts";
+import { LONGEST_STANDSTILL } from "./stall.ts";
 
 /**
  * A fallback wait. The app wakes this key when another key's run ends, but that wake can be missed in a race.
@@ -35,11 +37,12 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
     return say.budgetReached({ spent, assumed, needed: capUsd, limit: usdLimit(turn) });
   }
   if (isOutOfRunsToday || (isOverToday && inFlight === 0)) {
-    turn.wakeAt(startOfNextDay(turn.now));
+    turn.pollUntil(startOfNextDay(turn.now), DAY);
     return say.dailyLimitReached(day, isOutOfRunsToday ? "dailyRuns" : "dailyUsd", limits);
   }
   if (isOverBudget || isOverToday || inFlight >= limits.parallel) {
-    if (others.runsInFlight > 0) turn.wakeAt(turn.now + LOOK_FOR_SLOT_AFTER);
+    if (others.runsInFlight > 0)
+      turn.pollUntil(turn.keepWaiting(occasion.runSlot) + LONGEST_STANDSTILL, LOOK_FOR_SLOT_AFTER);
     return say.waitingForSlot(activity);
   }
   return null;

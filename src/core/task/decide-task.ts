@@ -30,6 +30,7 @@ import type { Stage } from "./pipeline/pipeline.ts";
 import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
+import { watchForStalls } from "./status/stalls.ts";
 import { workOnLane } from "./worker/work-on-lane.ts";
 
 /** Decides for an issue. Once a writer has labelled it, that covers all the task's slices and pull requests. */
@@ -47,7 +48,9 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
   if (issue) takeEventsAndCommands(turn, issue);
 
   const task = taskOf(turn, issue);
-  const course = task ? steer(turn, task) : { overall: null, stages: new Map<string, Stage>() };
+  const course = task
+    ? watchForStalls(turn, task, steer(turn, task))
+    : { overall: null, stages: new Map<string, Stage>() };
   const lanes = lanesOf(turn.situation.number, turn.state);
 
   const gateInputs = turn.snapshot.pulls

@@ -145,12 +145,20 @@ export class Turn {
   /** Whether the time has come. If it has not, the key is woken when it does. */
   hasReached(time: number): boolean {
     if (this.now >= time) return true;
-    this.wakeAt(time);
+    this.#desired.wakeAt = Math.min(time, this.#desired.wakeAt ?? time);
     return false;
   }
 
-  wakeAt(time: number): void {
-    this.#desired.wakeAt = Math.min(time, this.#desired.wakeAt ?? time);
+  /** Has the key decide again at once, on a new snapshot. Only what this turn has recorded may call for that. */
+  decideAgain(): void {
+    if (this.#events.length > 0) this.#desired.wakeAt = this.now;
+  }
+
+  /** As `hasReached`, and until then the key also decides again after each `interval`. No poll lacks an end. */
+  pollUntil(end: number, interval: number): boolean {
+    if (this.now >= end) return true;
+    this.#desired.wakeAt = Math.min(this.now + interval, end, this.#desired.wakeAt ?? end);
+    return false;
   }
 
   /**

@@ -205,6 +205,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(cost, { costDetails: [[the.spending]] }),
     chapter(troubles, {
+      stalled: [[merging.queued(pull), "s1", Date.UTC(2026, 0, 2, 9, 30)]],
       tooManyFiles: [["main"]],
       labelledByStranger: [["visitor", "slicewise"]],
       editedSinceLabel: [["maintainer", "slicewise"]],
@@ -379,6 +380,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [{ ...remark, answers: [disputed] }, 0, { isInThread: false }],
       ],
       runRefused: [[{ status: 404, message: "Not Found" }]],
+      reviewStalled: [[runs.waitingForSlot("Reviewing #8"), "review-8", Date.UTC(2026, 0, 2, 9, 30)]],
       reviewFailed: [["maintainer", runs.tooManyOutages(review.reviewing(8, 1, HEAD), five(outage))]],
     }),
     chapter(findings, {
@@ -523,6 +525,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       pullNeverShown: [[8]],
       commitNeverShown: [[pull]],
       taskBranchNeverShown: [[]],
+      syncNeverShown: [[pull]],
       merging: [[pull]],
       heldByOtherPull: [[pull, 9]],
       readyForPerson: [[pull]],

@@ -18,6 +18,7 @@ import {
   pull,
   recorded,
   refused,
+  retried,
   reviewed,
   reviewRequested,
   round,
@@ -144,8 +145,8 @@ table("a pull request that lags behind its branch", loneSlice, [
   ["is looked at again in five seconds", [branchAhead], { ...STARTS_TO_WAIT, wakesIn: 5 * SECOND }],
   [
     "is looked at less often as time passes",
-    [branchAhead, waiting(), after(4 * MINUTE)],
-    { phase: "build", ...CATCHES_UP, wakesIn: 2 * MINUTE + 5 * SECOND },
+    [branchAhead, waiting(), after(2 * MINUTE)],
+    { phase: "build", ...CATCHES_UP, wakesIn: MINUTE + 5 * SECOND },
   ],
   [
     "is a person's matter after five minutes",
@@ -153,9 +154,9 @@ table("a pull request that lags behind its branch", loneSlice, [
     { ...NEVER_CAUGHT_UP, wakesIn: null },
   ],
   [
-    "stays a person's matter once they were asked",
-    [branchAhead, waiting(), askedAbout("head")],
-    NEVER_CAUGHT_UP,
+    "gets its five minutes anew after a retry",
+    [branchAhead, waiting(), after(5 * MINUTE), askedAbout("head"), retried()],
+    { phase: "build", ...CATCHES_UP, wakesIn: 5 * SECOND },
   ],
   [
     "gets its five minutes anew for each commit",

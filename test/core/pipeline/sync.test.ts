@@ -1,7 +1,9 @@
-import { writeName } from "../../../src/core/ledger/names.ts";
-import { SECOND } from "../../../src/core/model/time.ts";
+import { occasion, writeName } from "../../../src/core/ledger/names.ts";
+import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
+import { LONGEST_STANDSTILL } from "../../../src/core/runs/stall.ts";
 import {
   accepted,
+  after,
   all,
   allowsOnly,
   baseMoved,
@@ -11,7 +13,9 @@ import {
   done,
   pull,
   pushed,
+  recorded,
   refused,
+  retried,
   slice,
   synced,
   verified,
@@ -24,6 +28,12 @@ import { never, type Next, table } from "./table.ts";
 
 const SYNC = writeName.sync(10, "head", "moved");
 const syncedOnce = all(baseMoved({ "src/other.ts": "earlier" }, "earlier"), synced, verified);
+const syncUndone = all(
+  baseMoved(),
+  done(SYNC, { sha: "synced" }),
+  recorded("wait.started", { occasion: occasion.syncNotShown(10, "head") }),
+  after(5 * MINUTE),
+);
 const linearHead = branchRules({ mustBeLinear: true }, TASK_BRANCH);
 
 table("a base that has moved", loneSlice, [
@@ -48,8 +58,14 @@ table("a base that has moved", loneSlice, [
   [
     "holds the merge until GitHub shows the sync",
     [baseMoved(), done(SYNC, { sha: "synced" })],
-    { ...SYNCS, wants: [], wakesIn: 5 * SECOND },
+    { ...SYNCS, wants: [], records: ["wait.started"], wakesIn: 5 * SECOND },
   ],
+  [
+    "is a person's matter if the sync has not shown after five minutes",
+    [syncUndone],
+    { phase: "land", asks: "#10 has lost its update from the base", wakesIn: null },
+  ],
+  ["is merged in again after a retry", [syncUndone, retried()], { ...SYNCS, records: ["wait.ended"] }],
   [
     "is left to a merge queue",
     [baseMoved(), branchRules({ hasMergeQueue: true })],
@@ -72,7 +88,7 @@ table("the task's branch, when it moves under a slice,", sliceOfMany, [
   [
     "is merged in where a rule insists",
     [baseMoved(), branchRules({ mustBeUpToDate: true })],
-    { ...SYNCS, phase: "review", wakesIn: null },
+    { ...SYNCS, phase: "review", wakesIn: LONGEST_STANDSTILL },
   ],
 ]);
 

@@ -183,5 +183,7 @@ function eventInWords(event: LedgerEvent): string[] {
     return [
       event.verification.passed ? "verification passed" : `verification failed: ${event.verification.note}`,
     ];
+  // Every lane that asks nobody has this wait.
+  if ("occasion" in event && event.occasion.startsWith("moving/")) return [];
   return BOOKKEEPING.includes(event.type) ? [] : [event.type];
 }

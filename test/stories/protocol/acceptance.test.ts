@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { finding, planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, acceptLater, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
+import { acceptLater, AFK, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
 
 const TWO = planOf("apple", "pear");
 
@@ -170,4 +170,28 @@ test("a new plan after the sheet withdraws it, and the next sheet tells of all t
     "Add pear: completed",
     "Add plum: completed",
   ]);
+});
+
+test("a sync that someone undoes is asked about, costs no more requests, and is made again after a retry", async () => {
+  await using story = await startTask(AFK);
+  const { maintainer, developer, jobs } = story;
+  const pull = await story.pullOf("task");
+  const { sha } = (await story.pull(pull)).head;
+  await developer.pushes("main", { "other.txt": "theirs\n" });
+  jobs.hold(({ ticket }) => ticket.kind === "verify");
+  await maintainer.comments(pull, "/uat accept");
+  await developer.does((api) =>
+    api.git.updateRef({ ...REPO, ref: "heads/slicewise/1/task", sha, force: true }),
+  );
+  await story.release();
+
+  await story.wait({ minutes: 5 });
+  expect(await story.lastSaid(1)).toMatch(/lost its update from the base[^]*\/sw retry/);
+  expect(await story.labels(1)).toContain("sw:needs-you");
+  const requests = story.exchanges.length;
+  await story.wait({ minutes: 120 });
+  expect(story.exchanges).toHaveLength(requests);
+
+  await maintainer.comments(1, "/sw retry");
+  expect(await story.pull(pull)).toMatchObject({ merged: true });
 });

@@ -70,8 +70,8 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
 
   // The issue closes after its "done" label is on, so that whoever is notified sees the label.
   const isLabelled = task.issue.labels.includes(phaseLabel("done"));
-  if (!isLabelled && turn.now < report.at + TIME_FOR_LABELS) turn.wakeAt(turn.now);
-  else if (closeAsDone(turn, task.number)) turn.record("task.finished", {});
+  const mayClose = isLabelled || turn.pollUntil(report.at + TIME_FOR_LABELS, 0);
+  if (mayClose && closeAsDone(turn, task.number)) turn.record("task.finished", {});
   return true;
 }
 

@@ -40,7 +40,7 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
     const receipt = receiptOf(state, lane.pullWrite);
     return receipt !== undefined && !turn.isOld(receipt);
   });
-  if (isBehind) turn.wakeAt(turn.now);
+  if (isBehind) turn.decideAgain();
   else for (const lane of lanes.filter(isSliceLane)) recoverWork(turn, lane);
 
   const isPaused = lastRetry(state) < restore.seq;

@@ -1,10 +1,9 @@
 import { isProtected } from "../../change/protected.ts";
 import { isInScope } from "../../change/scope.ts";
 import { writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
-import { receiptsUnder, type Stamp, type State } from "../../ledger/state.ts";
+import { lastRetry, receiptOf, receiptsUnder, type Stamp, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { SECOND } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { conflictBetween } from "../../worker/conflict.ts";
@@ -13,6 +12,7 @@ import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
 import { sliceToWorkOn, workOnLane } from "../worker/work-on-lane.ts";
 import { canMergeBaseIn } from "./branch-rules.ts";
+import { awaitGitHub } from "./lag.ts";
 
 /**
  * Merges a base that has moved into the lane, so that what lands is what was verified. It does so once after
@@ -30,14 +30,13 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
 
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
-  const isDone = turn.write(syncWrite(pull), () => ({
+  const isDone = turn.write(syncWrite(turn.state, pull), () => ({
     kind: "sync",
     branch: pull.headBranch,
     from: pull.baseHead,
     ...syncCommit(turn, pull),
   }));
-  if (isDone) turn.wakeAt(turn.now + 5 * SECOND);
-  return say.syncing(pull);
+  return isDone ? awaitGitHub(turn, say.syncNeverShown(pull), say.syncing(pull)) : say.syncing(pull);
 }
 
 /** Has an agent resolve a conflict with the base. Its commit is a change like any other, and is reviewed. */
@@ -51,7 +50,8 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
     }));
   }
   const isConflicted =
-    pull.mergeState === "DIRTY" || turn.state.writes.get(syncWrite(pull))?.refusal?.status === 409;
+    pull.mergeState === "DIRTY" ||
+    turn.state.writes.get(syncWrite(turn.state, pull))?.refusal?.status === 409;
   if (!isConflicted || turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
   if (!canMergeBaseIn(turn, lane, pull)) return say.conflictNeedsRebase(pull);
 
@@ -71,6 +71,11 @@ export function syncCommits(state: State): string[] {
   return receiptsUnder(state, writeFamily.syncs).flatMap(({ sha }) => sha ?? []);
 }
 
-function syncWrite({ number, head, baseHead }: Pull): WriteName {
-  return writeName.sync(number, head, baseHead);
+/** A sync is sent once for a head and a base. If someone has undone it, a writer's retry sends it again. */
+function syncWrite(state: State, { number, head, baseHead }: Pull): WriteName {
+  const first = writeName.sync(number, head, baseHead);
+  const retry = lastRetry(state);
+  return (receiptOf(state, first)?.seq ?? retry) < retry
+    ? writeName.syncAgain(number, head, baseHead, retry)
+    : first;
 }

@@ -1,0 +1,33 @@
+import { occasion } from "../ledger/names.ts";
+import type { TicketRecord } from "../ledger/state.ts";
+import { stalled } from "../messages/troubles.ts";
+import { HOUR } from "../model/time.ts";
+import type { Progress } from "../turn/progress.ts";
+import type { Turn } from "../turn/turn.ts";
+import { waitThenAsk } from "../turn/waits.ts";
+
+/** This is longer than any run may take, with its time in the queue. */
+export const LONGEST_STANDSTILL = 8 * HOUR;
+
+/**
+ * The last resort for work that asks nobody: if none of its runs starts or ends for too long, a person is asked.
+ * All progress passes through here, so a rule that forgets to bound its wait still cannot stall in silence.
+ */
+export function askIfStalled<Step extends Progress>(
+  turn: Turn,
+  what: string,
+  step: Step,
+  tickets: readonly TicketRecord[],
+  say: typeof stalled = stalled,
+): Step {
+  // A write that GitHub keeps refusing has its own question.
+  if (step.ask || turn.refusedWrites.length > 0) return step;
+  const progress = waitThenAsk(turn, {
+    occasion: occasion.moving(what),
+    limit: LONGEST_STANDSTILL,
+    movedAt: Math.max(0, ...tickets.map(({ at, settled }) => settled?.at ?? at)),
+    meanwhile: step,
+    overdue: (since) => say(step, what, since),
+  });
+  return { ...step, ...progress };
+}
