@@ -172,7 +172,7 @@ test("saving keeps the user's lines and link, and what they set elsewhere still 
   });
 
   writeFileSync(join(data, "real"), "NOTE='unclosed\n");
-  await expect(saveCredentials(join(data, ".env"), { APP_ID: "7" })).rejects.toThrow("unclosed quote");
+  await expect(saveCredentials(join(data, ".env"), { APP_ID: "7" })).rejects.toThrow("line 1 opens a quote");
 });
 
 test.each([

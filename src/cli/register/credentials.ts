@@ -3,7 +3,8 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { variablesIn } from "../shared/variables.ts";
+import { encodingOf } from "../../core/config/parse.ts";
+import { readEnvFile } from "../shared/env-file.ts";
 
 const OWNER_ONLY = 0o600;
 
@@ -23,17 +24,25 @@ export function checkWritable(file: string): void {
 /** Appends, since the last value of a name wins. That keeps every other line, and a link or a mount. */
 export async function saveCredentials(file: string, credentials: Record<string, string>): Promise<void> {
   const lines = Object.entries(credentials).map(([name, value]) => `${name}='${value}'`);
-  const handle = await open(file, "a", OWNER_ONLY);
+  const handle = await open(file, "a+", OWNER_ONLY);
   try {
     await handle.chmod(OWNER_ONLY);
-    const gap = (await handle.stat()).size > 0 ? "\n" : "";
-    await handle.appendFile(`${gap}# The GitHub App of Slicewise. Keep these secret.\n${lines.join("\n")}\n`);
+    const before = await handle.readFile();
+    const gap = before.length > 0 ? "\n" : "";
+    const text = `${gap}# The GitHub App of Slicewise. Keep these secret.\n${lines.join("\n")}\n`;
+    await handle.appendFile(encodeLike(before, text));
     await handle.sync();
   } finally {
     await handle.close();
   }
-  const saved = variablesIn(file);
+  const saved = readEnvFile(file);
   if (Object.entries(credentials).some(([name, value]) => saved[name] !== value)) {
-    throw new Error("they do not read back as written; look for an unclosed quote in an earlier line");
+    throw new Error("they do not read back as written");
   }
+}
+
+function encodeLike(file: Uint8Array, text: string): Buffer {
+  const encoding = encodingOf(file);
+  const bytes = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }

@@ -1,10 +1,12 @@
 import { createHmac, createPrivateKey } from "node:crypto";
+import { resolve } from "node:path";
 import { getPrivateKey } from "@probot/get-private-key";
 import type { Probot } from "probot";
 import { z } from "zod";
 import type { AppOptions } from "../../app/app.ts";
 import type { EmbeddedSettings } from "../../app/embedded.ts";
 import type { InstanceSettings } from "../../app/instance.ts";
+import { withoutCopiesOf } from "./env-file.ts";
 import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables.ts";
 
 const SHORTEST_SECRET = 16;
@@ -154,7 +156,7 @@ export async function readEmbeddedSettings(
   folder: string,
   host: Probot,
 ): Promise<EmbeddedSettings> {
-  const variables = readVariables(environment, folder);
+  const variables = readVariables(withoutCopiesOf(resolve(folder, ".env"), environment), folder);
   const parsed = embeddedSchema.safeParse(variables);
   const problems = [
     ...(await problemsWithSecret(host, variables.WEBHOOK_SECRET)),

@@ -1,9 +1,8 @@
 /** Reads the server's variables, for `serve` and for every command that needs its settings. */
 
-import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseEnv } from "node:util";
 import { locate } from "../../store/drivers/location.ts";
+import { readEnvFile } from "./env-file.ts";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -14,7 +13,7 @@ const CREDENTIALS = ["APP_ID", "PRIVATE_KEY", "PRIVATE_KEY_PATH", "WEBHOOK_SECRE
 /** The environment wins over `.env` in the working folder, and that over the data folder's. A blank counts as unset. */
 export function readVariables(environment: Variables, folder: string): Variables {
   const files = [dataEnvFile(environment, folder), join(folder, ".env")];
-  return layered([...files.map(variablesIn), environment]);
+  return layered([...files.map(readEnvFile), environment]);
 }
 
 /** A single credential shows that an App exists, and a second App must not be registered over it. */
@@ -24,17 +23,13 @@ export function hasAnyCredential(variables: Variables): boolean {
 
 /** Names the store that `serve` would use, for commands that need no other setting. */
 export function readDatabaseUrl(environment: Variables, folder: string): string {
-  return layered([variablesIn(join(folder, ".env")), environment]).DATABASE_URL ?? DEFAULT_DATABASE_URL;
+  return layered([readEnvFile(join(folder, ".env")), environment]).DATABASE_URL ?? DEFAULT_DATABASE_URL;
 }
 
 /** Gives the path of `.env` beside the data file. With PostgreSQL, that file is in the working folder. */
 export function dataEnvFile(environment: Variables, folder: string): string {
   const location = locate(readDatabaseUrl(environment, folder), folder);
   return join(location.kind === "file" ? dirname(location.path) : folder, ".env");
-}
-
-export function variablesIn(file: string): Variables {
-  return existsSync(file) ? (parseEnv(readFileSync(file, "utf8")) as Variables) : {};
 }
 
 function layered(lowestFirst: readonly Variables[]): Variables {

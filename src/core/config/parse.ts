@@ -50,7 +50,7 @@ export function decodeText(bytes: Uint8Array): string {
  * Detects the encoding as YAML prescribes: by the byte-order mark, or else by the first character's zero
  * byte.
  */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if ((first === 0xfe && second === 0xff) || first === 0) return "utf-16be";
   return (first === 0xff && second === 0xfe) || second === 0 ? "utf-16le" : "utf-8";
 }
