@@ -14,6 +14,7 @@ import { createApi } from "./api.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import type { RunExecutor } from "./executor.ts";
 import { listen } from "./listen.ts";
+import { addComment } from "./operations/comments.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { deleteIssue, moveRepository, setSuspended } from "./operations/departures.ts";
 import { importHistory } from "./operations/imports.ts";
@@ -76,6 +77,8 @@ export interface StandIn {
   setArchived(fullName: string, isArchived: boolean): void;
   deleteRepository(fullName: string): void;
   deleteIssue(fullName: string, number: number): void;
+  /** Posts a reply to a notification, with whatever the mail program quoted. No API can make one. */
+  replyByEmail(fullName: string, number: number, login: string, body: string): void;
   /** While the installation is suspended, it gets no token, no answer and no webhook. */
   setSuspended(isSuspended: boolean): void;
   /** Replaces the `rules` option, and leaves `requiredChecks`, `strict` and `mergeQueue`. */
@@ -177,6 +180,10 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     deleteIssue(fullName, number) {
       const topic = topicNumbered(repositoryNamed(world, fullName), number);
       deleteIssue(found(topic.kind === "Issue" ? topic : undefined, "Only an issue can be deleted."));
+    },
+    replyByEmail(fullName, number, login, body) {
+      const author = found(world.accounts.get(login.toLowerCase()), `Create the account ${login} first.`);
+      addComment(topicNumbered(repositoryNamed(world, fullName), number), author, body, true);
     },
     setSuspended: (isSuspended) => setSuspended(world, isSuspended),
     setRules(fullName, rules) {

@@ -40,6 +40,8 @@ export function comment(id: number, fields: object = {}) {
     fullDatabaseId: String(id),
     url: `https://github.test/${id}`,
     body: `Text ${id}`,
+    isMinimized: false,
+    createdViaEmail: false,
   };
   return { ...base, createdAt: at(0), author: user("developer"), state: "SUBMITTED", ...fields };
 }

@@ -18,6 +18,10 @@ export interface Comment {
   readonly createdAt: number;
   /** The last edit since `createdAt`. */
   readonly edit: Edit | null;
+  /** Whether someone has minimised the comment, so that GitHub folds it away. */
+  readonly isHidden: boolean;
+  /** Whether the comment came as a reply to a notification. GitHub shows it as plain text. */
+  readonly isByEmail: boolean;
 }
 
 export interface Edit {

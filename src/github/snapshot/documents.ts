@@ -9,7 +9,8 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 const ACTOR = "{ __typename login }";
 const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
 const BACKWARD = "pageInfo { hasMore: hasPreviousPage cursor: startCursor }";
-const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt author ${ACTOR} editor ${ACTOR}`;
+const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt isMinimized createdViaEmail
+  author ${ACTOR} editor ${ACTOR}`;
 const EVENT = `id createdAt actor ${ACTOR}`;
 
 /** A task's other pull requests are small and many, so their first page of threads is short and cheap. */

@@ -29,6 +29,8 @@ export const commentNode = z.object({
   body: z.string(),
   createdAt: timestamp,
   author: actorNode,
+  isMinimized: z.boolean(),
+  createdViaEmail: z.boolean(),
   ...editFields,
 });
 
@@ -58,6 +60,8 @@ export function toComment(
     body: node.body,
     url: node.url,
     createdAt,
+    isHidden: node.isMinimized,
+    isByEmail: node.createdViaEmail,
     // Nobody saw a pending review's earlier text. Times are whole seconds, so a tie counts as an edit.
     edit: edit && submittedAt !== null && edit.at < createdAt ? null : edit,
   };

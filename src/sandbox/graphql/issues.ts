@@ -53,7 +53,7 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
     includesCreatedEdit: writing.lastEdit !== undefined,
     isMinimized: writing.minimizedReason !== undefined,
     minimizedReason: writing.minimizedReason,
-    createdViaEmail: false,
+    createdViaEmail: writing.isByEmail ?? false,
     reactionGroups: () =>
       Object.entries(REACTION_NAMES).map(([content, name]) => {
         const authors = writing.reactions

@@ -18,10 +18,10 @@ function announceComment(comment: IssueComment, sender: Account, action: string,
   });
 }
 
-export function addComment(topic: Topic, author: Account, body: string): IssueComment {
+export function addComment(topic: Topic, author: Account, body: string, isByEmail = false): IssueComment {
   const { world } = topic.repo;
   const writing = newWriting(topic.repo, author, checkedComment("IssueComment", body));
-  const comment = remember(world, { ...writing, ...world.identify("IssueComment"), topic });
+  const comment = remember(world, { ...writing, ...world.identify("IssueComment"), topic, isByEmail });
   topic.comments.push(comment);
   announceComment(comment, author, "created");
   return comment;

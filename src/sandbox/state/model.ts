@@ -181,6 +181,7 @@ export interface Writing {
   updatedAt: string;
   lastEdit?: { readonly by: Account; readonly at: string };
   minimizedReason?: string;
+  readonly isByEmail?: boolean;
   readonly reactions: Reaction[];
 }
 

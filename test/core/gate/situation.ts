@@ -11,7 +11,8 @@ import type { Situation } from "../../../src/core/turn/decision.ts";
 export function comment(id: number, body: string, login = "colleague"): Comment {
   const author = { login, isBot: login.endsWith("[bot]") };
   const url = `https://github.test/${id}`;
-  return { id: `C${id}`, databaseId: `${id}`, kind: "comment", author, body, url, createdAt: id, edit: null };
+  const state = { createdAt: id, edit: null, isHidden: false, isByEmail: false };
+  return { id: `C${id}`, databaseId: `${id}`, kind: "comment", author, body, url, ...state };
 }
 
 export function review(

@@ -52,6 +52,8 @@ export const comment: Comment = {
   url: URL,
   createdAt: NOON,
   edit: null,
+  isHidden: false,
+  isByEmail: false,
 };
 
 export const pull: Pull = {

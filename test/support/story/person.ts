@@ -56,6 +56,10 @@ export class Person {
     return (await this.does((api) => api.issues.createComment({ ...REPO, issue_number, body }))).data.id;
   }
 
+  async repliesByEmail(number: number, body: string): Promise<void> {
+    await this.does(async () => this.#story.github.replyByEmail(FULL_NAME, number, this.login, body));
+  }
+
   /** Opens a thread, and returns its first comment's id. */
   async commentsOnLine(pull_number: number, remark: InlineRemark): Promise<number> {
     const commit_id = (await this.#story.pull(pull_number)).head.sha;

@@ -154,7 +154,16 @@ export class World {
   post(kind: github.Comment["kind"], login: string, body: string): github.Comment {
     const id = this.nextId();
     const place = { id: `C_${id}`, databaseId: String(id), url: `${URL}/comments/${id}` };
-    return { ...place, kind, author: actor(login), body, createdAt: this.now, edit: null };
+    return {
+      ...place,
+      kind,
+      author: actor(login),
+      body,
+      createdAt: this.now,
+      edit: null,
+      isHidden: false,
+      isByEmail: false,
+    };
   }
 
   comment(on: Issue | Pull, login: string, body: string) {
