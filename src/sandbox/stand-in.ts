@@ -27,7 +27,7 @@ import type { Caller } from "./state/access.ts";
 import { type Answers, DEFAULT_ANSWERS } from "./state/answers.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
-import type { Json, Permissions, Ruleset, World } from "./state/model.ts";
+import type { Json, Permissions, Protection, Ruleset, World } from "./state/model.ts";
 import { accountNamed, addApp, createWorld } from "./state/world.ts";
 import { Webhooks } from "./webhooks.ts";
 
@@ -83,6 +83,8 @@ export interface StandIn {
   setSuspended(isSuspended: boolean): void;
   /** Replaces the `rules` option, and leaves `requiredChecks`, `strict` and `mergeQueue`. */
   setRules(fullName: string, rules: Ruleset | readonly Ruleset[]): void;
+  /** Replaces a branch's classic protection. */
+  setProtection(fullName: string, branch: string, protection: Protection): void;
   /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
   commitFiles(fullName: string, commit: FileCommit): Promise<string>;
   /** Sets where webhooks go. While there is no URL, deliveries are lost. */
@@ -188,6 +190,10 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     setSuspended: (isSuspended) => setSuspended(world, isSuspended),
     setRules(fullName, rules) {
       repositoryNamed(world, fullName).rulesets = [rules].flat();
+      advanceMergeQueues(world);
+    },
+    setProtection(fullName, branch, protection) {
+      repositoryNamed(world, fullName).protections.set(branch, protection);
       advanceMergeQueues(world);
     },
     commitFiles: async (fullName, commit) => commitFiles(world, fullName, commit),

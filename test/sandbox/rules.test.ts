@@ -225,3 +225,76 @@ describe("commitFiles", () => {
     expect(await state()).toBe("CLEAN null");
   });
 });
+
+test.for([
+  ["shown", { requiresLinearHistory: true }],
+  ["null", null],
+  ["refused", "FORBIDDEN"],
+] as const)("classic protection binds, is in no ruleset, and is %s to an App", async ([answer, seen]) => {
+  const { app, openPull } = await startHub(
+    { protection: { linearHistory: true, requiredChecks: [{ context: "ci" }] } },
+    { answers: { classicProtection: answer } },
+  );
+  const pull = await openPull();
+  expect(await refusal(app.pulls.merge(pull.at))).toMatch(/^405 Merge commits are not allowed/);
+  expect(await refusal(app.pulls.merge({ ...pull.at, merge_method: "squash" }))).toMatch(
+    /^405 Required status/,
+  );
+  expect((await app.repos.getBranchRules({ ...at, branch: "main" })).data).toEqual([]);
+  const { protection } = (await app.repos.getBranch({ ...at, branch: "main" })).data;
+  expect(protection.required_status_checks?.contexts).toEqual(["ci"]);
+  const query = `{ repository(owner: "acme", name: "shop") { defaultBranchRef { refUpdateRule { requiresLinearHistory } } } }`;
+  const rule = await app.graphql<any>(query).then(
+    ({ repository }) => repository.defaultBranchRef.refUpdateRule,
+    ({ errors }) => errors[0].type,
+  );
+  expect(rule).toEqual(seen);
+});
+
+test("a renamed branch keeps its pull requests and protection, and its old name redirects", async () => {
+  const { app, maintainer, developer, openPull } = await startHub({ protection: { linearHistory: true } });
+  const pull = await openPull();
+  const rename = { ...at, branch: "main", new_name: "release/trunk" };
+  expect(await refusal(developer.repos.renameBranch(rename))).toMatch(/^403/);
+  await maintainer.repos.renameBranch(rename);
+  expect((await app.repos.get(at)).data.default_branch).toBe("release/trunk");
+  expect((await app.pulls.get(pull.at)).data).toMatchObject({
+    state: "open",
+    base: { ref: "release/trunk" },
+  });
+  expect((await app.repos.getBranch(rename)).data).toMatchObject({ name: "release/trunk", protected: true });
+  expect(await refusal(app.git.getRef({ ...at, ref: "heads/main" }))).toMatch(/^404/);
+});
+
+const LENIENT = {
+  staleBranchIsRefused: "never",
+  workflowMergeIsRefused: false,
+  workflowInTreeIsRefused: false,
+} as const;
+
+test.for([
+  [{}, []],
+  [{ staleBranchIsRefused: "unless-another-has-them" }, ["lone branch"]],
+  [{ staleBranchIsRefused: "always" }, ["lone branch", "branch"]],
+  [{ staleFastForwardIsRefused: true }, ["fast-forward"]],
+  [{ workflowMergeIsRefused: true }, ["merge"]],
+  [{ workflowInTreeIsRefused: true }, ["tree"]],
+] as const)("after a workflow has changed, the answers %j refuse an App %j", async ([answers, expected]) => {
+  const { app, developer, commit } = await startHub({}, { answers: { ...LENIENT, ...answers } });
+  const path = ".github/workflows/work.yml";
+  const [old, next] = [await commit("main", { a: "a" }), await commit("main", { b: "b" })];
+  await commit("main", { [path]: "on: workflow_call\n" });
+  const refused: string[] = [];
+  const attempt = (what: string, request: Promise<unknown>) =>
+    request.catch(({ status }) => refused.push(status === 403 ? what : `${status}`));
+  const entry = { path, mode: "100644", type: "blob" } as const;
+
+  await attempt("lone branch", app.git.createRef({ ...at, ref: "refs/heads/lone", sha: old }));
+  await developer.git.createRef({ ...at, ref: "refs/heads/old", sha: old });
+  await attempt("branch", app.git.createRef({ ...at, ref: "refs/heads/second", sha: old }));
+  await attempt("fast-forward", app.git.updateRef({ ...at, ref: "heads/old", sha: next }));
+  await attempt("merge", app.repos.merge({ ...at, base: "old", head: "main" }));
+  await attempt("tree", app.git.createTree({ ...at, tree: [{ ...entry, content: "on: workflow_call\n" }] }));
+  expect(refused).toEqual(expected);
+  expect(await refusal(app.git.createTree({ ...at, tree: [{ ...entry, content: "new" }] }))).toMatch(/^403/);
+});

@@ -16,8 +16,12 @@ export function createBareRepository(directory: string, defaultBranch: string, f
   mkdirSync(join(directory, "refs"), { recursive: true });
   if (forkOf) symlinkSync(join(forkOf, "objects"), join(directory, "objects"), "junction");
   else mkdirSync(join(directory, "objects"));
-  writeFileSync(join(directory, "HEAD"), `ref: refs/heads/${defaultBranch}\n`);
+  setHead(directory, defaultBranch);
   writeFileSync(join(directory, "config"), CONFIG);
+}
+
+export function setHead(directory: string, branch: string): void {
+  writeFileSync(join(directory, "HEAD"), `ref: refs/heads/${branch}\n`);
 }
 
 /** Refs live in memory, and are written out only when git is about to read them. */

@@ -2,6 +2,7 @@
 
 import { commitsBetween } from "../git/history.ts";
 import { entryAt } from "../git/trees.ts";
+import { Refusal } from "../refusal.ts";
 import { gitNodeId } from "../render/commits.ts";
 import { pullsOf, resolveCommit } from "../state/lookup.ts";
 import { pullsHolding } from "../state/merge-rules.ts";
@@ -32,6 +33,7 @@ export function refView(scene: Scene, repo: Repository, ref: string): View | nul
     prefix,
     name,
     target: () => objectView(scene, repo, sha),
+    refUpdateRule: () => updateRuleView(scene, repo, name ?? ""),
     associatedPullRequests: (args: Paging & { states?: string[] }) => {
       const { states } = args;
       const pulls = pullsOf(repo).filter((pull) => pull.headRepo === repo && pull.headRef === name);
@@ -41,6 +43,28 @@ export function refView(scene: Scene, repo: Repository, ref: string): View | nul
         args,
       );
     },
+  };
+}
+
+/** Whether the caller is shown a branch's classic protection. */
+export function seesProtection({ caller, world }: Scene): boolean {
+  return caller.kind === "user" || world.answers.classicProtection === "shown";
+}
+
+function updateRuleView(scene: Scene, repo: Repository, branch: string): View | null {
+  if (!seesProtection(scene)) {
+    if (scene.world.answers.classicProtection === "null") return null;
+    throw new Refusal(403, "Resource not accessible by integration");
+  }
+  const rules = repo.protections.get(branch);
+  if (!rules) return null;
+  return {
+    pattern: branch,
+    requiredApprovingReviewCount: rules.approvals ?? null,
+    requiredStatusCheckContexts: (rules.requiredChecks ?? []).map(({ context }) => context),
+    requiresConversationResolution: rules.resolveThreads === true,
+    requiresLinearHistory: rules.linearHistory === true,
+    requiresSignatures: rules.signatures === true,
   };
 }
 

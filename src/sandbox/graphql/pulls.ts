@@ -35,7 +35,10 @@ export function queueView(scene: Scene, queue: readonly QueueEntry[]): View {
 }
 
 export function entryView(scene: Scene, entry: QueueEntry): View {
-  const { pull, group } = entry;
+  const { pull } = entry;
+  const { world } = scene;
+  const isShown = (entry.group?.bornAt ?? 0) + world.answers.queueHeadLagMs <= world.now().getTime();
+  const group = isShown ? entry.group : undefined;
   const queue = queueOf(pull) ?? [];
   return {
     id: entry.nodeId,

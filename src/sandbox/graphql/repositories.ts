@@ -6,7 +6,7 @@ import { roleOf } from "../state/access.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
 import { hasMergeQueue } from "../state/rulesets.ts";
-import { objectView, refView, resolveExpression } from "./git.ts";
+import { objectView, refView, resolveExpression, seesProtection } from "./git.ts";
 import { pullState, queueView } from "./pulls.ts";
 import { templateViews } from "./templates.ts";
 import {
@@ -78,8 +78,11 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     mergeCommitAllowed: repo.mergeMethods.includes("merge"),
     rebaseMergeAllowed: repo.mergeMethods.includes("rebase"),
     deleteBranchOnMerge: repo.deleteBranchOnMerge,
-    mergeQueue: ({ branch }: { branch?: string }) =>
-      hasMergeQueue(repo, branch ?? repo.defaultBranch) ? queueView(scene, repo.mergeQueue) : null,
+    mergeQueue: ({ branch = repo.defaultBranch }: { branch?: string }) => {
+      const isHidden =
+        repo.protections.get(branch)?.mergeQueue && repo.mergeQueue.length === 0 && !seesProtection(scene);
+      return hasMergeQueue(repo, branch) && !isHidden ? queueView(scene, repo.mergeQueue) : null;
+    },
     defaultBranchRef: () => scene.show({ kind: "Ref", repo, name: branchRef(repo.defaultBranch) }),
     ref: ({ qualifiedName }: { qualifiedName: string }) =>
       scene.show({ kind: "Ref", repo, name: qualifyRef(repo, qualifiedName) ?? "" }),

@@ -10,7 +10,7 @@ import { openIssue } from "../operations/topics.ts";
 import { found, Refusal, unimplemented } from "../refusal.ts";
 import { actorOf, authorize, authorizeOwn, may, scopeOf, writing } from "../state/access.ts";
 import { isVisible, repositoryNamed } from "../state/lookup.ts";
-import type { IssueComment, Label, Node, Review, ReviewComment, Topic } from "../state/model.ts";
+import type { IssueComment, Label, Node, Pull, Review, ReviewComment, Topic } from "../state/model.ts";
 import { toTimestamp } from "../state/world.ts";
 import { REACTION_NAMES } from "./issues.ts";
 import { entryView } from "./pulls.ts";
@@ -97,6 +97,12 @@ export function mutationRoot(scene: Scene): View {
       setDraft(pull, actor, draft);
       return { pullRequest: scene.show(pull) };
     });
+  const pullToQueue = (id: string): Pull => {
+    const pull = nodeWithId(scene, id, "Pull");
+    authorize(caller, pull.repo, writing("contents"));
+    if (scene.world.answers.queueNeedsWrite) authorize(caller, pull.repo, writing("merge_queues"));
+    return pull;
+  };
   const labelling = (change: (topic: Topic, labels: Label[]) => void): unknown =>
     mutation(({ labelableId, labelIds }: { labelableId: string; labelIds: string[] }) => {
       const topic = nodeWithId(scene, labelableId, "Issue", "Pull");
@@ -191,13 +197,11 @@ export function mutationRoot(scene: Scene): View {
     }),
 
     dequeuePullRequest: mutation(({ id }: { id: string }) => {
-      const pull = nodeWithId(scene, id, "Pull");
-      authorize(caller, pull.repo, writing("contents"));
+      const pull = pullToQueue(id);
       return { mergeQueueEntry: entryView(scene, dequeue(pull, actor)) };
     }),
     enqueuePullRequest: mutation((input: { pullRequestId: string; expectedHeadOid?: string | null }) => {
-      const pull = nodeWithId(scene, input.pullRequestId, "Pull");
-      authorize(caller, pull.repo, writing("contents"));
+      const pull = pullToQueue(input.pullRequestId);
       return { mergeQueueEntry: entryView(scene, enqueue(pull, actor, input.expectedHeadOid ?? undefined)) };
     }),
   };

@@ -74,6 +74,7 @@ function groupOn(entry: QueueEntry, baseSha: string): MergeGroup | undefined {
   entry.group = {
     sha,
     baseSha,
+    bornAt: pull.repo.world.now().getTime(),
     ref: branchRef(`gh-readonly-queue/${pull.baseRef}/pr-${pull.number}-${baseSha}`),
   };
   moveRef(pull.repo, enqueuer, entry.group.ref, sha);

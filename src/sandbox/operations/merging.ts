@@ -10,7 +10,8 @@ import type { Account, MergeMethod, Pull } from "../state/model.ts";
 import { bypasses, hasRule, rulesAllow } from "../state/rulesets.ts";
 import { mergeCommit, rebaseCommits, signedCommit } from "./commits.ts";
 import { retargetPull } from "./pulls.ts";
-import { checkRefUpdate, checkWorkflowWrite, moveRef, ruleViolation } from "./refs.ts";
+import { checkRefUpdate, moveRef, ruleViolation } from "./refs.ts";
+import { checkWorkflowChange } from "./workflow-permission.ts";
 
 interface MergeRequest {
   readonly sha?: string | undefined;
@@ -52,11 +53,15 @@ export function mergePull(pull: Pull, caller: Caller, request: MergeRequest): st
   const reasons = blockersOf(pull);
   if (mustCatchUp(pull)) reasons.push("Head branch is out of date with the base branch.");
   if (queueOf(pull)) reasons.push("Changes must be made through the merge queue");
-  if (reasons.length > 0 && !bypasses(repo, pull.baseRef, actor, "merge")) throw ruleViolation(405, reasons);
+  if (reasons.length > 0 && !bypasses(repo, pull.baseRef, actor, "merge")) {
+    throw repo.protections.has(pull.baseRef)
+      ? new Refusal(405, reasons.join(" "))
+      : ruleViolation(405, reasons);
+  }
 
   const sha =
     method === "rebase" ? rebase(pull, actor, base) : commitMerge(pull, actor, { base, tree }, request);
-  checkWorkflowWrite(repo, caller, base, sha);
+  checkWorkflowChange(repo, caller, base, sha);
   land(pull, actor, sha);
   return sha;
 }

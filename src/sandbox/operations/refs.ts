@@ -2,10 +2,9 @@
 
 import { commitsBetween, isAncestor } from "../git/history.ts";
 import { NO_COMMIT } from "../git/objects.ts";
-import { entryAt, walkTree } from "../git/trees.ts";
 import { Refusal } from "../refusal.ts";
 import { simpleCommitJson } from "../render/commits.ts";
-import { actorOf, type Caller, may, writing } from "../state/access.ts";
+import { actorOf, type Caller } from "../state/access.ts";
 import { branchesOf, branchRef, openPullsOf, resolveCommit, shortRefName, tipOf } from "../state/lookup.ts";
 import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
 import type { Account, Json, Pull, Repository } from "../state/model.ts";
@@ -21,8 +20,8 @@ import { announce, announceTopic } from "./announce.ts";
 import { markMerged, syncPull } from "./pulls.ts";
 import { dismissReview } from "./reviews.ts";
 import { closeTopic, obeyClosingKeywords } from "./topics.ts";
+import { checkWorkflowsOfRef } from "./workflow-permission.ts";
 
-const WORKFLOWS = ".github/workflows";
 const MALFORMED_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|\/\.|\.lock(\/|$)|[./]$/u;
 
 export function ruleViolation(status: number, reasons: readonly string[]): Refusal {
@@ -49,7 +48,7 @@ export function checkRefUpdate(repo: Repository, caller: Caller, ref: string, sh
   } else {
     const commit = ref.startsWith("refs/tags/") ? repo.objects.peel(sha) : sha;
     if (repo.objects.typeOf(commit) !== "commit") throw new Refusal(422, "Object does not exist");
-    checkWorkflowWrite(repo, caller, resolveCommit(repo, ref) ?? tipOf(repo, repo.defaultBranch), commit);
+    checkWorkflowsOfRef(repo, caller, resolveCommit(repo, ref), commit);
   }
   const branch = shortRefName(ref);
   if (!ref.startsWith("refs/heads/") || bypasses(repo, branch, actorOf(caller), "push")) return;
@@ -79,29 +78,6 @@ function objectionsTo(repo: Repository, branch: string, sha: string | undefined)
     requiredChecksOf(repo, branch).length > 0 || isRestricted(repo, branch, "non_fast_forward");
   if (keepsHistory && !isAncestor(objects, before, sha)) reasons.push("Cannot force-push to this branch");
   return [...reasons, ...commitObjections(repo, branch, added)];
-}
-
-/** Refuses a workflow change without the `workflows` permission, even one merged in from another branch. */
-export function checkWorkflowWrite(
-  repo: Repository,
-  caller: Caller,
-  from: string | undefined,
-  to: string,
-): void {
-  if (may(caller, repo, writing("workflows"))) return;
-  const workflowsAt = (sha: string | undefined): Map<string, string> => {
-    const folder = sha ? entryAt(repo.objects, repo.objects.commit(sha).tree, WORKFLOWS) : undefined;
-    const entries = folder?.type === "tree" ? walkTree(repo.objects, folder.sha) : [];
-    return new Map(entries.map((entry) => [entry.name, entry.sha]));
-  };
-  const [before, after] = [workflowsAt(from), workflowsAt(to)];
-  const changed = [...after.keys(), ...before.keys()].find((name) => before.get(name) !== after.get(name));
-  if (changed) {
-    throw new Refusal(
-      403,
-      `refusing to allow a GitHub App to create or update workflow \`${WORKFLOWS}/${changed}\` without \`workflows\` permission`,
-    );
-  }
 }
 
 export function updateRef(repo: Repository, caller: Caller, ref: string, sha: string | undefined): void {

@@ -10,6 +10,7 @@ import { branchRef, refsUnder } from "../state/lookup.ts";
 import type {
   Account,
   MergeMethod,
+  Protection,
   Repository,
   RequiredCheck,
   Role,
@@ -32,6 +33,8 @@ interface Settings {
   readonly mergeQueue?: boolean;
   /** Rulesets that apply as well as `requiredChecks`, `strict` and `mergeQueue`. */
   readonly rules?: Ruleset | readonly Ruleset[];
+  /** Classic protection of the default branch. */
+  readonly protection?: Protection;
   /** With false, the routes for rules refuse as they do for a private repository on the Free plan. */
   readonly hasRulesets?: boolean;
   /** The repository's own setting; by default, merge and squash. */
@@ -75,6 +78,8 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     ),
     baseRuleset: { requiredChecks, strict, mergeQueue },
     rulesets: [settings.rules ?? []].flat(),
+    protections: new Map(settings.protection ? [[defaultBranch, settings.protection]] : []),
+    renamedBranches: new Map(),
     hasRulesets: settings.hasRulesets ?? true,
     mergeMethods: settings.mergeMethods ?? ["merge", "squash"],
     deleteBranchOnMerge: settings.deleteBranchOnMerge ?? false,

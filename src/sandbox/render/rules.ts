@@ -2,14 +2,7 @@
 
 import type { Account, Json, Repository, Ruleset } from "../state/model.ts";
 import { roleOf } from "../state/access.ts";
-import {
-  bypassModeOf,
-  hasMergeQueue,
-  hasRule,
-  queueMethod,
-  requiresPull,
-  rulesetsOn,
-} from "../state/rulesets.ts";
+import { bypassModeOf, hasMergeQueue, queueMethod, requiresPull, rulesetsOn } from "../state/rulesets.ts";
 
 const BYPASS_NAMES = { always: "always", pull_request: "pull_requests_only", never: "never" };
 
@@ -43,8 +36,21 @@ export function rulesetJson(repo: Repository, rules: Ruleset, viewer: Account | 
   };
 }
 
+/** The part of classic protection that comes with a branch, for anyone who can read it. */
+export function protectionJson({ protections }: Repository, branch: string): Json {
+  const required = protections.get(branch)?.requiredChecks ?? [];
+  return {
+    enabled: protections.has(branch),
+    required_status_checks: {
+      enforcement_level: required.length > 0 ? "everyone" : "off",
+      contexts: required.map(({ context }) => context),
+      checks: required.map(({ context, appId }) => ({ context, app_id: appId ?? null })),
+    },
+  };
+}
+
 export function branchRulesJson(repo: Repository, branch: string): Json[] {
-  const isStrict = hasRule(repo, branch, (rules) => rules.strict);
+  const isStrict = rulesetsOn(repo, branch).some((rules) => rules.strict);
   return rulesetsOn(repo, branch).flatMap((rules) => {
     const source = {
       ruleset_source_type: "Repository",

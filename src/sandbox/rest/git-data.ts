@@ -7,6 +7,7 @@ import { type TreeEntry, typeOfMode } from "../git/objects.ts";
 import { editTree, type TreeEdit, walkTree } from "../git/trees.ts";
 import { commitAs, signatureOf } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
+import { checkWorkflowsInTree } from "../operations/workflow-permission.ts";
 import { found, Refusal } from "../refusal.ts";
 import { gitCommitJson, gitNodeId, refJson } from "../render/commits.ts";
 import { reading, writing } from "../state/access.ts";
@@ -83,11 +84,9 @@ function createTree(call: Call, repo: Repository): Reply {
   const { base_tree: baseName, tree } = call.body(treeSchema);
   const base = baseName === undefined ? undefined : treeNamed(repo, baseName);
   if (baseName !== undefined && !base) throw new Refusal(422, "base_tree is not a valid tree oid");
-  const sha = editTree(
-    repo.objects,
-    base,
-    tree.map((entry) => toEdit(repo, entry)),
-  );
+  const edits = tree.map((entry) => toEdit(repo, entry));
+  checkWorkflowsInTree(repo, call.caller, edits);
+  const sha = editTree(repo.objects, base, edits);
   return created(treeJson(repo, sha, repo.objects.tree(sha)));
 }
 

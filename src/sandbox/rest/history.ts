@@ -5,15 +5,17 @@ import { type Call, created, NO_CONTENT, ok, type Reply, repoRoute } from "../ca
 import { diffCommits } from "../git/diff.ts";
 import { commitsBetween, isAncestor, mergeBase } from "../git/history.ts";
 import { entryAt } from "../git/trees.ts";
+import { redirectOf, renameBranch } from "../operations/branch-names.ts";
 import { mergeCommit } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
-import { found, Refusal } from "../refusal.ts";
+import { found, Refusal, unimplemented } from "../refusal.ts";
 import { branchJson, commitJson, encodePath, fileDiffJson } from "../render/commits.ts";
 import { simplePullJson } from "../render/pulls.ts";
-import { reading, writing } from "../state/access.ts";
+import { protectionJson } from "../render/rules.ts";
+import { authorize, reading, writing } from "../state/access.ts";
 import { branchesOf, branchRef, resolveCommit, tipOf } from "../state/lookup.ts";
 import { pullsHolding, totalLines } from "../state/merge-rules.ts";
-import type { Repository } from "../state/model.ts";
+import type { Json, Repository } from "../state/model.ts";
 import { isProtected } from "../state/rulesets.ts";
 import { locateBranch, refuseDiffMediaType } from "./pulls.ts";
 
@@ -27,21 +29,35 @@ export function commitNamed(repo: Repository, name: string): string {
   return sha;
 }
 
-function getBranch(call: Call, repo: Repository): Reply {
-  const name = call.param("branch");
+function protectedBranchJson(repo: Repository, name: string): Json {
   const sha = found(tipOf(repo, name), "Branch not found");
-  const url = `${repo.url}/branches/${encodePath(name)}`;
-  return ok({
+  const url = branchUrl(repo, name);
+  return {
     ...branchJson(repo, { name, sha }),
     commit: commitJson(repo, sha),
-    // The stand-in's rules are a ruleset, which classic protection knows nothing of.
-    protection: {
-      enabled: false,
-      required_status_checks: { enforcement_level: "off", contexts: [], checks: [] },
-    },
+    protection: protectionJson(repo, name),
     protection_url: `${url}/protection`,
     _links: { self: url, html: `${repo.htmlUrl}/tree/${encodePath(name)}` },
-  });
+  };
+}
+
+function branchUrl(repo: Repository, name: string): string {
+  return `${repo.url}/branches/${encodePath(name)}`;
+}
+
+function getBranch(call: Call, repo: Repository): Reply {
+  const name = call.param("branch");
+  const target = tipOf(repo, name) ? undefined : redirectOf(repo, name);
+  if (target === undefined) return ok(protectedBranchJson(repo, name));
+  const url = branchUrl(repo, target);
+  return { status: 301, headers: { location: url }, json: { message: "Moved Permanently", url } };
+}
+
+function rename(call: Call, repo: Repository): Reply {
+  const [from, { new_name: to }] = [call.param("branch"), call.body(z.object({ new_name: z.string() }))];
+  if (from === repo.defaultBranch) authorize(call.caller, repo, writing("administration", "admin"));
+  renameBranch(repo, call.actor, from, to);
+  return created(protectedBranchJson(repo, to));
 }
 
 function listCommits(call: Call, repo: Repository): Reply {
@@ -139,10 +155,17 @@ export const historyRoutes = [
     );
     return call.page(wanted, (branch) => branchJson(repo, branch));
   }),
-  repoRoute("GET /branches/{+branch}/protection", { ...reading("administration"), role: "admin" }, () => {
-    throw new Refusal(404, "Branch not protected");
-  }),
+  repoRoute(
+    "GET /branches/{+branch}/protection",
+    { ...reading("administration"), role: "admin" },
+    (call, repo) => {
+      if (repo.protections.has(call.param("branch")))
+        throw unimplemented("the details of classic protection");
+      throw new Refusal(404, "Branch not protected");
+    },
+  ),
   repoRoute("GET /branches/{+branch}", READ, getBranch),
+  repoRoute("POST /branches/{+branch}/rename", writing("contents"), rename),
   repoRoute("GET /commits", READ, listCommits),
   repoRoute("GET /commits/{commit_sha}/pulls", reading("pull_requests"), (call, repo) =>
     call.list(pullsHolding(repo, commitNamed(repo, call.param("commit_sha"))), simplePullJson),

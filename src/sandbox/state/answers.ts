@@ -3,11 +3,32 @@
  * under both. docs/develop/github.md lists the questions.
  */
 export interface Answers {
+  /** What an App gets for `refUpdateRule`. Unless that is shown, an empty classic merge queue is null too. */
+  readonly classicProtection: "shown" | "null" | "refused";
+  /** Whether an App may not create a branch whose workflows differ from the default branch's. */
+  readonly staleBranchIsRefused: "always" | "unless-another-has-them" | "never";
+  /** Whether it may not move such a branch forward either, though the new commits leave workflows alone. */
+  readonly staleFastForwardIsRefused: boolean;
+  /** Whether it may not merge in a workflow that another branch already has. */
+  readonly workflowMergeIsRefused: boolean;
+  /** Whether it may not name a workflow in a new tree, even one that a branch already has. */
+  readonly workflowInTreeIsRefused: boolean;
+  /** Whether joining and leaving a merge queue need `merge_queues: write`. */
+  readonly queueNeedsWrite: boolean;
+  /** How long a queue entry's `headCommit` stays null after the `merge_group` webhook. */
+  readonly queueHeadLagMs: number;
   /** Whether a private App is refused `checkSuite.app` even on its own checks. */
   readonly ownAppIsHidden: boolean;
 }
 
 /** Each default is the answer that is harder on a client, unless it would slow every test. */
 export const DEFAULT_ANSWERS: Answers = {
+  classicProtection: "refused",
+  staleBranchIsRefused: "always",
+  staleFastForwardIsRefused: false,
+  workflowMergeIsRefused: true,
+  workflowInTreeIsRefused: true,
+  queueNeedsWrite: false,
+  queueHeadLagMs: 0,
   ownAppIsHidden: false,
 };

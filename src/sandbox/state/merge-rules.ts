@@ -6,7 +6,7 @@ import { mergeTrees } from "../git/merge.ts";
 import type { Commit } from "../git/objects.ts";
 import { pullsOf, tipOf } from "./lookup.ts";
 import type { CheckRun, Pull, QueueEntry, Repository, RequiredCheck, Status } from "./model.ts";
-import { hasMergeQueue, hasRule, pullObjections, rulesetsOn } from "./rulesets.ts";
+import { hasMergeQueue, hasRule, pullObjections, rulesOn } from "./rulesets.ts";
 
 export type Outcome = "passed" | "pending" | "failed";
 export type MergeState = "behind" | "blocked" | "clean" | "dirty" | "draft" | "unknown" | "unstable";
@@ -52,7 +52,7 @@ export function answers(report: CheckRun | Status, { context, appId }: RequiredC
 }
 
 export function requiredChecksOf(repo: Repository, branch: string): readonly RequiredCheck[] {
-  return rulesetsOn(repo, branch).flatMap((rules) => rules.requiredChecks ?? []);
+  return rulesOn(repo, branch).flatMap((rules) => rules.requiredChecks ?? []);
 }
 
 /** The required checks that have not passed on a commit, each with GitHub's words for it. */

@@ -120,6 +120,9 @@ export interface Ruleset {
   readonly mergeQueue?: boolean;
 }
 
+/** Classic branch protection. It binds as a ruleset does, but GitHub keeps it apart and shows it elsewhere. */
+export type Protection = Omit<Ruleset, "branches" | "restricts" | "definition" | "mergeMethods">;
+
 export interface Repository extends Identity<"Repository"> {
   readonly world: World;
   readonly owner: Account;
@@ -127,7 +130,9 @@ export interface Repository extends Identity<"Repository"> {
   readonly fullName: string;
   readonly url: string;
   readonly htmlUrl: string;
-  readonly defaultBranch: string;
+  defaultBranch: string;
+  /** The present name of each branch that was renamed. */
+  readonly renamedBranches: Map<string, string>;
   readonly parent: Repository | undefined;
   readonly isPrivate: boolean;
   readonly collaborators: ReadonlyMap<string, Role>;
@@ -137,6 +142,8 @@ export interface Repository extends Identity<"Repository"> {
    */
   readonly baseRuleset: Ruleset;
   rulesets: readonly Ruleset[];
+  /** Classic protection, by the branch's name. */
+  readonly protections: Map<string, Protection>;
   /** Whether the owner's plan includes rulesets. */
   readonly hasRulesets: boolean;
   readonly mergeMethods: readonly MergeMethod[];
@@ -309,6 +316,7 @@ export interface MergeGroup {
   readonly ref: string;
   readonly sha: string;
   readonly baseSha: string;
+  readonly bornAt: number;
 }
 
 export interface QueueEntry extends Identity<"QueueEntry"> {

@@ -19,6 +19,12 @@ export function rulesetsOn(repo: Repository, branch: string): Ruleset[] {
   });
 }
 
+/** All that binds a branch: its rulesets, and its classic protection. */
+export function rulesOn(repo: Repository, branch: string): Ruleset[] {
+  const classic = repo.protections.get(branch);
+  return [...rulesetsOn(repo, branch), ...(classic ? [classic] : [])];
+}
+
 function namesBranch(repo: Repository, pattern: string, branch: string): boolean {
   if (pattern === "~ALL") return true;
   if (pattern === "~DEFAULT_BRANCH") return branch === repo.defaultBranch;
@@ -38,7 +44,7 @@ export function bypassModeOf(
 
 /** Whether an actor bypasses every ruleset on a branch. Whoever is bound by one of them is held to them all. */
 export function bypasses(repo: Repository, branch: string, actor: Account, by: "push" | "merge"): boolean {
-  return rulesetsOn(repo, branch).every((rules) => {
+  return rulesOn(repo, branch).every((rules) => {
     const mode = bypassModeOf(repo, rules, actor);
     return mode === "always" || (mode === "pull_request" && by === "merge");
   });
@@ -53,7 +59,7 @@ export function isRestricted(
 }
 
 export function hasRule(repo: Repository, branch: string, holds: (rules: Ruleset) => unknown): boolean {
-  return rulesetsOn(repo, branch).some(holds);
+  return rulesOn(repo, branch).some(holds);
 }
 
 /** On GitHub these four are settings of one rule, which also forbids pushing straight to the branch. */
@@ -63,10 +69,14 @@ export function requiresPull(rules: Ruleset): boolean {
 }
 
 export function isProtected(repo: Repository, branch: string): boolean {
-  return hasRule(
-    repo,
-    branch,
-    (rules) => requiresPull(rules) || rules.requiredChecks?.length || rules.signatures || rules.linearHistory,
+  return (
+    repo.protections.has(branch) ||
+    hasRule(
+      repo,
+      branch,
+      (rules) =>
+        requiresPull(rules) || rules.requiredChecks?.length || rules.signatures || rules.linearHistory,
+    )
   );
 }
 
@@ -76,7 +86,7 @@ export function hasMergeQueue(repo: Repository, branch: string): boolean {
 }
 
 export function rulesAllow(repo: Repository, branch: string, method: MergeMethod): boolean {
-  return rulesetsOn(repo, branch).every(
+  return rulesOn(repo, branch).every(
     (rules) => rules.mergeMethods?.includes(method) !== false && !(rules.linearHistory && method === "merge"),
   );
 }
@@ -97,7 +107,7 @@ function standingReviews({ repo, reviews }: Pull): Review["state"][] {
 }
 
 function requiredApprovals({ repo, baseRef }: Pull): number {
-  return Math.max(0, ...rulesetsOn(repo, baseRef).map((rules) => rules.approvals ?? 0));
+  return Math.max(0, ...rulesOn(repo, baseRef).map((rules) => rules.approvals ?? 0));
 }
 
 export function reviewDecisionOf(pull: Pull): "APPROVED" | "CHANGES_REQUESTED" | "REVIEW_REQUIRED" | null {
@@ -124,7 +134,11 @@ export function pullObjections(pull: Pull): string[] {
     ({ resolvedBy, comments }) => !resolvedBy && comments.some(({ review }) => isVisible(review, undefined)),
   );
   if (hasOpenThread && hasRule(repo, baseRef, (rules) => rules.resolveThreads)) {
-    reasons.push("A conversation must be resolved before this pull request can be merged.");
+    reasons.push(
+      repo.protections.get(baseRef)?.resolveThreads
+        ? "All comments must be resolved."
+        : "A conversation must be resolved before this pull request can be merged.",
+    );
   }
   const base = repo.refs.get(`refs/heads/${baseRef}`);
   return [
