@@ -125,6 +125,8 @@ const ORDER = {
     "refusal.ts",
     "git",
     "state",
+    "enterprise.ts",
+    "meter.ts",
     "render",
     "webhooks.ts",
     "operations",

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { AppOptions } from "../../src/app/app.ts";
 import type { RunExecutor } from "../../src/sandbox/executor.ts";
+import { NO_LIMITS } from "../../src/sandbox/meter.ts";
 import {
   type Exchange,
   type StandIn,
@@ -49,6 +50,7 @@ export class Rig {
     const clock = time === "manual" ? new ManualClock() : undefined;
     const rig = new Rig(await mkdtemp(join(parent, "rig-")), clock);
     rig.github = await startStandIn({
+      limits: NO_LIMITS,
       manifest: await readFile("app.yml", "utf8"),
       executeRun: executeRun?.(rig.folder) ?? (async () => {}),
       now: () => new Date(clock?.now() ?? Date.now()),

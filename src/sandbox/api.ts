@@ -1,4 +1,4 @@
-/** The path that every API request takes: credentials, faults, the route, conditional replies. */
+/** The path that every API request takes: credentials, faults, rate limits, the route, conditional replies. */
 
 import { createHash } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
@@ -6,6 +6,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { PatternRouter } from "hono/router/pattern-router";
 import { Call, type Reply, type Route, type Services } from "./call.ts";
+import { asEnterpriseReads, ENTERPRISE_HEADERS, pathOn } from "./enterprise.ts";
 import type { Exchange, Fault, Interceptor } from "./exchange.ts";
 import { serveLfs } from "./git-http/lfs.ts";
 import { serveGit } from "./git-http/transport.ts";
@@ -25,7 +26,8 @@ const API_VERSION = "2022-11-28";
 export function createApi(services: Services, observers: Observers): Hono {
   const app = new Hono({ router: new PatternRouter() });
   for (const route of ROUTES) {
-    app.on(route.method, honoPath(route.path), (context) => handle(services, observers, context, route));
+    const path = pathOn(services.world, route.path);
+    app.on(route.method, honoPath(path), (context) => handle(services, observers, context, route));
   }
   servePages(app, services);
   serveGit(app, services.world, services.credentials);
@@ -60,6 +62,9 @@ async function handle(
     route: route?.path.replaceAll("{+", "{"),
     requestBody: body instanceof Refusal ? text : body,
   };
+  const { isEnterpriseServer } = services.world;
+  const allowance = services.meter.of(caller instanceof Refusal ? { kind: "anonymous" } : caller);
+  const isGraphql = route?.path === "/graphql";
 
   const perform = async (): Promise<Reply> => {
     const version = req.header("x-github-api-version") ?? API_VERSION;
@@ -70,14 +75,19 @@ async function handle(
     const { suspendedAt, app } = services.world;
     if (suspendedAt && (accountOf(caller) === app.bot || route.path.endsWith("/access_tokens")))
       throw new Refusal(403, "This installation has been suspended");
-    const accept = req.header("accept") ?? "";
-    const reply = await route.handle(new Call({ services, caller, url, params: req.param(), accept, body }));
+    // The price of a GraphQL request is known only once it has been parsed.
+    if (!isGraphql) allowance.chargeRest(req.method, route.path);
+    const incoming = { services, caller, url, params: req.param(), accept: req.header("accept") ?? "" };
+    const read = isEnterpriseServer ? asEnterpriseReads(route.path, body) : body;
+    const reply = await route.handle(new Call({ ...incoming, body: read }));
     if (req.method !== "GET") advanceMergeQueues(services.world);
     return reply;
   };
-  const fault = await observers.intercept(request);
-  const real = fault?.when === "before" ? faultReply(fault) : await perform().catch(errorReply);
-  const reply = fault ? faultReply(fault) : real;
+  const { fault, reply } = await allowance.during(async () => {
+    const injected = await observers.intercept(request);
+    const real = injected?.when === "before" ? faultReply(injected) : await perform().catch(errorReply);
+    return { fault: injected, reply: injected ? faultReply(injected) : real };
+  });
 
   const json = reply.json === undefined ? undefined : JSON.stringify(reply.json);
   const content = reply.raw ?? json;
@@ -88,6 +98,7 @@ async function handle(
         .digest("hex")}"`
     : undefined;
   const status = etag && etag === req.header("if-none-match") ? 304 : reply.status;
+  if (status === 304 && request.who !== "anonymous") allowance.refundRest();
   observers.onExchange({
     ...request,
     status,
@@ -103,6 +114,8 @@ async function handle(
     date: services.world.now().toUTCString(),
     ...(json !== undefined && { "content-type": "application/json; charset=utf-8" }),
     ...(etag && { etag }),
+    // Enterprise Server has no rate limits unless its administrator turns them on.
+    ...(isEnterpriseServer ? ENTERPRISE_HEADERS : allowance.headers(isGraphql ? "graphql" : "core")),
     ...reply.headers,
   };
   // A Response would put the body through a web stream, which costs more than most routes do.
@@ -138,7 +151,7 @@ function faultReply({ status, body = { message: "Server Error" }, headers }: Fau
 }
 
 function errorReply(error: unknown): Reply {
-  const { status, message, errors } =
+  const { status, message, errors, extras } =
     error instanceof Refusal
       ? error
       : new Refusal(
@@ -147,6 +160,13 @@ function errorReply(error: unknown): Reply {
         );
   return {
     status,
-    json: { message, errors, documentation_url: "https://docs.github.com/rest", status: `${status}` },
+    headers: extras.headers,
+    json: {
+      message,
+      errors,
+      ...extras.fields,
+      documentation_url: "https://docs.github.com/rest",
+      status: `${status}`,
+    },
   };
 }

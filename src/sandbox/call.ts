@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Downloads } from "./actions/downloads.ts";
 import type { Runs } from "./actions/runs.ts";
+import type { Meter } from "./meter.ts";
 import type { Registrations } from "./operations/registration.ts";
 import { found, Refusal } from "./refusal.ts";
 import { accountOf, actorOf, authorize, type Caller, type Need } from "./state/access.ts";
@@ -12,9 +13,18 @@ import type { Account, Issue, Pull, Repository, Topic, World } from "./state/mod
 import { listed } from "./state/world.ts";
 import type { Webhooks } from "./webhooks.ts";
 
+/** GitHub gives up on a query after 10 seconds, or when it takes too much. The stand-in goes by its size. */
+export interface HeavyQueries {
+  readonly maxNodes: number;
+  readonly answer: 502 | 504 | "partial";
+}
+
 export interface Services {
   readonly world: World;
   readonly credentials: Credentials;
+  readonly meter: Meter;
+  /** While this is set, a query that could return more nodes is given up in that way. */
+  readonly heavyQueries: () => HeavyQueries | undefined;
   readonly runs: Runs;
   readonly downloads: Downloads;
   readonly webhooks: Webhooks;

@@ -1,13 +1,21 @@
 /** The ways GitHub says no. REST and GraphQL each word a Refusal in their own format. */
 
+/** What a REST refusal carries beside its message and errors. */
+interface Extras {
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly fields?: object;
+}
+
 export class Refusal extends Error {
   readonly status: number;
   readonly errors: readonly unknown[] | undefined;
+  readonly extras: Extras;
 
-  constructor(status: number, message: string, errors?: readonly unknown[]) {
+  constructor(status: number, message: string, errors?: readonly unknown[], extras: Extras = {}) {
     super(message);
     this.status = status;
     this.errors = errors;
+    this.extras = extras;
   }
 }
 

@@ -11,10 +11,13 @@ import { Runs } from "./actions/runs.ts";
 import { runsFor } from "./actions/triggers.ts";
 import { Activity } from "./activity.ts";
 import { createApi } from "./api.ts";
+import type { HeavyQueries } from "./call.ts";
+import { pathOn } from "./enterprise.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import type { RunExecutor } from "./executor.ts";
 import { listen } from "./listen.ts";
 import { addComment } from "./operations/comments.ts";
+import { GITHUB_LIMITS, type Limits, Meter, NO_LIMITS } from "./meter.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { deleteIssue, moveRepository, setSuspended } from "./operations/departures.ts";
 import { importHistory } from "./operations/imports.ts";
@@ -42,6 +45,10 @@ export interface StandInOptions {
   /** How long new items stay out of lists, and a new head's mergeability unknown, by `now`. */
   readonly listLagMs?: number;
   readonly answers?: Partial<Answers>;
+  /** By default, those that github.com documents. */
+  readonly limits?: Limits;
+  /** Plays Enterprise Server 3.19, which has no limits. */
+  readonly isEnterpriseServer?: boolean;
   readonly onExchange?: (exchange: Exchange) => void;
   /** Every webhook event as it happens, whether the App subscribes to it or not. */
   readonly onEvent?: (event: { name: string; payload: Json }) => void;
@@ -91,6 +98,7 @@ export interface StandIn {
   setWebhookUrl(url: string | undefined): void;
   /** Sends a delivery again, by default the latest, under its old GUID. */
   redeliver(deliveryGuid?: string): void;
+  setHeavyQueries(heavy: HeavyQueries | undefined): void;
   intercept(hook: Interceptor | undefined): void;
   /** Resolves once no webhook is in flight, no run is executing and no request is open. */
   idle(): Promise<void>;
@@ -116,6 +124,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const directory = await mkdtemp(join(tmpdir(), "slicewise-stand-in-"));
   const [main, storage] = await Promise.all([listen(), listen()]);
 
+  const { isEnterpriseServer = false, limits = GITHUB_LIMITS } = options;
   const activity = new Activity();
   const now = options.now ?? (() => new Date());
   const webhooks = new Webhooks(activity, options.webhookUrl, now);
@@ -123,6 +132,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     origin: main.origin,
     directory,
     answers: { ...DEFAULT_ANSWERS, ...options.answers },
+    isEnterpriseServer,
     permissions: manifest.data.default_permissions,
     events: manifest.data.default_events,
     stage: options.manifest === null ? "unregistered" : "installed",
@@ -142,8 +152,18 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const downloads = new Downloads(storage.origin, world);
 
   let interceptor: Interceptor | undefined;
+  let heavyQueries: HeavyQueries | undefined;
   const api = createApi(
-    { world, credentials, runs, downloads, webhooks, registrations: new Registrations(world, webhooks) },
+    {
+      world,
+      credentials,
+      meter: new Meter(world, isEnterpriseServer ? NO_LIMITS : limits),
+      heavyQueries: () => heavyQueries,
+      runs,
+      downloads,
+      webhooks,
+      registrations: new Registrations(world, webhooks),
+    },
     {
       intercept: (request) => interceptor?.(request),
       onExchange: (exchange) => options.onExchange?.(exchange),
@@ -153,8 +173,8 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   storage.serve((request) => downloads.serve(request));
 
   return {
-    apiUrl: main.origin,
-    graphqlUrl: `${main.origin}/graphql`,
+    apiUrl: main.origin + pathOn(world, ""),
+    graphqlUrl: main.origin + pathOn(world, "/graphql"),
     app: {
       id: world.app.id,
       get slug() {
@@ -201,6 +221,9 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       webhooks.url = url;
     },
     redeliver: (guid) => webhooks.redeliver(guid),
+    setHeavyQueries(heavy) {
+      heavyQueries = heavy;
+    },
     intercept(hook) {
       interceptor = hook;
     },

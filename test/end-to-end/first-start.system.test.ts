@@ -6,6 +6,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import type { Diagnosis } from "../../src/cli/doctor/verdict.ts";
 import type { NextStep } from "../../src/cli/init/next-steps.ts";
 import { createWorkflowExecutor } from "../../src/sandbox/actions/engine/workflow-executor.ts";
+import { UNPACED_LIMITS } from "../../src/sandbox/meter.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { axeFindings, sharedChromium } from "../dashboard/chromium.ts";
 import { inProject } from "../runner/programs.ts";
@@ -20,7 +21,11 @@ const GATE = "slicewise / gate";
 const newPage = sharedChromium();
 
 async function startGitHub() {
-  const github = await startStandIn({ manifest: null, executeRun: createWorkflowExecutor() });
+  const github = await startStandIn({
+    limits: UNPACED_LIMITS,
+    manifest: null,
+    executeRun: createWorkflowExecutor(),
+  });
   onTestFinished(() => github.close());
   const [maintainer, developer] = [github.createAccount("maintainer"), github.createAccount("developer")];
   const { gitUrl } = await github.createRepository({

@@ -9,6 +9,7 @@ import { Octokit } from "@octokit/rest";
 import { type Options, Probot } from "probot";
 import { onTestFinished } from "vitest";
 import { createSlicewise, type SlicewiseOptions } from "../../src/index.ts";
+import { UNPACED_LIMITS } from "../../src/sandbox/meter.ts";
 import { type StandInOptions, startStandIn } from "../../src/sandbox/stand-in.ts";
 import { inProject } from "../runner/programs.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
@@ -18,7 +19,12 @@ export const AT = { owner: "owner", repo: "words" };
 /** The stand-in, with a repository that can run tasks and has pull request 1 open. */
 export async function startGitHub(options: Partial<StandInOptions> = {}) {
   const manifest = readFileSync(inProject("app.yml"), "utf8");
-  const github = await startStandIn({ manifest, executeRun: async () => {}, ...options });
+  const github = await startStandIn({
+    limits: UNPACED_LIMITS,
+    manifest,
+    executeRun: async () => {},
+    ...options,
+  });
   onTestFinished(() => github.close());
   await github.createRepository({
     owner: AT.owner,

@@ -6,6 +6,7 @@ import type { NonIdempotentWrite, Write } from "../../src/core/model/effects.ts"
 import { SlicewiseOctokit } from "../../src/github/client/octokit.ts";
 import { createGitHub } from "../../src/github/github.ts";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
+import { UNPACED_LIMITS } from "../../src/sandbox/meter.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { RESULT_ARTIFACT, RESULT_FILE } from "../../src/ticket/result.ts";
 import { createContract } from "../support/openapi.ts";
@@ -22,6 +23,7 @@ const file = (path: string, content: string | Buffer, mode = "100644") =>
 async function start(settings: Partial<RepositoryOptions> = {}) {
   const contract = createContract();
   const standIn = await startStandIn({
+    limits: UNPACED_LIMITS,
     manifest: read("app.yml"),
     onExchange: contract.onExchange,
     async executeRun(run) {

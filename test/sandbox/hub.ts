@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished } from "vitest";
 import type { RepositoryOptions } from "../../src/sandbox/operations/repositories.ts";
+import { UNPACED_LIMITS } from "../../src/sandbox/meter.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../src/sandbox/stand-in.ts";
 import { createContract } from "../support/openapi.ts";
 
@@ -40,6 +41,7 @@ export async function startHub(
   const events: { name: string; payload: any }[] = [];
   const clock = { ms: Date.parse("2030-01-01T00:00:00.500Z") };
   const standIn = await startStandIn({
+    limits: UNPACED_LIMITS,
     manifest: readFileSync(new URL("../../app.yml", import.meta.url), "utf8"),
     executeRun: async () => {},
     now: () => new Date(clock.ms),

@@ -21,9 +21,9 @@ class Description {
   readonly #validators = new Map<Schema, ValidateFunction>();
   readonly #components = new Set<string>();
 
-  constructor(name: string, correct: (schemas: Schema) => void) {
+  constructor(name: string, product: string, correct: (schemas: Schema) => void) {
     const file = new URL(
-      `../descriptions/node_modules/@octokit/${name}/generated/api.github.com.json`,
+      `../descriptions/node_modules/@octokit/${name}/generated/${product}.json`,
       import.meta.url,
     );
     if (!existsSync(file))
@@ -90,19 +90,21 @@ function correctWebhooks(schemas: Schema): void {
   app.properties.events.items.enum.push("merge_group");
 }
 
-let rest: Description | undefined;
+const restOf: Record<string, Description> = {};
 let webhooks: Description | undefined;
 
 function jsonSchemaOf(description: Description, node: Schema | undefined): Schema | undefined {
   return description.resolve(node)?.content?.["application/json"]?.schema;
 }
 
-function exchangeProblems({ method, route, status, requestBody, responseBody, injected }: Exchange) {
-  if (injected) return [];
+function exchangeProblems(exchange: Exchange, product: string) {
+  const { method, route, status, requestBody, responseBody, injected } = exchange;
+  // The stand-in's own faults are 500 and 501, and it answers 502 or 504 only when told to.
+  if (injected || status === 502 || status === 504) return [];
   if (status >= 500) return [(responseBody as { message: string }).message];
   // GraphQL is held to its own schema as it runs, and a refused request has had its answer.
   if (route === undefined || route === "/graphql" || status >= 400 || status === 304) return [];
-  rest ??= new Description("openapi", correctRest);
+  const rest = (restOf[product] ??= new Description("openapi", product, correctRest));
   const operation = rest.document.paths[route]?.[method.toLowerCase()];
   if (!operation) return ["GitHub has no such operation"];
   if (!operation.responses[status]) return ["GitHub never answers with this status"];
@@ -125,18 +127,18 @@ function asDescribed(body: unknown): unknown {
 }
 
 function eventProblem(key: string, payload: unknown): string | undefined {
-  webhooks ??= new Description("openapi-webhooks", correctWebhooks);
+  webhooks ??= new Description("openapi-webhooks", "api.github.com", correctWebhooks);
   const schema = jsonSchemaOf(webhooks, webhooks.document.webhooks[key]?.post.requestBody);
   return schema ? webhooks.check(schema, payload) : "GitHub has no such event";
 }
 
 /** Pass `onExchange` and `onEvent` to the stand-in, and expect `violations` to stay empty. */
-export function createContract() {
+export function createContract(product = "api.github.com") {
   const violations: string[] = [];
   return {
     violations,
     onExchange: (exchange: Exchange): void => {
-      for (const problem of exchangeProblems(exchange)) {
+      for (const problem of exchangeProblems(exchange, product)) {
         violations.push(`${exchange.method} ${exchange.path} (${exchange.status}): ${problem}`);
       }
     },

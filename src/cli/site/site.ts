@@ -10,6 +10,7 @@ import { GATE_CHECK } from "../../core/model/checks.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { signInLink } from "../../dashboard/paths.ts";
 import { createWorkflowExecutor } from "../../sandbox/actions/engine/workflow-executor.ts";
+import { NO_LIMITS } from "../../sandbox/meter.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../sandbox/stand-in.ts";
 import { WEBHOOK_PATH } from "../register/addresses.ts";
 import { type Files, PACKAGE_ROOT } from "../shared/installation.ts";
@@ -94,6 +95,7 @@ export async function startSite(project: Project, options: SiteOptions): Promise
 
     const execute = createWorkflowExecutor();
     const standIn = await startStandIn({
+      limits: NO_LIMITS,
       manifest: await readFile(join(PACKAGE_ROOT, "app.yml"), "utf8"),
       onEvent: options.onEvent,
       executeRun: async (request) => {

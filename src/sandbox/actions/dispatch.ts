@@ -119,6 +119,8 @@ export function createRun(workflow: Workflow, actor: Account, refName: string, g
   const workflowText = fileText(repo, sha, workflow.path) ?? "";
   const definition = repo.objects.cached(`definition ${workflowText}`, () => readDefinition(workflowText));
   if (!definition) throw new Refusal(422, `${workflow.path} is missing or invalid at ${refName}`);
+  if (repo.world.isEnterpriseServer && /^\s*cache-mode:/m.test(workflowText))
+    throw new Refusal(422, "Invalid Argument - failed to parse workflow: Unexpected value 'cache-mode'");
   const inputs = resolveInputs(definition, given);
   const title = definition["run-name"]?.replace(
     /\$\{\{\s*(?:github\.event\.)?inputs\.([\w-]+)\s*\}\}/g,

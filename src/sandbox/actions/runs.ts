@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { ZipFile } from "yazl";
 import type { Activity } from "../activity.ts";
+import { pathOn } from "../enterprise.ts";
 import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
 import { filesAt } from "../git/trees.ts";
 import { announce } from "../operations/announce.ts";
@@ -98,7 +99,7 @@ export class Runs {
         inputs: run.inputs,
         secrets: run.isFromFork ? {} : run.repo.secrets,
         variables: run.repo.variables,
-        apiUrl: run.repo.world.origin,
+        apiUrl: run.repo.world.origin + pathOn(run.repo.world, ""),
         serverUrl: run.repo.world.origin,
         signal,
         startJob: (name, permissions) => {

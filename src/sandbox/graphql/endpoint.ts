@@ -17,6 +17,7 @@ import {
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Call, ok, type Reply, route } from "../call.ts";
+import { QuotaSpent } from "../meter.ts";
 import { Refusal, unimplemented } from "../refusal.ts";
 import { actorOf } from "../state/access.ts";
 import type { Json } from "../state/model.ts";
@@ -26,6 +27,8 @@ import { createScene } from "./scene.ts";
 import type { View } from "./view.ts";
 
 const ERROR_TYPES: Record<number, string> = { 403: "FORBIDDEN", 404: "NOT_FOUND", 422: "UNPROCESSABLE" };
+
+const TIMED_OUT = "We couldn't respond to your request in time.";
 
 const requestSchema = z.object({
   query: z.string(),
@@ -69,10 +72,20 @@ const resolveField: GraphQLFieldResolver<View, unknown, Json> = (
   return value;
 };
 
+/** Gives up on every list, as GitHub may on any field once a query has taken too much. */
+const resolveInPart: typeof resolveField = (view, args, context, info) => {
+  if (info.fieldName !== "nodes") return resolveField(view, args, context, info);
+  const extensions = { type: "RESOURCE_LIMITS_EXCEEDED" };
+  throw new GraphQLError("Resource limits for this query exceeded.", { extensions });
+};
+
 function errorJson({ message, path, locations, originalError, extensions }: GraphQLError): Json {
   const isRefusal = originalError instanceof Refusal;
   // A fault of the stand-in's fails the whole request, where no client can overlook it.
-  if (path && originalError && !(isRefusal && originalError.status in ERROR_TYPES)) throw originalError;
+  const isMeant = isRefusal
+    ? originalError.status in ERROR_TYPES
+    : originalError instanceof GraphQLError && "type" in extensions;
+  if (path && originalError && !isMeant) throw originalError;
   const details = isRefusal ? (originalError.errors ?? []) : [];
   const reasons = details.map((detail) => (typeof detail === "string" ? detail : (detail as Json).message));
   return {
@@ -106,6 +119,12 @@ async function answer(call: Call): Promise<Reply> {
   const values = getVariableValues(schema, operation.variableDefinitions ?? [], variables ?? {});
   if (values.errors) return refuse(values.errors);
   const size = measure({ schema, document, operation, variables: values.coerced });
+  const isMutation = operation.operation === OperationTypeNode.MUTATION;
+  const allowance = call.services.meter.of(call.caller);
+  allowance.chargeGraphql(size.cost, isMutation);
+  const heavy = call.services.heavyQueries();
+  const givingUp = heavy && size.nodeCount > heavy.maxNodes ? heavy.answer : undefined;
+  if (typeof givingUp === "number") return { status: givingUp, json: { message: TIMED_OUT } };
 
   const scene = createScene(call.world, call.caller);
   const { data, errors } = await execute({
@@ -113,9 +132,8 @@ async function answer(call: Call): Promise<Reply> {
     document,
     operationName,
     variableValues: variables,
-    rootValue:
-      operation.operation === OperationTypeNode.MUTATION ? mutationRoot(scene) : queryRoot(scene, size),
-    fieldResolver: resolveField,
+    rootValue: isMutation ? mutationRoot(scene) : queryRoot(scene, size, allowance.quota("graphql")),
+    fieldResolver: givingUp ? resolveInPart : resolveField,
   });
   return ok({ data, errors: errors?.map(errorJson) });
 }
@@ -123,6 +141,8 @@ async function answer(call: Call): Promise<Reply> {
 export const graphqlRoute = route("POST /graphql", (call) =>
   answer(call).catch((error: unknown) => {
     if (error instanceof GraphQLError) return refuse([error]);
+    if (error instanceof QuotaSpent)
+      return ok({ errors: [{ type: "RATE_LIMITED", message: error.message }] });
     throw error;
   }),
 );

@@ -1,5 +1,6 @@
 /** The fields of Query and Mutation. */
 
+import type { Quota } from "../meter.ts";
 import { addComment, react } from "../operations/comments.ts";
 import { addBlocker, addSubIssue } from "../operations/issue-links.ts";
 import { addLabels, removeLabel } from "../operations/labels.ts";
@@ -16,9 +17,6 @@ import { REACTION_NAMES } from "./issues.ts";
 import { entryView } from "./pulls.ts";
 import { mayResolve } from "./reviews.ts";
 import type { Scene, View } from "./view.ts";
-
-const HOURLY_POINTS = 5000;
-const HOUR_MS = 3_600_000;
 
 interface NewIssue {
   readonly repositoryId: string;
@@ -43,20 +41,14 @@ function nodeWithId<Kind extends Node["kind"]>(
   );
 }
 
-export function queryRoot(scene: Scene, size: { cost: number; nodeCount: number }): View {
+export function queryRoot(scene: Scene, size: { cost: number; nodeCount: number }, quota: Quota): View {
   const { world } = scene;
   return {
     viewer: () => {
       const actor = actorOf(scene.caller);
       return { ...scene.show(actor), __typename: "User", login: actor.login };
     },
-    rateLimit: () => ({
-      ...size,
-      limit: HOURLY_POINTS,
-      used: size.cost,
-      remaining: HOURLY_POINTS - size.cost,
-      resetAt: toTimestamp(new Date(world.now().getTime() + HOUR_MS)),
-    }),
+    rateLimit: () => ({ ...size, ...quota, resetAt: toTimestamp(new Date(quota.reset * 1000)) }),
     repository: ({ owner, name }: { owner: string; name: string }) =>
       scene.show(repositoryNamed(world, `${owner}/${name}`)),
     node: ({ id }: { id: string }) => scene.show(nodeWithId(scene, id)),

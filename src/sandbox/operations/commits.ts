@@ -9,13 +9,21 @@ import type { Account, Repository } from "../state/model.ts";
 
 type Content = Pick<CommitDraft, "tree" | "parents" | "message">;
 
+function mailDomain({ world }: Repository): string {
+  return world.isEnterpriseServer ? "github.example.com" : "github.com";
+}
+
 export function signatureOf(repo: Repository, { id, login }: Account): Signature {
-  return { name: login, email: `${id}+${login}@users.noreply.github.com`, date: repo.world.timestamp() };
+  return {
+    name: login,
+    email: `${id}+${login}@users.noreply.${mailDomain(repo)}`,
+    date: repo.world.timestamp(),
+  };
 }
 
 export function signedCommit(repo: Repository, by: Account, content: Content): string {
   const author = signatureOf(repo, by);
-  const committer = { name: "GitHub", email: "noreply@github.com", date: author.date };
+  const committer = { name: "GitHub", email: `noreply@${mailDomain(repo)}`, date: author.date };
   return repo.objects.writeCommit({ ...content, author, committer, verified: true });
 }
 

@@ -116,7 +116,7 @@ export function artifactJson({ run, id, nodeId, name, zip, digest, createdAt, bo
     url,
     archive_download_url: `${url}/zip`,
     size_in_bytes: zip.length,
-    digest,
+    digest: run.repo.world.isEnterpriseServer ? undefined : digest,
     expired: false,
     created_at: createdAt,
     updated_at: createdAt,

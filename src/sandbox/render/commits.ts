@@ -49,7 +49,7 @@ export function commitJson(repo: Repository, sha: string): Json {
   const commit = repo.objects.commit(sha);
   // GitHub picks the account by the e-mail address, whoever really made the commit.
   const accountJson = ({ email }: Signature): Json | null => {
-    const login = /^\d+\+(.+)@users\.noreply\.github\.com$/.exec(email)?.[1] ?? "";
+    const login = /^\d+\+(.+)@users\.noreply\./.exec(email)?.[1] ?? "";
     const account = repo.world.accounts.get(login.toLowerCase());
     return account ? userJson(account) : null;
   };

@@ -102,13 +102,10 @@ export const appRoutes = [
     ok(profileJson(found(call.world.accounts.get(call.param("username").toLowerCase())))),
   ),
 
-  // The stand-in charges nothing; a test that wants a limit injects the refusal.
-  route("GET /rate_limit", ({ world }) => {
-    const reset = Math.floor((world.now().getTime() + HOUR_MS) / 1000);
-    const unspent = (limit: number): Json => ({ limit, remaining: limit, used: 0, reset });
-    return ok({
-      rate: unspent(5000),
-      resources: { core: unspent(5000), graphql: unspent(5000), search: unspent(30) },
-    });
+  route("GET /rate_limit", ({ services, caller }) => {
+    const allowance = services.meter.of(caller);
+    const core = allowance.quota("core");
+    const search = { limit: 30, remaining: 30, used: 0, reset: core.reset };
+    return ok({ rate: core, resources: { core, graphql: allowance.quota("graphql"), search } });
   }),
 ];

@@ -6,6 +6,7 @@ import { isAncestor } from "../git/history.ts";
 import { type TreeEntry, typeOfMode } from "../git/objects.ts";
 import { editTree, type TreeEdit, walkTree } from "../git/trees.ts";
 import { commitAs, signatureOf } from "../operations/commits.ts";
+import { refuseSecrets } from "../operations/push-protection.ts";
 import { updateRef } from "../operations/refs.ts";
 import { checkWorkflowsInTree } from "../operations/workflow-permission.ts";
 import { found, Refusal } from "../refusal.ts";
@@ -84,6 +85,7 @@ function createTree(call: Call, repo: Repository): Reply {
   const { base_tree: baseName, tree } = call.body(treeSchema);
   const base = baseName === undefined ? undefined : treeNamed(repo, baseName);
   if (baseName !== undefined && !base) throw new Refusal(422, "base_tree is not a valid tree oid");
+  for (const { content = "" } of tree) refuseSecrets(repo, content);
   const edits = tree.map((entry) => toEdit(repo, entry));
   checkWorkflowsInTree(repo, call.caller, edits);
   const sha = editTree(repo.objects, base, edits);
@@ -115,6 +117,7 @@ export const gitDataRoutes = [
     const { content, encoding } = call.body(blobSchema);
     const bytes = Buffer.from(content, encoding);
     if (bytes.length > MAX_BLOB_BYTES) throw new Refusal(422, "Sorry, your input was too large to process.");
+    refuseSecrets(repo, bytes);
     const sha = repo.objects.writeBlob(bytes);
     return created({ sha, url: `${repo.url}/git/blobs/${sha}` });
   }),

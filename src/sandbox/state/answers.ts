@@ -19,6 +19,10 @@ export interface Answers {
   readonly queueHeadLagMs: number;
   /** Whether a private App is refused `checkSuite.app` even on its own checks. */
   readonly ownAppIsHidden: boolean;
+  /** Whether a new check run counts towards the limits on creating content. */
+  readonly checkRunsAreContent: boolean;
+  /** Whether too many comments, reviews, issues and pull requests are refused with 422, and not 403. */
+  readonly throttlesAsInvalid: boolean;
 }
 
 /** Each default is the answer that is harder on a client, unless it would slow every test. */
@@ -31,4 +35,6 @@ export const DEFAULT_ANSWERS: Answers = {
   queueNeedsWrite: false,
   queueHeadLagMs: 0,
   ownAppIsHidden: false,
+  checkRunsAreContent: true,
+  throttlesAsInvalid: true,
 };

@@ -23,6 +23,7 @@ export interface World {
   readonly nodes: Map<string, Node>;
   readonly directory: string;
   readonly answers: Answers;
+  readonly isEnterpriseServer: boolean;
   now(): Date;
   timestamp(): string;
   identify<Kind extends NodeKind>(kind: Kind): Identity<Kind>;
@@ -148,6 +149,10 @@ export interface Repository extends Identity<"Repository"> {
   readonly hasRulesets: boolean;
   readonly mergeMethods: readonly MergeMethod[];
   readonly deleteBranchOnMerge: boolean;
+  /** The secrets that push protection refuses, by token type. GitHub documents both statuses. */
+  readonly pushProtection:
+    | { readonly status: 409 | 422; readonly patterns: Readonly<Record<string, RegExp>> }
+    | undefined;
   /** The default branch's merge queue, which stays empty unless a rule turns it on. */
   readonly mergeQueue: QueueEntry[];
   readonly secrets: Readonly<Record<string, string>>;

@@ -29,7 +29,10 @@ const ACTIONS_APP_ID = 15_368;
 const INSTALLATION_ID = 8_080_808;
 
 interface WorldOptions
-  extends Pick<World, "origin" | "directory" | "answers" | "now" | "stage" | "publish" | "trigger"> {
+  extends Pick<
+    World,
+    "origin" | "directory" | "answers" | "isEnterpriseServer" | "now" | "stage" | "publish" | "trigger"
+  > {
   readonly permissions: Permissions;
   readonly events: readonly string[];
   readonly listLagMs: number;

@@ -8,6 +8,7 @@ import { Octokit } from "@octokit/rest";
 import { respond } from "../../../examples/agent/respond.mjs";
 import { sampleDeferral, sampleProject } from "../../../src/cli/site/sample.ts";
 import { ROLES } from "../../../src/core/model/roles.ts";
+import { NO_LIMITS } from "../../../src/sandbox/meter.ts";
 import { type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
 import { inProject } from "../../runner/programs.ts";
 import { Jobs } from "../../support/story/jobs.ts";
@@ -44,6 +45,7 @@ export async function setUp({ env, cli, isHasty = false, isUnhurried = false }: 
   const maintainer = new Maintainer(await sampleDeferral(), isHasty);
   let lastEventAt = Date.now();
   const github = await startStandIn({
+    limits: NO_LIMITS,
     manifest: await readFile(inProject("app.yml"), "utf8"),
     executeRun: jobs.execute,
     onEvent({ name, payload }) {

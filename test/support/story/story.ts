@@ -11,6 +11,7 @@ import { stringify } from "yaml";
 import { type App, startApp } from "../../../src/app/app.ts";
 import type { Plan } from "../../../src/core/model/plan.ts";
 import type { RunExecutor } from "../../../src/sandbox/executor.ts";
+import { type Limits, UNPACED_LIMITS } from "../../../src/sandbox/meter.ts";
 import type { RepositoryOptions } from "../../../src/sandbox/operations/repositories.ts";
 import { type Exchange, type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
 import type { Answers } from "../../../src/sandbox/state/answers.ts";
@@ -40,6 +41,9 @@ export interface StoryOptions {
   readonly repository?: Partial<RepositoryOptions>;
   readonly listLagMs?: number;
   readonly answers?: Partial<Answers>;
+  /** By default only the hourly quotas and concurrency, since a story's writes all fall in one instant. */
+  readonly limits?: Limits;
+  readonly isEnterpriseServer?: boolean;
   /** As `serve --poll`: no webhook is ever delivered. */
   readonly polls?: boolean;
   readonly writeGapMs?: number;
@@ -95,7 +99,7 @@ export class Story {
 
   readonly #options: StoryOptions;
   readonly #folder: string;
-  readonly #contract = createContract();
+  readonly #contract: ReturnType<typeof createContract>;
   readonly #running = new Set<number>();
   #app: App | undefined;
   #onChange = () => {};
@@ -103,6 +107,7 @@ export class Story {
   constructor(options: StoryOptions, folder: string) {
     this.#options = options;
     this.#folder = folder;
+    this.#contract = createContract(options.isEnterpriseServer ? "ghes-3.19" : undefined);
     this.defaultBranch = options.repository?.defaultBranch ?? "main";
     const { plan = planOf("apple"), script = {} } = options;
     this.jobs = new Jobs({ plan, script, folder, onHold: () => this.#onChange() });
@@ -115,6 +120,8 @@ export class Story {
       executeRun,
       listLagMs,
       answers,
+      limits: this.#options.limits ?? UNPACED_LIMITS,
+      isEnterpriseServer: this.#options.isEnterpriseServer,
       now: () => new Date(this.clock.now()),
       onExchange: (exchange) => {
         this.exchanges.push(exchange);

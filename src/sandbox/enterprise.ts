@@ -1,0 +1,24 @@
+/** Where Enterprise Server 3.19 differs from github.com in the routes that the stand-in has. */
+
+import { Refusal } from "./refusal.ts";
+import type { World } from "./state/model.ts";
+
+export const ENTERPRISE_HEADERS = { "x-github-enterprise-version": "3.19.0" };
+
+const ABSENT_ROUTES = /\/issues\/\{issue_number\}\/(?:parent|sub_issues?)$/;
+
+/** The path at which this GitHub serves a route. */
+export function pathOn({ isEnterpriseServer }: Pick<World, "isEnterpriseServer">, route: string): string {
+  if (!isEnterpriseServer) return route;
+  return route === "/graphql" ? "/api/graphql" : `/api/v3${route}`;
+}
+
+/** Refuses what this version lacks, and gives the body without the keys that it ignores. */
+export function asEnterpriseReads(route: string, body: unknown): unknown {
+  if (ABSENT_ROUTES.test(route)) throw new Refusal(404, "Not Found");
+  if (typeof body !== "object" || body === null || Array.isArray(body)) return body;
+  if ("return_run_details" in body)
+    throw new Refusal(422, 'Invalid request.\n\n"return_run_details" is not a permitted key.');
+  // The description lists this key and no route for sub-issues, so the key is taken to do nothing.
+  return { ...body, parent_issue_id: undefined };
+}
