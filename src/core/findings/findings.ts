@@ -6,6 +6,8 @@ import { isAtLeast, type Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 
+const NOT_INHERITED: readonly CauseKind[] = ["check", "ci", "config", "protected"];
+
 type Essentials = "pull" | "severity" | "source" | "author" | "title" | "detail";
 
 /** Records a finding under the next id of its severity, and returns that id. */
@@ -46,8 +48,8 @@ export function findingsAgainst({ state, situation }: Turn, pull: Pull): Finding
 }
 
 /**
- * The findings on a pull request and on these slices. The slices' failing checks are left out, since the
- * landing pull request runs its own.
+ * The findings on a pull request and on these slices. What the landing pull request checks for itself, such
+ * as its CI and its config, is not inherited from them.
  */
 export function findingsWithSlices(
   state: State,
@@ -55,7 +57,7 @@ export function findingsWithSlices(
   slices: readonly number[],
 ): Finding[] {
   return findingsOn(state, own === undefined ? slices : [own, ...slices]).filter(
-    ({ pull, cause }) => pull === own || !(isCauseOfKind(cause, "check") || isCauseOfKind(cause, "ci")),
+    ({ pull, cause }) => pull === own || !NOT_INHERITED.some((kind) => isCauseOfKind(cause, kind)),
   );
 }
 

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { CONFIG_PATHS } from "../config/location.ts";
 import { parseFile } from "../config/parse.ts";
 import { BOTH_FILES } from "../config/resolve.ts";
 import { setSystemBlockers } from "../findings/findings.ts";
@@ -13,7 +14,7 @@ import type { ProposedConfig } from "./input.ts";
  * pause every task, so it raises a BLOCKER.
  */
 export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | null {
-  const changes = turn.snapshot.mayChangeConfig
+  const changes = mayChangeConfig(turn, pull)
     ? turn.facts.get("configChanges", { base: pull.baseHead, head: pull.head })
     : [];
   const proposed = changes.length > 0 ? check(turn, changes) : null;
@@ -21,6 +22,13 @@ export function checkProposedConfig(turn: Turn, pull: Pull): ProposedConfig | nu
   const key = createHash("sha256").update(problems.join("\n")).digest("hex").slice(0, 16);
   setSystemBlockers(turn, pull.number, "config", problems.length > 0 ? [{ key, ...say.BREAKS_CONFIG }] : []);
   return proposed;
+}
+
+/** The snapshot answers this for the key's own pull request. A task reads the diffs of its pull requests anyway. */
+function mayChangeConfig({ situation, snapshot, facts }: Turn, pull: Pull): boolean {
+  if (pull.number === situation.number) return snapshot.mayChangeConfig;
+  const { files, isComplete } = facts.diff(pull.baseHead, pull.head);
+  return !isComplete || files.some((file) => CONFIG_PATHS.some((path) => path === file.path));
 }
 
 function check({ snapshot }: Turn, changes: readonly ConfigChange[]): ProposedConfig {

@@ -97,6 +97,8 @@ const runEvents = [
     minutes: z.number().optional(),
     /** Set if the config let verification use Docker when the ticket was issued. */
     hasDocker: boolean().optional(),
+    /** A digest of the settings that the result depends on, for the jobs that have one. */
+    basis: string().optional(),
     /** The findings that the run's agents must answer or judge. */
     findings: array(string()),
   }),
@@ -183,6 +185,8 @@ const round = object({
   fingerprint: string(),
   /** The files that the round read, each with its blob id, so that the next round knows what is new. */
   files: array(z.tuple([string(), string()])),
+  /** The paths that were left out as generated. */
+  skipped: array(string()).optional(),
   /** How many review requests and answers came before the round. A further one calls for another round. */
   epoch: int(),
   raised: array(string()),
@@ -212,6 +216,8 @@ const verification = object({
   /** The time limit, if running out of time was the only failure. */
   outOfMinutes: z.number().optional(),
   hadDocker: boolean().optional(),
+  /** A digest of the settings, workflow and Action that it ran under. Older ledgers lack this. */
+  basis: string().optional(),
 });
 
 const offer = object({

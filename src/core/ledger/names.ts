@@ -262,14 +262,19 @@ interface Wording {
   readonly title: string;
 }
 
-export type CauseKind = "overflow" | "config" | "review" | "ci" | "check";
+/** `review` means that files went unread, and `failed-review` that a review never finished. */
+export type CauseKind = "overflow" | "config" | "protected" | "review" | "failed-review" | "ci" | "check";
+
+/** Ledgers spell both kinds of review blocker alike, and only the key tells them apart. */
+const FAILED_REVIEW = "review:failed-";
 
 /** The stored `cause` of a system blocker. A waiver holds for as long as the cause stays the same. */
 export function causeName(kind: CauseKind, key: string): string {
-  return `${kind}:${key}`;
+  return `${kind === "failed-review" ? "review" : kind}:${key}`;
 }
 
 export function isCauseOfKind(cause: string | null, kind: CauseKind): cause is string {
+  if (cause?.startsWith(FAILED_REVIEW)) return kind === "failed-review";
   return cause?.startsWith(`${kind}:`) ?? false;
 }
 

@@ -1,6 +1,6 @@
 import type { ProposedConfig } from "../gate/input.ts";
 import { code } from "../markdown/write/defuse.ts";
-import { blocks, section, verbatim } from "./format.ts";
+import { blocks, bullets, count, section, some, verbatim } from "./format.ts";
 
 /** What the gate says about the config. */
 
@@ -8,6 +8,16 @@ export const BREAKS_CONFIG = {
   title: "This pull request makes the config invalid, which would pause every task",
   detail: "Fix what the summary of `slicewise / gate` lists, or waive this.",
 };
+
+export function nowProtected(paths: readonly string[]): { title: string; detail: string } {
+  return {
+    title: `An agent changed ${count(paths.length, "file")} that ${paths.length === 1 ? "is" : "are"} now protected`,
+    detail: blocks(
+      "The config on the default branch now keeps agents out of these. Push a commit that undoes their changes, or read them yourself and waive this.",
+      bullets(some(paths.map(code), 50)),
+    ),
+  };
+}
 
 export function proposedConfig({ problems, isRemoved, base }: ProposedConfig): string {
   const whenValid = isRemoved

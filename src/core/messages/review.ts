@@ -22,6 +22,8 @@ import {
 } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
 
+export const CONFIG_ASKS_MORE =
+  "The config now asks for more reviewers, or no longer calls a changed file generated, so this is reviewed again.";
 export const POSTING_REVIEW: Progress = { headline: "Posting the review" };
 
 export function reviewing(pull: number, round: number, head: string): string {

@@ -15,6 +15,9 @@ export const PROVEN_BY_SLICES = "Each slice showed its own tests failing first, 
 export const JOB_DISAGREES =
   "Every command is reported as passing, but the verify job did not succeed, so the report is not believed. Its log shows which step failed.";
 
+export const SETTINGS_CHANGED =
+  "The config or the workflow has changed since this commit was verified, so it is verified again.";
+
 export function verifying(pull: number): string {
   return `Verifying #${pull}`;
 }

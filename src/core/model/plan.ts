@@ -19,7 +19,7 @@ const criterionSchema = z.object({
 });
 
 export const sliceSchema = z.object({
-  id: z.string().regex(/^s[1-9]\d{0,2}$/, "must be s1, s2 and so on"),
+  id: z.string().regex(/^s[1-9]\d{0,5}$/, "must be s1, s2 and so on"),
   title: z.string().trim().min(1).max(100),
   behaviour: paragraph,
   entryPoint: line,

@@ -1,14 +1,13 @@
 import { obeyAnywhere } from "../commands/obey/anywhere.ts";
 import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
-import { observeFindings } from "../findings/observe.ts";
 import type { GateInput } from "../gate/input.ts";
-import { checkProposedConfig } from "../gate/proposed-config.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
-import { judgeOrdinaryPull, requestAutomaticReview } from "./ordinary-pull.ts";
+import { observePull } from "./observe-pull.ts";
+import { judgeOrdinaryPull } from "./ordinary-pull.ts";
 
 /** Decides for a pull request outside any task. It gets the gates, and a review when a writer asks for one. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
@@ -23,14 +22,11 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
 }
 
 function advance(turn: Turn, pull: Pull): GateInput | null {
-  const isLive = pull.state === "open";
-  const uncounted = isLive ? observeFindings(turn, pull, { isOwn: false }) : [];
-  const proposedConfig = isLive ? checkProposedConfig(turn, pull) : null;
+  const observed = pull.state === "open" ? observePull(turn, pull, { isOwn: false }) : null;
   for (const source of pendingCommands(turn, [], [pull])) {
     handleCommands(turn, source, (command) => obeyAnywhere(turn, command, source));
   }
-  if (isLive) requestAutomaticReview(turn, pull);
-  const input = isLive ? judgeOrdinaryPull(turn, pull, uncounted) : null;
+  const input = observed && judgeOrdinaryPull(turn, observed);
   dropUnwantedTickets(turn);
-  return input && { ...input, proposedConfig };
+  return input;
 }

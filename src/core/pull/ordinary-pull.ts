@@ -1,6 +1,6 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
 import { observeCoverage } from "../gate/coverage.ts";
-import type { GateInput, Uncounted } from "../gate/input.ts";
+import type { GateInput } from "../gate/input.ts";
 import { causeKey, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
@@ -12,17 +12,20 @@ import { briefFor } from "../runs/brief.ts";
 import { askIfStalled } from "../runs/stall.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
+import type { ObservedPull } from "./observe-pull.ts";
 
 /** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */
-export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Uncounted[]): GateInput {
+export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPull): GateInput {
+  const { pull } = observed;
+  // A running task is about to close the pull request of a dropped slice, so no review is paid for.
+  if (!isOwn) requestAutomaticReview(turn, pull);
   const review = runRequestedReview(turn, pull);
   const isPublished = publishReviews(turn, pull);
   const last = roundsOn(turn.state, pull.number).at(-1);
   const ownReview = !last ? "none" : last.fingerprint === fingerprintOf(turn, pull) ? "current" : "outdated";
   return {
-    pull,
+    ...observed,
     findings: findingsAgainst(turn, pull),
-    uncounted,
     threshold: turn.config.gate.others,
     coverage: observeCoverage(turn, pull, ownReview),
     awaitsReview: review !== null,
@@ -32,12 +35,14 @@ export function judgeOrdinaryPull(turn: Turn, pull: Pull, uncounted: readonly Un
 }
 
 /**
- * With `review.auto`, requests a review of a writer's pull request whenever it holds code that no round has
- * seen.
+ * With `review.auto`, requests a review whenever a pull request holds code that no round has seen. Its author
+ * must be a writer, or Slicewise on a writer's behalf.
  */
-export function requestAutomaticReview(turn: Turn, pull: Pull): void {
+function requestAutomaticReview(turn: Turn, pull: Pull): void {
   const { state, config, facts } = turn;
-  if (!config.review.auto || pull.isDraft || !facts.isWriter(pull.author.login, { fresh: false })) return;
+  if (!config.review.auto || pull.isDraft) return;
+  const { login } = pull.author;
+  if (login !== turn.situation.self && !facts.isWriter(login, { fresh: false })) return;
   const last = roundsOn(state, pull.number).at(-1);
   const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull.number);
   const isTried = request?.head === pull.head && request.seq > (last?.seq ?? 0);
@@ -56,6 +61,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     slice: null,
     verification: [],
     concerns: [],
+    reviewers: turn.config.review.reviewers,
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 
@@ -66,14 +72,15 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   // No task is there to ask a person and resume, so the review ends and its failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });
   const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
-  setSystemBlockers(turn, pull.number, "review", [
+  setSystemBlockers(turn, pull.number, "failed-review", [
     {
       key: causeKey.failedReview(request.seq),
       url: lastRun?.settled?.url ?? null,
       ...sayOf.unfinishedReview(failure),
     },
   ]);
-  const person = request.by === turn.situation.self ? pull.author.login : request.by;
+  const author = turn.state.stop?.by ?? pull.author.login;
+  const person = request.by === turn.situation.self ? author : request.by;
   turn.say(writeName.reviewFailed(request.seq), pull.number, say.reviewFailed(person, failure));
   return null;
 }

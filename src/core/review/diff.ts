@@ -31,14 +31,21 @@ export interface ReviewersDiff {
   readonly change: ChangeUnderReview;
   /** The changed files that are worth reading but are not shown. */
   readonly unread: readonly DiffFile[];
+  /** The paths that are left out as generated. */
+  readonly skipped: readonly string[];
 }
 
 /** What the reviewers are shown of a diff, and what they are not. */
 export function diffForReviewers(diff: Diff, head: string, config: Config): ReviewersDiff {
   const files: ChangeUnderReview["files"][number][] = [];
   const unread: DiffFile[] = [];
+  const skipped: string[] = [];
   let room = MAX_PATCH_CHARACTERS;
-  for (const file of diff.files.filter(({ path }) => !isGenerated(path, config))) {
+  for (const file of diff.files) {
+    if (isGenerated(file.path, config)) {
+      skipped.push(file.path);
+      continue;
+    }
     const isListed = files.length < MAX_FILES_LISTED;
     const patch = isListed && file.patch !== null && file.patch.length <= room ? file.patch : null;
     room -= patch?.length ?? 0;
@@ -46,7 +53,7 @@ export function diffForReviewers(diff: Diff, head: string, config: Config): Revi
     const status = file.before ? (file.after ? "modified" : "deleted") : "added";
     if (isListed) files.push({ path: file.path, status, patch });
   }
-  return { change: { base: diff.mergeBase, head, files }, unread };
+  return { change: { base: diff.mergeBase, head, files }, unread, skipped };
 }
 
 function hasTextToRead({ path, before, after, renamed }: DiffFile, diff: Diff): boolean {

@@ -66,7 +66,10 @@ export function recordRound(
     }),
     isAnchored: isOnDiff(input.diff, finding.path, finding.line),
   }));
-  if (input.kind === "review") flagUnread(turn, input);
+  if (input.kind === "review") {
+    flagUnread(turn, input);
+    setSystemBlockers(turn, input.pull, "failed-review", []);
+  }
 
   const unread = new Set(input.unread);
   turn.record("round.finished", {
@@ -78,6 +81,7 @@ export function recordRound(
       files: input.diff.files
         .filter((file) => !unread.has(file))
         .map((file): [string, string] => [file.path, versionOf(file)]),
+      ...(input.skipped.length > 0 && { skipped: [...input.skipped] }),
       epoch: input.epoch,
       raised: raised.map(({ id }) => id),
       anchored: raised.filter(({ isAnchored }) => isAnchored).map(({ id }) => id),
@@ -163,8 +167,9 @@ function covers(earlier: Comparable, later: Comparable): boolean {
   return isSameTitle(earlier.title, later.title) || (isNearby && isSimilarTitle(earlier.title, later.title));
 }
 
-function flagUnread(turn: Turn, { pull, unread, diff }: RoundInput): void {
-  const key = digest(unread.map((file) => [file.path, versionOf(file)]));
+function flagUnread(turn: Turn, { pull, unread, diff, head }: RoundInput): void {
+  // Nobody knows which files an incomplete list lacks, so its waiver holds for one commit only.
+  const key = diff.isComplete ? digest(unread.map((file) => [file.path, versionOf(file)])) : head;
   const paths = unread.map(({ path }) => path);
   const isWhole = unread.length === 0 && diff.isComplete;
   setSystemBlockers(turn, pull, "review", isWhole ? [] : [{ key, ...sayOf.unread(paths, diff.isComplete) }]);

@@ -11,9 +11,9 @@ import { describeFindings } from "../runs/brief.ts";
 import type { JobProgress } from "../runs/job.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
-import { diffForReviewers, fingerprint, versionOf } from "./diff.ts";
+import { diffForReviewers, digest, fingerprint, versionOf } from "./diff.ts";
 import { isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
-import { epochOf, findingsToJudge, roundsOn } from "./rounds.ts";
+import { epochOf, findingsToJudge, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
 
@@ -33,8 +33,7 @@ export interface ReviewSubject {
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
   readonly dropped?: readonly string[];
-  /** Whether there is just one reviewer, whatever the config says. */
-  readonly isLight?: boolean;
+  readonly reviewers: 1 | 3;
   brief(paths: readonly string[]): Brief;
 }
 
@@ -49,9 +48,10 @@ export function runReview(turn: Turn, subject: ReviewSubject): JobProgress {
   return runAgents(turn, {
     ...jobFor(turn, input),
     role: "reviewer",
+    basis: digest([subject.reviewers, input.skipped]),
     isFork: subject.pull.isFork,
     activity: say.reviewing(subject.pull.number, input.number, subject.head),
-    calls: panelOf(subject.isLight ? 1 : turn.config.review.reviewers).map(({ name, axes }) => ({
+    calls: panelOf(subject.reviewers).map(({ name, axes }) => ({
       name,
       facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), axes }),
     })),
@@ -72,10 +72,13 @@ export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly 
   });
 }
 
-function prepareRound(turn: Turn, { pull, head, findings }: ReviewSubject, kind: Round["kind"]): RoundInput {
+function prepareRound(turn: Turn, subject: ReviewSubject, kind: Round["kind"]): RoundInput {
+  const { pull, head, findings, reviewers } = subject;
   const diff = turn.facts.diff(pull.baseHead, head);
   const earlier = roundsOn(turn.state, pull.number).filter((round) => round.kind === kind);
-  const before = earlier.at(-1)?.files;
+  const last = earlier.at(-1);
+  // A round that the config has outgrown settled nothing, so the next may raise whatever a first one could.
+  const before = last && isThorough(last, reviewers, turn.config) ? last.files : undefined;
   const versionsBefore = new Map(before);
   const paths = new Set(diff.files.map(({ path }) => path));
   const changed = [

@@ -1,3 +1,5 @@
+import { isGenerated } from "../change/generated.ts";
+import type { Config } from "../config/schema.ts";
 import { isOpen } from "../findings/findings.ts";
 import type { Finding, Round, State } from "../ledger/state.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -34,6 +36,16 @@ export function currentRounds(turn: Turn, pull: Pull, findings: readonly Finding
   return rounds.slice(
     rounds.findLastIndex((round) => round.fingerprint !== content || round.epoch !== epoch) + 1,
   );
+}
+
+/** Whether a round had this many reviewers, and left out only files that the config still calls generated. */
+export function isThorough(
+  { kind, opinions, skipped = [] }: Round,
+  reviewers: number,
+  config: Config,
+): boolean {
+  if (kind === "audit") return true;
+  return opinions.length >= reviewers && skipped.every((path) => isGenerated(path, config));
 }
 
 /** The last `/review`, if no round has come of it yet. */

@@ -47,7 +47,7 @@ export interface AgentOutput<R extends Role> {
   readonly ticket: TicketRecord;
 }
 
-export interface AgentJob<R extends Role> extends Pick<Job, "isOptional"> {
+export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basis"> {
   readonly role: R;
   /** The role whose agent, tier and effort settings are used, if not those of `role`. */
   readonly playedBy?: Role | undefined;
@@ -79,6 +79,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     name: job.name,
     activity: job.activity,
     head: job.head,
+    basis: job.basis,
     capUsd: maxUsd * job.calls.length,
     findings: job.findings ?? [],
     isOptional: job.isOptional,

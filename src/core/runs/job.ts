@@ -48,6 +48,8 @@ export interface Job {
   /** The job as people are shown it, such as "Building s1". */
   readonly activity: string;
   readonly head: string;
+  /** A digest of the settings that the result depends on. A run that began under others is cancelled. */
+  readonly basis?: string | undefined;
   readonly capUsd: number;
   readonly findings: readonly string[];
   /** Whether the work can do without this job. If so, a dispatch that GitHub refuses is not tried again. */
@@ -66,7 +68,9 @@ export interface JobProgress extends Progress {
 /** Moves a job one step on. Call it for as long as the state lacks what `receive` records. */
 export function runJob(turn: Turn, job: Job): JobProgress {
   const history = historyOf(turn.state, job.name);
-  const open = turn.state.tickets.findLast((ticket) => ticket.job === job.name && !ticket.settled);
+  const open = turn.state.tickets.findLast(
+    ({ job: name, settled, basis = job.basis }) => name === job.name && !settled && basis === job.basis,
+  );
   if (open) return follow(turn, job, open, history);
 
   const { countedFailures, outagesInARow } = history;
@@ -96,6 +100,7 @@ export function runJob(turn: Turn, job: Job): JobProgress {
     capUsd,
     minutes: runMinutes,
     ...(turn.config.docker && { hasDocker: true }),
+    ...(job.basis && { basis: job.basis }),
     tier: job.tier(history),
     findings: [...findings],
   });

@@ -47,6 +47,8 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
     case "base":
       return ifFinished ?? chooseBase(turn, command.branch, by);
     case "stop":
+      // The pull requests of a task that a writer has stopped are ordinary ones, whose review can be stopped.
+      if (state.stop?.byWriter && source.pull) return obeyAnywhere(turn, command, source);
       return ifFinished ?? stopTask(turn, by);
     case "retry":
       return ifFinished ?? retry(turn, task, command.text, by);

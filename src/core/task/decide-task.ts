@@ -1,10 +1,11 @@
 import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
-import { observeFindings } from "../findings/observe.ts";
-import type { GateInput, Uncounted } from "../gate/input.ts";
+import { setSystemBlockers } from "../findings/findings.ts";
+import type { GateInput } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { nothingLeft } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
 import type { Issue } from "../model/snapshot.ts";
+import { type ObservedPull, observePull } from "../pull/observe-pull.ts";
 import { judgeOrdinaryPull } from "../pull/ordinary-pull.ts";
 import { publishReviews } from "../review/publish.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
@@ -44,7 +45,7 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
 
 function advance(turn: Turn, issue: Issue | undefined): Overview {
   if (issue) noticeRestore(turn, issue);
-  const uncounted = observePulls(turn, issue);
+  const observed = observePulls(turn, issue);
   if (issue) takeEventsAndCommands(turn, issue);
 
   const task = taskOf(turn, issue);
@@ -53,16 +54,20 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
     : { overall: null, stages: new Map<string, Stage>() };
   const lanes = lanesOf(turn.situation.number, turn.state);
 
-  const gateInputs = turn.snapshot.pulls
-    .filter(({ state }) => state === "open")
-    .map((pull): GateInput => {
-      const remarks = uncounted.get(pull.number) ?? [];
+  const gateInputs = observed
+    .filter(({ pull }) => pull.state === "open")
+    .map((seen): GateInput => {
+      const { pull } = seen;
       const lane = isHandedOver(turn, issue)
         ? undefined
         : lanes.find((each) => pullNumberOf(turn.state, each) === pull.number);
-      if (lane) return judgeOwnPull(turn, lane, pull, remarks, course.stages.get(lane.id) ?? course.overall);
+      const stage = lane && course.stages.get(lane.id);
+      // A closed gate stops a queued merge only where a branch rule requires it, so the queue is left too.
+      if (!stage?.isClear || turn.config.merge === "manual") leaveQueue(turn, pull);
+      if (lane) return judgeOwnPull(turn, lane, seen, stage ?? course.overall);
       forgetFailingChecks(turn, pull);
-      return judgeOrdinaryPull(turn, pull, remarks);
+      setSystemBlockers(turn, pull.number, "protected", []);
+      return judgeOrdinaryPull(turn, seen);
     });
   dropUnwantedTickets(turn);
   return { task, lanes, gateInputs, ...course };
@@ -77,20 +82,20 @@ function isHandedOver({ state }: Turn, issue: Issue | undefined): boolean {
   return !issue || state.isFinished || state.stop?.byWriter === true;
 }
 
-function observePulls(turn: Turn, issue: Issue | undefined): Map<number, Uncounted[]> {
+function observePulls(turn: Turn, issue: Issue | undefined): ObservedPull[] {
   const isOwn = !isHandedOver(turn, issue);
-  const uncounted = new Map<number, Uncounted[]>();
+  const observed: ObservedPull[] = [];
   for (const pull of turn.snapshot.pulls) {
     observeMerge(turn, pull);
     // A handed-over landing pull request inherits its slices' findings, so they are read while anything is
     // open.
     if (!isOwn && turn.snapshot.pulls.every(({ state }) => state !== "open")) continue;
-    uncounted.set(pull.number, observeFindings(turn, pull, { isOwn }));
+    observed.push(observePull(turn, pull, { isOwn }));
     // A finding on a merged slice is answered where it was raised.
     if (pull.state === "merged") publishReviews(turn, pull);
     if (pull.state === "open" && isOwn) voidOutdatedSheet(turn, pull);
   }
-  return uncounted;
+  return observed;
 }
 
 /** Takes labels, closings and commands in the order that they happened. */
@@ -120,10 +125,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
 
   if (state.isFinished) return only({ phase: "done", ...DONE });
   const restoring = recoverFromRestore(turn, task, lanes);
-  if (restoring) {
-    for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
-    return only(state.stop ? say.stopped(state.stop) : restoring);
-  }
+  if (restoring) return only(state.stop ? say.stopped(state.stop) : restoring);
   if (hasLanded(task.number, state)) {
     dropSlicesLeftBehind(turn, lanes);
     const hasReported = finishTask(turn, task, lanesOf(task.number, state));
@@ -149,9 +151,8 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   return base ? only({ phase: "build", ...base }) : { overall: null, stages: advanceLanes(turn, task, live) };
 }
 
-/** Halts the lanes: pull requests leave the merge queue, and commits that were already pushed are recorded. */
+/** Records the commits that halted lanes had already pushed. */
 function standDown(turn: Turn, task: Task, lanes: readonly Lane[]): void {
-  for (const pull of turn.snapshot.pulls) leaveQueue(turn, pull);
   for (const lane of lanes) {
     const work = workInFlight(turn, lane);
     if (work?.isPushed) workOnLane(turn, task, lane, work);

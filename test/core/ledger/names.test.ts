@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import {
   causeKey,
   causeName,
+  isCauseOfKind,
   isInFamily,
   isJobOfLane,
   jobName,
@@ -183,6 +184,13 @@ test("a cause and a ticket's id are spelled as ledgers hold them", () => {
   expect(causeName("ci", "head test")).toBe("ci:head test");
   expect(ticketId(12, 3, "x9")).toBe("12-3-x9");
   expect(numberOfTicket("Slicewise 12-3-x9")).toBe(12);
+});
+
+test("a failed review's cause keeps its spelling, and is not taken for unread files", () => {
+  const failed = causeName("failed-review", causeKey.failedReview(40));
+  expect(failed).toBe("review:failed-40");
+  expect([isCauseOfKind(failed, "failed-review"), isCauseOfKind(failed, "review")]).toEqual([true, false]);
+  expect(isCauseOfKind(causeName("review", "fa11ed"), "failed-review")).toBe(false);
 });
 
 test("what a name holds is read back", () => {

@@ -40,8 +40,9 @@ test("no limit on what agents send applies to what is stored", () => {
   expect(limits).toBeNull();
 });
 
-test("the slice that follows s999 can be stored", () => {
+test("the slice that follows s999 can be stored, and a new plan may name it", () => {
   const slice = { ...planOf("apple").slices[0], id: "s1000" };
   const event = { type: "fix-slice.added", slice, pull: 3, findings: [] };
   expect(eventSchema.parse(event)).toEqual(event);
+  expect(planSchema.shape.slices.parse([slice])).toEqual([slice]);
 });

@@ -423,6 +423,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [{ problems: [], isRemoved: false, base: "acme/settings" }],
         [{ problems: [], isRemoved: true, base: null }],
       ],
+      nowProtected: [[["src/units.js"]]],
       configInForce: [[[CONFIG_PROBLEM]]],
     }),
     chapter(checks, {

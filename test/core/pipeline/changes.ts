@@ -211,7 +211,17 @@ export function verification(fields: Partial<EventData<"verification.finished">[
     });
 }
 
-export const verified = verification({});
+const ran = (command: string) => ({
+  stage: "verify" as const,
+  command,
+  exitCode: 0,
+  output: "",
+  flaky: false,
+});
+
+/** As the first release stored it, with its commands and no digest of the settings. */
+export const verified: Change = (scene) =>
+  verification({ commands: [...scene.config.setup, ...scene.config.verify].map(ran) })(scene);
 export const failedVerification = verification({ passed: false, note: "A test failed." });
 
 /** A round on the code as it now is, which knows of every request and answer so far. */
@@ -226,10 +236,12 @@ export function round(
       .recorded("finding.answered")
       .filter(({ id }) => findings.some((raised) => raised.id === id && /reviewer|bot/.test(raised.source)));
     const causes = [answers, scene.recorded("review.requested"), scene.recorded("restore.noticed")];
-    const empty = { files: [], raised: [], anchored: [], judged: [], opinions: [], evidence: [] };
+    const empty = { files: [], raised: [], anchored: [], judged: [], evidence: [] };
+    const opinion = { name: "reviewer", summary: "Sound.", strengths: [], deviations: [] };
+    const opinions = Array.from({ length: scene.config.review.reviewers }, () => opinion);
     const subject = { pull: number, head, fingerprint: fingerprint(scene.diff(), head) };
     const seq = scene.record("round.finished", {
-      round: { kind: "review", ...subject, epoch: causes.flat().length, ...empty, ...fields },
+      round: { kind: "review", ...subject, epoch: causes.flat().length, ...empty, opinions, ...fields },
     });
     if (isPosted) done(writeName.round(seq))(scene);
   };

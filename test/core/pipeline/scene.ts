@@ -16,6 +16,7 @@ import { PULL } from "../gate/situation.ts";
 export const SELF = "slicewise[bot]";
 export const TASK = 1;
 export const TASK_BRANCH = "slicewise/1/task";
+export const CONFIG_FILE = ".github/slicewise.yml";
 export const TITLE = "Greet by name";
 
 export const NO_RULES: BranchRules = {
@@ -49,6 +50,8 @@ export class Scene {
   rules = new Map<string, BranchRules>();
   checksByCommit = new Map<string, Check[]>();
   logs = new Map<number, string>();
+  /** The content of the default branch's workflow. */
+  workflow = "jobs";
   runs = new Map<string, Run>();
   otherVerdicts: Verdict[] = [];
   /** Who has write access now, and who had it when the App last asked. */
@@ -114,7 +117,7 @@ export class Scene {
         return this.diff(query.base, query.head);
       case "tree":
         return {
-          entries: new Map([[`.github/workflows/${WORKFLOW_FILE}`, blob("jobs")]]),
+          entries: new Map([[`.github/workflows/${WORKFLOW_FILE}`, blob(this.workflow)]]),
           isTruncated: false,
         };
       case "rules":
@@ -132,6 +135,9 @@ export class Scene {
       case "usage":
         return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
       case "configChanges":
+        return this.diff(query.base, query.head)
+          .files.filter(({ path }) => path === CONFIG_FILE)
+          .map(({ path, after }) => ({ path, content: Buffer.from(after!.sha) }));
       case "footprints":
       case "lessons":
         return [];

@@ -107,7 +107,10 @@ table("a conflict", loneSlice, [
   [
     "in a protected file goes to a person",
     [conflicted, config({ protected: ["src/greet.ts"] })],
-    toPerson("No agent may write"),
+    {
+      ...toPerson("No agent may write"),
+      records: ["BLOCKER: An agent changed 1 file that is now protected"],
+    },
   ],
   [
     "outside the slice's scope goes to a person",

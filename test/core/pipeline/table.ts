@@ -73,6 +73,11 @@ export function table(title: string, mergeable: Change[], rows: Row[]) {
   });
 }
 
+/** Decides once, and adds what that records to the ledger. */
+export const decided: Change = (scene) => {
+  for (const { type, ...data } of decideOn(scene, new Map()).events) scene.record(type, data as never);
+};
+
 function sceneOf(mergeable: Change[], given: Given[]): Scene {
   const omitted = given.flatMap((item) => ("never" in item ? item.never : []));
   if (!omitted.every((step) => mergeable.includes(step))) throw new Error("The default has no such step.");
@@ -99,7 +104,8 @@ function whatNext(scene: Scene) {
   return {
     phase: status.phase,
     [status.waits?.length ? "asks" : "says"]: status.headline,
-    wants: writes.flatMap(inWords),
+    // Leaving a queue is sent first, whichever rule asked last.
+    wants: writes.flatMap(inWords).sort((a, b) => Number(b === "dequeue") - Number(a === "dequeue")),
     records: events.flatMap(eventInWords),
     isGateGreen: checks.get(GATE_CHECK) === "success",
     wakesIn: wakeAt && wakeAt - scene.now,

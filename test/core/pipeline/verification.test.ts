@@ -207,7 +207,7 @@ table(
     ],
     [
       "notes that it had Docker",
-      [ended([tests, onBase, onHead], { hasDocker: true })],
+      [config({ docker: true }), ended([tests, onBase, onHead], { hasDocker: true })],
       { ...PASSES, mentions: '"hadDocker":true' },
     ],
     [

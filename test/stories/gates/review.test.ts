@@ -270,3 +270,13 @@ test("a pull request with 1,000 threads and 3,000 files gets the right verdict, 
     summary: expect.stringContaining("2,700 files went unread"),
   });
 });
+
+test("a file that went unread stays a BLOCKER when a later review fails, and that failure is waived", async () => {
+  await using story = await startStory({ config: { review: { reviewers: 1 }, limits: { taskRuns: 1 } } });
+  const { maintainer, developer } = story;
+  const pull = await developer.opensPull({ files: { "long.js": `${"x".repeat(400_000)}\n` } });
+  await maintainer.comments(pull, "/review");
+  await maintainer.comments(pull, "/review");
+  await maintainer.comments(pull, "/sw waive B2 Out of runs");
+  expect((await story.check(pull)).title).toBe("Held by 1 BLOCKER (B1)");
+});

@@ -1,4 +1,3 @@
-import { gating } from "../../findings/findings.ts";
 import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import * as sayOf from "../../messages/merging.ts";
@@ -11,7 +10,6 @@ import { workInFlight } from "../../worker/run-worker.ts";
 import { closeAsDone } from "../landing/finish.ts";
 import { openLanding } from "../landing/open.ts";
 import {
-  findingsOf,
   isFinished,
   isSliceLane,
   issueNumberOf,
@@ -23,7 +21,6 @@ import {
 } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { templateFor, titleFor } from "../model/wording.ts";
-import { leaveQueue } from "../pipeline/branch-rules.ts";
 import { awaitGitHub } from "../pipeline/lag.ts";
 import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { advancePull, type Stage } from "../pipeline/pipeline.ts";
@@ -43,13 +40,6 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
     task,
     slices.filter((lane) => !lane.lands || unfinished.includes(lane)).map(({ slice }) => slice),
   );
-
-  for (const lane of lanes) {
-    const pull = pullOf(turn, lane);
-    // A red gate stops a queued merge only where a branch rule requires it, so the pull request is taken out.
-    if (pull?.isQueued && gating(findingsOf(turn, lane), turn.config.gate.slices).length > 0)
-      leaveQueue(turn, pull);
-  }
 
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {

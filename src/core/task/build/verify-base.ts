@@ -1,9 +1,9 @@
-import { WORKFLOW_FILE } from "../../../ticket/ticket.ts";
 import { isBaseJob, jobName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/verification.ts";
 import { digest } from "../../review/diff.ts";
 import { baseHeadOf } from "../../runs/base.ts";
+import { installedBlobs } from "../../runs/installed.ts";
 import { branchesOf } from "../../runs/job.ts";
 import { termsForVerifying } from "../../runs/terms.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
@@ -11,8 +11,6 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runCommands } from "../pipeline/verification.ts";
 import { baseHints } from "./base-hints.ts";
-
-const INSTALLED = [`.github/workflows/${WORKFLOW_FILE}`, ".github/actions/slicewise/"];
 
 /**
  * Verifies the base branch, and returns null once building may start. On a base that is already red, every
@@ -48,8 +46,6 @@ export function verifyBase(turn: Turn): Progress | null {
  * a verification's result while the base stays put.
  */
 function setUpOf(turn: Turn): string {
-  const { entries } = turn.facts.get("tree", { commit: turn.snapshot.repository.defaultHead });
   const terms = termsForVerifying(turn.config, branchesOf(turn));
-  const installed = [...entries].filter(([path]) => INSTALLED.some((start) => path.startsWith(start)));
-  return digest([terms, turn.config.verify, installed.map(([, { sha }]) => sha)]);
+  return digest([terms, turn.config.verify, installedBlobs(turn)]);
 }

@@ -48,6 +48,11 @@ export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {
   return task?.label === "slicewise:light" && !isPromoted ? "light" : "full";
 }
 
+/** How many reviewers must read a slice, or a landing that holds work which they have not read. */
+export function reviewersFor({ state, config }: Turn, what: "slice" | "landing"): 1 | 3 {
+  return what === "slice" && modeOf(state) === "light" ? 1 : config.review.reviewers;
+}
+
 /** Whether the task has no adopted plan, or must replace the one that it has. */
 export function isPlanning({ adopted, replanReasons }: State): boolean {
   return adopted === null || replanReasons.length > 0;

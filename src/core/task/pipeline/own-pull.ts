@@ -1,10 +1,10 @@
 import { observeCoverage } from "../../gate/coverage.ts";
-import type { GateInput, Uncounted } from "../../gate/input.ts";
+import type { GateInput } from "../../gate/input.ts";
 import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
 import { verifyCheck } from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
-import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
+import type { ObservedPull } from "../../pull/observe-pull.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { acceptanceCheck } from "../acceptance/sheet.ts";
@@ -16,8 +16,7 @@ import { verificationOf } from "./verification.ts";
 export function judgeOwnPull(
   turn: Turn,
   lane: Lane,
-  pull: Pull,
-  uncounted: readonly Uncounted[],
+  { pull, uncounted, proposedConfig }: ObservedPull,
   stage: (Progress & { readonly isClear?: boolean }) | null,
 ): GateInput {
   const verification = verificationOf(turn, pull);
@@ -31,6 +30,7 @@ export function judgeOwnPull(
     pull,
     findings: findingsOf(turn, lane),
     uncounted,
+    proposedConfig,
     threshold: turn.config.gate.slices,
     coverage: observeCoverage(turn, pull, reviewed ? "current" : "none"),
     awaitsReview: !reviewed,

@@ -3,26 +3,27 @@ import { writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
 import { waitingForChecks } from "../../messages/ci.ts";
 import * as say from "../../messages/merging.ts";
-import { POSTING_REVIEW } from "../../messages/review.ts";
+import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { type ReviewSubject, runAudit, runReview } from "../../review/panel.ts";
 import { publishReviews } from "../../review/publish.ts";
-import { currentRounds, openRequest } from "../../review/rounds.ts";
+import { currentRounds, isThorough, openRequest } from "../../review/rounds.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
-import { modeOf, type Task, taskBrief } from "../model/task.ts";
+import { modeOf, reviewersFor, type Task, taskBrief } from "../model/task.ts";
 import { handleFailingChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, repairVerification } from "./fixes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
+import { holdProtectedPaths } from "./protected-paths.ts";
 import { restyleTitle } from "./retitling.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
-import { resolveConflict, syncWithBase } from "./sync.ts";
-import { runVerification, verificationOf } from "./verification.ts";
+import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
+import { hasNewCommands, runVerification, verificationOf } from "./verification.ts";
 
 /** Where a lane has got to. */
 export interface Stage extends Progress {
@@ -43,12 +44,14 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   if (turn.snapshot.branches.get(lane.branch) !== pull.head)
     return { phase: building, ...awaitGitHub(turn, say.commitNeverShown(pull)) };
 
+  holdProtectedPaths(turn, lane, pull);
   const rerunning = handleFailingChecks(turn, task, lane, pull);
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
   const verification = verificationOf(turn, pull);
-  if (!verification) return { phase: phaseOfRework(turn, lane, pull), ...runVerification(turn, lane, pull) };
+  if (!verification)
+    return { phase: phaseOfRework(turn, lane, pull), ...advanceVerification(turn, lane, pull) };
   if (!verification.passed) {
     return { phase: phaseOfRework(turn, lane, pull), ...repairVerification(turn, task, lane, pull) };
   }
@@ -83,6 +86,13 @@ export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
   return roundOf(turn, lane, pull, "audit") !== undefined && !needsOwnReview(turn, lane, pull);
 }
 
+/** A new command may need files that reached the base with it, so a lane that lands takes those in first. */
+function advanceVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
+  const needsBase =
+    lane.lands && hasNewCommands(turn, pull) && turn.facts.diff(pull.baseHead, pull.head).behindBy > 0;
+  return needsBase ? mergeBaseIn(turn, pull) : runVerification(turn, lane, pull);
+}
+
 /** Runs the review, and the audit of a lane that lands. Returns null when neither is due. */
 function advanceReview(
   turn: Turn,
@@ -96,10 +106,16 @@ function advanceReview(
   const open = gating(subject.findings, turn.config.gate.slices);
 
   const review = roundOf(turn, lane, pull, "review");
-  if (!review && needsOwnReview(turn, lane, pull)) return runReview(turn, subject);
+  if (!review && needsOwnReview(turn, lane, pull)) {
+    const isOutgrown = currentRounds(turn, pull, subject.findings).some(
+      (round) => !isThorough(round, subject.reviewers, turn.config),
+    );
+    return { ...(isOutgrown && { note: CONFIG_ASKS_MORE }), ...runReview(turn, subject) };
+  }
+  const isLight = modeOf(turn.state) === "light" && lane.slice !== null;
   // The audit waits until a review's findings are fixed. With no review, the audit itself must judge them.
   const isAuditDue =
-    lane.lands && !subject.isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+    lane.lands && !isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
   return isAuditDue ? runAudit(turn, subject, lane.criteria) : null;
 }
 
@@ -130,8 +146,9 @@ function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
 function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round | undefined {
   // An audit counts only for the plan that it was given.
   const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
+  const reviewers = reviewersFor(turn, lane.slice ? "slice" : "landing");
   return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
-    (round) => round.kind === kind && round.seq > since,
+    (round) => round.kind === kind && round.seq > since && isThorough(round, reviewers, turn.config),
   );
 }
 
@@ -158,7 +175,7 @@ function reviewSubjectOf(
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),
-    isLight: modeOf(turn.state) === "light" && lane.slice !== null,
+    reviewers: reviewersFor(turn, lane.slice ? "slice" : "landing"),
     brief: (paths) => taskBrief(turn, task, paths),
   };
 }

@@ -1,8 +1,9 @@
-import type { State } from "../../ledger/state.ts";
+import type { Round, State } from "../../ledger/state.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { fingerprint } from "../../review/diff.ts";
-import { roundsOn } from "../../review/rounds.ts";
+import { isThorough, roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { reviewersFor } from "../model/task.ts";
 import { syncCommits } from "./sync.ts";
 
 const MAX_COMMITS_LISTED = 250;
@@ -20,10 +21,15 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   const cleanMerges = [...state.merges.values()].filter(
     ({ pull: slice, head, by, openGate }) =>
       openGate === null &&
-      (by === turn.situation.self || syncs.includes(head) || reviewedHeads(state, slice).includes(head)),
+      !isOutgrown(turn, slice) &&
+      (by === turn.situation.self ||
+        syncs.includes(head) ||
+        reviewsOn(state, slice).some((round) => round.head === head)),
   );
   const trusted = new Set([...cleanMerges.map(({ commit }) => commit), ...syncs]);
-  const reviewed = reviewedHeads(state, pull.number);
+  const reviewed = reviewsOn(state, pull.number)
+    .filter((round) => isThorough(round, reviewersFor(turn, "landing"), turn.config))
+    .map(({ head }) => head);
 
   const isUnknown = (sha: string): boolean =>
     parents.has(sha) && !trusted.has(sha) && !reviewed.includes(sha);
@@ -55,8 +61,12 @@ function isAsReviewed(turn: Turn, slice: number, start: string, end: string): bo
   return roundsOn(turn.state, slice).at(-1)?.fingerprint === fingerprint(turn.facts.diff(start, end), end);
 }
 
-function reviewedHeads(state: State, pull: number): string[] {
-  return roundsOn(state, pull)
-    .filter(({ kind }) => kind === "review")
-    .map(({ head }) => head);
+/** Whether the config now asks for more than this slice's last review gave. */
+function isOutgrown(turn: Turn, slice: number): boolean {
+  const last = reviewsOn(turn.state, slice).at(-1);
+  return last !== undefined && !isThorough(last, reviewersFor(turn, "slice"), turn.config);
+}
+
+function reviewsOn(state: State, pull: number): Round[] {
+  return roundsOn(state, pull).filter(({ kind }) => kind === "review");
 }

@@ -28,7 +28,12 @@ export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): 
     !receiptsUnder(turn.state, writeFamily.syncsOf(pull.number)).some(({ seq }) => seq > acceptance.seq);
   const isUnderWay = receiptsUnder(turn.state, writeFamily.syncsFrom(pull.number, pull.head)).length > 0;
   if (!isOwed && !isUnderWay && !rules.mustBeUpToDate && pull.mergeState !== "BEHIND") return null;
+  return mergeBaseIn(turn, pull);
+}
 
+export function mergeBaseIn(turn: Turn, pull: Pull): Progress {
+  // GitHub lets nobody push to a queued branch, and the pull request leaves once it is no longer clear.
+  if (pull.isQueued) return say.syncing(pull);
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
   const isDone = turn.write(syncWrite(turn.state, pull), () => ({
     kind: "sync",

@@ -1,5 +1,6 @@
 import { type CommandRun, wentAsRequired } from "../../../ticket/result.ts";
 import type { VerifyTicket } from "../../../ticket/ticket.ts";
+import type { Config } from "../../config/schema.ts";
 import type { EventData } from "../../ledger/events.ts";
 import { jobName } from "../../ledger/names.ts";
 import { lastRetry, type State, type Verification } from "../../ledger/state.ts";
@@ -7,6 +8,8 @@ import { WRONG_RESULT } from "../../messages/runs.ts";
 import * as say from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
+import { digest } from "../../review/diff.ts";
+import { installedBlobs } from "../../runs/installed.ts";
 import { branchesOf, DONE, type Job, minutesOf, runJob } from "../../runs/job.ts";
 import { termsForVerifying } from "../../runs/terms.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -16,10 +19,11 @@ import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
 type Outcome = Omit<EventData<"verification.finished">["verification"], "pull">;
 
-/** The verification that counts for the pull request's head. A retry or a re-run calls for a new one. */
-export function verificationOf({ state, config }: Turn, pull: Pull): Verification | undefined {
-  const last = state.verifications.findLast((item) => item.pull === pull.number && item.head === pull.head);
-  if (!last) return undefined;
+/** The verification that counts for the pull request's head. A retry, a re-run or new settings call for another. */
+export function verificationOf(turn: Turn, pull: Pull): Verification | undefined {
+  const { state, config } = turn;
+  const last = lastOnHead(state, pull);
+  if (!last || isOutdated(turn, last)) return undefined;
   // A pull request that lands is verified against the plan's criteria, which a new plan may have changed.
   if (pull.baseBranch === state.adopted?.defaultBranch && last.seq < state.adopted.seq) return undefined;
   const isRerun = state.reruns.some(
@@ -31,6 +35,36 @@ export function verificationOf({ state, config }: Turn, pull: Pull): Verificatio
   return !last.passed && lastRetry(state) > last.seq && !isForFixer ? undefined : last;
 }
 
+/** Whether the head passed, but without a command that the config has gained since. */
+export function hasNewCommands({ state, config }: Turn, pull: Pull): boolean {
+  const last = lastOnHead(state, pull);
+  return last !== undefined && passedWithoutCommands(last, config);
+}
+
+function lastOnHead({ verifications }: State, { number, head }: Pull): Verification | undefined {
+  return verifications.findLast((item) => item.pull === number && item.head === head);
+}
+
+/** A digest of all that decides a verification's result, apart from the commit and the plan. */
+function basisOf(turn: Turn): string {
+  const { setup, verify, env, checkout, docker } = turn.config;
+  const { history, submodules, lfs } = checkout;
+  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn)]);
+}
+
+function isOutdated(turn: Turn, verification: Verification): boolean {
+  if (verification.basis !== undefined) return verification.basis !== basisOf(turn);
+  // An older record has no digest, so it stands unless what it does hold shows a difference.
+  const { config } = turn;
+  return passedWithoutCommands(verification, config) || (verification.hadDocker === true && !config.docker);
+}
+
+function passedWithoutCommands({ passed, commands }: Verification, { setup, verify }: Config): boolean {
+  return (
+    passed && [...setup, ...verify].some((wanted) => !commands.some(({ command }) => command === wanted))
+  );
+}
+
 /** The failed verifications since the pull request last passed, or since the last `/sw retry`. */
 export function recentFailures(state: State, pull: Pull): Verification[] {
   const recent = state.verifications.filter(
@@ -40,7 +74,15 @@ export function recentFailures(state: State, pull: Pull): Verification[] {
 }
 
 export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
-  const job = { activity: say.verifying(pull.number), head: pull.head };
+  const last = lastOnHead(turn.state, pull);
+  return {
+    ...(last && isOutdated(turn, last) && { note: say.SETTINGS_CHANGED }),
+    ...verifyHead(turn, lane, pull),
+  };
+}
+
+function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
+  const job = { activity: say.verifying(pull.number), head: pull.head, basis: basisOf(turn) };
   const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
 
@@ -78,18 +120,19 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
   });
 }
 
-interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head"> {
+interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis"> {
   readonly commands: readonly string[];
   record(verification: Outcome): void;
 }
 
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
 export function runCommands(turn: Turn, job: CommandsJob): Progress {
-  const { name, activity, head, commands, proof } = job;
+  const { name, activity, head, basis, commands, proof } = job;
   return runJob(turn, {
     name,
     activity,
     head,
+    basis,
     capUsd: 0,
     findings: [],
     tier: () => null,
@@ -124,6 +167,7 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
         url: run.url,
         ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
         ...(ticket.hasDocker && { hadDocker: true }),
+        ...(ticket.basis && { basis: ticket.basis }),
       });
       return DONE;
     },

@@ -1,0 +1,17 @@
+import { observeFindings } from "../findings/observe.ts";
+import type { GateInput } from "../gate/input.ts";
+import { checkProposedConfig } from "../gate/proposed-config.ts";
+import type { Pull } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+
+export interface ObservedPull extends Pick<GateInput, "pull" | "uncounted" | "proposedConfig"> {
+  /** Whether a task that is still Slicewise's to finish owns the pull request. */
+  readonly isOwn: boolean;
+}
+
+/** Reads what holds any pull request, whoever opened it: its findings, and the config that it proposes. */
+export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): ObservedPull {
+  const uncounted = observeFindings(turn, pull, { isOwn });
+  const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
+  return { pull, uncounted, proposedConfig, isOwn };
+}
