@@ -1,8 +1,11 @@
 import type { Entry } from "./ledger/events.ts";
 import { fold } from "./ledger/fold.ts";
+import { UNKNOWN_PULL } from "./messages/restore.ts";
 import { branchPrefix, taskOfBranch } from "./model/branches.ts";
-import type { SnapshotScope } from "./model/snapshot.ts";
+import { GATE_CHECK } from "./model/checks.ts";
+import type { Pull, SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
+import { closedGates } from "./sending/closed-gates.ts";
 import { decideTask } from "./task/decide-task.ts";
 import { ownedNumbers } from "./task/model/lanes.ts";
 import type { Outcome, Situation } from "./turn/decision.ts";
@@ -31,10 +34,21 @@ function decideWithFacts(turn: Turn): Outcome {
   const issue = snapshot.issues.find((candidate) => candidate.number === number);
 
   const task = pull?.author.login === self && !pull.isFork ? taskOfBranch(pull.headBranch) : null;
-  if (task !== null) return { kind: "belongs-to-task", task };
+  if (pull && task !== null) return decideUnclaimed(turn, pull, task);
 
   for (const signal of signals) {
     if (!turn.state.seen.has(signal.id)) turn.record("signal.seen", { signal });
   }
   return turn.conclude(pull ? decidePull(turn, pull) : decideTask(turn, issue));
+}
+
+/**
+ * A task claims its pull request before it writes a gate there. So a green gate on an unclaimed one is left from
+ * records that are lost, and nothing would keep it true.
+ */
+function decideUnclaimed(turn: Turn, pull: Pull, task: number): Outcome {
+  const gate = pull.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+  if (pull.state !== "open" || gate?.state !== "success") return { kind: "belongs-to-task", task };
+  for (const check of closedGates(pull, UNKNOWN_PULL)) turn.show(check);
+  return turn.conclude({ isActive: false });
 }

@@ -21,6 +21,7 @@ import { createCaches } from "./client/caches.ts";
 import type { Context, Identity } from "./client/context.ts";
 import { refusing } from "./client/failures.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-files.ts";
+import { readEarlierChecks } from "./facts/earlier-checks.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
@@ -62,6 +63,8 @@ export interface RepositoryClient {
   run(ticket: string, runId: number | null): Promise<Run | null>;
   /** A commit's checks. They are read without a pull request, so none is marked as required. */
   checks(commit: string): Promise<Check[]>;
+  /** This App's checks on whichever of a pull request's recent commits got its gate last. */
+  earlierChecks(pull: number): Promise<Check[]>;
   /** The end of an Actions job's log. Null if GitHub has none. */
   log(job: number): Promise<string | null>;
   /** A branch's rules, at most a minute old. */
@@ -212,6 +215,7 @@ function clientFor(context: Context): RepositoryClient {
     configChanges: (base, head) => readConfigChanges(context, base, head),
     run: (ticket, runId) => readRun(context, ticket, runId),
     checks: (commit) => readCommitChecks(context, commit),
+    earlierChecks: (pull) => readEarlierChecks(context, pull),
     log: (job) => readLog(context, job),
     rules: (branch) => readRules(context, branch),
     houseStyle: (branch) => readHouseStyle(context, branch),

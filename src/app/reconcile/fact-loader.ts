@@ -68,6 +68,8 @@ export class FactLoader {
         return this.#client.run(query.ticket, query.runId);
       case "checks":
         return this.#client.checks(query.commit);
+      case "earlierChecks":
+        return this.#client.earlierChecks(query.pull);
       case "log":
         return this.#client.log(query.job);
       case "rules":

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Entry, Signal } from "../../core/ledger/events.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
 import { burstOf } from "../../core/sending/burst.ts";
@@ -18,6 +19,7 @@ import { FactLoader } from "./fact-loader.ts";
 /** The most passes in a row, so that a busy key cannot starve the others. */
 const MAX_PASSES = 20;
 const MAX_FACT_ROUNDS = 1000;
+const REMEMBERED_KEYS = 50_000;
 
 /** How a key is left, once its passes have ended. */
 export interface ReconcileResult {
@@ -46,6 +48,8 @@ export class Reconciler {
   readonly #ports: Ports;
   readonly #configs: ConfigReader;
   readonly #closing: AbortSignal;
+  /** The keys that this process has decided for. */
+  readonly #decided = new LRUCache<string, true>({ max: REMEMBERED_KEYS });
 
   constructor(ports: Ports, closing: AbortSignal) {
     this.#ports = ports;
@@ -111,6 +115,7 @@ export class Reconciler {
       signals,
       self: self.login,
       listeningSince: listeningSince(repository),
+      isFirstLook: !this.#decided.has(keyId(key)),
       now: clock.now(),
       nonce: randomToken(),
     });
@@ -130,6 +135,7 @@ export class Reconciler {
       at: clock.now(),
       lastReservation,
     });
+    this.#decided.set(keyId(key), true);
     if (events.length > 0) await this.#claim(key, ledger);
     if (events.some((event) => event.type === "ticket.settled")) {
       await store.keys.want(key.repository, others(key, await store.keys.awaitingCapacity(key.repository)));

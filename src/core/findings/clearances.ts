@@ -67,8 +67,9 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
 function wasAddedLater(turn: Turn, finding: Finding, thread: Thread, resolvedAt: number): boolean {
   const { comment } = finding;
   const [first] = thread.comments;
-  // A thread that was resolved before the App was installed stays resolved.
-  if (!comment || comment.createdAt < turn.situation.listeningSince) return false;
+  // A thread that was resolved before the App was installed stays resolved. A new store dates that too late.
+  const listeningSince = turn.state.restores.length > 0 ? 0 : turn.situation.listeningSince;
+  if (!comment || comment.createdAt < listeningSince) return false;
   // Bots edit a thread's first comment as they resolve it, so only an edit that is seen later counts.
   if (comment.id === first?.id) return first.edit !== null && finding.at > resolvedAt;
   if (thread.comments.some(({ id }) => id === comment.id)) return true;

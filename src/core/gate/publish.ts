@@ -1,13 +1,15 @@
 import { isOpen } from "../findings/findings.ts";
 import { fit } from "../markdown/write/defuse.ts";
 import * as say from "../messages/checks.ts";
+import { GATE_CHECK } from "../model/checks.ts";
 import { MAX_BODY_BYTES } from "../model/effects.ts";
 import { worstSeverity } from "../model/severity.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
+import type { Check } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { GateInput } from "./input.ts";
+import { recordOnGate } from "./record.ts";
 import { otherVerdicts, worstOf } from "./shared-commit.ts";
 import { checksFor } from "./verdict.ts";
 
@@ -22,10 +24,10 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
 
   const others = otherVerdicts(turn, pull);
   const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];
-  showChecks(turn, pull, pull.head, pull.checks, worstOf(onHead));
+  showChecks(turn, input, pull.head, pull.checks, worstOf(onHead));
   if (pull.queue) {
     const inGroup = [{ pull: pull.number, checks }, ...others];
-    showChecks(turn, pull, pull.queue.head, pull.queue.checks, worstOf(inGroup));
+    showChecks(turn, input, pull.queue.head, pull.queue.checks, worstOf(inGroup));
   }
 
   showLabels(turn, pull, {
@@ -36,11 +38,12 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
 
 function showChecks(
   turn: Turn,
-  pull: Pull,
+  input: GateInput,
   sha: string,
   shown: readonly Check[],
   wanted: readonly CheckView[],
 ): void {
+  const { pull } = input;
   const ours = shown.filter(({ isOwn }) => isOwn);
   const leftOver = ours
     .filter(
@@ -55,12 +58,12 @@ function showChecks(
   for (const check of [...wanted, ...leftOver]) {
     const current = ours.find(({ name }) => name === check.name);
     const isRerun = reruns.some((rerun) => rerun.check === null || rerun.check === check.name);
-    const isShown =
-      current?.state === check.state &&
-      current.title === check.title &&
-      current.summary.trim() === check.summary.trim();
-    if (isShown && !isRerun) continue;
+    const { summary, isShown } =
+      check.name === GATE_CHECK && sha === pull.head
+        ? recordOnGate(turn, input, check.summary, current?.summary ?? "")
+        : { summary: check.summary, isShown: current?.summary.trim() === check.summary.trim() };
+    if (isShown && current?.state === check.state && current.title === check.title && !isRerun) continue;
     const pendingId = current?.state === "pending" ? current.id : null;
-    turn.show({ kind: "check", sha, check, detailsUrl: pull.url, pendingId });
+    turn.show({ kind: "check", sha, check: { ...check, summary }, detailsUrl: pull.url, pendingId });
   }
 }

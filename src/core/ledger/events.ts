@@ -122,7 +122,7 @@ const runEvents = [
   }),
 ] as const;
 
-const newFinding = object({
+export const newFinding = object({
   id: string(),
   pull: int(),
   severity: stored.severity,

@@ -46,3 +46,14 @@ export const STATUS_MARK = "### Slicewise:";
 export function subIssueMark(task: number, slice: string): string {
   return `Slice ${slice} of #${task}. Slicewise builds it`;
 }
+
+const OPEN_IN_TITLE = /^(?:#(\d+): )?(\d+) open: ((?:[BIM]\d+(?:, )?)+)/;
+
+/**
+ * The least number of ids that a severity check's title shows to be given out. It reads the first release's
+ * wording, which is all that its checks hold.
+ */
+export function idsUsedByTitle(title: string, pull: number): number {
+  const [, about = pull, open = 0, ids = ""] = OPEN_IN_TITLE.exec(title) ?? [];
+  return Number(about) === pull ? Math.max(Number(open), ...(ids.match(/\d+/g) ?? []).map(Number)) : 0;
+}

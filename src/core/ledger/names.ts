@@ -83,6 +83,7 @@ export const writeName = {
   conflictResolved: (commit: string) => write("resolved", commit),
   flaky: (head: string, check: string) => write("flaky", head, check),
   report: write("report"),
+  restored: (seq: number) => write("restored", seq),
   keepsFailing: (day: string) => write("distress", day),
 } as const;
 
@@ -251,6 +252,9 @@ export const seenId = {
   approval: (review: string) => `approval ${review}`,
   changeRequest: (review: string) => `change request ${review}`,
   duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
+  gateRecord: (digest: string) => `record ${digest}`,
+  /** A head or a fingerprint whose review was paid for in a part of the ledger that is lost. */
+  paidReview: (content: string) => `paid review ${content}`,
   repeatOfFinding: (comment: string, finding: string) => `repeat ${comment} ${finding}`,
   repeatOfWords: (comment: string, { severity, path, title }: Wording) =>
     `repeat ${comment} ${JSON.stringify([severity, path, title])}`,
@@ -263,7 +267,8 @@ interface Wording {
 }
 
 /** `review` means that files went unread, and `failed-review` that a review never finished. */
-export type CauseKind = "overflow" | "config" | "protected" | "review" | "failed-review" | "ci" | "check";
+export type CauseKind =
+  "overflow" | "config" | "protected" | "review" | "failed-review" | "ci" | "check" | "restore" | "retired";
 
 /** Ledgers spell both kinds of review blocker alike, and only the key tells them apart. */
 const FAILED_REVIEW = "review:failed-";
@@ -280,6 +285,7 @@ export function isCauseOfKind(cause: string | null, kind: CauseKind): cause is s
 
 export const causeKey = {
   failingCheck: (head: string, check: string) => `${head} ${check}`,
+  lostAt: (seq: number) => `lost-${seq}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

@@ -2,7 +2,20 @@ import { COMMAND_HELP, type ParsedLine } from "../commands/parse/command.ts";
 import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
-import { blocks, inWords, link, mention, name, short, some, table, toCopy, verbatim } from "./format.ts";
+import { findingLine } from "./findings.ts";
+import {
+  blocks,
+  bullets,
+  inWords,
+  link,
+  mention,
+  name,
+  short,
+  some,
+  table,
+  toCopy,
+  verbatim,
+} from "./format.ts";
 
 /** Answers to commands. */
 
@@ -64,6 +77,13 @@ export function unknownFindings(ids: readonly string[], open: readonly Finding[]
   const openIds = open.map(({ id }) => id);
   const choice = open.length > 0 ? `The open ones are ${inWords(openIds, 30)}.` : "None is open.";
   return `Nothing was waived, because there is no finding ${inline(ids.slice(0, 10).join(" or "))} here. ${choice}`;
+}
+
+export function raisedSinceWaiver(findings: readonly Finding[]): string {
+  return blocks(
+    "Nothing was waived, because you wrote this before these findings had their ids. If you do mean them, comment again.",
+    bullets(some(findings.map(findingLine), 10)),
+  );
 }
 
 export function alreadyCleared(ids: readonly string[]): string {

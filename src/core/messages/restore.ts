@@ -1,9 +1,10 @@
 import { occasion } from "../ledger/names.ts";
 import type { Report } from "../model/reports.ts";
+import type { Comment } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
-import { blocks, toCopy } from "./format.ts";
+import { blocks, bullets, link, mention, some, timestamp, toCopy } from "./format.ts";
 
-/** What is said when a ledger turns out to be an old copy. */
+/** What is said when a ledger turns out to be an old copy, or the store to be damaged. */
 
 export function pausedAfterRestore(noticedAt: number): Progress {
   return {
@@ -18,6 +19,46 @@ export function pausedAfterRestore(noticedAt: number): Progress {
     },
   };
 }
+
+export function recordsWereLost(commands: readonly Comment[]): string {
+  const lines = commands.map(
+    ({ author, url, createdAt }) => `${mention(author.login)}, ${link(timestamp(createdAt), url)}`,
+  );
+  return blocks(
+    "**Slicewise has lost some of its records of this pull request,** most likely because the server was restored from a backup.",
+    "The findings that its gate last showed are open again under the same ids. A finding that was waived may be open again too, perhaps under a new id, so read the checks before you waive it again. No review is repeated unless a writer comments `/review`.",
+    lines.length > 0 && "These commands have no effect now. Repeat any that still matters:",
+    bullets(some(lines, 20)),
+  );
+}
+
+export const FINDINGS_LOST = {
+  title: "Slicewise has lost its records of findings that held the merge",
+  detail:
+    "Those whose comments remain are listed again. Look for any others in Slicewise's reviews and earlier checks, then waive this.",
+};
+
+export const REVIEW_LOST = {
+  title: "The review was not completed: Slicewise has lost its records of the run",
+  detail: "Comment `/review` to try again, or waive this.",
+};
+
+export const RETIRED_ID = { title: "A finding whose records were lost", detail: "" };
+
+export const DETAIL_LOST =
+  "The details were lost with Slicewise's records. Deal with what the title says, or waive this.";
+
+export const UNKNOWN_PULL = {
+  title: "Slicewise has no record of this pull request",
+  summary:
+    "Slicewise opened it for a task, but its records no longer say so, most likely because the server was restored from a backup. See the task's issue for how to go on. If the task is over, close this pull request and open one of your own from the same branch.",
+};
+
+export const STORE_IS_DAMAGED = {
+  title: "Slicewise's records are damaged, so it cannot judge this pull request",
+  summary:
+    "Tell whoever runs the Slicewise server: its log says what to do. Until then, no finding or command is read, and the other checks may be out of date. Afterwards, press **Re-run** if this check stays as it is.",
+};
 
 export const VOIDED_BY_RESTORE = "Slicewise's records were restored from a backup";
 

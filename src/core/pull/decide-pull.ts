@@ -4,6 +4,7 @@ import { isOpen } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
+import { noticeRestore } from "../restore/notice.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
 import { observePull } from "./observe-pull.ts";
@@ -22,6 +23,7 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
 }
 
 function advance(turn: Turn, pull: Pull): GateInput | null {
+  noticeRestore(turn, { isPausing: false });
   const observed = pull.state === "open" ? observePull(turn, pull, { isOwn: false }) : null;
   for (const source of pendingCommands(turn, [], [pull])) {
     handleCommands(turn, source, (command) => obeyAnywhere(turn, command, source));

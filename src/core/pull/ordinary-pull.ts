@@ -1,7 +1,7 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
 import { observeCoverage } from "../gate/coverage.ts";
 import type { GateInput } from "../gate/input.ts";
-import { causeKey, writeName } from "../ledger/names.ts";
+import { causeKey, seenId, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -47,6 +47,8 @@ function requestAutomaticReview(turn: Turn, pull: Pull): void {
   const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull.number);
   const isTried = request?.head === pull.head && request.seq > (last?.seq ?? 0);
   if (isTried || last?.fingerprint === fingerprintOf(turn, pull)) return;
+  const isPaid = (content: string): boolean => state.seen.has(seenId.paidReview(content));
+  if (state.restores.length > 0 && (isPaid(pull.head) || isPaid(fingerprintOf(turn, pull)))) return;
   turn.record("review.requested", { pull: pull.number, head: pull.head, by: turn.situation.self });
 }
 

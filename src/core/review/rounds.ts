@@ -22,8 +22,8 @@ export function fingerprintOf(turn: Turn, { baseHead, head }: Pull): string {
  */
 export function epochOf(state: State, pull: number, findings: readonly Finding[]): number {
   const requests = state.reviewRequests.filter((request) => request.pull === pull).length;
-  // A restore counts too, since only a new round can find again what the lost rounds found.
-  const causes = requests + state.restores.length;
+  // A task is reviewed afresh after a restore, since its lost rounds may have found more than its gates show.
+  const causes = requests + (state.task ? state.restores.length : 0);
   return findings.filter(isForRoundsToJudge).reduce((sum, { answers }) => sum + answers.length, causes);
 }
 

@@ -18,7 +18,7 @@ import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
 import { followConfiguredBase } from "./lifecycle/choose-base.ts";
 import { reasonToPause } from "./lifecycle/pause.ts";
-import { noticeRestore } from "./lifecycle/restore-notice.ts";
+import { noticeRestoredTask } from "./lifecycle/restore-notice.ts";
 import { recoverFromRestore } from "./lifecycle/restore-recover.ts";
 import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle/start-stop.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
@@ -44,7 +44,7 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
 }
 
 function advance(turn: Turn, issue: Issue | undefined): Overview {
-  if (issue) noticeRestore(turn, issue);
+  noticeRestoredTask(turn, issue);
   const observed = observePulls(turn, issue);
   if (issue) takeEventsAndCommands(turn, issue);
 

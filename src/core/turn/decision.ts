@@ -22,6 +22,8 @@ export interface Situation {
   readonly self: string;
   /** When the App began to listen to the repository. Older commands are ignored. */
   readonly listeningSince: number;
+  /** Set until this process has decided for the key once, so that it may have missed anything before. */
+  readonly isFirstLook?: boolean;
   readonly now: number;
   /** Random lower-case letters and digits, new for each decision. */
   readonly nonce: string;

@@ -148,6 +148,20 @@ function inRepository(name: string, variables: string, fields: string): string {
   }`;
 }
 
+const COMMIT_WITH_CHECKS = `{ oid ${checks("first: 100", null)} }`;
+
+/** A pull request's last commits, and the heads that its last force-pushes replaced. */
+export const EARLIER_HEADS = inRepository(
+  "EarlierHeads",
+  "$number: Int!",
+  `pullRequest(number: $number) {
+    commits(last: 20) { nodes { commit ${COMMIT_WITH_CHECKS} } }
+    timelineItems(last: 3, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
+      nodes { ... on HeadRefForcePushedEvent { commit: beforeCommit ${COMMIT_WITH_CHECKS} } }
+    }
+  }`,
+);
+
 /** Reads one page of one connection, from `$cursor`. */
 export interface PageQuery {
   readonly document: string;

@@ -70,6 +70,12 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
 
 function timeline(scene: Scene, topic: Topic, args: Paging & { itemTypes?: string[]; since?: string }): View {
   const { itemTypes, since } = args;
+  if (topic.kind === "Pull" && itemTypes?.join() === "HEAD_REF_FORCE_PUSHED_EVENT") {
+    return connection(topic.replacedHeads, args, (name) => ({
+      __typename: "HeadRefForcePushedEvent",
+      beforeCommit: () => scene.show({ kind: "GitObject", repo: topic.repo, name }),
+    }));
+  }
   const missing = itemTypes?.find(
     (type) => !Object.values(TIMELINE_TYPES).some(([, known]) => known === type),
   );

@@ -42,6 +42,7 @@ export function openPull(ends: Ends, author: Account, text: Pick<Pull, "title" |
     issueId: repo.world.identify("Issue").id,
     draft: text.draft,
     syncedAt: 0,
+    replacedHeads: [],
     reviews: [],
     threads: [],
   });
@@ -52,6 +53,7 @@ export function openPull(ends: Ends, author: Account, text: Pick<Pull, "title" |
 }
 
 export function syncPull(pull: Pull, headSha: string): void {
+  if (!isAncestor(pull.repo.objects, pull.headSha, headSha)) pull.replacedHeads.push(pull.headSha);
   pull.headSha = headSha;
   pull.baseSha = baseTip(pull);
   pull.syncedAt = pull.repo.world.now().getTime();

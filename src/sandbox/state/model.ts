@@ -225,6 +225,8 @@ export interface Pull extends Identity<"Pull">, Conversation {
   /** The base as it was when the head last moved: GitHub does not keep it current either. */
   baseSha: string;
   syncedAt: number;
+  /** The heads that force-pushes have replaced, oldest first. */
+  readonly replacedHeads: string[];
   draft: boolean;
   merge?: { readonly by: Account; readonly at: string; readonly sha: string };
   reviews: Review[];

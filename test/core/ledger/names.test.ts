@@ -76,6 +76,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       conflictResolved: ["head", "resolved/head"],
       flaky: ["head", "ci / test", "flaky/head/ci / test"],
       report: ["report"],
+      restored: [40, "restored/40"],
       keepsFailing: ["2026-01-02", "distress/2026-01-02"],
     },
   ],
@@ -162,11 +163,17 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       approval: ["R", "approval R"],
       changeRequest: ["R", "change request R"],
       duplicate: ["C", wording, 'duplicate C MINOR A "title"'],
+      gateRecord: ["digest", "record digest"],
+      paidReview: ["head", "paid review head"],
       repeatOfFinding: ["C", "M1", "repeat C M1"],
       repeatOfWords: ["C", wording, 'repeat C ["MINOR",null,"A \\"title\\""]'],
     },
   ],
-  ["causes", causeKey, { failingCheck: ["head", "test", "head test"], failedReview: [40, "failed-40"] }],
+  [
+    "causes",
+    causeKey,
+    { failingCheck: ["head", "test", "head test"], failedReview: [40, "failed-40"], lostAt: [40, "lost-40"] },
+  ],
 ];
 
 describe.for(SPELLINGS)("the names of %s", ([, names, rows]) => {

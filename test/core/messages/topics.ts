@@ -579,6 +579,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       reviewStarted: [[{ ...pull, isFork: true }]],
       alreadyReviewing: [[HEAD]],
       unknownFindings: [[["B9"], [blocker, remark]]],
+      raisedSinceWaiver: [[[blocker]]],
       alreadyCleared: [[["B1"]]],
       whichPull: [
         ["/review", [pull, { ...pull, number: 9 }]],
@@ -600,7 +601,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       fixRequested: [["B2", "Sort the list without regard to case."]],
       deferred: [[the.deferral.text]],
     }),
-    chapter(restore, { pausedAfterRestore: [[NOON]] }),
+    chapter(restore, { pausedAfterRestore: [[NOON]], recordsWereLost: [[[the.comment]]] }),
     chapter(lessons, {
       lessonList: [[[the.lesson]]],
       allLessons: [[[the.lesson]], [[]]],

@@ -91,7 +91,11 @@ function sceneOf(mergeable: Change[], given: Given[]): Scene {
 function whatNext(scene: Scene) {
   const facts = new Map<string, unknown>();
   const shown = checksIn(decideOn(scene, facts));
-  const ours = shown.map((check) => checkOf(check.name, check.state, { ...check, isOwn: true }));
+  // That decision's events are not kept, so the gate's record of them would look like a lost ledger.
+  const ours = shown.map((check) => {
+    const summary = check.summary.replace(/\n\n<!-- slicewise:record .*$/, "");
+    return checkOf(check.name, check.state, { ...check, summary, isOwn: true });
+  });
   const kept = scene.pull.checks.filter((old) => !old.isOwn || !shown.some(({ name }) => name === old.name));
   if (scene.showsChecks) scene.setPull({ checks: [...kept, ...ours] });
 

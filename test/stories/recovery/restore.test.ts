@@ -2,7 +2,8 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
-import { planOf } from "../../support/story/toy-agent.ts";
+import { finding, planOf } from "../../support/story/toy-agent.ts";
+import { deletes, GATES_ONLY, onLine, openIds } from "../gates/acts.ts";
 import { sweepLater } from "./acts.ts";
 
 const PAUSED = "Paused: Slicewise's records of this task are out of date";
@@ -99,4 +100,72 @@ test("a marker counts only in what the App wrote and nobody else edited", async 
   const comment_id = data.find(({ user }) => user?.login === SELF)?.id ?? 0;
   await maintainer.does((api) => api.issues.updateComment({ ...REPO, comment_id, body }));
   expect(await story.status()).toContain("Reading the code");
+});
+
+test("after a restore, a waiver stays off another finding, and one whose comment is gone still holds the gate", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const { maintainer, developer, colleague } = story;
+  const pull = await developer.opensPull();
+  const restore = await backUp(story);
+  const first = await colleague.comments(pull, "BLOCKER: The list is unsorted");
+  await colleague.comments(pull, "BLOCKER: This loses data");
+  const third = await colleague.comments(pull, "BLOCKER: The key is logged");
+  await maintainer.comments(pull, "/sw waive B1 The order is meant");
+  await deletes(colleague, first);
+  await deletes(developer, third);
+
+  await restore();
+  expect(await story.check(pull)).toMatchObject({
+    state: "failure",
+    title: "Held by 2 BLOCKER (B2, B3)",
+    summary: expect.stringMatching(/B2.*This loses data[^]*B3.*The key is logged/),
+  });
+  expect(await story.said(pull)).toEqual([expect.stringMatching(/lost some of its records[^]*@maintainer/)]);
+  await maintainer.comments(pull, "/sw waive B2 B3 Both are mended");
+  expect(await story.gate(pull)).toBe("success");
+});
+
+test("with its store lost and the branch rewritten meanwhile, Slicewise keeps its reviewers' findings", async () => {
+  const found = finding("BLOCKER", "The list is unsorted", { path: "src/mine.txt", line: 1 });
+  await using story = await startStory({
+    config: { review: { reviewers: 1 } },
+    script: { reviewer: ({ usual }) => ({ ...usual(), findings: [found] }) },
+  });
+  const { developer, colleague } = story;
+  const pull = await developer.opensPull();
+  await colleague.comments(pull, "/review");
+  await colleague.commentsOnLine(pull, onLine(2, "MINOR: A dull word"));
+
+  await story.stopApp();
+  await rm(story.dataFile);
+  const sha = await developer.pushes("rewritten", { "src/mine.txt": "one\ntwo\nfour\n" });
+  await developer.does((api) =>
+    api.git.updateRef({ ...REPO, ref: "heads/developer-work", sha, force: true }),
+  );
+  await story.startApp();
+  expect(await openIds(story, pull)).toEqual(["B1", "M1"]);
+  expect(await story.gate(pull)).toBe("failure");
+  expect(story.jobs.runs, "the old /review is not obeyed again").toHaveLength(1);
+  await colleague.resolves(pull, "The list is unsorted");
+  expect(await story.gate(pull)).toBe("success");
+});
+
+test("with its store lost, a task's label pays for no second run, and its green gate closes", async () => {
+  await using story = await startStory({ config: { merge: "manual" } });
+  await story.maintainer.labels(await story.maintainer.opensIssue());
+  await accept(story);
+  await accept(story);
+  const pull = await story.pullOf("task");
+  expect(await story.gate(pull)).toBe("success");
+  const runs = story.jobs.runs.length;
+
+  await story.stopApp();
+  await rm(story.dataFile);
+  await story.startApp();
+  expect(await story.status()).toContain(PAUSED);
+  expect(await story.check(pull)).toMatchObject({
+    state: "action_required",
+    title: expect.stringContaining("no record"),
+  });
+  expect(story.jobs.runs).toHaveLength(runs);
 });

@@ -1,7 +1,9 @@
 import { clear, isOpen } from "../../findings/findings.ts";
+import type { Finding } from "../../ledger/state.ts";
 import { allLessons, unknownLessons } from "../../messages/lessons.ts";
 import * as say from "../../messages/replies.ts";
-import type { Pull } from "../../model/snapshot.ts";
+import type { Comment, Pull } from "../../model/snapshot.ts";
+import { SECOND } from "../../model/time.ts";
 import { openRequest } from "../../review/rounds.ts";
 import { hasWorkflow } from "../../runs/installed.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -19,7 +21,7 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Co
     case "forget":
       return forget(turn, command.ids, by);
     case "waive":
-      return waive(turn, command, by);
+      return waive(turn, command, comment);
     case "review":
       return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
     case "retry": {
@@ -59,14 +61,30 @@ export function requestReview(turn: Turn, pull: Pull, by: string): CommandResult
 }
 
 /** Waives all the findings or none, so that a mistyped id never leaves someone wondering which were waived. */
-function waive(turn: Turn, { ids, reason }: Extract<Command, { name: "waive" }>, by: string): CommandResult {
+function waive(
+  turn: Turn,
+  { ids, reason }: Extract<Command, { name: "waive" }>,
+  waiver: Comment,
+): CommandResult {
   const open = [...turn.state.findings.values()].filter(isOpen);
   const unknown = ids.filter((id) => !turn.state.findings.has(id));
   if (unknown.length > 0) return declined(say.unknownFindings(unknown, open));
   const waived = open.filter(({ id }) => ids.includes(id));
   if (waived.length === 0) return declined(say.alreadyCleared(ids));
-  for (const finding of waived) clear(turn, finding, "waived", by, reason);
+  const unseen = waived.filter((finding) => cameAfter(turn, finding, waiver));
+  if (unseen.length > 0) return declined(say.raisedSinceWaiver(unseen));
+  for (const finding of waived) clear(turn, finding, "waived", waiver.author.login, reason);
   return OBEYED;
+}
+
+/**
+ * Whether a finding got its id after a comment was written. GitHub's times are whole seconds, and the server's
+ * clock may differ from them, but nobody has seen an id that this very decision gave out.
+ */
+function cameAfter(turn: Turn, finding: Finding, { createdAt }: Comment): boolean {
+  return (
+    !turn.isOld(finding) || finding.at >= createdAt + SECOND || (finding.comment?.createdAt ?? 0) > createdAt
+  );
 }
 
 function forget(turn: Turn, ids: readonly string[], by: string): CommandResult {

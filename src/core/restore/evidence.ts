@@ -1,0 +1,104 @@
+import { countsOf } from "../gate/record.ts";
+import { encodeRecord, type GateRecord, recordsIn } from "../ledger/gate-record.ts";
+import { idsUsedByTitle, type Markers, markersIn } from "../ledger/marks.ts";
+import { seenId } from "../ledger/names.ts";
+import type { State } from "../ledger/state.ts";
+import { GATE_CHECK, severityCheck } from "../model/checks.ts";
+import { SEVERITIES } from "../model/severity.ts";
+import type { Check, Comment, Pull } from "../model/snapshot.ts";
+import { digest } from "../review/diff.ts";
+import type { Turn } from "../turn/turn.ts";
+
+/**
+ * What shows that a ledger is an old copy, or a new one in place of a lost one. Everything is recorded before it
+ * is sent, so whatever GitHub has from this App and the ledger lacks was lost.
+ */
+
+/** A pull request whose gate knows more than the ledger. */
+export interface Loss {
+  /** Names the evidence, so that it is acted on once. */
+  readonly id: string;
+  readonly pull: Pull;
+  readonly record: GateRecord;
+}
+
+/** The markers that the ledger lacks, in our comments since this time. */
+export function unknownMarkers(turn: Turn, after: number): string[] {
+  const { state, snapshot } = turn;
+  const comments = [
+    ...snapshot.issues.flatMap((issue) => issue.comments),
+    ...snapshot.pulls.flatMap((pull) => [...pull.comments, ...pull.reviews]),
+  ];
+  const found = comments
+    .filter(({ createdAt, edit }) => (edit?.at ?? createdAt) > after)
+    .flatMap((comment) => markersOf(turn, comment) ?? [])
+    .flatMap(({ ticket, write }) => (ticket === undefined ? [write] : [ticket, write]));
+  if (found.length === 0) return [];
+  const known = new Set([
+    ...state.tickets.map(({ id }) => id),
+    ...[...state.writes.values()].map(({ marker }) => marker),
+  ]);
+  return found.filter((marker) => !known.has(marker) && !state.seen.has(marker));
+}
+
+/** The markers in a comment that only this App has written or edited. Anyone else could have copied them in. */
+export function markersOf({ situation: { self } }: Turn, { author, edit, body }: Comment): Markers | null {
+  const isOurs = author.isBot && author.login === self && (edit === null || edit.by.login === self);
+  return isOurs ? markersIn(body) : null;
+}
+
+export function lossOn(turn: Turn, pull: Pull): Loss | null {
+  const record = lastRecordOf(turn, pull);
+  if (!record || isKnown(turn.state, record)) return null;
+  const id = seenId.gateRecord(digest(encodeRecord(record)));
+  return turn.state.seen.has(id) ? null : { id, pull, record };
+}
+
+/** Whether the ledger has this very finding, and not another that was given its id. */
+export function hasFinding({ findings }: State, recorded: GateRecord["open"][number]): boolean {
+  const finding = findings.get(recorded.id);
+  return (
+    finding?.pull === recorded.pull &&
+    finding.source === recorded.source &&
+    finding.cause === recorded.cause &&
+    finding.comment?.id === recorded.comment?.id
+  );
+}
+
+function isKnown(state: State, { counts, open, ticket, command }: GateRecord): boolean {
+  const known = countsOf(state);
+  return (
+    SEVERITIES.every((severity) => counts[severity] <= known[severity]) &&
+    open.every((finding) => hasFinding(state, finding)) &&
+    (ticket === null || state.tickets.some(({ id }) => id === ticket)) &&
+    (command === null || state.seen.has(command))
+  );
+}
+
+function lastRecordOf(turn: Turn, pull: Pull): GateRecord | undefined {
+  const onHead = pull.checks.filter(({ isOwn }) => isOwn);
+  // A push while no server was running has left the last checks on an earlier commit.
+  const mayHaveMoved = onHead.length === 0 && pull.state === "open" && turn.situation.isFirstLook;
+  const checks = mayHaveMoved ? turn.facts.get("earlierChecks", { pull: pull.number }) : onHead;
+  const record = checks
+    .filter(({ name }) => name === GATE_CHECK)
+    .flatMap(({ summary }) => recordsIn(summary))
+    .find((candidate) => candidate.pull === pull.number);
+  return record ?? recordFromTitles(turn.state, pull, checks);
+}
+
+/** Makes do with the severity checks' titles, for a gate that was written before there were records. */
+function recordFromTitles(state: State, { number }: Pull, checks: readonly Check[]): GateRecord {
+  const known = countsOf(state);
+  const counts = { BLOCKER: 0, IMPORTANT: 0, MINOR: 0 };
+  let isCut = false;
+  for (const severity of SEVERITIES) {
+    const check = checks.find(
+      ({ name, url }) => name === severityCheck(severity) && url?.endsWith(`/${number}`),
+    );
+    counts[severity] = idsUsedByTitle(check?.title ?? "", number);
+    isCut ||= check?.state === "failure" && counts[severity] > known[severity];
+  }
+  const nothing = { open: [], ticket: null, command: null, isReviewing: false, reviewed: [] };
+  return { pull: number, at: 0, counts, isCut, ...nothing };
+}

@@ -1,0 +1,49 @@
+import { pendingCommands } from "../commands/obey/handle.ts";
+import { writeName } from "../ledger/names.ts";
+import { recordsWereLost } from "../messages/restore.ts";
+import { SECOND } from "../model/time.ts";
+import type { Turn } from "../turn/turn.ts";
+import { lossOn, unknownMarkers } from "./evidence.ts";
+import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
+
+/**
+ * Notices that the ledger is an old copy, or that it was lost, and returns true at that moment. It must come
+ * before every other rule. `isPausing` says that a task will pause, and see to its reviews and its people itself.
+ */
+export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean }): boolean {
+  const { state, snapshot, situation } = turn;
+  // Pull requests that a task's recovery finds later bring old evidence, which does not mean a new restore.
+  const noticedAt = state.restores.at(-1)?.at ?? 0;
+  const losses = snapshot.pulls.flatMap((pull) => lossOn(turn, pull) ?? []);
+  const newLosses = losses.filter(
+    ({ pull, record }) => pull.number === situation.number || noticedAt === 0 || record.at > noticedAt,
+  );
+  const markers = [...unknownMarkers(turn, noticedAt), ...newLosses.map(({ id }) => id)];
+  const isNew = markers.length > 0;
+  if (!isNew && state.restores.length === 0) return false;
+
+  // Commands since the backup were already obeyed, and may answer something that this ledger lacks.
+  const skipped = pendingCommands(turn, snapshot.issues, snapshot.pulls).filter(
+    ({ comment, number }) =>
+      isNew || (number !== situation.number && comment.createdAt + SECOND <= noticedAt),
+  );
+  for (const { comment } of skipped) turn.record("item.seen", { id: comment.id });
+  if (isNew) turn.record("restore.noticed", { markers });
+
+  for (const loss of losses) {
+    if (!state.seen.has(loss.id)) turn.record("item.seen", { id: loss.id });
+    takeBackFindings(turn, loss);
+  }
+  for (const pull of snapshot.pulls) retireIdsOfThreads(turn, pull);
+  if (!isNew || isPausing) return isNew;
+
+  for (const pull of snapshot.pulls) {
+    const loss = losses.find((candidate) => candidate.pull === pull);
+    if (loss) settleReview(turn, loss);
+    noteReviewed(turn, pull, loss?.record);
+    if (pull.state !== "open") continue;
+    const commands = skipped.filter(({ number }) => number === pull.number).map(({ comment }) => comment);
+    turn.say(writeName.restored(state.seq), pull.number, recordsWereLost(commands));
+  }
+  return true;
+}
