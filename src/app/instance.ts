@@ -72,13 +72,22 @@ export async function openInstance(
   const location = locate(settings.databaseUrl);
   const redact = redactor([...secrets, metricsToken, dashboardToken, ...passwordIn(location)]);
 
+  let isDamaged = false;
   function report(error: unknown, doing: string): void {
-    metrics.failures.inc({ kind: logFailure(log, redact, error, doing) });
+    const kind = logFailure(log, redact, error, doing);
+    isDamaged ||= kind === "damage";
+    metrics.failures.inc({ kind });
     settings.onError?.(error, doing);
   }
 
   const store = await openStore(settings.databaseUrl);
-  const { metrics, pages } = createMonitoring({ store, clock, report, metricsToken });
+  const { metrics, pages } = createMonitoring({
+    store,
+    clock,
+    report,
+    metricsToken,
+    isDamaged: () => isDamaged,
+  });
   const board = new Board(store);
   /** These run last to first, so that the store closes after all that uses it. */
   const closers: (() => Promise<unknown>)[] = [() => store.close()];
@@ -118,9 +127,10 @@ export async function openInstance(
       now: () => clock.now(),
       pauseUntil: (time) => new Promise((resolve) => clock.at(time, resolve)),
     });
+    const githubWithoutStore = createGitHub({ probot: client, writeGapMs: 0, now: () => clock.now() });
     const self = await signIn(github, clock);
     const service = new Service(
-      { core: { decide, scopeOf }, github, store, clock, self, report },
+      { core: { decide, scopeOf }, github, githubWithoutStore, store, clock, self, report },
       { createScheduler, metrics },
     );
     const dashboard =

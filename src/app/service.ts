@@ -1,5 +1,7 @@
 import { SECOND } from "../core/model/time.ts";
+import { isDamage } from "../store/damage.ts";
 import { type Key, keyId } from "../store/key.ts";
+import { DamageGuard } from "./damage-guard.ts";
 import { Intake } from "./intake/intake.ts";
 import type { Delivery } from "./intake/routing.ts";
 import { Reconciler, type ReconcileResult } from "./reconcile/reconciler.ts";
@@ -22,6 +24,7 @@ export class Service {
   readonly #intake: Intake;
   readonly #scheduler: Scheduler;
   readonly #sweeper: Sweeper;
+  readonly #guard: DamageGuard;
   /** `idle` waits for these deliveries and sweeps, which are under way. */
   readonly #inFlight = new Set<Promise<unknown>>();
   #cancelNextSweep = (): void => {};
@@ -32,19 +35,26 @@ export class Service {
   ) {
     this.#ports = ports;
     this.#intake = new Intake(ports);
-    this.#sweeper = new Sweeper(ports, this.#closing.signal);
+    this.#guard = new DamageGuard(ports, this.#closing.signal);
+    this.#sweeper = new Sweeper(ports, this.#closing.signal, (id) => this.#guard.closeUnswept(id));
     const reconciler = new Reconciler(ports, this.#closing.signal);
     const reconcile = (key: Key): Promise<ReconcileResult> =>
       metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
+    const reportFor =
+      (key: Key): Ports["report"] =>
+      (error, doing) => {
+        ports.report(error, doing);
+        if (isDamage(error)) this.#guard.closeKey(key);
+      };
     this.#scheduler = createScheduler({
       clock: ports.clock,
       unfinished: () => ports.store.keys.unfinished(),
       work: async (key) => {
-        const dueAt = await runKey(ports, key, reconcile);
+        const dueAt = await runKey({ ...ports, report: reportFor(key) }, key, reconcile);
         await reportRepeatedFailure(ports, key);
         return dueAt;
       },
-      onError: (error, key) => ports.report(error, `scheduling ${keyId(key)}`),
+      onError: (error, key) => reportFor(key)(error, `scheduling ${keyId(key)}`),
     });
     ports.store.onWanted((key) => this.#scheduler.wake(key));
   }
@@ -58,9 +68,15 @@ export class Service {
   /** Resolves once the delivery is on disk. */
   receive(delivery: Delivery): Promise<void> {
     return this.#track(
-      this.#intake.takeIn(delivery).then((repositories) => {
-        if (repositories.length > 0) void this.#track(this.#sweeper.sweep(repositories));
-      }),
+      this.#intake.takeIn(delivery).then(
+        (repositories) => {
+          if (repositories.length > 0) void this.#track(this.#sweeper.sweep(repositories));
+        },
+        (error: unknown) => {
+          if (isDamage(error)) this.#guard.closeDelivery(delivery);
+          throw error;
+        },
+      ),
     );
   }
 
@@ -69,11 +85,11 @@ export class Service {
   }
 
   isIdle(): boolean {
-    return this.#inFlight.size === 0 && this.#scheduler.isIdle();
+    return this.#inFlight.size === 0 && this.#scheduler.isIdle() && this.#guard.isIdle();
   }
 
   async idle(): Promise<void> {
-    do await Promise.allSettled([...this.#inFlight, this.#scheduler.idle()]);
+    do await Promise.allSettled([...this.#inFlight, this.#scheduler.idle(), this.#guard.idle()]);
     while (!this.isIdle());
   }
 
@@ -81,6 +97,7 @@ export class Service {
   async close(): Promise<void> {
     this.#closing.abort();
     this.#cancelNextSweep();
+    this.#guard.cancelRetries();
     await this.#scheduler.close();
     await this.idle();
   }

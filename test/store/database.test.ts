@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
+import { Damaged, isDamage } from "../../src/store/damage.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Ledger } from "../../src/store/tables/ledger.ts";
@@ -97,4 +98,57 @@ test("a missing folder and a foreign file are explained", async () => {
   const file = temporaryFile();
   writeFileSync(file, "plain text ".repeat(100));
   await expect(openStore(file)).rejects.toThrow(/not a Slicewise database/);
+});
+
+test("whichever page of a data file is zeroed, it is refused and left as it is, or its reader is told", async () => {
+  const [file, PAGE] = [temporaryFile(), 4096];
+  const store = await openStore(file);
+  const events = [note("short"), note("long ".repeat(2000))];
+  await store.ledger.append(key, { after: [], events, at: 1 });
+  await store.close();
+  const sound = readFileSync(file);
+
+  const outcomes = new Set<string>();
+  for (let start = 0; start < sound.length; start += PAGE) {
+    const [copy, bytes] = [`${file}-${start}`, Buffer.from(sound).fill(0, start, start + PAGE)];
+    writeFileSync(copy, bytes);
+    const opened = await openStore(copy).catch((error: Error) => error);
+    if (opened instanceof Error) {
+      expect(opened.message).toMatch(/damaged.*slicewise backup --restore/);
+      expect(readFileSync(copy).equals(bytes)).toBe(true);
+      outcomes.add("refused");
+    } else {
+      // SQLite keeps no checksums, so it cannot tell that the end of a long row is gone.
+      await expect(opened.ledger.read(key)).rejects.toThrow(Damaged);
+      await opened.close();
+      outcomes.add("found later");
+    }
+  }
+  expect([...outcomes].sort()).toEqual(["found later", "refused"]);
+});
+
+test("a ledger with an entry missing is damaged", async () => {
+  const file = temporaryFile();
+  const db = await openDatabase(file);
+  const rows = [1, 3].map((seq) => ({ ...key, seq, at: 1, event: JSON.stringify(note("a")) }));
+  await db.insertInto("ledger").values(rows).execute();
+  await db.destroy();
+  await expect((await temporaryStore(file)).ledger.read(key)).rejects.toThrow(
+    new Damaged("Entry 2 of the ledger of 5000000000#7 is missing."),
+  );
+});
+
+test.each([
+  ["SQLITE_CORRUPT", true],
+  ["SQLITE_CORRUPT_INDEX", true],
+  ["XX001", true],
+  ["XX002", true],
+  ["SQLITE_FULL", false],
+  ["SQLITE_BUSY", false],
+  ["57P01", false],
+  ["ECONNRESET", false],
+])("the database's error %s is damage: %s", (code, expected) => {
+  expect(isDamage(new Error("wrapped", { cause: Object.assign(new Error("failed"), { code }) }))).toBe(
+    expected,
+  );
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ZodError } from "zod";
+import { Damaged } from "../../src/store/damage.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import type { Store } from "../../src/store/store.ts";
 import { temporaryFile, temporaryStore } from "./fixtures.ts";
@@ -56,7 +56,7 @@ describe.for(COLUMNS)("the JSON in $table", ({ table, row, read, sound, damaged 
   test.for(damaged.map((value) => ({ value })))(
     "is refused in the wrong shape: $value",
     async ({ value }) => {
-      await expect(read(await storeHolding(value))).rejects.toThrow(ZodError);
+      await expect(read(await storeHolding(value))).rejects.toThrow(Damaged);
     },
   );
 });

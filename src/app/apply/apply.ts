@@ -7,6 +7,7 @@ import { LIST_LAG } from "../../core/sending/unconfirmed-writes.ts";
 import type { Decision } from "../../core/turn/decision.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
+import { isDamage } from "../../store/damage.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import { Conflict } from "../../store/tables/ledger.ts";
 import type { Ports } from "../support/ports.ts";
@@ -80,6 +81,7 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
         if (error instanceof Deferred) return { kind: "awaits-write-slot", wakeAt: error.retryAt };
         if (error instanceof RateLimited || error instanceof RepositoryGone || error instanceof Conflict)
           throw error;
+        if (isDamage(error)) throw error;
         ports.report(error, `sending ${describe(effect)} for ${keyId(key)}`);
         failed.push(effect);
       }

@@ -13,10 +13,12 @@ export type Page = (headers: Readonly<Record<string, string>>) => Promise<Reply>
 interface MonitoringOptions extends Pick<Ports, "store" | "clock" | "report"> {
   /** If this token is set, `/metrics` asks for it. */
   readonly metricsToken: string | undefined;
+  /** Whether this process has met damage in the store. Most of a damaged store may still take writes. */
+  readonly isDamaged: () => boolean;
 }
 
 /** Makes the metrics, and the pages that probes and Prometheus ask for. */
-export function createMonitoring({ store, clock, report, metricsToken }: MonitoringOptions): {
+export function createMonitoring({ store, clock, report, metricsToken, isDamaged }: MonitoringOptions): {
   metrics: Metrics;
   pages: Record<string, Page>;
 } {
@@ -43,8 +45,11 @@ export function createMonitoring({ store, clock, report, metricsToken }: Monitor
   const metrics = new Metrics(shared("counting the keys that are due", () => store.keys.due(clock.now())));
   const pages: Record<string, Page> = {
     "/healthz": async () => [200, "ok"],
-    "/readyz": async () =>
-      (await probe()) === null ? [503, "The store takes no writes. The server's log says why."] : [200, "ok"],
+    "/readyz": async () => {
+      const takesWrites = (await probe()) !== null;
+      if (isDamaged()) return [503, "The store is damaged. The server's log says what to do."];
+      return takesWrites ? [200, "ok"] : [503, "The store takes no writes. The server's log says why."];
+    },
     "/metrics": async ({ authorization = "" }) =>
       metricsToken === undefined || isSameSecret(authorization, `Bearer ${metricsToken}`)
         ? [200, await metrics.registry.metrics(), { "content-type": metrics.registry.contentType }]

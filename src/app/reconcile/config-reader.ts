@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
+import { z } from "zod";
 import {
   type FileLocation,
   fullNameOf,
@@ -12,6 +13,7 @@ import { configSchema, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import type { FoundFile, Repository } from "../../core/model/snapshot.ts";
 import type { Situation } from "../../core/turn/decision.ts";
 import type { RepositoryClient, RepositoryRef } from "../../github/github.ts";
+import { parseStored } from "../../store/damage.ts";
 import type { StoredRepository } from "../../store/tables/repositories.ts";
 import type { Ports } from "../support/ports.ts";
 
@@ -40,7 +42,8 @@ export class ConfigReader {
     const resolution = await this.#resolve(repository.ref, client, own);
     await this.#keep(repository, resolution);
     if (resolution.ok) return { config: resolution.config, configProblems: [] };
-    const lastValid = configSchema.safeParse(JSON.parse(repository.validConfig ?? "{}"));
+    const stored = parseStored(z.unknown(), repository.validConfig ?? "{}", "A stored config");
+    const lastValid = configSchema.safeParse(stored);
     return { config: lastValid.data ?? DEFAULT_CONFIG, configProblems: resolution.problems };
   }
 

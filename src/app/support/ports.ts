@@ -10,6 +10,8 @@ import type { Clock } from "./time.ts";
 export interface Ports {
   readonly core: Core;
   readonly github: Pick<GitHub, "repositories" | "repository">;
+  /** The same GitHub, through a limiter that does not need the store. */
+  readonly githubWithoutStore: Ports["github"];
   readonly store: Store;
   readonly clock: Clock;
   readonly self: Identity;

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
+import { isDamage } from "../../store/damage.ts";
 import { wake } from "../intake/wake.ts";
 import type { Ports } from "../support/ports.ts";
 import { Comparison } from "./comparison.ts";
@@ -12,11 +13,14 @@ const REPOSITORIES_AT_ONCE = 4;
 export class Sweeper {
   readonly #ports: Ports;
   readonly #closing: AbortSignal;
+  readonly #onDamage: (repository?: number) => void;
   /** A queue for each installation, so that a slow one holds up no other. */
   readonly #queues = new Map<number, PQueue>();
   readonly #underWay = new Set<number>();
 
-  constructor(ports: Ports, closing: AbortSignal) {
+  /** `onDamage` hears that a damaged store has stopped the sweep of one repository, or of all. */
+  constructor(ports: Ports, closing: AbortSignal, onDamage: (repository?: number) => void) {
+    this.#onDamage = onDamage;
     this.#ports = ports;
     this.#closing = closing;
   }
@@ -28,6 +32,7 @@ export class Sweeper {
       const known = await store.sweeps.present();
       const unlisted = new Set<number>();
       const refs = await github.repositories((error, installation) => {
+        if (isDamage(error)) throw error;
         unlisted.add(installation);
         report(error, "listing an installation's repositories");
       });
@@ -41,6 +46,7 @@ export class Sweeper {
       await Promise.all([this.sweep(refs.map(({ id }) => id)), sweepConfigBases(this.#ports, refs)]);
     } catch (error) {
       report(error, "listing the App's repositories");
+      if (isDamage(error)) this.#onDamage();
     }
   }
 
@@ -61,6 +67,7 @@ export class Sweeper {
       await queue.add(() => this.#wakeChanged(id));
     } catch (error) {
       report(error, `sweeping ${name}`);
+      if (isDamage(error)) this.#onDamage(id);
     } finally {
       this.#underWay.delete(id);
     }

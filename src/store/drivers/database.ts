@@ -18,7 +18,7 @@ export async function openDatabase(url: string, { shouldMigrate = true } = {}): 
     return db;
   } catch (error) {
     await db?.destroy();
-    const reason = explainFileError(error instanceof Error ? error.message : String(error));
+    const reason = explainFileError(error);
     throw new Error(`Cannot use the data file ${location.path}: ${reason}`, { cause: error });
   }
 }

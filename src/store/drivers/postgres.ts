@@ -11,6 +11,7 @@ import {
   type ValueNode,
 } from "kysely";
 import type pg from "pg";
+import { isDamage, RESTORE_ADVICE } from "../damage.ts";
 import { migrate } from "../migrations.ts";
 import { type Database, POSTGRES_SCHEMA, type Schema } from "../schema.ts";
 import { beginWithLock, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
@@ -100,6 +101,7 @@ class NulFreeCompiler extends PostgresQueryCompiler {
 function explain(error: unknown): string {
   const { code = "", message } = error as NodeJS.ErrnoException;
   if (code === "ERR_INVALID_URL") return "the URL is malformed. Percent-encode any symbols in its password.";
+  if (isDamage(error)) return `it is damaged (${message}). ${RESTORE_ADVICE}`;
   if (code === "3D000") return `${message}. Create it, or correct DATABASE_URL.`;
   if (code === "42501") return `${message}. Let the user own the database, or grant it CREATE on it.`;
   if (code.startsWith("28")) return `${message}. Check the user and password.`;

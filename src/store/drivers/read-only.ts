@@ -20,7 +20,7 @@ export async function openToRead(location: Location): Promise<Database> {
   } catch (error) {
     await db?.destroy();
     const message = error instanceof Error ? error.message : String(error);
-    const reason = message.includes("database is locked") ? LOCKED : explainFileError(message);
+    const reason = message.includes("database is locked") ? LOCKED : explainFileError(error);
     throw new Error(`Cannot read ${name}: ${reason}`, { cause: error });
   }
 }

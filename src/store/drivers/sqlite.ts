@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
 import Libsql from "libsql";
 import { LRUCache } from "lru-cache";
+import { Damaged, isDamage, RESTORE_ADVICE } from "../damage.ts";
 import type { Database, Schema } from "../schema.ts";
 
 const CACHED_STATEMENTS = 200;
@@ -10,6 +12,7 @@ const WAIT_FOR_LOCK_MS = 2000;
 
 /** Opens the data file for this process alone. */
 export function connectToFile(path: string): Database {
+  if (existsSync(path)) refuseDamage(path);
   const file = new Libsql(path, { timeout: WAIT_FOR_LOCK_MS });
   try {
     // The lock keeps a second server out. `full` puts each commit on the disk before it is acknowledged.
@@ -31,6 +34,25 @@ export function connectToFile(path: string): Database {
     close: () => release(file),
   };
   return new Kysely<Schema>({ dialect: new AtomicSqliteDialect({ database }) });
+}
+
+/** Checks every page and index, through a connection that cannot change the file. */
+function refuseDamage(path: string): void {
+  const file = new Libsql(`${pathToFileURL(path).href}?mode=ro`, { timeout: WAIT_FOR_LOCK_MS });
+  try {
+    // A constraint tests the answer, since a prepared statement would hold the lock until it is garbage collected.
+    file.exec(`pragma temp_store = memory;
+      create temp table answers (answer text check (answer = 'ok'));
+      insert into answers select * from pragma_integrity_check(1)`);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "SQLITE_CONSTRAINT_CHECK")
+      throw new Damaged("SQLite's integrity check failed", { cause: error });
+    // Only a writer can roll back the journal that a crash has left, so that start goes unchecked.
+    if (code !== "SQLITE_READONLY_ROLLBACK") throw error;
+  } finally {
+    file.close();
+  }
 }
 
 /** Opens a data file that no server holds. It cannot create the file or change it. */
@@ -65,7 +87,8 @@ class AtomicSqliteAdapter extends SqliteAdapter {
   }
 }
 
-export function explainFileError(message: string): string {
+export function explainFileError(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
   if (message.includes("database is locked")) {
     return "another Slicewise server has it open. Stop that one, or give this one its own DATABASE_URL.";
   }
@@ -73,7 +96,9 @@ export function explainFileError(message: string): string {
     return "it cannot be opened. Check that its folder exists and is writable, or change DATABASE_URL.";
   }
   if (message.includes("not a database")) {
-    return "it is not a Slicewise database. Point DATABASE_URL at another file.";
+    return `it is not a Slicewise database, or its start is damaged. Point DATABASE_URL at the right file. If this is the one: ${RESTORE_ADVICE}`;
   }
-  return message;
+  return isDamage(error)
+    ? `it is damaged (${message}), and has been left as it is. ${RESTORE_ADVICE}`
+    : message;
 }

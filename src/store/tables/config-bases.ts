@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type FileLocation, fullNameOf, type RepositoryName } from "../../core/config/location.ts";
 import type { FoundFile } from "../../core/model/snapshot.ts";
+import { parseStored } from "../damage.ts";
 import type { Database } from "../schema.ts";
 
 const fileSchema: z.ZodType<FoundFile> = z.union([
@@ -34,7 +35,11 @@ export class ConfigBases {
     return rows.map((row) => {
       const [owner = "", repo = ""] = row.source.split("/");
       const location = { owner, repo, path: row.path };
-      return { repository: row.repository, location, file: fileSchema.parse(JSON.parse(row.file)) };
+      return {
+        repository: row.repository,
+        location,
+        file: parseStored(fileSchema, row.file, "A stored config base"),
+      };
     });
   }
 

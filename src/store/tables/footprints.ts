@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Footprint } from "../../core/model/facts.ts";
+import { parseStored } from "../damage.ts";
 import { type Key, keyColumns } from "../key.ts";
 import type { Database } from "../schema.ts";
 
@@ -21,7 +22,10 @@ export class Footprints {
       .where("number", "!=", key.number)
       .orderBy("number")
       .execute();
-    return rows.map((row) => ({ task: row.number, paths: pathsSchema.parse(JSON.parse(row.paths)) }));
+    return rows.map((row) => ({
+      task: row.number,
+      paths: parseStored(pathsSchema, row.paths, "A stored footprint"),
+    }));
   }
 
   /** Stores a key's footprint. If it changed, returns the other keys that have one, so that they can be woken. */

@@ -1,4 +1,5 @@
 import { type Signal, signalSchema } from "../../core/ledger/events.ts";
+import { parseStored } from "../damage.ts";
 import { type Key, keyColumns } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
 
@@ -57,7 +58,7 @@ export class Inbox {
       .orderBy("received_at")
       .orderBy("id")
       .execute();
-    return rows.map((row) => signalSchema.parse(JSON.parse(row.signal)));
+    return rows.map((row) => parseStored(signalSchema, row.signal, "A stored signal"));
   }
 
   async dropSignals(repository: number, numbers: readonly number[], ids: readonly string[]): Promise<void> {

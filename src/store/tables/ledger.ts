@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
 import type { Stamp } from "../../core/ledger/state.ts";
+import { Damaged, parseStored } from "../damage.ts";
 import { type Key, keyColumns, keyId } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
 import { Lessons } from "./lessons.ts";
@@ -51,11 +52,15 @@ export class Ledger {
       return this.read(key);
     }
     if (rows.length === 0) return known;
-    const rest = rows.map(({ seq, at, event }) => ({
-      seq,
-      at,
-      event: parseEvent(key, seq, JSON.parse(event)),
-    }));
+    const rest = rows.map(({ seq, at, event }, index) => {
+      const expected = known.length + index + 1;
+      if (seq !== expected) throw new Damaged(`${entryName(key, expected)} is missing.`);
+      return {
+        seq,
+        at,
+        event: parseEvent(key, seq, parseStored(z.unknown(), event, entryName(key, seq)), Damaged),
+      };
+    });
     return this.#remember(key, [...known, ...rest]);
   }
 
@@ -65,7 +70,7 @@ export class Ledger {
     const added = events.map((event, index) => {
       const seq = after.length + index + 1;
       // An event that could not be read back would make its ledger unreadable for good.
-      return { seq, at, event: parseEvent(key, seq, event) };
+      return { seq, at, event: parseEvent(key, seq, event, Error) };
     });
     await this.#db.transaction().execute(async (tx) => {
       if (!(await holds(tx, key, after.at(-1)))) {
@@ -114,11 +119,19 @@ async function holds(db: Database, key: Key, entry: Stamp | undefined): Promise<
   return isSameEntry(row, entry);
 }
 
-function parseEvent(key: Key, seq: number, event: unknown): LedgerEvent {
+function entryName(key: Key, seq: number): string {
+  return `Entry ${seq} of the ledger of ${keyId(key)}`;
+}
+
+function parseEvent(
+  key: Key,
+  seq: number,
+  event: unknown,
+  Failure: new (message: string) => Error,
+): LedgerEvent {
   const parsed = eventSchema.safeParse(event);
   if (parsed.success) return parsed.data;
-  throw new Error(
-    `Entry ${seq} of the ledger of ${keyId(key)} is not an event that this release knows:\n` +
-      z.prettifyError(parsed.error),
+  throw new Failure(
+    `${entryName(key, seq)} is not an event that this release knows:\n` + z.prettifyError(parsed.error),
   );
 }

@@ -1,4 +1,5 @@
 import { type LedgerEvent, type Lesson, lessonSchema } from "../../core/ledger/events.ts";
+import { parseStored } from "../damage.ts";
 import { type Database, inBatches } from "../schema.ts";
 
 const MAX_LESSONS = 200;
@@ -20,7 +21,7 @@ export class Lessons {
       .orderBy("id")
       .limit(MAX_LESSONS)
       .execute();
-    return rows.map((row) => lessonSchema.parse(JSON.parse(row.lesson)));
+    return rows.map((row) => parseStored(lessonSchema, row.lesson, "A stored lesson"));
   }
 
   /** Applies the lesson events among `events`. Call it in the transaction that appends them. */

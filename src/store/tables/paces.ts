@@ -1,8 +1,10 @@
+import { z } from "zod";
+import { parseStored } from "../damage.ts";
 import type { Key } from "../key.ts";
 import type { Database } from "../schema.ts";
 import type { Keys } from "./keys.ts";
 
-/** What each installation has used of GitHub's limits, as text that only the limiter interprets. */
+/** What each installation has used of GitHub's limits, as JSON that only the limiter interprets. */
 export class Paces {
   readonly #db: Database;
   readonly #keys: Keys;
@@ -18,6 +20,7 @@ export class Paces {
       .select("pace")
       .where("installation", "=", installation)
       .executeTakeFirst();
+    if (row) parseStored(z.object({}), row.pace, "A stored pace");
     return row?.pace ?? null;
   }
 

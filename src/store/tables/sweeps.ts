@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseStored } from "../damage.ts";
 import type { Database } from "../schema.ts";
 
 /** A digest of each thing that a sweep saw, by name. The next sweep wakes only what differs. */
@@ -15,7 +16,7 @@ export class Sweeps {
   }
 
   async marks(repository: number): Promise<Marks> {
-    return marksSchema.parse(JSON.parse((await this.#row(repository))?.marks ?? "{}"));
+    return parseStored(marksSchema, (await this.#row(repository))?.marks ?? "{}", "A stored sweep");
   }
 
   /** Whether the repository is archived, deleted or removed from the App, or its installation is suspended. */

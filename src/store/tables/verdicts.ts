@@ -1,4 +1,5 @@
 import { type Verdict, verdictSchema } from "../../core/model/verdict.ts";
+import { parseStored } from "../damage.ts";
 import { type Key, keyColumns } from "../key.ts";
 import type { Database } from "../schema.ts";
 
@@ -19,7 +20,7 @@ export class Verdicts {
       .where((eb) => eb.or([eb("head", "=", head), ...(pulls.length > 0 ? [eb("pull", "in", pulls)] : [])]))
       .orderBy("pull")
       .execute();
-    return rows.map((row) => verdictSchema.parse(JSON.parse(row.verdict)));
+    return rows.map((row) => parseStored(verdictSchema, row.verdict, "A stored verdict"));
   }
 
   /** The keys that have an open pull request, newest first. */

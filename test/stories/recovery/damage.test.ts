@@ -1,0 +1,84 @@
+import type { Kysely } from "kysely";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { openDatabase } from "../../../src/store/drivers/database.ts";
+import { Inbox } from "../../../src/store/tables/inbox.ts";
+import { SELF, startAcceptedTask, type Story, startStory } from "../../support/story/story.ts";
+import { GATES_ONLY } from "../gates/acts.ts";
+import { sweepLater } from "./acts.ts";
+
+const CLOSED = { state: "action_required", title: expect.stringContaining("records are damaged") };
+
+async function changeStore(story: Story, change: (db: Kysely<any>) => { execute(): Promise<unknown> }) {
+  await story.stopApp();
+  const db = await openDatabase(story.dataFile);
+  await change(db).execute();
+  await db.destroy();
+  await story.startApp();
+}
+
+function get(story: Story, path: string) {
+  return fetch(new URL(path, story.webhookUrl));
+}
+
+test("a ledger that no longer parses closes its gate alone, fails /readyz, and is got over by a restore", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const { developer, colleague } = story;
+  const [pull, other] = [await developer.opensPull(), await colleague.opensPull({ files: { a: "a" } })];
+  await colleague.comments(pull, "MINOR: A dull word");
+  await changeStore(story, (db) => db.updateTable("ledger").set({ event: "\0\0" }));
+
+  await colleague.comments(pull, "blocker: This loses data");
+  expect(await story.check(pull)).toMatchObject(CLOSED);
+  expect(await story.gate(other)).toBe("success");
+  expect((await get(story, "/readyz")).status).toBe(503);
+  expect(await (await get(story, "/metrics")).text()).toContain('slicewise_failures_total{kind="damage"}');
+  expect(story.errors.splice(0).join()).toContain("Entry 1 of the ledger");
+
+  await changeStore(story, (db) => db.deleteFrom("ledger"));
+  expect((await story.check(pull)).title).toBe("Held by 1 BLOCKER (B1)");
+  expect(await story.lastSaid(pull), "the closed gate had kept its record").toContain(
+    "lost some of its records",
+  );
+  expect((await get(story, "/readyz")).status).toBe(200);
+});
+
+test("a delivery that a damaged store refuses closes its gate, even if GitHub fails at first", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const pull = await story.developer.opensPull();
+  const corrupt = Object.assign(new Error("database disk image is malformed"), { code: "SQLITE_CORRUPT" });
+  const refusing = vi.spyOn(Inbox.prototype, "addDeliveries").mockRejectedValue(corrupt);
+  onTestFinished(() => refusing.mockRestore());
+
+  story.github.intercept(({ who }) => (who === SELF ? { when: "before", status: 500 } : undefined));
+  await story.colleague.comments(pull, "blocker: This loses data");
+  story.github.intercept(undefined);
+  expect(await story.gate(pull)).toBe("success");
+  await story.wait({ minutes: 1 });
+  expect(await story.check(pull)).toMatchObject(CLOSED);
+  expect(story.errors.splice(0).join()).toContain("malformed");
+});
+
+test("a sweep that meets damage closes the gates of what has changed, though the limiter's row is damaged too", async () => {
+  await using story = await startStory({ ...GATES_ONLY, polls: true });
+  const pull = await story.developer.opensPull();
+  await sweepLater(story);
+  expect(await story.gate(pull)).toBe("success");
+  await story.colleague.comments(pull, "blocker: This loses data");
+  await changeStore(story, (db) =>
+    db
+      .insertInto("paces")
+      .columns(["installation", "pace"])
+      .expression(db.selectFrom("repositories").select((eb) => ["installation", eb.val("{").as("pace")])),
+  );
+  expect(await story.check(pull)).toMatchObject(CLOSED);
+  expect(story.errors.splice(0).join()).toContain("A stored pace is not JSON");
+});
+
+test("a gap in a task's ledger closes the gate of its pull request", async () => {
+  await using story = await startAcceptedTask();
+  const pull = await story.pullOf("task");
+  await changeStore(story, (db) => db.deleteFrom("ledger").where("seq", "=", 5));
+  await story.maintainer.comments(1, "/uat accept");
+  expect(await story.check(pull)).toMatchObject(CLOSED);
+  expect(story.errors.splice(0).join()).toContain("is missing");
+});
