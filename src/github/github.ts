@@ -20,6 +20,7 @@ import { Api, reportQuotas } from "./client/api.ts";
 import { createCaches } from "./client/caches.ts";
 import type { Context, Identity } from "./client/context.ts";
 import { refusing } from "./client/failures.ts";
+import { readNewName } from "./facts/branches.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-files.ts";
 import { readEarlierChecks } from "./facts/earlier-checks.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
@@ -52,6 +53,8 @@ export interface RepositoryClient {
   isWriter(login: string, options: { readonly fresh: boolean }): Promise<boolean>;
   /** A branch's head commit, or null if there is no such branch. */
   branch(name: string): Promise<string | null>;
+  /** The new name of a branch that is gone, or null unless GitHub says that it was renamed. */
+  newName(branch: string): Promise<string | null>;
   diff(base: string, head: string): Promise<Diff>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
@@ -207,6 +210,7 @@ function clientFor(context: Context): RepositoryClient {
     snapshot: (number, scope) => readSnapshot(context, number, scope),
     isWriter: (login, { fresh }) => isWriter(context, login, fresh),
     branch: (name) => readBranch(context, name),
+    newName: (branch) => readNewName(context, branch),
     diff: (base, head) => readDiff(context, base, head),
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),

@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import type { Entry, LedgerEvent } from "../../src/core/ledger/events.ts";
+import type { Write } from "../../src/core/model/effects.ts";
 import { factKey, type FactRequest } from "../../src/core/model/facts.ts";
 import { DROPPED } from "../../src/core/runs/job.ts";
 import { MissingFacts } from "../../src/core/turn/facts.ts";
@@ -24,8 +25,13 @@ const REPORT = {
   answers: [],
 };
 
-/** Plays one attempt at a fix, in which the agent writes `path`, and gives all that was sent and recorded. */
-function playFix(path: string, more: Partial<WorkSubject> = {}) {
+const WORKFLOW = ".github/workflows/ci.yml";
+
+/**
+ * Plays one attempt at a fix, in which the agent writes `path`, and gives all that was sent and recorded. With
+ * `overtakenIn` the branch is new, and during the run the base changes a workflow and those paths.
+ */
+function playFix(path: string, more: Partial<WorkSubject> = {}, overtakenIn?: string[]) {
   const subject: WorkSubject = {
     id: "pull",
     branch: PULL.headBranch,
@@ -38,7 +44,16 @@ function playFix(path: string, more: Partial<WorkSubject> = {}) {
     ...more,
   };
   const answer = ({ kind, query }: FactRequest) => {
-    if (kind === "tree") return { entries: new Map(), isTruncated: false };
+    if (kind === "tree") {
+      const isNewer = query.commit === "newer" && overtakenIn;
+      return { entries: new Map(isNewer ? [[WORKFLOW, { sha: "new" }]] : []), isTruncated: false };
+    }
+    if (kind === "diff")
+      return {
+        behindBy: 0,
+        isComplete: true,
+        files: [WORKFLOW, ...overtakenIn!].map((each) => ({ path: each })),
+      };
     if (kind === "usage") return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     if (kind !== "run") throw new Error(`A worker has no need of the fact "${kind}".`);
     const calls = [{ name: "fixer", outcome: "reported", report: REPORT, usage: {} }];
@@ -51,9 +66,14 @@ function playFix(path: string, more: Partial<WorkSubject> = {}) {
   const record = (event: LedgerEvent) => ledger.push({ seq: ledger.length + 1, at: 0, event });
   const facts = new Map<string, unknown>();
   const situation = situationOf(PULL);
-  const sent = [];
+  // A branch that is overtaken has no commit yet, and so no pull request.
+  const pulls = overtakenIn ? [] : [PULL];
+  const sent: Write[] = [];
   while (!ledger.some(({ event }) => event.type === "ticket.settled")) {
-    const turn = new Turn({ ...situation, ledger, facts });
+    const defaultHead = sent.length > 0 ? "newer" : PULL.head;
+    const repository = { ...situation.snapshot.repository, defaultBranch: PULL.baseBranch, defaultHead };
+    const snapshot = { ...situation.snapshot, repository, pulls };
+    const turn = new Turn({ ...situation, snapshot, ledger, facts });
     try {
       turn.settle(() => {
         if (!turn.state.tickets[0]?.settled)
@@ -63,7 +83,15 @@ function playFix(path: string, more: Partial<WorkSubject> = {}) {
       events.forEach(record);
       for (const { name, write } of writes) {
         sent.push(write);
-        record({ type: "write.done", name, receipt: { sha: "fixed" } });
+        const sha = write.kind === "commit" && write.parent === "newer" ? "rebased" : "fixed";
+        if (overtakenIn && write.kind === "branch" && write.sha === "fixed")
+          record({
+            type: "write.refused",
+            name,
+            status: 403,
+            message: "Resource not accessible by integration",
+          });
+        else record({ type: "write.done", name, receipt: { sha } });
       }
     } catch (error) {
       if (!(error instanceof MissingFacts)) throw error;
@@ -92,4 +120,19 @@ test("a change outside the subject's scope is never committed", () => {
 test("a commit that the subject refuses reaches no branch", () => {
   const { sent } = playFix("src/file.ts", { vetCommit: () => DROPPED });
   expect(sent).toMatchObject([{ kind: "dispatch" }, { kind: "commit" }]);
+});
+
+test("a change that a new workflow has overtaken goes on the newer base", () => {
+  const { sent, events } = playFix("src/file.ts", {}, ["src/other.ts"]);
+  expect(sent.slice(3)).toMatchObject([
+    { kind: "commit", parent: "newer" },
+    { kind: "branch", sha: "rebased", isNew: true },
+  ]);
+  expect(events).toContainEqual(expect.objectContaining({ type: "work.finished", commit: "rebased" }));
+});
+
+test("it is dropped instead, at no cost in attempts, if it would overwrite the base's change to a file", () => {
+  const { sent, events } = playFix("src/file.ts", {}, ["src/file.ts"]);
+  expect(sent.map(({ kind }) => kind)).toEqual(["dispatch", "commit", "branch"]);
+  expect(events.at(-1)).toMatchObject({ outcome: "dropped" });
 });

@@ -1,7 +1,7 @@
 import nock from "nock";
 import { describe, expect, test } from "vitest";
-import { checkRun, commit, many, pull, serveGraph } from "./graph.ts";
-import { api, connect, nextPage, REPO, STORE, sha, useNock, VISITOR } from "./harness.ts";
+import { checkRun, commit, failing, many, pull, serveGraph } from "./graph.ts";
+import { api, connect, nextPage, REPO, sha, STORE, useNock, VISITOR } from "./harness.ts";
 
 useNock();
 
@@ -71,6 +71,7 @@ describe("a job's log", () => {
 describe("a branch's rules", () => {
   const RULES = `${REPO}/rules/branches/release%2F1`;
   const serve = () => api().get(RULES).query({ per_page: 100 });
+  const serveBranch = () => api().get(`${REPO}/branches/release%2F1`);
   const reviews = (count: number, methods: string[]) => ({
     type: "pull_request",
     parameters: {
@@ -86,6 +87,7 @@ describe("a branch's rules", () => {
       strict_required_status_checks_policy: true,
     };
     const checks = { type: "required_status_checks", parameters };
+    serveBranch().reply(404);
     serve().reply(200, [reviews(2, ["merge", "squash"]), checks, { type: "novel" }], nextPage("/more"));
     const plain = ["required_signatures", "required_linear_history", "merge_queue"].map((type) => ({ type }));
     api()
@@ -103,7 +105,36 @@ describe("a branch's rules", () => {
     });
   });
 
+  const rule = {
+    requiredApprovingReviewCount: 1,
+    requiresConversationResolution: true,
+    requiresLinearHistory: true,
+    requiresSignatures: true,
+  };
+  const shown = { approvals: 1, mustResolveThreads: true, mustBeLinear: true, mustBeSigned: true };
+  const hidden = { approvals: 0, mustBeLinear: false, isPartlyHidden: true };
+
+  test.each([
+    ["shows", rule, shown],
+    ["leaves null", null, hidden],
+    ["refuses", failing("FORBIDDEN"), hidden],
+  ])(
+    "include classic checks and queues, and the rest if GitHub %s it",
+    async (_, refUpdateRule, expected) => {
+      serve().reply(200, []);
+      const protection = { enabled: true, required_status_checks: { contexts: ["ci"] } };
+      serveBranch().reply(200, { name: "release/1", commit: { sha: sha("a") }, protected: true, protection });
+      serveGraph({
+        items: [],
+        repository: { ref: { refUpdateRule }, mergeQueue: { entries: { totalCount: 0 } } },
+      });
+      const rules = await connect().client.rules("release/1");
+      expect(rules).toMatchObject({ requiredChecks: ["ci"], hasMergeQueue: true, ...expected });
+    },
+  );
+
   test("are none on a plan without rulesets, and are kept for a minute", async () => {
+    serveBranch().reply(404);
     serve().reply(403, {
       message: "Upgrade to GitHub Pro or make this repository public to enable this feature.",
     });

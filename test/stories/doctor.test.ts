@@ -343,6 +343,22 @@ test("rules that would stop a task are named, and those that it can live with ar
   expect(await rules()).toMatch(/^fail: There is a branch named slicewise/);
 });
 
+test.for([
+  ["shown", /^fail: The settings and the rules leave no way to merge into main/],
+  ["refused", /^ok: Nothing blocks a task.*\nwarn: main has classic protection that GitHub does not show/],
+] as const)("classic protection that is %s is judged as the server sees it", async ([answer, verdict]) => {
+  const { doctor, commit, maintainer } = await startPatient(
+    { mergeMethods: ["merge"], protection: { linearHistory: true } },
+    { answers: { classicProtection: answer } },
+  );
+  await commit("main", { [CONFIG]: "verify: [npm test]" });
+  await commit("slicewise", { a: "a" });
+  await maintainer.repos.renameBranch({ ...at, branch: "slicewise", new_name: "out-of-the-way" });
+  const { rules } = await doctor();
+  expect(rules).toMatch(verdict);
+  expect(rules, "a former name is no branch").not.toContain("named slicewise");
+});
+
 test.each([["--run"], ["not-a-repository"]])("doctor %s is wrong usage", async (argument) => {
   expect(await slicewise(["doctor", argument], {}, temporaryFolder())).toMatchObject({
     exitCode: 2,

@@ -56,6 +56,8 @@ export class FactLoader {
         return this.#client.isWriter(query.login, { fresh: query.fresh });
       case "branch":
         return this.#client.branch(query.name);
+      case "newName":
+        return this.#client.newName(query.branch);
       case "diff":
         return this.#client.diff(query.base, query.head);
       case "tree":

@@ -66,7 +66,8 @@ export function judgePermissions(app: App): readonly Verdict[] {
   const needed = APP_FILE.default_permissions;
   const missing = missingPermissions(app);
   const spare = Object.entries(app.permissions)
-    .filter(([scope, level]) => level !== "read" && needed[scope] !== "write")
+    // GitHub may want `merge_queues: write` of an App that joins a queue, and a task then asks for it.
+    .filter(([scope, level]) => level !== "read" && needed[scope] !== "write" && scope !== "merge_queues")
     .map(([scope, level]) => `${scope}: ${level}`);
   const problems: Verdict[] = [];
   if (missing.length > 0) {

@@ -3,7 +3,10 @@
 import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { sliceBranch, taskBranch } from "../../core/model/branches.ts";
-import { checksIn, type Rule, readBranch, readRules, readRuleset } from "./protection.ts";
+import type { BranchRules } from "../../core/model/facts.ts";
+import { rulesAllow } from "../../core/model/merge-methods.ts";
+import { MERGE_METHODS } from "../../core/model/snapshot.ts";
+import { checksIn, readBranch, readRules, readRuleset, type Rule } from "./protection.ts";
 import { admits } from "./rule-pattern.ts";
 import { baseOf, type Repository, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
@@ -14,11 +17,7 @@ export const SLICE_BRANCH = sliceBranch(1, "s1");
 /** In a ruleset, `**` alone stops at a slash. */
 const EXCLUDE = "Exclude `slicewise/**/*` from its target branches.";
 
-const pullRule = z.object({
-  required_approving_review_count: z.int(),
-  require_code_owner_review: z.boolean().optional(),
-  allowed_merge_methods: z.array(z.string()).optional(),
-});
+const pullRule = z.object({ require_code_owner_review: z.boolean().optional() });
 
 /** A rule that gets in the way. In the report, `effect` follows the ruleset's name. */
 interface Obstacle {
@@ -52,7 +51,9 @@ export async function checkBlockers(target: Target, config: Config): Promise<rea
       note(rule, obstacleToWork(rule, { branch, botEmail, config }));
   }
 
-  const problems = config.merge === "auto" ? judgeMergeMethods(repository, base, onBase) : [];
+  const rules = await target.client.rules(base);
+  const problems = config.merge === "auto" ? judgeMergeMethods(repository, base, rules) : [];
+  if (config.merge === "auto" && rules.isPartlyHidden) problems.push(hiddenProtection(repository, base));
   for (const { rulesetId, isFatal, effect, fix } of obstacles.values()) {
     const { name, exemptsApp } = await readRuleset(target, rulesetId);
     const summary = `The ruleset "${name}" ${effect}.`;
@@ -70,7 +71,7 @@ export async function checkBlockers(target: Target, config: Config): Promise<rea
     );
   }
   if (problems.some(({ status }) => status === "fail")) return problems;
-  return [ok(["Nothing blocks a task.", ...thingsToKnow(onBase)].join(" ")), ...problems];
+  return [ok(["Nothing blocks a task.", ...thingsToKnow(rules, onBase)].join(" ")), ...problems];
 }
 
 /** Judges a rule on the base branch, where Slicewise only merges. */
@@ -142,29 +143,13 @@ function ifRefused(rule: Rule, value: string, what: string, fix: string): Obstac
     : { isFatal: true, effect: `refuses ${what}`, fix };
 }
 
-function pullRulesIn(rules: readonly Rule[]): z.infer<typeof pullRule>[] {
-  return rules
-    .filter(({ type }) => type === "pull_request")
-    .map(({ parameters }) => pullRule.parse(parameters));
-}
-
-function has(rules: readonly Rule[], wanted: string): boolean {
-  return rules.some(({ type }) => type === wanted);
-}
-
-function judgeMergeMethods(repository: Repository, base: string, rules: readonly Rule[]): Verdict[] {
-  const usable = {
+function judgeMergeMethods(repository: Repository, base: string, rules: BranchRules): Verdict[] {
+  const isOn = {
     squash: repository.allow_squash_merge,
-    merge: repository.allow_merge_commit && !has(rules, "required_linear_history"),
-    // GitHub signs a squash or a merge, but cannot sign what it rebases.
-    rebase: repository.allow_rebase_merge && !has(rules, "required_signatures"),
+    merge: repository.allow_merge_commit,
+    rebase: repository.allow_rebase_merge,
   };
-  const isAllowed = (method: string): boolean =>
-    pullRulesIn(rules).every((rule) => rule.allowed_merge_methods?.includes(method) ?? true);
-  if (
-    has(rules, "merge_queue") ||
-    Object.entries(usable).some(([method, isUsable]) => isUsable && isAllowed(method))
-  )
+  if (rules.hasMergeQueue || MERGE_METHODS.some((method) => isOn[method] && rulesAllow(rules, method)))
     return [];
   return [
     fail(
@@ -174,13 +159,21 @@ function judgeMergeMethods(repository: Repository, base: string, rules: readonly
   ];
 }
 
-function thingsToKnow(rules: readonly Rule[]): string[] {
-  const needsApproval = pullRulesIn(rules).some(
-    (rule) => rule.required_approving_review_count > 0 || rule.require_code_owner_review,
+function thingsToKnow(rules: BranchRules, listed: readonly Rule[]): string[] {
+  const needsOwners = listed.some(
+    ({ type, parameters }) => type === "pull_request" && pullRule.parse(parameters).require_code_owner_review,
   );
   return [
-    needsApproval && "It will wait for people's approval before it lands.",
-    has(rules, "required_signatures") && "Commits must be signed, and GitHub signs Slicewise's.",
-    has(rules, "merge_queue") && "It will join the merge queue.",
+    (rules.approvals > 0 || needsOwners) && "It will wait for people's approval before it lands.",
+    rules.mustResolveThreads && "It will wait for conversations to be resolved.",
+    rules.mustBeSigned && "Commits must be signed, and GitHub signs Slicewise's.",
+    rules.hasMergeQueue && "It will join the merge queue.",
   ].filter((note) => note !== false);
+}
+
+function hiddenProtection({ html_url: page }: Repository, base: string): Verdict {
+  return warn(
+    `${base} has classic protection that GitHub does not show the App, so a task learns of it only when a merge is refused.`,
+    `If it requires linear history, allow squash merging at ${page}/settings. The App can read a ruleset in full.`,
+  );
 }

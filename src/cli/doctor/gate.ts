@@ -1,8 +1,9 @@
 /** Whether the gate holds a merge, and only this App can open it. */
 
 import { GATE_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
+import type { RequiredCheck } from "../../github/facts/branches.ts";
 import { GATES_ARE_ADVISORY, rulesetCommand } from "../shared/ruleset.ts";
-import { readRules, type RequiredCheck, requiredChecks } from "./protection.ts";
+import { readRules, requiredChecks } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 

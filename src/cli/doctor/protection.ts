@@ -2,6 +2,12 @@
 
 import { z } from "zod";
 import { needsPaidPlan, nullOn } from "../../github/client/failures.ts";
+import {
+  type Branch,
+  branchSchema,
+  classicChecksOf,
+  type RequiredCheck,
+} from "../../github/facts/branches.ts";
 import type { Target } from "./target.ts";
 
 const ruleSchema = z.object({ type: z.string(), parameters: z.unknown().optional(), ruleset_id: z.int() });
@@ -12,24 +18,7 @@ const checksRule = z.object({
   required_status_checks: z.array(z.object({ context: z.string(), integration_id: z.int().nullish() })),
 });
 
-const classicChecks = z.object({
-  enforcement_level: z.string().optional(),
-  contexts: z.array(z.string()).default([]),
-  checks: z.array(z.object({ context: z.string(), app_id: z.int().nullish() })).optional(),
-});
-
-const branchSchema = z.object({
-  commit: z.object({ sha: z.string() }),
-  protection: z.object({ required_status_checks: classicChecks.nullish() }).nullish(),
-});
-
 const rulesetSchema = z.object({ name: z.string(), current_user_can_bypass: z.string().optional() });
-
-export interface RequiredCheck {
-  readonly context: string;
-  /** The App that must report the check, or null if any source will do. */
-  readonly appId: number | null;
-}
 
 /** Returns null if the owner's plan has no rulesets. */
 export async function readRules({ octokit, at }: Target, branch: string): Promise<Rule[] | null> {
@@ -54,12 +43,11 @@ export async function readRuleset(
   };
 }
 
-export async function readBranch(
-  { octokit, at }: Target,
-  branch: string,
-): Promise<z.infer<typeof branchSchema> | null> {
+/** Returns null if there is no such branch, even where GitHub redirects its name to another. */
+export async function readBranch({ octokit, at }: Target, branch: string): Promise<Branch | null> {
   const reply = await nullOn([404], octokit.repos.getBranch({ ...at, branch }));
-  return reply && branchSchema.parse(reply.data);
+  const found = reply && branchSchema.parse(reply.data);
+  return found?.name === branch ? found : null;
 }
 
 /** `rules` are those of `branch`. */
@@ -68,16 +56,7 @@ export async function requiredChecks(
   rules: readonly Rule[] | null,
   branch: string = target.repository.default_branch,
 ): Promise<RequiredCheck[]> {
-  const classic = (await readBranch(target, branch))?.protection?.required_status_checks;
-  const listed = classic?.checks ?? classic?.contexts.map((context) => ({ context, app_id: null })) ?? [];
-  return [
-    ...checksIn(rules ?? []),
-    // Classic protection writes "any source" as -1.
-    ...(classic?.enforcement_level === "off" ? [] : listed).map(({ context, app_id: id }) => ({
-      context,
-      appId: id && id > 0 ? id : null,
-    })),
-  ];
+  return [...checksIn(rules ?? []), ...classicChecksOf(await readBranch(target, branch))];
 }
 
 export function checksIn(rules: readonly Rule[]): RequiredCheck[] {

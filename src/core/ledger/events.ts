@@ -60,6 +60,8 @@ const writeEvents = [
   event("write.missed", { name: stored.writeName }),
   event("write.done", { name: stored.writeName, receipt }),
   event("write.refused", { name: stored.writeName, status: int(), message: string() }),
+  /** What bears on a refused write is now as this digest says, so the write is worth another try. */
+  event("write.circumstances-seen", { name: stored.writeName, digest: string() }),
   event("signal.seen", { signal: signalSchema }),
 ] as const;
 
@@ -102,6 +104,8 @@ const runEvents = [
     /** The findings that the run's agents must answer or judge. */
     findings: array(string()),
   }),
+  /** The ticket's changes are to be committed on this newer commit, which differs in none of their paths. */
+  event("ticket.rebased", { id: string(), onto: string() }),
   event("ticket.settled", {
     id: string(),
     /**
@@ -282,6 +286,7 @@ const taskEvents = [
     /** Whether the base is now a different branch, so that research and verification must be redone. */
     isMove: boolean(),
   }),
+  event("base.renamed", { from: string(), to: string() }),
   event("base.verified", { verification: verification.omit({ pull: true }) }),
   event("closing.noticed", { slice: string(), isClosed: boolean() }),
   /** `by` is null if a new plan left the slice out. */

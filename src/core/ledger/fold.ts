@@ -37,6 +37,7 @@ export function fold(ledger: readonly Entry[]): State {
     generation: 0,
     base: null,
     baseMoves: 0,
+    renamedBases: new Map(),
     baseVerification: null,
     slices: new Map(),
     lessons: null,
@@ -70,6 +71,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "write.missed": foldWrite,
   "write.done": foldWrite,
   "write.refused": foldWrite,
+  "write.circumstances-seen": foldWrite,
   "signal.seen": (state, { signal }, stamp) => {
     state.seen.add(signal.id);
     if (signal.kind === "rerun") state.reruns.push(stamped(signal, stamp));
@@ -88,6 +90,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "budget.usd-set": (state, { usd }) => change(state, { usdBudget: usd }),
 
   "ticket.issued": (state, event, stamp) => state.tickets.push(stamped(event, stamp)),
+  "ticket.rebased": (state, event) =>
+    change(
+      state.tickets.findLast(({ id }) => id === event.id),
+      { rebasedOn: event.onto },
+    ),
   "ticket.settled": (state, event, stamp) =>
     change(
       state.tickets.findLast(({ id }) => id === event.id),
@@ -171,6 +178,13 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     // A task's branch that was cut from the old base is abandoned.
     if (state.writes.has(writeName.taskBranch(state.generation))) state.generation++;
     tellPlanning(state, { baseMoves: state.baseMoves + 1, research: null, baseVerification: null });
+  },
+  "base.renamed": (state, { from, to }) => {
+    const { base, adopted, renamedBases } = state;
+    if (base?.branch === from) state.base = { ...base, branch: to };
+    if (adopted?.defaultBranch === from) state.adopted = { ...adopted, defaultBranch: to };
+    for (const [former, name] of renamedBases) if (name === from) renamedBases.set(former, to);
+    renamedBases.set(from, to);
   },
   "base.verified": (state, { verification }, stamp) =>
     change(state, { baseVerification: stamped(verification, stamp) }),

@@ -30,9 +30,12 @@ export const writeName = {
   cancel: (ticket: string) => write("cancel", ticket),
   commit: (ticket: string) => write("commit", ticket),
   push: (ticket: string) => write("push", ticket),
+  commitRebased: (ticket: string, onto: string) => write("commit", ticket, onto),
+  pushRebased: (ticket: string, onto: string) => write("push", ticket, onto),
 
   // Branches, issues and pull requests.
   taskBranch: (generation: number) => write("task-branch", generation),
+  cutBranch: (lane: string, start: string) => write("cut", lane, start),
   abandon: (generation: number) => write("abandon", generation),
   deleteBranch: (branch: string) => write("delete", branch),
   subIssue: (slice: string) => write("issue", slice),
@@ -49,6 +52,7 @@ export const writeName = {
   sync: (pull: number, head: string, base: string) => write("sync", pull, head, base),
   syncAgain: (pull: number, head: string, base: string, retry: number) =>
     write("sync", pull, head, base, retry),
+  syncTaskBranch: (head: string, base: string) => write("sync", "task", head, base),
   merge: (pull: number, head: string) => write("merge", pull, head),
   enqueue: (pull: number, head: string, since: number) => write("enqueue", pull, head, since),
   leaveQueue: (enqueued: WriteName) => write("leave", enqueued),
@@ -93,7 +97,9 @@ export type WriteFamily = Name<"family">;
 const family = (...parts: Part[]): WriteFamily => joined([...parts, ""]);
 
 export const writeFamily = {
+  cuts: family("cut"),
   merges: family("merge"),
+  mergesOf: (pull: number) => family("merge", pull),
   syncs: family("sync"),
   syncsOf: (pull: number) => family("sync", pull),
   syncsFrom: (pull: number, head: string) => family("sync", pull, head),
@@ -222,6 +228,7 @@ export const occasion = {
   atHead: (wait: WaitAtHead, pull: number, head: string) => asked(wait, pull, head),
   sharedHead: (pull: number, other: number) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
+  baseNotShown: (pull: number, base: string) => asked("base-lag", pull, base),
   noMergeMethod: (pull: number) => asked("method", pull),
   slowVerification: (pull: number, seq: number) => asked("slow", pull, seq),
   neverVerifies: (pull: number, seq: number | undefined) => asked("unverified", pull, seq),
@@ -240,6 +247,7 @@ type WaitAtHead =
   | "conflict"
   | "draft"
   | "merge"
+  | "merge-group"
   | "queue"
   | "rebase"
   | "threads";

@@ -38,10 +38,15 @@ export interface WriteRecord {
   intent?: Intent | undefined;
   receipt?: Receipt & Stamp;
   refusal?: Stamp & { readonly status: number; readonly message: string; readonly count: number };
+  /** Each reason that GitHub has given for refusing the write, and the ledger position at which it last did. */
+  reasons?: Map<string, number>;
+  circumstances?: Stamp & { readonly digest: string };
 }
 
 export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
   settled?: EventData<"ticket.settled"> & Stamp;
+  /** The commit that the ticket's changes go on, if that is no longer `head`. */
+  rebasedOn?: string;
 }
 
 export interface Finding extends NewFinding, Stamp {
@@ -140,6 +145,8 @@ export interface State {
   base: (EventData<"base.chosen"> & Stamp) | null;
   /** How often the base has become another branch. */
   baseMoves: number;
+  /** The present name of the base, by each name that it has had. */
+  readonly renamedBases: Map<string, string>;
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
   /** Every slice that there has ever been, by id. */
   readonly slices: Map<string, SliceRecord>;
@@ -175,4 +182,9 @@ export function receiptsUnder(
 /** The ledger position of the last `/sw retry`, after which failures are counted afresh. */
 export function lastRetry(state: State): number {
   return state.retries.at(-1)?.seq ?? 0;
+}
+
+/** A branch's name, or its new one if it is the task's base and has been renamed. */
+export function presentName({ renamedBases }: State, branch: string): string {
+  return renamedBases.get(branch) ?? branch;
 }

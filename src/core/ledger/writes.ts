@@ -33,9 +33,13 @@ export function applyWriteEvent(writes: Writes, event: LedgerEvent, stamp: Stamp
       const record = recordOf(writes, event.name);
       const { status, message } = event;
       record.refusal = { status, message, count: (record.refusal?.count ?? 0) + 1, ...stamp };
+      (record.reasons ??= new Map()).set(message, stamp.seq);
       if (record.intent) record.intent.isRefused = true;
       return;
     }
+    case "write.circumstances-seen":
+      recordOf(writes, event.name).circumstances = { digest: event.digest, ...stamp };
+      return;
     default:
       return;
   }

@@ -32,7 +32,7 @@ export function baseIsMissing(branch: string): Progress {
     headline: `Paused: there is no branch ${plain(branch)}`,
     ask: {
       occasion: occasion.noBase(branch),
-      advice: `This task lands on ${code(branch)}, and carries on once that is pushed. Until building begins, you can also name another with \`/sw base BRANCH\`, and until a plan is accepted, correct \`base\` in \`.github/slicewise.yml\`.`,
+      advice: `This task lands on ${code(branch)}, and carries on once that is pushed. If it has a new name, or the task should land elsewhere, comment \`/sw base BRANCH\`. Until a plan is accepted, you can also correct \`base\` in \`.github/slicewise.yml\`.`,
     },
   };
 }

@@ -18,7 +18,7 @@ export function workCommit(task: number, id: string, subject: string, summary: s
   return withoutClosing(blocks(subject, body(summary), origin));
 }
 
-export function syncSubject({ baseBranch, headBranch }: Pull): string {
+export function syncSubject({ baseBranch, headBranch }: Pick<Pull, "baseBranch" | "headBranch">): string {
   return `Merge ${baseBranch} into ${headBranch}`;
 }
 

@@ -64,6 +64,11 @@ export function wrongBase({ number, baseBranch }: Pull, base: string): Progress 
   return ask(`#${number} has the wrong base branch`, occasion.wrongBase(number, baseBranch), advice);
 }
 
+export function baseNeverFollowed({ number, baseBranch }: Pull, base: string): Asking {
+  const advice = `${code(baseBranch)} is now ${code(base)}, where the task lands, but #${number} has not followed. Change its base to ${code(base)}.`;
+  return ask(`#${number} still has its base's old name`, occasion.baseNotShown(number, baseBranch), advice);
+}
+
 export function stillDraft({ number, head }: Pull): Progress {
   return ask(
     `#${number} is a draft`,
@@ -124,6 +129,21 @@ export function leftQueue({ number, head }: Pull): Progress {
   );
 }
 
+export function mergeGroupNeverShown({ number, head }: Pull): Asking {
+  const advice = `It has been queued for an hour, and GitHub has not named the commit on which the gate must report. If it is only waiting behind others, nothing is needed. Otherwise press **Remove from queue** on #${number}, and then comment \`/sw retry\`.`;
+  return ask(`#${number} is stuck in the merge queue`, occasion.atHead("merge-group", number, head), advice);
+}
+
+const GRANT_QUEUES = "an owner of the App can raise its **Merge queues** permission to write";
+
+export function joinQueueYourself({ number }: Pull): string {
+  return `#${number} has passed every gate, but the App may not queue it. Press **Merge when ready** there, and the task carries on. So that later tasks queue themselves, ${GRANT_QUEUES}.`;
+}
+
+export function leaveQueueYourself({ number }: Pull): string {
+  return `**#${number} may still merge, and should not.** Press **Remove from queue** there now. If the App lacked access, ${GRANT_QUEUES}.`;
+}
+
 export function retitling({ number }: Pull): Progress {
   return { headline: `Changing the title of #${number}` };
 }
@@ -137,14 +157,20 @@ export function needsRebase({ number, head, baseBranch, headBranch }: Pull): Pro
   return ask(`#${number} must be rebased`, occasion.atHead("rebase", number, head), advice);
 }
 
-export function conflict(
-  { number, baseBranch, headBranch, head }: Pull,
-  offLimits: readonly string[],
-): Progress {
+export function conflict(pull: Pull, offLimits: readonly string[]): Progress {
   const why =
     offLimits.length > 0
       ? `No agent may write ${inWords(offLimits.map(code), 5)}.`
       : "Slicewise cannot tell which files conflict, so it cannot give them to an agent.";
+  return resolveYourself(pull, why);
+}
+
+export function conflictWithWorkflows(pull: Pull, workflows: readonly string[]): Progress {
+  const why = `The merge would also bring in ${inWords(workflows.map(code), 5)}, and Slicewise may not write workflow files, so no agent was started.`;
+  return resolveYourself(pull, why);
+}
+
+function resolveYourself({ number, baseBranch, headBranch, head }: Pull, why: string): Progress {
   const advice = `${why} Merge ${code(baseBranch)} into ${code(headBranch)}, resolve the conflict and push. Your commit will be verified and reviewed, and then the task carries on.`;
   return ask(`#${number} conflicts with its base`, occasion.atHead("conflict", number, head), advice);
 }

@@ -39,6 +39,10 @@ export function working(id: string, purpose: Work["purpose"]): string {
   }[purpose];
 }
 
+export function creatingBranch(slice: string): Progress {
+  return { headline: `Creating the branch for ${slice}` };
+}
+
 export function openingPull(id: string): Progress {
   return { headline: `Opening the pull request for ${id}` };
 }

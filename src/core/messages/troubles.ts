@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { kindOfWrite, occasion, type WriteName } from "../ledger/names.ts";
+import { kindOfWrite, occasion } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
 import { code } from "../markdown/write/defuse.ts";
+import type { RefusedWrite } from "../turn/desired.ts";
 import type { Asking, Progress } from "../turn/progress.ts";
 import { blocks, mention, name, timestamp, toCopy, verbatim } from "./format.ts";
 
@@ -105,6 +106,11 @@ export function tooManyFiles(branch: string): Progress {
   };
 }
 
+const CREATING_A_BRANCH = [
+  "create a branch",
+  "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
+] as const;
+
 /** How to describe a refused write, by its kind. */
 const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
   dispatch: [
@@ -113,20 +119,23 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
   ],
   merge: [
     "merge a pull request",
-    "Slicewise never bypasses a branch rule. Meet the rule, such as a required approval or check, or merge it yourself.",
+    "Slicewise never bypasses a branch rule. Meet the rule, such as a required approval or check, and it merges. Or merge it yourself.",
   ],
   sync: [
     "update a branch",
     "Slicewise may not write workflow files, not even by merging. If those changed, press **Update branch** on the pull request.",
   ],
+  commit: [
+    "make a commit",
+    "Check the App's permissions. If this is a merge that brings in a changed workflow file, which Slicewise may not write, merge the base in yourself.",
+  ],
   push: [
     "move a branch",
     "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`. If this is a merge that brings in a changed workflow file, which Slicewise may not write, merge the base in yourself.",
   ],
-  "task-branch": [
-    "create a branch",
-    "Check that no rule keeps this App from `slicewise/**` branches, and that no branch is named just `slicewise`.",
-  ],
+  "task-branch": CREATING_A_BRANCH,
+  cut: CREATING_A_BRANCH,
+  leave: ["take a pull request out of the merge queue", "Remove it yourself, or it may still merge."],
   enqueue: [
     "queue a pull request",
     "Slicewise never bypasses a branch rule. Meet the rule, or queue it yourself.",
@@ -141,7 +150,7 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
   ],
 };
 
-export function refusal(refused: { name: WriteName; status: number; message: string }): Progress {
+export function refusal(refused: Pick<RefusedWrite, "name" | "status" | "message" | "remedy">): Progress {
   const [what, hint] = WRITES[kindOfWrite(refused.name)] ?? [
     "write to this repository",
     "Check the App's permissions, and that the conversation is not locked.",
@@ -152,8 +161,8 @@ export function refusal(refused: { name: WriteName; status: number; message: str
       occasion: occasion.refused(refused.name),
       advice: blocks(
         verbatim(`${refused.status}: ${refused.message}`, 1500),
-        `${hint} Slicewise tries again from time to time, or at once after:`,
-        toCopy("/sw retry"),
+        refused.remedy ??
+          blocks(`${hint} Slicewise tries again from time to time, or at once after:`, toCopy("/sw retry")),
       ),
     },
   };

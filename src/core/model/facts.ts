@@ -12,6 +12,8 @@ export interface FactKinds {
   writer: { query: { login: string; fresh: boolean }; answer: boolean };
   /** A branch's head commit. Null if there is no such branch. */
   branch: { query: { name: string }; answer: string | null };
+  /** The new name of a branch that is gone. Null unless GitHub says that it was renamed. */
+  newName: { query: { branch: string }; answer: string | null };
   diff: { query: { base: string; head: string }; answer: Diff };
   tree: { query: { commit: string }; answer: Tree };
   text: { query: { blob: string }; answer: string };
@@ -126,7 +128,7 @@ export interface RepositoryUsage {
   readonly usdToday: number;
 }
 
-/** The rulesets on a branch, added up. Classic protection cannot be read, and shows only in refusals. */
+/** A branch's rulesets, and as much of its classic protection as the App may read, added up. */
 export interface BranchRules {
   readonly requiredChecks: readonly string[];
   readonly mustBeUpToDate: boolean;
@@ -137,6 +139,8 @@ export interface BranchRules {
   /** The merge methods that the rules allow, or null if they allow any. */
   readonly mergeMethods: readonly MergeMethod[] | null;
   readonly hasMergeQueue: boolean;
+  /** Set if the branch has classic protection whose details GitHub withholds. Those show only in refusals. */
+  readonly isPartlyHidden?: true;
 }
 
 /** Samples of how a repository words its changes. They may be ten minutes old. */

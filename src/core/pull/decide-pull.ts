@@ -19,7 +19,7 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
   );
-  return { isActive: restsOnThreads || pull.queue !== null };
+  return { isActive: restsOnThreads || pull.isQueued };
 }
 
 function advance(turn: Turn, pull: Pull): GateInput | null {

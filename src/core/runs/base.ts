@@ -2,7 +2,7 @@ import type { Turn } from "../turn/turn.ts";
 
 /** The branch where a task lands. For anything but a task, it is the default branch. */
 export function baseBranchOf({ state, snapshot }: Turn): string {
-  return state.base?.branch ?? snapshot.repository.defaultBranch;
+  return state.base?.branch ?? state.adopted?.defaultBranch ?? snapshot.repository.defaultBranch;
 }
 
 /** A branch's head commit, or null if there is no such branch. */

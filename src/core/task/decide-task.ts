@@ -16,7 +16,7 @@ import { advanceLanes } from "./build/advance-lanes.ts";
 import { verifyBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
-import { followConfiguredBase } from "./lifecycle/choose-base.ts";
+import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
 import { reasonToPause } from "./lifecycle/pause.ts";
 import { noticeRestoredTask } from "./lifecycle/restore-notice.ts";
 import { recoverFromRestore } from "./lifecycle/restore-recover.ts";
@@ -117,6 +117,7 @@ function takeEventsAndCommands(turn: Turn, issue: Issue): void {
 
 function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   const { state } = turn;
+  if (!state.isFinished) followRenamedBase(turn);
   const lanes = lanesOf(task.number, state);
   const only = (overall: Overview["overall"]): Pick<Overview, "overall" | "stages"> => ({
     overall,

@@ -8,6 +8,15 @@ import type { Decision } from "./decision.ts";
 
 export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
   readonly name: WriteName;
+  readonly remedy?: string | undefined;
+}
+
+/** What a rule makes of GitHub's refusal of its write. */
+export interface Diagnosis {
+  /** A digest of all that may have caused the refusal, or null while GitHub is still working that out. */
+  readonly circumstances: string | null;
+  /** Markdown that says what a person must do, where the rule knows better than the usual advice. */
+  readonly remedy?: string | undefined;
 }
 
 /** What the rules want done, given the state as it now stands. Only a `Turn` holds one. */

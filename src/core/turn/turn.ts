@@ -8,11 +8,15 @@ import type { Snapshot } from "../model/snapshot.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import type { Decision, Situation } from "./decision.ts";
-import { decisionFor, type Desired, nothingDesired, type RefusedWrite } from "./desired.ts";
+import { decisionFor, type Desired, type Diagnosis, nothingDesired, type RefusedWrite } from "./desired.ts";
 import { Facts } from "./facts.ts";
 
-const WAITS_AFTER_REFUSAL = [5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE];
+const SHORTEST_WAIT = 5 * SECOND;
+const WAITS_AFTER_REFUSAL = [SHORTEST_WAIT, MINUTE, 5 * MINUTE, 15 * MINUTE];
 const LONGEST_WAIT = 60 * MINUTE;
+/** No webhook tells of a changed rule, so a key looks for one during its first refusals, which last about a day. */
+const CLOSELY_WATCHED_REFUSALS = 24;
+const LOOK_AT_RULES_EVERY = 5 * MINUTE;
 
 /**
  * One decision in the making. Rules read `state`, and say what has happened (`record`) and what they want
@@ -75,18 +79,37 @@ export class Turn {
 
   /**
    * Returns a write's receipt once it has happened. Until then it asks for the write, with pauses after
-   * refusals.
+   * refusals. With `diagnose`, a pause ends early when the refusal's circumstances change.
    */
-  write(name: WriteName, make: () => Write): (Receipt & Stamp) | undefined {
+  write(
+    name: WriteName,
+    make: () => Write,
+    diagnose?: (refusal: RefusedWrite) => Diagnosis,
+  ): (Receipt & Stamp) | undefined {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
     if (receipt) return receipt;
     if (refusal && refusal.seq > lastRetry(this.state)) {
-      this.#desired.refused.push({ name, ...refusal });
-      const againAt = refusal.at + (WAITS_AFTER_REFUSAL[refusal.count - 1] ?? LONGEST_WAIT);
-      if (!this.hasReached(againAt)) return undefined;
+      const refused = { name, ...refusal };
+      const diagnosis = diagnose?.(refused);
+      this.#desired.refused.push({ ...refused, remedy: diagnosis?.remedy });
+      if (!this.#isDueAgain(refused, diagnosis)) return undefined;
     }
     this.#desired.writes.set(name, make);
     return undefined;
+  }
+
+  #isDueAgain({ name, seq, at, count }: RefusedWrite, diagnosis: Diagnosis | undefined): boolean {
+    const usual = at + (WAITS_AFTER_REFUSAL[count - 1] ?? LONGEST_WAIT);
+    if (!diagnosis) return this.hasReached(usual);
+    const record = this.state.writes.get(name);
+    const digest = diagnosis.circumstances;
+    if (digest !== null && digest !== record?.circumstances?.digest)
+      this.record("write.circumstances-seen", { name, digest });
+    const isRecent = count <= CLOSELY_WATCHED_REFUSALS;
+    // Even a change gets a pause, in case each try brings about the next change.
+    if ((record?.circumstances?.seq ?? 0) > seq)
+      return this.hasReached(at + (isRecent ? SHORTEST_WAIT : MINUTE));
+    return isRecent ? this.pollUntil(usual, LOOK_AT_RULES_EVERY) : this.hasReached(usual);
   }
 
   /** Asks for a write that the work can do without. Returns true once it has happened or been refused. */

@@ -1,6 +1,6 @@
-import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
 import type { Entry, LedgerEvent } from "../ledger/events.ts";
 import { receiptOf, type State } from "../ledger/state.ts";
+import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
 import { isoTime, webUrl } from "./values.ts";
 import { clearanceText } from "./words.ts";
 
@@ -36,6 +36,8 @@ function describePersonEvent(event: LedgerEvent, state: State): Description | nu
         "person",
         `${event.by ?? "The config"} set the base to ${event.branch ?? "the default branch"}`,
       ];
+    case "base.renamed":
+      return ["person", `The base ${event.from} was renamed to ${event.to}`];
     case "retry.requested":
       return ["person", `${event.by} asked for a retry`];
     case "budget.rounds-set":

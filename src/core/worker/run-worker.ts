@@ -1,7 +1,7 @@
 import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
 import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
-import { jobName, workIn, type WorkJob } from "../ledger/names.ts";
+import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
 import type { TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
 import { builderReport, type Report } from "../model/reports.ts";
@@ -15,7 +15,9 @@ import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
+import { setBranch } from "./set-branch.ts";
 import { type Assignment, branchHead, type WorkBranch, type WorkSubject } from "./subject.ts";
+import { hasOtherWorkflows } from "./workflows.ts";
 
 type Worker = "builder" | "fixer";
 
@@ -25,10 +27,16 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
   const { purpose, head, findings, mergeFrom } = assignment;
   // Attempts at a first commit are one job, however the base moves meanwhile.
   const onHead = branchHead(turn, subject.branch) === undefined ? null : head;
+  const open = openWork(turn, subject);
+  // GitHub may refuse a branch with outdated workflows, so that is found out before an agent is paid.
+  const mayBeRefused = !open && onHead === null && hasOtherWorkflows(turn, head);
+  if (mayBeRefused && !setBranch(turn, writeName.cutBranch(id, head), subject, head))
+    return say.creatingBranch(id);
+
   const repairs = works.filter((work) => work.purpose === "repair").length;
   return runAgents(turn, {
     role,
-    name: openWork(turn, subject)?.ticket.job ?? jobName.work({ lane: id, purpose, mergeFrom }, onHead),
+    name: open?.ticket.job ?? jobName.work({ lane: id, purpose, mergeFrom }, onHead),
     activity: say.working(id, purpose),
     head,
     findings,

@@ -13,9 +13,16 @@ export interface WorkBranch {
   readonly branch: string;
 }
 
-/** All that a worker needs to know of what it works on. */
-export interface WorkSubject extends WorkBranch {
+/** A branch, and the branch that it is cut from. */
+export interface Route {
+  readonly branch: string;
   readonly base: string;
+  /** Where `base` is a task's branch: the text of a commit that brings it up to date. */
+  readonly syncText?: () => CommitText;
+}
+
+/** All that a worker needs to know of what it works on. */
+export interface WorkSubject extends WorkBranch, Route {
   /** What is to be done, and which paths may be written. */
   readonly slice: Slice;
   /** The agents' work that the branch already holds, oldest first. */

@@ -4,6 +4,7 @@ import { MERGE_METHODS } from "../../core/model/snapshot.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { needsPaidPlan } from "../client/failures.ts";
+import { type ClassicRules, readClassicRules } from "./classic-protection.ts";
 
 const RECENT_MS = 60_000;
 
@@ -27,7 +28,7 @@ export async function readRules(context: Context, branch: string): Promise<Branc
   const askedAt = context.now();
   const known = context.caches.rules.get(key);
   if (known && askedAt - known.askedAt < RECENT_MS) return known.rules;
-  const rules = addUp(await listRules(context, branch));
+  const rules = withClassic(addUp(await listRules(context, branch)), await readClassicRules(context, branch));
   context.caches.rules.set(key, { askedAt, rules });
   return rules;
 }
@@ -68,5 +69,19 @@ function addUp(rules: Rules): BranchRules {
     mustBeLinear: has("required_linear_history"),
     mergeMethods: methods.length === MERGE_METHODS.length ? null : methods,
     hasMergeQueue: has("merge_queue"),
+  };
+}
+
+function withClassic(rules: BranchRules, classic: ClassicRules | null): BranchRules {
+  if (!classic) return rules;
+  return {
+    ...rules,
+    ...classic,
+    requiredChecks: [...new Set([...rules.requiredChecks, ...classic.requiredChecks])],
+    approvals: Math.max(rules.approvals, classic.approvals),
+    mustResolveThreads: rules.mustResolveThreads || classic.mustResolveThreads,
+    mustBeSigned: rules.mustBeSigned || classic.mustBeSigned,
+    mustBeLinear: rules.mustBeLinear || classic.mustBeLinear,
+    hasMergeQueue: rules.hasMergeQueue || classic.hasMergeQueue,
   };
 }

@@ -27,11 +27,13 @@ import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
+import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
 
 const { blocker, remark, cleared, pull, URL, HEAD, OLD_HEAD, NOON } = the;
 
+const repository = { url: "https://github.test/acme/pantry", defaultBranch: "main" };
 const stopped = { ...the.green, exitCode: null, timedOut: true };
 const revised = {
   ...the.plan,
@@ -220,9 +222,19 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       invalidConfig: [[HEAD, [CONFIG_PROBLEM]]],
       noVerifyCommand: [[null]],
-      refusal: ["dispatch", "merge", "sync", "push", "task-branch", "enqueue", "issue", "pull", "report"].map(
-        (name) => [{ name, status: 403, message: "Resource not accessible by integration" }],
-      ),
+      refusal: [
+        "dispatch",
+        "merge",
+        "sync",
+        "commit",
+        "push",
+        "leave",
+        "task-branch",
+        "enqueue",
+        "issue",
+        "pull",
+        "report",
+      ].map((name) => [{ name, status: 403, message: "Resource not accessible by integration" }]),
     }),
   ],
 
@@ -276,6 +288,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         ["s1", "fix"],
         ["landing", "resolve"],
       ],
+      creatingBranch: [["s1"]],
       openingPull: [["s1"]],
       beingDropped: [["s1"]],
       leftUnanswered: [[["B1", "I1"]]],
@@ -542,6 +555,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       noMergeMethod: [[pull]],
       queued: [[pull]],
       leftQueue: [[pull]],
+      mergeGroupNeverShown: [[pull]],
+      joinQueueYourself: [[pull]],
+      leaveQueueYourself: [[pull]],
+      baseNeverFollowed: [[pull, "trunk"]],
+      conflictWithWorkflows: [[pull, [".github/workflows/ci.yml"]]],
       syncing: [[pull]],
       conflictNeedsRebase: [[pull]],
       needsRebase: [[pull]],
@@ -553,6 +571,13 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       conflictResolved: [[pull, { ...the.built, summary: "Both new commands are kept in src/cli.js." }]],
       notInConflict: [["README.md"]],
       markersLeft: [["src/cli.js"]],
+    }),
+    chapter(workflows, {
+      mergeBaseYourself: [[repository, { branch: pull.headBranch, base: "main", from: HEAD }]],
+      setBranchYourself: [true, false].map((isNew) => [
+        repository,
+        { branch: "slicewise/1/s1", sha: HEAD, isNew },
+      ]),
     }),
     chapter(commits, {
       workCommit: [[1, "s3", the.built.subject, the.built.summary]],

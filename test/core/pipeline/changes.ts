@@ -100,8 +100,8 @@ export function done(name: WriteName, receipt: Receipt = {}): Change {
   return recorded("write.done", { name, receipt });
 }
 
-export function refused(name: WriteName, status = 422): Change {
-  return recorded("write.refused", { name, status, message: "Refused." });
+export function refused(name: WriteName, status = 422, message = "Refused."): Change {
+  return recorded("write.refused", { name, status, message });
 }
 
 export function retried(text = ""): Change {

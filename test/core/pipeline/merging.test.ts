@@ -1,4 +1,4 @@
-import { writeName } from "../../../src/core/ledger/names.ts";
+import { occasion, writeName } from "../../../src/core/ledger/names.ts";
 import { sliceBranch } from "../../../src/core/model/branches.ts";
 import { GATE_CHECK } from "../../../src/core/model/checks.ts";
 import type { Check } from "../../../src/core/model/snapshot.ts";
@@ -6,6 +6,7 @@ import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
 import { PULL, thread } from "../gate/situation.ts";
 import {
   after,
+  all,
   allowsOnly,
   branchRules,
   check,
@@ -23,11 +24,13 @@ import {
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { FIXES, merges } from "./outcomes.ts";
 import { type Change, SELF, TASK } from "./scene.ts";
-import { type Next, table } from "./table.ts";
+import { looked, type Next, table } from "./table.ts";
 
 const clearBut = (asks: string): Next => ({ phase: "land", asks, isGateGreen: true });
 const NOT_YET: Next = { ...merges(), wants: [] };
 const MERGE = writeName.merge(10, "head");
+const refusedTwice = (message?: string) =>
+  all(refused(MERGE, 405, message), looked, refused(MERGE, 405, message));
 const justGivenAccess: Change = (scene) => scene.writers.fresh.push("newcomer");
 const gate = (state: Check["state"], fields: Partial<Check> = {}) =>
   check(GATE_CHECK, state, { isOwn: true, ...fields });
@@ -69,7 +72,7 @@ table("the merge", loneSlice, [
   ["is sent again then", [refused(MERGE, 405), after(5 * SECOND)], merges()],
   [
     "goes to a person after a second refusal",
-    [times(2, refused(MERGE, 405))],
+    [refusedTwice()],
     { ...clearBut("GitHub refused to merge a pull request"), wakesIn: MINUTE },
   ],
   ["is sent at once after a retry", [times(2, refused(MERGE, 405)), retried()], merges()],
@@ -105,6 +108,37 @@ table("a branch rule", loneSlice, [
   ["is all that makes a mere question hold the merge", [question()], merges()],
 ]);
 
+const REFUSED = clearBut("GitHub refused to merge a pull request");
+const TRIES_AGAIN: Next = { ...REFUSED, wants: merges().wants };
+const blocked = all(pull({ mergeState: "BLOCKED" }), question(), refusedTwice());
+const soon = after(5 * SECOND);
+
+table(
+  "a refused merge",
+  [...loneSlice, blocked],
+  [
+    ["waits its turn while nothing changes", [soon], { ...REFUSED, wakesIn: 55 * SECOND }],
+    ["is not hurried by a comment", [commented("stranger", "Any news?"), soon], REFUSED],
+    ["is not hurried while GitHub works out its state", [pull({ mergeState: "UNKNOWN" }), soon], REFUSED],
+    ["is tried again for a new merge state", [pull({ mergeState: "CLEAN" }), soon], TRIES_AGAIN],
+    ["is tried again for a resolved thread", [question("maintainer"), soon], TRIES_AGAIN],
+    ["is tried again for a check", [check("deploy", "success"), soon], TRIES_AGAIN],
+    ["is tried again for a changed rule", [branchRules({ approvals: 1 }), soon], TRIES_AGAIN],
+    ["pauses even after a change", [pull({ mergeState: "CLEAN" })], { ...REFUSED, wakesIn: 5 * SECOND }],
+    [
+      "is tried only once for each change",
+      [pull({ mergeState: "CLEAN" }), looked, refused(MERGE, 405), soon],
+      REFUSED,
+    ],
+    [
+      "looks for changed rules between its hourly tries",
+      [times(5, refused(MERGE, 405))],
+      { ...REFUSED, wakesIn: 5 * MINUTE },
+    ],
+    ["stops looking after a day", [times(25, refused(MERGE, 405))], { ...REFUSED, wakesIn: 60 * MINUTE }],
+  ],
+);
+
 const NO_METHOD = clearBut("No merge method is allowed for #10");
 
 table("a slice", loneSlice, [
@@ -123,13 +157,37 @@ table("a slice", loneSlice, [
   ],
 ]);
 
+const noMergeCommits = refused(MERGE, 405, "Merge commits are not allowed on this repository.");
+const noSquashes = refused(MERGE, 405, "Squash merges are not allowed on this repository.");
+
 table("a landing", landing, [
   ["is squashed where history must be linear", [branchRules({ mustBeLinear: true })], merges("squash")],
   ["is squashed where commits must be signed", [branchRules({ mustBeSigned: true })], merges("squash")],
+  ["is squashed once a merge commit is refused", [noMergeCommits, soon], merges("squash")],
+  [
+    "is squashed once an unsigned commit is refused",
+    [refused(MERGE, 405, "Commits must have verified signatures."), soon],
+    merges("squash"),
+  ],
+  ["keeps its method through any other refusal", [refused(MERGE, 405), soon], merges("merge")],
+  [
+    "is rebased once a squash is refused too",
+    [noMergeCommits, looked, noSquashes, soon],
+    { ...REFUSED, wants: merges("rebase").wants },
+  ],
+  [
+    "tries its methods in turn, and slowly, once all are refused",
+    [allowsOnly("merge", "squash"), noMergeCommits, noSquashes, looked, noMergeCommits, after(5 * MINUTE)],
+    { ...REFUSED, wants: merges("squash").wants },
+  ],
+  ["forgets what was refused at a retry", [noMergeCommits, retried()], merges("merge")],
 ]);
 
 const ENQUEUE = writeName.enqueue(10, "head", 0);
-const [joined, inQueue] = [done(ENQUEUE), pull({ isQueued: true })];
+const [joined, inQueue] = [
+  done(ENQUEUE),
+  pull({ isQueued: true, queue: { head: "group", checks: [], ahead: [] } }),
+];
 const QUEUED: Next = { phase: "land", says: "#10 is in the merge queue", isGateGreen: true };
 const JOINS: Next = { ...QUEUED, wants: ["enqueue head"] };
 const stopped = recorded("task.stopped", { by: "stranger", byWriter: false, how: "closed" });
@@ -165,6 +223,46 @@ table(
     ],
     ["is left when the task stops", [joined, inQueue, stopped], { ...STOPPED, wants: ["dequeue"] }],
     ["is not left if a person joined it", [inQueue, stopped], STOPPED],
+    [
+      "is joined where only a refused merge tells of it",
+      [branchRules({}), refused(MERGE, 405, "Changes must be made through the merge queue")],
+      JOINS,
+    ],
+    [
+      "that the App may not join is for a person to join",
+      [refused(ENQUEUE, 403)],
+      { ...clearBut("GitHub refused to queue a pull request"), mentions: "Merge when ready" },
+    ],
+    [
+      "is left if a person joined it for the App",
+      [refused(ENQUEUE, 403), inQueue, stopped],
+      { ...STOPPED, wants: ["dequeue"] },
+    ],
+    [
+      "that the App may not leave is for a person to leave, and is tried again",
+      [joined, inQueue, finding("BLOCKER"), refused(writeName.leaveQueue(ENQUEUE), 403), soon],
+      {
+        phase: "review",
+        asks: "GitHub refused to take a pull request out of the merge queue",
+        wants: ["dequeue", "run fixer on head"],
+        mentions: "may still merge",
+      },
+    ],
+    [
+      "that names no commit yet is looked at again",
+      [joined, pull({ isQueued: true })],
+      { ...QUEUED, records: ["wait.started"], wakesIn: 5 * SECOND },
+    ],
+    [
+      "that names none for an hour goes to a person",
+      [
+        joined,
+        pull({ isQueued: true }),
+        recorded("wait.started", { occasion: occasion.atHead("merge-group", 10, "head") }),
+        after(60 * MINUTE),
+      ],
+      clearBut("#10 is stuck in the merge queue"),
+    ],
     ["is not left twice", [joined, stopped], STOPPED],
   ],
 );

@@ -6,7 +6,11 @@ import { verifies } from "./outcomes.ts";
 import { never, table } from "./table.ts";
 
 const moving = recorded("wait.started", { occasion: occasion.moving("s1") });
-const queued = all(branchRules({ hasMergeQueue: true }), pull({ isQueued: true }), moving);
+const queued = all(
+  branchRules({ hasMergeQueue: true }),
+  pull({ isQueued: true, queue: { head: "group", checks: [], ahead: [] } }),
+  moving,
+);
 const IN_QUEUE = { phase: "land", says: "#10 is in the merge queue", isGateGreen: true } as const;
 
 table("a lane that asks nobody", loneSlice, [

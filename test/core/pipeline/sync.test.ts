@@ -127,6 +127,11 @@ table("a conflict", loneSlice, [
     [conflicted, hugeTree],
     toPerson("cannot tell which files"),
   ],
+  [
+    "goes to a person, with nothing paid, if the merge would bring in a workflow",
+    [baseMoved({ ".github/workflows/ci.yml": "new" }, "bumped"), conflicted],
+    toPerson("no agent was started"),
+  ],
   ["must be rebased where pull requests are", [conflicted, allowsOnly("rebase")], NEEDS_REBASE],
   ["must be rebased where the branch takes no merge commit", [conflicted, linearHead], NEEDS_REBASE],
   [

@@ -78,6 +78,14 @@ export const decided: Change = (scene) => {
   for (const { type, ...data } of decideOn(scene, new Map()).events) scene.record(type, data as never);
 };
 
+/** The App has decided once on the scene as it stands, and noted what bears on its refused writes. */
+export const looked: Change = (scene) => {
+  const { checks } = scene.pull;
+  for (const event of whatNext(scene).details.events)
+    if (event.type === "write.circumstances-seen") scene.record(event.type, event);
+  scene.setPull({ checks });
+};
+
 function sceneOf(mergeable: Change[], given: Given[]): Scene {
   const omitted = given.flatMap((item) => ("never" in item ? item.never : []));
   if (!omitted.every((step) => mergeable.includes(step))) throw new Error("The default has no such step.");
@@ -183,7 +191,14 @@ function inWords({ name, write }: NamedWrite): string[] {
   }
 }
 
-const BOOKKEEPING = ["status.changed", "ticket.issued", "write.queued", "comment.handled", "thread.resolved"];
+const BOOKKEEPING = [
+  "write.circumstances-seen",
+  "status.changed",
+  "ticket.issued",
+  "write.queued",
+  "comment.handled",
+  "thread.resolved",
+];
 
 function eventInWords(event: LedgerEvent): string[] {
   if (event.type === "finding.raised") return [`${event.finding.severity}: ${event.finding.title}`];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
-import { configFile, type Story, startStory } from "../../support/story/story.ts";
+import { configFile, startStory, type Story } from "../../support/story/story.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
 import { sweepLater } from "../recovery/acts.ts";
 import { LIGHT, startTask } from "./acts.ts";
@@ -151,4 +151,31 @@ test("a base that is deleted mid-task pauses it, and nothing goes to the default
   await story.maintainer.comments(1, "/uat accept");
   expect(await story.status()).toContain("Paused: there is no branch release/2.x");
   expect(story.jobs.count("verify")).toBe(0);
+});
+
+const rename = ({ maintainer }: Story, branch: string, new_name: string) =>
+  maintainer.does((api) => api.repos.renameBranch({ ...REPO, branch, new_name }));
+
+test("a task follows its default branch through renames with its acceptance", async () => {
+  await using story = await startTask(LIGHT, {}, ({ jobs }) => jobs.hold(({ role }) => role === "builder"));
+  const { maintainer, jobs } = story;
+  await rename(story, "main", "trunk");
+  await story.release();
+  const pull_number = await story.pullOf("task");
+
+  jobs.hold(({ role }) => role === "verify");
+  await maintainer.pushes("trunk", { "README.md": "# Moved\n" });
+  await maintainer.comments(pull_number, "/uat accept");
+  await rename(story, "trunk", "stable");
+  await story.release();
+  expect(await story.lastSaid(1)).toContain("## Landed on `stable`");
+  expect(await story.file("src/apple.txt", "stable")).toBe("apple\n");
+});
+
+test("a task follows its configured base to a new name, but not a pull request that is sent elsewhere", async () => {
+  await using story = await startTask(LIGHT, { config: { base: "release/2.x" } }, branchOff);
+  const pull_number = await story.pullOf("task");
+  await rename(story, "release/2.x", "release/two");
+  await story.maintainer.does((api) => api.pulls.update({ ...REPO, pull_number, base: "main" }));
+  expect(await story.lastSaid(1)).toMatch(/changed its base to `main`[^]*Change it back to `release\/two`/);
 });

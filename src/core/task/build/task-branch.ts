@@ -1,7 +1,8 @@
 import { writeName } from "../../ledger/names.ts";
 import { taskBranch } from "../../model/branches.ts";
-import { baseHeadOf } from "../../runs/base.ts";
+import { baseBranchOf, baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { setBranch } from "../../worker/set-branch.ts";
 import { isSliceLane, type Lane } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
 
@@ -17,13 +18,6 @@ export function prepareTaskBranch(turn: Turn, task: Task, lanes: readonly Lane[]
     return false;
   }
   if (lanes.every(isSliceLane) || snapshot.branches.has(branch)) return true;
-  const sha = baseHeadOf(turn);
-  return (
-    turn.write(writeName.taskBranch(state.generation), () => ({
-      kind: "branch",
-      branch,
-      sha,
-      isNew: true,
-    })) !== undefined
-  );
+  const route = { branch, base: baseBranchOf(turn) };
+  return setBranch(turn, writeName.taskBranch(state.generation), route, baseHeadOf(turn));
 }

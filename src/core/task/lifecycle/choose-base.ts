@@ -1,5 +1,6 @@
 import { type CommandResult, declined } from "../../commands/obey/handle.ts";
-import { workIn } from "../../ledger/names.ts";
+import { workIn, writeFamily } from "../../ledger/names.ts";
+import { presentName, receiptsUnder } from "../../ledger/state.ts";
 import * as say from "../../messages/base.ts";
 import { isOwnBranch } from "../../model/branches.ts";
 import { baseBranchOf, headOfBranch } from "../../runs/base.ts";
@@ -12,12 +13,19 @@ import { requestReplan, withdrawPlanOffer } from "../plan/replan.ts";
 export function chooseBase(turn: Turn, branch: string, by: string): CommandResult {
   const { state } = turn;
   if (isOwnBranch(branch)) return declined(say.ownBranch(branch));
-  const isBuilding = state.works.length > 0 || state.tickets.some(({ job }) => workIn(job));
-  if (isBuilding) return declined(say.tooLate(baseBranchOf(turn)));
+  followRenamedBase(turn);
+  const from = baseBranchOf(turn);
+  const isBuilding =
+    state.works.length > 0 ||
+    state.tickets.some(({ job }) => workIn(job)) ||
+    receiptsUnder(state, writeFamily.cuts).length > 0;
+  if (isBuilding && headOfBranch(turn, from) !== null) return declined(say.tooLate(from));
   if (headOfBranch(turn, branch) === null) return declined(say.noSuchBranch(branch));
 
-  const isPlannedAgain = state.task !== null && branch !== baseBranchOf(turn);
-  setBase(turn, branch, by);
+  const isPlannedAgain = state.task !== null && !isBuilding && branch !== from;
+  // A base that has gone from under a build can be given its new name, where GitHub did not tell it.
+  if (isBuilding) turn.record("base.renamed", { from, to: branch });
+  else setBase(turn, branch, by);
   return { isObeyed: true, reply: say.chosen(branch, { isLabelled: state.task !== null, isPlannedAgain }) };
 }
 
@@ -25,8 +33,27 @@ export function chooseBase(turn: Turn, branch: string, by: string): CommandResul
 export function followConfiguredBase(turn: Turn): void {
   const { state, config } = turn;
   if (state.adopted || state.base?.by) return;
-  const branch = config.base ?? null;
+  const branch = config.base === undefined ? null : presentName(state, config.base);
   if (branch !== (state.base?.branch ?? null)) setBase(turn, branch, null);
+}
+
+/** Follows a base that is gone to its new name. The code is the same, so plans and acceptances hold. */
+export function followRenamedBase(turn: Turn): void {
+  const from = baseBranchOf(turn);
+  if (headOfBranch(turn, from) !== null) return;
+  const to = newNameOf(turn, from);
+  if (to !== null && !isOwnBranch(to) && headOfBranch(turn, to) !== null)
+    turn.record("base.renamed", { from, to });
+}
+
+function newNameOf({ state, snapshot, facts }: Turn, branch: string): string | null {
+  const { defaultBranch } = snapshot.repository;
+  const name = facts.get("newName", { branch });
+  if (!state.base?.branch) return name ?? defaultBranch;
+  // GitHub sends `master` to the default branch even if it was deleted, but that closes its pull requests.
+  const isInDoubt = branch === "master" && name === defaultBranch;
+  const hasFollowed = snapshot.pulls.some((pull) => pull.state === "open" && pull.baseBranch === name);
+  return isInDoubt && !hasFollowed ? null : name;
 }
 
 function setBase(turn: Turn, branch: string | null, by: string | null): void {

@@ -1,11 +1,12 @@
 import { subIssueMark } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
-import { lastRetry, receiptOf } from "../../ledger/state.ts";
+import { lastRetry, presentName, receiptOf } from "../../ledger/state.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
+import { startOn } from "../../worker/set-branch.ts";
 import {
   isSliceLane,
   issueNumberOf,
@@ -66,7 +67,10 @@ function recoverPull(turn: Turn, task: Task, lane: Lane): void {
   const owned = ownedNumbers(task.number, turn.state).pulls;
   const found = turn.facts
     .get("ownPulls", { branch: lane.branch })
-    .filter(({ number, baseBranch }) => baseBranch === lane.base && !owned.includes(number))
+    .filter(
+      ({ number, baseBranch }) =>
+        presentName(turn.state, baseBranch) === lane.base && !owned.includes(number),
+    )
     // A fix slice never adopts a merged pull request, which must have answered other findings.
     .findLast(({ isOpen, isMerged }) => isOpen || (isMerged && !lane.record?.fix));
   if (found) turn.record("write.done", { name: lane.pullWrite, receipt: { number: found.number } });
@@ -78,6 +82,9 @@ function recoverWork(turn: Turn, lane: SliceLane): void {
   if (worksOf(state, lane).length > 0 || workInFlight(turn, lane)?.isPushed || isAbandoned(state)) return;
   const commit = pullOf(turn, lane)?.head ?? snapshot.branches.get(lane.branch);
   if (commit === undefined) return;
+  // A branch may have been cut before its build began.
+  const start = pullOf(turn, lane) ? undefined : startOn(turn, lane.base);
+  if (start && turn.facts.diff(start, commit).commits.length === 0) return;
   turn.record("work.finished", {
     slice: lane.id,
     purpose: "build",

@@ -96,7 +96,7 @@ function isWordedByGitHub({ config, facts }: Turn, lane: Lane): boolean {
   return config.merge === "manual" || facts.get("rules", { branch: lane.base }).hasMergeQueue;
 }
 
-export function syncCommit(turn: Turn, pull: Pull): CommitText {
+export function syncCommit(turn: Turn, pull: Pick<Pull, "baseBranch" | "headBranch">): CommitText {
   const subject = styled(turn, say.syncSubject(pull), { type: "chore" });
   return { message: say.syncCommit(subject), signOff: turn.config.commits.signOff };
 }

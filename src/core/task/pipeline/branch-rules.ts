@@ -1,12 +1,16 @@
-import { writeFamily, writeName } from "../../ledger/names.ts";
-import { lastRetry, receiptsUnder } from "../../ledger/state.ts";
+import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
+import { lastRetry, presentName, receiptsUnder } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import type { BranchRules } from "../../model/facts.ts";
+import { rulesAllow } from "../../model/merge-methods.ts";
 import type { MergeMethod, Pull } from "../../model/snapshot.ts";
-import { MINUTE } from "../../model/time.ts";
+import { HOUR, MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { waitThenAsk } from "../../turn/waits.ts";
 import type { Lane } from "../model/lanes.ts";
+import { awaitGitHub } from "./lag.ts";
+import { circumstancesOfMerge, methodRefusedAt, rulesOfBase } from "./merge-refusals.ts";
 
 /** Obeying the base branch's own rules, and saying exactly which of them is not met. */
 
@@ -17,22 +21,27 @@ import type { Lane } from "../model/lanes.ts";
 const METHODS_FOR_A_SLICE: readonly MergeMethod[] = ["squash", "merge", "rebase"];
 const METHODS_FOR_A_LANDING: readonly MergeMethod[] = ["merge", "squash", "rebase"];
 
+/** Holds a pull request that targets another branch. GitHub retargets one only some time after a rename. */
+export function holdForBase(turn: Turn, lane: Lane, pull: Pull): Progress {
+  return presentName(turn.state, pull.baseBranch) === lane.base
+    ? awaitGitHub(turn, say.baseNeverFollowed(pull, lane.base))
+    : say.wrongBase(pull, lane.base);
+}
+
 export function unmetRule(pull: Pull, rules: BranchRules): Progress | null {
   if (pull.reviewDecision) return say.needsApproval(pull, rules.approvals);
   const unresolved = rules.mustResolveThreads ? pull.threads.filter(({ isResolved }) => !isResolved) : [];
   return unresolved.length > 0 ? say.needsResolvedThreads(pull, unresolved) : null;
 }
 
-export function mergeMethodFor(turn: Turn, lane: Lane, rules: BranchRules): MergeMethod | undefined {
+/** The best method that is allowed and has not been refused. Once all have been, they take turns. */
+export function mergeMethodFor(turn: Turn, lane: Lane, pull: Pull): MergeMethod | undefined {
+  const rules = rulesOfBase(turn, pull);
   // GitHub signs a squash itself, whereas a merge brings along any commit that a person left unsigned.
   const preferred = lane.slice || rules.mustBeSigned ? METHODS_FOR_A_SLICE : METHODS_FOR_A_LANDING;
-  return preferred.find(
-    (method) =>
-      turn.snapshot.repository.mergeMethods.includes(method) &&
-      (rules.mergeMethods?.includes(method) ?? true) &&
-      !(method === "merge" && rules.mustBeLinear) &&
-      !(method === "rebase" && rules.mustBeSigned),
-  );
+  return preferred
+    .filter((method) => turn.snapshot.repository.mergeMethods.includes(method) && rulesAllow(rules, method))
+    .sort((a, b) => methodRefusedAt(turn, pull, a) - methodRefusedAt(turn, pull, b))[0];
 }
 
 /**
@@ -40,7 +49,7 @@ export function mergeMethodFor(turn: Turn, lane: Lane, rules: BranchRules): Merg
  * resolution.
  */
 export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
-  const method = mergeMethodFor(turn, lane, turn.facts.get("rules", { branch: pull.baseBranch }));
+  const method = mergeMethodFor(turn, lane, pull);
   return method !== "rebase" && !turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear;
 }
 
@@ -49,23 +58,43 @@ export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
  * retry`.
  */
 export function enqueue(turn: Turn, pull: Pull): Progress {
-  if (pull.isQueued) return say.queued(pull);
+  if (pull.isQueued) return pull.queue ? say.queued(pull) : awaitMergeGroup(turn, pull);
   const leftAt = receiptsUnder(turn.state, writeFamily.leavesOfQueue(pull.number)).at(-1)?.seq ?? 0;
-  const name = writeName.enqueue(pull.number, pull.head, Math.max(lastRetry(turn.state), leftAt));
-  const joined = turn.write(name, () => ({
-    kind: "enqueue",
-    pullId: pull.id,
-    sha: pull.head,
-  }));
+  const joined = turn.write(
+    writeName.enqueue(pull.number, pull.head, Math.max(lastRetry(turn.state), leftAt)),
+    () => ({ kind: "enqueue", pullId: pull.id, sha: pull.head }),
+    ({ status }) => ({
+      circumstances: circumstancesOfMerge(turn, pull),
+      remedy: status === 403 ? say.joinQueueYourself(pull) : undefined,
+    }),
+  );
   return joined && turn.hasReached(joined.at + MINUTE) ? say.leftQueue(pull) : say.queued(pull);
 }
 
+/** The gate must report on the merge group's commit, which GitHub may name only some time after its webhook. */
+function awaitMergeGroup(turn: Turn, pull: Pull): Progress {
+  const overdue = say.mergeGroupNeverShown(pull);
+  return waitThenAsk(turn, {
+    occasion: overdue.ask.occasion,
+    limit: HOUR,
+    isPolled: true,
+    meanwhile: say.queued(pull),
+    overdue: () => overdue,
+  });
+}
+
 /**
- * Takes a pull request that we queued out of the merge queue, which would otherwise merge it even after a
- * stop.
+ * Takes a pull request out of the merge queue, which would otherwise merge it even after a stop. It does so
+ * only if we queued it, or were refused and asked a person to.
  */
 export function leaveQueue(turn: Turn, pull: Pull): void {
-  const joined =
-    pull.isQueued && receiptsUnder(turn.state, writeFamily.enqueues(pull.number, pull.head)).at(-1);
-  if (joined) turn.tryWrite(writeName.leaveQueue(joined.name), () => ({ kind: "dequeue", pullId: pull.id }));
+  if (!pull.isQueued) return;
+  const family = writeFamily.enqueues(pull.number, pull.head);
+  const joined = [...turn.state.writes.keys()].findLast((name) => isInFamily(name, family));
+  if (!joined) return;
+  turn.write(
+    writeName.leaveQueue(joined),
+    () => ({ kind: "dequeue", pullId: pull.id }),
+    () => ({ circumstances: pull.queue?.head ?? null, remedy: say.leaveQueueYourself(pull) }),
+  );
 }

@@ -9,6 +9,7 @@ import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { mergeCommit } from "../model/wording.ts";
 import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
+import { circumstancesOfMerge, rulesOfBase } from "./merge-refusals.ts";
 
 /** Merges a pull request that has passed every gate. */
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
@@ -24,20 +25,24 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
   const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
   turn.facts.decideWithFreshAccess(comments.map(({ author }) => author.login));
 
-  const rules = turn.facts.get("rules", { branch: pull.baseBranch });
+  const rules = rulesOfBase(turn, pull);
   const unmet = unmetRule(pull, rules);
   if (unmet) return unmet;
   if (rules.hasMergeQueue) return enqueue(turn, pull);
-  const method = mergeMethodFor(turn, lane, rules);
+  const method = mergeMethodFor(turn, lane, pull);
   if (!method) return say.noMergeMethod(pull);
 
-  turn.write(writeName.merge(pull.number, pull.head), () => ({
-    kind: "merge",
-    pull: pull.number,
-    sha: pull.head,
-    method,
-    ...mergeCommit(turn, task, lane, pull),
-  }));
+  turn.write(
+    writeName.merge(pull.number, pull.head),
+    () => ({
+      kind: "merge",
+      pull: pull.number,
+      sha: pull.head,
+      method,
+      ...mergeCommit(turn, task, lane, pull),
+    }),
+    () => ({ circumstances: circumstancesOfMerge(turn, pull) }),
+  );
   return say.merging(pull);
 }
 

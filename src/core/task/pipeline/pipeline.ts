@@ -15,6 +15,7 @@ import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, reviewersFor, type Task, taskBrief } from "../model/task.ts";
+import { holdForBase } from "./branch-rules.ts";
 import { handleFailingChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, repairVerification } from "./fixes.ts";
 import { awaitGitHub } from "./lag.ts";
@@ -40,7 +41,7 @@ export interface Stage extends Progress {
  */
 export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Stage {
   const building = lane.slice ? "build" : "review";
-  if (pull.baseBranch !== lane.base) return { phase: building, ...say.wrongBase(pull, lane.base) };
+  if (pull.baseBranch !== lane.base) return { phase: building, ...holdForBase(turn, lane, pull) };
   if (turn.snapshot.branches.get(lane.branch) !== pull.head)
     return { phase: building, ...awaitGitHub(turn, say.commitNeverShown(pull)) };
 

@@ -7,12 +7,15 @@ import type { Pull } from "../../model/snapshot.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { conflictBetween } from "../../worker/conflict.ts";
+import { circumstancesOfPush } from "../../worker/set-branch.ts";
+import { isWorkflow } from "../../worker/workflows.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
 import { sliceToWorkOn, workOnLane } from "../worker/work-on-lane.ts";
 import { canMergeBaseIn } from "./branch-rules.ts";
 import { awaitGitHub } from "./lag.ts";
+import { rulesOfBase } from "./merge-refusals.ts";
 
 /**
  * Merges a base that has moved into the lane, so that what lands is what was verified. It does so once after
@@ -20,7 +23,7 @@ import { awaitGitHub } from "./lag.ts";
  */
 export function syncWithBase(turn: Turn, pull: Pull, acceptance: Stamp | null): Progress | null {
   if (turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
-  const rules = turn.facts.get("rules", { branch: pull.baseBranch });
+  const rules = rulesOfBase(turn, pull);
   // A merge queue tests the combination itself.
   if (rules.hasMergeQueue) return null;
   const isOwed =
@@ -35,12 +38,16 @@ export function mergeBaseIn(turn: Turn, pull: Pull): Progress {
   // GitHub lets nobody push to a queued branch, and the pull request leaves once it is no longer clear.
   if (pull.isQueued) return say.syncing(pull);
   if (turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear) return say.needsRebase(pull);
-  const isDone = turn.write(syncWrite(turn.state, pull), () => ({
-    kind: "sync",
-    branch: pull.headBranch,
-    from: pull.baseHead,
-    ...syncCommit(turn, pull),
-  }));
+  const isDone = turn.write(
+    syncWrite(turn.state, pull),
+    () => ({
+      kind: "sync",
+      branch: pull.headBranch,
+      from: pull.baseHead,
+      ...syncCommit(turn, pull),
+    }),
+    () => ({ circumstances: circumstancesOfPush(turn, pull.headBranch) }),
+  );
   return isDone ? awaitGitHub(turn, say.syncNeverShown(pull), say.syncing(pull)) : say.syncing(pull);
 }
 
@@ -60,10 +67,13 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
   if (!isConflicted || turn.facts.diff(pull.baseHead, pull.head).behindBy === 0) return null;
   if (!canMergeBaseIn(turn, lane, pull)) return say.conflictNeedsRebase(pull);
 
-  const { both, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
+  const { both, theirsAlone, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
   const { scope } = sliceToWorkOn(turn, lane);
   const offLimits = both.filter((path) => isProtected(path, turn.config) || !isInScope(path, scope));
   if (!isComplete || both.length === 0 || offLimits.length > 0) return say.conflict(pull, offLimits);
+  // GitHub may refuse a merge that brings in a workflow, and would say so only once the agent had been paid.
+  const workflows = theirsAlone.map(({ path }) => path).filter(isWorkflow);
+  if (workflows.length > 0) return say.conflictWithWorkflows(pull, workflows);
   return workOnLane(turn, task, lane, {
     purpose: "resolve",
     head: pull.head,

@@ -49,7 +49,7 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   }
   withdrawSheets(turn, task);
   const landing = state.adopted?.landing ?? turn.config.landing;
-  const defaultBranch = state.base?.branch ?? state.adopted?.defaultBranch ?? baseBranchOf(turn);
+  const defaultBranch = baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
 }

@@ -1,6 +1,7 @@
 import { writablePaths } from "../../change/scope.ts";
 import * as say from "../../messages/slice.ts";
 import type { Slice } from "../../model/plan.ts";
+import { baseBranchOf } from "../../runs/base.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runWorker } from "../../worker/run-worker.ts";
@@ -8,7 +9,7 @@ import type { Assignment, Background, WorkSubject } from "../../worker/subject.t
 import { wholeTaskSlice } from "../model/fix-slice.ts";
 import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
-import { templateFor, titlesFor, workCommit } from "../model/wording.ts";
+import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { handleObjection, supplyContext } from "./objections.ts";
 import { replanIfTooLarge } from "./size-limit.ts";
 
@@ -30,6 +31,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     works: worksOf(turn.state, lane),
     background: () => backgroundFor(turn, task, lane, slice),
     commitText: (purpose, report) => workCommit(turn, task, lane, { purpose, report }),
+    syncText: () => syncCommit(turn, { baseBranch: baseBranchOf(turn), headBranch: lane.base }),
     onObjection: (report, ticket) => handleObjection(turn, task, lane, { report, ticket, isFirstBuild }),
     vetCommit: (parent, commit) => (isFirstBuild ? replanIfTooLarge(turn, task, lane, parent, commit) : null),
   };

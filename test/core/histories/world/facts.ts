@@ -6,6 +6,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "writer":
       return isWriter(query.login);
     case "branch":
+    case "newName":
       return null;
     case "diff":
       return world.git.diff(query.base, query.head);
