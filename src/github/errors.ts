@@ -2,10 +2,13 @@
 export class Refusal extends Error {
   override readonly name = "Refusal";
   readonly status: number;
+  /** If push protection refused the write, the kinds of secret that it named, which may be none. */
+  readonly secrets: string[] | undefined;
 
-  constructor(status: number, message: string, options?: ErrorOptions) {
+  constructor(status: number, message: string, options?: ErrorOptions & Pick<Partial<Refusal>, "secrets">) {
     super(message, options);
     this.status = status;
+    this.secrets = options?.secrets;
   }
 }
 

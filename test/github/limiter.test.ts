@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { WriteUse } from "../../src/core/model/effects.ts";
 import { Deferred, RateLimited } from "../../src/github/errors.ts";
-import { Limiter } from "../../src/github/limits/limiter.ts";
+import { Limiter, pacesInMemory } from "../../src/github/limits/limiter.ts";
 import type { Claim } from "../../src/github/limits/pace.ts";
+import { GITHUB_LIMITS, Meter } from "../../src/sandbox/meter.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
@@ -44,6 +45,38 @@ async function startLimiter(writeGapMs = 1000) {
   const releaseWriteSlot = (number: number) => limiter().releaseWriteSlot(key(number));
   return { clock, woken, limiter, write, releaseWriteSlot };
 }
+
+test.each([true, false])(
+  "600 check runs are never turned away, if their being content is %s",
+  async (answer) => {
+    let now = START;
+    const pauseUntil = async (time: number) => void (now = time);
+    const limiter = new Limiter({
+      paces: pacesInMemory(),
+      installation: 9,
+      writeGapMs: 100,
+      now: () => now,
+      pauseUntil,
+    });
+    const world: any = {
+      now: () => new Date(now),
+      answers: { checkRunsAreContent: answer },
+      app: {},
+      actionsApp: { bot: {} },
+      repositories: new Map(),
+    };
+    const github = new Meter(world, GITHUB_LIMITS).of({ kind: "jwt" });
+    for (let sent = 0; sent < 600; ) {
+      const refusal = await limiter.admitWrite(key(1), "gate", "creation", "rest").catch((error) => error);
+      if (refusal) now = refusal.retryAt;
+      else
+        expect(
+          () => github.chargeRest("POST", "/repos/{owner}/{repo}/check-runs"),
+          `${++sent}`,
+        ).not.toThrow();
+    }
+  },
+);
 
 const deferred = expect.stringMatching(/^Deferred/);
 

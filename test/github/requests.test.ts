@@ -61,6 +61,22 @@ describe("a write that fails", () => {
   });
 
   test.each([
+    [409, { message: "Secret detected in content: hunter2" }, []],
+    [422, { message: "Repository rule violations found\n\nPush cannot contain secrets: hunter2" }, []],
+    [422, { metadata: { secret_scanning: { bypass_placeholders: [{ token_type: "KEY" }, {}] } } }, ["KEY"]],
+    [422, { message: "Repository rule violations found" }, undefined],
+  ])("with %i and %j names the secrets %j, and quotes none", async (status, body, secrets) => {
+    api().post(`${REPO}/merges`).reply(status, body);
+    const sync = { kind: "sync", branch: "b", from: "a", message: "Why", signOff: false } as const;
+    const error = await failureOf(connect().client.send(sync, "m"));
+    expect([error.name, error.secrets, error.message.includes("hunter2")]).toEqual([
+      "Refusal",
+      secrets,
+      false,
+    ]);
+  });
+
+  test.each([
     ["FORBIDDEN", 403],
     ["NOT_FOUND", 404],
     ["UNPROCESSABLE", 422],
@@ -89,6 +105,17 @@ describe("rate limits", () => {
     const error = await failureOf(connect().client.send(COMMENT, "m"));
     expect(error).toBeInstanceOf(RateLimited);
     expect(error.retryAt).toBe(NOW + seconds * 1000);
+  });
+
+  test.each([
+    { resource: "PullRequestReview", code: "abuse", field: "base" },
+    { resource: "Issue", code: "custom", message: "was submitted too quickly" },
+    "was submitted too quickly",
+  ])("a 422 with %j is throttling, which holds the installation", async (problem) => {
+    api().post(COMMENTS).reply(422, invalid(problem));
+    const { client } = connect();
+    expect(await failureOf(client.send(COMMENT, "m"))).toMatchObject({ retryAt: NOW + 60_000 });
+    await expect(client.send(REACT, "m")).rejects.toBeInstanceOf(RateLimited);
   });
 
   test("GraphQL reports its limit with HTTP 200", async () => {

@@ -120,6 +120,29 @@ describe("a review whose anchor is refused", () => {
     expect(await send(REVIEW)).toMatchObject({ id: "3" });
   });
 
+  test.each([
+    [REVIEW, REVIEWS, 1],
+    [
+      { kind: "reply", pull: 8, inReplyTo: 5, body: "Fixed" },
+      `${REPO}/pulls/8/comments/5/replies`,
+      undefined,
+    ],
+  ])(
+    "goes whole, as a reply does, if only a leftover draft was in the way (%#)",
+    async (write, path, comments) => {
+      api().post(path).reply(422, invalid("User can only have one pending review per pull request"));
+      api()
+        .get(REVIEWS)
+        .query(true)
+        .reply(200, [post(1, { state: "PENDING" })]);
+      api().delete(`${REVIEWS}/1`).reply(200, {});
+      api()
+        .post(path, (body) => body.comments?.length === comments)
+        .reply(200, post(3));
+      expect(await send(write as any)).toMatchObject({ id: "3" });
+    },
+  );
+
   test("does not go again if it was stored after all", async () => {
     refuse([post(1, { state: "COMMENTED", body: marked("Text") })]);
     expect(await send(REVIEW)).toMatchObject({ id: "1" });

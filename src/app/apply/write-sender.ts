@@ -83,8 +83,10 @@ export class WriteSender {
     try {
       return { type: "write.done", name, receipt: await this.#client.send(write, marker) };
     } catch (error) {
-      if (error instanceof Refusal)
-        return { type: "write.refused", name, status: error.status, message: error.message };
+      if (error instanceof Refusal) {
+        const { status, message, secrets } = error;
+        return { type: "write.refused", name, status, message, ...(secrets && { secrets }) };
+      }
       const misses = (count: number): LedgerEvent[] =>
         Array.from({ length: count }, () => ({ type: "write.missed", name }));
       if (isNonIdempotent(write) && error instanceof Deferred)

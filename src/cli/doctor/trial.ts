@@ -66,7 +66,9 @@ export async function tryCommands(
       throw error;
     });
   if (receipt instanceof Refusal) {
-    const fix = `Check that ${repository.html_url}/settings/actions lets this App run workflows.`;
+    const fix = receipt.secrets
+      ? "Take it out of the config's commands, and revoke it if it is real."
+      : `Check that ${repository.html_url}/settings/actions lets this App run workflows.`;
     return [fail(`GitHub refused to start the workflow: ${receipt.message}`, fix)];
   }
   console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));

@@ -23,6 +23,8 @@ const receipt = object({
   sha: string().optional(),
   /** When GitHub created it, by GitHub's clock. */
   createdAt: z.number().optional(),
+  /** The kinds of secret for which push protection refused a ticket, until it was redacted. */
+  secrets: array(string()).optional(),
 });
 
 /** Where to look for a non-idempotent write whose reply was lost. */
@@ -59,7 +61,13 @@ const writeEvents = [
   event("write.intended", { name: stored.writeName, marker: string(), place: place.optional() }),
   event("write.missed", { name: stored.writeName }),
   event("write.done", { name: stored.writeName, receipt }),
-  event("write.refused", { name: stored.writeName, status: int(), message: string() }),
+  event("write.refused", {
+    name: stored.writeName,
+    status: int(),
+    message: string(),
+    /** This is set if push protection refused the write, to the kinds of secret that it named. */
+    secrets: array(string()).optional(),
+  }),
   /** What bears on a refused write is now as this digest says, so the write is worth another try. */
   event("write.circumstances-seen", { name: stored.writeName, digest: string() }),
   event("signal.seen", { signal: signalSchema }),

@@ -86,6 +86,7 @@ export const writeName = {
   scopeGranted: (slice: string) => write("granted", slice),
   conflictResolved: (commit: string) => write("resolved", commit),
   flaky: (head: string, check: string) => write("flaky", head, check),
+  secretRemoved: (kinds: readonly string[]) => write("secret", ...kinds),
   report: write("report"),
   restored: (seq: number) => write("restored", seq),
   keepsFailing: (day: string) => write("distress", day),

@@ -37,7 +37,12 @@ export interface WriteRecord {
   marker?: string;
   intent?: Intent | undefined;
   receipt?: Receipt & Stamp;
-  refusal?: Stamp & { readonly status: number; readonly message: string; readonly count: number };
+  refusal?: Stamp & {
+    readonly status: number;
+    readonly message: string;
+    readonly secrets?: readonly string[] | undefined;
+    readonly count: number;
+  };
   /** Each reason that GitHub has given for refusing the write, and the ledger position at which it last did. */
   reasons?: Map<string, number>;
   circumstances?: Stamp & { readonly digest: string };

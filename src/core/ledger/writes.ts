@@ -31,8 +31,14 @@ export function applyWriteEvent(writes: Writes, event: LedgerEvent, stamp: Stamp
     }
     case "write.refused": {
       const record = recordOf(writes, event.name);
-      const { status, message } = event;
-      record.refusal = { status, message, count: (record.refusal?.count ?? 0) + 1, ...stamp };
+      const { status, message, secrets } = event;
+      record.refusal = {
+        status,
+        message,
+        ...(secrets && { secrets }),
+        count: (record.refusal?.count ?? 0) + 1,
+        ...stamp,
+      };
       (record.reasons ??= new Map()).set(message, stamp.seq);
       if (record.intent) record.intent.isRefused = true;
       return;

@@ -3,6 +3,7 @@ import type { Finding, Round } from "../ledger/state.ts";
 import { inline, prose } from "../markdown/write/defuse.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
+import type { RefusedWrite } from "../turn/desired.ts";
 import type { Asking, Progress } from "../turn/progress.ts";
 import { blockerAdvice, findingLine, howCleared, placeOf } from "./findings.ts";
 import {
@@ -20,6 +21,7 @@ import {
   timestamp,
   verbatim,
 } from "./format.ts";
+import { runHoldsSecret } from "./push-protection.ts";
 import { cuttable, fitted } from "./room.ts";
 
 export const CONFIG_ASKS_MORE =
@@ -143,14 +145,20 @@ export function answer(finding: Finding, index: number, { isInThread }: { isInTh
   return blocks(isInThread ? lead : `${lead} The finding: ${inline(finding.title, 200)}`, prose(explanation));
 }
 
-export function runRefused({ status, message }: { status: number; message: string }): Progress {
+export function runRefused({
+  status,
+  message,
+  secrets,
+}: Pick<RefusedWrite, "status" | "message" | "secrets">): Progress {
   return {
     headline: "GitHub refused to start a run",
     ask: {
       occasion: occasion.reviewRefused,
       advice: blocks(
         verbatim(`${status}: ${message}`, 1500),
-        "Check that Actions is enabled, and that the default branch has a valid `.github/workflows/slicewise.yml`.",
+        secrets
+          ? runHoldsSecret(secrets)
+          : "Check that Actions is enabled, and that the default branch has a valid `.github/workflows/slicewise.yml`.",
       ),
     },
   };

@@ -5,6 +5,7 @@ import { code } from "../markdown/write/defuse.ts";
 import type { RefusedWrite } from "../turn/desired.ts";
 import type { Asking, Progress } from "../turn/progress.ts";
 import { blocks, mention, name, timestamp, toCopy, verbatim } from "./format.ts";
+import { runHoldsSecret, writeHoldsSecret } from "./push-protection.ts";
 
 /** Why a task has not started, or is not moving. */
 
@@ -150,7 +151,14 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
   ],
 };
 
-export function refusal(refused: Pick<RefusedWrite, "name" | "status" | "message" | "remedy">): Progress {
+type Refused = Pick<RefusedWrite, "name" | "status" | "message" | "remedy" | "secrets">;
+
+function hintForSecret(write: Refused["name"], kinds: readonly string[]): string {
+  if (kindOfWrite(write) !== "dispatch") return writeHoldsSecret(kinds);
+  return `${runHoldsSecret(kinds)} A task keeps the issue's text as it was labelled, so after editing that, comment \`/sw replan\`.`;
+}
+
+export function refusal(refused: Refused): Progress {
   const [what, hint] = WRITES[kindOfWrite(refused.name)] ?? [
     "write to this repository",
     "Check the App's permissions, and that the conversation is not locked.",
@@ -162,7 +170,10 @@ export function refusal(refused: Pick<RefusedWrite, "name" | "status" | "message
       advice: blocks(
         verbatim(`${refused.status}: ${refused.message}`, 1500),
         refused.remedy ??
-          blocks(`${hint} Slicewise tries again from time to time, or at once after:`, toCopy("/sw retry")),
+          blocks(
+            `${refused.secrets ? hintForSecret(refused.name, refused.secrets) : hint} Slicewise tries again from time to time, or at once after:`,
+            toCopy("/sw retry"),
+          ),
       ),
     },
   };

@@ -4,6 +4,7 @@ import type { EventData } from "../ledger/events.ts";
 import { type JobName, ticketId, writeName } from "../ledger/names.ts";
 import { receiptOf, type TicketRecord } from "../ledger/state.ts";
 import { mayHaveHappened } from "../ledger/writes.ts";
+import { secretRemoved } from "../messages/push-protection.ts";
 import * as say from "../messages/runs.ts";
 import type { Run } from "../model/facts.ts";
 import type { Tier } from "../model/roles.ts";
@@ -121,10 +122,19 @@ function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): J
     return { ...say.running(job.activity, history.failures, undefined), ...(refusal && { refusal }) };
   }
 
+  if (dispatched.secrets) tellOfSecrets(turn, dispatched.secrets);
+
   const run = runOf(turn, ticket);
   const settlement = run?.status === "completed" ? judge(turn, job, ticket, run) : giveUp(turn, ticket, run);
   if (settlement !== "pending") endTicket(turn, ticket, run, settlement);
   return say.running(job.activity, history.failures, run?.url);
+}
+
+/** Every later run may quote the same text, so each kind of secret is mentioned once. */
+function tellOfSecrets(turn: Turn, kinds: readonly string[]): void {
+  const name = writeName.secretRemoved(kinds);
+  if (!turn.state.outbox.some((queued) => queued.name === name))
+    turn.say(name, turn.situation.number, secretRemoved(kinds));
 }
 
 function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement | "pending" {

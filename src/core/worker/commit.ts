@@ -3,6 +3,7 @@ import { checkChange } from "../change/check-change.ts";
 import { ATTRIBUTES, checkLfs } from "../change/lfs.ts";
 import { type WriteName, writeName } from "../ledger/names.ts";
 import { receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
+import { changeHoldsSecret } from "../messages/push-protection.ts";
 import type { CommitText } from "../model/effects.ts";
 import { refuse } from "../runs/agent-job.ts";
 import { DROPPED, type Settlement } from "../runs/job.ts";
@@ -47,6 +48,11 @@ export function commitChange(turn: Turn, subject: WorkSubject, change: Change): 
     ...checkLfs(changes, tree, textsAbove(turn, tree, ATTRIBUTES, paths)),
   ];
   if (faults.length > 0) return refuse(faults);
+  // The same change would be refused for ever, so it goes back to the agent.
+  const secrets = Object.values(writesOf(ticket))
+    .map((name) => turn.state.writes.get(name)?.refusal?.secrets)
+    .find(Boolean);
+  if (secrets) return refuse([changeHoldsSecret(secrets)]);
 
   const names = writesOf(ticket);
   const merge = mergeFrom && conflict ? { parent: mergeFrom, entries: conflict.theirsAlone } : undefined;

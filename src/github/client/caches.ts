@@ -20,6 +20,10 @@ export interface Caches {
   readonly authors: LRUCache<number, string>;
   readonly writers: LRUCache<string, { readonly askedAt: number; readonly answer: Promise<boolean> }>;
   readonly labels: LRUCache<string, true>;
+  /** For each repository and kind of query, the size that worked after GitHub gave up on a larger one. */
+  readonly querySizes: LRUCache<string, { readonly size: number; readonly until: number }>;
+  /** The optional keys of a request that this GitHub is too old for. */
+  readonly refusedKeys: Set<string>;
 }
 
 const MEGABYTE = 1024 * 1024;
@@ -40,6 +44,8 @@ export function createCaches(): Caches {
     authors: new LRUCache({ max: 10_000, ttl: HOUR }),
     writers: new LRUCache({ max: 10_000 }),
     labels: new LRUCache({ max: 10_000, ttl: HOUR }),
+    querySizes: new LRUCache({ max: 10_000 }),
+    refusedKeys: new Set(),
   };
 }
 

@@ -22,6 +22,17 @@ const errorBody = z.object({
   errors: z.union([z.array(z.union([z.string(), problem])), z.string()]).catch([]),
 });
 
+const pushProtectionBody = z.object({
+  metadata: z.object({
+    secret_scanning: z.object({
+      bypass_placeholders: z.array(z.object({ token_type: z.string().optional() })),
+    }),
+  }),
+});
+
+/** Octokit wraps the error of a request that our own signal ended. */
+const timeOut = z.object({ cause: z.object({ name: z.literal("TimeoutError") }) });
+
 const graphqlErrors = z.array(
   z.object({
     type: z.string().optional(),
@@ -45,6 +56,11 @@ export function statusOf(error: unknown): number | null {
   return httpFailure.safeParse(error).data?.status ?? null;
 }
 
+/** Whether a request got no reply at all. Octokit reports that as a 500 with no response. */
+export function isUnanswered(error: unknown): boolean {
+  return error instanceof Error && error.name === "HttpError" && statusOf(error) === null;
+}
+
 export function headersOf(error: unknown): unknown {
   return httpFailure.safeParse(error).data?.response.headers;
 }
@@ -59,6 +75,25 @@ export function isInvalid(error: unknown, words: RegExp): boolean {
 export function needsPaidPlan(error: unknown): boolean {
   const failure = httpFailure.safeParse(error).data;
   return failure?.status === 403 && /upgrade|enable this feature/i.test(explain(failure));
+}
+
+/** The kinds of secret for which push protection refused a write, or undefined for any other error. */
+export function secretsRefusedBy(error: unknown): string[] | undefined {
+  const failure = httpFailure.safeParse(error).data;
+  if (failure?.status !== 409 && failure?.status !== 422) return undefined;
+  const found = pushProtectionBody.safeParse(failure.response.data).data?.metadata.secret_scanning;
+  const kinds = found?.bypass_placeholders.flatMap(({ token_type: kind }) => kind ?? []) ?? [];
+  const isSecret = kinds.length > 0 || /secret detected|cannot contain secrets/i.test(explain(failure));
+  return isSecret ? [...new Set(kinds)].sort() : undefined;
+}
+
+/** Whether GitHub gave up on a query for the time or the resources that it took. Any data with it is partial. */
+export function isTooHeavy(error: unknown): boolean {
+  if ([502, 504].includes(statusOf(error) ?? 0) || timeOut.safeParse(error).success) return true;
+  return graphqlErrorsOf(error).some(
+    ({ type, message }) =>
+      type === "RESOURCE_LIMITS_EXCEEDED" || (!type && /timeout|timed ?out/i.test(message)),
+  );
 }
 
 /** Turns the given HTTP errors, and no others, into null. */
@@ -94,9 +129,11 @@ export function classify(error: unknown, now: number): unknown {
   const { status, request, response } = failure;
   const hasLimitHeader =
     response.headers["retry-after"] !== undefined || response.headers["x-ratelimit-remaining"] === "0";
-  if (status === 429 || (status === 403 && (hasLimitHeader || isSecondaryLimit(explain(failure))))) {
-    return limitOf(response.headers, now, error);
-  }
+  const isLimited =
+    status === 429 ||
+    (status === 403 && (hasLimitHeader || isSecondaryLimit(explain(failure)))) ||
+    (status === 422 && isThrottled(failure));
+  if (isLimited) return limitOf(response.headers, now, error);
   if (request.url.endsWith("/access_tokens") && status < 500 && status !== 401) {
     const message = `GitHub gave no token for this installation: ${explain(failure)}`;
     return status === 403 || status === 404
@@ -118,6 +155,10 @@ export async function refusing<T>(write: Promise<T>): Promise<T> {
 function refusalOf(error: unknown): Refusal | null {
   const failure = httpFailure.safeParse(error).data;
   if (failure) {
+    const secrets = secretsRefusedBy(error);
+    // GitHub's own words are left out, in case they quote what it found.
+    if (secrets)
+      return new Refusal(failure.status, "Push protection found a secret.", { cause: error, secrets });
     const isRefused = failure.status >= 400 && failure.status < 500 && failure.status !== 401;
     return isRefused ? new Refusal(failure.status, explain(failure), { cause: error }) : null;
   }
@@ -143,6 +184,13 @@ function describeProblem(item: string | z.infer<typeof problem>): string {
 
 function isSecondaryLimit(message: string): boolean {
   return /secondary rate limit|abuse detection|submitted too quickly/i.test(message);
+}
+
+/** GitHub throttles reviews, replies and new pull requests as if they were invalid. */
+function isThrottled(failure: z.infer<typeof httpFailure>): boolean {
+  const problems = [errorBody.safeParse(failure.response.data).data?.errors ?? []].flat();
+  const isAbuse = problems.some((item) => typeof item !== "string" && item.code === "abuse");
+  return isAbuse || isSecondaryLimit(explain(failure));
 }
 
 function limitOf(headers: Readonly<Record<string, unknown>>, now: number, cause: unknown): RateLimited {

@@ -78,6 +78,16 @@ export async function scan(content: string, path: string): Promise<Match[]> {
   return [...matches.values()].sort((a, b) => a.index - b.index);
 }
 
+/** Replaces each credential in a text with a note of its kind. */
+export async function redact(content: string): Promise<string> {
+  let [redacted, end] = ["", 0];
+  for (const { kind, index, text } of await scan(content, "text.txt")) {
+    if (index >= end) redacted += `${content.slice(end, index)}[${kind} removed]`;
+    end = Math.max(end, index + text.length);
+  }
+  return redacted + content.slice(end);
+}
+
 function nameOf(rule: Rule): string {
   return rule.meta.id.replace(RULE_PREFIX, "");
 }

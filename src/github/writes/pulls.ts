@@ -5,7 +5,7 @@ import type { NonIdempotentWrite, ReviewComment } from "../../core/model/effects
 import { type Context, isApp, REPO } from "../client/context.ts";
 import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
 import { listOwn, markedReceipt } from "./find.ts";
-import { postSchema, postsSchema, receiptOf } from "./posts.ts";
+import { type Post, postSchema, postsSchema, receiptOf } from "./posts.ts";
 import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends NonIdempotentWrite["kind"]> = Extract<NonIdempotentWrite, { kind: Kind }>;
@@ -27,7 +27,7 @@ export async function postReview(context: Context, review: Of<"review">, marker:
     );
 
   try {
-    return await submit(review.body, review.comments);
+    return await pastDrafts(context, review.pull, () => submit(review.body, review.comments));
   } catch (error) {
     if (statusOf(error) !== 422 || review.comments.length === 0) throw error;
   }
@@ -39,11 +39,30 @@ export async function postReview(context: Context, review: Of<"review">, marker:
   });
   const stored = markedReceipt(own, marker);
   if (stored) return stored;
+  await deleteDrafts(context, review.pull, own);
+  return submit(review.bodyWithoutComments, []);
+}
+
+/** A throttled review or reply can leave a draft that blocks the next. The draft goes, and the write goes whole. */
+export async function pastDrafts(
+  context: Context,
+  number: number,
+  write: () => Promise<Receipt>,
+): Promise<Receipt> {
+  try {
+    return await write();
+  } catch (error) {
+    if (!isInvalid(error, /one pending review/i)) throw error;
+  }
+  await deleteDrafts(context, number, await listOwn(context, "pulls/{number}/reviews", { number }));
+  return write();
+}
+
+async function deleteDrafts({ api, at }: Context, number: number, own: readonly Post[]): Promise<void> {
   for (const { id } of own.filter(({ state }) => state === "PENDING")) {
     const route = `DELETE ${REPO}/pulls/{number}/reviews/{id}`;
-    await nullOn([404], api.write(z.unknown(), route, { ...pull, id: String(id) }));
+    await nullOn([404], api.write(z.unknown(), route, { ...at, number, id: String(id) }));
   }
-  return submit(review.bodyWithoutComments, []);
 }
 
 export async function openPull(context: Context, pull: Of<"pull">, marker: string): Promise<Receipt> {

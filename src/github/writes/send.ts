@@ -2,12 +2,12 @@ import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
 import { withMarker } from "../../core/ledger/marks.ts";
 import type { Write } from "../../core/model/effects.ts";
-import { type Ticket, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";
-import { createBlob, createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
+import { dispatch } from "./dispatch.ts";
+import { createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
 import { postSchema, receiptOf } from "./posts.ts";
-import { mergePull, openPull, postReview } from "./pulls.ts";
+import { mergePull, openPull, pastDrafts, postReview } from "./pulls.ts";
 import { dequeue, enqueue } from "./queue.ts";
 
 export const MUTATIONS = {
@@ -18,9 +18,6 @@ export const MUTATIONS = {
   resolve:
     "mutation Resolve($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }",
 };
-
-/** The reply to a dispatch, which is null where GitHub is too old to say which run it started. */
-const dispatchSchema = z.object({ workflow_run_id: z.int(), html_url: z.string() }).nullable();
 
 export async function send(context: Context, write: Write, marker: string): Promise<Receipt> {
   const { api, at } = context;
@@ -37,10 +34,8 @@ export async function send(context: Context, write: Write, marker: string): Prom
     case "comment":
       return post("issues/{number}/comments", { number: write.issue }, write.body);
     case "reply":
-      return post(
-        "pulls/{number}/comments/{id}/replies",
-        { number: write.pull, id: write.inReplyTo },
-        write.body,
+      return pastDrafts(context, write.pull, () =>
+        post("pulls/{number}/comments/{id}/replies", { number: write.pull, id: write.inReplyTo }, write.body),
       );
     case "issue": {
       const parent = write.parent === null ? {} : { parent_issue_id: write.parent };
@@ -101,22 +96,6 @@ export async function send(context: Context, write: Write, marker: string): Prom
 async function done(step: Promise<unknown>): Promise<Receipt> {
   await step;
   return {};
-}
-
-async function dispatch(context: Context, ticket: Ticket, ref: string): Promise<Receipt> {
-  const blob = await createBlob(context, Buffer.from(JSON.stringify(ticket)).toString("base64"));
-  const run = await context.api.write(
-    dispatchSchema,
-    `POST ${REPO}/actions/workflows/{workflow}/dispatches`,
-    {
-      ...context.at,
-      workflow: WORKFLOW_FILE,
-      ref,
-      inputs: { id: ticket.id, blob, kind: ticket.kind },
-      return_run_details: true,
-    },
-  );
-  return run ? { id: String(run.workflow_run_id), url: run.html_url } : {};
 }
 
 async function addBlocker({ api, at }: Context, number: number, blockerId: number): Promise<void> {

@@ -79,6 +79,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       scopeGranted: ["s1", "granted/s1"],
       conflictResolved: ["head", "resolved/head"],
       flaky: ["head", "ci / test", "flaky/head/ci / test"],
+      secretRemoved: [["A_KEY", "B_KEY"], "secret/A_KEY/B_KEY"],
       report: ["report"],
       restored: [40, "restored/40"],
       keepsFailing: ["2026-01-02", "distress/2026-01-02"],

@@ -17,6 +17,7 @@ import * as merging from "../../../src/core/messages/merging.ts";
 import * as shape from "../../../src/core/messages/plan-shape.ts";
 import * as terms from "../../../src/core/messages/plan-terms.ts";
 import * as plan from "../../../src/core/messages/plan.ts";
+import * as pushProtection from "../../../src/core/messages/push-protection.ts";
 import * as questions from "../../../src/core/messages/questions.ts";
 import * as replanning from "../../../src/core/messages/replanning.ts";
 import * as replies from "../../../src/core/messages/replies.ts";
@@ -206,6 +207,12 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       askComment: [["maintainer", runs.runLimitReached(100)]],
     }),
     chapter(cost, { costDetails: [[the.spending]] }),
+    chapter(pushProtection, {
+      secretRemoved: [[["GITHUB_PERSONAL_ACCESS_TOKEN"]]],
+      runHoldsSecret: [[["STRIPE_LIVE_KEY"]]],
+      writeHoldsSecret: [[[]]],
+      changeHoldsSecret: [[["STRIPE_LIVE_KEY"]]],
+    }),
     chapter(troubles, {
       stalled: [[merging.queued(pull), "s1", Date.UTC(2026, 0, 2, 9, 30)]],
       tooManyFiles: [["main"]],
