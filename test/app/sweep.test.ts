@@ -91,6 +91,21 @@ test("a repository whose list fails stops neither its active keys nor the other 
   expect(app.takeErrors()).toEqual(["502"]);
 });
 
+test("while a probe keeps failing, the active keys are woken every ten minutes, not at every sweep", async () => {
+  const app = await startService(() => decided({ isActive: true }));
+  await app.wake(1);
+  await app.restart(60);
+  app.takeDecided();
+  app.client.probe.mockRejectedValue(new Error("502"));
+  const wokenAt = [];
+  for (let minute = 1; minute <= 12; minute++) {
+    await app.advance(60_000);
+    if (app.takeDecided().length > 0) wokenAt.push(minute);
+  }
+  expect(wokenAt).toEqual([1, 11]);
+  expect(app.takeErrors()).toHaveLength(12);
+});
+
 test("a repository that does not answer is asked once, and the others are swept on time", async () => {
   const app = await startService();
   const { open, opened } = latch();

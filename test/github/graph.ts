@@ -112,7 +112,7 @@ interface Graph {
   readonly objects?: Record<string, object>;
   readonly nodes?: readonly { id: string }[];
   readonly branches?: readonly string[];
-  /** Which request, counted from 1, is answered 502. */
+  /** From this request on, counted from 1, each is answered 502. */
   readonly outage?: number;
 }
 
@@ -148,7 +148,7 @@ export function serveGraph({ items, repository, objects, nodes, branches = [], o
     .persist()
     .post("/graphql")
     .reply(async (_path, body: any) => {
-      if (requests.push(body) === outage) return [502, "Bad Gateway"];
+      if (requests.push(body) >= (outage ?? Number.POSITIVE_INFINITY)) return [502, "Bad Gateway"];
       const { data, errors } = await graphql({
         schema,
         rootValue,

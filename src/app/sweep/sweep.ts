@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import PQueue from "p-queue";
+import { MINUTE } from "../../core/model/time.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
 import { isDamage } from "../../store/damage.ts";
 import { wake } from "../intake/wake.ts";
@@ -8,6 +9,8 @@ import { Comparison } from "./comparison.ts";
 import { sweepConfigBases } from "./config-bases.ts";
 
 const REPOSITORIES_AT_ONCE = 4;
+/** Reading every active key costs far more than a probe, and a GitHub that fails the probe needs less load. */
+const WAKE_ALL_AT_MOST_EVERY = 10 * MINUTE;
 
 /** Wakes what webhooks may have missed. Failures are reported, and never thrown. */
 export class Sweeper {
@@ -17,6 +20,8 @@ export class Sweeper {
   /** A queue for each installation, so that a slow one holds up no other. */
   readonly #queues = new Map<number, PQueue>();
   readonly #underWay = new Set<number>();
+  /** When a failed comparison last woke all of a repository's active keys. */
+  readonly #wokeAllAt = new Map<number, number>();
 
   /** `onDamage` hears that a damaged store has stopped the sweep of one repository, or of all. */
   constructor(ports: Ports, closing: AbortSignal, onDamage: (repository?: number) => void) {
@@ -92,7 +97,10 @@ export class Sweeper {
       // If the comparison fails, every active key is woken to check for itself, unless GitHub would refuse it
       // too.
       const canLook = !(error instanceof RateLimited || error instanceof RepositoryGone);
-      if (canLook) await wake(store, id, [{ everyActiveKey: true }], now);
+      if (canLook && now >= (this.#wokeAllAt.get(id) ?? Number.NEGATIVE_INFINITY) + WAKE_ALL_AT_MOST_EVERY) {
+        await wake(store, id, [{ everyActiveKey: true }], now);
+        this.#wokeAllAt.set(id, now);
+      }
       throw error;
     }
   }

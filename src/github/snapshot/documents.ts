@@ -162,6 +162,12 @@ export const EARLIER_HEADS = inRepository(
   }`,
 );
 
+/** Makes every page of a query smaller. A list with no cursor keeps its size, since its rest would be lost. */
+export function withPageSize(document: string, size: number): string {
+  const paged = /(?<=\b(?:first|last): )\d+(?=[^()]*\) \{\s*pageInfo \{ hasMore: \w+ cursor:)/g;
+  return document.replace(paged, (usual) => `${Math.min(Number(usual), size)}`);
+}
+
 /** Reads one page of one connection, from `$cursor`. */
 export interface PageQuery {
   readonly document: string;

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { type Params, parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
-import type { PageQuery } from "./documents.ts";
+import { atSizeThatFits, type Sizes } from "../client/query-sizes.ts";
+import { type PageQuery, withPageSize } from "./documents.ts";
 
 const MAX_NODES = 5_000;
+const PAGE_SIZES: Sizes = { name: "page", steps: [100, 25, 5] };
 
 export interface Connection<T> {
   readonly pageInfo: { readonly hasMore: boolean; readonly cursor: string | null };
@@ -22,6 +24,13 @@ export interface List<T> {
   readonly noun: string;
   readonly query: PageQuery;
   readonly node: z.ZodType<T>;
+}
+
+/** Sends a query with pages that are small enough for GitHub. The caller must follow every list's cursor. */
+export function queryPages(context: Context, document: string, variables: Params): Promise<unknown> {
+  return atSizeThatFits(context, PAGE_SIZES, (size) =>
+    context.api.query(withPageSize(document, size), variables),
+  );
 }
 
 /** Reads connections to their end, and remembers the first that was too long. */
@@ -55,7 +64,7 @@ export class Pager {
   }
 
   async #page<T>({ noun, query, node }: List<T>, variables: Params): Promise<Connection<T>> {
-    const data = await this.#context.api.query(query.document, { ...this.#context.at, ...variables });
+    const data = await queryPages(this.#context, query.document, { ...this.#context.at, ...variables });
     const request = `the query for ${noun}`;
     const page = query.path.reduce(
       (parent, field) => parseReply(z.looseObject({}), parent, request)[field],

@@ -11,16 +11,17 @@ import {
 } from "../../core/model/snapshot.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, nameOf } from "../client/context.ts";
+import { inBatches, type Sizes } from "../client/query-sizes.ts";
 import { RepositoryGone } from "../errors.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
 import { refuseNamesake, withoutMissing } from "./missing.ts";
 import { fileNode, oidNode } from "./nodes.ts";
-import { connection, Pager } from "./pages.ts";
+import { connection, Pager, queryPages } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";
 
 /** Twenty items use at most about 70,000 of GitHub's 500,000 nodes. Its 10-second time limit is the tighter one. */
-const ITEMS_PER_QUERY = 20;
+const ITEMS_PER_QUERY: Sizes = { name: "snapshot", steps: [20, 10, 5, 2, 1] };
 
 const REQUEST = "the snapshot query";
 const HEADS = "refs/heads/";
@@ -65,14 +66,14 @@ export async function readSnapshot(
   ];
   const refPrefix = scope.branchPrefix === null ? null : HEADS + scope.branchPrefix;
 
-  const first = await queryItems(context, items.slice(0, ITEMS_PER_QUERY), refPrefix);
+  const replies = await inBatches(context, ITEMS_PER_QUERY, items, (batch, isFirst) =>
+    queryItems(context, batch, isFirst ? refPrefix : null),
+  );
+  const [first] = replies;
   const own = parseReply(repositoryNode, first.fields, REQUEST);
   const repository = toRepository(context, own);
   const branches = refPrefix === null ? new Map() : await readBranches(context, refPrefix, first.fields.refs);
-  const nodes = [...first.nodes];
-  for (let start = ITEMS_PER_QUERY; start < items.length; start += ITEMS_PER_QUERY) {
-    nodes.push(...(await queryItems(context, items.slice(start, start + ITEMS_PER_QUERY), null)).nodes);
-  }
+  const nodes = replies.flatMap((reply) => reply.nodes);
 
   const issues: Issue[] = [];
   const pulls: Pull[] = [];
@@ -115,7 +116,11 @@ async function queryItems(
     ...(items[0]?.kind === "key" ? expressionsFor(items[0].number) : {}),
     ...(refPrefix === null ? {} : { refPrefix }),
   };
-  const { data, gone } = await context.api.query(snapshotDocument(items, refPrefix !== null), variables).then(
+  const document = snapshotDocument(items, refPrefix !== null);
+  // A batch that is too heavy is split first. Only a lone item has its pages made smaller.
+  const reply =
+    items.length > 1 ? context.api.query(document, variables) : queryPages(context, document, variables);
+  const { data, gone } = await reply.then(
     (whole) => ({ data: whole, gone: new Set<string>() }),
     (error: unknown) => withoutMissing(context, error, aliases),
   );

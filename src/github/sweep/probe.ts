@@ -4,6 +4,7 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { taskOfBranch } from "../../core/model/branches.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, nameOf, timestamp } from "../client/context.ts";
+import { inBatches, type Sizes } from "../client/query-sizes.ts";
 import { RepositoryGone } from "../errors.ts";
 import { aliasOf } from "../snapshot/documents.ts";
 import { refuseNamesake, withoutMissing } from "../snapshot/missing.ts";
@@ -29,7 +30,7 @@ export interface Probe {
 }
 
 /** Each item opens five connections, and GitHub charges a point for about every hundred. */
-const ITEMS_PER_QUERY = 50;
+const ITEMS_PER_QUERY: Sizes = { name: "probe", steps: [50, 25, 12, 6, 3, 1] };
 const REQUEST = "the sweep's query";
 
 const NEWEST = "(first: 5, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number updatedAt } }";
@@ -102,14 +103,13 @@ export async function readProbe(
 ): Promise<Probe> {
   const watched = new Map<number, { digest: string | null; isIssue: boolean }>();
 
-  async function query(start: number): Promise<Record<string, unknown>> {
+  async function query(batch: readonly number[], isFirst: boolean): Promise<Record<string, unknown>> {
     const refs = Object.fromEntries(
-      start === 0 ? branches.map((name, index) => [`ref${index}`, `refs/heads/${name}`]) : [],
+      isFirst ? branches.map((name, index) => [`ref${index}`, `refs/heads/${name}`]) : [],
     );
-    const batch = numbers.slice(start, start + ITEMS_PER_QUERY);
     const variables = Object.fromEntries(batch.map((number, index) => [aliasOf(index), number]));
     const data = await context.api
-      .query(probeDocument(batch.length, start === 0, Object.keys(refs)), {
+      .query(probeDocument(batch.length, isFirst, Object.keys(refs)), {
         ...context.at,
         ...variables,
         ...refs,
@@ -125,11 +125,10 @@ export async function readProbe(
     return fields;
   }
 
-  const first = await query(0);
+  const [first] = await inBatches(context, ITEMS_PER_QUERY, numbers, query);
   const node = parseReply(repositoryNode, first, REQUEST);
   refuseNamesake(context, node.databaseId);
   if (node.isArchived) throw new RepositoryGone(`${nameOf(context)} is archived.`);
-  for (let start = ITEMS_PER_QUERY; start < numbers.length; start += ITEMS_PER_QUERY) await query(start);
 
   return {
     defaultHead: node.defaultBranchRef?.target.oid ?? "",

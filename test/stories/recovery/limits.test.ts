@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { GITHUB_LIMITS, UNPACED_LIMITS } from "../../../src/sandbox/meter.ts";
+import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
+import { finding, planOf } from "../../support/story/toy-agent.ts";
 import { requestsDuring } from "./acts.ts";
 
 const BLOCKER = "**BLOCKER:** This loses data.";
@@ -48,12 +51,16 @@ function skipPauses({ clock }: Story): void {
   };
 }
 
-test("with writes paced, tasks and pull requests take turns, and all get to their end", async () => {
-  await using story = await startStory({ writeGapMs: 1000 });
+test("paced tasks and pull requests take turns, and get to their end within all of GitHub's limits", async () => {
+  await using story = await startStory({
+    writeGapMs: 1000,
+    limits: GITHUB_LIMITS,
+    plan: planOf("apple", "pear"),
+  });
   const { maintainer } = story;
   await maintainer.opensIssue();
   await story.stopApp();
-  await maintainer.labels(1, "slicewise:light");
+  await maintainer.labels(1);
   const pulls = [];
   for (const branch of ["one", "two", "three"])
     pulls.push(await story.developer.opensPull({ branch, files: { "src/mine.txt": `${branch}\n` } }));
@@ -64,8 +71,46 @@ test("with writes paced, tasks and pull requests take turns, and all get to thei
   for (const pull of pulls) expect(await story.gate(pull)).toBe("success");
   expect(story.clock.now() - start).toBeGreaterThanOrEqual((story.writes.length - 1) * 1000);
 
-  for (let turns = 0; turns < 10; turns++) await story.wait({ seconds: 30 });
-  await maintainer.comments(1, "/uat accept");
+  for (const _offer of ["plan", "sheet"]) {
+    for (let turns = 0; turns < 10; turns++) await story.wait({ seconds: 30 });
+    await maintainer.comments(1, "/uat accept");
+  }
   for (let turns = 0; turns < 10; turns++) await story.wait({ seconds: 30 });
   expect((await story.issue(1)).state).toBe("closed");
+  expect(story.exchanges.filter(({ status }) => [403, 422, 429].includes(status))).toEqual([]);
+});
+
+test("a review that is throttled with 422 waits, and keeps its inline comments", async () => {
+  const limits = { ...UNPACED_LIMITS, contentAMinute: 12 };
+  await using story = await startStory({ limits, answers: { checkRunsAreContent: false } });
+  const findings = [finding("BLOCKER", "The list is unsorted", { path: "src/mine.txt", line: 1 })];
+  story.jobs.script = { reviewer: ({ usual }) => ({ ...usual(), findings }) };
+  const pull = await story.developer.opensPull();
+  story.jobs.hold(() => true);
+  await story.developer.comments(pull, "/review");
+  const { issues } = story.as(SELF).api;
+  const spend = (name: string) => issues.createLabel({ ...REPO, name }).catch(() => null);
+  for (let count = 0; count < limits.contentAMinute; count++) await spend(`label ${count}`);
+
+  await story.release();
+  const sent = story.exchanges.filter(
+    ({ method, route }) => method === "POST" && route?.endsWith("/reviews"),
+  );
+  expect(sent.map(({ status }) => status)).toEqual([422]);
+  await story.wait({ minutes: 1 });
+  await story.wait({ seconds: 10 });
+  expect(await story.threads(pull)).toMatchObject([{ path: "src/mine.txt", line: 1 }]);
+  expect(story.errors.splice(0)).toEqual([expect.stringContaining("rate limit")]);
+});
+
+test("queries that are too heavy for GitHub are made smaller, and stay so until the task has merged", async () => {
+  await using story = await startStory();
+  story.github.setHeavyQueries({ maxNodes: 1500, answer: "partial" });
+  await story.maintainer.labels(await story.maintainer.opensIssue(), "slicewise:light");
+  await story.maintainer.comments(1, "/uat accept");
+  expect((await story.issue(1)).state).toBe("closed");
+  const givenUp = story.exchanges.filter(({ responseBody }) =>
+    JSON.stringify(responseBody ?? "").includes("RESOURCE_LIMITS_EXCEEDED"),
+  );
+  expect(givenUp.length).toBeLessThanOrEqual(3);
 });
