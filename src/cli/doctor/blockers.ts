@@ -6,7 +6,8 @@ import { sliceBranch, taskBranch } from "../../core/model/branches.ts";
 import type { BranchRules } from "../../core/model/facts.ts";
 import { rulesAllow } from "../../core/model/merge-methods.ts";
 import { MERGE_METHODS } from "../../core/model/snapshot.ts";
-import { checksIn, readBranch, readRules, readRuleset, type Rule } from "./protection.ts";
+import { enterpriseVersionIn } from "./enterprise.ts";
+import { checksIn, type Rule, readBranch, readRules, readRuleset } from "./protection.ts";
 import { admits } from "./rule-pattern.ts";
 import { baseOf, type Repository, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
@@ -28,15 +29,18 @@ interface Obstacle {
 
 interface Scene {
   readonly branch: string;
-  readonly botEmail: string;
+  /** This is null where the host has no-reply addresses of its own, which no endpoint gives. */
+  readonly botEmail: string | null;
   readonly config: Config;
 }
 
 export async function checkBlockers(target: Target, config: Config): Promise<readonly Verdict[]> {
   const { octokit, app, repository } = target;
   const login = `${app.slug}[bot]`;
-  const { data: bot } = await octokit.users.getByUsername({ username: login });
-  const botEmail = `${bot.id}+${login}@users.noreply.github.com`;
+  const { data: bot, headers } = await octokit.users.getByUsername({ username: login });
+  const hasOwnAddresses =
+    enterpriseVersionIn(headers) !== null || new URL(repository.html_url).hostname.endsWith(".ghe.com");
+  const botEmail = hasOwnAddresses ? null : `${bot.id}+${login}@users.noreply.github.com`;
   const base = baseOf(target, config);
   const onBase = (await readRules(target, base)) ?? [];
 
@@ -122,10 +126,16 @@ export function obstacleToWork(rule: Rule, scene: Scene): Obstacle | null {
 }
 
 function obstacleToCommits(rule: Rule, { botEmail }: Scene): Obstacle | null {
-  const refuses = (role: string, email: string): Obstacle | null =>
-    ifRefused(rule, email, `${email}, the ${role} of Slicewise's commits`, "Allow that address.");
+  const refuses = (role: string, email: string | null): Obstacle | null =>
+    email === null
+      ? {
+          isFatal: false,
+          effect: `restricts the ${role}'s address, which for Slicewise's commits depends on this host`,
+          fix: "Check that it allows this host's no-reply addresses.",
+        }
+      : ifRefused(rule, email, `${email}, the ${role} of Slicewise's commits`, "Allow that address.");
   if (rule.type === "commit_author_email_pattern") return refuses("author", botEmail);
-  if (rule.type === "committer_email_pattern") return refuses("committer", "noreply@github.com");
+  if (rule.type === "committer_email_pattern") return refuses("committer", botEmail && "noreply@github.com");
   if (rule.type !== "commit_message_pattern") return null;
   const fix = "Remove that rule, or check the messages in a first task.";
   return {

@@ -6,6 +6,7 @@ import { nullOn } from "../../github/client/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { RUN_INIT, WORKFLOW_PATH } from "../shared/installation.ts";
+import { enterpriseVersionIn, judgeForEnterprise } from "./enterprise.ts";
 import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
@@ -27,9 +28,9 @@ export async function checkWorkflow(target: Target, config: Config): Promise<rea
   const { octokit, at, repository } = target;
   const content = await readFile(target, WORKFLOW_PATH);
   if (!content) return [fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT)];
-  const problems = judgeWorkflow(content.toString());
-  problems.push(...settingPatches(jobsIn(content.toString()), config));
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));
+  const problems = judgeWorkflow(content.toString(), enterpriseVersionIn(reply?.headers ?? {}));
+  problems.push(...settingPatches(jobsIn(content.toString()), config));
   if (!reply) {
     problems.push(
       fail("GitHub does not list the workflow.", `Allow Actions at ${repository.html_url}/settings/actions.`),
@@ -51,7 +52,7 @@ export function readYaml(text: string): { value?: unknown; problem?: string } {
   }
 }
 
-export function judgeWorkflow(text: string): Verdict[] {
+export function judgeWorkflow(text: string, enterpriseVersion: string | null = null): Verdict[] {
   const { value, problem } = readYaml(text);
   if (problem) return [fail(`${WORKFLOW_PATH} is not valid YAML: ${problem}.`, "Correct that line.")];
   const workflow = workflowSchema.parse(value);
@@ -75,7 +76,13 @@ export function judgeWorkflow(text: string): Verdict[] {
   const missing = JOBS.filter((name) => !jobs.some((job) => job.name === name)).map((name) =>
     fail(`The workflow has no job named \`${name}\`.`, RESTORE),
   );
-  return [...problems, ...missing, ...jobs.flatMap(judgeJob), ...judgeCheckout(jobs)];
+  return [
+    ...problems,
+    ...missing,
+    ...jobs.flatMap(judgeJob),
+    ...(enterpriseVersion === null ? jobs.flatMap(judgeCaches) : judgeForEnterprise(jobs, enterpriseVersion)),
+    ...judgeCheckout(jobs),
+  ];
 }
 
 /** Returns no jobs for a workflow that is not valid YAML. */
@@ -97,7 +104,7 @@ function judgeCheckout(jobs: readonly Job[]): Verdict[] {
     );
 }
 
-function judgeJob({ name, steps, permissions, cacheMode }: Job): Verdict[] {
+function judgeJob({ name, steps, permissions }: Job): Verdict[] {
   const problems: Verdict[] = [];
   if (!steps.some(usesAction)) {
     problems.push(fail(`The job \`${name}\` does not use ${ACTION}.`, RESTORE));
@@ -120,13 +127,15 @@ function judgeJob({ name, steps, permissions, cacheMode }: Job): Verdict[] {
   } else if (!["contents", "actions"].every((scope) => levels[scope]?.startsWith("read"))) {
     problems.push(fail(`The job \`${name}\` may not read its ticket or the list of runs.`, setPermissions));
   }
-  if (cacheMode !== "none" && cacheMode !== "read") {
-    problems.push(
-      warn(
-        `The job \`${name}\` runs unreviewed code, which may write to your other workflows' caches.`,
-        "Set `cache-mode: read`, or `none`.",
-      ),
-    );
-  }
   return problems;
+}
+
+function judgeCaches({ name, cacheMode }: Job): Verdict[] {
+  if (cacheMode === "none" || cacheMode === "read") return [];
+  return [
+    warn(
+      `The job \`${name}\` runs unreviewed code, which may write to your other workflows' caches.`,
+      "Set `cache-mode: read`, or `none`.",
+    ),
+  ];
 }
