@@ -13,6 +13,8 @@ export interface AppOptions extends InstanceSettings {
   /** Without a secret the App runs on the sweep alone, and opens a port only for the dashboard. */
   readonly webhookSecret: string | undefined;
   readonly apiUrl?: string | undefined;
+  /** Sends every request in place of Node's own `fetch`, for instance through a proxy. */
+  readonly fetch?: typeof fetch | undefined;
   /** The default is the loopback address. */
   readonly host?: string | undefined;
   /** Port 0 picks a free one. */
@@ -39,6 +41,7 @@ export async function startApp(options: AppOptions): Promise<App> {
     appId,
     privateKey,
     baseUrl: options.apiUrl,
+    request: { fetch: options.fetch },
     // Probot hands the level to pino, which also knows "silent".
     logLevel: options.logLevel as Options["logLevel"],
     logFormat: options.logFormat,

@@ -10,6 +10,8 @@ import { handleEvents } from "./intake/handlers.ts";
 export interface EmbeddedSettings extends InstanceSettings {
   /** Applies unless the host names a server other than github.com. */
   readonly apiUrl: string | undefined;
+  /** Goes through the proxy, and applies unless the host has a `fetch` of its own. */
+  readonly fetch: typeof fetch | undefined;
   /** The host checks the signatures. Slicewise only keeps the secret out of its log. */
   readonly webhookSecret: string | undefined;
 }
@@ -29,6 +31,7 @@ export async function embed(
   const client = await new Probot({
     ...credentials,
     baseUrl: credentials.baseUrl ?? settings.apiUrl,
+    request: { ...credentials.request, fetch: (credentials.request?.fetch as unknown) ?? settings.fetch },
     log: host.log,
     Octokit: SlicewiseOctokit,
   }).ready();

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../core/model/time.ts";
 import type { Identity } from "../github/client/context.ts";
-import { statusOf } from "../github/client/failures.ts";
+import { isUnanswered, statusOf } from "../github/client/failures.ts";
 import { RateLimited } from "../github/errors.ts";
 import type { GitHub } from "../github/github.ts";
 import type { Clock } from "./support/time.ts";
@@ -16,6 +16,11 @@ export async function signIn(github: Pick<GitHub, "identity">, clock: Clock): Pr
       return await github.identity();
     } catch (error) {
       const isLimited = error instanceof RateLimited;
+      if (isUnanswered(error))
+        throw explain(
+          error,
+          "Check GITHUB_API_URL, and HTTPS_PROXY if this machine needs a proxy to reach it.",
+        );
       if (!isLimited && (statusOf(error) ?? 0) < 500)
         throw explain(error, "Check APP_ID, the private key and GITHUB_API_URL.");
       const retryAt = Math.max(clock.now() + pause, isLimited ? error.retryAt : 0);

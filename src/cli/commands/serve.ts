@@ -14,6 +14,8 @@ Variables, from the environment, or .env in the working folder or the data file'
   HOST, PORT               where to listen (localhost, 3000)
   DATABASE_URL             the data file, or a postgres:// URL (./slicewise.db)
   GITHUB_API_URL           GitHub's REST API (https://api.github.com)
+  HTTPS_PROXY, HTTP_PROXY  a proxy for requests to GitHub (none)
+  NO_PROXY                 the hosts to reach without it
   LOG_LEVEL, LOG_FORMAT    how much to log (info), as pretty or json (pretty)
   SLICEWISE_SWEEP_SECONDS  time between looks for what webhooks missed (60)
   SLICEWISE_WRITE_GAP_MS   least time between writes to GitHub (1000)

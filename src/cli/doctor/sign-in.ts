@@ -32,11 +32,12 @@ export async function signIn(environment: Variables, folder: string, poll: boole
     );
   }
   const isPolling = poll || variables.WEBHOOK_SECRET === undefined;
-  const { appId, privateKey, apiUrl } = readSettings(variables, folder, { poll: isPolling });
+  const { appId, privateKey, apiUrl, fetch } = readSettings(variables, folder, { poll: isPolling });
   const probot = await new Probot({
     appId,
     privateKey,
     baseUrl: apiUrl,
+    request: { fetch },
     Octokit: SlicewiseOctokit,
     logLevel: "fatal",
   }).ready();
@@ -48,7 +49,7 @@ export async function signIn(environment: Variables, folder: string, poll: boole
       const request =
         installationId === undefined ? { type: "app" } : { type: "installation", installationId };
       const { token } = z.object({ token: z.string() }).parse(await (await probot.auth()).auth(request));
-      return restClient(apiUrl, token);
+      return restClient({ apiUrl, fetch }, token);
     },
   };
 }
@@ -74,6 +75,6 @@ export function whyUnanswered(error: unknown): Verdict {
       )
     : fail(
         `GitHub did not answer as expected: ${messageOf(error)}`,
-        "Check this machine's network, GITHUB_API_URL and GitHub's status, and run this again.",
+        "Check this machine's network, HTTPS_PROXY, GITHUB_API_URL and GitHub's status, and run this again.",
       );
 }

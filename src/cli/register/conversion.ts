@@ -1,7 +1,7 @@
 /** The last step of GitHub's manifest flow: a code, good once, for the new App's credentials. */
 
 import { z } from "zod";
-import { restClient } from "../shared/rest-client.ts";
+import { type Connection, restClient } from "../shared/rest-client.ts";
 
 const appSchema = z.object({
   id: z.int(),
@@ -20,9 +20,9 @@ export interface NewApp {
 
 export async function convertCode(
   code: string,
-  { apiUrl, isPolling }: { readonly apiUrl: string | undefined; readonly isPolling: boolean },
+  { apiUrl, fetch, isPolling }: Connection & { readonly isPolling: boolean },
 ): Promise<NewApp> {
-  const { data } = await restClient(apiUrl).apps.createFromManifest({ code });
+  const { data } = await restClient({ apiUrl, fetch }).apps.createFromManifest({ code });
   const app = appSchema.parse(data);
   return {
     id: app.id,

@@ -27,7 +27,7 @@ interface Start {
 export async function register({ variables, folder, poll, signal }: Start): Promise<Variables | null> {
   // No App is made for a server that would then refuse its other settings.
   const settings = readSettings({ ...variables, ...throwawayCredentials() }, folder, { poll });
-  const { host = "localhost", apiUrl } = settings;
+  const { host = "localhost", apiUrl, fetch } = settings;
   const publicUrl = poll ? undefined : publicUrlIn(variables, apiUrl);
   const file = dataEnvFile(variables, folder);
   checkWritable(file);
@@ -35,7 +35,15 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
   const token = randomBytes(24).toString("hex");
   const server = createServer();
   const registered = new Promise<NewApp | null>((resolve) => {
-    const flow = { token, apiUrl, isPolling: poll, publicUrl, credentialsFile: file, onRegistered: resolve };
+    const flow = {
+      token,
+      apiUrl,
+      fetch,
+      isPolling: poll,
+      publicUrl,
+      credentialsFile: file,
+      onRegistered: resolve,
+    };
     const listener = getRequestListener(registrationRoutes(flow).fetch, { overrideGlobalObjects: false });
     server.on("request", (request, response) => void listener(request, response));
     if (signal.aborted) resolve(null);

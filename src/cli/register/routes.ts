@@ -5,6 +5,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { isSameSecret } from "../../dashboard/secret.ts";
+import type { Connection } from "../shared/rest-client.ts";
 import { readPublicUrl, settingsUrl, WEBHOOK_PATH, webOrigin } from "./addresses.ts";
 import { convertCode, type NewApp } from "./conversion.ts";
 import { saveCredentials } from "./credentials.ts";
@@ -25,9 +26,8 @@ const HEADERS = secureHeaders({
   strictTransportSecurity: false,
 });
 
-export interface Flow {
+export interface Flow extends Connection {
   readonly token: string;
-  readonly apiUrl: string | undefined;
   readonly isPolling: boolean;
   /** The form offers this URL as its answer. */
   readonly publicUrl: string | undefined;

@@ -7,6 +7,7 @@ import type { AppOptions } from "../../app/app.ts";
 import type { EmbeddedSettings } from "../../app/embedded.ts";
 import type { InstanceSettings } from "../../app/instance.ts";
 import { withoutCopiesOf } from "./env-file.ts";
+import { readProxy } from "./proxy-settings.ts";
 import { DEFAULT_DATABASE_URL, readVariables, type Variables } from "./variables.ts";
 
 const SHORTEST_SECRET = 16;
@@ -128,7 +129,12 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
   const variables = readVariables(environment, folder);
   const parsed = (poll ? pollingSchema : variablesSchema).safeParse(variables);
   const key = readPrivateKey(variables, folder);
-  const problems = [...problemsIn(parsed.error), ...("problem" in key ? [key.problem] : [])];
+  const proxy = readProxy(variables);
+  const problems = [
+    ...problemsIn(parsed.error),
+    ...proxy.problems,
+    ...("problem" in key ? [key.problem] : []),
+  ];
   if (variables.GHE_HOST && !variables.GITHUB_API_URL) {
     // Ignoring GHE_HOST would send the App's token to github.com, when its owner meant their own server.
     problems.push("GHE_HOST is not read. Set GITHUB_API_URL to https://YOUR-HOST/api/v3 instead.");
@@ -142,6 +148,7 @@ export function readSettings(environment: Variables, folder: string, { poll = fa
     privateKey: key.pem,
     webhookSecret: data.WEBHOOK_SECRET,
     apiUrl: data.GITHUB_API_URL,
+    fetch: proxy.fetch,
     host: data.HOST,
     port: data.PORT,
     logLevel: data.LOG_LEVEL,
@@ -158,13 +165,20 @@ export async function readEmbeddedSettings(
 ): Promise<EmbeddedSettings> {
   const variables = readVariables(withoutCopiesOf(resolve(folder, ".env"), environment), folder);
   const parsed = embeddedSchema.safeParse(variables);
+  const proxy = readProxy(variables);
   const problems = [
     ...(await problemsWithSecret(host, variables.WEBHOOK_SECRET)),
     ...problemsIn(parsed.error),
+    ...proxy.problems,
   ];
   if (!parsed.success || problems.length > 0) throw new BadSettings(problems);
   const { data } = parsed;
-  return { apiUrl: data.GITHUB_API_URL, webhookSecret: variables.WEBHOOK_SECRET, ...instanceSettings(data) };
+  return {
+    apiUrl: data.GITHUB_API_URL,
+    fetch: proxy.fetch,
+    webhookSecret: variables.WEBHOOK_SECRET,
+    ...instanceSettings(data),
+  };
 }
 
 function instanceSettings(data: z.infer<typeof embeddedSchema>): InstanceSettings {

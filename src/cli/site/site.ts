@@ -201,6 +201,7 @@ async function expectExternalApp(
     PRIVATE_KEY: Buffer.from(standIn.app.privateKey).toString("base64"),
     WEBHOOK_SECRET: standIn.app.webhookSecret,
     GITHUB_API_URL: standIn.apiUrl,
+    NO_PROXY: LOOPBACK,
     HOST: LOOPBACK,
     PORT: String(port),
     DATABASE_URL: databaseUrl,

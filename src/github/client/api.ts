@@ -9,6 +9,7 @@ import type { Key, Resource, Use } from "../limits/pace.ts";
 import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
 
 const PAGE_SIZE = 100;
+const DOWNLOAD_TIMEOUT_MS = 120_000;
 /** GitHub does not define "creating content". Every POST is counted, except git objects, which nobody sees. */
 const CREATES_CONTENT = /^POST (?!.*\/git\/(?:blobs|trees|commits)$)/;
 
@@ -89,6 +90,18 @@ export class Api {
       octokit.request(`GET ${path}`, { ...params, request: { redirect: "manual" } }),
     );
     return parseReply(z.url({ protocol: /^https?$/ }), response.headers.location, `GET ${path}`);
+  }
+
+  /** Fetches a signed URL by the same route as any request, but with no token, which its host must never see. */
+  async download(url: string): Promise<Response> {
+    const { request } = (await this.#options.octokit()).request.endpoint.DEFAULTS;
+    const send = (request?.fetch as typeof fetch | undefined) ?? fetch;
+    return send(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) }).catch((cause: unknown) => {
+      // The host is not the API's, so a firewall may bar it alone. The rest of the URL is a credential.
+      throw new Error(`Cannot download from ${new URL(url).host}. Check that the server may reach it.`, {
+        cause,
+      });
+    });
   }
 
   /** Sends a write once, when the limiter allows it. A 204 reads as null. */

@@ -8,8 +8,6 @@ import { type Context, REPO } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
 import { CHECK_WORKFLOW, IncompatibleAction, MalformedResult, parseResult } from "./result.ts";
 
-const DOWNLOAD_TIMEOUT_MS = 120_000;
-
 const TOO_LARGE =
   `The result is larger than ${MAX_RESULT_BYTES / 1024 / 1024} MB. ` +
   "Add build output and other large files to .gitignore, or split the work.";
@@ -58,7 +56,7 @@ async function fetchArchive({ api, at }: Context, runId: number): Promise<Buffer
     api.redirectOf(`${REPO}/actions/artifacts/{id}/zip`, { ...at, id: artifact.id }),
   );
   if (url === null) return null;
-  const archive = await download(url);
+  const archive = await bodyOf(await api.download(url));
   if (artifact.digest && artifact.digest !== `sha256:${createHash("sha256").update(archive).digest("hex")}`) {
     throw new MalformedResult(
       "The result does not match the digest that GitHub recorded, so it was damaged on the way. " +
@@ -68,9 +66,7 @@ async function fetchArchive({ api, at }: Context, runId: number): Promise<Buffer
   return archive;
 }
 
-/** Downloads without Octokit: the URL is signed, and its host must never see the token. */
-async function download(url: string): Promise<Buffer> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+async function bodyOf(response: Response): Promise<Buffer> {
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     throw new Error(`GitHub's artifact store answered ${response.status} to a download.`);

@@ -3,7 +3,6 @@ import { type Context, REPO } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
 
 const KEPT_CHARACTERS = 12_000;
-const DOWNLOAD_TIMEOUT_MS = 120_000;
 const GONE = [404, 410];
 const CUT = "[Earlier lines are left out.]\n";
 
@@ -19,8 +18,7 @@ export async function readLog({ api, at, caches, id }: Context, job: number): Pr
 
   const url = await nullOn(GONE, api.redirectOf(`${REPO}/actions/jobs/{job}/logs`, { ...at, job }));
   if (url === null) return null;
-  // The URL is signed, and on another host, which must never see the token.
-  const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+  const response = await api.download(url);
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     if (GONE.includes(response.status)) return null;
