@@ -35,9 +35,14 @@ export interface RunRequest {
   skipJob(name: string): void;
   /** Reads a commit's files, by path, for an executor that makes no clone. A submodule has no content. */
   filesAt(sha: string): Map<string, { readonly mode: string; readonly content: Buffer | undefined }>;
+  /** Gives the run a conclusion that its jobs do not, as when it cannot start or awaits approval. */
+  conclude(conclusion: RunConclusion): void;
 }
 
 export type JobConclusion = "success" | "failure" | "cancelled";
+
+export type RunConclusion =
+  JobConclusion | "skipped" | "action_required" | "stale" | "startup_failure" | "timed_out";
 
 export interface RunningJob {
   readonly token: string;

@@ -30,7 +30,7 @@ import type { Caller } from "./state/access.ts";
 import { type Answers, DEFAULT_ANSWERS } from "./state/answers.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
-import type { Json, Permissions, Protection, Ruleset, World } from "./state/model.ts";
+import type { Json, Permissions, Protection, RepositoryEvent, Ruleset, World } from "./state/model.ts";
 import { accountNamed, addApp, createWorld } from "./state/world.ts";
 import { Webhooks } from "./webhooks.ts";
 
@@ -94,6 +94,8 @@ export interface StandIn {
   setProtection(fullName: string, branch: string, protection: Protection): void;
   /** Commits whatever the branch rules say, with the usual webhooks. Returns the commit's SHA. */
   commitFiles(fullName: string, commit: FileCommit): Promise<string>;
+  /** Keeps events from starting workflows, as a busy GitHub does, until the returned function is called. */
+  delayWorkflows(): () => void;
   /** Sets where webhooks go. While there is no URL, deliveries are lost. */
   setWebhookUrl(url: string | undefined): void;
   /** Sends a delivery again, by default the latest, under its old GUID. */
@@ -128,6 +130,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const activity = new Activity();
   const now = options.now ?? (() => new Date());
   const webhooks = new Webhooks(activity, options.webhookUrl, now);
+  let delayed: RepositoryEvent[] | undefined;
   const world: World = createWorld({
     origin: main.origin,
     directory,
@@ -144,7 +147,8 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       if (to.app && !world.suspendedAt) webhooks.deliver(name, payload, body);
     },
     trigger(event) {
-      for (const run of runsFor(event)) runs.start(run);
+      if (delayed) delayed.push(event);
+      else for (const run of runsFor(event)) runs.start(run);
     },
   });
   const credentials = new Credentials(world.app.id);
@@ -217,6 +221,13 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       advanceMergeQueues(world);
     },
     commitFiles: async (fullName, commit) => commitFiles(world, fullName, commit),
+    delayWorkflows() {
+      const events = (delayed ??= []);
+      return () => {
+        delayed = undefined;
+        for (const event of events.splice(0)) world.trigger(event);
+      };
+    },
     setWebhookUrl(url) {
       webhooks.url = url;
     },

@@ -101,6 +101,13 @@ test.each<[string, string, object, number[]]>([
   ["a dismissed review", "pull_request_review", { action: "dismissed", ...pull(3) }, [1]],
   ["a task's thread being resolved", "pull_request_review_thread", { action: "resolved", ...pull(3) }, [1]],
   ["our pull request leaving the queue", "pull_request", { action: "dequeued", ...pull(3), ...echo }, [1]],
+  ["a CI run starting", "workflow_run", { action: "requested", workflow_run: { head_sha: "slice" } }, [1]],
+  [
+    "a CI run ending on a head that its task has yet to see",
+    "workflow_run",
+    { action: "completed", workflow_run: { head_sha: "new", head_branch: "slicewise/1/s1" } },
+    [1],
+  ],
   ["a CI run ending", "workflow_run", { action: "completed", workflow_run: { head_sha: "slice" } }, [1]],
   ["a status on a pull request that no task owns", "status", { sha: "lone" }, []],
   ["a status on another commit", "status", { sha: "other" }, []],

@@ -57,14 +57,30 @@ export function thread(id: number, comments = [comment(id)], fields: object = {}
   return { ...base, comments: paged(comments), ...fields };
 }
 
+const SUITE = { status: "COMPLETED", conclusion: "SUCCESS", createdAt: at(0), updatedAt: at(0) };
+
+/** The suite of a run of the workflow "CI". `outcome` is its conclusion, or its status if it has none. */
+export function runSuite(databaseId: number, outcome: string, event = "pull_request", workflow = 1) {
+  const isOver = !["QUEUED", "REQUESTED", "PENDING", "IN_PROGRESS", "WAITING"].includes(outcome);
+  const workflowRun = {
+    databaseId,
+    event,
+    url: "https://github.test/run",
+    workflow: { databaseId: workflow, name: "CI" },
+  };
+  const progress = isOver ? { conclusion: outcome } : { status: outcome, conclusion: null };
+  return { ...SUITE, ...progress, databaseId, app: { databaseId: 1 }, workflowRun };
+}
+
 export function checkRun(databaseId: number, name: string, conclusion: string | null, suite: object = {}) {
   const status = conclusion ? "COMPLETED" : "IN_PROGRESS";
-  const checkSuite = { status: "COMPLETED", app: { databaseId: APP_ID, slug: "slicewise" }, ...suite };
+  const checkSuite = { ...SUITE, app: { databaseId: APP_ID }, ...suite };
   return { __typename: "CheckRun", databaseId, name, status, conclusion, isRequired: false, checkSuite };
 }
 
-export function commit(oid: string, checks: readonly object[] = []) {
-  return { ...commitAt(oid), statusCheckRollup: checks.length > 0 ? { contexts: paged(checks) } : null };
+export function commit(oid: string, checks: readonly object[] = [], suites: readonly object[] = []) {
+  const statusCheckRollup = checks.length > 0 ? { contexts: paged(checks) } : null;
+  return { ...commitAt(oid), statusCheckRollup, checkSuites: paged(suites) };
 }
 
 function item(__typename: string, number: number) {

@@ -15,6 +15,7 @@ import {
   many,
   paged,
   pull,
+  runSuite,
   serveGraph,
   thread,
   user,
@@ -142,10 +143,7 @@ describe("an ordinary read", () => {
 
 describe("checks", () => {
   test("the newest of each name and source counts", async () => {
-    const workflow = (databaseId: number) => ({
-      app: { databaseId: 1, slug: "github-actions" },
-      workflowRun: { databaseId: 9, event: "pull_request", workflow: { databaseId } },
-    });
+    const workflow = (id: number) => runSuite(8 + id, "SUCCESS", "pull_request", id);
     const checks = [
       checkRun(5, "test", null),
       checkRun(4, "test", "SUCCESS"),

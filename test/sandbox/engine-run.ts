@@ -35,6 +35,7 @@ export function startWorkflow(
     apiUrl: origin?.url ?? "",
     serverUrl: origin?.url ?? "",
     signal: new AbortController().signal,
+    conclude: () => {},
     skipJob: (name) => void (jobs[name] = { conclusion: "skipped", log: "" }),
     startJob(name, permissions) {
       const job: JobRecord = { permissions, log: "" };

@@ -88,7 +88,11 @@ const statusEvent = object({ sha: string(), branches: array(object({ name: strin
 const pushEvent = object({ ref: string() });
 const mergeGroupEvent = object({ merge_group: object({ head_sha: string(), head_ref: string() }) });
 const workflowRunEvent = object({
-  workflow_run: object({ display_title: string().nullish(), head_sha: string().optional() }),
+  workflow_run: object({
+    display_title: string().nullish(),
+    head_sha: string().optional(),
+    head_branch: string().nullish(),
+  }),
 });
 
 const named = array(object({ id: int(), name: string(), full_name: string() })).nullish();
@@ -245,8 +249,13 @@ function ofPush({ payload, repository, isEcho }: Context): WakeTargets | null {
 
 /** A finished run is never treated as an echo, though its sender is the App that dispatched it. */
 function ofWorkflowRun({ payload, action }: Context): WakeTargets | null {
-  if (action !== "completed") return null;
   const run = workflowRunEvent.parse(payload).workflow_run;
-  // Pull requests at the run's commit wake too, since a failed job can be rerun only once its run has ended.
-  return { ifKnown: numberOfTicket(run.display_title ?? ""), commit: run.head_sha, onlyOwnPulls: true };
+  const ofTicket = numberOfTicket(run.display_title ?? "");
+  // The start of a CI run is news, since it holds the gate before it has a job. That of a ticket's run is not.
+  if (action !== "completed" && ofTicket !== null) return null;
+  return {
+    ifKnown: taskOfBranch(run.head_branch ?? "") ?? ofTicket,
+    commit: run.head_sha,
+    onlyOwnPulls: true,
+  };
 }

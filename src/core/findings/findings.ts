@@ -98,3 +98,10 @@ export function setSystemBlockers(
     raise(turn, { pull, severity: "BLOCKER", source: "slicewise", author: self, title, detail, url, cause });
   }
 }
+
+/** Whether a person has cleared this system blocker, which then stays cleared while its cause lasts. */
+export function wasWaived(state: State, pull: number, kind: CauseKind, key: string): boolean {
+  return findingsOn(state, [pull]).some(
+    ({ cause, cleared }) => cause === causeName(kind, key) && cleared !== null && cleared.how !== "lapsed",
+  );
+}

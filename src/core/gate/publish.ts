@@ -3,6 +3,7 @@ import { fit } from "../markdown/write/defuse.ts";
 import * as say from "../messages/checks.ts";
 import { GATE_CHECK } from "../model/checks.ts";
 import { MAX_BODY_BYTES } from "../model/effects.ts";
+import { readsBackAs } from "../model/same-text.ts";
 import { worstSeverity } from "../model/severity.ts";
 import type { Check } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
@@ -61,8 +62,9 @@ function showChecks(
     const { summary, isShown } =
       check.name === GATE_CHECK && sha === pull.head
         ? recordOnGate(turn, input, check.summary, current?.summary ?? "")
-        : { summary: check.summary, isShown: current?.summary.trim() === check.summary.trim() };
-    if (isShown && current?.state === check.state && current.title === check.title && !isRerun) continue;
+        : { summary: check.summary, isShown: readsBackAs(current?.summary ?? "", check.summary) };
+    if (isShown && current?.state === check.state && readsBackAs(current.title, check.title) && !isRerun)
+      continue;
     const pendingId = current?.state === "pending" ? current.id : null;
     turn.show({ kind: "check", sha, check: { ...check, summary }, detailsUrl: pull.url, pendingId });
   }

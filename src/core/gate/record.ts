@@ -8,6 +8,7 @@ import {
   withRecords,
 } from "../ledger/gate-record.ts";
 import type { Finding, State } from "../ledger/state.ts";
+import { readsBackAs } from "../model/same-text.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { GateInput } from "./input.ts";
@@ -33,7 +34,7 @@ export function recordOnGate(
   const isOwnKey = record.pull === turn.situation.number;
   return {
     summary: withRecords(summary, [...others, record]),
-    isShown: withRecords(summary, shown).trim() === shownSummary.trim() && !(isOutdated && isOwnKey),
+    isShown: readsBackAs(shownSummary, withRecords(summary, shown)) && !(isOutdated && isOwnKey),
   };
 }
 

@@ -107,6 +107,7 @@ export const writeFamily = {
   enqueues: (pull: number, head: string) => family("enqueue", pull, head),
   leavesOfQueue: (pull: number) => family("leave", "enqueue", pull),
   reruns: (head: string, run: number) => family("rerun", head, run),
+  rerunsOn: (head: string) => family("rerun", head),
   retitles: (pull: number) => family("retitle", pull),
 } as const;
 
@@ -127,6 +128,10 @@ export interface Rerun {
 export function rerunIn(name: WriteName): Rerun {
   const [newestJob, ...checks] = name.split("/").slice(3);
   return { newestJob: Number(newestJob), checks: checks.map(decodeURIComponent) };
+}
+
+export function runOfRerun(name: WriteName): number {
+  return Number(name.split("/")[2]);
 }
 
 /**
@@ -227,6 +232,9 @@ export const occasion = {
 
   // Pull requests.
   atHead: (wait: WaitAtHead, pull: number, head: string) => asked(wait, pull, head),
+  checksWantAction: (pull: number, head: string, checks: readonly string[]) =>
+    asked("action", pull, head, ...checks.map(encodeURIComponent)),
+  jobsNotShown: (run: number) => asked("jobs", run),
   sharedHead: (pull: number, other: number) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
   baseNotShown: (pull: number, base: string) => asked("base-lag", pull, base),
@@ -295,6 +303,8 @@ export function isCauseOfKind(cause: string | null, kind: CauseKind): cause is s
 export const causeKey = {
   failingCheck: (head: string, check: string) => `${head} ${check}`,
   lostAt: (seq: number) => `lost-${seq}`,
+  unfinishedCheck: (head: string, check: string) => `unfinished ${head} ${check}`,
+  actionForCheck: (head: string, check: string) => `action ${head} ${check}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

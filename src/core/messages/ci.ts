@@ -1,10 +1,11 @@
 import { occasion } from "../ledger/names.ts";
 import { inline, plain } from "../markdown/write/defuse.ts";
-import type { Check, Pull } from "../model/snapshot.ts";
+import type { Check, CutShort, Pull } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";
 
 const LOG_CHARACTERS = 12_000;
+const MAX_CHECKS_QUOTED = 10;
 
 interface Failure {
   readonly title: string;
@@ -29,6 +30,74 @@ export function failingOnBase({ name, url }: Check): Failure {
 
 export function failingElsewhere({ name, url }: Check): Failure {
   return { title: `The check "${name}" fails`, detail: "Re-run it, push a fix, or waive this.", url };
+}
+
+const CUT_SHORT: Readonly<Record<CutShort, readonly [what: string, advice: string]>> = {
+  cancelled: ["was cancelled", "A job that exceeds its `timeout-minutes` is cancelled too. Re-run it"],
+  "timed-out": ["timed out", "Re-run it"],
+  stale: ["went stale", "GitHub gave up waiting for it. Re-run it"],
+  unstarted: [
+    "could not start",
+    "Its page says why it could not start. Mend the workflow or the repository's Actions settings",
+  ],
+  errored: ["met an error", "Re-run it"],
+  "no-failed-job": ["failed with no failed job", "Its workflow file may be invalid. Mend that or re-run it"],
+  unknown: ["ended in a way that Slicewise does not know", "Re-run it"],
+};
+
+export function cutShort(check: Check): Failure {
+  const [what, advice] = CUT_SHORT[check.cutShort ?? "unknown"];
+  const detail = blocks(
+    `It gave no verdict on the code, so no agent is sent after it. ${advice}, or waive this.`,
+    ownWords(check),
+  );
+  return { title: `${subject(check)} ${what}`, detail, url: check.url };
+}
+
+export function unfinished(check: Check): Failure {
+  const detail = "The task carries on when it passes. If it is stuck, start it again, or waive this.";
+  return { title: `${subject(check)} has not finished in an hour`, detail, url: check.url };
+}
+
+export function wantsAction(check: Check): Failure {
+  const detail = blocks(
+    `${actionFor(check)}, or waive this. The task carries on when it passes.`,
+    ownWords(check),
+  );
+  return { title: `${subject(check)} is waiting for a person`, detail, url: check.url };
+}
+
+export function checksWantAction({ number, head }: Pull, checks: readonly Check[]): Progress {
+  const shown = checks.slice(0, MAX_CHECKS_QUOTED);
+  const advice = blocks(
+    ...shown.flatMap((check) => [
+      `${link(inline(check.name, 100), check.url)} is required, and no commit can make it pass. ${actionFor(check)}.`,
+      ownWords(check),
+    ]),
+    "The task carries on when it passes.",
+  );
+  const names = shown.map(({ name }) => name).sort();
+  return {
+    headline: `A required check on #${number} is waiting for a person`,
+    ask: { occasion: occasion.checksWantAction(number, head, names), advice },
+  };
+}
+
+export function runNumbered(id: number): string {
+  return `run ${id}`;
+}
+
+function subject({ id, run, name }: Check): string {
+  return `The ${run && id === null ? "workflow" : "check"} "${name}"`;
+}
+
+function actionFor({ run }: Check): string {
+  return run ? "Approve its run" : "Do what it asks";
+}
+
+function ownWords({ title, summary }: Check): string {
+  const words = blocks(title.trim(), summary.trim());
+  return words && verbatim(words, 2000);
 }
 
 const WHY_TITLE_STAYS = {

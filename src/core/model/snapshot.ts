@@ -56,15 +56,34 @@ export const CHECK_STATES = ["failure", "action_required", "pending", "neutral",
 
 export type CheckState = (typeof CHECK_STATES)[number];
 
-/** The newest check run or commit status of one name from one source. */
+/** Why a check ended without passing, and yet without a plain failure. */
+export type CutShort =
+  "cancelled" | "timed-out" | "stale" | "unstarted" | "errored" | "no-failed-job" | "unknown";
+
+/** A run of one of the repository's own workflows. */
+export interface CiRun {
+  readonly id: number;
+  /** The workflow's name. */
+  readonly workflow: string;
+  readonly isOver: boolean;
+  readonly createdAt: number;
+  /** When the run last started a job or changed its status. */
+  readonly movedAt: number;
+}
+
+/**
+ * The newest check run or commit status of one name from one source. A workflow run whose jobs do not show that it
+ * is unfinished or has failed is a check too, under its workflow's name. A run that a newer one replaced has none.
+ */
 export interface Check {
-  /** The check run's id, or null for a commit status. */
+  /** The check run's id, or null for a commit status or a whole workflow run. */
   readonly id: number | null;
   readonly name: string;
-  /** Whether this App wrote the check, going by the App's id. */
+  /** Whether this App wrote the check, going by its suite and never by its name. */
   readonly isOwn: boolean;
-  /** Skipped reads as neutral; cancelled, timed out, stale and errored read as failure. */
+  /** Skipped reads as neutral, waiting for approval as `action_required`, and whatever was cut short as failure. */
   readonly state: CheckState;
+  readonly cutShort: CutShort | null;
   readonly title: string;
   readonly summary: string;
   readonly url: string | null;
@@ -72,7 +91,7 @@ export interface Check {
   /** Whether the check is a GitHub Actions job, which has a log. `id` is then also the job's id. */
   readonly isJob: boolean;
   /** A job's workflow run, by which it can be rerun. */
-  readonly run: { readonly id: number; readonly isOver: boolean } | null;
+  readonly run: CiRun | null;
   readonly startedAt: number | null;
 }
 
@@ -89,6 +108,8 @@ export interface Pull {
   /** The last change of the title. */
   readonly renamed: (Edit & { readonly from: string; readonly to: string }) | null;
   readonly isDraft: boolean;
+  /** When a draft was last marked ready for review. */
+  readonly readyAt: number | null;
   readonly isFork: boolean;
   readonly headBranch: string;
   readonly head: string;

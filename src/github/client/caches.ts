@@ -24,6 +24,8 @@ export interface Caches {
   readonly querySizes: LRUCache<string, { readonly size: number; readonly until: number }>;
   /** The optional keys of a request that this GitHub is too old for. */
   readonly refusedKeys: Set<string>;
+  /** The check suites that are known to be the App's. */
+  readonly ownSuites: LRUCache<string, true>;
 }
 
 const MEGABYTE = 1024 * 1024;
@@ -43,6 +45,7 @@ export function createCaches(): Caches {
     houseStyles: bounded(4, jsonLength),
     authors: new LRUCache({ max: 10_000, ttl: HOUR }),
     writers: new LRUCache({ max: 10_000 }),
+    ownSuites: new LRUCache({ max: 10_000 }),
     labels: new LRUCache({ max: 10_000, ttl: HOUR }),
     querySizes: new LRUCache({ max: 10_000 }),
     refusedKeys: new Set(),

@@ -49,6 +49,12 @@ const timeline = (range: string): string => `timelineItems(
 const isRequired = (pull: string | null): string =>
   pull === null ? "" : `isRequired(pullRequestNumber: ${pull})`;
 
+/** `runAttempt` is left out, since an Enterprise Server whose schema lacks a field refuses the whole query. */
+const SUITE = `databaseId status conclusion createdAt updatedAt
+  workflowRun { databaseId event url workflow { databaseId name } }`;
+
+const suites = (range: string): string => `checkSuites(${range}) { ${FORWARD} nodes { ${SUITE} } }`;
+
 const checks = (range: string, pull: string | null): string => `statusCheckRollup {
   contexts(${range}) {
     ${FORWARD}
@@ -57,9 +63,7 @@ const checks = (range: string, pull: string | null): string => `statusCheckRollu
       ... on CheckRun {
         databaseId name status conclusion title summary detailsUrl startedAt
         ${isRequired(pull)}
-        checkSuite {
-          databaseId status app { databaseId slug } workflowRun { databaseId event workflow { databaseId } }
-        }
+        checkSuite { ${SUITE} app { databaseId } }
       }
       ... on StatusContext {
         context state description targetUrl createdAt
@@ -90,7 +94,10 @@ const pull = (number: string, threadCount: number): string => `
   renames: timelineItems(last: 1, itemTypes: [RENAMED_TITLE_EVENT]) {
     nodes { ... on RenamedTitleEvent { createdAt actor ${ACTOR} previousTitle currentTitle } }
   }
-  commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} } } }`;
+  readies: timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) {
+    nodes { ... on ReadyForReviewEvent { createdAt } }
+  }
+  commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} ${suites("first: 100")} } } }`;
 
 export const FILE = "{ oid ... on Blob { byteSize } }";
 
@@ -208,7 +215,7 @@ export const PAGES = {
     document: inRepository(
       "Checks",
       "$commit: GitObjectID!, $number: Int!, $cursor: String",
-      `object(oid: $commit) { ... on Commit { ${checks(AFTER, "$number")} } }`,
+      `object(oid: $commit) { ... on Commit { ${checks(AFTER, "$number")} ${suites("first: 100")} } }`,
     ),
     path: ["repository", "object", "statusCheckRollup", "contexts"],
     isBackward: false,
@@ -220,6 +227,15 @@ export const PAGES = {
       `object(oid: $commit) { ... on Commit { ${checks(AFTER, null)} } }`,
     ),
     path: ["repository", "object", "statusCheckRollup", "contexts"],
+    isBackward: false,
+  },
+  suites: {
+    document: inRepository(
+      "Suites",
+      "$commit: GitObjectID!, $cursor: String",
+      `object(oid: $commit) { ... on Commit { ${suites(AFTER)} } }`,
+    ),
+    path: ["repository", "object", "checkSuites"],
     isBackward: false,
   },
   queue: {

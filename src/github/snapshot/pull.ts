@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Pull, QueueEntry, Review, Thread } from "../../core/model/snapshot.ts";
 import { type Context, timestamp } from "../client/context.ts";
-import { readChecks, rollupNode } from "./checks.ts";
+import { checkedCommitNode, readChecks } from "./checks.ts";
 import { PAGES } from "./documents.ts";
 import { actorNode, commentNode, labelNode, oidNode, toComment } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
@@ -65,8 +65,9 @@ export const pullNode = z.object({
   reviewThreads: connection(threadNode),
   closings: z.object({ nodes: z.array(z.object({ actor: actorNode })) }),
   renames: z.object({ nodes: z.array(renameNode) }),
+  readies: z.object({ nodes: z.array(z.object({ createdAt: timestamp }).nullable()) }),
   commits: z.object({
-    nodes: z.array(z.object({ commit: oidNode.extend({ statusCheckRollup: rollupNode }) })),
+    nodes: z.array(z.object({ commit: oidNode.extend(checkedCommitNode.shape) })),
   }),
 });
 
@@ -90,7 +91,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const threads = await readThreads(pager, node);
   // The last commit listed is not always the head: the list lags after a push.
   const listedHead = node.commits.nodes.find(({ commit }) => commit.oid === head)?.commit;
-  const checks = await readChecks(context, pager, { commit: head, number }, listedHead?.statusCheckRollup);
+  const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
   const queue = await readQueueEntry(context, pager, node);
   return {
     id: node.id,
@@ -103,6 +104,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     closedBy: node.closings.nodes[0]?.actor.login ?? null,
     renamed: node.renames.nodes[0] ?? null,
     isDraft: node.isDraft,
+    readyAt: node.readies.nodes[0]?.createdAt ?? null,
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,
     head,

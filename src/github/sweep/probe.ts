@@ -29,7 +29,7 @@ export interface Probe {
   readonly branches: ReadonlyMap<number, string> | null;
 }
 
-/** Each item opens five connections, and GitHub charges a point for about every hundred. */
+/** Each item opens six connections, and GitHub charges a point for about every hundred. */
 const ITEMS_PER_QUERY: Sizes = { name: "probe", steps: [50, 25, 12, 6, 3, 1] };
 const REQUEST = "the sweep's query";
 
@@ -53,10 +53,13 @@ const WATCHED = `fragment Watched on IssueOrPullRequest {
     comments(last: 20) { nodes { id lastEditedAt } }
     reviews(last: 20) { nodes { state lastEditedAt } }
     reviewThreads(first: 100) { ${MORE} nodes { isResolved resolvedBy { login } } }
-    commits(last: 1) { nodes { commit { statusCheckRollup { contexts(first: 100) {
-      ${MORE}
-      nodes { ... on CheckRun { databaseId status conclusion } ... on StatusContext { context state } }
-    } } } } }
+    commits(last: 1) { nodes { commit {
+      checkSuites(first: 100) { ${MORE} nodes { status conclusion } }
+      statusCheckRollup { contexts(first: 100) {
+        ${MORE}
+        nodes { ... on CheckRun { databaseId status conclusion } ... on StatusContext { context state } }
+      } }
+    } } }
   }
 }`;
 

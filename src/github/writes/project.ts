@@ -3,6 +3,9 @@ import type { Projection } from "../../core/model/effects.ts";
 import { labelStyle } from "../../core/model/labels.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";
+import { rememberOwnSuite } from "../snapshot/own-suites.ts";
+
+const checkReply = z.object({ check_suite: z.object({ id: z.int() }).nullish() });
 
 type Of<Kind extends Projection["kind"]> = Extract<Projection, { kind: Kind }>;
 
@@ -20,9 +23,10 @@ export async function project(context: Context, projection: Projection): Promise
 }
 
 async function showCheck(
-  { api, at }: Context,
+  context: Context,
   { sha, check, detailsUrl, pendingId }: Of<"check">,
 ): Promise<void> {
+  const { api, at } = context;
   const fields = {
     ...at,
     name: check.name,
@@ -32,9 +36,10 @@ async function showCheck(
       ? { status: "in_progress" }
       : { status: "completed", conclusion: check.state }),
   };
-  await (pendingId === null
-    ? api.write(z.unknown(), `POST ${REPO}/check-runs`, { ...fields, head_sha: sha })
-    : api.write(z.unknown(), `PATCH ${REPO}/check-runs/{id}`, { ...fields, id: pendingId }));
+  const { check_suite: suite } = await (pendingId === null
+    ? api.write(checkReply, `POST ${REPO}/check-runs`, { ...fields, head_sha: sha })
+    : api.write(checkReply, `PATCH ${REPO}/check-runs/{id}`, { ...fields, id: pendingId }));
+  if (suite) rememberOwnSuite(context, suite.id);
 }
 
 async function setLabels(context: Context, { issue, add, remove }: Of<"labels">): Promise<void> {

@@ -6,10 +6,15 @@ import { setImmediate } from "node:timers/promises";
 import { ZipFile } from "yazl";
 import type { Activity } from "../activity.ts";
 import { pathOn } from "../enterprise.ts";
-import type { JobConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
+import type { JobConclusion, RunConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
 import { filesAt } from "../git/trees.ts";
 import { announce } from "../operations/announce.ts";
-import { type CheckUpdate, createCheckRun, updateCheckRun } from "../operations/checks.ts";
+import {
+  announceIfCompleted,
+  type CheckUpdate,
+  createCheckRun,
+  updateCheckRun,
+} from "../operations/checks.ts";
 import { advanceMergeQueues } from "../operations/merge-queue.ts";
 import { Refusal } from "../refusal.ts";
 import { runJson, runPage, workflowJson } from "../render/actions.ts";
@@ -58,6 +63,7 @@ export class Runs {
     run.triggeringActor = actor;
     run.conclusion = null;
     run.startedAt = run.repo.world.timestamp();
+    if (run.repo.world.answers.rerunWithdrawsChecks) for (const { check } of jobs) check.isWithdrawn = true;
     if (only) {
       const others = jobs.filter((job) => !only.includes(job));
       this.start(run, new Map(others.map(({ check }) => [check.name, conclusionOf(check)])));
@@ -82,6 +88,11 @@ export class Runs {
     await setImmediate();
     const started: RunningJob[] = [];
     let crashed = false;
+    let given: RunConclusion | undefined;
+    // The jobs that a partial rerun keeps are shown again with its first job.
+    const showKeptJobs = (): void => {
+      for (const { check } of currentJobs(run)) if (otherJobs?.has(check.name)) check.isWithdrawn = false;
+    };
     try {
       signal.throwIfAborted();
       advance(run, "in_progress");
@@ -103,21 +114,26 @@ export class Runs {
         serverUrl: run.repo.world.origin,
         signal,
         startJob: (name, permissions) => {
+          showKeptJobs();
           const job = this.#startJob(run, name, permissions);
           started.push(job);
           return job;
         },
         skipJob: (name) => void addJob(run, name, { conclusion: "skipped" }),
         filesAt: (sha) => filesAt(run.repo.objects, sha),
+        conclude: (conclusion) => {
+          given = conclusion;
+        },
       });
     } catch (error) {
       crashed = true;
       if (!signal.aborted) started.at(-1)?.log(`##[error]${String(error)}`);
     }
     for (const job of started) job.finish(signal.aborted ? "cancelled" : "failure");
+    showKeptJobs();
     const conclusions = currentJobs(run).map((job) => job.check.conclusion);
     const worst = crashed ? "failure" : WORST_FIRST.find((conclusion) => conclusions.includes(conclusion));
-    run.conclusion = signal.aborted ? "cancelled" : (worst ?? "skipped");
+    run.conclusion = signal.aborted ? "cancelled" : (given ?? worst ?? "skipped");
     this.#active.delete(run);
     advance(run, "completed");
   }
@@ -157,6 +173,9 @@ function conclusionOf(check: CheckRun): JobConclusion | "skipped" {
 function advance(run: Run, status: Run["status"]): void {
   run.status = status;
   run.updatedAt = run.repo.world.timestamp();
+  const isLate = run.attempt > 1 && status !== "completed" && run.repo.world.answers.rerunReopensSuiteLate;
+  if (!isLate) showInSuite(run);
+  if (status === "completed") announceIfCompleted(run.suite);
   announce(run.repo, run.triggeringActor, "workflow_run", {
     action: status === "queued" ? "requested" : status,
     workflow: workflowJson(run.workflow),
@@ -164,7 +183,12 @@ function advance(run: Run, status: Run["status"]): void {
   });
 }
 
+function showInSuite({ suite, status, conclusion, repo }: Run): void {
+  suite.progress = { status, conclusion, updatedAt: repo.world.timestamp() };
+}
+
 function addJob(run: Run, name: string, state: CheckUpdate): Job {
+  showInSuite(run);
   const check = createCheckRun(run.suite, name, { ...state, details_url: runPage(run) });
   const job = { run, attempt: run.attempt, check, log: [] };
   run.jobs.push(job);

@@ -1,8 +1,8 @@
 /** Check runs, suites and statuses. */
 
 import { found, Refusal } from "../refusal.ts";
-import { eventOf } from "../render/actions.ts";
-import { checkRunPage, suiteProgress } from "../render/checks.ts";
+import { eventOf, runPage } from "../render/actions.ts";
+import { checkRunPage, suiteProgress, suiteUpdatedAt } from "../render/checks.ts";
 import { pullsOf } from "../state/lookup.ts";
 import {
   answers,
@@ -46,6 +46,11 @@ export function rollupView(scene: Scene, repo: Repository, sha: string): View | 
   };
 }
 
+export function suitesView(scene: Scene, repo: Repository, sha: string, args: Paging): View {
+  const suites = repo.suites.filter((suite) => suite.sha === sha);
+  return connection(listed(scene.world, suites), args, (suite) => scene.show(suite));
+}
+
 export function checkRunView(scene: Scene, run: CheckRun): View {
   return {
     ...identityView(run),
@@ -82,6 +87,7 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
     __typename: "CheckSuite",
     status: status.toUpperCase(),
     conclusion: conclusion?.toUpperCase(),
+    updatedAt: suiteUpdatedAt(suite),
     app: () => {
       if (isHidden) throw new Refusal(403, "Resource not accessible by integration");
       return { id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug };
@@ -91,6 +97,7 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
       id: run.nodeId,
       databaseId: run.id,
       event: eventOf(run),
+      url: runPage(run),
       workflow: { databaseId: run.workflow.id, name: run.workflow.name },
     },
   };

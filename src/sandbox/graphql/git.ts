@@ -7,7 +7,7 @@ import { gitNodeId } from "../render/commits.ts";
 import { pullsOf, resolveCommit } from "../state/lookup.ts";
 import { pullsHolding } from "../state/merge-rules.ts";
 import type { Repository } from "../state/model.ts";
-import { rollupView } from "./checks.ts";
+import { rollupView, suitesView } from "./checks.ts";
 import { pullState } from "./pulls.ts";
 import { connection, type Paging, records, type Scene, type View } from "./view.ts";
 
@@ -119,6 +119,7 @@ function commitFields(scene: Scene, repo: Repository, sha: string): View {
         objectView(scene, repo, commit.sha),
       ),
     statusCheckRollup: () => rollupView(scene, repo, sha),
+    checkSuites: (args: Paging) => suitesView(scene, repo, sha, args),
     associatedPullRequests: (args: Paging) => records(scene, pullsHolding(repo, sha), args),
   };
 }

@@ -23,6 +23,7 @@ const TIMELINE_TYPES = {
   closed: ["ClosedEvent", "CLOSED_EVENT"],
   reopened: ["ReopenedEvent", "REOPENED_EVENT"],
   renamed: ["RenamedTitleEvent", "RENAMED_TITLE_EVENT"],
+  ready_for_review: ["ReadyForReviewEvent", "READY_FOR_REVIEW_EVENT"],
   merged: ["MergedEvent", "MERGED_EVENT"],
   commented: ["IssueComment", "ISSUE_COMMENT"],
 } as const;

@@ -5,7 +5,7 @@ import { checkRunJson, statusJson, suiteJson, suiteProgress } from "../render/ch
 import { branchJson, commitJson } from "../render/commits.ts";
 import { branchesOf } from "../state/lookup.ts";
 import type { Account, App, CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
-import { remember, toTimestamp } from "../state/world.ts";
+import { asStored, remember, toTimestamp } from "../state/world.ts";
 import { announce } from "./announce.ts";
 
 const MAX_OUTPUT = 65_535;
@@ -43,10 +43,13 @@ function announceRun(run: CheckRun, sender: Account, action: string, onlyFor?: A
 }
 
 function announceCompletion(run: CheckRun): void {
-  const { suite } = run;
-  announceRun(run, suite.app.bot, "completed");
+  announceRun(run, run.suite.app.bot, "completed");
+  announceIfCompleted(run.suite);
+}
+
+export function announceIfCompleted(suite: CheckSuite): void {
   if (suiteProgress(suite).status !== "completed") return;
-  announce(run.repo, suite.app.bot, "check_suite", { action: "completed", check_suite: suiteJson(suite) });
+  announce(suite.repo, suite.app.bot, "check_suite", { action: "completed", check_suite: suiteJson(suite) });
 }
 
 function apply(run: CheckRun, update: CheckUpdate): void {
@@ -60,8 +63,8 @@ function apply(run: CheckRun, update: CheckUpdate): void {
     }
     const text = Buffer.from(limitLength("CheckRun", "text", output.text ?? "", MAX_OUTPUT));
     run.output = {
-      title: output.title,
-      summary: output.summary,
+      title: asStored(run.repo.world, output.title),
+      summary: asStored(run.repo.world, output.summary),
       text: text.toString("utf8", 0, MAX_OUTPUT) || null,
     };
     run.annotationCount += output.annotations?.length ?? 0;

@@ -3,7 +3,7 @@
 import { checkedComment } from "../refusal.ts";
 import { commentJson, issueJson } from "../render/issues.ts";
 import type { Account, IssueComment, Json, Reaction, Topic, Writing } from "../state/model.ts";
-import { newWriting, remember } from "../state/world.ts";
+import { asStored, newWriting, remember } from "../state/world.ts";
 import { announce } from "./announce.ts";
 import { rewrite } from "./topics.ts";
 
@@ -20,7 +20,7 @@ function announceComment(comment: IssueComment, sender: Account, action: string,
 
 export function addComment(topic: Topic, author: Account, body: string, isByEmail = false): IssueComment {
   const { world } = topic.repo;
-  const writing = newWriting(topic.repo, author, checkedComment("IssueComment", body));
+  const writing = newWriting(topic.repo, author, asStored(world, checkedComment("IssueComment", body)));
   const comment = remember(world, { ...writing, ...world.identify("IssueComment"), topic, isByEmail });
   topic.comments.push(comment);
   announceComment(comment, author, "created");
@@ -28,7 +28,8 @@ export function addComment(topic: Topic, author: Account, body: string, isByEmai
 }
 
 export function editComment(comment: IssueComment, editor: Account, body: string): void {
-  const changes = rewrite(comment, editor, checkedComment("IssueComment", body));
+  const stored = asStored(comment.repo.world, checkedComment("IssueComment", body));
+  const changes = rewrite(comment, editor, stored);
   if (changes) announceComment(comment, editor, "edited", changes);
 }
 

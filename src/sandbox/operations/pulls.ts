@@ -81,6 +81,7 @@ export function setDraft(pull: Pull, actor: Account, draft: boolean): void {
   if (pull.closed) throw refuse("draft", "The pull request is closed.");
   if (pull.draft === draft) return;
   pull.draft = draft;
+  if (!draft) record(pull, actor, { event: "ready_for_review" });
   announceTopic(pull, actor, draft ? "converted_to_draft" : "ready_for_review");
 }
 

@@ -49,9 +49,9 @@ export function openIssue(repo: Repository, author: Account, title: string, body
 
 export function record(topic: Topic, actor: Account, happening: Happening): void {
   const { repo } = topic;
-  topic.events.push(
-    remember(repo.world, { ...repo.world.identify("IssueEvent"), ...happening, repo, actor }),
-  );
+  // The recordings of releases need the other events to keep their ids, so this kind is counted apart.
+  const identity = repo.world.identify(happening.event === "ready_for_review" ? "ReadyEvent" : "IssueEvent");
+  topic.events.push(remember(repo.world, { ...identity, kind: "IssueEvent", ...happening, repo, actor }));
 }
 
 /** Edits a body, and returns the webhook's `changes`, or undefined if the text is the same. */

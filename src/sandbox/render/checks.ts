@@ -23,10 +23,15 @@ export function pullsAtJson(repo: Repository, sha: string): Json[] {
 }
 
 export function suiteProgress(suite: CheckSuite): { status: string; conclusion: string | null } {
+  if (suite.progress) return { status: suite.progress.status, conclusion: suite.progress.conclusion };
   const outcomes = latestRuns(suite.runs).map(outcomeOf);
   if (outcomes.length === 0) return { status: "queued", conclusion: null };
   if (outcomes.includes("pending")) return { status: "in_progress", conclusion: null };
   return { status: "completed", conclusion: worstOutcome(outcomes) === "passed" ? "success" : "failure" };
+}
+
+export function suiteUpdatedAt(suite: CheckSuite): string {
+  return suite.progress?.updatedAt ?? suite.runs.at(-1)?.createdAt ?? suite.createdAt;
 }
 
 export function suiteJson(suite: CheckSuite): Json {
@@ -47,7 +52,7 @@ export function suiteJson(suite: CheckSuite): Json {
     latest_check_runs_count: latestRuns(suite.runs).length,
     check_runs_url: `${url}/check-runs`,
     created_at: suite.createdAt,
-    updated_at: suite.runs.at(-1)?.createdAt ?? suite.createdAt,
+    updated_at: suiteUpdatedAt(suite),
   };
 }
 

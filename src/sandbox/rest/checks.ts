@@ -116,6 +116,12 @@ export const checkRoutes = [
     return ok(checkRunJson(run));
   }),
   repoRoute("POST /check-runs/{check_run_id}/rerequest", WRITE, (call) => rerun(call, runOf(call))),
+  repoRoute("POST /check-suites", WRITE, (call, repo) => {
+    const known = repo.suites.length;
+    const suite = suiteFor(repo, appOf(call), call.body(z.object({ head_sha: z.string() })).head_sha);
+    const json = { ...suiteJson(suite), repository: repositoryJson(repo) };
+    return repo.suites.length > known ? created(json) : ok(json);
+  }),
   repoRoute("POST /check-suites/{check_suite_id}/rerequest", WRITE, (call, repo) =>
     rerun(call, findById(repo, "CheckSuite", call.number("check_suite_id"))),
   ),

@@ -23,6 +23,12 @@ export interface Answers {
   readonly checkRunsAreContent: boolean;
   /** Whether too many comments, reviews, issues and pull requests are refused with 422, and not 403. */
   readonly throttlesAsInvalid: boolean;
+  /** Whether a rerun withdraws all of a run's checks until its first job starts, or leaves the old ones showing. */
+  readonly rerunWithdrawsChecks: boolean;
+  /** Whether a rerun's suite keeps its old conclusion until its first job starts. */
+  readonly rerunReopensSuiteLate: boolean;
+  /** Whether a check's output and a comment lose carriage returns, trailing space and the spelling of emoji. */
+  readonly textIsNormalised: boolean;
 }
 
 /** Each default is the answer that is harder on a client, unless it would slow every test. */
@@ -34,7 +40,10 @@ export const DEFAULT_ANSWERS: Answers = {
   workflowInTreeIsRefused: true,
   queueNeedsWrite: false,
   queueHeadLagMs: 0,
-  ownAppIsHidden: false,
   checkRunsAreContent: true,
   throttlesAsInvalid: true,
+  ownAppIsHidden: true,
+  rerunWithdrawsChecks: true,
+  rerunReopensSuiteLate: true,
+  textIsNormalised: false,
 };

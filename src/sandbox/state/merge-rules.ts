@@ -22,7 +22,8 @@ export function checkRunsOn(repo: Repository, sha: string): CheckRun[] {
 
 /** Of the runs with one name in one suite, the newest-created counts, whichever was updated last. */
 export function latestRuns(runs: readonly CheckRun[]): CheckRun[] {
-  return [...new Map(runs.map((run) => [`${run.suite.id} ${run.name}`, run])).values()];
+  const latest = new Map(runs.map((run) => [`${run.suite.id} ${run.name}`, run]));
+  return [...latest.values()].filter(({ isWithdrawn }) => !isWithdrawn);
 }
 
 export function latestStatuses(repo: Repository, sha: string): Status[] {

@@ -1,6 +1,6 @@
 /** Everything the stand-in remembers. Times are ISO strings at GitHub's one-second precision. */
 
-import type { JobConclusion, RunRequest } from "../executor.ts";
+import type { RunConclusion, RunRequest } from "../executor.ts";
 import type { ObjectStore } from "../git/objects.ts";
 import type { Answers } from "./answers.ts";
 
@@ -56,7 +56,8 @@ export type Node =
   | CheckRun
   | Status;
 
-export type NodeKind = Node["kind"] | "Reaction" | "QueueEntry" | "Workflow" | "Run" | "Artifact";
+export type NodeKind =
+  Node["kind"] | "Reaction" | "QueueEntry" | "ReadyEvent" | "Workflow" | "Run" | "Artifact";
 
 export interface Identity<Kind extends NodeKind> {
   readonly kind: Kind;
@@ -239,6 +240,7 @@ export type Happening =
   | { readonly event: "labeled" | "unlabeled"; readonly label: Label }
   | { readonly event: "closed" | "reopened"; readonly stateReason: string | null }
   | { readonly event: "renamed"; readonly from: string; readonly to: string }
+  | { readonly event: "ready_for_review" }
   | { readonly event: "merged"; readonly sha: string };
 
 export type IssueEvent = Identity<"IssueEvent"> &
@@ -287,6 +289,8 @@ export interface CheckSuite extends Identity<"CheckSuite"> {
   readonly app: App;
   readonly sha: string;
   readonly runs: CheckRun[];
+  /** An Actions suite follows its workflow run. Any other suite follows its check runs. */
+  progress?: { readonly status: string; readonly conclusion: string | null; readonly updatedAt: string };
 }
 
 interface CheckOutput {
@@ -307,6 +311,8 @@ export interface CheckRun extends Identity<"CheckRun"> {
   detailsUrl: string | null;
   output: CheckOutput | null;
   annotationCount: number;
+  /** A rerun of its workflow run has taken this check out of the commit's current ones. */
+  isWithdrawn?: boolean;
 }
 
 export interface Status extends Identity<"Status"> {
@@ -362,7 +368,7 @@ export interface Run extends Identity<"Run"> {
   /** The last attempt that ran every job. */
   fullAttempt: number;
   status: "queued" | "in_progress" | "completed";
-  conclusion: JobConclusion | "skipped" | null;
+  conclusion: RunConclusion | null;
   startedAt: string;
   updatedAt: string;
   readonly jobs: Job[];

@@ -22,6 +22,7 @@ const SEQUENCES: Record<NodeKind, readonly [prefix: string, start: number]> = {
   CheckSuite: ["CS", 1_100_000_000],
   CheckRun: ["CR", 1_200_000_000],
   Run: ["WFR", 1_300_000_000],
+  ReadyEvent: ["RFRE", 1_400_000_000],
 };
 
 const APP_ID = 424_242;
@@ -102,6 +103,17 @@ export function addApp(world: Registry, details: Omit<App, "bot">): App {
 /** What a list shows: everything but the items that are too new. */
 export function listed<T extends { readonly bornAt: number }>(world: World, items: readonly T[]): T[] {
   return items.filter((item) => world.hasSettled(item.bornAt));
+}
+
+/** A text as GitHub reads it back. If that is normalised, each emoji becomes a short code, here by its number. */
+export function asStored({ answers }: World, text: string): string {
+  if (!answers.textIsNormalised) return text;
+  return text
+    .replace(/\p{Extended_Pictographic}\uFE0F?/gu, (emoji) => `:u${emoji.codePointAt(0)?.toString(16)}:`)
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trim();
 }
 
 export function newWriting(repo: Writing["repo"], author: Account, body: string): Writing {

@@ -97,6 +97,7 @@ export const PULL: Pull = {
   state: "open",
   closedBy: null,
   renamed: null,
+  readyAt: null,
   isDraft: false,
   isFork: false,
   isQueued: false,

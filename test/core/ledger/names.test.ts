@@ -98,6 +98,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       enqueues: [3, "head", "enqueue/3/head/"],
       leavesOfQueue: [3, "leave/enqueue/3/"],
       reruns: ["head", 7, "rerun/head/7/"],
+      rerunsOn: ["head", "rerun/head/"],
       retitles: [3, "retitle/3/"],
     },
   ],
@@ -150,6 +151,8 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       usdLimit: [2.5, "usd/2.5"],
       dailyLimit: ["dailyUsd", "2026-01-02", "dailyUsd/2026-01-02"],
       atHead: ["draft", 3, "head", "draft/3/head"],
+      checksWantAction: [3, "head", ["a/b", "c"], "action/3/head/a%2Fb/c"],
+      jobsNotShown: [7, "jobs/7"],
       sharedHead: [3, 4, "shared/3/4"],
       wrongBase: [3, "next", "base/3/next"],
       baseNotShown: [3, "main", "base-lag/3/main"],
@@ -180,7 +183,13 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
   [
     "causes",
     causeKey,
-    { failingCheck: ["head", "test", "head test"], failedReview: [40, "failed-40"], lostAt: [40, "lost-40"] },
+    {
+      failingCheck: ["head", "test", "head test"],
+      unfinishedCheck: ["head", "test", "unfinished head test"],
+      actionForCheck: ["head", "test", "action head test"],
+      failedReview: [40, "failed-40"],
+      lostAt: [40, "lost-40"],
+    },
   ],
 ];
 

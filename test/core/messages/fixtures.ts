@@ -76,6 +76,7 @@ export const pull: Pull = {
   merge: null,
   closedBy: null,
   renamed: null,
+  readyAt: null,
   labels: [],
   comments: [comment],
   reviews: [],
@@ -104,7 +105,8 @@ export const check: Check = {
   url: RUN_URL,
   isRequired: true,
   isJob: true,
-  run: { id: 7, isOver: true },
+  cutShort: null,
+  run: { id: 7, workflow: "CI", isOver: true, createdAt: NOON, movedAt: NOON },
   startedAt: NOON,
 };
 

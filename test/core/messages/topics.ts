@@ -35,6 +35,13 @@ import * as the from "./fixtures.ts";
 const { blocker, remark, cleared, pull, URL, HEAD, OLD_HEAD, NOON } = the;
 
 const repository = { url: "https://github.test/acme/pantry", defaultBranch: "main" };
+const signOff = {
+  ...the.check,
+  name: "sign-off",
+  run: null,
+  title: "Not signed",
+  summary: "Legal must sign.",
+};
 const stopped = { ...the.green, exitCode: null, timedOut: true };
 const revised = {
   ...the.plan,
@@ -356,6 +363,19 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],
       failingElsewhere: [[the.check]],
+      cutShort: [
+        [{ ...the.check, cutShort: "cancelled" }],
+        [{ ...the.check, cutShort: "stale" }],
+        [{ ...the.check, cutShort: "unknown" }],
+        [{ ...the.check, id: null, name: "CI", cutShort: "unstarted" }],
+        [{ ...the.check, id: null, name: "CI", cutShort: "no-failed-job" }],
+        [{ ...the.check, run: null, cutShort: "timed-out" }],
+        [{ ...the.check, id: null, run: null, cutShort: "errored", title: "The build agent went away." }],
+      ],
+      unfinished: [[the.check]],
+      wantsAction: [[{ ...the.check, id: null, name: "CI" }], [signOff]],
+      checksWantAction: [[pull, [signOff]]],
+      runNumbered: [[7]],
       failingTitle: (["theirs", "unclear", "spent", "notRerun"] as const).map((why) => [
         { ...the.check, name: "PR title" },
         why,

@@ -6,11 +6,11 @@ import { type WriteName, writeName } from "../../../src/core/ledger/names.ts";
 import type { BranchRules } from "../../../src/core/model/facts.ts";
 import type { Slice } from "../../../src/core/model/plan.ts";
 import type { Severity } from "../../../src/core/model/severity.ts";
-import type { Check, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
+import type { Check, CiRun, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
 import { SECOND } from "../../../src/core/model/time.ts";
 import { fingerprint } from "../../../src/core/review/diff.ts";
 import { comment } from "../gate/situation.ts";
-import { type Change, type Files, NO_RULES, SELF, TASK_BRANCH, TITLE } from "./scene.ts";
+import { type Change, type Files, NO_RULES, SELF, START, TASK_BRANCH, TITLE } from "./scene.ts";
 
 export function all(...changes: Change[]): Change {
   return (scene) => changes.forEach((change) => change(scene));
@@ -65,7 +65,7 @@ export function commented(login: string, body: string): Change {
 }
 
 export function checkOf(name: string, state: Check["state"], fields: Partial<Check> = {}): Check {
-  const job = { id: 70, isJob: true, run: null, startedAt: null };
+  const job = { id: 70, isJob: true, run: null, startedAt: null, cutShort: null };
   return {
     name,
     state,
@@ -77,6 +77,16 @@ export function checkOf(name: string, state: Check["state"], fields: Partial<Che
     ...job,
     ...fields,
   };
+}
+
+/** A run of the workflow "CI" that began and ended as the scene opened. */
+export function ciRun(fields: Partial<CiRun> = {}): CiRun {
+  return { id: 7, workflow: "CI", isOver: true, createdAt: START, movedAt: START, ...fields };
+}
+
+/** The base has this file among its workflows. */
+export function workflow(text: string): Change {
+  return (scene) => scene.otherWorkflows.push(text);
 }
 
 /** An Actions job that has just started. It names no run by which to rerun it, unless `fields` does. */

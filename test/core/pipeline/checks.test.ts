@@ -1,4 +1,4 @@
-import { causeKey, causeName, writeName } from "../../../src/core/ledger/names.ts";
+import { causeKey, causeName, occasion, writeName } from "../../../src/core/ledger/names.ts";
 import { sliceBranch } from "../../../src/core/model/branches.ts";
 import { GATE_CHECK } from "../../../src/core/model/checks.ts";
 import type { Check } from "../../../src/core/model/snapshot.ts";
@@ -14,22 +14,41 @@ import {
   check,
   checkOf,
   checksLag,
+  ciRun,
   cleared,
   done,
   finding,
   pull,
   recorded,
   refused,
+  retried,
+  reviewed,
   verified,
+  workflow,
 } from "./changes.ts";
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
-import { AWAITS_A_PERSON, FIXES, merges, MERGES_SLICE, verifies, waitsFor } from "./outcomes.ts";
-import { type Change, TASK, TASK_BRANCH } from "./scene.ts";
+import { AWAITS_A_PERSON, FIXES, merges, MERGES_SLICE, reviews, verifies, waitsFor } from "./outcomes.ts";
+import { type Change, START, TASK, TASK_BRANCH } from "./scene.ts";
 import { never, type Next, table } from "./table.ts";
 
 const required = { isRequired: true };
 const requires = (...requiredChecks: string[]) => branchRules({ requiredChecks });
 const OVERDUE: Next = { phase: "review", asks: "A required check on #10 has not finished" };
+
+function waived(keyOf: typeof causeKey.failingCheck, kind: "ci" | "check" = "check"): Change[] {
+  const cause = causeName(kind, keyOf("head", "build"));
+  return [finding("BLOCKER", { source: "slicewise", cause }), cleared("B1", "waived")];
+}
+
+/** The check that stands for a run whose jobs do not tell how it is doing. */
+function wholeRun(state: Check["state"], cutShort: Check["cutShort"] = null): Change {
+  return check("CI", state, {
+    id: null,
+    isJob: false,
+    cutShort,
+    run: ciRun({ isOver: state !== "pending" }),
+  });
+}
 
 table("another check", loneSlice, [
   ["that passed holds nothing", [requires("build"), check("build", "success", required)], merges()],
@@ -39,13 +58,36 @@ table("another check", loneSlice, [
     [after(30 * MINUTE), check("build", "pending")],
     { ...waitsFor("build"), wakesIn: 60 * MINUTE },
   ],
-  ["that wants action is awaited too", [check("build", "action_required")], waitsFor("build")],
   [
     "that has not started is awaited from the verification on",
     [after(20 * MINUTE), check("build", "pending", { startedAt: null })],
     { ...waitsFor("build"), wakesIn: 40 * MINUTE },
   ],
-  ["that never ends is passed over", [check("build", "pending"), after(60 * MINUTE)], merges()],
+  [
+    "that never ends goes to a person",
+    [check("build", "pending"), after(60 * MINUTE)],
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" has not finished in an hour'] },
+  ],
+  [
+    "that never ends is passed over once that is waived, even after a retry",
+    [check("build", "pending"), after(60 * MINUTE), ...waived(causeKey.unfinishedCheck), retried()],
+    merges(),
+  ],
+  [
+    "that never ends gets another hour from a retry",
+    [check("build", "pending"), after(60 * MINUTE), retried()],
+    { ...waitsFor("build"), wakesIn: 60 * MINUTE },
+  ],
+  [
+    "that fails is not covered by a waiver for its slowness",
+    [...waived(causeKey.unfinishedCheck), check("build", "failure", { isJob: false })],
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" fails'] },
+  ],
+  [
+    "that a rule requires is not missed while the jobs that it needs are running",
+    [requires("build"), after(30 * MINUTE), wholeRun("pending")],
+    waitsFor("CI"),
+  ],
   [
     "that never ends goes to a person if it is required",
     [check("build", "pending", required), after(60 * MINUTE)],
@@ -190,9 +232,9 @@ table(
 );
 
 const job = (state: Check["state"], fields: Partial<Check> = {}) =>
-  check("build", state, { run: { id: 7, isOver: true }, ...fields });
+  check("build", state, { run: ciRun(), ...fields });
 const RERUN = writeName.rerun("head", 7, { newestJob: 70, checks: ["build"] });
-const stillGoing = { run: { id: 7, isOver: false } };
+const stillGoing = { run: ciRun({ isOver: false }) };
 
 table("a failed job", sliceOfMany, [
   ["is rerun before anyone is sent after it", [job("failure")], { ...waitsFor("build"), wants: ["rerun 7"] }],
@@ -200,8 +242,8 @@ table("a failed job", sliceOfMany, [
     "is rerun under a name that holds its own run's failures alone",
     [
       job("failure"),
-      job("success", { id: 71, name: "lint" }),
-      job("failure", { id: 80, name: "docs", run: { id: 8, isOver: true } }),
+      job("success", { id: 69, name: "lint" }),
+      job("failure", { id: 80, name: "docs", run: ciRun({ id: 8 }) }),
     ],
     {
       phase: "review",
@@ -248,7 +290,232 @@ table(
       [done(RERUN), job("success", { id: 71 })],
       { ...HELD, wants: ["comment: flaky"] },
     ],
-    ["is not flaky if it was another job that failed", [done(RERUN), job("success", { name: "lint" })], HELD],
+    [
+      "is not flaky if it was another job that failed",
+      [done(RERUN), job("success", { name: "lint" }), job("neutral", { id: 71 })],
+      HELD,
+    ],
     ["is not flaky if the App's rerun was refused", [refused(RERUN), job("success", { id: 71 })], HELD],
   ],
 );
+
+const toPerson = (title: string): Next => ({ ...AWAITS_A_PERSON, records: [`BLOCKER: ${title}`] });
+
+table("a rerun", sliceOfMany, [
+  ["is awaited while GitHub shows nothing of its run", [done(RERUN)], waitsFor("build")],
+  [
+    "is awaited while GitHub shows only the jobs that had passed",
+    [done(RERUN), job("success", { id: 71, name: "lint" })],
+    waitsFor("build"),
+  ],
+  [
+    "is not stood in for by a namesake in another run",
+    [
+      job("success", { id: 69, name: "lint" }),
+      job("neutral", { id: 80, run: ciRun({ id: 8 }) }),
+      after(MINUTE),
+      done(RERUN),
+    ],
+    waitsFor("build"),
+  ],
+  [
+    "that never shows goes to a person",
+    [done(RERUN), after(60 * MINUTE)],
+    toPerson('The check "build" has not finished in an hour'),
+  ],
+  [
+    "whose jobs come back under other names counts after ten minutes",
+    [done(RERUN), job("success", { id: 71, name: "build (linux)" }), after(10 * MINUTE)],
+    MERGES_SLICE,
+  ],
+  [
+    "is over once a newer run has replaced it",
+    [done(RERUN), job("success", { id: 80, run: ciRun({ id: 8 }) })],
+    MERGES_SLICE,
+  ],
+  [
+    "of a long run has its own hour, though the old failure still shows",
+    [
+      job("failure", { run: ciRun({ isOver: false, movedAt: START + 90 * MINUTE }) }),
+      after(90 * MINUTE),
+      done(RERUN),
+    ],
+    { ...waitsFor("build"), wakesIn: 60 * MINUTE },
+  ],
+  [
+    "is not started while another run of the workflow is going",
+    [job("failure"), job("pending", { id: 80, run: ciRun({ id: 8, isOver: false }) })],
+    waitsFor("build"),
+  ],
+]);
+
+const cancelled = { cutShort: "cancelled" } as const;
+const elsewhere = (cutShort: Check["cutShort"]) =>
+  check("build", "failure", { isJob: false, cutShort, ...required });
+const jobsAwaited = recorded("wait.started", { occasion: occasion.jobsNotShown(7) });
+
+table("a check that was cut short", sliceOfMany, [
+  [
+    "is rerun once",
+    [job("failure", cancelled)],
+    { ...waitsFor("build"), wants: ["rerun 7"], mentions: '"rerun/head/7/70"' },
+  ],
+  [
+    "is rerun though it judges titles",
+    [job("failure", { ...cancelled, name: "PR title" })],
+    { ...waitsFor("PR title"), wants: ["rerun 7"] },
+  ],
+  [
+    "goes to a person if it is cancelled again",
+    [done(RERUN), job("failure", { ...cancelled, id: 71 })],
+    toPerson('The check "build" was cancelled'),
+  ],
+  ["goes to a person if it is stale", [elsewhere("stale")], toPerson('The check "build" went stale')],
+  ["goes to a person if it met an error", [elsewhere("errored")], toPerson('The check "build" met an error')],
+  [
+    "goes to a person if another App timed out",
+    [elsewhere("timed-out")],
+    toPerson('The check "build" timed out'),
+  ],
+  [
+    "goes to a person if its end is new to Slicewise",
+    [elsewhere("unknown")],
+    toPerson('The check "build" ended in a way that Slicewise does not know'),
+  ],
+  ["goes to the fixer if a job timed out", [check("build", "failure", { cutShort: "timed-out" })], TO_FIXER],
+  [
+    "goes to a person at once if its run could not start",
+    [wholeRun("failure", "unstarted")],
+    toPerson('The workflow "CI" could not start'),
+  ],
+  [
+    "is given two minutes if its run shows no failed job",
+    [wholeRun("failure", "no-failed-job")],
+    { ...waitsFor("CI"), records: ["wait.started"], wakesIn: 2 * MINUTE },
+  ],
+  [
+    "goes to a person if its run shows no failed job and cannot be rerun",
+    [wholeRun("failure", "no-failed-job"), jobsAwaited, after(2 * MINUTE), refused(RERUN)],
+    toPerson('The workflow "CI" failed with no failed job'),
+  ],
+  [
+    "is left to the fix of the job whose failure cancelled it",
+    [refused(RERUN), job("failure"), job("failure", { ...cancelled, id: 71, name: "lint" })],
+    TO_FIXER,
+  ],
+  [
+    "is not covered by a waiver for the job whose failure cancelled it",
+    [
+      refused(RERUN),
+      job("failure"),
+      job("failure", { ...cancelled, id: 71, name: "lint" }),
+      ...waived(causeKey.failingCheck, "ci"),
+    ],
+    toPerson('The check "lint" was cancelled'),
+  ],
+  [
+    "stays waived if that was done while it counted as a failure",
+    [check("build", "failure", cancelled), ...waived(causeKey.failingCheck, "ci")],
+    MERGES_SLICE,
+  ],
+  [
+    "on the base excuses no failure here",
+    [failing, (scene) => scene.checksByCommit.set("first", [checkOf("build", "failure", cancelled)])],
+    TO_FIXER,
+  ],
+]);
+
+table("another App's check under one of our names", sliceOfMany, [
+  [
+    "is never the fixer's to mend",
+    [check(GATE_CHECK, "failure", { isJob: false, ...required })],
+    toPerson(`The check "${GATE_CHECK}" fails`),
+  ],
+  [
+    "opens no merge",
+    [checksLag, check(GATE_CHECK, "success", { isJob: false })],
+    { ...MERGES_SLICE, wants: [] },
+  ],
+]);
+
+const unsigned = (fields: Partial<Check> = {}) =>
+  check("build", "action_required", { isJob: false, summary: "Legal must sign.", ...fields });
+const ASKS_FOR_ACTION: Next = { phase: "review", asks: "A required check on #10 is waiting for a person" };
+
+table("a check that wants action", sliceOfMany, [
+  [
+    "asks at once, in its own words",
+    [unsigned(required)],
+    { ...ASKS_FOR_ACTION, mentions: "Legal must sign." },
+  ],
+  [
+    "asks while the review goes on",
+    [never(reviewed), unsigned(required)],
+    { ...ASKS_FOR_ACTION, wants: reviews(1).wants },
+  ],
+  ["asks while other checks run", [unsigned(required), check("lint", "pending")], ASKS_FOR_ACTION],
+  [
+    "is a finding if no rule requires it",
+    [never(reviewed), unsigned()],
+    {
+      ...toPerson('The check "build" is waiting for a person'),
+      wants: reviews(1).wants,
+      mentions: "Legal must sign.",
+    },
+  ],
+  ["holds nothing once that is waived", [unsigned(), ...waived(causeKey.actionForCheck)], MERGES_SLICE],
+  [
+    "may be a run that awaits approval",
+    [wholeRun("action_required")],
+    { ...toPerson('The workflow "CI" is waiting for a person'), mentions: "Approve its run" },
+  ],
+]);
+
+const onAction = (type: string) => workflow(`name: Late\non: { pull_request: { types: [opened, ${type}] } }`);
+const chained = workflow("name: Late\non: { workflow_run: { workflows: CI, types: [completed] } }");
+const readied = pull({ readyAt: START });
+const lateRun = (createdAt: number) => job("success", { run: ciRun({ workflow: "Late", createdAt }) });
+
+table("a workflow with no run yet", sliceOfMany, [
+  [
+    "is given two minutes after the draft is marked ready",
+    [onAction("ready_for_review"), readied],
+    { ...waitsFor("Late"), wakesIn: 2 * MINUTE },
+  ],
+  [
+    "is awaited before GitHub shows that the draft was marked ready",
+    [onAction("ready_for_review"), done(writeName.ready(10))],
+    waitsFor("Late"),
+  ],
+  [
+    "is not stood in for by its earlier run",
+    [onAction("ready_for_review"), readied, lateRun(START - MINUTE)],
+    waitsFor("Late"),
+  ],
+  ["holds nothing once it has run", [onAction("ready_for_review"), readied, lateRun(START)], MERGES_SLICE],
+  [
+    "holds nothing if it never starts",
+    [onAction("ready_for_review"), readied, after(2 * MINUTE)],
+    MERGES_SLICE,
+  ],
+  ["holds nothing if something else starts it", [onAction("edited"), readied], MERGES_SLICE],
+  ["holds nothing if its file is broken", [workflow("on: *ready_for_review"), readied], MERGES_SLICE],
+  [
+    "is awaited after the title changes",
+    [
+      onAction("edited"),
+      pull({ renamed: { at: START, by: { login: "maintainer", isBot: false }, from: "A", to: "B" } }),
+    ],
+    waitsFor("Late"),
+  ],
+  [
+    "is awaited after the run that it is chained to",
+    [chained, job("success")],
+    { ...waitsFor("Late"), wakesIn: 2 * MINUTE },
+  ],
+  [
+    "holds nothing if it is chained to another",
+    [chained, job("success", { run: ciRun({ workflow: "Docs" }) })],
+    MERGES_SLICE,
+  ],
+]);

@@ -14,6 +14,7 @@ import { WORKFLOW_FILE } from "../../../src/ticket/ticket.ts";
 import { PULL } from "../gate/situation.ts";
 
 export const SELF = "slicewise[bot]";
+export const START = Date.UTC(2026, 0, 1);
 export const TASK = 1;
 export const TASK_BRANCH = "slicewise/1/task";
 export const CONFIG_FILE = ".github/slicewise.yml";
@@ -37,7 +38,7 @@ export type Files = Record<string, string>;
 export type Change = (scene: Scene) => void;
 
 export class Scene {
-  now = Date.UTC(2026, 0, 1);
+  now = START;
   ledger: Entry[] = [];
   config: Config = { ...DEFAULT_CONFIG, verify: ["npm test"] };
   pull: Pull = { ...PULL, id: "P10", number: 10, title: TITLE, author: { login: SELF, isBot: true } };
@@ -49,6 +50,7 @@ export class Scene {
   mergeMethods: MergeMethod[] = ["squash", "merge", "rebase"];
   rules = new Map<string, BranchRules>();
   checksByCommit = new Map<string, Check[]>();
+  otherWorkflows: string[] = [];
   logs = new Map<number, string>();
   /** The content of the default branch's workflow. */
   workflow = "jobs";
@@ -117,9 +119,16 @@ export class Scene {
         return this.diff(query.base, query.head);
       case "tree":
         return {
-          entries: new Map([[`.github/workflows/${WORKFLOW_FILE}`, blob(this.workflow)]]),
+          entries: new Map([
+            [`.github/workflows/${WORKFLOW_FILE}`, blob(this.workflow)],
+            ...this.otherWorkflows.map(
+              (text, index) => [`.github/workflows/${index}.yml`, blob(text)] as const,
+            ),
+          ]),
           isTruncated: false,
         };
+      case "text":
+        return query.blob;
       case "rules":
         return this.rules.get(query.branch) ?? NO_RULES;
       case "checks":

@@ -1,6 +1,6 @@
 import { writeName } from "../../../src/core/ledger/names.ts";
 import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
-import { accepted, after, all, check, config, done, pull, slice } from "./changes.ts";
+import { accepted, after, all, check, ciRun, config, done, pull, slice } from "./changes.ts";
 import { loneSlice } from "./mergeable.ts";
 import { AWAITS_A_PERSON, AWAITS_ACCEPTANCE, merges, waitsFor } from "./outcomes.ts";
 import { type Change, SELF, TITLE } from "./scene.ts";
@@ -19,7 +19,7 @@ function renamed(login: string, to: string): Change {
 
 const complains = check(CHECK, "failure", {
   summary: "No release type found.",
-  run: { id: 7, isOver: true },
+  run: ciRun(),
 });
 const answeredByTitle: Change = (scene) => done(writeName.retitle(10, scene.pull.checks))(scene);
 const earlierTitles = (...ids: number[]) =>

@@ -39,6 +39,8 @@ export class Jobs {
   /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
   ci: (request: RunRequest, job: string) => string | null = () => null;
   ciJobs = ["test"];
+  /** Carries out a whole CI run, in place of `ci`. `hold` keeps it where it is until `release`, or a cancellation. */
+  ciRun: ((request: RunRequest, hold: () => Promise<void>) => Promise<void> | void) | undefined;
 
   /** The runs that are waiting to be released. */
   readonly held = new Map<number, () => void>();
@@ -73,6 +75,7 @@ export class Jobs {
   }
 
   readonly execute = async (request: RunRequest): Promise<void> => {
+    if (request.event && this.ciRun) return this.ciRun(request, () => this.#wait(request));
     if (request.event) return this.#runCi(request);
     const { kind = "" } = request.inputs;
     request.skipJob(kind === "agent" ? "verify" : "agent");

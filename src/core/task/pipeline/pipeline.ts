@@ -1,7 +1,6 @@
 import { gating } from "../../findings/findings.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
-import { waitingForChecks } from "../../messages/ci.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import type { Phase } from "../../model/labels.ts";
@@ -16,7 +15,7 @@ import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, reviewersFor, type Task, taskBrief } from "../model/task.ts";
 import { holdForBase } from "./branch-rules.ts";
-import { handleFailingChecks, waitForChecks } from "./ci.ts";
+import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, repairVerification } from "./fixes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
@@ -46,7 +45,12 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     return { phase: building, ...awaitGitHub(turn, say.commitNeverShown(pull)) };
 
   holdProtectedPaths(turn, lane, pull);
-  const rerunning = handleFailingChecks(turn, task, lane, pull);
+  const ci = observeChecks(turn, task, lane, pull);
+  const stage = nextStep(turn, task, lane, pull, ci);
+  return ci.action && !stage.ask ? { ...stage, ...ci.action } : stage;
+}
+
+function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding): Stage {
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
@@ -60,9 +64,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const isReady =
     !pull.isDraft ||
     turn.tryWrite(writeName.ready(pull.number), () => ({ kind: "ready-for-review", pullId: pull.id }));
-  const checks = (): Progress | null =>
-    waitForChecks(turn, pull, verification.at) ??
-    (rerunning.length > 0 ? waitingForChecks(rerunning.map(({ name }) => name)) : null);
+  const checks = (): Progress | null => waitForChecks(turn, pull, ci, verification.at);
   const review =
     advanceReview(turn, task, lane, pull, verification) ??
     advanceFindings(turn, task, lane, pull, checks) ??

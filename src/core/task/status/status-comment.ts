@@ -3,6 +3,7 @@ import { writeName } from "../../ledger/names.ts";
 import { fit } from "../../markdown/write/defuse.ts";
 import { MAX_BODY_BYTES } from "../../model/effects.ts";
 import type { Phase } from "../../model/labels.ts";
+import { readsBackAs } from "../../model/same-text.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -23,7 +24,7 @@ export function keepStatusComment(turn: Turn, { number, issue }: Task, status: s
     const comment = issue.comments.find(({ databaseId }) => databaseId === receipt.id);
     if (comment) {
       const wanted = withMarker(body, marker ?? "");
-      if (comment.body !== wanted)
+      if (!readsBackAs(comment.body, wanted))
         turn.show({ kind: "edit-comment", commentId: comment.databaseId, body: wanted });
       return;
     }

@@ -135,6 +135,7 @@ export class World {
       merge: null,
       closedBy: null,
       renamed: null,
+      readyAt: null,
       reviews: [],
       threads: [],
       checks: [],
@@ -208,8 +209,10 @@ export class World {
     const others = this.checks.get(sha)?.filter(({ name }) => name !== fields.name) ?? [];
     const blank = { title: "", summary: "", url: null, isOwn: false, isRequired: false, isJob: false };
     const id = this.nextId();
-    const run = fields.isJob ? { id, isOver: true } : null;
-    this.checks.set(sha, [...others, { ...blank, id, run, startedAt: this.now, ...fields }]);
+    const run = fields.isJob
+      ? { id, workflow: "CI", isOver: true, createdAt: this.now, movedAt: this.now }
+      : null;
+    this.checks.set(sha, [...others, { ...blank, id, run, cutShort: null, startedAt: this.now, ...fields }]);
   }
 
   moveBranch(branch: string, sha: string | null) {

@@ -1,0 +1,88 @@
+import { type SystemBlocker, wasWaived } from "../../findings/findings.ts";
+import { causeKey } from "../../ledger/names.ts";
+import * as say from "../../messages/ci.ts";
+import { isOurCheckName } from "../../model/checks.ts";
+import type { Check, Pull } from "../../model/snapshot.ts";
+import { baseHeadOf } from "../../runs/base.ts";
+import { isNamedForTitles, targetOf } from "../../style/title-checks.ts";
+import type { Turn } from "../../turn/turn.ts";
+import type { Lane } from "../model/lanes.ts";
+import type { Task } from "../model/task.ts";
+import { rerunOnce } from "./reruns.ts";
+import { fixTitleChecks, type TitleFailure } from "./retitling.ts";
+
+/** Decides who can mend each failing check. The fixer gets only what a commit can mend. */
+
+interface Failures {
+  /** The checks whose next result is awaited, after a rerun or a new title. */
+  readonly awaited: Check[];
+  readonly forFixer: SystemBlocker[];
+  readonly forPerson: SystemBlocker[];
+}
+
+export function sortFailures(turn: Turn, task: Task, lane: Lane, pull: Pull): Failures {
+  const failing = pull.checks.filter(({ isOwn, state }) => !isOwn && state === "failure");
+  const isWorthRerun = (check: Check): boolean => !hasVerdict(check) || !isNamedForTitles(check);
+  const awaited = failing.filter((check) => isWorthRerun(check) && rerunOnce(turn, pull, check));
+  const titles = [pull.title, pull.renamed?.from ?? pull.title];
+  const keyOf = ({ name }: Check): string => causeKey.failingCheck(pull.head, name);
+  const isWaived = (check: Check): boolean =>
+    (["ci", "check"] as const).some((kind) => wasWaived(turn.state, pull.number, kind, keyOf(check)));
+  // A matrix cancels its other jobs when one fails, and they run again with that job's fix.
+  const awaitsSibling = ({ run }: Check): boolean =>
+    failing.some((other) => run && other.run?.id === run.id && hasVerdict(other) && !isWaived(other));
+  const ofTitle: TitleFailure[] = [];
+  const forFixer: SystemBlocker[] = [];
+  const forPerson: SystemBlocker[] = [];
+
+  for (const check of failing.filter((candidate) => !awaited.includes(candidate))) {
+    const key = keyOf(check);
+    if (!hasVerdict(check)) {
+      if (!isWaived(check) && !awaitsSibling(check)) forPerson.push({ key, ...say.cutShort(check) });
+      continue;
+    }
+    const output = logOf(turn, check);
+    const target = targetOf(check, output, titles);
+    if (target === "title") ofTitle.push({ check, output });
+    else if (target === "commits") forPerson.push({ key, ...say.failingCommits(check) });
+    else if (isBeyondCode(check)) forPerson.push({ key, ...say.failingElsewhere(check) });
+    else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
+    else forFixer.push({ key, ...say.failingCi(check, output) });
+  }
+  const whyTitleStays = ofTitle.length > 0 ? fixTitleChecks(turn, task, lane, pull, ofTitle) : null;
+  for (const { check, output } of ofTitle) {
+    if (whyTitleStays)
+      forPerson.push({ key: keyOf(check), ...say.failingTitle(check, whyTitleStays, output) });
+    else awaited.push(check);
+  }
+  return { awaited, forFixer, forPerson };
+}
+
+/** Whether the check judged the commit. A job that timed out counts, since its log may show code that hangs. */
+function hasVerdict({ cutShort, isJob }: Check): boolean {
+  return cutShort === null || (cutShort === "timed-out" && isJob);
+}
+
+/** A review bot's red status is often only its quota, and a namesake of our checks is another gate's verdict. */
+function isBeyondCode({ isJob, isRequired, name }: Check): boolean {
+  return !isJob && (!isRequired || isOurCheckName(name));
+}
+
+/**
+ * Whether the check also fails without this pull request. CI may not run on the task's branch, so the task's
+ * base is tried next. A fix slice exists to fix the task's branch, so it is compared only with the base.
+ */
+function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boolean {
+  const baseHead = baseHeadOf(turn);
+  for (const commit of new Set([lane.record?.fix ? baseHead : pull.baseHead, baseHead])) {
+    const there = turn.facts
+      .get("checks", { commit })
+      .filter((check) => check.name === name && check.state !== "pending" && hasVerdict(check));
+    if (there.length > 0) return there.some(({ state }) => state === "failure");
+  }
+  return false;
+}
+
+function logOf(turn: Turn, { isJob, id, title, summary }: Check): string {
+  return (isJob && id !== null ? turn.facts.get("log", { job: id }) : null) ?? `${title}\n${summary}`;
+}

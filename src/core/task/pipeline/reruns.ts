@@ -1,0 +1,109 @@
+import {
+  isInFamily,
+  occasion,
+  type Rerun,
+  rerunIn,
+  runOfRerun,
+  writeFamily,
+  writeName,
+} from "../../ledger/names.ts";
+import { receiptsUnder, type WriteRecord } from "../../ledger/state.ts";
+import * as say from "../../messages/ci.ts";
+import type { Check, Pull } from "../../model/snapshot.ts";
+import { MINUTE } from "../../model/time.ts";
+import type { Turn } from "../../turn/turn.ts";
+
+/** Gives each failed workflow run a second try, and follows it until it has a result. */
+
+export const TIME_TO_FINISH = 60 * MINUTE;
+export const TIME_TO_START = 10 * MINUTE;
+const TIME_TO_SHOW_JOBS = 2 * MINUTE;
+/** The most flaky jobs to report for one run, whose matrix may have hundreds. */
+const MAX_FLAKY_REPORTS = 5;
+
+/**
+ * Reruns a failed job once, and returns true until the rerun has ended. A run's failed jobs are rerun
+ * together, so that they reach the fixer together.
+ */
+export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check): boolean {
+  if (!run || cutShort === "unstarted") return false;
+  // GitHub refuses to rerun a run that is going, and a rerun can cancel another run of the same workflow.
+  const live = pull.checks.flatMap((check) =>
+    check.run?.workflow === run.workflow && !check.run.isOver ? [check.run.movedAt] : [],
+  );
+  if (live.length > 0) return !turn.hasReached(Math.max(...live) + TIME_TO_FINISH);
+  // A run has no failed job for a moment after a person reruns it.
+  if (id === null && !turn.hasReached(turn.keepWaiting(occasion.jobsNotShown(run.id)) + TIME_TO_SHOW_JOBS))
+    return true;
+
+  const rerun = rerunOf(turn, pull, run.id);
+  if (rerun?.record.refusal) return false;
+  // The old failure may show until the new attempt's job replaces it.
+  if (rerun?.record.receipt)
+    return (id ?? 0) <= rerun.newestJob && !turn.hasReached(rerun.record.receipt.at + TIME_TO_START);
+
+  const jobs = pull.checks.filter((check) => check.run?.id === run.id);
+  const newestJob = Math.max(...jobs.map((job) => job.id ?? 0));
+  const failed = jobs.filter((job) => job.state === "failure" && job.cutShort === null);
+  const checks = failed.slice(0, MAX_FLAKY_REPORTS).map(({ name }) => name);
+  turn.tryWrite(writeName.rerun(pull.head, run.id, { newestJob, checks }), () => ({
+    kind: "rerun-failed-jobs",
+    runId: run.id,
+  }));
+  return true;
+}
+
+/**
+ * A pending check for each of our reruns of which GitHub shows nothing yet. The old failure may be withdrawn
+ * before anything takes its place, and only the ledger then knows of it.
+ */
+export function rerunsNotShown(turn: Turn, pull: Pull): Check[] {
+  const jobs = pull.checks.filter(({ isJob }) => isJob);
+  return receiptsUnder(turn.state, writeFamily.rerunsOn(pull.head)).flatMap(({ name, at }) => {
+    const [runId, { newestJob, checks }] = [runOfRerun(name), rerunIn(name)];
+    const ofRun = pull.checks.filter(({ run }) => run?.id === runId);
+    const isFollowed = ofRun.some(({ state }) => state !== "success" && state !== "neutral");
+    // A newer run may have taken this one's place.
+    const newer = jobs.filter(
+      ({ id, run }) =>
+        (id ?? 0) > newestJob && (ofRun.length === 0 || run?.id === runId || (run?.createdAt ?? 0) >= at),
+    );
+    const isBack = checks.length === 0 || newer.some((job) => checks.includes(job.name));
+    // A job of a matrix can come back under another name.
+    if (isFollowed || (newer.length > 0 && (isBack || turn.hasReached(at + TIME_TO_START)))) return [];
+    return [{ ...UNSEEN, name: checks[0] ?? say.runNumbered(runId), startedAt: at }];
+  });
+}
+
+const UNSEEN = {
+  id: null,
+  isOwn: false,
+  state: "pending",
+  cutShort: null,
+  title: "",
+  summary: "",
+  url: null,
+  isRequired: false,
+  isJob: false,
+  run: null,
+} as const;
+
+export function reportFlakyJobs(turn: Turn, pull: Pull): void {
+  for (const check of pull.checks.filter(({ state }) => state === "success")) {
+    const rerun = check.run && rerunOf(turn, pull, check.run.id);
+    if (!rerun?.record.receipt || !rerun.checks.includes(check.name)) continue;
+    turn.tryWrite(writeName.flaky(pull.head, check.name), () => ({
+      kind: "comment",
+      issue: pull.number,
+      body: say.flaky(check),
+    }));
+  }
+}
+
+function rerunOf({ state }: Turn, pull: Pull, runId: number): (Rerun & { record: WriteRecord }) | undefined {
+  const family = writeFamily.reruns(pull.head, runId);
+  for (const [name, record] of state.writes) {
+    if (isInFamily(name, family) && (record.receipt || record.refusal)) return { ...rerunIn(name), record };
+  }
+  return undefined;
+}

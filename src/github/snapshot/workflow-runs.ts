@@ -1,0 +1,89 @@
+/** The workflow runs on a commit: which of them count, and what they say that their jobs do not. */
+
+import { groupBy } from "../../core/model/group-by.ts";
+import type { Check, CiRun } from "../../core/model/snapshot.ts";
+import { type CheckRunNode, outcomeOf, type SuiteNode } from "./check-nodes.ts";
+
+/** A run from any other event, such as a schedule, counts only if GitHub lists its jobs among the checks. */
+const EVENTS_OF_CI = ["push", "pull_request", "pull_request_target", "merge_group", "workflow_run"];
+
+export interface WorkflowRun {
+  readonly shown: CiRun;
+  readonly workflowId: number | null;
+  readonly event: string;
+  readonly url: string;
+  readonly suite: SuiteNode;
+  readonly jobs: readonly CheckRunNode[];
+}
+
+/**
+ * The runs that no newer one has replaced, by id. Only Actions' suites have a run, so the empty suites that other
+ * Apps leave queued for ever are left out.
+ */
+export function currentRuns(
+  suites: readonly SuiteNode[],
+  checks: readonly CheckRunNode[],
+): Map<number, WorkflowRun> {
+  const jobsByRun = groupBy(checks, ({ checkSuite }) => [checkSuite.workflowRun?.databaseId]);
+  const runs = new Map<number, WorkflowRun>();
+  for (const suite of [...suites, ...checks.map(({ checkSuite }) => checkSuite)]) {
+    if (!suite.workflowRun) continue;
+    const { databaseId: id, event, url, workflow } = suite.workflowRun;
+    const jobs = jobsByRun.get(id) ?? [];
+    if (id === null || runs.has(id) || (jobs.length === 0 && !EVENTS_OF_CI.includes(event))) continue;
+    const shown = {
+      id,
+      workflow: workflow.name,
+      isOver: suite.status === "COMPLETED",
+      createdAt: suite.createdAt,
+      movedAt: Math.max(suite.updatedAt, ...jobs.map(({ startedAt }) => startedAt ?? 0)),
+    };
+    runs.set(id, { shown, workflowId: workflow.databaseId, event, url, suite, jobs });
+  }
+  const all = [...runs.values()];
+  return new Map([...runs].filter(([, run]) => !all.some((other) => replaces(other, run))));
+}
+
+function replaces(newer: WorkflowRun, older: WorkflowRun): boolean {
+  if (newer.workflowId !== older.workflowId || newer.shown.id <= older.shown.id) return false;
+  // A label or an edit can start a run that skips its jobs, and that must not hide what they found before.
+  if (newer.suite.conclusion === "SKIPPED") return false;
+  // One concurrency group can hold the runs of several events.
+  if (isCancelled(older)) return true;
+  if (newer.event !== older.event) return false;
+  if (older.shown.isOver && older.jobs.length === 0) return true;
+  return !isCancelled(newer) && !newer.jobs.some(({ conclusion }) => conclusion === "SKIPPED");
+}
+
+export function isCancelled({ suite }: WorkflowRun): boolean {
+  return suite.status === "COMPLETED" && suite.conclusion === "CANCELLED";
+}
+
+/**
+ * A check that stands for the run itself, if its jobs look better than it does. A job with `needs:` does not
+ * exist until its turn, a rerun first withdraws every job, and a run that cannot start has none.
+ */
+export function checkForRun(run: WorkflowRun, checks: readonly Check[]): Check[] {
+  const { shown, suite, jobs, url } = run;
+  const { state, cutShort } = outcomeOf(suite);
+  const isToldByJob = shown.isOver
+    ? jobs.some((job) => !["success", "neutral"].includes(outcomeOf(job).state))
+    : checks.some((check) => check.run?.id === shown.id && [state, "action_required"].includes(check.state));
+  if (isToldByJob || state === "success" || state === "neutral") return [];
+  return [
+    {
+      id: null,
+      name: shown.workflow,
+      isOwn: false,
+      state,
+      cutShort: state === "failure" ? (cutShort ?? "no-failed-job") : null,
+      title: "",
+      summary: "",
+      url,
+      isRequired: false,
+      isJob: false,
+      run: shown,
+      startedAt: shown.movedAt,
+    },
+  ];
+}
