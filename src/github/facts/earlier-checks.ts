@@ -5,7 +5,7 @@ import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
 import { readChecks, rollupNode } from "../snapshot/checks.ts";
 import { EARLIER_HEADS } from "../snapshot/documents.ts";
-import { Pager } from "../snapshot/pages.ts";
+import { Pager, queryPages } from "../snapshot/pages.ts";
 
 /** GitHub gives null for a commit that it no longer has. */
 const commit = z.object({ oid: z.string(), statusCheckRollup: rollupNode }).nullable();
@@ -15,7 +15,7 @@ const reply = z.object({
 });
 
 export async function readEarlierChecks(context: Context, number: number): Promise<Check[]> {
-  const data = await context.api.query(EARLIER_HEADS, { ...context.at, number });
+  const data = await queryPages(context, EARLIER_HEADS, { ...context.at, number });
   const { pullRequest } = parseReply(reply, data, "the query for earlier checks").repository;
   const heads = [...pullRequest.commits.nodes, ...pullRequest.timelineItems.nodes];
   let newest = { gateId: 0, checks: [] as Check[] };
