@@ -23,6 +23,7 @@ import { refusing } from "./client/failures.ts";
 import { readNewName } from "./facts/branches.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-files.ts";
 import { readEarlierChecks } from "./facts/earlier-checks.ts";
+import { readFirstEdit } from "./facts/edits.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
@@ -74,6 +75,7 @@ export interface RepositoryClient {
   rules(branch: string): Promise<BranchRules>;
   /** A branch's house style, at most ten minutes old. */
   houseStyle(branch: string): Promise<HouseStyle>;
+  firstEdit(comment: string): Promise<number | null>;
   subIssues(issue: number): Promise<SubIssue[]>;
   /** The pull requests that this App opened from a branch, oldest first. */
   ownPulls(branch: string): Promise<OwnPull[]>;
@@ -223,6 +225,7 @@ function clientFor(context: Context): RepositoryClient {
     log: (job) => readLog(context, job),
     rules: (branch) => readRules(context, branch),
     houseStyle: (branch) => readHouseStyle(context, branch),
+    firstEdit: (comment) => readFirstEdit(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
     ownPulls: (branch) => listOwnPulls(context, branch),
     probe: (watched, branches) => readProbe(sweeping, watched, branches),

@@ -66,6 +66,8 @@ export class FactLoader {
         return Buffer.from(await this.#client.blob(query.blob)).toString("utf8");
       case "configChanges":
         return this.#client.configChanges(query.base, query.head);
+      case "firstEdit":
+        return this.#client.firstEdit(query.comment);
       case "run":
         return this.#client.run(query.ticket, query.runId);
       case "checks":

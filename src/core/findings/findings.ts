@@ -43,8 +43,13 @@ export function findingsOn(state: State, pulls: readonly number[]): Finding[] {
 
 /** A pull request's own findings and, if it lands a task, those on the slices that it holds. */
 export function findingsAgainst({ state, situation }: Turn, pull: Pull): Finding[] {
-  const slices = pull.headBranch === taskBranch(situation.number) ? state.merges.keys() : [];
-  return findingsWithSlices(state, pull.number, [...slices]);
+  const slices = pull.headBranch === taskBranch(situation.number) ? pullsBehindLanding(state) : [];
+  return findingsWithSlices(state, pull.number, slices);
+}
+
+/** The pull requests whose findings a landing answers for: the merged slices, and the landings that it replaced. */
+export function pullsBehindLanding({ merges, formerLandings }: State): number[] {
+  return [...merges.keys(), ...formerLandings];
 }
 
 /**

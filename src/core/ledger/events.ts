@@ -209,6 +209,8 @@ const round = object({
     object({ name: string(), summary: string(), strengths: array(string()), deviations: array(string()) }),
   ),
   evidence: array(stored.evidence),
+  /** What the reviewers made of the builders' concerns. One that none of them judged is not listed. */
+  concerns: array(object({ text: string(), stands: boolean(), reason: string() })).optional(),
 });
 
 const reviewEvents = [
@@ -297,8 +299,10 @@ const taskEvents = [
   event("base.renamed", { from: string(), to: string() }),
   event("base.verified", { verification: verification.omit({ pull: true }) }),
   event("closing.noticed", { slice: string(), isClosed: boolean() }),
-  /** `by` is null if a new plan left the slice out. */
-  event("slice.dropped", { slice: string(), by: string().nullable() }),
+  /** `by` is null if a new plan left the slice out. A slice `wasLost` if it merged and then left the branch. */
+  event("slice.dropped", { slice: string(), by: string().nullable(), wasLost: boolean().optional() }),
+  /** The landing pull request is closed and cannot be reopened, so another takes its place. */
+  event("landing.replaced", { pull: int() }),
   event("scope.granted", { slice: string(), paths: array(string()) }),
   event("context.requested", { slice: string(), question: string() }),
   event("context.supplied", { slice: string(), research: stored.research }),
@@ -341,6 +345,12 @@ const taskEvents = [
   event("offer.made", { offer }),
   event("offer.accepted", { name: stored.writeName, by: string(), url: string() }),
   event("offer.voided", { name: stored.writeName, reason: string() }),
+  /** A posted plan, sheet or set of questions no longer shows what was written. Only an edit names who did it. */
+  event("post.tampered", {
+    name: stored.writeName,
+    how: z.enum(["edited", "deleted", "hidden"]),
+    by: string().nullable(),
+  }),
   event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
   /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
   event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(stored.commandRun) }),

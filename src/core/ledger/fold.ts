@@ -47,7 +47,9 @@ export function fold(ledger: readonly Entry[]): State {
     failedCapsules: [],
     verifications: [],
     writeUp: null,
+    formerLandings: [],
     offers: [],
+    tamperings: new Map(),
     requestedFixes: [],
     provenFixes: [],
     deferrals: [],
@@ -158,7 +160,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     // planned again.
     const records = [...state.slices.values()];
     if (records.every(({ dropped }) => dropped))
-      for (const record of records) record.dropped = { slice: record.slice.id, by: null };
+      for (const record of records) record.dropped = { ...record.dropped, slice: record.slice.id, by: null };
     tellPlanning(state, { replanReasons: [...state.replanReasons, reason] });
   },
   "plan.adopted": (state, event, stamp) => {
@@ -196,7 +198,9 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     const record = state.slices.get(dropped.slice);
     change(record, { dropped });
     if (record?.isLone) state.generation++;
+    if (dropped.wasLost) state.writeUp = null;
   },
+  "landing.replaced": (state, { pull }) => state.formerLandings.push(pull),
   "scope.granted": (state, { slice: id, paths }) => {
     const record = state.slices.get(id);
     change(
@@ -213,7 +217,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "work.finished": (state, event, stamp) => state.works.push(stamped(event, stamp)),
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push(stamped(verification, stamp)),
-  "scribe.reported": (state, { report }) => change(state, { writeUp: report }),
+  "scribe.reported": (state, { report }, stamp) => change(state, { writeUp: stamped(report, stamp) }),
   "offer.made": (state, { offer }) => state.offers.push({ ...offer, accepted: null, voided: null }),
   "offer.accepted": (state, event, stamp) =>
     change(
@@ -225,6 +229,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       state.offers.find(({ name }) => name === event.name),
       { voided: event.reason },
     ),
+  "post.tampered": (state, event, stamp) => state.tamperings.set(event.name, stamped(event, stamp)),
   "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
   "uat.fix-proven": (state, event, stamp) => state.provenFixes.push(stamped(event, stamp)),
   "uat.deferred": (state, event) => state.deferrals.push(event),

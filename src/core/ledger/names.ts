@@ -43,6 +43,7 @@ export const writeName = {
   followUp: write("follow-up"),
   slicePull: (slice: string) => write("pull", slice),
   taskPull: (generation: number) => write("pull", "task", generation),
+  landingAgain: (former: number) => write("pull", "landing", former),
   ready: (pull: number) => write("ready", pull),
   /** The name holds the failed checks that the new title answers, since they show until they have run again. */
   retitle: (pull: number, failures: readonly CheckAttempt[]) =>
@@ -72,6 +73,7 @@ export const writeName = {
   /** The name holds the last retry, so that a person is asked again if a retry meets the same trouble. */
   ask: (reason: Occasion, lastRetry: number) => write("ask", reason, lastRetry),
   questions: write("questions"),
+  questionsAgain: (count: number) => write("questions", count),
   offer: (count: number) => write("offer", count),
   offerVoided: (offer: WriteName) => write("void", offer),
   react: (comment: string) => write("react", comment),
@@ -206,11 +208,13 @@ export const occasion = {
   questions: asked("questions"),
   plan: asked("plan"),
   sheet: asked("sheet"),
+  tampering: (unposted: WriteName) => asked("tampering", unposted),
   tooManyFiles: asked("too-many-files"),
   noBase: (branch: string) => asked("no-base", branch),
   redBase: (baseJob: JobName) => asked(`red-${baseJob}`),
   nothingLeft: (plansAdopted: number) => asked("nothing-left", plansAdopted),
   branchDeleted: (branch: string) => asked("branch", branch),
+  slicesLost: (ids: readonly string[]) => asked("lost", ...ids),
   pullNotShown: (pull: number) => asked("lag", `#${pull}`),
   commitNotShown: (pull: number, after: string) =>
     asked("lag", `the commit after ${after.slice(0, 7)} on #${pull}`),

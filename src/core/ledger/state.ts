@@ -64,6 +64,7 @@ export interface Finding extends NewFinding, Stamp {
 export type Round = EventData<"round.finished">["round"] & Stamp;
 export type Verification = EventData<"verification.finished">["verification"] & Stamp;
 export type Work = EventData<"work.finished"> & Stamp;
+export type Tampering = EventData<"post.tampered"> & Stamp;
 export type FixSlice = EventData<"fix-slice.added"> & Stamp;
 
 export interface ReviewRequest extends EventData<"review.requested">, Stamp {
@@ -161,8 +162,11 @@ export interface State {
   readonly works: Work[];
   readonly failedCapsules: EventData<"capsule.left">[];
   readonly verifications: Verification[];
-  writeUp: EventData<"scribe.reported">["report"] | null;
+  writeUp: (EventData<"scribe.reported">["report"] & Stamp) | null;
+  /** The landing pull requests that others have replaced. */
+  readonly formerLandings: number[];
   readonly offers: Offer[];
+  readonly tamperings: Map<WriteName, Tampering>;
   readonly requestedFixes: EventData<"uat.fix-requested">[];
   readonly provenFixes: (EventData<"uat.fix-proven"> & Stamp)[];
   readonly deferrals: EventData<"uat.deferred">[];

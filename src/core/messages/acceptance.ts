@@ -13,6 +13,7 @@ import {
   bullets,
   bulletsOf,
   costLine,
+  count,
   folded,
   inWords,
   link,
@@ -39,11 +40,18 @@ export function awaitingAcceptance({ number }: Pull, url: string): Progress {
   };
 }
 
+/** An `unjudged` concern came before a fix, and no reviewer has said whether that fix mended it. */
+export type Concern =
+  | { readonly text: string; readonly state: "stands" | "unjudged" }
+  | { readonly text: string; readonly state: "mended"; readonly reason: string };
+
 export interface Sheet {
   readonly labeller: string;
   readonly pull: Pull;
   readonly asked: string;
   readonly built: string;
+  /** The summaries of the fixes that were made after `built` was written. */
+  readonly fixes: readonly string[];
   readonly howToTry: string | null;
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
@@ -56,10 +64,12 @@ export interface Sheet {
   readonly provenFixes: readonly string[];
   /** Set if nobody had to accept the plan, so that nobody may have read its risks and assumptions. */
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
-  readonly concerns: readonly string[];
+  readonly concerns: readonly Concern[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
   readonly dropped: readonly string[];
+  /** The slices that merged, and then left the task's branch. */
+  readonly lost: readonly string[];
   /** Paths that were added to a slice's scope after the plan was accepted. */
   readonly grants: readonly string[];
   readonly deferrals: readonly EventData<"uat.deferred">[];
@@ -101,6 +111,11 @@ export function sheet(input: Sheet): string {
   const audited = results.map(
     ({ criterion, evidence }) => evidence && `**${criterion.id}** ${inline(evidence.evidence, 600)}`,
   );
+  const mended = input.concerns.flatMap((concern) =>
+    concern.state === "mended"
+      ? [`${inline(concern.text, 500)} **Since then:** ${inline(concern.reason, 500)}`]
+      : [],
+  );
   const outputs = results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`));
 
   return fitted([
@@ -125,6 +140,7 @@ export function sheet(input: Sheet): string {
     ),
     cuttable("what was asked for", section("Asked for", prose(input.asked, 2000))),
     cuttable("what was built", section("Built", prose(input.built, 3000))),
+    cuttable("the fixes", section("Changed since", bulletsOf(input.fixes))),
     cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
     cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),
@@ -132,6 +148,7 @@ export function sheet(input: Sheet): string {
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
+    cuttable("the mended concerns", folded(`${count(mended.length, "concern")} mended`, bullets(mended))),
     cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
     cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
   ]);
@@ -155,7 +172,8 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
   const isWorthKnowing = ({ id, cleared }: Finding): boolean =>
     !requestedFixes.includes(id) && (!cleared || ["waived", "dispute-accepted"].includes(cleared.how));
   const deviations = (audit?.opinions ?? []).flatMap((opinion) => opinion.deviations);
-  const concerns = [...new Set(input.concerns)].map((text) => `The builder was unsure: ${inline(text, 500)}`);
+  const concerns = (state: Concern["state"], lead: string): string[] =>
+    input.concerns.filter((each) => each.state === state).map(({ text }) => `${lead}: ${inline(text, 500)}`);
   return [
     input.verification.hadDocker === true &&
       "⚠️ Verification had Docker (`docker: true`), through which the code under test could have forged its result.",
@@ -164,7 +182,7 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
         input.leftOut.map(({ path, why, rule }) => `${code(path)} (${rule ? code(rule) : inline(why)})`),
         10,
       )}`,
-    ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
+    ...absentLines(input),
     input.grants.length > 0 &&
       `Written outside the plan's scope, by a grant: ${inWords(input.grants.map(code), 20)}`,
     ...input.ungatedMerges.map(
@@ -174,7 +192,15 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
     ...deviations.map((text) => `Departs from the request: ${inline(text, 500)}`),
     ...some(findings.filter(isWorthKnowing).map(standing), 30),
     ...(input.unacceptedPlan?.risks ?? []).map((text) => `Risk: ${inline(text, 500)}`),
-    ...some(concerns, 20),
+    ...some(concerns("stands", "The builder was unsure"), 20),
+    ...some(concerns("unjudged", "Raised before a fix, and no reviewer said whether it still holds"), 20),
+  ];
+}
+
+export function absentLines({ dropped, lost }: Pick<Sheet, "dropped" | "lost">): string[] {
+  return [
+    ...lost.map((slice) => `⚠️ Merged, but then taken off the task's branch: ${inline(slice)}`),
+    ...dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
   ];
 }
 

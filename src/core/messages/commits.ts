@@ -26,13 +26,23 @@ export function syncCommit(subject: string): string {
   return blocks(subject, "The base has moved, and what lands must be what was verified.");
 }
 
-export function mergeCommit(input: { task: number; pull: number; title: string; summary: string }): {
+export function mergeCommit(input: {
+  task: number;
+  pull: number;
+  title: string;
+  summary: string;
+  fixes: readonly string[];
+}): {
   title: string;
   message: string;
 } {
   const number = ` (#${input.pull})`;
   return {
     title: input.title.endsWith(number) ? input.title : input.title + number,
-    message: blocks(body(input.summary), `Part of #${input.task}.`),
+    message: blocks(
+      body(input.summary),
+      ...input.fixes.map((fix) => body(`Then: ${fix}`)),
+      `Part of #${input.task}.`,
+    ),
   };
 }

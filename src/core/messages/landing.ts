@@ -5,6 +5,7 @@ import { subjectLine } from "../markdown/write/subject.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
+import { absentLines } from "./acceptance.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
@@ -94,6 +95,7 @@ export interface TaskReport {
   readonly findings: readonly Finding[];
   readonly keptBranches: readonly string[];
   readonly dropped: readonly string[];
+  readonly lost: readonly string[];
   readonly lessons: readonly Lesson[];
   readonly spending: Spending;
   readonly followUp: number | undefined;
@@ -133,7 +135,7 @@ export function report(input: TaskReport): string {
               openGate && `${name(by)} merged #${pull} before its gate was green (${inline(openGate)}).`,
           ),
           ...some(findings.filter(isLoose).map(standing), 30),
-          ...input.dropped.map((slice) => `Dropped, and so not built: ${inline(slice)}`),
+          ...absentLines(input),
           ...input.keptBranches.map(
             (branch) => `${code(branch)} was kept: it holds unmerged work, is in use, or may not be deleted.`,
           ),

@@ -3,7 +3,7 @@ import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
-import { blocks, count, inWords, toCopy } from "./format.ts";
+import { blocks, bullets, count, inWords, short, toCopy } from "./format.ts";
 
 /**
  * Messages about changing a plan while it is built. Reasons are plain text, since the planner reads them too.
@@ -68,7 +68,36 @@ export function outgrewLight(lines: number, limit: number): string {
 }
 
 export function fixDropped(id: string): string {
-  return `The last answer was given in ${id}, which was dropped before it merged.`;
+  return `The last answer was given in ${id}, which was dropped.`;
+}
+
+/** `commit` is the last slice's merge, where the branch held them all. */
+export function slicesLost(
+  slices: readonly Pick<Slice, "id" | "title" | "issue">[],
+  branch: string,
+  commit: string,
+): Progress {
+  const ids = slices.map(({ id }) => id);
+  return {
+    headline: `${inWords(ids, 5)} ${ids.length === 1 ? "is" : "are"} gone from the task's branch`,
+    ask: {
+      occasion: occasion.slicesLost(ids),
+      advice: blocks(
+        `This work has merged, but ${code(branch)} does not hold it, as happens after a force-push. Nothing goes on until you choose:`,
+        bullets(
+          slices.map(
+            ({ id, title, issue }) => `${id} ${inline(title)}${issue === null ? "" : ` (#${issue})`}`,
+          ),
+        ),
+        `If that was a mistake, put the branch back; the last slice merged as ${short(commit)}. To land without a slice, close its issue now, as not planned. To have it planned and built again:`,
+        toCopy("/sw replan"),
+      ),
+    },
+  };
+}
+
+export function lostForPlanner({ id, title }: Slice): string {
+  return `${id} (${title}) had merged, but is no longer on the task's branch. Plan its work again, under a new id.`;
 }
 
 export function blockerDropped(id: string, dependants: readonly string[]): string {

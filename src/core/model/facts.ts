@@ -19,6 +19,8 @@ export interface FactKinds {
   text: { query: { blob: string }; answer: string };
   /** The config files that `head` has changed since it parted from `base`. */
   configChanges: { query: { base: string; head: string }; answer: readonly ConfigChange[] };
+  /** When anyone but its author first edited a comment, by its node id. Null if GitHub's history does not tell. */
+  firstEdit: { query: { comment: string }; answer: number | null };
   /** A ticket's workflow run, or null while GitHub shows none. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
   checks: { query: { commit: string }; answer: readonly Check[] };

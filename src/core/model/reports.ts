@@ -72,6 +72,10 @@ const reviewerReport = z.object({
   judgements: z
     .array(z.object({ id: z.string(), verdict: z.enum(["fixed", "dispute-accepted", "open"]), reason: text }))
     .describe("One for every open finding given"),
+  concernVerdicts: z
+    .array(z.object({ number: z.int(), stands: z.boolean(), reason: text }))
+    .nullish()
+    .describe("One for every concern given, by its place in the list, counted from 1"),
 });
 
 export const evidenceSchema = z.object({ criterion: z.string(), isProven: z.boolean(), evidence: text });

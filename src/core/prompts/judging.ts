@@ -33,7 +33,7 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     listSection(
       "Concerns",
-      "Builders and fixers were unsure of these when they wrote them, oldest first, and a later fix may have settled one. Look into each: raise a finding, or say in your summary why it needs none.",
+      "Builders and fixers were unsure of these when they wrote them, oldest first, and a later fix may have settled one. Look into each, say whether it still stands, and raise a finding if it needs one.",
       context.concerns,
     ),
     listSection(
@@ -93,7 +93,7 @@ export const WHAT_TO_RAISE = section(
   "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since later rounds cannot add lesser findings on unchanged code.",
 );
 
-export function judgingFields({ openFindings }: JudgingContext): string[] {
+export function judgingFields({ openFindings, concerns }: JudgingContext): string[] {
   return [
     "`vote`: REVISE if you raise a finding or keep one open, otherwise ACCEPT. REVISE with neither is refused. Code decides from the findings, so a fault that appears only in your summary is never fixed.",
     "`summary`: what you examined and what you concluded, in a few sentences. Say if there was anything that you could not read.",
@@ -102,5 +102,8 @@ export function judgingFields({ openFindings }: JudgingContext): string[] {
     openFindings.length === 0
       ? "`judgements`: empty, since there are no open findings."
       : "`judgements`: exactly one for every open finding, by its `id`, or the report is refused. The `verdict` is `fixed` if you saw that the cause is gone, `dispute-accepted` if the fixer's evidence holds, and otherwise `open`. In `reason`, say what you saw; for `open`, say what is still needed.",
+    concerns.length === 0
+      ? "`concernVerdicts`: null, since there are no concerns."
+      : "`concernVerdicts`: one for every concern, whose `number` is its place in the list, counted from 1. `stands` is false only if you saw that the code as it is now has removed the cause; the maintainer is then no longer warned of it. In `reason`, say what you saw.",
   ];
 }

@@ -28,6 +28,7 @@ export interface RoundInput extends ReviewersDiff {
   /** The paths changed since the last round of this kind; null in the first. */
   readonly changed: readonly string[] | null;
   readonly findings: readonly Finding[];
+  readonly concerns: readonly string[];
 }
 
 interface Opinion {
@@ -93,6 +94,7 @@ export function recordRound(
         deviations,
       })),
       evidence,
+      ...(input.concerns.length > 0 && { concerns: verdictsOn(input.concerns, opinions) }),
     },
   });
   return DONE;
@@ -128,6 +130,19 @@ function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
   if (!finding || !isOpen(finding) || !deciding) return;
   if (deciding.verdict === "open") turn.record("finding.upheld", { id, reason: deciding.reason });
   else clear(turn, finding, deciding.verdict, turn.situation.self, deciding.reason);
+}
+
+/** The reviewers' verdict on each concern. As with a finding, one of them is enough to keep it standing. */
+function verdictsOn(
+  concerns: readonly string[],
+  opinions: readonly Opinion[],
+): NonNullable<Round["concerns"]> {
+  const all = opinions.flatMap(({ report }) => report.concernVerdicts ?? []);
+  return concerns.flatMap((text, index) => {
+    const verdicts = all.filter(({ number }) => number === index + 1);
+    const deciding = verdicts.find(({ stands }) => stands) ?? verdicts[0];
+    return deciding ? [{ text, stands: deciding.stands, reason: deciding.reason }] : [];
+  });
 }
 
 /** Drops the findings that are already known, are reported twice, or come too late for unchanged code. */

@@ -73,7 +73,7 @@ export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly 
 }
 
 function prepareRound(turn: Turn, subject: ReviewSubject, kind: Round["kind"]): RoundInput {
-  const { pull, head, findings, reviewers } = subject;
+  const { pull, head, findings, concerns, reviewers } = subject;
   const diff = turn.facts.diff(pull.baseHead, head);
   const earlier = roundsOn(turn.state, pull.number).filter((round) => round.kind === kind);
   const last = earlier.at(-1);
@@ -96,6 +96,7 @@ function prepareRound(turn: Turn, subject: ReviewSubject, kind: Round["kind"]): 
     epoch: epochOf(turn.state, pull.number, findings),
     changed: before ? changed : null,
     findings,
+    concerns,
   };
 }
 

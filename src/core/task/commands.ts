@@ -10,7 +10,7 @@ import { chooseBase } from "./lifecycle/choose-base.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
-import { answer, isOpenTo } from "./plan/questions.ts";
+import { answer, isOpenTo, objectionToAnswering } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
 
 /** Obeys a writer's command on a task, or on one of its slices or pull requests. */
@@ -88,6 +88,8 @@ function replan(turn: Turn, task: Task, text: string, comment: Comment): Command
 
 function answerQuestions(turn: Turn, text: string, comment: Comment): CommandResult {
   if (!isOpenTo(turn.state, comment)) return declined(say.NO_QUESTIONS);
+  const objection = objectionToAnswering(turn, comment);
+  if (objection) return declined(objection);
   answer(turn, comment.author.login, text);
   return OBEYED;
 }

@@ -22,13 +22,19 @@ import { noticeRestoredTask } from "./lifecycle/restore-notice.ts";
 import { recoverFromRestore } from "./lifecycle/restore-recover.ts";
 import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle/start-stop.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
+import { lostSlices } from "./model/lost-slices.ts";
 import { isPlanning, type Task } from "./model/task.ts";
 import { leaveQueue } from "./pipeline/branch-rules.ts";
 import { forgetFailingChecks } from "./pipeline/ci.ts";
 import { observeMerge } from "./pipeline/merging.ts";
 import { judgeOwnPull } from "./pipeline/own-pull.ts";
 import type { Stage } from "./pipeline/pipeline.ts";
-import { dropClosedSlices, dropSlicesLeftBehind, tidyDroppedSlices } from "./plan/drop-slices.ts";
+import {
+  dropClosedSlices,
+  dropSlicesLeftBehind,
+  settleLostSlices,
+  tidyDroppedSlices,
+} from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
 import { watchForStalls } from "./status/stalls.ts";
@@ -144,9 +150,15 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   noticeEdit(turn, task);
   dropClosedSlices(turn, task, lanes);
   tidyDroppedSlices(turn, task, lanes);
+  const live = lanesOf(task.number, state);
+  const lost = lostSlices(turn, live);
+  if (lost.length > 0) {
+    turn.letRunsFinish();
+    const stage: Stage = { phase: "build", ...settleLostSlices(turn, task, live, lost) };
+    return { overall: stage, stages: new Map(lost.map(({ id }) => [id, stage])) };
+  }
   if (isPlanning(state)) return only(advancePlanning(turn, task));
 
-  const live = lanesOf(task.number, state);
   if (!live.some(isSliceLane)) return only({ phase: "plan", ...nothingLeft(state.adoptions) });
   const base = verifyBase(turn);
   return base ? only({ phase: "build", ...base }) : { overall: null, stages: advanceLanes(turn, task, live) };

@@ -67,9 +67,9 @@ function standingOf(
   blockers: readonly string[],
 ): Pick<SliceView, "state" | "note"> {
   if (lane.record?.dropped) return { state: "dropped", note: null };
-  if (isFinished(state, lane)) return { state: "merged", note: null };
   const wait = state.status?.waits?.find((item) => item.lane === lane.id);
   if (wait) return { state: "waiting", note: wait.headline };
+  if (isFinished(state, lane)) return { state: "merged", note: null };
   if (blockers.length > 0) return { state: "blocked", note: `After ${inWords(blockers, 4)}` };
 
   const tickets = ticketsOf(state, lane);

@@ -78,7 +78,10 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
     case "restore.noticed":
       return ["setback", "The ledger was found to be an old copy"];
     case "slice.dropped":
-      return ["setback", `${event.slice} was dropped by ${event.by ?? "a new plan"}`];
+      return [
+        "setback",
+        `${event.slice} ${event.wasLost ? "left the task's branch, and " : ""}was dropped by ${event.by ?? "a new plan"}`,
+      ];
     case "fix-slice.added":
       return ["step", `${event.slice.id} added, to mend #${event.pull}`];
     case "work.finished":

@@ -49,9 +49,16 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
     author: () => scene.show(writing.author),
     authorAssociation: associationOf(writing.repo, writing.author),
     viewerDidAuthor: writing.author === viewer,
-    editor: () => scene.show(writing.lastEdit?.by),
-    lastEditedAt: writing.lastEdit?.at,
-    includesCreatedEdit: writing.lastEdit !== undefined,
+    editor: () => scene.show(writing.edits?.[0]?.by),
+    lastEditedAt: writing.edits?.[0]?.at,
+    includesCreatedEdit: writing.edits !== undefined,
+    // Once a body has been edited, its history ends with the original.
+    userContentEdits: (args: Paging) =>
+      connection(
+        writing.edits ? [...writing.edits, { by: writing.author, at: writing.createdAt }] : [],
+        args,
+        ({ by, at }) => ({ editedAt: at, editor: () => scene.show(by) }),
+      ),
     isMinimized: writing.minimizedReason !== undefined,
     minimizedReason: writing.minimizedReason,
     createdViaEmail: writing.isByEmail ?? false,

@@ -60,7 +60,7 @@ export function rewrite(writing: Writing, editor: Account, body: string): Json |
   const changes = { body: { from: writing.body } };
   writing.body = body;
   writing.updatedAt = writing.repo.world.timestamp();
-  writing.lastEdit = { by: editor, at: writing.updatedAt };
+  writing.edits = [{ by: editor, at: writing.updatedAt }, ...(writing.edits ?? [])];
   return changes;
 }
 

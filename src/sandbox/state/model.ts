@@ -192,7 +192,8 @@ export interface Writing {
   readonly author: Account;
   body: string;
   updatedAt: string;
-  lastEdit?: { readonly by: Account; readonly at: string };
+  /** The edits of the body, newest first. */
+  edits?: readonly { readonly by: Account; readonly at: string }[];
   minimizedReason?: string;
   readonly isByEmail?: boolean;
   readonly reactions: Reaction[];

@@ -1,6 +1,6 @@
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
-import { jobName } from "../../../src/core/ledger/names.ts";
+import { jobName, writeName } from "../../../src/core/ledger/names.ts";
 import type { Finding } from "../../../src/core/ledger/state.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
@@ -26,6 +26,7 @@ import * as review from "../../../src/core/messages/review.ts";
 import * as runs from "../../../src/core/messages/runs.ts";
 import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
+import * as tampering from "../../../src/core/messages/tampering.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
@@ -140,6 +141,16 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       criteriaTable: [[the.plan.criteria]],
     }),
+    chapter(tampering, {
+      whatHappened: [["sheet", { how: "hidden", by: null }]],
+      postedAgain: [
+        ["plan", { how: "edited", by: "developer" }],
+        ["questions", { how: "edited", by: "developer" }],
+        ["sheet", { how: "deleted", by: null }],
+      ],
+      didNotCount: [["plan", { how: "edited", by: "developer" }, URL]],
+      keepsHappening: [["sheet", { how: "edited", by: "linker[bot]" }, writeName.offer(4)]],
+    }),
     chapter(shape, {
       sliceGraph: [[the.plan.slices]],
       reasonsForOrder: [[the.plan.slices]],
@@ -178,6 +189,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       tooLarge: [["s3", 612, 400]],
       outgrewLight: [[612, 400]],
       fixDropped: [["s4"]],
+      slicesLost: [[[{ ...the.s2, issue: 3 }], "slicewise/1/task", HEAD]],
+      lostForPlanner: [[the.s2]],
       blockerDropped: [["s2", ["s3"]]],
       askedBy: [
         ["maintainer", "Leave units out."],
@@ -505,7 +518,16 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
               cleared(remark, "waived"),
             ],
             requestedFixes: ["B1"],
-            concerns: the.built.concerns,
+            fixes: ["The list is now sorted without regard to case."],
+            concerns: [
+              ...the.built.concerns.map((text) => ({ text, state: "stands" as const })),
+              { text: "A long list may be slow to sort.", state: "unjudged" },
+              {
+                text: "Adding up changes the recipe.",
+                state: "mended",
+                reason: "It copies each ingredient.",
+              },
+            ],
             ungatedMerges: [the.earlyMerge],
             dropped: ["Export the list"],
             grants: request.paths,
@@ -523,6 +545,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           },
         ],
       ],
+      absentLines: [[{ dropped: ["s4: Export the list"], lost: ["s2: Add the shop command"] }]],
       startFrom: [[pull, the.s3.entryPoint]],
       contentChanged: [[OLD_HEAD, HEAD]],
       acceptanceVoided: [["maintainer", OLD_HEAD, HEAD]],
@@ -610,7 +633,9 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       workCommit: [[1, "s3", the.built.subject, the.built.summary]],
       syncSubject: [[pull]],
       syncCommit: [["chore: merge main into slicewise/1/task"]],
-      mergeCommit: [[{ task: 1, pull: 8, title: pull.title, summary: the.sheet.built }]],
+      mergeCommit: [
+        [{ task: 1, pull: 8, title: pull.title, summary: the.sheet.built, fixes: ["The list is sorted."] }],
+      ],
     }),
   ],
 

@@ -1,4 +1,16 @@
-import { accepted, audited, commented, offered, pushed, reviewed, round, verified } from "./changes.ts";
+import {
+  accepted,
+  audited,
+  commented,
+  offered,
+  pushed,
+  reviewed,
+  round,
+  verified,
+  worked,
+  fixSliceAdded,
+  sliceMerged,
+} from "./changes.ts";
 import { landing, loneSlice } from "./mergeable.ts";
 import { AWAITS_ACCEPTANCE, FIXES, merges } from "./outcomes.ts";
 import type { Change } from "./scene.ts";
@@ -67,4 +79,65 @@ table("a lone slice's acceptance", loneSlice, [
 table("a landing's acceptance", landing, [
   ["is asked for with a sheet", [never(offered, accepted)], POSTS_SHEET],
   ["is awaited", [never(accepted)], AWAITS_ACCEPTANCE],
+]);
+
+const CONCERN = "It may lose data.";
+const report = { status: "DONE", subject: "Mend it", scopeRequest: null, capsule: "" } as const;
+const flagged: Change = (scene) => scene.recorded("work.finished")[0]!.report.concerns.push(CONCERN);
+const fixed = (...concerns: string[]) =>
+  worked("fix", { report: { ...report, decisions: [], summary: "It keeps a copy.", concerns } });
+const judged = (kind: "review" | "audit", stands: boolean) =>
+  round({ kind, concerns: [{ text: CONCERN, stands, reason: "I looked." }] });
+const STANDS: Next = {
+  ...POSTS_SHEET,
+  mentions: `The builder was unsure: ${CONCERN}`,
+  omits: "concern mended",
+};
+
+table(
+  "a concern on the sheet",
+  [...loneSlice.filter((step) => step !== offered && step !== accepted), flagged],
+  [
+    ["stands while nothing has changed, whatever a reviewer says", [judged("review", false)], STANDS],
+    [
+      "is mended if a reviewer says so after a fix",
+      [fixed(), judged("review", false)],
+      { ...POSTS_SHEET, mentions: "1 concern mended", omits: `: ${CONCERN}` },
+    ],
+    ["stands if the auditor disagrees", [fixed(), judged("review", false), judged("audit", true)], STANDS],
+    ["stands if the fixer repeats it", [fixed(CONCERN), judged("review", false)], STANDS],
+    [
+      "is shown as unchecked if no report judges it",
+      [fixed()],
+      {
+        ...POSTS_SHEET,
+        mentions: `no reviewer said whether it still holds: ${CONCERN}`,
+        omits: "was unsure",
+      },
+    ],
+    [
+      "is unchecked again once the code has changed",
+      [fixed(), judged("review", false), pushed("newer"), verified, reviewed, audited],
+      { ...POSTS_SHEET, mentions: "no reviewer said whether it still holds" },
+    ],
+  ],
+);
+
+const fixLanded = [
+  never(offered, accepted),
+  fixSliceAdded([]),
+  sliceMerged("s3", "fix"),
+  (scene: Parameters<Change>[0]) =>
+    (scene.recorded("work.finished").at(-1)!.report.summary = "It keeps a copy."),
+  verified,
+  audited,
+];
+
+table("a fix slice's summary", landing, [
+  ["is on the next sheet", fixLanded, { ...POSTS_SHEET, mentions: "Changed since\\n\\n- It keeps a copy." }],
+  [
+    "is in the merge commit",
+    [...fixLanded, offered, accepted],
+    { ...merges("merge", "fix"), mentions: "It greets.\\n\\nThen: It keeps a copy." },
+  ],
 ]);

@@ -263,11 +263,23 @@ export const reviewRequested = recorded("review.requested", { pull: 10, head: "h
 
 const SHEET = { name: writeName.offer(1), url: "https://github.test/sheet" };
 
+/** GitHub has taken one of the App's comments, on the pull request or else on the task. */
+export function posted(name: WriteName, on: "pull" | "task" = "pull"): Change {
+  return (scene) => {
+    const id = 1 + [...scene.pull.comments, ...scene.taskComments].length;
+    const made = { ...comment(id, "It is ready.", SELF), url: `${SHEET.url}/${id}`, createdAt: scene.now };
+    if (on === "pull") scene.setPull({ comments: [...scene.pull.comments, made] });
+    else scene.taskComments.push(made);
+    done(name, { id: made.databaseId, url: made.url })(scene);
+  };
+}
+
 export const offered: Change = (scene) => {
   const { number, head } = scene.pull;
   const content = fingerprint(scene.diff(), head);
-  scene.record("offer.made", { offer: { name: SHEET.name, pull: number, head, content } });
-  done(SHEET.name, { id: "1", url: SHEET.url })(scene);
+  const name = writeName.offer(scene.recorded("offer.made").length + 1);
+  scene.record("offer.made", { offer: { name, pull: number, head, content } });
+  posted(name)(scene);
 };
 
 export const accepted = recorded("offer.accepted", { ...SHEET, by: "maintainer" });

@@ -207,7 +207,7 @@ table(
     ...beforeTheChange,
     branchRules({ hasMergeQueue: true }),
     done(writeName.enqueue(10, "head", 0)),
-    pull({ isQueued: true }),
+    pull({ isQueued: true, queue: { head: "group", checks: [], ahead: [] } }),
   ],
   [
     ["leaves for a new command", [newCommand], leaves(VERIFIES)],

@@ -269,6 +269,7 @@ table(
 
 function mergedBy(login: string): Change {
   return (scene) => {
+    scene.commit(scene.pull.baseBranch, "squashed", scene.commits.get(scene.pull.head)!.files);
     scene.setPull({ state: "merged", merge: { by: { login, isBot: login === SELF }, commit: "squashed" } });
   };
 }
@@ -283,10 +284,10 @@ const BRANCH = sliceBranch(TASK, "s1");
 const MOVES_ON: Next = {
   phase: "review",
   says: "Writing up the merged slices",
-  wants: ["delete-branch", "run scribe on first"],
+  wants: ["delete-branch", "run scribe on squashed"],
   records: ["pull.merged"],
 };
-const KEEPS_BRANCH: Next = { ...MOVES_ON, wants: ["run scribe on first"] };
+const KEEPS_BRANCH: Next = { ...MOVES_ON, wants: ["run scribe on squashed"] };
 const pastGate = (openGate: string | null): Next => ({
   ...MOVES_ON,
   event: { type: "pull.merged", openGate },

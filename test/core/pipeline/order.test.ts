@@ -58,7 +58,11 @@ table("a landing", landing, [
   ],
 ]);
 
-const branchAhead: Change = (scene) => scene.branches.set(scene.pull.headBranch, "ahead");
+const branchAhead: Change = (scene) => {
+  const { head, headBranch } = scene.pull;
+  scene.commit(headBranch, "ahead", {});
+  scene.setPull({ head });
+};
 const draftAgain = [done(writeName.ready(10)), pull({ isDraft: true })];
 const conventional = config({ commits: { style: "conventional" } });
 const STARTS_TO_WAIT: Next = { phase: "build", ...CATCHES_UP, records: ["wait.started"] };

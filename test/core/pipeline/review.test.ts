@@ -200,7 +200,13 @@ table("a landing", unaudited, [
   ],
   [
     "needs none for a slice that was rebased straight onto the base",
-    [reset(TASK_BRANCH, "base"), ...third, rebasedIn("base"), verified],
+    [
+      ...["s1", "s2"].map((slice) => recorded("slice.dropped", { slice, by: null })),
+      reset(TASK_BRANCH, "base"),
+      ...third,
+      rebasedIn("base"),
+      verified,
+    ],
     AUDIT_IS_ENOUGH,
   ],
   [

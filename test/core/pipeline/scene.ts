@@ -8,7 +8,7 @@ import {
   type LedgerEvent,
 } from "../../../src/core/ledger/events.ts";
 import type { BranchRules, Diff, FactRequest, Run } from "../../../src/core/model/facts.ts";
-import type { Check, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
+import type { Check, Comment, Issue, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
 import type { Verdict } from "../../../src/core/model/verdict.ts";
 import { WORKFLOW_FILE } from "../../../src/ticket/ticket.ts";
 import { PULL } from "../gate/situation.ts";
@@ -43,6 +43,10 @@ export class Scene {
   config: Config = { ...DEFAULT_CONFIG, verify: ["npm test"] };
   pull: Pull = { ...PULL, id: "P10", number: 10, title: TITLE, author: { login: SELF, isBot: true } };
   otherPulls: Pull[] = [];
+  taskComments: Comment[] = [];
+  subIssues: Issue[] = [];
+  /** When each comment was first edited, by its id. */
+  firstEdits = new Map<string, number>();
   branches = new Map([["main", "base"]]);
   commits = new Map<string, { parents: string[]; files: Files }>([["base", { parents: [], files: {} }]]);
   /** The commits whose trees are too large for GitHub to list. */
@@ -119,16 +123,21 @@ export class Scene {
         return this.diff(query.base, query.head);
       case "tree":
         return {
-          entries: new Map([
-            [`.github/workflows/${WORKFLOW_FILE}`, blob(this.workflow)],
-            ...this.otherWorkflows.map(
-              (text, index) => [`.github/workflows/${index}.yml`, blob(text)] as const,
-            ),
-          ]),
+          entries: new Map(
+            Object.entries({
+              ...this.commits.get(query.commit)?.files,
+              [`.github/workflows/${WORKFLOW_FILE}`]: this.workflow,
+              ...Object.fromEntries(
+                this.otherWorkflows.map((text, index) => [`.github/workflows/${index}.yml`, text]),
+              ),
+            }).map(([path, content]) => [path, blob(content)]),
+          ),
           isTruncated: false,
         };
       case "text":
         return query.blob;
+      case "firstEdit":
+        return this.firstEdits.get(query.comment) ?? null;
       case "rules":
         return this.rules.get(query.branch) ?? NO_RULES;
       case "checks":
@@ -147,6 +156,7 @@ export class Scene {
         return this.diff(query.base, query.head)
           .files.filter(({ path }) => path === CONFIG_FILE)
           .map(({ path, after }) => ({ path, content: Buffer.from(after!.sha) }));
+      case "subIssues":
       case "footprints":
       case "lessons":
         return [];

@@ -144,7 +144,8 @@ function decideOn(scene: Scene, facts: Map<string, unknown>): Decision {
   }
 }
 
-function situationOf({ ledger, config, now, pull, otherPulls, branches, mergeMethods }: Scene) {
+function situationOf(scene: Scene) {
+  const { ledger, config, now, pull, otherPulls, branches, mergeMethods } = scene;
   const url = "https://github.test/acme/app";
   const main = { defaultBranch: "main", defaultHead: branches.get("main")! };
   const issue = { databaseId: 1, number: TASK, url, title: TITLE, body: "", isOpen: true, edit: null };
@@ -153,7 +154,10 @@ function situationOf({ ledger, config, now, pull, otherPulls, branches, mergeMet
     ledger,
     snapshot: {
       repository: { url, ...main, configFiles: [], configBlob: null, mergeMethods },
-      issues: [{ ...issue, labels: ["slicewise"], comments: [], timeline: [] }],
+      issues: [
+        { ...issue, labels: ["slicewise"], comments: scene.taskComments, timeline: [] },
+        ...scene.subIssues,
+      ],
       pulls: [pull, ...otherPulls],
       branches: new Map([...branches].filter(([name]) => name !== "main")),
       mayChangeConfig: false,

@@ -63,7 +63,7 @@ test("a commit's body is wrapped, and cannot finish a keyword that ends the subj
 
 test("a merge names its pull request once", () => {
   const titles = ["fix: a", "fix: a (#8)"].map(
-    (title) => mergeCommit({ task: 1, pull: 8, title, summary: "" }).title,
+    (title) => mergeCommit({ task: 1, pull: 8, title, summary: "", fixes: [] }).title,
   );
   expect(titles).toEqual(["fix: a (#8)", "fix: a (#8)"]);
 });

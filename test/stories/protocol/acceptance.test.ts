@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { finding, planOf, type Script } from "../../support/story/toy-agent.ts";
-import { acceptLater, AFK, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
+import { acceptLater, AFK, LIGHT, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
 
 const TWO = planOf("apple", "pear");
 
@@ -194,4 +194,29 @@ test("a sync that someone undoes is asked about, costs no more requests, and is 
 
   await maintainer.comments(1, "/sw retry");
   expect(await story.pull(pull)).toMatchObject({ merged: true });
+});
+
+test("after /uat fix the sheet repeats only the concerns that stand, and it and the merge tell of the fix", async () => {
+  const script: Script = {
+    builder: ({ usual }) => ({ ...usual(), concerns: ["It may lose data.", "It may be slow."] }),
+    reviewer: ({ count, usual }) => ({
+      ...usual(),
+      concernVerdicts: [
+        { number: 1, stands: count === 1, reason: "It keeps a copy." },
+        { number: 2, stands: true, reason: "Nobody has timed it." },
+      ],
+    }),
+  };
+  await using story = await startTask(LIGHT, { script });
+  const pull = await story.pullOf("task");
+  await story.maintainer.comments(pull, "/uat fix Keep the data.");
+
+  const [warnings, rest] = (await story.lastSaid(pull)).split("### Asked for");
+  expect(warnings).toContain("It may be slow.");
+  expect(warnings).not.toContain("It may lose data.");
+  expect(rest).toMatch(/Adds the word apple\.[^]*Mends it\./);
+
+  await acceptLater(story, pull);
+  const { data } = await story.maintainer.api.repos.getCommit({ ...REPO, ref: "main" });
+  expect(data.commit.message).toMatch(/Adds the word apple\.[^]*Mends it\./);
 });

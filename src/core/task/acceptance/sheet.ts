@@ -4,14 +4,15 @@ import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
-import { fingerprintOf } from "../../review/rounds.ts";
+import { currentRounds, fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
-import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
+import { absentSlices, findingsOf, type Lane, summaryOf, worksOf } from "../model/lanes.ts";
 import { offer, offersFor, standingOffer } from "../model/offers.ts";
 import type { Task } from "../model/task.ts";
+import { concernsOf } from "./concerns.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
@@ -44,7 +45,7 @@ export function askForAcceptance(
       labeller: task.start.by,
       pull,
       asked: lane.slice && lane.plan.slices.length > 1 ? lane.slice.behaviour : lane.plan.goal,
-      built: (lane.slice ? worksOf(state, lane)[0]?.report : state.writeUp)?.summary ?? "",
+      ...summaryOf(state, lane),
       howToTry: lane.slice ? say.startFrom(pull, lane.slice.entryPoint) : (state.writeUp?.howToTry ?? null),
       criteria: lane.criteria,
       verification,
@@ -53,10 +54,10 @@ export function askForAcceptance(
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),
       provenFixes: state.provenFixes.flatMap(({ findings }) => findings),
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
-      concerns: worksOf(state, lane).flatMap(({ report }) => report.concerns),
+      concerns: concernsOf(state, lane, currentRounds(turn, pull, findingsOf(turn, lane))),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
-      dropped: droppedTitles(state),
+      ...absentSlices(state),
       grants: [...state.slices.values()].flatMap(({ granted, dropped }) => (dropped ? [] : granted)),
       deferrals: state.deferrals,
       cost: totalCost(state.tickets),
@@ -64,8 +65,8 @@ export function askForAcceptance(
       isReplacement: offersFor(state, pull.number).length > 1,
     });
   const terms = { pull: pull.number, content: fingerprintOf(turn, pull), head: pull.head };
-  const url = offer(turn, terms, { on: pull.number, body });
-  return url ? say.awaitingAcceptance(pull, url) : say.POSTING_SHEET;
+  const { url, asking } = offer(turn, terms, body);
+  return url ? say.awaitingAcceptance(pull, url) : (asking ?? say.POSTING_SHEET);
 }
 
 export function acceptanceCheck(turn: Turn, pull: Pull): CheckView {

@@ -7,10 +7,10 @@ import * as say from "../../messages/replies.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
-import { bindingOf, offersFor, standingOffer } from "../model/offers.ts";
+import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../model/offers.ts";
 import { isPlanning, type Task } from "../model/task.ts";
 import { adoptPlan } from "../plan/proposal.ts";
-import { answer, isOpenTo } from "../plan/questions.ts";
+import { answer, isOpenTo, objectionToAnswering } from "../plan/questions.ts";
 import { returnPlan } from "../plan/replan.ts";
 import { currentSheet } from "./sheet.ts";
 
@@ -34,6 +34,8 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   if (candidates.length > 1) return declined(say.whichPull(`/${command.name.replace("-", " ")}`, candidates));
   if (command.name === "uat-fix") return requestFix(turn, pull, command.text, comment);
 
+  const objection = command.name === "uat-accept" && objectionToAccepting(turn, pull.number, comment);
+  if (objection) return declined(objection);
   const sheet = currentSheet(turn, pull);
   if (!sheet && offersFor(turn.state, pull.number).length > 0) return declined(say.SHEET_IS_OUTDATED);
   if (sheet?.accepted) return declined(say.alreadyAccepted(sheet.accepted.by));
@@ -50,6 +52,8 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
   }
   // While questions are open no plan is on offer, so "accept" means taking their recommended answers.
   if (command.name === "uat-accept" && isOpenTo(state, comment)) {
+    const objection = objectionToAnswering(turn, comment);
+    if (objection) return declined(objection);
     answer(turn, by, "");
     return { isObeyed: true, reply: say.RECOMMENDATIONS_TAKEN };
   }
@@ -57,6 +61,8 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
     ? undefined
     : standingOffer(state, null, String(state.plans.length));
   if (command.name === "uat") return show(turn, plan);
+  const objection = objectionToAccepting(turn, null, comment);
+  if (objection) return declined(objection);
   const result = accept(turn, plan, comment);
   if (result.isObeyed) adoptPlan(turn, task, by);
   return result;

@@ -2,6 +2,7 @@ import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import * as sayOf from "../../messages/merging.ts";
 import * as say from "../../messages/slice.ts";
+import type { Pull } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -65,7 +66,10 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
 function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   const pull = pullOf(turn, lane);
   if (lane.record?.closedAt) return { phase: "review", ...say.beingDropped(lane.id) };
-  if (pull?.state === "closed") return { phase: "review", ...sayOf.closedUnmerged(pull) };
+  if (pull?.state === "closed") {
+    if (!lane.slice && isRewrittenSince(turn, pull)) turn.record("landing.replaced", { pull: pull.number });
+    return { phase: "review", ...sayOf.closedUnmerged(pull) };
+  }
 
   const inFlight = workInFlight(turn, lane);
   if (inFlight) {
@@ -85,6 +89,12 @@ function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
   if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
   const head = turn.snapshot.branches.get(lane.branch);
   return { phase, ...(head ? openLanding(turn, task, lane, head) : branchGone(turn, lane.branch)) };
+}
+
+/** Whether a closed pull request's branch no longer holds its head. GitHub then refuses to reopen it. */
+function isRewrittenSince({ snapshot, facts }: Turn, { head, headBranch }: Pull): boolean {
+  const now = snapshot.branches.get(headBranch);
+  return now !== undefined && now !== head && facts.diff(head, now).behindBy > 0;
 }
 
 function build(turn: Turn, task: Task, lane: SliceLane): Progress {

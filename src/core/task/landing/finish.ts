@@ -5,7 +5,7 @@ import { phaseLabel } from "../../model/labels.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { droppedTitles, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
+import { absentSlices, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
 import { offersFor } from "../model/offers.ts";
 import { spendingOf } from "../model/spending.ts";
 import type { Task } from "../model/task.ts";
@@ -58,7 +58,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
       acceptedBy: lanes.filter(({ lands }) => lands).flatMap((lane) => acceptorOf(state, lane) ?? []),
       findings: [...state.findings.values()].filter(({ pull }) => state.merges.has(pull)),
       keptBranches: [...snapshot.branches.keys()],
-      dropped: droppedTitles(state),
+      ...absentSlices(state),
       lessons: state.lessons ?? [],
       followUp: followUp?.number,
       spending: spendingOf(state, lanes),

@@ -2,6 +2,7 @@ import { jobName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
+import { digest } from "../../review/diff.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -21,6 +22,7 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
       name: jobName.writeUp,
       activity: say.WRITING_UP,
       head,
+      basis: digest(slices.map(({ id }) => id)),
       calls: [
         {
           name: "scribe",

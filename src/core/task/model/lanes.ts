@@ -1,4 +1,4 @@
-import { findingsWithSlices } from "../../findings/findings.ts";
+import { findingsWithSlices, pullsBehindLanding } from "../../findings/findings.ts";
 import { isJobOfLane, type WriteName, writeName } from "../../ledger/names.ts";
 import {
   type Finding,
@@ -74,10 +74,12 @@ function everyLane(task: number, state: State): Lane[] {
     .filter(({ id }) => state.slices.get(id)?.dropped)
     .flatMap((slice) => slice.criteria);
   const criteria = plan.criteria.filter(({ id }) => !abandoned.includes(id));
-  return [
-    ...slices,
-    { id: "landing", plan, slice: null, record: null, criteria, ...onTaskBranch(state.generation) },
-  ];
+  const former = state.formerLandings.at(-1);
+  const route = {
+    ...onTaskBranch(state.generation),
+    ...(former !== undefined && { pullWrite: writeName.landingAgain(former) }),
+  };
+  return [...slices, { id: "landing", plan, slice: null, record: null, criteria, ...route }];
 }
 
 export function isSliceLane(lane: Lane): lane is SliceLane {
@@ -101,13 +103,25 @@ export function ownedNumbers(task: number, state: State): { issues: number[]; pu
   const lanes = everyLane(task, state);
   return {
     issues: [...new Set(lanes.flatMap((lane) => issueNumberOf(state, lane) ?? []))],
-    pulls: [...new Set(lanes.flatMap((lane) => pullNumberOf(state, lane) ?? []))],
+    pulls: [
+      ...new Set([...lanes.flatMap((lane) => pullNumberOf(state, lane) ?? []), ...state.formerLandings]),
+    ],
   };
 }
 
 /** The agents' work that a lane's branch holds, oldest first. */
 export function worksOf({ works, slices }: State, lane: Lane): Work[] {
   return works.filter(({ slice }) => (lane.slice ? slice === lane.id : !slices.get(slice)?.dropped));
+}
+
+/** What a lane's pull request holds: its first summary, and that of each fix since. */
+export function summaryOf(state: State, lane: Lane): { built: string; fixes: string[] } {
+  const works = worksOf(state, lane);
+  const first = lane.slice ? works[0] && { ...works[0].report, seq: works[0].seq } : state.writeUp;
+  const fixes = works.filter(
+    ({ seq, hasChanges, purpose }) => seq > (first?.seq ?? 0) && hasChanges && purpose !== "resolve",
+  );
+  return { built: first?.summary ?? "", fixes: [...new Set(fixes.map(({ report }) => report.summary))] };
 }
 
 export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
@@ -127,7 +141,7 @@ export function isFinished(state: State, lane: Lane): boolean {
 
 /** A lane's findings. The landing lane also answers for those on slices that have merged. */
 export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
-  return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : [...state.merges.keys()]);
+  return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : pullsBehindLanding(state));
 }
 
 /** The slices that people dropped. The auditor and whoever accepts the task are told of them. */
@@ -135,6 +149,14 @@ export function droppedTitles({ slices }: State): string[] {
   return [...slices.values()]
     .filter(({ dropped, fix }) => dropped?.by && !fix)
     .map(({ slice }) => `${slice.id}: ${slice.title}`);
+}
+
+/** The slices that are not in the result: those never built, and those that merged and then left the branch. */
+export function absentSlices(state: State): { dropped: string[]; lost: string[] } {
+  const lost = [...state.slices.values()]
+    .filter(({ dropped }) => dropped?.wasLost)
+    .map(({ slice }) => `${slice.id}: ${slice.title}`);
+  return { dropped: droppedTitles(state).filter((title) => !lost.includes(title)), lost };
 }
 
 /** Whether everything that was to reach the task's base has merged. */

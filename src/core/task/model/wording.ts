@@ -10,7 +10,7 @@ import { conform, headerOf, type Hint, hintFromParts, typedHeader } from "../../
 import { type Style, styleOf } from "../../style/style.ts";
 import { chooseTemplate } from "../../style/template.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isSliceLane, type Lane, lanesOf, pullOf, worksOf } from "./lanes.ts";
+import { isSliceLane, type Lane, lanesOf, pullOf, summaryOf, worksOf } from "./lanes.ts";
 import type { Task } from "./task.ts";
 
 /** Every title and commit message of a task is made here, in the house style. Agents only propose. */
@@ -103,9 +103,9 @@ export function syncCommit(turn: Turn, pull: Pick<Pull, "baseBranch" | "headBran
 
 /** The text of a merge commit. It keeps the pull request's title, since a person may have corrected that. */
 export function mergeCommit(turn: Turn, task: Task, lane: Lane, pull: Pull): CommitText & { title: string } {
-  const { summary = "" } = (lane.slice ? worksOf(turn.state, lane)[0]?.report : turn.state.writeUp) ?? {};
+  const { built, fixes } = summaryOf(turn.state, lane);
   const title = subjectLine(pull.title, ownerOf(turn));
-  const text = say.mergeCommit({ task: task.number, pull: pull.number, title, summary });
+  const text = say.mergeCommit({ task: task.number, pull: pull.number, title, summary: built, fixes });
   return { ...text, signOff: turn.config.commits.signOff };
 }
 

@@ -1,8 +1,11 @@
 import { isOpen } from "../../findings/findings.ts";
-import { writeName } from "../../ledger/names.ts";
+import { occasion, writeName } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
+import { CATCHING_UP } from "../../messages/merging.ts";
 import * as say from "../../messages/replanning.ts";
+import { taskBranch } from "../../model/branches.ts";
 import { SECOND } from "../../model/time.ts";
+import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import {
   droppedLanes,
@@ -14,20 +17,26 @@ import {
   pullOf,
   type SliceLane,
 } from "../model/lanes.ts";
+import { lostSlices } from "../model/lost-slices.ts";
 import { isPlanning, type Task } from "../model/task.ts";
 import { requestReplan } from "./replan.ts";
 
 /** People close and reopen a pull request just to restart its CI. */
 const TIME_TO_REOPEN = 15 * SECOND;
+/** Just after a merge, GitHub may still show the branch as it was before. */
+const BRANCH_CATCHES_UP_WITHIN = 15 * SECOND;
 
 /**
- * Drops a slice. A dropped fix slice never reaches the task's branch, so its answers to findings are
- * rejected.
+ * Drops a slice. A dropped fix slice is not on the task's branch, so its answers to findings are rejected.
+ * A finished slice is dropped only if it has left that branch.
  */
-export function dropSlice(turn: Turn, id: string, by: string | null): void {
-  turn.record("slice.dropped", { slice: id, by });
+export function dropSlice(turn: Turn, lane: Lane, by: string | null): void {
+  const { id } = lane;
+  const wasLost = isFinished(turn.state, lane);
+  turn.record("slice.dropped", { slice: id, by, ...(wasLost && { wasLost }) });
   for (const findingId of turn.state.slices.get(id)?.fix?.findings ?? []) {
     const finding = turn.state.findings.get(findingId);
+    if (wasLost && finding?.cleared?.how === "fixed") turn.record("finding.reopened", { id: findingId });
     if (finding && isOpen(finding) && finding.answers.length > 0)
       turn.record("finding.upheld", { id: findingId, reason: say.fixDropped(id) });
   }
@@ -36,20 +45,59 @@ export function dropSlice(turn: Turn, id: string, by: string | null): void {
 /** Drops the slices whose issue or pull request a writer has closed, and has their dependants re-planned. */
 export function dropClosedSlices(turn: Turn, task: Task, lanes: readonly Lane[]): void {
   const unfinished = lanes.filter(isSliceLane).filter((lane) => !isFinished(turn.state, lane));
-  for (const lane of unfinished) {
-    const by = whoClosed(turn, lane);
-    const { record } = lane;
-    if ((by !== null) !== (record.closedAt !== null))
-      turn.record("closing.noticed", { slice: lane.id, isClosed: by !== null });
-    if (by === null || !turn.hasReached((record.closedAt ?? turn.now) + TIME_TO_REOPEN)) continue;
+  for (const lane of unfinished) dropIfClosed(turn, task, lanes, lane, whoClosed(turn, lane));
+}
 
-    dropSlice(turn, lane.id, by);
-    const ids = dependantsOf(turn.state, lane.id, unfinished);
-    // If no slice is left, the comment that asks a person what to do makes this one needless.
-    if (lanes.some(({ record: other }) => other && !other.dropped))
-      turn.say(writeName.sliceDropped(lane.id), task.number, say.dropped(lane.slice, ids));
-    if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
+/**
+ * Asks a person about merged slices that have left the task's branch. Closing the issue of one drops it, and a
+ * new plan has it built again.
+ */
+export function settleLostSlices(
+  turn: Turn,
+  task: Task,
+  lanes: readonly Lane[],
+  lost: readonly SliceLane[],
+): Progress {
+  // Each slice has its own wait, so that dropping one does not restart that of the rest.
+  const noticedAt = lost.map(({ id }) => turn.keepWaiting(occasion.slicesLost([id])));
+  if (!turn.pollUntil(Math.max(...noticedAt) + BRANCH_CATCHES_UP_WITHIN, 5 * SECOND)) return CATCHING_UP;
+
+  for (const [index, lane] of lost.entries()) {
+    if (isPlanning(turn.state)) {
+      dropSlice(turn, lane, null);
+      requestReplan(turn, say.lostForPlanner(lane.slice));
+    } else {
+      // People also close the issue of a merged slice as done, so only a closing since the loss counts.
+      dropIfClosed(turn, task, lanes, lane, whoClosed(turn, lane, (noticedAt[index] ?? 0) - SECOND));
+    }
   }
+  const slices = lost.map((lane) => ({ ...lane.slice, issue: issueNumberOf(turn.state, lane) ?? null }));
+  return say.slicesLost(
+    slices,
+    taskBranch(task.number),
+    [...turn.state.merges.values()].at(-1)?.commit ?? "",
+  );
+}
+
+function dropIfClosed(
+  turn: Turn,
+  task: Task,
+  lanes: readonly Lane[],
+  lane: SliceLane,
+  by: string | null,
+): void {
+  const { record } = lane;
+  if ((by !== null) !== (record.closedAt !== null))
+    turn.record("closing.noticed", { slice: lane.id, isClosed: by !== null });
+  if (by === null || !turn.hasReached((record.closedAt ?? turn.now) + TIME_TO_REOPEN)) return;
+
+  dropSlice(turn, lane, by);
+  const unfinished = lanes.filter(isSliceLane).filter((other) => !isFinished(turn.state, other));
+  const ids = dependantsOf(turn.state, lane.id, unfinished);
+  // If no slice is left, the comment that asks a person what to do makes this one needless.
+  if (lanes.some(({ record: other }) => other && !other.dropped))
+    turn.say(writeName.sliceDropped(lane.id), task.number, say.dropped(lane.slice, ids));
+  if (ids.length > 0) requestReplan(turn, say.blockerDropped(lane.id, ids));
 }
 
 /** The slices that are blocked by this one, including those in a plan that is not yet accepted. */
@@ -62,16 +110,17 @@ function dependantsOf(state: State, blocker: string, unfinished: readonly SliceL
   return [...new Set(dependants.map(({ id }) => id))];
 }
 
-/** Drops the slices that were unfinished when a person merged the landing pull request. */
+/** Drops the slices that were unfinished, or not on its branch, when a person merged the landing pull request. */
 export function dropSlicesLeftBehind(turn: Turn, lanes: readonly Lane[]): void {
   const { state } = turn;
   const landing = lanes.find((lane) => !isSliceLane(lane));
   const merge = landing && state.merges.get(pullNumberOf(state, landing) ?? 0);
   if (!merge) return;
-  for (const { id } of lanes.filter((lane) => !isFinished(state, lane))) dropSlice(turn, id, merge.by);
+  const missing = [...lanes.filter((lane) => !isFinished(state, lane)), ...lostSlices(turn, lanes)];
+  for (const lane of missing) dropSlice(turn, lane, merge.by);
 }
 
-function whoClosed(turn: Turn, lane: SliceLane): string | null {
+function whoClosed(turn: Turn, lane: SliceLane, since = 0): string | null {
   const pull = pullOf(turn, lane);
   // Triagers and other Apps can close a pull request too.
   const closer = pull?.state === "closed" ? pull.closedBy : null;
@@ -81,6 +130,7 @@ function whoClosed(turn: Turn, lane: SliceLane): string | null {
   const last = issue?.timeline.findLast(
     ({ kind, actor, at }) =>
       (kind === "closed" || kind === "reopened") &&
+      at >= since &&
       (!issue.isOpen || at >= (turn.state.adopted?.at ?? 0)) &&
       turn.facts.isWriter(actor.login, { fresh: false }),
   );

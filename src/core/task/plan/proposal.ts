@@ -28,13 +28,10 @@ export function proposePlan(turn: Turn, task: Task, version: PlanVersion, isCont
     modeOf(state) !== "afk" ||
     state.adoptions >= MAX_UNATTENDED_PLANS ||
     altersMergedCriteria(state, version.plan, replanFacts(turn, task));
-  const url = offer(
-    turn,
-    { pull: null, content: String(state.plans.length), head: null },
-    { on: task.number, body: () => planComment(turn, task, version, needsAcceptance) },
-  );
+  const terms = { pull: null, content: String(state.plans.length), head: null };
+  const { url, asking } = offer(turn, terms, () => planComment(turn, task, version, needsAcceptance));
   if (url && !needsAcceptance) adoptPlan(turn, task, null);
-  return url ? say.awaitingAcceptance(url) : say.POSTING_PLAN;
+  return url ? say.awaitingAcceptance(url) : (asking ?? say.POSTING_PLAN);
 }
 
 /**
@@ -45,7 +42,7 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const { state } = turn;
   const ids = state.plans.at(-1)?.plan.slices.map(({ id }) => id) ?? [];
   for (const lane of lanesOf(task.number, state).filter(isSliceLane)) {
-    if (!ids.includes(lane.id) && !isFinished(state, lane)) dropSlice(turn, lane.id, null);
+    if (!ids.includes(lane.id) && !isFinished(state, lane)) dropSlice(turn, lane, null);
   }
   withdrawSheets(turn, task);
   const landing = state.adopted?.landing ?? turn.config.landing;
@@ -71,7 +68,10 @@ function planComment(
   needsAcceptance: boolean,
 ): string {
   const { state } = turn;
-  const offers = offersFor(state, null);
+  // A plan that is posted again after tampering is the same version, and tells of the same changes.
+  const offers = offersFor(state, null).filter(
+    ({ name, content }, index, all) => !state.tamperings.has(name) || all[index + 1]?.content !== content,
+  );
   const previousNumber = Number(offers.at(-2)?.content ?? 0);
   const commenters = task.issue.comments.filter(({ author }) => author.login !== turn.situation.self);
   const logins = [...new Set(commenters.map(({ author }) => author.login))];

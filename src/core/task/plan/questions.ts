@@ -1,27 +1,28 @@
-import { writeName } from "../../ledger/names.ts";
+import { type WriteName, writeName } from "../../ledger/names.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/questions.ts";
+import { reply as replyTo } from "../../messages/replies.ts";
 import type { Question } from "../../model/plan.ts";
 import type { Comment } from "../../model/snapshot.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { isAfter } from "../model/offers.ts";
+import { isAfter, keepPosted, objectionTo, type Post } from "../model/tampering.ts";
 import type { Task } from "../model/task.ts";
 
 const DEPTHS = ["quick", "standard", "deep"] as const;
 
 export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question[]): Progress {
-  const posted = turn.write(writeName.questions, () => ({
-    kind: "comment",
-    issue: task.number,
-    body: say.questions({
-      labeller: task.start.by,
-      goal: turn.state.plans.at(-1)?.plan.goal ?? "",
-      questions,
-    }),
-  }));
-  if (!posted?.url) return say.POSTING_QUESTIONS;
+  // A reply comes first, because one that was written before an edit of the questions still counts.
+  takeReply(turn, task);
+  if (turn.state.interview?.answer) return say.POSTING_QUESTIONS;
+  const goal = turn.state.plans.at(-1)?.plan.goal ?? "";
+  const { url, asking } = keepPosted(turn, postOf(turn), () =>
+    say.questions({ labeller: task.start.by, goal, questions }),
+  );
+  return url ? say.awaitingAnswer(url) : (asking ?? say.POSTING_QUESTIONS);
+}
 
+function takeReply(turn: Turn, task: Task): void {
   // Commands have been handled by now, so any other comment by the labeller is taken as the answer.
   const reply = task.issue.comments.find(
     (comment) =>
@@ -31,14 +32,30 @@ export function awaitAnswer(turn: Turn, task: Task, questions: readonly Question
       !comment.body.trimStart().startsWith("/") &&
       isOpenTo(turn.state, comment),
   );
-  if (reply && turn.facts.isWriter(task.start.by, { fresh: true })) {
+  if (!reply || !turn.facts.isWriter(task.start.by, { fresh: true })) return;
+  const objection = objectionToAnswering(turn, reply);
+  if (objection) {
+    turn.record("item.seen", { id: reply.id });
+    turn.say(writeName.reply(reply.id), task.number, replyTo(reply, [objection]));
+  } else {
     answer(turn, task.start.by, reply.body);
     turn.record("write.queued", {
       name: writeName.react(reply.id),
       write: { kind: "react", commentId: reply.id },
     });
   }
-  return say.awaitingAnswer(posted.url);
+}
+
+/** The reply to an answer that tampering with the questions has spoilt, or else null. */
+export function objectionToAnswering(turn: Turn, comment: Comment): string | null {
+  return objectionTo(turn, postOf(turn), comment);
+}
+
+function postOf({ state, situation }: Turn): Post {
+  const earlier: WriteName[] = [];
+  let name = writeName.questions;
+  while (state.tamperings.has(name)) name = writeName.questionsAgain(earlier.push(name));
+  return { kind: "questions", on: situation.number, name, earlier };
 }
 
 /** Whether questions await an answer, and were there to be read when this comment was written. */

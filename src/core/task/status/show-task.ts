@@ -87,7 +87,7 @@ function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): v
   const stage = stages.get(lane.id);
   const finished = lane.lands ? "done" : "land";
   showLabels(turn, issue, {
-    phase: isFinished(turn.state, lane) ? finished : (stage?.phase ?? labelledPhase(issue.labels)),
+    phase: stage?.phase ?? (isFinished(turn.state, lane) ? finished : labelledPhase(issue.labels)),
     severity: worstSeverity(findingsOf(turn, lane).filter(isOpen)),
     needsPerson: stage?.ask !== undefined,
   });
@@ -126,7 +126,8 @@ function showStatus(
       issue: issueNumberOf(state, lane),
       pull: pullNumberOf(state, lane),
       stage: stages.get(lane.id),
-      isFinished: isFinished(state, lane),
+      // A merged slice has a stage only if it has left the task's branch.
+      isFinished: isFinished(state, lane) && !stages.has(lane.id),
       open: findingsOf(turn, lane).filter(isOpen),
     })),
     cost: totalCost(state.tickets),

@@ -7,6 +7,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return isWriter(query.login);
     case "branch":
     case "newName":
+    case "firstEdit":
       return null;
     case "diff":
       return world.git.diff(query.base, query.head);

@@ -1,0 +1,21 @@
+import type { Round, State } from "../../ledger/state.ts";
+import type { Concern } from "../../messages/acceptance.ts";
+import { type Lane, worksOf } from "../model/lanes.ts";
+
+/**
+ * How each of the agents' concerns stands, by the rounds that read the code as it now is. A concern is mended
+ * only if the code has changed since and a reviewer says so, since the fixer's own word is not enough.
+ */
+export function concernsOf(state: State, lane: Lane, rounds: readonly Round[]): Concern[] {
+  const works = worksOf(state, lane);
+  const lastRaised = new Map(works.flatMap((work) => work.report.concerns.map((text) => [text, work])));
+  return [...lastRaised].map(([text, raised]): Concern => {
+    const later = works.filter(({ seq, hasChanges }) => seq > raised.seq && hasChanges);
+    const verdicts = rounds.flatMap(({ concerns = [] }) => concerns.filter((each) => each.text === text));
+    if (later.length === 0 || verdicts.some(({ stands }) => stands)) return { text, state: "stands" };
+    const reason = verdicts.at(-1)?.reason;
+    if (reason !== undefined) return { text, state: "mended", reason };
+    const isFixedSince = later.some(({ slice }) => slice === raised.slice || state.slices.get(slice)?.fix);
+    return { text, state: isFixedSince ? "unjudged" : "stands" };
+  });
+}

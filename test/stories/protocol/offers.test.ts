@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { REPO } from "../../support/story/person.ts";
+import type { Story } from "../../support/story/story.ts";
+import { planOf } from "../../support/story/toy-agent.ts";
+import { deletes, edits } from "../gates/acts.ts";
+import { holdWorkOn, slicesOf, startTask } from "./acts.ts";
+
+async function newestPlan({ maintainer }: Story) {
+  const { data } = await maintainer.api.issues.listComments({ ...REPO, issue_number: 1 });
+  const plan = data.findLast(({ body }) => body?.includes("## Plan"))!;
+  return { ...plan, body: plan.body! };
+}
+
+test("a plan that is edited, hidden or deleted is offered again, and only an acceptance from before an edit counts", async () => {
+  await using story = await startTask("slicewise", { plan: planOf("apple", "pear") });
+  const { maintainer, developer } = story;
+  holdWorkOn(story, "s1", "s2");
+
+  const first = await newestPlan(story);
+  await story.stopApp();
+  await edits(developer, first.id, first.body.replace(/^.*Add pear.*\n/gm, ""));
+  await maintainer.comments(1, "/uat accept");
+  await edits(developer, first.id, first.body);
+  await story.startApp();
+  expect(await slicesOf(story), "undoing the edit does not make the acceptance count").toEqual([]);
+  expect((await story.said(1)).join()).toContain("The plan was edited by developer, so your comment did not");
+  const second = await newestPlan(story);
+  expect(second.body).toMatch(/edited by developer[^]*## Plan: 2 slices[^]*Add pear/);
+
+  await developer.does((api) =>
+    api.graphql(
+      `mutation($id: ID!) { minimizeComment(input: { subjectId: $id, classifier: OUTDATED }) { clientMutationId } }`,
+      { id: second.node_id },
+    ),
+  );
+  await maintainer.comments(1, "/uat accept");
+  expect((await story.said(1)).join()).toContain("The plan was hidden, so your comment did not");
+
+  await story.wait({ minutes: 1 });
+  await deletes(developer, (await newestPlan(story)).id);
+  expect(await story.lastSaid(1)).toMatch(/Something keeps changing the plan[^]*\/sw retry/);
+  await maintainer.comments(1, "/sw retry");
+
+  await story.wait({ minutes: 1 });
+  await story.stopApp();
+  await maintainer.comments(1, "/uat accept");
+  await edits(developer, (await newestPlan(story)).id, "Nothing is planned.");
+  await story.startApp();
+  expect(await slicesOf(story)).toEqual(["Add apple: open", "Add pear: open"]);
+});
