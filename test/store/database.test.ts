@@ -108,23 +108,26 @@ test("whichever page of a data file is zeroed, it is refused and left as it is, 
   await store.close();
   const sound = readFileSync(file);
 
-  const outcomes = new Set<string>();
+  const refusals = [];
+  const readings = [];
   for (let start = 0; start < sound.length; start += PAGE) {
     const [copy, bytes] = [`${file}-${start}`, Buffer.from(sound).fill(0, start, start + PAGE)];
     writeFileSync(copy, bytes);
     const opened = await openStore(copy).catch((error: Error) => error);
     if (opened instanceof Error) {
-      expect(opened.message).toMatch(/damaged.*slicewise backup --restore/);
-      expect(readFileSync(copy).equals(bytes)).toBe(true);
-      outcomes.add("refused");
+      refusals.push({ message: opened.message, isUntouched: readFileSync(copy).equals(bytes) });
     } else {
-      // SQLite keeps no checksums, so it cannot tell that the end of a long row is gone.
-      await expect(opened.ledger.read(key)).rejects.toThrow(Damaged);
+      readings.push(await opened.ledger.read(key).catch((error) => error));
       await opened.close();
-      outcomes.add("found later");
     }
   }
-  expect([...outcomes].sort()).toEqual(["found later", "refused"]);
+  const refused = {
+    message: expect.stringMatching(/damaged.*slicewise backup --restore/),
+    isUntouched: true,
+  };
+  expect(refusals).toEqual(Array(sound.length / PAGE - 1).fill(refused));
+  // SQLite keeps no checksums, so it cannot tell that the end of the long row is gone.
+  expect(readings).toEqual([expect.any(Damaged)]);
 });
 
 test("a ledger with an entry missing is damaged", async () => {
