@@ -21,6 +21,7 @@ const ORDER = {
   "src/core": [
     "markdown/read",
     "markdown/write",
+    "markdown/visible",
     "ledger/names.ts",
     "ledger/marks.ts",
     "ledger/shapes.ts",
@@ -30,6 +31,7 @@ const ORDER = {
     "dialects",
     "config",
     "commands/parse",
+    "words",
     "change",
     "prompts",
     "style",

@@ -3,7 +3,10 @@
 import { parseCommands } from "../../src/core/commands/parse/parse.ts";
 import { KNOWN_REVIEW_BOTS } from "../../src/core/dialects/bots.ts";
 import { readComment } from "../../src/core/dialects/read-comment.ts";
+import { visibleMarkdown } from "../../src/core/markdown/visible/visible.ts";
 import { code, fenced, fit, inline, plain, plainLines, prose } from "../../src/core/markdown/write/defuse.ts";
+import type { Comment } from "../../src/core/model/snapshot.ts";
+import { withOwnWords } from "../../src/core/words/own-words.ts";
 import { atMost, type Figure } from "../rig/figures.ts";
 
 const LONGEST = 65_536;
@@ -131,6 +134,47 @@ const DEFUSING = [
   ["fix", " ", "a"] as const,
 ];
 
+const HIDING: Shape[] = [
+  ...MARKDOWN,
+  ...repeated(
+    "[a](b)",
+    "[a]: b\n",
+    "[^a]: b\n",
+    "[^",
+    "<svg>",
+    "<div a=",
+    "<div a='",
+    "\u200D",
+    "👨\u200D",
+    "`a`www.",
+    "$\\phantom",
+  ),
+  ["[a]: b\n\n", "[a]"],
+  [`[a]: ${"b".repeat(30_000)}\n\n`, "[a]"],
+  [`[a]: b "${"b ".repeat(15_000)}"\n\n`, "[a]"],
+  ["[a]: b '", "a\n"],
+  ["```mermaid\n", "accDescr "],
+  ["```\n", "\n", "a"],
+];
+
+const MAIL: Shape[] = [
+  ...MARKDOWN,
+  ...repeated(
+    "From: a@b.c\n\n",
+    "---\n\n",
+    "1:11 2026\n",
+    "> a\n\nnit: a\n\n",
+    "/sw stop\n\n> a\n\n",
+    "a@",
+    ": [a/",
+    "http://",
+  ),
+];
+
+/** Reads a comment as if Slicewise had posted what `isPosted` accepts. */
+const ownWords = (isByEmail: boolean, isPosted: (print: number) => boolean) => (body: string) =>
+  withOwnWords({ body, isByEmail } as Comment, isPosted);
+
 interface Job {
   readonly name: string;
   readonly shapes: readonly Shape[];
@@ -148,6 +192,12 @@ const JOBS: Job[] = [
     calls: [reader(name, "inline"), reader(name, "review")],
   })),
   { name: "commands", shapes: COMMANDS, calls: [parseCommands] },
+  { name: "hidden text", shapes: HIDING, calls: [visibleMarkdown] },
+  {
+    name: "echoes and e-mails",
+    shapes: MAIL,
+    calls: [ownWords(true, () => false), ownWords(true, () => true), ownWords(false, () => true)],
+  },
   { name: "defusing", shapes: DEFUSING, calls: [inline, prose, code, fenced, plain, plainLines] },
   {
     name: "defusing with a cut",

@@ -29,7 +29,8 @@ export function scopeOf(number: number, ledger: readonly Entry[]): SnapshotScope
 }
 
 function decideWithFacts(turn: Turn): Outcome {
-  const { number, snapshot, signals, self } = turn.situation;
+  const { snapshot } = turn;
+  const { number, signals, self } = turn.situation;
   const pull = snapshot.pulls.find((candidate) => candidate.number === number);
   const issue = snapshot.issues.find((candidate) => candidate.number === number);
 

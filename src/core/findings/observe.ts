@@ -9,7 +9,13 @@ import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
 import { recordDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setSystemBlockers } from "./findings.ts";
-import { parseComments, type ParsedComment, type ParsedFinding, wording } from "./parsed-comments.ts";
+import {
+  isInEcho,
+  parseComments,
+  type ParsedComment,
+  type ParsedFinding,
+  wording,
+} from "./parsed-comments.ts";
 import { dropRepeats, wasRepeat } from "./repeats.ts";
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
@@ -74,7 +80,8 @@ function observeComment(
   // Only a comment's author can change its findings, because anyone with write access can edit its text.
   const mayChange = recorded.length === 0 || isAuthorsEdit;
 
-  for (const finding of mayChange ? missing : []) {
+  // A finding that was raised before echoes were known is not one that its author has taken back.
+  for (const finding of mayChange ? missing.filter((each) => !isInEcho(comment, each)) : []) {
     const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
     if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded.title) });
     // A finding that its thread cleared is withdrawn too, so that reopening the thread cannot bring it back.

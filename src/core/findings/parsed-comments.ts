@@ -2,7 +2,8 @@ import { parseCommands } from "../commands/parse/parse.ts";
 import { readComment, type Reading } from "../dialects/read-comment.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
-import type { Comment, Pull, Thread } from "../model/snapshot.ts";
+import type { Comment, Original, Pull, Thread } from "../model/snapshot.ts";
+import { visibleBody } from "../words/visible-words.ts";
 import { isSameAuthor } from "./authors.ts";
 
 const MAX_DETAIL_CHARACTERS = 6000;
@@ -37,7 +38,7 @@ export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedC
       comment,
       reviewId: comment.reviewId,
       parsed: (isOwn && isUnmarkedThread(comment, thread)
-        ? [{ severity: "MINOR" as const, title: firstLine(comment.body) }]
+        ? [{ severity: "MINOR" as const, title: firstLine(visibleBody(comment).text) }]
         : read(comment).findings
       ).map(({ severity, title }) => ({ severity, title, path: thread.path, thread })),
     })),
@@ -58,20 +59,33 @@ export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedC
 
 /** On our own pull requests a person's plain remark is a finding too, so that it gets an answer. */
 function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
-  if (comment !== thread.comments[0] || comment.author.isBot) return false;
+  if (comment !== thread.comments[0] || comment.author.isBot || comment.original?.isWhole === false)
+    return false;
   const { labelled, findings } = read(comment);
   return !labelled && findings.length === 0 && parseCommands(comment.body).length === 0;
 }
 
 /** What the ledger keeps of a finding's comment. */
-export function wording({ body }: Comment, title: string): { title: string; detail: string } {
+export function wording(comment: Comment, title: string): { title: string; detail: string } {
+  const body = visibleBody(comment).text;
   // A long summary holds many findings, so the part that is kept starts near this one.
   const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
   return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
 }
 
+/** Whether a finding is still in its comment, though in a part that is not taken for the author's words. */
+export function isInEcho(
+  { author, kind, original }: Comment,
+  { severity, title }: Pick<ParsedFinding, "severity" | "title">,
+): boolean {
+  if (!original) return false;
+  const reading = readings.get(original) ?? readComment({ author: author.login, kind, body: original.body });
+  readings.set(original, reading);
+  return reading.findings.some((found) => found.severity === severity && found.title === title);
+}
+
 /** Readings are cached, because the rules run many times over one snapshot. */
-const readings = new WeakMap<Comment, Reading>();
+const readings = new WeakMap<Comment | Original, Reading>();
 
 export function read(comment: Comment): Reading {
   const { author, kind, body } = comment;

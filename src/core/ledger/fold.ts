@@ -9,6 +9,7 @@ export function fold(ledger: readonly Entry[]): State {
     seq: 0,
     writes: new Map(),
     outbox: [],
+    posts: [],
     seen: new Set(),
     commanders: new Set(),
     deletions: new Map(),
@@ -84,6 +85,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.seen.add(commentId);
     state.commanders.add(by);
   },
+  "posts.noted": (state, event) => state.posts.push(event),
   "item.seen": (state, { id }) => state.seen.add(id),
   "wait.started": (state, { occasion }, { at }) => state.waits.set(occasion, at),
   "wait.ended": (state, { occasion }) => state.waits.delete(occasion),

@@ -109,6 +109,7 @@ export interface State {
   seq: number;
   readonly writes: Map<WriteName, WriteRecord>;
   readonly outbox: EventData<"write.queued">[];
+  readonly posts: EventData<"posts.noted">[];
   /** Ids of the comments, timeline events and signals that have had their effect. */
   readonly seen: Set<string>;
   readonly commanders: Set<string>;

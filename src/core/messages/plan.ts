@@ -24,6 +24,7 @@ import {
   usd,
   verbatim,
 } from "./format.ts";
+import { leftOutOfSubIssues } from "./hidden-text.ts";
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
@@ -80,6 +81,8 @@ export interface PlanOffer {
   /** How many of the writers' comments were too old to be shown to the agents. */
   readonly olderComments: number;
   readonly unplannedIssues: readonly number[];
+  /** The sub-issues that hold text which GitHub does not draw. */
+  readonly partlyHiddenIssues?: readonly number[];
   readonly overlaps: readonly { readonly task: number; readonly path: string }[];
   readonly requestedChanges: readonly { readonly by: string; readonly text: string }[];
   readonly needsAcceptance: boolean;
@@ -209,6 +212,7 @@ function assumptions({
   ignoredCommenters,
   olderComments,
   unplannedIssues,
+  partlyHiddenIssues = [],
 }: PlanOffer): string[] {
   const answer = interview?.answer;
   const taken = (interview?.questions ?? []).map((question) => `\n  - ${inline(assumedAnswer(question))}`);
@@ -221,6 +225,7 @@ function assumptions({
       `Comments by ${inWords(ignoredCommenters.map(name), 10)} were left out, as agents read only those of people with write access.`,
     olderComments > 0 &&
       `The thread is too long for agents, who were not shown its oldest ${count(olderComments, "comment")}. Repeat anything there that still matters.`,
+    partlyHiddenIssues.length > 0 && leftOutOfSubIssues(partlyHiddenIssues),
     unplannedIssues.length > 0 &&
       `No slice builds ${inWords(unplannedIssues.map((number) => `#${number}`))}.`,
     ...plan.assumptions.map((assumption) => inline(assumption)),

@@ -27,10 +27,14 @@ export const NOT_A_WRITER =
   "Only people with write access to this repository can give commands, so nothing was done.";
 export const EDITED_COMMAND =
   "A command in an edited comment does not count, so nothing was done. Please post it as a new comment.";
+export const UNCLEAR_EMAIL =
+  "Slicewise could not tell your own words from the quoted message, so nothing in this e-mail was obeyed. Send it again with the quoted message deleted, or comment on GitHub.";
+export const NOT_AN_ANSWER =
+  "Slicewise could not tell an answer from the quoted or hidden text in your comment, so the questions are still open. Please post the answer on its own.";
 export const NO_TASK = "No task is running here. To start one, add the label `slicewise` to an issue.";
 export const NOT_OUR_PULL =
   "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review` and `/sw waive`.";
-export const REVIEW_NEEDS_PULL = "`/review` works on a pull request. Comment it there.";
+export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review` there.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
 export const PULL_IS_CLOSED = "This pull request is no longer open, so there is nothing to review.";

@@ -22,6 +22,7 @@ import {
   verbatim,
 } from "./format.ts";
 import { runHoldsSecret } from "./push-protection.ts";
+import { type HiddenText, leftOut } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
 
 export const CONFIG_ASKS_MORE =
@@ -81,11 +82,12 @@ export interface RoundReport {
   readonly standing: readonly Finding[];
   /** Why the round is incomplete, if it is. */
   readonly blockers: readonly Finding[];
+  readonly hiddenText?: readonly HiddenText[];
 }
 
 /** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
 export function roundReport(
-  { round, number, raised, judged, standing, blockers }: RoundReport,
+  { round, number, raised, judged, standing, blockers, hiddenText = [] }: RoundReport,
   inThreads: readonly string[],
 ): string {
   const found = [...raised, ...blockers];
@@ -120,6 +122,7 @@ export function roundReport(
       "the earlier findings",
       section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
     ),
+    leftOut(hiddenText),
     cuttable("what the reviewers said", folded("What the reviewers said", blocks(...opinions))),
   ]);
 }

@@ -6,6 +6,7 @@ import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../turn/progress.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
+import { type HiddenText, leftOut } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
 
 const NEXT: Readonly<Record<Phase, string | null>> = {
@@ -46,6 +47,7 @@ export interface Status {
   readonly cost: Cost;
   readonly runs: number;
   readonly usdLimit: number;
+  readonly hiddenText?: readonly HiddenText[];
 }
 
 export function statusComment(status: Status): string {
@@ -78,6 +80,7 @@ export function statusComment(status: Status): string {
     table(["Slice", "Pull request", "State", "Open findings"], rows),
     next && `**Next:** ${next}`,
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
+    leftOut(status.hiddenText ?? []),
     cuttable("the cost by run", costDetails(status.spending)),
   ]);
 }

@@ -22,6 +22,16 @@ export interface Comment {
   readonly isHidden: boolean;
   /** Whether the comment came as a reply to a notification. GitHub shows it as plain text. */
   readonly isByEmail: boolean;
+  /** Set by `words/` on an e-mail or a comment with an echo, whose `body` is then only its author's words. */
+  readonly original?: Original;
+}
+
+export interface Original {
+  readonly body: string;
+  /** Whether a command or a finding in the comment could be either its author's or a quoted message's. */
+  readonly isUnclear: boolean;
+  /** Whether the author said something, and none of that was cut off with a quoted message. */
+  readonly isWhole: boolean;
 }
 
 export interface Edit {
@@ -208,4 +218,15 @@ export interface Snapshot {
   readonly branches: ReadonlyMap<string, string>;
   /** Whether the key is a pull request whose head may have other config files than the default branch. */
   readonly mayChangeConfig: boolean;
+}
+
+export function commentsIn({ issues, pulls }: Pick<Snapshot, "issues" | "pulls">): Comment[] {
+  return [
+    ...issues.flatMap(({ comments }) => comments),
+    ...pulls.flatMap((pull) => [
+      ...pull.comments,
+      ...pull.reviews,
+      ...pull.threads.flatMap(({ comments }) => comments),
+    ]),
+  ];
 }

@@ -127,7 +127,10 @@ function judgingFacts(
     round: input.number,
     changedSinceLastRound: input.changed,
     openFindings: describeFindings(turn, ticket.findings),
-    otherFindings: others.slice(-MAX_OTHER_FINDINGS).map(({ severity, title }) => ({ severity, title })),
+    otherFindings: describeFindings(
+      turn,
+      others.slice(-MAX_OTHER_FINDINGS).map(({ id }) => id),
+    ).map(({ severity, title }) => ({ severity, title })),
     verification: subject.verification,
     weakenedTests: weakenedTests(input.diff.files),
     dropped: subject.dropped ?? [],

@@ -3,7 +3,9 @@ import { findingIn, withFinding } from "../ledger/marks.ts";
 import { isCauseOfKind, writeName } from "../ledger/names.ts";
 import { type Finding, receiptOf, type Round } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
+import type { HiddenText } from "../messages/hidden-text.ts";
 import type { Pull, Thread } from "../model/snapshot.ts";
+import { hiddenTextIn } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";
 import { roundsOn } from "./rounds.ts";
 
@@ -53,6 +55,7 @@ function publishRound(
           (finding) => isOpen(finding) && !round.judged.includes(finding.id),
         ),
         blockers: blockers(),
+        hiddenText: newlyHidden(turn, pull, earlier.at(-1)),
       },
       inThreads,
     );
@@ -80,6 +83,13 @@ function publishRound(
     if (url !== undefined && known === null) turn.record("finding.linked", { id, url });
   }
   return isTold;
+}
+
+/** The hidden text that no earlier round has told of. A task tells of its own in the status comment. */
+function newlyHidden(turn: Turn, pull: Pull, previous: Round | undefined): HiddenText[] {
+  if (turn.state.task) return [];
+  const comments = pull.comments.filter(({ createdAt }) => createdAt > (previous?.at ?? 0));
+  return hiddenTextIn(turn, previous ? null : { text: pull, url: pull.url }, comments);
 }
 
 /** Ties our reviewers' findings to the threads that were posted for them. */

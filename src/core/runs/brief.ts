@@ -1,14 +1,17 @@
 import { scopeOverlap } from "../change/scope.ts";
 import { parseCommands } from "../commands/parse/parse.ts";
 import type { Finding } from "../ledger/state.ts";
-import type { Comment } from "../model/snapshot.ts";
+import { visibleMarkdown, visiblePlainText } from "../markdown/visible/visible.ts";
+import type { HiddenText } from "../messages/hidden-text.ts";
+import { type Comment, commentsIn } from "../model/snapshot.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import type { Files } from "../style/files.ts";
 import { readConventions } from "../style/instruction-files.ts";
 import type { Turn } from "../turn/turn.ts";
+import { type Description, visibleBody, visibleDescription } from "../words/visible-words.ts";
 import { baseHeadOf } from "./base.ts";
 
-/** What agents are told about the request and the repository. */
+/** What agents are told about the request and the repository. Of people's text, that is only what GitHub draws. */
 
 export const MAX_COMMENTS = 50;
 const MAX_LESSONS = 15;
@@ -19,21 +22,29 @@ export function briefFor(
   comments: readonly Comment[],
   paths: readonly string[],
 ): Brief {
-  const authors = comments.map(({ author }) => author.login);
-  const writers = turn.facts.writers(authors, { fresh: false });
-  const byWriters = comments.filter(({ author }) => writers.has(author.login)).slice(-MAX_COMMENTS);
+  const { title, body } = visibleDescription(request);
   return {
     request: {
       number: request.number,
-      title: request.title,
-      body: request.body,
-      comments: byWriters
-        .filter(({ body }) => !isBareCommand(body))
-        .map(({ author, body }) => ({ author: author.login, body })),
+      title,
+      body,
+      comments: byWriters(
+        turn,
+        comments.filter(({ isHidden }) => !isHidden),
+      )
+        .slice(-MAX_COMMENTS)
+        .map((comment) => ({ author: comment.author.login, body: visibleBody(comment).text }))
+        .filter((comment) => comment.body.trim() !== "" && !isBareCommand(comment.body)),
     },
     ...readConventions(baseFiles(turn), paths),
     lessons: lessonsFor(turn, paths),
   };
+}
+
+function byWriters(turn: Turn, comments: readonly Comment[]): Comment[] {
+  const authors = comments.map(({ author }) => author.login);
+  const writers = turn.facts.writers(authors, { fresh: false });
+  return comments.filter(({ author }) => writers.has(author.login));
 }
 
 /** Whether a comment is only a command, such as `/uat accept`, and so says nothing about the work. */
@@ -61,21 +72,48 @@ function baseFiles(turn: Turn): Files {
   };
 }
 
-export function describeFindings({ state }: Turn, ids: readonly string[]): OpenFinding[] {
-  return ids.flatMap((id) => state.findings.get(id) ?? []).map(describeFinding);
+export function describeFindings(turn: Turn, ids: readonly string[]): OpenFinding[] {
+  const comments = new Map(commentsIn(turn.snapshot).map((comment) => [comment.id, comment]));
+  return ids
+    .flatMap((id) => turn.state.findings.get(id) ?? [])
+    .map((finding) => {
+      const { id, severity, author, path, line, upheld } = finding;
+      const last = finding.answers.at(-1);
+      const answer = last ? { outcome: last.outcome, explanation: last.explanation } : null;
+      const title = visiblePlainText(finding.title).text;
+      const detail = finding.comment
+        ? visibleDetail(finding, comments.get(finding.comment.id))
+        : finding.detail;
+      return { id, severity, author, path, line, title, detail, answer, keptOpenBecause: upheld };
+    });
 }
 
-function describeFinding({
-  id,
-  severity,
-  author,
-  path,
-  line,
-  title,
-  detail,
-  ...finding
-}: Finding): OpenFinding {
-  const last = finding.answers.at(-1);
-  const answer = last ? { outcome: last.outcome, explanation: last.explanation } : null;
-  return { id, severity, author, path, line, title, detail, answer, keptOpenBecause: finding.upheld };
+/** Of a minimised comment agents get only the finding's title, which the checks show. */
+function visibleDetail({ detail }: Finding, comment: Comment | undefined): string {
+  if (comment?.isHidden) return "";
+  // Older ledgers hold a detail as it was typed.
+  return comment && visibleBody(comment).text.includes(detail) ? detail : visibleMarkdown(detail).text;
+}
+
+export function commentsWithFindings({ snapshot, state }: Turn): Comment[] {
+  const ids = new Set([...state.findings.values()].map(({ comment }) => comment?.id));
+  return commentsIn(snapshot).filter(({ id }) => ids.has(id));
+}
+
+/** Where a description, or writers' comments on it, hold text that agents do not get. */
+export function hiddenTextIn(
+  turn: Turn,
+  described: { readonly text: Description; readonly url: string } | null,
+  comments: readonly Comment[],
+): HiddenText[] {
+  const withHidden = comments.filter(
+    (comment) => !comment.author.isBot && !comment.isHidden && visibleBody(comment).hidden.length > 0,
+  );
+  const inComments = byWriters(turn, withHidden).map(
+    (comment): HiddenText => ({ place: "comment", url: comment.url, kinds: visibleBody(comment).hidden }),
+  );
+  const kinds = described ? visibleDescription(described.text).hidden : [];
+  return described && kinds.length > 0
+    ? [{ place: "description", url: described.url, kinds }, ...inComments]
+    : inComments;
 }

@@ -10,6 +10,7 @@ export interface Situation {
   /** The issue or pull request that the key is named for. */
   readonly number: number;
   readonly ledger: readonly Entry[];
+  /** Rules read `turn.snapshot` instead, since this one still has the echoes in people's comments. */
   readonly snapshot: Snapshot;
   readonly facts: KnownFacts;
   /** The key's signals, oldest first. Each is passed in until the ledger has it and its checks are sent. */

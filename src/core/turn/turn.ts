@@ -7,6 +7,7 @@ import type { Projection, Write } from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
+import { newPrints, withoutEchoes } from "../words/posts.ts";
 import type { Decision, Situation } from "./decision.ts";
 import { decisionFor, type Desired, type Diagnosis, nothingDesired, type RefusedWrite } from "./desired.ts";
 import { Facts } from "./facts.ts";
@@ -25,6 +26,7 @@ const LOOK_AT_RULES_EVERY = 5 * MINUTE;
  */
 export class Turn {
   readonly situation: Situation;
+  /** What GitHub holds, with echoes and quoted e-mails taken out of people's comments. */
   readonly snapshot: Snapshot;
   readonly config: Config;
   readonly now: number;
@@ -35,11 +37,11 @@ export class Turn {
 
   constructor(situation: Situation) {
     this.situation = situation;
-    this.snapshot = situation.snapshot;
     this.config = situation.config;
     this.now = situation.now;
     this.facts = new Facts(situation.facts);
     this.state = fold(situation.ledger);
+    this.snapshot = withoutEchoes(situation.snapshot, this.state, situation.self);
   }
 
   /** Runs the rules until they record nothing more, and keeps only what that last run wanted. */
@@ -63,7 +65,10 @@ export class Turn {
     for (const occasion of this.#desired.waits) {
       if (!waits.has(occasion)) this.record("wait.started", { occasion });
     }
-    return decisionFor(this.#desired, this.state, this.#events, isActive);
+    const decision = decisionFor(this.#desired, this.state, this.#events, isActive);
+    const prints = newPrints(decision, this.snapshot, this.state);
+    if (prints) this.record("posts.noted", prints);
+    return { ...decision, events: this.#events };
   }
 
   record<Type extends LedgerEvent["type"]>(type: Type, data: EventData<Type>): void {

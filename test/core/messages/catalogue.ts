@@ -31,7 +31,7 @@ export function page(chapters: readonly Chapter[]): string {
   return `${entries.join("\n\n---\n\n")}\n`;
 }
 
-function shown(value: any): string {
+export function shown(value: any): string {
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return value.map((line) => `- ${line}`).join("\n");
   if (value.ask) return askComment("maintainer", value);

@@ -10,6 +10,7 @@ import * as commits from "../../../src/core/messages/commits.ts";
 import * as config from "../../../src/core/messages/config.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
+import * as hiddenText from "../../../src/core/messages/hidden-text.ts";
 import * as hints from "../../../src/core/messages/hints.ts";
 import * as landing from "../../../src/core/messages/landing.ts";
 import * as lessons from "../../../src/core/messages/lessons.ts";
@@ -679,6 +680,19 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       deferred: [[the.deferral.text]],
     }),
     chapter(restore, { pausedAfterRestore: [[NOON]], recordsWereLost: [[[the.comment]]] }),
+    chapter(hiddenText, {
+      leftOut: [
+        [[{ place: "description", url: URL, kinds: ["comment"] }]],
+        [
+          [
+            { place: "description", url: URL, kinds: ["markdown", "characters"] },
+            { place: "comment", url: URL, kinds: ["link"] },
+          ],
+        ],
+      ],
+      leftOutOfCommand: [[["html"]]],
+      leftOutOfSubIssues: [[[4, 5]]],
+    }),
     chapter(lessons, {
       lessonList: [[[the.lesson]]],
       allLessons: [[[the.lesson]], [[]]],

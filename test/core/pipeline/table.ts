@@ -197,6 +197,7 @@ function inWords({ name, write }: NamedWrite): string[] {
 
 const BOOKKEEPING = [
   "write.circumstances-seen",
+  "posts.noted",
   "status.changed",
   "ticket.issued",
   "write.queued",

@@ -1,4 +1,5 @@
 import { writeName } from "../../ledger/names.ts";
+import { leftOutOfCommand } from "../../messages/hidden-text.ts";
 import * as say from "../../messages/replies.ts";
 import type { Comment, Issue, Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -48,7 +49,7 @@ export function pendingCommands(
   const isNew = ({ id, author, createdAt }: Comment): boolean =>
     !author.isBot && !turn.state.seen.has(id) && createdAt >= turn.situation.listeningSince;
   return [...onIssues, ...onPulls]
-    .filter(({ comment }) => isNew(comment) && linesOf(comment).length > 0)
+    .filter(({ comment }) => isNew(comment) && (linesOf(comment).length > 0 || comment.original?.isUnclear))
     .sort(
       (a, b) =>
         a.comment.createdAt - b.comment.createdAt ||
@@ -64,7 +65,7 @@ export function handleCommands(
 ): void {
   const by = comment.author.login;
   const lines = linesOf(comment);
-  const results = refusals(turn, comment) ?? lines.map((line) => respond(line, obey));
+  const results = refusals(turn, comment) ?? lines.flatMap((line) => respond(line, obey));
   const commands = lines.map((line) => (line.kind === "command" ? line.command.name : "mistake"));
   turn.record("comment.handled", { commentId: comment.id, by, commands });
 
@@ -79,23 +80,27 @@ export function handleCommands(
 }
 
 /** The refusals to give if a comment may not give commands, or null if it may. */
-function refusals(turn: Turn, { author, edit }: Comment): CommandResult[] | null {
+function refusals(turn: Turn, { author, edit, original }: Comment): CommandResult[] | null {
   if (!turn.facts.isWriter(author.login, { fresh: true })) {
     // A person without write access is told only once, so that they cannot make the App fill the page.
     return turn.state.commanders.has(author.login) ? [] : [declined(say.NOT_A_WRITER)];
   }
+  if (original?.isUnclear) return [declined(say.UNCLEAR_EMAIL)];
   return edit ? [declined(say.EDITED_COMMAND)] : null;
 }
 
-function respond(line: ParsedLine, obey: (command: Command) => CommandResult): CommandResult {
-  return line.kind === "command" ? obey(line.command) : declined(say.mistake(line));
+function respond(line: ParsedLine, obey: (command: Command) => CommandResult): CommandResult[] {
+  if (line.kind === "mistake") return [declined(say.mistake(line))];
+  const result = obey(line.command);
+  const isCut = result.isObeyed && line.hidden.length > 0;
+  return isCut ? [result, { isObeyed: true, reply: leftOutOfCommand(line.hidden) }] : [result];
 }
 
 /** Parsed commands are cached, because the rules run many times over one snapshot. */
 const parsed = new WeakMap<Comment, readonly ParsedLine[]>();
 
 function linesOf(comment: Comment): readonly ParsedLine[] {
-  const lines = parsed.get(comment) ?? parseCommands(comment.body);
+  const lines = parsed.get(comment) ?? parseCommands(comment.body, comment);
   parsed.set(comment, lines);
   return lines;
 }

@@ -1,3 +1,5 @@
+import type { HiddenKind } from "../../markdown/visible/visible.ts";
+
 /** A parsed command. An optional `text` is "" when it is absent. */
 export type Command =
   | { readonly name: "review" }
@@ -18,7 +20,12 @@ export type Command =
   | { readonly name: "help" };
 
 export type ParsedLine =
-  | { readonly kind: "command"; readonly command: Command }
+  | {
+      readonly kind: "command";
+      readonly command: Command;
+      /** What was left out of the command's text, because GitHub does not draw it. */
+      readonly hidden: readonly HiddenKind[];
+    }
   | {
       readonly kind: "mistake";
       /** The commenter's own text, which must be defused before it is posted. So must `suggestion`. */

@@ -1,8 +1,9 @@
 import { readDocument } from "../../markdown/read/document.ts";
 import { startsEmailTail, startsSignature } from "../../markdown/read/email.ts";
 import type { Line } from "../../markdown/read/line.ts";
+import { visibleMarkdown, visiblePlainText } from "../../markdown/visible/visible.ts";
 import type { ParsedLine } from "./command.ts";
-import { readCommand } from "./grammar.ts";
+import { type Outcome, readCommand } from "./grammar.ts";
 
 export type { ParsedLine } from "./command.ts";
 
@@ -10,8 +11,13 @@ function isOwnProse(line: Line): boolean {
   return line.hidden === null && !line.setApart && !line.opensStruck && line.cell === null;
 }
 
+function readLines(text: string): Outcome | null {
+  const [line = "", ...below] = text.split("\n");
+  return readCommand(line, below.join("\n"));
+}
+
 /** The commands in a comment, and the near misses, in order. Other bots' commands are left out. */
-export function parseCommands(body: string): readonly ParsedLine[] {
+export function parseCommands(body: string, { isByEmail = false } = {}): readonly ParsedLine[] {
   if (!body.includes("/")) return [];
   const { source, lines } = readDocument(body);
   const typedAt = (index: number): string => source[index]?.trim() ?? "";
@@ -31,11 +37,15 @@ export function parseCommands(body: string): readonly ParsedLine[] {
     const next = starts[position + 1] ?? source.length;
     let end = start + 1;
     while (end < next && !endsText(end)) end++;
-    const outcome = readCommand(source[start]?.trimStart() ?? "", source.slice(start + 1, end).join("\n"));
+    const typed = source.slice(start, end).join("\n").trimStart();
+    const asTyped = readLines(typed);
+    const hasText = asTyped !== null && ("text" in asTyped || "reason" in asTyped);
+    const visible = hasText ? (isByEmail ? visiblePlainText : visibleMarkdown)(typed) : null;
+    const outcome = visible ? readLines(visible.text) : asTyped;
     if (outcome === null) return [];
     return [
       "name" in outcome
-        ? { kind: "command", command: outcome }
+        ? { kind: "command", command: outcome, hidden: visible?.hidden ?? [] }
         : { kind: "mistake", typed: typedAt(start), ...outcome },
     ];
   });

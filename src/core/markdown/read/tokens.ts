@@ -101,3 +101,8 @@ export function inlineTokens(content: string): Token[] {
   inlines.inline.parse(content, inlines, {}, tokens);
   return tokens;
 }
+
+/** Writes out entities and backslash escapes. */
+export function decodeEntities(text: string): string {
+  return inlines.utils.unescapeAll(text);
+}

@@ -1,10 +1,10 @@
 import { pathProblem } from "../../change/scope.ts";
 import { jobName } from "../../ledger/names.ts";
-import type { State } from "../../ledger/state.ts";
 import { DRAWING_LESSONS } from "../../messages/landing.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { baseHeadOf } from "../../runs/base.ts";
+import { describeFindings } from "../../runs/brief.ts";
 import { DONE } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -19,7 +19,7 @@ const MAX_SETBACKS = 40;
  */
 export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" | "over" {
   const { state } = turn;
-  const setbacks = setbacksOf(state);
+  const setbacks = setbacksOf(turn);
   const wasTried = state.tickets.some(({ job, settled }) => job === jobName.lessons && settled);
   if (setbacks.length === 0 || wasTried || state.stop) return "over";
 
@@ -55,16 +55,18 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
   return hasTicket && !progress.ask ? "running" : "over";
 }
 
-function setbacksOf({ findings, tickets, verifications, plans }: State): RoleFacts["scribe"]["setbacks"] {
-  const raised = [...findings.values()]
+function setbacksOf(turn: Turn): RoleFacts["scribe"]["setbacks"] {
+  const { findings, tickets, verifications, plans } = turn.state;
+  const ids = [...findings.values()]
     .filter(
       ({ source, cleared }) =>
         source !== "slicewise" && cleared?.how !== "duplicate" && cleared?.how !== "withdrawn",
     )
-    .map(({ severity, title, detail, path, cleared }) => ({
-      what: `${severity} finding (${cleared?.how ?? "left open"}): ${title}\n${detail.slice(0, 1000)}`,
-      path,
-    }));
+    .map(({ id }) => id);
+  const raised = describeFindings(turn, ids).map(({ id, severity, title, detail, path }) => ({
+    what: `${severity} finding (${findings.get(id)?.cleared?.how ?? "left open"}): ${title}\n${detail.slice(0, 1000)}`,
+    path,
+  }));
   const refused = tickets.flatMap(({ activity, settled }) =>
     settled?.outcome === "failed" || settled?.outcome === "doubted"
       ? [`${activity} was refused: ${settled.reason.slice(0, 1000)}`]

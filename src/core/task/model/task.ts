@@ -19,7 +19,7 @@ export function taskBrief(turn: Turn, { number, issue, start }: Task, paths: rea
 }
 
 /**
- * The `/uat fix` and `/uat defer` comments made outside the issue. They change the request: an auditor who
+ * The `/uat fix` and `/uat defer` comments made outside the issue, or minimised. They change the request: an auditor who
  * did not know would call the change a departure, and the next fixer would undo it.
  */
 function uatCommentsElsewhere(state: State, issue: Issue): Brief["request"]["comments"] {
@@ -34,7 +34,7 @@ function uatCommentsElsewhere(state: State, issue: Issue): Brief["request"]["com
     url,
   }));
   return [...fixes, ...deferrals]
-    .filter(({ url }) => !issue.comments.some((comment) => comment.url === url))
+    .filter(({ url }) => !issue.comments.some((comment) => comment.url === url && !comment.isHidden))
     .map(({ author, body }) => ({ author, body }));
 }
 

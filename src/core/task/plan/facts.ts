@@ -6,6 +6,7 @@ import { isStartLabel } from "../../model/labels.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { visibleDescription } from "../../words/visible-words.ts";
 import { isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
 import { titlesFor } from "../model/wording.ts";
 import { replanFacts } from "./replan.ts";
@@ -27,11 +28,10 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     requestedChanges: requestedChanges(state),
     mode: modeOf(state),
     interview: interview?.answer ? { questions: interview.questions, answer: interview.answer.text } : null,
-    subIssues: existingSubIssues(turn, task).usable.map(({ number, title, body }) => ({
-      number,
-      title,
-      body,
-    })),
+    subIssues: existingSubIssues(turn, task).usable.map((issue) => {
+      const { title, body } = visibleDescription(issue);
+      return { number: issue.number, title, body };
+    }),
     replan: replanFacts(turn, task),
   };
 }

@@ -6,6 +6,7 @@ import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { visibleDescription } from "../../words/visible-words.ts";
 import { roundBudget } from "../../worker/fix-rounds.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { offer, offersFor } from "../model/offers.ts";
@@ -73,7 +74,9 @@ function planComment(
     ({ name, content }, index, all) => !state.tamperings.has(name) || all[index + 1]?.content !== content,
   );
   const previousNumber = Number(offers.at(-2)?.content ?? 0);
-  const commenters = task.issue.comments.filter(({ author }) => author.login !== turn.situation.self);
+  const commenters = task.issue.comments.filter(
+    ({ author, isHidden }) => author.login !== turn.situation.self && !isHidden,
+  );
   const logins = [...new Set(commenters.map(({ author }) => author.login))];
   const writers = turn.facts.writers(logins, { fresh: false });
   const { usable, leftOut } = existingSubIssues(turn, task);
@@ -96,6 +99,9 @@ function planComment(
       commenters.filter(({ author }) => writers.has(author.login)).length - MAX_COMMENTS,
     ),
     unplannedIssues: [...unplanned, ...leftOut].map(({ number }) => number),
+    partlyHiddenIssues: usable
+      .filter((issue) => visibleDescription(issue).hidden.length > 0)
+      .map(({ number }) => number),
     overlaps: overlapsWith(turn, plan.slices),
     needsAcceptance,
     base: state.base?.branch ?? null,

@@ -1,11 +1,13 @@
 import { type WriteName, writeName } from "../../ledger/names.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/questions.ts";
-import { reply as replyTo } from "../../messages/replies.ts";
+import { NOT_AN_ANSWER, reply as replyTo } from "../../messages/replies.ts";
 import type { Question } from "../../model/plan.ts";
 import type { Comment } from "../../model/snapshot.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isMarkedQuote } from "../../words/echoes.ts";
+import { visibleBody } from "../../words/visible-words.ts";
 import { isAfter, keepPosted, objectionTo, type Post } from "../model/tampering.ts";
 import type { Task } from "../model/task.ts";
 
@@ -28,17 +30,20 @@ function takeReply(turn: Turn, task: Task): void {
     (comment) =>
       comment.author.login === task.start.by &&
       comment.edit === null &&
+      !comment.isHidden &&
       !turn.state.seen.has(comment.id) &&
       !comment.body.trimStart().startsWith("/") &&
       isOpenTo(turn.state, comment),
   );
   if (!reply || !turn.facts.isWriter(task.start.by, { fresh: true })) return;
-  const objection = objectionToAnswering(turn, reply);
+  const { text } = visibleBody(reply);
+  const isAnswer = text.trim() !== "" && reply.original?.isWhole !== false;
+  const objection = objectionToAnswering(turn, reply) ?? (isAnswer ? null : NOT_AN_ANSWER);
   if (objection) {
     turn.record("item.seen", { id: reply.id });
     turn.say(writeName.reply(reply.id), task.number, replyTo(reply, [objection]));
   } else {
-    answer(turn, task.start.by, reply.body);
+    answer(turn, task.start.by, text);
     turn.record("write.queued", {
       name: writeName.react(reply.id),
       write: { kind: "react", commentId: reply.id },
@@ -65,7 +70,9 @@ export function isOpenTo(state: State, comment: Comment): boolean {
 }
 
 export function answer(turn: Turn, by: string, text: string): void {
-  const asked = /\bresearch\s*[:=]\s*(\w+)/i.exec(text)?.[1]?.toLowerCase();
+  // The questions themselves mention `research: deep`, and an answer may quote them.
+  const own = text.split("\n").filter((line) => !isMarkedQuote(line));
+  const asked = /\bresearch\s*[:=]\s*(\w+)/i.exec(own.join("\n"))?.[1]?.toLowerCase();
   const depth = DEPTHS.find((candidate) => candidate === asked && candidate !== turn.config.research) ?? null;
   turn.record("questions.answered", { by, text: text.trim(), depth });
 }

@@ -7,6 +7,7 @@ import * as say from "../../messages/status.ts";
 import { refusal } from "../../messages/troubles.ts";
 import { type Phase, phaseLabel, PHASES } from "../../model/labels.ts";
 import { worstSeverity } from "../../model/severity.ts";
+import { commentsWithFindings, hiddenTextIn } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import { showLabels } from "../../turn/labels.ts";
@@ -133,6 +134,10 @@ function showStatus(
     cost: totalCost(state.tickets),
     runs: state.tickets.length,
     usdLimit: usdLimit(turn),
+    hiddenText: hiddenTextIn(turn, { text: task.start, url: task.issue.url }, [
+      ...task.issue.comments,
+      ...commentsWithFindings(turn),
+    ]),
   });
   keepStatusComment(turn, task, status);
 }

@@ -9,6 +9,7 @@ import { promised } from "./breach.ts";
 const NOTES: readonly LedgerEvent["type"][] = [
   "comment.handled",
   "item.seen",
+  "posts.noted",
   "thread.resolved",
   "write.queued",
 ];
