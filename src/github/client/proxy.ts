@@ -8,15 +8,12 @@ export interface ProxySettings {
   readonly noProxy: string;
 }
 
-/** Where Node's `fetch` keeps the dispatcher that the whole process shares. */
-const SHARED_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
-
 /** Makes a `fetch` with a dispatcher of its own, so that nothing else in the process is affected. */
 export function fetchThrough(settings: ProxySettings): typeof fetch {
   let loading: Promise<{ undici: typeof Undici; dispatcher: Undici.Dispatcher }> | undefined;
   return async (url, init) => {
     // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded without one.
-    loading ??= loadUndici().then((undici) => ({
+    loading ??= import("undici").then((undici) => ({
       undici,
       dispatcher: new undici.EnvHttpProxyAgent({ ...settings, proxyTunnel: false }),
     }));
@@ -25,12 +22,4 @@ export function fetchThrough(settings: ProxySettings): typeof fetch {
     const options = { ...(init as Undici.RequestInit), dispatcher };
     return (await undici.fetch(url as Undici.RequestInfo, options)) as unknown as Response;
   };
-}
-
-/** Loading undici replaces the shared dispatcher, which a host Probot may have set for its other apps. */
-async function loadUndici(): Promise<typeof Undici> {
-  const shared: unknown = Reflect.get(globalThis, SHARED_DISPATCHER);
-  const undici = await import("undici");
-  if (shared) Reflect.set(globalThis, SHARED_DISPATCHER, shared);
-  return undici;
 }

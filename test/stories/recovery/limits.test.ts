@@ -71,11 +71,15 @@ test("paced tasks and pull requests take turns, and get to their end within all 
   for (const pull of pulls) expect(await story.gate(pull)).toBe("success");
   expect(story.clock.now() - start).toBeGreaterThanOrEqual((story.writes.length - 1) * 1000);
 
-  for (const _offer of ["plan", "sheet"]) {
-    for (let turns = 0; turns < 10; turns++) await story.wait({ seconds: 30 });
+  // The clock moves only while the App waits for it, so unpaced writes would all fall in one minute.
+  async function waitUntil(isDone: () => Promise<boolean>) {
+    for (let turns = 0; turns < 10 && !(await isDone()); turns++) await story.wait({ seconds: 30 });
+  }
+  for (const phase of ["plan", "uat"]) {
+    await waitUntil(async () => (await story.labels(1)).join() === `sw:needs-you,sw:phase/${phase}`);
     await maintainer.comments(1, "/uat accept");
   }
-  for (let turns = 0; turns < 10; turns++) await story.wait({ seconds: 30 });
+  await waitUntil(async () => (await story.issue(1)).state === "closed");
   expect((await story.issue(1)).state).toBe("closed");
   expect(story.exchanges.filter(({ status }) => [403, 422, 429].includes(status))).toEqual([]);
 });
