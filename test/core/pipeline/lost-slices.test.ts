@@ -25,7 +25,7 @@ import { CATCHES_UP, verifies } from "./outcomes.ts";
 import { type Change, type Files, SELF, TASK_BRANCH } from "./scene.ts";
 import { decided, type Next, table } from "./table.ts";
 
-const S1 = { "src/greet.ts": "greeting", "test/greet.test.ts": "its test" };
+const S1 = { "src/greet.ts": "greeting", "test/greet.test.ts": "its test", "src/name.ts": "names" };
 const S2 = { "src/s2.ts": "second" };
 
 /** A slice's own commit, and what its merge by this method adds to the task's branch. */
@@ -36,7 +36,7 @@ function merged(id: string, files: Files, method: "squash" | "merge" | "rebase")
     scene.commit(id, head, files);
     scene.branches.delete(id);
     if (method === "rebase")
-      scene.commit(TASK_BRANCH, `${id}-part`, Object.fromEntries(Object.entries(files).slice(0, 1)));
+      scene.commit(TASK_BRANCH, `${id}-part`, Object.fromEntries(Object.entries(files).slice(0, -1)));
     scene.commit(TASK_BRANCH, id, files, method === "merge" ? head : undefined);
     worked("build", { slice: id, commit: head })(scene);
     done(writeName.slicePull(id), { number })(scene);
