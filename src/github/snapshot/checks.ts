@@ -12,7 +12,7 @@ import {
 } from "./check-nodes.ts";
 import { PAGES } from "./documents.ts";
 import { recogniseOwnChecks } from "./own-suites.ts";
-import { connection, Pager } from "./pages.ts";
+import { connection, Pager, queryPages } from "./pages.ts";
 import { checkForRun, currentRuns, isCancelled, type WorkflowRun } from "./workflow-runs.ts";
 
 const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode.nullable() };
@@ -66,8 +66,8 @@ export async function readChecks(
   return [...checks, ...[...runs.values()].flatMap((run) => checkForRun(run, checks))];
 }
 
-async function readCommit({ api, at }: Context, document: string, target: object): Promise<CheckedCommit> {
-  const data = await api.query(document, { ...at, ...target, cursor: null });
+async function readCommit(context: Context, document: string, target: object): Promise<CheckedCommit> {
+  const data = await queryPages(context, document, { ...context.at, ...target, cursor: null });
   return parseReply(commitReply, data, "the query for checks").repository.object;
 }
 
