@@ -177,7 +177,12 @@ test("sub-issues in other repositories are left out, and a server without them h
 });
 
 test("a run that was dispatched on a commit is none of its checks", async () => {
-  const workflowRun = { databaseId: 5, event: "workflow_dispatch", workflow: { databaseId: 6 } };
+  const workflowRun = {
+    databaseId: 5,
+    event: "workflow_dispatch",
+    url: "https://github.test/run",
+    workflow: { databaseId: 6, name: "Slicewise" },
+  };
   const checks = [checkRun(1, "verify", "FAILURE", { workflowRun }), checkRun(2, "test", "SUCCESS")];
   serveGraph({ items: [], objects: { [sha("b")]: commit(sha("b"), checks) } });
   expect((await connect().client.checks(sha("b"))).map(({ name }) => name)).toEqual(["test"]);

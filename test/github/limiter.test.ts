@@ -66,14 +66,10 @@ test.each([true, false])(
       repositories: new Map(),
     };
     const github = new Meter(world, GITHUB_LIMITS).of({ kind: "jwt" });
-    for (let sent = 0; sent < 600; ) {
-      const refusal = await limiter.admitWrite(key(1), "gate", "creation", "rest").catch((error) => error);
-      if (refusal) now = refusal.retryAt;
-      else
-        expect(
-          () => github.chargeRest("POST", "/repos/{owner}/{repo}/check-runs"),
-          `${++sent}`,
-        ).not.toThrow();
+    for (let sent = 0; sent < 600; sent++) {
+      const admit = () => limiter.admitWrite(key(1), "gate", "creation", "rest").catch((error) => error);
+      for (let deferral = await admit(); deferral; deferral = await admit()) now = deferral.retryAt;
+      expect(() => github.chargeRest("POST", "/repos/{owner}/{repo}/check-runs")).not.toThrow();
     }
   },
 );

@@ -36,7 +36,7 @@ async function startProxy() {
     socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { seen, signIns, address: `127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
 
@@ -84,8 +84,10 @@ test("doctor goes through the proxy, unless NO_PROXY names the host", async () =
   };
   async function doctor(more: object) {
     requests = 0;
+    const statuses: Record<string, string> = {};
     for await (const { check, status } of examine({ ...env, ...more }, temporaryFolder(), { poll: true }))
-      if (check === "sign-in") expect(status).toBe("ok");
+      statuses[check] = status;
+    expect(statuses["sign-in"]).toBe("ok");
   }
   await doctor({ NO_PROXY: "127.0.0.1", no_proxy: "example.com" });
   expect(proxy.seen).toEqual([]);
