@@ -30,6 +30,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     case "configChanges":
+    case "earlierChecks":
     case "subIssues":
     case "ownPulls":
     case "footprints":
