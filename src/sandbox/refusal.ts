@@ -31,6 +31,11 @@ export function found<T>(value: T | undefined, message = "Not Found"): T {
   return value;
 }
 
+/** What an App hears when its token does not reach something. */
+export function notAccessible(): Refusal {
+  return new Refusal(403, "Resource not accessible by integration");
+}
+
 export function invalid(resource: string, field: string, code: string, message?: string): Refusal {
   return new Refusal(422, "Validation Failed", [{ resource, field, code, message }]);
 }

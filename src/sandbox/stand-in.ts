@@ -30,7 +30,15 @@ import type { Caller } from "./state/access.ts";
 import { type Answers, DEFAULT_ANSWERS } from "./state/answers.ts";
 import { appPrivateKey, Credentials } from "./state/credentials.ts";
 import { branchRef, repositoryNamed, resolveCommit, tipOf, topicNumbered } from "./state/lookup.ts";
-import type { Json, Permissions, Protection, RepositoryEvent, Ruleset, World } from "./state/model.ts";
+import type {
+  Json,
+  Permissions,
+  Protection,
+  Repository,
+  RepositoryEvent,
+  Ruleset,
+  World,
+} from "./state/model.ts";
 import { accountNamed, addApp, createWorld } from "./state/world.ts";
 import { Webhooks } from "./webhooks.ts";
 
@@ -82,6 +90,9 @@ export interface StandIn {
   /** Renames a repository, or transfers it to another owner whom the installation covers. */
   move(fullName: string, newFullName: string): void;
   setArchived(fullName: string, isArchived: boolean): void;
+  setPullsFrom(fullName: string, who: Repository["pullsFrom"]): void;
+  /** Has GraphQL list these comments, reviews, threads and events as null, and no others. */
+  setNullItems(nodeIds: readonly string[]): void;
   deleteRepository(fullName: string): void;
   deleteIssue(fullName: string, number: number): void;
   /** Posts a reply to a notification, with whatever the mail program quoted. No API can make one. */
@@ -199,6 +210,13 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     move: (fullName, newFullName) => moveRepository(repositoryNamed(world, fullName), newFullName),
     setArchived(fullName, isArchived) {
       repositoryNamed(world, fullName).isArchived = isArchived;
+    },
+    setPullsFrom(fullName, who) {
+      repositoryNamed(world, fullName).pullsFrom = who;
+    },
+    setNullItems(nodeIds) {
+      world.nullItems.clear();
+      for (const id of nodeIds) world.nullItems.add(id);
     },
     deleteRepository(fullName) {
       world.repositories.delete(repositoryNamed(world, fullName).fullName.toLowerCase());

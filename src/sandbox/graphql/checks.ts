@@ -1,6 +1,6 @@
 /** Check runs, suites and statuses. */
 
-import { found, Refusal } from "../refusal.ts";
+import { found, notAccessible } from "../refusal.ts";
 import { eventOf, runPage } from "../render/actions.ts";
 import { checkRunPage, suiteProgress, suiteUpdatedAt } from "../render/checks.ts";
 import { pullsOf } from "../state/lookup.ts";
@@ -89,7 +89,7 @@ export function suiteView(scene: Scene, suite: CheckSuite): View {
     conclusion: conclusion?.toUpperCase(),
     updatedAt: suiteUpdatedAt(suite),
     app: () => {
-      if (isHidden) throw new Refusal(403, "Resource not accessible by integration");
+      if (isHidden) throw notAccessible();
       return { id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug };
     },
     commit: () => scene.show({ kind: "GitObject", repo, name: suite.sha }),

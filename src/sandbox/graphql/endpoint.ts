@@ -18,8 +18,8 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { type Call, ok, type Reply, route } from "../call.ts";
 import { QuotaSpent } from "../meter.ts";
-import { Refusal, unimplemented } from "../refusal.ts";
-import { actorOf } from "../state/access.ts";
+import { notAccessible, Refusal, unimplemented } from "../refusal.ts";
+import { accountOf, actorOf } from "../state/access.ts";
 import type { Json } from "../state/model.ts";
 import { measure } from "./limits.ts";
 import { mutationRoot, queryRoot } from "./roots.ts";
@@ -79,6 +79,16 @@ const resolveInPart: typeof resolveField = (view, args, context, info) => {
   throw new GraphQLError("Resource limits for this query exceeded.", { extensions });
 };
 
+/** Refuses the App the fields that `answers` forbids. */
+function resolverFor({ world, caller }: Call): typeof resolveField {
+  const forbidden = accountOf(caller) === world.app.bot ? world.answers.forbiddenFields : [];
+  if (forbidden.length === 0) return resolveField;
+  return (view, args, context, info) => {
+    if (forbidden.includes(`${info.parentType.name}.${info.fieldName}`)) throw notAccessible();
+    return resolveField(view, args, context, info);
+  };
+}
+
 function errorJson({ message, path, locations, originalError, extensions }: GraphQLError): Json {
   const isRefusal = originalError instanceof Refusal;
   // A fault of the stand-in's fails the whole request, where no client can overlook it.
@@ -133,7 +143,7 @@ async function answer(call: Call): Promise<Reply> {
     operationName,
     variableValues: variables,
     rootValue: isMutation ? mutationRoot(scene) : queryRoot(scene, size, allowance.quota("graphql")),
-    fieldResolver: givingUp ? resolveInPart : resolveField,
+    fieldResolver: givingUp ? resolveInPart : resolverFor(call),
   });
   return ok({ data, errors: errors?.map(errorJson) });
 }

@@ -1,7 +1,7 @@
 /** Repositories and accounts. */
 
 import { labelNamed } from "../operations/labels.ts";
-import { found, unimplemented } from "../refusal.ts";
+import { found, notAccessible, unimplemented } from "../refusal.ts";
 import { roleOf } from "../state/access.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
@@ -116,6 +116,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
       );
     },
     pullRequests: (args: TopicFilter & { headRefName?: string; baseRefName?: string }) => {
+      if (repo.pullsFrom === "nobody" && scene.world.answers.disabledPullsAreRefused) throw notAccessible();
       const { headRefName: head, baseRefName: base } = args;
       const pulls = pullsOf(repo).filter(
         ({ headRef, baseRef }) => (head ?? headRef) === headRef && (base ?? baseRef) === baseRef,

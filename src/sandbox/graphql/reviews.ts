@@ -54,8 +54,11 @@ export function threadView(scene: Scene, thread: Thread): View {
     isOutdated: () => placeOf(thread).outdated,
     isResolved: resolvedBy !== undefined,
     isCollapsed: resolvedBy !== undefined,
-    // The field's type is User, so it cannot name an App.
-    resolvedBy: () => (resolvedBy?.type === "User" ? scene.show(resolvedBy) : null),
+    // The field's type is User, so it may be unable to name an App.
+    resolvedBy: () =>
+      resolvedBy?.type === "User" || scene.world.answers.resolvingAppIsNamed
+        ? resolvedBy && { ...scene.show(resolvedBy), login: resolvedBy.login }
+        : null,
     resolutionReason: null,
     viewerCanResolve: () => !resolvedBy && mayResolve(scene.caller, thread),
     viewerCanUnresolve: () => resolvedBy !== undefined && mayResolve(scene.caller, thread),

@@ -8,7 +8,7 @@ import { dequeue, enqueue } from "../operations/merge-queue.ts";
 import { setDraft } from "../operations/pulls.ts";
 import { replyInThread, setResolved } from "../operations/reviews.ts";
 import { openIssue } from "../operations/topics.ts";
-import { found, Refusal, unimplemented } from "../refusal.ts";
+import { found, Refusal, unimplemented, notAccessible } from "../refusal.ts";
 import { actorOf, authorize, authorizeOwn, may, scopeOf, writing } from "../state/access.ts";
 import { isVisible, repositoryNamed } from "../state/lookup.ts";
 import type { IssueComment, Label, Node, Pull, Review, ReviewComment, Topic } from "../state/model.ts";
@@ -162,6 +162,8 @@ export function mutationRoot(scene: Scene): View {
           "ReviewComment",
         );
         authorize(caller, subject.repo, writing(scopeAround(subject), "read"));
+        if (subject.kind === "Review" && actor.type === "Bot" && scene.world.answers.reviewReactionIsRefused)
+          throw notAccessible();
         const { id, nodeId, createdAt } = react(subject, actor, REACTION_NAMES[content]).reaction;
         return { reaction: { id: nodeId, databaseId: id, createdAt, content }, subject: scene.show(subject) };
       },

@@ -80,7 +80,9 @@ export function none(paging: Paging): View {
 /** A connection of records, from which the newest may still be missing. */
 export function records(scene: Scene, nodes: readonly Node[], paging: Paging): View {
   const settled = nodes.filter((node) => scene.world.hasSettled(node.bornAt));
-  return connection(settled, paging, (node) => scene.show(node));
+  return connection(settled, paging, (node) =>
+    scene.world.nullItems.has(node.nodeId) ? null : scene.show(node),
+  );
 }
 
 /** Orders items that are in order of creation. */

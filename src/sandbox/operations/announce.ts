@@ -31,6 +31,7 @@ export function announce(
 
 export function announceTopic(topic: Topic, sender: Account, action: string, details: Json = {}): void {
   topic.updatedAt = topic.repo.world.timestamp();
+  if (topic.kind === "Pull") topic.issueUpdatedAt = undefined;
   if (topic.kind === "Issue") {
     announce(topic.repo, sender, "issues", { action, issue: issueJson(topic), ...details });
   } else {

@@ -10,6 +10,7 @@ import { rewrite } from "./topics.ts";
 function announceComment(comment: IssueComment, sender: Account, action: string, changes?: Json): void {
   const { topic, repo } = comment;
   topic.updatedAt = repo.world.timestamp();
+  if (topic.kind === "Pull") topic.issueUpdatedAt = undefined;
   announce(repo, sender, "issue_comment", {
     action,
     changes,

@@ -85,6 +85,7 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     mergeMethods: settings.mergeMethods ?? ["merge", "squash"],
     deleteBranchOnMerge: settings.deleteBranchOnMerge ?? false,
     pushProtection: settings.pushProtection,
+    pullsFrom: "all",
     mergeQueue: [],
     secrets: settings.secrets ?? {},
     variables: settings.variables ?? {},

@@ -31,8 +31,14 @@ function announceOn(pull: Pull, sender: Account, name: string, details: Json): v
   announce(pull.repo, sender, name, { ...details, pull_request: simplePullJson(pull) });
 }
 
+function touch(pull: Pull): void {
+  const { world } = pull.repo;
+  if (world.answers.reviewsLeaveIssueTime) pull.issueUpdatedAt ??= pull.updatedAt;
+  pull.updatedAt = world.timestamp();
+}
+
 function announceReview(review: Review, sender: Account, action: string, changes?: Json): void {
-  review.pull.updatedAt = review.repo.world.timestamp();
+  touch(review.pull);
   const shown = { ...reviewJson(review), state: review.state.toLowerCase(), body: review.body || null };
   announceOn(review.pull, sender, "pull_request_review", { action, changes, review: shown });
 }
@@ -40,7 +46,7 @@ function announceReview(review: Review, sender: Account, action: string, changes
 function announceComment(comment: ReviewComment, sender: Account, action: string, changes?: Json): void {
   if (comment.review.state === "PENDING") return;
   const { pull } = comment.thread;
-  pull.updatedAt = pull.repo.world.timestamp();
+  touch(pull);
   announceOn(pull, sender, "pull_request_review_comment", {
     action,
     changes,

@@ -87,11 +87,16 @@ export function conversationJson(topic: Topic, url: string): Json {
   };
 }
 
+export function updatedAsIssue(topic: Topic): string {
+  return (topic.kind === "Pull" ? topic.issueUpdatedAt : undefined) ?? topic.updatedAt;
+}
+
 export function issueJson(topic: Topic): Json {
   const url = issueUrl(topic);
   const page = topicPage(topic);
   return {
     ...conversationJson(topic, url),
+    updated_at: updatedAsIssue(topic),
     repository_url: topic.repo.url,
     labels_url: `${url}/labels{/name}`,
     events_url: `${url}/events`,

@@ -84,6 +84,8 @@ export function repositoryJson(repo: Repository): Json {
     disabled: false,
     is_template: false,
     has_issues: true,
+    has_pull_requests: repo.pullsFrom !== "nobody",
+    pull_request_creation_policy: repo.pullsFrom === "collaborators" ? "collaborators_only" : "all",
     has_projects: false,
     has_wiki: false,
     has_pages: false,

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { created, ok, repoRoute } from "../call.ts";
 import { addBlocker, addSubIssue, removeBlocker, removeSubIssue } from "../operations/issue-links.ts";
-import { found } from "../refusal.ts";
+import { found, notAccessible } from "../refusal.ts";
 import { issueJson } from "../render/issues.ts";
 import { reading, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
@@ -35,6 +35,7 @@ export const issueLinkRoutes = [
   repoRoute(`GET ${ISSUE}/dependencies/blocking`, READ, (call) => call.list(call.issue.blocking, issueJson)),
   repoRoute(`POST ${ISSUE}/dependencies/blocked_by`, WRITE, (call, repo) => {
     const { issue_id: id } = call.body(z.object({ issue_id: z.int() }));
+    if (call.actor.type === "Bot" && call.world.answers.blockerLinkIsRefused) throw notAccessible();
     addBlocker(call.issue, findById(repo, "Issue", id), call.actor);
     return created(issueJson(call.issue));
   }),

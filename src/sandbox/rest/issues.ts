@@ -6,8 +6,9 @@ import { addSubIssue, checkRoomForChild } from "../operations/issue-links.ts";
 import { addLabels, checkLabelName, labelNamed, setLabels } from "../operations/labels.ts";
 import { reopenPull } from "../operations/pulls.ts";
 import { closeTopic, editTopic, openIssue, reopenTopic } from "../operations/topics.ts";
+import { notAccessible } from "../refusal.ts";
 import { userJson } from "../render/accounts.ts";
-import { commentJson, eventJson, issueJson } from "../render/issues.ts";
+import { commentJson, eventJson, issueJson, updatedAsIssue } from "../render/issues.ts";
 import { authorize, authorizeOwn, may, reading, scopeOf, writing } from "../state/access.ts";
 import { findById } from "../state/lookup.ts";
 import type { Repository } from "../state/model.ts";
@@ -33,8 +34,11 @@ const updateSchema = z.object({
 function create(call: Call, repo: Repository): Reply {
   const { title, body, labels, parent_issue_id: parentId } = call.body(createSchema);
   const triage = writing("issues", "triage");
-  const parent = parentId === undefined ? undefined : findById(repo, "Issue", parentId);
+  const answer = call.actor.type === "Bot" ? call.world.answers.parentOfNewIssue : "linked";
+  const parent =
+    parentId === undefined || answer === "ignored" ? undefined : findById(repo, "Issue", parentId);
   if (parent) {
+    if (answer === "refused") throw notAccessible();
     authorize(call.caller, repo, triage);
     checkRoomForChild(parent);
   }
@@ -71,7 +75,7 @@ function list(call: Call, repo: Repository): Reply {
       state !== (topic.closed ? "open" : "closed") &&
       labels.every((name) => labelNamed(topic.labels, name.trim())) &&
       call.matches("creator", topic.author.login) &&
-      call.isSince(topic.updatedAt),
+      call.isSince(updatedAsIssue(topic)),
   );
   return call.list(call.sorted(topics, "desc"), issueJson);
 }

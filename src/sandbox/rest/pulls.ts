@@ -4,7 +4,7 @@ import { mergePull, updateBranch } from "../operations/merging.ts";
 import { openPull, reopenPull, retargetPull } from "../operations/pulls.ts";
 import { forkOwnedBy } from "../operations/repositories.ts";
 import { closeTopic, editTopic } from "../operations/topics.ts";
-import { invalid, unimplemented } from "../refusal.ts";
+import { invalid, Refusal, unimplemented } from "../refusal.ts";
 import { commitJson, fileDiffJson } from "../render/commits.ts";
 import { topicPage } from "../render/issues.ts";
 import { pullJson, simplePullJson } from "../render/pulls.ts";
@@ -54,6 +54,12 @@ export function locateBranch(
 
 function create(call: Call, repo: Repository): Reply {
   const { head, base, ...text } = call.body(createSchema);
+  if (repo.pullsFrom === "nobody") throw new Refusal(404, "Not Found");
+  const { type, login } = call.actor;
+  const isCollaborator =
+    type === "Bot" ? call.world.answers.appIsCollaborator : repo.collaborators.has(login.toLowerCase());
+  if (repo.pullsFrom === "collaborators" && !isCollaborator)
+    throw invalid("PullRequest", "base", "custom", "must be a collaborator");
   const { home, branch } = locateBranch(repo, head);
   if (!home) throw invalid("PullRequest", "head", "invalid");
   return created(

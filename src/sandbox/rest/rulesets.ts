@@ -96,6 +96,13 @@ function createRuleset(call: Call, repo: Repository): Reply {
   if (repo.rulesets.some((rules) => rules.definition?.name === definition.name)) {
     throw new Refusal(422, "Validation Failed", ["Name must be unique"]);
   }
+  const { app, answers } = repo.world;
+  const pinsApp = definition.rules.some((rule) =>
+    effectOf(rule).requiredChecks?.some(({ appId }) => appId === app.id),
+  );
+  const mayBePinned =
+    repo.installed && (!answers.pinningNeedsStatusWrite || app.permissions.statuses === "write");
+  if (pinsApp && !mayBePinned) throw new Refusal(422, "Validation Failed", ["Invalid integration ids"]);
   const ruleset: Ruleset = {
     ...definition.rules.map(effectOf).reduce((all, effect) => ({ ...all, ...effect }), {}),
     restricts: definition.rules.flatMap(({ type }) => restriction.safeParse(type).data ?? []),

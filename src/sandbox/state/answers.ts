@@ -29,9 +29,29 @@ export interface Answers {
   readonly rerunReopensSuiteLate: boolean;
   /** Whether a check's output and a comment lose carriage returns, trailing space and the spelling of emoji. */
   readonly textIsNormalised: boolean;
+  /** Whether a ruleset may name an App as a check's source only if it has `statuses: write`. */
+  readonly pinningNeedsStatusWrite: boolean;
+  /** Whether reviews and inline comments leave a pull request's `updated_at` alone where it is read as an issue. */
+  readonly reviewsLeaveIssueTime: boolean;
+  /** The GraphQL fields that the App is refused, such as `PullRequestReview.author`. */
+  readonly forbiddenFields: readonly string[];
+  /** Whether `resolvedBy` names an App that resolved a thread, or is null. */
+  readonly resolvingAppIsNamed: boolean;
+  /** What becomes of `parent_issue_id` when an App creates an issue. */
+  readonly parentOfNewIssue: "linked" | "ignored" | "refused";
+  /** Whether an App is refused a blocked-by link. */
+  readonly blockerLinkIsRefused: boolean;
+  /** Whether an App is refused a reaction to a review's body. */
+  readonly reviewReactionIsRefused: boolean;
+  /** How the permission endpoint answers. If `understated`, only `user.permissions` shows write access. */
+  readonly permission: "plain" | "understated" | "refused";
+  /** Whether an App may open a pull request where only collaborators may. */
+  readonly appIsCollaborator: boolean;
+  /** Whether GraphQL refuses to list pull requests where they are switched off. */
+  readonly disabledPullsAreRefused: boolean;
 }
 
-/** Each default is the answer that is harder on a client, unless it would slow every test. */
+/** Each default is the answer that is harder on a client, unless it would slow or hinder tests of other things. */
 export const DEFAULT_ANSWERS: Answers = {
   classicProtection: "refused",
   staleBranchIsRefused: "always",
@@ -46,4 +66,14 @@ export const DEFAULT_ANSWERS: Answers = {
   rerunWithdrawsChecks: true,
   rerunReopensSuiteLate: true,
   textIsNormalised: false,
+  pinningNeedsStatusWrite: false,
+  reviewsLeaveIssueTime: false,
+  forbiddenFields: [],
+  resolvingAppIsNamed: false,
+  parentOfNewIssue: "linked",
+  blockerLinkIsRefused: false,
+  reviewReactionIsRefused: false,
+  permission: "plain",
+  appIsCollaborator: false,
+  disabledPullsAreRefused: true,
 };

@@ -23,6 +23,8 @@ export interface World {
   readonly nodes: Map<string, Node>;
   readonly directory: string;
   readonly answers: Answers;
+  /** The node ids of the comments, reviews, threads and events that GraphQL lists as null. */
+  readonly nullItems: Set<string>;
   readonly isEnterpriseServer: boolean;
   now(): Date;
   timestamp(): string;
@@ -160,6 +162,8 @@ export interface Repository extends Identity<"Repository"> {
   readonly variables: Readonly<Record<string, string>>;
   installed: boolean;
   isArchived?: boolean;
+  /** Who may open a pull request. With `nobody`, pull requests are switched off. */
+  pullsFrom: "all" | "collaborators" | "nobody";
   readonly gitDirectory: string;
   /** The git objects, which forks share, as on GitHub. */
   readonly objects: ObjectStore;
@@ -220,6 +224,8 @@ export interface Issue extends Identity<"Issue">, Conversation {
 export interface Pull extends Identity<"Pull">, Conversation {
   /** REST gives a pull request another id when it is read as an issue. */
   readonly issueId: number;
+  /** Its `updated_at` as an issue, while that is behind `updatedAt`. */
+  issueUpdatedAt?: string | undefined;
   readonly headRepo: Repository;
   readonly headRef: string;
   headSha: string;

@@ -66,6 +66,7 @@ export function createWorld({ permissions, events, listLagMs, ...options }: Worl
     actionsApp: addApp(registry, { id: ACTIONS_APP_ID, slug: "github-actions", permissions: {}, events: [] }),
     installationId: INSTALLATION_ID,
     repositories: new Map(),
+    nullItems: new Set(),
     timestamp: () => toTimestamp(options.now()),
     hasSettled: (instant) => listLagMs === 0 || options.now().getTime() - instant >= listLagMs,
   };
