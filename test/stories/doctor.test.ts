@@ -163,6 +163,33 @@ test("the gate must be required, and from this App", async () => {
   expect(await gate()).toMatch(/^ok/);
 });
 
+test("where pinning the gate needs `statuses: write`, doctor explains the refusal and accepts the grant", async () => {
+  const answers = { pinningNeedsStatusWrite: true };
+  const refused = await startPatient({}, { answers });
+  await expect(refused.addRuleset(gateRuleset(refused.standIn.app.id))).rejects.toThrow(
+    "Invalid integration ids",
+  );
+  expect((await refused.doctor()).gate).toMatch(/Invalid integration ids.*grant it `statuses: write`/);
+
+  const manifest = readFileSync(inProject("app.yml"), "utf8").replace("statuses: read", "statuses: write");
+  const { doctor, addRuleset, standIn } = await startPatient({}, { answers, manifest });
+  await addRuleset(gateRuleset(standIn.app.id));
+  const { gate, permissions } = await doctor();
+  expect(`${gate}${permissions}`).toMatch(/^ok.*\nok.*\n$/);
+});
+
+test("doctor names limits on pull requests, and says that a failed run can hold up a deploy", async () => {
+  const { doctor, standIn } = await startPatient({ files: await installedFiles("verify: [make]") });
+  expect(await doctor()).toMatchObject({
+    pulls: expect.stringMatching(/^ok/),
+    deploys: expect.stringMatching(/^skip: .*head of main.*deploy/),
+  });
+  standIn.setPullsFrom(REPO, "collaborators");
+  expect((await doctor()).pulls).toMatch(/^warn: Only collaborators/);
+  standIn.setPullsFrom(REPO, "nobody");
+  expect((await doctor()).pulls).toMatch(/^fail: Pull requests are off/);
+});
+
 test("on a plan without rulesets the gates are advisory, and nothing fails", async () => {
   const { doctor } = await startPatient({
     hasRulesets: false,

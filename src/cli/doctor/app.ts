@@ -10,6 +10,8 @@ import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
 
 const RECENT_DELIVERIES = 30;
 const LEVELS = ["read", "write", "admin"];
+/** GitHub may want these of an App that joins a merge queue, or that is a required check's source. */
+const MAY_NEED_WRITE = ["merge_queues", "statuses"];
 
 export const grantsSchema = z.object({
   permissions: z.record(z.string(), z.string()),
@@ -66,8 +68,9 @@ export function judgePermissions(app: App): readonly Verdict[] {
   const needed = APP_FILE.default_permissions;
   const missing = missingPermissions(app);
   const spare = Object.entries(app.permissions)
-    // GitHub may want `merge_queues: write` of an App that joins a queue, and a task then asks for it.
-    .filter(([scope, level]) => level !== "read" && needed[scope] !== "write" && scope !== "merge_queues")
+    .filter(
+      ([scope, level]) => level !== "read" && needed[scope] !== "write" && !MAY_NEED_WRITE.includes(scope),
+    )
     .map(([scope, level]) => `${scope}: ${level}`);
   const problems: Verdict[] = [];
   if (missing.length > 0) {

@@ -2,7 +2,7 @@
 
 import { GATE_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import type { RequiredCheck } from "../../github/facts/branches.ts";
-import { GATES_ARE_ADVISORY, rulesetCommand } from "../shared/ruleset.ts";
+import { GATES_ARE_ADVISORY, IF_PINNING_IS_REFUSED, rulesetCommand } from "../shared/ruleset.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
@@ -33,10 +33,10 @@ function judgeGate({ app, repository }: Target, branch: string, required: readon
     const command = rulesetCommand({ repository: name, appId: app.id, only });
     return fail(
       `${branch} does not require \`${GATE_CHECK}\`, so the gates hold no merge.`,
-      `As an admin, run:\n${command}`,
+      `As an admin, run:\n${command}\n${IF_PINNING_IS_REFUSED}`,
     );
   }
-  const pin = `At ${page}/settings/rules, or in the branch's protection, choose ${app.name} as the check's source.`;
+  const pin = `At ${page}/settings/rules, or in the branch's protection, choose ${app.name} as the check's source. ${IF_PINNING_IS_REFUSED}`;
   const other = sources.find((id) => id !== null && id !== app.id);
   if (other)
     return fail(`${branch} requires \`${GATE_CHECK}\` from App ${other}, and this is App ${app.id}.`, pin);

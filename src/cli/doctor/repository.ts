@@ -69,8 +69,10 @@ export async function* examineRepository(
   yield* await diagnose(name, "workspace", () => checkWorkspace(target, config));
   yield* await diagnose(name, "secret", () => remindOfKeys(name, config));
   yield* await diagnose(name, "issues", () => checkIssues(target));
+  yield* await diagnose(name, "pulls", () => judgePulls(target));
   yield* await diagnose(name, "rules", () => checkBlockers(target, config));
   yield* await diagnose(name, "ci", () => checkCi(target, config));
+  yield* await diagnose(name, "deploys", () => remindOfDeploys(target));
   if (!run) return;
   yield* await diagnose(name, "run", () =>
     needed.some(({ status }) => status === "fail")
@@ -102,6 +104,24 @@ function remindOfKeys(name: string, config: Config): Verdict[] {
       `The App may not see secrets. If you have set no model key yet:\ngh secret set ${key} --repo ${name}`,
     ),
   );
+}
+
+function remindOfDeploys({ repository }: Target): Verdict {
+  return skip(
+    `Slicewise's runs are listed on the head of ${repository.default_branch}, and one fails when a slice's test does. If a deploy waits for every workflow on that commit, have it wait for your CI alone.`,
+  );
+}
+
+function judgePulls({ repository }: Target): Verdict {
+  const page = `${repository.html_url}/settings`;
+  if (!repository.has_pull_requests)
+    return fail("Pull requests are off, and every slice is one.", `Turn them on at ${page}.`);
+  return repository.pull_request_creation_policy === "all"
+    ? ok("The App may open pull requests.")
+    : warn(
+        "Only collaborators may open pull requests, and GitHub may not count an App as one.",
+        `If a task says that its pull request was refused, allow all users at ${page}.`,
+      );
 }
 
 async function checkIssues({ octokit, at, repository }: Target): Promise<Verdict> {

@@ -15,6 +15,8 @@ export const repositorySchema = z.object({
   archived: z.boolean(),
   has_issues: z.boolean(),
   // GitHub leaves these fields out for some tokens.
+  has_pull_requests: z.boolean().default(true),
+  pull_request_creation_policy: z.string().default("all"),
   allow_merge_commit: z.boolean().default(true),
   allow_squash_merge: z.boolean().default(true),
   allow_rebase_merge: z.boolean().default(true),

@@ -7,7 +7,12 @@ import { styleOf } from "../../core/style/style.ts";
 import { AGENTS } from "../../ticket/agents.ts";
 import { ACTION_FOLDER } from "../shared/installation.ts";
 import { builtInAgentsOf, modelKeysOf } from "../shared/model-keys.ts";
-import { APP_ID_PLACEHOLDER, GATES_ARE_ADVISORY, rulesetCommand } from "../shared/ruleset.ts";
+import {
+  APP_ID_PLACEHOLDER,
+  GATES_ARE_ADVISORY,
+  IF_PINNING_IS_REFUSED,
+  rulesetCommand,
+} from "../shared/ruleset.ts";
 import { shellQuote } from "../shared/shell-quote.ts";
 import { hasUncommitted, ignoredHere, recentCommits } from "./checkout.ts";
 import type { Installation } from "./install.ts";
@@ -76,7 +81,7 @@ export function stepsOnGitHub(
       id: "ruleset",
       title: `Require "${GATE_CHECK}" from your App, unless you did that after \`slicewise doctor\`.\nAdmins can bypass it, so an outage never freezes the repository.${fillIn}`,
       commands: [rulesetCommand({ appId, base: config.base })],
-      remark: GATES_ARE_ADVISORY,
+      remark: `${IF_PINNING_IS_REFUSED}\n${GATES_ARE_ADVISORY}`,
     },
     {
       id: "label",

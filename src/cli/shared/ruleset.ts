@@ -10,6 +10,10 @@ export const APP_ID_PLACEHOLDER = "YOUR_APP_ID";
 export const GATES_ARE_ADVISORY =
   "Private repositories on GitHub's Free plan have no rulesets. There the gates are advisory: the checks appear and Slicewise obeys them, but a person can still merge.";
 
+/** GitHub documents these conditions for a required check's source, but may not enforce them all. */
+export const IF_PINNING_IS_REFUSED =
+  "If GitHub answers 422 `Invalid integration ids`, or does not offer the App as a source: install the App on this repository, and open a pull request so that it posts a check. If that is not enough, grant it `statuses: write` (Commit statuses), and accept that for the installation.";
+
 interface Branches {
   /** The rule covers this branch besides the default one. */
   readonly base?: string | undefined;
