@@ -28,7 +28,7 @@ import { readHouseStyle } from "./facts/house-style.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
 import { readRules } from "./facts/rules.ts";
-import { listSubIssues } from "./facts/sub-issues.ts";
+import { listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
 import { readLog } from "./runs/log.ts";
 import { listRunningTickets, readRun } from "./runs/runs.ts";
@@ -77,6 +77,8 @@ export interface RepositoryClient {
   houseStyle(branch: string): Promise<HouseStyle>;
   firstEdit(comment: string): Promise<number | null>;
   subIssues(issue: number): Promise<SubIssue[]>;
+  /** The issues that the App opened and that have changed since this time, oldest first. */
+  ownIssues(since: number): Promise<SubIssue[]>;
   /** The pull requests that this App opened from a branch, oldest first. */
   ownPulls(branch: string): Promise<OwnPull[]>;
   probe(watched: readonly number[], branches: readonly string[]): Promise<Probe>;
@@ -227,6 +229,7 @@ function clientFor(context: Context): RepositoryClient {
     houseStyle: (branch) => readHouseStyle(context, branch),
     firstEdit: (comment) => readFirstEdit(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
+    ownIssues: (since) => listOwnIssues(context, since),
     ownPulls: (branch) => listOwnPulls(context, branch),
     probe: (watched, branches) => readProbe(sweeping, watched, branches),
     runningTickets: () => listRunningTickets(sweeping),

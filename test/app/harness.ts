@@ -94,6 +94,7 @@ export async function startService(script: (situation: Situation) => Outcome = (
     log: vi.fn<RepositoryClient["log"]>(async () => null),
     rules: vi.fn<RepositoryClient["rules"]>(),
     subIssues: vi.fn<RepositoryClient["subIssues"]>(async () => []),
+    ownIssues: vi.fn<RepositoryClient["ownIssues"]>(async () => []),
     ownPulls: vi.fn<RepositoryClient["ownPulls"]>(async () => []),
     probe: vi.fn<RepositoryClient["probe"]>(async () => probeOf()),
     runningTickets: vi.fn<RepositoryClient["runningTickets"]>(async () => []),

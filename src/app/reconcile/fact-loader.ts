@@ -82,6 +82,8 @@ export class FactLoader {
         return this.#client.houseStyle(query.branch);
       case "subIssues":
         return this.#client.subIssues(query.issue);
+      case "ownIssues":
+        return this.#client.ownIssues(query.since);
       case "ownPulls":
         return this.#client.ownPulls(query.branch);
       case "footprints":

@@ -24,7 +24,7 @@ export function reply({ author }: Comment, answers: readonly string[]): string {
 }
 
 export const NOT_A_WRITER =
-  "Only people with write access to this repository can give commands, so nothing was done.";
+  "Only people with write access to this repository can give commands, so nothing was done. If you have that access through a team, ask an admin to give it to you directly.";
 export const EDITED_COMMAND =
   "A command in an edited comment does not count, so nothing was done. Please post it as a new comment.";
 export const UNCLEAR_EMAIL =

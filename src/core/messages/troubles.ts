@@ -141,13 +141,10 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
     "queue a pull request",
     "Slicewise never bypasses a branch rule. Meet the rule, or queue it yourself.",
   ],
-  issue: [
-    "create a sub-issue",
-    "Check that this issue has room for more sub-issues, and that the App may write issues.",
-  ],
+  issue: ["create a sub-issue", "Check that issues are switched on, and that the App may write them."],
   pull: [
     "open a pull request",
-    "Check that its branches still exist, and that nobody else has opened one from the same branch.",
+    "Check that the repository's settings allow pull requests, and not from collaborators only. Check too that its branches still exist, and that nobody else has opened one from the same branch.",
   ],
 };
 

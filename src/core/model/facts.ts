@@ -31,6 +31,8 @@ export interface FactKinds {
   rules: { query: { branch: string }; answer: BranchRules };
   houseStyle: { query: { branch: string }; answer: HouseStyle };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
+  /** The issues that this App opened and that have changed since a time, oldest first, with or without a parent. */
+  ownIssues: { query: { since: number }; answer: readonly SubIssue[] };
   /** The pull requests that this App opened from a branch, oldest first, whether or not the ledger has them. */
   ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
   /** What the repository's other tasks may still write. */

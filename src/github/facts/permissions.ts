@@ -1,10 +1,15 @@
 import { z } from "zod";
 import { type Context, REPO } from "../client/context.ts";
-import { nullOn } from "../client/failures.ts";
+import { statusOf } from "../client/failures.ts";
 
 const RECENT_MS = 60_000;
 
-const permissionSchema = z.object({ permission: z.string() });
+const permissionSchema = z.object({
+  permission: z.string(),
+  user: z.object({ permissions: z.object({ push: z.boolean() }).optional() }).nullish(),
+});
+
+const collaboratorsSchema = z.array(z.object({ login: z.string() }));
 
 export function isWriter(context: Context, login: string, fresh: boolean): Promise<boolean> {
   const { writers } = context.caches;
@@ -23,7 +28,15 @@ export function isWriter(context: Context, login: string, fresh: boolean): Promi
 
 async function ask({ api, at }: Context, username: string): Promise<boolean> {
   const path = `${REPO}/collaborators/{username}/permission`;
-  const reply = await nullOn([404], api.get(permissionSchema, path, { ...at, username }));
-  // GitHub reports maintain as write, and triage as read.
-  return reply?.permission === "admin" || reply?.permission === "write";
+  try {
+    const { permission, user } = await api.get(permissionSchema, path, { ...at, username });
+    // GitHub reports maintain as write, and triage as read.
+    return permission === "admin" || permission === "write" || user?.permissions?.push === true;
+  } catch (error) {
+    if (statusOf(error) === 404) return false;
+    if (![400, 403, 422].includes(statusOf(error) ?? 0)) throw error;
+  }
+  // A refusal to speak of one account is not a "no", which would drop a writer's findings.
+  const writers = await api.list(collaboratorsSchema, `${REPO}/collaborators`, { ...at, permission: "push" });
+  return writers.some(({ login }) => login.toLowerCase() === username.toLowerCase());
 }

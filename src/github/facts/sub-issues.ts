@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SubIssue } from "../../core/model/facts.ts";
-import { type Context, REPO, restLabel, restUser } from "../client/context.ts";
+import { type Context, formatTime, isApp, REPO, restLabel, restUser } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
 
 const subIssuesSchema = z.array(
@@ -13,6 +13,7 @@ const subIssuesSchema = z.array(
     state: z.string(),
     labels: z.array(restLabel),
     repository_url: z.string(),
+    pull_request: z.object({}).nullish(),
   }),
 );
 
@@ -24,15 +25,26 @@ export async function listSubIssues({ api, at }: Context, number: number): Promi
   );
   // A child may be in another repository, where its number means something else.
   const here = `/repos/${at.owner}/${at.repo}`.toLowerCase();
-  return (issues ?? [])
-    .filter((issue) => issue.repository_url.toLowerCase().endsWith(here))
-    .map((issue) => ({
-      number: issue.number,
-      databaseId: issue.id,
-      title: issue.title,
-      body: issue.body ?? "",
-      author: { login: issue.user?.login ?? "ghost", isBot: issue.user?.type === "Bot" },
-      isOpen: issue.state === "open",
-      labels: issue.labels,
-    }));
+  return (issues ?? []).filter((issue) => issue.repository_url.toLowerCase().endsWith(here)).map(toSubIssue);
+}
+
+/** GitHub may have ignored or refused a sub-issue's parent, so the App's own are looked for among all issues. */
+export async function listOwnIssues({ api, at, identity }: Context, since: number): Promise<SubIssue[]> {
+  const self = await identity();
+  const params = { ...at, state: "all", since: formatTime(since), direction: "asc" };
+  return (await api.list(subIssuesSchema, `${REPO}/issues`, params))
+    .filter(({ user, pull_request: pull }) => isApp(user, self) && !pull)
+    .map(toSubIssue);
+}
+
+function toSubIssue(issue: z.infer<typeof subIssuesSchema>[number]): SubIssue {
+  return {
+    number: issue.number,
+    databaseId: issue.id,
+    title: issue.title,
+    body: issue.body ?? "",
+    author: { login: issue.user?.login ?? "ghost", isBot: issue.user?.type === "Bot" },
+    isOpen: issue.state === "open",
+    labels: issue.labels,
+  };
 }

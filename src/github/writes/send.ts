@@ -38,8 +38,13 @@ export async function send(context: Context, write: Write, marker: string): Prom
         post("pulls/{number}/comments/{id}/replies", { number: write.pull, id: write.inReplyTo }, write.body),
       );
     case "issue": {
-      const parent = write.parent === null ? {} : { parent_issue_id: write.parent };
-      return post("issues", { title: write.title, ...parent }, write.body);
+      const { title, parent, body } = write;
+      // The parent is for people, and the body names the task too, so a slice can do without one.
+      const child =
+        parent === null
+          ? null
+          : await nullOn([403, 404, 422], post("issues", { title, parent_issue_id: parent }, body));
+      return child ?? post("issues", { title }, body);
     }
     case "review":
       return postReview(context, write, marker);

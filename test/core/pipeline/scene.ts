@@ -157,6 +157,7 @@ export class Scene {
           .files.filter(({ path }) => path === CONFIG_FILE)
           .map(({ path, after }) => ({ path, content: Buffer.from(after!.sha) }));
       case "subIssues":
+      case "ownIssues":
       case "footprints":
       case "lessons":
         return [];

@@ -169,3 +169,24 @@ test("with its store lost, a task's label pays for no second run, and its green 
   });
   expect(story.jobs.runs).toHaveLength(runs);
 });
+
+test.each(["ignored", "refused"] as const)(
+  "slices whose parent is %s, and whose links are refused, are built and found again after a restore",
+  async (parentOfNewIssue) => {
+    const answers = { parentOfNewIssue, blockerLinkIsRefused: true };
+    await using story = await startStory({ plan: planOf("apple", "pear after s1"), answers });
+    const { maintainer, jobs } = story;
+    await maintainer.labels(await maintainer.opensIssue());
+    const restore = await backUp(story);
+    jobs.hold(({ role }) => role === "builder");
+    await accept(story);
+    expect(jobs.held.size).toBe(1);
+
+    await restore();
+    await maintainer.comments(1, "/sw retry");
+    await accept(story);
+    expect(await story.labels(1)).toEqual(["sw:phase/build"]);
+    expect(await story.subIssues(1)).toEqual([]);
+    expect((await maintainer.api.issues.listForRepo({ ...REPO, creator: SELF })).data).toHaveLength(2);
+  },
+);

@@ -54,8 +54,9 @@ function recoverSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
   if (issueNumberOf(turn.state, lane) !== undefined) return;
   const owned = ownedNumbers(task.number, turn.state).issues;
   const found = turn.facts
-    .get("subIssues", { issue: task.number })
-    .filter(({ author, number }) => author.login === turn.situation.self && !owned.includes(number))
+    // No slice is older than the task's label, and so none is older than the timeline's first event.
+    .get("ownIssues", { since: task.issue.timeline[0]?.at ?? 0 })
+    .filter(({ number }) => !owned.includes(number))
     .findLast(({ body }) => body.includes(subIssueMark(task.number, lane.id)));
   if (!found) return;
   const receipt = { id: String(found.databaseId), number: found.number };

@@ -32,6 +32,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "configChanges":
     case "earlierChecks":
     case "subIssues":
+    case "ownIssues":
     case "ownPulls":
     case "footprints":
     case "lessons":
