@@ -51,11 +51,24 @@ test("a change wakes its key once, though lists overlap, and none is passed over
 test("a change that the list does not show yet is looked for until it does", async () => {
   const app = await startService();
   await app.restart(60);
-  app.client.probe.mockResolvedValue(probeOf({ newest: [item(4, true)] }));
+  app.client.probe.mockResolvedValue(probeOf({ newest: [item(4, false)] }));
   await app.advance(60_000);
-  app.client.updatedSince.mockResolvedValue([item(4, true)]);
+  app.client.updatedSince.mockResolvedValue([item(4, false, "slicewise")]);
   await app.advance(60_000);
   expect(app.takeDecided()).toEqual([4]);
+});
+
+test("a pull request whose time the list never shows is woken once, and the list is soon left alone", async () => {
+  const app = await startService();
+  await app.restart(60);
+  app.client.probe.mockResolvedValue(probeOf({ newest: [item(4, true)] }));
+  const woken = [];
+  for (let sweeps = 0; sweeps < 4; sweeps++) {
+    await app.advance(60_000);
+    woken.push(app.takeDecided());
+  }
+  expect(woken).toEqual([[4], [], [], []]);
+  expect(app.client.updatedSince).toHaveBeenCalledTimes(3);
 });
 
 test("the repositories of an installation that cannot be listed are not taken for lost", async () => {

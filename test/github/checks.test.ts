@@ -176,7 +176,7 @@ test("a check that GitHub gives as null is reported as unread", async () => {
   serve([null, checkRun(1, "test", "SUCCESS")]);
   expect(await readPull()).toMatchObject({
     checks: [{ id: 1 }],
-    overflow: expect.stringContaining("checks"),
+    withheld: [{ noun: "checks", count: 1 }],
   });
 });
 

@@ -16,7 +16,7 @@ export const many = <T>(count: number, make: (index: number) => T) =>
 
 const commitAt = (oid: string) => ({ __typename: "Commit", oid });
 
-export function paged(items: readonly object[]) {
+export function paged(items: readonly (object | null)[]) {
   return ({ first, last, after, before }: Record<string, any>) => {
     if (!(first ?? last) || (first ?? last) > 100) throw new Error("A page holds 1 to 100 nodes.");
     const upTo = before ? Number(before) : items.length;

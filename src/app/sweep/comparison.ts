@@ -73,6 +73,10 @@ export class Comparison {
     return updatedAt + SETTLED_AFTER <= this.#now;
   }
 
+  #isNews(name: string, item: { readonly updatedAt: number }): boolean {
+    return this.#differs(name, this.#isSettled(item) ? String(item.updatedAt) : null);
+  }
+
   #changedInSilence({ watched, branches }: Probe): number[] {
     const changed = [...watched].filter(([number, { digest, isIssue }]) => {
       const hour = Math.floor(this.#now / REREAD_TASKS_EVERY);
@@ -105,8 +109,8 @@ export class Comparison {
     const numbers: number[] = [];
     const otherIssues: number[] = [];
     for (const item of listed) {
-      const { number, isPull, labels, updatedAt } = item;
-      if (!this.#differs(`updated/${number}`, this.#isSettled(item) ? String(updatedAt) : null)) continue;
+      const { number, isPull, labels } = item;
+      if (!this.#isNews(`updated/${number}`, item)) continue;
       const isOurs = isPull || labels.some(isStartLabel) || (await isKnown(this.#store, ref.id, number));
       (isOurs ? numbers : otherIssues).push(number);
     }
@@ -116,7 +120,13 @@ export class Comparison {
       since === null ||
       item.updatedAt < since ||
       listed.some(({ number, updatedAt }) => number === item.number && updatedAt >= item.updatedAt);
-    if (!newest.every(isListed)) return { numbers, sweptAt };
+    const unlisted = newest.filter((item) => !isListed(item));
+    // The list gives a pull request's time as an issue, which a review or an inline comment may never move.
+    for (const item of unlisted.filter(({ isPull }) => isPull)) {
+      if (this.#isNews(`updated/${item.number}/as-pull`, item)) numbers.push(item.number);
+    }
+    if (unlisted.some(({ isPull, updatedAt }) => !isPull || updatedAt + OVERLAP > this.#now))
+      return { numbers, sweptAt };
     if (newest.every((item) => this.#isSettled(item))) this.#marks.newest = mark;
     return { numbers, sweptAt: Math.max(sweptAt ?? 0, ...newest.map(({ updatedAt }) => updatedAt)) };
   }

@@ -21,7 +21,9 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
     (finding) => finding.comment?.requestsChanges && isOpen(finding),
   );
   for (const finding of open) {
-    const state = stances.get(finding.author)?.state;
+    const { state, createdAt = 0 } = stances.get(finding.author) ?? {};
+    // While GitHub withholds the request, an approval from before it looks like the last word.
+    if (createdAt < (finding.comment?.createdAt ?? 0)) continue;
     if (state === "APPROVED") clear(turn, finding, "approved", finding.author);
     if (state === "DISMISSED") clear(turn, finding, "dismissed", "");
   }

@@ -8,7 +8,7 @@ import { isSameAuthor, standingsOf } from "./authors.ts";
 import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
 import { recordDuplicates } from "./duplicates.ts";
-import { clear, findingsOn, isOpen, raise, setSystemBlockers } from "./findings.ts";
+import { clear, findingsOn, isOpen, raise, setSystemBlockers, type SystemBlocker } from "./findings.ts";
 import {
   isInEcho,
   parseComments,
@@ -42,7 +42,7 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
     uncounted(review, { severity: "BLOCKER", title: say.CHANGES_REQUESTED }),
   );
   observeClearances(turn, pull);
-  setSystemBlockers(turn, pull.number, "overflow", pull.overflow ? [say.overflow(pull.overflow)] : []);
+  setSystemBlockers(turn, pull.number, "overflow", unreadParts(turn, pull, isOwn));
 
   const remarks = comments
     .filter((source) => !counts(source))
@@ -50,6 +50,15 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
       parsed.filter(({ thread }) => !thread?.isResolved).map((found) => uncounted(comment, found)),
     );
   return [...remarks, ...objectors];
+}
+
+/** A task's issues count for its open pull requests, since a comment there can stop the task. */
+function unreadParts({ snapshot }: Turn, pull: Pull, isOwn: boolean): SystemBlocker[] {
+  const places = isOwn && pull.state === "open" ? [pull, ...snapshot.issues] : [pull];
+  return [
+    ...(pull.overflow ? [say.overflow(pull.overflow)] : []),
+    ...places.flatMap(({ number, withheld }) => withheld.map((items) => say.withheld(number, items))),
+  ];
 }
 
 function observeComment(

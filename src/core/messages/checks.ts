@@ -75,7 +75,7 @@ function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], mo
   const present = new Set(comments.map(({ id }) => id));
 
   const rows = open.slice(0, most).map((finding) => {
-    const isInView = finding.pull === pull.number && !pull.overflow;
+    const isInView = finding.pull === pull.number && !pull.overflow && pull.withheld.length === 0;
     const thread = threads.get(finding.threadId ?? "");
     const clearing = howToClear(finding, {
       pullAuthor: pull.author.login,
@@ -84,7 +84,9 @@ function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], mo
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
       isResolved: thread?.isResolved ?? false,
     });
-    return [`**${finding.id}**`, titleOf(finding), authorOf(finding), placeOf(finding), clearing];
+    const why =
+      thread?.isResolved && thread.resolvedBy === null ? ". GitHub does not say who resolved it" : "";
+    return [`**${finding.id}**`, titleOf(finding), authorOf(finding), placeOf(finding), clearing + why];
   });
   return blocks(
     table(["Id", "Finding", "From", "Where", "How to clear it"], rows),

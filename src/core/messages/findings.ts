@@ -1,5 +1,6 @@
 import type { Finding } from "../ledger/state.ts";
 import { code, codeInTable, inline } from "../markdown/write/defuse.ts";
+import type { Withheld } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
 import { bullets, count, link, name, some } from "./format.ts";
 
@@ -17,6 +18,16 @@ export function overflow(what: string): Wording & { key: string } {
     key: what,
     title: `This pull request has ${what}, so some went unread`,
     detail: "A finding may be among those that were not read. Split the pull request, or waive this.",
+  };
+}
+
+/** The count is in the key, so that a waiver never covers an item that is withheld later. */
+export function withheld(number: number, { noun, count: hidden }: Withheld): Wording & { key: string } {
+  return {
+    key: `${hidden} withheld ${noun} on ${number}`,
+    title: `GitHub does not show Slicewise ${hidden} of the ${noun} on #${number}`,
+    detail:
+      "A finding, a command or a failure may be among them. Comment here to have Slicewise look again. Or read them yourself, and waive this.",
   };
 }
 

@@ -105,6 +105,13 @@ export interface Check {
   readonly startedAt: number | null;
 }
 
+/** The items of one kind that GitHub listed as null, or refused in part. */
+export interface Withheld {
+  /** A plural noun, such as "reviews". */
+  readonly noun: string;
+  readonly count: number;
+}
+
 export interface Pull {
   readonly id: string;
   readonly number: number;
@@ -142,6 +149,7 @@ export interface Pull {
   readonly queue: QueueEntry | null;
   /** The limit that left the lists above incomplete, if any, such as "more than 5,000 review threads". */
   readonly overflow: string | null;
+  readonly withheld: readonly Withheld[];
 }
 
 export interface QueueEntry {
@@ -173,6 +181,7 @@ export interface Issue {
   readonly comments: readonly Comment[];
   /** The issue's events, oldest first. */
   readonly timeline: readonly TimelineEvent[];
+  readonly withheld: readonly Withheld[];
 }
 
 export const MERGE_METHODS = ["squash", "merge", "rebase"] as const;

@@ -19,7 +19,8 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
   );
-  return { isActive: restsOnThreads || pull.isQueued };
+  // Nor does it change when GitHub shows an item that it had withheld.
+  return { isActive: restsOnThreads || pull.withheld.length > 0 || pull.isQueued };
 }
 
 function advance(turn: Turn, pull: Pull): GateInput | null {

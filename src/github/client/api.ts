@@ -1,4 +1,4 @@
-import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
+import { withCustomRequest } from "@octokit/graphql";
 import type { LRUCache } from "lru-cache";
 import type { ProbotOctokit } from "probot";
 import { z } from "zod";
@@ -6,7 +6,8 @@ import type { WriteUse } from "../../core/model/effects.ts";
 import { RateLimited } from "../errors.ts";
 import type { Limiter } from "../limits/limiter.ts";
 import type { Key, Resource, Use } from "../limits/pace.ts";
-import { classify, graphqlErrorsOf, headersOf, isHiddenApp, statusOf } from "./failures.ts";
+import { classify, headersOf, statusOf } from "./failures.ts";
+import { withoutWithheld } from "./withheld.ts";
 
 const PAGE_SIZE = 100;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
@@ -111,17 +112,14 @@ export class Api {
     return parseReply(schema, response.status === 204 ? null : response.data, route);
   }
 
-  /** Throws on any GraphQL error, even beside data, unless the error only hides which App made a check. */
+  /** Throws on any GraphQL error, even beside data, unless the error only withholds a part that readers allow for. */
   async query(document: string, variables: Params): Promise<unknown> {
     try {
       return await this.#call("graphql", "read", (octokit) =>
         withCustomRequest(octokit.request)<unknown>(document, variables),
       );
     } catch (error) {
-      const errors = graphqlErrorsOf(error);
-      if (error instanceof GraphqlResponseError && errors.length > 0 && errors.every(isHiddenApp))
-        return error.data;
-      throw error;
+      return withoutWithheld(error);
     }
   }
 

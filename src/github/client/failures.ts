@@ -110,11 +110,6 @@ export function graphqlErrorsOf(error: unknown): z.infer<typeof graphqlErrors> {
   return error instanceof GraphqlResponseError ? (graphqlErrors.safeParse(error.errors).data ?? []) : [];
 }
 
-/** GitHub shows a private App's checks, but answers with an error where it would name the App. */
-export function isHiddenApp({ type, path }: z.infer<typeof graphqlErrors>[number]): boolean {
-  return type === "FORBIDDEN" && /\.checkSuite\.app(?:\.\w+)?$/.test(path?.join(".") ?? "");
-}
-
 /** Turns rate limits and token failures into their own errors, so that no caller blames the request. */
 export function classify(error: unknown, now: number): unknown {
   if (error instanceof GraphqlResponseError) {

@@ -3,6 +3,7 @@ import type { HouseStyle } from "../../core/model/facts.ts";
 import { MINUTE } from "../../core/model/time.ts";
 import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
+import { shownNodes } from "../snapshot/nodes.ts";
 
 /** How long a style is cached. Habits change slowly, and every title of a task asks for them. */
 const RECENT = 10 * MINUTE;
@@ -28,7 +29,7 @@ const replySchema = z.object({
     pullRequestTemplates: z
       .array(z.object({ filename: z.string().nullable(), body: z.string().nullable() }))
       .nullable(),
-    ref: z.object({ target: z.object({ history: z.object({ nodes: z.array(commitNode) }) }) }).nullable(),
+    ref: z.object({ target: z.object({ history: shownNodes(commitNode) }) }).nullable(),
   }),
 });
 
@@ -44,7 +45,7 @@ export async function readHouseStyle(context: Context, branch: string): Promise<
     data,
     "the query for recent commits",
   ).repository;
-  const commits = (ref?.target.history.nodes ?? []).map(({ message, author }) => ({
+  const commits = (ref?.target.history ?? []).map(({ message, author }) => ({
     subject: (message.split("\n", 1)[0] ?? "").slice(0, LONGEST_SUBJECT).trim(),
     isByBot: author?.name?.endsWith("[bot]") ?? false,
   }));

@@ -14,6 +14,8 @@ export const suiteNode = withId.extend({
   workflowRun: withId
     .extend({ event: z.string(), url: z.string(), workflow: withId.extend({ name: z.string() }) })
     .nullable(),
+  /** `shownPart` adds this where GitHub forbids the run, as it may for an organization's required workflow. */
+  isRunWithheld: z.boolean().default(false),
 });
 
 const checkRunNode = z.object({

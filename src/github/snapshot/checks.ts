@@ -13,11 +13,17 @@ import {
 import { PAGES } from "./documents.ts";
 import { recogniseOwnChecks } from "./own-suites.ts";
 import { connection, Pager, queryPages } from "./pages.ts";
-import { checkForRun, currentRuns, isCancelled, type WorkflowRun } from "./workflow-runs.ts";
+import {
+  checkForRun,
+  checkForWithheldRun,
+  currentRuns,
+  isCancelled,
+  type WorkflowRun,
+} from "./workflow-runs.ts";
 
-const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode.nullable() };
+const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode };
 const COMMIT_CHECKS = { ...CHECKS, query: PAGES.commitChecks };
-const SUITES = { noun: "check suites", query: PAGES.suites, node: suiteNode.nullable() };
+const SUITES = { noun: "check suites", query: PAGES.suites, node: suiteNode };
 
 /** A commit's checks, which GitHub gives as null when there are none. Only a pull request's come with suites. */
 export const checkedCommitNode = z.object({
@@ -46,24 +52,24 @@ export async function readChecks(
     known ?? (await readCommit(context, list.query.document, target));
   const nodes = statusCheckRollup ? await pager.all(list, target, statusCheckRollup.contexts) : [];
   const suites = checkSuites ? await pager.all(SUITES, { commit }, checkSuites) : [];
-  if (nodes.includes(null)) pager.overflow ??= "checks that GitHub does not show";
 
   const checkRuns = nodes
-    .filter((node) => node?.__typename === "CheckRun")
+    .filter((node) => node.__typename === "CheckRun")
     // Our own runs are dispatched on the default branch, and say nothing about its commit.
     .filter(
       ({ checkSuite }) => number !== undefined || checkSuite.workflowRun?.event !== "workflow_dispatch",
     );
   const isOwn = await recogniseOwnChecks(context, commit, checkRuns);
-  const runs = currentRuns(
-    suites.filter((suite) => suite !== null),
-    checkRuns,
-  );
+  const runs = currentRuns(suites, checkRuns);
   const checks = newestOfEach([
     ...checkRuns.flatMap((node) => fromCheckRun(node, isOwn(node), runs)),
-    ...nodes.filter((node) => node?.__typename === "StatusContext").map(fromStatus),
+    ...nodes.filter((node) => node.__typename === "StatusContext").map(fromStatus),
   ]);
-  return [...checks, ...[...runs.values()].flatMap((run) => checkForRun(run, checks))];
+  return [
+    ...checks,
+    ...[...runs.values()].flatMap((run) => checkForRun(run, checks)),
+    ...suites.flatMap((suite) => checkForWithheldRun(suite, checkRuns)),
+  ];
 }
 
 async function readCommit(context: Context, document: string, target: object): Promise<CheckedCommit> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Issue } from "../../core/model/snapshot.ts";
+import type { Issue, TimelineEvent } from "../../core/model/snapshot.ts";
 import { type Context, timestamp } from "../client/context.ts";
 import { PAGES } from "./documents.ts";
 import { actorNode, bigId, commentNode, editFields, labelNode, toComment, toEdit } from "./nodes.ts";
@@ -35,7 +35,7 @@ export const issueNode = z.object({
   timelineItems: connection(eventNode),
 });
 
-const LABELS = { noun: "labels", query: PAGES.issueLabels, node: labelNode };
+const LABELS = { noun: "labels", query: PAGES.issueLabels, node: labelNode, isLossHarmless: true };
 const COMMENTS = { noun: "comments", query: PAGES.issueComments, node: commentNode };
 const TIMELINE = { noun: "timeline events", query: PAGES.timeline, node: eventNode };
 
@@ -49,6 +49,14 @@ export async function completeIssue(context: Context, node: z.infer<typeof issue
   const labels = await pager.all(LABELS, { number }, node.labels);
   const comments = await pager.all(COMMENTS, { number }, node.comments);
   const events = await pager.all(TIMELINE, { number }, node.timelineItems);
+  const timeline = events.map((event) => ({
+    id: event.id,
+    kind: EVENT_KINDS[event.__typename],
+    label: event.label ?? null,
+    actor: event.actor,
+    at: event.createdAt,
+  }));
+  const mayHideStop = !explains(timeline, labels, node.closed);
   return {
     databaseId: Number(node.fullDatabaseId),
     number,
@@ -59,12 +67,18 @@ export async function completeIssue(context: Context, node: z.infer<typeof issue
     edit: toEdit(node),
     labels,
     comments: comments.map((comment) => toComment(comment, "comment")),
-    timeline: events.map((event) => ({
-      id: event.id,
-      kind: EVENT_KINDS[event.__typename],
-      label: event.label ?? null,
-      actor: event.actor,
-      at: event.createdAt,
-    })),
+    timeline,
+    // A deleted label's events may be null for ever, so null events count only if one could be a stop.
+    withheld: pager.withheld.filter(({ noun }) => noun !== TIMELINE.noun || mayHideStop),
   };
+}
+
+/** Whether the timeline shows the closing of an issue that is closed, and the removal of each label that has gone. */
+function explains(timeline: readonly TimelineEvent[], labels: readonly string[], isClosed: boolean): boolean {
+  const lastOfState = timeline.findLast(({ kind }) => kind === "closed" || kind === "reopened");
+  const lastOfLabels = new Map(timeline.map(({ label, kind }) => [label ?? "", kind]));
+  return (
+    (!isClosed || lastOfState?.kind === "closed") &&
+    [...lastOfLabels].every(([label, kind]) => kind !== "labeled" || labels.includes(label))
+  );
 }

@@ -2,7 +2,8 @@
 
 import { GraphqlResponseError } from "@octokit/graphql";
 import { type Context, nameOf } from "../client/context.ts";
-import { graphqlErrorsOf, isHiddenApp } from "../client/failures.ts";
+import { graphqlErrorsOf } from "../client/failures.ts";
+import { isWithheld, shownPart } from "../client/withheld.ts";
 import { RepositoryGone } from "../errors.ts";
 
 /** Accepts a reply whose only errors say that an issue or pull request is missing. Any other error is thrown. */
@@ -13,14 +14,14 @@ export function withoutMissing(
 ): { data: unknown; gone: Set<string> } {
   if (!(error instanceof GraphqlResponseError)) throw error;
   const missing = graphqlErrorsOf(error)
-    .filter((each) => !isHiddenApp(each))
+    .filter((each) => !isWithheld(each))
     .map(({ type, path }) => (type === "NOT_FOUND" ? path?.join(".") : null));
   if (missing.includes("repository")) {
     throw new RepositoryGone(`${nameOf(context)} was deleted, or the App no longer has access to it.`);
   }
   const gone = aliases.filter((alias) => missing.includes(`repository.${alias}`));
   if (gone.length === 0 || gone.length < missing.length) throw error;
-  return { data: error.data, gone: new Set(gone) };
+  return { data: shownPart(error), gone: new Set(gone) };
 }
 
 /** Queries go by name, and a name can pass to another repository. */

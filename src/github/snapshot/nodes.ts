@@ -72,3 +72,20 @@ export const fileNode = oidNode
   .extend({ byteSize: z.int().optional() })
   .nullable()
   .transform((node) => (node?.byteSize === undefined ? null : { blob: node.oid, size: node.byteSize }));
+
+/** The items of a list that has no further page, without those that GitHub gives as null. */
+export function shownNodes<T>(node: z.ZodType<T | null>): z.ZodType<T[]> {
+  return z
+    .object({ nodes: z.array(node.nullable()) })
+    .transform(({ nodes }) => nodes.filter((item) => item !== null));
+}
+
+/** An entry in a merge queue reads as null if its pull request does. */
+export const queuedNode = z
+  .object({ position: z.int(), pullRequest: z.object({ number: z.int() }).nullable() })
+  .transform(({ position, pullRequest }) => pullRequest && { position, number: pullRequest.number });
+
+/** A branch reads as null if its commit does. */
+export const branchNode = z
+  .object({ prefix: z.string(), name: z.string(), target: oidNode.nullable() })
+  .transform(({ target, ...names }) => target && { ...names, head: target.oid });

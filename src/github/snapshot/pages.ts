@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Withheld } from "../../core/model/snapshot.ts";
 import { type Params, parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
 import { atSizeThatFits, type Sizes } from "../client/query-sizes.ts";
@@ -9,13 +10,14 @@ const PAGE_SIZES: Sizes = { name: "page", steps: [100, 25, 5] };
 
 export interface Connection<T> {
   readonly pageInfo: { readonly hasMore: boolean; readonly cursor: string | null };
-  readonly nodes: readonly T[];
+  /** GitHub gives null for an item that it cannot show. */
+  readonly nodes: readonly (T | null)[];
 }
 
-export function connection<T>(node: z.ZodType<T>): z.ZodType<Connection<T>> {
+export function connection<T>(node: z.ZodType<T | null>): z.ZodType<Connection<T>> {
   return z.object({
     pageInfo: z.object({ hasMore: z.boolean(), cursor: z.string().nullable() }),
-    nodes: z.array(node),
+    nodes: z.array(node.nullable()),
   });
 }
 
@@ -23,7 +25,9 @@ export interface List<T> {
   /** What the list holds, as a plural noun for messages. */
   readonly noun: string;
   readonly query: PageQuery;
-  readonly node: z.ZodType<T>;
+  readonly node: z.ZodType<T | null>;
+  /** Whether a null item may be skipped without a word, because no gate could depend on it. */
+  readonly isLossHarmless?: boolean;
 }
 
 /** Sends a query with pages that are small enough for GitHub. The caller must follow every list's cursor. */
@@ -33,13 +37,18 @@ export function queryPages(context: Context, document: string, variables: Params
   );
 }
 
-/** Reads connections to their end, and remembers the first that was too long. */
+/** Reads connections to their end, and remembers the first that was too long, and what GitHub withheld. */
 export class Pager {
   overflow: string | null = null;
+  readonly #withheld = new Map<string, number>();
   readonly #context: Context;
 
   constructor(context: Context) {
     this.#context = context;
+  }
+
+  get withheld(): Withheld[] {
+    return [...this.#withheld].map(([noun, count]) => ({ noun, count }));
   }
 
   /** Reads a whole list, oldest first. `first` is the page that came with the parent's query, if any. */
@@ -60,7 +69,10 @@ export class Pager {
     if (page.pageInfo.hasMore || nodes.length > MAX_NODES) {
       this.overflow ??= `more than ${MAX_NODES.toLocaleString("en-US")} ${list.noun}`;
     }
-    return isBackward ? nodes.slice(-MAX_NODES) : nodes.slice(0, MAX_NODES);
+    const shown = nodes.filter((node) => node !== null);
+    if (shown.length < nodes.length && !list.isLossHarmless)
+      this.#withheld.set(list.noun, (this.#withheld.get(list.noun) ?? 0) + nodes.length - shown.length);
+    return isBackward ? shown.slice(-MAX_NODES) : shown.slice(0, MAX_NODES);
   }
 
   async #page<T>({ noun, query, node }: List<T>, variables: Params): Promise<Connection<T>> {

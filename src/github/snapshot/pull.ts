@@ -3,7 +3,7 @@ import type { Pull, QueueEntry, Review, Thread } from "../../core/model/snapshot
 import { type Context, timestamp } from "../client/context.ts";
 import { checkedCommitNode, readChecks } from "./checks.ts";
 import { PAGES } from "./documents.ts";
-import { actorNode, commentNode, labelNode, oidNode, toComment } from "./nodes.ts";
+import { actorNode, commentNode, labelNode, oidNode, queuedNode, shownNodes, toComment } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 
 const reviewNode = commentNode.extend({
@@ -36,8 +36,6 @@ const renameNode = z
     to: node.currentTitle,
   }));
 
-const queuedNode = z.object({ position: z.int(), pullRequest: z.object({ number: z.int() }) });
-
 export const pullNode = z.object({
   __typename: z.literal("PullRequest"),
   id: z.string(),
@@ -63,24 +61,27 @@ export const pullNode = z.object({
   comments: connection(commentNode),
   reviews: connection(reviewNode),
   reviewThreads: connection(threadNode),
-  closings: z.object({ nodes: z.array(z.object({ actor: actorNode })) }),
-  renames: z.object({ nodes: z.array(renameNode) }),
-  readies: z.object({ nodes: z.array(z.object({ createdAt: timestamp }).nullable()) }),
-  commits: z.object({
-    nodes: z.array(z.object({ commit: oidNode.extend(checkedCommitNode.shape) })),
-  }),
+  closings: shownNodes(z.object({ actor: actorNode })),
+  renames: shownNodes(renameNode),
+  readies: shownNodes(z.object({ createdAt: timestamp })),
+  commits: shownNodes(z.object({ commit: oidNode.extend(checkedCommitNode.shape) })),
 });
 
 type PullNode = z.infer<typeof pullNode>;
 
 const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
 
-const LABELS = { noun: "labels", query: PAGES.pullLabels, node: labelNode };
+const LABELS = { noun: "labels", query: PAGES.pullLabels, node: labelNode, isLossHarmless: true };
 const COMMENTS = { noun: "comments", query: PAGES.pullComments, node: commentNode };
 const REVIEWS = { noun: "reviews", query: PAGES.reviews, node: reviewNode };
 const THREADS = { noun: "review threads", query: PAGES.threads, node: threadNode };
 const REPLIES = { noun: "comments in one review thread", query: PAGES.threadComments, node: inlineNode };
-const QUEUE = { noun: "pull requests in the merge queue", query: PAGES.queue, node: queuedNode };
+const QUEUE = {
+  noun: "pull requests in the merge queue",
+  query: PAGES.queue,
+  node: queuedNode,
+  isLossHarmless: true,
+};
 
 export async function completePull(context: Context, node: PullNode): Promise<Pull> {
   const { number, headRefOid: head } = node;
@@ -90,7 +91,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const reviews = await pager.all(REVIEWS, { number }, node.reviews);
   const threads = await readThreads(pager, node);
   // The last commit listed is not always the head: the list lags after a push.
-  const listedHead = node.commits.nodes.find(({ commit }) => commit.oid === head)?.commit;
+  const listedHead = node.commits.find(({ commit }) => commit.oid === head)?.commit;
   const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
   const queue = await readQueueEntry(context, pager, node);
   return {
@@ -101,10 +102,10 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     body: node.body,
     author: node.author,
     state: STATES[node.state],
-    closedBy: node.closings.nodes[0]?.actor.login ?? null,
-    renamed: node.renames.nodes[0] ?? null,
+    closedBy: node.closings[0]?.actor.login ?? null,
+    renamed: node.renames[0] ?? null,
     isDraft: node.isDraft,
-    readyAt: node.readies.nodes[0]?.createdAt ?? null,
+    readyAt: node.readies[0]?.createdAt ?? null,
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,
     head,
@@ -122,6 +123,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     checks,
     queue,
     overflow: pager.overflow,
+    withheld: pager.withheld,
   };
 }
 
@@ -159,9 +161,7 @@ async function readQueueEntry(context: Context, pager: Pager, pull: PullNode): P
   const head = pull.mergeQueueEntry?.headCommit?.oid;
   if (head === undefined) return null;
   const entries = await pager.all(QUEUE, { branch: pull.baseRefName });
-  const numbers = entries
-    .sort((a, b) => a.position - b.position)
-    .map(({ pullRequest }) => pullRequest.number);
+  const numbers = entries.sort((a, b) => a.position - b.position).map(({ number }) => number);
   const place = numbers.indexOf(pull.number);
   if (place === -1) return null;
   const checks = await readChecks(context, pager, { commit: head, number: pull.number });

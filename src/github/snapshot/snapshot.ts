@@ -16,7 +16,7 @@ import { RepositoryGone } from "../errors.ts";
 import { aliasOf, type Item, PAGES, snapshotDocument } from "./documents.ts";
 import { completeIssue, issueNode } from "./issue.ts";
 import { refuseNamesake, withoutMissing } from "./missing.ts";
-import { fileNode, oidNode } from "./nodes.ts";
+import { branchNode, fileNode, oidNode } from "./nodes.ts";
 import { connection, Pager, queryPages } from "./pages.ts";
 import { completePull, pullNode } from "./pull.ts";
 
@@ -41,10 +41,9 @@ const repositoryNode = z.object({
 });
 
 const itemNode = z.discriminatedUnion("__typename", [issueNode, pullNode]);
-const refNode = z.object({ prefix: z.string(), name: z.string(), target: oidNode });
 const replySchema = z.object({ repository: z.looseObject({}) });
 
-const BRANCHES = { noun: "branches", query: PAGES.branches, node: refNode };
+const BRANCHES = { noun: "branches", query: PAGES.branches, node: branchNode };
 
 interface Reply {
   readonly fields: Readonly<Record<string, unknown>>;
@@ -156,15 +155,17 @@ async function readBranches(
   page: unknown,
 ): Promise<Map<string, string>> {
   const pager = new Pager(context);
-  const refs = await pager.all(BRANCHES, { refPrefix }, parseReply(connection(refNode), page, REQUEST));
+  const refs = await pager.all(BRANCHES, { refPrefix }, parseReply(connection(branchNode), page, REQUEST));
   // A branch that is left out would pass for a deleted one.
   if (pager.overflow)
     throw new Error(`${nameOf(context)} has ${pager.overflow} under ${refPrefix}. Delete some.`);
+  if (pager.withheld.length > 0)
+    throw new Error(`GitHub does not show every branch of ${nameOf(context)} under ${refPrefix}.`);
   // GitHub does not document whether `name` repeats the part of the prefix that follows `refs/heads/`.
   return new Map(
-    refs.map(({ prefix, name, target }) => {
+    refs.map(({ prefix, name, head }) => {
       const ref = (prefix + name).startsWith(refPrefix) ? prefix + name : refPrefix + name;
-      return [ref.slice(HEADS.length), target.oid];
+      return [ref.slice(HEADS.length), head];
     }),
   );
 }

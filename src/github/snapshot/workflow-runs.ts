@@ -87,3 +87,27 @@ export function checkForRun(run: WorkflowRun, checks: readonly Check[]): Check[]
     },
   ];
 }
+
+/** A check that stands for a run which GitHub does not name, until it has passed or one of its jobs shows why not. */
+export function checkForWithheldRun(suite: SuiteNode, checks: readonly CheckRunNode[]): Check[] {
+  const { state, cutShort } = outcomeOf(suite);
+  if (!suite.isRunWithheld || state === "success" || state === "neutral") return [];
+  const jobs = checks.filter(({ checkSuite }) => checkSuite.databaseId === suite.databaseId);
+  if (state === "failure" && jobs.some((job) => outcomeOf(job).state === "failure")) return [];
+  return [
+    {
+      id: null,
+      name: "A workflow that GitHub does not name",
+      isOwn: false,
+      state,
+      cutShort: state === "failure" ? (cutShort ?? "unknown") : null,
+      title: "",
+      summary: "",
+      url: null,
+      isRequired: false,
+      isJob: false,
+      run: null,
+      startedAt: suite.updatedAt,
+    },
+  ];
+}

@@ -4,11 +4,12 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { taskOfBranch } from "../../core/model/branches.ts";
 import { parseReply } from "../client/api.ts";
 import { type Context, nameOf, timestamp } from "../client/context.ts";
+import { graphqlErrorsOf } from "../client/failures.ts";
 import { inBatches, type Sizes } from "../client/query-sizes.ts";
 import { RepositoryGone } from "../errors.ts";
 import { aliasOf } from "../snapshot/documents.ts";
 import { refuseNamesake, withoutMissing } from "../snapshot/missing.ts";
-import { oidNode } from "../snapshot/nodes.ts";
+import { branchNode, oidNode, queuedNode, shownNodes } from "../snapshot/nodes.ts";
 
 /** One cheap look at a repository: enough to tell whether anything has changed, but not what it means. */
 export interface Probe {
@@ -17,7 +18,11 @@ export interface Probe {
   readonly heads: ReadonlyMap<string, string>;
   readonly config: string;
   /** The issues and pull requests that changed last. */
-  readonly newest: readonly { readonly number: number; readonly updatedAt: number }[];
+  readonly newest: readonly {
+    readonly number: number;
+    readonly isPull: boolean;
+    readonly updatedAt: number;
+  }[];
   /** The pull requests in the default branch's merge queue. */
   readonly queued: readonly number[];
   /**
@@ -25,7 +30,7 @@ export interface Probe {
    * second page.
    */
   readonly watched: ReadonlyMap<number, { readonly digest: string | null; readonly isIssue: boolean }>;
-  /** A digest of each task's branches, or null if there are too many branches to read. */
+  /** A digest of each task's branches, or null if the branches cannot all be read. */
   readonly branches: ReadonlyMap<number, string> | null;
 }
 
@@ -33,23 +38,27 @@ export interface Probe {
 const ITEMS_PER_QUERY: Sizes = { name: "probe", steps: [50, 25, 12, 6, 3, 1] };
 const REQUEST = "the sweep's query";
 
-const NEWEST = "(first: 5, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number updatedAt } }";
+const newest = (count: number): string =>
+  `(first: ${count}, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number updatedAt } }`;
 const MORE = "pageInfo { hasNextPage }";
 
 const REPOSITORY = `
   databaseId isArchived defaultBranchRef { target { oid } }
   yml: object(expression: "HEAD:${CONFIG_PATHS[0]}") { oid }
   yaml: object(expression: "HEAD:${CONFIG_PATHS[1]}") { oid }
-  issues${NEWEST}
-  pullRequests${NEWEST}
-  mergeQueue { entries(first: 100) { nodes { pullRequest { number } } } }
-  refs(refPrefix: "refs/heads/slicewise/", first: 100) { ${MORE} nodes { name target { oid } } }`;
+  issues${newest(5)}
+  refs(refPrefix: "refs/heads/slicewise/", first: 100) { ${MORE} nodes { prefix name target { oid } } }`;
+
+/** This may be the only list in which a new inline comment shows, so it is longer than that of issues. */
+const PULLS = `
+  pullRequests${newest(50)}
+  mergeQueue { entries(first: 100) { nodes { position pullRequest { number } } } }`;
 
 const WATCHED = `fragment Watched on IssueOrPullRequest {
   __typename
   ... on Issue { closed }
   ... on PullRequest {
-    state headRefOid mergeStateStatus reviewDecision mergeQueueEntry { headCommit { oid } }
+    state updatedAt headRefOid mergeStateStatus reviewDecision mergeQueueEntry { headCommit { oid } }
     comments(last: 20) { nodes { id lastEditedAt } }
     reviews(last: 20) { nodes { state lastEditedAt } }
     reviewThreads(first: 100) { ${MORE} nodes { isResolved resolvedBy { login } } }
@@ -63,19 +72,19 @@ const WATCHED = `fragment Watched on IssueOrPullRequest {
   }
 }`;
 
-function probeDocument(itemCount: number, withRepository: boolean, refs: readonly string[]): string {
+function probeDocument(itemCount: number, ofRepository: string, refs: readonly string[]): string {
   const aliases = Array.from({ length: itemCount }, (_item, index) => aliasOf(index));
   const variables = ["$owner: String!", "$repo: String!", ...aliases.map((alias) => `$${alias}: Int!`)];
   const items = aliases.map((alias) => `${alias}: issueOrPullRequest(number: $${alias}) { ...Watched }`);
   variables.push(...refs.map((alias) => `$${alias}: String!`));
   items.push(...refs.map((alias) => `${alias}: ref(qualifiedName: $${alias}) { target { oid } }`));
   return `query Probe(${variables.join(", ")}) {
-    repository(owner: $owner, name: $repo) { ${withRepository ? REPOSITORY : ""} ${items.join("\n")} }
+    repository(owner: $owner, name: $repo) { ${ofRepository} ${items.join("\n")} }
   } ${itemCount > 0 ? WATCHED : ""}`;
 }
 
 const refNode = z.object({ target: oidNode }).nullable();
-const newestNode = z.object({ nodes: z.array(z.object({ number: z.int(), updatedAt: timestamp })) });
+const newestNode = shownNodes(z.object({ number: z.int(), updatedAt: timestamp }));
 
 const repositoryNode = z.object({
   databaseId: z.int(),
@@ -84,15 +93,11 @@ const repositoryNode = z.object({
   yml: oidNode.nullable(),
   yaml: oidNode.nullable(),
   issues: newestNode,
-  pullRequests: newestNode,
-  mergeQueue: z
-    .object({
-      entries: z.object({ nodes: z.array(z.object({ pullRequest: z.object({ number: z.int() }) })) }),
-    })
-    .nullable(),
+  pullRequests: newestNode.optional(),
+  mergeQueue: z.object({ entries: shownNodes(queuedNode).nullable() }).nullish(),
   refs: z.object({
     pageInfo: z.object({ hasNextPage: z.boolean() }),
-    nodes: z.array(z.object({ name: z.string(), target: oidNode })),
+    nodes: z.array(branchNode.nullable()),
   }),
 });
 
@@ -111,13 +116,18 @@ export async function readProbe(
       isFirst ? branches.map((name, index) => [`ref${index}`, `refs/heads/${name}`]) : [],
     );
     const variables = Object.fromEntries(batch.map((number, index) => [aliasOf(index), number]));
-    const data = await context.api
-      .query(probeDocument(batch.length, isFirst, Object.keys(refs)), {
-        ...context.at,
-        ...variables,
-        ...refs,
-      })
-      .catch((error: unknown) => withoutMissing(context, error, Object.keys(variables)).data);
+    const send = (ofRepository: string): Promise<unknown> =>
+      context.api
+        .query(probeDocument(batch.length, ofRepository, Object.keys(refs)), {
+          ...context.at,
+          ...variables,
+          ...refs,
+        })
+        .catch((error: unknown) => withoutMissing(context, error, Object.keys(variables)).data);
+    const data = await send(isFirst ? REPOSITORY + PULLS : "").catch((error: unknown) => {
+      if (!refusesPulls(error)) throw error;
+      return send(REPOSITORY);
+    });
     const fields = parseReply(replySchema, data, REQUEST).repository;
     for (const [alias, number] of Object.entries(variables)) {
       const item = parseReply(itemNode, fields[alias], REQUEST);
@@ -142,19 +152,36 @@ export async function readProbe(
       }),
     ),
     config: [node.yml?.oid, node.yaml?.oid].join(),
-    newest: [...node.issues.nodes, ...node.pullRequests.nodes],
-    queued: node.mergeQueue?.entries.nodes.map(({ pullRequest }) => pullRequest.number) ?? [],
+    newest: [
+      ...node.issues.map((issue) => ({ ...issue, isPull: false })),
+      ...(node.pullRequests ?? []).map((pull) => ({ ...pull, isPull: true })),
+    ],
+    queued: node.mergeQueue?.entries?.map(({ number }) => number) ?? [],
     watched,
-    branches: node.refs.pageInfo.hasNextPage ? null : digestsByTask(node.refs.nodes),
+    branches: digestsByTask(node.refs),
   };
 }
 
-function digestsByTask(refs: z.infer<typeof repositoryNode>["refs"]["nodes"]): Map<number, string> {
+/** GitHub may refuse these fields where pull requests are switched off, and the issues must still be swept. */
+function refusesPulls(error: unknown): boolean {
+  return graphqlErrorsOf(error).some(
+    ({ type, path }) =>
+      (type === "FORBIDDEN" || type === "NOT_FOUND") &&
+      (path?.[1] === "pullRequests" || path?.[1] === "mergeQueue"),
+  );
+}
+
+function digestsByTask({
+  pageInfo,
+  nodes,
+}: z.infer<typeof repositoryNode>["refs"]): Map<number, string> | null {
+  const refs = nodes.filter((ref) => ref !== null);
+  if (pageInfo.hasNextPage || refs.length < nodes.length) return null;
   const digests = new Map<number, string>();
-  for (const { name, target } of refs) {
+  for (const { name, head } of refs) {
     // GitHub does not document whether `name` repeats the prefix.
     const task = taskOfBranch(name) ?? taskOfBranch(`slicewise/${name}`);
-    if (task !== null) digests.set(task, digestOf(`${digests.get(task) ?? ""} ${name} ${target.oid}`));
+    if (task !== null) digests.set(task, digestOf(`${digests.get(task) ?? ""} ${name} ${head}`));
   }
   return digests;
 }

@@ -115,4 +115,5 @@ export const PULL: Pull = {
   checks: [],
   queue: null,
   overflow: null,
+  withheld: [],
 };

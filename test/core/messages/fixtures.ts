@@ -93,6 +93,7 @@ export const pull: Pull = {
   checks: [],
   queue: null,
   overflow: null,
+  withheld: [],
 };
 
 export const check: Check = {

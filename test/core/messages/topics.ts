@@ -439,6 +439,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(findings, {
       overflow: [["more than 5,000 review threads"]],
+      withheld: [[12, { noun: "reviews", count: 1 }]],
       unread: [
         [["data/units.bin"], true],
         [[], false],

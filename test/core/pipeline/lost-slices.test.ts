@@ -59,7 +59,7 @@ function issueClosed(number: number, isOpen = false): Change {
     const actor = { login: "maintainer", isBot: false };
     const timeline = isOpen ? [] : [{ id: "E9", kind: "closed" as const, label: null, actor, at: scene.now }];
     const blank = { url: "", title: "", body: "", edit: null, labels: [], comments: [] };
-    scene.subIssues.push({ ...blank, databaseId: number, number, isOpen, timeline });
+    scene.subIssues.push({ ...blank, databaseId: number, number, isOpen, timeline, withheld: [] });
   };
 }
 

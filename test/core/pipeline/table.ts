@@ -155,7 +155,7 @@ function situationOf(scene: Scene) {
     snapshot: {
       repository: { url, ...main, configFiles: [], configBlob: null, mergeMethods },
       issues: [
-        { ...issue, labels: ["slicewise"], comments: scene.taskComments, timeline: [] },
+        { ...issue, labels: ["slicewise"], comments: scene.taskComments, timeline: [], withheld: [] },
         ...scene.subIssues,
       ],
       pulls: [pull, ...otherPulls],

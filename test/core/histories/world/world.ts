@@ -114,6 +114,7 @@ export class World {
       isOpen: true,
       edit: null,
       timeline: [],
+      withheld: [],
     };
     this.issues.push(issue);
     return issue;
@@ -141,6 +142,7 @@ export class World {
       checks: [],
       queue: null,
       overflow: null,
+      withheld: [],
     };
     this.pulls.push(pull);
     this.refreshPulls();
