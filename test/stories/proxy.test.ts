@@ -130,6 +130,15 @@ test("an https address is tunnelled through HTTPS_PROXY, and a refusal is not bl
   expect([plain.seen, secure.seen]).toEqual([[], [`CONNECT ${host}`]]);
 });
 
+test("HTTP_PROXY alone takes no https address", async () => {
+  const { address, seen } = await startProxy();
+  // The proxy is its own target here, and speaks no TLS, so the request fails by either route.
+  await expect(readProxy({ HTTP_PROXY: address }).fetch?.(`https://${address}`)).rejects.toThrow(
+    "fetch failed",
+  );
+  expect(seen).toEqual([]);
+});
+
 test("inside a host Probot, only Slicewise's requests go through the proxy", async () => {
   const proxy = await startProxy();
   const { github } = await startGitHub();
@@ -148,7 +157,7 @@ test("a dispatcher that the host has set for the whole process stays in place", 
   const script = `${code}
     const shared = Symbol.for("undici.globalDispatcher.1");
     const hosts = (globalThis[shared] = { dispatch() {} });
-    await fetchThrough({ httpProxy: "http://${address}", httpsProxy: "", noProxy: "" })("https://${address}").catch(() => {});
+    await fetchThrough({ httpProxy: "", httpsProxy: "http://${address}", noProxy: "" })("https://${address}").catch(() => {});
     console.log(globalThis[shared] === hosts);`;
   const { stdout } = await execa(process.execPath, ["--input-type=module"], {
     input: script,
@@ -161,5 +170,5 @@ test("a proxy that is no web address is refused without being quoted, and NO_PRO
   expect(readProxy({ HTTPS_PROXY: "socks5://me:secret@proxy.example.com" }).problems).toEqual([
     expect.stringMatching(/^HTTPS_PROXY must be (?!.*secret)/),
   ]);
-  expect(readProxy({ HTTPS_PROXY: "proxy.example.com:3128", NO_PROXY: "*" })).toEqual({ problems: [] });
+  expect(readProxy({ HTTPS_PROXY: "socks5://proxy.example.com", NO_PROXY: "*" })).toEqual({ problems: [] });
 });

@@ -17,15 +17,15 @@ export function readProxy(variables: Variables): Proxy {
     const url = value.includes("://") ? value : `http://${value}`;
     // The value is not repeated, since it may hold a password.
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
-      problems.push(`${name} must be an http or https URL, such as http://proxy.example.com:3128.`);
+      problems.push(
+        `${name} must be an http or https URL, such as http://proxy.example.com:3128. To use no proxy, set NO_PROXY=*.`,
+      );
     return url;
   }
   const [httpProxy, httpsProxy] = [read("HTTP_PROXY"), read("HTTPS_PROXY")];
   // Both lists count, so that the one that `slicewise sandbox` prints is never overruled.
   const hosts = [variables.NO_PROXY, variables.no_proxy].flatMap((list) => list?.split(/[,\s]+/) ?? []);
-  const isUsed = (httpProxy !== "" || httpsProxy !== "") && !hosts.includes("*");
-  return {
-    fetch: isUsed ? fetchThrough({ httpProxy, httpsProxy, noProxy: hosts.join() }) : undefined,
-    problems,
-  };
+  if ((httpProxy === "" && httpsProxy === "") || hosts.includes("*"))
+    return { fetch: undefined, problems: [] };
+  return { fetch: fetchThrough({ httpProxy, httpsProxy, noProxy: hosts.join() }), problems };
 }

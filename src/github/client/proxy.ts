@@ -12,6 +12,9 @@ export interface ProxySettings {
 export function fetchThrough(settings: ProxySettings): typeof fetch {
   let loading: Promise<{ undici: typeof Undici; dispatcher: Undici.Dispatcher }> | undefined;
   return async (url, init) => {
+    // undici would send this to `httpProxy`, which may be no more than a cache for packages.
+    if (settings.httpsProxy === "" && new URL(url instanceof Request ? url.url : url).protocol === "https:")
+      return fetch(url, init);
     // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded without one.
     loading ??= import("undici").then((undici) => ({
       undici,
