@@ -87,6 +87,20 @@ describe("posts", () => {
     });
   });
 
+  test("an issue whose parent is refused goes again without one, unless it was stored after all", async () => {
+    function refuse(stored: object[]) {
+      api().post(`${REPO}/issues`).reply(422, invalid("Parent cannot have more than 100 sub-issues"));
+      api().get(`${REPO}/issues`).query(true).reply(200, stored);
+    }
+    refuse([post(1, { body: marked("Text") })]);
+    expect(await send(ISSUE)).toMatchObject({ id: "1" });
+    refuse([]);
+    api()
+      .post(`${REPO}/issues`, { title: "Title", body: marked("Text") })
+      .reply(201, post(2));
+    expect(await send(ISSUE)).toMatchObject({ id: "2" });
+  });
+
   test.each(["123n", '"123n"', '{"id":12345678901234567890}', "{owner} :repo %2F"])(
     "%s stays text",
     async (body) => {

@@ -5,6 +5,7 @@ import type { Write } from "../../core/model/effects.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";
 import { dispatch } from "./dispatch.ts";
+import { find } from "./find.ts";
 import { createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
 import { postSchema, receiptOf } from "./posts.ts";
 import { mergePull, openPull, pastDrafts, postReview } from "./pulls.ts";
@@ -39,12 +40,14 @@ export async function send(context: Context, write: Write, marker: string): Prom
       );
     case "issue": {
       const { title, parent, body } = write;
+      if (parent === null) return post("issues", { title }, body);
       // The parent is for people, and the body names the task too, so a slice can do without one.
-      const child =
-        parent === null
-          ? null
-          : await nullOn([403, 404, 422], post("issues", { title, parent_issue_id: parent }, body));
-      return child ?? post("issues", { title }, body);
+      return (
+        (await nullOn([403, 404, 422], post("issues", { title, parent_issue_id: parent }, body))) ??
+        // GitHub may have stored the issue before it refused the parent.
+        (await find(context, write, marker, context.now())) ??
+        post("issues", { title }, body)
+      );
     }
     case "review":
       return postReview(context, write, marker);
