@@ -1,6 +1,6 @@
-import { z } from "zod";
-
 /** Tells a store that has lost data from one that is only busy, full or out of reach. */
+
+import { z } from "zod";
 
 export const RESTORE_ADVICE =
   "Set DATABASE_URL to a new file or database, and run `slicewise backup --restore FILE`. With no backup, start on the new one as it is.";

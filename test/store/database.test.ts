@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { sql } from "kysely";
@@ -128,6 +128,16 @@ test("whichever page of a data file is zeroed, it is refused and left as it is, 
   expect(refusals).toEqual(Array(sound.length / PAGE - 1).fill(refused));
   // SQLite keeps no checksums, so it cannot tell that the end of the long row is gone.
   expect(readings).toEqual([expect.any(Damaged)]);
+});
+
+test("a file that a crash has left opens where SQLite can have no shared memory", async () => {
+  const [file, crashed] = [temporaryFile(), temporaryFile()];
+  const store = await temporaryStore(file);
+  const ledger = await store.ledger.append(key, { after: [], events: [note("kept")], at: 1 });
+  for (const suffix of ["", "-wal"]) copyFileSync(file + suffix, crashed + suffix);
+  // SQLite follows no link here, so it fails as on a volume that cannot map files.
+  symlinkSync("nowhere", `${crashed}-shm`);
+  expect(await (await temporaryStore(crashed)).ledger.read(key)).toEqual(ledger);
 });
 
 test("a ledger with an entry missing is damaged", async () => {

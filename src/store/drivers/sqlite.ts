@@ -48,8 +48,9 @@ function refuseDamage(path: string): void {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "SQLITE_CONSTRAINT_CHECK")
       throw new Damaged("SQLite's integrity check failed", { cause: error });
-    // Only a writer can roll back the journal that a crash has left, so that start goes unchecked.
-    if (code !== "SQLITE_READONLY_ROLLBACK") throw error;
+    // After a crash, a reader cannot roll back a journal, and needs shared memory that some volumes lack. The
+    // server's own connection has neither trouble, so such a start goes unchecked.
+    if (!/^SQLITE_(?:READONLY|CANTOPEN|IOERR_SHM)/.test(String(code))) throw error;
   } finally {
     file.close();
   }
