@@ -70,7 +70,10 @@ export function headerLines(whole: readonly string[]): boolean[] {
   const isInHeader = lines.map((_, index) => startsEmailTail(lines, index));
   for (const paragraph of paragraphsOf(lines)) {
     const first = paragraph.findIndex((index) => hasHeaderSign(lines[index] ?? ""));
-    const block = first < 0 ? [] : paragraph.slice(first);
+    const rest = first < 0 ? [] : paragraph.slice(first);
+    // A command or a finding ends a header, so that it is never dropped unnoticed as one of its lines.
+    const end = rest.findIndex((index) => mayBeOwn(lines[index] ?? ""));
+    const block = end < 0 ? rest : rest.slice(0, end);
     if (isHeader(block.map((index) => lines[index] ?? "")))
       for (const index of block) isInHeader[index] = true;
   }

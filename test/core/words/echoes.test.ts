@@ -153,6 +153,11 @@ describe("in an e-mail", () => {
     ["a command, with more said inside the quote", "/uat accept\n\n> Ready?\n\nNot before Monday\n\n> Sure?"],
     ["a quoted message with no start", `Thanks\n\n/uat accept\n\n${FOOTER}`],
     ["a command under what may be a header", "Thanks\n\n-----\nvisitor\n\n/uat accept"],
+    ["a command straight under a sentence like a header", "Mail to ***@***.*** bounces:\n/sw stop"],
+    [
+      "a finding straight under a sentence like a header",
+      `Hello\n\nThe deploy on 2026-01-05 at 09:14 failed:\nBLOCKER: no\n\n${HEADERS[0]}\n> Ready?`,
+    ],
   ])("%s is unclear", (_, body) => {
     expect(hear([SHEET], body, true).isUnclear).toBe(true);
   });
@@ -163,6 +168,11 @@ describe("in an e-mail", () => {
     `/uat accept\n\n${HEADERS[0]}\n> Ready?\n\nThis message is confidential.`,
   ])("%j is clear", (body) => {
     expect(hear([SHEET], body, true)).toEqual(ACCEPTED);
+  });
+
+  test("findings under a time are not the fields of a header", () => {
+    const body = `I tried the build of 2026-01-05 09:14.\nBLOCKER: no data\nIMPORTANT: no index\n\n${HEADERS[0]}\n> Ready?`;
+    expect(hear([], body, true)).toEqual({ ...NOTHING, findings: ["no data", "no index"] });
   });
 
   test("a finding may name an address and a time", () => {
