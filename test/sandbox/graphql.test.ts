@@ -7,7 +7,10 @@ const WRITING =
 const COMMENT = `${WRITING} isMinimized createdViaEmail`;
 
 test("one query reads all of a pull request", async () => {
-  const { app, bot, developer, openPull } = await startHub({ requiredChecks: [{ context: "gate" }] });
+  const { app, bot, developer, openPull } = await startHub(
+    { requiredChecks: [{ context: "gate" }] },
+    { answers: { ownAppIsHidden: false } },
+  );
   const pull = await openPull();
   const { sha } = pull.head;
   await app.checks.create({

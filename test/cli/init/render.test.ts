@@ -47,5 +47,5 @@ test("the toolchain steps come before the Action in both jobs, and nothing else 
 });
 
 test("doctor finds nothing wrong with any generated workflow", () => {
-  expect(WORKFLOWS.flatMap(judgeWorkflow)).toEqual([]);
+  expect(WORKFLOWS.flatMap((text) => judgeWorkflow(text))).toEqual([]);
 });

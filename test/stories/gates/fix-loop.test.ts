@@ -7,7 +7,7 @@ import { onLine, openIds, QUOTA_NOTICE } from "./acts.ts";
 const APPLE = "src/apple.txt";
 const ONE_REVIEWER = { review: { reviewers: 1 } };
 
-test("the fixer answers people and bots in their threads, and no bot's notice or pending check keeps it going or waiting", async () => {
+test("the fixer answers people and bots in their threads, no bot's notice keeps it going, and a check that never ends can be waived", async () => {
   await using story = await startAcceptedTask({ config: ONE_REVIEWER });
   const { maintainer, colleague, visitor, jobs } = story;
   const rabbit = story.as("coderabbitai[bot]");
@@ -65,6 +65,11 @@ test("the fixer answers people and bots in their threads, and no bot's notice or
     title: expect.stringContaining("CodeRabbit"),
   });
   await story.wait({ minutes: 61 });
+  expect(await story.check(pull, "BLOCKER")).toMatchObject({
+    state: "failure",
+    summary: expect.stringContaining("CodeRabbit"),
+  });
+  await maintainer.comments(pull, "/sw waive B1 The bot is stuck");
   await story.wait({ minutes: 2 });
   await maintainer.comments(pull, "/uat accept");
   expect((await story.pull(pull)).merged).toBe(true);
