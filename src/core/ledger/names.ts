@@ -182,6 +182,11 @@ export const jobName = {
   lessons: job("lessons"),
 } as const;
 
+/** Whether a job is a review or an audit of this pull request. */
+export function isRoundJob(name: JobName, pull: number): boolean {
+  return name.startsWith(`review/${pull}/`) || name.startsWith(`audit/${pull}/`);
+}
+
 export function isBaseJob(name: JobName): boolean {
   return name.startsWith("base/");
 }

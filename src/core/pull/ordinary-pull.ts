@@ -43,6 +43,11 @@ function requestAutomaticReview(turn: Turn, pull: Pull): void {
   if (!config.review.auto || pull.isDraft) return;
   const { login } = pull.author;
   if (login !== turn.situation.self && !facts.isWriter(login, { fresh: false })) return;
+  // A stop must cost nothing, so the code that a task left is reviewed only once someone changes it.
+  const isLeftByTask =
+    state.works.some(({ commit }) => commit === pull.head) ||
+    state.tickets.some(({ head, seq }) => head === pull.head && seq < (state.stop?.seq ?? 0));
+  if (isLeftByTask) return;
   const last = roundsOn(state, pull.number).at(-1);
   const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull.number);
   const isTried = request?.head === pull.head && request.seq > (last?.seq ?? 0);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { configSchema, type Settings } from "../../../src/core/config/schema.ts";
-import { writeName } from "../../../src/core/ledger/names.ts";
+import { jobName, writeName } from "../../../src/core/ledger/names.ts";
 import { NO_COST } from "../../../src/core/ledger/state.ts";
 import {
   accepted,
@@ -268,3 +268,43 @@ table(
     ],
   ],
 );
+
+const reviewUnderWay = (head: string) =>
+  recorded("ticket.issued", {
+    id: "T2",
+    job: jobName.round("review", 10, 0, head, "print"),
+    activity: "Reviewing",
+    head,
+    tier: null,
+    capUsd: 2,
+    findings: [],
+  });
+const newEnv = all(verifiedAfresh, config({ env: ["SEED"] }));
+const VERIFIES_SLICE: Next = verifies("build");
+
+table("a review that is under way when the config changes", sliceOfMany, [
+  ["is left to finish", [never(verified, reviewed), newEnv, reviewUnderWay("head")], VERIFIES_SLICE],
+  [
+    "is dropped if it is of another commit",
+    [never(verified, reviewed), newEnv, reviewUnderWay("older")],
+    { ...VERIFIES_SLICE, records: ["run dropped"] },
+  ],
+]);
+
+const stoppedWithAutoReview = all(
+  config({ review: { auto: true } }),
+  recorded("task.stopped", { by: "maintainer", byWriter: true, how: "command" }),
+);
+
+table("review.auto after a stop", sliceOfMany, [
+  [
+    "pays for no review of what the task left",
+    [never(reviewed), stoppedWithAutoReview],
+    { ...STOPPED, isGateGreen: true },
+  ],
+  [
+    "reviews the next change",
+    [never(reviewed), stoppedWithAutoReview, pushed("mine")],
+    { ...STOPPED, wants: ["run reviewer on mine"], records: ["review.requested"] },
+  ],
+]);

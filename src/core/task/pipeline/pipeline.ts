@@ -1,5 +1,5 @@
 import { gating } from "../../findings/findings.ts";
-import { writeName } from "../../ledger/names.ts";
+import { isRoundJob, writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
@@ -91,6 +91,10 @@ export function isReviewed(turn: Turn, lane: Lane, pull: Pull): boolean {
 
 /** A new command may need files that reached the base with it, so a lane that lands takes those in first. */
 function advanceVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
+  // A review of this same commit is already paid for, so it is left to finish while the commit is verified again.
+  for (const { id, job, head } of turn.state.tickets) {
+    if (head === pull.head && isRoundJob(job, pull.number)) turn.keepRun(id);
+  }
   const needsBase =
     lane.lands && hasNewCommands(turn, pull) && turn.facts.diff(pull.baseHead, pull.head).behindBy > 0;
   return needsBase ? mergeBaseIn(turn, pull) : runVerification(turn, lane, pull);

@@ -31,5 +31,5 @@ function wrote(turn: Turn, { slice, commit }: Work, path: string): boolean {
   if (!ticket) return isInScope(path, state.slices.get(slice)?.slice.scope ?? []);
   const mergeFrom = workIn(ticket.job)?.mergeFrom;
   if (mergeFrom) return conflictBetween(turn, ticket.head, mergeFrom).both.includes(path);
-  return facts.diff(ticket.head, commit).files.some((file) => file.path === path);
+  return facts.diff(ticket.rebasedOn ?? ticket.head, commit).files.some((file) => file.path === path);
 }
