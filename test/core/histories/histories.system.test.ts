@@ -1,10 +1,10 @@
 /** Enough random histories to reach the rare states too. HISTORY_RUNS=20000 plays more. */
 
 import { expect, test } from "vitest";
-import { bundledPlay } from "./bundled.ts";
+import { importBundled } from "../../support/bundle.ts";
 import { playSeeds } from "./reach.ts";
 
-const play = bundledPlay();
+const { play } = await importBundled<typeof import("./play.ts")>(new URL("play.ts", import.meta.url));
 
 const RUNS = Number(process.env.HISTORY_RUNS ?? 2000);
 const SEEDS_PER_TEST = 500;

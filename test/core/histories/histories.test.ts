@@ -1,10 +1,7 @@
-/** Random histories, played against the rules in a small world of their own. HISTORY_SEED=17 tells one. */
+/** Random histories, played against the rules in a small world of their own. HISTORY_SEED=17 tells one, and the system test plays many. */
 
 import { expect, test } from "vitest";
-import { bundledPlay } from "./bundled.ts";
-import { playSeeds } from "./reach.ts";
-
-const play = bundledPlay();
+import { play } from "./play.ts";
 
 const SEED = process.env.HISTORY_SEED;
 
@@ -12,10 +9,6 @@ test.each(SEED ? [Number(SEED)] : [])("history %i keeps the promises", (seed) =>
   const { reached, story } = play(seed);
   process.stdout.write(`${story()}\n`);
   expect(["done", "stopped", "waiting"].filter((ending) => reached.has(ending))).toHaveLength(1);
-});
-
-test.each(SEED ? [] : [200])("%i histories keep the promises, and reach the common states", async (count) => {
-  expect(await playSeeds(play, 1, count)).toEqual([]);
 });
 
 test("a seed always plays the same history", () => {

@@ -1,8 +1,7 @@
 import type { Kysely } from "kysely";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../../src/store/drivers/database.ts";
-import { Inbox } from "../../../src/store/tables/inbox.ts";
-import { SELF, startAcceptedTask, type Story, startStory } from "../../support/story/story.ts";
+import { product, SELF, startAcceptedTask, startStory, type Story } from "../../support/story/story.ts";
 import { GATES_ONLY } from "../gates/acts.ts";
 import { sweepLater } from "./acts.ts";
 
@@ -46,7 +45,7 @@ test("a delivery that a damaged store refuses closes its gate, even if GitHub fa
   await using story = await startStory(GATES_ONLY);
   const pull = await story.developer.opensPull();
   const corrupt = Object.assign(new Error("database disk image is malformed"), { code: "SQLITE_CORRUPT" });
-  const refusing = vi.spyOn(Inbox.prototype, "addDeliveries").mockRejectedValue(corrupt);
+  const refusing = vi.spyOn(product.Inbox.prototype, "addDeliveries").mockRejectedValue(corrupt);
   onTestFinished(() => refusing.mockRestore());
 
   story.github.intercept(({ who }) => (who === SELF ? { when: "before", status: 500 } : undefined));

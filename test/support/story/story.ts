@@ -8,18 +8,24 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { stringify } from "yaml";
-import { type App, startApp } from "../../../src/app/app.ts";
+import type { App } from "../../../src/app/app.ts";
 import type { Plan } from "../../../src/core/model/plan.ts";
 import type { RunExecutor } from "../../../src/sandbox/executor.ts";
 import { type Limits, UNPACED_LIMITS } from "../../../src/sandbox/meter.ts";
 import type { RepositoryOptions } from "../../../src/sandbox/operations/repositories.ts";
-import { type Exchange, type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
+import type { Exchange, StandIn } from "../../../src/sandbox/stand-in.ts";
 import type { Answers } from "../../../src/sandbox/state/answers.ts";
+import { importBundled } from "../bundle.ts";
 import { ManualClock } from "../clock.ts";
 import { createContract } from "../openapi.ts";
 import { Jobs } from "./jobs.ts";
 import { Person, REPO } from "./person.ts";
 import { planOf, type Script, TOY_FILES, TOY_VERIFY } from "./toy-agent.ts";
+
+/** A story that spies on the App must take the class from here, since an import of src/ gives another copy. */
+export const product = await importBundled<typeof import("./product.ts")>(
+  new URL("product.ts", import.meta.url),
+);
 
 export const SELF = "slicewise[bot]";
 export const PEOPLE = ["maintainer", "developer", "colleague", "triager", "visitor"] as const;
@@ -115,7 +121,7 @@ export class Story {
 
   async open(): Promise<void> {
     const { listLagMs, answers, executeRun = this.jobs.execute, prepare } = this.#options;
-    this.github = await startStandIn({
+    this.github = await product.startStandIn({
       manifest: this.#options.manifest ?? (await projectFile("app.yml")),
       executeRun,
       listLagMs,
@@ -173,7 +179,7 @@ export class Story {
   /** Starts the App on the story's data file, and lets it catch up as it does at every start. */
   async startApp(): Promise<void> {
     const { id, privateKey, webhookSecret } = this.github.app;
-    this.#app = await startApp({
+    this.#app = await product.startApp({
       appId: id,
       privateKey,
       webhookSecret: this.#options.polls ? undefined : webhookSecret,
