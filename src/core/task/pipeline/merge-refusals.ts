@@ -36,10 +36,17 @@ export function rulesOfBase(turn: Turn, pull: Pull): BranchRules {
 /** A digest of all that GitHub may hold against a merge, or null while it is working out the merge state. */
 export function circumstancesOfMerge(turn: Turn, pull: Pull): string | null {
   if (pull.mergeState === "UNKNOWN") return null;
+  // Only what writers do can meet a rule, so a stranger's review or new thread sets off no other try.
+  const votes = pull.reviews.filter(({ state }) => state !== "COMMENTED");
+  const writers = turn.facts.writers(
+    votes.map(({ author }) => author.login),
+    { fresh: false },
+  );
   return digest([
     pull.mergeState,
-    pull.reviews.filter(({ state }) => state !== "COMMENTED").map(({ id, state }) => [id, state]),
-    pull.threads.filter(({ isResolved }) => !isResolved).map(({ id }) => id),
+    pull.reviewDecision,
+    votes.filter(({ author }) => writers.has(author.login)).map(({ id, state }) => [id, state]),
+    pull.threads.filter(({ isResolved }) => isResolved).map(({ id }) => id),
     pull.checks.flatMap(({ isOwn, name, state }) => (isOwn ? [] : `${name} ${state}`)).sort(),
     rulesOfBase(turn, pull),
     turn.snapshot.repository.mergeMethods,
