@@ -116,7 +116,7 @@ const ORDER = {
     "main.ts",
   ],
   "src/cli": [
-    "shared",
+    "support",
     "detect/guess",
     "detect/ci",
     "detect/repository.ts",

@@ -43,7 +43,7 @@ async function replace({ path, contents, text }) {
   await rename(draft, path);
 }
 
-/** The Action's first line, from which `init` and `doctor` tell its age: see src/cli/shared/action-version.ts. */
+/** The Action's first line, from which `init` and `doctor` tell its age: see src/cli/support/action-version.ts. */
 async function actionStamp() {
   const { version } = JSON.parse(await readFile("package.json", "utf8"));
   const formatIn = async (file) => /_VERSION = (\d+);/.exec(await readFile(file, "utf8"))[1];

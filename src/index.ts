@@ -3,7 +3,7 @@
 import type { ApplicationFunctionOptions, Probot } from "probot";
 import { embed } from "./app/embedded.ts";
 import type { Instance } from "./app/instance.ts";
-import { readEmbeddedSettings } from "./cli/shared/serve-settings.ts";
+import { readEmbeddedSettings } from "./cli/support/serve-settings.ts";
 
 export interface SlicewiseOptions {
   /** Variables of `slicewise serve`, such as `DATABASE_URL`. They win over the environment and `.env`. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { createProgram } from "./program.ts";
-import { messageOf } from "./shared/message-of.ts";
+import { messageOf } from "./support/message-of.ts";
 
 const FAILED = 1;
 const WRONG_USAGE = 2;

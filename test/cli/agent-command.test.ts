@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
-import { anchorPaths } from "../../src/cli/shared/agent-command.ts";
+import { anchorPaths } from "../../src/cli/support/agent-command.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "slicewise it's $here-"));
 mkdirSync(join(folder, "run"));

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
 import { saveCredentials } from "../../src/cli/register/credentials.ts";
-import { withoutCopiesOf } from "../../src/cli/shared/env-file.ts";
-import { readVariables } from "../../src/cli/shared/variables.ts";
+import { withoutCopiesOf } from "../../src/cli/support/env-file.ts";
+import { readVariables } from "../../src/cli/support/variables.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 
 const VARIABLES = {

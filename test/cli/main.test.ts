@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { execaNode } from "execa";
 import { expect, test } from "vitest";
-import { variablesSchema } from "../../src/cli/shared/serve-settings.ts";
+import { variablesSchema } from "../../src/cli/support/serve-settings.ts";
 
 const slicewise = (...args: string[]) => execaNode(resolve("dist/cli/main.js"), args, { reject: false });
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Progress } from "../../src/cli/shared/progress.ts";
+import { Progress } from "../../src/cli/support/progress.ts";
 
 function watch(isTTY: boolean) {
   vi.useFakeTimers();

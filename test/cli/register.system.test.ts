@@ -5,7 +5,7 @@ import { readPublicUrl, webOrigin } from "../../src/cli/register/addresses.ts";
 import { saveCredentials } from "../../src/cli/register/credentials.ts";
 import { register } from "../../src/cli/register/register.ts";
 import { registrationRoutes } from "../../src/cli/register/routes.ts";
-import { readVariables } from "../../src/cli/shared/variables.ts";
+import { readVariables } from "../../src/cli/support/variables.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { PATIENTLY, slicewise } from "../support/serve.ts";

@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSettings } from "../../src/cli/shared/serve-settings.ts";
+import { readSettings } from "../../src/cli/support/serve-settings.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 
 const pem = generateKeyPairSync("rsa", { modulusLength: 2048 })

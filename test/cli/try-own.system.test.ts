@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { issueFrom } from "../../src/cli/shared/issue-text.ts";
+import { issueFrom } from "../../src/cli/support/issue-text.ts";
 import { ownTrial } from "../../src/cli/try/own-trial.ts";
 import { signInFrom } from "../../src/cli/try/sign-in.ts";
 import { withoutProgress } from "../support/progress.ts";

@@ -9,8 +9,8 @@ import {
   FIRST_ACTION_PATH,
   installedFiles,
   WORKFLOW_PATH,
-} from "../../src/cli/shared/installation.ts";
-import { gateRuleset } from "../../src/cli/shared/ruleset.ts";
+} from "../../src/cli/support/installation.ts";
+import { gateRuleset } from "../../src/cli/support/ruleset.ts";
 import { inProject } from "../runner/programs.ts";
 import { at, REPO, startHub } from "../sandbox/hub.ts";
 import { temporaryFolder } from "../store/fixtures.ts";

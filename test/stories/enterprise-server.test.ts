@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { examine } from "../../src/cli/doctor/examine.ts";
-import { installedFiles, WORKFLOW_PATH } from "../../src/cli/shared/installation.ts";
+import { installedFiles, WORKFLOW_PATH } from "../../src/cli/support/installation.ts";
 import { inProject } from "../runner/programs.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { FULL_NAME } from "../support/story/person.ts";
-import { configFile, type Story, startAcceptedTask, startStory } from "../support/story/story.ts";
+import { configFile, startAcceptedTask, startStory, type Story } from "../support/story/story.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
 /** The workflow, changed as `doctor` asks. */

@@ -4,7 +4,7 @@ import { open, rename, rm } from "node:fs/promises";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { messageOf } from "../shared/message-of.ts";
+import { messageOf } from "../support/message-of.ts";
 
 const ABOUT = `
 The store is the one that DATABASE_URL names, in the environment or in .env (./slicewise.db).
@@ -22,7 +22,7 @@ export function addBackupCommand(program: Command): void {
 }
 
 async function run(file: string, { restore, json }: { restore?: boolean; json?: boolean }): Promise<void> {
-  const { readDatabaseUrl } = await import("../shared/variables.ts");
+  const { readDatabaseUrl } = await import("../support/variables.ts");
   const { restoreBackup } = await import("../../store/backup/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
   const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {

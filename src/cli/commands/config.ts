@@ -23,7 +23,7 @@ export function addConfigCommand(program: Command): void {
 
 async function checkConfig(file: string, { json, base: bases }: CheckOptions): Promise<void> {
   const { stringify } = await import("yaml");
-  const { readConfigFile } = await import("../shared/config-file.ts");
+  const { readConfigFile } = await import("../support/config-file.ts");
   const result = await readConfigFile(file, bases);
   if (!result.ok) {
     process.exitCode = 1;

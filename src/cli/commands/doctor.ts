@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { DoctorOptions } from "../doctor/examine.ts";
-import { repositoryNameIn } from "../shared/repository-name.ts";
+import { repositoryNameIn } from "../support/repository-name.ts";
 
 const NOTES = `
 It signs in as the App, with the variables of \`slicewise serve\`, so run it where the server runs.
@@ -20,7 +20,7 @@ export function addDoctorCommand(program: Command): void {
     const [{ examine }, { Printer }, { Progress }] = await Promise.all([
       import("../doctor/examine.ts"),
       import("../doctor/printer.ts"),
-      import("../shared/progress.ts"),
+      import("../support/progress.ts"),
     ]);
     const printer = new Printer(options.json ?? false);
     using progress = new Progress();

@@ -28,7 +28,7 @@ async function init(directory: string, { appId, json }: Options): Promise<void> 
   const [{ setUp }, { describe }, { Progress }] = await Promise.all([
     import("../init/set-up.ts"),
     import("../init/print.ts"),
-    import("../shared/progress.ts"),
+    import("../support/progress.ts"),
   ]);
   using progress = new Progress();
   progress.begin("Reading the repository");

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { shellQuote } from "../shared/shell-quote.ts";
-import { requireStandIn } from "../shared/stand-in-installed.ts";
-import { stopSignal } from "../shared/stop-signal.ts";
-import { agentCommandOption } from "../shared/agent-command.ts";
 import type { Site } from "../site/site.ts";
+import { agentCommandOption } from "../support/agent-command.ts";
+import { shellQuote } from "../support/shell-quote.ts";
+import { requireStandIn } from "../support/stand-in-installed.ts";
+import { stopSignal } from "../support/stop-signal.ts";
 
 interface SandboxOptions {
   readonly json?: boolean;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { keepHeapSmall } from "../../app/support/heap.ts";
-import { stopSignal } from "../shared/stop-signal.ts";
+import { stopSignal } from "../support/stop-signal.ts";
 
 const VARIABLES = `
 With none of the first three variables set, it prints a link that registers a GitHub App.
@@ -44,7 +44,7 @@ async function serve({ poll = false }: { readonly poll?: boolean }): Promise<voi
   // Signals are caught from here on, because work begins and is logged before `startApp` returns.
   const signal = stopSignal();
   const stopped = once(signal, "abort").then(() => setTimeout(giveUpDraining, DRAIN_SECONDS * 1000).unref());
-  const { hasAnyCredential, readVariables } = await import("../shared/variables.ts");
+  const { hasAnyCredential, readVariables } = await import("../support/variables.ts");
   const folder = process.cwd();
   const given = readVariables(process.env, folder);
   const variables = hasAnyCredential(given)
@@ -52,7 +52,7 @@ async function serve({ poll = false }: { readonly poll?: boolean }): Promise<voi
     : await (await import("../register/register.ts")).register({ variables: given, folder, poll, signal });
   if (!variables) return;
 
-  const { readSettings } = await import("../shared/serve-settings.ts");
+  const { readSettings } = await import("../support/serve-settings.ts");
   const settings = readSettings(variables, folder, { poll });
   keepHeapSmall();
   const { startApp } = await import("../../app/app.ts");

@@ -55,7 +55,7 @@ async function run(task: TaskReference | undefined, options: StatusOptions, comm
     const flag = options.dot ? "--dot" : "--ledger";
     command.error(`Name the task too: slicewise status 12 ${flag}`, { exitCode: 2 });
   }
-  const { readDatabaseUrl } = await import("../shared/variables.ts");
+  const { readDatabaseUrl } = await import("../support/variables.ts");
   const { readTasks } = await import("../status/source.ts");
   const output = await readTasks(readDatabaseUrl(process.env, process.cwd()), async (source) =>
     task ? showTask(await findTask(source, task), options) : showOverview(source, options),

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { requireStandIn } from "../shared/stand-in-installed.ts";
-import { stopSignal } from "../shared/stop-signal.ts";
-import { agentCommandOption } from "../shared/agent-command.ts";
-import { issueFrom, type IssueText } from "../shared/issue-text.ts";
+import { agentCommandOption } from "../support/agent-command.ts";
+import { issueFrom, type IssueText } from "../support/issue-text.ts";
+import { requireStandIn } from "../support/stand-in-installed.ts";
+import { stopSignal } from "../support/stop-signal.ts";
 import type { Trial } from "../try/trial.ts";
 
 interface TryOptions {
@@ -54,7 +54,7 @@ async function runTry(directory: string | undefined, options: TryOptions, comman
   const signal = stopSignal();
   const [{ play }, { Progress }] = await Promise.all([
     import("../try/play.ts"),
-    import("../shared/progress.ts"),
+    import("../support/progress.ts"),
   ]);
   using progress = new Progress();
   progress.begin("Reading the repository");

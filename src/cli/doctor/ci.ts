@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { fixFor, runsFor, triggersSchema } from "../detect/ci/triggers.ts";
-import { WORKFLOW_PATH } from "../shared/installation.ts";
+import { WORKFLOW_PATH } from "../support/installation.ts";
 import { SLICE_BRANCH, TASK_BRANCH } from "./blockers.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import { baseOf, readFile, type Target } from "./target.ts";

@@ -2,7 +2,7 @@
 
 import { isConfigPath } from "../../core/config/location.ts";
 import { type Resolution, resolveConfig } from "../../core/config/resolve.ts";
-import { CONFIG_PATH, RUN_INIT, WORKFLOW_PATH } from "../shared/installation.ts";
+import { CONFIG_PATH, RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, type Verdict } from "./verdict.ts";
 

@@ -1,7 +1,7 @@
 /** Every check, in the order in which a new installation would trip over them. */
 
 import { z } from "zod";
-import type { Variables } from "../shared/variables.ts";
+import type { Variables } from "../support/variables.ts";
 import { type App, checkDeliveries, checkWebhook, judgeEvents, judgePermissions, readApp } from "./app.ts";
 import { examineRepository } from "./repository.ts";
 import { type Session, signIn, whyUnanswered, whyUnusable } from "./sign-in.ts";

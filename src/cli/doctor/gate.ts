@@ -2,7 +2,7 @@
 
 import { GATE_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import type { RequiredCheck } from "../../github/facts/branches.ts";
-import { GATES_ARE_ADVISORY, IF_PINNING_IS_REFUSED, rulesetCommand } from "../shared/ruleset.ts";
+import { GATES_ARE_ADVISORY, IF_PINNING_IS_REFUSED, rulesetCommand } from "../support/ruleset.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";

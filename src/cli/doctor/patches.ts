@@ -1,7 +1,7 @@
 /** The lines of the workflow that must change before a setting of the config can work. */
 
 import type { Config } from "../../core/config/schema.ts";
-import { WORKFLOW_PATH } from "../shared/installation.ts";
+import { WORKFLOW_PATH } from "../support/installation.ts";
 import { type Verdict, warn } from "./verdict.ts";
 import type { Job } from "./workflow-file.ts";
 

@@ -1,4 +1,4 @@
-import { paint, printable, type Tone } from "../shared/terminal.ts";
+import { paint, printable, type Tone } from "../support/terminal.ts";
 import type { Diagnosis } from "./verdict.ts";
 
 const LOOKS: Record<Diagnosis["status"], readonly [word: string, tone: Tone]> = {

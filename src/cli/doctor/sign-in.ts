@@ -5,10 +5,10 @@ import { statusOf } from "../../github/client/failures.ts";
 import { SlicewiseOctokit } from "../../github/client/octokit.ts";
 import { createGitHub, type GitHub } from "../../github/github.ts";
 import { webOrigin } from "../register/addresses.ts";
-import { messageOf } from "../shared/message-of.ts";
-import { restClient } from "../shared/rest-client.ts";
-import { BadSettings, readSettings } from "../shared/serve-settings.ts";
-import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../shared/variables.ts";
+import { messageOf } from "../support/message-of.ts";
+import { restClient } from "../support/rest-client.ts";
+import { BadSettings, readSettings } from "../support/serve-settings.ts";
+import { dataEnvFile, hasAnyCredential, readVariables, type Variables } from "../support/variables.ts";
 import { fail, type Verdict } from "./verdict.ts";
 
 export interface Session {

@@ -11,7 +11,7 @@ import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { CommandRun } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
-import { printable } from "../shared/terminal.ts";
+import { printable } from "../support/terminal.ts";
 import { readBranch } from "./protection.ts";
 import { baseOf, type Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";

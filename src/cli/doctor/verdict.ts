@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statusOf } from "../../github/client/failures.ts";
-import { messageOf } from "../shared/message-of.ts";
+import { messageOf } from "../support/message-of.ts";
 
 /** With `warn` the thing works, but has a drawback. With `skip` the check does not apply, or cannot be made. */
 export type Verdict =

@@ -1,7 +1,7 @@
 /** Reads the installed workflow, however a person has changed it. */
 
 import { z } from "zod";
-import { ACTION_FOLDER } from "../shared/installation.ts";
+import { ACTION_FOLDER } from "../support/installation.ts";
 
 export const JOBS = ["agent", "verify"];
 export const ACTION = `./${ACTION_FOLDER.replace(/\/$/, "")}`;

@@ -5,7 +5,7 @@ import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { RUN_INIT, WORKFLOW_PATH } from "../shared/installation.ts";
+import { RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
 import { enterpriseVersionIn, judgeForEnterprise } from "./enterprise.ts";
 import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";

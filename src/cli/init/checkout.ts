@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { decodeText } from "../../core/config/parse.ts";
 import type { PastCommit } from "../../core/model/facts.ts";
 import type { Folder } from "../detect/guess/guess.ts";
-import { repositoryNameOfRemote } from "../shared/repository-name.ts";
+import { repositoryNameOfRemote } from "../support/repository-name.ts";
 
 /** A larger file, such as a lockfile, is known only by its name. */
 const MAX_READ_BYTES = 8 * 1024 * 1024;

@@ -6,7 +6,7 @@ import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, needsOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { jobsIn } from "../doctor/workflow.ts";
-import { CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
+import { CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
 import { renderSteps } from "./render.ts";
 
 const AS_IN_CI = "CI's checkout has that";

@@ -5,7 +5,7 @@ import { parseFile } from "../../core/config/parse.ts";
 import { versionFor } from "../../ticket/ticket.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
-import { type ActionVersion, actionVersion } from "../shared/action-version.ts";
+import { type ActionVersion, actionVersion } from "../support/action-version.ts";
 import {
   ACTION_PATH,
   CONFIG_PATH,
@@ -16,7 +16,7 @@ import {
   packagedFile,
   SCHEMA_PATH,
   WORKFLOW_PATH,
-} from "../shared/installation.ts";
+} from "../support/installation.ts";
 import { isDetour, readIfThere, refuseDetours, replaceFile } from "./files.ts";
 import { ACTIONLINT_CONFIGS, withWorkflowIgnored } from "./linters/actionlint.ts";
 import { schemaWithHeader, withAuditNotes, withHeader } from "./linters/comments.ts";

@@ -5,15 +5,15 @@ import { START_LABELS } from "../../core/model/labels.ts";
 import { conform } from "../../core/style/conform.ts";
 import { styleOf } from "../../core/style/style.ts";
 import { AGENTS } from "../../ticket/agents.ts";
-import { ACTION_FOLDER } from "../shared/installation.ts";
-import { builtInAgentsOf, modelKeysOf } from "../shared/model-keys.ts";
+import { ACTION_FOLDER } from "../support/installation.ts";
+import { builtInAgentsOf, modelKeysOf } from "../support/model-keys.ts";
 import {
   APP_ID_PLACEHOLDER,
   GATES_ARE_ADVISORY,
   IF_PINNING_IS_REFUSED,
   rulesetCommand,
-} from "../shared/ruleset.ts";
-import { shellQuote } from "../shared/shell-quote.ts";
+} from "../support/ruleset.ts";
+import { shellQuote } from "../support/shell-quote.ts";
 import { hasUncommitted, ignoredHere, recentCommits } from "./checkout.ts";
 import type { Installation } from "./install.ts";
 

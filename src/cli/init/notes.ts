@@ -9,7 +9,7 @@ import { submodulesOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
-import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../shared/installation.ts";
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
 import { configGaps, workflowGaps } from "./gaps.ts";
 import { asYaml, type Installation } from "./install.ts";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Source } from "../detect/ci/jobs.ts";
-import { oneLine, paint, printable } from "../shared/terminal.ts";
+import { oneLine, paint, printable } from "../support/terminal.ts";
 import type { Report } from "./set-up.ts";
 
 /** The text lists at most this many omissions, while `--json` has them all. */

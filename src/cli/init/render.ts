@@ -3,7 +3,7 @@ import { Document, isScalar, isSeq, stringify, visit } from "yaml";
 import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import type { Step } from "../detect/guess/guess.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
-import { CONFIG_PATH, SCHEMA_PATH } from "../shared/installation.ts";
+import { CONFIG_PATH, SCHEMA_PATH } from "../support/installation.ts";
 
 const TOOLCHAIN_PLACE = /^( *)# ---- Your toolchain steps go here.*\n(?:\1#.*\n)*?(?=\1# ---- End)/gm;
 const STEPS_KEY = /^ {4}steps:\n/gm;

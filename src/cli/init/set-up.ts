@@ -5,7 +5,7 @@ import type { Source } from "../detect/ci/jobs.ts";
 import type { LeftOut } from "../detect/ci/read-ci.ts";
 import { guessRepository } from "../detect/repository.ts";
 import { judgeCi } from "../doctor/ci.ts";
-import { readConfigFile } from "../shared/config-file.ts";
+import { readConfigFile } from "../support/config-file.ts";
 import { defaultBranchOf, findRoot, readTree, repositoryName } from "./checkout.ts";
 import { install, type InstalledFile } from "./install.ts";
 import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";

@@ -1,7 +1,7 @@
 /** The last step of GitHub's manifest flow: a code, good once, for the new App's credentials. */
 
 import { z } from "zod";
-import { type Connection, restClient } from "../shared/rest-client.ts";
+import { type Connection, restClient } from "../support/rest-client.ts";
 
 const appSchema = z.object({
   id: z.int(),

@@ -4,7 +4,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { encodingOf } from "../../core/config/parse.ts";
-import { readEnvFile } from "../shared/env-file.ts";
+import { readEnvFile } from "../support/env-file.ts";
 
 const OWNER_ONLY = 0o600;
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
-import { PACKAGE_ROOT } from "../shared/installation.ts";
+import { PACKAGE_ROOT } from "../support/installation.ts";
 
 const LONGEST_NAME = 34;
 

@@ -5,7 +5,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import { isSameSecret } from "../../dashboard/secret.ts";
-import type { Connection } from "../shared/rest-client.ts";
+import type { Connection } from "../support/rest-client.ts";
 import { readPublicUrl, settingsUrl, WEBHOOK_PATH, webOrigin } from "./addresses.ts";
 import { convertCode, type NewApp } from "./conversion.ts";
 import { saveCredentials } from "./credentials.ts";

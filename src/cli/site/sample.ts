@@ -2,9 +2,9 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { parseDocument } from "yaml";
 import { configSchema } from "../../core/config/schema.ts";
-import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "../shared/installation.ts";
-import { shellQuote } from "../shared/shell-quote.ts";
-import { issueFrom } from "../shared/issue-text.ts";
+import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "../support/installation.ts";
+import { issueFrom } from "../support/issue-text.ts";
+import { shellQuote } from "../support/shell-quote.ts";
 import type { Project } from "./site.ts";
 
 const EXAMPLES = join(PACKAGE_ROOT, "examples");

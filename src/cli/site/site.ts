@@ -13,9 +13,9 @@ import { createWorkflowExecutor } from "../../sandbox/actions/engine/workflow-ex
 import { NO_LIMITS } from "../../sandbox/meter.ts";
 import { type StandIn, type StandInOptions, startStandIn } from "../../sandbox/stand-in.ts";
 import { WEBHOOK_PATH } from "../register/addresses.ts";
-import { type Files, PACKAGE_ROOT } from "../shared/installation.ts";
-import { messageOf } from "../shared/message-of.ts";
-import type { IssueText } from "../shared/issue-text.ts";
+import { type Files, PACKAGE_ROOT } from "../support/installation.ts";
+import type { IssueText } from "../support/issue-text.ts";
+import { messageOf } from "../support/message-of.ts";
 
 export const OWNER = "owner";
 export const TASK = 1;

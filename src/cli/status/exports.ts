@@ -3,7 +3,7 @@
 import { directBlockers, type SliceState } from "../../core/view/slices.ts";
 import type { TaskView } from "../../core/view/task.ts";
 import { nameOf, SLICE_STATES } from "../../core/view/words.ts";
-import { oneLine } from "../shared/terminal.ts";
+import { oneLine } from "../support/terminal.ts";
 
 const FILLS: Partial<Record<SliceState, string>> = {
   building: "#dbe9ff",

@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { askServer } from "../../app/http/admin-socket.ts";
 import type { Board } from "../../dashboard/board.ts";
 import { locate, type Location } from "../../store/drivers/location.ts";
-import { printable } from "../shared/terminal.ts";
+import { printable } from "../support/terminal.ts";
 
 export type Source = Pick<Board, "overview" | "find">;
 

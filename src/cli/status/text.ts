@@ -2,7 +2,7 @@ import { count, inWords, timestamp } from "../../core/messages/format.ts";
 import type { TaskSummary, TaskView } from "../../core/view/task.ts";
 import * as words from "../../core/view/words.ts";
 import type { Overview } from "../../dashboard/board.ts";
-import { oneLine, paint } from "../shared/terminal.ts";
+import { oneLine, paint } from "../support/terminal.ts";
 
 /** Every text from a ledger reaches the terminal as a row's cell, or through `oneLine`. */
 type Row = readonly string[];

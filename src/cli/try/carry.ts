@@ -5,9 +5,9 @@ import { cp, mkdtemp, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { declaredIn, pinnedIn, SUBMODULE_MODE } from "../../runner/checkout/gitmodules.ts";
 import { RECENT_COMMITS } from "../../runner/checkout/history.ts";
-import { messageOf } from "../shared/message-of.ts";
-import { printable } from "../shared/terminal.ts";
 import type { Destination } from "../site/site.ts";
+import { messageOf } from "../support/message-of.ts";
+import { printable } from "../support/terminal.ts";
 import { git, ownPlace, type Place, scratchPlace } from "./git.ts";
 
 /** A commit of the repository or checked-out submodule in `dir`. */

@@ -7,8 +7,8 @@ import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { guessRepository, type RepositoryGuess } from "../detect/repository.ts";
 import { defaultBranchOf } from "../init/checkout.ts";
 import { renderConfig, renderWorkflow } from "../init/render.ts";
-import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
 import type { SignIn } from "../site/site.ts";
+import { CONFIG_PATH, packagedFile, WORKFLOW_PATH } from "../support/installation.ts";
 import type { LocalRepository } from "./local-repository.ts";
 import { canSignIn } from "./sign-in.ts";
 

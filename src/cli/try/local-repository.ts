@@ -3,8 +3,8 @@ import { execaSync } from "execa";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { decodeText } from "../../core/config/parse.ts";
 import type { Folder } from "../detect/guess/guess.ts";
-import type { IssueText } from "../shared/issue-text.ts";
 import type { Destination, Site } from "../site/site.ts";
+import type { IssueText } from "../support/issue-text.ts";
 import { carry } from "./carry.ts";
 import { git, gitBytes, ownPlace, type Place, scratchPlace } from "./git.ts";
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { ticketSchema } from "../../ticket/ticket.ts";
-import type { Progress } from "../shared/progress.ts";
-import { panel, printable } from "../shared/terminal.ts";
 import { OWNER, startSite, TASK } from "../site/site.ts";
+import type { Progress } from "../support/progress.ts";
+import { panel, printable } from "../support/terminal.ts";
 import { askToGoOn, askWhatToDo } from "./ask.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";

@@ -1,8 +1,8 @@
 import type { Config } from "../../core/config/schema.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
-import { agentsOf } from "../shared/model-keys.ts";
-import { oneLine, printable } from "../shared/terminal.ts";
 import type { SignIn } from "../site/site.ts";
+import { agentsOf } from "../support/model-keys.ts";
+import { oneLine, printable } from "../support/terminal.ts";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
 export function whatItCanReach(

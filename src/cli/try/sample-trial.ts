@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { paint, panel } from "../shared/terminal.ts";
 import { sampleDeferral, sampleProject } from "../site/sample.ts";
 import type { Site } from "../site/site.ts";
+import { paint, panel } from "../support/terminal.ts";
 import { BARE_ENVIRONMENT } from "./git.ts";
 import { whatItCanReach } from "./reach.ts";
 import { checkIsolation, signInFrom } from "./sign-in.ts";

@@ -4,8 +4,8 @@ import { execa } from "execa";
 import { parse } from "yaml";
 import { type AgentName, AGENTS } from "../../ticket/agents.ts";
 import { secretNamesOf, VENDORS } from "../../ticket/vendors.ts";
-import { packagedFile, WORKFLOW_PATH } from "../shared/installation.ts";
 import type { SignIn } from "../site/site.ts";
+import { packagedFile, WORKFLOW_PATH } from "../support/installation.ts";
 
 export interface LocalSignIn extends SignIn {
   /** Every secret that the workflow reads, set or not. */

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { GATE_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import { isStartLabel, phaseLabel, PHASES } from "../../core/model/labels.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
-import { clockOf } from "../shared/progress.ts";
-import { paint, printable, type Tone } from "../shared/terminal.ts";
+import { clockOf } from "../support/progress.ts";
+import { paint, printable, type Tone } from "../support/terminal.ts";
 import { plainLine } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { actionVersion, compareActions } from "../../../src/cli/shared/action-version.ts";
-import { ACTION_PATH, packagedFile } from "../../../src/cli/shared/installation.ts";
+import { actionVersion, compareActions } from "../../../src/cli/support/action-version.ts";
+import { ACTION_PATH, packagedFile } from "../../../src/cli/support/installation.ts";
 import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import { TICKET_VERSION } from "../../../src/ticket/ticket.ts";
 

@@ -8,7 +8,7 @@ import {
   CONFIG_PATH,
   packagedFile,
   WORKFLOW_PATH,
-} from "../../../src/cli/shared/installation.ts";
+} from "../../../src/cli/support/installation.ts";
 import { slicewise } from "../../support/serve.ts";
 import { checkout, commandsOf, emptyFolder, env, NODE, outcomes } from "./checkout.ts";
 import { manifest } from "./trees.ts";

@@ -13,10 +13,10 @@ import {
   packagedFile,
   SCHEMA_PATH,
   WORKFLOW_PATH,
-} from "../../../src/cli/shared/installation.ts";
+} from "../../../src/cli/support/installation.ts";
 import { inProject } from "../../runner/programs.ts";
-import { need, PATH } from "../../support/need.ts";
 import { temporaryFolder } from "../../store/fixtures.ts";
+import { need, PATH } from "../../support/need.ts";
 import { checkout, commandsOf, NODE, outcomes } from "./checkout.ts";
 import { guessFrom, TREES } from "./trees.ts";
 

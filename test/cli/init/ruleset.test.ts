@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { gateRuleset, rulesetCommand } from "../../../src/cli/shared/ruleset.ts";
+import { gateRuleset, rulesetCommand } from "../../../src/cli/support/ruleset.ts";
 
 /** What gh would be given: its arguments on one line, then the body. */
 async function sent(command: string) {

@@ -1,7 +1,7 @@
 /** The commands that stand for well-known actions, which check, install or wrap a command. */
 
 import { posix } from "node:path";
-import { shellQuote } from "../../shared/shell-quote.ts";
+import { shellQuote } from "../../support/shell-quote.ts";
 import type { Variables } from "./expressions.ts";
 import type { CiStep } from "./jobs.ts";
 

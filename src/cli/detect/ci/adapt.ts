@@ -1,6 +1,6 @@
 /** What must change in a command of CI for it to work alone in a new shell, under isolation. */
 
-import { shellQuote } from "../../shared/shell-quote.ts";
+import { shellQuote } from "../../support/shell-quote.ts";
 import { UNKNOWN, type Variables } from "./expressions.ts";
 
 /** A command of CI, with all that its shell held when it ran. */

@@ -1,8 +1,8 @@
 /** What the repository's GitHub Actions CI checks, as Slicewise would repeat it. */
 
 import type { Checkout } from "../../../ticket/ticket.ts";
-import { WORKFLOW_PATH } from "../../shared/installation.ts";
-import { oneLine } from "../../shared/terminal.ts";
+import { WORKFLOW_PATH } from "../../support/installation.ts";
+import { oneLine } from "../../support/terminal.ts";
 import type { Folder } from "../guess/guess.ts";
 import { chooseJobs, has, isTesting } from "./choose.ts";
 import { combine, type Combined } from "./combine.ts";

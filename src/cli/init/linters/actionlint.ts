@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readYaml } from "../../doctor/workflow.ts";
-import { WORKFLOW_PATH } from "../../shared/installation.ts";
+import { WORKFLOW_PATH } from "../../support/installation.ts";
 import { type HouseRules, indentOf } from "./detect.ts";
 
 export const ACTIONLINT_CONFIGS = [".github/actionlint.yaml", ".github/actionlint.yml"] as const;

@@ -1,7 +1,7 @@
 /** Finds which linters a repository runs, among those that read every file. */
 
 import type { Folder } from "../../detect/guess/guess.ts";
-import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../shared/installation.ts";
+import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../../support/installation.ts";
 
 /** These suites run many linters, and need not name any. */
 const SUITE = /super-linter|mega-?linter|\.trunk\//i;
