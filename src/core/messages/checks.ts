@@ -2,7 +2,7 @@ import type { GateInput } from "../gate/input.ts";
 import type { Finding } from "../ledger/state.ts";
 import { inline } from "../markdown/write/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
-import type { CheckState } from "../model/snapshot.ts";
+import { type CheckState, commentsOn } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { configInForce, proposedConfig } from "./config.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
@@ -71,7 +71,7 @@ function clearedLine(finding: Finding): string {
 function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], most: number): string {
   if (open.length === 0) return "";
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
-  const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
+  const comments = commentsOn(pull);
   const present = new Set(comments.map(({ id }) => id));
 
   const rows = open.slice(0, most).map((finding) => {

@@ -230,12 +230,10 @@ export interface Snapshot {
 }
 
 export function commentsIn({ issues, pulls }: Pick<Snapshot, "issues" | "pulls">): Comment[] {
-  return [
-    ...issues.flatMap(({ comments }) => comments),
-    ...pulls.flatMap((pull) => [
-      ...pull.comments,
-      ...pull.reviews,
-      ...pull.threads.flatMap(({ comments }) => comments),
-    ]),
-  ];
+  return [...issues.flatMap(({ comments }) => comments), ...pulls.flatMap(commentsOn)];
+}
+
+/** A pull request's conversation, reviews and inline comments. */
+export function commentsOn({ comments, reviews, threads }: Pull): Comment[] {
+  return [...comments, ...reviews, ...threads.flatMap((thread) => thread.comments)];
 }

@@ -6,7 +6,7 @@ import { findingIn } from "../ledger/marks.ts";
 import { causeKey, causeName, isCauseOfKind, seenId } from "../ledger/names.ts";
 import * as say from "../messages/restore.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
-import type { Pull } from "../model/snapshot.ts";
+import { commentsOn, type Pull } from "../model/snapshot.ts";
 import { openRequest } from "../review/rounds.ts";
 import type { Turn } from "../turn/turn.ts";
 import { hasFinding, type Loss, markersOf } from "./evidence.ts";
@@ -81,7 +81,7 @@ function block(turn: Turn, pull: Pull, cause: string, words: { title: string; de
 
 /** A record has no room for a finding's detail, which is read again from its comment if that is unchanged. */
 function detailOf(pull: Pull, { comment, threadId, title, author }: GateRecord["open"][number]): string {
-  const all = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)];
+  const all = commentsOn(pull);
   const source = comment
     ? all.find(({ id }) => id === comment.id)
     : pull.threads.find(({ id }) => id === threadId)?.comments[0];

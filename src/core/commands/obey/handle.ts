@@ -1,7 +1,7 @@
 import { writeName } from "../../ledger/names.ts";
 import { leftOutOfCommand } from "../../messages/hidden-text.ts";
 import * as say from "../../messages/replies.ts";
-import type { Comment, Issue, Pull } from "../../model/snapshot.ts";
+import { type Comment, commentsOn, type Issue, type Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { parseCommands, type ParsedLine } from "../parse/parse.ts";
@@ -38,13 +38,11 @@ export function pendingCommands(
     comments.map((comment) => ({ comment, number, pull: null })),
   );
   const onPulls = pulls.flatMap((pull) =>
-    [...pull.comments, ...pull.reviews, ...pull.threads.flatMap(({ comments }) => comments)].map(
-      (comment) => ({
-        comment,
-        number: pull.number,
-        pull,
-      }),
-    ),
+    commentsOn(pull).map((comment) => ({
+      comment,
+      number: pull.number,
+      pull,
+    })),
   );
   const isNew = ({ id, author, createdAt }: Comment): boolean =>
     !author.isBot && !turn.state.seen.has(id) && createdAt >= turn.situation.listeningSince;

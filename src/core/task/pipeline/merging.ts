@@ -2,7 +2,7 @@ import { pullHoldingGate } from "../../gate/shared-commit.ts";
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
 import { GATE_CHECK } from "../../model/checks.ts";
-import type { Check, Pull } from "../../model/snapshot.ts";
+import { type Check, commentsOn, type Pull } from "../../model/snapshot.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -22,7 +22,7 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
   }
 
   // A commenter may just have been given write access, and their findings must count before the merge.
-  const comments = [...pull.comments, ...pull.reviews, ...pull.threads.flatMap((thread) => thread.comments)];
+  const comments = commentsOn(pull);
   turn.facts.decideWithFreshAccess(comments.map(({ author }) => author.login));
 
   const rules = rulesOfBase(turn, pull);
