@@ -2,7 +2,7 @@ import type { Entry } from "./ledger/events.ts";
 import { fold } from "./ledger/fold.ts";
 import { UNKNOWN_PULL } from "./messages/restore.ts";
 import { branchPrefix, taskOfBranch } from "./model/branches.ts";
-import { GATE_CHECK } from "./model/checks.ts";
+import { ownGateIn } from "./model/checks.ts";
 import type { Pull, SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
 import { closedGates } from "./sending/closed-gates.ts";
@@ -48,7 +48,7 @@ function decideWithFacts(turn: Turn): Outcome {
  * records that are lost, and nothing would keep it true.
  */
 function decideUnclaimed(turn: Turn, pull: Pull, task: number): Outcome {
-  const gate = pull.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+  const gate = ownGateIn(pull.checks);
   if (pull.state !== "open" || gate?.state !== "success") return { kind: "belongs-to-task", task };
   for (const check of closedGates(pull, UNKNOWN_PULL)) turn.show(check);
   return turn.conclude({ isActive: false });

@@ -1,4 +1,5 @@
 import type { Severity } from "./severity.ts";
+import type { Check } from "./snapshot.ts";
 
 export const GATE_CHECK = "slicewise / gate";
 export const VERIFY_CHECK = "slicewise / verify";
@@ -10,4 +11,9 @@ export function isOurCheckName(name: string): boolean {
 
 export function severityCheck(severity: Severity): string {
   return `slicewise / ${severity}`;
+}
+
+/** Slicewise's own gate among a commit's checks. Another App's check of the same name is not it. */
+export function ownGateIn(checks: readonly Check[]): Check | undefined {
+  return checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
 }

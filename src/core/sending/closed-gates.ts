@@ -1,5 +1,5 @@
 import { recordsIn, withRecords } from "../ledger/gate-record.ts";
-import { GATE_CHECK } from "../model/checks.ts";
+import { GATE_CHECK, ownGateIn } from "../model/checks.ts";
 import type { CheckProjection } from "../model/effects.ts";
 import type { Pull } from "../model/snapshot.ts";
 
@@ -7,7 +7,7 @@ import type { Pull } from "../model/snapshot.ts";
 export function closedGates(pull: Pull, notice: { title: string; summary: string }): CheckProjection[] {
   if (pull.state !== "open") return [];
   return [pull, ...(pull.queue ? [pull.queue] : [])].flatMap(({ head, checks }) => {
-    const shown = checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+    const shown = ownGateIn(checks);
     if (shown?.state === "action_required" && shown.title === notice.title) return [];
     // The gate's records are kept, since a restored store will need them.
     const summary = withRecords(notice.summary, recordsIn(shown?.summary ?? ""));

@@ -1,4 +1,4 @@
-import { GATE_CHECK } from "../model/checks.ts";
+import { GATE_CHECK, ownGateIn } from "../model/checks.ts";
 import {
   changesVerdict,
   type CheckProjection,
@@ -48,9 +48,9 @@ function rankOf({ check }: CheckProjection): number {
 /** Whether this takes a gate from green to anything else, or from anything else to red. */
 function closesGate({ sha, check }: CheckProjection, { pulls }: Snapshot): boolean {
   if (check.name !== GATE_CHECK || check.state === "success") return false;
-  const before = pulls
+  const commit = pulls
     .flatMap((pull) => [pull, ...(pull.queue ? [pull.queue] : [])])
-    .find(({ head }) => head === sha)
-    ?.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
+    .find(({ head }) => head === sha);
+  const before = ownGateIn(commit?.checks ?? []);
   return before?.state === "success" || (check.state === "failure" && before?.state !== "failure");
 }

@@ -1,8 +1,8 @@
 import { pullHoldingGate } from "../../gate/shared-commit.ts";
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/merging.ts";
-import { GATE_CHECK } from "../../model/checks.ts";
-import { type Check, commentsOn, type Pull } from "../../model/snapshot.ts";
+import { ownGateIn } from "../../model/checks.ts";
+import { commentsOn, type Pull } from "../../model/snapshot.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -15,7 +15,7 @@ import { circumstancesOfMerge, rulesOfBase } from "./merge-refusals.ts";
 export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress {
   if (turn.config.merge === "manual") return say.readyForPerson(pull);
   // The gate is read back from GitHub, where it also reflects any other pull request on this commit.
-  if (gateOn(pull)?.state !== "success") {
+  if (ownGateIn(pull.checks)?.state !== "success") {
     turn.awaitOwnChecks();
     const other = pullHoldingGate(turn, pull);
     return other === undefined ? say.merging(pull) : say.heldByOtherPull(pull, other);
@@ -50,7 +50,7 @@ export function merge(turn: Turn, task: Task, lane: Lane, pull: Pull): Progress 
 export function observeMerge(turn: Turn, pull: Pull): void {
   if (!pull.merge || turn.state.merges.has(pull.number)) return;
   const by = pull.merge.by.login;
-  const gate = gateOn(pull);
+  const gate = ownGateIn(pull.checks);
   const wasClear = by === turn.situation.self || gate?.state === "success";
   turn.record("pull.merged", {
     pull: pull.number,
@@ -73,8 +73,4 @@ export function deleteMergedBranch(turn: Turn, lane: Lane, pull: Pull): boolean 
     kind: "delete-branch",
     branch: lane.branch,
   }));
-}
-
-function gateOn(pull: Pull): Check | undefined {
-  return pull.checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
 }
