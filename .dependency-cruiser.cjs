@@ -25,6 +25,7 @@ const ORDER = {
     "ledger/names.ts",
     "ledger/marks.ts",
     "ledger/shapes.ts",
+    "ledger/events",
     "ledger/events.ts",
     "model",
     "ledger",

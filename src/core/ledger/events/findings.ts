@@ -1,0 +1,63 @@
+import { z } from "zod";
+import * as stored from "../shapes.ts";
+import { event } from "./event.ts";
+
+const { string, int, boolean, object } = z;
+
+export const newFinding = object({
+  id: string(),
+  pull: int(),
+  severity: stored.severity,
+  /** A `slicewise` finding is a system blocker: a lasting reason to fail closed, such as an unread diff. */
+  source: z.enum(["reviewer", "writer", "bot", "slicewise"]),
+  author: string(),
+  title: string(),
+  detail: string(),
+  path: string().nullable(),
+  line: int().nullable(),
+  url: string().nullable(),
+  threadId: string().nullable(),
+  /** The comment that the finding was read from, and the review that holds that comment. */
+  comment: object({
+    id: string(),
+    reviewId: string().nullable(),
+    createdAt: z.number(),
+    requestsChanges: boolean(),
+  }).nullable(),
+  /** The cause of a system blocker. The finding clears when its cause goes away. */
+  cause: string().nullable(),
+});
+
+const clearance = object({
+  how: z.enum([
+    "fixed",
+    "dispute-accepted",
+    "resolved",
+    "approved",
+    "withdrawn",
+    "dismissed",
+    "duplicate",
+    "waived",
+    "lapsed",
+  ]),
+  by: string(),
+  reason: string(),
+});
+
+const answer = object({ outcome: z.enum(["fixed", "disputed"]), explanation: string(), commit: string() });
+
+export const findingEvents = [
+  event("finding.raised", { finding: newFinding }),
+  event("finding.reworded", { id: string(), title: string(), detail: string() }),
+  event("finding.threaded", { id: string(), threadId: string(), url: string() }),
+  event("finding.linked", { id: string(), url: string() }),
+  event("finding.answered", { id: string(), answer }),
+  event("finding.upheld", { id: string(), reason: string() }),
+  event("finding.cleared", { id: string(), clearance }),
+  event("finding.reopened", { id: string() }),
+  event("thread.resolved", { threadId: string(), by: string() }),
+  event("thread.reopened", { threadId: string() }),
+] as const;
+
+export type NewFinding = z.infer<typeof newFinding>;
+export type Clearance = z.infer<typeof clearance>;

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import * as stored from "../shapes.ts";
+import { event } from "./event.ts";
+
+const { string, int, boolean, array, object } = z;
+
+const round = object({
+  pull: int(),
+  kind: z.enum(["review", "audit"]),
+  head: string(),
+  /** A digest of the diff's paths, modes and blob ids. */
+  fingerprint: string(),
+  /** The files that the round read, each with its blob id, so that the next round knows what is new. */
+  files: array(z.tuple([string(), string()])),
+  /** The paths that were left out as generated. */
+  skipped: array(string()).optional(),
+  /** How many review requests and answers came before the round. A further one calls for another round. */
+  epoch: int(),
+  raised: array(string()),
+  /** The findings in `raised` that sit on a line of the diff. */
+  anchored: array(string()),
+  judged: array(string()),
+  opinions: array(
+    object({ name: string(), summary: string(), strengths: array(string()), deviations: array(string()) }),
+  ),
+  evidence: array(stored.evidence),
+  /** What the reviewers made of the builders' concerns. One that none of them judged is not listed. */
+  concerns: array(object({ text: string(), stands: boolean(), reason: string() })).optional(),
+});
+
+export const reviewEvents = [
+  event("review.requested", { pull: int(), head: string(), by: string() }),
+  event("review.withdrawn", { pull: int() }),
+  event("round.finished", { round }),
+] as const;

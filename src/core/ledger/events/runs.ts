@@ -1,0 +1,57 @@
+import { z } from "zod";
+import * as stored from "../shapes.ts";
+import { event } from "./event.ts";
+
+const { string, boolean, array, object } = z;
+
+const cost = object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  /** The dollars that agents reported. `isComplete` is false if any did not know its cost. */
+  usd: z.number(),
+  isComplete: boolean(),
+  /** What the limits count in place of the unknown part. It is never shown as a cost. */
+  assumedUsd: z.number().optional(),
+  minutes: z.number(),
+});
+
+export const runEvents = [
+  event("ticket.issued", {
+    id: string(),
+    job: stored.jobName,
+    activity: string(),
+    head: string(),
+    tier: stored.tier.nullable(),
+    capUsd: z.number(),
+    /** The run's time limit. Where it is absent, the limit is 30 minutes. */
+    minutes: z.number().optional(),
+    /** Set if the config let verification use Docker when the ticket was issued. */
+    hasDocker: boolean().optional(),
+    /** A digest of the settings that the result depends on, for the jobs that have one. */
+    basis: string().optional(),
+    /** The findings that the run's agents must answer or judge. */
+    findings: array(string()),
+  }),
+  /** The ticket's changes are to be committed on this newer commit, which differs in none of their paths. */
+  event("ticket.rebased", { id: string(), onto: string() }),
+  event("ticket.settled", {
+    id: string(),
+    /**
+     * `doubted` means that the agent said it could not do the work. `dropped` means that nobody wants the
+     * result.
+     */
+    outcome: z.enum(["done", "failed", "doubted", "outage", "dropped"]),
+    reason: string(),
+    /** The cause of an outage that a quick retry cannot fix. */
+    obstacle: z.enum(["setup", "usage-limit"]).optional(),
+    resumeAt: z.number().optional(),
+    /** The time limit, if the run ended by reaching it. */
+    outOfMinutes: z.number().optional(),
+    /** The files that were left out of the commit, and that `reason` tells the next agent about. */
+    leftOut: array(string()).optional(),
+    url: string().nullable(),
+    cost,
+  }),
+] as const;
+
+export type Cost = z.infer<typeof cost>;

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import * as stored from "../shapes.ts";
+import { event } from "./event.ts";
+
+const { string, int, array } = z;
+
+export const steeringEvents = [
+  event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
+  /** Marks something that must take effect only once, such as a label event, as dealt with. */
+  event("item.seen", { id: string() }),
+  event("wait.started", { occasion: stored.occasion }),
+  event("wait.ended", { occasion: stored.occasion }),
+  event("retry.requested", { by: string(), text: string() }),
+  event("budget.rounds-set", { by: string(), rounds: z.union([int(), z.literal("unlimited")]) }),
+  event("budget.usd-set", { by: string(), usd: z.number() }),
+] as const;

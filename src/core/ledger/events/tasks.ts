@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { PURPOSES } from "../names.ts";
+import * as stored from "../shapes.ts";
+import { event } from "./event.ts";
+
+const { string, int, boolean, array, object } = z;
+
+const verification = object({
+  pull: int(),
+  head: string(),
+  passed: boolean(),
+  /** Why the verification failed, in one line, or why no test had to fail first. */
+  note: string(),
+  commands: array(stored.commandRun),
+  url: string(),
+  /** The time limit, if running out of time was the only failure. */
+  outOfMinutes: z.number().optional(),
+  hadDocker: boolean().optional(),
+  /** A digest of the settings, workflow and Action that it ran under. Older ledgers lack this. */
+  basis: string().optional(),
+});
+
+const offer = object({
+  /** The offer's name, which is also the name of the write that posts it. */
+  name: stored.writeName,
+  /** The pull request whose content is on offer; null for a plan. */
+  pull: int().nullable(),
+  /** The plan's version, or the diff's fingerprint. */
+  content: string(),
+  head: string().nullable(),
+});
+
+/** Something that only a person can do. */
+const wait = object({
+  headline: string(),
+  occasion: stored.occasion,
+  /** The lane that waits, or null if the whole task does. */
+  lane: string().nullable(),
+  /** Who must act, if not the labeller. */
+  logins: array(string()),
+  /** The URL of the plan, sheet or questions that await an answer. Any other wait gets a comment of its own. */
+  askedAt: string().nullable(),
+});
+
+export const taskEvents = [
+  event("task.started", {
+    by: string(),
+    label: string(),
+    title: string(),
+    body: string(),
+    /** The label event, in the issue's timeline. */
+    eventId: string(),
+  }),
+  event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
+  event("task.resumed", { by: string() }),
+  event("task.finished", {}),
+  /** GitHub shows these markers of ours and the ledger lacks them, so the ledger is an old copy. */
+  event("restore.noticed", { markers: array(string()) }),
+  event("status.changed", {
+    headline: string(),
+    phase: stored.phase.optional(),
+    waits: array(wait).optional(),
+  }),
+  /** A light task turned out to need a full one. */
+  event("task.promoted", {}),
+  /** A writer made the issue's edited text the task's request. */
+  event("request.updated", { by: string(), title: string(), body: string() }),
+  event("scouts.reported", { research: array(stored.research) }),
+  event("questions.asked", { questions: array(stored.question) }),
+  /** An empty `text` takes the recommended options. */
+  event("questions.answered", {
+    by: string(),
+    text: string(),
+    depth: z.enum(["quick", "standard", "deep"]).nullable(),
+  }),
+  event("replan.requested", { reason: string() }),
+  event("base.chosen", {
+    /** The chosen branch, or null to go back to the default branch. */
+    branch: string().nullable(),
+    /** The writer who chose the branch, or null if the config did. */
+    by: string().nullable(),
+    /** Whether the base is now a different branch, so that research and verification must be redone. */
+    isMove: boolean(),
+  }),
+  event("base.renamed", { from: string(), to: string() }),
+  event("base.verified", { verification: verification.omit({ pull: true }) }),
+  event("closing.noticed", { slice: string(), isClosed: boolean() }),
+  /** `by` is null if a new plan left the slice out. A slice `wasLost` if it merged and then left the branch. */
+  event("slice.dropped", { slice: string(), by: string().nullable(), wasLost: boolean().optional() }),
+  /** The landing pull request is closed and cannot be reopened, so another takes its place. */
+  event("landing.replaced", { pull: int() }),
+  event("scope.granted", { slice: string(), paths: array(string()) }),
+  event("context.requested", { slice: string(), question: string() }),
+  event("context.supplied", { slice: string(), research: stored.research }),
+  event("plan.drafted", { plan: stored.plan }),
+  event("plan.reviewed", { objections: array(stored.planObjection) }),
+  event("plan.returned", { by: string(), text: string() }),
+  event("plan.adopted", {
+    /** Who accepted the plan, or null where the task's mode needs no acceptance. */
+    by: string().nullable(),
+    landing: z.enum(["task-branch", "trunk"]),
+    /** The task's base, which need not be the default branch. */
+    defaultBranch: string(),
+    /** Whether the plan has a single slice, which is built directly on the task's branch. */
+    isLone: boolean(),
+  }),
+  event("fix-slice.added", {
+    slice: stored.slice,
+    /** The landing pull request that the slice fixes. */
+    pull: int(),
+    /** The findings to fix. The list is empty if the slice fixes a failed verification. */
+    findings: array(string()),
+  }),
+  /**
+   * A capsule is an agent's note for the next one. This is a failed attempt's; a finished one's is in its
+   * report.
+   */
+  event("capsule.left", { slice: string(), text: string() }),
+  event("work.finished", {
+    slice: string(),
+    purpose: z.enum(PURPOSES),
+    hasChanges: boolean(),
+    commit: string(),
+    report: stored.workReport,
+    /** The files that the agent wrote and that the commit does not hold as written. */
+    leftOut: array(stored.leftOut).optional(),
+    findings: array(string()),
+  }),
+  event("verification.finished", { verification }),
+  event("scribe.reported", { report: stored.writeUp }),
+  event("offer.made", { offer }),
+  event("offer.accepted", { name: stored.writeName, by: string(), url: string() }),
+  event("offer.voided", { name: stored.writeName, reason: string() }),
+  /** A posted plan, sheet or set of questions no longer shows what was written. Only an edit names who did it. */
+  event("post.tampered", {
+    name: stored.writeName,
+    how: z.enum(["edited", "deleted", "hidden"]),
+    by: string().nullable(),
+  }),
+  event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
+  /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
+  event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(stored.commandRun) }),
+  event("uat.deferred", { by: string(), text: string(), url: string() }),
+  event("pull.merged", {
+    pull: int(),
+    head: string(),
+    commit: string().nullable(),
+    by: string(),
+    /** The gate's title, if a person merged before it was green. */
+    openGate: string().nullable(),
+  }),
+] as const;
