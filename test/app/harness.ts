@@ -118,6 +118,7 @@ export async function startService(script: (situation: Situation) => Outcome = (
     const service = new Service({
       core: { decide, scopeOf },
       github,
+      githubWithoutStore: github,
       store,
       clock,
       self: SELF,

@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { NamedWrite, Projection } from "../../src/core/model/effects.ts";
 import { RateLimited, Refusal } from "../../src/github/errors.ts";
+import { Damaged } from "../../src/store/damage.ts";
+import { Conflict } from "../../src/store/tables/ledger.ts";
 import { START } from "../support/clock.ts";
 import { decided, startService } from "./harness.ts";
 
@@ -102,6 +104,21 @@ test("a look that fails is not a miss", async () => {
   await app.advance(60_000);
   expect(await app.history()).toEqual(["intended"]);
   expect(new Set(app.takeErrors())).toEqual(new Set(["502", "503"]));
+});
+
+test.each([
+  { error: new Conflict("grown"), ending: "is tried again, with no failure", errors: [], decisions: [1] },
+  { error: new Damaged("zeroed"), ending: "ends the pass", errors: ["zeroed"], decisions: [] },
+])("a look whose find meets $error.name in the store $ending", async ({ error, errors, decisions }) => {
+  const app = await startService();
+  const events = [{ type: "write.intended", name: "hello", marker: "m", place }];
+  await app.store.ledger.append({ repository: 1, number: 1 }, { after: [], events, at: START });
+  app.client.find.mockResolvedValue({ id: "found" });
+  vi.spyOn(app.store.ledger, "append").mockRejectedValueOnce(error);
+  await app.wake(1);
+  expect(app.takeErrors()).toEqual(errors);
+  expect(app.takeDecided()).toEqual(decisions);
+  expect(await app.events(1), "no rule decides without the receipt").toHaveLength(1 + decisions.length);
 });
 
 test("a creation in doubt is looked for twice, though no rule asks for it any more", async () => {

@@ -5,13 +5,12 @@ import type { Burst } from "../../core/sending/burst.ts";
 import { type Effect, effectsInOrder } from "../../core/sending/order.ts";
 import { LIST_LAG } from "../../core/sending/unconfirmed-writes.ts";
 import type { Decision } from "../../core/turn/decision.ts";
-import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
+import { Deferred } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
-import { isDamage } from "../../store/damage.ts";
 import { type Key, keyId } from "../../store/key.ts";
-import { Conflict } from "../../store/tables/ledger.ts";
 import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
+import { endsPass } from "./ends-pass.ts";
 import type { SentChecks } from "./sent-checks.ts";
 import { WriteSender } from "./write-sender.ts";
 
@@ -79,9 +78,7 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
         sent.push(effect);
       } catch (error) {
         if (error instanceof Deferred) return { kind: "awaits-write-slot", wakeAt: error.retryAt };
-        if (error instanceof RateLimited || error instanceof RepositoryGone || error instanceof Conflict)
-          throw error;
-        if (isDamage(error)) throw error;
+        if (endsPass(error)) throw error;
         ports.report(error, `sending ${describe(effect)} for ${keyId(key)}`);
         failed.push(effect);
       }

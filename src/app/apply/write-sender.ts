@@ -8,11 +8,12 @@ import {
   type UnconfirmedWrite,
   unconfirmedWrites,
 } from "../../core/sending/unconfirmed-writes.ts";
-import { Deferred, RateLimited, Refusal, RepositoryGone } from "../../github/errors.ts";
+import { Deferred, RateLimited, Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import { type Key, keyId } from "../../store/key.ts";
 import type { Ports } from "../support/ports.ts";
 import { randomToken } from "../support/random.ts";
+import { endsPass } from "./ends-pass.ts";
 
 /** Sends one pass's writes, each at most once for its name, whatever becomes of the replies. */
 export class WriteSender {
@@ -62,7 +63,7 @@ export class WriteSender {
       try {
         if (lost.location) await this.#look(lost.location, lost);
       } catch (error) {
-        if (error instanceof RateLimited || error instanceof RepositoryGone) throw error;
+        if (endsPass(error)) throw error;
         // A failed look is only reported, because the gates must not wait for it.
         this.#ports.report(error, `looking for the write ${lost.name} of ${keyId(this.#key)}`);
       }

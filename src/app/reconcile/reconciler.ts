@@ -64,7 +64,6 @@ export class Reconciler {
     try {
       // If the repository comes back, a sweep from the beginning wakes its keys again.
       if (await store.sweeps.isGone(key.repository)) return ASLEEP;
-      await new WriteSender(this.#ports, client, key, await store.ledger.read(key)).findUnconfirmedWrites();
       result = await this.#passes(key, client);
       return result;
     } finally {
@@ -74,8 +73,14 @@ export class Reconciler {
 
   async #passes(key: Key, client: RepositoryClient): Promise<ReconcileResult> {
     const sentChecks = new SentChecks();
+    let hasLooked = false;
     for (let pass = 1; pass <= MAX_PASSES && !this.#closing.aborted; pass++) {
       try {
+        if (!hasLooked) {
+          const ledger = await this.#ports.store.ledger.read(key);
+          await new WriteSender(this.#ports, client, key, ledger).findUnconfirmedWrites();
+          hasLooked = true;
+        }
         const result = await this.#pass(key, client, sentChecks, pass === MAX_PASSES);
         if (result !== "again") return result;
       } catch (error) {
