@@ -1,5 +1,5 @@
 import PQueue from "p-queue";
-import { STORE_IS_DAMAGED } from "../core/messages/restore.ts";
+import { SERVER_IS_OLDER, STORE_IS_DAMAGED } from "../core/messages/restore.ts";
 import { branchPrefix } from "../core/model/branches.ts";
 import type { Pull } from "../core/model/snapshot.ts";
 import { MINUTE } from "../core/model/time.ts";
@@ -15,8 +15,8 @@ const TRY_AGAIN_AFTER = MINUTE;
 const OVERLAP = 2 * MINUTE;
 
 /**
- * Closes the gates that a damaged store can no longer vouch for. It writes nothing to the store, and does
- * without whatever it cannot read there. Failures are reported and tried again, and never thrown.
+ * Closes the gates that an unreadable store can no longer vouch for. It writes nothing to the store, and
+ * does without whatever it cannot read there. Failures are reported and tried again, and never thrown.
  */
 export class DamageGuard {
   readonly #ports: Ports;
@@ -42,6 +42,20 @@ export class DamageGuard {
       );
       if (ref) await this.#close(ref, key.number);
     });
+  }
+
+  /**
+   * Closes the gates of a key that a newer release has written to. Only the key's next run tries again, because a
+   * late closing could undo the work of a newer replica.
+   */
+  async closeUntilUpgrade(key: Key): Promise<void> {
+    const { store, report } = this.#ports;
+    try {
+      const { ref } = await store.repositories.get(key.repository);
+      await this.#queue.add(() => this.#close(ref, key.number, SERVER_IS_OLDER));
+    } catch (error) {
+      report(error, `closing the gates of ${keyId(key)}`);
+    }
   }
 
   /** Closes the gates that a delivery is about, if it could not be stored. */
@@ -88,10 +102,10 @@ export class DamageGuard {
     this.#enqueue(keyId({ repository: ref.id, number }), () => this.#close(ref, number));
   }
 
-  async #close(ref: RepositoryRef, number: number): Promise<void> {
+  async #close(ref: RepositoryRef, number: number, notice = STORE_IS_DAMAGED): Promise<void> {
     const client = this.#ports.githubWithoutStore.repository(ref, number);
     for (const pull of await pullsOfKey(client, number)) {
-      for (const check of closedGates(pull, STORE_IS_DAMAGED)) await client.project(check, "gate");
+      for (const check of closedGates(pull, notice)) await client.project(check, "gate");
     }
   }
 

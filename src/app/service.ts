@@ -1,5 +1,5 @@
 import { SECOND } from "../core/model/time.ts";
-import { isDamage } from "../store/damage.ts";
+import { FromNewerRelease, isDamage } from "../store/damage.ts";
 import { type Key, keyId } from "../store/key.ts";
 import { DamageGuard } from "./damage-guard.ts";
 import { Intake } from "./intake/intake.ts";
@@ -38,8 +38,15 @@ export class Service {
     this.#guard = new DamageGuard(ports, this.#closing.signal);
     this.#sweeper = new Sweeper(ports, this.#closing.signal, (id) => this.#guard.closeUnswept(id));
     const reconciler = new Reconciler(ports, this.#closing.signal);
-    const reconcile = (key: Key): Promise<ReconcileResult> =>
-      metrics ? metrics.timeReconcile(() => reconciler.reconcile(key)) : reconciler.reconcile(key);
+    const reconcile = async (key: Key): Promise<ReconcileResult> => {
+      try {
+        return await (metrics?.timeReconcile(() => reconciler.reconcile(key)) ?? reconciler.reconcile(key));
+      } catch (error) {
+        // The key is held until its gates are closed, so that a newer replica's verdict comes afterwards.
+        if (error instanceof FromNewerRelease) await this.#guard.closeUntilUpgrade(key);
+        throw error;
+      }
+    };
     const reportFor =
       (key: Key): Ports["report"] =>
       (error, doing) => {

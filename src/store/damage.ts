@@ -1,4 +1,4 @@
-/** Tells a store that has lost data from one that is only busy, full or out of reach. */
+/** Tells a store that has lost data from one that is only busy, full, out of reach or newer than this release. */
 
 import { z } from "zod";
 
@@ -8,6 +8,11 @@ export const RESTORE_ADVICE =
 /** Something stored is missing, or cannot be what was written. */
 export class Damaged extends Error {
   override readonly name = "Damaged";
+}
+
+/** Something stored is sound, but names an event or a choice that only a later release has. */
+export class FromNewerRelease extends Error {
+  override readonly name = "FromNewerRelease";
 }
 
 /** SQLite's codes for a corrupt or unreadable file, and PostgreSQL's for corrupt data or a missing file. */
@@ -30,5 +35,17 @@ export function parseStored<Value>(schema: z.ZodType<Value>, json: string, what:
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
+  const { issues } = parsed.error;
+  if (issues.every((issue) => isUnknownChoice(issue, value))) {
+    throw new FromNewerRelease(
+      `${what} was written by a newer release of Slicewise. Upgrade this server: no restore is needed.`,
+    );
+  }
   throw new Damaged(`${what} is not in a form that this release knows:\n${z.prettifyError(parsed.error)}`);
+}
+
+/** Releases add to what is stored and never change it, so a new name is all that an older one can fail on. */
+function isUnknownChoice({ code, path }: z.core.$ZodIssue, stored: unknown): boolean {
+  const found = path.reduce((parent, step) => Reflect.get(Object(parent) as object, step) as unknown, stored);
+  return (code === "invalid_value" || code === "invalid_union") && typeof found === "string";
 }

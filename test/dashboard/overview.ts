@@ -40,7 +40,7 @@ export async function expectOverviewIn(url: string) {
   expect(overview).toMatchObject({
     ended: 2,
     cost: { usd: 3, runs: 2 },
-    unreadable: [{ number: 7, problem: expect.stringContaining("not an event that this release knows") }],
+    unreadable: [{ number: 7, problem: expect.stringContaining("newer release of Slicewise. Upgrade") }],
   });
   expect(await readTasks(url, (source) => source.find(6)), "a pull request is no task").toEqual([]);
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Damaged } from "../../src/store/damage.ts";
+import { eventSchema } from "../../src/core/ledger/events.ts";
+import { Damaged, FromNewerRelease, parseStored } from "../../src/store/damage.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import type { Store } from "../../src/store/store.ts";
 import { temporaryFile, temporaryStore } from "./fixtures.ts";
@@ -59,4 +60,16 @@ describe.for(COLUMNS)("the JSON in $table", ({ table, row, read, sound, damaged 
       await expect(read(await storeHolding(value))).rejects.toThrow(Damaged);
     },
   );
+});
+
+test.each([
+  ["a new type", { type: "task.paused" }, FromNewerRelease],
+  ["a new choice", { type: "task.stopped", by: "a", byWriter: true, how: "timeout" }, FromNewerRelease],
+  ["a new kind of signal", { type: "signal.seen", signal: { kind: "pinned" } }, FromNewerRelease],
+  ["no type", {}, Damaged],
+  ["no choice", { type: "task.stopped", by: "a", byWriter: true }, Damaged],
+  ["a field of the wrong type", { type: "review.withdrawn", pull: "1" }, Damaged],
+  ["a new choice and a lost field", { type: "task.stopped", by: "a", how: "timeout" }, Damaged],
+])("an event with %s is told apart as a newer release's or as damage", (_, event, kind) => {
+  expect(() => parseStored(eventSchema, JSON.stringify(event), "It")).toThrow(kind);
 });

@@ -1,8 +1,8 @@
 import type { Logger } from "probot";
 import { RateLimited, RepositoryGone } from "../../github/errors.ts";
-import { isDamage, RESTORE_ADVICE } from "../../store/damage.ts";
+import { FromNewerRelease, isDamage, RESTORE_ADVICE } from "../../store/damage.ts";
 
-type FailureKind = "rate_limited" | "repository_gone" | "damage" | "error";
+type FailureKind = "rate_limited" | "repository_gone" | "damage" | "newer_release" | "error";
 
 /** Logs a failure without its secrets, and gives its kind. One that is to be expected is only a warning. */
 export function logFailure(
@@ -23,6 +23,7 @@ export function logFailure(
 
 function kindOf(error: unknown): FailureKind {
   if (isDamage(error)) return "damage";
+  if (error instanceof FromNewerRelease) return "newer_release";
   if (error instanceof RateLimited) return "rate_limited";
   return error instanceof RepositoryGone ? "repository_gone" : "error";
 }

@@ -4,7 +4,7 @@ import type { Comment } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, bullets, link, mention, some, timestamp, toCopy } from "./format.ts";
 
-/** What is said when a ledger turns out to be an old copy, or the store to be damaged. */
+/** What is said when a ledger turns out to be an old copy, or the store to be damaged or too new. */
 
 export function pausedAfterRestore(noticedAt: number): Progress {
   return {
@@ -58,6 +58,12 @@ export const STORE_IS_DAMAGED = {
   title: "Slicewise's records are damaged, so it cannot judge this pull request",
   summary:
     "Tell whoever runs the Slicewise server: its log says what to do. Until then, no finding or command is read, and the other checks may be out of date. Afterwards, press **Re-run** if this check stays as it is.",
+};
+
+export const SERVER_IS_OLDER = {
+  title: "This Slicewise server is older than its records, so it cannot judge this pull request",
+  summary:
+    "A newer release has worked on this pull request. If an upgrade is under way, this check recovers within ten minutes of its end. Otherwise ask whoever runs the Slicewise server to upgrade it. Nothing is lost, but until then no finding or command is read, and the other checks may be out of date.",
 };
 
 export const VOIDED_BY_RESTORE = "Slicewise's records were restored from a backup";

@@ -55,11 +55,7 @@ export class Ledger {
     const rest = rows.map(({ seq, at, event }, index) => {
       const expected = known.length + index + 1;
       if (seq !== expected) throw new Damaged(`${entryName(key, expected)} is missing.`);
-      return {
-        seq,
-        at,
-        event: parseEvent(key, seq, parseStored(z.unknown(), event, entryName(key, seq)), Damaged),
-      };
+      return { seq, at, event: parseStored(eventSchema, event, entryName(key, seq)) };
     });
     return this.#remember(key, [...known, ...rest]);
   }
@@ -69,8 +65,7 @@ export class Ledger {
     if (events.length === 0) return after;
     const added = events.map((event, index) => {
       const seq = after.length + index + 1;
-      // An event that could not be read back would make its ledger unreadable for good.
-      return { seq, at, event: parseEvent(key, seq, event, Error) };
+      return { seq, at, event: checkEvent(key, seq, event) };
     });
     await this.#db.transaction().execute(async (tx) => {
       if (!(await holds(tx, key, after.at(-1)))) {
@@ -123,15 +118,11 @@ function entryName(key: Key, seq: number): string {
   return `Entry ${seq} of the ledger of ${keyId(key)}`;
 }
 
-function parseEvent(
-  key: Key,
-  seq: number,
-  event: unknown,
-  Failure: new (message: string) => Error,
-): LedgerEvent {
+/** Refuses an event that could not be read back, since it would make its ledger unreadable for good. */
+function checkEvent(key: Key, seq: number, event: LedgerEvent): LedgerEvent {
   const parsed = eventSchema.safeParse(event);
   if (parsed.success) return parsed.data;
-  throw new Failure(
+  throw new Error(
     `${entryName(key, seq)} is not an event that this release knows:\n` + z.prettifyError(parsed.error),
   );
 }

@@ -41,6 +41,35 @@ test("a ledger that no longer parses closes its gate alone, fails /readyz, and i
   expect((await get(story, "/readyz")).status).toBe(200);
 });
 
+test("an event from a newer release closes its gate alone, asks for an upgrade, and is no damage", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const { developer, colleague } = story;
+  const [pull, other] = [await developer.opensPull(), await colleague.opensPull({ files: { a: "a" } })];
+  await colleague.comments(pull, "MINOR: A dull word");
+  const rename = (from: string, to: string) =>
+    changeStore(story, (db) =>
+      db
+        .updateTable("ledger")
+        .set((eb) => ({ event: eb.fn("replace", ["event", eb.val(from), eb.val(to)]) })),
+    );
+  await rename("finding.raised", "finding.foreseen");
+
+  for (const number of [pull, other]) await colleague.comments(number, "blocker: This loses data");
+  expect(await story.check(pull)).toMatchObject({
+    state: "action_required",
+    summary: expect.stringContaining("to upgrade it"),
+  });
+  expect((await story.check(other)).title).toBe("Held by 1 BLOCKER (B1)");
+  expect((await get(story, "/readyz")).status).toBe(200);
+  expect(await (await get(story, "/metrics")).text()).toContain('failures_total{kind="newer_release"}');
+  expect(story.errors.splice(0).join()).toContain("Upgrade this server: no restore is needed.");
+
+  await rename("finding.foreseen", "finding.raised");
+  await story.wait({ minutes: 1 });
+  expect((await story.check(pull)).title).toBe("Held by 1 BLOCKER (B1)");
+  expect(await story.said(pull), "no record was lost").toEqual([]);
+});
+
 test("a delivery that a damaged store refuses closes its gate, even if GitHub fails at first", async () => {
   await using story = await startStory(GATES_ONLY);
   const pull = await story.developer.opensPull();
