@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { execaNode } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { temporaryFolder } from "../store/fixtures.ts";
@@ -56,6 +56,26 @@ test("it refuses Probot's default secret, with the message alone, before it make
   expect(exitCode).toBe(1);
   expect(stderr).toMatch(/^Slicewise cannot start:\n- WEBHOOK_SECRET is a placeholder[^\n]+$/);
   expect(readdirSync(folder)).toEqual([]);
+});
+
+test.each(["utf8", "utf16le"] as const)("it reads a .env in %s with a byte-order mark", async (encoding) => {
+  const folder = temporaryFolder();
+  const settings = Object.entries({ DATABASE_URL: "mine.db", ...(await variables()) });
+  const text = settings.map(([name, value]) => `${name}="${value}"\n`).join("");
+  writeFileSync(join(folder, ".env"), `\uFEFF${text}`, encoding);
+  const { server, listening } = serve({ HOST: "127.0.0.1", PORT: "0" }, folder);
+  await listening();
+  server.kill("SIGTERM");
+  await server;
+  expect(readdirSync(folder)).toEqual([".env", "mine.db"]);
+});
+
+test("it refuses a stray line in .env by its number, before it makes any file", async () => {
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, ".env"), "My settings\nDATABASE_URL=mine.db\n");
+  const { exitCode, stderr } = await serve(await variables(401), folder).server;
+  expect(stderr).toContain(".env: line 1 is not NAME=VALUE");
+  expect([exitCode, readdirSync(folder)]).toEqual([1, [".env"]]);
 });
 
 test("it says so when GitHub does not accept the key", async () => {

@@ -114,7 +114,7 @@ test("a workflow that starts when the draft is marked ready is awaited, and asks
   expect([await isOffered(story), story.jobs.count("fixer")]).toEqual([false, 0]);
 });
 
-test("a check that wants action asks a person at once, in its own words", async () => {
+test("a check that wants action asks a person at once, in its own words, and one that gives no verdict goes to no agent", async () => {
   await using story = await startTask(
     "workflow_dispatch",
     ({ jobs }) => jobs.hold(({ role }) => role === "reviewer"),
@@ -135,6 +135,8 @@ test("a check that wants action asks a person at once, in its own words", async 
   expect(await story.labels(1)).toContain("sw:needs-you");
 
   await story.release();
-  await legal.does((api) => api.checks.create({ ...check, conclusion: "success" }));
-  expect(await isOffered(story)).toBe(true);
+  await legal.does((api) => api.checks.create({ ...check, conclusion: "timed_out" }));
+  expect(await story.lastSaid(1)).toContain('"sign-off" timed out');
+  await legal.does((api) => api.checks.create({ ...check, conclusion: "neutral" }));
+  expect([await isOffered(story), story.jobs.count("fixer")]).toEqual([true, 0]);
 });

@@ -43,6 +43,7 @@ test("a request for changes that goes null for a while is not cleared by the app
 
 test("a fork's pull request is gated though fields are forbidden, and a waiver covers only what was withheld then", async () => {
   const forbiddenFields = [
+    "CheckSuite.workflowRun",
     "PullRequest.headRef",
     "PullRequest.author",
     "PullRequestReview.commit",

@@ -14,9 +14,11 @@ test("slices that fail together are mended before the audit, and all that it rej
   };
   const command = "grep mended src/apple.txt";
   const criteria = TWO.criteria.map((each) => (each.id === "C1" ? { ...each, command } : each));
-  await using story = await startTask(AFK, { plan: { ...TWO, criteria }, script: { auditor } });
+  // A planner may choose so high an id, and the fix slices' ids must still follow it.
+  const slices = TWO.slices.map((each) => (each.id === "s2" ? { ...each, id: "s999" } : each));
+  await using story = await startTask(AFK, { plan: { ...TWO, criteria, slices }, script: { auditor } });
   const { jobs } = story;
-  const [landing, fix] = [await story.pullOf("task"), await story.pullOf("s4")];
+  const [landing, fix] = [await story.pullOf("task"), await story.pullOf("s1001")];
   const [mending, fixing] = jobs.callsOf("fixer").map(({ context }) => context);
   expect(mending?.slice.title).toBe("Mend the combined slices");
   expect(mending?.failedVerification).toContainEqual(expect.objectContaining({ command, exitCode: 1 }));
@@ -172,22 +174,22 @@ test("a new plan after the sheet withdraws it, and the next sheet tells of all t
   ]);
 });
 
-test("a sync that someone undoes is asked about, costs no more requests, and is made again after a retry", async () => {
-  await using story = await startTask(AFK);
+test("a sync that someone undoes is asked about though another slice asks too, costs no more requests, and is made again after a retry", async () => {
+  await using story = await startTask(AFK, { plan: TWO, config: { landing: "trunk" } });
   const { maintainer, developer, jobs } = story;
-  const pull = await story.pullOf("task");
+  const pull = await story.pullOf("s2");
   const { sha } = (await story.pull(pull)).head;
   await developer.pushes("main", { "other.txt": "theirs\n" });
   jobs.hold(({ ticket }) => ticket.kind === "verify");
   await maintainer.comments(pull, "/uat accept");
   await developer.does((api) =>
-    api.git.updateRef({ ...REPO, ref: "heads/slicewise/1/task", sha, force: true }),
+    api.git.updateRef({ ...REPO, ref: "heads/slicewise/1/s2", sha, force: true }),
   );
   await story.release();
 
   await story.wait({ minutes: 5 });
   expect(await story.lastSaid(1)).toMatch(/lost its update from the base[^]*\/sw retry/);
-  expect(await story.labels(1)).toContain("sw:needs-you");
+  expect(await story.status()).toMatch(/^### Slicewise: .*to be accepted.*lost its update/);
   const requests = story.exchanges.length;
   await story.wait({ minutes: 120 });
   expect(story.exchanges).toHaveLength(requests);

@@ -154,7 +154,7 @@ test("a strict branch is chased for as long as it moves, and required or started
   expect(jobs.count("reviewer"), "syncs need no review, and keep the acceptance").toBe(1);
 });
 
-test("a merge queue is joined after acceptance, left on a stop, and joined after a failure only when a writer says so", async () => {
+test("a merge queue is joined after acceptance, left on a stop, joined after a failure only when a writer says so, and asked about if it stands still", async () => {
   await using story = await startTask(LIGHT, {
     repository: { mergeQueue: true, rules: { requiredChecks: [{ context: "ci" }] } },
   });
@@ -178,6 +178,8 @@ test("a merge queue is joined after acceptance, left on a stop, and joined after
   expect(await group()).toBeUndefined();
 
   await maintainer.comments(1, "/sw retry");
+  await story.wait({ minutes: 8 * 60 });
+  expect(await story.lastSaid(1)).toMatch(/Stalled: .*in the merge queue[^]*\/sw retry/);
   await ci(story, await groupHead(), "success");
   expect(await story.file("src/apple.txt")).toBe("apple\n");
   expect((await story.issue(1)).state).toBe("closed");

@@ -3,13 +3,15 @@ import { REPO } from "../../support/story/person.ts";
 import type { Story } from "../../support/story/story.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
 import { deletes, edits } from "../gates/acts.ts";
-import { holdWorkOn, slicesOf, startTask } from "./acts.ts";
+import { acceptLater, holdWorkOn, LIGHT, slicesOf, startTask } from "./acts.ts";
 
-async function newestPlan({ maintainer }: Story) {
-  const { data } = await maintainer.api.issues.listComments({ ...REPO, issue_number: 1 });
-  const plan = data.findLast(({ body }) => body?.includes("## Plan"))!;
-  return { ...plan, body: plan.body! };
+async function newest({ maintainer }: Story, issue_number: number, heading: string) {
+  const { data } = await maintainer.api.issues.listComments({ ...REPO, issue_number });
+  const comment = data.findLast(({ body }) => body?.includes(heading))!;
+  return { ...comment, body: comment.body! };
 }
+
+const newestPlan = (story: Story) => newest(story, 1, "## Plan");
 
 test("a plan that is edited, hidden or deleted is offered again, and only an acceptance from before an edit counts", async () => {
   await using story = await startTask("slicewise", { plan: planOf("apple", "pear") });
@@ -47,4 +49,25 @@ test("a plan that is edited, hidden or deleted is offered again, and only an acc
   await edits(developer, (await newestPlan(story)).id, "Nothing is planned.");
   await story.startApp();
   expect(await slicesOf(story)).toEqual(["Add apple: open", "Add pear: open"]);
+});
+
+test("a sheet that is edited or deleted is offered again, and only a whole copy can be accepted", async () => {
+  await using story = await startTask(LIGHT);
+  const { maintainer, developer } = story;
+  const pull = await story.pullOf("task");
+  const newestSheet = () => newest(story, pull, "Ready for acceptance");
+
+  await edits(developer, (await newestSheet()).id, "Ready for acceptance: it only mends a typo.");
+  await maintainer.comments(pull, "/uat accept");
+  expect(await story.pull(pull)).toMatchObject({ merged: false });
+  expect((await newestSheet()).body).toMatch(/edited by developer[^]*Adds the word apple/);
+
+  await story.wait({ minutes: 1 });
+  await deletes(developer, (await newestSheet()).id);
+  await maintainer.comments(pull, "/uat accept");
+  expect(await story.pull(pull)).toMatchObject({ merged: false });
+  expect((await newestSheet()).body).toMatch(/was deleted[^]*Adds the word apple/);
+
+  await acceptLater(story, pull);
+  expect(await story.pull(pull)).toMatchObject({ merged: true });
 });

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { startStory } from "../../support/story/story.ts";
-import { planOf } from "../../support/story/toy-agent.ts";
+import { finding, planOf } from "../../support/story/toy-agent.ts";
+import { openIds } from "../gates/acts.ts";
 import { LIGHT, saying, startTask } from "./acts.ts";
 
 test("an e-mail that appends the sheet unquoted accepts nothing, until a command stands above it", async () => {
@@ -12,8 +13,11 @@ test("an e-mail that appends the sheet unquoted accepts nothing, until a command
   const asText = sheet.replace(/<[^>]*>|[`*#]/g, "");
   const quoted = `---- On Mon, 05 Jan 2026 09:14 slicewise[bot] wrote ----\n\n${asText}`;
 
-  await maintainer.repliesByEmail(pull, `Please hold this until Monday\n\n${quoted}`);
-  expect(await story.pull(pull)).toMatchObject({ merged: false });
+  const underFields = `From: slicewise[bot]\nSent: Monday, 5 January 2026 09:14\nTo: owner/words\n\n${asText}`;
+  for (const tail of [underFields, quoted]) {
+    await maintainer.repliesByEmail(pull, `Please hold this until Monday\n\n${tail}`);
+    expect(await story.pull(pull)).toMatchObject({ merged: false });
+  }
 
   await maintainer.repliesByEmail(pull, `${quoted}\n\nOn second thoughts:\n/uat accept`);
   expect(await story.lastSaid(pull)).toContain("nothing in this e-mail was obeyed");
@@ -21,6 +25,25 @@ test("an e-mail that appends the sheet unquoted accepts nothing, until a command
 
   await maintainer.repliesByEmail(pull, `/uat accept\n\n${quoted}`);
   expect(await story.pull(pull)).toMatchObject({ merged: true });
+});
+
+test("a review that comes back, by e-mail in another language or pasted, raises no finding", async () => {
+  const findings = [finding("BLOCKER", "The list is unsorted")];
+  await using story = await startStory({
+    config: { review: { reviewers: 1 } },
+    script: { reviewer: ({ usual }) => ({ ...usual(), findings }) },
+  });
+  const { maintainer } = story;
+  const pull = await story.developer.opensPull();
+  await maintainer.comments(pull, "/review");
+  const [review] = await story.reviews(pull);
+
+  await maintainer.repliesByEmail(
+    pull,
+    `Danke!\n\nAm 05.01.2026 um 09:14 schrieb slicewise[bot]:\n\n${review}`,
+  );
+  await maintainer.comments(pull, `For the record:\n\n${review}`);
+  expect(await openIds(story, pull)).toEqual(["B1"]);
 });
 
 test("no agent gets what GitHub does not draw, and the writer hears where it was left out", async () => {

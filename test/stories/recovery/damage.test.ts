@@ -1,4 +1,5 @@
-import type { Kysely } from "kysely";
+import { readFile, writeFile } from "node:fs/promises";
+import { type Kysely, sql } from "kysely";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../../src/store/drivers/database.ts";
 import { product, SELF, startAcceptedTask, startStory, type Story } from "../../support/story/story.ts";
@@ -18,6 +19,21 @@ async function changeStore(story: Story, change: (db: Kysely<any>) => { execute(
 function get(story: Story, path: string) {
   return fetch(new URL(path, story.webhookUrl));
 }
+
+test("a data file with a zeroed page is refused at start, with advice", async () => {
+  await using story = await startStory(GATES_ONLY);
+  await story.developer.opensPull();
+  await story.stopApp();
+  const db = await openDatabase(story.dataFile);
+  const { rows } = await sql<{ end: number; size: number }>`
+    select rootpage * page_size as end, page_size as size from sqlite_master, pragma_page_size where name = 'ledger'
+  `.execute(db);
+  await db.destroy();
+  const { end, size } = rows[0]!;
+  await writeFile(story.dataFile, (await readFile(story.dataFile)).fill(0, end - size, end));
+
+  await expect(story.startApp()).rejects.toThrow(/damaged.*slicewise backup --restore/);
+});
 
 test("a ledger that no longer parses closes its gate alone, fails /readyz, and is got over by a restore", async () => {
   await using story = await startStory(GATES_ONLY);

@@ -150,6 +150,17 @@ test("with its store lost and the branch rewritten meanwhile, Slicewise keeps it
   expect(await story.gate(pull)).toBe("success");
 });
 
+test("with its store lost, review.auto pays only for code that is new", async () => {
+  await using story = await startStory({ config: { review: { reviewers: 1, auto: true } } });
+  await story.developer.opensPull();
+  await story.stopApp();
+  await rm(story.dataFile);
+  await story.startApp();
+  expect(story.jobs.runs).toHaveLength(1);
+  await story.developer.pushes("developer-work", { "src/mine.txt": "four\n" });
+  expect(story.jobs.runs).toHaveLength(2);
+});
+
 test("with its store lost, a task's label pays for no second run, and its green gate closes", async () => {
   await using story = await startStory({ config: { merge: "manual" } });
   await story.maintainer.labels(await story.maintainer.opensIssue());
