@@ -23,17 +23,29 @@ const lag = occasion.pullNotShown(1);
 
 test("a wait keeps its start for as long as a rule continues it, and starts afresh once it has ended", () => {
   const decide = decider();
-  const wait = (turn: Turn) => turn.keepWaiting(lag);
+  const wait = (turn: Turn) => turn.keepWaiting({ occasion: lag, limit: 100 }).startedAt;
   expect(decide(10, wait)).toMatchObject({ result: 10, events: [{ type: "wait.started", occasion: lag }] });
   expect(decide(20, wait)).toMatchObject({ result: 10, events: [] });
   expect(decide(30, () => {}).events).toEqual([{ type: "wait.ended", occasion: lag }]);
   expect(decide(40, wait).result).toBe(40);
 });
 
+test("a wait wakes the key for each look, and no more once it is overdue", () => {
+  const decide = decider();
+  const wait = (turn: Turn) =>
+    turn.keepWaiting({ occasion: lag, limit: 100, lookAgainAfter: (waited) => 10 + waited }).isOverdue;
+  expect([0, 10, 70, 100].map((now) => decide(now, wait))).toMatchObject([
+    { result: false, wakeAt: 10 },
+    { result: false, wakeAt: 30 },
+    { result: false, wakeAt: 100 },
+    { result: true, wakeAt: null },
+  ]);
+});
+
 test("what an earlier run of the rules wanted is forgotten once they record something", () => {
   const { events, writes, wakeAt } = decider()(0, (turn) => {
     if (turn.state.seen.has("once")) return;
-    turn.keepWaiting(lag);
+    turn.keepWaiting({ occasion: lag, limit: 100 });
     turn.hasReached(5);
     turn.write(writeName.report, () => ({ kind: "comment", issue: 1, body: "Too soon" }));
     turn.record("item.seen", { id: "once" });
@@ -83,7 +95,7 @@ test("every rule goes by a fresh permission, once any rule has asked for one", (
 
 test("a poll ends at its limit, and a turn that has recorded nothing cannot ask for another", () => {
   const decide = decider();
-  const poll = (turn: Turn) => turn.pollUntil(100, 30);
+  const poll = (turn: Turn) => turn.hasReached(100, 30);
   expect(decide(0, poll)).toMatchObject({ result: false, wakeAt: 30 });
   expect(decide(90, poll)).toMatchObject({ result: false, wakeAt: 100 });
   expect(decide(100, poll)).toMatchObject({ result: true, wakeAt: null });

@@ -268,7 +268,8 @@ type WaitAtHead =
   | "merge-group"
   | "queue"
   | "rebase"
-  | "threads";
+  | "threads"
+  | "title";
 
 /** What `item.seen` holds, besides GitHub's own ids of comments and timeline events. */
 export const seenId = {

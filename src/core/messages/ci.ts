@@ -1,7 +1,7 @@
 import { occasion } from "../ledger/names.ts";
 import { inline, plain } from "../markdown/write/defuse.ts";
 import type { Check, CutShort, Pull } from "../model/snapshot.ts";
-import type { Progress } from "../turn/progress.ts";
+import type { Asking, Progress } from "../turn/progress.ts";
 import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";
 
 const LOG_CHARACTERS = 12_000;
@@ -145,7 +145,7 @@ export function checksOverdue({ number, head }: Pull, checks: readonly Check[]):
   };
 }
 
-export function checksAbsent({ number, head }: Pull, names: readonly string[]): Progress {
+export function checksAbsent({ number, head }: Pull, names: readonly string[]): Asking {
   const advice = blocks(
     "A branch rule requires these, and they have not reported in ten minutes:",
     bulletsOf(names),

@@ -117,7 +117,7 @@ export function queued({ number }: Pull): Progress {
   return { headline: `#${number} is in the merge queue` };
 }
 
-export function leftQueue({ number, head }: Pull): Progress {
+export function leftQueue({ number, head }: Pull): Asking {
   const advice = blocks(
     "Its checks failed there, or someone removed it; its timeline says which. To queue it again:",
     toCopy("/sw retry"),

@@ -1,15 +1,21 @@
 import { occasion } from "../ledger/names.ts";
 import * as say from "../messages/runs.ts";
-import { DAY, dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
+import { dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
+import type { Wait } from "../turn/waits.ts";
 import { committedUsd, totalCost } from "./cost.ts";
 import { LONGEST_STANDSTILL } from "./stall.ts";
 
 /**
- * A fallback wait. The app wakes this key when another key's run ends, but that wake can be missed in a race.
+ * The app wakes this key when another key's run ends, but that wake can be missed in a race. At the limit,
+ * `askIfStalled` asks a person.
  */
-const LOOK_FOR_SLOT_AFTER = 5 * MINUTE;
+const FOR_A_SLOT: Wait = {
+  occasion: occasion.runSlot,
+  limit: LONGEST_STANDSTILL,
+  lookAgainAfter: () => 5 * MINUTE,
+};
 
 export function usdLimit({ state, config }: Turn): number {
   return state.usdBudget ?? config.limits.taskUsd;
@@ -37,12 +43,11 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
     return say.budgetReached({ spent, assumed, needed: capUsd, limit: usdLimit(turn) });
   }
   if (isOutOfRunsToday || (isOverToday && inFlight === 0)) {
-    turn.pollUntil(startOfNextDay(turn.now), DAY);
+    turn.hasReached(startOfNextDay(turn.now));
     return say.dailyLimitReached(day, isOutOfRunsToday ? "dailyRuns" : "dailyUsd", limits);
   }
   if (isOverBudget || isOverToday || inFlight >= limits.parallel) {
-    if (others.runsInFlight > 0)
-      turn.pollUntil(turn.keepWaiting(occasion.runSlot) + LONGEST_STANDSTILL, LOOK_FOR_SLOT_AFTER);
+    if (others.runsInFlight > 0) turn.keepWaiting(FOR_A_SLOT);
     return say.waitingForSlot(activity);
   }
   return null;

@@ -4,7 +4,6 @@ import { stalled } from "../messages/troubles.ts";
 import { HOUR } from "../model/time.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
-import { waitThenAsk } from "../turn/waits.ts";
 
 /** This is longer than any run may take, with its time in the queue. */
 export const LONGEST_STANDSTILL = 8 * HOUR;
@@ -22,7 +21,7 @@ export function askIfStalled<Step extends Progress>(
 ): Step {
   // A write that GitHub keeps refusing has its own question.
   if (step.ask || turn.refusedWrites.length > 0) return step;
-  const progress = waitThenAsk(turn, {
+  const progress = turn.waitThenAsk({
     occasion: occasion.moving(what),
     limit: LONGEST_STANDSTILL,
     movedAt: Math.max(0, ...tickets.map(({ at, settled }) => settled?.at ?? at)),

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { EventData, LedgerEvent, Receipt } from "../ledger/events.ts";
 import { applyEvent, fold } from "../ledger/fold.ts";
-import type { Occasion, WriteName } from "../ledger/names.ts";
+import type { WriteName } from "../ledger/names.ts";
 import { lastRetry, type Stamp, type State } from "../ledger/state.ts";
 import type { Projection, Write } from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -11,6 +11,8 @@ import { newPrints, withoutEchoes } from "../words/posts.ts";
 import type { Decision, Situation } from "./decision.ts";
 import { decisionFor, type Desired, type Diagnosis, nothingDesired, type RefusedWrite } from "./desired.ts";
 import { Facts } from "./facts.ts";
+import type { Progress } from "./progress.ts";
+import { type AskingWait, timesOf, type Wait, type WaitTimes } from "./waits.ts";
 
 const SHORTEST_WAIT = 5 * SECOND;
 const WAITS_AFTER_REFUSAL = [SHORTEST_WAIT, MINUTE, 5 * MINUTE, 15 * MINUTE];
@@ -114,7 +116,7 @@ export class Turn {
     // Even a change gets a pause, in case each try brings about the next change.
     if ((record?.circumstances?.seq ?? 0) > seq)
       return this.hasReached(at + (isRecent ? SHORTEST_WAIT : MINUTE));
-    return isRecent ? this.pollUntil(usual, LOOK_AT_RULES_EVERY) : this.hasReached(usual);
+    return this.hasReached(usual, isRecent ? LOOK_AT_RULES_EVERY : Infinity);
   }
 
   /** Asks for a write that the work can do without. Returns true once it has happened or been refused. */
@@ -164,29 +166,33 @@ export class Turn {
     for (const { id } of this.state.tickets) this.keepRun(id);
   }
 
-  /** Starts or continues a wait, and gives the time at which it began. It ends when no rule continues it. */
-  keepWaiting(occasion: Occasion): number {
-    this.#desired.waits.add(occasion);
-    return this.state.waits.get(occasion) ?? this.now;
+  /** Starts or continues a wait, which ends when no rule continues it. */
+  keepWaiting(wait: Wait): WaitTimes {
+    this.#desired.waits.add(wait.occasion);
+    const times = timesOf(wait, this.state, this.now);
+    if (!times.isOverdue) this.#wakeAt(times.nextLook);
+    return times;
   }
 
-  /** Whether the time has come. If it has not, the key is woken when it does. */
-  hasReached(time: number): boolean {
-    if (this.now >= time) return true;
+  /** Waits, and asks a person once the limit has passed. */
+  waitThenAsk(wait: AskingWait): Progress {
+    const { since, isOverdue } = this.keepWaiting(wait);
+    return isOverdue ? wait.overdue(since) : wait.meanwhile;
+  }
+
+  /** Whether the time has come. If it has not, the key is woken when it does, and after each `lookEvery`. */
+  hasReached(time: number, lookEvery = Infinity): boolean {
+    if (this.now < time) this.#wakeAt(Math.min(this.now + lookEvery, time));
+    return this.now >= time;
+  }
+
+  #wakeAt(time: number): void {
     this.#desired.wakeAt = Math.min(time, this.#desired.wakeAt ?? time);
-    return false;
   }
 
   /** Has the key decide again at once, on a new snapshot. Only what this turn has recorded may call for that. */
   decideAgain(): void {
     if (this.#events.length > 0) this.#desired.wakeAt = this.now;
-  }
-
-  /** As `hasReached`, and until then the key also decides again after each `interval`. No poll lacks an end. */
-  pollUntil(end: number, interval: number): boolean {
-    if (this.now >= end) return true;
-    this.#desired.wakeAt = Math.min(this.now + interval, end, this.#desired.wakeAt ?? end);
-    return false;
   }
 
   /**

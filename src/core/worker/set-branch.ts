@@ -60,5 +60,5 @@ function isCatchingUp(turn: Turn, branch: string, head: string, text: () => Comm
   const name = writeName.syncTaskBranch(head, from);
   if (!turn.tryWrite(name, () => ({ kind: "sync", branch, from, ...text() }))) return true;
   const merged = receiptOf(turn.state, name);
-  return merged !== undefined && !turn.pollUntil(merged.at + MERGE_SHOWS_WITHIN, 10 * SECOND);
+  return merged !== undefined && !turn.hasReached(merged.at + MERGE_SHOWS_WITHIN, 10 * SECOND);
 }

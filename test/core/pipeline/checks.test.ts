@@ -2,7 +2,7 @@ import { causeKey, causeName, occasion, writeName } from "../../../src/core/ledg
 import { sliceBranch } from "../../../src/core/model/branches.ts";
 import { GATE_CHECK } from "../../../src/core/model/checks.ts";
 import type { Check } from "../../../src/core/model/snapshot.ts";
-import { MINUTE } from "../../../src/core/model/time.ts";
+import { HOUR, MINUTE } from "../../../src/core/model/time.ts";
 import {
   after,
   all,
@@ -29,7 +29,7 @@ import {
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { AWAITS_A_PERSON, FIXES, merges, MERGES_SLICE, reviews, verifies, waitsFor } from "./outcomes.ts";
 import { type Change, START, TASK, TASK_BRANCH } from "./scene.ts";
-import { never, type Next, table } from "./table.ts";
+import { never, type Next, table, waited } from "./table.ts";
 
 const required = { isRequired: true };
 const requires = (...requiredChecks: string[]) => branchRules({ requiredChecks });
@@ -59,23 +59,38 @@ table("another check", loneSlice, [
     { ...waitsFor("build"), wakesIn: 60 * MINUTE },
   ],
   [
-    "that has not started is awaited from the verification on",
-    [after(20 * MINUTE), check("build", "pending", { startedAt: null })],
+    "that has not started is awaited from when it is first seen",
+    [after(2 * HOUR), check("build", "pending", { startedAt: null }), waited(20 * MINUTE)],
     { ...waitsFor("build"), wakesIn: 40 * MINUTE },
   ],
   [
+    "that is run again under its old start gets its hour",
+    [after(2 * HOUR), check("build", "pending", { startedAt: START })],
+    { ...waitsFor("build"), wakesIn: HOUR, event: { type: "wait.started", occasion: "checks/10/head" } },
+  ],
+  [
+    "that starts late has an hour of its own",
+    [check("lint", "pending", { startedAt: START + 50 * MINUTE }), waited(HOUR)],
+    { ...waitsFor("lint"), wakesIn: 50 * MINUTE },
+  ],
+  [
+    "that never ends goes to a person though another has just started",
+    [check("build", "pending", required), waited(HOUR), check("lint", "pending")],
+    OVERDUE,
+  ],
+  [
     "that never ends goes to a person",
-    [check("build", "pending"), after(60 * MINUTE)],
+    [check("build", "pending"), waited(60 * MINUTE)],
     { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" has not finished in an hour'] },
   ],
   [
     "that never ends is passed over once that is waived, even after a retry",
-    [check("build", "pending"), after(60 * MINUTE), ...waived(causeKey.unfinishedCheck), retried()],
+    [check("build", "pending"), waited(60 * MINUTE), ...waived(causeKey.unfinishedCheck), retried()],
     merges(),
   ],
   [
     "that never ends gets another hour from a retry",
-    [check("build", "pending"), after(60 * MINUTE), retried()],
+    [check("build", "pending"), waited(60 * MINUTE), retried()],
     { ...waitsFor("build"), wakesIn: 60 * MINUTE },
   ],
   [
@@ -90,7 +105,7 @@ table("another check", loneSlice, [
   ],
   [
     "that never ends goes to a person if it is required",
-    [check("build", "pending", required), after(60 * MINUTE)],
+    [check("build", "pending", required), waited(60 * MINUTE)],
     OVERDUE,
   ],
   [
@@ -100,8 +115,18 @@ table("another check", loneSlice, [
   ],
   [
     "that never appears goes to a person",
-    [requires("build"), after(10 * MINUTE)],
+    [requires("build"), waited(10 * MINUTE)],
     { phase: "review", asks: "A required check on #10 never started" },
+  ],
+  [
+    "that a new rule requires is given its ten minutes",
+    [after(HOUR), requires("build")],
+    { ...waitsFor("build"), wakesIn: 10 * MINUTE },
+  ],
+  [
+    "that never appears gets ten more minutes from a retry",
+    [requires("build"), waited(10 * MINUTE), retried()],
+    { ...waitsFor("build"), wakesIn: 10 * MINUTE },
   ],
 ]);
 
@@ -320,7 +345,7 @@ table("a rerun", sliceOfMany, [
   ],
   [
     "that never shows goes to a person",
-    [done(RERUN), after(60 * MINUTE)],
+    [done(RERUN), waited(60 * MINUTE)],
     toPerson('The check "build" has not finished in an hour'),
   ],
   [

@@ -26,7 +26,7 @@ import {
 import { MINUTE } from "../../../src/core/model/time.ts";
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { ADDS_FIX_SLICE, AWAITS_A_PERSON, FIXES, merges, MERGES_SLICE, waitsFor } from "./outcomes.ts";
-import { type Next, table } from "./table.ts";
+import { type Next, table, waited } from "./table.ts";
 
 const byWriter = { source: "writer", author: "maintainer" } as const;
 const byBot = { source: "bot", author: "coderabbitai[bot]" } as const;
@@ -157,7 +157,7 @@ table("a finding on a landing", landing, [
   ],
   [
     "does not wait for a check that needs a person",
-    [open, branchRules({ requiredChecks: ["build"] }), after(10 * MINUTE)],
+    [open, branchRules({ requiredChecks: ["build"] }), waited(10 * MINUTE)],
     ADDS_FIX_SLICE,
   ],
 ]);

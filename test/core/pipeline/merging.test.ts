@@ -24,7 +24,7 @@ import {
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { FIXES, merges } from "./outcomes.ts";
 import { type Change, SELF, TASK } from "./scene.ts";
-import { looked, type Next, table } from "./table.ts";
+import { looked, type Next, table, waited } from "./table.ts";
 
 const clearBut = (asks: string): Next => ({ phase: "land", asks, isGateGreen: true });
 const NOT_YET: Next = { ...merges(), wants: [] };
@@ -189,6 +189,7 @@ const [joined, inQueue] = [
   pull({ isQueued: true, queue: { head: "group", checks: [], ahead: [] } }),
 ];
 const QUEUED: Next = { phase: "land", says: "#10 is in the merge queue", isGateGreen: true };
+const GIVEN_A_MINUTE: Next = { ...QUEUED, records: ["wait.started"], wakesIn: MINUTE };
 const JOINS: Next = { ...QUEUED, wants: ["enqueue head"] };
 const stopped = recorded("task.stopped", { by: "stranger", byWriter: false, how: "closed" });
 const STOPPED: Next = { phase: undefined, asks: "Stopped by stranger" };
@@ -204,10 +205,11 @@ table(
       clearBut("#10 needs approval on GitHub"),
     ],
     ["is not joined if a person has done so", [inQueue], QUEUED],
-    ["is given a minute to show the pull request", [joined], { ...QUEUED, wakesIn: MINUTE }],
+    ["is given a minute to show the pull request", [joined], GIVEN_A_MINUTE],
+    ["is given a minute to show a merge", [joined, after(30 * MINUTE)], GIVEN_A_MINUTE],
     [
       "that drops the pull request goes to a person",
-      [joined, after(MINUTE)],
+      [joined, waited(MINUTE)],
       clearBut("#10 left the merge queue without merging"),
     ],
     ["is joined again after a retry", [joined, after(MINUTE), retried()], JOINS],

@@ -10,7 +10,7 @@ import { factKey } from "../../../src/core/model/facts.ts";
 import type { Phase } from "../../../src/core/model/labels.ts";
 import type { CheckView } from "../../../src/core/model/verdict.ts";
 import type { Decision, Situation } from "../../../src/core/turn/decision.ts";
-import { checkOf } from "./changes.ts";
+import { after, all, checkOf } from "./changes.ts";
 import { type Change, Scene, SELF, TASK, TITLE } from "./scene.ts";
 
 /** What the rules do next. Whatever a row leaves out of the first six must be absent, so no merge goes unnoticed. */
@@ -78,13 +78,23 @@ export const decided: Change = (scene) => {
   for (const { type, ...data } of decideOn(scene, new Map()).events) scene.record(type, data as never);
 };
 
-/** The App has decided once on the scene as it stands, and noted what bears on its refused writes. */
-export const looked: Change = (scene) => {
-  const { checks } = scene.pull;
-  for (const event of whatNext(scene).details.events)
-    if (event.type === "write.circumstances-seen") scene.record(event.type, event);
-  scene.setPull({ checks });
-};
+/** The App has decided once on the scene as it stands, and keeps only the events of this type. */
+function noted(kept: LedgerEvent["type"]): Change {
+  return (scene) => {
+    const { checks } = scene.pull;
+    for (const { type, ...data } of whatNext(scene).details.events)
+      if (type === kept) scene.record(type, data as never);
+    scene.setPull({ checks });
+  };
+}
+
+/** The App has noted what bears on its refused writes. */
+export const looked = noted("write.circumstances-seen");
+
+/** The App has started its waits, and so much time has passed since. */
+export function waited(milliseconds: number): Change {
+  return all(noted("wait.started"), after(milliseconds));
+}
 
 function sceneOf(mergeable: Change[], given: Given[]): Scene {
   const omitted = given.flatMap((item) => ("never" in item ? item.never : []));
@@ -213,7 +223,7 @@ function eventInWords(event: LedgerEvent): string[] {
     return [
       event.verification.passed ? "verification passed" : `verification failed: ${event.verification.note}`,
     ];
-  // Every lane that asks nobody has this wait.
-  if ("occasion" in event && event.occasion.startsWith("moving/")) return [];
+  // Every lane that asks nobody has the first of these waits, and most rows about checks have another.
+  if ("occasion" in event && /^(?:moving|checks|absent|title)\//.test(event.occasion)) return [];
   return BOOKKEEPING.includes(event.type) ? [] : [event.type];
 }

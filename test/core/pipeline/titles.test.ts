@@ -4,7 +4,7 @@ import { accepted, after, all, check, ciRun, config, done, pull, slice } from ".
 import { loneSlice } from "./mergeable.ts";
 import { AWAITS_A_PERSON, AWAITS_ACCEPTANCE, merges, waitsFor } from "./outcomes.ts";
 import { type Change, SELF, TITLE } from "./scene.ts";
-import { never, type Next, table } from "./table.ts";
+import { never, type Next, table, waited } from "./table.ts";
 
 const CHECK = "PR title";
 const MENDED = "feat: greet by name";
@@ -54,7 +54,7 @@ table("a failing title check", loneSlice, [
   ],
   [
     "goes to a person if it does not run again",
-    [complains, answeredByTitle, after(10 * MINUTE)],
+    [complains, answeredByTitle, waited(10 * MINUTE)],
     stays("It has not run again"),
   ],
   [

@@ -70,7 +70,7 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
 
   // The issue closes after its "done" label is on, so that whoever is notified sees the label.
   const isLabelled = task.issue.labels.includes(phaseLabel("done"));
-  const mayClose = isLabelled || turn.pollUntil(report.at + TIME_FOR_LABELS, 0);
+  const mayClose = isLabelled || turn.hasReached(report.at + TIME_FOR_LABELS, 0);
   if (mayClose && closeAsDone(turn, task.number)) turn.record("task.finished", {});
   return true;
 }

@@ -7,7 +7,7 @@ import type { MergeMethod, Pull } from "../../model/snapshot.ts";
 import { HOUR, MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { waitThenAsk } from "../../turn/waits.ts";
+import { everMoreSeldom } from "../../turn/waits.ts";
 import type { Lane } from "../model/lanes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { circumstancesOfMerge, methodRefusedAt, rulesOfBase } from "./merge-refusals.ts";
@@ -68,16 +68,25 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
       remedy: status === 403 ? say.joinQueueYourself(pull) : undefined,
     }),
   );
-  return joined && turn.hasReached(joined.at + MINUTE) ? say.leftQueue(pull) : say.queued(pull);
+  if (!joined) return say.queued(pull);
+  // GitHub may be slow to show that the pull request has joined, or that it has merged.
+  const left = say.leftQueue(pull);
+  return turn.waitThenAsk({
+    occasion: left.ask.occasion,
+    limit: MINUTE,
+    movedAt: joined.at,
+    meanwhile: say.queued(pull),
+    overdue: () => left,
+  });
 }
 
 /** The gate must report on the merge group's commit, which GitHub may name only some time after its webhook. */
 function awaitMergeGroup(turn: Turn, pull: Pull): Progress {
   const overdue = say.mergeGroupNeverShown(pull);
-  return waitThenAsk(turn, {
+  return turn.waitThenAsk({
     occasion: overdue.ask.occasion,
     limit: HOUR,
-    isPolled: true,
+    lookAgainAfter: everMoreSeldom,
     meanwhile: say.queued(pull),
     overdue: () => overdue,
   });

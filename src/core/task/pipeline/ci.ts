@@ -1,5 +1,11 @@
-import { findingsOn, isOpen, setSystemBlockers, wasWaived } from "../../findings/findings.ts";
-import { causeKey, causeName } from "../../ledger/names.ts";
+import {
+  findingsOn,
+  isOpen,
+  setSystemBlockers,
+  type SystemBlocker,
+  wasWaived,
+} from "../../findings/findings.ts";
+import { causeKey, causeName, occasion } from "../../ledger/names.ts";
 import * as say from "../../messages/ci.ts";
 import { waitingForPeople } from "../../messages/slice.ts";
 import { isOurCheckName } from "../../model/checks.ts";
@@ -12,7 +18,6 @@ import { expectedWorkflows } from "./expected-workflows.ts";
 import { sortFailures } from "./failing-checks.ts";
 import { reportFlakyJobs, rerunsNotShown, TIME_TO_FINISH, TIME_TO_START } from "./reruns.ts";
 import { outdatedTitleChecks } from "./retitling.ts";
-import { verificationOf } from "./verification.ts";
 
 /**
  * The repository's own CI, and other Apps' checks, on one of our pull requests. A check that cannot finish by
@@ -23,10 +28,8 @@ import { verificationOf } from "./verification.ts";
 export interface CiStanding {
   /** The checks whose next result is awaited. */
   readonly awaited: readonly Check[];
-  /** The required checks that have taken too long. */
-  readonly overdue: readonly Check[];
   /** What a check wants of a person. That need not wait for any other step. */
-  readonly action: Progress | null;
+  readonly asking: Progress | null;
 }
 
 /** Reruns each failing job once, and raises a finding for each check that will not pass by itself. */
@@ -41,12 +44,12 @@ export function observeChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): C
     (check) => wasWaived(turn.state, pull.number, "check", slowKey(check)) || isOverdue(turn, pull, check),
   );
   const wantAction = outside.filter(({ state }) => state === "action_required");
-  setSystemBlockers(turn, pull.number, "ci", failures.forFixer);
-  setSystemBlockers(turn, pull.number, "check", [
-    ...failures.forPerson,
+  const needPerson = [
     ...overdue.filter(isOptional).map((check) => ({ key: slowKey(check), ...say.unfinished(check) })),
     ...wantAction.filter(isOptional).map((check) => ({ key: actionKey(check), ...say.wantsAction(check) })),
-  ]);
+  ];
+  setSystemBlockers(turn, pull.number, "ci", failures.forFixer);
+  setSystemBlockers(turn, pull.number, "check", [...failures.forPerson, ...needPerson]);
   reportFlakyJobs(turn, pull);
 
   return {
@@ -55,8 +58,7 @@ export function observeChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): C
       ...failures.awaited,
       ...outdatedTitleChecks(turn, pull),
     ],
-    overdue: overdue.filter(({ isRequired }) => isRequired),
-    action: askForAction(turn, pull, wantAction, wantAction.map(actionKey)),
+    asking: askAboutRequired(pull, wantAction, overdue) ?? askAboutFindings(turn, pull, needPerson),
   };
 }
 
@@ -65,11 +67,10 @@ export function forgetFailingChecks(turn: Turn, pull: Pull): void {
   for (const kind of ["ci", "check"] as const) setSystemBlockers(turn, pull.number, kind, []);
 }
 
-/** Waits for checks that are required, expected or have started. `since` is when they could start. */
-export function waitForChecks(turn: Turn, pull: Pull, ci: CiStanding, since: number): Progress | null {
+/** Waits for checks that are required, expected or have started. */
+export function waitForChecks(turn: Turn, pull: Pull, ci: CiStanding): Progress | null {
   if (ci.awaited.length > 0) return say.waitingForChecks([...new Set(ci.awaited.map(({ name }) => name))]);
-  if (ci.action) return ci.action;
-  if (ci.overdue.length > 0) return say.checksOverdue(pull, ci.overdue);
+  if (ci.asking) return ci.asking;
   const expected = expectedWorkflows(turn, pull);
   if (expected.length > 0) return say.waitingForChecks(expected);
 
@@ -79,32 +80,42 @@ export function waitForChecks(turn: Turn, pull: Pull, ci: CiStanding, since: num
       (name) => !isOurCheckName(name) && !pull.checks.some((check) => check.name === name),
     );
   if (absent.length === 0) return null;
-  return turn.hasReached(since + TIME_TO_START)
-    ? say.checksAbsent(pull, absent)
-    : say.waitingForChecks(absent);
+  const neverStarted = say.checksAbsent(pull, absent);
+  return turn.waitThenAsk({
+    occasion: neverStarted.ask.occasion,
+    limit: TIME_TO_START,
+    meanwhile: say.waitingForChecks(absent),
+    overdue: () => neverStarted,
+  });
 }
 
 function isOptional({ isRequired }: Check): boolean {
   return !isRequired;
 }
 
-/** A check that has not started is timed from the verification. A writer's retry gives it its full time again. */
+/** A commit's checks share one wait in the ledger, since a matrix may have hundreds. */
 function isOverdue(turn: Turn, pull: Pull, { startedAt }: Check): boolean {
-  const since = startedAt ?? verificationOf(turn, pull)?.at;
-  const retriedAt = turn.state.retries.at(-1)?.at ?? 0;
-  return since !== undefined && turn.hasReached(Math.max(since, retriedAt) + TIME_TO_FINISH);
+  return turn.keepWaiting({
+    occasion: occasion.atHead("checks", pull.number, pull.head),
+    limit: TIME_TO_FINISH,
+    movedAt: startedAt ?? 0,
+  }).isOverdue;
 }
 
-function askForAction(
-  turn: Turn,
+function askAboutRequired(
   pull: Pull,
-  checks: readonly Check[],
-  keys: readonly string[],
+  wantAction: readonly Check[],
+  overdue: readonly Check[],
 ): Progress | null {
-  const required = checks.filter(({ isRequired }) => isRequired);
-  if (required.length > 0) return say.checksWantAction(pull, required);
+  const waiting = wantAction.filter(({ isRequired }) => isRequired);
+  if (waiting.length > 0) return say.checksWantAction(pull, waiting);
+  const slow = overdue.filter(({ isRequired }) => isRequired);
+  return slow.length > 0 ? say.checksOverdue(pull, slow) : null;
+}
+
+function askAboutFindings(turn: Turn, pull: Pull, blockers: readonly SystemBlocker[]): Progress | null {
   const open = findingsOn(turn.state, [pull.number]).filter(
-    (finding) => isOpen(finding) && keys.some((key) => finding.cause === causeName("check", key)),
+    (finding) => isOpen(finding) && blockers.some(({ key }) => finding.cause === causeName("check", key)),
   );
   return open.length > 0 ? waitingForPeople(pull, open) : null;
 }

@@ -47,7 +47,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   holdProtectedPaths(turn, lane, pull);
   const ci = observeChecks(turn, task, lane, pull);
   const stage = nextStep(turn, task, lane, pull, ci);
-  return ci.action && !stage.ask ? { ...stage, ...ci.action } : stage;
+  return ci.asking && !stage.ask ? { ...stage, ...ci.asking } : stage;
 }
 
 function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding): Stage {
@@ -64,7 +64,7 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
   const isReady =
     !pull.isDraft ||
     turn.tryWrite(writeName.ready(pull.number), () => ({ kind: "ready-for-review", pullId: pull.id }));
-  const checks = (): Progress | null => waitForChecks(turn, pull, ci, verification.at);
+  const checks = (): Progress | null => waitForChecks(turn, pull, ci);
   const review =
     advanceReview(turn, task, lane, pull, verification) ??
     advanceFindings(turn, task, lane, pull, checks) ??

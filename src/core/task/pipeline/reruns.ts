@@ -33,8 +33,8 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
   );
   if (live.length > 0) return !turn.hasReached(Math.max(...live) + TIME_TO_FINISH);
   // A run has no failed job for a moment after a person reruns it.
-  if (id === null && !turn.hasReached(turn.keepWaiting(occasion.jobsNotShown(run.id)) + TIME_TO_SHOW_JOBS))
-    return true;
+  const forJobs = { occasion: occasion.jobsNotShown(run.id), limit: TIME_TO_SHOW_JOBS };
+  if (id === null && !turn.keepWaiting(forJobs).isOverdue) return true;
 
   const rerun = rerunOf(turn, pull, run.id);
   if (rerun?.record.refusal) return false;

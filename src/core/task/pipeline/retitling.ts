@@ -1,4 +1,4 @@
-import { answersAttempt, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
+import { answersAttempt, occasion, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
 import { receiptsUnder } from "../../ledger/state.ts";
 import { plain } from "../../markdown/write/defuse.ts";
 import { subjectLine } from "../../markdown/write/subject.ts";
@@ -40,8 +40,14 @@ export function fixTitleChecks(
       retitles.find(({ name }) => answersAttempt(name, check))?.at ?? editAfter(pull, check) ?? [],
   );
   // A failure from before the last edit is about an old title, so nothing is done until its check runs again.
-  if (editsSince.length > 0)
-    return turn.hasReached(Math.max(...editsSince) + TIME_TO_RERUN) ? "notRerun" : null;
+  if (editsSince.length > 0) {
+    const { isOverdue } = turn.keepWaiting({
+      occasion: occasion.atHead("title", pull.number, pull.head),
+      limit: TIME_TO_RERUN,
+      movedAt: Math.max(...editsSince),
+    });
+    return isOverdue ? "notRerun" : null;
+  }
   if (!hasOwnTitle(turn, task, lane, pull)) return "theirs";
   if (retitles.length >= MAX_RETITLES) return "spent";
 

@@ -7,6 +7,7 @@ import { taskBranch } from "../../model/branches.ts";
 import { SECOND } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { everMoreSeldom } from "../../turn/waits.ts";
 import {
   droppedLanes,
   isFinished,
@@ -59,8 +60,14 @@ export function settleLostSlices(
   lost: readonly SliceLane[],
 ): Progress {
   // Each slice has its own wait, so that dropping one does not restart that of the rest.
-  const noticedAt = lost.map(({ id }) => turn.keepWaiting(occasion.slicesLost([id])));
-  if (!turn.pollUntil(Math.max(...noticedAt) + BRANCH_CATCHES_UP_WITHIN, 5 * SECOND)) return CATCHING_UP;
+  const waits = lost.map(({ id }) =>
+    turn.keepWaiting({
+      occasion: occasion.slicesLost([id]),
+      limit: BRANCH_CATCHES_UP_WITHIN,
+      lookAgainAfter: everMoreSeldom,
+    }),
+  );
+  if (!waits.every(({ isOverdue }) => isOverdue)) return CATCHING_UP;
 
   for (const [index, lane] of lost.entries()) {
     if (isPlanning(turn.state)) {
@@ -68,7 +75,7 @@ export function settleLostSlices(
       requestReplan(turn, say.lostForPlanner(lane.slice));
     } else {
       // People also close the issue of a merged slice as done, so only a closing since the loss counts.
-      dropIfClosed(turn, task, lanes, lane, whoClosed(turn, lane, (noticedAt[index] ?? 0) - SECOND));
+      dropIfClosed(turn, task, lanes, lane, whoClosed(turn, lane, (waits[index]?.startedAt ?? 0) - SECOND));
     }
   }
   const slices = lost.map((lane) => ({ ...lane.slice, issue: issueNumberOf(turn.state, lane) ?? null }));
