@@ -36,6 +36,7 @@ test.each([
   ["base: refs/heads/develop", false],
   ["base: two words", false],
   ["limits: { runMinutes: 351 }", false],
+  ["limits: { checkMinutes: 481 }", false],
   ["review: { bots: All }", false],
   ["review: { reviewers: 2 }", false],
   ["limits: { parallel: 0 }", false],

@@ -156,6 +156,17 @@ describe("a workflow's runs", () => {
     expect(await inWords()).toEqual(expected);
   });
 
+  test.each([
+    ["IN_PROGRESS", "IN_PROGRESS", true],
+    ["IN_PROGRESS", "QUEUED", false],
+    ["SUCCESS", "IN_PROGRESS", false],
+  ])("one that is %s, with a job that is %s, is running: %s", async (outcome, status, isRunning) => {
+    const suite = runSuite(1, outcome);
+    const ended = { ...checkRun(1, "build", "SUCCESS", suite), startedAt: at(1), completedAt: at(50) };
+    serve([ended, { ...checkRun(2, "test", null, suite), status }], [suite]);
+    expect((await readPull()).checks[1]?.run).toMatchObject({ isRunning, movedAt: Date.parse(at(50)) });
+  });
+
   test("a check that a step posted outlives the run under which GitHub filed it", async () => {
     const suites = [runSuite(1, "CANCELLED"), runSuite(2, "SUCCESS")];
     serve(

@@ -53,6 +53,22 @@ test("a job that needs another is awaited before it exists, and the sweep notice
   expect(await isOffered(story)).toBe(true);
 });
 
+test("a job that runs for hours asks nobody, and nor does the gap after it", async () => {
+  await using story = await startTask("pull_request", ({ jobs }) => {
+    jobs.ciRun = async (request, hold) => {
+      const long = request.startJob("test", {});
+      await hold();
+      long.finish("success");
+      await hold();
+    };
+  });
+  await story.wait({ minutes: 61 });
+  await story.release();
+  await story.sweep();
+  expect(await story.status()).toContain('Waiting for "CI"');
+  expect((await story.said(1)).join()).not.toContain("has not finished");
+});
+
 test.each([
   ["withdraws the old checks", { rerunReopensSuiteLate: false }],
   ["withdraws the old checks, and reopens their suite late", {}],

@@ -87,6 +87,12 @@ const limits = z.strictObject({
     .max(350, "Give at most 350, since GitHub ends a job after six hours.")
     .default(30)
     .describe("Minutes for one run's commands and agents."),
+  checkMinutes: count
+    .max(480, "Give at most 480, since any work that stands still for eight hours asks a person.")
+    .default(60)
+    .describe(
+      "Minutes that a check may stay pending before a person is asked. A running Actions job gets at least 420.",
+    ),
   taskUsd: dollars.default(25).describe("Dollars for one task."),
   dailyUsd: dollars.default(50).describe("Dollars for the repository in a UTC day."),
   taskRuns: count.default(100).describe("Workflow runs for one task."),

@@ -2,7 +2,7 @@ import { occasion } from "../ledger/names.ts";
 import { inline, plain } from "../markdown/write/defuse.ts";
 import type { Check, CutShort, Pull } from "../model/snapshot.ts";
 import type { Asking, Progress } from "../turn/progress.ts";
-import { blocks, bullets, bulletsOf, folded, inWords, link, verbatim } from "./format.ts";
+import { blocks, bullets, bulletsOf, count, folded, inWords, link, verbatim } from "./format.ts";
 
 const LOG_CHARACTERS = 12_000;
 const MAX_CHECKS_QUOTED = 10;
@@ -54,9 +54,13 @@ export function cutShort(check: Check): Failure {
   return { title: `${subject(check)} ${what}`, detail, url: check.url };
 }
 
-export function unfinished(check: Check): Failure {
-  const detail = "The task carries on when it passes. If it is stuck, start it again, or waive this.";
-  return { title: `${subject(check)} has not finished in an hour`, detail, url: check.url };
+const IF_ONLY_SLOW =
+  "If your CI needs longer, raise `limits.checkMinutes` in `.github/slicewise.yml` on the default branch.";
+
+export function unfinished(check: Check, minutes: number): Failure {
+  const time = minutes % 60 === 0 ? count(minutes / 60, "hour") : count(minutes, "minute");
+  const detail = `This clears by itself when it ends. If it is stuck, start it again, or waive this. ${IF_ONLY_SLOW}`;
+  return { title: `${subject(check)} has not finished in ${time}`, detail, url: check.url };
 }
 
 export function wantsAction(check: Check): Failure {
@@ -135,9 +139,9 @@ export function waitingForChecks(names: readonly string[]): Progress {
 
 export function checksOverdue({ number, head }: Pull, checks: readonly Check[]): Progress {
   const advice = blocks(
-    "These are required, and have not finished in an hour:",
+    "These are required, and are taking too long:",
     bullets(checks.map(({ name, url }) => link(inline(name, 100), url))),
-    "Start them again, and the task carries on when they pass.",
+    `The task carries on when they pass. If they are stuck, start them again. ${IF_ONLY_SLOW}`,
   );
   return {
     headline: `A required check on #${number} has not finished`,

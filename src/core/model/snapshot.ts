@@ -76,8 +76,10 @@ export interface CiRun {
   /** The workflow's name. */
   readonly workflow: string;
   readonly isOver: boolean;
+  /** Whether a runner is at work on one of its jobs. */
+  readonly isRunning?: boolean;
   readonly createdAt: number;
-  /** When the run last started a job or changed its status. */
+  /** When the run last started or ended a job, or changed its status. */
   readonly movedAt: number;
 }
 

@@ -28,6 +28,7 @@ const checkRunNode = z.object({
   summary: z.string().nullable(),
   detailsUrl: z.string().nullable(),
   startedAt: timestamp.nullable(),
+  completedAt: timestamp.nullable(),
   isRequired: z.boolean().default(false),
   /** `app` is null if the App is private, and that may go for this App too. */
   checkSuite: suiteNode.extend({ app: withId.nullable() }),

@@ -61,7 +61,7 @@ const checks = (range: string, pull: string | null): string => `statusCheckRollu
     nodes {
       __typename
       ... on CheckRun {
-        databaseId name status conclusion title summary detailsUrl startedAt
+        databaseId name status conclusion title summary detailsUrl startedAt completedAt
         ${isRequired(pull)}
         checkSuite { ${SUITE} app { databaseId } }
       }

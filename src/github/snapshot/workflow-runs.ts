@@ -31,12 +31,17 @@ export function currentRuns(
     const { databaseId: id, event, url, workflow } = suite.workflowRun;
     const jobs = jobsByRun.get(id) ?? [];
     if (id === null || runs.has(id) || (jobs.length === 0 && !EVENTS_OF_CI.includes(event))) continue;
+    const isOver = suite.status === "COMPLETED";
     const shown = {
       id,
       workflow: workflow.name,
-      isOver: suite.status === "COMPLETED",
+      isOver,
+      isRunning: !isOver && jobs.some(({ status }) => status === "IN_PROGRESS"),
       createdAt: suite.createdAt,
-      movedAt: Math.max(suite.updatedAt, ...jobs.map(({ startedAt }) => startedAt ?? 0)),
+      movedAt: Math.max(
+        suite.updatedAt,
+        ...jobs.map(({ startedAt, completedAt }) => Math.max(startedAt ?? 0, completedAt ?? 0)),
+      ),
     };
     runs.set(id, { shown, workflowId: workflow.databaseId, event, url, suite, jobs });
   }

@@ -386,7 +386,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [{ ...the.check, run: null, cutShort: "timed-out" }],
         [{ ...the.check, id: null, run: null, cutShort: "errored", title: "The build agent went away." }],
       ],
-      unfinished: [[the.check]],
+      unfinished: [
+        [the.check, 60],
+        [the.check, 90],
+      ],
       wantsAction: [[{ ...the.check, id: null, name: "CI" }], [signOff]],
       checksWantAction: [[pull, [signOff]]],
       runNumbered: [[7]],

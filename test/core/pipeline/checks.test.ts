@@ -16,6 +16,7 @@ import {
   checksLag,
   ciRun,
   cleared,
+  config,
   done,
   finding,
   pull,
@@ -81,7 +82,7 @@ table("another check", loneSlice, [
   [
     "that never ends goes to a person",
     [check("build", "pending"), waited(60 * MINUTE)],
-    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" has not finished in an hour'] },
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" has not finished in 1 hour'] },
   ],
   [
     "that never ends is passed over once that is waived, even after a retry",
@@ -326,6 +327,56 @@ table(
 
 const toPerson = (title: string): Next => ({ ...AWAITS_A_PERSON, records: [`BLOCKER: ${title}`] });
 
+const running = { run: ciRun({ isOver: false, isRunning: true }) };
+const slow = finding("BLOCKER", {
+  source: "slicewise",
+  cause: causeName("check", causeKey.unfinishedCheck("head", "build")),
+});
+const patient = config({ limits: { checkMinutes: 90 } });
+
+table("a long suite", sliceOfMany, [
+  [
+    "is awaited while a job is running",
+    [job("pending", running), waited(6 * HOUR)],
+    { ...waitsFor("build"), wakesIn: HOUR },
+  ],
+  [
+    "goes to a person once it has outrun GitHub's own limit",
+    [job("pending", running), waited(7 * HOUR)],
+    toPerson('The check "build" has not finished in 7 hours'),
+  ],
+  [
+    "goes to a person after an hour if no runner takes it",
+    [job("pending", stillGoing), waited(HOUR)],
+    { ...toPerson('The check "build" has not finished in 1 hour'), mentions: "limits.checkMinutes" },
+  ],
+  [
+    "has a queued job timed from the end of the one before",
+    [job("pending", { run: ciRun({ isOver: false, movedAt: START + 2 * HOUR }) }), waited(2 * HOUR)],
+    { ...waitsFor("build"), wakesIn: HOUR },
+  ],
+  [
+    "keeps a failed job from the fixer until it can be rerun",
+    [job("failure", running), after(2 * HOUR)],
+    waitsFor("build"),
+  ],
+  [
+    "of another App has the time that the config gives",
+    [patient, check("build", "pending", { isJob: false }), waited(90 * MINUTE)],
+    toPerson('The check "build" has not finished in 90 minutes'),
+  ],
+  [
+    "loses its blocker when the config gives it more time",
+    [check("build", "pending"), waited(HOUR), slow, patient],
+    { ...waitsFor("build"), records: ["B1 lapsed"], wakesIn: 30 * MINUTE },
+  ],
+  [
+    "loses its blocker when it passes",
+    [slow, check("build", "success")],
+    { ...MERGES_SLICE, records: ["B1 lapsed"] },
+  ],
+]);
+
 table("a rerun", sliceOfMany, [
   ["is awaited while GitHub shows nothing of its run", [done(RERUN)], waitsFor("build")],
   [
@@ -346,7 +397,7 @@ table("a rerun", sliceOfMany, [
   [
     "that never shows goes to a person",
     [done(RERUN), waited(60 * MINUTE)],
-    toPerson('The check "build" has not finished in an hour'),
+    toPerson('The check "build" has not finished in 1 hour'),
   ],
   [
     "whose jobs come back under other names counts after ten minutes",

@@ -10,13 +10,14 @@ import * as say from "../../messages/ci.ts";
 import { waitingForPeople } from "../../messages/slice.ts";
 import { isOurCheckName } from "../../model/checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
+import { MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { expectedWorkflows } from "./expected-workflows.ts";
 import { sortFailures } from "./failing-checks.ts";
-import { reportFlakyJobs, rerunsNotShown, TIME_TO_FINISH, TIME_TO_START } from "./reruns.ts";
+import { minutesToFinish, reportFlakyJobs, rerunsNotShown, TIME_TO_START } from "./reruns.ts";
 import { outdatedTitleChecks } from "./retitling.ts";
 
 /**
@@ -45,7 +46,9 @@ export function observeChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): C
   );
   const wantAction = outside.filter(({ state }) => state === "action_required");
   const needPerson = [
-    ...overdue.filter(isOptional).map((check) => ({ key: slowKey(check), ...say.unfinished(check) })),
+    ...overdue
+      .filter(isOptional)
+      .map((check) => ({ key: slowKey(check), ...say.unfinished(check, minutesToFinish(turn, check.run)) })),
     ...wantAction.filter(isOptional).map((check) => ({ key: actionKey(check), ...say.wantsAction(check) })),
   ];
   setSystemBlockers(turn, pull.number, "ci", failures.forFixer);
@@ -94,11 +97,11 @@ function isOptional({ isRequired }: Check): boolean {
 }
 
 /** A commit's checks share one wait in the ledger, since a matrix may have hundreds. */
-function isOverdue(turn: Turn, pull: Pull, { startedAt }: Check): boolean {
+function isOverdue(turn: Turn, pull: Pull, { startedAt, run }: Check): boolean {
   return turn.keepWaiting({
     occasion: occasion.atHead("checks", pull.number, pull.head),
-    limit: TIME_TO_FINISH,
-    movedAt: startedAt ?? 0,
+    limit: minutesToFinish(turn, run) * MINUTE,
+    movedAt: Math.max(startedAt ?? 0, run?.movedAt ?? 0),
   }).isOverdue;
 }
 

@@ -9,17 +9,23 @@ import {
 } from "../../ledger/names.ts";
 import { receiptsUnder, type WriteRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/ci.ts";
-import type { Check, Pull } from "../../model/snapshot.ts";
+import type { Check, CiRun, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** Gives each failed workflow run a second try, and follows it until it has a result. */
 
-export const TIME_TO_FINISH = 60 * MINUTE;
+/** GitHub itself ends a job after six hours, unless it runs on the repository's own machine. */
+const MINUTES_WHILE_RUNNING = 7 * 60;
 export const TIME_TO_START = 10 * MINUTE;
 const TIME_TO_SHOW_JOBS = 2 * MINUTE;
 /** The most flaky jobs to report for one run, whose matrix may have hundreds. */
 const MAX_FLAKY_REPORTS = 5;
+
+/** How long a check may go without news. One that is queued, or is another App's, shows no sign of life. */
+export function minutesToFinish({ config }: Turn, run: CiRun | null): number {
+  return Math.max(config.limits.checkMinutes, run?.isRunning ? MINUTES_WHILE_RUNNING : 0);
+}
 
 /**
  * Reruns a failed job once, and returns true until the rerun has ended. A run's failed jobs are rerun
@@ -29,9 +35,10 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
   if (!run || cutShort === "unstarted") return false;
   // GitHub refuses to rerun a run that is going, and a rerun can cancel another run of the same workflow.
   const live = pull.checks.flatMap((check) =>
-    check.run?.workflow === run.workflow && !check.run.isOver ? [check.run.movedAt] : [],
+    check.run?.workflow === run.workflow && !check.run.isOver ? [check.run] : [],
   );
-  if (live.length > 0) return !turn.hasReached(Math.max(...live) + TIME_TO_FINISH);
+  if (live.length > 0)
+    return live.some((other) => !turn.hasReached(other.movedAt + minutesToFinish(turn, other) * MINUTE));
   // A run has no failed job for a moment after a person reruns it.
   const forJobs = { occasion: occasion.jobsNotShown(run.id), limit: TIME_TO_SHOW_JOBS };
   if (id === null && !turn.keepWaiting(forJobs).isOverdue) return true;
