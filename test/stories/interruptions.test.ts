@@ -38,7 +38,7 @@ test("a task that waits for another's run spends no requests on polling, and sta
   expect(await story.lastSaid(2)).toContain("## Plan");
 });
 
-test("a finding takes a pull request out of the merge queue, even where the gate is not required", async () => {
+test("a finding takes a pull request out of the merge queue, whoever queued it, even where the gate is not required", async () => {
   await using story = await startAcceptedTask({
     config: ONE_REVIEWER,
     repository: { mergeQueue: true, requiredChecks: [], rules: { requiredChecks: [{ context: "ci" }] } },
@@ -46,9 +46,9 @@ test("a finding takes a pull request out of the merge queue, even where the gate
   const { maintainer, jobs } = story;
   const pull = await story.pullOf("task");
   const isQueued = async () => (await story.branches()).some((name) => name.startsWith("gh-readonly-queue/"));
-  const { sha } = (await story.pull(pull)).head;
+  const { head, node_id: id } = await story.pull(pull);
   await maintainer.does((api) =>
-    api.repos.createCommitStatus({ ...REPO, sha, context: "ci", state: "success" }),
+    api.repos.createCommitStatus({ ...REPO, sha: head.sha, context: "ci", state: "success" }),
   );
   await maintainer.comments(pull, "/uat accept");
   expect(await isQueued()).toBe(true);
@@ -56,4 +56,12 @@ test("a finding takes a pull request out of the merge queue, even where the gate
   jobs.hold(({ role }) => role === "fixer");
   await maintainer.comments(pull, "BLOCKER: The apple is rotten");
   expect(await isQueued()).toBe(false);
+
+  const mutation =
+    "mutation($id: ID!) { enqueuePullRequest(input: { pullRequestId: $id }) { clientMutationId } }";
+  await maintainer.does((api) => api.graphql(mutation, { id }));
+  expect(await isQueued(), "a person may override what they can see").toBe(true);
+  await maintainer.comments(pull, "BLOCKER: It has a worm too");
+  expect(await isQueued()).toBe(false);
+  expect(await story.lastSaid(pull)).toContain("because B2 came up after it was queued");
 });

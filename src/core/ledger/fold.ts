@@ -54,6 +54,7 @@ export function fold(ledger: readonly Entry[]): State {
     requestedFixes: [],
     provenFixes: [],
     deferrals: [],
+    queuedByPeople: new Map(),
     merges: new Map(),
   };
   for (const entry of ledger) applyEvent(state, entry);
@@ -237,6 +238,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "uat.deferred": (state, event) => state.deferrals.push(event),
   "lessons.learned": (state, { lessons }) => change(state, { lessons }),
   "lessons.forgotten": () => undefined,
+  "queue.noticed": (state, event, stamp) => state.queuedByPeople.set(event.pull, stamped(event, stamp)),
+  "queue.left": (state, { pull }) => state.queuedByPeople.delete(pull),
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
 

@@ -57,6 +57,7 @@ export const writeName = {
   merge: (pull: number, head: string) => write("merge", pull, head),
   enqueue: (pull: number, head: string, since: number) => write("enqueue", pull, head, since),
   leaveQueue: (enqueued: WriteName) => write("leave", enqueued),
+  undoQueuing: (pull: number, noticed: number) => write("leave", "enqueue", pull, "person", noticed),
   /** The name holds the jobs that had failed, which GitHub no longer shows once the rerun has begun. */
   rerun: (head: string, run: number, { newestJob, checks }: Rerun) =>
     write("rerun", head, run, newestJob, ...checks.map(encodeURIComponent)),
@@ -88,6 +89,7 @@ export const writeName = {
   scopeGranted: (slice: string) => write("granted", slice),
   conflictResolved: (commit: string) => write("resolved", commit),
   flaky: (head: string, check: string) => write("flaky", head, check),
+  takenOutOfQueue: (noticed: number) => write("unqueued", noticed),
   secretRemoved: (kinds: readonly string[]) => write("secret", ...kinds),
   report: write("report"),
   restored: (seq: number) => write("restored", seq),

@@ -171,6 +171,7 @@ export interface State {
   readonly requestedFixes: EventData<"uat.fix-requested">[];
   readonly provenFixes: (EventData<"uat.fix-proven"> & Stamp)[];
   readonly deferrals: EventData<"uat.deferred">[];
+  readonly queuedByPeople: Map<number, EventData<"queue.noticed"> & Stamp>;
   readonly merges: Map<number, EventData<"pull.merged">>;
 }
 

@@ -129,6 +129,16 @@ export function leftQueue({ number, head }: Pull): Asking {
   );
 }
 
+export function takenOutOfQueue(findings: readonly string[], isStopped: boolean): string {
+  const news =
+    findings.length > 0
+      ? `${inWords(findings, 5)} came up`
+      : isStopped
+        ? "its task was stopped"
+        : "its gate closed";
+  return `**Slicewise took this out of the merge queue,** because ${news} after it was queued. To merge it as it is, queue it again.`;
+}
+
 export function mergeGroupNeverShown({ number, head }: Pull): Asking {
   const advice = `It has been queued for an hour, and GitHub has not named the commit on which the gate must report. If it is only waiting behind others, nothing is needed. Otherwise press **Remove from queue** on #${number}, and then comment \`/sw retry\`.`;
   return ask(`#${number} is stuck in the merge queue`, occasion.atHead("merge-group", number, head), advice);

@@ -24,8 +24,8 @@ import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle/star
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
 import { lostSlices } from "./model/lost-slices.ts";
 import { isPlanning, type Task } from "./model/task.ts";
-import { leaveQueue } from "./pipeline/branch-rules.ts";
 import { forgetFailingChecks } from "./pipeline/ci.ts";
+import { reconsiderQueue } from "./pipeline/merge-queue.ts";
 import { observeMerge } from "./pipeline/merging.ts";
 import { judgeOwnPull } from "./pipeline/own-pull.ts";
 import type { Stage } from "./pipeline/pipeline.ts";
@@ -68,15 +68,20 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
         ? undefined
         : lanes.find((each) => pullNumberOf(turn.state, each) === pull.number);
       const stage = lane && course.stages.get(lane.id);
-      // A closed gate stops a queued merge only where a branch rule requires it, so the queue is left too.
-      if (!stage?.isClear || turn.config.merge === "manual") leaveQueue(turn, pull);
-      if (lane) return judgeOwnPull(turn, lane, seen, stage ?? course.overall);
-      forgetFailingChecks(turn, pull);
-      setSystemBlockers(turn, pull.number, "protected", []);
-      return judgeOrdinaryPull(turn, seen);
+      const input = lane
+        ? judgeOwnPull(turn, lane, seen, stage ?? course.overall)
+        : judgeHandedOver(turn, seen);
+      reconsiderQueue(turn, input, !lane ? "not-ours" : stage?.isClear ? "clear" : "held");
+      return input;
     });
   dropUnwantedTickets(turn);
   return { task, lanes, gateInputs, ...course };
+}
+
+function judgeHandedOver(turn: Turn, seen: ObservedPull): GateInput {
+  forgetFailingChecks(turn, seen.pull);
+  setSystemBlockers(turn, seen.pull.number, "protected", []);
+  return judgeOrdinaryPull(turn, seen);
 }
 
 function taskOf({ state }: Turn, issue: Issue | undefined): Task | null {

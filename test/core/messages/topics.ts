@@ -610,6 +610,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       noMergeMethod: [[pull]],
       queued: [[pull]],
       leftQueue: [[pull]],
+      takenOutOfQueue: [
+        [["B1", "M2"], false],
+        [[], true],
+        [[], false],
+      ],
       mergeGroupNeverShown: [[pull]],
       joinQueueYourself: [[pull]],
       leaveQueueYourself: [[pull]],

@@ -22,9 +22,9 @@ import {
   times,
 } from "./changes.ts";
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
-import { FIXES, merges } from "./outcomes.ts";
+import { AWAITS_A_PERSON, FIXES, merges, waitsFor } from "./outcomes.ts";
 import { type Change, SELF, TASK } from "./scene.ts";
-import { looked, type Next, table, waited } from "./table.ts";
+import { looked, type Next, noted, table, waited } from "./table.ts";
 
 const clearBut = (asks: string): Next => ({ phase: "land", asks, isGateGreen: true });
 const NOT_YET: Next = { ...merges(), wants: [] };
@@ -204,7 +204,7 @@ table(
       [pull({ reviewDecision: "REVIEW_REQUIRED" })],
       clearBut("#10 needs approval on GitHub"),
     ],
-    ["is not joined if a person has done so", [inQueue], QUEUED],
+    ["is not joined if a person has done so", [inQueue], { ...QUEUED, records: ["queue.noticed"] }],
     ["is given a minute to show the pull request", [joined], GIVEN_A_MINUTE],
     ["is given a minute to show a merge", [joined, after(30 * MINUTE)], GIVEN_A_MINUTE],
     [
@@ -224,7 +224,6 @@ table(
       JOINS,
     ],
     ["is left when the task stops", [joined, inQueue, stopped], { ...STOPPED, wants: ["dequeue"] }],
-    ["is not left if a person joined it", [inQueue, stopped], STOPPED],
     [
       "is joined where only a refused merge tells of it",
       [branchRules({}), refused(MERGE, 405, "Changes must be made through the merge queue")],
@@ -266,6 +265,87 @@ table(
       clearBut("#10 is stuck in the merge queue"),
     ],
     ["is not left twice", [joined, stopped], STOPPED],
+  ],
+);
+
+const queuedByPerson = all(inQueue, noted("queue.noticed"));
+const theirs = finding("BLOCKER", { source: "slicewise" });
+const stoppedByWriter = recorded("task.stopped", { by: "maintainer", byWriter: true, how: "command" });
+const HANDED_OVER: Next = { phase: undefined, says: "Stopped by maintainer", isGateGreen: true };
+const TAKEN_OUT: Next = { ...AWAITS_A_PERSON, wants: ["dequeue"] };
+const takenOut: Change = (scene) => {
+  const { seq } = scene.ledger.findLast(({ event }) => event.type === "queue.noticed")!;
+  done(writeName.undoQueuing(10, seq))(scene);
+};
+const notInQueue = pull({ isQueued: false, queue: null });
+
+table(
+  "a pull request that a person queued",
+  [...loneSlice, branchRules({ hasMergeQueue: true })],
+  [
+    ["stays despite a finding that they could see", [theirs, queuedByPerson], AWAITS_A_PERSON],
+    [
+      "stays under merge: manual",
+      [config({ merge: "manual" }), queuedByPerson],
+      clearBut("#10 is ready to merge"),
+    ],
+    ["is taken out for a later finding", [queuedByPerson, theirs], TAKEN_OUT],
+    [
+      "is taken out for a later finding, though they overrode another",
+      [theirs, queuedByPerson, finding("MINOR", { source: "slicewise" })],
+      TAKEN_OUT,
+    ],
+    [
+      "is taken out for a finding that the App had not yet shown",
+      [theirs, inQueue, commented("maintainer", "IMPORTANT: It shouts.")],
+      { ...FIXES, wants: ["dequeue", ...FIXES.wants!], records: ["IMPORTANT: It shouts.", "queue.noticed"] },
+    ],
+    [
+      "stays while a check that they did not wait for runs",
+      [check("build", "pending"), queuedByPerson],
+      waitsFor("build"),
+    ],
+    [
+      "is taken out if its green gate closes",
+      [queuedByPerson, check("build", "pending")],
+      { ...waitsFor("build"), wants: ["dequeue"] },
+    ],
+    [
+      "is taken out when a writer stops the task",
+      [queuedByPerson, stoppedByWriter],
+      { ...HANDED_OVER, wants: ["dequeue"] },
+    ],
+    ["stays when a stranger does", [queuedByPerson, stopped], STOPPED],
+    [
+      "is left to people if they queued it after a stop",
+      [stoppedByWriter, queuedByPerson, theirs],
+      { ...HANDED_OVER, isGateGreen: false },
+    ],
+    [
+      "says why it was taken out",
+      [queuedByPerson, theirs, takenOut, notInQueue],
+      { ...AWAITS_A_PERSON, wants: ["comment: unqueued"], records: ["queue.left"], mentions: "B1 came up" },
+    ],
+    [
+      "stays if they queue it again",
+      [queuedByPerson, theirs, takenOut],
+      { ...AWAITS_A_PERSON, wants: ["comment: unqueued"], records: ["queue.left", "queue.noticed"] },
+    ],
+    [
+      "is forgotten if they take it out",
+      [queuedByPerson, theirs, notInQueue],
+      { ...AWAITS_A_PERSON, records: ["queue.left"] },
+    ],
+    [
+      "is theirs though the App had joined and left before",
+      [joined, done(writeName.leaveQueue(ENQUEUE)), queuedByPerson, theirs],
+      TAKEN_OUT,
+    ],
+    [
+      "is queued by the App once it is clear again",
+      [joined, done(writeName.leaveQueue(ENQUEUE)), queuedByPerson, takenOut, notInQueue],
+      { ...JOINS, records: ["queue.left"] },
+    ],
   ],
 );
 

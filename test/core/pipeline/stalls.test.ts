@@ -8,6 +8,7 @@ import { never, table } from "./table.ts";
 const moving = recorded("wait.started", { occasion: occasion.moving("s1") });
 const queued = all(
   branchRules({ hasMergeQueue: true }),
+  done(writeName.enqueue(10, "head", 0)),
   pull({ isQueued: true, queue: { head: "group", checks: [], ahead: [] } }),
   moving,
 );

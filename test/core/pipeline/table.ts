@@ -79,7 +79,7 @@ export const decided: Change = (scene) => {
 };
 
 /** The App has decided once on the scene as it stands, and keeps only the events of this type. */
-function noted(kept: LedgerEvent["type"]): Change {
+export function noted(kept: LedgerEvent["type"]): Change {
   return (scene) => {
     const { checks } = scene.pull;
     for (const { type, ...data } of whatNext(scene).details.events)

@@ -141,6 +141,9 @@ export const taskEvents = [
   /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
   event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(stored.commandRun) }),
   event("uat.deferred", { by: string(), text: string(), url: string() }),
+  /** A person has put the pull request in the merge queue, despite the `overridden` findings. */
+  event("queue.noticed", { pull: int(), wasGreen: boolean(), overridden: array(string()) }),
+  event("queue.left", { pull: int() }),
   event("pull.merged", {
     pull: int(),
     head: string(),

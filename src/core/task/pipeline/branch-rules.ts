@@ -1,16 +1,13 @@
-import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
-import { lastRetry, presentName, receiptsUnder } from "../../ledger/state.ts";
+import { presentName } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import type { BranchRules } from "../../model/facts.ts";
 import { rulesAllow } from "../../model/merge-methods.ts";
 import type { MergeMethod, Pull } from "../../model/snapshot.ts";
-import { HOUR, MINUTE } from "../../model/time.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { everMoreSeldom } from "../../turn/waits.ts";
 import type { Lane } from "../model/lanes.ts";
 import { awaitGitHub } from "./lag.ts";
-import { circumstancesOfMerge, methodRefusedAt, rulesOfBase } from "./merge-refusals.ts";
+import { methodRefusedAt, rulesOfBase } from "./merge-refusals.ts";
 
 /** Obeying the base branch's own rules, and saying exactly which of them is not met. */
 
@@ -51,59 +48,4 @@ export function mergeMethodFor(turn: Turn, lane: Lane, pull: Pull): MergeMethod 
 export function canMergeBaseIn(turn: Turn, lane: Lane, pull: Pull): boolean {
   const method = mergeMethodFor(turn, lane, pull);
   return method !== "rebase" && !turn.facts.get("rules", { branch: pull.headBranch }).mustBeLinear;
-}
-
-/**
- * Joins the merge queue once for each head. It joins again only after we left the queue, or after `/sw
- * retry`.
- */
-export function enqueue(turn: Turn, pull: Pull): Progress {
-  if (pull.isQueued) return pull.queue ? say.queued(pull) : awaitMergeGroup(turn, pull);
-  const leftAt = receiptsUnder(turn.state, writeFamily.leavesOfQueue(pull.number)).at(-1)?.seq ?? 0;
-  const joined = turn.write(
-    writeName.enqueue(pull.number, pull.head, Math.max(lastRetry(turn.state), leftAt)),
-    () => ({ kind: "enqueue", pullId: pull.id, sha: pull.head }),
-    ({ status }) => ({
-      circumstances: circumstancesOfMerge(turn, pull),
-      remedy: status === 403 ? say.joinQueueYourself(pull) : undefined,
-    }),
-  );
-  if (!joined) return say.queued(pull);
-  // GitHub may be slow to show that the pull request has joined, or that it has merged.
-  const left = say.leftQueue(pull);
-  return turn.waitThenAsk({
-    occasion: left.ask.occasion,
-    limit: MINUTE,
-    movedAt: joined.at,
-    meanwhile: say.queued(pull),
-    overdue: () => left,
-  });
-}
-
-/** The gate must report on the merge group's commit, which GitHub may name only some time after its webhook. */
-function awaitMergeGroup(turn: Turn, pull: Pull): Progress {
-  const overdue = say.mergeGroupNeverShown(pull);
-  return turn.waitThenAsk({
-    occasion: overdue.ask.occasion,
-    limit: HOUR,
-    lookAgainAfter: everMoreSeldom,
-    meanwhile: say.queued(pull),
-    overdue: () => overdue,
-  });
-}
-
-/**
- * Takes a pull request out of the merge queue, which would otherwise merge it even after a stop. It does so
- * only if we queued it, or were refused and asked a person to.
- */
-export function leaveQueue(turn: Turn, pull: Pull): void {
-  if (!pull.isQueued) return;
-  const family = writeFamily.enqueues(pull.number, pull.head);
-  const joined = [...turn.state.writes.keys()].findLast((name) => isInFamily(name, family));
-  if (!joined) return;
-  turn.write(
-    writeName.leaveQueue(joined),
-    () => ({ kind: "dequeue", pullId: pull.id }),
-    () => ({ circumstances: pull.queue?.head ?? null, remedy: say.leaveQueueYourself(pull) }),
-  );
 }

@@ -8,7 +8,8 @@ import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { mergeCommit } from "../model/wording.ts";
-import { enqueue, mergeMethodFor, unmetRule } from "./branch-rules.ts";
+import { mergeMethodFor, unmetRule } from "./branch-rules.ts";
+import { enqueue } from "./merge-queue.ts";
 import { circumstancesOfMerge, rulesOfBase } from "./merge-refusals.ts";
 
 /** Merges a pull request that has passed every gate. */

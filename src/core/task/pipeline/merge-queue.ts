@@ -1,0 +1,103 @@
+import { gating } from "../../findings/findings.ts";
+import type { GateInput } from "../../gate/input.ts";
+import { isInFamily, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
+import { lastRetry, receiptOf, receiptsUnder } from "../../ledger/state.ts";
+import * as say from "../../messages/merging.ts";
+import { ownGateIn } from "../../model/checks.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import { HOUR, MINUTE } from "../../model/time.ts";
+import type { Progress } from "../../turn/progress.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { everMoreSeldom } from "../../turn/waits.ts";
+import { circumstancesOfMerge } from "./merge-refusals.ts";
+
+/** Joining a merge queue, and leaving it. A closed gate stops a queued merge only where a branch rule requires it. */
+
+/**
+ * Joins the merge queue once for each head. It joins again only after we left the queue, or after `/sw
+ * retry`.
+ */
+export function enqueue(turn: Turn, pull: Pull): Progress {
+  if (pull.isQueued) return pull.queue ? say.queued(pull) : awaitMergeGroup(turn, pull);
+  const leftAt = receiptsUnder(turn.state, writeFamily.leavesOfQueue(pull.number)).at(-1)?.seq ?? 0;
+  const joined = turn.write(
+    writeName.enqueue(pull.number, pull.head, Math.max(lastRetry(turn.state), leftAt)),
+    () => ({ kind: "enqueue", pullId: pull.id, sha: pull.head }),
+    ({ status }) => ({
+      circumstances: circumstancesOfMerge(turn, pull),
+      remedy: status === 403 ? say.joinQueueYourself(pull) : undefined,
+    }),
+  );
+  if (!joined) return say.queued(pull);
+  // GitHub may be slow to show that the pull request has joined, or that it has merged.
+  const left = say.leftQueue(pull);
+  return turn.waitThenAsk({
+    occasion: left.ask.occasion,
+    limit: MINUTE,
+    movedAt: joined.at,
+    meanwhile: say.queued(pull),
+    overdue: () => left,
+  });
+}
+
+/** The gate must report on the merge group's commit, which GitHub may name only some time after its webhook. */
+function awaitMergeGroup(turn: Turn, pull: Pull): Progress {
+  const overdue = say.mergeGroupNeverShown(pull);
+  return turn.waitThenAsk({
+    occasion: overdue.ask.occasion,
+    limit: HOUR,
+    lookAgainAfter: everMoreSeldom,
+    meanwhile: say.queued(pull),
+    overdue: () => overdue,
+  });
+}
+
+/** Where the task stands on a pull request. It is `not-ours` if it belongs to no lane, as after a writer's stop. */
+type Standing = "clear" | "held" | "not-ours";
+
+/** Takes a pull request out of the merge queue if it should no longer merge. */
+export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing): void {
+  const { pull } = input;
+  const family = writeFamily.enqueues(pull.number, pull.head);
+  // A person who queues it because the App may not is acting for the App.
+  const joined = [...turn.state.writes.keys()].findLast((name) => isInFamily(name, family));
+  const leaving = joined && writeName.leaveQueue(joined);
+  if (!pull.isQueued || !leaving || receiptOf(turn.state, leaving)) followPerson(turn, input, standing);
+  else if (standing !== "clear" || turn.config.merge === "manual") leave(turn, pull, leaving);
+}
+
+/** A person who queues a pull request overrides what its gate shows then, but nothing that comes up later. */
+function followPerson(turn: Turn, { pull, findings, threshold }: GateInput, standing: Standing): void {
+  const { stop, queuedByPeople } = turn.state;
+  const holding = gating(findings, threshold);
+  const queued = queuedByPeople.get(pull.number);
+  if (!queued) {
+    if (!pull.isQueued || standing === "not-ours") return;
+    turn.record("queue.noticed", {
+      pull: pull.number,
+      wasGreen: ownGateIn(pull.checks)?.state === "success",
+      overridden: holding.filter((finding) => turn.isOld(finding)).map(({ id }) => id),
+    });
+    return;
+  }
+
+  const unseen = holding.map(({ id }) => id).filter((id) => !queued.overridden.includes(id));
+  const isStopped = stop?.byWriter === true && stop.seq > queued.seq;
+  const leaving = writeName.undoQueuing(pull.number, queued.seq);
+  const hasLeft = receiptOf(turn.state, leaving) !== undefined;
+  if (hasLeft)
+    turn.say(writeName.takenOutOfQueue(queued.seq), pull.number, say.takenOutOfQueue(unseen, isStopped));
+  if (hasLeft || !pull.isQueued) return turn.record("queue.left", { pull: pull.number });
+
+  // A stranger's stop closes the gate too, and must not undo what a writer did.
+  const hasGateClosed = queued.wasGreen && standing === "held" && !stop;
+  if (isStopped || hasGateClosed || unseen.length > 0) leave(turn, pull, leaving);
+}
+
+function leave(turn: Turn, pull: Pull, name: WriteName): void {
+  turn.write(
+    name,
+    () => ({ kind: "dequeue", pullId: pull.id }),
+    () => ({ circumstances: pull.queue?.head ?? null, remedy: say.leaveQueueYourself(pull) }),
+  );
+}
