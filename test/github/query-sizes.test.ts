@@ -19,9 +19,9 @@ const REPOSITORY = {
   refs: { ...NONE, pageInfo: { hasNextPage: false } },
 };
 
-/** Answers probes of at most `github.fits` items, and notes the size of each. */
+/** Answers probes of at most `github.fits` items, after the first `github.blips`, and notes the size of each. */
 function answerProbes(fits: number, refusal: [number, object]) {
-  const github = { fits, sizes: [] as number[] };
+  const github = { fits, blips: 0, sizes: [] as number[] };
   api()
     .persist()
     .post("/graphql")
@@ -29,7 +29,7 @@ function answerProbes(fits: number, refusal: [number, object]) {
       const aliases = Object.keys(variables).filter((name) => name.startsWith("item"));
       github.sizes.push(aliases.length);
       const items = Object.fromEntries(aliases.map((alias) => [alias, { __typename: "Issue" }]));
-      return aliases.length > github.fits
+      return github.blips-- > 0 || aliases.length > github.fits
         ? refusal
         : [200, { data: { repository: { ...REPOSITORY, ...items } } }];
     });
@@ -54,12 +54,21 @@ test.each<[string, [number, object]]>([
   const { client, clock } = connect();
   const { watched } = await client.probe(NUMBERS, []);
   expect([...watched].filter(([, { isIssue }]) => isIssue).map(([number]) => number)).toEqual(NUMBERS);
-  expect(sizes.splice(0)).toEqual([30, 25, 12, 12, 6]);
+  expect(sizes.splice(0)).toEqual([...(refusal[0] === 200 ? [] : [30]), 30, 25, 12, 12, 6]);
   await client.probe(NUMBERS, []);
   expect(sizes.splice(0)).toEqual([12, 12, 6]);
   clock.now += 3_600_000;
   await client.probe(NUMBERS, []);
   expect(sizes[0]).toBe(30);
+});
+
+test.each([502, 504])("one passing %i costs one request, and makes no query smaller", async (status) => {
+  const github = answerProbes(50, [status, {}]);
+  const { client } = connect();
+  github.blips = 1;
+  await client.probe(NUMBERS, []);
+  await client.probe(NUMBERS, []);
+  expect(github.sizes).toEqual([30, 30, 30]);
 });
 
 test("if no size works, partial data is not used, and no size is remembered", async () => {

@@ -2,7 +2,7 @@
 
 import { HOUR } from "../../core/model/time.ts";
 import type { Context } from "./context.ts";
-import { isTooHeavy } from "./failures.ts";
+import { graphqlErrorsOf, isTooHeavy } from "./failures.ts";
 
 /** The sizes that one kind of query can have, largest first. */
 export interface Sizes {
@@ -24,6 +24,7 @@ export async function atSizeThatFits<T>(
   const kept = caches.querySizes.get(key);
   const known = kept && kept.until > now() ? kept : undefined;
   const usual = Math.min(wanted, known?.size ?? steps[0]);
+  let hasFailed = false;
   for (let size = usual; ; ) {
     try {
       const reply = await query(size);
@@ -33,7 +34,9 @@ export async function atSizeThatFits<T>(
       const failed = size;
       const smaller = steps.find((step) => step < failed);
       if (smaller === undefined || !isTooHeavy(error)) throw error;
-      size = smaller;
+      // Only a GraphQL error blames the query. One 502 or lost reply is usually noise, so it must happen twice.
+      if (hasFailed || graphqlErrorsOf(error).length > 0) size = smaller;
+      hasFailed = true;
     }
   }
 }
