@@ -242,6 +242,20 @@ describe("writers", () => {
     expect(await connect().client.isWriter("developer", { fresh: false })).toBe(expected);
   });
 
+  test.each([
+    [{ push: true }, true],
+    [{ push: false }, false],
+    [undefined, "GitHub does not say whether developer has write access."],
+  ])("after a refusal, a listed collaborator with %j gives %j", async (permissions, expected) => {
+    api().get(PERMISSION).reply(403, { message: "No" });
+    api()
+      .get(`${REPO}/collaborators`)
+      .query(true)
+      .reply(200, [{ login: "Developer", permissions }]);
+    const answer = connect().client.isWriter("developer", { fresh: false });
+    expect(await answer.catch(({ message }) => message)).toBe(expected);
+  });
+
   test("an answer is kept for a minute, a fresh one replaces it, and a failure is not kept", async () => {
     const { client, clock } = connect();
     const ask = (fresh: boolean) => client.isWriter("developer", { fresh });

@@ -4,12 +4,14 @@ import { statusOf } from "../client/failures.ts";
 
 const RECENT_MS = 60_000;
 
+const permissions = z.object({ push: z.boolean() }).optional();
+
 const permissionSchema = z.object({
   permission: z.string(),
-  user: z.object({ permissions: z.object({ push: z.boolean() }).optional() }).nullish(),
+  user: z.object({ permissions }).nullish(),
 });
 
-const collaboratorsSchema = z.array(z.object({ login: z.string() }));
+const collaboratorsSchema = z.array(z.object({ login: z.string(), permissions }));
 
 export function isWriter(context: Context, login: string, fresh: boolean): Promise<boolean> {
   const { writers } = context.caches;
@@ -37,6 +39,10 @@ async function ask({ api, at }: Context, username: string): Promise<boolean> {
     if (![400, 403, 422].includes(statusOf(error) ?? 0)) throw error;
   }
   // A refusal to speak of one account is not a "no", which would drop a writer's findings.
-  const writers = await api.list(collaboratorsSchema, `${REPO}/collaborators`, { ...at, permission: "push" });
-  return writers.some(({ login }) => login.toLowerCase() === username.toLowerCase());
+  const listed = await api.list(collaboratorsSchema, `${REPO}/collaborators`, { ...at, permission: "push" });
+  const entry = listed.find(({ login }) => login.toLowerCase() === username.toLowerCase());
+  if (!entry) return false;
+  // The filter only shortens the list: a GitHub that ignored it would make every reader a writer.
+  if (!entry.permissions) throw new Error(`GitHub does not say whether ${username} has write access.`);
+  return entry.permissions.push;
 }
