@@ -183,14 +183,6 @@ describe("a workflow's runs", () => {
   });
 });
 
-test("a check that GitHub gives as null is reported as unread", async () => {
-  serve([null, checkRun(1, "test", "SUCCESS")]);
-  expect(await readPull()).toMatchObject({
-    checks: [{ id: 1 }],
-    withheld: [{ noun: "checks", count: 1 }],
-  });
-});
-
 describe.each([
   ["refused", failing("FORBIDDEN")],
   ["null", null],

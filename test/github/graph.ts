@@ -23,6 +23,7 @@ export function paged(items: readonly (object | null)[]) {
     const start = last ? Math.max(upTo - last, 0) : after ? Number(after) + 1 : 0;
     const end = last ? upTo : Math.min(start + first, items.length);
     return {
+      totalCount: items.length,
       nodes: items.slice(start, end),
       pageInfo: {
         hasNextPage: end < items.length,

@@ -13,7 +13,7 @@ import {
   serveGraph,
   thread,
 } from "./graph.ts";
-import { connect, sha, useNock } from "./harness.ts";
+import { APP_ID, api, connect, REPO, sha, useNock } from "./harness.ts";
 
 useNock();
 
@@ -48,6 +48,13 @@ function servePull({ checks = [], suites = [], threads = [], entries, ...fields 
   });
 }
 
+function serveOwnChecks(check_runs: object[]) {
+  api()
+    .get(`${REPO}/commits/${sha("a")}/check-runs`)
+    .query({ app_id: APP_ID, per_page: 100 })
+    .reply(200, { check_runs });
+}
+
 const readPull = async () => (await read()).pulls[0]!;
 const readIssue = async (fields: object) => {
   serveGraph({ items: [issue(7, fields)] });
@@ -66,13 +73,22 @@ describe("a null on the first page and another on a later one", () => {
       { threads: [thread(1, holed(comment))] },
       (found) => found.threads[0].comments,
     ],
-    ["checks", { checks: holed((id) => checkRun(id, `job ${id}`, "SUCCESS")) }, (found) => found.checks],
-    ["check suites", { suites: holed((id) => runSuite(id, "QUEUED", "push", id)) }, (found) => found.checks],
   ])("of a pull request's %s are counted, and the rest are read", async (noun, fields, listOf) => {
     servePull(fields);
     const found = await readPull();
     expect(listOf(found)).toHaveLength(101);
     expect(found.withheld).toEqual([{ noun, count: 2 }]);
+  });
+
+  test.each([
+    ["checks", { checks: holed((id) => checkRun(id, `job ${id}`, "SUCCESS")) }],
+    ["check suites", { suites: holed((id) => runSuite(id, "QUEUED", "push", id)) }],
+  ])("of its %s read as one outside check that has not passed", async (noun, fields) => {
+    servePull(fields);
+    if (noun === "checks") serveOwnChecks([]);
+    const { checks, withheld } = await readPull();
+    expect([checks.length, withheld]).toEqual([102, []]);
+    expect(checks.at(-1)).toMatchObject({ name: `2 of the ${noun}`, isOwn: false, state: "failure" });
   });
 
   test("of its labels, queue entries, events and commits are skipped", async () => {
@@ -106,6 +122,33 @@ describe("a null on the first page and another on a later one", () => {
       withheld: [{ noun: "comments", count: 2 }],
     });
   });
+});
+
+test("beside a null check, our own newer one is found, and the null still counts", async () => {
+  servePull({ checks: [checkRun(1, "slicewise / gate", "FAILURE"), null] });
+  const blank = { details_url: null, started_at: null, output: { title: null, summary: "Its record" } };
+  serveOwnChecks([{ ...blank, id: 2, name: "slicewise / gate", status: "completed", conclusion: "success" }]);
+  expect((await readPull()).checks).toMatchObject([
+    { id: 2, isOwn: true, state: "success", summary: "Its record" },
+    { name: "1 of the checks", cutShort: "withheld" },
+  ]);
+});
+
+const listed = (...digits: string[]) => paged(digits.map((digit) => ({ commit: commit(sha(digit)) })));
+const forcePush =
+  (node: object | null) =>
+  ({ itemTypes, ...range }: any) =>
+    paged(itemTypes.includes("HEAD_REF_FORCE_PUSHED_EVENT") ? [node] : [])(range);
+
+test.each([
+  ["one commit", true, {}],
+  ["two commits", false, { commits: listed("1", "a") }],
+  ["one commit that is not yet the head", false, { commits: listed("1") }],
+  ["a force-push", false, { timelineItems: forcePush(event("HeadRefForcePushedEvent")) }],
+  ["a force-push that is null", false, { timelineItems: forcePush(null) }],
+])("a pull request that lists %s is on its first head: %s", async (_what, expected, fields) => {
+  servePull(fields);
+  expect((await readPull()).isFirstHead).toBe(expected);
 });
 
 test.each([

@@ -1,9 +1,10 @@
 /** The harsher answers to what is unconfirmed about GitHub. docs/develop/github.md lists the questions. */
 
+import { rm } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { FULL_NAME, REPO } from "../support/story/person.ts";
-import { startAcceptedTask, startStory } from "../support/story/story.ts";
-import { GATES_ONLY, onLine, openIds, opensPullFromFork } from "./gates/acts.ts";
+import { startAcceptedTask, startStory, type Story } from "../support/story/story.ts";
+import { deletes, GATES_ONLY, onLine, openIds, opensPullFromFork } from "./gates/acts.ts";
 import { LIGHT, startTask } from "./protocol/acts.ts";
 import { requestsDuring, sweepLater } from "./recovery/acts.ts";
 
@@ -23,6 +24,52 @@ test("a comment that GitHub lists as null holds a task's merge, and says why, un
 
   story.github.setNullItems([]);
   await story.maintainer.comments(1, "/uat accept");
+  expect((await story.pull(pull)).merged).toBe(true);
+});
+
+/** Another App adds a check. GraphQL then lists the named checks as null, or else every check and suite. */
+async function withholdChecks(story: Story, pull: number, names?: readonly string[]): Promise<void> {
+  const ref = (await story.pull(pull)).head.sha;
+  await story.as("ci[bot]").does(async (api) => {
+    await api.checks.create({ ...REPO, name: "test", head_sha: ref, conclusion: "success" });
+    const { data } = await story.maintainer.api.checks.listForRef({ ...REPO, ref });
+    const suites = (await story.maintainer.api.checks.listSuitesForRef({ ...REPO, ref })).data.check_suites;
+    const hidden = names
+      ? data.check_runs.filter(({ name }) => names.includes(name))
+      : [...data.check_runs, ...suites];
+    story.github.setNullItems(hidden.map(({ node_id }) => node_id));
+  });
+}
+
+test("null checks and suites do not hold a person's pull request, nor hide its findings from a new store", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const { maintainer } = story;
+  const pull = await story.developer.opensPull();
+  expect(JSON.stringify(story.exchanges), "a first head has no earlier ones").not.toContain("EarlierHeads");
+  await withholdChecks(story, pull);
+  const writes = story.writes.length;
+  await maintainer.comments(pull, "A remark.");
+  expect([await story.gate(pull), story.writes.slice(writes)]).toEqual(["success", []]);
+
+  await deletes(story.developer, await maintainer.comments(pull, BLOCKER.body));
+  await story.stopApp();
+  await rm(story.dataFile);
+  await withholdChecks(story, pull);
+  await story.startApp();
+  expect(await openIds(story, pull)).toEqual(["B1"]);
+});
+
+test("a null check holds a task's merge, and pays no fixer, until it is waived", async () => {
+  await using story = await startTask(LIGHT);
+  const { maintainer } = story;
+  const pull = await story.pullOf("task");
+  await withholdChecks(story, pull, ["test"]);
+  await maintainer.comments(1, "/uat accept");
+  expect((await story.pull(pull)).merged).toBe(false);
+  expect((await story.check(pull)).summary).toContain("does not show Slicewise 1 of the checks");
+  await maintainer.comments(pull, "/sw waive B1 I have read it.");
+  expect(story.jobs.count("fixer")).toBe(0);
+  await maintainer.comments(1, "/uat accept");
   expect((await story.pull(pull)).merged).toBe(true);
 });
 

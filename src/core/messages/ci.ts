@@ -32,7 +32,7 @@ export function failingElsewhere({ name, url }: Check): Failure {
   return { title: `The check "${name}" fails`, detail: "Re-run it, push a fix, or waive this.", url };
 }
 
-const CUT_SHORT: Readonly<Record<CutShort, readonly [what: string, advice: string]>> = {
+const CUT_SHORT: Readonly<Record<Exclude<CutShort, "withheld">, readonly [what: string, advice: string]>> = {
   cancelled: ["was cancelled", "A job that exceeds its `timeout-minutes` is cancelled too. Re-run it"],
   "timed-out": ["timed out", "Re-run it"],
   stale: ["went stale", "GitHub gave up waiting for it. Re-run it"],
@@ -46,6 +46,11 @@ const CUT_SHORT: Readonly<Record<CutShort, readonly [what: string, advice: strin
 };
 
 export function cutShort(check: Check): Failure {
+  if (check.cutShort === "withheld") {
+    const detail =
+      "A failure may be among them. Comment here to have Slicewise look again. Or read them yourself, and waive this.";
+    return { title: `GitHub does not show Slicewise ${check.name} on this commit`, detail, url: null };
+  }
   const [what, advice] = CUT_SHORT[check.cutShort ?? "unknown"];
   const detail = blocks(
     `It gave no verdict on the code, so no agent is sent after it. ${advice}, or waive this.`,

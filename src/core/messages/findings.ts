@@ -27,7 +27,7 @@ export function withheld(number: number, { noun, count: hidden }: Withheld): Wor
     key: `${hidden} withheld ${noun} on ${number}`,
     title: `GitHub does not show Slicewise ${hidden} of the ${noun} on #${number}`,
     detail:
-      "A finding, a command or a failure may be among them. Comment here to have Slicewise look again. Or read them yourself, and waive this.",
+      "A finding or a command may be among them. Comment here to have Slicewise look again. Or read them yourself, and waive this.",
   };
 }
 

@@ -68,7 +68,7 @@ export type CheckState = (typeof CHECK_STATES)[number];
 
 /** Why a check ended without passing, and yet without a plain failure. */
 export type CutShort =
-  "cancelled" | "timed-out" | "stale" | "unstarted" | "errored" | "no-failed-job" | "unknown";
+  "cancelled" | "timed-out" | "stale" | "unstarted" | "errored" | "no-failed-job" | "withheld" | "unknown";
 
 /** A run of one of the repository's own workflows. */
 export interface CiRun {
@@ -107,7 +107,7 @@ export interface Check {
   readonly startedAt: number | null;
 }
 
-/** The items of one kind that GitHub listed as null, or refused in part. */
+/** The items of one kind that GitHub listed as null, or refused in part. Checks and suites become a `Check` instead. */
 export interface Withheld {
   /** A plural noun, such as "reviews". */
   readonly noun: string;
@@ -132,6 +132,8 @@ export interface Pull {
   readonly isFork: boolean;
   readonly headBranch: string;
   readonly head: string;
+  /** Set if the head is the only commit and replaced no other, so that no earlier head can have checks. */
+  readonly isFirstHead?: boolean;
   readonly baseBranch: string;
   /** Where the base branch is now, or where it last was if it is gone. */
   readonly baseHead: string;

@@ -78,7 +78,8 @@ function isKnown(state: State, { counts, open, ticket, command }: GateRecord): b
 function lastRecordOf(turn: Turn, pull: Pull): GateRecord | undefined {
   const onHead = pull.checks.filter(({ isOwn }) => isOwn);
   // A push while no server was running has left the last checks on an earlier commit.
-  const mayHaveMoved = onHead.length === 0 && pull.state === "open" && turn.situation.isFirstLook;
+  const mayHaveMoved =
+    onHead.length === 0 && !pull.isFirstHead && pull.state === "open" && turn.situation.isFirstLook;
   const checks = mayHaveMoved ? turn.facts.get("earlierChecks", { pull: pull.number }) : onHead;
   const record = checks
     .filter(({ name }) => name === GATE_CHECK)

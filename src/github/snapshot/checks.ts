@@ -11,7 +11,7 @@ import {
   suiteNode,
 } from "./check-nodes.ts";
 import { PAGES } from "./documents.ts";
-import { recogniseOwnChecks } from "./own-suites.ts";
+import { readOwnChecks, recogniseOwnChecks } from "./own-suites.ts";
 import { connection, Pager, queryPages } from "./pages.ts";
 import {
   checkForRun,
@@ -24,6 +24,7 @@ import {
 const CHECKS = { noun: "checks", query: PAGES.checks, node: contextNode };
 const COMMIT_CHECKS = { ...CHECKS, query: PAGES.commitChecks };
 const SUITES = { noun: "check suites", query: PAGES.suites, node: suiteNode };
+const NOTHING = { shown: [], nulls: 0 };
 
 /** A commit's checks, which GitHub gives as null when there are none. Only a pull request's come with suites. */
 export const checkedCommitNode = z.object({
@@ -50,8 +51,14 @@ export async function readChecks(
   const list = number === undefined ? COMMIT_CHECKS : CHECKS;
   const { statusCheckRollup, checkSuites } =
     known ?? (await readCommit(context, list.query.document, target));
-  const nodes = statusCheckRollup ? await pager.all(list, target, statusCheckRollup.contexts) : [];
-  const suites = checkSuites ? await pager.all(SUITES, { commit }, checkSuites) : [];
+  const { shown: nodes, nulls } = statusCheckRollup
+    ? await pager.read(list, target, statusCheckRollup.contexts)
+    : NOTHING;
+  const { shown: suites, nulls: nullSuites } = checkSuites
+    ? await pager.read(SUITES, { commit }, checkSuites)
+    : NOTHING;
+  // A null may be our own gate, which holds the record of findings, and would be posted again at every pass.
+  const own = nulls > 0 ? await readOwnChecks(context, commit) : [];
 
   const checkRuns = nodes
     .filter((node) => node.__typename === "CheckRun")
@@ -64,11 +71,39 @@ export async function readChecks(
   const checks = newestOfEach([
     ...checkRuns.flatMap((node) => fromCheckRun(node, isOwn(node), runs)),
     ...nodes.filter((node) => node.__typename === "StatusContext").map(fromStatus),
+    ...own.map((check) => ({ source: ["own"], order: check.id, check })),
   ]);
   return [
     ...checks,
     ...[...runs.values()].flatMap((run) => checkForRun(run, checks)),
     ...suites.flatMap((suite) => checkForWithheldRun(suite, checkRuns)),
+    // GraphQL's list lags, so an own check that it lacks is no proof that a null is ours.
+    ...checkForNulls(nulls, CHECKS.noun),
+    ...checkForNulls(nullSuites, SUITES.noun),
+  ];
+}
+
+/**
+ * A check that stands for those which GitHub withholds, so that they hold just what other CI holds. The count is in
+ * its name, so that a waiver never covers one that is withheld later.
+ */
+function checkForNulls(count: number, noun: string): Check[] {
+  if (count === 0) return [];
+  return [
+    {
+      id: null,
+      name: `${count} of the ${noun}`,
+      isOwn: false,
+      state: "failure",
+      cutShort: "withheld",
+      title: "",
+      summary: "",
+      url: null,
+      isRequired: false,
+      isJob: false,
+      run: null,
+      startedAt: null,
+    },
   ];
 }
 

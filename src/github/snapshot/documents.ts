@@ -97,7 +97,11 @@ const pull = (number: string, threadCount: number): string => `
   readies: timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) {
     nodes { ... on ReadyForReviewEvent { createdAt } }
   }
-  commits(last: 1) { nodes { commit { oid ${checks("first: 100", number)} ${suites("first: 100")} } } }`;
+  forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) { nodes { __typename } }
+  commits(last: 1) {
+    totalCount
+    nodes { commit { oid ${checks("first: 100", number)} ${suites("first: 100")} } }
+  }`;
 
 export const FILE = "{ oid ... on Blob { byteSize } }";
 

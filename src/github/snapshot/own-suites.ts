@@ -5,12 +5,25 @@
 
 import { z } from "zod";
 import { isOurCheckName } from "../../core/model/checks.ts";
-import { type Context, REPO } from "../client/context.ts";
-import type { CheckRunNode } from "./check-nodes.ts";
+import type { Check } from "../../core/model/snapshot.ts";
+import { type Context, REPO, timestamp } from "../client/context.ts";
+import { type CheckRunNode, outcomeOf } from "./check-nodes.ts";
 
 const suitesReply = z
   .object({ check_suites: z.array(z.object({ id: z.int() })) })
   .transform((reply) => reply.check_suites);
+
+const checkRun = z.object({
+  id: z.int(),
+  name: z.string(),
+  status: z.string().toUpperCase(),
+  conclusion: z.string().toUpperCase().nullable(),
+  details_url: z.string().nullable(),
+  started_at: timestamp.nullable(),
+  output: z.object({ title: z.string().nullable(), summary: z.string().nullable() }),
+});
+
+const checksReply = z.object({ check_runs: z.array(checkRun) }).transform((reply) => reply.check_runs);
 
 export function rememberOwnSuite({ caches, id }: Context, suite: number): void {
   caches.ownSuites.set(`${id} ${suite}`, true);
@@ -35,4 +48,23 @@ export async function recogniseOwnChecks(
     for (const suite of suites) rememberOwnSuite(context, suite.id);
   }
   return isOwn;
+}
+
+/** The App's checks on a commit, by REST, whose list has no null items. */
+export async function readOwnChecks(context: Context, commit: string): Promise<(Check & { id: number })[]> {
+  const params = { ...context.at, commit, app_id: (await context.identity()).appId };
+  const runs = await context.api.list(checksReply, `${REPO}/commits/{commit}/check-runs`, params);
+  return runs.map((run) => ({
+    id: run.id,
+    name: run.name,
+    isOwn: true,
+    ...outcomeOf(run),
+    title: run.output.title ?? "",
+    summary: run.output.summary ?? "",
+    url: run.details_url,
+    isRequired: false,
+    isJob: false,
+    run: null,
+    startedAt: run.started_at,
+  }));
 }

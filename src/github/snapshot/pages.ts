@@ -53,6 +53,18 @@ export class Pager {
 
   /** Reads a whole list, oldest first. `first` is the page that came with the parent's query, if any. */
   async all<T>(list: List<T>, variables: Params, first?: Connection<T>): Promise<T[]> {
+    const { shown, nulls } = await this.read(list, variables, first);
+    if (nulls > 0 && !list.isLossHarmless)
+      this.#withheld.set(list.noun, (this.#withheld.get(list.noun) ?? 0) + nulls);
+    return shown;
+  }
+
+  /** Reads a list as `all` does, and leaves it to the caller what its null items mean. */
+  async read<T>(
+    list: List<T>,
+    variables: Params,
+    first?: Connection<T>,
+  ): Promise<{ shown: T[]; nulls: number }> {
     const { isBackward } = list.query;
     let page = first ?? (await this.#page(list, { ...variables, cursor: null }));
     let nodes = [...page.nodes];
@@ -70,9 +82,10 @@ export class Pager {
       this.overflow ??= `more than ${MAX_NODES.toLocaleString("en-US")} ${list.noun}`;
     }
     const shown = nodes.filter((node) => node !== null);
-    if (shown.length < nodes.length && !list.isLossHarmless)
-      this.#withheld.set(list.noun, (this.#withheld.get(list.noun) ?? 0) + nodes.length - shown.length);
-    return isBackward ? shown.slice(-MAX_NODES) : shown.slice(0, MAX_NODES);
+    return {
+      shown: isBackward ? shown.slice(-MAX_NODES) : shown.slice(0, MAX_NODES),
+      nulls: nodes.length - shown.length,
+    };
   }
 
   async #page<T>({ noun, query, node }: List<T>, variables: Params): Promise<Connection<T>> {

@@ -64,7 +64,11 @@ export const pullNode = z.object({
   closings: shownNodes(z.object({ actor: actorNode })),
   renames: shownNodes(renameNode),
   readies: shownNodes(z.object({ createdAt: timestamp })),
-  commits: shownNodes(z.object({ commit: oidNode.extend(checkedCommitNode.shape) })),
+  forcePushes: z.object({ nodes: z.array(z.unknown()) }),
+  commits: z.object({
+    totalCount: z.int(),
+    nodes: z.array(z.object({ commit: oidNode.extend(checkedCommitNode.shape) }).nullable()),
+  }),
 });
 
 type PullNode = z.infer<typeof pullNode>;
@@ -91,7 +95,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const reviews = await pager.all(REVIEWS, { number }, node.reviews);
   const threads = await readThreads(pager, node);
   // The last commit listed is not always the head: the list lags after a push.
-  const listedHead = node.commits.find(({ commit }) => commit.oid === head)?.commit;
+  const listedHead = node.commits.nodes.find((listed) => listed?.commit.oid === head)?.commit;
   const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
   const queue = await readQueueEntry(context, pager, node);
   return {
@@ -109,6 +113,8 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,
     head,
+    isFirstHead:
+      listedHead !== undefined && node.commits.totalCount === 1 && node.forcePushes.nodes.length === 0,
     baseBranch: node.baseRefName,
     // `baseRefOid` does not follow the branch.
     baseHead: node.baseRef?.target.oid ?? node.baseRefOid,

@@ -16,7 +16,7 @@ import {
 } from "../state/merge-rules.ts";
 import type { CheckRun, CheckSuite, Repository, Status } from "../state/model.ts";
 import { listed } from "../state/world.ts";
-import { connection, identityView, type Paging, type Scene, type View } from "./view.ts";
+import { connection, identityView, itemView, type Paging, records, type Scene, type View } from "./view.ts";
 
 const STATES = { passed: "SUCCESS", pending: "PENDING", failed: "FAILURE" };
 
@@ -42,13 +42,13 @@ export function rollupView(scene: Scene, repo: Repository, sha: string): View | 
   return {
     state: STATES[worstOutcome(reportsOn(repo, sha).map(outcomeOf))],
     commit: () => scene.show({ kind: "GitObject", repo, name: sha }),
-    contexts: (args: Paging) => connection(reports, args, (report) => scene.show(report)),
+    contexts: (args: Paging) => connection(reports, args, (report) => itemView(scene, report)),
   };
 }
 
 export function suitesView(scene: Scene, repo: Repository, sha: string, args: Paging): View {
   const suites = repo.suites.filter((suite) => suite.sha === sha);
-  return connection(listed(scene.world, suites), args, (suite) => scene.show(suite));
+  return records(scene, suites, args);
 }
 
 export function checkRunView(scene: Scene, run: CheckRun): View {

@@ -80,9 +80,12 @@ export function none(paging: Paging): View {
 /** A connection of records, from which the newest may still be missing. */
 export function records(scene: Scene, nodes: readonly Node[], paging: Paging): View {
   const settled = nodes.filter((node) => scene.world.hasSettled(node.bornAt));
-  return connection(settled, paging, (node) =>
-    scene.world.nullItems.has(node.nodeId) ? null : scene.show(node),
-  );
+  return connection(settled, paging, (node) => itemView(scene, node));
+}
+
+/** A record as an item of a list, where GitHub may give null for it. */
+export function itemView(scene: Scene, node: Node): View | null {
+  return scene.world.nullItems.has(node.nodeId) ? null : scene.show(node);
 }
 
 /** Orders items that are in order of creation. */

@@ -385,6 +385,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [{ ...the.check, id: null, name: "CI", cutShort: "no-failed-job" }],
         [{ ...the.check, run: null, cutShort: "timed-out" }],
         [{ ...the.check, id: null, run: null, cutShort: "errored", title: "The build agent went away." }],
+        [{ ...the.check, id: null, run: null, name: "2 of the checks", cutShort: "withheld" }],
       ],
       unfinished: [
         [the.check, 60],
