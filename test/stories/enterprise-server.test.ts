@@ -1,17 +1,15 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { examine } from "../../src/cli/doctor/examine.ts";
+import { forEnterpriseServer } from "../../src/cli/init/enterprise.ts";
 import { installedFiles, WORKFLOW_PATH } from "../../src/cli/support/installation.ts";
 import { inProject } from "../runner/programs.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
-import { FULL_NAME } from "../support/story/person.ts";
+import { FULL_NAME, REPO } from "../support/story/person.ts";
 import { configFile, startAcceptedTask, startStory, type Story } from "../support/story/story.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
-/** The workflow, changed as `doctor` asks. */
-const WORKFLOW = readFileSync(inProject("templates/slicewise.yml"), "utf8")
-  .replace(/^cache-mode.*/m, "")
-  .replaceAll(/upload-artifact@.*/g, "upload-artifact@v3");
+const WORKFLOW = forEnterpriseServer(readFileSync(inProject("templates/slicewise.yml"), "utf8"));
 
 const dispatches = ({ exchanges }: Story) =>
   exchanges.filter(({ route }) => route?.endsWith("/dispatches")).map(({ status }) => status);
@@ -39,7 +37,9 @@ test("doctor says how the workflow must change there, assumes no address, and ca
       report += `${check} ${status}: ${summary} ${fix ?? ""}\n`;
     return report;
   }
-  expect(await doctor(false)).toMatch(/^workflow fail: .*cache-mode.*\nworkflow fail: .*upload-artifact@v3/m);
+  expect(await doctor(false)).toMatch(
+    /^workflow fail: .*cache-mode.*\nworkflow fail: .*upload-artifact@\w+ # v3.*\nworkflow warn: .*`runs-on`/m,
+  );
 
   await story.maintainer.pushes("main", { [WORKFLOW_PATH]: WORKFLOW });
   const parameters = { operator: "ends_with", pattern: "example.com" };
@@ -62,4 +62,29 @@ test("doctor says how the workflow must change there, assumes no address, and ca
   expect(report).toMatch(/^workflow ok:.*warn: The ruleset "Addresses".*^run ok:/ms);
   expect(report).not.toContain("github.com");
   expect(dispatches(story)).toEqual([422, 204]);
+});
+
+test("a run fails there on a GitHub-hosted runner, or with a newer upload", async () => {
+  await using story = await startStory({
+    isEnterpriseServer: true,
+    async executeRun({ startJob }) {
+      const job = startJob("agent", {});
+      await job.uploadArtifact("result", new Map([["result.json", Buffer.from("{}")]]));
+      job.finish("success");
+    },
+  });
+  const { maintainer } = story;
+  const inputs = { id: "t", blob: "b", kind: "agent" };
+  for (const text of [
+    WORKFLOW.replace(/runs-on.*/, "runs-on: ubuntu-latest"),
+    WORKFLOW.replace(/upload-artifact@.*/, "upload-artifact@v4"),
+    WORKFLOW,
+  ]) {
+    await maintainer.pushes("main", { [WORKFLOW_PATH]: text });
+    await maintainer.does((api) =>
+      api.actions.createWorkflowDispatch({ ...REPO, workflow_id: "slicewise.yml", ref: "main", inputs }),
+    );
+  }
+  const { data } = await maintainer.api.actions.listWorkflowRuns({ ...REPO, workflow_id: "slicewise.yml" });
+  expect(data.workflow_runs.map(({ conclusion }) => conclusion)).toEqual(["success", "failure", "failure"]);
 });

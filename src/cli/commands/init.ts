@@ -10,6 +10,7 @@ Run it again to upgrade the Action. The workflow and the config are yours, and a
 
 interface Options {
   readonly appId?: number;
+  readonly enterpriseServer?: boolean;
   readonly json?: boolean;
 }
 
@@ -19,12 +20,13 @@ export function addInitCommand(program: Command): void {
     .description("set a repository up for tasks, or upgrade its Action")
     .argument("[dir]", "any folder of the repository's checkout", ".")
     .option("--app-id <id>", "your App's id, for the command that requires the gate", parseAppId)
+    .option("--enterprise-server", "write a workflow that GitHub Enterprise Server can run")
     .option("--json", "print the files, commands, their sources, notes and steps as JSON")
     .addHelpText("after", DETAILS)
     .action(init);
 }
 
-async function init(directory: string, { appId, json }: Options): Promise<void> {
+async function init(directory: string, { appId, enterpriseServer, json }: Options): Promise<void> {
   const [{ setUp }, { describe }, { Progress }] = await Promise.all([
     import("../init/set-up.ts"),
     import("../init/print.ts"),
@@ -32,7 +34,7 @@ async function init(directory: string, { appId, json }: Options): Promise<void> 
   ]);
   using progress = new Progress();
   progress.begin("Reading the repository");
-  const report = await setUp(resolve(directory), appId);
+  const report = await setUp(resolve(directory), appId, enterpriseServer);
   process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : describe(report));
 }
 

@@ -23,6 +23,7 @@ const jobSchema = z
   .object({
     ...shared,
     name: lenient(z.string()),
+    "runs-on": lenient(z.string()),
     "timeout-minutes": lenient(z.number()),
     services: mapping,
     steps: lenient(z.array(stepSchema)),
@@ -46,6 +47,8 @@ export interface Job {
   readonly steps: readonly z.infer<typeof stepSchema>[];
   readonly permissions: Workflow["permissions"];
   readonly cacheMode: string | undefined;
+  /** The runner's label, if there is just one. */
+  readonly runsOn: string | undefined;
   /** The job's time limit, in minutes. */
   readonly timeout: number | undefined;
   /** The names of the variables that the Action is given. */
@@ -60,12 +63,22 @@ export function jobsOf(workflow: Workflow): Job[] {
     if (!job) return [];
     const {
       steps = [],
+      "runs-on": runsOn,
       permissions = workflow.permissions,
       "cache-mode": cacheMode = workflow["cache-mode"],
     } = job;
     const variables = Object.keys({ ...workflow.env, ...job.env, ...steps.find(usesAction)?.env });
     const services = Object.keys(job.services ?? {});
-    return { name, steps, permissions, cacheMode, timeout: job["timeout-minutes"], variables, services };
+    return {
+      name,
+      steps,
+      permissions,
+      cacheMode,
+      runsOn,
+      timeout: job["timeout-minutes"],
+      variables,
+      services,
+    };
   });
 }
 

@@ -80,7 +80,9 @@ export function judgeWorkflow(text: string, enterpriseVersion: string | null = n
     ...problems,
     ...missing,
     ...jobs.flatMap(judgeJob),
-    ...(enterpriseVersion === null ? jobs.flatMap(judgeCaches) : judgeForEnterprise(jobs, enterpriseVersion)),
+    ...(enterpriseVersion === null
+      ? jobs.flatMap(judgeCaches)
+      : judgeForEnterprise(text, jobs, enterpriseVersion)),
     ...judgeCheckout(jobs),
   ];
 }

@@ -17,6 +17,7 @@ import {
   SCHEMA_PATH,
   WORKFLOW_PATH,
 } from "../support/installation.ts";
+import { forEnterpriseServer } from "./enterprise.ts";
 import { isDetour, readIfThere, refuseDetours, replaceFile } from "./files.ts";
 import { ACTIONLINT_CONFIGS, withWorkflowIgnored } from "./linters/actionlint.ts";
 import { schemaWithHeader, withAuditNotes, withHeader } from "./linters/comments.ts";
@@ -44,13 +45,19 @@ interface Planned extends InstalledFile {
 }
 
 /** Writes the config and the workflow where there are none, and the Action unless it is newer. */
-export async function install(root: string, tree: Folder, guess: RepositoryGuess): Promise<Installation> {
+export async function install(
+  root: string,
+  tree: Folder,
+  guess: RepositoryGuess,
+  isEnterpriseServer: boolean,
+): Promise<Installation> {
   for (const path of [CONFIG_PATH, WORKFLOW_PATH].flatMap((path) => [path, asYaml(path)])) {
     refuseDetours(root, path);
   }
   const rules = houseRulesOf(tree);
   const config = await planOwned(root, CONFIG_PATH, withHeader(renderConfig(guess), rules));
-  const jobs = renderWorkflow(await packagedFile(WORKFLOW_PATH), guess);
+  const template = await packagedFile(WORKFLOW_PATH);
+  const jobs = renderWorkflow(isEnterpriseServer ? forEnterpriseServer(template) : template, guess);
   const workflow = await planOwned(root, WORKFLOW_PATH, withHeader(withAuditNotes(jobs, rules), rules));
   const { action, previous } = await planAction(root, rules, (await readIfThere(root, config.path)) ?? "");
   // A workflow that was there before has already met the repository's linters.

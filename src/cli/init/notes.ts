@@ -11,6 +11,7 @@ import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
 import { ignoredByRepository } from "./checkout.ts";
+import { ENTERPRISE_NEEDS, enterpriseVersionFor } from "./enterprise.ts";
 import { configGaps, workflowGaps } from "./gaps.ts";
 import { asYaml, type Installation } from "./install.ts";
 import { ACTIONLINT_IGNORES } from "./linters/actionlint.ts";
@@ -23,6 +24,7 @@ export async function installationNotes(
   installation: Installation,
   settings: Config,
   guess: RepositoryGuess,
+  isEnterpriseServer: boolean,
 ): Promise<string[]> {
   const { config, workflow, previous } = installation;
   const notes: string[] = [];
@@ -37,7 +39,11 @@ export async function installationNotes(
     );
   }
   const text = decodeText(await readFile(join(root, workflow.path)));
-  notes.push(...workflowNotes(text, settings), ...submoduleNotes(tree, text, installation, settings));
+  notes.push(
+    ...(isEnterpriseServer ? [ENTERPRISE_NEEDS] : []),
+    ...workflowNotes(text, settings, enterpriseVersionFor(text, isEnterpriseServer)),
+    ...submoduleNotes(tree, text, installation, settings),
+  );
   if (workflow.outcome === "kept") notes.push(...workflowGaps(text, guess, config.outcome !== "kept"));
   if (config.outcome === "kept") notes.push(...configGaps(tree, guess, settings));
   if (config.path === CONFIG_PATH && existsSync(join(root, asYaml(CONFIG_PATH)))) {
@@ -47,8 +53,8 @@ export async function installationNotes(
 }
 
 /** One note for each fix, since an unrelated workflow of that name lacks a dozen things. */
-function workflowNotes(text: string, settings: Config): string[] {
-  const problems = [...judgeWorkflow(text), ...settingPatches(jobsIn(text), settings)];
+function workflowNotes(text: string, settings: Config, enterpriseVersion: string | null): string[] {
+  const problems = [...judgeWorkflow(text, enterpriseVersion), ...settingPatches(jobsIn(text), settings)];
   return [...new Set(problems.map(({ fix }) => fix))].map((fix) =>
     [...problems.filter((problem) => problem.fix === fix).map(({ summary }) => summary), fix].join("\n"),
   );

@@ -35,19 +35,23 @@ export interface Report {
   readonly steps: readonly NextStep[];
 }
 
-export async function setUp(directory: string, appId: number | undefined): Promise<Report> {
+export async function setUp(
+  directory: string,
+  appId: number | undefined,
+  isEnterpriseServer = false,
+): Promise<Report> {
   const root = await findRoot(directory);
   const tree = await readTree(root);
   const defaultBranch = await defaultBranchOf(root);
   const guess = guessRepository(tree, defaultBranch);
-  const installation = await install(root, tree, guess);
+  const installation = await install(root, tree, guess, isEnterpriseServer);
 
   const { previous } = installation;
   const { path, outcome } = installation.config;
   const read = await readConfigFile(join(root, path));
   const config = read.ok ? read.config : DEFAULT_CONFIG;
   const notes = [
-    ...(await installationNotes(root, tree, installation, config, guess)),
+    ...(await installationNotes(root, tree, installation, config, guess, isEnterpriseServer)),
     ...(read.ok ? [] : read.problems.map((problem) => `${path}: ${problem}`)),
     ...(outcome === "kept" ? [] : await guessNotes(root, guess)),
     ...guess.workflows

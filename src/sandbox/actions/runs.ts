@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import { ZipFile } from "yazl";
 import type { Activity } from "../activity.ts";
-import { pathOn } from "../enterprise.ts";
+import { pathOn, requireSupport } from "../enterprise.ts";
 import type { JobConclusion, RunConclusion, RunExecutor, RunningJob, RunRequest } from "../executor.ts";
 import { filesAt } from "../git/trees.ts";
 import { announce } from "../operations/announce.ts";
@@ -95,6 +95,7 @@ export class Runs {
     };
     try {
       signal.throwIfAborted();
+      requireSupport(run, "start");
       advance(run, "in_progress");
       await this.#execute({
         runId: run.id,
@@ -196,6 +197,7 @@ function addJob(run: Run, name: string, state: CheckUpdate): Job {
 }
 
 async function addArtifact(run: Run, name: string, files: ReadonlyMap<string, Uint8Array>): Promise<void> {
+  requireSupport(run, "upload");
   const archive = new ZipFile();
   for (const [path, content] of files) archive.addBuffer(Buffer.from(content), path);
   archive.end();

@@ -32,6 +32,23 @@ test("the command sets a repository up, and prints the steps that are left", asy
   expect(stdout).not.toContain("Look at");
 });
 
+test("for Enterprise Server it writes a workflow that runs there, and a later run asks for nothing that would break it", async () => {
+  const { root, read, init } = await checkout();
+  const { stdout } = await slicewise(["init", "--enterprise-server"], env, root);
+
+  expect(stdout).toContain("actions-sync or GitHub Connect");
+  expect(stdout).not.toContain("Enterprise Server 3.19 lacks");
+  expect(read(WORKFLOW_PATH)).not.toMatch(/cache-mode|never save one|ubuntu-latest|upload-artifact@.* v7/);
+  expect((await init()).notes).toEqual([]);
+});
+
+test("for Enterprise Server it says how a workflow that it keeps must change", async () => {
+  const { root, init } = await checkout();
+  await init();
+  const { notes } = await setUp(root, undefined, true);
+  expect(notes.join("\n")).toMatch(/lacks `cache-mode`[^]*# v3\.2\.2[^]*`ubuntu-latest` may never start/);
+});
+
 test("an App id that is no number is wrong usage", async () => {
   const { stderr, exitCode } = await slicewise(["init", "--app-id", "Iv1.abc"], env, emptyFolder());
 
