@@ -109,7 +109,7 @@ test("a fork's pull request is gated though fields are forbidden, and a waiver c
   expect(await story.gate(pull)).toBe("failure");
 });
 
-test("the sweep finds an inline finding that the list of issues does not show, and then idles again", async () => {
+test("the sweep idles though the list of issues never shows an inline comment, and finds an inline finding", async () => {
   await using story = await startStory({
     ...GATES_ONLY,
     polls: true,
@@ -119,13 +119,12 @@ test("the sweep finds an inline finding that the list of issues does not show, a
   const pull = await story.developer.opensPull();
   const comment_id = await maintainer.commentsOnLine(pull, onLine(1, "Why one?"));
   for (const minutes of [1, 3]) await sweepLater(story, minutes);
-  await maintainer.does((api) => api.pulls.updateReviewComment({ ...REPO, comment_id, body: BLOCKER.body }));
-  await sweepLater(story);
-  expect(await story.gate(pull)).toBe("failure");
-  await sweepLater(story, 3);
   expect(await requestsDuring(story, () => sweepLater(story))).not.toContain(
     "GET /repos/{owner}/{repo}/issues",
   );
+  await maintainer.does((api) => api.pulls.updateReviewComment({ ...REPO, comment_id, body: BLOCKER.body }));
+  await sweepLater(story);
+  expect(await story.gate(pull)).toBe("failure");
 });
 
 test.each([

@@ -28,7 +28,9 @@ test("an e-mail that appends the sheet unquoted accepts nothing, until a command
 });
 
 test("a review that comes back, by e-mail in another language or pasted, raises no finding", async () => {
-  const findings = [finding("BLOCKER", "The list is unsorted")];
+  // Slicewise's own headings are no labels, but a reviewer's prose can be one.
+  const problem = "Blocker: whoever searches the list will miss a word.";
+  const findings = [finding("BLOCKER", "The list is unsorted", { problem })];
   await using story = await startStory({
     config: { review: { reviewers: 1 } },
     script: { reviewer: ({ usual }) => ({ ...usual(), findings }) },

@@ -3,7 +3,8 @@ import { GITHUB_LIMITS, UNPACED_LIMITS } from "../../../src/sandbox/meter.ts";
 import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
 import { finding, planOf } from "../../support/story/toy-agent.ts";
-import { requestsDuring } from "./acts.ts";
+import { GATES_ONLY, onLine } from "../gates/acts.ts";
+import { requestsDuring, sweepLater } from "./acts.ts";
 
 const BLOCKER = "**BLOCKER:** This loses data.";
 
@@ -132,4 +133,21 @@ test("queries that are too heavy for GitHub are made smaller, and stay so until 
     JSON.stringify(responseBody ?? "").includes("RESOURCE_LIMITS_EXCEEDED"),
   );
   expect(givenUp.length).toBeLessThanOrEqual(3);
+});
+
+test("a sweep whose query times out asks about fewer pull requests at once", async () => {
+  await using story = await startStory({ ...GATES_ONLY, polls: true });
+  const { maintainer, developer } = story;
+  let pull = 0;
+  for (const branch of ["one", "two", "three", "four"]) {
+    pull = await developer.opensPull({ branch, files: { "src/mine.txt": `${branch}\n` } });
+    await maintainer.commentsOnLine(pull, onLine(1, BLOCKER));
+  }
+  await sweepLater(story);
+  expect(await story.gate(pull)).toBe("failure");
+
+  await maintainer.resolves(pull, BLOCKER);
+  story.github.setHeavyQueries({ maxNodes: 1500, answer: 502 });
+  await sweepLater(story);
+  expect(await story.gate(pull)).toBe("success");
 });
