@@ -173,7 +173,7 @@ const MAIL: Shape[] = [
 
 /** Reads a comment as if Slicewise had posted what `isPosted` accepts. */
 const ownWords = (isByEmail: boolean, isPosted: (print: number) => boolean) => (body: string) =>
-  withOwnWords({ body, isByEmail } as Comment, isPosted);
+  withOwnWords({ author: { isBot: false }, body, isByEmail } as Comment, isPosted, () => false);
 
 interface Job {
   readonly name: string;

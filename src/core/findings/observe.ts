@@ -17,6 +17,7 @@ import {
   wording,
 } from "./parsed-comments.ts";
 import { dropRepeats, wasRepeat } from "./repeats.ts";
+import { observeUnclearEmails } from "./unclear-emails.ts";
 
 /** Brings the ledger's findings into line with a pull request's comments, reviews and threads. */
 export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): Uncounted[] {
@@ -41,6 +42,7 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
   const objectors = observeChangeRequests(turn, pull).map((review) =>
     uncounted(review, { severity: "BLOCKER", title: say.CHANGES_REQUESTED }),
   );
+  observeUnclearEmails(turn, pull);
   observeClearances(turn, pull);
   setSystemBlockers(turn, pull.number, "overflow", unreadParts(turn, pull, isOwn));
 

@@ -297,7 +297,16 @@ interface Wording {
 
 /** `review` means that files went unread, and `failed-review` that a review never finished. */
 export type CauseKind =
-  "overflow" | "config" | "protected" | "review" | "failed-review" | "ci" | "check" | "restore" | "retired";
+  | "overflow"
+  | "config"
+  | "protected"
+  | "review"
+  | "failed-review"
+  | "ci"
+  | "check"
+  | "restore"
+  | "retired"
+  | "email";
 
 /** Ledgers spell both kinds of review blocker alike, and only the key tells them apart. */
 const FAILED_REVIEW = "review:failed-";
@@ -317,6 +326,8 @@ export const causeKey = {
   lostAt: (seq: number) => `lost-${seq}`,
   unfinishedCheck: (head: string, check: string) => `unfinished ${head} ${check}`,
   actionForCheck: (head: string, check: string) => `action ${head} ${check}`,
+  /** The count is in the key, so that a waiver never covers a BLOCKER that an edit adds. */
+  unclearEmail: (comment: string, blockers: number) => `${comment} ${blockers}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

@@ -31,6 +31,15 @@ export function withheld(number: number, { noun, count: hidden }: Withheld): Wor
   };
 }
 
+/** The BLOCKER's own words are left out, because they may be a stranger's. */
+export function unclearBlocker(author: string): Wording {
+  return {
+    title: `An e-mail from ${author} has a BLOCKER that may be quoted`,
+    detail:
+      "Slicewise could not tell whose words it is. If it is meant, raise it in a comment on GitHub. Then, or if it was only quoted, waive this.",
+  };
+}
+
 export function unread(paths: readonly string[], isListComplete: boolean): Wording {
   if (!isListComplete) {
     return {

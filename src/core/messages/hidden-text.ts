@@ -6,15 +6,16 @@ import { inWords, link } from "./format.ts";
 export interface HiddenText {
   readonly place: "description" | "comment";
   readonly url: string;
-  readonly kinds: readonly HiddenKind[];
+  readonly kinds: readonly (HiddenKind | "email")[];
 }
 
-const KINDS: Readonly<Record<HiddenKind, string>> = {
+const KINDS: Readonly<Record<HiddenText["kinds"][number], string>> = {
   comment: "HTML comments",
   html: "HTML tags and attributes",
   link: "the hidden parts of links and images",
   markdown: "Markdown that draws nothing",
   characters: "invisible characters",
+  email: "what looks like an e-mail's quoted message",
 };
 
 /** This is small print in a post that is made anyway, since most often it means only a template's hints. */

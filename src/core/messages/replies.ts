@@ -54,6 +54,10 @@ export const RECOMMENDATIONS_TAKEN =
   "The recommended options are taken. The plan follows, for you to accept.";
 export const PLAN_AFRESH = "Plan this afresh, with a different approach if there is a better one.";
 
+export function emailCut(lastLine: number): string {
+  return `Your command's text ends at line ${lastLine} of your e-mail, because what follows looks like a quoted message. If you wrote more, give the command again in a comment on GitHub.`;
+}
+
 export function help(): string {
   const rows = Object.values(COMMAND_HELP)
     .flatMap((usages) => Object.entries(usages))

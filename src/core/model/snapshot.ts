@@ -32,6 +32,10 @@ export interface Original {
   readonly isUnclear: boolean;
   /** Whether the author said something, and none of that was cut off with a quoted message. */
   readonly isWhole: boolean;
+  /** Whether what was cut off an e-mail holds more than a header and the message that it surely quotes. */
+  readonly mayBeCut: boolean;
+  /** The titles of the BLOCKERs in an e-mail that could be either its author's or a quoted message's. */
+  readonly unclearBlockers: readonly string[];
 }
 
 export interface Edit {

@@ -80,12 +80,20 @@ export function describeFindings(turn: Turn, ids: readonly string[]): OpenFindin
       const { id, severity, author, path, line, upheld } = finding;
       const last = finding.answers.at(-1);
       const answer = last ? { outcome: last.outcome, explanation: last.explanation } : null;
-      const title = visiblePlainText(finding.title).text;
-      const detail = finding.comment
-        ? visibleDetail(finding, comments.get(finding.comment.id))
-        : finding.detail;
+      const comment = comments.get(finding.comment?.id ?? "");
+      const title = visibleTitle(finding, comment);
+      const detail = finding.comment ? visibleDetail(finding, comment) : finding.detail;
       return { id, severity, author, path, line, title, detail, answer, keptOpenBecause: upheld };
     });
+}
+
+/** A title is read from its comment as that was typed, so it loses the words that are only in hidden parts. */
+function visibleTitle({ title }: Finding, comment: Comment | undefined): string {
+  const isHidden = (word: string): boolean =>
+    comment !== undefined && comment.body.includes(word) && !visibleBody(comment).text.includes(word);
+  return visiblePlainText(title).text.replace(/ ?([\p{L}\p{N}]+)/gu, (all, word: string) =>
+    isHidden(word) ? "" : all,
+  );
 }
 
 /** Of a minimised comment agents get only the finding's title, which the checks show. */
@@ -106,11 +114,13 @@ export function hiddenTextIn(
   described: { readonly text: Description; readonly url: string } | null,
   comments: readonly Comment[],
 ): HiddenText[] {
+  const kindsIn = (comment: Comment): HiddenText["kinds"] =>
+    comment.original?.mayBeCut ? [...visibleBody(comment).hidden, "email"] : visibleBody(comment).hidden;
   const withHidden = comments.filter(
-    (comment) => !comment.author.isBot && !comment.isHidden && visibleBody(comment).hidden.length > 0,
+    (comment) => !comment.author.isBot && !comment.isHidden && kindsIn(comment).length > 0,
   );
   const inComments = byWriters(turn, withHidden).map(
-    (comment): HiddenText => ({ place: "comment", url: comment.url, kinds: visibleBody(comment).hidden }),
+    (comment): HiddenText => ({ place: "comment", url: comment.url, kinds: kindsIn(comment) }),
   );
   const kinds = described ? visibleDescription(described.text).hidden : [];
   return described && kinds.length > 0

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { visiblePlainText } from "../markdown/visible/visible.ts";
 import type { PastCommit } from "../model/facts.ts";
 import { type Case, caseOf, parseHeader, STANDARD_TYPES } from "./header.ts";
 
@@ -94,5 +95,7 @@ function share<Item>(items: readonly Item[], holds: (item: Item) => boolean): nu
 }
 
 function firstExamples(subjects: readonly string[]): string[] {
-  return [...new Set(subjects)].filter(({ length }) => length <= LONGEST_EXAMPLE).slice(0, MAX_EXAMPLES);
+  // Agents read these, and a subject may be the title of a stranger's pull request.
+  const visible = subjects.map((subject) => visiblePlainText(subject).text);
+  return [...new Set(visible)].filter(({ length }) => length <= LONGEST_EXAMPLE).slice(0, MAX_EXAMPLES);
 }

@@ -28,7 +28,7 @@ const LOOK_AT_RULES_EVERY = 5 * MINUTE;
  */
 export class Turn {
   readonly situation: Situation;
-  /** What GitHub holds, with echoes and quoted e-mails taken out of people's comments. */
+  /** What GitHub holds, with echoes and quoted e-mails taken out of others' comments. */
   readonly snapshot: Snapshot;
   readonly config: Config;
   readonly now: number;
@@ -68,7 +68,7 @@ export class Turn {
       if (!waits.has(occasion)) this.record("wait.started", { occasion });
     }
     const decision = decisionFor(this.#desired, this.state, this.#events, isActive);
-    const prints = newPrints(decision, this.snapshot, this.state);
+    const prints = newPrints(decision, this.snapshot, this.state, this.situation.self);
     if (prints) this.record("posts.noted", prints);
     return { ...decision, events: this.#events };
   }

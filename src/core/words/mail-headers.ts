@@ -64,6 +64,14 @@ function paragraphsOf(lines: readonly string[]): number[][] {
   return paragraphs;
 }
 
+/** Whether these lines are one paragraph at the top, apart from the line with which a notification opens. */
+export function isOneHeader(lines: readonly string[]): boolean {
+  return paragraphsOf(lines).every(
+    ([first = 0, ...rest]) =>
+      first === 0 || (rest.length === 0 && NOTIFICATION.test(lines[first]?.slice(0, LONGEST_LINE) ?? "")),
+  );
+}
+
 /** For each line, whether it is part of a header. Lines that are known to be quoted are passed as blank. */
 export function headerLines(whole: readonly string[]): boolean[] {
   const lines = whole.map((line) => line.trim().slice(0, LONGEST_LINE));

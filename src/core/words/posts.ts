@@ -4,20 +4,27 @@ import type { State } from "../ledger/state.ts";
 import type { NamedWrite, Projection } from "../model/effects.ts";
 import { type Comment, commentsIn, type Snapshot } from "../model/snapshot.ts";
 import { withOwnWords } from "./own-words.ts";
-import { packPrints, printsOf, unpackPrints } from "./prints.ts";
+import { lettersOf, packPrints, printsOf, unpackPrints } from "./prints.ts";
+
+/** A line is known by this many of its first letters, since a mail program may wrap the rest. */
+const OPENING_LETTERS = 30;
 
 /** Readings are cached, because a snapshot is decided on again for each fact that was missing. */
 const readings = new WeakMap<Comment, Comment>();
 
-/** The snapshot as the rules read it, in which each person's comment says only what that person said. */
+/** The snapshot as the rules read it, in which each comment says only what its author said. */
 export function withoutEchoes(snapshot: Snapshot, { posts }: State, self: string): Snapshot {
   let times: Map<number, number> | undefined;
+  let openings: Map<string, number> | undefined;
   const read = <Kind extends Comment>(comment: Kind): Kind => {
-    if (comment.author.isBot) return comment;
-    // Slicewise repeats people too, so only what it posted first can be echoed. An edit is not a later comment.
+    if (comment.author.login === self) return comment;
+    const time = writtenAt(comment);
+    // Slicewise repeats others too, so only what it posted first can be echoed.
     const isPosted = (print: number): boolean =>
-      ((times ??= timesOfPrints(snapshot, posts, self)).get(print) ?? Infinity) < comment.createdAt;
-    const reading = readings.get(comment) ?? withOwnWords(comment, isPosted);
+      ((times ??= timesOfPrints(snapshot, posts, self)).get(print) ?? Infinity) < time;
+    const wasSaid = (line: string): boolean =>
+      ((openings ??= timesOfOpenings(snapshot, self)).get(openingOf(line)) ?? Infinity) < time;
+    const reading = readings.get(comment) ?? withOwnWords(comment, isPosted, wasSaid);
     readings.set(comment, reading);
     return reading as Kind;
   };
@@ -31,6 +38,25 @@ export function withoutEchoes(snapshot: Snapshot, { posts }: State, self: string
       threads: pull.threads.map((thread) => ({ ...thread, comments: thread.comments.map(read) })),
     })),
   };
+}
+
+/** A person's edit is not a later comment, but a bot often writes its whole review into an earlier one. */
+function writtenAt({ author, createdAt, edit }: Comment): number {
+  return author.isBot && edit?.by.isBot ? edit.at : createdAt;
+}
+
+function openingOf(line: string): string {
+  return lettersOf(line).slice(0, OPENING_LETTERS);
+}
+
+/** For each line of a comment that is not ours, when it was first said. */
+function timesOfOpenings(snapshot: Snapshot, self: string): Map<string, number> {
+  const times = new Map<string, number>();
+  for (const { body, createdAt } of commentsIn(snapshot).filter(({ author }) => author.login !== self)) {
+    for (const opening of body.split("\n").map(openingOf))
+      times.set(opening, Math.min(createdAt, times.get(opening) ?? createdAt));
+  }
+  return times;
 }
 
 /** For each print, the time by GitHub's clock after which a comment may be repeating it. */
@@ -53,6 +79,7 @@ export function newPrints(
   effects: { readonly writes: readonly NamedWrite[]; readonly projections: readonly Projection[] },
   snapshot: Snapshot,
   state: State,
+  self: string,
 ): EventData<"posts.noted"> | null {
   const written = effects.writes.flatMap(({ write }) => {
     if (write.kind !== "review") return "body" in write ? [write.body] : [];
@@ -68,7 +95,7 @@ export function newPrints(
   for (const post of state.posts) for (const print of unpackPrints(post.prints)) prints.delete(print);
   if (prints.size === 0) return null;
   const after = commentsIn(snapshot)
-    .filter(({ author }) => !author.isBot)
-    .reduce((newest, { createdAt }) => Math.max(newest, createdAt), 0);
+    .filter(({ author }) => author.login !== self)
+    .reduce((newest, comment) => Math.max(newest, writtenAt(comment)), 0);
   return { prints: packPrints([...prints]), after };
 }

@@ -443,6 +443,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(findings, {
       overflow: [["more than 5,000 review threads"]],
+      unclearBlocker: [["maintainer"]],
       withheld: [[12, { noun: "reviews", count: 1 }]],
       unread: [
         [["data/units.bin"], true],
@@ -686,6 +687,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       changesAskedBy: [["maintainer"]],
       replanning: [[{ isEdited: true, keepsSlices: true }]],
       planReturned: [["Convert units in pantry scale too."]],
+      emailCut: [[3]],
       fixRequested: [["B2", "Sort the list without regard to case."]],
       deferred: [[the.deferral.text]],
     }),
@@ -696,7 +698,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [
           [
             { place: "description", url: URL, kinds: ["markdown", "characters"] },
-            { place: "comment", url: URL, kinds: ["link"] },
+            { place: "comment", url: URL, kinds: ["link", "email"] },
           ],
         ],
       ],

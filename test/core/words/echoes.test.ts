@@ -1,16 +1,19 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { handleCommands, OBEYED, pendingCommands } from "../../../src/core/commands/obey/handle.ts";
 import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
+import { observeFindings } from "../../../src/core/findings/observe.ts";
 import { read } from "../../../src/core/findings/parsed-comments.ts";
 import type { Entry } from "../../../src/core/ledger/events.ts";
 import { writeName } from "../../../src/core/ledger/names.ts";
 import { questions } from "../../../src/core/messages/questions.ts";
-import { NOT_AN_ANSWER } from "../../../src/core/messages/replies.ts";
+import { emailCut, NOT_AN_ANSWER, UNCLEAR_EMAIL } from "../../../src/core/messages/replies.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
 import type { Comment } from "../../../src/core/model/snapshot.ts";
+import { DAY } from "../../../src/core/model/time.ts";
+import { hiddenTextIn } from "../../../src/core/runs/brief.ts";
 import { awaitAnswer } from "../../../src/core/task/plan/questions.ts";
 import { Turn } from "../../../src/core/turn/turn.ts";
-import { withOwnWords } from "../../../src/core/words/own-words.ts";
 import { packPrints, printsOf } from "../../../src/core/words/prints.ts";
 import { comment, judge, PULL, situationOf, thread } from "../gate/situation.ts";
 import { shown } from "../messages/catalogue.ts";
@@ -19,6 +22,7 @@ import { TOPICS } from "../messages/topics.ts";
 import { FOOTER, FORMATS, HEADERS, wrapped } from "./mail.ts";
 
 const SELF = "slicewise[bot]";
+const BOT = "claude[bot]";
 const SHEET =
   "This is verified and reviewed. To let it merge into `main`:\n\n```\n/uat accept\n```\n\nOr comment `/uat fix` and what to change now.";
 const REVIEW = "**BLOCKER B1:** Adding up changes the first recipe's quantities";
@@ -32,13 +36,30 @@ function heardIn(own: Comment) {
   };
 }
 
+/** The last comment as the rules read it, after these posts of ours and the other comments. */
+function readLast(posts: readonly string[], ...comments: Comment[]) {
+  const all = [...posts.map((post) => comment(1, post, SELF)), ...comments];
+  return new Turn(situationOf({ ...PULL, comments: all })).snapshot.pulls[0]!.comments.at(-1)!;
+}
+
+const email = (body: string, id = 9) => ({ ...comment(id, body), isByEmail: true });
+
 function hear(posts: readonly string[], body: string, isByEmail = false) {
-  const prints = new Set(posts.flatMap(printsOf));
-  return heardIn(withOwnWords({ ...comment(9, body), isByEmail }, (print) => prints.has(print)));
+  return heardIn(readLast(posts, { ...comment(9, body), isByEmail }));
 }
 
 const NOTHING = { commands: [], findings: [], isUnclear: false };
 const ACCEPTED = { ...NOTHING, commands: [{ name: "uat-accept" }] };
+
+function turnOn(comments: Comment[], ledger: Entry[] = [], isWriter = true) {
+  const facts = new Map(
+    [true, false].map((fresh) => [
+      factKey({ kind: "writer", query: { login: "colleague", fresh } }),
+      isWriter,
+    ]),
+  );
+  return new Turn({ ...situationOf({ ...PULL, comments }), ledger, facts });
+}
 
 describe("any message that comes back", () => {
   // A sample of a word or two is a part of some message, and never a whole one.
@@ -47,7 +68,6 @@ describe("any message that comes back", () => {
     .flatMap(({ samples }) => [...samples.values()].flat().map(shown))
     .filter((message) => printsOf(message).length > 0);
   const way = fc.record({
-    format: fc.constantFrom(...Object.keys(FORMATS)),
     width: fc.option(fc.integer({ min: 24, max: 100 }), { freq: 2 }),
     header: fc.oneof(fc.constantFrom("", ...HEADERS), fc.stringMatching(/^[α-ωа-я][α-ωа-я ,]{3,30}:?$/)),
     mark: fc.constantFrom("", "", "> "),
@@ -58,27 +78,42 @@ describe("any message that comes back", () => {
     command: fc.constantFrom("/uat accept", "/sw retry", "/sw waive B1 agreed", "/uat fix sort the list"),
   });
 
-  test("fires no command and raises no finding, and a command above it counts", () => {
+  function holds(message: string, formats: readonly string[], seed: number, numRuns: number) {
+    const property = fc.property(
+      fc.constantFrom(...formats),
+      way,
+      (format, { width, header, mark, footer, lineEnd, isByEmail, above, command }) => {
+        const text = `${FORMATS[format]!(message)}\n\n${footer}`;
+        const echo = (width ? wrapped(text, width) : text).replace(/^/gm, mark);
+        const under = (own: string) => `${own}\n\n${header}\n\n${echo}`.replaceAll("\n", lineEnd);
+        const name = (hear([], command).commands[0] as { name: string }).name;
+        expect(hear([message], under(above), isByEmail)).toEqual(NOTHING);
+        expect(hear([message], under(`BLOCKER: mine\n\n${command}`), isByEmail)).toEqual({
+          ...NOTHING,
+          commands: [expect.objectContaining({ name })],
+          findings: ["mine"],
+        });
+        expect(heardIn(readLast([message], comment(9, under(above), BOT))).findings).toEqual([]);
+      },
+    );
+    fc.assert(property, { seed, numRuns: Number(process.env.ECHO_RUNS ?? numRuns) });
+  }
+
+  test("fires no command and raises no finding, and a command or a finding above it counts", () => {
     expect(messages.length).toBeGreaterThan(200);
-    messages.forEach((message, seed) => {
-      const holds = fc.property(
-        way,
-        ({ format, width, header, mark, footer, lineEnd, isByEmail, above, command }) => {
-          const text = `${FORMATS[format]!(message)}\n\n${footer}`;
-          const echo = (width ? wrapped(text, width) : text).replace(/^/gm, mark);
-          const under = (own: string) =>
-            hear([message], `${own}\n\n${header}\n\n${echo}`.replaceAll("\n", lineEnd), isByEmail);
-          expect(under(above)).toEqual(NOTHING);
-          expect(under(command)).toEqual({
-            ...NOTHING,
-            commands: [
-              expect.objectContaining({ name: (hear([], command).commands[0] as { name: string }).name }),
-            ],
-          });
-        },
-      );
-      fc.assert(holds, { seed, numRuns: Number(process.env.ECHO_RUNS ?? 4) });
-    });
+    messages.forEach((message, seed) => holds(message, Object.keys(FORMATS), seed, 1));
+  });
+
+  test("does so in every format in which it would steer, if it were not known", () => {
+    const harmful = messages.flatMap((message) =>
+      Object.entries(FORMATS).flatMap(([format, write]) => {
+        const { commands, findings } = hear([], write(message));
+        return commands.length + findings.length > 0 ? [{ message, format, findings }] : [];
+      }),
+    );
+    expect(harmful.length).toBeGreaterThan(100);
+    expect(harmful.filter(({ findings }) => findings.length > 0).length).toBeGreaterThan(10);
+    harmful.forEach(({ message, format }, seed) => holds(message, [format], seed, 2));
   });
 
   test("leaves alone each command that it offers, when that is copied by itself", () => {
@@ -138,9 +173,15 @@ test.each([
 
 describe("in an e-mail", () => {
   test.each(HEADERS)("somebody else's message under %j counts for nothing", (header) => {
-    const quoted = `${header}\n\n/uat accept\n\nBLOCKER: theirs\n\n${FOOTER}`;
-    expect(hear([], `Thanks\n\n${quoted}`, true)).toEqual(NOTHING);
-    expect(hear([], `/uat fix keep List<String>\nand sort it\n${quoted}`, true)).toEqual({
+    const theirs = comment(
+      5,
+      "/uat accept\n\n**BLOCKER:** the quantities of the first recipe change when two are added",
+      "visitor",
+    );
+    const quoted = `${header}\n\n${wrapped(FORMATS.text!(theirs.body), 60)}\n${FOOTER}`;
+    const above = (own: string) => readLast([], theirs, email(`${own}\n${quoted}`));
+    expect(heardIn(above("Thanks\n"))).toEqual(NOTHING);
+    expect(heardIn(above("/uat fix keep List<String>\nand sort it"))).toEqual({
       ...NOTHING,
       commands: [{ name: "uat-fix", text: "keep List<String>\nand sort it" }],
     });
@@ -170,6 +211,88 @@ describe("in an e-mail", () => {
     expect(hear([SHEET], body, true)).toEqual(ACCEPTED);
   });
 
+  const LIKE_A_HEADER = "The deploy on 2026-01-05 at 09:14 failed:";
+  const NOTIFICATION = `${HEADERS[0]}\n${`Ready?\n${FOOTER}`.replace(/^/gm, "> ")}`;
+
+  function repliesTo(...comments: Comment[]) {
+    const turn = turnOn(comments);
+    for (const source of pendingCommands(turn, [], turn.snapshot.pulls))
+      handleCommands(turn, source, () => OBEYED);
+    return turn.state.outbox.flatMap(({ write }) => (write.kind === "comment" ? write.body : [])).join();
+  }
+
+  const CUTS = [
+    ["a log", `${LIKE_A_HEADER}\nno such table`],
+    ["a log, above the quoted message", `${LIKE_A_HEADER}\nno such table\n\n${NOTIFICATION}`],
+    ["an address", "Mail to <***@***.***> bounces"],
+    ["a quote of its own", "Remove this:\n> Ready?"],
+    ["more under the quoted message", `${NOTIFICATION}\n\nAnd sort it`],
+  ];
+
+  test.each(CUTS)("a writer hears where a text with %s was cut", (_, rest) => {
+    expect(repliesTo(email(`/uat fix mend\nthis\n\n${rest}`))).toContain(emailCut(2));
+    const turn = turnOn([email(`Mend this\n\n${rest}`)]);
+    expect(hiddenTextIn(turn, null, turn.snapshot.pulls[0]!.comments)).toMatchObject([{ kinds: ["email"] }]);
+  });
+
+  test.each([
+    "/uat fix mend this",
+    `/uat fix mend this\n\n${NOTIFICATION}\n\n-- \nmaintainer`,
+    `/uat fix mend this\n\n${HEADERS[5]}\n\n${SHEET}\n\n${FOOTER}`,
+    `/uat accept\n\n${LIKE_A_HEADER}\nno such table`,
+  ])("%j loses nothing of a command, and gets no reply", (body) => {
+    expect(repliesTo(comment(1, SHEET, SELF), email(body))).toBe("");
+  });
+
+  test.each([
+    ["under a sentence like a header", `Hello\n\n${LIKE_A_HEADER}\n\nBLOCKER: no`],
+    ["under a log", `Hello\n\n${LIKE_A_HEADER}\na\n\nb\n\nc\n\nBLOCKER: no\n\n${NOTIFICATION}`],
+    ["in a paragraph like a header", `Hello\n\n${LIKE_A_HEADER}\nThis loses all of the data (blocker)`],
+    ["under an attribution", "Hello\n\nOn Monday, the customer wrote:\nIt is gone.\n\nBLOCKER: no"],
+    ["in a line like GitHub's footer", "BLOCKER: the Message ID: field is lost"],
+    ["under the quoted message", `${NOTIFICATION}\n\nBLOCKER: no`],
+    ["under an echo", `${HEADERS[2]}\n\n${OBJECTION}\n\nBLOCKER: no`],
+    ["inside somebody else's message", `See below\n\n${HEADERS[2]}\n\nReady?\nBLOCKER: no\n\n${FOOTER}`],
+    [
+      "that was said before",
+      `Again\n\n${LIKE_A_HEADER}\n\nBLOCKER: old\n\n${HEADERS[2]}\n\nReady?\n\n${FOOTER}`,
+    ],
+  ])("a BLOCKER %s holds the merge, and its writer hears", (_, body) => {
+    const comments = [
+      comment(1, OBJECTION, SELF),
+      comment(2, "Ready?\n\nBLOCKER: old", "other[bot]"),
+      email(body),
+    ];
+    expect(repliesTo(...comments)).toContain(UNCLEAR_EMAIL);
+    const { gate, BLOCKER } = judge()({ comments });
+    expect([gate?.state, BLOCKER?.title]).toEqual(["failure", "1 open: B1"]);
+    expect(gate?.summary).toContain("An e-mail from colleague");
+  });
+
+  test("an unclear BLOCKER outlasts its e-mail, and holds until it is waived", () => {
+    const unclear = email(`${NOTIFICATION}\n\nBLOCKER: no`);
+    const decide = judge();
+    decide({ comments: [unclear] });
+    expect(decide({ comments: [] }).gate?.state).toBe("failure");
+    expect(decide({ comments: [unclear, comment(DAY, "/sw waive B1 quoted")] }).gate?.state).toBe("success");
+  });
+
+  test("an unclear BLOCKER adds nothing if it is a stranger's, or was raised before", () => {
+    const body = `Hello\n\n${LIKE_A_HEADER}\n\nBLOCKER: no`;
+    const turn = turnOn([email(body)], [], false);
+    observeFindings(turn, turn.snapshot.pulls[0]!, { isOwn: false });
+    expect(turn.state.findings.size).toBe(0);
+    const decide = judge();
+    decide({ comments: [comment(9, body)] });
+    expect(decide({ comments: [email(body)] }).gate?.title ?? "").toBe("Held by 1 BLOCKER (B1)");
+  });
+
+  test("an unclear one gets no late reply once Slicewise has moved on", () => {
+    const unclear = email(`${NOTIFICATION}\n\n/uat accept`);
+    expect(repliesTo(unclear, comment(60_000, SHEET, SELF))).toContain(UNCLEAR_EMAIL);
+    expect(repliesTo(unclear, comment(DAY, SHEET, SELF))).toBe("");
+  });
+
   test("findings under a time are not the fields of a header", () => {
     const body = `I tried the build of 2026-01-05 09:14.\nBLOCKER: no data\nIMPORTANT: no index\n\n${HEADERS[0]}\n> Ready?`;
     expect(hear([], body, true)).toEqual({ ...NOTHING, findings: ["no data", "no index"] });
@@ -181,13 +304,32 @@ describe("in an e-mail", () => {
   });
 });
 
+describe("a review bot", () => {
+  const TITLE = "Adding up changes the first recipe's quantities";
+  const CODE = "const total = Object.assign(first.quantities, second.quantities);";
+  const ours = `${OBJECTION}\n\n${TITLE}\n\nThe sum is written into its argument.\n\n\`\`\`ts\n${CODE}\n\`\`\``;
+  const found = (body: string, login = BOT, fields: Partial<Comment> = {}) =>
+    heardIn(readLast([ours], { ...comment(9, body, login), ...fields })).findings;
+
+  test("raises its own finding under our review, and not ours", () => {
+    expect(found(`Slicewise says\n\n${ours}\n\nIMPORTANT: no index`)).toEqual(["no index"]);
+  });
+
+  test("does not raise ours by editing it into an older comment", () => {
+    expect(found(ours, BOT, { createdAt: 0, edit: { at: 9, by: { login: BOT, isBot: true } } })).toEqual([]);
+  });
+
+  test.each([
+    [BOT, `BLOCKER: ${TITLE}\n\n${CODE}`],
+    [BOT, `🔴 ${TITLE}\n\nThe sum is written into its argument.`],
+    ["coderabbitai[bot]", `_⚠️ Potential issue_ | _🔴 Critical_\n\n**${TITLE}**\n\n\`\`\`ts\n${CODE}\n\`\`\``],
+  ])("%s still raises %j, which shares our words", (login, body) => {
+    expect(found(body, login, { kind: "inline" })).toEqual([TITLE]);
+  });
+});
+
 describe("what was posted", () => {
   const pasted = FORMATS.text!(SHEET);
-
-  function turnOn(comments: Comment[], ledger: Entry[] = []) {
-    const facts = new Map([[factKey({ kind: "writer", query: { login: "colleague", fresh: true } }), true]]);
-    return new Turn({ ...situationOf({ ...PULL, comments }), ledger, facts });
-  }
 
   function ledgerAfter(turn: Turn): Entry[] {
     return turn
@@ -233,6 +375,12 @@ describe("what was posted", () => {
     const status = { ...comment(1, OBJECTION, SELF), edit: { at: 6, by: { login: SELF, isBot: true } } };
     const edited = { ...theirs, edit: { at: 9, by: theirs.author } };
     expect(lastHeard(turnOn([status, edited], ledgerAfter(first))).findings).toHaveLength(1);
+  });
+
+  test("does not silence the bot whom it repeats", () => {
+    const first = turnOn([comment(5, OBJECTION, BOT)]);
+    first.say(writeName.report, 1, OBJECTION);
+    expect(lastHeard(turnOn([comment(5, OBJECTION, BOT)], ledgerAfter(first))).findings).toHaveLength(1);
   });
 
   test("raises no finding at the gate, and withdraws none that was raised before", () => {

@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
 import { raise } from "../../../src/core/findings/findings.ts";
+import { observeFindings } from "../../../src/core/findings/observe.ts";
 import { wording } from "../../../src/core/findings/parsed-comments.ts";
 import { visibleMarkdown } from "../../../src/core/markdown/visible/visible.ts";
+import { factKey } from "../../../src/core/model/facts.ts";
 import { describeFindings } from "../../../src/core/runs/brief.ts";
+import { styleOf } from "../../../src/core/style/style.ts";
 import { Turn } from "../../../src/core/turn/turn.ts";
 import { comment, PULL, situationOf } from "../gate/situation.ts";
 
@@ -122,4 +125,23 @@ test("a finding reaches agents as GitHub draws it, from a new ledger or an old o
   expect(described(body, { detail: body })?.detail).toBe("BLOCKER: a");
   expect(described(body, { isHidden: true })?.detail).toBe("");
   expect(described(`BLOCKER: a <!-- ${S.repeat(600)} -->`)?.detail).toBe("BLOCKER: a");
+});
+
+test.each([
+  `BLOCKER: slow <video>${S}</video>`,
+  `BLOCKER: slow $\\phantom{${S}}$`,
+  `BLOCKER: slow <svg>${S}</svg>`,
+])("the title of %j reaches agents as GitHub draws it", (body) => {
+  const pull = { ...PULL, comments: [comment(1, body)] };
+  const facts = new Map([[factKey({ kind: "writer", query: { login: "colleague", fresh: false } }), true]]);
+  const turn = new Turn({ ...situationOf(pull), facts });
+  observeFindings(turn, pull, { isOwn: false });
+  const title = describeFindings(turn, ["B1"])[0]?.title;
+  expect(title).toContain("slow");
+  expect(title).not.toMatch(/secret|words/);
+});
+
+test("a commit's subject reaches agents without its invisible characters", () => {
+  const commits = [{ subject: `Sort the list${inTags(S)}`, isByBot: false }];
+  expect(styleOf(commits, "auto").examples).toEqual(["Sort the list"]);
 });

@@ -5,7 +5,7 @@ import { finding, planOf } from "../../support/story/toy-agent.ts";
 import { openIds } from "../gates/acts.ts";
 import { LIGHT, saying, startTask } from "./acts.ts";
 
-test("an e-mail that appends the sheet unquoted accepts nothing, until a command stands above it", async () => {
+test("an e-mail that appends the sheet unquoted accepts nothing, until a command stands above it and no BLOCKER below", async () => {
   await using story = await startTask(LIGHT, { plan: planOf("apple") });
   const { maintainer } = story;
   const pull = await story.pullOf("task");
@@ -19,11 +19,13 @@ test("an e-mail that appends the sheet unquoted accepts nothing, until a command
     expect(await story.pull(pull)).toMatchObject({ merged: false });
   }
 
-  await maintainer.repliesByEmail(pull, `${quoted}\n\nOn second thoughts:\n/uat accept`);
-  expect(await story.lastSaid(pull)).toContain("nothing in this e-mail was obeyed");
-  expect(await story.pull(pull)).toMatchObject({ merged: false });
-
+  await maintainer.repliesByEmail(pull, `${quoted}\n\nOn second thoughts:\n/uat accept\n\nBLOCKER: not ripe`);
+  expect(await story.said(pull)).toContainEqual(saying("nothing in this e-mail was obeyed"));
   await maintainer.repliesByEmail(pull, `/uat accept\n\n${quoted}`);
+  expect(await story.pull(pull)).toMatchObject({ merged: false });
+  expect(story.jobs.callsOf("fixer")).toEqual([]);
+
+  await maintainer.repliesByEmail(pull, `/sw waive B1 ripe now\n/uat accept\n\n${quoted}`);
   expect(await story.pull(pull)).toMatchObject({ merged: true });
 });
 

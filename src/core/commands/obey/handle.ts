@@ -1,7 +1,8 @@
 import { writeName } from "../../ledger/names.ts";
 import { leftOutOfCommand } from "../../messages/hidden-text.ts";
 import * as say from "../../messages/replies.ts";
-import { type Comment, commentsOn, type Issue, type Pull } from "../../model/snapshot.ts";
+import { type Comment, commentsIn, commentsOn, type Issue, type Pull } from "../../model/snapshot.ts";
+import { HOUR } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { parseCommands, type ParsedLine } from "../parse/parse.ts";
@@ -46,13 +47,21 @@ export function pendingCommands(
   );
   const isNew = ({ id, author, createdAt }: Comment): boolean =>
     !author.isBot && !turn.state.seen.has(id) && createdAt >= turn.situation.listeningSince;
+  const needsAnswer = (comment: Comment): boolean =>
+    linesOf(comment).length > 0 || (comment.original?.isUnclear === true && !wasPassedOver(turn, comment));
   return [...onIssues, ...onPulls]
-    .filter(({ comment }) => isNew(comment) && (linesOf(comment).length > 0 || comment.original?.isUnclear))
+    .filter(({ comment }) => isNew(comment) && needsAnswer(comment))
     .sort(
       (a, b) =>
         a.comment.createdAt - b.comment.createdAt ||
         Number(a.comment.databaseId) - Number(b.comment.databaseId),
     );
+}
+
+/** Whether Slicewise has posted long after a comment, as a release did that answered no unclear e-mail. */
+function wasPassedOver({ snapshot, situation }: Turn, { createdAt, edit }: Comment): boolean {
+  const since = (edit?.at ?? createdAt) + HOUR;
+  return commentsIn(snapshot).some((post) => post.author.login === situation.self && post.createdAt > since);
 }
 
 /** Passes a writer's commands to `obey`, and answers the comment once for all of them. */
@@ -63,7 +72,7 @@ export function handleCommands(
 ): void {
   const by = comment.author.login;
   const lines = linesOf(comment);
-  const results = refusals(turn, comment) ?? lines.flatMap((line) => respond(line, obey));
+  const results = refusals(turn, comment) ?? lines.flatMap((line) => respond(comment, line, obey));
   const commands = lines.map((line) => (line.kind === "command" ? line.command.name : "mistake"));
   turn.record("comment.handled", { commentId: comment.id, by, commands });
 
@@ -87,11 +96,21 @@ function refusals(turn: Turn, { author, edit, original }: Comment): CommandResul
   return edit ? [declined(say.EDITED_COMMAND)] : null;
 }
 
-function respond(line: ParsedLine, obey: (command: Command) => CommandResult): CommandResult[] {
+function respond(
+  comment: Comment,
+  line: ParsedLine,
+  obey: (command: Command) => CommandResult,
+): CommandResult[] {
   if (line.kind === "mistake") return [declined(say.mistake(line))];
   const result = obey(line.command);
-  const isCut = result.isObeyed && line.hidden.length > 0;
-  return isCut ? [result, { isObeyed: true, reply: leftOutOfCommand(line.hidden) }] : [result];
+  if (!result.isObeyed) return [result];
+  const hasText = "text" in line.command || "reason" in line.command;
+  const mayBeCut = hasText && comment.original?.mayBeCut && line === linesOf(comment).at(-1);
+  const notices = [
+    ...(line.hidden.length > 0 ? [leftOutOfCommand(line.hidden)] : []),
+    ...(mayBeCut ? [say.emailCut(comment.body.split("\n").length)] : []),
+  ];
+  return [result, ...notices.map((reply) => ({ isObeyed: true, reply }))];
 }
 
 /** Parsed commands are cached, because the rules run many times over one snapshot. */

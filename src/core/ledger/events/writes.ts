@@ -62,8 +62,8 @@ export const writeEvents = [
   /** What bears on a refused write is now as this digest says, so the write is worth another try. */
   event("write.circumstances-seen", { name: stored.writeName, digest: string() }),
   /**
-   * The new prints of text that is about to be posted. `after` is the time of the newest comment that a person
-   * had made by then, which cannot be an echo of it.
+   * The new prints of text that is about to be posted. `after` is the time of the newest comment that anyone
+   * else had made by then, which cannot be an echo of it.
    */
   event("posts.noted", { prints: string(), after: z.number() }),
   event("signal.seen", { signal: signalSchema }),
