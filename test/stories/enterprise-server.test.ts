@@ -67,8 +67,8 @@ test("doctor says how the workflow must change there, assumes no address, and ca
 test("a run fails there on a GitHub-hosted runner, or with a newer upload", async () => {
   await using story = await startStory({
     isEnterpriseServer: true,
-    async executeRun({ startJob }) {
-      const job = startJob("agent", {});
+    async executeRun(request) {
+      const job = request.startJob("agent", {});
       await job.uploadArtifact("result", new Map([["result.json", Buffer.from("{}")]]));
       job.finish("success");
     },
