@@ -1,5 +1,6 @@
+import { assertEnumType } from "graphql";
 import { describe, expect, test } from "vitest";
-import { at, checkRun, commit, failing, many, paged, pull, runSuite, serveGraph } from "./graph.ts";
+import { at, checkRun, commit, failing, many, paged, pull, runSuite, schema, serveGraph } from "./graph.ts";
 import { api, APP_ID, connect, REPO, sha, useNock } from "./harness.ts";
 
 useNock();
@@ -61,6 +62,17 @@ describe("an outcome", () => {
     Object.entries(meanings)
       .map(([word, meaning]) => `${word}: ${meaning}`)
       .sort();
+
+  test.each([
+    ["CheckConclusionState", Object.keys(CONCLUSIONS)],
+    ["CheckStatusState", [...Object.keys(STATUSES), "COMPLETED"]],
+    ["StatusState", Object.keys(STATES)],
+  ])("has a row here for each %s in GitHub's schema", (type, rows) => {
+    const words = assertEnumType(schema.getType(type))
+      .getValues()
+      .map(({ name }) => name);
+    expect(rows.toSorted()).toEqual(words.toSorted());
+  });
 
   test("of a check run is told from every other", async () => {
     serve([

@@ -4,7 +4,7 @@ import { APP_ID, api, sha } from "./harness.ts";
 
 /** Plain objects that answer queries through GitHub's published schema, so every query is also validated. */
 
-const schema = buildSchema(
+export const schema = buildSchema(
   readFileSync(new URL("schema.graphql", import.meta.resolve("@octokit/graphql-schema")), "utf8"),
   { assumeValid: true },
 );

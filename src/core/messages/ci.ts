@@ -32,6 +32,18 @@ export function failingElsewhere({ name, url }: Check): Failure {
   return { title: `The check "${name}" fails`, detail: "Re-run it, push a fix, or waive this.", url };
 }
 
+const WHY_UNMENDABLE = {
+  paperwork: "It seems to want a label or a signed agreement, which no commit can give. Do what it asks",
+  "no-log":
+    "It left no log, so it may never have started, as when the Actions budget is spent or a deployment is rejected. Its page says why. Mend that and re-run it",
+} as const;
+
+export type WhyUnmendable = keyof typeof WHY_UNMENDABLE;
+
+export function unmendable({ name, url }: Check, why: WhyUnmendable): Failure {
+  return { title: `The check "${name}" fails`, detail: `${WHY_UNMENDABLE[why]}, or waive this.`, url };
+}
+
 const CUT_SHORT: Readonly<Record<Exclude<CutShort, "withheld">, readonly [what: string, advice: string]>> = {
   cancelled: ["was cancelled", "A job that exceeds its `timeout-minutes` is cancelled too. Re-run it"],
   "timed-out": ["timed out", "Re-run it"],

@@ -377,6 +377,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       failingCi: [[the.check, "src/units.js:4 'gram' is never used\nProcess completed with exit code 1."]],
       failingOnBase: [[the.check]],
       failingElsewhere: [[the.check]],
+      unmendable: [
+        [{ ...the.check, name: "license/cla" }, "paperwork"],
+        [the.check, "no-log"],
+      ],
       cutShort: [
         [{ ...the.check, cutShort: "cancelled" }],
         [{ ...the.check, cutShort: "stale" }],

@@ -71,7 +71,7 @@ export function checkOf(name: string, state: Check["state"], fields: Partial<Che
     state,
     isOwn: false,
     isRequired: false,
-    title: "",
+    title: state === "failure" ? "It failed" : "",
     summary: "",
     url: null,
     ...job,

@@ -150,6 +150,7 @@ const ALSO_ON_BASE: Next = {
   records: ['BLOCKER: The check "build" fails, and on the base too'],
 };
 const failing = check("build", "failure");
+const silent = check("build", "failure", { title: "" });
 const logged: Change = (scene) => scene.logs.set(70, "Expected a name.");
 const raisedFor = (head: string) =>
   finding("BLOCKER", { source: "slicewise", cause: causeName("ci", causeKey.failingCheck(head, "build")) });
@@ -169,6 +170,28 @@ table("a failing check", sliceOfMany, [
     "of another App goes to a person otherwise",
     [check("build", "failure", { isJob: false })],
     { ...AWAITS_A_PERSON, records: FAILS },
+  ],
+  [
+    "that left no log goes to a person",
+    [silent],
+    { ...AWAITS_A_PERSON, records: FAILS, mentions: "left no log" },
+  ],
+  ["that has only a log goes to the fixer", [silent, logged], TO_FIXER],
+  ["stays waived when its log expires", [silent, raisedFor("head"), cleared("B1", "waived")], MERGES_SLICE],
+  [
+    "of a signed agreement goes to a person, though it is required",
+    [check("license/cla", "failure", { isJob: false, ...required })],
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "license/cla" fails'] },
+  ],
+  [
+    "of labels goes to a person",
+    [check("Check PR labels", "failure")],
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "Check PR labels" fails'] },
+  ],
+  [
+    "of code that deals with labels goes to the fixer",
+    [check("test (labels)", "failure")],
+    { ...FIXES, records: ['BLOCKER: The check "test (labels)" fails'] },
   ],
   [
     "of commit messages goes to a person",

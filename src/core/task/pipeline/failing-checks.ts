@@ -13,6 +13,10 @@ import { fixTitleChecks, type TitleFailure } from "./retitling.ts";
 
 /** Decides who can mend each failing check. The fixer gets only what a commit can mend. */
 
+/** The whole names of checks that want a signed agreement or a label. A workflow's name may come first. */
+const PAPERWORK =
+  /(?:^|\/ ?)(?:cla(?:[ _-]?(?:assistant|check))?|(?:check|enforce|required?|verify)[ _-](?:pr[ _-])?labels?|labels?[ _-]check(?:er)?)$/i;
+
 interface Failures {
   /** The checks whose next result is awaited, after a rerun or a new title. */
   readonly awaited: Check[];
@@ -41,12 +45,16 @@ export function sortFailures(turn: Turn, task: Task, lane: Lane, pull: Pull): Fa
       if (!isWaived(check) && !awaitsSibling(check)) forPerson.push({ key, ...say.cutShort(check) });
       continue;
     }
-    const output = logOf(turn, check);
+    const log = logOf(turn, check);
+    const output = log ?? "";
     const target = targetOf(check, output, titles);
+    const unmendable = whyUnmendable(check, log);
     if (target === "title") ofTitle.push({ check, output });
     else if (target === "commits") forPerson.push({ key, ...say.failingCommits(check) });
     else if (isBeyondCode(check)) forPerson.push({ key, ...say.failingElsewhere(check) });
-    else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
+    else if (unmendable) {
+      if (!isWaived(check)) forPerson.push({ key, ...say.unmendable(check, unmendable) });
+    } else if (failsOnBase(turn, lane, pull, check)) forPerson.push({ key, ...say.failingOnBase(check) });
     else forFixer.push({ key, ...say.failingCi(check, output) });
   }
   const whyTitleStays = ofTitle.length > 0 ? fixTitleChecks(turn, task, lane, pull, ofTitle) : null;
@@ -68,6 +76,12 @@ function isBeyondCode({ isJob, isRequired, name }: Check): boolean {
   return !isJob && (!isRequired || isOurCheckName(name));
 }
 
+/** A job that GitHub never started, as for a spent budget or a rejected deployment, fails with no log. */
+function whyUnmendable({ name, isJob }: Check, output: string | null): say.WhyUnmendable | null {
+  if (PAPERWORK.test(name)) return "paperwork";
+  return isJob && output === null ? "no-log" : null;
+}
+
 /**
  * Whether the check also fails without this pull request. CI may not run on the task's branch, so the task's
  * base is tried next. A fix slice exists to fix the task's branch, so it is compared only with the base.
@@ -83,6 +97,7 @@ function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boole
   return false;
 }
 
-function logOf(turn: Turn, { isJob, id, title, summary }: Check): string {
-  return (isJob && id !== null ? turn.facts.get("log", { job: id }) : null) ?? `${title}\n${summary}`;
+function logOf(turn: Turn, { isJob, id, title, summary }: Check): string | null {
+  const log = isJob && id !== null ? turn.facts.get("log", { job: id }) : null;
+  return log ?? (title || summary ? `${title}\n${summary}` : null);
 }
