@@ -81,7 +81,7 @@ export interface CiRun {
   readonly workflow: string;
   readonly isOver: boolean;
   /** Whether a runner is at work on one of its jobs. */
-  readonly isRunning?: boolean;
+  readonly isRunning: boolean;
   readonly createdAt: number;
   /** When the run last started or ended a job, or changed its status. */
   readonly movedAt: number;

@@ -107,7 +107,7 @@ export const check: Check = {
   isRequired: true,
   isJob: true,
   cutShort: null,
-  run: { id: 7, workflow: "CI", isOver: true, createdAt: NOON, movedAt: NOON },
+  run: { id: 7, workflow: "CI", isOver: true, isRunning: false, createdAt: NOON, movedAt: NOON },
   startedAt: NOON,
 };
 

@@ -81,7 +81,15 @@ export function checkOf(name: string, state: Check["state"], fields: Partial<Che
 
 /** A run of the workflow "CI" that began and ended as the scene opened. */
 export function ciRun(fields: Partial<CiRun> = {}): CiRun {
-  return { id: 7, workflow: "CI", isOver: true, createdAt: START, movedAt: START, ...fields };
+  return {
+    id: 7,
+    workflow: "CI",
+    isOver: true,
+    isRunning: false,
+    createdAt: START,
+    movedAt: START,
+    ...fields,
+  };
 }
 
 /** The base has this file among its workflows. */
