@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
@@ -58,6 +58,12 @@ test.each([
   const folder = folderWith(Buffer.concat([Buffer.from(TEXT), Buffer.from(added)]));
   expect(() => readVariables({}, folder)).toThrow(`${join(folder, ".env")}: line 8 ${problem}`);
   expect(() => readVariables({}, folder)).not.toThrow("hunter2");
+});
+
+test("a .env that is a folder, as Docker makes of a missing mount, is refused by its name", () => {
+  const file = join(temporaryFolder(), ".env");
+  mkdirSync(file);
+  expect(() => readVariables({}, join(file, ".."))).toThrow(`Cannot read ${file} (EISDIR)`);
 });
 
 test("what probot run misread from .env does not win over the file, and the true environment does", () => {

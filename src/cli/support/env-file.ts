@@ -11,7 +11,7 @@ const CURLY_QUOTE = /^[\u2018-\u201F«»]|[\u2018-\u201F«»]$/;
 
 /** The variables in a file, or none if it is missing. The last value of a name wins. */
 export function readEnvFile(file: string): Record<string, string> {
-  const lines = existsSync(file) ? decodeText(readFileSync(file)).split("\n") : [];
+  const lines = existsSync(file) ? decodeText(bytesOf(file)).split("\n") : [];
   const variables: [string, string][] = [];
   for (let index = 0; index < lines.length; index++) {
     if (NOTHING.test(lines[index] ?? "")) continue;
@@ -35,6 +35,17 @@ export function withoutCopiesOf(
 ): Record<string, string | undefined> {
   const copied = existsSync(file) ? parseEnv(readFileSync(file, "utf8")) : {};
   return Object.fromEntries(Object.entries(environment).filter(([name, value]) => copied[name] !== value));
+}
+
+function bytesOf(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Error(`Cannot read ${file} (${code}). It must be a file that this user may read.`, {
+      cause: error,
+    });
+  }
 }
 
 /** Gives the value as it is written, with its quotes and without its comment. */
