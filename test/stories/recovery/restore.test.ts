@@ -181,6 +181,49 @@ test("with its store lost, a task's label pays for no second run, and its green 
   expect(story.jobs.runs).toHaveLength(runs);
 });
 
+async function emptyStore(story: Story): Promise<void> {
+  await story.stopApp();
+  await writeFile(story.dataFile, "");
+  story.clock.advance(60_000);
+  await story.startApp();
+}
+
+test("with its store emptied, a pull request's old waiver is not obeyed, and review.auto does not pay again", async () => {
+  await using story = await startStory({ config: { review: { auto: true, reviewers: 1 } } });
+  const pull = await story.developer.opensPull();
+  await story.maintainer.comments(pull, "/sw waive B1 There is none yet");
+  await story.colleague.comments(pull, "BLOCKER: This loses data");
+  expect(story.jobs.runs).toHaveLength(1);
+
+  await emptyStore(story);
+  expect((await story.check(pull)).title).toBe("Held by 1 BLOCKER (B1)");
+  expect(story.jobs.runs).toHaveLength(1);
+});
+
+test("with its store emptied, a task obeys no old command, keeps a deleted finding, and is not built again", async () => {
+  await using story = await startStory({ config: { merge: "manual" } });
+  const { maintainer, colleague, jobs } = story;
+  await maintainer.labels(await maintainer.opensIssue());
+  await accept(story);
+  await accept(story);
+  await maintainer.comments(1, "/sw retry");
+  const pull = await story.pullOf("task");
+  jobs.hold(({ role }) => role === "fixer");
+  await deletes(story.developer, await colleague.comments(pull, "BLOCKER: This loses data"));
+  const runs = jobs.runs.length;
+
+  await emptyStore(story);
+  expect(await story.status(), "the old /sw retry does not end the pause").toContain(PAUSED);
+  expect(jobs.runs).toHaveLength(runs);
+  await maintainer.comments(1, "/sw retry");
+  expect(await story.status(), "the old /uat accept accepts no new plan").toContain("plan");
+  expect(await story.labels(1)).toContain("sw:phase/plan");
+  await accept(story);
+  expect((await story.check(pull, "BLOCKER")).summary).toContain("This loses data");
+  expect(await story.gate(pull)).toBe("failure");
+  expect(jobs.count("builder")).toBe(1);
+});
+
 test.each(["ignored", "refused"] as const)(
   "slices whose parent is %s, and whose links are refused, are built and found again after a restore",
   async (parentOfNewIssue) => {
