@@ -21,6 +21,10 @@ import type { Ports } from "./support/ports.ts";
 import { redactor } from "./support/redact.ts";
 import { type Clock, systemClock } from "./support/time.ts";
 
+const STORE_IS_EMPTY =
+  "The store is empty. Unless this App is new, stop the server, and correct DATABASE_URL or run " +
+  "`slicewise backup --restore FILE` into a new store. Otherwise its open tasks pause, and waivers are forgotten.";
+
 /** The settings that apply whether Slicewise has a server of its own or runs in another's Probot. */
 export interface InstanceSettings {
   readonly databaseUrl: string;
@@ -119,6 +123,10 @@ export async function openInstance(
     } else {
       closers.push(await openAdminSocket(location.path, board, { store, clock, report }));
     }
+
+    // A store that cannot be read is left for the sweep to meet, which closes the gates.
+    const repositories = await store.taskIndex.repositories().catch(() => null);
+    if (repositories?.size === 0) log.info(STORE_IS_EMPTY);
 
     const github = createGitHub({
       probot: client,

@@ -7,6 +7,7 @@ import { addUp, type CostView } from "../core/view/cost.ts";
 import { hasEnded, summariseTask, type TaskState, type TaskSummary } from "../core/view/task.ts";
 import type { TaskName } from "../core/view/values.ts";
 import { COST_DAYS } from "../core/view/words.ts";
+import { explainStoreError } from "../store/damage.ts";
 import { type Key, keyColumns, keyId } from "../store/key.ts";
 import type { Ledger } from "../store/tables/ledger.ts";
 import type { TaskIndex } from "../store/tables/task-index.ts";
@@ -67,7 +68,8 @@ export class Board {
     for (const listing of [...open, ...ended.slice(skip, skip + take)]) {
       const { repository, number } = listing;
       const summary = await this.#summaryOf(listing);
-      if (summary instanceof Error) unreadable.push({ repository, number, problem: summary.message });
+      if (summary instanceof Error)
+        unreadable.push({ repository, number, problem: explainStoreError(summary) });
       else tasks.push(summary);
     }
     const settlements = await this.#store.taskIndex.settlementsSince(now - COST_DAYS * DAY);
@@ -93,7 +95,7 @@ export class Board {
     const lifecycles = new Map<string, { key: Key; entries: Entry[] }>();
     for (const entry of await this.#store.taskIndex.lifecycles()) {
       const lifecycle = lifecycles.get(keyId(entry)) ?? { key: keyColumns(entry), entries: [] };
-      lifecycle.entries.push(entry);
+      if (entry.event) lifecycle.entries.push({ ...entry, event: entry.event });
       lifecycles.set(keyId(entry), lifecycle);
     }
     const names = await this.#store.taskIndex.repositories();

@@ -5,6 +5,9 @@ import { z } from "zod";
 export const RESTORE_ADVICE =
   "Set DATABASE_URL to a new file or database, and run `slicewise backup --restore FILE`. With no backup, start on the new one as it is.";
 
+export const MISSING_ADVICE =
+  "Run this in the server's folder, or set DATABASE_URL. If the store is lost, run `slicewise backup --restore FILE`.";
+
 /** Something stored is missing, or cannot be what was written. */
 export class Damaged extends Error {
   override readonly name = "Damaged";
@@ -22,6 +25,14 @@ export function isDamage(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const { code } = error as NodeJS.ErrnoException;
   return error instanceof Damaged || DAMAGE_CODES.test(String(code)) || isDamage(error.cause);
+}
+
+/** An error's message for the operator, with what to do if it is damage. */
+export function explainStoreError(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return isDamage(error)
+    ? `The store is damaged (${message.replace(/\.$/, "")}). ${RESTORE_ADVICE}`
+    : message;
 }
 
 /** Reads a column that holds JSON. `what` names the row for the log. */

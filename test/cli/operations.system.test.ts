@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -78,6 +78,29 @@ test("a backup is made through a private socket while the server runs, and witho
     expect(restore.stdout).toMatch(/^Restored \d+ rows/);
     expect(await deliveriesIn(join(folder, `${name}.db`))).toEqual(ids);
   }
+});
+
+test("a data file that was deleted under its server can still be backed up", async () => {
+  const folder = temporaryFolder();
+  await startServer(await startGitHub(), folder);
+  rmSync(join(folder, "slicewise.db"));
+  expect((await slicewise(["backup", "saved.gz"], {}, folder)).stdout).toMatch(/^Wrote \d+ rows/);
+});
+
+test("a backup of a damaged ledger is written and restored, but neither passes for sound", async () => {
+  const folder = temporaryFolder();
+  const db = await openDatabase(join(folder, "slicewise.db"));
+  await db.insertInto("ledger").values({ repository: 1, number: 7, seq: 1, at: 1, event: "{" }).execute();
+  await db.destroy();
+  const told = {
+    exitCode: 1,
+    stdout: expect.stringContaining(" 1 rows"),
+    stderr: expect.stringMatching(/already damaged.*ledger of 1#7 is not JSON.*earlier backup/),
+  };
+  expect(await slicewise(["backup", "b.gz"], {}, folder)).toMatchObject(told);
+  expect(await slicewise(["backup", "--restore", "b.gz"], { DATABASE_URL: "new" }, folder)).toMatchObject(
+    told,
+  );
 });
 
 test("a backup never overwrites a file, and never makes up a store", async () => {

@@ -98,6 +98,15 @@ test("a delivery that cannot be stored gets a 500, and neither the reply nor the
   expect(logged.join()).not.toContain(TOKEN);
 });
 
+test("a start on an empty store says so, in case the real one is lost", async () => {
+  const env = variables();
+  const first = await startHost({ env });
+  await first.deliver("pull_request", opened);
+  await first.slicewise.close();
+  expect(first.logged.join()).toMatch(/The store is empty.*slicewise backup --restore/);
+  expect((await startHost({ env })).logged.join()).not.toContain("The store is empty");
+});
+
 test("closing refuses deliveries and probes, and frees the data file", async () => {
   const env = variables();
   const { slicewise, deliver, ask } = await startHost({ env });

@@ -5,6 +5,7 @@ import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Damaged, isDamage } from "../../src/store/damage.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
+import { openToRead } from "../../src/store/drivers/read-only.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Ledger } from "../../src/store/tables/ledger.ts";
 import { note, temporaryFile, temporaryFolder, temporaryStore } from "./fixtures.ts";
@@ -138,6 +139,18 @@ test("a file that a crash has left opens where SQLite can have no shared memory"
   // SQLite follows no link here, so it fails as on a volume that cannot map files.
   symlinkSync("nowhere", `${crashed}-shm`);
   expect(await (await temporaryStore(crashed)).ledger.read(key)).toEqual(ledger);
+});
+
+test("a -wal that another data file has left is refused, and neither file is touched", async () => {
+  const [old, restored] = [temporaryFile(), temporaryFile()];
+  await (await temporaryStore(old)).ledger.append(key, { after: [], events: [note("stale")], at: 1 });
+  await (await openStore(restored)).close();
+  copyFileSync(`${old}-wal`, `${restored}-wal`);
+  const contents = () => ["", "-wal"].map((suffix) => readFileSync(restored + suffix).toString("base64"));
+  const before = contents();
+  await expect(openStore(restored)).rejects.toThrow(`${restored}-wal is left from another data file`);
+  await expect(openToRead({ kind: "file", path: restored })).rejects.toThrow("Move it elsewhere");
+  expect(contents()).toEqual(before);
 });
 
 test("a ledger with an entry missing is damaged", async () => {

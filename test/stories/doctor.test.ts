@@ -70,6 +70,7 @@ test("the App: its key, permissions, events and installation", async () => {
     ),
     events: expect.stringMatching(/^fail: The App does not subscribe to push\./),
     webhook: expect.stringMatching(/^fail: The App has no webhook\..*--poll/),
+    store: expect.stringMatching(/^skip: There is no data file/),
     installation: expect.stringMatching(/^ok/),
     tasks: expect.stringMatching(/^skip: Only the gates are set up/),
   });

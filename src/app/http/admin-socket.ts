@@ -11,6 +11,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import type { Board } from "../../dashboard/board.ts";
 import { writeBackup } from "../../store/backup/backup.ts";
+import { explainStoreError } from "../../store/damage.ts";
 import type { Ports } from "../support/ports.ts";
 import { listenerFor } from "./adapters.ts";
 
@@ -65,7 +66,7 @@ function createRoutes(
   app.notFound((context) => context.text("it is an older release, which cannot do that.", 404));
   app.onError((error, context) => {
     report(error, `answering the operator's ${context.req.path}`);
-    if (!context.env.outgoing.headersSent) return context.text(error.message, 500);
+    if (!context.env.outgoing.headersSent) return context.text(explainStoreError(error), 500);
     context.env.outgoing.destroy();
     return RESPONSE_ALREADY_SENT;
   });

@@ -25,17 +25,23 @@ async function run(file: string, { restore, json }: { restore?: boolean; json?: 
   const { readDatabaseUrl } = await import("../support/variables.ts");
   const { restoreBackup } = await import("../../store/backup/backup.ts");
   const url = readDatabaseUrl(process.env, process.cwd());
-  const rows = await (restore ? restoreBackup(url, file) : backUp(url, file)).catch((error: unknown) => {
+  let damage: string | undefined;
+  const copy = restore ? restoreBackup : backUp;
+  const rows = await copy(url, file, (problem) => (damage ??= problem)).catch((error: unknown) => {
     throw new Error(`Cannot ${restore ? "restore" : "back up to"} ${file}: ${messageOf(error)}`, {
       cause: error,
     });
   });
   const done = restore ? `Restored ${rows} rows from ${file}.` : `Wrote ${rows} rows to ${file}.`;
   process.stdout.write(`${json ? JSON.stringify({ file, rows }) : done}\n`);
+  if (damage === undefined) return;
+  throw new Error(
+    `The store was already damaged when ${file} was made: ${damage} Restore an earlier backup into a new store.`,
+  );
 }
 
 /** The backup gets its name only once it is on the disk and has been read back whole. */
-async function backUp(url: string, file: string): Promise<number> {
+async function backUp(url: string, file: string, onDamage: (problem: string) => void): Promise<number> {
   const { checkBackup } = await import("../../store/backup/backup.ts");
   if (existsSync(file)) throw new Error("it exists already. Choose another name, or delete it first.");
   const draft = `${file}.${randomUUID()}.part`;
@@ -44,7 +50,7 @@ async function backUp(url: string, file: string): Promise<number> {
   });
   try {
     await copyStore(url, handle.createWriteStream({ flush: true }));
-    const rows = await checkBackup(draft);
+    const rows = await checkBackup(draft, onDamage);
     await rename(draft, file);
     return rows;
   } finally {
@@ -56,16 +62,15 @@ async function backUp(url: string, file: string): Promise<number> {
 async function copyStore(url: string, output: Writable): Promise<void> {
   const { askServer } = await import("../../app/http/admin-socket.ts");
   const { writeBackup } = await import("../../store/backup/backup.ts");
+  const { MISSING_ADVICE } = await import("../../store/damage.ts");
   const { locate } = await import("../../store/drivers/location.ts");
   const location = locate(url);
   if (location.kind === "file") {
-    if (!existsSync(location.path)) {
-      throw new Error(
-        `there is no data file ${location.path}. Run this in the server's folder, or set DATABASE_URL.`,
-      );
-    }
+    // The server is asked first, since it can still save a data file that was deleted under it.
     const fromServer = await askServer(location.path, "/backup");
     if (fromServer) return pipeline(fromServer, output);
+    if (!existsSync(location.path))
+      throw new Error(`there is no data file ${location.path}. ${MISSING_ADVICE}`);
   }
   return writeBackup(url, output);
 }

@@ -1,10 +1,11 @@
 /** Every check, in the order in which a new installation would trip over them. */
 
 import { z } from "zod";
-import type { Variables } from "../support/variables.ts";
+import { readDatabaseUrl, type Variables } from "../support/variables.ts";
 import { type App, checkDeliveries, checkWebhook, judgeEvents, judgePermissions, readApp } from "./app.ts";
 import { examineRepository } from "./repository.ts";
 import { type Session, signIn, whyUnanswered, whyUnusable } from "./sign-in.ts";
+import { checkStore } from "./store.ts";
 import { diagnose, type Diagnosis, fail, ok, skip } from "./verdict.ts";
 
 const APP = "App";
@@ -47,6 +48,7 @@ export async function* examine(
     yield* await diagnose(APP, "webhook", () => checkWebhook(octokit, app));
     yield* await diagnose(APP, "deliveries", () => checkDeliveries(octokit, app));
   }
+  yield* await diagnose(APP, "store", () => checkStore(readDatabaseUrl(environment, folder), folder));
 
   const names = repository ? [repository] : [];
   if (!repository) {

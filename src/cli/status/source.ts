@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { askServer } from "../../app/http/admin-socket.ts";
 import type { Board } from "../../dashboard/board.ts";
+import { explainStoreError, MISSING_ADVICE } from "../../store/damage.ts";
 import { locate, type Location } from "../../store/drivers/location.ts";
 import { printable } from "../support/terminal.ts";
 
@@ -9,18 +10,20 @@ export type Source = Pick<Board, "overview" | "find">;
 
 class NoServer extends Error {}
 
+export class NoDataFile extends Error {}
+
 /** Reads from the server if one holds the data file, and otherwise from the store itself. */
-export async function readTasks<T>(url: string, read: (source: Source) => Promise<T>): Promise<T> {
-  const location = locate(url);
+export async function readTasks<T>(
+  url: string,
+  read: (source: Source) => Promise<T>,
+  folder = ".",
+): Promise<T> {
+  const location = locate(url, folder);
   if (location.kind === "postgres") return readStore(location, read);
-  if (!existsSync(location.path)) {
-    throw new Error(
-      `There is no data file ${location.path}. Run this in the server's folder, or set DATABASE_URL.`,
-    );
-  }
   return read(server(location.path)).catch((error: unknown) => {
-    if (error instanceof NoServer) return readStore(location, read);
-    throw error;
+    if (!(error instanceof NoServer)) throw error;
+    if (existsSync(location.path)) return readStore(location, read);
+    throw new NoDataFile(`There is no data file ${location.path}. ${MISSING_ADVICE}`);
   });
 }
 
@@ -52,6 +55,8 @@ async function readStore<T>(location: Location, read: (source: Source) => Promis
   const db = await openToRead(location);
   try {
     return await read(new Board({ ledger: new Ledger(db), taskIndex: new TaskIndex(db) }));
+  } catch (error) {
+    throw new Error(explainStoreError(error), { cause: error });
   } finally {
     await db.destroy();
   }

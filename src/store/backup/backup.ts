@@ -2,14 +2,18 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { type Kysely, sql } from "kysely";
+import { z } from "zod";
+import { MISSING_ADVICE, parseStored } from "../damage.ts";
 import { openDatabase } from "../drivers/database.ts";
 import { appliedMigrations, knownMigrations, replayMigrations, tableNames } from "../migrations.ts";
 import { type Database, isSqlite } from "../schema.ts";
+import { entryName } from "../tables/ledger.ts";
 import { type Batch, FORMAT, type Line, newerRelease, readBackup } from "./format.ts";
 
 const ROWS_IN_A_LINE = 200;
 
 type Row = Batch["rows"][number];
+type OnDamage = (problem: string) => void;
 type AnyTables = Kysely<Record<string, Row>>;
 
 /** Writes every table as it stood at one moment. It never migrates, so it is safe just before an upgrade. */
@@ -23,17 +27,34 @@ export async function writeBackup(url: string, output: Writable): Promise<void> 
   }
 }
 
-/** Reads a whole backup, and counts its rows. */
-export async function checkBackup(path: string): Promise<number> {
+/**
+ * Reads a whole backup, and counts its rows. A ledger entry that was damaged before it was saved goes to
+ * `onDamage`, since the other ledgers are still worth having.
+ */
+export async function checkBackup(path: string, onDamage?: OnDamage): Promise<number> {
   let rows = 0;
-  for await (const part of readBackup(path)) if ("rows" in part) rows += part.rows.length;
+  for await (const part of readBackup(path)) {
+    if (!("rows" in part)) continue;
+    rows += part.rows.length;
+    if (onDamage && part.table === "ledger") for (const row of part.rows) checkEntry(row, onDamage);
+  }
   return rows;
 }
 
+/** Any JSON will do, because a backup may be of another release's store. */
+function checkEntry({ repository, number, seq, event }: Row, onDamage: OnDamage): void {
+  const key = { repository: Number(repository), number: Number(number) };
+  try {
+    parseStored(z.unknown(), String(event), entryName(key, Number(seq)));
+  } catch (error) {
+    onDamage((error as Error).message);
+  }
+}
+
 /** Fills an empty store, wholly or not at all, and counts the rows. */
-export async function restoreBackup(url: string, path: string): Promise<number> {
+export async function restoreBackup(url: string, path: string, onDamage?: OnDamage): Promise<number> {
   // The file is checked first, so that a bad one is refused before a store is made for it.
-  const rows = await checkBackup(path);
+  const rows = await checkBackup(path, onDamage);
   const migrations = await migrationsOf(path);
   const db = await openDatabase(url);
   try {
@@ -82,7 +103,8 @@ async function dropEmptyTables(tx: Database): Promise<void> {
 async function* linesOf(tx: Database): AsyncGenerator<Line> {
   await waitPatiently(tx);
   const migrations = await appliedMigrations(tx);
-  if (migrations.length === 0) throw new Error("Slicewise has never used this database. Check DATABASE_URL.");
+  if (migrations.length === 0)
+    throw new Error(`Slicewise has never used this database, or it has been emptied. ${MISSING_ADVICE}`);
   yield { ...FORMAT, migrations };
   let end = 0;
   for (const table of await tableNames(tx)) {

@@ -1,10 +1,11 @@
+import { MISSING_ADVICE } from "../damage.ts";
 import { appliedMigrations } from "../migrations.ts";
 import type { Database } from "../schema.ts";
 import { openDatabase } from "./database.ts";
 import type { Location } from "./location.ts";
 import { connectToRead, explainFileError } from "./sqlite.ts";
 
-const UNUSED = "Slicewise has never used it. Check DATABASE_URL.";
+const UNUSED = `Slicewise has never used it, or it has been emptied. ${MISSING_ADVICE}`;
 const LOCKED =
   "a server holds it, and does not answer on its socket. If it is starting, try again. Otherwise its log says why.";
 

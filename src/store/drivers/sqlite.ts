@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Kysely, SqliteAdapter, SqliteDialect } from "kysely";
 import Libsql from "libsql";
@@ -9,6 +9,8 @@ import type { Database, Schema } from "../schema.ts";
 const CACHED_STATEMENTS = 200;
 /** This wait lets `slicewise status` finish reading the file of a server that is starting. */
 const WAIT_FOR_LOCK_MS = 2000;
+/** This byte of the header is 2 while a file uses a `-wal`, and 1 once it has been closed or restored. */
+const WRITE_VERSION_OFFSET = 18;
 
 /** Opens the data file for this process alone. */
 export function connectToFile(path: string): Database {
@@ -38,6 +40,7 @@ export function connectToFile(path: string): Database {
 
 /** Checks every page and index, through a connection that cannot change the file. */
 function refuseDamage(path: string): void {
+  refuseForeignWal(path);
   const file = new Libsql(`${pathToFileURL(path).href}?mode=ro`, { timeout: WAIT_FOR_LOCK_MS });
   try {
     // A constraint tests the answer, since a prepared statement would hold the lock until it is garbage collected.
@@ -56,8 +59,24 @@ function refuseDamage(path: string): void {
   }
 }
 
+/** SQLite would lay any `-wal` of the right name over the file, and the mixture may pass its integrity check. */
+function refuseForeignWal(path: string): void {
+  const wal = `${path}-wal`;
+  if (!statSync(wal, { throwIfNoEntry: false })?.size) return;
+  const version = Buffer.alloc(1);
+  const descriptor = openSync(path, "r");
+  try {
+    readSync(descriptor, version, 0, 1, WRITE_VERSION_OFFSET);
+  } finally {
+    closeSync(descriptor);
+  }
+  if (version[0] !== 1) return;
+  throw new Error(`${wal} is left from another data file, and would corrupt this one. Move it elsewhere.`);
+}
+
 /** Opens a data file that no server holds. It cannot create the file or change it. */
 export function connectToRead(path: string): Database {
+  refuseDamage(path);
   const database = new Libsql(`${pathToFileURL(path).href}?mode=ro`);
   return new Kysely<Schema>({ dialect: new SqliteDialect({ database }) });
 }

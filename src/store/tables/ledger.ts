@@ -114,7 +114,7 @@ async function holds(db: Database, key: Key, entry: Stamp | undefined): Promise<
   return isSameEntry(row, entry);
 }
 
-function entryName(key: Key, seq: number): string {
+export function entryName(key: Key, seq: number): string {
   return `Entry ${seq} of the ledger of ${keyId(key)}`;
 }
 

@@ -17,16 +17,14 @@ export class TaskIndex {
     return new Map(rows.map(({ id, owner, name }) => [id, `${owner}/${name}`]));
   }
 
-  /** Every ledger's `task.*` entries, in ledger order. */
-  async lifecycles(): Promise<(Key & Entry)[]> {
+  /** Every ledger's `task.*` entries, in ledger order. One that cannot be read has no event. */
+  async lifecycles(): Promise<(Key & Omit<Entry, "event"> & { event: LedgerEvent | undefined })[]> {
     const rows = await this.#db
       .selectFrom("ledger")
       .selectAll()
       .where("event", "like", sql.lit(TASK_EVENTS))
       .execute();
-    return rows
-      .flatMap(({ event, ...row }) => parseIfKnown(event).map((parsed) => ({ ...row, event: parsed })))
-      .sort((a, b) => a.seq - b.seq);
+    return rows.map((row) => ({ ...row, event: parseIfReadable(row.event) })).sort((a, b) => a.seq - b.seq);
   }
 
   /** The `ticket.settled` events from this time on, for tasks and for `/review`. */
@@ -37,7 +35,7 @@ export class TaskIndex {
       .where("event", "like", sql.lit(SETTLEMENTS))
       .where("at", ">=", time)
       .execute();
-    return rows.flatMap(({ event }) => parseIfKnown(event));
+    return rows.flatMap(({ event }) => parseIfReadable(event) ?? []);
   }
 
   /** A string that changes whenever the key's ledger does. */
@@ -57,8 +55,11 @@ export class TaskIndex {
 const TASK_EVENTS = '{"type":"task.%';
 const SETTLEMENTS = '{"type":"ticket.settled"%';
 
-/** Parses an event, or skips it: one that a newer release wrote must not hide every other task. */
-function parseIfKnown(json: string): LedgerEvent[] {
-  const { data } = eventSchema.safeParse(JSON.parse(json));
-  return data ? [data] : [];
+/** An event that is damaged, or that a newer release wrote, must not hide every other task. */
+function parseIfReadable(json: string): LedgerEvent | undefined {
+  try {
+    return eventSchema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
 }
