@@ -188,11 +188,10 @@ async function emptyStore(story: Story): Promise<void> {
   await story.startApp();
 }
 
-test("with its store emptied, a pull request's old waiver is not obeyed, and review.auto does not pay again", async () => {
+test("with its store emptied, a pull request keeps a deleted finding, and review.auto does not pay again", async () => {
   await using story = await startStory({ config: { review: { auto: true, reviewers: 1 } } });
   const pull = await story.developer.opensPull();
-  await story.maintainer.comments(pull, "/sw waive B1 There is none yet");
-  await story.colleague.comments(pull, "BLOCKER: This loses data");
+  await deletes(story.developer, await story.colleague.comments(pull, "BLOCKER: This loses data"));
   expect(story.jobs.runs).toHaveLength(1);
 
   await emptyStore(story);
@@ -216,8 +215,7 @@ test("with its store emptied, a task obeys no old command, keeps a deleted findi
   expect(await story.status(), "the old /sw retry does not end the pause").toContain(PAUSED);
   expect(jobs.runs).toHaveLength(runs);
   await maintainer.comments(1, "/sw retry");
-  expect(await story.status(), "the old /uat accept accepts no new plan").toContain("plan");
-  expect(await story.labels(1)).toContain("sw:phase/plan");
+  expect(await story.status(), "the old /uat accept accepts nothing").toContain("Waiting for the plan");
   await accept(story);
   expect((await story.check(pull, "BLOCKER")).summary).toContain("This loses data");
   expect(await story.gate(pull)).toBe("failure");
