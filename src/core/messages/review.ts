@@ -25,6 +25,8 @@ import { runHoldsSecret } from "./push-protection.ts";
 import { type HiddenText, leftOut } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
 
+export const FIX_UNDONE = "The code is back as it was before the fix.";
+
 export const CONFIG_ASKS_MORE =
   "The config now asks for more reviewers, or no longer calls a changed file generated, so this is reviewed again.";
 export const POSTING_REVIEW: Progress = { headline: "Posting the review" };

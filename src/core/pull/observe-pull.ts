@@ -2,6 +2,7 @@ import { observeFindings } from "../findings/observe.ts";
 import type { GateInput } from "../gate/input.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import type { Pull } from "../model/snapshot.ts";
+import { reopenUndoneFixes } from "../review/undone-fixes.ts";
 import type { Turn } from "../turn/turn.ts";
 
 export interface ObservedPull extends Pick<GateInput, "pull" | "uncounted" | "proposedConfig"> {
@@ -12,6 +13,7 @@ export interface ObservedPull extends Pick<GateInput, "pull" | "uncounted" | "pr
 /** Reads what holds any pull request, whoever opened it: its findings, and the config that it proposes. */
 export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): ObservedPull {
   const uncounted = observeFindings(turn, pull, { isOwn });
+  if (pull.state === "open") reopenUndoneFixes(turn, pull);
   const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
   return { pull, uncounted, proposedConfig, isOwn };
 }
