@@ -44,7 +44,12 @@ export const STATUS_MARK = "### Slicewise:";
 
 /** The text in a sub-issue by which it is matched to its slice after a restore. */
 export function subIssueMark(task: number, slice: string): string {
-  return `Slice ${slice} of #${task}. Slicewise builds it`;
+  return `Slice ${slice}${taskMark(task)}`;
+}
+
+/** The part of that text which all of a task's sub-issues share. */
+export function taskMark(task: number): string {
+  return ` of #${task}. Slicewise builds it`;
 }
 
 const OPEN_IN_TITLE = /^(?:#(\d+): )?(\d+) open: ((?:[BIM]\d+(?:, )?)+)/;

@@ -32,6 +32,11 @@ export function recordsWereLost(commands: readonly Comment[]): string {
   );
 }
 
+export const TASK_WAS_LOST = blocks(
+  "**Slicewise has lost its records of this task,** most likely because the server was restored from a backup, so its status above is out of date.",
+  "Nothing more will happen here unless a writer adds the label again.",
+);
+
 export const FINDINGS_LOST = {
   title: "Slicewise has lost its records of findings that held the merge",
   detail:

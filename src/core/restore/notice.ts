@@ -1,4 +1,4 @@
-import { pendingCommands } from "../commands/obey/handle.ts";
+import { type CommandComment, pendingCommands } from "../commands/obey/handle.ts";
 import { writeName } from "../ledger/names.ts";
 import { recordsWereLost } from "../messages/restore.ts";
 import { SECOND } from "../model/time.ts";
@@ -6,11 +6,18 @@ import type { Turn } from "../turn/turn.ts";
 import { lossOn, unknownMarkers } from "./evidence.ts";
 import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
 
+export interface Noticed {
+  /** True only at the moment of noticing. */
+  readonly isNew: boolean;
+  /** The commands that have just been passed over. */
+  readonly skipped: readonly CommandComment[];
+}
+
 /**
- * Notices that the ledger is an old copy, or that it was lost, and returns true at that moment. It must come
- * before every other rule. `isPausing` says that a task will pause, and see to its reviews and its people itself.
+ * Notices that the ledger is an old copy, or that it was lost. It must come before every other rule. `isPausing`
+ * says that a task will pause, and see to its reviews and its people itself.
  */
-export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean }): boolean {
+export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean }): Noticed {
   const { state, snapshot, situation } = turn;
   // Pull requests that a task's recovery finds later bring old evidence, which does not mean a new restore.
   const noticedAt = state.restores.at(-1)?.at ?? 0;
@@ -20,7 +27,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
   );
   const markers = [...unknownMarkers(turn, noticedAt), ...newLosses.map(({ id }) => id)];
   const isNew = markers.length > 0;
-  if (!isNew && state.restores.length === 0) return false;
+  if (!isNew && state.restores.length === 0) return { isNew, skipped: [] };
 
   // Commands since the backup were already obeyed, and may answer something that this ledger lacks.
   const skipped = pendingCommands(turn, snapshot.issues, snapshot.pulls).filter(
@@ -35,7 +42,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
     takeBackFindings(turn, loss);
   }
   for (const pull of snapshot.pulls) retireIdsOfThreads(turn, pull);
-  if (!isNew || isPausing) return isNew;
+  if (!isNew || isPausing) return { isNew, skipped };
 
   for (const pull of snapshot.pulls) {
     const loss = losses.find((candidate) => candidate.pull === pull);
@@ -45,5 +52,5 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
     const commands = skipped.filter(({ number }) => number === pull.number).map(({ comment }) => comment);
     turn.say(writeName.restored(state.seq), pull.number, recordsWereLost(commands));
   }
-  return true;
+  return { isNew, skipped };
 }

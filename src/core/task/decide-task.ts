@@ -1,4 +1,4 @@
-import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
+import { type CommandComment, handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { setSystemBlockers } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
@@ -18,7 +18,7 @@ import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
 import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
 import { reasonToPause } from "./lifecycle/pause.ts";
-import { noticeRestoredTask } from "./lifecycle/restore-notice.ts";
+import { noticeRestoredTask, recallResumption } from "./lifecycle/restore-notice.ts";
 import { recoverFromRestore } from "./lifecycle/restore-recover.ts";
 import { noticeEdit, observeEvent, timeOf, unseenEvents } from "./lifecycle/start-stop.ts";
 import { hasLanded, isSliceLane, type Lane, lanesOf, pullNumberOf } from "./model/lanes.ts";
@@ -50,9 +50,9 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
 }
 
 function advance(turn: Turn, issue: Issue | undefined): Overview {
-  noticeRestoredTask(turn, issue);
+  const skipped = noticeRestoredTask(turn, issue);
   const observed = observePulls(turn, issue);
-  if (issue) takeEventsAndCommands(turn, issue);
+  if (issue) takeEventsAndCommands(turn, issue, skipped);
 
   const task = taskOf(turn, issue);
   const course = task
@@ -110,7 +110,7 @@ function observePulls(turn: Turn, issue: Issue | undefined): ObservedPull[] {
 }
 
 /** Takes labels, closings and commands in the order that they happened. */
-function takeEventsAndCommands(turn: Turn, issue: Issue): void {
+function takeEventsAndCommands(turn: Turn, issue: Issue, skipped: readonly CommandComment[]): void {
   const events = unseenEvents(turn, issue).map((event, index, all) => ({
     at: timeOf(event, all[index + 1]),
     take: () => observeEvent(turn, issue, event),
@@ -123,7 +123,11 @@ function takeEventsAndCommands(turn: Turn, issue: Issue): void {
         return task ? obeyOnTask(turn, task, command, source) : obeyOnIssue(turn, command, source);
       }),
   }));
-  for (const { take } of [...events, ...commands].sort((a, b) => a.at - b.at)) take();
+  const recalled = skipped.map((source) => ({
+    at: source.comment.createdAt,
+    take: () => recallResumption(turn, issue, source),
+  }));
+  for (const { take } of [...events, ...recalled, ...commands].sort((a, b) => a.at - b.at)) take();
 }
 
 function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {

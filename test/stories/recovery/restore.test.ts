@@ -68,6 +68,30 @@ test.each(["before the task began", "while slices were being built"])(
   },
 );
 
+test("a plan that is made again takes no credit for what an old slice of the same id merged", async () => {
+  const plans = [planOf("apple", "pear after s1"), planOf("plum")];
+  await using story = await startStory({
+    config: { landing: "trunk" },
+    script: { planner: () => ({ ...plans.shift(), questions: [] }) },
+  });
+  const { maintainer } = story;
+  await maintainer.labels(await maintainer.opensIssue());
+  await accept(story);
+  story.jobs.hold(({ role }) => role === "builder");
+  await accept(story);
+  expect(await story.file("src/apple.txt")).toBe("apple\n");
+
+  await emptyStore(story);
+  await story.release();
+  await maintainer.comments(1, "/sw retry");
+  await accept(story);
+  expect((await story.issue(1)).state).toBe("open");
+  await accept(story);
+  expect(await story.file("src/plum.txt")).toBe("plum\n");
+  expect((await story.issue(1)).state).toBe("closed");
+  expect(await story.issue(3)).toMatchObject({ state: "closed", state_reason: "not_planned" });
+});
+
 test("an acceptance that a restored ledger holds merges nothing, before or after /sw retry", async () => {
   await using story = await startStory({ config: { merge: "manual" } });
   const { maintainer } = story;

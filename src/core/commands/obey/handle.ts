@@ -64,6 +64,10 @@ function wasPassedOver({ snapshot, situation }: Turn, { createdAt, edit }: Comme
   return commentsIn(snapshot).some((post) => post.author.login === situation.self && post.createdAt > since);
 }
 
+export function holdsCommand(comment: Comment, name: Command["name"]): boolean {
+  return linesOf(comment).some((line) => line.kind === "command" && line.command.name === name);
+}
+
 /** Passes a writer's commands to `obey`, and answers the comment once for all of them. */
 export function handleCommands(
   turn: Turn,

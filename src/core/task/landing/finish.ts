@@ -5,6 +5,7 @@ import { phaseLabel } from "../../model/labels.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { forgottenSubIssues } from "../model/forgotten.ts";
 import { absentSlices, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
 import { offersFor } from "../model/offers.ts";
 import { spendingOf } from "../model/spending.ts";
@@ -30,6 +31,11 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   const closings = lanes
     .flatMap((lane) => issueNumberOf(state, lane) ?? [])
     .map((issue) => closeAsDone(turn, issue));
+  const leftOver = forgottenSubIssues(turn, task)
+    .filter(({ isOpen }) => isOpen)
+    .map(({ number: issue }) =>
+      turn.tryWrite(writeName.close(issue), () => ({ kind: "close-issue", issue, reason: "not_planned" })),
+    );
   const followUp =
     state.deferrals.length > 0
       ? turn.write(writeName.followUp, () => ({
@@ -39,7 +45,8 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
         }))
       : null;
   const isLearning = lanes[0] !== undefined && drawLessons(turn, task, lanes[0]) === "running";
-  if (followUp === undefined || isLearning || ![...deletions, ...closings].every(Boolean)) return false;
+  if (followUp === undefined || isLearning || ![...deletions, ...closings, ...leftOver].every(Boolean))
+    return false;
 
   const report = turn.write(writeName.report, () => ({
     kind: "comment",

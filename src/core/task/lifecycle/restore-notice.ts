@@ -1,34 +1,64 @@
+import { type CommandComment, holdsCommand } from "../../commands/obey/handle.ts";
 import { STATUS_MARK } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
-import { VOIDED_BY_RESTORE } from "../../messages/restore.ts";
-import { isStartLabel } from "../../model/labels.ts";
-import type { Issue } from "../../model/snapshot.ts";
+import { receiptOf } from "../../ledger/state.ts";
+import { TASK_WAS_LOST, VOIDED_BY_RESTORE } from "../../messages/restore.ts";
+import { isStartLabel, phaseLabel } from "../../model/labels.ts";
+import type { Comment, Issue } from "../../model/snapshot.ts";
 import { markersOf } from "../../restore/evidence.ts";
 import { noticeRestore } from "../../restore/notice.ts";
 import type { Turn } from "../../turn/turn.ts";
 
-/** Notices that a task's ledger is an old copy, and voids the offers that it may be wrong about. */
-export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): void {
+/**
+ * Notices that a task's ledger is an old copy, and voids the offers that it may be wrong about. Gives the commands
+ * that it has passed over.
+ */
+export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): readonly CommandComment[] {
   const { state } = turn;
-  if (!state.task && !issue?.labels.some(isStartLabel)) return;
+  if (!state.task && !issue?.labels.some(isStartLabel)) {
+    if (issue) tellOfLostTask(turn, issue);
+    return [];
+  }
   const isOver = !issue || state.isFinished;
-  if (!noticeRestore(turn, { isPausing: !isOver && !state.stop }) || isOver) return;
+  const { isNew, skipped } = noticeRestore(turn, { isPausing: !isOver && !state.stop });
+  if (!isNew || isOver) return skipped;
 
   for (const { name, pull, accepted, voided } of state.offers) {
     if (voided === null && (pull === null ? !accepted : !state.merges.has(pull)))
       turn.record("offer.voided", { name, reason: VOIDED_BY_RESTORE });
   }
   takeOverStatus(turn, issue);
+  return skipped;
+}
+
+/**
+ * Lifts a stop that a lost `/sw retry` had lifted. The task then pauses, whereas a stop would hand its unreviewed
+ * pull requests to people, with green gates.
+ */
+export function recallResumption(turn: Turn, issue: Issue, { comment }: CommandComment): void {
+  const by = comment.author.login;
+  const mayResume = turn.state.stop && issue.isOpen && holdsCommand(comment, "retry");
+  if (mayResume && turn.facts.isWriter(by, { fresh: true })) turn.record("task.resumed", { by });
+}
+
+/** A task can go on without its label, after `/sw retry`. Its status comment is then all that is left of it. */
+function tellOfLostTask(turn: Turn, issue: Issue): void {
+  const name = writeName.restored(0);
+  const isUnfinished = issue.isOpen && !issue.labels.includes(phaseLabel("done"));
+  if (isUnfinished && statusOn(turn, issue) && !turn.state.outbox.some((queued) => queued.name === name))
+    turn.say(name, issue.number, TASK_WAS_LOST);
+}
+
+function statusOn(turn: Turn, { comments }: Issue): Comment | undefined {
+  return comments.findLast((comment) => comment.body.startsWith(STATUS_MARK) && markersOf(turn, comment));
 }
 
 /** Adopts a status comment that was posted after the backup, so that the task does not get a second. */
-function takeOverStatus(turn: Turn, { comments }: Issue): void {
+function takeOverStatus(turn: Turn, issue: Issue): void {
   const name = writeName.status(1);
-  const status = comments.findLast(
-    (comment) => comment.body.startsWith(STATUS_MARK) && markersOf(turn, comment),
-  );
+  const status = statusOn(turn, issue);
   const marker = status && markersOf(turn, status)?.write;
-  if (!status || !marker || turn.state.writes.has(name)) return;
+  if (!status || !marker || receiptOf(turn.state, name)) return;
   turn.record("write.intended", { name, marker });
   turn.record("write.done", { name, receipt: { id: status.databaseId, url: status.url } });
 }

@@ -1,12 +1,14 @@
 import { subIssueMark } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
 import { lastRetry, presentName, receiptOf } from "../../ledger/state.ts";
+import { subjectLine } from "../../markdown/write/subject.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
 import { startOn } from "../../worker/set-branch.ts";
+import { forgottenSubIssues } from "../model/forgotten.ts";
 import {
   isSliceLane,
   issueNumberOf,
@@ -18,6 +20,7 @@ import {
   worksOf,
 } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
+import { ownerOf } from "../model/wording.ts";
 
 /** Recovers what a restored ledger has lost but GitHub still has. Returns null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {
@@ -51,13 +54,15 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
 }
 
 function recoverSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
+  const { adopted, restores } = turn.state;
   if (issueNumberOf(turn.state, lane) !== undefined) return;
-  const owned = ownedNumbers(task.number, turn.state).issues;
-  const found = turn.facts
-    // No slice is older than the task's label, and so none is older than the timeline's first event.
-    .get("ownIssues", { since: task.issue.timeline[0]?.at ?? 0 })
-    .filter(({ number }) => !owned.includes(number))
-    .findLast(({ body }) => body.includes(subIssueMark(task.number, lane.id)));
+  // A plan that was made again may give an old slice's id to other work.
+  const isNewPlan = (adopted?.seq ?? 0) > (restores[0]?.seq ?? 0);
+  const found = forgottenSubIssues(turn, task).findLast(
+    ({ title, body }) =>
+      body.includes(subIssueMark(task.number, lane.id)) &&
+      (!isNewPlan || title === subjectLine(lane.slice.title, ownerOf(turn))),
+  );
   if (!found) return;
   const receipt = { id: String(found.databaseId), number: found.number };
   turn.record("write.done", { name: writeName.subIssue(lane.id), receipt });
@@ -72,9 +77,17 @@ function recoverPull(turn: Turn, task: Task, lane: Lane): void {
       ({ number, baseBranch }) =>
         presentName(turn.state, baseBranch) === lane.base && !owned.includes(number),
     )
-    // A fix slice never adopts a merged pull request, which must have answered other findings.
-    .findLast(({ isOpen, isMerged }) => isOpen || (isMerged && !lane.record?.fix));
+    .findLast(({ number, isOpen, isMerged }) => isOpen || (isMerged && mayHaveMerged(turn, lane, number)));
   if (found) turn.record("write.done", { name: lane.pullWrite, receipt: { number: found.number } });
+}
+
+/**
+ * Whether a merged pull request from a lane's branch can be this lane's. A fix slice's must have answered other
+ * findings, and one that is older than the slice's sub-issue was another slice's.
+ */
+function mayHaveMerged({ state }: Turn, lane: Lane, pull: number): boolean {
+  if (!lane.record || lane.record.isLone) return true;
+  return !lane.record.fix && pull > (issueNumberOf(state, lane) ?? Infinity);
 }
 
 /** Records a slice as built if its branch exists. The branch is then verified and reviewed like any other. */

@@ -53,9 +53,10 @@ function postOf({ state, situation }: Turn, { name, pull, content }: EventData<"
 export function bindingOf(state: State, target: Offer, comment: Comment): "binds" | "too-early" | "too-soon" {
   const posted = receiptOf(state, target.name);
   if (!posted || !isAfter(comment, posted)) return "too-early";
-  const replacesAnother = offersFor(state, target.pull).some(
-    (other) => other !== target && receiptOf(state, other.name),
-  );
+  // A restored ledger may have forgotten the offer that this one replaces.
+  const replacesAnother =
+    state.restores.length > 0 ||
+    offersFor(state, target.pull).some((other) => other !== target && receiptOf(state, other.name));
   return replacesAnother && isTooSoonAfter(comment, posted) ? "too-soon" : "binds";
 }
 
