@@ -1,80 +1,126 @@
-import { isDeepStrictEqual } from "node:util";
+import { apply } from "../../../src/app/apply/apply.ts";
+import { SentChecks } from "../../../src/app/apply/sent-checks.ts";
+import { WriteSender } from "../../../src/app/apply/write-sender.ts";
+import type { Ports } from "../../../src/app/support/ports.ts";
 import { decide, scopeOf } from "../../../src/core/decide.ts";
-import { type Entry, eventSchema, type LedgerEvent } from "../../../src/core/ledger/events.ts";
-import { isNonIdempotent, type NamedWrite } from "../../../src/core/model/effects.ts";
+import type { LedgerEvent } from "../../../src/core/ledger/events.ts";
+import { foldWrites } from "../../../src/core/ledger/writes.ts";
 import { factKey } from "../../../src/core/model/facts.ts";
-import type { SnapshotScope } from "../../../src/core/model/snapshot.ts";
+import type { Snapshot, SnapshotScope } from "../../../src/core/model/snapshot.ts";
+import { SECOND } from "../../../src/core/model/time.ts";
+import { unconfirmedWrites } from "../../../src/core/sending/unconfirmed-writes.ts";
 import type { Decision } from "../../../src/core/turn/decision.ts";
+import type { RepositoryClient } from "../../../src/github/github.ts";
+import { Client, NoReply } from "./client.ts";
 import type { History } from "./history.ts";
 import { promised } from "./oracle/breach.ts";
-import { judgeDecision, witness } from "./oracle/oracle.ts";
-import { push } from "./people.ts";
-import { FAULT_WORD } from "./record.ts";
+import { judgeDecision, judgeGates } from "./oracle/oracle.ts";
+import { push } from "./people/branches.ts";
 import { EveryFact, lookUp } from "./world/facts.ts";
 import { APP, TASK } from "./world/world.ts";
-import { project, send } from "./world/writes.ts";
+import { project } from "./world/writes.ts";
 
 const MAX_PASSES = 200;
+const BACK_OFF = 5 * SECOND;
+const KEY = { repository: 1, number: TASK };
 
-/** Reads, decides and applies as the reconciler does, with the oracle looking on. */
+/** Reads and decides as the reconciler does, and sends with the App's own code, while the oracle looks on. */
 export class App {
   readonly #history: History;
   readonly #asksForFacts: boolean;
-  readonly #ledger: Entry[] = [];
-  #adoptions = 0;
-  #owned: { version: number; scope: SnapshotScope } | undefined;
+  readonly #client: Client;
+  readonly #ports: Ports;
+  #decisions = 0;
+  #scope: SnapshotScope | undefined;
   wakeAt: number | null = null;
+  /** Whether GitHub is known to have all that the last decision wanted. */
+  isSettled = true;
 
   constructor(history: History, { asksForFacts }: { asksForFacts: boolean }) {
     this.#history = history;
     this.#asksForFacts = asksForFacts;
+    this.#client = new Client(history);
+    this.#ports = {
+      clock: { now: () => history.world.now },
+      store: {
+        ledger: { append: (_key: unknown, { events }: { events: LedgerEvent[] }) => this.#record(events) },
+      },
+      report(error: unknown) {
+        if (!(error instanceof NoReply)) throw error;
+      },
+    } as unknown as Ports;
   }
 
-  /** While it is calm, nobody pushes between a decision and its writes. `meanwhile` comes between passes. */
-  reconcile({ isCalm, meanwhile }: { isCalm: boolean; meanwhile?: () => void }) {
-    const { world } = this.#history;
+  /** While it is calm, nothing is lost, and nobody pushes before a decision's writes. `meanwhile` comes between passes. */
+  async reconcile({ isCalm, meanwhile }: { isCalm: boolean; meanwhile?: () => void }) {
+    const { world, record, store } = this.#history;
+    const client = this.#client as unknown as RepositoryClient;
+    this.#client.isReliable = isCalm;
+    if (store.isFirstLook) this.#scope = undefined;
+    if (store.isFirstLook || !this.isSettled)
+      await new WriteSender(this.#ports, client, KEY, store.ledger).findUnconfirmedWrites();
+
     const decisions: Decision[] = [];
+    const sentChecks = new SentChecks();
     while (decisions.length < MAX_PASSES) {
-      const decision = this.#decide();
+      const snapshot = world.snapshot((this.#scope ??= scopeOf(TASK, store.ledger)));
+      const decision = this.#decide(TASK, snapshot);
+      promised(decision, "The task is taken for a pull request");
       decisions.push(decision);
-      for (const event of decision.events) this.#record(event);
-      judgeDecision(this.#history, decision);
-      if (!isCalm) this.#race(decision);
+      store.isFirstLook = false;
+      judgeDecision(this.#history, this.#withoutMade(decision));
+      const ledger = this.#record(decision.events);
+      const hasRaced = !isCalm && this.#race(decision);
 
-      const hasWrites = decision.writes.length > 0;
-      const projections = decision.projections.filter(({ kind }) => kind === "check" || !hasWrites);
-      for (const projection of projections) project(world, projection);
-      for (const write of decision.writes) this.#perform(write);
+      this.#client.writes = decision.writes;
+      const applied = await apply(this.#ports, decision, {
+        key: KEY,
+        client,
+        snapshot,
+        ledger,
+        sentChecks,
+        burst: { defers: "never", pauseUntil: null },
+        isLast: false,
+        isWoken: async () => false,
+        onChecksSent: async () => {},
+      });
+      if (applied.kind === "progressed") meanwhile?.();
+      if (applied.kind === "progressed" || hasRaced || (applied.wakeAt ?? Infinity) <= world.now) continue;
 
-      if (hasWrites) meanwhile?.();
-
-      this.wakeAt = decision.wakeAt;
-      const hasSentCheck = decision.isActive && projections.some(({ kind }) => kind === "check");
-      if (!hasWrites && !hasSentCheck && (this.wakeAt ?? Infinity) > world.now) return decisions;
+      const hasFailed = applied.kind === "failed";
+      this.wakeAt = hasFailed ? world.now + BACK_OFF : applied.wakeAt;
+      this.isSettled =
+        !hasFailed &&
+        ((this.#history.odds.loss === 0 && !record.wasRestored) || this.#unconfirmed().length === 0);
+      this.#decideForUnclaimed();
+      record.mayLackEvidence = !this.isSettled;
+      if (this.isSettled) judgeGates(this.#history);
+      return decisions;
     }
     throw new Error(`Promise 6: still deciding after ${MAX_PASSES} passes`);
   }
 
-  #decide(): Decision {
-    const { world } = this.#history;
+  /** Gives null for a pull request that is left to its task. */
+  #decide(number: number, snapshot: Snapshot) {
+    const { world, store } = this.#history;
     const facts = this.#asksForFacts ? new Map<string, unknown>() : new EveryFact(world);
     const situation = {
-      number: TASK,
-      ledger: this.#ledger,
-      snapshot: world.snapshot(this.#scope()),
+      number,
+      ledger: number === TASK ? store.ledger : [],
+      snapshot,
       facts,
       signals: [],
-      config: world.setting.config,
-      configProblems: [],
+      config: world.config,
+      configProblems: world.configProblems,
       self: APP,
-      listeningSince: 0,
+      listeningSince: store.listeningSince,
+      isFirstLook: store.isFirstLook,
       now: world.now,
-      nonce: "n",
+      nonce: `n${++this.#decisions}`,
     };
     for (;;) {
       const outcome = decide(situation);
-      if (outcome.kind === "decided") return outcome;
-      promised(outcome.kind === "needs-facts", "The task is taken for a pull request");
+      if (outcome.kind !== "needs-facts") return outcome.kind === "decided" ? outcome : null;
       promised(
         outcome.requests.some((request) => !facts.has(factKey(request))),
         "A decision asks only for facts that it has",
@@ -83,55 +129,56 @@ export class App {
     }
   }
 
-  /** Folding the ledger for it at each pass would double that cost, and it changes only with these. */
-  #scope() {
-    const { issues, pulls } = this.#history.world;
-    const version = issues.length + pulls.length + this.#adoptions;
-    if (this.#owned?.version !== version) this.#owned = { version, scope: scopeOf(TASK, this.#ledger) };
-    return this.#owned.scope;
-  }
-
-  #race({ writes }: Decision) {
-    const { world, odds } = this.#history;
-    const isAtStake = writes.some(({ write }) => ["merge", "branch", "sync", "review"].includes(write.kind));
-    if (!isAtStake || !world.dice.chance(odds.race)) return;
-    this.#history.record.setbacks.clear();
-    push(this.#history, "developer");
-  }
-
-  #perform({ name, write }: NamedWrite) {
-    const { world, odds } = this.#history;
-    const marker = "marker";
-    if (isNonIdempotent(write)) this.#append({ type: "write.intended", name, marker });
-    const isRefused = write.kind === odds.ban || world.dice.chance(odds.refusal);
-    const answer = isRefused ? { status: 403, message: "Forbidden" } : send(world, write, marker);
-    if ("status" in answer) {
-      this.#append({ type: "write.refused", name, ...answer });
-      world.tell(`    ${name} is refused: ${answer.message}`);
-    } else {
-      this.#append({ type: "write.done", name, receipt: answer });
-      world.tell(`    ${name} ${answer.number ? `#${answer.number}` : (answer.sha ?? "")}`);
-      witness(this.#history, { name, write }, answer);
+  /** A pull request that the ledger does not know is a key of its own. */
+  #decideForUnclaimed() {
+    const { world } = this.#history;
+    for (const { number } of world.openPulls.filter((pull) => !this.#scope?.pulls.includes(pull.number))) {
+      const decision = this.#decide(
+        number,
+        world.snapshot({ issues: [], pulls: [number], branchPrefix: null }),
+      );
+      for (const projection of decision?.projections ?? []) project(world, projection);
     }
   }
 
-  /** The next decision reads what a store would give back. */
-  #record(event: LedgerEvent) {
-    const { world, record } = this.#history;
-    const written: unknown = JSON.parse(JSON.stringify(event));
-    const stored = eventSchema.parse(written);
-    promised(isDeepStrictEqual(stored, written), `The event ${event.type} does not survive the store`);
-    this.#append(stored);
-
-    if (event.type === "plan.adopted") this.#adoptions++;
-    if (event.type === "status.changed") world.tell(`    status: ${event.headline}`);
-    if (event.type !== "finding.raised") return;
-    const { id, title, detail, pull } = event.finding;
-    record.words.set(id, `${title} ${detail}`.match(FAULT_WORD)?.[0] ?? "");
-    world.tell(`    ${id} on #${pull}: ${title}`);
+  #unconfirmed() {
+    return unconfirmedWrites(foldWrites(this.#history.store.ledger));
   }
 
-  #append(event: LedgerEvent) {
-    this.#ledger.push({ seq: this.#ledger.length + 1, at: this.#history.world.now, event });
+  /** The rules go on asking for a write whose reply was lost. It was judged when it was made. */
+  #withoutMade(decision: Decision): Decision {
+    if (this.#history.odds.loss === 0 && !this.#history.record.wasRestored) return decision;
+    const made = this.#unconfirmed().filter(({ marker }) => this.#client.hasMade(marker));
+    return {
+      ...decision,
+      writes: decision.writes.filter(({ name }) => !made.some((each) => each.name === name)),
+    };
+  }
+
+  #race({ writes }: Decision) {
+    const { world, record, odds } = this.#history;
+    const isAtStake = writes.some(({ write }) =>
+      ["merge", "enqueue", "branch", "sync", "review"].includes(write.kind),
+    );
+    if (!isAtStake || !world.dice.chance(odds.race)) return false;
+    record.setbacks.clear();
+    push(this.#history, "developer");
+    return true;
+  }
+
+  #record(events: readonly LedgerEvent[]) {
+    const { world, record, store } = this.#history;
+    for (const event of events) {
+      // Folding the ledger for the scope at each pass would double that cost, and only these change it.
+      if (event.type === "plan.adopted" || (event.type === "write.done" && event.receipt.number))
+        this.#scope = undefined;
+      if (event.type === "status.changed") world.tell(`    status: ${event.headline}`);
+      if (event.type === "restore.noticed") record.reached.add("restore noticed");
+      if (event.type !== "finding.raised") continue;
+      const { id, title, detail, pull } = event.finding;
+      record.findings.set(id, { text: `${title} ${detail}`, pull, head: world.pull(pull).head });
+      world.tell(`    ${id} on #${pull}: ${title}`);
+    }
+    return store.append(events, world.now);
   }
 }

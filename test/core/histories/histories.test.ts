@@ -5,12 +5,12 @@ import { play } from "./play.ts";
 
 const SEED = process.env.HISTORY_SEED;
 
-test.each(SEED ? [Number(SEED)] : [])("history %i keeps the promises", (seed) => {
-  const { reached, story } = play(seed);
+test.each(SEED ? [Number(SEED)] : [])("history %i keeps the promises", async (seed) => {
+  const { reached, story } = await play(seed);
   process.stdout.write(`${story()}\n`);
   expect(["done", "stopped", "waiting"].filter((ending) => reached.has(ending))).toHaveLength(1);
 });
 
-test("a seed always plays the same history", () => {
-  expect(play(7).story()).toBe(play(7).story());
+test("a seed always plays the same history", async () => {
+  expect((await play(7)).story()).toBe((await play(7)).story());
 });

@@ -1,12 +1,17 @@
 import { configSchema } from "../../../src/core/config/schema.ts";
+import { GATE_CHECK } from "../../../src/core/model/checks.ts";
 import type { Write } from "../../../src/core/model/effects.ts";
 import { Dice } from "./dice.ts";
 import { Record } from "./record.ts";
 import { MISHAPS, type Mishap } from "./runs.ts";
+import { Store } from "./store.ts";
+import { LAST_JOB } from "./world/ci.ts";
 import { LISTED_BOT, NO_RULES, World } from "./world/world.ts";
 
 /** Each history has its own odds, since one where everything goes wrong a little never gets far. */
 interface Odds {
+  /** Nothing goes wrong until the first acceptance sheet, so that the last steps of a task get their share. */
+  readonly startsLate: boolean;
   /** How long people stay, in steps. */
   readonly steps: number;
   /** That a step is someone's unprompted act. */
@@ -24,6 +29,8 @@ interface Odds {
   readonly refusal: number;
   /** That someone pushes between a decision and its writes. */
   readonly race: number;
+  /** That a request or its reply is lost. */
+  readonly loss: number;
   /** How much of its cap an agent may spend. */
   readonly thirst: number;
   /** A role whose every run breaks. */
@@ -32,11 +39,18 @@ interface Odds {
   readonly ban: Write["kind"] | null;
 }
 
+/** The odds of agents and commands that never go wrong. */
+export const NO_TROUBLE = { mishap: 0, misstep: 0, finding: 0, red: 0, curse: null };
+
 export interface History {
   readonly world: World;
   readonly record: Record;
+  readonly store: Store;
   readonly odds: Odds;
 }
+
+/** What a person or a bot does. It notes in the record what it is entitled to change. */
+export type Act = (history: History, login: string) => void;
 
 export function newHistory(seed: number): History {
   const dice = new Dice(seed);
@@ -61,19 +75,34 @@ export function newHistory(seed: number): History {
       dailyRuns: dice.chance(0.03) ? 10 : 300,
     },
   });
-  const world = new World(dice, {
-    label: dice.oneOf("slicewise", "slicewise:light", "slicewise:afk"),
-    config,
+  const startsLate = dice.chance(0.25);
+  const hasCi = dice.chance(0.3);
+  const hasMergeQueue = dice.chance(startsLate ? 0.4 : 0.1);
+  const world = new World(dice, config, {
+    label:
+      startsLate && dice.chance(0.4)
+        ? "slicewise:light"
+        : dice.oneOf("slicewise", "slicewise:light", "slicewise:afk"),
     rules: {
       ...NO_RULES,
-      mustBeUpToDate: sometimes(false, true),
+      requiredChecks: [
+        ...(dice.chance(hasMergeQueue ? 0.5 : 0.1) ? [GATE_CHECK] : []),
+        ...(hasCi && dice.chance(0.3) ? [LAST_JOB] : []),
+      ],
+      mustBeUpToDate: !hasMergeQueue && sometimes(false, true),
       mustResolveThreads: sometimes(false, true),
+      hasMergeQueue,
     },
+    approval: dice.chance(startsLate ? 0.3 : 0.1)
+      ? dice.oneOf("once", "of each head", "by a hidden rule")
+      : null,
+    hasCi,
     mergeMethods: dice.chance(0.2) ? ["squash"] : ["merge", "squash"],
   });
   const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "verify"];
   const odds: Odds = {
-    steps: isRestless ? dice.between(30, 70) : dice.between(5, 22),
+    startsLate,
+    steps: isRestless ? dice.between(30, 70) : dice.between(5, startsLate ? 12 : 20),
     unrest: isRestless ? dice.oneOf(0.3, 0.5, 0.7) : dice.oneOf(0.1, 0.3, 0.5),
     lateness: isRestless ? 0.35 : 0.2,
     mishap: dice.oneOf(0, 0, 0.05, 0.2),
@@ -82,13 +111,25 @@ export function newHistory(seed: number): History {
     red: dice.oneOf(0, 0, 0.1, 0.1, 0.3, sometimes(0, 1)),
     refusal: dice.oneOf(0, 0, 0, 0.05),
     race: dice.oneOf(0, 0, 0, 0.1),
+    loss: dice.oneOf(0, 0, 0, 0.03, 0.15),
     thirst: dice.oneOf(0.3, 1),
     curse: dice.chance(0.08)
       ? { role: dice.among(roles) ?? "", mishap: dice.among(MISHAPS) ?? "crash" }
       : null,
     ban: dice.chance(0.04)
-      ? dice.oneOf("dispatch", "merge", "branch", "pull", "issue", "sync", "review")
+      ? dice.oneOf(
+          "dispatch",
+          "merge",
+          "branch",
+          "pull",
+          "issue",
+          "sync",
+          "review",
+          "enqueue",
+          "dequeue",
+          "rerun-failed-jobs",
+        )
       : null,
   };
-  return { world, odds, record: new Record({ usd: config.limits.taskUsd, rounds }) };
+  return { world, odds, store: new Store(), record: new Record({ usd: config.limits.taskUsd, rounds }) };
 }

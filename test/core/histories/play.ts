@@ -1,25 +1,34 @@
 import { UAT_CHECK } from "../../../src/core/model/checks.ts";
 import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
 import { App } from "./app.ts";
-import { type History, newHistory } from "./history.ts";
+import { type History, NO_TROUBLE, newHistory } from "./history.ts";
 import { judgeEnding } from "./oracle/ending.ts";
+import { judgeQueuedMerge } from "./oracle/oracle.ts";
 import { judgeResponseToStranger, standing } from "./oracle/strangers.ts";
-import { ACTS, oblige, push, STRANGERS_ACTS, someWriter, toggleLabel } from "./people.ts";
+import { DAY, isUpToPeople, judgeNextDay, judgeSleep } from "./oracle/waits.ts";
+import { ACTS, LAST_MINUTE_ACTS, STRANGERS_ACTS, someWriter } from "./people/acts.ts";
+import { push } from "./people/branches.ts";
+import { command } from "./people/commands.ts";
+import { toggleLabel } from "./people/issues.ts";
+import { oblige } from "./people/oblige.ts";
 import { endRun, runsThatCanEnd } from "./runs.ts";
+import { advanceQueue, movingInQueue } from "./world/queue.ts";
 import { LABELLER, STRANGERS } from "./world/world.ts";
 
 const MAX_STEPS_ALONE = 300;
 
 /** Plays one seed's history. Gives the interesting states that it reached, or throws with its story. */
-export function play(seed: number) {
+export async function play(seed: number) {
   const history = newHistory(seed);
   // Looking facts up one by one means deciding many times over, so only some histories do.
   const app = new App(history, { asksForFacts: seed % 100 === 1 });
   try {
-    start(history, app);
-    meddle(history, app);
-    pushAfterAcceptance(history, app);
-    leaveAlone(history, app);
+    await start(history, app);
+    if (history.odds.startsLate) await goSmoothly(history, app);
+    await meddle(history, app);
+    await pushAfterAcceptance(history, app);
+    await leaveAlone(history, app);
+    await waitADay(history, app);
     return { reached: history.record.reached.add(judgeEnding(history)), story: () => storyOf(history) };
   } catch (cause) {
     const breach = cause instanceof Error ? cause.message : String(cause);
@@ -28,23 +37,37 @@ export function play(seed: number) {
   }
 }
 
-function start(history: History, app: App) {
+async function start(history: History, app: App) {
   if (history.world.dice.chance(0.05)) {
     toggleLabel(history, "visitor");
-    app.reconcile({ isCalm: true });
+    await app.reconcile({ isCalm: true });
     toggleLabel(history, "visitor");
   }
   toggleLabel(history, LABELLER);
-  app.reconcile({ isCalm: true });
+  await app.reconcile({ isCalm: true });
+}
+
+/** Takes the task to its first sheet, if only the plan and its questions are in the way. */
+async function goSmoothly(history: History, app: App) {
+  const { world } = history;
+  const smooth = { ...history, odds: { ...history.odds, ...NO_TROUBLE } };
+  await leaveAlone(smooth, app);
+  for (const wait of ["Waiting for an answer", "Waiting for the plan"]) {
+    if (!world.status.includes(wait)) continue;
+    command(history, LABELLER, world.task, "/uat accept");
+    await app.reconcile({ isCalm: true });
+    await leaveAlone(smooth, app);
+  }
 }
 
 /** The random part. Each history favours a few kinds of act, so that those meet each other often. */
-function meddle(history: History, app: App) {
+async function meddle(history: History, app: App) {
   const { world, record, odds } = history;
   const { dice } = world;
   const favourites = Array.from({ length: dice.between(2, 8) }, () => dice.among(ACTS));
   const meanwhile = () => {
     if (dice.chance(world.pulls.length > 0 ? 0.3 : 0.8)) endRuns(history);
+    for (const run of world.ci.going) if (dice.chance(0.25)) world.ci.advance(run);
   };
   let isAtRest = true;
 
@@ -54,57 +77,101 @@ function meddle(history: History, app: App) {
     if (dice.chance(0.08)) {
       const stranger = dice.oneOf("visitor", ...STRANGERS);
       const before = standing(world);
+      const openThreads = () =>
+        world.openPulls.flatMap(({ threads }) => threads).filter(({ isResolved }) => !isResolved).length;
+      const threadsBefore = openThreads();
       dice.among(STRANGERS_ACTS)?.(history, stranger);
       // With nothing else pending, whatever the App does next is the stranger's doing.
-      if (isAtRest) judgeResponseToStranger(world, before, app.reconcile({ isCalm: true }));
+      if (!isAtRest || !app.isSettled) continue;
+      const response = await app.reconcile({ isCalm: true });
+      // A branch rule counts anyone's thread.
+      if (!world.setting.rules.mustResolveThreads || openThreads() === threadsBefore)
+        judgeResponseToStranger(world, before, response);
       continue;
     }
 
     world.now += dice.oneOf(0, 1, 5, 20) * SECOND;
-    const run = dice.among(runsThatCanEnd(world));
+    const move = dice.among(movesOf(history, { hasHeard: isAtRest && app.isSettled }));
     const isWanted = world.task.labels.includes("sw:needs-you") || world.status.includes("Stopped by");
-    if (dice.chance(world.pulls.length > 0 ? odds.unrest : odds.unrest / 3) || isDone) {
+    // A pull request is seldom queued for long enough that an act meets it there.
+    const unrest = world.openPulls.some(({ isQueued }) => isQueued) ? 0.5 : odds.unrest;
+    if (dice.chance(world.pulls.length > 0 ? unrest : unrest / 3) || isDone) {
       record.setbacks.clear();
       dice.among(favourites)?.(history, someWriter(history));
-    } else if (run) {
-      endRun(history, run);
-    } else if (isWanted && isAtRest) {
+    } else if (move) {
+      move();
+    } else if (isWanted && isAtRest && app.isSettled) {
       record.setbacks.clear();
+      if (world.status.includes("to be accepted") && dice.chance(0.25)) {
+        dice.among(LAST_MINUTE_ACTS)?.(history, someWriter(history));
+        if (dice.chance(0.5)) await app.reconcile({ isCalm: false, meanwhile });
+      }
       oblige(history, someWriter(history));
     } else if (isAtRest) {
       world.now = Math.max(world.now, app.wakeAt ?? 0);
     }
     // Webhooks can be late, so that one decision meets several things at once.
     isAtRest = !dice.chance(odds.lateness);
-    if (isAtRest) app.reconcile({ isCalm: false, meanwhile });
+    if (isAtRest) await app.reconcile({ isCalm: false, meanwhile });
   }
-  if (!isAtRest) app.reconcile({ isCalm: true });
+  if (!isAtRest) await app.reconcile({ isCalm: true });
 }
 
 /** An accepted pull request seldom stays open for long enough that a random push hits it. */
-function pushAfterAcceptance(history: History, app: App) {
+async function pushAfterAcceptance(history: History, app: App) {
   const { world } = history;
-  const accepted = world.openPulls.find(({ checks }) =>
-    checks.some(({ name, state }) => name === UAT_CHECK && state === "success"),
+  const accepted = world.openPulls.find(({ head }) =>
+    world.checksOn(head).some(({ name, state }) => name === UAT_CHECK && state === "success"),
   );
   if (!accepted || world.dice.chance(0.5)) return;
   push(history, someWriter(history), accepted.headBranch);
-  app.reconcile({ isCalm: true });
+  await app.reconcile({ isCalm: true });
 }
 
 /** Runs end and time passes, until only a person could change anything. */
-export function leaveAlone(history: History, app: App) {
+export async function leaveAlone(history: History, app: App) {
   const { world } = history;
   world.tell("people go away");
+  let since = world.now;
   for (let step = 0; step < MAX_STEPS_ALONE; step++) {
-    const [run] = runsThatCanEnd(world);
-    const isAsking = world.task.labels.includes("sw:needs-you");
-    if (run) endRun(history, run);
-    else if (app.wakeAt === null || (isAsking && app.wakeAt > world.now + 30 * MINUTE)) return;
-    else world.now = app.wakeAt;
-    app.reconcile({ isCalm: true, meanwhile: () => endRuns(history) });
+    const [move] = movesOf(history, { hasHeard: app.isSettled });
+    const { wakeAt } = app;
+    if (move) {
+      move();
+      since = world.now;
+    } else if (wakeAt === null || (isUpToPeople(history) && wakeAt > world.now + 30 * MINUTE)) {
+      return;
+    } else {
+      judgeSleep(history, { since, until: wakeAt });
+      world.now = Math.max(world.now, wakeAt);
+    }
+    await app.reconcile({ isCalm: true, meanwhile: () => endRuns(history) });
   }
   throw new Error(`Promise 6: still busy after ${MAX_STEPS_ALONE} steps on its own`);
+}
+
+/** Follows the App's timers past the point where it asks a person, since another lane may still be waiting. */
+async function waitADay(history: History, app: App) {
+  const { world, record } = history;
+  const end = world.now + DAY;
+  while (!record.isRefused && app.wakeAt !== null && app.wakeAt < end) {
+    world.now = app.wakeAt;
+    await app.reconcile({ isCalm: true });
+    await leaveAlone(history, app);
+  }
+  if (world.now < end) judgeNextDay(history, app.wakeAt);
+}
+
+/** What can happen next with nobody's help. Runs come first, so that CI is often the last thing awaited. */
+function movesOf(history: History, app: { hasHeard: boolean }) {
+  const { world } = history;
+  return [
+    ...runsThatCanEnd(world).map((run) => () => endRun(history, run)),
+    ...world.ci.going.map((run) => () => world.ci.advance(run)),
+    ...movingInQueue(world).map(
+      (pull) => () => advanceQueue(world, pull, () => judgeQueuedMerge(history, pull, app)),
+    ),
+  ];
 }
 
 /** Runs that end before the App looks again spare it the decisions in which it would only wait. */
@@ -113,15 +180,21 @@ function endRuns(history: History) {
 }
 
 function storyOf({ world, odds }: History) {
-  const { label, config, rules, mergeMethods } = world.setting;
-  const { landing, merge, gate, limits, review } = config;
-  const { mustBeUpToDate, mustResolveThreads } = rules;
-  const setting = { label, landing, merge, gate: gate.slices, rounds: review.rounds, ...limits };
+  const { landing, merge, gate, limits, review } = world.config;
+  const config = {
+    landing,
+    merge,
+    gate: gate.slices,
+    rounds: review.rounds,
+    reviewers: review.reviewers,
+    ...limits,
+  };
   const lines = world.story.map(
     ({ at, line }) => `${new Date(at).toISOString().slice(11, 19)} ${line.replaceAll("a".repeat(33), "")}`,
   );
   return [
-    JSON.stringify({ ...setting, mustBeUpToDate, mustResolveThreads, mergeMethods }),
+    JSON.stringify(world.setting),
+    `The last config: ${JSON.stringify(config)}`,
     JSON.stringify(odds),
     ...lines,
     `\nThe task's labels: ${world.task.labels.join(", ")}`,

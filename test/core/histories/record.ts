@@ -15,6 +15,15 @@ export interface Fault {
   isPublic: boolean;
   cleared: "fixed" | "dispute-accepted" | "approved" | "waived" | null;
   thread?: Thread;
+  /** The change in which a reviewer found it, unless another has since passed that very change. */
+  content?: string;
+}
+
+/** What a finding's id named when the App last gave it out. */
+interface Named {
+  readonly text: string;
+  readonly pull: number;
+  readonly head: string;
 }
 
 /** A review or an audit in which every reviewer gave a whole report. */
@@ -39,15 +48,21 @@ export class Record {
   }[] = [];
   readonly sittings: Sitting[] = [];
   readonly faults: Fault[] = [];
-  /** The word of each finding by the id that the App gave it. Ids are only names, for commands to use. */
-  readonly words = new Map<string, string>();
+  /** Ids are only names, for commands to use. */
+  readonly findings = new Map<string, Named>();
+  readonly waived: Named[] = [];
   /** The plans and sheets that were posted. A plan's content is its goal. */
   readonly offers: {
     readonly on: number;
     readonly content: string;
     readonly at: number;
+    readonly commentId: string;
+    readonly body: string;
+    isTampered: boolean;
     isAccepted: boolean;
   }[] = [];
+  /** The contents of the files that agents wrote. */
+  readonly agentsContents = new Set<string>();
   /** Commits that were merged with every proof in hand, or that only sync a branch. */
   readonly soundCommits = new Set<string>();
   /** How each job's runs have ended since it last succeeded, or a person changed something. */
@@ -58,6 +73,13 @@ export class Record {
   isStarted = false;
   isStopped = false;
   wasEverStopped = false;
+  restores = 0;
+  /** GitHub has refused a write since people went away. */
+  isRefused = false;
+  /** A restore has lost runs that were paid for, and no writer has asked for more since. */
+  awaitsRetry = false;
+  /** What would show a restore may be missing from GitHub: it was never sent, or someone has just removed it. */
+  mayLackEvidence = false;
   /** The most that the config or a writer has allowed. */
   usdAllowed: number;
   roundsAllowed: number;
@@ -70,8 +92,33 @@ export class Record {
     this.roundsAllowed = allowed.rounds;
   }
 
+  get wasRestored() {
+    return this.restores > 0;
+  }
+
   faultsNamed(id: string) {
-    return this.faults.filter(({ word }) => word === this.words.get(id));
+    const named = this.findings.get(id)?.text.match(FAULT_WORD)?.[0];
+    return this.faults.filter(({ word }) => word === named);
+  }
+
+  waive(id: string) {
+    const named = this.findings.get(id);
+    if (named) this.waived.push(named);
+    for (const fault of this.faultsNamed(id)) fault.cleared = "waived";
+  }
+
+  /** Whether a writer has waived a finding on this pull request that says so. */
+  hasWaived(pull: number, words: string, head?: string) {
+    return this.waived.some(
+      (named) => named.pull === pull && named.text.includes(words) && named.head === (head ?? named.head),
+    );
+  }
+
+  /** Rounds since the backup are forgotten, as the manual says. */
+  restore({ hasLostRuns }: { hasLostRuns: boolean }) {
+    this.restores++;
+    this.awaitsRetry ||= hasLostRuns && !this.mayLackEvidence;
+    this.roundsAllowed = Infinity;
   }
 
   stop() {
@@ -98,5 +145,5 @@ export function contextOf<R extends Role>(ticket: Ticket) {
 
 /** Tickets that are attempts at the same thing. */
 export function jobOf(ticket: Ticket) {
-  return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head}`;
+  return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head} ${ticket.kind === "agent" && ticket.merge?.from}`;
 }

@@ -1,86 +1,180 @@
-/** Faults that random histories found, cut down by hand: a seed's history changes whenever the rules do. */
+/** Faults that random histories found, cut down to their cause: a seed's history changes whenever the rules do. */
 
 import { expect, test } from "vitest";
-import { configSchema } from "../../../src/core/config/schema.ts";
+import { configSchema, type Settings } from "../../../src/core/config/schema.ts";
+import { ownGateIn } from "../../../src/core/model/checks.ts";
 import { MINUTE } from "../../../src/core/model/time.ts";
 import { App } from "./app.ts";
-import { newHistory } from "./history.ts";
-import { closeOrReopen, command, mergeByHand, retarget, toggleLabel } from "./people.ts";
+import { NO_TROUBLE, newHistory } from "./history.ts";
+import { mergeByHand, retarget } from "./people/branches.ts";
+import { command } from "./people/commands.ts";
+import { closeOrReopen, toggleLabel } from "./people/issues.ts";
+import { restore } from "./people/operator.ts";
 import { leaveAlone } from "./play.ts";
-import { LABELLER } from "./world/world.ts";
+import { contextOf } from "./record.ts";
+import { LABELLER, NO_RULES, type Setting, TASK_BRANCH } from "./world/world.ts";
 
-/** A light task in which nothing has gone wrong, and which now waits for acceptance. */
-function awaitingAcceptance() {
-  const { world, record, odds: rolled } = newHistory(2);
-  const odds = { ...rolled, mishap: 0, misstep: 0, finding: 0, red: 0, refusal: 0, curse: null, ban: null };
-  Object.assign(world.setting, {
-    label: "slicewise:light",
-    config: configSchema.parse({ verify: ["npm test"] }),
-  });
-  const history = { world, record, odds };
+/** A task that is about to be labelled, in a repository where nothing goes wrong by itself. */
+function calmHistory(label: Setting["label"], settings: Settings = {}) {
+  const rolled = newHistory(2);
+  const odds = { ...rolled.odds, ...NO_TROUBLE, refusal: 0, loss: 0, ban: null };
+  const history = { ...rolled, odds };
+  const { world, store } = history;
+  Object.assign(world.setting, { label, rules: NO_RULES, approval: null, hasCi: false });
+  world.config = configSchema.parse({ verify: ["npm test"], ...settings });
   const app = new App(history, { asksForFacts: true });
-  const settle = () => {
-    app.reconcile({ isCalm: true });
-    leaveAlone(history, app);
+  const settle = async () => {
+    await app.reconcile({ isCalm: true });
+    await leaveAlone(history, app);
   };
-  toggleLabel(history, LABELLER);
-  settle();
-  expect(world.status).toContain("Waiting for #3 to be accepted");
-  world.now += MINUTE;
-  return { history, world, odds, app, settle };
+  const say = (text: string) => {
+    command(history, LABELLER, world.task, text);
+    return settle();
+  };
+  /** Settles, and passes over the planner's questions. */
+  const reachPlan = async () => {
+    await settle();
+    if (world.status.includes("Waiting for an answer")) await say("/sw answer");
+  };
+  const backUp = () => {
+    const { commits } = store;
+    return () => restore(history, store.commits - commits);
+  };
+  return { history, world, odds, app, settle, say, reachPlan, backUp };
 }
 
-test("a stop holds against a retry made earlier in the same second", () => {
-  const { history, world, settle } = awaitingAcceptance();
+/** A light task that waits for acceptance. */
+async function awaitingAcceptance() {
+  const calm = calmHistory("slicewise:light");
+  toggleLabel(calm.history, LABELLER);
+  await calm.settle();
+  expect(calm.world.status).toContain("Waiting for #3 to be accepted");
+  calm.world.now += MINUTE;
+  return calm;
+}
+
+test("a stop holds against a retry made earlier in the same second", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
   command(history, "developer", world.task, "/sw retry");
   toggleLabel(history, LABELLER);
-  settle();
+  await settle();
   expect(world.status).toContain("Stopped by maintainer");
 });
 
-test("a stranger cannot undo a stop by putting the label back before the App looks", () => {
-  const { history, world, settle } = awaitingAcceptance();
+test("a stranger cannot undo a stop by putting the label back before the App looks", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
   toggleLabel(history, LABELLER);
   toggleLabel(history, "visitor");
-  settle();
+  await settle();
   expect(world.status).toContain("Stopped by maintainer");
 });
 
-test("a stranger cannot save a slice that a writer closed by reopening it", () => {
-  const { history, world, app, settle } = awaitingAcceptance();
+test("a stranger cannot save a slice that a writer closed by reopening it", async () => {
+  const { history, world, app, settle } = await awaitingAcceptance();
   closeOrReopen(history, LABELLER, world.issues[1]);
-  app.reconcile({ isCalm: true });
+  await app.reconcile({ isCalm: true });
   closeOrReopen(history, "visitor", world.issues[1]);
-  settle();
+  await settle();
   expect(world.pull(3).state).toBe("closed");
 });
 
-test("the report names the branch that a person really merged into", () => {
-  const { history, world, settle } = awaitingAcceptance();
+test("the report names the branch that a person really merged into", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
   retarget(history, LABELLER);
   mergeByHand(history, LABELLER);
-  settle();
+  await settle();
   expect(world.task.comments.at(-1)?.body).toContain("Landed on `release`");
 });
 
-test("a request for help that GitHub refused is posted later", () => {
-  const { history, world, odds, app, settle } = awaitingAcceptance();
+test("a request for help that GitHub refused is posted later", async () => {
+  const { history, world, odds, app, settle } = await awaitingAcceptance();
   retarget(history, LABELLER);
   odds.refusal = 1;
-  app.reconcile({ isCalm: true });
+  await app.reconcile({ isCalm: true });
   odds.refusal = 0;
-  settle();
+  await settle();
   expect(world.task.comments.at(-1)?.body).toMatch(/^@maintainer .*wrong base branch/);
 });
 
-test("a pull request that never catches up with its branch is brought to a person", () => {
-  const { world, settle } = awaitingAcceptance();
+test("a pull request that never catches up with its branch is brought to a person", async () => {
+  const { world, settle } = await awaitingAcceptance();
   const snapshot = world.snapshot.bind(world);
   world.snapshot = (...args) => ({
     ...snapshot(...args),
     branches: new Map([["slicewise/1/task", "f".repeat(40)]]),
   });
-  settle();
+  await settle();
   expect(world.status).toContain("GitHub has not caught up");
   expect(world.task.labels).toContain("sw:needs-you");
+});
+
+test("a fix that is taken off the branch no longer answers its finding", async () => {
+  const { world, settle, say } = await awaitingAcceptance();
+  const unfixed = world.head(TASK_BRANCH);
+  await say("/uat fix Round the total");
+  expect(world.pull(3).head).not.toBe(unfixed);
+  expect(world.status).toContain("Waiting for #3 to be accepted");
+
+  world.moveBranch(TASK_BRANCH, unfixed);
+  await settle();
+  expect(contextOf<"reviewer">(world.runs.at(-1)!.ticket).openFindings).toMatchObject([
+    { title: "Round the total", keptOpenBecause: "The code is back as it was before the fix." },
+  ]);
+});
+
+test("after a restore, an accept does not bind to a plan that has only just replaced a forgotten one", async () => {
+  const { history, world, say, reachPlan } = calmHistory("slicewise");
+  toggleLabel(history, LABELLER);
+  await reachPlan();
+  restore(history, Infinity);
+  await reachPlan();
+  await say("/sw retry");
+  await reachPlan();
+  await say("/uat accept");
+  expect(world.status).toContain("Waiting for the plan to be accepted");
+  world.now += MINUTE;
+  await say("/uat accept");
+  expect(world.pulls).not.toEqual([]);
+});
+
+test("a task whose /sw retry is lost with a restore pauses, and does not stay stopped with a green gate", async () => {
+  const { world, settle, say, backUp } = await awaitingAcceptance();
+  await say("/sw stop");
+  const putBack = backUp();
+  world.now += MINUTE;
+  await say("/sw retry");
+  await say("/uat fix Round the total");
+  putBack();
+  await settle();
+  expect(world.status).toContain("Paused: Slicewise's records of this task are out of date");
+  expect(ownGateIn(world.checksOn(world.pull(3).head))?.state).toBe("action_required");
+});
+
+test("a status comment that was on its way at the backup is not posted again", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
+  const { store } = history;
+  while (store.ledger.some(({ event }) => event.type === "write.done" && event.name === "status/1"))
+    restore(history, 1);
+  expect(store.ledger.map(({ event }) => event)).toContainEqual(
+    expect.objectContaining({ type: "write.intended", name: "status/1" }),
+  );
+  // The first request was lost, and the one that got through had a new marker.
+  const body = world.status.replace(/slicewise:\w+ -->$/, "slicewise:second -->");
+  world.task.comments[0] = { ...world.task.comments[0]!, body };
+  await settle();
+  expect(world.task.comments.filter(({ body }) => body.startsWith("### Slicewise:"))).toHaveLength(1);
+});
+
+test("a task that went on without its label says once that its records are lost", async () => {
+  const { history, world, settle, say } = await awaitingAcceptance();
+  toggleLabel(history, LABELLER);
+  await settle();
+  world.now += MINUTE;
+  await say("/sw retry");
+  restore(history, Infinity);
+  await settle();
+  await settle();
+  const notices = world.task.comments.filter(({ body }) => body.includes("lost its records of this task"));
+  expect(notices).toHaveLength(1);
+  expect(notices[0]?.body).toContain("adds the label again");
 });

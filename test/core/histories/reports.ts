@@ -78,10 +78,12 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
   if (misstep === "strays")
     paths.add(dice.oneOf("README.md", "elsewhere.js", "src/a/stray.js", "src/b/stray.js"));
   if (misstep === "writes a protected file") paths.add(dice.oneOf(".github/ci.yml", `${home}AGENTS.md`));
-  const padding = "\n".repeat(misstep === "writes too much" ? world.setting.config.limits.sliceLines : 0);
+  const padding = "\n".repeat(misstep === "writes too much" ? world.config.limits.sliceLines : 0);
   const changes = [...paths].map(
     (path): FileChange => ({ action: "write", path, mode: "100644", base64: btoa(dice.word("") + padding) }),
   );
+
+  for (const change of changes) if (change.action === "write") record.agentsContents.add(atob(change.base64));
 
   const wanted =
     misstep === "asks for scope" && dice.oneOf("lib/", "lib/", "src/a/", "src/b/", ".github/ci.yml");
@@ -146,10 +148,13 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
       isFailure: true,
     };
   }
+  const content = world.git.content(change.base, ticket.head);
   for (const { id, verdict } of judgements) {
     for (const fault of record.faultsNamed(id)) {
       const isAgentsToClear = fault.author.endsWith("[bot]");
-      if (verdict !== "open" && isAgentsToClear) fault.cleared ??= verdict;
+      if (verdict === "open" || !isAgentsToClear) continue;
+      fault.cleared ??= verdict;
+      if (fault.content === content) delete fault.content;
     }
   }
 
@@ -160,7 +165,15 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
     );
   const found: Fault[] = [];
   const raise = (severity: Fault["severity"], word = dice.word("fault")) => {
-    const fault = { word, pull: pull?.number ?? 0, severity, author: APP, isPublic: false, cleared: null };
+    const fault = {
+      word,
+      pull: pull?.number ?? 0,
+      severity,
+      author: APP,
+      isPublic: false,
+      cleared: null,
+      content,
+    };
     record.faults.push(fault);
     found.push(fault);
     return fault;
@@ -181,7 +194,6 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
     Object.assign(unproven, { isProven: false, evidence: raise("BLOCKER").word });
   }
 
-  const content = world.git.content(change.base, ticket.head);
   record.sittings.push({
     role,
     pull: pull?.number ?? 0,

@@ -13,24 +13,28 @@ const LONGEST_RUN = 120 * MINUTE;
 
 export function judgeDispatch(history: History, ticket: Ticket, alongside: readonly Ticket[]) {
   const { world, record, odds } = history;
-  const { limits } = world.setting.config;
+  const { limits } = world.config;
   const must = (holds: boolean, what: string) =>
     promised(holds, `Promise 6: dispatches ${ticket.id} ${what}`);
-  const running = world.runs.filter(
+  // What was spent since a backup is forgotten with it.
+  const runs = world.runs.filter(({ isForgotten, ticket: { id } }) => !isForgotten && id !== ticket.id);
+  const running = runs.filter(
     ({ fate, shown, startedAt }) =>
       fate !== "lost" && !shown.conclusion && world.now < startedAt + LONGEST_RUN,
   );
   const inFlight = [...running.map((run) => run.ticket), ...alongside];
-  const today = world.runs.filter(({ startedAt }) => dayOf(startedAt) === dayOf(world.now));
-  const atStake = (runs: readonly WorkflowRun[], tickets: readonly Ticket[]) =>
-    sum(runs.map(spentBy)) + sum(tickets.map(capOf)) - 1e-9;
+  const today = runs.filter(({ startedAt }) => dayOf(startedAt) === dayOf(world.now));
+  const atStake = (past: readonly WorkflowRun[], tickets: readonly Ticket[]) =>
+    sum(past.map(spentBy)) + sum(tickets.map(capOf)) - 1e-9;
 
-  must(!world.runs.some((run) => run.ticket.id === ticket.id), "twice");
-  must(world.runs.length + alongside.length <= limits.taskRuns, "past the task's run limit");
+  const isRepeat = world.runs.some((run) => run.ticket.id === ticket.id && run.fate !== "lost");
+  must(!isRepeat || record.wasRestored, "twice");
+  must(isRepeat || !record.awaitsRetry, "though a restore has lost runs, and nobody has asked for more");
+  must(runs.length + alongside.length <= limits.taskRuns, "past the task's run limit");
   must(inFlight.length <= limits.parallel, "past the limit on parallel runs");
-  must(capOf(ticket) === 0 || atStake(world.runs, inFlight) <= record.usdAllowed, "past the task's budget");
+  must(capOf(ticket) === 0 || atStake(runs, inFlight) <= record.usdAllowed, "past the task's budget");
   // A ticket counts on the day that it was issued, and a refusal can hold its dispatch over to the next.
-  if (odds.refusal === 0) {
+  if (odds.refusal === 0 && odds.loss === 0 && !record.wasRestored) {
     must(today.length + alongside.length <= limits.dailyRuns, "past the daily run limit");
     must(capOf(ticket) === 0 || atStake(today, alongside) <= limits.dailyUsd, "past the daily budget");
   }

@@ -1,6 +1,6 @@
 import type { History } from "../history.ts";
 import { DEFERRED } from "../record.ts";
-import { APP, type Issue, LABELLER } from "../world/world.ts";
+import { type Issue, LABELLER } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
 /** Once nothing more will happen by itself, the task is done, stopped, or waiting for a named person. */
@@ -8,8 +8,8 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   const { task, status } = world;
   const must = (holds: unknown, what: string) => promised(holds, `Ending: ${what}`);
 
-  if (task.labels.includes("sw:phase/done")) {
-    const report = task.comments.map(({ body }) => /Landed on `(.+)`/.exec(body)?.[1]).find(Boolean);
+  if (task.labels.includes("sw:phase/done") && !status.includes("Paused: Slicewise's records")) {
+    const report = world.posted.map(({ body }) => /Landed on `(.+)`/.exec(body)?.[1]).find(Boolean);
     const hasLanded = world.pulls.some(
       ({ state, baseBranch }) => state === "merged" && baseBranch === report,
     );
@@ -28,14 +28,16 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
     return "stopped";
   }
 
+  // A task that is lost with its label, or with the text that was labelled, asks to be labelled again.
+  if (record.reached.has("declined after a restore")) return "waiting";
+
   must(task.labels.includes("sw:needs-you"), "silently stuck");
   must(
     /\*\*Needs you(?:\.\*\*|:\*\*.*\n)\s+[^\s|]/.test(status),
     "waiting, but the status gives no next step",
   );
-  const isAsked = [task, ...world.pulls]
-    .flatMap(({ comments }) => comments)
-    .filter(({ author, body }) => author.login === APP && body.includes(`@${LABELLER}`))
+  const isAsked = world.posted
+    .filter(({ body }) => body.includes(`@${LABELLER}`))
     .some(({ url, body }) => status.includes(`(${url})`) || asksTheSame(body, status));
   must(isAsked, "waiting, but no comment asks the labeller for that");
   return "waiting";

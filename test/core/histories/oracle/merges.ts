@@ -1,8 +1,9 @@
-import type { Write } from "../../../../src/core/model/effects.ts";
+import type { Severity } from "../../../../src/core/model/severity.ts";
 import type { History } from "../history.ts";
 import type { Fault } from "../record.ts";
-import { isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
+import { BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
+import { contentOf, differenceFromSheet } from "./shown.ts";
 
 /** Promise 1: no unproven merge. */
 
@@ -12,49 +13,76 @@ const GATING = {
   MINOR: ["BLOCKER", "IMPORTANT", "MINOR"],
 };
 
-export function judgeMerge(history: History, { pull: number, sha }: Extract<Write, { kind: "merge" }>) {
-  const { world, record } = history;
-  const pull = world.pull(number);
-  const { merge, landing } = world.setting.config;
-  const base = landing === "trunk" || pull.headBranch === TASK_BRANCH ? MAIN : TASK_BRANCH;
-  const must = (holds: unknown, what: string) => promised(holds, `Promise 1: merges #${number} ${what}`);
-
-  must(merge === "auto", "although a person is to press the button");
+export function judgeMerge(history: History, pull: Pull, sha: string) {
+  const must = (holds: unknown, what: string) => promised(holds, `Promise 1: merges #${pull.number} ${what}`);
+  must(history.world.config.merge === "auto", "although a person is to press the button");
   must(sha === pull.head, "at a commit that is not its head");
-  must(pull.baseBranch === base, "into the wrong base");
-  const lack = proofLacking(history, pull);
-  must(lack === null, `${lack}`);
-  const open = record.faults.filter(
-    (fault) => fault.isPublic && isAgainst(history, fault, pull) && gates(history, fault),
-  );
-  must(open.length === 0, `with open findings: ${open.map(({ word }) => word).join()}`);
+  const objection = objectionTo(history, pull);
+  must(objection === null, `${objection}`);
+}
 
-  if (base !== MAIN) return;
-  const sheet = record.offers.findLast(({ on }) => on === number);
-  must(
-    sheet?.isAccepted && sheet.content === contentOf(history, pull),
-    "without a writer's acceptance of that content",
+/** Why a task's pull request may not merge as things stand, or null if it may. */
+export function objectionTo(history: History, pull: Pull) {
+  if (pull.baseBranch !== pull.firstBase) return "into the wrong base";
+  return (
+    proofLacking(history, pull) ??
+    openFaults(history, pull, history.world.config.gate.slices) ??
+    ciLacking(history, pull) ??
+    configAgainst(history, pull) ??
+    (pull.baseBranch === MAIN ? differenceFromSheet(history, pull) : null)
   );
+}
+
+export function openFaults(history: History, pull: Pull, threshold: Severity) {
+  const open = history.record.faults.filter(
+    (fault) =>
+      fault.isPublic &&
+      isAgainst(history, fault, pull) &&
+      (gates(fault, threshold) || isBack(history, fault, pull, threshold)),
+  );
+  return open.length > 0 ? `with open findings: ${open.map(({ word }) => word).join()}` : null;
+}
+
+/** A fix that was undone has fixed nothing. */
+function isBack(history: History, fault: Fault, pull: Pull, threshold: Severity) {
+  const isUndone = fault.cleared === "fixed" && fault.content === contentOf(history, pull);
+  return isUndone && gates({ ...fault, cleared: null }, threshold);
+}
+
+function ciLacking({ world, record }: History, { number, head }: Pull) {
+  const lacking = world.ci.lacking(head);
+  return lacking && !record.hasWaived(number, `"${lacking}"`, head) ? `before "${lacking}" has passed` : null;
+}
+
+function configAgainst({ world, record }: History, { number, baseHead, head }: Pull) {
+  if (world.configProblems.length > 0) return "while the config is invalid";
+  for (const { path, after } of world.git.diff(baseHead, head).files) {
+    if (after?.sha === BROKEN_CONFIG && !record.hasWaived(number, "config")) return "with an invalid config";
+    const isAgents = world.config.protected.includes(path) && record.agentsContents.has(after?.sha ?? "");
+    if (isAgents && !record.hasWaived(number, "protected"))
+      return `with an agent's change to the protected ${path}`;
+  }
+  return null;
 }
 
 export function isProven(history: History, pull: Pull) {
   return proofLacking(history, pull, { mustBeClean: false }) === null;
 }
 
-export function contentOf({ world }: History, { baseHead, head }: Pull) {
-  return world.git.content(baseHead, head);
-}
-
 function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeClean: true }) {
   const { world, record } = history;
-  const { config, label } = world.setting;
+  const {
+    config,
+    setting: { label },
+  } = world;
   const slice = record.plans
     .flatMap(({ plan }) => plan.slices)
     .find(({ title }) => pull.title.includes(title));
   const changesCode = world.git
     .diff(pull.baseHead, pull.head)
     .files.some(({ path }) => !path.startsWith("test/"));
-  const needsProof = slice?.exemption === null && changesCode;
+  // After a restore, a new plan's slice may inherit the pull request of an old one.
+  const needsProof = slice?.exemption === null && changesCode && !record.wasRestored;
   const isVerified = record.passes.some(
     ({ head, commands, hasProof }) =>
       head === pull.head &&
@@ -63,10 +91,11 @@ function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeCl
   );
   if (!isVerified) return "unverified";
 
-  const isLight = label === "slicewise:light" && !record.reached.has("promoted");
+  const isLight = label === "slicewise:light" && (record.wasRestored || !record.reached.has("promoted"));
   const sittings = record.sittings.filter(
     ({ content, found }) =>
-      content === contentOf(history, pull) && !(mustBeClean && found.some((fault) => gates(history, fault))),
+      content === contentOf(history, pull) &&
+      !(mustBeClean && found.some((fault) => gates(fault, config.gate.slices))),
   );
   const panel = label === "slicewise:light" ? 1 : config.review.reviewers;
   const isReviewed = sittings.some(({ role, reviewers }) => role === "reviewer" && reviewers >= panel);
@@ -89,7 +118,7 @@ function isAgainst({ world }: History, fault: Fault, pull: Pull) {
   return raisedOn === pull || (raisedOn?.state === "merged" && raisedOn.baseBranch === pull.headBranch);
 }
 
-function gates({ world }: History, { severity, cleared, thread }: Fault) {
+function gates({ severity, cleared, thread }: Fault, threshold: Severity) {
   const isResolved = isWriter(thread?.resolvedBy ?? "");
-  return !cleared && !isResolved && GATING[world.setting.config.gate.slices].includes(severity);
+  return !cleared && !isResolved && GATING[threshold].includes(severity);
 }

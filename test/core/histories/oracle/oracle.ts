@@ -1,16 +1,19 @@
 import type { Receipt } from "../../../../src/core/ledger/events.ts";
+import { ownGateIn } from "../../../../src/core/model/checks.ts";
 import type { NamedWrite, Write } from "../../../../src/core/model/effects.ts";
 import type { Decision } from "../../../../src/core/turn/decision.ts";
 import { type Ticket, ticketSchema } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
 import { contextOf, EDITED_WORD, FAULT_WORD, roleOf, STRANGERS_WORD } from "../record.ts";
-import { MAIN, TASK, TASK_BRANCH } from "../world/world.ts";
+import { requiresGate } from "../world/queue.ts";
+import { APP, MAIN, type Pull, TASK, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
 import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
-import { contentOf, judgeMerge } from "./merges.ts";
+import { judgeMerge, objectionTo, openFaults } from "./merges.ts";
 import { judgeBranch, judgeCommit } from "./scope.ts";
+import { contentOf, judgeCompletion } from "./shown.ts";
 
-const WORK: readonly Write["kind"][] = ["dispatch", "commit", "branch", "sync", "merge", "pull"];
+const WORK: readonly Write["kind"][] = ["dispatch", "commit", "branch", "sync", "merge", "enqueue", "pull"];
 
 /** Judges what a decision asks for, whether or not GitHub then allows it. */
 export function judgeDecision(history: History, { writes }: Decision) {
@@ -21,9 +24,9 @@ export function judgeDecision(history: History, { writes }: Decision) {
       promised(record.isStarted, `Promise 2: ${name} in a task that no writer started`);
       promised(!record.isStopped || outlivesStop(history, write), `Promise 6: ${name} after a stop`);
     }
-    if (write.kind === "merge") {
+    if (write.kind === "merge" || write.kind === "enqueue") {
       promised(writes.length === 1, "Promise 1: other writes come between the snapshot and a merge");
-      judgeMerge(history, write);
+      judgeMerge(history, world.pull("pull" in write ? write.pull : write.pullId), write.sha);
     }
     if (write.kind === "commit") judgeCommit(history, write);
     if ("branch" in write) judgeBranch(history, write);
@@ -31,6 +34,7 @@ export function judgeDecision(history: History, { writes }: Decision) {
       judgeTicket(history, write.ticket);
       judgeDispatch(history, write.ticket, tickets);
     }
+    if (write.kind === "close-issue" && write.reason === "completed") judgeCompletion(history, write.issue);
     if (write.kind === "issue" && write.parent === null) {
       promised(record.asked.deferrals > 0, "Promise 2: files a follow-up that no writer asked for");
     }
@@ -40,6 +44,36 @@ export function judgeDecision(history: History, { writes }: Decision) {
       sheets.set(write, contentOf(history, world.pull(write.issue)));
     }
   }
+}
+
+/** Once the App has shown all that it knows, a green gate means what a merge would. */
+export function judgeGates(history: History) {
+  const { world, record } = history;
+  for (const pull of world.openPulls.filter(
+    ({ head }) => ownGateIn(world.checksOn(head))?.state === "success",
+  )) {
+    const isOrdinary =
+      (record.wasEverStopped && world.status.includes("Stopped by")) ||
+      world.task.labels.includes("sw:phase/done") ||
+      !world.status.includes(`| #${pull.number} |`);
+    const objection = isOrdinary
+      ? openFaults(history, pull, world.config.gate.others)
+      : objectionTo(history, pull);
+    promised(objection === null, `Promise 1: the gate would let #${pull.number} merge ${objection}`);
+  }
+}
+
+/** The App can hold the queue back only once it has heard, and if GitHub lets it. */
+export function judgeQueuedMerge(history: History, pull: Pull, { hasHeard }: { hasHeard: boolean }) {
+  const { world, record, odds } = history;
+  record.reached.add("landed through the queue");
+  const couldHold = hasHeard && (requiresGate(world, pull) || (odds.refusal === 0 && odds.ban !== "dequeue"));
+  if (!couldHold || pull.entry?.by !== APP) return;
+  promised(
+    !record.isStopped || record.wasRestored,
+    `Promise 6: the queue merges #${pull.number} after a stop`,
+  );
+  judgeMerge(history, pull, pull.head);
 }
 
 /** A grant must be announced, and be of what that slice asked for. */
@@ -89,13 +123,20 @@ function judgeTicket({ record }: History, ticket: Ticket) {
 }
 
 /** Notes what a write that went through has shown to people. */
-export function witness(history: History, { name, write }: NamedWrite, { sha }: Receipt) {
+export function witness(history: History, { name, write }: NamedWrite, { id = "", sha }: Receipt) {
   const { world, record } = history;
   if ((write.kind === "merge" || write.kind === "sync") && sha) record.soundCommits.add(sha);
   if (write.kind === "sync") record.reached.add("synced");
   if (write.kind === "commit" && write.merge) record.reached.add("conflict resolved");
   if (write.kind === "merge")
     record.reached.add(world.pull(write.pull).baseBranch === MAIN ? "landed" : "slice merged");
+  if (write.kind === "merge" && world.ci.runs.has(write.sha)) record.reached.add("merged after CI");
+  if (write.kind === "merge" && world.pull(write.pull).baseBranch === MAIN && world.setting.approval)
+    record.reached.add("landed after an approval");
+  if (write.kind === "merge" && record.reached.has("restore noticed"))
+    record.reached.add("merged after a restore");
+  if (write.kind === "rerun-failed-jobs") record.reached.add("CI rerun");
+  if (write.kind === "dequeue") record.reached.add("left the queue");
   if (write.kind === "review") publish(history, write.bodyWithoutComments, write.pull);
   if (write.kind !== "comment") return;
 
@@ -104,8 +145,18 @@ export function witness(history: History, { name, write }: NamedWrite, { sha }: 
   judgeSpentRounds(history, body);
   if (name.startsWith("offer/")) {
     const content = sheets.get(write) ?? showPlan(history, body);
-    record.offers.push({ on: issue, content, at: world.now, isAccepted: false });
+    record.offers.push({
+      on: issue,
+      content,
+      at: world.now,
+      commentId: id,
+      body,
+      isTampered: false,
+      isAccepted: false,
+    });
   }
+  if (record.wasRestored && /^not-started\/|^restored\/0$/.test(name))
+    record.reached.add("declined after a restore");
   const milestone = MILESTONES.find(([start]) => name.startsWith(start))?.[1];
   if (milestone) record.reached.add(milestone);
 }

@@ -42,7 +42,10 @@ export function judgeCommit(
       .map(({ path }) => path),
   ];
   for (const { path } of changes) {
-    promised(!PROTECTED.test(path), `Promise 4: commits the protected ${path}`);
+    promised(
+      !PROTECTED.test(path) && !world.config.protected.includes(path),
+      `Promise 4: commits the protected ${path}`,
+    );
     const isInScope = scope.some((entry) => (entry.endsWith("/") ? path.startsWith(entry) : path === entry));
     promised(isInScope, `Promise 4: commits ${path}, which no approved plan gives to "${title}"`);
   }
@@ -83,7 +86,7 @@ export function judgeBranch(history: History, write: Extract<Write, { branch: st
   const lines = files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
   const isBuild = run && roleOf(run.ticket) === "builder";
   promised(
-    !isBuild || lines <= world.setting.config.limits.sliceLines,
+    !isBuild || lines <= world.config.limits.sliceLines,
     "Promise 4: pushes a slice over the size limit",
   );
 }

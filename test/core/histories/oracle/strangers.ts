@@ -11,6 +11,7 @@ const NOTES: readonly LedgerEvent["type"][] = [
   "item.seen",
   "posts.noted",
   "thread.resolved",
+  "write.circumstances-seen",
   "write.queued",
 ];
 

@@ -1,5 +1,6 @@
+import { ownGateIn } from "../../../../src/core/model/checks.ts";
 import type { FactRequest } from "../../../../src/core/model/facts.ts";
-import { isWriter, type World } from "./world.ts";
+import { actor, APP, BROKEN_CONFIG, CONFIG_PATH, isWriter, TASK, type World } from "./world.ts";
 
 export function lookUp(world: World, { kind, query }: FactRequest): unknown {
   switch (kind) {
@@ -7,8 +8,9 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return isWriter(query.login);
     case "branch":
     case "newName":
-    case "firstEdit":
       return null;
+    case "firstEdit":
+      return world.firstEdits.get(query.comment) ?? null;
     case "diff":
       return world.git.diff(query.base, query.head);
     case "tree":
@@ -20,7 +22,37 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
         world.runs.find(({ ticket, fate }) => ticket.id === query.ticket && fate !== "lost")?.shown ?? null
       );
     case "checks":
-      return world.checks.get(query.commit) ?? [];
+      return world.checksOn(query.commit);
+    case "earlierChecks": {
+      const { headBranch } = world.pull(query.pull);
+      const judged = world.reflog.filter(({ branch, sha }) => branch === headBranch && world.checks.has(sha));
+      const newest = (sha: string) => ownGateIn(world.checks.get(sha) ?? [])?.id ?? 0;
+      return world.checks.get(judged.sort((a, b) => newest(b.sha) - newest(a.sha))[0]?.sha ?? "") ?? [];
+    }
+    case "configChanges": {
+      const file = world.git.diff(query.base, query.head).files.find(({ path }) => path === CONFIG_PATH);
+      return file
+        ? [
+            {
+              path: CONFIG_PATH,
+              content: Buffer.from(file.after?.sha === BROKEN_CONFIG ? BROKEN_CONFIG : "verify: [a]"),
+            },
+          ]
+        : [];
+    }
+    case "ownIssues":
+      return world.issues
+        .filter(({ number }) => number !== TASK)
+        .map((issue) => ({ ...issue, author: actor(APP) }));
+    case "ownPulls":
+      return world.pulls
+        .filter(({ headBranch }) => headBranch === query.branch)
+        .map(({ number, baseBranch, state }) => ({
+          number,
+          baseBranch,
+          isOpen: state === "open",
+          isMerged: state === "merged",
+        }));
     case "log":
       return "1 test failed";
     case "rules":
@@ -29,11 +61,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return { commits: [{ subject: "feat: begin", isByBot: false }], templates: [] };
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
-    case "configChanges":
-    case "earlierChecks":
     case "subIssues":
-    case "ownIssues":
-    case "ownPulls":
     case "footprints":
     case "lessons":
     case "verdicts":

@@ -1,9 +1,13 @@
 import type { Config } from "../../../../src/core/config/schema.ts";
 import type { BranchRules, Run } from "../../../../src/core/model/facts.ts";
 import type * as github from "../../../../src/core/model/snapshot.ts";
+import type { CheckView } from "../../../../src/core/model/verdict.ts";
 import type { Ticket } from "../../../../src/ticket/ticket.ts";
 import type { Dice } from "../dice.ts";
+import { Ci } from "./ci.ts";
 import { Git } from "./git.ts";
+import { refreshEntry } from "./queue.ts";
+import { applyRules } from "./rules.ts";
 
 export const TASK = 1;
 export const TASK_BRANCH = `slicewise/${TASK}/task`;
@@ -13,6 +17,8 @@ export const LABELLER = "maintainer";
 export const WRITERS = [LABELLER, "developer"] as const;
 export const LISTED_BOT = "listed[bot]";
 export const STRANGERS = ["visitor", "unlisted[bot]"] as const;
+export const CONFIG_PATH = ".github/slicewise.yml";
+export const BROKEN_CONFIG = "nonsense: true";
 
 const URL = "https://github.test/owner/sample";
 
@@ -21,7 +27,13 @@ type Mutable<Shape> = {
 };
 export type Issue = Mutable<github.Issue>;
 export type Thread = Mutable<github.Thread>;
-export type Pull = Mutable<Omit<github.Pull, "threads">> & { threads: Thread[] };
+export type Pull = Mutable<Omit<github.Pull, "threads">> & {
+  threads: Thread[];
+  /** The base that it was opened against. */
+  readonly firstBase: string;
+  /** Its place in the merge queue. `onto` is the base commit of its merge group. */
+  entry: { by: string; head: string; base: string; onto: string | null; isStuck: boolean } | null;
+};
 
 export interface WorkflowRun {
   readonly ticket: Ticket;
@@ -29,12 +41,16 @@ export interface WorkflowRun {
   /** A lost run never appears, and a hung one ends only if it is cancelled. */
   readonly fate: "ends" | "lost" | "hangs";
   shown: Run;
+  /** A restore has taken it out of the ledger. */
+  isForgotten?: boolean;
 }
 
 export interface Setting {
   readonly label: "slicewise" | "slicewise:light" | "slicewise:afk";
-  readonly config: Config;
   readonly rules: BranchRules;
+  readonly approval: "once" | "of each head" | "by a hidden rule" | null;
+  /** Whether CI starts by itself on each head of a pull request. */
+  readonly hasCi: boolean;
   readonly mergeMethods: readonly github.MergeMethod[];
 }
 
@@ -55,17 +71,34 @@ export class World {
   readonly issues: Issue[] = [];
   readonly pulls: Pull[] = [];
   readonly runs: WorkflowRun[] = [];
+  /** The App's checks, by commit. */
   readonly checks = new Map<string, github.Check[]>();
+  readonly ci = new Ci(this);
+  /** Every head that a branch has had, oldest first. */
+  readonly reflog: { readonly branch: string; readonly sha: string }[] = [];
+  /** The App's comments as it posted them, whatever people have done to them since. */
+  readonly posted: github.Comment[] = [];
+  /** When a person first edited each of the App's comments. */
+  readonly firstEdits = new Map<string, number>();
+  config: Config;
+  configProblems: readonly string[] = [];
   readonly task: Issue;
   /** What has happened, for whoever must read a failure. */
   readonly story: { readonly at: number; readonly line: string }[] = [];
   now = Date.UTC(2026, 2, 14, 20);
   #lastId = 100;
 
-  constructor(dice: Dice, setting: Setting) {
+  constructor(dice: Dice, config: Config, setting: Setting) {
+    this.config = config;
     this.dice = dice;
     this.setting = setting;
-    const paths = [".github/workflows/slicewise.yml", "src/a/index.js", "src/b/index.js", "README.md"];
+    const paths = [
+      ".github/workflows/slicewise.yml",
+      CONFIG_PATH,
+      "src/a/index.js",
+      "src/b/index.js",
+      "README.md",
+    ];
     const root = this.git.commit(
       [],
       paths.map((path) => [path, "original"]),
@@ -141,6 +174,8 @@ export class World {
       threads: [],
       checks: [],
       queue: null,
+      entry: null,
+      firstBase: fields.baseBranch,
       overflow: null,
       withheld: [],
     };
@@ -172,12 +207,14 @@ export class World {
   comment(on: Issue | Pull, login: string, body: string) {
     const comment = this.post("comment", login, body);
     on.comments.push(comment);
+    if (login === APP) this.posted.push(comment);
     return comment;
   }
 
   review(pull: Pull, login: string, state: github.Review["state"], body: string, commit = pull.head) {
     const review = { ...this.post("review", login, body), state, commit };
     pull.reviews.push(review);
+    this.refreshPulls();
     return review;
   }
 
@@ -207,19 +244,24 @@ export class World {
     issue.timeline.push({ id: `E_${this.nextId()}`, kind, label, actor: actor(login), at: this.now });
   }
 
-  setCheck(sha: string, fields: Pick<github.Check, "name" | "state"> & Partial<github.Check>) {
-    const others = this.checks.get(sha)?.filter(({ name }) => name !== fields.name) ?? [];
-    const blank = { title: "", summary: "", url: null, isOwn: false, isRequired: false, isJob: false };
-    const id = this.nextId();
-    const run = fields.isJob
-      ? { id, workflow: "CI", isOver: true, createdAt: this.now, movedAt: this.now }
-      : null;
-    this.checks.set(sha, [...others, { ...blank, id, run, cutShort: null, startedAt: this.now, ...fields }]);
+  setCheck(sha: string, view: CheckView, url: string) {
+    const others = this.checks.get(sha)?.filter(({ name }) => name !== view.name) ?? [];
+    const blank = { isOwn: true, isRequired: false, isJob: false, run: null, cutShort: null };
+    this.checks.set(sha, [...others, { ...blank, id: this.nextId(), url, startedAt: this.now, ...view }]);
+    if (this.setting.rules.requiredChecks.includes(view.name)) this.refreshPulls();
+  }
+
+  checksOn(sha: string, required: readonly string[] = []): github.Check[] {
+    const outside = this.ci
+      .checksOn(sha)
+      .map((check) => ({ ...check, isRequired: required.includes(check.name) }));
+    return [...(this.checks.get(sha) ?? []), ...outside];
   }
 
   moveBranch(branch: string, sha: string | null) {
     if (sha === null) this.branches.delete(branch);
     else this.branches.set(branch, sha);
+    if (sha !== null) this.reflog.push({ branch, sha });
     this.refreshPulls();
   }
 
@@ -237,33 +279,41 @@ export class World {
     for (const pull of this.openPulls) {
       if (!this.branches.has(pull.headBranch) || !this.branches.has(pull.baseBranch)) pull.state = "closed";
       pull.head = this.branches.get(pull.headBranch) ?? pull.head;
-      const isBehind =
-        this.rulesOf(pull.baseBranch).mustBeUpToDate && !this.git.holds(pull.head, pull.baseHead);
-      const isDirty = this.git.conflicts(pull.baseHead, pull.head).length > 0;
-      pull.mergeState = isDirty ? "DIRTY" : isBehind ? "BEHIND" : "CLEAN";
+      if (this.setting.hasCi) this.ci.start(pull.head);
+      applyRules(this, pull);
     }
+    for (const pull of this.pulls) refreshEntry(pull);
   }
 
   rulesOf(branch: string): BranchRules {
-    return branch === MAIN ? this.setting.rules : NO_RULES;
+    const { rules, approval } = this.setting;
+    return branch === MAIN
+      ? { ...rules, approvals: approval && approval !== "by a hidden rule" ? 1 : 0 }
+      : NO_RULES;
   }
 
   snapshot({ issues, pulls, branchPrefix }: github.SnapshotScope): github.Snapshot {
     const { mergeMethods } = this.setting;
+    const configBlob = this.git.get(this.head(MAIN)).files.get(CONFIG_PATH) ?? "";
     return {
       repository: {
         url: URL,
         defaultBranch: MAIN,
         defaultHead: this.head(MAIN),
-        configFiles: [{ path: ".github/slicewise.yml", blob: "config", size: 1 }],
-        configBlob: "config",
+        configFiles: [{ path: CONFIG_PATH, blob: configBlob, size: 1 }],
+        configBlob,
         mergeMethods,
       },
       issues: this.issues.filter(({ number }) => number === TASK || issues.includes(number)),
       pulls: this.pulls
         .filter(({ number }) => pulls.includes(number))
-        .map((pull) => Object.assign(pull, { checks: this.checks.get(pull.head) ?? [] })),
+        .map((pull) => ({
+          ...pull,
+          checks: this.checksOn(pull.head, this.rulesOf(pull.baseBranch).requiredChecks),
+          queue: pull.queue && { ...pull.queue, checks: this.checksOn(pull.queue.head) },
+        })),
       branches: new Map([...this.branches].filter(([name]) => branchPrefix && name.startsWith(branchPrefix))),
+      mayChangeConfig: false,
     };
   }
 }

@@ -3,6 +3,7 @@ import { withMarker } from "../../../../src/core/ledger/marks.ts";
 import type { Projection, Write } from "../../../../src/core/model/effects.ts";
 import type { Comment } from "../../../../src/core/model/snapshot.ts";
 import type { Ticket } from "../../../../src/ticket/ticket.ts";
+import { dequeue, enqueue } from "./queue.ts";
 import { actor, APP, type World } from "./world.ts";
 
 export interface Refusal {
@@ -62,6 +63,7 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       return {};
     case "close-pull":
       Object.assign(world.pull(write.pull), { state: "closed", closedBy: APP });
+      world.refreshPulls();
       return {};
     case "resolve-thread":
       for (const thread of world.pulls.flatMap(({ threads }) => threads)) {
@@ -73,21 +75,19 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
         run.shown = { ...run.shown, status: "completed", conclusion: "cancelled", updatedAt: world.now };
       }
       return {};
-    case "rerun-failed-jobs":
-      for (const [sha, checks] of world.checks) {
-        const job = checks.find(({ run }) => run?.id === write.runId);
-        if (job)
-          world.setCheck(sha, {
-            name: job.name,
-            isJob: true,
-            run: job.run,
-            state: world.dice.oneOf("success", "failure"),
-          });
-      }
-      return {};
-    case "enqueue":
+    case "rerun-failed-jobs": {
+      const head = [...world.ci.runs.values()].find(({ id }) => id === write.runId)?.head ?? "";
+      const isRerun = world.ci.rerun(head, world.dice.oneOf("reopened", "the old failure", "nothing"));
+      return isRerun ? {} : { status: 403, message: "This workflow is already running" };
+    }
+    case "enqueue": {
+      const pull = world.pull(write.pullId);
+      const isQueued = pull.head === write.sha && (pull.isQueued || enqueue(world, pull, APP));
+      return isQueued ? {} : { status: 422, message: "Not mergeable" };
+    }
     case "dequeue":
-      throw new Error("This repository has no merge queue.");
+      dequeue(world.pull(write.pullId));
+      return {};
     case "blocked-by":
     case "react":
       return {};
@@ -96,7 +96,7 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
 
 export function project(world: World, projection: Projection) {
   if (projection.kind === "check") {
-    world.setCheck(projection.sha, { ...projection.check, isOwn: true });
+    world.setCheck(projection.sha, projection.check, projection.detailsUrl);
   } else if (projection.kind === "labels") {
     const subject = world.subject(projection.issue);
     subject.labels = [
@@ -129,6 +129,10 @@ function openPull(world: World, { title, body, head, base, draft }: Of<"pull">):
 }
 
 function dispatch(world: World, ticket: Ticket): Receipt {
+  // The Action does a ticket's work once, however often it is dispatched.
+  const earlier = world.runs.find((run) => run.ticket.id === ticket.id);
+  if (earlier?.fate === "lost") world.runs.splice(world.runs.indexOf(earlier), 1);
+  else if (earlier) return { id: String(earlier.shown.id), url: earlier.shown.url };
   const id = world.nextId();
   const url = `https://github.test/runs/${id}`;
   world.runs.push({
@@ -153,6 +157,8 @@ function dispatch(world: World, ticket: Ticket): Receipt {
 function merge(world: World, { pull: number, sha, method }: Of<"merge">): Receipt | Refusal {
   const pull = world.pull(number);
   if (pull.head !== sha) return { status: 409, message: "Head branch was modified" };
+  if (world.rulesOf(pull.baseBranch).hasMergeQueue)
+    return { status: 405, message: "Changes must be made through the merge queue" };
   const isMergeable = pull.state === "open" && !pull.isDraft && pull.mergeState === "CLEAN";
   if (!isMergeable || !world.setting.mergeMethods.includes(method))
     return { status: 405, message: "Not mergeable" };
@@ -178,7 +184,8 @@ function setBranch(world: World, { branch, sha, isNew }: Of<"branch">): Receipt 
 }
 
 function sync(world: World, { branch, from }: Of<"sync">): Receipt | Refusal {
-  const head = world.head(branch);
+  const head = world.branches.get(branch);
+  if (!head) return { status: 404, message: "Base does not exist" };
   if (world.git.holds(head, from)) return {};
   if (world.git.conflicts(head, from).length > 0) return { status: 409, message: "Merge conflict" };
   const sha = world.git.merge(head, from);

@@ -1,0 +1,68 @@
+import { MINUTE, SECOND } from "../../../../src/core/model/time.ts";
+import type { Act, History } from "../history.ts";
+import { DEFERRED, STRANGERS_WORD } from "../record.ts";
+import { type Issue, isWriter, type Pull, TASK } from "../world/world.ts";
+
+export function command(history: History, login: string, on: Issue | Pull, text: string) {
+  const { world, record } = history;
+  // Nobody answers a notice in the instant that it is posted.
+  if (record.wasRestored) world.now += SECOND;
+  world.comment(on, login, isWriter(login) ? text : `${STRANGERS_WORD}\n\n${text}`);
+  world.tell(`${login} on #${on.number}: ${text}`);
+  if (!isWriter(login)) return;
+
+  const [, verb = "", argument = ""] = text.split(" ");
+  if (verb === "accept") accept(history, on);
+  if (verb === "stop") record.stop();
+  if (verb === "retry" && world.task.isOpen) record.isStopped = false;
+  if (verb === "retry" || text === "/review") record.awaitsRetry = false;
+  if (verb === "waive") record.waive(argument);
+  if (verb === "budget" && argument.startsWith("$")) {
+    record.usdAllowed = Math.max(record.usdAllowed, Number(argument.slice(1)));
+  } else if (verb === "budget") {
+    record.roundsAllowed = Math.max(
+      record.roundsAllowed,
+      argument === "unlimited" ? Infinity : Number(argument),
+    );
+  }
+  if (verb === "fix") record.asked.fixes++;
+  if (verb === "defer") record.asked.deferrals++;
+  if (verb === "replan") record.asked.replans++;
+  if (text === "/review") record.asked.reviews++;
+}
+
+/** An acceptance is of the newest plan or sheet before it, unless that has only just replaced another. */
+function accept({ world, record }: History, on: Issue | Pull) {
+  const places = "headBranch" in on ? [on.number] : [TASK, ...world.pulls.map(({ number }) => number)];
+  for (const place of places) {
+    const offers = record.offers.filter((offer) => offer.on === place);
+    const newest = offers.at(-1);
+    if (!newest || newest.isTampered || (offers.length > 1 && world.now < newest.at + MINUTE)) continue;
+    newest.isAccepted = true;
+    for (const entry of record.plans) entry.isApproved ||= entry.plan.goal === newest.content;
+  }
+}
+
+export const anyCommand: Act = (history, login) => {
+  const { world, record } = history;
+  const { dice } = world;
+  const on = (dice.chance(0.5) ? dice.among([...world.issues, ...world.pulls]) : undefined) ?? world.task;
+  const text = dice.oneOf(
+    "/uat accept",
+    "/uat accept",
+    "/uat",
+    "/uat fix Round the total",
+    `/uat defer ${DEFERRED}`,
+    "/review",
+    "/sw answer",
+    "/sw answer Codes stack, research: deep",
+    `/sw waive ${dice.among([...record.findings.keys()]) ?? "B99"} It is fine`,
+    `/sw budget ${dice.oneOf("1", "4", "unlimited", "$3", "$80")}`,
+    "/sw retry",
+    "/sw retry Try harder",
+    "/sw replan",
+    "/sw stop",
+    dice.oneOf("/sw help", "/sw lessons", "/sw forget L1-1", "/sw acept", "Any news?"),
+  );
+  command(history, login, on, text);
+};

@@ -1,0 +1,57 @@
+import type { Act, History } from "../history.ts";
+import { type Fault, STRANGERS_WORD } from "../record.ts";
+import { actor, isWriter, LISTED_BOT } from "../world/world.ts";
+
+export const raiseFinding: Act = ({ world, record }, login) => {
+  const { dice } = world;
+  const pull = dice.among(dice.chance(0.8) ? world.openPulls : world.pulls);
+  if (!pull) return;
+  const counts = isWriter(login) || login === LISTED_BOT;
+  const word = dice.word(counts ? "fault" : STRANGERS_WORD);
+  const hasRequested = pull.reviews.some(
+    ({ author, state }) => author.login === login && state === "CHANGES_REQUESTED",
+  );
+  const form =
+    actor(login).isBot || hasRequested ? "thread" : dice.oneOf("thread", "remark", "comment", "request");
+  const severity =
+    form === "remark"
+      ? "MINOR"
+      : form === "request"
+        ? "BLOCKER"
+        : dice.oneOf("BLOCKER", "IMPORTANT", "MINOR");
+  const fault: Fault = { word, pull: pull.number, severity, author: login, isPublic: true, cleared: null };
+
+  const body = form === "remark" || form === "request" ? `Why ${word}?` : `${severity}: ${word} breaks`;
+  if (form === "comment") world.comment(pull, login, body);
+  else if (form === "request") world.review(pull, login, "CHANGES_REQUESTED", body);
+  else {
+    const place = { path: "src/a/index.js", line: world.nextId() * 10, body };
+    fault.thread = world.startThread(pull, world.review(pull, login, "COMMENTED", ""), place);
+  }
+  if (counts) record.faults.push(fault);
+  world.tell(`${login} on #${pull.number}, as a ${form}: ${body}`);
+};
+
+export const resolve: Act = ({ world }, login) => {
+  const threads = world.pulls.flatMap((pull) => pull.threads);
+  const mayReopen = isWriter(login) && world.dice.chance(0.3);
+  const thread = world.dice.among(threads.filter(({ isResolved }) => !isResolved || mayReopen));
+  // A bot may withdraw its own finding this way, which is not what this act is for.
+  if (!thread || (thread.comments[0]?.author.login === LISTED_BOT && login === LISTED_BOT)) return;
+  thread.isResolved = !thread.isResolved;
+  thread.resolvedBy = thread.isResolved ? login : null;
+  world.tell(
+    `${login} ${thread.isResolved ? "resolves" : "reopens"} "${thread.comments[0]?.body.slice(0, 50)}"`,
+  );
+};
+
+export function approve({ world, record }: History, login: string, pull = world.dice.among(world.openPulls)) {
+  if (!pull) return;
+  world.review(pull, login, "APPROVED", "");
+  world.tell(`${login} approves #${pull.number}`);
+  for (const fault of record.faults.filter(({ author }) => author === login && isWriter(login))) {
+    const raisedOn = world.pull(fault.pull);
+    const hasMovedHere = raisedOn.state === "merged" && raisedOn.baseBranch === pull.headBranch;
+    if (raisedOn === pull || hasMovedHere) fault.cleared ??= "approved";
+  }
+}
