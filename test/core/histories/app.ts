@@ -93,7 +93,7 @@ export class App {
         !hasFailed &&
         ((this.#history.odds.loss === 0 && !record.wasRestored) || this.#unconfirmed().length === 0);
       this.#decideForUnclaimed();
-      record.mayLackEvidence = !this.isSettled;
+      record.mayLackEvidence = !this.isSettled || world.status === "";
       if (this.isSettled) judgeGates(this.#history);
       return decisions;
     }

@@ -84,9 +84,9 @@ async function meddle(history: History, app: App) {
       // With nothing else pending, whatever the App does next is the stranger's doing.
       if (!isAtRest || !app.isSettled) continue;
       const response = await app.reconcile({ isCalm: true });
-      // A branch rule counts anyone's thread.
-      if (!world.setting.rules.mustResolveThreads || openThreads() === threadsBefore)
-        judgeResponseToStranger(world, before, response);
+      // A branch rule counts anyone's thread, and GitHub may have refused a merge for such a rule.
+      const threadsCount = world.setting.rules.mustResolveThreads || before.includes("refused to merge");
+      if (!threadsCount || openThreads() === threadsBefore) judgeResponseToStranger(world, before, response);
       continue;
     }
 
