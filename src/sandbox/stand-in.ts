@@ -91,7 +91,7 @@ export interface StandIn {
   move(fullName: string, newFullName: string): void;
   setArchived(fullName: string, isArchived: boolean): void;
   setPullsFrom(fullName: string, who: Repository["pullsFrom"]): void;
-  /** Has GraphQL list these comments, reviews, threads and events as null, and no others. */
+  /** Has GraphQL list these comments, reviews, threads, labels, checks and events as null, and no others. */
   setNullItems(nodeIds: readonly string[]): void;
   deleteRepository(fullName: string): void;
   deleteIssue(fullName: string, number: number): void;

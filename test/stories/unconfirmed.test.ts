@@ -27,6 +27,22 @@ test("a comment that GitHub lists as null holds a task's merge, and says why, un
   expect((await story.pull(pull)).merged).toBe(true);
 });
 
+test("a label and its events that GitHub lists as null hold nothing", async () => {
+  await using story = await startTask(LIGHT);
+  const { maintainer } = story;
+  const pull = await story.pullOf("task");
+  const hidden: string[] = [];
+  for (const issue_number of [1, pull]) {
+    await maintainer.labels(issue_number, "stale");
+    const { data: events } = await maintainer.api.issues.listEvents({ ...REPO, issue_number });
+    hidden.push(events.at(-1)!.node_id);
+  }
+  const { data: label } = await maintainer.api.issues.getLabel({ ...REPO, name: "stale" });
+  story.github.setNullItems([label.node_id, ...hidden]);
+  await maintainer.comments(1, "/uat accept");
+  expect((await story.pull(pull)).merged).toBe(true);
+});
+
 /** Another App adds a check. GraphQL then lists the named checks as null, or else every check and suite. */
 async function withholdChecks(story: Story, pull: number, names?: readonly string[]): Promise<void> {
   const ref = (await story.pull(pull)).head.sha;

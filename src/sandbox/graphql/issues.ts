@@ -8,6 +8,7 @@ import type { Issue, IssueComment, IssueEvent, Label, Node, Topic, Writing } fro
 import {
   connection,
   identityView,
+  itemView,
   none,
   ordered,
   type Ordering,
@@ -112,7 +113,7 @@ export function conversationView(scene: Scene, topic: Topic): View {
     milestone: null,
     assignees: none,
     projectItems: none,
-    labels: (args: Paging) => connection(topic.labels, args, (label) => scene.show(label)),
+    labels: (args: Paging) => connection(topic.labels, args, (label) => itemView(scene, label)),
     comments: (args: Paging & Ordering) => records(scene, ordered(topic.comments, args), args),
     timelineItems: (args: Paging) => timeline(scene, topic, args),
   };

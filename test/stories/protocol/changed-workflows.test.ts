@@ -47,6 +47,16 @@ test("the task's branch takes in a new workflow where GitHub lets it, so that it
   expect((await story.said(1)).join()).not.toContain("refused");
 });
 
+test("where GitHub spares a workflow that another branch has, the slices go on with no person and no merge", async () => {
+  const answers = { staleBranchIsRefused: "unless-another-has-them" } as const;
+  await using story = await startTask(AFK, { plan: inARow(), answers }, holdsBuild);
+  await bumpWorkflow(story);
+  await story.release();
+  expect(await story.lastSaid(await story.pullOf("task"))).toContain("Ready for acceptance");
+  expect(story.jobs.count("builder")).toBe(2);
+  expect(story.writes).not.toContain("POST /repos/{owner}/{repo}/merges");
+});
+
 test("a slice whose branch only a person can make possible is not built until they have", async () => {
   await using story = await startTask(AFK, { plan: inARow() }, ({ jobs }) =>
     jobs.hold(({ role }) => role === "reviewer"),

@@ -4,6 +4,7 @@ import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
 import { finding, planOf } from "../../support/story/toy-agent.ts";
 import { GATES_ONLY, onLine } from "../gates/acts.ts";
+import { LIGHT, startTask } from "../protocol/acts.ts";
 import { requestsDuring, sweepLater } from "./acts.ts";
 
 const BLOCKER = "**BLOCKER:** This loses data.";
@@ -120,6 +121,22 @@ test("a review that is throttled with 422 waits, and keeps its inline comments",
   await story.wait({ minutes: 1 });
   await story.wait({ seconds: 10 });
   expect(await story.threads(pull)).toMatchObject([{ path: "src/mine.txt", line: 1 }]);
+  expect(story.errors.splice(0)).toEqual([expect.stringContaining("rate limit")]);
+});
+
+test("a fixer's reply that is throttled with 422 and the code `abuse` waits, and is not dropped", async () => {
+  await using story = await startTask(LIGHT);
+  const pull = await story.pullOf("task");
+  const errors = [{ resource: "PullRequestReview", code: "abuse", field: "base" }];
+  const throttled = { when: "before", status: 422, body: { message: "Validation Failed", errors } } as const;
+  story.github.intercept(({ route }) => (route?.endsWith("/replies") ? throttled : undefined));
+  await story.colleague.commentsOnLine(pull, onLine(1, BLOCKER, "src/apple.txt"));
+  expect((await story.threads(pull))[0]?.comments).toHaveLength(1);
+
+  story.github.intercept(undefined);
+  await story.wait({ minutes: 1 });
+  await story.wait({ seconds: 10 });
+  expect((await story.threads(pull))[0]?.comments[1]?.body).toContain("B1: changed in");
   expect(story.errors.splice(0)).toEqual([expect.stringContaining("rate limit")]);
 });
 
