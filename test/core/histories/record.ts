@@ -51,6 +51,8 @@ export class Record {
   /** Ids are only names, for commands to use. */
   readonly findings = new Map<string, Named>();
   readonly waived: Named[] = [];
+  /** The words of the faults that were public when a person queued a pull request. */
+  readonly overridden = new Set<string>();
   /** The plans and sheets that were posted. A plan's content is its goal. */
   readonly offers: {
     readonly on: number;
@@ -74,6 +76,8 @@ export class Record {
   isStopped = false;
   wasEverStopped = false;
   restores = 0;
+  /** After a restore, the App has said that it will not go on by itself. */
+  isDeclined = false;
   /** GitHub has refused a write since people went away. */
   isRefused = false;
   /** A restore has lost runs that were paid for, and no writer has asked for more since. */

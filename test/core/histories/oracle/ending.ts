@@ -29,7 +29,7 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
   }
 
   // A task that is lost with its label, or with the text that was labelled, asks to be labelled again.
-  if (record.reached.has("declined after a restore")) return "waiting";
+  if (record.isDeclined) return "waiting";
 
   must(task.labels.includes("sw:needs-you"), "silently stuck");
   must(

@@ -48,19 +48,25 @@ export function judgeDecision(history: History, { writes }: Decision) {
 
 /** Once the App has shown all that it knows, a green gate means what a merge would. */
 export function judgeGates(history: History) {
-  const { world, record } = history;
+  const { world } = history;
   for (const pull of world.openPulls.filter(
     ({ head }) => ownGateIn(world.checksOn(head))?.state === "success",
   )) {
-    const isOrdinary =
-      (record.wasEverStopped && world.status.includes("Stopped by")) ||
-      world.task.labels.includes("sw:phase/done") ||
-      !world.status.includes(`| #${pull.number} |`);
-    const objection = isOrdinary
+    const objection = mayBeOrdinary(history, pull)
       ? openFaults(history, pull, world.config.gate.others)
       : objectionTo(history, pull);
     promised(objection === null, `Promise 1: the gate would let #${pull.number} merge ${objection}`);
   }
+}
+
+/** People take a pull request over when its task stops or ends, or when its slice is dropped or forgotten. */
+function mayBeOrdinary({ world: { status, task }, record }: History, { number }: Pull) {
+  const mayHaveNoSlice = record.wasRestored || record.reached.has("re-planned") || record.reached.has("slice dropped");
+  return (
+    (record.wasEverStopped && (status === "" || status.includes("Stopped by"))) ||
+    task.labels.includes("sw:phase/done") ||
+    (mayHaveNoSlice && !status.includes(`| #${number} |`))
+  );
 }
 
 /** The App can hold the queue back only once it has heard, and if GitHub lets it. */
@@ -68,12 +74,22 @@ export function judgeQueuedMerge(history: History, pull: Pull, { hasHeard }: { h
   const { world, record, odds } = history;
   record.reached.add("landed through the queue");
   const couldHold = hasHeard && (requiresGate(world, pull) || (odds.refusal === 0 && odds.ban !== "dequeue"));
-  if (!couldHold || pull.entry?.by !== APP) return;
+  if (!couldHold) return;
+  if (pull.entry?.by !== APP) return judgeOverride(history, pull);
   promised(
     !record.isStopped || record.wasRestored,
     `Promise 6: the queue merges #${pull.number} after a stop`,
   );
   judgeMerge(history, pull, pull.head);
+}
+
+/** A person who queues a pull request overrides the findings of that moment, and no later one. */
+function judgeOverride(history: History, pull: Pull) {
+  const { world, record } = history;
+  if (record.wasEverStopped || record.wasRestored || mayBeOrdinary(history, pull)) return;
+  const open = openFaults(history, pull, world.config.gate.slices)?.match(FAULT_WORD) ?? [];
+  const later = open.filter((word) => !record.overridden.has(word));
+  promised(later.length === 0, `Promise 1: the queue merges #${pull.number} with later findings: ${later.join()}`);
 }
 
 /** A grant must be announced, and be of what that slice asked for. */
@@ -126,6 +142,7 @@ function judgeTicket({ record }: History, ticket: Ticket) {
 export function witness(history: History, { name, write }: NamedWrite, { id = "", sha }: Receipt) {
   const { world, record } = history;
   if ((write.kind === "merge" || write.kind === "sync") && sha) record.soundCommits.add(sha);
+  if (write.kind === "dispatch") record.isDeclined = false;
   if (write.kind === "sync") record.reached.add("synced");
   if (write.kind === "commit" && write.merge) record.reached.add("conflict resolved");
   if (write.kind === "merge")
@@ -155,8 +172,7 @@ export function witness(history: History, { name, write }: NamedWrite, { id = ""
       isAccepted: false,
     });
   }
-  if (record.wasRestored && /^not-started\/|^restored\/0$/.test(name))
-    record.reached.add("declined after a restore");
+  if (record.wasRestored && /^not-started\/|^restored\/0$/.test(name)) record.isDeclined = true;
   const milestone = MILESTONES.find(([start]) => name.startsWith(start))?.[1];
   if (milestone) record.reached.add(milestone);
 }

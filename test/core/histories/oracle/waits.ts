@@ -21,7 +21,7 @@ export function judgeSleep(history: History, { since, until }: { since: number; 
 
 /** A day after the last thing moved, one lane's question must not hide another's wait, and nothing may still poll. */
 export function judgeNextDay({ world, record }: History, wakeAt: number | null) {
-  if (record.isRefused || record.reached.has("declined after a restore")) return;
+  if (record.isRefused || record.isDeclined) return;
   promised((wakeAt ?? Infinity) > world.now + HOUR / 2, "Promise 6: still polls after a day");
   const [asked = "", rows = ""] = world.status.split("| Slice |");
   for (const { number } of world.openPulls) {

@@ -75,9 +75,11 @@ export const putBranchBack: Act = ({ world, record }, login) => {
   world.tell(`${login} puts ${move.branch} back to ${move.sha.slice(0, 7)}`);
 };
 
-export const queueByHand: Act = ({ world }, login) => {
+export const queueByHand: Act = ({ world, record }, login) => {
   const pull = world.dice.among(world.openPulls);
-  if (pull && enqueue(world, pull, login)) world.tell(`${login} queues #${pull.number}`);
+  if (!pull || !enqueue(world, pull, login)) return;
+  for (const { word } of record.faults.filter(({ isPublic }) => isPublic)) record.overridden.add(word);
+  world.tell(`${login} queues #${pull.number}`);
 };
 
 export const runCi: Act = ({ world }, login) => {
