@@ -33,7 +33,7 @@ export function recordsWereLost(commands: readonly Comment[]): string {
 }
 
 export const TASK_WAS_LOST = blocks(
-  "**Slicewise has lost its records of this task,** most likely because the server was restored from a backup, so its status above is out of date.",
+  "**Slicewise has lost its records of this task,** most likely because the server was restored from a backup, so its status and labels are out of date.",
   "Nothing more will happen here unless a writer adds the label again.",
 );
 

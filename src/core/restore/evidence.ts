@@ -4,6 +4,7 @@ import { idsUsedByTitle, type Markers, markersIn } from "../ledger/marks.ts";
 import { seenId } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
+import { PHASES, phaseLabel } from "../model/labels.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Check, Comment, Pull } from "../model/snapshot.ts";
 import { digest } from "../review/diff.ts";
@@ -39,6 +40,22 @@ export function unknownMarkers(turn: Turn, after: number): string[] {
     ...[...state.writes.values()].map(({ marker }) => marker),
   ]);
   return found.filter((marker) => !known.has(marker) && !state.seen.has(marker));
+}
+
+/**
+ * The event in which this App last gave the issue a phase, if the ledger has no task. Nobody can take that off the
+ * timeline, whereas a status comment can be edited or deleted.
+ */
+export function phaseOfLostTask({ state, snapshot, situation }: Turn): string | undefined {
+  if (state.task) return undefined;
+  return snapshot.issues
+    .find(({ number }) => number === situation.number)
+    ?.timeline.findLast(
+      ({ kind, label, actor }) =>
+        kind === "labeled" &&
+        actor.login === situation.self &&
+        PHASES.some((phase) => phaseLabel(phase) === label),
+    )?.id;
 }
 
 /** The markers in a comment that only this App has written or edited. Anyone else could have copied them in. */

@@ -3,7 +3,7 @@ import { writeName } from "../ledger/names.ts";
 import { recordsWereLost } from "../messages/restore.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
-import { lossOn, unknownMarkers } from "./evidence.ts";
+import { lossOn, phaseOfLostTask, unknownMarkers } from "./evidence.ts";
 import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
 
 export interface Noticed {
@@ -26,6 +26,8 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
     ({ pull, record }) => pull.number === situation.number || noticedAt === 0 || record.at > noticedAt,
   );
   const markers = [...unknownMarkers(turn, noticedAt), ...newLosses.map(({ id }) => id)];
+  const phase = phaseOfLostTask(turn);
+  if (phase !== undefined && !state.seen.has(phase)) markers.push(phase);
   const isNew = markers.length > 0;
   if (!isNew && state.restores.length === 0) return { isNew, skipped: [] };
 

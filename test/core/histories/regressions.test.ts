@@ -178,3 +178,13 @@ test("a task that went on without its label says once that its records are lost"
   expect(notices).toHaveLength(1);
   expect(notices[0]?.body).toContain("adds the label again");
 });
+
+test("a lost task is known by its phase label, though its status comment is deleted", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
+  const runs = world.runs.length;
+  restore(history, Infinity);
+  world.task.comments.length = 0;
+  await settle();
+  expect(world.status).toContain("Paused: Slicewise's records of this task are out of date");
+  expect(world.runs).toHaveLength(runs);
+});

@@ -5,7 +5,7 @@ import { receiptOf } from "../../ledger/state.ts";
 import { TASK_WAS_LOST, VOIDED_BY_RESTORE } from "../../messages/restore.ts";
 import { isStartLabel, phaseLabel } from "../../model/labels.ts";
 import type { Comment, Issue } from "../../model/snapshot.ts";
-import { markersOf } from "../../restore/evidence.ts";
+import { markersOf, phaseOfLostTask } from "../../restore/evidence.ts";
 import { noticeRestore } from "../../restore/notice.ts";
 import type { Turn } from "../../turn/turn.ts";
 
@@ -45,7 +45,11 @@ export function recallResumption(turn: Turn, issue: Issue, { comment }: CommandC
 function tellOfLostTask(turn: Turn, issue: Issue): void {
   const name = writeName.restored(0);
   const isUnfinished = issue.isOpen && !issue.labels.includes(phaseLabel("done"));
-  if (isUnfinished && statusOn(turn, issue) && !turn.state.outbox.some((queued) => queued.name === name))
+  if (
+    isUnfinished &&
+    (statusOn(turn, issue) ?? phaseOfLostTask(turn)) &&
+    !turn.state.outbox.some((queued) => queued.name === name)
+  )
     turn.say(name, issue.number, TASK_WAS_LOST);
 }
 

@@ -61,7 +61,8 @@ export function judgeGates(history: History) {
 
 /** People take a pull request over when its task stops or ends, or when its slice is dropped or forgotten. */
 function mayBeOrdinary({ world: { status, task }, record }: History, { number }: Pull) {
-  const mayHaveNoSlice = record.wasRestored || record.reached.has("re-planned") || record.reached.has("slice dropped");
+  const mayHaveNoSlice =
+    record.wasRestored || record.reached.has("re-planned") || record.reached.has("slice dropped");
   return (
     (record.wasEverStopped && (status === "" || status.includes("Stopped by"))) ||
     task.labels.includes("sw:phase/done") ||
@@ -89,7 +90,10 @@ function judgeOverride(history: History, pull: Pull) {
   if (record.wasEverStopped || record.wasRestored || mayBeOrdinary(history, pull)) return;
   const open = openFaults(history, pull, world.config.gate.slices)?.match(FAULT_WORD) ?? [];
   const later = open.filter((word) => !record.overridden.has(word));
-  promised(later.length === 0, `Promise 1: the queue merges #${pull.number} with later findings: ${later.join()}`);
+  promised(
+    later.length === 0,
+    `Promise 1: the queue merges #${pull.number} with later findings: ${later.join()}`,
+  );
 }
 
 /** A grant must be announced, and be of what that slice asked for. */
@@ -182,6 +186,7 @@ const MILESTONES = [
   ["promoted", "promoted"],
   ["granted/", "scope granted"],
   ["dropped/", "slice dropped"],
+  ["ask/nothing-left/", "slice dropped"],
   ["void/", "acceptance voided"],
   ["ask/usd/", "out of dollars"],
   ["ask/runs/", "out of runs"],

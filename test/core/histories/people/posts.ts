@@ -5,7 +5,7 @@ import { actor, APP } from "../world/world.ts";
 /** Any writer may edit, hide or delete what the App has posted. */
 
 export const tamper: Act = (history, login) => {
-  const { world, record } = history;
+  const { world, record, store } = history;
   const lists: Comment[][] = [...world.issues, ...world.pulls].map(({ comments }) => comments);
   const ours = lists.flat().filter(({ author }) => author.login === APP);
   const newestOffer = ours.find(({ databaseId }) => databaseId === record.offers.at(-1)?.commentId);
@@ -22,6 +22,8 @@ export const tamper: Act = (history, login) => {
     if (!offer.isAccepted) record.reached.add("offer tampered with");
   }
   record.mayLackEvidence = true;
+  // The App cannot know of runs whose trace goes before it has looked.
+  if (store.isFirstLook && store.ledger.length > 0) record.awaitsRetry = false;
   world.tell(`${login} ${how} "${target.body.split("\n", 1)[0]?.slice(0, 60)}"`);
 };
 

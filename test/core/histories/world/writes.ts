@@ -99,10 +99,9 @@ export function project(world: World, projection: Projection) {
     world.setCheck(projection.sha, projection.check, projection.detailsUrl);
   } else if (projection.kind === "labels") {
     const subject = world.subject(projection.issue);
-    subject.labels = [
-      ...subject.labels.filter((label) => !projection.remove.includes(label)),
-      ...projection.add,
-    ];
+    subject.labels = subject.labels.filter((label) => !projection.remove.includes(label));
+    if (subject !== world.task) subject.labels.push(...projection.add);
+    else for (const label of projection.add) world.change(world.task, APP, "labeled", label);
   } else {
     const edited = { body: projection.body, edit: { at: world.now, by: actor(APP) } };
     for (const { comments } of [...world.issues, ...world.pulls]) {
