@@ -3,7 +3,7 @@ import { CHANGES_REQUESTED } from "../messages/findings.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
-import { clear, findingsOn, isOpen, raise } from "./findings.ts";
+import { clear, findingsOn, isOpen, predatesUndoing, raise } from "./findings.ts";
 import { wording } from "./parsed-comments.ts";
 
 /**
@@ -24,7 +24,8 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
     const { state, createdAt = 0 } = stances.get(finding.author) ?? {};
     // While GitHub withholds the request, an approval from before it looks like the last word.
     if (createdAt < (finding.comment?.createdAt ?? 0)) continue;
-    if (state === "APPROVED") clear(turn, finding, "approved", finding.author);
+    if (state === "APPROVED" && !predatesUndoing({ createdAt }, finding))
+      clear(turn, finding, "approved", finding.author);
     if (state === "DISMISSED") clear(turn, finding, "dismissed", "");
   }
 

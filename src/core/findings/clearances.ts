@@ -3,7 +3,7 @@ import type { Finding } from "../ledger/state.ts";
 import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
-import { clear, findingsAgainst, findingsOn, isOpen } from "./findings.ts";
+import { clear, findingsAgainst, findingsOn, isOpen, predatesUndoing } from "./findings.ts";
 
 /** Stands in when GitHub does not say who resolved a thread. No account can have this name. */
 const UNKNOWN_RESOLVER = "unknown[bot]";
@@ -52,7 +52,7 @@ export function observeClearances(turn: Turn, pull: Pull): void {
 /** Who resolved the finding's thread, if their doing so clears it. */
 function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): string | undefined {
   const resolution = turn.state.resolutions.get(thread.id);
-  if (!resolution) return undefined;
+  if (!resolution || resolution.seq < (finding.undone?.seq ?? 0)) return undefined;
   const { by } = resolution;
   if (finding.seq > resolution.seq && wasAddedLater(turn, finding, thread, resolution.at)) return undefined;
 
@@ -88,7 +88,7 @@ function observeApprovals(turn: Turn, pull: Pull): void {
     if (!comment || !isSameAuthor(approval.author.login, finding.author)) return false;
     if (finding.source === "bot" && finding.threadId) return false;
     if (comment.requestsChanges && finding.pull === pull.number) return false;
-    if (comment.reviewId === approval.id) return false;
+    if (comment.reviewId === approval.id || predatesUndoing(approval, finding)) return false;
     if (approval.createdAt !== comment.createdAt) return approval.createdAt > comment.createdAt;
     // GitHub's times are whole seconds. Within one, the order of the reviews decides, or else which was seen
     // first.

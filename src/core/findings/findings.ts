@@ -70,6 +70,11 @@ export function isOpen(finding: Finding): boolean {
   return finding.cleared === null;
 }
 
+/** Whether an approval was of a fix that has since been undone. */
+export function predatesUndoing({ createdAt }: { createdAt: number }, { undone }: Finding): boolean {
+  return undone !== undefined && createdAt <= undone.at;
+}
+
 export function gating(findings: readonly Finding[], threshold: Severity): Finding[] {
   return findings.filter((finding) => isOpen(finding) && isAtLeast(finding.severity, threshold));
 }

@@ -117,7 +117,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "finding.upheld": (state, { id, reason }) => change(state.findings.get(id), { upheld: reason }),
   "finding.cleared": (state, { id, clearance }) => change(state.findings.get(id), { cleared: clearance }),
-  "finding.reopened": (state, { id }) => change(state.findings.get(id), { cleared: null }),
+  "finding.fix-noted": (state, event, stamp) =>
+    change(state.findings.get(event.id), { fix: stamped(event, stamp) }),
+  "finding.reopened": (state, { id, isUndone }, stamp) =>
+    change(state.findings.get(id), { cleared: null, fix: undefined, ...(isUndone && { undone: stamp }) }),
   "thread.resolved": (state, { threadId, by }, stamp) => state.resolutions.set(threadId, { by, ...stamp }),
   "thread.reopened": (state, { threadId }) => state.resolutions.delete(threadId),
 

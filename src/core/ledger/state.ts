@@ -59,8 +59,12 @@ export interface Finding extends NewFinding, Stamp {
   answers: EventData<"finding.answered">["answer"][];
   /** Why a reviewer kept the finding open, if one has since its last answer. */
   upheld: string | null;
+  fix?: Fix | undefined;
+  /** When its fix was last undone. No resolution or approval from before then clears it. */
+  undone?: Stamp;
 }
 
+export type Fix = EventData<"finding.fix-noted"> & Stamp;
 export type Round = EventData<"round.finished">["round"] & Stamp;
 export type Verification = EventData<"verification.finished">["verification"] & Stamp;
 export type Work = EventData<"work.finished"> & Stamp;

@@ -222,7 +222,7 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
   const blockers = open.filter(({ source }) => source !== "writer");
   const logins = [...new Set(answered.map(({ author }) => author))];
   const who = logins.length > 0 ? inWords(logins, 3) : "a person";
-  const newest = Math.max(...open.map(({ seq }) => seq));
+  const newest = Math.max(...open.map(({ seq, undone }) => undone?.seq ?? seq));
   return {
     headline: `#${pull.number} is waiting for ${who}`,
     ask: {
@@ -234,6 +234,8 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
             "The fixer has answered these, and only a person can clear them:",
             list(answered),
             "If you are satisfied, resolve the thread or approve the pull request. If not, reply with a new finding, such as `IMPORTANT: …`.",
+            answered.some(({ undone }) => undone) &&
+              "An earlier fix was undone, so approve again, or reopen the thread and resolve it again.",
           ),
         ...blockers
           .slice(0, 10)

@@ -16,13 +16,17 @@ export function hasRoundsLeft(turn: Turn, used: number): boolean {
   return budget === "unlimited" || used < budget;
 }
 
-/** The findings that a fixer may be given. Once answered, a person's finding is theirs to clear. */
+/** The findings that a fixer may be given. A person's finding is theirs to clear, for as long as its answer stands. */
 export function fixableAmong(open: readonly Finding[]): Finding[] {
   return open.filter(
     (finding) =>
       isForRoundsToJudge(finding) ||
-      ((finding.source === "writer" || isCiFailure(finding)) && finding.answers.length === 0),
+      ((finding.source === "writer" || isCiFailure(finding)) && !hasStandingAnswer(finding)),
   );
+}
+
+function hasStandingAnswer({ answers, undone, upheld }: Finding): boolean {
+  return answers.length > 0 && !(undone && upheld !== null);
 }
 
 /** Why no more rounds are spent on these findings, or null if another may start. */

@@ -15,7 +15,7 @@ export interface Fault {
   isPublic: boolean;
   cleared: "fixed" | "dispute-accepted" | "approved" | "waived" | null;
   thread?: Thread;
-  /** The change in which a reviewer found it, unless another has since passed that very change. */
+  /** The change in which it was found, unless a reviewer has since passed that very change. */
   content?: string;
 }
 

@@ -213,6 +213,7 @@ const BOOKKEEPING = [
   "write.queued",
   "comment.handled",
   "thread.resolved",
+  "finding.fix-noted",
 ];
 
 function eventInWords(event: LedgerEvent): string[] {

@@ -54,7 +54,9 @@ export const findingEvents = [
   event("finding.answered", { id: string(), answer }),
   event("finding.upheld", { id: string(), reason: string() }),
   event("finding.cleared", { id: string(), clearance }),
-  event("finding.reopened", { id: string() }),
+  /** The change on which a fixed finding stands cleared, and the version of the finding's file in it. */
+  event("finding.fix-noted", { id: string(), fingerprint: string(), version: string().nullable() }),
+  event("finding.reopened", { id: string(), isUndone: boolean().optional() }),
   event("thread.resolved", { threadId: string(), by: string() }),
   event("thread.reopened", { threadId: string() }),
 ] as const;

@@ -1,7 +1,8 @@
+import { severityCheck } from "../../../../src/core/model/checks.ts";
 import type { Severity } from "../../../../src/core/model/severity.ts";
 import type { History } from "../history.ts";
 import type { Fault } from "../record.ts";
-import { BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
+import { APP, BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
 import { contentOf, differenceFromSheet } from "./shown.ts";
 
@@ -45,8 +46,37 @@ export function openFaults(history: History, pull: Pull, threshold: Severity) {
 
 /** A fix that was undone has fixed nothing. */
 function isBack(history: History, fault: Fault, pull: Pull, threshold: Severity) {
-  const isUndone = fault.cleared === "fixed" && fault.content === contentOf(history, pull);
-  return isUndone && gates({ ...fault, cleared: null }, threshold);
+  if (fault.content === undefined || fault.cleared === "waived") return false;
+  const isUncleared = isWriter(fault.author)
+    ? wasSeenFixed(history, fault) && GATING[threshold].includes(fault.severity)
+    : fault.cleared === "fixed" && gates({ ...fault, cleared: null }, threshold);
+  return isUncleared && fault.content === contentOf(history, pull);
+}
+
+/** The head on which a writer's finding was cleared after the fixer's change, or null if it was cleared otherwise. */
+const clearedOn = new WeakMap<Fault, string | null>();
+
+/** Someone resolves, reopens or approves. Only the first time is surely meant for the fix. */
+export function noteClearance(history: History, fault: Fault) {
+  const { world } = history;
+  const pull = world.pull(fault.pull);
+  const replies = fault.thread?.comments ?? pull.comments.filter(({ body }) => body.includes(fault.word));
+  const isAnswered = replies.some(
+    ({ author, body }) => author.login === APP && body.includes(": changed in "),
+  );
+  const isFixed = isAnswered && pull.state === "open" && contentOf(history, pull) !== fault.content;
+  const isShownOpen = checkOf(history, fault, pull.head)?.state === "failure";
+  clearedOn.set(fault, isFixed && isShownOpen && !clearedOn.has(fault) ? pull.head : null);
+}
+
+/** GitHub does not say when a thread was resolved, so the App must have seen that before the branch moved. */
+function wasSeenFixed(history: History, fault: Fault) {
+  const head = clearedOn.get(fault);
+  return !!head && !history.record.wasRestored && checkOf(history, fault, head)?.state === "success";
+}
+
+function checkOf({ world }: History, { severity }: Fault, head: string) {
+  return world.checks.get(head)?.find(({ name }) => name === severityCheck(severity));
 }
 
 function ciLacking({ world, record }: History, { number, head }: Pull) {

@@ -1,8 +1,11 @@
 import type { Act, History } from "../history.ts";
+import { noteClearance } from "../oracle/merges.ts";
+import { contentOf } from "../oracle/shown.ts";
 import { type Fault, STRANGERS_WORD } from "../record.ts";
 import { actor, isWriter, LISTED_BOT } from "../world/world.ts";
 
-export const raiseFinding: Act = ({ world, record }, login) => {
+export const raiseFinding: Act = (history, login) => {
+  const { world, record } = history;
   const { dice } = world;
   const pull = dice.among(dice.chance(0.8) ? world.openPulls : world.pulls);
   if (!pull) return;
@@ -28,11 +31,14 @@ export const raiseFinding: Act = ({ world, record }, login) => {
     const place = { path: "src/a/index.js", line: world.nextId() * 10, body };
     fault.thread = world.startThread(pull, world.review(pull, login, "COMMENTED", ""), place);
   }
+  // Only a review says which commit it is about.
+  if (form !== "comment" && pull.state === "open") fault.content = contentOf(history, pull);
   if (counts) record.faults.push(fault);
   world.tell(`${login} on #${pull.number}, as a ${form}: ${body}`);
 };
 
-export const resolve: Act = ({ world }, login) => {
+export const resolve: Act = (history, login) => {
+  const { world, record } = history;
   const threads = world.pulls.flatMap((pull) => pull.threads);
   const mayReopen = isWriter(login) && world.dice.chance(0.3);
   const thread = world.dice.among(threads.filter(({ isResolved }) => !isResolved || mayReopen));
@@ -40,18 +46,26 @@ export const resolve: Act = ({ world }, login) => {
   if (!thread || (thread.comments[0]?.author.login === LISTED_BOT && login === LISTED_BOT)) return;
   thread.isResolved = !thread.isResolved;
   thread.resolvedBy = thread.isResolved ? login : null;
+  for (const fault of record.faults) if (fault.thread === thread) noteClearance(history, fault);
   world.tell(
     `${login} ${thread.isResolved ? "resolves" : "reopens"} "${thread.comments[0]?.body.slice(0, 50)}"`,
   );
 };
 
-export function approve({ world, record }: History, login: string, pull = world.dice.among(world.openPulls)) {
+export function approve(
+  history: History,
+  login: string,
+  pull = history.world.dice.among(history.world.openPulls),
+) {
+  const { world, record } = history;
   if (!pull) return;
   world.review(pull, login, "APPROVED", "");
   world.tell(`${login} approves #${pull.number}`);
   for (const fault of record.faults.filter(({ author }) => author === login && isWriter(login))) {
     const raisedOn = world.pull(fault.pull);
     const hasMovedHere = raisedOn.state === "merged" && raisedOn.baseBranch === pull.headBranch;
-    if (raisedOn === pull || hasMovedHere) fault.cleared ??= "approved";
+    if (raisedOn !== pull && !hasMovedHere) continue;
+    noteClearance(history, fault);
+    fault.cleared ??= "approved";
   }
 }
