@@ -68,6 +68,7 @@ export class Service {
 
   /** Resumes what the last process left, and sweeps now and at this interval. An interval of 0 turns that off. */
   async start(sweepSeconds: number): Promise<void> {
+    await this.#ports.store.repositories.beginAnswering(this.#ports.clock.now());
     await this.#scheduler.start();
     if (sweepSeconds > 0) void this.#track(this.#sweepEvery(sweepSeconds * SECOND));
   }

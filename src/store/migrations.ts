@@ -17,6 +17,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0003-paces-and-sweeps": { up: addPacesAndSweeps },
   "0004-config-bases": { up: addConfigBases },
   "0005-task-bases": { up: addTaskBases },
+  "0006-answers-since": { up: addAnswersSince },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -198,4 +199,13 @@ async function addTaskBases(db: Kysely<unknown>): Promise<void> {
     .addColumn("branch", "text", required)
     .addPrimaryKeyConstraint("task_bases_pk", ["repository", "number"])
     .execute();
+}
+
+/** The repositories that are here already get null, which the server replaces with the time of its next start. */
+async function addAnswersSince(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .alterTable("repositories")
+    .addColumn("answers_since", "bigint", (column) => column.defaultTo(0))
+    .execute();
+  await sql`update repositories set answers_since = null`.execute(db);
 }

@@ -1,4 +1,4 @@
-import { type Kysely, SqliteIntrospector } from "kysely";
+import { type Generated, type Kysely, SqliteIntrospector } from "kysely";
 import type { Key } from "./key.ts";
 
 /** The tables, in types that both SQLite and PostgreSQL have: times are milliseconds, and JSON is text. */
@@ -24,6 +24,7 @@ export interface Schema {
     swept_at: number | null;
     valid_config: string | null;
     config_problems: string | null;
+    answers_since: Generated<number | null>;
   };
   /** `source` is a repository's full name in lower case. */
   config_bases: { repository: number; source: string; path: string; file: string };

@@ -120,6 +120,7 @@ export class Reconciler {
       signals,
       self: self.login,
       listeningSince: listeningSince(repository),
+      answersSince: repository.answersSince,
       isFirstLook: !this.#decided.has(keyId(key)),
       now: clock.now(),
       nonce: randomToken(),

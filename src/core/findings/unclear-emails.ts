@@ -1,9 +1,10 @@
 import { causeKey, causeName } from "../ledger/names.ts";
 import { unclearBlocker } from "../messages/findings.ts";
-import { commentsOn, type Pull } from "../model/snapshot.ts";
+import { type Comment, commentsOn, type Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
 import { findingsOn, raise } from "./findings.ts";
+import { isInEcho } from "./parsed-comments.ts";
 
 /**
  * Raises a system blocker for each writer's e-mail with a BLOCKER that may be theirs or a quoted message's. It
@@ -15,10 +16,9 @@ export function observeUnclearEmails(turn: Turn, pull: Pull): void {
     turn,
     emails.map(({ author }) => author),
   );
-  for (const { id, author, url, original } of emails.filter(
-    (email) => standingOf(email.author) === "writer",
-  )) {
-    const titles = original?.unclearBlockers ?? [];
+  for (const email of emails.filter(({ author }) => standingOf(author) === "writer")) {
+    const { id, author, url } = email;
+    const titles = blockersIn(turn, email);
     const cause = causeName("email", causeKey.unclearEmail(id, titles.length));
     const findings = findingsOn(turn.state, [pull.number]);
     // An older release read more of an e-mail, and may have raised these as the writer's.
@@ -35,4 +35,11 @@ export function observeUnclearEmails(turn: Turn, pull: Pull): void {
       ...unclearBlocker(author.login),
     });
   }
+}
+
+/** An upgrade turns no pull request red, so an older e-mail has only those that a reading of it as typed finds. */
+function blockersIn({ situation: { answersSince } }: Turn, email: Comment): readonly string[] {
+  const titles = email.original?.unclearBlockers ?? [];
+  const isOlder = answersSince !== undefined && (email.edit?.at ?? email.createdAt) <= answersSince;
+  return isOlder ? titles.filter((title) => isInEcho(email, { severity: "BLOCKER", title })) : titles;
 }

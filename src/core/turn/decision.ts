@@ -23,6 +23,8 @@ export interface Situation {
   readonly self: string;
   /** When the App began to listen to the repository. Older commands are ignored. */
   readonly listeningSince: number;
+  /** When the server was upgraded from a release that did not look below an e-mail's quoted message. */
+  readonly answersSince?: number;
   /** Set until this process has decided for the key once, so that it may have missed anything before. */
   readonly isFirstLook?: boolean;
   readonly now: number;

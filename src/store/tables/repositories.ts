@@ -11,6 +11,8 @@ interface RepositoryRef {
 export interface StoredRepository {
   readonly ref: RepositoryRef;
   readonly firstSeenAt: number;
+  /** When a release that answers unclear e-mails took over from one that did not. It is 0 for a repository seen since. */
+  readonly answersSince: number;
   /**
    * When the newest change that a sweep listed was made, by GitHub's clock. Null makes the next sweep start
    * afresh.
@@ -48,10 +50,20 @@ export class Repositories {
     return {
       ref: { id, owner: row.owner, name: row.name, installationId: row.installation },
       firstSeenAt: row.first_seen_at,
+      answersSince: row.answers_since ?? Infinity,
       sweptAt: row.swept_at,
       validConfig: row.valid_config,
       configProblems: row.config_problems,
     };
+  }
+
+  /** Dates the upgrade, for the repositories that an earlier release knew. */
+  async beginAnswering(now: number): Promise<void> {
+    await this.#db
+      .updateTable("repositories")
+      .set({ answers_since: now })
+      .where("answers_since", "is", null)
+      .execute();
   }
 
   async ofInstallation(installationId: number): Promise<number[]> {

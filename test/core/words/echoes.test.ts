@@ -287,6 +287,13 @@ describe("in an e-mail", () => {
     expect(decide({ comments: [email(body)] }).gate?.title ?? "").toBe("Held by 1 BLOCKER (B1)");
   });
 
+  test("a BLOCKER from before the upgrade still holds the merge if the release would have read it", () => {
+    const { situation } = turnOn([email(`Hello\n\n${LIKE_A_HEADER}\n\nBLOCKER: no`)]);
+    const turn = new Turn({ ...situation, answersSince: DAY });
+    observeFindings(turn, turn.snapshot.pulls[0]!, { isOwn: false });
+    expect([...turn.state.findings.keys()]).toEqual(["B1"]);
+  });
+
   test("an unclear one gets no late reply once Slicewise has moved on", () => {
     const unclear = email(`${NOTIFICATION}\n\n/uat accept`);
     expect(repliesTo(unclear, comment(60_000, SHEET, SELF))).toContain(UNCLEAR_EMAIL);
