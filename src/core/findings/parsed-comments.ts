@@ -1,9 +1,10 @@
 import { parseCommands } from "../commands/parse/parse.ts";
 import { readComment, type Reading } from "../dialects/read-comment.ts";
+import type { NewFinding } from "../ledger/events.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Comment, Original, Pull, Thread } from "../model/snapshot.ts";
-import { visibleBody } from "../words/visible-words.ts";
+import { titleAsDrawn, visibleBody } from "../words/visible-words.ts";
 import { isSameAuthor } from "./authors.ts";
 
 const MAX_DETAIL_CHARACTERS = 6000;
@@ -66,11 +67,19 @@ function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
 }
 
 /** What the ledger keeps of a finding's comment. */
-export function wording(comment: Comment, title: string): { title: string; detail: string } {
+export function wording(
+  comment: Comment,
+  title: string,
+): Pick<NewFinding, "title" | "visibleTitle" | "detail"> {
   const body = visibleBody(comment).text;
   // A long summary holds many findings, so the part that is kept starts near this one.
   const start = body.length > MAX_DETAIL_CHARACTERS ? Math.max(0, body.indexOf(title.slice(0, 30)) - 200) : 0;
-  return { title, detail: body.slice(start, start + MAX_DETAIL_CHARACTERS) };
+  const visibleTitle = titleAsDrawn(title, comment);
+  return {
+    title,
+    ...(visibleTitle !== title && { visibleTitle }),
+    detail: body.slice(start, start + MAX_DETAIL_CHARACTERS),
+  };
 }
 
 /** Whether a finding is still in its comment, though in a part that is not taken for the author's words. */

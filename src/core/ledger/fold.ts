@@ -108,7 +108,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
 
   "finding.raised": (state, { finding }, stamp) =>
     state.findings.set(finding.id, { ...finding, ...stamp, cleared: null, answers: [], upheld: null }),
-  "finding.reworded": (state, { id, title, detail }) => change(state.findings.get(id), { title, detail }),
+  "finding.reworded": (state, { id, title, visibleTitle, detail }) =>
+    change(state.findings.get(id), { title, visibleTitle, detail }),
   "finding.threaded": (state, { id, threadId, url }) => change(state.findings.get(id), { threadId, url }),
   "finding.linked": (state, { id, url }) => change(state.findings.get(id), { url }),
   "finding.answered": (state, { id, answer }) => {

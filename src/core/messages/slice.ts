@@ -132,7 +132,7 @@ export function slicePull(input: {
 
 export function fixSlice(
   pull: number,
-  findings: readonly Finding[],
+  findings: readonly Pick<Finding, "id" | "title">[],
 ): Pick<Slice, "title" | "behaviour" | "entryPoint" | "checklist"> {
   const entryPoint = `The task's branch, as #${pull} would land it`;
   if (findings.length === 0) {

@@ -1,14 +1,14 @@
 import { scopeOverlap } from "../change/scope.ts";
 import { parseCommands } from "../commands/parse/parse.ts";
 import type { Finding } from "../ledger/state.ts";
-import { visibleMarkdown, visiblePlainText } from "../markdown/visible/visible.ts";
+import { visibleMarkdown } from "../markdown/visible/visible.ts";
 import type { HiddenText } from "../messages/hidden-text.ts";
 import { type Comment, commentsIn } from "../model/snapshot.ts";
 import type { Brief, OpenFinding, Request } from "../prompts/contexts.ts";
 import type { Files } from "../style/files.ts";
 import { readConventions } from "../style/instruction-files.ts";
 import type { Turn } from "../turn/turn.ts";
-import { type Description, visibleBody, visibleDescription } from "../words/visible-words.ts";
+import { type Description, titleAsDrawn, visibleBody, visibleDescription } from "../words/visible-words.ts";
 import { baseHeadOf } from "./base.ts";
 
 /** What agents are told about the request and the repository. Of people's text, that is only what GitHub draws. */
@@ -87,13 +87,10 @@ export function describeFindings(turn: Turn, ids: readonly string[]): OpenFindin
     });
 }
 
-/** A title is read from its comment as that was typed, so it loses the words that are only in hidden parts. */
-function visibleTitle({ title }: Finding, comment: Comment | undefined): string {
-  const isHidden = (word: string): boolean =>
-    comment !== undefined && comment.body.includes(word) && !visibleBody(comment).text.includes(word);
-  return visiblePlainText(title).text.replace(/ ?([\p{L}\p{N}]+)/gu, (all, word: string) =>
-    isHidden(word) ? "" : all,
-  );
+/** Older ledgers hold a title only as it was typed, and then the detail was too. */
+function visibleTitle(finding: Finding, comment: Comment | undefined): string {
+  const source = comment ?? { body: finding.comment ? finding.detail : "" };
+  return finding.visibleTitle ?? titleAsDrawn(finding.title, source);
 }
 
 /** Of a minimised comment agents get only the finding's title, which the checks show. */

@@ -20,3 +20,12 @@ export function visibleDescription(source: Description): Description & Pick<Visi
   const [title, body] = [visiblePlainText(source.title), visibleBody(source)];
   return { title: title.text, body: body.text, hidden: [...new Set([...title.hidden, ...body.hidden])] };
 }
+
+/** A title is read from its comment as that was typed, so it loses the words that are only in hidden parts. */
+export function titleAsDrawn(title: string, source: Pick<Comment, "body">): string {
+  const isHidden = (word: string): boolean =>
+    source.body.includes(word) && !visibleBody(source).text.includes(word);
+  return visiblePlainText(title).text.replace(/ ?([\p{L}\p{N}]+)/gu, (all, word: string) =>
+    isHidden(word) ? "" : all,
+  );
+}

@@ -149,6 +149,17 @@ table("a finding on a landing", landing, [
     [check("build", "failure")],
     { ...addsSlice("refactor"), records: ['BLOCKER: The check "build" fails', "fix-slice.added"] },
   ],
+  [
+    "reaches that slice without the words that GitHub does not draw",
+    [commented("maintainer", "BLOCKER: slow <video>secret words</video>")],
+    {
+      ...ADDS_FIX_SLICE,
+      records: [expect.stringContaining("BLOCKER: slow"), "fix-slice.added"],
+      event: {
+        slice: expect.objectContaining({ checklist: [expect.stringMatching(/^B1: slow(?!.*secret)/)] }),
+      },
+    },
+  ],
   ["may have been raised on a merged slice", [finding("BLOCKER", { pull: 21 })], ADDS_FIX_SLICE],
   [
     "waits for running checks, so that one slice mends everything",

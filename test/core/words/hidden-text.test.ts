@@ -139,6 +139,33 @@ test.each([
   const title = describeFindings(turn, ["B1"])[0]?.title;
   expect(title).toContain("slow");
   expect(title).not.toMatch(/secret|words/);
+
+  const { events } = turn.conclude({ isActive: false });
+  const titleOnceDeleted = (stored: typeof events) => {
+    const ledger = stored.map((event, index) => ({ seq: index + 1, at: 0, event }));
+    return describeFindings(new Turn({ ...situationOf(PULL), ledger }), ["B1"])[0]?.title;
+  };
+  expect(titleOnceDeleted(events)).toBe(title);
+  const asReleased = events.map((event) =>
+    event.type === "finding.raised"
+      ? { ...event, finding: { ...event.finding, visibleTitle: undefined, detail: body } }
+      : event,
+  );
+  expect(titleOnceDeleted(asReleased)).toBe(title);
+});
+
+test("a reworded finding has the visible title of its new words", () => {
+  const facts = new Map([[factKey({ kind: "writer", query: { login: "colleague", fresh: false } }), true]]);
+  const turn = new Turn({ ...situationOf(PULL), facts });
+  const titleAfter = (body: string) => {
+    const written = comment(1, body);
+    const comments = [{ ...written, edit: { at: 2, by: written.author } }];
+    observeFindings(turn, { ...PULL, comments }, { isOwn: false });
+    return describeFindings(turn, ["B1"])[0]?.title;
+  };
+  titleAfter("BLOCKER: fast");
+  expect(titleAfter(`BLOCKER: slow <video>${S}</video>`)).toMatch(/^slow(?!.*secret)/);
+  expect(titleAfter("BLOCKER: wrong")).toBe("wrong");
 });
 
 test("a commit's subject reaches agents without its invisible characters", () => {

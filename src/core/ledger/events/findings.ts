@@ -12,6 +12,8 @@ export const newFinding = object({
   source: z.enum(["reviewer", "writer", "bot", "slicewise"]),
   author: string(),
   title: string(),
+  /** The title without the words that GitHub does not draw, if it has any. */
+  visibleTitle: string().optional(),
   detail: string(),
   path: string().nullable(),
   line: int().nullable(),
@@ -48,7 +50,12 @@ const answer = object({ outcome: z.enum(["fixed", "disputed"]), explanation: str
 
 export const findingEvents = [
   event("finding.raised", { finding: newFinding }),
-  event("finding.reworded", { id: string(), title: string(), detail: string() }),
+  event("finding.reworded", {
+    id: string(),
+    title: string(),
+    visibleTitle: string().optional(),
+    detail: string(),
+  }),
   event("finding.threaded", { id: string(), threadId: string(), url: string() }),
   event("finding.linked", { id: string(), url: string() }),
   event("finding.answered", { id: string(), answer }),

@@ -3,6 +3,7 @@ import * as say from "../../messages/slice.ts";
 import { ranOutOfTime } from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
+import { describeFindings } from "../../runs/brief.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { fixableAmong, type FixRound, reasonToStopFixing } from "../../worker/fix-rounds.ts";
@@ -65,6 +66,7 @@ function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
 /** Adds a slice to fix the landing pull request, since the task's branch takes only reviewed slices. */
 function addFixSlice(turn: Turn, pull: Pull, findings: readonly Finding[]): Progress {
   const id = firstFreeId(turn.state);
+  const ids = findings.map((finding) => finding.id);
   // A fault that our reviewers call a BLOCKER is a bug, and needs a test that fails without its fix.
   const isBugFix = findings.some(
     ({ severity, source, author }) =>
@@ -73,12 +75,8 @@ function addFixSlice(turn: Turn, pull: Pull, findings: readonly Finding[]): Prog
   const slice = wholeTaskSlice(turn.state, {
     id,
     exemption: isBugFix ? null : "refactor",
-    ...say.fixSlice(pull.number, findings),
+    ...say.fixSlice(pull.number, describeFindings(turn, ids)),
   });
-  turn.record("fix-slice.added", {
-    slice,
-    pull: pull.number,
-    findings: findings.map((finding) => finding.id),
-  });
+  turn.record("fix-slice.added", { slice, pull: pull.number, findings: ids });
   return { headline: say.working(id, "fix") };
 }
