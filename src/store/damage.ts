@@ -55,8 +55,26 @@ export function parseStored<Value>(schema: z.ZodType<Value>, json: string, what:
   throw new Damaged(`${what} is not in a form that this release knows:\n${z.prettifyError(parsed.error)}`);
 }
 
-/** Releases add to what is stored and never change it, so a new name is all that an older one can fail on. */
-function isUnknownChoice({ code, path }: z.core.$ZodIssue, stored: unknown): boolean {
-  const found = path.reduce((parent, step) => Reflect.get(Object(parent) as object, step) as unknown, stored);
-  return (code === "invalid_value" || code === "invalid_union") && typeof found === "string";
+const NAME = /^[\w.:/-]+$/;
+
+/**
+ * Releases add to what is stored and never change it, so a new name is all that an older one can fail on. No
+ * release adds one that is garbled, or that differs from a known one in a single character.
+ */
+function isUnknownChoice(issue: z.core.$ZodIssue, stored: unknown): boolean {
+  if (issue.code !== "invalid_value" && issue.code !== "invalid_union") return false;
+  const found = issue.path.reduce(
+    (parent, step) => Reflect.get(Object(parent) as object, step) as unknown,
+    stored,
+  );
+  const known = "values" in issue ? issue.values : "options" in issue ? issue.options : [];
+  return (
+    typeof found === "string" && NAME.test(found) && !known?.some((name) => isGarbled(found, String(name)))
+  );
+}
+
+function isGarbled(found: string, name: string): boolean {
+  return (
+    found.length === name.length && found.split("").filter((letter, at) => letter !== name[at]).length === 1
+  );
 }
