@@ -24,7 +24,7 @@ export interface FactKinds {
   /** A ticket's workflow run, or null while GitHub shows none. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
   checks: { query: { commit: string }; answer: readonly Check[] };
-  /** This App's checks on whichever of a pull request's recent commits got its gate last. */
+  /** This App's checks on whichever of a pull request's recent commits it judged last. */
   earlierChecks: { query: { pull: number }; answer: readonly Check[] };
   /** The end of an Actions job's log, without timestamps or colours. Null if GitHub has none. */
   log: { query: { job: number }; answer: string | null };

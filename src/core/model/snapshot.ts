@@ -138,6 +138,7 @@ export interface Pull {
   readonly head: string;
   /** Set if the head is the only commit and replaced no other, so that no earlier head can have checks. */
   readonly isFirstHead?: boolean;
+  readonly wasForcePushed?: boolean;
   readonly baseBranch: string;
   /** Where the base branch is now, or where it last was if it is gone. */
   readonly baseHead: string;

@@ -1,14 +1,16 @@
 import { countsOf } from "../gate/record.ts";
-import { encodeRecord, type GateRecord, recordsIn } from "../ledger/gate-record.ts";
+import { encodeRecord, type GateRecord } from "../ledger/gate-record.ts";
 import { idsUsedByTitle, type Markers, markersIn } from "../ledger/marks.ts";
 import { seenId } from "../ledger/names.ts";
 import type { State } from "../ledger/state.ts";
-import { GATE_CHECK, severityCheck } from "../model/checks.ts";
+import { severityCheck } from "../model/checks.ts";
 import { PHASES, phaseLabel } from "../model/labels.ts";
 import { SEVERITIES } from "../model/severity.ts";
 import type { Check, Comment, Pull } from "../model/snapshot.ts";
 import { digest } from "../review/diff.ts";
+import { roundsOn } from "../review/rounds.ts";
 import type { Turn } from "../turn/turn.ts";
+import { recordIn } from "./last-judged.ts";
 
 /**
  * What shows that a ledger is an old copy, or a new one in place of a lost one. Everything is recorded before it
@@ -64,11 +66,18 @@ export function markersOf({ situation: { self } }: Turn, { author, edit, body }:
   return isOurs ? markersIn(body) : null;
 }
 
-export function lossOn(turn: Turn, pull: Pull): Loss | null {
-  const record = lastRecordOf(turn, pull);
-  if (!record || isKnown(turn.state, record)) return null;
-  const id = seenId.gateRecord(digest(encodeRecord(record)));
-  return turn.state.seen.has(id) ? null : { id, pull, record };
+/** The newest comes first. A head that was put back has an older record, of findings on this very code. */
+export function lossesOn(turn: Turn, pull: Pull): Loss[] {
+  const onHead = pull.checks.filter(({ isOwn }) => isOwn);
+  const shown = mayHaveNewerGate(turn, pull)
+    ? [turn.facts.get("earlierChecks", { pull: pull.number }), onHead]
+    : [onHead];
+  const records = shown
+    .map((checks) => recordIn(checks, pull.number) ?? recordFromTitles(turn.state, pull, checks))
+    .filter((record) => !isKnown(turn.state, record));
+  return [...new Map(records.map((record) => [seenId.gateRecord(digest(encodeRecord(record))), record]))]
+    .filter(([id]) => !turn.state.seen.has(id))
+    .map(([id, record]) => ({ id, pull, record }));
 }
 
 /** Whether the ledger has this very finding, and not another that was given its id. */
@@ -92,17 +101,12 @@ function isKnown(state: State, { counts, open, ticket, command }: GateRecord): b
   );
 }
 
-function lastRecordOf(turn: Turn, pull: Pull): GateRecord | undefined {
-  const onHead = pull.checks.filter(({ isOwn }) => isOwn);
-  // A push while no server was running has left the last checks on an earlier commit.
-  const mayHaveMoved =
-    onHead.length === 0 && !pull.isFirstHead && pull.state === "open" && turn.situation.isFirstLook;
-  const checks = mayHaveMoved ? turn.facts.get("earlierChecks", { pull: pull.number }) : onHead;
-  const record = checks
-    .filter(({ name }) => name === GATE_CHECK)
-    .flatMap(({ summary }) => recordsIn(summary))
-    .find((candidate) => candidate.pull === pull.number);
-  return record ?? recordFromTitles(turn.state, pull, checks);
+/** Whether a push, while no server could judge it, may have left the last record on another commit. */
+function mayHaveNewerGate({ state, situation }: Turn, pull: Pull): boolean {
+  // A restored task finds its pull requests only after its first look.
+  const isRecovered = state.task && state.restores.length > 0 && roundsOn(state, pull.number).length === 0;
+  if (pull.state !== "open" || pull.isFirstHead || !(situation.isFirstLook || isRecovered)) return false;
+  return pull.wasForcePushed === true || !recordIn(pull.checks, pull.number);
 }
 
 /** Makes do with the severity checks' titles, for a gate that was written before there were records. */

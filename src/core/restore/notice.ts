@@ -3,7 +3,7 @@ import { writeName } from "../ledger/names.ts";
 import { recordsWereLost } from "../messages/restore.ts";
 import { SECOND } from "../model/time.ts";
 import type { Turn } from "../turn/turn.ts";
-import { lossOn, phaseOfLostTask, unknownMarkers } from "./evidence.ts";
+import { lossesOn, phaseOfLostTask, unknownMarkers } from "./evidence.ts";
 import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
 
 export interface Noticed {
@@ -21,7 +21,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
   const { state, snapshot, situation } = turn;
   // Pull requests that a task's recovery finds later bring old evidence, which does not mean a new restore.
   const noticedAt = state.restores.at(-1)?.at ?? 0;
-  const losses = snapshot.pulls.flatMap((pull) => lossOn(turn, pull) ?? []);
+  const losses = snapshot.pulls.flatMap((pull) => lossesOn(turn, pull));
   const newLosses = losses.filter(
     ({ pull, record }) => pull.number === situation.number || noticedAt === 0 || record.at > noticedAt,
   );

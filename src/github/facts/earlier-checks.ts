@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { GATE_CHECK } from "../../core/model/checks.ts";
 import type { Check } from "../../core/model/snapshot.ts";
+import { lastJudged } from "../../core/restore/last-judged.ts";
 import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
 import { checkedCommitNode, readChecks } from "../snapshot/checks.ts";
@@ -18,12 +18,8 @@ export async function readEarlierChecks(context: Context, number: number): Promi
   const data = await queryPages(context, EARLIER_HEADS, { ...context.at, number });
   const { pullRequest } = parseReply(reply, data, "the query for earlier checks").repository;
   const heads = [...pullRequest.commits.nodes, ...pullRequest.timelineItems.nodes];
-  let newest = { gateId: 0, checks: [] as Check[] };
-  for (const head of heads.flatMap((node) => node?.commit ?? [])) {
-    const all = await readChecks(context, new Pager(context), { commit: head.oid }, head);
-    const checks = all.filter(({ isOwn }) => isOwn);
-    const gateId = checks.find(({ name }) => name === GATE_CHECK)?.id ?? 0;
-    if (gateId > newest.gateId) newest = { gateId, checks };
-  }
-  return newest.checks;
+  const checks: Check[][] = [];
+  for (const head of heads.flatMap((node) => node?.commit ?? []))
+    checks.push(await readChecks(context, new Pager(context), { commit: head.oid }, head));
+  return lastJudged(number, checks);
 }

@@ -98,6 +98,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const listedHead = node.commits.nodes.find((listed) => listed?.commit.oid === head)?.commit;
   const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
   const queue = await readQueueEntry(context, pager, node);
+  const wasForcePushed = node.forcePushes.nodes.length > 0;
   return {
     id: node.id,
     number,
@@ -113,8 +114,8 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     isFork: node.isCrossRepository,
     headBranch: node.headRefName,
     head,
-    isFirstHead:
-      listedHead !== undefined && node.commits.totalCount === 1 && node.forcePushes.nodes.length === 0,
+    isFirstHead: listedHead !== undefined && node.commits.totalCount === 1 && !wasForcePushed,
+    wasForcePushed,
     baseBranch: node.baseRefName,
     // `baseRefOid` does not follow the branch.
     baseHead: node.baseRef?.target.oid ?? node.baseRefOid,

@@ -156,6 +156,7 @@ export class Scene {
         return this.diff(query.base, query.head)
           .files.filter(({ path }) => path === CONFIG_FILE)
           .map(({ path, after }) => ({ path, content: Buffer.from(after!.sha) }));
+      case "earlierChecks":
       case "subIssues":
       case "ownIssues":
       case "footprints":
