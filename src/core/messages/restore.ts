@@ -21,13 +21,26 @@ export function pausedAfterRestore(noticedAt: number): Progress {
 }
 
 export function recordsWereLost(commands: readonly Comment[]): string {
+  return blocks(
+    "**Slicewise has lost some of its records of this pull request,** most likely because the server was restored from a backup.",
+    "The findings that its gate last showed are open again under the same ids. A finding that was waived may be open again too, perhaps under a new id, so read the checks before you waive it again. No review is repeated unless a writer comments `/review`.",
+    commands.length > 0 && toRepeat(commands),
+  );
+}
+
+export function commandsWereLost(commands: readonly Comment[]): string {
+  return blocks(
+    "**Slicewise has lost some of its records of this issue,** most likely because the server was restored from a backup.",
+    toRepeat(commands),
+  );
+}
+
+function toRepeat(commands: readonly Comment[]): string {
   const lines = commands.map(
     ({ author, url, createdAt }) => `${mention(author.login)}, ${link(timestamp(createdAt), url)}`,
   );
   return blocks(
-    "**Slicewise has lost some of its records of this pull request,** most likely because the server was restored from a backup.",
-    "The findings that its gate last showed are open again under the same ids. A finding that was waived may be open again too, perhaps under a new id, so read the checks before you waive it again. No review is repeated unless a writer comments `/review`.",
-    lines.length > 0 && "These commands have no effect now. Repeat any that still matters:",
+    "These commands have no effect now. Repeat any that still matters:",
     bullets(some(lines, 20)),
   );
 }

@@ -695,7 +695,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       fixRequested: [["B2", "Sort the list without regard to case."]],
       deferred: [[the.deferral.text]],
     }),
-    chapter(restore, { pausedAfterRestore: [[NOON]], recordsWereLost: [[[the.comment]]] }),
+    chapter(restore, {
+      pausedAfterRestore: [[NOON]],
+      recordsWereLost: [[[the.comment]]],
+      commandsWereLost: [[[the.comment]]],
+    }),
     chapter(hiddenText, {
       leftOut: [
         [[{ place: "description", url: URL, kinds: ["comment"] }]],

@@ -112,6 +112,23 @@ test("an acceptance that a restored ledger holds merges nothing, before or after
   expect(await story.gate(pull)).toBe("success");
 });
 
+test("after a restore, an issue that is no task has its commands neither obeyed nor answered again", async () => {
+  await using story = await startStory();
+  const { maintainer } = story;
+  const issue = await maintainer.opensIssue();
+  const restore = await backUp(story);
+  await maintainer.comments(issue, "/sw base main");
+  const before = await story.said(issue);
+
+  await restore();
+  await maintainer.comments(issue, "/sw help");
+  expect(await story.said(issue)).toEqual([
+    ...before,
+    expect.stringMatching(/records of this issue.*no effect now.*@maintainer/s),
+    expect.stringContaining("/sw waive"),
+  ]);
+});
+
 test("a marker counts only in what the App wrote and nobody else edited", async () => {
   await using story = await startStory();
   const { maintainer } = story;

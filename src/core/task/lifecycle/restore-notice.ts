@@ -1,8 +1,8 @@
-import { type CommandComment, holdsCommand } from "../../commands/obey/handle.ts";
+import { type CommandComment, holdsCommand, pendingCommands } from "../../commands/obey/handle.ts";
 import { STATUS_MARK } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
-import { TASK_WAS_LOST, VOIDED_BY_RESTORE } from "../../messages/restore.ts";
+import { commandsWereLost, TASK_WAS_LOST, VOIDED_BY_RESTORE } from "../../messages/restore.ts";
 import { isStartLabel, phaseLabel } from "../../model/labels.ts";
 import type { Comment, Issue } from "../../model/snapshot.ts";
 import { markersOf, phaseOfLostTask } from "../../restore/evidence.ts";
@@ -17,6 +17,7 @@ export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): readon
   const { state } = turn;
   if (!state.task && !issue?.labels.some(isStartLabel)) {
     if (issue) tellOfLostTask(turn, issue);
+    if (issue) passOverOldCommands(turn, issue);
     return [];
   }
   const isOver = !issue || state.isFinished;
@@ -51,6 +52,19 @@ function tellOfLostTask(turn: Turn, issue: Issue): void {
     !turn.state.outbox.some((queued) => queued.name === name)
   )
     turn.say(name, issue.number, TASK_WAS_LOST);
+}
+
+/** An issue takes some commands before it is a task, and a restore must not have them obeyed or answered again. */
+function passOverOldCommands(turn: Turn, issue: Issue): void {
+  if (pendingCommands(turn, [issue], []).length === 0) return;
+  const { isNew, skipped } = noticeRestore(turn, { isPausing: false });
+  if (!isNew) return;
+  takeOverStatus(turn, issue);
+  const commands = skipped
+    .map(({ comment }) => comment)
+    .filter(({ author }) => turn.facts.isWriter(author.login, { fresh: false }));
+  if (commands.length > 0)
+    turn.say(writeName.restored(turn.state.seq), issue.number, commandsWereLost(commands));
 }
 
 function statusOn(turn: Turn, { comments }: Issue): Comment | undefined {

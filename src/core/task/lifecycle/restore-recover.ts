@@ -1,9 +1,10 @@
 import { subIssueMark } from "../../ledger/marks.ts";
 import { writeName } from "../../ledger/names.ts";
-import { lastRetry, presentName, receiptOf } from "../../ledger/state.ts";
+import { lastRetry, presentName, receiptOf, type State } from "../../ledger/state.ts";
 import { subjectLine } from "../../markdown/write/subject.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
+import { markersOf } from "../../restore/evidence.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
@@ -53,15 +54,17 @@ export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[
   return isPaused ? pausedAfterRestore(restore.seq) : CATCHING_UP;
 }
 
+/** A plan that was made again may give an old slice's id to other work. */
+function isNewPlan({ adopted, restores }: State): boolean {
+  return (adopted?.seq ?? 0) > (restores[0]?.seq ?? 0);
+}
+
 function recoverSubIssue(turn: Turn, task: Task, lane: SliceLane): void {
-  const { adopted, restores } = turn.state;
   if (issueNumberOf(turn.state, lane) !== undefined) return;
-  // A plan that was made again may give an old slice's id to other work.
-  const isNewPlan = (adopted?.seq ?? 0) > (restores[0]?.seq ?? 0);
   const found = forgottenSubIssues(turn, task).findLast(
     ({ title, body }) =>
       body.includes(subIssueMark(task.number, lane.id)) &&
-      (!isNewPlan || title === subjectLine(lane.slice.title, ownerOf(turn))),
+      (!isNewPlan(turn.state) || title === subjectLine(lane.slice.title, ownerOf(turn))),
   );
   if (!found) return;
   const receipt = { id: String(found.databaseId), number: found.number };
@@ -85,9 +88,24 @@ function recoverPull(turn: Turn, task: Task, lane: Lane): void {
  * Whether a merged pull request from a lane's branch can be this lane's. A fix slice's must have answered other
  * findings, and one that is older than the slice's sub-issue was another slice's.
  */
-function mayHaveMerged({ state }: Turn, lane: Lane, pull: number): boolean {
+function mayHaveMerged(turn: Turn, lane: Lane, pull: number): boolean {
+  const { state } = turn;
   if (!lane.record || lane.record.isLone) return true;
-  return !lane.record.fix && pull > (issueNumberOf(state, lane) ?? Infinity);
+  const { fix, slice } = lane.record;
+  if (slice.issue !== null && isNewPlan(state) && !wasSameSlice(turn, slice.issue, lane)) return false;
+  return !fix && pull > (issueNumberOf(state, lane) ?? Infinity);
+}
+
+/** A writer's own sub-issue can be older than every slice, so only our comment on it says which one it was. */
+function wasSameSlice(turn: Turn, issue: number, { id }: Lane): boolean {
+  const { snapshot, state, situation } = turn;
+  const comments = snapshot.issues.find(({ number }) => number === issue)?.comments ?? [];
+  return comments.some(
+    (comment) =>
+      comment.createdAt < (state.restores[0]?.at ?? 0) &&
+      markersOf(turn, comment) !== null &&
+      comment.body.includes(subIssueMark(situation.number, id)),
+  );
 }
 
 /** Records a slice as built if its branch exists. The branch is then verified and reviewed like any other. */
