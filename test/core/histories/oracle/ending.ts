@@ -1,6 +1,6 @@
 import type { History } from "../history.ts";
 import { DEFERRED } from "../record.ts";
-import { type Issue, LABELLER } from "../world/world.ts";
+import { type Issue, LABELLER, WRITERS } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
 /** Once nothing more will happen by itself, the task is done, stopped, or waiting for a named person. */
@@ -36,8 +36,10 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
     /\*\*Needs you(?:\.\*\*|:\*\*.*\n)\s+[^\s|]/.test(status),
     "waiting, but the status gives no next step",
   );
+  // A task that starts again after a restore belongs to whoever labelled it last.
+  const labellers = record.wasRestored ? WRITERS : [LABELLER];
   const isAsked = world.posted
-    .filter(({ body }) => body.includes(`@${LABELLER}`))
+    .filter(({ body }) => labellers.some((login) => body.includes(`@${login}`)))
     .some(({ url, body }) => status.includes(`(${url})`) || asksTheSame(body, status));
   must(isAsked, "waiting, but no comment asks the labeller for that");
   return "waiting";
