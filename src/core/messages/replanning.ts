@@ -115,3 +115,5 @@ export function dropped({ id, title }: Slice, dependants: readonly string[]): st
       : "Nothing depended on it.";
   return `**${id} (${inline(title)}) is dropped**, because its issue or pull request was closed, and reopening that no longer brings it back. ${next}`;
 }
+
+export const SLICE_WAS_DROPPED: Progress = { headline: "Its slice was dropped, so it is to be closed" };

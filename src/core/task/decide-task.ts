@@ -2,7 +2,7 @@ import { type CommandComment, handleCommands, pendingCommands } from "../command
 import { setSystemBlockers } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
-import { nothingLeft } from "../messages/replanning.ts";
+import { nothingLeft, SLICE_WAS_DROPPED } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
 import type { Issue } from "../model/snapshot.ts";
 import { type ObservedPull, observePull } from "../pull/observe-pull.ts";
@@ -32,6 +32,7 @@ import type { Stage } from "./pipeline/pipeline.ts";
 import {
   dropClosedSlices,
   dropSlicesLeftBehind,
+  lanesBeingClosed,
   settleLostSlices,
   tidyDroppedSlices,
 } from "./plan/drop-slices.ts";
@@ -66,10 +67,12 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
       const { pull } = seen;
       const lane = isHandedOver(turn, issue)
         ? undefined
-        : lanes.find((each) => pullNumberOf(turn.state, each) === pull.number);
+        : [...lanes, ...lanesBeingClosed(turn)].find(
+            (each) => pullNumberOf(turn.state, each) === pull.number,
+          );
       const stage = lane && course.stages.get(lane.id);
       const input = lane
-        ? judgeOwnPull(turn, lane, seen, stage ?? course.overall)
+        ? judgeOwnPull(turn, lane, seen, lane.record?.dropped ? SLICE_WAS_DROPPED : (stage ?? course.overall))
         : judgeHandedOver(turn, seen);
       reconsiderQueue(turn, input, !lane ? "not-ours" : stage?.isClear ? "clear" : "held");
       return input;

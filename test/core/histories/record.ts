@@ -53,6 +53,8 @@ export class Record {
   readonly waived: Named[] = [];
   /** The words of the faults that were public when a person queued a pull request. */
   readonly overridden = new Set<string>();
+  /** The pull requests that the App has closed. */
+  readonly closedPulls = new Set<number>();
   /** The plans and sheets that were posted. A plan's content is its goal. */
   readonly offers: {
     readonly on: number;

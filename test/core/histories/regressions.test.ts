@@ -188,3 +188,15 @@ test("a lost task is known by its phase label, though its status comment is dele
   expect(world.status).toContain("Paused: Slicewise's records of this task are out of date");
   expect(world.runs).toHaveLength(runs);
 });
+
+test("a dropped slice's pull request has no green gate for as long as it cannot be closed", async () => {
+  const { history, world, odds, settle } = await awaitingAcceptance();
+  Object.assign(odds, { ban: "close-pull" });
+  closeOrReopen(history, LABELLER, world.issues[1]);
+  await settle();
+  expect(world.pull(3).state).toBe("open");
+  expect(ownGateIn(world.checksOn(world.pull(3).head))).toMatchObject({
+    state: "pending",
+    title: expect.stringContaining("Its slice was dropped"),
+  });
+});

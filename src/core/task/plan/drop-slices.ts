@@ -1,6 +1,6 @@
 import { isOpen } from "../../findings/findings.ts";
 import { occasion, writeName } from "../../ledger/names.ts";
-import type { State } from "../../ledger/state.ts";
+import { receiptOf, type State } from "../../ledger/state.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import * as say from "../../messages/replanning.ts";
 import { taskBranch } from "../../model/branches.ts";
@@ -142,6 +142,13 @@ function whoClosed(turn: Turn, lane: SliceLane, since = 0): string | null {
       turn.facts.isWriter(actor.login, { fresh: false }),
   );
   return last?.kind === "closed" ? last.actor.login : null;
+}
+
+/** The dropped slices whose pull requests we have yet to close. Until then, auto-merge must not land them. */
+export function lanesBeingClosed({ state, situation }: Turn): SliceLane[] {
+  return droppedLanes(situation.number, state).filter(
+    (lane) => !receiptOf(state, writeName.close(pullNumberOf(state, lane) ?? 0)),
+  );
 }
 
 /**

@@ -59,10 +59,9 @@ export function judgeGates(history: History) {
   }
 }
 
-/** People take a pull request over when its task stops or ends, or when its slice is dropped or forgotten. */
+/** People take a pull request over when its task stops or ends, or when the App has closed or forgotten it. */
 function mayBeOrdinary({ world: { status, task }, record }: History, { number }: Pull) {
-  const mayHaveNoSlice =
-    record.wasRestored || record.reached.has("re-planned") || record.reached.has("slice dropped");
+  const mayHaveNoSlice = record.wasRestored || record.closedPulls.has(number);
   return (
     (record.wasEverStopped && (status === "" || status.includes("Stopped by"))) ||
     task.labels.includes("sw:phase/done") ||
@@ -146,6 +145,7 @@ function judgeTicket({ record }: History, ticket: Ticket) {
 export function witness(history: History, { name, write }: NamedWrite, { id = "", sha }: Receipt) {
   const { world, record } = history;
   if ((write.kind === "merge" || write.kind === "sync") && sha) record.soundCommits.add(sha);
+  if (write.kind === "close-pull") record.closedPulls.add(write.pull);
   if (write.kind === "dispatch") record.isDeclined = false;
   if (write.kind === "sync") record.reached.add("synced");
   if (write.kind === "commit" && write.merge) record.reached.add("conflict resolved");
@@ -186,7 +186,6 @@ const MILESTONES = [
   ["promoted", "promoted"],
   ["granted/", "scope granted"],
   ["dropped/", "slice dropped"],
-  ["ask/nothing-left/", "slice dropped"],
   ["void/", "acceptance voided"],
   ["ask/usd/", "out of dollars"],
   ["ask/runs/", "out of runs"],
