@@ -69,6 +69,17 @@ test("a stranger cannot undo a stop by putting the label back before the App loo
   expect(world.status).toContain("Stopped by maintainer");
 });
 
+test("a stranger cannot resume a task by reopening it, though a writer labelled it while it was closed", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
+  toggleLabel(history, LABELLER);
+  closeOrReopen(history, LABELLER, world.task);
+  await settle();
+  toggleLabel(history, LABELLER);
+  closeOrReopen(history, "visitor", world.task);
+  await settle();
+  expect(world.status).toContain("Stopped by maintainer");
+});
+
 test("a stranger cannot save a slice that a writer closed by reopening it", async () => {
   const { history, world, app, settle } = await awaitingAcceptance();
   closeOrReopen(history, LABELLER, world.issues[1]);

@@ -37,7 +37,14 @@ export function observeEvent(turn: Turn, issue: Issue, event: TimelineEvent): vo
   if (event.kind === "labeled" && byWriter) noticeOtherMode(turn, issue, event);
 
   const undoesStop = event.kind === "labeled" || (event.kind === "reopened" && state.stop?.how === "closed");
-  if (state.stop && undoesStop && byWriter && issue.isOpen && isLabelled) turn.record("task.resumed", { by });
+  const isOpen = issue.isOpen && wasOpenAfter(issue, event);
+  if (state.stop && undoesStop && byWriter && isOpen && isLabelled) turn.record("task.resumed", { by });
+}
+
+/** Today's state will not do, since a stranger may have reopened the issue. */
+function wasOpenAfter({ timeline }: Issue, event: TimelineEvent): boolean {
+  const upToThen = timeline.slice(0, timeline.indexOf(event) + 1);
+  return upToThen.findLast(({ kind }) => kind === "closed" || kind === "reopened")?.kind !== "closed";
 }
 
 function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: TimelineEvent): void {

@@ -27,6 +27,8 @@ export function standing(world: World) {
 }
 
 export function judgeResponseToStranger(world: World, before: string, decisions: readonly Decision[]) {
+  // Any command on an issue may be the occasion for noticing a restore.
+  if (decisions.some(({ events }) => events.some(({ type }) => type === "restore.noticed"))) return;
   // To close a dropped slice's issue again only puts back what a writer decided.
   const writes = decisions
     .flatMap((decision) => decision.writes)
