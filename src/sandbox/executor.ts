@@ -33,6 +33,10 @@ export interface RunRequest {
   /** Records a job as in progress. Its token has only these permissions, and dies with the job. */
   startJob(name: string, permissions: Readonly<Record<string, "read" | "write">>): RunningJob;
   skipJob(name: string): void;
+  /** Says that a job waits for those that it needs. If it is never started, it ends with the run. */
+  expectJob(name: string): void;
+  /** Fails a job without starting it, as a spent budget or a rejected deployment does. */
+  refuseJob(name: string): void;
   /** Reads a commit's files, by path, for an executor that makes no clone. A submodule has no content. */
   filesAt(sha: string): Map<string, { readonly mode: string; readonly content: Buffer | undefined }>;
   /** Gives the run a conclusion that its jobs do not, as when it cannot start or awaits approval. */

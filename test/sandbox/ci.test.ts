@@ -139,3 +139,21 @@ test("a merge group's CI lets the queue move", async () => {
   ]);
   expect((await app.pulls.get(pull.at)).data.merged).toBe(true);
 });
+
+test("jobs that share a name are all listed, until a later attempt replaces them", async () => {
+  const { app, commit, standIn } = await startCi("on: push", async (request) => {
+    request.startJob("test", {}).finish(request.runAttempt === 1 ? "failure" : "success");
+    request.startJob("test", {}).finish("success");
+  });
+  const ref = await commit("main", { a: "1" });
+  const conclusions = async () => {
+    await standIn.idle();
+    const { check_runs } = (await app.checks.listForRef({ ...at, ref })).data;
+    return check_runs.map(({ conclusion }) => String(conclusion)).sort();
+  };
+  expect(await conclusions()).toEqual(["failure", "success"]);
+
+  const [run] = (await app.actions.listWorkflowRunsForRepo(at)).data.workflow_runs;
+  await app.actions.reRunWorkflowFailedJobs({ ...at, run_id: run!.id });
+  expect(await conclusions()).toEqual(["success", "success"]);
+});

@@ -36,6 +36,8 @@ export function startWorkflow(
     serverUrl: origin?.url ?? "",
     signal: new AbortController().signal,
     conclude: () => {},
+    expectJob: () => {},
+    refuseJob: () => {},
     skipJob: (name) => void (jobs[name] = { conclusion: "skipped", log: "" }),
     startJob(name, permissions) {
       const job: JobRecord = { permissions, log: "" };

@@ -193,3 +193,38 @@ test("a task is found by the sweep where pull requests are off, says what to cha
   expect(await story.pulls()).toHaveLength(1);
   expect(story.jobs.count("builder")).toBe(1);
 });
+
+const WITH_CI = { files: { ".github/workflows/ci.yml": "name: CI\non: pull_request\njobs: { test: {} }\n" } };
+
+test("a job that is listed before its turn is awaited by name, and holds nothing once it is skipped", async () => {
+  await using story = await startTask(
+    LIGHT,
+    { ...WITH_CI, answers: { waitingJobIsListed: true } },
+    ({ jobs }) => {
+      jobs.ciRun = async (request, hold) => {
+        for (const name of ["test", "deploy"]) request.expectJob(name);
+        request.startJob("build", {}).finish("success");
+        await hold();
+        request.startJob("test", {}).finish("success");
+        await hold();
+      };
+    },
+  );
+  expect(await story.status()).toContain('Waiting for "test" and "deploy"');
+  await story.release();
+  expect(await story.status()).toContain('Waiting for "deploy"');
+  await story.release();
+  expect(await story.lastSaid(await story.pullOf("task"))).toContain("Ready for acceptance");
+});
+
+test.each([
+  ["no log goes to a person", false],
+  ["a log goes to the fixer", true],
+])("a job that never started and has %s", async (_what, unstartedJobHasLog) => {
+  await using story = await startTask(LIGHT, { ...WITH_CI, answers: { unstartedJobHasLog } }, ({ jobs }) => {
+    jobs.ciRun = (request) => request.refuseJob("test");
+    jobs.hold(({ role }) => role === "fixer");
+  });
+  expect(story.jobs.count("fixer")).toBe(unstartedJobHasLog ? 1 : 0);
+  expect((await story.lastSaid(1)).includes("left no log")).toBe(!unstartedJobHasLog);
+});

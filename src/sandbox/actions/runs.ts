@@ -65,7 +65,8 @@ export class Runs {
     run.startedAt = run.repo.world.timestamp();
     if (run.repo.world.answers.rerunWithdrawsChecks) for (const { check } of jobs) check.isWithdrawn = true;
     if (only) {
-      const others = jobs.filter((job) => !only.includes(job));
+      // An executor knows jobs only by name, so namesakes are rerun together.
+      const others = jobs.filter((job) => !only.some(({ check }) => check.name === job.check.name));
       this.start(run, new Map(others.map(({ check }) => [check.name, conclusionOf(check)])));
     } else {
       run.fullAttempt = run.attempt;
@@ -121,6 +122,14 @@ export class Runs {
           return job;
         },
         skipJob: (name) => void addJob(run, name, { conclusion: "skipped" }),
+        expectJob: (name) => {
+          if (run.repo.world.answers.waitingJobIsListed) addJob(run, name, { status: "queued" });
+        },
+        refuseJob: (name) => {
+          const job = addJob(run, name, { conclusion: "failure" });
+          job.lacksLog = !run.repo.world.answers.unstartedJobHasLog;
+          job.log.push(`${run.repo.world.now().toISOString()} The job was not started.\n`);
+        },
         filesAt: (sha) => filesAt(run.repo.objects, sha),
         conclude: (conclusion) => {
           given = conclusion;
@@ -131,6 +140,8 @@ export class Runs {
       if (!signal.aborted) started.at(-1)?.log(`##[error]${String(error)}`);
     }
     for (const job of started) job.finish(signal.aborted ? "cancelled" : "failure");
+    for (const { check } of run.jobs.filter(isWaiting))
+      updateCheckRun(check, { conclusion: signal.aborted ? "cancelled" : "skipped" });
     showKeptJobs();
     const conclusions = currentJobs(run).map((job) => job.check.conclusion);
     const worst = crashed ? "failure" : WORST_FIRST.find((conclusion) => conclusions.includes(conclusion));
@@ -188,9 +199,20 @@ function showInSuite({ suite, status, conclusion, repo }: Run): void {
   suite.progress = { status, conclusion, updatedAt: repo.world.timestamp() };
 }
 
+function isWaiting({ check }: Job): boolean {
+  return check.status === "queued";
+}
+
+/** A job that was listed before its turn keeps its id. */
 function addJob(run: Run, name: string, state: CheckUpdate): Job {
   showInSuite(run);
+  const listed = run.jobs.find((job) => isWaiting(job) && job.check.name === name);
+  if (listed && state.status !== "queued") {
+    updateCheckRun(listed.check, { ...state, started_at: run.repo.world.timestamp() });
+    return listed;
+  }
   const check = createCheckRun(run.suite, name, { ...state, details_url: runPage(run) });
+  check.attempt = run.attempt;
   const job = { run, attempt: run.attempt, check, log: [] };
   run.jobs.push(job);
   return job;

@@ -40,6 +40,17 @@ export const REACTION_NAMES = {
   EYES: "eyes",
 } as const;
 
+/** A body has no history until it is edited. */
+function editHistory(
+  { world }: Scene,
+  { edits, author, createdAt }: Writing & Node,
+): NonNullable<Writing["edits"]> {
+  if (!edits) return [];
+  const { editHistoryHasOriginal, editHistoryStarts } = world.answers;
+  const history = editHistoryHasOriginal ? [...edits, { by: author, at: createdAt }] : edits;
+  return editHistoryStarts === "newest" ? history : history.toReversed();
+}
+
 export function writingView(scene: Scene, writing: Writing & Node): View {
   const viewer = accountOf(scene.caller);
   return {
@@ -52,14 +63,12 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
     viewerDidAuthor: writing.author === viewer,
     editor: () => scene.show(writing.edits?.[0]?.by),
     lastEditedAt: writing.edits?.[0]?.at,
-    includesCreatedEdit: writing.edits !== undefined,
-    // Once a body has been edited, its history ends with the original.
+    includesCreatedEdit: writing.edits !== undefined && scene.world.answers.editHistoryHasOriginal,
     userContentEdits: (args: Paging) =>
-      connection(
-        writing.edits ? [...writing.edits, { by: writing.author, at: writing.createdAt }] : [],
-        args,
-        ({ by, at }) => ({ editedAt: at, editor: () => scene.show(by) }),
-      ),
+      connection(editHistory(scene, writing), args, ({ by, at }) => ({
+        editedAt: at,
+        editor: () => scene.show(by),
+      })),
     isMinimized: writing.minimizedReason !== undefined,
     minimizedReason: writing.minimizedReason,
     createdViaEmail: writing.isByEmail ?? false,

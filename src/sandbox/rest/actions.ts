@@ -139,9 +139,14 @@ export const actionRoutes = [
     ),
   ),
   repoRoute("GET /actions/jobs/{job_id}", READ, (call) => ok(jobJson(jobOf(call)))),
-  repoRoute("GET /actions/jobs/{job_id}/logs", READ, (call) =>
-    download(call, Buffer.from(jobOf(call).log.join("")), "text/plain; charset=utf-8"),
-  ),
+  repoRoute("GET /actions/jobs/{job_id}/logs", READ, (call) => {
+    const { log, lacksLog } = jobOf(call);
+    return download(
+      call,
+      Buffer.from(found(lacksLog ? undefined : log).join("")),
+      "text/plain; charset=utf-8",
+    );
+  }),
   repoRoute("POST /actions/jobs/{job_id}/rerun", WRITE, (call) => {
     const job = jobOf(call);
     call.services.runs.rerun(job.run, call.actor, [job]);

@@ -27,6 +27,14 @@ export interface Answers {
   readonly rerunWithdrawsChecks: boolean;
   /** Whether a rerun's suite keeps its old conclusion until its first job starts. */
   readonly rerunReopensSuiteLate: boolean;
+  /** Whether a job with `needs:` is listed as queued before its turn. */
+  readonly waitingJobIsListed: boolean;
+  /** Whether a job that failed without starting has a log. */
+  readonly unstartedJobHasLog: boolean;
+  /** The order of a comment's edit history. */
+  readonly editHistoryStarts: "newest" | "oldest";
+  /** Whether that history lists the original text as an edit. */
+  readonly editHistoryHasOriginal: boolean;
   /** Whether a check's output and a comment lose carriage returns, trailing space and the spelling of emoji. */
   readonly textIsNormalised: boolean;
   /** Whether a ruleset may name an App as a check's source only if it has `statuses: write`. */
@@ -65,6 +73,10 @@ export const DEFAULT_ANSWERS: Answers = {
   ownAppIsHidden: true,
   rerunWithdrawsChecks: true,
   rerunReopensSuiteLate: true,
+  waitingJobIsListed: false,
+  unstartedJobHasLog: false,
+  editHistoryStarts: "newest",
+  editHistoryHasOriginal: true,
   textIsNormalised: false,
   pinningNeedsStatusWrite: false,
   reviewsLeaveIssueTime: false,

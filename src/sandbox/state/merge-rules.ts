@@ -20,10 +20,18 @@ export function checkRunsOn(repo: Repository, sha: string): CheckRun[] {
     .sort((a, b) => a.id - b.id);
 }
 
-/** Of the runs with one name in one suite, the newest-created counts, whichever was updated last. */
+/**
+ * Of the runs with one name in one suite, the newest-created counts, whichever was updated last. Jobs of one attempt
+ * all count, since a matrix may give several the same name.
+ */
 export function latestRuns(runs: readonly CheckRun[]): CheckRun[] {
-  const latest = new Map(runs.map((run) => [`${run.suite.id} ${run.name}`, run]));
-  return [...latest.values()].filter(({ isWithdrawn }) => !isWithdrawn);
+  const latest = new Map<string, CheckRun[]>();
+  for (const run of runs) {
+    const key = `${run.suite.id} ${run.name}`;
+    const earlier = run.attempt === undefined ? [] : (latest.get(key) ?? []);
+    latest.set(key, [...earlier.filter(({ attempt }) => attempt === run.attempt), run]);
+  }
+  return [...latest.values()].flat().filter(({ isWithdrawn }) => !isWithdrawn);
 }
 
 export function latestStatuses(repo: Repository, sha: string): Status[] {

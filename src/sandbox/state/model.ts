@@ -318,6 +318,8 @@ export interface CheckRun extends Identity<"CheckRun"> {
   detailsUrl: string | null;
   output: CheckOutput | null;
   annotationCount: number;
+  /** Set for an Actions job: the attempt of its workflow run. */
+  attempt?: number;
   /** A rerun of its workflow run has taken this check out of the commit's current ones. */
   isWithdrawn?: boolean;
 }
@@ -388,6 +390,8 @@ export interface Job {
   readonly attempt: number;
   readonly check: CheckRun;
   readonly log: string[];
+  /** Set if GitHub keeps no log of the job. */
+  lacksLog?: boolean;
 }
 
 export interface Artifact extends Identity<"Artifact"> {

@@ -71,3 +71,29 @@ test("a sheet that is edited or deleted is offered again, and only a whole copy 
   await acceptLater(story, pull);
   expect(await story.pull(pull)).toMatchObject({ merged: true });
 });
+
+test.each([
+  ["newest", false],
+  ["oldest", true],
+] as const)(
+  "an acceptance counts only before the first edit, where the history starts with the %s (original listed: %s)",
+  async (editHistoryStarts, editHistoryHasOriginal) => {
+    const answers = { editHistoryStarts, editHistoryHasOriginal };
+    await using story = await startTask("slicewise", { answers });
+    const { maintainer, developer } = story;
+    holdWorkOn(story, "s1");
+    const acceptAmidEdits = async (before: string[], after: string[]) => {
+      const { id } = await newestPlan(story);
+      await story.wait({ minutes: 1 });
+      await story.stopApp();
+      for (const body of before) await edits(developer, id, body);
+      await maintainer.comments(1, "/uat accept");
+      await story.wait({ seconds: 5 });
+      for (const body of after) await edits(developer, id, body);
+      await story.startApp();
+      return story.jobs.count("builder");
+    };
+    expect(await acceptAmidEdits(["Nothing is planned."], ["Little is planned."])).toBe(0);
+    expect(await acceptAmidEdits([], ["Nothing is planned.", "Little is planned."])).toBe(1);
+  },
+);

@@ -41,6 +41,9 @@ export function createWorkflowExecutor(options: { env?: Record<string, string> }
     const afterNeeds = async (id: string): Promise<JobOutcome> => {
       const definition = workflow.jobs[id];
       if (!definition) throw new Error(`There is no job ${id}.`);
+      const { name = id } = definition;
+      if (definition.needs.length > 0 && !name.includes("${{") && !request.otherJobs?.has(name))
+        request.expectJob(name);
       const needs = await Promise.all(
         definition.needs.map(async (need) => [need, await outcomeOf(need)] as const),
       );
