@@ -19,14 +19,14 @@ async function inWords() {
   return checks.map(({ name, state, cutShort }) => `${name}: ${cutShort ?? state}`).sort();
 }
 
-/** A run's outcome, its jobs' conclusions by name, and its event. Runs are given oldest first. */
+/** A run's outcome, its jobs' conclusions by name, and its event. Runs are given oldest first. `#2` marks a namesake. */
 type Run = [outcome: string, jobs?: Record<string, string | null>, event?: string];
 
 function serveRuns(runs: Run[]) {
   const suites = runs.map(([outcome, , event], index) => runSuite(index + 1, outcome, event));
   const jobs = runs.flatMap(([, ofRun = {}], index) =>
     Object.entries(ofRun).map(([name, conclusion], job) =>
-      checkRun(100 * (index + 1) + job, name, conclusion, suites[index]),
+      checkRun(100 * (index + 1) + job, name.replace("#2", ""), conclusion, suites[index]),
     ),
   );
   serve(jobs, suites);
@@ -111,7 +111,7 @@ describe("a workflow's runs", () => {
     [
       "a cancelled one is replaced, with the jobs that never expanded",
       [
-        ["CANCELLED", { "test (matrix.os)": "CANCELLED" }],
+        ["CANCELLED", { "test (matrix.os)": "CANCELLED", deploy: "SKIPPED" }],
         ["SUCCESS", { "test (linux)": "SUCCESS", deploy: "SKIPPED" }],
       ],
       ["deploy: neutral", "test (linux): success"],
@@ -136,8 +136,60 @@ describe("a workflow's runs", () => {
     ],
     [
       "one that awaited approval is replaced",
-      [["ACTION_REQUIRED"], ["SUCCESS", { deploy: "SKIPPED" }]],
-      ["deploy: neutral"],
+      [["ACTION_REQUIRED"], ["SUCCESS", { test: "SUCCESS" }]],
+      ["test: success"],
+    ],
+    [
+      "one that awaits approval is not replaced by one that skipped a job",
+      [["ACTION_REQUIRED"], ["SUCCESS", { test: "SKIPPED" }]],
+      ["CI: action_required", "test: neutral"],
+    ],
+    [
+      "a cancelled one is not replaced by one that skipped its tests",
+      [
+        ["CANCELLED", { title: "SUCCESS", test: "CANCELLED" }],
+        ["SUCCESS", { title: "SUCCESS", test: "SKIPPED" }],
+      ],
+      ["test: cancelled", "title: success"],
+    ],
+    [
+      "nor by one that skipped them under the name of their matrix",
+      [
+        ["CANCELLED", { "test (linux)": "CANCELLED" }],
+        ["SUCCESS", { title: "SUCCESS", test: "SKIPPED" }],
+      ],
+      ["test (linux): cancelled", "test: neutral", "title: success"],
+    ],
+    [
+      "nor if it was cancelled before their turn",
+      [
+        ["CANCELLED", { title: "CANCELLED" }],
+        ["SUCCESS", { title: "SUCCESS", test: "SKIPPED" }],
+      ],
+      ["CI: cancelled", "test: neutral", "title: success"],
+    ],
+    [
+      "nor if it had skipped only their namesake",
+      [
+        ["CANCELLED", { test: "CANCELLED", "test#2": "SKIPPED" }],
+        ["SUCCESS", { title: "SUCCESS", test: "SKIPPED", "test#2": "SKIPPED" }],
+      ],
+      ["test: cancelled", "test: neutral", "title: success"],
+    ],
+    [
+      "a job hides no namesake that failed in its run",
+      [["FAILURE", { test: "FAILURE", "test#2": "SUCCESS" }]],
+      ["test: failure", "test: success"],
+    ],
+    [
+      "a job hides no namesake that is going in its run",
+      [["IN_PROGRESS", { test: null, "test#2": "SUCCESS" }]],
+      ["test: pending", "test: success"],
+    ],
+    [
+      "one that passed is not failed by an earlier attempt's job",
+      [["SUCCESS", { test: "FAILURE", "test#2": "SUCCESS" }]],
+      ["test: success"],
     ],
     [
       "one that was skipped replaces none",
@@ -186,6 +238,24 @@ describe("a workflow's runs", () => {
       suites,
     );
     expect(await inWords()).toEqual(["report: failure"]);
+  });
+
+  test("a check that a step posted hides no job of its name", async () => {
+    const suite = runSuite(1, "FAILURE");
+    const posted = { ...checkRun(6, "test", "SUCCESS", suite), detailsUrl: "https://github.test/o/r/runs/6" };
+    serve([checkRun(5, "test", "FAILURE", suite), posted], [suite]);
+    expect(await inWords()).toEqual(["test: failure", "test: success"]);
+  });
+
+  test("where GitHub does not name them, no job hides a failed namesake in its run or another", async () => {
+    const suites = [runSuite(1, "FAILURE"), runSuite(2, "SUCCESS")].map((suite) => ({
+      ...suite,
+      workflowRun: { ...suite.workflowRun, workflow: failing("FORBIDDEN") },
+    }));
+    const [failed, passed] = suites;
+    const jobs = [checkRun(5, "test", "FAILURE", failed), checkRun(6, "test", "SUCCESS", failed)];
+    serve([...jobs, checkRun(7, "test", "SUCCESS", passed)], suites);
+    expect(await inWords()).toEqual(["test: failure", "test: success", "test: success"]);
   });
 
   test("they are found behind any number of other Apps' empty suites, which hold nothing", async () => {

@@ -114,6 +114,60 @@ test("a run that a newer one cancelled is neither rerun nor mended", async () =>
   expect([await isOffered(story), story.jobs.count("fixer")]).toEqual([true, 0]);
 });
 
+test("a job that fails is not hidden by a namesake that passes in the same run", async () => {
+  await using story = await startTask("pull_request", ({ jobs }) => {
+    jobs.ciRun = (request) => {
+      job(request, "test on linux", "failure");
+      job(request, "test on linux");
+    };
+    jobs.hold(({ role }) => role === "fixer");
+  });
+  expect([await isOffered(story), story.jobs.count("fixer")]).toEqual([false, 1]);
+  expect((await story.said(await story.pullOf("task"))).join()).not.toContain("flaky");
+});
+
+test("a run is rerun if the one that cancelled it skipped its tests", async () => {
+  await using story = await startTask(
+    "{ pull_request: { types: [opened, ready_for_review] } }",
+    ({ jobs }) => {
+      jobs.ciRun = async (request, hold) => {
+        if (request.event?.payload.action === "ready_for_review") {
+          job(request, "title");
+          return request.skipJob("test");
+        }
+        await hold();
+        job(request, "test (linux)", request.runAttempt === 1 ? "cancelled" : "success");
+      };
+    },
+  );
+  await story.release();
+  expect([await isOffered(story), story.writes.includes(RERUN)]).toEqual([false, true]);
+  await story.release();
+  expect([await isOffered(story), story.jobs.count("fixer")]).toEqual([true, 0]);
+});
+
+test("a waiver for one workflow's job does not cover its namesake in another", async () => {
+  const workflow = (name: string) => `name: ${name}\non: pull_request\njobs: { build: {} }\n`;
+  const files = {
+    ".github/workflows/ci.yml": workflow("CI"),
+    ".github/workflows/docs.yml": workflow("Docs"),
+  };
+  await using story = await startTask(
+    "pull_request",
+    ({ jobs }) => {
+      jobs.ciRun = async (request, hold) => {
+        if (request.workflowPath.endsWith("docs.yml") && request.runAttempt === 1) await hold();
+        request.refuseJob("build");
+      };
+    },
+    { files },
+  );
+  await story.maintainer.comments(await story.pullOf("task"), "/sw waive B1 That runner is away.");
+  await story.release();
+  expect(await isOffered(story)).toBe(false);
+  expect(await story.lastSaid(1)).toMatch(/"build" fails[^]*\/sw waive B2/);
+});
+
 test("a workflow that starts when the draft is marked ready is awaited, and asks a person if it cannot start", async () => {
   let start = () => {};
   await using story = await startTask(

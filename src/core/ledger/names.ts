@@ -326,6 +326,9 @@ export const causeKey = {
   lostAt: (seq: number) => `lost-${seq}`,
   unfinishedCheck: (head: string, check: string) => `unfinished ${head} ${check}`,
   actionForCheck: (head: string, check: string) => `action ${head} ${check}`,
+  /** Narrows the key of a check to one source, and with `id` to one of that source's checks. */
+  fromSource: (key: string, source: string, id: number | null) =>
+    `[${source}${id === null ? "" : ` #${id}`}] ${key}`,
   /** The count is in the key, so that a waiver never covers a BLOCKER that an edit adds. */
   unclearEmail: (comment: string, blockers: number) => `${comment} ${blockers}`,
   failedReview: (request: number) => `failed-${request}`,

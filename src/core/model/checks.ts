@@ -17,3 +17,20 @@ export function severityCheck(severity: Severity): string {
 export function ownGateIn(checks: readonly Check[]): Check | undefined {
   return checks.find(({ isOwn, name }) => isOwn && name === GATE_CHECK);
 }
+
+/** A check with only these particulars, such as one that stands for something which GitHub does not list. */
+export function checkWith(particulars: Pick<Check, "name" | "source" | "state"> & Partial<Check>): Check {
+  return {
+    id: null,
+    isOwn: false,
+    cutShort: null,
+    title: "",
+    summary: "",
+    url: null,
+    isRequired: false,
+    isJob: false,
+    run: null,
+    startedAt: null,
+    ...particulars,
+  };
+}

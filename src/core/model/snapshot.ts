@@ -88,13 +88,16 @@ export interface CiRun {
 }
 
 /**
- * The newest check run or commit status of one name from one source. A workflow run whose jobs do not show that it
- * is unfinished or has failed is a check too, under its workflow's name. A run that a newer one replaced has none.
+ * The newest check run or commit status of one name from one source, or each such job of a run that has not passed.
+ * A workflow run whose jobs do not show that it is unfinished or has failed is a check too, under its workflow's
+ * name. A run that a newer one replaced has none.
  */
 export interface Check {
   /** The check run's id, or null for a commit status or a whole workflow run. */
   readonly id: number | null;
   readonly name: string;
+  /** The workflow or App that reports it, alike on every commit. Ledgers store this in the causes of findings. */
+  readonly source: string;
   /** Whether this App wrote the check, going by its suite and never by its name. */
   readonly isOwn: boolean;
   /** Skipped reads as neutral, waiting for approval as `action_required`, and whatever was cut short as failure. */

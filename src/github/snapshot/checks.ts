@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { checkWith } from "../../core/model/checks.ts";
+import { groupBy } from "../../core/model/group-by.ts";
 import type { Check } from "../../core/model/snapshot.ts";
 import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
@@ -17,7 +19,10 @@ import {
   checkForRun,
   checkForWithheldRun,
   currentRuns,
+  hasPassed,
   isCancelled,
+  isSkipped,
+  sourceOfWorkflow,
   type WorkflowRun,
 } from "./workflow-runs.ts";
 
@@ -71,7 +76,7 @@ export async function readChecks(
   const checks = newestOfEach([
     ...checkRuns.flatMap((node) => fromCheckRun(node, isOwn(node), runs)),
     ...nodes.filter((node) => node.__typename === "StatusContext").map(fromStatus),
-    ...own.map((check) => ({ source: ["own"], order: check.id, check })),
+    ...own.map((check) => ({ series: ["own"], order: check.id, check })),
   ]);
   return [
     ...checks,
@@ -90,20 +95,7 @@ export async function readChecks(
 function checkForNulls(count: number, noun: string): Check[] {
   if (count === 0) return [];
   return [
-    {
-      id: null,
-      name: `${count} of the ${noun}`,
-      isOwn: false,
-      state: "failure",
-      cutShort: "withheld",
-      title: "",
-      summary: "",
-      url: null,
-      isRequired: false,
-      isJob: false,
-      run: null,
-      startedAt: null,
-    },
+    checkWith({ name: `${count} of the ${noun}`, source: "null", state: "failure", cutShort: "withheld" }),
   ];
 }
 
@@ -113,19 +105,22 @@ async function readCommit(context: Context, document: string, target: object): P
 }
 
 interface Candidate {
-  readonly source: readonly unknown[];
-  /** Of two checks with one name and source, the one with the higher order counts. */
+  /** Of two checks with one name and series, the one with the higher order counts. */
+  readonly series: readonly unknown[];
   readonly order: number;
+  /** The suite whose other jobs of this name count whenever this one does. */
+  readonly countsWith?: number | null;
   readonly check: Check;
 }
 
 function newestOfEach(candidates: readonly Candidate[]): Check[] {
-  const newest = new Map<string, Candidate>();
-  for (const candidate of candidates) {
-    const key = JSON.stringify([candidate.check.name, ...candidate.source]);
-    if (candidate.order >= (newest.get(key)?.order ?? -Infinity)) newest.set(key, candidate);
-  }
-  return [...newest.values()].map(({ check }) => check);
+  const groups = groupBy(candidates, ({ check, series }) => [JSON.stringify([check.name, ...series])]);
+  return [...groups.values()].flatMap((group) => {
+    const newest = group.reduce((best, next) => (next.order >= best.order ? next : best));
+    const { countsWith = null } = newest;
+    const counted = countsWith === null ? [newest] : group.filter((other) => other.countsWith === countsWith);
+    return counted.map(({ check }) => check);
+  });
 }
 
 function fromCheckRun(
@@ -133,7 +128,7 @@ function fromCheckRun(
   isOwn: boolean,
   runs: ReadonlyMap<number, WorkflowRun>,
 ): Candidate[] {
-  const { databaseId: suite, app, workflowRun } = node.checkSuite;
+  const { databaseId: suite, workflowRun, isRunWithheld } = node.checkSuite;
   const runId = workflowRun?.databaseId ?? null;
   const run = runId === null ? undefined : runs.get(runId);
   // GitHub files a check that a step posts under any run on the commit, so it outlives that run.
@@ -146,6 +141,7 @@ function fromCheckRun(
   const check: Check = {
     id: node.databaseId,
     name: node.name,
+    source: isOwn ? "own" : sourceOf(node),
     isOwn,
     state,
     cutShort: isVoid ? "cancelled" : cutShort,
@@ -157,30 +153,40 @@ function fromCheckRun(
     run: run?.shown ?? null,
     startedAt: node.startedAt,
   };
-  // All workflows report as one App, and a job in one must not hide its failing namesake in another.
-  const workflow = [workflowRun?.workflow.databaseId, workflowRun?.event];
-  const source = isOwn ? ["own"] : ["run", app?.databaseId ?? `suite ${suite}`];
   // A job that was skipped has judged nothing, so it hides no earlier result.
-  const order = check.isJob && node.conclusion === "SKIPPED" ? 0 : node.databaseId;
-  return [{ source: workflowRun ? ["job", ...workflow] : source, order, check }];
+  const order = check.isJob && isSkipped(node) ? 0 : node.databaseId;
+  // A matrix may give several jobs one name. Only the run's own pass shows that the newest speaks for them all.
+  const standsAlone = (!run && !isRunWithheld) || isPostedByStep || hasPassed(node.checkSuite);
+  const series = isOwn ? ["own"] : seriesOf(node, isPostedByStep);
+  return [{ series, order, countsWith: standsAlone ? null : suite, check }];
+}
+
+/** All workflows report as one App, so a job goes by its workflow. */
+function sourceOf({ checkSuite: { workflowRun, app } }: CheckRunNode): string {
+  return workflowRun
+    ? sourceOfWorkflow(workflowRun.workflow.databaseId)
+    : `app ${app?.databaseId ?? "unknown"}`;
+}
+
+/** A check replaces only one that is known to be the same. Where GitHub withholds its source, only its suite tells. */
+function seriesOf(node: CheckRunNode, isPostedByStep: boolean): unknown[] {
+  const { databaseId: suite, app, workflowRun, isRunWithheld } = node.checkSuite;
+  if (workflowRun) return [sourceOf(node), workflowRun.event, isPostedByStep];
+  return app?.databaseId && !isRunWithheld ? [sourceOf(node)] : [suite, isRunWithheld && isPostedByStep];
 }
 
 function fromStatus(status: StatusNode): Candidate {
   return {
-    source: ["status"],
+    series: ["status"],
     order: status.createdAt,
-    check: {
-      id: null,
+    check: checkWith({
       name: status.context,
-      isOwn: false,
+      source: "status",
       ...outcomeNamed(status.state),
       title: status.description ?? "",
-      summary: "",
       url: status.targetUrl,
       isRequired: status.isRequired,
-      isJob: false,
-      run: null,
       startedAt: status.createdAt,
-    },
+    }),
   };
 }

@@ -57,6 +57,7 @@ export async function readOwnChecks(context: Context, commit: string): Promise<(
   return runs.map((run) => ({
     id: run.id,
     name: run.name,
+    source: "own",
     isOwn: true,
     ...outcomeOf(run),
     title: run.output.title ?? "",

@@ -1,5 +1,6 @@
 /** The workflow runs on a commit: which of them count, and what they say that their jobs do not. */
 
+import { checkWith } from "../../core/model/checks.ts";
 import { groupBy } from "../../core/model/group-by.ts";
 import type { Check, CiRun } from "../../core/model/snapshot.ts";
 import { type CheckRunNode, outcomeOf, type SuiteNode } from "./check-nodes.ts";
@@ -52,12 +53,33 @@ export function currentRuns(
 function replaces(newer: WorkflowRun, older: WorkflowRun): boolean {
   if (newer.workflowId !== older.workflowId || newer.shown.id <= older.shown.id) return false;
   // A label or an edit can start a run that skips its jobs, and that must not hide what they found before.
-  if (newer.suite.conclusion === "SKIPPED") return false;
+  if (newer.suite.conclusion === "SKIPPED" || skipsMore(newer, older)) return false;
   // One concurrency group can hold the runs of several events.
   if (isCancelled(older)) return true;
   if (newer.event !== older.event) return false;
   if (older.shown.isOver && older.jobs.length === 0) return true;
-  return !isCancelled(newer) && !newer.jobs.some(({ conclusion }) => conclusion === "SKIPPED");
+  return !isCancelled(newer) && !newer.jobs.some(isSkipped);
+}
+
+/**
+ * Whether the newer run skipped a job that the older may have been meant to run. The older need not list that job: it
+ * may have ended before the job's turn, and a skipped matrix does not get its jobs' names.
+ */
+function skipsMore(newer: WorkflowRun, older: WorkflowRun): boolean {
+  const skippedBefore = groupBy(older.jobs.filter(isSkipped), ({ name }) => [name]);
+  return newer.jobs.filter(isSkipped).some(({ name }) => !skippedBefore.get(name)?.pop());
+}
+
+export function isSkipped({ conclusion }: CheckRunNode): boolean {
+  return conclusion === "SKIPPED";
+}
+
+export function hasPassed(node: SuiteNode | CheckRunNode): boolean {
+  return ["success", "neutral"].includes(outcomeOf(node).state);
+}
+
+export function sourceOfWorkflow(id: number | null): string {
+  return `workflow ${id}`;
 }
 
 export function isCancelled({ suite }: WorkflowRun): boolean {
@@ -69,50 +91,42 @@ export function isCancelled({ suite }: WorkflowRun): boolean {
  * exist until its turn, a rerun first withdraws every job, and a run that cannot start has none.
  */
 export function checkForRun(run: WorkflowRun, checks: readonly Check[]): Check[] {
-  const { shown, suite, jobs, url } = run;
+  const { shown, suite, url, workflowId } = run;
+  if (hasPassed(suite) || isToldByJob(run, checks)) return [];
   const { state, cutShort } = outcomeOf(suite);
-  const isToldByJob = shown.isOver
-    ? jobs.some((job) => !["success", "neutral"].includes(outcomeOf(job).state))
-    : checks.some((check) => check.run?.id === shown.id && [state, "action_required"].includes(check.state));
-  if (isToldByJob || state === "success" || state === "neutral") return [];
   return [
-    {
-      id: null,
+    checkWith({
       name: shown.workflow,
-      isOwn: false,
+      source: sourceOfWorkflow(workflowId),
       state,
       cutShort: state === "failure" ? (cutShort ?? "no-failed-job") : null,
-      title: "",
-      summary: "",
       url,
-      isRequired: false,
-      isJob: false,
       run: shown,
       startedAt: shown.movedAt,
-    },
+    }),
   ];
+}
+
+function isToldByJob(run: WorkflowRun, checks: readonly Check[]): boolean {
+  // A failed job may have passed in a newer run, which settles it. That says nothing of what a cancellation prevented.
+  if (run.shown.isOver && !isCancelled(run)) return !run.jobs.every(hasPassed);
+  const telling = [outcomeOf(run.suite).state, "action_required"];
+  return checks.some((check) => check.run?.id === run.shown.id && telling.includes(check.state));
 }
 
 /** A check that stands for a run which GitHub does not name, until it has passed or one of its jobs shows why not. */
 export function checkForWithheldRun(suite: SuiteNode, checks: readonly CheckRunNode[]): Check[] {
+  if (!suite.isRunWithheld || hasPassed(suite)) return [];
   const { state, cutShort } = outcomeOf(suite);
-  if (!suite.isRunWithheld || state === "success" || state === "neutral") return [];
   const jobs = checks.filter(({ checkSuite }) => checkSuite.databaseId === suite.databaseId);
   if (state === "failure" && jobs.some((job) => outcomeOf(job).state === "failure")) return [];
   return [
-    {
-      id: null,
+    checkWith({
       name: "A workflow that GitHub does not name",
-      isOwn: false,
+      source: `suite ${suite.databaseId}`,
       state,
       cutShort: state === "failure" ? (cutShort ?? "unknown") : null,
-      title: "",
-      summary: "",
-      url: null,
-      isRequired: false,
-      isJob: false,
-      run: null,
       startedAt: suite.updatedAt,
-    },
+    }),
   ];
 }

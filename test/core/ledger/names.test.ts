@@ -193,6 +193,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       failingCheck: ["head", "test", "head test"],
       unfinishedCheck: ["head", "test", "unfinished head test"],
       actionForCheck: ["head", "test", "action head test"],
+      fromSource: ["head test", "workflow 3", 70, "[workflow 3 #70] head test"],
       failedReview: [40, "failed-40"],
       lostAt: [40, "lost-40"],
     },

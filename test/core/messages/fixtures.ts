@@ -99,6 +99,7 @@ export const pull: Pull = {
 export const check: Check = {
   id: 5,
   name: "lint",
+  source: "workflow 1",
   isOwn: false,
   state: "failure",
   title: "",

@@ -65,7 +65,7 @@ export function commented(login: string, body: string): Change {
 }
 
 export function checkOf(name: string, state: Check["state"], fields: Partial<Check> = {}): Check {
-  const job = { id: 70, isJob: true, run: null, startedAt: null, cutShort: null };
+  const job = { id: 70, source: "workflow 1", isJob: true, run: null, startedAt: null, cutShort: null };
   return {
     name,
     state,

@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { causeKey, causeName, occasion, writeName } from "../../../src/core/ledger/names.ts";
 import { sliceBranch } from "../../../src/core/model/branches.ts";
 import { GATE_CHECK } from "../../../src/core/model/checks.ts";
@@ -30,7 +31,7 @@ import {
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { AWAITS_A_PERSON, FIXES, merges, MERGES_SLICE, reviews, verifies, waitsFor } from "./outcomes.ts";
 import { type Change, START, TASK, TASK_BRANCH } from "./scene.ts";
-import { never, type Next, table, waited } from "./table.ts";
+import { never, type Next, noted, table, waited } from "./table.ts";
 
 const required = { isRequired: true };
 const requires = (...requiredChecks: string[]) => branchRules({ requiredChecks });
@@ -251,6 +252,60 @@ table("a failing check", sliceOfMany, [
   ],
 ]);
 
+const raisedAndWaived = all(noted("finding.raised"), cleared("B1", "waived"));
+const inDocs = { id: 80, source: "workflow 2" };
+const noChecks = pull({ checks: [] });
+
+table("a namesake", sliceOfMany, [
+  [
+    "in another workflow is not covered by a waiver",
+    [failing, raisedAndWaived, check("build", "failure", inDocs)],
+    TO_FIXER,
+  ],
+  [
+    "in the same run is not covered by a waiver",
+    [
+      failing,
+      check("build", "pending", { id: 71 }),
+      raisedAndWaived,
+      noChecks,
+      failing,
+      check("build", "failure", { id: 71 }),
+    ],
+    TO_FIXER,
+  ],
+  [
+    "that is only the same job's next attempt stays waived",
+    [failing, raisedAndWaived, noChecks, check("build", "failure", { id: 71 })],
+    MERGES_SLICE,
+  ],
+  [
+    "that is slow is not covered by a waiver",
+    [check("build", "pending"), waited(HOUR), raisedAndWaived, check("build", "pending", inDocs)],
+    waitsFor("build"),
+  ],
+  [
+    "that wants action is not covered by a waiver",
+    [check("build", "action_required"), raisedAndWaived, check("build", "action_required", inDocs)],
+    { ...AWAITS_A_PERSON, records: ['BLOCKER: The check "build" is waiting for a person'] },
+  ],
+  [
+    "is not covered by a stored waiver that names no workflow, which stays with the check that it links to",
+    [
+      finding("BLOCKER", { source: "slicewise", cause: "ci:head build", url: "https://github.test/70" }),
+      cleared("B1", "waived"),
+      check("build", "failure", { url: "https://github.test/70" }),
+      check("build", "failure", { ...inDocs, url: "https://github.test/80" }),
+    ],
+    { ...TO_FIXER, event: { finding: expect.objectContaining({ cause: "ci:[workflow 2] head build" }) } },
+  ],
+  [
+    "that fails on the base excuses no failure here",
+    [failing, (scene) => scene.checksByCommit.set("first", [checkOf("build", "failure", inDocs)])],
+    TO_FIXER,
+  ],
+]);
+
 const onFixSlice = all(
   finding("MINOR"),
   fixSliceAdded(["M1"]),
@@ -318,6 +373,11 @@ table("a failed job", sliceOfMany, [
     TO_FIXER,
   ],
   ["goes to the fixer if it fails again", [done(RERUN), job("failure", { id: 71 })], TO_FIXER],
+  [
+    "is not called flaky because a namesake passes",
+    [done(RERUN), job("failure", { id: 71 }), job("success", { id: 72 })],
+    TO_FIXER,
+  ],
   ["goes to the fixer if GitHub refuses the rerun", [job("failure"), refused(RERUN)], TO_FIXER],
   [
     "is rerun again on a new commit",

@@ -15,6 +15,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
+import { keyOfCheck } from "./check-keys.ts";
 import { expectedWorkflows } from "./expected-workflows.ts";
 import { sortFailures } from "./failing-checks.ts";
 import { minutesToFinish, reportFlakyJobs, rerunsNotShown, TIME_TO_START } from "./reruns.ts";
@@ -37,8 +38,8 @@ export interface CiStanding {
 export function observeChecks(turn: Turn, task: Task, lane: Lane, pull: Pull): CiStanding {
   const outside = [...pull.checks.filter(({ isOwn }) => !isOwn), ...rerunsNotShown(turn, pull)];
   const failures = sortFailures(turn, task, lane, pull);
-  const slowKey = ({ name }: Check): string => causeKey.unfinishedCheck(pull.head, name);
-  const actionKey = ({ name }: Check): string => causeKey.actionForCheck(pull.head, name);
+  const slowKey = (check: Check): string => keyOfCheck(turn, pull, check, causeKey.unfinishedCheck);
+  const actionKey = (check: Check): string => keyOfCheck(turn, pull, check, causeKey.actionForCheck);
 
   const pending = outside.filter(({ state }) => state === "pending");
   const overdue = pending.filter(

@@ -8,6 +8,7 @@ import { isNamedForTitles, targetOf } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
+import { keyOfCheck } from "./check-keys.ts";
 import { rerunOnce } from "./reruns.ts";
 import { fixTitleChecks, type TitleFailure } from "./retitling.ts";
 
@@ -29,7 +30,7 @@ export function sortFailures(turn: Turn, task: Task, lane: Lane, pull: Pull): Fa
   const isWorthRerun = (check: Check): boolean => !hasVerdict(check) || !isNamedForTitles(check);
   const awaited = failing.filter((check) => isWorthRerun(check) && rerunOnce(turn, pull, check));
   const titles = [pull.title, pull.renamed?.from ?? pull.title];
-  const keyOf = ({ name }: Check): string => causeKey.failingCheck(pull.head, name);
+  const keyOf = (check: Check): string => keyOfCheck(turn, pull, check, causeKey.failingCheck);
   const isWaived = (check: Check): boolean =>
     (["ci", "check"] as const).some((kind) => wasWaived(turn.state, pull.number, kind, keyOf(check)));
   // A matrix cancels its other jobs when one fails, and they run again with that job's fix.
@@ -86,12 +87,13 @@ function whyUnmendable({ name, isJob }: Check, output: string | null): say.WhyUn
  * Whether the check also fails without this pull request. CI may not run on the task's branch, so the task's
  * base is tried next. A fix slice exists to fix the task's branch, so it is compared only with the base.
  */
-function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name }: Check): boolean {
+function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name, source }: Check): boolean {
   const baseHead = baseHeadOf(turn);
   for (const commit of new Set([lane.record?.fix ? baseHead : pull.baseHead, baseHead])) {
     const there = turn.facts
       .get("checks", { commit })
-      .filter((check) => check.name === name && check.state !== "pending" && hasVerdict(check));
+      .filter((check) => check.name === name && check.source === source)
+      .filter((check) => check.state !== "pending" && hasVerdict(check));
     if (there.length > 0) return there.some(({ state }) => state === "failure");
   }
   return false;

@@ -9,6 +9,7 @@ import {
 } from "../../ledger/names.ts";
 import { receiptsUnder, type WriteRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/ci.ts";
+import { checkWith } from "../../model/checks.ts";
 import type { Check, CiRun, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -78,27 +79,17 @@ export function rerunsNotShown(turn: Turn, pull: Pull): Check[] {
     const isBack = checks.length === 0 || newer.some((job) => checks.includes(job.name));
     // A job of a matrix can come back under another name.
     if (isFollowed || (newer.length > 0 && (isBack || turn.hasReached(at + TIME_TO_START)))) return [];
-    return [{ ...UNSEEN, name: checks[0] ?? say.runNumbered(runId), startedAt: at }];
+    const awaited = checks[0] ?? say.runNumbered(runId);
+    return [checkWith({ name: awaited, source: `run ${runId}`, state: "pending", startedAt: at })];
   });
 }
-
-const UNSEEN = {
-  id: null,
-  isOwn: false,
-  state: "pending",
-  cutShort: null,
-  title: "",
-  summary: "",
-  url: null,
-  isRequired: false,
-  isJob: false,
-  run: null,
-} as const;
 
 export function reportFlakyJobs(turn: Turn, pull: Pull): void {
   for (const check of pull.checks.filter(({ state }) => state === "success")) {
     const rerun = check.run && rerunOf(turn, pull, check.run.id);
     if (!rerun?.record.receipt || !rerun.checks.includes(check.name)) continue;
+    const namesakes = pull.checks.filter(({ name, run }) => name === check.name && run?.id === check.run?.id);
+    if (namesakes.some(({ state }) => state !== "success" && state !== "neutral")) continue;
     turn.tryWrite(writeName.flaky(pull.head, check.name), () => ({
       kind: "comment",
       issue: pull.number,

@@ -126,6 +126,7 @@ export class Ci {
     };
     const jobs = run.jobs.map((job) => ({ ...job, ...nodeFor(job.conclusion) }));
     const blank = {
+      source: "workflow 1",
       isOwn: false,
       title: "",
       summary: "",
@@ -142,7 +143,10 @@ export class Ci {
       ...outcomeOf(job),
     }));
     const suite = nodeFor(isOver ? (jobs.at(-1)?.conclusion ?? null) : null);
-    return [...checks, ...checkForRun({ shown, suite, jobs, url: null } as unknown as WorkflowRun, checks)];
+    return [
+      ...checks,
+      ...checkForRun({ shown, suite, jobs, workflowId: 1, url: null } as unknown as WorkflowRun, checks),
+    ];
   }
 }
 

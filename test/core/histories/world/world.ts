@@ -246,7 +246,7 @@ export class World {
 
   setCheck(sha: string, view: CheckView, url: string) {
     const others = this.checks.get(sha)?.filter(({ name }) => name !== view.name) ?? [];
-    const blank = { isOwn: true, isRequired: false, isJob: false, run: null, cutShort: null };
+    const blank = { source: "own", isOwn: true, isRequired: false, isJob: false, run: null, cutShort: null };
     this.checks.set(sha, [...others, { ...blank, id: this.nextId(), url, startedAt: this.now, ...view }]);
     if (this.setting.rules.requiredChecks.includes(view.name)) this.refreshPulls();
   }
