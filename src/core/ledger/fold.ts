@@ -55,6 +55,7 @@ export function fold(ledger: readonly Entry[]): State {
     provenFixes: [],
     deferrals: [],
     queuedByPeople: new Map(),
+    leftQueueAt: new Map(),
     merges: new Map(),
   };
   for (const entry of ledger) applyEvent(state, entry);
@@ -243,7 +244,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "lessons.learned": (state, { lessons }) => change(state, { lessons }),
   "lessons.forgotten": () => undefined,
   "queue.noticed": (state, event, stamp) => state.queuedByPeople.set(event.pull, stamped(event, stamp)),
-  "queue.left": (state, { pull }) => state.queuedByPeople.delete(pull),
+  "queue.left": (state, { pull }, { seq }) => {
+    state.queuedByPeople.delete(pull);
+    state.leftQueueAt.set(pull, seq);
+  },
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
 

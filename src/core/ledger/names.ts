@@ -89,7 +89,7 @@ export const writeName = {
   scopeGranted: (slice: string) => write("granted", slice),
   conflictResolved: (commit: string) => write("resolved", commit),
   flaky: (head: string, check: string) => write("flaky", head, check),
-  takenOutOfQueue: (noticed: number) => write("unqueued", noticed),
+  takenOutOfQueue: (seq: number) => write("unqueued", seq),
   secretRemoved: (kinds: readonly string[]) => write("secret", ...kinds),
   report: write("report"),
   restored: (seq: number) => write("restored", seq),

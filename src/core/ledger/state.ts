@@ -176,6 +176,8 @@ export interface State {
   readonly provenFixes: (EventData<"uat.fix-proven"> & Stamp)[];
   readonly deferrals: EventData<"uat.deferred">[];
   readonly queuedByPeople: Map<number, EventData<"queue.noticed"> & Stamp>;
+  /** The ledger position at which each pull request was last found to have left the merge queue. */
+  readonly leftQueueAt: Map<number, number>;
   readonly merges: Map<number, EventData<"pull.merged">>;
 }
 

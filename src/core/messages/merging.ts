@@ -129,13 +129,14 @@ export function leftQueue({ number, head }: Pull): Asking {
   );
 }
 
-export function takenOutOfQueue(findings: readonly string[], isStopped: boolean): string {
-  const news =
-    findings.length > 0
-      ? `${inWords(findings, 5)} came up`
-      : isStopped
-        ? "its task was stopped"
-        : "its gate closed";
+const WHY_TAKEN_OUT = {
+  stopped: "its task was stopped",
+  manual: "the config left merging to people",
+  closed: "its gate closed",
+} as const;
+
+export function takenOutOfQueue(findings: readonly string[], why: keyof typeof WHY_TAKEN_OUT): string {
+  const news = findings.length > 0 ? `${inWords(findings, 5)} came up` : WHY_TAKEN_OUT[why];
   return `**Slicewise took this out of the merge queue,** because ${news} after it was queued. To merge it as it is, queue it again.`;
 }
 

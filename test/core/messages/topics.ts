@@ -617,9 +617,9 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       queued: [[pull]],
       leftQueue: [[pull]],
       takenOutOfQueue: [
-        [["B1", "M2"], false],
-        [[], true],
-        [[], false],
+        [["B1", "M2"], "closed"],
+        [[], "stopped"],
+        [[], "closed"],
       ],
       mergeGroupNeverShown: [[pull]],
       joinQueueYourself: [[pull]],

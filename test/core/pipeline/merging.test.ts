@@ -191,6 +191,7 @@ const [joined, inQueue] = [
 const QUEUED: Next = { phase: "land", says: "#10 is in the merge queue", isGateGreen: true };
 const GIVEN_A_MINUTE: Next = { ...QUEUED, records: ["wait.started"], wakesIn: MINUTE };
 const JOINS: Next = { ...QUEUED, wants: ["enqueue head"] };
+const JOINS_AGAIN: Next = { ...JOINS, records: ["queue.left"] };
 const stopped = recorded("task.stopped", { by: "stranger", byWriter: false, how: "closed" });
 const STOPPED: Next = { phase: undefined, asks: "Stopped by stranger" };
 
@@ -206,13 +207,17 @@ table(
     ],
     ["is not joined if a person has done so", [inQueue], { ...QUEUED, records: ["queue.noticed"] }],
     ["is given a minute to show the pull request", [joined], GIVEN_A_MINUTE],
-    ["is given a minute to show a merge", [joined, after(30 * MINUTE)], GIVEN_A_MINUTE],
+    [
+      "is given a minute to show a merge",
+      [joined, after(30 * MINUTE)],
+      { ...GIVEN_A_MINUTE, records: ["queue.left", "wait.started"] },
+    ],
     [
       "that drops the pull request goes to a person",
       [joined, waited(MINUTE)],
-      clearBut("#10 left the merge queue without merging"),
+      { ...clearBut("#10 left the merge queue without merging"), records: ["queue.left"] },
     ],
-    ["is joined again after a retry", [joined, after(MINUTE), retried()], JOINS],
+    ["is joined again after a retry", [joined, after(MINUTE), retried()], JOINS_AGAIN],
     [
       "is left for a new finding",
       [joined, inQueue, finding("BLOCKER")],
@@ -221,7 +226,7 @@ table(
     [
       "is joined again if it was the App that left",
       [joined, done(writeName.leaveQueue(ENQUEUE)), after(MINUTE)],
-      JOINS,
+      JOINS_AGAIN,
     ],
     ["is left when the task stops", [joined, inQueue, stopped], { ...STOPPED, wants: ["dequeue"] }],
     [
@@ -264,6 +269,30 @@ table(
       ],
       clearBut("#10 is stuck in the merge queue"),
     ],
+    [
+      "says why it was left",
+      [joined, stopped, done(writeName.leaveQueue(ENQUEUE))],
+      { ...STOPPED, wants: ["comment: unqueued"], records: ["queue.left"], mentions: "its task was stopped" },
+    ],
+    [
+      "is left if GitHub shows the App's entry only after a stop",
+      [joined, stopped, noted("queue.left"), inQueue],
+      { ...STOPPED, wants: ["dequeue"] },
+    ],
+    [
+      "is left if the App joined it at a later try",
+      [refused(ENQUEUE), recorded("queue.left", { pull: 10 }), joined, inQueue, stopped],
+      { ...STOPPED, wants: ["dequeue"] },
+    ],
+    [
+      "is done with once it is left, though the reply to joining was lost",
+      [
+        recorded("write.intended", { name: ENQUEUE, marker: "m" }),
+        stopped,
+        done(writeName.leaveQueue(ENQUEUE)),
+      ],
+      { ...STOPPED, wants: ["comment: unqueued"], records: ["queue.left"] },
+    ],
     ["is not left twice", [joined, stopped], STOPPED],
   ],
 );
@@ -277,6 +306,7 @@ const takenOut: Change = (scene) => {
   const { seq } = scene.ledger.findLast(({ event }) => event.type === "queue.noticed")!;
   done(writeName.undoQueuing(10, seq))(scene);
 };
+const seenOut = noted("queue.left");
 const notInQueue = pull({ isQueued: false, queue: null });
 
 table(
@@ -338,12 +368,27 @@ table(
     ],
     [
       "is theirs though the App had joined and left before",
-      [joined, done(writeName.leaveQueue(ENQUEUE)), queuedByPerson, theirs],
+      [joined, done(writeName.leaveQueue(ENQUEUE)), seenOut, queuedByPerson, theirs],
       TAKEN_OUT,
     ],
     [
+      "stays if they queued it after the App's entry dropped out and the task was stopped",
+      [joined, after(MINUTE), seenOut, stoppedByWriter, inQueue],
+      HANDED_OVER,
+    ],
+    [
+      "stays if they queued it after the App was refused and the task was stopped",
+      [refused(ENQUEUE, 403), stoppedByWriter, seenOut, inQueue],
+      HANDED_OVER,
+    ],
+    [
+      "stays despite a finding that they could see, after the App's entry dropped out",
+      [joined, after(MINUTE), seenOut, theirs, queuedByPerson],
+      AWAITS_A_PERSON,
+    ],
+    [
       "is queued by the App once it is clear again",
-      [joined, done(writeName.leaveQueue(ENQUEUE)), queuedByPerson, takenOut, notInQueue],
+      [joined, done(writeName.leaveQueue(ENQUEUE)), seenOut, queuedByPerson, takenOut, notInQueue],
       { ...JOINS, records: ["queue.left"] },
     ],
   ],

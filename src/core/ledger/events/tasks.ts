@@ -143,6 +143,7 @@ export const taskEvents = [
   event("uat.deferred", { by: string(), text: string(), url: string() }),
   /** A person has put the pull request in the merge queue, despite the `overridden` findings. */
   event("queue.noticed", { pull: int(), wasGreen: boolean(), overridden: array(string()) }),
+  /** The pull request is out of the merge queue, whoever put it there. */
   event("queue.left", { pull: int() }),
   event("pull.merged", {
     pull: int(),

@@ -1,7 +1,8 @@
 import { gating } from "../../findings/findings.ts";
 import type { GateInput } from "../../gate/input.ts";
 import { isInFamily, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
-import { lastRetry, receiptOf, receiptsUnder } from "../../ledger/state.ts";
+import { lastRetry, receiptOf, receiptsUnder, type State } from "../../ledger/state.ts";
+import { mayHaveHappened } from "../../ledger/writes.ts";
 import * as say from "../../messages/merging.ts";
 import { ownGateIn } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
@@ -12,6 +13,9 @@ import { everMoreSeldom } from "../../turn/waits.ts";
 import { circumstancesOfMerge } from "./merge-refusals.ts";
 
 /** Joining a merge queue, and leaving it. A closed gate stops a queued merge only where a branch rule requires it. */
+
+/** GitHub may be slow to show that the pull request has joined, or that it has merged. */
+const QUEUE_SHOWS_WITHIN = MINUTE;
 
 /**
  * Joins the merge queue once for each head. It joins again only after we left the queue, or after `/sw
@@ -29,11 +33,10 @@ export function enqueue(turn: Turn, pull: Pull): Progress {
     }),
   );
   if (!joined) return say.queued(pull);
-  // GitHub may be slow to show that the pull request has joined, or that it has merged.
   const left = say.leftQueue(pull);
   return turn.waitThenAsk({
     occasion: left.ask.occasion,
-    limit: MINUTE,
+    limit: QUEUE_SHOWS_WITHIN,
     movedAt: joined.at,
     meanwhile: say.queued(pull),
     overdue: () => left,
@@ -57,13 +60,43 @@ type Standing = "clear" | "held" | "not-ours";
 
 /** Takes a pull request out of the merge queue if it should no longer merge. */
 export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing): void {
-  const { pull } = input;
+  const { pull, findings, threshold } = input;
+  const joined = currentJoin(turn.state, pull);
+  if (!joined) return followPerson(turn, input, standing);
+
+  const isManual = turn.config.merge === "manual";
+  const isWanted = standing === "clear" && !isManual;
+  const leaving = writeName.leaveQueue(joined);
+  const left = receiptOf(turn.state, leaving);
+  if (left && !isWanted) {
+    // A person may have queued it in the App's place, so they are told as they would be of their own entry.
+    const holding = gating(findings, threshold).map(({ id }) => id);
+    const why = turn.state.stop ? "stopped" : isManual ? "manual" : "closed";
+    turn.say(writeName.takenOutOfQueue(left.seq), pull.number, say.takenOutOfQueue(holding, why));
+  }
+  if (left || (!pull.isQueued && !mayYetShow(turn, joined, isWanted)))
+    turn.record("queue.left", { pull: pull.number });
+  else if (pull.isQueued && !isWanted) leave(turn, pull, leaving);
+}
+
+/**
+ * The App's last try at joining, unless the pull request has been out of the queue since. A refused try counts, as a
+ * person who queues it because the App may not is acting for the App.
+ */
+function currentJoin(state: State, pull: Pull): WriteName | undefined {
   const family = writeFamily.enqueues(pull.number, pull.head);
-  // A person who queues it because the App may not is acting for the App.
-  const joined = [...turn.state.writes.keys()].findLast((name) => isInFamily(name, family));
-  const leaving = joined && writeName.leaveQueue(joined);
-  if (!pull.isQueued || !leaving || receiptOf(turn.state, leaving)) followPerson(turn, input, standing);
-  else if (standing !== "clear" || turn.config.merge === "manual") leave(turn, pull, leaving);
+  const [name, record] = [...state.writes].findLast(([each]) => isInFamily(each, family)) ?? [];
+  if (!name) return undefined;
+  const answer = mayHaveHappened(record) ? record?.receipt : record?.refusal;
+  const lastStep = receiptOf(state, writeName.leaveQueue(name)) ?? answer;
+  return lastStep && lastStep.seq < (state.leftQueueAt.get(pull.number) ?? 0) ? undefined : name;
+}
+
+/** Whether a try at joining may still put the pull request in the queue, where GitHub does not show it. */
+function mayYetShow(turn: Turn, joined: WriteName, isWanted: boolean): boolean {
+  const record = turn.state.writes.get(joined);
+  if (record?.receipt) return !turn.hasReached(record.receipt.at + QUEUE_SHOWS_WITHIN);
+  return isWanted || mayHaveHappened(record) || !record?.refusal;
 }
 
 /** A person who queues a pull request overrides what its gate shows then, but nothing that comes up later. */
@@ -86,7 +119,11 @@ function followPerson(turn: Turn, { pull, findings, threshold }: GateInput, stan
   const leaving = writeName.undoQueuing(pull.number, queued.seq);
   const hasLeft = receiptOf(turn.state, leaving) !== undefined;
   if (hasLeft)
-    turn.say(writeName.takenOutOfQueue(queued.seq), pull.number, say.takenOutOfQueue(unseen, isStopped));
+    turn.say(
+      writeName.takenOutOfQueue(queued.seq),
+      pull.number,
+      say.takenOutOfQueue(unseen, isStopped ? "stopped" : "closed"),
+    );
   if (hasLeft || !pull.isQueued) return turn.record("queue.left", { pull: pull.number });
 
   // A stranger's stop closes the gate too, and must not undo what a writer did.
