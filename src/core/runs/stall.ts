@@ -1,7 +1,8 @@
-import { occasion } from "../ledger/names.ts";
+import { isInFamily, occasion, writeFamily } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import { stalled } from "../messages/troubles.ts";
 import { HOUR } from "../model/time.ts";
+import type { RefusedWrite } from "../turn/desired.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -19,8 +20,7 @@ export function askIfStalled<Step extends Progress>(
   tickets: readonly TicketRecord[],
   say: typeof stalled = stalled,
 ): Step {
-  // A write that GitHub keeps refusing has its own question.
-  if (step.ask || turn.refusedWrites.length > 0) return step;
+  if (step.ask) return step;
   const progress = turn.waitThenAsk({
     occasion: occasion.moving(what),
     limit: LONGEST_STANDSTILL,
@@ -29,4 +29,17 @@ export function askIfStalled<Step extends Progress>(
     overdue: (since) => say(step, what, since),
   });
   return { ...step, ...progress };
+}
+
+/** A first refused merge is usually GitHub lagging, and a sync's conflict goes to an agent, so neither asks anyone. */
+export function asksPerson({ name, count, status }: RefusedWrite): boolean {
+  if (isInFamily(name, writeFamily.merges)) return count > 1;
+  return !(isInFamily(name, writeFamily.syncs) && status === 409);
+}
+
+/** Runs one piece of work, and tells whether a person is asked about a write of its own that GitHub refused. */
+export function noteRefusals<Result>(turn: Turn, work: () => Result): [result: Result, isRefused: boolean] {
+  const before = turn.refusedWrites.length;
+  const result = work();
+  return [result, turn.refusedWrites.slice(before).some(asksPerson)];
 }

@@ -57,7 +57,7 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
 
   const task = taskOf(turn, issue);
   const course = task
-    ? watchForStalls(turn, task, steer(turn, task))
+    ? watchForStalls(turn, task, () => steer(turn, task))
     : { overall: null, stages: new Map<string, Stage>() };
   const lanes = lanesOf(turn.situation.number, turn.state);
 

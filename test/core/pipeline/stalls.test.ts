@@ -1,7 +1,20 @@
 import { occasion, writeName } from "../../../src/core/ledger/names.ts";
 import { HOUR } from "../../../src/core/model/time.ts";
-import { after, all, branchRules, done, pull, recorded, retried, verified } from "./changes.ts";
-import { loneSlice } from "./mergeable.ts";
+import {
+  after,
+  all,
+  branchRules,
+  done,
+  fixSliceAdded,
+  pull,
+  recorded,
+  refused,
+  retried,
+  times,
+  verified,
+  worked,
+} from "./changes.ts";
+import { loneSlice, sliceOfMany } from "./mergeable.ts";
 import { verifies } from "./outcomes.ts";
 import { never, table } from "./table.ts";
 
@@ -37,3 +50,41 @@ table("a lane that asks nobody", loneSlice, [
   ],
   ["has not stalled if a run has just started", [never(verified), moving, after(8 * HOUR)], verifies("land")],
 ]);
+
+const MERGE = writeName.merge(10, "head");
+const otherLaneRefused = all(
+  fixSliceAdded([]),
+  worked("build", { slice: "s3" }),
+  refused(writeName.slicePull("s3")),
+);
+
+table(
+  "a refused write",
+  [...sliceOfMany, moving],
+  [
+    [
+      "does not hide that another lane has stalled",
+      [done(MERGE), after(8 * HOUR), otherLaneRefused],
+      {
+        phase: "build",
+        asks: "GitHub refused to open a pull request · Stalled: Merging #10",
+        isGateGreen: true,
+      },
+    ],
+    [
+      "is its own lane's only question",
+      [after(8 * HOUR), times(2, refused(MERGE, 405))],
+      {
+        phase: "review",
+        asks: "GitHub refused to merge a pull request",
+        isGateGreen: true,
+        omits: "Stalled",
+      },
+    ],
+    [
+      "that asks nobody does not hide a stall",
+      [after(8 * HOUR), refused(MERGE, 405)],
+      { phase: "review", asks: "Stalled: Merging #10", isGateGreen: true },
+    ],
+  ],
+);

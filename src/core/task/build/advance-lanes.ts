@@ -5,6 +5,7 @@ import * as say from "../../messages/slice.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import { baseHeadOf } from "../../runs/base.ts";
+import { noteRefusals } from "../../runs/stall.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
@@ -35,7 +36,9 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   const { state } = turn;
   const slices = lanes.filter(isSliceLane);
   const unfinished = slices.filter((lane) => !isFinished(state, lane));
-  const isPrepared = [fileSubIssues(turn, task, slices), prepareTaskBranch(turn, task, lanes)].every(Boolean);
+  const [isPrepared, isRefused] = noteRefusals(turn, () =>
+    [fileSubIssues(turn, task, slices), prepareTaskBranch(turn, task, lanes)].every(Boolean),
+  );
   watchForOverlaps(
     turn,
     task,
@@ -45,7 +48,7 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {
     const blockers = lane.slice.blockedBy.filter((id) => unfinished.some((other) => other.id === id));
-    if (!isPrepared) stages.set(lane.id, { phase: "plan", ...say.PREPARING });
+    if (!isPrepared) stages.set(lane.id, { phase: "plan", isRefused, ...say.PREPARING });
     else if (blockers.length > 0)
       stages.set(lane.id, { phase: "plan", isQueued: true, ...say.blockedBy(blockers) });
     else stages.set(lane.id, advanceLane(turn, task, lane));
@@ -64,6 +67,11 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
 }
 
 function advanceLane(turn: Turn, task: Task, lane: Lane): Stage {
+  const [stage, isRefused] = noteRefusals(turn, () => stepOfLane(turn, task, lane));
+  return { ...stage, isRefused };
+}
+
+function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
   const pull = pullOf(turn, lane);
   if (lane.record?.closedAt) return { phase: "review", ...say.beingDropped(lane.id) };
   if (pull?.state === "closed") {

@@ -32,6 +32,8 @@ export interface Stage extends Progress {
   readonly isClear?: boolean;
   /** The lane is only waiting for other slices, so the task's headline leaves it out. */
   readonly isQueued?: boolean;
+  /** A person is asked about a write that this lane needs, and that GitHub has refused. */
+  readonly isRefused?: boolean;
 }
 
 /**

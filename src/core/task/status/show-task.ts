@@ -1,7 +1,7 @@
 import { isOpen } from "../../findings/findings.ts";
 import type { GateInput } from "../../gate/input.ts";
 import { publishVerdict } from "../../gate/publish.ts";
-import { isInFamily, writeFamily, writeName } from "../../ledger/names.ts";
+import { writeName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/status.ts";
 import { refusal } from "../../messages/troubles.ts";
@@ -10,6 +10,7 @@ import { worstSeverity } from "../../model/severity.ts";
 import { commentsWithFindings, hiddenTextIn } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
+import { asksPerson } from "../../runs/stall.ts";
 import { showLabels } from "../../turn/labels.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -37,13 +38,7 @@ export function showTask(turn: Turn, overview: Overview): void {
   for (const pull of turn.snapshot.pulls.filter(({ state }) => state !== "open")) showLabels(turn, pull, {});
   if (!task) return;
 
-  // A first refused merge is usually GitHub lagging, and a sync's conflict goes to an agent, so neither is
-  // shown.
-  const refusals = turn.refusedWrites.filter(({ name, count, status }) =>
-    isInFamily(name, writeFamily.merges)
-      ? count > 1
-      : !(isInFamily(name, writeFamily.syncs) && status === 409),
-  );
+  const refusals = turn.refusedWrites.filter(asksPerson);
   const moving = [...stages.values()].filter(({ isQueued }) => !isQueued);
   const everything = [...refusals.map(refusal), ...(overall ? [overall] : moving)];
   const asks = everything.filter(({ ask }) => ask);

@@ -1,4 +1,4 @@
-import { askIfStalled } from "../../runs/stall.ts";
+import { askIfStalled, noteRefusals } from "../../runs/stall.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { lanesOf, ticketsOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
@@ -6,15 +6,17 @@ import type { Overview } from "./show-task.ts";
 
 type Course = Pick<Overview, "overall" | "stages">;
 
-/** Asks a person about the task, or any lane of it, that has stood still for too long. */
-export function watchForStalls(turn: Turn, task: Task, { overall, stages }: Course): Course {
+/** Steers the task, and asks a person if it, or any lane of it, has stood still for too long. */
+export function watchForStalls(turn: Turn, task: Task, steer: () => Course): Course {
   const { state } = turn;
-  if (state.isFinished || state.stop) return { overall, stages };
+  const [{ overall, stages }, isRefused] = noteRefusals(turn, steer);
+  // A refused write has its own question, but that speaks only for the work which wanted the write.
+  if (state.isFinished || state.stop || (overall && isRefused)) return { overall, stages };
   const watched = new Map(stages);
   for (const lane of lanesOf(task.number, state)) {
     const stage = stages.get(lane.id);
     // A slice that waits for others needs no question of its own.
-    if (stage && !stage.isQueued)
+    if (stage && !stage.isQueued && !stage.isRefused)
       watched.set(lane.id, askIfStalled(turn, lane.id, stage, ticketsOf(state, lane)));
   }
   return { overall: overall && askIfStalled(turn, "task", overall, state.tickets), stages: watched };
