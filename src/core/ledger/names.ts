@@ -246,6 +246,7 @@ export const occasion = {
   checksWantAction: (pull: number, head: string, checks: readonly string[]) =>
     asked("action", pull, head, ...checks.map(encodeURIComponent)),
   jobsNotShown: (run: number) => asked("jobs", run),
+  rerunNotStarted: (run: number) => asked("rerun", run),
   sharedHead: (pull: number, other: number) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
   baseNotShown: (pull: number, base: string) => asked("base-lag", pull, base),

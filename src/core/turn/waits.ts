@@ -11,6 +11,8 @@ export interface Wait {
   /** Names the wait in the ledger, which records when it starts and ends. */
   readonly occasion: Occasion;
   readonly limit: number;
+  /** When the wait began, if that is known. It then keeps its time though other work interrupts it. */
+  readonly beganAt?: number;
   /** When the thing awaited last moved, if that should start the limit afresh. */
   readonly movedAt?: number;
   /** The time until the next look, if no webhook may announce the end. */
@@ -33,7 +35,7 @@ export interface WaitTimes {
 }
 
 export function timesOf(wait: Wait, { waits, retries }: State, now: number): WaitTimes {
-  const startedAt = waits.get(wait.occasion) ?? now;
+  const startedAt = wait.beganAt ?? waits.get(wait.occasion) ?? now;
   const since = Math.max(startedAt, retries.at(-1)?.at ?? 0, wait.movedAt ?? 0);
   const end = since + wait.limit;
   const pause = wait.lookAgainAfter?.(Math.max(0, now - since)) ?? Infinity;

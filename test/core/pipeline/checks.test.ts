@@ -358,19 +358,24 @@ table("a failed job", sliceOfMany, [
   ],
   [
     "waits for the rest of its run",
-    [job("failure", stillGoing), after(MINUTE)],
-    { ...waitsFor("build"), wakesIn: 59 * MINUTE },
+    [job("failure", stillGoing)],
+    { ...waitsFor("build"), wakesIn: HOUR, event: { type: "wait.started", occasion: "checks/10/head" } },
   ],
   ["goes to the fixer if that run never ends", [job("failure", stillGoing), after(60 * MINUTE)], TO_FIXER],
   [
     "is not rerun twice while the old failure shows",
     [job("failure"), done(RERUN)],
-    { ...waitsFor("build"), wakesIn: 10 * MINUTE },
+    { ...waitsFor("build"), records: ["wait.started"], wakesIn: 10 * MINUTE },
   ],
   [
     "goes to the fixer if the rerun never starts",
     [job("failure"), done(RERUN), after(10 * MINUTE)],
     TO_FIXER,
+  ],
+  [
+    "is not awaited again after a retry, once it is waived",
+    [job("failure"), done(RERUN), after(10 * MINUTE), raisedAndWaived, retried()],
+    MERGES_SLICE,
   ],
   ["goes to the fixer if it fails again", [done(RERUN), job("failure", { id: 71 })], TO_FIXER],
   [

@@ -28,11 +28,14 @@ interface Failures {
 export function sortFailures(turn: Turn, task: Task, lane: Lane, pull: Pull): Failures {
   const failing = pull.checks.filter(({ isOwn, state }) => !isOwn && state === "failure");
   const isWorthRerun = (check: Check): boolean => !hasVerdict(check) || !isNamedForTitles(check);
-  const awaited = failing.filter((check) => isWorthRerun(check) && rerunOnce(turn, pull, check));
   const titles = [pull.title, pull.renamed?.from ?? pull.title];
   const keyOf = (check: Check): string => keyOfCheck(turn, pull, check, causeKey.failingCheck);
   const isWaived = (check: Check): boolean =>
     (["ci", "check"] as const).some((kind) => wasWaived(turn.state, pull.number, kind, keyOf(check)));
+  // A retry starts every wait afresh, which must not hold up what a person has waived.
+  const awaited = failing.filter(
+    (check) => isWorthRerun(check) && !isWaived(check) && rerunOnce(turn, pull, check),
+  );
   // A matrix cancels its other jobs when one fails, and they run again with that job's fix.
   const awaitsSibling = ({ run }: Check): boolean =>
     failing.some((other) => run && other.run?.id === run.id && hasVerdict(other) && !isWaived(other));

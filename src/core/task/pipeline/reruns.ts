@@ -13,6 +13,7 @@ import { checkWith } from "../../model/checks.ts";
 import type { Check, CiRun, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
 import type { Turn } from "../../turn/turn.ts";
+import type { Wait } from "../../turn/waits.ts";
 
 /** Gives each failed workflow run a second try, and follows it until it has a result. */
 
@@ -38,8 +39,12 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
   const live = pull.checks.flatMap((check) =>
     check.run?.workflow === run.workflow && !check.run.isOver ? [check.run] : [],
   );
-  if (live.length > 0)
-    return live.some((other) => !turn.hasReached(other.movedAt + minutesToFinish(turn, other) * MINUTE));
+  const forEndOf = (other: CiRun): Wait => ({
+    occasion: occasion.atHead("checks", pull.number, pull.head),
+    limit: minutesToFinish(turn, other) * MINUTE,
+    beganAt: other.movedAt,
+  });
+  if (live.length > 0) return live.some((other) => !turn.keepWaiting(forEndOf(other)).isOverdue);
   // A run has no failed job for a moment after a person reruns it.
   const forJobs = { occasion: occasion.jobsNotShown(run.id), limit: TIME_TO_SHOW_JOBS };
   if (id === null && !turn.keepWaiting(forJobs).isOverdue) return true;
@@ -47,8 +52,14 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
   const rerun = rerunOf(turn, pull, run.id);
   if (rerun?.record.refusal) return false;
   // The old failure may show until the new attempt's job replaces it.
-  if (rerun?.record.receipt)
-    return (id ?? 0) <= rerun.newestJob && !turn.hasReached(rerun.record.receipt.at + TIME_TO_START);
+  if (rerun?.record.receipt) {
+    const forStart = {
+      occasion: occasion.rerunNotStarted(run.id),
+      limit: TIME_TO_START,
+      beganAt: rerun.record.receipt.at,
+    };
+    return (id ?? 0) <= rerun.newestJob && !turn.keepWaiting(forStart).isOverdue;
+  }
 
   const jobs = pull.checks.filter((check) => check.run?.id === run.id);
   const newestJob = Math.max(...jobs.map((job) => job.id ?? 0));
