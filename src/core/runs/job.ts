@@ -26,7 +26,7 @@ import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 
 const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
-const LISTS_CATCH_UP_WITHIN = 20 * SECOND;
+const RESULT_IS_LISTED_WITHIN = 20 * SECOND;
 /** What a run may take beyond the ticket's own time, as it waits for a runner and sets up. */
 const ROOM_FOR_QUEUE = 90 * MINUTE;
 /** The `timeout-minutes` that `init` first wrote. GitHub cancels a job that reaches it, and does not say why. */
@@ -148,7 +148,7 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
     return { outcome: "outage", reason: say.jobCutOff(run.minutes), obstacle: "setup" };
   const mayYetBeListed =
     run.conclusion !== "cancelled" && (!result || result.kind === "duplicate" || run.jobs.length === 0);
-  if (mayYetBeListed && !turn.hasReached(run.updatedAt + LISTS_CATCH_UP_WITHIN)) return "pending";
+  if (mayYetBeListed && !turn.hasReached(run.updatedAt + RESULT_IS_LISTED_WITHIN)) return "pending";
   if (!result || result.kind === "duplicate")
     return { outcome: "outage", reason: say.noResult(run.conclusion) };
   if (result.kind === "malformed" && !result.needsPerson) return { outcome: "failed", reason: result.reason };

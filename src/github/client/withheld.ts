@@ -31,9 +31,16 @@ export function shownPart(error: GraphqlResponseError<unknown>): unknown {
 
 /** Accepts a reply whose only errors are withheld parts. Any other error is thrown. */
 export function withoutWithheld(error: unknown): unknown {
+  return shownPart(partialReply(error, isWithheld));
+}
+
+/** The error as a reply with data, if all that went wrong can be borne. Otherwise it is thrown. */
+export function partialReply(
+  error: unknown,
+  isBearable: (error: FieldError) => boolean,
+): GraphqlResponseError<unknown> {
   const errors = graphqlErrorsOf(error);
-  if (error instanceof GraphqlResponseError && errors.length > 0 && errors.every(isWithheld))
-    return shownPart(error);
+  if (error instanceof GraphqlResponseError && errors.length > 0 && errors.every(isBearable)) return error;
   throw error;
 }
 

@@ -1,11 +1,10 @@
 /** Classic branch protection, as far as an App without `administration` can read it. */
 
-import { GraphqlResponseError } from "@octokit/graphql";
 import { z } from "zod";
 import type { BranchRules } from "../../core/model/facts.ts";
 import { parseReply } from "../client/api.ts";
 import type { Context } from "../client/context.ts";
-import { graphqlErrorsOf } from "../client/failures.ts";
+import { partialReply } from "../client/withheld.ts";
 import { classicChecksOf, followBranch } from "./branches.ts";
 
 /** This is a query of its own, so that a refusal of it cannot make a snapshot unreadable. */
@@ -59,9 +58,7 @@ export async function readClassicRules(context: Context, name: string): Promise<
   };
 }
 
+/** Any field of this query can be done without. */
 function whatWasShown(error: unknown): unknown {
-  const errors = graphqlErrorsOf(error);
-  const isWithheld = errors.length > 0 && errors.every(({ type }) => type === "FORBIDDEN");
-  if (error instanceof GraphqlResponseError && isWithheld) return error.data ?? { repository: null };
-  throw error;
+  return partialReply(error, ({ type }) => type === "FORBIDDEN").data ?? { repository: null };
 }

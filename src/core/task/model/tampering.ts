@@ -14,7 +14,7 @@ import type { Turn } from "../../turn/turn.ts";
  */
 
 const MAX_TAMPERINGS = 3;
-const LISTS_CATCH_UP_WITHIN = MINUTE;
+const COMMENT_IS_LISTED_WITHIN = MINUTE;
 /** Someone who answers this soon after a replacement may have been reading what it replaced. */
 const TIME_TO_NOTICE_A_REPLACEMENT = MINUTE;
 
@@ -99,7 +99,7 @@ function deedAgainst(
   const comment = comments.find(({ databaseId }) => databaseId === posted.id);
   if (!comment) {
     // GitHub's lists lag, but not one that already shows a later answer.
-    const isDeleted = answer !== null || turn.hasReached(posted.at + LISTS_CATCH_UP_WITHIN);
+    const isDeleted = answer !== null || turn.hasReached(posted.at + COMMENT_IS_LISTED_WITHIN);
     return isDeleted ? { how: "deleted", by: null } : null;
   }
   if (comment.isHidden) return { how: "hidden", by: null };
