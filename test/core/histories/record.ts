@@ -123,7 +123,7 @@ export class Record {
   /** Rounds since the backup are forgotten, as the manual says. */
   restore({ hasLostRuns }: { hasLostRuns: boolean }) {
     this.restores++;
-    this.awaitsRetry ||= hasLostRuns && !this.mayLackEvidence;
+    this.awaitsRetry = (this.awaitsRetry || hasLostRuns) && !this.mayLackEvidence;
     this.roundsAllowed = Infinity;
   }
 
