@@ -9,6 +9,7 @@ import { blocks, bullets, count, inWords, link, short, some, toCopy } from "./fo
 
 export const NEVER_JUDGED = "The gate had not reported";
 export const CATCHING_UP: Progress = { headline: "Waiting for GitHub to catch up" };
+export const LEAVING_QUEUE: Progress = { headline: "Leaving the merge queue" };
 
 function ask(headline: string, reason: Occasion, advice: string): Asking {
   return { headline, ask: { occasion: reason, advice } };

@@ -74,8 +74,7 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
       const input = lane
         ? judgeOwnPull(turn, lane, seen, lane.record?.dropped ? SLICE_WAS_DROPPED : (stage ?? course.overall))
         : judgeHandedOver(turn, seen);
-      reconsiderQueue(turn, input, !lane ? "not-ours" : stage?.isClear ? "clear" : "held");
-      return input;
+      return reconsiderQueue(turn, input, !lane ? "not-ours" : stage?.isClear ? "clear" : "held");
     });
   dropUnwantedTickets(turn);
   return { task, lanes, gateInputs, ...course };

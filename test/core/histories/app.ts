@@ -30,6 +30,7 @@ export class App {
   readonly #asksForFacts: boolean;
   readonly #client: Client;
   readonly #ports: Ports;
+  readonly #texts = new Map<string, string>();
   #decisions = 0;
   #scope: SnapshotScope | undefined;
   wakeAt: number | null = null;
@@ -176,7 +177,10 @@ export class App {
       if (event.type === "restore.noticed") record.reached.add("restore noticed");
       if (event.type !== "finding.raised") continue;
       const { id, title, detail, pull } = event.finding;
-      record.findings.set(id, { text: `${title} ${detail}`, pull, head: world.pull(pull).head });
+      // A finding that comes back after a restore has lost its detail.
+      const text = this.#texts.get(`${id} ${title}`) ?? `${title} ${detail}`;
+      this.#texts.set(`${id} ${title}`, text);
+      record.findings.set(id, { text, pull, head: world.pull(pull).head });
       world.tell(`    ${id} on #${pull}: ${title}`);
     }
     return store.append(events, world.now);

@@ -341,9 +341,9 @@ table(
       { ...waitsFor("build"), wants: ["dequeue"] },
     ],
     [
-      "is taken out when a writer stops the task",
+      "is taken out when a writer stops the task, and its gate stays closed until then",
       [queuedByPerson, stoppedByWriter],
-      { ...HANDED_OVER, wants: ["dequeue"] },
+      { ...HANDED_OVER, wants: ["dequeue"], isGateGreen: false },
     ],
     ["stays when a stranger does", [queuedByPerson, stopped], STOPPED],
     [

@@ -58,12 +58,26 @@ function awaitMergeGroup(turn: Turn, pull: Pull): Progress {
 /** Where the task stands on a pull request. It is `not-ours` if it belongs to no lane, as after a writer's stop. */
 type Standing = "clear" | "held" | "not-ours";
 
-/** Takes a pull request out of the merge queue if it should no longer merge. */
-export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing): void {
-  const { pull, findings, threshold } = input;
+/**
+ * Takes a pull request out of the merge queue if it should no longer merge. GitHub may refuse that, so the input
+ * comes back with the gate held meanwhile.
+ */
+export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing): GateInput {
+  const { pull } = input;
   const joined = currentJoin(turn.state, pull);
-  if (!joined) return followPerson(turn, input, standing);
+  const leaving = joined ? followOwn(turn, input, standing, joined) : followPerson(turn, input, standing);
+  if (!leaving) return input;
+  turn.write(
+    leaving,
+    () => ({ kind: "dequeue", pullId: pull.id }),
+    () => ({ circumstances: pull.queue?.head ?? null, remedy: say.leaveQueueYourself(pull) }),
+  );
+  return { ...input, hold: input.hold ?? say.LEAVING_QUEUE };
+}
 
+/** Follows the App's own entry. Gives the name of the write that takes it out, if it must leave. */
+function followOwn(turn: Turn, input: GateInput, standing: Standing, joined: WriteName): WriteName | null {
+  const { pull, findings, threshold } = input;
   const isManual = turn.config.merge === "manual";
   const isWanted = standing === "clear" && !isManual;
   const leaving = writeName.leaveQueue(joined);
@@ -76,7 +90,7 @@ export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing
   }
   if (left || (!pull.isQueued && !mayYetShow(turn, joined, isWanted)))
     turn.record("queue.left", { pull: pull.number });
-  else if (pull.isQueued && !isWanted) leave(turn, pull, leaving);
+  return !left && pull.isQueued && !isWanted ? leaving : null;
 }
 
 /**
@@ -100,18 +114,22 @@ function mayYetShow(turn: Turn, joined: WriteName, isWanted: boolean): boolean {
 }
 
 /** A person who queues a pull request overrides what its gate shows then, but nothing that comes up later. */
-function followPerson(turn: Turn, { pull, findings, threshold }: GateInput, standing: Standing): void {
+function followPerson(
+  turn: Turn,
+  { pull, findings, threshold }: GateInput,
+  standing: Standing,
+): WriteName | null {
   const { stop, queuedByPeople } = turn.state;
   const holding = gating(findings, threshold);
   const queued = queuedByPeople.get(pull.number);
   if (!queued) {
-    if (!pull.isQueued || standing === "not-ours") return;
+    if (!pull.isQueued || standing === "not-ours") return null;
     turn.record("queue.noticed", {
       pull: pull.number,
       wasGreen: ownGateIn(pull.checks)?.state === "success",
       overridden: holding.filter((finding) => turn.isOld(finding)).map(({ id }) => id),
     });
-    return;
+    return null;
   }
 
   const unseen = holding.map(({ id }) => id).filter((id) => !queued.overridden.includes(id));
@@ -124,17 +142,12 @@ function followPerson(turn: Turn, { pull, findings, threshold }: GateInput, stan
       pull.number,
       say.takenOutOfQueue(unseen, isStopped ? "stopped" : "closed"),
     );
-  if (hasLeft || !pull.isQueued) return turn.record("queue.left", { pull: pull.number });
+  if (hasLeft || !pull.isQueued) {
+    turn.record("queue.left", { pull: pull.number });
+    return null;
+  }
 
   // A stranger's stop closes the gate too, and must not undo what a writer did.
   const hasGateClosed = queued.wasGreen && standing === "held" && !stop;
-  if (isStopped || hasGateClosed || unseen.length > 0) leave(turn, pull, leaving);
-}
-
-function leave(turn: Turn, pull: Pull, name: WriteName): void {
-  turn.write(
-    name,
-    () => ({ kind: "dequeue", pullId: pull.id }),
-    () => ({ circumstances: pull.queue?.head ?? null, remedy: say.leaveQueueYourself(pull) }),
-  );
+  return isStopped || hasGateClosed || unseen.length > 0 ? leaving : null;
 }
