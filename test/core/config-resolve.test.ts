@@ -119,3 +119,16 @@ test("quotes nothing from a file that was not written for Slicewise", async () =
     ],
   });
 });
+
+test.each([
+  ["process: full", "", "standard", 3],
+  ["process: auto", "", "auto", "auto"],
+  ["review: { rounds: 1 }", "process: auto", "auto", "auto"],
+  ["process: auto\nresearch: standard\nreview: { reviewers: 3 }", "", "standard", 3],
+  ["process: auto", "research: deep\nreview: { reviewers: 1 }", "deep", 1],
+  ["process: full", "process: auto", "standard", 3],
+])("%j over the base %j has research %s and %s reviewers", async (own, base, research, reviewers) => {
+  expect(await resolve({ [OWN]: `_extends: base\n${own}`, [BASE]: base })).toMatchObject({
+    config: { research, review: { reviewers } },
+  });
+});

@@ -88,7 +88,7 @@ test.each([
   ["__proto__: { verify: x }", '"__proto__" is not a setting.'],
   ["landing: trunc", 'landing cannot be "trunc". Did you mean trunk?'],
   ["gate: { others: critical }", "It must be BLOCKER, IMPORTANT or MINOR."],
-  ["review: { reviewers: 2 }", 'review.reviewers cannot be "2". It must be 1 or 3.'],
+  ["review: { reviewers: 2 }", 'review.reviewers cannot be "2". It must be 1, 3 or auto.'],
   ["review: { rounds: -1 }", "It must be a whole number from 0 up or unlimited."],
   ["review: { auto: maybe }", "It must be true or false."],
   ["limits: { taskUsd: $25 }", "It must be a number above 0."],

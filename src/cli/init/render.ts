@@ -66,6 +66,9 @@ ${commandList("setup", guess)}
 
 # All of these must exit 0 on every slice. No task starts without one.
 ${commandList("verify", guess)}
+
+# A small change is built at once, and you accept only the result. With full, every task has a plan to accept.
+process: auto
 ${settings.map((text) => `\n${text}\n`).join("")}
 # This file takes the place of your organization's, if it has one. To build on that instead:
 # _extends: .github
@@ -73,10 +76,11 @@ ${settings.map((text) => `\n${text}\n`).join("")}
 # The rest is optional, and shown with its defaults.
 
 ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the commands may see\n"}# agent: ${DEFAULT_AGENT} # or ${otherAgents.join(", ")}, or { command: node my-agent.mjs }
-# research: standard # or quick, or deep
+# research: auto # scouts if the planner asks; or always: quick, standard or deep
 # landing: task-branch # or trunk: each slice lands by itself
 # merge: auto # or manual: a person presses every merge button
 # protected: [] # more paths that agents may never write
+# sensitive: [] # more paths that need an accepted plan, besides manifests, lockfiles and build scripts
 # generated: [] # paths to leave out of reviews and size limits
 
 # gate: # the lowest severity that holds a merge
@@ -85,7 +89,7 @@ ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the 
 
 # review:
 #   rounds: 3 # of fixes, before a person is asked
-#   reviewers: 3 # or 1
+#   reviewers: auto # by size and risk; or 1, or 3
 #   auto: false # true reviews every pull request by someone with write access
 
 # ${runMinutes ? "More keys for limits, above" : "limits"}:

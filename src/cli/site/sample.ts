@@ -1,7 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { parseDocument } from "yaml";
-import { configSchema } from "../../core/config/schema.ts";
+import { withDefaults } from "../../core/config/merge.ts";
+import type { Settings } from "../../core/config/schema.ts";
 import { CONFIG_PATH, type Files, installedFiles, PACKAGE_ROOT } from "../support/installation.ts";
 import { issueFrom } from "../support/issue-text.ts";
 import { shellQuote } from "../support/shell-quote.ts";
@@ -23,7 +24,7 @@ export async function sampleProject(agentCommand = SCRIPTED_AGENT): Promise<Proj
   const installed = await installedFiles(config.toString({ lineWidth: 0, flowCollectionPadding: false }));
   return {
     name: "sample",
-    config: configSchema.parse(config.toJS()),
+    config: withDefaults(config.toJS() as Settings),
     files: new Map([...files, ...installed]),
     task: issueFrom(await readFile(join(EXAMPLES, "sample-task.md"), "utf8")),
   };

@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import { parse } from "yaml";
-import { type Config, configSchema } from "../../core/config/schema.ts";
+import { withDefaults } from "../../core/config/merge.ts";
+import type { Config, Settings } from "../../core/config/schema.ts";
 import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { guessRepository, type RepositoryGuess } from "../detect/repository.ts";
 import { defaultBranchOf } from "../init/checkout.ts";
@@ -29,7 +30,7 @@ export async function guessFor(repository: LocalRepository, signIn: SignIn): Pro
       `There is no ${join(repository.root, CONFIG_PATH)}, and the commit has no tests that Slicewise knows how to run. Create that file; it need not be committed. ${VERIFY_IS_NEEDED}`,
     );
   }
-  const config = configSchema.parse(parse(renderConfig(guess)));
+  const config = withDefaults(parse(renderConfig(guess)) as Settings);
   const agent = [DEFAULT_AGENT, ...AGENT_NAMES].find((name) => canSignIn(name, signIn)) ?? config.agent;
   const origin =
     Object.keys(guess.sources).length > 0

@@ -8,8 +8,11 @@ export function mergeSettings(chain: readonly Settings[]): Settings {
   return chain.reduceRight((base, own) => merge(base, own) as Settings, {});
 }
 
+/** What `process: auto` leaves to code, unless some file sets it. */
+const FITTED: Settings = { research: "auto", review: { reviewers: "auto" } };
+
 export function withDefaults(settings: Settings): Config {
-  return configSchema.parse(settings);
+  return configSchema.parse(settings.process === "auto" ? mergeSettings([settings, FITTED]) : settings);
 }
 
 function merge(base: unknown, own: unknown, key?: string): unknown {

@@ -55,7 +55,12 @@ const review = z.strictObject({
     .union([z.int().nonnegative(), z.literal("unlimited")])
     .default(3)
     .describe("Fix rounds for the plan and for each slice. With 0 there is one review and no automatic fix."),
-  reviewers: z.literal([1, 3]).default(3).describe("3, one for each axis, or 1, who takes all three."),
+  reviewers: z
+    .union([z.literal([1, 3]), z.literal("auto")])
+    .default(3)
+    .describe(
+      "3, one for each axis, or 1, who takes all three. auto, the default under process: auto, goes by size and risk.",
+    ),
   auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
   bots: z
     .array(bot)
@@ -120,10 +125,18 @@ export const configSchema = z.strictObject({
     .default({})
     .describe("The model for each tier. Each agent has its own defaults."),
   roles: z.partialRecord(z.enum(ROLES), role).default({}).describe("Overrides for one role."),
+  process: z
+    .enum(["full", "auto"])
+    .default("full")
+    .describe(
+      "With auto, a small change is built with no plan to accept, and reviews fit the size and risk.",
+    ),
   research: z
-    .enum(["quick", "standard", "deep"])
+    .enum(["quick", "standard", "deep", "auto"])
     .default("standard")
-    .describe("Whether one, two or three scouts read the code before a plan."),
+    .describe(
+      "Whether one, two or three scouts read the code before a plan. auto, the default under process: auto, sends them only if the planner asks.",
+    ),
   base: baseBranch.optional().describe("The branch where tasks land. By default, the default branch."),
   commits: commits.prefault({}).describe("How Slicewise words its commits and titles."),
   landing: z
@@ -138,6 +151,9 @@ export const configSchema = z.strictObject({
   review: review.prefault({}).describe("Who reviews, and for how long."),
   limits: limits.prefault({}).describe("Caps on size, runs and spending."),
   protected: patterns.describe("Paths and globs that agents may never write, added to the built-in list."),
+  sensitive: patterns.describe(
+    "Paths and globs that, under process: auto, need an accepted plan and three reviewers. Manifests, lockfiles and build scripts are built in.",
+  ),
   generated: patterns.describe(
     "Paths and globs that a tool writes, left out of reviews and of the size limit.",
   ),

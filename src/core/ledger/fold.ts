@@ -28,8 +28,10 @@ export function fold(ledger: readonly Entry[]): State {
     isFinished: false,
     restores: [],
     status: null,
+    way: null,
     isPromoted: false,
     requestUpdates: 0,
+    scoutQuestions: null,
     research: null,
     interview: null,
     planInputs: 0,
@@ -144,8 +146,12 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     for (const marker of markers) state.seen.add(marker);
   },
   "status.changed": (state, event, stamp) => change(state, { status: stamped(event, stamp) }),
-  "scouts.reported": (state, { research }) => change(state, { research }),
-  "task.promoted": (state) => tellPlanning(state, { isPromoted: true }),
+  "scouts.requested": (state, { questions }) =>
+    change(state, { scoutQuestions: questions, planInputs: state.planInputs + 1 }),
+  "scouts.reported": (state, { research }) => change(state, { research, scoutQuestions: null }),
+  "way.chosen": (state, { isLight, reason }) => change(state, { way: { isLight, reason } }),
+  "task.promoted": (state, { reason }) =>
+    tellPlanning(state, { isPromoted: true, way: reason ? { isLight: false, reason } : null }),
   "request.updated": (state, { title, body }) => {
     state.task &&= { ...state.task, title, body };
     tellPlanning(state, { requestUpdates: state.requestUpdates + 1, research: null });

@@ -138,9 +138,13 @@ export interface State {
   /** The moments at which the ledger was found to have been restored from a backup. */
   readonly restores: Stamp[];
   status: (EventData<"status.changed"> & Stamp) | null;
+  /** The way that code chose for the task, or promoted it to. */
+  way: EventData<"way.chosen"> | null;
   isPromoted: boolean;
   /** How often an edit of the issue has replaced the task's request. */
   requestUpdates: number;
+  /** What the planner asked to know, until scouts have answered. */
+  scoutQuestions: readonly string[] | null;
   research: readonly Research[] | null;
   interview: {
     readonly questions: readonly Question[];

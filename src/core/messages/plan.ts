@@ -36,21 +36,16 @@ const ROOM_FOR_FIXES = 1.5;
 export const SCOUTING = "Reading the code";
 export const POSTING_PLAN: Progress = { headline: "Posting the plan" };
 
+export const LOOKING = "Working out what this needs";
 export const SCOPING = "Scoping the change";
 export const DRAFTING = "Writing the plan";
 export const REVISING = "Revising the plan";
 export const REVIEWING_PLAN = "Reviewing the plan";
-export const NEEDS_SEVERAL_SLICES = "This needs more than one slice";
-export const KEEPS_CHANGING = "This has had to be scoped again and again";
 export const PLAN_REPLACED = "The plan has been replaced.";
 
 /** A question that could not be put to anyone, with the option that the plan takes. */
 export function assumedAnswer({ question, options: [recommended] }: Question): string {
   return `${question} ${recommended?.answer}`.slice(0, 500).trim();
-}
-
-export function promoted(why: string): string {
-  return `${why}, which is too much for \`slicewise:light\`. It is now a full task, and a plan follows for you to accept.`;
 }
 
 export function superseded(url: string): string {

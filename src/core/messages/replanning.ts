@@ -12,6 +12,7 @@ import { blocks, bullets, count, inWords, short, toCopy } from "./format.ts";
 type ScopeRequest = NonNullable<Report<"builder">["scopeRequest"]>;
 
 export const ASKED_BEFORE = "it has been granted more scope once already";
+export const NEEDS_A_PLAN = "that takes a full plan";
 export const OUT_OF_BOUNDS = "no agent may write there";
 
 export function nothingLeft(plansAdopted: number): Progress {
@@ -65,6 +66,10 @@ export function tooLarge(id: string, lines: number, limit: number): string {
 
 export function outgrewLight(lines: number, limit: number): string {
   return `The change came to ${count(lines, "line")}, over the limit of ${limit}`;
+}
+
+export function notLight(id: string): string {
+  return `${id} was built the light way, which no longer applies to its files, so it was not committed.`;
 }
 
 export function fixDropped(id: string): string {

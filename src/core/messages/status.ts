@@ -8,6 +8,7 @@ import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
 import { type HiddenText, leftOut } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
+import { type Way, wayLines } from "./way.ts";
 
 const NEXT: Readonly<Record<Phase, string | null>> = {
   understand: "a plan, for you to accept.",
@@ -31,6 +32,7 @@ export interface Status {
   readonly since: number;
   readonly phase: Phase | undefined;
   readonly skipsPlanAcceptance?: boolean;
+  readonly way?: Way | undefined;
   /** The base branch, if one was chosen. */
   readonly base?: string | undefined;
   readonly spending: Spending;
@@ -51,7 +53,7 @@ export interface Status {
 }
 
 export function statusComment(status: Status): string {
-  const { progress, phase } = status;
+  const { progress } = status;
   const asks = progress.filter(({ ask }) => ask);
   // When several things are asked of people, each piece of advice gets its own headline.
   const advice = asks.map(({ headline: what, ask }) =>
@@ -70,19 +72,28 @@ export function statusComment(status: Status): string {
       5,
     ).join(", "),
   ]);
-  const startsByItself = status.skipsPlanAcceptance && (phase === "understand" || phase === "plan");
-  const next = phase && asks.length === 0 && (startsByItself ? "building starts by itself." : NEXT[phase]);
+  const next = asks.length === 0 && nextStep(status);
   return fitted([
     `${STATUS_MARK} ${inline(status.headline)}`,
     `Since ${timestamp(status.since)}.${status.base ? ` The base is ${code(status.base)}.` : ""}${watch}`,
     cuttable("what is asked of you", blocks(...new Set(advice))),
     cuttable("the notes", blocks(...new Set(progress.map(({ note }) => note)))),
     table(["Slice", "Pull request", "State", "Open findings"], rows),
+    cuttable("the way", status.way && wayLines(status.way)),
     next && `**Next:** ${next}`,
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
     leftOut(status.hiddenText ?? []),
     cuttable("the cost by run", costDetails(status.spending)),
   ]);
+}
+
+function nextStep({ phase, way, skipsPlanAcceptance }: Status): string | null {
+  if (!phase || way?.choice === null) return null;
+  if (skipsPlanAcceptance && (phase === "understand" || phase === "plan"))
+    return "building starts by itself.";
+  if (way?.choice.isLight && phase === "build")
+    return "verification and a review; then an acceptance sheet, for you to accept.";
+  return NEXT[phase];
 }
 
 export function askComment(labeller: string, { headline: what, ask }: Progress): string {

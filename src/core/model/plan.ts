@@ -2,6 +2,7 @@ import { z } from "zod";
 import { TIERS } from "./roles.ts";
 
 export const MAX_SLICES = 30;
+export const MAX_CRITERIA = 99;
 export const MAX_LINES = 50;
 
 const line = z.string().trim().min(1).max(500);
@@ -57,7 +58,7 @@ export const planSchema = z.object({
   alternatives: z.array(z.object({ approach: line, whyNot: line })).max(5),
   components: z.array(z.object({ name: line, status: z.enum(["existing", "modified", "new"]) })).max(100),
   risks: lines.describe("Irreversible steps, and changes to public APIs or schemas"),
-  criteria: z.array(criterionSchema).min(1).max(99),
+  criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
   slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
 });
 

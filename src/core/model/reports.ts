@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { planSchema, questionSchema } from "./plan.ts";
+import { MAX_CRITERIA, MAX_LINES, MAX_SLICES, planSchema, questionSchema } from "./plan.ts";
 import type { Role } from "./roles.ts";
 import { SEVERITIES } from "./severity.ts";
 
@@ -25,7 +25,22 @@ export const scoutReport = z.object({
   places: z.array(z.object({ path: z.string().max(500), line: z.int().nullable(), note: text })).max(40),
 });
 
+function mayBeEmpty<Item extends z.ZodType>(list: z.ZodArray<Item>, most: number): z.ZodArray<Item> {
+  return z.array(list.element).max(most);
+}
+
+/** A planner that hands back something other than a plan leaves the plan's fields empty. */
 const plannerReport = planSchema.extend({
+  goal: z.string().trim().max(4000),
+  requirements: mayBeEmpty(planSchema.shape.requirements, MAX_LINES),
+  approach: z.string().trim().max(4000),
+  criteria: mayBeEmpty(planSchema.shape.criteria, MAX_CRITERIA),
+  slices: mayBeEmpty(planSchema.shape.slices, MAX_SLICES),
+  scoutQuestions: z
+    .array(z.string().trim().min(1).max(1000))
+    .max(3)
+    .nullish()
+    .describe("In place of a plan, if scouts may be sent. Usually null"),
   questions: z.array(questionSchema).max(5).describe("Only decisions that are really open; usually none"),
 });
 

@@ -18,7 +18,7 @@ const DOCS_ONLY = [
 ];
 
 const SELF_CHECK =
-  "This is a light task: one reviewer follows you instead of three, and nobody has checked the plan. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
+  "This is a light task: nobody has checked the plan, and one reviewer may be all that follows you. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
 
 export function builderPrompt(context: Context<"builder">): string {
   const { exemption } = context.slice;

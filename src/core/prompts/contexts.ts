@@ -96,6 +96,18 @@ interface Planning extends Brief {
   } | null;
 }
 
+/** What the planner is told, and its reviewers are not. */
+export interface PlannersOwn {
+  /** Whether the planner may ask questions. A task has at most one round of them. */
+  readonly mayAsk: boolean;
+  /** Whether no scout has read the code, and the planner may ask for some in place of a plan. */
+  readonly mayScout: boolean;
+  /** Whether code will have this plan built at once, unread, if it is small and safe. */
+  readonly mayGoLight: boolean;
+  /** The version to improve on, and what its reviewers held against it. */
+  readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
+}
+
 /** What the workspace of a builder or a fixer has and lacks. */
 export interface Sandbox {
   /** The time limit for `setup` and the agent together. */
@@ -132,7 +144,7 @@ interface Work extends Brief {
   readonly research: readonly Research[];
   /** A slice may ask for more scope only once. What was granted is in `slice.scope`. */
   readonly mayRequestScope: boolean;
-  /** One reviewer follows, not three, so the builder also checks its own work more closely. */
+  /** Nobody has read the plan, and one reviewer may be all that follows, so the builder checks more closely. */
   readonly isLight: boolean;
   readonly sandbox: Sandbox;
   readonly leftOut: readonly LeftOutFile[];
@@ -168,12 +180,7 @@ interface Judging extends Brief {
 
 export interface RoleFacts {
   scout: Brief & { readonly question: string };
-  planner: Planning & {
-    /** Whether the planner may ask questions. A task has at most one round of them. */
-    readonly mayAsk: boolean;
-    /** The version to improve on, and what its reviewers held against it. */
-    readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
-  };
+  planner: Planning & PlannersOwn;
   "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
   builder: Work;
   fixer: Work & {

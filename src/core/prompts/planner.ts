@@ -39,6 +39,17 @@ const ASKING = section(
   ),
 );
 
+const FITTING = section(
+  "How much process follows",
+  "Code decides that from your plan. One slice whose scope names only files, with no question, no risk and no sensitive path such as a manifest, is built at once, and nobody reads its plan first. Any other plan is reviewed before it is built.",
+  "So for a small change, name each file that it writes and keep the plan brief: its examples, alternatives and components may be empty. Never leave out a risk, a question or a path, or squeeze the work into one slice, to get the shorter way.",
+);
+
+const SCOUTING = section(
+  "Whether to send scouts",
+  "Nobody has read the code for you, and for most requests your own reading is enough. If this one spans more code than you can read, give up to three `scoutQuestions` in place of a plan. A scout answers each, and you are called again with the answers. That takes two more runs, and can be done once.",
+);
+
 export function plannerPrompt(context: Context<"planner">): string {
   return paragraphs(
     "# You are the planner",
@@ -55,9 +66,14 @@ export function plannerPrompt(context: Context<"planner">): string {
       ),
     ...earlierAttempts(context),
     section("How to plan", METHOD),
+    context.mayGoLight ? FITTING : null,
+    context.mayScout ? SCOUTING : null,
     context.mayAsk ? ASKING : null,
     section("What code will check", "The plan is refused unless all of these hold.", CHECKS),
     report(
+      context.mayScout
+        ? "`scoutQuestions`: usually null. Otherwise questions about the code that each stand alone; then leave the plan's lists and texts empty."
+        : "`scoutQuestions`: null, since no scout can be sent.",
       "`title`: the whole change in about 60 characters, as a commit's subject. It heads the pull request that lands several slices, so say what changes, and do not repeat the issue's complaint.",
       "`goal`: the outcome for the user, in your own words. `requirements` and `assumptions`: one checkable statement each.",
       context.mayAsk
@@ -67,7 +83,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       "`approach`: the design and why it wins, and the reason for any order among the slices. `alternatives`: each approach turned down, and why.",
       "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the request, or work it out from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
-      "`risks`: irreversible steps, and changes to public APIs or schemas.",
+      "`risks`: irreversible steps, and changes to public APIs or schemas. Leave it empty if there is none.",
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
       "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names the behaviour that users rely on; it binds the builder, so never word it so widely that it protects a bug. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test. Where the repository keeps tests in the source file, as Rust does, the proof still needs a file of its own, such as one under `tests/`, and reaches private code through its public callers.",

@@ -6,6 +6,7 @@ import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { runReview } from "../review/panel.ts";
+import { panelForChange } from "../review/panel-size.ts";
 import { publishReviews } from "../review/publish.ts";
 import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
@@ -68,7 +69,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     slice: null,
     verification: [],
     concerns: [],
-    reviewers: turn.config.review.reviewers,
+    reviewers: panelForChange(turn, { baseHead: pull.baseHead, head: request.head }, null).reviewers,
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 

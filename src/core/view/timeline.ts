@@ -73,6 +73,8 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
       return ["step", `Plan reviewed: ${count(event.objections.length, "objection")}`];
     case "replan.requested":
       return ["setback", `A new plan is needed: ${firstLine(event.reason)}`];
+    case "way.chosen":
+      return ["step", `${event.isLight ? "The light way" : "A full plan"}: ${event.reason}`];
     case "task.promoted":
       return ["step", "Outgrew light mode"];
     case "restore.noticed":

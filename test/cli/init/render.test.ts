@@ -5,7 +5,6 @@ import { judgeWorkflow } from "../../../src/cli/doctor/workflow.ts";
 import { renderConfig, renderWorkflow } from "../../../src/cli/init/render.ts";
 import { withDefaults } from "../../../src/core/config/merge.ts";
 import { parseFile } from "../../../src/core/config/parse.ts";
-import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { inProject } from "../../runner/programs.ts";
 import { guessFrom, TREES } from "./trees.ts";
 
@@ -13,15 +12,17 @@ const TEMPLATE = readFileSync(inProject("templates/slicewise.yml"), "utf8");
 const GUESSES = TREES.map(([, tree]) => guessFrom(tree));
 const WORKFLOWS = [...new Set(GUESSES.map((guess) => renderWorkflow(TEMPLATE, guess)))];
 
+const FITTED = withDefaults({ process: "auto" });
+
 function configIn(text: string) {
   const file = parseFile(Buffer.from(text));
   return file.ok ? withDefaults(file.settings) : file.problems;
 }
 
-test("every guess reads back from its config, with all else at the defaults", () => {
+test("every guess reads back from its config, with process: auto and all else at its defaults", () => {
   for (const guess of GUESSES) {
     const { setup, verify } = guess;
-    expect(configIn(renderConfig(guess))).toEqual({ ...DEFAULT_CONFIG, setup, verify });
+    expect(configIn(renderConfig(guess))).toEqual({ ...FITTED, setup, verify });
   }
 });
 
@@ -30,7 +31,7 @@ test("the settings in the config's comments are the defaults", () => {
   const uncommented = optional.replace(/^# /gm, "");
 
   expect(parse(uncommented)).toHaveProperty("limits.dailyRuns");
-  expect(configIn(uncommented)).toEqual(DEFAULT_CONFIG);
+  expect(configIn(`process: auto\n${uncommented}`)).toEqual(FITTED);
 });
 
 test("the toolchain steps come before the Action in both jobs, and nothing else changes", () => {

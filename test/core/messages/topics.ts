@@ -30,6 +30,7 @@ import * as status from "../../../src/core/messages/status.ts";
 import * as tampering from "../../../src/core/messages/tampering.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
+import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
@@ -110,9 +111,32 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       awaitingAnswer: [[URL]],
       questions: [[{ labeller: "maintainer", goal: the.plan.goal, questions: [the.question] }]],
     }),
+    chapter(way, {
+      small: [[2]],
+      sensitive: [["package.json"]],
+      anywhereIn: [["src/"]],
+      risky: [[1]],
+      sliced: [[5]],
+      large: [[312]],
+      promoted: [
+        [way.NEEDS_SEVERAL_SLICES, "slicewise:light"],
+        [way.sensitive("package.json"), "slicewise"],
+        [way.NEEDS_SEVERAL_SLICES, "slicewise:afk"],
+      ],
+      wayLines: [
+        [{ choice: null, isUnattended: false, panels: [] }],
+        [{ choice: { isLight: true, reason: way.small(2) }, isUnattended: false, panels: [] }],
+        [
+          {
+            choice: { isLight: false, reason: way.NEEDS_SEVERAL_SLICES },
+            isUnattended: false,
+            panels: [{ pull: 7, reason: way.large(312) }],
+          },
+        ],
+      ],
+    }),
     chapter(plan, {
       assumedAnswer: [[the.question]],
-      promoted: [[plan.NEEDS_SEVERAL_SLICES]],
       superseded: [[URL]],
       awaitingAcceptance: [[URL]],
       planComment: [
@@ -188,6 +212,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       scopeRefused: [["s3", request, replanning.ownedBy("s2")]],
       blockedTwice: [["s3", "No table of units exists."]],
       tooLarge: [["s3", 612, 400]],
+      notLight: [["s1"]],
       outgrewLight: [[612, 400]],
       fixDropped: [["s4"]],
       slicesLost: [[[{ ...the.s2, issue: 3 }], "slicewise/1/task", HEAD]],

@@ -256,7 +256,8 @@ export function round(
     const causes = [answers, scene.recorded("review.requested"), scene.recorded("restore.noticed")];
     const empty = { files: [], raised: [], anchored: [], judged: [], evidence: [] };
     const opinion = { name: "reviewer", summary: "Sound.", strengths: [], deviations: [] };
-    const opinions = Array.from({ length: scene.config.review.reviewers }, () => opinion);
+    const { reviewers } = scene.config.review;
+    const opinions = Array.from({ length: reviewers === "auto" ? 1 : reviewers }, () => opinion);
     const subject = { pull: number, head, fingerprint: fingerprint(scene.diff(), head) };
     const seq = scene.record("round.finished", {
       round: { kind: "review", ...subject, epoch: causes.flat().length, ...empty, opinions, ...fields },

@@ -76,6 +76,9 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
   agent: [["codex", merges()]],
   models: [[{ large: "another" }, merges()]],
   roles: [[{ reviewer: { tier: "small" } }, merges()]],
+  process: [["auto", merges()]],
+  // This counts only where code chooses the reviewers, which panel-size.test.ts shows.
+  sensitive: [[["src/"], merges()]],
   research: [["deep", merges()]],
   limits: [[{ sliceLines: 1, runMinutes: 1, taskRuns: 1 }, merges()]],
   base: [["develop", merges()]],

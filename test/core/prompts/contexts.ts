@@ -161,7 +161,13 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
   } as const;
   return {
     scout: { ...brief, question: foreign("Where is the cart?") },
-    planner: { ...planning, mayAsk: true, previous: { plan, objections: [objection] } },
+    planner: {
+      ...planning,
+      mayAsk: true,
+      mayScout: true,
+      mayGoLight: true,
+      previous: { plan, objections: [objection] },
+    },
     "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },
     builder: work,
     fixer: { ...work, findings: [finding], failedVerification: [run], conflict: null },

@@ -98,6 +98,16 @@ test.each([
     renderPrompt("planner", { ...planner, mayAsk: false }),
   ],
   [
+    "## Whether to send scouts",
+    renderPrompt("planner", planner),
+    renderPrompt("planner", { ...planner, mayScout: false }),
+  ],
+  [
+    "is built at once",
+    renderPrompt("planner", planner),
+    renderPrompt("planner", { ...planner, mayGoLight: false }),
+  ],
+  [
     "exactly one slice",
     renderPrompt("planner", { ...planner, mode: "light" }),
     renderPrompt("planner", planner),

@@ -61,3 +61,11 @@ export async function slicesOf(story: Story, task = 1): Promise<string[]> {
 export function saying(text: string) {
   return expect.stringContaining(text);
 }
+
+/** What `init` writes. The two keys that stories usually set are left to it. */
+export const AUTO = { process: "auto", research: undefined, review: undefined };
+
+/** The roles of the model calls so far, in order. */
+export function rolesCalled({ jobs }: Story): string {
+  return jobs.calls.map(({ role }) => role).join(" ");
+}

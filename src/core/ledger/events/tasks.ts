@@ -61,10 +61,13 @@ export const taskEvents = [
     phase: stored.phase.optional(),
     waits: array(wait).optional(),
   }),
-  /** A light task turned out to need a full one. */
-  event("task.promoted", {}),
+  /** Under `process: auto`, code has weighed the task's first plan. */
+  event("way.chosen", { isLight: boolean(), reason: string() }),
+  /** A light task turned out to need a full one. Older ledgers lack the reason. */
+  event("task.promoted", { reason: string().optional() }),
   /** A writer made the issue's edited text the task's request. */
   event("request.updated", { by: string(), title: string(), body: string() }),
+  event("scouts.requested", { questions: array(string()) }),
   event("scouts.reported", { research: array(stored.research) }),
   event("questions.asked", { questions: array(stored.question) }),
   /** An empty `text` takes the recommended options. */

@@ -43,14 +43,14 @@ export function standingFixes({ requestedFixes, findings }: State): State["reque
   return requestedFixes.filter(({ findingId }) => findings.get(findingId)?.cleared?.how !== "waived");
 }
 
-export function modeOf({ task, isPromoted }: State): "full" | "light" | "afk" {
-  if (task?.label === "slicewise:afk") return "afk";
-  return task?.label === "slicewise:light" && !isPromoted ? "light" : "full";
+export function modeOf(state: State): "full" | "light" | "afk" {
+  if (state.way?.isLight || isLightByLabel(state)) return "light";
+  return state.task?.label === "slicewise:afk" ? "afk" : "full";
 }
 
-/** How many reviewers must read a slice, or a landing that holds work which they have not read. */
-export function reviewersFor({ state, config }: Turn, what: "slice" | "landing"): 1 | 3 {
-  return what === "slice" && modeOf(state) === "light" ? 1 : config.review.reviewers;
+/** Whether the task is light because a writer said so, and not because code found it small. */
+export function isLightByLabel({ task, isPromoted }: State): boolean {
+  return task?.label === "slicewise:light" && !isPromoted;
 }
 
 /** Whether the task has no adopted plan, or must replace the one that it has. */

@@ -13,7 +13,8 @@ import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
-import { modeOf, reviewersFor, type Task, taskBrief } from "../model/task.ts";
+import { panelForLane } from "../model/reviewers.ts";
+import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { holdForBase } from "./branch-rules.ts";
 import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, repairVerification } from "./fixes.ts";
@@ -148,14 +149,14 @@ function needsOwnReview(turn: Turn, lane: Lane, pull: Pull): boolean {
     lane.slice !== null ||
     turn.state.restores.length > 0 ||
     openRequest(turn.state, pull.number) !== undefined ||
-    !holdsOnlyReviewedWork(turn, pull)
+    !holdsOnlyReviewedWork(turn, lane, pull)
   );
 }
 
 function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round | undefined {
   // An audit counts only for the plan that it was given.
   const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
-  const reviewers = reviewersFor(turn, lane.slice ? "slice" : "landing");
+  const { reviewers } = panelForLane(turn, lane, pull);
   return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
     (round) => round.kind === kind && round.seq > since && isThorough(round, reviewers, turn.config),
   );
@@ -184,7 +185,7 @@ function reviewSubjectOf(
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),
-    reviewers: reviewersFor(turn, lane.slice ? "slice" : "landing"),
+    reviewers: panelForLane(turn, lane, pull).reviewers,
     brief: (paths) => taskBrief(turn, task, paths),
   };
 }

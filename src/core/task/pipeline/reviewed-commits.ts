@@ -3,7 +3,8 @@ import type { Pull } from "../../model/snapshot.ts";
 import { fingerprint } from "../../review/diff.ts";
 import { isThorough, roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { reviewersFor } from "../model/task.ts";
+import type { Lane } from "../model/lanes.ts";
+import { panelForLane, panelForMerged } from "../model/reviewers.ts";
 import { syncCommits } from "./sync.ts";
 
 const MAX_COMMITS_LISTED = 250;
@@ -12,7 +13,7 @@ const MAX_COMMITS_LISTED = 250;
  * Whether a landing head holds only reviewed slices and our own syncs, on top of the base or of a
  * commit that had its own review. Then the audit is all the review that it needs.
  */
-export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
+export function holdsOnlyReviewedWork(turn: Turn, lane: Lane, pull: Pull): boolean {
   const { state } = turn;
   const diff = turn.facts.diff(pull.baseHead, pull.head);
   const parents = new Map(diff.commits.map((commit) => [commit.sha, commit.parents[0]]));
@@ -21,14 +22,14 @@ export function holdsOnlyReviewedWork(turn: Turn, pull: Pull): boolean {
   const cleanMerges = [...state.merges.values()].filter(
     ({ pull: slice, head, by, openGate }) =>
       openGate === null &&
-      !isOutgrown(turn, slice) &&
+      !isOutgrown(turn, lane, slice) &&
       (by === turn.situation.self ||
         syncs.includes(head) ||
         reviewsOn(state, slice).some((round) => round.head === head)),
   );
   const trusted = new Set([...cleanMerges.map(({ commit }) => commit), ...syncs]);
   const reviewed = reviewsOn(state, pull.number)
-    .filter((round) => isThorough(round, reviewersFor(turn, "landing"), turn.config))
+    .filter((round) => isThorough(round, panelForLane(turn, lane, pull).reviewers, turn.config))
     .map(({ head }) => head);
 
   const isUnknown = (sha: string): boolean =>
@@ -62,9 +63,9 @@ function isAsReviewed(turn: Turn, slice: number, start: string, end: string): bo
 }
 
 /** Whether the config now asks for more than this slice's last review gave. */
-function isOutgrown(turn: Turn, slice: number): boolean {
+function isOutgrown(turn: Turn, { plan }: Lane, slice: number): boolean {
   const last = reviewsOn(turn.state, slice).at(-1);
-  return last !== undefined && !isThorough(last, reviewersFor(turn, "slice"), turn.config);
+  return last !== undefined && !isThorough(last, panelForMerged(turn, last, plan).reviewers, turn.config);
 }
 
 function reviewsOn(state: State, pull: number): Round[] {

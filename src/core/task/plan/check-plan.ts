@@ -33,6 +33,13 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
   ];
 }
 
+/** The faults of a report that has left out parts of its plan, as only one with no plan may. */
+export function emptyParts(plan: Plan): string[] {
+  const parts = ["goal", "requirements", "approach", "criteria", "slices"] as const;
+  const empty = parts.filter((part) => plan[part].length === 0);
+  return empty.length === 0 ? [] : [`The plan has no ${empty.join(", ")}. Give a whole plan.`];
+}
+
 /** Nobody may be asked to accept scopes or commands that the plan's comment has no room for. */
 function lengthFaults(plan: Plan, merged: readonly string[]): string[] {
   const size = termsBytes(plan, merged);

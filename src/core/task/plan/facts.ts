@@ -3,7 +3,7 @@ import type { State } from "../../ledger/state.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
-import type { RoleFacts } from "../../prompts/contexts.ts";
+import type { PlannersOwn, RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
@@ -12,7 +12,7 @@ import { titlesFor } from "../model/wording.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */
-export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], "previous" | "mayAsk"> {
+export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], keyof PlannersOwn> {
   const { config, state } = turn;
   const { interview } = state;
   const research = state.research ?? [];

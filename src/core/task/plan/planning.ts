@@ -1,33 +1,37 @@
-import { jobName, writeName } from "../../ledger/names.ts";
+import { jobName } from "../../ledger/names.ts";
 import type { PlanVersion, State } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
+import { KEEPS_CHANGING } from "../../messages/way.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MAX_LINES } from "../../model/plan.ts";
 import { isAtLeast } from "../../model/severity.ts";
+import type { Report } from "../../model/reports.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
-import { SCOUT_QUESTIONS } from "../../prompts/scout.ts";
 import { panelOf } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
-import { baseHeadOf } from "../../runs/base.ts";
-import { DONE } from "../../runs/job.ts";
+import { DONE, type Settlement } from "../../runs/job.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
-import { modeOf, type Task, taskBrief } from "../model/task.ts";
-import { checkPlan } from "./check-plan.ts";
+import { panelForPlan } from "../model/reviewers.ts";
+import { modeOf, type Task } from "../model/task.ts";
+import { checkPlan, emptyParts } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";
 import { ignoredPathFaults } from "./ignored-paths.ts";
 import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { awaitAnswer } from "./questions.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
+import { mayScout, sendScouts } from "./scouts.ts";
+import { isWayOpen, promote, takeDraft } from "./way.ts";
 
 /** Takes a task from its label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
 export function advancePlanning(turn: Turn, task: Task): Progress & { phase: Phase } {
   const { state } = turn;
   const isLight = modeOf(state) === "light";
   const latest = state.plans.at(-1);
-  if (!state.research && !isLight) return { phase: "understand", ...scout(turn, task) };
+  const scouting = sendScouts(turn, task);
+  if (scouting) return { phase: "understand", ...scouting };
   if (state.interview && !state.interview.answer) {
     return { phase: "understand", ...awaitAnswer(turn, task, state.interview.questions) };
   }
@@ -39,7 +43,7 @@ function refine(turn: Turn, task: Task, latest: PlanVersion, isLight: boolean): 
   if (latest.isOutdated) return draft(turn, task, latest);
   if (isLight) {
     if (turn.state.adoptions < MAX_UNATTENDED_PLANS) adoptPlan(turn, task, null);
-    else promote(turn, task, say.KEEPS_CHANGING);
+    else promote(turn, task, KEEPS_CHANGING);
     return say.POSTING_PLAN;
   }
   if (!latest.objections) return reviewPlan(turn, task, latest);
@@ -49,26 +53,6 @@ function refine(turn: Turn, task: Task, latest: PlanVersion, isLight: boolean): 
   const revisions = plans.length - 1 - (plans.findLastIndex(({ isOutdated }) => isOutdated) + 1);
   if (isContested && hasRoundsLeft(turn, revisions)) return draft(turn, task, latest);
   return proposePlan(turn, task, latest, isContested);
-}
-
-function scout(turn: Turn, task: Task): Progress {
-  const depth = turn.state.interview?.answer?.depth ?? turn.config.research;
-  const questions = SCOUT_QUESTIONS[depth];
-  return runAgents(turn, {
-    role: "scout",
-    name: jobName.scout(depth, turn.state.requestUpdates + turn.state.baseMoves),
-    activity: say.SCOUTING,
-    head: baseHeadOf(turn),
-    calls: questions.map((question, index) => ({
-      name: `scout-${index + 1}`,
-      facts: () => ({ ...taskBrief(turn, task), question }),
-    })),
-    receive: ({ reports }) => {
-      const research = reports.map(({ report }, index) => ({ ...report, question: questions[index] ?? "" }));
-      turn.record("scouts.reported", { research });
-      return DONE;
-    },
-  });
 }
 
 /**
@@ -85,39 +69,46 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
   const facts = (): RoleFacts["planner"] => ({
     ...planningFacts(turn, task),
     mayAsk: mayAsk(state),
+    mayScout: mayScout(turn),
+    mayGoLight: isWayOpen(turn),
     previous: previous ? { plan: previous.plan, objections: previous.objections ?? [] } : null,
   });
+  const drafting = isWayOpen(turn) ? say.LOOKING : say.DRAFTING;
   return runAgents(turn, {
     role: "planner",
     name: jobName.plan(state.plans.length + 1, state.planInputs),
-    activity: isLight ? say.SCOPING : previous ? say.REVISING : say.DRAFTING,
+    activity: isLight ? say.SCOPING : previous ? say.REVISING : drafting,
     head: planningHead(turn, task),
     tier: isLight ? "medium" : null,
     calls: [{ name: "planner", facts }],
-    receive: ({ reports: [{ report }], ticket }) => {
-      const { questions, ...drafted } = report;
-      const { replan, subIssues } = planningFacts(turn, task);
-      const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
-      const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);
-      const plan = withMergedSlices(state, { ...drafted, assumptions }, replan);
-      const faults = [
-        ...checkReplan(state, plan, replan),
-        ...checkPlan(plan, { config: turn.config, replan, subIssues }),
-      ];
-      if (faults.length === 0) faults.push(...ignoredPathFaults(turn, plan, ticket.head));
-      if (faults.length > 0) return refuse(faults);
-
-      if (questions.length > 0 && mayAsk(state)) turn.record("questions.asked", { questions });
-      turn.record("plan.drafted", { plan });
-      if (isLight && plan.slices.length > 1) promote(turn, task, say.NEEDS_SEVERAL_SLICES);
-      return DONE;
-    },
+    receive: ({ reports: [{ report }], ticket }) => receiveDraft(turn, task, report, ticket.head),
   });
 }
 
-export function promote(turn: Turn, task: Task, why: string): void {
-  turn.record("task.promoted", {});
-  turn.say(writeName.promoted, task.number, say.promoted(why));
+function receiveDraft(turn: Turn, task: Task, report: Report<"planner">, head: string): Settlement {
+  const { state } = turn;
+  const { questions, scoutQuestions, ...drafted } = report;
+  if (scoutQuestions?.length && mayScout(turn)) {
+    turn.record("scouts.requested", { questions: scoutQuestions });
+    return DONE;
+  }
+  const missing = emptyParts(drafted);
+  if (missing.length > 0) return refuse(missing);
+
+  const { replan, subIssues } = planningFacts(turn, task);
+  const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
+  const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);
+  const plan = withMergedSlices(state, { ...drafted, assumptions }, replan);
+  const faults = [
+    ...checkReplan(state, plan, replan),
+    ...checkPlan(plan, { config: turn.config, replan, subIssues }),
+  ];
+  if (faults.length === 0) faults.push(...ignoredPathFaults(turn, plan, head));
+  if (faults.length > 0) return refuse(faults);
+
+  if (questions.length > 0 && mayAsk(state)) turn.record("questions.asked", { questions });
+  takeDraft(turn, task, plan, questions);
+  return DONE;
 }
 
 function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
@@ -126,7 +117,7 @@ function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
     name: jobName.planReview(turn.state.plans.length),
     activity: say.REVIEWING_PLAN,
     head: planningHead(turn, task),
-    calls: panelOf(turn.config.review.reviewers).map(({ name, axes }) => ({
+    calls: panelOf(panelForPlan(turn, plan).reviewers).map(({ name, axes }) => ({
       name,
       facts: () => ({ ...planningFacts(turn, task), axes, plan }),
     })),

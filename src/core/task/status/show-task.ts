@@ -20,6 +20,7 @@ import { spendingOf } from "../model/spending.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import type { Stage } from "../pipeline/pipeline.ts";
 import { keepStatusComment, recordStatus } from "./status-comment.ts";
+import { wayTaken } from "./way-taken.ts";
 
 /** Where a task stands once the rules have settled. */
 export interface Overview {
@@ -113,6 +114,10 @@ function showStatus(
     since: state.status?.at ?? turn.now,
     phase,
     skipsPlanAcceptance: modeOf(state) !== "full",
+    way: wayTaken(
+      turn,
+      lanes.filter(({ id }) => stages.has(id)),
+    ),
     base: state.base?.branch ?? undefined,
     spending: spendingOf(state, lanes),
     progress: everything,

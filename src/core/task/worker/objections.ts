@@ -20,6 +20,7 @@ import {
 import { type Task, taskBrief } from "../model/task.ts";
 import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
+import { promoteForPaths } from "../plan/way.ts";
 
 /**
  * Handles a worker's NEEDS_CONTEXT or BLOCKED, so that the next try has more context, more scope, a stronger
@@ -75,6 +76,10 @@ function weighScopeRequest(
   if (owner || !isAllowed || lane.record.granted.length > 0) {
     const why = owner ? say.ownedBy(owner.id) : isAllowed ? say.ASKED_BEFORE : say.OUT_OF_BOUNDS;
     requestReplan(turn, say.scopeRefused(lane.id, request, why));
+    return;
+  }
+  if (promoteForPaths(turn, task, paths)) {
+    requestReplan(turn, say.scopeRefused(lane.id, request, say.NEEDS_A_PLAN));
     return;
   }
   turn.record("scope.granted", { slice: lane.id, paths });

@@ -11,7 +11,7 @@ import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { handleObjection, supplyContext } from "./objections.ts";
-import { replanIfTooLarge } from "./size-limit.ts";
+import { replanIfOutgrown } from "./size-limit.ts";
 
 const MAX_CAPSULES = 20;
 const MAX_CAPSULE_WORDS = 400;
@@ -33,7 +33,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     commitText: (purpose, report) => workCommit(turn, task, lane, { purpose, report }),
     syncText: () => syncCommit(turn, { baseBranch: baseBranchOf(turn), headBranch: lane.base }),
     onObjection: (report, ticket) => handleObjection(turn, task, lane, { report, ticket, isFirstBuild }),
-    vetCommit: (parent, commit) => (isFirstBuild ? replanIfTooLarge(turn, task, lane, parent, commit) : null),
+    vetCommit: (parent, commit) => (isFirstBuild ? replanIfOutgrown(turn, task, lane, parent, commit) : null),
   };
   return runWorker(turn, isFirstBuild ? "builder" : "fixer", subject, assignment);
 }
