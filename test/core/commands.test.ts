@@ -45,6 +45,8 @@ test.each([
   ["/sw budget Unlimited", { name: "budget-rounds", rounds: "unlimited" }],
   ["/sw budget $12.50", { name: "budget-usd", usd: 12.5 }],
   ["/sw budget $1,000", { name: "budget-usd", usd: 1000 }],
+  ["/sw size 800", { name: "size", lines: 800 }],
+  ["/sw size: 1,200 lines, please", { name: "size", lines: 1200 }],
   ["/sw retry", { name: "retry", text: "" }],
   ["/sw replan smaller slices", { name: "replan", text: "smaller slices" }],
   ["/sw stop, wrong issue", { name: "stop" }],
@@ -92,6 +94,12 @@ test.each([
   ["/sw budget 1e999", "/sw budget 5"],
   ["/sw budget 40 dollars", "/sw budget $40"],
   ["/sw budget unlimted", "/sw budget unlimited"],
+  ["/sw size", "/sw size 800"],
+  ["/sw size 0", "/sw size 800"],
+  ["/sw size 1.200", "/sw size 800"],
+  ["/sw size 100001", "/sw size 800"],
+  ["/sw size 900 if it must", "/sw size 800"],
+  ["/sw szie 900", "/sw size 900"],
   ["/sw lesson", "/sw lessons"],
   ["/sw memory", "/sw lessons"],
   ["/sw froget L12-1", "/sw forget L12-1"],
@@ -158,7 +166,10 @@ const usages = Object.entries(COMMAND_HELP).flatMap(([name, ways]) =>
 );
 
 test.each(usages)("the help's $usage is read as the command $name", ({ name, usage }) => {
-  const typed = usage.replace("ID…", usage.includes("forget") ? "L1-1" : "B1").replace(/N$/, "3");
+  const typed = usage
+    .replace("LINES", "800")
+    .replace("ID…", usage.includes("forget") ? "L1-1" : "B1")
+    .replace(/N$/, "3");
   expect(commands(typed)).toMatchObject([{ name }]);
 });
 

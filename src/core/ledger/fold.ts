@@ -18,6 +18,7 @@ export function fold(ledger: readonly Entry[]): State {
     retries: [],
     roundBudget: null,
     usdBudget: null,
+    raisedSize: null,
     tickets: [],
     findings: new Map(),
     resolutions: new Map(),
@@ -96,6 +97,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "retry.requested": (state, event, stamp) => state.retries.push(stamped(event, stamp)),
   "budget.rounds-set": (state, event, stamp) => change(state, { roundBudget: stamped(event, stamp) }),
   "budget.usd-set": (state, { usd }) => change(state, { usdBudget: usd }),
+  "size.set": (state, { lines, restartsPlan }) => {
+    state.raisedSize = lines;
+    if (restartsPlan) tellPlanning(state, {});
+  },
 
   "ticket.issued": (state, event, stamp) => state.tickets.push(stamped(event, stamp)),
   "ticket.rebased": (state, event) =>

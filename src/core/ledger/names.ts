@@ -83,6 +83,7 @@ export const writeName = {
   modeIsFixed: (event: string) => write("mode", event),
   edited: (requestUpdates: number) => write("edited", requestUpdates),
   promoted: write("promoted"),
+  tooLarge: (seq: number) => write("too-large", seq),
   overlap: (otherTask: number) => write("overlap", otherTask),
   sliceDetails: (slice: string) => write("details", slice),
   sliceDropped: (slice: string) => write("dropped", slice),

@@ -125,6 +125,8 @@ export interface State {
   readonly retries: (EventData<"retry.requested"> & Stamp)[];
   roundBudget: (EventData<"budget.rounds-set"> & Stamp) | null;
   usdBudget: number | null;
+  /** The limit on a slice's lines that `/sw size` set. */
+  raisedSize: number | null;
 
   readonly tickets: TicketRecord[];
   readonly findings: Map<string, Finding>;

@@ -28,6 +28,7 @@ import { leftOutOfSubIssues } from "./hidden-text.ts";
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
+import { cutToFit } from "./size.ts";
 
 const LINES_IN_SIGHT = 10;
 /** The estimate assumes clean reviews, so a budget that is suggested is half as much again. */
@@ -86,6 +87,7 @@ export interface PlanOffer {
   readonly config: Config;
   readonly rounds: number | "unlimited";
   readonly usdLimit: number;
+  readonly sizeLimit: number;
   readonly spent: Cost;
   readonly runs: number;
   /** How many of those runs were of agents, and so cost money. */
@@ -253,6 +255,7 @@ function budget(offer: PlanOffer): string {
       `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(spent.usd + dollars * ROOM_FOR_FIXES)}\`.`,
     offer.runs + runs > config.limits.taskRuns &&
       `⚠️ That would pass ${count(config.limits.taskRuns, "run")}. To avoid a pause, raise \`limits.taskRuns\` in \`.github/slicewise.yml\`.`,
+    slices > 1 && cutToFit(offer.sizeLimit),
   );
 }
 

@@ -61,7 +61,7 @@ export function blockedTwice(id: string, summary: string): string {
 }
 
 export function tooLarge(id: string, lines: number, limit: number): string {
-  return `${id} came to ${count(lines, "changed line")}, over the limit of ${limit}, so it was not committed and must be split.`;
+  return `${id} came to ${count(lines, "changed line")}, over the limit of ${limit}, so it was not committed and must be split, unless the limit has been raised since.`;
 }
 
 export function outgrewLight(lines: number, limit: number): string {

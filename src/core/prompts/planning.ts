@@ -38,7 +38,7 @@ export function planningFacts(context: PlanningContext): string {
     section(
       "How slices are built",
       "Each slice goes to a fresh builder, who sees the request and the plan but none of the planner's reasoning, and can write only inside the slice's scope. It becomes one pull request. Slices that do not block each other are built at the same time, each without the other's code.",
-      `The size limit is ${context.sliceLines} lines added and removed in a slice, tests and documents included; lockfiles and generated files do not count. Code enforces it: a larger slice is sent back to be split, after it has been paid for.`,
+      `The size limit is ${context.sliceLines} lines added and removed in a slice, tests and documents included; a line that only moves counts once, and lockfiles and generated files do not count. Code enforces it: a larger slice is sent back to be split, after it has been paid for.`,
       "The setup commands prepare every workspace. The verify commands must pass after every slice, so no slice may leave the repository broken for a later one to mend.",
       commands("setup", context.setup),
       commands("verify", context.verify),

@@ -65,7 +65,7 @@ export function workChecks(context: WorkContext): string {
       "The diff is then reviewed for correctness, test quality and simplicity. Every existing test that you delete, skip or loosen is pointed out to the reviewer. Leave alone what the slice does not need.",
       "findings" in context
         ? null
-        : `The slice may add and remove at most ${sliceLines} lines; lockfiles and generated files do not count. A larger one is sent back to be split. Never cram code or drop tests to fit.`,
+        : `The slice may add and remove at most ${sliceLines} lines; a line that only moves counts once, and lockfiles and generated files do not count. A larger one is sent back to be split. Never cram code or drop tests to fit.`,
     ),
     commands("verify", verify),
     protectedPaths(paths),

@@ -7,6 +7,7 @@ import type { Comment } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { obeyUat } from "./acceptance/uat.ts";
 import { chooseBase } from "./lifecycle/choose-base.ts";
+import { setSize } from "./lifecycle/set-size.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
@@ -44,6 +45,8 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
       return ifFinished ?? answerQuestions(turn, command.text, comment);
     case "budget-rounds":
       return ifFinished ?? setRounds(turn, command.rounds, by);
+    case "size":
+      return ifFinished ?? setSize(turn, command.lines, by);
     case "base":
       return ifFinished ?? chooseBase(turn, command.branch, by);
     case "stop":
@@ -60,6 +63,7 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
 /** Obeys a writer's command on an issue that is not a task yet. */
 export function obeyOnIssue(turn: Turn, command: Command, source: CommandComment): CommandResult {
   if (command.name === "base") return chooseBase(turn, command.branch, source.comment.author.login);
+  if (command.name === "size") return setSize(turn, command.lines, source.comment.author.login);
   return obeyAnywhere(turn, command, source);
 }
 

@@ -44,6 +44,8 @@ function describePersonEvent(event: LedgerEvent, state: State): Description | nu
       return ["person", `${event.by} set the budget of rounds to ${event.rounds}`];
     case "budget.usd-set":
       return ["person", `${event.by} set the budget to ${usd(event.usd)}`];
+    case "size.set":
+      return ["person", `${event.by} set the size limit to ${count(event.lines, "line")}`];
     case "questions.answered":
       return ["person", `${event.by} answered the questions`];
     case "plan.returned":

@@ -1,6 +1,7 @@
 import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
 import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
+import { sizeLimit } from "../change/size.ts";
 import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
 import type { TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
@@ -153,7 +154,7 @@ function contextFor(
     ...subject.background(),
     slice,
     verify: config.verify,
-    sliceLines: config.limits.sliceLines,
+    sliceLines: sizeLimit(turn),
     protectedPaths: protectedPaths(config),
     sandbox: sandboxAt(turn, ticket.head, writablePaths(slice.scope)),
     leftOut: leftOutOf(turn, works, ticket.head),

@@ -76,6 +76,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       modeIsFixed: ["E", "mode/E"],
       edited: [0, "edited/0"],
       promoted: ["promoted"],
+      tooLarge: [40, "too-large/40"],
       overlap: [5, "overlap/5"],
       sliceDetails: ["s1", "details/s1"],
       sliceDropped: ["s1", "dropped/s1"],

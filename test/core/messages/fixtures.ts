@@ -278,6 +278,7 @@ export const offer: PlanOffer = {
   config: { ...DEFAULT_CONFIG, setup: ["npm ci"], verify: ["node --test"] },
   rounds: 3,
   usdLimit: 25,
+  sizeLimit: 400,
   spent: { ...cost, usd: 1.87 },
   runs: 3,
   agentRuns: 3,

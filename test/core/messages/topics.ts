@@ -25,6 +25,7 @@ import * as replies from "../../../src/core/messages/replies.ts";
 import * as restore from "../../../src/core/messages/restore.ts";
 import * as review from "../../../src/core/messages/review.ts";
 import * as runs from "../../../src/core/messages/runs.ts";
+import * as size from "../../../src/core/messages/size.ts";
 import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
 import * as tampering from "../../../src/core/messages/tampering.ts";
@@ -202,6 +203,16 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       termsBytes: [[the.plan, []]],
       scopeTable: [[the.plan, ["s1"]]],
       commandTable: [[{ ...the.plan, slices: [{ ...the.s1, exemption: "docs" }] }, [], the.offer.config]],
+    }),
+    chapter(size, {
+      sentBack: [["s3", 612, 400]],
+      toKeepWhole: [[612]],
+      cutToFit: [[400]],
+      sizeSet: [
+        [700, { isPlanned: false }],
+        [700, { isPlanned: true }],
+      ],
+      cannotLower: [[400]],
     }),
     chapter(replanning, {
       nothingLeft: [[1]],

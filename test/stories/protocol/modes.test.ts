@@ -44,7 +44,7 @@ test("a light task that outgrows the size limit, or one slice, becomes a full on
   await using story = await startTask(LIGHT, { script, config: { limits: { sliceLines: 10 } } });
   const { maintainer, jobs } = story;
   expect(await story.said(1)).toEqual([
-    saying("The change came to 21 lines, over the limit of 10"),
+    expect.stringMatching(/The change came to 21 lines, over the limit of 10[^]*\/sw size 50/),
     expect.stringMatching(/^## Plan: 2 slices[^]*needs your decision/),
   ]);
   expect(jobs.calls.map(({ role }) => role)).toEqual([

@@ -43,6 +43,7 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Co
     case "uat-defer":
     case "answer":
     case "budget-rounds":
+    case "size":
     case "replan":
     case "base":
       return declined(pull ? say.NOT_OUR_PULL : say.NO_TASK);

@@ -11,6 +11,7 @@ export type Command =
   | { readonly name: "waive"; readonly ids: string[]; readonly reason: string }
   | { readonly name: "budget-rounds"; readonly rounds: number | "unlimited" }
   | { readonly name: "budget-usd"; readonly usd: number }
+  | { readonly name: "size"; readonly lines: number }
   | { readonly name: "retry"; readonly text: string }
   | { readonly name: "replan"; readonly text: string }
   | { readonly name: "base"; readonly branch: string }
@@ -48,6 +49,7 @@ export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<stri
     "/sw budget unlimited": "Lift the limit on fix rounds.",
   },
   "budget-usd": { "/sw budget $N": "Set the task's spending limit in US dollars." },
+  size: { "/sw size LINES": "Raise the limit on the lines that a slice of this task may change." },
   retry: { "/sw retry [TEXT]": "Try again after a pause or a stop, with any advice." },
   replan: { "/sw replan [TEXT]": "Write a new plan, with any guidance." },
   base: { "/sw base BRANCH": "Land this task on another branch. Only before the first build." },

@@ -17,6 +17,7 @@ interface Remainder {
 
 const MAX_ROUNDS = 1000;
 const MAX_USD = 100_000;
+const MAX_LINES = 100_000;
 
 /** Other bots' commands that are one typo away from ours, and so must not be corrected. */
 const OTHER_COMMANDS = new Set(["preview", "reviews", "reviewer", "reviewed", "rereview"]);
@@ -156,12 +157,22 @@ function readBudget({ line }: Remainder): Outcome {
   };
 }
 
+function readSize({ line }: Remainder): Outcome {
+  const typed = /^[\s:]*(\d+|\d{1,3}(?:,\d{3})+)(?: lines)?(?:,? please)?[.!]?$/i.exec(
+    line.trimEnd().slice(0, 100),
+  )?.[1];
+  const lines = Number(typed?.replaceAll(",", ""));
+  if (lines > 0 && lines <= MAX_LINES) return { name: "size", lines };
+  return { problem: `A size is a number of lines, from 1 to ${MAX_LINES}.`, suggestion: "/sw size 800" };
+}
+
 const VERBS = new Map<string, (rest: Remainder) => Outcome>([
   ["review", (rest) => politely({ name: "review" }, "/review", rest)],
   ["uat", readUat],
   ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],
   ["waive", readWaive],
   ["budget", readBudget],
+  ["size", readSize],
   ["retry", (rest) => ({ name: "retry", text: textOf(rest) })],
   ["replan", (rest) => ({ name: "replan", text: textOf(rest) })],
   ["base", readBase],

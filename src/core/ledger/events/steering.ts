@@ -13,4 +13,6 @@ export const steeringEvents = [
   event("retry.requested", { by: string(), text: string() }),
   event("budget.rounds-set", { by: string(), rounds: z.union([int(), z.literal("unlimited")]) }),
   event("budget.usd-set", { by: string(), usd: z.number() }),
+  /** `restartsPlan` is set if a plan was being written for the old limit. */
+  event("size.set", { by: string(), lines: int(), restartsPlan: z.boolean() }),
 ] as const;

@@ -1,4 +1,5 @@
 import { protectedPaths } from "../../change/protected.ts";
+import { sizeLimit } from "../../change/size.ts";
 import type { State } from "../../ledger/state.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
@@ -23,7 +24,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     research,
     setup: config.setup,
     verify: config.verify,
-    sliceLines: config.limits.sliceLines,
+    sliceLines: sizeLimit(turn),
     protectedPaths: protectedPaths(config),
     requestedChanges: requestedChanges(state),
     mode: modeOf(state),

@@ -1,3 +1,4 @@
+import { sizeLimit } from "../../change/size.ts";
 import type { PlanVersion } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
 import { baseBranchOf } from "../../runs/base.ts";
@@ -108,6 +109,7 @@ function planComment(
     config: turn.config,
     rounds: roundBudget(turn),
     usdLimit: usdLimit(turn),
+    sizeLimit: sizeLimit(turn),
     spent: totalCost(state.tickets),
     runs: state.tickets.length,
     agentRuns: state.tickets.filter(({ tier }) => tier !== null).length,

@@ -1,6 +1,7 @@
 import { writablePaths } from "../../change/scope.ts";
 import type { Config } from "../../config/schema.ts";
 import { writeName } from "../../ledger/names.ts";
+import { blocks } from "../../messages/format.ts";
 import * as say from "../../messages/way.ts";
 import type { Plan, Question } from "../../model/plan.ts";
 import { riskIn } from "../../review/panel-size.ts";
@@ -47,7 +48,7 @@ export function promoteForPaths(turn: Turn, task: Task, paths: readonly string[]
   return obstacle !== null;
 }
 
-export function promote(turn: Turn, task: Task, reason: string): void {
+export function promote(turn: Turn, task: Task, reason: string, advice?: string): void {
   turn.record("task.promoted", { reason });
-  turn.say(writeName.promoted, task.number, say.promoted(reason, task.start.label));
+  turn.say(writeName.promoted, task.number, blocks(say.promoted(reason, task.start.label), advice));
 }

@@ -1,5 +1,7 @@
-import { changedLines } from "../../change/size.ts";
+import { changedLines, sizeLimit } from "../../change/size.ts";
+import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/replanning.ts";
+import { sentBack, toKeepWhole } from "../../messages/size.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -20,10 +22,12 @@ export function replanIfOutgrown(
 ): Settlement | null {
   const diff = turn.facts.diff(parent, commit);
   const lines = changedLines(diff, turn.config);
-  const { sliceLines } = turn.config.limits;
-  if (lines > sliceLines) {
-    if (modeOf(turn.state) === "light") promote(turn, task, say.outgrewLight(lines, sliceLines));
-    requestReplan(turn, say.tooLarge(lane.id, lines, sliceLines));
+  const limit = sizeLimit(turn);
+  if (lines > limit) {
+    if (modeOf(turn.state) === "light")
+      promote(turn, task, say.outgrewLight(lines, limit), toKeepWhole(lines));
+    else turn.say(writeName.tooLarge(turn.state.seq), task.number, sentBack(lane.id, lines, limit));
+    requestReplan(turn, say.tooLarge(lane.id, lines, limit));
     return DROPPED;
   }
   const paths = diff.files.map(({ path }) => path);
