@@ -172,9 +172,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
   "plan.returned": (state, event) => {
     state.plans.at(-1)?.returns.push(event);
+    answerOffer(state, null, event.by);
     tellPlanning(state, {});
   },
-  "replan.requested": (state, { reason }) => {
+  "replan.requested": (state, { reason, by }) => {
+    if (by) answerOffer(state, null, by);
     // A new plan after every slice was closed rejects the attempt, not the request, so the work may be
     // planned again.
     const records = [...state.slices.values()];
@@ -237,19 +239,25 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push(stamped(verification, stamp)),
   "scribe.reported": (state, { report }, stamp) => change(state, { writeUp: stamped(report, stamp) }),
-  "offer.made": (state, { offer }) => state.offers.push({ ...offer, accepted: null, voided: null }),
-  "offer.accepted": (state, event, stamp) =>
-    change(
-      state.offers.find(({ name }) => name === event.name),
-      { accepted: stamped(event, stamp) },
-    ),
+  "offer.made": (state, { offer }) =>
+    state.offers.push({ ...offer, accepted: null, voided: null, answeredBy: [], pointers: [] }),
+  "offer.accepted": (state, event, stamp) => {
+    const offer = state.offers.find(({ name }) => name === event.name);
+    change(offer, { accepted: stamped(event, stamp) });
+    offer?.answeredBy.push(event.by);
+  },
+  "offer.pointed-out": (state, event) =>
+    state.offers.find(({ name }) => name === event.name)?.pointers.push(event),
   "offer.voided": (state, event) =>
     change(
       state.offers.find(({ name }) => name === event.name),
       { voided: event.reason },
     ),
   "post.tampered": (state, event, stamp) => state.tamperings.set(event.name, stamped(event, stamp)),
-  "uat.fix-requested": (state, event) => state.requestedFixes.push(event),
+  "uat.fix-requested": (state, event) => {
+    state.requestedFixes.push(event);
+    answerOffer(state, event.pull, event.by);
+  },
   "uat.fix-proven": (state, event, stamp) => state.provenFixes.push(stamped(event, stamp)),
   "uat.deferred": (state, event) => state.deferrals.push(event),
   "lessons.learned": (state, { lessons }) => change(state, { lessons }),
@@ -281,6 +289,10 @@ function tellPlanning(state: State, fields: Partial<State>): void {
   change(state, { ...fields, planInputs: state.planInputs + 1 });
   const latest = state.plans.at(-1);
   if (latest) latest.isOutdated = true;
+}
+
+function answerOffer({ offers }: State, pull: number | null, by: string): void {
+  offers.findLast((offer) => offer.pull === pull)?.answeredBy.push(by);
 }
 
 /** A slice that a new plan repeats keeps its record, and so its work. */

@@ -107,6 +107,9 @@ export type Research = EventData<"context.supplied">["research"];
 export type Offer = EventData<"offer.made">["offer"] & {
   accepted: (EventData<"offer.accepted"> & Stamp) | null;
   voided: string | null;
+  /** The writers who accepted the offer, or asked for a change while it was the newest. */
+  readonly answeredBy: string[];
+  readonly pointers: EventData<"offer.pointed-out">[];
 };
 
 export interface State {

@@ -122,7 +122,7 @@ export function acceptAgain(why: "too-early" | "too-soon", url: string): string 
       ? `Your comment came before ${link("the newest version", url)} was posted`
       : `${link("A new version", url)} was posted less than a minute before your comment`;
   return blocks(
-    `${reason}, so nothing was accepted. If that is the one you mean, say so again once it is a minute old:`,
+    `${reason}, so nothing was accepted. If that is the one you mean, say so again:`,
     toCopy("/uat accept"),
   );
 }

@@ -82,7 +82,7 @@ function replan(turn: Turn, task: Task, text: string, comment: Comment): Command
   const { state } = turn;
   const by = comment.author.login;
   const isEdited = takeEditedRequest(turn, task, comment);
-  if (state.adopted) requestReplan(turn, askedBy(by, text));
+  if (state.adopted) requestReplan(turn, askedBy(by, text), by);
   else if (state.plans.length > 0)
     returnPlan(turn, by, text || (isEdited ? say.REQUEST_CHANGED : say.PLAN_AFRESH));
   else if (!isEdited) return declined(say.NO_PLAN_YET);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { configFile } from "../../support/story/story.ts";
 import { planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, acceptLater, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
+import { AFK, only, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
 
 const QUESTION = {
   question: "Which case are words in?",
@@ -169,8 +169,12 @@ test("/uat fix gives a new version that shows what changed, and an accept binds 
   expect(await story.subIssues(1)).toEqual([]);
 
   jobs.hold(({ role }) => role === "builder");
-  await acceptLater(story, 1);
-  expect(await slicesOf(story)).toEqual(["Add apple: open", "Add plum: open"]);
+  await maintainer.comments(1, "/uat accept");
+  expect(await slicesOf(story), "whoever asked need not wait").toEqual(["Add apple: open", "Add plum: open"]);
+
+  await developer.comments(1, "/sw replan");
+  await developer.comments(1, "/uat accept");
+  expect(await story.status(), "nor whoever asked for a new plan").toContain("Building s1");
 });
 
 test("an accept written before the plan was posted accepts nothing, even if it is seen only afterwards", async () => {

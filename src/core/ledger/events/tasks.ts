@@ -76,7 +76,8 @@ export const taskEvents = [
     text: string(),
     depth: z.enum(["quick", "standard", "deep"]).nullable(),
   }),
-  event("replan.requested", { reason: string() }),
+  /** `by` is set if a writer asked for the new plan. */
+  event("replan.requested", { reason: string(), by: string().optional() }),
   event("base.chosen", {
     /** The chosen branch, or null to go back to the default branch. */
     branch: string().nullable(),
@@ -133,6 +134,8 @@ export const taskEvents = [
   event("scribe.reported", { report: stored.writeUp }),
   event("offer.made", { offer }),
   event("offer.accepted", { name: stored.writeName, by: string(), url: string() }),
+  /** The comment `reply` gives this writer a link to the offer. */
+  event("offer.pointed-out", { name: stored.writeName, to: string(), reply: stored.writeName }),
   event("offer.voided", { name: stored.writeName, reason: string() }),
   /** A posted plan, sheet or set of questions no longer shows what was written. Only an edit names who did it. */
   event("post.tampered", {

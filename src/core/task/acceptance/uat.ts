@@ -12,6 +12,7 @@ import { isPlanning, type Task } from "../model/task.ts";
 import { adoptPlan } from "../plan/proposal.ts";
 import { answer, isOpenTo, objectionToAnswering } from "../plan/questions.ts";
 import { returnPlan } from "../plan/replan.ts";
+import { isPlainlyMeant, pointOut } from "./plainly-meant.ts";
 import { currentSheet } from "./sheet.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
@@ -39,7 +40,7 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   const sheet = currentSheet(turn, pull);
   if (!sheet && offersFor(turn.state, pull.number).length > 0) return declined(say.SHEET_IS_OUTDATED);
   if (sheet?.accepted) return declined(say.alreadyAccepted(sheet.accepted.by));
-  return command.name === "uat" ? show(turn, sheet) : accept(turn, sheet, comment);
+  return command.name === "uat" ? show(turn, sheet, comment) : accept(turn, sheet, comment);
 }
 
 function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): CommandResult {
@@ -60,7 +61,7 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
   const plan = state.plans.at(-1)?.isOutdated
     ? undefined
     : standingOffer(state, null, String(state.plans.length));
-  if (command.name === "uat") return show(turn, plan);
+  if (command.name === "uat") return show(turn, plan, comment);
   const objection = objectionToAccepting(turn, null, comment);
   if (objection) return declined(objection);
   const result = accept(turn, plan, comment);
@@ -82,17 +83,21 @@ function landingPulls(turn: Turn, task: Task, source: CommandComment): Pull[] {
   return source.pull ? open.filter(({ number }) => number === source.number) : open;
 }
 
-function show(turn: Turn, offer: Offer | undefined): CommandResult {
+function show(turn: Turn, offer: Offer | undefined, comment: Comment): CommandResult {
   const url = offer && receiptOf(turn.state, offer.name)?.url;
-  const reply = url ? say.awaits(offer.pull, url) : say.nothingAwaits(turn.state.status?.headline);
-  return { isObeyed: true, reply };
+  if (!offer || !url) return { isObeyed: true, reply: say.nothingAwaits(turn.state.status?.headline) };
+  pointOut(turn, offer, comment);
+  return { isObeyed: true, reply: say.awaits(offer.pull, url) };
 }
 
 function accept(turn: Turn, offer: Offer | undefined, comment: Comment): CommandResult {
   const url = offer && receiptOf(turn.state, offer.name)?.url;
   if (!offer || !url) return declined(say.nothingAwaits(turn.state.status?.headline));
   const binding = bindingOf(turn.state, offer, comment);
-  if (binding !== "binds") return declined(say.acceptAgain(binding, url));
+  if (binding === "too-early" || (binding === "too-soon" && !isPlainlyMeant(turn.state, offer, comment))) {
+    pointOut(turn, offer, comment);
+    return declined(say.acceptAgain(binding, url));
+  }
   turn.record("offer.accepted", { name: offer.name, by: comment.author.login, url: comment.url });
   return OBEYED;
 }

@@ -13,9 +13,9 @@ import type { Task } from "../model/task.ts";
 
 export type Replan = RoleFacts["planner"]["replan"];
 
-export function requestReplan(turn: Turn, reason: string): void {
+export function requestReplan(turn: Turn, reason: string, by?: string): void {
   withdrawPlanOffer(turn, reason);
-  turn.record("replan.requested", { reason });
+  turn.record("replan.requested", { reason, ...(by && { by }) });
 }
 
 export function returnPlan(turn: Turn, by: string, text: string): void {
