@@ -35,6 +35,7 @@ export function fold(ledger: readonly Entry[]): State {
     scoutQuestions: null,
     research: null,
     interview: null,
+    noChange: null,
     planInputs: 0,
     replanReasons: [],
     adoptions: 0,
@@ -167,8 +168,13 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     // The draft already assumes the recommended options.
     if (answer.text !== "") tellPlanning(state, answer.depth ? { research: null } : {});
   },
-  "plan.drafted": (state, { plan }) =>
-    state.plans.push({ plan, objections: null, returns: [], isOutdated: false }),
+  "no-change.found": (state, event, stamp) =>
+    change(state, { noChange: { ...event, ...stamp, isAnswered: false } }),
+  "no-change.answered": (state) => tellPlanning(state, {}),
+  "plan.drafted": (state, { plan, patch }) => {
+    state.plans.push({ plan, patch, objections: null, returns: [], isOutdated: false });
+    state.noChange = null;
+  },
   "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
   "plan.returned": (state, event) => {
     state.plans.at(-1)?.returns.push(event);
@@ -284,11 +290,12 @@ function change<Target extends object>(target: Target | undefined, fields: Parti
   Object.assign(target, fields);
 }
 
-/** Records a new input to planning, which outdates the latest draft. */
+/** Records a new input to planning, which outdates the latest draft or finding of nothing to build. */
 function tellPlanning(state: State, fields: Partial<State>): void {
   change(state, { ...fields, planInputs: state.planInputs + 1 });
   const latest = state.plans.at(-1);
   if (latest) latest.isOutdated = true;
+  if (state.noChange) state.noChange.isAnswered = true;
 }
 
 function answerOffer({ offers }: State, pull: number | null, by: string): void {

@@ -75,8 +75,14 @@ export interface ReviewRequest extends EventData<"review.requested">, Stamp {
   isWithdrawn: boolean;
 }
 
+export interface NoChange extends EventData<"no-change.found">, Stamp {
+  /** Whether planning has been told something new since. */
+  isAnswered: boolean;
+}
+
 export interface PlanVersion {
   readonly plan: Plan;
+  readonly patch: string | undefined;
   /** The plan reviewers' objections, or null until they have reported. */
   objections: readonly PlanObjection[] | null;
   /** The changes that writers asked for in this version. */
@@ -155,6 +161,8 @@ export interface State {
     readonly questions: readonly Question[];
     answer: EventData<"questions.answered"> | null;
   } | null;
+  /** The last finding that there is nothing to build, until a plan is drafted. */
+  noChange: NoChange | null;
   /** How often planning has been told something new, which restarts a draft in flight. */
   planInputs: number;
   /** Why the adopted plan must be replaced; empty while it holds. */

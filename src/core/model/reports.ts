@@ -25,6 +25,23 @@ export const scoutReport = z.object({
   places: z.array(z.object({ path: z.string().max(500), line: z.int().nullable(), note: text })).max(40),
 });
 
+const edit = z.object({
+  path: z.string().min(1).max(500),
+  before: z
+    .string()
+    .max(20_000)
+    .describe("Text that the file holds, exactly; every occurrence is replaced. Empty for a new file"),
+  after: z.string().max(20_000),
+});
+const edits = z.array(edit).max(30).nullish();
+
+const noChangeSchema = z.object({
+  kind: z.enum(["already-done", "question", "duplicate", "cannot-reproduce", "needs-person"]),
+  reason: text.describe("For the maintainer, with the paths and lines that show it"),
+  edits: edits.describe("With needs-person: the change that a person is to apply"),
+});
+const noChange = noChangeSchema.nullish().describe("Null, unless there is nothing for an agent to build");
+
 function mayBeEmpty<Item extends z.ZodType>(list: z.ZodArray<Item>, most: number): z.ZodArray<Item> {
   return z.array(list.element).max(most);
 }
@@ -36,6 +53,8 @@ const plannerReport = planSchema.extend({
   approach: z.string().trim().max(4000),
   criteria: mayBeEmpty(planSchema.shape.criteria, MAX_CRITERIA),
   slices: mayBeEmpty(planSchema.shape.slices, MAX_SLICES),
+  noChange,
+  editsForPerson: edits.describe("Beside a plan: the part of the change that a person is to apply"),
   scoutQuestions: z
     .array(z.string().trim().min(1).max(1000))
     .max(3)
@@ -48,7 +67,8 @@ export const planObjection = z.object({ severity: z.enum(SEVERITIES), title, pro
 
 const planReviewerReport = z.object({ vote, summary: text, findings: z.array(planObjection).max(20) });
 
-export const builderReport = z.object({
+/** What the builder and the fixer both report. */
+export const workReport = z.object({
   status: z.enum(["DONE", "DONE_WITH_CONCERNS", "NEEDS_CONTEXT", "BLOCKED"]),
   subject: title.describe("The commit's subject: short and imperative"),
   summary: text.describe("What changed and why; if not done, what is missing or in the way"),
@@ -62,7 +82,9 @@ export const builderReport = z.object({
   templateAnswers,
 });
 
-const fixerReport = builderReport.extend({
+const builderReport = workReport.extend({ noChange });
+
+const fixerReport = workReport.extend({
   answers: z
     .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
     .describe("One for every finding given"),
@@ -126,6 +148,7 @@ export const REPORTS = {
 } as const satisfies Record<Role, z.ZodType>;
 
 export type Report<R extends Role> = z.infer<(typeof REPORTS)[R]>;
+export type Edit = z.infer<typeof edit>;
 export type ReviewFinding = z.infer<typeof reviewFinding>;
 export type TemplateAnswer = z.infer<typeof templateAnswer>;
 export type PlanObjection = z.infer<typeof planObjection>;

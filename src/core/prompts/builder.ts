@@ -1,6 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
-import { earlierAttempts, groundRules, report } from "./shared.ts";
+import { earlierAttempts, EDITS, groundRules, report } from "./shared.ts";
 import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
 
 const TEST_FIRST = [
@@ -19,6 +19,8 @@ const DOCS_ONLY = [
 
 const SELF_CHECK =
   "This is a light task: nobody has checked the plan, and one reviewer may be all that follows you. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
+
+const NO_CHANGE = `\`noChange\`: null, unless you find that the slice should not be built at all. Then none of your files is kept, whatever your \`status\`, and the maintainer reads your \`reason\`, so say what you ran and saw, with paths and lines. Its \`kind\` is \`already-done\` if the code meets every criterion as it is, \`cannot-reproduce\` if no honest test shows the fault, or \`needs-person\` if only a protected path can do it; for that, give the change as its \`edits\`. ${EDITS}`;
 
 export function builderPrompt(context: Context<"builder">): string {
   const { exemption } = context.slice;
@@ -43,6 +45,6 @@ export function builderPrompt(context: Context<"builder">): string {
     ),
     workChecks(context),
     workOutcomes(context),
-    report(...workFields(context)),
+    report(...workFields(context), NO_CHANGE),
   );
 }

@@ -104,6 +104,8 @@ export interface PlannersOwn {
   readonly mayScout: boolean;
   /** Whether code will have this plan built at once, unread, if it is small and safe. */
   readonly mayGoLight: boolean;
+  /** What an agent last gave as the reason to build nothing, if a writer has since asked for another look. */
+  readonly earlierNoChange: { readonly kind: string | null; readonly reason: string } | null;
   /** The version to improve on, and what its reviewers held against it. */
   readonly previous: { readonly plan: Plan; readonly objections: readonly PlanObjection[] } | null;
 }

@@ -2,7 +2,7 @@ import type { Context } from "./contexts.ts";
 import { titleStyle } from "./house-style.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
 import { planningFacts } from "./planning.ts";
-import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+import { earlierAttempts, EDITS, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const METHOD = bullets(
   "Read the code that will change, and its tests, before deciding anything.",
@@ -14,7 +14,7 @@ const METHOD = bullets(
   "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder; a needlessly wide one stops slices from running together.",
   "Lockfiles have one owner at a time, since tools rewrite them whole and two changes conflict. Add the task's dependencies in one early slice where you can; otherwise order the slices that write them.",
   "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must exercise that behaviour, need no input from a person, and work after setup alone. Use the repository's own test runner.",
-  "If part of the request needs a protected path, plan the rest, and say in `risks` what a person must do.",
+  "If part of the request needs a protected path, plan the rest, say in `risks` what a person must do, and give that change as `editsForPerson`.",
 );
 
 const CHECKS = bullets(
@@ -37,6 +37,19 @@ const ASKING = section(
     "Give real options, each with a concrete example and its trade-off. The first is the one that you recommend.",
     "Write the whole plan all the same, assuming the first option of each question. The maintainer may simply take your recommendations.",
   ),
+);
+
+const NOTHING_TO_BUILD = section(
+  "When there is nothing to build",
+  "First check that the request needs a change which an agent may make. If it does not, give `noChange` in place of a plan, and never invent work to have a slice. Its `reason` is posted as your answer, and the maintainer decides what follows. Its `kind` is one of these:",
+  bullets(
+    "`already-done`: the code does all of this already. Cite the paths and lines, and the test if there is one.",
+    "`question`: it asks how something works, and for no change. Answer it, with paths and lines.",
+    "`duplicate`: what you were given shows that another issue or pull request covers it. Name that one.",
+    "`cannot-reproduce`: the code cannot behave as reported, or too little is said to find the fault. Say what you traced, and which details would help. If you can see a likely cause, plan the fix instead.",
+    "`needs-person`: all of it is in protected paths, such as a workflow, or outside the repository. Say what to do, and give any change to files as its `edits`.",
+  ),
+  EDITS,
 );
 
 const FITTING = section(
@@ -65,12 +78,21 @@ export function plannerPrompt(context: Context<"planner">): string {
         record("objections", context.previous.objections),
       ),
     ...earlierAttempts(context),
+    context.earlierNoChange &&
+      section(
+        "An earlier answer",
+        "An agent said that there was nothing to build, and a maintainer has asked for another look. Read their latest comments. Give that answer again only if it still holds, and then meet what they said.",
+        record("earlier answer", context.earlierNoChange),
+      ),
+    context.replan?.merged.length ? EDITS : NOTHING_TO_BUILD,
     section("How to plan", METHOD),
     context.mayGoLight ? FITTING : null,
     context.mayScout ? SCOUTING : null,
     context.mayAsk ? ASKING : null,
     section("What code will check", "The plan is refused unless all of these hold.", CHECKS),
     report(
+      "`noChange`: null if you give a plan. Otherwise leave the plan's lists and texts empty.",
+      "`editsForPerson`: null, unless your plan leaves a change in protected paths to a person.",
       context.mayScout
         ? "`scoutQuestions`: usually null. Otherwise questions about the code that each stand alone; then leave the plan's lists and texts empty."
         : "`scoutQuestions`: null, since no scout can be sent.",

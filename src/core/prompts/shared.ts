@@ -7,6 +7,10 @@ const CHARACTERS_OF_A_PASS = 2000;
 export const READ_ONLY =
   "You can read, grep and glob the repository in your working directory. You have no shell and cannot edit, so never say that you ran something.";
 
+/** How an agent describes a change that only a person may make. */
+export const EDITS =
+  "Each edit has a `path`, the text `before`, copied exactly from that file, and the text `after`. Every occurrence of `before` is replaced, so quote enough to single out what you mean; it is empty for a new file. Code turns the edits into a patch for the maintainer.";
+
 export function groundRules(access: string): string {
   return section(
     "Ground rules",

@@ -1,6 +1,7 @@
 import { obeyAnywhere, requestReview } from "../commands/obey/anywhere.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "../commands/obey/handle.ts";
 import type { Command } from "../commands/parse/command.ts";
+import { STARTING_AGAIN } from "../messages/no-change.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
@@ -11,6 +12,7 @@ import { setSize } from "./lifecycle/set-size.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
+import { isAwaitingReply, startAgain } from "./plan/no-change.ts";
 import { answer, isOpenTo, objectionToAnswering } from "./plan/questions.ts";
 import { requestReplan, returnPlan } from "./plan/replan.ts";
 
@@ -81,16 +83,21 @@ function reviewFromIssue(turn: Turn, task: Task, { number, comment }: CommandCom
 function replan(turn: Turn, task: Task, text: string, comment: Comment): CommandResult {
   const { state } = turn;
   const by = comment.author.login;
+  const wasWaiting = startAgain(turn, by);
   const isEdited = takeEditedRequest(turn, task, comment);
   if (state.adopted) requestReplan(turn, askedBy(by, text), by);
   else if (state.plans.length > 0)
     returnPlan(turn, by, text || (isEdited ? say.REQUEST_CHANGED : say.PLAN_AFRESH));
-  else if (!isEdited) return declined(say.NO_PLAN_YET);
+  else if (!isEdited && !wasWaiting) return declined(say.NO_PLAN_YET);
   if (state.interview?.answer === null) return { isObeyed: true, reply: say.ANSWER_FIRST };
   return { isObeyed: true, reply: say.replanning({ isEdited, keepsSlices: state.merges.size > 0 }) };
 }
 
 function answerQuestions(turn: Turn, text: string, comment: Comment): CommandResult {
+  if (text && isAwaitingReply(turn.state)) {
+    returnPlan(turn, comment.author.login, text);
+    return { isObeyed: true, reply: STARTING_AGAIN };
+  }
   if (!isOpenTo(turn.state, comment)) return declined(say.NO_QUESTIONS);
   const objection = objectionToAnswering(turn, comment);
   if (objection) return declined(objection);
@@ -112,5 +119,6 @@ function retry(turn: Turn, task: Task, text: string, by: string): CommandResult 
   if (!task.issue.isOpen) return declined(say.REOPEN_FIRST);
   if (turn.state.stop) turn.record("task.resumed", { by });
   turn.record("retry.requested", { by, text });
+  startAgain(turn, by);
   return OBEYED;
 }

@@ -50,6 +50,8 @@ function describePersonEvent(event: LedgerEvent, state: State): Description | nu
       return ["person", `${event.by} answered the questions`];
     case "plan.returned":
       return ["person", `${event.by} sent the plan back: ${firstLine(event.text)}`];
+    case "no-change.answered":
+      return ["person", `${event.by} started the task again`];
     case "offer.accepted": {
       const pull = state.offers.find(({ name }) => name === event.name)?.pull;
       return ["person", `${event.by} accepted ${pull ? `#${pull}` : "the plan"}`, event.url];
@@ -75,6 +77,8 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
       return ["step", `Plan reviewed: ${count(event.objections.length, "objection")}`];
     case "replan.requested":
       return ["setback", `A new plan is needed: ${firstLine(event.reason)}`];
+    case "no-change.found":
+      return ["step", `The ${event.by} found nothing to build: ${firstLine(event.reason)}`];
     case "way.chosen":
       return ["step", `${event.isLight ? "The light way" : "A full plan"}: ${event.reason}`];
     case "task.promoted":

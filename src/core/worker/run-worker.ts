@@ -5,7 +5,7 @@ import { sizeLimit } from "../change/size.ts";
 import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
 import type { TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
-import { builderReport, type Report } from "../model/reports.ts";
+import { type Report, workReport } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
@@ -17,7 +17,13 @@ import type { Turn } from "../turn/turn.ts";
 import { commitChange, commitOf, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
 import { setBranch } from "./set-branch.ts";
-import { type Assignment, branchHead, type WorkBranch, type WorkSubject } from "./subject.ts";
+import {
+  type Assignment,
+  branchHead,
+  type NothingToBuild,
+  type WorkBranch,
+  type WorkSubject,
+} from "./subject.ts";
 import { hasOtherWorkflows } from "./workflows.ts";
 
 type Worker = "builder" | "fixer";
@@ -47,7 +53,9 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
     calls: [{ name: role, facts: (ticket) => contextFor(turn, role, subject, ticket, mergeFrom) }],
     receive: (output) => {
-      const settlement = receive(turn, subject, assignment, output);
+      const found = nothingToBuildIn(turn, output);
+      const settlement =
+        (found && subject.onNoChange?.(found, output.ticket)) ?? receive(turn, subject, assignment, output);
       if (settlement !== "pending" && settlement !== DONE)
         turn.record("capsule.left", { slice: id, text: output.reports[0].report.capsule });
       return settlement;
@@ -86,6 +94,17 @@ function openWork(turn: Turn, { id, branch }: WorkBranch): (WorkJob & { ticket: 
   return undefined;
 }
 
+/** A builder's `noChange`. One that does not know that field says as much by changing nothing twice. */
+function nothingToBuildIn(
+  { state }: Turn,
+  { reports: [{ report }], changes, leftOut, ticket }: AgentOutput<Worker>,
+): NothingToBuild | null {
+  if ("noChange" in report && report.noChange) return report.noChange;
+  const isIdle = report.status.startsWith("DONE") && changes.length + leftOut.length === 0;
+  const wasIdle = historyOf(state, ticket.job).countedFailures.at(-1)?.reason === say.NOTHING_CHANGED;
+  return isIdle && wasIdle ? { kind: null, reason: report.summary } : null;
+}
+
 function receive(
   turn: Turn,
   subject: WorkSubject,
@@ -120,7 +139,7 @@ function receive(
     hasChanges,
     commit,
     // Parsing drops a fixer's answers, which are events of their own.
-    report: builderReport.parse(report),
+    report: workReport.parse(report),
     findings: ticket.findings,
     ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
   });

@@ -1,7 +1,7 @@
-import type { TicketRecord, Work } from "../ledger/state.ts";
+import type { NoChange, TicketRecord, Work } from "../ledger/state.ts";
 import type { CommitText } from "../model/effects.ts";
 import type { Slice } from "../model/plan.ts";
-import type { Report } from "../model/reports.ts";
+import type { Edit, Report } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import type { Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -32,8 +32,15 @@ export interface WorkSubject extends WorkBranch, Route {
   commitText(purpose: Work["purpose"], report: Report<"builder">): CommitText;
   /** Decides what comes of a report of NEEDS_CONTEXT or BLOCKED. */
   onObjection(report: Report<"builder">, ticket: TicketRecord): Settlement;
+  /** Decides what comes of finding nothing to build. Without it, a report with no change is a failed attempt. */
+  readonly onNoChange?: ((found: NothingToBuild, ticket: TicketRecord) => Settlement) | undefined;
   /** May refuse a commit that has been made but is on no branch yet. */
   vetCommit?(parent: string, commit: string): Settlement | null;
+}
+
+/** An agent's `noChange`. Its `kind` is null if the agent only changed nothing. */
+export interface NothingToBuild extends Pick<NoChange, "kind" | "reason"> {
+  readonly edits?: readonly Edit[] | null | undefined;
 }
 
 /** The part of an agent's context that a worker cannot work out from the config and the branch. */

@@ -23,7 +23,7 @@ test.for([
   ["question", questionSchema, stored.question],
   ["scout's report", reports.scoutReport.extend({ question: z.string() }), stored.research],
   ["objection", reports.planObjection, stored.planObjection],
-  ["worker's report", reports.builderReport, stored.workReport],
+  ["worker's report", reports.workReport, stored.workReport],
   ["piece of evidence", reports.evidenceSchema, stored.evidence],
   ["scribe's report", reports.scribeReport, stored.writeUp],
   ["command's run", commandRunSchema, stored.commandRun],

@@ -17,6 +17,7 @@ import * as lessons from "../../../src/core/messages/lessons.ts";
 import * as merging from "../../../src/core/messages/merging.ts";
 import * as shape from "../../../src/core/messages/plan-shape.ts";
 import * as terms from "../../../src/core/messages/plan-terms.ts";
+import * as noChange from "../../../src/core/messages/no-change.ts";
 import * as plan from "../../../src/core/messages/plan.ts";
 import * as pushProtection from "../../../src/core/messages/push-protection.ts";
 import * as questions from "../../../src/core/messages/questions.ts";
@@ -111,6 +112,43 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(questions, {
       awaitingAnswer: [[URL]],
       questions: [[{ labeller: "maintainer", goal: the.plan.goal, questions: [the.question] }]],
+    }),
+    chapter(noChange, {
+      noChangeComment: [
+        [
+          "maintainer",
+          {
+            by: "planner",
+            kind: "already-done",
+            reason: "`parseQuantity` reads `1/2`, at src/quantity.js:4.",
+            patch: null,
+          },
+        ],
+        [
+          "maintainer",
+          {
+            by: "builder",
+            kind: "cannot-reproduce",
+            reason: "A test that doubles `1/2 tsp` passes on the code as it is.",
+            patch: null,
+          },
+        ],
+        [
+          "maintainer",
+          {
+            by: "planner",
+            kind: "needs-person",
+            reason: "The version is set in a workflow, which no agent may write.",
+            patch:
+              "--- a/.github/workflows/ci.yml\n+++ b/.github/workflows/ci.yml\n@@ -1,2 +1,2 @@\n steps:\n-  - uses: actions/checkout@v4\n+  - uses: actions/checkout@v5\n",
+          },
+        ],
+      ],
+      awaitingReply: ([null, "question", "duplicate"] as const).map((kind) => [{ kind }, URL]),
+      foundByBuilder: [["s2", "The shop command exists already."]],
+      leftToPerson: [
+        ["maintainer", "--- a/CODEOWNERS\n+++ b/CODEOWNERS\n@@ -1,1 +1,2 @@\n src/ @acme/web\n+docs/ @acme/writers\n"],
+      ],
     }),
     chapter(way, {
       small: [[2]],

@@ -166,6 +166,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       mayAsk: true,
       mayScout: true,
       mayGoLight: true,
+      earlierNoChange: { kind: "already-done", reason: foreign("The cart has a total.") },
       previous: { plan, objections: [objection] },
     },
     "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },

@@ -96,7 +96,19 @@ export const taskEvents = [
   event("scope.granted", { slice: string(), paths: array(string()) }),
   event("context.requested", { slice: string(), question: string() }),
   event("context.supplied", { slice: string(), research: stored.research }),
-  event("plan.drafted", { plan: stored.plan }),
+  event("no-change.found", {
+    by: z.enum(["planner", "builder"]),
+    /** Null if a builder changed nothing, and named no kind. */
+    kind: z.enum(["already-done", "question", "duplicate", "cannot-reproduce", "needs-person"]).nullable(),
+    reason: string(),
+    /** A unified diff for a person to apply. */
+    patch: string().nullable(),
+    /** When the agent's run was asked for. It may not have seen a later comment. */
+    since: z.number(),
+  }),
+  event("no-change.answered", { by: string() }),
+  /** `patch` is the part of the change that a person is to apply. */
+  event("plan.drafted", { plan: stored.plan, patch: string().optional() }),
   event("plan.reviewed", { objections: array(stored.planObjection) }),
   event("plan.returned", { by: string(), text: string() }),
   event("plan.adopted", {

@@ -100,6 +100,16 @@ export function fenced(text: string, language = "", maxLength = Infinity): strin
   );
 }
 
+/**
+ * A fenced patch. People copy from it, so two things that can notify nobody stay as they are: the `@` of a pinned
+ * version, as in `actions/checkout@v5`, and the name of an absent file.
+ */
+export function fencedPatch(patch: string): string {
+  return fenced(patch, "diff")
+    .replace(new RegExp(String.raw`(?<=[a-z\d]@)${GAP}(?=v\d|[\da-f]{40}\b)`, "gi"), "")
+    .replace(new RegExp(String.raw`(?<=^(?:---|\+\+\+) )${GAP}(?=/dev/null$)`, "gm"), "");
+}
+
 function renderPlain(text: string): string {
   return disarmCommands(disarm(text))
     .replace(/&(?=#|[a-z\d]{1,32};)/gi, `&${GAP}`)

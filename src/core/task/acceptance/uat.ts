@@ -3,12 +3,14 @@ import type { Command } from "../../commands/parse/command.ts";
 import { raise } from "../../findings/findings.ts";
 import { type Offer, receiptOf } from "../../ledger/state.ts";
 import { firstLine } from "../../messages/format.ts";
+import { STARTING_AGAIN } from "../../messages/no-change.ts";
 import * as say from "../../messages/replies.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
 import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../model/offers.ts";
 import { isPlanning, type Task } from "../model/task.ts";
+import { isAwaitingReply } from "../plan/no-change.ts";
 import { adoptPlan } from "../plan/proposal.ts";
 import { answer, isOpenTo, objectionToAnswering } from "../plan/questions.ts";
 import { returnPlan } from "../plan/replan.ts";
@@ -47,9 +49,10 @@ function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comme
   const { state } = turn;
   const by = comment.author.login;
   if (command.name === "uat-fix") {
-    if (offersFor(state, null).length === 0) return declined(say.NO_PLAN_YET);
+    const reply = isAwaitingReply(state) ? STARTING_AGAIN : null;
+    if (!reply && offersFor(state, null).length === 0) return declined(say.NO_PLAN_YET);
     returnPlan(turn, by, command.text);
-    return { isObeyed: true, reply: say.planReturned(command.text) };
+    return { isObeyed: true, reply: reply ?? say.planReturned(command.text) };
   }
   // While questions are open no plan is on offer, so "accept" means taking their recommended answers.
   if (command.name === "uat-accept" && isOpenTo(state, comment)) {

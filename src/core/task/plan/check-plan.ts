@@ -11,9 +11,18 @@ interface PlanContext extends Pick<RoleFacts["planner"], "replan" | "subIssues">
   readonly config: Config;
 }
 
+/** The report's schema lets these be empty, for a planner that gives no plan. */
+const REQUIRED_PARTS = ["goal", "requirements", "approach", "criteria", "slices"] as const;
+
 /** Every fault in a plan, each as a sentence that tells the planner how to mend it. */
 export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext): string[] {
   const { slices, criteria } = plan;
+  const empty = REQUIRED_PARTS.filter((part) => plan[part].length === 0);
+  if (empty.length > 0)
+    return [
+      `The plan has no ${empty.join(", ")}. Give a whole plan, or say in noChange why there is nothing to build.`,
+    ];
+
   const ahead = slices.filter(({ id }) => !replan?.merged.some((merged) => merged.id === id));
   const repeatedIds = [...repeated(slices.map(({ id }) => id)), ...repeated(criteria.map(({ id }) => id))];
   if (repeatedIds.length > 0)
@@ -31,13 +40,6 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
     ...subIssueFaults(ahead, subIssues),
     ...lengthFaults(plan, replan?.merged.map(({ id }) => id) ?? []),
   ];
-}
-
-/** The faults of a report that has left out parts of its plan, as only one with no plan may. */
-export function emptyParts(plan: Plan): string[] {
-  const parts = ["goal", "requirements", "approach", "criteria", "slices"] as const;
-  const empty = parts.filter((part) => plan[part].length === 0);
-  return empty.length === 0 ? [] : [`The plan has no ${empty.join(", ")}. Give a whole plan.`];
 }
 
 /** Nobody may be asked to accept scopes or commands that the plan's comment has no room for. */

@@ -1,5 +1,6 @@
 import { jobName } from "../../ledger/names.ts";
-import type { PlanVersion, State } from "../../ledger/state.ts";
+import type { PlanVersion, State, TicketRecord } from "../../ledger/state.ts";
+import { HAS_A_PLAN_TOO, MERGED_WORK_REMAINS } from "../../messages/no-change.ts";
 import * as say from "../../messages/plan.ts";
 import { reviseWithoutFinding } from "../../messages/review.ts";
 import { KEEPS_CHANGING } from "../../messages/way.ts";
@@ -16,9 +17,11 @@ import type { Turn } from "../../turn/turn.ts";
 import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
 import { panelForPlan } from "../model/reviewers.ts";
 import { modeOf, type Task } from "../model/task.ts";
-import { checkPlan, emptyParts } from "./check-plan.ts";
+import { checkPlan } from "./check-plan.ts";
 import { planningFacts, planningHead } from "./facts.ts";
+import { patchAt } from "./handover.ts";
 import { ignoredPathFaults } from "./ignored-paths.ts";
+import { awaitReply, isAwaitingReply, takePlannersFinding } from "./no-change.ts";
 import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { awaitAnswer } from "./questions.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
@@ -30,6 +33,8 @@ export function advancePlanning(turn: Turn, task: Task): Progress & { phase: Pha
   const { state } = turn;
   const isLight = modeOf(state) === "light";
   const latest = state.plans.at(-1);
+  if (state.noChange && isAwaitingReply(state))
+    return { phase: "understand", ...awaitReply(turn, task, state.noChange) };
   const scouting = sendScouts(turn, task);
   if (scouting) return { phase: "understand", ...scouting };
   if (state.interview && !state.interview.answer) {
@@ -71,6 +76,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
     mayAsk: mayAsk(state),
     mayScout: mayScout(turn),
     mayGoLight: isWayOpen(turn),
+    earlierNoChange: state.noChange && { kind: state.noChange.kind, reason: state.noChange.reason },
     previous: previous ? { plan: previous.plan, objections: previous.objections ?? [] } : null,
   });
   const drafting = isWayOpen(turn) ? say.LOOKING : say.DRAFTING;
@@ -81,21 +87,25 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
     head: planningHead(turn, task),
     tier: isLight ? "medium" : null,
     calls: [{ name: "planner", facts }],
-    receive: ({ reports: [{ report }], ticket }) => receiveDraft(turn, task, report, ticket.head),
+    receive: ({ reports: [{ report }], ticket }) => receiveDraft(turn, task, report, ticket),
   });
 }
 
-function receiveDraft(turn: Turn, task: Task, report: Report<"planner">, head: string): Settlement {
+function receiveDraft(turn: Turn, task: Task, report: Report<"planner">, ticket: TicketRecord): Settlement {
   const { state } = turn;
-  const { questions, scoutQuestions, ...drafted } = report;
+  const { questions, scoutQuestions, noChange, editsForPerson, ...drafted } = report;
+  const { replan, subIssues } = planningFacts(turn, task);
+  const edits = [...(noChange?.edits ?? []), ...(editsForPerson ?? [])];
+  if (noChange) {
+    if (drafted.slices.length + drafted.criteria.length > 0) return refuse([HAS_A_PLAN_TOO]);
+    if (replan?.merged.length) return refuse([MERGED_WORK_REMAINS]);
+    return takePlannersFinding(turn, { ...noChange, edits }, ticket);
+  }
   if (scoutQuestions?.length && mayScout(turn)) {
     turn.record("scouts.requested", { questions: scoutQuestions });
     return DONE;
   }
-  const missing = emptyParts(drafted);
-  if (missing.length > 0) return refuse(missing);
 
-  const { replan, subIssues } = planningFacts(turn, task);
   const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
   const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);
   const plan = withMergedSlices(state, { ...drafted, assumptions }, replan);
@@ -103,11 +113,13 @@ function receiveDraft(turn: Turn, task: Task, report: Report<"planner">, head: s
     ...checkReplan(state, plan, replan),
     ...checkPlan(plan, { config: turn.config, replan, subIssues }),
   ];
-  if (faults.length === 0) faults.push(...ignoredPathFaults(turn, plan, head));
+  if (faults.length === 0) faults.push(...ignoredPathFaults(turn, plan, ticket.head));
   if (faults.length > 0) return refuse(faults);
+  const handover = patchAt(turn, ticket.head, edits);
+  if ("faults" in handover) return refuse(handover.faults);
 
   if (questions.length > 0 && mayAsk(state)) turn.record("questions.asked", { questions });
-  takeDraft(turn, task, plan, questions);
+  takeDraft(turn, task, { plan, ...(handover.patch && { patch: handover.patch }) }, questions);
   return DONE;
 }
 

@@ -14,6 +14,7 @@ import { offer, offersFor } from "../model/offers.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { existingSubIssues } from "./facts.ts";
+import { handOver } from "./handover.ts";
 import { overlapsWith } from "./overlaps.ts";
 import { altersMergedCriteria, replanFacts } from "./replan.ts";
 
@@ -51,6 +52,8 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const defaultBranch = baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
   turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
+  const patch = state.plans.at(-1)?.patch;
+  if (patch) handOver(turn, task, patch);
 }
 
 /** Voids the open acceptance sheets, since each describes work done to the previous plan. */

@@ -1,5 +1,6 @@
 import { writablePaths } from "../../change/scope.ts";
 import type { Config } from "../../config/schema.ts";
+import type { EventData } from "../../ledger/events.ts";
 import { writeName } from "../../ledger/names.ts";
 import { blocks } from "../../messages/format.ts";
 import * as say from "../../messages/way.ts";
@@ -16,14 +17,20 @@ export function isWayOpen({ config, state }: Turn): boolean {
 }
 
 /** Records a valid draft, with the way that it sets the task on. */
-export function takeDraft(turn: Turn, task: Task, plan: Plan, questions: readonly Question[]): void {
+export function takeDraft(
+  turn: Turn,
+  task: Task,
+  draft: EventData<"plan.drafted">,
+  questions: readonly Question[],
+): void {
   const { config, state } = turn;
+  const { plan } = draft;
   const obstacle = obstacleInPlan(plan, questions, config);
   if (isWayOpen(turn)) {
     const files = new Set(writablePaths(plan.slices.flatMap(({ scope }) => scope)));
     turn.record("way.chosen", { isLight: obstacle === null, reason: obstacle ?? say.small(files.size) });
   }
-  turn.record("plan.drafted", { plan });
+  turn.record("plan.drafted", draft);
   if (modeOf(state) !== "light" || obstacle === null) return;
   // A writer who chose the label has answered for everything but the size.
   if (!isLightByLabel(state) || plan.slices.length > 1) promote(turn, task, obstacle);

@@ -3,11 +3,13 @@ import type { Turn } from "../../turn/turn.ts";
 import { type Lane, pullOf } from "../model/lanes.ts";
 import { panelForLane, panelForPlan } from "../model/reviewers.ts";
 import { isLightByLabel, isPlanning, modeOf } from "../model/task.ts";
+import { isAwaitingReply } from "../plan/no-change.ts";
 import { isWayOpen } from "../plan/way.ts";
 
 /** What the status says of the task's way. It is undefined where the label and the config left no choice. */
 export function wayTaken(turn: Turn, moving: readonly Lane[]): Way | undefined {
   const { config, state } = turn;
+  if (isAwaitingReply(state)) return undefined;
   const isLabelled = config.process === "auto" && isLightByLabel(state);
   const choice = isLabelled ? { isLight: true, reason: AS_LABELLED } : state.way;
   if (!choice && (!isWayOpen(turn) || state.stop)) return undefined;

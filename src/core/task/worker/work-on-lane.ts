@@ -10,6 +10,7 @@ import { wholeTaskSlice } from "../model/fix-slice.ts";
 import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
+import { takeBuildersFinding } from "../plan/no-change.ts";
 import { handleObjection, supplyContext } from "./objections.ts";
 import { replanIfOutgrown } from "./size-limit.ts";
 
@@ -33,6 +34,9 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     commitText: (purpose, report) => workCommit(turn, task, lane, { purpose, report }),
     syncText: () => syncCommit(turn, { baseBranch: baseBranchOf(turn), headBranch: lane.base }),
     onObjection: (report, ticket) => handleObjection(turn, task, lane, { report, ticket, isFirstBuild }),
+    onNoChange: isFirstBuild
+      ? (found, ticket) => takeBuildersFinding(turn, task, lane, found, ticket)
+      : undefined,
     vetCommit: (parent, commit) => (isFirstBuild ? replanIfOutgrown(turn, task, lane, parent, commit) : null),
   };
   return runWorker(turn, isFirstBuild ? "builder" : "fixer", subject, assignment);
