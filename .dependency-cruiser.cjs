@@ -45,6 +45,7 @@ const ORDER = {
     "gate",
     "review",
     "worker",
+    "talk",
     "commands/obey",
     "restore",
     "pull",
@@ -63,6 +64,7 @@ const ORDER = {
     "lifecycle",
     "status",
     "commands.ts",
+    "talk.ts",
     "decide-task.ts",
   ],
   "src/github": [

@@ -27,6 +27,7 @@ import { readFirstEdit } from "./facts/edits.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
+import { hasReacted } from "./facts/reactions.ts";
 import { readRules } from "./facts/rules.ts";
 import { listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
@@ -76,6 +77,7 @@ export interface RepositoryClient {
   /** A branch's house style, at most ten minutes old. */
   houseStyle(branch: string): Promise<HouseStyle>;
   firstEdit(comment: string): Promise<number | null>;
+  hasReacted(comment: string): Promise<boolean>;
   subIssues(issue: number): Promise<SubIssue[]>;
   /** The issues that the App opened and that have changed since this time, oldest first. */
   ownIssues(since: number): Promise<SubIssue[]>;
@@ -228,6 +230,7 @@ function clientFor(context: Context): RepositoryClient {
     rules: (branch) => readRules(context, branch),
     houseStyle: (branch) => readHouseStyle(context, branch),
     firstEdit: (comment) => readFirstEdit(context, comment),
+    hasReacted: (comment) => hasReacted(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
     ownIssues: (since) => listOwnIssues(context, since),
     ownPulls: (branch) => listOwnPulls(context, branch),

@@ -20,6 +20,18 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     expect(await accept(story)).toEqual(LANDED);
   });
 
+  test("a question is answered", async () => {
+    const { manifest, files, executeRun } = await unpackInstalled(folderOf(release));
+    const repository = {
+      files: new Map<string, Buffer | string>([...files, ...Object.entries(SAMPLE_CONFIG)]),
+    };
+    await using story = await startStory({ manifest, executeRun, repository });
+    await story.maintainer.comments(await story.maintainer.opensIssue(), "/sw ask Where is a recipe read?");
+    expect(await story.said(1)).toEqual([
+      expect.stringMatching(/`parseRecipe` reads the file.*src\/recipe.js:\d.*did not say whether/s),
+    ]);
+  });
+
   test("the sample that it left half built is finished", async () => {
     await using upgrade = await upgradeAt(
       { release, moment: "sample/building", from: "db" },

@@ -187,7 +187,7 @@ function ofIssue(context: Context): WakeTargets | null {
   const mayMatter =
     issue.pull_request ||
     labels.some(({ name }) => isStartLabel(name)) ||
-    parseCommands(comment?.body ?? "").length > 0;
+    parseCommands(comment?.body ?? "", { self: context.self.login }).length > 0;
   const signal = deletion(context, comment);
   return mayMatter ? { numbers: [issue.number], signal } : { ifKnown: issue.number, signal };
 }

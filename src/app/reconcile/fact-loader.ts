@@ -68,6 +68,8 @@ export class FactLoader {
         return this.#client.configChanges(query.base, query.head);
       case "firstEdit":
         return this.#client.firstEdit(query.comment);
+      case "hasReacted":
+        return this.#client.hasReacted(query.comment);
       case "run":
         return this.#client.run(query.ticket, query.runId);
       case "checks":

@@ -8,6 +8,7 @@ import { listeningSince, type StoredRepository } from "../../store/tables/reposi
 import type { Marks } from "../../store/tables/sweeps.ts";
 import type { WakeTargets } from "../intake/routing.ts";
 import { isKnown } from "../intake/wake.ts";
+import type { Ports } from "../support/ports.ts";
 
 /** GitHub's lists lag, so each sweep reaches back this far before the newest change that the last one saw. */
 const OVERLAP = 2 * MINUTE;
@@ -30,16 +31,18 @@ export class Comparison {
   readonly #repository: StoredRepository;
   readonly #before: Marks;
   readonly #now: number;
+  readonly #self: string;
   readonly #marks: Record<string, string> = {};
 
   constructor(
-    store: Store,
+    { store, self }: Pick<Ports, "store" | "self">,
     client: RepositoryClient,
     repository: StoredRepository,
     last: Marks,
     now: number,
   ) {
     this.#store = store;
+    this.#self = self.login;
     this.#client = client;
     this.#repository = repository;
     this.#before = repository.sweptAt === null ? {} : last;
@@ -131,12 +134,14 @@ export class Comparison {
     return { numbers, sweptAt: Math.max(sweptAt ?? 0, ...newest.map(({ updatedAt }) => updatedAt)) };
   }
 
-  /** The issues that have new commands. An issue that is not a task is worth reading only then. */
+  /** The issues that have new commands or mentions. An issue that is not a task is worth reading only then. */
   async #withCommands(issues: readonly number[], since: number | null): Promise<number[]> {
     if (issues.length === 0) return [];
     const comments = await this.#client.commentsSince(Math.max(since ?? 0, listeningSince(this.#repository)));
     return comments
-      .filter(({ number, body }) => issues.includes(number) && parseCommands(body).length > 0)
+      .filter(
+        ({ number, body }) => issues.includes(number) && parseCommands(body, { self: this.#self }).length > 0,
+      )
       .map(({ number }) => number);
   }
 }

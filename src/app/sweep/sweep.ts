@@ -85,7 +85,13 @@ export class Sweeper {
     const before = await store.sweeps.marks(id);
     const now = clock.now();
     try {
-      const comparison = new Comparison(store, github.repository(repository.ref), repository, before, now);
+      const comparison = new Comparison(
+        this.#ports,
+        github.repository(repository.ref),
+        repository,
+        before,
+        now,
+      );
       const { target, marks, sweptAt } = await comparison.changes();
       await store.transaction(async (tables) => {
         await wake(tables, id, [target], now);

@@ -25,7 +25,7 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
   const recorded = groupBy(findingsOn(turn.state, [pull.number]), ({ comment }) =>
     comment && !comment.requestsChanges ? [comment.id] : [],
   );
-  const comments = parseComments(pull, turn.situation.self, isOwn).filter(
+  const comments = parseComments(pull, turn.situation, isOwn).filter(
     ({ comment, parsed }) => parsed.length > 0 || recorded.has(comment.id),
   );
   const standingOf = standingsOf(

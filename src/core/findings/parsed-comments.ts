@@ -1,4 +1,4 @@
-import { parseCommands } from "../commands/parse/parse.ts";
+import { commandsOf, type Listener } from "../commands/parse/of-comment.ts";
 import { readComment, type Reading } from "../dialects/read-comment.ts";
 import type { NewFinding } from "../ledger/events.ts";
 import { firstLine } from "../messages/format.ts";
@@ -26,19 +26,19 @@ export interface ParsedComment {
 }
 
 /** Every comment on a pull request that is not ours, oldest first, with its parsed findings. */
-export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedComment[] {
+export function parseComments(pull: Pull, listener: Listener, isOwn: boolean): ParsedComment[] {
   const linkable = new Map(
     pull.threads.flatMap((thread) =>
       thread.comments.map(({ databaseId, author }) => [databaseId, { thread, author }] as const),
     ),
   );
-  const isTheirs = ({ author }: Comment): boolean => author.login !== self;
+  const isTheirs = ({ author }: Comment): boolean => author.login !== listener.self;
 
   const inline = pull.threads.flatMap((thread) =>
     thread.comments.filter(isTheirs).map((comment) => ({
       comment,
       reviewId: comment.reviewId,
-      parsed: (isOwn && isUnmarkedThread(comment, thread)
+      parsed: (isOwn && isUnmarkedThread(comment, thread, listener)
         ? [{ severity: "MINOR" as const, title: firstLine(visibleBody(comment).text) }]
         : read(comment).findings
       ).map(({ severity, title }) => ({ severity, title, path: thread.path, thread })),
@@ -59,11 +59,11 @@ export function parseComments(pull: Pull, self: string, isOwn: boolean): ParsedC
 }
 
 /** On our own pull requests a person's plain remark is a finding too, so that it gets an answer. */
-function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
+function isUnmarkedThread(comment: Comment, thread: Thread, listener: Listener): boolean {
   if (comment !== thread.comments[0] || comment.author.isBot || comment.original?.isWhole === false)
     return false;
   const { labelled, findings } = read(comment);
-  return !labelled && findings.length === 0 && parseCommands(comment.body).length === 0;
+  return !labelled && findings.length === 0 && commandsOf(comment, listener).length === 0;
 }
 
 /** What the ledger keeps of a finding's comment. */

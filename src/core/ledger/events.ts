@@ -6,6 +6,7 @@ import { lessonEvents } from "./events/lessons.ts";
 import { reviewEvents } from "./events/reviews.ts";
 import { runEvents } from "./events/runs.ts";
 import { steeringEvents } from "./events/steering.ts";
+import { talkEvents } from "./events/talk.ts";
 import { taskEvents } from "./events/tasks.ts";
 import { writeEvents } from "./events/writes.ts";
 
@@ -17,6 +18,7 @@ export { locationOf, type Receipt, type Signal, signalSchema, type WriteLocation
 export const eventSchema = z.discriminatedUnion("type", [
   ...writeEvents,
   ...steeringEvents,
+  ...talkEvents,
   ...runEvents,
   ...findingEvents,
   ...reviewEvents,

@@ -1,6 +1,6 @@
 import type { Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
-import { writeName } from "./names.ts";
+import { isInquiryJob, writeName } from "./names.ts";
 import type { SliceRecord, Stamp, State } from "./state.ts";
 import { applyWriteEvent } from "./writes.ts";
 
@@ -12,6 +12,8 @@ export function fold(ledger: readonly Entry[]): State {
     posts: [],
     seen: new Set(),
     commanders: new Set(),
+    exchanges: new Map(),
+    inquiries: new Map(),
     deletions: new Map(),
     reruns: [],
     waits: new Map(),
@@ -87,10 +89,15 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     else state.deletions.set(signal.commentId, signal.by);
   },
 
-  "comment.handled": (state, { commentId, by }) => {
+  "comment.handled": (state, { commentId, by, isExchange }) => {
     state.seen.add(commentId);
     state.commanders.add(by);
+    if (isExchange) state.exchanges.set(by, (state.exchanges.get(by) ?? 0) + 1);
   },
+  "inquiry.opened": (state, event, stamp) =>
+    state.inquiries.set(event.commentId, { ...event, ...stamp, report: null, isClosed: false }),
+  "inquiry.answered": (state, { commentId, report }) => change(state.inquiries.get(commentId), { report }),
+  "inquiry.closed": (state, { commentId }) => change(state.inquiries.get(commentId), { isClosed: true }),
   "posts.noted": (state, event) => state.posts.push(event),
   "item.seen": (state, { id }) => state.seen.add(id),
   "wait.started": (state, { occasion }, { at }) => state.waits.set(occasion, at),
@@ -103,7 +110,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     if (restartsPlan) tellPlanning(state, {});
   },
 
-  "ticket.issued": (state, event, stamp) => state.tickets.push(stamped(event, stamp)),
+  "ticket.issued": (state, event, stamp) => {
+    state.tickets.push(stamped(event, stamp));
+    if (!isInquiryJob(event.job)) state.exchanges.clear();
+  },
   "ticket.rebased": (state, event) =>
     change(
       state.tickets.findLast(({ id }) => id === event.id),

@@ -39,6 +39,15 @@ export function findingIn(body: string): string | undefined {
   return /finding-(\w+) -->\s*$/.exec(body)?.[1];
 }
 
+/** An answer names the comment that it answers, so that a restored ledger does not answer it again. */
+export function withAnswerMark(body: string, comment: string): string {
+  return `${body}\n\n${answerMark(comment)}`;
+}
+
+export function answerMark(comment: string): string {
+  return markerComment(`answer-${comment}`);
+}
+
 /** The start of a status comment, by which it is recognised after a restore. */
 export const STATUS_MARK = "### Slicewise:";
 

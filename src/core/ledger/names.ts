@@ -79,6 +79,9 @@ export const writeName = {
   offerVoided: (offer: WriteName) => write("void", offer),
   react: (comment: string) => write("react", comment),
   reply: (comment: string) => write("reply", comment),
+  answerTo: (comment: string) => write("answer-to", comment),
+  hint: (comment: string) => write("hint", comment),
+  outsideThread: (reply: WriteName) => write("outside-thread", reply),
   notStarted: (event: string) => write("not-started", event),
   modeIsFixed: (event: string) => write("mode", event),
   edited: (requestUpdates: number) => write("edited", requestUpdates),
@@ -183,6 +186,7 @@ export const jobName = {
   proveFix: (pull: number, head: string) => job("verify", pull, head, "fix"),
   round: (kind: "review" | "audit", pull: number, epoch: number, head: string, fingerprint: string) =>
     job(kind, pull, epoch, head, fingerprint),
+  inquiry: (seq: number) => job("inquiry", seq),
   writeUp: job("write-up"),
   lessons: job("lessons"),
 } as const;
@@ -190,6 +194,10 @@ export const jobName = {
 /** Whether a job is a review or an audit of this pull request. */
 export function isRoundJob(name: JobName, pull: number): boolean {
   return name.startsWith(`review/${pull}/`) || name.startsWith(`audit/${pull}/`);
+}
+
+export function isInquiryJob(name: JobName): boolean {
+  return name.startsWith("inquiry/");
 }
 
 export function isBaseJob(name: JobName): boolean {
@@ -286,6 +294,7 @@ export const seenId = {
   approval: (review: string) => `approval ${review}`,
   changeRequest: (review: string) => `change request ${review}`,
   duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
+  hint: (post: string, login: string) => `hint ${post} ${login}`,
   gateRecord: (digest: string) => `record ${digest}`,
   /** A head or a fingerprint whose review was paid for in a part of the ledger that is lost. */
   paidReview: (content: string) => `paid review ${content}`,

@@ -72,6 +72,7 @@ export const question = object({
 export const research = object({
   answer: string(),
   places: array(object({ path: string(), line: int().nullable(), note: string() })),
+  isRequest: boolean().nullish(),
   question: string(),
 });
 

@@ -80,6 +80,11 @@ export interface NoChange extends EventData<"no-change.found">, Stamp {
   isAnswered: boolean;
 }
 
+export interface Inquiry extends EventData<"inquiry.opened">, Stamp {
+  report: EventData<"inquiry.answered">["report"] | null;
+  isClosed: boolean;
+}
+
 export interface PlanVersion {
   readonly plan: Plan;
   readonly patch: string | undefined;
@@ -126,6 +131,10 @@ export interface State {
   /** Ids of the comments, timeline events and signals that have had their effect. */
   readonly seen: Set<string>;
   readonly commanders: Set<string>;
+  /** How many of each account's comments have drawn a post since the last run that was not an answer. */
+  readonly exchanges: Map<string, number>;
+  /** The comments that addressed Slicewise, by their ids, oldest first. */
+  readonly inquiries: Map<string, Inquiry>;
   /** Who deleted each comment. */
   readonly deletions: Map<string, string>;
   readonly reruns: (Extract<Signal, { kind: "rerun" }> & Stamp)[];

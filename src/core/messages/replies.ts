@@ -33,7 +33,7 @@ export const NOT_AN_ANSWER =
   "Slicewise could not tell an answer from the quoted or hidden text in your comment, so the questions are still open. Please post the answer on its own.";
 export const NO_TASK = "No task is running here. To start one, add the label `slicewise` to an issue.";
 export const NOT_OUR_PULL =
-  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review` and `/sw waive`.";
+  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review`, `/sw waive` and `/sw ask`.";
 export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review` there.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
@@ -65,6 +65,7 @@ export function help(): string {
   return blocks(
     "These are the commands. Each goes at the start of a line, in a new comment.",
     table(["Command", "What it does"], rows),
+    "A mention of the App, such as `@slicewise`, does the same as `/sw ask`, on any issue or pull request. Each answer costs one run.",
   );
 }
 

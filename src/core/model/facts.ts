@@ -21,6 +21,8 @@ export interface FactKinds {
   configChanges: { query: { base: string; head: string }; answer: readonly ConfigChange[] };
   /** When anyone but its author first edited a comment, by its node id. Null if GitHub's history does not tell. */
   firstEdit: { query: { comment: string }; answer: number | null };
+  /** Whether this App has reacted to a comment, by its node id. */
+  hasReacted: { query: { comment: string }; answer: boolean };
   /** A ticket's workflow run, or null while GitHub shows none. */
   run: { query: { ticket: string; runId: number | null }; answer: Run | null };
   checks: { query: { commit: string }; answer: readonly Check[] };

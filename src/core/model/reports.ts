@@ -23,6 +23,10 @@ const templateAnswers = z
 export const scoutReport = z.object({
   answer: z.string().trim().min(1).max(8000),
   places: z.array(z.object({ path: z.string().max(500), line: z.int().nullable(), note: text })).max(40),
+  isRequest: z
+    .boolean()
+    .nullish()
+    .describe("When answering a person: whether their comment asks for a change"),
 });
 
 const edit = z.object({

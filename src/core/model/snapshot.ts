@@ -127,6 +127,8 @@ export interface Pull {
   readonly url: string;
   readonly title: string;
   readonly body: string;
+  /** The last edit of the body, if there is one. */
+  readonly edit?: Edit | undefined;
   readonly author: Actor;
   readonly state: "open" | "closed" | "merged";
   /** Who last closed the pull request, if anyone has. */

@@ -180,8 +180,37 @@ interface Judging extends Brief {
   readonly leftOut: readonly LeftOutFile[];
 }
 
+/** What surrounds a comment that a writer has addressed to Slicewise. */
+export interface Conversation {
+  readonly asker: string;
+  /** Slicewise's own login. */
+  readonly self: string;
+  /** The place in the code, if the comment is in a review thread. */
+  readonly thread: { readonly path: string; readonly line: number | null } | null;
+  /** The rest of that thread, or else of the issue's or pull request's conversation, oldest first. */
+  readonly comments: Request["comments"];
+  /** How many comments were left out, as too old or as written by people without write access. */
+  readonly unreadComments: number;
+  /** The pull request whose code the workspace holds, if any. */
+  readonly pull: {
+    readonly number: number;
+    readonly state: "open" | "closed" | "merged";
+    readonly isFork: boolean;
+    readonly files: ChangeUnderReview["files"];
+  } | null;
+  readonly openFindings: readonly OpenFinding[];
+  readonly task: {
+    readonly status: string;
+    readonly plan: Plan | null;
+    readonly openQuestions: readonly Question[];
+    /** Whether an agent has found nothing to build, so that the task waits for more detail. */
+    readonly foundNothingToBuild: boolean;
+  } | null;
+}
+
 export interface RoleFacts {
-  scout: Brief & { readonly question: string };
+  /** With a `conversation`, the `question` is a writer's comment, and the answer is posted to them. */
+  scout: Brief & { readonly question: string; readonly conversation?: Conversation };
   planner: Planning & PlannersOwn;
   "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
   builder: Work;

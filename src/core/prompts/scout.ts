@@ -1,4 +1,5 @@
 import type { Context } from "./contexts.ts";
+import { inquiryPrompt } from "./inquiry.ts";
 import { bullets, data, paragraphs, section } from "./layout.ts";
 import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -19,6 +20,7 @@ export const SCOUT_QUESTIONS: Record<"quick" | "standard" | "deep", readonly str
 };
 
 export function scoutPrompt(context: Context<"scout">): string {
+  if (context.conversation) return inquiryPrompt(context, context.conversation);
   return paragraphs(
     "# You are a scout",
     "Answer one question about this repository. Another agent will plan or build from your answer without repeating your search, so a wrong path or a missed caller becomes a wrong plan.",
@@ -40,6 +42,7 @@ export function scoutPrompt(context: Context<"scout">): string {
     report(
       "`answer`: the direct answer first, then the facts behind it. Keep what you read apart from what you infer. A few hundred words usually do.",
       "`places`: where the next agent should look, most important first. Each has a `path` from the repository's root, a `line` that you saw (null for a whole file), and a `note` on why it matters.",
+      "`isRequest`: null, since no person asked this.",
     ),
   );
 }

@@ -6,6 +6,7 @@ import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { noticeRestore } from "../restore/notice.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
+import { answerInquiries } from "../talk/answer.ts";
 import type { Turn } from "../turn/turn.ts";
 import { observePull } from "./observe-pull.ts";
 import { judgeOrdinaryPull } from "./ordinary-pull.ts";
@@ -29,6 +30,7 @@ function advance(turn: Turn, pull: Pull): GateInput | null {
   for (const source of pendingCommands(turn, [], [pull])) {
     handleCommands(turn, source, (command) => obeyAnywhere(turn, command, source));
   }
+  answerInquiries(turn);
   const input = observed && judgeOrdinaryPull(turn, observed);
   dropUnwantedTickets(turn);
   return input;

@@ -1,7 +1,7 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
 import { observeCoverage } from "../gate/coverage.ts";
 import type { GateInput } from "../gate/input.ts";
-import { causeKey, seenId, writeName } from "../ledger/names.ts";
+import { causeKey, isRoundJob, seenId, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -11,6 +11,7 @@ import { publishReviews } from "../review/publish.ts";
 import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
 import { askIfStalled } from "../runs/stall.ts";
+import { isMuted } from "../talk/replies.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { ObservedPull } from "./observe-pull.ts";
@@ -79,7 +80,9 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   if (!failure.ask) return progress;
   // No task is there to ask a person and resume, so the review ends and its failure becomes a finding.
   turn.record("review.withdrawn", { pull: pull.number });
-  const lastRun = turn.state.tickets.findLast(({ seq }) => seq > request.seq);
+  const lastRun = turn.state.tickets.findLast(
+    ({ seq, job }) => seq > request.seq && isRoundJob(job, pull.number),
+  );
   setSystemBlockers(turn, pull.number, "failed-review", [
     {
       key: causeKey.failedReview(request.seq),
@@ -89,6 +92,7 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
   ]);
   const author = turn.state.stop?.by ?? pull.author.login;
   const person = request.by === turn.situation.self ? author : request.by;
-  turn.say(writeName.reviewFailed(request.seq), pull.number, say.reviewFailed(person, failure));
+  if (!isMuted(turn.state, request.by))
+    turn.say(writeName.reviewFailed(request.seq), pull.number, say.reviewFailed(person, failure));
   return null;
 }

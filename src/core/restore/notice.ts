@@ -1,7 +1,11 @@
-import { type CommandComment, pendingCommands } from "../commands/obey/handle.ts";
+import { type CommandComment, holdsCommand, pendingCommands } from "../commands/obey/handle.ts";
 import { writeName } from "../ledger/names.ts";
+import { reply } from "../messages/replies.ts";
 import { recordsWereLost } from "../messages/restore.ts";
+import { BEFORE_RESTORE } from "../messages/talk.ts";
 import { SECOND } from "../model/time.ts";
+import { isAnsweredOnGitHub } from "../talk/inquiries.ts";
+import { replyTo } from "../talk/replies.ts";
 import type { Turn } from "../turn/turn.ts";
 import { lossesOn, phaseOfLostTask, unknownMarkers } from "./evidence.ts";
 import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
@@ -37,6 +41,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
       isNew || (number !== situation.number && comment.createdAt + SECOND <= noticedAt),
   );
   for (const { comment } of skipped) turn.record("item.seen", { id: comment.id });
+  for (const source of skipped) tellIfUnanswered(turn, source);
   if (isNew) turn.record("restore.noticed", { markers });
 
   for (const loss of losses) {
@@ -55,4 +60,10 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
     turn.say(writeName.restored(state.seq), pull.number, recordsWereLost(commands));
   }
   return { isNew, skipped };
+}
+
+function tellIfUnanswered(turn: Turn, { comment, number }: CommandComment): void {
+  if (!holdsCommand(turn, comment, "ask") || isAnsweredOnGitHub(turn, comment.id)) return;
+  if (!turn.facts.isWriter(comment.author.login, { fresh: false })) return;
+  replyTo(turn, writeName.reply(comment.id), number, comment.id, reply(comment, [BEFORE_RESTORE]));
 }

@@ -5,11 +5,13 @@ import { STARTING_AGAIN } from "../messages/no-change.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
+import { openInquiry, stopInquiries } from "../talk/inquiries.ts";
 import type { Turn } from "../turn/turn.ts";
 import { obeyUat } from "./acceptance/uat.ts";
 import { chooseBase } from "./lifecycle/choose-base.ts";
 import { setSize } from "./lifecycle/set-size.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
+import { subjectOf } from "./model/inquiries.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
 import type { Task } from "./model/task.ts";
 import { isAwaitingReply, startAgain } from "./plan/no-change.ts";
@@ -26,13 +28,16 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
   const ifStopped = state.stop ? declined(say.TASK_IS_STOPPED) : null;
 
   switch (command.name) {
+    case "ask":
+      return openInquiry(turn, source, command.text, subjectOf(turn, task, source));
     case "help":
     case "waive":
     case "lessons":
     case "forget":
       return obeyAnywhere(turn, command, source);
     case "budget-usd":
-      return ifFinished ?? obeyAnywhere(turn, command, source);
+      // A finished task still answers, and may need more money for that.
+      return (state.inquiries.size === 0 && ifFinished) || obeyAnywhere(turn, command, source);
     case "review":
       if (source.pull) return obeyAnywhere(turn, command, source);
       return ifFinished ?? reviewFromIssue(turn, task, source);
@@ -54,6 +59,7 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
     case "stop":
       // The pull requests of a task that a writer has stopped are ordinary ones, whose review can be stopped.
       if (state.stop?.byWriter && source.pull) return obeyAnywhere(turn, command, source);
+      if (stopInquiries(turn, by) && ifFinished) return OBEYED;
       return ifFinished ?? stopTask(turn, by);
     case "retry":
       return ifFinished ?? retry(turn, task, command.text, by);

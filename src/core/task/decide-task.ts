@@ -9,6 +9,7 @@ import { type ObservedPull, observePull } from "../pull/observe-pull.ts";
 import { judgeOrdinaryPull } from "../pull/ordinary-pull.ts";
 import { publishReviews } from "../review/publish.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
+import { answerInquiries } from "../talk/answer.ts";
 import type { Turn } from "../turn/turn.ts";
 import { workInFlight } from "../worker/run-worker.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
@@ -39,6 +40,7 @@ import {
 import { advancePlanning } from "./plan/planning.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
 import { watchForStalls } from "./status/stalls.ts";
+import { talkOn } from "./talk.ts";
 import { workOnLane } from "./worker/work-on-lane.ts";
 
 /** Decides for an issue. Once a writer has labelled it, that covers all the task's slices and pull requests. */
@@ -56,6 +58,8 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
   if (issue) takeEventsAndCommands(turn, issue, skipped);
 
   const task = taskOf(turn, issue);
+  // This comes before the task's own work, so that a person who is waiting gets the next free slot.
+  answerInquiries(turn, task ? talkOn(turn, task) : undefined);
   const course = task
     ? watchForStalls(turn, task, () => steer(turn, task))
     : { overall: null, stages: new Map<string, Stage>() };

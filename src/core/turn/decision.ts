@@ -1,3 +1,4 @@
+import type { Listener } from "../commands/parse/of-comment.ts";
 import type { Config } from "../config/schema.ts";
 import type { Entry, LedgerEvent, Signal } from "../ledger/events.ts";
 import type { NamedWrite, Projection } from "../model/effects.ts";
@@ -6,7 +7,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import type { Verdict } from "../model/verdict.ts";
 
 /** All that a decision depends on. */
-export interface Situation {
+export interface Situation extends Listener {
   /** The issue or pull request that the key is named for. */
   readonly number: number;
   readonly ledger: readonly Entry[];
@@ -19,8 +20,6 @@ export interface Situation {
   readonly config: Config;
   /** What is wrong with the default branch's config, one problem a line. */
   readonly configProblems: readonly string[];
-  /** This App's login, ending in `[bot]`. */
-  readonly self: string;
   /** When the App began to listen to the repository. Older commands are ignored. */
   readonly listeningSince: number;
   /** When the server was upgraded from a release that did not look below an e-mail's quoted message. */

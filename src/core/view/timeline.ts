@@ -46,6 +46,8 @@ function describePersonEvent(event: LedgerEvent, state: State): Description | nu
       return ["person", `${event.by} set the budget to ${usd(event.usd)}`];
     case "size.set":
       return ["person", `${event.by} set the size limit to ${count(event.lines, "line")}`];
+    case "inquiry.opened":
+      return ["person", `${event.by} asked: ${firstLine(event.text)}`, event.url];
     case "questions.answered":
       return ["person", `${event.by} answered the questions`];
     case "plan.returned":

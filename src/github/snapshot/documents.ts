@@ -84,6 +84,7 @@ const ISSUE = `
 
 const pull = (number: string, threadCount: number): string => `
   __typename id number url title body author ${ACTOR} state isDraft isCrossRepository
+  lastEditedAt editor ${ACTOR}
   headRefName headRefOid baseRefName baseRefOid baseRef { target { oid } }
   mergeStateStatus reviewDecision mergedBy ${ACTOR} mergeCommit { oid } mergeQueueEntry { headCommit { oid } }
   ${labels("first: 100")}

@@ -3,7 +3,17 @@ import type { Pull, QueueEntry, Review, Thread } from "../../core/model/snapshot
 import { type Context, timestamp } from "../client/context.ts";
 import { checkedCommitNode, readChecks } from "./checks.ts";
 import { PAGES } from "./documents.ts";
-import { actorNode, commentNode, labelNode, oidNode, queuedNode, shownNodes, toComment } from "./nodes.ts";
+import {
+  actorNode,
+  commentNode,
+  editFields,
+  labelNode,
+  oidNode,
+  queuedNode,
+  shownNodes,
+  toComment,
+  toEdit,
+} from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 
 const reviewNode = commentNode.extend({
@@ -43,6 +53,7 @@ export const pullNode = z.object({
   url: z.string(),
   title: z.string(),
   body: z.string(),
+  ...editFields,
   author: actorNode,
   state: z.enum(["OPEN", "CLOSED", "MERGED"]),
   isDraft: z.boolean(),
@@ -105,6 +116,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     url: node.url,
     title: node.title,
     body: node.body,
+    edit: toEdit(node) ?? undefined,
     author: node.author,
     state: STATES[node.state],
     closedBy: node.closings[0]?.actor.login ?? null,

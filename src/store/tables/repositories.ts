@@ -11,7 +11,10 @@ interface RepositoryRef {
 export interface StoredRepository {
   readonly ref: RepositoryRef;
   readonly firstSeenAt: number;
-  /** When a release that answers unclear e-mails took over from one that did not. It is 0 for a repository seen since. */
+  /**
+   * When a release that answers mentions and unclear e-mails took over from one that did not. It is 0 for a
+   * repository seen since.
+   */
   readonly answersSince: number;
   /**
    * When the newest change that a sweep listed was made, by GitHub's clock. Null makes the next sweep start

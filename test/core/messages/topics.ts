@@ -1,7 +1,7 @@
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { checksFor } from "../../../src/core/gate/verdict.ts";
 import { jobName, writeName } from "../../../src/core/ledger/names.ts";
-import type { Finding } from "../../../src/core/ledger/state.ts";
+import { type Finding, NO_COST } from "../../../src/core/ledger/state.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
@@ -29,6 +29,7 @@ import * as runs from "../../../src/core/messages/runs.ts";
 import * as size from "../../../src/core/messages/size.ts";
 import * as slice from "../../../src/core/messages/slice.ts";
 import * as status from "../../../src/core/messages/status.ts";
+import * as talk from "../../../src/core/messages/talk.ts";
 import * as tampering from "../../../src/core/messages/tampering.ts";
 import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
@@ -107,6 +108,8 @@ const HOWS = [
 const TEMPLATE =
   "## Description\n\n<!-- Say why. -->\n\nFixes # (issue)\n\n## How was it tested?\n\n## Screenshots\n\n## Checklist\n\n- [ ] I have read the guidelines";
 
+const asked = { by: "maintainer", url: URL, head: HEAD };
+
 export const TOPICS: Record<string, readonly Chapter[]> = {
   planning: [
     chapter(questions, {
@@ -147,7 +150,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       awaitingReply: ([null, "question", "duplicate"] as const).map((kind) => [{ kind }, URL]),
       foundByBuilder: [["s2", "The shop command exists already."]],
       leftToPerson: [
-        ["maintainer", "--- a/CODEOWNERS\n+++ b/CODEOWNERS\n@@ -1,1 +1,2 @@\n src/ @acme/web\n+docs/ @acme/writers\n"],
+        [
+          "maintainer",
+          "--- a/CODEOWNERS\n+++ b/CODEOWNERS\n@@ -1,1 +1,2 @@\n src/ @acme/web\n+docs/ @acme/writers\n",
+        ],
       ],
     }),
     chapter(way, {
@@ -725,6 +731,73 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       syncCommit: [["chore: merge main into slicewise/1/task"]],
       mergeCommit: [
         [{ task: 1, pull: 8, title: pull.title, summary: the.sheet.built, fixes: ["The list is sorted."] }],
+      ],
+    }),
+  ],
+
+  talk: [
+    chapter(talk, {
+      answering: [["maintainer"]],
+      answer: [
+        [
+          {
+            inquiry: asked,
+            answer:
+              "Because the shop command is of use without units.\n\n- s2 adds the command.\n- s3 adds up units.",
+            citations: [
+              {
+                path: "src/cli.js",
+                line: 12,
+                note: "Where a command is picked.",
+                blobs: `${URL}/blob/${HEAD}`,
+              },
+              { path: "src/unit.js", line: null, note: "The table of units.", blobs: null },
+            ],
+            conclusion: talk.noRequest(false, talk.HOW_TO_FIX),
+            unread: { strangers: 2, older: 0 },
+            hiddenText: [],
+            run: { url: URL, cost: { ...NO_COST, usd: 0.04 } },
+          },
+        ],
+        [
+          {
+            inquiry: asked,
+            answer: "No test covers that.",
+            citations: [],
+            conclusion: talk.concludedElsewhere(null, "issue"),
+            unread: { strangers: 0, older: 12 },
+            hiddenText: [{ place: "description", url: URL, kinds: ["comment"] }],
+            run: { url: URL, cost: { ...NO_COST, isComplete: false } },
+          },
+        ],
+      ],
+      concludedElsewhere: [
+        [false, "pull"],
+        [true, "pull"],
+        [true, "closed-issue"],
+      ],
+      noRequest: [[null, talk.QUESTIONS_STAY_OPEN]],
+      requestTaken: [
+        ["drop that", replies.fixRequested("B2", "drop that"), "B2"],
+        ["make it one slice", replies.planReturned("make it one slice"), undefined],
+      ],
+      takenAsAnswer: [["1b, if that is all right?"]],
+      requestNotTaken: [
+        [replies.nothingAwaits("Building s1"), talk.LATER_AGENTS_READ_IT, talk.HOW_TO_REPLAN],
+      ],
+      alreadyRaised: [["B1"]],
+      noAnswer: [
+        [asked, talk.runFailed({ reason: "The provider refused the key.", url: URL })],
+        [asked, talk.cannotStart(runs.budgetReached({ spent: 24.5, assumed: 0, needed: 1, limit: 25 }))],
+      ],
+      runFailed: [[{ reason: runs.RUN_NEVER_APPEARED, url: null }]],
+      cannotStart: [[runs.runLimitReached(100)]],
+      providerIsPaused: [[NOON]],
+      stoppedBy: [["developer"]],
+      enoughReplies: [[20]],
+      hint: [
+        ["maintainer", "slicewise[bot]", [{ ...plan.awaitingAcceptance(URL), postUrl: URL }]],
+        ["maintainer", "acme-slices[bot]", [{ ...runs.runLimitReached(100), postUrl: URL }]],
       ],
     }),
   ],

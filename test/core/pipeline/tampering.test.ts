@@ -157,11 +157,7 @@ table("the planner's questions", asked, [
   ["are asked again after an edit", [edited], ASKS_AGAIN],
   ["take no /sw answer after an edit", [edited, says("/sw answer")], REFUSES_ANSWER],
   ["take no /uat accept after an edit", [edited, says("/uat accept")], REFUSES_ANSWER],
-  [
-    "take no reply after an edit",
-    [edited, says("1b")],
-    { ...REFUSES_ANSWER, records: ["post.tampered", "item.seen"] },
-  ],
+  ["take no reply after an edit", [edited, says("1b")], { ...REFUSES_ANSWER, records: ["post.tampered"] }],
   ["take a /sw answer from before an edit", [says("/sw answer"), edited], ANSWERED],
   [
     "take an answer to their new copy",

@@ -16,6 +16,32 @@ const JOBS = [
     render: (foreign: Foreign) => renderPrompt(role, contexts(foreign)[role]),
   })),
   {
+    name: "scout-inquiry",
+    role: "scout" as const,
+    render: (foreign: Foreign) => {
+      const { scout, reviewer, planner } = contexts(foreign);
+      return renderPrompt("scout", {
+        ...scout,
+        question: foreign("Why is the total rounded?"),
+        conversation: {
+          asker: foreign("maintainer"),
+          self: "slicewise[bot]",
+          thread: { path: foreign("src/cart.js"), line: 3 },
+          comments: [{ author: foreign("developer"), body: foreign("This looks odd.") }],
+          unreadComments: 1,
+          pull: { number: 8, state: "open", isFork: false, files: reviewer.change.files },
+          openFindings: reviewer.openFindings,
+          task: {
+            status: foreign("Waiting for #8 to be accepted"),
+            plan: planner.previous!.plan,
+            openQuestions: [],
+            foundNothingToBuild: false,
+          },
+        },
+      });
+    },
+  },
+  {
     name: "fixer-conflict",
     role: "fixer" as const,
     render: (foreign: Foreign) =>

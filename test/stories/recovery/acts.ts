@@ -1,3 +1,4 @@
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story } from "../../support/story/story.ts";
 
@@ -14,6 +15,23 @@ export async function requestsDuring(story: Story, action: () => Promise<unknown
 export async function sweepLater(story: Story, minutes = 1): Promise<void> {
   await story.wait({ minutes });
   await story.sweep();
+}
+
+/** Copies the store, and gives the function that puts the copy back. */
+export async function backUp(story: Story): Promise<() => Promise<void>> {
+  const files = [story.dataFile, `${story.dataFile}-wal`];
+  await story.stopApp();
+  const copies = await Promise.all(files.map((file) => readFile(file).catch(() => null)));
+  await story.startApp();
+  return async () => {
+    await story.stopApp();
+    for (const [index, file] of [...files, `${story.dataFile}-shm`].entries()) {
+      await rm(file, { force: true });
+      if (copies[index]) await writeFile(file, copies[index]);
+    }
+    story.clock.advance(60_000);
+    await story.startApp();
+  };
 }
 
 /** Sweeps once a minute, as the server does. */

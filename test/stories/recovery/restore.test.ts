@@ -1,29 +1,12 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
 import { finding, planOf } from "../../support/story/toy-agent.ts";
 import { deletes, GATES_ONLY, onLine, openIds } from "../gates/acts.ts";
-import { sweepLater } from "./acts.ts";
+import { backUp, sweepLater } from "./acts.ts";
 
 const PAUSED = "Paused: Slicewise's records of this task are out of date";
-
-/** Copies the store, and gives the function that puts the copy back. */
-async function backUp(story: Story): Promise<() => Promise<void>> {
-  const files = [story.dataFile, `${story.dataFile}-wal`];
-  await story.stopApp();
-  const copies = await Promise.all(files.map((file) => readFile(file).catch(() => null)));
-  await story.startApp();
-  return async () => {
-    await story.stopApp();
-    for (const [index, file] of [...files, `${story.dataFile}-shm`].entries()) {
-      await rm(file, { force: true });
-      if (copies[index]) await writeFile(file, copies[index]);
-    }
-    story.clock.advance(60_000);
-    await story.startApp();
-  };
-}
 
 async function accept(story: Story): Promise<void> {
   await story.wait({ minutes: 2 });

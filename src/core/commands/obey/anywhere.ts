@@ -6,14 +6,18 @@ import type { Comment, Pull } from "../../model/snapshot.ts";
 import { SECOND } from "../../model/time.ts";
 import { openRequest } from "../../review/rounds.ts";
 import { hasWorkflow } from "../../runs/installed.ts";
+import { openInquiry, stopInquiries } from "../../talk/inquiries.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";
 
 /** Obeys the commands that need no task, and declines those that do. */
-export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: CommandComment): CommandResult {
+export function obeyAnywhere(turn: Turn, command: Command, source: CommandComment): CommandResult {
+  const { comment, pull } = source;
   const by = comment.author.login;
   switch (command.name) {
+    case "ask":
+      return openInquiry(turn, source, command.text);
     case "help":
       return { isObeyed: true, reply: say.help() };
     case "lessons":
@@ -29,12 +33,13 @@ export function obeyAnywhere(turn: Turn, command: Command, { comment, pull }: Co
       if (result.isObeyed) turn.record("retry.requested", { by, text: command.text });
       return result;
     }
-    case "stop":
-      if (!pull || !openRequest(turn.state, pull.number)) return declined(say.NOTHING_TO_STOP);
-      turn.record("review.withdrawn", { pull: pull.number });
-      return OBEYED;
+    case "stop": {
+      const isReviewing = pull && openRequest(turn.state, pull.number);
+      if (isReviewing) turn.record("review.withdrawn", { pull: pull.number });
+      return stopInquiries(turn, by) || isReviewing ? OBEYED : declined(say.NOTHING_TO_STOP);
+    }
     case "budget-usd":
-      if (!pull && !turn.state.task) return declined(say.NO_TASK);
+      if (!pull && !turn.state.task && turn.state.inquiries.size === 0) return declined(say.NO_TASK);
       turn.record("budget.usd-set", { by, usd: command.usd });
       return OBEYED;
     case "uat":

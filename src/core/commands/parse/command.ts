@@ -2,6 +2,7 @@ import type { HiddenKind } from "../../markdown/visible/visible.ts";
 
 /** A parsed command. An optional `text` is "" when it is absent. */
 export type Command =
+  | { readonly name: "ask"; readonly text: string }
   | { readonly name: "review" }
   | { readonly name: "uat" }
   | { readonly name: "uat-accept" }
@@ -37,6 +38,10 @@ export type ParsedLine =
 
 /** For each command, the ways to type it and what each means, in the order that `/sw help` lists them. */
 export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<string, string>>>> = {
+  ask: {
+    "/sw ask TEXT":
+      "Get an answer from an agent that reads the code. On a task, a request becomes a `/uat fix` of your words.",
+  },
   review: { "/review": "Review this pull request as it stands now." },
   uat: { "/uat": "Show what is waiting for acceptance." },
   "uat-accept": { "/uat accept": "Accept the newest plan or result." },

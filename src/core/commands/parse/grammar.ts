@@ -166,7 +166,14 @@ function readSize({ line }: Remainder): Outcome {
   return { problem: `A size is a number of lines, from 1 to ${MAX_LINES}.`, suggestion: "/sw size 800" };
 }
 
+function readAsk(rest: Remainder): Outcome {
+  const text = textOf(rest);
+  if (/[\p{L}\p{N}]/u.test(text)) return { name: "ask", text };
+  return { problem: "This command needs a question or a request.", suggestion: "/sw ask TEXT" };
+}
+
 const VERBS = new Map<string, (rest: Remainder) => Outcome>([
+  ["ask", readAsk],
   ["review", (rest) => politely({ name: "review" }, "/review", rest)],
   ["uat", readUat],
   ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],

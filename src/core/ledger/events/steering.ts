@@ -5,7 +5,13 @@ import { event } from "./event.ts";
 const { string, int, array } = z;
 
 export const steeringEvents = [
-  event("comment.handled", { commentId: string(), by: string(), commands: array(string()) }),
+  event("comment.handled", {
+    commentId: string(),
+    by: string(),
+    commands: array(string()),
+    /** Set if the comment draws a post from Slicewise, to which its author could reply in turn. */
+    isExchange: z.boolean().optional(),
+  }),
   /** Marks something that must take effect only once, such as a label event, as dealt with. */
   event("item.seen", { id: string() }),
   event("wait.started", { occasion: stored.occasion }),

@@ -38,6 +38,7 @@ export function locationOf(write: WriteLocation): WriteLocation {
 
 const queuedWrite = z.discriminatedUnion("kind", [
   object({ kind: z.literal("comment"), issue: int(), body: string() }),
+  object({ kind: z.literal("reply"), pull: int(), inReplyTo: string(), body: string() }),
   object({ kind: z.literal("react"), commentId: string() }),
 ]);
 

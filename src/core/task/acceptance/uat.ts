@@ -6,6 +6,7 @@ import { firstLine } from "../../messages/format.ts";
 import { STARTING_AGAIN } from "../../messages/no-change.ts";
 import * as say from "../../messages/replies.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
+import { threadOf } from "../../talk/replies.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
 import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../model/offers.ts";
@@ -30,6 +31,11 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   // A `/uat` on a pull request never refers to the plan.
   if (isPlanning(turn.state) && source.pull) return declined(say.nothingAwaits(turn.state.status?.headline));
   if (isPlanning(turn.state)) return obeyForPlan(turn, task, command, comment);
+
+  // Only a pull request that lands can be accepted, but a change can be asked of a slice's too.
+  const own = source.pull?.state === "open" ? source.pull : null;
+  const isLive = lanesOf(task.number, turn.state).some((lane) => pullOf(turn, lane) === own);
+  if (command.name === "uat-fix" && own && isLive) return requestFix(turn, own, command.text, comment);
 
   const candidates = landingPulls(turn, task, source);
   const [pull] = candidates;
@@ -109,10 +115,11 @@ function accept(turn: Turn, offer: Offer | undefined, comment: Comment): Command
  * Turns a `/uat fix` into a finding, so that it is fixed and reviewed like any other. The person still has
  * the last word, on the next acceptance sheet.
  */
-function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comment): CommandResult {
+function requestFix(turn: Turn, pull: Pull, text: string, { id, author, url }: Comment): CommandResult {
   const by = author.login;
   const sheet = currentSheet(turn, pull);
   if (sheet) turn.record("offer.voided", { name: sheet.name, reason: say.changesAskedBy(by) });
+  const thread = threadOf(turn.snapshot, id);
   const findingId = raise(turn, {
     pull: pull.number,
     severity: "BLOCKER",
@@ -121,6 +128,8 @@ function requestFix(turn: Turn, pull: Pull, text: string, { author, url }: Comme
     title: firstLine(text),
     detail: text,
     url,
+    // A thread that is already resolved would clear the finding at once.
+    ...(thread && { path: thread.path, line: thread.line, threadId: thread.isResolved ? null : thread.id }),
   });
   turn.record("uat.fix-requested", { pull: pull.number, by, text, findingId });
   return { isObeyed: true, reply: say.fixRequested(findingId, text) };

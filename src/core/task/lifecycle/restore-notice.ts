@@ -38,7 +38,7 @@ export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): readon
  */
 export function recallResumption(turn: Turn, issue: Issue, { comment }: CommandComment): void {
   const by = comment.author.login;
-  const mayResume = turn.state.stop && issue.isOpen && holdsCommand(comment, "retry");
+  const mayResume = turn.state.stop && issue.isOpen && holdsCommand(turn, comment, "retry");
   if (mayResume && turn.facts.isWriter(by, { fresh: true })) turn.record("task.resumed", { by });
 }
 

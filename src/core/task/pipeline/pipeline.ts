@@ -3,6 +3,7 @@ import { isRoundJob, writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
+import { ANSWERING_FIRST } from "../../messages/talk.ts";
 import type { Phase } from "../../model/labels.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { type ReviewSubject, runAudit, runReview } from "../../review/panel.ts";
@@ -12,6 +13,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
+import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { panelForLane } from "../model/reviewers.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
@@ -81,6 +83,7 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
     const audit = roundOf(turn, lane, pull, "audit") ?? null;
     return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
   }
+  if (awaitsAnswer(turn.state, pull)) return { phase: "land", ...ANSWERING_FIRST };
   const sync = syncWithBase(turn, pull, accepted);
   if (sync) return { phase: "land", ...sync };
   return { phase: "land", isClear: true, ...merge(turn, task, lane, pull) };

@@ -1,13 +1,17 @@
+import { acknowledge, declined } from "../../commands/obey/handle.ts";
+import { isQuestion } from "../../commands/parse/mention.ts";
 import { type WriteName, writeName } from "../../ledger/names.ts";
 import { receiptOf, type State } from "../../ledger/state.ts";
 import * as say from "../../messages/questions.ts";
-import { NOT_AN_ANSWER, reply as replyTo } from "../../messages/replies.ts";
+import { NOT_AN_ANSWER } from "../../messages/replies.ts";
 import type { Question } from "../../model/plan.ts";
 import type { Comment } from "../../model/snapshot.ts";
+import { openInquiry } from "../../talk/inquiries.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isMarkedQuote } from "../../words/echoes.ts";
 import { visibleBody } from "../../words/visible-words.ts";
+import { subjectOf } from "../model/inquiries.ts";
 import { isAfter, keepPosted, objectionTo, type Post } from "../model/tampering.ts";
 import type { Task } from "../model/task.ts";
 
@@ -33,15 +37,23 @@ function takeReply(turn: Turn, task: Task): void {
       !comment.isHidden &&
       !turn.state.seen.has(comment.id) &&
       !comment.body.trimStart().startsWith("/") &&
-      isOpenTo(turn.state, comment),
+      isOpenTo(turn.state, comment) &&
+      !asksSomeoneElse(comment),
   );
   if (!reply || !turn.facts.isWriter(task.start.by, { fresh: true })) return;
   const { text } = visibleBody(reply);
   const isAnswer = text.trim() !== "" && reply.original?.isWhole !== false;
   const objection = objectionToAnswering(turn, reply) ?? (isAnswer ? null : NOT_AN_ANSWER);
-  if (objection) {
-    turn.record("item.seen", { id: reply.id });
-    turn.say(writeName.reply(reply.id), task.number, replyTo(reply, [objection]));
+  const source = { comment: reply, number: task.number, pull: null };
+  if (isAnswer && isQuestion(text)) {
+    acknowledge(
+      turn,
+      source,
+      ["ask"],
+      [openInquiry(turn, source, text.trim(), subjectOf(turn, task, source))],
+    );
+  } else if (objection) {
+    acknowledge(turn, source, [], [declined(objection)]);
   } else {
     answer(turn, task.start.by, text);
     turn.record("write.queued", {
@@ -49,6 +61,10 @@ function takeReply(turn: Turn, task: Task): void {
       write: { kind: "react", commentId: reply.id },
     });
   }
+}
+
+function asksSomeoneElse({ body }: Comment): boolean {
+  return /^\s*@\w/.test(body) && isQuestion(body);
 }
 
 /** The reply to an answer that tampering with the questions has spoilt, or else null. */

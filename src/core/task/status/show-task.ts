@@ -11,6 +11,7 @@ import { commentsWithFindings, hiddenTextIn } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import { asksPerson } from "../../runs/stall.ts";
+import { isMuted } from "../../talk/replies.ts";
 import { showLabels } from "../../turn/labels.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -19,6 +20,7 @@ import { markSuperseded } from "../model/offers.ts";
 import { spendingOf } from "../model/spending.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import type { Stage } from "../pipeline/pipeline.ts";
+import { hintAtWaits } from "./hint.ts";
 import { keepStatusComment, recordStatus } from "./status-comment.ts";
 import { wayTaken } from "./way-taken.ts";
 
@@ -48,6 +50,7 @@ export function showTask(turn: Turn, overview: Overview): void {
 
   showStatus(turn, task, overview, phase, everything);
   for (const progress of asks) announce(turn, task, progress);
+  hintAtWaits(turn, task, asks);
   showLabels(turn, task.issue, {
     phase: phase ?? labelledPhase(task.issue.labels),
     severity: phase === "done" ? undefined : worstSeverity(open),
@@ -92,6 +95,8 @@ function labelSubIssue(turn: Turn, lane: Lane, { overall, stages }: Overview): v
 
 function announce(turn: Turn, task: Task, progress: Progress): void {
   if (!progress.ask || progress.ask.askedAt) return;
+  // Each retry has the question asked anew, which a bot that retries whenever it is asked would never let end.
+  if (isMuted(turn.state, turn.state.retries.at(-1)?.by ?? "")) return;
   turn.write(writeName.ask(progress.ask.occasion, lastRetry(turn.state)), () => ({
     kind: "comment",
     issue: task.number,
