@@ -40,6 +40,7 @@ const ORDER = {
     "gate/input.ts",
     "messages",
     "sending",
+    "briefing",
     "runs",
     "findings",
     "gate",

@@ -10,9 +10,13 @@ import type {
   Diff,
   FileContent,
   HouseStyle,
+  Image,
+  LinkedIssue,
   OwnPull,
+  Post,
   Run,
   SubIssue,
+  ThreadRange,
   Tree,
 } from "../core/model/facts.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
@@ -25,8 +29,11 @@ import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-fil
 import { readEarlierChecks } from "./facts/earlier-checks.ts";
 import { readFirstEdit } from "./facts/edits.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
+import { readImage } from "./facts/images.ts";
+import { readLinkedIssue } from "./facts/linked-issues.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
+import { readRanges } from "./facts/ranges.ts";
 import { hasReacted } from "./facts/reactions.ts";
 import { readRules } from "./facts/rules.ts";
 import { listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
@@ -79,6 +86,10 @@ export interface RepositoryClient {
   firstEdit(comment: string): Promise<number | null>;
   hasReacted(comment: string): Promise<boolean>;
   subIssues(issue: number): Promise<SubIssue[]>;
+  issue(number: number): Promise<LinkedIssue | null>;
+  ranges(threads: readonly string[]): Promise<Map<string, ThreadRange>>;
+  /** An image that a post shows. A failed download is an answer, and does not throw. */
+  image(post: Post, address: string): Promise<Image>;
   /** The issues that the App opened and that have changed since this time, oldest first. */
   ownIssues(since: number): Promise<SubIssue[]>;
   /** The pull requests that this App opened from a branch, oldest first. */
@@ -232,6 +243,9 @@ function clientFor(context: Context): RepositoryClient {
     firstEdit: (comment) => readFirstEdit(context, comment),
     hasReacted: (comment) => hasReacted(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
+    issue: (number) => readLinkedIssue(context, number),
+    ranges: (threads) => readRanges(context, threads),
+    image: (post, address) => readImage(context, post, address),
     ownIssues: (since) => listOwnIssues(context, since),
     ownPulls: (branch) => listOwnPulls(context, branch),
     probe: (watched, branches) => readProbe(sweeping, watched, branches),

@@ -84,7 +84,12 @@ async function runTicket(job: Job, scratchDir: string, { runAgent }: Overrides):
     const common = { ...envelope(job), head: ticket.head };
     const result: Result =
       ticket.kind === "agent"
-        ? { ...common, kind: "agent", ...(await runAgents(work, ticket, runAgent)) }
+        ? {
+            ...common,
+            kind: "agent",
+            ...(ticket.images && { hasImages: true }),
+            ...(await runAgents(work, ticket, runAgent)),
+          }
         : { ...common, kind: "verify", commands: await runVerification(work, ticket) };
     if (!job.signal?.aborted) return result;
     // A cancelled job's failures are not the agent's or the code's, but what it spent still counts.

@@ -32,6 +32,7 @@ export function createApi(services: Services, observers: Observers): Hono {
   servePages(app, services);
   serveGit(app, services.world, services.credentials);
   serveLfs(app, services);
+  services.attachments.serve(app);
   app.notFound((context) => handle(services, observers, context, undefined));
   return app;
 }

@@ -4,12 +4,13 @@ import { z } from "zod";
 import type { Downloads } from "./actions/downloads.ts";
 import type { Runs } from "./actions/runs.ts";
 import type { Meter } from "./meter.ts";
+import type { Attachments } from "./operations/attachments.ts";
 import type { Registrations } from "./operations/registration.ts";
 import { found, Refusal } from "./refusal.ts";
 import { accountOf, actorOf, authorize, type Caller, type Need } from "./state/access.ts";
 import type { Credentials } from "./state/credentials.ts";
 import { topicNumbered } from "./state/lookup.ts";
-import type { Account, Issue, Pull, Repository, Topic, World } from "./state/model.ts";
+import type { Account, Issue, Json, Pull, Repository, Topic, World } from "./state/model.ts";
 import { listed } from "./state/world.ts";
 import type { Webhooks } from "./webhooks.ts";
 
@@ -27,6 +28,7 @@ export interface Services {
   readonly heavyQueries: () => HeavyQueries | undefined;
   readonly runs: Runs;
   readonly downloads: Downloads;
+  readonly attachments: Attachments;
   readonly webhooks: Webhooks;
   readonly registrations: Registrations;
 }
@@ -124,6 +126,11 @@ export class Call {
   get pull(): Pull {
     const topic = topicNumbered(this.repo, this.number("pull_number"));
     return found(topic.kind === "Pull" ? topic : undefined);
+  }
+
+  /** One issue, comment or review, in the media type that was asked for. */
+  post(json: Json): Reply {
+    return ok(this.services.attachments.withHtml(this.accept, json));
   }
 
   param(name: string): string {

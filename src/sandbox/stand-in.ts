@@ -16,6 +16,7 @@ import { pathOn } from "./enterprise.ts";
 import type { Exchange, Interceptor } from "./exchange.ts";
 import type { RunExecutor } from "./executor.ts";
 import { listen } from "./listen.ts";
+import { Attachments } from "./operations/attachments.ts";
 import { addComment } from "./operations/comments.ts";
 import { GITHUB_LIMITS, type Limits, Meter, NO_LIMITS } from "./meter.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
@@ -95,6 +96,8 @@ export interface StandIn {
   setNullItems(nodeIds: readonly string[]): void;
   deleteRepository(fullName: string): void;
   deleteIssue(fullName: string, number: number): void;
+  /** Uploads a file as the web page does, and gives the address to put in a post. No API can do that. */
+  attach(content: Uint8Array): string;
   /** Posts a reply to a notification, with whatever the mail program quoted. No API can make one. */
   replyByEmail(fullName: string, number: number, login: string, body: string): void;
   /** While the installation is suspended, it gets no token, no answer and no webhook. */
@@ -165,6 +168,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const credentials = new Credentials(world.app.id);
   const runs = new Runs(options.executeRun, credentials, activity);
   const downloads = new Downloads(storage.origin, world);
+  const attachments = new Attachments(world);
 
   let interceptor: Interceptor | undefined;
   let heavyQueries: HeavyQueries | undefined;
@@ -176,6 +180,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       heavyQueries: () => heavyQueries,
       runs,
       downloads,
+      attachments,
       webhooks,
       registrations: new Registrations(world, webhooks),
     },
@@ -225,6 +230,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
       const topic = topicNumbered(repositoryNamed(world, fullName), number);
       deleteIssue(found(topic.kind === "Issue" ? topic : undefined, "Only an issue can be deleted."));
     },
+    attach: (content) => attachments.add(content),
     replyByEmail(fullName, number, login, body) {
       const author = found(world.accounts.get(login.toLowerCase()), `Create the account ${login} first.`);
       addComment(topicNumbered(repositoryNamed(world, fullName), number), author, body, true);

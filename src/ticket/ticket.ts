@@ -70,6 +70,10 @@ const agentTicket = z.object({
    * markers. Changes are then against `head` plus whatever `from` alone changed.
    */
   merge: z.object({ from: commitSha, base: commitSha }).optional(),
+  /** Images that people attached, for every call. The prompts still hold if an Action drops them. */
+  images: z
+    .array(z.object({ file: z.string().regex(/^[\w-]+\.(?:png|jpg|gif|webp)$/), base64: z.string() }))
+    .optional(),
 });
 
 const verifyTicket = z.object({

@@ -38,7 +38,7 @@ function playFix(path: string, more: Partial<WorkSubject> = {}, overtakenIn?: st
     base: PULL.baseBranch,
     slice: { ...background.slice, scope: ["src/"] },
     works: [],
-    background: () => background,
+    background: () => ({ ...background, images: [], linkedIssues: [], notPassedOn: [] }),
     commitText: (_, { subject: message }) => ({ message, signOff: false }),
     onObjection: () => DROPPED,
     ...more,

@@ -32,6 +32,20 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     ]);
   });
 
+  test("a ticket's images are dropped, the work goes on, and the writer is told", async () => {
+    const { manifest, files, task, executeRun } = await unpackInstalled(folderOf(release));
+    const repository = {
+      files: new Map<string, Buffer | string>([...files, ...Object.entries(SAMPLE_CONFIG)]),
+    };
+    await using story = await startStory({ manifest, executeRun, repository });
+    const { maintainer, github } = story;
+    const image = `![Image](${github.attach(Buffer.from("GIF89a"))})`;
+    await maintainer.labels(await maintainer.opensIssue(task.title, `${task.body}\n\n${image}`));
+    expect(await story.status()).toMatch(
+      /Waiting for .*answer[^]*the installed Action is too old for images/,
+    );
+  });
+
   test("the sample that it left half built is finished", async () => {
     await using upgrade = await upgradeAt(
       { release, moment: "sample/building", from: "db" },

@@ -84,6 +84,12 @@ export class FactLoader {
         return this.#client.houseStyle(query.branch);
       case "subIssues":
         return this.#client.subIssues(query.issue);
+      case "issue":
+        return this.#client.issue(query.number);
+      case "ranges":
+        return this.#client.ranges(query.threads);
+      case "image":
+        return this.#client.image(query.post, query.address);
       case "ownIssues":
         return this.#client.ownIssues(query.since);
       case "ownPulls":

@@ -1,7 +1,7 @@
 import type { Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
 import { isInquiryJob, writeName } from "./names.ts";
-import type { SliceRecord, Stamp, State } from "./state.ts";
+import type { SliceRecord, Stamp, State, TicketRecord } from "./state.ts";
 import { applyWriteEvent } from "./writes.ts";
 
 export function fold(ledger: readonly Entry[]): State {
@@ -114,16 +114,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.tickets.push(stamped(event, stamp));
     if (!isInquiryJob(event.job)) state.exchanges.clear();
   },
-  "ticket.rebased": (state, event) =>
-    change(
-      state.tickets.findLast(({ id }) => id === event.id),
-      { rebasedOn: event.onto },
-    ),
+  "ticket.briefed": (state, briefing) => change(ticketOf(state, briefing), { briefing }),
+  "ticket.images-dropped": (state, event) => change(ticketOf(state, event), { droppedImages: true }),
+  "ticket.rebased": (state, event) => change(ticketOf(state, event), { rebasedOn: event.onto }),
   "ticket.settled": (state, event, stamp) =>
-    change(
-      state.tickets.findLast(({ id }) => id === event.id),
-      { settled: stamped(event, stamp) },
-    ),
+    change(ticketOf(state, event), { settled: stamped(event, stamp) }),
 
   "finding.raised": (state, { finding }, stamp) =>
     state.findings.set(finding.id, { ...finding, ...stamp, cleared: null, answers: [], upheld: null }),
@@ -285,6 +280,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
+
+function ticketOf({ tickets }: State, event: { id: string }): TicketRecord | undefined {
+  return tickets.findLast(({ id }) => id === event.id);
+}
 
 function foldWrite({ writes }: State, event: LedgerEvent, stamp: Stamp): void {
   applyWriteEvent(writes, event, stamp);

@@ -52,6 +52,8 @@ export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
   settled?: EventData<"ticket.settled"> & Stamp;
   /** The commit that the ticket's changes go on, if that is no longer `head`. */
   rebasedOn?: string;
+  briefing?: EventData<"ticket.briefed">;
+  droppedImages?: true;
 }
 
 export interface Finding extends NewFinding, Stamp {

@@ -1,3 +1,4 @@
+import type { Omission } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, Round } from "../ledger/state.ts";
 import { inline, prose } from "../markdown/write/defuse.ts";
@@ -22,7 +23,7 @@ import {
   verbatim,
 } from "./format.ts";
 import { runHoldsSecret } from "./push-protection.ts";
-import { type HiddenText, leftOut } from "./hidden-text.ts";
+import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
 
 export const FIX_UNDONE = "The code is back as it was before the fix.";
@@ -85,11 +86,12 @@ export interface RoundReport {
   /** Why the round is incomplete, if it is. */
   readonly blockers: readonly Finding[];
   readonly hiddenText?: readonly HiddenText[];
+  readonly omitted?: readonly Omission[];
 }
 
 /** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
 export function roundReport(
-  { round, number, raised, judged, standing, blockers, hiddenText = [] }: RoundReport,
+  { round, number, raised, judged, standing, blockers, hiddenText = [], omitted = [] }: RoundReport,
   inThreads: readonly string[],
 ): string {
   const found = [...raised, ...blockers];
@@ -125,6 +127,7 @@ export function roundReport(
       section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
     ),
     leftOut(hiddenText),
+    cuttable("what agents were not given", notPassedOn(omitted)),
     cuttable("what the reviewers said", folded("What the reviewers said", blocks(...opinions))),
   ]);
 }

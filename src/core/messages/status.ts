@@ -1,4 +1,4 @@
-import type { Cost } from "../ledger/events.ts";
+import type { Cost, Omission } from "../ledger/events.ts";
 import { STATUS_MARK } from "../ledger/marks.ts";
 import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
@@ -6,7 +6,7 @@ import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../turn/progress.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
-import { type HiddenText, leftOut } from "./hidden-text.ts";
+import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
 import { type Way, wayLines } from "./way.ts";
 
@@ -50,6 +50,7 @@ export interface Status {
   readonly runs: number;
   readonly usdLimit: number;
   readonly hiddenText?: readonly HiddenText[];
+  readonly omitted?: readonly Omission[];
 }
 
 export function statusComment(status: Status): string {
@@ -83,6 +84,7 @@ export function statusComment(status: Status): string {
     next && `**Next:** ${next}`,
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
     leftOut(status.hiddenText ?? []),
+    cuttable("what agents were not given", notPassedOn(status.omitted ?? [])),
     cuttable("the cost by run", costDetails(status.spending)),
   ]);
 }

@@ -1,3 +1,4 @@
+import type { Omission } from "../ledger/events.ts";
 import type { Inquiry, TicketRecord } from "../ledger/state.ts";
 import { clean } from "../markdown/write/disarm.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
@@ -15,7 +16,7 @@ import {
   timestamp,
   verbatim,
 } from "./format.ts";
-import { type HiddenText, leftOut } from "./hidden-text.ts";
+import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 
 /** Answers to the comments that address Slicewise, and the hint for those that do not. */
 
@@ -45,6 +46,7 @@ export function answer(input: {
   conclusion: string;
   unread: { strangers: number; older: number };
   hiddenText: readonly HiddenText[];
+  omitted?: readonly Omission[];
   run: Pick<Settled, "url" | "cost">;
 }): string {
   const { inquiry, unread, run } = input;
@@ -65,6 +67,7 @@ export function answer(input: {
     bullets(places.slice(0, CITATIONS_IN_VIEW)),
     folded("More places", bullets(places.slice(CITATIONS_IN_VIEW))),
     input.conclusion,
+    notPassedOn(input.omitted ?? []),
     `<sub>${smallPrint.filter(Boolean).join(" ")}</sub>`,
     leftOut(input.hiddenText),
   );

@@ -1,6 +1,6 @@
 import type { Result } from "../../ticket/result.ts";
 import type { Lesson } from "../ledger/events.ts";
-import type { Actor, Check, MergeMethod } from "./snapshot.ts";
+import type { Actor, Check, Comment, Edit, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
 
 /**
@@ -33,6 +33,12 @@ export interface FactKinds {
   rules: { query: { branch: string }; answer: BranchRules };
   houseStyle: { query: { branch: string }; answer: HouseStyle };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
+  /** An issue or pull request of this repository. Null if none has the number. */
+  issue: { query: { number: number }; answer: LinkedIssue | null };
+  /** The lines that review threads are about, by node id. A thread about a whole file has none. */
+  ranges: { query: { threads: readonly string[] }; answer: ReadonlyMap<string, ThreadRange> };
+  /** An attachment, by its address in a post's Markdown. */
+  image: { query: { address: string; post: Post }; answer: Image };
   /** The issues that this App opened and that have changed since a time, oldest first, with or without a parent. */
   ownIssues: { query: { since: number }; answer: readonly SubIssue[] };
   /** The pull requests that this App opened from a branch, oldest first, whether or not the ledger has them. */
@@ -178,6 +184,42 @@ export interface SubIssue {
   readonly isOpen: boolean;
   readonly labels: readonly string[];
 }
+
+export interface LinkedIssue {
+  readonly number: number;
+  readonly url: string;
+  readonly isPull: boolean;
+  readonly state: "open" | "closed" | "merged";
+  readonly title: string;
+  readonly body: string;
+  readonly author: Actor;
+  readonly createdAt: number;
+  /** The last edit of the body, and of the title. */
+  readonly edit: Edit | null;
+  readonly renamed: Edit | null;
+  /** The newest comments in its conversation, oldest first. */
+  readonly comments: readonly Comment[];
+  readonly hasOlderComments: boolean;
+}
+
+export interface ThreadRange {
+  /** The first and the last line, in the `old` or the `new` file. If outdated, they are as they once were. */
+  readonly start: number;
+  readonly end: number;
+  readonly side: "old" | "new";
+  readonly isOutdated: boolean;
+  /** The diff as it was when the thread began, down to the last of those lines. */
+  readonly code: string;
+}
+
+/** A description, or a comment by its database id, `on` an issue or a pull request. */
+export type Post =
+  | { readonly kind: "description"; readonly on: number }
+  | { readonly kind: Comment["kind"]; readonly on: number; readonly id: string };
+
+export type Image =
+  | { readonly type: "png" | "jpg" | "gif" | "webp"; readonly bytes: Uint8Array }
+  | { readonly problem: "not-an-image" | "not-shown" | "too-large" | "unavailable" };
 
 export interface OwnPull {
   readonly number: number;

@@ -1,10 +1,17 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import type { Checkout } from "../../ticket/ticket.ts";
+import type { Clearance, Omission } from "../ledger/events.ts";
+import type { Post, ThreadRange } from "../model/facts.ts";
 import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection, Report } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
 
 /** The facts behind each role's prompt. Custom agents get them as `context`, so fields are only ever added. */
+
+export interface Remark {
+  readonly author: string;
+  readonly body: string;
+}
 
 export interface Request {
   /** The issue as it stood when labelled, or the pull request under review. */
@@ -12,11 +19,46 @@ export interface Request {
   readonly title: string;
   readonly body: string;
   /** Writers' comments, oldest first. They override the body. */
-  readonly comments: readonly { readonly author: string; readonly body: string }[];
+  readonly comments: readonly Remark[];
+}
+
+export interface FindingStatus {
+  readonly id: string;
+  readonly status: "open" | Clearance["how"];
+}
+
+export interface ReviewThread {
+  /** The pull request's number. */
+  readonly on: number;
+  readonly url: string;
+  readonly path: string;
+  /** Null for a thread about the whole file. */
+  readonly range: ThreadRange | null;
+  /** Whether a writer or Slicewise has resolved the thread. */
+  readonly isResolved: boolean;
+  readonly findings: readonly FindingStatus[];
+  /** Writers' and Slicewise's comments, and listed bots' findings, oldest first. */
+  readonly comments: readonly Remark[];
 }
 
 export interface Brief {
   readonly request: Request;
+  /** Writers' other comments and reviews, oldest first, each `on` a pull request or a sub-issue. */
+  readonly discussion: readonly (Remark & {
+    readonly on: number;
+    readonly kind: "comment" | "review";
+    readonly findings: readonly FindingStatus[];
+  })[];
+  /** The review threads in which a writer has spoken. */
+  readonly threads: readonly ReviewThread[];
+  /** The issues and pull requests that those texts point to, if a writer wrote or linked them. */
+  readonly linkedIssues: readonly (Request & {
+    readonly kind: "issue" | "pull request";
+    readonly state: "open" | "closed" | "merged";
+  })[];
+  /** The attached images, each by the name of its file and its address in the text. */
+  readonly images: readonly { readonly file: string; readonly address: string; readonly post: Post }[];
+  readonly notPassedOn: readonly Omission[];
   /** The nearest AGENTS.md or CLAUDE.md, CONTRIBUTING.md, and what they point to, read from the task's base. */
   readonly conventions: readonly { readonly path: string; readonly text: string; readonly isCut: boolean }[];
   /** The paths of the convention files that a limit left out. */
@@ -44,11 +86,19 @@ export interface OpenFinding {
   readonly author: string;
   readonly path: string | null;
   readonly line: number | null;
+  /** The lines of a person's or a bot's thread, which are what a suggestion in it replaces. */
+  readonly range: ThreadRange | null;
   readonly title: string;
   readonly detail: string;
   /** The fixer's last answer to the finding. `keptOpenBecause` is why a reviewer did not accept it. */
   readonly answer: { readonly outcome: "fixed" | "disputed"; readonly explanation: string } | null;
   readonly keptOpenBecause: string | null;
+}
+
+/** The acceptance sheet that a writer's finding answers. `text` is null if it no longer shows what was posted. */
+export interface AnsweredSheet {
+  readonly head: string | null;
+  readonly text: string | null;
 }
 
 export interface ChangeUnderReview {
@@ -59,6 +109,11 @@ export interface ChangeUnderReview {
     readonly path: string;
     readonly status: "added" | "modified" | "deleted";
     readonly patch: string | null;
+    /** A moved file is deleted at one path and added at another, where its patch is against the old one. */
+    readonly renamed:
+      | { readonly from: string; readonly isIdentical: boolean }
+      | { readonly to: string }
+      | null;
   }[];
 }
 
@@ -140,8 +195,10 @@ interface Work extends Brief {
   readonly verify: readonly string[];
   readonly sliceLines: number;
   readonly protectedPaths: readonly string[];
-  /** Hand-over notes from the agents that built this slice's blockers and its earlier commits. */
+  /** Hand-over notes from the agents that built this slice's blockers, their blockers, and its earlier commits. */
   readonly capsules: readonly { readonly slice: string; readonly text: string }[];
+  /** What the scouts found before the task was planned. */
+  readonly scouting: readonly Research[];
   /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
   readonly research: readonly Research[];
   /** A slice may ask for more scope only once. What was granted is in `slice.scope`. */
@@ -165,8 +222,11 @@ interface Judging extends Brief {
   readonly round: number;
   /** The paths changed since the last round; null in the first. */
   readonly changedSinceLastRound: readonly string[] | null;
+  /** How those files have changed since; null in the first round, or if the history was rewritten. */
+  readonly changeSinceLastRound: ChangeUnderReview | null;
   /** Findings from earlier rounds. The report must judge each one. */
   readonly openFindings: readonly OpenFinding[];
+  readonly sheet: AnsweredSheet | null;
   /** Findings that anyone has raised already, and that this round is not to judge or repeat. */
   readonly otherFindings: readonly { readonly severity: Severity; readonly title: string }[];
   /** What verification ran on this commit. Empty where nothing was run. */
@@ -186,7 +246,11 @@ export interface Conversation {
   /** Slicewise's own login. */
   readonly self: string;
   /** The place in the code, if the comment is in a review thread. */
-  readonly thread: { readonly path: string; readonly line: number | null } | null;
+  readonly thread: {
+    readonly path: string;
+    readonly line: number | null;
+    readonly range: ThreadRange | null;
+  } | null;
   /** The rest of that thread, or else of the issue's or pull request's conversation, oldest first. */
   readonly comments: Request["comments"];
   /** How many comments were left out, as too old or as written by people without write access. */
@@ -217,6 +281,7 @@ export interface RoleFacts {
   fixer: Work & {
     /** The findings to fix. The report must answer each one. */
     readonly findings: readonly OpenFinding[];
+    readonly sheet: AnsweredSheet | null;
     /** The commands that failed verification, if that is what must be repaired. */
     readonly failedVerification: readonly CommandRun[];
     /** Set if the job is to resolve a merge of `branch`. Both sides changed `paths`; nothing else may change. */

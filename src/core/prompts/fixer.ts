@@ -1,6 +1,7 @@
 import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { commandRuns, commands, earlierAttempts, groundRules, report } from "./shared.ts";
+import { aboutRanges, answeredSheet } from "./surroundings.ts";
 import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
 
 type FixerContext = Context<"fixer">;
@@ -25,9 +26,11 @@ function fixingPrompt(context: FixerContext): string {
         ),
     listSection(
       "Findings to answer",
-      "From reviewers, people, bots and the repository's own CI. Each is a claim to test, and its remedy is a suggestion. Where one has a `keptOpenBecause`, the last `answer` did not convince: meet that reason instead of repeating the answer.",
+      "From reviewers, people, bots and the repository's own CI. Each is a claim to test, and its remedy is a suggestion. Where one has a `keptOpenBecause`, the last `answer` did not convince: meet that reason instead of repeating the answer." +
+        aboutRanges(findings),
       findings,
     ),
+    answeredSheet(context.sheet),
     ...earlierAttempts(context),
     section(
       "How to fix",
@@ -40,7 +43,7 @@ function fixingPrompt(context: FixerContext): string {
         context.mayRequestScope
           ? "If a fix that is needed lies outside your scope, ask for the paths, as described below."
           : "If a fix lies outside your scope, dispute the finding and name the path.",
-        "Change nothing that a finding or a failure does not call for. Every extra line is reviewed again.",
+        "Change nothing that a finding, a failure or a maintainer's comment does not call for. Every extra line is reviewed again.",
         "Finish by running the slice's tests and every verify command.",
       ),
       HONEST_WORK,

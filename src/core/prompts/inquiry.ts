@@ -1,5 +1,6 @@
 import { COMMAND_HELP } from "../commands/parse/command.ts";
 import type { Context, Conversation } from "./contexts.ts";
+import { diffs } from "./judging.ts";
 import { bullets, data, listSection, paragraphs, type Part, record, section } from "./layout.ts";
 import { brief, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -66,9 +67,7 @@ function thePull({ number, state, isFork, files }: NonNullable<Conversation["pul
   return section(
     "The pull request",
     `The comment is about #${number}, which is ${state}${isFork ? " and comes from a fork" : ""}. Your working directory holds its code. Each block starts with a file's status and path. Where it has no patch, read the file itself.`,
-    ...files.map(({ path, status, patch }) =>
-      data("diff", `${status} ${JSON.stringify(path)}\n${patch ?? "(no patch)"}`),
-    ),
+    ...diffs("diff", files),
   );
 }
 

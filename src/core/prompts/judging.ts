@@ -1,6 +1,7 @@
 import type { ChangeUnderReview, Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 import { brief, commandRuns } from "./shared.ts";
+import { aboutRanges, answeredSheet } from "./surroundings.ts";
 
 /** What the reviewer and the auditor are both told. */
 
@@ -43,9 +44,11 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     listSection(
       "Open findings",
-      "Judge every one by the code as it is now. The fixer's `answer` is only a claim.",
+      "Judge every one by the code as it is now. The fixer's `answer` is only a claim." +
+        aboutRanges(context.openFindings),
       context.openFindings,
     ),
+    answeredSheet(context.sheet),
     listSection(
       "Other findings",
       "These are already known. Do not judge or repeat them.",
@@ -59,18 +62,32 @@ function theChange({ base, head, files }: ChangeUnderReview): string {
   return section(
     "The change",
     `From ${base} to ${head}. Your working directory holds the latter. Each block starts with a file's status and path. Where it has no patch, read the file itself.`,
-    ...files.map(({ path, status, patch }) =>
-      data("diff", `${status} ${JSON.stringify(path)}\n${patch ?? "(no patch)"}`),
-    ),
+    ...diffs("diff", files),
   );
 }
 
-function laterRound({ round, changedSinceLastRound }: JudgingContext): Part {
+/** A moved file is shown once, at its new path. */
+export function diffs(label: string, files: ChangeUnderReview["files"]): string[] {
+  return files.flatMap(({ path, status, patch, renamed }) => {
+    if (renamed && "to" in renamed) return [];
+    const what = renamed ? `renamed ${JSON.stringify(renamed.from)} to` : status;
+    const how = patch ?? (renamed?.isIdentical ? "(its content is the same)" : "(no patch)");
+    return [data(label, `${what} ${JSON.stringify(path)}\n${how}`)];
+  });
+}
+
+function laterRound({ round, changedSinceLastRound, changeSinceLastRound: since }: JudgingContext): Part {
   if (changedSinceLastRound === null) return null;
   return section(
     `This is round ${round}`,
     "Rounds must converge. Judge any open findings, then review what has changed since the last round, which is in the files below. On any other file you may add only a BLOCKER; nothing lesser will count.",
     record("files changed since the last round", changedSinceLastRound),
+    since?.files.length
+      ? paragraphs(
+          `The last round read ${since.base}. This is how they have changed since, with whatever a merge of the base brought into them.`,
+          ...diffs("diff since the last round", since.files),
+        )
+      : null,
   );
 }
 

@@ -1,6 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import type { Attempt, Brief, Research } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
+import { surroundings } from "./surroundings.ts";
 
 const CHARACTERS_OF_A_PASS = 2000;
 
@@ -23,7 +24,8 @@ export function groundRules(access: string): string {
   );
 }
 
-export function brief({ request, conventions, unreadConventions, lessons }: Brief): string {
+export function brief(context: Brief): string {
+  const { request, conventions, unreadConventions, lessons } = context;
   const { number, title, body, comments } = request;
   return paragraphs(
     section("The request", data("request", `#${number} ${title}\n\n${body}`)),
@@ -32,6 +34,7 @@ export function brief({ request, conventions, unreadConventions, lessons }: Brie
       "From people with write access, oldest first. They override the request where they differ from it, and a later one overrides an earlier. `/uat fix` asks for a change, even against the plan; `/uat defer` leaves something for a later task, so it is not missing from this one.",
       comments,
     ),
+    ...surroundings(context),
     theConventions(conventions, unreadConventions),
     listSection(
       "Lessons",
@@ -73,14 +76,14 @@ export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
 }
 
 /** Shows scouts' reports as text, since JSON would turn their paragraphs and code into escapes. */
-export function research(lead: string, reports: readonly Research[]): Part {
+export function research(lead: string, reports: readonly Research[], heading = "Research"): Part {
   const blocks = reports.map(({ question, answer, places }) => {
     const where = places.map(
       ({ path, line, note }) => `- ${path}${line === null ? "" : `:${line}`}: ${note}`,
     );
     return data("question, answer and places", [question, answer, where.join("\n")].join("\n\n").trimEnd());
   });
-  return blocks.length === 0 ? null : section("Research", lead, ...blocks);
+  return blocks.length === 0 ? null : section(heading, lead, ...blocks);
 }
 
 export function commandRuns(runs: readonly CommandRun[]): string {

@@ -20,13 +20,20 @@ export function workFacts(context: WorkContext): string {
     brief(context),
     section(
       "The accepted plan",
-      "This is background. The other slices belong to other agents: do not build them, and count only on those in your slice's `blockedBy`, which are already in the workspace.",
+      "This is background. The other slices belong to other agents: do not build them, and count only on those in your slice's `blockedBy`, which are already in the workspace with their own blockers.",
       record("plan", { ...plan, otherSlices }),
     ),
     section("Your slice", record("slice", context.slice), record("criteria", context.criteria)),
+    "findings" in context
+      ? null
+      : research(
+          "What scouts found before any slice was built. Start from it, and check in the code whatever you lean on.",
+          context.scouting,
+          "Scouts' findings",
+        ),
     listSection(
       "Capsules",
-      "Notes from those who worked on this slice or its blockers. Check any claim that is not tagged [executed].",
+      "Notes from those who worked on this slice, or on any that it builds on. Check any claim that is not tagged [executed].",
       context.capsules,
     ),
     research(

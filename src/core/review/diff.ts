@@ -6,6 +6,7 @@ import type { ChangeUnderReview } from "../prompts/contexts.ts";
 
 /** This is about 80,000 tokens, which leaves a reviewer room to read around the change. */
 const MAX_PATCH_CHARACTERS = 300_000;
+const MAX_CHARACTERS_SINCE = 60_000;
 const MAX_FILES_LISTED = 3000;
 
 /** Media files never count as unread, since no reviewer could read them and nothing executes them. */
@@ -27,6 +28,8 @@ export function versionOf({ after }: DiffFile): string {
   return after ? `${after.mode} ${after.sha}` : "deleted";
 }
 
+type ChangedFile = ChangeUnderReview["files"][number];
+
 export interface ReviewersDiff {
   readonly change: ChangeUnderReview;
   /** The changed files that are worth reading but are not shown. */
@@ -36,30 +39,64 @@ export interface ReviewersDiff {
 }
 
 /** What the reviewers are shown of a diff, and what they are not. */
-export function diffForReviewers(diff: Diff, head: string, config: Config): ReviewersDiff {
-  const files: ChangeUnderReview["files"][number][] = [];
+export function diffForReviewers(
+  diff: Diff,
+  head: string,
+  config: Config,
+  characters = MAX_PATCH_CHARACTERS,
+): ReviewersDiff {
+  const shown = new Map<string, { file: DiffFile; patch: string | null }>();
   const unread: DiffFile[] = [];
   const skipped: string[] = [];
-  let room = MAX_PATCH_CHARACTERS;
+  let room = characters;
   for (const file of diff.files) {
     if (isGenerated(file.path, config)) {
       skipped.push(file.path);
       continue;
     }
-    const isListed = files.length < MAX_FILES_LISTED;
+    const isListed = shown.size < MAX_FILES_LISTED;
     const patch = isListed && file.patch !== null && file.patch.length <= room ? file.patch : null;
     room -= patch?.length ?? 0;
     if (patch === null && (!isListed || hasTextToRead(file, diff))) unread.push(file);
-    const status = file.before ? (file.after ? "modified" : "deleted") : "added";
-    if (isListed) files.push({ path: file.path, status, patch });
+    if (isListed) shown.set(file.path, { file, patch });
   }
+  const files = [...shown.values()].map(({ file, patch }): ChangedFile => {
+    const status = file.before ? (file.after ? "modified" : "deleted") : "added";
+    // A file that moved to a path which is not shown must still be seen to go.
+    const isLost = file.renamed && "to" in file.renamed && !shown.has(file.renamed.to);
+    return { path: file.path, status, patch, renamed: isLost ? null : renameOf(file, diff) };
+  });
   return { change: { base: diff.mergeBase, head, files }, unread, skipped };
 }
 
-function hasTextToRead({ path, before, after, renamed }: DiffFile, diff: Diff): boolean {
-  if (!after || after.size === 0 || after.sha === before?.sha || MEDIA.test(path)) return false;
+/** How these paths have changed since an earlier round's commit, in the room that the whole change leaves. */
+export function diffSinceRound(
+  since: Diff,
+  paths: readonly string[],
+  { head, files }: ChangeUnderReview,
+  config: Config,
+): ChangeUnderReview {
+  const wanted = new Set(paths);
+  const used = files.reduce((sum, { patch }) => sum + (patch?.length ?? 0), 0);
+  const room = Math.min(MAX_PATCH_CHARACTERS - used, MAX_CHARACTERS_SINCE);
+  const narrowed = { ...since, files: since.files.filter(({ path }) => wanted.has(path)) };
+  return diffForReviewers(narrowed, head, config, room).change;
+}
+
+function renameOf(file: DiffFile, diff: Diff): ChangedFile["renamed"] {
+  const { renamed } = file;
+  return renamed && "from" in renamed ? { ...renamed, isIdentical: isOnlyMoved(file, diff) } : renamed;
+}
+
+function isOnlyMoved({ after, renamed }: DiffFile, diff: Diff): boolean {
   const origin = renamed && "from" in renamed ? diff.files.find((file) => file.path === renamed.from) : null;
-  return origin?.before?.sha !== after.sha;
+  return after !== null && origin?.before?.sha === after.sha;
+}
+
+function hasTextToRead(file: DiffFile, diff: Diff): boolean {
+  const { path, before, after } = file;
+  if (!after || after.size === 0 || after.sha === before?.sha || MEDIA.test(path)) return false;
+  return !isOnlyMoved(file, diff);
 }
 
 /** Whether GitHub will take a comment on this line. One comment off the diff fails the whole review. */

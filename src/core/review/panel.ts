@@ -1,17 +1,24 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { type Brief, REVIEW_AXES, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
+import {
+  type Brief,
+  type ChangeUnderReview,
+  REVIEW_AXES,
+  type ReviewAxis,
+  type RoleFacts,
+} from "../prompts/contexts.ts";
 import { runAgents } from "../runs/agent-job.ts";
-import { describeFindings } from "../runs/brief.ts";
+import { describeFindings, findingsInFull } from "../runs/brief.ts";
 import type { JobProgress } from "../runs/job.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
-import { diffForReviewers, digest, fingerprint, versionOf } from "./diff.ts";
+import { diffForReviewers, diffSinceRound, digest, fingerprint, versionOf } from "./diff.ts";
 import { isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
 import { epochOf, findingsToJudge, isThorough, roundsOn } from "./rounds.ts";
 
@@ -110,6 +117,15 @@ function jobFor(turn: Turn, input: RoundInput): { name: JobName; head: string; f
   };
 }
 
+function changeSinceLastRound(turn: Turn, input: RoundInput): ChangeUnderReview | null {
+  const { kind, pull, diff, head, changed, change } = input;
+  const last = roundsOn(turn.state, pull).findLast((round) => round.kind === kind);
+  // After a force-push GitHub may no longer have that commit, and could compare it only by a common ancestor.
+  if (!changed?.length || !last || last.head === head || !diff.commits.some(({ sha }) => sha === last.head))
+    return null;
+  return diffSinceRound(turn.facts.diff(last.head, head), changed, change, turn.config);
+}
+
 function judgingFacts(
   turn: Turn,
   subject: ReviewSubject,
@@ -126,7 +142,9 @@ function judgingFacts(
     change: input.change,
     round: input.number,
     changedSinceLastRound: input.changed,
-    openFindings: describeFindings(turn, ticket.findings),
+    changeSinceLastRound: changeSinceLastRound(turn, input),
+    openFindings: findingsInFull(turn, ticket.findings),
+    sheet: sheetAnsweredBy(turn, ticket.findings),
     otherFindings: describeFindings(
       turn,
       others.slice(-MAX_OTHER_FINDINGS).map(({ id }) => id),

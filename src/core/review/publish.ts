@@ -1,4 +1,6 @@
+import { omittedFrom } from "../briefing/notice.ts";
 import { findingsOn, isOpen } from "../findings/findings.ts";
+import type { Omission } from "../ledger/events.ts";
 import { findingIn, withFinding } from "../ledger/marks.ts";
 import { isCauseOfKind, writeName } from "../ledger/names.ts";
 import { type Finding, receiptOf, type Round } from "../ledger/state.ts";
@@ -56,6 +58,7 @@ function publishRound(
         ),
         blockers: blockers(),
         hiddenText: newlyHidden(turn, pull, earlier.at(-1)),
+        omitted: newlyOmitted(turn, round, earlier.at(-1)),
       },
       inThreads,
     );
@@ -90,6 +93,14 @@ function newlyHidden(turn: Turn, pull: Pull, previous: Round | undefined): Hidde
   if (turn.state.task) return [];
   const comments = pull.comments.filter(({ createdAt }) => createdAt > (previous?.at ?? 0));
   return hiddenTextIn(turn, previous ? null : { text: pull, url: pull.url }, comments);
+}
+
+/** What this round's reviewers were not given, unless an earlier round has told of it. */
+function newlyOmitted({ state }: Turn, round: Round, previous: Round | undefined): Omission[] {
+  if (state.task) return [];
+  const upTo = (end: number): Omission[] => omittedFrom(state.tickets.filter(({ seq }) => seq < end));
+  const told = upTo(previous?.seq ?? 0);
+  return upTo(round.seq).filter(({ what, why }) => !told.some((old) => old.what === what && old.why === why));
 }
 
 /** Ties our reviewers' findings to the threads that were posted for them. */

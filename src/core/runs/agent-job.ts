@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { AgentResult, FileChange, LeftOut } from "../../ticket/result.ts";
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
+import { imagesForTicket } from "../briefing/images.ts";
+import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
 import type { JobName } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/runs.ts";
 import { type Report, REPORTS } from "../model/reports.ts";
 import type { Role, Tier } from "../model/roles.ts";
-import type { RoleFacts } from "../prompts/contexts.ts";
+import type { Brief, RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
 import { escalate, type History } from "./attempts.ts";
@@ -74,6 +76,8 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
   const player = job.playedBy ?? job.role;
   const firstTier = job.tier ?? config.roles[player]?.tier ?? ROLE_SETTINGS[player].tier;
   const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
+  // A ticket's calls differ in their questions, and share their brief.
+  const briefOf = (ticket: TicketRecord): Brief | undefined => job.calls[0]?.facts(ticket);
 
   return runJob(turn, {
     name: job.name,
@@ -84,6 +88,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     findings: job.findings ?? [],
     isOptional: job.isOptional,
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
+    onIssued: (ticket) => recordBriefing(turn, ticket, briefOf(ticket)),
     ticket: (ticket, history) => ({
       ...termsFor(config, branchesOf(turn), job.isFork ?? false),
       id: ticket.id,
@@ -91,9 +96,11 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
       head: ticket.head,
       calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
       merge: job.merge,
+      ...imagesForTicket(turn, briefOf(ticket)),
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
+      if (!result.hasImages) noteDroppedImages(turn, ticket);
       const reports = readReports(job, result, ticket);
       const { changes, leftOut = [] } = result;
       return "outcome" in reports ? reports : job.receive({ reports, changes, leftOut, ticket });

@@ -1,5 +1,10 @@
+import { byWriters, remarkOf, writersComments } from "../briefing/comments.ts";
+import { rangesOf, remarksAmong, threadsAmong, writersCommentsIn } from "../briefing/discussion.ts";
+import { imagesOf } from "../briefing/images.ts";
+import { linkedIssuesOf } from "../briefing/linked-issues.ts";
+import { Omissions } from "../briefing/omissions.ts";
+import { commentSource, descriptionSource } from "../briefing/sources.ts";
 import { scopeOverlap } from "../change/scope.ts";
-import { parseCommands } from "../commands/parse/parse.ts";
 import type { Finding } from "../ledger/state.ts";
 import { visibleMarkdown } from "../markdown/visible/visible.ts";
 import type { HiddenText } from "../messages/hidden-text.ts";
@@ -16,46 +21,81 @@ import { baseHeadOf } from "./base.ts";
 export const MAX_COMMENTS = 50;
 const MAX_LESSONS = 15;
 
+interface Surroundings {
+  /** The issues and pull requests whose discussion bears on the work. By default that is only the request's. */
+  readonly places?: readonly number[];
+  /** When a writer took the request up, and so could see all that it pointed to by then. */
+  readonly seenAt?: number;
+}
+
+/** Call this only while a ticket is written, since it looks up whatever the texts link to and show. */
 export function briefFor(
   turn: Turn,
   request: Omit<Request, "comments">,
   comments: readonly Comment[],
   paths: readonly string[],
+  { places = [request.number], seenAt = 0 }: Surroundings = {},
 ): Brief {
-  const { title, body } = visibleDescription(request);
-  return {
+  const { number } = request;
+  const omissions = new Omissions();
+  const [issues, pulls] = [
+    turn.snapshot.issues.filter(isAmong(places)),
+    turn.snapshot.pulls.filter(isAmong(places)),
+  ];
+  const { title, body, hidden } = visibleDescription(request);
+  const url = [...issues, ...pulls].find(isAmong([number]))?.url;
+  if (url && hidden.length > 0) omissions.add(url, "hidden");
+
+  const all = writersComments(turn, number, comments, omissions);
+  if (all.length > MAX_COMMENTS) omissions.add(`older comments on #${number}`, "no-room");
+  const onRequest = all.slice(-MAX_COMMENTS);
+  const elsewhere = writersCommentsIn(turn, [...issues, ...pulls], comments, omissions);
+  const newestFirst = [...onRequest.map((comment) => ({ on: number, comment })), ...elsewhere].sort(
+    (a, b) => b.comment.createdAt - a.comment.createdAt,
+  );
+  const sources = [
+    descriptionSource(number, body),
+    ...newestFirst.map(({ on, comment }) => commentSource(on, comment)),
+  ];
+  const linked = linkedIssuesOf(turn, sources, seenAt, omissions);
+  const texts = {
     request: {
-      number: request.number,
+      number,
       title,
       body,
-      comments: byWriters(
-        turn,
-        comments.filter(({ isHidden }) => !isHidden),
-      )
-        .slice(-MAX_COMMENTS)
-        .map((comment) => ({ author: comment.author.login, body: visibleBody(comment).text }))
-        .filter((comment) => comment.body.trim() !== "" && !isBareCommand(comment.body)),
+      comments: onRequest.map((comment) => remarkOf(comment, omissions, Infinity)),
     },
+    discussion: remarksAmong(turn, elsewhere, omissions),
+    threads: threadsAmong(turn, pulls, elsewhere, omissions),
+    linkedIssues: linked.issues,
+    images: imagesOf(turn, [sources, linked.sources], omissions),
+  };
+  return {
+    ...texts,
+    notPassedOn: omissions.all,
     ...readConventions(baseFiles(turn), paths),
-    lessons: lessonsFor(turn, paths),
+    lessons: lessonsFor(turn, texts.request, paths),
   };
 }
 
-function byWriters(turn: Turn, comments: readonly Comment[]): Comment[] {
-  const authors = comments.map(({ author }) => author.login);
-  const writers = turn.facts.writers(authors, { fresh: false });
-  return comments.filter(({ author }) => writers.has(author.login));
+function isAmong(numbers: readonly number[]): (place: { readonly number: number }) => boolean {
+  return ({ number }) => numbers.includes(number);
 }
 
-/** Whether a comment is only a command, such as `/uat accept`, and so says nothing about the work. */
-function isBareCommand(body: string): boolean {
-  return /^\/\w+(?: +\w+)?$/.test(body.trim()) && parseCommands(body).length > 0;
-}
-
-function lessonsFor(turn: Turn, paths: readonly string[]): Brief["lessons"] {
-  return turn.facts
-    .get("lessons", {})
-    .filter((lesson) => lesson.paths.length === 0 || scopeOverlap(lesson.paths, paths) !== null)
+/** An agent that has yet to find its paths may need any lesson, and most likely those about a file that is named. */
+function lessonsFor(
+  turn: Turn,
+  { title, body, comments }: Request,
+  paths: readonly string[],
+): Brief["lessons"] {
+  const words = [title, body, ...comments.map((comment) => comment.body)].join("\n");
+  const isNamed = (path: string): boolean => words.includes(/[^/]+\/?$/.exec(path)?.[0] ?? path);
+  const lessons = turn.facts.get("lessons", {});
+  const bearing = lessons.filter(
+    ({ paths: about }) =>
+      about.length === 0 || (paths.length === 0 ? about.some(isNamed) : scopeOverlap(about, paths) !== null),
+  );
+  return [...new Set([...bearing, ...(paths.length === 0 ? lessons : [])])]
     .slice(0, MAX_LESSONS)
     .map(({ text, paths: about }) => ({ text, paths: about }));
 }
@@ -72,7 +112,25 @@ function baseFiles(turn: Turn): Files {
   };
 }
 
-export function describeFindings(turn: Turn, ids: readonly string[]): OpenFinding[] {
+/** The findings that a ticket's agents must answer or judge, each with the lines of its thread. */
+export function findingsInFull(turn: Turn, ids: readonly string[]): OpenFinding[] {
+  // Our own reviewers name one line, and never suggest.
+  const threadOf = (id: string): string | null | undefined => {
+    const finding = turn.state.findings.get(id);
+    return finding?.comment && finding.threadId;
+  };
+  const wanted = new Set(ids.map(threadOf));
+  const ranges = rangesOf(
+    turn,
+    turn.snapshot.pulls.flatMap(({ threads }) => threads.filter(({ id }) => wanted.has(id))),
+  );
+  return describeFindings(turn, ids).map((finding) => ({
+    ...finding,
+    range: ranges.get(threadOf(finding.id) ?? "") ?? null,
+  }));
+}
+
+export function describeFindings(turn: Turn, ids: readonly string[]): Omit<OpenFinding, "range">[] {
   const comments = new Map(commentsIn(turn.snapshot).map((comment) => [comment.id, comment]));
   return ids
     .flatMap((id) => turn.state.findings.get(id) ?? [])
@@ -98,11 +156,6 @@ function visibleDetail({ detail }: Finding, comment: Comment | undefined): strin
   if (comment?.isHidden) return "";
   // Older ledgers hold a detail as it was typed.
   return comment && visibleBody(comment).text.includes(detail) ? detail : visibleMarkdown(detail).text;
-}
-
-export function commentsWithFindings({ snapshot, state }: Turn): Comment[] {
-  const ids = new Set([...state.findings.values()].map(({ comment }) => comment?.id));
-  return commentsIn(snapshot).filter(({ id }) => ids.has(id));
 }
 
 /** Where a description, or writers' comments on it, hold text that agents do not get. */

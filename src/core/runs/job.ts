@@ -56,6 +56,8 @@ export interface Job {
   /** Whether the work can do without this job. If so, a dispatch that GitHub refuses is not tried again. */
   readonly isOptional?: boolean | undefined;
   tier(history: History): Tier | null;
+  /** Called once for each attempt, to record what must be known of its ticket later. */
+  onIssued?(record: TicketRecord): void;
   ticket(record: TicketRecord, history: History): Ticket;
   /** Records what the result means. "pending" keeps the ticket open while writes go out. */
   receive(result: WorkResult, record: TicketRecord, run: Run): Settlement | "pending";
@@ -105,6 +107,8 @@ export function runJob(turn: Turn, job: Job): JobProgress {
     tier: job.tier(history),
     findings: [...findings],
   });
+  const issued = turn.state.tickets.at(-1);
+  if (issued) job.onIssued?.(issued);
   turn.keepRun(id);
   return { headline: job.activity };
 }

@@ -1,4 +1,5 @@
 /** Has inquiries answered, each by one call of a scout in one run. */
+import { omittedFrom } from "../briefing/notice.ts";
 import { jobName, writeName } from "../ledger/names.ts";
 import type { Inquiry, State, TicketRecord } from "../ledger/state.ts";
 import { runRefused } from "../messages/review.ts";
@@ -96,6 +97,8 @@ function answerOf(
     conclusion: task?.conclude(inquiry, isRequest) ?? say.concludedElsewhere(isRequest, where),
     unread,
     hiddenText: hiddenTextIn(turn, described, shown),
+    // A task tells of its own in the status comment.
+    omitted: task ? [] : omittedFrom(turn.state.tickets.filter(({ id }) => id === settled.id)),
     run: settled,
   });
 }

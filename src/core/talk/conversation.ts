@@ -1,11 +1,12 @@
 /** What the agent that answers an inquiry is given. */
+import { rangesOf } from "../briefing/discussion.ts";
 import { standingsOf } from "../findings/authors.ts";
 import { findingsAgainst, isOpen } from "../findings/findings.ts";
 import type { Inquiry } from "../ledger/state.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Brief, Conversation, RoleFacts } from "../prompts/contexts.ts";
 import { diffForReviewers } from "../review/diff.ts";
-import { briefFor, describeFindings } from "../runs/brief.ts";
+import { briefFor, findingsInFull } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";
 import { visibleBody } from "../words/visible-words.ts";
 import { placeOf } from "./inquiries.ts";
@@ -35,17 +36,22 @@ export function inquiryFacts(turn: Turn, inquiry: Inquiry, task: TaskFacts | und
   const { shown, unread } = commentsAround(turn, inquiry);
   const open = (pull ? findingsAgainst(turn, pull) : []).filter(isOpen).slice(0, MAX_FINDINGS);
   const request = { number: inquiry.on, title: "", body: "", ...inquiry.description };
+  const brief = task?.brief(paths) ?? briefFor(turn, request, [], paths);
+  const range = thread && rangesOf(turn, [thread]).get(thread.id);
   return {
-    ...(task?.brief(paths) ?? briefFor(turn, request, [], paths)),
+    ...brief,
+    // The conversation or thread in which the writer asked is given once, below.
+    discussion: brief.discussion.filter(({ on }) => thread !== undefined || on !== inquiry.on),
+    threads: brief.threads.filter(({ url }) => url !== thread?.comments[0]?.url),
     question: inquiry.text,
     conversation: {
       asker: inquiry.by,
       self: turn.situation.self,
-      thread: thread ? { path: thread.path, line: thread.line } : null,
+      thread: thread ? { path: thread.path, line: thread.line, range: range ?? null } : null,
       comments: shown.map((comment) => ({ author: comment.author.login, body: visibleBody(comment).text })),
       unreadComments: unread.strangers + unread.older,
       pull: pull ? { number: pull.number, state: pull.state, isFork: pull.isFork, files } : null,
-      openFindings: describeFindings(
+      openFindings: findingsInFull(
         turn,
         open.map(({ id }) => id),
       ),

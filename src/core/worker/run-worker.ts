@@ -1,3 +1,4 @@
+import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
 import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
@@ -9,7 +10,7 @@ import { type Report, workReport } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
-import { describeFindings } from "../runs/brief.ts";
+import { findingsInFull } from "../runs/brief.ts";
 import { DONE, type Settlement } from "../runs/job.ts";
 import { sandboxAt } from "../runs/workspace.ts";
 import type { Progress } from "../turn/progress.ts";
@@ -182,7 +183,8 @@ function contextFor(
   const verification = state.verifications.findLast(({ head }) => head === ticket.head);
   return {
     ...context,
-    findings: describeFindings(turn, ticket.findings),
+    findings: findingsInFull(turn, ticket.findings),
+    sheet: sheetAnsweredBy(turn, ticket.findings),
     failedVerification: verification && !verification.passed && !mergeFrom ? verification.commands : [],
     conflict: mergeFrom ? { branch: base, paths: conflictBetween(turn, ticket.head, mergeFrom).both } : null,
   };

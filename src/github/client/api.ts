@@ -94,15 +94,17 @@ export class Api {
   }
 
   /** Fetches a signed URL by the same route as any request, but with no token, which its host must never see. */
-  async download(url: string): Promise<Response> {
+  async download(url: string, options: Pick<RequestInit, "redirect" | "signal"> = {}): Promise<Response> {
     const { request } = (await this.#options.octokit()).request.endpoint.DEFAULTS;
     const send = (request?.fetch as typeof fetch | undefined) ?? fetch;
-    return send(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) }).catch((cause: unknown) => {
-      // The host is not the API's, so a firewall may bar it alone. The rest of the URL is a credential.
-      throw new Error(`Cannot download from ${new URL(url).host}. Check that the server may reach it.`, {
-        cause,
-      });
-    });
+    return send(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), ...options }).catch(
+      (cause: unknown) => {
+        // The host is not the API's, so a firewall may bar it alone. The rest of the URL is a credential.
+        throw new Error(`Cannot download from ${new URL(url).host}. Check that the server may reach it.`, {
+          cause,
+        });
+      },
+    );
   }
 
   /** Sends a write once, when the limiter allows it. A 204 reads as null. */

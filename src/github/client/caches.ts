@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { BranchRules, Diff, HouseStyle, Run, Tree } from "../../core/model/facts.ts";
+import type { BranchRules, Diff, HouseStyle, Image, Run, Tree } from "../../core/model/facts.ts";
 import type { FoundFile } from "../../core/model/snapshot.ts";
 import { HOUR } from "../../core/model/time.ts";
 import { commitSha } from "../../ticket/ticket.ts";
@@ -14,6 +14,7 @@ export interface Caches {
   readonly configChanges: LRUCache<string, { readonly path: string; readonly file: FoundFile }[]>;
   readonly runs: LRUCache<string, Run>;
   readonly logs: LRUCache<string, { readonly text: string }>;
+  readonly images: LRUCache<string, { readonly askedAt: number; readonly image: Image }>;
   readonly rules: LRUCache<string, { readonly askedAt: number; readonly rules: BranchRules }>;
   readonly houseStyles: LRUCache<string, { readonly askedAt: number; readonly style: HouseStyle }>;
   /** The name and address under which GitHub writes the App's commits. */
@@ -41,6 +42,7 @@ export function createCaches(): Caches {
     configChanges: bounded(1, jsonLength),
     runs: bounded(32, jsonLength),
     logs: bounded(4, (log) => log.text.length),
+    images: bounded(32, ({ image }) => ("bytes" in image ? image.bytes.length : 0)),
     rules: new LRUCache({ max: 10_000 }),
     houseStyles: bounded(4, jsonLength),
     authors: new LRUCache({ max: 10_000, ttl: HOUR }),

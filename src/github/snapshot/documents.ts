@@ -9,7 +9,7 @@ import { CONFIG_PATHS } from "../../core/config/location.ts";
 const ACTOR = "{ __typename login }";
 const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
 const BACKWARD = "pageInfo { hasMore: hasPreviousPage cursor: startCursor }";
-const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt isMinimized createdViaEmail
+export const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt isMinimized createdViaEmail
   author ${ACTOR} editor ${ACTOR}`;
 const EVENT = `id createdAt actor ${ACTOR}`;
 

@@ -14,9 +14,11 @@ export interface AgentPlace {
   readonly checkoutDir: string;
   /** An empty folder that no other call uses. */
   readonly tempDir: string;
+  /** The paths of the images that people attached, which are all in one folder. */
+  readonly images: readonly string[];
   /** What the repository's commands see, with the address and the token of this call's proxy. */
   readonly env: Variables;
-  /** Isolates a program, with the workspace as the call's access allows, its home, `tempDir` and `more`. */
+  /** Isolates a program, with the workspace as the call's access allows, its home, `tempDir`, `images` and `more`. */
   readonly confine: (more: Omit<Access, "write">) => Wrapper;
   /** The signal aborts at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;

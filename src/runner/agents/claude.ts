@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { z } from "zod";
 import { AGENTS } from "../../ticket/agents.ts";
 import type { CallResult } from "../../ticket/result.ts";
@@ -33,7 +34,7 @@ type Answer = z.infer<typeof answerSchema>;
 
 export function claudeAgent(executable: string): AgentAdapter {
   return async (call, place) => {
-    const { ending, exitCode, stdout, output } = await runProcess(executable, flagsFor(call), {
+    const { ending, exitCode, stdout, output } = await runProcess(executable, flagsFor(call, place.images), {
       cwd: place.workspace,
       env: {
         ...place.env,
@@ -59,7 +60,7 @@ export function claudeAgent(executable: string): AgentAdapter {
   };
 }
 
-function flagsFor(call: AgentCall): string[] {
+function flagsFor(call: AgentCall, [image]: readonly string[]): string[] {
   // Claude Code's validator may not know the dialect that `$schema` names.
   const { $schema: _dialect, ...schema } = call.schema;
   return [
@@ -74,6 +75,8 @@ function flagsFor(call: AgentCall): string[] {
     "--permission-mode=dontAsk",
     `--model=${call.model ?? AGENTS.claude.models[call.tier]}`,
     ...(call.effort === null ? [] : [`--effort=${call.effort}`]),
+    // Without this, its tools read nothing outside the workspace.
+    ...(image === undefined ? [] : [`--add-dir=${dirname(image)}`]),
     `--max-turns=${call.maxTurns}`,
     `--max-budget-usd=${call.maxUsd}`,
     `--json-schema=${JSON.stringify(schema)}`,

@@ -53,6 +53,8 @@ async function runCodex(
 
   const flags = [
     "exec",
+    // This flag takes any number of values, so another must follow it.
+    ...place.images.map((path) => `--image=${path}`),
     "--json",
     "--ephemeral",
     "--strict-config",

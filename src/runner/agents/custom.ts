@@ -23,6 +23,7 @@ export function customAgent(command: string): AgentAdapter {
       model,
       context,
       workspace: place.workspace,
+      ...(place.images.length > 0 && { images: place.images }),
     };
     const { ending, exitCode, stdout, output } = await runShell(command, {
       // The command runs in the default branch's checkout, so that no pull request can replace its own

@@ -11,6 +11,7 @@ import { git } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runSetup } from "../workspace/commands.ts";
+import { imageNote, writeImages } from "../workspace/images.ts";
 import { mergeCommits } from "../workspace/merge.ts";
 import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "../workspace/workspace.ts";
 
@@ -45,13 +46,19 @@ export async function runAgents(
     head,
     merge && ((place) => git(place, ["read-tree", "--reset", "-u", start.tree])),
   );
+  const images = await writeImages(work, ticket);
   const { failure } = await runSetup(work, workspace);
   const collectChanges = writes ? await watchChanges(work, store, workspace, start) : null;
 
-  const notes = [...gapNote(gaps), ...conflictNote(start.conflicts), ...(failure ? setupNote(failure) : [])];
+  const notes = [
+    ...gapNote(gaps),
+    ...conflictNote(start.conflicts),
+    ...(failure ? setupNote(failure) : []),
+    ...imageNote(images),
+  ];
   const calls = await Promise.all(
     ticket.calls.map((call) =>
-      runCall(work, workspace, adapter, { ...call, prompt: [call.prompt, ...notes].join("\n\n") }),
+      runCall(work, workspace, images, adapter, { ...call, prompt: [call.prompt, ...notes].join("\n\n") }),
     ),
   );
   const [call] = calls;
@@ -71,6 +78,7 @@ export async function runAgents(
 async function runCall(
   work: Work,
   workspace: Workspace,
+  images: readonly string[],
   adapter: AgentAdapter,
   call: AgentCall,
 ): Promise<CallResult> {
@@ -87,11 +95,12 @@ async function runCall(
       workspace: workspace.dir,
       checkoutDir: await realpath(job.checkoutDir),
       tempDir,
+      images,
       env: workspace.env,
       confine: ({ read = [], programs = [] }) =>
         isolation.confine({
           programs,
-          read: [...read, ...code.read],
+          read: [...read, ...code.read, ...images],
           write: [tempDir, ...code.write],
         }),
       signal,

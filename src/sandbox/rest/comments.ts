@@ -66,7 +66,7 @@ export const commentRoutes = [
     authorize(call.caller, repo, writing(scopeOf(call.topic), "read"));
     return created(commentJson(addComment(call.topic, call.actor, call.body(textSchema).body)));
   }),
-  repoRoute("GET /issues/comments/{comment_id}", READ, (call) => ok(commentJson(commentOf(call)))),
+  repoRoute("GET /issues/comments/{comment_id}", READ, (call) => call.post(commentJson(commentOf(call)))),
   repoRoute("PATCH /issues/comments/{comment_id}", TAKE_PART, (call) => {
     const comment = changeable(call);
     editComment(comment, call.actor, call.body(textSchema).body);

@@ -83,7 +83,7 @@ function list(call: Call, repo: Repository): Reply {
 export const issueRoutes = [
   repoRoute("GET /issues", reading("issues"), list),
   repoRoute("POST /issues", writing("issues", "read"), create),
-  repoRoute("GET /issues/{issue_number}", READ, ({ topic }) => ok(issueJson(topic))),
+  repoRoute("GET /issues/{issue_number}", READ, (call) => call.post(issueJson(call.topic))),
   repoRoute("PATCH /issues/{issue_number}", writing(READ.scopes, "read"), update),
   repoRoute("GET /issues/{issue_number}/events", READ, (call) => call.list(call.topic.events, eventJson)),
   repoRoute("GET /issues/{issue_number}/timeline", READ, (call) =>

@@ -96,7 +96,7 @@ export const reviewRoutes = [
   repoRoute(`POST ${PULL}/reviews`, TAKE_PART, (call) =>
     ok(reviewJson(createReview(call.pull, call.actor, call.body(reviewSchema)))),
   ),
-  repoRoute(`GET ${REVIEW}`, READ, (call) => ok(reviewJson(reviewOf(call)))),
+  repoRoute(`GET ${REVIEW}`, READ, (call) => call.post(reviewJson(reviewOf(call)))),
   repoRoute(
     `PUT ${REVIEW}`,
     TAKE_PART,
@@ -138,7 +138,7 @@ export const reviewRoutes = [
   repoRoute(`POST ${PULL}/comments/{comment_id}/replies`, TAKE_PART, (call) =>
     reply(call, call.number("comment_id")),
   ),
-  repoRoute(`GET ${COMMENT}`, READ, (call) => ok(reviewCommentJson(commentOf(call)))),
+  repoRoute(`GET ${COMMENT}`, READ, (call) => call.post(reviewCommentJson(commentOf(call)))),
   repoRoute(`PATCH ${COMMENT}`, TAKE_PART, (call) => {
     const comment = commentOf(call);
     authorizeOwn(call.caller, comment, MODERATE);

@@ -857,6 +857,27 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           ],
         ],
       ],
+      notPassedOn: [
+        [
+          [
+            { what: "#4", why: "not-vouched" },
+            { what: "#5", why: "changed" },
+            { what: "#6", why: "missing" },
+            { what: "other/words#7", why: "other-repository" },
+            { what: URL, why: "hidden" },
+            { what: `${URL}/2`, why: "cut" },
+            { what: "#8", why: "no-room" },
+            { what: "some review threads", why: "no-room" },
+            { what: "https://elsewhere.test/@maintainer.png", why: "not-attached" },
+            ...(["not-an-image", "not-shown", "too-large", "unavailable", "old-action"] as const).map(
+              (why) => ({
+                what: "https://github.test/user-attachments/assets/1",
+                why,
+              }),
+            ),
+          ],
+        ],
+      ],
       leftOutOfCommand: [[["html"]]],
       leftOutOfSubIssues: [[[4, 5]]],
     }),

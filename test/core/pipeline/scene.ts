@@ -148,6 +148,12 @@ export class Scene {
         return this.runs.get(query.ticket) ?? null;
       case "verdicts":
         return this.otherVerdicts;
+      case "issue":
+        return null;
+      case "ranges":
+        return new Map();
+      case "image":
+        return { problem: "unavailable" };
       case "houseStyle":
         return { commits: [], templates: [] };
       case "usage":

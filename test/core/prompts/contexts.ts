@@ -47,12 +47,16 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     criteria,
     slices: [slice],
   };
+  const range = { start: 2, end: 3, side: "new", isOutdated: false, code: foreign("+a\n+b") } as const;
+  const remark = (body: string) => ({ author: foreign("developer"), body: foreign(body) });
+  const sheet = { head: "c".repeat(40), text: foreign("Ready for acceptance") };
   const finding: OpenFinding = {
     id: "B1",
     severity: "BLOCKER",
     author: foreign("developer"),
     path,
     line: 3,
+    range,
     title: foreign("An empty cart throws"),
     detail: foreign("reduce has no initial value."),
     answer: { outcome: "disputed", explanation: foreign("A cart is never empty.") },
@@ -72,6 +76,36 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       body: foreign("The cart should show its total."),
       comments: [{ author: foreign("maintainer"), body: foreign("In cents.") }],
     },
+    discussion: [{ on: 9, kind: "review" as const, ...remark("Mind the rounding."), findings: [] }],
+    threads: [
+      {
+        on: 9,
+        url: foreign("https://github.test/9"),
+        path,
+        range,
+        isResolved: false,
+        findings: [{ id: "B1", status: "open" as const }],
+        comments: [remark("Start from 0.")],
+      },
+    ],
+    linkedIssues: [
+      {
+        number: 3,
+        kind: "issue" as const,
+        state: "closed" as const,
+        title: foreign("Prices"),
+        body: foreign("Use cents."),
+        comments: [remark("Done.")],
+      },
+    ],
+    images: [
+      {
+        file: "image-1.png",
+        address: foreign("https://github.test/a"),
+        post: { kind: "description" as const, on: 7 },
+      },
+    ],
+    notPassedOn: [{ what: foreign("#4"), why: "not-vouched" as const }],
     conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies."), isCut: true }],
     unreadConventions: [foreign("docs/style.md")],
     lessons: [{ text: foreign("Prices are integers."), paths: [path] }],
@@ -119,6 +153,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     slice,
     criteria,
     capsules: [{ slice: "s1", text: foreign("[executed] It passes.") }],
+    scouting: [{ question: "How is it tested?", answer: foreign("With node:test."), places: [] }],
     research,
     mayRequestScope: true,
     isLight: true,
@@ -139,12 +174,18 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       base: "a".repeat(40),
       head: "b".repeat(40),
       files: [
-        { path, status: "modified", patch: foreign("@@ -1 +1 @@\n-old\n+new") },
-        { path: "logo.png", status: "added", patch: null },
+        { path, status: "modified", patch: foreign("@@ -1 +1 @@\n-old\n+new"), renamed: null },
+        { path: "logo.png", status: "added", patch: null, renamed: null },
       ],
     },
     round: 2,
     changedSinceLastRound: [path],
+    changeSinceLastRound: {
+      base: "c".repeat(40),
+      head: "b".repeat(40),
+      files: [{ path, status: "modified", patch: foreign("@@ -1 +1 @@\n-newish\n+new"), renamed: null }],
+    },
+    sheet,
     openFindings: [finding],
     otherFindings: [{ severity: "MINOR", title: foreign("A vague name") }],
     verification: [run],
@@ -171,7 +212,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     },
     "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },
     builder: work,
-    fixer: { ...work, findings: [finding], failedVerification: [run], conflict: null },
+    fixer: { ...work, findings: [finding], sheet, failedVerification: [run], conflict: null },
     reviewer: { ...judging, axes: REVIEW_AXES },
     auditor: { ...judging, slice: null, criteria },
     scribe: {

@@ -64,4 +64,7 @@ test("lessons are drawn from what went wrong, recalled by path in later tasks, l
   await maintainer.comments(later, "/uat accept");
   expect(recalled("builder")).toEqual(["Pears bruise."]);
   expect(jobs.callsOf("builder").at(-1)?.prompt).toContain("Pears bruise.");
+
+  await maintainer.labels(elsewhere, LIGHT);
+  expect(recalled("planner")).toEqual(["Docs are British.", "Pears bruise."]);
 });

@@ -15,6 +15,28 @@ const cost = object({
   minutes: z.number(),
 });
 
+/** Something that people can see on GitHub, and that an agent was not given, or not whole. */
+const omission = object({
+  /** An issue as `#12` or `owner/name#12`, the URL of a comment or an image, or a few words. */
+  what: string(),
+  why: z.enum([
+    "not-a-writer",
+    "hidden",
+    "cut",
+    "no-room",
+    "not-vouched",
+    "changed",
+    "missing",
+    "other-repository",
+    "not-attached",
+    "not-an-image",
+    "not-shown",
+    "too-large",
+    "unavailable",
+    "old-action",
+  ]),
+});
+
 export const runEvents = [
   event("ticket.issued", {
     id: string(),
@@ -32,6 +54,15 @@ export const runEvents = [
     /** The findings that the run's agents must answer or judge. */
     findings: array(string()),
   }),
+  /** The linked issues and the addresses of the images that a ticket's agents get, and what they lack. */
+  event("ticket.briefed", {
+    id: string(),
+    issues: array(z.int()),
+    images: array(string()),
+    omitted: array(omission),
+  }),
+  /** The installed Action ran the ticket without its images. */
+  event("ticket.images-dropped", { id: string() }),
   /** The ticket's changes are to be committed on this newer commit, which differs in none of their paths. */
   event("ticket.rebased", { id: string(), onto: string() }),
   event("ticket.settled", {
@@ -55,3 +86,4 @@ export const runEvents = [
 ] as const;
 
 export type Cost = z.infer<typeof cost>;
+export type Omission = z.infer<typeof omission>;

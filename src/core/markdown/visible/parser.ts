@@ -88,6 +88,12 @@ export function parseBlocks(source: string, definitions: Definitions): Token[] {
   return (lookaheads.get(tokens) ?? 0) > MOST_LOOKAHEADS ? [] : tokens;
 }
 
+export function parseInline(content: string, definitions: Definitions): Token[] {
+  const tokens: Token[] = [];
+  parser.inline.parse(content, parser, definitions, tokens);
+  return tokens;
+}
+
 export function constructsIn(content: string, definitions: Definitions): Construct[] {
   const tokens: Token[] = [];
   const constructs: Construct[] = [];

@@ -4,6 +4,7 @@ import type { Issue } from "../../model/snapshot.ts";
 import type { Brief } from "../../prompts/contexts.ts";
 import { briefFor } from "../../runs/brief.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { issueNumberOf, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
 
 /** A started task: its issue as it is now, and as it stood when it was labelled. */
 export interface Task {
@@ -12,10 +13,26 @@ export interface Task {
   readonly start: NonNullable<State["task"]>;
 }
 
-export function taskBrief(turn: Turn, { number, issue, start }: Task, paths: readonly string[] = []): Brief {
-  const brief = briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths);
+/** With a lane, the discussion of the other slices is left out. */
+export function taskBrief(turn: Turn, task: Task, paths: readonly string[] = [], lane?: Lane): Brief {
+  const { number, issue, start } = task;
+  const brief = briefFor(turn, { number, title: start.title, body: start.body }, issue.comments, paths, {
+    places: placesFor(turn, task, lane),
+    seenAt: issue.timeline.find(({ id }) => id === start.eventId)?.at ?? 0,
+  });
   const comments = [...brief.request.comments, ...uatCommentsElsewhere(turn.state, issue)];
   return { ...brief, request: { ...brief.request, comments } };
+}
+
+function placesFor({ snapshot, state }: Turn, task: Task, own: Lane | undefined): number[] {
+  const isWholeTask = !own?.record || own.record.fix !== null;
+  const others = isWholeTask
+    ? []
+    : lanesOf(task.number, state).filter(({ id, slice }) => slice && id !== own.id);
+  const theirs = others.flatMap((lane) => [issueNumberOf(state, lane), pullNumberOf(state, lane)]);
+  return [...snapshot.issues, ...snapshot.pulls]
+    .map(({ number }) => number)
+    .filter((number) => !theirs.includes(number));
 }
 
 /**

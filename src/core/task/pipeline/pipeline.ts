@@ -189,6 +189,6 @@ function reviewSubjectOf(
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),
     reviewers: panelForLane(turn, lane, pull).reviewers,
-    brief: (paths) => taskBrief(turn, task, paths),
+    brief: (paths) => taskBrief(turn, task, paths, lane),
   };
 }

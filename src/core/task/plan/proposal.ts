@@ -1,3 +1,4 @@
+import { saysSomething } from "../../briefing/comments.ts";
 import { sizeLimit } from "../../change/size.ts";
 import type { PlanVersion } from "../../ledger/state.ts";
 import * as say from "../../messages/plan.ts";
@@ -100,7 +101,8 @@ function planComment(
     ignoredCommenters: logins.filter((login) => !writers.has(login)),
     olderComments: Math.max(
       0,
-      commenters.filter(({ author }) => writers.has(author.login)).length - MAX_COMMENTS,
+      commenters.filter((comment) => writers.has(comment.author.login) && saysSomething(comment)).length -
+        MAX_COMMENTS,
     ),
     unplannedIssues: [...unplanned, ...leftOut].map(({ number }) => number),
     partlyHiddenIssues: usable

@@ -1,3 +1,4 @@
+import { commentsWithFindings, omittedFrom } from "../../briefing/notice.ts";
 import { isOpen } from "../../findings/findings.ts";
 import type { GateInput } from "../../gate/input.ts";
 import { publishVerdict } from "../../gate/publish.ts";
@@ -7,7 +8,7 @@ import * as say from "../../messages/status.ts";
 import { refusal } from "../../messages/troubles.ts";
 import { type Phase, phaseLabel, PHASES } from "../../model/labels.ts";
 import { worstSeverity } from "../../model/severity.ts";
-import { commentsWithFindings, hiddenTextIn } from "../../runs/brief.ts";
+import { hiddenTextIn } from "../../runs/brief.ts";
 import { totalCost } from "../../runs/cost.ts";
 import { usdLimit } from "../../runs/limits.ts";
 import { asksPerson } from "../../runs/stall.ts";
@@ -139,6 +140,7 @@ function showStatus(
     cost: totalCost(state.tickets),
     runs: state.tickets.length,
     usdLimit: usdLimit(turn),
+    omitted: omittedFrom(state.tickets),
     hiddenText: hiddenTextIn(turn, { text: task.start, url: task.issue.url }, [
       ...task.issue.comments,
       ...commentsWithFindings(turn),

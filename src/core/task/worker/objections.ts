@@ -102,7 +102,7 @@ export function supplyContext(
     name: jobName.context(lane.id),
     activity: say.scoutingFor(lane.id),
     head,
-    calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, lane.slice.scope), question }) }],
+    calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, lane.slice.scope, lane), question }) }],
     receive: ({ reports: [{ report }] }) => {
       turn.record("context.supplied", { slice: lane.id, research: { ...report, question } });
       return DONE;

@@ -11,11 +11,9 @@ import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { takeBuildersFinding } from "../plan/no-change.ts";
+import { capsulesFor, scoutingFor } from "./hand-over.ts";
 import { handleObjection, supplyContext } from "./objections.ts";
 import { replanIfOutgrown } from "./size-limit.ts";
-
-const MAX_CAPSULES = 20;
-const MAX_CAPSULE_WORDS = 400;
 
 /** Puts a worker on one of a task's lanes, with the plan as its background. */
 export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assignment): Progress {
@@ -52,26 +50,19 @@ export function sliceToWorkOn(turn: Turn, lane: Lane): Slice {
 function backgroundFor(turn: Turn, task: Task, lane: Lane, slice: Slice): Background {
   const { state } = turn;
   const { plan, criteria, record } = lane;
-  const isWholeTask = !record || record.fix !== null;
-  const capsules = [
-    ...state.works.map((work) => ({ slice: work.slice, text: work.report.capsule })),
-    ...state.failedCapsules,
-  ].filter((capsule) => isWholeTask || [slice.id, ...slice.blockedBy].includes(capsule.slice));
+  const brief = taskBrief(turn, task, writablePaths(slice.scope), lane);
+  const { capsules, omitted } = capsulesFor(state, lane);
   return {
-    ...taskBrief(turn, task, writablePaths(slice.scope)),
+    ...brief,
+    notPassedOn: [...brief.notPassedOn, ...omitted],
     titles: titlesFor(turn),
     pullTemplate: worksOf(state, lane).length === 0 ? templateFor(turn, task, lane) : null,
     plan,
     criteria,
-    capsules: capsules
-      .slice(-MAX_CAPSULES)
-      .map((capsule) => ({ ...capsule, text: firstWords(capsule.text) })),
+    capsules,
+    scouting: scoutingFor(state),
     research: record?.research ?? [],
     mayRequestScope: record?.granted.length === 0,
     isLight: modeOf(state) === "light",
   };
-}
-
-function firstWords(text: string): string {
-  return (text.match(/\S+\s*/g) ?? []).slice(0, MAX_CAPSULE_WORDS).join("").trimEnd();
 }

@@ -8,6 +8,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return isWriter(query.login);
     case "branch":
     case "newName":
+    case "issue":
       return null;
     case "firstEdit":
       return world.firstEdits.get(query.comment) ?? null;
@@ -53,6 +54,10 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
           isOpen: state === "open",
           isMerged: state === "merged",
         }));
+    case "ranges":
+      return new Map();
+    case "image":
+      return { problem: "unavailable" };
     case "log":
       return "1 test failed";
     case "rules":

@@ -1,0 +1,30 @@
+import { receiptOf } from "../ledger/state.ts";
+import type { AnsweredSheet } from "../prompts/contexts.ts";
+import type { Turn } from "../turn/turn.ts";
+import { visibleBody } from "../words/visible-words.ts";
+import { cut } from "./omissions.ts";
+
+/** A sheet ends with its commands' output, so that is what a cut takes. */
+const LONGEST_SHEET = 12_000;
+
+/** The acceptance sheet that a writer had last been shown when they raised the newest of these findings. */
+export function sheetAnsweredBy(
+  { state, snapshot, situation }: Turn,
+  ids: readonly string[],
+): AnsweredSheet | null {
+  const finding = [...state.findings.values()].findLast(
+    ({ id, source }) =>
+      ids.includes(id) &&
+      (source === "writer" || state.requestedFixes.some(({ findingId }) => findingId === id)),
+  );
+  const sheet = state.offers.findLast(
+    ({ name, pull }) => pull === finding?.pull && (receiptOf(state, name)?.seq ?? Infinity) < finding.seq,
+  );
+  if (!sheet) return null;
+  const comment = snapshot.pulls
+    .find(({ number }) => number === sheet.pull)
+    ?.comments.find(({ databaseId }) => databaseId === receiptOf(state, sheet.name)?.id);
+  const isAsPosted =
+    comment && !comment.isHidden && (comment.edit?.by.login ?? situation.self) === situation.self;
+  return { head: sheet.head, text: isAsPosted ? cut(visibleBody(comment).text, LONGEST_SHEET) : null };
+}
