@@ -34,21 +34,35 @@ test.each([
   expect((await story.issue(1)).state).toBe("open");
 });
 
-test("only a writer's reply with something in it starts the task again, once", async () => {
-  await using story = await startTask("slicewise", { config: AUTO, script: declining(2) }, ({ maintainer }) =>
+test("a comment that is no writer's reply with something in it starts no run", async () => {
+  await using story = await startTask(LIGHT, { script: declining(Infinity) }, ({ maintainer }) =>
     maintainer.comments(1, "This came before the label."),
   );
   const { maintainer, developer, visitor, jobs } = story;
-  await visitor.comments(1, "It is still broken for me.");
-  await maintainer.comments(1, "@visitor which word is missing?");
-  await maintainer.comments(1, "Great, thanks! 👍");
-  await maintainer.comments(1, "/uat accept");
-  await story.stopApp();
-  const comment_id = await developer.comments(1, "Thanks.");
-  await maintainer.does((api) => api.issues.updateComment({ ...REPO, comment_id, body: "Not their words." }));
-  await story.startApp();
   expect(jobs.runs).toHaveLength(1);
+  const acts = {
+    stranger: () => visitor.comments(1, "It is still broken for me."),
+    mention: () => maintainer.comments(1, "@visitor which word is missing?"),
+    thanks: () => maintainer.comments(1, "Great, thanks! 👍"),
+    acceptance: () => maintainer.comments(1, "/uat accept"),
+    async editByAnother() {
+      const comment_id = await developer.comments(1, "Thanks.");
+      await maintainer.does((api) =>
+        api.issues.updateComment({ ...REPO, comment_id, body: "Not their words." }),
+      );
+      await story.sweep();
+    },
+  };
+  for (const [name, act] of Object.entries(acts)) {
+    const before = jobs.runs.length;
+    await act();
+    expect.soft(jobs.runs.length - before, name).toBe(0);
+  }
+});
 
+test("each reply by a writer starts the task again, once", async () => {
+  await using story = await startTask("slicewise", { config: AUTO, script: declining(2) });
+  const { maintainer, developer, jobs } = story;
   await developer.comments(1, "I mean a fruit.");
   expect(jobs.runs).toHaveLength(2);
   const { earlierNoChange, request } = jobs.callsOf("planner")[1]!.context;
