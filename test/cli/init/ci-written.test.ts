@@ -90,6 +90,7 @@ test("services and variables are in both jobs, and the config names the variable
     expect(envOf(written).DATABASE_URL).toBe("postgres://localhost:5432/shop");
   }
   expect(settingsOf(guess)).toEqual({
+    process: "auto",
     setup: ["pip install ."],
     verify: ["pytest"],
     env: ["DATABASE_URL"],
@@ -207,7 +208,7 @@ test("the config's comments name each command's job, and a name cannot leave its
   expect(renderConfig(guess)).toContain(
     "  # From ci.yml, job lint.\n  - ruff check\n  # From ci.yml, job x_docker__true__.\n",
   );
-  expect(settingsOf(guess)).toEqual({ setup: [], verify: ["ruff check", "pytest"] });
+  expect(settingsOf(guess)).toEqual({ process: "auto", setup: [], verify: ["ruff check", "pytest"] });
 });
 
 const BOMB = Array.from({ length: 12 }, (_item, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join(
