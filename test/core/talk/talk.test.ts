@@ -482,6 +482,7 @@ describe("a plain comment", () => {
     ["from a writer whom nothing waits for", AT_PLAN, (chat) => chat.add("colleague", "LGTM")],
     ["while Slicewise is at work", [drafted], (chat) => chat.add("maintainer", "LGTM")],
     ["on an issue that is no task", [], (chat) => chat.add("maintainer", "LGTM")],
+    ["for another person", AT_PLAN, (chat) => chat.add("maintainer", "@colleague your view?")],
     ["for another bot", AT_PLAN, (chat) => chat.add("maintainer", "/deploy")],
     ["that is minimised", AT_PLAN, (chat) => chat.add("maintainer", "LGTM", TASK, { isHidden: true })],
     [

@@ -51,7 +51,7 @@ function commentsByTime({ snapshot }: Turn): { comment: Comment; on: number }[] 
   ].sort((a, b) => a.comment.createdAt - b.comment.createdAt);
 }
 
-/** Whether a comment says something that no rule has taken up. One that starts with a slash is for another bot. */
+/** Whether a comment says something that no rule has taken up. One that opens with / or @ is for someone else. */
 function isUnheeded({ state, situation }: Turn, comment: Comment): boolean {
   const { id, isHidden, createdAt } = comment;
   if (isHidden || state.seen.has(id) || state.outbox.some(({ name }) => name === writeName.react(id)))
@@ -59,5 +59,5 @@ function isUnheeded({ state, situation }: Turn, comment: Comment): boolean {
   if (isFromBeforeUpgrade(comment, situation) || state.restores.some(({ at }) => createdAt <= at))
     return false;
   const isFinding = [...state.findings.values()].some((finding) => finding.comment?.id === id);
-  return !isFinding && /^[^/]/.test(visibleBody(comment).text.trim());
+  return !isFinding && /^[^/@]/.test(visibleBody(comment).text.trim());
 }
