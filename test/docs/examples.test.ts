@@ -150,7 +150,7 @@ test("comment commands are read as commands, but for those shown as mistakes", (
     text
       .replace("waive ID…", "waive B1")
       .replace("forget ID…", "forget L1-1")
-      .replace(/\bN$/, "5")
+      .replace(/\b(N|LINES)$/, "5")
       .replace(/ …$/, "");
   const refused = mentions(/^\/(sw|slicewise|uat|review)\b/).filter(
     (text) => parseCommands(filledIn(text))[0]?.kind !== "command",
