@@ -132,3 +132,14 @@ test.each([
     config: { research, review: { reviewers } },
   });
 });
+
+test.each([
+  ["verify: make", "", true],
+  ["process: auto", "review: { reviewers: 1 }", true],
+  ["verify: make", "review: { reviewers: 3 }", false],
+  ["review: { reviewers: 3 }", "review: { quickFixes: true }", true],
+])("%j over the base %j has quickFixes: %s", async (own, base, quickFixes) => {
+  expect(await resolve({ [OWN]: `_extends: base\n${own}`, [BASE]: base })).toMatchObject({
+    config: { review: { quickFixes } },
+  });
+});

@@ -11,8 +11,15 @@ export function mergeSettings(chain: readonly Settings[]): Settings {
 /** What `process: auto` leaves to code, unless some file sets it. */
 const FITTED: Settings = { research: "auto", review: { reviewers: "auto" } };
 
+/** Whoever asks for three reviewers gets them for every change, unless they also say otherwise. */
+const ALWAYS_THREE: Settings = { review: { quickFixes: false } };
+
 export function withDefaults(settings: Settings): Config {
-  return configSchema.parse(settings.process === "auto" ? mergeSettings([settings, FITTED]) : settings);
+  const implied = [
+    settings.process === "auto" ? FITTED : {},
+    settings.review?.reviewers === 3 ? ALWAYS_THREE : {},
+  ];
+  return configSchema.parse(mergeSettings([settings, ...implied]));
 }
 
 function merge(base: unknown, own: unknown, key?: string): unknown {

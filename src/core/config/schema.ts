@@ -61,6 +61,12 @@ const review = z.strictObject({
     .describe(
       "3, one for each axis, or 1, who takes all three. auto, the default under process: auto, goes by size and risk.",
     ),
+  quickFixes: z
+    .boolean()
+    .default(true)
+    .describe(
+      "One reviewer reads and audits a small /uat fix. The default is false if reviewers is set to 3.",
+    ),
   auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
   bots: z
     .array(bot)

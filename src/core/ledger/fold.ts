@@ -1,7 +1,14 @@
 import type { Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
-import { isInquiryJob, writeName } from "./names.ts";
-import type { SliceRecord, Stamp, State, TicketRecord } from "./state.ts";
+import { isInquiryJob, jobName, writeName } from "./names.ts";
+import {
+  type LaneRecord,
+  laneRecordOf,
+  type SliceRecord,
+  type Stamp,
+  type State,
+  type TicketRecord,
+} from "./state.ts";
 import { applyWriteEvent } from "./writes.ts";
 
 export function fold(ledger: readonly Entry[]): State {
@@ -47,6 +54,7 @@ export function fold(ledger: readonly Entry[]): State {
     renamedBases: new Map(),
     baseVerification: null,
     slices: new Map(),
+    landing: nothingGiven(),
     lessons: null,
     plans: [],
     adopted: null,
@@ -222,8 +230,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "base.verified": (state, { verification }, stamp) =>
     change(state, { baseVerification: stamped(verification, stamp) }),
-  "fix-slice.added": (state, event, stamp) =>
-    addSlice(state, event.slice, { fix: stamped(event, stamp), isLone: false }),
+  "fix-slice.added": (state, event, stamp) => {
+    addSlice(state, event.slice, { fix: stamped(event, stamp), isLone: false });
+    const ticket = state.tickets.findLast(({ id }) => id === event.ticket);
+    if (ticket) ticket.job = jobName.work({ lane: event.slice.id, purpose: "build" }, null);
+  },
   "closing.noticed": (state, { slice, isClosed }, { at }) =>
     change(state.slices.get(slice), { closedAt: isClosed ? at : null }),
   "slice.dropped": (state, dropped) => {
@@ -233,25 +244,25 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     if (dropped.wasLost) state.writeUp = null;
   },
   "landing.replaced": (state, { pull }) => state.formerLandings.push(pull),
-  "scope.granted": (state, { slice: id, paths }) => {
+  "scope.granted": (state, { slice: id, paths }, { seq }) => {
+    laneRecordOf(state, id).granted.push(...paths);
+    laneRecordOf(state, id).lastGrant = seq;
     const record = state.slices.get(id);
-    change(
-      record,
-      record ? { granted: paths, slice: { ...record.slice, scope: [...record.slice.scope, ...paths] } } : {},
-    );
+    if (record) record.slice = { ...record.slice, scope: [...record.slice.scope, ...paths] };
   },
-  "context.requested": (state, { slice, question }) => change(state.slices.get(slice), { question }),
+  "scope.named": (state, { slice, paths }) => laneRecordOf(state, slice).named.push(...paths),
+  "context.requested": (state, { slice, question }) => change(laneRecordOf(state, slice), { question }),
   "context.supplied": (state, { slice, research }) => {
-    change(state.slices.get(slice), { question: null });
-    state.slices.get(slice)?.research.push(research);
+    laneRecordOf(state, slice).question = null;
+    laneRecordOf(state, slice).research.push(research);
   },
   "capsule.left": (state, { slice, text }) => state.failedCapsules.push({ slice, text }),
   "work.finished": (state, event, stamp) => state.works.push(stamped(event, stamp)),
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push(stamped(verification, stamp)),
   "scribe.reported": (state, { report }, stamp) => change(state, { writeUp: stamped(report, stamp) }),
-  "offer.made": (state, { offer }) =>
-    state.offers.push({ ...offer, accepted: null, voided: null, answeredBy: [], pointers: [] }),
+  "offer.made": (state, { offer }, stamp) =>
+    state.offers.push({ ...offer, ...stamp, accepted: null, voided: null, answeredBy: [], pointers: [] }),
   "offer.accepted": (state, event, stamp) => {
     const offer = state.offers.find(({ name }) => name === event.name);
     change(offer, { accepted: stamped(event, stamp) });
@@ -311,9 +322,13 @@ function answerOffer({ offers }: State, pull: number | null, by: string): void {
   offers.findLast((offer) => offer.pull === pull)?.answeredBy.push(by);
 }
 
+function nothingGiven(): LaneRecord {
+  return { granted: [], lastGrant: null, named: [], question: null, research: [] };
+}
+
 /** A slice that a new plan repeats keeps its record, and so its work. */
 function addSlice(state: State, slice: Slice, origin: Pick<SliceRecord, "fix" | "isLone">): void {
   if (state.slices.has(slice.id)) return;
-  const blank = { granted: [], closedAt: null, dropped: null, question: null, research: [] };
+  const blank = { ...nothingGiven(), closedAt: null, dropped: null };
   state.slices.set(slice.id, { slice, ...origin, generation: state.generation, ...blank });
 }

@@ -93,6 +93,7 @@ export const writeName = {
   sliceDetails: (slice: string) => write("details", slice),
   sliceDropped: (slice: string) => write("dropped", slice),
   scopeGranted: (slice: string) => write("granted", slice),
+  scopeGrantedAgain: (slice: string, seq: number) => write("granted", slice, seq),
   conflictResolved: (commit: string) => write("resolved", commit),
   flaky: (head: string, check: string) => write("flaky", head, check),
   takenOutOfQueue: (seq: number) => write("unqueued", seq),
@@ -161,6 +162,9 @@ export function answersAttempt(retitle: WriteName, failure: CheckAttempt): boole
   return retitle.split("/").includes(attemptName(failure));
 }
 
+/** The id of the lane that takes a task's slices to its base. */
+export const LANDING = "landing";
+
 export const PURPOSES = ["build", "repair", "fix", "resolve"] as const;
 
 export interface WorkJob {
@@ -186,6 +190,7 @@ export const jobName = {
   proveFix: (pull: number, head: string) => job("verify", pull, head, "fix"),
   round: (kind: "review" | "audit", pull: number, epoch: number, head: string, fingerprint: string) =>
     job(kind, pull, epoch, head, fingerprint),
+  fixReview: (review: JobName) => job(review, "fix"),
   inquiry: (seq: number) => job("inquiry", seq),
   writeUp: job("write-up"),
   lessons: job("lessons"),

@@ -10,7 +10,7 @@ import type {
   Signal,
   WriteLocation,
 } from "./events.ts";
-import { isInFamily, type Occasion, type WriteFamily, type WriteName } from "./names.ts";
+import { isInFamily, LANDING, type Occasion, type WriteFamily, type WriteName } from "./names.ts";
 
 /** What a ledger adds up to. Only `fold.ts` and `writes.ts` change it. */
 
@@ -98,7 +98,19 @@ export interface PlanVersion {
   isOutdated: boolean;
 }
 
-export interface SliceRecord {
+/** What a lane's workers have been given beyond the plan. */
+export interface LaneRecord {
+  /** The paths that workers asked for and got, and where in the ledger they last did. */
+  readonly granted: string[];
+  lastGrant: number | null;
+  /** The files outside the scope that writers named. */
+  readonly named: string[];
+  /** What a worker asked to know, until a scout has answered. */
+  question: string | null;
+  readonly research: Research[];
+}
+
+export interface SliceRecord extends LaneRecord {
   /** The slice, with any extra scope that it was granted. */
   slice: Slice;
   /** Set if the slice fixes the landing pull request. */
@@ -106,24 +118,21 @@ export interface SliceRecord {
   readonly isLone: boolean;
   /** The task branch's generation when the slice was added. */
   readonly generation: number;
-  granted: readonly string[];
   /** When the slice's issue or pull request was seen to be closed, or null while it is open. */
   closedAt: number | null;
   dropped: EventData<"slice.dropped"> | null;
-  /** What the slice's worker asked to know, until a scout has answered. */
-  question: string | null;
-  readonly research: Research[];
 }
 
 export type Research = EventData<"context.supplied">["research"];
 
-export type Offer = EventData<"offer.made">["offer"] & {
-  accepted: (EventData<"offer.accepted"> & Stamp) | null;
-  voided: string | null;
-  /** The writers who accepted the offer, or asked for a change while it was the newest. */
-  readonly answeredBy: string[];
-  readonly pointers: EventData<"offer.pointed-out">[];
-};
+export type Offer = EventData<"offer.made">["offer"] &
+  Stamp & {
+    accepted: (EventData<"offer.accepted"> & Stamp) | null;
+    voided: string | null;
+    /** The writers who accepted the offer, or asked for a change while it was the newest. */
+    readonly answeredBy: string[];
+    readonly pointers: EventData<"offer.pointed-out">[];
+  };
 
 export interface State {
   seq: number;
@@ -189,6 +198,7 @@ export interface State {
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
   /** Every slice that there has ever been, by id. */
   readonly slices: Map<string, SliceRecord>;
+  readonly landing: LaneRecord;
   lessons: readonly Lesson[] | null;
   readonly plans: PlanVersion[];
   adopted: (EventData<"plan.adopted"> & Stamp & { readonly plan: Plan }) | null;
@@ -222,6 +232,12 @@ export function receiptsUnder(
   return [...writes].flatMap(([name, { receipt }]) =>
     isInFamily(name, family) && receipt ? [{ ...receipt, name }] : [],
   );
+}
+
+export function laneRecordOf({ slices, landing }: State, lane: string): LaneRecord {
+  const record = lane === LANDING ? landing : slices.get(lane);
+  if (!record) throw new Error("The ledger refers to a slice that it never recorded.");
+  return record;
 }
 
 /** The ledger position of the last `/sw retry`, after which failures are counted afresh. */

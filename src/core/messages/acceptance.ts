@@ -72,6 +72,8 @@ export interface Sheet {
   readonly lost: readonly string[];
   /** Paths that were added to a slice's scope after the plan was accepted. */
   readonly grants: readonly string[];
+  /** Changed files that are outside the plan's scope, and that a writer named. */
+  readonly named: readonly string[];
   readonly deferrals: readonly EventData<"uat.deferred">[];
   readonly cost: Cost;
   readonly runs: number;
@@ -185,6 +187,8 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
     ...absentLines(input),
     input.grants.length > 0 &&
       `Written outside the plan's scope, by a grant: ${inWords(input.grants.map(code), 20)}`,
+    input.named.length > 0 &&
+      `Written outside the plan's scope, since a maintainer named it: ${inWords(input.named.map(code), 20)}`,
     ...input.ungatedMerges.map(
       ({ pull, by, openGate }) =>
         `${name(by)} merged #${pull} before its gate was green (${inline(openGate ?? "")}).`,

@@ -1,3 +1,4 @@
+import { LANDING } from "../ledger/names.ts";
 import { plainLines } from "../markdown/write/defuse.ts";
 import { withoutClosing } from "../markdown/write/subject.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -13,7 +14,7 @@ function body(summary: string): string {
 }
 
 export function workCommit(task: number, id: string, subject: string, summary: string): string {
-  const origin = id === "landing" ? `Part of #${task}.` : `Slice ${id} of #${task}.`;
+  const origin = id === LANDING ? `Part of #${task}.` : `Slice ${id} of #${task}.`;
   // A subject that ends in "fixes" and a body that starts with "#1" would together close an issue.
   return withoutClosing(blocks(subject, body(summary), origin));
 }

@@ -1,4 +1,4 @@
-import { occasion } from "../ledger/names.ts";
+import { LANDING, occasion } from "../ledger/names.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Report } from "../model/reports.ts";
@@ -33,8 +33,13 @@ export function couldNotFinish({ status, summary }: Report<"builder">): string {
   return `The agent reported ${status}: ${summary}`;
 }
 
+/** Who works on a lane, at the start of a sentence. */
+function worker(lane: string): string {
+  return lane === LANDING ? "The fixer" : lane;
+}
+
 export function scoutingFor(id: string): string {
-  return `Finding out what ${id} needs to know`;
+  return `Finding out what ${id === LANDING ? "the fixer" : id} needs to know`;
 }
 
 export function ownedBy(id: string): string {
@@ -43,7 +48,7 @@ export function ownedBy(id: string): string {
 
 export function scopeGranted(id: string, { paths, evidence }: ScopeRequest): string {
   return blocks(
-    `**${id} may now also write ${inWords(paths.map(code))}.** No unfinished slice owns that, and it is not protected. The agent's reason:`,
+    `**${worker(id)} may now also write ${inWords(paths.map(code))}.** No unfinished slice owns that, and it is not protected. The agent's reason:`,
     prose(evidence),
   );
 }
@@ -53,7 +58,7 @@ export function scopeRefused(
   { paths, evidence, alternative }: ScopeRequest,
   why: string,
 ): string {
-  return `${id} needs to write ${inWords(paths)}, but ${why}. Its evidence: ${evidence} Its alternative: ${alternative}`;
+  return `${worker(id)} needs to write ${inWords(paths)}, but ${why}. Its evidence: ${evidence} Its alternative: ${alternative}`;
 }
 
 export function blockedTwice(id: string, summary: string): string {

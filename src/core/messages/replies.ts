@@ -143,8 +143,13 @@ export function planReturned(text: string): string {
   return blocks("The plan goes back to the planner, with this:", verbatim(text));
 }
 
-export function fixRequested(id: string, text: string): string {
-  return blocks(`To be fixed now, as ${id}. A new acceptance sheet will follow.`, verbatim(text));
+export function fixRequested(id: string, text: string, offLimits: readonly string[]): string {
+  return blocks(
+    `To be fixed now, as ${id}. A new acceptance sheet will follow.`,
+    verbatim(text),
+    offLimits.length > 0 &&
+      `No agent may write a protected path, so any change to ${inWords(offLimits.map(code), 5)} is yours to push to this branch.`,
+  );
 }
 
 export function deferred(text: string): string {

@@ -36,6 +36,10 @@ export function reviewing(pull: number, round: number, head: string): string {
   return `Reviewing #${pull} at ${short(head)} (round ${round})`;
 }
 
+export function reviewingFix(pull: number, head: string): string {
+  return `Reviewing the fix on #${pull} at ${short(head)}`;
+}
+
 export function auditing(pull: number): string {
   return `Auditing #${pull} against the request`;
 }
@@ -115,7 +119,7 @@ export function roundReport(
   const worstFirst = SEVERITIES.flatMap((level) => raised.filter(({ severity }) => severity === level));
   const threaded = worstFirst.filter(({ id }) => inThreads.includes(id));
   return fitted([
-    `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number} at ${short(round.head)}: ${result}`,
+    `## ${round.kind === "audit" ? "Audit" : "Review round"} ${number}${round.hasAudit ? " and audit" : ""} at ${short(round.head)}: ${result}`,
     table(SEVERITIES, [groups.map(({ ids }) => inWords(ids, 10) || "None")]),
     cuttable("the findings that have threads", bullets(threaded.map(findingLine))),
     ...worstFirst

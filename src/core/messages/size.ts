@@ -21,6 +21,10 @@ export function toKeepWhole(lines: number): string {
   );
 }
 
+export function slicedOff(slice: string, lines: number, limit: number): string {
+  return `**This fix came to ${count(lines, "changed line")}, over the limit of ${limit},** so it gets a pull request of its own, as ${slice}, with all that the fixer wrote. Once that is reviewed and merged, a new sheet follows here. To keep later fixes of this size here, comment \`/sw size ${roomFor(lines)}\`.`;
+}
+
 export function cutToFit(limit: number): string {
   return `A slice may change ${count(limit, "line")}. For fewer, larger slices, comment \`/sw size LINES\` and then \`/sw replan\`.`;
 }

@@ -1,6 +1,6 @@
 import { pathOf, writablePaths } from "../change/scope.ts";
 import { subIssueMark } from "../ledger/marks.ts";
-import { occasion } from "../ledger/names.ts";
+import { LANDING, occasion } from "../ledger/names.ts";
 import type { Finding, SliceRecord, Verification, Work } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import { subjectLine } from "../markdown/write/subject.ts";
@@ -31,11 +31,12 @@ export function blockedBy(ids: readonly string[]): Progress {
 }
 
 export function working(id: string, purpose: Work["purpose"]): string {
+  const lane = id === LANDING ? "the task's branch" : id;
   return {
-    build: `Building ${id}`,
-    repair: `Mending the failed verification of ${id}`,
-    fix: `Fixing the findings on ${id}`,
-    resolve: `Resolving a conflict on ${id === "landing" ? "the task's branch" : id}`,
+    build: `Building ${lane}`,
+    repair: `Mending the failed verification of ${lane}`,
+    fix: `Fixing the findings on ${lane}`,
+    resolve: `Resolving a conflict on ${lane}`,
   }[purpose];
 }
 
@@ -54,6 +55,13 @@ export function beingDropped(id: string): Progress {
 export const MERGE_SLICE = {
   title: "Merge the base branch in",
   behaviour: "Both the task's changes and the base branch's keep working.",
+  entryPoint: "The task's branch",
+  checklist: [],
+};
+
+export const AMENDING_SLICE = {
+  title: "Change the finished work as a maintainer asks",
+  behaviour: "Every slice has merged. What was asked for is done, and all else keeps working.",
   entryPoint: "The task's branch",
   checklist: [],
 };
@@ -204,7 +212,7 @@ export function fixSliceClosed(pull: Pull, id: string, open: readonly Finding[])
         open.length > 0
           ? blocks("These findings are still open:", list(open))
           : "It still fails verification.",
-        "To have another slice mend that, with advice if you have any:",
+        "To have the fixer start again, with advice if you have any:",
         toCopy("/sw retry"),
         otherWays(open),
       ),

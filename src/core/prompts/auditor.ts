@@ -1,12 +1,16 @@
 import type { Context } from "./contexts.ts";
 import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
+import { axisSections } from "./reviewer.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 export function auditorPrompt(context: Context<"auditor">): string {
   return paragraphs(
     "# You are the auditor",
     "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Reviewers have judged the code; you judge the proof and the whole, and take no builder's word for anything.",
+    context.axes
+      ? "Since those reviews, a maintainer has asked for a change, and a fixer has answered. You are that answer's only reviewer, and it may merge on your word. So review it too, on every axis below, and read each file that it changes in its surroundings."
+      : null,
     groundRules(READ_ONLY),
     judgingFacts(context),
     weakenedTestsSection(context),
@@ -25,6 +29,7 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "Do not review each slice's style again.",
       ),
     ),
+    ...axisSections(context.axes ?? []),
     WHAT_TO_RAISE,
     report(
       "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused. `isProven` is true only if a run shown above passed and really checks it. In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing. An unproven criterion holds the merge by itself, so do not repeat it in `findings`.",

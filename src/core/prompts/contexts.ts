@@ -201,7 +201,7 @@ interface Work extends Brief {
   readonly scouting: readonly Research[];
   /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
   readonly research: readonly Research[];
-  /** A slice may ask for more scope only once. What was granted is in `slice.scope`. */
+  /** A slice may ask for more scope once, and once more after each `/uat fix`. What was granted is in `slice.scope`. */
   readonly mayRequestScope: boolean;
   /** Nobody has read the plan, and one reviewer may be all that follows, so the builder checks more closely. */
   readonly isLight: boolean;
@@ -288,7 +288,11 @@ export interface RoleFacts {
     readonly conflict: { readonly branch: string; readonly paths: readonly string[] } | null;
   };
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
-  auditor: Judging & { readonly criteria: readonly Criterion[] };
+  auditor: Judging & {
+    readonly criteria: readonly Criterion[];
+    /** Set after a small fix, which the auditor also reviews. Nobody else does. */
+    readonly axes?: readonly ReviewAxis[];
+  };
   scribe: Brief & {
     /** The repository's pull request template, if this write-up opens the landing pull request. */
     readonly pullTemplate: string | null;

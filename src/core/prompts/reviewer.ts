@@ -27,6 +27,10 @@ const AXES: Record<ReviewAxis, string> = {
   ),
 };
 
+export function axisSections(axes: readonly ReviewAxis[]): string[] {
+  return axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis]));
+}
+
 export function reviewerPrompt(context: Context<"reviewer">): string {
   return paragraphs(
     "# You are a reviewer",
@@ -35,7 +39,7 @@ export function reviewerPrompt(context: Context<"reviewer">): string {
     judgingFacts(context),
     context.axes.includes("tests") ? weakenedTestsSection(context) : null,
     ...earlierAttempts(context),
-    ...context.axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis])),
+    ...axisSections(context.axes),
     WHAT_TO_RAISE,
     report(...judgingFields(context)),
   );

@@ -27,6 +27,10 @@ export interface RoundInput extends ReviewersDiff {
   readonly epoch: number;
   /** The paths changed since the last round of this kind; null in the first. */
   readonly changed: readonly string[] | null;
+  /** The commit that the last round read. */
+  readonly lastHead: string | undefined;
+  /** Set for the review of a small fix, with the paths that it changed. */
+  readonly fix?: Pick<Round, "standsFor" | "hasAudit"> & { readonly paths: readonly string[] };
   readonly findings: readonly Finding[];
   readonly concerns: readonly string[];
 }
@@ -76,6 +80,7 @@ export function recordRound(
   turn.record("round.finished", {
     round: {
       kind: input.kind,
+      ...(input.fix && { standsFor: input.fix.standsFor, hasAudit: input.fix.hasAudit }),
       pull: input.pull,
       head: input.head,
       fingerprint: input.fingerprint,
@@ -182,7 +187,9 @@ function covers(earlier: Comparable, later: Comparable): boolean {
   return isSameTitle(earlier.title, later.title) || (isNearby && isSimilarTitle(earlier.title, later.title));
 }
 
-function flagUnread(turn: Turn, { pull, unread, diff, head }: RoundInput): void {
+function flagUnread(turn: Turn, { pull, diff, head, fix, ...input }: RoundInput): void {
+  // Earlier rounds have answered for whatever a small fix leaves alone.
+  const unread = input.unread.filter(({ path }) => fix?.paths.includes(path) ?? true);
   // Nobody knows which files an incomplete list lacks, so its waiver holds for one commit only.
   const key = diff.isComplete ? digest(unread.map((file) => [file.path, versionOf(file)])) : head;
   const paths = unread.map(({ path }) => path);

@@ -4,6 +4,7 @@ import { weakenedTests } from "../change/weakened-tests.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
+import type { DiffFile } from "../model/facts.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import {
@@ -13,7 +14,7 @@ import {
   type ReviewAxis,
   type RoleFacts,
 } from "../prompts/contexts.ts";
-import { runAgents } from "../runs/agent-job.ts";
+import { type AgentOutput, runAgents } from "../runs/agent-job.ts";
 import { describeFindings, findingsInFull } from "../runs/brief.ts";
 import type { JobProgress } from "../runs/job.ts";
 import type { Progress } from "../turn/progress.ts";
@@ -79,11 +80,49 @@ export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly 
   });
 }
 
-function prepareRound(turn: Turn, subject: ReviewSubject, kind: Round["kind"]): RoundInput {
+/** Has one agent review a small fix to `paths` on every axis, and audit the result if there are `criteria`. */
+export function runFixReview(
+  turn: Turn,
+  subject: ReviewSubject,
+  paths: readonly string[],
+  criteria: readonly Criterion[] | null,
+): Progress {
+  const fix = { paths, standsFor: subject.reviewers, hasAudit: criteria !== null };
+  const input = prepareRound(turn, subject, "review", fix);
+  const panel = jobFor(turn, input);
+  // A whole panel that is already running has been paid for.
+  if (turn.state.tickets.some(({ job, settled }) => job === panel.name && !settled))
+    return runReview(turn, subject);
+
+  const job = {
+    ...panel,
+    name: jobName.fixReview(panel.name),
+    basis: digest([fix.hasAudit, input.skipped]),
+    activity: say.reviewingFix(subject.pull.number, subject.head),
+    receive: ({ reports, ticket }: AgentOutput<"reviewer" | "auditor">) =>
+      recordRound(turn, input, ticket, reports, criteria ?? []),
+  };
+  const facts = (ticket: TicketRecord): RoleFacts["reviewer"] => ({
+    ...judgingFacts(turn, subject, input, ticket),
+    axes: REVIEW_AXES,
+  });
+  if (!criteria) return runAgents(turn, { ...job, role: "reviewer", calls: [{ name: "reviewer", facts }] });
+  const calls = [{ name: "auditor", facts: (ticket: TicketRecord) => ({ ...facts(ticket), criteria }) }];
+  return runAgents(turn, { ...job, role: "auditor", calls });
+}
+
+function prepareRound(
+  turn: Turn,
+  subject: ReviewSubject,
+  kind: Round["kind"],
+  fix?: RoundInput["fix"],
+): RoundInput {
   const { pull, head, findings, concerns, reviewers } = subject;
   const diff = turn.facts.diff(pull.baseHead, head);
-  const earlier = roundsOn(turn.state, pull.number).filter((round) => round.kind === kind);
-  const last = earlier.at(-1);
+  const rounds = roundsOn(turn.state, pull.number);
+  const earlier = rounds.filter((round) => round.kind === kind);
+  // A small fix is read against any round. A whole panel goes back to the last of its own kind, and reads that fix too.
+  const last = fix ? rounds.at(-1) : earlier.findLast(({ standsFor }) => standsFor === undefined);
   // A round that the config has outgrown settled nothing, so the next may raise whatever a first one could.
   const before = last && isThorough(last, reviewers, turn.config) ? last.files : undefined;
   const versionsBefore = new Map(before);
@@ -92,16 +131,21 @@ function prepareRound(turn: Turn, subject: ReviewSubject, kind: Round["kind"]): 
     ...diff.files.filter((file) => versionsBefore.get(file.path) !== versionOf(file)).map(({ path }) => path),
     ...[...versionsBefore.keys()].filter((path) => !paths.has(path)),
   ];
+  // Patches are shown for as long as there is room, and a fix's must be among them.
+  const isFixed = ({ path }: DiffFile): number => Number(fix?.paths.includes(path) ?? false);
+  const fixedFirst = diff.files.toSorted((a, b) => isFixed(b) - isFixed(a));
   return {
     kind,
     number: earlier.length + 1,
     pull: pull.number,
     head,
     diff,
-    ...diffForReviewers(diff, head, turn.config),
+    ...diffForReviewers({ ...diff, files: fixedFirst }, head, turn.config),
+    ...(fix && { fix }),
     fingerprint: fingerprint(diff, head),
     epoch: epochOf(turn.state, pull.number, findings),
     changed: before ? changed : null,
+    lastHead: last?.head,
     findings,
     concerns,
   };
@@ -118,12 +162,11 @@ function jobFor(turn: Turn, input: RoundInput): { name: JobName; head: string; f
 }
 
 function changeSinceLastRound(turn: Turn, input: RoundInput): ChangeUnderReview | null {
-  const { kind, pull, diff, head, changed, change } = input;
-  const last = roundsOn(turn.state, pull).findLast((round) => round.kind === kind);
+  const { diff, head, lastHead, changed, change } = input;
   // After a force-push GitHub may no longer have that commit, and could compare it only by a common ancestor.
-  if (!changed?.length || !last || last.head === head || !diff.commits.some(({ sha }) => sha === last.head))
+  if (!changed?.length || !lastHead || lastHead === head || !diff.commits.some(({ sha }) => sha === lastHead))
     return null;
-  return diffSinceRound(turn.facts.diff(last.head, head), changed, change, turn.config);
+  return diffSinceRound(turn.facts.diff(lastHead, head), changed, change, turn.config);
 }
 
 function judgingFacts(

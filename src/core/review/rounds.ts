@@ -38,14 +38,20 @@ export function currentRounds(turn: Turn, pull: Pull, findings: readonly Finding
   );
 }
 
+/** The review of a small fix may be of both kinds. */
+export function isOfKind(round: Round, kind: Round["kind"]): boolean {
+  return round.kind === kind || (kind === "audit" && round.hasAudit === true);
+}
+
 /** Whether a round had this many reviewers, and left out only files that the config still calls generated. */
 export function isThorough(
-  { kind, opinions, skipped = [] }: Round,
+  { kind, opinions, standsFor = 0, skipped = [] }: Round,
   reviewers: number,
   config: Config,
 ): boolean {
   if (kind === "audit") return true;
-  return opinions.length >= reviewers && skipped.every((path) => isGenerated(path, config));
+  const panel = Math.max(opinions.length, config.review.quickFixes ? standsFor : 0);
+  return panel >= reviewers && skipped.every((path) => isGenerated(path, config));
 }
 
 /** The last `/review`, if no round has come of it yet. */

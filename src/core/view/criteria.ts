@@ -1,5 +1,6 @@
 import type { State } from "../ledger/state.ts";
 import type { Criterion } from "../model/plan.ts";
+import { isOfKind } from "../review/rounds.ts";
 import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/model/lanes.ts";
 import { modeOf } from "../task/model/task.ts";
 
@@ -55,7 +56,7 @@ function proofOn(state: State, lane: Lane, { id, command }: Criterion): Proof | 
     ?.commands.find((item) => item.stage === "verify" && item.command === command);
   if (!run) return null;
   if (run.exitCode !== 0) return { state: "failing", evidence: null };
-  const audit = state.rounds.findLast((round) => round.kind === "audit" && isCurrent(round));
+  const audit = state.rounds.findLast((round) => isOfKind(round, "audit") && isCurrent(round));
   if (!audit) return { state: modeOf(state) === "light" && lane.slice ? "proven" : "built", evidence: null };
   const verdict = audit.evidence.find(({ criterion }) => criterion === id);
   return { state: verdict?.isProven ? "proven" : "doubted", evidence: verdict?.evidence ?? null };

@@ -24,8 +24,6 @@ export interface SliceView {
   readonly cost: CostView;
 }
 
-export const LANDING = "landing";
-
 /** The adopted plan's slices, or the latest draft's until a plan is adopted. */
 export function slicesOf(task: number, state: State): SliceView[] {
   if (!state.adopted) return (state.plans.at(-1)?.plan.slices ?? []).map(proposed);

@@ -112,9 +112,10 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
         : ["setback", `#${pull} failed verification: ${firstLine(note)}`, url];
     }
     case "round.finished": {
-      const { pull, kind, raised } = event.round;
+      const { pull, kind, hasAudit, raised } = event.round;
       const result = raised.length > 0 ? `raised ${inWords(raised, 5)}` : "raised nothing";
-      return ["step", `${kind === "audit" ? "Audit" : "Review"} of #${pull} ${result}`];
+      const review = hasAudit ? "Review and audit" : "Review";
+      return ["step", `${kind === "audit" ? "Audit" : review} of #${pull} ${result}`];
     }
     case "finding.raised": {
       const { id, pull, title } = event.finding;

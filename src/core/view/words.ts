@@ -1,12 +1,13 @@
 /** Plain text that the terminal and the pages share. */
 
+import { LANDING } from "../ledger/names.ts";
 import type { Clearance } from "../ledger/events.ts";
 import { count, price } from "../messages/format.ts";
 import { MINUTE } from "../model/time.ts";
 import type { CostView } from "./cost.ts";
 import type { CriterionState } from "./criteria.ts";
 import type { RoundView } from "./records.ts";
-import { LANDING, type SliceState, type SliceView } from "./slices.ts";
+import type { SliceState, SliceView } from "./slices.ts";
 import type { TaskName } from "./values.ts";
 
 /** The number of days that the total of all costs covers. */

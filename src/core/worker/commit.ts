@@ -59,7 +59,7 @@ export function commitChange(turn: Turn, subject: WorkSubject, change: Change): 
   const sha = turn.write(names.commit, () => ({ kind: "commit", parent, ...text, changes, merge }))?.sha;
   if (!sha) return "pending";
 
-  const refusal = subject.vetCommit?.(parent, sha);
+  const refusal = subject.vetCommit?.(parent, sha, ticket);
   if (refusal) return refusal;
   setBranch(turn, names.push, subject, sha);
   return "pending";
@@ -82,6 +82,10 @@ function writesOf({ id, rebasedOn }: TicketRecord): { commit: WriteName; push: W
 
 export function commitOf(state: State, ticket: TicketRecord): string | undefined {
   return receiptOf(state, writesOf(ticket).commit)?.sha;
+}
+
+export function ticketThatMade(state: State, commit: string): TicketRecord | undefined {
+  return state.tickets.find((ticket) => commitOf(state, ticket) === commit);
 }
 
 export function isPushed(turn: Turn, branch: string, ticket: TicketRecord): boolean {

@@ -41,7 +41,7 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
   if (mayBeRefused && !setBranch(turn, writeName.cutBranch(id, head), subject, head))
     return say.creatingBranch(id);
 
-  const repairs = works.filter((work) => work.purpose === "repair").length;
+  const repairs = works.filter((work) => work.slice === id && work.purpose === "repair").length;
   return runAgents(turn, {
     role,
     name: open?.ticket.job ?? jobName.work({ lane: id, purpose, mergeFrom }, onHead),

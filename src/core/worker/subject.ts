@@ -34,8 +34,8 @@ export interface WorkSubject extends WorkBranch, Route {
   onObjection(report: Report<"builder">, ticket: TicketRecord): Settlement;
   /** Decides what comes of finding nothing to build. Without it, a report with no change is a failed attempt. */
   readonly onNoChange?: ((found: NothingToBuild, ticket: TicketRecord) => Settlement) | undefined;
-  /** May refuse a commit that has been made but is on no branch yet. */
-  vetCommit?(parent: string, commit: string): Settlement | null;
+  /** May keep a commit that has been made off the branch. With "pending", its ticket stays open. */
+  vetCommit?(parent: string, commit: string, ticket: TicketRecord): Settlement | "pending" | null;
 }
 
 /** An agent's `noChange`. Its `kind` is null if the agent only changed nothing. */

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
+import { LANDING } from "../../core/ledger/names.ts";
 import { count } from "../../core/messages/format.ts";
-import { directBlockers, LANDING, type SliceView } from "../../core/view/slices.ts";
+import { directBlockers, type SliceView } from "../../core/view/slices.ts";
 import { SLICE_STATES } from "../../core/view/words.ts";
 import { type Layout, layOut, type Spot } from "../layers.ts";
 import { type Html, SLICE_TONES } from "./parts.ts";

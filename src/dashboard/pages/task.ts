@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { LANDING } from "../../core/ledger/names.ts";
 import { RUN_OUTCOMES, short, some, timestamp } from "../../core/messages/format.ts";
 import type { CriterionState } from "../../core/view/criteria.ts";
 import type { FindingView, RunView } from "../../core/view/records.ts";
-import { LANDING, type SliceView } from "../../core/view/slices.ts";
+import type { SliceView } from "../../core/view/slices.ts";
 import type { TaskView } from "../../core/view/task.ts";
 import type { Moment } from "../../core/view/timeline.ts";
 import * as words from "../../core/view/words.ts";

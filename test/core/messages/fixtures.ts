@@ -304,6 +304,7 @@ export const sheet: Sheet = {
   ungatedMerges: [],
   dropped: [],
   grants: [],
+  named: [],
   deferrals: [],
   cost,
   runs: 19,

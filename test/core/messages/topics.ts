@@ -251,6 +251,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(size, {
       sentBack: [["s3", 612, 400]],
       toKeepWhole: [[612]],
+      slicedOff: [["s4", 612, 400]],
       cutToFit: [[400]],
       sizeSet: [
         [700, { isPlanned: false }],
@@ -263,7 +264,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       couldNotFinish: [[{ ...the.built, status: "BLOCKED", summary: "No table of units exists." }]],
       scoutingFor: [["s3"]],
       ownedBy: [["s2"]],
-      scopeGranted: [["s3", request]],
+      scopeGranted: [
+        ["s3", request],
+        ["landing", request],
+      ],
       scopeRefused: [["s3", request, replanning.ownedBy("s2")]],
       blockedTwice: [["s3", "No table of units exists."]],
       tooLarge: [["s3", 612, 400]],
@@ -494,6 +498,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   review: [
     chapter(review, {
       reviewing: [[8, 1, HEAD]],
+      reviewingFix: [[8, HEAD]],
       auditing: [[8]],
       leftUnjudged: [["tests", ["B1"]]],
       leftUnaudited: [[["C2", "C3"]]],
@@ -622,6 +627,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
             ungatedMerges: [the.earlyMerge],
             dropped: ["Export the list"],
             grants: request.paths,
+            named: ["HISTORY.md"],
             deferrals: [the.deferral],
           },
         ],
@@ -839,7 +845,10 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       replanning: [[{ isEdited: true, keepsSlices: true }]],
       planReturned: [["Convert units in pantry scale too."]],
       emailCut: [[3]],
-      fixRequested: [["B2", "Sort the list without regard to case."]],
+      fixRequested: [
+        ["B2", "Sort the list without regard to case.", []],
+        ["B2", "Test on Node 22 in ci.yml too.", [".github/workflows/ci.yml"]],
+      ],
       deferred: [[the.deferral.text]],
     }),
     chapter(restore, {

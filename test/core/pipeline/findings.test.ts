@@ -143,7 +143,6 @@ table("a finding on a landing", landing, [
     addsSlice(null),
   ],
   ["needs no failing test if it is milder", [finding("IMPORTANT")], addsSlice("refactor")],
-  ["needs no failing test if it is a /uat fix", [requestedFix("B1")], addsSlice("refactor")],
   [
     "needs no failing test if it is a failing check",
     [check("build", "failure")],

@@ -33,6 +33,8 @@ export const FIXES: Next = {
   wants: ["run fixer on head"],
 };
 
+export const AMENDS: Next = { ...FIXES, says: "Fixing the findings on the task's branch" };
+
 export const REPAIRS: Next = {
   phase: "review",
   says: "Mending the failed verification of s1",

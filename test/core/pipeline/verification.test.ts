@@ -143,11 +143,14 @@ function ticketed(id: string, job: JobName, head: string, fields = {}): Change {
   return all(recorded("ticket.issued", ticket), done(writeName.dispatch(id), { id: "7" }));
 }
 
-function running(fields: Partial<Run> = {}, { job = jobName.verify, hasDocker = false } = {}): Change {
+function running(
+  fields: Partial<Run> = {},
+  { job = jobName.verify, hasDocker = false, id = "T1" } = {},
+): Change {
   return (scene) => {
-    ticketed("T1", job(10, scene.pull.head), scene.pull.head, { hasDocker })(scene);
+    ticketed(id, job(10, scene.pull.head), scene.pull.head, { hasDocker })(scene);
     const run = { id: 7, url: "", updatedAt: scene.now, conclusion: null, minutes: 1, secrets: [] };
-    scene.runs.set("T1", { ...run, status: "running", jobs: [], result: null, ...fields });
+    scene.runs.set(id, { ...run, status: "running", jobs: [], result: null, ...fields });
   };
 }
 
@@ -159,7 +162,13 @@ function ended(
     ...options
   }: { head?: string; jobs?: Run["jobs"] } & Parameters<typeof running>[1] = {},
 ): Change {
-  const result = { kind: "verify", version: RESULT_VERSION, ticket: "T1", head, commands } as const;
+  const result = {
+    kind: "verify",
+    version: RESULT_VERSION,
+    ticket: options.id ?? "T1",
+    head,
+    commands,
+  } as const;
   return running({ status: "completed", conclusion: "success", jobs, result }, options);
 }
 
@@ -303,10 +312,16 @@ const fixProofEnded = (exitCodeOnBase: number) =>
     head: "fixed",
     job: jobName.proveFix,
   });
-const PROVES_FIX = runs(
-  { commands: [], proof: { base: "head", testFiles: ["test/polite.test.ts"], command: FIX_COMMAND } },
-  "fixed",
-);
+/** The usual verification starts beside the proof. */
+const PROVES_FIX: Next = {
+  ...runs(
+    { commands: [], proof: { base: "head", testFiles: ["test/polite.test.ts"], command: FIX_COMMAND } },
+    "fixed",
+  ),
+  wants: ["run verify on fixed", "run verify on fixed"],
+};
+const ALL_PASSED = [tests, ran("verify", "npm run criterion", 0), onBase, onHead];
+const verifiedBeside = ended(ALL_PASSED, { head: "fixed", id: "T2" });
 const VERIFIES_AS_USUAL = runs(
   { commands: ["npm test", "npm run criterion"], proof: { base: "base" } },
   "fixed",
@@ -325,6 +340,30 @@ table(
         records: ["uat.fix-proven", "run done"],
         event: { findings: ["B1"], failure: [ran("proof-base", FIX_COMMAND, 1)] },
       },
+    ],
+    [
+      "is not verified until its proof has ended",
+      [fixed(WITH_TEST), running({}, { job: jobName.proveFix }), verifiedBeside],
+      { phase: "review", says: "Verifying #10", checks: { verify: "pending" } },
+    ],
+    [
+      "is verified by the run beside its proof, once that has passed",
+      [fixed(WITH_TEST), fixProofEnded(1), verifiedBeside],
+      { ...reviews(2, "fixed"), records: ["uat.fix-proven", "run done", "verification passed", "run done"] },
+    ],
+    [
+      "is not verified by that run if the proof fails",
+      [fixed(WITH_TEST), fixProofEnded(0), verifiedBeside],
+      {
+        ...REPAIRS,
+        wants: ["run fixer on fixed"],
+        records: [expect.stringContaining("proves nothing"), "run done", "run dropped"],
+      },
+    ],
+    [
+      "has its proof run first where only one run may",
+      [fixed(WITH_TEST), config({ limits: { parallel: 1 } })],
+      { ...PROVES_FIX, wants: ["run verify on fixed"] },
     ],
     [
       "fails verification if its tests passed before",

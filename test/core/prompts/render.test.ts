@@ -42,6 +42,12 @@ const JOBS = [
     },
   },
   {
+    name: "auditor-of-fix",
+    role: "auditor" as const,
+    render: (foreign: Foreign) =>
+      renderPrompt("auditor", { ...contexts(foreign).auditor, axes: contexts().reviewer.axes }),
+  },
+  {
     name: "fixer-conflict",
     role: "fixer" as const,
     render: (foreign: Foreign) =>

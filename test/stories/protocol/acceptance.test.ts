@@ -73,7 +73,7 @@ test("a fix slice that disputes everything needs no pull request, and a closed l
   expect(await story.lastSaid(1)).toContain("No change was needed");
 });
 
-test("/uat fix makes a small reviewed pull request and a new sheet; what is deferred becomes one issue after the merge", async () => {
+test("/uat fix makes a reviewed commit and a new sheet; what is deferred becomes one issue after the merge", async () => {
   await using story = await startTask(AFK, { plan: TWO, config: { review: { reviewers: 1, rounds: 0 } } });
   const { maintainer, developer, jobs } = story;
   const landing = await story.pullOf("task");
@@ -91,11 +91,11 @@ test("/uat fix makes a small reviewed pull request and a new sheet; what is defe
   expect(await story.lastSaid(landing)).toContain("no longer stands");
 
   await story.release();
-  expect(await story.reviews(await story.pullOf("s3"))).toEqual([saying("Review round 1")]);
+  expect((await story.reviews(landing)).at(-1)).toContain("Review round 1 and audit");
   expect(await story.lastSaid(landing)).toMatch(
     /replaces the earlier sheet[^]*must be ripe[^]*Sort the words/,
   );
-  expect(jobs.callsOf("reviewer").at(-1)?.context.verification).toContainEqual(
+  expect(jobs.callsOf("auditor").at(-1)?.context.verification).toContainEqual(
     expect.objectContaining({ stage: "proof-base", exitCode: 1 }),
   );
   expect(

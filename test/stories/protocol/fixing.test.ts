@@ -77,7 +77,8 @@ test("a fix slice that a person closes is not built again unasked, and its answe
   const criteria = plan.criteria.map((criterion) => ({ ...criterion, command: "true" }));
   await using story = await startTask(AFK, {
     script: { planner: plansInTurn(plan, { ...plan, criteria }) },
-    config: { roles: { scribe: { effort: "low" } } },
+    // The builds have two lines each, and the fix is too large for the landing pull request.
+    config: { roles: { scribe: { effort: "low" } }, limits: { sliceLines: 2 } },
   });
   const { maintainer, jobs } = story;
   const docs = jobs.callsOf("builder").find(({ context }) => context.slice.id === "s2");
@@ -95,7 +96,7 @@ test("a fix slice that a person closes is not built again unasked, and its answe
   expect(jobs.count("fixer")).toBe(1);
 
   await maintainer.comments(1, "/sw retry");
-  expect(await story.status()).toContain("Building s4");
+  expect(await story.status()).toContain("Fixing the findings on the task's branch");
 
   await maintainer.comments(1, "/sw replan");
   expect(await story.lastSaid(1), "even an afk task asks before merged work is held to less").toMatch(

@@ -94,6 +94,8 @@ export const taskEvents = [
   /** The landing pull request is closed and cannot be reopened, so another takes its place. */
   event("landing.replaced", { pull: int() }),
   event("scope.granted", { slice: string(), paths: array(string()) }),
+  /** A writer named these files, so the lane may write them. */
+  event("scope.named", { slice: string(), paths: array(string()) }),
   event("context.requested", { slice: string(), question: string() }),
   event("context.supplied", { slice: string(), research: stored.research }),
   event("no-change.found", {
@@ -126,6 +128,8 @@ export const taskEvents = [
     pull: int(),
     /** The findings to fix. The list is empty if the slice fixes a failed verification. */
     findings: array(string()),
+    /** The run whose commit was too large for the landing pull request, and becomes the slice's first. */
+    ticket: string().optional(),
   }),
   /**
    * A capsule is an agent's note for the next one. This is a failed attempt's; a finished one's is in its

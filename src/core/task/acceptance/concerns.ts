@@ -1,3 +1,4 @@
+import { LANDING } from "../../ledger/names.ts";
 import type { Round, State } from "../../ledger/state.ts";
 import type { Concern } from "../../messages/acceptance.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
@@ -15,7 +16,12 @@ export function concernsOf(state: State, lane: Lane, rounds: readonly Round[]): 
     if (later.length === 0 || verdicts.some(({ stands }) => stands)) return { text, state: "stands" };
     const reason = verdicts.at(-1)?.reason;
     if (reason !== undefined) return { text, state: "mended", reason };
-    const isFixedSince = later.some(({ slice }) => slice === raised.slice || state.slices.get(slice)?.fix);
+    const isFixedSince = later.some(
+      ({ slice, purpose }) =>
+        slice === raised.slice ||
+        (slice === LANDING && purpose !== "resolve") ||
+        state.slices.get(slice)?.fix,
+    );
     return { text, state: isFixedSince ? "unjudged" : "stands" };
   });
 }

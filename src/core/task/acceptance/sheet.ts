@@ -58,7 +58,7 @@ export function askForAcceptance(
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
       ...absentSlices(state),
-      grants: [...state.slices.values()].flatMap(({ granted, dropped }) => (dropped ? [] : granted)),
+      ...beyondThePlan(turn, pull),
       deferrals: state.deferrals,
       cost: totalCost(state.tickets),
       runs: state.tickets.length,
@@ -67,6 +67,16 @@ export function askForAcceptance(
   const terms = { pull: pull.number, content: fingerprintOf(turn, pull), head: pull.head };
   const { url, asking } = offer(turn, terms, body);
   return url ? say.awaitingAcceptance(pull, url) : (asking ?? say.POSTING_SHEET);
+}
+
+/** The paths that lanes were granted, and those of the files named by writers that have in fact changed. */
+function beyondThePlan({ state, facts }: Turn, pull: Pull): Pick<say.Sheet, "grants" | "named"> {
+  const records = [...[...state.slices.values()].filter(({ dropped }) => !dropped), state.landing];
+  const changed = facts.diff(pull.baseHead, pull.head).files.map(({ path }) => path);
+  return {
+    grants: records.flatMap(({ granted }) => granted),
+    named: changed.filter((path) => records.some(({ named }) => named.includes(path))),
+  };
 }
 
 export function acceptanceCheck(turn: Turn, pull: Pull): CheckView {

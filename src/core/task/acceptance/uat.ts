@@ -1,3 +1,5 @@
+import { filesNamedIn } from "../../change/named-files.ts";
+import { isProtected } from "../../change/protected.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
 import type { Command } from "../../commands/parse/command.ts";
 import { raise } from "../../findings/findings.ts";
@@ -132,5 +134,7 @@ function requestFix(turn: Turn, pull: Pull, text: string, { id, author, url }: C
     ...(thread && { path: thread.path, line: thread.line, threadId: thread.isResolved ? null : thread.id }),
   });
   turn.record("uat.fix-requested", { pull: pull.number, by, text, findingId });
-  return { isObeyed: true, reply: say.fixRequested(findingId, text) };
+  const named = filesNamedIn(text, turn.facts.get("tree", { commit: pull.head }));
+  const offLimits = named.filter((path) => isProtected(path, turn.config));
+  return { isObeyed: true, reply: say.fixRequested(findingId, text, offLimits) };
 }

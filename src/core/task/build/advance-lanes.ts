@@ -48,6 +48,8 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {
     const blockers = lane.slice.blockedBy.filter((id) => unfinished.some((other) => other.id === id));
+    // A slice that took over a finished run needs its result, once it has been filed.
+    if (!isPrepared && lane.record.fix?.ticket) turn.keepRun(lane.record.fix.ticket);
     if (!isPrepared) stages.set(lane.id, { phase: "plan", isRefused, ...say.PREPARING });
     else if (blockers.length > 0)
       stages.set(lane.id, { phase: "plan", isQueued: true, ...say.blockedBy(blockers) });

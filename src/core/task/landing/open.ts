@@ -1,4 +1,4 @@
-import { jobName } from "../../ledger/names.ts";
+import { jobName, LANDING } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
@@ -60,7 +60,7 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
 }
 
 export function builtSlices(state: State, task: Task): RoleFacts["scribe"]["built"] {
-  return lanesOf(task.number, state)
+  const slices = lanesOf(task.number, state)
     .filter(isSliceLane)
     .map((lane) => ({
       slice: lane.id,
@@ -69,4 +69,8 @@ export function builtSlices(state: State, task: Task): RoleFacts["scribe"]["buil
         .map(({ report }) => report.summary)
         .join("\n\n"),
     }));
+  const fixes = state.works
+    .filter(({ slice, purpose, hasChanges }) => slice === LANDING && purpose !== "resolve" && hasChanges)
+    .map(({ report }) => ({ slice: LANDING, title: report.subject, summary: report.summary }));
+  return [...slices, ...fixes];
 }

@@ -1,5 +1,5 @@
 import { findingsWithSlices, pullsBehindLanding } from "../../findings/findings.ts";
-import { isJobOfLane, type WriteName, writeName } from "../../ledger/names.ts";
+import { isJobOfLane, LANDING, type WriteName, writeName } from "../../ledger/names.ts";
 import {
   type Finding,
   receiptOf,
@@ -79,7 +79,7 @@ function everyLane(task: number, state: State): Lane[] {
     ...onTaskBranch(state.generation),
     ...(former !== undefined && { pullWrite: writeName.landingAgain(former) }),
   };
-  return [...slices, { id: "landing", plan, slice: null, record: null, criteria, ...route }];
+  return [...slices, { id: LANDING, plan, slice: null, record: null, criteria, ...route }];
 }
 
 export function isSliceLane(lane: Lane): lane is SliceLane {

@@ -1,6 +1,8 @@
 import type { EventData } from "../../ledger/events.ts";
+import { LANDING } from "../../ledger/names.ts";
 import type { DiffFile, TreeEntry } from "../../model/facts.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { ticketThatMade } from "../../worker/commit.ts";
 import { isSliceLane, type Lane, pullNumberOf, type SliceLane } from "./lanes.ts";
 
 /** Finds the slices that merged into the task's branch, and that a rewrite of its history has taken off it. */
@@ -46,7 +48,7 @@ function isGone(turn: Turn, slice: Merged, later: readonly Merged[], head: strin
   if (mergeBase === head) return true;
 
   const { entries } = turn.facts.get("tree", { commit: head });
-  const laterFiles = later.flatMap((each) => filesOf(turn, each));
+  const laterFiles = [...later.flatMap((each) => filesOf(turn, each)), ...filesFixedInPlace(turn)];
   const files = filesOf(turn, slice);
   const gone = files.filter((file) => {
     const since = laterFiles.filter(({ path }) => path === file.path);
@@ -63,6 +65,15 @@ function filesOf({ facts }: Turn, { commit, head }: Merged): readonly DiffFile[]
   // A merge commit holds the slice's own commits, so they are compared with its first parent.
   const parent = facts.diff(head, commit).commits.find(({ sha }) => sha === commit)?.parents[0];
   return parent === undefined ? [] : facts.diff(parent, head).files;
+}
+
+/** What fixers changed on the landing pull request itself. */
+function filesFixedInPlace({ state, facts }: Turn): DiffFile[] {
+  return state.works.flatMap((work) => {
+    const isFix = work.slice === LANDING && work.purpose !== "resolve";
+    const start = isFix ? ticketThatMade(state, work.commit)?.head : undefined;
+    return start === undefined ? [] : facts.diff(start, work.commit).files;
+  });
 }
 
 /** Whether a file still has a slice's change. `since` is what later slices did to it. */

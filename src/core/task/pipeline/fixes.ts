@@ -3,12 +3,12 @@ import * as say from "../../messages/slice.ts";
 import { ranOutOfTime } from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
-import { describeFindings } from "../../runs/brief.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { fixableAmong, type FixRound, reasonToStopFixing } from "../../worker/fix-rounds.ts";
-import { firstFreeId, wholeTaskSlice } from "../model/fix-slice.ts";
-import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
+import { addFixSlice } from "../model/fix-slice.ts";
+import { isSliceLane, type Lane } from "../model/lanes.ts";
+import { isMeetingRequest } from "../model/requests.ts";
 import type { Task } from "../model/task.ts";
 import { workOnLane } from "../worker/work-on-lane.ts";
 import { recentFailures } from "./verification.ts";
@@ -20,10 +20,8 @@ export function repairVerification(turn: Turn, task: Task, lane: Lane, pull: Pul
   const last = failures.at(-1);
   if (last?.outOfMinutes !== undefined) return ranOutOfTime(last);
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
-  if (isSliceLane(lane))
-    return workOnLane(turn, task, lane, { purpose: "repair", head: pull.head, findings: [] });
-  const closed = closedFixSlice(turn.state, []);
-  return closed ? say.fixSliceClosed(pull, closed, []) : addFixSlice(turn, pull, []);
+  const closed = lane.slice ? null : closedFixSlice(turn.state, []);
+  return closed ? say.fixSliceClosed(pull, closed, []) : mend(turn, task, lane, pull, []);
 }
 
 export function fixFindings(
@@ -39,12 +37,7 @@ export function fixFindings(
   const closed = lane.slice ? null : closedFixSlice(turn.state, fixable);
   if (closed) return say.fixSliceClosed(pull, closed, open);
 
-  const stopped = reasonToStopFixing(turn, pull, open, fixRounds(turn, lane));
-  if (stopped) return stopped;
-
-  const findings = fixable.map(({ id }) => id);
-  if (isSliceLane(lane)) return workOnLane(turn, task, lane, { purpose: "fix", head: pull.head, findings });
-  return addFixSlice(turn, pull, fixable);
+  return reasonToStopFixing(turn, pull, open, fixRounds(turn, lane)) ?? mend(turn, task, lane, pull, fixable);
 }
 
 /** The last fix slice's id, if a person closed it and a new one would address the same faults. */
@@ -56,27 +49,23 @@ function closedFixSlice(state: State, findings: readonly Finding[]): string | nu
   return isSame && !isRetried ? fix.slice.id : null;
 }
 
-function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
-  if (lane.slice) return worksOf(state, lane).filter(({ purpose }) => purpose === "fix");
-  return [...state.slices.values()].flatMap(({ fix, dropped }) =>
-    fix && fix.findings.length > 0 ? [{ ...fix, isDropped: dropped !== null }] : [],
-  );
+/** A slice is mended on its own branch. So is a landing, while it meets a request; otherwise a slice is added. */
+export function isMendedInPlace(turn: Turn, lane: Lane): boolean {
+  return isSliceLane(lane) || isMeetingRequest(turn, lane);
 }
 
-/** Adds a slice to fix the landing pull request, since the task's branch takes only reviewed slices. */
-function addFixSlice(turn: Turn, pull: Pull, findings: readonly Finding[]): Progress {
-  const id = firstFreeId(turn.state);
-  const ids = findings.map((finding) => finding.id);
-  // A fault that our reviewers call a BLOCKER is a bug, and needs a test that fails without its fix.
-  const isBugFix = findings.some(
-    ({ severity, source, author }) =>
-      severity === "BLOCKER" && source === "reviewer" && author === turn.situation.self,
+function mend(turn: Turn, task: Task, lane: Lane, pull: Pull, findings: readonly Finding[]): Progress {
+  if (!isMendedInPlace(turn, lane))
+    return { headline: say.working(addFixSlice(turn, pull.number, findings), "fix") };
+  const purpose = findings.length > 0 ? "fix" : "repair";
+  return workOnLane(turn, task, lane, { purpose, head: pull.head, findings: findings.map(({ id }) => id) });
+}
+
+function fixRounds({ state }: Turn, lane: Lane): FixRound[] {
+  const inPlace = state.works.filter(({ slice, purpose }) => slice === lane.id && purpose === "fix");
+  if (lane.slice) return inPlace;
+  const asSlices = [...state.slices.values()].flatMap(({ fix, dropped }) =>
+    fix && fix.findings.length > 0 ? [{ ...fix, isDropped: dropped !== null }] : [],
   );
-  const slice = wholeTaskSlice(turn.state, {
-    id,
-    exemption: isBugFix ? null : "refactor",
-    ...say.fixSlice(pull.number, describeFindings(turn, ids)),
-  });
-  turn.record("fix-slice.added", { slice, pull: pull.number, findings: ids });
-  return { headline: say.working(id, "fix") };
+  return [...inPlace, ...asSlices].sort((a, b) => a.seq - b.seq);
 }

@@ -6,25 +6,27 @@ import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import { ANSWERING_FIRST } from "../../messages/talk.ts";
 import type { Phase } from "../../model/labels.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { type ReviewSubject, runAudit, runReview } from "../../review/panel.ts";
+import { type ReviewSubject, runAudit, runFixReview, runReview } from "../../review/panel.ts";
 import { publishReviews } from "../../review/publish.ts";
-import { currentRounds, isThorough, openRequest } from "../../review/rounds.ts";
+import { currentRounds, isOfKind, isThorough, openRequest } from "../../review/rounds.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
+import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { panelForLane } from "../model/reviewers.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { holdForBase } from "./branch-rules.ts";
 import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
-import { fixFindings, repairVerification } from "./fixes.ts";
+import { fixFindings, isMendedInPlace, repairVerification } from "./fixes.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
 import { holdProtectedPaths } from "./protected-paths.ts";
 import { restyleTitle } from "./retitling.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
+import { smallFixOn } from "./small-fix.ts";
 import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
 import { hasNewCommands, runVerification, verificationOf } from "./verification.ts";
 
@@ -119,16 +121,17 @@ function advanceReview(
   const open = gating(subject.findings, turn.config.gate.slices);
 
   const review = roundOf(turn, lane, pull, "review");
+  const needsAudit = lane.lands && !(modeOf(turn.state) === "light" && lane.slice !== null);
   if (!review && needsOwnReview(turn, lane, pull)) {
+    const fixed = smallFixOn(turn, lane, pull);
+    if (fixed) return runFixReview(turn, subject, fixed, needsAudit ? lane.criteria : null);
     const isOutgrown = currentRounds(turn, pull, subject.findings).some(
       (round) => !isThorough(round, subject.reviewers, turn.config),
     );
     return { ...(isOutgrown && { note: CONFIG_ASKS_MORE }), ...runReview(turn, subject) };
   }
-  const isLight = modeOf(turn.state) === "light" && lane.slice !== null;
   // The audit waits until a review's findings are fixed. With no review, the audit itself must judge them.
-  const isAuditDue =
-    lane.lands && !isLight && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+  const isAuditDue = needsAudit && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
   return isAuditDue ? runAudit(turn, subject, lane.criteria) : null;
 }
 
@@ -143,7 +146,7 @@ function advanceFindings(
   const open = gating(findingsOf(turn, lane), turn.config.gate.slices);
   if (open.length === 0) return null;
   // One fix slice should cover all of a landing's faults, so running CI gets to finish first.
-  const waiting = lane.slice ? null : checks();
+  const waiting = isMendedInPlace(turn, lane) ? null : checks();
   return waiting && !waiting.ask ? waiting : fixFindings(turn, task, lane, pull, open);
 }
 
@@ -161,7 +164,7 @@ function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round
   const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
   const { reviewers } = panelForLane(turn, lane, pull);
   return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
-    (round) => round.kind === kind && round.seq > since && isThorough(round, reviewers, turn.config),
+    (round) => isOfKind(round, kind) && round.seq > since && isThorough(round, reviewers, turn.config),
   );
 }
 
@@ -183,7 +186,7 @@ function reviewSubjectOf(
     head: pull.head,
     findings: findingsOf(turn, lane),
     plan: lane.plan,
-    slice: lane.slice,
+    slice: lane.slice && sliceToWorkOn(turn, lane, "fix"),
     verification: verification.commands,
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),

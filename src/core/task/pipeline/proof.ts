@@ -4,8 +4,8 @@ import * as say from "../../messages/verification.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { commitOf } from "../../worker/commit.ts";
-import { type Lane, worksOf } from "../model/lanes.ts";
+import { ticketThatMade } from "../../worker/commit.ts";
+import type { Lane } from "../model/lanes.ts";
 
 /** Which tests must fail without a change. */
 
@@ -43,11 +43,12 @@ export function proofOfRequestedFix(
   const { state } = turn;
   const { slice } = lane;
   const requested = state.requestedFixes.map(({ findingId }) => findingId);
-  const work = worksOf(state, lane).findLast(
-    ({ hasChanges, findings }) => hasChanges && findings.some((id) => requested.includes(id)),
+  const work = state.works.findLast(
+    ({ slice: author, hasChanges, findings }) =>
+      author === lane.id && hasChanges && findings.some((id) => requested.includes(id)),
   );
-  const base = work && state.tickets.find((ticket) => commitOf(state, ticket) === work.commit)?.head;
-  if (!slice || !work || !base) return null;
+  const base = work && ticketThatMade(state, work.commit)?.head;
+  if (!work || !base) return null;
 
   const findings = work.findings.filter((id) => requested.includes(id));
   const since = state.verifications.filter((item) => item.pull === pull.number && item.seq > work.seq);
@@ -62,12 +63,12 @@ export function proofOfRequestedFix(
   const { files } = turn.facts.diff(base, pull.head);
   const testFiles = testsAmong(files, slice);
   if (testFiles.length === 0 || testFiles.length === files.length) return null;
-  const command = allOf([...new Set([turn.config.verify, slice.provingCommand ?? []].flat())]);
+  const command = allOf([...new Set([turn.config.verify, slice?.provingCommand ?? []].flat())]);
   return { proof: { base, testFiles, command }, findings };
 }
 
-function testsAmong(files: readonly { readonly path: string }[], { testFiles }: Slice): string[] {
-  return files.map(({ path }) => path).filter((path) => testFiles.includes(path) || isTestPath(path));
+function testsAmong(files: readonly { readonly path: string }[], slice: Slice | null): string[] {
+  return files.map(({ path }) => path).filter((path) => slice?.testFiles.includes(path) || isTestPath(path));
 }
 
 function allOf(commands: readonly string[]): string {

@@ -7,7 +7,7 @@ import * as say from "../../messages/config.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { digest, versionOf } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { commitOf } from "../../worker/commit.ts";
+import { ticketThatMade } from "../../worker/commit.ts";
 import { conflictBetween } from "../../worker/conflict.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 
@@ -26,7 +26,7 @@ export function holdProtectedPaths(turn: Turn, lane: Lane, pull: Pull): void {
 
 function wrote(turn: Turn, { slice, commit }: Work, path: string): boolean {
   const { state, facts } = turn;
-  const ticket = state.tickets.find((candidate) => commitOf(state, candidate) === commit);
+  const ticket = ticketThatMade(state, commit);
   // Work that was found after a restore has no ticket, so it may have written anything in its scope.
   if (!ticket) return isInScope(path, state.slices.get(slice)?.slice.scope ?? []);
   const mergeFrom = workIn(ticket.job)?.mergeFrom;

@@ -9,10 +9,11 @@ import type { Turn } from "../../turn/turn.ts";
 import { conflictBetween } from "../../worker/conflict.ts";
 import { circumstancesOfPush } from "../../worker/set-branch.ts";
 import { isWorkflow } from "../../worker/workflows.ts";
+import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommit } from "../model/wording.ts";
-import { sliceToWorkOn, workOnLane } from "../worker/work-on-lane.ts";
+import { workOnLane } from "../worker/work-on-lane.ts";
 import { canMergeBaseIn } from "./branch-rules.ts";
 import { awaitGitHub } from "./lag.ts";
 import { rulesOfBase } from "./merge-refusals.ts";
@@ -68,7 +69,7 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
   if (!canMergeBaseIn(turn, lane, pull)) return say.conflictNeedsRebase(pull);
 
   const { both, theirsAlone, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
-  const { scope } = sliceToWorkOn(turn, lane);
+  const { scope } = sliceToWorkOn(turn, lane, "resolve");
   const offLimits = both.filter((path) => isProtected(path, turn.config) || !isInScope(path, scope));
   if (!isComplete || both.length === 0 || offLimits.length > 0) return say.conflict(pull, offLimits);
   // GitHub may refuse a merge that brings in a workflow, and would say so only once the agent had been paid.

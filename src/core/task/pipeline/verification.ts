@@ -82,46 +82,57 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
 }
 
 function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
-  const job = { activity: say.verifying(pull.number), head: pull.head, basis: basisOf(turn) };
   const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
-
-  const requested = proofOfRequestedFix(turn, lane, pull);
-  if (requested) {
-    const { proof, findings } = requested;
-    const record = (verification: Outcome): void => {
-      if (!verification.passed) return finish(verification);
-      const failure = verification.commands.filter(({ stage }) => stage === "proof-base");
-      turn.record("uat.fix-proven", { findings, head: pull.head, failure });
-    };
-    return runCommands(turn, {
-      ...job,
-      name: jobName.proveFix(pull.number, pull.head),
-      commands: [],
-      proof,
-      exemption: "",
-      record,
-    });
-  }
-
   const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
   const { proof, exemption } = proofFor(turn, lane, pull);
   // A slice that need not fail first must still pass its own tests.
   const ownTests = proof ? [] : (lane.slice?.provingCommand ?? []);
   // The test reviewer is to see how a requested fix's tests failed, too.
   const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
-  return runCommands(turn, {
-    ...job,
+  const usual: CommandsJob = {
     name: jobName.verify(pull.number, pull.head),
+    activity: say.verifying(pull.number),
+    head: pull.head,
+    basis: basisOf(turn),
     commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
     proof,
     exemption: failure.length > 0 ? "" : exemption,
     record: (verification) => finish({ ...verification, commands: [...verification.commands, ...failure] }),
+  };
+
+  const requested = proofOfRequestedFix(turn, lane, pull);
+  if (!requested) return runCommands(turn, usual);
+  return runBeside(turn, usual, {
+    ...usual,
+    name: jobName.proveFix(pull.number, pull.head),
+    commands: [],
+    proof: requested.proof,
+    exemption: "",
+    record(verification) {
+      if (!verification.passed) return finish(verification);
+      const onBase = verification.commands.filter(({ stage }) => stage === "proof-base");
+      turn.record("uat.fix-proven", { findings: requested.findings, head: pull.head, failure: onBase });
+    },
   });
+}
+
+/**
+ * Runs a job, and beside it the one that is to follow, whose result waits. That one starts only while the first is
+ * running, so that it can never hold the slot which the first needs.
+ */
+function runBeside(turn: Turn, next: CommandsJob, first: CommandsJob): Progress {
+  const progress = runCommands(turn, first);
+  const open = turn.state.tickets.filter(({ settled }) => !settled);
+  if (open.some(({ job }) => job === first.name)) runCommands(turn, { ...next, isHeld: true });
+  else if (!progress.ask) for (const { id, job } of open) if (job === next.name) turn.keepRun(id);
+  return progress;
 }
 
 interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis"> {
   readonly commands: readonly string[];
+  /** Set while the result cannot be taken yet. */
+  readonly isHeld?: boolean;
   record(verification: Outcome): void;
 }
 
@@ -147,6 +158,7 @@ export function runCommands(turn: Turn, job: CommandsJob): Progress {
       proof,
     }),
     receive: (result, ticket, run) => {
+      if (job.isHeld) return "pending";
       if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
       const failures = result.commands.filter((command) => !wentAsRequired(command));
       // A real failure is reported before a time-out, since a fixer can act on it.

@@ -1,7 +1,7 @@
 import { isProtected } from "../../change/protected.ts";
 import { pathProblem, writablePaths } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
-import type { TicketRecord } from "../../ledger/state.ts";
+import { laneRecordOf, type TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Report } from "../../model/reports.ts";
 import { runAgents } from "../../runs/agent-job.ts";
@@ -9,14 +9,10 @@ import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import {
-  isFinished,
-  isSliceLane,
-  issueNumberOf,
-  type Lane,
-  lanesOf,
-  type SliceLane,
-} from "../model/lanes.ts";
+import type { Assignment } from "../../worker/subject.ts";
+import { sliceToWorkOn } from "../model/fix-slice.ts";
+import { isFinished, isSliceLane, issueNumberOf, type Lane, lanesOf } from "../model/lanes.ts";
+import { requestsOn } from "../model/requests.ts";
 import { type Task, taskBrief } from "../model/task.ts";
 import { sharedBy } from "../plan/check-plan.ts";
 import { requestReplan } from "../plan/replan.ts";
@@ -37,10 +33,8 @@ export function handleObjection(
   }: { report: Report<"builder">; ticket: TicketRecord; isFirstBuild: boolean },
 ): Settlement {
   const doubted: Settlement = { outcome: "doubted", reason: say.couldNotFinish(report) };
-  if (!isSliceLane(lane)) return doubted;
-
   if (report.status === "NEEDS_CONTEXT") {
-    if (lane.record.research.length === 0)
+    if (laneRecordOf(turn.state, lane.id).research.length === 0)
       turn.record("context.requested", { slice: lane.id, question: report.summary });
     return doubted;
   }
@@ -57,10 +51,16 @@ export function handleObjection(
   return DROPPED;
 }
 
+/** A lane gets one grant, and one more after each `/uat fix`, which may ask for what no plan foresaw. */
+export function mayAskForScope(turn: Turn, lane: Lane): boolean {
+  const { lastGrant } = laneRecordOf(turn.state, lane.id);
+  return lastGrant === null || requestsOn(turn, lane).some(({ seq }) => seq > lastGrant);
+}
+
 function weighScopeRequest(
   turn: Turn,
   task: Task,
-  lane: SliceLane,
+  lane: Lane,
   request: NonNullable<Report<"builder">["scopeRequest"]>,
 ): void {
   const { state, config } = turn;
@@ -73,7 +73,7 @@ function weighScopeRequest(
   const isAllowed =
     writablePaths(paths).length === paths.length &&
     paths.every((path) => !pathProblem(path) && !isProtected(path, config));
-  if (owner || !isAllowed || lane.record.granted.length > 0) {
+  if (owner || !isAllowed || !mayAskForScope(turn, lane)) {
     const why = owner ? say.ownedBy(owner.id) : isAllowed ? say.ASKED_BEFORE : say.OUT_OF_BOUNDS;
     requestReplan(turn, say.scopeRefused(lane.id, request, why));
     return;
@@ -82,9 +82,10 @@ function weighScopeRequest(
     requestReplan(turn, say.scopeRefused(lane.id, request, say.NEEDS_A_PLAN));
     return;
   }
+  const isFirst = laneRecordOf(state, lane.id).lastGrant === null;
   turn.record("scope.granted", { slice: lane.id, paths });
   turn.say(
-    writeName.scopeGranted(lane.id),
+    isFirst ? writeName.scopeGranted(lane.id) : writeName.scopeGrantedAgain(lane.id, state.seq),
     issueNumberOf(state, lane) ?? task.number,
     say.scopeGranted(lane.id, request),
   );
@@ -93,16 +94,17 @@ function weighScopeRequest(
 export function supplyContext(
   turn: Turn,
   task: Task,
-  lane: SliceLane,
+  lane: Lane,
   question: string,
-  head: string,
+  { head, purpose }: Assignment,
 ): Progress {
+  const { scope } = sliceToWorkOn(turn, lane, purpose);
   return runAgents(turn, {
     role: "scout",
     name: jobName.context(lane.id),
     activity: say.scoutingFor(lane.id),
     head,
-    calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, lane.slice.scope, lane), question }) }],
+    calls: [{ name: "scout", facts: () => ({ ...taskBrief(turn, task, scope, lane), question }) }],
     receive: ({ reports: [{ report }] }) => {
       turn.record("context.supplied", { slice: lane.id, research: { ...report, question } });
       return DONE;

@@ -1,10 +1,12 @@
 import { changedLines, sizeLimit } from "../../change/size.ts";
 import { writeName } from "../../ledger/names.ts";
+import type { TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
-import { sentBack, toKeepWhole } from "../../messages/size.ts";
+import { sentBack, slicedOff, toKeepWhole } from "../../messages/size.ts";
 import { DROPPED, type Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
-import type { Lane } from "../model/lanes.ts";
+import { addFixSlice } from "../model/fix-slice.ts";
+import { type Lane, pullNumberOf } from "../model/lanes.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { requestReplan } from "../plan/replan.ts";
 import { promote, promoteForPaths } from "../plan/way.ts";
@@ -34,4 +36,22 @@ export function replanIfOutgrown(
   if (!promoteForPaths(turn, task, paths)) return null;
   requestReplan(turn, say.notLight(lane.id));
   return DROPPED;
+}
+
+/** Gives a fix that is too large for the landing pull request a slice of its own, which takes over its run. */
+export function sliceOffIfTooLarge(
+  turn: Turn,
+  lane: Lane,
+  ticket: TicketRecord,
+  commit: string,
+): "pending" | null {
+  const { state } = turn;
+  const lines = changedLines(turn.facts.diff(ticket.head, commit), turn.config);
+  const limit = sizeLimit(turn);
+  const pull = pullNumberOf(state, lane);
+  if (lines <= limit || pull === undefined) return null;
+  const findings = ticket.findings.flatMap((id) => state.findings.get(id) ?? []);
+  const slice = addFixSlice(turn, pull, findings, ticket.id);
+  turn.say(writeName.tooLarge(state.seq), pull, slicedOff(slice, lines, limit));
+  return "pending";
 }

@@ -1,27 +1,30 @@
 import { writablePaths } from "../../change/scope.ts";
-import * as say from "../../messages/slice.ts";
+import { laneRecordOf } from "../../ledger/state.ts";
 import type { Slice } from "../../model/plan.ts";
 import { baseBranchOf } from "../../runs/base.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { runWorker } from "../../worker/run-worker.ts";
+import { runWorker, workInFlight } from "../../worker/run-worker.ts";
 import type { Assignment, Background, WorkSubject } from "../../worker/subject.ts";
-import { wholeTaskSlice } from "../model/fix-slice.ts";
-import { isSliceLane, type Lane, worksOf } from "../model/lanes.ts";
+import { sliceToWorkOn } from "../model/fix-slice.ts";
+import { type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
 import { takeBuildersFinding } from "../plan/no-change.ts";
 import { capsulesFor, scoutingFor } from "./hand-over.ts";
-import { handleObjection, supplyContext } from "./objections.ts";
-import { replanIfOutgrown } from "./size-limit.ts";
+import { admitNamedFiles } from "./named-files.ts";
+import { handleObjection, mayAskForScope, supplyContext } from "./objections.ts";
+import { replanIfOutgrown, sliceOffIfTooLarge } from "./size-limit.ts";
 
 /** Puts a worker on one of a task's lanes, with the plan as its background. */
 export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assignment): Progress {
-  if (isSliceLane(lane) && lane.record.question !== null)
-    return supplyContext(turn, task, lane, lane.record.question, assignment.head);
+  const { question } = laneRecordOf(turn.state, lane.id);
+  if (question !== null) return supplyContext(turn, task, lane, question, assignment);
+  const isResolving = assignment.purpose === "resolve";
+  if (!isResolving && !workInFlight(turn, lane)) admitNamedFiles(turn, lane, assignment);
 
   const isFirstBuild = assignment.purpose === "build" && !lane.record?.fix;
-  const slice = sliceToWorkOn(turn, lane);
+  const slice = sliceToWorkOn(turn, lane, assignment.purpose);
   const subject: WorkSubject = {
     id: lane.id,
     branch: lane.branch,
@@ -35,21 +38,17 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     onNoChange: isFirstBuild
       ? (found, ticket) => takeBuildersFinding(turn, task, lane, found, ticket)
       : undefined,
-    vetCommit: (parent, commit) => (isFirstBuild ? replanIfOutgrown(turn, task, lane, parent, commit) : null),
+    vetCommit(parent, commit, ticket) {
+      if (isFirstBuild) return replanIfOutgrown(turn, task, lane, parent, commit);
+      return lane.slice || isResolving ? null : sliceOffIfTooLarge(turn, lane, ticket, commit);
+    },
   };
   return runWorker(turn, isFirstBuild ? "builder" : "fixer", subject, assignment);
 }
 
-/**
- * A lane's slice. The landing lane has none, so it gets one for its only work, which is resolving a conflict.
- */
-export function sliceToWorkOn(turn: Turn, lane: Lane): Slice {
-  return lane.slice ?? wholeTaskSlice(turn.state, { id: lane.id, exemption: "refactor", ...say.MERGE_SLICE });
-}
-
 function backgroundFor(turn: Turn, task: Task, lane: Lane, slice: Slice): Background {
   const { state } = turn;
-  const { plan, criteria, record } = lane;
+  const { plan, criteria } = lane;
   const brief = taskBrief(turn, task, writablePaths(slice.scope), lane);
   const { capsules, omitted } = capsulesFor(state, lane);
   return {
@@ -61,8 +60,8 @@ function backgroundFor(turn: Turn, task: Task, lane: Lane, slice: Slice): Backgr
     criteria,
     capsules,
     scouting: scoutingFor(state),
-    research: record?.research ?? [],
-    mayRequestScope: record?.granted.length === 0,
+    research: laneRecordOf(state, lane.id).research,
+    mayRequestScope: mayAskForScope(turn, lane),
     isLight: modeOf(state) === "light",
   };
 }

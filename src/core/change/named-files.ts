@@ -1,0 +1,75 @@
+import type { Tree } from "../model/facts.ts";
+import { groupBy } from "../model/group-by.ts";
+import { pathProblem } from "./scope.ts";
+
+const MAX_NAMED_FILES = 20;
+/** A new file may be of one of these kinds, or of any that the repository has. */
+const COMMON_EXTENSIONS = ["md", "rst", "txt", "json", "toml", "yaml", "yml"];
+
+/**
+ * The files that a person's words name: by their path, by an end of it that only one file has, or as "the README".
+ * A path that could be a file's counts too, since the request may be to create it.
+ */
+export function filesNamedIn(text: string, { entries }: Tree): string[] {
+  const paths = [...entries.keys()];
+  const byName = groupBy(paths, (path) => [nameOf(path).toLowerCase()]);
+  const extensions = new Set([...COMMON_EXTENSIONS, ...paths.map(extensionOf)]);
+  const atTheRoot = paths.filter((path) => !path.includes("/"));
+
+  const filesFor = ({ word, isCode }: Word): string[] => {
+    // In prose, a word such as "test" or "build" is not the file of that name.
+    if (!isCode && /^[a-z]+$/.test(word) && !/^(?:readme|changelog)$/.test(word)) return [];
+    if (entries.has(word)) return [word];
+    const ending = `/${word.toLowerCase()}`;
+    const namesakes = byName.get(nameOf(ending)) ?? [];
+    const matches = namesakes.filter((path) => `/${path.toLowerCase()}`.endsWith(ending));
+    if (extensionOf(word) === "") return atTheRoot.filter((path) => isDocumentCalled(word, path));
+    if (matches.length > 0) return matches.length === 1 ? matches : [];
+    return extensions.has(extensionOf(word)) && !NOT_A_FILE.test(word) ? [word] : [];
+  };
+  const named = wordsIn(text).flatMap(filesFor);
+  return [...new Set(named)].filter((path) => pathProblem(path) === null).slice(0, MAX_NAMED_FILES);
+}
+
+/** Matches a product such as Node.js, an address with no scheme, and an entry that a scope would take as read-only. */
+const NOT_A_FILE = /^[A-Z][a-z]+\.js$|^[\w-]+(?:\.[\w-]+)+\/|[\s:]/;
+
+const CODE_SPAN = /`([^`\n]+)`/g;
+
+interface Word {
+  readonly word: string;
+  readonly isCode: boolean;
+}
+
+function wordsIn(text: string): Word[] {
+  const spans = Array.from(text.matchAll(CODE_SPAN), ([, word = ""]) => ({ word, isCode: true }));
+  const words = text
+    .replace(CODE_SPAN, " ")
+    .split(/[\s`"“”‘,;<>|]+|\]\(/)
+    .map((word) => ({ word, isCode: false }));
+  return [...spans, ...words]
+    .filter(({ word }) => word.length <= 500)
+    .map(({ word, isCode }) => ({ word: bare(word), isCode }));
+}
+
+/** A word without the punctuation around it, a leading `./` or a line number. */
+function bare(word: string): string {
+  return word
+    .replace(/^(?:[([']|\*\*|\.\/)+/, "")
+    .replace(/(?:['’]s)?(?:[)\]'’.:!?]|\*\*)*$/, "")
+    .replace(/(?::\d+(?:[:-]\d+)?|#L\d+(?:-L\d+)?)$/, "");
+}
+
+/** Documents at the root are called by their name in capitals, and two of them in any case. */
+function isDocumentCalled(word: string, path: string): boolean {
+  const isName = /^[A-Z_]{4,}$/.test(word) || /^(?:readme|changelog)$/i.test(word);
+  return isName && path.replace(/\.(?:md|rst|txt|adoc)$/i, "").toUpperCase() === word.toUpperCase();
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+function extensionOf(path: string): string {
+  return /[^/]\.([a-z][a-z\d]*)$/i.exec(path)?.[1] ?? "";
+}
