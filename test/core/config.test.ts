@@ -67,7 +67,7 @@ test.each([
   [
     "yes, and quoted numbers",
     'review: { auto: yes, reviewers: "1", rounds: 0, bots: [] }',
-    { review: { auto: true, reviewers: 1, rounds: 0, bots: [] } },
+    { review: { auto: true, reviewers: 1, quickFixes: true, rounds: 0, bots: [] } },
   ],
   [
     "an alias",

@@ -65,7 +65,7 @@ const review = z.strictObject({
     .boolean()
     .default(true)
     .describe(
-      "One reviewer reads and audits a small /uat fix. The default is false if reviewers is set to 3.",
+      "A small /uat fix has one reviewer on a result, and none on a plan under process: auto. The default is false if reviewers is set to 3.",
     ),
   auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
   bots: z

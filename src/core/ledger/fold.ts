@@ -185,10 +185,19 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     change(state, { noChange: { ...event, ...stamp, isAnswered: false } }),
   "no-change.answered": (state) => tellPlanning(state, {}),
   "plan.drafted": (state, { plan, patch }) => {
-    state.plans.push({ plan, patch, objections: null, returns: [], isOutdated: false });
+    state.plans.push({
+      plan,
+      patch,
+      objections: null,
+      isUnread: false,
+      inputs: state.planInputs,
+      returns: [],
+      isOutdated: false,
+    });
     state.noChange = null;
   },
   "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
+  "plan.review-skipped": (state) => change(state.plans.at(-1), { objections: [], isUnread: true }),
   "plan.returned": (state, event) => {
     state.plans.at(-1)?.returns.push(event);
     answerOffer(state, null, event.by);

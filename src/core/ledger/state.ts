@@ -92,6 +92,10 @@ export interface PlanVersion {
   readonly patch: string | undefined;
   /** The plan reviewers' objections, or null until they have reported. */
   objections: readonly PlanObjection[] | null;
+  /** Whether the review was skipped, for a small change. The list of objections is then empty. */
+  isUnread: boolean;
+  /** The count of planning's inputs when this version was written. */
+  readonly inputs: number;
   /** The changes that writers asked for in this version. */
   readonly returns: EventData<"plan.returned">[];
   /** Whether something has happened since this version was written that calls for another. */

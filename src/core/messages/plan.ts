@@ -68,6 +68,8 @@ export interface PlanOffer {
   /** The last version that people were shown. */
   readonly previous: Plan | null;
   readonly objections: readonly PlanObjection[];
+  /** Whether the change since the last review was too small to need another. */
+  readonly isUnread: boolean;
   readonly replanReasons: readonly string[];
   /** The ids of the slices that are already built. */
   readonly merged: readonly string[];
@@ -122,6 +124,7 @@ export function planComment(offer: PlanOffer): string {
       "what changed",
       section("What changed", offer.previous && bullets(changes(offer.previous, plan))),
     ),
+    offer.isUnread && "The change is small, so the plan's reviewers have not read it again.",
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     sliceGraph(plan.slices),
     cuttable(

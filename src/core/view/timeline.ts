@@ -77,6 +77,8 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
       return ["step", `Plan drafted, with ${count(event.plan.slices.length, "slice")}`];
     case "plan.reviewed":
       return ["step", `Plan reviewed: ${count(event.objections.length, "objection")}`];
+    case "plan.review-skipped":
+      return ["step", "The change to the plan was too small to need a review"];
     case "replan.requested":
       return ["setback", `A new plan is needed: ${firstLine(event.reason)}`];
     case "no-change.found":

@@ -274,6 +274,7 @@ export const offer: PlanOffer = {
   base: null,
   overlaps: [],
   requestedChanges: [],
+  isUnread: false,
   needsAcceptance: true,
   config: { ...DEFAULT_CONFIG, setup: ["npm ci"], verify: ["node --test"] },
   rounds: 3,

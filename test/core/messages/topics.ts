@@ -198,6 +198,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
               { ...objection, severity: "MINOR", title: "The title of s4 leaves out scale" },
             ],
             replanReasons: [replanning.tooLarge("s3", 612, 400)],
+            isUnread: true,
             requestedChanges: [{ by: "maintainer", text: "Convert units in pantry scale too." }],
             ignoredCommenters: ["visitor"],
             olderComments: 4,

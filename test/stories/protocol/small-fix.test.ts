@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import type { Story } from "../../support/story/story.ts";
 import { planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, asksForScope, saying, slicesOf, startTask } from "./acts.ts";
+import { AFK, asksForScope, AUTO, plansInTurn, saying, slicesOf, startTask } from "./acts.ts";
 
 const TWO = planOf("apple", "pear");
 
@@ -91,4 +91,17 @@ test("a fixer on a landing can ask for a fact and for a path, with no slice adde
   expect(await story.said(1)).toContainEqual(saying("The fixer may now also write `index.txt`"));
   expect(await story.lastSaid(landing)).toContain("by a grant: `index.txt`");
   expect(await slicesOf(story)).toHaveLength(2);
+});
+
+test("under auto, a small change to a plan is one planner call, and a large one is reviewed", async () => {
+  const plans = [TWO, { ...TWO, assumptions: ["Words are English."] }, planOf("apple", "pear", "plum")];
+  await using story = await startTask("slicewise", {
+    script: { planner: plansInTurn(...plans) },
+    config: AUTO,
+  });
+
+  expect(await runsAfter(story, 1, "/uat fix Assume English.")).toEqual(["planner"]);
+  expect(await story.lastSaid(1)).toMatch(/version 2[^]*Words are English[^]*have not read it again/);
+  expect(await runsAfter(story, 1, "/uat fix Add plums.")).toEqual(["planner", "plan-reviewer"]);
+  expect(await story.lastSaid(1)).not.toContain("have not read it again");
 });

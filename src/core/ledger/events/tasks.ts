@@ -112,6 +112,8 @@ export const taskEvents = [
   /** `patch` is the part of the change that a person is to apply. */
   event("plan.drafted", { plan: stored.plan, patch: string().optional() }),
   event("plan.reviewed", { objections: array(stored.planObjection) }),
+  /** The latest draft differs so little from a reviewed one that no reviewer reads it. */
+  event("plan.review-skipped", {}),
   event("plan.returned", { by: string(), text: string() }),
   event("plan.adopted", {
     /** Who accepted the plan, or null where the task's mode needs no acceptance. */

@@ -6,7 +6,6 @@ import { reviseWithoutFinding } from "../../messages/review.ts";
 import { KEEPS_CHANGING } from "../../messages/way.ts";
 import type { Phase } from "../../model/labels.ts";
 import { MAX_LINES } from "../../model/plan.ts";
-import { isAtLeast } from "../../model/severity.ts";
 import type { Report } from "../../model/reports.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { panelOf } from "../../review/panel.ts";
@@ -26,6 +25,7 @@ import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
 import { awaitAnswer } from "./questions.ts";
 import { checkReplan, withMergedSlices } from "./replan.ts";
 import { mayScout, sendScouts } from "./scouts.ts";
+import { isContested, isSmallRevision } from "./small-revision.ts";
 import { isWayOpen, promote, takeDraft } from "./way.ts";
 
 /** Takes a task from its label to an adopted plan: scouts, planner, questions, plan reviewers, and a person. */
@@ -51,13 +51,13 @@ function refine(turn: Turn, task: Task, latest: PlanVersion, isLight: boolean): 
     else promote(turn, task, KEEPS_CHANGING);
     return say.POSTING_PLAN;
   }
+  if (!latest.objections && isSmallRevision(turn, latest)) turn.record("plan.review-skipped", {});
   if (!latest.objections) return reviewPlan(turn, task, latest);
 
-  const isContested = latest.objections.some(({ severity }) => isAtLeast(severity, "IMPORTANT"));
   const { plans } = turn.state;
   const revisions = plans.length - 1 - (plans.findLastIndex(({ isOutdated }) => isOutdated) + 1);
-  if (isContested && hasRoundsLeft(turn, revisions)) return draft(turn, task, latest);
-  return proposePlan(turn, task, latest, isContested);
+  if (isContested(latest) && hasRoundsLeft(turn, revisions)) return draft(turn, task, latest);
+  return proposePlan(turn, task, latest, isContested(latest));
 }
 
 /**

@@ -70,7 +70,7 @@ function withdrawSheets(turn: Turn, task: Task): void {
 function planComment(
   turn: Turn,
   task: Task,
-  { plan, objections }: PlanVersion,
+  { plan, objections, isUnread }: PlanVersion,
   needsAcceptance: boolean,
 ): string {
   const { state } = turn;
@@ -94,6 +94,7 @@ function planComment(
     plan,
     previous: state.plans[previousNumber - 1]?.plan ?? null,
     objections: objections ?? [],
+    isUnread,
     requestedChanges: state.plans.slice(Math.max(0, previousNumber - 1)).flatMap(({ returns }) => returns),
     replanReasons: state.replanReasons,
     merged: lanes.filter((lane) => isFinished(state, lane)).map(({ id }) => id),
