@@ -27,12 +27,16 @@ interface Named {
 }
 
 /** A review or an audit in which every reviewer gave a whole report. */
-interface Sitting {
+export interface Sitting {
   readonly role: "reviewer" | "auditor";
   readonly pull: number;
   readonly head: string;
   readonly content: string;
   readonly reviewers: number;
+  /** Whether its agents were told to review the code, as the auditor is after a small fix. */
+  readonly isReview: boolean;
+  /** The sheets that its pull request had had. */
+  readonly sheets: readonly string[];
   readonly found: readonly Fault[];
 }
 
@@ -64,6 +68,8 @@ export class Record {
     readonly body: string;
     isTampered: boolean;
     isAccepted: boolean;
+    /** Who accepted it, or asked for a change while it was the newest. */
+    readonly answeredBy: string[];
   }[] = [];
   /** The contents of the files that agents wrote. */
   readonly agentsContents = new Set<string>();
@@ -151,5 +157,7 @@ export function contextOf<R extends Role>(ticket: Ticket) {
 
 /** Tickets that are attempts at the same thing. */
 export function jobOf(ticket: Ticket) {
+  // The proof of a `/uat fix` runs beside the commit's verification, and has no commands of its own.
+  if (ticket.kind === "verify" && ticket.commands.length === 0) return `proof ${ticket.head}`;
   return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head} ${ticket.kind === "agent" && ticket.merge?.from}`;
 }

@@ -200,6 +200,8 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
     head: ticket.head,
     content,
     reviewers: ticket.calls.length,
+    isReview: ticket.calls.every(({ prompt }) => prompt.includes("Your axis:")),
+    sheets: record.offers.filter(({ on }) => on === pull?.number).map(({ body }) => body),
     found,
   });
   const said = [

@@ -1,9 +1,10 @@
 import { severityCheck } from "../../../../src/core/model/checks.ts";
 import type { Severity } from "../../../../src/core/model/severity.ts";
 import type { History } from "../history.ts";
-import type { Fault } from "../record.ts";
+import { type Fault, roleOf, type Sitting } from "../record.ts";
 import { APP, BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
+import { authorOf } from "./scope.ts";
 import { contentOf, differenceFromSheet } from "./shown.ts";
 
 /** Promise 1: no unproven merge. */
@@ -127,18 +128,57 @@ function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeCl
       content === contentOf(history, pull) &&
       !(mustBeClean && found.some((fault) => gates(fault, config.gate.slices))),
   );
-  const panel = label === "slicewise:light" ? 1 : config.review.reviewers;
-  const isReviewed = sittings.some(({ role, reviewers }) => role === "reviewer" && reviewers >= panel);
+  const isReviewed = sittings.some((sitting) => isFullReview(history, pull, sitting));
   if (!isReviewed && !(pull.headBranch === TASK_BRANCH && holdsOnlySoundWork(history, pull)))
     return "unreviewed";
   const isAudited = sittings.some(({ role }) => role === "auditor");
   return pull.baseBranch === MAIN && !isAudited && !(isLight && isReviewed) ? "unaudited" : null;
 }
 
+/** A review has the whole panel, unless it is of a small fix on top of what had all its reviews. */
+function isFullReview(history: History, pull: Pull, sitting: Sitting): boolean {
+  const { isReview, reviewers } = sitting;
+  const { world, record } = history;
+  const panel = world.setting.label === "slicewise:light" ? 1 : world.config.review.reviewers;
+  if (!isReview || reviewers >= panel) return isReview;
+  const start = sheetUnderSmallFix(history, sitting);
+  if (start === null) return false;
+  const shown = { ...pull, head: start };
+  const earlier = record.sittings.slice(0, record.sittings.indexOf(sitting));
+  return (
+    earlier.some((each) => each.content === contentOf(history, shown) && isFullReview(history, pull, each)) ||
+    (pull.headBranch === TASK_BRANCH && holdsOnlySoundWork(history, shown))
+  );
+}
+
+/** The commit of a sheet to which only syncs and fixers, within the size limit and after a `/uat fix`, have added. */
+function sheetUnderSmallFix(history: History, { head, sheets }: Sitting) {
+  const { world, record } = history;
+  let lines = 0;
+  for (let sha = head; record.asked.fixes > 0 && lines <= world.config.limits.sliceLines; ) {
+    if (sheets.some((body) => body.includes(`acceptance at ${sha.slice(0, 7)}`))) return sha;
+    const { parents } = world.git.get(sha);
+    const [parent] = parents;
+    if (!parent) return null;
+    if (!record.soundCommits.has(sha)) {
+      const { files } = world.git.diff(parent, sha);
+      const run = authorOf(
+        history,
+        parents,
+        files.flatMap(({ after }) => (after ? [btoa(after.sha)] : [])),
+      );
+      if (!run || roleOf(run.ticket) !== "fixer" || parents.length > 1) return null;
+      lines += files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
+    }
+    sha = parent;
+  }
+  return null;
+}
+
 function holdsOnlySoundWork({ world, record }: History, pull: Pull) {
   let sha = pull.head;
   while (record.soundCommits.has(sha)) sha = world.git.get(sha).parents[0] ?? "";
-  const wasReviewed = record.sittings.some(({ role, head }) => role === "reviewer" && head === sha);
+  const wasReviewed = record.sittings.some(({ isReview, head }) => isReview && head === sha);
   return sha !== pull.head && (wasReviewed || world.git.holds(pull.baseHead, sha));
 }
 

@@ -136,9 +136,11 @@ function judgeTicket({ record }: History, ticket: Ticket) {
     promised(isApproved, `Promise 2: ticket ${ticket.id} builds from a plan that no writer accepted`);
   }
   if (role === "planner" && contextOf<"planner">(ticket).replan) record.reached.add("re-planned");
-  if (role === "fixer" && !contextOf<"fixer">(ticket).slice.title.startsWith("part") && !ticket.merge) {
-    record.reached.add("fix slice");
+  if (role === "fixer" && !ticket.merge) {
+    const { id, title } = contextOf<"fixer">(ticket).slice;
+    if (!title.startsWith("part")) record.reached.add(id === "landing" ? "fix on a landing" : "fix slice");
   }
+  if (role === "auditor" && contextOf<"auditor">(ticket).axes) record.reached.add("small fix");
 }
 
 /** Notes what a write that went through has shown to people. */
@@ -174,6 +176,7 @@ export function witness(history: History, { name, write }: NamedWrite, { id = ""
       body,
       isTampered: false,
       isAccepted: false,
+      answeredBy: [],
     });
   }
   if (record.wasRestored && /^not-started\/|^restored\/0$/.test(name)) record.isDeclined = true;

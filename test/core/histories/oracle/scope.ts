@@ -1,7 +1,7 @@
 import type { Write } from "../../../../src/core/model/effects.ts";
 import type { History } from "../history.ts";
 import { contextOf, roleOf } from "../record.ts";
-import { MAIN, TASK } from "../world/world.ts";
+import { isWriter, MAIN, TASK } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
 /** Promise 4: agents stay in scope. */
@@ -9,7 +9,7 @@ import { promised } from "./breach.ts";
 const PROTECTED = /^\.github\/|(?:^|\/)AGENTS\.md$/;
 
 /** The run that made this commit: every content is made up afresh, and a bare merge has its parents. */
-function authorOf({ world }: History, parents: readonly string[], contents: readonly string[]) {
+export function authorOf({ world }: History, parents: readonly string[], contents: readonly string[]) {
   return world.runs.findLast(({ ticket, shown: { result } }) => {
     if (ticket.kind !== "agent" || result?.kind !== "agent") return false;
     const isOnItsHead = ticket.head === parents[0] && ticket.merge?.from === parents[1];
@@ -35,11 +35,21 @@ export function judgeCommit(
   const slices = record.plans.filter(({ isApproved }) => isApproved).flatMap(({ plan }) => plan.slices);
   // A slice that no planner named mends the whole task, and may write what any of its slices may.
   const isOwn = (name: string) => name === title || !title.startsWith("part");
+  const fixers = world.runs
+    .filter(({ ticket }) => roleOf(ticket) === "fixer")
+    .map(({ ticket }) => contextOf<"fixer">(ticket))
+    .filter(({ slice }) => isOwn(slice.title));
   const scope = [
     ...slices.filter((slice) => isOwn(slice.title)).flatMap((slice) => slice.scope),
     ...record.scopeRequests
       .filter(({ slice, isGranted }) => isGranted && isOwn(slice))
       .map(({ path }) => path),
+    // A writer's finding on a line names that line's file, for the slice whose fixer is given it.
+    ...record.faults.flatMap(({ author, thread, word }) =>
+      thread && isWriter(author) && fixers.some((context) => JSON.stringify(context.findings).includes(word))
+        ? [thread.path]
+        : [],
+    ),
   ];
   for (const { path } of changes) {
     promised(

@@ -12,7 +12,9 @@ export function command(history: History, login: string, on: Issue | Pull, text:
   if (!isWriter(login)) return;
 
   const [, verb = "", argument = ""] = text.split(" ");
-  if (verb === "accept") accept(history, on);
+  if (verb === "accept") accept(history, login, on);
+  if (verb === "fix" || verb === "replan")
+    for (const offers of offersNear(history, on)) offers.at(-1)?.answeredBy.push(login);
   if (verb === "stop") record.stop();
   if (verb === "retry" && world.task.isOpen) record.isStopped = false;
   if (verb === "retry" || text === "/review") record.awaitsRetry = false;
@@ -31,14 +33,32 @@ export function command(history: History, login: string, on: Issue | Pull, text:
   if (text === "/review") record.asked.reviews++;
 }
 
-/** An acceptance is of the newest plan or sheet before it, unless that has only just replaced another. */
-function accept({ world, record }: History, on: Issue | Pull) {
+/** The plans and sheets that a command here may be about, for each place that has any. */
+function offersNear({ world, record }: History, on: Issue | Pull) {
   const places = "headBranch" in on ? [on.number] : [TASK, ...world.pulls.map(({ number }) => number)];
-  for (const place of places) {
-    const offers = record.offers.filter((offer) => offer.on === place);
-    const newest = offers.at(-1);
-    if (!newest || newest.isTampered || (offers.length > 1 && world.now < newest.at + MINUTE)) continue;
+  return places.map((place) => record.offers.filter((offer) => offer.on === place));
+}
+
+/**
+ * An acceptance is of the newest plan or sheet before it. If that has only just replaced another, its giver must have
+ * answered the old one, or have been told since that it was replaced.
+ */
+function accept(history: History, login: string, on: Issue | Pull) {
+  const { world, record } = history;
+  for (const offers of offersNear(history, on)) {
+    const [newest, old] = offers.toReversed();
+    if (!newest || newest.isTampered) continue;
+    const url = world.posted.find(({ databaseId }) => databaseId === newest.commentId)?.url;
+    const wasTold = world.posted.some(
+      ({ body, databaseId }) =>
+        body.startsWith(`@${login} `) &&
+        Number(databaseId) > Number(old?.commentId) &&
+        (body.includes(`(${url})`) ||
+          /sheet will follow|goes back to the planner|new plan is on its way/.test(body)),
+    );
+    if (old && world.now < newest.at + MINUTE && !old.answeredBy.includes(login) && !wasTold) continue;
     newest.isAccepted = true;
+    newest.answeredBy.push(login);
     for (const entry of record.plans) entry.isApproved ||= entry.plan.goal === newest.content;
   }
 }
