@@ -3,7 +3,7 @@ import type { Ruleset } from "../../../src/sandbox/state/model.ts";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import type { Story } from "../../support/story/story.ts";
 import { finding, planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, acceptLater, holdWorkOn, LIGHT, saying, startTask } from "./acts.ts";
+import { AFK, acceptLater, LIGHT, saying, startTask } from "./acts.ts";
 
 const TWO = planOf("apple", "pear");
 
@@ -104,13 +104,15 @@ test("where only rebasing is allowed, slices still count as reviewed, a person's
     plan: TWO,
     script: { reviewer },
     repository: { mergeMethods: ["rebase"] },
+    // The fix below is larger than this, so it becomes a slice.
+    config: { limits: { sliceLines: 2 } },
   });
   const { maintainer, developer, jobs } = story;
   const landing = await story.pullOf("task");
   expect((await story.pull(landing)).commits).toBe(3);
   expect(await story.reviews(landing)).toEqual([saying("## Audit")]);
 
-  holdWorkOn(story, "s3");
+  jobs.hold(({ role }) => role === "reviewer");
   await maintainer.comments(landing, "/uat fix Apples must be ripe.");
   await developer.pushes("slicewise/1/task", { "NOTES.md": "Unread\n" });
   await story.release();

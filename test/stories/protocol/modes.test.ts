@@ -167,7 +167,11 @@ test("with merge: manual a person presses every button; a slice's merge, not its
 test("a person who merges first has accepted, and each gate that was open is recorded", async () => {
   await using story = await startTask(
     AFK,
-    { plan: planOf("apple", "pear after s1"), repository: { requiredChecks: [] } },
+    {
+      plan: planOf("apple", "pear after s1"),
+      repository: { requiredChecks: [] },
+      config: { limits: { sliceLines: 2 } },
+    },
     ({ jobs }) => jobs.hold(({ role }) => role === "reviewer" && jobs.count("reviewer") === 1),
   );
   const { maintainer, developer } = story;
@@ -181,7 +185,8 @@ test("a person who merges first has accepted, and each gate that was open is rec
   expect(await story.lastSaid(landing)).toContain(`developer merged #${apple} before its gate was green`);
 
   await maintainer.comments(landing, "/uat defer Add nuts.");
-  story.jobs.hold(({ role }) => role === "fixer");
+  // The fix is over the size limit, so it waits in a slice of its own.
+  story.jobs.hold(({ role }) => role === "reviewer");
   await maintainer.comments(landing, "/uat fix Apples must be ripe.");
   await maintainer.merges(landing);
   const report = await story.lastSaid(1);
