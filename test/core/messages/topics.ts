@@ -785,7 +785,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       noRequest: [[null, talk.QUESTIONS_STAY_OPEN]],
       requestTaken: [
-        ["drop that", replies.fixRequested("B2", "drop that"), "B2"],
+        ["drop that", replies.fixRequested("B2", "drop that", []), "B2"],
         ["make it one slice", replies.planReturned("make it one slice"), undefined],
       ],
       takenAsAnswer: [["1b, if that is all right?"]],
