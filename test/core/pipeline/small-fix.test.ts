@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { jobName, LANDING, writeName } from "../../../src/core/ledger/names.ts";
 import { fingerprint } from "../../../src/core/review/diff.ts";
+import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import {
   accepted,
   all,
@@ -32,7 +33,7 @@ import {
 import { landing, loneSlice } from "./mergeable.ts";
 import { ADDS_FIX_SLICE, AMENDS, audits, FIXES, merges, reviews } from "./outcomes.ts";
 import type { Change, Files } from "./scene.ts";
-import { never, type Next, table } from "./table.ts";
+import { decided, never, type Next, table } from "./table.ts";
 
 const withdrawn = recorded("offer.voided", { name: writeName.offer(1), reason: "" });
 const asked = all(withdrawn, requestedFix("B1"));
@@ -213,6 +214,53 @@ table(
       "does not count once review.quickFixes is off",
       [fixed("s1"), readByOne(), acceptedAnew, config({ review: { quickFixes: false } })],
       panel(3),
+    ],
+  ],
+);
+
+/** The review that the App asks for finds the fix sound. */
+const passed: Change = (scene) => {
+  decided(scene);
+  const { id, head } = scene.recorded("ticket.issued").at(-1)!;
+  const report = {
+    ...opinions[0],
+    vote: "ACCEPT",
+    findings: [],
+    judgements: [{ id: "B1", verdict: "fixed", reason: "It is polite." }],
+    evidence: [{ criterion: "C1", isProven: true, evidence: "It ran." }],
+  };
+  const calls = [{ name: "auditor", outcome: "reported" as const, report, usage: { usd: 0 } }];
+  done(writeName.dispatch(id), { id: "7" })(scene);
+  scene.runs.set(id, {
+    ...{ id: 7, url: "", updatedAt: scene.now, minutes: 1, secrets: [] },
+    status: "completed",
+    conclusion: "success",
+    jobs: [{ name: "agent", conclusion: "success" }],
+    result: { kind: "agent", version: RESULT_VERSION, ticket: id, head, calls, changes: [] },
+  });
+};
+const posts = (...raised: unknown[]): Next => ({
+  phase: "review",
+  says: "Posting the review",
+  wants: ["review"],
+  records: ["B1 fixed", ...(raised as string[]), "round.finished", "run done"],
+});
+
+table(
+  "a fix to a change that is too long to show whole",
+  [
+    ...loneSlice.filter((step) => step !== offered && step !== accepted),
+    pushed("long", { "src/a.ts": "a".repeat(299_980) }),
+    reviewed,
+    offered,
+    asked,
+  ],
+  [
+    ["is shown first, and answers for no other file", [fixed("s1"), passed], posts()],
+    [
+      "is held if it cannot be shown itself",
+      [fixed("s1", { "src/z.ts": "z".repeat(300_000) }), passed],
+      { ...posts(expect.stringContaining("BLOCKER")), mentions: "src/z.ts" },
     ],
   ],
 );

@@ -13,7 +13,7 @@ export function firstFreeId({ slices }: State): string {
 }
 
 /** A slice that fixes the task as a whole. It may write only what the task's lanes may. */
-export function wholeTaskSlice(
+function wholeTaskSlice(
   { slices, landing }: State,
   fields: Pick<Slice, "id" | "title" | "behaviour" | "entryPoint" | "checklist" | "exemption">,
 ): Slice {
