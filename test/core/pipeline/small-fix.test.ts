@@ -232,7 +232,11 @@ const passed: Change = (scene) => {
   const calls = [{ name: "auditor", outcome: "reported" as const, report, usage: { usd: 0 } }];
   done(writeName.dispatch(id), { id: "7" })(scene);
   scene.runs.set(id, {
-    ...{ id: 7, url: "", updatedAt: scene.now, minutes: 1, secrets: [] },
+    id: 7,
+    url: "",
+    updatedAt: scene.now,
+    minutes: 1,
+    secrets: [],
     status: "completed",
     conclusion: "success",
     jobs: [{ name: "agent", conclusion: "success" }],
