@@ -1,5 +1,5 @@
 // A custom agent: one JSON object in, one JSON object out. See docs/use/agents.md.
-// This one calls no model. It follows a script that solves sample-task.md in sample-repo/.
+// This one calls no model. It follows a script that solves the three *-task.md in sample-repo/.
 import { json } from "node:stream/consumers";
 import { respond } from "./agent/respond.mjs";
 

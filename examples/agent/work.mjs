@@ -1,10 +1,12 @@
 import { findBug, isAboutBug } from "./bug.mjs";
+import { SMALL_TITLE } from "./small.mjs";
 import { applySolution } from "./workspace.mjs";
 
 const SUMMARIES = new Map([
   ["s1", "Quantities may now be fractions, so recipes from books can be used as they are written."],
   ["s2", "The new shop command adds several recipes up into one shopping list."],
   ["s3", "The list adds grams to kilograms and millilitres to litres, so flour is bought once."],
+  ["small", "A missing recipe now gets an error that names its path, in place of Node's ENOENT."],
 ]);
 
 function workReport(status, subject, summary) {
@@ -20,7 +22,8 @@ function workReport(status, subject, summary) {
 }
 
 export async function build({ slice }, workspace) {
-  const summary = SUMMARIES.get(slice.id);
+  const solution = slice.title === SMALL_TITLE ? "small" : slice.id;
+  const summary = SUMMARIES.get(solution);
   if (!summary) {
     return workReport(
       "BLOCKED",
@@ -28,7 +31,7 @@ export async function build({ slice }, workspace) {
       "The agent is scripted, and has no solution for this slice.",
     );
   }
-  await applySolution(workspace, slice.id);
+  await applySolution(workspace, solution);
   return workReport("DONE", slice.title, summary);
 }
 
