@@ -6,10 +6,12 @@ import { messageOf } from "./support/message-of.ts";
 const FAILED = 1;
 const WRONG_USAGE = 2;
 
-// A reader such as `head` may leave before the output ends.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+// A reader such as `head` may leave before the output ends, and a terminal may be closed.
+for (const output of [process.stdout, process.stderr]) {
+  output.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+  });
+}
 
 try {
   await createProgram().parseAsync();

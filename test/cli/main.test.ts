@@ -31,6 +31,8 @@ test.each([
   [[], "Usage: slicewise"],
   [["serv"], "Did you mean serve?"],
   [["serve", "--fast"], "unknown option '--fast'"],
+  [["try", "--yes", "--mode", "fast"], "full, light, afk"],
+  [["try", ".", "--yes", "--sample", "small"], "--sample has its own repository"],
   [["config", "check"], "missing required argument"],
 ])("wrong usage (%j) exits with 2", async (args, message) => {
   expect(await slicewise(...args)).toMatchObject({

@@ -1,4 +1,4 @@
-// A custom agent for the tiny repository of try-own.system.test.ts: one slice, and no findings.
+// A custom agent for the tiny repositories that `try` is tested on: one slice, and no findings.
 import { chmod, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -39,6 +39,8 @@ const plan = {
   slices: [slice],
   questions: [],
 };
+const noChange = { kind: "already-done", reason: "It seems to greet already." };
+const isInDoubt = () => context.request.title.endsWith("?") && !context.earlierNoChange;
 const verdict = { vote: "ACCEPT", summary: "Fine.", findings: [] };
 const review = { ...verdict, strengths: [], deviations: [], judgements: [] };
 
@@ -53,7 +55,7 @@ async function build() {
 
 const roles = {
   scout: () => ({ answer: "Nothing greets yet.", places: [] }),
-  planner: () => plan,
+  planner: () => (isInDoubt() ? { ...plan, criteria: [], slices: [], noChange } : plan),
   "plan-reviewer": () => verdict,
   builder: build,
   reviewer: () => review,

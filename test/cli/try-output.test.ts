@@ -1,8 +1,14 @@
 import { expect, test } from "vitest";
-import { commentText } from "../../src/cli/try/comment-text.ts";
+import { commentText, patchIn } from "../../src/cli/try/comment-text.ts";
 import { readActivity } from "../../src/cli/try/events.ts";
 import { Inbox } from "../../src/cli/try/inbox.ts";
 import { formatEntry, Timeline } from "../../src/cli/try/timeline.ts";
+import { STATUS_MARK } from "../../src/core/ledger/marks.ts";
+import { leftToPerson, noChangeComment } from "../../src/core/messages/no-change.ts";
+import { awaitingAcceptance } from "../../src/core/messages/plan.ts";
+import { awaits } from "../../src/core/messages/replies.ts";
+import { askComment } from "../../src/core/messages/status.ts";
+import { promoted } from "../../src/core/messages/way.ts";
 
 const bot = { login: "slicewise[bot]", type: "Bot" };
 const issue = (number: number, ...labels: string[]) => ({
@@ -97,4 +103,66 @@ test("any other mention means stuck only if the label outlasts the work", () => 
   expect(inbox.stillWaiting()).toEqual({ kind: "stuck", number: 1, body });
   inbox.receive(labelled(issue(1, "sw:phase/build")));
   expect(inbox.stillWaiting()).toBeNull();
+});
+
+const WAITING = issue(1, "sw:needs-you");
+const PATCH = "--- a/ci.yml\n+++ b/ci.yml\n@@ -1 +1 @@\n-old\n+new\n";
+
+test.each(["already-done", "question", "duplicate", "cannot-reproduce", "needs-person", null] as const)(
+  "nothing to build (%s) is an answer, and not a task that is stuck",
+  (kind) => {
+    const inbox = new Inbox(1, "maintainer");
+    const body = noChangeComment("maintainer", { by: "planner", kind, reason: "See a.js:3.", patch: null });
+    inbox.receive(commented(WAITING, body));
+    expect(inbox.take()).toEqual({ kind: "nothing", number: 1, body });
+  },
+);
+
+test.each([
+  ["a pointer to the sheet", `@maintainer ${awaits(5, "https://example.com/5")}`],
+  ["a patch for a person", leftToPerson("maintainer", PATCH)],
+  ["a promotion", promoted("This needs more than one slice", "slicewise:light")],
+])("%s is shown at once, and asks for no decision", (_, body) => {
+  const inbox = new Inbox(1, "maintainer");
+  expect([inbox.receive(commented(WAITING, body)), inbox.take()]).toEqual([{ number: 1, body }, null]);
+});
+
+test("a patch can be taken out of its comment whole", () => {
+  expect(patchIn(leftToPerson("maintainer", PATCH))).toMatch(
+    /^git apply .*\n--- a\/ci\.yml\n.*\+new\nPATCH\n$/s,
+  );
+  expect(patchIn("```diff\n-old\n+new\n```")).toBeUndefined();
+});
+
+test("a request stays open while the status links to it, unless Slicewise calls for help", () => {
+  const inbox = new Inbox(1, "maintainer");
+  const plan = commented(WAITING, "## Plan\n```\n/uat accept\n```");
+  const url = "https://example.com/1#issuecomment-1";
+  const showStatus = (link: string) =>
+    inbox.receive(commented(WAITING, `${STATUS_MARK} Waiting\n\n${awaitingAcceptance(link).ask?.advice}`));
+  inbox.receive({ ...plan, comment: { ...plan.comment!, html_url: url } });
+  const request = inbox.take();
+
+  showStatus(`${url}0`);
+  expect(inbox.stillOpen()).toBeNull();
+  showStatus(url);
+  expect(inbox.stillOpen()).toBe(request);
+
+  const body = askComment("maintainer", { ...awaitingAcceptance(url), headline: "The budget is spent" });
+  expect([inbox.receive(commented(WAITING, body)), inbox.stillOpen()]).toEqual([null, null]);
+  expect(inbox.stillWaiting()).toEqual({ kind: "stuck", number: 1, body });
+  expect(inbox.stillOpen()).toBe(request);
+});
+
+test("a call for help stays open until the status says something else", () => {
+  const inbox = new Inbox(1, "maintainer");
+  inbox.receive(commented(WAITING, `${STATUS_MARK} Building s1 failed\n\n3 runs`));
+  inbox.receive(commented(WAITING, askComment("maintainer", { headline: "Building s1 failed" })));
+  const request = inbox.stillWaiting();
+  inbox.receive(commented(WAITING, `${STATUS_MARK} Building s1 failed\n\n4 runs`));
+  expect(inbox.stillOpen()).toBe(request);
+
+  const body = `${STATUS_MARK} The budget is spent`;
+  inbox.receive(commented(WAITING, body));
+  expect([inbox.stillOpen(), inbox.stillWaiting()]).toEqual([null, { kind: "stuck", number: 1, body }]);
 });

@@ -1,5 +1,8 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../store/fixtures.ts";
 import { withoutProgress } from "../support/progress.ts";
 
 const slicewiseTry = (...flags: string[]) =>
@@ -57,4 +60,30 @@ test("with --yes, an agent that keeps failing ends the run with the reason", asy
   expect(stdout).toMatch(/can reach the network.*may cost money.*Slicewise is stuck.*out of order/s);
   expect(stdout).not.toContain("scripted");
   expect(exitCode).toBe(1);
+});
+
+test("--mode light takes a small fix to its merge, and has a question on it answered", async () => {
+  const { exitCode, stdout, stderr } = await slicewiseTry("--yes", "--mode", "light");
+  expect({ exitCode, stderr: withoutProgress(stderr) }).toEqual({ exitCode: 0, stderr: "" });
+  expect(stdout).toMatch(
+    /slicewise:light.*way +light.*The acceptance sheet.*@slicewise what.*EISDIR.*src\/cli\.js:\d+.*tests on main pass/s,
+  );
+  expect(stdout).not.toContain("The plan");
+});
+
+test("SIGTERM keeps what was built, says where, and leaves nothing else", async () => {
+  const TMPDIR = temporaryFolder();
+  const trial = execa(process.execPath, ["dist/cli/main.js", "try", "--yes", "--sample", "small"], {
+    reject: false,
+    stdin: "ignore",
+    extendEnv: false,
+    env: { PATH: process.env.PATH, TMPDIR },
+  });
+  for await (const line of trial) if (/PR +#3 opened/.test(line)) process.kill(trial.pid!, "SIGTERM");
+
+  const { exitCode, stderr } = await trial;
+  const left = readdirSync(TMPDIR).map((name) => join(TMPDIR, name));
+  expect({ exitCode, left }).toEqual({ exitCode: 1, left: [expect.stringContaining("slicewise-try-")] });
+  expect(stderr).toMatch(new RegExp(`^Interrupted\\.\n.*\nIt is kept in ${left[0]}, `, "m"));
+  expect(readFileSync(join(left[0]!, "src/cli.js"), "utf8")).toContain("There is no recipe at");
 });

@@ -12,8 +12,15 @@ const EXAMPLES = join(PACKAGE_ROOT, "examples");
 const SAMPLE = join(EXAMPLES, "sample-repo");
 const SCRIPTED_AGENT = [process.execPath, join(EXAMPLES, "agent.mjs")].map(shellQuote).join(" ");
 
-/** The sample repository, ready for its task. */
-export async function sampleProject(agentCommand = SCRIPTED_AGENT): Promise<Project> {
+const TASKS = { feature: "sample-task.md", small: "small-task.md", question: "question-task.md" } as const;
+
+export type SampleName = keyof typeof TASKS;
+
+/** The sample repository, ready for one of its tasks. `isAuto` adds `process: auto` to its config. */
+export async function sampleProject(
+  agentCommand = SCRIPTED_AGENT,
+  { name, isAuto }: { name: SampleName; isAuto: boolean } = { name: "feature", isAuto: false },
+): Promise<Project> {
   const files: Files = new Map();
   for (const path of (await readdir(SAMPLE, { recursive: true })).sort()) {
     const source = join(SAMPLE, path);
@@ -21,12 +28,13 @@ export async function sampleProject(agentCommand = SCRIPTED_AGENT): Promise<Proj
   }
   const config = parseDocument(await readFile(join(SAMPLE, CONFIG_PATH), "utf8"));
   config.set("agent", { command: agentCommand });
+  if (isAuto) config.set("process", "auto");
   const installed = await installedFiles(config.toString({ lineWidth: 0, flowCollectionPadding: false }));
   return {
     name: "sample",
     config: withDefaults(config.toJS() as Settings),
     files: new Map([...files, ...installed]),
-    task: issueFrom(await readFile(join(EXAMPLES, "sample-task.md"), "utf8")),
+    task: issueFrom(await readFile(join(EXAMPLES, TASKS[name]), "utf8")),
   };
 }
 

@@ -1,5 +1,8 @@
 const LONGEST_TITLE = 72;
 
+/** GitHub's limit for the body of an issue or a comment. */
+export const LONGEST_POST = 65_536;
+
 export interface IssueText {
   readonly title: string;
   readonly body: string;

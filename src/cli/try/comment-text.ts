@@ -36,6 +36,12 @@ export function offersCommand(body: string, command: string): boolean {
   return fencesOf(body).some(({ content }) => content.trim() === command);
 }
 
+/** The shell command in which Slicewise hands a change to a person, if the comment has one. */
+export function patchIn(body: string): string | undefined {
+  return fencesOf(body).find(({ language, content }) => language === "diff" && content.endsWith("\nPATCH\n"))
+    ?.content;
+}
+
 function fencesOf(body: string): { start: number; end: number; language: string; content: string }[] {
   return markdown
     .parse(body, {})

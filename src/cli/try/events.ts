@@ -16,6 +16,7 @@ const payloadSchema = z
     comment: z.object({
       id: z.number(),
       body: z.string(),
+      html_url: z.string().optional(),
       path: z.string().optional(),
       line: z.number().nullish(),
       in_reply_to_id: z.number().nullish(),

@@ -1,3 +1,4 @@
+import { STATUS_MARK } from "../../core/ledger/marks.ts";
 import { NEEDS_YOU_LABEL, phaseLabel } from "../../core/model/labels.ts";
 import { offersCommand } from "./comment-text.ts";
 import type { Activity } from "./events.ts";
@@ -6,39 +7,83 @@ export const ANSWER = "/sw answer";
 export const ACCEPT = "/uat accept";
 export const DEFER = "/uat defer";
 
-export interface Request {
-  readonly kind: "questions" | "plan" | "result" | "stuck";
+/** A comment by Slicewise. */
+export interface Post {
   /** The issue or pull request that the comment is on. */
   readonly number: number;
   readonly body: string;
 }
 
-export type Notice = Request | (Omit<Request, "kind"> & { readonly kind: "done" });
+/** A post that waits for the maintainer. `nothing` is the answer that there is nothing to build. */
+export interface Request extends Post {
+  readonly kind: "questions" | "plan" | "result" | "nothing" | "stuck" | "stopped";
+}
 
-/** What the maintainer of one task would be notified of: a request to act, or the end. */
+export type Notice = Request | (Post & { readonly kind: "done" });
+
+/** Posts are told apart by their wording, as a person would. The tests use the real messages. */
+const NOTHING_TO_BUILD = /^\*\*.*, close this issue\.\*\* /m;
+const CALL_FOR_HELP = /^(?:@\S+ )+\*\*.*\.\*\*(?:\n|$)/;
+const REPORT = "## Landed on ";
+const STOPPED = `${STATUS_MARK} Stopped by `;
+
+/** What the maintainer of one task would be notified of: a request to act, a reply, or the end. */
 export class Inbox {
   readonly #task: number;
-  readonly #mention: RegExp;
+  readonly #reply: string;
+  /** The newest request on each issue or pull request. */
+  readonly #requests = new Map<number, { request: Request; url: string | undefined; isRead: boolean }>();
+  #callForHelp: Post | null = null;
+  /** The call for help that was last shown, and the status's headline then. */
+  #stuck: { request: Request; headline: string } | null = null;
   #labels: readonly string[] = [];
   #isClosed = false;
-  #unread: { number: number; body: string } | null = null;
-  #latest: { number: number; body: string } | null = null;
+  #status = "";
   #lastOnTask = "";
 
   constructor(task: number, maintainer: string) {
     this.#task = task;
-    this.#mention = new RegExp(`@${maintainer}\\b`);
+    this.#reply = `@${maintainer} `;
   }
 
-  receive({ kind, issue, comment, sender }: Activity): void {
+  /** Returns a post that asks nothing, such as an answer, so that it can be shown at once. */
+  receive({ kind, issue, label, comment, sender }: Activity): Post | null {
     if (issue?.number === this.#task) {
       this.#labels = issue.labels.map(({ name }) => name);
       this.#isClosed = issue.state === "closed";
+      if (kind === "issues.unlabeled" && label?.name === NEEDS_YOU_LABEL)
+        this.#callForHelp = this.#stuck = null;
     }
-    if (kind !== "issue_comment.created" || !issue || !comment || sender?.type !== "Bot") return;
-    if (issue.number === this.#task) this.#lastOnTask = comment.body;
-    this.#latest = { number: issue.number, body: comment.body };
-    if (this.#mention.test(comment.body)) this.#unread = this.#latest;
+    if (!kind.startsWith("issue_comment.") || !issue || !comment || sender?.type !== "Bot") return null;
+    const post = { number: issue.number, body: comment.body };
+    if (post.body.startsWith(STATUS_MARK)) this.#status = post.body;
+    else if (kind === "issue_comment.created") return this.#file(post, comment.html_url);
+    return null;
+  }
+
+  #file(post: Post, url: string | undefined): Post | null {
+    if (post.number === this.#task) this.#lastOnTask = post.body;
+    const kind = this.#kindOf(post);
+    if (kind) this.#requests.set(post.number, { request: { kind, ...post }, url, isRead: false });
+    else if (CALL_FOR_HELP.test(post.body)) this.#callForHelp = post;
+    else if (!post.body.startsWith(REPORT)) return post;
+    return null;
+  }
+
+  #kindOf({ number, body }: Post): Request["kind"] | null {
+    // A reply may offer a command too, and an agent's answer may say anything.
+    if (body.startsWith(this.#reply)) return null;
+    if (offersCommand(body, ACCEPT)) return number === this.#task ? "plan" : "result";
+    if (offersCommand(body, ANSWER)) return "questions";
+    return NOTHING_TO_BUILD.test(body) ? "nothing" : null;
+  }
+
+  get #isWaiting(): boolean {
+    return this.#labels.includes(NEEDS_YOU_LABEL);
+  }
+
+  get #headline(): string {
+    return this.#status.split("\n")[0] ?? "";
   }
 
   /** Returns the task's end, or else each request once, when both its comment and the label are there. */
@@ -46,27 +91,30 @@ export class Inbox {
     if (this.#isClosed && this.#labels.includes(phaseLabel("done"))) {
       return { kind: "done", number: this.#task, body: this.#lastOnTask };
     }
-    const request = this.#unread;
-    if (!request || !this.#labels.includes(NEEDS_YOU_LABEL)) return null;
-    const kind = this.#kindOf(request);
-    if (kind) this.#unread = null;
-    return kind && { kind, ...request };
-  }
-
-  #kindOf({ number, body }: Omit<Request, "kind">): Request["kind"] | null {
-    if (offersCommand(body, ACCEPT)) return number === this.#task ? "plan" : "result";
-    return offersCommand(body, ANSWER) && this.#labels.includes(phaseLabel("understand"))
-      ? "questions"
-      : null;
+    const unread = [...this.#requests.values()].find(({ isRead }) => !isRead);
+    if (!unread || !this.#isWaiting) return null;
+    unread.isRead = true;
+    return unread.request;
   }
 
   /**
-   * Call this when all has gone quiet: if the label is still there, the task is stuck or a command was turned
-   * down. A mention alone does not show that, because replies to obeyed commands have one too.
+   * Call this when all has gone quiet. It returns a request that the last comment has left open, as a question
+   * does: one that the status comment links to, or a call for help under the same headline.
    */
-  stillWaiting(): Notice | null {
-    const comment = this.#unread ?? this.#latest;
-    this.#unread = null;
-    return comment && this.#labels.includes(NEEDS_YOU_LABEL) ? { kind: "stuck", ...comment } : null;
+  stillOpen(): Request | null {
+    if (!this.#isWaiting || this.#callForHelp) return null;
+    const linked = [...this.#requests.values()].find(({ url }) => this.#status.includes(`(${url})`));
+    return linked?.request ?? (this.#stuck?.headline === this.#headline ? this.#stuck.request : null);
+  }
+
+  /** Call this when all has gone quiet and no request is open. A task that waits then is stopped or stuck. */
+  stillWaiting(): Request | null {
+    const status = { number: this.#task, body: this.#status || this.#lastOnTask };
+    if (this.#status.startsWith(STOPPED)) return { kind: "stopped", ...status };
+    if (!this.#isWaiting) return null;
+    const request = { kind: "stuck", ...(this.#callForHelp ?? status) } as const;
+    this.#callForHelp = null;
+    this.#stuck = { request, headline: this.#headline };
+    return request;
   }
 }

@@ -7,9 +7,17 @@ import type { Destination, Site } from "../site/site.ts";
 import type { IssueText } from "../support/issue-text.ts";
 import { carry } from "./carry.ts";
 import { git, gitBytes, ownPlace, type Place, scratchPlace } from "./git.ts";
+import { gatherWork } from "./unfinished-work.ts";
 
 /** This ref, in the scratch repository, marks what the stand-in's default branch held before the task. */
 const COPIED = "refs/trial/copied";
+
+const UNFINISHED = "The trial ended early, so this work may not be verified, reviewed or accepted.";
+
+export interface NewBranch {
+  readonly branch: string;
+  readonly summary: string;
+}
 
 /**
  * A person's repository. Only git's objects go in and out, so modes, links and odd names survive, and the
@@ -77,15 +85,8 @@ export class LocalRepository {
     site.importHistory(scratch.dir);
   }
 
-  /**
-   * Puts what the task changed on a new branch, as one commit. The stand-in's commits stay behind: their
-   * messages name its issues, and would close real ones of the same number.
-   */
-  async keepResult(
-    site: Pick<Site, "folder" | "remote">,
-    { title, body }: IssueText,
-  ): Promise<{ branch: string; summary: string }> {
-    const [own, scratch] = [ownPlace(this.root), scratchIn(site.folder)];
+  async keepResult(site: Pick<Site, "folder" | "remote">, task: IssueText): Promise<NewBranch> {
+    const scratch = scratchIn(site.folder);
     await git(scratch, [
       "fetch",
       "--quiet",
@@ -93,18 +94,41 @@ export class LocalRepository {
       "--no-tags",
       `HEAD:refs/heads/${this.defaultBranch}`,
     ]);
+    return this.#keep(scratch, "HEAD", task, branchNameFor(task));
+  }
+
+  async keepUnfinished(
+    { folder, remote }: Pick<Site, "folder" | "remote">,
+    task: IssueText,
+    mergedHeads: ReadonlySet<string>,
+  ): Promise<NewBranch[]> {
+    const scratch = scratchIn(folder);
+    const message = { title: task.title, body: `${task.body}\n\n${UNFINISHED}`.trim() };
+    const branches: NewBranch[] = [];
+    for (const work of await gatherWork(scratch, { remote, start: COPIED, mergedHeads }))
+      branches.push(await this.#keep(scratch, work, message, `${branchNameFor(task)}-unfinished`));
+    return branches;
+  }
+
+  /**
+   * Puts what the task changed, up to `work`, on a new branch as one commit. The stand-in's commits stay behind:
+   * their messages name its issues, and would close real ones of the same number.
+   */
+  async #keep(scratch: Place, work: string, { title, body }: IssueText, name: string): Promise<NewBranch> {
+    const own = ownPlace(this.root);
     // Merging the three trees leaves out what was installed for the trial.
     await git(scratch, ["read-tree", "--empty"]);
-    await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, "HEAD"]);
+    await git(scratch, ["read-tree", "-m", "-i", "--aggressive", COPIED, this.#tree, work]);
     const tree = await git(scratch, ["write-tree"]);
+    const summary = await git(scratch, ["diff-tree", "-r", "--stat", this.#tree, tree]);
     await sendObjects(scratch, own, [tree, `^${this.#tree}`]);
 
     const message = `${`${title}\n\n${body}`.trim()}\n`;
     const commit = await git(own, ["commit-tree", "--no-gpg-sign", tree, "-p", this.start], message);
-    const branch = await freeBranchName(own, title);
+    const branch = await freeBranchName(own, name);
     // The empty old value refuses a branch that has appeared meanwhile.
     await git(own, ["update-ref", `refs/heads/${branch}`, commit, ""]);
-    return { branch, summary: await git(scratch, ["diff-tree", "-r", "--stat", this.#tree, tree]) };
+    return { branch, summary };
   }
 }
 
@@ -120,9 +144,12 @@ async function defaultBranchOf(place: Place): Promise<string> {
   return ofOrigin || local || "main";
 }
 
-async function freeBranchName(place: Place, title: string): Promise<string> {
+function branchNameFor({ title }: IssueText): string {
   const words = title.toLowerCase().match(/[a-z0-9]{1,20}/g) ?? [];
-  const stem = ["slicewise-try", ...words.slice(0, 5)].join("-");
+  return ["slicewise-try", ...words.slice(0, 5)].join("-");
+}
+
+async function freeBranchName(place: Place, stem: string): Promise<string> {
   const refs = await git(place, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"]);
   const taken = new Set(refs.split("\n").map((ref) => ref.split("/")[0]?.toLowerCase()));
   let name = stem;

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { stringify } from "yaml";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
-import type { Config } from "../../core/config/schema.ts";
+import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { readConfigFile } from "../support/config-file.ts";
 import { installedFiles, WORKFLOW_PATH } from "../support/installation.ts";
 import type { IssueText } from "../support/issue-text.ts";
@@ -14,24 +14,27 @@ import { asWritten, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
 import { LocalRepository } from "./local-repository.ts";
 import { whatItCanReach } from "./reach.ts";
 import { checkIsolation, checkSignIn, signInFrom } from "./sign-in.ts";
-import type { Trial } from "./trial.ts";
+import type { Mode, Trial } from "./trial.ts";
 
 interface OwnTask {
   readonly directory: string;
   readonly task: IssueText;
+  readonly mode?: Mode | undefined;
   readonly agentCommand: string | undefined;
   readonly env: NodeJS.ProcessEnv;
 }
 
 /** A task on a person's own repository. All that can be refused is refused here, before anything runs. */
-export async function ownTrial({ directory, task, agentCommand, env }: OwnTask): Promise<Trial> {
+export async function ownTrial({ directory, task, mode, agentCommand, env }: OwnTask): Promise<Trial> {
   const repository = await LocalRepository.open(directory);
   const signIn = await signInFrom(env);
   const written = await configOf(repository.root);
   const own = written ? await asWritten(repository, written) : await guessFor(repository, signIn);
-  const config = forTrying(own.config, agentCommand);
+  const config = forTrying(mode === "full" ? withFullProcess(own.config) : own.config, agentCommand);
   for (const agent of builtInAgentsOf(config)) checkSignIn(agent, signIn);
   await checkIsolation(signIn, env);
+  const where = relative(directory, "") === "" ? "" : `-C ${shellQuote(directory)} `;
+  const toShow = (branch: string): string => `git ${where}show ${branch}`;
 
   return {
     project: {
@@ -46,19 +49,25 @@ export async function ownTrial({ directory, task, agentCommand, env }: OwnTask):
     introduction: [
       paint(`Slicewise, on ${printable(repository.root)} at ${repository.start.slice(0, 7)}`, "heading"),
       "GitHub is a stand-in on this machine, and gets that commit without any uncommitted changes.",
-      "The result goes on a new local branch. Slicewise changes nothing else in your repository.",
+      "What is built goes on a new local branch, even if you stop early. Slicewise changes nothing else in your repository.",
       ...own.remarks.map(oneLine),
       "",
       whatItCanReach(config, signIn, own.sources),
     ].join("\n"),
     needsConsent: true,
-    deferral: null,
+    remarks: [],
     async finish(site) {
       const { branch, summary } = await repository.keepResult(site, task);
       console.log(panel("What changed", summary));
       console.log(paint(`The result is on the new branch ${branch}. To read it:`, "good"));
-      const isHere = relative(directory, "") === "";
-      console.log(printable(`  git ${isHere ? "" : `-C ${shellQuote(directory)} `}show ${branch}`));
+      console.log(printable(`  ${toShow(branch)}`));
+    },
+    async keep(site, mergedHeads) {
+      return (await repository.keepUnfinished(site, task, mergedHeads)).map(({ branch, summary }) => ({
+        place: `on the new branch ${branch}`,
+        command: toShow(branch),
+        summary,
+      }));
     },
   };
 }
@@ -77,6 +86,19 @@ async function configOf(root: string): Promise<Config | null> {
   }
   if (read.config.verify.length === 0) throw new Error(`${file} has no verify. ${VERIFY_IS_NEEDED}`);
   return read.config;
+}
+
+/** The label `slicewise` alone would let `process: auto` skip the plan, the scouts and two reviewers. */
+function withFullProcess(config: Config): Config {
+  if (config.process === "full") return config;
+  const { research, review } = config;
+  const reviewers = review.reviewers === "auto" ? DEFAULT_CONFIG.review.reviewers : review.reviewers;
+  return {
+    ...config,
+    process: "full",
+    research: research === "auto" ? DEFAULT_CONFIG.research : research,
+    review: { ...review, reviewers },
+  };
 }
 
 /** The stand-in has one branch and no merge button to press, and a command given here plays every role. */

@@ -1,156 +1,124 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { ticketSchema } from "../../ticket/ticket.ts";
-import { OWNER, startSite, TASK } from "../site/site.ts";
+import { OWNER, type Site, startSite, TASK } from "../site/site.ts";
+import { messageOf } from "../support/message-of.ts";
 import type { Progress } from "../support/progress.ts";
-import { panel, printable } from "../support/terminal.ts";
-import { askToGoOn, askWhatToDo } from "./ask.ts";
+import { paint, panel, printable } from "../support/terminal.ts";
 import { commentText } from "./comment-text.ts";
 import { readActivity } from "./events.ts";
-import { ACCEPT, ANSWER, DEFER, Inbox, type Notice, type Request } from "./inbox.ts";
-import { type Entry, formatEntry, Timeline } from "./timeline.ts";
-import type { Trial } from "./trial.ts";
+import { Feed } from "./feed.ts";
+import type { Maintainer } from "./maintainer.ts";
+import type { Mode, Trial } from "./trial.ts";
 
 interface PlayOptions {
-  readonly acceptsAll: boolean;
+  readonly maintainer: Maintainer;
+  readonly mode: Mode | undefined;
   readonly signal: AbortSignal;
   readonly progress: Progress;
 }
 
-const TICK_MS = 100;
-const QUIET_TICKS = 30;
-/** The App retries for ever, which suits a server but not a person at a terminal. */
-const MAX_REPEATS_OF_AN_ERROR = 5;
-/** The App refuses to accept a replaced offer in its first minute, and GitHub's times are in whole seconds. */
-const TIME_TO_NOTICE_A_REPLACEMENT_MS = 62_000;
+/** A trial's repository on the stand-in, and a client that is signed in as its maintainer. */
+interface Stage {
+  readonly site: Site;
+  readonly github: Octokit;
+  readonly at: { readonly owner: string; readonly repo: string };
+}
 
-const TITLES: Record<Notice["kind"], string> = {
-  questions: "The questions",
-  plan: "The plan",
-  result: "The acceptance sheet",
-  stuck: "Slicewise is stuck",
-  done: "The report",
-};
+/** Its message says why the trial ended early, and where the work is. */
+export class Unfinished extends Error {}
 
-/** Plays the maintainer of one task, from the label to the merge. Throws if it does not get there. */
-export async function play(trial: Trial, { acceptsAll, signal, progress }: PlayOptions): Promise<void> {
+/** An impatient second Ctrl-C also reaches the git that is saving the work. */
+const TRIES_TO_KEEP = 3;
+
+/**
+ * Plays one task, from the label to the merge or to the answer that there is nothing to build. If it gets to
+ * neither, it keeps what was built, and throws.
+ */
+export async function play(trial: Trial, options: PlayOptions): Promise<void> {
+  const { maintainer, signal, progress } = options;
   progress.pause();
   console.log(`${trial.introduction}\n`);
-  if (trial.needsConsent && !acceptsAll && !(await askToGoOn(signal))) throw new Error("Nothing was run.");
+  if (trial.needsConsent && !(await maintainer.consents())) throw new Error("Nothing was run.");
 
-  const [owner, repo] = [OWNER, trial.project.name];
-  const startedAt = Date.now();
-  const timeline = new Timeline(TASK);
-  const inbox = new Inbox(TASK, "maintainer");
-
-  // All events share one queue, so that lines keep their order and none breaks into a question.
-  const news: (() => Entry | null | Promise<Entry | null>)[] = [];
-  const hear = (item: (typeof news)[number]): void => void news.push(item);
-  const errors = new Map<string, number>();
-
+  const at = { owner: OWNER, repo: trial.project.name };
+  const feed = new Feed(progress);
   progress.begin("Copying the repository to the stand-in");
   await using site = await startSite(trial.project, {
-    onEvent: ({ name, payload }) => {
-      const activity = readActivity(name, payload);
-      hear(() => {
-        inbox.receive(activity);
-        return timeline.describe(activity);
-      });
-    },
+    onEvent: ({ name, payload }) => feed.hearActivity(readActivity(name, payload)),
     onRun: ({ blob = "" }) =>
-      hear(async () => {
-        const { data } = await github.git.getBlob({ owner, repo, file_sha: blob });
-        return timeline.describeRun(
-          ticketSchema.parse(JSON.parse(Buffer.from(data.content, "base64").toString())),
-        );
+      feed.hearRun(async () => {
+        const { data } = await github.git.getBlob({ ...at, file_sha: blob });
+        return ticketSchema.parse(JSON.parse(Buffer.from(data.content, "base64").toString()));
       }),
-    onError: (problem) =>
-      hear(() => {
-        const times = (errors.get(problem) ?? 0) + 1;
-        errors.set(problem, times);
-        if (times === MAX_REPEATS_OF_AN_ERROR)
-          throw new Error(`Slicewise keeps failing. ${printable(problem)}`);
-        return times === 1 ? { topic: "error", text: problem, tone: "bad" } : null;
-      }),
+    onError: (problem) => feed.hearError(problem),
   });
   const github = new Octokit({ baseUrl: site.access.api, auth: site.access.tokens.maintainer });
+  const stage = { site, github, at };
   console.log(`Watch it in the dashboard, for as long as this runs:\n  ${site.access.dashboard}\n`);
 
-  let step = "Slicewise is working";
-  function show(entry: Entry): void {
-    console.log(formatEntry(entry, Date.now() - startedAt));
-    if (entry.topic === "run") step = `Slicewise is working. Its latest run: ${entry.text}`;
-    progress.begin(entry.topic === "wait" ? "Waiting to accept" : step);
-  }
-
-  async function nextNotice(): Promise<Notice> {
-    progress.begin(step);
-    for (let quietTicks = 0; ; ) {
-      for (let item = news.shift(); item; item = news.shift()) {
-        quietTicks = 0;
-        const entry = await item();
-        if (entry) show(entry);
-      }
-      const notice = inbox.take() ?? (quietTicks >= QUIET_TICKS ? inbox.stillWaiting() : null);
-      if (notice) return notice;
-      await sleep(TICK_MS, undefined, { signal });
-      quietTicks = site.isIdle() ? quietTicks + 1 : 0;
+  try {
+    if ((await follow(stage, feed, options)) === "nothing-to-build") {
+      console.log(paint(`The trial ends with that answer. ${await keep(trial, stage)}`, "good"));
+      return;
     }
+    await showFollowUp(stage);
+    progress.begin("Finishing the trial");
+    await trial.finish(site);
+  } catch (cause) {
+    const reason = signal.aborted ? "Interrupted." : messageOf(cause);
+    progress.begin("Keeping what was built");
+    throw new Unfinished(`${reason}\n${await keep(trial, stage).catch(messageOf)}`, { cause });
   }
+}
 
-  const post = (issue_number: number, body: string): Promise<unknown> =>
-    github.issues.createComment({ owner, repo, issue_number, body });
-  const deferrals = trial.deferral === null ? [] : [`${DEFER} ${trial.deferral}`];
-
-  async function choose(kind: Request["kind"]): Promise<string> {
-    progress.pause();
-    const command = acceptsAll ? unaskedReply(kind, deferrals) : await askWhatToDo(kind, signal);
-    if (command === null) throw new Error("Stopped before the task was finished. Nothing is kept.");
-    return command;
-  }
-
-  const offeredOn = new Set<number>();
-  async function reply({ kind, number }: Request): Promise<void> {
-    const isOffer = kind === "plan" || kind === "result";
-    const acceptableAt =
-      Date.now() + (isOffer && offeredOn.has(number) ? TIME_TO_NOTICE_A_REPLACEMENT_MS : 0);
-    if (isOffer) offeredOn.add(number);
-
-    let command = await choose(kind);
-    // After a deferral the result still awaits acceptance, so the person is asked again.
-    for (; kind === "result" && command.startsWith(DEFER); command = await choose(kind)) {
-      await post(number, command);
-    }
-    const wait = command === ACCEPT ? acceptableAt - Date.now() : 0;
-    if (wait > 0) {
-      const text = `${Math.ceil(wait / 1000)} s: a replacement cannot be accepted in its first minute`;
-      show({ topic: "wait", text });
-      await sleep(wait, undefined, { signal });
-    }
-    await post(number, command);
-  }
-
-  await github.issues.addLabels({ owner, repo, issue_number: TASK, labels: ["slicewise"] });
+/** Labels the issue, and posts the maintainer's comment each time that the task waits for one. */
+async function follow(
+  { site, github, at }: Stage,
+  feed: Feed,
+  { maintainer, mode = "full", signal, progress }: PlayOptions,
+): Promise<"merged" | "nothing-to-build"> {
+  signal.throwIfAborted();
+  const label = mode === "full" ? "slicewise" : `slicewise:${mode}`;
+  await github.issues.addLabels({ ...at, issue_number: TASK, labels: [label] });
   for (;;) {
-    const notice = await nextNotice();
-    console.log(panel(`${TITLES[notice.kind]} (a comment on #${notice.number})`, commentText(notice.body)));
-    if (notice.kind === "done") break;
-    await reply(notice);
+    const notice = await feed.untilNeeded(site, signal);
+    if (notice.kind === "done") return "merged";
+    progress.pause();
+    const pulls = await github.paginate(github.pulls.list, { ...at, state: "open", direction: "asc" });
+    const move = await maintainer.respond(
+      notice,
+      pulls.map(({ number }) => number),
+    );
+    signal.throwIfAborted();
+    if (move === "stop") throw new Error("Stopped before the task was finished.");
+    if (move === "settle") return "nothing-to-build";
+    await github.issues.createComment({ ...at, issue_number: move.on, body: move.body });
   }
+}
 
-  // The task and its slices are closed by now, so an open issue can only be the follow-up.
-  const { data: open } = await github.issues.listForRepo({ owner, repo, state: "open" });
+/** The task and its slices are closed by now, so an open issue can only be the follow-up. */
+async function showFollowUp({ github, at }: Stage): Promise<void> {
+  const { data: open } = await github.issues.listForRepo({ ...at, state: "open" });
   for (const { number, title, body } of open.filter((issue) => !issue.pull_request)) {
     console.log(panel(`The follow-up (issue #${number})`, `${title}\n\n${commentText(body ?? "")}`));
   }
-  progress.begin("Finishing the trial");
-  await trial.finish(site);
 }
 
-/** Takes from `deferrals`, so that each is made once. */
-function unaskedReply(kind: Request["kind"], deferrals: string[]): string {
-  if (kind === "stuck")
-    throw new Error("The task needs a person, as it says above. Run without --yes to answer.");
-  if (kind === "questions") return ANSWER;
-  return (kind === "result" ? deferrals.shift() : undefined) ?? ACCEPT;
+/** Takes the work of a task that has not landed off the stand-in, and says where it is. */
+async function keep(trial: Trial, { site, github, at }: Stage): Promise<string> {
+  for (let tries = 1; ; tries++) {
+    try {
+      // The App is still at work. A slice that merges after this list is fetched twice, which does no harm.
+      const pulls = await github.paginate(github.pulls.list, { ...at, state: "closed" });
+      const mergedHeads = new Set(pulls.flatMap(({ merged_at, head }) => (merged_at ? [head.sha] : [])));
+      const kept = await trial.keep(site, mergedHeads);
+      for (const { summary } of kept) console.log(panel("What was built", summary));
+      if (kept.length === 0) return "Nothing was committed, so there is nothing to keep.";
+      const places = kept.map(({ place, command }) => `It is kept ${place}. To read it:\n  ${command}`);
+      return printable(["What was built may not be verified or reviewed.", ...places].join("\n"));
+    } catch (error) {
+      if (tries === TRIES_TO_KEEP)
+        throw new Error(`What was built could not be kept. ${messageOf(error)}`, { cause: error });
+    }
+  }
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { STATUS_MARK } from "../../core/ledger/marks.ts";
 import { GATE_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import { isStartLabel, phaseLabel, PHASES } from "../../core/model/labels.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
@@ -11,20 +12,23 @@ export interface Entry {
   readonly topic: string;
   readonly text: string;
   readonly tone?: Tone;
+  /** The text is shown in full, however long it is. */
+  readonly isWhole?: boolean;
 }
 
 const LONGEST_TEXT = 96;
 
-export function formatEntry({ topic, text, tone = "plain" }: Entry, elapsedMs: number): string {
+export function formatEntry({ topic, text, tone = "plain", isWhole }: Entry, elapsedMs: number): string {
   const time = clockOf(elapsedMs);
   const line = printable(text).replace(/\s+/g, " ").trim();
-  const short = line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT - 1)}…` : line;
+  const short = line.length > LONGEST_TEXT && !isWhole ? `${line.slice(0, LONGEST_TEXT - 1)}…` : line;
   return `${paint(time.padStart(5), "quiet")}  ${paint(`${topic.padEnd(8)} ${short}`, tone)}`;
 }
 
 const RECURRING = new Set(["run", "you", "gate"]);
 
 const sliceContext = z.object({ slice: z.object({ id: z.string() }) });
+const inquiryContext = z.object({ conversation: z.object({}) });
 
 /** Picks out of a task's webhooks what a person would want to hear, and says each thing once. */
 export class Timeline {
@@ -43,7 +47,11 @@ export class Timeline {
 
   describe(activity: Activity): Entry | null {
     return this.#fresh(
-      this.#ofPull(activity) ?? this.#ofIssue(activity) ?? this.#ofCheck(activity) ?? ofFailedRun(activity),
+      this.#ofPull(activity) ??
+        this.#ofIssue(activity) ??
+        this.#ofCheck(activity) ??
+        ofFailedRun(activity) ??
+        ofWay(activity),
     );
   }
 
@@ -63,6 +71,7 @@ export class Timeline {
     const onPull = pull === undefined ? "" : ` on #${pull}`;
     if (ticket.kind === "verify") return `verification${onPull || " of the base"}`;
     const [call] = ticket.calls;
+    if (inquiryContext.safeParse(call?.context).success) return "scout, to answer your comment";
     const who = ticket.calls.length > 1 ? `${ticket.calls.length} ${call?.role}s` : `${call?.role}`;
     const slice = sliceContext.safeParse(call?.context).data?.slice.id;
     const where = slice && (call?.role === "builder" || !onPull) ? ` on slice ${slice}` : onPull;
@@ -134,6 +143,13 @@ export class Timeline {
       ? { topic, text: `${subject} green: ${title}`, tone: "good" }
       : { topic, text: `${subject} red: ${title}`, tone: "bad" };
   }
+}
+
+/** Under `process: auto`, the status comment says which way the task goes, and why. */
+function ofWay({ comment, sender }: Activity): Entry | null {
+  if (sender?.type !== "Bot" || !comment?.body.startsWith(STATUS_MARK)) return null;
+  const way = /^\*\*Way:\*\* (?!not chosen)(.+)$/m.exec(comment.body)?.[1];
+  return way ? { topic: "way", text: plainLine(way), isWhole: true } : null;
 }
 
 function ofFailedRun({ kind, workflow_run: run }: Activity): Entry | null {
