@@ -111,6 +111,18 @@ test("with --yes, an answer that there is nothing to build ends the trial well",
 });
 
 test.each([
+  [1, "Nothing was committed, so there is nothing to keep."],
+  [9, "What was built could not be kept. git was killed"],
+])("if keeping the work fails up to %i times, it says: %s", async (failures, ending) => {
+  const trial = await sampleTrial({ sample: "small", mode: undefined, agentCommand: undefined, signal });
+  let tries = 0;
+  const keep: Trial["keep"] = (...args) =>
+    tries++ < failures ? Promise.reject(new Error("git was killed")) : trial.keep(...args);
+  const options = { maintainer: agreeingMaintainer([]), signal: AbortSignal.abort() };
+  expect((await outcomeOf({ ...trial, keep }, options)).failure).toBe(`Interrupted.\n${ending}`);
+});
+
+test.each([
   [undefined, "{ process: auto, verify: [ls] }", ["auto", "auto", "auto"]],
   ["afk", "{ process: auto, verify: [ls] }", ["auto", "auto", "auto"]],
   ["full", "{ process: auto, verify: [ls] }", ["full", "standard", 3]],

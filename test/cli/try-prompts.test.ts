@@ -80,16 +80,16 @@ test("input that closed before the prompt is no consent, and stops the trial", {
 });
 
 test("--yes makes each remark once, and gives up on an accept that is turned down twice", async () => {
-  const { respond } = agreeingMaintainer(["@slicewise why?"]);
+  const maintainer = agreeingMaintainer(["@slicewise why?"]);
   const [plan, result] = [request("plan", 1), request("result", 5)];
   const moves = [];
-  for (const each of [plan, result, result, result]) moves.push(await respond(each, []));
+  for (const each of [plan, result, result, result]) moves.push(await maintainer.respond(each, []));
   expect(moves).toEqual([
     { on: 1, body: "/uat accept" },
     { on: 5, body: "@slicewise why?" },
     { on: 5, body: "/uat accept" },
     { on: 5, body: "/uat accept" },
   ]);
-  await expect(respond(result, [])).rejects.toThrow("Run without --yes");
-  await expect(respond(request("stuck", 1), [])).rejects.toThrow("Run without --yes");
+  await expect(maintainer.respond(result, [])).rejects.toThrow("Run without --yes");
+  await expect(maintainer.respond(request("stuck", 1), [])).rejects.toThrow("Run without --yes");
 });

@@ -1,3 +1,6 @@
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
+
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
@@ -8,5 +11,14 @@ export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) process.on(name, () => controller.abort());
   process.stdout.on("error", () => controller.abort());
+  letGoOfClosedTerminals();
   return controller.signal;
+}
+
+/** Node restores a terminal's settings as it exits, and crashes if the terminal has been closed. */
+function letGoOfClosedTerminals(): void {
+  const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
+  process.once("exit", () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+  });
 }
