@@ -16,7 +16,7 @@ async function keptAfter(script: string) {
     }).trim();
   const mergedHeads = sh(`
     build() { git switch -qC slicewise/1/$1 $2; echo $4 > $3; git add -A; git commit -qm $1; }
-    squash() { git switch -q $2; git merge -q --squash slicewise/1/$1 >&2; git commit -qm $1; git rev-parse slicewise/1/$1; }
+    squash() { git switch -q $2; git merge -q --squash slicewise/1/$1 >&2; git commit -qm Squash; git rev-parse slicewise/1/$1; }
     git init -q -b main; echo old > old; git add -A; git commit -qm Start; git branch slicewise/1/task
     { ${script}; } 2>/dev/null; git switch -q main`);
   vi.stubEnv("TMPDIR", temporary);
