@@ -18,6 +18,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0004-config-bases": { up: addConfigBases },
   "0005-task-bases": { up: addTaskBases },
   "0006-answers-since": { up: addAnswersSince },
+  "0007-base-passes": { up: addBasePasses },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -208,4 +209,14 @@ async function addAnswersSince(db: Kysely<unknown>): Promise<void> {
     .addColumn("answers_since", "bigint", (column) => column.defaultTo(0))
     .execute();
   await sql`update repositories set answers_since = null`.execute(db);
+}
+
+async function addBasePasses(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("base_passes")
+    .addColumn("repository", "bigint", required)
+    .addColumn("job", "text", required)
+    .addColumn("url", "text", required)
+    .addPrimaryKeyConstraint("base_passes_pk", ["repository", "job"])
+    .execute();
 }

@@ -32,6 +32,7 @@ export interface Schema {
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
   footprints: Key & { paths: string };
   task_bases: Key & { branch: string };
+  base_passes: { repository: number; job: string; url: string };
   /** A row for each lesson, derived from the ledgers. A higher `ordinal` is newer. */
   lessons: { repository: number; id: string; ordinal: number; lesson: string };
   paces: { installation: number; pace: string };

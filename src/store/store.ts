@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { openDatabase } from "./drivers/database.ts";
 import type { Key } from "./key.ts";
 import type { Database } from "./schema.ts";
+import { BasePasses } from "./tables/base-passes.ts";
 import { Claims } from "./tables/claims.ts";
 import { ConfigBases } from "./tables/config-bases.ts";
 import { Footprints } from "./tables/footprints.ts";
@@ -30,6 +31,7 @@ export interface Tables {
 }
 
 export interface Store extends Tables {
+  readonly basePasses: BasePasses;
   readonly ledger: Ledger;
   readonly lessons: Lessons;
   readonly paces: Paces;
@@ -57,6 +59,7 @@ export async function openStore(url: string): Promise<Store> {
 
   return {
     ...tablesOn(db, announce),
+    basePasses: new BasePasses(db),
     ledger: new Ledger(db),
     lessons: new Lessons(db),
     paces: new Paces(db, new Keys(db, announce)),

@@ -115,7 +115,8 @@ test("a mention from before the upgrade starts no run, and one from a later outa
   await maintainer.comments(pull, "@slicewise are you there?");
   const db = await openDatabase(story.dataFile);
   await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
-  await sql`delete from kysely_migration where name = '0006-answers-since'`.execute(db);
+  await db.schema.dropTable("base_passes").execute();
+  await sql`delete from kysely_migration where name >= '0006'`.execute(db);
   await db.destroy();
   await story.startApp();
   await developer.comments(pull, "Any news?");

@@ -96,6 +96,8 @@ export class FactLoader {
         return this.#client.ownPulls(query.branch);
       case "footprints":
         return this.#store.footprints.ofOthers(this.#key);
+      case "basePass":
+        return this.#store.basePasses.runOf(this.#key.repository, query.job);
       case "lessons":
         return this.#store.lessons.newest(this.#key.repository);
       case "verdicts":

@@ -53,6 +53,7 @@ export function fold(ledger: readonly Entry[]): State {
     baseMoves: 0,
     renamedBases: new Map(),
     baseVerification: null,
+    earlyVerification: null,
     slices: new Map(),
     landing: nothingGiven(),
     lessons: null,
@@ -239,6 +240,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "base.verified": (state, { verification }, stamp) =>
     change(state, { baseVerification: stamped(verification, stamp) }),
+  "base.verified-early": (state, event) => change(state, { earlyVerification: event }),
   "fix-slice.added": (state, event, stamp) => {
     addSlice(state, event.slice, { fix: stamped(event, stamp), isLone: false });
     const ticket = state.tickets.findLast(({ id }) => id === event.ticket);

@@ -200,6 +200,7 @@ export interface State {
   /** The present name of the base, by each name that it has had. */
   readonly renamedBases: Map<string, string>;
   baseVerification: (EventData<"base.verified">["verification"] & Stamp) | null;
+  earlyVerification: EventData<"base.verified-early"> | null;
   /** Every slice that there has ever been, by id. */
   readonly slices: Map<string, SliceRecord>;
   readonly landing: LaneRecord;

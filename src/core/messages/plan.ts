@@ -243,11 +243,10 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
 function budget(offer: PlanOffer): string {
   const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
   const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
-  // One run verifies the base. Each slice is built, verified and reviewed. Landing takes a write-up, a
-  // verification and an audit.
-  const runs = 1 + 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
-  // Verification calls no model. It is the base's run, and one in three of the rest.
-  const dollars = (spent.usd / agentRuns) * (runs - 1) * (2 / 3);
+  // Each slice is built, verified and reviewed. Landing takes a write-up, a verification and an audit.
+  const runs = 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
+  // One run in three is a verification, which calls no model.
+  const dollars = (spent.usd / agentRuns) * runs * (2 / 3);
   const isPriced = spent.isComplete && dollars > 0;
   const estimate = isPriced ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;

@@ -45,6 +45,8 @@ export interface FactKinds {
   ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
   /** What the repository's other tasks may still write. */
   footprints: { query: Record<string, never>; answer: readonly Footprint[] };
+  /** The URL of a run in which any of the repository's tasks saw this job on a base pass, or null. */
+  basePass: { query: { job: string }; answer: string | null };
   /** The repository's lessons that nobody has removed, newest first. */
   lessons: { query: Record<string, never>; answer: readonly Lesson[] };
   /** The runs and dollars that the repository's other keys have used. */

@@ -14,7 +14,7 @@ import type { Turn } from "../turn/turn.ts";
 import { workInFlight } from "../worker/run-worker.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
-import { verifyBase } from "./build/verify-base.ts";
+import { verifyBase, verifyBaseEarly } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
 import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
@@ -172,7 +172,11 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
     const stage: Stage = { phase: "build", ...settleLostSlices(turn, task, live, lost) };
     return { overall: stage, stages: new Map(lost.map(({ id }) => [id, stage])) };
   }
-  if (isPlanning(state)) return only(advancePlanning(turn, task));
+  if (isPlanning(state)) {
+    const planning = advancePlanning(turn, task);
+    verifyBaseEarly(turn);
+    return only(planning);
+  }
 
   if (!live.some(isSliceLane)) return only({ phase: "plan", ...nothingLeft(state.adoptions) });
   const base = verifyBase(turn);

@@ -5,6 +5,7 @@ import type { Stamp } from "../../core/ledger/state.ts";
 import { Damaged, parseStored } from "../damage.ts";
 import { type Key, keyColumns, keyId } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
+import { BasePasses } from "./base-passes.ts";
 import { Lessons } from "./lessons.ts";
 import { Spend } from "./spend.ts";
 
@@ -83,10 +84,9 @@ export class Ledger {
           throw new Conflict(`The ledger of ${keyId(key)} has grown since it was read.`);
         }
       }
-      await new Lessons(tx).record(
-        key.repository,
-        added.map(({ event }) => event),
-      );
+      const checked = added.map(({ event }) => event);
+      await new Lessons(tx).record(key.repository, checked);
+      await new BasePasses(tx).record(key.repository, checked);
       if (!(await new Spend(tx).record(key, added, lastReservation))) {
         throw new Conflict(`Another key has reserved a run since ${keyId(key)} read the repository's usage.`);
       }

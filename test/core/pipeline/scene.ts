@@ -148,6 +148,7 @@ export class Scene {
         return this.runs.get(query.ticket) ?? null;
       case "verdicts":
         return this.otherVerdicts;
+      case "basePass":
       case "issue":
         return null;
       case "ranges":

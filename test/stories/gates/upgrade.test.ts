@@ -15,7 +15,8 @@ test("an e-mail from before the upgrade turns no gate red, and the same from a l
   await colleague.repliesByEmail(pull, QUOTING);
   const db = await openDatabase(story.dataFile);
   await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
-  await sql`delete from kysely_migration where name = '0006-answers-since'`.execute(db);
+  await db.schema.dropTable("base_passes").execute();
+  await sql`delete from kysely_migration where name >= '0006'`.execute(db);
   await db.destroy();
   await story.startApp();
   await developer.comments(pull, "Any news?");

@@ -87,7 +87,10 @@ export const taskEvents = [
     isMove: boolean(),
   }),
   event("base.renamed", { from: string(), to: string() }),
-  event("base.verified", { verification: verification.omit({ pull: true }) }),
+  /** The verification that building waits for. Older ledgers lack its job. */
+  event("base.verified", { verification: verification.omit({ pull: true }), job: stored.jobName.optional() }),
+  /** A verification that ended while the task was being planned. It counts if its job is still the one needed. */
+  event("base.verified-early", { verification: verification.omit({ pull: true }), job: stored.jobName }),
   event("closing.noticed", { slice: string(), isClosed: boolean() }),
   /** `by` is null if a new plan left the slice out. A slice `wasLost` if it merged and then left the branch. */
   event("slice.dropped", { slice: string(), by: string().nullable(), wasLost: boolean().optional() }),

@@ -1,4 +1,5 @@
-import { isBaseJob, jobName } from "../../ledger/names.ts";
+import type { EventData } from "../../ledger/events.ts";
+import { isBaseJob, isInquiryJob, type JobName, jobName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/verification.ts";
 import { digest } from "../../review/diff.ts";
@@ -9,8 +10,16 @@ import { termsForVerifying } from "../../runs/terms.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { runCommands } from "../pipeline/verification.ts";
+import { type CommandsJob, runCommands } from "../pipeline/verification.ts";
 import { baseHints } from "./base-hints.ts";
+
+interface BaseJob {
+  readonly name: JobName;
+  readonly head: string;
+  readonly isRunning: boolean;
+}
+
+type Outcome = EventData<"base.verified">["verification"];
 
 /**
  * Verifies the base branch, and returns null once building may start. On a base that is already red, every
@@ -20,24 +29,69 @@ export function verifyBase(turn: Turn): Progress | null {
   const { baseVerification: last, base, tickets } = turn.state;
   // `/sw retry` overrules a failure, since the task's purpose may be to fix the base.
   if (last && (last.passed || lastRetry(turn.state) > last.seq)) return null;
-  // A run in flight is left to finish. On a busy branch, restarting at each new commit would never end.
+  const job = baseJob(turn);
+  const { name, head } = job;
+  const branch = base?.branch ?? null;
+  const record = (verification: Outcome): void => turn.record("base.verified", { verification, job: name });
+  const known = knownOutcome(turn, job);
+  if (known) {
+    record(known);
+    return verifyBase(turn);
+  }
+  const lastJob = tickets.findLast(
+    (ticket) => isBaseJob(ticket.job) && ticket.settled?.outcome === "done",
+  )?.job;
+  if (last && !job.isRunning && (lastJob === name || lastJob === jobName.baseAlone(head)))
+    return say.baseIsRed(last, lastJob, branch, baseHints(last.commands, sandboxAt(turn, head, [])));
+  return run(turn, job, { record });
+}
+
+/**
+ * Verifies the base beside planning, which it never holds up or speaks for. It starts only together with one of
+ * planning's runs, so that it cannot take the slot which that run needs, nor try more often than planning does.
+ */
+export function verifyBaseEarly(turn: Turn): void {
+  const { baseVerification, tickets } = turn.state;
+  if (baseVerification) return;
+  const isAlongside = tickets.some(
+    (ticket) => !turn.isOld(ticket) && ticket.tier !== null && !isInquiryJob(ticket.job),
+  );
+  const job = baseJob(turn);
+  if (!job.isRunning && (!isAlongside || knownOutcome(turn, job))) return;
+  run(turn, job, {
+    isOptional: true,
+    record: (verification) => turn.record("base.verified-early", { verification, job: job.name }),
+  });
+}
+
+/** A run in flight is left to finish. On a busy branch, restarting at each new commit would never end. */
+function baseJob(turn: Turn): BaseJob {
+  const { base, tickets } = turn.state;
   const running = tickets.find(
     ({ job, settled, seq }) => !settled && isBaseJob(job) && seq > (base?.seq ?? 0),
   );
   const head = running?.head ?? baseHeadOf(turn);
-  const branch = base?.branch ?? null;
-  const name = running?.job ?? jobName.base(head, setUpOf(turn));
-  const lastJob = tickets.findLast(({ job, settled }) => isBaseJob(job) && settled?.outcome === "done")?.job;
-  if (last && !running && (lastJob === name || lastJob === jobName.baseAlone(head)))
-    return say.baseIsRed(last, lastJob, branch, baseHints(last.commands, sandboxAt(turn, head, [])));
+  return { name: running?.job ?? jobName.base(head, setUpOf(turn)), head, isRunning: running !== undefined };
+}
+
+/** How the job went beside planning, or else a pass of it in any task. Another task's failure is never reused. */
+function knownOutcome({ state, facts }: Turn, { name, head, isRunning }: BaseJob): Outcome | null {
+  if (isRunning) return null;
+  const { baseVerification, earlyVerification: early } = state;
+  if (!baseVerification && early?.job === name) return early.verification;
+  const url = facts.get("basePass", { job: name });
+  return url === null ? null : { head, passed: true, note: "", commands: [], url };
+}
+
+function run(turn: Turn, { name, head }: BaseJob, rest: Pick<CommandsJob, "record" | "isOptional">): Progress {
   return runCommands(turn, {
     name,
-    activity: say.verifyingBase(branch),
+    activity: say.verifyingBase(turn.state.base?.branch ?? null),
     head,
     commands: turn.config.verify,
     proof: null,
     exemption: "",
-    record: (verification) => turn.record("base.verified", { verification }),
+    ...rest,
   });
 }
 

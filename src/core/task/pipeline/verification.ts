@@ -129,7 +129,7 @@ function runBeside(turn: Turn, next: CommandsJob, first: CommandsJob): Progress 
   return progress;
 }
 
-interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis"> {
+export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {
   readonly commands: readonly string[];
   /** Set while the result cannot be taken yet. */
   readonly isHeld?: boolean;
@@ -138,12 +138,13 @@ interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "b
 
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
 export function runCommands(turn: Turn, job: CommandsJob): Progress {
-  const { name, activity, head, basis, commands, proof } = job;
+  const { name, activity, head, basis, isOptional, commands, proof } = job;
   return runJob(turn, {
     name,
     activity,
     head,
     basis,
+    isOptional,
     capUsd: 0,
     findings: [],
     tier: () => null,
