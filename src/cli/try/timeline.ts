@@ -72,7 +72,11 @@ export class Timeline {
     if (ticket.kind === "verify") return `verification${onPull || " of the base"}`;
     const [call] = ticket.calls;
     if (inquiryContext.safeParse(call?.context).success) return "scout, to answer your comment";
-    const who = ticket.calls.length > 1 ? `${ticket.calls.length} ${call?.role}s` : `${call?.role}`;
+    const roles = ticket.calls.map(({ role }) => role);
+    const who = [...new Set(roles)]
+      .map((role) => ({ role, calls: roles.filter((each) => each === role).length }))
+      .map(({ role, calls }) => (calls > 1 ? `${calls} ${role}s` : role))
+      .join(" and ");
     const slice = sliceContext.safeParse(call?.context).data?.slice.id;
     const where = slice && (call?.role === "builder" || !onPull) ? ` on slice ${slice}` : onPull;
     return who + where;

@@ -47,7 +47,7 @@ export function landingPull(input: {
     reason: prose(plan.goal),
     issue: `Part of #${task}.`,
     testing: blocks(
-      "The `slicewise / verify` check has the real output. To try it:",
+      `The \`slicewise / verify\` check has the real output.${writeUp.howToTry && " To try it:"}`,
       prose(writeUp.howToTry),
     ),
     risks: bulletsOf(plan.risks),

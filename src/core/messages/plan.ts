@@ -243,8 +243,8 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
 function budget(offer: PlanOffer): string {
   const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
   const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
-  // Each slice is built, verified and reviewed. Landing takes a write-up, a verification and an audit.
-  const runs = 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : slices);
+  // Each slice is built, verified and reviewed. A landing takes a write-up, a verification and an audit.
+  const runs = 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : 0);
   // One run in three is a verification, which calls no model.
   const dollars = (spent.usd / agentRuns) * runs * (2 / 3);
   const isPriced = spent.isComplete && dollars > 0;

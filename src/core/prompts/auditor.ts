@@ -7,7 +7,7 @@ import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 export function auditorPrompt(context: Context<"auditor">): string {
   return paragraphs(
     "# You are the auditor",
-    "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Reviewers have judged the code; you judge the proof and the whole, and take no builder's word for anything.",
+    "Establish whether the finished work does what was asked. A maintainer will accept or refuse it on your evidence. Reviewers judge the code; you judge the proof and the whole, and take no builder's word for anything.",
     context.axes
       ? "Since those reviews, a maintainer has asked for a change, and a fixer has answered. You are that answer's only reviewer, and it may merge on your word. So review it too, on every axis below, and read each file that it changes in its surroundings."
       : null,

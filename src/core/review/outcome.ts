@@ -15,6 +15,9 @@ import { digest, isOnDiff, type ReviewersDiff, versionOf } from "./diff.ts";
 /** Two reviewers seldom pick the very same line for one fault. */
 const NEARBY_LINES = 3;
 
+/** The name of the call that must give evidence for the criteria. */
+export const AUDITOR = "auditor";
+
 /** The input to a review or audit round. */
 export interface RoundInput extends ReviewersDiff {
   readonly kind: Round["kind"];
@@ -30,7 +33,8 @@ export interface RoundInput extends ReviewersDiff {
   /** The commit that the last round read. */
   readonly lastHead: string | undefined;
   /** Set for the review of a small fix, with the paths that it changed. */
-  readonly fix?: Pick<Round, "standsFor" | "hasAudit"> & { readonly paths: readonly string[] };
+  readonly fix?: Pick<Round, "standsFor"> & { readonly paths: readonly string[] };
+  readonly hasAudit?: boolean;
   readonly findings: readonly Finding[];
   readonly concerns: readonly string[];
 }
@@ -48,7 +52,9 @@ export function recordRound(
   opinions: readonly Opinion[],
   criteria: readonly Criterion[],
 ): Settlement {
-  const gaps = opinions.flatMap((opinion) => gapsIn(opinion, ticket.findings, criteria));
+  const gaps = opinions.flatMap((opinion) =>
+    gapsIn(opinion, ticket.findings, opinion.name === AUDITOR ? criteria : []),
+  );
   if (gaps.length > 0) return refuse(gaps);
 
   for (const id of ticket.findings) judge(turn, id, opinions);
@@ -80,7 +86,8 @@ export function recordRound(
   turn.record("round.finished", {
     round: {
       kind: input.kind,
-      ...(input.fix && { standsFor: input.fix.standsFor, hasAudit: input.fix.hasAudit }),
+      ...(input.fix && { standsFor: input.fix.standsFor }),
+      ...(input.hasAudit !== undefined && { hasAudit: input.hasAudit }),
       pull: input.pull,
       head: input.head,
       fingerprint: input.fingerprint,

@@ -1,6 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
+import { gating } from "../findings/findings.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
@@ -14,16 +15,20 @@ import {
   type ReviewAxis,
   type RoleFacts,
 } from "../prompts/contexts.ts";
-import { type AgentOutput, runAgents } from "../runs/agent-job.ts";
+import { type AgentJob, type AgentOutput, capOfJob, runAgents } from "../runs/agent-job.ts";
+import { historyOf } from "../runs/attempts.ts";
 import { describeFindings, findingsInFull } from "../runs/brief.ts";
 import type { JobProgress } from "../runs/job.ts";
+import { limitInTheWay } from "../runs/limits.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { diffForReviewers, diffSinceRound, digest, fingerprint, versionOf } from "./diff.ts";
-import { isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
+import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
 import { epochOf, findingsToJudge, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
+
+type JudgingFacts = Omit<RoleFacts["reviewer"], "axes">;
 
 /** What a round looks at. */
 export interface ReviewSubject {
@@ -51,9 +56,15 @@ export function panelOf(reviewers: 1 | 3): { name: string; axes: readonly Review
   return REVIEW_AXES.map((axis) => ({ name: axis, axes: [axis] }));
 }
 
-export function runReview(turn: Turn, subject: ReviewSubject): JobProgress {
+/** Runs the panel. With `criteria`, the audit is a further call of the same run, if that costs the review nothing. */
+export function runReview(
+  turn: Turn,
+  subject: ReviewSubject,
+  criteria: readonly Criterion[] | null = null,
+): JobProgress {
   const input = prepareRound(turn, subject, "review");
-  return runAgents(turn, {
+  const facts = (ticket: TicketRecord): JudgingFacts => judgingFacts(turn, subject, input, ticket);
+  const panel: AgentJob<"reviewer" | "auditor"> = {
     ...jobFor(turn, input),
     role: "reviewer",
     basis: digest([subject.reviewers, input.skipped]),
@@ -61,10 +72,35 @@ export function runReview(turn: Turn, subject: ReviewSubject): JobProgress {
     activity: say.reviewing(subject.pull.number, input.number, subject.head),
     calls: panelOf(subject.reviewers).map(({ name, axes }) => ({
       name,
-      facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), axes }),
+      facts: (ticket) => ({ ...facts(ticket), axes }),
     })),
     receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, []),
-  });
+  };
+  if (!criteria) return runAgents(turn, panel);
+
+  const shared: typeof panel = {
+    ...panel,
+    basis: digest([panel.basis, criteria]),
+    calls: [
+      ...panel.calls,
+      { name: AUDITOR, role: "auditor", facts: (ticket) => ({ ...facts(ticket), criteria }) },
+    ],
+    receive: ({ reports, ticket }) =>
+      recordRound(turn, { ...input, hasAudit: true }, ticket, reports, criteria),
+  };
+  return runAgents(turn, mayShareRun(turn, subject, shared) ? shared : panel);
+}
+
+function mayShareRun(turn: Turn, subject: ReviewSubject, shared: AgentJob<"reviewer" | "auditor">): boolean {
+  const open = turn.state.tickets.findLast(({ job, settled }) => job === shared.name && !settled);
+  if (open) return open.basis === shared.basis;
+  // One bad report voids them all, so the panel is not paid for a second time to fail with the auditor.
+  if (historyOf(turn.state, shared.name).failures.length > 0) return false;
+  // A finding that this round cannot clear means another commit, which would need another audit.
+  const mustChange = gating(subject.findings, turn.config.gate.slices).some(
+    ({ id }) => !shared.findings?.includes(id),
+  );
+  return !mustChange && limitInTheWay(turn, shared.activity, capOfJob(turn, shared)) === null;
 }
 
 export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly Criterion[]): Progress {
@@ -74,7 +110,7 @@ export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly 
     role: "auditor",
     activity: say.auditing(subject.pull.number),
     calls: [
-      { name: "auditor", facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), criteria }) },
+      { name: AUDITOR, facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), criteria }) },
     ],
     receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, criteria),
   });
@@ -87,17 +123,17 @@ export function runFixReview(
   paths: readonly string[],
   criteria: readonly Criterion[] | null,
 ): Progress {
-  const fix = { paths, standsFor: subject.reviewers, hasAudit: criteria !== null };
-  const input = prepareRound(turn, subject, "review", fix);
+  const fix = { paths, standsFor: subject.reviewers };
+  const input = { ...prepareRound(turn, subject, "review", fix), hasAudit: criteria !== null };
   const panel = jobFor(turn, input);
   // A whole panel that is already running has been paid for.
   if (turn.state.tickets.some(({ job, settled }) => job === panel.name && !settled))
-    return runReview(turn, subject);
+    return runReview(turn, subject, criteria);
 
   const job = {
     ...panel,
     name: jobName.fixReview(panel.name),
-    basis: digest([fix.hasAudit, input.skipped]),
+    basis: digest([input.hasAudit, input.skipped]),
     activity: say.reviewingFix(subject.pull.number, subject.head),
     receive: ({ reports, ticket }: AgentOutput<"reviewer" | "auditor">) =>
       recordRound(turn, input, ticket, reports, criteria ?? []),
@@ -107,7 +143,7 @@ export function runFixReview(
     axes: REVIEW_AXES,
   });
   if (!criteria) return runAgents(turn, { ...job, role: "reviewer", calls: [{ name: "reviewer", facts }] });
-  const calls = [{ name: "auditor", facts: (ticket: TicketRecord) => ({ ...facts(ticket), criteria }) }];
+  const calls = [{ name: AUDITOR, facts: (ticket: TicketRecord) => ({ ...facts(ticket), criteria }) }];
   return runAgents(turn, { ...job, role: "auditor", calls });
 }
 
@@ -174,7 +210,7 @@ function judgingFacts(
   subject: ReviewSubject,
   input: RoundInput,
   ticket: TicketRecord,
-): Omit<RoleFacts["reviewer"], "axes"> {
+): JudgingFacts {
   const others = subject.findings.filter(
     (finding) => !ticket.findings.includes(finding.id) && isSettledMatter(finding),
   );

@@ -38,7 +38,7 @@ export function currentRounds(turn: Turn, pull: Pull, findings: readonly Finding
   );
 }
 
-/** The review of a small fix may be of both kinds. */
+/** A review may be of both kinds. */
 export function isOfKind(round: Round, kind: Round["kind"]): boolean {
   return round.kind === kind || (kind === "audit" && round.hasAudit === true);
 }

@@ -3,6 +3,7 @@ import type { AgentResult, FileChange, LeftOut } from "../../ticket/result.ts";
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import { imagesForTicket } from "../briefing/images.ts";
 import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
+import type { Config } from "../config/schema.ts";
 import type { JobName } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/runs.ts";
@@ -33,6 +34,8 @@ const ROLE_SETTINGS: Readonly<Record<Role, RoleSettings>> = {
 
 export interface Call<R extends Role> {
   readonly name: string;
+  /** The call's role, if it is not the job's. The call then has that role's agent, tier and caps. */
+  readonly role?: R;
   facts(ticket: TicketRecord): RoleFacts[R];
 }
 
@@ -71,10 +74,7 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
 export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProgress {
   const { config } = turn;
   const settings = ROLE_SETTINGS[job.role];
-  // A call's cap is at most a quarter of a budget, so that a small budget still lets a whole panel start.
-  const maxUsd = Math.min(settings.maxUsd, usdLimit(turn) / 4, config.limits.dailyUsd / 4);
-  const player = job.playedBy ?? job.role;
-  const firstTier = job.tier ?? config.roles[player]?.tier ?? ROLE_SETTINGS[player].tier;
+  const firstTier = job.tier ?? tierOf(config, job.playedBy ?? job.role);
   const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
   // A ticket's calls differ in their questions, and share their brief.
   const briefOf = (ticket: TicketRecord): Brief | undefined => job.calls[0]?.facts(ticket);
@@ -84,7 +84,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     activity: job.activity,
     head: job.head,
     basis: job.basis,
-    capUsd: maxUsd * job.calls.length,
+    capUsd: capOfJob(turn, job),
     findings: job.findings ?? [],
     isOptional: job.isOptional,
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
@@ -108,15 +108,32 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
   });
 }
 
+/** The most that a job's calls may spend together. */
+export function capOfJob<R extends Role>(turn: Turn, job: Pick<AgentJob<R>, "role" | "calls">): number {
+  return job.calls.reduce((sum, { role = job.role }) => sum + capOfCall(turn, role), 0);
+}
+
+/** A call's cap is at most a quarter of a budget, so that a small budget still lets a whole panel start. */
+function capOfCall(turn: Turn, role: Role): number {
+  return Math.min(ROLE_SETTINGS[role].maxUsd, usdLimit(turn) / 4, turn.config.limits.dailyUsd / 4);
+}
+
+function tierOf({ roles }: Config, role: Role): Tier {
+  return roles[role]?.tier ?? ROLE_SETTINGS[role].tier;
+}
+
 function renderCall<R extends Role>(
-  { config, state }: Turn,
-  { role, playedBy = role, calls }: AgentJob<R>,
+  turn: Turn,
+  job: AgentJob<R>,
   call: Call<R>,
   ticket: TicketRecord,
   history: History,
 ): AgentCall {
+  const { config, state } = turn;
+  const { role = job.role } = call;
+  const { playedBy = role } = job;
   const { access, maxTurns } = ROLE_SETTINGS[role];
-  const tier = ticket.tier ?? ROLE_SETTINGS[role].tier;
+  const tier = call.role ? tierOf(config, role) : (ticket.tier ?? ROLE_SETTINGS[role].tier);
   const context = {
     ...call.facts(ticket),
     failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
@@ -137,7 +154,8 @@ function renderCall<R extends Role>(
     prompt: renderPrompt(role, context),
     schema: schemaOf(role),
     context: Object.fromEntries(Object.entries(context)),
-    maxUsd: ticket.capUsd / calls.length,
+    // The ticket's cap stands, even if a budget has changed since it was issued.
+    maxUsd: capOfCall(turn, role) * (ticket.capUsd / capOfJob(turn, job)),
     maxTurns,
   };
 }
@@ -158,21 +176,21 @@ function readReports<R extends Role>(
 ): AgentOutput<R>["reports"] | Settlement {
   const reports: Reported<R>[] = [];
   const problems: string[] = [];
-  for (const { name } of job.calls) {
+  for (const { name, role = job.role } of job.calls) {
     const call = result.calls.find((candidate) => candidate.name === name);
     if (call?.outcome !== "reported" && call?.timedOut)
-      return outOfTime(ticket, say.callFailed(job.role, name, call.reason));
+      return outOfTime(ticket, say.callFailed(role, name, call.reason));
     if (call?.outcome === "outage") {
       const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
       return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };
     }
     if (call?.outcome !== "reported") {
-      problems.push(say.callFailed(job.role, name, call?.reason));
+      problems.push(say.callFailed(role, name, call?.reason));
       continue;
     }
-    const parsed = REPORTS[job.role].safeParse(call.report);
+    const parsed = REPORTS[role].safeParse(call.report);
     if (parsed.success) reports.push({ name, report: parsed.data as Report<R> });
-    else problems.push(say.invalidReport(job.role, name, z.prettifyError(parsed.error)));
+    else problems.push(say.invalidReport(role, name, z.prettifyError(parsed.error)));
   }
   const [first, ...rest] = reports;
   return first && problems.length === 0 ? [first, ...rest] : refuse(problems);

@@ -28,7 +28,7 @@ interface Named {
 
 /** A review or an audit in which every reviewer gave a whole report. */
 export interface Sitting {
-  readonly role: "reviewer" | "auditor";
+  readonly isAudit: boolean;
   readonly pull: number;
   readonly head: string;
   readonly content: string;

@@ -119,7 +119,9 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
 function judge({ world, record, odds }: History, ticket: AgentTicket, role: "reviewer" | "auditor"): Work {
   const { dice } = world;
   const { openFindings, change, changedSinceLastRound } = contextOf<"reviewer">(ticket);
-  const criteria = role === "auditor" ? contextOf<"auditor">(ticket).criteria : [];
+  const auditor = ticket.calls.find((call) => call.role === "auditor");
+  const criteria = auditor ? contextOf<"auditor">({ ...ticket, calls: [auditor] }).criteria : [];
+  const panel = ticket.calls.filter((call) => call.role === role);
   const blank = { vote: "ACCEPT", summary: "Read", strengths: [], deviations: [], findings: [] };
   const judgements = openFindings.map(({ id }) => ({
     id,
@@ -148,6 +150,7 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
       isFailure: true,
     };
   }
+  if (auditor && role === "reviewer") record.reached.add("audit beside the review");
   const content = world.git.content(change.base, ticket.head);
   for (const { id, verdict } of judgements) {
     for (const fault of record.faultsNamed(id)) {
@@ -195,12 +198,12 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
   }
 
   record.sittings.push({
-    role,
+    isAudit: auditor !== undefined,
     pull: pull?.number ?? 0,
     head: ticket.head,
     content,
-    reviewers: ticket.calls.length,
-    isReview: ticket.calls.every(({ prompt }) => prompt.includes("Your axis:")),
+    reviewers: panel.length,
+    isReview: panel.every(({ prompt }) => prompt.includes("Your axis:")),
     sheets: record.offers.filter(({ on }) => on === pull?.number).map(({ body }) => body),
     found,
   });

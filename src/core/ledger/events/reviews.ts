@@ -9,7 +9,7 @@ const round = object({
   kind: z.enum(["review", "audit"]),
   /** Set if one reviewer read a small fix. It is how many the rest of the change has had. */
   standsFor: int().optional(),
-  /** Set on such a review if it was the audit too. */
+  /** Set on a review that was the audit too. */
   hasAudit: boolean().optional(),
   head: string(),
   /** A digest of the diff's paths, modes and blob ids. */

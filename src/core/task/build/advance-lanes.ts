@@ -10,7 +10,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
 import { closeAsDone } from "../landing/finish.ts";
-import { openLanding } from "../landing/open.ts";
+import { openLanding, writeUpBeside } from "../landing/open.ts";
 import {
   isFinished,
   isSliceLane,
@@ -88,10 +88,11 @@ function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
   }
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
-  // A new plan discards the write-up, so a landing pull request that is already open needs another.
-  if (pull && !lane.slice && !turn.state.writeUp)
-    return { phase: "review", ...openLanding(turn, task, lane, pull.head) };
-  if (pull) return advancePull(turn, task, lane, pull);
+  if (pull) {
+    const stage = advancePull(turn, task, lane, pull);
+    writeUpBeside(turn, task, lane, pull);
+    return stage;
+  }
 
   const phase = lane.slice ? "build" : "review";
   const opened = pullNumberOf(turn.state, lane);

@@ -83,7 +83,11 @@ function knownOutcome({ state, facts }: Turn, { name, head, isRunning }: BaseJob
   return url === null ? null : { head, passed: true, note: "", commands: [], url };
 }
 
-function run(turn: Turn, { name, head }: BaseJob, rest: Pick<CommandsJob, "record" | "isOptional">): Progress {
+function run(
+  turn: Turn,
+  { name, head }: BaseJob,
+  rest: Pick<CommandsJob, "record" | "isOptional">,
+): Progress {
   return runCommands(turn, {
     name,
     activity: say.verifyingBase(turn.state.base?.branch ?? null),

@@ -114,14 +114,19 @@ export function worksOf({ works, slices }: State, lane: Lane): Work[] {
   return works.filter(({ slice }) => (lane.slice ? slice === lane.id : !slices.get(slice)?.dropped));
 }
 
-/** What a lane's pull request holds: its first summary, and that of each fix since. */
+/** What a lane's pull request holds: the write-up or else its builders' summaries, and that of each fix since. */
 export function summaryOf(state: State, lane: Lane): { built: string; fixes: string[] } {
   const works = worksOf(state, lane);
-  const first = lane.slice ? works[0] && { ...works[0].report, seq: works[0].seq } : state.writeUp;
+  const builds = works.filter(({ slice, purpose }) => purpose === "build" && !state.slices.get(slice)?.fix);
+  const own = lane.slice ? works.slice(0, 1) : builds;
+  const first = (!lane.slice && state.writeUp) || {
+    summary: own.map(({ report }) => report.summary).join("\n\n"),
+    seq: own.at(-1)?.seq ?? 0,
+  };
   const fixes = works.filter(
-    ({ seq, hasChanges, purpose }) => seq > (first?.seq ?? 0) && hasChanges && purpose !== "resolve",
+    ({ seq, hasChanges, purpose }) => seq > first.seq && hasChanges && purpose !== "resolve",
   );
-  return { built: first?.summary ?? "", fixes: [...new Set(fixes.map(({ report }) => report.summary))] };
+  return { built: first.summary, fixes: [...new Set(fixes.map(({ report }) => report.summary))] };
 }
 
 export function ticketsOf(state: State, lane: Lane): TicketRecord[] {

@@ -1,6 +1,7 @@
 import { gating } from "../../findings/findings.ts";
 import { isRoundJob, writeName } from "../../ledger/names.ts";
 import type { Round, Verification } from "../../ledger/state.ts";
+import { WRITING_UP } from "../../messages/landing.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import { ANSWERING_FIRST } from "../../messages/talk.ts";
@@ -13,6 +14,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
+import { isWriteUpAtHand } from "../model/write-up.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
@@ -82,6 +84,7 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
 
   const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
   if (lane.lands && !accepted) {
+    if (!currentSheet(turn, pull) && isWriteUpAtHand(turn)) return { phase: "review", headline: WRITING_UP };
     const audit = roundOf(turn, lane, pull, "audit") ?? null;
     return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
   }
@@ -124,11 +127,14 @@ function advanceReview(
   const needsAudit = lane.lands && !(modeOf(turn.state) === "light" && lane.slice !== null);
   if (!review && needsOwnReview(turn, lane, pull)) {
     const fixed = smallFixOn(turn, lane, pull);
-    if (fixed) return runFixReview(turn, subject, fixed, needsAudit ? lane.criteria : null);
+    const criteria = needsAudit ? lane.criteria : null;
+    if (fixed) return runFixReview(turn, subject, fixed, criteria);
     const isOutgrown = currentRounds(turn, pull, subject.findings).some(
       (round) => !isThorough(round, subject.reviewers, turn.config),
     );
-    return { ...(isOutgrown && { note: CONFIG_ASKS_MORE }), ...runReview(turn, subject) };
+    const isShared = lane.slice !== null && !roundOf(turn, lane, pull, "audit");
+    const progress = runReview(turn, subject, isShared ? criteria : null);
+    return { ...(isOutgrown && { note: CONFIG_ASKS_MORE }), ...progress };
   }
   // The audit waits until a review's findings are fixed. With no review, the audit itself must judge them.
   const isAuditDue = needsAudit && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);

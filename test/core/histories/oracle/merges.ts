@@ -131,7 +131,7 @@ function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeCl
   const isReviewed = sittings.some((sitting) => isFullReview(history, pull, sitting));
   if (!isReviewed && !(pull.headBranch === TASK_BRANCH && holdsOnlySoundWork(history, pull)))
     return "unreviewed";
-  const isAudited = sittings.some(({ role }) => role === "auditor");
+  const isAudited = sittings.some(({ isAudit }) => isAudit);
   return pull.baseBranch === MAIN && !isAudited && !(isLight && isReviewed) ? "unaudited" : null;
 }
 
