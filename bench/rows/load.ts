@@ -40,7 +40,7 @@ async function catchUp(tasks: number): Promise<Load> {
   async function tellProgress(): Promise<void> {
     const { cpuSeconds, peakMegabytes } = await rig.server.usage();
     console.error(
-      `load: ${counts.runs} of ${tasks} tasks, ${Math.floor(counts.checks / 4)} pull requests, ` +
+      `load: ${counts.runs} of ${2 * tasks} runs, ${Math.floor(counts.checks / 4)} pull requests, ` +
         `${Math.round(cpuSeconds)} CPU seconds, ${Math.round(peakMegabytes)} MB`,
     );
   }
@@ -56,7 +56,8 @@ async function catchUp(tasks: number): Promise<Load> {
     await rig.rest();
   });
   const { cpuSeconds, peakMegabytes } = await rig.server.usage();
-  assert.deepEqual([counts.runs, counts.checks], [tasks, 4 * PULLS_PER_TASK * tasks]);
+  // Each task verifies its base beside its first run.
+  assert.deepEqual([counts.runs, counts.checks], [2 * tasks, 4 * PULLS_PER_TASK * tasks]);
   return { seconds, cpuSeconds: cpuSeconds - before.cpuSeconds, peakMegabytes, requests: counts.requests };
 }
 

@@ -25,6 +25,8 @@ const ISOLATION_OFF =
 interface Overrides {
   /** This adapter replaces every agent, so that nothing is installed or signed in. */
   readonly runAgent?: AgentAdapter | undefined;
+  /** Drops a ticket's trial, as an older Action does. */
+  readonly skipsTrial?: boolean;
 }
 
 /** Runs one ticket. It touches no state of the process, and every failure comes back as a result. */
@@ -58,7 +60,7 @@ export async function runJob(
   return { result, passed: problems.length === 0 };
 }
 
-async function runTicket(job: Job, scratchDir: string, { runAgent }: Overrides): Promise<Result> {
+async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }: Overrides): Promise<Result> {
   if (job.runAttempt > 1) return { ...envelope(job), kind: "duplicate" };
   const ticket = await fetchTicket(job);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
@@ -88,7 +90,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent }: Overrides):
             ...common,
             kind: "agent",
             ...(ticket.images && { hasImages: true }),
-            ...(await runAgents(work, ticket, runAgent)),
+            ...(await runAgents(work, skipsTrial ? { ...ticket, trial: undefined } : ticket, runAgent)),
           }
         : { ...common, kind: "verify", commands: await runVerification(work, ticket) };
     if (!job.signal?.aborted) return result;

@@ -89,6 +89,8 @@ export const resultSchema = z.discriminatedUnion("kind", [
     /** Each change is a whole file, and is relative to the ticket's `head`. */
     changes: z.array(fileChange).max(MAX_CHANGED_FILES),
     leftOut: z.array(leftOut).max(MAX_LEFT_OUT).optional(),
+    /** How the ticket's trial went on these changes. The agent could have forged it, so it verifies nothing. */
+    trial: z.array(commandRunSchema).optional(),
     /** Set if the ticket had images and the agents got them. An older Action drops them in silence. */
     hasImages: z.boolean().optional(),
   }),

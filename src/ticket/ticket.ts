@@ -60,6 +60,16 @@ const common = {
   caches: z.array(z.string()).optional(),
 };
 
+/** `command` must fail on `base` with only `testFiles` taken from the change. */
+const proof = z.object({ base: commitSha, testFiles: z.array(z.string()), command: z.string() });
+
+const trial = z.object({
+  /** Each command should exit 0 on the change. */
+  commands: z.array(z.string()),
+  /** With `addsChangedTests`, every test that the call changes joins `testFiles`. */
+  proof: proof.extend({ addsChangedTests: z.boolean() }).nullable(),
+});
+
 const agentTicket = z.object({
   ...common,
   kind: z.literal("agent"),
@@ -70,6 +80,8 @@ const agentTicket = z.object({
    * markers. Changes are then against `head` plus whatever `from` alone changed.
    */
   merge: z.object({ from: commitSha, base: commitSha }).optional(),
+  /** What to try on a `write` call's change. If an Action drops this, review waits for verification. */
+  trial: trial.optional(),
   /** Images that people attached, for every call. The prompts still hold if an Action drops them. */
   images: z
     .array(z.object({ file: z.string().regex(/^[\w-]+\.(?:png|jpg|gif|webp)$/), base64: z.string() }))
@@ -81,8 +93,8 @@ const verifyTicket = z.object({
   kind: z.literal("verify"),
   /** Each command must exit 0 on the head. */
   commands: z.array(z.string()),
-  /** `command` must fail on `base` with only `testFiles` taken from the head, and pass on the head. */
-  proof: z.object({ base: commitSha, testFiles: z.array(z.string()), command: z.string() }).nullable(),
+  /** The proof's command must also pass on the head. */
+  proof: proof.nullable(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
 });
@@ -93,6 +105,7 @@ export type AgentCall = z.infer<typeof agentCall>;
 export type AgentTicket = z.infer<typeof agentTicket>;
 export type VerifyTicket = z.infer<typeof verifyTicket>;
 export type Ticket = z.infer<typeof ticketSchema>;
+export type Trial = z.infer<typeof trial>;
 export type Checkout = z.infer<typeof checkout>;
 
 /** Returns version 1, unless an Action of that version would run the ticket in the wrong workspace. */

@@ -14,7 +14,7 @@ const privateKey = generateKeyPairSync("rsa", { modulusLength: 1024 })
   .privateKey.export({ type: "pkcs8", format: "pem" })
   .toString();
 
-async function secretsIn(files: Record<string, string>, report: unknown = {}) {
+async function secretsIn(files: Record<string, string>, report: unknown = {}, trial?: object[]) {
   const changes = Object.entries(files).map(([path, text]) => ({
     action: "write",
     path,
@@ -22,7 +22,7 @@ async function secretsIn(files: Record<string, string>, report: unknown = {}) {
     base64: Buffer.from(text).toString("base64"),
   }));
   const calls = [{ name: "builder", outcome: "reported", report, usage: {} }];
-  const result = { version: 1, ticket: "7-1-abc", kind: "agent", head: sha("a"), calls, changes };
+  const result = { version: 1, ticket: "7-1-abc", kind: "agent", head: sha("a"), calls, changes, trial };
   const archive = new ZipFile();
   archive.addBuffer(Buffer.from(JSON.stringify(result)), "result.json");
   archive.end();
@@ -92,4 +92,9 @@ test("what the file already held is left out, but not a new secret or a copy els
 test("a flood of secrets is cut short, and scanning leaves no marks behind", async () => {
   expect(await secretsIn({ a: `${TOKEN}\n`.repeat(20_000), b: TOKEN })).toHaveLength(20);
   expect(performance.getEntriesByType("mark").filter(({ name }) => name.startsWith("@core"))).toEqual([]);
+});
+
+test("what the repository's commands print in a trial does not count against the agent", async () => {
+  const printed = { stage: "verify", command: "npm test", exitCode: 0, output: TOKEN, flaky: false };
+  expect(await secretsIn({}, {}, [printed])).toEqual([]);
 });

@@ -97,7 +97,10 @@ test("a labelled issue starts a run, with a token from the host's Enterprise Ser
   await app.idle();
 
   expect(bodiesOf(`POST /app/installations/${github.app.installationId}/access_tokens`)).toHaveLength(1);
-  expect(bodiesOf(DISPATCH)).toEqual([expect.objectContaining({ ref: "main" })]);
+  expect(bodiesOf(DISPATCH)).toMatchObject([
+    { ref: "main", inputs: { kind: "agent" } },
+    { ref: "main", inputs: { kind: "verify" } },
+  ]);
 });
 
 test("GITHUB_API_URL applies where the host names no server of its own", async () => {
@@ -129,7 +132,7 @@ test("a create that gets a 502 is sent once, while another app's Octokit still r
   await app.idle();
 
   expect([...failing]).toEqual([]);
-  expect(bodiesOf(DISPATCH)).toHaveLength(1);
+  expect(bodiesOf(DISPATCH).filter(({ inputs }: any) => inputs.kind === "agent")).toHaveLength(1);
   expect(bodiesOf(greeting)).toHaveLength(2);
 });
 

@@ -2,6 +2,7 @@
 
 import { beforeEach, describe, expect, type TestContext, test, vi } from "vitest";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
+import { jobName } from "../../src/core/ledger/names.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import { Conflict, Ledger } from "../../src/store/tables/ledger.ts";
 import { issued, note, settled, temporaryStore, verdict } from "./fixtures.ts";
@@ -153,6 +154,20 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     expect(await taskBases.tasksOn(1, "develop")).toEqual([1]);
     await taskBases.replace(key(1), null);
     expect(await taskBases.branches(1)).toEqual(["next"]);
+  });
+
+  test("a base's first pass is known to its repository, and a failure is not", async () => {
+    const { ledger, basePasses } = await temporaryStore(url);
+    const [green, red] = [jobName.base("green", "set-up"), jobName.base("red", "set-up")];
+    const ran = (passed: boolean, run: string) => ({ head: "h", passed, note: "", commands: [], url: run });
+    const events = [
+      { type: "base.verified-early", job: green, verification: ran(true, "first") },
+      { type: "base.verified", job: green, verification: ran(true, "second") },
+      { type: "base.verified", job: red, verification: ran(false, "third") },
+    ] as const;
+    await ledger.append(key(1), { after: [], events, at: 1 });
+    const known = [basePasses.runOf(1, green), basePasses.runOf(1, red), basePasses.runOf(2, green)];
+    expect(await Promise.all(known)).toEqual(["first", null, null]);
   });
 
   test("a key sees the footprints of its repository's other keys", async () => {

@@ -96,14 +96,14 @@ test("a refused key asks a person at once, and a usage limit pauses the task unt
   expect(await story.lastSaid(1)).toContain("## Plan");
 });
 
-test("an Action that is too old asks a person to run init, after one run", async () => {
+test("an Action that is too old asks a person to run init, after one try", async () => {
   await using story = await startStory();
   const { maintainer, jobs } = story;
   jobs.tamper = (upload) => ({ ...upload, result: '{ "version": 0 }' });
   await maintainer.labels(await maintainer.opensIssue());
 
   expect(await story.lastSaid(1)).toMatch(/cannot start[^]*Action is too old[^]*slicewise init/);
-  expect(jobs.runs).toHaveLength(1);
+  expect(jobs.runs.map(({ role }) => role).sort()).toEqual(["scout", "verify"]);
 });
 
 test("a run that never starts, hangs, is cancelled or loses its artifact is noticed and retried", async () => {
@@ -127,7 +127,7 @@ test("a run that never starts, hangs, is cancelled or loses its artifact is noti
 
   await story.wait({ minutes: 1 });
   await maintainer.does((api) =>
-    api.actions.cancelWorkflowRun({ ...REPO, run_id: jobs.runs.at(-1)?.id ?? 0 }),
+    api.actions.cancelWorkflowRun({ ...REPO, run_id: [...jobs.held.keys()][0] ?? 0 }),
   );
   expect(await story.status()).toContain("The run ended (cancelled)");
 
@@ -209,7 +209,7 @@ test("an unknown cost is shown as unknown, and the run cap binds even with an un
   });
   expect(story.jobs.runs).toHaveLength(10);
   expect(await story.lastSaid(1)).toMatch(/limit of 10 runs[^]*limits\.taskRuns/);
-  expect(await story.status()).toContain("| s1 | 6 | at least $0.03 |");
+  expect(await story.status()).toContain("| s1 | 6 | at least $0.05 |");
 });
 
 test("runs of unknown cost use up the dollar limits: by the proxy's count, or with no account by their cap", async () => {
@@ -218,15 +218,16 @@ test("runs of unknown cost use up the dollar limits: by the proxy's count, or wi
     script: { scout: () => new Outcome({ outcome: "failed", reason: "Lost.", usage: { nominalUsd: 0.5 } }) },
   });
   const { maintainer, jobs } = story;
-  jobs.tamper = (upload) => {
+  jobs.tamper = (upload, { role }) => {
+    if (role !== "scout") return upload;
     const cancelled = { kind: "error", reason: "Cancelled.", usage: [{ nominalUsd: 0.75 }] };
-    const result = [null, { ...(upload.result as any), ...cancelled }][jobs.runs.length - 1];
+    const result = [null, { ...(upload.result as any), ...cancelled }][jobs.count("scout") - 1];
     return result === undefined ? upload : { ...upload, result };
   };
   await maintainer.labels(await maintainer.opensIssue());
   for (const seconds of [20, 30, 60]) await story.wait({ seconds });
 
-  expect(jobs.runs).toHaveLength(5);
+  expect(jobs.count("scout")).toBe(5);
   expect(await story.lastSaid(1)).toMatch(
     /budget of \$4\.00[^]*\$3\.25 is counted for runs whose cost is unknown/,
   );

@@ -68,17 +68,17 @@ test("an agent that runs out of time is paid for once, and tries again once the 
 
 test("a job that its own time-out cancels asks a person, and is not run again", async () => {
   await using story = await startTask(LIGHT, { config: { limits: { runMinutes: 200 } } }, ({ jobs }) =>
-    jobs.hold(() => true),
+    jobs.hold(({ role }) => role === "planner"),
   );
   await story.wait({ minutes: 121 });
   expect(story.jobs.held.size, "it is not overdue").toBe(1);
-  const run_id = story.jobs.runs[0]?.id ?? 0;
+  const [run_id = 0] = story.jobs.held.keys();
   await story.maintainer.does((api) =>
     api.actions.cancelWorkflowRun({ owner: "owner", repo: "words", run_id }),
   );
   await story.wait({ minutes: 5 });
   expect(await story.lastSaid(1)).toContain("timeout-minutes");
-  expect(story.jobs.runs).toHaveLength(1);
+  expect(story.jobs.count("planner")).toBe(1);
 });
 
 test("a base that lacks only history names the setting, in clean text, and is verified again once it is set", async () => {

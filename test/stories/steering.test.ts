@@ -109,7 +109,7 @@ test("/review on one of its own pull requests starts a fresh round, and a plain 
 
   await developer.comments(pull, "/review");
   expect(jobs.count("reviewer")).toBe(2);
-  expect((await story.reviews(pull)).at(-2)).toContain("Review round 2");
+  expect((await story.reviews(pull)).at(-1)).toContain("Review round 2 and audit");
 
   jobs.hold(({ role }) => role === "fixer");
   await developer.comments(pull, "IMPORTANT: apples need a colour");
@@ -213,7 +213,7 @@ test("a create whose reply is lost is found again, though lists lag, and never s
   expect(story.errors.splice(0)).toHaveLength(6);
   expect((await story.status()).match(/### Slicewise/g)).toHaveLength(1);
   expect(await story.subIssues(1)).toHaveLength(1);
-  expect(await story.reviews(await story.pullOf("task"))).toHaveLength(2);
+  expect(await story.reviews(await story.pullOf("task"))).toHaveLength(1);
   expect(jobs.count("scout")).toBe(1);
 });
 

@@ -231,6 +231,8 @@ interface Judging extends Brief {
   readonly otherFindings: readonly { readonly severity: Severity; readonly title: string }[];
   /** What verification ran on this commit. Empty where nothing was run. */
   readonly verification: readonly CommandRun[];
+  /** Set if those runs come from the builder's own job. Verification is running, and must pass too. */
+  readonly isUnconfirmed?: true;
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
   /** Slices that a person dropped. What they would have built is not missing. */

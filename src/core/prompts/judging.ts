@@ -7,6 +7,9 @@ import { aboutRanges, answeredSheet } from "./surroundings.ts";
 
 type JudgingContext = Context<"reviewer"> | Context<"auditor">;
 
+const UNCONFIRMED =
+  "These runs are unconfirmed: they come from the builder's own job, where it could have interfered. A separate job is repeating them, and nothing merges unless that passes. So do not object that they are unconfirmed, but check that their output fits the tests as you read them.";
+
 export function judgingFacts(context: JudgingContext): string {
   const { plan, slice, verification } = context;
   return paragraphs(
@@ -28,6 +31,7 @@ export function judgingFacts(context: JudgingContext): string {
     theChange(context.change),
     section(
       "Verification",
+      context.isUnconfirmed ? UNCONFIRMED : null,
       verification.length === 0
         ? "No commands were run on this commit. Do not assume that its tests pass."
         : commandRuns(verification),

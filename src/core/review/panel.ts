@@ -42,6 +42,8 @@ export interface ReviewSubject {
   readonly plan: Plan | null;
   readonly slice: Slice | null;
   readonly verification: readonly CommandRun[];
+  /** Set if those runs are the trial in the worker's own job. */
+  readonly isUnconfirmed?: true;
   readonly leftOut?: RoleFacts["reviewer"]["leftOut"];
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
@@ -229,6 +231,7 @@ function judgingFacts(
       others.slice(-MAX_OTHER_FINDINGS).map(({ id }) => id),
     ).map(({ severity, title }) => ({ severity, title })),
     verification: subject.verification,
+    ...(subject.isUnconfirmed && { isUnconfirmed: true }),
     weakenedTests: weakenedTests(input.diff.files),
     dropped: subject.dropped ?? [],
     concerns: subject.concerns,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AgentResult, FileChange, LeftOut } from "../../ticket/result.ts";
+import type { AgentResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import { imagesForTicket } from "../briefing/images.ts";
 import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
@@ -49,6 +49,7 @@ export interface AgentOutput<R extends Role> {
   readonly reports: readonly [Reported<R>, ...Reported<R>[]];
   readonly changes: readonly FileChange[];
   readonly leftOut: readonly LeftOut[];
+  readonly trial: readonly CommandRun[];
   readonly ticket: TicketRecord;
 }
 
@@ -68,6 +69,7 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
   readonly merge?: AgentTicket["merge"];
+  readonly trial?: ((ticket: TicketRecord) => AgentTicket["trial"]) | undefined;
   receive(output: AgentOutput<R>): Settlement | "pending";
 }
 
@@ -96,14 +98,15 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
       head: ticket.head,
       calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
       merge: job.merge,
+      trial: job.trial?.(ticket),
       ...imagesForTicket(turn, briefOf(ticket)),
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
       if (!result.hasImages) noteDroppedImages(turn, ticket);
       const reports = readReports(job, result, ticket);
-      const { changes, leftOut = [] } = result;
-      return "outcome" in reports ? reports : job.receive({ reports, changes, leftOut, ticket });
+      const { changes, leftOut = [], trial = [] } = result;
+      return "outcome" in reports ? reports : job.receive({ reports, changes, leftOut, trial, ticket });
     },
   });
 }

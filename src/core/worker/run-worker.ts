@@ -1,3 +1,4 @@
+import { wentAsRequired } from "../../ticket/result.ts";
 import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
 import { protectedPaths } from "../change/protected.ts";
@@ -52,6 +53,7 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
     tier: slice.tier,
     failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
+    trial: mergeFrom ? undefined : subject.trial,
     calls: [{ name: role, facts: (ticket) => contextFor(turn, role, subject, ticket, mergeFrom) }],
     receive: (output) => {
       const found = nothingToBuildIn(turn, output);
@@ -110,7 +112,7 @@ function receive(
   turn: Turn,
   subject: WorkSubject,
   { purpose, mergeFrom }: Assignment,
-  { reports: [{ report }], changes, leftOut, ticket }: AgentOutput<Worker>,
+  { reports: [{ report }], changes, leftOut, trial, ticket }: AgentOutput<Worker>,
 ): Settlement | "pending" {
   const { slice } = subject;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED")
@@ -134,6 +136,8 @@ function receive(
   }
 
   const commit = commitOf(turn.state, ticket) ?? ticket.head;
+  // A change that went onto a newer commit is no longer what was tried.
+  const hasPassed = hasChanges && !ticket.rebasedOn && trial.length > 0 && trial.every(wentAsRequired);
   turn.record("work.finished", {
     slice: subject.id,
     purpose,
@@ -143,6 +147,7 @@ function receive(
     report: workReport.parse(report),
     findings: ticket.findings,
     ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
+    ...(hasPassed && { trial: [...trial] }),
   });
   for (const { id, outcome, explanation } of answers) {
     turn.record("finding.answered", { id, answer: { outcome, explanation, commit } });

@@ -1,3 +1,4 @@
+import type { Trial } from "../../ticket/ticket.ts";
 import type { NoChange, TicketRecord, Work } from "../ledger/state.ts";
 import type { CommitText } from "../model/effects.ts";
 import type { Slice } from "../model/plan.ts";
@@ -34,6 +35,8 @@ export interface WorkSubject extends WorkBranch, Route {
   onObjection(report: Report<"builder">, ticket: TicketRecord): Settlement;
   /** Decides what comes of finding nothing to build. Without it, a report with no change is a failed attempt. */
   readonly onNoChange?: ((found: NothingToBuild, ticket: TicketRecord) => Settlement) | undefined;
+  /** What the job is to try on the change before it reports. */
+  readonly trial?: (ticket: TicketRecord) => Trial | undefined;
   /** May keep a commit that has been made off the branch. With "pending", its ticket stays open. */
   vetCommit?(parent: string, commit: string, ticket: TicketRecord): Settlement | "pending" | null;
 }

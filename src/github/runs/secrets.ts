@@ -52,12 +52,14 @@ async function withoutPreexisting(
 }
 
 /**
- * Every string of a result except file contents. A loop collects them, since deep nesting would overflow the
- * stack.
+ * Every string of a result, except file contents and the trial, whose output is not the agent's doing. A loop
+ * collects them, since deep nesting would overflow the stack.
  */
 function textsOf(result: NonNullable<Run["result"]>): string[] {
   const values: unknown[] = [
-    result.kind === "agent" ? { ...result, changes: result.changes.map(({ path }) => path) } : result,
+    result.kind === "agent"
+      ? { ...result, trial: null, changes: result.changes.map(({ path }) => path) }
+      : result,
   ];
   for (const value of values) {
     if (typeof value !== "object" || value === null) continue;

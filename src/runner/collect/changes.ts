@@ -26,9 +26,14 @@ const MIB = 1024 * 1024;
 export const MAX_CHANGED_BYTES = 12 * MIB;
 const COLLECT_TIMEOUT_MS = 5 * 60_000;
 
-interface Collected {
+interface Taken {
   readonly changes: FileChange[];
   readonly leftOut: LeftOut[];
+}
+
+export interface Collected extends Taken {
+  /** The workspace's files, as a tree in the store. */
+  readonly tree: string;
 }
 
 /**
@@ -77,7 +82,7 @@ export async function watchChanges(
     const touched = new Set([...merged, ...(await diff(place, setupTree, tree))].map((entry) => entry.path));
     const entries = (await diff(place, baseline, tree)).filter((entry) => touched.has(entry.path));
     const { changes, leftOut } = await takeEntries(place, entries, start);
-    return { changes, leftOut: await findLeftOut(place, { before, after }, leftOut) };
+    return { tree, changes, leftOut: await findLeftOut(place, { before, after }, leftOut) };
   };
 }
 
@@ -104,7 +109,7 @@ async function writeTree(place: GitPlace, untracked: readonly RawPath[]): Promis
 }
 
 /** Sets aside what no change can carry: a commit inside a submodule, and some of what belongs in LFS. */
-async function takeEntries(place: GitPlace, entries: readonly Entry[], start: string): Promise<Collected> {
+async function takeEntries(place: GitPlace, entries: readonly Entry[], start: string): Promise<Taken> {
   const moved = entries.filter(({ mode, oldMode }) => mode === SUBMODULE_MODE && oldMode === SUBMODULE_MODE);
   const others = entries.filter((entry) => !moved.includes(entry));
   const settled = await settleLfsPaths(place, others, { start, limit: MAX_CHANGED_BYTES });

@@ -5,7 +5,7 @@ import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import { type AgentAdapter, failed } from "../agents/adapter.ts";
 import { checkAgents, prepareAgents } from "../agents/agents.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
-import { watchChanges } from "../collect/changes.ts";
+import { type Collected, watchChanges } from "../collect/changes.ts";
 import { secretsOf } from "../isolation/environment.ts";
 import { git } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
@@ -14,8 +14,9 @@ import { runSetup } from "../workspace/commands.ts";
 import { imageNote, writeImages } from "../workspace/images.ts";
 import { mergeCommits } from "../workspace/merge.ts";
 import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "../workspace/workspace.ts";
+import { type Attempt, type Tried, workAndTry } from "./trial.ts";
 
-type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut">;
+type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut" | "trial">;
 
 export async function runAgents(
   work: Work,
@@ -30,10 +31,10 @@ export async function runAgents(
     );
   }
 
-  const { head, merge } = ticket;
+  const { head, merge, trial } = ticket;
   const { store, gaps } = await fetchCheckout(
     work,
-    merge ? [head, merge.from] : [head],
+    [...new Set([head, merge?.from ?? head, trial?.proof?.base ?? head])],
     merge && [merge.base],
   );
   const adapter = override ?? (await prepareAgents(work, ticket.calls));
@@ -56,21 +57,37 @@ export async function runAgents(
     ...(failure ? setupNote(failure) : []),
     ...imageNote(images),
   ];
-  const calls = await Promise.all(
-    ticket.calls.map((call) =>
-      runCall(work, workspace, images, adapter, { ...call, prompt: [call.prompt, ...notes].join("\n\n") }),
-    ),
-  );
-  const [call] = calls;
-  if (!collectChanges || call?.outcome !== "reported") return { calls, changes: [] };
+  const run = (call: AgentCall): Promise<CallResult> => runCall(work, workspace, images, adapter, call);
+  const calls = ticket.calls.map((call) => ({ ...call, prompt: [call.prompt, ...notes].join("\n\n") }));
+  const [worker] = calls;
+  if (!collectChanges || !worker) return { calls: await Promise.all(calls.map(run)), changes: [] };
+
+  const attempt = async (call: AgentCall): Promise<Attempt> =>
+    takeChange(work, workspace, await run(call), collectChanges);
+  // After a failed setup, the commands would fail in this workspace whatever the agent did.
+  const { call, change, runs }: Tried =
+    trial && !failure
+      ? await workAndTry({ work, store, workspace, trial, attempt }, worker)
+      : await attempt(worker);
+  const { changes = [], leftOut = [] } = change ?? {};
+  return { calls: [call], changes, ...(leftOut.length > 0 && { leftOut }), ...(runs && { trial: runs }) };
+}
+
+async function takeChange(
+  work: Work,
+  workspace: Workspace,
+  call: CallResult,
+  collect: () => Promise<Collected>,
+): Promise<Attempt> {
+  if (call.outcome !== "reported") return { call, change: null };
   try {
     if (await restoreFolders(workspace)) throw new RunnerError(WAS_REPLACED);
-    const { changes, leftOut } = await collectChanges();
-    refuseSecrets(changes, secretsOf(work.job));
-    return { calls, changes, ...(leftOut.length > 0 && { leftOut }) };
+    const change = await collect();
+    refuseSecrets(change.changes, secretsOf(work.job));
+    return { call, change };
   } catch (error) {
     const reason = `The agent's change could not be taken. ${messageOf(error)}`;
-    return { calls: [failed(call, reason, call.usage)], changes: [] };
+    return { call: failed(call, reason, call.usage), change: null };
   }
 }
 

@@ -37,15 +37,20 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
       ),
     );
   }
-  if (proof && onHead) runs.push(await proveOnBase(work, store, proof), onHead);
+  if (proof && onHead) runs.push(await proveOnBase(work, store, proof, head), onHead);
   return runs;
 }
 
-/** The proof's run on the base, or the setup failure that kept it from running. */
-async function proveOnBase(work: Work, store: Store, proof: Proof): Promise<CommandRun> {
+/** The proof's run on the base with the tests from `source`, or the setup failure that kept it from running. */
+export async function proveOnBase(
+  work: Work,
+  store: Store,
+  proof: Proof,
+  source: string,
+): Promise<CommandRun> {
   try {
     const workspace = await createWorkspace(work, store, proof.base, (place) =>
-      takePaths(place, work.ticket.head, proof.testFiles),
+      takePaths(place, source, proof.testFiles),
     );
 
     const { failure } = await runSetup(work, workspace);

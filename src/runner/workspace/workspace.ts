@@ -37,6 +37,8 @@ async function checkOut(
   arrange?: Arrangement,
 ): Promise<void> {
   await cp(store.gitDir, join(dir, ".git"), { recursive: true, mode: constants.COPYFILE_FICLONE });
+  // Collecting a change leaves its files staged in the store, and they are no part of a fresh checkout.
+  await rm(join(dir, ".git", "index"), { force: true });
   const plain = { cwd: dir, env: store.env, signal: work.signal };
   const place = work.ticket.checkout?.lfs ? await installLfs(plain) : plain;
   await git(place, ["checkout", "--quiet", "--detach", commit]);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isTestPath, weakenedTests } from "../../../src/core/change/weakened-tests.ts";
+import { weakenedTests } from "../../../src/core/change/weakened-tests.ts";
+import { isTestPath } from "../../../src/ticket/test-paths.ts";
 import type { DiffFile } from "../../../src/core/model/facts.ts";
 
 const blob = (sha: string, size = 100) => ({ mode: "100644", sha, size });

@@ -33,6 +33,8 @@ interface Odds {
   readonly loss: number;
   /** How much of its cap an agent may spend. */
   readonly thirst: number;
+  /** Whether the Action tries a worker's change, so that review runs beside verification. */
+  readonly hasTrials: boolean;
   /** A role whose every run breaks. */
   readonly curse: { readonly role: string; readonly mishap: Mishap } | null;
   /** A kind of write that GitHub always refuses. */
@@ -102,6 +104,7 @@ export function newHistory(seed: number): History {
   const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "verify"];
   const odds: Odds = {
     startsLate,
+    hasTrials: seed % 2 === 1,
     steps: isRestless ? dice.between(30, 70) : dice.between(5, startsLate ? 12 : 20),
     unrest: isRestless ? dice.oneOf(0.3, 0.5, 0.7) : dice.oneOf(0.1, 0.3, 0.5),
     lateness: isRestless ? 0.35 : 0.2,

@@ -133,6 +133,17 @@ function runAgents(history: History, ticket: AgentTicket, mishap: Mishap | undef
   return {
     what: done?.what ?? `ends in ${mishap}`,
     setback: mishap === "outage" ? "outage" : mishap || done?.isFailure ? "failure" : undefined,
-    result: { ...envelope(ticket, mishap), kind: "agent", calls, changes: [...(done?.changes ?? [])] },
+    result: {
+      ...envelope(ticket, mishap),
+      kind: "agent",
+      calls,
+      changes: [...(done?.changes ?? [])],
+      ...(ticket.trial && history.odds.hasTrials && { trial: ticket.trial.commands.map(passing) }),
+    },
   };
+}
+
+/** Every trial claims a pass, whatever verification goes on to find. */
+function passing(command: string): CommandRun {
+  return { stage: "verify", command, exitCode: 0, output: "tried", flaky: false };
 }

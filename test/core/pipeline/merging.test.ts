@@ -410,11 +410,11 @@ function otherPull(state: "open" | "closed", baseBranch: string): Change {
 const BRANCH = sliceBranch(TASK, "s1");
 const MOVES_ON: Next = {
   phase: "review",
-  says: "Writing up the merged slices",
-  wants: ["delete-branch", "run scribe on squashed"],
+  says: "Opening the landing pull request",
+  wants: ["delete-branch", "pull"],
   records: ["pull.merged"],
 };
-const KEEPS_BRANCH: Next = { ...MOVES_ON, wants: ["run scribe on squashed"] };
+const KEEPS_BRANCH: Next = { ...MOVES_ON, wants: ["pull"] };
 const pastGate = (openGate: string | null): Next => ({
   ...MOVES_ON,
   event: { type: "pull.merged", openGate },

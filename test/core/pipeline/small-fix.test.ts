@@ -63,9 +63,11 @@ function reviewsFix(head = "fixed", role = "auditor"): Next {
     checks: { gate: "failure" },
   };
 }
-const panel = (number: number, head = "fixed"): Next => ({
+const THREE = Array.from({ length: 3 }, () => ({ role: "reviewer" }));
+/** A lone slice's audit shares the panel's run. */
+const panel = (number: number, head = "fixed", calls = [...THREE, { role: "auditor" }]): Next => ({
   ...reviews(number, head),
-  ticket: { calls: [{}, {}, {}] },
+  ticket: { calls },
 });
 
 table(
@@ -114,7 +116,7 @@ table(
     [
       "needs a panel if the config has since outgrown a slice's review",
       [round({ pull: 21, opinions }), fixed(LANDING)],
-      panel(1),
+      panel(1, "fixed", THREE),
     ],
     [
       "that is already a slice is built as one",

@@ -88,7 +88,7 @@ test.for([
   story.jobs.hold(({ role }) => role === "scout");
   await move(story);
   await story.maintainer.comments(1, "/uat accept");
-  expect(story.jobs.count("verify")).toBe(0);
+  expect([await story.subIssues(1), story.jobs.count("builder")]).toEqual([[], 0]);
 
   await story.release();
   expect([headsOf(story, "scout").at(-1), headsOf(story, "planner").at(-1)]).toEqual([base, base]);
@@ -147,10 +147,11 @@ test.for([
 
 test("a base that is deleted mid-task pauses it, and nothing goes to the default branch instead", async () => {
   await using story = await startTask("slicewise", { config: { base: "release/2.x" } }, branchOff);
+  const runs = story.jobs.runs.length;
   await story.developer.does((api) => api.git.deleteRef({ ...REPO, ref: "heads/release/2.x" }));
   await story.maintainer.comments(1, "/uat accept");
   expect(await story.status()).toContain("Paused: there is no branch release/2.x");
-  expect(story.jobs.count("verify")).toBe(0);
+  expect(story.jobs.runs).toHaveLength(runs);
 });
 
 const rename = ({ maintainer }: Story, branch: string, new_name: string) =>

@@ -15,7 +15,11 @@ test("a landing's findings and failing CI become one fix slice, whose own failur
     { plan: planOf("apple", "pear"), script: { auditor }, files: { ".github/workflows/ci.yml": CI } },
     ({ jobs }) => {
       jobs.hold(({ role }) => role === "auditor");
-      jobs.ci = () => (jobs.count("scribe") > 0 && jobs.count("fixer") < 2 ? "The words clash." : null);
+      let isLanding = false;
+      jobs.ci = ({ event }) => {
+        isLanding ||= (event?.payload as any).pull_request?.base.ref === "main";
+        return isLanding && jobs.count("fixer") < 2 ? "The words clash." : null;
+      };
     },
   );
   const { jobs } = story;

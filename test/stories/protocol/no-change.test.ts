@@ -25,7 +25,8 @@ test.each([
 ])("nothing to build is an answer under %s and %j, and waits for a person", async (label, config, roles) => {
   await using story = await startTask(label, { config, script: declining(1) });
   await story.wait({ minutes: 600 });
-  expect(story.jobs.runs.map(({ role }) => role).join(" ")).toBe(roles);
+  const runs = story.jobs.runs.map(({ role }) => role);
+  expect(runs.sort(), "the base is verified beside them").toEqual([...roles.split(" "), "verify"].sort());
   expect(rolesCalled(story)).toBe(roles);
   expect(await story.said(1)).toEqual([
     expect.stringMatching(/^## Nothing to build.*done already\n\n@maintainer[^]*first\.txt:1 has the word/),
@@ -39,7 +40,7 @@ test("a comment that is no writer's reply with something in it starts no run", a
     maintainer.comments(1, "This came before the label."),
   );
   const { maintainer, developer, visitor, jobs } = story;
-  expect(jobs.runs).toHaveLength(1);
+  expect(jobs.count("planner")).toBe(1);
   const acts = {
     stranger: () => visitor.comments(1, "It is still broken for me."),
     mention: () => maintainer.comments(1, "@visitor which word is missing?"),
@@ -64,7 +65,7 @@ test("each reply by a writer starts the task again, once", async () => {
   await using story = await startTask("slicewise", { config: AUTO, script: declining(2) });
   const { maintainer, developer, jobs } = story;
   await developer.comments(1, "I mean a fruit.");
-  expect(jobs.runs).toHaveLength(2);
+  expect(jobs.runs.map(({ role }) => role).sort()).toEqual(["planner", "planner", "verify"]);
   const { earlierNoChange, request } = jobs.callsOf("planner")[1]!.context;
   expect(earlierNoChange).toEqual(DONE_ALREADY);
   expect(request.comments.at(-1)).toEqual({ author: "developer", body: "I mean a fruit." });
@@ -88,7 +89,7 @@ test("so does each command that asks for more", async () => {
   const commands = ["/sw retry", "/sw replan", "/uat fix Add a fruit.", "/sw answer A fruit."];
   for (const [index, command] of commands.entries()) {
     await story.maintainer.comments(1, command);
-    expect(story.jobs.runs, command).toHaveLength(index + 2);
+    expect(story.jobs.count("planner"), command).toBe(index + 2);
   }
   expect((await story.said(1)).join()).not.toMatch(/no plan to change|No question/);
 });

@@ -115,7 +115,7 @@ test("all three plan reviewers must accept; when the rounds run out, even an afk
   await using story = await startTask(
     AFK,
     { config: { review: { rounds: 1 } }, script: { "plan-reviewer": objects } },
-    ({ jobs }) => jobs.hold(({ role }) => role === "verify"),
+    ({ jobs }) => jobs.hold(({ role }) => role === "builder"),
   );
   const { maintainer, jobs } = story;
   expect(jobs.callsOf("plan-reviewer").map(({ name }) => name)).toHaveLength(6);

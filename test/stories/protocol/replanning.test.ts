@@ -208,7 +208,7 @@ test("a lone slice is judged anew when only its criterion changes, and started a
     /replaces the earlier sheet[^]*`grep apple src\/apple.txt` \| ✅/,
   );
   expect(jobs.count("builder")).toBe(1);
-  expect(jobs.count("auditor")).toBe(2);
+  expect([jobs.callsOf("reviewer").length, jobs.callsOf("auditor").length]).toEqual([1, 2]);
 
   await maintainer.setsState(closed, "closed");
   await story.wait({ minutes: 1 });

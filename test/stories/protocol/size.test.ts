@@ -51,7 +51,9 @@ test("/sw size works before the label, restarts a plan that is being written, an
     jobs.hold(({ role }) => role === "planner" && jobs.count(role) === 1);
   });
   const { maintainer, visitor, jobs } = story;
-  expect(jobs.runs.at(-1)?.ticket).toMatchObject({ calls: [{ context: { sliceLines: 100 } }] });
+  expect(jobs.runs.findLast(({ role }) => role === "planner")?.ticket).toMatchObject({
+    calls: [{ context: { sliceLines: 100 } }],
+  });
 
   await visitor.comments(1, "/sw size 900");
   await maintainer.comments(1, "/sw size 20");

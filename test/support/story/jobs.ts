@@ -36,6 +36,9 @@ export class Jobs {
   /** False sends every ticket through the real runner, as `SHORTCUTS=off` does in all stories. */
   takesShortcuts = process.env.SHORTCUTS !== "off";
 
+  /** Whether a worker's job tries its change, through the real runner. Otherwise it does as the released Action. */
+  triesWork = false;
+
   /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
   ci: (request: RunRequest, job: string) => string | null = () => null;
   ciJobs = ["test"];
@@ -102,7 +105,8 @@ export class Jobs {
   async #carryOut(request: RunRequest, job: RunningJob, ticket: Ticket): Promise<Finished> {
     const tempDir = join(this.#folder, `run-${request.runId}`);
     const runAgent = this.#runAgent;
-    if (this.takesShortcuts && request.runAttempt === 1) {
+    const isTried = this.triesWork && ticket.kind === "agent" && ticket.trial !== undefined;
+    if (this.takesShortcuts && !isTried && request.runAttempt === 1) {
       const filesOf = (sha: string) => request.filesAt(sha);
       const finished = await takeShortcut(ticket, { folder: `${tempDir}-plain`, filesOf, runAgent });
       if (finished) return finished;
@@ -111,7 +115,10 @@ export class Jobs {
     const { id: ticketId = "", blob = "", kind = "" } = request.inputs;
     const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH } };
     const log = (text: string) => job.log(text);
-    return runJob({ ...request, ...place, ticketId, blob, kind, token: job.token, log }, { runAgent });
+    return runJob(
+      { ...request, ...place, ticketId, blob, kind, token: job.token, log },
+      { runAgent, skipsTrial: !isTried },
+    );
   }
 
   #runCi(request: RunRequest): void {

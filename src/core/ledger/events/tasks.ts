@@ -149,6 +149,8 @@ export const taskEvents = [
     report: stored.workReport,
     /** The files that the agent wrote and that the commit does not hold as written. */
     leftOut: array(stored.leftOut).optional(),
+    /** The commands that the agent's own job ran on this commit, if all went as required. They verify nothing. */
+    trial: array(stored.commandRun).optional(),
     findings: array(string()),
   }),
   event("verification.finished", { verification }),

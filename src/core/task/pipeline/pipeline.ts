@@ -1,6 +1,6 @@
 import { gating } from "../../findings/findings.ts";
-import { isRoundJob, writeName } from "../../ledger/names.ts";
-import type { Round, Verification } from "../../ledger/state.ts";
+import { isRoundJob, jobName, writeName } from "../../ledger/names.ts";
+import type { Round } from "../../ledger/state.ts";
 import { WRITING_UP } from "../../messages/landing.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
@@ -30,7 +30,9 @@ import { restyleTitle } from "./retitling.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
 import { smallFixOn } from "./small-fix.ts";
 import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
-import { hasNewCommands, runVerification, verificationOf } from "./verification.ts";
+import { hasNewCommands, runVerification, trialOf, verificationOf } from "./verification.ts";
+
+type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed">;
 
 /** Where a lane has got to. */
 export interface Stage extends Progress {
@@ -64,8 +66,11 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
   if (resolving) return { phase: "review", ...resolving };
 
   const verification = verificationOf(turn, pull);
-  if (!verification)
-    return { phase: phaseOfRework(turn, lane, pull), ...advanceVerification(turn, lane, pull) };
+  if (!verification) {
+    const verifying = advanceVerification(turn, lane, pull);
+    reviewBeside(turn, task, lane, pull);
+    return { phase: phaseOfRework(turn, lane, pull), ...verifying };
+  }
   if (!verification.passed) {
     return { phase: phaseOfRework(turn, lane, pull), ...repairVerification(turn, task, lane, pull) };
   }
@@ -75,7 +80,7 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
     turn.tryWrite(writeName.ready(pull.number), () => ({ kind: "ready-for-review", pullId: pull.id }));
   const checks = (): Progress | null => waitForChecks(turn, pull, ci);
   const review =
-    advanceReview(turn, task, lane, pull, verification) ??
+    advanceReview(turn, task, lane, pull, { verification: verification.commands }) ??
     advanceFindings(turn, task, lane, pull, checks) ??
     checks();
   if (review) return { phase: "review", ...review };
@@ -111,23 +116,38 @@ function advanceVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
   return needsBase ? mergeBaseIn(turn, pull) : runVerification(turn, lane, pull);
 }
 
+/**
+ * Reviews a commit whose trial passed while it is being verified. A round starts only while that verification runs,
+ * so that it cannot take its slot. What the round finds is fixed only after verification has passed.
+ */
+function reviewBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
+  const trial = trialOf(turn, lane, pull);
+  const isUnderWay = turn.state.tickets.some(
+    ({ job, head, settled }) =>
+      !settled &&
+      head === pull.head &&
+      (job === jobName.verify(pull.number, head) || isRoundJob(job, pull.number)),
+  );
+  if (trial && isUnderWay)
+    advanceReview(turn, task, lane, pull, { verification: trial, isUnconfirmed: true });
+}
+
 /** Runs the review, and the audit of a lane that lands. Returns null when neither is due. */
-function advanceReview(
-  turn: Turn,
-  task: Task,
-  lane: Lane,
-  pull: Pull,
-  verification: Verification,
-): Progress | null {
+function advanceReview(turn: Turn, task: Task, lane: Lane, pull: Pull, evidence: Evidence): Progress | null {
   if (!publishReviews(turn, pull)) return POSTING_REVIEW;
-  const subject = reviewSubjectOf(turn, task, lane, pull, verification);
+  const subject = reviewSubjectOf(turn, task, lane, pull, evidence);
   const open = gating(subject.findings, turn.config.gate.slices);
 
   const review = roundOf(turn, lane, pull, "review");
   const needsAudit = lane.lands && !(modeOf(turn.state) === "light" && lane.slice !== null);
+  // A trial's pictures are not kept, so an audit that is to cite them waits for verification's.
+  const lacksPictures =
+    evidence.isUnconfirmed && evidence.verification.some(({ screenshots }) => screenshots);
+  const mayAudit = needsAudit && !lacksPictures;
   if (!review && needsOwnReview(turn, lane, pull)) {
     const fixed = smallFixOn(turn, lane, pull);
-    const criteria = needsAudit ? lane.criteria : null;
+    if (fixed && needsAudit && !mayAudit) return null;
+    const criteria = mayAudit ? lane.criteria : null;
     if (fixed) return runFixReview(turn, subject, fixed, criteria);
     const isOutgrown = currentRounds(turn, pull, subject.findings).some(
       (round) => !isThorough(round, subject.reviewers, turn.config),
@@ -137,7 +157,7 @@ function advanceReview(
     return { ...(isOutgrown && { note: CONFIG_ASKS_MORE }), ...progress };
   }
   // The audit waits until a review's findings are fixed. With no review, the audit itself must judge them.
-  const isAuditDue = needsAudit && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
+  const isAuditDue = mayAudit && !roundOf(turn, lane, pull, "audit") && (!review || open.length === 0);
   return isAuditDue ? runAudit(turn, subject, lane.criteria) : null;
 }
 
@@ -180,20 +200,14 @@ function phaseOfRework(turn: Turn, lane: Lane, pull: Pull): Phase {
   return !lane.slice || turn.state.rounds.some((round) => round.pull === pull.number) ? "review" : "build";
 }
 
-function reviewSubjectOf(
-  turn: Turn,
-  task: Task,
-  lane: Lane,
-  pull: Pull,
-  verification: Verification,
-): ReviewSubject {
+function reviewSubjectOf(turn: Turn, task: Task, lane: Lane, pull: Pull, evidence: Evidence): ReviewSubject {
   return {
     pull,
     head: pull.head,
     findings: findingsOf(turn, lane),
     plan: lane.plan,
     slice: lane.slice && sliceToWorkOn(turn, lane, "fix"),
-    verification: verification.commands,
+    ...evidence,
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),

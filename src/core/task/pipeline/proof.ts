@@ -1,10 +1,9 @@
 import type { VerifyTicket } from "../../../ticket/ticket.ts";
-import { isTestPath } from "../../change/weakened-tests.ts";
 import * as say from "../../messages/verification.ts";
-import type { Slice } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
+import { everyTest, testsAmong } from "../model/commands.ts";
 import type { Lane } from "../model/lanes.ts";
 
 /** Which tests must fail without a change. */
@@ -26,7 +25,7 @@ export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
   if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
   // A fix slice cannot name its tests beforehand, so it is proven by the repository's commands and whichever it changed.
   const testFiles = slice.provingCommand === null ? changedTests : slice.testFiles;
-  const command = slice.provingCommand ?? allOf(turn.config.verify);
+  const command = slice.provingCommand ?? everyTest(turn.config, slice);
   return { proof: { base: mergeBase, testFiles, command }, exemption: "" };
 }
 
@@ -63,14 +62,6 @@ export function proofOfRequestedFix(
   const { files } = turn.facts.diff(base, pull.head);
   const testFiles = testsAmong(files, slice);
   if (testFiles.length === 0 || testFiles.length === files.length) return null;
-  const command = allOf([...new Set([turn.config.verify, slice?.provingCommand ?? []].flat())]);
+  const command = everyTest(turn.config, slice);
   return { proof: { base, testFiles, command }, findings };
-}
-
-function testsAmong(files: readonly { readonly path: string }[], slice: Slice | null): string[] {
-  return files.map(({ path }) => path).filter((path) => slice?.testFiles.includes(path) || isTestPath(path));
-}
-
-function allOf(commands: readonly string[]): string {
-  return commands.map((each) => `(${each}\n)`).join(" && ");
 }

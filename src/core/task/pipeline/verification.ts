@@ -14,6 +14,7 @@ import { branchesOf, DONE, type Job, minutesOf, runJob } from "../../runs/job.ts
 import { termsForVerifying } from "../../runs/terms.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { commandsFor } from "../model/commands.ts";
 import type { Lane } from "../model/lanes.ts";
 import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
 
@@ -39,6 +40,17 @@ export function verificationOf(turn: Turn, pull: Pull): Verification | undefined
 export function hasNewCommands({ state, config }: Turn, pull: Pull): boolean {
   const last = lastOnHead(state, pull);
   return last !== undefined && passedWithoutCommands(last, config);
+}
+
+/**
+ * The trial by the job that made the head, if reviewers may start from it: it ran every command that is now
+ * wanted, and no verification has had its say on that commit.
+ */
+export function trialOf({ state, config }: Turn, lane: Lane, pull: Pull): readonly CommandRun[] | undefined {
+  const trial = state.works.findLast(({ commit, hasChanges }) => hasChanges && commit === pull.head)?.trial;
+  if (!trial || lastOnHead(state, pull)) return undefined;
+  const wanted = commandsFor(config, lane, { ownTests: true });
+  return wanted.every((command) => trial.some((run) => run.command === command)) ? trial : undefined;
 }
 
 function lastOnHead({ verifications }: State, { number, head }: Pull): Verification | undefined {
@@ -84,10 +96,7 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
 function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
   const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
-  const criteria = lane.lands ? lane.criteria.map(({ command }) => command) : [];
   const { proof, exemption } = proofFor(turn, lane, pull);
-  // A slice that need not fail first must still pass its own tests.
-  const ownTests = proof ? [] : (lane.slice?.provingCommand ?? []);
   // The test reviewer is to see how a requested fix's tests failed, too.
   const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
   const usual: CommandsJob = {
@@ -95,7 +104,8 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     activity: say.verifying(pull.number),
     head: pull.head,
     basis: basisOf(turn),
-    commands: [...new Set([turn.config.verify, ownTests, criteria].flat())],
+    // A slice that need not fail first must still pass its own tests.
+    commands: commandsFor(turn.config, lane, { ownTests: !proof }),
     proof,
     exemption: failure.length > 0 ? "" : exemption,
     record: (verification) => finish({ ...verification, commands: [...verification.commands, ...failure] }),

@@ -15,6 +15,7 @@ import { capsulesFor, scoutingFor } from "./hand-over.ts";
 import { admitNamedFiles } from "./named-files.ts";
 import { handleObjection, mayAskForScope, supplyContext } from "./objections.ts";
 import { replanIfOutgrown, sliceOffIfTooLarge } from "./size-limit.ts";
+import { trialFor } from "./trial.ts";
 
 /** Puts a worker on one of a task's lanes, with the plan as its background. */
 export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assignment): Progress {
@@ -38,6 +39,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     onNoChange: isFirstBuild
       ? (found, ticket) => takeBuildersFinding(turn, task, lane, found, ticket)
       : undefined,
+    trial: (ticket) => trialFor(turn, lane, ticket),
     vetCommit(parent, commit, ticket) {
       if (isFirstBuild) return replanIfOutgrown(turn, task, lane, parent, commit);
       return lane.slice || isResolving ? null : sliceOffIfTooLarge(turn, lane, ticket, commit);

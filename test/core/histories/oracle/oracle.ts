@@ -140,6 +140,7 @@ function judgeTicket({ record }: History, ticket: Ticket) {
     const { id, title } = contextOf<"fixer">(ticket).slice;
     if (!title.startsWith("part")) record.reached.add(id === "landing" ? "fix on a landing" : "fix slice");
   }
+  if (contextOf<"reviewer">(ticket).isUnconfirmed) record.reached.add("review beside verification");
   if (role === "auditor" && contextOf<"auditor">(ticket).axes) record.reached.add("small fix");
 }
 

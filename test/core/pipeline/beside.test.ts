@@ -1,0 +1,158 @@
+/** The runs that go beside another, and what they may never do. */
+
+import { type JobName, jobName } from "../../../src/core/ledger/names.ts";
+import { NO_COST } from "../../../src/core/ledger/state.ts";
+import { MINUTE } from "../../../src/core/model/time.ts";
+import {
+  accepted,
+  after,
+  all,
+  audited,
+  config,
+  failedVerification,
+  finding,
+  offered,
+  pushed,
+  recorded,
+  retried,
+  reviewed,
+  verified,
+  worked,
+  writtenUp,
+} from "./changes.ts";
+import { landing, loneSlice } from "./mergeable.ts";
+import { REPAIRS, reviews, verifies } from "./outcomes.ts";
+import type { Change } from "./scene.ts";
+import { decided, type Next, table } from "./table.ts";
+
+const without = (steps: Change[], ...later: Change[]) => steps.filter((step) => !later.includes(step));
+const unjudged = without(loneSlice, verified, reviewed, audited, offered, accepted);
+const rolesOf = (...roles: string[]) => ({ calls: roles.map((role) => ({ role })) });
+const PANEL = ["reviewer", "reviewer", "reviewer"];
+
+const COMMANDS = ["npm test", "npm test greet", "npm run criterion"];
+function tried(commands = COMMANDS, fields = {}): Change {
+  const run = { stage: "verify" as const, exitCode: 0, output: "", flaky: false, ...fields };
+  return worked("repair", { trial: commands.map((command) => ({ ...run, command })) });
+}
+const BOTH: Next = { ...verifies("build"), wants: ["run verify on head", "run reviewer on head"] };
+
+table(
+  "a review beside verification",
+  [...unjudged, tried()],
+  [
+    [
+      "is told that its runs are unconfirmed, and audits",
+      [],
+      { ...BOTH, mentions: "These runs are unconfirmed" },
+    ],
+    ["leaves the only slot to verification", [config({ limits: { parallel: 1 } })], verifies("build")],
+    [
+      "waits if it does not fit the budget",
+      [config({ limits: { taskUsd: 8 } }), spent(7)],
+      verifies("build"),
+    ],
+    ["waits for a commit that nobody tried", [pushed("theirs")], verifies("build", "theirs")],
+    ["waits if the trial lacks a command", [tried(COMMANDS.slice(1))], verifies("build")],
+    ["waits once the commit has failed", [failedVerification, retried()], verifies("build")],
+    [
+      "leaves out an audit that needs pictures",
+      [tried(COMMANDS, { screenshots: ["1-page.png"] })],
+      { ...BOTH, omits: "You are the auditor" },
+    ],
+    [
+      "merges and offers nothing, though it has passed",
+      [reviewed, audited],
+      { ...verifies("review"), checks: { verify: "pending", gate: "pending" } },
+    ],
+    ["sends no fixer yet", [reviewed, finding("BLOCKER")], verifies("review")],
+    [
+      "is dropped when verification fails",
+      [decided, failedVerification],
+      { ...REPAIRS, records: ["run dropped", "run dropped"] },
+    ],
+  ],
+);
+
+/** An earlier job has ended so, at this cost. */
+function ended(job: JobName, usd: number, outcome: "done" | "failed"): Change {
+  const ticket = {
+    id: "1-0-old",
+    activity: "",
+    head: "head",
+    tier: "large" as const,
+    capUsd: usd,
+    findings: [],
+  };
+  return all(
+    recorded("ticket.issued", { ...ticket, job }),
+    recorded("ticket.settled", { id: ticket.id, outcome, reason: "", url: null, cost: { ...NO_COST, usd } }),
+  );
+}
+
+function spent(usd: number): Change {
+  return ended(jobName.planReview(1), usd, "done");
+}
+
+const lastRunFailed: Change = (scene) => {
+  const { id } = scene.recorded("ticket.issued").at(-1)!;
+  scene.record("ticket.settled", { id, outcome: "failed", reason: "Prose.", url: null, cost: NO_COST });
+};
+const ALONE: Next = { ...reviews(1), ticket: rolesOf(...PANEL) };
+
+table(
+  "a lone slice's audit",
+  [...unjudged, verified],
+  [
+    [
+      "shares the review's run, with its own settings and cap",
+      [config({ roles: { auditor: { tier: "medium" } } })],
+      {
+        ...reviews(1),
+        ticket: {
+          calls: [{ maxUsd: 2, tier: "large" }, {}, {}, { role: "auditor", maxUsd: 3, tier: "medium" }],
+        },
+      },
+    ],
+    ["is left out if only the review fits the budget", [spent(18)], ALONE],
+    [
+      "is left out after a failed attempt",
+      [decided, lastRunFailed],
+      { ...ALONE, says: `${ALONE.says} (attempt 2)` },
+    ],
+    [
+      "is left out while a person's finding is open",
+      [finding("BLOCKER", { source: "writer", author: "maintainer" })],
+      ALONE,
+    ],
+    [
+      "does not restart a review that began without it",
+      [config({ limits: { dailyUsd: 8 } }), spent(1), decided, config({ limits: { dailyUsd: 50 } })],
+      ALONE,
+    ],
+  ],
+);
+
+const OFFERS: Next = {
+  phase: "uat",
+  says: "Posting the acceptance sheet",
+  wants: ["comment: offer"],
+  records: ["offer.made"],
+  mentions: "It greets.\\n\\nIt greets.",
+};
+const checked = all(verified, audited);
+
+table("a landing's write-up", without(landing, writtenUp, verified, audited, offered, accepted), [
+  [
+    "runs beside verification",
+    [],
+    { ...verifies("review"), wants: ["run verify on head", "run scribe on head"] },
+  ],
+  ["leaves the only slot to verification", [config({ limits: { parallel: 1 } })], verifies("review")],
+  ["that never started is not waited for", [checked], OFFERS],
+  [
+    "that is late is dropped",
+    [decided, checked, after(5 * MINUTE)],
+    { ...OFFERS, wants: ["comment: offer"], records: ["offer.made", "run dropped", "run dropped"] },
+  ],
+]);

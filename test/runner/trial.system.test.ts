@@ -1,0 +1,72 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
+import type { CommandRun } from "../../src/ticket/result.ts";
+import type { AgentCall } from "../../src/ticket/ticket.ts";
+import { agentCall, agentTicket, startOrigin } from "./origin.ts";
+
+/** What a call writes as the answer, what it costs, and how it ends. */
+type Step = [answer: string, usd: number, status: string];
+
+test.for<[string, Step[], { answer: string; runs: string[]; caps: number[]; usd: number }]>([
+  [
+    "a sound change is tried, with its proof on the base",
+    [["42", 0.25, "DONE"]],
+    { answer: "42", runs: ["verify 0", "proof-base 1"], caps: [1], usd: 0.25 },
+  ],
+  [
+    "a failure gets one more call, with what is left of the cap",
+    [
+      ["43", 0.25, "DONE"],
+      ["42", 0.5, "DONE"],
+    ],
+    { answer: "42", runs: ["verify 0", "proof-base 1"], caps: [1, 0.75], usd: 0.75 },
+  ],
+  [
+    "a second failure is reported",
+    [
+      ["43", 0.25, "DONE"],
+      ["44", 0.25, "DONE"],
+    ],
+    { answer: "44", runs: ["verify 1"], caps: [1, 0.75], usd: 0.5 },
+  ],
+  [
+    "a second call that gives up is paid for, and the first change stands",
+    [
+      ["43", 0.25, "DONE"],
+      ["half", 0.25, "BLOCKED"],
+    ],
+    { answer: "43", runs: ["verify 1"], caps: [1, 0.75], usd: 0.5 },
+  ],
+  [
+    "a spent cap allows no second call",
+    [["43", 0.95, "DONE"]],
+    { answer: "43", runs: ["verify 1"], caps: [1], usd: 0.95 },
+  ],
+  ["an objection is not tried", [["43", 0.25, "BLOCKED"]], { answer: "43", runs: [], caps: [1], usd: 0.25 }],
+])("%s", async ([, steps, expected]) => {
+  await using origin = await startOrigin({ "answer.txt": "41" });
+  const calls: AgentCall[] = [];
+  const runAgent: AgentAdapter = async (call, { workspace }) => {
+    const [answer, usd, status] = steps[calls.push(call) - 1]!;
+    writeFileSync(join(workspace, "answer.txt"), answer);
+    writeFileSync(join(workspace, "answer.test.sh"), "grep 42 answer.txt");
+    return { name: call.name, outcome: "reported", report: { status }, usage: { usd } };
+  };
+  const command = "sh answer.test.sh";
+  const proof = { base: origin.head, testFiles: [], command, addsChangedTests: true };
+  const ticket = agentTicket(origin.head, {
+    calls: [agentCall({ access: "write" })],
+    trial: { commands: [command], proof },
+  });
+  const { result, passed } = await origin.run(ticket, {}, runAgent);
+
+  expect(passed).toBe(true);
+  expect({
+    answer: atob(result.changes.find(({ path }: { path: string }) => path === "answer.txt").base64),
+    runs: (result.trial ?? []).map(({ stage, exitCode }: CommandRun) => `${stage} ${exitCode}`),
+    caps: calls.map(({ maxUsd }) => maxUsd),
+    usd: result.calls[0].usage.usd,
+  }).toEqual(expected);
+});

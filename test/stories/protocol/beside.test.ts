@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import type { Story } from "../../support/story/story.ts";
+import { planOf, type Script } from "../../support/story/toy-agent.ts";
+import { AUTO, LIGHT, rolesCalled, startTask } from "./acts.ts";
+
+const TASK = "slicewise";
+
+function holdEverything({ jobs }: Story): void {
+  jobs.triesWork = true;
+  jobs.hold(() => true);
+}
+
+/** Ends all the runs in flight together, until a person is needed. Gives the roles of each such step. */
+async function stepsOf(story: Story): Promise<string[]> {
+  const { held, runs } = story.jobs;
+  const steps: string[] = [];
+  while (held.size > 0) {
+    const roles = runs.filter(({ id }) => held.has(id)).map(({ role }) => role);
+    steps.push(roles.sort().join(" "));
+    for (const resume of [...held.values()]) resume();
+    await story.settle();
+  }
+  return steps;
+}
+
+test("a small change takes three runs in a row, and a /uat fix two", async () => {
+  await using story = await startTask(TASK, { config: AUTO }, holdEverything);
+  expect(await stepsOf(story)).toEqual(["planner verify", "builder", "reviewer verify"]);
+  const pull = await story.pullOf("task");
+  expect(await story.lastSaid(pull)).toContain("Ready for acceptance");
+
+  await story.maintainer.comments(pull, "/uat fix Ripen it.");
+  expect(await stepsOf(story)).toEqual(["fixer", "reviewer verify verify"]);
+  expect(await story.lastSaid(pull)).toContain("replaces the earlier sheet");
+  expect(rolesCalled(story)).toBe("planner builder reviewer fixer reviewer");
+  for (const { context } of story.jobs.callsOf("reviewer")) {
+    expect(context.isUnconfirmed).toBe(true);
+    expect(context.verification.at(-1)).toMatchObject({ stage: "proof-base", exitCode: expect.any(Number) });
+  }
+});
+
+test("three slices, two of them in a chain, take eight runs in a row", async () => {
+  const config = { ...AUTO, limits: { parallel: 4 } };
+  const plan = planOf("apple", "pear", "plum after s2");
+  await using story = await startTask(TASK, { config, plan }, holdEverything);
+  expect(await stepsOf(story)).toEqual(["planner verify", "plan-reviewer"]);
+  await story.maintainer.comments(1, "/uat accept");
+  expect(await stepsOf(story)).toEqual([
+    "builder builder",
+    "reviewer reviewer verify verify",
+    "builder",
+    "reviewer verify",
+    "scribe verify",
+    "auditor",
+  ]);
+  expect(await story.lastSaid(await story.pullOf("task"))).toContain("Read the files in src.");
+});
+
+test("a builder mends a hollow test in its own job, and a trial that lies verifies nothing", async () => {
+  const builder: Script["builder"] = ({ usual, count, write }) => {
+    const report = usual();
+    if (count === 1) write("test/apple.sh", "true\n");
+    return report;
+  };
+  await using story = await startTask(LIGHT, { script: { builder } }, ({ jobs }) => {
+    jobs.triesWork = true;
+    jobs.hold(({ role }) => role === "fixer");
+    jobs.tamper = (upload, { role }) => {
+      const broken = { action: "write", path: "src/apple.txt", mode: "100644", base64: btoa("broken\n") };
+      const { changes, ...result } = upload.result as any;
+      if (role !== "builder") return upload;
+      const others = changes.filter(({ path }: any) => path !== broken.path);
+      return { ...upload, result: { ...result, changes: [...others, broken] } };
+    };
+  });
+  const { jobs } = story;
+  expect([jobs.count("builder"), jobs.callsOf("builder").length]).toEqual([1, 2]);
+  expect(jobs.callsOf("builder")[1]?.prompt).toMatch(/second call[^]*tests to fail[^]*\$ sh test\/apple\.sh/);
+
+  const pull = await story.pullOf("task");
+  expect([jobs.count("reviewer"), jobs.count("fixer")]).toEqual([1, 1]);
+  expect((await story.check(pull, "verify")).state).toBe("failure");
+  expect(await story.gate(pull)).not.toMatch(/success|action_required/);
+});
+
+test("a base's pass serves the next task, until the base moves", async () => {
+  await using story = await startTask(TASK, { config: AUTO, plan: planOf("apple", "pear") });
+  const { maintainer, jobs } = story;
+  await maintainer.labels(await maintainer.opensIssue());
+  expect([jobs.count("planner"), jobs.count("verify")]).toEqual([2, 1]);
+
+  jobs.hold(() => true);
+  await maintainer.comments(2, "/uat accept");
+  expect([jobs.count("builder"), jobs.count("verify")]).toEqual([2, 1]);
+
+  const moved = await story.developer.pushes("main", { "README.md": "# Moved\n" });
+  await maintainer.comments(1, "/uat accept");
+  expect(jobs.runs.at(-1)?.ticket).toMatchObject({ kind: "verify", head: moved });
+});
+
+test("a retry during planning does not overrule a red base that nobody has been told of", async () => {
+  await using story = await startTask(TASK, { files: { "src/first.txt": "broken\n" } });
+  await story.maintainer.comments(1, "/sw retry");
+  await story.maintainer.comments(1, "/uat accept");
+  expect(await story.lastSaid(1)).toContain("already fails verification");
+  expect([story.jobs.count("verify"), story.jobs.count("builder")]).toEqual([1, 0]);
+});
