@@ -52,6 +52,11 @@ table(
       [config({ limits: { taskUsd: 8 } }), spent(7)],
       verifies("build"),
     ],
+    [
+      "does not start while verification backs off",
+      [ended(jobName.verify(10, "head"), 0, "outage")],
+      { phase: "build", says: "Verifying #10 (trying again after an outage)" },
+    ],
     ["waits for a commit that nobody tried", [pushed("theirs")], verifies("build", "theirs")],
     ["waits if the trial lacks a command", [tried(COMMANDS.slice(1))], verifies("build")],
     ["waits once the commit has failed", [failedVerification, retried()], verifies("build")],
@@ -75,7 +80,7 @@ table(
 );
 
 /** An earlier job has ended so, at this cost. */
-function ended(job: JobName, usd: number, outcome: "done" | "failed"): Change {
+function ended(job: JobName, usd: number, outcome: "done" | "outage"): Change {
   const ticket = {
     id: "1-0-old",
     activity: "",
@@ -149,6 +154,11 @@ table("a landing's write-up", without(landing, writtenUp, verified, audited, off
     { ...verifies("review"), wants: ["run verify on head", "run scribe on head"] },
   ],
   ["leaves the only slot to verification", [config({ limits: { parallel: 1 } })], verifies("review")],
+  [
+    "does not start while verification backs off",
+    [ended(jobName.verify(10, "head"), 0, "outage")],
+    { phase: "review", says: "Verifying #10 (trying again after an outage)" },
+  ],
   ["that never started is not waited for", [checked], OFFERS],
   [
     "that is late is dropped",

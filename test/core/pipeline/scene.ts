@@ -60,8 +60,6 @@ export class Scene {
   workflow = "jobs";
   runs = new Map<string, Run>();
   otherVerdicts: Verdict[] = [];
-  /** The run in which another task saw the base pass. */
-  basePass: string | null = null;
   /** Who has write access now, and who had it when the App last asked. */
   writers = { fresh: ["maintainer"], cached: ["maintainer"] };
   /** Whether GitHub shows the App's checks as soon as they are sent. */
@@ -151,7 +149,6 @@ export class Scene {
       case "verdicts":
         return this.otherVerdicts;
       case "basePass":
-        return this.basePass;
       case "issue":
         return null;
       case "ranges":

@@ -17,7 +17,7 @@ async function stepsOf(story: Story): Promise<string[]> {
   while (held.size > 0) {
     const roles = runs.filter(({ id }) => held.has(id)).map(({ role }) => role);
     steps.push(roles.sort().join(" "));
-    for (const resume of [...held.values()]) resume();
+    for (const resume of held.values()) resume();
     await story.settle();
   }
   return steps;

@@ -17,7 +17,7 @@ test("a landing's findings and failing CI become one fix slice, whose own failur
       jobs.hold(({ role }) => role === "auditor");
       let isLanding = false;
       jobs.ci = ({ event }) => {
-        isLanding ||= (event?.payload as any).pull_request?.base.ref === "main";
+        isLanding ||= (event as any).payload.pull_request?.base.ref === "main";
         return isLanding && jobs.count("fixer") < 2 ? "The words clash." : null;
       };
     },

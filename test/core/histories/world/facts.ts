@@ -66,6 +66,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return { commits: [{ subject: "feat: begin", isByBot: false }], templates: [] };
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
+    case "hasReacted":
+      return false;
     case "basePass":
       return null;
     case "subIssues":
