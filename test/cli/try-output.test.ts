@@ -54,6 +54,16 @@ test("a gate is mentioned only when its verdict changes", () => {
   expect(lines).toEqual([undefined, "#5 red: Why", undefined, "#5 needs you: Why", "#5 green: Why"]);
 });
 
+test.each([
+  ["failure", "CI ended in failure"],
+  ["skipped", undefined],
+  ["success", undefined],
+])("a run that ends in %s gives the line %j", (conclusion, text) => {
+  const workflow_run = { display_title: "CI", conclusion };
+  const ended = readActivity("workflow_run", { action: "completed", workflow_run });
+  expect(new Timeline(1).describe(ended)?.text).toBe(text);
+});
+
 test("no line appears twice", () => {
   const timeline = new Timeline(1);
   const phase = (name: string) =>

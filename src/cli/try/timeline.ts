@@ -157,6 +157,8 @@ function ofWay({ comment, sender }: Activity): Entry | null {
 }
 
 function ofFailedRun({ kind, workflow_run: run }: Activity): Entry | null {
-  if (kind !== "workflow_run.completed" || !run || run.conclusion === "success") return null;
+  if (kind !== "workflow_run.completed" || !run) return null;
+  // The repository's own workflows are all skipped here.
+  if (run.conclusion === "success" || run.conclusion === "skipped") return null;
   return { topic: "run", text: `${run.display_title} ended in ${run.conclusion}`, tone: "bad" };
 }
