@@ -206,7 +206,6 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       unfinishedCheck: ["head", "test", "unfinished head test"],
       actionForCheck: ["head", "test", "action head test"],
       fromSource: ["head test", "workflow 3", 70, "[workflow 3 #70] head test"],
-      unclearEmail: ["C", 2, "C 2"],
       failedReview: [40, "failed-40"],
       lostAt: [40, "lost-40"],
       unclearEmail: ["C", 2, "C 2"],
