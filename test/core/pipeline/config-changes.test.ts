@@ -218,7 +218,11 @@ table(
     ["leaves for more reviewers", [config({ review: { reviewers: 3 } })], leaves(REVIEWS)],
     ["leaves for a protected path", [config({ protected: ["src/"] })], leaves(HELD)],
     ["leaves for a stricter gate", [config({ gate: { slices: "MINOR" } })], leaves(FIXES)],
-    ["leaves for merge: manual", [config({ merge: "manual" })], leaves(BY_KEY.merge[0]![1])],
+    [
+      "leaves for merge: manual",
+      [config({ merge: "manual" })],
+      { ...leaves(BY_KEY.merge[0]![1]), isGateGreen: false },
+    ],
     [
       "leaves when the config pauses the task",
       [config({ verify: [] })],
