@@ -71,6 +71,7 @@ export function fold(ledger: readonly Entry[]): State {
     deferrals: [],
     queuedByPeople: new Map(),
     leftQueueAt: new Map(),
+    rerunsRequested: new Map(),
     merges: new Map(),
   };
   for (const entry of ledger) applyEvent(state, entry);
@@ -300,6 +301,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.queuedByPeople.delete(pull);
     state.leftQueueAt.set(pull, seq);
   },
+  "rerun.requested": (state, { name }, { at }) => state.rerunsRequested.set(name, at),
   "pull.merged": (state, event) => state.merges.set(event.pull, event),
 };
 

@@ -221,6 +221,8 @@ export interface State {
   readonly queuedByPeople: Map<number, EventData<"queue.noticed"> & Stamp>;
   /** The ledger position at which each pull request was last found to have left the merge queue. */
   readonly leftQueueAt: Map<number, number>;
+  /** When each rerun of CI was first asked for, by the name of its write. */
+  readonly rerunsRequested: Map<WriteName, number>;
   readonly merges: Map<number, EventData<"pull.merged">>;
 }
 

@@ -468,6 +468,11 @@ table("a long suite", sliceOfMany, [
 table("a rerun", sliceOfMany, [
   ["is awaited while GitHub shows nothing of its run", [done(RERUN)], waitsFor("build")],
   [
+    "is awaited though the reply to it was lost",
+    [job("failure"), noted("rerun.requested"), pull({ checks: [] })],
+    waitsFor("build"),
+  ],
+  [
     "is awaited while GitHub shows only the jobs that had passed",
     [done(RERUN), job("success", { id: 71, name: "lint" })],
     waitsFor("build"),

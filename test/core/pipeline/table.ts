@@ -206,6 +206,7 @@ function inWords({ name, write }: NamedWrite): string[] {
 }
 
 const BOOKKEEPING = [
+  "rerun.requested",
   "write.circumstances-seen",
   "posts.noted",
   "status.changed",

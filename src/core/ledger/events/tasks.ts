@@ -174,6 +174,8 @@ export const taskEvents = [
   event("queue.noticed", { pull: int(), wasGreen: boolean(), overridden: array(string()) }),
   /** The pull request is out of the merge queue, whoever put it there. */
   event("queue.left", { pull: int() }),
+  /** This is recorded before the write, since a rerun may withdraw the failure though its reply is lost. */
+  event("rerun.requested", { name: stored.writeName }),
   event("pull.merged", {
     pull: int(),
     head: string(),

@@ -5,6 +5,7 @@ import {
   rerunIn,
   runOfRerun,
   writeFamily,
+  type WriteName,
   writeName,
 } from "../../ledger/names.ts";
 import { receiptsUnder, type WriteRecord } from "../../ledger/state.ts";
@@ -64,11 +65,10 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
   const jobs = pull.checks.filter((check) => check.run?.id === run.id);
   const newestJob = Math.max(...jobs.map((job) => job.id ?? 0));
   const failed = jobs.filter((job) => job.state === "failure" && job.cutShort === null);
-  const checks = failed.slice(0, MAX_FLAKY_REPORTS).map(({ name }) => name);
-  turn.tryWrite(writeName.rerun(pull.head, run.id, { newestJob, checks }), () => ({
-    kind: "rerun-failed-jobs",
-    runId: run.id,
-  }));
+  const checks = failed.slice(0, MAX_FLAKY_REPORTS).map((job) => job.name);
+  const name = writeName.rerun(pull.head, run.id, { newestJob, checks });
+  if (!turn.state.rerunsRequested.has(name)) turn.record("rerun.requested", { name });
+  turn.tryWrite(name, () => ({ kind: "rerun-failed-jobs", runId: run.id }));
   return true;
 }
 
@@ -78,7 +78,7 @@ export function rerunOnce(turn: Turn, pull: Pull, { id, run, cutShort }: Check):
  */
 export function rerunsNotShown(turn: Turn, pull: Pull): Check[] {
   const jobs = pull.checks.filter(({ isJob }) => isJob);
-  return receiptsUnder(turn.state, writeFamily.rerunsOn(pull.head)).flatMap(({ name, at }) => {
+  return rerunsOn(turn, pull).flatMap(([name, at]) => {
     const [runId, { newestJob, checks }] = [runOfRerun(name), rerunIn(name)];
     const ofRun = pull.checks.filter(({ run }) => run?.id === runId);
     const isFollowed = ofRun.some(({ state }) => state !== "success" && state !== "neutral");
@@ -93,6 +93,16 @@ export function rerunsNotShown(turn: Turn, pull: Pull): Check[] {
     const awaited = checks[0] ?? say.runNumbered(runId);
     return [checkWith({ name: awaited, source: `run ${runId}`, state: "pending", startedAt: at })];
   });
+}
+
+/** The reruns on a head that GitHub has begun, or may have begun without replying, and when. */
+function rerunsOn({ state }: Turn, { head }: Pull): [WriteName, number][] {
+  const family = writeFamily.rerunsOn(head);
+  const unrefused = [...state.rerunsRequested].filter(
+    ([name]) => isInFamily(name, family) && !state.writes.get(name)?.refusal,
+  );
+  const begun = receiptsUnder(state, family).map(({ name, at }) => [name, at] as const);
+  return [...new Map([...unrefused, ...begun])];
 }
 
 export function reportFlakyJobs(turn: Turn, pull: Pull): void {
