@@ -94,7 +94,7 @@ export class App {
         !hasFailed &&
         ((this.#history.odds.loss === 0 && !record.wasRestored) || this.#unconfirmed().length === 0);
       this.#decideForUnclaimed();
-      record.mayLackEvidence = !this.isSettled || world.status === "";
+      record.mayLackEvidence = !this.isSettled || record.isRefused || world.status === "";
       if (this.isSettled) judgeGates(this.#history);
       return decisions;
     }

@@ -211,3 +211,13 @@ test("a dropped slice's pull request has no green gate for as long as it cannot 
     title: expect.stringContaining("Its slice was dropped"),
   });
 });
+
+test("a lost task that was closed at the first look says so when it is reopened", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
+  restore(history, Infinity);
+  closeOrReopen(history, LABELLER, world.task);
+  await settle();
+  closeOrReopen(history, LABELLER, world.task);
+  await settle();
+  expect(world.task.comments.at(-1)?.body).toContain("lost its records of this task");
+});

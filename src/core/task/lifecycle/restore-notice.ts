@@ -8,6 +8,7 @@ import type { Comment, Issue } from "../../model/snapshot.ts";
 import { markersOf, phaseOfLostTask } from "../../restore/evidence.ts";
 import { noticeRestore } from "../../restore/notice.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { unseenEvents } from "./start-stop.ts";
 
 /**
  * Notices that a task's ledger is an old copy, and voids the offers that it may be wrong about. Gives the commands
@@ -20,6 +21,8 @@ export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): readon
     if (issue) passOverOldCommands(turn, issue);
     return [];
   }
+  // The label of an issue that was closed at the first look has been seen, and will start nothing.
+  if (issue && !state.task && unseenEvents(turn, issue).length === 0) tellOfLostTask(turn, issue);
   const isOver = !issue || state.isFinished;
   const { isNew, skipped } = noticeRestore(turn, { isPausing: !isOver && !state.stop });
   if (!isNew || isOver) return skipped;
@@ -42,7 +45,7 @@ export function recallResumption(turn: Turn, issue: Issue, { comment }: CommandC
   if (mayResume && turn.facts.isWriter(by, { fresh: true })) turn.record("task.resumed", { by });
 }
 
-/** A task can go on without its label, after `/sw retry`. Its status comment is then all that is left of it. */
+/** Tells of a lost task that no label will start again, such as one that went on by `/sw retry` without its label. */
 function tellOfLostTask(turn: Turn, issue: Issue): void {
   const name = writeName.restored(0);
   const isUnfinished = issue.isOpen && !issue.labels.includes(phaseLabel("done"));

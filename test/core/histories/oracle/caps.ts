@@ -22,7 +22,8 @@ export function judgeDispatch(history: History, ticket: Ticket, alongside: reado
     ({ fate, shown, startedAt }) =>
       fate !== "lost" && !shown.conclusion && world.now < startedAt + LONGEST_RUN,
   );
-  const inFlight = [...running.map((run) => run.ticket), ...alongside];
+  const others = running.filter((run) => !alongside.some(({ id }) => id === run.ticket.id));
+  const inFlight = [...others.map((run) => run.ticket), ...alongside];
   const today = runs.filter(({ startedAt }) => dayOf(startedAt) === dayOf(world.now));
   const atStake = (past: readonly WorkflowRun[], tickets: readonly Ticket[]) =>
     sum(past.map(spentBy)) + sum(tickets.map(capOf)) - 1e-9;
