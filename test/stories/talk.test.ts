@@ -83,13 +83,21 @@ test("a maintainer talks a task from its questions to its merge", async () => {
   const pull = await story.pullOf("task");
   await maintainer.commentsOnLine(pull, onLine(1, "@slicewise please say that it is ripe", "src/apple.txt"));
   expect(jobs.callsOf("fixer").map(({ context }) => context.findings)).toMatchObject([
-    [{ author: "maintainer", path: "src/apple.txt", line: 1, detail: "please say that it is ripe" }],
+    [
+      {
+        author: "maintainer",
+        path: "src/apple.txt",
+        line: 1,
+        detail: "@slicewise please say that it is ripe",
+      },
+    ],
   ]);
   const [thread] = await story.threads(pull);
   expect(thread?.comments.slice(1)).toEqual([
-    { body: saying("Taken as a request") },
+    { body: saying("already open as M1") },
     { body: saying("Mended") },
   ]);
+  await maintainer.resolves(pull, "that it is ripe");
 
   await maintainer.comments(pull, "LGTM, ship it");
   expect(await story.lastSaid(pull)).toContain("your comment does not move the task on");

@@ -1,4 +1,5 @@
-import { commandsOf, type Listener } from "../commands/parse/of-comment.ts";
+import type { Listener } from "../commands/parse/of-comment.ts";
+import { parseCommands } from "../commands/parse/parse.ts";
 import { readComment, type Reading } from "../dialects/read-comment.ts";
 import type { NewFinding } from "../ledger/events.ts";
 import { firstLine } from "../messages/format.ts";
@@ -38,7 +39,7 @@ export function parseComments(pull: Pull, listener: Listener, isOwn: boolean): P
     thread.comments.filter(isTheirs).map((comment) => ({
       comment,
       reviewId: comment.reviewId,
-      parsed: (isOwn && isUnmarkedThread(comment, thread, listener)
+      parsed: (isOwn && isUnmarkedThread(comment, thread)
         ? [{ severity: "MINOR" as const, title: firstLine(visibleBody(comment).text) }]
         : read(comment).findings
       ).map(({ severity, title }) => ({ severity, title, path: thread.path, thread })),
@@ -59,11 +60,12 @@ export function parseComments(pull: Pull, listener: Listener, isOwn: boolean): P
 }
 
 /** On our own pull requests a person's plain remark is a finding too, so that it gets an answer. */
-function isUnmarkedThread(comment: Comment, thread: Thread, listener: Listener): boolean {
+function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
   if (comment !== thread.comments[0] || comment.author.isBot || comment.original?.isWhole === false)
     return false;
   const { labelled, findings } = read(comment);
-  return !labelled && findings.length === 0 && commandsOf(comment, listener).length === 0;
+  // A mention is no command here. The remark may be an objection, which no model's reading may set aside.
+  return !labelled && findings.length === 0 && parseCommands(comment.body, comment).length === 0;
 }
 
 /** What the ledger keeps of a finding's comment. */

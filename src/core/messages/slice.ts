@@ -239,7 +239,7 @@ export function waitingForPeople(pull: Pull, open: readonly Finding[]): Progress
       advice: fitted([
         answered.length > 0 &&
           blocks(
-            "The fixer has answered these, and only a person can clear them:",
+            "These have been answered, and only a person can clear them:",
             list(answered),
             "If you are satisfied, resolve the thread or approve the pull request. If not, reply with a new finding, such as `IMPORTANT: …`.",
             answered.some(({ undone }) => undone) &&

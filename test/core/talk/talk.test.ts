@@ -55,7 +55,6 @@ describe("an answer", () => {
     ["a task's plan", AT_PLAN, TASK, "base"],
     ["a task with nothing to build", AT_NO_CHANGE, TASK, "base"],
     ["a task with an open pull request", AT_SHEET, TASK, "head"],
-    ["a thread of a task's pull request", AT_SHEET, "thread", "head"],
     ["a stopped task", [...AT_SHEET, stopped], TASK, "head"],
     ["a finished task", [...AT_PLAN, recorded("task.finished", {})], TASK, "base"],
   ])("on %s takes one read-only call, and is posted where it was asked", (_, changes, on, head) => {
@@ -321,7 +320,6 @@ describe("a request", () => {
     ["a result", AT_SHEET, PULL_NUMBER, "/sw waive B1"],
     ["a result, from the task's issue", AT_SHEET, TASK, "/sw waive B1"],
     ["a slice", [...sliceOfMany, config({ merge: "manual" })], PULL_NUMBER, "/sw waive B1"],
-    ["a line", AT_SHEET, "thread", "/sw waive B1"],
   ])("about %s is a /uat fix of the writer's words, and never the agent's", (_, changes, on, words) => {
     const chat = wishing(...changes);
     const [answer] = chat.says("colleague", WISH, on);
@@ -335,7 +333,7 @@ describe("a request", () => {
     [true, null],
   ])("in a thread (resolved: %s) keeps its place, and stays open", (isResolved, threadId) => {
     const chat = wishing(...AT_SHEET);
-    chat.add("colleague", WISH, "thread");
+    chat.add("colleague", "/sw ask please escape the name", "thread");
     chat.scene.setPull({
       threads: [{ ...chat.scene.pull.threads[0]!, isResolved, resolvedBy: "colleague" }],
     });
@@ -412,6 +410,26 @@ describe("a request", () => {
     chat.call = null;
     chat.says("maintainer", `${ASK}\n/uat accept`);
     expect([chat.tickets.length, chat.wants("merge")]).toEqual([1, true]);
+  });
+});
+
+describe("a mention that opens a thread on a task's pull request", () => {
+  const reported = (isRequest: boolean) => ({ outcome: "reported", report: { ...ANSWER, isRequest } });
+
+  test.each<[string, object | null, boolean, string]>([
+    ["is being answered", null, false, ""],
+    ["is no request", reported(false), false, "resolve the thread"],
+    ["is a request", reported(true), true, "already open as M1"],
+    ["gets no answer", { outcome: "failed", reason: "It crashed." }, true, "got no answer"],
+  ])("holds the merge if it %s", (_, call, isFixed, words) => {
+    const chat = chatAt(...AT_SHEET);
+    accepted(chat.scene);
+    chat.call = call;
+    chat.says("colleague", "@slicewise do not merge, this leaks the token", "thread");
+    expect(chat.scene.recorded("finding.raised")).toMatchObject([{ finding: { severity: "MINOR" } }]);
+    expect(chat.wants("merge")).toBe(false);
+    expect(chat.scene.recorded("ticket.issued")).toHaveLength(isFixed ? 2 : 1);
+    expect(JSON.stringify(chat.writes)).toContain(words);
   });
 });
 

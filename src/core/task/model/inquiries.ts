@@ -1,4 +1,4 @@
-import type { Inquiry, State } from "../../ledger/state.ts";
+import type { Finding, Inquiry, State } from "../../ledger/state.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { baseHeadOf } from "../../runs/base.ts";
@@ -21,9 +21,17 @@ export function subjectOf(turn: Turn, task: Task, source: { number: number; pull
   return { pull, head: pull?.head ?? merged ?? baseHeadOf(turn) };
 }
 
-/** A writer who accepts without waiting for their answer has had the last word. */
-export function hasAcceptedSince({ offers }: State, { by, seq }: Inquiry): boolean {
-  return offers.some(({ accepted }) => accepted?.by === by && accepted.seq > seq);
+/** The inquiry that a thread's remark opened, if the remark is this finding too. */
+export function inquiryBehind(
+  { inquiries }: State,
+  { severity, threadId, comment }: Finding,
+): Inquiry | undefined {
+  return severity === "MINOR" && threadId !== null && comment ? inquiries.get(comment.id) : undefined;
+}
+
+/** A writer who accepts what they asked about, without waiting for the answer, has had the last word. */
+export function hasAcceptedSince({ offers }: State, { by, seq, pull }: Inquiry): boolean {
+  return offers.some((offer) => offer.pull === pull && offer.accepted?.by === by && offer.accepted.seq > seq);
 }
 
 /** Whether a comment may yet turn out to ask for a change to this pull request. None is taken out of a queue for that. */

@@ -1,5 +1,6 @@
 import type { Finding, State } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
+import { ANSWERING_FIRST } from "../../messages/talk.ts";
 import { ranOutOfTime } from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
@@ -7,6 +8,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { fixableAmong, type FixRound, reasonToStopFixing } from "../../worker/fix-rounds.ts";
 import { addFixSlice } from "../model/fix-slice.ts";
+import { inquiryBehind } from "../model/inquiries.ts";
 import { isSliceLane, type Lane } from "../model/lanes.ts";
 import { isMeetingRequest } from "../model/requests.ts";
 import type { Task } from "../model/task.ts";
@@ -31,8 +33,14 @@ export function fixFindings(
   pull: Pull,
   open: readonly Finding[],
 ): Progress {
-  const fixable = fixableAmong(open);
-  if (fixable.length === 0) return say.waitingForPeople(pull, open);
+  // A question in a thread holds the merge until a person clears it, but its answer leaves a fixer nothing to do.
+  const isBeingAnswered = (finding: Finding): boolean =>
+    inquiryBehind(turn.state, finding)?.isClosed === false;
+  const fixable = fixableAmong(open).filter(
+    (finding) => !isBeingAnswered(finding) && inquiryBehind(turn.state, finding)?.report?.isRequest !== false,
+  );
+  if (fixable.length === 0)
+    return open.some(isBeingAnswered) ? ANSWERING_FIRST : say.waitingForPeople(pull, open);
 
   const closed = lane.slice ? null : closedFixSlice(turn.state, fixable);
   if (closed) return say.fixSliceClosed(pull, closed, open);
