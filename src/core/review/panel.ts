@@ -24,7 +24,7 @@ import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { diffForReviewers, diffSinceRound, digest, fingerprint, versionOf } from "./diff.ts";
 import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
-import { epochOf, findingsToJudge, isThorough, roundsOn } from "./rounds.ts";
+import { epochOf, findingsToJudge, isOfKind, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
 
@@ -90,12 +90,20 @@ export function runReview(
     receive: ({ reports, ticket }) =>
       recordRound(turn, { ...input, hasAudit: true }, ticket, reports, criteria),
   };
-  return runAgents(turn, mayShareRun(turn, subject, shared) ? shared : panel);
+  return runAgents(turn, mayShareRun(turn, subject, input, shared) ? shared : panel);
 }
 
-function mayShareRun(turn: Turn, subject: ReviewSubject, shared: AgentJob<"reviewer" | "auditor">): boolean {
+function mayShareRun(
+  turn: Turn,
+  subject: ReviewSubject,
+  input: RoundInput,
+  shared: AgentJob<"reviewer" | "auditor">,
+): boolean {
   const open = turn.state.tickets.findLast(({ job, settled }) => job === shared.name && !settled);
   if (open) return open.basis === shared.basis;
+  // A later round drops most findings on unchanged files, and a first audit must be heard on all of them.
+  const wasAudited = roundsOn(turn.state, input.pull).some((round) => isOfKind(round, "audit"));
+  if (input.changed !== null && !wasAudited) return false;
   // One bad report voids them all, so the panel is not paid for a second time to fail with the auditor.
   if (historyOf(turn.state, shared.name).failures.length > 0) return false;
   // A finding that this round cannot clear means another commit, which would need another audit.

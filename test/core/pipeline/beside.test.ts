@@ -131,6 +131,16 @@ table(
       ALONE,
     ],
     [
+      "is left out of a later round if it is the first",
+      [reviewed, pushed("newer"), verified],
+      { ...reviews(2, "newer"), ticket: rolesOf(...PANEL) },
+    ],
+    [
+      "shares a later round if it is not",
+      [reviewed, audited, pushed("newer"), verified],
+      { ...reviews(2, "newer"), ticket: rolesOf(...PANEL, "auditor") },
+    ],
+    [
       "does not restart a review that began without it",
       [config({ limits: { dailyUsd: 8 } }), spent(1), decided, config({ limits: { dailyUsd: 50 } })],
       ALONE,
