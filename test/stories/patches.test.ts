@@ -112,6 +112,11 @@ test.each<[string, string | null | undefined, Edits, string?]>([
   ["more than 30000 bytes", "a\na\n", [["a", "b".repeat(20_000)]]],
   ["control characters", "a\n", [["a", "b\rPATCH\recho no"]]],
   ["control characters", "a\n", [["a", "b\u202Ec"]]],
+  ["invisible characters", "a\n", [["a", "b\u{E006F}\u{E006B}"]]],
+  ["invisible characters", "a\n", [["a", "b\u200Dc"]]],
+  ["invisible characters", "a\n", [["a", "b\u2060c"]]],
+  ["invisible characters", "a\n", [["a", "b\u3164"]]],
+  ["invisible characters", null, [["", "b\uFE0F\n"]]],
   ["outside the repository", null, [["", "a\n"]], "../elsewhere"],
 ])("an edit is refused, with %j", (fault, text, edits, path) => {
   expect(resultOf(text, edits, path)).toEqual({ faults: [expect.stringContaining(fault)] });

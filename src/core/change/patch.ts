@@ -11,6 +11,7 @@ import type { Edit } from "../model/reports.ts";
 const CONTEXT_LINES = 3;
 const MAX_PLACES = 100;
 const MAX_PATCH_BYTES = 30_000;
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/u;
 const IN_WORDS = "Leave it out, and describe the change in words.";
 
 /** A file's text. It is null if there is no such file, and undefined if it cannot be read as text. */
@@ -57,6 +58,8 @@ function patchForFile(
   const patch = names + hunksOf(rows).join("");
   // A person must see all that they apply, and a stray line break could end the patch early in their shell.
   if (clean(patch) !== patch || patch.includes(GAP)) return `would show control characters. ${IN_WORDS}`;
+  if (rows.some((row) => row.startsWith("+") && INVISIBLE.test(row)))
+    return `would add invisible characters. ${IN_WORDS}`;
   return { patch };
 }
 
