@@ -27,12 +27,15 @@ export function filesNamedIn(text: string, { entries }: Tree): string[] {
     if (matches.length > 0) return matches.length === 1 ? matches : [];
     return extensions.has(extensionOf(word)) && !NOT_A_FILE.test(word) ? [word] : [];
   };
-  const named = wordsIn(text).flatMap(filesFor);
+  const named = wordsIn(text.replace(QUOTED_LINE, "")).flatMap(filesFor);
   return [...new Set(named)].filter((path) => pathProblem(path) === null).slice(0, MAX_NAMED_FILES);
 }
 
 /** Matches a product such as Node.js, an address with no scheme, and an entry that a scope would take as read-only. */
 const NOT_A_FILE = /^[A-Z][a-z]+\.js$|^[\w-]+(?:\.[\w-]+)+\/|[\s:]/;
+
+/** What a person quotes may be a stranger's words. A quote can stand in a list. */
+const QUOTED_LINE = /^(?:[ \t*+-]|\d+[.)])*>.*/gm;
 
 const CODE_SPAN = /`([^`\n]+)`/g;
 

@@ -29,6 +29,11 @@ export function isInScope(path: string, scope: readonly string[]): boolean {
   return writablePaths(covering).some((entry) => entry.length === narrowest);
 }
 
+/** Whether a scope holds this path, but only for reading. */
+export function isReadOnly(path: string, scope: readonly string[]): boolean {
+  return scope.some((entry) => covers(pathOf(entry), path)) && !isInScope(path, scope);
+}
+
 /** A path that both scopes may write, or null. Where two entries nest, the inner one is returned. */
 export function scopeOverlap(a: readonly string[], b: readonly string[]): string | null {
   const others = claimsOf(b);

@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { jobName, LANDING, writeName } from "../../../src/core/ledger/names.ts";
 import { fingerprint } from "../../../src/core/review/diff.ts";
 import { RESULT_VERSION } from "../../../src/ticket/result.ts";
@@ -25,14 +25,15 @@ import {
   reviewed,
   reviewRequested,
   round,
+  slice,
   sliceMerged,
   synced,
   verified,
   worked,
 } from "./changes.ts";
-import { landing, loneSlice } from "./mergeable.ts";
+import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
 import { ADDS_FIX_SLICE, AMENDS, audits, FIXES, merges, reviews } from "./outcomes.ts";
-import type { Change, Files } from "./scene.ts";
+import { type Change, type Files, Scene, TASK_BRANCH } from "./scene.ts";
 import { decided, never, type Next, table } from "./table.ts";
 
 const withdrawn = recorded("offer.voided", { name: writeName.offer(1), reason: "" });
@@ -299,6 +300,25 @@ table("a file", atTheSheet(loneSlice), [
     NAMED,
   ],
   ["is in scope if a retry's advice names it", [finding("BLOCKER"), retried("Change NEWS.md too.")], NAMED],
+  [
+    "is not if that advice names a file that is only for reading",
+    [slice({ scope: ["src/", "test/", "ro:NEWS.md"] }), finding("BLOCKER"), retried("See NEWS.md.")],
+    fixes("ro:NEWS.md"),
+  ],
+  [
+    "is not if it is sensitive, and the task is on the light way",
+    [
+      config({ process: "auto" }),
+      recorded("way.chosen", { isLight: true, reason: "This is small" }),
+      said({ ...byWriter, detail: "Change NEWS.md and package.json." }),
+    ],
+    NAMED,
+  ],
+  [
+    "is in scope though sensitive on the full way",
+    [said({ ...byWriter, detail: "Change package.json." })],
+    { ...fixes("package.json"), records: ["scope.named"] },
+  ],
   ["is not if a reviewer names it", [said({})], fixes()],
   ["is not if a bot names it", [said({ source: "bot", author: "coderabbitai[bot]" })], fixes()],
   [
@@ -307,6 +327,28 @@ table("a file", atTheSheet(loneSlice), [
     { ...fixes(), records: ["BLOCKER: It shouts."] },
   ],
 ]);
+
+test("a retry's advice gives no slice the file of another that is unfinished", () => {
+  const scene = new Scene();
+  const ownsNews: Change = () => {
+    scene.commit(TASK_BRANCH, "first", {});
+    Object.assign(scene.recorded("plan.drafted")[0]!.plan.slices[1]!, {
+      scope: ["NEWS.md"],
+      blockedBy: ["s1"],
+    });
+  };
+  const [started, plan, , ...open] = sliceOfMany;
+  all(
+    started!,
+    plan!,
+    ownsNews,
+    ...open,
+    finding("BLOCKER"),
+    retried("See NEWS.md and NOTES.md."),
+    decided,
+  )(scene);
+  expect(scene.recorded("scope.named")).toMatchObject([{ slice: "s1", paths: ["NOTES.md"] }]);
+});
 
 const granted = recorded("scope.granted", { slice: "s1", paths: ["docs/"] });
 const mayAsk = (mayRequestScope: boolean): Next => ({

@@ -65,11 +65,7 @@ function weighScopeRequest(
 ): void {
   const { state, config } = turn;
   const { paths } = request;
-  const owner = lanesOf(task.number, state)
-    .filter(isSliceLane)
-    .find(
-      (other) => other.id !== lane.id && !isFinished(state, other) && sharedBy(other.slice, { scope: paths }),
-    );
+  const owner = ownerOf(turn, task, lane, paths);
   const isAllowed =
     writablePaths(paths).length === paths.length &&
     paths.every((path) => !pathProblem(path) && !isProtected(path, config));
@@ -110,4 +106,13 @@ export function supplyContext(
       return DONE;
     },
   });
+}
+
+/** Another slice, not yet finished, that may write one of these paths. */
+export function ownerOf({ state }: Turn, task: Task, lane: Lane, paths: string[]): Lane | undefined {
+  return lanesOf(task.number, state)
+    .filter(isSliceLane)
+    .find(
+      (other) => other.id !== lane.id && !isFinished(state, other) && sharedBy(other.slice, { scope: paths }),
+    );
 }

@@ -22,7 +22,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
   const { question } = laneRecordOf(turn.state, lane.id);
   if (question !== null) return supplyContext(turn, task, lane, question, assignment);
   const isResolving = assignment.purpose === "resolve";
-  if (!isResolving && !workInFlight(turn, lane)) admitNamedFiles(turn, lane, assignment);
+  if (!isResolving && !workInFlight(turn, lane)) admitNamedFiles(turn, task, lane, assignment);
 
   const isFirstBuild = assignment.purpose === "build" && !lane.record?.fix;
   const slice = sliceToWorkOn(turn, lane, assignment.purpose);
