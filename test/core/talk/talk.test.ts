@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
+import { writeName } from "../../../src/core/ledger/names.ts";
 import { HOUR } from "../../../src/core/model/time.ts";
 import { MAX_EXCHANGES } from "../../../src/core/talk/replies.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
@@ -403,6 +404,17 @@ describe("a request", () => {
     expect(chat.wants("merge")).toBe(false);
     chat.reports({ isRequest }).settle();
     expect(chat.wants("merge")).toBe(merges);
+  });
+
+  test("is taken though its author has since accepted another pull request", () => {
+    const chat = chatAt(...AT_SHEET);
+    chat.call = null;
+    chat.says("maintainer", WISH, PULL_NUMBER);
+    const name = writeName.offer(9);
+    chat.scene.record("offer.made", { offer: { name, pull: 11, head: "other", content: "other" } });
+    chat.scene.record("offer.accepted", { name, by: "maintainer", url: "" });
+    chat.reports({ isRequest: true }).settle();
+    expect(changesAsked(chat)).toEqual(["please escape the name"]);
   });
 
   test("does not hold a merge that its author has accepted since", () => {
