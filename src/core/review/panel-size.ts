@@ -8,6 +8,11 @@ import type { Turn } from "../turn/turn.ts";
 /** The most changed lines that one reviewer is trusted with, under `review.reviewers: auto`. */
 const LINES_FOR_ONE_REVIEWER = 200;
 
+interface Range {
+  readonly baseHead: string;
+  readonly head: string;
+}
+
 export interface PanelSize {
   readonly reviewers: 1 | 3;
   /** Why code chose three reviewers. Null if it chose one, or if the config gave the number. */
@@ -22,18 +27,21 @@ export function panelSize({ review }: Config, reasonForThree: () => string | nul
 }
 
 /** The reviewers for what `head` changes. `plan` is null on a pull request that Slicewise did not plan. */
-export function panelForChange(
+export function panelForChange(turn: Turn, range: Range, plan: Plan | null): PanelSize {
+  return panelSize(turn.config, () => whyThreeFor(turn, range, plan));
+}
+
+/** Why one reviewer is too few for what `head` changes, whatever the config says. Null if one is enough. */
+export function whyThreeFor(
   { config, facts }: Turn,
-  { baseHead, head }: { readonly baseHead: string; readonly head: string },
+  { baseHead, head }: Range,
   plan: Plan | null,
-): PanelSize {
-  return panelSize(config, () => {
-    const diff = facts.diff(baseHead, head);
-    if (!diff.isComplete) return say.TOO_LARGE_TO_LIST;
-    const paths = diff.files.map(({ path }) => path);
-    const lines = changedLines(diff, config);
-    return riskIn(paths, plan, config) ?? (lines > LINES_FOR_ONE_REVIEWER ? say.large(lines) : null);
-  });
+): string | null {
+  const diff = facts.diff(baseHead, head);
+  if (!diff.isComplete) return say.TOO_LARGE_TO_LIST;
+  const paths = diff.files.map(({ path }) => path);
+  const lines = changedLines(diff, config);
+  return riskIn(paths, plan, config) ?? (lines > LINES_FOR_ONE_REVIEWER ? say.large(lines) : null);
 }
 
 /** What makes a change to these paths risky, or null if nothing does. */

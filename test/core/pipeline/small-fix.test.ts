@@ -202,6 +202,20 @@ table(
       [config({ review: { reviewers: "auto" } }), fixed("s1", { "package.json": "{}" })],
       panel(2),
     ],
+    ["is a panel's for a sensitive path by default", [fixed("s1", { "package.json": "{}" })], panel(2)],
+    [
+      "is a panel's above 200 lines by default",
+      [
+        limit(400),
+        fixed("s1", Object.fromEntries(Array.from({ length: 201 }, (_, n) => [`src/${n}.ts`, "a"]))),
+      ],
+      panel(2),
+    ],
+    [
+      "is one call for a sensitive path if the config asks for one reviewer",
+      [config({ review: { reviewers: 1 } }), fixed("s1", { "package.json": "{}" })],
+      reviewsFix(),
+    ],
     [
       "is left to a panel that is already running",
       [fixed("s1"), panelInFlight],

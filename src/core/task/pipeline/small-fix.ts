@@ -1,7 +1,7 @@
 import { changedLines, sizeLimit } from "../../change/size.ts";
 import type { Diff } from "../../model/facts.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { panelForChange } from "../../review/panel-size.ts";
+import { whyThreeFor } from "../../review/panel-size.ts";
 import { isThorough, openRequest, roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -26,8 +26,10 @@ export function smallFixOn(turn: Turn, lane: Lane, pull: Pull): string[] | null 
   if (!fixes || !wasReviewed(turn, lane, pull, sheet.head, sheet.content)) return null;
   if (fixes.reduce((sum, fix) => sum + changedLines(fix, config), 0) > sizeLimit(turn)) return null;
   if (fixes.length === 0) return [];
-  const { reason: whyThree } = panelForChange(turn, { baseHead: sheet.head, head: pull.head }, null);
-  return whyThree === null ? facts.diff(sheet.head, pull.head).files.map(({ path }) => path) : null;
+  const mayNeedThree = config.review.reviewers === "auto" || panelForLane(turn, lane, pull).reviewers === 3;
+  if (mayNeedThree && whyThreeFor(turn, { baseHead: sheet.head, head: pull.head }, null) !== null)
+    return null;
+  return facts.diff(sheet.head, pull.head).files.map(({ path }) => path);
 }
 
 /** What each of the fixer's commits since `start` changed. Null if there is any other commit but our own syncs. */
