@@ -70,3 +70,27 @@ test.for<[string, Step[], { answer: string; runs: string[]; caps: number[]; usd:
     usd: result.calls[0].usage.usd,
   }).toEqual(expected);
 });
+
+test("a setup that holds the registry token never sees the agent's tests", async () => {
+  await using origin = await startOrigin({ "answer.txt": "41" });
+  const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
+    writeFileSync(join(workspace, "answer.txt"), "42");
+    writeFileSync(join(workspace, "answer.test.sh"), "cat answer.txt; grep 42 answer.txt");
+    return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0 } };
+  };
+  const proof = { base: origin.head, testFiles: [], command: "sh answer.test.sh", addsChangedTests: true };
+  const ticket = agentTicket(origin.head, {
+    setup: ["test ! -e answer.test.sh"],
+    calls: [agentCall({ access: "write" })],
+    trial: { commands: [], proof },
+  });
+  const { result } = await origin.run(
+    ticket,
+    { env: { SLICEWISE_REGISTRY_TOKEN: "dummy-registry-token" } },
+    runAgent,
+  );
+
+  expect(result.trial).toMatchObject([
+    { stage: "proof-base", exitCode: 1, output: expect.stringContaining("41") },
+  ]);
+});

@@ -69,7 +69,7 @@ async function tryChange({ work, store, workspace, trial }: Bench, attempt: Atte
     );
   }
   const proof = runs.every(wentAsRequired) ? proofFor(trial, change, work.ticket.head) : null;
-  if (proof) runs.push(await proveOnBase(work, store, proof, change.tree));
+  if (proof) runs.push(await proveOnBase(work, store, proof, change.tree, { isUnchecked: true }));
   return { ...attempt, runs };
 }
 

@@ -3,11 +3,13 @@ import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import type { Store } from "../checkout/store.ts";
 import { withScreenshots } from "../collect/screenshots.ts";
+import { git } from "../support/git.ts";
 import { messageOf } from "../support/job.ts";
 import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
-import { createWorkspace, takePaths } from "../workspace/workspace.ts";
+import { registryTokenOf } from "../workspace/registry-token.ts";
+import { createWorkspace, takePaths, type Workspace } from "../workspace/workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 
@@ -41,26 +43,51 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   return runs;
 }
 
-/** The proof's run on the base with the tests from `source`, or the setup failure that kept it from running. */
+/**
+ * The proof's run on the base with the tests from `source`, or the setup failure that kept it from running.
+ * With `isUnchecked`, the server has not seen those tests, so a `setup` that holds the registry token runs first.
+ */
 export async function proveOnBase(
   work: Work,
   store: Store,
   proof: Proof,
   source: string,
+  { isUnchecked = false } = {},
 ): Promise<CommandRun> {
+  const isSetupFirst = isUnchecked && Boolean(registryTokenOf(work.job));
   try {
     const workspace = await createWorkspace(work, store, proof.base, (place) =>
-      takePaths(place, source, proof.testFiles),
+      takePaths(place, source, isSetupFirst ? [] : proof.testFiles),
     );
 
     const { failure } = await runSetup(work, workspace);
-    if (!failure) return await runOnce(work, workspace, "proof-base", proof.command);
-    return withNote(`On the base, ${proof.base}, with the new tests.`, failure);
+    if (failure)
+      return withNote(`On the base, ${proof.base}${isSetupFirst ? "" : ", with the new tests"}.`, failure);
+    if (isSetupFirst) await takeTestsAfterSetup(work, store, workspace, proof, source);
+    return await runOnce(work, workspace, "proof-base", proof.command);
   } catch (error) {
     const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
     const timing = isOutOfTime(work) && { timedOut: true };
     return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false, ...timing };
   }
+}
+
+/** `setup` could write to the workspace's git directory, so the store's is used. */
+async function takeTestsAfterSetup(
+  work: Work,
+  store: Store,
+  { dir }: Workspace,
+  proof: Proof,
+  source: string,
+): Promise<void> {
+  const place = {
+    cwd: dir,
+    env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: dir },
+    signal: work.signal,
+    wrapper: work.isolation.confine({ read: [], write: [dir, store.cwd] }),
+  };
+  await git(place, ["read-tree", proof.base]);
+  await takePaths(place, source, proof.testFiles);
 }
 
 function withNote(note: string, run: CommandRun): CommandRun {
