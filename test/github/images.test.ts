@@ -56,6 +56,19 @@ test.each([
   expect(await connect().client.image(POST, ADDRESS)).toEqual({ problem });
 });
 
+test.each([
+  [`/user-attachments/assets/${ID}`, { type: "png" }],
+  [`/owner/sample/assets/5/${ID}`, { type: "png" }],
+  [`/storage/user/5/files/${ID}`, { type: "png" }],
+  [`/owner/sample/raw/main/${ID}.png`, { problem: "unavailable" }],
+  [`/user-attachments/assets/../../any/${ID}`, { problem: "unavailable" }],
+  [`/user-attachments/assets/..%2F..%2F${ID}`, { problem: "unavailable" }],
+])("on GitHub's own host, %s gives %j", async (path, image) => {
+  shows(`<img src="https://github.test${path}">`);
+  nock("https://github.test").get(new RegExp(ID)).optionally().reply(200, PNG);
+  expect(await connect().client.image(POST, ADDRESS)).toMatchObject(image);
+});
+
 test("a redirect is not followed, and a failure is tried again only after ten minutes", async () => {
   shows(`<img src="${SIGNED}">`, 2);
   download().reply(302, "", { location: "https://elsewhere.test/a.png" });

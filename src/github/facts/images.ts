@@ -14,6 +14,10 @@ const IMAGE_ORIGINS = [
   "https://user-images.githubusercontent.com",
 ];
 
+/** Where uploads are on GitHub's own host, which serves much else. */
+const UPLOAD_PATH =
+  /^\/(?:user-attachments\/assets|private-user-images|storage\/user\/\d+\/files|[\w-]+\/[\w.-]+\/assets\/\d+)\/[\w.-]+$/;
+
 /** A key's gates wait while it downloads, so a host that does not answer gets little time, and seldom. */
 const TIMEOUT = 15 * SECOND;
 const TRY_AGAIN_AFTER = 10 * MINUTE;
@@ -68,9 +72,11 @@ async function signedAddress({ api, at }: Context, post: Post, address: string):
   if (!shown || id === null) return UNAVAILABLE;
 
   // Anyone can write an image into an issue, so the server asks no host but GitHub's own.
-  const origins = [...IMAGE_ORIGINS, new URL(shown.html_url).origin];
+  const ownOrigin = new URL(shown.html_url).origin;
+  const isUpload = ({ origin, pathname }: URL): boolean =>
+    IMAGE_ORIGINS.includes(origin) || (origin === ownOrigin && UPLOAD_PATH.test(pathname));
   const copies = imagesIn(shown.body_html ?? "").filter(
-    ({ url }) => origins.includes(url.origin) && url.pathname.replace(/\.\w+$/, "").endsWith(id),
+    ({ url }) => isUpload(url) && url.pathname.replace(/\.\w+$/, "").endsWith(id),
   );
   if (copies.length === 0) return UNAVAILABLE;
   return copies.find(({ isLegible }) => isLegible)?.url.href ?? { problem: "not-shown" };
