@@ -30,6 +30,8 @@ export function judgeEnding({ world, record, odds }: History): "done" | "stopped
 
   // A task that is lost with its label, or with the text that was labelled, asks to be labelled again.
   if (record.isDeclined) return "waiting";
+  // One that is closed is left in peace until someone reopens it.
+  if (record.wasRestored && !task.isOpen && !task.labels.includes("sw:needs-you")) return "stopped";
 
   must(task.labels.includes("sw:needs-you"), "silently stuck");
   must(
