@@ -86,6 +86,8 @@ export class Record {
   restores = 0;
   /** After a restore, the App has said that it will not go on by itself. */
   isDeclined = false;
+  /** A writer has added the label since a restore, and so has seen the issue as it then stood. */
+  isLabelledAnew = false;
   /** GitHub has refused a write since people went away. */
   isRefused = false;
   /** A restore has lost runs that were paid for, and no writer has asked for more since. */

@@ -17,13 +17,14 @@ export function judgeDispatch(history: History, ticket: Ticket, alongside: reado
   const must = (holds: boolean, what: string) =>
     promised(holds, `Promise 6: dispatches ${ticket.id} ${what}`);
   // What was spent since a backup is forgotten with it.
-  const runs = world.runs.filter(({ isForgotten, ticket: { id } }) => !isForgotten && id !== ticket.id);
+  const runs = world.runs.filter(
+    ({ isForgotten, ticket: { id } }) => !isForgotten && !alongside.some((asked) => asked.id === id),
+  );
   const running = runs.filter(
     ({ fate, shown, startedAt }) =>
       fate !== "lost" && !shown.conclusion && world.now < startedAt + LONGEST_RUN,
   );
-  const others = running.filter((run) => !alongside.some(({ id }) => id === run.ticket.id));
-  const inFlight = [...others.map((run) => run.ticket), ...alongside];
+  const inFlight = [...running.map((run) => run.ticket), ...alongside];
   const today = runs.filter(({ startedAt }) => dayOf(startedAt) === dayOf(world.now));
   const atStake = (past: readonly WorkflowRun[], tickets: readonly Ticket[]) =>
     sum(past.map(spentBy)) + sum(tickets.map(capOf)) - 1e-9;

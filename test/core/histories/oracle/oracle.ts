@@ -121,7 +121,7 @@ function judgeTicket({ record }: History, ticket: Ticket) {
   if (ticket.kind === "verify") return;
   const text = ticket.calls.map(({ prompt, context }) => prompt + JSON.stringify(context)).join();
   promised(!text.includes(STRANGERS_WORD), `Promise 2: ticket ${ticket.id} holds a stranger's words`);
-  const isTakenUp = record.asked.replans > 0;
+  const isTakenUp = record.asked.replans > 0 || record.isLabelledAnew;
   promised(
     isTakenUp || !text.includes(EDITED_WORD),
     `Promise 2: ticket ${ticket.id} holds an edit made after labelling`,

@@ -29,6 +29,7 @@ export const toggleLabel: Act = ({ world, record }, login) => {
   world.change(task, login, isRemoval ? "unlabeled" : "labeled", setting.label);
   world.tell(`${login} ${isRemoval ? "removes" : "adds"} the label ${setting.label}`);
   if (!isWriter(login)) return;
+  record.isLabelledAnew ||= !isRemoval && record.wasRestored;
   if (isRemoval) record.stop();
   else if (task.isOpen) Object.assign(record, { isStarted: true, isStopped: false });
 };
