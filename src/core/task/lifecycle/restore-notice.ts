@@ -16,13 +16,16 @@ import { unseenEvents } from "./start-stop.ts";
  */
 export function noticeRestoredTask(turn: Turn, issue: Issue | undefined): readonly CommandComment[] {
   const { state } = turn;
-  if (!state.task && !issue?.labels.some(isStartLabel)) {
-    if (issue) tellOfLostTask(turn, issue);
-    if (issue) passOverOldCommands(turn, issue);
-    return [];
+  if (!state.task) {
+    if (!issue) return [];
+    const isLabelled = issue.labels.some(isStartLabel);
+    // The label of an issue that was closed at the first look has been seen, and will start nothing.
+    if (!isLabelled || unseenEvents(turn, issue).length === 0) tellOfLostTask(turn, issue);
+    if (!isLabelled) {
+      passOverOldCommands(turn, issue);
+      return [];
+    }
   }
-  // The label of an issue that was closed at the first look has been seen, and will start nothing.
-  if (issue && !state.task && unseenEvents(turn, issue).length === 0) tellOfLostTask(turn, issue);
   const isOver = !issue || state.isFinished;
   const { isNew, skipped } = noticeRestore(turn, { isPausing: !isOver && !state.stop });
   if (!isNew || isOver) return skipped;

@@ -42,9 +42,15 @@ export function observeEvent(turn: Turn, issue: Issue, event: TimelineEvent): vo
 }
 
 /** Today's state will not do, since a stranger may have reopened the issue. */
-function wasOpenAfter({ timeline }: Issue, event: TimelineEvent): boolean {
-  const upToThen = timeline.slice(0, timeline.indexOf(event) + 1);
-  return upToThen.findLast(({ kind }) => kind === "closed" || kind === "reopened")?.kind !== "closed";
+function wasOpenAfter(issue: Issue, event: TimelineEvent): boolean {
+  return (
+    upTo(issue, event).findLast(({ kind }) => kind === "closed" || kind === "reopened")?.kind !== "closed"
+  );
+}
+
+/** The timeline as it stood right after this event. */
+function upTo({ timeline }: Issue, event: TimelineEvent): TimelineEvent[] {
+  return timeline.slice(0, timeline.indexOf(event) + 1);
 }
 
 function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: TimelineEvent): void {
@@ -58,9 +64,10 @@ function noticeOtherMode(turn: Turn, issue: Issue, { id, actor, label }: Timelin
  * Whether a start label remained right after this event. Today's labels will not do, since a stranger may
  * have put one back.
  */
-function wasLabelledAfter({ timeline }: Issue, event: TimelineEvent): boolean {
-  const upToThen = timeline.slice(0, timeline.indexOf(event) + 1);
-  const lastChanges = new Map(upToThen.map(({ label, kind }) => [label?.toLowerCase() ?? "", kind]));
+function wasLabelledAfter(issue: Issue, event: TimelineEvent): boolean {
+  const lastChanges = new Map(
+    upTo(issue, event).map(({ label, kind }) => [label?.toLowerCase() ?? "", kind]),
+  );
   return [...lastChanges].some(([label, kind]) => kind === "labeled" && isStartLabel(label));
 }
 
