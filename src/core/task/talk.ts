@@ -10,7 +10,7 @@ import type { Turn } from "../turn/turn.ts";
 import { obeyOnTask } from "./commands.ts";
 import { hasAcceptedSince } from "./model/inquiries.ts";
 import { hasLanded } from "./model/lanes.ts";
-import { offersFor } from "./model/offers.ts";
+import { offersFor } from "../offer/offers.ts";
 import { isPlanning, type Task, taskBrief } from "./model/task.ts";
 import { isAwaitingReply } from "./plan/no-change.ts";
 import { isOpenTo } from "./plan/questions.ts";

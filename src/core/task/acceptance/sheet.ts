@@ -10,7 +10,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { absentSlices, findingsOf, type Lane, summaryOf, worksOf } from "../model/lanes.ts";
-import { offer, offersFor, standingOffer } from "../model/offers.ts";
+import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 import { concernsOf } from "./concerns.ts";
 

@@ -11,13 +11,13 @@ import type { Comment, Pull } from "../../model/snapshot.ts";
 import { threadOf } from "../../talk/replies.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
-import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../model/offers.ts";
+import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../../offer/offers.ts";
 import { isPlanning, type Task } from "../model/task.ts";
 import { isAwaitingReply } from "../plan/no-change.ts";
 import { adoptPlan } from "../plan/proposal.ts";
 import { answer, isOpenTo, objectionToAnswering } from "../plan/questions.ts";
 import { returnPlan } from "../plan/replan.ts";
-import { isPlainlyMeant, pointOut } from "./plainly-meant.ts";
+import { isPlainlyMeant, pointOut } from "../../offer/plainly-meant.ts";
 import { currentSheet } from "./sheet.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;

@@ -3,7 +3,7 @@ import { receiptOf } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
-import { offersFor } from "../model/offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 import { ownerOf } from "../model/wording.ts";
 

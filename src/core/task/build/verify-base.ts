@@ -10,7 +10,7 @@ import { termsForVerifying } from "../../runs/terms.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { type CommandsJob, runCommands } from "../pipeline/verification.ts";
+import { type CommandsJob, runCommands } from "../../verify/commands-job.ts";
 import { baseHints } from "./base-hints.ts";
 
 interface BaseJob {

@@ -7,7 +7,7 @@ import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { forgottenSubIssues } from "../model/forgotten.ts";
 import { absentSlices, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
-import { offersFor } from "../model/offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 import { spendingOf } from "../model/spending.ts";
 import type { Task } from "../model/task.ts";
 import { ownerOf } from "../model/wording.ts";

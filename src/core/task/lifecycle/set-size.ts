@@ -1,7 +1,7 @@
 import { type CommandResult, declined } from "../../commands/obey/handle.ts";
 import * as say from "../../messages/size.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { offersFor } from "../model/offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 import { isPlanning } from "../model/task.ts";
 
 /** Obeys `/sw size`. A plan that is still being written starts again, and one that people have seen stands. */

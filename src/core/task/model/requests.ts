@@ -2,7 +2,7 @@ import { isOpen } from "../../findings/findings.ts";
 import type { Finding, State } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { findingsOf, type Lane, pullNumberOf } from "./lanes.ts";
-import { offersFor } from "./offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 
 /** A request is a finding that a writer raised with `/uat fix`. */
 

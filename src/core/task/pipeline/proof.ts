@@ -2,17 +2,12 @@ import type { VerifyTicket } from "../../../ticket/ticket.ts";
 import * as say from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
+import type { Proof } from "../../verify/commands-job.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
 import { everyTest, testsAmong } from "../model/commands.ts";
 import type { Lane } from "../model/lanes.ts";
 
 /** Which tests must fail without a change. */
-
-export interface Proof {
-  readonly proof: VerifyTicket["proof"];
-  /** The reason why no test has to fail first, or empty if one must. */
-  readonly exemption: string;
-}
 
 /** A hollow proof is one whose tests pass without the fix. After this many, the fix goes on without a proof. */
 const MAX_HOLLOW_PROOFS = 2;

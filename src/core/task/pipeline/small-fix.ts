@@ -5,7 +5,7 @@ import { whyThreeFor } from "../../review/panel-size.ts";
 import { isThorough, openRequest, roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
-import { offersFor } from "../model/offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 import { isMeetingRequest } from "../model/requests.ts";
 import { panelForLane } from "../model/reviewers.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";

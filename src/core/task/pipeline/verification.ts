@@ -1,24 +1,16 @@
-import { type CommandRun, wentAsRequired } from "../../../ticket/result.ts";
-import type { VerifyTicket } from "../../../ticket/ticket.ts";
+import type { CommandRun } from "../../../ticket/result.ts";
 import type { Config } from "../../config/schema.ts";
-import type { EventData } from "../../ledger/events.ts";
 import { jobName } from "../../ledger/names.ts";
 import { lastRetry, type State, type Verification } from "../../ledger/state.ts";
-import { WRONG_RESULT } from "../../messages/runs.ts";
 import * as say from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { digest } from "../../review/diff.ts";
-import { installedBlobs } from "../../runs/installed.ts";
-import { branchesOf, DONE, type Job, minutesOf, runJob } from "../../runs/job.ts";
-import { termsForVerifying } from "../../runs/terms.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { basisOf, type CommandsJob, type Outcome, runCommands } from "../../verify/commands-job.ts";
 import { commandsFor } from "../model/commands.ts";
 import type { Lane } from "../model/lanes.ts";
-import { type Proof, proofFor, proofOfRequestedFix } from "./proof.ts";
-
-type Outcome = Omit<EventData<"verification.finished">["verification"], "pull">;
+import { proofFor, proofOfRequestedFix } from "./proof.ts";
 
 /** The verification that counts for the pull request's head. A retry, a re-run or new settings call for another. */
 export function verificationOf(turn: Turn, pull: Pull): Verification | undefined {
@@ -55,13 +47,6 @@ export function trialOf({ state, config }: Turn, lane: Lane, pull: Pull): readon
 
 function lastOnHead({ verifications }: State, { number, head }: Pull): Verification | undefined {
   return verifications.findLast((item) => item.pull === number && item.head === head);
-}
-
-/** A digest of all that decides a verification's result, apart from the commit and the plan. */
-function basisOf(turn: Turn): string {
-  const { setup, verify, env, checkout, docker } = turn.config;
-  const { history, submodules, lfs } = checkout;
-  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn)]);
 }
 
 function isOutdated(turn: Turn, verification: Verification): boolean {
@@ -137,82 +122,4 @@ function runBeside(turn: Turn, next: CommandsJob, first: CommandsJob): Progress 
   if (open.some(({ job }) => job === first.name)) runCommands(turn, { ...next, isHeld: true });
   else if (!progress.ask) for (const { id, job } of open) if (job === next.name) turn.keepRun(id);
   return progress;
-}
-
-export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {
-  readonly commands: readonly string[];
-  /** Set while the result cannot be taken yet. */
-  readonly isHeld?: boolean;
-  record(verification: Outcome): void;
-}
-
-/** Runs commands in the secret-free job, and judges them by their exit codes. */
-export function runCommands(turn: Turn, job: CommandsJob): Progress {
-  const { name, activity, head, basis, isOptional, commands, proof } = job;
-  return runJob(turn, {
-    name,
-    activity,
-    head,
-    basis,
-    isOptional,
-    capUsd: 0,
-    findings: [],
-    tier: () => null,
-    ticket: ({ id, hasDocker = false }) => ({
-      // The acceptance sheet reports Docker use from the ledger, so a resent dispatch keeps the recorded
-      // setting.
-      ...termsForVerifying({ ...turn.config, docker: hasDocker }, branchesOf(turn)),
-      id,
-      kind: "verify",
-      head,
-      commands: [...commands],
-      proof,
-    }),
-    receive: (result, ticket, run) => {
-      if (job.isHeld) return "pending";
-      if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
-      const failures = result.commands.filter((command) => !wentAsRequired(command));
-      // A real failure is reported before a time-out, since a fixer can act on it.
-      const failure = failures.find(({ timedOut }) => !timedOut) ?? firstToRun(failures);
-      if (!failure) {
-        // The repository's code ran beside the result file, so the file alone is never believed.
-        const jobPassed = run.jobs.some((ran) => ran.name === "verify" && ran.conclusion === "success");
-        if (!jobPassed) return { outcome: "outage", reason: say.JOB_DISAGREES };
-        const skipped = notRun(result.commands, commands, proof);
-        if (skipped.length > 0) return { outcome: "failed", reason: say.leftUnrun(skipped) };
-      }
-      const note = failure ? say.whyFailed(failure) : job.exemption;
-      job.record({
-        head,
-        passed: !failure,
-        note,
-        commands: result.commands,
-        url: run.url,
-        ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
-        ...(ticket.hasDocker && { hadDocker: true }),
-        ...(ticket.basis && { basis: ticket.basis }),
-      });
-      return DONE;
-    },
-  });
-}
-
-/** The proof runs on the head before any other command does, though the result lists it last. */
-function firstToRun(runs: readonly CommandRun[]): CommandRun | undefined {
-  return runs.find(({ stage }) => stage === "proof-head") ?? runs[0];
-}
-
-function notRun(
-  ran: readonly CommandRun[],
-  commands: readonly string[],
-  proof: VerifyTicket["proof"],
-): string[] {
-  const proofStages = ["proof-base", "proof-head"];
-  const expected = [
-    ...commands.map((command) => ({ stage: "verify", command })),
-    ...(proof ? proofStages.map((stage) => ({ stage, command: proof.command })) : []),
-  ];
-  return expected
-    .filter(({ stage, command }) => !ran.some((run) => run.stage === stage && run.command === command))
-    .map(({ command }) => command);
 }

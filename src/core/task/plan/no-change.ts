@@ -9,7 +9,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { visibleBody } from "../../words/visible-words.ts";
 import type { NothingToBuild } from "../../worker/subject.ts";
 import { isSliceLane, type Lane, lanesOf } from "../model/lanes.ts";
-import { isAfter } from "../model/tampering.ts";
+import { isAfter } from "../../offer/tampering.ts";
 import type { Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { handOver, patchAt } from "./handover.ts";

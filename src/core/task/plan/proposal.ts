@@ -11,7 +11,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
 import { roundBudget } from "../../worker/fix-rounds.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
-import { offer, offersFor } from "../model/offers.ts";
+import { offer, offersFor } from "../../offer/offers.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { existingSubIssues } from "./facts.ts";

@@ -12,7 +12,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { isMarkedQuote } from "../../words/echoes.ts";
 import { visibleBody } from "../../words/visible-words.ts";
 import { subjectOf } from "../model/inquiries.ts";
-import { isAfter, keepPosted, objectionTo, type Post } from "../model/tampering.ts";
+import { isAfter, keepPosted, objectionTo, type Post } from "../../offer/tampering.ts";
 import type { Task } from "../model/task.ts";
 
 const DEPTHS = ["quick", "standard", "deep"] as const;

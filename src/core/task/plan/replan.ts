@@ -6,7 +6,7 @@ import { digest } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { firstFreeId } from "../model/fix-slice.ts";
 import { droppedLanes, isFinished, isSliceLane, lanesOf } from "../model/lanes.ts";
-import { offersFor } from "../model/offers.ts";
+import { offersFor } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 
 /** Replacing a plan that is being built. What has merged stays; the rest is the planner's to redraw. */

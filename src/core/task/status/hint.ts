@@ -8,7 +8,7 @@ import { isMuted, replyTo } from "../../talk/replies.ts";
 import type { Ask, Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleBody } from "../../words/visible-words.ts";
-import { isAfter } from "../model/tampering.ts";
+import { isAfter } from "../../offer/tampering.ts";
 import type { Task } from "../model/task.ts";
 
 /**

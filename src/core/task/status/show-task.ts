@@ -17,7 +17,7 @@ import { showLabels } from "../../turn/labels.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { findingsOf, isFinished, issueNumberOf, type Lane, pullNumberOf } from "../model/lanes.ts";
-import { markSuperseded } from "../model/offers.ts";
+import { markSuperseded } from "../../offer/offers.ts";
 import { spendingOf } from "../model/spending.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import type { Stage } from "../pipeline/pipeline.ts";

@@ -1,12 +1,12 @@
-import type { EventData, Receipt } from "../../ledger/events.ts";
-import type { WriteName } from "../../ledger/names.ts";
-import { lastRetry, receiptOf, type Stamp, type Tampering } from "../../ledger/state.ts";
-import { blocks } from "../../messages/format.ts";
-import * as say from "../../messages/tampering.ts";
-import type { Comment } from "../../model/snapshot.ts";
-import { MINUTE } from "../../model/time.ts";
-import type { Asking } from "../../turn/progress.ts";
-import type { Turn } from "../../turn/turn.ts";
+import type { EventData, Receipt } from "../ledger/events.ts";
+import type { WriteName } from "../ledger/names.ts";
+import { lastRetry, receiptOf, type Stamp, type Tampering } from "../ledger/state.ts";
+import { blocks } from "../messages/format.ts";
+import * as say from "../messages/tampering.ts";
+import type { Comment } from "../model/snapshot.ts";
+import { MINUTE } from "../model/time.ts";
+import type { Asking } from "../turn/progress.ts";
+import type { Turn } from "../turn/turn.ts";
 
 /**
  * Any writer can edit, delete or hide Slicewise's comments. An answer counts only if it is to what Slicewise

@@ -1,11 +1,11 @@
-import type { EventData } from "../../ledger/events.ts";
-import { writeName } from "../../ledger/names.ts";
-import { type Offer, receiptOf, type State } from "../../ledger/state.ts";
-import { fit } from "../../markdown/write/defuse.ts";
-import { superseded } from "../../messages/plan.ts";
-import { MAX_BODY_BYTES } from "../../model/effects.ts";
-import type { Comment } from "../../model/snapshot.ts";
-import type { Turn } from "../../turn/turn.ts";
+import type { EventData } from "../ledger/events.ts";
+import { writeName } from "../ledger/names.ts";
+import { type Offer, receiptOf, type State } from "../ledger/state.ts";
+import { fit } from "../markdown/write/defuse.ts";
+import { superseded } from "../messages/plan.ts";
+import { MAX_BODY_BYTES } from "../model/effects.ts";
+import type { Comment } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
 import { isAfter, isTooSoonAfter, keepPosted, objectionTo, type Post, type Posting } from "./tampering.ts";
 
 /** An offer is a plan or an acceptance sheet: a comment that `/uat accept` can bind to. */

@@ -1,9 +1,9 @@
-import { writeName } from "../../ledger/names.ts";
-import { type Offer, receiptOf, type State } from "../../ledger/state.ts";
-import type { Comment } from "../../model/snapshot.ts";
-import type { Turn } from "../../turn/turn.ts";
-import { offersFor } from "../model/offers.ts";
-import { isAfter } from "../model/tampering.ts";
+import { writeName } from "../ledger/names.ts";
+import { type Offer, receiptOf, type State } from "../ledger/state.ts";
+import type { Comment } from "../model/snapshot.ts";
+import type { Turn } from "../turn/turn.ts";
+import { offersFor } from "./offers.ts";
+import { isAfter } from "./tampering.ts";
 
 /**
  * A quick accept of a new plan or sheet may come from someone who was still reading the old one. These are the
