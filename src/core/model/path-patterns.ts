@@ -1,10 +1,11 @@
-import { braceExpand, Minimatch } from "minimatch";
-import { foldPath, parentsOf } from "./paths.ts";
+import { braceExpand } from "minimatch";
+import { foldPath } from "./paths.ts";
+import { globTest } from "./wildcards.ts";
 
 const MAX_PATTERN_LENGTH = 300;
 const MAX_EXPANSIONS = 64;
 
-/** Advice for an entry of `protected` or `generated` that would not match as its author meant, or null. */
+/** Advice for a pattern in the config that would not match as its author meant, or null. */
 export function patternProblem(pattern: string): string | null {
   if (pattern.length > MAX_PATTERN_LENGTH) return `Keep it within ${MAX_PATTERN_LENGTH} characters.`;
   if (pattern.startsWith("!")) return "Entries cannot be negated; list only the paths that should match.";
@@ -23,15 +24,12 @@ export function patternProblem(pattern: string): string | null {
  */
 export function matchesAny(path: string, patterns: readonly string[]): boolean {
   const folded = foldPath(path);
-  const candidates = [folded, ...parentsOf(folded)];
   return patterns.some((pattern) => {
     const plain = foldPath(pattern.replace(/^\.?\//, "").replace(/\/$/, ""));
     // The pattern is also tried literally, since `app/[id]` is more likely a directory than a character
     // class.
-    if (candidates.includes(plain)) return true;
+    if (`${folded}/`.startsWith(`${plain}/`)) return true;
     if (!/[*?[{]/.test(plain)) return false;
-    const matchBase = !pattern.slice(0, -1).includes("/");
-    const glob = new Minimatch(plain, { dot: true, nocomment: true, noext: true, nonegate: true, matchBase });
-    return candidates.some((candidate) => glob.match(candidate));
+    return globTest(plain, { atAnyDepth: !pattern.slice(0, -1).includes("/") })(folded);
   });
 }
