@@ -37,6 +37,7 @@ const ORDER = {
     "prompts",
     "style",
     "turn",
+    "gate/threshold.ts",
     "gate/input.ts",
     "messages",
     "sending",

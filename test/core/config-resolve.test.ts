@@ -67,10 +67,22 @@ test("the nearer file wins key by key, lists join, and no default hides a base's
     protected: ["infra/"],
     agent: "codex",
     landing: "trunk",
-    gate: { slices: "BLOCKER", others: "MINOR" },
+    gate: { ...DEFAULT_CONFIG.gate, slices: "BLOCKER", others: "MINOR" },
     roles: { reviewer: { tier: "medium", agent: { command: "./ours" } } },
     review: { ...DEFAULT_CONFIG.review, rounds: 1, bots: ["b"] },
   });
+});
+
+test.each([
+  ["moreBots: [c]", ["a"], ["b", "c"]],
+  ["bots: [d]", ["d"], []],
+  ["bots: [], moreBots: [c]", [], ["c"]],
+])("over a base's bots, { %s } trusts %j and %j", async (own, bots, moreBots) => {
+  const files = {
+    [BASE]: "review: { bots: [a], moreBots: [b] }",
+    [OWN]: `_extends: base\nreview: { ${own} }`,
+  };
+  expect(await resolve(files)).toMatchObject({ config: { review: { bots, moreBots } } });
 });
 
 function chainOf(bases: number) {

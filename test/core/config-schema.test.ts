@@ -38,6 +38,9 @@ test.each([
   ["limits: { runMinutes: 351 }", false],
   ["limits: { checkMinutes: 481 }", false],
   ["review: { bots: All }", false],
+  ["gate: { bots: { cursor: Never }, paths: { docs/: blocker } }", true],
+  ["gate: { bots: { all: BLOCKER } }", false],
+  ["gate: { paths: { docs/: } }", false],
   ["review: { reviewers: 2 }", false],
   ["limits: { parallel: 0 }", false],
 ])("an editor and the parser agree on %j", (text, isValid) => {

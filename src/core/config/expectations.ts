@@ -13,10 +13,15 @@ export function formsOf(schema: Schema): Schema[] {
   return schema instanceof z.ZodUnion ? schema.options.flatMap(formsOf) : [schema];
 }
 
-/** A section's keys with their schemas, or null if the form is not a section. */
+/** Whether a form is a section whose keys the user chooses, such as logins or paths. */
+export function isOpenSection(form: Schema): form is z.ZodRecord {
+  return form instanceof z.ZodRecord && choicesOf(form.keyType).length === 0;
+}
+
+/** A section's keys with their schemas, or null if the form is not a section with fixed keys. */
 export function keysOf(form: Schema): ReadonlyMap<string, Schema> | null {
   if (form instanceof z.ZodObject) return new Map(Object.entries<Schema>(form.shape));
-  if (form instanceof z.ZodRecord)
+  if (form instanceof z.ZodRecord && choicesOf(form.keyType).length > 0)
     return new Map(choicesOf(form.keyType).map((key) => [key, form.valueType]));
   return null;
 }
@@ -37,6 +42,7 @@ function describeForm(form: Schema): string[] {
   const keys = keysOf(form);
   if (keys?.size === 1) return [`{ ${[...keys.keys()].join("")}: "…" }`];
   if (keys) return [`a section with keys such as ${[...keys.keys()].slice(0, 3).join(", ")}`];
+  if (isOpenSection(form)) return [`a section with entries such as ${exampleOf(form)}`];
   if (form instanceof z.ZodArray) return ["a list"];
   if (form instanceof z.ZodBoolean) return ["true", "false"];
   if (form instanceof z.ZodString) return ["text"];
@@ -45,6 +51,12 @@ function describeForm(form: Schema): string[] {
     return [`${kind} ${form.safeParse(0).success ? "from 0 up" : "above 0"}`];
   }
   return choicesOf(form);
+}
+
+function exampleOf(section: z.ZodRecord): string {
+  const [choice] = choicesOf(section.valueType);
+  const [key] = formsOf(section.valueType).flatMap((form) => [...(keysOf(form)?.keys() ?? [])]);
+  return `{ NAME: ${choice ?? `{ ${key}: … }`} }`;
 }
 
 export function alternatives(words: readonly string[]): string {

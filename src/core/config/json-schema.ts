@@ -37,6 +37,10 @@ function formsOf(schema: JsonSchema): JsonSchema[] {
 /** A record's keys are written out, since editors complete only `properties`. */
 function section({ properties, propertyNames, additionalProperties, required }: JsonSchema): JsonSchema {
   const keys = (propertyNames as JsonSchema | undefined)?.enum ?? [];
+  if (propertyNames && keys.length === 0) {
+    const anyOf = formsOf(additionalProperties as JsonSchema);
+    return { type: "object", propertyNames, additionalProperties: { anyOf } };
+  }
   const entries = [
     ...Object.entries(properties ?? {}),
     ...keys.map((key) => [String(key), additionalProperties] as const),

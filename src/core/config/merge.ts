@@ -2,7 +2,8 @@ import { configSchema, type Config, type Settings } from "./schema.ts";
 
 /**
  * Lays each file's settings over its base's, nearest file first. As in Probot, sections merge key by key
- * and lists join. Only `review.bots` is replaced, so that a repository can trust fewer bots than its base.
+ * and lists join. Only `review.bots` is replaced, along with the base's `review.moreBots`, so that a
+ * repository can trust fewer bots than its base.
  */
 export function mergeSettings(chain: readonly Settings[]): Settings {
   return chain.reduceRight((base, own) => merge(base, own) as Settings, {});
@@ -28,7 +29,8 @@ function merge(base: unknown, own: unknown, key?: string): unknown {
   }
   if (!isSection(base) || !isSection(own)) return own;
   const merged = Object.entries(own).map(([name, value]) => [name, merge(base[name], value, name)] as const);
-  return { ...base, ...Object.fromEntries(merged) };
+  const isReplacingBots = key === "review" && "bots" in own && "moreBots" in base;
+  return { ...base, ...Object.fromEntries(merged), ...(isReplacingBots && { moreBots: own.moreBots ?? [] }) };
 }
 
 function isList(value: unknown): value is readonly unknown[] {

@@ -1,6 +1,15 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Node, type YAMLMap } from "yaml";
 import { z } from "zod";
-import { alternatives, choicesOf, describe, formsOf, keysOf, nearMiss, type Schema } from "./expectations.ts";
+import {
+  alternatives,
+  choicesOf,
+  describe,
+  formsOf,
+  isOpenSection,
+  keysOf,
+  nearMiss,
+  type Schema,
+} from "./expectations.ts";
 import { command } from "./schema.ts";
 import { listSlip, RUN_TOGETHER, WRITE_COLON } from "./slips.ts";
 
@@ -51,8 +60,8 @@ function read(reading: Reading, written: unknown, schema: Schema, name: string):
   }
 
   const problemsBefore = reading.problems.length;
-  const keys = forms.map(keysOf).find((found) => found !== null);
-  const value = keys && isMap(node) ? readSection(reading, node, keys, name) : readScalar(node, schema);
+  const section = forms.find((form) => isOpenSection(form) || keysOf(form));
+  const value = section && isMap(node) ? readSection(reading, node, section, name) : readScalar(node, schema);
   const { error } = z.safeParse(schema, value);
   if (error && reading.problems.length === problemsBefore) {
     reading.problems.push({ offset: offsetOf(node), message: wrongValue(node, schema, name, error) });
@@ -63,24 +72,57 @@ function read(reading: Reading, written: unknown, schema: Schema, name: string):
 function readSection(
   reading: Reading,
   section: YAMLMap,
-  keys: ReadonlyMap<string, Schema>,
+  form: Schema,
   name: string,
 ): Record<string, unknown> {
   const values = new Map<string, unknown>();
   for (const pair of section.items) {
-    const key = isScalar(pair.key) ? String(pair.key.value) : "?";
+    const typed = isScalar(pair.key) ? (pair.key.source ?? "") : null;
     const offset = offsetOf(isNode(pair.key) ? pair.key : section);
+    const found = isOpenSection(form)
+      ? chosenKey(typed, pair.value, form, name)
+      : fixedKey(typed ?? "?", form, name, reading.root);
+    if ("message" in found) {
+      reading.problems.push({ offset, ...found });
+      continue;
+    }
+    const { key, schema } = found;
     const fullName = name ? `${name}.${key}` : key;
-    const schema = keys.get(key);
-    if (!schema) {
-      reading.problems.push({ offset, message: unknownKey(key, [...keys.keys()], name, reading.root) });
-    } else if (values.has(key)) {
+    if (values.has(key)) {
       reading.problems.push({ offset, message: `${fullName} is set twice. Merge the two, or remove one.` });
     } else {
       values.set(key, read(reading, pair.value, schema, fullName));
     }
   }
   return Object.fromEntries([...values].filter(([, value]) => value !== undefined));
+}
+
+type Key = { readonly key: string; readonly schema: Schema } | { readonly message: string };
+
+function fixedKey(typed: string, form: Schema, section: string, root: Schema): Key {
+  const keys = keysOf(form) ?? new Map<string, Schema>();
+  const schema = keys.get(typed);
+  return schema ? { key: typed, schema } : { message: unknownKey(typed, [...keys.keys()], section, root) };
+}
+
+/** An entry with no value is refused, since it has no default to take and was surely meant to do something. */
+function chosenKey(typed: string | null, value: unknown, form: z.ZodRecord, section: string): Key {
+  if (typed === null)
+    return {
+      message: `${section} has a list or a section for a name. Give each name an entry of its own, in quotes.`,
+    };
+  const cause = `${section} cannot have the entry ${quote(typed)}.`;
+  if (!isNode(value) || (isScalar(value) && value.value === null)) {
+    const fix = typed.includes(":") ? WRITE_COLON : `Give it a value: ${describe(form.valueType)}.`;
+    return { message: `${cause} ${fix}` };
+  }
+  const { data, error } = z.safeParse(form.keyType, typed);
+  if (!error) return { key: String(data), schema: form.valueType };
+  return { message: `${cause} ${adviceIn(error) ?? "Give it a name."}` };
+}
+
+function adviceIn({ issues }: z.ZodError): string | undefined {
+  return issues.find(({ code }) => code === "custom" || code === "invalid_format")?.message;
 }
 
 /** Reads a scalar as the type that its setting wants. Any other node gives null, which no setting accepts. */
@@ -116,8 +158,8 @@ function wrongValue(node: Node, schema: Schema, name: string, error: z.ZodError)
   const choices = choicesOf(schema);
   const collection = isSeq(node) ? "a list" : "a section";
   const cause = `${subject} cannot be ${typed === null ? collection : quote(typed)}.`;
-  const advice = error.issues.find(({ code }) => code === "custom" || code === "invalid_format");
-  if (advice) return `${cause} ${advice.message}`;
+  const advice = adviceIn(error);
+  if (advice) return `${cause} ${advice}`;
   if (isMap(node) && formsOf(schema).some(keysOf)) {
     return `${subject} is incomplete. It must be ${describe(schema)}.`;
   }

@@ -16,14 +16,15 @@ const commands = z.array(command).default([]);
 const variable = text.regex(/^[A-Za-z_]\w*$/, "Name one variable in each entry, without its value.");
 /** Words that seem to mean "every bot". They are refused, since read as logins they would match no bot. */
 const EVERY_BOT = inAnyCase(["all", "any", "default", "true", "yes", "on"]);
-const bot = text.regex(
-  new RegExp(String.raw`^(?!(?:${EVERY_BOT})$)[A-Za-z\d][\w-]*(?:\[bot\])?$`),
-  "Name one bot in each entry, by its login without @. Leave the key out for all the known bots.",
-);
+const LOGIN = new RegExp(String.raw`^(?!(?:${EVERY_BOT})$)[A-Za-z\d][\w-]*(?:\[bot\])?$`);
+const ONE_BOT = "Name one bot in each entry, by its login without @.";
+const bot = text.regex(LOGIN, ONE_BOT);
 const pattern = text.superRefine((value, context) => {
   const message = /\n|[,;/] /.test(value) ? "Give one path in each entry." : patternProblem(value);
   if (message) context.addIssue({ code: "custom", message });
 });
+/** JavaScript puts a key that is a whole number before the others, which would change which match is last. */
+const orderedPattern = pattern.refine((value) => !/^\d+$/.test(value), "End a folder's name with a slash.");
 const patterns = z.array(pattern).default([]);
 const agent = z.union([
   ...AGENT_NAMES.map((name) => z.literal(name)),
@@ -48,6 +49,16 @@ const role = z.strictObject({
 const gate = z.strictObject({
   slices: z.enum(SEVERITIES).default("MINOR").describe("On Slicewise's own pull requests."),
   others: z.enum(SEVERITIES).default("IMPORTANT").describe("On every other pull request."),
+  bots: z
+    .record(bot, z.enum([...SEVERITIES, "never"]))
+    .default({})
+    .describe("For one bot's findings, by its login. With never, they are listed and hold nothing."),
+  paths: z
+    .record(orderedPattern, z.enum(SEVERITIES))
+    .default({})
+    .describe(
+      "For findings on a path or glob. The last that matches decides. If the bot has one too, the stricter does.",
+    ),
 });
 
 const review = z.strictObject({
@@ -69,9 +80,13 @@ const review = z.strictObject({
     ),
   auto: z.boolean().default(false).describe("Review every pull request opened by someone with write access."),
   bots: z
-    .array(bot)
+    .array(text.regex(LOGIN, `${ONE_BOT} Leave the key out for all the known bots.`))
     .default([...KNOWN_REVIEW_BOTS])
     .describe("Logins of the bots whose findings count. A list replaces the default, and [] means none."),
+  moreBots: z
+    .array(bot)
+    .default([])
+    .describe("Logins of more bots whose findings count, besides those in bots."),
 });
 
 const checkout = z.strictObject({

@@ -1,4 +1,5 @@
 import { sameBot } from "../dialects/bots.ts";
+import { isListed } from "../dialects/listed.ts";
 import type { Actor } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -10,7 +11,7 @@ export function standingsOf(turn: Turn, authors: readonly Actor[]): (author: Act
   const writers = turn.facts.writers(people, { fresh: false });
   return ({ login, isBot }) => {
     if (!isBot) return writers.has(login) ? "writer" : "stranger";
-    return turn.config.review.bots.some((listed) => sameBot(listed, login)) ? "bot" : "unlisted-bot";
+    return isListed(turn.config, login) ? "bot" : "unlisted-bot";
   };
 }
 

@@ -2,7 +2,7 @@ import type { Clearance, NewFinding } from "../ledger/events.ts";
 import { type CauseKind, causeName, isCauseOfKind } from "../ledger/names.ts";
 import type { Finding, State } from "../ledger/state.ts";
 import { taskBranch } from "../model/branches.ts";
-import { isAtLeast, type Severity } from "../model/severity.ts";
+import type { Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -73,10 +73,6 @@ export function isOpen(finding: Finding): boolean {
 /** Whether an approval was of a fix that has since been undone. */
 export function predatesUndoing({ createdAt }: { createdAt: number }, { undone }: Finding): boolean {
   return undone !== undefined && createdAt <= undone.at;
-}
-
-export function gating(findings: readonly Finding[], threshold: Severity): Finding[] {
-  return findings.filter((finding) => isOpen(finding) && isAtLeast(finding.severity, threshold));
 }
 
 export interface SystemBlocker {

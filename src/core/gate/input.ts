@@ -3,6 +3,7 @@ import type { Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
+import type { Thresholds } from "./threshold.ts";
 
 /** A finding by a non-writer or an unlisted bot. It is shown, but gets no id and does not hold the merge. */
 export interface Uncounted {
@@ -40,8 +41,7 @@ export interface GateInput {
   /** The pull request's findings, both open and cleared. */
   readonly findings: readonly Finding[];
   readonly uncounted: readonly Uncounted[];
-  /** The lowest severity that holds the merge. */
-  readonly threshold: Severity;
+  readonly thresholds: Thresholds;
   readonly coverage: Coverage;
   /**
    * Whether Slicewise's reviewers have yet to report on this code, so that having no findings proves nothing.

@@ -1,4 +1,4 @@
-import { gating, isOpen } from "../findings/findings.ts";
+import { isOpen } from "../findings/findings.ts";
 import {
   encodeRecord,
   type GateRecord,
@@ -12,6 +12,7 @@ import { readsBackAs } from "../model/same-text.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import type { Turn } from "../turn/turn.ts";
 import type { GateInput } from "./input.ts";
+import { gating } from "./threshold.ts";
 
 /** Keeps the record that a gate holds for the day when the ledger is lost. */
 
@@ -44,7 +45,7 @@ export function countsOf({ findings }: State): Record<Severity, number> {
   return counts;
 }
 
-function recordOf(state: State, { pull, findings, threshold }: GateInput): GateRecord {
+function recordOf(state: State, { pull, findings, thresholds }: GateInput): GateRecord {
   const open = SEVERITIES.flatMap((level) =>
     findings.filter(isOpen).filter(({ severity }) => severity === level),
   );
@@ -58,7 +59,7 @@ function recordOf(state: State, { pull, findings, threshold }: GateInput): GateR
     at: kept.reduce((newest, { at }) => Math.max(newest, at), ticket?.at ?? 0),
     counts: countsOf(state),
     open: kept,
-    isCut: gating(open.slice(kept.length), threshold).length > 0,
+    isCut: gating(open.slice(kept.length), thresholds).length > 0,
     ticket: ticket?.id ?? null,
     command: obeyed.at(-1) ?? null,
     isReviewing: request !== undefined && !request.isWithdrawn && request.seq > (round?.seq ?? 0),

@@ -1,9 +1,10 @@
-import { gating, isOpen } from "../findings/findings.ts";
+import { isOpen } from "../findings/findings.ts";
 import * as say from "../messages/checks.ts";
 import { GATE_CHECK, severityCheck } from "../model/checks.ts";
-import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
+import { SEVERITIES, type Severity } from "../model/severity.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { GateInput } from "./input.ts";
+import { gating } from "./threshold.ts";
 
 export function checksFor(input: GateInput, configProblems: readonly string[]): CheckView[] {
   const bySeverity = SEVERITIES.map((severity) => judgeSeverity(input, severity));
@@ -13,7 +14,7 @@ export function checksFor(input: GateInput, configProblems: readonly string[]): 
 
 function judgeSeverity(input: GateInput, severity: Severity): CheckView {
   const open = input.findings.filter((finding) => isOpen(finding) && finding.severity === severity);
-  const whenOpen = isAtLeast(severity, input.threshold) ? "failure" : "neutral";
+  const whenOpen = gating(open, input.thresholds).length > 0 ? "failure" : "neutral";
   const whenEmpty = input.awaitsReview ? "pending" : "success";
   return {
     name: severityCheck(severity),
@@ -28,7 +29,7 @@ function judgeGate(
   configProblems: readonly string[],
 ): CheckView {
   const { hold } = input;
-  const holding = gating(input.findings, input.threshold);
+  const holding = gating(input.findings, input.thresholds);
   const failed = gates.find(({ state }) => state === "failure");
   const waiting = gates.find(({ state }) => state === "pending" || state === "action_required");
   const view = (state: CheckView["state"], title: string): CheckView => ({

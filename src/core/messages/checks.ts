@@ -1,6 +1,7 @@
 import type { GateInput } from "../gate/input.ts";
+import { gating, type Thresholds } from "../gate/threshold.ts";
 import type { Finding } from "../ledger/state.ts";
-import { inline } from "../markdown/write/defuse.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import { type CheckState, commentsOn } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
@@ -30,17 +31,20 @@ export function severityCheck(input: GateInput, severity: Severity): Pick<CheckV
     ({ cleared: c }) => c && !["waived", "duplicate", "lapsed"].includes(c.how),
   );
   const uncounted = input.uncounted.filter((remark) => remark.severity === severity);
-  const holds = isAtLeast(severity, input.threshold);
+  const { thresholds } = input;
+  const holding = gating(open, thresholds);
+  const isMixed = holding.length > 0 && holding.length < open.length;
 
   const empty = input.awaitsReview ? "Waiting for the review" : "None open";
   const title = [
     open.length > 0 ? `${open.length} open: ${ids(open)}` : empty,
-    open.length > 0 && !holds && "not holding the merge",
+    open.length > 0 && holding.length === 0 && "not holding the merge",
+    isMixed && `the merge is held by ${ids(holding)}`,
     waived.length > 0 && `${waived.length} waived`,
   ];
-  const lead = holds
-    ? `Any open ${severity} finding holds the merge.`
-    : `${severity} findings are listed, but do not hold the merge.`;
+  const lead = isAtLeast(severity, thresholds.usual)
+    ? `Any open ${severity} finding holds the merge${exceptions(thresholds)}.`
+    : `${severity} findings are listed, but do not hold the merge${exceptions(thresholds)}.`;
   const remarks = uncounted.map(({ title: text, url, author, isBot }) => {
     const why = isBot ? "not in `review.bots`" : "no write access";
     return `${link(inline(text, 200), url)} (${name(author)}, ${why})`;
@@ -58,6 +62,15 @@ export function severityCheck(input: GateInput, severity: Severity): Pick<CheckV
       ),
     ]),
   };
+}
+
+function exceptions({ bots, paths }: Thresholds): string {
+  const entries = [...Object.entries(bots), ...Object.entries(paths)];
+  const listed = some(
+    entries.map(([key, threshold]) => `${code(key)} (${threshold})`),
+    10,
+  );
+  return entries.length > 0 ? `, except that these have their own thresholds: ${listed.join(", ")}` : "";
 }
 
 function isWaived({ cleared }: Finding): boolean {
@@ -124,14 +137,15 @@ export function gateSummary(
   holding: readonly Finding[],
   configProblems: readonly string[],
 ): string {
-  const { hold, findings, threshold } = input;
+  const { hold, findings, thresholds } = input;
+  const { usual } = thresholds;
   const rows = gates.map((gate) => [`${MARKS[gate.state]} ${gate.name}`, inline(gate.title)]);
   const worstFirst = SEVERITIES.flatMap((level) => holding.filter(({ severity }) => severity === level));
   return blocks(
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
     section("What holds the merge", openTable(input, worstFirst, MAX_ROWS_IN_GATE)),
     input.proposedConfig && proposedConfig(input.proposedConfig),
-    `This is the check to require. Any open finding of ${threshold}${threshold === "BLOCKER" ? "" : " or worse"} holds it.`,
+    `This is the check to require. Any open finding of ${usual}${usual === "BLOCKER" ? "" : " or worse"} holds it${exceptions(thresholds)}.`,
     table(["Check", "Result"], rows),
     section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
     section("Who has reviewed it", reviewers(input)),

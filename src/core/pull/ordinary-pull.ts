@@ -1,6 +1,7 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
 import { observeCoverage } from "../gate/coverage.ts";
 import type { GateInput } from "../gate/input.ts";
+import { thresholdsOf } from "../gate/threshold.ts";
 import { causeKey, isRoundJob, seenId, writeName } from "../ledger/names.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
@@ -28,7 +29,7 @@ export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPu
   return {
     ...observed,
     findings: findingsAgainst(turn, pull),
-    threshold: turn.config.gate.others,
+    thresholds: thresholdsOf(turn.config, "others"),
     coverage: observeCoverage(turn, pull, ownReview),
     awaitsReview: review !== null,
     otherGates: [],

@@ -1,7 +1,7 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
-import { gating } from "../findings/findings.ts";
+import { gating, thresholdsOf } from "../gate/threshold.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
@@ -107,7 +107,7 @@ function mayShareRun(
   // One bad report voids them all, so the panel is not paid for a second time to fail with the auditor.
   if (historyOf(turn.state, shared.name).failures.length > 0) return false;
   // A finding that this round cannot clear means another commit, which would need another audit.
-  const mustChange = gating(subject.findings, turn.config.gate.slices).some(
+  const mustChange = gating(subject.findings, thresholdsOf(turn.config, "slices")).some(
     ({ id }) => !shared.findings?.includes(id),
   );
   return !mustChange && limitInTheWay(turn, shared.activity, capOfJob(turn, shared)) === null;

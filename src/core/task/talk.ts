@@ -1,6 +1,6 @@
 /** What a task makes of the comments that address it. */
 import type { CommandComment } from "../commands/obey/handle.ts";
-import { gating } from "../findings/findings.ts";
+import { gating, thresholdsOf } from "../gate/threshold.ts";
 import type { Inquiry } from "../ledger/state.ts";
 import { NOT_A_WRITER } from "../messages/replies.ts";
 import * as say from "../messages/talk.ts";
@@ -55,7 +55,7 @@ function takeRequest(turn: Turn, task: Task, inquiry: Inquiry): string {
   if (!comment || comment.edit || comment.isHidden) return say.requestNotTaken(say.COMMENT_CHANGED);
   if (!turn.facts.isWriter(by, { fresh: true })) return say.requestNotTaken(NOT_A_WRITER);
   if (hasAcceptedSince(state, inquiry)) return say.requestNotTaken(say.ACCEPTED_SINCE);
-  const raised = gating([...state.findings.values()], turn.config.gate.slices).find(
+  const raised = gating([...state.findings.values()], thresholdsOf(turn.config, "slices")).find(
     (finding) => finding.comment?.id === commentId,
   );
   if (raised && isUnderWay(turn, task)) return say.alreadyRaised(raised.id);

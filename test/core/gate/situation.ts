@@ -1,5 +1,7 @@
 /** The rules alone, on a pull request made by hand: for states that the stand-in cannot reach cheaply. */
 
+import { withDefaults } from "../../../src/core/config/merge.ts";
+import { parseFile } from "../../../src/core/config/parse.ts";
 import { DEFAULT_CONFIG } from "../../../src/core/config/schema.ts";
 import { decide } from "../../../src/core/decide.ts";
 import type { Entry } from "../../../src/core/ledger/events.ts";
@@ -36,6 +38,12 @@ export function thread(id: number, body: string, login?: string, resolvedBy: str
   };
 }
 
+export function configOf(yaml: string) {
+  const file = parseFile(Buffer.from(yaml));
+  if (!file.ok) throw new Error(file.problems.join("\n"));
+  return withDefaults(file.settings);
+}
+
 export function situationOf(pull: Pull): Situation {
   return {
     number: 1,
@@ -58,11 +66,11 @@ export function situationOf(pull: Pull): Situation {
  */
 export function judge(others: readonly Verdict[] = []) {
   const ledger: Entry[] = [];
-  return (fields: Partial<Pull>) => {
+  return (fields: Partial<Pull>, situation: Partial<Situation> = {}) => {
     const pull = { ...PULL, ...fields };
     const facts = new Map<string, unknown>();
     for (;;) {
-      const outcome = decide({ ...situationOf(pull), ledger, facts, now: ledger.length });
+      const outcome = decide({ ...situationOf(pull), ledger, facts, now: ledger.length, ...situation });
       if (outcome.kind === "belongs-to-task") throw new Error("This pull request is no task's.");
       if (outcome.kind === "decided") {
         for (const event of outcome.events) ledger.push({ seq: ledger.length + 1, at: 0, event });

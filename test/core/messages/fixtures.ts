@@ -369,7 +369,7 @@ export const subject: GateInput = {
     cleared({ ...remark, id: "I2", title: "A blank line is not handled" }, "waived"),
   ],
   uncounted: [{ severity: "IMPORTANT", title: "Use a database", author: "visitor", isBot: false, url: URL }],
-  threshold: "IMPORTANT",
+  thresholds: { usual: "IMPORTANT", bots: {}, paths: {} },
   coverage: {
     current: ["Slicewise"],
     outdated: ["developer"],

@@ -1,5 +1,5 @@
-import { gating } from "../../findings/findings.ts";
 import type { GateInput } from "../../gate/input.ts";
+import { gating } from "../../gate/threshold.ts";
 import { isInFamily, writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
 import { lastRetry, receiptOf, receiptsUnder, type State } from "../../ledger/state.ts";
 import { mayHaveHappened } from "../../ledger/writes.ts";
@@ -77,14 +77,14 @@ export function reconsiderQueue(turn: Turn, input: GateInput, standing: Standing
 
 /** Follows the App's own entry. Gives the name of the write that takes it out, if it must leave. */
 function followOwn(turn: Turn, input: GateInput, standing: Standing, joined: WriteName): WriteName | null {
-  const { pull, findings, threshold } = input;
+  const { pull, findings, thresholds } = input;
   const isManual = turn.config.merge === "manual";
   const isWanted = standing === "clear" && !isManual;
   const leaving = writeName.leaveQueue(joined);
   const left = receiptOf(turn.state, leaving);
   if (left && !isWanted) {
     // A person may have queued it in the App's place, so they are told as they would be of their own entry.
-    const holding = gating(findings, threshold).map(({ id }) => id);
+    const holding = gating(findings, thresholds).map(({ id }) => id);
     const why = turn.state.stop ? "stopped" : isManual ? "manual" : "closed";
     turn.say(writeName.takenOutOfQueue(left.seq), pull.number, say.takenOutOfQueue(holding, why));
   }
@@ -116,11 +116,11 @@ function mayYetShow(turn: Turn, joined: WriteName, isWanted: boolean): boolean {
 /** A person who queues a pull request overrides what its gate shows then, but nothing that comes up later. */
 function followPerson(
   turn: Turn,
-  { pull, findings, threshold }: GateInput,
+  { pull, findings, thresholds }: GateInput,
   standing: Standing,
 ): WriteName | null {
   const { stop, queuedByPeople } = turn.state;
-  const holding = gating(findings, threshold);
+  const holding = gating(findings, thresholds);
   const queued = queuedByPeople.get(pull.number);
   if (!queued) {
     if (!pull.isQueued || standing === "not-ours") return null;

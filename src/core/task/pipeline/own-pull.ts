@@ -1,5 +1,6 @@
 import { observeCoverage } from "../../gate/coverage.ts";
 import type { GateInput } from "../../gate/input.ts";
+import { thresholdsOf } from "../../gate/threshold.ts";
 import { WAITING_FOR_SLICES } from "../../messages/landing.ts";
 import { verifyCheck } from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
@@ -31,7 +32,7 @@ export function judgeOwnPull(
     findings: findingsOf(turn, lane),
     uncounted,
     proposedConfig,
-    threshold: turn.config.gate.slices,
+    thresholds: thresholdsOf(turn.config, "slices"),
     coverage: observeCoverage(turn, pull, reviewed ? "current" : "none"),
     awaitsReview: !reviewed,
     otherGates: lane.lands ? [verify, acceptanceCheck(turn, pull)] : [verify],

@@ -1,4 +1,4 @@
-import { gating } from "../../findings/findings.ts";
+import { gating, thresholdsOf } from "../../gate/threshold.ts";
 import { isRoundJob, jobName, writeName } from "../../ledger/names.ts";
 import type { Round } from "../../ledger/state.ts";
 import { WRITING_UP } from "../../messages/landing.ts";
@@ -136,7 +136,7 @@ function reviewBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
 function advanceReview(turn: Turn, task: Task, lane: Lane, pull: Pull, evidence: Evidence): Progress | null {
   if (!publishReviews(turn, pull)) return POSTING_REVIEW;
   const subject = reviewSubjectOf(turn, task, lane, pull, evidence);
-  const open = gating(subject.findings, turn.config.gate.slices);
+  const open = gating(subject.findings, thresholdsOf(turn.config, "slices"));
 
   const review = roundOf(turn, lane, pull, "review");
   const needsAudit = lane.lands && !(modeOf(turn.state) === "light" && lane.slice !== null);
@@ -169,7 +169,7 @@ function advanceFindings(
   pull: Pull,
   checks: () => Progress | null,
 ): Progress | null {
-  const open = gating(findingsOf(turn, lane), turn.config.gate.slices);
+  const open = gating(findingsOf(turn, lane), thresholdsOf(turn.config, "slices"));
   if (open.length === 0) return null;
   // One fix slice should cover all of a landing's faults, so running CI gets to finish first.
   const waiting = isMendedInPlace(turn, lane) ? null : checks();
