@@ -228,24 +228,32 @@ describe("the pull request template", () => {
   const TEMPLATE =
     "## Description\r\n\r\nFixes #\r\n\r\n## Release note\r\n\r\n## Checklist\r\n\r\n- [x] Tests pass\r\n";
 
-  test("is filled for each slice and for the landing, by the agents that ran anyway", async () => {
+  test("is filled for each slice and for the landing, by the builders, with no wait for the scribe", async () => {
     const templateAnswers = [{ heading: "Release note", answer: "More fruit." }];
     const script: Script = {
       builder: ({ context, usual }) =>
         context.slice.id === "s1" ? { ...usual(), templateAnswers } : { ...usual(), templateAnswers: null },
-      scribe: ({ usual }) => ({ ...usual(), templateAnswers }),
     };
     const files = { "docs/PULL_REQUEST_TEMPLATE.txt": TEMPLATE };
-    await using story = await startTask(AFK, { plan: planOf("apple", "pear"), script, files });
+    await using story = await startTask(AFK, { plan: planOf("apple", "pear"), script, files }, ({ jobs }) =>
+      jobs.hold(({ role }) => role === "scribe"),
+    );
     const form = (summary: string, note: string) =>
       `## Description\n\nPart of #1.\n\n${summary}\n\n## Release note\n\n${note}\n\n## Checklist\n\n- [ ] Tests pass\n\n---\n\n`;
     const bodyOf = async (id: string) => (await story.pull(await story.pullOf(id))).body;
     expect(await bodyOf("s1")).toContain(`${form("Adds the word apple.", "More fruit.")}Slice s1`);
     expect(await bodyOf("s2")).toContain(`${form("Adds the word pear.", "_Not answered._")}Slice s2`);
-    expect(await bodyOf("task")).toContain(`${form("The list has more words.", "More fruit.")}This lands #1`);
+    expect(await bodyOf("task")).toMatch(
+      /Part of #1.\n\n(Adds the word \w+.\n\n){2}## Release note\n\nMore fruit.\n\n## Checklist/,
+    );
     expect(await bodyOf("task")).toMatch(/<!-- slicewise:\w+ -->$/);
-    for (const role of ["builder", "scribe"] as const)
-      expect(story.jobs.callsOf(role)[0]?.prompt).toContain("## Release note");
+    expect(story.jobs.callsOf("builder")[0]?.prompt).toContain("## Release note");
+
+    const landing = await story.pullOf("task");
+    const sheet = await story.lastSaid(landing);
+    expect(sheet).toMatch(/Ready for acceptance[^]*start from: src\/apple.txt; src\/pear.txt/);
+    await story.release();
+    expect([story.jobs.count("scribe"), await story.lastSaid(landing)]).toEqual([1, sheet]);
   });
 
   test("may be one of several in the owner's .github repository", async () => {

@@ -212,9 +212,9 @@ function standing(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
-/** The "Try it" text for a single slice's pull request, which has no write-up by the scribe. */
-export function startFrom({ number }: Pull, entryPoint: string): string {
-  return `Run \`gh pr checkout ${number}\`, and start from: ${entryPoint}`;
+/** The "Try it" text where the scribe has written none. */
+export function startFrom({ number }: Pull, entryPoints: readonly string[]): string {
+  return `Run \`gh pr checkout ${number}\`, and start from: ${entryPoints.join("; ")}`;
 }
 
 export function contentChanged(from: string | null, to: string): string {

@@ -3,7 +3,7 @@ import type { Finding } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import { subjectLine } from "../markdown/write/subject.ts";
 import type { Plan } from "../model/plan.ts";
-import type { Report } from "../model/reports.ts";
+import type { TemplateAnswer } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
 import { absentLines } from "./acceptance.ts";
 import { costDetails, type Spending } from "./cost.ts";
@@ -37,22 +37,20 @@ export const DONE: Progress = { headline: "Done" };
 export function landingPull(input: {
   task: number;
   plan: Pick<Plan, "goal" | "risks">;
-  writeUp: Omit<Report<"scribe">, "lessons">;
+  summary: string;
+  answers: readonly TemplateAnswer[];
   slices: readonly { title: string; pull: number | undefined }[];
   template: string | null;
 }): string {
-  const { task, plan, writeUp, template } = input;
+  const { task, plan, summary, answers, template } = input;
   const known = {
-    summary: prose(writeUp.summary),
+    summary: prose(summary, 10_000),
     reason: prose(plan.goal),
     issue: `Part of #${task}.`,
-    testing: blocks(
-      `The \`slicewise / verify\` check has the real output.${writeUp.howToTry && " To try it:"}`,
-      prose(writeUp.howToTry),
-    ),
+    testing: "The `slicewise / verify` check has the real output.",
     risks: bulletsOf(plan.risks),
   };
-  return pullBody({ template, answers: writeUp.templateAnswers ?? [] }, known, [
+  return pullBody({ template, answers }, known, [
     `This lands #${task}, and holds these slices:`,
     bullets(
       input.slices.map(

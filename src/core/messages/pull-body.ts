@@ -20,7 +20,7 @@ type Topic = NonNullable<(typeof TOPICS)[number][0]>;
 
 interface Form {
   readonly template: string | null;
-  /** An agent's answers to the template, which are untrusted. */
+  /** Agents' answers to the template, which are untrusted. A landing has each builder's. */
   readonly answers: readonly TemplateAnswer[];
 }
 
@@ -55,10 +55,12 @@ export function pullBody(
     const topic = topicOf(section);
     const fallback =
       topic && placeOf(topic, sections) === section && !text.includes(known[topic]) ? known[topic] : "";
-    const given = answers.find(
-      ({ heading }) => section.heading && wordsOf(heading) === wordsOf(section.heading),
-    );
-    const answer = given?.answer ? prose(given.answer) : fallback;
+    const given = answers
+      .filter(
+        ({ heading, answer }) => answer && section.heading && wordsOf(heading) === wordsOf(section.heading),
+      )
+      .map(({ answer }) => prose(answer));
+    const answer = blocks(...new Set(given)) || fallback;
     const isBlank = section.heading !== "" && !section.isParent && !text && !answer;
     const parts = BOX_OR_RULE.test(text) ? [answer, text] : [text, answer];
     return blocks(section.heading, ...parts, isBlank && "_Not answered._");

@@ -128,7 +128,6 @@ const auditorReport = reviewerReport.extend({
 export const scribeReport = z.object({
   summary: text,
   howToTry: text,
-  templateAnswers,
   lessons: z
     .array(
       z.object({

@@ -296,8 +296,6 @@ export interface RoleFacts {
     readonly axes?: readonly ReviewAxis[];
   };
   scribe: Brief & {
-    /** The repository's pull request template, if this write-up opens the landing pull request. */
-    readonly pullTemplate: string | null;
     readonly plan: Plan;
     readonly built: readonly { readonly slice: string; readonly title: string; readonly summary: string }[];
     /** Findings, UAT feedback and failed attempts to draw lessons from. Empty before the task has landed. */

@@ -1,5 +1,4 @@
 import type { Context } from "./contexts.ts";
-import { pullTemplate, templateAnswersField } from "./house-style.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -35,7 +34,6 @@ export function scribePrompt(context: Context<"scribe">): string {
       "What went wrong on the way: findings, what the maintainer sent back, and failed attempts.",
       context.setbacks,
     ),
-    pullTemplate(context.pullTemplate),
     ...earlierAttempts(context),
     section(
       "How to write",
@@ -50,7 +48,6 @@ export function scribePrompt(context: Context<"scribe">): string {
     report(
       "`summary`: one or two short paragraphs on what changed for users. Name anything that differs from the request, was left out, or breaks earlier behaviour.",
       "`howToTry`: the fewest steps that show the change working from a checkout, with exact commands and what to look for.",
-      templateAnswersField(context.pullTemplate),
       hasSetbacks
         ? "`lessons`: each has its `text`, and the `paths` by which it is recalled: the narrowest files, or directories ending in `/`, where it applies. Leave `paths` empty only if it holds for the whole repository."
         : "`lessons`: empty, since you were given no setbacks.",

@@ -212,14 +212,14 @@ test("the questions, the status and the report keep their last parts", () => {
 test("every title fits, and so does each other body once it is cut from the end", () => {
   const lane = { slice: largest.slices[29] ?? the.s1, criteria: largest.criteria, base: "main", lands: true };
   const hold = waitingForChecks(times(50, () => line));
-  const [template, writeUp] = [text(20_000), { summary: text(4000), howToTry: text(4000) }];
+  const [template, summary] = [text(20_000), text(30 * 4000)];
   const posts = [
     subIssue(1, lane, "owner"),
     {
       title: "",
       body: slicePull({ task: 1, issue: 2, lane: { ...lane, plan: largest }, report: the.built, template }),
     },
-    { title: "", body: landingPull({ task: 1, plan: largest, writeUp, slices: [], template }) },
+    { title: "", body: landingPull({ task: 1, plan: largest, summary, answers: [], slices: [], template }) },
     followUp(1, text(256), "owner", [the.deferral]),
     ...[
       { ...the.subject, findings },

@@ -644,7 +644,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         ],
       ],
       absentLines: [[{ dropped: ["s4: Export the list"], lost: ["s2: Add the shop command"] }]],
-      startFrom: [[pull, the.s3.entryPoint]],
+      startFrom: [[pull, [the.s3.entryPoint]]],
       contentChanged: [[OLD_HEAD, HEAD]],
       acceptanceVoided: [["maintainer", OLD_HEAD, HEAD]],
       acceptedCheck: [[{ name: "offer/2", by: "maintainer", url: URL }]],
@@ -657,7 +657,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           {
             task: 1,
             plan: the.plan,
-            writeUp: { summary: the.sheet.built, howToTry: "Run `pantry shop`." },
+            summary: the.sheet.built,
+            answers: [],
             template: null,
             slices: [
               { title: the.s1.title, pull: 5 },

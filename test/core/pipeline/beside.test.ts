@@ -1,19 +1,20 @@
 /** The runs that go beside another, and what they may never do. */
 
-import { type JobName, jobName } from "../../../src/core/ledger/names.ts";
+import { type JobName, jobName, writeName } from "../../../src/core/ledger/names.ts";
 import { NO_COST } from "../../../src/core/ledger/state.ts";
-import { MINUTE } from "../../../src/core/model/time.ts";
+import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import {
   accepted,
-  after,
   all,
   audited,
   config,
+  done,
   failedVerification,
   finding,
   offered,
   pushed,
   recorded,
+  requestedFix,
   retried,
   reviewed,
   verified,
@@ -21,7 +22,7 @@ import {
   writtenUp,
 } from "./changes.ts";
 import { landing, loneSlice } from "./mergeable.ts";
-import { REPAIRS, reviews, verifies } from "./outcomes.ts";
+import { AWAITS_ACCEPTANCE, REPAIRS, reviews, verifies } from "./outcomes.ts";
 import type { Change } from "./scene.ts";
 import { decided, type Next, table } from "./table.ts";
 
@@ -157,11 +158,29 @@ const OFFERS: Next = {
 };
 const checked = all(verified, audited);
 
+const scribeReported: Change = (scene) => {
+  const { id, head } = scene.recorded("ticket.issued").at(-1)!;
+  const report = { summary: "It greets.", howToTry: "Say hello.", lessons: [] };
+  const calls = [{ name: "scribe", outcome: "reported" as const, report, usage: { usd: 0 } }];
+  done(writeName.dispatch(id), { id: "7" })(scene);
+  scene.runs.set(id, {
+    id: 7,
+    url: "",
+    updatedAt: scene.now,
+    minutes: 1,
+    secrets: [],
+    status: "completed",
+    conclusion: "success",
+    jobs: [{ name: "agent", conclusion: "success" }],
+    result: { kind: "agent", version: RESULT_VERSION, ticket: id, head, calls, changes: [] },
+  });
+};
+
 table("a landing's write-up", without(landing, writtenUp, verified, audited, offered, accepted), [
   [
     "runs beside verification",
     [],
-    { ...verifies("review"), wants: ["run verify on head", "run scribe on head"] },
+    { ...verifies("review"), wants: ["run scribe on head", "run verify on head"] },
   ],
   ["leaves the only slot to verification", [config({ limits: { parallel: 1 } })], verifies("review")],
   [
@@ -171,8 +190,33 @@ table("a landing's write-up", without(landing, writtenUp, verified, audited, off
   ],
   ["that never started is not waited for", [checked], OFFERS],
   [
-    "that is late is dropped",
-    [decided, checked, after(5 * MINUTE)],
-    { ...OFFERS, wants: ["comment: offer"], records: ["offer.made", "run dropped", "run dropped"] },
+    "that is still running is dropped",
+    [decided, checked],
+    { ...OFFERS, records: ["offer.made", "run dropped", "run dropped"] },
+  ],
+  [
+    "that arrives with the audit is on the sheet",
+    [decided, checked, scribeReported],
+    {
+      ...OFFERS,
+      records: ["scribe.reported", "run done", "offer.made", "run dropped"],
+      mentions: "Say hello.",
+    },
+  ],
+  [
+    "that arrives after the sheet is not taken",
+    [decided, checked, offered, scribeReported],
+    { ...AWAITS_ACCEPTANCE, records: ["run dropped", "run dropped"] },
+  ],
+  [
+    "is not started for a /uat fix",
+    [
+      checked,
+      offered,
+      recorded("offer.voided", { name: writeName.offer(1), reason: "" }),
+      requestedFix("B1"),
+      pushed("fixed"),
+    ],
+    { ...verifies("review", "fixed"), checks: { gate: "failure" } },
   ],
 ]);

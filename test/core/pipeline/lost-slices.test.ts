@@ -106,7 +106,7 @@ const mergedByHand = pull({
 const WRITES_UP: Next = {
   phase: "review",
   says: "Verifying #10",
-  wants: ["run verify on s2", "run scribe on s2"],
+  wants: ["run scribe on s2", "run verify on s2"],
 };
 
 table("a slice that has left the task's branch", bothMerged, [
@@ -126,7 +126,7 @@ table("a slice that has left the task's branch", bothMerged, [
     [s1Lost, issueClosed(2), noticed],
     {
       ...WRITES_UP,
-      wants: ["run verify on s2", "run scribe on s2", "comment: dropped"],
+      wants: ["run scribe on s2", "run verify on s2", "comment: dropped"],
       records: ["slice.dropped", "wait.ended"],
       event: { type: "slice.dropped", wasLost: true },
     },
@@ -183,7 +183,7 @@ table("a slice that has left the task's branch", bothMerged, [
     ],
     {
       ...WRITES_UP,
-      wants: ["run verify on s1", "run scribe on s1", "comment: dropped"],
+      wants: ["run scribe on s1", "run verify on s1", "comment: dropped"],
       records: ["slice.dropped", "finding.reopened", "finding.upheld", "wait.ended"],
     },
   ],

@@ -216,7 +216,6 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     reviewer: { ...judging, axes: REVIEW_AXES },
     auditor: { ...judging, slice: null, criteria },
     scribe: {
-      pullTemplate,
       ...brief,
       plan,
       built: [{ slice: "s1", title: slice.title, summary: foreign("Added a total.") }],

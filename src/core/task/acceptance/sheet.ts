@@ -1,5 +1,5 @@
 import { writeName } from "../../ledger/names.ts";
-import { type Offer, receiptOf, type Round, type Verification } from "../../ledger/state.ts";
+import { type Offer, receiptOf, type Round, type State, type Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
@@ -46,7 +46,7 @@ export function askForAcceptance(
       pull,
       asked: lane.slice && lane.plan.slices.length > 1 ? lane.slice.behaviour : lane.plan.goal,
       ...summaryOf(state, lane),
-      howToTry: lane.slice ? say.startFrom(pull, lane.slice.entryPoint) : (state.writeUp?.howToTry ?? null),
+      howToTry: howToTry(state, lane, pull),
       criteria: lane.criteria,
       verification,
       audit,
@@ -67,6 +67,12 @@ export function askForAcceptance(
   const terms = { pull: pull.number, content: fingerprintOf(turn, pull), head: pull.head };
   const { url, asking } = offer(turn, terms, body);
   return url ? say.awaitingAcceptance(pull, url) : (asking ?? say.POSTING_SHEET);
+}
+
+function howToTry({ writeUp, slices }: State, lane: Lane, pull: Pull): string {
+  if (lane.slice) return say.startFrom(pull, [lane.slice.entryPoint]);
+  const built = lane.plan.slices.filter(({ id }) => !slices.get(id)?.dropped);
+  return writeUp?.howToTry ?? say.startFrom(pull, [...new Set(built.map(({ entryPoint }) => entryPoint))]);
 }
 
 /** The paths that lanes were granted, and those of the files named by writers that have in fact changed. */

@@ -88,9 +88,11 @@ function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
   }
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
+  // A write-up that has arrived is taken before the sheet is made, and a new one starts after the lane's own run.
+  writeUpBeside(turn, task, lane);
   if (pull) {
     const stage = advancePull(turn, task, lane, pull);
-    writeUpBeside(turn, task, lane, pull);
+    writeUpBeside(turn, task, lane);
     return stage;
   }
 
@@ -98,8 +100,8 @@ function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
   const opened = pullNumberOf(turn.state, lane);
   if (opened !== undefined) return { phase, ...awaitGitHub(turn, sayOf.pullNeverShown(opened)) };
   if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
-  const head = turn.snapshot.branches.get(lane.branch);
-  return { phase, ...(head ? openLanding(turn, task, lane, head) : branchGone(turn, lane.branch)) };
+  const hasBranch = turn.snapshot.branches.has(lane.branch);
+  return { phase, ...(hasBranch ? openLanding(turn, task, lane) : branchGone(turn, lane.branch)) };
 }
 
 /** Whether a closed pull request's branch no longer holds its head. GitHub then refuses to reopen it. */

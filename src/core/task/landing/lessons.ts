@@ -37,7 +37,6 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
           plan,
           built: builtSlices(state, task),
           setbacks,
-          pullTemplate: null,
         }),
       },
     ],

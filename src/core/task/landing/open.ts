@@ -1,7 +1,6 @@
 import { jobName, LANDING } from "../../ledger/names.ts";
 import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
-import type { Pull } from "../../model/snapshot.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { digest } from "../../review/diff.ts";
 import { runAgents } from "../../runs/agent-job.ts";
@@ -19,25 +18,22 @@ import {
   ticketsOf,
   worksOf,
 } from "../model/lanes.ts";
+import { isMeetingRequest } from "../model/requests.ts";
 import { type Task, taskBrief } from "../model/task.ts";
 import { templateFor, titleFor } from "../model/wording.ts";
-import { writeUpInFlight } from "../model/write-up.ts";
 
-/** Opens the landing pull request with the builders' summaries. Only a template needs the scribe's answers first. */
-export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): Progress {
+/** Opens the landing pull request in the builders' words. Its template is filled at once, since CI may check that. */
+export function openLanding(turn: Turn, task: Task, lane: Lane): Progress {
   const { state } = turn;
-  const { writeUp } = state;
-  const template = templateFor(turn, task, lane);
-  if (!writeUp && (template !== null || writeUpInFlight(state))) return runScribe(turn, task, lane, head);
-
   turn.write(lane.pullWrite, () => ({
     kind: "pull",
     title: titleFor(turn, task, lane),
     body: say.landingPull({
       task: task.number,
       plan: lane.plan,
-      writeUp: writeUp ?? { summary: summaryOf(state, lane).built, howToTry: "" },
-      template,
+      summary: summaryOf(state, lane).built,
+      answers: worksOf(state, lane).flatMap(({ report }) => report.templateAnswers ?? []),
+      template: templateFor(turn, task, lane),
       slices: lanesOf(task.number, state)
         .filter(isSliceLane)
         .map((slice) => ({ title: slice.slice.title, pull: pullNumberOf(state, slice) })),
@@ -51,24 +47,27 @@ export function openLanding(turn: Turn, task: Task, lane: Lane, head: string): P
 
 /**
  * Has the scribe write the sheet's summary beside the landing's own runs. It starts only together with one of
- * those, so that it cannot take the slot which that run needs, and its troubles are nobody's to mend.
+ * those, so that it cannot take the slot which that run needs. Nothing waits for it: once there is a sheet, it ends.
  */
-export function writeUpBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
-  const { state } = turn;
-  if (lane.slice || state.writeUp || currentSheet(turn, pull)) return;
+export function writeUpBeside(turn: Turn, task: Task, lane: Lane): void {
+  const { state, snapshot } = turn;
+  const [pull, head] = [pullOf(turn, lane), snapshot.branches.get(lane.branch)];
+  if (lane.slice || state.writeUp || !head || (pull && currentSheet(turn, pull))) return;
+  const isRunning = state.tickets.some(({ job, settled }) => job === jobName.writeUp && !settled);
   const isAlongside = ticketsOf(state, lane).some((ticket) => !turn.isOld(ticket));
-  if (isAlongside || writeUpInFlight(state)) runScribe(turn, task, lane, pull.head, { isOptional: true });
+  // A `/uat fix` does not pay for a write-up that the first sheet did without.
+  if (isRunning || (isAlongside && !isMeetingRequest(turn, lane))) runScribe(turn, task, lane, head);
 }
 
-function runScribe(turn: Turn, task: Task, lane: Lane, head: string, { isOptional = false } = {}): Progress {
+function runScribe(turn: Turn, task: Task, lane: Lane, head: string): void {
   const { state } = turn;
   const slices = lanesOf(task.number, state).filter(isSliceLane);
-  return runAgents(turn, {
+  runAgents(turn, {
     role: "scribe",
     name: jobName.writeUp,
     activity: say.WRITING_UP,
     head,
-    isOptional,
+    isOptional: true,
     basis: digest(slices.map(({ id }) => id)),
     calls: [
       {
@@ -78,7 +77,6 @@ function runScribe(turn: Turn, task: Task, lane: Lane, head: string, { isOptiona
           plan: lane.plan,
           built: builtSlices(state, task),
           setbacks: [],
-          pullTemplate: pullOf(turn, lane) ? null : templateFor(turn, task, lane),
         }),
       },
     ],

@@ -1,7 +1,6 @@
 import { gating, thresholdsOf } from "../../gate/threshold.ts";
 import { isRoundJob, jobName, writeName } from "../../ledger/names.ts";
 import type { Round } from "../../ledger/state.ts";
-import { WRITING_UP } from "../../messages/landing.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import { ANSWERING_FIRST } from "../../messages/talk.ts";
@@ -14,7 +13,6 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
-import { isWriteUpAtHand } from "../model/write-up.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
@@ -89,7 +87,6 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
 
   const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
   if (lane.lands && !accepted) {
-    if (!currentSheet(turn, pull) && isWriteUpAtHand(turn)) return { phase: "review", headline: WRITING_UP };
     const audit = roundOf(turn, lane, pull, "audit") ?? null;
     return { phase: "uat", ...askForAcceptance(turn, task, lane, { pull, verification, audit }) };
   }
