@@ -43,6 +43,7 @@ const ORDER = {
     "sending",
     "briefing",
     "runs",
+    "review/diff.ts",
     "findings",
     "gate",
     "review",

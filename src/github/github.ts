@@ -13,6 +13,7 @@ import type {
   Image,
   LinkedIssue,
   OwnPull,
+  Push,
   Post,
   Run,
   SubIssue,
@@ -26,6 +27,7 @@ import type { Context, Identity } from "./client/context.ts";
 import { refusing } from "./client/failures.ts";
 import { readNewName } from "./facts/branches.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-files.ts";
+import { readDismissals } from "./facts/dismissals.ts";
 import { readEarlierChecks } from "./facts/earlier-checks.ts";
 import { readFirstEdit } from "./facts/edits.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
@@ -33,6 +35,7 @@ import { readImage } from "./facts/images.ts";
 import { readLinkedIssue } from "./facts/linked-issues.ts";
 import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
+import { listPushes } from "./facts/pushes.ts";
 import { readRanges } from "./facts/ranges.ts";
 import { hasReacted } from "./facts/reactions.ts";
 import { readRules } from "./facts/rules.ts";
@@ -84,6 +87,8 @@ export interface RepositoryClient {
   /** A branch's house style, at most ten minutes old. */
   houseStyle(branch: string): Promise<HouseStyle>;
   firstEdit(comment: string): Promise<number | null>;
+  pushes(branch: string): Promise<Push[]>;
+  dismissals(pull: number): Promise<Map<string, string>>;
   hasReacted(comment: string): Promise<boolean>;
   subIssues(issue: number): Promise<SubIssue[]>;
   issue(number: number): Promise<LinkedIssue | null>;
@@ -241,6 +246,8 @@ function clientFor(context: Context): RepositoryClient {
     rules: (branch) => readRules(context, branch),
     houseStyle: (branch) => readHouseStyle(context, branch),
     firstEdit: (comment) => readFirstEdit(context, comment),
+    pushes: (branch) => listPushes(context, branch),
+    dismissals: (pull) => readDismissals(context, pull),
     hasReacted: (comment) => hasReacted(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
     issue: (number) => readLinkedIssue(context, number),

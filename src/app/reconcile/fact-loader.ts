@@ -68,6 +68,10 @@ export class FactLoader {
         return this.#client.configChanges(query.base, query.head);
       case "firstEdit":
         return this.#client.firstEdit(query.comment);
+      case "pushes":
+        return this.#client.pushes(query.branch);
+      case "dismissals":
+        return this.#client.dismissals(query.pull);
       case "hasReacted":
         return this.#client.hasReacted(query.comment);
       case "run":

@@ -59,6 +59,7 @@ const gate = z.strictObject({
     .describe(
       "For findings on a path or glob. The last that matches decides. If the bot has one too, the stricter does.",
     ),
+  secondPerson: z.boolean().default(false).describe("Nobody clears, waives or accepts their own work."),
 });
 
 const review = z.strictObject({
@@ -168,7 +169,9 @@ export const configSchema = z.strictObject({
     .enum(["auto", "manual"])
     .default("auto")
     .describe("With manual, a person presses every merge button."),
-  gate: gate.prefault({}).describe("The lowest severity of finding that holds a merge."),
+  gate: gate
+    .prefault({})
+    .describe("The lowest severity of finding that holds a merge, and who may clear one."),
   review: review.prefault({}).describe("Who reviews, and for how long."),
   limits: limits.prefault({}).describe("Caps on size, runs and spending."),
   protected: patterns.describe("Paths and globs that agents may never write, added to the built-in list."),

@@ -5,6 +5,7 @@ import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
 import { clear, findingsOn, isOpen, predatesUndoing, raise } from "./findings.ts";
 import { wording } from "./parsed-comments.ts";
+import { dismissalClears } from "./second-person.ts";
 
 /**
  * Keeps a BLOCKER open while a writer's "Request changes" stands. Returns the standing requests of
@@ -21,12 +22,13 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
     (finding) => finding.comment?.requestsChanges && isOpen(finding),
   );
   for (const finding of open) {
-    const { state, createdAt = 0 } = stances.get(finding.author) ?? {};
+    const { id = "", state, createdAt = 0 } = stances.get(finding.author) ?? {};
     // While GitHub withholds the request, an approval from before it looks like the last word.
     if (createdAt < (finding.comment?.createdAt ?? 0)) continue;
     if (state === "APPROVED" && !predatesUndoing({ createdAt }, finding))
       clear(turn, finding, "approved", finding.author);
-    if (state === "DISMISSED") clear(turn, finding, "dismissed", "");
+    if (state === "DISMISSED" && dismissalClears(turn, pull, finding, id))
+      clear(turn, finding, "dismissed", "");
   }
 
   const requests = [...stances.values()].filter(({ state }) => state === "CHANGES_REQUESTED");

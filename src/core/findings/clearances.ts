@@ -4,6 +4,7 @@ import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { clear, findingsAgainst, findingsOn, isOpen, predatesUndoing } from "./findings.ts";
+import { dismissalClears, isBarredFrom } from "./second-person.ts";
 
 /** Stands in when GitHub does not say who resolved a thread. No account can have this name. */
 const UNKNOWN_RESOLVER = "unknown[bot]";
@@ -44,7 +45,13 @@ export function observeClearances(turn: Turn, pull: Pull): void {
     const deleter = comment && turn.state.deletions.get(comment.id);
     if (resolver) clear(turn, finding, "resolved", resolver);
     else if (deleter && isSameAuthor(deleter, author)) clear(turn, finding, "withdrawn", author);
-    else if (!finding.threadId && comment && dismissed.has(comment.id)) clear(turn, finding, "dismissed", "");
+    else if (
+      !finding.threadId &&
+      comment &&
+      dismissed.has(comment.id) &&
+      dismissalClears(turn, pull, finding, comment.id)
+    )
+      clear(turn, finding, "dismissed", "");
   }
   observeApprovals(turn, pull);
 }
@@ -60,7 +67,7 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
   const isOthersBlocker =
     finding.source === "writer" && finding.severity === "BLOCKER" && by !== finding.author;
   if (isOthersBlocker && by === pull.author.login) return undefined;
-  return turn.facts.isWriter(by, { fresh: false }) ? by : undefined;
+  return turn.facts.isWriter(by, { fresh: false }) && !isBarredFrom(turn, finding, by) ? by : undefined;
 }
 
 /** Whether a finding was added to its thread later on, so that whoever resolved it may never have seen it. */

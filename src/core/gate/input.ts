@@ -43,6 +43,8 @@ export interface GateInput {
   readonly uncounted: readonly Uncounted[];
   readonly thresholds: Thresholds;
   readonly coverage: Coverage;
+  /** Set under `gate.secondPerson`. */
+  readonly needsSecondPerson?: boolean;
   /**
    * Whether Slicewise's reviewers have yet to report on this code, so that having no findings proves nothing.
    */

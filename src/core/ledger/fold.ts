@@ -145,7 +145,12 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "finding.fix-noted": (state, event, stamp) =>
     change(state.findings.get(event.id), { fix: stamped(event, stamp) }),
   "finding.reopened": (state, { id, isUndone }, stamp) =>
-    change(state.findings.get(id), { cleared: null, fix: undefined, ...(isUndone && { undone: stamp }) }),
+    change(state.findings.get(id), {
+      cleared: null,
+      fix: undefined,
+      reopened: stamp,
+      ...(isUndone && { undone: stamp }),
+    }),
   "thread.resolved": (state, { threadId, by }, stamp) => state.resolutions.set(threadId, { by, ...stamp }),
   "thread.reopened": (state, { threadId }) => state.resolutions.delete(threadId),
 

@@ -62,6 +62,8 @@ export interface Finding extends NewFinding, Stamp {
   /** Why a reviewer kept the finding open, if one has since its last answer. */
   upheld: string | null;
   fix?: Fix | undefined;
+  /** When it was last reopened, for whatever reason. */
+  reopened?: Stamp;
   /** When its fix was last undone. No resolution or approval from before then clears it. */
   undone?: Stamp;
 }

@@ -47,6 +47,7 @@ export type Concern =
 
 export interface Sheet {
   readonly labeller: string;
+  readonly needsSecondPerson?: boolean;
   readonly pull: Pull;
   readonly asked: string;
   readonly built: string;
@@ -124,6 +125,8 @@ export function sheet(input: Sheet): string {
     `## Ready for acceptance at ${short(pull.head)}`,
     `${mention(input.labeller)} this is ${audit ? "verified, reviewed and audited" : "verified and reviewed"}${input.isReplacement ? ", and replaces the earlier sheet" : ""}. To let it merge into ${code(pull.baseBranch)}:`,
     toCopy("/uat accept"),
+    input.needsSecondPerson &&
+      "Under `gate.secondPerson`, that must come from a writer who neither labelled the task nor pushed to it.",
     "Or comment `/uat fix` and what to change now, or `/uat defer` and what to leave for a follow-up issue.",
     pull.reviewDecision === "REVIEW_REQUIRED" &&
       "A branch rule also requires approval on GitHub. To give both at once, approve this pull request with `/uat accept` as the review's text.",
@@ -219,6 +222,10 @@ export function startFrom({ number }: Pull, entryPoints: readonly string[]): str
 
 export function contentChanged(from: string | null, to: string): string {
   return `The change at ${short(to)} is not the one that was shown at ${short(from ?? "")}.`;
+}
+
+export function acceptedOwnWork(by: string): string {
+  return `It was accepted by ${name(by)}, whose own work it is, and \`gate.secondPerson\` asks for someone else.`;
 }
 
 export function acceptanceVoided(by: string, from: string | null, to: string): string {

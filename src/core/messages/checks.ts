@@ -81,7 +81,11 @@ function clearedLine(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
-function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], most: number): string {
+function openTable(
+  { pull, otherGates, needsSecondPerson }: GateInput,
+  open: readonly Finding[],
+  most: number,
+): string {
   if (open.length === 0) return "";
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
   const comments = commentsOn(pull);
@@ -92,6 +96,7 @@ function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], mo
     const thread = threads.get(finding.threadId ?? "");
     const clearing = howToClear(finding, {
       pullAuthor: pull.author.login,
+      needsSecondPerson,
       isOwn: otherGates.length > 0,
       isCommentGone: isInView && finding.comment !== null && !present.has(finding.comment.id),
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
@@ -103,6 +108,8 @@ function openTable({ pull, otherGates }: GateInput, open: readonly Finding[], mo
   });
   return blocks(
     table(["Id", "Finding", "From", "Where", "How to clear it"], rows),
+    needsSecondPerson &&
+      "Under `gate.secondPerson`, a second person is a writer who did not open this pull request, push to it or label its task.",
     open.length > most && `… and ${open.length - most}, listed here as these clear.`,
   );
 }

@@ -101,6 +101,7 @@ export function blockerAdvice({ id, detail }: Finding): string {
 
 export interface Circumstances {
   readonly pullAuthor: string;
+  readonly needsSecondPerson?: boolean | undefined;
   /** Whether Slicewise is building the pull request, so that its fixer acts unasked. */
   readonly isOwn: boolean;
   /** Whether the finding's comment was deleted by someone other than its author, or by nobody known. */
@@ -111,13 +112,14 @@ export interface Circumstances {
 }
 
 export function howToClear(finding: Finding, circumstances: Circumstances): string {
-  const { pullAuthor, isOwn, isCommentGone, hasThread, isResolved } = circumstances;
+  const { pullAuthor, needsSecondPerson, isOwn, isCommentGone, hasThread, isResolved } = circumstances;
   const command = `\`/sw waive ${finding.id} REASON\``;
-  const waive = `a writer comments ${command}`;
+  const writer = needsSecondPerson ? "a second person" : "a writer";
+  const waive = `${writer} comments ${command}`;
   const author = name(finding.author);
   const isBarred =
     finding.source === "writer" && finding.severity === "BLOCKER" && pullAuthor !== finding.author && !isOwn;
-  const resolver = isBarred ? `a writer other than ${name(pullAuthor)}` : "a writer";
+  const resolver = isBarred && !needsSecondPerson ? `a writer other than ${name(pullAuthor)}` : writer;
   const resolve =
     hasThread &&
     `${resolver} ${isResolved ? "reopens its thread and resolves it again" : "resolves its thread"}`;
@@ -132,12 +134,18 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
       return either(resolve || (!isCommentGone && `${author} withdraws it`), isOwn && nextRound, waive);
     case "writer": {
       if (finding.comment?.requestsChanges)
-        return either(`${author} approves`, "the review is dismissed", waive);
-      const ways = either(
-        resolve,
-        `${author} approves${hasThread || isCommentGone ? "" : " or edits it out"}`,
-        waive,
-      );
+        return either(
+          `${author} approves`,
+          needsSecondPerson ? "a second person dismisses the review" : "the review is dismissed",
+          waive,
+        );
+      // GitHub lets nobody approve their own pull request.
+      const acts = [
+        finding.author !== pullAuthor && "approves",
+        !hasThread && !isCommentGone && "edits it out",
+      ];
+      const own = acts.filter(Boolean).join(" or ");
+      const ways = either(resolve, own !== "" && `${author} ${own}`, waive);
       return isCommentGone ? `${ways}. Its comment is gone, but not known to be withdrawn` : ways;
     }
   }

@@ -37,6 +37,9 @@ export const NOT_OUR_PULL =
 export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review` there.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
+export const WAIVE_ALL_NEEDS_PULL =
+  "Nothing was waived. Comment `/sw waive all` and your reason on the pull request whose findings you mean.";
+export const NOTHING_TO_WAIVE = "No finding is open on this pull request.";
 export const PULL_IS_CLOSED = "This pull request is no longer open, so there is nothing to review.";
 export const NOTHING_TO_STOP = "Nothing is running here.";
 export const TASK_IS_FINISHED =
@@ -90,9 +93,22 @@ export function unknownFindings(ids: readonly string[], open: readonly Finding[]
 
 export function raisedSinceWaiver(findings: readonly Finding[]): string {
   return blocks(
-    "Nothing was waived, because you wrote this before these findings had their ids. If you do mean them, comment again.",
+    "Nothing was waived, because you wrote this before these findings had their ids, or were reopened. If you do mean them, comment again.",
     bullets(some(findings.map(findingLine), 10)),
   );
+}
+
+export function waivedAll(waived: readonly Finding[], unseen: readonly Finding[]): string {
+  const ids = waived.map(({ id }) => id);
+  return blocks(
+    `Waived ${inWords(ids, 30)}.`,
+    unseen.length > 0 && "These came after you wrote that, and stay open:",
+    bullets(some(unseen.map(findingLine), 10)),
+  );
+}
+
+export function ownWork(action: string): string {
+  return `Nothing was done. This is your own work, so under \`gate.secondPerson\` another person with write access must ${action}.`;
 }
 
 export function alreadyCleared(ids: readonly string[]): string {

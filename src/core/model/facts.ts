@@ -21,6 +21,10 @@ export interface FactKinds {
   configChanges: { query: { base: string; head: string }; answer: readonly ConfigChange[] };
   /** When anyone but its author first edited a comment, by its node id. Null if GitHub's history does not tell. */
   firstEdit: { query: { comment: string }; answer: number | null };
+  /** The pushes to a branch of this repository, oldest first. */
+  pushes: { query: { branch: string }; answer: readonly Push[] };
+  /** Who dismissed each of a pull request's reviews, by the review's node id. */
+  dismissals: { query: { pull: number }; answer: ReadonlyMap<string, string> };
   /** Whether this App has reacted to a comment, by its node id. */
   hasReacted: { query: { comment: string }; answer: boolean };
   /** A ticket's workflow run, or null while GitHub shows none. */
@@ -100,11 +104,27 @@ export interface Diff {
   /** How many commits `base` has that `head` lacks. */
   readonly behindBy: number;
   /** The commits that only `head` has. GitHub cuts a long list short. */
-  readonly commits: readonly { readonly sha: string; readonly parents: readonly string[] }[];
+  readonly commits: readonly Commit[];
   /** The changed files, sorted by path. */
   readonly files: readonly DiffFile[];
   /** False if a tree was too large for GitHub to list, so `files` may lack some. */
   readonly isComplete: boolean;
+}
+
+export interface Commit {
+  readonly sha: string;
+  readonly parents: readonly string[];
+  /** The account that has its author's e-mail address, which anyone may put in a commit. */
+  readonly author?: string | undefined;
+}
+
+export interface Push {
+  readonly by: string;
+  readonly at: number;
+  /** Where the push left the branch, or null if it deleted it. */
+  readonly head: string | null;
+  /** Whether the branch moved because a pull request was merged into it. */
+  readonly isMerge: boolean;
 }
 
 export interface ConfigChange {

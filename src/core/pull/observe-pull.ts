@@ -5,7 +5,8 @@ import type { Pull } from "../model/snapshot.ts";
 import { reopenUndoneFixes } from "../review/undone-fixes.ts";
 import type { Turn } from "../turn/turn.ts";
 
-export interface ObservedPull extends Pick<GateInput, "pull" | "uncounted" | "proposedConfig"> {
+export interface ObservedPull
+  extends Pick<GateInput, "pull" | "uncounted" | "proposedConfig" | "needsSecondPerson"> {
   /** Whether a task that is still Slicewise's to finish owns the pull request. */
   readonly isOwn: boolean;
 }
@@ -15,5 +16,5 @@ export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean 
   const uncounted = observeFindings(turn, pull, { isOwn });
   if (pull.state === "open") reopenUndoneFixes(turn, pull);
   const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
-  return { pull, uncounted, proposedConfig, isOwn };
+  return { pull, uncounted, proposedConfig, isOwn, needsSecondPerson: turn.config.gate.secondPerson };
 }

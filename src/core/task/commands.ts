@@ -32,6 +32,7 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
       return openInquiry(turn, source, command.text, subjectOf(turn, task, source));
     case "help":
     case "waive":
+    case "waive-all":
     case "lessons":
     case "forget":
       return obeyAnywhere(turn, command, source);

@@ -29,10 +29,13 @@ const comparedFile = z.object({
   changes: z.int().optional(),
 });
 
+/** GitHub gives null or an empty object for an address that belongs to no account. */
+const commitAuthor = z.object({ login: z.string().optional() }).nullish();
+
 const comparisonSchema = z.object({
   merge_base_commit: withSha,
   behind_by: z.int(),
-  commits: z.array(z.object({ sha: z.string(), parents: z.array(withSha) })),
+  commits: z.array(z.object({ sha: z.string(), parents: z.array(withSha), author: commitAuthor })),
   files: z.array(comparedFile).default([]),
 });
 
@@ -73,9 +76,10 @@ export function readDiff(context: Context, base: string, head: string): Promise<
     return {
       mergeBase,
       behindBy: comparison.behind_by,
-      commits: comparison.commits.map(({ sha, parents }) => ({
+      commits: comparison.commits.map(({ sha, parents, author }) => ({
         sha,
         parents: parents.map((one) => one.sha),
+        author: author?.login,
       })),
       files: changedFiles(before, after, comparison.files),
       isComplete: !before.isTruncated && !after.isTruncated,

@@ -94,6 +94,17 @@ function timeline(scene: Scene, topic: Topic, args: Paging & { itemTypes?: strin
       beforeCommit: () => scene.show({ kind: "GitObject", repo: topic.repo, name }),
     }));
   }
+  if (topic.kind === "Pull" && itemTypes?.join() === "REVIEW_DISMISSED_EVENT") {
+    const dismissals = topic.reviews
+      .flatMap((review) => (review.dismissal ? [{ review, ...review.dismissal }] : []))
+      .sort((a, b) => a.at.localeCompare(b.at));
+    return connection(dismissals, args, ({ review, by, at }) => ({
+      __typename: "ReviewDismissedEvent",
+      createdAt: at,
+      actor: () => scene.show(by),
+      review: () => scene.show(review),
+    }));
+  }
   const missing = itemTypes?.find(
     (type) => !Object.values(TIMELINE_TYPES).some(([, known]) => known === type),
   );

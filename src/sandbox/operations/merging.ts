@@ -94,7 +94,7 @@ function rebase({ repo, baseRef, headSha }: Pull, actor: Account, base: string):
 export function land(pull: Pull, actor: Account, sha: string): void {
   // The merge is recorded before the ref moves, because after a squash the history does not show it.
   pull.merge = { by: actor, at: pull.repo.world.timestamp(), sha };
-  moveRef(pull.repo, actor, branchRef(pull.baseRef), sha);
+  moveRef(pull.repo, actor, branchRef(pull.baseRef), sha, { isMerge: true });
   if (pull.repo.deleteBranchOnMerge) deleteHead(pull, actor);
 }
 

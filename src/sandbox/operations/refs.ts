@@ -7,7 +7,7 @@ import { simpleCommitJson } from "../render/commits.ts";
 import { actorOf, type Caller } from "../state/access.ts";
 import { branchesOf, branchRef, openPullsOf, resolveCommit, shortRefName, tipOf } from "../state/lookup.ts";
 import { requiredChecksOf, unmetChecks } from "../state/merge-rules.ts";
-import type { Account, Json, Pull, Repository } from "../state/model.ts";
+import type { Account, Activity, Json, Pull, Repository } from "../state/model.ts";
 import {
   bypasses,
   commitObjections,
@@ -86,7 +86,13 @@ export function updateRef(repo: Repository, caller: Caller, ref: string, sha: st
 }
 
 /** Moves a ref whatever the rules say. */
-export function moveRef(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {
+export function moveRef(
+  repo: Repository,
+  actor: Account,
+  ref: string,
+  sha: string | undefined,
+  { isMerge = false } = {},
+): void {
   const before = repo.refs.get(ref);
   if (before === sha) return;
   // An annotated tag is an object of its own, so both ends are peeled to their commits.
@@ -95,6 +101,13 @@ export function moveRef(repo: Repository, actor: Account, ref: string, sha: stri
   if (sha) repo.refs.set(ref, sha);
   else repo.refs.delete(ref);
 
+  const forced = Boolean(from && to && !isAncestor(repo.objects, from, to));
+  const ends = { ref, before: before ?? NO_COMMIT, after: sha ?? NO_COMMIT };
+  if (ref.startsWith("refs/heads/")) {
+    const type = isMerge ? "pr_merge" : typeOfPush(before, sha, forced);
+    repo.activities.push({ ...repo.world.identify("Activity"), type, actor, ...ends });
+  }
+
   const commits = to ? commitsBetween(repo.objects, known, to) : [];
   const pushedJson = (id: string): Json => ({
     ...simpleCommitJson(repo, id),
@@ -102,12 +115,10 @@ export function moveRef(repo: Repository, actor: Account, ref: string, sha: stri
     url: `${repo.htmlUrl}/commit/${id}`,
   });
   announce(repo, actor, "push", {
-    ref,
-    before: before ?? NO_COMMIT,
-    after: sha ?? NO_COMMIT,
+    ...ends,
     created: !before,
     deleted: !sha,
-    forced: Boolean(from && to && !isAncestor(repo.objects, from, to)),
+    forced,
     base_ref: null,
     compare: `${repo.htmlUrl}/compare/${before ?? NO_COMMIT}...${sha ?? NO_COMMIT}`,
     commits: commits.map((commit) => pushedJson(commit.sha)),
@@ -118,6 +129,16 @@ export function moveRef(repo: Repository, actor: Account, ref: string, sha: stri
   if (ref === branchRef(repo.defaultBranch)) {
     for (const { message } of commits) obeyClosingKeywords(repo, actor, message);
   }
+}
+
+function typeOfPush(
+  before: string | undefined,
+  after: string | undefined,
+  forced: boolean,
+): Activity["type"] {
+  if (!before) return "branch_creation";
+  if (!after) return "branch_deletion";
+  return forced ? "force_push" : "push";
 }
 
 function followWithPulls(repo: Repository, actor: Account, ref: string, sha: string | undefined): void {

@@ -93,6 +93,7 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     gitDirectory,
     objects: parent?.objects ?? new ObjectStore(gitDirectory),
     refs: new Map(parent ? refsUnder(parent, "refs/heads/") : []),
+    activities: [],
     labels: [],
     topics: [],
     suites: [],

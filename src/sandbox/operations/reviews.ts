@@ -149,6 +149,7 @@ export function dismissReview(review: Review, actor: Account): void {
     throw refuse(`Can not dismiss a ${review.state.toLowerCase()} pull request review`);
   }
   review.state = "DISMISSED";
+  review.dismissal = { by: actor, at: review.repo.world.timestamp() };
   announceReview(review, actor, "dismissed");
 }
 

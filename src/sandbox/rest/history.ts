@@ -9,6 +9,7 @@ import { redirectOf, renameBranch } from "../operations/branch-names.ts";
 import { mergeCommit } from "../operations/commits.ts";
 import { updateRef } from "../operations/refs.ts";
 import { found, Refusal, unimplemented } from "../refusal.ts";
+import { userJson } from "../render/accounts.ts";
 import { branchJson, commitJson, encodePath, fileDiffJson } from "../render/commits.ts";
 import { simplePullJson } from "../render/pulls.ts";
 import { protectionJson } from "../render/rules.ts";
@@ -78,6 +79,27 @@ function listCommits(call: Call, repo: Repository): Reply {
       call.isSince(committer.date) && (path === undefined || touches(sha, parents)),
   );
   return call.page(commits.reverse(), ({ sha }) => commitJson(repo, sha));
+}
+
+function listActivities(call: Call, repo: Repository): Reply {
+  if (call.query("time_period")) throw unimplemented("the time_period of activities");
+  const ref = call.query("ref");
+  const wanted = repo.activities.filter(
+    (activity) =>
+      (ref === undefined || [ref, branchRef(ref)].includes(activity.ref)) &&
+      call.matches("actor", activity.actor.login) &&
+      call.matches("activity_type", activity.type),
+  );
+  return call.page(call.query("direction") === "asc" ? wanted : wanted.toReversed(), (activity) => ({
+    id: activity.id,
+    node_id: activity.nodeId,
+    before: activity.before,
+    after: activity.after,
+    ref: activity.ref,
+    timestamp: activity.createdAt,
+    activity_type: activity.type,
+    actor: userJson(activity.actor),
+  }));
 }
 
 function getCommit(call: Call, repo: Repository): Reply {
@@ -166,6 +188,7 @@ export const historyRoutes = [
   ),
   repoRoute("GET /branches/{+branch}", READ, getBranch),
   repoRoute("POST /branches/{+branch}/rename", writing("contents"), rename),
+  repoRoute("GET /activity", READ, listActivities),
   repoRoute("GET /commits", READ, listCommits),
   repoRoute("GET /commits/{commit_sha}/pulls", reading("pull_requests"), (call, repo) =>
     call.list(pullsHolding(repo, commitNamed(repo, call.param("commit_sha"))), simplePullJson),

@@ -59,7 +59,7 @@ export type Node =
   | Status;
 
 export type NodeKind =
-  Node["kind"] | "Reaction" | "QueueEntry" | "ReadyEvent" | "Workflow" | "Run" | "Artifact";
+  Node["kind"] | "Activity" | "Reaction" | "QueueEntry" | "ReadyEvent" | "Workflow" | "Run" | "Artifact";
 
 export interface Identity<Kind extends NodeKind> {
   readonly kind: Kind;
@@ -169,6 +169,8 @@ export interface Repository extends Identity<"Repository"> {
   readonly objects: ObjectStore;
   /** Each ref's target by its full name, such as `refs/heads/main`. */
   readonly refs: Map<string, string>;
+  /** Every move of a branch, oldest first. */
+  readonly activities: Activity[];
   readonly labels: Label[];
   /** Issues and pull requests share one sequence: number n is at index n - 1. */
   readonly topics: Topic[];
@@ -176,6 +178,14 @@ export interface Repository extends Identity<"Repository"> {
   readonly statuses: Status[];
   readonly workflows: Workflow[];
   readonly runs: Run[];
+}
+
+export interface Activity extends Identity<"Activity"> {
+  readonly type: "push" | "force_push" | "branch_creation" | "branch_deletion" | "pr_merge";
+  readonly actor: Account;
+  readonly ref: string;
+  readonly before: string;
+  readonly after: string;
 }
 
 export interface Label extends Identity<"Label"> {
@@ -262,6 +272,7 @@ export interface Review extends Identity<"Review">, Writing {
   readonly sha: string;
   state: "PENDING" | "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
   submittedAt: string | null;
+  dismissal?: { readonly by: Account; readonly at: string };
 }
 
 export type Side = "LEFT" | "RIGHT";

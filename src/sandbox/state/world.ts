@@ -23,6 +23,7 @@ const SEQUENCES: Record<NodeKind, readonly [prefix: string, start: number]> = {
   CheckRun: ["CR", 1_200_000_000],
   Run: ["WFR", 1_300_000_000],
   ReadyEvent: ["RFRE", 1_400_000_000],
+  Activity: ["PSH", 1_500_000_000],
 };
 
 const APP_ID = 424_242;

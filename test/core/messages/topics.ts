@@ -646,6 +646,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       absentLines: [[{ dropped: ["s4: Export the list"], lost: ["s2: Add the shop command"] }]],
       startFrom: [[pull, [the.s3.entryPoint]]],
       contentChanged: [[OLD_HEAD, HEAD]],
+      acceptedOwnWork: [["maintainer"]],
       acceptanceVoided: [["maintainer", OLD_HEAD, HEAD]],
       acceptedCheck: [[{ name: "offer/2", by: "maintainer", url: URL }]],
       awaitingCheck: [[URL]],
@@ -828,6 +829,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       alreadyReviewing: [[HEAD]],
       unknownFindings: [[["B9"], [blocker, remark]]],
       raisedSinceWaiver: [[[blocker]]],
+      waivedAll: [
+        [[remark], []],
+        [[remark], [blocker]],
+      ],
+      ownWork: [["accept it"]],
       alreadyCleared: [[["B1"]]],
       whichPull: [
         ["/review", [pull, { ...pull, number: 9 }]],

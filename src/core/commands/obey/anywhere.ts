@@ -1,15 +1,13 @@
-import { clear, isOpen } from "../../findings/findings.ts";
-import type { Finding } from "../../ledger/state.ts";
 import { allLessons, unknownLessons } from "../../messages/lessons.ts";
 import * as say from "../../messages/replies.ts";
-import type { Comment, Pull } from "../../model/snapshot.ts";
-import { SECOND } from "../../model/time.ts";
+import type { Pull } from "../../model/snapshot.ts";
 import { openRequest } from "../../review/rounds.ts";
 import { hasWorkflow } from "../../runs/installed.ts";
 import { openInquiry, stopInquiries } from "../../talk/inquiries.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Command } from "../parse/command.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "./handle.ts";
+import { waive, waiveAll } from "./waive.ts";
 
 /** Obeys the commands that need no task, and declines those that do. */
 export function obeyAnywhere(turn: Turn, command: Command, source: CommandComment): CommandResult {
@@ -25,7 +23,9 @@ export function obeyAnywhere(turn: Turn, command: Command, source: CommandCommen
     case "forget":
       return forget(turn, command.ids, by);
     case "waive":
-      return waive(turn, command, comment);
+      return waive(turn, command.ids, command.reason, comment);
+    case "waive-all":
+      return pull ? waiveAll(turn, pull, command.reason, comment) : declined(say.WAIVE_ALL_NEEDS_PULL);
     case "review":
       return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
     case "retry": {
@@ -64,33 +64,6 @@ export function requestReview(turn: Turn, pull: Pull, by: string): CommandResult
   if (!hasWorkflow(turn)) return declined(say.REVIEW_NEEDS_WORKFLOW);
   turn.record("review.requested", { pull: pull.number, head: pull.head, by });
   return { isObeyed: true, reply: say.reviewStarted(pull) };
-}
-
-/** Waives all the findings or none, so that a mistyped id never leaves someone wondering which were waived. */
-function waive(
-  turn: Turn,
-  { ids, reason }: Extract<Command, { name: "waive" }>,
-  waiver: Comment,
-): CommandResult {
-  const open = [...turn.state.findings.values()].filter(isOpen);
-  const unknown = ids.filter((id) => !turn.state.findings.has(id));
-  if (unknown.length > 0) return declined(say.unknownFindings(unknown, open));
-  const waived = open.filter(({ id }) => ids.includes(id));
-  if (waived.length === 0) return declined(say.alreadyCleared(ids));
-  const unseen = waived.filter((finding) => cameAfter(turn, finding, waiver));
-  if (unseen.length > 0) return declined(say.raisedSinceWaiver(unseen));
-  for (const finding of waived) clear(turn, finding, "waived", waiver.author.login, reason);
-  return OBEYED;
-}
-
-/**
- * Whether a finding got its id after a comment was written. GitHub's times are whole seconds, and the server's
- * clock may differ from them, but nobody has seen an id that this very decision gave out.
- */
-function cameAfter(turn: Turn, finding: Finding, { createdAt }: Comment): boolean {
-  return (
-    !turn.isOld(finding) || finding.at >= createdAt + SECOND || (finding.comment?.createdAt ?? 0) > createdAt
-  );
 }
 
 function forget(turn: Turn, ids: readonly string[], by: string): CommandResult {

@@ -10,6 +10,7 @@ export type Command =
   | { readonly name: "uat-defer"; readonly text: string }
   | { readonly name: "answer"; readonly text: string }
   | { readonly name: "waive"; readonly ids: string[]; readonly reason: string }
+  | { readonly name: "waive-all"; readonly reason: string }
   | { readonly name: "budget-rounds"; readonly rounds: number | "unlimited" }
   | { readonly name: "budget-usd"; readonly usd: number }
   | { readonly name: "size"; readonly lines: number }
@@ -49,6 +50,7 @@ export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<stri
   "uat-defer": { "/uat defer TEXT": "Leave something for a follow-up issue." },
   answer: { "/sw answer [TEXT]": "Answer the open questions. Alone, it takes the recommended options." },
   waive: { "/sw waive ID… REASON": "Clear findings without a fix. The reason stays visible." },
+  "waive-all": { "/sw waive all REASON": "Do that for every finding that is open on this pull request." },
   "budget-rounds": {
     "/sw budget N": "Set the budget of fix rounds.",
     "/sw budget unlimited": "Lift the limit on fix rounds.",

@@ -101,7 +101,26 @@ function readUat(after: Remainder): Outcome {
   return misspelt(problem, `/uat ${meant}`, rest);
 }
 
+/** What may follow "all" to narrow it, as in "all but B1" or "all the nits", and so must not be taken for a reason. */
+const NARROWS_ALL =
+  /^[\s,(]*(?:but|except\w*|excluding|apart|besides|other|save|only|if|unless|of|from|by|in|below|under|that|which|(?:(?:the|these|those|open|remaining) )*`?(?:[BIM]\d+|(?:blocker|important|minor|nit|nitpick|bot)s?))\b/i;
+
+function readWaiveAll(rest: Remainder): Outcome {
+  if (NARROWS_ALL.test(rest.line.slice(0, 200))) {
+    return {
+      problem:
+        "To waive only some findings, name their ids. To waive them all, put a colon before the reason.",
+      suggestion: "/sw waive ID REASON",
+    };
+  }
+  const reason = textOf(rest);
+  if (/[\p{L}\p{N}]/u.test(reason)) return { name: "waive-all", reason };
+  return { problem: "A waiver needs a reason.", suggestion: "/sw waive all REASON" };
+}
+
 function readWaive({ line, below }: Remainder): Outcome {
+  const { word, rest } = takeWord({ line, below });
+  if (word === "all") return readWaiveAll(rest);
   const list = /^[\s:]*(?:[\s,]*(?:(?:and|&)\s+)?`?[BIM]\d{1,9}`?(?![\p{L}\p{N}]|-\w|['’]s))+/iu.exec(
     line.slice(0, 2000),
   )?.[0];

@@ -1,3 +1,4 @@
+import { needsSecondPerson } from "../../findings/second-person.ts";
 import { writeName } from "../../ledger/names.ts";
 import { type Offer, receiptOf, type Round, type State, type Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/acceptance.ts";
@@ -23,7 +24,13 @@ export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
 /** A change of content voids a sheet for good, even if it is later undone; whoever accepted it is told. */
 export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
   const last = offersFor(turn.state, pull.number).at(-1);
-  if (!last || last.voided !== null || currentSheet(turn, pull)) return;
+  if (!last || last.voided !== null) return;
+  if (currentSheet(turn, pull)) {
+    // A merge is judged by the config as it stands, which may have come to ask for a second person.
+    if (last.accepted && needsSecondPerson(turn, pull, last.accepted.by))
+      turn.record("offer.voided", { name: last.name, reason: say.acceptedOwnWork(last.accepted.by) });
+    return;
+  }
   turn.record("offer.voided", { name: last.name, reason: say.contentChanged(last.head, pull.head) });
   if (last.accepted)
     turn.say(
@@ -43,6 +50,7 @@ export function askForAcceptance(
   const body = (): string =>
     say.sheet({
       labeller: task.start.by,
+      needsSecondPerson: turn.config.gate.secondPerson,
       pull,
       asked: lane.slice && lane.plan.slices.length > 1 ? lane.slice.behaviour : lane.plan.goal,
       ...summaryOf(state, lane),

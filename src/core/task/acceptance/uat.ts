@@ -3,6 +3,7 @@ import { isProtected } from "../../change/protected.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
 import type { Command } from "../../commands/parse/command.ts";
 import { raise } from "../../findings/findings.ts";
+import { needsSecondPerson } from "../../findings/second-person.ts";
 import { type Offer, receiptOf } from "../../ledger/state.ts";
 import { firstLine } from "../../messages/format.ts";
 import { STARTING_AGAIN } from "../../messages/no-change.ts";
@@ -50,7 +51,10 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   const sheet = currentSheet(turn, pull);
   if (!sheet && offersFor(turn.state, pull.number).length > 0) return declined(say.SHEET_IS_OUTDATED);
   if (sheet?.accepted) return declined(say.alreadyAccepted(sheet.accepted.by));
-  return command.name === "uat" ? show(turn, sheet, comment) : accept(turn, sheet, comment);
+  if (command.name === "uat") return show(turn, sheet, comment);
+  return needsSecondPerson(turn, pull, by)
+    ? declined(say.ownWork("accept it"))
+    : accept(turn, sheet, comment);
 }
 
 function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): CommandResult {

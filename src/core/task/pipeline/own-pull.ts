@@ -17,9 +17,10 @@ import { verificationOf } from "./verification.ts";
 export function judgeOwnPull(
   turn: Turn,
   lane: Lane,
-  { pull, uncounted, proposedConfig }: ObservedPull,
+  observed: ObservedPull,
   stage: (Progress & { readonly isClear?: boolean }) | null,
 ): GateInput {
+  const { pull } = observed;
   const verification = verificationOf(turn, pull);
   const verify: CheckView = {
     name: VERIFY_CHECK,
@@ -28,10 +29,8 @@ export function judgeOwnPull(
   };
   const reviewed = isReviewed(turn, lane, pull);
   return {
-    pull,
+    ...observed,
     findings: findingsOf(turn, lane),
-    uncounted,
-    proposedConfig,
     thresholds: thresholdsOf(turn.config, "slices"),
     coverage: observeCoverage(turn, pull, reviewed ? "current" : "none"),
     awaitsReview: !reviewed,
