@@ -1,6 +1,5 @@
-import { braceExpand } from "minimatch";
-import { foldPath } from "./paths.ts";
-import { globTest } from "./wildcards.ts";
+import { braceExpand, Minimatch } from "minimatch";
+import { foldPath, parentsOf } from "./paths.ts";
 
 const MAX_PATTERN_LENGTH = 300;
 const MAX_EXPANSIONS = 64;
@@ -24,12 +23,15 @@ export function patternProblem(pattern: string): string | null {
  */
 export function matchesAny(path: string, patterns: readonly string[]): boolean {
   const folded = foldPath(path);
+  const candidates = [folded, ...parentsOf(folded)];
   return patterns.some((pattern) => {
     const plain = foldPath(pattern.replace(/^\.?\//, "").replace(/\/$/, ""));
     // The pattern is also tried literally, since `app/[id]` is more likely a directory than a character
     // class.
-    if (`${folded}/`.startsWith(`${plain}/`)) return true;
+    if (candidates.includes(plain)) return true;
     if (!/[*?[{]/.test(plain)) return false;
-    return globTest(plain, { atAnyDepth: !pattern.slice(0, -1).includes("/") })(folded);
+    const matchBase = !pattern.slice(0, -1).includes("/");
+    const glob = new Minimatch(plain, { dot: true, nocomment: true, noext: true, nonegate: true, matchBase });
+    return candidates.some((candidate) => glob.match(candidate));
   });
 }
