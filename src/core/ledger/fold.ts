@@ -274,6 +274,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     laneRecordOf(state, slice).research.push(research);
   },
   "capsule.left": (state, { slice, text }) => state.failedCapsules.push({ slice, text }),
+  "work.held": (state, event) =>
+    change(ticketOf(state, { id: event.ticket }), { held: { ...event, planInputs: state.planInputs } }),
   "work.finished": (state, event, stamp) => state.works.push(stamped(event, stamp)),
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push(stamped(verification, stamp)),

@@ -54,6 +54,12 @@ export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
   rebasedOn?: string;
   briefing?: EventData<"ticket.briefed">;
   droppedImages?: true;
+  held?: HeldWork;
+}
+
+export interface HeldWork extends EventData<"work.held"> {
+  /** The count of planning's inputs once the work had sent the task back. */
+  readonly planInputs: number;
 }
 
 export interface Finding extends NewFinding, Stamp {

@@ -66,7 +66,7 @@ export function blockedTwice(id: string, summary: string): string {
 }
 
 export function tooLarge(id: string, lines: number, limit: number): string {
-  return `${id} came to ${count(lines, "changed line")}, over the limit of ${limit}, so it was not committed and must be split, unless the limit has been raised since.`;
+  return `${id} came to ${count(lines, "changed line")}, over the limit of ${limit}, so it was not committed and must be split. If the limit has been raised enough since, the slice can stay unchanged, and its build is then used.`;
 }
 
 export function outgrewLight(lines: number, limit: number): string {
@@ -74,7 +74,11 @@ export function outgrewLight(lines: number, limit: number): string {
 }
 
 export function notLight(id: string): string {
-  return `${id} was built the light way, which no longer applies to its files, so it was not committed.`;
+  return `${id} was built the light way, which no longer applies to its files, so it was not committed. If the slice stays unchanged, its build is used.`;
+}
+
+export function fixOutgrewLight(id: string): string {
+  return `${id} was built the light way, and a finished fix takes it over the size limit. The slice may stay unchanged despite its size, which keeps its pull request and that fix. Any other slices are built afresh.`;
 }
 
 export function fixDropped(id: string): string {

@@ -2,7 +2,7 @@ import { blocks, count, toCopy } from "./format.ts";
 
 /** What is said about the size limit. */
 
-/** A second build is never quite the size of the first, so a suggested limit leaves some room. */
+/** A suggested limit leaves some room for fixes. */
 function roomFor(lines: number): number {
   return Math.ceil((lines * 1.1) / 50) * 50;
 }
@@ -16,9 +16,22 @@ export function sentBack(id: string, lines: number, limit: number): string {
 
 export function toKeepWhole(lines: number): string {
   return blocks(
-    "If you would rather have it in one slice:",
-    toCopy(`/sw size ${roomFor(lines)}\n/sw replan`),
+    "To keep it as it was built, comment this before another plan is adopted:",
+    toCopy(`/sw size ${roomFor(lines)}`),
   );
+}
+
+export const LIMIT_WAS_RAISED = "The size limit was raised, so the earlier plan will do.";
+
+export function keptWhole(id: string, lines: number, { needsReading }: { needsReading: boolean }): string {
+  const next = needsReading
+    ? `The task has left the light way, so the plan of ${id} is reviewed and posted first. Once it is adopted, what was built is used.`
+    : `The earlier plan stands, and what was built for ${id} is used.`;
+  return `${sizeSet(lines, { isPlanned: false })} ${next}`;
+}
+
+export function fixAwaitsPlan(pull: number): string {
+  return `The fix that made it so is not on #${pull} yet. It is pushed if the plan keeps that slice as it is.`;
 }
 
 export function slicedOff(slice: string, lines: number, limit: number): string {

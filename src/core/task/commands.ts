@@ -9,7 +9,7 @@ import { openInquiry, stopInquiries } from "../talk/inquiries.ts";
 import type { Turn } from "../turn/turn.ts";
 import { obeyUat } from "./acceptance/uat.ts";
 import { chooseBase } from "./lifecycle/choose-base.ts";
-import { setSize } from "./lifecycle/set-size.ts";
+import { makeRoomForBuild, setSize } from "./lifecycle/set-size.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
 import { subjectOf } from "./model/inquiries.ts";
 import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
@@ -54,7 +54,9 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
     case "budget-rounds":
       return ifFinished ?? setRounds(turn, command.rounds, by);
     case "size":
-      return ifFinished ?? setSize(turn, command.lines, by);
+      return (
+        ifFinished ?? makeRoomForBuild(turn, task, command.lines, by) ?? setSize(turn, command.lines, by)
+      );
     case "base":
       return ifFinished ?? chooseBase(turn, command.branch, by);
     case "stop":

@@ -16,6 +16,9 @@ import { haveSameWorkflows, wasRefusedForWorkflows } from "./workflows.ts";
 
 /** The only way by which an agent's files reach a branch. */
 
+/** The settlement of a run whose commit is kept off its branch, and remembered in case it is wanted later. */
+export const HELD: Settlement = { ...DROPPED };
+
 interface Change {
   readonly ticket: TicketRecord;
   readonly changes: readonly FileChange[];
@@ -74,7 +77,7 @@ function newerStart(turn: Turn, { branch, base }: WorkSubject, ticket: TicketRec
   return start && !haveSameWorkflows(turn, start, ticket.rebasedOn ?? ticket.head) ? start : undefined;
 }
 
-function writesOf({ id, rebasedOn }: TicketRecord): { commit: WriteName; push: WriteName } {
+export function writesOf({ id, rebasedOn }: TicketRecord): { commit: WriteName; push: WriteName } {
   return rebasedOn === undefined
     ? { commit: writeName.commit(id), push: writeName.push(id) }
     : { commit: writeName.commitRebased(id, rebasedOn), push: writeName.pushRebased(id, rebasedOn) };

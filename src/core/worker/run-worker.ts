@@ -5,7 +5,7 @@ import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
 import { sizeLimit } from "../change/size.ts";
 import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
-import type { TicketRecord, Work } from "../ledger/state.ts";
+import type { HeldWork, TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
 import { type Report, workReport } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
@@ -16,7 +16,7 @@ import { DONE, type Settlement } from "../runs/job.ts";
 import { sandboxAt } from "../runs/workspace.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
-import { commitChange, commitOf, isPushed } from "./commit.ts";
+import { commitChange, commitOf, HELD, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
 import { setBranch } from "./set-branch.ts";
 import {
@@ -130,29 +130,36 @@ function receive(
     return { ...refuse([fault ?? [], lost.map(leftOutFault)].flat()), leftOut: lost.map(({ path }) => path) };
   }
 
-  if (hasChanges && !isPushed(turn, subject.branch, ticket)) {
-    const text = subject.commitText(purpose, report);
-    return commitChange(turn, subject, { ticket, changes, text, mergeFrom });
-  }
-
-  const commit = commitOf(turn.state, ticket) ?? ticket.head;
   // A change that went onto a newer commit is no longer what was tried.
   const hasPassed = hasChanges && !ticket.rebasedOn && trial.length > 0 && trial.every(wentAsRequired);
-  turn.record("work.finished", {
+  const work = (): HeldWork["work"] => ({
     slice: subject.id,
     purpose,
     hasChanges,
-    commit,
+    commit: commitOf(turn.state, ticket) ?? ticket.head,
     // Parsing drops a fixer's answers, which are events of their own.
     report: workReport.parse(report),
     findings: ticket.findings,
     ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
     ...(hasPassed && { trial: [...trial] }),
   });
-  for (const { id, outcome, explanation } of answers) {
-    turn.record("finding.answered", { id, answer: { outcome, explanation, commit } });
+  if (!hasChanges || isPushed(turn, subject.branch, ticket)) {
+    finishWork(turn, { work: work(), answers });
+    return DONE;
   }
-  return DONE;
+
+  const text = subject.commitText(purpose, report);
+  const settlement = commitChange(turn, subject, { ticket, changes, text, mergeFrom });
+  if (settlement === HELD) turn.record("work.held", { ticket: ticket.id, work: work(), answers });
+  return settlement;
+}
+
+/** Records work that its branch now holds, with the fixer's answers. */
+export function finishWork(turn: Turn, { work, answers }: Pick<HeldWork, "work" | "answers">): void {
+  turn.record("work.finished", work);
+  for (const { id, outcome, explanation } of answers) {
+    turn.record("finding.answered", { id, answer: { outcome, explanation, commit: work.commit } });
+  }
 }
 
 function faultInReport(

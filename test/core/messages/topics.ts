@@ -252,6 +252,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(size, {
       sentBack: [["s3", 612, 400]],
       toKeepWhole: [[612]],
+      keptWhole: [
+        ["s3", 700, { needsReading: false }],
+        ["s1", 700, { needsReading: true }],
+      ],
+      fixAwaitsPlan: [[8]],
       slicedOff: [["s4", 612, 400]],
       cutToFit: [[400]],
       sizeSet: [
@@ -272,6 +277,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       scopeRefused: [["s3", request, replanning.ownedBy("s2")]],
       blockedTwice: [["s3", "No table of units exists."]],
       tooLarge: [["s3", 612, 400]],
+      fixOutgrewLight: [["s1"]],
       notLight: [["s1"]],
       outgrewLight: [[612, 400]],
       fixDropped: [["s4"]],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AFK, LIGHT, only, plansInTurn, saying, startTask } from "./acts.ts";
+import { AFK, AUTO, LIGHT, only, plansInTurn, rolesCalled, saying, startTask } from "./acts.ts";
 
 const config = { limits: { sliceLines: 30 } };
 const lines = (count: number) => Array.from({ length: count }, (_, index) => `word ${index}\n`).join("");
@@ -19,29 +19,50 @@ test("moved lines count once towards the size limit", async () => {
   expect(await story.lastSaid(await story.pullOf("task"))).toContain("Ready for acceptance");
 });
 
-test("a slice that is too large offers /sw size, and what it offers has the slice built whole", async () => {
-  const all = planOf("apple", "pear", "plum", "fig");
-  const script: Script = {
-    planner: plansInTurn(only(all, "s1"), only(all, "s2", "s3"), only(all, "s4")),
-    builder({ usual, write, context }) {
-      const report = usual();
-      write(context.slice.entryPoint, `${context.slice.title.slice(4)}\n${lines(40)}`);
-      return report;
-    },
-  };
-  await using story = await startTask(AFK, { script, config }, ({ jobs }) =>
-    jobs.hold(({ role }) => role === "plan-reviewer" && jobs.count(role) === 2),
+const FRUIT = planOf("apple", "pear", "plum");
+const SPLIT = plansInTurn(only(FRUIT, "s1"), only(FRUIT, "s2", "s3"));
+const tooLong: Script["builder"] = ({ usual, write }) => {
+  const report = usual();
+  write("src/apple.txt", `apple\n${lines(40)}`);
+  return report;
+};
+
+test("a slice that is too large offers /sw size, and what it offers has its build used", async () => {
+  await using story = await startTask(
+    AFK,
+    { script: { planner: SPLIT, builder: tooLong }, config },
+    ({ jobs }) => jobs.hold(({ role }) => role === "plan-reviewer" && jobs.count(role) === 2),
   );
-  const { maintainer, jobs } = story;
   const offer = /s1 came to 42 changed lines, over the limit of 30[^]*```\n([^`]+)```/.exec(
     await story.lastSaid(1),
   )?.[1];
-  expect(offer).toBe("/sw size 50\n/sw replan\n");
+  expect(offer).toBe("/sw size 50\n");
 
-  await maintainer.comments(1, offer!);
-  expect(jobs.callsOf("planner").at(-1)?.context.sliceLines).toBe(50);
-  expect(jobs.callsOf("builder").at(-1)?.context.sliceLines).toBe(50);
+  await story.maintainer.comments(1, offer!);
+  expect(rolesCalled(story)).toBe("scout planner plan-reviewer builder planner reviewer auditor");
   expect(await story.lastSaid(await story.pullOf("task"))).toContain("Ready for acceptance");
+  expect(await story.file("src/apple.txt", "slicewise/1/task")).toBe(`apple\n${lines(40)}`);
+});
+
+test("a fix that takes a light change over the limit is pushed only once a plan is accepted", async () => {
+  const fixer: Script["fixer"] = ({ usual, write }) => {
+    const report = usual();
+    write("src/apple.txt", `apple\nmended\n${lines(27)}`);
+    return report;
+  };
+  await using story = await startTask("slicewise", { script: { fixer }, config: { ...AUTO, ...config } });
+  const pull = await story.pullOf("task");
+  await story.maintainer.comments(pull, "/uat fix Add more words.");
+  expect(await story.said(1)).toEqual([
+    saying("31 lines, over the limit of 30"),
+    saying("needs your decision"),
+  ]);
+  expect(await story.file("src/apple.txt", "slicewise/1/task")).toBe("apple\n");
+
+  await story.maintainer.comments(1, "/uat accept");
+  expect(await story.lastSaid(pull)).toContain("verified, reviewed and audited");
+  expect(await story.file("src/apple.txt", "slicewise/1/task")).toContain("word 26");
+  expect(story.jobs.count("fixer")).toBe(1);
 });
 
 test("/sw size works before the label, restarts a plan that is being written, and leaves one on offer", async () => {

@@ -20,6 +20,19 @@ const verification = object({
   basis: string().optional(),
 });
 
+const work = object({
+  slice: string(),
+  purpose: z.enum(PURPOSES),
+  hasChanges: boolean(),
+  commit: string(),
+  report: stored.workReport,
+  /** The files that the agent wrote and that the commit does not hold as written. */
+  leftOut: array(stored.leftOut).optional(),
+  /** The commands that the agent's own job ran on this commit, if all went as required. They verify nothing. */
+  trial: array(stored.commandRun).optional(),
+  findings: array(string()),
+});
+
 const offer = object({
   /** The offer's name, which is also the name of the write that posts it. */
   name: stored.writeName,
@@ -141,17 +154,12 @@ export const taskEvents = [
    * report.
    */
   event("capsule.left", { slice: string(), text: string() }),
-  event("work.finished", {
-    slice: string(),
-    purpose: z.enum(PURPOSES),
-    hasChanges: boolean(),
-    commit: string(),
-    report: stored.workReport,
-    /** The files that the agent wrote and that the commit does not hold as written. */
-    leftOut: array(stored.leftOut).optional(),
-    /** The commands that the agent's own job ran on this commit, if all went as required. They verify nothing. */
-    trial: array(stored.commandRun).optional(),
-    findings: array(string()),
+  event("work.finished", work.shape),
+  /** A run's commit is kept off its branch while the task is planned again. */
+  event("work.held", {
+    ticket: string(),
+    work,
+    answers: array(object({ id: string(), outcome: z.enum(["fixed", "disputed"]), explanation: string() })),
   }),
   event("verification.finished", { verification }),
   event("scribe.reported", { report: stored.writeUp }),

@@ -27,6 +27,7 @@ import { awaitGitHub } from "../pipeline/lag.ts";
 import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { advancePull, type Stage } from "../pipeline/pipeline.ts";
 import { watchForOverlaps } from "../plan/overlaps.ts";
+import { useHeldWork } from "../worker/held-work.ts";
 import { workOnLane } from "../worker/work-on-lane.ts";
 import { fileSubIssues } from "./sub-issues.ts";
 import { prepareTaskBranch } from "./task-branch.ts";
@@ -86,6 +87,8 @@ function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
     const isBuilding = inFlight.purpose === "build" || (inFlight.purpose === "repair" && pull?.isDraft);
     return { phase: isBuilding ? "build" : "review", ...workOnLane(turn, task, lane, inFlight) };
   }
+  const held = useHeldWork(turn, lane);
+  if (held) return { phase: pull ? "review" : "build", ...held };
   if (isSliceLane(lane) && worksOf(turn.state, lane).length === 0)
     return { phase: "build", ...build(turn, task, lane) };
   // A write-up that has arrived is taken before the sheet is made, and a new one starts after the lane's own run.

@@ -2,11 +2,12 @@ import { changedLines, sizeLimit } from "../../change/size.ts";
 import { writeName } from "../../ledger/names.ts";
 import type { TicketRecord } from "../../ledger/state.ts";
 import * as say from "../../messages/replanning.ts";
-import { sentBack, slicedOff, toKeepWhole } from "../../messages/size.ts";
-import { DROPPED, type Settlement } from "../../runs/job.ts";
+import { fixAwaitsPlan, sentBack, slicedOff, toKeepWhole } from "../../messages/size.ts";
+import type { Settlement } from "../../runs/job.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { HELD } from "../../worker/commit.ts";
 import { addFixSlice } from "../model/fix-slice.ts";
-import { type Lane, pullNumberOf } from "../model/lanes.ts";
+import { type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { requestReplan } from "../plan/replan.ts";
 import { promote, promoteForPaths } from "../plan/way.ts";
@@ -30,12 +31,31 @@ export function replanIfOutgrown(
       promote(turn, task, say.outgrewLight(lines, limit), toKeepWhole(lines));
     else turn.say(writeName.tooLarge(turn.state.seq), task.number, sentBack(lane.id, lines, limit));
     requestReplan(turn, say.tooLarge(lane.id, lines, limit));
-    return DROPPED;
+    return HELD;
   }
   const paths = diff.files.map(({ path }) => path);
   if (!promoteForPaths(turn, task, paths)) return null;
   requestReplan(turn, say.notLight(lane.id));
-  return DROPPED;
+  return HELD;
+}
+
+/** Promotes a light task under `process: auto` if a fix would take its change over the size limit. */
+export function promoteIfOutgrown(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  parent: string,
+  commit: string,
+): Settlement | null {
+  const { config, state, facts } = turn;
+  const pull = pullOf(turn, lane);
+  if (!pull || config.process !== "auto" || modeOf(state) !== "light") return null;
+  const linesAt = (head: string): number => changedLines(facts.diff(pull.baseHead, head), config);
+  const [lines, limit] = [linesAt(commit), sizeLimit(turn)];
+  if (lines <= Math.max(limit, linesAt(parent))) return null;
+  promote(turn, task, say.outgrewLight(lines, limit), fixAwaitsPlan(pull.number));
+  requestReplan(turn, say.fixOutgrewLight(lane.id));
+  return HELD;
 }
 
 /** Gives a fix that is too large for the landing pull request a slice of its own, which takes over its run. */

@@ -14,7 +14,7 @@ import { takeBuildersFinding } from "../plan/no-change.ts";
 import { capsulesFor, scoutingFor } from "./hand-over.ts";
 import { admitNamedFiles } from "./named-files.ts";
 import { handleObjection, mayAskForScope, supplyContext } from "./objections.ts";
-import { replanIfOutgrown, sliceOffIfTooLarge } from "./size-limit.ts";
+import { promoteIfOutgrown, replanIfOutgrown, sliceOffIfTooLarge } from "./size-limit.ts";
 import { trialFor } from "./trial.ts";
 
 /** Puts a worker on one of a task's lanes, with the plan as its background. */
@@ -42,7 +42,10 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     trial: (ticket) => trialFor(turn, lane, ticket),
     vetCommit(parent, commit, ticket) {
       if (isFirstBuild) return replanIfOutgrown(turn, task, lane, parent, commit);
-      return lane.slice || isResolving ? null : sliceOffIfTooLarge(turn, lane, ticket, commit);
+      if (isResolving) return null;
+      return lane.slice
+        ? promoteIfOutgrown(turn, task, lane, parent, commit)
+        : sliceOffIfTooLarge(turn, lane, ticket, commit);
     },
   };
   return runWorker(turn, isFirstBuild ? "builder" : "fixer", subject, assignment);
