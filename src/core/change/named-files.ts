@@ -8,7 +8,9 @@ const COMMON_EXTENSIONS = ["md", "rst", "txt", "json", "toml", "yaml", "yml"];
 
 /**
  * The files that a person's words name: by their path, by an end of it that only one file has, or as "the README".
- * A path that could be a file's counts too, since the request may be to create it.
+ * A path that could be a file's counts too, since the request may be to create it. Code cannot tell
+ * "don't touch it" from "it doesn't work", so a file that shares a sentence with any negation is left out. That
+ * errs on the safe side: an agent that needs the file asks for it.
  */
 export function filesNamedIn(text: string, { entries }: Tree): string[] {
   const paths = [...entries.keys()];
@@ -27,8 +29,12 @@ export function filesNamedIn(text: string, { entries }: Tree): string[] {
     if (matches.length > 0) return matches.length === 1 ? matches : [];
     return extensions.has(extensionOf(word)) && !NOT_A_FILE.test(word) ? [word] : [];
   };
-  const named = wordsIn(text.replace(QUOTED_LINE, "")).flatMap(filesFor);
-  return [...new Set(named)].filter((path) => pathProblem(path) === null).slice(0, MAX_NAMED_FILES);
+  const filesIn = (words: string): string[] => wordsIn(words).flatMap(filesFor);
+  const own = text.replace(QUOTED_LINE, "");
+  const doubtful = new Set(own.split(SENTENCE_BREAK).filter(hasNegation).flatMap(filesIn));
+  return [...new Set(filesIn(own))]
+    .filter((path) => !doubtful.has(path) && pathProblem(path) === null)
+    .slice(0, MAX_NAMED_FILES);
 }
 
 /** Matches a product such as Node.js, an address with no scheme, and an entry that a scope would take as read-only. */
@@ -38,6 +44,22 @@ const NOT_A_FILE = /^[A-Z][a-z]+\.js$|^[\w-]+(?:\.[\w-]+)+\/|[\s:]/;
 const QUOTED_LINE = /^(?:[ \t*+-]|\d+[.)])*>.*/gm;
 
 const CODE_SPAN = /`([^`\n]+)`/g;
+
+/** A line's end is no break, so a list belongs to the words that lead into it. */
+const SENTENCE_BREAK = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|incl)\.|^\s*\d+\.)\s+(?=\p{Lu})/mu;
+
+/** English words that negate or exclude, and the commonest negations of some other languages. */
+const NEGATIONS = new Set(
+  `no not never nor neither none nothing cannot dont without except but instead rather than avoid skip ignore
+  leave keep stay stays remain remains alone untouched unchanged intact off-limits
+  nicht kein keine ne pas sans non não sin sem niet geen nie inte не нет`.split(/\s+/),
+);
+const NEGATING_PARTS = /n['’]t\b|[不别別勿]|ない|ません/i;
+
+function hasNegation(sentence: string): boolean {
+  const words = sentence.toLowerCase().split(/[\s,;:!?()"*_]+|\.(?!\w)/);
+  return NEGATING_PARTS.test(sentence) || words.some((word) => NEGATIONS.has(word));
+}
 
 interface Word {
   readonly word: string;

@@ -33,6 +33,8 @@ test.for<[string, ...string[]]>([
   ["update the readme, the Changelog and HISTORY", "README.md", "CHANGELOG.md", "HISTORY.rst"],
   ["`docs/first steps.md` and `build`", "docs/first steps.md", "build"],
   ["put it in a new docs/guide/units.md, or NOTES.txt", "docs/guide/units.md", "NOTES.txt"],
+  ["Add it to HISTORY.rst. Don't touch README.md.", "HISTORY.rst"],
+  ["It is not sorted! Mend total.js, and add no-cache.md", "src/cart/total.js", "no-cache.md"],
 ])("%j names its files", ([text, ...paths]) => {
   expect(filesNamedIn(text, tree)).toEqual(paths);
 });
@@ -45,6 +47,13 @@ test.for([
   "> see README.md\n\nNo.\n  >> Makefile\n- > `build`\n1. > HISTORY.rst",
   "../secrets.txt, /etc/hosts.txt and .git/config.txt",
   "ro:src/new.js",
+  "Don’t touch README.md",
+  "Do *NOT* change `Makefile`, or anything that is generated, e.g. HISTORY.rst",
+  "README.md must stay as it is",
+  "See README.md. Leave the readme alone.",
+  "Never change these:\n\n1. README.md\n2. Makefile",
+  "Bitte README.md nicht ändern",
+  "不要改 README.md",
   "use os.path on Node.js 20.1, e.g. and/or else",
   "https://example.com/a.js or example.com/b.js",
 ])("%j names none", (text) => {

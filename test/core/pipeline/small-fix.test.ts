@@ -333,6 +333,11 @@ table("a file", atTheSheet(loneSlice), [
     [said({ ...byWriter, detail: "Change package.json." })],
     { ...fixes("package.json"), records: ["scope.named"] },
   ],
+  [
+    "is not if a writer may be forbidding it",
+    [said({ ...byWriter, detail: "Don't touch NEWS.md." })],
+    fixes(),
+  ],
   ["is not if a reviewer names it", [said({})], fixes()],
   ["is not if a bot names it", [said({ source: "bot", author: "coderabbitai[bot]" })], fixes()],
   [
