@@ -1,3 +1,4 @@
+import { isFromBeforeUpgrade } from "../commands/parse/of-comment.ts";
 import { causeKey, causeName } from "../ledger/names.ts";
 import { unclearBlocker } from "../messages/findings.ts";
 import { type Comment, commentsOn, type Pull } from "../model/snapshot.ts";
@@ -38,8 +39,8 @@ export function observeUnclearEmails(turn: Turn, pull: Pull): void {
 }
 
 /** An upgrade turns no pull request red, so an older e-mail has only those that a reading of it as typed finds. */
-function blockersIn({ situation: { answersSince } }: Turn, email: Comment): readonly string[] {
+function blockersIn({ situation }: Turn, email: Comment): readonly string[] {
   const titles = email.original?.unclearBlockers ?? [];
-  const isOlder = answersSince !== undefined && (email.edit?.at ?? email.createdAt) <= answersSince;
+  const isOlder = isFromBeforeUpgrade({ createdAt: email.edit?.at ?? email.createdAt }, situation);
   return isOlder ? titles.filter((title) => isInEcho(email, { severity: "BLOCKER", title })) : titles;
 }

@@ -9,7 +9,10 @@ export interface Listener {
   readonly answersSince?: number;
 }
 
-export function isFromBeforeUpgrade({ createdAt }: Comment, { answersSince }: Listener): boolean {
+export function isFromBeforeUpgrade(
+  { createdAt }: Pick<Comment, "createdAt">,
+  { answersSince }: Listener,
+): boolean {
   return answersSince !== undefined && createdAt <= answersSince;
 }
 
