@@ -235,6 +235,27 @@ table(
   ],
 );
 
+table(
+  "the status of a change that had three reviewers",
+  [
+    ...loneSlice.filter((step) => step !== offered && step !== accepted),
+    pushed("risky", { "package.json": "{}" }),
+    reviewed,
+    offered,
+    asked,
+    config({ process: "auto", review: { reviewers: "auto" } }),
+    recorded("way.chosen", { isLight: false, reason: "It is risky" }),
+  ],
+  [
+    ["does not claim them for a small fix", [fixed("s1")], { ...reviewsFix(), omits: "Three reviewers" }],
+    [
+      "names them for a fix that they read",
+      [fixed("s1", { "package.json": "[]" })],
+      { ...panel(3), mentions: "**Three reviewers** for #10" },
+    ],
+  ],
+);
+
 /** The review that the App asks for finds the fix sound. */
 const passed: Change = (scene) => {
   decided(scene);

@@ -3,6 +3,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { type Lane, pullOf } from "../model/lanes.ts";
 import { panelForLane, panelForPlan } from "../model/reviewers.ts";
 import { isLightByLabel, isPlanning, modeOf } from "../model/task.ts";
+import { smallFixOn } from "../pipeline/small-fix.ts";
 import { isAwaitingReply } from "../plan/no-change.ts";
 import { isWayOpen } from "../plan/way.ts";
 
@@ -18,7 +19,9 @@ export function wayTaken(turn: Turn, moving: readonly Lane[]): Way | undefined {
   const ofPlan = draft && !draft.isOutdated ? [{ pull: null, ...panelForPlan(turn, draft.plan) }] : [];
   const ofSlices = moving.flatMap((lane) => {
     const pull = lane.slice && pullOf(turn, lane);
-    return pull?.state === "open" ? [{ pull: pull.number, ...panelForLane(turn, lane, pull) }] : [];
+    // A small fix has one reviewer, however many the rest has had.
+    if (pull?.state !== "open" || smallFixOn(turn, lane, pull)) return [];
+    return [{ pull: pull.number, ...panelForLane(turn, lane, pull) }];
   });
   const panels = [...ofPlan, ...ofSlices].flatMap(({ pull, reason }) => (reason ? [{ pull, reason }] : []));
   return { choice, isUnattended: modeOf(state) === "afk", panels };
