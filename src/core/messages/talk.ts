@@ -31,6 +31,8 @@ export interface Citation {
   readonly note: string;
   /** The address of the files at the commit that was read, or null if the path is not among them. */
   readonly blobs: string | null;
+  /** How many lines the file has, or null if they were not counted. */
+  readonly lines: number | null;
 }
 
 export function answering(by: string): string {
@@ -73,15 +75,18 @@ export function answer(input: {
   );
 }
 
-function citation({ path, line, note, blobs }: Citation): string {
+function citation({ path, line, note, blobs, lines }: Citation): string {
   const label = code(line === null ? path : `${path}:${line}`);
   if (blobs === null) return `${label} (no such file in this commit): ${inline(note, 300)}`;
   const encoded = clean(path)
     .split("/")
     .map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"));
+  const file = `${blobs}/${encoded.join("/")}`;
+  if (line === null) return `${link(label, file)}: ${inline(note, 300)}`;
   // GitHub draws Markdown and its like without line numbers, unless it is asked for the plain text.
-  const anchor = line === null ? "" : `?plain=1#L${line}`;
-  return `${link(label, `${blobs}/${encoded.join("/")}${anchor}`)}: ${inline(note, 300)}`;
+  if (line <= (lines ?? 0)) return `${link(label, `${file}?plain=1#L${line}`)}: ${inline(note, 300)}`;
+  const doubt = lines === null ? "which could not be checked" : `but it has ${count(lines, "line")}`;
+  return `${link(code(path), file)} (cited at line ${line}, ${doubt}): ${inline(note, 300)}`;
 }
 
 const NOT_A_REQUEST = "**Not taken as a request,** so nothing was changed.";

@@ -10,6 +10,7 @@ import { hiddenTextIn } from "../runs/brief.ts";
 import { DONE } from "../runs/job.ts";
 import { LONGEST_STANDSTILL } from "../runs/stall.ts";
 import type { Turn } from "../turn/turn.ts";
+import { citationsOf } from "./citations.ts";
 import { commentsAround, inquiryFacts, pullOfInquiry, type TaskFacts } from "./conversation.ts";
 import { closeInquiry, isAnsweredOnGitHub, openInquiries, placeOf } from "./inquiries.ts";
 import { rescueReplies } from "./replies.ts";
@@ -93,7 +94,7 @@ function answerOf(
   return say.answer({
     inquiry,
     answer,
-    citations: places.map((cited) => citationOf(turn, inquiry.head, cited)),
+    citations: citationsOf(turn, inquiry.head, places),
     conclusion: task?.conclude(inquiry, isRequest) ?? say.concludedElsewhere(isRequest, where),
     unread,
     hiddenText: hiddenTextIn(turn, described, shown),
@@ -101,14 +102,4 @@ function answerOf(
     omitted: task ? [] : omittedFrom(turn.state.tickets.filter(({ id }) => id === settled.id)),
     run: settled,
   });
-}
-
-/** Links a place to the commit that was read. A path which that commit lacks gets no link. */
-function citationOf(turn: Turn, head: string, { path, line, note }: Report["places"][number]): say.Citation {
-  const { entries, isTruncated } = turn.facts.get("tree", { commit: head });
-  const file = path.replace(/^\.\/|\/$/g, "");
-  const exists =
-    isTruncated || entries.has(file) || [...entries.keys()].some((each) => each.startsWith(`${file}/`));
-  const blobs = `${turn.snapshot.repository.url}/blob/${head}`;
-  return { path: file, line: line !== null && line > 0 ? line : null, note, blobs: exists ? blobs : null };
 }

@@ -71,16 +71,23 @@ describe("an answer", () => {
     expect(chat.scene.recorded("finding.raised")).toEqual([]);
   });
 
-  test("links what it cites to the commit that was read, and marks a file that is not there", () => {
+  test("links what it cites to the commit that was read, and marks a file or a line that is not there", () => {
+    const files = { "src/greet.ts": "a\nb\nc\n", "huge.json": "1".repeat(1_000_001) };
     const places = [
       { path: "./src/greet.ts", line: 3, note: "It is built here." },
+      { path: "src/greet.ts", line: 4, note: "And here." },
+      { path: "huge.json", line: 1, note: "The data." },
       { path: "src/", line: null, note: "All of it." },
       { path: "src/made-up.ts", line: 1, note: "Or here." },
     ];
-    const [answer] = chatAt(ordinaryPull).reports({ places }).says("maintainer", ASK);
+    const [answer] = chatAt(ordinaryPull, (scene) => scene.commit(scene.pull.headBranch, "head2", files))
+      .reports({ places })
+      .says("maintainer", ASK);
     expect(answer?.split("\n").filter((line) => line.startsWith("- "))).toEqual([
-      "- [`src/greet.ts:3`](https://github.test/acme/app/blob/head/src/greet.ts?plain=1#L3): It is built here.",
-      "- [`src`](https://github.test/acme/app/blob/head/src): All of it.",
+      "- [`src/greet.ts:3`](https://github.test/acme/app/blob/head2/src/greet.ts?plain=1#L3): It is built here.",
+      "- [`src/greet.ts`](https://github.test/acme/app/blob/head2/src/greet.ts) (cited at line 4, but it has 3 lines): And here.",
+      "- [`huge.json`](https://github.test/acme/app/blob/head2/huge.json) (cited at line 1, which could not be checked): The data.",
+      "- [`src`](https://github.test/acme/app/blob/head2/src): All of it.",
       "- `src/made-up.ts:1` (no such file in this commit): Or here.",
     ]);
   });
