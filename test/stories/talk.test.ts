@@ -88,16 +88,15 @@ test("a maintainer talks a task from its questions to its merge", async () => {
         author: "maintainer",
         path: "src/apple.txt",
         line: 1,
-        detail: "@slicewise please say that it is ripe",
+        detail: "please say that it is ripe",
       },
     ],
   ]);
   const [thread] = await story.threads(pull);
   expect(thread?.comments.slice(1)).toEqual([
-    { body: saying("already open as M1") },
+    { body: saying("Taken as a request") },
     { body: saying("Mended") },
   ]);
-  await maintainer.resolves(pull, "that it is ripe");
 
   await maintainer.comments(pull, "LGTM, ship it");
   expect(await story.lastSaid(pull)).toContain("your comment does not move the task on");

@@ -137,13 +137,24 @@ export const ACCEPTED_SINCE = "You have accepted since you wrote it, and that st
 export const LATER_AGENTS_READ_IT = "Agents that start from now on will read your comment.";
 export const HOW_TO_REPLAN = "To change the plan, comment `/sw replan` and what you want.";
 
-export function alreadyRaised(finding: string): string {
-  return `**This is a request,** and is already open as ${finding}.`;
+export function alreadyRaised(standing: string): string {
+  return `**This is a request.** ${standing}`;
+}
+
+export function goesToFixer(finding: string): string {
+  return `Your comment is open as ${finding}, which the fixer will answer. It holds the merge until you clear it.`;
+}
+
+export function holdsUntilResolved(finding: string): string {
+  return `Your thread holds the merge, as ${finding}, until you resolve it. To ask for a change, reply with \`/uat fix\` and what to change.`;
 }
 
 /** It does not repeat the question, since asking again in the same words would then be an echo. */
-export function noAnswer({ by, url }: Asked, reason: string): string {
-  return `${mention(by)} **${link("your comment", url)} got no answer,** and nothing was changed. ${reason}`;
+export function noAnswer({ by, url }: Asked, reason: string, standing?: string | null): string {
+  return blocks(
+    `${mention(by)} **${link("your comment", url)} got no answer,** and nothing was changed. ${reason}`,
+    standing,
+  );
 }
 
 export function runFailed({ reason, url }: Pick<Settled, "reason" | "url">): string {

@@ -20,6 +20,8 @@ type Report = NonNullable<Inquiry["report"]>;
 export interface TaskTalk extends TaskFacts {
   /** Acts on a request, and returns what the answer says was made of the comment. */
   conclude(inquiry: Inquiry, isRequest: boolean | null): string;
+  /** What the task does about the comment whatever the answer, if anything. */
+  whatStands(inquiry: Inquiry): string | null;
 }
 
 /** Moves the oldest open inquiry on. They go one at a time, so that a follow-up's agent reads the answer before it. */
@@ -37,7 +39,7 @@ export function answerInquiries(turn: Turn, task?: TaskTalk): void {
     return closeInquiry(turn, inquiry, answerOf(turn, inquiry, inquiry.report, ticket.settled, task));
   // A run is never repeated unasked: the writer is there to read why it failed, and to ask again.
   const failure = ticket?.settled ? say.runFailed(ticket.settled) : run(turn, inquiry, ticket, task);
-  if (failure) closeInquiry(turn, inquiry, say.noAnswer(inquiry, failure));
+  if (failure) closeInquiry(turn, inquiry, say.noAnswer(inquiry, failure, task?.whatStands(inquiry)));
 }
 
 /** Starts or follows the run. Returns the reason if it cannot start. */

@@ -802,7 +802,9 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       requestNotTaken: [
         [replies.nothingAwaits("Building s1"), talk.LATER_AGENTS_READ_IT, talk.HOW_TO_REPLAN],
       ],
-      alreadyRaised: [["B1"]],
+      alreadyRaised: [[talk.goesToFixer("B1")]],
+      goesToFixer: [["M1"]],
+      holdsUntilResolved: [["M1"]],
       noAnswer: [
         [asked, talk.runFailed({ reason: "The provider refused the key.", url: URL })],
         [asked, talk.cannotStart(runs.budgetReached({ spent: 24.5, assumed: 0, needed: 1, limit: 25 }))],

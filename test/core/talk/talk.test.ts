@@ -396,7 +396,7 @@ describe("a request", () => {
   test("that is a finding already is not raised twice", () => {
     const chat = wishing(...AT_SHEET);
     expect(chat.says("colleague", "@slicewise BLOCKER: escape it", PULL_NUMBER)).toEqual([
-      saying("already open as B1"),
+      saying("is open as B1"),
     ]);
     expect(chat.scene.recorded("finding.raised")).toHaveLength(1);
   });
@@ -437,9 +437,9 @@ describe("a mention that opens a thread on a task's pull request", () => {
 
   test.each<[string, object | null, boolean, string]>([
     ["is being answered", null, false, ""],
-    ["is no request", reported(false), false, "resolve the thread"],
-    ["is a request", reported(true), true, "already open as M1"],
-    ["gets no answer", { outcome: "failed", reason: "It crashed." }, true, "got no answer"],
+    ["is no request", reported(false), false, "as M1, until you resolve it"],
+    ["may be either", { outcome: "reported", report: { answer: "Yes.", places: [] } }, true, "open as M1"],
+    ["gets no answer", { outcome: "failed", reason: "It crashed." }, true, "open as M1"],
   ])("holds the merge if it %s", (_, call, isFixed, words) => {
     const chat = chatAt(...AT_SHEET);
     accepted(chat.scene);
@@ -449,6 +449,29 @@ describe("a mention that opens a thread on a task's pull request", () => {
     expect(chat.wants("merge")).toBe(false);
     expect(chat.scene.recorded("ticket.issued")).toHaveLength(isFixed ? 2 : 1);
     expect(JSON.stringify(chat.writes)).toContain(words);
+  });
+
+  test("is one /uat fix if it is a request, and no finding besides", () => {
+    const chat = chatAt(...AT_SHEET).reports({ isRequest: true });
+    const posts = chat.says("colleague", WISH, "thread");
+    expect(posts).toEqual([expect.stringMatching(/Taken as a request.*as B1.*please escape the name/s)]);
+    expect(chat.scene.recorded("finding.cleared")).toMatchObject([
+      { id: "M1", clearance: { how: "duplicate" } },
+    ]);
+    expect(chat.scene.recorded("offer.voided")).toHaveLength(1);
+    expect(chat.scene.recorded("ticket.issued").at(-1)?.findings).toEqual(["B1"]);
+  });
+
+  test("stays a finding, and says so, if it cannot be taken as a /uat fix", () => {
+    const chat = chatAt(...AT_SHEET);
+    chat.call = null;
+    chat.says("maintainer", WISH, "thread");
+    accepted(chat.scene);
+    const [answer] = chat.reports({ isRequest: true }).settle();
+    expect(answer).toContain(
+      "**This is a request.** Your comment is open as M1, which the fixer will answer.",
+    );
+    expect(chat.scene.recorded("finding.cleared")).toEqual([]);
   });
 });
 
