@@ -4,10 +4,12 @@ import { readActivity } from "../../src/cli/try/events.ts";
 import { Inbox } from "../../src/cli/try/inbox.ts";
 import { formatEntry, Timeline } from "../../src/cli/try/timeline.ts";
 import { STATUS_MARK } from "../../src/core/ledger/marks.ts";
+import { jobName } from "../../src/core/ledger/names.ts";
 import { leftToPerson, noChangeComment } from "../../src/core/messages/no-change.ts";
 import { awaitingAcceptance } from "../../src/core/messages/plan.ts";
 import { awaits } from "../../src/core/messages/replies.ts";
 import { askComment } from "../../src/core/messages/status.ts";
+import { baseIsRed } from "../../src/core/messages/verification.ts";
 import { promoted } from "../../src/core/messages/way.ts";
 
 const bot = { login: "slicewise[bot]", type: "Bot" };
@@ -35,6 +37,19 @@ test("a comment is shown without its folds, markers, escapes and diagrams, and w
     "<!-- slicewise:1 -->",
   ].join("\n");
   expect(commentText(body)).toBe("Plan for the task: a_b < c\n\n```\n<details> **as typed**\n```");
+});
+
+test("a red base is shown with the output of the command that failed", () => {
+  const run = {
+    stage: "setup" as const,
+    command: "npm ci",
+    exitCode: 1,
+    output: "No lockfile.",
+    flaky: false,
+  };
+  const failed = { head: "base", passed: false, note: "", commands: [run], url: "", seq: 1, at: 0 };
+  const body = askComment("maintainer", baseIsRed(failed, jobName.baseAlone("base"), null, []));
+  expect(commentText(body)).toContain("No lockfile.");
 });
 
 test("an entry is one line, with no control characters", () => {

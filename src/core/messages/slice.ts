@@ -13,6 +13,7 @@ import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some
 import { criteriaTable } from "./plan.ts";
 import { pullBody } from "./pull-body.ts";
 import { cuttable, fitted } from "./room.ts";
+import { failingOutput } from "./verification.ts";
 
 interface SliceOnItsWay {
   readonly slice: Slice;
@@ -163,9 +164,10 @@ export function neverVerifies(pull: Pull, failures: readonly Verification[]): Pr
     ask: {
       occasion: occasion.neverVerifies(pull.number, last?.seq),
       advice: blocks(
-        `The ${link("last time", last?.url)}: ${inline(last?.note ?? "")}. The \`slicewise / verify\` check has the output.`,
+        `The ${link("last time", last?.url)}: ${inline(last?.note ?? "")}. The \`slicewise / verify\` check has every command's output.`,
         "Push a fix to its branch yourself, or let the agent try again, with advice if you have any:",
         toCopy("/sw retry"),
+        last && failingOutput(last),
       ),
     },
   };

@@ -44,7 +44,6 @@ export function baseIsRed(
   hints: readonly string[],
 ): Progress {
   const { head, note, url } = verification;
-  const failure = failureOf(verification);
   return {
     headline: `The ${branchInWords(branch)} already fails verification`,
     ask: {
@@ -54,7 +53,7 @@ export function baseIsRed(
         ...hints,
         "It is verified again after each push there, and each change to the config or the workflow. The task carries on when it passes. If this task is what should mend it, build anyway with:",
         toCopy("/sw retry"),
-        failure && output(failure, 4000),
+        failingOutput(verification),
       ),
     },
   };
@@ -62,7 +61,6 @@ export function baseIsRed(
 
 export function ranOutOfTime(verification: Verification): Progress {
   const { pull, seq, note, url, outOfMinutes = 0 } = verification;
-  const failure = failureOf(verification);
   return {
     headline: `Verifying #${pull} ran out of time`,
     ask: {
@@ -71,10 +69,16 @@ export function ranOutOfTime(verification: Verification): Progress {
         `After ${count(outOfMinutes, "minute")}, ${inline(note)} (${link("log", url)}). No agent is sent, since none can mend a limit that is too low.`,
         `${RAISE_THE_LIMIT} \`/sw retry\` alone runs it again as it is. If the change itself hangs, add advice, and the fixer is sent:`,
         toCopy("/sw retry Find out why the tests never end."),
-        failure && output(failure, 4000),
+        failingOutput(verification),
       ),
     },
   };
+}
+
+/** It is not folded, since whoever is asked about a failure needs it first. */
+export function failingOutput(verification: Pick<Verification, "commands" | "note">): string {
+  const failure = failureOf(verification);
+  return failure ? outputTail(failure, 4000) : "";
 }
 
 /** The command that a failed verification's note is about. */

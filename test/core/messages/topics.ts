@@ -439,6 +439,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ranOutOfTime: [
         [{ ...the.failed, note: verification.whyFailed(stopped), commands: [stopped], outOfMinutes: 30 }],
       ],
+      failingOutput: [[the.failed]],
       leftUnrun: [[["node --test"]]],
       whyFailed: [
         [the.red],
