@@ -86,6 +86,7 @@ export const writeName = {
   modeIsFixed: (event: string) => write("mode", event),
   edited: (requestUpdates: number) => write("edited", requestUpdates),
   promoted: write("promoted"),
+  redBase: (baseJob: JobName) => write("red", baseJob),
   tooLarge: (seq: number) => write("too-large", seq),
   noChange: (seq: number) => write("no-change", seq),
   handover: (patch: string) => write("handover", patch),

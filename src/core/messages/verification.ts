@@ -4,7 +4,7 @@ import type { Verification } from "../ledger/state.ts";
 import { code, inline, plain } from "../markdown/write/defuse.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
-import { blocks, count, folded, link, short, toCopy, verbatim } from "./format.ts";
+import { blocks, count, folded, link, mention, short, toCopy, verbatim } from "./format.ts";
 import { bytes, cuttable, fitted } from "./room.ts";
 import { RAISE_THE_LIMIT } from "./runs.ts";
 
@@ -57,6 +57,21 @@ export function baseIsRed(
       ),
     },
   };
+}
+
+export function redBaseAhead(
+  labeller: string,
+  verification: Omit<Verification, "pull" | "seq" | "at">,
+  branch: string | null,
+  hints: readonly string[],
+): string {
+  const { head, note, url } = verification;
+  return blocks(
+    `${mention(labeller)} **the ${branchInWords(branch)} fails verification,** so building will wait until it passes, or you say to build anyway. At ${short(head)}, ${inline(note)} (${link("log", url)}).`,
+    ...hints,
+    "Planning goes on meanwhile. To spend nothing more until that is mended, comment `/sw stop`.",
+    failingOutput(verification),
+  );
 }
 
 export function ranOutOfTime(verification: Verification): Progress {

@@ -14,7 +14,7 @@ import type { Turn } from "../turn/turn.ts";
 import { workInFlight } from "../worker/run-worker.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
-import { verifyBase, verifyBaseEarly } from "./build/verify-base.ts";
+import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
 import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
@@ -173,6 +173,8 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
     return { overall: stage, stages: new Map(lost.map(({ id }) => [id, stage])) };
   }
   if (isPlanning(state)) {
+    // This comes first, so that the warning never follows a plan that is posted at the same time.
+    warnOfRedBase(turn, task);
     const planning = advancePlanning(turn, task);
     verifyBaseEarly(turn);
     return only(planning);

@@ -79,6 +79,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       modeIsFixed: ["E", "mode/E"],
       edited: [0, "edited/0"],
       promoted: ["promoted"],
+      redBase: ["base/head", "red/base/head"],
       tooLarge: [40, "too-large/40"],
       noChange: [7, "no-change/7"],
       handover: ["digest", "handover/digest"],

@@ -436,6 +436,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       exempt: [["docs"]],
       verifyingBase: [[null], ["develop"]],
       baseIsRed: [[the.failed, jobName.baseAlone(HEAD), null, [hints.HISTORY]]],
+      redBaseAhead: [["maintainer", the.failed, null, []]],
       ranOutOfTime: [
         [{ ...the.failed, note: verification.whyFailed(stopped), commands: [stopped], outOfMinutes: 30 }],
       ],

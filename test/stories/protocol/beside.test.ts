@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Story } from "../../support/story/story.ts";
 import { planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AUTO, LIGHT, rolesCalled, startTask } from "./acts.ts";
+import { AUTO, LIGHT, rolesCalled, saying, startTask } from "./acts.ts";
 
 const TASK = "slicewise";
 
@@ -98,8 +98,12 @@ test("a base's pass serves the next task, until the base moves", async () => {
   expect(jobs.runs.at(-1)?.ticket).toMatchObject({ kind: "verify", head: moved });
 });
 
-test("a retry during planning does not overrule a red base that nobody has been told of", async () => {
-  await using story = await startTask(TASK, { files: { "src/first.txt": "broken\n" } });
+test("a red base is told of before the plan is written, and a retry during planning does not overrule it", async () => {
+  await using story = await startTask(TASK, { files: { "src/first.txt": "broken\n" } }, ({ jobs }) =>
+    jobs.hold(({ role }) => role === "scout"),
+  );
+  expect(await story.said(1)).toEqual([saying("fails verification,** so building will wait")]);
+  await story.release();
   await story.maintainer.comments(1, "/sw retry");
   await story.maintainer.comments(1, "/uat accept");
   expect(await story.lastSaid(1)).toContain("already fails verification");

@@ -1,5 +1,5 @@
 import type { EventData } from "../../ledger/events.ts";
-import { isBaseJob, isInquiryJob, type JobName, jobName } from "../../ledger/names.ts";
+import { isBaseJob, isInquiryJob, type JobName, jobName, writeName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/verification.ts";
 import { digest } from "../../review/diff.ts";
@@ -11,6 +11,9 @@ import { sandboxAt } from "../../runs/workspace.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { type CommandsJob, runCommands } from "../../verify/commands-job.ts";
+import { modeOf, type Task } from "../model/task.ts";
+import { isAwaitingReply } from "../plan/no-change.ts";
+import { isWayOpen } from "../plan/way.ts";
 import { baseHints } from "./base-hints.ts";
 
 interface BaseJob {
@@ -47,7 +50,7 @@ export function verifyBase(turn: Turn): Progress | null {
 }
 
 /**
- * Verifies the base beside planning, which it never holds up or speaks for. It starts only together with one of
+ * Verifies the base beside planning, which it never holds up. It starts only together with one of
  * planning's runs, so that it cannot take the slot which that run needs, nor try more often than planning does.
  */
 export function verifyBaseEarly(turn: Turn): void {
@@ -62,6 +65,25 @@ export function verifyBaseEarly(turn: Turn): void {
     isOptional: true,
     record: (verification) => turn.record("base.verified-early", { verification, job: job.name }),
   });
+}
+
+/**
+ * Tells of a failure as soon as it is known that a plan stands between it and the build. Planning goes on, since
+ * the task may be what mends the base. On the light way, `verifyBase` is about to ask anyway.
+ */
+export function warnOfRedBase(turn: Turn, task: Task): void {
+  const { state } = turn;
+  const early = state.earlyVerification;
+  if (!early || early.verification.passed || state.baseVerification) return;
+  if (modeOf(state) === "light" || isWayOpen(turn) || isAwaitingReply(state)) return;
+  if (early.job !== baseJob(turn).name) return;
+  const { verification } = early;
+  const hints = baseHints(verification.commands, sandboxAt(turn, verification.head, []));
+  turn.tryWrite(writeName.redBase(early.job), () => ({
+    kind: "comment",
+    issue: task.number,
+    body: say.redBaseAhead(task.start.by, verification, state.base?.branch ?? null, hints),
+  }));
 }
 
 /** A run in flight is left to finish. On a busy branch, restarting at each new commit would never end. */
