@@ -41,7 +41,10 @@ export const sliceSchema = z.object({
   blockedBy: lines.describe("Ids of the slices that must merge first"),
   integration: lines.describe("Each point of contact: its owner, consumers and contract"),
   issue: z.int().positive().nullable().describe("The existing sub-issue that this slice builds, or null"),
-  tier: z.enum(TIERS).nullable().describe("Null unless the slice is unusually easy or hard"),
+  tier: z
+    .enum(TIERS)
+    .nullable()
+    .describe("The builder's model: null for the usual one, unless the slice is unusually easy or hard"),
 });
 
 export const planSchema = z.object({
@@ -57,7 +60,9 @@ export const planSchema = z.object({
     .describe("Interfaces and behaviour, before and after, as plain text or code"),
   alternatives: z.array(z.object({ approach: line, whyNot: line })).max(5),
   components: z.array(z.object({ name: line, status: z.enum(["existing", "modified", "new"]) })).max(100),
-  risks: lines.describe("Irreversible steps, and changes to public APIs or schemas"),
+  risks: lines.describe(
+    "Irreversible steps, schema changes and breaks of a public interface. An ordinary bug fix has none",
+  ),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
   slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
 });

@@ -44,7 +44,7 @@ function fixingPrompt(context: FixerContext): string {
           ? "If a fix that is needed lies outside your scope, ask for the paths, as described below."
           : "If a fix lies outside your scope, dispute the finding and name the path.",
         "A protected path is never granted. Do the rest, and give the change that a person must make there in your answer.",
-        "Change nothing that a finding, a failure or a maintainer's comment does not call for. Every extra line is reviewed again.",
+        "Change nothing that a finding, a failure or a maintainer's comment does not call for. Every extra line is reviewed again. A file can be in your scope only because a maintainer mentioned it, so go by what they said of it.",
         "Finish by running the slice's tests and every verify command.",
       ),
       HONEST_WORK,

@@ -1,3 +1,4 @@
+import type { Plan, Slice } from "../model/plan.ts";
 import type { ChangeUnderReview, Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 import { brief, commandRuns } from "./shared.ts";
@@ -16,7 +17,7 @@ export function judgingFacts(context: JudgingContext): string {
     brief(context),
     plan === null
       ? "This pull request has no plan. Judge it against its own description and the repository's conventions."
-      : section("The accepted plan", record("plan", plan)),
+      : section("The accepted plan", record("plan", slice ? withoutSlice(plan, slice) : plan)),
     slice &&
       section(
         "The slice under review",
@@ -60,6 +61,11 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     laterRound(context),
   );
+}
+
+/** The slice under review is given once, in a section of its own. */
+function withoutSlice({ slices, ...plan }: Plan, { id }: Slice): object {
+  return { ...plan, otherSlices: slices.filter((other) => other.id !== id) };
 }
 
 function theChange({ base, head, files }: ChangeUnderReview): string {

@@ -6,26 +6,28 @@ import { earlierAttempts, EDITS, groundRules, READ_ONLY, report } from "./shared
 
 const METHOD = bullets(
   "Read the code that will change, and its tests, before deciding anything.",
-  "List the requirements: all that was asked, and nothing more. Where the request leaves a detail open, take the most conventional reading and record it as an assumption, so that the maintainer can correct it.",
-  "Weigh two or three real approaches. Prefer the simplest that meets every requirement and fits the code that is there.",
-  "Cut as few slices as the size allows; one is right for a small task. Each slice costs a build, a verification and a review.",
-  "Cut vertically. A slice delivers one behaviour from a real entry point to a visible result, with its wiring, tests and documents. Never cut by layer, or leave tests for a later slice. A slice may be only tests or only documents where that is the work asked for.",
-  "Put an interface that several slices use in the earliest of them, and spell out its names, signatures and errors in `integration`. The builders cannot talk to each other.",
-  "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder; a needlessly wide one stops slices from running together.",
-  "Lockfiles have one owner at a time, since tools rewrite them whole and two changes conflict. Add the task's dependencies in one early slice where you can; otherwise order the slices that write them.",
-  "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must exercise that behaviour, need no input from a person, and work after setup alone. Use the repository's own test runner.",
+  "List the requirements: all that was asked, and nothing more. Where a detail is open, take the most conventional reading and record it as an assumption.",
+  "Take the simplest approach that meets every requirement and fits the code. Weigh others only where there is a real choice.",
+  "Cut as few slices as the size allows; one is right for a small task.",
+  "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder.",
+  "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must exercise that behaviour with the repository's own test runner, need no input, and work after setup alone.",
   "If part of the request needs a protected path, plan the rest, say in `risks` what a person must do, and give that change as `editsForPerson`.",
 );
 
 const CHECKS = bullets(
-  "Slice ids (s1, s2, …) and criterion ids (C1, C2, …) are unique.",
-  "`blockedBy` names only slices of this plan, and forms no cycle.",
-  "Every path is a file, or a directory ending in `/`, given from the repository's root: no globs, no `..`, nothing absolute. No writable path is protected, or new and ignored by git.",
-  "Where two slices' writable paths are equal or nest, one is blocked by the other, directly or through a third. So it is with any two that write a lockfile, even different ones.",
-  "A slice's `issue` is null or one of the sub-issues given, and no two slices share one.",
-  "Every criterion belongs to a slice, and slices name only criteria that exist.",
-  "A slice's test files lie inside its own writable scope.",
-  "Every slice has a proving command and test files, unless it has an exemption.",
+  "Ids are unique. Every criterion belongs to a slice, and slices name only criteria that exist.",
+  "Every path is a file, or a directory ending in `/`, from the repository's root, with no glob or `..`. No writable path is protected, or new and ignored by git.",
+  "Unless it has an exemption, a slice has a proving command, and test files inside its writable scope.",
+);
+
+const SEVERAL_SLICES = section(
+  "Only if there are several slices",
+  bullets(
+    "Cut vertically: a slice delivers one behaviour from a real entry point to a visible result, with its wiring, tests and documents. It is only tests or only documents where that is the work asked for, and never a layer.",
+    "Put a shared interface in the earliest slice that uses it, and spell out its names, signatures and errors in `integration`. The builders cannot talk to each other.",
+    "`blockedBy` holds only slices of this plan whose code or files a slice needs, with no cycle. Give the reason for the order in `approach`.",
+    "The plan is refused if two slices' writable paths are equal or nest, or both write any lockfile, unless one is blocked by the other, directly or through a third. So keep scopes narrow, and add dependencies in one early slice.",
+  ),
 );
 
 const ASKING = section(
@@ -85,33 +87,36 @@ export function plannerPrompt(context: Context<"planner">): string {
         record("earlier answer", context.earlierNoChange),
       ),
     context.replan?.merged.length ? EDITS : NOTHING_TO_BUILD,
-    section("How to plan", METHOD),
     context.mayGoLight ? FITTING : null,
+    section("How to plan", METHOD),
     context.mayScout ? SCOUTING : null,
     context.mayAsk ? ASKING : null,
     section("What code will check", "The plan is refused unless all of these hold.", CHECKS),
+    SEVERAL_SLICES,
     report(
       "`noChange`: null if you give a plan. Otherwise leave the plan's lists and texts empty.",
       "`editsForPerson`: null, unless your plan leaves a change in protected paths to a person.",
       context.mayScout
         ? "`scoutQuestions`: usually null. Otherwise questions about the code that each stand alone; then leave the plan's lists and texts empty."
         : "`scoutQuestions`: null, since no scout can be sent.",
-      "`title`: the whole change in about 60 characters, as a commit's subject. It heads the pull request that lands several slices, so say what changes, and do not repeat the issue's complaint.",
+      "`title`: the whole change in about 60 characters, as a commit's subject. Say what changes, and not what the issue complains of.",
       "`goal`: the outcome for the user, in your own words. `requirements` and `assumptions`: one checkable statement each.",
       context.mayAsk
         ? "`questions`: usually empty. Each has the `question` and two to four `options`, each with its `answer`, an `example` and the `tradeOff`."
         : "`questions`: empty, since none may be asked. Decide what is open, and record it in `assumptions`.",
       "`validation`: concrete cases with real values: what must pass, what must fail, and real data to try. Include every case that the maintainer gave, and cover each with a criterion.",
-      "`approach`: the design and why it wins, and the reason for any order among the slices. `alternatives`: each approach turned down, and why.",
+      "`approach`: the design and why it wins. `alternatives`: each approach turned down, and why.",
       "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the request, or work it out from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
-      "`risks`: irreversible steps, and changes to public APIs or schemas. Leave it empty if there is none.",
+      "`risks`: usually empty, since any entry costs more review. List a step that cannot be undone, a change to a schema or to stored data, and a change to a public interface that would break a correct caller. A fix that makes a public function do what it was meant to is no risk, and nor is an addition.",
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
-      "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names the behaviour that users rely on; it binds the builder, so never word it so widely that it protects a bug. `checklist` gives the work in order, the failing test first. `blockedBy` holds only slices whose code or files it needs.",
+      "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names the behaviour that users rely on; it binds the builder, so never word it so widely that it protects a bug. `checklist` gives the work in order, the failing test first.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test. Where the repository keeps tests in the source file, as Rust does, the proof still needs a file of its own, such as one under `tests/`, and reaches private code through its public callers.",
       "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null.",
-      "A slice's `issue` is the number of the existing sub-issue that it builds, if you were given one, and otherwise null.",
-      "A slice's `tier` is null, unless the work is mechanical (`small`) or subtle (`large`).",
+      context.subIssues.length > 0
+        ? "A slice's `issue` is the number of the given sub-issue that it builds, or null. No two slices share one."
+        : "A slice's `issue` is null.",
+      "A slice's `tier` chooses its builder's model, by difficulty and not by size. Null, for the usual model, is nearly always right. `small` is a cheaper one, for edits that need no judgement, such as a typo or a rename; `large` is the strongest, for subtle work such as concurrency.",
     ),
   );
 }

@@ -89,10 +89,23 @@ export function research(lead: string, reports: readonly Research[], heading = "
 export function commandRuns(runs: readonly CommandRun[]): string {
   return paragraphs(
     "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Where a maintainer asked for a fix, a last such run is on the code from just before that fix. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
-    ...runs.map((whole) => {
+    ...runs.map((whole, index) => {
       const { output: _output, ...run } = whole;
-      return data("command and output", `${JSON.stringify(run)}\n${neededOutput(whole)}`);
+      const isRepeat = runs.slice(0, index).some((earlier) => repeats(whole, earlier));
+      const output = isRepeat ? "[… as in a passing run above …]" : neededOutput(whole);
+      return data("command and output", `${JSON.stringify(run)}\n${output}`);
     }),
+  );
+}
+
+/** Whether a pass adds nothing to an earlier one, as when a proving command is also a criterion's. */
+function repeats(run: CommandRun, earlier: CommandRun): boolean {
+  const isShownPass = (each: CommandRun): boolean =>
+    each.exitCode === 0 && each.stage !== "proof-base" && neededOutput(each) !== "";
+  return (
+    isShownPass(run) &&
+    isShownPass(earlier) &&
+    (run.command === earlier.command || run.output === earlier.output)
   );
 }
 
@@ -116,7 +129,7 @@ export function commands(label: string, list: readonly string[]): string {
 export function report(...fields: readonly Part[]): string {
   return section(
     "Your report",
-    "End with one report in the schema that you were given. Give every field: use an empty list, or null where it is allowed, when there is nothing to say. Prose in place of the report counts as a failed attempt. People read these fields on GitHub, so write plainly and briefly.",
+    "End with one report in the schema that you were given. Where a required field has nothing to say, give an empty list, or null if the schema allows it. An optional field may be null or left out. Prose in place of the report counts as a failed attempt. People read these fields on GitHub, so write plainly and briefly.",
     bullets(...fields),
   );
 }

@@ -9,7 +9,8 @@ const RANGES =
 
 const WHY: Readonly<Record<Omission["why"], string>> = {
   "not-a-writer": "their authors have no write access, or are bots",
-  hidden: "the parts that GitHub does not show were taken out",
+  hidden:
+    "you have all that a reader sees. Only text that GitHub does not draw, such as a template's HTML comments, was taken out, and it is no part of the request",
   cut: "it is long, so its end was cut",
   "no-room": "there was no room",
   "not-vouched": "nobody with write access wrote or linked it",

@@ -197,6 +197,27 @@ test("a reviewer reads a failure whole, the end of a pass, and nothing of an ins
   ]);
 });
 
+test("a reviewer reads its slice once, and a pass once", () => {
+  const slice = { ...reviewer.plan!.slices[0]!, behaviour: "It sums the cart." };
+  const ran = (stage: "verify" | "proof-head" | "proof-base", command: string, output: string) => ({
+    stage,
+    command,
+    exitCode: 0,
+    output,
+    flaky: false,
+  });
+  const verification = [
+    ran("verify", "npm test", "3 pass in 8 ms"),
+    ran("verify", "npm test cart", "3 pass in 8 ms"),
+    ran("proof-base", "npm test", "3 pass in 7 ms"),
+    ran("proof-head", "npm test", "3 pass in 9 ms"),
+  ];
+  const plan = { ...reviewer.plan!, slices: [slice] };
+  expect(
+    renderPrompt("reviewer", { ...reviewer, plan, slice, verification }).match(/It sums the cart|3 pass.*/g),
+  ).toEqual(["It sums the cart", "3 pass in 8 ms", "3 pass in 7 ms"]);
+});
+
 test("deeper research asks more questions", () => {
   const { quick, standard, deep } = SCOUT_QUESTIONS;
   expect([quick, standard, deep].map((questions) => new Set(questions).size)).toEqual([1, 2, 3]);
