@@ -94,3 +94,54 @@ test("a setup that holds the registry token never sees the agent's tests", async
     { stage: "proof-base", exitCode: 1, output: expect.stringContaining("41") },
   ]);
 });
+
+const CHECK = "grep 42 answer.txt";
+
+test.for<
+  [string, { setup?: string[]; command?: string; writes: string[] }, { calls: number; runs: string[] }]
+>([
+  [
+    "nothing is tried after a failed setup",
+    { setup: ["false"], writes: ["answer.txt"] },
+    { calls: 1, runs: [] },
+  ],
+  [
+    "a command that is killed gets no second call",
+    { command: "kill -KILL $$", writes: ["answer.txt"] },
+    { calls: 1, runs: ["verify null"] },
+  ],
+  ["a change with no test has no proof", { writes: ["answer.txt"] }, { calls: 1, runs: ["verify 0"] }],
+  [
+    "a change of only tests has none",
+    { command: "true", writes: ["a.test.sh"] },
+    { calls: 1, runs: ["verify 0"] },
+  ],
+  [
+    "tests that pass without the change get a second call, and an unknown cost stays unknown",
+    { command: "true", writes: ["answer.txt", "a.test.sh"] },
+    { calls: 2, runs: ["verify 0", "proof-base 0"] },
+  ],
+])("%s", async ([, { setup = [], command = CHECK, writes }, expected]) => {
+  await using origin = await startOrigin({ "answer.txt": "41" });
+  let calls = 0;
+  const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
+    for (const path of writes) writeFileSync(join(workspace, path), "42");
+    return {
+      name,
+      outcome: "reported",
+      report: { status: "DONE" },
+      usage: ++calls === 1 ? {} : { usd: 0.25 },
+    };
+  };
+  const proof = { base: origin.head, testFiles: [], command, addsChangedTests: true };
+  const ticket = agentTicket(origin.head, {
+    setup,
+    calls: [agentCall({ access: "write" })],
+    trial: { commands: [command], proof },
+  });
+  const { result } = await origin.run(ticket, {}, runAgent);
+
+  const runs = (result.trial ?? []).map(({ stage, exitCode }: CommandRun) => `${stage} ${exitCode}`);
+  expect({ calls, runs }).toEqual(expected);
+  expect(result.calls[0].usage.usd).toBeUndefined();
+});

@@ -2,9 +2,9 @@
 
 import { type JobName, jobName, writeName } from "../../../src/core/ledger/names.ts";
 import { NO_COST } from "../../../src/core/ledger/state.ts";
-import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import {
   accepted,
+  agentReported,
   all,
   audited,
   config,
@@ -77,6 +77,39 @@ table(
       [decided, failedVerification],
       { ...REPAIRS, records: ["run dropped", "run dropped"] },
     ],
+  ],
+);
+
+/** A fixer's job has mended the failure with the commit `mended`, and its trial ended so. */
+function mended(exitCode: number): Change {
+  const words = { subject: "Mend", summary: "Mends.", capsule: "Mends.", decisions: [], concerns: [] };
+  const report = { status: "DONE", ...words, scopeRequest: null, answers: [] };
+  const trial = COMMANDS.map((command) => ({
+    stage: "verify" as const,
+    command,
+    exitCode,
+    output: "",
+    flaky: false,
+  }));
+  const changes = [{ action: "delete" as const, path: "src/greet.ts" }];
+  return all(decided, agentReported("fixer", report, { changes, trial }), pushed("mended"), (scene) =>
+    done(writeName.commit(scene.recorded("ticket.issued").at(-1)!.id), { sha: "mended" })(scene),
+  );
+}
+const TAKEN = { ...verifies("build", "mended"), records: ["work.finished", "run done"] };
+
+table(
+  "a worker's trial",
+  [...unjudged, failedVerification],
+  [
+    ["is asked for", [], { ...REPAIRS, ticket: { trial: { commands: COMMANDS } } }],
+    ["is not with Docker", [config({ docker: true })], { ...REPAIRS, ticket: { trial: undefined } }],
+    [
+      "lets review start if it passed",
+      [mended(0)],
+      { ...TAKEN, wants: ["run verify on mended", "run reviewer on mended"] },
+    ],
+    ["does not if it failed", [mended(1)], TAKEN],
   ],
 );
 
@@ -158,23 +191,11 @@ const OFFERS: Next = {
 };
 const checked = all(verified, audited);
 
-const scribeReported: Change = (scene) => {
-  const { id, head } = scene.recorded("ticket.issued").at(-1)!;
-  const report = { summary: "It greets.", howToTry: "Say hello.", lessons: [] };
-  const calls = [{ name: "scribe", outcome: "reported" as const, report, usage: { usd: 0 } }];
-  done(writeName.dispatch(id), { id: "7" })(scene);
-  scene.runs.set(id, {
-    id: 7,
-    url: "",
-    updatedAt: scene.now,
-    minutes: 1,
-    secrets: [],
-    status: "completed",
-    conclusion: "success",
-    jobs: [{ name: "agent", conclusion: "success" }],
-    result: { kind: "agent", version: RESULT_VERSION, ticket: id, head, calls, changes: [] },
-  });
-};
+const scribeReported = agentReported("scribe", {
+  summary: "It greets.",
+  howToTry: "Say hello.",
+  lessons: [],
+});
 
 table("a landing's write-up", without(landing, writtenUp, verified, audited, offered, accepted), [
   [

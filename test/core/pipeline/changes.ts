@@ -9,6 +9,7 @@ import type { Severity } from "../../../src/core/model/severity.ts";
 import type { Check, CiRun, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
 import { SECOND } from "../../../src/core/model/time.ts";
 import { fingerprint } from "../../../src/core/review/diff.ts";
+import { type AgentResult, RESULT_VERSION } from "../../../src/ticket/result.ts";
 import { comment } from "../gate/situation.ts";
 import { type Change, type Files, NO_RULES, SELF, START, TASK_BRANCH, TITLE } from "./scene.ts";
 
@@ -214,6 +215,26 @@ export function sliceMerged(
       ...fields,
     }),
   );
+}
+
+/** The newest ticket's run has ended, and its one call has reported. */
+export function agentReported(name: string, report: object, fields: Partial<AgentResult> = {}): Change {
+  return (scene) => {
+    const { id, head } = scene.recorded("ticket.issued").at(-1)!;
+    const calls = [{ name, outcome: "reported" as const, report, usage: { usd: 0 } }];
+    done(writeName.dispatch(id), { id: "7" })(scene);
+    scene.runs.set(id, {
+      id: 7,
+      url: "",
+      updatedAt: scene.now,
+      minutes: 1,
+      secrets: [],
+      status: "completed",
+      conclusion: "success",
+      jobs: [{ name: "agent", conclusion: "success" }],
+      result: { kind: "agent", version: RESULT_VERSION, ticket: id, head, calls, changes: [], ...fields },
+    });
+  };
 }
 
 export const writtenUp = recorded("scribe.reported", {

@@ -2,10 +2,10 @@
 
 import { jobName, writeName } from "../../../src/core/ledger/names.ts";
 import { NO_COST } from "../../../src/core/ledger/state.ts";
-import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import { comment } from "../gate/situation.ts";
 import {
   accepted,
+  agentReported,
   all,
   cleared,
   config,
@@ -156,28 +156,21 @@ table(
 );
 
 /** The fixer's run has ended, with three lines to add to the two that are there. */
-const fixerReported: Change = (scene) => {
-  committed("fix", "head")(scene);
-  const calls = [{ name: "fixer", outcome: "reported" as const, report: { ...report, answers }, usage: {} }];
-  const changes = Object.entries(FILES).map(([path, text]) => ({
-    action: "write" as const,
-    path,
-    mode: "100644" as const,
-    base64: btoa(text),
-  }));
-  scene.runs.set("T1", {
-    id: 7,
-    url: "",
-    updatedAt: scene.now,
-    minutes: 1,
-    secrets: [],
-    status: "completed",
-    conclusion: "success",
-    jobs: [],
-    result: { kind: "agent", version: RESULT_VERSION, ticket: "T1", head: "head", calls, changes },
-  });
-  scene.now += 60_000;
-};
+const fixerReported = all(
+  committed("fix", "head"),
+  agentReported(
+    "fixer",
+    { ...report, answers },
+    {
+      changes: Object.entries(FILES).map(([path, text]) => ({
+        action: "write",
+        path,
+        mode: "100644",
+        base64: btoa(text),
+      })),
+    },
+  ),
+);
 const AUTO = config({ process: "auto" });
 const light = recorded("way.chosen", { isLight: true, reason: "This is small" });
 const labelled: Change = (scene) =>

@@ -59,6 +59,8 @@ export class Scene {
   /** The content of the default branch's workflow. */
   workflow = "jobs";
   runs = new Map<string, Run>();
+  /** The jobs on a base that other tasks have seen pass. */
+  basePasses = new Set<string>();
   otherVerdicts: Verdict[] = [];
   /** Who has write access now, and who had it when the App last asked. */
   writers = { fresh: ["maintainer"], cached: ["maintainer"] };
@@ -149,6 +151,7 @@ export class Scene {
       case "verdicts":
         return this.otherVerdicts;
       case "basePass":
+        return this.basePasses.has(query.job) ? "https://github.test/run" : null;
       case "issue":
         return null;
       case "ranges":

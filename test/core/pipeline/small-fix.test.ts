@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { jobName, LANDING, writeName } from "../../../src/core/ledger/names.ts";
 import { fingerprint } from "../../../src/core/review/diff.ts";
-import { RESULT_VERSION } from "../../../src/ticket/result.ts";
 import {
   accepted,
+  agentReported,
   all,
   answered,
   audited,
@@ -257,30 +257,16 @@ table(
 );
 
 /** The review that the App asks for finds the fix sound. */
-const passed: Change = (scene) => {
-  decided(scene);
-  const { id, head } = scene.recorded("ticket.issued").at(-1)!;
-  const report = {
+const passed = all(
+  decided,
+  agentReported("auditor", {
     ...opinions[0],
     vote: "ACCEPT",
     findings: [],
     judgements: [{ id: "B1", verdict: "fixed", reason: "It is polite." }],
     evidence: [{ criterion: "C1", isProven: true, evidence: "It ran." }],
-  };
-  const calls = [{ name: "auditor", outcome: "reported" as const, report, usage: { usd: 0 } }];
-  done(writeName.dispatch(id), { id: "7" })(scene);
-  scene.runs.set(id, {
-    id: 7,
-    url: "",
-    updatedAt: scene.now,
-    minutes: 1,
-    secrets: [],
-    status: "completed",
-    conclusion: "success",
-    jobs: [{ name: "agent", conclusion: "success" }],
-    result: { kind: "agent", version: RESULT_VERSION, ticket: id, head, calls, changes: [] },
-  });
-};
+  }),
+);
 const posts = (...raised: unknown[]): Next => ({
   phase: "review",
   says: "Posting the review",
