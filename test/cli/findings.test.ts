@@ -1,6 +1,9 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { Command } from "commander";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { addFindingsCommand } from "../../src/cli/commands/findings.ts";
 
 afterEach(() => {
@@ -55,4 +58,48 @@ test("endless input is refused", async () => {
     for (;;) yield Buffer.alloc(10_000, "a");
   }
   await expect(findings(endless())).rejects.toThrow(/longer than 65,536 characters/);
+});
+
+function configFile(yaml: string) {
+  const folder = mkdtempSync(join(tmpdir(), "slicewise-findings-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "c.yml"), yaml);
+  return join(folder, "c.yml");
+}
+
+const TAUGHT = `
+review: { moreBots: [house] }
+gate: { bots: { house: BLOCKER }, paths: { auth/: MINOR } }
+comments:
+  labels: { MINOR: [pebble] }
+  markers: { house: { IMPORTANT: [sev2] }, stray: { BLOCKER: [sev1] } }
+  unlabelled: { Copilot: IMPORTANT }`;
+
+test.each([
+  [
+    "pebble: a",
+    [],
+    "holds only Slicewise's own pull requests (threshold: IMPORTANT, and MINOR on Slicewise's own)",
+  ],
+  ["pebble: a", ["--path", "auth/a.ts"], "holds the merge (threshold: MINOR)"],
+  ["sev2 a", ["--author", "house"], "holds no merge (threshold: BLOCKER)"],
+  ["sev1 a", ["--author", "stray[bot]"], "To list it: review: { moreBots: [stray] }"],
+  ["This may be null.", ["--author", "Copilot"], "IMPORTANT  This may be null."],
+  ["This may be null.", ["--author", "Copilot", "--kind", "review"], "No findings"],
+])("with --config, %j %j shows its effect", async (body, args, expected) => {
+  expect(await findings(body, "--config", configFile(TAUGHT), ...args)).toContain(expected);
+});
+
+test("--json says what a finding holds only under --config", async () => {
+  expect(JSON.parse(await findings("nit: a", "--json"))[0]).not.toHaveProperty("holds");
+  expect(JSON.parse(await findings("nit: a", "--json", "--config", configFile("")))).toMatchObject([
+    { holds: { slices: true, others: false } },
+  ]);
+});
+
+test("a config that is wrong or missing is refused, with the fix", async () => {
+  const wrong = configFile("comments: { labels: { blocker: [a] } }");
+  await expect(findings("", "--config", wrong)).rejects.toThrow(/Line 1: .*Did you mean BLOCKER\?/);
+  await expect(findings("", "--config", `${wrong}.gone`)).rejects.toThrow(/no such file/);
+  await expect(findings("", "--path", "a")).rejects.toThrow(/Give one with --config/);
 });

@@ -87,7 +87,7 @@ bot("cursor[bot]", [
     "### a\n**Low Severity**\n<!-- DESCRIPTION START -->\n**High Severity**\n<!-- DESCRIPTION END -->",
     "M",
   ],
-  ["inline", "### a\n\n<!-- **High Severity** -->\n\nThis is of **High Severity** to users.", ""],
+  ["inline", "### a\n\nThis is of **High Severity** to users.", ""],
   ["inline", "### Bug: a\n\nb", "I"],
   ["inline", "### Bug: a\n\n**Low Severity**", "M"],
 ]);

@@ -141,14 +141,17 @@ function readScalar(node: Node, schema: Schema): unknown {
 function unknownKey(key: string, keys: readonly string[], section: string, root: Schema): string {
   const cause = `${quote(key)} is not a setting${section ? ` of ${section}` : ""}.`;
   const topLevel = keysOf(root) ?? new Map<string, Schema>();
-  const home = [...topLevel].find(([, schema]) => formsOf(schema).some((form) => keysOf(form)?.has(key)));
+  const homes = [...topLevel].flatMap(([name, schema]) =>
+    formsOf(schema).some((form) => keysOf(form)?.has(key)) ? [name] : [],
+  );
   const meant = nearMiss(key, keys);
   const [, outer = "", inner] = /^(\w+)\.(.+)/.exec(key) ?? [];
   if (RUN_TOGETHER.test(key)) return `${cause} ${WRITE_COLON}`;
   if (keys.includes(outer))
     return `${cause} Write ${outer}: on a line of its own, and indent ${quote(inner ?? "")} under it.`;
   if (topLevel.has(key)) return `${cause} It belongs at the top level: remove its indentation.`;
-  if (home && meant?.toLowerCase() !== key.toLowerCase()) return `${cause} Indent it under ${home[0]}.`;
+  if (homes.length > 0 && meant?.toLowerCase() !== key.toLowerCase())
+    return `${cause} Indent it under ${alternatives(homes)}.`;
   return meant ? `${cause} Did you mean ${meant}?` : `${cause} Use ${alternatives(keys)}.`;
 }
 

@@ -5,9 +5,10 @@ import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { patternProblem } from "../model/path-patterns.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
-import { SEVERITIES } from "../model/severity.ts";
+import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { inAnyCase } from "./expectations.ts";
 import { EXTENDS } from "./location.ts";
+import { looksLikePattern } from "./slips.ts";
 
 const text = z.string().trim().min(1);
 /** This is a separate schema from `text`, so that `readSettings` can tell a command from a name. */
@@ -19,6 +20,10 @@ const EVERY_BOT = inAnyCase(["all", "any", "default", "true", "yes", "on"]);
 const LOGIN = new RegExp(String.raw`^(?!(?:${EVERY_BOT})$)[A-Za-z\d][\w-]*(?:\[bot\])?$`);
 const ONE_BOT = "Name one bot in each entry, by its login without @.";
 const bot = text.regex(LOGIN, ONE_BOT);
+/** Words that seem to mean a kind of author. Read as logins, they would match nobody. */
+const EVERYONE =
+  /^(?:writers?|people|person|humans?|users?|reviewers?|maintainers?|members?|others|everyone|bots?)$/i;
+const NO_PATTERNS = "This is matched as plain text, and not as a pattern. List each wording in full.";
 const pattern = text.superRefine((value, context) => {
   const message = /\n|[,;/] /.test(value) ? "Give one path in each entry." : patternProblem(value);
   if (message) context.addIssue({ code: "custom", message });
@@ -88,6 +93,53 @@ const review = z.strictObject({
     .array(bot)
     .default([])
     .describe("Logins of more bots whose findings count, besides those in bots."),
+});
+
+const label = text
+  .refine((value) => value.length <= 60, "Keep it within 60 characters.")
+  .refine((value) => !/\n|[,;] /.test(value), "Give one label in each entry.")
+  .refine((value) => !looksLikePattern(value), NO_PATTERNS);
+const marker = text
+  .refine((value) => value.length <= 200, "Keep it within 200 characters.")
+  .refine((value) => !value.includes("\n"), "A marker must fit on one line.")
+  .refine((value) => !looksLikePattern(value), NO_PATTERNS);
+
+function bySeverity(entry: z.ZodString): Record<Severity | "none", z.ZodOptional<z.ZodArray<z.ZodString>>> {
+  const meaning = (what: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
+    z.array(entry).optional().describe(what);
+  return {
+    BLOCKER: meaning("These raise a BLOCKER."),
+    IMPORTANT: meaning("These raise an IMPORTANT finding."),
+    MINOR: meaning("These raise a MINOR finding."),
+    none: meaning("These raise no finding."),
+  };
+}
+
+const comments = z.strictObject({
+  labels: z
+    .strictObject(bySeverity(label))
+    .prefault({})
+    .describe("Your team's own labels, as words or emoji. One that is built in gets the new meaning."),
+  markers: z
+    .record(
+      bot,
+      z.strictObject({
+        ...bySeverity(marker),
+        fixed: z.array(marker).optional().describe("These say that a finding is fixed."),
+      }),
+    )
+    .default({})
+    .describe("By a bot's login, the literal text that marks its findings. The bot must be listed too."),
+  unlabelled: z
+    .record(
+      bot.refine(
+        (name) => name === "writers" || !EVERYONE.test(name),
+        "Write writers for people, or else one bot's login.",
+      ),
+      z.enum(SEVERITIES),
+    )
+    .default({})
+    .describe("The severity of a review thread that has no label: for writers, or by a bot's login."),
 });
 
 const checkout = z.strictObject({
@@ -173,6 +225,7 @@ export const configSchema = z.strictObject({
     .prefault({})
     .describe("The lowest severity of finding that holds a merge, and who may clear one."),
   review: review.prefault({}).describe("Who reviews, and for how long."),
+  comments: comments.prefault({}).describe("How your team's and your bots' comments are read."),
   limits: limits.prefault({}).describe("Caps on size, runs and spending."),
   protected: patterns.describe("Paths and globs that agents may never write, added to the built-in list."),
   sensitive: patterns.describe(

@@ -13,6 +13,11 @@ export const HAS_INVISIBLE =
 export const RUN_TOGETHER = /^[\w.]+(?::\S| *=)/;
 export const WRITE_COLON = "Write each setting as key: value, with a space after the colon.";
 
+/** Whether a label or marker, which is literal, was meant as a regular expression. */
+export function looksLikePattern(text: string): boolean {
+  return /^\/.+\/[a-z]*$|^\^.|\.[*+](?!\*)|\\[bdsw[(.]|\[\w-\w\]|\(\?|\(\w+\|\w/.test(text);
+}
+
 /** Formatters wrap at 80 columns. A line that ends well before that was ended on purpose. */
 const WRAP_COLUMN = 72;
 

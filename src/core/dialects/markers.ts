@@ -48,6 +48,10 @@ export function titleAt(lines: readonly Line[], index: number): string | undefin
   return line && (line.bold[0]?.start === 0 ? firstBold(line) : line.text);
 }
 
+export function permalinkPath(address: string | undefined): string | undefined {
+  return /^https:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/blob\/\w+\/([^#\s]+)/.exec(address ?? "")?.[1];
+}
+
 export function hasComment(lines: readonly Line[], pattern: RegExp): boolean {
   return lines.some((line) => line.comments.some((comment) => pattern.test(comment)));
 }

@@ -1,5 +1,5 @@
 import type { Line } from "../markdown/read/line.ts";
-import { hasComment } from "./markers.ts";
+import { firstText, hasComment } from "./markers.ts";
 import type { Notice } from "./reading.ts";
 
 interface Banner {
@@ -54,5 +54,14 @@ export function readNotice(lines: readonly Line[]): Notice | null {
   const banner =
     BANNERS.find(({ marker }) => hasComment(lines, marker)) ??
     BANNERS.find(({ words }) => words.some((pattern) => texts.some((text) => pattern.test(text))));
-  return banner?.notice ?? null;
+  return banner?.notice ?? (isUnfinished(lines) ? "status" : null);
+}
+
+/** Gitar shows a spinner as it works. Claude's Action ticks off a checklist, and says when it has finished. */
+function isUnfinished(lines: readonly Line[]): boolean {
+  const first = firstText(lines);
+  if (first?.text === "Reviewing your code") return true;
+  const hasTaskLeft = lines.some(({ item, prose }) => item && prose.startsWith("[ ]"));
+  const linksToRun = lines.some(({ prose }) => /^View job(?: run)?\b/.test(prose));
+  return hasTaskLeft && linksToRun && !/^Claude (?:finished|encountered)/.test(first?.prose ?? "");
 }

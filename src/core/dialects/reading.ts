@@ -1,6 +1,7 @@
 import type { Line } from "../markdown/read/line.ts";
 import { head, oneLine } from "../markdown/write/disarm.ts";
 import type { Severity } from "../model/severity.ts";
+import type { OwnLabel, Rules } from "./general/vocabulary.ts";
 
 export const COMMENT_KINDS = ["inline", "review", "comment"] as const;
 
@@ -16,6 +17,8 @@ export interface ReadFinding {
   readonly line: number;
   /** The file that a summary entry names. */
   readonly path?: string;
+  /** The first and last lines that it names in that file. */
+  readonly lines?: readonly [number, number];
   /** The inline comment that a summary entry links to. */
   readonly threadCommentId?: string;
 }
@@ -23,6 +26,8 @@ export interface ReadFinding {
 export interface Ignored {
   readonly line: number;
   readonly why: string;
+  /** Set on an entry that lists an earlier finding as still there. */
+  readonly repeats?: ReadFinding;
 }
 
 /** A bot's banner, which is no review. */
@@ -31,8 +36,16 @@ export type Notice = "quota" | "skipped" | "status";
 export interface Reading {
   readonly dialect: string;
   readonly findings: readonly ReadFinding[];
+  /** The earlier findings that a bot lists as still there. They are not among `findings`. */
+  readonly repeats: readonly ReadFinding[];
   /** Whether the comment has any label, even one that is no finding, such as `praise:`. */
   readonly labelled: boolean;
+  /** What the config makes of an inline comment with no label, if it is the first in its thread. */
+  readonly unlabelled: ReadFinding | null;
+  /** Whether a bot says, in a reply or an edit, that the finding of this comment's thread is fixed. */
+  readonly saysFixed: boolean;
+  /** Whether a bot's summary is a finished review, and no walkthrough, answer or notice. */
+  readonly isReview: boolean;
   readonly notice: Notice | null;
   /** Text that looks like a severity and did not count. */
   readonly ignored: readonly Ignored[];
@@ -47,6 +60,9 @@ export interface Comment {
   readonly lines: readonly Line[];
   /** Every line, including the hidden ones. */
   readonly allLines: readonly Line[];
+  /** The comment as typed, line by line. */
+  readonly source: readonly string[];
+  readonly rules: Rules;
 }
 
 export interface Dialect {
@@ -55,6 +71,14 @@ export interface Dialect {
   readonly logins: readonly string[];
   /** Set for a bot that never states a severity, whatever it is told. */
   readonly neverRates?: true;
+  /** Set for a bot that release 0.1.0 did not know. Its comments from before the upgrade do not count. */
+  readonly isRecent?: true;
+  /** Set for a bot whose summary says again, in other words, what its threads say. */
+  readonly restatesThreads?: true;
+  /** The words that only this bot uses as labels. */
+  readonly labels?: readonly OwnLabel[];
+  /** Mends Markdown that the bot is known to get wrong, and keeps each line's number. */
+  readonly repair?: (body: string) => string;
   /** Finds the comment's marks, or returns null to hand it to the general rules. */
   readonly read: (comment: Comment) => Mark[] | null;
 }
@@ -83,6 +107,12 @@ export function finding(
     ...(path ? { path } : {}),
     ...(threadCommentId ? { threadCommentId } : {}),
   };
+}
+
+/** Adds the lines that a text such as `40-44` or `7` starts with. */
+export function atLines(found: ReadFinding, range: string | undefined): ReadFinding {
+  const [, first, last = first] = /^L?(\d{1,9})(?:\s?[-–]\s?L?(\d{1,9}))?/.exec(range ?? "") ?? [];
+  return first ? { ...found, lines: [Number(first), Number(last)] } : found;
 }
 
 export function noFinding(line: Line, why: string): Ignored {

@@ -9,13 +9,8 @@ import { observeChangeRequests } from "./change-requests.ts";
 import { observeClearances, observeResolutions } from "./clearances.ts";
 import { recordDuplicates } from "./duplicates.ts";
 import { clear, findingsOn, isOpen, raise, setSystemBlockers, type SystemBlocker } from "./findings.ts";
-import {
-  isInEcho,
-  parseComments,
-  type ParsedComment,
-  type ParsedFinding,
-  wording,
-} from "./parsed-comments.ts";
+import { parseComments, type ParsedComment, type ParsedFinding, wording } from "./parsed-comments.ts";
+import { isInEcho, isReadAnew, predatesListing, teachingOf } from "./readings.ts";
 import { dropRepeats, wasRepeat } from "./repeats.ts";
 import { observeUnclearEmails } from "./unclear-emails.ts";
 
@@ -25,7 +20,7 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
   const recorded = groupBy(findingsOn(turn.state, [pull.number]), ({ comment }) =>
     comment && !comment.requestsChanges ? [comment.id] : [],
   );
-  const comments = parseComments(pull, turn.situation, isOwn).filter(
+  const comments = parseComments(turn, pull, isOwn).filter(
     ({ comment, parsed }) => parsed.length > 0 || recorded.has(comment.id),
   );
   const standingOf = standingsOf(
@@ -33,7 +28,8 @@ export function observeFindings(turn: Turn, pull: Pull, { isOwn }: { isOwn: bool
     comments.map(({ comment }) => comment.author),
   );
   const counts = ({ comment }: ParsedComment): boolean =>
-    recorded.has(comment.id) || ["writer", "bot"].includes(standingOf(comment.author));
+    recorded.has(comment.id) ||
+    (["writer", "bot"].includes(standingOf(comment.author)) && !predatesListing(turn, comment));
 
   const counted = comments.filter(counts);
   const duplicates = recordDuplicates(turn, counted);
@@ -89,21 +85,25 @@ function observeComment(
     }
   }
   // Only a comment's author can change its findings, because anyone with write access can edit its text.
-  const mayChange = recorded.length === 0 || isAuthorsEdit;
+  const isRetaught = isReadAnew(turn, comment, recorded);
+  const mayChange = recorded.length === 0 || isAuthorsEdit || isRetaught;
 
   // A finding that was raised before echoes were known is not one that its author has taken back.
-  for (const finding of mayChange ? missing.filter((each) => !isInEcho(comment, each)) : []) {
+  for (const finding of mayChange ? missing.filter((each) => !isInEcho(turn, comment, each)) : []) {
     const reworded = isOpen(finding) ? take(({ severity }) => severity === finding.severity) : undefined;
     if (reworded) turn.record("finding.reworded", { id: finding.id, ...wording(comment, reworded.title) });
     // A finding that its thread cleared is withdrawn too, so that reopening the thread cannot bring it back.
     else if (isOpen(finding) || finding.cleared?.how === "resolved") {
-      clear(turn, finding, "withdrawn", finding.author);
+      const isUnedited = (comment.edit?.at ?? 0) <= (finding.comment?.createdAt ?? 0);
+      if (isRetaught && isUnedited) clear(turn, finding, "withdrawn", turn.situation.self, say.READ_ANEW);
+      else clear(turn, finding, "withdrawn", finding.author);
     }
   }
   const unrecorded = unmatched.filter(
     (found) => !duplicates.has(found) && (mayChange || wasRepeat(turn, comment, found)),
   );
   for (const found of dropRepeats(turn, pull, comment, unrecorded)) {
+    const teaching = teachingOf(turn, comment);
     raise(turn, {
       pull: pull.number,
       severity: found.severity,
@@ -119,6 +119,7 @@ function observeComment(
         reviewId: source.reviewId,
         createdAt: comment.edit?.at ?? comment.createdAt,
         requestsChanges: false,
+        ...(teaching && { teaching }),
       },
     });
   }

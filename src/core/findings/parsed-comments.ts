@@ -1,12 +1,13 @@
-import type { Listener } from "../commands/parse/of-comment.ts";
 import { parseCommands } from "../commands/parse/parse.ts";
-import { readComment, type Reading } from "../dialects/read-comment.ts";
+import { isListed } from "../dialects/listed.ts";
 import type { NewFinding } from "../ledger/events.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
-import type { Comment, Original, Pull, Thread } from "../model/snapshot.ts";
+import type { Comment, Pull, Thread } from "../model/snapshot.ts";
 import { titleAsDrawn, visibleBody } from "../words/visible-words.ts";
 import { isSameAuthor } from "./authors.ts";
+import { read, type Reader } from "./readings.ts";
+import { restatedThreads } from "./restated.ts";
 
 const MAX_DETAIL_CHARACTERS = 6000;
 
@@ -27,45 +28,84 @@ export interface ParsedComment {
 }
 
 /** Every comment on a pull request that is not ours, oldest first, with its parsed findings. */
-export function parseComments(pull: Pull, listener: Listener, isOwn: boolean): ParsedComment[] {
+export function parseComments(reader: Reader, pull: Pull, isOwn: boolean): ParsedComment[] {
   const linkable = new Map(
     pull.threads.flatMap((thread) =>
       thread.comments.map(({ databaseId, author }) => [databaseId, { thread, author }] as const),
     ),
   );
-  const isTheirs = ({ author }: Comment): boolean => author.login !== listener.self;
+  const isTheirs = ({ author }: Comment): boolean => author.login !== reader.situation.self;
 
-  const inline = pull.threads.flatMap((thread) =>
-    thread.comments.filter(isTheirs).map((comment) => ({
-      comment,
-      reviewId: comment.reviewId,
-      parsed: (isOwn && isUnmarkedThread(comment, thread)
-        ? [{ severity: "MINOR" as const, title: firstLine(visibleBody(comment).text) }]
-        : read(comment).findings
-      ).map(({ severity, title }) => ({ severity, title, path: thread.path, thread })),
-    })),
-  );
-  const summaries = [...pull.reviews, ...pull.comments].filter(isTheirs).map((comment) => ({
-    comment,
-    reviewId: comment.kind === "review" ? comment.id : null,
-    parsed: read(comment).findings.map(({ severity, title, path, threadCommentId }) => {
-      const linked = linkable.get(threadCommentId ?? "");
+  const summaries = [...pull.reviews, ...pull.comments].filter(isTheirs).map((comment) => {
+    const { findings } = read(reader, comment);
+    const restated = restatedThreads(comment, findings, pull.threads);
+    const parsed = findings.map((found) => {
+      const linked = linkable.get(found.threadCommentId ?? "");
       // A link to someone else's comment is only a reference, so resolving that thread must not clear the
       // finding.
-      const thread = linked && isSameAuthor(linked.author.login, comment.author.login) ? linked.thread : null;
-      return { severity, title, path: path ?? thread?.path ?? null, thread };
+      const isOwnLink = linked && isSameAuthor(linked.author.login, comment.author.login);
+      const thread = isOwnLink ? linked.thread : (restated.get(found) ?? null);
+      return {
+        severity: found.severity,
+        title: found.title,
+        path: found.path ?? thread?.path ?? null,
+        thread,
+      };
+    });
+    return { comment, reviewId: comment.kind === "review" ? comment.id : null, parsed };
+  });
+  const rated = new Set(summaries.flatMap(({ parsed }) => parsed.map(({ thread }) => thread)));
+  const inline = pull.threads.flatMap((thread) =>
+    thread.comments.filter(isTheirs).map((comment) => {
+      const isUnrated =
+        opensUnlabelled(reader, comment, thread) && !(comment.author.isBot && rated.has(thread));
+      const findings = isUnrated
+        ? ofUnlabelled(reader, comment, pull, isOwn)
+        : read(reader, comment).findings;
+      const parsed = findings.map(({ severity, title }) => ({ severity, title, path: thread.path, thread }));
+      return { comment, reviewId: comment.reviewId, parsed };
     }),
-  }));
+  );
   return [...inline, ...summaries].sort((a, b) => a.comment.createdAt - b.comment.createdAt);
 }
 
-/** On our own pull requests a person's plain remark is a finding too, so that it gets an answer. */
-function isUnmarkedThread(comment: Comment, thread: Thread): boolean {
-  if (comment !== thread.comments[0] || comment.author.isBot || comment.original?.isWhole === false)
-    return false;
-  const { labelled, findings } = read(comment);
+function opensUnlabelled(reader: Reader, comment: Comment, thread: Thread): boolean {
+  if (comment !== thread.comments[0] || comment.original?.isWhole === false) return false;
+  const { labelled, saysFixed } = read(reader, comment);
   // A mention is no command here. The remark may be an objection, which no model's reading may set aside.
-  return !labelled && findings.length === 0 && parseCommands(comment.body, comment).length === 0;
+  return (
+    !labelled && !saysFixed && (comment.author.isBot || parseCommands(comment.body, comment).length === 0)
+  );
+}
+
+/**
+ * What a thread with no label counts as. An author's own only explains the change. On our pull requests a
+ * person's is a finding even if the config gives it no severity, so that it gets an answer.
+ */
+function ofUnlabelled(
+  reader: Reader,
+  comment: Comment,
+  pull: Pull,
+  isOwn: boolean,
+): Pick<ParsedFinding, "severity" | "title">[] {
+  const { unlabelled } = read(reader, comment);
+  if (isOwn && !comment.author.isBot)
+    return [{ severity: unlabelled?.severity ?? "MINOR", title: firstLine(visibleBody(comment).text) }];
+  return unlabelled && !isSameAuthor(comment.author.login, pull.author.login) ? [unlabelled] : [];
+}
+
+/** For each open thread that a listed bot gave no severity, that bot's login. */
+export function unratedThreads(reader: Reader, pull: Pull): string[] {
+  const rated = new Set(
+    parseComments(reader, pull, false).flatMap(({ parsed }) => parsed.map(({ thread }) => thread)),
+  );
+  return pull.threads.flatMap((thread) => {
+    const [first] = thread.comments;
+    if (!first?.author.isBot || thread.isResolved || rated.has(thread)) return [];
+    const { login } = first.author;
+    const isReviewer = isListed(reader.config, login) && !isSameAuthor(login, pull.author.login);
+    return isReviewer && opensUnlabelled(reader, first, thread) ? [login] : [];
+  });
 }
 
 /** What the ledger keeps of a finding's comment. */
@@ -82,25 +122,4 @@ export function wording(
     ...(visibleTitle !== title && { visibleTitle }),
     detail: body.slice(start, start + MAX_DETAIL_CHARACTERS),
   };
-}
-
-/** Whether a finding is still in its comment, though in a part that is not taken for the author's words. */
-export function isInEcho(
-  { author, kind, original }: Comment,
-  { severity, title }: Pick<ParsedFinding, "severity" | "title">,
-): boolean {
-  if (!original) return false;
-  const reading = readings.get(original) ?? readComment({ author: author.login, kind, body: original.body });
-  readings.set(original, reading);
-  return reading.findings.some((found) => found.severity === severity && found.title === title);
-}
-
-/** Readings are cached, because the rules run many times over one snapshot. */
-const readings = new WeakMap<Comment | Original, Reading>();
-
-export function read(comment: Comment): Reading {
-  const { author, kind, body } = comment;
-  const reading = readings.get(comment) ?? readComment({ author: author.login, kind, body });
-  readings.set(comment, reading);
-  return reading;
 }

@@ -5,7 +5,7 @@ import { type Comment, commentsOn, type Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
 import { findingsOn, raise } from "./findings.ts";
-import { isInEcho } from "./parsed-comments.ts";
+import { isInEcho } from "./readings.ts";
 
 /**
  * Raises a system blocker for each writer's e-mail with a BLOCKER that may be theirs or a quoted message's. It
@@ -39,8 +39,8 @@ export function observeUnclearEmails(turn: Turn, pull: Pull): void {
 }
 
 /** An upgrade turns no pull request red, so an older e-mail has only those that a reading of it as typed finds. */
-function blockersIn({ situation }: Turn, email: Comment): readonly string[] {
+function blockersIn(turn: Turn, email: Comment): readonly string[] {
   const titles = email.original?.unclearBlockers ?? [];
-  const isOlder = isFromBeforeUpgrade({ createdAt: email.edit?.at ?? email.createdAt }, situation);
-  return isOlder ? titles.filter((title) => isInEcho(email, { severity: "BLOCKER", title })) : titles;
+  const isOlder = isFromBeforeUpgrade({ createdAt: email.edit?.at ?? email.createdAt }, turn.situation);
+  return isOlder ? titles.filter((title) => isInEcho(turn, email, { severity: "BLOCKER", title })) : titles;
 }

@@ -1,5 +1,5 @@
 import { isSameAuthor, standingsOf } from "../findings/authors.ts";
-import { read } from "../findings/parsed-comments.ts";
+import { read } from "../findings/readings.ts";
 import { seenId } from "../ledger/names.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -16,7 +16,7 @@ export function observeCoverage(
   // reviews.
   const isReal = (review: Review): boolean =>
     review.state !== "DISMISSED" &&
-    read(review).notice === null &&
+    read(turn, review).notice === null &&
     (review.state !== "COMMENTED" || review.body.trim() !== "" || withThreads.has(review.id));
   const candidates = pull.reviews.filter(
     (review) => ![self, pull.author.login].includes(review.author.login) && isReal(review),
@@ -41,7 +41,7 @@ export function observeCoverage(
   for (const comment of [...pull.comments, ...pull.reviews]) {
     if (standingOf(comment.author) !== "bot") continue;
     const { login } = comment.author;
-    const { notice } = read(comment);
+    const { notice } = read(turn, comment);
     const hasReviewed = current.some((reviewer) => isSameAuthor(reviewer, login));
     if ((notice === "quota" || notice === "skipped") && !hasReviewed) declined.set(login, notice);
   }

@@ -41,6 +41,8 @@ export interface GateInput {
   /** The pull request's findings, both open and cleared. */
   readonly findings: readonly Finding[];
   readonly uncounted: readonly Uncounted[];
+  /** A listed bot's login for each of its open threads that has no severity. */
+  readonly unrated?: readonly string[];
   readonly thresholds: Thresholds;
   readonly coverage: Coverage;
   /** Set under `gate.secondPerson`. */

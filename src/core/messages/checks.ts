@@ -8,6 +8,7 @@ import type { CheckView } from "../model/verdict.ts";
 import { configInForce, proposedConfig } from "./config.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
 import { blocks, bullets, folded, inWords, link, name, section, some, table } from "./format.ts";
+import { ignoredBots } from "./ignored.ts";
 import { cuttable, fitted } from "./room.ts";
 
 /** The text of the severity checks and the gate. None may vary with time, or each pass would rewrite them. */
@@ -155,6 +156,7 @@ export function gateSummary(
     `This is the check to require. Any open finding of ${usual}${usual === "BLOCKER" ? "" : " or worse"} holds it${exceptions(thresholds)}.`,
     table(["Check", "Result"], rows),
     section("Waived", bullets(some(findings.filter(isWaived).map(clearedLine), MAX_ROWS_IN_GATE))),
+    ignoredBots(input),
     section("Who has reviewed it", reviewers(input)),
     configProblems.length > 0 && configInForce(configProblems),
   );

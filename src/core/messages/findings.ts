@@ -78,6 +78,8 @@ export function findingLine(finding: Finding): string {
   return `**${finding.id}** ${titleOf(finding)} (${authorOf(finding)}${place && `, ${place}`})`;
 }
 
+export const READ_ANEW = "The config now reads its comment differently";
+
 export function howCleared({ cleared }: Finding): string {
   if (!cleared) return "Open";
   const by = name(cleared.by);
@@ -86,7 +88,7 @@ export function howCleared({ cleared }: Finding): string {
     "dispute-accepted": "Disputed, and the reviewers agreed",
     resolved: `Resolved by ${by}`,
     approved: `${by} approved`,
-    withdrawn: `Withdrawn by ${by}`,
+    withdrawn: cleared.reason === READ_ANEW ? READ_ANEW : `Withdrawn by ${by}`,
     dismissed: "Its review was dismissed",
     duplicate: "Repeats a thread",
     waived: `**Waived** by ${by}: ${inline(cleared.reason, 500)}`,

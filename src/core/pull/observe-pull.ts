@@ -1,4 +1,5 @@
 import { observeFindings } from "../findings/observe.ts";
+import { unratedThreads } from "../findings/parsed-comments.ts";
 import type { GateInput } from "../gate/input.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -6,7 +7,7 @@ import { reopenUndoneFixes } from "../review/undone-fixes.ts";
 import type { Turn } from "../turn/turn.ts";
 
 export interface ObservedPull
-  extends Pick<GateInput, "pull" | "uncounted" | "proposedConfig" | "needsSecondPerson"> {
+  extends Pick<GateInput, "pull" | "uncounted" | "unrated" | "proposedConfig" | "needsSecondPerson"> {
   /** Whether a task that is still Slicewise's to finish owns the pull request. */
   readonly isOwn: boolean;
 }
@@ -16,5 +17,12 @@ export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean 
   const uncounted = observeFindings(turn, pull, { isOwn });
   if (pull.state === "open") reopenUndoneFixes(turn, pull);
   const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
-  return { pull, uncounted, proposedConfig, isOwn, needsSecondPerson: turn.config.gate.secondPerson };
+  return {
+    pull,
+    uncounted,
+    unrated: unratedThreads(turn, pull),
+    proposedConfig,
+    isOwn,
+    needsSecondPerson: turn.config.gate.secondPerson,
+  };
 }

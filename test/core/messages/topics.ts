@@ -12,6 +12,7 @@ import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
 import * as hiddenText from "../../../src/core/messages/hidden-text.ts";
 import * as hints from "../../../src/core/messages/hints.ts";
+import * as ignored from "../../../src/core/messages/ignored.ts";
 import * as landing from "../../../src/core/messages/landing.ts";
 import * as lessons from "../../../src/core/messages/lessons.ts";
 import * as merging from "../../../src/core/messages/merging.ts";
@@ -585,6 +586,20 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       nowProtected: [[["src/units.js"]]],
       configInForce: [[[CONFIG_PROBLEM]]],
+    }),
+    chapter(ignored, {
+      lineThatLists: [[["linter[bot]"]]],
+      ignoredBots: [
+        [
+          {
+            ...the.subject,
+            uncounted: [
+              { severity: "BLOCKER", title: "Too long", author: "linter[bot]", isBot: true, url: URL },
+            ],
+            unrated: ["Copilot", "Copilot"],
+          },
+        ],
+      ],
     }),
     chapter(checks, {
       severityCheck: [

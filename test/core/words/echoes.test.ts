@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { handleCommands, OBEYED, pendingCommands } from "../../../src/core/commands/obey/handle.ts";
 import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
 import { observeFindings } from "../../../src/core/findings/observe.ts";
-import { read } from "../../../src/core/findings/parsed-comments.ts";
+import { read } from "../../../src/core/findings/readings.ts";
 import type { Entry } from "../../../src/core/ledger/events.ts";
 import { writeName } from "../../../src/core/ledger/names.ts";
 import { questions } from "../../../src/core/messages/questions.ts";
@@ -31,7 +31,7 @@ const OBJECTION = "**BLOCKER** Nothing proves the change to scale";
 function heardIn(own: Comment) {
   return {
     commands: parseCommands(own.body, own).map((line) => (line.kind === "command" ? line.command : line)),
-    findings: read(own).findings.map(({ title }) => title),
+    findings: read(new Turn(situationOf(PULL)), own).findings.map(({ title }) => title),
     isUnclear: own.original?.isUnclear ?? false,
   };
 }

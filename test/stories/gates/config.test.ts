@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { type Story, startStory } from "../../support/story/story.ts";
 import { requestsDuring, sweepLater } from "../recovery/acts.ts";
+import { GATES_ONLY } from "./acts.ts";
 
 const YML = ".github/slicewise.yml";
 const YAML = ".github/slicewise.yaml";
@@ -97,4 +98,22 @@ test("a pull request that changes the config has it checked, and is judged by th
   const bystander = await maintainer.opensPull();
   await maintainer.pushes("main", { [YML]: "" });
   expect((await story.check(bystander)).summary, "it is only behind").not.toContain("changes the config");
+});
+
+test("a team teaches the gate a bot and a label, but no pull request can teach it for itself", async () => {
+  await using story = await startStory(GATES_ONLY);
+  const { maintainer, developer, colleague } = story;
+  const lax = "gate: { paths: { '**': BLOCKER } }\ncomments: { labels: { none: [major] } }";
+  const pull = await developer.opensPull({ files: { [YML]: lax } });
+  await colleague.comments(pull, "major: No test\n\nboulder: Wrong table");
+  await story.as("house-review[bot]").comments(pull, "- sev1 The key is logged\n\nnit: A stray space");
+  const before = await story.check(pull);
+  expect(before.title).toBe("Held by 1 IMPORTANT (I1)");
+  expect(before.summary).toContain("review: { moreBots: [house-review] }");
+
+  await maintainer.pushes("main", {
+    [YML]: `review: { moreBots: [house-review] }
+comments: { labels: { IMPORTANT: [boulder] }, markers: { house-review: { BLOCKER: [sev1] } } }`,
+  });
+  expect((await story.check(pull)).title).toBe("Held by 1 BLOCKER (B1) and 2 IMPORTANT (I1, I2)");
 });

@@ -1,8 +1,6 @@
 import type { Line } from "../../markdown/read/line.ts";
-import { type Badge, badges, markerLines, PRIORITIES, titleAt } from "../markers.ts";
+import { type Badge, badges, markerLines, permalinkPath, PRIORITIES, titleAt } from "../markers.ts";
 import { type Dialect, finding } from "../reading.ts";
-
-const PERMALINK = /^https:\/\/[^/\s]+\/[^/\s]+\/[^/\s]+\/blob\/\w+\/([^#\s]+)/;
 
 function badgesOf(line: Line): Badge[] {
   return badges(line, PRIORITIES, / Badge$/i);
@@ -13,7 +11,7 @@ export const codex: Dialect = {
   logins: ["chatgpt-codex-connector[bot]"],
   read: (comment) =>
     markerLines(comment, (line) => badgesOf(line).length > 0).flatMap(([line, index]) => {
-      const path = PERMALINK.exec(comment.lines[index - 1]?.text ?? "")?.[1];
+      const path = permalinkPath(comment.lines[index - 1]?.text);
       const title = titleAt(comment.lines, index);
       return badgesOf(line)
         .slice(0, 1)

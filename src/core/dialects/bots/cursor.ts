@@ -1,5 +1,5 @@
 import type { Line } from "../../markdown/read/line.ts";
-import type { Severity } from "../../model/severity.ts";
+import type { Rules } from "../general/vocabulary.ts";
 import {
   firstText,
   hasComment,
@@ -11,8 +11,12 @@ import {
 } from "../markers.ts";
 import { type Dialect, finding, type Mark } from "../reading.ts";
 
-function severityOf(line: Line): Severity | undefined {
-  return line.bold.length > 0 ? levelOf(HIGH_TO_LOW, /^(\w+) Severity$/i.exec(line.prose)?.[1]) : undefined;
+/** For a time Bugbot hid this line in an HTML comment. */
+function levelIn({ bold, prose, comments }: Line, { isLegacy }: Rules): string | undefined {
+  const texts = [...(bold.length > 0 ? [prose] : []), ...(isLegacy ? [] : comments)];
+  return texts
+    .map((text) => /^(?:\*\*)?(\w+) Severity(?:\*\*)?$/i.exec(text)?.[1])
+    .find((level) => levelOf(HIGH_TO_LOW, level));
 }
 
 function outsideDescriptions(lines: readonly Line[]): Line[] {
@@ -39,12 +43,13 @@ export const cursor: Dialect = {
   read(comment) {
     if (hasComment(comment.lines, /^BUGBOT_REVIEW$/)) return [];
     const lines = outsideDescriptions(comment.lines);
-    const marked = markerLines({ ...comment, lines }, (line) => severityOf(line) !== undefined);
+    const marked = markerLines({ ...comment, lines }, (line) => levelIn(line, comment.rules) !== undefined);
     if (marked.length === 0) return comment.kind === "inline" ? readOldHeading(firstText(lines)) : [];
     return marked.flatMap(([line, index]) => {
-      const severity = severityOf(line);
+      const level = levelIn(line, comment.rules);
+      const severity = levelOf(HIGH_TO_LOW, level);
       const title = firstText(linesBefore(lines, index)) ?? firstText(linesAfter(lines, index));
-      return severity ? [finding(line, severity, title?.text, `Bugbot's ${line.text} line`)] : [];
+      return severity ? [finding(line, severity, title?.text, `Bugbot's ${level} Severity line`)] : [];
     });
   },
 };

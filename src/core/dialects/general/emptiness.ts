@@ -1,5 +1,5 @@
 import { bare } from "./ornament.ts";
-import { wholeTerm } from "./vocabulary.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 const NONE =
   /^(?:[-–—]*|n\/a|(?:none|nothing)(?: (?:found|identified|noted|so far|from me|to report|remaining))?)$/i;
@@ -14,15 +14,15 @@ function withoutStop(text: string): string {
 }
 
 /** Whether the text is `None`, `N/A`, `No issues found` or the like. */
-export function saysNothing(text: string): boolean {
+export function saysNothing(text: string, vocabulary: Vocabulary): boolean {
   const words = withoutStop(text);
   if (NONE.test(words) || NOTHING_FOUND.test(words)) return true;
   const what = /^no (.+?)(?: identified| noted)?$/i.exec(words)?.[1] ?? "";
-  return wholeTerm(what) !== undefined || /^(?:concerns|findings|comments)$/i.test(what);
+  return vocabulary.wholeTerm(what) !== undefined || /^(?:concerns|findings|comments)$/i.test(what);
 }
 
 /** Whether the text is only a count, such as `0`, `1, Minor: 3` or `1 critical, 2 minor`. */
-export function isCount(text: string): boolean {
+export function isCount(text: string, vocabulary: Vocabulary): boolean {
   const words = withoutStop(text);
   if (!/^\d/.test(words)) return false;
   if (/^\d+(?:[ ,;|/·•]+[a-z][a-z -]{0,20}: ?\d+)+$/i.test(words)) return true;
@@ -32,7 +32,7 @@ export function isCount(text: string): boolean {
   if (between.length === 1 && between[0] === "") return /^\d+[,;|]?$/.test(words);
   const names = between.map((part) => part.replace(/^and\b| and$/i, "").trim()).filter(Boolean);
   const isName = (name: string): boolean =>
-    wholeTerm(name) !== undefined || /^(?:total|warnings?|findings?|comments?)$/i.test(name);
+    vocabulary.wholeTerm(name) !== undefined || /^(?:total|warnings?|findings?|comments?)$/i.test(name);
   return names.length > 0 && names.every(isName);
 }
 

@@ -1,8 +1,9 @@
 import type { Fold, Item, Line, Table } from "../../markdown/read/line.ts";
 import { groupBy } from "../../model/group-by.ts";
-import { readField, readLabel } from "./labels.ts";
+import { readField, readLabel, readPlainLabel } from "./labels.ts";
 import { hasSeverityColumn } from "./tables.ts";
 import { isAllBold, namesTopic, type Topic, topicOf } from "./titles.ts";
+import type { Rules } from "./vocabulary.ts";
 
 export interface Section {
   readonly kind: "section";
@@ -31,19 +32,20 @@ function awaitsText(section: Section | undefined): boolean {
 }
 
 /** A `---` under a sentence is a divider, though Markdown makes a heading of it. */
-function isAccidentalHeading(line: Line, current: Section | undefined): boolean {
-  if (!line.underlined || topicOf(line).kind !== "unknown") return false;
-  return awaitsText(current) || readLabel(line) !== undefined || /[.!?]$/.test(line.text);
+function isAccidentalHeading(line: Line, current: Section | undefined, rules: Rules): boolean {
+  if (!line.underlined || topicOf(line, rules).kind !== "unknown") return false;
+  return awaitsText(current) || readLabel(line, rules) !== undefined || /[.!?]$/.test(line.text);
 }
 
 /** The rank of the section that this line opens, if it is a title. */
-function rankOf(line: Line, current: Section | undefined): number | undefined {
-  if (line.hidden || (line.text === "" && line.struck === "") || readField(line)) return undefined;
+function rankOf(line: Line, current: Section | undefined, rules: Rules): number | undefined {
+  if (line.hidden || (line.text === "" && line.struck === "") || readField(line, rules)) return undefined;
   if (line.role === "summary") return RANK.summary;
-  if (line.role === "heading" && !isAccidentalHeading(line, current)) return line.level;
-  if (namesTopic(line)) return RANK.line;
-  if (line.item || !isAllBold(line) || readLabel(line)?.text) return undefined;
+  if (line.role === "heading" && !isAccidentalHeading(line, current, rules)) return line.level;
+  if (namesTopic(line, rules)) return RANK.line;
+  if (line.item || !isAllBold(line) || readPlainLabel(line, rules.words)?.text) return undefined;
   if (/^\d+[.)]\s/.test(line.prose)) return RANK.numberedBold;
+  if (readLabel(line, rules)?.text) return undefined;
   // A bold sentence straight under `**Blocker:**` is its text.
   return awaitsText(current) && (!line.opensParagraph || /[.!]$/.test(line.text)) ? undefined : RANK.line;
 }
@@ -66,7 +68,7 @@ function tablesOf(lines: readonly Line[]): Map<Table, Line[]> {
 }
 
 /** Nests the lines under their titles. Code and closed items stay, since they show what a section held. */
-export function outline(lines: readonly Line[]): Part[] {
+export function outline(lines: readonly Line[], rules: Rules): Part[] {
   const tables = tablesOf(lines);
   const top: Part[] = [];
   const open: Section[] = [];
@@ -78,14 +80,14 @@ export function outline(lines: readonly Line[]): Part[] {
     if (line.text === "" && line.struck === "" && line.images.length === 0) continue;
     closeWhile(({ title }) => !isInside(line.fold, title.fold) || !isInside(line.item, title.item));
     const cells = line.cell && tables.get(line.cell.table);
-    const rank = cells ? undefined : rankOf(line, open.at(-1));
+    const rank = cells ? undefined : rankOf(line, open.at(-1), rules);
     if (rank !== undefined) closeWhile((section) => endsAt(section, line, rank));
     const parts = open.at(-1)?.parts ?? top;
     if (cells) {
       if (cells[0] === line) parts.push({ kind: "table", cells });
     } else if (rank === undefined) parts.push({ kind: "line", line });
     else {
-      const section: Section = { kind: "section", title: line, topic: topicOf(line), rank, parts: [] };
+      const section: Section = { kind: "section", title: line, topic: topicOf(line, rules), rank, parts: [] };
       parts.push(section);
       open.push(section);
     }

@@ -2,12 +2,14 @@ import type { Item, Line } from "../../markdown/read/line.ts";
 import { isAtLeast, type Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
 import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
-import { type Label, markOf, readField, readLabel } from "./labels.ts";
+import { markOf, readField, readLabel, readPlainLabel } from "./labels.ts";
 import { labelAt, lineOf, readBugLine, readLine } from "./lines.ts";
 import { withoutLead } from "./ornament.ts";
 import { outline, type Part, RANK, type Section } from "./outline.ts";
+import { withoutSettled } from "./settled.ts";
 import { readTable } from "./tables.ts";
 import { type Cover, Tally } from "./tally.ts";
+import type { Label, Rules } from "./vocabulary.ts";
 
 /** The severity that a section gives to its entries. */
 interface Given {
@@ -18,10 +20,13 @@ interface Given {
 /** A bullet or number that Markdown did not take for a list. */
 const TYPED_BULLET = /^(?:[•◦‣·*+-]|\d{1,9}[.)])\s/;
 
-function isEmpty(line: Line): boolean {
+function isEmpty(line: Line, rules: Rules): boolean {
   if (line.hidden === "code") return false;
   const words = line.prose.replace(TYPED_BULLET, "").replace(/^\[ \]/, "");
-  return line.images.length === 0 && (saysNothing(words) || isCount(words) || saysFixed(words));
+  return (
+    line.images.length === 0 &&
+    (saysNothing(words, rules.words) || isCount(words, rules.words) || saysFixed(words))
+  );
 }
 
 function isSubHeading(part: Part, parent: Section): part is Section {
@@ -38,14 +43,15 @@ function hasEntries(parts: readonly Part[], section: Section): boolean {
 }
 
 /** A section's parts, with any fold or bold line that only groups its entries flattened away. */
-function contentsOf(section: Section, parts: readonly Part[] = section.parts): readonly Part[] {
+function contentsOf(section: Section, rules: Rules, parts: readonly Part[] = section.parts): readonly Part[] {
   if (hasEntries(parts, section)) return parts;
   return parts.flatMap((part) => {
-    const groups = part.kind === "section" && part.topic.kind === "unknown" && !readLabel(part.title)?.text;
+    const groups =
+      part.kind === "section" && part.topic.kind === "unknown" && !readLabel(part.title, rules)?.text;
     if (!groups || (part.rank !== RANK.summary && part.rank !== RANK.line)) return [part];
-    const inner = contentsOf(section, part.parts);
+    const inner = contentsOf(section, rules, part.parts);
     const first = lineOf(inner[0]);
-    return first && isEmpty(first) ? inner : [{ kind: "line", line: part.title } as const, ...inner];
+    return first && isEmpty(first, rules) ? inner : [{ kind: "line", line: part.title } as const, ...inner];
   });
 }
 
@@ -62,18 +68,20 @@ function readPart(
 ): void {
   const part = parts[index];
   if (part?.kind === "section") readSection(tally, part, cover);
-  else if (part?.kind === "table") for (const mark of readTable(part.cells)) tally.add(mark, cover);
+  else if (part?.kind === "table")
+    for (const mark of readTable(part.cells, tally.rules.words)) tally.add(mark, cover);
   else readLine(tally, parts, index, section, cover);
 }
 
 function readSubHeading(tally: Tally, section: Section, given: Given, cover: Cover): void {
   const { title, topic, parts } = section;
-  if (topic.kind !== "unknown" || readLabel(title)?.text) return readSection(tally, section, cover);
+  if (topic.kind !== "unknown" || readLabel(title, tally.rules)?.text)
+    return readSection(tally, section, cover);
   if (title.opensStruck) return;
   const only = parts.length === 1 ? lineOf(parts[0]) : undefined;
   const empty =
-    saysNothing(withoutLead(title.prose)) ||
-    (only && saysNothing(only.prose) && !only.hidden && only.text !== "");
+    saysNothing(withoutLead(title.prose), tally.rules.words) ||
+    (only && saysNothing(only.prose, tally.rules.words) && !only.hidden && only.text !== "");
   const below = empty
     ? cover
     : tally.add(finding(title, given.severity, withoutLead(title.text), given.why), cover);
@@ -89,26 +97,26 @@ function readItems(tally: Tally, parts: readonly Part[], section: Section, given
     if (line?.item && line.item !== section.title.item) seen.add(line.item);
     const counted = cover ?? (tally.marks.length > before ? given.severity : null);
     if (nested || !startsItem(line, section) || line.hidden) {
-      return readPart(tally, parts, index, section, line && readField(line) ? counted : cover);
+      return readPart(tally, parts, index, section, line && readField(line, tally.rules) ? counted : cover);
     }
-    const label = labelAt(parts, index);
-    if (label) tally.addLine(line, markOf(line, label), cover, true);
-    else if (!isEmpty(line))
+    const label = labelAt(parts, index, tally.rules);
+    if (label) tally.addLine(line, markOf(line, label, tally.rules), cover, true);
+    else if (!isEmpty(line, tally.rules))
       tally.addLine(line, finding(line, given.severity, withoutLead(line.text), given.why), cover, true);
   });
 }
 
 /** Where a section's own text starts: past any field, and past paragraphs that have a milder label. */
-function startOfText(parts: readonly Part[], given: Given): number {
+function startOfText(parts: readonly Part[], given: Given, rules: Rules): number {
   let inRemark = false;
   return parts.findIndex((part, index) => {
     const line = lineOf(part);
     if (!line) return true;
-    const label = labelAt(parts, index);
+    const label = labelAt(parts, index, rules);
     if (label)
       inRemark = !introducesText(label) && !(label.severity && isAtLeast(label.severity, given.severity));
     else if (line.opensParagraph) inRemark = false;
-    return !inRemark && !readField(line) && (line.text !== "" || line.images.length > 0);
+    return !inRemark && !readField(line, rules) && (line.text !== "" || line.images.length > 0);
   });
 }
 
@@ -119,24 +127,35 @@ function introducesText(label: Label): boolean {
 
 /** With no sub-headings and no list, a section is one finding, unless a label or a table speaks for it. */
 function readWhole(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
-  const start = startOfText(parts, given);
+  const start = startOfText(parts, given, tally.rules);
   const first = lineOf(parts[start]);
-  const label = labelAt(parts, start);
+  const label = labelAt(parts, start, tally.rules);
   const countedZero = section.topic.kind === "severity" && section.topic.countedZero;
-  const hasTable = parts.some((part) => part.kind === "table" && readTable(part.cells, given).length > 0);
-  const counts = first && !hasTable && !countedZero && !isEmpty(first) && (!label || introducesText(label));
+  const hasTable = parts.some(
+    (part) => part.kind === "table" && readTable(part.cells, tally.rules.words, given).length > 0,
+  );
+  const counts =
+    first && !hasTable && !countedZero && !isEmpty(first, tally.rules) && (!label || introducesText(label));
   const below = counts
     ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
     : cover;
   parts.forEach((part, index) => {
-    if (part.kind === "table") for (const mark of readTable(part.cells, given)) tally.add(mark, cover);
+    if (part.kind === "table")
+      for (const mark of readTable(part.cells, tally.rules.words, given)) tally.add(mark, cover);
     else if (counts && index === start) return;
-    else readPart(tally, parts, index, section, part.kind === "line" && readField(part.line) ? below : cover);
+    else
+      readPart(
+        tally,
+        parts,
+        index,
+        section,
+        part.kind === "line" && readField(part.line, tally.rules) ? below : cover,
+      );
   });
 }
 
 function readSeveritySection(tally: Tally, section: Section, given: Given, cover: Cover): void {
-  const parts = contentsOf(section);
+  const parts = contentsOf(section, tally.rules);
   const before = tally.marks.length;
   if (parts.some((part) => isSubHeading(part, section) && part.topic.kind === "unknown")) {
     parts.forEach((part, index) => {
@@ -151,11 +170,20 @@ function readSeveritySection(tally: Tally, section: Section, given: Given, cover
   else tally.titles.push(section.title.number);
 }
 
+/** Whether a title is over numbered findings, which tells a section from one finding in any language. */
+function hasNumberedEntries(section: Section): boolean {
+  const isNumbered = ({ prose }: Line): boolean => /^\P{L}{0,4}\d+[.)]/u.test(prose);
+  return (
+    !isNumbered(section.title) &&
+    section.parts.some((part) => isSubHeading(part, section) && isNumbered(part.title))
+  );
+}
+
 function readSection(tally: Tally, section: Section, outer: Cover): void {
   const { title, topic, parts } = section;
   const cover = tally.coverOf(title, outer);
   if (topic.kind === "legend") return readParts(tally, parts, section, "legend");
-  const label = readLabel(title);
+  const label = readLabel(title, tally.rules);
   // With nothing under it, `**Blocker** (the key is logged)` was a label after all.
   const saysItAll = label && parts.length === 0 && (label.text !== "" || title.images.length > 0);
   if (topic.kind === "severity" && !saysItAll) {
@@ -164,16 +192,22 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
     const why = `it is under the title "${topic.name}"`;
     return readSeveritySection(tally, section, { severity, why }, cover);
   }
+  if (label?.severity && !readPlainLabel(title, tally.rules.words) && hasNumberedEntries(section)) {
+    const why = `it is under the title "${label.typed}"`;
+    return readSeveritySection(tally, section, { severity: label.severity, why }, cover);
+  }
   const code = lineOf(parts[0]);
   const text = label?.text || (section.rank === RANK.line && code?.hidden === "code" ? code.text : "");
-  const below = label && (text || saysItAll) ? tally.add(markOf(title, { ...label, text }), cover) : cover;
+  const below =
+    label && (text || saysItAll) ? tally.add(markOf(title, { ...label, text }, tally.rules), cover) : cover;
   readParts(tally, parts, section, below);
 }
 
 /** Reads a comment by the general rules, which serve people and bots that have no fixed format. */
-export function readGeneral(lines: readonly Line[]): { marks: Mark[]; titles: number[] } {
-  const tally = new Tally();
-  readParts(tally, outline(lines), null, null);
+export function readGeneral(lines: readonly Line[], rules: Rules): { marks: Mark[]; titles: number[] } {
+  const tally = new Tally(rules);
+  readParts(tally, outline(lines, rules), null, null);
   if (tally.marks.length === 0) for (const line of lines) readBugLine(tally, line);
-  return { marks: tally.marks, titles: tally.titles };
+  const shown = lines.filter(({ hidden }) => hidden === null);
+  return { marks: rules.isLegacy ? tally.marks : withoutSettled(tally.marks, shown), titles: tally.titles };
 }

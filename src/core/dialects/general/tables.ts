@@ -1,10 +1,11 @@
 import type { Line } from "../../markdown/read/line.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Severity } from "../../model/severity.ts";
-import { finding, type Mark, noFinding } from "../reading.ts";
+import { atLines, finding, type Mark, noFinding } from "../reading.ts";
 import { saysNothing } from "./emptiness.ts";
 import { readLevel } from "./labels.ts";
 import { bare } from "./ornament.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 type Row = readonly Line[];
 
@@ -42,9 +43,10 @@ interface Columns {
   readonly status: number | undefined;
   readonly title: number | undefined;
   readonly path: number | undefined;
+  readonly lines: number | undefined;
 }
 
-function readRow(row: Row, columns: Columns, severity: Severity, why: string): Mark[] {
+function readRow(row: Row, columns: Columns, severity: Severity, why: string, words: Vocabulary): Mark[] {
   const [first] = row;
   if (!first) return [];
   const others = row.filter((cell) => cell.cell?.column !== columns.severity && !isNumber(cell));
@@ -60,27 +62,34 @@ function readRow(row: Row, columns: Columns, severity: Severity, why: string): M
   ) {
     return [noFinding(first, "the row's status says that it is done")];
   }
-  if (others.length > 0 && others.every((cell) => saysNothing(cell.prose))) {
+  if (others.length > 0 && others.every((cell) => saysNothing(cell.prose, words))) {
     return [noFinding(first, "the row says that there is nothing")];
   }
   const title = cellAt(row, columns.title) ?? others.toSorted((a, b) => b.text.length - a.text.length)[0];
   const path = /^[^\s:]+/.exec(cellAt(row, columns.path)?.text ?? "")?.[0];
-  return [finding(first, severity, title?.text, why, path)];
+  return [
+    atLines(finding(first, severity, title?.text, why, path), path && cellAt(row, columns.lines)?.text),
+  ];
 }
 
 /** Reads one finding from each row, rated by its severity cell, or else by the section that the table is in. */
-export function readTable(cells: readonly Line[], section?: { severity: Severity; why: string }): Mark[] {
+export function readTable(
+  cells: readonly Line[],
+  words: Vocabulary,
+  section?: { severity: Severity; why: string },
+): Mark[] {
   const { header, rows } = rowsOf(cells);
   const columns = {
     severity: severityColumn(header),
     status: column(header, /^status$/i),
     title: column(header, /^(?:finding|issue|title|problem|comment|description|summary)s?$/i),
     path: column(header, /^(?:file|path)$/i),
+    lines: column(header, /^lines?$/i),
   };
   const rated = rows.flatMap((row) => {
     if (columns.severity === undefined) return section ? [{ row, ...section }] : [];
     const cell = cellAt(row, columns.severity);
-    const severity = cell && !cell.opensStruck ? readLevel(cell.prose) : undefined;
+    const severity = cell && !cell.opensStruck ? readLevel(cell.prose, words) : undefined;
     return cell && severity ? [{ row, severity, why: `the table cell "${bare(cell.prose)}"` }] : [];
   });
   const skip = (why: string): Mark[] =>
@@ -89,5 +98,5 @@ export function readTable(cells: readonly Line[], section?: { severity: Severity
   if (column(header, /^(?:meaning|definition)$/i) !== undefined) return skip("the table is a legend");
   const others = rated.flatMap(({ row }) => row.filter((cell) => cell.cell?.column !== columns.severity));
   if (others.length > 0 && others.every(isNumber)) return skip("the table holds only counts");
-  return rated.flatMap(({ row, severity, why }) => readRow(row, columns, severity, why));
+  return rated.flatMap(({ row, severity, why }) => readRow(row, columns, severity, why, words));
 }

@@ -1,16 +1,22 @@
 import type { Item, Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import type { Mark } from "../reading.ts";
+import type { Rules } from "./vocabulary.ts";
 
 /** What encloses the text being read: a finding (by its severity) whose detail it is, a legend, or nothing. */
 export type Cover = Severity | "legend" | null;
 
 /** Collects marks, and keeps a finding's detail from counting again. */
 export class Tally {
+  readonly rules: Rules;
   readonly marks: Mark[] = [];
   readonly titles: number[] = [];
   /** List items that were counted as findings. With `whole`, an item's own further lines are detail too. */
   readonly #countedItems = new Map<Item, { readonly severity: Severity; readonly whole: boolean }>();
+
+  constructor(rules: Rules) {
+    this.rules = rules;
+  }
 
   /** Records a mark, and returns the cover for the text under it. */
   add(mark: Mark, cover: Cover): Cover {

@@ -1,8 +1,10 @@
 import type { Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
+import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
 import { readLabel } from "./labels.ts";
 import { bare, leadLength, withoutLead } from "./ornament.ts";
-import { decorate, wholeTerm } from "./vocabulary.ts";
+import { readLeadingPhrase, readTrailingPhrase } from "./phrases.ts";
+import { decorate, type Rules, type Term } from "./vocabulary.ts";
 
 /** What a title makes of the text under it. */
 export type Topic =
@@ -29,12 +31,22 @@ function wordsOf(line: Line): { name: string; parenthesis: string } {
   return { name: name.replace(/^\[(.*)\]$/, "$1"), parenthesis };
 }
 
-export function topicOf(line: Line): Topic {
+/** A heading over several findings may say more: `Critical Issues - Fix These First`, `Tests (Minor Issues)`. */
+function groupIn(line: Line, { words, isLegacy }: Rules): Term | undefined {
+  if (isLegacy || line.role === "text" || !words.mayHoldTerm(line.prose)) return undefined;
+  const phrase = readLeadingPhrase(line, words) ?? readTrailingPhrase(line, words);
+  if (!phrase?.isGroup || saysNothing(phrase.text, words) || saysFixed(phrase.text)) return undefined;
+  return isCount(phrase.text, words) && parseInt(phrase.text) === 0
+    ? undefined
+    : { severity: phrase.severity, use: "anywhere" };
+}
+
+export function topicOf(line: Line, rules: Rules): Topic {
   const { name, parenthesis } = wordsOf(line);
   if (LEGEND.test(name)) return { kind: "legend" };
-  const label = readLabel(line);
+  const label = readLabel(line, rules);
   const alone = label?.text === "" && line.struck === "" ? label : undefined;
-  const term = wholeTerm(name) ?? alone;
+  const term = rules.words.wholeTerm(name) ?? alone ?? groupIn(line, rules);
   if (!term) return { kind: ASIDE.test(name) ? "aside" : "unknown" };
   const blocking = decorate(null, parenthesis) === "BLOCKER";
   if (!blocking && term.use !== "anywhere") return { kind: "unknown" };
@@ -51,9 +63,9 @@ export function isAllBold(line: Line): boolean {
 }
 
 /** Whether a plain line names a topic: `Nits:`, `[P1]`, or `BLOCKER` at the top of a paragraph. */
-export function namesTopic(line: Line): boolean {
-  const { kind } = topicOf(line);
+export function namesTopic(line: Line, rules: Rules): boolean {
+  const { kind } = topicOf(line, rules);
   if (line.struck !== "" || kind === "unknown") return false;
-  if (/[:：]$/.test(bare(line.prose)) || readLabel(line)?.text === "" || isAllBold(line)) return true;
+  if (/[:：]$/.test(bare(line.prose)) || readLabel(line, rules)?.text === "" || isAllBold(line)) return true;
   return line.opensParagraph && !line.item && kind === "severity" && !line.prose.endsWith(")");
 }

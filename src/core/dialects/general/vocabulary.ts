@@ -7,6 +7,16 @@ export interface Term {
   readonly use: "anywhere" | "label" | "brackets";
 }
 
+export interface Label extends Term {
+  /** The label as it was written, with any decorations such as `(non-blocking)`. */
+  readonly typed: string;
+  /** The rest of the line. */
+  readonly text: string;
+}
+
+/** A label as a team or a bot writes it, and what it means. */
+export type OwnLabel = readonly [typed: string, severity: Term["severity"]];
+
 const WORDS: readonly (readonly [Term["severity"], Term["use"], string])[] = [
   ["BLOCKER", "anywhere", "critical, blocker, blocking, p0, must fix"],
   ["IMPORTANT", "anywhere", "major, high, important, p1, should fix"],
@@ -24,46 +34,113 @@ const WORDS: readonly (readonly [Term["severity"], Term["use"], string])[] = [
   [null, "brackets", "ask"],
 ];
 
-const TERMS = new Map<string, Term>(
-  WORDS.flatMap(([severity, use, words]) =>
-    words.split(", ").map((word) => [word, { severity, use }] as const),
-  ),
+const TERMS = WORDS.flatMap(([severity, use, words]) =>
+  words.split(", ").map((word): [string, Term] => [word, { severity, use }]),
 );
 
 const JOIN = String.raw`[\s\u2010\u2011-]`;
+const JOINS = new RegExp(`${JOIN}+`, "g");
 const SUFFIX = String.raw`(?:${JOIN}+(?:(?:issue|finding|comment|concern)s?|priorit(?:y|ies)|severit(?:y|ies))){0,2}`;
 const WORD_END = String.raw`(?![\p{L}\p{N}])`;
 
-function anyOf(words: readonly string[]): string {
-  return words.map((word) => word.replace(" ", `${JOIN}*`)).join("|");
+/** A pattern that matches this text and nothing else, with or without the mark that colours an emoji. */
+export function literal(text: string): string {
+  return text
+    .replaceAll("\uFE0F", "")
+    .replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")
+    .replace(/\p{Extended_Pictographic}/gu, "$&\\uFE0F?");
 }
 
-const BY_LETTERS = new Map([...TERMS].map(([word, term]) => [word.replace(" ", ""), term]));
-const LEADING_TERM = new RegExp(`^(${anyOf([...TERMS.keys()])})(?:s|(?<=x|sh)es)?${SUFFIX}${WORD_END}`, "iu");
+function anyOf(words: readonly string[]): string {
+  return words
+    .toSorted((a, b) => b.length - a.length)
+    .map((word) => word.split(JOINS).map(literal).join(`${JOIN}*`))
+    .join("|");
+}
 
-const ANY_TERM = new RegExp(anyOf([...TERMS.keys()]), "i");
+function keyOf(word: string): string {
+  return word.toLowerCase().replace(JOINS, "").replaceAll("\uFE0F", "");
+}
 
-const SEVERITY_WORDS = [...TERMS].filter(([, { severity, use }]) => severity && use === "anywhere");
+const ANY_TERM = new RegExp(anyOf(TERMS.map(([word]) => word)), "i");
+
+const SEVERITY_WORDS = TERMS.filter(([, { severity, use }]) => severity && use === "anywhere");
 const SEVERITY_WORD = new RegExp(
   String.raw`\b(?:${anyOf(SEVERITY_WORDS.map(([word]) => word))})(?:e?s)?\b`,
   "iu",
 );
 
-/** The term that `text` starts with, and how much of the text it takes. */
-export function leadingTerm(text: string): (Term & { readonly length: number }) | undefined {
-  const match = LEADING_TERM.exec(text);
-  const term = BY_LETTERS.get(match?.[1]?.toLowerCase().replace(/[^a-z\d]/g, "") ?? "");
-  return match && term ? { ...term, length: match[0].length } : undefined;
+/** People copy a label with its markup, as in `**Must:**`. One in square brackets counts only in them. */
+function ownTerm([typed, severity]: OwnLabel): [string, Term] {
+  const plain = typed.replace(/^[*_]+(?=[\p{L}\p{N}[])/u, "");
+  if (!/^\[?[\p{L}\p{N}]/u.test(plain)) return [typed, { severity, use: "anywhere" }];
+  const word = plain.replace(/[*_:：\s-]+$/, "");
+  const inside = /^\[(.*[^\s-])[\s-]*\]$/.exec(word)?.[1];
+  return [inside ?? word, { severity, use: inside ? "brackets" : "anywhere" }];
 }
 
-export function wholeTerm(text: string): Term | undefined {
-  const term = leadingTerm(text);
-  return term?.length === text.length ? term : undefined;
+type Found = Term & { readonly length: number };
+
+/** The words and signs that are labels: the standard ones, and any of a team's or a bot's own. */
+export class Vocabulary {
+  readonly #terms: ReadonlyMap<string, Term>;
+  readonly #own: ReadonlySet<string>;
+  readonly #leadingWord: RegExp;
+  readonly #leadingSign: RegExp | null;
+
+  /** Of two labels that are the same, the later decides. */
+  constructor(labels: readonly OwnLabel[] = []) {
+    const own = labels.map(ownTerm);
+    const all = [...TERMS, ...own];
+    const names = all.map(([name]) => name);
+    const words = names.filter((name) => /^[\p{L}\p{N}]/u.test(name));
+    const signs = names.filter((name) => /^[^\p{L}\p{N}]/u.test(name)).sort((a, b) => b.length - a.length);
+    this.#terms = new Map(all.map(([name, term]) => [keyOf(name), term]));
+    this.#own = new Set(own.map(([name]) => keyOf(name)));
+    this.#leadingWord = new RegExp(`^(${anyOf(words)})(?:s|(?<=x|sh)es)?${SUFFIX}${WORD_END}`, "iu");
+    this.#leadingSign = signs.length > 0 ? new RegExp(`^(${signs.map(literal).join("|")})`, "iu") : null;
+  }
+
+  /** The word that `text` starts with, and how much of the text it takes. */
+  leadingTerm(text: string): Found | undefined {
+    return this.#termOf(this.#leadingWord.exec(text));
+  }
+
+  /** The same for a label that is no word, such as an emoji. */
+  leadingSign(text: string): Found | undefined {
+    return this.#termOf(this.#leadingSign?.exec(text));
+  }
+
+  wholeTerm(text: string): Term | undefined {
+    const term = this.leadingTerm(text);
+    return term?.length === text.length ? term : undefined;
+  }
+
+  /** Whether a label, as it was written, is one of those that were added. */
+  isOwn(typed: string): boolean {
+    const match = this.#leadingWord.exec(typed) ?? this.#leadingSign?.exec(typed);
+    return this.#own.has(keyOf(match?.[1] ?? ""));
+  }
+
+  /** A quick test that spares most lines the slower ones. */
+  mayHoldTerm(text: string): boolean {
+    return this.#own.size > 0 || ANY_TERM.test(text);
+  }
+
+  #termOf(match: RegExpExecArray | null | undefined): Found | undefined {
+    const term = match && this.#terms.get(keyOf(match[1] ?? ""));
+    return term ? { ...term, length: match[0].length } : undefined;
+  }
 }
 
-/** A quick test that spares most lines the slower ones. */
-export function mayHoldTerm(text: string): boolean {
-  return ANY_TERM.test(text);
+/** What one comment is read by. */
+export interface Rules {
+  readonly words: Vocabulary;
+  /**
+   * Set for a comment from before the server was upgraded from 0.1.0. It is read as that release read it, so
+   * that no open pull request changes colour by itself.
+   */
+  readonly isLegacy: boolean;
 }
 
 export function mentionsSeverity(text: string): boolean {

@@ -25,6 +25,8 @@ export const newFinding = object({
     reviewId: string().nullable(),
     createdAt: z.number(),
     requestsChanges: boolean(),
+    /** A digest of the config's labels and markers by which it was read, if there were any. */
+    teaching: string().optional(),
   }).nullable(),
   /** The cause of a system blocker. The finding clears when its cause goes away. */
   cause: string().nullable(),

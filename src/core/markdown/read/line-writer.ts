@@ -80,7 +80,7 @@ export class LineWriter {
     if (token.type === "text") this.#plainText(token.content);
     else if (token.type === "text_special") this.#text(token.content, false);
     else if (token.type === "code_inline") this.#text(token.content, true);
-    else if (token.type === "image") this.#image(token.content);
+    else if (token.type === "image") this.#image(token.content, String(token.attrGet("src") ?? ""));
     else if (token.type === "link_open") this.#line.links.push(String(token.attrGet("href") ?? ""));
     else if (token.tag === "strong") this.open.bold = Math.max(0, this.open.bold + token.nesting);
     else if (token.tag === "s") this.open.struck = Math.max(0, this.open.struck + token.nesting);
@@ -121,8 +121,10 @@ export class LineWriter {
     line.prose += isCode || this.open.code > 0 ? "`".repeat(text.length) : text;
   }
 
-  #image(alt: string): void {
-    if (this.open.struck + this.open.code === 0 && !this.#inComment) this.#line.images.push(alt);
+  #image(alt: string, source: string): void {
+    if (this.open.struck + this.open.code > 0 || this.#inComment) return;
+    this.#line.images.push(alt);
+    this.#line.imageSources.push(source);
   }
 
   #html(source: string, endsOn: number): void {
@@ -134,7 +136,7 @@ export class LineWriter {
   }
 
   #tag(tag: Tag, endsOn: number): void {
-    if (tag.name === "img") this.#image(attribute(tag, "alt"));
+    if (tag.name === "img") this.#image(attribute(tag, "alt"), attribute(tag, "src"));
     if (tag.name === "a" && !tag.closing) this.#line.links.push(attribute(tag, "href"));
     const stray =
       !tag.closing && this.#line.text !== "" && !this.#endMarks.closesTag(tag.name, this.#line.number);

@@ -42,6 +42,7 @@ export interface Line {
   readonly bold: { start: number; end: number }[];
   /** The alt text of each image. */
   readonly images: string[];
+  readonly imageSources: string[];
   readonly links: string[];
   /** The contents of the line's HTML comments. */
   readonly comments: string[];
@@ -68,6 +69,7 @@ export function blankLine(number: number): Line {
     opensStruck: false,
     bold: [],
     images: [],
+    imageSources: [],
     links: [],
     comments: [],
     role: "text",

@@ -1,0 +1,25 @@
+/** How bots say that a thread's finding is fixed. They use much the same words, so one reader serves them all. */
+import type { Line } from "../markdown/read/line.ts";
+import { firstText, hasComment } from "./markers.ts";
+
+const DONE = "(?:addressed|resolved|fixed)";
+const HASH = String.raw`(?:[\da-f]{7,40}|\x60{7,40}|https://\S+/commits?/[\da-f]+)`;
+/** The whole line must match, since "Fixed in 1a2b3c4, but back again" reports a fault. */
+const CLOSING_LINE = new RegExp(
+  String.raw`^(?:✅|✔\uFE0F?|:white_check_mark:)? ?(?:${DONE} in (?:commits? )?${HASH}(?:(?: to |\.{2,3})${HASH})?|confirmed as addressed by @[\w[\]-]+)\.?$`,
+  "iu",
+);
+const REPLY = new RegExp(String.raw`^✅ ?${DONE}(?:$|[:.!]| in )`, "iu");
+
+/** The line that a bot adds to its finding once that is fixed. */
+export function isClosingLine({ prose }: Line): boolean {
+  return CLOSING_LINE.test(prose);
+}
+
+export function saysThreadIsFixed(lines: readonly Line[]): boolean {
+  return (
+    lines.some(isClosingLine) ||
+    REPLY.test(firstText(lines)?.prose ?? "") ||
+    hasComment(lines, /^<review_comment_addressed>$/)
+  );
+}

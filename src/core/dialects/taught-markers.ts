@@ -1,0 +1,159 @@
+/** Reads a bot's comment by the markers that a team's config lists for it. */
+import { foldTitles, type Line } from "../markdown/read/line.ts";
+import { groupBy } from "../model/group-by.ts";
+import type { Severity } from "../model/severity.ts";
+import { isCount, saysNothing } from "./general/emptiness.ts";
+import { withoutLead } from "./general/ornament.ts";
+import { literal } from "./general/vocabulary.ts";
+import { type Comment, finding, type Mark, noFinding } from "./reading.ts";
+import { labelsIn, type Markers } from "./taught.ts";
+
+const WORD = String.raw`[\p{L}\p{N}]`;
+
+function wholeWords(text: string): RegExp {
+  const before = /^[a-z\d]/i.test(text) ? `(?<!${WORD})` : "";
+  const after = /[a-z\d]$/i.test(text) ? `(?!${WORD})` : "";
+  return new RegExp(before + literal(text) + after, "iu");
+}
+
+/** Finds a marker as whole words, in any letter case, as it is drawn or as it is typed. */
+class Marker {
+  readonly #pattern: RegExp;
+  readonly #drawn: RegExp;
+  readonly #hasMarkup: boolean;
+
+  constructor(text: string) {
+    this.#pattern = wholeWords(text);
+    this.#drawn = wholeWords(text.replace(/<[^<>]*>|[*_`#]/g, "").trim() || text);
+    this.#hasMarkup = /[*_`<#|~]|\]\(|!\[/.test(text);
+  }
+
+  /** Where the marker is in a line of the source. One in inline code is only being talked about. */
+  placeIn({ drawn, typed }: Row): number | undefined {
+    const match = this.#pattern.exec(drawn) ?? (this.#hasMarkup ? this.#pattern.exec(typed) : null);
+    return match?.index;
+  }
+
+  isIn(text: string): boolean {
+    return this.#pattern.test(text);
+  }
+
+  removedFrom(text: string): string {
+    return text.replace(this.#pattern.test(text) ? this.#pattern : this.#drawn, " ");
+  }
+}
+
+/** One line of the source, which in a table is several cells. */
+interface Row {
+  readonly first: Line;
+  readonly cells: readonly Line[];
+  readonly drawn: string;
+  readonly typed: string;
+}
+
+function rowsOf({ lines, source }: Comment): Row[] {
+  return [...groupBy(lines, ({ number }) => [number]).values()].flatMap((cells) => {
+    const [first] = cells;
+    const parts = cells.flatMap((line) => [
+      ...line.comments,
+      ...line.images,
+      ...line.imageSources,
+      line.prose,
+    ]);
+    return first ? [{ first, cells, drawn: parts.join("\n"), typed: source[first.number - 1] ?? "" }] : [];
+  });
+}
+
+interface Rated {
+  readonly marker: Marker;
+  readonly typed: string;
+  readonly severity: Severity | null;
+}
+
+/** One bot's markers, as its team lists them. */
+export class TaughtMarkers {
+  readonly #levels: readonly Rated[];
+  readonly #fixed: readonly Marker[];
+
+  constructor(markers: Markers) {
+    // The longer of two markers at one place decides, and then the worse.
+    this.#levels = labelsIn(markers)
+      .toReversed()
+      .map(([typed, severity]) => ({ marker: new Marker(typed), typed, severity }))
+      .sort((a, b) => b.typed.length - a.typed.length);
+    this.#fixed = (markers.fixed ?? []).map((text) => new Marker(text));
+  }
+
+  /** The numbers of the lines that hold a `fixed` marker, or that are under a title or in a fold that does. */
+  fixedLines(comment: Comment): Set<number> {
+    const fixed = new Set<number>();
+    if (this.#fixed.length === 0) return fixed;
+    let level = Infinity;
+    for (const row of rowsOf(comment)) {
+      const { first } = row;
+      const isMarked = this.#fixed.some((marker) => marker.placeIn(row) !== undefined);
+      if (first.role === "heading" && first.level <= level) level = isMarked ? first.level : Infinity;
+      const isFolded = foldTitles(first).some((title) => this.#fixed.some((marker) => marker.isIn(title)));
+      if (isMarked || isFolded || level !== Infinity) fixed.add(first.number);
+    }
+    return fixed;
+  }
+
+  /** An inline comment is rated by its first marker. In a summary, each line with one is a finding. */
+  read(comment: Comment): Mark[] {
+    const rows = rowsOf(comment);
+    const marks: Mark[] = [];
+    const firstWords = rows.find(({ first }) => first.text !== "");
+    for (const [index, row] of rows.entries()) {
+      const rated = this.#ratingOf(row);
+      if (!rated) continue;
+      if (comment.kind === "inline") {
+        const title = [firstWords, ...rows.slice(index, index + 4)]
+          .map((each) => wordsOf(each, rated))
+          .find(Boolean);
+        return [markOf(row, rated, title)];
+      }
+      const words = wordsOf(row, rated);
+      const entries = words ? [] : this.#entriesUnder(rows, index);
+      const title = words || wordsOf(rows[index + 1], rated);
+      if (entries.length > 0)
+        marks.push(...entries.map((entry) => markOf(entry, rated, wordsOf(entry, rated))));
+      else if (isCount(title, comment.rules.words) || saysNothing(title, comment.rules.words))
+        marks.push(noFinding(row.first, "it is a count, or says that there is nothing"));
+      else marks.push(markOf(row, rated, title));
+    }
+    return marks;
+  }
+
+  #ratingOf(row: Row): Rated | undefined {
+    let first: { rated: Rated; place: number } | undefined;
+    for (const rated of this.#levels) {
+      const place = rated.marker.placeIn(row);
+      if (place !== undefined && place < (first?.place ?? Infinity)) first = { rated, place };
+    }
+    return first?.rated;
+  }
+
+  /** The list straight under a marker that stands alone, up to the next marker. */
+  #entriesUnder(rows: readonly Row[], index: number): Row[] {
+    const entries: Row[] = [];
+    for (let at = index + 1, row = rows[at]; row?.first.item && !this.#ratingOf(row); row = rows[++at]) {
+      if (row.first.item.lead === row.first && row.first.item.parent === rows[index]?.first.item)
+        entries.push(row);
+    }
+    return entries;
+  }
+}
+
+/** What a row says besides its marker: in a table, its longest cell. */
+function wordsOf(row: Row | undefined, { marker }: Rated): string {
+  const texts = (row?.cells ?? []).map(({ text }) =>
+    withoutLead(marker.removedFrom(text).replace(/^[\s:|·–—[\]()-]{1,20}/, "")).trim(),
+  );
+  return texts.reduce((longest, text) => (text.length > longest.length ? text : longest), "");
+}
+
+function markOf({ first }: Row, { severity, typed }: Rated, title: string | undefined): Mark {
+  const why = `the config's marker "${typed}"`;
+  return severity ? finding(first, severity, title, why) : noFinding(first, `${why} raises no finding`);
+}
