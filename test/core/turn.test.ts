@@ -3,6 +3,7 @@ import type { Entry } from "../../src/core/ledger/events.ts";
 import { occasion, writeName } from "../../src/core/ledger/names.ts";
 import type { Projection, Write } from "../../src/core/model/effects.ts";
 import { factKey } from "../../src/core/model/facts.ts";
+import { DAY, SECOND } from "../../src/core/model/time.ts";
 import { MissingFacts } from "../../src/core/turn/facts.ts";
 import { Turn } from "../../src/core/turn/turn.ts";
 import { PULL, situationOf } from "./gate/situation.ts";
@@ -55,6 +56,39 @@ test("what an earlier run of the rules wanted is forgotten once they record some
     writes: [],
     wakeAt: null,
   });
+});
+
+/** When a one-off write is sent, if GitHub refuses it each time and the key wakes whenever it asks to. */
+function timesSent(write: Write, status: number, { lateBy } = { lateBy: 0 }) {
+  const decide = decider();
+  const name = writeName.promoted;
+  const times: number[] = [];
+  let now: number | null = 0;
+  while (now !== null && times.length < 10) {
+    if (decide(now, (turn) => turn.tryWrite(name, () => write)).writes.length === 0) break;
+    times.push(now / SECOND);
+    const refuse = (turn: Turn) => {
+      if ((turn.state.writes.get(name)?.refusal?.count ?? 0) < times.length)
+        turn.record("write.refused", { name, status, message: "No" });
+      expect(
+        turn.tryWrite(name, () => write),
+        "nothing waits for it",
+      ).toBe(true);
+    };
+    const wakeAt: number | null = decide(now, refuse).wakeAt;
+    now = wakeAt && wakeAt + lateBy;
+  }
+  return times;
+}
+
+test("a post that is forbidden gets a few more tries within the day, and no other one-off write does", () => {
+  const comment: Write = { kind: "comment", issue: 1, body: "Hello" };
+  const reply: Write = { kind: "reply", pull: 1, inReplyTo: "7", body: "Hello" };
+  expect(timesSent(comment, 403)).toEqual([0, 5, 65, 365, 1265]);
+  expect(timesSent(reply, 403)).toEqual([0, 5, 65, 365, 1265]);
+  expect(timesSent(comment, 403, { lateBy: DAY })).toEqual([0]);
+  expect(timesSent(comment, 404)).toEqual([0]);
+  expect(timesSent({ kind: "close-pull", pull: 1 }, 403)).toEqual([0]);
 });
 
 const merge: Write = {

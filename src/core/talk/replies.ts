@@ -35,7 +35,7 @@ export function replyTo(turn: Turn, name: WriteName, on: number, commentId: stri
 /** Posts in the conversation what GitHub refused in a thread, as it does once the thread is deleted. */
 export function rescueReplies(turn: Turn): void {
   for (const { name, write } of turn.state.outbox) {
-    if (write.kind !== "reply" || !turn.state.writes.get(name)?.refusal) continue;
+    if (write.kind !== "reply" || !turn.isGivenUp(name)) continue;
     turn.tryWrite(writeName.outsideThread(name), () => ({
       kind: "comment",
       issue: write.pull,

@@ -5,7 +5,7 @@ import type { WriteName } from "../ledger/names.ts";
 import { lastRetry, type Stamp, type State } from "../ledger/state.ts";
 import type { Projection, Write } from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { MINUTE, SECOND } from "../model/time.ts";
+import { DAY, MINUTE, SECOND } from "../model/time.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { newPrints, withoutEchoes } from "../words/posts.ts";
 import type { Decision, Situation } from "./decision.ts";
@@ -119,12 +119,31 @@ export class Turn {
     return this.hasReached(usual, isRecent ? LOOK_AT_RULES_EVERY : Infinity);
   }
 
-  /** Asks for a write that the work can do without. Returns true once it has happened or been refused. */
+  /**
+   * Asks for a write that the work can do without. Returns true once it has happened or been refused. What is meant
+   * for people to read is tried again until it is given up, though nothing waits for that.
+   */
   tryWrite(name: WriteName, make: () => Write): boolean {
     const { receipt, refusal } = this.state.writes.get(name) ?? {};
-    if (receipt || refusal) return true;
-    this.#desired.writes.set(name, make);
-    return false;
+    if (receipt) return true;
+    const isDue =
+      !refusal ||
+      (!this.isGivenUp(name) &&
+        ["comment", "reply"].includes(make().kind) &&
+        this.#isDueAgain({ name, ...refusal }, undefined));
+    if (isDue) this.#desired.writes.set(name, make);
+    return refusal !== undefined;
+  }
+
+  /**
+   * Whether a post is refused for good. Only a 403 can pass, as when a conversation is unlocked, and it gets a few
+   * more tries. One that is a day old would be out of place by now.
+   */
+  isGivenUp(name: WriteName): boolean {
+    const { receipt, refusal } = this.state.writes.get(name) ?? {};
+    if (receipt || !refusal) return false;
+    const { status, count, at } = refusal;
+    return status !== 403 || count > WAITS_AFTER_REFUSAL.length || this.now >= at + DAY;
   }
 
   /** The writes that rules still want, and that GitHub has refused since the last retry. */
