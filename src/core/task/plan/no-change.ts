@@ -6,14 +6,14 @@ import { refuse } from "../../runs/agent-job.ts";
 import { DONE, type Settlement } from "../../runs/job.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isMarkedQuote } from "../../words/echoes.ts";
 import { visibleBody } from "../../words/visible-words.ts";
-import { patchAt } from "../../worker/patch-at.ts";
 import type { NothingToBuild } from "../../worker/subject.ts";
 import { isSliceLane, type Lane, lanesOf } from "../model/lanes.ts";
 import { isAfter } from "../../offer/tampering.ts";
 import type { Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
-import { handOver } from "./handover.ts";
+import { handOver, patchAt } from "./handover.ts";
 import { requestReplan } from "./replan.ts";
 
 /** An agent finds that there is nothing to build. Its reason is posted, and a person has the last word. */
@@ -79,11 +79,17 @@ export function awaitReply(turn: Turn, task: Task, noChange: NoChange): Progress
   return say.awaitingReply(noChange, posted.url);
 }
 
-/** Whether a comment is meant for the planner. One that opens with a command or a mention is not. */
+/** Whether a comment is meant for the planner. One that opens with a command or a mention is not, nor is an echo. */
 function addsDetail(comment: Comment): boolean {
-  const { author, edit, isHidden } = comment;
+  const { author, edit, isHidden, isByEmail, original } = comment;
   if (author.isBot || isHidden || (edit && edit.by.login !== author.login)) return false;
-  const text = visibleBody(comment).text.trim();
+  if (original?.isWhole === false && !isByEmail) return false;
+  // A quote of someone else can be the detail, but in a comment with an echo the quote is ours.
+  const lines = visibleBody(comment).text.split("\n");
+  const text = lines
+    .filter((line) => !original || !isMarkedQuote(line))
+    .join("\n")
+    .trim();
   const words = text.toLowerCase().match(/\p{L}+|\d{2,}/gu) ?? [];
   return !/^[/@]/.test(text) && words.some((word) => !AGREEMENT.has(word));
 }
