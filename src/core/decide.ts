@@ -5,6 +5,7 @@ import { branchPrefix, taskOfBranch } from "./model/branches.ts";
 import { ownGateIn } from "./model/checks.ts";
 import type { Pull, SnapshotScope } from "./model/snapshot.ts";
 import { decidePull } from "./pull/decide-pull.ts";
+import { recoverSentPosts } from "./restore/sent-posts.ts";
 import { closedGates } from "./sending/closed-gates.ts";
 import { decideTask } from "./task/decide-task.ts";
 import { ownedNumbers } from "./task/model/lanes.ts";
@@ -40,6 +41,7 @@ function decideWithFacts(turn: Turn): Outcome {
   for (const signal of signals) {
     if (!turn.state.seen.has(signal.id)) turn.record("signal.seen", { signal });
   }
+  recoverSentPosts(turn);
   return turn.conclude(pull ? decidePull(turn, pull) : decideTask(turn, issue));
 }
 
