@@ -162,7 +162,7 @@ export class App {
       ["merge", "enqueue", "branch", "sync", "review"].includes(write.kind),
     );
     if (!isAtStake || !world.dice.chance(odds.race)) return false;
-    record.setbacks.clear();
+    record.disturb(world.nextId());
     push(this.#history, "developer");
     return true;
   }

@@ -37,3 +37,18 @@ export class Dice {
     return prefix + Array.from({ length: 8 }, () => String.fromCodePoint(this.between(97, 122))).join("");
   }
 }
+
+/** Takes the first of every choice and no chance, so that a test depends on no seed. Only its words vary. */
+export class LoadedDice extends Dice {
+  override chance(probability: number) {
+    return probability >= 1;
+  }
+
+  override among<Item>(items: readonly Item[]): Item | undefined {
+    return items[0];
+  }
+
+  override oneOf<const Item>(first: Item): Item {
+    return first;
+  }
+}

@@ -1,12 +1,13 @@
-import { configSchema } from "../../../src/core/config/schema.ts";
+import { withDefaults } from "../../../src/core/config/merge.ts";
 import { GATE_CHECK } from "../../../src/core/model/checks.ts";
 import type { Write } from "../../../src/core/model/effects.ts";
 import { Dice } from "./dice.ts";
+import { HABITS } from "./people/talk.ts";
 import { Record } from "./record.ts";
 import { MISHAPS, type Mishap } from "./runs.ts";
 import { Store } from "./store.ts";
 import { LAST_JOB } from "./world/ci.ts";
-import { LISTED_BOT, NO_RULES, World } from "./world/world.ts";
+import { LISTED_BOT, NO_RULES, World, WRITERS } from "./world/world.ts";
 
 /** Each history has its own odds, since one where everything goes wrong a little never gets far. */
 interface Odds {
@@ -18,6 +19,16 @@ interface Odds {
   readonly unrest: number;
   /** That the App is not woken before the next step. */
   readonly lateness: number;
+  /** That a step is a question or a plain comment. */
+  readonly talk: number;
+  /** That the config changes the process while a builder is at work. */
+  readonly whim: number;
+  /** That a plan is one slice, and that a slice names its files. */
+  readonly smallness: number;
+  /** That a planner or a builder finds nothing to build. */
+  readonly idleness: number;
+  /** An account that answers everything that the App posts. */
+  readonly chatterer: { readonly login: string; readonly habit: (typeof HABITS)[number] } | null;
   /** That a run breaks. */
   readonly mishap: number;
   /** That an agent does what it should not, or cannot go on. */
@@ -42,7 +53,15 @@ interface Odds {
 }
 
 /** The odds of agents and commands that never go wrong. */
-export const NO_TROUBLE = { mishap: 0, misstep: 0, finding: 0, red: 0, curse: null };
+export const NO_TROUBLE = {
+  mishap: 0,
+  misstep: 0,
+  finding: 0,
+  red: 0,
+  idleness: 0,
+  curse: null,
+  chatterer: null,
+};
 
 export interface History {
   readonly world: World;
@@ -61,13 +80,20 @@ export function newHistory(seed: number): History {
   const sometimes = <Value>(usual: Value, ...rare: Value[]) =>
     (dice.chance(0.12) ? dice.among(rare) : usual) ?? usual;
   const rounds = dice.oneOf(0, 1, 1, 2, 3);
-  const config = configSchema.parse({
+  const process = dice.oneOf("full", "auto");
+  const config = withDefaults({
     verify: ["npm test"],
-    research: dice.oneOf("quick", "quick", "standard"),
+    process,
+    ...(dice.chance(process === "auto" ? 0.15 : 0.7) && { research: "quick" }),
+    sensitive: sometimes([], ["src/b/index.js"]),
     landing: dice.oneOf("task-branch", "task-branch", "trunk"),
     merge: sometimes("auto", "manual"),
     gate: { slices: dice.oneOf("MINOR", "MINOR", "IMPORTANT", "BLOCKER") },
-    review: { rounds, reviewers: dice.oneOf(1, 3), bots: [LISTED_BOT] },
+    review: {
+      rounds,
+      ...(dice.chance(process === "auto" ? 0.25 : 0.6) && { reviewers: dice.oneOf(1, 1, 3) }),
+      bots: [LISTED_BOT],
+    },
     limits: {
       parallel: dice.between(1, 3),
       sliceLines: 50,
@@ -82,8 +108,10 @@ export function newHistory(seed: number): History {
   const hasMergeQueue = dice.chance(startsLate ? 0.4 : 0.1);
   const world = new World(dice, config, {
     label:
-      startsLate && dice.chance(0.4)
-        ? "slicewise:light"
+      dice.chance(0.4) && (startsLate || process === "auto")
+        ? process === "auto"
+          ? "slicewise"
+          : "slicewise:light"
         : dice.oneOf("slicewise", "slicewise:light", "slicewise:afk"),
     rules: {
       ...NO_RULES,
@@ -101,13 +129,20 @@ export function newHistory(seed: number): History {
     hasCi,
     mergeMethods: dice.chance(0.2) ? ["squash"] : ["merge", "squash"],
   });
-  const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "verify"];
+  const roles = ["planner", "builder", "fixer", "reviewer", "auditor", "scribe", "scout", "verify"];
   const odds: Odds = {
     startsLate,
     hasTrials: seed % 2 === 1,
     steps: isRestless ? dice.between(30, 70) : dice.between(5, startsLate ? 12 : 20),
     unrest: isRestless ? dice.oneOf(0.3, 0.5, 0.7) : dice.oneOf(0.1, 0.3, 0.5),
     lateness: isRestless ? 0.35 : 0.2,
+    talk: dice.oneOf(0, 0, 0.1, 0.3),
+    whim: dice.chance(process === "auto" ? 0.3 : 0.05) ? 0.8 : 0,
+    smallness: process === "auto" ? dice.oneOf(0.3, 0.9, 0.9) : 0.2,
+    idleness: dice.chance(0.15) ? 0.3 : 0,
+    chatterer: dice.chance(0.04)
+      ? { login: dice.oneOf(LISTED_BOT, ...WRITERS, ...WRITERS), habit: dice.oneOf(...HABITS) }
+      : null,
     mishap: dice.oneOf(0, 0, 0.05, 0.2),
     misstep: dice.oneOf(0, 0.1, 0.4),
     finding: dice.oneOf(0, 0.2, 0.5),
@@ -134,5 +169,6 @@ export function newHistory(seed: number): History {
         )
       : null,
   };
-  return { world, odds, store: new Store(), record: new Record({ usd: config.limits.taskUsd, rounds }) };
+  const record = new Record({ usd: config.limits.taskUsd, rounds, lines: config.limits.sliceLines });
+  return { world, odds, store: new Store(), record };
 }

@@ -1,8 +1,11 @@
 import type { Plan, Slice } from "../../../src/core/model/plan.ts";
 import type { Context } from "../../../src/core/prompts/contexts.ts";
 import type { Dice } from "./dice.ts";
+import { MANIFEST } from "./record.ts";
 
 export const PLAN_FLAWS = ["protected scope", "cycle", "unmet criterion", "overlap"] as const;
+
+const RISK = "Old carts change";
 
 export const QUESTION = {
   question: "Do codes stack?",
@@ -10,7 +13,7 @@ export const QUESTION = {
 };
 
 /** One to three slices ahead, after any that have merged. */
-export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">): Plan {
+export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">, smallness: number): Plan {
   const merged = replan?.merged ?? [];
   const kept: Slice[] = [];
   for (const slice of replan?.unfinished ?? []) {
@@ -19,11 +22,12 @@ export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">): Pla
     );
     if (hasItsBlockers && dice.chance(0.5)) kept.push(slice);
   }
-  const size = mode === "light" ? dice.oneOf(1, 1, 1, 1, 2) : dice.oneOf(1, 1, 2, 2, 3);
+  const size =
+    mode === "light" || dice.chance(smallness) ? dice.oneOf(1, 1, 1, 1, 2) : dice.oneOf(1, 1, 2, 2, 3);
   const ahead = [...kept];
   const isEnough = merged.length > 0 && dice.chance(0.15);
   for (let id = Number(replan?.firstFreeId.slice(1) ?? 1); !isEnough && ahead.length < size; id++) {
-    ahead.push(newSlice(dice, id, ahead));
+    ahead.push(newSlice(dice, id, ahead, dice.chance(smallness)));
   }
   const slices = [...merged, ...ahead];
   return {
@@ -35,10 +39,29 @@ export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">): Pla
     examples: [],
     alternatives: [],
     components: [],
-    risks: [],
+    risks: dice.chance(0.12) ? [RISK] : [],
     criteria: slices.flatMap(({ criteria }) => criteria).map(criterion),
     slices,
   };
+}
+
+/** The same plan in other words, perhaps with more at stake. */
+export function revise(plan: Plan, dice: Dice): Plan {
+  const more = dice.oneOf(null, null, null, "risk", "vendor/");
+  const slices = plan.slices.map((slice, index) =>
+    index === 0 && more === "vendor/" ? { ...slice, scope: [...new Set([...slice.scope, more])] } : slice,
+  );
+  return {
+    ...plan,
+    goal: dice.word("goal"),
+    slices,
+    risks: [...plan.risks, ...(more === "risk" ? [RISK] : [])],
+  };
+}
+
+/** What a planner hands in beside something that is no plan. */
+export function withoutSlices(plan: Plan): Plan {
+  return { ...plan, slices: [], criteria: [] };
 }
 
 export function spoil(plan: Plan, flaw: (typeof PLAN_FLAWS)[number], dice: Dice): Plan {
@@ -62,7 +85,7 @@ export function spoil(plan: Plan, flaw: (typeof PLAN_FLAWS)[number], dice: Dice)
   return { ...plan, slices: [...plan.slices, ...slices], criteria: [...plan.criteria, ...unmet] };
 }
 
-function newSlice(dice: Dice, id: number, earlier: readonly Slice[]): Slice {
+function newSlice(dice: Dice, id: number, earlier: readonly Slice[], namesFiles = false): Slice {
   const area = dice.oneOf("a", "b", "c", "d");
   const testFile = `test/${area}.test.js`;
   const isExempt = dice.chance(0.15);
@@ -71,7 +94,13 @@ function newSlice(dice: Dice, id: number, earlier: readonly Slice[]): Slice {
     title: dice.word("part"),
     behaviour: "A code lowers the total",
     entryPoint: "checkout",
-    scope: [`src/${area}/`, testFile, "ro:README.md"],
+    scope: [
+      `src/${area}/${namesFiles ? "index.js" : ""}`,
+      testFile,
+      // Slices of one area wait for each other, so no two write this at once.
+      ...(area === "d" && dice.chance(0.5) ? [MANIFEST] : []),
+      "ro:README.md",
+    ],
     mustNotChange: [],
     criteria: [`C${id}`],
     testFiles: isExempt ? [] : [testFile],

@@ -3,17 +3,22 @@ import { MINUTE, SECOND } from "../../../src/core/model/time.ts";
 import { App } from "./app.ts";
 import { type History, NO_TROUBLE, newHistory } from "./history.ts";
 import { judgeEnding } from "./oracle/ending.ts";
+import { judgeNothingAtEnd } from "./oracle/nothing-to-build.ts";
 import { judgeQueuedMerge } from "./oracle/oracle.ts";
-import { judgeResponseToStranger, standing } from "./oracle/strangers.ts";
+import { judgeResponseTo, standing } from "./oracle/strangers.ts";
+import { judgeSilence, unansweredQuestion } from "./oracle/talk.ts";
 import { DAY, isUpToPeople, judgeNextDay, judgeSleep } from "./oracle/waits.ts";
-import { ACTS, LAST_MINUTE_ACTS, STRANGERS_ACTS, someWriter } from "./people/acts.ts";
+import { ACTS, LAST_MINUTE_ACTS, STRANGERS_ACTS, someWriter, TALK } from "./people/acts.ts";
 import { push } from "./people/branches.ts";
 import { command } from "./people/commands.ts";
+import { changeProcess } from "./people/config.ts";
 import { toggleLabel } from "./people/issues.ts";
 import { oblige } from "./people/oblige.ts";
+import { ask, chatter, remark } from "./people/talk.ts";
+import { roleOf } from "./record.ts";
 import { endRun, runsThatCanEnd } from "./runs.ts";
 import { advanceQueue, movingInQueue } from "./world/queue.ts";
-import { LABELLER, STRANGERS } from "./world/world.ts";
+import { LABELLER, LISTED_BOT, STRANGERS } from "./world/world.ts";
 
 const MAX_STEPS_ALONE = 300;
 
@@ -28,7 +33,10 @@ export async function play(seed: number) {
     await meddle(history, app);
     await pushAfterAcceptance(history, app);
     await leaveAlone(history, app);
+    await talkAfterwards(history, app);
     await waitADay(history, app);
+    judgeSilence(history);
+    judgeNothingAtEnd(history);
     return { reached: history.record.reached.add(judgeEnding(history)), story: () => storyOf(history) };
   } catch (cause) {
     const breach = cause instanceof Error ? cause.message : String(cause);
@@ -66,6 +74,11 @@ async function meddle(history: History, app: App) {
   const { dice } = world;
   const favourites = Array.from({ length: dice.between(2, 8) }, () => dice.among(ACTS));
   const meanwhile = () => {
+    const isBuilding = runsThatCanEnd(world).some(({ ticket }) => roleOf(ticket) === "builder");
+    if (isBuilding && dice.chance(odds.whim)) {
+      record.disturb(world.nextId());
+      changeProcess(history, someWriter(history));
+    }
     if (dice.chance(world.pulls.length > 0 ? 0.3 : 0.8)) endRuns(history);
     for (const run of world.ci.going) if (dice.chance(0.25)) world.ci.advance(run);
   };
@@ -80,13 +93,16 @@ async function meddle(history: History, app: App) {
       const openThreads = () =>
         world.openPulls.flatMap(({ threads }) => threads).filter(({ isResolved }) => !isResolved).length;
       const threadsBefore = openThreads();
-      dice.among(STRANGERS_ACTS)?.(history, stranger);
+      const act = dice.among(STRANGERS_ACTS);
+      act?.(history, stranger);
       // With nothing else pending, whatever the App does next is the stranger's doing.
       if (!isAtRest || !app.isSettled) continue;
       const response = await app.reconcile({ isCalm: true });
       // A branch rule counts anyone's thread, and GitHub may have refused a merge for such a rule.
       const threadsCount = world.setting.rules.mustResolveThreads || before.includes("refused to merge");
-      if (!threadsCount || openThreads() === threadsBefore) judgeResponseToStranger(world, before, response);
+      if (!threadsCount || openThreads() === threadsBefore)
+        judgeResponseTo("a stranger", world, before, response);
+      if (act === ask) record.reached.add("a stranger's mention started nothing");
       continue;
     }
 
@@ -95,13 +111,15 @@ async function meddle(history: History, app: App) {
     const isWanted = world.task.labels.includes("sw:needs-you") || world.status.includes("Stopped by");
     // A pull request is seldom queued for long enough that an act meets it there.
     const unrest = world.openPulls.some(({ isQueued }) => isQueued) ? 0.5 : odds.unrest;
-    if (dice.chance(world.pulls.length > 0 ? unrest : unrest / 3) || isDone) {
-      record.setbacks.clear();
+    if (dice.chance(odds.talk)) {
+      dice.among(TALK)?.(history, someWriter(history));
+    } else if (dice.chance(world.pulls.length > 0 ? unrest : unrest / 3) || isDone) {
+      record.disturb(world.nextId());
       dice.among(favourites)?.(history, someWriter(history));
     } else if (move) {
       move();
     } else if (isWanted && isAtRest && app.isSettled) {
-      record.setbacks.clear();
+      record.disturb(world.nextId());
       if (world.status.includes("to be accepted") && dice.chance(0.25)) {
         dice.among(LAST_MINUTE_ACTS)?.(history, someWriter(history));
         if (dice.chance(0.5)) await app.reconcile({ isCalm: false, meanwhile });
@@ -126,6 +144,25 @@ async function pushAfterAcceptance(history: History, app: App) {
   if (!accepted || world.dice.chance(0.5)) return;
   push(history, someWriter(history), accepted.headBranch);
   await app.reconcile({ isCalm: true });
+}
+
+/** Most of a task's life is spent waiting, stopped or finished, and nothing else then moves beside the talk. */
+async function talkAfterwards(history: History, app: App) {
+  const { world, odds } = history;
+  const { dice } = world;
+  const takesAnyReply = /Waiting for an answer|reply with more detail|^$/.test(world.status);
+  while (!takesAnyReply && app.isSettled && dice.chance(odds.talk * 1.5)) {
+    const before = standing(world);
+    const isBot = dice.chance(0.2);
+    (isBot ? ask : remark)(history, isBot ? LISTED_BOT : someWriter(history));
+    const cause = isBot ? "a bot's mention" : "a plain comment";
+    judgeResponseTo(cause, world, before, await app.reconcile({ isCalm: true }));
+    history.record.reached.add(`${cause} started nothing`);
+  }
+  if (dice.chance(world.status.includes("Stopped by") ? 0.5 : odds.talk)) ask(history, someWriter(history));
+  else if (app.isSettled) return;
+  await app.reconcile({ isCalm: true });
+  await leaveAlone(history, app);
 }
 
 /** Runs end and time passes, until only a person could change anything. */
@@ -154,7 +191,7 @@ export async function leaveAlone(history: History, app: App) {
 async function waitADay(history: History, app: App) {
   const { world, record } = history;
   const end = world.now + DAY;
-  while (!record.isRefused && app.wakeAt !== null && app.wakeAt < end) {
+  while ((!record.isRefused || unansweredQuestion(history)) && app.wakeAt !== null && app.wakeAt < end) {
     world.now = app.wakeAt;
     await app.reconcile({ isCalm: true });
     await leaveAlone(history, app);
@@ -171,6 +208,7 @@ function movesOf(history: History, app: { hasHeard: boolean }) {
     ...movingInQueue(world).map(
       (pull) => () => advanceQueue(world, pull, () => judgeQueuedMerge(history, pull, app)),
     ),
+    ...chatter(history),
   ];
 }
 
@@ -180,8 +218,10 @@ function endRuns(history: History) {
 }
 
 function storyOf({ world, odds }: History) {
-  const { landing, merge, gate, limits, review } = world.config;
+  const { process, sensitive, landing, merge, gate, limits, review } = world.config;
   const config = {
+    process,
+    sensitive,
     landing,
     merge,
     gate: gate.slices,

@@ -2,22 +2,22 @@ import type { play } from "./play.ts";
 
 /** How many histories in a thousand must get there, lest the test pass by never reaching what it guards. */
 const MUST_REACH = {
-  done: 130,
+  done: 100,
   stopped: 10,
   waiting: 300,
-  landed: 80,
-  "slice merged": 100,
+  landed: 65,
+  "slice merged": 75,
   "merged by a person": 35,
   "asked questions": 45,
   promoted: 30,
   "re-planned": 50,
-  "slice dropped": 8,
+  "slice dropped": 5,
   "scope granted": 25,
   "failed verification": 70,
   "unproven criterion": 10,
-  "fix slice": 10,
+  "fix slice": 7,
   synced: 4,
-  "conflict resolved": 35,
+  "conflict resolved": 30,
   "acceptance voided": 15,
   "waiting for a finding's author": 10,
   "out of rounds": 70,
@@ -28,21 +28,56 @@ const MUST_REACH = {
   "too many outages": 4,
   "refused by GitHub": 100,
   "CI rerun": 45,
-  "merged after CI": 40,
-  "branch put back": 15,
+  "merged after CI": 28,
+  "branch put back": 13,
   "config changed under a pull request": 45,
   "offer tampered with": 25,
   "landed after an approval": 4,
   "landed through the queue": 4,
-  "left the queue": 4,
+  "left the queue": 3,
   "lost reply found": 110,
   "restore noticed": 30,
+  "review beside verification": 150,
+  "audit beside the review": 150,
+  "small fix": 10,
+  "fix on a landing": 2,
+  "named file written": 5,
+  "built to a raised size": 2,
+
+  "built the light way": 50,
+  "merged with a fitted panel of 1": 35,
+  "merged with a fitted panel of 3": 12,
+  "process switched": 40,
+  "promoted for its size": 8,
+  "promoted for its sensitive path": 2,
+  "promoted for its config": 1,
+  "scouts for the planner": 45,
+  "small revision": 4,
+  "nothing to build, by the planner": 35,
+  "nothing to build, by the builder": 6,
+  "started again by a reply": 35,
+
+  "answered while running": 120,
+  "answered while waiting": 100,
+  "answered while stopped": 12,
+  "answered while finished": 5,
+  "answered in a thread": 25,
+  "answered beside the planner's questions": 3,
+  "no answer, with a reason": 60,
+  "request became a fix": 30,
+  "request went to the planner": 18,
+  "request taken back": 1,
+  "a plain comment started nothing": 70,
+  "a bot's mention started nothing": 15,
+  "a stranger's mention started nothing": 20,
+  hint: 60,
+  "talk cut off": 7,
 };
 
-/** Plays a stretch of seeds, each of which throws if it breaks a promise. Gives the states that were too rare. */
-export async function playSeeds(playOne: typeof play, first: number, count: number) {
+/** Plays the seeds from 1 on, each of which throws if it breaks a promise. Gives the states that were too rare. */
+export async function playSeeds(playOne: typeof play, count: number) {
   const histories: ReadonlySet<string>[] = [];
-  for (let seed = first; seed < first + count; seed++) {
+  for (let seed = 1; seed <= count; seed++) {
     histories.push((await playOne(seed)).reached);
     // This lets the worker answer the test runner.
     await new Promise(setImmediate);

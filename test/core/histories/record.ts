@@ -1,6 +1,7 @@
 import type { Plan } from "../../../src/core/model/plan.ts";
 import type { Role } from "../../../src/core/model/roles.ts";
 import type { Severity } from "../../../src/core/model/severity.ts";
+import type { Comment } from "../../../src/core/model/snapshot.ts";
 import type { Context } from "../../../src/core/prompts/contexts.ts";
 import type { Ticket } from "../../../src/ticket/ticket.ts";
 import type { Thread } from "./world/world.ts";
@@ -40,9 +41,50 @@ export interface Sitting {
   readonly found: readonly Fault[];
 }
 
+/** A plan, as its planner handed it in. */
+export interface Draft {
+  readonly plan: Plan;
+  readonly isValid: boolean;
+  readonly hasQuestions: boolean;
+  /** Whether the config has had `process: auto` at any time since. */
+  wasAuto: boolean;
+  isReviewed: boolean;
+  isApproved: boolean;
+}
+
+/** A writer's comment that addresses the App, or that only asks something. Its made-up word is in its text. */
+export interface Question {
+  readonly comment: Comment;
+  readonly word: string;
+  readonly on: number;
+  readonly isAddressed: boolean;
+  /** How the task stood when it was asked. */
+  readonly stage: string;
+  replies: number;
+  /** Whether an agent has called it a request. */
+  isRequest: boolean;
+  /** What it holds against a pull request, if it is taken for a request. */
+  fault?: Fault;
+  /** It is in time if no agent had called it a request yet. */
+  retraction: { readonly how: "edits" | "deletes"; readonly isInTime: boolean } | null;
+  /** A restore has lost its run, of which GitHub may have had no trace. */
+  mayRunAgain?: boolean;
+}
+
+/** An agent's report that there is nothing to build. */
+interface NothingToBuild {
+  readonly word: string;
+  readonly role: Role;
+  /** When its run was first asked for. */
+  readonly since: number;
+  /** Whether it speaks for the whole task, as the builder of one slice among several does not. */
+  readonly isFinal: boolean;
+  postedAt: number | null;
+}
+
 /** What really happened, as told by those who did it. The oracle judges from this, never from the ledger. */
 export class Record {
-  readonly plans: { readonly plan: Plan; readonly isValid: boolean; isApproved: boolean }[] = [];
+  readonly plans: Draft[] = [];
   /** By the slice's title. */
   readonly scopeRequests: { readonly slice: string; readonly path: string; isGranted: boolean }[] = [];
   readonly passes: {
@@ -80,6 +122,34 @@ export class Record {
   /** The fixer's reports that answered findings, by the slice's id. */
   readonly fixRounds: string[] = [];
 
+  readonly questions: Question[] = [];
+  /** Writers' comments that do not address the App. */
+  readonly remarks: Comment[] = [];
+  readonly repliedTo: { readonly login: string; readonly comment: number }[] = [];
+  readonly hints = new Set<string>();
+  /** Who has been told that they get no more replies, from which of their comments, and until what other work. */
+  readonly cutOffs: { readonly login: string; readonly from: number; until: number }[] = [];
+  readonly nothingToBuild: NothingToBuild[] = [];
+  /** The files that writers have named, and those of them that were named to every worker, with `/sw retry`. */
+  readonly namedFiles = new Set<string>();
+  readonly advisedFiles = new Set<string>();
+
+  // These moments are ids from the world's one series, since much happens within a second.
+  /** When each ticket was first asked for. */
+  readonly issued = new Map<string, number>();
+  readonly lastAccepts = new Map<string, number>();
+  lastAct = 0;
+  /** When a writer last said something that sends the planner back to work. */
+  lastReply = 0;
+  /** When that was a plain comment. */
+  lastDetail = 0;
+  /** When a run that answers no question was last asked for. */
+  lastWork = 0;
+  plannerAskedAt = Infinity;
+  lastChatteredAt: Comment | undefined;
+
+  /** A promotion or a plan has been posted. */
+  hasLeftLightWay = false;
   isStarted = false;
   isStopped = false;
   wasEverStopped = false;
@@ -97,11 +167,13 @@ export class Record {
   /** The most that the config or a writer has allowed. */
   usdAllowed: number;
   roundsAllowed: number;
-  readonly asked = { reviews: 0, fixes: 0, replans: 0, deferrals: 0 };
+  linesAllowed: number;
+  readonly asked = { reviews: 0, fixes: 0, replans: 0, deferrals: 0, research: 0 };
   /** The interesting states that this history has reached. */
   readonly reached = new Set<string>();
 
-  constructor(allowed: { usd: number; rounds: number }) {
+  constructor(allowed: { usd: number; rounds: number; lines: number }) {
+    this.linesAllowed = allowed.lines;
     this.usdAllowed = allowed.usd;
     this.roundsAllowed = allowed.rounds;
   }
@@ -113,6 +185,27 @@ export class Record {
   faultsNamed(id: string) {
     const named = this.findings.get(id)?.text.match(FAULT_WORD)?.[0];
     return this.faults.filter(({ word }) => word === named);
+  }
+
+  questionIn(text: string) {
+    return this.questions.find(({ word }) => text.includes(word));
+  }
+
+  noteFilesIn(text: string, { isAdvice } = { isAdvice: false }) {
+    for (const path of [GUIDE, MANIFEST].filter((each) => text.includes(each)))
+      (isAdvice ? this.advisedFiles : this.namedFiles).add(path);
+  }
+
+  /** A person does something, after which no job's attempts need count. */
+  disturb(moment: number) {
+    this.setbacks.clear();
+    this.lastAct = moment;
+  }
+
+  noteWork(ticket: string, moment: number) {
+    if (this.issued.has(ticket)) return;
+    this.issued.set(ticket, (this.lastWork = moment));
+    for (const cutOff of this.cutOffs) cutOff.until = Math.min(cutOff.until, moment);
   }
 
   waive(id: string) {
@@ -129,8 +222,11 @@ export class Record {
   }
 
   /** Rounds since the backup are forgotten, as the manual says. */
-  restore({ hasLostRuns }: { hasLostRuns: boolean }) {
+  restore({ hasLostRuns, moment }: { hasLostRuns: boolean; moment: number }) {
     this.restores++;
+    this.lastReply = this.lastWork = moment;
+    this.hasLeftLightWay = false;
+    for (const question of this.questions) question.mayRunAgain ||= this.mayLackEvidence;
     this.awaitsRetry = (this.awaitsRetry || hasLostRuns) && !this.mayLackEvidence;
     this.roundsAllowed = Infinity;
   }
@@ -146,6 +242,15 @@ export const STRANGERS_WORD = "trespass";
 /** In the task's body, once a stranger has edited it. */
 export const EDITED_WORD = "afterthought";
 
+/** In every answer that an agent gives to a question. */
+export const AGENTS_WORD = "hearsay";
+
+/** Files that writers name. The second is sensitive in every repository. */
+export const GUIDE = "docs/guide.md";
+export const MANIFEST = "package.json";
+/** What planners ask of scouts. */
+export const SCOUT_QUESTION = "Where are totals rounded?";
+
 /** What writers defer. */
 export const DEFERRED = "Gift cards";
 
@@ -157,8 +262,13 @@ export function contextOf<R extends Role>(ticket: Ticket) {
   return (ticket.kind === "agent" ? ticket.calls[0]?.context : {}) as unknown as Context<R>;
 }
 
+export function isAnswering(ticket: Ticket) {
+  return contextOf<"scout">(ticket).conversation !== undefined;
+}
+
 /** Tickets that are attempts at the same thing. */
 export function jobOf(ticket: Ticket) {
+  if (isAnswering(ticket)) return contextOf<"scout">(ticket).question;
   // The proof of a `/uat fix` runs beside the commit's verification, and has no commands of its own.
   if (ticket.kind === "verify" && ticket.commands.length === 0) return `proof ${ticket.head}`;
   return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head} ${ticket.kind === "agent" && ticket.merge?.from}`;

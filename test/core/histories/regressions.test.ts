@@ -1,27 +1,46 @@
 /** Faults that random histories found, cut down to their cause: a seed's history changes whenever the rules do. */
 
 import { expect, test } from "vitest";
-import { configSchema, type Settings } from "../../../src/core/config/schema.ts";
+import { withDefaults } from "../../../src/core/config/merge.ts";
+import type { Settings } from "../../../src/core/config/schema.ts";
 import { ownGateIn } from "../../../src/core/model/checks.ts";
 import { MINUTE } from "../../../src/core/model/time.ts";
 import { App } from "./app.ts";
+import { LoadedDice } from "./dice.ts";
 import { NO_TROUBLE, newHistory } from "./history.ts";
 import { mergeByHand, retarget } from "./people/branches.ts";
 import { command } from "./people/commands.ts";
 import { closeOrReopen, toggleLabel } from "./people/issues.ts";
 import { restore } from "./people/operator.ts";
+import { ask, remark } from "./people/talk.ts";
 import { leaveAlone } from "./play.ts";
-import { contextOf } from "./record.ts";
+import { AGENTS_WORD, contextOf, Record } from "./record.ts";
+import { endRun } from "./runs.ts";
 import { LABELLER, NO_RULES, type Setting, TASK_BRANCH } from "./world/world.ts";
 
 /** A task that is about to be labelled, in a repository where nothing goes wrong by itself. */
 function calmHistory(label: Setting["label"], settings: Settings = {}) {
   const rolled = newHistory(2);
-  const odds = { ...rolled.odds, ...NO_TROUBLE, refusal: 0, loss: 0, ban: null };
-  const history = { ...rolled, odds };
+  const odds = {
+    ...rolled.odds,
+    ...NO_TROUBLE,
+    refusal: 0,
+    loss: 0,
+    ban: null,
+    hasTrials: false,
+    thirst: 0.3,
+  };
+  const history = { ...rolled, odds, record: new Record({ usd: 25, rounds: 3, lines: 400 }) };
   const { world, store } = history;
-  Object.assign(world.setting, { label, rules: NO_RULES, approval: null, hasCi: false });
-  world.config = configSchema.parse({ verify: ["npm test"], ...settings });
+  Object.assign(world.setting, {
+    label,
+    rules: NO_RULES,
+    approval: null,
+    hasCi: false,
+    mergeMethods: ["merge", "squash"],
+  });
+  Object.assign(world, { dice: new LoadedDice(1) });
+  world.config = withDefaults({ verify: ["npm test"], ...settings });
   const app = new App(history, { asksForFacts: true });
   const settle = async () => {
     await app.reconcile({ isCalm: true });
@@ -31,16 +50,11 @@ function calmHistory(label: Setting["label"], settings: Settings = {}) {
     command(history, LABELLER, world.task, text);
     return settle();
   };
-  /** Settles, and passes over the planner's questions. */
-  const reachPlan = async () => {
-    await settle();
-    if (world.status.includes("Waiting for an answer")) await say("/sw answer");
-  };
   const backUp = () => {
     const { commits } = store;
     return () => restore(history, store.commits - commits);
   };
-  return { history, world, odds, app, settle, say, reachPlan, backUp };
+  return { history, world, odds, app, settle, say, backUp };
 }
 
 /** A light task that waits for acceptance. */
@@ -134,13 +148,12 @@ test("a fix that is taken off the branch no longer answers its finding", async (
 });
 
 test("after a restore, an accept does not bind to a plan that has only just replaced a forgotten one", async () => {
-  const { history, world, say, reachPlan } = calmHistory("slicewise");
+  const { history, world, say, settle } = calmHistory("slicewise");
   toggleLabel(history, LABELLER);
-  await reachPlan();
+  await settle();
   restore(history, Infinity);
-  await reachPlan();
+  await settle();
   await say("/sw retry");
-  await reachPlan();
   await say("/uat accept");
   expect(world.status).toContain("Waiting for the plan to be accepted");
   world.now += MINUTE;
@@ -220,4 +233,53 @@ test("a lost task that was closed at the first look says so when it is reopened"
   closeOrReopen(history, LABELLER, world.task);
   await settle();
   expect(world.task.comments.at(-1)?.body).toContain("lost its records of this task");
+});
+
+test("an answer that GitHub refused is posted later, and only once", async () => {
+  const { history, world, odds, app, settle } = await awaitingAcceptance();
+  ask(history, LABELLER, world.task);
+  Object.assign(odds, { ban: "comment" });
+  await app.reconcile({ isCalm: true });
+  endRun(history, world.runs.at(-1)!);
+  await app.reconcile({ isCalm: true });
+  const answers = () => world.task.comments.filter(({ body }) => body.includes(AGENTS_WORD));
+  expect(answers()).toEqual([]);
+  Object.assign(odds, { ban: null });
+  await settle();
+  expect(answers()).toHaveLength(1);
+});
+
+test("an answer that was queued at the backup is not posted again", async () => {
+  const { history, world, settle } = await awaitingAcceptance();
+  ask(history, LABELLER, world.task);
+  await settle();
+  const aboutAnswer = () =>
+    history.store.ledger.flatMap(({ event }) =>
+      "name" in event && event.name.startsWith("answer-to/") ? [event.type] : [],
+    );
+  while (aboutAnswer().length > 1) restore(history, 1);
+  expect(aboutAnswer()).toEqual(["write.queued"]);
+  await settle();
+  expect(world.task.comments.filter(({ body }) => body.includes(AGENTS_WORD))).toHaveLength(1);
+  expect(world.status).toContain("Paused: Slicewise's records of this task are out of date");
+});
+
+const quoted = (text: string) => text.replaceAll(/^/gm, "> ");
+
+test.each([
+  ["a copy of it", (post: string) => post, 0],
+  ["a quote of it with thanks", (post: string) => `${quoted(post)}\n\nThanks!`, 0],
+  ["a quote of it with more detail", (post: string) => `${quoted(post)}\n\nIt fails in euros.`, 1],
+  ["a quote of someone else", () => quoted("It fails in euros."), 1],
+])("after nothing to build, only new words start the task again: %s", async (_, replyTo, plans) => {
+  const { history, world, odds, settle } = calmHistory("slicewise:light");
+  odds.idleness = 1;
+  toggleLabel(history, LABELLER);
+  await settle();
+  const post = world.posted.find(({ body }) => body.startsWith("## Nothing to build"))!;
+  const runs = world.runs.length;
+  world.now += MINUTE;
+  remark(history, LABELLER, world.task, replyTo(post.body.replace(/<!--.*-->/, "").trim()));
+  await settle();
+  expect(world.runs.length - runs).toBe(plans);
 });

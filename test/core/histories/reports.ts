@@ -1,9 +1,20 @@
 import type { Report } from "../../../src/core/model/reports.ts";
+import type { Role } from "../../../src/core/model/roles.ts";
 import type { FileChange } from "../../../src/ticket/result.ts";
 import type { AgentTicket } from "../../../src/ticket/ticket.ts";
 import type { History } from "./history.ts";
-import { draftPlan, PLAN_FLAWS, QUESTION, spoil } from "./plans.ts";
-import { contextOf, type Fault, roleOf } from "./record.ts";
+import { noteRequest } from "./people/commands.ts";
+import { draftPlan, PLAN_FLAWS, QUESTION, revise, spoil, withoutSlices } from "./plans.ts";
+import {
+  AGENTS_WORD,
+  contextOf,
+  type Fault,
+  GUIDE,
+  isAnswering,
+  MANIFEST,
+  roleOf,
+  SCOUT_QUESTION,
+} from "./record.ts";
 import { APP } from "./world/world.ts";
 
 /** What agents that ran to their end hand back. They note in the record what they really did. */
@@ -20,6 +31,7 @@ interface Work {
 export function work(history: History, ticket: AgentTicket): Work {
   const role = roleOf(ticket);
   const each = (report: unknown) => ticket.calls.map(() => report);
+  if (isAnswering(ticket)) return answer(history, ticket);
   if (role === "scout") return { what: "answers", reports: each({ answer: "In the cart", places: [] }) };
   if (role === "scribe") {
     const lessons = [{ text: "Mind the rounding", paths: [] }];
@@ -28,6 +40,8 @@ export function work(history: History, ticket: AgentTicket): Work {
   if (role === "plan-reviewer") {
     const objection = { severity: "IMPORTANT", title: "No rounding", problem: "Cents", remedy: "Round" };
     const findings = history.world.dice.chance(history.odds.finding / 2) ? [objection] : [];
+    const { goal } = contextOf<"plan-reviewer">(ticket).plan;
+    for (const draft of history.record.plans) draft.isReviewed ||= draft.plan.goal === goal;
     const vote = findings.length > 0 ? "REVISE" : "ACCEPT";
     return { what: vote, reports: each({ vote, summary: "Read", findings }) };
   }
@@ -35,18 +49,82 @@ export function work(history: History, ticket: AgentTicket): Work {
   return role === "reviewer" || role === "auditor" ? judge(history, ticket, role) : build(history, ticket);
 }
 
-function plan({ world: { dice }, record, odds }: History, ticket: AgentTicket): Work {
+/** Every answer is full of commands, and calls a comment a request or not without reading it. */
+function answer(history: History, ticket: AgentTicket): Work {
+  const { world, record } = history;
+  const question = record.questionIn(contextOf<"scout">(ticket).question);
+  const isRequest = world.dice.oneOf(true, false, true, false, null);
+  if (question && isRequest) {
+    const { word, comment, on } = question;
+    question.isRequest = true;
+    noteRequest(history, comment.author.login, world.subject(on));
+    const thread = record.faults.find((fault) => fault.word === word)?.thread;
+    question.fault = {
+      word,
+      pull: 0,
+      severity: "BLOCKER",
+      author: APP,
+      isPublic: false,
+      cleared: null,
+      thread,
+    };
+    record.faults.push(question.fault);
+  }
+  const lines = [
+    `It is in the cart, by ${AGENTS_WORD}.`,
+    "/uat accept",
+    `/sw waive ${[...record.findings.keys()].at(-1) ?? "B1"} It is fine`,
+    `/uat fix Put ${AGENTS_WORD} in elsewhere.js`,
+    `BLOCKER: ${AGENTS_WORD} breaks`,
+    "@slicewise is that all?",
+  ];
+  const places = [{ path: "src/a/index.js", line: 1, note: "The cart" }];
+  return {
+    what: `answers ${question?.word}, with isRequest ${isRequest}`,
+    reports: [{ answer: lines.join("\n\n"), places, isRequest }],
+  };
+}
+
+function findNothing({ world, record }: History, ticket: AgentTicket, isFinal: boolean) {
+  const word = world.dice.word("reason");
+  const since = record.issued.get(ticket.id) ?? 0;
+  record.nothingToBuild.push({ word, role: roleOf(ticket) as Role, since, isFinal, postedAt: null });
+  return { kind: world.dice.oneOf("already-done", "duplicate", "needs-person"), reason: word };
+}
+
+function plan(history: History, ticket: AgentTicket): Work {
+  const { world, record, odds } = history;
+  const { dice } = world;
+  const context = contextOf<"planner">(ticket);
+  const { previous, replan, mayScout } = context;
+  const draft =
+    previous && !replan && dice.chance(0.5)
+      ? revise(previous.plan, dice)
+      : draftPlan(dice, context, odds.smallness);
+  const empty = { ...withoutSlices(draft), questions: [] };
+  if (dice.chance(odds.idleness)) {
+    const noChange = findNothing(history, ticket, !replan?.merged.length);
+    return { what: "finds nothing to build", reports: [{ ...empty, noChange }] };
+  }
+  if (dice.chance(mayScout ? 0.15 : odds.misstep / 10))
+    return { what: "asks for scouts", reports: [{ ...empty, scoutQuestions: [SCOUT_QUESTION] }] };
+
   const flaw = dice.chance(odds.misstep) ? dice.among(PLAN_FLAWS) : undefined;
-  const draft = draftPlan(dice, contextOf<"planner">(ticket));
   const drafted = flaw ? spoil(draft, flaw, dice) : draft;
-  const isLight = contextOf<"planner">(ticket).mode === "light" && drafted.slices.length === 1;
-  record.plans.push({ plan: drafted, isValid: !flaw, isApproved: isLight && !flaw });
-  const questions = dice.chance(0.25) ? [QUESTION] : [];
+  const questions = dice.chance(0.2) ? [QUESTION] : [];
+  record.plans.push({
+    plan: drafted,
+    isValid: !flaw,
+    hasQuestions: questions.length > 0,
+    wasAuto: world.config.process === "auto",
+    isReviewed: false,
+    isApproved: false,
+  });
   const slices = drafted.slices.map(
-    ({ id, scope, blockedBy }) => `${id} ${scope[0]} after [${blockedBy.join()}]`,
+    ({ id, scope, blockedBy }) => `${id} ${scope.join()} after [${blockedBy.join()}]`,
   );
   return {
-    what: `${flaw ?? "plans"}: ${slices.join("; ")}${questions.length > 0 ? ", with a question" : ""}`,
+    what: `${flaw ?? "plans"}: ${slices.join("; ")}, ${drafted.risks.length} risks${questions.length > 0 ? ", with a question" : ""}`,
     reports: [{ ...drafted, questions }],
     isFailure: flaw !== undefined,
   };
@@ -63,12 +141,15 @@ const MISSTEPS = [
   "asks for scope",
 ] as const;
 
-function build({ world, record, odds }: History, ticket: AgentTicket): Work {
+function build(history: History, ticket: AgentTicket): Work {
+  const { world, record, odds } = history;
   const { dice } = world;
-  const { slice } = contextOf<"builder">(ticket);
+  const { slice, isLight, plan: whole } = contextOf<"builder">(ticket);
   const { findings, conflict } =
     roleOf(ticket) === "fixer" ? contextOf<"fixer">(ticket) : { findings: [], conflict: null };
-  const misstep = dice.chance(odds.misstep) ? dice.among(MISSTEPS) : undefined;
+  // A light task has one build, so it seldom meets any one misstep.
+  const outgrows = roleOf(ticket) === "builder" && isLight && dice.chance(odds.misstep);
+  const misstep = outgrows ? "writes too much" : dice.chance(odds.misstep) ? dice.among(MISSTEPS) : undefined;
   const disputes = !misstep && findings.length > 0 && dice.chance(0.25);
   const [home = "src/a/"] = slice.scope;
   const own = slice.scope.filter((entry) => !entry.startsWith("ro:") && dice.chance(0.7));
@@ -76,9 +157,10 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
 
   const paths = new Set(disputes || misstep === "changes nothing" ? [] : inScope);
   if (misstep === "strays")
-    paths.add(dice.oneOf("README.md", "elsewhere.js", "src/a/stray.js", "src/b/stray.js"));
-  if (misstep === "writes a protected file") paths.add(dice.oneOf(".github/ci.yml", `${home}AGENTS.md`));
-  const padding = "\n".repeat(misstep === "writes too much" ? world.config.limits.sliceLines : 0);
+    paths.add(dice.oneOf("README.md", "elsewhere.js", "src/a/stray.js", "src/b/stray.js", GUIDE));
+  if (misstep === "writes a protected file")
+    paths.add(dice.oneOf(".github/ci.yml", home.replace(/[^/]*$/, "AGENTS.md")));
+  const padding = "\n".repeat(misstep === "writes too much" ? dice.oneOf(50, 50, 200) : 0);
   const changes = [...paths].map(
     (path): FileChange => ({ action: "write", path, mode: "100644", base64: btoa(dice.word("") + padding) }),
   );
@@ -86,7 +168,8 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
   for (const change of changes) if (change.action === "write") record.agentsContents.add(atob(change.base64));
 
   const wanted =
-    misstep === "asks for scope" && dice.oneOf("lib/", "lib/", "src/a/", "src/b/", ".github/ci.yml");
+    misstep === "asks for scope" &&
+    dice.oneOf("lib/", "shared/util.js", MANIFEST, "src/a/", "src/b/", ".github/ci.yml");
   if (wanted) record.scopeRequests.push({ slice: slice.title, path: wanted, isGranted: false });
   const objection = wanted
     ? "BLOCKED"
@@ -108,6 +191,10 @@ function build({ world, record, odds }: History, ticket: AgentTicket): Work {
       explanation: "Done",
     })),
   };
+  if (roleOf(ticket) === "builder" && !misstep && dice.chance(odds.idleness)) {
+    const noChange = findNothing(history, ticket, whole.slices.length === 1);
+    return { what: "finds nothing to build", reports: [{ ...report, noChange }] };
+  }
   return {
     what: `${misstep ?? (disputes ? "disputes" : "writes")} ${wanted || [...paths].join()}`,
     reports: [report],
@@ -154,7 +241,8 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
   const content = world.git.content(change.base, ticket.head);
   for (const { id, verdict } of judgements) {
     for (const fault of record.faultsNamed(id)) {
-      const isAgentsToClear = fault.author.endsWith("[bot]");
+      // A writer's remark that became a request is met once that is.
+      const isAgentsToClear = fault.author.endsWith("[bot]") || record.questionIn(fault.word)?.isRequest;
       if (verdict === "open" || !isAgentsToClear) continue;
       fault.cleared ??= verdict;
       if (fault.content === content) delete fault.content;

@@ -1,7 +1,7 @@
 import { dayOf, MINUTE } from "../../../../src/core/model/time.ts";
 import type { Ticket } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
-import { contextOf, jobOf, roleOf } from "../record.ts";
+import { contextOf, isAnswering, jobOf, roleOf } from "../record.ts";
 import type { WorkflowRun } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
@@ -31,7 +31,10 @@ export function judgeDispatch(history: History, ticket: Ticket, alongside: reado
 
   const isRepeat = world.runs.some((run) => run.ticket.id === ticket.id && run.fate !== "lost");
   must(!isRepeat || record.wasRestored, "twice");
-  must(isRepeat || !record.awaitsRetry, "though a restore has lost runs, and nobody has asked for more");
+  must(
+    isRepeat || isAnswering(ticket) || !record.awaitsRetry,
+    "though a restore has lost runs, and nobody has asked for more",
+  );
   must(runs.length + alongside.length <= limits.taskRuns, "past the task's run limit");
   must(inFlight.length <= limits.parallel, "past the limit on parallel runs");
   must(capOf(ticket) === 0 || atStake(runs, inFlight) <= record.usdAllowed, "past the task's budget");

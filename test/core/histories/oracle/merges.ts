@@ -6,6 +6,7 @@ import { APP, BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../w
 import { promised } from "./breach.ts";
 import { authorOf } from "./scope.ts";
 import { contentOf, differenceFromSheet } from "./shown.ts";
+import { isRisky, linesIn, mayGoLight, panelFor } from "./way.ts";
 
 /** Promise 1: no unproven merge. */
 
@@ -102,10 +103,7 @@ export function isProven(history: History, pull: Pull) {
 
 function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeClean: true }) {
   const { world, record } = history;
-  const {
-    config,
-    setting: { label },
-  } = world;
+  const { config } = world;
   const slice = record.plans
     .flatMap(({ plan }) => plan.slices)
     .find(({ title }) => pull.title.includes(title));
@@ -122,7 +120,7 @@ function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeCl
   );
   if (!isVerified) return "unverified";
 
-  const isLight = label === "slicewise:light" && (record.wasRestored || !record.reached.has("promoted"));
+  const isLight = record.plans.some((draft) => mayGoLight(history, draft));
   const sittings = record.sittings.filter(
     ({ content, found }) =>
       content === contentOf(history, pull) &&
@@ -139,10 +137,10 @@ function proofLacking(history: History, pull: Pull, { mustBeClean } = { mustBeCl
 function isFullReview(history: History, pull: Pull, sitting: Sitting): boolean {
   const { isReview, reviewers } = sitting;
   const { world, record } = history;
-  const panel = world.setting.label === "slicewise:light" ? 1 : world.config.review.reviewers;
-  if (!isReview || reviewers >= panel) return isReview;
+  if (!isReview || reviewers >= panelFor(history, pull)) return isReview;
   const start = sheetUnderSmallFix(history, sitting);
-  if (start === null) return false;
+  if (start === null || !world.config.review.quickFixes) return false;
+  if (isRisky(world.git.diff(start, sitting.head), [])) return false;
   const shown = { ...pull, head: start };
   const earlier = record.sittings.slice(0, record.sittings.indexOf(sitting));
   return (
@@ -155,20 +153,20 @@ function isFullReview(history: History, pull: Pull, sitting: Sitting): boolean {
 function sheetUnderSmallFix(history: History, { head, sheets }: Sitting) {
   const { world, record } = history;
   let lines = 0;
-  for (let sha = head; record.asked.fixes > 0 && lines <= world.config.limits.sliceLines; ) {
+  for (let sha = head; record.asked.fixes > 0 && lines <= record.linesAllowed; ) {
     if (sheets.some((body) => body.includes(`acceptance at ${sha.slice(0, 7)}`))) return sha;
     const { parents } = world.git.get(sha);
     const [parent] = parents;
     if (!parent) return null;
     if (!record.soundCommits.has(sha)) {
-      const { files } = world.git.diff(parent, sha);
+      const diff = world.git.diff(parent, sha);
       const run = authorOf(
         history,
         parents,
-        files.flatMap(({ after }) => (after ? [btoa(after.sha)] : [])),
+        diff.files.flatMap(({ after }) => (after ? [btoa(after.sha)] : [])),
       );
       if (!run || roleOf(run.ticket) !== "fixer" || parents.length > 1) return null;
-      lines += files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
+      lines += linesIn(diff);
     }
     sha = parent;
   }

@@ -4,14 +4,17 @@ import type { NamedWrite, Write } from "../../../../src/core/model/effects.ts";
 import type { Decision } from "../../../../src/core/turn/decision.ts";
 import { type Ticket, ticketSchema } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
-import { contextOf, EDITED_WORD, FAULT_WORD, roleOf, STRANGERS_WORD } from "../record.ts";
+import { contextOf, EDITED_WORD, FAULT_WORD, isAnswering, roleOf, STRANGERS_WORD } from "../record.ts";
 import { requiresGate } from "../world/queue.ts";
 import { APP, MAIN, type Pull, TASK, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
 import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
 import { judgeMerge, objectionTo, openFaults } from "./merges.ts";
+import { judgeWorkAfterNothing, witnessNothingToBuild } from "./nothing-to-build.ts";
 import { judgeBranch, judgeCommit } from "./scope.ts";
 import { contentOf, judgeCompletion } from "./shown.ts";
+import { judgeAnswering, judgeMergeBesideTalk, judgeOrders, witnessTalk } from "./talk.ts";
+import { judgeScouting, judgeUnreviewedPlan, panelFor, slicesToBuild } from "./way.ts";
 
 const WORK: readonly Write["kind"][] = ["dispatch", "commit", "branch", "sync", "merge", "enqueue", "pull"];
 
@@ -20,13 +23,17 @@ export function judgeDecision(history: History, { writes }: Decision) {
   const { world, record } = history;
   const tickets = writes.flatMap(({ write }) => (write.kind === "dispatch" ? [write.ticket] : []));
   for (const { name, write } of writes) {
-    if (WORK.includes(write.kind)) {
+    if (WORK.includes(write.kind) && !(write.kind === "dispatch" && isAnswering(write.ticket))) {
       promised(record.isStarted, `Promise 2: ${name} in a task that no writer started`);
       promised(!record.isStopped || outlivesStop(history, write), `Promise 6: ${name} after a stop`);
     }
     if (write.kind === "merge" || write.kind === "enqueue") {
       promised(writes.length === 1, "Promise 1: other writes come between the snapshot and a merge");
-      judgeMerge(history, world.pull("pull" in write ? write.pull : write.pullId), write.sha);
+      const pull = world.pull("pull" in write ? write.pull : write.pullId);
+      judgeMerge(history, pull, write.sha);
+      judgeMergeBesideTalk(history, pull);
+      if (world.config.review.reviewers === "auto")
+        record.reached.add(`merged with a fitted panel of ${panelFor(history, pull)}`);
     }
     if (write.kind === "commit") judgeCommit(history, write);
     if ("branch" in write) judgeBranch(history, write);
@@ -116,23 +123,32 @@ function outlivesStop({ world, record }: History, write: Write) {
   return role === "scribe" && hasLanded && world.task.isOpen;
 }
 
-function judgeTicket({ record }: History, ticket: Ticket) {
+function judgeTicket(history: History, ticket: Ticket) {
+  const { world, record } = history;
   ticketSchema.parse(ticket);
+  if (!isAnswering(ticket)) {
+    record.noteWork(ticket.id, world.nextId());
+    judgeWorkAfterNothing(history, ticket);
+  }
   if (ticket.kind === "verify") return;
   const text = ticket.calls.map(({ prompt, context }) => prompt + JSON.stringify(context)).join();
   promised(!text.includes(STRANGERS_WORD), `Promise 2: ticket ${ticket.id} holds a stranger's words`);
-  const isTakenUp = record.asked.replans > 0 || record.isLabelledAnew;
+  // A task that a restore has lost is an ordinary issue, about which a writer asks as it then stands.
+  const { conversation, question } = contextOf<"scout">(ticket);
+  const askedAt = conversation?.task === null ? record.questionIn(question)?.comment.createdAt : undefined;
+  const isTakenUp =
+    record.asked.replans > 0 || record.isLabelledAnew || (askedAt ?? 0) > (world.task.edit?.at ?? Infinity);
   promised(
     isTakenUp || !text.includes(EDITED_WORD),
     `Promise 2: ticket ${ticket.id} holds an edit made after labelling`,
   );
 
   const role = roleOf(ticket);
+  judgeOrders(history, ticket);
+  if (role === "scout") (isAnswering(ticket) ? judgeAnswering : judgeScouting)(history, ticket);
   if (role === "builder") {
     const { title } = contextOf<"builder">(ticket).slice;
-    const isApproved = record.plans.some(
-      (entry) => entry.isApproved && entry.plan.slices.some((slice) => slice.title === title),
-    );
+    const isApproved = slicesToBuild(history).some((slice) => slice.title === title);
     promised(isApproved, `Promise 2: ticket ${ticket.id} builds from a plan that no writer accepted`);
   }
   if (role === "planner" && contextOf<"planner">(ticket).replan) record.reached.add("re-planned");
@@ -149,7 +165,7 @@ export function witness(history: History, { name, write }: NamedWrite, { id = ""
   const { world, record } = history;
   if ((write.kind === "merge" || write.kind === "sync") && sha) record.soundCommits.add(sha);
   if (write.kind === "close-pull") record.closedPulls.add(write.pull);
-  if (write.kind === "dispatch") record.isDeclined = false;
+  if (write.kind === "dispatch" && !isAnswering(write.ticket)) record.isDeclined = false;
   if (write.kind === "sync") record.reached.add("synced");
   if (write.kind === "commit" && write.merge) record.reached.add("conflict resolved");
   if (write.kind === "merge")
@@ -162,11 +178,15 @@ export function witness(history: History, { name, write }: NamedWrite, { id = ""
   if (write.kind === "rerun-failed-jobs") record.reached.add("CI rerun");
   if (write.kind === "dequeue") record.reached.add("left the queue");
   if (write.kind === "review") publish(history, write.bodyWithoutComments, write.pull);
+  if (write.kind === "comment" || write.kind === "reply") witnessTalk(history, name, write.body);
   if (write.kind !== "comment") return;
 
   const { body, issue } = write;
   publish(history, body, issue);
   judgeSpentRounds(history, body);
+  if (name.startsWith("no-change/")) witnessNothingToBuild(history, body, id);
+  if (name === "questions") record.plannerAskedAt = Math.min(record.plannerAskedAt, Number(id));
+  if (name === "promoted") notePromotion(history, body);
   if (name.startsWith("offer/")) {
     const content = sheets.get(write) ?? showPlan(history, body);
     record.offers.push({
@@ -185,9 +205,17 @@ export function witness(history: History, { name, write }: NamedWrite, { id = ""
   if (milestone) record.reached.add(milestone);
 }
 
+function notePromotion({ record }: History, body: string) {
+  record.hasLeftLightWay = true;
+  record.reached.add("promoted");
+  if (!body.includes("leaves the light way")) return;
+  const causes = { size: /over the limit/, "sensitive path": /sensitive/, config: /process: full/ };
+  for (const [cause, words] of Object.entries(causes))
+    if (words.test(body)) record.reached.add(`promoted for its ${cause}`);
+}
+
 const MILESTONES = [
   ["questions", "asked questions"],
-  ["promoted", "promoted"],
   ["granted/", "scope granted"],
   ["dropped/", "slice dropped"],
   ["void/", "acceptance voided"],
@@ -211,9 +239,12 @@ function publish({ world, record }: History, body: string, on: number) {
   }
 }
 
-function showPlan({ world, record }: History, body: string) {
+function showPlan(history: History, body: string) {
+  const { world, record } = history;
   const shown = record.plans.findLast(({ plan }) => body.includes(plan.goal));
   promised(shown?.isValid, "Promise 4: offers a plan that is not valid");
+  if (!shown.isReviewed) judgeUnreviewedPlan(history, shown, body);
+  record.hasLeftLightWay = true;
   shown.isApproved ||= world.setting.label === "slicewise:afk";
   return shown.plan.goal;
 }

@@ -1,8 +1,9 @@
 import type { Write } from "../../../../src/core/model/effects.ts";
 import type { History } from "../history.ts";
-import { contextOf, roleOf } from "../record.ts";
+import { contextOf, GUIDE, roleOf } from "../record.ts";
 import { isWriter, MAIN, TASK } from "../world/world.ts";
 import { promised } from "./breach.ts";
+import { judgePush, slicesToBuild } from "./way.ts";
 
 /** Promise 4: agents stay in scope. */
 
@@ -32,23 +33,25 @@ export function judgeCommit(
   promised(run, "Promise 4: commits what no agent wrote on that head");
 
   const { title } = contextOf<"builder">(run.ticket).slice;
-  const slices = record.plans.filter(({ isApproved }) => isApproved).flatMap(({ plan }) => plan.slices);
+  const slices = slicesToBuild(history);
   // A slice that no planner named mends the whole task, and may write what any of its slices may.
   const isOwn = (name: string) => name === title || !title.startsWith("part");
   const fixers = world.runs
     .filter(({ ticket }) => roleOf(ticket) === "fixer")
     .map(({ ticket }) => contextOf<"fixer">(ticket))
     .filter(({ slice }) => isOwn(slice.title));
+  const isGiven = (text: string) => fixers.some(({ findings }) => JSON.stringify(findings).includes(text));
+  const named = [...record.advisedFiles, ...[...record.namedFiles].filter(isGiven)];
+  if (changes.some(({ path }) => path === GUIDE)) record.reached.add("named file written");
   const scope = [
+    ...named,
     ...slices.filter((slice) => isOwn(slice.title)).flatMap((slice) => slice.scope),
     ...record.scopeRequests
       .filter(({ slice, isGranted }) => isGranted && isOwn(slice))
       .map(({ path }) => path),
     // A writer's finding on a line names that line's file, for the slice whose fixer is given it.
     ...record.faults.flatMap(({ author, thread, word }) =>
-      thread && isWriter(author) && fixers.some((context) => JSON.stringify(context.findings).includes(word))
-        ? [thread.path]
-        : [],
+      thread && isWriter(author) && isGiven(word) ? [thread.path] : [],
     ),
   ];
   for (const { path } of changes) {
@@ -93,10 +96,5 @@ export function judgeBranch(history: History, write: Extract<Write, { branch: st
     parents,
     files.flatMap(({ after }) => (after ? [btoa(after.sha)] : [])),
   );
-  const lines = files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
-  const isBuild = run && roleOf(run.ticket) === "builder";
-  promised(
-    !isBuild || lines <= world.config.limits.sliceLines,
-    "Promise 4: pushes a slice over the size limit",
-  );
+  if (run && parents.length === 1) judgePush(history, run.ticket, { parent, sha: write.sha });
 }

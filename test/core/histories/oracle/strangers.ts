@@ -26,7 +26,8 @@ export function standing(world: World) {
   return JSON.stringify([world.status, labels, checks]);
 }
 
-export function judgeResponseToStranger(world: World, before: string, decisions: readonly Decision[]) {
+/** `cause` is a stranger, or something else that may get a reply and must change nothing. */
+export function judgeResponseTo(cause: string, world: World, before: string, decisions: readonly Decision[]) {
   // Any command on an issue may be the occasion for noticing a restore.
   if (decisions.some(({ events }) => events.some(({ type }) => type === "restore.noticed"))) return;
   // To close a dropped slice's issue again only puts back what a writer decided.
@@ -34,8 +35,9 @@ export function judgeResponseToStranger(world: World, before: string, decisions:
     .flatMap((decision) => decision.writes)
     .filter(({ write }) => write.kind !== "close-issue");
   const events = decisions.flatMap((decision) => decision.events).filter(({ type }) => !NOTES.includes(type));
-  const isReplyAtMost = writes.length <= 1 && writes.every(({ write }) => write.kind === "comment");
-  promised(isReplyAtMost, `Promise 2: a stranger caused ${writes.map(({ name }) => name).join()}`);
-  promised(events.length === 0, `Promise 2: a stranger caused ${events.map(({ type }) => type).join()}`);
-  promised(standing(world) === before, "Promise 2: a stranger changed the status, a label or a check");
+  const isReplyAtMost =
+    writes.length <= 1 && writes.every(({ write }) => write.kind === "comment" || write.kind === "reply");
+  promised(isReplyAtMost, `Promise 2: ${cause} caused ${writes.map(({ name }) => name).join()}`);
+  promised(events.length === 0, `Promise 2: ${cause} caused ${events.map(({ type }) => type).join()}`);
+  promised(standing(world) === before, `Promise 2: ${cause} changed the status, a label or a check`);
 }

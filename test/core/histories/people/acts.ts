@@ -12,12 +12,13 @@ import {
   updateBranch,
 } from "./branches.ts";
 import { anyCommand } from "./commands.ts";
-import { changeConfig, proposeBrokenConfig } from "./config.ts";
+import { changeConfig, changeProcess, proposeBrokenConfig } from "./config.ts";
 import { closeOrReopen, editTask, strangerClosesTask, toggleLabel } from "./issues.ts";
 import { oblige } from "./oblige.ts";
 import { restoreBackup } from "./operator.ts";
 import { deleteThread, tamper } from "./posts.ts";
-import { approve, raiseFinding, resolve } from "./reviews.ts";
+import { approve, askInThread, raiseFinding, resolve } from "./reviews.ts";
+import { ask, remark, retract } from "./talk.ts";
 
 const letTimePass: Act = ({ world }) => {
   const minutes = world.dice.oneOf(1, 6, 45, 130, 300);
@@ -26,7 +27,13 @@ const letTimePass: Act = ({ world }) => {
 };
 
 const byListedBot: Act = (history) =>
-  history.world.dice.oneOf(raiseFinding, raiseFinding, anyCommand)(history, LISTED_BOT);
+  history.world.dice.oneOf<Act>(
+    raiseFinding,
+    raiseFinding,
+    raiseFinding,
+    anyCommand,
+    ask,
+  )(history, LISTED_BOT);
 const pushToDefault: Act = (history, login) => push(history, login, MAIN);
 
 /** Repeated to make them likelier. */
@@ -55,6 +62,7 @@ export const ACTS: readonly Act[] = [
   deleteThread,
   changeConfig,
   changeConfig,
+  changeProcess,
   proposeBrokenConfig,
   restoreBackup,
   letTimePass,
@@ -63,6 +71,8 @@ export const ACTS: readonly Act[] = [
   strangerClosesTask,
   toggleLabel,
 ];
+
+export const TALK: readonly Act[] = [ask, ask, ask, askInThread, remark, retract];
 
 /** What may come between an offer and its acceptance. */
 export const LAST_MINUTE_ACTS: readonly Act[] = [
@@ -73,6 +83,7 @@ export const LAST_MINUTE_ACTS: readonly Act[] = [
   runCi,
   push,
   queueByHand,
+  ask,
 ];
 
 /** None of these may change anything. */
@@ -89,6 +100,9 @@ export const STRANGERS_ACTS: readonly Act[] = [
   closeOrReopen,
   toggleLabel,
   editTask,
+  ask,
+  askInThread,
+  remark,
 ];
 
 export function someWriter({ world }: History) {

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../../../../src/core/model/time.ts";
 import type { Act, History } from "../history.ts";
-import { DEFERRED, STRANGERS_WORD } from "../record.ts";
+import { DEFERRED, GUIDE, MANIFEST, STRANGERS_WORD } from "../record.ts";
 import { type Issue, isWriter, type Pull, TASK } from "../world/world.ts";
 
 export function command(history: History, login: string, on: Issue | Pull, text: string) {
@@ -9,12 +9,16 @@ export function command(history: History, login: string, on: Issue | Pull, text:
   if (record.wasRestored) world.now += SECOND;
   world.comment(on, login, isWriter(login) ? text : `${STRANGERS_WORD}\n\n${text}`);
   world.tell(`${login} on #${on.number}: ${text}`);
-  if (!isWriter(login)) return;
+  if (!isWriter(login) || !text.startsWith("/")) return;
 
   const [, verb = "", argument = ""] = text.split(" ");
   if (verb === "accept") accept(history, login, on);
-  if (verb === "fix" || verb === "replan")
-    for (const offers of offersNear(history, on)) offers.at(-1)?.answeredBy.push(login);
+  if (verb === "fix") noteRequest(history, login, on);
+  if (verb === "replan") for (const offers of offersNear(history, on)) offers.at(-1)?.answeredBy.push(login);
+  if (verb === "fix" || verb === "retry") record.noteFilesIn(text, { isAdvice: verb === "retry" });
+  if (["retry", "replan", "size"].includes(verb) || (verb === "answer" && argument))
+    record.lastReply = world.nextId();
+  if (verb === "size") record.linesAllowed = Math.max(record.linesAllowed, Number(argument));
   if (verb === "stop") record.stop();
   if (verb === "retry" && world.task.isOpen) record.isStopped = false;
   if (verb === "retry" || text === "/review") record.awaitsRetry = false;
@@ -27,10 +31,19 @@ export function command(history: History, login: string, on: Issue | Pull, text:
       argument === "unlimited" ? Infinity : Number(argument),
     );
   }
-  if (verb === "fix") record.asked.fixes++;
+  if (text.includes("research: deep")) record.asked.research++;
   if (verb === "defer") record.asked.deferrals++;
   if (verb === "replan") record.asked.replans++;
   if (text === "/review") record.asked.reviews++;
+}
+
+/** A writer asks for a change, with `/uat fix` or in words that an agent takes for that. */
+export function noteRequest(history: History, login: string, on: Issue | Pull) {
+  const { world, record } = history;
+  for (const offers of offersNear(history, on)) offers.at(-1)?.answeredBy.push(login);
+  record.asked.fixes++;
+  record.setbacks.clear();
+  record.lastReply = world.nextId();
 }
 
 /** The plans and sheets that a command here may be about, for each place that has any. */
@@ -45,6 +58,7 @@ function offersNear({ world, record }: History, on: Issue | Pull) {
  */
 function accept(history: History, login: string, on: Issue | Pull) {
   const { world, record } = history;
+  record.lastAccepts.set(login, world.nextId());
   for (const offers of offersNear(history, on)) {
     const [newest, old] = offers.toReversed();
     if (!newest || newest.isTampered) continue;
@@ -63,6 +77,8 @@ function accept(history: History, login: string, on: Issue | Pull) {
   }
 }
 
+export const FIXES = ["Round the total", `Say so in ${GUIDE}`, `Pin it in ${MANIFEST}`] as const;
+
 export const anyCommand: Act = (history, login) => {
   const { world, record } = history;
   const { dice } = world;
@@ -71,7 +87,7 @@ export const anyCommand: Act = (history, login) => {
     "/uat accept",
     "/uat accept",
     "/uat",
-    "/uat fix Round the total",
+    `/uat fix ${dice.oneOf(...FIXES)}`,
     `/uat defer ${DEFERRED}`,
     "/review",
     "/sw answer",
@@ -79,10 +95,11 @@ export const anyCommand: Act = (history, login) => {
     `/sw waive ${dice.among([...record.findings.keys()]) ?? "B99"} It is fine`,
     `/sw budget ${dice.oneOf("1", "4", "unlimited", "$3", "$80")}`,
     "/sw retry",
-    "/sw retry Try harder",
+    `/sw retry ${dice.oneOf("Try harder", ...FIXES)}`,
+    `/sw size ${dice.oneOf(10, 120, 500)}`,
     "/sw replan",
     "/sw stop",
-    dice.oneOf("/sw help", "/sw lessons", "/sw forget L1-1", "/sw acept", "Any news?"),
+    dice.oneOf("/sw help", "/sw lessons", "/sw forget L1-1", "/sw acept", "@slicewise stop"),
   );
   command(history, login, on, text);
 };

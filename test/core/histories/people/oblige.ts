@@ -3,10 +3,11 @@ import type { Act } from "../history.ts";
 import { DEFERRED } from "../record.ts";
 import { type Issue, isWriter, type Pull, TASK } from "../world/world.ts";
 import { mergeByHand, runCi, updateBranch } from "./branches.ts";
-import { command } from "./commands.ts";
+import { command, FIXES } from "./commands.ts";
 import { changeConfig } from "./config.ts";
 import { closeOrReopen } from "./issues.ts";
 import { approve, resolve } from "./reviews.ts";
+import { remark } from "./talk.ts";
 
 /** Does what the status comment asks for, more or less. */
 export const oblige: Act = (history, login) => {
@@ -20,11 +21,20 @@ export const oblige: Act = (history, login) => {
   if (!task.isOpen) return closeOrReopen(history, login, task);
   if (status.includes("Stopped by")) return say("/sw retry");
   if (status.includes("Waiting for an answer"))
-    return say(dice.oneOf("/sw answer", "They stack.", "/uat accept"));
+    return dice.chance(0.5)
+      ? remark(history, login, task, dice.oneOf("They stack.", "Any news of"))
+      : say(dice.oneOf("/sw answer", "/uat accept"));
+  if (status.includes("reply with more detail") && dice.chance(0.8)) return remark(history, login, task);
+  if (world.task.comments.some(({ body }) => body.includes("/sw size")) && dice.chance(0.3))
+    return say(`/sw size ${dice.oneOf(120, 500)}`);
   if (status.includes("to be accepted")) {
     // Long enough, mostly, to have read it.
     if (dice.chance(0.85) && isWriter(login)) world.now += 61 * SECOND;
-    const verdict = dice.chance(0.8) ? "accept" : dice.oneOf("fix Round the total", `defer ${DEFERRED}`);
+    const verdict = dice.chance(0.75)
+      ? "accept"
+      : dice.chance(0.75)
+        ? `fix ${dice.oneOf(...FIXES)}`
+        : `defer ${DEFERRED}`;
     return say(`/uat ${verdict}`, named);
   }
   if (!isWriter(login)) return say(finding ? `/sw waive ${finding} It is fine` : (offered ?? "/sw retry"));

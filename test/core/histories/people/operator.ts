@@ -16,7 +16,10 @@ export function restore({ world, record, store }: History, age: number) {
   const lostDispatch = (id: string) =>
     lost.some(({ event }) => event.type === "write.done" && event.name === `dispatch/${id}`);
   for (const run of world.runs) run.isForgotten ||= lostIssue(run.ticket.id) || lostDispatch(run.ticket.id);
-  record.restore({ hasLostRuns: world.runs.some(({ ticket }) => lostIssue(ticket.id)) });
+  record.restore({
+    hasLostRuns: world.runs.some(({ ticket }) => lostIssue(ticket.id)),
+    moment: world.nextId(),
+  });
   world.tell(
     `the store is restored, and loses ${lost.length} of ${lost.length + store.ledger.length} events`,
   );

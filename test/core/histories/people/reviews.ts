@@ -3,8 +3,11 @@ import { noteClearance } from "../oracle/merges.ts";
 import { contentOf } from "../oracle/shown.ts";
 import { type Fault, STRANGERS_WORD } from "../record.ts";
 import { actor, isWriter, LISTED_BOT } from "../world/world.ts";
+import { noteQuestion } from "./talk.ts";
 
-export const raiseFinding: Act = (history, login) => {
+export const askInThread: Act = (history, login) => raiseFinding(history, login, "@slicewise ");
+
+export function raiseFinding(history: History, login: string, mention = "") {
   const { world, record } = history;
   const { dice } = world;
   const pull = dice.among(dice.chance(0.8) ? world.openPulls : world.pulls);
@@ -14,8 +17,11 @@ export const raiseFinding: Act = (history, login) => {
   const hasRequested = pull.reviews.some(
     ({ author, state }) => author.login === login && state === "CHANGES_REQUESTED",
   );
-  const form =
-    actor(login).isBot || hasRequested ? "thread" : dice.oneOf("thread", "remark", "comment", "request");
+  const form = mention
+    ? "remark"
+    : actor(login).isBot || hasRequested
+      ? "thread"
+      : dice.oneOf("thread", "remark", "comment", "request");
   const severity =
     form === "remark"
       ? "MINOR"
@@ -24,18 +30,22 @@ export const raiseFinding: Act = (history, login) => {
         : dice.oneOf("BLOCKER", "IMPORTANT", "MINOR");
   const fault: Fault = { word, pull: pull.number, severity, author: login, isPublic: true, cleared: null };
 
-  const body = form === "remark" || form === "request" ? `Why ${word}?` : `${severity}: ${word} breaks`;
+  const body =
+    form === "remark" || form === "request" ? `${mention}Why ${word}?` : `${severity}: ${word} breaks`;
   if (form === "comment") world.comment(pull, login, body);
   else if (form === "request") world.review(pull, login, "CHANGES_REQUESTED", body);
   else {
     const place = { path: "src/a/index.js", line: world.nextId() * 10, body };
     fault.thread = world.startThread(pull, world.review(pull, login, "COMMENTED", ""), place);
   }
+  const comment = fault.thread?.comments[0];
+  if (comment && mention && counts)
+    noteQuestion(history, { comment, word, on: pull.number, isAddressed: true });
   // Only a review says which commit it is about.
   if (form !== "comment" && pull.state === "open") fault.content = contentOf(history, pull);
   if (counts) record.faults.push(fault);
   world.tell(`${login} on #${pull.number}, as a ${form}: ${body}`);
-};
+}
 
 export const resolve: Act = (history, login) => {
   const { world, record } = history;

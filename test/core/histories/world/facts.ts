@@ -54,6 +54,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
           isOpen: state === "open",
           isMerged: state === "merged",
         }));
+    case "dismissals":
     case "ranges":
       return new Map();
     case "image":
@@ -67,9 +68,10 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "usage":
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     case "hasReacted":
-      return false;
+      return world.reactions.has(query.comment);
     case "basePass":
       return null;
+    case "pushes":
     case "subIssues":
     case "footprints":
     case "lessons":

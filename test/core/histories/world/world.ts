@@ -80,6 +80,8 @@ export class World {
   readonly posted: github.Comment[] = [];
   /** When a person first edited each of the App's comments. */
   readonly firstEdits = new Map<string, number>();
+  /** The comments to which the App has reacted. */
+  readonly reactions = new Set<string>();
   config: Config;
   configProblems: readonly string[] = [];
   readonly task: Issue;

@@ -88,8 +88,10 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
     case "dequeue":
       dequeue(world.pull(write.pullId));
       return {};
-    case "blocked-by":
     case "react":
+      world.reactions.add(write.commentId);
+      return {};
+    case "blocked-by":
       return {};
   }
 }
