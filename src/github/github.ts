@@ -6,6 +6,7 @@ import type { Receipt, WriteLocation } from "../core/ledger/events.ts";
 import { type Projection, useOf, type Write, type WriteUse } from "../core/model/effects.ts";
 import type {
   BranchRules,
+  BranchUse,
   ConfigChange,
   Diff,
   FileContent,
@@ -25,6 +26,7 @@ import { Api, reportQuotas } from "./client/api.ts";
 import { createCaches } from "./client/caches.ts";
 import type { Context, Identity } from "./client/context.ts";
 import { refusing } from "./client/failures.ts";
+import { readBranchUse } from "./facts/branch-use.ts";
 import { readNewName } from "./facts/branches.ts";
 import { findFiles, readConfigChanges, readConfigFile } from "./facts/config-files.ts";
 import { readDismissals } from "./facts/dismissals.ts";
@@ -67,6 +69,7 @@ export interface RepositoryClient {
   branch(name: string): Promise<string | null>;
   /** The new name of a branch that is gone, or null unless GitHub says that it was renamed. */
   newName(branch: string): Promise<string | null>;
+  branchUse(branch: string): Promise<BranchUse>;
   diff(base: string, head: string): Promise<Diff>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
@@ -233,6 +236,7 @@ function clientFor(context: Context): RepositoryClient {
     isWriter: (login, { fresh }) => isWriter(context, login, fresh),
     branch: (name) => readBranch(context, name),
     newName: (branch) => readNewName(context, branch),
+    branchUse: (branch) => readBranchUse(context, branch),
     diff: (base, head) => readDiff(context, base, head),
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),

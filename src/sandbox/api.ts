@@ -10,7 +10,7 @@ import { asEnterpriseReads, ENTERPRISE_HEADERS, pathOn } from "./enterprise.ts";
 import type { Exchange, Fault, Interceptor } from "./exchange.ts";
 import { serveLfs } from "./git-http/lfs.ts";
 import { serveGit } from "./git-http/transport.ts";
-import { advanceMergeQueues } from "./operations/merge-queue.ts";
+import { advanceMerges } from "./operations/merge-queue.ts";
 import { Refusal, unimplemented } from "./refusal.ts";
 import { ROUTES } from "./rest/routes.ts";
 import { accountOf, type Caller } from "./state/access.ts";
@@ -81,7 +81,7 @@ async function handle(
     const incoming = { services, caller, url, params: req.param(), accept: req.header("accept") ?? "" };
     const read = isEnterpriseServer ? asEnterpriseReads(route.path, body) : body;
     const reply = await route.handle(new Call({ ...incoming, body: read }));
-    if (req.method !== "GET") advanceMergeQueues(services.world);
+    if (req.method !== "GET") advanceMerges(services.world);
     return reply;
   };
   const { fault, reply } = await allowance.during(async () => {

@@ -22,7 +22,7 @@ import { GITHUB_LIMITS, type Limits, Meter, NO_LIMITS } from "./meter.ts";
 import { commitFilesOn, type FilesDraft } from "./operations/commits.ts";
 import { deleteIssue, moveRepository, setSuspended } from "./operations/departures.ts";
 import { importHistory } from "./operations/imports.ts";
-import { advanceMergeQueues } from "./operations/merge-queue.ts";
+import { advanceMerges } from "./operations/merge-queue.ts";
 import { checkRefName, moveRef } from "./operations/refs.ts";
 import { grantsSchema, Registrations } from "./operations/registration.ts";
 import { createRepository, type RepositoryOptions, setInstalled } from "./operations/repositories.ts";
@@ -238,11 +238,11 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     setSuspended: (isSuspended) => setSuspended(world, isSuspended),
     setRules(fullName, rules) {
       repositoryNamed(world, fullName).rulesets = [rules].flat();
-      advanceMergeQueues(world);
+      advanceMerges(world);
     },
     setProtection(fullName, branch, protection) {
       repositoryNamed(world, fullName).protections.set(branch, protection);
-      advanceMergeQueues(world);
+      advanceMerges(world);
     },
     commitFiles: async (fullName, commit) => commitFiles(world, fullName, commit),
     delayWorkflows() {
@@ -298,6 +298,6 @@ function commitFiles(world: World, fullName: string, commit: FileCommit): string
     commit.merge && found(resolveCommit(repo, commit.merge), `${fullName} has no commit ${commit.merge}.`);
   const sha = commitFilesOn(repo, author, parent, { ...commit, merge });
   moveRef(repo, author, branchRef(branch), sha);
-  advanceMergeQueues(world);
+  advanceMerges(world);
   return sha;
 }

@@ -58,6 +58,10 @@ export class FactLoader {
         return this.#client.branch(query.name);
       case "newName":
         return this.#client.newName(query.branch);
+      case "branchUse":
+        return this.#client.branchUse(query.branch);
+      case "tasksOn":
+        return this.#store.taskBases.tasksOn(this.#key.repository, query.branch);
       case "diff":
         return this.#client.diff(query.base, query.head);
       case "tree":

@@ -29,10 +29,21 @@ export function filesNamedIn(text: string, { entries }: Tree): string[] {
     if (matches.length > 0) return matches.length === 1 ? matches : [];
     return extensions.has(extensionOf(word)) && !NOT_A_FILE.test(word) ? [word] : [];
   };
-  const filesIn = (words: string): string[] => wordsIn(words).flatMap(filesFor);
+  return namedIn(text, filesFor);
+}
+
+/** The folders that a person's words name, each by its whole path and a final slash. */
+export function foldersNamedIn(text: string, { entries }: Tree): string[] {
+  const paths = [...entries.keys()];
+  const folders = namedIn(text, ({ word }) => (word.endsWith("/") ? [word] : []));
+  return folders.filter((folder) => paths.some((path) => path.startsWith(folder)));
+}
+
+function namedIn(text: string, pathsFor: (word: Word) => string[]): string[] {
+  const pathsIn = (words: string): string[] => wordsIn(words).flatMap(pathsFor);
   const own = text.replace(QUOTED_LINE, "");
-  const doubtful = new Set(own.split(SENTENCE_BREAK).filter(hasNegation).flatMap(filesIn));
-  return [...new Set(filesIn(own))]
+  const doubtful = new Set(own.split(SENTENCE_BREAK).filter(hasNegation).flatMap(pathsIn));
+  return [...new Set(pathsIn(own))]
     .filter((path) => !doubtful.has(path) && pathProblem(path) === null)
     .slice(0, MAX_NAMED_FILES);
 }

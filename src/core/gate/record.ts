@@ -64,6 +64,7 @@ function recordOf(state: State, { pull, findings, thresholds }: GateInput): Gate
     command: obeyed.at(-1) ?? null,
     isReviewing: request !== undefined && !request.isWithdrawn && request.seq > (round?.seq ?? 0),
     reviewed: [request?.head, round?.fingerprint].filter((id) => id !== undefined),
+    unseen: [...state.unseenCommits.values()].at(-1),
   };
 }
 

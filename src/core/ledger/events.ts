@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { findingEvents } from "./events/findings.ts";
 import { lessonEvents } from "./events/lessons.ts";
+import { pullFixEvents } from "./events/pull-fixes.ts";
 import { reviewEvents } from "./events/reviews.ts";
 import { runEvents } from "./events/runs.ts";
 import { steeringEvents } from "./events/steering.ts";
@@ -12,6 +13,7 @@ import { writeEvents } from "./events/writes.ts";
 
 export { type Clearance, type NewFinding, newFinding } from "./events/findings.ts";
 export { type Lesson, lessonSchema } from "./events/lessons.ts";
+export type { Point } from "./events/pull-fixes.ts";
 export type { Cost, Omission } from "./events/runs.ts";
 export { locationOf, type Receipt, type Signal, signalSchema, type WriteLocation } from "./events/writes.ts";
 
@@ -22,6 +24,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   ...runEvents,
   ...findingEvents,
   ...reviewEvents,
+  ...pullFixEvents,
   ...taskEvents,
   ...lessonEvents,
 ]);

@@ -1,6 +1,6 @@
 import type { Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
-import { isInquiryJob, jobName, writeName } from "./names.ts";
+import { isInquiryJob, jobName, seenId, writeName } from "./names.ts";
 import {
   type LaneRecord,
   laneRecordOf,
@@ -33,6 +33,8 @@ export function fold(ledger: readonly Entry[]): State {
     resolutions: new Map(),
     reviewRequests: [],
     rounds: [],
+    pullFixes: [],
+    unseenCommits: new Map(),
     task: null,
     stop: null,
     isFinished: false,
@@ -162,6 +164,26 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
       { isWithdrawn: true },
     ),
   "round.finished": (state, { round }, stamp) => state.rounds.push(stamped(round, stamp)),
+
+  "pull-fix.requested": (state, event, stamp) => {
+    const taken = event.resumes ? (state.pullFixes.at(-1)?.drafts ?? []) : [];
+    state.pullFixes.push({ ...event, ...stamp, drafts: [...taken], patch: null, outcome: null });
+  },
+  "pull-fix.drafted": (state, event, stamp) => {
+    const { drafts } = state.pullFixes.at(-1) ?? {};
+    const verification = drafts?.findLast(({ commit }) => commit === event.commit)?.verification ?? null;
+    drafts?.push({ ...event, ...stamp, verification, review: null });
+  },
+  "pull-fix.verified": (state, { verification }, stamp) =>
+    change(state.pullFixes.at(-1)?.drafts.at(-1), { verification: stamped(verification, stamp) }),
+  "pull-fix.reviewed": (state, review) => change(state.pullFixes.at(-1)?.drafts.at(-1), { review }),
+  "pull-fix.patched": (state, patch) => change(state.pullFixes.at(-1), { patch }),
+  "pull-fix.ended": (state, { outcome }) => change(state.pullFixes.at(-1), { outcome }),
+  "commit.held": (state, event, stamp) => {
+    state.unseenCommits.set(event.commit, stamped(event, stamp));
+    state.seen.add(seenId.heldCommit(event.commit));
+  },
+  "commit.released": (state, { commit }) => state.unseenCommits.delete(commit),
 
   "task.started": (state, event, stamp) => change(state, { task: stamped(event, stamp) }),
   "task.stopped": (state, event, stamp) => change(state, { stop: stamped(event, stamp) }),

@@ -23,6 +23,8 @@ const gateRecord = z.object({
   isReviewing: z.boolean(),
   /** The head that a review was last asked for, and the fingerprint that the last round read. */
   reviewed: z.array(z.string()),
+  /** The newest of an agent's commits that waits for a writer's approval, and who asked for it. */
+  unseen: z.object({ commit: z.string(), by: z.string() }).optional(),
 });
 
 export type GateRecord = z.infer<typeof gateRecord>;

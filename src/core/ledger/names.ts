@@ -69,6 +69,13 @@ export const writeName = {
   resolveThread: (thread: string) => write("resolve", thread),
   reviewFailed: (request: number) => write("review-failed", request),
 
+  // Fixes on people's pull requests, each named by the ledger position of its command.
+  keepDraft: (fix: number, commit: string) => write("keep-draft", fix, commit),
+  dropDraft: (fix: number, commit: string) => write("drop-draft", fix, commit),
+  pushFix: (fix: number) => write("push-fix", fix),
+  fixReport: (fix: number) => write("fix-report", fix),
+  fixAnswer: (fix: number, thread: string) => write("fix-answer", fix, thread),
+
   // Comments and reactions.
   status: (count: number) => write("status", count),
   /** The name holds the last retry, so that a person is asked again if a retry meets the same trouble. */
@@ -166,6 +173,11 @@ export function answersAttempt(retitle: WriteName, failure: CheckAttempt): boole
 /** The id of the lane that takes a task's slices to its base. */
 export const LANDING = "landing";
 
+/** The id under which a fixer works on a person's pull request, in place of a lane's. */
+export function pullFixId(fix: number): string {
+  return `fix-${fix}`;
+}
+
 export const PURPOSES = ["build", "repair", "fix", "resolve"] as const;
 
 export interface WorkJob {
@@ -192,6 +204,9 @@ export const jobName = {
   round: (kind: "review" | "audit", pull: number, epoch: number, head: string, fingerprint: string) =>
     job(kind, pull, epoch, head, fingerprint),
   fixReview: (review: JobName) => job(review, "fix"),
+  verifyDraft: (fix: number, commit: string) => job("verify-draft", fix, commit),
+  reviewDraft: (fix: number, draft: number) => job("review-draft", fix, draft),
+  patch: (fix: number) => job("patch", fix),
   inquiry: (seq: number) => job("inquiry", seq),
   writeUp: job("write-up"),
   lessons: job("lessons"),
@@ -204,6 +219,14 @@ export function isRoundJob(name: JobName, pull: number): boolean {
 
 export function isInquiryJob(name: JobName): boolean {
   return name.startsWith("inquiry/");
+}
+
+export function isJobOfFix(name: JobName, fix: number): boolean {
+  const [first = "", second] = name.split("/");
+  return (
+    first === pullFixId(fix) ||
+    (["verify-draft", "review-draft", "patch"].includes(first) && second === `${fix}`)
+  );
 }
 
 export function isBaseJob(name: JobName): boolean {
@@ -274,6 +297,7 @@ export const occasion = {
   roundsSpent: (pull: number, used: number) => asked("rounds", pull, used),
   noImprovement: (pull: number, used: number) => asked("no-improvement", pull, used),
   fixSliceClosed: (slice: string) => asked("fix-closed", slice),
+  unseenCommit: (commit: string) => asked("unseen", commit),
   findingsOfPeople: (pull: number, newest: Part) => asked("people", pull, newest),
 } as const;
 
@@ -301,6 +325,7 @@ export const seenId = {
   changeRequest: (review: string) => `change request ${review}`,
   duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
   hint: (post: string, login: string) => `hint ${post} ${login}`,
+  heldCommit: (commit: string) => `held ${commit}`,
   gateRecord: (digest: string) => `record ${digest}`,
   /** A head or a fingerprint whose review was paid for in a part of the ledger that is lost. */
   paidReview: (content: string) => `paid review ${content}`,

@@ -79,6 +79,7 @@ export type Round = EventData<"round.finished">["round"] & Stamp;
 export type Verification = EventData<"verification.finished">["verification"] & Stamp;
 export type Work = EventData<"work.finished"> & Stamp;
 export type Tampering = EventData<"post.tampered"> & Stamp;
+export type UnseenCommit = EventData<"commit.held"> & Stamp;
 export type FixSlice = EventData<"fix-slice.added"> & Stamp;
 
 export interface ReviewRequest extends EventData<"review.requested">, Stamp {
@@ -93,6 +94,19 @@ export interface NoChange extends EventData<"no-change.found">, Stamp {
 export interface Inquiry extends EventData<"inquiry.opened">, Stamp {
   report: EventData<"inquiry.answered">["report"] | null;
   isClosed: boolean;
+}
+
+/** One go of the fixer at a `/sw fix`. Its commit holds the whole fix so far, and is on no branch. */
+export interface Draft extends EventData<"pull-fix.drafted">, Stamp {
+  verification: (EventData<"pull-fix.verified">["verification"] & Stamp) | null;
+  review: EventData<"pull-fix.reviewed"> | null;
+}
+
+/** A `/sw fix` on a person's pull request. */
+export interface PullFix extends EventData<"pull-fix.requested">, Stamp {
+  readonly drafts: Draft[];
+  patch: EventData<"pull-fix.patched"> | null;
+  outcome: EventData<"pull-fix.ended">["outcome"] | null;
 }
 
 export interface PlanVersion {
@@ -174,6 +188,9 @@ export interface State {
   readonly resolutions: Map<string, { readonly by: string } & Stamp>;
   readonly reviewRequests: ReviewRequest[];
   readonly rounds: Round[];
+  readonly pullFixes: PullFix[];
+  /** The agents' commits on a person's pull request that no writer has approved or accepted yet, by their ids. */
+  readonly unseenCommits: Map<string, UnseenCommit>;
 
   task: (EventData<"task.started"> & Stamp) | null;
   stop: (EventData<"task.stopped"> & Stamp) | null;

@@ -19,6 +19,16 @@ export function workCommit(task: number, id: string, subject: string, summary: s
   return withoutClosing(blocks(subject, body(summary), origin));
 }
 
+export function pullFixCommit(
+  pull: number,
+  by: string,
+  subject: string,
+  summaries: readonly string[],
+): string {
+  const origin = `Written by an agent, as ${by} asked on #${pull}.`;
+  return withoutClosing(blocks(subject, ...[...new Set(summaries)].map(body), origin));
+}
+
 export function syncSubject({ baseBranch, headBranch }: Pick<Pull, "baseBranch" | "headBranch">): string {
   return `Merge ${baseBranch} into ${headBranch}`;
 }

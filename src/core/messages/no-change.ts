@@ -60,7 +60,7 @@ export function leftToPerson(labeller: string, patch: string): string {
 }
 
 /** Every line of a patch starts with a mark, so none can end the here-document. */
-function toApply(patch: string): string {
+export function toApply(patch: string): string {
   const apply = "git apply --ignore-whitespace";
   const exact = fencedPatch(`${apply} <<'PATCH'\n${patch}PATCH`);
   const advice =

@@ -33,8 +33,10 @@ export const NOT_AN_ANSWER =
   "Slicewise could not tell an answer from the quoted or hidden text in your comment, so the questions are still open. Please post the answer on its own.";
 export const NO_TASK = "No task is running here. To start one, add the label `slicewise` to an issue.";
 export const NOT_OUR_PULL =
-  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review`, `/sw waive` and `/sw ask`.";
+  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review`, `/sw fix`, `/sw waive` and `/sw ask`.";
 export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review` there.";
+export const FIX_NEEDS_PULL =
+  "That works on a pull request. To have this issue built instead, add the label `slicewise`.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
 export const WAIVE_ALL_NEEDS_PULL =

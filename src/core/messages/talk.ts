@@ -96,7 +96,8 @@ const UNMET = "**This reads as a request,** but nothing was changed.";
 const ELSEWHERE = {
   issue: "To have a change built, add the label `slicewise` to this issue.",
   "closed-issue": "To have a change built, reopen this issue and add the label `slicewise`.",
-  pull: "Slicewise commits only to its own pull requests. To have a change built, open an issue and add the label `slicewise`. To have this pull request reviewed, comment `/review`.",
+  pull: "To have an agent make the change, comment `/sw fix` and what to change. To have this pull request reviewed, comment `/review`.",
+  "closed-pull": "To have a change built, open an issue and add the label `slicewise`.",
 } as const;
 
 export function concludedElsewhere(isRequest: boolean | null, where: keyof typeof ELSEWHERE): string {

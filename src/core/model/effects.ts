@@ -61,6 +61,8 @@ export type IdempotentWrite =
       /** Makes the commit, and moves no branch. */
       readonly kind: "commit";
       readonly parent: string;
+      /** A child of `parent` whose files the changes go on, and whose place the new commit takes. */
+      readonly amends?: string;
       readonly changes: readonly FileChange[];
       /** For a merge: the second parent, and the entries taken from it as they are (null deletes one). */
       readonly merge?: {
@@ -74,6 +76,10 @@ export type IdempotentWrite =
   /** Creates the branch, or moves it forward; never by force. */
   | { readonly kind: "branch"; readonly branch: string; readonly sha: string; readonly isNew: boolean }
   | { readonly kind: "delete-branch"; readonly branch: string }
+  /** Moves someone else's branch forward, only if it is still at `from`. If not, it is refused with 409. */
+  | { readonly kind: "advance-branch"; readonly branch: string; readonly from: string; readonly sha: string }
+  /** Makes or deletes a ref that keeps a commit within a job's reach. It is no branch, so it starts no workflow. */
+  | { readonly kind: "scratch-ref"; readonly sha: string; readonly isKept: boolean }
   /** Merges the commit `from` into the branch. A conflict is refused with 409. */
   | (CommitText & { readonly kind: "sync"; readonly branch: string; readonly from: string })
   | { readonly kind: "blocked-by"; readonly issue: number; readonly blockerId: number }

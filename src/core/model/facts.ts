@@ -14,6 +14,9 @@ export interface FactKinds {
   branch: { query: { name: string }; answer: string | null };
   /** The new name of a branch that is gone. Null unless GitHub says that it was renamed. */
   newName: { query: { branch: string }; answer: string | null };
+  branchUse: { query: { branch: string }; answer: BranchUse };
+  /** The unfinished tasks for which this branch was chosen as the base. */
+  tasksOn: { query: { branch: string }; answer: readonly number[] };
   diff: { query: { base: string; head: string }; answer: Diff };
   tree: { query: { commit: string }; answer: Tree };
   text: { query: { blob: string }; answer: string };
@@ -175,6 +178,15 @@ export interface BranchRules {
   readonly hasMergeQueue: boolean;
   /** Set if the branch has classic protection whose details GitHub withholds. Those show only in refusals. */
   readonly isPartlyHidden?: true;
+}
+
+/** What else rests on a branch, read afresh. */
+export interface BranchUse {
+  /** Whether classic protection, or any rule of a ruleset, covers the branch. */
+  readonly isProtected: boolean;
+  readonly isBaseOfPull: boolean;
+  /** The open pull requests from the branch. */
+  readonly pulls: readonly { readonly number: number; readonly hasAutoMerge: boolean }[];
 }
 
 /** Samples of how a repository words its changes. They may be ten minutes old. */

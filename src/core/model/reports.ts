@@ -88,11 +88,14 @@ export const workReport = z.object({
 
 const builderReport = workReport.extend({ noChange });
 
-const fixerReport = workReport.extend({
-  answers: z
-    .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
-    .describe("One for every finding given"),
-});
+const answers = z
+  .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
+  .describe("One for every finding given");
+
+const fixerReport = workReport.extend({ answers });
+
+/** A scout's report, where the scout is to write a patch for code that no agent may run. */
+export const patchReport = scoutReport.extend({ edits, answers: answers.nullish() });
 
 const reviewFinding = z.object({
   severity: z.enum(SEVERITIES),

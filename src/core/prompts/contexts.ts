@@ -209,7 +209,26 @@ interface Work extends Brief {
   readonly leftOut: readonly LeftOutFile[];
 }
 
+/** What a writer's `/sw fix` asks of a person's pull request. */
+export interface PullFixFacts {
+  readonly asker: string;
+  /** The words after the command, which are also the finding `REQUEST`. They may be empty. */
+  readonly text: string;
+  /** What the pull request's author has changed. */
+  readonly files: ChangeUnderReview["files"];
+  /** What else is open there. It is to be mended only if the writer's words ask for that. */
+  readonly otherFindings: readonly OpenFinding[];
+}
+
+export interface PatchFacts extends PullFixFacts {
+  readonly findings: readonly OpenFinding[];
+  /** The files, and the directories ending in `/`, that the patch may change. */
+  readonly scope: readonly string[];
+}
+
 interface Judging extends Brief {
+  /** Set if `change` is an agent's fix to a person's pull request, and not the pull request itself. */
+  readonly pullFix?: Pick<PullFixFacts, "asker" | "text">;
   /** The accepted plan, or null on a pull request that Slicewise did not plan. */
   readonly plan: Plan | null;
   /**
@@ -276,7 +295,12 @@ export interface Conversation {
 
 export interface RoleFacts {
   /** With a `conversation`, the `question` is a writer's comment, and the answer is posted to them. */
-  scout: Brief & { readonly question: string; readonly conversation?: Conversation };
+  scout: Brief & {
+    readonly question: string;
+    readonly conversation?: Conversation;
+    /** Set if the report may also have `edits` and `answers`, which become a patch for a person. */
+    readonly patch?: PatchFacts;
+  };
   planner: Planning & PlannersOwn;
   "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
   builder: Work;
@@ -288,6 +312,8 @@ export interface RoleFacts {
     readonly failedVerification: readonly CommandRun[];
     /** Set if the job is to resolve a merge of `branch`. Both sides changed `paths`; nothing else may change. */
     readonly conflict: { readonly branch: string; readonly paths: readonly string[] } | null;
+    /** Set on a person's pull request. `plan` and `slice` then give only the scope. */
+    readonly pullFix?: PullFixFacts;
   };
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
   auditor: Judging & {

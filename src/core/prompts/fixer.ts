@@ -1,5 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
+import { pullFixerPrompt } from "./pull-fix.ts";
 import { commandRuns, commands, earlierAttempts, groundRules, report } from "./shared.ts";
 import { aboutRanges, answeredSheet } from "./surroundings.ts";
 import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
@@ -7,6 +8,7 @@ import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACC
 type FixerContext = Context<"fixer">;
 
 export function fixerPrompt(context: FixerContext): string {
+  if (context.pullFix) return pullFixerPrompt(context, context.pullFix);
   return context.conflict ? conflictPrompt(context, context.conflict) : fixingPrompt(context);
 }
 

@@ -84,8 +84,8 @@ function theConversation({ self, comments, unreadComments }: Conversation): Part
 }
 
 function commandsFor(isTask: boolean, isPull: boolean): string[] {
-  const { ask, help, review, waive } = COMMAND_HELP;
-  const usable = isTask ? Object.values(COMMAND_HELP) : [...(isPull ? [review, waive] : []), ask, help];
+  const { ask, fix, help, review, waive } = COMMAND_HELP;
+  const usable = isTask ? Object.values(COMMAND_HELP) : [...(isPull ? [review, fix, waive] : []), ask, help];
   return [
     ...usable
       .flatMap((usages) => Object.entries(usages))

@@ -11,12 +11,18 @@ type JudgingContext = Context<"reviewer"> | Context<"auditor">;
 const UNCONFIRMED =
   "These runs are unconfirmed: they come from the builder's own job, where it could have interfered. A separate job is repeating them, and nothing merges unless that passes. So do not object that they are unconfirmed, but check that their output fits the tests as you read them.";
 
+const NO_PLAN =
+  "This pull request has no plan. Judge it against its own description and the repository's conventions.";
+const A_FIX =
+  "The request is a person's pull request, and the change below is only an agent's fix on top of it, which a maintainer asked for. It is pushed if you accept it. Judge whether it mends the open findings, breaks nothing and changes no more than they call for. The agent could write only that pull request's files and those that the maintainer named. A fault that the pull request had before is not this change's, so do not raise it.";
+
 export function judgingFacts(context: JudgingContext): string {
   const { plan, slice, verification } = context;
+  const unplanned = context.pullFix ? A_FIX : NO_PLAN;
   return paragraphs(
     brief(context),
     plan === null
-      ? "This pull request has no plan. Judge it against its own description and the repository's conventions."
+      ? unplanned
       : section("The accepted plan", record("plan", slice ? withoutSlice(plan, slice) : plan)),
     slice &&
       section(

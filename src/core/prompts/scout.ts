@@ -1,6 +1,7 @@
 import type { Context } from "./contexts.ts";
 import { inquiryPrompt } from "./inquiry.ts";
 import { bullets, data, paragraphs, section } from "./layout.ts";
+import { patchPrompt } from "./pull-fix.ts";
 import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const CODE_PATH =
@@ -20,6 +21,7 @@ export const SCOUT_QUESTIONS: Record<"quick" | "standard" | "deep", readonly str
 };
 
 export function scoutPrompt(context: Context<"scout">): string {
+  if (context.patch) return patchPrompt(context, context.patch);
   if (context.conversation) return inquiryPrompt(context, context.conversation);
   return paragraphs(
     "# You are a scout",

@@ -1,4 +1,3 @@
-import { obeyAnywhere } from "../commands/obey/anywhere.ts";
 import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
@@ -8,14 +7,19 @@ import { noticeRestore } from "../restore/notice.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import { answerInquiries } from "../talk/answer.ts";
 import type { Turn } from "../turn/turn.ts";
+import { obeyOnPull } from "./commands.ts";
+import { advanceFix } from "./fix/advance.ts";
+import { awaitWriter } from "./fix/hold.ts";
+import { closeGateAhead } from "./fix/push.ts";
 import { observePull } from "./observe-pull.ts";
 import { judgeOrdinaryPull } from "./ordinary-pull.ts";
 
-/** Decides for a pull request outside any task. It gets the gates, and a review when a writer asks for one. */
+/** Decides for a pull request outside any task. It gets the gates, and a review or a fix when a writer asks. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const input = turn.settle(() => advance(turn, pull));
   if (!input) return { isActive: false };
   publishVerdict(turn, input);
+  closeGateAhead(turn, input);
   // Resolving or reopening a thread does not change `updated_at`, so each sweep must check the threads.
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
@@ -28,10 +32,13 @@ function advance(turn: Turn, pull: Pull): GateInput | null {
   noticeRestore(turn, { isPausing: false });
   const observed = pull.state === "open" ? observePull(turn, pull, { isOwn: false }) : null;
   for (const source of pendingCommands(turn, [], [pull])) {
-    handleCommands(turn, source, (command) => obeyAnywhere(turn, command, source));
+    handleCommands(turn, source, (command) => obeyOnPull(turn, command, source));
   }
   answerInquiries(turn);
+  const fixing = advanceFix(turn, pull);
   const input = observed && judgeOrdinaryPull(turn, observed);
   dropUnwantedTickets(turn);
-  return input;
+  if (!input) return null;
+  const unseen = awaitWriter(turn, pull);
+  return { ...input, hold: fixing ?? input.hold ?? unseen };
 }

@@ -91,12 +91,13 @@ export function hasFinding({ findings }: State, recorded: GateRecord["open"][num
   );
 }
 
-function isKnown(state: State, { counts, open, ticket, command }: GateRecord): boolean {
+function isKnown(state: State, { counts, open, ticket, command, unseen }: GateRecord): boolean {
   const known = countsOf(state);
   return (
     SEVERITIES.every((severity) => counts[severity] <= known[severity]) &&
     open.every((finding) => hasFinding(state, finding)) &&
     (ticket === null || state.tickets.some(({ id }) => id === ticket)) &&
+    (unseen === undefined || state.seen.has(seenId.heldCommit(unseen.commit))) &&
     (command === null || state.seen.has(command))
   );
 }

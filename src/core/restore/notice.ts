@@ -8,7 +8,13 @@ import { isAnsweredOnGitHub } from "../talk/inquiries.ts";
 import { replyTo } from "../talk/replies.ts";
 import type { Turn } from "../turn/turn.ts";
 import { lossesOn, phaseOfLostTask, unknownMarkers } from "./evidence.ts";
-import { noteReviewed, retireIdsOfThreads, settleReview, takeBackFindings } from "./take-back.ts";
+import {
+  noteReviewed,
+  retireIdsOfThreads,
+  settleReview,
+  takeBackFindings,
+  takeBackHold,
+} from "./take-back.ts";
 
 export interface Noticed {
   /** True only at the moment of noticing. */
@@ -47,6 +53,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
   for (const loss of losses) {
     if (!state.seen.has(loss.id)) turn.record("item.seen", { id: loss.id });
     takeBackFindings(turn, loss);
+    takeBackHold(turn, loss);
   }
   for (const pull of snapshot.pulls) retireIdsOfThreads(turn, pull);
   if (!isNew || isPausing) return { isNew, skipped };

@@ -55,6 +55,12 @@ export function settleReview(turn: Turn, { pull, record }: Loss): void {
     block(turn, pull, causeName("failed-review", causeKey.failedReview(state.seq)), say.REVIEW_LOST);
 }
 
+/** Holds the gate again for an agent's commit that was waiting for a writer. An approval of it lifts that at once. */
+export function takeBackHold(turn: Turn, { record }: Loss): void {
+  if (record.unseen && !turn.state.unseenCommits.has(record.unseen.commit))
+    turn.record("commit.held", record.unseen);
+}
+
 /** Notes the code whose review has been paid for, so that `review.auto` does not pay again. */
 export function noteReviewed(turn: Turn, pull: Pull, record: GateRecord | undefined): void {
   const posted = pull.reviews.flatMap((review) => (markersOf(turn, review) && review.commit) || []);

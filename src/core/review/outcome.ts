@@ -113,7 +113,7 @@ export function recordRound(
 }
 
 /** The ways in which a report is partial or contradicts itself. Any of them has the round refused. */
-function gapsIn(
+export function gapsIn(
   { name, report }: Opinion,
   toJudge: readonly string[],
   criteria: readonly Criterion[],
@@ -134,11 +134,18 @@ function gapsIn(
   ];
 }
 
-/** Applies the reviewers' judgements of a finding. One reviewer is enough to keep it open. */
+/** The judgement of a finding that counts. One reviewer is enough to keep it open. */
+export function decidingJudgement(
+  id: string,
+  opinions: readonly Opinion[],
+): Report<"reviewer">["judgements"][number] | undefined {
+  const judgements = opinions.flatMap(({ report }) => report.judgements.filter((item) => item.id === id));
+  return judgements.find(({ verdict }) => verdict === "open") ?? judgements[0];
+}
+
 function judge(turn: Turn, id: string, opinions: readonly Opinion[]): void {
   const finding = turn.state.findings.get(id);
-  const judgements = opinions.flatMap(({ report }) => report.judgements.filter((item) => item.id === id));
-  const deciding = judgements.find(({ verdict }) => verdict === "open") ?? judgements[0];
+  const deciding = decidingJudgement(id, opinions);
   if (!finding || !isOpen(finding) || !deciding) return;
   if (deciding.verdict === "open") turn.record("finding.upheld", { id, reason: deciding.reason });
   else clear(turn, finding, deciding.verdict, turn.situation.self, deciding.reason);

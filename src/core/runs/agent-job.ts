@@ -68,6 +68,8 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   readonly tier?: Tier | null;
   /** Failures that count towards a higher tier, though they were other jobs'. */
   readonly failuresElsewhere?: number;
+  /** The role's report with further fields, all of which a custom agent may leave out. */
+  readonly report?: z.ZodType;
   readonly merge?: AgentTicket["merge"];
   readonly trial?: ((ticket: TicketRecord) => AgentTicket["trial"]) | undefined;
   receive(output: AgentOutput<R>): Settlement | "pending";
@@ -155,7 +157,7 @@ function renderCall<R extends Role>(
     effort: config.roles[playedBy]?.effort ?? null,
     access,
     prompt: renderPrompt(role, context),
-    schema: schemaOf(role),
+    schema: schemaOf(job.report ?? REPORTS[role]),
     context: Object.fromEntries(Object.entries(context)),
     // The ticket's cap stands, even if a budget has changed since it was issued.
     maxUsd: capOfCall(turn, role) * (ticket.capUsd / capOfJob(turn, job)),
@@ -163,11 +165,11 @@ function renderCall<R extends Role>(
   };
 }
 
-const schemas = new Map<Role, AgentCall["schema"]>();
+const schemas = new Map<z.ZodType, AgentCall["schema"]>();
 
-function schemaOf(role: Role): AgentCall["schema"] {
-  const schema = schemas.get(role) ?? z.toJSONSchema(REPORTS[role], { target: "draft-7" });
-  schemas.set(role, schema);
+function schemaOf(report: z.ZodType): AgentCall["schema"] {
+  const schema = schemas.get(report) ?? z.toJSONSchema(report, { target: "draft-7" });
+  schemas.set(report, schema);
   return schema;
 }
 
@@ -191,7 +193,7 @@ function readReports<R extends Role>(
       problems.push(say.callFailed(role, name, call?.reason));
       continue;
     }
-    const parsed = REPORTS[role].safeParse(call.report);
+    const parsed = (job.report ?? REPORTS[role]).safeParse(call.report);
     if (parsed.success) reports.push({ name, report: parsed.data as Report<R> });
     else problems.push(say.invalidReport(role, name, z.prettifyError(parsed.error)));
   }

@@ -91,8 +91,8 @@ function answerOf(
   const place = placeOf(turn, inquiry.on);
   const { shown, unread } = commentsAround(turn, inquiry);
   const described = inquiry.description && place ? { text: inquiry.description, url: place.url } : null;
-  const where =
-    inquiry.pull !== null ? "pull" : place && "isOpen" in place && place.isOpen ? "issue" : "closed-issue";
+  const isOpen = place && ("isOpen" in place ? place.isOpen : place.state === "open");
+  const where = `${isOpen ? "" : "closed-"}${inquiry.pull === null ? "issue" : "pull"}` as const;
   return say.answer({
     inquiry,
     answer,

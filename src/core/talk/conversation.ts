@@ -95,7 +95,7 @@ export function commentsAround(
 }
 
 /** The pull request's files, with as many patches as fit. The file of the thread has the first claim. */
-function changedFiles(
+export function changedFiles(
   turn: Turn,
   pull: Pull,
   head: string,

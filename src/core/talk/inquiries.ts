@@ -82,7 +82,7 @@ export function isAnsweredOnGitHub({ snapshot, situation }: Turn, commentId: str
 }
 
 /** Whether the description may hold words of a stranger's that the writer never saw. Times are whole seconds. */
-function strangerEditedSince({ facts }: Turn, place: Issue | Pull, time: number): boolean {
+export function strangerEditedSince({ facts }: Turn, place: Issue | Pull, time: number): boolean {
   const renames =
     "timeline" in place
       ? place.timeline.flatMap(({ kind, at, actor }) => (kind === "renamed" ? [{ at, by: actor }] : []))

@@ -7,6 +7,7 @@ import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
 import { openInquiry, stopInquiries } from "../talk/inquiries.ts";
 import type { Turn } from "../turn/turn.ts";
+import { obeyFix } from "./acceptance/fix.ts";
 import { obeyUat } from "./acceptance/uat.ts";
 import { chooseBase } from "./lifecycle/choose-base.ts";
 import { makeRoomForBuild, setSize } from "./lifecycle/set-size.ts";
@@ -47,6 +48,8 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
     case "uat-fix":
     case "uat-defer":
       return ifFinished ?? ifStopped ?? obeyUat(turn, task, command, source);
+    case "fix":
+      return ifFinished ?? ifStopped ?? obeyFix(turn, task, command.text, source);
     case "replan":
       return ifFinished ?? ifStopped ?? replan(turn, task, command.text, comment);
     case "answer":

@@ -59,8 +59,10 @@ export function commitChange(turn: Turn, subject: WorkSubject, change: Change): 
 
   const names = writesOf(ticket);
   const merge = mergeFrom && conflict ? { parent: mergeFrom, entries: conflict.theirsAlone } : undefined;
-  const sha = turn.write(names.commit, () => ({ kind: "commit", parent, ...text, changes, merge }))?.sha;
-  if (!sha) return "pending";
+  const { drafting } = subject;
+  const place = drafting ? { parent: drafting.parent, amends: parent } : { parent };
+  const sha = turn.write(names.commit, () => ({ kind: "commit", ...place, ...text, changes, merge }))?.sha;
+  if (!sha || drafting) return "pending";
 
   const refusal = subject.vetCommit?.(parent, sha, ticket);
   if (refusal) return refusal;

@@ -12,9 +12,8 @@ import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
 import { findingsInFull } from "../runs/brief.ts";
-import { DONE, type Settlement } from "../runs/job.ts";
+import { DONE, type JobProgress, type Settlement } from "../runs/job.ts";
 import { sandboxAt } from "../runs/workspace.ts";
-import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { commitChange, commitOf, HELD, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
@@ -31,7 +30,12 @@ import { hasOtherWorkflows } from "./workflows.ts";
 type Worker = "builder" | "fixer";
 
 /** Has an agent change a branch's code, and commits the result if it passes every check. */
-export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assignment: Assignment): Progress {
+export function runWorker(
+  turn: Turn,
+  role: Worker,
+  subject: WorkSubject,
+  assignment: Assignment,
+): JobProgress {
   const { id, slice, works } = subject;
   const { purpose, head, findings, mergeFrom } = assignment;
   // Attempts at a first commit are one job, however the base moves meanwhile.
@@ -46,7 +50,7 @@ export function runWorker(turn: Turn, role: Worker, subject: WorkSubject, assign
   return runAgents(turn, {
     role,
     name: open?.ticket.job ?? jobName.work({ lane: id, purpose, mergeFrom }, onHead),
-    activity: say.working(id, purpose),
+    activity: subject.drafting?.activity ?? say.working(id, purpose),
     head,
     findings,
     playedBy: slice.exemption === "docs" ? "scribe" : undefined,
@@ -114,7 +118,7 @@ function receive(
   { purpose, mergeFrom }: Assignment,
   { reports: [{ report }], changes, leftOut, trial, ticket }: AgentOutput<Worker>,
 ): Settlement | "pending" {
-  const { slice } = subject;
+  const { slice, drafting } = subject;
   if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED")
     return subject.onObjection(report, ticket);
   const given = "answers" in report ? report.answers : [];
@@ -143,8 +147,9 @@ function receive(
     ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
     ...(hasPassed && { trial: [...trial] }),
   });
-  if (!hasChanges || isPushed(turn, subject.branch, ticket)) {
-    finishWork(turn, { work: work(), answers });
+  if (!hasChanges || (drafting ? commitOf(turn.state, ticket) : isPushed(turn, subject.branch, ticket))) {
+    if (drafting) drafting.keep(work(), given);
+    else finishWork(turn, { work: work(), answers });
     return DONE;
   }
 
@@ -199,5 +204,6 @@ function contextFor(
     sheet: sheetAnsweredBy(turn, ticket.findings),
     failedVerification: verification && !verification.passed && !mergeFrom ? verification.commands : [],
     conflict: mergeFrom ? { branch: base, paths: conflictBetween(turn, ticket.head, mergeFrom).both } : null,
+    ...subject.drafting?.facts(),
   };
 }

@@ -1,4 +1,5 @@
 import type { Trial } from "../../ticket/ticket.ts";
+import type { EventData } from "../ledger/events.ts";
 import type { NoChange, TicketRecord, Work } from "../ledger/state.ts";
 import type { CommitText } from "../model/effects.ts";
 import type { Slice } from "../model/plan.ts";
@@ -39,6 +40,19 @@ export interface WorkSubject extends WorkBranch, Route {
   readonly trial?: (ticket: TicketRecord) => Trial | undefined;
   /** May keep a commit that has been made off the branch. With "pending", its ticket stays open. */
   vetCommit?(parent: string, commit: string, ticket: TicketRecord): Settlement | "pending" | null;
+  /** Set if the work is to stay off the branch until it has been verified and reviewed. */
+  readonly drafting?: Drafting;
+}
+
+/** Work whose commit goes on no branch, and whose answers the ledger's findings do not hear of. */
+export interface Drafting {
+  readonly activity: string;
+  /** The parent of every draft. Each takes the place of the one before, so the work stays one commit. */
+  readonly parent: string;
+  /** What the fixer is to mend, in place of what the ledger says. */
+  facts(): Pick<RoleFacts["fixer"], "findings" | "failedVerification" | "pullFix">;
+  /** Takes a finished draft. Its `commit` is the ticket's head if nothing changed. */
+  keep(work: EventData<"work.finished">, answers: Report<"fixer">["answers"]): void;
 }
 
 /** An agent's `noChange`. Its `kind` is null if the agent only changed nothing. */

@@ -33,7 +33,7 @@ export async function readRules(context: Context, branch: string): Promise<Branc
   return rules;
 }
 
-async function listRules({ api, at }: Context, branch: string): Promise<Rules> {
+export async function listRules({ api, at }: Context, branch: string): Promise<Rules> {
   try {
     return await api.list(rulesSchema, `${REPO}/rules/branches/{branch}`, { ...at, branch });
   } catch (error) {

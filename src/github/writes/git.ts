@@ -21,9 +21,9 @@ export async function createBlob({ api, at }: Context, base64: string): Promise<
 }
 
 export async function createCommit(context: Context, commit: Of<"commit">): Promise<Receipt> {
-  const { parent, changes, merge } = commit;
+  const { parent, amends = parent, changes, merge } = commit;
   const { api, at } = context;
-  const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{parent}`, { ...at, parent });
+  const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{amends}`, { ...at, amends });
   const entries = await treeEntries(context, changes, merge?.entries ?? []);
   const params = { ...at, base_tree: base.tree.sha, tree: entries };
   const tree = entries.length === 0 ? base.tree : await api.write(withSha, `POST ${REPO}/git/trees`, params);
@@ -94,9 +94,9 @@ export async function setBranch(
   return { sha };
 }
 
-export async function deleteBranch({ api, at }: Context, branch: string): Promise<void> {
+export async function deleteRef({ api, at }: Context, ref: string): Promise<void> {
   try {
-    await api.write(z.unknown(), `DELETE ${REPO}/git/refs/{ref}`, { ...at, ref: `heads/${branch}` });
+    await api.write(z.unknown(), `DELETE ${REPO}/git/refs/{ref}`, { ...at, ref });
   } catch (error) {
     if (statusOf(error) !== 404 && !isInvalid(error, /does not exist/i)) throw error;
   }

@@ -6,10 +6,11 @@ import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";
 import { dispatch } from "./dispatch.ts";
 import { find } from "./find.ts";
-import { createCommit, deleteBranch, setBranch, syncBranch } from "./git.ts";
+import { createCommit, deleteRef, setBranch, syncBranch } from "./git.ts";
 import { postSchema, receiptOf } from "./posts.ts";
 import { mergePull, openPull, pastDrafts, postReview } from "./pulls.ts";
 import { dequeue, enqueue } from "./queue.ts";
+import { advanceBranch, setScratchRef } from "./refs.ts";
 
 export const MUTATIONS = {
   ready:
@@ -64,7 +65,11 @@ export async function send(context: Context, write: Write, marker: string): Prom
     case "sync":
       return syncBranch(context, write);
     case "delete-branch":
-      return done(deleteBranch(context, write.branch));
+      return done(deleteRef(context, `heads/${write.branch}`));
+    case "advance-branch":
+      return done(advanceBranch(context, write));
+    case "scratch-ref":
+      return done(setScratchRef(context, write));
     case "blocked-by":
       return done(addBlocker(context, write.issue, write.blockerId));
     case "close-issue": {

@@ -15,7 +15,7 @@ import {
   createCheckRun,
   updateCheckRun,
 } from "../operations/checks.ts";
-import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { advanceMerges } from "../operations/merge-queue.ts";
 import { Refusal } from "../refusal.ts";
 import { runJson, runPage, workflowJson } from "../render/actions.ts";
 import type { Credentials } from "../state/credentials.ts";
@@ -172,7 +172,7 @@ export class Runs {
       finish: (conclusion) => {
         this.#credentials.revoke(token);
         updateCheckRun(job.check, { conclusion });
-        advanceMergeQueues(world);
+        advanceMerges(world);
       },
     };
   }

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import type { Hono } from "hono";
 import { exportRefs } from "../git/bare.ts";
 import { gitEnvironment } from "../git/run.ts";
-import { advanceMergeQueues } from "../operations/merge-queue.ts";
+import { advanceMerges } from "../operations/merge-queue.ts";
 import { plainRefusal } from "../refusal.ts";
 import { authorizeGit } from "../state/access.ts";
 import type { Credentials } from "../state/credentials.ts";
@@ -30,7 +30,7 @@ export function serveGit(app: Pick<Hono, "on">, world: World, credentials: Crede
       authorizeGit(caller, repo, service === "git-receive-pack" ? "write" : "read");
       if (endpoint !== "git-receive-pack") return await askBackend(repo, req.raw, endpoint, body);
       const report = receivePush(repo, caller, body);
-      advanceMergeQueues(world);
+      advanceMerges(world);
       return new Response(report, { headers: { "content-type": "application/x-git-receive-pack-result" } });
     } catch (error) {
       return plainRefusal(error);

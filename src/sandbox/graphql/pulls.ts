@@ -65,7 +65,7 @@ export function pullView(scene: Scene, pull: Pull): View {
     state: pullState(pull),
     isDraft: pull.draft,
     maintainerCanModify: false,
-    autoMergeRequest: null,
+    autoMergeRequest: pull.autoMerge ? { mergeMethod: pull.autoMerge.method.toUpperCase() } : null,
     reviewRequests: none,
     merged: pull.merge !== undefined,
     mergedAt: pull.merge?.at,

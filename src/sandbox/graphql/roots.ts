@@ -1,17 +1,28 @@
 /** The fields of Query and Mutation. */
 
 import type { Quota } from "../meter.ts";
+import { enableAutoMerge } from "../operations/auto-merge.ts";
 import { addComment, react } from "../operations/comments.ts";
 import { addBlocker, addSubIssue } from "../operations/issue-links.ts";
 import { addLabels, removeLabel } from "../operations/labels.ts";
 import { dequeue, enqueue } from "../operations/merge-queue.ts";
 import { setDraft } from "../operations/pulls.ts";
+import { type RefUpdate, updateRefs } from "../operations/refs.ts";
 import { replyInThread, setResolved } from "../operations/reviews.ts";
 import { openIssue } from "../operations/topics.ts";
 import { found, Refusal, unimplemented, notAccessible } from "../refusal.ts";
 import { actorOf, authorize, authorizeOwn, may, scopeOf, writing } from "../state/access.ts";
 import { isVisible, repositoryNamed } from "../state/lookup.ts";
-import type { IssueComment, Label, Node, Pull, Review, ReviewComment, Topic } from "../state/model.ts";
+import type {
+  IssueComment,
+  Label,
+  MergeMethod,
+  Node,
+  Pull,
+  Review,
+  ReviewComment,
+  Topic,
+} from "../state/model.ts";
 import { toTimestamp } from "../state/world.ts";
 import { REACTION_NAMES } from "./issues.ts";
 import { entryView } from "./pulls.ts";
@@ -190,6 +201,18 @@ export function mutationRoot(scene: Scene): View {
       return { issue: scene.show(blocked), blockingIssue: scene.show(blocker) };
     }),
 
+    updateRefs: mutation((input: { repositoryId: string; refUpdates: RefUpdate[] }) => {
+      const repo = nodeWithId(scene, input.repositoryId, "Repository");
+      authorize(caller, repo, writing("contents"));
+      updateRefs(repo, caller, input.refUpdates);
+      return {};
+    }),
+    enablePullRequestAutoMerge: mutation((input: { pullRequestId: string; mergeMethod: string }) => {
+      const pull = nodeWithId(scene, input.pullRequestId, "Pull");
+      authorize(caller, pull.repo, writing("contents"));
+      enableAutoMerge(pull, actor, input.mergeMethod.toLowerCase() as MergeMethod);
+      return { pullRequest: scene.show(pull) };
+    }),
     dequeuePullRequest: mutation(({ id }: { id: string }) => {
       const pull = pullToQueue(id);
       return { mergeQueueEntry: entryView(scene, dequeue(pull, actor)) };

@@ -8,6 +8,7 @@ import { baseTip, blockersOf, hasConflict, queueOf, unmetChecks } from "../state
 import type { Account, Json, MergeGroup, Pull, QueueEntry, World } from "../state/model.ts";
 import { queueMethod } from "../state/rulesets.ts";
 import { announce, announceTopic } from "./announce.ts";
+import { mergeWhatIsReady } from "./auto-merge.ts";
 import { commitMerge, land } from "./merging.ts";
 import { moveRef } from "./refs.ts";
 
@@ -37,9 +38,10 @@ export function dequeue(pull: Pull, actor: Account): QueueEntry {
 }
 
 /** Brings every queue up to date. Call it after anything that may have moved a ref or a check. */
-export function advanceMergeQueues(world: World): void {
-  for (const { mergeQueue } of world.repositories.values()) {
-    while (takeStep(mergeQueue));
+export function advanceMerges(world: World): void {
+  for (const repo of world.repositories.values()) {
+    if (repo.allowsAutoMerge) mergeWhatIsReady(repo);
+    while (takeStep(repo.mergeQueue));
   }
 }
 

@@ -85,6 +85,29 @@ export function updateRef(repo: Repository, caller: Caller, ref: string, sha: st
   moveRef(repo, actorOf(caller), ref, sha);
 }
 
+export interface RefUpdate {
+  readonly name: string;
+  readonly beforeOid?: string | null;
+  readonly afterOid: string;
+  readonly force: boolean;
+}
+
+/** Makes all of the updates, or none. */
+export function updateRefs(repo: Repository, caller: Caller, updates: readonly RefUpdate[]): void {
+  const targetOf = ({ afterOid }: RefUpdate): string | undefined =>
+    afterOid === NO_COMMIT ? undefined : afterOid;
+  for (const update of updates) {
+    const { name, beforeOid, force } = update;
+    const [tip, sha] = [repo.refs.get(name), targetOf(update)];
+    if (beforeOid && beforeOid !== (tip ?? NO_COMMIT))
+      throw new Refusal(422, `${name} is not at ${beforeOid}`);
+    checkRefUpdate(repo, caller, name, sha);
+    if (tip && sha && !force && !isAncestor(repo.objects, tip, sha))
+      throw new Refusal(422, "Update is not a fast forward");
+  }
+  for (const update of updates) moveRef(repo, actorOf(caller), update.name, targetOf(update));
+}
+
 /** Moves a ref whatever the rules say. */
 export function moveRef(
   repo: Repository,

@@ -40,6 +40,7 @@ interface Settings {
   /** The repository's own setting; by default, merge and squash. */
   readonly mergeMethods?: readonly MergeMethod[];
   readonly deleteBranchOnMerge?: boolean;
+  readonly allowsAutoMerge?: boolean;
   readonly pushProtection?: Repository["pushProtection"];
   readonly secrets?: Readonly<Record<string, string>>;
   readonly variables?: Readonly<Record<string, string>>;
@@ -84,6 +85,7 @@ function addRepository(world: World, owner: Account, settings: Settings, parent?
     hasRulesets: settings.hasRulesets ?? true,
     mergeMethods: settings.mergeMethods ?? ["merge", "squash"],
     deleteBranchOnMerge: settings.deleteBranchOnMerge ?? false,
+    allowsAutoMerge: settings.allowsAutoMerge ?? false,
     pushProtection: settings.pushProtection,
     pullsFrom: "all",
     mergeQueue: [],

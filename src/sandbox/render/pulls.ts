@@ -12,6 +12,12 @@ export function pullUrl(pull: Pull): string {
   return `${pull.repo.url}/pulls/${pull.number}`;
 }
 
+function autoMergeJson({ autoMerge, title, body }: Pull): Json | null {
+  if (!autoMerge) return null;
+  const { by, method } = autoMerge;
+  return { enabled_by: userJson(by), merge_method: method, commit_title: title, commit_message: body };
+}
+
 export function reviewPage(review: Review): string {
   return `${topicPage(review.pull)}#pullrequestreview-${review.id}`;
 }
@@ -57,7 +63,7 @@ export function simplePullJson(pull: Pull): Json {
     base: endJson(pull.repo, pull.baseRef, pull.baseSha),
     merged_at: pull.merge?.at ?? null,
     merge_commit_sha: pull.merge?.sha ?? null,
-    auto_merge: null,
+    auto_merge: autoMergeJson(pull),
     requested_reviewers: [],
     requested_teams: [],
   };

@@ -94,7 +94,7 @@ export function repositoryJson(repo: Repository): Json {
     allow_merge_commit: repo.mergeMethods.includes("merge"),
     allow_squash_merge: repo.mergeMethods.includes("squash"),
     allow_rebase_merge: repo.mergeMethods.includes("rebase"),
-    allow_auto_merge: false,
+    allow_auto_merge: repo.allowsAutoMerge,
     delete_branch_on_merge: repo.deleteBranchOnMerge,
     size: 0,
     forks,

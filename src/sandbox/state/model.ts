@@ -152,6 +152,7 @@ export interface Repository extends Identity<"Repository"> {
   readonly hasRulesets: boolean;
   readonly mergeMethods: readonly MergeMethod[];
   readonly deleteBranchOnMerge: boolean;
+  readonly allowsAutoMerge: boolean;
   /** The secrets that push protection refuses, by token type. GitHub documents both statuses. */
   readonly pushProtection:
     | { readonly status: 409 | 422; readonly patterns: Readonly<Record<string, RegExp>> }
@@ -246,6 +247,7 @@ export interface Pull extends Identity<"Pull">, Conversation {
   /** The heads that force-pushes have replaced, oldest first. */
   readonly replacedHeads: string[];
   draft: boolean;
+  autoMerge?: { readonly by: Account; readonly method: MergeMethod } | undefined;
   merge?: { readonly by: Account; readonly at: string; readonly sha: string };
   reviews: Review[];
   threads: Thread[];

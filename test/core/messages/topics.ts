@@ -38,6 +38,7 @@ import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
+import { PULL_FIX } from "./pull-fix.ts";
 
 const { blocker, remark, cleared, pull, URL, HEAD, OLD_HEAD, NOON } = the;
 
@@ -150,6 +151,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       awaitingReply: ([null, "question", "duplicate"] as const).map((kind) => [{ kind }, URL]),
       foundByBuilder: [["s2", "The shop command exists already."]],
+      toApply: [["--- a/NEWS\n+++ b/NEWS\n@@ -1,1 +1,1 @@\n-Old\n+New\n"]],
       leftToPerson: [
         [
           "maintainer",
@@ -759,6 +761,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(commits, {
       workCommit: [[1, "s3", the.built.subject, the.built.summary]],
+      pullFixCommit: [[8, "maintainer", "Sort the list", [the.built.summary]]],
       syncSubject: [[pull]],
       syncCommit: [["chore: merge main into slicewise/1/task"]],
       mergeCommit: [
@@ -838,6 +841,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
   ],
 
+  "pull-fix": PULL_FIX,
   replies: [
     chapter(replies, {
       reply: [[the.comment, [replies.NOTHING_TO_STOP]]],

@@ -9,6 +9,16 @@ const DATA_BLOCK = /<(data-[0-9a-f]{16}) label="[^"]*">.*?<\/\1>/gs;
 
 type Foreign = (text: string) => string;
 
+function pullFix(foreign: Foreign) {
+  const { change, openFindings } = contexts(foreign).reviewer;
+  return {
+    asker: foreign("maintainer"),
+    text: foreign("Round once."),
+    files: change.files,
+    otherFindings: openFindings,
+  };
+}
+
 const JOBS = [
   ...ROLES.map((role) => ({
     name: role,
@@ -46,6 +56,21 @@ const JOBS = [
     role: "auditor" as const,
     render: (foreign: Foreign) =>
       renderPrompt("auditor", { ...contexts(foreign).auditor, axes: contexts().reviewer.axes }),
+  },
+  {
+    name: "fixer-of-pull",
+    role: "fixer" as const,
+    render: (foreign: Foreign) =>
+      renderPrompt("fixer", { ...contexts(foreign).fixer, pullFix: pullFix(foreign) }),
+  },
+  {
+    name: "scout-patch",
+    role: "scout" as const,
+    render: (foreign: Foreign) => {
+      const { scout, fixer } = contexts(foreign);
+      const patch = { ...pullFix(foreign), findings: fixer.findings, scope: [foreign("src/cart.js")] };
+      return renderPrompt("scout", { ...scout, patch });
+    },
   },
   {
     name: "fixer-conflict",

@@ -28,6 +28,8 @@ export function obeyAnywhere(turn: Turn, command: Command, source: CommandCommen
       return pull ? waiveAll(turn, pull, command.reason, comment) : declined(say.WAIVE_ALL_NEEDS_PULL);
     case "review":
       return pull ? requestReview(turn, pull, by) : declined(say.REVIEW_NEEDS_PULL);
+    case "fix":
+      return declined(say.FIX_NEEDS_PULL);
     case "retry": {
       const result = pull ? requestReview(turn, pull, by) : declined(say.NO_TASK);
       if (result.isObeyed) turn.record("retry.requested", { by, text: command.text });

@@ -13,7 +13,7 @@ import { commandsOf, isFromBeforeUpgrade } from "../parse/of-comment.ts";
 import type { ParsedLine } from "../parse/parse.ts";
 
 /** The commands that lead to a post later on, even when they get no reply and start no run. */
-const DRAW_A_POST: readonly string[] = ["ask", "retry", "review"] satisfies Command["name"][];
+const DRAW_A_POST: readonly string[] = ["ask", "fix", "retry", "review"] satisfies Command["name"][];
 
 /** A comment with commands in it, and where it was made. */
 export interface CommandComment {

@@ -4,6 +4,7 @@ import type { HiddenKind } from "../../markdown/visible/visible.ts";
 export type Command =
   | { readonly name: "ask"; readonly text: string }
   | { readonly name: "review" }
+  | { readonly name: "fix"; readonly text: string }
   | { readonly name: "uat" }
   | { readonly name: "uat-accept" }
   | { readonly name: "uat-fix"; readonly text: string }
@@ -44,6 +45,10 @@ export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<stri
       "Get an answer from an agent that reads the code. On a task, a request becomes a `/uat fix` of your words.",
   },
   review: { "/review": "Review this pull request as it stands now." },
+  fix: {
+    "/sw fix [TEXT]":
+      "Have an agent mend this pull request's open findings and failing CI, or do what the text asks. A fork gets a patch.",
+  },
   uat: { "/uat": "Show what is waiting for acceptance." },
   "uat-accept": { "/uat accept": "Accept the newest plan or result." },
   "uat-fix": { "/uat fix TEXT": "Ask for a change to the plan or the result." },
@@ -62,6 +67,6 @@ export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<stri
   base: { "/sw base BRANCH": "Land this task on another branch. Only before the first build." },
   lessons: { "/sw lessons": "List what earlier tasks taught about this repository." },
   forget: { "/sw forget ID…": "Remove lessons, so that agents no longer see them." },
-  stop: { "/sw stop": "Stop all work on the task." },
+  stop: { "/sw stop": "Stop all work on the task, or a review or a fix." },
   help: { "/sw help": "List these commands." },
 };

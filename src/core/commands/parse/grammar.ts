@@ -191,9 +191,21 @@ function readAsk(rest: Remainder): Outcome {
   return { problem: "This command needs a question or a request.", suggestion: "/sw ask TEXT" };
 }
 
+/** Reads `/sw fix`. Words such as "this, please" say no more than the command alone. */
+function readFix(rest: Remainder): Outcome {
+  const text = textOf(rest);
+  if (text === "?") return alone({ name: "fix", text: "" }, "/sw fix", rest);
+  const said = text.replace(
+    /\b(?:please|pls|thanks|thank you|this|that|these|them|it|all|everything)\b/gi,
+    "",
+  );
+  return { name: "fix", text: /[\p{L}\p{N}]/u.test(said) ? text : "" };
+}
+
 const VERBS = new Map<string, (rest: Remainder) => Outcome>([
   ["ask", readAsk],
   ["review", (rest) => politely({ name: "review" }, "/review", rest)],
+  ["fix", readFix],
   ["uat", readUat],
   ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],
   ["waive", readWaive],
@@ -222,7 +234,7 @@ function readVerb(after: Remainder): Outcome {
   const read = VERBS.get(word);
   if (read) return read(rest);
   const problem = "Slicewise has no such command.";
-  const meant = SYNONYMS.get(word) ?? nearest(word, [...VERBS.keys(), "accept", "fix", "defer"]);
+  const meant = SYNONYMS.get(word) ?? nearest(word, [...VERBS.keys(), "accept", "defer"]);
   if (meant === undefined) return { problem, suggestion: "/sw help" };
   return misspelt(problem, `${VERBS.has(meant) ? "/sw" : "/uat"} ${meant}`, rest);
 }

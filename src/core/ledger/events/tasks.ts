@@ -5,7 +5,7 @@ import { event } from "./event.ts";
 
 const { string, int, boolean, array, object } = z;
 
-const verification = object({
+export const verification = object({
   pull: int(),
   head: string(),
   passed: boolean(),

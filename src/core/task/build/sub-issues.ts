@@ -4,8 +4,8 @@ import * as say from "../../messages/slice.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
 import { offersFor } from "../../offer/offers.ts";
+import { ownerOf } from "../../runs/house-style.ts";
 import type { Task } from "../model/task.ts";
-import { ownerOf } from "../model/wording.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {

@@ -5,6 +5,7 @@ import { subjectLine } from "../../markdown/write/subject.ts";
 import { CATCHING_UP } from "../../messages/merging.ts";
 import { FOUND_WORK, pausedAfterRestore } from "../../messages/restore.ts";
 import { markersOf } from "../../restore/evidence.ts";
+import { ownerOf } from "../../runs/house-style.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { workInFlight } from "../../worker/run-worker.ts";
@@ -21,7 +22,6 @@ import {
   worksOf,
 } from "../model/lanes.ts";
 import { isAbandoned, type Task } from "../model/task.ts";
-import { ownerOf } from "../model/wording.ts";
 
 /** Recovers what a restored ledger has lost but GitHub still has. Returns null once the task may go on. */
 export function recoverFromRestore(turn: Turn, task: Task, lanes: readonly Lane[]): Progress | null {

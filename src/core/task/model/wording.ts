@@ -4,10 +4,9 @@ import * as say from "../../messages/commits.ts";
 import type { CommitText } from "../../model/effects.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import type { Titles } from "../../prompts/contexts.ts";
 import { baseBranchOf } from "../../runs/base.ts";
-import { conform, headerOf, type Hint, hintFromParts, typedHeader } from "../../style/conform.ts";
-import { type Style, styleOf } from "../../style/style.ts";
+import { houseStyle, ownerOf, styled } from "../../runs/house-style.ts";
+import { headerOf, type Hint, hintFromParts, typedHeader } from "../../style/conform.ts";
 import { chooseTemplate } from "../../style/template.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isSliceLane, type Lane, lanesOf, pullOf, summaryOf, worksOf } from "./lanes.ts";
@@ -23,24 +22,10 @@ const TYPES_BY_EXEMPTION: Readonly<Record<NonNullable<Slice["exemption"]>, strin
   "tests-only": "test",
 };
 
-export function houseStyle(turn: Turn): Style {
-  const { commits } = turn.facts.get("houseStyle", { branch: baseBranchOf(turn) });
-  return styleOf(commits, turn.config.commits.style);
-}
-
-export function titlesFor(turn: Turn): Titles {
-  const { form, examples } = houseStyle(turn);
-  return { isConventional: form === "conventional", examples };
-}
-
 export function templateFor(turn: Turn, task: Task, lane: Lane): string | null {
   const { templates } = turn.facts.get("houseStyle", { branch: baseBranchOf(turn) });
   const { text, hint } = proposalFor(turn, task, lane);
   return chooseTemplate(templates, headerOf(text, houseStyle(turn), hint).type);
-}
-
-export function ownerOf({ snapshot }: Turn): string {
-  return snapshot.repository.url.split("/").at(-2) ?? "";
 }
 
 /** The title with which a lane's pull request opens. */
@@ -107,8 +92,4 @@ export function mergeCommit(turn: Turn, task: Task, lane: Lane, pull: Pull): Com
   const title = subjectLine(pull.title, ownerOf(turn));
   const text = say.mergeCommit({ task: task.number, pull: pull.number, title, summary: built, fixes });
   return { ...text, signOff: turn.config.commits.signOff };
-}
-
-function styled(turn: Turn, proposal: string, hint: Hint): string {
-  return subjectLine(conform(proposal, houseStyle(turn), hint), ownerOf(turn));
 }

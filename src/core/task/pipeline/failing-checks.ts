@@ -1,11 +1,11 @@
 import { type SystemBlocker, wasWaived } from "../../findings/findings.ts";
 import { causeKey } from "../../ledger/names.ts";
 import * as say from "../../messages/ci.ts";
-import { isOurCheckName } from "../../model/checks.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import { isNamedForTitles, targetOf } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { hasVerdict, isBeyondCode, logOf, whyUnmendable } from "../../worker/mendable-checks.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { keyOfCheck } from "./check-keys.ts";
@@ -13,10 +13,6 @@ import { rerunOnce } from "./reruns.ts";
 import { fixTitleChecks, type TitleFailure } from "./retitling.ts";
 
 /** Decides who can mend each failing check. The fixer gets only what a commit can mend. */
-
-/** The whole names of checks that want a signed agreement or a label. A workflow's name may come first. */
-const PAPERWORK =
-  /(?:^|\/ ?)(?:cla(?:[ _-]?(?:assistant|check))?|(?:check|enforce|required?|verify)[ _-](?:pr[ _-])?labels?|labels?[ _-]check(?:er)?)$/i;
 
 interface Failures {
   /** The checks whose next result is awaited, after a rerun or a new title. */
@@ -70,22 +66,6 @@ export function sortFailures(turn: Turn, task: Task, lane: Lane, pull: Pull): Fa
   return { awaited, forFixer, forPerson };
 }
 
-/** Whether the check judged the commit. A job that timed out counts, since its log may show code that hangs. */
-function hasVerdict({ cutShort, isJob }: Check): boolean {
-  return cutShort === null || (cutShort === "timed-out" && isJob);
-}
-
-/** A review bot's red status is often only its quota, and a namesake of our checks is another gate's verdict. */
-function isBeyondCode({ isJob, isRequired, name }: Check): boolean {
-  return !isJob && (!isRequired || isOurCheckName(name));
-}
-
-/** A job that GitHub never started, as for a spent budget or a rejected deployment, fails with no log. */
-function whyUnmendable({ name, isJob }: Check, output: string | null): say.WhyUnmendable | null {
-  if (PAPERWORK.test(name)) return "paperwork";
-  return isJob && output === null ? "no-log" : null;
-}
-
 /**
  * Whether the check also fails without this pull request. CI may not run on the task's branch, so the task's
  * base is tried next. A fix slice exists to fix the task's branch, so it is compared only with the base.
@@ -100,9 +80,4 @@ function failsOnBase(turn: Turn, lane: Lane, pull: Pull, { name, source }: Check
     if (there.length > 0) return there.some(({ state }) => state === "failure");
   }
   return false;
-}
-
-function logOf(turn: Turn, { isJob, id, title, summary }: Check): string | null {
-  const log = isJob && id !== null ? turn.facts.get("log", { job: id }) : null;
-  return log ?? (title || summary ? `${title}\n${summary}` : null);
 }

@@ -5,11 +5,12 @@ import { subjectLine } from "../../markdown/write/subject.ts";
 import type { WhyTitleStays } from "../../messages/ci.ts";
 import type { Check, Pull } from "../../model/snapshot.ts";
 import { MINUTE } from "../../model/time.ts";
+import { houseStyle, ownerOf } from "../../runs/house-style.ts";
 import { fixTitle, isNamedForTitles } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
-import { houseStyle, ownerOf, proposalFor, titleFor } from "../model/wording.ts";
+import { proposalFor, titleFor } from "../model/wording.ts";
 
 /** Changes the titles of our pull requests. A title that a person chose is never changed. */
 

@@ -6,10 +6,10 @@ import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { PlannersOwn, RoleFacts } from "../../prompts/contexts.ts";
 import { baseHeadOf } from "../../runs/base.ts";
+import { titlesFor } from "../../runs/house-style.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
 import { isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
-import { titlesFor } from "../model/wording.ts";
 import { replanFacts } from "./replan.ts";
 
 /** What the planner and its reviewers are given. */

@@ -8,12 +8,13 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isMarkedQuote } from "../../words/echoes.ts";
 import { visibleBody } from "../../words/visible-words.ts";
+import { patchAt } from "../../worker/patch-at.ts";
 import type { NothingToBuild } from "../../worker/subject.ts";
 import { isSliceLane, type Lane, lanesOf } from "../model/lanes.ts";
 import { isAfter } from "../../offer/tampering.ts";
 import type { Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
-import { handOver, patchAt } from "./handover.ts";
+import { handOver } from "./handover.ts";
 import { requestReplan } from "./replan.ts";
 
 /** An agent finds that there is nothing to build. Its reason is posted, and a person has the last word. */

@@ -2,6 +2,7 @@ import { writablePaths } from "../../change/scope.ts";
 import { laneRecordOf } from "../../ledger/state.ts";
 import type { Slice } from "../../model/plan.ts";
 import { baseBranchOf } from "../../runs/base.ts";
+import { titlesFor } from "../../runs/house-style.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runWorker, workInFlight } from "../../worker/run-worker.ts";
@@ -9,7 +10,7 @@ import type { Assignment, Background, WorkSubject } from "../../worker/subject.t
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
-import { syncCommit, templateFor, titlesFor, workCommit } from "../model/wording.ts";
+import { syncCommit, templateFor, workCommit } from "../model/wording.ts";
 import { takeBuildersFinding } from "../plan/no-change.ts";
 import { capsulesFor, scoutingFor } from "./hand-over.ts";
 import { admitNamedFiles } from "./named-files.ts";
