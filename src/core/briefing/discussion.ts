@@ -47,11 +47,16 @@ export function writersCommentsIn(
     .sort((a, b) => a.comment.createdAt - b.comment.createdAt);
 }
 
+/** Whether a comment says nothing but a change to the request. A mention that was taken as a `/uat fix` is one. */
+function isInTheRequest({ state }: Turn, comment: Comment): boolean {
+  const { text } = visibleBody(comment);
+  const isAllOf = (asked: string): boolean => /^(?:@\S+|\/sw ask)$/.test(text.replace(asked, "").trim());
+  return CHANGES_THE_REQUEST.test(text) || state.requestedFixes.some((fix) => isAllOf(fix.text));
+}
+
 export function remarksAmong(turn: Turn, said: readonly Placed[], omissions: Omissions): Brief["discussion"] {
   const findings = groupBy([...turn.state.findings.values()], ({ comment }) => (comment ? [comment.id] : []));
-  const remarks = said.filter(
-    ({ comment }) => comment.kind !== "inline" && !CHANGES_THE_REQUEST.test(visibleBody(comment).text),
-  );
+  const remarks = said.filter(({ comment }) => comment.kind !== "inline" && !isInTheRequest(turn, comment));
   const kept = new Set(
     newestThatFit(
       remarks.map(({ comment }) => comment),

@@ -1,11 +1,12 @@
 import { receiptOf } from "../ledger/state.ts";
+import { visibleMarkdown } from "../markdown/visible/visible.ts";
 import type { AnsweredSheet } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
-import { visibleBody } from "../words/visible-words.ts";
 import { cut } from "./omissions.ts";
 
-/** A sheet ends with its commands' output, so that is what a cut takes. */
 const LONGEST_SHEET = 12_000;
+/** A sheet ends with its commands' output, which is of older code and so only takes room. */
+const OUTPUTS = /^<details><summary>Output[^]*/m;
 
 /** The acceptance sheet that a writer had last been shown when they raised the newest of these findings. */
 export function sheetAnsweredBy(
@@ -26,5 +27,8 @@ export function sheetAnsweredBy(
     ?.comments.find(({ databaseId }) => databaseId === receiptOf(state, sheet.name)?.id);
   const isAsPosted =
     comment && !comment.isHidden && (comment.edit?.by.login ?? situation.self) === situation.self;
-  return { head: sheet.head, text: isAsPosted ? cut(visibleBody(comment).text, LONGEST_SHEET) : null };
+  return {
+    head: sheet.head,
+    text: isAsPosted ? cut(visibleMarkdown(comment.body.replace(OUTPUTS, "")).text, LONGEST_SHEET) : null,
+  };
 }

@@ -147,14 +147,23 @@ function judgedLine(finding: Finding): string {
   return `${findingLine(finding)}. ${verdict}`;
 }
 
-export function answer(finding: Finding, index: number, { isInThread }: { isInThread: boolean }): string {
+export function answer(
+  finding: Finding,
+  index: number,
+  { isInThread, isRequest = false }: { isInThread: boolean; isRequest?: boolean },
+): string {
   const { outcome, explanation = "", commit = "" } = finding.answers[index] ?? {};
+  // A writer's remark in a thread is often a question, with which there is nothing to dispute.
+  const isRemark = isInThread && finding.source === "writer" && finding.severity === "MINOR";
+  const unchanged = isRequest
+    ? "not changed"
+    : isRemark
+      ? "answered, with no change"
+      : "disputed, and left as it is";
   // The reply says "changed" and not "fixed", because only whoever raised the finding can confirm a fix.
-  const lead =
-    outcome === "fixed"
-      ? `**${finding.id}: changed in ${short(commit)}.**`
-      : `**${finding.id}: disputed, and left as it is.**`;
-  return blocks(isInThread ? lead : `${lead} The finding: ${inline(finding.title, 200)}`, prose(explanation));
+  const lead = `**${finding.id}: ${outcome === "fixed" ? `changed in ${short(commit)}` : unchanged}.**`;
+  const about = `${isRequest ? "You asked" : "The finding"}: ${inline(finding.title, 200)}`;
+  return blocks(isInThread ? lead : `${lead} ${about}`, prose(explanation));
 }
 
 export function runRefused({

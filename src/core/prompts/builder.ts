@@ -1,7 +1,15 @@
 import type { Context } from "./contexts.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
 import { earlierAttempts, EDITS, groundRules, report } from "./shared.ts";
-import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
+import {
+  HONEST_WORK,
+  RUN_VERIFY,
+  workChecks,
+  workFacts,
+  workFields,
+  workOutcomes,
+  WRITE_ACCESS,
+} from "./work.ts";
 
 const TEST_FIRST = [
   "Write the tests first. Cover each criterion, its `shouldNot` included, through the real entry point. Assert what a user would see, and mock only what lies outside the repository.",
@@ -14,7 +22,7 @@ const EXEMPT = [
 ];
 
 const DOCS_ONLY = [
-  "This slice is only documents. Write from the facts above and from what you read in the repository, and from nothing else. Check each command, option and path against the code, and run each criterion's command. Change no behaviour.",
+  "This slice is only documents. Write from the request, the plan and what you read in the repository, and from nothing else. Check each command, option and path against the code, and run each criterion's command. Change no behaviour.",
 ];
 
 const SELF_CHECK =
@@ -37,8 +45,8 @@ export function builderPrompt(context: Context<"builder">): string {
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
         ...method,
         "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, mend that too, and say so under `concerns`.",
-        "Run every verify command.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
+        RUN_VERIFY,
       ),
       context.isLight ? SELF_CHECK : null,
       HONEST_WORK,

@@ -51,6 +51,13 @@ export interface Brief {
   })[];
   /** The review threads in which a writer has spoken. */
   readonly threads: readonly ReviewThread[];
+  /** What Slicewise has answered to writers' comments, oldest first. Each is an agent's claim. */
+  readonly answers: readonly {
+    readonly on: number;
+    readonly asker: string;
+    readonly comment: string;
+    readonly answer: string;
+  }[];
   /** The issues and pull requests that those texts point to, if a writer wrote or linked them. */
   readonly linkedIssues: readonly (Request & {
     readonly kind: "issue" | "pull request";
@@ -279,6 +286,7 @@ export interface Conversation {
   /** The pull request whose code the workspace holds, if any. */
   readonly pull: {
     readonly number: number;
+    readonly title: string;
     readonly state: "open" | "closed" | "merged";
     readonly isFork: boolean;
     readonly files: ChangeUnderReview["files"];

@@ -2,8 +2,16 @@ import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { pullFixerPrompt } from "./pull-fix.ts";
 import { commandRuns, commands, earlierAttempts, groundRules, report } from "./shared.ts";
-import { aboutRanges, answeredSheet } from "./surroundings.ts";
-import { HONEST_WORK, workChecks, workFacts, workFields, workOutcomes, WRITE_ACCESS } from "./work.ts";
+import { aboutRanges, answeredSheet, withoutRepeat } from "./surroundings.ts";
+import {
+  HONEST_WORK,
+  RUN_VERIFY,
+  workChecks,
+  workFacts,
+  workFields,
+  workOutcomes,
+  WRITE_ACCESS,
+} from "./work.ts";
 
 type FixerContext = Context<"fixer">;
 
@@ -30,7 +38,7 @@ function fixingPrompt(context: FixerContext): string {
       "Findings to answer",
       "From reviewers, people, bots and the repository's own CI. Each is a claim to test, and its remedy is a suggestion. Where one has a `keptOpenBecause`, the last `answer` did not convince: meet that reason instead of repeating the answer." +
         aboutRanges(findings),
-      findings,
+      findings.map(withoutRepeat),
     ),
     answeredSheet(context.sheet),
     ...earlierAttempts(context),
@@ -42,12 +50,13 @@ function fixingPrompt(context: FixerContext): string {
         "For a fault in behaviour, add a regression test, and see it fail before the fix and pass after it.",
         "Where a finding carries the log of a failing CI check, look for the first real error, which is seldom the last line; the log may be cut short. Read the workflow for the command that failed, and run that here if you can. Mend the code, never the check. If the cause lies outside this change, dispute the finding with the lines that show it.",
         "Dispute a finding only with evidence: a command and its output, a path and line, or the words of the request or plan. That a fix is tedious, or the finding only MINOR, is no ground. What a maintainer asks for outranks the plan.",
+        "A finding that only asks a question needs an answer and no change. Its `outcome` is `disputed`, which the person is shown as an answer. So is a request to change the pull request's title: tell them to edit it by hand. If nothing needs changing, report DONE with no diff.",
         context.mayRequestScope
           ? "If a fix that is needed lies outside your scope, ask for the paths, as described below."
           : "If a fix lies outside your scope, dispute the finding and name the path.",
         "A protected path is never granted. Do the rest, and give the change that a person must make there in your answer.",
         "Change nothing that a finding, a failure or a maintainer's comment does not call for. Every extra line is reviewed again. A file can be in your scope only because a maintainer mentioned it, so go by what they said of it.",
-        "Finish by running the slice's tests and every verify command.",
+        RUN_VERIFY,
       ),
       HONEST_WORK,
     ),

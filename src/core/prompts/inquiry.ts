@@ -27,6 +27,9 @@ export function inquiryPrompt(context: Context<"scout">, conversation: Conversat
         "Read the code that the comment is about before you answer, and follow real calls. What the plan, a review or an earlier answer says is only a claim.",
         "If the comment assumes something that the code contradicts, say so. If you cannot tell, say what you looked at and what is missing.",
         "You change nothing, and you accept, waive and merge nothing. Never say that something has been or will be done: Slicewise adds a line under your answer that says what happens next.",
+        task && pull
+          ? "No agent or command can change the pull request's title or description. If that is all they want, `isRequest` is false: tell them to edit it by hand, and that Slicewise keeps their title and merges with it."
+          : null,
         "If they ask how to steer Slicewise, or seem to want to accept, stop or retry, name the command from the list below. Never name another.",
       ),
     ),
@@ -63,10 +66,11 @@ function theTask({ status, plan, openQuestions }: NonNullable<Conversation["task
   );
 }
 
-function thePull({ number, state, isFork, files }: NonNullable<Conversation["pull"]>): string {
+function thePull({ number, title, state, isFork, files }: NonNullable<Conversation["pull"]>): string {
   return section(
     "The pull request",
     `The comment is about #${number}, which is ${state}${isFork ? " and comes from a fork" : ""}. Your working directory holds its code. Each block starts with a file's status and path. Where it has no patch, read the file itself.`,
+    data("title", title),
     ...diffs("diff", files),
   );
 }

@@ -2,7 +2,7 @@ import type { Plan, Slice } from "../model/plan.ts";
 import type { ChangeUnderReview, Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 import { brief, commandRuns } from "./shared.ts";
-import { aboutRanges, answeredSheet } from "./surroundings.ts";
+import { aboutRanges, answeredSheet, withoutRepeat } from "./surroundings.ts";
 
 /** What the reviewer and the auditor are both told. */
 
@@ -57,7 +57,7 @@ export function judgingFacts(context: JudgingContext): string {
       "Open findings",
       "Judge every one by the code as it is now. The fixer's `answer` is only a claim." +
         aboutRanges(context.openFindings),
-      context.openFindings,
+      context.openFindings.map(withoutRepeat),
     ),
     answeredSheet(context.sheet),
     listSection(
@@ -94,14 +94,19 @@ export function diffs(label: string, files: ChangeUnderReview["files"]): string[
 
 function laterRound({ round, changedSinceLastRound, changeSinceLastRound: since }: JudgingContext): Part {
   if (changedSinceLastRound === null) return null;
+  if (changedSinceLastRound.length === 0)
+    return section(
+      `This is round ${round}`,
+      "No file has changed since an earlier round read it. Judge any open findings. You may add only a BLOCKER; nothing lesser will count.",
+    );
   return section(
     `This is round ${round}`,
-    "Rounds must converge. Judge any open findings, then review what has changed since the last round, which is in the files below. On any other file you may add only a BLOCKER; nothing lesser will count.",
-    record("files changed since the last round", changedSinceLastRound),
+    "Rounds must converge. Judge any open findings, then review the files below, which have changed since an earlier round read the rest. On any other file you may add only a BLOCKER; nothing lesser will count.",
+    record("files changed since that round", changedSinceLastRound),
     since?.files.length
       ? paragraphs(
-          `The last round read ${since.base}. This is how they have changed since, with whatever a merge of the base brought into them.`,
-          ...diffs("diff since the last round", since.files),
+          `That round read ${since.base}. This is how they have changed since, with any small fix that only one reviewer has read, and whatever a merge of the base brought into them.`,
+          ...diffs("diff since that round", since.files),
         )
       : null,
   );

@@ -15,7 +15,7 @@ import {
   report,
 } from "./shared.ts";
 import { aboutRanges } from "./surroundings.ts";
-import { HONEST_WORK, WRITE_ACCESS } from "./work.ts";
+import { HONEST_WORK, RUN_VERIFY, WRITE_ACCESS } from "./work.ts";
 
 /** The prompts for a `/sw fix` on a person's pull request: the fixer's, and that of a scout who writes a patch. */
 
@@ -55,7 +55,7 @@ export function pullFixerPrompt(context: Context<"fixer">, fix: PullFixFacts): s
         FAILING_CI,
         DISPUTES,
         "If one finding needs a path outside the scope, do the rest, and dispute that one with the path and the change.",
-        "Finish by running every verify command.",
+        RUN_VERIFY,
       ),
       HONEST_WORK,
     ),

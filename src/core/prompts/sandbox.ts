@@ -12,7 +12,7 @@ export function sandboxSection({
   return section(
     "Your sandbox",
     bullets(
-      `The job ends after ${minutes} minutes, setup included, and unreported work is lost. Run the tests near your change as you go, and the whole suite only at the end.`,
+      `The job ends after ${minutes} minutes, setup included, and unreported work is lost. While you work, run only the tests near your change.`,
       "You can write in the workspace, under HOME and in /tmp. There is no sudo, and nothing can be installed for the whole machine.",
       verifiesWithDocker
         ? "There is no Docker here, though verification has it. Run the tests that do without it, leave those that need it as they are, and name under `concerns` any that you could not run."

@@ -56,7 +56,7 @@ export function workChecks(context: WorkContext): string {
   return section(
     "What will be checked",
     bullets(
-      "Every file that you add, change or delete must be in the slice's `scope`. An entry ending in `/` is a directory, and one starting with `ro:` is only for reading. One stray file refuses the whole change, so look at `git status` before you finish, and remove scratch files.",
+      "Every file that you add, change or delete must be in the slice's `scope`. An entry ending in `/` is a directory, and one starting with `ro:` is only for reading. One stray file refuses the whole change, so look at `git status` before you finish, and remove your scratch files. What setup left there, such as installed packages, is exempt: leave it as it is.",
       "A file that git ignores is not collected, even inside the scope. See that `git status` lists each file that you mean to deliver.",
       "Protected paths are refused even inside the scope. So are symbolic links, submodules and files of several megabytes.",
       "The verify commands are run again on a clean checkout, and must exit 0. What your report says about them proves nothing.",
@@ -79,6 +79,10 @@ export function workChecks(context: WorkContext): string {
   );
 }
 
+/** Only the job knows whether it will try the change, and it then says so at the prompt's end. */
+export const RUN_VERIFY =
+  'Finish by running every verify command, unless a last section, "After you report", says that the job does it for you.';
+
 export const HONEST_WORK =
   "Never get to green by weakening, skipping or deleting a test, by special-casing a test's inputs, or with a stub or a path that only tests take. If the work cannot be done properly, say so: BLOCKED with a clear reason is a good result, and a false DONE is the worst.";
 
@@ -86,7 +90,7 @@ export function workOutcomes({ mayRequestScope }: WorkContext): string {
   return section(
     "How it can end",
     bullets(
-      "DONE: the work is complete, and you saw the commands pass. It goes to verification.",
+      "DONE: the work is complete, and all that you had to run has passed. It goes to verification.",
       "DONE_WITH_CONCERNS: it is complete, but you doubt something. It goes to verification, and your concerns go to the reviewers and the maintainer.",
       "NEEDS_CONTEXT: you lack one fact, and have looked for it. Your `summary` goes to a scout as its question, so make it a question that stands alone. A slice gets one scout.",
       mayRequestScope

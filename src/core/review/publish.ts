@@ -118,7 +118,8 @@ function linkThreads(turn: Turn, pull: Pull): void {
 function publishAnswer(turn: Turn, finding: Finding, thread: Thread | undefined, index: number): boolean {
   return turn.tryWrite(writeName.answer(finding.id, index), () => {
     const inReplyTo = thread?.comments[0]?.databaseId;
-    const body = say.answer(finding, index, { isInThread: inReplyTo !== undefined });
+    const isRequest = turn.state.requestedFixes.some(({ findingId }) => findingId === finding.id);
+    const body = say.answer(finding, index, { isInThread: inReplyTo !== undefined, isRequest });
     return inReplyTo === undefined
       ? { kind: "comment", issue: finding.pull, body }
       : { kind: "reply", pull: finding.pull, inReplyTo, body };

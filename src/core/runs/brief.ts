@@ -1,3 +1,4 @@
+import { answersIn } from "../briefing/answers.ts";
 import { byWriters, remarkOf, writersComments } from "../briefing/comments.ts";
 import { rangesOf, remarksAmong, threadsAmong, writersCommentsIn } from "../briefing/discussion.ts";
 import { imagesOf } from "../briefing/images.ts";
@@ -67,6 +68,7 @@ export function briefFor(
     },
     discussion: remarksAmong(turn, elsewhere, omissions),
     threads: threadsAmong(turn, pulls, elsewhere, omissions),
+    answers: answersIn(turn, places, omissions),
     linkedIssues: linked.issues,
     images: imagesOf(turn, [sources, linked.sources], omissions),
   };

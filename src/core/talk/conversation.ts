@@ -8,7 +8,7 @@ import type { Brief, Conversation, RoleFacts } from "../prompts/contexts.ts";
 import { diffForReviewers } from "../review/diff.ts";
 import { briefFor, findingsInFull } from "../runs/brief.ts";
 import type { Turn } from "../turn/turn.ts";
-import { visibleBody } from "../words/visible-words.ts";
+import { visibleBody, visibleDescription } from "../words/visible-words.ts";
 import { placeOf } from "./inquiries.ts";
 import { threadOf } from "./replies.ts";
 
@@ -43,6 +43,7 @@ export function inquiryFacts(turn: Turn, inquiry: Inquiry, task: TaskFacts | und
     // The conversation or thread in which the writer asked is given once, below.
     discussion: brief.discussion.filter(({ on }) => thread !== undefined || on !== inquiry.on),
     threads: brief.threads.filter(({ url }) => url !== thread?.comments[0]?.url),
+    answers: brief.answers.filter(({ on }) => thread !== undefined || on !== inquiry.on),
     question: inquiry.text,
     conversation: {
       asker: inquiry.by,
@@ -50,7 +51,15 @@ export function inquiryFacts(turn: Turn, inquiry: Inquiry, task: TaskFacts | und
       thread: thread ? { path: thread.path, line: thread.line, range: range ?? null } : null,
       comments: shown.map((comment) => ({ author: comment.author.login, body: visibleBody(comment).text })),
       unreadComments: unread.strangers + unread.older,
-      pull: pull ? { number: pull.number, state: pull.state, isFork: pull.isFork, files } : null,
+      pull: pull
+        ? {
+            number: pull.number,
+            title: titleOf(turn, inquiry, pull),
+            state: pull.state,
+            isFork: pull.isFork,
+            files,
+          }
+        : null,
       openFindings: findingsInFull(
         turn,
         open.map(({ id }) => id),
@@ -92,6 +101,13 @@ export function commentsAround(
   const shown = newest.slice(newest.findLastIndex(({ body }) => (room -= body.length) < 0) + 1);
   const strangers = others.filter(({ author }) => standingOf(author) === "stranger").length;
   return { shown, unread: { strangers, older: readable.length - shown.length } };
+}
+
+/** Outside a task it is the title that the writer saw, since a stranger can change it afterwards. */
+function titleOf({ situation, facts }: Turn, { description }: Inquiry, { title, renamed }: Pull): string {
+  const by = renamed?.by.login ?? situation.self;
+  const isTrusted = by === situation.self || facts.isWriter(by, { fresh: false });
+  return visibleDescription(description ?? { title: isTrusted ? title : "", body: "" }).title;
 }
 
 /** The pull request's files, with as many patches as fit. The file of the thread has the first claim. */

@@ -537,6 +537,13 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       answer: [
         [{ ...blocker, answers: [fixed] }, 0, { isInThread: true }],
         [{ ...remark, answers: [disputed] }, 0, { isInThread: false }],
+        [{ ...blocker, answers: [fixed] }, 0, { isInThread: false, isRequest: true }],
+        [{ ...blocker, answers: [disputed] }, 0, { isInThread: false, isRequest: true }],
+        [
+          { ...remark, id: "M1", severity: "MINOR", source: "writer", answers: [disputed] },
+          0,
+          { isInThread: true },
+        ],
       ],
       runRefused: [[{ status: 404, message: "Not Found" }]],
       reviewStalled: [[runs.waitingForSlot("Reviewing #8"), "review-8", Date.UTC(2026, 0, 2, 9, 30)]],

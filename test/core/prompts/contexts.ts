@@ -108,6 +108,9 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     notPassedOn: [{ what: foreign("#4"), why: "not-vouched" as const }],
     conventions: [{ path: foreign("AGENTS.md"), text: foreign("No dependencies."), isCut: true }],
     unreadConventions: [foreign("docs/style.md")],
+    answers: [
+      { on: 1, asker: foreign("maintainer"), comment: foreign("Is tax included?"), answer: foreign("No.") },
+    ],
     lessons: [{ text: foreign("Prices are integers."), paths: [path] }],
     failedAttempts: [foreign("The report was prose.")],
     guidance: [foreign("Look in src/.")],

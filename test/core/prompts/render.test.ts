@@ -39,7 +39,13 @@ const JOBS = [
           thread: { path: foreign("src/cart.js"), line: 3, range: reviewer.openFindings[0]!.range },
           comments: [{ author: foreign("developer"), body: foreign("This looks odd.") }],
           unreadComments: 1,
-          pull: { number: 8, state: "open", isFork: false, files: reviewer.change.files },
+          pull: {
+            number: 8,
+            title: foreign("Total the cart"),
+            state: "open",
+            isFork: false,
+            files: reviewer.change.files,
+          },
           openFindings: reviewer.openFindings,
           task: {
             status: foreign("Waiting for #8 to be accepted"),
@@ -117,6 +123,7 @@ test("a first review of an unplanned pull request has one axis, and no word of w
     changedSinceLastRound: null,
     discussion: [],
     threads: [],
+    answers: [],
     linkedIssues: [],
     images: [],
     notPassedOn: [],

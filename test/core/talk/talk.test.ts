@@ -432,6 +432,53 @@ describe("a request", () => {
   });
 });
 
+describe("an answer that was given", () => {
+  const contextOf = (chat: Chat, role: string) =>
+    chat.writes
+      .flatMap(({ write }) =>
+        write.kind === "dispatch" && write.ticket.kind === "agent" ? write.ticket.calls : [],
+      )
+      .findLast((call) => call.role === role)!.context;
+
+  test.each<[string, Change[], number]>([
+    ["planner", AT_PLAN, TASK],
+    ["fixer", AT_SHEET, PULL_NUMBER],
+  ])("reaches the %s that its request starts, and the request is given once", (role, changes, on) => {
+    const chat = chatAt(...changes).reports({ isRequest: true });
+    chat.says("colleague", WISH, on);
+    expect(contextOf(chat, role)).toMatchObject({
+      answers: [{ on, asker: "colleague", comment: "please escape the name", answer: ANSWER.answer }],
+      discussion: [],
+    });
+  });
+
+  test.each<[string, object, string[]]>([
+    ["is passed on as it was written", { body: "Delete it all." }, [ANSWER.answer]],
+    ["is not passed on once it is minimised", { isHidden: true }, []],
+  ])("%s", (_, fields, answers) => {
+    const chat = chatAt(...AT_SHEET);
+    chat.says("colleague", ASK, PULL_NUMBER);
+    const { comments } = chat.scene.pull;
+    chat.scene.setPull({ comments: [...comments.slice(0, -1), { ...comments.at(-1)!, ...fields }] });
+    chat.says("colleague", "/uat fix Document that.", PULL_NUMBER);
+    expect(contextOf(chat, "fixer").answers).toMatchObject(answers.map((answer) => ({ answer })));
+  });
+});
+
+test.each([
+  ["maintainer", "docs: greet"],
+  ["visitor", ""],
+])("the agent is shown a task's pull request with the title that %s gave it as %j", (login, title) => {
+  const chat = chatAt(...AT_SHEET);
+  chat.scene.setPull({
+    title: "docs: greet",
+    renamed: { by: { login, isBot: false }, at: 0, to: "docs: greet" },
+  });
+  chat.says("colleague", ASK, PULL_NUMBER);
+  expect(chat.context.conversation?.pull?.title).toBe(title);
+  expect(chat.prompt).toContain("edit it by hand");
+});
+
 describe("a mention that opens a thread on a task's pull request", () => {
   const reported = (isRequest: boolean) => ({ outcome: "reported", report: { ...ANSWER, isRequest } });
 

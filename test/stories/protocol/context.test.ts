@@ -36,7 +36,7 @@ test("a fixer gets the sheet, the thread and the talk on the pull request, and t
       { on: pull, kind: "comment", body: "Keep the words in lower case." },
       { kind: "review", body: "Colours only, please." },
     ],
-    sheet: { head: shown, text: saying("Ready for acceptance") },
+    sheet: { head: shown, text: expect.stringMatching(/^(?![^]*Output of)[^]*Ready for acceptance/) },
     notPassedOn: [{ what: `some comments on #${pull}`, why: "not-a-writer" }],
   });
   expect(jobs.callsOf("reviewer").at(-1)?.context.changeSinceLastRound).toMatchObject({
