@@ -159,13 +159,14 @@ test("a plan that names a file which git ignores goes back to the planner, befor
 
 test("an ignored file that a builder meant to deliver is reported to it, and if it stays out, to everyone after", async () => {
   await using story = await startTask(LIGHT, {
-    files: { ".gitignore": "build/\ncoverage/\n__pycache__/\n" },
+    files: { ".gitignore": "build/\ncoverage/\n__pycache__/\nbundle.js\n" },
     plan: planWith("docs/"),
     script: {
       builder({ write, usual }) {
         write("docs/build/apple.md", "# Apple\n");
         write("docs/coverage/apple.md", "# Apple\n");
         write("docs/__pycache__/words.pyc", "bytes");
+        write("bundle.js", "built");
         return { ...usual(), summary: "Adds the word, and docs/build/apple.md." };
       },
     },
@@ -177,7 +178,7 @@ test("an ignored file that a builder meant to deliver is reported to it, and if 
     { path: "docs/coverage/apple.md", why: "ignored", rule: ".gitignore:2:coverage/" },
   ]);
   expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
-    /not committed as written: `docs\/build\//,
+    /not committed as written: `docs\/build\/[^]*<summary>1 ignored file [^]*`bundle.js`/,
   );
 });
 

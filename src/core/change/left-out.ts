@@ -20,6 +20,14 @@ export function worthTelling(leftOut: readonly LeftOut[], slice: Slice): LeftOut
   });
 }
 
+/** Whether an ignored file is outside the scope, and unmentioned. That is how a build's output looks. */
+export function isByProduct({ path, why }: LeftOut, { scope }: Slice, summary: string): boolean {
+  const isHeld =
+    isInScope(path.endsWith("/") ? `${path}any` : path, scope) ||
+    writablePaths(scope).some((entry) => entry.startsWith(path));
+  return why === "ignored" && !isHeld && !summary.includes(path);
+}
+
 /** Whether the agent plainly meant a file to be committed: the plan names it, or the agent's own summary does. */
 export function isMeant({ path, why }: LeftOut, { scope, testFiles }: Slice, summary: string): boolean {
   // Converting line ends is what the repository asks for, and is seldom a loss.

@@ -67,6 +67,8 @@ export interface Sheet {
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly concerns: readonly Concern[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
+  /** Ignored files that agents made outside their scope. */
+  readonly byProducts?: readonly string[];
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
   readonly dropped: readonly string[];
   /** The slices that merged, and then left the task's branch. */
@@ -82,7 +84,7 @@ export interface Sheet {
 }
 
 export function sheet(input: Sheet): string {
-  const { pull, criteria, verification, audit, findings } = input;
+  const { pull, criteria, verification, audit, findings, byProducts = [] } = input;
   const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, criteria.length));
   const results = criteria.map((criterion) => ({
     criterion,
@@ -154,6 +156,13 @@ export function sheet(input: Sheet): string {
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
     cuttable("the mended concerns", folded(`${count(mended.length, "concern")} mended`, bullets(mended))),
+    cuttable(
+      "the ignored files",
+      folded(
+        `${count(byProducts.length, "ignored file")} made outside the scope, and not committed`,
+        bullets(some(byProducts.map(code), 30)),
+      ),
+    ),
     cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
     cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
   ]);

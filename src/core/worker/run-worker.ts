@@ -1,6 +1,6 @@
 import { wentAsRequired } from "../../ticket/result.ts";
 import { sheetAnsweredBy } from "../briefing/sheet.ts";
-import { isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
+import { isByProduct, isMeant, leftOutFault, worthTelling } from "../change/left-out.ts";
 import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
 import { sizeLimit } from "../change/size.ts";
@@ -136,6 +136,8 @@ function receive(
 
   // A change that went onto a newer commit is no longer what was tried.
   const hasPassed = hasChanges && !ticket.rebasedOn && trial.length > 0 && trial.every(wentAsRequired);
+  const unkept = worthTelling(leftOut, slice);
+  const byProducts = unkept.filter((file) => isByProduct(file, slice, report.summary));
   const work = (): HeldWork["work"] => ({
     slice: subject.id,
     purpose,
@@ -144,7 +146,8 @@ function receive(
     // Parsing drops a fixer's answers, which are events of their own.
     report: workReport.parse(report),
     findings: ticket.findings,
-    ...(leftOut.length > 0 && { leftOut: worthTelling(leftOut, slice) }),
+    ...(leftOut.length > 0 && { leftOut: unkept.filter((file) => !byProducts.includes(file)) }),
+    ...(byProducts.length > 0 && { byProducts: byProducts.map(({ path }) => path) }),
     ...(hasPassed && { trial: [...trial] }),
   });
   if (!hasChanges || (drafting ? commitOf(turn.state, ticket) : isPushed(turn, subject.branch, ticket))) {

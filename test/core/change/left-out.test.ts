@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ignoredBy } from "../../../src/core/change/ignored.ts";
-import { isMeant, worthTelling } from "../../../src/core/change/left-out.ts";
+import { isByProduct, isMeant, worthTelling } from "../../../src/core/change/left-out.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
 
 const slice = { ...planOf("apple").slices[0]!, scope: ["src/", "docs/build/shop.md"], testFiles: [] };
@@ -21,6 +21,17 @@ test.for([
 ] as const)("%s, left out as %s, is %s", ([path, why, outcome]) => {
   const told = worthTelling([{ path, why }], slice).length > 0 ? "told" : "passed over";
   expect(isMeant({ path, why }, slice, "") ? "refused once" : told).toBe(outcome);
+});
+
+test.for([
+  ["full/index.js", "ignored", true],
+  ["notes.log", "ignored", false],
+  ["src/coverage/report.ts", "ignored", false],
+  ["src/generated/", "ignored", false],
+  ["docs/build/", "ignored", false],
+  ["vendor/zlib/out.txt", "submodule", false],
+] as const)("%s, left out as %s, is a by-product: %s", ([path, why, expected]) => {
+  expect(isByProduct({ path, why }, slice, "Adds notes.log.")).toBe(expected);
 });
 
 test.for([

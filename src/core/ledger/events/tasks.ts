@@ -28,6 +28,8 @@ const work = object({
   report: stored.workReport,
   /** The files that the agent wrote and that the commit does not hold as written. */
   leftOut: array(stored.leftOut).optional(),
+  /** Ignored files outside the scope, which `leftOut` omits. */
+  byProducts: array(string()).optional(),
   /** The commands that the agent's own job ran on this commit, if all went as required. They verify nothing. */
   trial: array(stored.commandRun).optional(),
   findings: array(string()),

@@ -64,6 +64,7 @@ export function askForAcceptance(
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
       concerns: concernsOf(state, lane, currentRounds(turn, pull, findingsOf(turn, lane))),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
+      byProducts: [...new Set(worksOf(state, lane).flatMap(({ byProducts = [] }) => byProducts))],
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
       ...absentSlices(state),
       ...beyondThePlan(turn, pull),
