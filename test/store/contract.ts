@@ -170,6 +170,28 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     expect(await Promise.all(known)).toEqual(["first", null, null]);
   });
 
+  test("a key sees the other tasks that are under way in its repository", async () => {
+    const { keys, ledger, taskIndex } = await temporaryStore(url);
+    const started = {
+      type: "task.started",
+      by: "a",
+      label: "b",
+      title: "c",
+      body: "d",
+      eventId: "e",
+    } as const;
+    const finished = { type: "task.finished" } as const;
+    const tasks = [[key(1)], [key(2)], [key(3), finished], [key(4, 2)], [key(5)]] as const;
+    for (const [each, ...later] of tasks) {
+      await keys.want(each.repository, [each.number]);
+      await keys.finish(each, { ...(await keys.get(each))!, isActive: true });
+      await ledger.append(each, { after: [], events: [started, ...later], at: each.number });
+    }
+    expect(await taskIndex.underWayBeside(key(2))).toEqual(
+      [5, 1].map((number) => ({ number, title: "c", body: "d", startedAt: number })),
+    );
+  });
+
   test("a key sees the footprints of its repository's other keys", async () => {
     const { footprints } = await temporaryStore(url);
     await footprints.replace(key(1), ["b", "a", "b"]);

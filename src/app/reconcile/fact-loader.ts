@@ -104,6 +104,8 @@ export class FactLoader {
         return this.#client.ownPulls(query.branch);
       case "footprints":
         return this.#store.footprints.ofOthers(this.#key);
+      case "otherTasks":
+        return this.#store.taskIndex.underWayBeside(this.#key);
       case "basePass":
         return this.#store.basePasses.runOf(this.#key.repository, query.job);
       case "lessons":

@@ -52,6 +52,8 @@ export interface FactKinds {
   ownPulls: { query: { branch: string }; answer: readonly OwnPull[] };
   /** What the repository's other tasks may still write. */
   footprints: { query: Record<string, never>; answer: readonly Footprint[] };
+  /** The repository's other tasks that have neither stopped nor finished, newest first. */
+  otherTasks: { query: Record<string, never>; answer: readonly OtherTask[] };
   /** The URL of a run in which any of the repository's tasks saw this job on a base pass, or null. */
   basePass: { query: { job: string }; answer: string | null };
   /** The repository's lessons that nobody has removed, newest first. */
@@ -260,6 +262,14 @@ export interface OwnPull {
   readonly baseBranch: string;
   readonly isOpen: boolean;
   readonly isMerged: boolean;
+}
+
+/** A task's issue as it stood when a writer labelled it. */
+export interface OtherTask {
+  readonly number: number;
+  readonly title: string;
+  readonly body: string;
+  readonly startedAt: number;
 }
 
 export interface Footprint {

@@ -166,6 +166,12 @@ export interface PlannersOwn {
   readonly mayScout: boolean;
   /** Whether code will have this plan built at once, unread, if it is small and safe. */
   readonly mayGoLight: boolean;
+  /** The tasks that were started before this one and are still under way, each with the start of its text. */
+  readonly earlierTasks: readonly {
+    readonly number: number;
+    readonly title: string;
+    readonly start: string;
+  }[];
   /** What an agent last gave as the reason to build nothing, if a writer has since asked for another look. */
   readonly earlierNoChange: { readonly kind: string | null; readonly reason: string } | null;
   /** The version to improve on, and what its reviewers held against it. */

@@ -1,6 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { titleStyle } from "./house-style.ts";
-import { bullets, paragraphs, record, section } from "./layout.ts";
+import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { planningFacts } from "./planning.ts";
 import { earlierAttempts, EDITS, groundRules, READ_ONLY, report } from "./shared.ts";
 
@@ -86,6 +86,11 @@ export function plannerPrompt(context: Context<"planner">): string {
         "An agent said that there was nothing to build, and a maintainer has asked for another look. Read their latest comments. Give that answer again only if it still holds, and then meet what they said.",
         record("earlier answer", context.earlierNoChange),
       ),
+    listSection(
+      "Other tasks under way",
+      "Their work may not be in your working directory yet. They are no part of your request, and are here only so that you can tell if it is a duplicate.",
+      context.earlierTasks,
+    ),
     context.replan?.merged.length ? EDITS : NOTHING_TO_BUILD,
     context.mayGoLight ? FITTING : null,
     section("How to plan", METHOD),

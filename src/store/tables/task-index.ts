@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
+import type { OtherTask } from "../../core/model/facts.ts";
 import { type Key, keyColumns } from "../key.ts";
 import type { Database } from "../schema.ts";
 
@@ -25,6 +26,34 @@ export class TaskIndex {
       .where("event", "like", sql.lit(TASK_EVENTS))
       .execute();
     return rows.map((row) => ({ ...row, event: parseIfReadable(row.event) })).sort((a, b) => a.seq - b.seq);
+  }
+
+  /** The other tasks of a key's repository that have neither stopped nor finished, newest first. */
+  async underWayBeside(key: Key): Promise<OtherTask[]> {
+    const rows = await this.#db
+      .selectFrom("keys")
+      .innerJoin("ledger", (join) =>
+        join.onRef("ledger.repository", "=", "keys.repository").onRef("ledger.number", "=", "keys.number"),
+      )
+      .select(["ledger.number", "at", "event"])
+      .where("keys.repository", "=", key.repository)
+      .where("keys.number", "!=", key.number)
+      .where("is_active", "=", 1)
+      .where("event", "like", sql.lit(TASK_EVENTS))
+      .orderBy("seq")
+      .execute();
+    const tasks = new Map<number, OtherTask>();
+    const halted = new Set<number>();
+    for (const { number, at, event: json } of rows) {
+      const event = parseIfReadable(json);
+      if (event?.type === "task.started")
+        tasks.set(number, { number, title: event.title, body: event.body, startedAt: at });
+      if (event?.type === "task.started" || event?.type === "task.resumed") halted.delete(number);
+      if (event?.type === "task.stopped" || event?.type === "task.finished") halted.add(number);
+    }
+    return [...tasks.values()]
+      .filter(({ number }) => !halted.has(number))
+      .sort((a, b) => b.startedAt - a.startedAt);
   }
 
   /** The `ticket.settled` events from this time on, for tasks and for `/review`. */

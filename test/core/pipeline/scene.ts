@@ -170,6 +170,7 @@ export class Scene {
       case "subIssues":
       case "ownIssues":
       case "footprints":
+      case "otherTasks":
       case "lessons":
         return [];
       default:

@@ -210,6 +210,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
       mayAsk: true,
       mayScout: true,
       mayGoLight: true,
+      earlierTasks: [{ number: 4, title: foreign("Show the tax"), start: foreign("The cart hides it.") }],
       earlierNoChange: { kind: "already-done", reason: foreign("The cart has a total.") },
       previous: { plan, objections: [objection] },
     },

@@ -1,6 +1,7 @@
 import { protectedPaths } from "../../change/protected.ts";
 import { sizeLimit } from "../../change/size.ts";
 import type { State } from "../../ledger/state.ts";
+import { head } from "../../markdown/write/disarm.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
@@ -11,6 +12,9 @@ import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
 import { isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
 import { replanFacts } from "./replan.ts";
+
+const MAX_EARLIER_TASKS = 20;
+const CHARACTERS_OF_EACH = 400;
 
 /** What the planner and its reviewers are given. */
 export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], keyof PlannersOwn> {
@@ -43,6 +47,19 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
  */
 function requestedChanges(state: State): string[] {
   return [...state.plans.flatMap(({ returns }) => returns), ...standingFixes(state)].map(({ text }) => text);
+}
+
+/** The tasks that this one may repeat. Later ones are left out, or two could each give way to the other. */
+export function earlierTasks({ facts, state }: Turn, { start }: Task): PlannersOwn["earlierTasks"] {
+  if (state.adopted) return [];
+  return facts
+    .get("otherTasks", {})
+    .filter(({ startedAt }) => startedAt < start.at)
+    .slice(0, MAX_EARLIER_TASKS)
+    .map((other) => {
+      const { title, body } = visibleDescription(other);
+      return { number: other.number, title, start: head(body, CHARACTERS_OF_EACH) };
+    });
 }
 
 /** The commit to plan from. A new plan starts from the slices that have already merged. */

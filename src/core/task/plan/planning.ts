@@ -18,7 +18,7 @@ import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
 import { panelForPlan } from "../model/reviewers.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { checkPlan } from "./check-plan.ts";
-import { planningFacts, planningHead } from "./facts.ts";
+import { earlierTasks, planningFacts, planningHead } from "./facts.ts";
 import { ignoredPathFaults } from "./ignored-paths.ts";
 import { awaitReply, isAwaitingReply, takePlannersFinding } from "./no-change.ts";
 import { adoptPlan, MAX_UNATTENDED_PLANS, proposePlan } from "./proposal.ts";
@@ -76,6 +76,7 @@ function draft(turn: Turn, task: Task, previous: PlanVersion | undefined): Progr
     mayAsk: mayAsk(state),
     mayScout: mayScout(turn),
     mayGoLight: isWayOpen(turn),
+    earlierTasks: earlierTasks(turn, task),
     earlierNoChange: state.noChange && { kind: state.noChange.kind, reason: state.noChange.reason },
     previous: previous ? { plan: previous.plan, objections: previous.objections ?? [] } : null,
   });

@@ -74,6 +74,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "pushes":
     case "subIssues":
     case "footprints":
+    case "otherTasks":
     case "lessons":
     case "verdicts":
       return [];
