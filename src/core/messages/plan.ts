@@ -200,10 +200,9 @@ function whyNew({ requestedChanges, replanReasons }: PlanOffer): string {
 }
 
 function risks({ plan, overlaps }: PlanOffer): string[] {
-  const clashes = overlaps.map(
-    ({ task, path }) => `#${task} is under way, and may also change ${code(path)}.`,
-  );
-  return [...clashes, ...plan.risks.map((risk) => inline(risk))];
+  const others = overlaps.map(({ task, path }) => `#${task} (${code(path)})`);
+  const clash = others.length > 0 ? [`Other tasks may change the same files: ${inWords(others, 10)}.`] : [];
+  return [...plan.risks.map((risk) => inline(risk)), ...clash];
 }
 
 function assumptions({

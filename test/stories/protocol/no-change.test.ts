@@ -137,7 +137,7 @@ test("a builder that finds it out commits nothing, and a reply has the task plan
   expect(rolesCalled(story)).toBe("planner builder");
   expect(await story.said(1)).toEqual([expect.stringMatching(/The builder says:\n\nsrc\/first\.txt:1/)]);
   expect(await story.branches()).toEqual(["main"]);
-  expect(await slicesOf(story)).toEqual(["Add apple: not_planned"]);
+  expect(await slicesOf(story)).toEqual([]);
 
   await story.maintainer.comments(1, "Then add a pear.");
   await story.maintainer.comments(await story.pullOf("task"), "/uat accept");

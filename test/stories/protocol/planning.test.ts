@@ -226,7 +226,7 @@ test("two tasks that want the same paths are each warned of the other, once, and
   await maintainer.pushes("main", { ".github/slicewise.yml": configFile({ limits: { parallel: 9 } }) });
   const [second, third] = [await maintainer.opensIssue(), await maintainer.opensIssue()];
   await maintainer.labels(second);
-  expect(await story.lastSaid(second)).toContain("#1 is under way, and may also change `src/apple.txt`");
+  expect(await story.lastSaid(second)).toContain("may change the same files: #1 (`src/apple.txt`)");
 
   await maintainer.comments(second, "/uat accept");
   await maintainer.labels(third, AFK);

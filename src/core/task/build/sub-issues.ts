@@ -5,7 +5,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
 import { offersFor } from "../../offer/offers.ts";
 import { ownerOf } from "../../runs/house-style.ts";
-import type { Task } from "../model/task.ts";
+import { isQuiet, type Task } from "../model/task.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {
@@ -42,6 +42,7 @@ function file(turn: Turn, task: Task, lane: SliceLane): boolean {
       body: text().body,
     }));
   }
+  if (lane.record.isLone && isQuiet(turn) && !turn.state.writes.has(writeName.subIssue(lane.id))) return true;
   const parent = task.issue.databaseId;
   return Boolean(turn.write(writeName.subIssue(lane.id), () => ({ kind: "issue", ...text(), parent })));
 }

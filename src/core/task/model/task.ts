@@ -70,6 +70,11 @@ export function isLightByLabel({ task, isPromoted }: State): boolean {
   return task?.label === "slicewise:light" && !isPromoted;
 }
 
+/** Whether the task is light under `process: auto`, which spares it a sub-issue and warnings about other tasks. */
+export function isQuiet({ config, state }: Turn): boolean {
+  return config.process === "auto" && modeOf(state) === "light";
+}
+
 /** Whether the task has no adopted plan, or must replace the one that it has. */
 export function isPlanning({ adopted, replanReasons }: State): boolean {
   return adopted === null || replanReasons.length > 0;

@@ -3,7 +3,7 @@ import { writeName } from "../../ledger/names.ts";
 import { overlapWarning } from "../../messages/troubles.ts";
 import type { Slice } from "../../model/plan.ts";
 import type { Turn } from "../../turn/turn.ts";
-import type { Task } from "../model/task.ts";
+import { isQuiet, type Task } from "../model/task.ts";
 
 /** The other tasks that may write where these slices do, each with one path that they share. */
 export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: number; path: string }[] {
@@ -17,6 +17,7 @@ export function overlapsWith(turn: Turn, slices: readonly Slice[]): { task: numb
 /** Shares the paths that this task may write, and warns once about each other task that overlaps them. */
 export function watchForOverlaps(turn: Turn, task: Task, slices: readonly Slice[]): void {
   turn.shareFootprint(slices.flatMap(({ scope }) => writablePaths(scope)));
+  if (isQuiet(turn)) return;
   for (const other of overlapsWith(turn, slices)) {
     turn.tryWrite(writeName.overlap(other.task), () => ({
       kind: "comment",
