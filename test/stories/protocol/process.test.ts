@@ -22,6 +22,7 @@ test("a small change takes three model calls and one acceptance", async () => {
   await story.release();
   expect(rolesCalled(story)).toBe("planner builder reviewer");
   expect(await story.said(1)).toEqual([]);
+  expect(await story.subIssues(1)).toEqual([]);
   expect(await story.status()).toContain("light, with no plan to accept. This is one slice of 2 named files");
   expect(await story.file("src/apple.txt")).toBeNull();
 
@@ -35,8 +36,8 @@ test.each([
   ["more than one slice", planOf("apple", "pear", "plum", "fig"), 3],
   ["any file in `docs/`", appleWith("docs/"), 1],
   ["lists 1 risk", { ...planOf("apple"), risks: ["The format changes."] }, 3],
-  ["`package.json`, which is a sensitive path", appleWith("package.json"), 3],
-  ["`src/auth/key.txt`, which is a sensitive path", appleWith("src/auth/key.txt"), 3],
+  ["`package.json`, which is a sensitive path", appleWith("package.json"), 1],
+  ["`src/auth/key.txt`, which is a sensitive path", appleWith("src/auth/key.txt"), 1],
 ])("a plan must be accepted if the status can say %j", async (reason, plan, reviewers) => {
   await using story = await startTask(TASK, { config: { ...AUTO, sensitive: ["src/auth/"] }, plan });
   expect(rolesCalled(story)).toBe(`planner${" plan-reviewer".repeat(reviewers)}`);

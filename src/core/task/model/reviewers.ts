@@ -1,4 +1,3 @@
-import { writablePaths } from "../../change/scope.ts";
 import type { Round } from "../../ledger/state.ts";
 import * as say from "../../messages/way.ts";
 import type { Plan } from "../../model/plan.ts";
@@ -17,7 +16,8 @@ export function panelForPlan({ config, state }: Turn, plan: Plan): PanelSize {
   return panelSize(config, () => {
     if (modeOf(state) === "afk") return say.NOBODY_ACCEPTS;
     if (plan.slices.length > SLICES_FOR_ONE_REVIEWER) return say.sliced(plan.slices.length);
-    return riskIn(writablePaths(plan.slices.flatMap(({ scope }) => scope)), plan, config);
+    // A sensitive path is guarded by the person who accepts the plan, and by three reviewers of the change itself.
+    return riskIn([], plan, config);
   });
 }
 
