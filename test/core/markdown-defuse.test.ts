@@ -79,6 +79,9 @@ test.each(["`", "a``b", "`a`", "a\\"])("code holds %j", (text) => {
 
 test("code keeps one of our commands fit to copy", () => {
   expect(code("/uat accept")).toBe("`/uat accept`");
+  expect(code("grep '   a'\n  file")).toBe("`grep '   a' file`");
+  expect(prose("Use `actions/checkout@v5`.")).toBe("Use `actions/checkout@v5`.");
+  expect(prose("Ask @v5, or a@bot.")).toBe("Ask @\u200Bv5, or a@\u200Bbot.");
 });
 
 test("codeInTable keeps its pipes in one cell", () => {

@@ -83,7 +83,9 @@ export function prose(text: string, maxLength = Infinity): string {
 
 /** An inline code span. A slash command in it is left intact for copying, since it cannot start a line. */
 export function code(text: string): string {
-  const content = disarm(oneLine(text)).replace(/`{15}/g, `$&${GAP}`) || " ";
+  // Runs of spaces are kept, since they can matter in a command.
+  const line = clean(text).replace(/\s+/g, (gap) => (/^ +$/.test(gap) ? gap : " "));
+  const content = disarm(line.trim()).replace(/`{15}/g, `$&${GAP}`) || " ";
   const marks = backticksAround(content, 1);
   const padding = content.startsWith("`") || content.endsWith("`") ? " " : "";
   return marks + padding + content + padding + marks;
@@ -100,14 +102,12 @@ export function fenced(text: string, language = "", maxLength = Infinity): strin
   );
 }
 
-/**
- * A fenced patch. People copy from it, so two things that can notify nobody stay as they are: the `@` of a pinned
- * version, as in `actions/checkout@v5`, and the name of an absent file.
- */
+/** A fenced patch. People copy from it, so the name of an absent file stays as it is. */
 export function fencedPatch(patch: string): string {
-  return fenced(patch, "diff")
-    .replace(new RegExp(String.raw`(?<=[a-z\d]@)${GAP}(?=v\d|[\da-f]{40}\b)`, "gi"), "")
-    .replace(new RegExp(String.raw`(?<=^(?:---|\+\+\+) )${GAP}(?=/dev/null$)`, "gm"), "");
+  return fenced(patch, "diff").replace(
+    new RegExp(String.raw`(?<=^(?:---|\+\+\+) )${GAP}(?=/dev/null$)`, "gm"),
+    "",
+  );
 }
 
 function renderPlain(text: string): string {

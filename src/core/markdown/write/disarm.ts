@@ -1,6 +1,8 @@
 /** A zero-width space: it leaves text looking the same, and stops GitHub and bots from matching it. */
 export const GAP = "\u200B";
 
+/** The `@` of a pinned version, as in `actions/checkout@v5`, can notify nobody, and people copy it. */
+const MENTION = /@(?=[a-z*_~[\\]|$)(?<![a-z\d]@(?=v\d|[\da-f]{40}\b))|(?<![a-z\d])@(?=\d)/gi;
 const CLOSING_KEYWORD = /(?<![a-z])(?:clos(?:e[sd]?)|fix(?:e[sd])?|resolv(?:e[sd]?))(?![a-z])/gi;
 const ISSUE_REFERENCE =
   /[^a-z\d]*?(?:#\d|gh\\?-\d|https?\\?:|www\.|github\.com|\[[^\]\n]{0,200}\]\()|[^a-z\d]*[a-z\d][\w.\\-]{0,60}\/[\w.\\-]{1,200}#\d/iy;
@@ -25,7 +27,7 @@ function breakClosingKeyword(keyword: string, offset: number, text: string): str
 /** Breaks mentions, closing keywords and comment markers. Bots read raw text, so code is not spared. */
 export function disarm(text: string): string {
   return text
-    .replace(/@(?=[a-z*_~[\\]|$)|(?<![a-z\d])@(?=\d)/gi, `@${GAP}`)
+    .replace(MENTION, `@${GAP}`)
     .replace(CLOSING_KEYWORD, breakClosingKeyword)
     .replaceAll("<!--", `<${GAP}!--`);
 }
