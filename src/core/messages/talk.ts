@@ -197,6 +197,7 @@ export function hint(
   by: string,
   self: string,
   waits: readonly (Progress & { readonly postUrl: string | undefined })[],
+  hasBuriedCommand = false,
 ): string {
   // Other advice can be a page long, and is one click away.
   const lines = waits.map(({ headline, ask, postUrl }) =>
@@ -206,6 +207,7 @@ export function hint(
   );
   return blocks(
     `${mention(by)} your comment does not move the task on, so it still needs you.`,
+    hasBuriedCommand && "A command counts only at the start of a line, outside quotes and code.",
     ...lines,
     `To ask a question, or for a change in your own words, mention \`@${self.replace("[bot]", "")}\`.`,
   );

@@ -573,6 +573,14 @@ describe("a plain comment", () => {
     expect(chat.scene.recorded("ticket.issued")).toEqual([]);
   });
 
+  test.each([
+    ["Fine. /uat accept", true],
+    ["Fine.", false],
+  ])("is told where a command must stand, if it has one in mid-line: %s", (comment, isTold) => {
+    const [reply] = chatAt(...AT_PLAN).says("maintainer", comment);
+    expect(reply?.includes("only at the start of a line")).toBe(isTold);
+  });
+
   test("that agrees there is nothing to build gets the hint to close the issue", () => {
     expect(chatAt(...AT_NO_CHANGE).says("maintainer", "Thanks!")).toEqual([saying("close this issue")]);
   });

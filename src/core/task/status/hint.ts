@@ -33,7 +33,8 @@ export function hintAtWaits(turn: Turn, task: Task, asks: readonly Progress[]): 
     if (!turn.facts.isWriter(by, { fresh: false })) continue;
     for (const { post } of due) turn.record("item.seen", { id: idOf(post) });
     const shown = due.map(({ progress, post }) => ({ ...progress, postUrl: post.url }));
-    replyTo(turn, writeName.hint(comment.id), on, comment.id, hint(by, turn.situation.self, shown));
+    const text = hint(by, turn.situation.self, shown, /\/(?:uat|sw) /.test(comment.body));
+    replyTo(turn, writeName.hint(comment.id), on, comment.id, text);
   }
 }
 
