@@ -311,6 +311,11 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "offer.pointed-out": (state, event) =>
     state.offers.find(({ name }) => name === event.name)?.pointers.push(event),
+  "offer.carried": (state, { name, content }) =>
+    change(
+      state.offers.find((offer) => offer.name === name),
+      { content },
+    ),
   "offer.voided": (state, event) =>
     change(
       state.offers.find(({ name }) => name === event.name),

@@ -99,7 +99,7 @@ export function sheet(input: Sheet): string {
     const result = `${isProven ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${isDoubted ? "; the auditor was not convinced" : ""}`;
     return {
       isProven,
-      cells: [criterion.id, inline(criterion.outcome), codeInTable(criterion.command), result],
+      cells: [criterion.id, whatMustHold(criterion), codeInTable(criterion.command), result],
     };
   });
   const unproven = rows.flatMap(({ isProven, cells }) => (isProven ? [] : cells.slice(0, 1)));
@@ -121,7 +121,10 @@ export function sheet(input: Sheet): string {
       ? [`${inline(concern.text, 500)} **Since then:** ${inline(concern.reason, 500)}`]
       : [],
   );
-  const outputs = results.map(({ criterion, run }) => run && output(run, room, `Output of ${criterion.id}`));
+  const outputs = [...new Set(results.flatMap(({ run }) => run ?? []))].map((run) => {
+    const ids = results.filter((result) => result.run === run).map(({ criterion }) => criterion.id);
+    return output(run, room, `Output of ${inWords(ids, 10)}`);
+  });
 
   return fitted([
     `## Ready for acceptance at ${short(pull.head)}`,
@@ -166,6 +169,12 @@ export function sheet(input: Sheet): string {
     cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
     cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
   ]);
+}
+
+/** An outcome such as "The value is 3" says nothing without what led to it. */
+function whatMustHold({ given, when, outcome }: Criterion): string {
+  const clause = (text: string): string => inline(text.replace(/\.$/, ""));
+  return `**Given** ${clause(given)}; **when** ${clause(when)}; **then** ${inline(outcome)}`;
 }
 
 function screenshots(
@@ -237,8 +246,12 @@ export function acceptedOwnWork(by: string): string {
   return `It was accepted by ${name(by)}, whose own work it is, and \`gate.secondPerson\` asks for someone else.`;
 }
 
-export function acceptanceVoided(by: string, from: string | null, to: string): string {
-  return `${mention(by)} your acceptance no longer stands. ${contentChanged(from, to)} Once it is verified and reviewed, there will be a new sheet to accept.`;
+export function baseChangedSameFiles({ baseBranch }: Pull): string {
+  return `${code(baseBranch)} has changed the same files since the sheet was made, and has been merged in.`;
+}
+
+export function acceptanceVoided(by: string, reason: string): string {
+  return `${mention(by)} your acceptance no longer stands. ${reason} Once it is verified and reviewed, there will be a new sheet to accept.`;
 }
 
 type CheckText = Pick<CheckView, "title" | "summary">;
@@ -246,7 +259,7 @@ type CheckText = Pick<CheckView, "title" | "summary">;
 export function acceptedCheck({ by, url }: EventData<"offer.accepted">): CheckText {
   return {
     title: `Accepted by ${by}`,
-    summary: `${name(by)} ${link("accepted", url)} this change. That holds for as long as its paths, modes and contents stay the same.`,
+    summary: `${name(by)} ${link("accepted", url)} this change. That holds until it changes.`,
   };
 }
 

@@ -24,6 +24,18 @@ export function fingerprint(diff: Diff, head: string): string {
   );
 }
 
+/** Whether two diffs make the same edits between the same lines, wherever in its file each one now stands. */
+export function haveSameEdits(one: Diff, other: Diff): boolean {
+  const editsOf = ({ files }: Diff): string =>
+    digest(
+      files.map(({ path, before, after, patch, renamed }) => [
+        [path, before?.mode, after?.mode, renamed],
+        patch?.replace(/^@@ [^@]* @@/gm, "@@") || [before?.sha, after?.sha],
+      ]),
+    );
+  return one.isComplete && other.isComplete && editsOf(one) === editsOf(other);
+}
+
 export function versionOf({ after }: DiffFile): string {
   return after ? `${after.mode} ${after.sha}` : "deleted";
 }

@@ -169,6 +169,8 @@ export const taskEvents = [
   event("offer.accepted", { name: stored.writeName, by: string(), url: string() }),
   /** The comment `reply` gives this writer a link to the offer. */
   event("offer.pointed-out", { name: stored.writeName, to: string(), reply: stored.writeName }),
+  /** The base was merged in and left the accepted lines as they were, so the acceptance holds for this content. */
+  event("offer.carried", { name: stored.writeName, content: string() }),
   event("offer.voided", { name: stored.writeName, reason: string() }),
   /** A posted plan, sheet or set of questions no longer shows what was written. Only an edit names who did it. */
   event("post.tampered", {

@@ -5,6 +5,7 @@ import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
+import { haveSameEdits } from "../../review/diff.ts";
 import { currentRounds, fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -13,6 +14,7 @@ import { leftOutOf } from "../../worker/run-worker.ts";
 import { absentSlices, findingsOf, type Lane, summaryOf, worksOf } from "../model/lanes.ts";
 import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
+import { syncCommits } from "../pipeline/sync.ts";
 import { concernsOf } from "./concerns.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
@@ -31,13 +33,24 @@ export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
       turn.record("offer.voided", { name: last.name, reason: say.acceptedOwnWork(last.accepted.by) });
     return;
   }
-  turn.record("offer.voided", { name: last.name, reason: say.contentChanged(last.head, pull.head) });
+  const isSync = syncCommits(turn.state).includes(pull.head);
+  if (isSync && outlivesSync(turn, last, pull)) {
+    turn.record("offer.carried", { name: last.name, content: fingerprintOf(turn, pull) });
+    return;
+  }
+  const reason = isSync ? say.baseChangedSameFiles(pull) : say.contentChanged(last.head, pull.head);
+  turn.record("offer.voided", { name: last.name, reason });
   if (last.accepted)
-    turn.say(
-      writeName.offerVoided(last.name),
-      pull.number,
-      say.acceptanceVoided(last.accepted.by, last.head, pull.head),
-    );
+    turn.say(writeName.offerVoided(last.name), pull.number, say.acceptanceVoided(last.accepted.by, reason));
+}
+
+/**
+ * Under `process: auto`, two small tasks in one file do not cost a second acceptance. The merged result is still
+ * verified and reviewed.
+ */
+function outlivesSync({ config, facts }: Turn, { accepted, head }: Offer, pull: Pull): boolean {
+  if (config.process !== "auto" || !accepted || head === null) return false;
+  return haveSameEdits(facts.diff(pull.baseHead, head), facts.diff(pull.baseHead, pull.head));
 }
 
 export function askForAcceptance(
