@@ -5,6 +5,7 @@ import type { AgentAdapter } from "./agents/adapter.ts";
 import { checkCaches } from "./home/caches.ts";
 import { checkDocker } from "./isolation/docker.ts";
 import { isWithheld, secretsOf } from "./isolation/environment.ts";
+import { checkFork } from "./isolation/fork.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
 import { runAgents } from "./jobs/agent-job.ts";
 import { runVerification } from "./jobs/verify-job.ts";
@@ -70,6 +71,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
 
   checkCaches(ticket);
   checkDocker(job, ticket);
+  checkFork(job, ticket);
 
   const deadline = new AbortController();
   const timer = setTimeout(

@@ -8,7 +8,7 @@ const FORM = /^~(?:\/(?!\.\.?(?:\/|$))[\w.@+-]+)+\/?$/;
  * The places where tools keep credentials, and on the last line the Actions runner's folders. A cache may not
  * be such a place, hold one, or lie in one.
  */
-const CREDENTIALS = `
+export const CREDENTIALS = `
   .ssh .gnupg .config .aws .azure .kube .docker .password-store .pki .gemini
   .netrc .git-credentials .gitconfig .npmrc .yarnrc .yarnrc.yml .pypirc .pip
   .local/share/keyrings .local/share/uv/credentials .local/share/gem/credentials .cache/huggingface/token

@@ -4,7 +4,7 @@ import { z } from "zod";
  * The newest version. An Action drops the fields that it does not know, and refuses a version past its own.
  * So each ticket has the lowest version that can run it correctly: see `versionFor`.
  */
-export const TICKET_VERSION = 2;
+export const TICKET_VERSION = 3;
 
 export const WORKFLOW_FILE = "slicewise.yml";
 
@@ -42,7 +42,7 @@ const checkout = z.object({
 });
 
 const common = {
-  version: z.literal([1, TICKET_VERSION]),
+  version: z.literal([1, 2, TICKET_VERSION]),
   id: z.string().min(1),
   /** The commit that the workspace holds. */
   head: commitSha,
@@ -97,6 +97,8 @@ const verifyTicket = z.object({
   proof: proof.nullable(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
+  /** The head is a fork's, so the run is isolated or refused, and its commands get no token. */
+  isFork: z.boolean().optional(),
 });
 
 export const ticketSchema = z.discriminatedUnion("kind", [agentTicket, verifyTicket]);
@@ -108,8 +110,9 @@ export type Ticket = z.infer<typeof ticketSchema>;
 export type Trial = z.infer<typeof trial>;
 export type Checkout = z.infer<typeof checkout>;
 
-/** Returns version 1, unless an Action of that version would run the ticket in the wrong workspace. */
-export function versionFor(needs: Pick<VerifyTicket, "checkout" | "docker">): Ticket["version"] {
+/** Returns the oldest version whose Action would neither run the ticket in the wrong workspace nor unprotected. */
+export function versionFor(needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork">): Ticket["version"] {
+  if (needs.isFork) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};
   return history === "full" || submodules || lfs || needs.docker ? 2 : 1;
 }

@@ -58,9 +58,11 @@ export function compareActions(installed: string, packaged: string, needed = 1):
     return { state: "current", isUsable: true, summary: `${subject} is current.`, fix: null };
   }
   const newer =
-    byFormat < 0
-      ? "it would refuse `checkout` and `docker`, and ignores `caches`"
-      : `${ours.version} is newer`;
+    tickets < 2
+      ? "it would refuse `checkout`, `docker` and a fork's code, and ignores `caches`"
+      : byFormat < 0
+        ? "it would refuse to run a fork's code for `/sw proof` or `/uat`"
+        : `${ours.version} is newer`;
   const summary =
     order < 0
       ? `${subject} still works, but ${newer}.`

@@ -35,3 +35,10 @@ export function termsForBuilding(
 export function termsForVerifying(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "docker"> {
   return { ...termsForBuilding(config, branches), version: versionFor(config), docker: config.docker };
 }
+
+/** A fork's code gets nothing that could hold a secret. Any of `env` could, and so could a cache or a submodule. */
+export function termsForFork(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "isFork"> {
+  const checkout = { ...config.checkout, submodules: false };
+  const terms = termsForBuilding({ ...config, env: [], caches: [], checkout }, branches);
+  return { ...terms, version: versionFor({ isFork: true }), isFork: true };
+}

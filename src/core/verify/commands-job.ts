@@ -6,7 +6,7 @@ import * as say from "../messages/verification.ts";
 import { digest } from "../review/diff.ts";
 import { installedBlobs } from "../runs/installed.ts";
 import { branchesOf, DONE, type Job, type JobProgress, minutesOf, runJob } from "../runs/job.ts";
-import { termsForVerifying } from "../runs/terms.ts";
+import { termsForFork, termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /** Verifies one commit, which need not belong to a task or to a pull request. */
@@ -28,6 +28,8 @@ export function basisOf(turn: Turn): string {
 
 export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {
   readonly commands: readonly string[];
+  /** Set if the code is a fork's. The caller answers for a writer's command to run this very head. */
+  readonly isFork?: boolean;
   /** Set while the result cannot be taken yet. */
   readonly isHeld?: boolean;
   record(verification: Outcome): void;
@@ -48,7 +50,10 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
     ticket: ({ id, hasDocker = false }) => ({
       // The acceptance sheet reports Docker use from the ledger, so a resent dispatch keeps the recorded
       // setting.
-      ...termsForVerifying({ ...turn.config, docker: hasDocker }, branchesOf(turn)),
+      ...(job.isFork ? termsForFork : termsForVerifying)(
+        { ...turn.config, docker: hasDocker },
+        branchesOf(turn),
+      ),
       id,
       kind: "verify",
       head,
@@ -76,7 +81,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         commands: result.commands,
         url: run.url,
         ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
-        ...(ticket.hasDocker && { hadDocker: true }),
+        ...(ticket.hasDocker && !job.isFork && { hadDocker: true }),
         ...(ticket.basis && { basis: ticket.basis }),
       });
       return DONE;

@@ -5,6 +5,7 @@ import { runProcess, type Wrapper } from "../support/process.ts";
 import { excerpt } from "../support/text.ts";
 import { accountFlags } from "./account.ts";
 import { holdsSecret } from "./environment.ts";
+import { forkRefused, privatePlaces, runsFork } from "./fork.ts";
 import { type Access, createView } from "./view.ts";
 
 export interface Isolation {
@@ -27,26 +28,31 @@ const NONE: Isolation = { isOn: false, confine: () => (command) => command };
 const NAMESPACES = ["--unshare-all", "--unshare-user", "--share-net", "--cap-drop", "ALL"];
 const LIFETIME = ["--die-with-parent", "--new-session"];
 
-/** Throws if the job holds a secret that it cannot keep from the code it is to run. */
+const HOW_TO_ISOLATE = `Use a Linux runner with bubblewrap and unprivileged user namespaces. On GitHub's Ubuntu runners, the step "Set up isolation" of Slicewise's workflow template provides both.`;
+
+/** Throws if isolation is lacking, and the job holds a secret or is to run a fork's code. */
 export async function chooseIsolation(work: Unconfined): Promise<Isolation> {
   const { job } = work;
   const mode = job.isolation ?? "with-secrets";
+  const isFork = runsFork(work.ticket);
+  if (mode === "off" && isFork) throw forkRefused("SLICEWISE_ISOLATION is off. Remove that setting.");
   if (mode === "off") return NONE;
   if (mode !== "on" && mode !== "with-secrets") {
     throw new NeedsPerson(
       `SLICEWISE_ISOLATION cannot be ${JSON.stringify(mode)}. Remove that variable, or set it to on, with-secrets or off.`,
     );
   }
-  if (mode === "with-secrets" && !holdsSecret(job)) return NONE;
+  if (mode === "with-secrets" && !holdsSecret(job) && !isFork) return NONE;
 
   const isolation = await startBubblewrap(work);
   if (typeof isolation !== "string") {
     job.log("Agents and commands run isolated, under bubblewrap.");
     return isolation;
   }
+  if (isFork) throw forkRefused(`this runner cannot provide it. ${HOW_TO_ISOLATE}\n${isolation}`);
   if (holdsSecret(job)) {
     throw new NeedsPerson(
-      `Nothing was run: this job holds a model key or a token for a registry or submodules, and cannot keep it from the repository's code. Use a Linux runner with bubblewrap and unprivileged user namespaces. On GitHub's Ubuntu runners, the step "Set up isolation" of Slicewise's workflow template provides both.\n${isolation}`,
+      `Nothing was run: this job holds a model key or a token for a registry or submodules, and cannot keep it from the repository's code. ${HOW_TO_ISOLATE}\n${isolation}`,
     );
   }
   job.log(`This job holds no secret, and runs without isolation. ${isolation}`);
@@ -59,7 +65,7 @@ async function startBubblewrap(work: Unconfined): Promise<Isolation | string> {
   const bwrap = findProgram(job, "bwrap");
   if (!bwrap) return "bubblewrap (bwrap) is not on PATH.";
 
-  const mountsFor = createView(job, ticket.env);
+  const mountsFor = createView(job, ticket.env, runsFork(ticket) ? privatePlaces(job) : []);
   const confine: Isolation["confine"] = (access) => {
     const flags = [...NAMESPACES, ...LIFETIME, ...mountsFor(access)];
     return ({ program, args, cwd }, { HOME }) => ({

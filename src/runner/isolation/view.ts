@@ -34,8 +34,12 @@ const PROGRAM_FOLDERS = new Set(["bin", "sbin", "shims", ".bin"]);
 /** A read-only socket still takes connections: /run has Docker's, and /tmp the Actions runner's debug port. */
 const SHARED = ["/tmp", "/var/tmp", "/run", "/var/run", "/home"];
 
-/** Returns a function that gives bubblewrap's mount flags. */
-export function createView(job: Job, named: readonly string[]): (access: Access) => string[] {
+/** Returns a function that gives bubblewrap's mount flags. `withheld` paths are empty even inside a toolchain. */
+export function createView(
+  job: Job,
+  named: readonly string[],
+  withheld: readonly string[],
+): (access: Access) => string[] {
   // The Actions runner keeps its own credentials beside the Node.js that runs this file.
   const runnerRoot = /^(.+)\/externals\/node[^/]*\/bin\/node$/.exec(process.execPath)?.[1];
   const hidden = real([job.env.HOME, job.tempDir, runnerRoot, tmpdir()]).filter(
@@ -76,6 +80,10 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
     );
   const always = showable(toolchains);
 
+  const covered = outermost(
+    withheld.filter((path) => !real(programFolders).some((dir) => isWithin(dir, path))),
+  );
+
   const [engine] = real([dockerSocket(job)]);
 
   return ({ write = [], read = [], programs = [] }) => {
@@ -91,6 +99,11 @@ export function createView(job: Job, named: readonly string[]): (access: Access)
       ...shown.flatMap((path) => ["--ro-bind", path, path]),
       // Some engines keep their socket beside their programs.
       ...placesOf(engine, [...SYSTEM, ...shown]).flatMap((path) => ["--ro-bind", "/dev/null", path]),
+      ...covered.flatMap((path) =>
+        placesOf(path, shown).flatMap((place) =>
+          statSync(path).isDirectory() ? ["--tmpfs", place] : ["--ro-bind", "/dev/null", place],
+        ),
+      ),
       ...read.flatMap((path) => ["--ro-bind", path, path]),
       ...write.flatMap((path) => ["--bind", path, path]),
       // These folders are in memory and new for each command, so a write there would succeed and then vanish.

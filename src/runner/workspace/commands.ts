@@ -1,5 +1,6 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { REGISTRY_TOKEN, secretsOf } from "../isolation/environment.ts";
+import { runsFork } from "../isolation/fork.ts";
 import { runShell } from "../support/process.ts";
 import { Progress } from "../support/progress.ts";
 import { isOutOfTime, type Work } from "../work.ts";
@@ -57,7 +58,7 @@ export async function runSetup(
   workspace: Workspace,
 ): Promise<{ runs: CommandRun[]; failure: CommandRun | null }> {
   const runs: CommandRun[] = [];
-  const token = registryTokenOf(work.job);
+  const token = runsFork(work.ticket) ? undefined : registryTokenOf(work.job);
   const withToken = { ...workspace, env: { ...workspace.env, [REGISTRY_TOKEN]: token } };
   for (const command of work.ticket.setup) {
     const run = await runWithRetry(work, withToken, "setup", command);

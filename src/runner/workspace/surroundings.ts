@@ -5,6 +5,7 @@ import { redirectInstalls } from "../home/installs.ts";
 import { carryMavenSettings, carryNpmSettings } from "../home/settings.ts";
 import { allowsDocker, dockerHost, dockerSocket } from "../isolation/docker.ts";
 import { commandEnvironment } from "../isolation/environment.ts";
+import { runsFork, withoutPasswords } from "../isolation/fork.ts";
 import type { Job, Variables } from "../support/job.ts";
 import type { Wrapper } from "../support/process.ts";
 import type { Work } from "../work.ts";
@@ -30,7 +31,8 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
 
   // Tools must use the copies of the caches, even where no isolation hides the originals.
   const hasCaches = Boolean(ticket.caches?.length);
-  const given = commandEnvironment(job, ticket.env, home, isolation.isOn || hasCaches);
+  const allowed = commandEnvironment(job, ticket.env, home, isolation.isOn || hasCaches);
+  const given = runsFork(ticket) ? withoutPasswords(allowed) : allowed;
   const docker = allowsDocker(ticket) ? await forDocker(job, root) : { env: {}, read: [] };
   const added: Variables = {
     ...(await redirectInstalls(job, home, given)),
