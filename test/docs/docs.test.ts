@@ -4,7 +4,13 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { COMMAND_HELP } from "../../src/core/commands/parse/command.ts";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
-import { GATE_CHECK, severityCheck, UAT_CHECK, VERIFY_CHECK } from "../../src/core/model/checks.ts";
+import {
+  GATE_CHECK,
+  PROOF_CHECK,
+  severityCheck,
+  UAT_CHECK,
+  VERIFY_CHECK,
+} from "../../src/core/model/checks.ts";
 import {
   NEEDS_YOU_LABEL,
   phaseLabel,
@@ -38,7 +44,7 @@ function isBroken(page: string, link: string): boolean {
 test.each([
   ["Commands", Object.values(COMMAND_HELP).flatMap(Object.keys)],
   ["Labels", [...START_LABELS, ...PHASES.map(phaseLabel), NEEDS_YOU_LABEL, ...SEVERITIES.map(severityLabel)]],
-  ["Checks", [GATE_CHECK, ...SEVERITIES.map(severityCheck), VERIFY_CHECK, UAT_CHECK]],
+  ["Checks", [GATE_CHECK, ...SEVERITIES.map(severityCheck), VERIFY_CHECK, PROOF_CHECK, UAT_CHECK]],
 ])("the reference's %s are exactly those that exist", (heading, names) => {
   const section = read("docs/use/reference.md")
     .split(/^## /m)

@@ -56,7 +56,7 @@ export function linkedIssuesOf(
 }
 
 /** A text's links into this repository, apart from those to the key's own issues and pull requests. */
-function linksIn({ snapshot }: Turn, source: Source, omissions: Omissions): Link[] {
+export function linksIn({ snapshot }: Turn, source: Source, omissions: Omissions): Link[] {
   const [, origin = "", own = ""] =
     /^(.*)\/([^/]+\/[^/]+)$/.exec(snapshot.repository.url.toLowerCase()) ?? [];
   const known = new Set([...snapshot.issues, ...snapshot.pulls].map(({ number }) => number));

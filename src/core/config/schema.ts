@@ -6,6 +6,7 @@ import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { patternProblem } from "../model/path-patterns.ts";
 import { ROLES, TIERS } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
+import { testCommandProblem } from "../model/test-command.ts";
 import { inAnyCase } from "./expectations.ts";
 import { EXTENDS } from "./location.ts";
 import { looksLikePattern } from "./slips.ts";
@@ -65,6 +66,7 @@ const gate = z.strictObject({
       "For findings on a path or glob. The last that matches decides. If the bot has one too, the stricter does.",
     ),
   secondPerson: z.boolean().default(false).describe("Nobody clears, waives or accepts their own work."),
+  uat: z.boolean().default(false).describe("Hold every pull request until a writer comments /uat accept."),
 });
 
 const review = z.strictObject({
@@ -140,6 +142,22 @@ const comments = z.strictObject({
     )
     .default({})
     .describe("The severity of a review thread that has no label: for writers, or by a bot's login."),
+});
+
+const proof = z.strictObject({
+  test: command
+    .superRefine((value, context) => {
+      const message = testCommandProblem(value);
+      if (message) context.addIssue({ code: "custom", message });
+    })
+    .optional()
+    .describe(
+      "The command that runs the changed tests, given as {files} or {folders}. By default, all of verify runs.",
+    ),
+  others: z
+    .boolean()
+    .default(false)
+    .describe("Hold people's pull requests to the proof too. A writer's own are proven at each push."),
 });
 
 const checkout = z.strictObject({
@@ -224,6 +242,7 @@ export const configSchema = z.strictObject({
   gate: gate
     .prefault({})
     .describe("The lowest severity of finding that holds a merge, and who may clear one."),
+  proof: proof.prefault({}).describe("How a person's pull request shows that its tests fail without it."),
   review: review.prefault({}).describe("Who reviews, and for how long."),
   comments: comments.prefault({}).describe("How your team's and your bots' comments are read."),
   limits: limits.prefault({}).describe("Caps on size, runs and spending."),

@@ -51,7 +51,7 @@ export interface GateInput {
    * Whether Slicewise's reviewers have yet to report on this code, so that having no findings proves nothing.
    */
   readonly awaitsReview: boolean;
-  /** The `verify` and `UAT` checks, which only Slicewise's own pull requests have. */
+  /** The checks that only some pull requests have: `verify` on Slicewise's own, `proof` on others, and `UAT`. */
   readonly otherGates: readonly CheckView[];
   /** Anything else that must happen before the merge. */
   readonly hold: Progress | null;

@@ -54,6 +54,7 @@ function recordOf(state: State, { pull, findings, thresholds }: GateInput): Gate
   const request = state.reviewRequests.findLast((candidate) => candidate.pull === pull.number);
   const round = state.rounds.findLast((candidate) => candidate.pull === pull.number);
   const obeyed = state.outbox.flatMap(({ write }) => (write.kind === "react" ? [write.commentId] : []));
+  const required = state.requiredChecks.filter((each) => each.pull === pull.number).map(({ check }) => check);
   return {
     pull: pull.number,
     at: kept.reduce((newest, { at }) => Math.max(newest, at), ticket?.at ?? 0),
@@ -65,6 +66,7 @@ function recordOf(state: State, { pull, findings, thresholds }: GateInput): Gate
     isReviewing: request !== undefined && !request.isWithdrawn && request.seq > (round?.seq ?? 0),
     reviewed: [request?.head, round?.fingerprint].filter((id) => id !== undefined),
     unseen: [...state.unseenCommits.values()].at(-1),
+    ...(required.length > 0 && { required }),
   };
 }
 

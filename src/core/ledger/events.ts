@@ -4,6 +4,7 @@ import { z } from "zod";
 import { findingEvents } from "./events/findings.ts";
 import { lessonEvents } from "./events/lessons.ts";
 import { pullFixEvents } from "./events/pull-fixes.ts";
+import { pullCheckEvents } from "./events/pull-checks.ts";
 import { reviewEvents } from "./events/reviews.ts";
 import { runEvents } from "./events/runs.ts";
 import { steeringEvents } from "./events/steering.ts";
@@ -26,6 +27,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   ...reviewEvents,
   ...pullFixEvents,
   ...taskEvents,
+  ...pullCheckEvents,
   ...lessonEvents,
 ]);
 

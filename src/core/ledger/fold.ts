@@ -35,6 +35,10 @@ export function fold(ledger: readonly Entry[]): State {
     rounds: [],
     pullFixes: [],
     unseenCommits: new Map(),
+    heads: new Map(),
+    requiredChecks: [],
+    proofs: new Map(),
+    sheetRequests: new Map(),
     task: null,
     stop: null,
     isFinished: false,
@@ -184,6 +188,19 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     state.seen.add(seenId.heldCommit(event.commit));
   },
   "commit.released": (state, { commit }) => state.unseenCommits.delete(commit),
+  "head.seen": ({ heads }, event, stamp) =>
+    heads.set(event.pull, { ...event, ...stamp, isFirst: !heads.has(event.pull) }),
+  "check.required": (state, event) => state.requiredChecks.push(event),
+  "proof.started": (state, event, stamp) =>
+    state.proofs.set(event.pull, { ...event, ...stamp, run: null, control: null, abandoned: null }),
+  "proof.ran": (state, { pull, outcome }) => change(state.proofs.get(pull), { run: outcome }),
+  "proof.controlled": (state, { pull, outcome }) => change(state.proofs.get(pull), { control: outcome }),
+  "proof.abandoned": (state, event) => change(state.proofs.get(event.pull), { abandoned: event }),
+  "sheet.requested": (state, event, stamp) =>
+    state.sheetRequests.set(event.pull, { ...event, ...stamp, verified: null, audit: null, closed: null }),
+  "sheet.verified": (state, event) => change(state.sheetRequests.get(event.pull), { verified: event }),
+  "sheet.audited": (state, { pull, audit }) => change(state.sheetRequests.get(pull), { audit }),
+  "sheet.closed": (state, { pull, how }) => change(state.sheetRequests.get(pull), { closed: how }),
 
   "task.started": (state, event, stamp) => change(state, { task: stamped(event, stamp) }),
   "task.stopped": (state, event, stamp) => change(state, { stop: stamped(event, stamp) }),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { fit } from "../markdown/write/defuse.ts";
 import { MAX_BODY_BYTES } from "../model/effects.ts";
 import { newFinding } from "./events.ts";
+import { askedCheck } from "./events/pull-checks.ts";
 import { severity } from "./shapes.ts";
 
 /**
@@ -25,6 +26,8 @@ const gateRecord = z.object({
   reviewed: z.array(z.string()),
   /** The newest of an agent's commits that waits for a writer's approval, and who asked for it. */
   unseen: z.object({ commit: z.string(), by: z.string() }).optional(),
+  /** The checks that writers have asked for, if any. */
+  required: z.array(askedCheck).optional(),
 });
 
 export type GateRecord = z.infer<typeof gateRecord>;

@@ -84,6 +84,8 @@ export const writeName = {
   questionsAgain: (count: number) => write("questions", count),
   offer: (count: number) => write("offer", count),
   offerVoided: (offer: WriteName) => write("void", offer),
+  noSheet: (request: number) => write("no-sheet", request),
+  followUpTold: write("follow-up", "told"),
   react: (comment: string) => write("react", comment),
   reply: (comment: string) => write("reply", comment),
   answerTo: (comment: string) => write("answer-to", comment),
@@ -207,6 +209,8 @@ export const jobName = {
   verifyDraft: (fix: number, commit: string) => job("verify-draft", fix, commit),
   reviewDraft: (fix: number, draft: number) => job("review-draft", fix, draft),
   patch: (fix: number) => job("patch", fix),
+  proof: (pull: number, attempt: number, run: "change" | "control") => job("proof", pull, attempt, run),
+  sheet: (pull: number, request: number, run: "verify" | "audit") => job("sheet", pull, request, run),
   inquiry: (seq: number) => job("inquiry", seq),
   writeUp: job("write-up"),
   lessons: job("lessons"),
@@ -267,7 +271,7 @@ export const occasion = {
   commitNotShown: (pull: number, after: string) =>
     asked("lag", `the commit after ${after.slice(0, 7)} on #${pull}`),
   syncNotShown: (pull: number, head: string) => asked("sync-undone", pull, head),
-  /** `what` is a lane's id, `task`, or `review-` and a pull request's number. */
+  /** `what` is a lane's id, `task`, or a word such as `review-` and a pull request's number. */
   moving: (what: string) => asked("moving", what),
   stalled: (what: string, since: number) => asked("stalled", what, since),
   runSlot: asked("run-slot"),
@@ -326,6 +330,8 @@ export const seenId = {
   duplicate: (comment: string, { severity, title }: Wording) => `duplicate ${comment} ${severity} ${title}`,
   hint: (post: string, login: string) => `hint ${post} ${login}`,
   heldCommit: (commit: string) => `held ${commit}`,
+  /** A writer has been told what a `/uat accept` with no sheet would now accept. */
+  toldOfHead: (seen: number, login: string) => `told of head ${seen} ${login}`,
   gateRecord: (digest: string) => `record ${digest}`,
   /** A head or a fingerprint whose review was paid for in a part of the ledger that is lost. */
   paidReview: (content: string) => `paid review ${content}`,
@@ -349,6 +355,7 @@ export type CauseKind =
   | "failed-review"
   | "ci"
   | "check"
+  | "proof"
   | "restore"
   | "retired"
   | "email";

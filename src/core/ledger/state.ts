@@ -160,6 +160,22 @@ export type Offer = EventData<"offer.made">["offer"] &
     readonly pointers: EventData<"offer.pointed-out">[];
   };
 
+export interface SeenHead extends EventData<"head.seen">, Stamp {
+  readonly isFirst: boolean;
+}
+
+export interface ProofAttempt extends EventData<"proof.started">, Stamp {
+  run: EventData<"proof.ran">["outcome"] | null;
+  control: EventData<"proof.controlled">["outcome"] | null;
+  abandoned: EventData<"proof.abandoned"> | null;
+}
+
+export interface SheetRequest extends EventData<"sheet.requested">, Stamp {
+  verified: EventData<"sheet.verified"> | null;
+  audit: EventData<"sheet.audited">["audit"] | null;
+  closed: EventData<"sheet.closed">["how"] | null;
+}
+
 export interface State {
   seq: number;
   readonly writes: Map<WriteName, WriteRecord>;
@@ -191,6 +207,12 @@ export interface State {
   readonly pullFixes: PullFix[];
   /** The agents' commits on a person's pull request that no writer has approved or accepted yet, by their ids. */
   readonly unseenCommits: Map<string, UnseenCommit>;
+
+  /** These four are about pull requests that Slicewise is not building. The maps hold the latest for each. */
+  readonly heads: Map<number, SeenHead>;
+  readonly requiredChecks: EventData<"check.required">[];
+  readonly proofs: Map<number, ProofAttempt>;
+  readonly sheetRequests: Map<number, SheetRequest>;
 
   task: (EventData<"task.started"> & Stamp) | null;
   stop: (EventData<"task.stopped"> & Stamp) | null;

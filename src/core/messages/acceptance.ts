@@ -26,7 +26,7 @@ import {
   toCopy,
 } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
-import { ending, output } from "./verification.ts";
+import { ending, HAD_DOCKER, output } from "./verification.ts";
 
 const OUTPUT_BYTES_IN_ALL = 20_000;
 
@@ -198,8 +198,7 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
   const concerns = (state: Concern["state"], lead: string): string[] =>
     input.concerns.filter((each) => each.state === state).map(({ text }) => `${lead}: ${inline(text, 500)}`);
   return [
-    input.verification.hadDocker === true &&
-      "⚠️ Verification had Docker (`docker: true`), through which the code under test could have forged its result.",
+    input.verification.hadDocker === true && HAD_DOCKER,
     input.leftOut.length > 0 &&
       `Written by an agent, but not committed as written: ${inWords(
         input.leftOut.map(({ path, why, rule }) => `${code(path)} (${rule ? code(rule) : inline(why)})`),

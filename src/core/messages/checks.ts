@@ -2,6 +2,7 @@ import type { GateInput } from "../gate/input.ts";
 import { gating, type Thresholds } from "../gate/threshold.ts";
 import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
+import { VERIFY_CHECK } from "../model/checks.ts";
 import { isAtLeast, SEVERITIES, type Severity } from "../model/severity.ts";
 import { type CheckState, commentsOn } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
@@ -98,7 +99,7 @@ function openTable(
     const clearing = howToClear(finding, {
       pullAuthor: pull.author.login,
       needsSecondPerson,
-      isOwn: otherGates.length > 0,
+      isOwn: otherGates.some((gate) => gate.name === VERIFY_CHECK),
       isCommentGone: isInView && finding.comment !== null && !present.has(finding.comment.id),
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
       isResolved: thread?.isResolved ?? false,
@@ -186,6 +187,6 @@ export function noLongerApplies(check: string): CheckView {
     name: check,
     state: "neutral",
     title: "No longer applies",
-    summary: "This check is for pull requests that Slicewise is building, and this commit no longer has one.",
+    summary: "No pull request on this commit needs this check any more.",
   };
 }

@@ -131,7 +131,14 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
     case "slicewise":
       return blockerAdvice(finding).split("\n")[0] ?? command;
     case "reviewer":
-      return either(resolve, isOwn ? nextRound : "a new `/review` confirms a fix", waive);
+      if (isOwn) return either(resolve, nextRound, waive);
+      // A person's finding among the reviewers' is a `/uat fix`.
+      return either(
+        resolve,
+        !finding.author.endsWith("[bot]") && `${author} comments \`/uat accept\``,
+        "a new `/review` confirms a fix",
+        waive,
+      );
     case "bot":
       return either(resolve || (!isCommentGone && `${author} withdraws it`), isOwn && nextRound, waive);
     case "writer": {

@@ -33,16 +33,19 @@ export const NOT_AN_ANSWER =
   "Slicewise could not tell an answer from the quoted or hidden text in your comment, so the questions are still open. Please post the answer on its own.";
 export const NO_TASK = "No task is running here. To start one, add the label `slicewise` to an issue.";
 export const NOT_OUR_PULL =
-  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review`, `/sw fix`, `/sw waive` and `/sw ask`.";
+  "That command is for tasks, and Slicewise is not building this pull request. Here you can use `/review`, `/sw fix`, `/sw proof`, `/uat`, `/sw waive` and `/sw ask`.";
 export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review` there.";
 export const FIX_NEEDS_PULL =
   "That works on a pull request. To have this issue built instead, add the label `slicewise`.";
+export const PROOF_NEEDS_PULL =
+  "`/sw proof` is for people's pull requests, so comment it on one. On those that Slicewise is building, `slicewise / verify` has the proof.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
 export const WAIVE_ALL_NEEDS_PULL =
   "Nothing was waived. Comment `/sw waive all` and your reason on the pull request whose findings you mean.";
 export const NOTHING_TO_WAIVE = "No finding is open on this pull request.";
 export const PULL_IS_CLOSED = "This pull request is no longer open, so there is nothing to review.";
+export const NOT_OPEN = "This pull request is no longer open, so nothing was done.";
 export const NOTHING_TO_STOP = "Nothing is running here.";
 export const TASK_IS_FINISHED =
   "This task is finished, and never restarts. For more work, open a new issue and label it.";
@@ -81,6 +84,13 @@ export function mistake({ typed, problem, suggestion }: Extract<ParsedLine, { ki
 
 export function reviewStarted({ head, isFork }: Pull): string {
   return `Reviewing ${short(head)}.${isFork ? " The fork's code will be read, and not run." : ""}`;
+}
+
+export function headIsNewer(head: string, command: string): string {
+  return blocks(
+    `Slicewise first saw this pull request at ${short(head)} after your comment, so you may not have, and nothing was done. Look at that commit, and if you do mean it, say so again:`,
+    toCopy(command),
+  );
 }
 
 export function alreadyReviewing(head: string): string {

@@ -141,6 +141,12 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
   };
 }
 
+export const HAD_DOCKER =
+  "⚠️ Verification had Docker (`docker: true`), through which the code under test could have forged its result.";
+
+export const FORK_IS_ISOLATED =
+  "The fork's code runs isolated, with no token, `env`, cache, Docker or submodule.";
+
 const STAGES: Readonly<Record<CommandRun["stage"], string>> = {
   setup: "Setup",
   verify: "On this commit",
@@ -148,7 +154,7 @@ const STAGES: Readonly<Record<CommandRun["stage"], string>> = {
   "proof-head": "With the change",
 };
 
-function commandLine(run: CommandRun): string {
+export function commandLine(run: CommandRun): string {
   return `**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}`;
 }
 

@@ -3,6 +3,7 @@ import type { Check } from "./snapshot.ts";
 
 export const GATE_CHECK = "slicewise / gate";
 export const VERIFY_CHECK = "slicewise / verify";
+export const PROOF_CHECK = "slicewise / proof";
 export const UAT_CHECK = "slicewise / UAT";
 
 export function isOurCheckName(name: string): boolean {

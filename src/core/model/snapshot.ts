@@ -144,6 +144,8 @@ export interface Pull {
   /** Set if the head is the only commit and replaced no other, so that no earlier head can have checks. */
   readonly isFirstHead?: boolean;
   readonly wasForcePushed?: boolean;
+  /** The id of the last force-push in the timeline. */
+  readonly lastForcePush?: string | undefined;
   readonly baseBranch: string;
   /** Where the base branch is now, or where it last was if it is gone. */
   readonly baseHead: string;

@@ -4,6 +4,9 @@ import { bullets, paragraphs, record, section } from "./layout.ts";
 import { axisSections } from "./reviewer.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
+const POINTS =
+  "Code took these from the linked issues, or else from the description, so each has only an `outcome`. Its author's claims are not evidence. If a point cannot be shown by a test, say what you read, and how a maintainer can try it. If those texts ask for something that no point covers, add an entry to `evidence`, with one line that states it as `criterion`. Your report goes on an acceptance sheet, and raises no finding by itself.";
+
 export function auditorPrompt(context: Context<"auditor">): string {
   return paragraphs(
     "# You are the auditor",
@@ -14,7 +17,7 @@ export function auditorPrompt(context: Context<"auditor">): string {
     groundRules(READ_ONLY),
     judgingFacts(context),
     weakenedTestsSection(context),
-    section("Criteria to prove", record("criteria", context.criteria)),
+    section("Criteria to prove", context.arePoints ? POINTS : null, record("criteria", context.criteria)),
     ...earlierAttempts(context),
     section(
       "How to audit",
@@ -22,8 +25,8 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "For each criterion, find the run under Verification that covers it, and read its output. Then read the test. It must assert the criterion's `outcome` and guard its `shouldNot`.",
         "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
         "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
-        "Go back to the request itself, and the plan's `validation` cases. Is anything that they ask for missing from the criteria, or from the code?",
-        context.slice
+        `Go back to the request itself, and ${context.arePoints ? "its linked issues" : "the plan's `validation` cases"}. Is anything that they ask for missing from the criteria, or from the code?`,
+        context.slice || context.arePoints
           ? null
           : "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",
         "Do not review each slice's style again.",

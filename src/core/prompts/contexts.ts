@@ -332,6 +332,8 @@ export interface RoleFacts {
   reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
   auditor: Judging & {
     readonly criteria: readonly Criterion[];
+    /** Set on a person's pull request, whose criteria are points from a text. Only `id` and `outcome` are filled. */
+    readonly arePoints?: true;
     /** Set after a small fix, which the auditor also reviews. Nobody else does. */
     readonly axes?: readonly ReviewAxis[];
   };

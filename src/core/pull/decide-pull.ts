@@ -3,10 +3,13 @@ import { isOpen } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
+import { markSuperseded } from "../offer/offers.ts";
 import { noticeRestore } from "../restore/notice.ts";
 import { dropUnwantedTickets } from "../runs/job.ts";
 import { answerInquiries } from "../talk/answer.ts";
 import type { Turn } from "../turn/turn.ts";
+import { openFollowUp } from "./acceptance/follow-up.ts";
+import { endWorkOnClosed } from "./closing.ts";
 import { obeyOnPull } from "./commands.ts";
 import { advanceFix } from "./fix/advance.ts";
 import { awaitWriter } from "./fix/hold.ts";
@@ -14,12 +17,13 @@ import { closeGateAhead } from "./fix/push.ts";
 import { observePull } from "./observe-pull.ts";
 import { judgeOrdinaryPull } from "./ordinary-pull.ts";
 
-/** Decides for a pull request outside any task. It gets the gates, and a review or a fix when a writer asks. */
+/** Decides for a pull request outside any task. It gets the gates, and whatever else a writer asks for. */
 export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const input = turn.settle(() => advance(turn, pull));
   if (!input) return { isActive: false };
   publishVerdict(turn, input);
   closeGateAhead(turn, input);
+  markSuperseded(turn);
   // Resolving or reopening a thread does not change `updated_at`, so each sweep must check the threads.
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
@@ -36,6 +40,8 @@ function advance(turn: Turn, pull: Pull): GateInput | null {
   }
   answerInquiries(turn);
   const fixing = advanceFix(turn, pull);
+  if (pull.state !== "open") endWorkOnClosed(turn, pull);
+  openFollowUp(turn, pull);
   const input = observed && judgeOrdinaryPull(turn, observed);
   dropUnwantedTickets(turn);
   if (!input) return null;

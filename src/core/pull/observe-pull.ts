@@ -5,6 +5,8 @@ import { checkProposedConfig } from "../gate/proposed-config.ts";
 import type { Pull } from "../model/snapshot.ts";
 import { reopenUndoneFixes } from "../review/undone-fixes.ts";
 import type { Turn } from "../turn/turn.ts";
+import { voidWhatIsOutdated } from "./acceptance/check.ts";
+import { observeHead } from "./head.ts";
 
 export interface ObservedPull
   extends Pick<GateInput, "pull" | "uncounted" | "unrated" | "proposedConfig" | "needsSecondPerson"> {
@@ -16,6 +18,11 @@ export interface ObservedPull
 export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean }): ObservedPull {
   const uncounted = observeFindings(turn, pull, { isOwn });
   if (pull.state === "open") reopenUndoneFixes(turn, pull);
+  if (pull.state === "open" && !isOwn) {
+    // What a task has left to people is accepted here only under `gate.uat`.
+    if (!turn.state.task || turn.config.gate.uat) observeHead(turn, pull);
+    voidWhatIsOutdated(turn, pull);
+  }
   const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
   return {
     pull,

@@ -11,11 +11,13 @@ import { panelForChange } from "../review/panel-size.ts";
 import { publishReviews } from "../review/publish.ts";
 import { fingerprintOf, openRequest, roundsOn } from "../review/rounds.ts";
 import { briefFor } from "../runs/brief.ts";
-import { askIfStalled } from "../runs/stall.ts";
 import { isMuted } from "../talk/replies.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
+import { advanceAcceptance } from "./acceptance/check.ts";
 import type { ObservedPull } from "./observe-pull.ts";
+import { obstacleTo } from "./obstacle.ts";
+import { advanceProof } from "./proof/check.ts";
 
 /** Judges a pull request that Slicewise is not building: its findings, and a review if one was asked for. */
 export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPull): GateInput {
@@ -23,6 +25,7 @@ export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPu
   // A running task is about to close the pull request of a dropped slice, so no review is paid for.
   if (!isOwn) requestAutomaticReview(turn, pull);
   const review = runRequestedReview(turn, pull);
+  const otherGates = isOwn ? [] : [advanceProof(turn, pull), advanceAcceptance(turn, pull)];
   const isPublished = publishReviews(turn, pull);
   const last = roundsOn(turn.state, pull.number).at(-1);
   const ownReview = !last ? "none" : last.fingerprint === fingerprintOf(turn, pull) ? "current" : "outdated";
@@ -32,7 +35,7 @@ export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPu
     thresholds: thresholdsOf(turn.config, "others"),
     coverage: observeCoverage(turn, pull, ownReview),
     awaitsReview: review !== null,
-    otherGates: [],
+    otherGates: otherGates.filter((check) => check !== null),
     hold: review ?? (isPublished ? null : say.POSTING_REVIEW),
   };
 }
@@ -75,11 +78,8 @@ function runRequestedReview(turn: Turn, pull: Pull): Progress | null {
     brief: (paths) => briefFor(turn, pull, pull.comments, paths),
   });
 
-  const failure = progress.refusal
-    ? say.runRefused(progress.refusal)
-    : askIfStalled(turn, `review-${pull.number}`, progress, turn.state.tickets, say.reviewStalled);
-  if (!failure.ask) return progress;
-  // No task is there to ask a person and resume, so the review ends and its failure becomes a finding.
+  const failure = obstacleTo(turn, `review-${pull.number}`, progress);
+  if (!failure) return progress;
   turn.record("review.withdrawn", { pull: pull.number });
   const lastRun = turn.state.tickets.findLast(
     ({ seq, job }) => seq > request.seq && isRoundJob(job, pull.number),

@@ -1,4 +1,5 @@
 import { type CommandComment, holdsCommand, pendingCommands } from "../commands/obey/handle.ts";
+import { requireCheck } from "../gate/asked-checks.ts";
 import { writeName } from "../ledger/names.ts";
 import { reply } from "../messages/replies.ts";
 import { recordsWereLost } from "../messages/restore.ts";
@@ -54,6 +55,7 @@ export function noticeRestore(turn: Turn, { isPausing }: { isPausing: boolean })
     if (!state.seen.has(loss.id)) turn.record("item.seen", { id: loss.id });
     takeBackFindings(turn, loss);
     takeBackHold(turn, loss);
+    for (const check of loss.record.required ?? []) requireCheck(turn, loss.pull.number, check);
   }
   for (const pull of snapshot.pulls) retireIdsOfThreads(turn, pull);
   if (!isNew || isPausing) return { isNew, skipped };

@@ -157,6 +157,11 @@ export function runFixReview(
   return runAgents(turn, { ...job, role: "auditor", calls });
 }
 
+/** What an auditor is told of a change whose audit is no round, and so judges no finding and raises none. */
+export function factsForAudit(turn: Turn, subject: ReviewSubject, ticket: TicketRecord): JudgingFacts {
+  return judgingFacts(turn, subject, prepareRound(turn, subject, "audit"), ticket);
+}
+
 function prepareRound(
   turn: Turn,
   subject: ReviewSubject,

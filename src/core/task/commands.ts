@@ -5,6 +5,7 @@ import { STARTING_AGAIN } from "../messages/no-change.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
 import type { Comment } from "../model/snapshot.ts";
+import { obeyOnPull } from "../pull/commands.ts";
 import { openInquiry, stopInquiries } from "../talk/inquiries.ts";
 import type { Turn } from "../turn/turn.ts";
 import { obeyFix } from "./acceptance/fix.ts";
@@ -27,11 +28,17 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
   const ifFinished =
     state.isFinished || hasLanded(task.number, state) ? declined(say.TASK_IS_FINISHED) : null;
   const ifStopped = state.stop ? declined(say.TASK_IS_STOPPED) : null;
+  // Nobody else could open the gates of a pull request that the task has left to people.
+  const isHandedOver = source.pull !== null && (state.isFinished || state.stop?.byWriter === true);
+  const isForItsGates =
+    command.name === "proof" || (turn.config.gate.uat && ["uat", "uat-accept"].includes(command.name));
+  if (isHandedOver && isForItsGates) return obeyOnPull(turn, command, source);
 
   switch (command.name) {
     case "ask":
       return openInquiry(turn, source, command.text, subjectOf(turn, task, source));
     case "help":
+    case "proof":
     case "waive":
     case "waive-all":
     case "lessons":
@@ -64,7 +71,7 @@ export function obeyOnTask(turn: Turn, task: Task, command: Command, source: Com
       return ifFinished ?? chooseBase(turn, command.branch, by);
     case "stop":
       // The pull requests of a task that a writer has stopped are ordinary ones, whose review can be stopped.
-      if (state.stop?.byWriter && source.pull) return obeyAnywhere(turn, command, source);
+      if (state.stop?.byWriter && source.pull) return obeyOnPull(turn, command, source);
       if (stopInquiries(turn, by) && ifFinished) return OBEYED;
       return ifFinished ?? stopTask(turn, by);
     case "retry":

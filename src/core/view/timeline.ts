@@ -128,7 +128,8 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
     case "finding.reopened":
       return ["setback", `${event.id} reopened`];
     case "offer.made": {
-      const { name, pull } = event.offer;
+      const { name, pull, hasNoSheet } = event.offer;
+      if (hasNoSheet) return null;
       return ["step", `${pull ? `#${pull}` : "Plan"} offered for acceptance`, receiptOf(state, name)?.url];
     }
     case "offer.voided":

@@ -98,7 +98,9 @@ const pull = (number: string, threadCount: number): string => `
   readies: timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) {
     nodes { ... on ReadyForReviewEvent { createdAt } }
   }
-  forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) { nodes { __typename } }
+  forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
+    nodes { __typename ... on HeadRefForcePushedEvent { id } }
+  }
   commits(last: 1) {
     totalCount
     nodes { commit { oid ${checks("first: 100", number)} ${suites("first: 100")} } }

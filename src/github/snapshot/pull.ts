@@ -75,7 +75,7 @@ export const pullNode = z.object({
   closings: shownNodes(z.object({ actor: actorNode })),
   renames: shownNodes(renameNode),
   readies: shownNodes(z.object({ createdAt: timestamp })),
-  forcePushes: z.object({ nodes: z.array(z.unknown()) }),
+  forcePushes: z.object({ nodes: z.array(z.object({ id: z.string().optional() }).nullable()) }),
   commits: z.object({
     totalCount: z.int(),
     nodes: z.array(z.object({ commit: oidNode.extend(checkedCommitNode.shape) }).nullable()),
@@ -128,6 +128,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     head,
     isFirstHead: listedHead !== undefined && node.commits.totalCount === 1 && !wasForcePushed,
     wasForcePushed,
+    lastForcePush: node.forcePushes.nodes[0]?.id,
     baseBranch: node.baseRefName,
     // `baseRefOid` does not follow the branch.
     baseHead: node.baseRef?.target.oid ?? node.baseRefOid,

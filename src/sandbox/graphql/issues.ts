@@ -89,8 +89,9 @@ export function writingView(scene: Scene, writing: Writing & Node): View {
 function timeline(scene: Scene, topic: Topic, args: Paging & { itemTypes?: string[]; since?: string }): View {
   const { itemTypes, since } = args;
   if (topic.kind === "Pull" && itemTypes?.join() === "HEAD_REF_FORCE_PUSHED_EVENT") {
-    return connection(topic.replacedHeads, args, (name) => ({
+    return connection([...topic.replacedHeads.entries()], args, ([index, name]) => ({
       __typename: "HeadRefForcePushedEvent",
+      id: `HRFPE_${topic.id}_${index}`,
       beforeCommit: () => scene.show({ kind: "GitObject", repo: topic.repo, name }),
     }));
   }

@@ -37,6 +37,7 @@ import * as verification from "../../../src/core/messages/verification.ts";
 import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
+import { PULL_CHECKS } from "./pull-checks.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
 
@@ -113,6 +114,7 @@ const TEMPLATE =
 const asked = { by: "maintainer", url: URL, head: HEAD };
 
 export const TOPICS: Record<string, readonly Chapter[]> = {
+  "pull-checks": PULL_CHECKS,
   planning: [
     chapter(questions, {
       awaitingAnswer: [[URL]],
@@ -436,6 +438,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(verification, {
       verifying: [[8]],
+      commandLine: [[the.red]],
       exempt: [["docs"]],
       verifyingBase: [[null], ["develop"]],
       baseIsRed: [[the.failed, jobName.baseAlone(HEAD), null, [hints.HISTORY]]],
@@ -854,6 +857,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(replies, {
       reply: [[the.comment, [replies.NOTHING_TO_STOP]]],
       help: [[]],
+      headIsNewer: [[HEAD, "/sw proof"]],
       mistake: [
         [
           {

@@ -67,8 +67,9 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
   ],
   gate: [
     [{ slices: "MINOR" }, FIXES],
-    [{ slices: "IMPORTANT", others: "MINOR" }, merges()],
+    [{ slices: "IMPORTANT", others: "MINOR", uat: true }, merges()],
   ],
+  proof: [[{ test: "run {files}", others: true }, merges()]],
   merge: [["manual", { phase: "land", asks: "#10 is ready to merge", isGateGreen: true }]],
   commits: [[{ signOff: true }, { ...merges(), mentions: '"signOff":true' }]],
   // These say how work is done, or were fixed when the plan was accepted.

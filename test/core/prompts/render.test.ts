@@ -64,6 +64,12 @@ const JOBS = [
       renderPrompt("auditor", { ...contexts(foreign).auditor, axes: contexts().reviewer.axes }),
   },
   {
+    name: "auditor-of-pull",
+    role: "auditor" as const,
+    render: (foreign: Foreign) =>
+      renderPrompt("auditor", { ...contexts(foreign).auditor, plan: null, arePoints: true }),
+  },
+  {
     name: "fixer-of-pull",
     role: "fixer" as const,
     render: (foreign: Foreign) =>

@@ -39,6 +39,9 @@ export class Jobs {
   /** Whether a worker's job tries its change, through the real runner. Otherwise it does as the released Action. */
   triesWork = false;
 
+  /** What the workflow gives the real runner besides PATH. */
+  variables: Record<string, string> = {};
+
   /** The repository's own CI, if it has a workflow. For each job: a log to fail with, or null to pass. */
   ci: (request: RunRequest, job: string) => string | null = () => null;
   ciJobs = ["test"];
@@ -113,10 +116,11 @@ export class Jobs {
     }
 
     const { id: ticketId = "", blob = "", kind = "" } = request.inputs;
-    const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH } };
+    const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH, ...this.variables } };
+    const isolation = this.variables.SLICEWISE_ISOLATION;
     const log = (text: string) => job.log(text);
     return runJob(
-      { ...request, ...place, ticketId, blob, kind, token: job.token, log },
+      { ...request, ...place, ticketId, blob, kind, token: job.token, log, isolation },
       { runAgent, skipsTrial: !isTried },
     );
   }

@@ -44,6 +44,8 @@ export function obeyAnywhere(turn: Turn, command: Command, source: CommandCommen
       if (!pull && !turn.state.task && turn.state.inquiries.size === 0) return declined(say.NO_TASK);
       turn.record("budget.usd-set", { by, usd: command.usd });
       return OBEYED;
+    case "proof":
+      return declined(say.PROOF_NEEDS_PULL);
     case "uat":
     case "uat-accept":
     case "uat-fix":

@@ -5,6 +5,7 @@ export type Command =
   | { readonly name: "ask"; readonly text: string }
   | { readonly name: "review" }
   | { readonly name: "fix"; readonly text: string }
+  | { readonly name: "proof" }
   | { readonly name: "uat" }
   | { readonly name: "uat-accept" }
   | { readonly name: "uat-fix"; readonly text: string }
@@ -49,8 +50,13 @@ export const COMMAND_HELP: Readonly<Record<Command["name"], Readonly<Record<stri
     "/sw fix [TEXT]":
       "Have an agent mend this pull request's open findings and failing CI, or do what the text asks. A fork gets a patch.",
   },
-  uat: { "/uat": "Show what is waiting for acceptance." },
-  "uat-accept": { "/uat accept": "Accept the newest plan or result." },
+  proof: { "/sw proof": "Check that this pull request's changed tests fail without it, and pass with it." },
+  uat: {
+    "/uat": "Show what is waiting for acceptance. On a person's pull request, get a sheet of evidence.",
+  },
+  "uat-accept": {
+    "/uat accept": "Accept the newest plan or result, or a person's pull request as it stands.",
+  },
   "uat-fix": { "/uat fix TEXT": "Ask for a change to the plan or the result." },
   "uat-defer": { "/uat defer TEXT": "Leave something for a follow-up issue." },
   answer: { "/sw answer [TEXT]": "Answer the open questions. Alone, it takes the recommended options." },

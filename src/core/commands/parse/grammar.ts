@@ -32,6 +32,7 @@ const SYNONYMS = new Map([
   ...["ignore", "dismiss"].map((word) => [word, "waive"] as const),
   ...["memory", "memories", "learnings"].map((word) => [word, "lessons"] as const),
   ["unlearn", "forget"],
+  ["prove", "proof"],
 ]);
 
 function takeWord({ line, below }: Remainder): { word: string; rest: Remainder } {
@@ -90,7 +91,8 @@ function readAccept({ line, below }: Remainder): Outcome {
 }
 
 function readUat(after: Remainder): Outcome {
-  if (isBare(after.line) || after.line.trim() === "?") return { name: "uat" };
+  // An issue's number links that issue, for the sheet of a person's pull request.
+  if (isBare(after.line) || /^(?:\?|#\d+)$/.test(after.line.trim())) return { name: "uat" };
   const { word, rest } = takeWord(after);
   if (word === "accept") return readAccept(rest);
   if (word === "fix") return needsText("uat-fix", "should change", rest);
@@ -206,6 +208,7 @@ const VERBS = new Map<string, (rest: Remainder) => Outcome>([
   ["ask", readAsk],
   ["review", (rest) => politely({ name: "review" }, "/review", rest)],
   ["fix", readFix],
+  ["proof", (rest) => politely({ name: "proof" }, "/sw proof", rest)],
   ["uat", readUat],
   ["answer", (rest) => ({ name: "answer", text: textOf(rest) })],
   ["waive", readWaive],

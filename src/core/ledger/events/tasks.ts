@@ -43,6 +43,10 @@ const offer = object({
   /** The plan's version, or the diff's fingerprint. */
   content: string(),
   head: string().nullable(),
+  /** The branch that a person's pull request was to merge into. */
+  base: string().optional(),
+  /** Set if a writer accepted a person's pull request with no sheet, so that nothing is posted. */
+  hasNoSheet: boolean().optional(),
 });
 
 /** Something that only a person can do. */

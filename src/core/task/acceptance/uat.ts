@@ -1,24 +1,20 @@
 import { filesNamedIn } from "../../change/named-files.ts";
 import { isProtected } from "../../change/protected.ts";
-import { type CommandComment, type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
+import { type CommandComment, type CommandResult, declined } from "../../commands/obey/handle.ts";
 import type { Command } from "../../commands/parse/command.ts";
-import { raise } from "../../findings/findings.ts";
 import { needsSecondPerson } from "../../findings/second-person.ts";
-import { type Offer, receiptOf } from "../../ledger/state.ts";
-import { firstLine } from "../../messages/format.ts";
 import { STARTING_AGAIN } from "../../messages/no-change.ts";
 import * as say from "../../messages/replies.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
-import { threadOf } from "../../talk/replies.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { issueNumberOf, lanesOf, pullOf } from "../model/lanes.ts";
-import { bindingOf, objectionToAccepting, offersFor, standingOffer } from "../../offer/offers.ts";
+import { accept, raiseRequestedFix, show } from "../../offer/answers.ts";
+import { objectionToAccepting, offersFor, standingOffer } from "../../offer/offers.ts";
 import { isPlanning, type Task } from "../model/task.ts";
 import { isAwaitingReply } from "../plan/no-change.ts";
 import { adoptPlan } from "../plan/proposal.ts";
 import { answer, isOpenTo, objectionToAnswering } from "../plan/questions.ts";
 import { returnPlan } from "../plan/replan.ts";
-import { isPlainlyMeant, pointOut } from "../../offer/plainly-meant.ts";
 import { currentSheet } from "./sheet.ts";
 
 type UatCommand = Extract<Command, { name: `uat${string}` }>;
@@ -98,46 +94,11 @@ function landingPulls(turn: Turn, task: Task, source: CommandComment): Pull[] {
   return source.pull ? open.filter(({ number }) => number === source.number) : open;
 }
 
-function show(turn: Turn, offer: Offer | undefined, comment: Comment): CommandResult {
-  const url = offer && receiptOf(turn.state, offer.name)?.url;
-  if (!offer || !url) return { isObeyed: true, reply: say.nothingAwaits(turn.state.status?.headline) };
-  pointOut(turn, offer, comment);
-  return { isObeyed: true, reply: say.awaits(offer.pull, url) };
-}
-
-function accept(turn: Turn, offer: Offer | undefined, comment: Comment): CommandResult {
-  const url = offer && receiptOf(turn.state, offer.name)?.url;
-  if (!offer || !url) return declined(say.nothingAwaits(turn.state.status?.headline));
-  const binding = bindingOf(turn.state, offer, comment);
-  if (binding === "too-early" || (binding === "too-soon" && !isPlainlyMeant(turn.state, offer, comment))) {
-    pointOut(turn, offer, comment);
-    return declined(say.acceptAgain(binding, url));
-  }
-  turn.record("offer.accepted", { name: offer.name, by: comment.author.login, url: comment.url });
-  return OBEYED;
-}
-
-/**
- * Turns a `/uat fix` into a finding, so that it is fixed and reviewed like any other. The person still has
- * the last word, on the next acceptance sheet.
- */
-function requestFix(turn: Turn, pull: Pull, text: string, { id, author, url }: Comment): CommandResult {
-  const by = author.login;
+function requestFix(turn: Turn, pull: Pull, text: string, comment: Comment): CommandResult {
   const sheet = currentSheet(turn, pull);
-  if (sheet) turn.record("offer.voided", { name: sheet.name, reason: say.changesAskedBy(by) });
-  const thread = threadOf(turn.snapshot, id);
-  const findingId = raise(turn, {
-    pull: pull.number,
-    severity: "BLOCKER",
-    source: "reviewer",
-    author: by,
-    title: firstLine(text),
-    detail: text,
-    url,
-    // A thread that is already resolved would clear the finding at once.
-    ...(thread && { path: thread.path, line: thread.line, threadId: thread.isResolved ? null : thread.id }),
-  });
-  turn.record("uat.fix-requested", { pull: pull.number, by, text, findingId });
+  if (sheet)
+    turn.record("offer.voided", { name: sheet.name, reason: say.changesAskedBy(comment.author.login) });
+  const findingId = raiseRequestedFix(turn, pull, text, comment);
   const named = filesNamedIn(text, turn.facts.get("tree", { commit: pull.head }));
   const offLimits = named.filter((path) => isProtected(path, turn.config));
   return { isObeyed: true, reply: say.fixRequested(findingId, text, offLimits) };

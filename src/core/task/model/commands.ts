@@ -1,6 +1,7 @@
 import { isTestPath } from "../../../ticket/test-paths.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Slice } from "../../model/plan.ts";
+import { allOf } from "../../model/test-command.ts";
 import type { Lane } from "./lanes.ts";
 
 /** What verification and a worker's trial have in common. */
@@ -14,8 +15,7 @@ export function commandsFor(config: Config, lane: Lane, { ownTests }: { ownTests
 
 /** One command for tests that no plan could name: the repository's commands, and the slice's own. */
 export function everyTest({ verify }: Config, slice: Slice | null): string {
-  const commands = new Set([verify, slice?.provingCommand ?? []].flat());
-  return [...commands].map((each) => `(${each}\n)`).join(" && ");
+  return allOf([...new Set([verify, slice?.provingCommand ?? []].flat())]);
 }
 
 export function testsAmong(files: readonly { readonly path: string }[], slice: Slice | null): string[] {

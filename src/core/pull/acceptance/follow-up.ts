@@ -1,0 +1,32 @@
+import { writeName } from "../../ledger/names.ts";
+import { followUp } from "../../messages/landing.ts";
+import * as say from "../../messages/pull-sheet.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import { DAY } from "../../model/time.ts";
+import { ownerOf } from "../../runs/house-style.ts";
+import type { Turn } from "../../turn/turn.ts";
+
+/** Opens one issue for what `/uat defer` left, once a person has merged their pull request. */
+export function openFollowUp(turn: Turn, { number, title, state: pullState }: Pull): void {
+  const { state } = turn;
+  if (pullState !== "merged" || state.deferrals.length === 0 || isInLostRecords(turn)) return;
+  const isAnswered = turn.tryWrite(writeName.followUp, () => ({
+    kind: "issue",
+    ...followUp(number, title, ownerOf(turn), state.deferrals),
+    parent: null,
+  }));
+  if (!isAnswered) return;
+  const { receipt, refusal } = state.writes.get(writeName.followUp) ?? {};
+  const body = receipt?.number
+    ? say.followUpOpened(receipt.number)
+    : say.noFollowUp(refusal?.message ?? "", state.deferrals);
+  turn.tryWrite(writeName.followUpTold, () => ({ kind: "comment", issue: number, body }));
+}
+
+/** Whether the issue was opened in a part of the ledger that a restore lost. It links to each deferral. */
+function isInLostRecords({ state, facts, situation }: Turn): boolean {
+  const [first] = state.deferrals;
+  if (!first || state.restores.length === 0 || state.writes.has(writeName.followUp)) return false;
+  const since = situation.ledger.find(({ event }) => event.type === "uat.deferred")?.at ?? 0;
+  return facts.get("ownIssues", { since: since - DAY }).some(({ body }) => body.includes(first.url));
+}
