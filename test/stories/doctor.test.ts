@@ -248,6 +248,25 @@ test("the first release's Action is usable until the config needs a newer one", 
   expect((await doctor()).action).toMatch(/^fail: .*too old for what the config sets.*slicewise init/);
 });
 
+test("what proofs and forks need: a command, a check that every pull request gets, an Action and a runner", async () => {
+  const files = await installedFiles("proof: { others: true }\ngate: { uat: true }");
+  const workflow = ".github/workflows/slicewise.yml";
+  files.set(workflow, String(files.get(workflow)).replaceAll("ubuntu-latest", "[self-hosted, linux]"));
+  files.set(ACTION_PATH, "// Slicewise Action 0.1.0 (ticket 2, result 1).");
+  const { doctor, standIn } = await startPatient({ files });
+  standIn.setRules(REPO, {
+    requiredChecks: [{ context: "slicewise / UAT" }, { context: "slicewise / proof" }],
+  });
+  const found = await doctor();
+  expect(found).toMatchObject({
+    config: expect.stringMatching(/^fail: `proof.others` is on, but no command/),
+    gate: expect.stringContaining("`slicewise / proof` is required, but only some"),
+    action: expect.stringMatching(/^warn: .*would refuse to run a fork's code/),
+    workflow: expect.stringMatching(/^warn: .*a fork's code can reach that machine's network/),
+  });
+  expect(found.gate).not.toContain("slicewise / UAT");
+});
+
 test("what the repository's files need is named until the config gives it", async () => {
   const { doctor, commit, standIn, answer } = await startPatient({
     files: await installedFiles("verify: make"),

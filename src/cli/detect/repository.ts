@@ -6,6 +6,7 @@ import { callsOf } from "./ci/shell.ts";
 import { ECOSYSTEMS } from "./guess/ecosystems.ts";
 import { type Ecosystem, type Folder, type Guess, isMarker, NOTHING, type Step } from "./guess/guess.ts";
 import { dockerAdvice, needsOf } from "./guess/needs.ts";
+import { guessProofCommand } from "./guess/proof.ts";
 
 const MAX_PROJECTS = 10;
 
@@ -24,6 +25,8 @@ export interface RepositoryGuess extends Omit<Ci, "suites" | "docker" | "lacks">
   /** Each project's kind and place, such as "Go in api/". */
   readonly projects: readonly string[];
   readonly leaves: readonly string[];
+  /** The config's `proof.test`, if one runner has all the tests. */
+  readonly proofCommand?: string | undefined;
 }
 
 /** What CI checks, as commands that run at the root. Where CI has no tests to take, they are guessed from the files. */
@@ -75,6 +78,7 @@ export function guessRepository(root: Folder, defaultBranch = "main"): Repositor
     ],
     setup: [...setup, ...ci.setup],
     verify: [...ci.verify, ...verify],
+    proofCommand: used.length > 1 ? undefined : guessProofCommand(root, [...ci.verify, ...verify]),
     checkout: { ...needs.checkout, ...ci.checkout },
     leaves: used.flatMap(({ leaves }) => leaves).filter((path) => isGuessing || path !== ".venv/"),
     notes: [

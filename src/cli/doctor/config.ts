@@ -15,6 +15,7 @@ export function readConfig({ client, at }: Target): Promise<Resolution> {
 
 /** A `verify` that the owner gives to all of its repositories does not show that this one wants tasks. */
 export async function wantsTasks(target: Target, resolution: Resolution): Promise<boolean> {
+  if (resolution.ok && resolution.config.proof.others) return true;
   if (resolution.ok && resolution.config.verify.length > 0 && resolution.files.some(isConfigPath))
     return true;
   return (await readFile(target, WORKFLOW_PATH)) !== null;
@@ -26,6 +27,12 @@ export function judgeConfig(resolution: Resolution, hasTasks: boolean): Verdict 
     return fail(resolution.problems.join("\n"), fix);
   }
   const { config, files } = resolution;
+  if (config.proof.others && config.verify.length === 0 && config.proof.test === undefined) {
+    return fail(
+      "`proof.others` is on, but no command runs the tests, so people's pull requests can only be waived.",
+      'Name one, as in `proof: { test: "npx vitest run {files}" }`.',
+    );
+  }
   if (hasTasks && config.verify.length === 0) {
     const fix = files[0] ? `Name your test command in ${files[0]}, as in \`verify: [npm test]\`.` : RUN_INIT;
     return fail(

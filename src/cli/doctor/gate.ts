@@ -1,28 +1,30 @@
 /** Whether the gate holds a merge, and only this App can open it. */
 
-import { GATE_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
+import type { Config } from "../../core/config/schema.ts";
+import { GATE_CHECK, PROOF_CHECK, UAT_CHECK, VERIFY_CHECK } from "../../core/model/checks.ts";
 import type { RequiredCheck } from "../../github/facts/branches.ts";
 import { GATES_ARE_ADVISORY, IF_PINNING_IS_REFUSED, rulesetCommand } from "../support/ruleset.ts";
 import { readRules, requiredChecks } from "./protection.ts";
 import type { Target } from "./target.ts";
 import { fail, ok, type Verdict, warn } from "./verdict.ts";
 
-export async function checkGate(target: Target, branch: string): Promise<readonly Verdict[]> {
+export async function checkGate(target: Target, branch: string, config: Config): Promise<readonly Verdict[]> {
   const { repository } = target;
   const rules = await readRules(target, branch);
   if (!rules) {
     return [warn(GATES_ARE_ADVISORY, "To enforce them, make the repository public or move to a paid plan.")];
   }
   const required = await requiredChecks(target, rules, branch);
-  const forOwnPulls = required
-    .filter(({ context }) => context === VERIFY_CHECK || context === UAT_CHECK)
+  const notForAll = [VERIFY_CHECK, PROOF_CHECK, ...(config.gate.uat ? [] : [UAT_CHECK])];
+  const unmeetable = required
+    .filter(({ context }) => notForAll.includes(context))
     .map(({ context }) =>
       fail(
-        `\`${context}\` is required, but only Slicewise's own pull requests get it, so no other can merge.`,
+        `\`${context}\` is required, but only some pull requests get it, so no other can merge.`,
         `Require only \`${GATE_CHECK}\`, which covers it, at ${repository.html_url}/settings/rules.`,
       ),
     );
-  return [judgeGate(target, branch, required), ...forOwnPulls];
+  return [judgeGate(target, branch, required), ...unmeetable];
 }
 
 function judgeGate({ app, repository }: Target, branch: string, required: readonly RequiredCheck[]): Verdict {

@@ -44,10 +44,10 @@ export async function* examineRepository(
     hasTasks = run || (await wantsTasks(target, resolution));
     return judgeConfig(resolution, hasTasks);
   });
-  yield* await diagnose(name, "gate", () => checkGate(target, target.repository.default_branch));
+  yield* await diagnose(name, "gate", () => checkGate(target, target.repository.default_branch, config));
   yield* needed;
   if (baseOf(target, config) !== target.repository.default_branch) {
-    yield* await diagnose(name, "base", () => checkBase(target, baseOf(target, config)));
+    yield* await diagnose(name, "base", () => checkBase(target, config));
   }
   if (!hasTasks) {
     yield {
@@ -81,8 +81,9 @@ export async function* examineRepository(
   );
 }
 
-async function checkBase(target: Target, base: string): Promise<readonly Verdict[]> {
-  if (await readBranch(target, base)) return checkGate(target, base);
+async function checkBase(target: Target, config: Config): Promise<readonly Verdict[]> {
+  const base = baseOf(target, config);
+  if (await readBranch(target, base)) return checkGate(target, base, config);
   const fix = "Push that branch, or correct `base` in the config.";
   return [fail(`The config's \`base\` is ${base}, but there is no such branch, so no task can start.`, fix)];
 }

@@ -12,6 +12,7 @@ export const repositorySchema = z.object({
   full_name: z.string(),
   html_url: z.string(),
   default_branch: z.string(),
+  private: z.boolean(),
   archived: z.boolean(),
   has_issues: z.boolean(),
   // GitHub leaves these fields out for some tokens.

@@ -31,6 +31,7 @@ export async function checkWorkflow(target: Target, config: Config): Promise<rea
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));
   const problems = judgeWorkflow(content.toString(), enterpriseVersionIn(reply?.headers ?? {}));
   problems.push(...settingPatches(jobsIn(content.toString()), config));
+  if (!repository.private) problems.push(...jobsIn(content.toString()).flatMap(judgeForForks));
   if (!reply) {
     problems.push(
       fail("GitHub does not list the workflow.", `Allow Actions at ${repository.html_url}/settings/actions.`),
@@ -130,6 +131,17 @@ function judgeJob({ name, steps, permissions }: Job): Verdict[] {
     problems.push(fail(`The job \`${name}\` may not read its ticket or the list of runs.`, setPermissions));
   }
   return problems;
+}
+
+/** Isolation shares the runner's network, which on a machine of the team's own may lead anywhere. */
+function judgeForForks({ name, runsOn = "" }: Job): Verdict[] {
+  if (name !== "verify" || /^(?:ubuntu|windows|macos)-/.test(runsOn)) return [];
+  return [
+    warn(
+      "The job `verify` may run on a machine of your own. After a writer's `/sw proof` or `/uat`, a fork's code can reach that machine's network.",
+      "Use a runner that is discarded after each job, and that reaches nothing private.",
+    ),
+  ];
 }
 
 function judgeCaches({ name, cacheMode }: Job): Verdict[] {

@@ -45,10 +45,12 @@ export function renderSteps(steps: readonly Step[]): string {
 
 /** The settings that are not guessed appear as comments, with their defaults. */
 export function renderConfig(guess: RepositoryGuess): string {
-  const { checkout, caches, runMinutes } = guess;
+  const { checkout, caches, runMinutes, proofCommand } = guess;
   const env = Object.keys(guess.variables);
   const otherAgents = AGENT_NAMES.filter((name) => name !== DEFAULT_AGENT);
   const settings = [
+    proofCommand &&
+      `# \`/sw proof\` runs a pull request's changed tests with this, straight after setup.\n${yaml({ proof: { test: proofCommand } })}\n  # others: false # true holds every person's pull request to it`,
     Object.keys(checkout).length > 0 &&
       `# What a workspace holds besides the commit's own files.\n${yaml({ checkout })}`,
     env.length > 0 &&
@@ -86,6 +88,7 @@ ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the 
 # gate: # the lowest severity that holds a merge
 #   slices: MINOR # on Slicewise's own pull requests
 #   others: IMPORTANT
+#   uat: false # true holds every pull request until a writer comments /uat accept
 
 # review:
 #   rounds: 3 # of fixes, before a person is asked

@@ -91,6 +91,7 @@ test("services and variables are in both jobs, and the config names the variable
   }
   expect(settingsOf(guess)).toEqual({
     process: "auto",
+    proof: { test: "pytest {files}" },
     setup: ["pip install ."],
     verify: ["pytest"],
     env: ["DATABASE_URL"],
@@ -208,7 +209,12 @@ test("the config's comments name each command's job, and a name cannot leave its
   expect(renderConfig(guess)).toContain(
     "  # From ci.yml, job lint.\n  - ruff check\n  # From ci.yml, job x_docker__true__.\n",
   );
-  expect(settingsOf(guess)).toEqual({ process: "auto", setup: [], verify: ["ruff check", "pytest"] });
+  expect(settingsOf(guess)).toEqual({
+    process: "auto",
+    proof: { test: "pytest {files}" },
+    setup: [],
+    verify: ["ruff check", "pytest"],
+  });
 });
 
 const BOMB = Array.from({ length: 12 }, (_item, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join(

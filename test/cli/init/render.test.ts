@@ -22,7 +22,8 @@ function configIn(text: string) {
 test("every guess reads back from its config, with process: auto and all else at its defaults", () => {
   for (const guess of GUESSES) {
     const { setup, verify } = guess;
-    expect(configIn(renderConfig(guess))).toEqual({ ...FITTED, setup, verify });
+    const proof = { test: guess.proofCommand, others: false };
+    expect(configIn(renderConfig(guess))).toEqual({ ...FITTED, proof, setup, verify });
   }
 });
 
