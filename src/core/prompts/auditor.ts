@@ -35,7 +35,8 @@ export function auditorPrompt(context: Context<"auditor">): string {
     ...axisSections(context.axes ?? []),
     WHAT_TO_RAISE,
     report(
-      "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused. `isProven` is true only if a run shown above passed and really checks it. In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing. An unproven criterion holds the merge by itself, so do not repeat it in `findings`.",
+      "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused. `isProven` is true only if a run shown above passed and really checks it. In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing." +
+        ` An unproven criterion ${context.arePoints ? "is marked on the sheet" : "holds the merge by itself"}, so do not repeat it in \`findings\`.`,
       ...judgingFields(context),
     ),
   );
