@@ -151,6 +151,7 @@ test.each([
   const pull = await story.developer.opensPull();
   const bot = story.as("coderabbitai[bot]");
   await bot.commentsOnLine(pull, onLine(1, "_⚠️ Potential issue_ | _🔴 Critical_\n\n**Close the file**"));
+  await story.developer.pushes("developer-work", { "src/mine.txt": "closed\n" });
   await bot.resolves(pull, "Close the file");
   expect(await story.check(pull, "BLOCKER")).toMatchObject({
     state,

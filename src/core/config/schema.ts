@@ -91,6 +91,12 @@ const review = z.strictObject({
     .array(text.regex(LOGIN, `${ONE_BOT} Leave the key out for all the known bots.`))
     .default([...KNOWN_REVIEW_BOTS])
     .describe("Logins of the bots whose findings count. A list replaces the default, and [] means none."),
+  waitFor: z
+    .array(bot)
+    .default([])
+    .describe(
+      "Logins of the bots that must have reviewed the change before the gate opens. Their findings count.",
+    ),
   moreBots: z
     .array(bot)
     .default([])
@@ -188,7 +194,7 @@ const limits = z.strictObject({
     .max(480, "Give at most 480, since any work that stands still for eight hours asks a person.")
     .default(60)
     .describe(
-      "Minutes that a check may stay pending before a person is asked. A running Actions job gets at least 420.",
+      "Minutes that a check, or a bot in review.waitFor, may stay pending before a person is asked. A running Actions job gets at least 420.",
     ),
   taskUsd: dollars.default(25).describe("Dollars for one task."),
   dailyUsd: dollars.default(50).describe("Dollars for the repository in a UTC day."),

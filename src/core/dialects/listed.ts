@@ -2,12 +2,12 @@
 import { sameBot } from "./bots.ts";
 
 interface BotLists {
-  readonly review: { readonly bots: readonly string[]; readonly moreBots: readonly string[] };
+  readonly review: Readonly<Record<"bots" | "moreBots" | "waitFor", readonly string[]>>;
 }
 
 /** Whether a bot's findings count. The caller must know that the login is a bot's. */
 export function isListed({ review }: BotLists, login: string): boolean {
-  return [...review.bots, ...review.moreBots].some((listed) => sameBot(listed, login));
+  return [...review.bots, ...review.moreBots, ...review.waitFor].some((listed) => sameBot(listed, login));
 }
 
 /** A bot's value in a section that is keyed by login. The last wins, since a base config's come first. */

@@ -3,7 +3,7 @@ import { CHANGES_REQUESTED } from "../messages/findings.ts";
 import type { Pull, Review } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { standingsOf } from "./authors.ts";
-import { clear, findingsOn, isOpen, predatesUndoing, raise } from "./findings.ts";
+import { clear, clearAt, findingsOn, isOpen, predatesUndoing, raise } from "./findings.ts";
 import { wording } from "./parsed-comments.ts";
 import { dismissalClears } from "./second-person.ts";
 
@@ -19,14 +19,14 @@ export function observeChangeRequests(turn: Turn, pull: Pull): Review[] {
       .map((review) => [review.author.login, review]),
   );
   const open = findingsOn(turn.state, [pull.number]).filter(
-    (finding) => finding.comment?.requestsChanges && isOpen(finding),
+    (finding) => finding.source === "writer" && finding.comment?.requestsChanges && isOpen(finding),
   );
   for (const finding of open) {
     const { id = "", state, createdAt = 0 } = stances.get(finding.author) ?? {};
     // While GitHub withholds the request, an approval from before it looks like the last word.
     if (createdAt < (finding.comment?.createdAt ?? 0)) continue;
     if (state === "APPROVED" && !predatesUndoing({ createdAt }, finding))
-      clear(turn, finding, "approved", finding.author);
+      clearAt(turn, pull, finding, "approved", finding.author);
     if (state === "DISMISSED" && dismissalClears(turn, pull, finding, id))
       clear(turn, finding, "dismissed", "");
   }

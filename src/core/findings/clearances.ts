@@ -3,7 +3,8 @@ import type { Finding } from "../ledger/state.ts";
 import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
-import { clear, findingsAgainst, findingsOn, isOpen, predatesUndoing } from "./findings.ts";
+import { isRetraction, mayClearItself } from "./bot-clearances.ts";
+import { clear, clearAt, findingsAgainst, findingsOn, isOpen, predatesUndoing } from "./findings.ts";
 import { dismissalClears, isBarredFrom } from "./second-person.ts";
 
 /** Stands in when GitHub does not say who resolved a thread. No account can have this name. */
@@ -43,14 +44,12 @@ export function observeClearances(turn: Turn, pull: Pull): void {
 
     const resolver = thread && whoResolved(turn, pull, finding, thread);
     const deleter = comment && turn.state.deletions.get(comment.id);
-    if (resolver) clear(turn, finding, "resolved", resolver);
-    else if (deleter && isSameAuthor(deleter, author)) clear(turn, finding, "withdrawn", author);
-    else if (
-      !finding.threadId &&
-      comment &&
-      dismissed.has(comment.id) &&
-      dismissalClears(turn, pull, finding, comment.id)
-    )
+    const isDeleted = deleter && isSameAuthor(deleter, author);
+    const isDismissed = !finding.threadId && comment && dismissed.has(comment.id);
+    if (resolver) clearAt(turn, pull, finding, "resolved", resolver);
+    else if (isDeleted && (finding.source !== "bot" || isRetraction(turn, pull, finding, null)))
+      clear(turn, finding, "withdrawn", author);
+    else if (isDismissed && dismissalClears(turn, pull, finding, comment.id))
       clear(turn, finding, "dismissed", "");
   }
   observeApprovals(turn, pull);
@@ -59,11 +58,13 @@ export function observeClearances(turn: Turn, pull: Pull): void {
 /** Who resolved the finding's thread, if their doing so clears it. */
 function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): string | undefined {
   const resolution = turn.state.resolutions.get(thread.id);
-  if (!resolution || resolution.seq < (finding.undone?.seq ?? 0)) return undefined;
+  const { undone, repeated } = finding;
+  if (!resolution || resolution.seq < Math.max(undone?.seq ?? 0, repeated?.seq ?? 0)) return undefined;
   const { by } = resolution;
   if (finding.seq > resolution.seq && wasAddedLater(turn, finding, thread, resolution.at)) return undefined;
 
-  if (finding.source === "bot" && isSameAuthor(by, finding.author)) return by;
+  if (finding.source === "bot" && isSameAuthor(by, finding.author))
+    return mayClearItself(turn, pull, finding, pull.head) ? by : undefined;
   const isOthersBlocker =
     finding.source === "writer" && finding.severity === "BLOCKER" && by !== finding.author;
   if (isOthersBlocker && by === pull.author.login) return undefined;
@@ -80,9 +81,11 @@ function wasAddedLater(turn: Turn, finding: Finding, thread: Thread, resolvedAt:
   // Bots edit a thread's first comment as they resolve it, so only an edit that is seen later counts.
   if (comment.id === first?.id) return first.edit !== null && finding.at > resolvedAt;
   if (thread.comments.some(({ id }) => id === comment.id)) return true;
-  // The finding is in a summary. A bot's summary only rates its threads, but a person's later one says that
-  // the fault is back.
-  return finding.source === "writer" && comment.reviewId !== first?.reviewId;
+  // The finding is in a summary. A person's later one says that the fault is back. A bot's may only rate its
+  // threads, unless it came after the resolution.
+  return (
+    comment.reviewId !== first?.reviewId && (finding.source === "writer" || comment.createdAt > resolvedAt)
+  );
 }
 
 function observeApprovals(turn: Turn, pull: Pull): void {
@@ -92,8 +95,7 @@ function observeApprovals(turn: Turn, pull: Pull): void {
 
   const approves = (approval: Review, finding: Finding): boolean => {
     const { comment } = finding;
-    if (!comment || !isSameAuthor(approval.author.login, finding.author)) return false;
-    if (finding.source === "bot" && finding.threadId) return false;
+    if (!comment || finding.source === "bot" || approval.author.login !== finding.author) return false;
     if (comment.requestsChanges && finding.pull === pull.number) return false;
     if (comment.reviewId === approval.id || predatesUndoing(approval, finding)) return false;
     if (approval.createdAt !== comment.createdAt) return approval.createdAt > comment.createdAt;
@@ -106,7 +108,7 @@ function observeApprovals(turn: Turn, pull: Pull): void {
 
   for (const finding of findingsAgainst(turn, pull).filter(isOpen)) {
     if (latest.some((approval) => approves(approval, finding)))
-      clear(turn, finding, "approved", finding.author);
+      clearAt(turn, pull, finding, "approved", finding.author);
   }
   for (const id of approvals.map((approval) => seenId.approval(approval.id))) {
     if (!turn.state.seen.has(id)) turn.record("item.seen", { id });

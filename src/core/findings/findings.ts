@@ -6,7 +6,7 @@ import type { Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 
-const NOT_INHERITED: readonly CauseKind[] = ["check", "ci", "config", "protected"];
+const NOT_INHERITED: readonly CauseKind[] = ["check", "ci", "config", "protected", "awaited-bot"];
 
 type Essentials = "pull" | "severity" | "source" | "author" | "title" | "detail";
 
@@ -35,6 +35,17 @@ function nextId({ findings }: State, severity: Severity): string {
 
 export function clear(turn: Turn, { id }: Finding, how: Clearance["how"], by: string, reason = ""): void {
   turn.record("finding.cleared", { id, clearance: { how, by, reason } });
+}
+
+/** Clears a finding in a way that may rest on the pull request's code, so that undoing the change reopens it. */
+export function clearAt(
+  turn: Turn,
+  { head }: Pull,
+  { id }: Finding,
+  how: Clearance["how"],
+  by: string,
+): void {
+  turn.record("finding.cleared", { id, clearance: { how, by, reason: "", head } });
 }
 
 export function findingsOn(state: State, pulls: readonly number[]): Finding[] {

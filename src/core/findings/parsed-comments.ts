@@ -1,5 +1,7 @@
+import { isFromBeforeUpgrade } from "../commands/parse/of-comment.ts";
 import { parseCommands } from "../commands/parse/parse.ts";
 import { isListed } from "../dialects/listed.ts";
+import type { ReadFinding } from "../dialects/reading.ts";
 import type { NewFinding } from "../ledger/events.ts";
 import { firstLine } from "../messages/format.ts";
 import type { Severity } from "../model/severity.ts";
@@ -16,6 +18,9 @@ export interface ParsedFinding {
   readonly severity: Severity;
   readonly title: string;
   readonly path: string | null;
+  readonly lines?: ReadFinding["lines"] | undefined;
+  /** Whether a bot lists it as an earlier finding that is still there. */
+  readonly isStillThere?: boolean;
   /** The thread that the finding is in, or that a summary links it to. */
   readonly thread: Thread | null;
 }
@@ -37,9 +42,12 @@ export function parseComments(reader: Reader, pull: Pull, isOwn: boolean): Parse
   const isTheirs = ({ author }: Comment): boolean => author.login !== reader.situation.self;
 
   const summaries = [...pull.reviews, ...pull.comments].filter(isTheirs).map((comment) => {
-    const { findings } = read(reader, comment);
-    const restated = restatedThreads(comment, findings, pull.threads);
-    const parsed = findings.map((found) => {
+    const reading = read(reader, comment);
+    // What was written before the upgrade neither repeats nor restates anything, so that no gate changes colour.
+    const isOld = isFromBeforeUpgrade({ createdAt: comment.edit?.at ?? comment.createdAt }, reader.situation);
+    const restated = restatedThreads(comment, reading, isOld ? [] : pull.threads);
+    const repeats = isOld ? [] : reading.repeats;
+    const parsed = [...reading.findings, ...repeats].map((found) => {
       const linked = linkable.get(found.threadCommentId ?? "");
       // A link to someone else's comment is only a reference, so resolving that thread must not clear the
       // finding.
@@ -49,6 +57,8 @@ export function parseComments(reader: Reader, pull: Pull, isOwn: boolean): Parse
         severity: found.severity,
         title: found.title,
         path: found.path ?? thread?.path ?? null,
+        lines: found.lines,
+        isStillThere: repeats.includes(found),
         thread,
       };
     });

@@ -17,9 +17,10 @@ export interface Reader {
   readonly situation: Listener;
 }
 
-/** Adding a bot to `review.moreBots` is a person's choice, so it reaches that bot's older comments too. */
+/** Naming a bot in `review.moreBots` or `review.waitFor` is a person's choice, so it reaches that bot's older comments too. */
 function isLegacy({ config, situation }: Reader, { author, createdAt, edit }: Comment): boolean {
-  const isChosen = author.isBot && config.review.moreBots.some((login) => sameBot(login, author.login));
+  const { moreBots, waitFor } = config.review;
+  const isChosen = author.isBot && [...moreBots, ...waitFor].some((login) => sameBot(login, author.login));
   return !isChosen && isFromBeforeUpgrade({ createdAt: edit?.at ?? createdAt }, situation);
 }
 

@@ -17,19 +17,19 @@ export function titleIndex<Item>(
   items: readonly Item[],
   titleOf: (item: Item) => string,
 ): (title: string) => Item[] {
-  const termsOf = (title: string): string[] => {
+  const keysOf = (title: string): string[] => {
     const terms = [...new Set(words(title))];
     return terms.length > 0 ? terms : [title];
   };
-  const byWord = groupBy(items, (item) => termsOf(titleOf(item)));
+  const byWord = groupBy(items, (item) => keysOf(titleOf(item)));
   const uses = (word: string): number => byWord.get(word)?.length ?? 0;
-  const rarest = (title: string): string => termsOf(title).reduce((a, b) => (uses(b) < uses(a) ? b : a));
+  const rarest = (title: string): string => keysOf(title).reduce((a, b) => (uses(b) < uses(a) ? b : a));
   const byRarestWord = groupBy(items, (item) => [rarest(titleOf(item))]);
 
   // Of two titles that match, the longer has every word of the shorter, and so its rarest.
   return (title) => {
     const longer = byWord.get(rarest(title)) ?? [];
-    const shorter = termsOf(title).flatMap((word) => byRarestWord.get(word) ?? []);
+    const shorter = keysOf(title).flatMap((word) => byRarestWord.get(word) ?? []);
     return [...new Set([...longer, ...shorter])].filter((item) => isSameTitle(title, titleOf(item)));
   };
 }
@@ -39,6 +39,44 @@ export function isSimilarTitle(a: string, b: string): boolean {
   const [first, second] = [new Set(words(a)), new Set(words(b))];
   const shared = [...first].filter((word) => second.has(word)).length;
   return shared > (first.size + second.size - shared) / 2;
+}
+
+/** Words that say nothing of which fault is meant. */
+const FILLER = new Set(
+  `a an and are as at be but by can could does for from has have in is it its may not of on or should so still
+  that the this to when will with again remains unresolved issue bug critical fix untitled finding`.split(
+    /\s+/,
+  ),
+);
+
+/** The stems of a text's telling words, by which a finding is known in other words. */
+export function termsOf(text: string): ReadonlySet<string> {
+  const telling = words(text).filter((word) => !FILLER.has(word));
+  return new Set(telling.map((word) => (word.length > 4 ? word.replace(/(?:ing|ed|es|s|e)$/, "") : word)));
+}
+
+export function sharedTerms(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  return [...a].filter((term) => b.has(term)).length;
+}
+
+/** Pairs each item with at most one other, the highest scores first. A score of 0 makes no pair. */
+export function bestPairs<A, B>(
+  items: readonly A[],
+  othersFor: (item: A) => readonly B[],
+  score: (item: A, other: B) => number,
+): Map<A, B> {
+  const ranked = items
+    .flatMap((item) => othersFor(item).map((other) => ({ item, other, value: score(item, other) })))
+    .filter(({ value }) => value > 0)
+    .sort((a, b) => b.value - a.value);
+  const pairs = new Map<A, B>();
+  const taken = new Set<B>();
+  for (const { item, other } of ranked) {
+    if (pairs.has(item) || taken.has(other)) continue;
+    pairs.set(item, other);
+    taken.add(other);
+  }
+  return pairs;
 }
 
 export function wordCount(title: string): number {

@@ -1,3 +1,4 @@
+import type { Notice } from "../dialects/reading.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -20,8 +21,8 @@ export interface Coverage {
   readonly current: readonly string[];
   /** The reviewers who saw only an earlier commit, or this one against another base. */
   readonly outdated: readonly string[];
-  /** The bots that said they would not review the change, and have not. */
-  readonly declined: readonly { readonly bot: string; readonly notice: "quota" | "skipped" }[];
+  /** The bots that have posted a notice in place of a review of the change. */
+  readonly declined: readonly { readonly bot: string; readonly notice: Notice }[];
 }
 
 /** The config as a pull request would leave it. */
@@ -47,6 +48,8 @@ export interface GateInput {
   readonly coverage: Coverage;
   /** Set under `gate.secondPerson`. */
   readonly needsSecondPerson?: boolean;
+  /** Set if a bot's BLOCKER is open, and only a writer can clear it. */
+  readonly blockersNeedWriter?: boolean;
   /**
    * Whether Slicewise's reviewers have yet to report on this code, so that having no findings proves nothing.
    */

@@ -31,6 +31,7 @@ export function fold(ledger: readonly Entry[]): State {
     tickets: [],
     findings: new Map(),
     resolutions: new Map(),
+    commentCommits: new Map(),
     reviewRequests: [],
     rounds: [],
     pullFixes: [],
@@ -142,6 +143,9 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     change(state.findings.get(id), { title, visibleTitle, detail }),
   "finding.threaded": (state, { id, threadId, url }) => change(state.findings.get(id), { threadId, url }),
   "finding.linked": (state, { id, url }) => change(state.findings.get(id), { url }),
+  "finding.stated": (state, { id, statement, isRepeat }, stamp) =>
+    change(state.findings.get(id), { statement, ...(isRepeat && { repeated: stamp }) }),
+  "comment.commit-noted": (state, event) => state.commentCommits.set(event.commentId, event),
   "finding.answered": (state, { id, answer }) => {
     const finding = state.findings.get(id);
     change(finding, { answers: [...(finding?.answers ?? []), answer], upheld: null });

@@ -68,6 +68,7 @@ export const writeName = {
   answer: (finding: string, index: number) => write("answer", finding, index),
   resolveThread: (thread: string) => write("resolve", thread),
   reviewFailed: (request: number) => write("review-failed", request),
+  botMissing: (finding: string) => write("bot-missing", finding),
 
   // Fixes on people's pull requests, each named by the ledger position of its command.
   keepDraft: (fix: number, commit: string) => write("keep-draft", fix, commit),
@@ -292,6 +293,7 @@ export const occasion = {
     asked("action", pull, head, ...checks.map(encodeURIComponent)),
   jobsNotShown: (run: number) => asked("jobs", run),
   rerunNotStarted: (run: number) => asked("rerun", run),
+  botReview: (pull: number, bot: string, change: string) => asked("bot", pull, bot, change),
   sharedHead: (pull: number, other: number) => asked("shared", pull, other),
   wrongBase: (pull: number, base: string) => asked("base", pull, base),
   baseNotShown: (pull: number, base: string) => asked("base-lag", pull, base),
@@ -324,6 +326,8 @@ type WaitAtHead =
 export const seenId = {
   review: (review: string) => `review ${review}`,
   reviewAgainst: (review: string, base: string) => `review ${review} against ${base}`,
+  /** Stands for a review's id where a bot edits one comment for each commit. */
+  commentOn: (comment: string, commit: string) => `${comment} on ${commit}`,
   /** This differs from the review's own id, which marks the review's commands as handled. */
   approval: (review: string) => `approval ${review}`,
   changeRequest: (review: string) => `change request ${review}`,
@@ -353,6 +357,7 @@ export type CauseKind =
   | "protected"
   | "review"
   | "failed-review"
+  | "awaited-bot"
   | "ci"
   | "check"
   | "proof"
@@ -383,6 +388,7 @@ export const causeKey = {
     `[${source}${id === null ? "" : ` #${id}`}] ${key}`,
   /** The count is in the key, so that a waiver never covers a BLOCKER that an edit adds. */
   unclearEmail: (comment: string, blockers: number) => `${comment} ${blockers}`,
+  awaitedBot: (bot: string, change: string) => `${bot} ${change}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

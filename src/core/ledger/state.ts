@@ -68,6 +68,10 @@ export interface Finding extends NewFinding, Stamp {
   /** Why a reviewer kept the finding open, if one has since its last answer. */
   upheld: string | null;
   fix?: Fix | undefined;
+  /** Set once a bot has restated it, or if its comment names no commit. */
+  statement?: EventData<"finding.stated">["statement"];
+  /** When its bot last said that it is still there. No resolution from before then clears it. */
+  repeated?: Stamp;
   /** When it was last reopened, for whatever reason. */
   reopened?: Stamp;
   /** When its fix was last undone. No resolution or approval from before then clears it. */
@@ -202,6 +206,7 @@ export interface State {
   readonly tickets: TicketRecord[];
   readonly findings: Map<string, Finding>;
   readonly resolutions: Map<string, { readonly by: string } & Stamp>;
+  readonly commentCommits: Map<string, EventData<"comment.commit-noted">>;
   readonly reviewRequests: ReviewRequest[];
   readonly rounds: Round[];
   readonly pullFixes: PullFix[];

@@ -1,3 +1,4 @@
+import type { Notice } from "../dialects/reading.ts";
 import type { GateInput } from "../gate/input.ts";
 import { gating, type Thresholds } from "../gate/threshold.ts";
 import type { Finding } from "../ledger/state.ts";
@@ -23,6 +24,12 @@ const MARKS: Readonly<Record<CheckState, string>> = {
   pending: "⏳",
   action_required: "✋",
   failure: "❌",
+};
+
+const NOTICES: Readonly<Record<Notice, string>> = {
+  quota: "says that it is out of quota",
+  skipped: "skipped its review",
+  status: "is still reviewing",
 };
 
 export function severityCheck(input: GateInput, severity: Severity): Pick<CheckView, "title" | "summary"> {
@@ -84,7 +91,7 @@ function clearedLine(finding: Finding): string {
 }
 
 function openTable(
-  { pull, otherGates, needsSecondPerson }: GateInput,
+  { pull, otherGates, needsSecondPerson, blockersNeedWriter }: GateInput,
   open: readonly Finding[],
   most: number,
 ): string {
@@ -99,6 +106,7 @@ function openTable(
     const clearing = howToClear(finding, {
       pullAuthor: pull.author.login,
       needsSecondPerson,
+      blockersNeedWriter,
       isOwn: otherGates.some((gate) => gate.name === VERIFY_CHECK),
       isCommentGone: isInView && finding.comment !== null && !present.has(finding.comment.id),
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
@@ -171,9 +179,7 @@ function reviewers({ coverage: { current, outdated, declined }, awaitsReview }: 
       "Nobody has reviewed the change as it stands, so a lack of findings says little.",
     outdated.length > 0 &&
       `${names(outdated.map(name))} reviewed an earlier version. The commits or the base branch have changed since.`,
-    ...declined.map(({ bot, notice }) =>
-      notice === "quota" ? `${name(bot)} says that it is out of quota.` : `${name(bot)} skipped its review.`,
-    ),
+    ...declined.map(({ bot, notice }) => `${name(bot)} ${NOTICES[notice]}.`),
   ]);
 }
 

@@ -60,8 +60,10 @@ export function unfinishedReview({ headline }: Progress): Wording {
   };
 }
 
+/** A finding that a bot has repeated is shown in its latest words. */
 export function titleOf(finding: Finding): string {
-  return link(inline(finding.title, 200), finding.url);
+  const { title, url } = (finding.repeated && finding.statement) ?? finding;
+  return link(inline(title, 200), url);
 }
 
 export function placeOf({ path, line }: Pick<Finding, "path" | "line">): string {
@@ -93,6 +95,9 @@ export function howCleared({ cleared }: Finding): string {
     duplicate: "Repeats a thread",
     waived: `**Waived** by ${by}: ${inline(cleared.reason, 500)}`,
     lapsed: "No longer applies",
+    addressed: `Changed, and ${by} says that it is fixed`,
+    superseded: `Changed, and ${by} no longer lists it`,
+    minimised: "Changed, and its comment is minimised",
   }[cleared.how];
 }
 
@@ -104,6 +109,8 @@ export function blockerAdvice({ id, detail }: Finding): string {
 export interface Circumstances {
   readonly pullAuthor: string;
   readonly needsSecondPerson?: boolean | undefined;
+  /** Whether no word of a bot's clears its BLOCKER here. */
+  readonly blockersNeedWriter?: boolean | undefined;
   /** Whether Slicewise is building the pull request, so that its fixer acts unasked. */
   readonly isOwn: boolean;
   /** Whether the finding's comment was deleted by someone other than its author, or by nobody known. */
@@ -139,8 +146,15 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
         "a new `/review` confirms a fix",
         waive,
       );
-    case "bot":
-      return either(resolve || (!isCommentGone && `${author} withdraws it`), isOwn && nextRound, waive);
+    case "bot": {
+      const needsWriter = finding.severity === "BLOCKER" && circumstances.blockersNeedWriter;
+      const change = finding.path === null ? "a change" : "a change to its file";
+      const again = finding.comment?.requestsChanges
+        ? `${author} approves`
+        : (!hasThread || (isResolved && (finding.repeated ?? finding.undone) !== undefined)) &&
+          `${author} reviews ${change} without repeating it`;
+      return either(resolve, !needsWriter && again, isOwn && nextRound, waive);
+    }
     case "writer": {
       if (finding.comment?.requestsChanges)
         return either(

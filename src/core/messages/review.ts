@@ -197,3 +197,7 @@ export function reviewFailed(person: string, { headline, ask }: Progress): strin
     "An unfinished review is not a pass. It holds the gate until a new `/review` completes, or a writer waives its finding.",
   );
 }
+
+export function repeatedByBot(title: string): string {
+  return `The bot that raised it has said it again: ${title}`;
+}

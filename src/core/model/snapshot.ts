@@ -143,6 +143,8 @@ export interface Pull {
   readonly head: string;
   /** Set if the head is the only commit and replaced no other, so that no earlier head can have checks. */
   readonly isFirstHead?: boolean;
+  /** When the head's first check suite was made, if it has one. The commit was pushed no later. */
+  readonly headSince?: number | undefined;
   readonly wasForcePushed?: boolean;
   /** The id of the last force-push in the timeline. */
   readonly lastForcePush?: string | undefined;

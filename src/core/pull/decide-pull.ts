@@ -1,5 +1,6 @@
 import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
+import { lastStatement } from "../findings/statements.ts";
 import type { GateInput } from "../gate/input.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -28,8 +29,14 @@ export function decidePull(turn: Turn, pull: Pull): { isActive: boolean } {
   const restsOnThreads = input.findings.some(
     (finding) => finding.threadId !== null && (isOpen(finding) || finding.cleared?.how === "resolved"),
   );
+  // Nor does minimising a comment, which can clear a bot's finding once the head has moved on.
+  const restsOnHiding = input.findings.some(
+    (finding) =>
+      finding.cleared?.how === "minimised" ||
+      (finding.source === "bot" && isOpen(finding) && lastStatement(pull, finding)?.commit !== pull.head),
+  );
   // Nor does it change when GitHub shows an item that it had withheld.
-  return { isActive: restsOnThreads || pull.withheld.length > 0 || pull.isQueued };
+  return { isActive: restsOnThreads || restsOnHiding || pull.withheld.length > 0 || pull.isQueued };
 }
 
 function advance(turn: Turn, pull: Pull): GateInput | null {

@@ -1,5 +1,7 @@
+import { findingsOn, isOpen } from "../findings/findings.ts";
 import { observeFindings } from "../findings/observe.ts";
 import { unratedThreads } from "../findings/parsed-comments.ts";
+import { needsWriter } from "../findings/second-person.ts";
 import type { GateInput } from "../gate/input.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -9,7 +11,10 @@ import { voidWhatIsOutdated } from "./acceptance/check.ts";
 import { observeHead } from "./head.ts";
 
 export interface ObservedPull
-  extends Pick<GateInput, "pull" | "uncounted" | "unrated" | "proposedConfig" | "needsSecondPerson"> {
+  extends Pick<
+    GateInput,
+    "pull" | "uncounted" | "unrated" | "proposedConfig" | "needsSecondPerson" | "blockersNeedWriter"
+  > {
   /** Whether a task that is still Slicewise's to finish owns the pull request. */
   readonly isOwn: boolean;
 }
@@ -24,6 +29,9 @@ export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean 
     voidWhatIsOutdated(turn, pull);
   }
   const proposedConfig = pull.state === "open" ? checkProposedConfig(turn, pull) : null;
+  const blockersNeedWriter = findingsOn(turn.state, [pull.number]).some(
+    (finding) => finding.source === "bot" && isOpen(finding) && needsWriter(turn, pull, finding),
+  );
   return {
     pull,
     uncounted,
@@ -31,5 +39,6 @@ export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean 
     proposedConfig,
     isOwn,
     needsSecondPerson: turn.config.gate.secondPerson,
+    blockersNeedWriter,
   };
 }

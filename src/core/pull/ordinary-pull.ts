@@ -1,4 +1,5 @@
 import { findingsAgainst, setSystemBlockers } from "../findings/findings.ts";
+import { askAboutBots, awaitBots } from "../gate/awaited-bots.ts";
 import { observeCoverage } from "../gate/coverage.ts";
 import type { GateInput } from "../gate/input.ts";
 import { thresholdsOf } from "../gate/threshold.ts";
@@ -27,6 +28,8 @@ export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPu
   const review = runRequestedReview(turn, pull);
   const otherGates = isOwn ? [] : [advanceProof(turn, pull), advanceAcceptance(turn, pull)];
   const isPublished = publishReviews(turn, pull);
+  const bots = awaitBots(turn, pull);
+  const asking = askAboutBots(turn, pull);
   const last = roundsOn(turn.state, pull.number).at(-1);
   const ownReview = !last ? "none" : last.fingerprint === fingerprintOf(turn, pull) ? "current" : "outdated";
   return {
@@ -36,7 +39,7 @@ export function judgeOrdinaryPull(turn: Turn, { isOwn, ...observed }: ObservedPu
     coverage: observeCoverage(turn, pull, ownReview),
     awaitsReview: review !== null,
     otherGates: otherGates.filter((check) => check !== null),
-    hold: review ?? (isPublished ? null : say.POSTING_REVIEW),
+    hold: review ?? (isPublished ? (asking ?? bots) : say.POSTING_REVIEW),
   };
 }
 

@@ -1,4 +1,6 @@
-import { findingsAgainst } from "../findings/findings.ts";
+import { hasChanged } from "../findings/changes.ts";
+import { findingsAgainst, findingsOn } from "../findings/findings.ts";
+import { lastStatement, wasMended } from "../findings/statements.ts";
 import { isRoundJob } from "../ledger/names.ts";
 import type { Finding, Fix, Round, State } from "../ledger/state.ts";
 import { FIX_UNDONE } from "../messages/review.ts";
@@ -15,12 +17,15 @@ type Code = Pick<Round, "fingerprint" | "files">;
  * back to how it was before the fix. A fresh review might not find it a second time.
  */
 export function reopenUndoneFixes(turn: Turn, pull: Pull): void {
+  for (const finding of findingsOn(turn.state, [pull.number])) {
+    if (!wasFixed(finding) && isReverted(turn, pull, finding)) reopen(turn, finding);
+  }
   const fixed = findingsAgainst(turn, pull).filter(wasFixed);
   if (fixed.length === 0) return;
   const diff = turn.facts.diff(pull.baseHead, pull.head);
   const now = codeOf(diff, pull.head);
   for (const finding of fixed) {
-    const { id, fix } = finding;
+    const { fix } = finding;
     const merge = turn.state.merges.get(finding.pull);
     // A slice's fix cannot be undone in a landing that does not show the slice yet, or that has lost it.
     if (merge && !holds(diff, merge.commit)) continue;
@@ -30,17 +35,29 @@ export function reopenUndoneFixes(turn: Turn, pull: Pull): void {
       noteFix(turn, finding, round && !turn.isOld(round) ? round : now);
     } else if (isBack(turn, pull, finding, fix, now)) {
       if (wasAskedFor(turn.state, pull, finding, diff)) noteFix(turn, finding, now);
-      else {
-        turn.record("finding.reopened", { id, isUndone: true });
-        turn.record("finding.upheld", { id, reason: FIX_UNDONE });
-      }
+      else reopen(turn, finding);
     }
   }
 }
 
+function reopen(turn: Turn, { id }: Finding): void {
+  turn.record("finding.reopened", { id, isUndone: true });
+  turn.record("finding.upheld", { id, reason: FIX_UNDONE });
+}
+
+/** Whether a finding that no agent fixed was cleared once its file had changed, and the file is now back as it was. */
+function isReverted(turn: Turn, pull: Pull, finding: Finding): boolean {
+  const clearedOn = finding.cleared?.head;
+  if (clearedOn === undefined || clearedOn === pull.head) return false;
+  const faulty = lastStatement(pull, finding)?.commit;
+  if (!faulty || !hasChanged(turn, pull, finding.path, faulty, clearedOn)) return false;
+  return !hasChanged(turn, pull, finding.path, faulty, pull.head);
+}
+
 /** Whoever accepts a finding's answer, or resolves or approves after it, means the fix if the answer was one. */
-function wasFixed({ cleared, answers }: Finding): boolean {
-  const isAccepted = ["dispute-accepted", "resolved", "approved"].includes(cleared?.how ?? "");
+function wasFixed(finding: Finding): boolean {
+  const { cleared, answers } = finding;
+  const isAccepted = cleared?.how === "dispute-accepted" || wasMended(finding);
   return cleared?.how === "fixed" || (isAccepted && answers.at(-1)?.outcome === "fixed");
 }
 

@@ -67,6 +67,9 @@ export function roundResult({ raised, judged }: RoundView): string {
 export function clearanceText({ how, by, reason }: Clearance): string {
   return {
     fixed: "fixed",
+    addressed: "changed, and its bot says that it is fixed",
+    superseded: "changed, and its bot no longer lists it",
+    minimised: "changed, and its comment is minimised",
     "dispute-accepted": "disputed, and the reviewers agreed",
     resolved: `resolved by ${by}`,
     approved: `approved by ${by}`,

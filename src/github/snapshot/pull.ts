@@ -110,6 +110,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
   const queue = await readQueueEntry(context, pager, node);
   const wasForcePushed = node.forcePushes.nodes.length > 0;
+  const suiteTimes = listedHead?.checkSuites?.nodes.flatMap((suite) => suite?.createdAt ?? []) ?? [];
   return {
     id: node.id,
     number,
@@ -127,6 +128,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
     headBranch: node.headRefName,
     head,
     isFirstHead: listedHead !== undefined && node.commits.totalCount === 1 && !wasForcePushed,
+    headSince: suiteTimes.length > 0 ? Math.min(...suiteTimes) : undefined,
     wasForcePushed,
     lastForcePush: node.forcePushes.nodes[0]?.id,
     baseBranch: node.baseRefName,

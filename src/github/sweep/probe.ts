@@ -59,8 +59,8 @@ const WATCHED = `fragment Watched on IssueOrPullRequest {
   ... on Issue { closed }
   ... on PullRequest {
     state updatedAt headRefOid mergeStateStatus reviewDecision mergeQueueEntry { headCommit { oid } }
-    comments(last: 20) { nodes { id lastEditedAt } }
-    reviews(last: 20) { nodes { state lastEditedAt } }
+    comments(last: 20) { nodes { id lastEditedAt isMinimized } }
+    reviews(last: 20) { nodes { state lastEditedAt isMinimized } }
     reviewThreads(first: 100) { ${MORE} nodes { isResolved resolvedBy { login } } }
     commits(last: 1) { nodes { commit {
       checkSuites(first: 100) { ${MORE} nodes { status conclusion } }

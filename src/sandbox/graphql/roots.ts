@@ -185,6 +185,12 @@ export function mutationRoot(scene: Scene): View {
       subject.minimizedReason = classifier.toLowerCase().replace("_", "-");
       return { minimizedComment: scene.show(subject) };
     }),
+    unminimizeComment: mutation(({ subjectId }: { subjectId: string }) => {
+      const subject = nodeWithId(scene, subjectId, "IssueComment", "Review", "ReviewComment");
+      authorizeOwn(caller, subject, writing(scopeAround(subject)));
+      subject.minimizedReason = undefined;
+      return { unminimizedComment: scene.show(subject) };
+    }),
 
     addSubIssue: mutation((input: { issueId: string; subIssueId?: string; replaceParent?: boolean }) => {
       const parent = nodeWithId(scene, input.issueId, "Issue");

@@ -209,7 +209,7 @@ export interface Writing {
   updatedAt: string;
   /** The edits of the body, newest first. */
   edits?: readonly { readonly by: Account; readonly at: string }[];
-  minimizedReason?: string;
+  minimizedReason?: string | undefined;
   readonly isByEmail?: boolean;
   readonly reactions: Reaction[];
 }

@@ -83,17 +83,13 @@ test("a finding that a bot lists again in a new summary keeps its id, and its wa
   );
 });
 
-test("a bot's repeat stands by itself once the first summary is taken back, or after an approval", () => {
+test("a bot's repeat stands by itself once the first summary is dismissed", () => {
   const look = judge();
   const [first, second] = [outsideDiff(1, LEAK), outsideDiff(2, LEAK, ["b.ts", "Check the bounds"])];
   expect(look({ reviews: [first, second] }).gate?.title).toBe("Held by 2 IMPORTANT (I1, I2)");
   const reviews = [{ ...first, state: "DISMISSED" as const }, second, outsideDiff(3, LEAK)];
   expect(look({ reviews: reviews.slice(0, 2) }).gate?.title).toBe("Held by 2 IMPORTANT (I2, I3)");
   expect(look({ reviews }).gate?.title).toBe("Held by 2 IMPORTANT (I2, I3)");
-  reviews.push(review(4, "", "coderabbitai[bot]", "APPROVED"));
-  expect(look({ reviews }).gate?.state).toBe("success");
-  reviews.push(outsideDiff(5, LEAK));
-  expect(look({ reviews }).gate?.title).toBe("Held by 1 IMPORTANT (I4)");
 });
 
 test("a push that dismisses a stale approval clears nothing that the approval raised", () => {

@@ -3,6 +3,7 @@ import { checksFor } from "../../../src/core/gate/verdict.ts";
 import { jobName, writeName } from "../../../src/core/ledger/names.ts";
 import { type Finding, NO_COST } from "../../../src/core/ledger/state.ts";
 import * as acceptance from "../../../src/core/messages/acceptance.ts";
+import * as awaitedBots from "../../../src/core/messages/awaited-bots.ts";
 import * as base from "../../../src/core/messages/base.ts";
 import * as checks from "../../../src/core/messages/checks.ts";
 import * as ci from "../../../src/core/messages/ci.ts";
@@ -106,6 +107,9 @@ const HOWS = [
   "duplicate",
   "waived",
   "lapsed",
+  "addressed",
+  "superseded",
+  "minimised",
 ] as const;
 
 const TEMPLATE =
@@ -512,6 +516,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
 
   review: [
     chapter(review, {
+      repeatedByBot: [["The file is still left open"]],
       reviewing: [[8, 1, HEAD]],
       reviewingFix: [[8, HEAD]],
       auditing: [[8]],
@@ -588,6 +593,16 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   ],
 
   gates: [
+    chapter(awaitedBots, {
+      waitingFor: [[["coderabbitai", "claude"]]],
+      noReview: [
+        ["claude", null, 60],
+        ["claude", "status", 60],
+        ["claude", "quota", 60],
+        ["claude", "skipped", 60],
+      ],
+      askAbout: [["developer", obstacle(awaitedBots.noReview("claude", "skipped", 60))]],
+    }),
     chapter(config, {
       proposedConfig: [
         [{ problems: [CONFIG_PROBLEM], isRemoved: false, base: null }],

@@ -43,9 +43,24 @@ const clearance = object({
     "duplicate",
     "waived",
     "lapsed",
+    "addressed",
+    "superseded",
+    "minimised",
   ]),
   by: string(),
   reason: string(),
+  /** The head at the time, if the clearance may rest on a change that could be undone. */
+  head: string().optional(),
+});
+
+/** A bot's latest word that a finding holds. */
+const statement = object({
+  commentId: string(),
+  writtenAt: z.number(),
+  /** The commit that the bot found the fault in. */
+  commit: string(),
+  title: string(),
+  url: string(),
 });
 
 const answer = object({ outcome: z.enum(["fixed", "disputed"]), explanation: string(), commit: string() });
@@ -60,6 +75,15 @@ export const findingEvents = [
   }),
   event("finding.threaded", { id: string(), threadId: string(), url: string() }),
   event("finding.linked", { id: string(), url: string() }),
+  /** After a repeat, no earlier resolution clears the finding. */
+  event("finding.stated", { id: string(), statement, isRepeat: boolean() }),
+  /** The commit that a version of a bot's conversation comment is about, or null if that is not known. */
+  event("comment.commit-noted", {
+    commentId: string(),
+    writtenAt: z.number(),
+    commit: string().nullable(),
+    isUnderWay: boolean(),
+  }),
   event("finding.answered", { id: string(), answer }),
   event("finding.upheld", { id: string(), reason: string() }),
   event("finding.cleared", { id: string(), clearance }),

@@ -1,3 +1,4 @@
+import { awaitBots } from "../../gate/awaited-bots.ts";
 import { gating, thresholdsOf } from "../../gate/threshold.ts";
 import { isRoundJob, jobName, writeName } from "../../ledger/names.ts";
 import type { Round } from "../../ledger/state.ts";
@@ -55,11 +56,18 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
 
   holdProtectedPaths(turn, lane, pull);
   const ci = observeChecks(turn, task, lane, pull);
-  const stage = nextStep(turn, task, lane, pull, ci);
+  const stage = nextStep(turn, task, lane, pull, ci, awaitBots(turn, pull));
   return ci.asking && !stage.ask ? { ...stage, ...ci.asking } : stage;
 }
 
-function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding): Stage {
+function nextStep(
+  turn: Turn,
+  task: Task,
+  lane: Lane,
+  pull: Pull,
+  ci: CiStanding,
+  bots: Progress | null,
+): Stage {
   const resolving = resolveConflict(turn, task, lane, pull);
   if (resolving) return { phase: "review", ...resolving };
 
@@ -83,6 +91,7 @@ function nextStep(turn: Turn, task: Task, lane: Lane, pull: Pull, ci: CiStanding
     checks();
   if (review) return { phase: "review", ...review };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
+  if (bots) return { phase: "review", ...bots };
   if (restyleTitle(turn, task, lane, pull)) return { phase: "review", ...say.retitling(pull) };
 
   const accepted = (lane.lands && currentSheet(turn, pull)?.accepted) || null;
