@@ -97,7 +97,12 @@ export function describeUpgrades(
   test("tasks with runs in flight, in trouble, or with a reply lost, repeat no write", async (context) => {
     await using upgrade = await upgradeAndRest("troubles/unfinished", context);
     const { story, sent } = upgrade;
-    expect(sent()).toEqual([]);
+    // The release held one landing for its write-up. That now opens and is verified, beside the same run.
+    expect(sent()).toEqual([
+      expect.stringMatching(/^POST \S+\/pulls .*"pen and ink"/),
+      expect.stringMatching(/^POST \S+\/git\/blobs /),
+      expect.stringMatching(/^POST \S+\/dispatches .*"id":"16-/),
+    ]);
     expect(story.errors.splice(0), "the stored pause still held at the start").toEqual([
       expect.stringContaining("rate limit"),
     ]);
