@@ -99,6 +99,16 @@ const GENERAL: Shape[] = [
   ["nit: ", "1 "],
   ["nit", " ", "a"],
   ["must", "-"],
+  ...repeated(
+    "### Critical bugs found\n",
+    "**a** (High)\n",
+    "**blocker: a**\nStatus: Done\n",
+    "style nit: a\n",
+    "NACK\n",
+  ),
+  ["### Critical ", "a "],
+  ["### a ", "(high "],
+  ["### Code review\nFound 9999 issues:\n", "1. a\n"],
 ];
 
 const BOTS: Shape[] = [
@@ -115,6 +125,12 @@ const BOTS: Shape[] = [
   [`<details><summary>Open (1)</summary>\n\n`, '<img alt="Low severity">[a](b)'],
   ["**Suggestion:** ", "[a, "],
   ["_", " ", "a|"],
+  ["```diff\n", " ```\n"],
+  ["", ">", "a"],
+  ["**Outside diff range comments**\n\n", "<details><summary>Major · <code>a</code></summary></details>\n"],
+  ["<details><summary>Additional Comments</summary>\n\n", "**`a`**\nb\n"],
+  ["<details><summary>outside of the diff</summary><details>\n\n", "> HIGH RISK\n"],
+  ["", "<details><summary>⚠️ <b>a:</b> b</summary>\n"],
 ];
 
 const COMMANDS: Shape[] = [
@@ -184,6 +200,12 @@ interface Job {
 const reader = (author: string, kind: "inline" | "review") => (body: string) =>
   readComment({ author, kind, body });
 
+const OWN = {
+  BLOCKER: Array.from({ length: 50 }, (_, n) => `s${n}`),
+  MINOR: ["a b a b a c", "**s1**", "🌱"],
+};
+const TAUGHT = { labels: OWN, markers: { house: { ...OWN, fixed: ["mended"] } }, unlabelled: {} };
+
 const JOBS: Job[] = [
   { name: "general rules", shapes: [...MARKDOWN, ...GENERAL], calls: [reader("maintainer", "review")] },
   ...KNOWN_REVIEW_BOTS.map((name) => ({
@@ -191,6 +213,13 @@ const JOBS: Job[] = [
     shapes: BOTS,
     calls: [reader(name, "inline"), reader(name, "review")],
   })),
+  {
+    name: "a team's labels and markers",
+    shapes: [...GENERAL, ...repeated("s1 a\n", "s1\n- a\n", "s", "**s1", "a b "), ["s1\n", "- a\n"]],
+    calls: (["inline", "review"] as const).map(
+      (kind) => (body: string) => readComment({ author: "house[bot]", kind, body }, { taught: TAUGHT }),
+    ),
+  },
   { name: "commands", shapes: COMMANDS, calls: [parseCommands] },
   { name: "hidden text", shapes: HIDING, calls: [visibleMarkdown] },
   {

@@ -59,6 +59,7 @@ from(RABBIT, [
     "I",
   ],
   ["inline", "_🧹 Nitpick (assertive)_\n\n**a**", "M"],
+  ["comment", section("🧹 Recent nitpick comments", "`3`: **a**"), "M"],
   ["inline", "_💡 Verification agent_\n\n**a**", ""],
   ["inline", `${ICON_HEADER}\n\n**a**`, "B"],
   ["review", section("🔭 Outside diff range comments", "`3-5`: **a**\n\n---\n\n`8`: **b**"), "MM"],
@@ -313,6 +314,42 @@ from("colleague", [
   ["comment", "blocker: a\n\n## Review\nStatus: Done", "B", "B"],
   ["comment", "- Answered: 4\n- Blocker: 1 (moved to its own issue)", "", "B"],
   ["comment", "blocker: 500 (on every save)", "B", "B"],
+]);
+
+from("colleague", [
+  ...all("B", ["Also NACK. a", "Sorry, concept re-NACK!", "Slight NACK on this"]),
+  ...all("M", ["A small nit:\n\nSort these.", "0a1b2c3d  nit: a"]),
+  ...all("MM", ["Some style nits:\n- a\n- b"]),
+  ...all("B", [
+    "### 2.1 CRITICAL: a",
+    "**[B3] Critical: a**",
+    "### Issue 4: Critical - a",
+    "### P0-2 — a",
+    "### Critical Risk: a",
+  ]),
+  ...all(
+    "BB",
+    over("- a\n- b", "Part 1: Blocking Issues; Key Blockers; Critical Risks; Critical Bugs Not Yet Fixed"),
+  ),
+  ...all("B", [
+    "### Fixed delays hide the race (Critical)",
+    "**Blocker**\nSlow.\n\n| Old | New |\n|-|-|\n| 1 | 9 |",
+  ]),
+  ...all("", [
+    "**New Blocking Issues:** No",
+    "**High Risk**: it touches billing",
+    "### The race is fixed (Critical)",
+    "### 2.1 High level design",
+  ]),
+  ...all(
+    "B",
+    [
+      "Blockers: 1 (the key is logged)",
+      "blocker: it prints\nstatus: done",
+      "### Critical\n- a\n\n**Status**: Done",
+    ],
+    "B",
+  ),
 ]);
 
 test.each([

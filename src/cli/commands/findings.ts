@@ -1,12 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Config } from "../../core/config/schema.ts";
-import { sameBot } from "../../core/dialects/bots.ts";
-import {
-  isBotLogin,
-  readComment,
-  type Reading,
-  type ReadingOptions,
-} from "../../core/dialects/read-comment.ts";
+import { isBotLogin, sameBot } from "../../core/dialects/bots.ts";
+import { readComment, type Reading, type ReadingOptions } from "../../core/dialects/read-comment.ts";
 import { COMMENT_KINDS, type CommentKind, type Notice } from "../../core/dialects/reading.ts";
 import { head, oneLine } from "../../core/markdown/write/disarm.ts";
 

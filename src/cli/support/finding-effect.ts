@@ -1,6 +1,6 @@
 import type { Config } from "../../core/config/schema.ts";
+import { isBotLogin } from "../../core/dialects/bots.ts";
 import { isListed } from "../../core/dialects/listed.ts";
-import { isBotLogin } from "../../core/dialects/read-comment.ts";
 import type { ReadFinding } from "../../core/dialects/reading.ts";
 import { holdsMerge, thresholdFor, thresholdsOf } from "../../core/gate/threshold.ts";
 import { lineThatLists } from "../../core/messages/ignored.ts";

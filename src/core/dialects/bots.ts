@@ -59,3 +59,10 @@ export function sameBot(a: string, b: string): boolean {
 export function dialectOf(login: string): Dialect | undefined {
   return DIALECTS.find((dialect) => dialect.logins.some((known) => sameBot(known, login)));
 }
+
+/** Without `[bot]`, these logins are as likely to belong to a person. */
+const COMMON_NAME = /^(?:claude|cursor|sentry)$/i;
+
+export function isBotLogin(author: string): boolean {
+  return /\[bot\]$/i.test(author) || (dialectOf(author) !== undefined && !COMMON_NAME.test(author));
+}

@@ -1,6 +1,8 @@
 /** How bots say that a thread's finding is fixed. They use much the same words, so one reader serves them all. */
 import type { Line } from "../markdown/read/line.ts";
 import { firstText, hasComment } from "./markers.ts";
+import type { Comment, Mark } from "./reading.ts";
+import type { TaughtMarkers } from "./taught-markers.ts";
 
 const DONE = "(?:addressed|resolved|fixed)";
 const HASH = String.raw`(?:[\da-f]{7,40}|\x60{7,40}|https://\S+/commits?/[\da-f]+)`;
@@ -16,10 +18,25 @@ export function isClosingLine({ prose }: Line): boolean {
   return CLOSING_LINE.test(prose);
 }
 
-export function saysThreadIsFixed(lines: readonly Line[]): boolean {
-  return (
-    lines.some(isClosingLine) ||
-    REPLY.test(firstText(lines)?.prose ?? "") ||
-    hasComment(lines, /^<review_comment_addressed>$/)
+function isConfirmingReply(lines: readonly Line[]): boolean {
+  return REPLY.test(firstText(lines)?.prose ?? "") || hasComment(lines, /^<review_comment_addressed>$/);
+}
+
+/** Takes back the findings that a bot's comment marks as fixed, and tells whether it says so of its thread. */
+export function withoutFixed(
+  comment: Comment,
+  marks: readonly Mark[],
+  markers: TaughtMarkers | undefined,
+): { marks: Mark[]; saysFixed: boolean } {
+  const { kind, lines, rules } = comment;
+  const fixedLines = markers?.fixedLines(comment) ?? new Set<number>();
+  const isClosed =
+    kind === "inline" && (fixedLines.size > 0 || (!rules.isLegacy && lines.some(isClosingLine)));
+  const left = marks.map((mark) =>
+    "severity" in mark && (isClosed || fixedLines.has(mark.line))
+      ? { line: mark.line, why: "the bot has marked it as fixed" }
+      : mark,
   );
+  const isReply = kind === "inline" && !rules.isLegacy && !left.some((mark) => "severity" in mark);
+  return { marks: left, saysFixed: isClosed || (isReply && isConfirmingReply(lines)) };
 }

@@ -1,76 +1,16 @@
 import { readDocument } from "../markdown/read/document.ts";
-import { dialectOf } from "./bots.ts";
-import { withPluginList } from "./bots/claude-plugin.ts";
-import { prAgent } from "./bots/pr-agent.ts";
-import { isClosingLine, saysThreadIsFixed } from "./fixes.ts";
-import { markOf, readLabel } from "./general/labels.ts";
-import { readGeneral } from "./general/sections.ts";
-import { Vocabulary } from "./general/vocabulary.ts";
-import { settingFor } from "./listed.ts";
+import { dialectOf, isBotLogin } from "./bots.ts";
+import { withoutFixed } from "./fixes.ts";
 import { firstText } from "./markers.ts";
+import { readMarks } from "./marks.ts";
 import { nearMisses } from "./near-misses.ts";
 import { readNotice } from "./notices.ts";
-import { type Comment, type CommentKind, type Dialect, finding, type Mark, type Reading } from "./reading.ts";
+import { type Comment, type CommentKind, finding, type Mark, type Reading } from "./reading.ts";
 import { looksLikeReview } from "./reviews.ts";
-import { labelsIn, NOTHING_TAUGHT, type Taught, unlabelledSeverity } from "./taught.ts";
-import { TaughtMarkers } from "./taught-markers.ts";
+import { NOTHING_TAUGHT, type Taught, unlabelledSeverity, vocabularyOf } from "./taught.ts";
+import { markersOf } from "./taught-markers.ts";
 
 export type { Reading } from "./reading.ts";
-
-/** Without `[bot]`, these logins are as likely to belong to a person. */
-const COMMON_NAME = /^(?:claude|cursor|sentry)$/i;
-
-export function isBotLogin(author: string): boolean {
-  return /\[bot\]$/i.test(author) || (dialectOf(author) !== undefined && !COMMON_NAME.test(author));
-}
-
-interface Marked {
-  readonly dialect: string;
-  readonly marks: readonly Mark[];
-  /** Lines that were read as the title of a severity section. */
-  readonly titles?: readonly number[];
-}
-
-/** Reads a label from a bot that has no such marker, but that a repository has told to write one. */
-function instructedLabel({ kind, lines, rules }: Comment): Mark[] {
-  const first = kind === "inline" ? firstText(lines) : undefined;
-  const label = first && readLabel(first, rules);
-  const isInstructed = label && (/blocking|^blocker$/i.test(label.typed) || rules.words.isOwn(label.typed));
-  return first && isInstructed ? [markOf(first, label, rules)] : [];
-}
-
-function readBot(author: string, dialect: Dialect | undefined, comment: Comment): Marked | null {
-  const suggestions = prAgent.read(comment);
-  if (suggestions) return { dialect: prAgent.name, marks: suggestions };
-  const marks = dialect?.read(comment);
-  if (!dialect || !marks || (marks.length === 0 && COMMON_NAME.test(author))) return null;
-  return {
-    dialect: dialect.name,
-    marks: marks.length > 0 || dialect.neverRates ? marks : instructedLabel(comment),
-  };
-}
-
-function readFreeForm(comment: Comment): Marked {
-  const { marks, titles } = readGeneral(comment.allLines, comment.rules);
-  return { dialect: "general", marks: withPluginList(comment, marks), titles };
-}
-
-/** A team's markers decide an inline comment, and their own lines of a summary. */
-function withMarkers(marked: Marked, own: readonly Mark[], kind: CommentKind): Marked {
-  if (own.length === 0) return marked;
-  const taken = new Set(own.map(({ line }) => line));
-  const others = kind === "inline" ? [] : marked.marks.filter(({ line }) => !taken.has(line));
-  return { ...marked, dialect: "config's", marks: [...own, ...others] };
-}
-
-const vocabularies = new WeakMap<Taught, Map<Dialect["labels"], Vocabulary>>();
-
-function vocabularyOf(taught: Taught, labels: Dialect["labels"]): Vocabulary {
-  const known = vocabularies.get(taught) ?? new Map<Dialect["labels"], Vocabulary>();
-  const words = known.get(labels) ?? new Vocabulary([...(labels ?? []), ...labelsIn(taught.labels)]);
-  vocabularies.set(taught, known.set(labels, words));
-  return words;
-}
 
 export interface ReadingOptions {
   readonly taught?: Taught | undefined;
@@ -84,57 +24,54 @@ export function readComment(
   { taught = NOTHING_TAUGHT, isLegacy = false }: ReadingOptions = {},
 ): Reading {
   const { author, kind, body } = input;
+  const isBot = isBotLogin(author);
   const known = dialectOf(author);
   const dialect = isLegacy && known?.isRecent ? undefined : known;
-  const isBot = isBotLogin(author);
   const { source, lines: allLines } = readDocument(isLegacy ? body : (dialect?.repair?.(body) ?? body));
   const lines = allLines.filter((line) => line.hidden === null);
   const rules = { words: vocabularyOf(taught, dialect?.labels), isLegacy };
   const comment = { kind, source, allLines, lines, rules };
 
-  const bot = readBot(author, dialect, comment);
-  const listed = isBot ? settingFor(taught.markers, author) : undefined;
-  const markers = listed && new TaughtMarkers(listed);
-  const marked = withMarkers(bot ?? readFreeForm(comment), markers?.read(comment) ?? [], kind);
-  const fixedLines = markers?.fixedLines(comment) ?? new Set();
-  const mayClose = isBot && kind === "inline" && !isLegacy;
-  const isClosed = (kind === "inline" && fixedLines.size > 0) || (mayClose && lines.some(isClosingLine));
-  const marks = marked.marks.map((mark) =>
-    "severity" in mark && (isClosed || fixedLines.has(mark.line))
-      ? { line: mark.line, why: "the bot has marked it as fixed" }
-      : mark,
-  );
-
-  const findings = marks.filter((mark) => "severity" in mark).toSorted((a, b) => a.line - b.line);
-  const repeats = marks.flatMap((mark) => ("repeats" in mark && mark.repeats ? [mark.repeats] : []));
+  const markers = isBot ? markersOf(taught, author) : undefined;
+  const marked = readMarks(author, comment, dialect, markers);
+  const { marks, saysFixed } = isBot
+    ? withoutFixed(comment, marked.marks, markers)
+    : { marks: marked.marks, saysFixed: false };
+  const isGeneral = marked.dialect === "general";
   const explained = new Set([...marks.map((mark) => mark.line), ...(marked.titles ?? [])]);
-  const inProse = bot
-    ? "only this bot's own markers count"
-    : "it is prose, not a label at the start of a line";
+  const inProse = isGeneral
+    ? "it is prose, not a label at the start of a line"
+    : "only this bot's own markers count";
   const ignored = [
     ...marks.filter((mark) => !("severity" in mark)),
     ...nearMisses(allLines, explained, inProse),
   ];
-  const isSummary = (bot !== null || isBot) && kind !== "inline";
-  const banner = isSummary ? readNotice(lines) : null;
-  // A bot that edits one comment leaves its last findings under the notice that it is at work again.
-  const notice = marks.length === 0 || (banner === "status" && kind === "comment") ? banner : null;
-  const saysFixed = findings.length === 0 && (isClosed || (mayClose && saysThreadIsFixed(lines)));
-  const severity =
-    kind === "inline" && marks.length === 0 && !saysFixed && unlabelledSeverity(taught, author, isBot);
+
+  const isUnlabelled = kind === "inline" && marks.length === 0 && !saysFixed;
+  const severity = isUnlabelled ? unlabelledSeverity(taught, author, isBot) : undefined;
   const opening = firstText(lines) ?? allLines[0];
   return {
     dialect: marked.dialect,
-    findings,
-    repeats,
+    findings: marks.filter((mark) => "severity" in mark).toSorted((a, b) => a.line - b.line),
+    repeats: marks.flatMap((mark) => ("repeats" in mark && mark.repeats ? [mark.repeats] : [])),
     labelled: marks.length > 0,
     unlabelled:
       severity && opening
         ? finding(opening, severity, opening.text, "comments.unlabelled in the config")
         : null,
     saysFixed,
-    isReview: isSummary && !notice && (findings.length + repeats.length > 0 || looksLikeReview(lines)),
-    notice,
+    ...(kind !== "inline" && (isBot || !isGeneral)
+      ? readSummary(comment, marks)
+      : { isReview: false, notice: null }),
     ignored: ignored.toSorted((a, b) => a.line - b.line),
   };
+}
+
+/** Whether a bot's summary is a review, a notice or neither. */
+function readSummary({ kind, lines }: Comment, marks: readonly Mark[]): Pick<Reading, "isReview" | "notice"> {
+  const banner = readNotice(lines);
+  // A bot that edits one comment leaves its last findings under the notice that it is at work again.
+  const notice = marks.length === 0 || (banner === "status" && kind === "comment") ? banner : null;
+  const hasFindings = marks.some((mark) => "severity" in mark || mark.repeats);
+  return { isReview: !notice && (hasFindings || looksLikeReview(lines)), notice };
 }

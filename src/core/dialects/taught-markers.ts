@@ -1,17 +1,18 @@
 /** Reads a bot's comment by the markers that a team's config lists for it. */
 import { foldTitles, type Line } from "../markdown/read/line.ts";
 import { groupBy } from "../model/group-by.ts";
-import type { Severity } from "../model/severity.ts";
+import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { isCount, saysNothing } from "./general/emptiness.ts";
 import { withoutLead } from "./general/ornament.ts";
 import { literal } from "./general/vocabulary.ts";
+import { settingFor } from "./listed.ts";
 import { type Comment, finding, type Mark, noFinding } from "./reading.ts";
-import { labelsIn, type Markers } from "./taught.ts";
+import { labelsIn, type Markers, type Taught } from "./taught.ts";
 
 const WORD = String.raw`[\p{L}\p{N}]`;
 
-function wholeWords(text: string): RegExp {
-  const before = /^[a-z\d]/i.test(text) ? `(?<!${WORD})` : "";
+function wholeWords(text: string, notAfter = WORD): RegExp {
+  const before = /^[a-z\d]/i.test(text) ? `(?<!${notAfter})` : "";
   const after = /[a-z\d]$/i.test(text) ? `(?!${WORD})` : "";
   return new RegExp(before + literal(text) + after, "iu");
 }
@@ -22,8 +23,8 @@ class Marker {
   readonly #drawn: RegExp;
   readonly #hasMarkup: boolean;
 
-  constructor(text: string) {
-    this.#pattern = wholeWords(text);
+  constructor(text: string, notAfter?: string) {
+    this.#pattern = wholeWords(text, notAfter);
     this.#drawn = wholeWords(text.replace(/<[^<>]*>|[*_`#]/g, "").trim() || text);
     this.#hasMarkup = /[*_`<#|~]|\]\(|!\[/.test(text);
   }
@@ -51,7 +52,7 @@ interface Row {
   readonly typed: string;
 }
 
-function rowsOf({ lines, source }: Comment): Row[] {
+function rowsOf({ lines, source }: Pick<Comment, "lines" | "source">): Row[] {
   return [...groupBy(lines, ({ number }) => [number]).values()].flatMap((cells) => {
     const [first] = cells;
     const parts = cells.flatMap((line) => [
@@ -81,7 +82,8 @@ export class TaughtMarkers {
       .toReversed()
       .map(([typed, severity]) => ({ marker: new Marker(typed), typed, severity }))
       .sort((a, b) => b.typed.length - a.typed.length);
-    this.#fixed = (markers.fixed ?? []).map((text) => new Marker(text));
+    // In mid-sentence, as in "this must be fixed", the same words say something else.
+    this.#fixed = (markers.fixed ?? []).map((text) => new Marker(text, `${WORD} ?`));
   }
 
   /** The numbers of the lines that hold a `fixed` marker, or that are under a title or in a fold that does. */
@@ -99,32 +101,34 @@ export class TaughtMarkers {
     return fixed;
   }
 
-  /** An inline comment is rated by its first marker. In a summary, each line with one is a finding. */
-  read(comment: Comment): Mark[] {
+  /** An inline comment is one finding, of its worst line. In a summary, each line with a marker is one. */
+  read({ kind, rules, ...comment }: Comment): Mark[] {
     const rows = rowsOf(comment);
-    const marks: Mark[] = [];
-    const firstWords = rows.find(({ first }) => first.text !== "");
-    for (const [index, row] of rows.entries()) {
+    const marked = rows.flatMap((row, index) => {
       const rated = this.#ratingOf(row);
-      if (!rated) continue;
-      if (comment.kind === "inline") {
-        const title = [firstWords, ...rows.slice(index, index + 4)]
-          .map((each) => wordsOf(each, rated))
-          .find(Boolean);
-        return [markOf(row, rated, title)];
-      }
+      return rated ? [{ row, index, rated }] : [];
+    });
+    if (kind === "inline") {
+      const rank = ({ severity }: Rated): number =>
+        severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length;
+      const [worst] = marked.toSorted((a, b) => rank(a.rated) - rank(b.rated));
+      const shown = rows.filter(({ first }) => first.text !== "").slice(0, 3);
+      return worst
+        ? [markOf(worst.row, worst.rated, shown.map((row) => wordsOf(row, worst.rated)).find(Boolean))]
+        : [];
+    }
+    return marked.flatMap(({ row, index, rated }) => {
       const words = wordsOf(row, rated);
       const entries = words ? [] : this.#entriesUnder(rows, index);
+      if (entries.length > 0) return entries.map((entry) => markOf(entry, rated, wordsOf(entry, rated)));
       const title = words || wordsOf(rows[index + 1], rated);
-      if (entries.length > 0)
-        marks.push(...entries.map((entry) => markOf(entry, rated, wordsOf(entry, rated))));
-      else if (isCount(title, comment.rules.words) || saysNothing(title, comment.rules.words))
-        marks.push(noFinding(row.first, "it is a count, or says that there is nothing"));
-      else marks.push(markOf(row, rated, title));
-    }
-    return marks;
+      return isCount(title, rules.words) || saysNothing(title, rules.words)
+        ? noFinding(row.first, "it is a count, or says that there is nothing")
+        : markOf(row, rated, title);
+    });
   }
 
+  /** A line's first marker decides it, so that "non-blocking" is not taken for "blocking". */
   #ratingOf(row: Row): Rated | undefined {
     let first: { rated: Rated; place: number } | undefined;
     for (const rated of this.#levels) {
@@ -143,6 +147,14 @@ export class TaughtMarkers {
     }
     return entries;
   }
+}
+
+const compiled = new WeakMap<Markers, TaughtMarkers>();
+
+export function markersOf(taught: Taught, bot: string): TaughtMarkers | undefined {
+  const listed = settingFor(taught.markers, bot);
+  if (listed && !compiled.has(listed)) compiled.set(listed, new TaughtMarkers(listed));
+  return listed && compiled.get(listed);
 }
 
 /** What a row says besides its marker: in a table, its longest cell. */

@@ -1,6 +1,6 @@
 /** What a team's config adds to the reading of comments. It is all literal text, and never a pattern. */
 import { SEVERITIES, type Severity } from "../model/severity.ts";
-import type { OwnLabel } from "./general/vocabulary.ts";
+import { type OwnLabel, Vocabulary } from "./general/vocabulary.ts";
 import { settingFor } from "./listed.ts";
 
 type Labels = Readonly<Partial<Record<Severity | "none", readonly string[]>>>;
@@ -29,4 +29,14 @@ export function unlabelledSeverity(
 ): Severity | undefined {
   const { writers, ...bots } = unlabelled;
   return isBot ? settingFor(bots, author) : writers;
+}
+
+const vocabularies = new WeakMap<Taught, Map<readonly OwnLabel[] | undefined, Vocabulary>>();
+
+/** The standard labels, under a bot's own, under the team's. */
+export function vocabularyOf(taught: Taught, labels: readonly OwnLabel[] | undefined): Vocabulary {
+  const known = vocabularies.get(taught) ?? new Map<readonly OwnLabel[] | undefined, Vocabulary>();
+  const words = known.get(labels) ?? new Vocabulary([...(labels ?? []), ...labelsIn(taught.labels)]);
+  vocabularies.set(taught, known.set(labels, words));
+  return words;
 }

@@ -62,6 +62,8 @@ comments:
 test.each([
   ["inline", "Leak [SEV:1]\n\n🌱 nit: b", "B"],
   ["inline", "sev:12 a", "I"],
+  ["inline", "sev:0 🌱 a\n\nsev:1", "B"],
+  ["inline", "sev:1 This must be mended", "B"],
   ["inline", "sev:123 a, Grave b", ""],
   ["inline", "**Grave** a", "B"],
   ["inline", "<!-- level=b -->\n\na", "I"],

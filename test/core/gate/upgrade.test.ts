@@ -10,7 +10,7 @@ test.each<[string, (at: number) => Partial<Pull>, string, string]>([
   ["a newly listed bot's finding", (at) => ({ threads: [thread(at, "P0: a", CUBIC)] }), "success", "failure"],
   [
     "an answered finding",
-    (at) => ({ comments: [comment(at, "blocker: a\nStatus: Done")] }),
+    (at) => ({ comments: [comment(at, "### Blocker: a\nStatus: Done")] }),
     "failure",
     "success",
   ],

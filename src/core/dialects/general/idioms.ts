@@ -4,7 +4,7 @@ import { leadLength } from "./ornament.ts";
 import type { Label } from "./vocabulary.ts";
 
 /** A commit's hash, as in `In 1a2b3c4 "Add the cart":`. */
-const COMMIT = String.raw`(?:in )?(?:commit )?(?:[\da-f]{7,40}|\x60+|https?:\S{1,200})(?: ["“(][^"”)]{0,120}["”)])?[:,]? `;
+const COMMIT = String.raw`(?:in )?(?:commit )?(?:[\da-f]{7,40}|\x60+|https?:\S{1,200})(?: ["“(][^"”)]{0,120}["”)])?[:,]? +`;
 const NIT = new RegExp(
   String.raw`^(?:${COMMIT})?[[(]?(?<typed>(?<before>(?:[\p{L}']{1,20},?[ /-]){0,3}?|micro|nano|[uµμ])nit(?:pick)?s?)(?: \([^()]{0,60}\))?(?<pause>[\])]:?|[:,;.]| [–—-]+|)(?:\s+|$)`,
   "iu",
@@ -30,10 +30,17 @@ function isShort(before: string, pause: string): boolean {
   return pause === "" ? before === "" : !/\b(?:a|one|just|only)\b/i.test(before);
 }
 
-const NACK =
-  /^(?:(?:concept|approach|code|implementation|strong|hard|firm|weak)[ -]){0,2}nack(?:$|[.!,:;]| [(–—-]| (?:[\da-f]{7,40}|`+)(?![a-z])| (?:for|from|on|as|to|in|because|since|until|unless|without|this|that|these|the|it|I|we)\b)/i;
+const NACK_KIND =
+  "concept|approach|code|implementation|strong|hard|firm|weak|slight|soft|light|mild|tentative|also|still|again|re";
+/** "NACK packets" is about networks, and "NACK withdrawn" is no objection. */
+const AFTER_NACK =
+  "for|from|on|as|to|in|at|of|because|since|until|unless|without|with|given|due|per|but|though|here|this|that|these|the|it|I|we";
+const NACK = new RegExp(
+  String.raw`^(?:\p{L}{1,12}, )?(?:(?:${NACK_KIND})[ -]){0,3}nack(?:$|[.!,:;]| [(–—-]| (?:[\da-f]{7,40}|\x60+)(?![a-z])| (?:${AFTER_NACK})\b)`,
+  "iu",
+);
 
-/** Some projects object with `NACK` and never request changes. The network packet of that name is no objection. */
+/** Some projects object with `NACK` and never request changes. */
 export function readNack(line: Line): Label | undefined {
   const prose = line.prose.slice(line.item ? 0 : leadLength(line.prose));
   if (line.cell || !NACK.test(prose)) return undefined;

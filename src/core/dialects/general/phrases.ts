@@ -18,7 +18,7 @@ const LONGEST = 300;
 const FAULT =
   "issue|bug|defect|violation|problem|blocker|flaw|vulnerabilit(?:y|ie)|concern|finding|gap|regression|" +
   "oversight|omission|weakness(?:e)?|condition|leak|loss|crash(?:e)?|injection|exposure|bypass|deadlock|mismatch(?:e)?|" +
-  "(?:security|safety) risk|(?:fix(?:e)?|change|action|item)(?=s? (?:required|needed|requested|to \\w))";
+  "(?:security|safety) risk|risk(?=s)|(?:fix(?:e)?|change|action|item)(?=s? (?:required|needed|requested|to \\w))";
 /** A plain line that starts so is more often pasted output. */
 const OUTCOME = "error|failure";
 /** These name a fault only after a mild level or the word "priority". "Major improvements" is praise. */
@@ -36,7 +36,11 @@ const NAMES_REMARK = nouns(REMARK);
 const ONLY_TAIL = new RegExp(`^${TAIL}`, "i");
 const HAS_FAULTS = new RegExp(String.raw`\b(?:${FAULT}|${REMARK}|suggestion|nit)s\b`, "i");
 
-const OPENER = /^(?:(?:new|remaining|additional|other|outstanding|unresolved|potential|\d{1,3}) ){0,2}/i;
+/** A title's number in an outline or a list of findings: `2.1`, `[B3]`, `Issue 4:`. */
+const ORDINAL =
+  /^(?:\d{1,3}[a-z]?\.? |\[[A-Z]{1,3}-?\d{1,3}\] |(?:[Pp]art|[Ii]ssue|[Ff]inding|ISSUE) #?\d[\da-z.]{0,6}[:.]? (?:[–—-] )?)/;
+const OPENER =
+  /^(?:(?:key|top|open|ongoing|verified|confirmed|new|remaining|additional|other|outstanding|unresolved|potential|\d{1,3}) ){0,2}/i;
 const BETWEEN_LEVELS = /^\s*(?:[/&,+]|and\b|or\b|to\b)?\s*/i;
 /** A level that is a noun already, or that has one with it. */
 const IS_NOUN = /blocker|nit|suggestion|fix|issue|finding|comment|concern|priorit|severit|p\ds/i;
@@ -44,7 +48,8 @@ const IS_NOUN = /blocker|nit|suggestion|fix|issue|finding|comment|concern|priori
 const COMPOUNDS = /^(?:high|medium|low|blocking|non.?blocking|optional)$/i;
 const OTHER_SENSE =
   /^(?:-|(?:paths?|sections?|regions?|css|versions?|level|files?|features?|updates?|rules?|requirements?|instructions?|success|notes?|fix(?:es)?|changes?|improvements?)\b(?! (?:required|needed|requested|to |traversal)))/i;
-const SETTLED = /(?<!\b(?:be|not|get|until|partially) )\b(?:fixed|resolved|addressed)\b/i;
+const SETTLED =
+  /(?<!\b(?:be|being|not|yet|fully|get|until|partially) )\b(?:fixed|resolved|addressed)(?:\W*$| (?:in|since|by) )|^(?:fixed|resolved|addressed) ?[:–—]/i;
 const ALARM = /🔴|🚨|⛔|❌|🛑/u;
 const PAUSE = /[*_]{0,3}(?:\s*[:：]|\s+(?:--?|[–—])(?=\s)|\s*(?=[(（]))/;
 
@@ -79,7 +84,8 @@ function naming(
     (isMild || /priorit|severit/i.test(level) ? NAMES_REMARK.exec(rest) : null);
   if (alone)
     return isPlural || !/issue|finding|concern|blocker|nit|suggestion/i.test(level) ? "group" : "one";
-  if (!named?.groups) return undefined;
+  // "High risk" rates a whole change as often as it names a fault.
+  if (!named?.groups) return severity === "BLOCKER" && /^risk$/i.test(rest) ? "one" : undefined;
   const { kind, plural, tail = "" } = named.groups;
   if (kind && (COMPOUNDS.test(level) || OTHER_SENSE.test(rest))) return undefined;
   if (plural) return "group";
@@ -88,10 +94,12 @@ function naming(
 
 /** A level at the start of a line, with more words before the colon or the end of the title. */
 export function readLeadingPhrase(line: Line, words: Vocabulary): Phrase | undefined {
-  const start = leadLength(line.prose);
-  const lead = line.prose.slice(0, start);
-  const bold = line.bold.find((range) => range.start <= start && start < range.end);
   const isHeading = line.role !== "text";
+  const opening = leadLength(line.prose);
+  const bold = line.bold.find((range) => range.start <= opening && opening < range.end);
+  const ordinal = isHeading || bold ? (ORDINAL.exec(line.prose.slice(opening))?.[0].length ?? 0) : 0;
+  const start = opening + ordinal + leadLength(line.prose.slice(opening + ordinal));
+  const lead = line.prose.slice(0, start);
   const head = line.prose.slice(start, Math.min(start + LONGEST, (!isHeading && bold?.end) || Infinity));
   const end = start + (PAUSE.exec(head)?.index ?? head.length);
   const typed = bare(line.prose.slice(start, end)).replace(/[.!]+$/, "");
@@ -113,8 +121,10 @@ export function readLeadingPhrase(line: Line, words: Vocabulary): Phrase | undef
   const isAlarm = /^(?:CRITICAL|BLOCKER)$/.test(level) || (/^critical$/i.test(level) && ALARM.test(lead));
   const isShouted =
     isAlarm && rest !== "" && !OTHER_SENSE.test(rest) && (isTitle || rest === rest.toUpperCase());
-  const kind = naming(level, rest, levels.severity, isTitle) ?? (isShouted ? "itself" : undefined);
-  if (!kind || rest.startsWith("-")) return undefined;
+  const isNumbered = isTitle && (ordinal > 0 ? rest === "" : /^(?:-| ?#)?\d{1,3}$/.test(rest));
+  const other = isNumbered ? "one" : isShouted ? "itself" : undefined;
+  const kind = naming(level, rest, levels.severity, isTitle) ?? other;
+  if (!kind || (rest.startsWith("-") && !isNumbered) || /^no\W*$/i.test(text)) return undefined;
   const own = kind === "itself" && bare(text) === "" && !pause ? line.text.slice(start) : text;
   const severity = decorate(levels.severity, remark) ?? levels.severity;
   return { severity, typed, text: bare(own) === "" ? "" : own, isGroup: kind === "group" };
@@ -146,7 +156,7 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
     /^(?:$|[,;/–—-] )/.test(rest) || naming(typed.slice(0, levels.end), rest, levels.severity, true);
   const isMeasure =
     levels.severity !== "BLOCKER" && MEASURE.test(subject) && subject.trim().split(" ").length <= 3;
-  if (!isLevel || isMeasure || bare(subject) === "" || SETTLED.test(title) || /✅/u.test(title))
+  if (!isLevel || isMeasure || bare(subject) === "" || SETTLED.test(subject) || /✅/u.test(title))
     return undefined;
   const text = line.text.slice(start, start + match.index).replace(/[\s:–—-]{1,8}$/, "");
   const isNumbered = /\d/.test(line.prose.slice(0, start)) || line.item !== null;

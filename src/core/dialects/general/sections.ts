@@ -7,7 +7,7 @@ import { labelAt, lineOf, readBugLine, readLine } from "./lines.ts";
 import { withoutLead } from "./ornament.ts";
 import { outline, type Part, RANK, type Section } from "./outline.ts";
 import { withoutSettled } from "./settled.ts";
-import { readTable } from "./tables.ts";
+import { ONLY_COUNTS, readTable } from "./tables.ts";
 import { type Cover, Tally } from "./tally.ts";
 import type { Label, Rules } from "./vocabulary.ts";
 
@@ -131,8 +131,11 @@ function readWhole(tally: Tally, parts: readonly Part[], section: Section, given
   const first = lineOf(parts[start]);
   const label = labelAt(parts, start, tally.rules);
   const countedZero = section.topic.kind === "severity" && section.topic.countedZero;
+  // A table of figures or screenshots under the text only illustrates it.
+  const speaks = (mark: Mark): boolean =>
+    tally.rules.isLegacy || "severity" in mark || mark.why !== ONLY_COUNTS;
   const hasTable = parts.some(
-    (part) => part.kind === "table" && readTable(part.cells, tally.rules.words, given).length > 0,
+    (part) => part.kind === "table" && readTable(part.cells, tally.rules.words, given).some(speaks),
   );
   const counts =
     first && !hasTable && !countedZero && !isEmpty(first, tally.rules) && (!label || introducesText(label));

@@ -6,7 +6,7 @@ import { isAllBold } from "./titles.ts";
 
 const STATUS = /^(?:status|resolution|response) ?[:：] ?(.*)/i;
 const ANSWER =
-  /^(?:already |now |fully )?(?:fixed|resolved|addressed|done|implemented|applied|completed?|acknowledged|accepted|agreed|noted|declined|rejected|disputed|dismissed|deferred|tracked|skipped|w(?:on['’]?t|ill(?: not)?) ?fix|by design|intentional|false positive|invalid|not (?:applicable|an issue|a bug)|n\/a|no (?:action|changes?)(?: needed| required)?|out of scope)(?:$| ?[.,;:!(–—-]| (?:in|by|as|with|via|to|for|and|&) )/i;
+  /^(?:already |now |fully )?(?:fixed|resolved|addressed|done|implemented|applied|acknowledged|accepted|agreed|noted|declined|rejected|disputed|dismissed|deferred|tracked|skipped|w(?:on['’]?t|ill(?: not)?) ?fix|by design|intentional|false positive|invalid|not (?:applicable|an issue|a bug)|n\/a|no (?:action|changes?)(?: needed| required)?|out of scope)(?:$| ?[.,;:!(–—-]| (?:in|by|as|with|via|to|for|and|&) )/i;
 const STILL_OPEN = /\b(?:not|but|still|partial(?:ly)?|unresolved|remaining|new|be|until|once|if)\b|n['’]t\b/i;
 
 const DONE = "(?:fixed|resolved|addressed)";
@@ -19,6 +19,13 @@ const MARKED_DONE = new RegExp(
   "iu",
 );
 const COUNT_WITH_REMARK = /^\d+ ?\([^()]*\)\.?$/;
+const SETTLED_COUNT = /^0|\b(?:fixed|resolved|addressed|tracked|deferred|acknowledged|declined)\b/i;
+
+/** A plain `status: done` under a plain label is more likely pasted output, and one after a list is not an item's. */
+function belongsTo(status: Line, { role, bold, item, number }: Line): boolean {
+  if (item && !status.item && status.number > number + 1) return false;
+  return role !== "text" || bold.length + status.bold.length > 0;
+}
 
 function isAnswer({ prose }: Line): boolean {
   const status = STATUS.exec(withoutLead(bare(prose)))?.[1] ?? "";
@@ -48,12 +55,15 @@ export function withoutSettled(marks: readonly Mark[], lines: readonly Line[]): 
     if (mark) {
       latest = line;
       const isListed = (line.item ?? line.cell) !== null && title?.isSettled && title.fold === line.fold;
-      const isCount = COUNT_WITH_REMARK.test(mark.title) && (hasCounts || /s ?[:：]/i.test(line.prose));
+      // Alone, `Blockers: 1 (the key is logged)` is all that the comment says of that fault.
+      const isCount =
+        COUNT_WITH_REMARK.test(mark.title) &&
+        (hasCounts || raised.size > 1 || SETTLED_COUNT.test(mark.title));
       if (isCount) settle(line, "it is a count");
       else if (isListed && !STILL_OPEN.test(line.prose)) settle(line, "it is listed as fixed");
       else if (MARKED_DONE.test(line.prose.slice(-80))) settle(line, "it is marked as fixed");
     }
-    if (latest && isAnswer(line)) settle(latest, "its status answers it");
+    if (latest && isAnswer(line) && belongsTo(line, latest)) settle(latest, "its status answers it");
   }
   return marks.map((mark) => ("severity" in mark && reasons.get(mark.line)) || mark);
 }

@@ -7,6 +7,8 @@ import { readLevel } from "./labels.ts";
 import { bare } from "./ornament.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
+export const ONLY_COUNTS = "the table holds only counts";
+
 type Row = readonly Line[];
 
 function rowsOf(cells: readonly Line[]): { header: Row; rows: Row[] } {
@@ -97,6 +99,6 @@ export function readTable(
 
   if (column(header, /^(?:meaning|definition)$/i) !== undefined) return skip("the table is a legend");
   const others = rated.flatMap(({ row }) => row.filter((cell) => cell.cell?.column !== columns.severity));
-  if (others.length > 0 && others.every(isNumber)) return skip("the table holds only counts");
+  if (others.length > 0 && others.every(isNumber)) return skip(ONLY_COUNTS);
   return rated.flatMap(({ row, severity, why }) => readRow(row, columns, severity, why, words));
 }

@@ -1,6 +1,7 @@
 import type { Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
+import { readNit } from "./idioms.ts";
 import { readLabel } from "./labels.ts";
 import { bare, leadLength, withoutLead } from "./ornament.ts";
 import { readLeadingPhrase, readTrailingPhrase } from "./phrases.ts";
@@ -44,7 +45,7 @@ function groupIn(line: Line, { words, isLegacy }: Rules): Term | undefined {
 export function topicOf(line: Line, rules: Rules): Topic {
   const { name, parenthesis } = wordsOf(line);
   if (LEGEND.test(name)) return { kind: "legend" };
-  const label = readLabel(line, rules);
+  const label = readLabel(line, rules) ?? (rules.isLegacy ? undefined : readNit(line));
   const alone = label?.text === "" && line.struck === "" ? label : undefined;
   const term = rules.words.wholeTerm(name) ?? alone ?? groupIn(line, rules);
   if (!term) return { kind: ASIDE.test(name) ? "aside" : "unknown" };
