@@ -58,6 +58,12 @@ from(RABBIT, [
     "IB",
     "I",
   ],
+  [
+    "inline",
+    `${MAJOR}${DIFF_OF_MARKDOWN.replace("```\n```", "```\n</details>")}✅ Addressed in commit 0a1b2c3`,
+    "",
+    "I",
+  ],
   ["inline", "_🧹 Nitpick (assertive)_\n\n**a**", "M"],
   ["comment", section("🧹 Recent nitpick comments", "`3`: **a**"), "M"],
   ["inline", "_💡 Verification agent_\n\n**a**", ""],
@@ -317,8 +323,23 @@ from("colleague", [
 ]);
 
 from("colleague", [
-  ...all("B", ["Also NACK. a", "Sorry, concept re-NACK!", "Slight NACK on this"]),
-  ...all("M", ["A small nit:\n\nSort these.", "0a1b2c3d  nit: a"]),
+  ...all("B", [
+    "Also NACK. a",
+    "Sorry, concept re-NACK!",
+    "Slight NACK on this",
+    "NACK renaming it",
+    "(NACK until a)",
+    "Well, for now, NACK from me",
+  ]),
+  ...all("M", [
+    "A small nit:\n\nSort these.",
+    "0a1b2c3d  nit: a",
+    "nit, is this used?",
+    "minor nit sort these",
+    "just a take-it-or-leave-it nit: a",
+  ]),
+  ...all("", ["nack on failure", "NACK the message first", "Send NACK on error", "NACK is sent twice"]),
+  ...all("BB", ["## Critical Issues Found\nIt cannot merge.\n\n**Critical Defects:**\n1. a\n2. b"]),
   ...all("MM", ["Some style nits:\n- a\n- b"]),
   ...all("B", [
     "### 2.1 CRITICAL: a",

@@ -1,6 +1,5 @@
 /** Reads a comment by the rules that apply to it: those of its day, and the config's. */
 import { createHash } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { isFromBeforeUpgrade, type Listener } from "../commands/parse/of-comment.ts";
 import type { Config } from "../config/schema.ts";
 import { dialectOf, KNOWN_REVIEW_BOTS, sameBot } from "../dialects/bots.ts";
@@ -30,7 +29,7 @@ export function predatesListing(reader: Reader, comment: Comment): boolean {
     comment.author.isBot &&
     dialectOf(comment.author.login)?.isRecent === true &&
     isLegacy(reader, comment) &&
-    isDeepStrictEqual(reader.config.review.bots, KNOWN_REVIEW_BOTS)
+    reader.config.review.bots.join() === KNOWN_REVIEW_BOTS.join()
   );
 }
 

@@ -70,6 +70,8 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
     [{ slices: "IMPORTANT", others: "MINOR", uat: true }, merges()],
   ],
   proof: [[{ test: "run {files}", others: true }, merges()]],
+  // This changes only what comments raise, which teaching.test.ts shows.
+  comments: [[{ labels: { BLOCKER: ["boulder"] } }, merges()]],
   merge: [["manual", { phase: "land", asks: "#10 is ready to merge", isGateGreen: true }]],
   commits: [[{ signOff: true }, { ...merges(), mentions: '"signOff":true' }]],
   // These say how work is done, or were fixed when the plan was accepted.

@@ -125,6 +125,12 @@ function introducesText(label: Label): boolean {
   return /^issue$/i.test(label.typed);
 }
 
+/** Whether a part lists findings of this severity or worse, which the text before it then only introduces. */
+function listsAtLeast(part: Part, given: Given): boolean {
+  if (part.kind !== "section" || part.topic.kind !== "severity") return false;
+  return isAtLeast(part.topic.severity, given.severity) && hasEntries(part.parts, part);
+}
+
 /** With no sub-headings and no list, a section is one finding, unless a label or a table speaks for it. */
 function readWhole(tally: Tally, parts: readonly Part[], section: Section, given: Given, cover: Cover): void {
   const start = startOfText(parts, given, tally.rules);
@@ -137,8 +143,14 @@ function readWhole(tally: Tally, parts: readonly Part[], section: Section, given
   const hasTable = parts.some(
     (part) => part.kind === "table" && readTable(part.cells, tally.rules.words, given).some(speaks),
   );
+  const isPreface = !tally.rules.isLegacy && parts.some((part) => listsAtLeast(part, given));
   const counts =
-    first && !hasTable && !countedZero && !isEmpty(first, tally.rules) && (!label || introducesText(label));
+    first &&
+    !hasTable &&
+    !isPreface &&
+    !countedZero &&
+    !isEmpty(first, tally.rules) &&
+    (!label || introducesText(label));
   const below = counts
     ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
     : cover;

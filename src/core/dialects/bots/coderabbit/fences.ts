@@ -6,19 +6,23 @@ const FENCE = /^([\s>]*)(`{3,})(\w*)\s*$/;
  */
 export function withWholeDiffs(body: string): string {
   const lines = body.split(/\r\n?|\n/);
-  let diff: { readonly margin: string; readonly fence: string; readonly inner: number[] } | undefined;
+  const disarm = (indexes: readonly number[]): void => {
+    for (const index of indexes) lines[index] = lines[index]?.replaceAll("`", "'") ?? "";
+  };
+  let diff: { readonly margin: number; readonly length: number; readonly indented: number[] } | undefined;
   for (const [index, line] of lines.entries()) {
     const [, margin, fence = "", language] = FENCE.exec(line) ?? [];
-    if (margin !== undefined && language === "diff" && margin.length <= (diff?.margin.length ?? Infinity)) {
-      diff = { margin, fence, inner: [] };
-    } else if (diff && margin !== undefined && language === "" && fence.length >= diff.fence.length) {
-      if (margin.length > diff.margin.length) diff.inner.push(index);
+    if (margin !== undefined && language === "diff" && margin.length <= (diff?.margin ?? Infinity)) {
+      diff = { margin: margin.length, length: fence.length, indented: [] };
+    } else if (diff && margin !== undefined && language === "" && fence.length >= diff.length) {
+      if (margin.length > diff.margin) diff.indented.push(index);
       else {
-        for (const inner of diff.inner) lines[inner] = lines[inner]?.replaceAll("`", "'") ?? "";
+        disarm(diff.indented);
         diff = undefined;
       }
-    } else if (diff && diff.inner.length > 0 && /^[^\s+@\\-]/.test(line.slice(diff.margin.length))) {
-      // This is no line of a diff, so the indented fence was the end after all.
+    } else if (diff && diff.indented.length > 0 && /^[^\s+@\\-]/.test(line.slice(diff.margin))) {
+      // This is no line of a diff, so the last indented fence was the end after all.
+      disarm(diff.indented.slice(0, -1));
       diff = undefined;
     }
   }
