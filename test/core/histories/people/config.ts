@@ -13,7 +13,7 @@ export const changeConfig: Act = (history, login) => {
 export const changeProcess: Act = (history, login) => setConfig(history, login, otherProcess(history.world));
 
 /** Commits a change of the config to the default branch. Null breaks it, and any other change mends it. */
-export function setConfig({ world, record }: History, login: string, change: Partial<Config> | null) {
+function setConfig({ world, record }: History, login: string, change: Partial<Config> | null) {
   const isBreaking = change === null;
   world.configProblems = isBreaking ? ['"nonsense" is not a key.'] : [];
   world.config = { ...world.config, ...change };
