@@ -146,6 +146,16 @@ test.each([
 });
 
 test.each([
+  ["process: full", "", 3],
+  ["process: auto\nlimits: { taskUsd: 9 }", "", 6],
+  ["process: auto", "limits: { parallel: 1 }", 1],
+])("%j over the base %j allows %s runs at one time", async (own, base, parallel) => {
+  expect(await resolve({ [OWN]: `_extends: base\n${own}`, [BASE]: base })).toMatchObject({
+    config: { limits: { parallel } },
+  });
+});
+
+test.each([
   ["verify: make", "", true],
   ["process: auto", "review: { reviewers: 1 }", true],
   ["verify: make", "review: { reviewers: 3 }", false],

@@ -96,7 +96,7 @@ ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the 
 #   auto: false # true reviews every pull request by someone with write access
 
 # ${runMinutes ? "More keys for limits, above" : "limits"}:
-#   parallel: 3
+#   parallel: 6
 #   sliceLines: 400
 #   taskUsd: 25
 #   dailyUsd: 50

@@ -9,8 +9,11 @@ export function mergeSettings(chain: readonly Settings[]): Settings {
   return chain.reduceRight((base, own) => merge(base, own) as Settings, {});
 }
 
-/** What `process: auto` leaves to code, unless some file sets it. */
-const FITTED: Settings = { research: "auto", review: { reviewers: "auto" } };
+/**
+ * The defaults under `process: auto`. Six runs let three slices go side by side, each reviewed while it is
+ * verified.
+ */
+const FITTED: Settings = { research: "auto", review: { reviewers: "auto" }, limits: { parallel: 6 } };
 
 /** Whoever asks for three reviewers gets them for every change, unless they also say otherwise. */
 const ALWAYS_THREE: Settings = { review: { quickFixes: false } };

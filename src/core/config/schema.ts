@@ -184,7 +184,9 @@ const commits = z.strictObject({
 });
 
 const limits = z.strictObject({
-  parallel: count.default(3).describe("Runs at one time in the repository."),
+  parallel: count
+    .default(3)
+    .describe("Runs at one time in the repository. Under process: auto, the default is 6."),
   sliceLines: count.default(400).describe("Changed lines in a slice's first build. A larger one is split."),
   runMinutes: count
     .max(350, "Give at most 350, since GitHub ends a job after six hours.")
