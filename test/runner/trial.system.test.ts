@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
@@ -71,18 +71,92 @@ test.for<[string, Step[], { answer: string; runs: string[]; caps: number[]; usd:
   }).toEqual(expected);
 });
 
+test.for([
+  ["the worker's own workspace, with no second setup", "grep 42 answer.txt", "built"],
+  ["a fresh workspace, if it passes only on what the change built", "test -e built", "fresh"],
+])("a proof fails on the base in %s", async ([, assertion, place]) => {
+  await using origin = await startOrigin({ "answer.txt": "41", "gone.txt": "old" });
+  const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
+    writeFileSync(join(workspace, "answer.txt"), "42");
+    writeFileSync(join(workspace, "added.txt"), "new");
+    rmSync(join(workspace, "gone.txt"));
+    writeFileSync(join(workspace, "answer.test.sh"), `cat *.txt; cat built || echo fresh; ${assertion}`);
+    return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0 } };
+  };
+  const proof = {
+    base: origin.head,
+    testFiles: [],
+    command: "sh answer.test.sh 2>&-",
+    addsChangedTests: true,
+  };
+  const trial = { commands: ["echo built > built"], proof };
+  const { result } = await origin.run(
+    agentTicket(origin.head, { calls: [agentCall({ access: "write" })], trial }),
+    {},
+    runAgent,
+  );
+
+  expect(result.trial.at(-1)).toMatchObject({ stage: "proof-base", exitCode: 1, output: `41old${place}\n` });
+  expect(result.changes).toHaveLength(4);
+});
+
+test("a worker whose test is hollow finds its whole change in the workspace at its second call", async () => {
+  await using origin = await startOrigin({ "answer.txt": "41", "gone.txt": "old" });
+  const found: string[] = [];
+  const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
+    const texts = readdirSync(workspace).filter((file) => file.endsWith(".txt"));
+    found.push(texts.map((file) => readFileSync(join(workspace, file), "utf8")).join(" "));
+    if (found.length === 1) {
+      writeFileSync(join(workspace, "answer.txt"), "42");
+      writeFileSync(join(workspace, "added.txt"), "new");
+      rmSync(join(workspace, "gone.txt"));
+    }
+    writeFileSync(join(workspace, "answer.test.sh"), found.length === 1 ? "true" : "grep 42 answer.txt");
+    return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0 } };
+  };
+  const proof = { base: origin.head, testFiles: [], command: "sh answer.test.sh", addsChangedTests: true };
+  const { result } = await origin.run(
+    agentTicket(origin.head, { calls: [agentCall({ access: "write" })], trial: { commands: [], proof } }),
+    {},
+    runAgent,
+  );
+
+  expect(found).toEqual(["41 old", "new 42"]);
+  expect(result.trial).toMatchObject([{ stage: "proof-base", exitCode: 1 }]);
+  expect(result.changes).toHaveLength(4);
+});
+
+test("a proof undoes more than the last change if its base is older", async () => {
+  await using origin = await startOrigin({ "answer.txt": "40", "other.txt": "old" });
+  const base = origin.head;
+  const head = origin.commit({ "other.txt": "new" });
+  const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
+    writeFileSync(join(workspace, "answer.txt"), "42");
+    writeFileSync(join(workspace, "answer.test.sh"), "cat *.txt; false");
+    return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0 } };
+  };
+  const proof = { base, testFiles: [], command: "sh answer.test.sh", addsChangedTests: true };
+  const { result } = await origin.run(
+    agentTicket(head, { calls: [agentCall({ access: "write" })], trial: { commands: [], proof } }),
+    {},
+    runAgent,
+  );
+
+  expect(result.trial).toMatchObject([{ stage: "proof-base", output: "40old" }]);
+});
+
 test("a setup that holds the registry token never sees the agent's tests", async () => {
   await using origin = await startOrigin({ "answer.txt": "41" });
   const runAgent: AgentAdapter = async ({ name }, { workspace }) => {
     writeFileSync(join(workspace, "answer.txt"), "42");
-    writeFileSync(join(workspace, "answer.test.sh"), "cat answer.txt; grep 42 answer.txt");
+    writeFileSync(join(workspace, "answer.test.sh"), "cat answer.txt; grep 42 answer.txt || test -e built");
     return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0 } };
   };
   const proof = { base: origin.head, testFiles: [], command: "sh answer.test.sh", addsChangedTests: true };
   const ticket = agentTicket(origin.head, {
     setup: ["test ! -e answer.test.sh"],
     calls: [agentCall({ access: "write" })],
-    trial: { commands: [], proof },
+    trial: { commands: ["touch built"], proof },
   });
   const { result } = await origin.run(
     ticket,
@@ -91,6 +165,7 @@ test("a setup that holds the registry token never sees the agent's tests", async
   );
 
   expect(result.trial).toMatchObject([
+    { stage: "verify", exitCode: 0 },
     { stage: "proof-base", exitCode: 1, output: expect.stringContaining("41") },
   ]);
 });

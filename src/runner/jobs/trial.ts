@@ -8,7 +8,7 @@ import { withScreenshots } from "../collect/screenshots.ts";
 import type { Work } from "../work.ts";
 import { runWithRetry } from "../workspace/commands.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { proveOnBase } from "./verify-job.ts";
+import { proveInTrial } from "./trial-proof.ts";
 
 /** A worker's change is tried in its own job, where a failure costs one more call and not two more runs. */
 
@@ -69,7 +69,7 @@ async function tryChange({ work, store, workspace, trial }: Bench, attempt: Atte
     );
   }
   const proof = runs.every(wentAsRequired) ? proofFor(trial, change, work.ticket.head) : null;
-  if (proof) runs.push(await proveOnBase(work, store, proof, change.tree, { isUnchecked: true }));
+  if (proof) runs.push(await proveInTrial({ work, store, workspace }, proof, change));
   return { ...attempt, runs };
 }
 

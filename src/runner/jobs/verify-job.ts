@@ -9,7 +9,7 @@ import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
-import { createWorkspace, takePaths, type Workspace } from "../workspace/workspace.ts";
+import { createWorkspace, takePaths, throughStore } from "../workspace/workspace.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
 
@@ -63,31 +63,21 @@ export async function proveOnBase(
     const { failure } = await runSetup(work, workspace);
     if (failure)
       return withNote(`On the base, ${proof.base}${isSetupFirst ? "" : ", with the new tests"}.`, failure);
-    if (isSetupFirst) await takeTestsAfterSetup(work, store, workspace, proof, source);
+    if (isSetupFirst) {
+      const place = throughStore(work, store, workspace);
+      await git(place, ["read-tree", proof.base]);
+      await takePaths(place, source, proof.testFiles);
+    }
     return await runOnce(work, workspace, "proof-base", proof.command);
   } catch (error) {
-    const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
-    const timing = isOutOfTime(work) && { timedOut: true };
-    return { stage: "proof-base", command: proof.command, exitCode: null, output, flaky: false, ...timing };
+    return notPrepared(work, proof, error);
   }
 }
 
-/** `setup` could write to the workspace's git directory, so the store's is used. */
-async function takeTestsAfterSetup(
-  work: Work,
-  store: Store,
-  { dir }: Workspace,
-  proof: Proof,
-  source: string,
-): Promise<void> {
-  const place = {
-    cwd: dir,
-    env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: dir },
-    signal: work.signal,
-    wrapper: work.isolation.confine({ read: [], write: [dir, store.cwd] }),
-  };
-  await git(place, ["read-tree", proof.base]);
-  await takePaths(place, source, proof.testFiles);
+export function notPrepared(work: Work, { command }: Proof, error: unknown): CommandRun {
+  const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
+  const timing = isOutOfTime(work) && { timedOut: true };
+  return { stage: "proof-base", command, exitCode: null, output, flaky: false, ...timing };
 }
 
 function withNote(note: string, run: CommandRun): CommandRun {

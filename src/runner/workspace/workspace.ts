@@ -80,6 +80,16 @@ export async function restoreFolders({ root, dir, home }: Workspace): Promise<bo
   return replaced.includes(true);
 }
 
+/** Where to run git on a workspace in which programs have run. They could write to its own git directory. */
+export function throughStore(work: Work, store: Store, { dir }: Workspace): GitPlace {
+  return {
+    cwd: dir,
+    env: { ...store.env, GIT_DIR: store.gitDir, GIT_WORK_TREE: dir },
+    signal: work.signal,
+    wrapper: work.isolation.confine({ read: [], write: [dir, store.cwd] }),
+  };
+}
+
 /** Makes these files or directories as they are in `commit`: one that it lacks is removed. */
 export async function takePaths(place: GitPlace, commit: string, paths: readonly string[]): Promise<void> {
   const known: string[] = [];
