@@ -15,8 +15,8 @@ const LIMIT_MS = 1000;
 /** For times shorter than this, a growth ratio is only noise. */
 const MEASURABLE_MS = 25;
 
-/** A start, a unit that is repeated to fill the length, and an end. */
-type Shape = readonly [start: string, unit: string, end?: string];
+/** A start, a unit that is repeated to fill the length, and an end. A long start depends on that length. */
+type Shape = readonly [start: string | ((length: number) => string), unit: string, end?: string];
 
 const repeated = (...units: string[]): Shape[] => units.map((unit) => ["", unit]);
 const BADGES = '![high](a)![P0 Badge](a)<img alt="P0"><img alt="Action required"><img alt="High severity">';
@@ -166,8 +166,8 @@ const HIDING: Shape[] = [
     "$\\phantom",
   ),
   ["[a]: b\n\n", "[a]"],
-  [`[a]: ${"b".repeat(30_000)}\n\n`, "[a]"],
-  [`[a]: b "${"b ".repeat(15_000)}"\n\n`, "[a]"],
+  [(length) => `[a]: ${"b".repeat(length / 2)}\n\n`, "[a]"],
+  [(length) => `[a]: b "${"b ".repeat(length / 4)}"\n\n`, "[a]"],
   ["[a]: b '", "a\n"],
   ["```mermaid\n", "accDescr "],
   ["```\n", "\n", "a"],
@@ -235,7 +235,12 @@ const JOBS: Job[] = [
   },
 ];
 
-function build([start, unit, end = ""]: Shape, length: number): string {
+function startOf([start]: Shape, length: number): string {
+  return typeof start === "string" ? start : start(length);
+}
+
+function build(shape: Shape, length: number): string {
+  const [start, [, unit, end = ""]] = [startOf(shape, length), shape];
   return start + unit.repeat(Math.floor((length - start.length - end.length) / unit.length)) + end;
 }
 
@@ -253,7 +258,7 @@ function measure(call: (text: string) => unknown, shape: Shape) {
   const times = first < MEASURABLE_MS ? [] : LENGTHS.map((length) => best(build(shape, length)));
   const [shortest = 0, , longest = 0] = times;
   const growth = longest < MEASURABLE_MS ? 0 : Math.sqrt(longest / shortest);
-  return { shape: JSON.stringify(shape).slice(0, 44), first, times, growth };
+  return { shape: JSON.stringify(shape.with(0, startOf(shape, 8))).slice(0, 44), first, times, growth };
 }
 
 /** This row also prints a table of the shapes behind its figure, to standard error. */
