@@ -10,12 +10,27 @@ import { latency } from "./rows/latency.ts";
 import { ledger } from "./rows/ledger.ts";
 import { load } from "./rows/load.ts";
 import { plan } from "./rows/plan.ts";
+import { everydayWork } from "./rows/process.ts";
 import { rejudge } from "./rows/rejudge.ts";
 import { slice } from "./rows/slice.ts";
 import { sweep } from "./rows/sweep.ts";
 
 /** `comments` runs first: it is timed in this process, and would later pay for collecting the other rows' garbage. */
-const ROWS = { comments, acks, echo, rejudge, burst, latency, slice, plan, sweep, ledger, load, init };
+const ROWS = {
+  comments,
+  acks,
+  echo,
+  rejudge,
+  burst,
+  latency,
+  slice,
+  process: everydayWork,
+  plan,
+  sweep,
+  ledger,
+  load,
+  init,
+};
 type Row = keyof typeof ROWS;
 
 const program = new Command("npm run bench --")
@@ -41,12 +56,13 @@ if (figures.some((figure) => verdictOf(figure).isRegression)) process.exitCode =
 
 function table(): string {
   const lines = figures.map((figure) => {
-    const { row, measure, value, unit, baseline, target } = figure;
+    const { row, measure, value, unit, counts, baseline, target } = figure;
     const ratio = ratioOf(figure);
+    const amounts = Object.entries({ [unit]: value, ...counts });
     return [
       `\`${row}\``,
       measure,
-      `${rounded(value)} ${unit}`,
+      amounts.map(([name, amount]) => `${rounded(amount)} ${name}`).join(", "),
       baseline ? `${rounded(baseline.value)}, ${baseline.of}` : "",
       ratio === undefined ? "" : `${ratio.toFixed(2)}×`,
       target?.text ?? "",

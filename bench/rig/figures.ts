@@ -3,6 +3,8 @@ export interface Figure {
   readonly measure: string;
   readonly unit: string;
   readonly value: number;
+  /** What else was counted, by unit. */
+  readonly counts?: Readonly<Record<string, number>>;
   readonly baseline?: { readonly value: number; readonly of: string };
   readonly target?: { readonly text: string; readonly isMet: boolean };
   /** A target that is known to be missed records the highest value that is accepted. */
@@ -30,6 +32,10 @@ export function atMost(limit: number, value: number, unit = ""): Figure["target"
 /** Takes the percentile by nearest rank, so the result is one of the values. */
 export function percentile(share: number, values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
 }
 
 export function range(length: number): number[] {

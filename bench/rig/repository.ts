@@ -1,8 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { Octokit } from "@octokit/rest";
 import { stringify } from "yaml";
+import type { IssueText } from "../../src/cli/support/issue-text.ts";
 import { TOY_FILES, TOY_VERIFY } from "../../test/support/story/toy-agent.ts";
 import type { Rig } from "./rig.ts";
+
+const MORE_WORDS = { title: "More words", body: "The list is too short." };
 
 /** A repository on the stand-in that can run tasks, and what a maintainer and a developer do there. */
 export class Repository {
@@ -24,14 +27,19 @@ export class Repository {
 
   static async create(rig: Rig, name = "words", limits: object = {}): Promise<Repository> {
     const config = { verify: [TOY_VERIFY], agent: { command: "toy" }, research: "quick", limits };
+    const files = new Map([
+      ...Object.entries(TOY_FILES),
+      [".github/slicewise.yml", stringify(config)],
+      [".github/workflows/slicewise.yml", await readFile("templates/slicewise.yml", "utf8")],
+    ]);
+    return Repository.withFiles(rig, name, files);
+  }
+
+  static async withFiles(rig: Rig, name: string, files: Map<string, string>): Promise<Repository> {
     const { id } = await rig.github.createRepository({
       owner: "owner",
       name,
-      files: new Map([
-        ...Object.entries(TOY_FILES),
-        [".github/slicewise.yml", stringify(config)],
-        [".github/workflows/slicewise.yml", await readFile("templates/slicewise.yml", "utf8")],
-      ]),
+      files,
       collaborators: { maintainer: "admin", developer: "write" },
       requiredChecks: [{ context: "slicewise / gate", appId: rig.github.app.id }],
     });
@@ -67,9 +75,8 @@ export class Repository {
     return data.number;
   }
 
-  async openIssue(labels: string[] = []): Promise<number> {
-    const issue = { ...this.at, title: "More words", body: "The list is too short.", labels };
-    return (await this.maintainer.issues.create(issue)).data.number;
+  async openIssue(labels: string[] = [], text: IssueText = MORE_WORDS): Promise<number> {
+    return (await this.maintainer.issues.create({ ...this.at, ...text, labels })).data.number;
   }
 
   comment(issue_number: number, body: string): Promise<unknown> {

@@ -61,6 +61,11 @@ export class Rig {
     return rig;
   }
 
+  get clock(): ManualClock {
+    if (!this.#clock) throw new Error("A rig in real time has no clock to move.");
+    return this.#clock;
+  }
+
   get appOptions(): AppOptions {
     const { id, privateKey, webhookSecret } = this.github.app;
     return {

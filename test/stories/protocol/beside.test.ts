@@ -1,58 +1,36 @@
 import { expect, test } from "vitest";
-import type { Story } from "../../support/story/story.ts";
 import { planOf, type Script } from "../../support/story/toy-agent.ts";
-import { AUTO, LIGHT, rolesCalled, saying, startTask } from "./acts.ts";
+import { AFK, AUTO, LIGHT, rolesCalled, saying, startTask } from "./acts.ts";
 
 const TASK = "slicewise";
 
-function holdEverything({ jobs }: Story): void {
-  jobs.triesWork = true;
-  jobs.hold(() => true);
-}
-
-/** Ends all the runs in flight together, until a person is needed. Gives the roles of each such step. */
-async function stepsOf(story: Story): Promise<string[]> {
-  const { held, runs } = story.jobs;
-  const steps: string[] = [];
-  while (held.size > 0) {
-    const roles = runs.filter(({ id }) => held.has(id)).map(({ role }) => role);
-    steps.push(roles.sort().join(" "));
-    for (const resume of held.values()) resume();
-    await story.settle();
-  }
-  return steps;
-}
-
-test("a small change takes three runs in a row, and a /uat fix two", async () => {
-  await using story = await startTask(TASK, { config: AUTO }, holdEverything);
-  expect(await stepsOf(story)).toEqual(["planner verify", "builder", "reviewer verify"]);
+test("reviewers start from the trial while verification runs, on a build and on a /uat fix", async () => {
+  await using story = await startTask(TASK, { config: AUTO }, ({ jobs }) => {
+    jobs.triesWork = true;
+    jobs.hold(({ ticket }) => ticket.kind === "verify" && ticket.proof !== null);
+  });
+  const { jobs, maintainer } = story;
+  expect([rolesCalled(story), jobs.held.size]).toEqual(["planner builder reviewer", 1]);
+  await story.release();
   const pull = await story.pullOf("task");
   expect(await story.lastSaid(pull)).toContain("Ready for acceptance");
 
-  await story.maintainer.comments(pull, "/uat fix Ripen it.");
-  expect(await stepsOf(story)).toEqual(["fixer", "reviewer verify verify"]);
+  jobs.hold(({ role }) => role === "verify");
+  await maintainer.comments(pull, "/uat fix Ripen it.");
+  expect([rolesCalled(story), jobs.held.size]).toEqual(["planner builder reviewer fixer reviewer", 2]);
+  await story.release();
   expect(await story.lastSaid(pull)).toContain("replaces the earlier sheet");
-  expect(rolesCalled(story)).toBe("planner builder reviewer fixer reviewer");
-  for (const { context } of story.jobs.callsOf("reviewer")) {
+  for (const { context } of jobs.callsOf("reviewer")) {
     expect(context.isUnconfirmed).toBe(true);
     expect(context.verification.at(-1)).toMatchObject({ stage: "proof-base", exitCode: expect.any(Number) });
   }
 });
 
-test("three slices, two of them in a chain, take eight runs in a row", async () => {
-  const config = { ...AUTO, limits: { parallel: 4 } };
-  const plan = planOf("apple", "pear", "plum after s2");
-  await using story = await startTask(TASK, { config, plan }, holdEverything);
-  expect(await stepsOf(story)).toEqual(["planner verify", "plan-reviewer"]);
-  await story.maintainer.comments(1, "/uat accept");
-  expect(await stepsOf(story)).toEqual([
-    "builder builder",
-    "reviewer reviewer verify verify",
-    "builder",
-    "reviewer verify",
-    "scribe verify",
-    "auditor",
-  ]);
+test("a write-up that ends before the audit is on the sheet", async () => {
+  await using story = await startTask(AFK, { plan: planOf("apple", "pear") }, ({ jobs }) =>
+    jobs.hold(({ role }) => role === "auditor"),
+  );
+  await story.release();
   expect(await story.lastSaid(await story.pullOf("task"))).toContain("Read the files in src.");
 });
 
