@@ -57,6 +57,11 @@ export function isBeforeUpgrade({ situation }: Turn, time: number): boolean {
   return isFromBeforeUpgrade({ createdAt: time }, situation);
 }
 
+/** Whether a time is before the App was installed. A new store dates that too late, so after a restore none is. */
+export function isBeforeInstallation({ state, situation }: Turn, time: number): boolean {
+  return state.restores.length === 0 && time < situation.listeningSince;
+}
+
 const indexes = new WeakMap<Pull, ReadonlyMap<string, Comment | Review | InlineComment>>();
 
 export function commentWithId(pull: Pull, id: string | null): Comment | Review | InlineComment | undefined {

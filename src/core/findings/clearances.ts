@@ -4,6 +4,7 @@ import type { Pull, Review, Thread } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
 import { isRetraction, mayClearItself } from "./bot-clearances.ts";
+import { isBeforeInstallation } from "./bot-posts.ts";
 import { clear, clearAt, findingsAgainst, findingsOn, isOpen, predatesUndoing } from "./findings.ts";
 import { dismissalClears, isBarredFrom } from "./second-person.ts";
 
@@ -75,9 +76,8 @@ function whoResolved(turn: Turn, pull: Pull, finding: Finding, thread: Thread): 
 function wasAddedLater(turn: Turn, finding: Finding, thread: Thread, resolvedAt: number): boolean {
   const { comment } = finding;
   const [first] = thread.comments;
-  // A thread that was resolved before the App was installed stays resolved. A new store dates that too late.
-  const listeningSince = turn.state.restores.length > 0 ? 0 : turn.situation.listeningSince;
-  if (!comment || comment.createdAt < listeningSince) return false;
+  // A thread that was resolved before the App was installed stays resolved.
+  if (!comment || isBeforeInstallation(turn, comment.createdAt)) return false;
   // Bots edit a thread's first comment as they resolve it, so only an edit that is seen later counts.
   if (comment.id === first?.id) return first.edit !== null && finding.at > resolvedAt;
   if (thread.comments.some(({ id }) => id === comment.id)) return true;

@@ -5,7 +5,7 @@ import { isAtLeast } from "../model/severity.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isSameAuthor } from "./authors.ts";
-import { isAsWritten, isBeforeUpgrade, writtenAt } from "./bot-posts.ts";
+import { isAsWritten, isBeforeInstallation, isBeforeUpgrade, writtenAt } from "./bot-posts.ts";
 import { findingsOn, isOpen } from "./findings.ts";
 import type { ParsedComment, ParsedFinding } from "./parsed-comments.ts";
 import { lastStatement, restate, wasMended } from "./statements.ts";
@@ -71,7 +71,7 @@ function recordNewThread(
   );
   if (known) return new Map([[found, known]]);
   // Only a comment that can reopen a finding may go without an id of its own.
-  const isOld = isBeforeUpgrade(turn, comment.createdAt) || comment.createdAt < turn.situation.listeningSince;
+  const isOld = isBeforeUpgrade(turn, comment.createdAt) || isBeforeInstallation(turn, comment.createdAt);
   if (isOld || !isAsWritten(comment)) return new Map();
 
   const entry: ParsedFinding = {

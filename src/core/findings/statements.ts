@@ -5,7 +5,14 @@ import { repeatedByBot } from "../messages/review.ts";
 import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { titleAsDrawn } from "../words/visible-words.ts";
-import { commitOf, commitOfReview, isAsWritten, isBeforeUpgrade, spokenAt } from "./bot-posts.ts";
+import {
+  commitOf,
+  commitOfReview,
+  isAsWritten,
+  isBeforeInstallation,
+  isBeforeUpgrade,
+  spokenAt,
+} from "./bot-posts.ts";
 import { isOpen } from "./findings.ts";
 import { read } from "./readings.ts";
 
@@ -84,7 +91,7 @@ export function restate(
   const faulty = isNewComment || !isOpen(finding) ? commit : (last.commit ?? commit);
   const statement = { commentId: comment.id, writtenAt, commit: faulty, title, url: comment.url };
   // Nobody knows whether a thread was resolved before or after a repeat that is older than the installation.
-  const counts = isRepeat && writtenAt >= turn.situation.listeningSince;
+  const counts = isRepeat && !isBeforeInstallation(turn, writtenAt);
   turn.record("finding.stated", { id: finding.id, statement, isRepeat: counts });
   if (!counts || isOpen(finding)) return;
   turn.record("finding.reopened", { id: finding.id });

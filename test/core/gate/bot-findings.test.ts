@@ -479,6 +479,22 @@ test("nothing is looked up for a finding until its bot has said something of a l
   expect([...talk.asked]).toEqual(["verdicts"]);
 });
 
+test.each([
+  ["a new installation", false, []],
+  ["a store that replaces a lost one", true, ["I1"]],
+])("%s finds a resolved thread and its repeat, in an unknown order", (_name, isRestored, open) => {
+  const talk = new Conversation();
+  talk.isDown = true;
+  talk.reviews(RABBIT, NO_MORE, [inline(LEAK)]);
+  talk.resolves("developer");
+  talk.reviews(RABBIT, duplicates({ title: LEAK }));
+  talk.listeningSince = talk.scene.now + 1;
+  if (isRestored) talk.scene.record("restore.noticed", { markers: [] });
+  talk.isDown = false;
+  talk.look();
+  expect(talk.open).toEqual(open);
+});
+
 describe("at the upgrade", () => {
   /** Plays these acts with no decision, as a release without these rules would have let them pass. */
   function upgraded(talk: Conversation, acts: () => unknown): string[] {
@@ -533,4 +549,17 @@ describe("/sw waive all", () => {
     talk.comments("visitor", "/sw waive all Trust me");
     expect(talk.open).toEqual(["B1"]);
   });
+});
+
+test("under gate.secondPerson, only another writer's resolution, dismissal or waiver clears", () => {
+  const talk = new Conversation({ gate: { secondPerson: true } });
+  talk.reviews("maintainer", "", ["IMPORTANT: One is wrong"]);
+  const request = talk.reviews("maintainer", "", [], "CHANGES_REQUESTED");
+  talk.resolves("developer");
+  talk.dismisses(request, "developer");
+  talk.comments("developer", "/sw waive all It is urgent");
+  expect(talk.open).toEqual(["I1", "B1"]);
+  talk.resolves("colleague");
+  talk.dismisses(request, "colleague");
+  expect(talk.open).toEqual([]);
 });

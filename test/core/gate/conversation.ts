@@ -20,6 +20,7 @@ export class Conversation {
   config: Config;
   gate!: CheckView;
   answersSince = 0;
+  listeningSince = 0;
   /** While set, acts happen with no decision after them. */
   isDown = false;
   readonly #pushes: Push[] = [];
@@ -106,11 +107,11 @@ export class Conversation {
 
   look() {
     if (this.isDown) return;
-    const { scene, config, signals, answersSince } = this;
+    const { scene, config, signals, answersSince, listeningSince } = this;
     const facts = new Map<string, unknown>();
     const situation = { ...situationOf(scene.pull), config, signals, answersSince, facts, now: scene.now };
     for (;;) {
-      const outcome = decide({ ...situation, ledger: scene.ledger });
+      const outcome = decide({ ...situation, listeningSince, ledger: scene.ledger });
       if (outcome.kind === "belongs-to-task") throw new Error("This pull request is no task's.");
       if (outcome.kind === "needs-facts") {
         for (const request of outcome.requests) facts.set(factKey(request), this.#answer(request));
