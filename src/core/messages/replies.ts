@@ -38,7 +38,7 @@ export const REVIEW_NEEDS_PULL = "That works on a pull request. Comment `/review
 export const FIX_NEEDS_PULL =
   "That works on a pull request. To have this issue built instead, add the label `slicewise`.";
 export const PROOF_NEEDS_PULL =
-  "`/sw proof` is for people's pull requests, so comment it on one. On those that Slicewise is building, `slicewise / verify` has the proof.";
+  "That works on a person's pull request, so comment `/sw proof` there. On those that Slicewise is building, `slicewise / verify` has the proof.";
 export const REVIEW_NEEDS_WORKFLOW =
   "Reviewers run in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. The gates work without it.";
 export const WAIVE_ALL_NEEDS_PULL =
