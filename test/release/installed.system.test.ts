@@ -1,6 +1,7 @@
 /** Today's App, with a repository that still has a release's workflow, Action and agent. They really run. */
 
 import { describe, expect, test } from "vitest";
+import { opensPullFromFork } from "../stories/gates/acts.ts";
 import { REPO } from "../support/story/person.ts";
 import { type Story, startStory } from "../support/story/story.ts";
 import { folderOf, RELEASES, upgradeAt } from "./fixtures.ts";
@@ -44,6 +45,22 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     expect(await story.status()).toMatch(
       /Waiting for .*answer[^]*the installed Action is too old for images/,
     );
+  });
+
+  test("a writer's branch is proven, and a fork's code is refused", async () => {
+    const { manifest, files, executeRun } = await unpackInstalled(folderOf(release));
+    const config = { ".github/slicewise.yml": "proof:\n  test: sh {files}\n" };
+    const repository = { files: new Map<string, Buffer | string>([...files, ...Object.entries(config)]) };
+    await using story = await startStory({ manifest, executeRun, repository });
+    const change = { "src/new.txt": "new\n", "test/new.sh": "test -f src/new.txt\n" };
+    const own = await story.developer.opensPull({ files: change });
+    const fork = await opensPullFromFork(story, story.visitor, change);
+    for (const pull of [own, fork]) await story.maintainer.comments(pull, "/sw proof");
+    expect((await story.check(own, "proof")).title).toBe("Proven");
+    expect(await story.check(fork, "proof")).toMatchObject({
+      state: "failure",
+      summary: expect.stringMatching(/too old.*version 3.*slicewise init/),
+    });
   });
 
   test("the sample that it left half built is finished", async () => {
