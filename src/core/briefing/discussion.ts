@@ -18,7 +18,7 @@ const MAX_THREADS = 40;
 const MAX_RANGES = 100;
 
 /** These reach agents as part of the request, for as long as they stand. */
-const CHANGES_THE_REQUEST = /^\s*\/uat +(?:fix|defer)\b/i;
+const CHANGES_THE_REQUEST = /^\s*\/(?:uat +defer|(?:uat|sw) +fix)\b/i;
 
 /** A writer's comment, and the issue or pull request that it is on. */
 export interface Placed {

@@ -29,7 +29,7 @@ export interface PointResult {
   readonly keptOpenBecause: string | null;
   /** Whether the agent says that it is fixed, and the review confirms that. */
   readonly isMended: boolean;
-  /** Set for a finding that is still open once the fix is pushed. */
+  /** For a finding that a person could clear: whether it is still open once the fix is pushed. */
   readonly isOpen?: boolean;
 }
 
@@ -173,9 +173,9 @@ function outcomeOf({ answer }: PointResult, delivery: Delivery): string {
   return delivery === "patch" ? "changed in the patch" : `changed in ${short(delivery.commit)}`;
 }
 
-function whatIsLeft({ point, keptOpenBecause, isMended, isOpen }: PointResult): Part {
+function whatIsLeft({ keptOpenBecause, isMended, isOpen }: PointResult): Part {
   if (keptOpenBecause !== null) return `The review disagrees: ${inline(keptOpenBecause, 600)}`;
-  if (!isMended || point.kind !== "finding") return null;
+  if (!isMended || isOpen === undefined) return null;
   return isOpen
     ? "The review agrees, but only a person can clear it."
     : "The review agrees, so it is cleared.";

@@ -91,11 +91,8 @@ export function nothingToFix(chosen: Chosen, isInThread: boolean): string {
   );
 }
 
-export const NOT_OPEN = "This pull request is no longer open, so there is nothing to fix.";
 export const ALREADY_FIXING =
   "A fix is already under way here, so this one was not started. Ask again once it has ended, or comment `/sw stop` first.";
-export const PUSHED_SINCE =
-  "Nothing was started, because the branch has moved since you wrote this. If you still mean it, ask again.";
 export const IS_QUEUED =
   "This pull request is in the merge queue, where its branch takes no commit. Take it out, and ask again.";
 export const NEEDS_WORKFLOW =

@@ -147,7 +147,7 @@ export const PULL_FIX = [
     ],
     lostTrack: [[account.fix]],
     inThread: [
-      [[mended], { commit: HEAD }],
+      [[{ ...mended, isOpen: false }], { commit: HEAD }],
       [[{ ...mended, point: request }], "patch"],
     ],
     pointLine: [[finding]],

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import { configFile, SELF, type Story } from "../../support/story/story.ts";
 import { onLine, openIds, retargets } from "../gates/acts.ts";
-import { backUp } from "../recovery/acts.ts";
+import { backUp, sweepUntil } from "../recovery/acts.ts";
 import {
   BOT,
   BRANCH,
@@ -16,6 +16,7 @@ import {
   pushIn,
   resets,
   roles,
+  scratchRefs,
   startPull,
 } from "./acts.ts";
 
@@ -78,6 +79,22 @@ test("auto-merge cannot land an agent's fix unseen", async () => {
   expect([await story.gate(PULL), await isMerged(story)]).toEqual(["action_required", false]);
 
   await maintainer.reviews(PULL, "APPROVE");
+  expect(await story.file(MINE)).toContain("mended");
+});
+
+test("/uat accept opens the gate too, but only for content that holds the fix", async () => {
+  await using story = await startPull(AUTO_MERGE);
+  const { developer, jobs } = story;
+  jobs.hold(({ role }) => role === "reviewer");
+  await developer.comments(PULL, "/sw fix Add four");
+  await enablesAutoMerge(story, developer);
+  await developer.comments(PULL, "/uat accept");
+  await story.release();
+  expect([(await story.check(PULL)).title, await isMerged(story)]).toEqual([
+    expect.stringContaining("an agent's change"),
+    false,
+  ]);
+  await developer.comments(PULL, "/uat accept");
   expect(await story.file(MINE)).toContain("mended");
 });
 
@@ -180,6 +197,42 @@ test.for(["squashes it", "takes it off"])(
   },
 );
 
+test("with no webhooks, lagging lists and the first reply to each kind of write lost, all happens once", async () => {
+  await using story = await startPull({ polls: true, listLagMs: 3000 });
+  const { developer, colleague } = story;
+  await colleague.commentsOnLine(PULL, onLine(1, "nit: Zero is missing"));
+  const lost = new Set<string>();
+  story.github.intercept((request) => {
+    const { who, method, route } = request;
+    const isWrite = route === "/graphql" ? pushIn(request) : method !== "GET";
+    if (who !== SELF || !isWrite || lost.has(`${method} ${route}`)) return undefined;
+    lost.add(`${method} ${route}`);
+    return LOST;
+  });
+  await developer.comments(PULL, "/sw fix");
+  await sweepUntil(story, async () => (await story.lastSaid(PULL)).includes("is pushed"));
+  await story.wait({ minutes: 10 });
+  await story.sweep();
+  story.errors.length = 0;
+
+  expect([roles(story).join(), (await commitsOf(story)).length]).toEqual(["fixer,verify,reviewer", 2]);
+  expect([(await story.said(PULL)).length, (await story.threads(PULL))[0]?.comments.length]).toEqual([2, 2]);
+  expect([await story.gate(PULL), await scratchRefs(story)]).toEqual(["action_required", []]);
+});
+
+test("taking the commit off the branch reopens the finding that it cleared", async () => {
+  await using story = await startPull();
+  const { developer } = story;
+  const before = await headOf(story);
+  await story.as(BOT).commentsOnLine(PULL, onLine(1, "important: One is wrong"));
+  await developer.comments(PULL, "/sw fix");
+  expect(await openIds(story, PULL)).toEqual([]);
+  await developer.does(() => resets(developer, before));
+  expect(await openIds(story, PULL)).toEqual(["I1"]);
+  await developer.comments(PULL, "/sw fix");
+  expect(await story.file(MINE, BRANCH)).toContain("mended");
+});
+
 test("a command that a push has overtaken starts nothing", async () => {
   await using story = await startPull();
   await story.stopApp();
@@ -187,7 +240,7 @@ test("a command that a push has overtaken starts nothing", async () => {
   await story.developer.pushes(BRANCH, { [MINE]: "theirs\n" });
   await story.startApp();
   expect([await story.said(PULL), roles(story)]).toEqual([
-    [expect.stringContaining("has moved since you wrote this")],
+    [expect.stringContaining("after your comment")],
     [],
   ]);
 });

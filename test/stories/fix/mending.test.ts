@@ -240,6 +240,25 @@ test("a dispute is answered and clears nothing, and an agent that needs another 
   expect(await story.lastSaid(PULL)).toContain("is pushed");
 });
 
+test("it writes the test that a proof lacks, and meets a /uat fix, which stays its writer's to clear", async () => {
+  await using story = await startPull({
+    config: { proof: { test: "sh {files}" } },
+    script: {
+      fixer(input) {
+        input.write("test/mine.sh", `grep -x mended ${MINE}\n`);
+        return mends(input);
+      },
+    },
+  });
+  const { developer, colleague } = story;
+  await developer.pushes(BRANCH, { "src/list.js": "export const list = [];\n" });
+  await colleague.comments(PULL, "/sw proof");
+  await colleague.comments(PULL, "/uat fix Test it in test/mine.sh");
+  await developer.comments(PULL, "/sw fix");
+  expect(story.jobs.callsOf("fixer")[0]?.context.findings).toMatchObject([{ id: "B1" }, { id: "B2" }]);
+  expect([(await story.check(PULL, "proof")).state, await openIds(story, PULL)]).toEqual(["success", ["B2"]]);
+});
+
 test("a stop or a spent budget ends the fix, and a retry pays for nothing twice", async () => {
   await using story = await startPull();
   const { developer, colleague, jobs } = story;

@@ -2,15 +2,14 @@
 import { jobName, pullFixId, writeName } from "../../ledger/names.ts";
 import { type Draft, lastRetry, type PullFix } from "../../ledger/state.ts";
 import * as say from "../../messages/pull-fix.ts";
-import { reviewStalled, runRefused } from "../../messages/review.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
 import type { JobProgress } from "../../runs/job.ts";
-import { askIfStalled } from "../../runs/stall.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { basisOf, runCommands } from "../../verify/commands-job.ts";
 import { hasRoundsLeft } from "../../worker/fix-rounds.ts";
+import { obstacleTo } from "../obstacle.ts";
 import { objectionsTo, predatesRestore, resultsOf, runningFix, sentBack } from "./drafts.ts";
 import { endAfterRestore, giveUp, reportAnswers } from "./end.ts";
 import { runFixer } from "./fixer.ts";
@@ -36,11 +35,9 @@ export function advanceFix(turn: Turn, pull: Pull): Progress | null {
   // No task is there to pause, and a person's pull request must not wait on Slicewise, so any trouble ends the fix.
   const [refusal] = turn.refusedWrites.slice(refusedBefore);
   if (refusal && !step.refusal) return giveUp(turn, pull, fix, say.refused(refusal));
-  const progress = step.refusal
-    ? runRefused(step.refusal)
-    : askIfStalled(turn, pullFixId(fix.seq), step, turn.state.tickets, reviewStalled);
-  if (progress.ask) return giveUp(turn, pull, fix, say.cannotGoOn(progress));
-  return fix.isPatch ? null : progress;
+  const obstacle = obstacleTo(turn, pullFixId(fix.seq), step);
+  if (obstacle) return giveUp(turn, pull, fix, say.cannotGoOn(obstacle));
+  return fix.isPatch ? null : step;
 }
 
 /** What has happened since the command, if that ends the fix. A patch overwrites nothing, so it outlasts a push. */

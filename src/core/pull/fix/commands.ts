@@ -1,7 +1,9 @@
 /** The commands that start, stop and take up a fix on a person's pull request. */
 import { type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
+import { isInquiryJob, isJobOfFix } from "../../ledger/names.ts";
 import type { PullFix } from "../../ledger/state.ts";
 import * as say from "../../messages/pull-fix.ts";
+import { headIsNewer, NOT_OPEN } from "../../messages/replies.ts";
 import { DESCRIPTION_EDITED } from "../../messages/talk.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
 import { DAY } from "../../model/time.ts";
@@ -9,6 +11,7 @@ import { hasWorkflow } from "../../runs/installed.ts";
 import { strangerEditedSince } from "../../talk/inquiries.ts";
 import { threadOf } from "../../talk/replies.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isHeadOlder } from "../head.ts";
 import { whyNoCommit } from "./branch.ts";
 import { predatesRestore, runningFix } from "./drafts.ts";
 import { giveUp } from "./end.ts";
@@ -28,7 +31,7 @@ export function requestFix(turn: Turn, pull: Pull, comment: Comment, text: strin
   return start(turn, pull, comment, { text, threadId: threadOf(turn.snapshot, comment.id)?.id ?? null });
 }
 
-/** Obeys `/sw retry` if the last thing that was asked for is a fix which has not finished. Otherwise null. */
+/** Obeys `/sw retry` for a fix that has not finished. Returns null if there is none that it could mean. */
 export function retryFix(turn: Turn, pull: Pull, comment: Comment, advice: string): CommandResult | null {
   const fix = fixToRetry(turn);
   if (!fix) return null;
@@ -40,11 +43,19 @@ export function retryFix(turn: Turn, pull: Pull, comment: Comment, advice: strin
   return result;
 }
 
+/** A later `/review`, or other work that has failed since, has the better claim to a retry. */
 function fixToRetry({ state, situation }: Turn): PullFix | undefined {
   const fix = state.pullFixes.at(-1);
   if (fix?.outcome !== "unfinished") return runningFix(state);
-  const isOvertaken = state.reviewRequests.some(({ seq, by }) => seq > fix.seq && by !== situation.self);
-  return isOvertaken ? undefined : fix;
+  const isReviewLater = state.reviewRequests.some(({ seq, by }) => seq > fix.seq && by !== situation.self);
+  const hasOtherFailed = state.tickets.some(
+    ({ seq, job, settled }) =>
+      seq > fix.seq &&
+      !isJobOfFix(job, fix.seq) &&
+      !isInquiryJob(job) &&
+      ["failed", "outage"].includes(settled?.outcome ?? ""),
+  );
+  return isReviewLater || hasOtherFailed ? undefined : fix;
 }
 
 /** Ends the running fix for a `/sw stop`, and returns whether there was one to stop. */
@@ -58,6 +69,8 @@ export function stopFix(turn: Turn, pull: Pull, by: string): boolean {
 function start(turn: Turn, pull: Pull, comment: Comment, { text, threadId, retry }: Request): CommandResult {
   const objection = objectionTo(turn, pull, comment);
   if (objection) return declined(objection);
+  if (isOvertaken(turn, pull, comment))
+    return declined(headIsNewer(pull.head, retry ? "/sw retry" : "/sw fix"));
 
   const why = whyNoCommit(turn, pull);
   const resumed = retry && !why && mayResume(turn, pull, retry.of) ? retry.of : undefined;
@@ -89,21 +102,18 @@ function start(turn: Turn, pull: Pull, comment: Comment, { text, threadId, retry
 }
 
 function objectionTo(turn: Turn, pull: Pull, comment: Comment): string | null {
-  if (pull.state !== "open") return say.NOT_OPEN;
+  if (pull.state !== "open") return NOT_OPEN;
   if (runningFix(turn.state)) return say.ALREADY_FIXING;
   if (pull.isQueued) return say.IS_QUEUED;
   if (!hasWorkflow(turn)) return say.NEEDS_WORKFLOW;
-  if (wasPushedSince(turn, pull, comment)) return say.PUSHED_SINCE;
   return strangerEditedSince(turn, pull, comment.createdAt) ? DESCRIPTION_EDITED : null;
 }
 
-/** The App cannot list the pushes to a fork. Its code is only read, and the reply names the head. */
-function wasPushedSince(
-  { facts }: Turn,
-  { isFork, headBranch: branch }: Pull,
-  { createdAt }: Comment,
-): boolean {
-  return !isFork && facts.get("pushes", { branch }).some(({ at }) => at > createdAt);
+/** Whether the head may be newer than the command. GitHub dates the pushes to a branch, but not those to a fork. */
+function isOvertaken(turn: Turn, pull: Pull, comment: Comment): boolean {
+  if (isHeadOlder(turn, pull, comment)) return false;
+  if (pull.isFork) return true;
+  return turn.facts.get("pushes", { branch: pull.headBranch }).some(({ at }) => at > comment.createdAt);
 }
 
 /** A draft is taken up only on the code that it was written for. After a restore, GitHub may know of later ones. */

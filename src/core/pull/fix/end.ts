@@ -24,7 +24,8 @@ export function reportPush(turn: Turn, pull: Pull, fix: PullFix, commit: string)
     const finding = state.findings.get(result.point.id);
     if (finding && result.isMended && isOnBranch && isForReviewersToClear(turn, pull, finding, diff))
       clear(turn, finding, "fixed", turn.situation.self, "");
-    return { ...result, isOpen: finding !== undefined && isOpen(finding) };
+    // A proof's blocker is no person's to clear, since the proof runs again on the new head.
+    return finding && finding.source !== "slicewise" ? { ...result, isOpen: isOpen(finding) } : result;
   });
   answerThreads(turn, pull, fix, results, { commit });
   const report = say.pushed({

@@ -5,14 +5,17 @@ import { commandsOf } from "../../commands/parse/of-comment.ts";
 import { standingsOf } from "../../findings/authors.ts";
 import { findingsAgainst, isOpen } from "../../findings/findings.ts";
 import type { Point } from "../../ledger/events.ts";
+import { isCauseOfKind } from "../../ledger/names.ts";
 import type { Finding, PullFix } from "../../ledger/state.ts";
 import { firstLine } from "../../messages/format.ts";
+import type { ProofStanding } from "../../model/proof.ts";
 import { SEVERITIES } from "../../model/severity.ts";
 import type { Check, Comment, Pull, Thread } from "../../model/snapshot.ts";
 import { targetOf } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleBody } from "../../words/visible-words.ts";
 import { hasVerdict, isBeyondCode, logOf, whyUnmendable } from "../../worker/mendable-checks.ts";
+import { provingOf } from "../proof/standing.ts";
 import { resultsOf } from "./drafts.ts";
 
 const MAX_POINTS = 30;
@@ -20,6 +23,7 @@ const MAX_CHECKS = 5;
 const LONGEST_REMARK = 6000;
 const LONGEST_LOG = 12_000;
 
+const FAULTS_OF_TESTS: readonly ProofStanding[] = ["untested", "passes-on-base", "fails-on-head", "flaky"];
 const NOWHERE = { path: null, line: null, url: null, threadId: null };
 
 export interface Chosen {
@@ -77,12 +81,16 @@ function requestOf({ author, url }: Comment, text: string, thread: Thread | unde
   };
 }
 
-/** Slicewise's own blockers are left out, since they are about its records, the config or a review. */
+/** Of Slicewise's own blockers only a proof's can be mended. The others are about its records, the config or a review. */
 function openFindings(turn: Turn, pull: Pull): Point[] {
   const open = findingsAgainst(turn, pull).filter(
-    (finding) => isOpen(finding) && finding.source !== "slicewise",
+    (finding) => isOpen(finding) && (finding.source !== "slicewise" || isMendableProof(turn, pull, finding)),
   );
   return SEVERITIES.flatMap((level) => open.filter(({ severity }) => severity === level)).map(pointOf);
+}
+
+function isMendableProof(turn: Turn, pull: Pull, { cause }: Finding): boolean {
+  return isCauseOfKind(cause, "proof") && FAULTS_OF_TESTS.includes(provingOf(turn, pull).standing);
 }
 
 function pointOf({ id, severity, author, title, path, line, url, threadId }: Finding): Point {
@@ -172,8 +180,9 @@ function awaitsItsAuthor({ state, situation }: Turn, pull: Pull, { id, kind, thr
   const isSame = (other: Point): boolean =>
     other.kind === kind &&
     (kind === "finding" ? other.id === id : kind === "remark" && other.threadId === threadId);
+  const undoneAt = state.findings.get(id)?.undone?.seq ?? 0;
   const wasMended = state.pullFixes
-    .filter(({ outcome }) => outcome === "pushed")
+    .filter(({ outcome, seq }) => outcome === "pushed" && seq > undoneAt)
     .flatMap(resultsOf)
     .some(({ point, isMended }) => isMended && isSame(point));
   const last = pull.threads.find((thread) => thread.id === threadId)?.comments.at(-1);
