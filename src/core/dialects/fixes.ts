@@ -2,7 +2,6 @@
 import type { Line } from "../markdown/read/line.ts";
 import { firstText, hasComment } from "./markers.ts";
 import type { Comment, Mark } from "./reading.ts";
-import type { TaughtMarkers } from "./taught-markers.ts";
 
 const DONE = "(?:addressed|resolved|fixed)";
 const HASH = String.raw`(?:[\da-f]{7,40}|\x60{7,40}|https://\S+/commits?/[\da-f]+)`;
@@ -22,14 +21,16 @@ function isConfirmingReply(lines: readonly Line[]): boolean {
   return REPLY.test(firstText(lines)?.prose ?? "") || hasComment(lines, /^<review_comment_addressed>$/);
 }
 
-/** Takes back the findings that a bot's comment marks as fixed, and tells whether it says so of its thread. */
+/**
+ * Takes back the findings that a bot's comment marks as fixed, and tells whether it says so of its thread.
+ * `fixedLines` are those that the config's markers close.
+ */
 export function withoutFixed(
   comment: Comment,
   marks: readonly Mark[],
-  markers: TaughtMarkers | undefined,
+  fixedLines: ReadonlySet<number> = new Set(),
 ): { marks: Mark[]; saysFixed: boolean } {
   const { kind, lines, rules } = comment;
-  const fixedLines = markers?.fixedLines(comment) ?? new Set<number>();
   const isClosed =
     kind === "inline" && (fixedLines.size > 0 || (!rules.isLegacy && lines.some(isClosingLine)));
   const left = marks.map((mark) =>

@@ -35,7 +35,7 @@ export function readComment(
   const markers = isBot ? markersOf(taught, author) : undefined;
   const marked = readMarks(author, comment, dialect, markers);
   const { marks, saysFixed } = isBot
-    ? withoutFixed(comment, marked.marks, markers)
+    ? withoutFixed(comment, marked.marks, markers?.fixedLines(comment))
     : { marks: marked.marks, saysFixed: false };
   const isGeneral = marked.dialect === "general";
   const explained = new Set([...marks.map((mark) => mark.line), ...(marked.titles ?? [])]);

@@ -75,6 +75,8 @@ interface Rated {
 export class TaughtMarkers {
   readonly #levels: readonly Rated[];
   readonly #fixed: readonly Marker[];
+  /** A quick test that spares most lines a search for each marker. */
+  readonly #anyLevel: RegExp;
 
   constructor(markers: Markers) {
     // The longer of two markers at one place decides, and then the worse.
@@ -82,6 +84,7 @@ export class TaughtMarkers {
       .toReversed()
       .map(([typed, severity]) => ({ marker: new Marker(typed), typed, severity }))
       .sort((a, b) => b.typed.length - a.typed.length);
+    this.#anyLevel = new RegExp(this.#levels.map(({ typed }) => literal(typed)).join("|"), "iu");
     // In mid-sentence, as in "this must be fixed", the same words say something else.
     this.#fixed = (markers.fixed ?? []).map((text) => new Marker(text, `${WORD} ?`));
   }
@@ -130,6 +133,7 @@ export class TaughtMarkers {
 
   /** A line's first marker decides it, so that "non-blocking" is not taken for "blocking". */
   #ratingOf(row: Row): Rated | undefined {
+    if (!this.#anyLevel.test(row.drawn) && !this.#anyLevel.test(row.typed)) return undefined;
     let first: { rated: Rated; place: number } | undefined;
     for (const rated of this.#levels) {
       const place = rated.marker.placeIn(row);
