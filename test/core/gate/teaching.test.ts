@@ -195,8 +195,10 @@ describe("a summary that restates its threads in other words", () => {
   });
 
   test("is not cleared by a thread of an earlier review", () => {
-    const fields = { reviews: [review(7, SUMMARY, AMAZON)], threads: [opened("maintainer")] };
-    expect(titleUnder("", fields)).toBe("Held by 2 BLOCKER (B1, B2)");
+    const look = judge();
+    const reviews = [review(7, SUMMARY, AMAZON)];
+    look({ reviews, threads: [opened(null)] });
+    expect(look({ reviews, threads: [opened("maintainer")] }).gate?.title).toBe("Held by 2 BLOCKER (B1, B2)");
   });
 
   test.each([
