@@ -14,7 +14,7 @@ import { leftOutOf } from "../../worker/run-worker.ts";
 import { absentSlices, findingsOf, type Lane, summaryOf, worksOf } from "../model/lanes.ts";
 import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
-import { syncCommits } from "../pipeline/sync.ts";
+import { syncCommits } from "../model/syncs.ts";
 import { concernsOf } from "./concerns.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */

@@ -5,7 +5,7 @@ import { isThorough, roundsOn } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
 import { panelForLane, panelForMerged } from "../model/reviewers.ts";
-import { syncCommits } from "./sync.ts";
+import { syncCommits } from "../model/syncs.ts";
 
 const MAX_COMMITS_LISTED = 250;
 

@@ -9,7 +9,7 @@ import { offersFor } from "../../offer/offers.ts";
 import { isMeetingRequest } from "../model/requests.ts";
 import { panelForLane } from "../model/reviewers.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
-import { syncCommits } from "./sync.ts";
+import { syncCommits } from "../model/syncs.ts";
 
 /**
  * The paths that have changed since the last sheet, if that is all a small fix which a writer asked for. One

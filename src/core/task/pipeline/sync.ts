@@ -83,10 +83,6 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
   });
 }
 
-export function syncCommits(state: State): string[] {
-  return receiptsUnder(state, writeFamily.syncs).flatMap(({ sha }) => sha ?? []);
-}
-
 /** A sync is sent once for a head and a base. If someone has undone it, a writer's retry sends it again. */
 function syncWrite(state: State, { number, head, baseHead }: Pull): WriteName {
   const first = writeName.sync(number, head, baseHead);
