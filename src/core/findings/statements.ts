@@ -1,4 +1,3 @@
-import type { Clearance } from "../ledger/events.ts";
 import { seenId } from "../ledger/names.ts";
 import type { Finding } from "../ledger/state.ts";
 import { repeatedByBot } from "../messages/review.ts";
@@ -13,6 +12,7 @@ import {
   isBeforeUpgrade,
   spokenAt,
 } from "./bot-posts.ts";
+import { endingOf, isActedOn } from "./endings.ts";
 import { isOpen } from "./findings.ts";
 import { read } from "./readings.ts";
 
@@ -24,18 +24,9 @@ export interface Statement {
   readonly commit: string | null;
 }
 
-/** The clearances that say a fault is gone, which a repeat contradicts. A waiver says that it may stay. */
-const MEANS_MENDED: readonly Clearance["how"][] = [
-  "fixed",
-  "resolved",
-  "approved",
-  "addressed",
-  "superseded",
-  "minimised",
-];
-
-export function wasMended({ cleared }: Finding): boolean {
-  return cleared !== null && MEANS_MENDED.includes(cleared.how);
+/** Whether its clearance says that a fault is gone, which a repeat contradicts. A waiver says that it may stay. */
+export function wasMended(finding: Finding): boolean {
+  return isActedOn(endingOf(finding));
 }
 
 export function lastStatement(pull: Pull, { statement, comment, threadId }: Finding): Statement | null {
