@@ -14,7 +14,7 @@ import { command } from "./people/commands.ts";
 import { changeProcess } from "./people/config.ts";
 import { toggleLabel } from "./people/issues.ts";
 import { oblige } from "./people/oblige.ts";
-import { ask, chatter, remark } from "./people/talk.ts";
+import { ask, chatter, remark, retract } from "./people/talk.ts";
 import { roleOf } from "./record.ts";
 import { endRun, runsThatCanEnd } from "./runs.ts";
 import { advanceQueue, movingInQueue } from "./world/queue.ts";
@@ -79,6 +79,7 @@ async function meddle(history: History, app: App) {
       record.disturb(world.nextId());
       changeProcess(history, someWriter(history));
     }
+    if (dice.chance(odds.talk / 2)) retract(history);
     if (dice.chance(world.pulls.length > 0 ? 0.3 : 0.8)) endRuns(history);
     for (const run of world.ci.going) if (dice.chance(0.25)) world.ci.advance(run);
   };

@@ -70,7 +70,7 @@ export function judgeMergeBesideTalk({ record }: History, pull: Pull) {
 
 /** Notes a comment or a reply in a thread, if it is about someone's comment. */
 export function witnessTalk(history: History, name: string, body: string) {
-  const { record } = history;
+  const { world, record } = history;
   const [, kind, id = ""] = /(answer-to|reply|hint)\/C_(\d+)$/.exec(name) ?? [];
   const login = /^@(\S+) /.exec(body)?.[1] ?? "";
   if (kind === undefined) return;
@@ -79,7 +79,8 @@ export function witnessTalk(history: History, name: string, body: string) {
   record.repliedTo.push({ login, comment: Number(id) });
   const inARow = record.repliedTo.filter((each) => each.login === login && each.comment > record.lastWork);
   promised(inARow.length <= MOST_REPLIES_IN_A_ROW, `Promise 6: keeps talking to ${login}`);
-  promised(!login.endsWith("[bot]"), `Promise 6: talks to ${login}`);
+  const author = commentsIn(world).find(({ databaseId }) => databaseId === id)?.author;
+  promised(!author?.isBot, `Promise 6: talks to ${author?.login}`);
   if (body.includes("times in a row here")) {
     record.reached.add("talk cut off");
     record.cutOffs.push({ login, from: Number(id), until: Infinity });
@@ -107,6 +108,7 @@ function judgeReply({ world, record }: History, question: Question, body: string
     question.isRequest && body.includes(word),
     `Talk: takes ${word} for a request, or does not echo it`,
   );
+  promised(!question.retraction?.isInTime, `Talk: takes ${word} for a request, though it was taken back`);
   const named = record.findings.get(/To be fixed now, as (\w+)/.exec(body)?.[1] ?? "");
   record.reached.add(named ? "request became a fix" : "request went to the planner");
   // The writer has been promised a fix, so from here on it holds the merge like any other finding.

@@ -1,6 +1,6 @@
 import type { Comment } from "../../../../src/core/model/snapshot.ts";
 import { SECOND } from "../../../../src/core/model/time.ts";
-import type { Act, History } from "../history.ts";
+import type { History } from "../history.ts";
 import { DEFERRED, GUIDE, STRANGERS_WORD } from "../record.ts";
 import { actor, type Issue, isWriter, type Pull } from "../world/world.ts";
 import { command } from "./commands.ts";
@@ -66,8 +66,8 @@ export function remark(
   if (on === world.task && words !== "Thanks") record.lastReply = record.lastDetail = world.nextId();
 }
 
-/** Edits or deletes a question that has had no answer. */
-export const retract: Act = ({ world, record }) => {
+/** Whoever asked the last question that has had no answer edits or deletes it. */
+export function retract({ world, record }: History) {
   const question = record.questions.findLast(({ replies }) => replies === 0);
   const comments = question ? world.subject(question.on).comments : [];
   const index = comments.findIndex((comment) => comment === question?.comment);
@@ -79,7 +79,7 @@ export const retract: Act = ({ world, record }) => {
   comments.splice(index, 1, ...(how === "edits" ? [edited] : []));
   question.retraction = { how, isInTime: !question.isRequest };
   world.tell(`${comment.author.login} ${how} the comment about ${word}`);
-};
+}
 
 export const HABITS = ["asks", "asks", "parrots", "retries"] as const;
 
