@@ -1,7 +1,7 @@
 import { commentsIn } from "../../../../src/core/model/snapshot.ts";
 import type { AgentTicket } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
-import { AGENTS_WORD, contextOf, isAnswering, type Question } from "../record.ts";
+import { AGENTS_WORD, contextOf, isAnswering, type Question, roleOf } from "../record.ts";
 import { APP, LABELLER, type Pull, TASK } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
@@ -35,10 +35,10 @@ function repliesToPlanner({ record }: History, { on, comment }: Question) {
 
 /** What agents are told that a writer wants holds nothing of an answer's, and no question that was only that. */
 export function judgeOrders({ record }: History, ticket: AgentTicket) {
-  const { requestedChanges = [], guidance, interview } = contextOf<"planner">(ticket);
+  const { requestedChanges, guidance, interview } = contextOf<"planner">(ticket);
   const findings = [contextOf<"fixer">(ticket).findings, contextOf<"reviewer">(ticket).openFindings];
   const orders = [
-    ...requestedChanges,
+    ...(roleOf(ticket).startsWith("plan") ? requestedChanges : []),
     ...guidance,
     interview?.answer ?? "",
     ...findings.flatMap((each) => each ?? []).map(({ title, detail }) => detail || title),

@@ -69,6 +69,9 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return { runsInFlight: 0, runsToday: 0, usdToday: 0 };
     case "hasReacted":
       return world.reactions.has(query.comment);
+    case "branchUse":
+    case "tasksOn":
+      throw new Error(`Only a fix to a person's pull request needs ${kind}, and no history has one.`);
     case "basePass":
       return null;
     case "pushes":

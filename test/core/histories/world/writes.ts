@@ -93,6 +93,9 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       return {};
     case "blocked-by":
       return {};
+    case "advance-branch":
+    case "scratch-ref":
+      throw new Error(`Only a fix to a person's pull request needs ${write.kind}, and no history has one.`);
   }
 }
 
