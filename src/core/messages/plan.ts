@@ -34,6 +34,7 @@ const LINES_IN_SIGHT = 10;
 /** The estimate assumes clean reviews, so a budget that is suggested is half as much again. */
 const ROOM_FOR_FIXES = 1.5;
 
+export const NO_SCOUTS = "No scouts can be sent now. Read the code yourself, and give a plan.";
 export const SCOUTING = "Reading the code";
 export const POSTING_PLAN: Progress = { headline: "Posting the plan" };
 

@@ -66,7 +66,7 @@ const MUST_REACH = {
   "no answer, with a reason": 60,
   "request became a fix": 30,
   "request went to the planner": 18,
-  "request taken back": 5,
+  "request taken back": 15,
   "a plain comment started nothing": 70,
   "a bot's mention started nothing": 15,
   "a stranger's mention started nothing": 20,

@@ -14,7 +14,7 @@ import { closeOrReopen, toggleLabel } from "./people/issues.ts";
 import { restore } from "./people/operator.ts";
 import { ask, remark } from "./people/talk.ts";
 import { leaveAlone } from "./play.ts";
-import { AGENTS_WORD, contextOf, Record } from "./record.ts";
+import { AGENTS_WORD, contextOf, Record, roleOf } from "./record.ts";
 import { endRun } from "./runs.ts";
 import { LABELLER, NO_RULES, type Setting, TASK_BRANCH } from "./world/world.ts";
 
@@ -262,6 +262,16 @@ test("an answer that was queued at the backup is not posted again", async () => 
   await settle();
   expect(world.task.comments.filter(({ body }) => body.includes(AGENTS_WORD))).toHaveLength(1);
   expect(world.status).toContain("Paused: Slicewise's records of this task are out of date");
+});
+
+test("a request for scouts that cannot be sent is not taken for a plan", async () => {
+  const { history, world, odds, settle } = calmHistory("slicewise:light");
+  // At these odds every planner asks for scouts.
+  odds.misstep = 10;
+  toggleLabel(history, LABELLER);
+  await settle();
+  const { ticket } = world.runs.findLast((run) => roleOf(run.ticket) === "planner")!;
+  expect(contextOf<"planner">(ticket).failedAttempts.at(-1)).toMatch(/^No scouts can be sent/);
 });
 
 const quoted = (text: string) => text.replaceAll(/^/gm, "> ");

@@ -77,7 +77,7 @@ test("the planner may send scouts, once", async () => {
   expect(story.jobs.callsOf("planner")[2]?.context).toMatchObject({
     mayScout: false,
     research: scoutQuestions.map((question) => ({ question })),
-    failedAttempts: [saying("The plan has no goal, requirements, approach, criteria, slices")],
+    failedAttempts: [saying("No scouts can be sent now")],
   });
 });
 

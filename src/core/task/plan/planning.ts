@@ -106,6 +106,8 @@ function receiveDraft(turn: Turn, task: Task, report: Report<"planner">, ticket:
     turn.record("scouts.requested", { questions: scoutQuestions });
     return DONE;
   }
+  // Merged slices are put back into any plan, so this would pass for one with nothing left to build.
+  if (scoutQuestions?.length && drafted.slices.length === 0) return refuse([say.NO_SCOUTS]);
 
   const unasked = mayAsk(state) || state.interview ? [] : questions.map(say.assumedAnswer);
   const assumptions = [...drafted.assumptions, ...unasked].slice(0, MAX_LINES);

@@ -128,10 +128,12 @@ function judgeHint({ record }: History, login: string, id: string, body: string)
 }
 
 export function unansweredQuestion(history: History) {
-  const { world, record } = history;
+  const { world, record, store } = history;
   const isPlannerWaiting = world.status.includes("Waiting for an answer") && !record.wasRestored;
   return record.questions.find((question) => {
     const isAddressed = question.isAddressed || (isPlannerWaiting && repliesToPlanner(history, question));
+    // An empty store reads no comment from before it, and only says that the task's records are lost.
+    if (question.comment.createdAt < store.listeningSince) return false;
     return question.replies === 0 && isOwedAReply(record, { ...question, isAddressed });
   });
 }
