@@ -233,7 +233,7 @@ module.exports = {
         pathNot: [
           "^src/",
           "^(node:)?crypto$",
-          packages("fastest-levenshtein", "ignore", "markdown-it", "minimatch", "yaml", "zod"),
+          packages("fastest-levenshtein", "ignore", "markdown-it", "minimatch", "smol-toml", "yaml", "zod"),
         ],
       },
     ),

@@ -22,6 +22,12 @@ test.for<[string, (plan: Plan) => unknown, boolean]>([
   ["a manifest to write", (plan) => plan.slices[0]!.scope.push("package.json"), false],
   ["a directory", (plan) => plan.slices[0]!.scope.push("docs/"), false],
   ["a risk", (plan) => plan.risks.push("Old lists break."), false],
+  [
+    "a dependency",
+    (plan) =>
+      (plan.dependencies = [{ kind: "package", manifest: "go.mod", name: "a", source: null, reason: "a" }]),
+    false,
+  ],
   ["one slice fewer", (plan) => plan.slices.pop(), false],
   ["another order", (plan) => plan.slices[1]!.blockedBy.push("s1"), false],
   ["an exemption from proof", (plan) => (plan.slices[0]!.exemption = "refactor"), false],

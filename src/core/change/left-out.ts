@@ -2,7 +2,7 @@ import type { LeftOut } from "../../ticket/result.ts";
 import { isToolOutput } from "../../ticket/tool-output.ts";
 import { quotePath } from "../model/paths.ts";
 import type { Slice } from "../model/plan.ts";
-import { isLockfile } from "./generated.ts";
+import { isLockfile } from "./manifests.ts";
 import { lfsFault } from "./lfs.ts";
 import { isInScope, writablePaths } from "./scope.ts";
 

@@ -49,6 +49,14 @@ const criterion = object({
   command: string(),
 });
 
+const dependency = object({
+  kind: z.enum(["package", "install-script"]),
+  manifest: string(),
+  name: string(),
+  source: string().nullable(),
+  reason: string(),
+});
+
 export const plan = object({
   title: string().nullish(),
   goal: string(),
@@ -60,6 +68,7 @@ export const plan = object({
   alternatives: array(object({ approach: string(), whyNot: string() })),
   components: array(object({ name: string(), status: z.enum(["existing", "modified", "new"]) })),
   risks: strings,
+  dependencies: array(dependency).nullish(),
   criteria: array(criterion),
   slices: array(slice),
 });

@@ -1,4 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import type { DependencyChanges } from "../change/dependencies/changes.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
@@ -7,6 +8,7 @@ import type { Criterion, Plan } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
+import { dependencyLines } from "./dependencies.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
   blocks,
@@ -65,6 +67,7 @@ export interface Sheet {
   readonly provenFixes: readonly string[];
   /** Set if nobody had to accept the plan, so that nobody may have read its risks and assumptions. */
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
+  readonly dependencies?: DependencyChanges | null;
   readonly concerns: readonly Concern[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
   /** Ignored files that agents made outside their scope. */
@@ -141,6 +144,7 @@ export function sheet(input: Sheet): string {
         "Before you accept",
         bullets([
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
+          ...dependencyLines(input.dependencies, true),
           unmade.length > 0 &&
             `⚠️ Asked for with \`/uat fix\`, but disputed and not changed: ${inWords(unmade, 10)}`,
           untested.length > 0 && `No test fails without the change for ${inWords(untested, 10)}.`,

@@ -78,8 +78,13 @@ export function changes(before: Plan, after: Plan): string[] {
     ...compare(before.slices, after.slices, SLICE_FIELDS, ({ id, title }) => `${id} (${inline(title)})`),
     ...compare(before.criteria, after.criteria, CRITERION_FIELDS, ({ id }) => `criterion ${id}`),
     ...changed(PLAN_FIELDS, before, after, ""),
+    ...changed([["names", "new dependencies", code]], dependenciesOf(before), dependenciesOf(after), ""),
   ];
   return lines.length > 0 ? some(lines, 30) : ["Nothing in the slices, criteria or approach."];
+}
+
+function dependenciesOf({ dependencies }: Plan): { names: string[] } {
+  return { names: (dependencies ?? []).map(({ name, source }) => `${name} ${source ?? ""}`.trim()) };
 }
 
 function compare<Item extends { readonly id: string }>(

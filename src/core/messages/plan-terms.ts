@@ -2,10 +2,11 @@ import { writablePaths } from "../change/scope.ts";
 import type { Config } from "../config/schema.ts";
 import { codeInTable, inline } from "../markdown/write/defuse.ts";
 import type { Plan } from "../model/plan.ts";
+import { plannedDependencies } from "./dependencies.ts";
 import { table } from "./format.ts";
 import { bytes } from "./room.ts";
 
-/** What a person consents to in a plan: the paths that agents may write, and the commands that will run. */
+/** What a person consents to in a plan: the paths that agents may write, what they install, and what will run. */
 
 /** The terms may take half of a comment, which leaves room for the graph and for some of everything else. */
 export const MAX_TERMS_BYTES = 32_000;
@@ -13,7 +14,8 @@ const MAX_CONFIG_BYTES = 4000;
 
 /** The size of the terms that the planner wrote, and so can shorten. `merged` holds slice ids. */
 export function termsBytes(plan: Plan, merged: readonly string[]): number {
-  return bytes(scopeTable(plan, merged)) + bytes(commandTable(plan, merged, { setup: [], verify: [] }));
+  const commands = commandTable(plan, merged, { setup: [], verify: [] });
+  return bytes(scopeTable(plan, merged) + plannedDependencies(plan) + commands);
 }
 
 export function scopeTable({ slices }: Plan, merged: readonly string[]): string {

@@ -6,6 +6,7 @@ import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
+import { plannedDependencies } from "./dependencies.ts";
 import {
   blocks,
   bullets,
@@ -107,6 +108,7 @@ export function planComment(offer: PlanOffer): string {
   const notes = objections.filter(({ severity }) => severity === "MINOR");
   const isShown = termsBytes(plan, merged) <= MAX_TERMS_BYTES;
   const scopes = section("Slices", scopeTable(plan, merged));
+  const dependencies = section("New dependencies", plannedDependencies(plan));
   const commands = folded("Every command that will run", commandTable(plan, merged, offer.config));
   const integration = plan.slices.flatMap(({ id, integration: points }) =>
     points.map((point) => `${id}: ${inline(point)}`),
@@ -127,6 +129,7 @@ export function planComment(offer: PlanOffer): string {
     ),
     offer.isUnread && "The change is small, so the plan's reviewers have not read it again.",
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
+    isShown ? dependencies : cuttable("the new dependencies", dependencies),
     sliceGraph(plan.slices),
     cuttable(
       "the reasons for the order",

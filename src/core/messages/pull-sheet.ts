@@ -1,4 +1,5 @@
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
+import type { DependencyChanges } from "../change/dependencies/changes.ts";
 import type { Cost, EventData, Omission } from "../ledger/events.ts";
 import type { Finding, Offer, SheetRequest } from "../ledger/state.ts";
 import { code, inline, plain, prose } from "../markdown/write/defuse.ts";
@@ -6,6 +7,7 @@ import type { Criterion } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
+import { dependencyLines } from "./dependencies.ts";
 import { findingLine, placeOf } from "./findings.ts";
 import {
   blocks,
@@ -76,6 +78,7 @@ export interface PullSheet {
   readonly runs: readonly CommandRun[];
   readonly isFork: boolean;
   readonly openFindings: readonly Finding[];
+  readonly dependencies?: DependencyChanges | null;
   readonly weakened: ProofReport["weakened"];
   /** The changed files whose diff the auditor was not shown. */
   readonly unread: readonly string[];
@@ -105,7 +108,11 @@ export function sheet(input: PullSheet): string {
       "what to know before you accept",
       section(
         "Before you accept",
-        bullets([unshown.length > 0 && `⚠️ Not shown by any run: ${inWords(unshown)}`, ...caveats(input)]),
+        bullets([
+          unshown.length > 0 && `⚠️ Not shown by any run: ${inWords(unshown)}`,
+          ...dependencyLines(input.dependencies, false),
+          ...caveats(input),
+        ]),
       ),
     ),
     cuttable("the points", section("Points", table(["", "What must hold", "The auditor's evidence"], rows))),

@@ -47,6 +47,16 @@ export const sliceSchema = z.object({
     .describe("The builder's model: null for the usual one, unless the slice is unusually easy or hard"),
 });
 
+const dependencySchema = z.object({
+  kind: z.enum(["package", "install-script"]),
+  manifest: line.describe("The path of the file that will declare it"),
+  name: line,
+  source: line
+    .nullable()
+    .describe("Null for the usual registry; else its alias, URL or path, or a script's command"),
+  reason: line,
+});
+
 export const planSchema = z.object({
   title: z.string().trim().max(200).nullish().describe("Heads the pull request that lands the whole task"),
   goal: paragraph,
@@ -63,6 +73,11 @@ export const planSchema = z.object({
   risks: lines.describe(
     "Irreversible steps, schema changes and breaks of a public interface. An ordinary bug fix has none",
   ),
+  dependencies: z
+    .array(dependencySchema)
+    .max(MAX_LINES)
+    .nullish()
+    .describe("Each direct dependency and install script that the task will add"),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
   slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
 });
@@ -78,5 +93,6 @@ export const questionSchema = z.object({
 
 export type Question = z.infer<typeof questionSchema>;
 export type Criterion = z.infer<typeof criterionSchema>;
+export type PlannedDependency = z.infer<typeof dependencySchema>;
 export type Slice = z.infer<typeof sliceSchema>;
 export type Plan = z.infer<typeof planSchema>;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isGenerated, isLockfile } from "../../../src/core/change/generated.ts";
+import { isGenerated } from "../../../src/core/change/generated.ts";
+import { isLockfile } from "../../../src/core/change/manifests.ts";
 import { isProtected, protectedPaths } from "../../../src/core/change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../../src/core/change/scope.ts";
 

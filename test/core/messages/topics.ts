@@ -38,6 +38,7 @@ import * as verification from "../../../src/core/messages/verification.ts";
 import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
+import { DEPENDENCIES } from "./dependencies.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
@@ -644,6 +645,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       noLongerApplies: [["slicewise / UAT"]],
     }),
   ],
+
+  dependencies: DEPENDENCIES,
 
   landing: [
     chapter(acceptance, {

@@ -9,6 +9,7 @@ import { leftUnaudited } from "../../messages/review.ts";
 import type { Criterion } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
+import { unacceptedDependencies } from "../../review/dependencies.ts";
 import { diffForReviewers } from "../../review/diff.ts";
 import { factsForAudit, type ReviewSubject } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
@@ -140,6 +141,7 @@ export function sheetFor(turn: Turn, pull: Pull, request: SheetRequest, report: 
     runs: runsOn(turn, request),
     isFork: pull.isFork,
     openFindings: findingsAgainst(turn, pull).filter(({ cleared }) => !cleared),
+    dependencies: unacceptedDependencies(turn, { baseHead: pull.baseHead, head: request.head }),
     weakened: weakenedTests(diff.files),
     unread: diffForReviewers(diff, request.head, config).unread.map(({ path }) => path),
     deferrals: state.deferrals.map(({ text }) => text),

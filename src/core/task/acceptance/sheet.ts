@@ -5,6 +5,7 @@ import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
+import { unacceptedDependencies } from "../../review/dependencies.ts";
 import { haveSameEdits } from "../../review/diff.ts";
 import { currentRounds, fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
@@ -75,6 +76,7 @@ export function askForAcceptance(
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),
       provenFixes: state.provenFixes.flatMap(({ findings }) => findings),
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
+      dependencies: unacceptedDependencies(turn, pull),
       concerns: concernsOf(state, lane, currentRounds(turn, pull, findingsOf(turn, lane))),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       byProducts: [...new Set(worksOf(state, lane).flatMap(({ byProducts = [] }) => byProducts))],

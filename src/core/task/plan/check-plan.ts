@@ -1,4 +1,4 @@
-import { isLockfile } from "../../change/generated.ts";
+import { isLockfile } from "../../change/manifests.ts";
 import { isProtected } from "../../change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
 import type { Config } from "../../config/schema.ts";
