@@ -11,6 +11,7 @@ import {
   config,
   conflicted,
   done,
+  offered,
   pull,
   pushed,
   recorded,
@@ -22,9 +23,9 @@ import {
   worked,
 } from "./changes.ts";
 import { landing, loneSlice, sliceOfMany } from "./mergeable.ts";
-import { merges, MERGES_SLICE, RESOLVES, SYNCS, verifies } from "./outcomes.ts";
+import { merges, MERGES_SLICE, RESOLVES, reviews, SYNCS, verifies } from "./outcomes.ts";
 import { type Change, TASK_BRANCH } from "./scene.ts";
-import { never, type Next, table } from "./table.ts";
+import { never, type Next, noted, table } from "./table.ts";
 
 const SYNC = writeName.sync(10, "head", "moved");
 const syncedOnce = all(baseMoved({ "src/other.ts": "earlier" }, "earlier"), synced, verified);
@@ -82,6 +83,76 @@ table("a base that has moved", loneSlice, [
     { phase: "land", asks: "GitHub refused to update a branch" },
   ],
 ]);
+
+const auto = config({ process: "auto" });
+const hasTheFile: Change = ({ commits }) => (commits.get("base")!.files["src/greet.ts"] = "old");
+const sameFileMoved = baseMoved({ "src/greet.ts": "theirs" });
+const mergedByPerson: Change = (scene) => scene.commit(TASK_BRANCH, "by-hand", {}, scene.pull.baseHead);
+const baseRewound: Change = (scene) => {
+  scene.branches.set("main", "base");
+  scene.setPull({ baseHead: "base" });
+};
+const syncedAgain: Change = (scene) => {
+  const { head, baseHead } = scene.pull;
+  scene.commit(TASK_BRANCH, "again", {}, baseHead);
+  done(writeName.sync(10, head, baseHead), { sha: "again" })(scene);
+};
+const stands = (head: string): Next => ({ ...verifies("land", head), records: ["offer.carried"] });
+const ends = (mentions: string, head = "synced"): Next => ({
+  ...verifies("review", head),
+  wants: [`run verify on ${head}`, "comment: void"],
+  records: ["offer.voided"],
+  mentions,
+});
+const [BY_THE_BASE, OTHERWISE] = ["has changed the same files", "is not the one that was shown"];
+
+table(
+  "an acceptance under process: auto",
+  [hasTheFile, ...loneSlice, auto],
+  [
+    ["outlives a sync that leaves its edits alone", [sameFileMoved, synced], stands("synced")],
+    [
+      "outlives a second one",
+      [
+        all(sameFileMoved, synced, noted("offer.carried")),
+        all(baseMoved({ "src/greet.ts": "more" }, "further"), syncedAgain),
+      ],
+      stands("again"),
+    ],
+    ["does not under process: full", [never(auto), sameFileMoved, synced], ends(BY_THE_BASE)],
+    [
+      "ends if the sync alters its edits",
+      [sameFileMoved, synced, ({ commits }) => (commits.get("synced")!.files["src/greet.ts"] = "mixed")],
+      ends(BY_THE_BASE),
+    ],
+    [
+      "ends if the change is too large to list",
+      [sameFileMoved, synced, (scene) => scene.hugeCommits.add("synced")],
+      ends(BY_THE_BASE),
+    ],
+    ["ends at a person's merge", [sameFileMoved, mergedByPerson], ends(OTHERWISE, "by-hand")],
+    [
+      "ends at a person's merge that a sync has covered",
+      [sameFileMoved, mergedByPerson, baseMoved(undefined, "further"), synced],
+      ends(OTHERWISE),
+    ],
+    ["ends if the base loses what the sync brought", [baseMoved(), synced, baseRewound], ends(OTHERWISE)],
+    [
+      "of a sync's own sheet ends if the base loses what that sync brought",
+      [never(offered, accepted), baseMoved(), synced, verified, offered, accepted, baseRewound],
+      {
+        ...ends(OTHERWISE),
+        ...reviews(2, "synced"),
+        wants: ["run reviewer on synced", "comment: void"],
+      },
+    ],
+    [
+      "cannot be given to a sheet from before the sync",
+      [never(accepted), sameFileMoved, synced],
+      { ...ends(BY_THE_BASE), wants: ["run verify on synced"] },
+    ],
+  ],
+);
 
 table("the task's branch, when it moves under a slice,", sliceOfMany, [
   ["is not merged in", [baseMoved()], MERGES_SLICE],

@@ -3,10 +3,11 @@ import { writeName } from "../../ledger/names.ts";
 import { type Offer, receiptOf, type Round, type State, type Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/acceptance.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
+import type { Diff } from "../../model/facts.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
 import { unacceptedDependencies } from "../../review/dependencies.ts";
-import { haveSameEdits } from "../../review/diff.ts";
+import { fingerprint, haveSameEdits } from "../../review/diff.ts";
 import { currentRounds, fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Progress } from "../../turn/progress.ts";
@@ -34,24 +35,37 @@ export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
       turn.record("offer.voided", { name: last.name, reason: say.acceptedOwnWork(last.accepted.by) });
     return;
   }
-  const isSync = syncCommits(turn.state).includes(pull.head);
-  if (isSync && outlivesSync(turn, last, pull)) {
+  const unsynced = shownBeforeSync(turn, last, pull);
+  if (unsynced && outlivesSync(turn, last, unsynced, pull)) {
     turn.record("offer.carried", { name: last.name, content: fingerprintOf(turn, pull) });
     return;
   }
-  const reason = isSync ? say.baseChangedSameFiles(pull) : say.contentChanged(last.head, pull.head);
+  const reason = unsynced ? say.baseChangedSameFiles(pull) : say.contentChanged(last.head, pull.head);
   turn.record("offer.voided", { name: last.name, reason });
   if (last.accepted)
     turn.say(writeName.offerVoided(last.name), pull.number, say.acceptanceVoided(last.accepted.by, reason));
 }
 
 /**
+ * The change as this sheet stands for it, if our own merge of the base is all that has altered it. A base that has
+ * lost commits alters it too, since the pull request would bring them back.
+ */
+function shownBeforeSync({ state, facts }: Turn, { content }: Offer, { baseHead, head }: Pull): Diff | null {
+  if (!syncCommits(state).includes(head)) return null;
+  const { commits, mergeBase } = facts.diff(baseHead, head);
+  const [ours, theirs] = commits.find(({ sha }) => sha === head)?.parents ?? [];
+  if (ours === undefined || theirs !== mergeBase) return null;
+  const before = facts.diff(baseHead, ours);
+  return fingerprint(before, ours) === content ? before : null;
+}
+
+/**
  * Under `process: auto`, two small tasks in one file do not cost a second acceptance. The merged result is still
  * verified and reviewed.
  */
-function outlivesSync({ config, facts }: Turn, { accepted, head }: Offer, pull: Pull): boolean {
-  if (config.process !== "auto" || !accepted || head === null) return false;
-  return haveSameEdits(facts.diff(pull.baseHead, head), facts.diff(pull.baseHead, pull.head));
+function outlivesSync({ config, facts }: Turn, { accepted }: Offer, shown: Diff, pull: Pull): boolean {
+  if (config.process !== "auto" || !accepted) return false;
+  return haveSameEdits(shown, facts.diff(pull.baseHead, pull.head));
 }
 
 export function askForAcceptance(
