@@ -62,6 +62,12 @@ function held(purpose: "build" | "fix", head: string): Change {
 
 const unbuilt = [...loneSlice.slice(0, 2), pull({ state: "closed", head: "base", baseHead: "base" })];
 const keptByPlan = planned(["s1"]);
+const holdsSecret = recorded("write.refused", {
+  name: writeName.push("T1"),
+  status: 409,
+  message: "Secret detected in content",
+  secrets: [],
+});
 const PUSHES: Next = { phase: "build", says: "Building s1", wants: ["branch"], mentions: '"sha":"held"' };
 const builds = (head = "base"): Next => ({
   phase: "build",
@@ -77,6 +83,7 @@ table(
     ["is pushed though the base has moved on", [(scene) => scene.commit("main", "newer", {})], PUSHES],
     ["is built again if it is still too large", [limit(2)], builds()],
     ["is built again if a path is now protected", [config({ protected: ["src/a.ts"] })], builds()],
+    ["is built again if GitHub finds a secret in it", [holdsSecret], builds()],
     [
       "is built again if the base has lost its parent",
       [

@@ -44,6 +44,8 @@ function stillServes(turn: Turn, lane: Lane, { record, work, diff }: Held): bool
   if (diff.files.some(({ path }) => isProtected(path, config))) return false;
   if (work.purpose === "build" && changedLines(diff, config) > sizeLimit(turn)) return false;
   if (!work.findings.flatMap((id) => state.findings.get(id) ?? []).every(isOpen)) return false;
+  // Push protection would refuse the same commit for ever.
+  if (state.writes.get(writesOf(record).push)?.refusal?.secrets) return false;
 
   const head = branchHead(turn, lane.branch);
   if (head !== undefined) return head === parentOf(record);
