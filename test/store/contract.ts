@@ -181,15 +181,17 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
       eventId: "e",
     } as const;
     const finished = { type: "task.finished" } as const;
-    const tasks = [[key(1)], [key(2)], [key(3), finished], [key(4, 2)], [key(5)]] as const;
+    const updated = { type: "request.updated", by: "a", title: "new", body: "edited" } as const;
+    const tasks = [[key(1)], [key(2)], [key(3), finished], [key(4, 2)], [key(5), updated]] as const;
     for (const [each, ...later] of tasks) {
       await keys.want(each.repository, [each.number]);
       await keys.finish(each, { ...(await keys.get(each))!, isActive: true });
       await ledger.append(each, { after: [], events: [started, ...later], at: each.number });
     }
-    expect(await taskIndex.underWayBeside(key(2))).toEqual(
-      [5, 1].map((number) => ({ number, title: "c", body: "d", startedAt: number })),
-    );
+    expect(await taskIndex.underWayBeside(key(2))).toEqual([
+      { number: 5, title: "new", body: "edited", startedAt: 5 },
+      { number: 1, title: "c", body: "d", startedAt: 1 },
+    ]);
   });
 
   test("a key sees the footprints of its repository's other keys", async () => {

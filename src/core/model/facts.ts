@@ -264,7 +264,7 @@ export interface OwnPull {
   readonly isMerged: boolean;
 }
 
-/** A task's issue as it stood when a writer labelled it. */
+/** A task's issue as it stood when a writer labelled it, or last had it planned again. */
 export interface OtherTask {
   readonly number: number;
   readonly title: string;

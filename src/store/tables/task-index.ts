@@ -39,7 +39,9 @@ export class TaskIndex {
       .where("keys.repository", "=", key.repository)
       .where("keys.number", "!=", key.number)
       .where("is_active", "=", 1)
-      .where("event", "like", sql.lit(TASK_EVENTS))
+      .where((row) =>
+        row.or([TASK_EVENTS, REQUEST_UPDATES].map((pattern) => row("event", "like", sql.lit(pattern)))),
+      )
       .orderBy("seq")
       .execute();
     const tasks = new Map<number, OtherTask>();
@@ -48,6 +50,9 @@ export class TaskIndex {
       const event = parseIfReadable(json);
       if (event?.type === "task.started")
         tasks.set(number, { number, title: event.title, body: event.body, startedAt: at });
+      const task = tasks.get(number);
+      if (task && event?.type === "request.updated")
+        tasks.set(number, { ...task, title: event.title, body: event.body });
       if (event?.type === "task.started" || event?.type === "task.resumed") halted.delete(number);
       if (event?.type === "task.stopped" || event?.type === "task.finished") halted.add(number);
     }
@@ -82,6 +87,7 @@ export class TaskIndex {
 
 /** An event is stored with its type first, so both stores can pick events out with no JSON functions. */
 const TASK_EVENTS = '{"type":"task.%';
+const REQUEST_UPDATES = '{"type":"request.updated"%';
 const SETTLEMENTS = '{"type":"ticket.settled"%';
 
 /** An event that is damaged, or that a newer release wrote, must not hide every other task. */
