@@ -1,6 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
-import { earlierAttempts, EDITS, groundRules, report } from "./shared.ts";
+import { earlierAttempts, EDITS, groundRules, NOT_KEPT, report } from "./shared.ts";
 import {
   HONEST_WORK,
   RUN_VERIFY,
@@ -38,13 +38,13 @@ export function builderPrompt(context: Context<"builder">): string {
     "Build one slice of an accepted plan, completely. Your change becomes a pull request, and should be one that a careful maintainer would merge as it stands.",
     groundRules(WRITE_ACCESS),
     workFacts(context),
-    ...earlierAttempts(context),
+    ...earlierAttempts(context, NOT_KEPT),
     section(
       "How to build",
       bullets(
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
         ...method,
-        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, mend that too, and say so under `concerns`.",
+        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, and neither a criterion nor the plan's `risks` allows for that, mend it too, and say so under `concerns`.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
         RUN_VERIFY,
       ),

@@ -209,7 +209,12 @@ interface Work extends Brief {
   readonly sliceLines: number;
   readonly protectedPaths: readonly string[];
   /** Hand-over notes from the agents that built this slice's blockers, their blockers, and its earlier commits. */
-  readonly capsules: readonly { readonly slice: string; readonly text: string }[];
+  readonly capsules: readonly {
+    readonly slice: string;
+    readonly text: string;
+    /** Set if the files that the note describes were not kept. */
+    readonly isDiscarded?: true;
+  }[];
   /** What the scouts found before the task was planned. */
   readonly scouting: readonly Research[];
   /** What a scout found after an earlier attempt reported NEEDS_CONTEXT. */
@@ -304,6 +309,8 @@ export interface Conversation {
     readonly openQuestions: readonly Question[];
     /** Whether an agent has found nothing to build, so that the task waits for more detail. */
     readonly foundNothingToBuild: boolean;
+    /** If it found a duplicate, the tasks that it could have meant and that are still under way. */
+    readonly earlierTasks: PlannersOwn["earlierTasks"];
   } | null;
 }
 

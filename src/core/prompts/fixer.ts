@@ -1,7 +1,7 @@
 import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { pullFixerPrompt } from "./pull-fix.ts";
-import { commandRuns, commands, earlierAttempts, groundRules, report } from "./shared.ts";
+import { commandRuns, commands, earlierAttempts, groundRules, NOT_KEPT, report } from "./shared.ts";
 import { aboutRanges, answeredSheet, withoutRepeat } from "./surroundings.ts";
 import {
   HONEST_WORK,
@@ -41,7 +41,7 @@ function fixingPrompt(context: FixerContext): string {
       findings.map(withoutRepeat),
     ),
     answeredSheet(context.sheet),
-    ...earlierAttempts(context),
+    ...earlierAttempts(context, NOT_KEPT),
     section(
       "How to fix",
       bullets(
@@ -78,7 +78,7 @@ function conflictPrompt(context: FixerContext, conflict: NonNullable<FixerContex
     groundRules(WRITE_ACCESS),
     workFacts(context),
     section("The conflict", "Both sides changed these `paths`.", record("conflict", conflict)),
-    ...earlierAttempts(context),
+    ...earlierAttempts(context, NOT_KEPT),
     section(
       "How to resolve it",
       bullets(

@@ -50,7 +50,7 @@ function whatIsARequest(task: Conversation["task"]): string {
   return '`isRequest`: true only if the author has decided that the code or the plan should change, however politely they put it. Their own words, and never yours, may then go to an agent that makes the change. So it is false for a question, a musing, praise or a wish for a command, and when you are in doubt. It is false too if the words do not say what to change, as in "yes, do that": then ask them to spell it out.';
 }
 
-function theTask({ status, plan, openQuestions }: NonNullable<Conversation["task"]>): string {
+function theTask({ status, plan, openQuestions, earlierTasks }: NonNullable<Conversation["task"]>): string {
   return paragraphs(
     section(
       "The task",
@@ -62,6 +62,11 @@ function theTask({ status, plan, openQuestions }: NonNullable<Conversation["task
       "Open questions",
       "The planner has put these to the maintainer, who sees their options as 1a, 1b and so on. Each first option is the recommended one.",
       openQuestions,
+    ),
+    listSection(
+      "Other tasks under way",
+      "The planner called the request a duplicate. It was shown this much of these tasks, and of any that have ended since. Their work may not be in your working directory yet.",
+      earlierTasks,
     ),
   );
 }

@@ -10,7 +10,7 @@ const METHOD = bullets(
   "Take the simplest approach that meets every requirement and fits the code. Weigh others only where there is a real choice.",
   "Cut as few slices as the size allows; one is right for a small task.",
   "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder.",
-  "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must exercise that behaviour with the repository's own test runner, need no input, and work after setup alone.",
+  "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must need no input, and work after setup alone. It exercises behaviour with the repository's own test runner. Where only documents or settings change, any command that checks the outcome will do, such as `grep`.",
   "If part of the request needs a protected path, plan the rest, say in `risks` what a person must do, and give that change as `editsForPerson`.",
 );
 

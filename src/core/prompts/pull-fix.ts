@@ -10,6 +10,7 @@ import {
   earlierAttempts,
   EDITS,
   groundRules,
+  NOT_KEPT,
   protectedPaths,
   READ_ONLY,
   report,
@@ -46,7 +47,7 @@ export function pullFixerPrompt(context: Context<"fixer">, fix: PullFixFacts): s
       : section("Failed verification", "The last draft failed. Mend that.", commandRuns(failedVerification)),
     sandboxSection(context.sandbox),
     titleStyle(context.titles),
-    ...earlierAttempts(context),
+    ...earlierAttempts(context, NOT_KEPT),
     section(
       "How to fix",
       bullets(

@@ -60,11 +60,14 @@ function theConventions(files: Brief["conventions"], unread: Brief["unreadConven
   );
 }
 
-export function earlierAttempts({ failedAttempts, guidance }: Attempt): Part[] {
+/** What an agent that writes must know of its earlier attempts. */
+export const NOT_KEPT = "None of their changes was kept, so your workspace does not hold them.";
+
+export function earlierAttempts({ failedAttempts, guidance }: Attempt, note?: string): Part[] {
   return [
     listSection(
       "Earlier attempts",
-      "This job was tried before, and refused for these reasons, oldest first. Find the cause of each, and do not repeat it.",
+      `This job was tried before, and refused for these reasons, oldest first. Find the cause of each, and do not repeat it.${note ? ` ${note}` : ""}`,
       failedAttempts,
     ),
     listSection(

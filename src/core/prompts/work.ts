@@ -33,7 +33,7 @@ export function workFacts(context: WorkContext): string {
         ),
     listSection(
       "Capsules",
-      "Notes from those who worked on this slice, or on any that it builds on. Check any claim that is not tagged [executed].",
+      "Notes from those who worked on this slice, or on any that it builds on. Check any claim that is not tagged [executed]. Where a note `isDiscarded`, the changes that it describes were not kept.",
       context.capsules,
     ),
     research(

@@ -13,6 +13,7 @@ import { hasAcceptedSince, inquiryBehind } from "./model/inquiries.ts";
 import { hasLanded } from "./model/lanes.ts";
 import { offersFor } from "../offer/offers.ts";
 import { isPlanning, type Task, taskBrief } from "./model/task.ts";
+import { earlierTasks } from "./plan/facts.ts";
 import { isAwaitingReply } from "./plan/no-change.ts";
 import { isOpenTo } from "./plan/questions.ts";
 
@@ -25,6 +26,7 @@ export function talkOn(turn: Turn, task: Task): TaskTalk {
       plan: state.plans.at(-1)?.plan ?? null,
       openQuestions: state.interview?.answer === null ? state.interview.questions : [],
       foundNothingToBuild: isAwaitingReply(state),
+      earlierTasks: state.noChange?.kind === "duplicate" ? earlierTasks(turn, task) : [],
     }),
     conclude: (inquiry, isRequest) =>
       isRequest

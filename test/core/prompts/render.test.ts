@@ -52,6 +52,7 @@ const JOBS = [
             plan: planner.previous!.plan,
             openQuestions: [],
             foundNothingToBuild: false,
+            earlierTasks: planner.earlierTasks,
           },
         },
       });

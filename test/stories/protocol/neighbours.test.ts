@@ -40,6 +40,22 @@ test("a task is never shown a later one, so two cannot give way to each other", 
   expect(jobs.callsOf("planner").map(({ context }) => context.earlierTasks.length)).toEqual([0, 1, 0]);
 });
 
+test.each([
+  ["duplicate", [1]],
+  ["cannot-reproduce", []],
+])("whoever is asked about the verdict %s is shown the tasks %j", async (kind, numbers) => {
+  const noChange = { kind, reason: "See above." };
+  const planner: Script["planner"] = ({ usual }) => ({ ...usual(), slices: [], criteria: [], noChange });
+  await using story = await startTask("slicewise", { config: AUTO, script: { planner } });
+  const { maintainer, jobs } = story;
+  const second = await maintainer.opensIssue();
+  await maintainer.labels(second, "slicewise");
+  await maintainer.comments(second, "/sw ask Why?");
+  expect(jobs.callsOf("scout").at(-1)?.context.conversation?.task?.earlierTasks).toMatchObject(
+    numbers.map((number) => ({ number })),
+  );
+});
+
 const LINES = Array.from({ length: 12 }, (_, index) => `line ${index + 1}\n`).join("");
 
 /** A light task that adds a line to the end of a file. */

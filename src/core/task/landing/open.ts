@@ -88,17 +88,15 @@ function runScribe(turn: Turn, task: Task, lane: Lane, head: string): void {
 }
 
 export function builtSlices(state: State, task: Task): RoleFacts["scribe"]["built"] {
+  const changes = state.works.filter(({ purpose, hasChanges }) => purpose !== "resolve" && hasChanges);
   const slices = lanesOf(task.number, state)
     .filter(isSliceLane)
-    .map((lane) => ({
-      slice: lane.id,
-      title: lane.slice.title,
-      summary: worksOf(state, lane)
-        .map(({ report }) => report.summary)
-        .join("\n\n"),
-    }));
-  const fixes = state.works
-    .filter(({ slice, purpose, hasChanges }) => slice === LANDING && purpose !== "resolve" && hasChanges)
+    .flatMap(({ id, slice: { title } }) => {
+      const summaries = changes.filter(({ slice }) => slice === id).map(({ report }) => report.summary);
+      return summaries.length > 0 ? [{ slice: id, title, summary: summaries.join("\n\n") }] : [];
+    });
+  const fixes = changes
+    .filter(({ slice }) => slice === LANDING)
     .map(({ report }) => ({ slice: LANDING, title: report.subject, summary: report.summary }));
   return [...slices, ...fixes];
 }

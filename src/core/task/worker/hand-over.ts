@@ -18,19 +18,28 @@ export function capsulesFor(
   const beneath = new Set(record && !record.fix ? [record.slice.id] : []);
   for (const id of beneath) for (const blocker of slices.get(id)?.slice.blockedBy ?? []) beneath.add(blocker);
 
+  // A commit that was held back leaves its capsule as a failure does, and may have been used since.
+  const unkept = failedCapsules.filter(
+    ({ slice, text }) => !works.some((work) => work.slice === slice && work.report.capsule === text),
+  );
   const all = [
     ...works.map(({ slice, report, purpose }) => ({
       slice,
       text: report.capsule,
       isBuild: purpose === "build",
+      isKept: !slices.get(slice)?.dropped,
     })),
-    ...failedCapsules.map((capsule) => ({ ...capsule, isBuild: false })),
+    ...unkept.map((capsule) => ({ ...capsule, isBuild: false, isKept: false })),
   ].filter(({ slice }) => beneath.size === 0 || beneath.has(slice));
   const dropped = new Set(all.filter(({ isBuild }) => !isBuild).slice(0, -MAX_LATER_CAPSULES));
   return {
     capsules: all
       .filter((each) => !dropped.has(each))
-      .map(({ slice, text }) => ({ slice, text: firstWords(text) })),
+      .map(({ slice, text, isKept }) => ({
+        slice,
+        text: firstWords(text),
+        ...(!isKept && { isDiscarded: true }),
+      })),
     omitted:
       dropped.size > 0 ? [{ what: "older capsules of fixes and failed attempts", why: "no-room" }] : [],
   };
