@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { parseCommands } from "../../../src/core/commands/parse/parse.ts";
 import { writeName } from "../../../src/core/ledger/names.ts";
+import { SUBMODULE_MODE } from "../../../src/core/model/facts.ts";
 import { HOUR } from "../../../src/core/model/time.ts";
+import { citationsOf } from "../../../src/core/talk/citations.ts";
 import { MAX_EXCHANGES } from "../../../src/core/talk/replies.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
 import { accepted, all, config, pull, recorded } from "../pipeline/changes.ts";
@@ -90,6 +92,17 @@ describe("an answer", () => {
       "- [`src`](https://github.test/acme/app/blob/head2/src): All of it.",
       "- `src/made-up.ts:1` (no such file in this commit): Or here.",
     ]);
+  });
+
+  test("asks for no text of a submodule that it cites, since that has no blob", () => {
+    const entries = new Map([["vendor", { mode: SUBMODULE_MODE, sha: "pinned", size: 0 }]]);
+    const facts = {
+      get: () => ({ entries, isTruncated: false }),
+      require: (_: string, queries: object[]) => expect(queries).toEqual([]),
+    };
+    const turn = { facts, snapshot: { repository: { url: "" } } };
+    const cited = citationsOf(turn as never, "head", [{ path: "vendor", line: 1, note: "" }]);
+    expect(cited).toMatchObject([{ path: "vendor", lines: null }]);
   });
 
   test("holds no command, mention, closing keyword or marker of the agent's", () => {
@@ -507,6 +520,16 @@ describe("a mention that opens a thread on a task's pull request", () => {
     ]);
     expect(chat.scene.recorded("offer.voided")).toHaveLength(1);
     expect(chat.scene.recorded("ticket.issued").at(-1)?.findings).toEqual(["B1"]);
+  });
+
+  test.each<[string, Change[], string]>([
+    ["its author gave it a severity", [], `${WISH}\n\nIMPORTANT: the name is not escaped`],
+    ["the /uat fix is declined", [recorded("replan.requested", { reason: "Rethink." })], WISH],
+  ])("is not cleared by an agent's reading if %s", (_, changes, body) => {
+    const chat = chatAt(...AT_SHEET, ...changes).reports({ isRequest: true });
+    expect(chat.says("colleague", body, "thread")).toContainEqual(saying("Your comment is open as"));
+    expect(chat.scene.recorded("finding.cleared")).toEqual([]);
+    expect(chat.scene.recorded("uat.fix-requested")).toEqual([]);
   });
 
   test("stays a finding, and says so, if it cannot be taken as a /uat fix", () => {
