@@ -232,7 +232,9 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     if (answer.text !== "") tellPlanning(state, answer.depth ? { research: null } : {});
   },
   "no-change.found": (state, event, stamp) =>
-    change(state, { noChange: { ...event, ...stamp, isAnswered: false } }),
+    change(state, {
+      noChange: { ...event, ...stamp, isAnswered: false, count: (state.noChange?.count ?? 0) + 1 },
+    }),
   "no-change.answered": (state) => tellPlanning(state, {}),
   "plan.drafted": (state, { plan, patch }) => {
     state.plans.push({

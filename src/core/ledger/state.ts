@@ -93,6 +93,8 @@ export interface ReviewRequest extends EventData<"review.requested">, Stamp {
 export interface NoChange extends EventData<"no-change.found">, Stamp {
   /** Whether planning has been told something new since. */
   isAnswered: boolean;
+  /** How many such findings there have been since the last plan, this one included. */
+  readonly count: number;
 }
 
 export interface Inquiry extends EventData<"inquiry.opened">, Stamp {

@@ -26,7 +26,11 @@ function headlineOf({ kind }: Pick<Finding, "kind">): string {
   return kind === null ? "The builder changed nothing" : HEADLINES[kind];
 }
 
-export function noChangeComment(labeller: string, finding: Finding): string {
+function howToGoOn(needsCommand: boolean): string {
+  return needsCommand ? "comment `/sw retry` with more detail" : "reply with more detail";
+}
+
+export function noChangeComment(labeller: string, finding: Finding, needsCommand = false): string {
   const { by, kind, reason, patch } = finding;
   const source = by === "planner" ? "the planner read the code, and ran nothing" : "nothing was committed";
   const closing = kind === "needs-person" ? "Once it is done" : "If that settles it";
@@ -35,12 +39,16 @@ export function noChangeComment(labeller: string, finding: Finding): string {
     `${mention(labeller)} ${source}. ${by === "planner" ? "It" : "The builder"} says:`,
     prose(reason, 8000),
     patch && toApply(patch),
-    `**${closing}, close this issue.** Otherwise reply with more detail, and the task starts again. Only people with write access are read, so repeat what matters from anyone else.`,
+    `**${closing}, close this issue.** Otherwise ${howToGoOn(needsCommand)}, and the task starts again. Only people with write access are read, so repeat what matters from anyone else.`,
   );
 }
 
-export function awaitingReply(finding: Pick<Finding, "kind">, url: string | undefined): Progress {
-  const advice = `Read ${link("the reason", url)}. Then close this issue, or reply with more detail to start the task again.`;
+export function awaitingReply(
+  finding: Pick<Finding, "kind">,
+  url: string | undefined,
+  needsCommand = false,
+): Progress {
+  const advice = `Read ${link("the reason", url)}. Then close this issue, or ${howToGoOn(needsCommand)} to start the task again.`;
   return {
     headline: headlineOf(finding),
     ask: { occasion: occasion.noChange, advice, ...(url && { askedAt: url }) },

@@ -35,6 +35,15 @@ test.each([
   expect((await story.issue(1)).state).toBe("open");
 });
 
+test("an account that answers every finding is stopped at the fifth, and a command still goes on", async () => {
+  await using story = await startTask(LIGHT, { script: declining(5) });
+  for (let reply = 1; reply <= 6; reply++) await story.maintainer.comments(1, `Look at line ${reply}0.`);
+  expect(story.jobs.count("planner")).toBe(5);
+  expect(await story.lastSaid(1)).toContain("comment `/sw retry` with more detail");
+  await story.maintainer.comments(1, "/sw retry It is the apples.");
+  expect(story.jobs.count("builder")).toBe(1);
+});
+
 test("a comment that is no writer's reply with something in it starts no run", async () => {
   await using story = await startTask(LIGHT, { script: declining(Infinity) }, ({ maintainer }) =>
     maintainer.comments(1, "This came before the label."),

@@ -4,6 +4,7 @@ import { REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
 import { finding, planOf } from "../../support/story/toy-agent.ts";
 import { deletes, GATES_ONLY, onLine, openIds } from "../gates/acts.ts";
+import { AUTO } from "../protocol/acts.ts";
 import { backUp, sweepLater } from "./acts.ts";
 
 const PAUSED = "Paused: Slicewise's records of this task are out of date";
@@ -12,6 +13,22 @@ async function accept(story: Story): Promise<void> {
   await story.wait({ minutes: 2 });
   await story.maintainer.comments(1, "/uat accept");
 }
+
+test("a light task, which has no sub-issue, finds its pull request again after a restore", async () => {
+  await using story = await startStory({ config: AUTO, plan: planOf("apple") });
+  const restore = await backUp(story);
+  await story.maintainer.labels(await story.maintainer.opensIssue());
+  await restore();
+  await sweepLater(story, 180);
+  await story.maintainer.comments(1, "/sw retry");
+  await accept(story);
+  expect(await story.file("src/apple.txt")).toBe("apple\n");
+  expect([(await story.pulls()).length, story.jobs.count("builder"), await story.subIssues(1)]).toEqual([
+    1,
+    1,
+    [],
+  ]);
+});
 
 test.each(["before the task began", "while slices were being built"])(
   "a backup from %s pauses the task, which after /sw retry keeps what exists and reviews it afresh",

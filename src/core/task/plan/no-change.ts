@@ -26,6 +26,9 @@ const AGREEMENT = new Set(
   ),
 );
 
+/** A machine user looks like a person, and may answer each finding. So only a command follows this many. */
+const MAX_FINDINGS = 5;
+
 export function isAwaitingReply({ noChange }: State): boolean {
   return noChange?.isAnswered === false;
 }
@@ -61,12 +64,14 @@ export function takeBuildersFinding(
 
 /** Posts the finding, and waits until a writer replies. */
 export function awaitReply(turn: Turn, task: Task, noChange: NoChange): Progress {
+  const needsCommand = noChange.count >= MAX_FINDINGS;
   const posted = turn.write(writeName.noChange(noChange.seq), () => ({
     kind: "comment",
     issue: task.number,
-    body: say.noChangeComment(task.start.by, noChange),
+    body: say.noChangeComment(task.start.by, noChange, needsCommand),
   }));
   if (!posted) return say.POSTING;
+  if (needsCommand) return say.awaitingReply(noChange, posted.url, needsCommand);
   // A comment that was made while the agent ran is as new to it as a later one.
   const replies = task.issue.comments
     .filter((comment) => comment.createdAt > noChange.since || isAfter(comment, posted))
