@@ -56,6 +56,7 @@ const ORDER = {
     "pull",
     "task",
     "view",
+    "report",
     "decide.ts",
   ],
   "src/core/task": [
@@ -80,6 +81,7 @@ const ORDER = {
     "facts",
     "runs",
     "sweep",
+    "report",
     "writes",
     "github.ts",
   ],
@@ -132,6 +134,7 @@ const ORDER = {
     "status",
     "doctor",
     "init",
+    "report",
     "site",
     "try",
     "commands",

@@ -5,6 +5,7 @@ import { addConfigCommand } from "./commands/config.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addFindingsCommand } from "./commands/findings.ts";
 import { addInitCommand } from "./commands/init.ts";
+import { addReportCommand } from "./commands/report.ts";
 import { addSandboxCommand } from "./commands/sandbox.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addStatusCommand } from "./commands/status.ts";
@@ -13,6 +14,9 @@ import { addTryCommand } from "./commands/try.ts";
 const WHERE_TO_START = `
 To see it work, with no account or key:
   slicewise try
+
+To see what its gate would have held, with only a token:
+  slicewise report OWNER/NAME
 
 To put it on your repository:
   slicewise serve --poll   in an empty folder; it registers your App
@@ -39,6 +43,7 @@ export function createProgram(): Command {
   addStatusCommand(program);
   addBackupCommand(program);
   addTryCommand(program);
+  addReportCommand(program);
   addSandboxCommand(program);
   addConfigCommand(program);
   addFindingsCommand(program);

@@ -33,6 +33,8 @@ test.each([
   [["serve", "--fast"], "unknown option '--fast'"],
   [["try", "--yes", "--mode", "fast"], "full, light, afk"],
   [["try", ".", "--yes", "--sample", "small"], "--sample has its own repository"],
+  [["report", "--last", "0"], "from 1 to 1000"],
+  [["report", "shop"], "OWNER/NAME"],
   [["config", "check"], "missing required argument"],
 ])("wrong usage (%j) exits with 2", async (args, message) => {
   expect(await slicewise(...args)).toMatchObject({

@@ -80,8 +80,13 @@ export async function recentCommits(root: string): Promise<PastCommit[]> {
 
 /** Returns `owner/name`, if the remote `origin` has such an address. */
 export async function repositoryName(root: string): Promise<string | undefined> {
-  const { stdout } = await execa("git", ["remote", "get-url", "origin"], { cwd: root, reject: false });
-  return repositoryNameOfRemote(stdout);
+  return repositoryNameOfRemote(await originUrl(root));
+}
+
+/** Returns an empty text if there is no remote `origin`. */
+export async function originUrl(folder: string): Promise<string> {
+  const found = await execa("git", ["remote", "get-url", "origin"], { cwd: folder, reject: false });
+  return found.failed ? "" : found.stdout;
 }
 
 async function checkIgnore(root: string, paths: readonly string[], settings: string[]): Promise<string[]> {

@@ -11,3 +11,11 @@ export function repositoryNameIn(text: string): string | undefined {
 export function repositoryNameOfRemote(url: string): string | undefined {
   return HOST.test(url) ? repositoryNameIn(url) : undefined;
 }
+
+/** The host that an address names, without its user, password and port. */
+export function hostIn(address: string): string | undefined {
+  return HOST.exec(address)?.[0]
+    .replace(/^(?:\w+:\/\/)?(?:.*@)?/, "")
+    .replace(/(?::\d*)?\/?$/, "")
+    .toLowerCase();
+}

@@ -216,7 +216,7 @@ function weaknessOf(secret: string): string | null {
   return null;
 }
 
-function readPrivateKey(variables: Variables, folder: string): { pem: string } | { problem: string } {
+export function readPrivateKey(variables: Variables, folder: string): { pem: string } | { problem: string } {
   const fix = "Generate a private key in the App's settings, and set PRIVATE_KEY_PATH to the .pem file.";
   const { PRIVATE_KEY, PRIVATE_KEY_PATH } = variables;
   if (!PRIVATE_KEY && !PRIVATE_KEY_PATH)

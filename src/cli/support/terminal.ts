@@ -9,6 +9,14 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}|[\u200B\u2060]/gu, "");
 }
 
+/** JSON escapes only the first 32 control characters, and a terminal obeys others too. */
+export function printableJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(
+    /[\u007F-\u009F\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 /** Makes a text fit for a title or a cell, where a line break could pass for a line of ours. */
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();

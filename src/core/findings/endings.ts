@@ -2,7 +2,9 @@
 import type { Clearance } from "../ledger/events.ts";
 import type { Finding } from "../ledger/state.ts";
 
-export type Ending = "fixed" | "resolved" | "dropped" | "open";
+export const ENDINGS = ["fixed", "resolved", "dropped", "open"] as const;
+
+export type Ending = (typeof ENDINGS)[number];
 
 /** A duplicate is counted as its original, and only what Slicewise raises itself can lapse. */
 const ENDING_BY_CLEARANCE: Record<Clearance["how"], Ending | null> = {

@@ -14,7 +14,7 @@ export function lineThatLists(bots: readonly string[]): string {
   return `review: { moreBots: [${bots.map(inConfig).join(", ")}] }`;
 }
 
-function lineThatRates(bots: readonly string[]): string {
+export function lineThatRates(bots: readonly string[]): string {
   return `comments: { unlabelled: { ${bots.map((bot) => `${inConfig(bot)}: IMPORTANT`).join(", ")} } }`;
 }
 

@@ -6,8 +6,8 @@
 
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 
-const ACTOR = "{ __typename login }";
-const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
+export const ACTOR = "{ __typename login }";
+export const FORWARD = "pageInfo { hasMore: hasNextPage cursor: endCursor }";
 const BACKWARD = "pageInfo { hasMore: hasPreviousPage cursor: startCursor }";
 export const COMMENT = `id fullDatabaseId url body createdAt lastEditedAt isMinimized createdViaEmail
   author ${ACTOR} editor ${ACTOR}`;
@@ -18,12 +18,13 @@ const SCOPED_THREADS = 25;
 
 const labels = (range: string): string => `labels(${range}) { ${FORWARD} nodes { name } }`;
 
-const comments = (range: string): string => `comments(${range}) { ${BACKWARD} nodes { ${COMMENT} } }`;
+export const comments = (range: string, more = ""): string =>
+  `comments(${range}) { ${BACKWARD} nodes { ${COMMENT} ${more} } }`;
 
-const reviews = (range: string): string =>
-  `reviews(${range}) { ${FORWARD} nodes { ${COMMENT} state submittedAt commit { oid } } }`;
+export const reviews = (range: string, more = ""): string =>
+  `reviews(${range}) { ${FORWARD} nodes { ${COMMENT} state submittedAt commit { oid } ${more} } }`;
 
-const threadComments = (range: string): string =>
+export const threadComments = (range: string): string =>
   `comments(${range}) { ${FORWARD} nodes { ${COMMENT} state pullRequestReview { id submittedAt } } }`;
 
 const threads = (range: string): string => `reviewThreads(${range}) {
@@ -156,7 +157,7 @@ function itemField({ kind }: Item, alias: string): string {
   }
 }
 
-function inRepository(name: string, variables: string, fields: string): string {
+export function inRepository(name: string, variables: string, fields: string): string {
   return `query ${name}($owner: String!, $repo: String!, ${variables}) {
     repository(owner: $owner, name: $repo) { ${fields} }
   }`;
@@ -191,10 +192,14 @@ export interface PageQuery {
   readonly isBackward: boolean;
 }
 
-const AFTER = "first: 100, after: $cursor";
+export const AFTER = "first: 100, after: $cursor";
 const BEFORE = "last: 100, before: $cursor";
 
-function pageOf(parent: "issue" | "pullRequest", field: (range: string) => string, range: string): PageQuery {
+export function pageOf(
+  parent: "issue" | "pullRequest",
+  field: (range: string) => string,
+  range: string,
+): PageQuery {
   const fields = `${parent}(number: $number) { page: ${field(range)} }`;
   return {
     document: inRepository("Page", "$number: Int!, $cursor: String", fields),

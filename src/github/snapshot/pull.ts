@@ -16,7 +16,7 @@ import {
 } from "./nodes.ts";
 import { connection, Pager } from "./pages.ts";
 
-const reviewNode = commentNode.extend({
+export const reviewNode = commentNode.extend({
   state: z.enum(["PENDING", "APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED"]),
   submittedAt: timestamp.nullable(),
   commit: oidNode.nullable(),
@@ -27,7 +27,7 @@ const inlineNode = commentNode.extend({
   pullRequestReview: z.object({ id: z.string(), submittedAt: timestamp.nullable() }).nullable(),
 });
 
-const threadNode = z.object({
+export const threadNode = z.object({
   id: z.string(),
   path: z.string(),
   line: z.int().nullable(),
@@ -87,9 +87,9 @@ type PullNode = z.infer<typeof pullNode>;
 const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
 
 const LABELS = { noun: "labels", query: PAGES.pullLabels, node: labelNode, isLossHarmless: true };
-const COMMENTS = { noun: "comments", query: PAGES.pullComments, node: commentNode };
-const REVIEWS = { noun: "reviews", query: PAGES.reviews, node: reviewNode };
-const THREADS = { noun: "review threads", query: PAGES.threads, node: threadNode };
+export const COMMENTS = { noun: "comments", query: PAGES.pullComments, node: commentNode };
+export const REVIEWS = { noun: "reviews", query: PAGES.reviews, node: reviewNode };
+export const THREADS = { noun: "review threads", query: PAGES.threads, node: threadNode };
 const REPLIES = { noun: "comments in one review thread", query: PAGES.threadComments, node: inlineNode };
 const QUEUE = {
   noun: "pull requests in the merge queue",
@@ -104,7 +104,7 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   const labels = await pager.all(LABELS, { number }, node.labels);
   const comments = await pager.all(COMMENTS, { number }, node.comments);
   const reviews = await pager.all(REVIEWS, { number }, node.reviews);
-  const threads = await readThreads(pager, node);
+  const threads = await toThreads(pager, await pager.all(THREADS, { number }, node.reviewThreads));
   // The last commit listed is not always the head: the list lags after a push.
   const listedHead = node.commits.nodes.find((listed) => listed?.commit.oid === head)?.commit;
   const checks = await readChecks(context, pager, { commit: head, number }, listedHead);
@@ -149,16 +149,19 @@ export async function completePull(context: Context, node: PullNode): Promise<Pu
   };
 }
 
-function toSubmittedReview(node: z.infer<typeof reviewNode>): Review[] {
+export function toSubmittedReview(node: z.infer<typeof reviewNode>): Review[] {
   if (node.state === "PENDING") return [];
   return [
     { ...toComment(node, "review", node.submittedAt), state: node.state, commit: node.commit?.oid ?? null },
   ];
 }
 
-async function readThreads(pager: Pager, pull: PullNode): Promise<Thread[]> {
+export async function toThreads(
+  pager: Pager,
+  nodes: readonly z.infer<typeof threadNode>[],
+): Promise<Thread[]> {
   const threads: Thread[] = [];
-  for (const node of await pager.all(THREADS, { number: pull.number }, pull.reviewThreads)) {
+  for (const node of nodes) {
     const comments = (await pager.all(REPLIES, { thread: node.id }, node.comments))
       .filter(({ state }) => state !== "PENDING")
       .map((comment) => ({

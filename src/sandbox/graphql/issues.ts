@@ -99,10 +99,11 @@ function timeline(scene: Scene, topic: Topic, args: Paging & { itemTypes?: strin
     const dismissals = topic.reviews
       .flatMap((review) => (review.dismissal ? [{ review, ...review.dismissal }] : []))
       .sort((a, b) => a.at.localeCompare(b.at));
-    return connection(dismissals, args, ({ review, by, at }) => ({
+    return connection(dismissals, args, ({ review, by, at, was }) => ({
       __typename: "ReviewDismissedEvent",
       createdAt: at,
       actor: () => scene.show(by),
+      previousReviewState: was,
       review: () => scene.show(review),
     }));
   }

@@ -2,7 +2,7 @@
 
 import { labelNamed } from "../operations/labels.ts";
 import { found, notAccessible, unimplemented } from "../refusal.ts";
-import { roleOf } from "../state/access.ts";
+import { authorize, reading, roleOf } from "../state/access.ts";
 import { branchRef, pullsOf, qualifyRef, refsUnder } from "../state/lookup.ts";
 import type { Account, Repository, Topic } from "../state/model.ts";
 import { hasMergeQueue } from "../state/rulesets.ts";
@@ -50,6 +50,18 @@ function topicList(scene: Scene, topics: readonly Topic[], args: TopicFilter): V
   return records(scene, ordered(wanted, args), args);
 }
 
+/** As in REST, a person needs write access to see the list. */
+function collaboratorList(scene: Scene, repo: Repository, args: Paging & { login?: string }): View {
+  const { login } = args;
+  authorize(scene.caller, repo, { ...reading("metadata"), role: "write" });
+  const accounts = [...repo.collaborators.keys()]
+    .filter((name) => name === (login?.toLowerCase() ?? name))
+    .flatMap((name) => scene.world.accounts.get(name) ?? [])
+    .filter(({ type }) => type === "User");
+  const edgeOf = (account: Account): View => ({ permission: roleOf(repo, account).toUpperCase() });
+  return connection(accounts, args, (account) => scene.show(account), edgeOf);
+}
+
 export function repositoryView(scene: Scene, repo: Repository): View {
   const numbered =
     (what: string, kinds: readonly Topic["kind"][]) =>
@@ -73,6 +85,7 @@ export function repositoryView(scene: Scene, repo: Repository): View {
     parent: () => scene.show(repo.parent),
     viewerPermission: () =>
       scene.caller.kind === "user" ? roleOf(repo, scene.caller.account).toUpperCase() : null,
+    collaborators: (args: Paging) => collaboratorList(scene, repo, args),
     isFork: repo.parent !== undefined,
     squashMergeAllowed: repo.mergeMethods.includes("squash"),
     mergeCommitAllowed: repo.mergeMethods.includes("merge"),

@@ -52,7 +52,12 @@ function indexAt(cursor: string): number {
   return Number(index);
 }
 
-export function connection<T>(items: readonly T[], paging: Paging, show: (item: T) => View | null): View {
+export function connection<T>(
+  items: readonly T[],
+  paging: Paging,
+  show: (item: T) => View | null,
+  edgeOf?: (item: T) => View,
+): View {
   const { first, last, after, before } = paging;
   let start = after ? indexAt(after) + 1 : 0;
   let end = Math.min(before ? indexAt(before) : items.length, items.length);
@@ -62,7 +67,12 @@ export function connection<T>(items: readonly T[], paging: Paging, show: (item: 
   return {
     totalCount: items.length,
     nodes: () => page.map((item) => show(item)),
-    edges: () => page.map((item, offset) => ({ cursor: cursorAt(start + offset), node: () => show(item) })),
+    edges: () =>
+      page.map((item, offset) => ({
+        ...edgeOf?.(item),
+        cursor: cursorAt(start + offset),
+        node: () => show(item),
+      })),
     pageInfo: {
       hasPreviousPage: start > 0,
       hasNextPage: end < items.length,

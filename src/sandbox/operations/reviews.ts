@@ -148,8 +148,8 @@ export function dismissReview(review: Review, actor: Account): void {
   if (review.state !== "APPROVED" && review.state !== "CHANGES_REQUESTED") {
     throw refuse(`Can not dismiss a ${review.state.toLowerCase()} pull request review`);
   }
+  review.dismissal = { by: actor, at: review.repo.world.timestamp(), was: review.state };
   review.state = "DISMISSED";
-  review.dismissal = { by: actor, at: review.repo.world.timestamp() };
   announceReview(review, actor, "dismissed");
 }
 

@@ -274,7 +274,7 @@ export interface Review extends Identity<"Review">, Writing {
   readonly sha: string;
   state: "PENDING" | "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
   submittedAt: string | null;
-  dismissal?: { readonly by: Account; readonly at: string };
+  dismissal?: { readonly by: Account; readonly at: string; readonly was: Review["state"] };
 }
 
 export type Side = "LEFT" | "RIGHT";
