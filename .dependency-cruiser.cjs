@@ -44,6 +44,7 @@ const ORDER = {
     "briefing",
     "runs",
     "review/diff.ts",
+    "hunks",
     "findings",
     "gate",
     "review",

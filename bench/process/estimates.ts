@@ -1,6 +1,7 @@
 /** What runs and model calls are assumed to take. docs/develop/performance.md states the same figures. */
 
 import type { Role } from "../../src/core/model/roles.ts";
+import { secondsForHunks } from "../../src/ticket/hunks.ts";
 import type { AgentCall, Ticket } from "../../src/ticket/ticket.ts";
 import { sum } from "../rig/figures.ts";
 import { SETUP, VERIFY } from "./sample.ts";
@@ -55,9 +56,19 @@ export function costOfRun(ticket: Ticket, log: readonly string[], size: Size): C
   const calls = ticket.kind === "agent" ? ticket.calls.map((call) => costOfCall(call, size)) : [];
   const agents = Math.max(0, ...calls.map(({ seconds }) => SECONDS.agentCli + seconds));
   return {
-    seconds: SECONDS.queue + SECONDS.job + agents + sum(log.flatMap(commandsIn).map(secondsOfCommand)),
+    seconds: SECONDS.queue + SECONDS.job + agents + secondsOfLog(ticket, log),
     usd: sum(calls.map(({ usd }) => usd)),
   };
+}
+
+/** The sample's tests are so quick that every hunk is tried. At the assumed times, the job would stop at its limit. */
+function secondsOfLog(ticket: Ticket, log: readonly string[]): number {
+  const secondsOf = (entries: readonly string[]): number =>
+    sum(entries.flatMap(commandsIn).map(secondsOfCommand));
+  const search = secondsOf(log.filter((entry) => entry.startsWith("[hunks]")));
+  const rest = secondsOf(log) - search;
+  const terms = ticket.kind === "verify" && ticket.hunkSearch;
+  return rest + (terms ? Math.min(search, secondsForHunks(terms, rest)) : 0);
 }
 
 function costOfCall({ role, tier }: AgentCall, size: Size): Cost {

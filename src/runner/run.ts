@@ -94,7 +94,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
             ...(ticket.images && { hasImages: true }),
             ...(await runAgents(work, skipsTrial ? { ...ticket, trial: undefined } : ticket, runAgent)),
           }
-        : { ...common, kind: "verify", commands: await runVerification(work, ticket) };
+        : { ...common, kind: "verify", ...(await runVerification(work, ticket)) };
     if (!job.signal?.aborted) return result;
     // A cancelled job's failures are not the agent's or the code's, but what it spent still counts.
     const usage = result.kind === "agent" ? result.calls.map((call) => call.usage) : [];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_HUNKS, triedHunk } from "./hunks.ts";
 import { commitSha } from "./ticket.ts";
 
 export const RESULT_VERSION = 1;
@@ -94,7 +95,14 @@ export const resultSchema = z.discriminatedUnion("kind", [
     /** Set if the ticket had images and the agents got them. An older Action drops them in silence. */
     hasImages: z.boolean().optional(),
   }),
-  z.object({ ...common, kind: z.literal("verify"), head: commitSha, commands: z.array(commandRunSchema) }),
+  z.object({
+    ...common,
+    kind: z.literal("verify"),
+    head: commitSha,
+    commands: z.array(commandRunSchema),
+    /** What the ticket's `hunkSearch` found. It decides nothing, so a malformed list is only dropped. */
+    hunks: z.array(triedHunk).max(MAX_HUNKS).optional().catch(undefined),
+  }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
   z.object({
     ...common,
@@ -115,6 +123,7 @@ export type FileChange = z.infer<typeof fileChange>;
 export type LeftOut = z.infer<typeof leftOut>;
 export type CommandRun = z.infer<typeof commandRunSchema>;
 export type Result = z.infer<typeof resultSchema>;
+export type VerifyResult = Extract<Result, { kind: "verify" }>;
 export type AgentResult = Extract<Result, { kind: "agent" }>;
 
 /** The proof on the base must fail by itself: a time-out shows nothing. All else must exit 0. */

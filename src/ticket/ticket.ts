@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hunkSearch } from "./hunks.ts";
 
 /**
  * The newest version. An Action drops the fields that it does not know, and refuses a version past its own.
@@ -95,6 +96,8 @@ const verifyTicket = z.object({
   commands: z.array(z.string()),
   /** The proof's command must also pass on the head. */
   proof: proof.nullable(),
+  /** The hunks to take back once all has passed. If an Action drops this, nothing is said of untested lines. */
+  hunkSearch: hunkSearch.optional(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
   /** The head is a fork's, so the run is isolated or refused, and its commands get no token. */

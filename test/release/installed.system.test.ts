@@ -56,7 +56,11 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     const own = await story.developer.opensPull({ files: change });
     const fork = await opensPullFromFork(story, story.visitor, change);
     for (const pull of [own, fork]) await story.maintainer.comments(pull, "/sw proof");
-    expect((await story.check(own, "proof")).title).toBe("Proven");
+    expect(await story.check(own, "proof")).toMatchObject({
+      title: "Proven",
+      // This Action takes no hunk back, so nothing is said of them either way.
+      summary: expect.not.stringMatching(/taken back|a test needs/),
+    });
     expect(await story.check(fork, "proof")).toMatchObject({
       state: "failure",
       summary: expect.stringMatching(/too old.*version 3.*slicewise init/),

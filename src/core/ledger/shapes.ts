@@ -111,6 +111,13 @@ export const writeUp = object({
   lessons: array(object({ text: string(), paths: strings })),
 });
 
+/** A changed line, and whether the proof needs it. `text` is a digest of the line, and `place` of its neighbours. */
+export const lineOutcome = object({
+  text: string(),
+  place: string(),
+  outcome: z.enum(["needed", "unneeded", "unclear", "no-time"]),
+});
+
 export const commandRun = object({
   stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
   command: string(),

@@ -6,6 +6,7 @@ import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
 import { code, codeInTable, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
+import type { Untested } from "../model/untested.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 import { dependencyLines } from "./dependencies.ts";
@@ -28,6 +29,7 @@ import {
   toCopy,
 } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
+import { allNeeded, untestedItems } from "./untested.ts";
 import { ending, HAD_DOCKER, output } from "./verification.ts";
 
 const OUTPUT_BYTES_IN_ALL = 20_000;
@@ -58,6 +60,7 @@ export interface Sheet {
   readonly howToTry: string | null;
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
+  readonly untested?: Untested | null;
   /** The audit, or null in light mode. */
   readonly audit: Round | null;
   readonly findings: readonly Finding[];
@@ -145,6 +148,7 @@ export function sheet(input: Sheet): string {
         bullets([
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
           ...dependencyLines(input.dependencies, true),
+          ...untestedItems(input.untested),
           unmade.length > 0 &&
             `⚠️ Asked for with \`/uat fix\`, but disputed and not changed: ${inWords(unmade, 10)}`,
           untested.length > 0 && `No test fails without the change for ${inWords(untested, 10)}.`,
@@ -157,6 +161,7 @@ export function sheet(input: Sheet): string {
     cuttable("the fixes", section("Changed since", bulletsOf(input.fixes))),
     cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
+    allNeeded(input.untested),
     cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),
     cuttable("the screenshots", section("Screenshots", screenshots(results, verification.url))),
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),

@@ -1,5 +1,6 @@
 import type { Cost } from "../ledger/events.ts";
 import { fenced, inline } from "../markdown/write/defuse.ts";
+import { clean } from "../markdown/write/disarm.ts";
 
 /** Small pieces of layout. Unless a function says otherwise, what it is given must be safe already. */
 
@@ -67,6 +68,14 @@ export function verbatim(text: string, maxLength = 4000): string {
 
 export function link(text: string, url: string | null | undefined): string {
   return url && /^https?:\/\/[^\s<>()]+$/.test(url) ? `[${text}](${url})` : text;
+}
+
+/** An untrusted path, as the end of an address that `link` will take. */
+export function pathInUrl(path: string): string {
+  return clean(path)
+    .split("/")
+    .map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"))
+    .join("/");
 }
 
 /** An @-mention, which notifies the person. Use it only for those who must act. */

@@ -3,11 +3,13 @@ import type { Finding, ProofAttempt } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import { isProven, type ProofStanding } from "../model/proof.ts";
 import type { Pull } from "../model/snapshot.ts";
+import type { Untested } from "../model/untested.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 import { howCleared } from "./findings.ts";
 import { blocks, bullets, count, link, name, section, short, some, toCopy } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
+import { allNeeded, untestedItems } from "./untested.ts";
 import { commandLine, ending, FORK_IS_ISOLATED, HAD_DOCKER, output } from "./verification.ts";
 
 /** What is said about the proof of a person's pull request. */
@@ -149,6 +151,7 @@ export interface ProofReport {
   readonly isFork: boolean;
   readonly isWholeSuite: boolean;
   readonly weakened: readonly { readonly path: string; readonly how: string }[];
+  readonly untested?: Untested | null;
 }
 
 export function proofCheck(report: ProofReport): Pick<CheckView, "title" | "summary"> {
@@ -175,6 +178,7 @@ export function proofCheck(report: ProofReport): Pick<CheckView, "title" | "summ
     title: titles.filter(Boolean).join(" · "),
     summary: fitted([
       ...lead,
+      cuttable("the untested lines", bullets(untestedItems(report.untested)) || allNeeded(report.untested)),
       cuttable("the tests that may be weaker", weakerTests(weakened)),
       url && section("The run", aboutTheRun(report, url)),
       cuttable("the output, which the run's log has", attempt && outputs(attempt)),

@@ -1,6 +1,5 @@
 import type { Omission } from "../ledger/events.ts";
 import type { Inquiry, TicketRecord } from "../ledger/state.ts";
-import { clean } from "../markdown/write/disarm.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Progress } from "../turn/progress.ts";
 import {
@@ -9,6 +8,7 @@ import {
   count,
   folded,
   link,
+  pathInUrl,
   mention,
   name,
   short,
@@ -78,10 +78,7 @@ export function answer(input: {
 function citation({ path, line, note, blobs, lines }: Citation): string {
   const label = code(line === null ? path : `${path}:${line}`);
   if (blobs === null) return `${label} (no such file in this commit): ${inline(note, 300)}`;
-  const encoded = clean(path)
-    .split("/")
-    .map((part) => encodeURIComponent(part).replaceAll("(", "%28").replaceAll(")", "%29"));
-  const file = `${blobs}/${encoded.join("/")}`;
+  const file = `${blobs}/${pathInUrl(path)}`;
   if (line === null) return `${link(label, file)}: ${inline(note, 300)}`;
   // GitHub draws Markdown and its like without line numbers, unless it is asked for the plain text.
   if (line <= (lines ?? 0)) return `${link(label, `${file}?plain=1#L${line}`)}: ${inline(note, 300)}`;

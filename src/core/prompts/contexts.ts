@@ -272,6 +272,13 @@ interface Judging extends Brief {
   readonly isUnconfirmed?: true;
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
+  /** Changed lines without which the last verified proof still passed. Removed ones are numbered as in the base. */
+  readonly unneededLines?: readonly {
+    readonly path: string;
+    readonly first?: number;
+    readonly last?: number;
+    readonly isRemoved: boolean;
+  }[];
   /** Slices that a person dropped. What they would have built is not missing. */
   readonly dropped: readonly string[];
   /** What the builders were unsure of. */

@@ -44,6 +44,11 @@ export function judgingFacts(context: JudgingContext): string {
         : commandRuns(verification),
     ),
     listSection(
+      "Lines that no test needs",
+      "The last verification took these changes back, and the proof still passed. Read them first: nothing but review stands behind them, unless a test has come since. Being listed is no fault, since types, logging and refactorings are listed too. Raise a finding if one is wrong, was not asked for, or is behaviour that needs a test. Removed lines are numbered as in the base.",
+      context.unneededLines ?? [],
+    ),
+    listSection(
       "Concerns",
       "Builders and fixers were unsure of these when they wrote them, oldest first, and a later fix may have settled one. Look into each, say whether it still stands, and raise a finding if it needs one.",
       context.concerns,

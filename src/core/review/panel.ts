@@ -8,6 +8,7 @@ import * as say from "../messages/review.ts";
 import type { DiffFile } from "../model/facts.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
+import type { Untested } from "../model/untested.ts";
 import {
   type Brief,
   type ChangeUnderReview,
@@ -27,6 +28,7 @@ import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcom
 import { epochOf, findingsToJudge, isOfKind, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
+const MAX_UNNEEDED_PLACES = 100;
 
 type JudgingFacts = Omit<RoleFacts["reviewer"], "axes">;
 
@@ -49,6 +51,7 @@ export interface ReviewSubject {
   /** Slices that a person dropped. */
   readonly dropped?: readonly string[];
   readonly reviewers: 1 | 3;
+  untested?(): Untested | null;
   brief(paths: readonly string[]): Brief;
 }
 
@@ -246,6 +249,10 @@ function judgingFacts(
     verification: subject.verification,
     ...(subject.isUnconfirmed && { isUnconfirmed: true }),
     weakenedTests: weakenedTests(input.diff.files),
+    unneededLines: (subject.untested?.()?.lines ?? [])
+      .filter(({ reason }) => reason === "unneeded")
+      .slice(0, MAX_UNNEEDED_PLACES)
+      .map(({ path, range, isRemoved }) => ({ path, ...range, isRemoved })),
     dropped: subject.dropped ?? [],
     concerns: subject.concerns,
     leftOut: subject.leftOut ?? [],

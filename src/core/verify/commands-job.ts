@@ -1,8 +1,13 @@
+import { MAX_HUNKS, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
+import { type Edit, editsOf } from "../hunks/edits.ts";
+import { lineOutcomesOf } from "../hunks/outcomes.ts";
+import { hunksOf } from "../hunks/split.ts";
 import type { EventData } from "../ledger/events.ts";
 import { WRONG_RESULT } from "../messages/runs.ts";
 import * as say from "../messages/verification.ts";
+import type { Diff } from "../model/facts.ts";
 import { digest } from "../review/diff.ts";
 import { installedBlobs } from "../runs/installed.ts";
 import { branchesOf, DONE, type Job, type JobProgress, minutesOf, runJob } from "../runs/job.ts";
@@ -17,6 +22,8 @@ export interface Proof {
   readonly proof: VerifyTicket["proof"];
   /** The reason why no test has to fail first, or empty if one must. */
   readonly exemption: string;
+  /** The change from the proof's base, whose hunks are to be taken back, and the command to rerun without each. */
+  readonly takesBack?: { readonly diff: Diff; readonly command: string } | undefined;
 }
 
 /** A digest of all that decides a verification's result, apart from the commit and the plan. */
@@ -37,7 +44,8 @@ export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "hea
 
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
 export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
-  const { name, activity, head, basis, isOptional, commands, proof } = job;
+  const { name, activity, head, basis, isOptional, commands, proof, takesBack } = job;
+  const edits = (): Edit[] => (takesBack ? editsOf(takesBack.diff, turn.config) : []);
   return runJob(turn, {
     name,
     activity,
@@ -59,6 +67,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       head,
       commands: [...commands],
       proof,
+      ...(takesBack && { hunkSearch: searchFor(edits(), takesBack.command) }),
     }),
     receive: (result, ticket, run) => {
       if (job.isHeld) return "pending";
@@ -83,10 +92,15 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
         ...(ticket.hasDocker && !job.isFork && { hadDocker: true }),
         ...(ticket.basis && { basis: ticket.basis }),
+        ...(takesBack && result.hunks && { lineOutcomes: lineOutcomesOf(edits(), result.hunks) }),
       });
       return DONE;
     },
   });
+}
+
+function searchFor(edits: readonly Edit[], command: string): VerifyTicket["hunkSearch"] {
+  return { command, hunks: hunksOf(edits).slice(0, MAX_HUNKS), ...TIME_FOR_HUNKS };
 }
 
 /** The proof runs on the head before any other command does, though the result lists it last. */

@@ -1,4 +1,9 @@
-import { type CommandRun, MAX_OUTPUT_CHARACTERS, wentAsRequired } from "../../ticket/result.ts";
+import {
+  type CommandRun,
+  MAX_OUTPUT_CHARACTERS,
+  type VerifyResult,
+  wentAsRequired,
+} from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import type { Store } from "../checkout/store.ts";
@@ -10,28 +15,34 @@ import { isOutOfTime, type Work } from "../work.ts";
 import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
 import { createWorkspace, takePaths, throughStore } from "../workspace/workspace.ts";
+import { searchHunks } from "./hunk-search.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
+type Report = Pick<VerifyResult, "commands" | "hunks">;
 
-export async function runVerification(work: Work, ticket: VerifyTicket): Promise<CommandRun[]> {
+export async function runVerification(work: Work, ticket: VerifyTicket): Promise<Report> {
   const { head, proof } = ticket;
   const { store, gaps } = await fetchCheckout(work, proof ? [head, proof.base] : [head]);
-  const runs = await runCommands(work, ticket, store);
-  if (gaps.length === 0) return runs;
+  const report = await runCommands(work, ticket, store);
+  if (gaps.length === 0) return report;
   // A missing submodule is the likely cause of a failure, and no command's own output would say so.
-  return runs.map((run) => (wentAsRequired(run) ? run : withNote(gaps.join(" "), run)));
+  const commands = report.commands.map((run) => (wentAsRequired(run) ? run : withNote(gaps.join(" "), run)));
+  return { ...report, commands };
 }
 
-async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Promise<CommandRun[]> {
-  const { head, proof } = ticket;
+async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Promise<Report> {
+  const { head, proof, hunkSearch } = ticket;
+  const start = performance.now();
   const workspace = await createWorkspace(work, store, head);
 
   const { runs, failure } = await runSetup(work, workspace);
-  if (failure) return runs;
+  if (failure) return { commands: runs };
+  const setUpAt = performance.now();
 
   // The proof runs before the other commands, as it does on the base. Otherwise a test that merely needs a
   // build's output would pass for a proof.
   const onHead = proof && (await runWithRetry(work, workspace, "proof-head", proof.command));
+  const proofMs = performance.now() - setUpAt;
   for (const [index, command] of ticket.commands.entries()) {
     runs.push(
       await withScreenshots(work, workspace, String(index + 1), (place) =>
@@ -39,8 +50,13 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
       ),
     );
   }
-  if (proof && onHead) runs.push(await proveOnBase(work, store, proof, head), onHead);
-  return runs;
+  if (!proof || !onHead) return { commands: runs };
+  runs.push(await proveOnBase(work, store, proof, head), onHead);
+  if (!hunkSearch || !runs.every(wentAsRequired)) return { commands: runs };
+
+  const totalMs = performance.now() - start;
+  const verified = { store, workspace, base: proof.base, isFlaky: onHead.flaky, proofMs, totalMs };
+  return { commands: runs, hunks: await searchHunks(work, hunkSearch, verified) };
 }
 
 /**

@@ -40,6 +40,7 @@ import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import { DEPENDENCIES } from "./dependencies.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
+import { UNTESTED } from "./untested.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
 
@@ -120,6 +121,7 @@ const asked = { by: "maintainer", url: URL, head: HEAD };
 
 export const TOPICS: Record<string, readonly Chapter[]> = {
   "pull-checks": PULL_CHECKS,
+  untested: UNTESTED,
   planning: [
     chapter(questions, {
       awaitingAnswer: [[URL]],

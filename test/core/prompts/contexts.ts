@@ -193,6 +193,7 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     otherFindings: [{ severity: "MINOR", title: foreign("A vague name") }],
     verification: [run],
     weakenedTests: [{ path: foreign("test/cart.test.js"), how: "loses 1 assertion" }],
+    unneededLines: [{ path, first: 3, last: 9, isRemoved: false }],
     dropped: [foreign("s2: Show the tax")],
     concerns: [foreign("Currencies may differ.")],
     leftOut,

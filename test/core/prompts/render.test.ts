@@ -144,6 +144,7 @@ test("a first review of an unplanned pull request has one axis, and no word of w
     leftOut: [],
     lessons: [],
     weakenedTests: [],
+    unneededLines: [],
     dropped: [],
     failedAttempts: [],
     guidance: [],

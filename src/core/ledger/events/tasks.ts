@@ -18,6 +18,8 @@ export const verification = object({
   hadDocker: boolean().optional(),
   /** A digest of the settings, workflow and Action that it ran under. Older ledgers lack this. */
   basis: string().optional(),
+  /** Absent unless the job took hunks back. */
+  lineOutcomes: array(stored.lineOutcome).optional(),
 });
 
 const work = object({
@@ -184,7 +186,12 @@ export const taskEvents = [
   }),
   event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
   /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
-  event("uat.fix-proven", { findings: array(string()), head: string(), failure: array(stored.commandRun) }),
+  event("uat.fix-proven", {
+    findings: array(string()),
+    head: string(),
+    failure: array(stored.commandRun),
+    lineOutcomes: verification.shape.lineOutcomes,
+  }),
   event("uat.deferred", { by: string(), text: string(), url: string() }),
   /** A person has put the pull request in the merge queue, despite the `overridden` findings. */
   event("queue.noticed", { pull: int(), wasGreen: boolean(), overridden: array(string()) }),

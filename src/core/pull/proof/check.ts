@@ -1,6 +1,7 @@
 import { weakenedTests } from "../../change/weakened-tests.ts";
 import { findingsOn, setSystemBlockers } from "../../findings/findings.ts";
 import { wasAskedFor } from "../../gate/asked-checks.ts";
+import { untestedIn } from "../../hunks/outcomes.ts";
 import { causeName, jobName } from "../../ledger/names.ts";
 import type { Finding } from "../../ledger/state.ts";
 import * as say from "../../messages/proof.ts";
@@ -34,6 +35,8 @@ export function advanceProof(turn: Turn, pull: Pull): CheckView | null {
 
   const state = stateOf(standing);
   const key = fingerprintOf(turn, pull);
+  const diff = turn.facts.diff(pull.baseHead, pull.head);
+  const outcomes = isProven(standing) ? attempt?.run?.lineOutcomes : undefined;
   const url = attempt?.run?.url ?? null;
   setSystemBlockers(
     turn,
@@ -51,7 +54,8 @@ export function advanceProof(turn: Turn, pull: Pull): CheckView | null {
       finding,
       isFork: pull.isFork,
       isWholeSuite: need.kind === "run" && need.isWholeSuite,
-      weakened: weakenedTests(turn.facts.diff(pull.baseHead, pull.head).files),
+      weakened: weakenedTests(diff.files),
+      untested: untestedIn(turn, diff, pull.head, outcomes ? [outcomes] : []),
     }),
   };
 }
@@ -92,7 +96,11 @@ function stateOf(standing: ProofStanding): CheckState {
 }
 
 /** Runs the proof. A whole suite then runs on the base as it is, since it may have been failing there already. */
-function run(turn: Turn, { number: pull, head, isFork }: Pull, { need, attempt }: Proving): Progress | null {
+function run(
+  turn: Turn,
+  { number: pull, head, baseHead, isFork }: Pull,
+  { need, attempt }: Proving,
+): Progress | null {
   if (need.kind !== "run" || !attempt) return null;
   const { proof } = need;
   const common = { isFork, isOptional: true, exemption: "" };
@@ -113,6 +121,7 @@ function run(turn: Turn, { number: pull, head, isFork }: Pull, { need, attempt }
         head,
         commands: [],
         proof,
+        takesBack: { diff: turn.facts.diff(baseHead, head), command: proof.command },
         record: (outcome) => turn.record("proof.ran", { pull, outcome }),
       });
   const obstacle = obstacleTo(turn, `proof-${pull}`, progress);

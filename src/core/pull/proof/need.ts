@@ -1,5 +1,6 @@
 import { hasTestName, isTestPath } from "../../../ticket/test-paths.ts";
 import type { VerifyTicket } from "../../../ticket/ticket.ts";
+import { isDocument } from "../../change/source.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Diff } from "../../model/facts.ts";
 import { allOf, namesTests, testCommand } from "../../model/test-command.ts";
@@ -15,9 +16,6 @@ export type Need =
       readonly isWholeSuite: boolean;
     };
 
-const DOCUMENT =
-  /\.(?:md|markdown|rst|adoc|asciidoc)$|(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$/i;
-const IN_A_MANUAL = /^(?:docs?|documentation)\/.*\.(?:mdx|png|jpe?g|gif|webp|svg|pdf)$/i;
 /** These may have a test's name, but no runner takes one as a file to run. */
 const DATA = /\.snap$|(?:^|\/)conftest\.py$|(?:^|\/)(?:fixtures|testdata|__fixtures__)\//;
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|sh|bash|t|lua)$/;
@@ -36,10 +34,6 @@ export function needOf({ files, mergeBase, isComplete }: Diff, config: Config): 
   if (!command) return { kind: "no-command" };
   const proof = { base: mergeBase, testFiles: tests.map(({ path }) => path), command: command.text };
   return { kind: "run", proof, isWholeSuite: command.isWholeSuite };
-}
-
-function isDocument(path: string): boolean {
-  return DOCUMENT.test(path) || IN_A_MANUAL.test(path);
 }
 
 /** A helper or a fixture does not say which tests use it, so a change of those alone takes the whole suite. */

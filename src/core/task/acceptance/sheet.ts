@@ -17,6 +17,7 @@ import { absentSlices, findingsOf, type Lane, summaryOf, worksOf } from "../mode
 import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommits } from "../model/syncs.ts";
+import { untestedOn } from "../model/untested.ts";
 import { concernsOf } from "./concerns.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
@@ -85,6 +86,7 @@ export function askForAcceptance(
       howToTry: howToTry(state, lane, pull),
       criteria: lane.criteria,
       verification,
+      untested: untestedOn(turn, lane, pull),
       audit,
       findings: findingsOf(turn, lane),
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),

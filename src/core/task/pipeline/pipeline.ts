@@ -19,6 +19,7 @@ import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 import { panelForLane } from "../model/reviewers.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
+import { untestedOn } from "../model/untested.ts";
 import { holdForBase } from "./branch-rules.ts";
 import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, isMendedInPlace, repairVerification } from "./fixes.ts";
@@ -218,6 +219,7 @@ function reviewSubjectOf(turn: Turn, task: Task, lane: Lane, pull: Pull, evidenc
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),
     reviewers: panelForLane(turn, lane, pull).reviewers,
+    untested: () => untestedOn(turn, lane, pull),
     brief: (paths) => taskBrief(turn, task, paths, lane),
   };
 }

@@ -1,6 +1,7 @@
-import type { VerifyTicket } from "../../../ticket/ticket.ts";
 import * as say from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
+import { allOf } from "../../model/test-command.ts";
+import { needOf } from "../../pull/proof/need.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Proof } from "../../verify/commands-job.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
@@ -15,13 +16,20 @@ const MAX_HOLLOW_PROOFS = 2;
 export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
   if (!slice) return { proof: null, exemption: say.PROVEN_BY_SLICES };
   if (slice.exemption !== null) return { proof: null, exemption: say.exempt(slice.exemption) };
-  const { mergeBase, files } = turn.facts.diff(pull.baseHead, pull.head);
+  const diff = turn.facts.diff(pull.baseHead, pull.head);
+  const { mergeBase, files } = diff;
   const changedTests = testsAmong(files, slice);
   if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
   // A fix slice cannot name its tests beforehand, so it is proven by the repository's commands and whichever it changed.
   const testFiles = slice.provingCommand === null ? changedTests : slice.testFiles;
   const command = slice.provingCommand ?? everyTest(turn.config, slice);
-  return { proof: { base: mergeBase, testFiles, command }, exemption: "" };
+  // A fix may bring a test that the plan never named, and the lines that it needs are not untested.
+  const others = changedTests.some((path) => !testFiles.includes(path)) ? needOf(diff, turn.config) : null;
+  const takesBack = {
+    diff,
+    command: others?.kind === "run" ? allOf([command, others.proof.command]) : command,
+  };
+  return { proof: { base: mergeBase, testFiles, command }, exemption: "", takesBack };
 }
 
 /**
@@ -33,7 +41,7 @@ export function proofOfRequestedFix(
   turn: Turn,
   lane: Lane,
   pull: Pull,
-): { proof: VerifyTicket["proof"]; findings: string[] } | null {
+): (Pick<Proof, "proof" | "takesBack"> & { findings: string[] }) | null {
   const { state } = turn;
   const { slice } = lane;
   const requested = state.requestedFixes.map(({ findingId }) => findingId);
@@ -54,9 +62,12 @@ export function proofOfRequestedFix(
   );
   if (isProven || since.some(({ passed }) => passed) || hollow.length >= MAX_HOLLOW_PROOFS) return null;
 
-  const { files } = turn.facts.diff(base, pull.head);
+  const diff = turn.facts.diff(base, pull.head);
+  const { files } = diff;
   const testFiles = testsAmong(files, slice);
   if (testFiles.length === 0 || testFiles.length === files.length) return null;
   const command = everyTest(turn.config, slice);
-  return { proof: { base, testFiles, command }, findings };
+  // A slice's own verification takes this fix's hunks back with the rest. A landing's has no proof to rerun.
+  const takesBack = slice || diff.mergeBase !== base ? undefined : { diff, command };
+  return { proof: { base, testFiles, command }, takesBack, findings };
 }

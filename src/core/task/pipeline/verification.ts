@@ -81,7 +81,7 @@ export function runVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
 function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
   const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
-  const { proof, exemption } = proofFor(turn, lane, pull);
+  const { proof, exemption, takesBack } = proofFor(turn, lane, pull);
   // The test reviewer is to see how a requested fix's tests failed, too.
   const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
   const usual: CommandsJob = {
@@ -92,6 +92,7 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     // A slice that need not fail first must still pass its own tests.
     commands: commandsFor(turn.config, lane, { ownTests: !proof }),
     proof,
+    takesBack,
     exemption: failure.length > 0 ? "" : exemption,
     record: (verification) => finish({ ...verification, commands: [...verification.commands, ...failure] }),
   };
@@ -103,11 +104,18 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     name: jobName.proveFix(pull.number, pull.head),
     commands: [],
     proof: requested.proof,
+    takesBack: requested.takesBack,
     exemption: "",
     record(verification) {
       if (!verification.passed) return finish(verification);
       const onBase = verification.commands.filter(({ stage }) => stage === "proof-base");
-      turn.record("uat.fix-proven", { findings: requested.findings, head: pull.head, failure: onBase });
+      const { lineOutcomes } = verification;
+      turn.record("uat.fix-proven", {
+        findings: requested.findings,
+        head: pull.head,
+        failure: onBase,
+        lineOutcomes,
+      });
     },
   });
 }
