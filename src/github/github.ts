@@ -41,6 +41,7 @@ import { listPushes } from "./facts/pushes.ts";
 import { readRanges } from "./facts/ranges.ts";
 import { hasReacted } from "./facts/reactions.ts";
 import { readRules } from "./facts/rules.ts";
+import { readSidebarIssues } from "./facts/sidebar-issues.ts";
 import { listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
 import { readLog } from "./runs/log.ts";
@@ -92,6 +93,7 @@ export interface RepositoryClient {
   firstEdit(comment: string): Promise<number | null>;
   pushes(branch: string): Promise<Push[]>;
   dismissals(pull: number): Promise<Map<string, string>>;
+  sidebarIssues(pull: number): Promise<string[]>;
   hasReacted(comment: string): Promise<boolean>;
   subIssues(issue: number): Promise<SubIssue[]>;
   issue(number: number): Promise<LinkedIssue | null>;
@@ -252,6 +254,7 @@ function clientFor(context: Context): RepositoryClient {
     firstEdit: (comment) => readFirstEdit(context, comment),
     pushes: (branch) => listPushes(context, branch),
     dismissals: (pull) => readDismissals(context, pull),
+    sidebarIssues: (pull) => readSidebarIssues(context, pull),
     hasReacted: (comment) => hasReacted(context, comment),
     subIssues: (issue) => listSubIssues(context, issue),
     issue: (number) => readLinkedIssue(context, number),

@@ -100,6 +100,8 @@ export interface StandIn {
   attach(content: Uint8Array): string;
   /** Posts a reply to a notification, with whatever the mail program quoted. No API can make one. */
   replyByEmail(fullName: string, number: number, login: string, body: string): void;
+  /** Links an issue in a pull request's sidebar. No API can do that. */
+  linkIssue(fullName: string, pull: number, issue: number): void;
   /** While the installation is suspended, it gets no token, no answer and no webhook. */
   setSuspended(isSuspended: boolean): void;
   /** Replaces the `rules` option, and leaves `requiredChecks`, `strict` and `mergeQueue`. */
@@ -234,6 +236,14 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     replyByEmail(fullName, number, login, body) {
       const author = found(world.accounts.get(login.toLowerCase()), `Create the account ${login} first.`);
       addComment(topicNumbered(repositoryNamed(world, fullName), number), author, body, true);
+    },
+    linkIssue(fullName, pull, issue) {
+      const [from, to] = [pull, issue].map((number) =>
+        topicNumbered(repositoryNamed(world, fullName), number),
+      );
+      if (from?.kind !== "Pull" || to?.kind !== "Issue")
+        throw new Error("Name a pull request, and then an issue.");
+      from.linkedIssues.push(to);
     },
     setSuspended: (isSuspended) => setSuspended(world, isSuspended),
     setRules(fullName, rules) {

@@ -83,6 +83,8 @@ const agentTicket = z.object({
   merge: z.object({ from: commitSha, base: commitSha }).optional(),
   /** What to try on a `write` call's change. If an Action drops this, review waits for verification. */
   trial: trial.optional(),
+  /** The head is not a writer's, so the job may not turn off the isolation that keeps the model key from it. */
+  needsIsolation: z.boolean().optional(),
   /** Images that people attached, for every call. The prompts still hold if an Action drops them. */
   images: z
     .array(z.object({ file: z.string().regex(/^[\w-]+\.(?:png|jpg|gif|webp)$/), base64: z.string() }))
@@ -100,7 +102,7 @@ const verifyTicket = z.object({
   hunkSearch: hunkSearch.optional(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
-  /** The head is a fork's, so the run is isolated or refused, and its commands get no token. */
+  /** The head is a fork's, or as little trusted, so the run is isolated or refused, and its commands get no token. */
   isFork: z.boolean().optional(),
 });
 
@@ -114,8 +116,10 @@ export type Trial = z.infer<typeof trial>;
 export type Checkout = z.infer<typeof checkout>;
 
 /** Returns the oldest version whose Action would neither run the ticket in the wrong workspace nor unprotected. */
-export function versionFor(needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork">): Ticket["version"] {
-  if (needs.isFork) return 3;
+export function versionFor(
+  needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> & Pick<AgentTicket, "needsIsolation">,
+): Ticket["version"] {
+  if (needs.isFork || needs.needsIsolation) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};
   return history === "full" || submodules || lfs || needs.docker ? 2 : 1;
 }

@@ -76,6 +76,8 @@ export class FactLoader {
         return this.#client.pushes(query.branch);
       case "dismissals":
         return this.#client.dismissals(query.pull);
+      case "sidebarIssues":
+        return this.#client.sidebarIssues(query.pull);
       case "hasReacted":
         return this.#client.hasReacted(query.comment);
       case "run":

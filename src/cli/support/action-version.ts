@@ -61,7 +61,7 @@ export function compareActions(installed: string, packaged: string, needed = 1):
     tickets < 2
       ? "it would refuse `checkout`, `docker` and a fork's code, and ignores `caches`"
       : byFormat < 0
-        ? "it would refuse to run a fork's code for `/sw proof` or `/uat`"
+        ? "it would refuse to run a fork's code for `/sw proof` or `/uat`, or an App's for `/sw fix`"
         : `${ours.version} is newer`;
   const summary =
     order < 0

@@ -29,16 +29,20 @@ interface Linked {
   readonly sources: readonly Source[];
 }
 
-/** `seenAt` is when a writer last took the request up, and so could see all that it pointed to by then. */
+/**
+ * `seenAt` is when a writer last took the request up, and so could see all that it pointed to by then. With `only`,
+ * links to any other issue are passed over.
+ */
 export function linkedIssuesOf(
   turn: Turn,
   sources: readonly Source[],
   seenAt: number,
   omissions: Omissions,
+  only?: ReadonlySet<number>,
 ): Linked {
-  const links = groupBy(inTurns(sources.map((source) => linksIn(turn, source, omissions))), ({ number }) => [
-    number,
-  ]);
+  const links = groupBy(inTurns(sources.map((source) => linksIn(turn, source, omissions))), ({ number }) =>
+    only?.has(number) === false ? [] : [number],
+  );
   const numbers = [...links.keys()].slice(0, MAX_LINKED);
   for (const number of [...links.keys()].slice(MAX_LINKED)) omissions.add(`#${number}`, "no-room");
   turn.facts.require(

@@ -156,6 +156,8 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
       return either(resolve, !needsWriter && again, isOwn && nextRound, waive);
     }
     case "writer": {
+      // A writer's finding that is in no comment is a `/uat fix`.
+      if (!finding.comment) return either(resolve, `${author} comments \`/uat accept\``, waive);
       if (finding.comment?.requestsChanges)
         return either(
           `${author} approves`,

@@ -2,7 +2,6 @@ import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { Finding, ProofAttempt } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import { isProven, type ProofStanding } from "../model/proof.ts";
-import type { Pull } from "../model/snapshot.ts";
 import type { Untested } from "../model/untested.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
@@ -10,7 +9,7 @@ import { howCleared } from "./findings.ts";
 import { blocks, bullets, count, link, name, section, short, some, toCopy } from "./format.ts";
 import { cuttable, fitted } from "./room.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
-import { commandLine, ending, FORK_IS_ISOLATED, HAD_DOCKER, output } from "./verification.ts";
+import { commandLine, ending, HAD_DOCKER, output, RUNS_SEALED } from "./verification.ts";
 
 /** What is said about the proof of a person's pull request. */
 
@@ -102,11 +101,11 @@ export function checkingBase(pull: number): string {
   return `Checking that the base of #${pull} passes as it is`;
 }
 
-export function started({ head, isFork }: Pull, followsPushes: boolean): string {
+export function started(head: string, followsPushes: boolean, isSealed: boolean): string {
   const next = followsPushes ? "and each push is proven in turn" : "and each push needs a new `/sw proof`";
   return blocks(
     `Proving ${short(head)}. The gate now waits for \`slicewise / proof\`, ${next}.`,
-    isFork && FORK_IS_ISOLATED,
+    isSealed && RUNS_SEALED,
   );
 }
 
@@ -148,7 +147,7 @@ export interface ProofReport {
   readonly progress: Progress | null;
   /** The finding that the proof raised on this content, whether open or waived. */
   readonly finding: Finding | undefined;
-  readonly isFork: boolean;
+  readonly isSealed: boolean;
   readonly isWholeSuite: boolean;
   readonly weakened: readonly { readonly path: string; readonly how: string }[];
   readonly untested?: Untested | null;
@@ -194,13 +193,13 @@ export function weakerTests(weakened: ProofReport["weakened"]): string {
   );
 }
 
-function aboutTheRun({ attempt, isFork, isWholeSuite }: ProofReport, url: string): string {
+function aboutTheRun({ attempt, isSealed, isWholeSuite }: ProofReport, url: string): string {
   return blocks(
     [
       `No model takes part in ${link("it", url)}.`,
       isWholeSuite &&
         "The command runs more than the changed tests, so it must also pass on the base as it is.",
-      isFork && FORK_IS_ISOLATED,
+      isSealed && RUNS_SEALED,
     ]
       .filter(Boolean)
       .join(" "),

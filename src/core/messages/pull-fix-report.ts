@@ -49,7 +49,8 @@ export interface Account {
 
 export function pushed(
   report: Account & {
-    readonly author: string;
+    /** Null for an App, which a mention may set to work. */
+    readonly author: string | null;
     readonly commit: string;
     readonly results: readonly PointResult[];
     readonly drafts: readonly Pick<Draft, "report" | "verification" | "review" | "leftOut">[];
@@ -79,7 +80,7 @@ export function pushed(
     ),
     cuttable("the answers", resultList(results, { commit })),
     cuttable("the concerns", section("Worth a look", concerns.filter(Boolean).join("\n"))),
-    `**The gate now waits for a person.** Read the commit, then approve the pull request or comment \`/uat accept\`. ${author === fix.by ? "Pull" : `${mention(author)}, pull`} before you push again.`,
+    `**The gate now waits for a person.** Read the commit, then approve the pull request or comment \`/uat accept\`.${author === null ? "" : ` ${author === fix.by ? "Pull" : `${mention(author)}, pull`} before you push again.`}`,
     ...smallPrint(report),
   ]);
 }

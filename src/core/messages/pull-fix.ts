@@ -9,14 +9,13 @@ import type { Check } from "../model/snapshot.ts";
 import type { Asking, Progress } from "../turn/progress.ts";
 import { blocks, bullets, count, inWords, link, name, short, some, toCopy, verbatim } from "./format.ts";
 import { pointLine, type PointResult } from "./pull-fix-report.ts";
-import { RAISE_THE_LIMIT } from "./runs.ts";
 import { failingOutput } from "./verification.ts";
 
 /** What a `/sw fix` on a person's pull request says as it starts and runs, and why it may not finish. */
 
 const WHY_NO_COMMIT = {
   fork: "this pull request comes from a fork",
-  "not-a-writer": "its author is a bot or lacks write access, so its code must not run beside your secrets",
+  "kept-from-secrets": "GitHub has not run its code with your CI's secrets, and a push by Slicewise would",
   default: "its branch is the default branch",
   reserved: "its branch is named like those of Slicewise's tasks",
   protected: "a branch rule protects its branch",
@@ -94,7 +93,7 @@ export function nothingToFix(chosen: Chosen, isInThread: boolean): string {
 export const ALREADY_FIXING =
   "A fix is already under way here, so this one was not started. Ask again once it has ended, or comment `/sw stop` first.";
 export const IS_QUEUED =
-  "This pull request is in the merge queue, where its branch takes no commit. Take it out, and ask again.";
+  "This pull request is in the merge queue, where its branch takes no commit. Take it out, and then ask again.";
 export const NEEDS_WORKFLOW =
   "The fixer runs in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result.";
 export const NOTHING_WRITABLE =
@@ -139,7 +138,7 @@ export function awaitingWriter(
   );
   const who =
     barred.length > 0
-      ? `a writer who has not worked on it, other than ${inWords(barred.map(name))},`
+      ? `a writer other than whoever asked for it (${inWords(barred.map(name))})`
       : "a writer";
   return {
     headline: `Waiting for a writer to approve an agent's change (${commits})`,
@@ -218,7 +217,7 @@ export function refused({ status, message }: { readonly status: number; readonly
 }
 
 export function cannotGoOn({ headline, ask }: Progress): string {
-  const advice = ask?.advice.replace(RAISE_THE_LIMIT, RAISE_THE_LIMIT.replace(/, and it runs.*/, ".")) ?? "";
+  const advice = ask?.advice ?? "";
   return blocks(`${inline(headline)}.`, advice, !advice.includes("/sw retry") && "Then comment `/sw retry`.");
 }
 

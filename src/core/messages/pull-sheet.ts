@@ -30,7 +30,7 @@ import {
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { type ProofReport, weakerTests } from "./proof.ts";
 import { cuttable, fitted } from "./room.ts";
-import { commandLine, FORK_IS_ISOLATED, HAD_DOCKER, output } from "./verification.ts";
+import { commandLine, HAD_DOCKER, output, RUNS_SEALED } from "./verification.ts";
 
 /** What is said about the acceptance of a person's pull request. */
 
@@ -42,6 +42,10 @@ export const WAIT_FOR_THE_SHEET =
   "A sheet is on its way, so nothing was accepted. Say so again once you have read it. To accept without one, comment `/sw stop` first.";
 export const NEEDS_WORKFLOW =
   "A sheet is made in GitHub Actions, and the default branch has no `.github/workflows/slicewise.yml`. To add it, run `slicewise init` in a checkout and commit the result. `/uat accept` works without a sheet.";
+export const FIX_COMES_FIRST =
+  "A fix is under way, and its commit would outdate a sheet, so none was started. Comment `/uat` once it has ended.";
+export const COMMIT_CONFIRMED =
+  "You have confirmed the agent's change. The rest is your own work, so `gate.secondPerson` leaves any acceptance of it to another writer.";
 export const NEW_SHEET_ASKED = "A writer asked for a new sheet.";
 export const STOPPED = "A writer stopped the sheet.";
 export const RECORDS_WERE_LOST = "Slicewise lost its records while the sheet was being made.";
@@ -58,10 +62,15 @@ export function theRest(points: number): string {
   return `The other ${count(points, "point")} that the text lists`;
 }
 
-export function started({ head, isFork }: Pull, issues: readonly number[], runsCommands: boolean): string {
+export function started(
+  head: string,
+  issues: readonly number[],
+  isSealed: boolean,
+  runsCommands: boolean,
+): string {
   return blocks(
     `A sheet for ${short(head)} is on its way, against ${sourceOf(issues)}. The gate now waits for \`/uat accept\`.`,
-    isFork && (runsCommands ? FORK_IS_ISOLATED : "The fork's code will be read, and not run."),
+    isSealed && (runsCommands ? RUNS_SEALED : "Its code will be read, and not run."),
   );
 }
 
@@ -76,7 +85,7 @@ export interface PullSheet {
   readonly criteria: readonly Pick<Criterion, "id" | "outcome">[];
   readonly audit: Audit;
   readonly runs: readonly CommandRun[];
-  readonly isFork: boolean;
+  readonly isSealed: boolean;
   readonly openFindings: readonly Finding[];
   readonly dependencies?: DependencyChanges | null;
   readonly weakened: ProofReport["weakened"];
@@ -172,7 +181,7 @@ function caveats({ request: { verified }, audit, openFindings, unread }: PullShe
   ];
 }
 
-function commands({ runs, request, isFork }: PullSheet): string {
+function commands({ runs, request, isSealed }: PullSheet): string {
   const shown = runs.filter((run) => run.stage !== "setup" || !wentAsRequired(run));
   const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, shown.length));
   const url = request.verified?.outcome?.url;
@@ -183,7 +192,7 @@ function commands({ runs, request, isFork }: PullSheet): string {
       blocks(
         url &&
           `See ${link("the run", url)}${hasPictures ? ", whose `slicewise-screenshots` artifact has pictures" : ""}.`,
-        isFork && FORK_IS_ISOLATED,
+        isSealed && RUNS_SEALED,
         ...shown.map((run) => blocks(commandLine(run), output(run, room))),
       ),
   );

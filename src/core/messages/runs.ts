@@ -13,8 +13,13 @@ export const RUN_NEVER_APPEARED =
   "GitHub accepted the dispatch, but no run appeared. Check that Actions is enabled for this repository.";
 export const RUN_OVERDUE =
   "The run had not finished 90 minutes after its time limit. Check that a runner is free to take it.";
-export const RAISE_THE_LIMIT =
-  "If the work needs longer, raise `limits.runMinutes` in `.github/slicewise.yml` on the default branch, and it runs again by itself.";
+const RUNS_AGAIN = ", and it runs again by itself";
+export const RAISE_THE_LIMIT = `If the work needs longer, raise \`limits.runMinutes\` in \`.github/slicewise.yml\` on the default branch${RUNS_AGAIN}.`;
+
+/** Advice that was written for a task's pause, as it holds for work that has ended. */
+export function forEndedWork(advice: string): string {
+  return advice.replace(RUNS_AGAIN, "");
+}
 
 export function jobCutOff(minutes: number): string {
   return `The job was ended after ${count(minutes, "minute")}, most likely by timeout-minutes in .github/workflows/slicewise.yml. That must leave room for the toolchain steps and limits.runMinutes together.`;

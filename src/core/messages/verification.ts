@@ -144,8 +144,8 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
 export const HAD_DOCKER =
   "⚠️ Verification had Docker (`docker: true`), through which the code under test could have forged its result.";
 
-export const FORK_IS_ISOLATED =
-  "The fork's code runs isolated, with no token, `env`, cache, Docker or submodule.";
+export const RUNS_SEALED =
+  "GitHub keeps your secrets from this code, so it runs isolated, with no token, `env`, cache, Docker or submodule.";
 
 const STAGES: Readonly<Record<CommandRun["stage"], string>> = {
   setup: "Setup",

@@ -28,6 +28,8 @@ export interface FactKinds {
   pushes: { query: { branch: string }; answer: readonly Push[] };
   /** Who dismissed each of a pull request's reviews, by the review's node id. */
   dismissals: { query: { pull: number }; answer: ReadonlyMap<string, string> };
+  /** The addresses of the issues that were linked to a pull request in its sidebar, and not by its text. */
+  sidebarIssues: { query: { pull: number }; answer: readonly string[] };
   /** Whether this App has reacted to a comment, by its node id. */
   hasReacted: { query: { comment: string }; answer: boolean };
   /** A ticket's workflow run, or null while GitHub shows none. */
@@ -184,7 +186,7 @@ export interface BranchRules {
 
 /** What else rests on a branch, read afresh. */
 export interface BranchUse {
-  /** Whether classic protection, or any rule of a ruleset, covers the branch. */
+  /** Whether it has classic protection, or a ruleset that guards it and not merely the form of its commits. */
   readonly isProtected: boolean;
   readonly isBaseOfPull: boolean;
   /** The open pull requests from the branch. */

@@ -45,7 +45,8 @@ export function raiseRequestedFix(
   const findingId = raise(turn, {
     pull: pull.number,
     severity: "BLOCKER",
-    source: "reviewer",
+    // Outside a task no round follows a fix by right, so the request is left to whoever made it.
+    source: turn.state.task ? "reviewer" : "writer",
     author: by,
     title: firstLine(text),
     detail: text,

@@ -1,14 +1,13 @@
 import { obeyAnywhere } from "../commands/obey/anywhere.ts";
 import { type CommandComment, type CommandResult, declined, OBEYED } from "../commands/obey/handle.ts";
 import type { Command } from "../commands/parse/command.ts";
-import { blocks } from "../messages/format.ts";
 import * as say from "../messages/replies.ts";
-import type { Comment, Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { acceptPull, requestChange } from "./acceptance/accept.ts";
-import { isSheetOnItsWay, isSheetStuck, requestSheet, stopSheet } from "./acceptance/request.ts";
-import { requestFix, retryFix, stopFix } from "./fix/commands.ts";
-import { isProofStuck, requestProof, stopProof } from "./proof/commands.ts";
+import { requestSheet, stopSheet } from "./acceptance/request.ts";
+import { requestFix, stopFix } from "./fix/commands.ts";
+import { requestProof, stopProof } from "./proof/commands.ts";
+import { retryOnPull } from "./retry.ts";
 
 /** Obeys a writer's command on a pull request that Slicewise is not building. */
 export function obeyOnPull(turn: Turn, command: Command, source: CommandComment): CommandResult {
@@ -39,26 +38,8 @@ export function obeyOnPull(turn: Turn, command: Command, source: CommandComment)
       return stops.map((stop) => stop(turn, pull, by)).includes(true) ? OBEYED : others;
     }
     case "retry":
-      return (
-        retryFix(turn, pull, comment, command.text) ??
-        (ifClosed ? null : retryCheck(turn, pull, comment, command.text)) ??
-        obeyAnywhere(turn, command, source)
-      );
+      return retryOnPull(turn, pull, comment, command.text) ?? obeyAnywhere(turn, command, source);
     default:
       return obeyAnywhere(turn, command, source);
   }
-}
-
-/** Asks again for the sheet and the proof that could not be had. Returns null if neither is waiting for that. */
-function retryCheck(turn: Turn, pull: Pull, comment: Comment, text: string): CommandResult | null {
-  const results = [
-    isSheetOnItsWay(turn, pull) && OBEYED,
-    isSheetStuck(turn, pull) && requestSheet(turn, pull, comment),
-    isProofStuck(turn, pull) && requestProof(turn, pull, comment),
-  ].filter((result) => result !== false);
-  if (results.length === 0) return null;
-  const isObeyed = results.some((result) => result.isObeyed);
-  if (isObeyed) turn.record("retry.requested", { by: comment.author.login, text });
-  const reply = blocks(...results.map((result) => result.reply));
-  return { isObeyed, ...(reply && { reply }) };
 }

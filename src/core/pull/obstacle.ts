@@ -1,4 +1,5 @@
 import { reviewStalled, runRefused } from "../messages/review.ts";
+import { forEndedWork } from "../messages/runs.ts";
 import type { JobProgress } from "../runs/job.ts";
 import { askIfStalled } from "../runs/stall.ts";
 import type { Asking } from "../turn/progress.ts";
@@ -9,5 +10,5 @@ export function obstacleTo(turn: Turn, what: string, progress: JobProgress): Ask
   const { headline, ask } = progress.refusal
     ? runRefused(progress.refusal)
     : askIfStalled(turn, what, progress, turn.state.tickets, reviewStalled);
-  return ask ? { headline, ask } : null;
+  return ask ? { headline, ask: { ...ask, advice: forEndedWork(ask.advice) } } : null;
 }

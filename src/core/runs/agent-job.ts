@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AgentResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
-import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
+import { type AgentCall, type AgentTicket, versionFor } from "../../ticket/ticket.ts";
 import { imagesForTicket } from "../briefing/images.ts";
 import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
 import type { Config } from "../config/schema.ts";
@@ -62,6 +62,8 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   readonly head: string;
   /** Whether `head` is a fork's commit. */
   readonly isFork?: boolean;
+  /** Whether the agent runs code that is not a writer's. */
+  readonly needsIsolation?: boolean | undefined;
   readonly calls: readonly Call<R>[];
   readonly findings?: readonly string[];
   /** The tier that the plan chose, in place of the role's. */
@@ -77,6 +79,7 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
 
 export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProgress {
   const { config } = turn;
+  const { needsIsolation } = job;
   const settings = ROLE_SETTINGS[job.role];
   const firstTier = job.tier ?? tierOf(config, job.playedBy ?? job.role);
   const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
@@ -95,6 +98,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     onIssued: (ticket) => recordBriefing(turn, ticket, briefOf(ticket)),
     ticket: (ticket, history) => ({
       ...termsFor(config, branchesOf(turn), job.isFork ?? false),
+      ...(needsIsolation && { needsIsolation, version: versionFor({ needsIsolation }) }),
       id: ticket.id,
       kind: "agent",
       head: ticket.head,

@@ -4,7 +4,7 @@ import { rangesOf, remarksAmong, threadsAmong, writersCommentsIn } from "../brie
 import { imagesOf } from "../briefing/images.ts";
 import { linkedIssuesOf } from "../briefing/linked-issues.ts";
 import { Omissions } from "../briefing/omissions.ts";
-import { commentSource, descriptionSource } from "../briefing/sources.ts";
+import { commentSource, descriptionSource, type Source } from "../briefing/sources.ts";
 import { scopeOverlap } from "../change/scope.ts";
 import type { Finding } from "../ledger/state.ts";
 import { visibleMarkdown } from "../markdown/visible/visible.ts";
@@ -27,6 +27,8 @@ interface Surroundings {
   readonly places?: readonly number[];
   /** When a writer took the request up, and so could see all that it pointed to by then. */
   readonly seenAt?: number;
+  /** The issues that the request points to besides its text. They have the first claim to the room. */
+  readonly alsoLinked?: Source;
 }
 
 /** Call this only while a ticket is written, since it looks up whatever the texts link to and show. */
@@ -35,7 +37,7 @@ export function briefFor(
   request: Omit<Request, "comments">,
   comments: readonly Comment[],
   paths: readonly string[],
-  { places = [request.number], seenAt = 0 }: Surroundings = {},
+  { places = [request.number], seenAt = 0, alsoLinked }: Surroundings = {},
 ): Brief {
   const { number } = request;
   const omissions = new Omissions();
@@ -58,7 +60,7 @@ export function briefFor(
     descriptionSource(number, body),
     ...newestFirst.map(({ on, comment }) => commentSource(on, comment)),
   ];
-  const linked = linkedIssuesOf(turn, sources, seenAt, omissions);
+  const linked = linkedIssuesOf(turn, alsoLinked ? [alsoLinked, ...sources] : sources, seenAt, omissions);
   const texts = {
     request: {
       number,

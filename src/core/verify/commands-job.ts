@@ -35,7 +35,7 @@ export function basisOf(turn: Turn): string {
 
 export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {
   readonly commands: readonly string[];
-  /** Set if the code is a fork's. The caller answers for a writer's command to run this very head. */
+  /** Set if the code gets a fork's terms. For a fork, the caller answers for a writer's command to run this head. */
   readonly isFork?: boolean;
   /** Set while the result cannot be taken yet. */
   readonly isHeld?: boolean;

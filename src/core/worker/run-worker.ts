@@ -53,6 +53,7 @@ export function runWorker(
     activity: subject.drafting?.activity ?? say.working(id, purpose),
     head,
     findings,
+    needsIsolation: subject.drafting?.needsIsolation,
     playedBy: slice.exemption === "docs" ? "scribe" : undefined,
     tier: slice.tier,
     failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,

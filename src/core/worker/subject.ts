@@ -49,6 +49,8 @@ export interface Drafting {
   readonly activity: string;
   /** The parent of every draft. Each takes the place of the one before, so the work stays one commit. */
   readonly parent: string;
+  /** Set if the branch's code is not a writer's. */
+  readonly needsIsolation: boolean;
   /** What the fixer is to mend, in place of what the ledger says. */
   facts(): Pick<RoleFacts["fixer"], "findings" | "failedVerification" | "pullFix">;
   /** Takes a finished draft. Its `commit` is the ticket's head if nothing changed. */

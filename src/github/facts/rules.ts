@@ -8,7 +8,9 @@ import { type ClassicRules, readClassicRules } from "./classic-protection.ts";
 
 const RECENT_MS = 60_000;
 
-const rulesSchema = z.array(z.object({ type: z.string(), parameters: z.unknown().optional() }));
+const rulesSchema = z.array(
+  z.object({ type: z.string(), ruleset_id: z.int().optional(), parameters: z.unknown().optional() }),
+);
 
 type Rules = z.infer<typeof rulesSchema>;
 

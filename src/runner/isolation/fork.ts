@@ -22,7 +22,9 @@ export function checkFork(job: Job, ticket: Ticket): void {
 }
 
 export function forkRefused(causeAndFix: string): NeedsPerson {
-  return new NeedsPerson(`Nothing was run: a fork's code runs only under isolation, and ${causeAndFix}`);
+  return new NeedsPerson(
+    `Nothing was run: code from a fork or an App runs only under isolation, and ${causeAndFix}`,
+  );
 }
 
 /** A proxy's address may hold a password. */

@@ -35,7 +35,8 @@ export async function chooseIsolation(work: Unconfined): Promise<Isolation> {
   const { job } = work;
   const mode = job.isolation ?? "with-secrets";
   const isFork = runsFork(work.ticket);
-  if (mode === "off" && isFork) throw forkRefused("SLICEWISE_ISOLATION is off. Remove that setting.");
+  const needsIsolation = isFork || (work.ticket.kind === "agent" && work.ticket.needsIsolation);
+  if (mode === "off" && needsIsolation) throw forkRefused("SLICEWISE_ISOLATION is off. Remove that setting.");
   if (mode === "off") return NONE;
   if (mode !== "on" && mode !== "with-secrets") {
     throw new NeedsPerson(

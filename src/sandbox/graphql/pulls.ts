@@ -1,5 +1,6 @@
 /** Pull requests and the merge queue. */
 
+import { unimplemented } from "../refusal.ts";
 import { accountOf } from "../state/access.ts";
 import { branchRef, isVisible } from "../state/lookup.ts";
 import { changesOf, commitsOf, mergeStateOf, queueOf, totalLines } from "../state/merge-rules.ts";
@@ -109,6 +110,10 @@ export function pullView(scene: Scene, pull: Pull): View {
         pull.threads.filter(({ comments }) => comments.some(({ review }) => isVisible(review, viewer))),
         args,
       ),
+    closingIssuesReferences: (args: Paging & { userLinkedOnly?: boolean }) => {
+      if (!args.userLinkedOnly) throw unimplemented("closingIssuesReferences without userLinkedOnly");
+      return records(scene, pull.linkedIssues, args);
+    },
     statusCheckRollup: () => rollupView(scene, repo, pull.headSha),
     isMergeQueueEnabled: queue !== undefined,
     isInMergeQueue: entry !== undefined,

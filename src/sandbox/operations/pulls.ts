@@ -43,6 +43,7 @@ export function openPull(ends: Ends, author: Account, text: Pick<Pull, "title" |
     draft: text.draft,
     syncedAt: 0,
     replacedHeads: [],
+    linkedIssues: [],
     reviews: [],
     threads: [],
   });

@@ -246,6 +246,8 @@ export interface Pull extends Identity<"Pull">, Conversation {
   syncedAt: number;
   /** The heads that force-pushes have replaced, oldest first. */
   readonly replacedHeads: string[];
+  /** The issues that people have linked in the sidebar. */
+  readonly linkedIssues: Issue[];
   draft: boolean;
   autoMerge?: { readonly by: Account; readonly method: MergeMethod } | undefined;
   merge?: { readonly by: Account; readonly at: string; readonly sha: string };

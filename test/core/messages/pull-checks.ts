@@ -7,7 +7,6 @@ import { chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
 
 const { pull, HEAD, OLD_HEAD, RUN_URL } = the;
-const fork = { ...pull, isFork: true };
 const weakened = [{ path: "test/scale.test.js", how: "loses 2 assertions" }];
 const onBase = { ...the.red, stage: "proof-base" } as const;
 const onHead = { ...the.green, stage: "proof-head" } as const;
@@ -21,7 +20,7 @@ const report: proof.ProofReport = {
   attempt: undefined,
   progress: null,
   finding: undefined,
-  isFork: false,
+  isSealed: false,
   isWholeSuite: false,
   weakened: [],
 };
@@ -57,7 +56,7 @@ const whole: sheet.PullSheet = {
     ],
   },
   runs: [the.green, onBase, onHead],
-  isFork: true,
+  isSealed: true,
   openFindings: [the.blocker],
   weakened,
   unread: [],
@@ -82,8 +81,8 @@ export const PULL_CHECKS = [
     proving: [[8]],
     checkingBase: [[8]],
     started: [
-      [pull, true],
-      [fork, false],
+      [pull.head, true, false],
+      [pull.head, false, true],
     ],
     decidedAtOnce: [["exempt"], ["untested"]],
     alreadyAsked: [[HEAD, true]],
@@ -102,7 +101,7 @@ export const PULL_CHECKS = [
     ).map((standing) => [standing]),
     weakerTests: [[weakened]],
     proofCheck: [
-      [{ ...report, attempt: ran(onBase, onHead), weakened, isFork: true }],
+      [{ ...report, attempt: ran(onBase, onHead), weakened, isSealed: true }],
       [{ ...report, standing: "proven-by-loading" }],
       [{ ...report, standing: "draft" }],
       [{ ...report, standing: "awaits-command" }],
@@ -125,8 +124,8 @@ export const PULL_CHECKS = [
     gatheringEvidence: [[8]],
     theRest: [[4]],
     started: [
-      [pull, [7], true],
-      [fork, [], false],
+      [pull.head, [7], false, true],
+      [pull.head, [], true, false],
     ],
     sheet: [
       [whole],

@@ -1,7 +1,7 @@
 import type { Point } from "../../../src/core/ledger/events.ts";
 import * as fix from "../../../src/core/messages/pull-fix.ts";
 import * as report from "../../../src/core/messages/pull-fix-report.ts";
-import { outOfTime, runLimitReached } from "../../../src/core/messages/runs.ts";
+import { runLimitReached } from "../../../src/core/messages/runs.ts";
 import { chapter } from "./catalogue.ts";
 import * as the from "./fixtures.ts";
 
@@ -52,7 +52,7 @@ export const PULL_FIX = [
   chapter(fix, {
     started: [
       [{ ...start, added: ["README.md"], offLimits: [".github/workflows/ci.yml"], more: 4, from: HEAD }],
-      [{ ...start, why: "not-a-writer", unmendable: [the.check] }],
+      [{ ...start, why: "kept-from-secrets", unmendable: [the.check] }],
     ],
     nothingToFix: [
       [{ ...chosen, points: [finding] }, false],
@@ -86,14 +86,7 @@ export const PULL_FIX = [
     mayNoLongerCommit: [["auto-merge"]],
     nowProtected: [[["src/list.js"]]],
     refused: [[{ status: 422, message: "Repository rule violations found" }]],
-    cannotGoOn: [
-      [runLimitReached(100)],
-      [
-        outOfTime("Writing a fix for maintainer", [
-          { ...the.settled("failed", "It was stopped."), outOfMinutes: 30 },
-        ]),
-      ],
-    ],
+    cannotGoOn: [[runLimitReached(100)]],
     agentObjects: [
       [{ summary: "Which order is meant?", scopeRequest: null }],
       [

@@ -371,6 +371,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
 
   runs: [
     chapter(runs, {
+      forEndedWork: [[runs.RAISE_THE_LIMIT]],
       noResult: [["failure"]],
       callFailed: [["reviewer", "tests", "It answered in prose."]],
       invalidReport: [["builder", "builder", "✖ Invalid input: expected string\n  → at summary"]],

@@ -94,6 +94,7 @@ test("/uat accept opens the gate too, but only for content that holds the fix", 
     expect.stringContaining("an agent's change"),
     false,
   ]);
+  await story.wait({ minutes: 1 });
   await developer.comments(PULL, "/uat accept");
   expect(await story.file(MINE)).toContain("mended");
 });
@@ -123,7 +124,7 @@ test("under gate.secondPerson, whoever asked for the fix cannot approve it, and 
   await colleague.reviews(PULL, "APPROVE");
   expect(await story.check(PULL)).toMatchObject({
     state: "action_required",
-    summary: expect.stringContaining("other than colleague"),
+    summary: expect.stringContaining("other than whoever asked for it (colleague)"),
   });
   await maintainer.reviews(PULL, "APPROVE");
   expect(await story.gate(PULL)).toBe("success");
@@ -302,7 +303,7 @@ test.for<[string, string, (story: Story) => Promise<unknown>]>([
   [
     "gets a branch rule",
     "a branch rule protects its branch",
-    async ({ github }) => github.setRules(FULL_NAME, { branches: "all", restricts: ["deletion"] }),
+    async ({ github }) => github.setRules(FULL_NAME, { branches: "all", restricts: ["update"] }),
   ],
   [
     "has its file protected",
@@ -329,4 +330,22 @@ test.for<[string, string, (story: Story) => Promise<unknown>]>([
   expect((await story.maintainer.api.repos.getBranch({ ...REPO, branch: BRANCH })).data.commit.sha).toBe(
     before,
   );
+});
+
+test("under gate.secondPerson, two writers are enough: the author confirms the fix that the other asked for", async () => {
+  await using story = await startPull({ config: { gate: { secondPerson: true, uat: true } } });
+  const { developer, colleague } = story;
+  await colleague.comments(PULL, "/sw fix Add four");
+  await developer.comments(PULL, "/uat accept");
+  expect(await story.lastSaid(PULL)).toContain("You may have read an earlier version");
+  await developer.comments(PULL, "/uat accept");
+  expect((await story.check(PULL)).title, "that is no acceptance").toBe("Waiting for /uat accept");
+  await colleague.comments(PULL, "/uat accept");
+  expect(await story.gate(PULL)).toBe("success");
+
+  await developer.comments(PULL, "/sw fix Add five");
+  await story.wait({ minutes: 1 });
+  await developer.comments(PULL, "/uat accept");
+  expect(await story.lastSaid(PULL)).toContain("This is your own work");
+  expect((await story.check(PULL)).title).toContain("an agent's change");
 });

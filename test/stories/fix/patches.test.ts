@@ -142,7 +142,7 @@ test("a patch holds no gate and outlasts a push, and an agent that knows no edit
 test.for<[string, string, (story: Story) => Promise<unknown> | void]>([
   [
     "Dependabot's branch",
-    "a bot or lacks write access",
+    "has not run its code",
     (story) => story.as("dependabot[bot]").opensPull({ branch: "bump" }),
   ],
   [
@@ -154,9 +154,18 @@ test.for<[string, string, (story: Story) => Promise<unknown> | void]>([
     },
   ],
   [
-    "a branch under a ruleset",
+    "a branch that a ruleset singles out",
     "a branch rule protects",
-    ({ github }) => github.setRules(FULL_NAME, { branches: "all", restricts: ["non_fast_forward"] }),
+    ({ github }) =>
+      github.setRules(FULL_NAME, [
+        { branches: "all", restricts: ["non_fast_forward"] },
+        { branches: { include: ["refs/heads/developer-*"], exclude: [] }, restricts: ["non_fast_forward"] },
+      ]),
+  ],
+  [
+    "a branch that takes only pull requests, as all do",
+    "a branch rule protects",
+    ({ github }) => github.setRules(FULL_NAME, { branches: "all", approvals: 1 }),
   ],
   [
     "a branch under classic protection",
@@ -224,4 +233,14 @@ test.for<[string, string, (story: Story) => Promise<unknown> | void]>([
     expect.stringContaining("Here is a patch"),
   ]);
   expect([roles(story), gitWrites(story)]).toEqual([["scout"], []]);
+});
+
+test("rules on the form of commits, or on the history of every branch, keep no commit out", async () => {
+  await using story = await startPull();
+  story.github.setRules(FULL_NAME, [
+    { branches: "all", restricts: ["deletion", "non_fast_forward"] },
+    { branches: { include: ["refs/heads/developer-*"], exclude: [] }, linearHistory: true, signatures: true },
+  ]);
+  await story.maintainer.comments(PULL, "/sw fix Add four");
+  expect(await story.file(MINE, BRANCH)).toContain("mended");
 });

@@ -3,12 +3,14 @@ import * as stored from "../shapes.ts";
 import { event } from "./event.ts";
 import { verification } from "./tasks.ts";
 
-const { string, int, array, object } = z;
+const { string, int, boolean, array, object } = z;
 
 /** The checks that a writer's command can add to a person's pull request. */
 export const askedCheck = z.enum(["proof", "uat"]);
 
 const outcome = verification.omit({ pull: true });
+/** Set if the code runs on a fork's terms, as a fork's always does. */
+const isSealed = boolean().optional();
 const description = object({ title: string(), body: string() });
 
 const audit = object({
@@ -33,7 +35,7 @@ export const pullCheckEvents = [
   /** From now on the gate waits for this check, whatever is pushed. */
   event("check.required", { pull: int(), check: askedCheck }),
   /** `subject` is a digest of the commits and the settings. `by` is null if nobody had to ask. */
-  event("proof.started", { pull: int(), subject: string(), by: string().nullable() }),
+  event("proof.started", { pull: int(), subject: string(), by: string().nullable(), isSealed }),
   event("proof.ran", { pull: int(), outcome }),
   /** The proof's command ran on the base as it is, without the changed tests. */
   event("proof.controlled", { pull: int(), outcome }),
@@ -52,6 +54,7 @@ export const pullCheckEvents = [
     /** The issues that the points come from. With none, they come from the description. */
     issues: array(int()),
     points: array(string()),
+    isSealed,
   }),
   /** `outcome` is null if the commands could not run, and `trouble` then says why. */
   event("sheet.verified", { pull: int(), outcome: outcome.nullable(), trouble: string().nullable() }),

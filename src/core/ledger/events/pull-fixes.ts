@@ -65,9 +65,12 @@ export const pullFixEvents = [
   event("pull-fix.patched", { summary: string(), patch: string().nullable(), answers }),
   event("pull-fix.ended", { outcome: z.enum(["pushed", "answered", "unfinished"]) }),
 
-  /** An agent's commit is about to reach a person's branch, at the command of `by`. It holds the gate from now on. */
-  event("commit.held", { commit: string(), by: string() }),
-  /** `by` is the writer who approved or accepted it, or null if it never reached the branch. */
+  /**
+   * An agent's commit is about to reach a person's branch, at the command of `by`. It holds the gate from now on.
+   * `from` is the pull request that it was made for, if that is another.
+   */
+  event("commit.held", { commit: string(), by: string(), from: int().optional() }),
+  /** `by` is the writer who approved or accepted it, or null if it was seen elsewhere or never reached the branch. */
   event("commit.released", { commit: string(), by: string().nullable() }),
 ] as const;
 

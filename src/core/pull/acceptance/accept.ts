@@ -12,17 +12,18 @@ import { accept, raiseRequestedFix } from "../../offer/answers.ts";
 import { objectionToAccepting, offersFor } from "../../offer/offers.ts";
 import { fingerprintOf } from "../../review/rounds.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { commitsSeenIn } from "../fix/hold.ts";
 import { isHeadOlder } from "../head.ts";
 import { isSheetOnItsWay } from "./request.ts";
 import { acceptanceOf, currentOffer, openSheetRequest } from "./standing.ts";
 
-/** A fork's owner may push just as a writer types. */
+/** A fork's owner or an agent may push just as a writer types. */
 const TIME_TO_NOTICE_A_PUSH = MINUTE;
 
 /** Obeys `/uat accept`. It binds to the sheet that stands, or with none to the content that the writer could see. */
 export function acceptPull(turn: Turn, pull: Pull, comment: Comment): CommandResult {
   const by = comment.author.login;
-  if (needsSecondPerson(turn, pull, by)) return declined(ownWork("accept it"));
+  if (needsSecondPerson(turn, pull, by)) return confirmCommits(turn, pull, comment);
   const objection = objectionToAccepting(turn, pull.number, comment);
   if (objection) return declined(objection);
   if (isSheetOnItsWay(turn, pull)) return declined(say.WAIT_FOR_THE_SHEET);
@@ -44,15 +45,23 @@ export function acceptPull(turn: Turn, pull: Pull, comment: Comment): CommandRes
   return result;
 }
 
+/** An agent's commit that another writer asked for is not this one's own work, so a team of two can get past it. */
+function confirmCommits(turn: Turn, pull: Pull, comment: Comment): CommandResult {
+  const by = comment.author.login;
+  const seen = commitsSeenIn(turn, pull, { by, commit: pull.head, at: comment.createdAt });
+  if (seen.length === 0) return declined(ownWork("accept it"));
+  const objection = objectionToHead(turn, pull, comment, isJustPushed(turn, pull, comment));
+  if (objection) return declined(objection);
+  for (const { commit } of seen) turn.record("commit.released", { commit, by });
+  return { isObeyed: true, reply: say.COMMIT_CONFIRMED };
+}
+
 function acceptAsItIs(turn: Turn, pull: Pull, comment: Comment): CommandResult {
   const { number, head, baseBranch: base } = pull;
   const by = comment.author.login;
-  const isOlder = isHeadOlder(turn, pull, comment);
-  const told = seenId.toldOfHead(turn.state.heads.get(number)?.seq ?? 0, by);
-  if (!isOlder || (!turn.state.seen.has(told) && mayMeanAnother(turn, pull, comment))) {
-    if (!turn.state.seen.has(told)) turn.record("item.seen", { id: told });
-    return declined(isOlder ? say.acceptWithoutSheet(head) : headIsNewer(head, "/uat accept"));
-  }
+  const mayMeanAnother = showsOldSheet(turn, pull) || isJustPushed(turn, pull, comment);
+  const objection = objectionToHead(turn, pull, comment, mayMeanAnother);
+  if (objection) return declined(objection);
   const name = writeName.offer(turn.state.offers.length + 1);
   const content = fingerprintOf(turn, pull);
   turn.record("offer.made", { offer: { name, pull: number, content, head, base, hasNoSheet: true } });
@@ -60,16 +69,26 @@ function acceptAsItIs(turn: Turn, pull: Pull, comment: Comment): CommandResult {
   return { isObeyed: true, reply: say.acceptedWithoutSheet(head) };
 }
 
-/** Whether the writer may be answering a sheet that no longer stands, or a head that has just been replaced. */
-function mayMeanAnother({ state }: Turn, pull: Pull, { createdAt }: Comment): boolean {
+/** Why a comment cannot be taken to mean the present head. A writer who may mean another is asked once. */
+function objectionToHead(turn: Turn, pull: Pull, comment: Comment, mayMeanAnother: boolean): string | null {
+  const isOlder = isHeadOlder(turn, pull, comment);
+  const told = seenId.toldOfHead(turn.state.heads.get(pull.number)?.seq ?? 0, comment.author.login);
+  const wasTold = turn.state.seen.has(told);
+  if (isOlder && (wasTold || !mayMeanAnother)) return null;
+  if (!wasTold) turn.record("item.seen", { id: told });
+  return isOlder ? say.acceptWithoutSheet(pull.head) : headIsNewer(pull.head, "/uat accept");
+}
+
+/** A restored ledger may have forgotten the sheet that the page shows. */
+function showsOldSheet({ state }: Turn, pull: Pull): boolean {
   const last = offersFor(state, pull.number).at(-1);
-  // A restored ledger may have forgotten the sheet that the page shows.
-  const showsOldSheet = last
-    ? !last.accepted && receiptOf(state, last.name) !== undefined
-    : state.restores.length > 0;
+  return last ? !last.accepted && receiptOf(state, last.name) !== undefined : state.restores.length > 0;
+}
+
+function isJustPushed({ state }: Turn, pull: Pull, { createdAt }: Comment): boolean {
   const seen = state.heads.get(pull.number);
-  const isJustPushed = seen?.isFirst === false && createdAt < seen.at + TIME_TO_NOTICE_A_PUSH;
-  return showsOldSheet || (pull.isFork && isJustPushed);
+  const isRecent = seen?.isFirst === false && createdAt < seen.at + TIME_TO_NOTICE_A_PUSH;
+  return isRecent && (pull.isFork || state.unseenCommits.size > 0);
 }
 
 /** Obeys `/uat fix`. The branch is its author's, so the request holds the gate and sends no agent. */

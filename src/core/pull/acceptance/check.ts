@@ -3,6 +3,7 @@ import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import { acceptedCheck, awaitingCheck, POSTING_SHEET } from "../../messages/acceptance.ts";
 import * as say from "../../messages/pull-sheet.ts";
+import { refusal } from "../../messages/troubles.ts";
 import { UAT_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { CheckView } from "../../model/verdict.ts";
@@ -63,5 +64,7 @@ function advanceSheet(turn: Turn, pull: Pull): Progress | null {
   if (!audit) return gatherEvidence(turn, pull, request);
   const terms = { pull: pull.number, content, head, base };
   const { url, asking } = offer(turn, terms, () => sheetFor(turn, pull, request, audit));
-  return url ? null : (asking ?? POSTING_SHEET);
+  if (url) return null;
+  const refused = turn.refusedWrites.find(({ name }) => name === currentOffer(turn, pull)?.name);
+  return asking ?? (refused ? refusal(refused) : POSTING_SHEET);
 }

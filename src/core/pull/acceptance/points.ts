@@ -1,7 +1,7 @@
 import { writersComments } from "../../briefing/comments.ts";
 import { linkedIssuesOf, linksIn } from "../../briefing/linked-issues.ts";
 import { Omissions } from "../../briefing/omissions.ts";
-import { commentSource, descriptionSource } from "../../briefing/sources.ts";
+import { commentSource, descriptionSource, type Source } from "../../briefing/sources.ts";
 import { readDocument } from "../../markdown/read/document.ts";
 import type { Item, Line } from "../../markdown/read/line.ts";
 import { theRest } from "../../messages/pull-sheet.ts";
@@ -30,23 +30,32 @@ export function pointsFor(turn: Turn, pull: Pull, command: Comment): { issues: n
   const description = visibleDescription(pull);
   // The sheet tells what was left out from the auditor's brief, which meets the same omissions.
   const omissions = new Omissions();
-  const meant = [commentSource(number, command), descriptionSource(number, closedBy(description.body))];
+  const meant = [commentSource(number, command), closedBy(turn, number, pull)];
   const numbers = new Set(
     meant.flatMap((source) => linksIn(turn, source, omissions)).map((link) => link.number),
   );
   const comments = numbers.size > 0 ? writersComments(turn, number, pull.comments, omissions) : [];
-  const sources = [...meant, ...comments.toReversed().map((comment) => commentSource(number, comment))];
-  const issues = linkedIssuesOf(turn, sources, command.createdAt, omissions).issues.filter(
-    (issue) => issue.kind === "issue" && numbers.has(issue.number),
-  );
+  // Other comments may vouch for these issues, but what else they link must not take their room.
+  const vouching = comments.toReversed().map((comment) => commentSource(number, comment));
+  const issues = linkedIssuesOf(
+    turn,
+    [...meant, ...vouching],
+    command.createdAt,
+    omissions,
+    numbers,
+  ).issues.filter((issue) => issue.kind === "issue");
   const points = [...new Set((issues.length > 0 ? issues : [description]).flatMap(pointsIn))];
   return { issues: issues.map((issue) => issue.number), points: atMost(points) };
 }
 
-/** The references that follow a word such as "Fixes". */
-function closedBy(body: string): string {
-  const lines = readDocument(body).lines.filter(isOwnWords);
-  return lines.flatMap(({ prose }) => [...prose.matchAll(CLOSING)].map(([, target]) => target)).join(" ");
+/**
+ * The references that follow a word such as "Fixes", and those in the sidebar. A link there takes write access, but
+ * an App may have that, so it counts for no more than the description's.
+ */
+export function closedBy({ facts }: Turn, pull: number, description: Description): Source {
+  const lines = readDocument(visibleDescription(description).body).lines.filter(isOwnWords);
+  const named = lines.flatMap(({ prose }) => [...prose.matchAll(CLOSING)].map(([, target]) => target));
+  return descriptionSource(pull, [...named, ...facts.get("sidebarIssues", { pull })].join(" "));
 }
 
 /** The items of a text's lists, and only those under a heading such as "Done when" if it has one. Or else its title. */

@@ -11,7 +11,9 @@ import { fingerprintOf } from "../../review/rounds.ts";
 import { hasWorkflow } from "../../runs/installed.ts";
 import { strangerEditedSince } from "../../talk/inquiries.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { runningFix } from "../fix/drafts.ts";
 import { isHeadOlder } from "../head.ts";
+import { isKeptFromSecrets } from "../secrets.ts";
 import { pointsFor } from "./points.ts";
 import { giveUpSheet } from "./sheet.ts";
 import { acceptanceOf, currentOffer, openSheetRequest } from "./standing.ts";
@@ -29,7 +31,9 @@ export function requestSheet(turn: Turn, pull: Pull, comment: Comment): CommandR
   const { issues, points } = pointsFor(turn, pull, comment);
   const [standing, last] = [currentOffer(turn, pull), openSheetRequest(turn, pull)];
   if (standing && last && saysAll(turn, last, points)) return show(turn, standing, comment);
+  if (runningFix(turn.state)?.isPatch === false) return declined(say.FIX_COMES_FIRST);
 
+  const isSealed = isKeptFromSecrets(turn, pull);
   if (standing) turn.record("offer.voided", { name: standing.name, reason: say.NEW_SHEET_ASKED });
   requireCheck(turn, number, "uat");
   turn.record("sheet.requested", {
@@ -42,8 +46,9 @@ export function requestSheet(turn: Turn, pull: Pull, comment: Comment): CommandR
     description: { title, body },
     issues,
     points,
+    isSealed,
   });
-  return { isObeyed: true, reply: say.started(pull, issues, turn.config.verify.length > 0) };
+  return { isObeyed: true, reply: say.started(head, issues, isSealed, turn.config.verify.length > 0) };
 }
 
 function saysAll({ config }: Turn, request: SheetRequest, points: readonly string[]): boolean {

@@ -21,6 +21,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runCommands } from "../../verify/commands-job.ts";
 import { obstacleTo } from "../obstacle.ts";
+import { closedBy } from "./points.ts";
 
 /** Makes the sheet of a person's pull request: the repository's commands run, and an auditor reads the result. */
 
@@ -53,12 +54,13 @@ export function giveUpSheet(
     turn.say(writeName.noSheet(request.seq), request.pull, say.noSheet(request.by, why));
 }
 
-function verify(turn: Turn, { number: pull, isFork }: Pull, { seq, head }: SheetRequest): JobProgress {
+function verify(turn: Turn, { number: pull, isFork }: Pull, request: SheetRequest): JobProgress {
+  const { seq, head, isSealed = isFork } = request;
   return runCommands(turn, {
     name: jobName.sheet(pull, seq, "verify"),
     activity: say.runningCommands(pull),
     head,
-    isFork,
+    isFork: isSealed,
     isOptional: true,
     commands: turn.config.verify,
     proof: null,
@@ -68,8 +70,8 @@ function verify(turn: Turn, { number: pull, isFork }: Pull, { seq, head }: Sheet
 }
 
 function audit(turn: Turn, pull: Pull, request: SheetRequest): JobProgress {
-  const { number, isFork } = pull;
-  const { seq, head, description, askedAt } = request;
+  const { number } = pull;
+  const { seq, head, description, askedAt, isSealed = pull.isFork } = request;
   const criteria = criteriaOf(request);
   const subject: ReviewSubject = {
     pull,
@@ -80,14 +82,18 @@ function audit(turn: Turn, pull: Pull, request: SheetRequest): JobProgress {
     verification: runsOn(turn, request),
     concerns: [],
     reviewers: 1,
-    brief: (paths) => briefFor(turn, { number, ...description }, pull.comments, paths, { seenAt: askedAt }),
+    brief: (paths) =>
+      briefFor(turn, { number, ...description }, pull.comments, paths, {
+        seenAt: askedAt,
+        alsoLinked: closedBy(turn, number, description),
+      }),
   };
   return runAgents(turn, {
     role: "auditor",
     name: jobName.sheet(number, seq, "audit"),
     activity: say.gatheringEvidence(number),
     head,
-    isFork,
+    isFork: isSealed,
     isOptional: true,
     calls: [
       {
@@ -139,7 +145,7 @@ export function sheetFor(turn: Turn, pull: Pull, request: SheetRequest, report: 
     criteria: criteriaOf(request),
     audit: report,
     runs: runsOn(turn, request),
-    isFork: pull.isFork,
+    isSealed: request.isSealed ?? pull.isFork,
     openFindings: findingsAgainst(turn, pull).filter(({ cleared }) => !cleared),
     dependencies: unacceptedDependencies(turn, { baseHead: pull.baseHead, head: request.head }),
     weakened: weakenedTests(diff.files),

@@ -4,13 +4,14 @@ import { isOwnBranch } from "../../model/branches.ts";
 import { GATE_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isKeptFromSecrets } from "../secrets.ts";
 
 /** Why Slicewise may not commit to this pull request's branch, or null if it may. */
-export function whyNoCommit({ config, facts, snapshot, situation }: Turn, pull: Pull): WhyNoCommit | null {
+export function whyNoCommit(turn: Turn, pull: Pull): WhyNoCommit | null {
+  const { config, facts, snapshot, situation } = turn;
   const { headBranch: branch } = pull;
   if (pull.isFork) return "fork";
-  // GitHub keeps secrets from the workflows of such as Dependabot, but not once the App has pushed to their branch.
-  if (!facts.isWriter(pull.author.login, { fresh: true })) return "not-a-writer";
+  if (isKeptFromSecrets(turn, pull)) return "kept-from-secrets";
   if (branch === snapshot.repository.defaultBranch) return "default";
   if (isOwnBranch(branch)) return "reserved";
 

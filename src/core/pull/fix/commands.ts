@@ -1,6 +1,5 @@
 /** The commands that start, stop and take up a fix on a person's pull request. */
 import { type CommandResult, declined, OBEYED } from "../../commands/obey/handle.ts";
-import { isInquiryJob, isJobOfFix } from "../../ledger/names.ts";
 import type { PullFix } from "../../ledger/state.ts";
 import * as say from "../../messages/pull-fix.ts";
 import { headIsNewer, NOT_OPEN } from "../../messages/replies.ts";
@@ -31,31 +30,18 @@ export function requestFix(turn: Turn, pull: Pull, comment: Comment, text: strin
   return start(turn, pull, comment, { text, threadId: threadOf(turn.snapshot, comment.id)?.id ?? null });
 }
 
-/** Obeys `/sw retry` for a fix that has not finished. Returns null if there is none that it could mean. */
-export function retryFix(turn: Turn, pull: Pull, comment: Comment, advice: string): CommandResult | null {
-  const fix = fixToRetry(turn);
-  if (!fix) return null;
-  const { text, threadId, outcome } = fix;
-  const result = outcome
-    ? start(turn, pull, comment, { text, threadId, retry: { of: fix, advice } })
-    : OBEYED;
-  if (result.isObeyed) turn.record("retry.requested", { by: comment.author.login, text: advice });
-  return result;
-}
-
-/** A later `/review`, or other work that has failed since, has the better claim to a retry. */
-function fixToRetry({ state, situation }: Turn): PullFix | undefined {
-  const fix = state.pullFixes.at(-1);
-  if (fix?.outcome !== "unfinished") return runningFix(state);
-  const isReviewLater = state.reviewRequests.some(({ seq, by }) => seq > fix.seq && by !== situation.self);
-  const hasOtherFailed = state.tickets.some(
-    ({ seq, job, settled }) =>
-      seq > fix.seq &&
-      !isJobOfFix(job, fix.seq) &&
-      !isInquiryJob(job) &&
-      ["failed", "outage"].includes(settled?.outcome ?? ""),
-  );
-  return isReviewLater || hasOtherFailed ? undefined : fix;
+/** Obeys `/sw retry` for a fix that is running, or that began after the event `since` and did not finish. */
+export function retryFix(
+  turn: Turn,
+  pull: Pull,
+  comment: Comment,
+  advice: string,
+  since: number,
+): CommandResult | null {
+  if (runningFix(turn.state)) return OBEYED;
+  const fix = turn.state.pullFixes.at(-1);
+  if (fix?.outcome !== "unfinished" || fix.seq < since) return null;
+  return start(turn, pull, comment, { text: fix.text, threadId: fix.threadId, retry: { of: fix, advice } });
 }
 
 /** Ends the running fix for a `/sw stop`, and returns whether there was one to stop. */

@@ -30,7 +30,7 @@ export function reportPush(turn: Turn, pull: Pull, fix: PullFix, commit: string)
   answerThreads(turn, pull, fix, results, { commit });
   const report = say.pushed({
     ...accountOf(turn, pull, fix),
-    author: pull.author.login,
+    author: pull.author.isBot ? null : pull.author.login,
     commit,
     results,
     drafts: fix.drafts,
@@ -46,8 +46,7 @@ export function reportPush(turn: Turn, pull: Pull, fix: PullFix, commit: string)
  */
 function isForReviewersToClear(turn: Turn, pull: Pull, finding: Finding, { files }: Diff): boolean {
   if (!isOpen(finding)) return false;
-  if (finding.source !== "bot")
-    return finding.source === "reviewer" && finding.author === turn.situation.self;
+  if (finding.source !== "bot") return finding.source === "reviewer";
   if (needsWriter(turn, pull, finding)) return false;
   return finding.path === null || files.some(({ path }) => path === finding.path);
 }

@@ -50,6 +50,7 @@ export function runFixer(turn: Turn, pull: Pull, fix: PullFix, points: readonly 
     drafting: {
       activity: say.drafting(fix),
       parent: fix.head,
+      needsIsolation: !turn.facts.isWriter(pull.author.login, { fresh: false }),
       facts: () => ({
         findings: describePoints(turn, pull, fix, points),
         failedVerification: failed,

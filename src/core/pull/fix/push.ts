@@ -40,6 +40,7 @@ export function pushDraft(turn: Turn, pull: Pull, fix: PullFix, commit: string):
 
 /** What allowed the fix at its command may have changed while it ran. */
 function objectionToPushing(turn: Turn, pull: Pull, fix: PullFix, commit: string): string | null {
+  if (pull.isQueued) return say.IS_QUEUED;
   const why = whyNoCommit(turn, pull);
   if (why) return say.mayNoLongerCommit(why);
   if (!turn.facts.isWriter(fix.by, { fresh: true })) return say.NO_LONGER_A_WRITER;

@@ -14,6 +14,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runCommands } from "../../verify/commands-job.ts";
 import { obstacleTo } from "../obstacle.ts";
+import { isKeptFromSecrets } from "../secrets.ts";
 import { type Proving, provingOf, subjectOf } from "./standing.ts";
 
 /**
@@ -30,8 +31,7 @@ export function advanceProof(turn: Turn, pull: Pull): CheckView | null {
   const finding = findingOfProof(turn, pull);
   const isWaived = Boolean(finding?.cleared);
   const progress = standing === "running" ? run(turn, pull, proving) : null;
-  if (!isWaived && isDueUnasked(turn, pull, proving))
-    turn.record("proof.started", { pull: pull.number, subject: subjectOf(turn, pull), by: null });
+  if (!isWaived && isDueUnasked(turn, pull, proving)) startProof(turn, pull, null);
 
   const state = stateOf(standing);
   const key = fingerprintOf(turn, pull);
@@ -52,12 +52,19 @@ export function advanceProof(turn: Turn, pull: Pull): CheckView | null {
       attempt,
       progress,
       finding,
-      isFork: pull.isFork,
+      isSealed: attempt?.isSealed ?? pull.isFork,
       isWholeSuite: need.kind === "run" && need.isWholeSuite,
       weakened: weakenedTests(diff.files),
       untested: untestedIn(turn, diff, pull.head, outcomes ? [outcomes] : []),
     }),
   };
+}
+
+/** Begins an attempt, and returns whether it runs on a fork's terms. `by` is null if nobody had to ask. */
+export function startProof(turn: Turn, pull: Pull, by: string | null): boolean {
+  const isSealed = isKeptFromSecrets(turn, pull);
+  turn.record("proof.started", { pull: pull.number, subject: subjectOf(turn, pull), by, isSealed });
+  return isSealed;
 }
 
 /** A stop must cost nothing, so the pull requests that a task left are proven only on request. */
@@ -103,7 +110,7 @@ function run(
 ): Progress | null {
   if (need.kind !== "run" || !attempt) return null;
   const { proof } = need;
-  const common = { isFork, isOptional: true, exemption: "" };
+  const common = { isFork: attempt.isSealed ?? isFork, isOptional: true, exemption: "" };
   const progress = attempt.run
     ? runCommands(turn, {
         ...common,

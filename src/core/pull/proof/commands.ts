@@ -7,8 +7,8 @@ import type { Comment, Pull } from "../../model/snapshot.ts";
 import { hasWorkflow } from "../../runs/installed.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { isHeadOlder } from "../head.ts";
-import { findingOfProof, followsPushes, needsProof } from "./check.ts";
-import { provingOf, subjectOf } from "./standing.ts";
+import { findingOfProof, followsPushes, needsProof, startProof } from "./check.ts";
+import { provingOf } from "./standing.ts";
 
 /** Obeys `/sw proof`. Where the repository is not set up for one, the gate is left as it is. */
 export function requestProof(turn: Turn, pull: Pull, comment: Comment): CommandResult {
@@ -21,13 +21,11 @@ export function requestProof(turn: Turn, pull: Pull, comment: Comment): CommandR
   requireCheck(turn, pull.number, "proof");
   if (standing === "running" || isProven(standing))
     return { isObeyed: true, reply: say.alreadyAsked(pull.head, standing === "running") };
-  turn.record("proof.started", {
-    pull: pull.number,
-    subject: subjectOf(turn, pull),
-    by: comment.author.login,
-  });
+  const isSealed = startProof(turn, pull, comment.author.login);
   const reply =
-    need.kind === "run" ? say.started(pull, followsPushes(turn, pull)) : say.decidedAtOnce(need.kind);
+    need.kind === "run"
+      ? say.started(pull.head, followsPushes(turn, pull), isSealed)
+      : say.decidedAtOnce(need.kind);
   return { isObeyed: true, reply };
 }
 

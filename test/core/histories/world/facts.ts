@@ -54,6 +54,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
           isOpen: state === "open",
           isMerged: state === "merged",
         }));
+    case "sidebarIssues":
+      return [];
     case "dismissals":
     case "ranges":
       return new Map();
