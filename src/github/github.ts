@@ -35,7 +35,7 @@ import { readFirstEdit } from "./facts/edits.ts";
 import { readHouseStyle } from "./facts/house-style.ts";
 import { readImage } from "./facts/images.ts";
 import { readLinkedIssue } from "./facts/linked-issues.ts";
-import { readBlob, readBranch, readDiff, readTree } from "./facts/objects.ts";
+import { readBlob, readBranch, readDiff, readDiffIfAny, readTree } from "./facts/objects.ts";
 import { isWriter } from "./facts/permissions.ts";
 import { listPushes } from "./facts/pushes.ts";
 import { readRanges } from "./facts/ranges.ts";
@@ -72,6 +72,7 @@ export interface RepositoryClient {
   newName(branch: string): Promise<string | null>;
   branchUse(branch: string): Promise<BranchUse>;
   diff(base: string, head: string): Promise<Diff>;
+  diffIfAny(base: string, head: string): Promise<Diff | null>;
   tree(commit: string): Promise<Tree>;
   blob(sha: string): Promise<Uint8Array>;
   /** Looks up files on the default branches of any repositories that this one's installation can see. */
@@ -240,6 +241,7 @@ function clientFor(context: Context): RepositoryClient {
     newName: (branch) => readNewName(context, branch),
     branchUse: (branch) => readBranchUse(context, branch),
     diff: (base, head) => readDiff(context, base, head),
+    diffIfAny: (base, head) => readDiffIfAny(context, base, head),
     tree: (commit) => readTree(context, commit),
     blob: (sha) => readBlob(context, sha),
     findFiles: (files, use) => findFiles(use === "sweep" ? sweeping : context, files),

@@ -8,7 +8,10 @@ import {
   Migrator,
   sql,
 } from "kysely";
-import { type Database, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
+import { eventSchema } from "../core/ledger/events.ts";
+import type { GuardedTest } from "../core/model/guarded.ts";
+import { guardedTestsOf } from "../core/task/model/guarded-tests.ts";
+import { type Database, inBatches, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
 
 /** Migrations run in the order of their names. A released one is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -19,6 +22,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0005-task-bases": { up: addTaskBases },
   "0006-answers-since": { up: addAnswersSince },
   "0007-base-passes": { up: addBasePasses },
+  "0008-guarded-tests": { up: addGuardedTests },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -219,4 +223,59 @@ async function addBasePasses(db: Kysely<unknown>): Promise<void> {
     .addColumn("url", "text", required)
     .addPrimaryKeyConstraint("base_passes_pk", ["repository", "job"])
     .execute();
+}
+
+/** The tasks that have already landed are guarded too. */
+async function addGuardedTests(db: Database): Promise<void> {
+  await db.schema
+    .createTable("guarded_tests")
+    .addColumn("repository", "bigint", required)
+    .addColumn("number", "integer", required)
+    .addColumn("ordinal", "integer", required)
+    .addColumn("path", "text", required)
+    .addColumn("test", "text", required)
+    .addPrimaryKeyConstraint("guarded_tests_pk", ["repository", "number", "ordinal"])
+    .execute();
+  await db.schema
+    .createIndex("guarded_tests_by_path")
+    .on("guarded_tests")
+    .columns(["repository", "path"])
+    .execute();
+
+  const tasks = await db
+    .selectFrom("ledger")
+    .select(["repository", "number"])
+    .distinct()
+    .where("event", "like", sql.lit('{"type":"pull.merged"%'))
+    .execute();
+  for (const key of tasks) {
+    const ledger = await db
+      .selectFrom("ledger")
+      .select(["seq", "at", "event"])
+      .where((eb) => eb.and(key))
+      .orderBy("seq")
+      .execute();
+    const rows = guardedIfReadable(key.number, ledger).map((test, ordinal) => ({
+      ...key,
+      ordinal,
+      path: test.path,
+      test: JSON.stringify(test),
+    }));
+    for (const batch of inBatches(rows)) await db.insertInto("guarded_tests").values(batch).execute();
+  }
+}
+
+/** One damaged ledger must not stop an upgrade. It is reported when its own key is read. */
+function guardedIfReadable(
+  task: number,
+  rows: readonly { seq: number; at: number; event: string }[],
+): GuardedTest[] {
+  try {
+    return guardedTestsOf(
+      task,
+      rows.map((row) => ({ ...row, event: eventSchema.parse(JSON.parse(row.event)) })),
+    );
+  } catch {
+    return [];
+  }
 }

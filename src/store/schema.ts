@@ -33,6 +33,8 @@ export interface Schema {
   footprints: Key & { paths: string };
   task_bases: Key & { branch: string };
   base_passes: { repository: number; job: string; url: string };
+  /** A row for each test file and criterion that a task has landed, derived from the ledgers. */
+  guarded_tests: Key & { ordinal: number; path: string; test: string };
   /** A row for each lesson, derived from the ledgers. A higher `ordinal` is newer. */
   lessons: { repository: number; id: string; ordinal: number; lesson: string };
   paces: { installation: number; pace: string };

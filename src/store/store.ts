@@ -6,6 +6,7 @@ import { BasePasses } from "./tables/base-passes.ts";
 import { Claims } from "./tables/claims.ts";
 import { ConfigBases } from "./tables/config-bases.ts";
 import { Footprints } from "./tables/footprints.ts";
+import { GuardedTests } from "./tables/guarded-tests.ts";
 import { Inbox } from "./tables/inbox.ts";
 import { Keys } from "./tables/keys.ts";
 import { Ledger } from "./tables/ledger.ts";
@@ -32,6 +33,7 @@ export interface Tables {
 
 export interface Store extends Tables {
   readonly basePasses: BasePasses;
+  readonly guardedTests: GuardedTests;
   readonly ledger: Ledger;
   readonly lessons: Lessons;
   readonly paces: Paces;
@@ -60,6 +62,7 @@ export async function openStore(url: string): Promise<Store> {
   return {
     ...tablesOn(db, announce),
     basePasses: new BasePasses(db),
+    guardedTests: new GuardedTests(db),
     ledger: new Ledger(db),
     lessons: new Lessons(db),
     paces: new Paces(db, new Keys(db, announce)),

@@ -67,6 +67,18 @@ test("a truncated tree makes the diff incomplete, and invents no deletion", asyn
   });
 });
 
+test("a diff that may be done without is null if GitHub cannot make it, but not if it is forbidden", async () => {
+  const compare = `${REPO}/compare/${sha("b")}...${sha("a")}`;
+  api()
+    .get(compare)
+    .reply(404, { message: "No common ancestor." })
+    .get(compare)
+    .reply(403, { message: "No." });
+  const { client } = connect();
+  expect(await client.diffIfAny(sha("b"), sha("a"))).toBeNull();
+  await expect(client.diffIfAny(sha("b"), sha("a"))).rejects.toThrow("No.");
+});
+
 test("a blob keeps its bytes, and neither a failure nor another repository's answer is reused", async () => {
   const path = `${REPO}/git/blobs/${sha("f")}`;
   api().get(path).reply(404).get(path).reply(200, { encoding: "base64", content: "AP\n8=\n" });

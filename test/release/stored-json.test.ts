@@ -25,3 +25,15 @@ test.for(SOURCES)("$release $moment keeps its marks, footprints and lessons", as
     expect(await store.lessons.newest(repository)).toContainEqual(JSON.parse(lesson));
   }
 });
+
+test.for(["db", "backup"] as const)("a task that 0.1.0 landed is guarded, from its %s", async (from) => {
+  async function guardedAt(moment: string) {
+    const [source, url] = [{ release: "0.1.0", moment, from }, temporaryFile()];
+    await fillStore(source, url);
+    return (await temporaryStore(url)).guardedTests.at(rowsOf(source, "ledger")[0].repository, null);
+  }
+  expect(await guardedAt("task/sheet")).toEqual([]);
+  expect(await guardedAt("task/done")).toContainEqual(
+    expect.objectContaining({ path: "test/apple.sh", task: 1, criterion: "C1", acceptedBy: "maintainer" }),
+  );
+});

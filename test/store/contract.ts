@@ -1,10 +1,13 @@
 /** What the store promises, in any database. */
 
-import { beforeEach, describe, expect, type TestContext, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, type TestContext, test, vi } from "vitest";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { jobName } from "../../src/core/ledger/names.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
+import { knownMigrations, replayMigrations } from "../../src/store/migrations.ts";
+import { GuardedTests } from "../../src/store/tables/guarded-tests.ts";
 import { Conflict, Ledger } from "../../src/store/tables/ledger.ts";
+import { landedEvents } from "../core/pipeline/guarded.ts";
 import { issued, note, settled, temporaryStore, verdict } from "./fixtures.ts";
 
 const one = { repository: 1, number: 1 };
@@ -168,6 +171,40 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     await ledger.append(key(1), { after: [], events, at: 1 });
     const known = [basePasses.runOf(1, green), basePasses.runOf(1, red), basePasses.runOf(2, green)];
     expect(await Promise.all(known)).toEqual(["first", null, null]);
+  });
+
+  test("the tests that a task landed are guarded in its repository, newest task first", async () => {
+    const { ledger, guardedTests } = await temporaryStore(url);
+    const events = landedEvents();
+    const unmerged = await ledger.append(one, { after: [], events: events.slice(0, -1), at });
+    expect(await guardedTests.paths(1)).toEqual([]);
+    await ledger.append(one, { after: unmerged, events: events.slice(-1), at });
+    const second = await ledger.append(two, { after: [], events, at });
+    await ledger.append(two, { after: second, events: events.slice(-1), at });
+    expect([await guardedTests.paths(1), await guardedTests.paths(2)]).toEqual([["test/greet.test.ts"], []]);
+    expect(await guardedTests.at(1, ["test/greet.test.ts"])).toMatchObject([{ task: 2 }, { task: 1 }]);
+    expect(await guardedTests.at(1, ["test/other.test.ts"])).toEqual([]);
+  });
+
+  test("an upgrade guards what had landed, and passes over a damaged ledger", async () => {
+    const db = await openDatabase(url);
+    onTestFinished(() => db.destroy());
+    const texts = landedEvents().map((event) => JSON.stringify(event));
+    const rows = [one, two].flatMap((task) =>
+      texts.map((event, index) => ({
+        ...task,
+        seq: index + 1,
+        at,
+        event: task === two && !index ? "{" : event,
+      })),
+    );
+    await db.insertInto("ledger").values(rows).execute();
+    await db.schema.dropTable("guarded_tests").execute();
+    await replayMigrations(
+      db,
+      knownMigrations().filter((name) => name.endsWith("guarded-tests")),
+    );
+    expect(await new GuardedTests(db).at(1, null)).toMatchObject([{ task: 1, acceptedBy: "maintainer" }]);
   });
 
   test("a key sees the other tasks that are under way in its repository", async () => {

@@ -37,3 +37,12 @@ test.for([
       "- ⚠️ **New install script** that nobody accepted in a plan: `postinstall` running `node get.js` in `package.json`",
   );
 });
+
+test("the sheet of a person's pull request names its new dependencies too", async () => {
+  await using story = await startStory({ config: { verify: [] } });
+  const pull = await story.developer.opensPull({ files: { "requirements.txt": "rich\n", "go.sum": "\n" } });
+  await story.maintainer.comments(pull, "/uat");
+  expect((await story.said(pull)).join("\n")).toContain(
+    "- ⚠️ **New dependency**: `rich` in `requirements.txt`\n- ⚠️ Changed without its manifest",
+  );
+});

@@ -123,6 +123,7 @@ test("a mention from before the upgrade starts no run, and one from a later outa
   const db = await openDatabase(story.dataFile);
   await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
   await db.schema.dropTable("base_passes").execute();
+  await db.schema.dropTable("guarded_tests").execute();
   await sql`delete from kysely_migration where name >= '0006'`.execute(db);
   await db.destroy();
   await story.startApp();

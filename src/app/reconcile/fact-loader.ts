@@ -64,6 +64,8 @@ export class FactLoader {
         return this.#store.taskBases.tasksOn(this.#key.repository, query.branch);
       case "diff":
         return this.#client.diff(query.base, query.head);
+      case "diffIfAny":
+        return this.#client.diffIfAny(query.base, query.head);
       case "tree":
         return this.#client.tree(query.commit);
       case "text":
@@ -110,6 +112,10 @@ export class FactLoader {
         return this.#store.taskIndex.underWayBeside(this.#key);
       case "basePass":
         return this.#store.basePasses.runOf(this.#key.repository, query.job);
+      case "guardedPaths":
+        return this.#store.guardedTests.paths(this.#key.repository);
+      case "guardedTests":
+        return this.#store.guardedTests.at(this.#key.repository, query.paths);
       case "lessons":
         return this.#store.lessons.newest(this.#key.repository);
       case "verdicts":

@@ -1,4 +1,4 @@
-import { foldPath } from "../model/paths.ts";
+import { foldPath, nameOf } from "../model/paths.ts";
 
 /** The files that choose which dependencies are installed, or from where, and the lockfiles that follow from them. */
 
@@ -63,10 +63,6 @@ const LOCKFILES = new Map<string, Lockfile>([
   ["flake.lock", lockOf("folder", "flake.nix")],
   [".terraform.lock.hcl", { reach: "below", manifests: /\.tf$/ }],
 ]);
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
 
 export function isManifest(path: string): boolean {
   const folded = foldPath(path);

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { matchesAny } from "../model/path-patterns.ts";
-import { foldPath } from "../model/paths.ts";
-import { isLockfile, isManifest, nameOf } from "./manifests.ts";
+import { foldPath, nameOf } from "../model/paths.ts";
+import { isLockfile, isManifest } from "./manifests.ts";
 
 /** Files that run, or decide what runs, when the project is built. */
 const BUILD_SCRIPTS = `

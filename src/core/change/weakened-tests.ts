@@ -33,26 +33,29 @@ const MAX_LINE_LENGTH = 500;
 
 /**
  * The tests that a change may have made easier to pass. The check reads lines, not syntax, so it errs towards
- * listing a file, and leaves the judgement to a reviewer.
+ * listing a file, and leaves the judgement to a reviewer. With `areAllTests`, a file is a test whatever its path.
  */
-export function weakenedTests(files: readonly DiffFile[]): { path: string; how: string }[] {
+export function weakenedTests(
+  files: readonly DiffFile[],
+  { areAllTests = false } = {},
+): { path: string; how: string }[] {
   return files.flatMap((file) => {
-    const ways = file.after ? waysEdited(file, files) : waysRemoved(file);
+    const isTest = areAllTests || isTestPath(file.path);
+    const ways = file.after ? waysEdited(file, files, isTest) : isTest ? waysRemoved(file) : [];
     return ways.length === 0 ? [] : [{ path: file.path, how: ways.join("; ") }];
   });
 }
 
 function waysRemoved({ path, renamed }: DiffFile): string[] {
-  if (!isTestPath(path)) return [];
   if (!renamed || !("to" in renamed)) return ["deleted"];
   const isStillFound = hasTestName(path) ? hasTestName(renamed.to) : isTestPath(renamed.to);
   return isStillFound ? [] : [`renamed to ${renamed.to}, where the test runner may not find it`];
 }
 
-function waysEdited(file: DiffFile, files: readonly DiffFile[]): string[] {
+function waysEdited(file: DiffFile, files: readonly DiffFile[], isTest: boolean): string[] {
   const { path, after, patch, renamed } = file;
   // Rust keeps unit tests in the file that they test.
-  if (!isTestPath(path)) return path.endsWith(".rs") && patch !== null ? waysInPatch(patch, false) : [];
+  if (!isTest) return path.endsWith(".rs") && patch !== null ? waysInPatch(patch, false) : [];
   const from = renamed && "from" in renamed ? renamed.from : path;
   const before = files.find((other) => other.path === from)?.before;
   if (before?.sha === after?.sha) return [];

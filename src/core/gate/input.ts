@@ -1,5 +1,6 @@
 import type { Notice } from "../dialects/reading.ts";
 import type { Finding } from "../ledger/state.ts";
+import type { GuardedTest, Weakening } from "../model/guarded.ts";
 import type { Severity } from "../model/severity.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
@@ -36,6 +37,13 @@ export interface ProposedConfig {
   readonly base: string | null;
 }
 
+export interface Guarding {
+  /** Null if GitHub gave no diff. */
+  readonly weakening: Weakening | null;
+  /** What the weakened files proved. */
+  readonly tests: readonly GuardedTest[];
+}
+
 /** All that bears on whether one pull request may merge. */
 export interface GateInput {
   readonly pull: Pull;
@@ -59,4 +67,5 @@ export interface GateInput {
   /** Anything else that must happen before the merge. */
   readonly hold: Progress | null;
   readonly proposedConfig?: ProposedConfig | null;
+  readonly guarding?: Guarding | null;
 }

@@ -21,7 +21,14 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
     ...check,
     summary: fit(check.summary, MAX_BODY_BYTES),
   }));
-  turn.shareVerdict({ pull: pull.number, head: pull.head, queueHead: pull.queue?.head ?? null, checks });
+  const weakening = input.guarding?.weakening;
+  turn.shareVerdict({
+    pull: pull.number,
+    head: pull.head,
+    queueHead: pull.queue?.head ?? null,
+    checks,
+    ...(weakening && { weakening }),
+  });
 
   const others = otherVerdicts(turn, pull);
   const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];

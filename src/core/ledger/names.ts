@@ -355,6 +355,7 @@ export type CauseKind =
   | "overflow"
   | "config"
   | "protected"
+  | "guarded"
   | "review"
   | "failed-review"
   | "awaited-bot"
@@ -389,6 +390,7 @@ export const causeKey = {
   /** The count is in the key, so that a waiver never covers a BLOCKER that an edit adds. */
   unclearEmail: (comment: string, blockers: number) => `${comment} ${blockers}`,
   awaitedBot: (bot: string, change: string) => `${bot} ${change}`,
+  guardedTest: (path: string, content: string) => `${JSON.stringify(path)} ${content}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

@@ -10,6 +10,7 @@ import type { CheckView } from "../model/verdict.ts";
 import { configInForce, proposedConfig } from "./config.ts";
 import { authorOf, findingLine, howCleared, howToClear, placeOf, titleOf } from "./findings.ts";
 import { blocks, bullets, folded, inWords, link, name, section, some, table } from "./format.ts";
+import * as guarded from "./guarded-tests.ts";
 import { ignoredBots } from "./ignored.ts";
 import { cuttable, fitted } from "./room.ts";
 
@@ -137,11 +138,12 @@ export function heldBy(findings: readonly Finding[]): string {
   return `Held by ${inWords(parts)}`;
 }
 
-export function clearToMerge({ coverage: { current, outdated }, findings }: GateInput): string {
+export function clearToMerge({ coverage: { current, outdated }, findings, guarding }: GateInput): string {
   const waived = findings.filter(isWaived).length;
   const lead = `No finding holds the merge${waived > 0 ? ` (${waived} waived)` : ""}`;
-  if (current.length > 0) return `${lead}; reviewed by ${names(current)}`;
-  return `${lead}, but ${outdated.length > 0 ? "the latest changes are" : "this pull request is"} not reviewed`;
+  const tail = guarded.inTitle(guarding);
+  if (current.length > 0) return `${lead}; reviewed by ${names(current)}${tail}`;
+  return `${lead}, but ${outdated.length > 0 ? "the latest changes are" : "this pull request is"} not reviewed${tail}`;
 }
 
 function names(logins: readonly string[]): string {
@@ -161,6 +163,7 @@ export function gateSummary(
   return blocks(
     hold?.ask && section(inline(hold.headline), hold.ask.advice),
     section("What holds the merge", openTable(input, worstFirst, MAX_ROWS_IN_GATE)),
+    guarded.note(input.guarding),
     input.proposedConfig && proposedConfig(input.proposedConfig),
     `This is the check to require. Any open finding of ${usual}${usual === "BLOCKER" ? "" : " or worse"} holds it${exceptions(thresholds)}.`,
     table(["Check", "Result"], rows),

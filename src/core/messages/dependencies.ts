@@ -1,8 +1,8 @@
 import type { Addition, DependencyChanges } from "../change/dependencies/changes.ts";
-import { nameOf } from "../change/manifests.ts";
 import { code, codeInTable, inline } from "../markdown/write/defuse.ts";
 import { head } from "../markdown/write/disarm.ts";
 import { groupBy } from "../model/group-by.ts";
+import { nameOf } from "../model/paths.ts";
 import type { Plan } from "../model/plan.ts";
 import { inWords, table } from "./format.ts";
 

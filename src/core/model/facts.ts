@@ -1,5 +1,6 @@
 import type { Result } from "../../ticket/result.ts";
 import type { Lesson } from "../ledger/events.ts";
+import type { GuardedTest } from "./guarded.ts";
 import type { Actor, Check, Comment, Edit, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -18,6 +19,8 @@ export interface FactKinds {
   /** The unfinished tasks for which this branch was chosen as the base. */
   tasksOn: { query: { branch: string }; answer: readonly number[] };
   diff: { query: { base: string; head: string }; answer: Diff };
+  /** The same, or null if GitHub fails to give it. It is for what must never hold up a gate. */
+  diffIfAny: { query: { base: string; head: string }; answer: Diff | null };
   tree: { query: { commit: string }; answer: Tree };
   text: { query: { blob: string }; answer: string };
   /** The config files that `head` has changed since it parted from `base`. */
@@ -58,6 +61,10 @@ export interface FactKinds {
   otherTasks: { query: Record<string, never>; answer: readonly OtherTask[] };
   /** The URL of a run in which any of the repository's tasks saw this job on a base pass, or null. */
   basePass: { query: { job: string }; answer: string | null };
+  /** The sorted paths of the tests that proved the repository's accepted criteria. */
+  guardedPaths: { query: Record<string, never>; answer: readonly string[] };
+  /** What the tests at these paths proved, or with null all of them, newest task first. */
+  guardedTests: { query: { paths: readonly string[] | null }; answer: readonly GuardedTest[] };
   /** The repository's lessons that nobody has removed, newest first. */
   lessons: { query: Record<string, never>; answer: readonly Lesson[] };
   /** The runs and dollars that the repository's other keys have used. */

@@ -34,6 +34,19 @@ export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);
 }
 
+/** The last part of a path: `a/b/c` gives `c`. */
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The words of a command or of its output that may be files' paths, since they end in an extension. */
+export function pathsIn(text: string): string[] {
+  return text
+    .split(/[^\p{L}\p{N}_./@+-]+/u)
+    .filter((word) => /\.\w+$/.test(word))
+    .map((word) => word.replace(/^\.\//, ""));
+}
+
 /** Keeps an untrusted path short and on one line in a message. */
 export function quotePath(path: string): string {
   return JSON.stringify(path.length > 200 ? `${path.slice(0, 200)}…` : path);

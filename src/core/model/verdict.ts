@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { weakeningSchema } from "./guarded.ts";
 import { CHECK_STATES } from "./snapshot.ts";
 
 const checkView = z.object({
@@ -15,6 +16,8 @@ export const verdictSchema = z.object({
   /** The merge group's commit, while the pull request is queued. */
   queueHead: z.string().nullable(),
   checks: z.array(checkView),
+  /** This is kept so that the diff is not fetched again. */
+  weakening: weakeningSchema.optional(),
 });
 
 export type CheckView = z.infer<typeof checkView>;

@@ -2,6 +2,7 @@ import { findingsOn, isOpen } from "../findings/findings.ts";
 import { observeFindings } from "../findings/observe.ts";
 import { unratedThreads } from "../findings/parsed-comments.ts";
 import { needsWriter } from "../findings/second-person.ts";
+import { observeGuardedTests } from "../gate/guarded-tests.ts";
 import type { GateInput } from "../gate/input.ts";
 import { checkProposedConfig } from "../gate/proposed-config.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -13,7 +14,13 @@ import { observeHead } from "./head.ts";
 export interface ObservedPull
   extends Pick<
     GateInput,
-    "pull" | "uncounted" | "unrated" | "proposedConfig" | "needsSecondPerson" | "blockersNeedWriter"
+    | "pull"
+    | "uncounted"
+    | "unrated"
+    | "proposedConfig"
+    | "guarding"
+    | "needsSecondPerson"
+    | "blockersNeedWriter"
   > {
   /** Whether a task that is still Slicewise's to finish owns the pull request. */
   readonly isOwn: boolean;
@@ -37,6 +44,7 @@ export function observePull(turn: Turn, pull: Pull, { isOwn }: { isOwn: boolean 
     uncounted,
     unrated: unratedThreads(turn, pull),
     proposedConfig,
+    guarding: pull.state === "open" ? observeGuardedTests(turn, pull) : null,
     isOwn,
     needsSecondPerson: turn.config.gate.secondPerson,
     blockersNeedWriter,

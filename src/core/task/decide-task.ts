@@ -87,6 +87,7 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
 function judgeHandedOver(turn: Turn, seen: ObservedPull): GateInput {
   forgetFailingChecks(turn, seen.pull);
   setSystemBlockers(turn, seen.pull.number, "protected", []);
+  setSystemBlockers(turn, seen.pull.number, "guarded", []);
   return judgeOrdinaryPull(turn, seen);
 }
 

@@ -21,7 +21,7 @@ export function fixableAmong(open: readonly Finding[]): Finding[] {
   return open.filter(
     (finding) =>
       isForRoundsToJudge(finding) ||
-      ((finding.source === "writer" || isCiFailure(finding)) && !hasStandingAnswer(finding)),
+      ((finding.source === "writer" || isMendableBlocker(finding)) && !hasStandingAnswer(finding)),
   );
 }
 
@@ -46,9 +46,9 @@ export function reasonToStopFixing(
   return improvedNothing(turn, rounds.at(-1)) ? say.noImprovement(pull, open, rounds.length) : null;
 }
 
-/** A failure that the change itself may have caused, and that the fixer is given with its log. */
-function isCiFailure({ cause }: Finding): boolean {
-  return isCauseOfKind(cause, "ci");
+/** A system blocker that the change itself may have caused: failing CI, or a guarded test that is weaker. */
+function isMendableBlocker({ cause }: Finding): boolean {
+  return isCauseOfKind(cause, "ci") || isCauseOfKind(cause, "guarded");
 }
 
 export type FixRound = Stamp & { readonly findings: readonly string[]; readonly isDropped?: boolean };

@@ -87,6 +87,11 @@ export function readDiff(context: Context, base: string, head: string): Promise<
   });
 }
 
+/** GitHub refuses to compare unrelated histories, and gives up on a very large change in several ways. */
+export function readDiffIfAny(context: Context, base: string, head: string): Promise<Diff | null> {
+  return nullOn([404, 422, 500, 502, 504], readDiff(context, base, head));
+}
+
 function changedFiles(from: Tree, to: Tree, compared: readonly z.infer<typeof comparedFile>[]): DiffFile[] {
   const listed = new Map(compared.map((file) => [file.filename, file]));
   const renames = new Map<string, DiffFile["renamed"]>();

@@ -228,6 +228,7 @@ test.for([
   ["of the wrong shape", "package.json", '{"dependencies": ["a"]}'],
   ["nested without end", "package.json", `{"overrides": ${'{"a":'.repeat(50_000)}"1"${"}".repeat(50_001)}`],
   ["not TOML", "Cargo.toml", "[dependencies\n"],
+  ["one line to Go", "go.mod", "module m\rrequire a.test/x v1.0.0\r"],
   ["left open", "go.mod", "require (\n"],
   ["in UTF-16", "requirements.txt", Buffer.from("\uFEFFrich\r\n", "utf16le").toString()],
   ["a link", "requirements.txt", "-> other"],

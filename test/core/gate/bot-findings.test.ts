@@ -476,7 +476,7 @@ test("nothing is looked up for a finding until its bot has said something of a l
   talk.reviews(RABBIT, outsideDiff({ title: LEAK }));
   talk.comments(CLAUDE, "## Code review\n\nIMPORTANT: Sessions never expire");
   talk.push(FIX);
-  expect([...talk.asked]).toEqual(["verdicts"]);
+  expect([...talk.asked]).toEqual(["guardedPaths", "verdicts"]);
 });
 
 test.each([

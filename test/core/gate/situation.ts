@@ -81,7 +81,10 @@ export function judge(others: readonly Verdict[] = []) {
         return Object.fromEntries(checks.map((check) => [check.name.replace("slicewise / ", ""), check]));
       }
       for (const request of outcome.requests)
-        facts.set(factKey(request), request.kind === "writer" || others);
+        facts.set(
+          factKey(request),
+          request.kind === "writer" || (request.kind === "guardedPaths" ? [] : others),
+        );
     }
   };
 }

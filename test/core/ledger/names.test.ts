@@ -226,6 +226,7 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       actionForCheck: ["head", "test", "action head test"],
       fromSource: ["head test", "workflow 3", 70, "[workflow 3 #70] head test"],
       awaitedBot: ["claude", "change", "claude change"],
+      guardedTest: ["a b.js", "content", '"a b.js" content'],
       failedReview: [40, "failed-40"],
       lostAt: [40, "lost-40"],
       unclearEmail: ["C", 2, "C 2"],

@@ -39,6 +39,7 @@ import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import { DEPENDENCIES } from "./dependencies.ts";
+import { GUARDED_TESTS } from "./guarded-tests.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
 import { UNTESTED } from "./untested.ts";
 import * as the from "./fixtures.ts";
@@ -650,6 +651,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   ],
 
   dependencies: DEPENDENCIES,
+  "guarded-tests": GUARDED_TESTS,
 
   landing: [
     chapter(acceptance, {

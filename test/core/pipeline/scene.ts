@@ -8,6 +8,7 @@ import {
   type LedgerEvent,
 } from "../../../src/core/ledger/events.ts";
 import type { BranchRules, Diff, FactRequest, Run } from "../../../src/core/model/facts.ts";
+import type { GuardedTest } from "../../../src/core/model/guarded.ts";
 import type { Check, Comment, Issue, MergeMethod, Pull } from "../../../src/core/model/snapshot.ts";
 import type { Verdict } from "../../../src/core/model/verdict.ts";
 import { WORKFLOW_FILE } from "../../../src/ticket/ticket.ts";
@@ -61,6 +62,7 @@ export class Scene {
   runs = new Map<string, Run>();
   /** The jobs on a base that other tasks have seen pass. */
   basePasses = new Set<string>();
+  guardedTests: GuardedTest[] = [];
   otherVerdicts: Verdict[] = [];
   /** Who has write access now, and who had it when the App last asked. */
   writers = { fresh: ["maintainer"], cached: ["maintainer"] };
@@ -122,6 +124,7 @@ export class Scene {
       case "writer":
         return this.writers[query.fresh ? "fresh" : "cached"].includes(query.login);
       case "diff":
+      case "diffIfAny":
         return this.diff(query.base, query.head);
       case "tree":
         return {
@@ -152,6 +155,10 @@ export class Scene {
         return this.otherVerdicts;
       case "basePass":
         return this.basePasses.has(query.job) ? "https://github.test/run" : null;
+      case "guardedPaths":
+        return this.guardedTests.map(({ path }) => path);
+      case "guardedTests":
+        return this.guardedTests.filter(({ path }) => query.paths?.includes(path) ?? true);
       case "issue":
         return null;
       case "ranges":

@@ -1,7 +1,7 @@
 import type { DiffFile, Tree, TreeEntry } from "../../model/facts.ts";
-import { folderOf } from "../../model/paths.ts";
+import { folderOf, nameOf } from "../../model/paths.ts";
 import type { PlannedDependency } from "../../model/plan.ts";
-import { isLockfile, isManifest, nameOf } from "../manifests.ts";
+import { isLockfile, isManifest } from "../manifests.ts";
 import type { Declared } from "./declared.ts";
 import {
   canonicalName,

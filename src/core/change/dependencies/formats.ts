@@ -1,6 +1,6 @@
 import type { TreeEntry } from "../../model/facts.ts";
-import { foldPath } from "../../model/paths.ts";
-import { nameOf, REQUIREMENTS } from "../manifests.ts";
+import { foldPath, nameOf } from "../../model/paths.ts";
+import { REQUIREMENTS } from "../manifests.ts";
 import { readCargoToml } from "./cargo.ts";
 import type { Declared, Reader } from "./declared.ts";
 import { readGoMod } from "./go.ts";

@@ -1,10 +1,11 @@
 import type { Declared } from "./declared.ts";
 
-const WORD = /\/\/.*|"[^"]*"|`[^`]*`|[()]|=>|(?:(?!\/\/|=>)[^\s()])+/g;
+const WORD = /\/\/.*|"[^"]*"|`[^`]*`|[()]|=>|(?:(?!\/\/|=>)[^\s()])+/gs;
 const INDIRECT = /^\/\/\s*indirect(?:;|\s*$)/;
 
 /** Reads `go.mod` or `go.work`, in which each line is a directive, or belongs to the block of one. */
 export function readGoMod(text: string): Declared[] {
+  if (/\r[^\n]/.test(text)) throw new Error("Go ends a line only at a line feed.");
   let block: string | null = null;
   const declared = text.split("\n").flatMap((line) => {
     const words = line.trim().match(WORD) ?? [];

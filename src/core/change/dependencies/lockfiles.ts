@@ -1,6 +1,6 @@
 import type { DiffFile, Tree } from "../../model/facts.ts";
-import { filesAbove, folderOf, foldPath } from "../../model/paths.ts";
-import { type Lockfile, lockfileAt, nameOf } from "../manifests.ts";
+import { filesAbove, folderOf, foldPath, nameOf } from "../../model/paths.ts";
+import { type Lockfile, lockfileAt } from "../manifests.ts";
 import { isReadable, type ReadBlobs, tryReading } from "./formats.ts";
 import { workspacePrefixes } from "./npm.ts";
 

@@ -15,6 +15,7 @@ import { modeOf, type Task } from "../model/task.ts";
 import { isAwaitingReply } from "../plan/no-change.ts";
 import { isWayOpen } from "../plan/way.ts";
 import { baseHints } from "./base-hints.ts";
+import { failingProofs } from "./failing-proofs.ts";
 
 interface BaseJob {
   readonly name: JobName;
@@ -45,7 +46,7 @@ export function verifyBase(turn: Turn): Progress | null {
     (ticket) => isBaseJob(ticket.job) && ticket.settled?.outcome === "done",
   )?.job;
   if (last && !job.isRunning && (lastJob === name || lastJob === jobName.baseAlone(head)))
-    return say.baseIsRed(last, lastJob, branch, baseHints(last.commands, sandboxAt(turn, head, [])));
+    return say.baseIsRed(last, lastJob, branch, hintsOn(turn, head, last));
   return run(turn, job, { record });
 }
 
@@ -78,12 +79,16 @@ export function warnOfRedBase(turn: Turn, task: Task): void {
   if (modeOf(state) === "light" || isWayOpen(turn) || isAwaitingReply(state)) return;
   if (early.job !== baseJob(turn).name) return;
   const { verification } = early;
-  const hints = baseHints(verification.commands, sandboxAt(turn, verification.head, []));
+  const hints = hintsOn(turn, verification.head, verification);
   turn.tryWrite(writeName.redBase(early.job), () => ({
     kind: "comment",
     issue: task.number,
     body: say.redBaseAhead(task.start.by, verification, state.base?.branch ?? null, hints),
   }));
+}
+
+function hintsOn(turn: Turn, head: string, { commands }: Outcome): string[] {
+  return [...failingProofs(turn, head, commands), ...baseHints(commands, sandboxAt(turn, head, []))];
 }
 
 /** A run in flight is left to finish. On a busy branch, restarting at each new commit would never end. */

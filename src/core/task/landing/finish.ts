@@ -1,13 +1,11 @@
 import { writeName } from "../../ledger/names.ts";
-import type { State } from "../../ledger/state.ts";
 import * as say from "../../messages/landing.ts";
 import { phaseLabel } from "../../model/labels.ts";
 import { SECOND } from "../../model/time.ts";
 import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { forgottenSubIssues } from "../model/forgotten.ts";
-import { absentSlices, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
-import { offersFor } from "../../offer/offers.ts";
+import { absentSlices, acceptorOf, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import { spendingOf } from "../model/spending.ts";
 import type { Task } from "../model/task.ts";
@@ -80,13 +78,6 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   const mayClose = isLabelled || turn.hasReached(report.at + TIME_FOR_LABELS, 0);
   if (mayClose && closeAsDone(turn, task.number)) turn.record("task.finished", {});
   return true;
-}
-
-/** Who accepted a lane. A person who merges it without an acceptance counts as having accepted it. */
-function acceptorOf(state: State, lane: Lane): string | undefined {
-  const pull = pullNumberOf(state, lane) ?? 0;
-  const sheet = offersFor(state, pull).at(-1);
-  return sheet?.accepted && !sheet.voided ? sheet.accepted.by : state.merges.get(pull)?.by;
 }
 
 export function closeAsDone(turn: Turn, issue: number): boolean {

@@ -11,6 +11,7 @@ import {
 import { sliceBranch, taskBranch } from "../../model/branches.ts";
 import type { Criterion, Plan, Slice } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
+import { offersFor } from "../../offer/offers.ts";
 import type { Turn } from "../../turn/turn.ts";
 
 /** One branch on its way into another, through one pull request. */
@@ -136,6 +137,13 @@ export function ticketsOf(state: State, lane: Lane): TicketRecord[] {
 
 function isMerged(state: State, lane: Lane): boolean {
   return state.merges.has(pullNumberOf(state, lane) ?? 0);
+}
+
+/** Who accepted a lane. A person who merges it without an acceptance counts as having accepted it. */
+export function acceptorOf(state: State, lane: Lane): string | undefined {
+  const pull = pullNumberOf(state, lane) ?? 0;
+  const sheet = offersFor(state, pull).at(-1);
+  return sheet?.accepted && !sheet.voided ? sheet.accepted.by : state.merges.get(pull)?.by;
 }
 
 /** A lane is finished once merged. So is a fix slice whose fixer disputed everything and changed nothing. */

@@ -23,6 +23,7 @@ import { untestedOn } from "../model/untested.ts";
 import { holdForBase } from "./branch-rules.ts";
 import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
 import { fixFindings, isMendedInPlace, repairVerification } from "./fixes.ts";
+import { holdGuardedTests } from "./guarded-tests.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
 import { holdProtectedPaths } from "./protected-paths.ts";
@@ -56,6 +57,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
     return { phase: building, ...awaitGitHub(turn, say.commitNeverShown(pull)) };
 
   holdProtectedPaths(turn, lane, pull);
+  holdGuardedTests(turn, lane, pull);
   const ci = observeChecks(turn, task, lane, pull);
   const stage = nextStep(turn, task, lane, pull, ci, awaitBots(turn, pull));
   return ci.asking && !stage.ask ? { ...stage, ...ci.asking } : stage;

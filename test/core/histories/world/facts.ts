@@ -13,6 +13,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "firstEdit":
       return world.firstEdits.get(query.comment) ?? null;
     case "diff":
+    case "diffIfAny":
       return world.git.diff(query.base, query.head);
     case "tree":
       return world.git.tree(query.commit);
@@ -80,6 +81,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "subIssues":
     case "footprints":
     case "otherTasks":
+    case "guardedPaths":
+    case "guardedTests":
     case "lessons":
     case "verdicts":
       return [];

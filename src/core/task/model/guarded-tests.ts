@@ -1,0 +1,55 @@
+import { isTestPath } from "../../../ticket/test-paths.ts";
+import type { Entry, LedgerEvent } from "../../ledger/events.ts";
+import { fold } from "../../ledger/fold.ts";
+import type { State } from "../../ledger/state.ts";
+import type { GuardedTest } from "../../model/guarded.ts";
+import { pathFault, pathsIn } from "../../model/paths.ts";
+import type { Criterion } from "../../model/plan.ts";
+import { isOfKind, roundsOn } from "../../review/rounds.ts";
+import { acceptorOf, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
+
+/** The tests that a task leaves guarded. They come from its ledger alone, which any release's holds enough for. */
+
+export function changesGuardedTests({ type }: LedgerEvent): boolean {
+  return type === "pull.merged" || type === "slice.dropped";
+}
+
+export function guardedTestsOf(task: number, ledger: readonly Entry[]): GuardedTest[] {
+  const state = fold(ledger);
+  return lanesOf(task, state).flatMap((lane) => {
+    const pull = pullNumberOf(state, lane) ?? 0;
+    const acceptedBy = lane.lands && state.merges.has(pull) ? acceptorOf(state, lane) : undefined;
+    // A restored ledger may know of Slicewise's merge, and not of the acceptance that led to it.
+    if (acceptedBy === undefined || acceptedBy.endsWith("[bot]")) return [];
+    return lane.criteria
+      .filter((criterion) => wasProven(state, pull, criterion))
+      .flatMap((criterion) => {
+        const { id, outcome, command } = criterion;
+        return testsOf(lane, criterion).map((path) => ({
+          path,
+          task,
+          criterion: id,
+          outcome,
+          command,
+          acceptedBy,
+        }));
+      });
+  });
+}
+
+/** As on the sheet: its command passed, and no auditor doubted it. */
+function wasProven(state: State, pull: number, { id, command }: Criterion): boolean {
+  const runs = state.verifications.findLast((verification) => verification.pull === pull)?.commands ?? [];
+  const audit = roundsOn(state, pull).findLast((round) => isOfKind(round, "audit"));
+  return (
+    runs.some((run) => run.stage === "verify" && run.command === command && run.exitCode === 0) &&
+    !audit?.evidence.some(({ criterion, isProven }) => criterion === id && !isProven)
+  );
+}
+
+/** The test files of the slices that meet a criterion, and any that its command names. */
+function testsOf({ plan, slice }: Lane, { id, command }: Criterion): string[] {
+  const slices = slice ? [slice] : plan.slices.filter(({ criteria }) => criteria.includes(id));
+  const paths = [...slices.flatMap(({ testFiles }) => testFiles), ...pathsIn(command).filter(isTestPath)];
+  return [...new Set(paths)].filter((path) => pathFault(path) === null);
+}
