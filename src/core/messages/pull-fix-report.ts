@@ -149,7 +149,8 @@ export function inThread(results: readonly PointResult[], delivery: Delivery): s
 export function pointLine(point: Point): string {
   const { id, kind, severity, title, url } = point;
   if (kind === "request") return link("The request", url);
-  const label = { finding: `**${id}** `, objection: `**${severity}** `, remark: "", check: "" }[kind];
+  const rated = `**${severity}** `;
+  const label = { finding: `**${id}** `, objection: rated, fault: rated, remark: "", check: "" }[kind];
   const place = placeOf(point);
   return `${label}${link(inline(title, 200), url)}${place && ` (${place})`}`;
 }

@@ -65,6 +65,7 @@ function askedFor(points: readonly Point[]): string[] {
     ...of("request").map(() => "your request"),
     ...of("finding").map(({ id }) => id),
     ...(of("remark").length > 0 ? [count(of("remark").length, "thread")] : []),
+    ...(of("fault").length > 0 ? [`${count(of("fault").length, "fault")} on the sheet`] : []),
     ...(of("check").length > 0 ? [count(of("check").length, "failing check")] : []),
   ];
 }

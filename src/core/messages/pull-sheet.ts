@@ -46,6 +46,7 @@ export const FIX_COMES_FIRST =
   "A fix is under way, and its commit would outdate a sheet, so none was started. Comment `/uat` once it has ended.";
 export const COMMIT_CONFIRMED =
   "You have confirmed the agent's change. The rest is your own work, so `gate.secondPerson` leaves any acceptance of it to another writer.";
+export const AWAITING_PROOF: Progress = { headline: "Waiting for the proof, whose runs are evidence too" };
 export const NEW_SHEET_ASKED = "A writer asked for a new sheet.";
 export const STOPPED = "A writer stopped the sheet.";
 export const RECORDS_WERE_LOST = "Slicewise lost its records while the sheet was being made.";
@@ -56,6 +57,10 @@ export function runningCommands(pull: number): string {
 
 export function gatheringEvidence(pull: number): string {
   return `Gathering evidence for #${pull}`;
+}
+
+export function isResolved(issueTitle: string): string {
+  return `This issue is resolved: ${issueTitle}`;
 }
 
 export function theRest(points: number): string {
@@ -173,6 +178,7 @@ function caveats({ request: { verified }, audit, openFindings, unread }: PullShe
       const where = placeOf(place);
       return `The auditor found a fault (${severity}${where && `, ${where}`}): ${inline(title, 200)}. ${inline(problem, 500)}`;
     }),
+    audit.findings.length > 0 && "These faults hold nothing. To have an agent mend them, comment `/sw fix`.",
     ...audit.deviations.map((text) => `Departs from the request: ${inline(text, 500)}`),
     ...some(
       openFindings.map((finding) => `Still open: ${findingLine(finding)}`),

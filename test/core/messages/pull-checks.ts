@@ -122,6 +122,7 @@ export const PULL_CHECKS = [
   chapter(sheet, {
     runningCommands: [[8]],
     gatheringEvidence: [[8]],
+    isResolved: [["Tabs in a list throw"]],
     theRest: [[4]],
     started: [
       [pull.head, [7], false, true],

@@ -3,7 +3,7 @@
 import { expect, test } from "vitest";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import { SELF, type Story, startStory } from "../../support/story/story.ts";
-import { Outcome } from "../../support/story/toy-agent.ts";
+import { finding, Outcome } from "../../support/story/toy-agent.ts";
 import {
   answers,
   BRANCH,
@@ -256,4 +256,31 @@ test("a fork's ledger costs no request, and an unchanged pull request is judged 
     expect(await requestsFor(() => maintainer.reviews(pull, "COMMENT"))).toEqual(["POST /graphql"]);
     expect(await states(story, pull, "UAT")).toEqual(["success", "absent"]);
   }
+});
+
+test("a sheet's auditor gets the proof that was asked for with it, and /sw fix gets the auditor's faults", async () => {
+  const fault = finding("IMPORTANT", "Pears are missing", { path: MINE, line: 1 });
+  await using story = await startPull({
+    config: { proof: PROOF },
+    script: { auditor: ({ usual }) => ({ ...usual(), findings: [fault] }) },
+  });
+  const { developer, maintainer, jobs } = story;
+  await developer.pushes(BRANCH, APPLE);
+  await describes(developer, PULL, `Fixes #${await maintainer.opensIssue("Apples throw", "They do.")}`);
+  jobs.hold(({ ticket }) => ticket.kind === "verify" && ticket.proof !== null);
+  await maintainer.comments(PULL, "/sw proof\n/uat");
+  await story.release();
+  expect(jobs.callsOf("auditor")[0]?.context.verification.map(({ stage }) => stage)).toContain("proof-base");
+  expect(await story.lastSaid(PULL)).toMatch(
+    /comment `\/sw fix`.*C1 \| This issue is resolved: Apples throw/s,
+  );
+
+  await maintainer.comments(PULL, "/sw fix and add four");
+  expect(jobs.callsOf("fixer")[0]?.context.findings).toMatchObject([
+    { id: "REQUEST" },
+    { id: "A1", title: fault.title, path: MINE },
+  ]);
+  expect((await story.said(PULL)).join()).toMatch(
+    /Working on your request and 1 fault on the sheet.*Pears are missing.*changed in/s,
+  );
 });

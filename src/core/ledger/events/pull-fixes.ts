@@ -9,8 +9,8 @@ const { string, int, boolean, array, object } = z;
 const point = object({
   /** A finding's own id, or one that holds only within the fix, such as `CI1`. */
   id: string(),
-  /** A `remark` is a thread with no finding, and an `objection` comes from the review of a draft. */
-  kind: z.enum(["finding", "remark", "check", "request", "objection"]),
+  /** A `remark` is a thread with no finding, a `fault` is on a sheet, and an `objection` is to a draft. */
+  kind: z.enum(["finding", "remark", "fault", "check", "request", "objection"]),
   /** If false, the point is mended only where the writer's words ask for it. */
   isRequired: boolean(),
   severity: stored.severity,

@@ -4,7 +4,7 @@ import { Omissions } from "../../briefing/omissions.ts";
 import { commentSource, descriptionSource, type Source } from "../../briefing/sources.ts";
 import { readDocument } from "../../markdown/read/document.ts";
 import type { Item, Line } from "../../markdown/read/line.ts";
-import { theRest } from "../../messages/pull-sheet.ts";
+import { isResolved, theRest } from "../../messages/pull-sheet.ts";
 import { groupBy } from "../../model/group-by.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -44,7 +44,9 @@ export function pointsFor(turn: Turn, pull: Pull, command: Comment): { issues: n
     omissions,
     numbers,
   ).issues.filter((issue) => issue.kind === "issue");
-  const points = [...new Set((issues.length > 0 ? issues : [description]).flatMap(pointsIn))];
+  // A bug's title says what must no longer hold.
+  const texts = issues.map(({ title, body }) => ({ title: isResolved(title), body }));
+  const points = [...new Set((texts.length > 0 ? texts : [description]).flatMap(pointsIn))];
   return { issues: issues.map((issue) => issue.number), points: atMost(points) };
 }
 

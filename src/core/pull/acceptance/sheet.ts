@@ -21,6 +21,8 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runCommands } from "../../verify/commands-job.ts";
 import { obstacleTo } from "../obstacle.ts";
+import { needsProof } from "../proof/check.ts";
+import { provingOf } from "../proof/standing.ts";
 import { closedBy } from "./points.ts";
 
 /** Makes the sheet of a person's pull request: the repository's commands run, and an auditor reads the result. */
@@ -72,6 +74,10 @@ function verify(turn: Turn, { number: pull, isFork }: Pull, request: SheetReques
 function audit(turn: Turn, pull: Pull, request: SheetRequest): JobProgress {
   const { number } = pull;
   const { seq, head, description, askedAt, isSealed = pull.isFork } = request;
+  const name = jobName.sheet(number, seq, "audit");
+  const isProving = needsProof(turn, pull) && provingOf(turn, pull).standing === "running";
+  if (isProving && !turn.state.tickets.some(({ job }) => job === name)) return say.AWAITING_PROOF;
+
   const criteria = criteriaOf(request);
   const subject: ReviewSubject = {
     pull,
@@ -90,7 +96,7 @@ function audit(turn: Turn, pull: Pull, request: SheetRequest): JobProgress {
   };
   return runAgents(turn, {
     role: "auditor",
-    name: jobName.sheet(number, seq, "audit"),
+    name,
     activity: say.gatheringEvidence(number),
     head,
     isFork: isSealed,

@@ -15,6 +15,7 @@ import { targetOf } from "../../style/title-checks.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleBody } from "../../words/visible-words.ts";
 import { hasVerdict, isBeyondCode, logOf, whyUnmendable } from "../../worker/mendable-checks.ts";
+import { openSheetRequest } from "../acceptance/standing.ts";
 import { provingOf } from "../proof/standing.ts";
 import { resultsOf } from "./drafts.ts";
 
@@ -24,6 +25,7 @@ const LONGEST_REMARK = 6000;
 const LONGEST_LOG = 12_000;
 
 const FAULTS_OF_TESTS: readonly ProofStanding[] = ["untested", "passes-on-base", "fails-on-head", "flaky"];
+const ADDS_TO_THE_REST = /^(?:and|also)\s/i;
 const NOWHERE = { path: null, line: null, url: null, threadId: null };
 
 export interface Chosen {
@@ -46,9 +48,14 @@ export function choosePoints(
 ): Chosen {
   const thread = pull.threads.find(({ id }) => id === threadId);
   const { checks, unmendable } = failingChecks(turn, pull);
-  const all = [...checks, ...openFindings(turn, pull), ...remarks(turn, pull, command, thread)];
+  const all = [
+    ...checks,
+    ...openFindings(turn, pull),
+    ...faultsOnSheet(turn, pull),
+    ...remarks(turn, pull, command, thread),
+  ];
 
-  const isBare = text === "" && threadId === null;
+  const isBare = (text === "" || ADDS_TO_THE_REST.test(text)) && threadId === null;
   const named = new Set(text.toUpperCase().match(/\b[BIM]\d+\b/g));
   const isRequired = (point: Point): boolean =>
     isBare
@@ -107,6 +114,19 @@ function pointOf({ id, severity, author, title, path, line, url, threadId }: Fin
     url,
     threadId,
   };
+}
+
+/** What the auditor found in this very change, unless a writer has accepted it as it is. */
+function faultsOnSheet(turn: Turn, pull: Pull): Point[] {
+  return (openSheetRequest(turn, pull)?.audit?.findings ?? []).map(({ problem, ...fault }, index) => ({
+    ...NOWHERE,
+    ...fault,
+    id: `A${index + 1}`,
+    kind: "fault",
+    isRequired: false,
+    author: turn.situation.self,
+    detail: problem,
+  }));
 }
 
 /** The open threads that writers began with no label. A listed bot's counts only if the command is given in it. */
