@@ -618,6 +618,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       configInForce: [[[CONFIG_PROBLEM]]],
     }),
     chapter(ignored, {
+      lineThatRates: [[["critic[bot]"]]],
       lineThatLists: [[["linter[bot]"]]],
       ignoredBots: [
         [
