@@ -87,6 +87,17 @@ test("an accept that was typed as the agent's commit arrived accepts nothing", a
   expect((await story.pull(PULL)).merged).toBe(true);
 });
 
+test("the accept that a fix's report asks for counts at once, though an older sheet is on the page", async () => {
+  await using story = await startPull();
+  const { developer } = story;
+  await developer.comments(PULL, "/uat");
+  expect(await story.lastSaid(PULL)).toContain("Acceptance sheet");
+  await developer.comments(PULL, "/sw fix Add four");
+  await story.wait({ minutes: 2 });
+  await developer.comments(PULL, "/uat accept");
+  expect(await story.gate(PULL)).toBe("success");
+});
+
 test.for(["/sw proof", "/uat"])(
   "/sw retry after a stopped %s does not take up an older fix",
   async (command) => {

@@ -79,10 +79,15 @@ function objectionToHead(turn: Turn, pull: Pull, comment: Comment, mayMeanAnothe
   return isOlder ? say.acceptWithoutSheet(pull.head) : headIsNewer(pull.head, "/uat accept");
 }
 
-/** A restored ledger may have forgotten the sheet that the page shows. */
+/**
+ * A restored ledger may have forgotten the sheet that the page shows. The report of a `/sw fix` takes an older
+ * sheet's place, since it names its commit and asks for the accept.
+ */
 function showsOldSheet({ state }: Turn, pull: Pull): boolean {
   const last = offersFor(state, pull.number).at(-1);
-  return last ? !last.accepted && receiptOf(state, last.name) !== undefined : state.restores.length > 0;
+  if (!last) return state.restores.length > 0;
+  const isFixed = (state.unseenCommits.get(pull.head)?.seq ?? 0) > last.seq;
+  return !last.accepted && !isFixed && receiptOf(state, last.name) !== undefined;
 }
 
 function isJustPushed({ state }: Turn, pull: Pull, { createdAt }: Comment): boolean {
