@@ -46,10 +46,11 @@ export function readMarks(
   dialect: Dialect | undefined,
   markers: TaughtMarkers | undefined,
 ): Marked {
-  const marked = readBot(author, dialect, comment) ?? readFreeForm(comment);
   const own = markers?.read(comment) ?? [];
+  if (own.length > 0 && comment.kind === "inline") return { dialect: "config's", marks: own };
+  const marked = readBot(author, dialect, comment) ?? readFreeForm(comment);
   if (own.length === 0) return marked;
   const taken = new Set(own.map(({ line }) => line));
-  const others = comment.kind === "inline" ? [] : marked.marks.filter(({ line }) => !taken.has(line));
+  const others = marked.marks.filter(({ line }) => !taken.has(line));
   return { ...marked, dialect: "config's", marks: [...own, ...others] };
 }

@@ -2,9 +2,9 @@ import type { Line } from "../markdown/read/line.ts";
 import { bare } from "./general/ornament.ts";
 
 const REVIEW_TITLE =
-  /\b(?:code|pr|pull request|security|codex) review\b(?! effort)|^review(?:$|:| [-–—(]| (?:summary|complete|results?|of|for)\b)|^(?:greptile (?:overview|summary)|pull request overview|pr reviewer guide)/i;
+  /\b(?:code|pr|pull request|security|codex) review\b(?! effort)|^(?:(?:re|follow-up|final|updated|second|third|incremental)[ -]?){0,2}review(?:$|:| [-–—(#]| (?:round|summary|complete|results?|of|for)\b)|^(?:greptile (?:overview|summary)|pull request overview|pr reviewer guide)/i;
 const VERDICT =
-  /^(?:no actionable comments were generated|actionable comments posted|(?:no|\d+) (?:new )?issues? found|found \d+ issues?|review completed?\b|codex review: didn['’]t find)|^(?:\w+ ){1,2}(?:finished reviewing|reviewed your changes)\b/i;
+  /^(?:lgtm\b|no actionable comments were generated|actionable comments posted|(?:no|\d+) (?:new )?issues? found|found \d+ issues?|review completed?\b|codex review: didn['’]t find)|^(?:\w+ ){1,2}(?:finished reviewing|reviewed your changes)\b/i;
 /** A summary's title comes early. Later ones, such as "Review details", belong to something else. */
 const OPENING_LINES = 6;
 

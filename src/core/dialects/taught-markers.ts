@@ -1,6 +1,5 @@
 /** Reads a bot's comment by the markers that a team's config lists for it. */
 import { foldTitles, type Line } from "../markdown/read/line.ts";
-import { groupBy } from "../model/group-by.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { isCount, saysNothing } from "./general/emptiness.ts";
 import { withoutLead } from "./general/ornament.ts";
@@ -52,17 +51,25 @@ interface Row {
   readonly typed: string;
 }
 
-function rowsOf({ lines, source }: Pick<Comment, "lines" | "source">): Row[] {
-  return [...groupBy(lines, ({ number }) => [number]).values()].flatMap((cells) => {
-    const [first] = cells;
-    const parts = cells.flatMap((line) => [
-      ...line.comments,
-      ...line.images,
-      ...line.imageSources,
-      line.prose,
-    ]);
-    return first ? [{ first, cells, drawn: parts.join("\n"), typed: source[first.number - 1] ?? "" }] : [];
-  });
+const knownRows = new WeakMap<Comment, readonly Row[]>();
+
+function rowsOf(comment: Comment): readonly Row[] {
+  const rows = knownRows.get(comment) ?? toRows(comment);
+  knownRows.set(comment, rows);
+  return rows;
+}
+
+function toRows({ lines, source }: Comment): Row[] {
+  const rows = new Map<number, Row & { cells: Line[]; drawn: string }>();
+  for (const line of lines) {
+    const drawn = [...line.comments, ...line.images, ...line.imageSources, line.prose].join("\n");
+    const row = rows.get(line.number);
+    if (row) {
+      row.cells.push(line);
+      row.drawn += `\n${drawn}`;
+    } else rows.set(line.number, { first: line, cells: [line], drawn, typed: source[line.number - 1] ?? "" });
+  }
+  return [...rows.values()];
 }
 
 interface Rated {
@@ -105,7 +112,8 @@ export class TaughtMarkers {
   }
 
   /** An inline comment is one finding, of its worst line. In a summary, each line with a marker is one. */
-  read({ kind, rules, ...comment }: Comment): Mark[] {
+  read(comment: Comment): Mark[] {
+    const { kind, rules } = comment;
     const rows = rowsOf(comment);
     const marked = rows.flatMap((row, index) => {
       const rated = this.#ratingOf(row);
@@ -137,6 +145,7 @@ export class TaughtMarkers {
     let first: { rated: Rated; place: number } | undefined;
     for (const rated of this.#levels) {
       const place = rated.marker.placeIn(row);
+      if (place === 0) return rated;
       if (place !== undefined && place < (first?.place ?? Infinity)) first = { rated, place };
     }
     return first?.rated;

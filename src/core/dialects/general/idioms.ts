@@ -6,7 +6,7 @@ import type { Label } from "./vocabulary.ts";
 /** A commit's hash, as in `In 1a2b3c4 "Add the cart":`. */
 const COMMIT = String.raw`(?:in )?(?:commit )?(?:[\da-f]{7,40}|\x60+|https?:\S{1,200})(?: ["“(][^"”)]{0,120}["”)])?[:,]? +`;
 const NIT = new RegExp(
-  String.raw`^(?:${COMMIT})?[[(]?(?<typed>(?<before>(?:[\p{L}']{1,20},?[ /-]){0,7}?|micro|nano|[uµμ])nit(?:pick)?s?)(?: \([^()]{0,60}\))?(?<pause>[\])]:?|[:,;.]| [–—-]+|)(?:\s+|$)`,
+  String.raw`^(?:${COMMIT})?[[(]?(?<typed>(?<before>(?:[\p{L}']{1,20},?[ /-]){0,7}?|micro|nano|[µμ])nit(?:pick)?s?)(?:/\p{L}{1,20})?(?: \([^()]{0,60}\))?(?<pause>[\])]:?|[:,;.]| [–—-]+|)(?:\s+|$)`,
   "iu",
 );
 /** With one of these, the line speaks of someone's nit, or denies being one. */
@@ -36,8 +36,9 @@ function isShort(before: string, pause: string): boolean {
 
 const NACK_KIND =
   "concept|approach|code|implementation|strong|hard|firm|weak|slight|soft|light|mild|tentative|tested|also|still|again|so|re";
+const INTENT = "(?:I(?:['’]m| am)? )?(?:(?:tend|lean)(?:ing)?|inclined|have|going)(?: to| towards?)? ";
 const NACK = new RegExp(
-  String.raw`^\(?(?:\p{L}{1,12}(?: \p{L}{1,12})?, ){0,2}(?<kind>(?:(?:${NACK_KIND})[ -]){0,3})(?<word>nack)(?<pause>$|[.!,:;)]| [(–—-]| )`,
+  String.raw`^\(?(?:\p{L}{1,12}(?: \p{L}{1,12})?, ){0,2}(?:${INTENT})?(?<kind>(?:(?:${NACK_KIND})[ -]){0,3})(?<word>nack)(?<pause>$|[.!,:;)]| [(–—-]| )`,
   "iu",
 );
 /** With one of these after it, a NACK is a network's or a queue's, or is being talked about. */

@@ -5,7 +5,7 @@ import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
 import { readNack, readNit } from "./idioms.ts";
 import { bare, EMOJI_OR_EMPHASIS, leadLength } from "./ornament.ts";
 import { readLeadingPhrase, readTrailingPhrase } from "./phrases.ts";
-import { decorate, type Label, type Rules, type Term, type Vocabulary } from "./vocabulary.ts";
+import { decorate, type Label, oncePerLine, type Rules, type Term, type Vocabulary } from "./vocabulary.ts";
 
 const DECORATIONS = /^[*_]{0,3}\s?[(（]([^()（）]{0,120})[)）]/;
 const COLON = new RegExp(String.raw`^(?:\s|${EMOJI_OR_EMPHASIS}){0,8}([:：])`, "u");
@@ -84,16 +84,26 @@ function withSign(line: Line, words: Vocabulary): Label | undefined {
   return sign && labelOf(line, { ...sign, typed: line.prose.slice(start, end), end }, end);
 }
 
-function amongWords(line: Line, { words, isLegacy }: Rules): Label | undefined {
-  const phrase = isLegacy ? undefined : (readLeadingPhrase(line, words) ?? readTrailingPhrase(line, words));
+/** Any one word is a label if it is marked as blocking: `security (blocking):`. */
+function markedBlocking(line: Line): Label | undefined {
+  const start = leadLength(line.prose);
+  const typed = /^\p{L}{1,20} ?\(blocking\)(?=[:：])/iu.exec(line.prose.slice(start))?.[0];
+  const end = start + (typed?.length ?? 0);
+  return typed ? labelOf(line, { severity: "BLOCKER", use: "label", typed, end }, end) : undefined;
+}
+
+function amongWords(line: Line, words: Vocabulary): Label | undefined {
+  const phrase = readLeadingPhrase(line, words) ?? readTrailingPhrase(line, words);
   return phrase && { severity: phrase.severity, use: "anywhere", typed: phrase.typed, text: phrase.text };
 }
 
 /** A line's label. A label alone on its line has "" for its text, and acts as a title. */
-export function readLabel(line: Line, rules: Rules): Label | undefined {
-  if (!rules.words.mayHoldTerm(line.prose)) return undefined;
-  return readPlainLabel(line, rules.words) ?? amongWords(line, rules);
-}
+export const readLabel = oncePerLine((line, { words, isLegacy }): Label | undefined => {
+  if (!words.mayHoldTerm(line.prose)) return undefined;
+  return (
+    readPlainLabel(line, words) ?? (isLegacy ? undefined : (markedBlocking(line) ?? amongWords(line, words)))
+  );
+});
 
 /** The label that a line starts with, if it has no other words in it. */
 export function readPlainLabel(line: Line, words: Vocabulary): Label | undefined {
@@ -132,8 +142,12 @@ export function readLevel(prose: string, vocabulary: Vocabulary): Severity | und
   return standsAlone && term.use === "anywhere" ? (term.severity ?? undefined) : undefined;
 }
 
-export function readField(line: Line, { words }: Rules): Severity | undefined {
-  const field = /^severity[*_\s]{0,4}[:：](.*)/i.exec(line.prose.slice(leadLength(line.prose)));
+export function readField(line: Line, { words, isLegacy }: Rules): Severity | undefined {
+  const text = line.prose.slice(leadLength(line.prose));
+  // "Priority: High" rates work as often as a fault, but a P level is a reviewer's.
+  const field =
+    /^severity[*_\s]{0,4}[:：](.*)/i.exec(text) ??
+    (isLegacy ? null : /^priority[:：](\W{0,8}p\d.*)/i.exec(text));
   return field?.[1] === undefined ? undefined : readLevel(field[1], words);
 }
 

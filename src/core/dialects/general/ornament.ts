@@ -7,6 +7,8 @@ const LEAD = new RegExp(
   "iu",
 );
 const ORNAMENTS = new RegExp(ORNAMENT, "giu");
+/** A quick test that spares most lines the search for emoji. */
+const PLAIN_WORDS = /^[a-z\d]+(?::? [a-z\d]+)*:?$/i;
 
 /** How much of a line is the bullets, numbers, boxes and emoji that may come before a label. */
 export function leadLength(text: string): number {
@@ -19,5 +21,6 @@ export function withoutLead(text: string): string {
 
 /** The words of a short text, without emoji or emphasis. */
 export function bare(text: string): string {
+  if (text.length <= 300 && PLAIN_WORDS.test(text)) return text;
   return text.slice(0, 300).replace(ORNAMENTS, " ").replace(/\s+/g, " ").trim();
 }

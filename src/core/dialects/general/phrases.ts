@@ -21,7 +21,7 @@ const FAULT =
   "(?:security|safety) risk|risk(?=s)|(?:fix(?:e)?|change|action|item)(?=s? (?:required|needed|requested|to \\w))";
 /** A plain line that starts so is more often pasted output. */
 const OUTCOME = "error|failure";
-/** These name a fault only after a mild level or the word "priority". "Major improvements" is praise. */
+/** These name a fault only after a mild level, or the word "priority" or "fix". "Major improvements" is praise. */
 const REMARK =
   "improvement|recommendation|observation|note|point|item|fix(?:e)?|change|enhancement|thing|feedback";
 const TAIL = String.raw`(?: #?\d+)?(?: (?<tail>found|identified|detected|discovered|remaining|introduced|required|needed|requested|requiring|needing|blocking|preventing|still|not|must|should|that|to|before|for|in|with|on)\b.*)?$`;
@@ -33,6 +33,7 @@ function nouns(names: string): RegExp {
 const NAMES_FAULT = nouns(FAULT);
 const NAMES_OUTCOME = nouns(OUTCOME);
 const NAMES_REMARK = nouns(REMARK);
+const NAMES_OBJECTION = nouns("question|objection|feedback");
 const ONLY_TAIL = new RegExp(`^${TAIL}`, "i");
 const HAS_FAULTS = new RegExp(String.raw`\b(?:${FAULT}|${REMARK}|suggestion|nit)s\b`, "i");
 
@@ -40,7 +41,7 @@ const HAS_FAULTS = new RegExp(String.raw`\b(?:${FAULT}|${REMARK}|suggestion|nit)
 const ORDINAL =
   /^(?:\d{1,3}[a-z]?\.? |\[[A-Z]{1,3}-?\d{1,3}\] |(?:[Pp]art|[Ii]ssue|[Ff]inding|ISSUE) #?\d[\da-z.]{0,6}[:.]? (?:[–—-] )?)/;
 const OPENER =
-  /^(?:(?:key|top|open|ongoing|verified|confirmed|new|remaining|additional|other|outstanding|unresolved|potential|\d{1,3}) ){0,2}/i;
+  /^(?:(?:key|top|open|ongoing|verified|confirmed|new|remaining|additional|other|outstanding|unresolved|potential|\d{1,3}) ){0,2}(?:(?:merge|release|launch|hard)[ -](?=block))?/i;
 const BETWEEN_LEVELS = /^\s*(?:[/&,+]|and\b|or\b|to\b)?\s*/i;
 /** A level that is a noun already, or that has one with it. */
 const IS_NOUN = /blocker|nit|suggestion|fix|issue|finding|comment|concern|priorit|severit|p\ds/i;
@@ -81,7 +82,8 @@ function naming(
   const named =
     NAMES_FAULT.exec(rest) ??
     (isTitle ? NAMES_OUTCOME.exec(rest) : null) ??
-    (isMild || /priorit|severit/i.test(level) ? NAMES_REMARK.exec(rest) : null);
+    (isMild || /priorit|severit|fix/i.test(level) ? NAMES_REMARK.exec(rest) : null) ??
+    (/^blocking$/i.test(level) ? NAMES_OBJECTION.exec(rest) : null);
   if (alone)
     return isPlural || !/issue|finding|concern|blocker|nit|suggestion/i.test(level) ? "group" : "one";
   // "High risk" rates a whole change as often as it names a fault.
@@ -131,6 +133,8 @@ export function readLeadingPhrase(line: Line, words: Vocabulary): Phrase | undef
 }
 
 const BRACKETED = /[([（【]([^()[\]（）【】]{1,60})[)\]）】][^\p{L}\p{N}`]{0,8}$/u;
+/** The title may go on after its level, to say more of the fault or what became of it. */
+const BRACKETED_MIDWAY = /[([]([^()[\]]{1,60})[)\]](?=: | [–—-] | \p{Extended_Pictographic})/u;
 const SET_OFF =
   /(?:\s(?:--?|[–—|·])|\p{Extended_Pictographic}\uFE0F?)\s*([\p{L}][\p{L}\d :]{0,30})[^\p{L}\p{N}`]{0,8}$/u;
 /** In a title that ends so, High and Low rate something other than a fault. */
@@ -145,8 +149,9 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
     return undefined;
   const end = line.role === "text" && bold ? endOfBoldTitle(line.prose, bold.end) : line.prose.length;
   const title = line.prose.slice(start, end);
-  const match = title.length <= LONGEST ? (BRACKETED.exec(title) ?? SET_OFF.exec(title)) : null;
-  const typed = bare(match?.[1] ?? "").replace(/^(?:severity|priority): ?/i, "");
+  const places = title.length <= LONGEST ? [BRACKETED, SET_OFF, BRACKETED_MIDWAY] : [];
+  const match = places.map((place) => place.exec(title)).find((found) => levelsAt(levelIn(found), words));
+  const typed = levelIn(match);
   const levels = levelsAt(typed, words);
   if (!match || !levels) return undefined;
 
@@ -156,12 +161,16 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
     /^(?:$|[,;/–—-] )/.test(rest) || naming(typed.slice(0, levels.end), rest, levels.severity, true);
   const isMeasure =
     levels.severity !== "BLOCKER" && MEASURE.test(subject) && subject.trim().split(" ").length <= 3;
-  if (!isLevel || isMeasure || bare(subject) === "" || SETTLED.test(subject) || /✅/u.test(title))
-    return undefined;
+  const isSettled = SETTLED.test(subject) || SETTLED.test(title.slice(match.index + match[0].length));
+  if (!isLevel || isMeasure || bare(subject) === "" || isSettled || /✅/u.test(title)) return undefined;
   const text = line.text.slice(start, start + match.index).replace(/[\s:–—-]{1,8}$/, "");
   const isNumbered = /\d/.test(line.prose.slice(0, start)) || line.item !== null;
   const isGroup = !isNumbered && (/s$/i.test(typed) || HAS_FAULTS.test(subject));
   return { severity: levels.severity, typed, text, isGroup };
+}
+
+function levelIn(match: RegExpExecArray | null | undefined): string {
+  return bare(match?.[1] ?? "").replace(/^(?:severity|priority): ?/i, "");
 }
 
 /** A bold title takes in a level that follows it, as in `**Stale cache** (High): the key is…`. */

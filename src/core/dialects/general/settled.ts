@@ -11,8 +11,20 @@ const STILL_OPEN = /\b(?:not|but|still|partial(?:ly)?|unresolved|remaining|new|b
 
 const DONE = "(?:fixed|resolved|addressed)";
 const SETTLED_TITLE = new RegExp(
-  String.raw`^(?:previously )?${DONE}(?:$|:| \(| (?:since|in|from)\b|(?: \w+){0,2} (?:issues|findings|items|comments|bugs)\b)|\b(?:issues?|findings?|concerns?|comments|items|blockers?|bugs?)\W+(?:\w+ ){0,2}${DONE}(?: \(\d+\))?\W*$`,
+  String.raw`^(?:previously )?${DONE}(?:$|:| \(| (?:since|in|from)\b|(?: \w+){0,2} (?:issues|findings|items|comments|bugs)\b)|\b(?:issues?|findings?|concerns?|comments|items|blockers?|bugs?)\W+(?:(\d+)/\1 |(?:\w+ ){0,2})${DONE}(?: \(\d+\))?\W*$`,
   "i",
+);
+/** In a title, these ask for a fix or admit to a fault. */
+const DEMAND = /\b(?:open|known|outstanding|want|like|needs?|needing|must|should|get)\b/i;
+/** Only someone who answers a review opens a comment so. */
+const ANSWERS_TITLE = new RegExp(
+  String.raw`^(?:(?:review )?fixes applied|(?:review |pr )?(?:feedback|comments) ${DONE}|addressed (?:\w+ ){0,2}(?:review|feedback|comments))$`,
+  "i",
+);
+/** After a plain sentence this may be part of it: "a job jumps from queued -> done". */
+const OUTCOME = new RegExp(
+  String.raw` (?:→|[-=]>|[–—-]) (?:${DONE}|done)(?<commit> in [\da-f]{7,40})?[.!]?$| ✅$`,
+  "iu",
 );
 const MARKED_DONE = new RegExp(
   String.raw`(?:[✅✔]\uFE0F? ?|[([])(?:now )?${DONE}(?: in [\da-f]{7,40})?[)\].! ✅]*$|${DONE} ?✅$`,
@@ -27,31 +39,48 @@ function belongsTo(status: Line, { role, bold, item, number }: Line): boolean {
   return role !== "text" || bold.length + status.bold.length > 0;
 }
 
-function isAnswer({ prose }: Line): boolean {
-  const status = STATUS.exec(withoutLead(bare(prose)))?.[1] ?? "";
+function isAnswer(status: string): boolean {
   return ANSWER.test(status) && !/\b(?:still|partial(?:ly)?)\b/i.test(status);
 }
 
-function isSettledTitle(title: Line | null | undefined): boolean {
-  const words = withoutLead(bare(title?.prose ?? ""));
-  return SETTLED_TITLE.test(words) && !STILL_OPEN.test(words);
+function wordsOf({ prose }: Line): string {
+  return withoutLead(bare(prose));
+}
+
+function isSettledTitle(title: Line, isInAnswer: boolean): boolean {
+  const words = wordsOf(title);
+  return (isInAnswer || SETTLED_TITLE.test(words)) && !STILL_OPEN.test(words) && !DEMAND.test(words);
+}
+
+function isMarkedDone({ prose, role, bold }: Line): boolean {
+  const end = prose.slice(-80);
+  const outcome = OUTCOME.exec(end);
+  if (!outcome) return MARKED_DONE.test(end);
+  const followsTitle = bold.at(-1)?.end === prose.length - outcome[0].length;
+  const isTicked = outcome[0] === " ✅" && (role === "heading" || MARKED_DONE.test(end));
+  return followsTitle || isTicked || outcome.groups?.["commit"] !== undefined;
 }
 
 /** `lines` are the author's own words. */
 export function withoutSettled(marks: readonly Mark[], lines: readonly Line[]): Mark[] {
   const raised = new Map(marks.flatMap((mark) => ("severity" in mark ? [[mark.line, mark] as const] : [])));
   if (raised.size === 0) return [...marks];
-  const hasCounts = lines.some(({ prose }) => /^[\p{L} ]+: \d+$/u.test(withoutLead(bare(prose))));
+  const hasCounts = lines.some((line) => line.prose.includes(":") && /^[\p{L} ]+: \d+$/u.test(wordsOf(line)));
+  const [first] = lines;
+  let answers = first?.role === "heading" && ANSWERS_TITLE.test(wordsOf(first)) ? first : undefined;
   const reasons = new Map<number, Mark>();
   const settle = (line: Line, why: string): unknown => reasons.set(line.number, noFinding(line, why));
 
   let latest: Line | undefined;
+  let statusColumn: Line["cell"] = null;
   let title: { readonly fold: Fold | null; readonly isSettled: boolean } | undefined;
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     const mark = raised.get(line.number);
     const isTitle = line.role !== "text" || (!line.item && !line.cell && isAllBold(line));
     if (line.role === "heading") latest = undefined;
-    if (isTitle) title = { fold: line.fold, isSettled: isSettledTitle(line) };
+    if (line.role === "heading" && line !== answers && line.level <= (answers?.level ?? 0))
+      answers = undefined;
+    if (isTitle) title = { fold: line.fold, isSettled: isSettledTitle(line, answers !== undefined) };
     if (mark) {
       latest = line;
       const isListed = (line.item ?? line.cell) !== null && title?.isSettled && title.fold === line.fold;
@@ -61,9 +90,18 @@ export function withoutSettled(marks: readonly Mark[], lines: readonly Line[]): 
         (hasCounts || raised.size > 1 || SETTLED_COUNT.test(mark.title));
       if (isCount) settle(line, "it is a count");
       else if (isListed && !STILL_OPEN.test(line.prose)) settle(line, "it is listed as fixed");
-      else if (MARKED_DONE.test(line.prose.slice(-80))) settle(line, "it is marked as fixed");
+      else if (isMarkedDone(line)) settle(line, "it is marked as fixed");
     }
-    if (latest && isAnswer(line) && belongsTo(line, latest)) settle(latest, "its status answers it");
+    if (!latest && !line.cell) continue;
+    const words = wordsOf(line);
+    if (line.cell?.row === 0 && STATUS.test(`${words}:`)) statusColumn = line.cell;
+    const isStatusCell =
+      line.cell?.table === statusColumn?.table && line.cell?.column === statusColumn?.column;
+    if (mark && line.cell && isStatusCell && isAnswer(words)) settle(line, "its status answers it");
+    const isTickedOff =
+      lines[index - 1] === latest && latest?.role === "heading" && !mark && /^✅/u.test(line.prose);
+    const status = STATUS.exec(words)?.[1] ?? (isTickedOff && !STILL_OPEN.test(words) ? words : "");
+    if (latest && isAnswer(status) && belongsTo(line, latest)) settle(latest, "its status answers it");
   }
   return marks.map((mark) => ("severity" in mark && reasons.get(mark.line)) || mark);
 }

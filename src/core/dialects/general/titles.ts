@@ -5,7 +5,7 @@ import { readNit } from "./idioms.ts";
 import { readLabel } from "./labels.ts";
 import { bare, leadLength, withoutLead } from "./ornament.ts";
 import { readLeadingPhrase, readTrailingPhrase } from "./phrases.ts";
-import { decorate, type Rules, type Term } from "./vocabulary.ts";
+import { decorate, oncePerLine, type Rules, type Term } from "./vocabulary.ts";
 
 /** What a title makes of the text under it. */
 export type Topic =
@@ -42,11 +42,16 @@ function groupIn(line: Line, { words, isLegacy }: Rules): Term | undefined {
     : { severity: phrase.severity, use: "anywhere" };
 }
 
-export function topicOf(line: Line, rules: Rules): Topic {
+export const topicOf = oncePerLine((line, rules): Topic => {
   const { name, parenthesis } = wordsOf(line);
   if (LEGEND.test(name)) return { kind: "legend" };
   const label = readLabel(line, rules) ?? (rules.isLegacy ? undefined : readNit(line));
-  const alone = label?.text === "" && line.struck === "" ? label : undefined;
+  // `### P0: Must fix` names its level twice.
+  const isTwice =
+    !rules.isLegacy &&
+    line.role === "heading" &&
+    rules.words.wholeTerm(bare(label?.text ?? ""))?.use === "anywhere";
+  const alone = (label?.text === "" || isTwice) && line.struck === "" ? label : undefined;
   const term = rules.words.wholeTerm(name) ?? alone ?? groupIn(line, rules);
   if (!term) return { kind: ASIDE.test(name) ? "aside" : "unknown" };
   const blocking = decorate(null, parenthesis) === "BLOCKER";
@@ -55,7 +60,7 @@ export function topicOf(line: Line, rules: Rules): Topic {
   return severity
     ? { kind: "severity", severity, name, countedZero: parenthesis === "0" }
     : { kind: "aside" };
-}
+});
 
 export function isAllBold(line: Line): boolean {
   const [bold] = line.bold;

@@ -1,3 +1,4 @@
+import type { Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 
 export interface Term {
@@ -62,8 +63,6 @@ function keyOf(word: string): string {
   return word.toLowerCase().replace(JOINS, "").replaceAll("\uFE0F", "");
 }
 
-const ANY_TERM = new RegExp(anyOf(TERMS.map(([word]) => word)), "i");
-
 const SEVERITY_WORDS = TERMS.filter(([, { severity, use }]) => severity && use === "anywhere");
 const SEVERITY_WORD = new RegExp(
   String.raw`\b(?:${anyOf(SEVERITY_WORDS.map(([word]) => word))})(?:e?s)?\b`,
@@ -85,6 +84,7 @@ type Found = Term & { readonly length: number };
 export class Vocabulary {
   readonly #terms: ReadonlyMap<string, Term>;
   readonly #own: ReadonlySet<string>;
+  readonly #anyTerm: RegExp;
   readonly #leadingWord: RegExp;
   readonly #leadingSign: RegExp | null;
 
@@ -97,6 +97,7 @@ export class Vocabulary {
     const signs = names.filter((name) => /^[^\p{L}\p{N}]/u.test(name)).sort((a, b) => b.length - a.length);
     this.#terms = new Map(all.map(([name, term]) => [keyOf(name), term]));
     this.#own = new Set(own.map(([name]) => keyOf(name)));
+    this.#anyTerm = new RegExp([anyOf(words), ...signs.map(literal)].join("|"), "iu");
     this.#leadingWord = new RegExp(`^(${anyOf(words)})(?:s|(?<=x|sh)es)?${SUFFIX}${WORD_END}`, "iu");
     this.#leadingSign = signs.length > 0 ? new RegExp(`^(${signs.map(literal).join("|")})`, "iu") : null;
   }
@@ -124,12 +125,12 @@ export class Vocabulary {
 
   /** A quick test that spares most lines the slower ones. */
   mayHoldTerm(text: string): boolean {
-    return this.#own.size > 0 || ANY_TERM.test(text);
+    return this.#anyTerm.test(text);
   }
 
   #termOf(match: RegExpExecArray | null | undefined): Found | undefined {
-    const term = match && this.#terms.get(keyOf(match[1] ?? ""));
-    return term ? { ...term, length: match[0].length } : undefined;
+    const term = match && (this.#terms.get(match[1] ?? "") ?? this.#terms.get(keyOf(match[1] ?? "")));
+    return term ? { severity: term.severity, use: term.use, length: match[0].length } : undefined;
   }
 }
 
@@ -141,6 +142,19 @@ export interface Rules {
    * that no open pull request changes colour by itself.
    */
   readonly isLegacy: boolean;
+}
+
+/** Remembers what a rule made of each line, since the outline and the sections all ask again. */
+export function oncePerLine<Result>(
+  rule: (line: Line, rules: Rules) => Result,
+): (line: Line, rules: Rules) => Result {
+  const results = new WeakMap<Rules, Map<Line, Result>>();
+  return (line, rules) => {
+    const known = results.get(rules) ?? new Map<Line, Result>();
+    if (known.size === 0) results.set(rules, known);
+    if (!known.has(line)) known.set(line, rule(line, rules));
+    return known.get(line) as Result;
+  };
 }
 
 export function mentionsSeverity(text: string): boolean {
