@@ -76,12 +76,13 @@ export function mayClearItself(turn: Turn, pull: Pull, finding: Finding, commit:
 
 /**
  * Whether a bot that has deleted a finding, or edited it out, takes it back. It does not if it calls it fixed, nor
- * if it replaces a summary with a notice or with its review of another commit.
+ * if it replaces a summary with a notice or with another review, which may only have missed the fault.
  */
 export function isRetraction(turn: Turn, pull: Pull, finding: Finding, edited: Comment | null): boolean {
   if (edited && isBeforeUpgrade(turn, writtenAt(edited))) return true;
   if (needsWriter(turn, pull, finding)) return false;
   if (edited && (read(turn, edited).notice !== null || callsFixed(turn, edited, finding))) return false;
+  if (edited?.kind === "comment" && read(turn, edited).isReview) return false;
   const isInline = edited ? edited.kind === "inline" : finding.threadId !== null;
   const stated = lastStatement(pull, finding);
   return isInline || (stated?.commentId === finding.comment?.id && stated?.commit === pull.head);

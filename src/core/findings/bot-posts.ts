@@ -86,7 +86,9 @@ export function commitOf(turn: Turn, pull: Pull, comment: Comment | InlineCommen
 
   // A review that was under way is of the commit that it began with, whatever has been pushed since.
   const named = isUnderWay ? undefined : commitNamedIn(turn, pull, comment.body, known?.commit ?? null);
-  const commit = named ?? (known?.isUnderWay ? known.commit : headAt(turn, pull, writtenAt(comment)));
+  const begunOn = (): string | null =>
+    known?.isUnderWay ? known.commit : headAt(turn, pull, writtenAt(comment));
+  const commit = named === undefined ? begunOn() : named;
   turn.record("comment.commit-noted", {
     commentId: comment.id,
     writtenAt: writtenAt(comment),
@@ -96,18 +98,27 @@ export function commitOf(turn: Turn, pull: Pull, comment: Comment | InlineCommen
   return commit;
 }
 
-/** The head, if the text names it. Otherwise the newest commit that it names in full, as links and markers do. */
+/** A short hash alone may be any commit that the text speaks of, so it must follow such words as these. */
+const REVIEWED_COMMIT =
+  /\breviewed (?:commit|changes in|up to)(?:<code>|\W){1,12}(?:[\da-f]{7,40}\.{2,3})?([\da-f]{7,40})\b/i;
+
+/**
+ * The head, if the text names it. Otherwise the commit that it says it reviewed, which is null if a force-push has
+ * replaced it. Otherwise the newest commit that it names in full, as links and markers do.
+ */
 function commitNamedIn(
   { facts }: Turn,
   pull: Pull,
   body: string,
   earlier: string | null,
-): string | undefined {
+): string | null | undefined {
   const named: readonly string[] = body.match(/\b[\da-f]{7,40}\b/g) ?? [];
   if (named.some((start) => pull.head.startsWith(start))) return pull.head;
-  if (!named.some((sha) => sha.length === 40)) return undefined;
-  const commits = facts.diff(pull.baseHead, pull.head).commits.map(({ sha }) => sha);
-  return [earlier ?? "", ...commits].findLast((sha) => named.includes(sha));
+  const reviewed = REVIEWED_COMMIT.exec(body)?.[1];
+  if (!reviewed && !named.some((sha) => sha.length === 40)) return undefined;
+  const commits = [earlier ?? "", ...facts.diff(pull.baseHead, pull.head).commits.map(({ sha }) => sha)];
+  if (reviewed) return commits.find((sha) => sha.startsWith(reviewed)) ?? null;
+  return commits.findLast((sha) => named.includes(sha));
 }
 
 function headAt({ facts }: Turn, pull: Pull, time: number): string | null {

@@ -14,7 +14,7 @@ export function isSameChange({ facts }: Turn, { baseHead: base }: Pull, a: strin
 
 /**
  * Whether the file that a finding names differs between two commits. A bot may give only the end of a path. If it
- * names no file that either commit has, any change counts.
+ * names no file that either commit has, any change counts. A file that has only moved has not changed.
  */
 export function hasChanged(turn: Turn, pull: Pull, path: string | null, from: string, to: string): boolean {
   if (from === to) return false;
@@ -30,6 +30,10 @@ export function hasChanged(turn: Turn, pull: Pull, path: string | null, from: st
   if (named.length === 0) return isWhole && !isSameChange(turn, pull, from, to);
   return named.some((file) => {
     const [was, is] = [before.entries.get(file), after.entries.get(file)];
-    return was && is ? was.sha !== is.sha || was.mode !== is.mode : isWhole;
+    if (was && is) return was.sha !== is.sha || was.mode !== is.mode;
+    const [entry, other, own] = was ? [was, after, before] : [is, before, after];
+    return (
+      isWhole && ![...other.entries].some(([name, { sha }]) => sha === entry?.sha && !own.entries.has(name))
+    );
   });
 }

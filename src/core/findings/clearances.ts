@@ -50,10 +50,21 @@ export function observeClearances(turn: Turn, pull: Pull): void {
     if (resolver) clearAt(turn, pull, finding, "resolved", resolver);
     else if (isDeleted && (finding.source !== "bot" || isRetraction(turn, pull, finding, null)))
       clear(turn, finding, "withdrawn", author);
-    else if (isDismissed && dismissalClears(turn, pull, finding, comment.id))
+    else if (
+      isDismissed &&
+      !isPutAway(turn, pull, finding, comment.id) &&
+      dismissalClears(turn, pull, finding, comment.id)
+    )
       clear(turn, finding, "dismissed", "");
   }
   observeApprovals(turn, pull);
+}
+
+/** Whether a bot has dismissed its own review only because of a push, which says nothing of the finding. */
+function isPutAway(turn: Turn, pull: Pull, finding: Finding, review: string): boolean {
+  if (finding.source !== "bot" || isRetraction(turn, pull, finding, null)) return false;
+  const by = turn.facts.get("dismissals", { pull: pull.number }).get(review);
+  return by !== undefined && isSameAuthor(by, finding.author);
 }
 
 /** Who resolved the finding's thread, if their doing so clears it. */

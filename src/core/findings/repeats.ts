@@ -15,6 +15,8 @@ import { bestPairs, sharedTerms, termsOf } from "./titles.ts";
 
 /** How far a fault's lines may have moved, and still be the same place. */
 const NEARBY_LINES = 3;
+/** A longer range takes in too much of a file to be a place. */
+const LONGEST_PLACE = 40;
 
 /**
  * Pairs the entries in a bot's comment with the findings that they repeat, and restates those. `listed` are the
@@ -106,7 +108,7 @@ export function wasRepeat(turn: Turn, comment: Comment, found: ParsedFinding): b
 
 /**
  * The entries by which a pull request's author only retells what others have found, as an answer to a review does.
- * A comment that opens with one plain label is no such answer.
+ * A comment that opens with one plain label is no such answer, nor is a single line that makes a finding worse.
  */
 export function recapIn(
   turn: Turn,
@@ -122,14 +124,15 @@ export function recapIn(
       finding.author !== comment.author.login &&
       (finding.comment?.createdAt ?? finding.at) <= writtenAt(comment),
   );
+  const isOneLine = parsed.length === 1 && !/^#/m.test(comment.body);
   const terms = memoisedTerms();
-  return new Set(
-    parsed.filter((found) => others.some(({ title }) => isAlike(terms(found.title), terms(title)))),
-  );
+  const retells = (found: ParsedFinding, { title, severity }: Finding): boolean =>
+    isAlike(terms(found.title), terms(title)) && (!isOneLine || isAtLeast(severity, found.severity));
+  return new Set(parsed.filter((found) => others.some((finding) => retells(found, finding))));
 }
 
 function isNear({ lines }: ParsedFinding, line: number | null): boolean | undefined {
-  return lines && line !== null
+  return lines && line !== null && lines[1] - lines[0] <= LONGEST_PLACE
     ? line >= lines[0] - NEARBY_LINES && line <= lines[1] + NEARBY_LINES
     : undefined;
 }
@@ -150,6 +153,8 @@ function likeness(found: ParsedFinding, finding: Finding, terms: typeof termsOf)
   if (titles.includes(found.title) && (found.path === finding.path || !isRuledOn(finding)))
     return finding.severity === found.severity ? 100 : 99;
   if (found.thread) return 50;
+  // A milder remark at the same place is more often about the fix. It gets its own id, so nothing is lost.
+  if (found.severity !== finding.severity && !found.isStillThere && !isRuledOn(finding)) return 0;
 
   const own = terms(found.title);
   const shared = Math.max(...titles.map((title) => sharedTerms(own, terms(title))));

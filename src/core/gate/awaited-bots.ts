@@ -49,7 +49,7 @@ export function awaitBots(turn: Turn, pull: Pull): Progress | null {
       blockers.push({
         key,
         url: last?.comment.url ?? null,
-        ...say.noReview(bot, notice, limits.checkMinutes),
+        ...say.noReview(bot, notice, turn.config),
       });
     else awaited.push(bot);
   }

@@ -139,12 +139,19 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
 
   "finding.raised": (state, { finding }, stamp) =>
     state.findings.set(finding.id, { ...finding, ...stamp, cleared: null, answers: [], upheld: null }),
-  "finding.reworded": (state, { id, title, visibleTitle, detail }) =>
-    change(state.findings.get(id), { title, visibleTitle, detail }),
+  "finding.reworded": (state, { id, title, visibleTitle, detail }, stamp) =>
+    change(state.findings.get(id), { title, visibleTitle, detail, reworded: stamp }),
   "finding.threaded": (state, { id, threadId, url }) => change(state.findings.get(id), { threadId, url }),
   "finding.linked": (state, { id, url }) => change(state.findings.get(id), { url }),
-  "finding.stated": (state, { id, statement, isRepeat }, stamp) =>
-    change(state.findings.get(id), { statement, ...(isRepeat && { repeated: stamp }) }),
+  "finding.stated": (state, { id, statement, isRepeat }, stamp) => {
+    const finding = state.findings.get(id);
+    const isReworded = statement.title !== (finding?.statement ?? finding)?.title;
+    change(finding, {
+      statement,
+      ...(isRepeat && { repeated: stamp }),
+      ...(isReworded && { reworded: stamp }),
+    });
+  },
   "comment.commit-noted": (state, event) => state.commentCommits.set(event.commentId, event),
   "finding.answered": (state, { id, answer }) => {
     const finding = state.findings.get(id);

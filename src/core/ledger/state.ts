@@ -74,6 +74,8 @@ export interface Finding extends NewFinding, Stamp {
   repeated?: Stamp;
   /** When it was last reopened, for whatever reason. */
   reopened?: Stamp;
+  /** When it was last put in other words, which may be those of another fault. */
+  reworded?: Stamp;
   /** When its fix was last undone. No resolution or approval from before then clears it. */
   undone?: Stamp;
 }

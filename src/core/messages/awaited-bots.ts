@@ -1,3 +1,4 @@
+import type { Config } from "../config/schema.ts";
 import type { Notice } from "../dialects/reading.ts";
 import type { Finding } from "../ledger/state.ts";
 import type { Progress } from "../turn/progress.ts";
@@ -13,9 +14,10 @@ export function waitingFor(bots: readonly string[]): Progress {
 export function noReview(
   bot: string,
   why: Notice | null,
-  minutes: number,
+  { limits, gate }: Pick<Config, "limits" | "gate">,
 ): { title: string; detail: string } {
-  const late = `in ${count(minutes, "minute")}`;
+  const late = `in ${count(limits.checkMinutes, "minute")}`;
+  const who = gate.secondPerson ? "a second person" : "a writer";
   const what = {
     quota: "is out of quota, and has not reviewed the change",
     skipped: "skipped its review of the change",
@@ -24,7 +26,7 @@ export function noReview(
   }[why ?? "silent"];
   return {
     title: `${bot} ${what}`,
-    detail: "It is listed under `review.waitFor`. Ask it for a review, or to go on without one, waive this.",
+    detail: `It is listed under \`review.waitFor\`. Ask it for a review. To go on without one, ${who} can waive this.`,
   };
 }
 

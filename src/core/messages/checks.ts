@@ -1,4 +1,5 @@
 import type { Notice } from "../dialects/reading.ts";
+import { isSameAuthor } from "../findings/authors.ts";
 import type { GateInput } from "../gate/input.ts";
 import { gating, type Thresholds } from "../gate/threshold.ts";
 import type { Finding } from "../ledger/state.ts";
@@ -113,8 +114,7 @@ function openTable(
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
       isResolved: thread?.isResolved ?? false,
     });
-    const why =
-      thread?.isResolved && thread.resolvedBy === null ? ". GitHub does not say who resolved it" : "";
+    const why = thread?.isResolved ? whyStillOpen(finding, thread.resolvedBy, blockersNeedWriter) : "";
     return [`**${finding.id}**`, titleOf(finding), authorOf(finding), placeOf(finding), clearing + why];
   });
   return blocks(
@@ -123,6 +123,15 @@ function openTable(
       "Under `gate.secondPerson`, a second person is a writer who did not open this pull request, push to it or label its task.",
     open.length > most && `… and ${open.length - most}, listed here as these clear.`,
   );
+}
+
+/** Why a resolved thread has not cleared its finding, where that is not plain to see. */
+function whyStillOpen(finding: Finding, resolver: string | null, blockersNeedWriter = false): string {
+  if (resolver === null) return ". GitHub does not say who resolved it";
+  if (finding.source !== "bot" || !isSameAuthor(resolver, finding.author) || finding.repeated) return "";
+  return finding.severity === "BLOCKER" && blockersNeedWriter
+    ? ". A bot cannot clear its own BLOCKER here"
+    : ". A bot's own resolution counts only once the file has changed";
 }
 
 function ids(findings: readonly Finding[]): string {

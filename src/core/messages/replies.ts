@@ -105,7 +105,7 @@ export function unknownFindings(ids: readonly string[], open: readonly Finding[]
 
 export function raisedSinceWaiver(findings: readonly Finding[]): string {
   return blocks(
-    "Nothing was waived, because you wrote this before these findings had their ids, or were reopened. If you do mean them, comment again.",
+    "Nothing was waived, because you wrote this before these findings had their ids, or were reopened or reworded. If you do mean them, comment again.",
     bullets(some(findings.map(findingLine), 10)),
   );
 }

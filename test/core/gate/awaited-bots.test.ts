@@ -50,6 +50,19 @@ test.each<[string, (talk: Conversation) => unknown, string]>([
     },
     WAITING,
   ],
+  ...(
+    [
+      ["**Reviewed commit:** `1111111111`", WAITING],
+      ["We reviewed changes in <code>0a1b2c3...1111111</code>", WAITING],
+      ["Last reviewed commit: 0a1b2c3", WAITING],
+      ["**Reviewed commit:** `2222222222`", REVIEWED],
+      ["The cache came with 1111111.", REVIEWED],
+    ] as const
+  ).map(([line, title]): [string, (talk: Conversation) => unknown, string] => [
+    `a second push, and a comment with "${line}"`,
+    (talk) => [talk.push(CHANGE), talk.comments(CLAUDE, `${freeForm()}\n\n${line}`)],
+    title,
+  ]),
   [
     "a comment and then a push, seen at once",
     (talk) => {
@@ -107,6 +120,15 @@ test.each<[string, (talk: Conversation) => unknown]>([
   expect(talk.said).toEqual([expect.stringMatching(new RegExp(`^@developer .*claude ${why}.*/sw waive B1`))]);
   talk.comments(CLAUDE, freeForm());
   expect(talk.gate.title).toBe(REVIEWED);
+});
+
+test.each([
+  [false, "a writer can comment `/sw waive B1"],
+  [true, "a second person can comment `/sw waive B1"],
+])("the author is told who can go on without the bot (secondPerson: %j)", (secondPerson, advice) => {
+  const talk = new Conversation({ review: { waitFor: ["claude"] }, gate: { secondPerson } }, "visitor");
+  talk.waits(60);
+  expect(talk.said).toEqual([expect.stringContaining(advice)]);
 });
 
 test("a waiver goes on without the bot, for that change alone", () => {

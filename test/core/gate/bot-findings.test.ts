@@ -214,6 +214,48 @@ table("a finding in a review's body", (talk) => talk.reviews(RABBIT, outsideDiff
     },
     ["I1"],
   ],
+  [
+    "outlasts a move of its file, and ends once that is mended",
+    (talk) => {
+      talk.push({ "lib/a.ts": "a" }, "src/a.ts");
+      talk.reviews(RABBIT, NO_MORE);
+      expect(talk.open).toEqual(["I1"]);
+      talk.push({ "lib/a.ts": "mended" });
+      talk.reviews(RABBIT, NO_MORE);
+    },
+    [],
+  ],
+  [
+    "ends with the removal of its file",
+    (talk) => [talk.push({}, "src/a.ts"), talk.reviews(RABBIT, NO_MORE)],
+    [],
+  ],
+  [
+    "outlasts its bot's dismissal of the review after a push to another file",
+    (talk, id) => [talk.push(ELSEWHERE), talk.dismisses(id, RABBIT)],
+    ["I1"],
+  ],
+  [
+    "ends when its bot dismisses the review and reviews a fix",
+    afterFix((talk, id) => [talk.dismisses(id, RABBIT), talk.reviews(RABBIT, NO_MORE)]),
+    [],
+  ],
+  ["is withdrawn by a dismissal on the same commit", (talk, id) => talk.dismisses(id, RABBIT), []],
+  [
+    "ends with a writer's dismissal",
+    (talk, id) => [talk.push(ELSEWHERE), talk.dismisses(id, "developer")],
+    [],
+  ],
+  [
+    "is not kept open by a nit about its fix",
+    afterFix((talk) => talk.reviews(RABBIT, outsideDiff({ title: "Rename the handle", level: "🟡 Minor" }))),
+    ["M1"],
+  ],
+  [
+    "is not kept open by a remark on most of its file",
+    afterFix((talk) => talk.reviews(RABBIT, outsideDiff({ title: "Split this file", lines: "1-300" }))),
+    ["I2"],
+  ],
   ["ends with an edit after its fix", afterFix((talk, id) => talk.edits(id, NO_MORE)), []],
 ]);
 
@@ -253,6 +295,22 @@ table("a finding in a thread", (talk) => talk.reviews(RABBIT, NO_MORE, [inline(L
     (talk) => {
       talk.resolves("developer");
       talk.reviews(RABBIT, NO_MORE, [inline(REWORDED)]);
+    },
+    ["I1"],
+  ],
+  [
+    "is not reopened by a nit about its fix",
+    afterFix((talk) => {
+      talk.resolves("developer");
+      talk.reviews(RABBIT, NO_MORE, [inline("Rename the handle", "🟡 Minor")]);
+    }),
+    ["M1"],
+  ],
+  [
+    "is reopened by a duplicate that has lost its severity",
+    (talk) => {
+      talk.resolves("developer");
+      talk.reviews(RABBIT, duplicates({ title: REWORDED, level: "🟡 Minor" }));
     },
     ["I1"],
   ],
@@ -327,6 +385,18 @@ table("a finding in a thread", (talk) => talk.reviews(RABBIT, NO_MORE, [inline(L
     (talk) => talk.comments("developer", `BLOCKER: ${LEAK}`),
     ["I1", "B1"],
   ],
+  ...[`**Blocker:** ${LEAK}`, `[P0] ${LEAK}`, `Wait.\n\nblocker: ${LEAK}`].map(
+    (body): Row => [
+      `can be made worse by the author, as in ${JSON.stringify(body)}`,
+      (talk) => talk.comments("developer", body),
+      ["I1", "B1"],
+    ],
+  ),
+  [
+    "is raised no second time by the author's answer in one line",
+    (talk) => talk.comments("developer", `**Major:** ${LEAK}. It is, by the caller.`),
+    ["I1"],
+  ],
   [
     "can be raised again by anyone else",
     (talk) => talk.comments("colleague", `### CRITICAL: ${LEAK}`),
@@ -338,6 +408,22 @@ const SESSIONS = "Sessions never expire";
 
 table("a finding in a conversation comment", (talk) => talk.comments(CLAUDE, freeForm(SESSIONS)), [
   ["outlasts a second review of the same commit", (talk) => talk.comments(CLAUDE, freeForm()), ["B1"]],
+  [
+    "outlasts a second review of the same commit in the same comment, and ends with one of a fix",
+    (talk, id) => {
+      talk.edits(id, WORKING);
+      talk.edits(id, freeForm());
+      expect(talk.open).toEqual(["B1"]);
+      talk.push(FIX);
+      talk.edits(id, freeForm());
+    },
+    [],
+  ],
+  [
+    "ends with a later round under another title",
+    afterFix((talk) => talk.comments(CLAUDE, "## Re-review\n\nBoth points are dealt with.")),
+    [],
+  ],
   [
     "outlasts a push that leaves the change alone",
     (talk) => {
@@ -463,6 +549,14 @@ test("a summary's finding ends with the thread that it restates, and one that it
   expect(talk.open).toEqual(["B2"]);
 });
 
+test("the gate says why a bot's own resolution has not cleared its finding", () => {
+  const talk = new Conversation();
+  talk.reviews(RABBIT, NO_MORE, [inline(LEAK)]);
+  talk.push(ELSEWHERE);
+  talk.resolves(RABBIT);
+  expect(talk.gate.summary).toContain("A bot's own resolution counts only once the file has changed");
+});
+
 test("a bot may name a file by the end of its path, or name one that is not there", () => {
   const talk = new Conversation();
   talk.reviews(RABBIT, outsideDiff({ title: LEAK, path: "a.ts" }, { title: SESSIONS, path: "nowhere.ts" }));
@@ -541,6 +635,34 @@ describe("/sw waive all", () => {
     talk.comments("colleague", "BLOCKER: It drops rows");
     expect(talk.open).toEqual(["I1", "B1"]);
     expect(talk.said).toEqual([expect.stringMatching(/Waived I2\.\s+These came after[^]*I1[^]*B1/)]);
+  });
+
+  test.each<[string, (talk: Conversation) => () => unknown]>([
+    [
+      "a writer's edit",
+      (talk) => {
+        const id = talk.comments("colleague", "IMPORTANT: There is no test");
+        return () => talk.edits(id, "IMPORTANT: It drops rows");
+      },
+    ],
+    [
+      "a bot's like remark",
+      (talk) => {
+        talk.reviews(RABBIT, outsideDiff({ title: LEAK }));
+        return () => talk.reviews(RABBIT, duplicates({ title: "It drops rows", lines: "90-95" }));
+      },
+    ],
+  ])("leaves a finding that %s has since put in other words", (_name, raises) => {
+    const talk = new Conversation();
+    const changes = raises(talk);
+    talk.isDown = true;
+    talk.comments("maintainer", "/sw waive all It is a prototype");
+    changes();
+    talk.isDown = false;
+    talk.look();
+    expect(talk.open).toEqual(["I1"]);
+    talk.comments("maintainer", "/sw waive all I have read it");
+    expect(talk.open).toEqual([]);
   });
 
   test("is a writer's alone", () => {

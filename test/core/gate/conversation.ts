@@ -37,9 +37,10 @@ export class Conversation {
     return [...fold(this.scene.ledger).findings.values()].flatMap(({ id, cleared }) => (cleared ? [] : id));
   }
 
-  push(files: Files): string {
+  push(files: Files, removed?: string): string {
     const head = `${this.#pushes.length + 1}`.repeat(40);
     this.scene.commit("work", head, files);
+    if (removed) delete this.scene.commits.get(head)!.files[removed];
     this.#pushes.push({ by: "developer", at: this.#tick(), head, isMerge: false });
     this.scene.setPull({ headSince: this.isDown ? undefined : this.scene.now });
     this.look();

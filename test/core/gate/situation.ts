@@ -66,6 +66,7 @@ export function situationOf(pull: Pull): Situation {
  */
 export function judge(others: readonly Verdict[] = []) {
   const ledger: Entry[] = [];
+  const answers: Record<string, unknown> = { writer: true, guardedPaths: [], dismissals: new Map() };
   return (fields: Partial<Pull>, situation: Partial<Situation> = {}) => {
     const pull = { ...PULL, ...fields };
     const facts = new Map<string, unknown>();
@@ -80,11 +81,7 @@ export function judge(others: readonly Verdict[] = []) {
         );
         return Object.fromEntries(checks.map((check) => [check.name.replace("slicewise / ", ""), check]));
       }
-      for (const request of outcome.requests)
-        facts.set(
-          factKey(request),
-          request.kind === "writer" || (request.kind === "guardedPaths" ? [] : others),
-        );
+      for (const request of outcome.requests) facts.set(factKey(request), answers[request.kind] ?? others);
     }
   };
 }

@@ -601,12 +601,12 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(awaitedBots, {
       waitingFor: [[["coderabbitai", "claude"]]],
       noReview: [
-        ["claude", null, 60],
-        ["claude", "status", 60],
-        ["claude", "quota", 60],
-        ["claude", "skipped", 60],
+        ["claude", null, DEFAULT_CONFIG],
+        ["claude", "status", DEFAULT_CONFIG],
+        ["claude", "quota", DEFAULT_CONFIG],
+        ["claude", "skipped", DEFAULT_CONFIG],
       ],
-      askAbout: [["developer", obstacle(awaitedBots.noReview("claude", "skipped", 60))]],
+      askAbout: [["developer", obstacle(awaitedBots.noReview("claude", "skipped", DEFAULT_CONFIG))]],
     }),
     chapter(config, {
       proposedConfig: [

@@ -37,12 +37,12 @@ function grant(turn: Turn, findings: readonly Finding[], reason: string, { autho
 }
 
 /**
- * Whether a finding got its id, or was reopened, after a comment was written. GitHub's times are whole seconds, and
- * the server's clock may differ from them, but nobody has seen what this very decision opened.
+ * Whether a finding got its id, or was reopened or reworded, after a comment was written. GitHub's times are whole
+ * seconds, and the server's clock may differ from them, but nobody has seen what this very decision opened.
  */
 function cameAfter(turn: Turn, finding: Finding, { createdAt }: Comment): boolean {
-  const opened = finding.reopened ?? finding;
-  return (
-    !turn.isOld(opened) || opened.at >= createdAt + SECOND || (finding.comment?.createdAt ?? 0) > createdAt
+  const isLater = [finding, finding.reopened, finding.reworded].some(
+    (stamp) => stamp && (!turn.isOld(stamp) || stamp.at >= createdAt + SECOND),
   );
+  return isLater || (finding.comment?.createdAt ?? 0) > createdAt;
 }
