@@ -48,9 +48,10 @@ const SUMMARY_TITLE = /\b(?:walkthrough|summary|overview)\b|^Code Review$/i;
 export function readNotice(lines: readonly Line[]): Notice | null {
   const opening = lines.filter((line) => line.text !== "").slice(0, 2);
   const summary = opening.findIndex((line) => line.role !== "text" && SUMMARY_TITLE.test(line.prose));
+  // Qodo sets a whole notice as code.
   const texts = opening
     .slice(0, summary === -1 ? undefined : summary)
-    .map((line) => line.prose.slice(0, 300));
+    .map(({ prose, text }, index) => (index === 0 && /^`+$/.test(prose) ? text : prose).slice(0, 300));
   const banner =
     BANNERS.find(({ marker }) => hasComment(lines, marker)) ??
     BANNERS.find(({ words }) => words.some((pattern) => texts.some((text) => pattern.test(text))));

@@ -68,14 +68,8 @@ export function readComment(
 }
 
 /** Whether a bot's summary is a review, a notice or neither. */
-function readSummary(
-  { kind, lines, allLines }: Comment,
-  marks: readonly Mark[],
-): Pick<Reading, "isReview" | "notice"> {
-  // Qodo puts a whole notice in a block of code.
-  const banner = readNotice(
-    firstText(lines) ? lines : allLines.map((line) => ({ ...line, prose: line.text })),
-  );
+function readSummary({ kind, lines }: Comment, marks: readonly Mark[]): Pick<Reading, "isReview" | "notice"> {
+  const banner = readNotice(lines);
   // A bot that edits one comment leaves its last findings under the notice that it is at work again.
   const notice = marks.length === 0 || (banner === "status" && kind === "comment") ? banner : null;
   const hasFindings = marks.some((mark) => "severity" in mark || mark.repeats);
