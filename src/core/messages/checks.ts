@@ -1,5 +1,4 @@
 import type { Notice } from "../dialects/reading.ts";
-import { isSameAuthor } from "../findings/authors.ts";
 import type { GateInput } from "../gate/input.ts";
 import { gating, type Thresholds } from "../gate/threshold.ts";
 import type { Finding } from "../ledger/state.ts";
@@ -101,6 +100,7 @@ function openTable(
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
   const comments = commentsOn(pull);
   const present = new Set(comments.map(({ id }) => id));
+  const isOwn = otherGates.some((gate) => gate.name === VERIFY_CHECK);
 
   const rows = open.slice(0, most).map((finding) => {
     const isInView = finding.pull === pull.number && !pull.overflow && pull.withheld.length === 0;
@@ -109,7 +109,7 @@ function openTable(
       pullAuthor: pull.author.login,
       needsSecondPerson,
       blockersNeedWriter,
-      isOwn: otherGates.some((gate) => gate.name === VERIFY_CHECK),
+      isOwn,
       isCommentGone: isInView && finding.comment !== null && !present.has(finding.comment.id),
       hasThread: isInView ? thread !== undefined : finding.threadId !== null,
       isResolved: thread?.isResolved ?? false,
@@ -119,6 +119,9 @@ function openTable(
   });
   return blocks(
     table(["Id", "Finding", "From", "Where", "How to clear it"], rows),
+    !isOwn &&
+      open.some(({ source }) => source === "bot") &&
+      "Where Slicewise's workflow is installed, a writer can comment `/sw fix` to have an agent make the fixes.",
     needsSecondPerson &&
       "Under `gate.secondPerson`, a second person is a writer who did not open this pull request, push to it or label its task.",
     open.length > most && `… and ${open.length - most}, listed here as these clear.`,
@@ -128,7 +131,7 @@ function openTable(
 /** Why a resolved thread has not cleared its finding, where that is not plain to see. */
 function whyStillOpen(finding: Finding, resolver: string | null, blockersNeedWriter = false): string {
   if (resolver === null) return ". GitHub does not say who resolved it";
-  if (finding.source !== "bot" || !isSameAuthor(resolver, finding.author) || finding.repeated) return "";
+  if (finding.source !== "bot" || resolver !== finding.author || finding.repeated) return "";
   return finding.severity === "BLOCKER" && blockersNeedWriter
     ? ". A bot cannot clear its own BLOCKER here"
     : ". A bot's own resolution counts only once the file has changed";

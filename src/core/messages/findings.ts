@@ -153,7 +153,9 @@ export function howToClear(finding: Finding, circumstances: Circumstances): stri
         ? `${author} approves`
         : (!hasThread || (isResolved && (finding.repeated ?? finding.undone) !== undefined)) &&
           `${author} reviews ${change} without repeating it`;
-      return either(resolve, !needsWriter && again, isOwn && nextRound, waive);
+      if (isOwn) return either(resolve, !needsWriter && again, nextRound, waive);
+      const byBot = !needsWriter && (again || `${author} says that ${change} has fixed it`);
+      return `Push a fix. It clears once ${[byBot, resolve, waive].filter(Boolean).join(", or ")}`;
     }
     case "writer": {
       // A writer's finding that is in no comment is a `/uat fix`.

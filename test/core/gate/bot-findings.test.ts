@@ -215,11 +215,14 @@ table("a finding in a review's body", (talk) => talk.reviews(RABBIT, outsideDiff
     ["I1"],
   ],
   [
-    "outlasts a move of its file, and ends once that is mended",
+    "outlasts a move of its file",
+    (talk) => [talk.push({ "lib/a.ts": "a" }, "src/a.ts"), talk.reviews(RABBIT, NO_MORE)],
+    ["I1"],
+  ],
+  [
+    "ends once its moved file is mended",
     (talk) => {
       talk.push({ "lib/a.ts": "a" }, "src/a.ts");
-      talk.reviews(RABBIT, NO_MORE);
-      expect(talk.open).toEqual(["I1"]);
       talk.push({ "lib/a.ts": "mended" });
       talk.reviews(RABBIT, NO_MORE);
     },
@@ -409,11 +412,14 @@ const SESSIONS = "Sessions never expire";
 table("a finding in a conversation comment", (talk) => talk.comments(CLAUDE, freeForm(SESSIONS)), [
   ["outlasts a second review of the same commit", (talk) => talk.comments(CLAUDE, freeForm()), ["B1"]],
   [
-    "outlasts a second review of the same commit in the same comment, and ends with one of a fix",
+    "outlasts a second review of the same commit in the same comment",
+    (talk, id) => [talk.edits(id, WORKING), talk.edits(id, freeForm())],
+    ["B1"],
+  ],
+  [
+    "still ends with a review of a fix after that",
     (talk, id) => {
-      talk.edits(id, WORKING);
       talk.edits(id, freeForm());
-      expect(talk.open).toEqual(["B1"]);
       talk.push(FIX);
       talk.edits(id, freeForm());
     },
@@ -549,9 +555,10 @@ test("a summary's finding ends with the thread that it restates, and one that it
   expect(talk.open).toEqual(["B2"]);
 });
 
-test("the gate says why a bot's own resolution has not cleared its finding", () => {
+test("the gate asks for a fix first, and says why a bot's own resolution is not enough", () => {
   const talk = new Conversation();
   talk.reviews(RABBIT, NO_MORE, [inline(LEAK)]);
+  expect(talk.gate.summary).toMatch(/Push a fix\. It clears once coderabbitai\S+ says that[^]*`\/sw fix`/);
   talk.push(ELSEWHERE);
   talk.resolves(RABBIT);
   expect(talk.gate.summary).toContain("A bot's own resolution counts only once the file has changed");

@@ -99,7 +99,7 @@ export function withoutSettled(marks: readonly Mark[], lines: readonly Line[]): 
       line.cell?.table === statusColumn?.table && line.cell?.column === statusColumn?.column;
     if (mark && line.cell && isStatusCell && isAnswer(words)) settle(line, "its status answers it");
     const isTickedOff =
-      lines[index - 1] === latest && latest?.role === "heading" && !mark && /^✅/u.test(line.prose);
+      lines[index - 1] === latest && latest?.role === "heading" && !mark && line.prose.startsWith("✅");
     const status = STATUS.exec(words)?.[1] ?? (isTickedOff && !STILL_OPEN.test(words) ? words : "");
     if (latest && isAnswer(status) && belongsTo(line, latest)) settle(latest, "its status answers it");
   }
