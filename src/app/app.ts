@@ -1,7 +1,9 @@
 /** Slicewise with a server of its own, as `slicewise serve` runs it. embedded.ts runs it in another's Probot. */
 
+import type { Hono } from "hono";
 import { type Logger, type Options, Probot } from "probot";
 import { SlicewiseOctokit } from "../github/client/octokit.ts";
+import { withFrontDoor } from "./http/front-door.ts";
 import { type HttpServer, listen } from "./http/server.ts";
 import { createWebhookRoute } from "./http/webhook.ts";
 import { type Instance, type InstanceSettings, openInstance } from "./instance.ts";
@@ -35,7 +37,8 @@ export interface App {
   close(): Promise<void>;
 }
 
-export async function startApp(options: AppOptions): Promise<App> {
+/** `extraRoutes` are served too, such as the last page of registration. */
+export async function startApp(options: AppOptions, extraRoutes?: Hono): Promise<App> {
   const { appId, privateKey, webhookSecret, host = "127.0.0.1", port } = options;
   const client = await new Probot({
     appId,
@@ -61,7 +64,12 @@ export async function startApp(options: AppOptions): Promise<App> {
         warn: (text) => log.warn(text),
         onReply: (status, seconds) => metrics.webhooks.observe({ status }, seconds),
       });
-      server = await listen({ host, port, routes, webhook });
+      server = await listen({
+        host,
+        port,
+        routes: withFrontDoor(routes, dashboardPath, extraRoutes),
+        webhook,
+      });
     }
     await instance.start(server);
 

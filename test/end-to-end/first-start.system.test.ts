@@ -54,6 +54,7 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
     HOST: "127.0.0.1",
     PORT: "0",
     SLICEWISE_WRITE_GAP_MS: "0",
+    SLICEWISE_DASHBOARD_TOKEN: "5c1e9a7b3d0f4e6a8b2c",
   };
   const server = slicewise(["serve"], settings, data);
   onTestFinished(async () => {
@@ -72,15 +73,27 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   }
   await page.setExtraHTTPHeaders({ authorization: `token ${maintainer.token}` });
   await page.goto(link.href);
-  await page.getByLabel("Organization").fill("acme");
+  await page.getByLabel("Organization").fill("acne");
   await page.getByLabel("Public URL").fill(link.origin);
   expect(await axeFindings(page)).toEqual([]);
   await press("Continue");
   expect(await axeFindings(page)).toEqual([]);
   await press("Continue on GitHub");
+  // GitHub knows no such organization. The way back must lead to the answers as they were typed.
+  await page.goBack();
+  expect(await page.innerText("dl")).toContain("acne");
+  await page.getByRole("link", { name: "Change the answers" }).click();
+  expect(await page.getByLabel("Public URL").inputValue()).toBe(link.origin);
+  await page.getByLabel("Organization").fill("acme");
+  await press("Continue");
+  await press("Continue on GitHub");
   await press("Create GitHub App for acme");
   const initCommand: string = await page.getByText("slicewise init").textContent();
   await logged(`Listening for webhooks at ${link.origin}/api/github/webhooks`);
+  await page.reload();
+  expect(await page.getByRole("link", { name: "The dashboard" }).getAttribute("href")).toBe("dashboard");
+  for (const path of ["/", "/registered?state=another", link.pathname])
+    expect((await fetch(`${link.origin}${path}`)).url).toBe(`${link.origin}/dashboard`);
   await page.goto(await page.getByRole("link", { name: "Install it" }).getAttribute("href"));
   await page.getByLabel(REPO).check();
   await press("Install");

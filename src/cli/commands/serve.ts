@@ -47,16 +47,16 @@ async function serve({ poll = false }: { readonly poll?: boolean }): Promise<voi
   const { hasAnyCredential, readVariables } = await import("../support/variables.ts");
   const folder = process.cwd();
   const given = readVariables(process.env, folder);
-  const variables = hasAnyCredential(given)
-    ? given
+  const start = hasAnyCredential(given)
+    ? { variables: given, lastPage: undefined }
     : await (await import("../register/register.ts")).register({ variables: given, folder, poll, signal });
-  if (!variables) return;
+  if (!start) return;
 
   const { readSettings } = await import("../support/serve-settings.ts");
-  const settings = readSettings(variables, folder, { poll });
+  const settings = readSettings(start.variables, folder, { poll });
   keepHeapSmall();
   const { startApp } = await import("../../app/app.ts");
-  const app = await startApp(settings);
+  const app = await startApp(settings, start.lastPage);
   await stopped;
   await app.close();
 }

@@ -22,7 +22,8 @@ dd { margin: 0 }
 li { margin-bottom: 0.75rem }
 .quiet, .problem { margin: 0.15rem 0 0.4rem; color: var(--quiet) }
 .problem { color: var(--bad); font-weight: 600 }
-input, button { padding: 0.55rem 0.75rem; border: 1px solid var(--line); border-radius: 6px; font: inherit }
+form a { display: inline-block; padding-block: 0.65rem }
+input, button { min-height: 2.75rem; padding: 0.55rem 0.75rem; border: 1px solid var(--line); border-radius: 6px; font: inherit }
 input { width: 100%; background: none; color: inherit }
 input[aria-invalid="true"] { border-color: var(--bad) }
 button { margin: 1.75rem 1rem 0 0; padding-inline: 1.25rem; border-color: #1a7f37; background: #1a7f37; color: #fff; font-weight: 600; cursor: pointer }
@@ -70,7 +71,7 @@ export function questionsPage(token: string, organization: Answer, publicUrl: An
     1,
     "Register your GitHub App",
     html`<p>Slicewise works through a private GitHub App of your own. GitHub creates it, and its key stays on this server.</p>
-<form method="post" action="register">
+<form action="proposal">
 <input type="hidden" name="token" value="${token}">
 ${field("organization", "Organization", ownerHint, organization)}
 ${publicUrl && field("publicUrl", "Public URL", urlHint, publicUrl)}
@@ -108,12 +109,20 @@ export function proposalPage(proposal: Proposal): Markup {
 <form method="post" action="${action}">
 <input type="hidden" name="manifest" value="${JSON.stringify(manifest)}">
 <button>Continue on GitHub</button>
-<a href="register?token=${token}">Start again</a>
+<a href="register?token=${token}">Change the answers</a>
 </form>`,
   );
 }
 
-export function registeredPage({ id, name, installUrl }: NewApp, file: string): Markup {
+export function registeredPage(
+  { id, name, installUrl }: NewApp,
+  file: string,
+  { isPolling, hasDashboard }: { readonly isPolling: boolean; readonly hasDashboard?: boolean },
+): Markup {
+  const dashboard = hasDashboard
+    ? html`<a href="dashboard">The dashboard</a> shows the tasks, and the pull requests that are held.`
+    : html`For a dashboard, set <code>SLICEWISE_DASHBOARD_TOKEN</code> and restart the server.
+${isPolling && "Until then it opens no port, so this page cannot be reloaded. Its log has the link to install the App."}`;
   return page(
     3,
     `${name} is registered`,
@@ -122,7 +131,8 @@ export function registeredPage({ id, name, installUrl }: NewApp, file: string): 
 <li><a href="${installUrl}" target="_blank">Install it on your repositories</a>, in a new tab. Their pull requests then get the gates.</li>
 <li>Run <code>slicewise doctor</code> where the server runs. It says what is missing, and how to require the gate.</li>
 <li>To have issues built, run <code>slicewise init --app-id ${id}</code> in a repository.</li>
-</ol>`,
+</ol>
+<p>${dashboard}</p>`,
   );
 }
 

@@ -9,9 +9,8 @@ import type { AppOptions } from "../../app/app.ts";
 import { BadSettings, readSettings } from "../support/serve-settings.ts";
 import { dataEnvFile, type Variables } from "../support/variables.ts";
 import { readPublicUrl, webOrigin } from "./addresses.ts";
-import type { NewApp } from "./conversion.ts";
 import { checkWritable } from "./credentials.ts";
-import { registrationRoutes } from "./routes.ts";
+import { type Registration, registrationRoutes } from "./routes.ts";
 
 /** The server waits this long for the last page to reach the browser. */
 const CLOSING_MS = 1000;
@@ -23,8 +22,13 @@ interface Start {
   readonly signal: AbortSignal;
 }
 
-/** Gives the variables to serve with, or null if the signal came first. */
-export async function register({ variables, folder, poll, signal }: Start): Promise<Variables | null> {
+interface Registered {
+  readonly variables: Variables;
+  readonly lastPage: Registration["lastPage"];
+}
+
+/** Gives what to serve with, or null if the signal came first. */
+export async function register({ variables, folder, poll, signal }: Start): Promise<Registered | null> {
   // No App is made for a server that would then refuse its other settings.
   const settings = readSettings({ ...variables, ...throwawayCredentials() }, folder, { poll });
   const { host = "localhost", apiUrl, fetch } = settings;
@@ -34,7 +38,7 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
 
   const token = randomBytes(24).toString("hex");
   const server = createServer();
-  const registered = new Promise<NewApp | null>((resolve) => {
+  const registered = new Promise<Registration | null>((resolve) => {
     const flow = {
       token,
       apiUrl,
@@ -42,6 +46,7 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
       isPolling: poll,
       publicUrl,
       credentialsFile: file,
+      hasDashboard: settings.dashboardToken !== undefined,
       onRegistered: resolve,
     };
     const listener = getRequestListener(registrationRoutes(flow).fetch, { overrideGlobalObjects: false });
@@ -54,15 +59,16 @@ export async function register({ variables, folder, poll, signal }: Start): Prom
   const links = [...bases].map((base) => `${base}/register?token=${token}`);
   tell(settings, `Slicewise has no GitHub App yet. To register one, open ${links.join(" or ")}`);
 
-  const app = await registered;
+  const registration = await registered;
   await close(server);
-  if (!app) return null;
+  if (!registration) return null;
+  const { app, lastPage } = registration;
   tell(
     settings,
     `Registered App ${app.id}, with its credentials in ${file}. Install it at ${app.installUrl} and then run \`slicewise doctor\`.`,
   );
   // The port that PORT=0 picked may be in the public URL by now.
-  return { ...variables, ...app.credentials, PORT: String(port) };
+  return { variables: { ...variables, ...app.credentials, PORT: String(port) }, lastPage };
 }
 
 function throwawayCredentials(): Variables {

@@ -13,6 +13,7 @@ import { APP_FILE, manifestFor } from "./manifest.ts";
 import { type Answer, problemPage, proposalPage, questionsPage, registeredPage } from "./pages.ts";
 
 const MAX_FORM_BYTES = 8192;
+const NO_STORE = { "cache-control": "no-store" };
 const LOGIN = /^[a-z\d][\w-]{0,38}$/i;
 
 const HEADERS = secureHeaders({
@@ -32,7 +33,14 @@ export interface Flow extends Connection {
   /** The form offers this URL as its answer. */
   readonly publicUrl: string | undefined;
   readonly credentialsFile: string;
-  readonly onRegistered: (app: NewApp) => void;
+  readonly hasDashboard?: boolean;
+  readonly onRegistered: (registration: Registration) => void;
+}
+
+export interface Registration {
+  readonly app: NewApp;
+  /** Serves the last page again, for the server that takes the port over. */
+  readonly lastPage: Hono;
 }
 
 export function registrationRoutes(flow: Flow): Hono {
@@ -50,18 +58,28 @@ export function registrationRoutes(flow: Flow): Hono {
 
   routes.get("/healthz", (context) => context.text("ok\n"));
 
+  /** The last answers, so that going back to the form does not mean typing them again. */
+  let answers = { organization: "", publicUrl: flow.publicUrl ?? "" };
+
   routes.get("/register", (context) => {
     if (!isSameSecret(context.req.query("token") ?? "", token)) return refuse(context);
+    const { organization, publicUrl } = answers;
     return context.html(
-      questionsPage(token, { value: "" }, isPolling ? null : { value: flow.publicUrl ?? "" }),
+      questionsPage(token, { value: organization }, isPolling ? null : { value: publicUrl }),
     );
   });
 
-  routes.post("/register", async (context) => {
-    const form = new URLSearchParams(await context.req.text());
+  // The form uses GET, since a browser cannot go back from GitHub to the answer to a POST.
+  routes.get("/proposal", (context) => propose(context, new URL(context.req.url).searchParams));
+  routes.post("/register", async (context) =>
+    propose(context, new URLSearchParams(await context.req.text())),
+  );
+
+  function propose(context: Context, form: URLSearchParams): Response | Promise<Response> {
     if (!isSameSecret(form.get("token") ?? "", token)) return refuse(context);
-    const owner = readOrganization(form.get("organization") ?? "");
-    const address = isPolling ? null : readAddress(form.get("publicUrl") ?? "", github);
+    answers = { organization: form.get("organization") ?? "", publicUrl: form.get("publicUrl") ?? "" };
+    const owner = readOrganization(answers.organization);
+    const address = isPolling ? null : readAddress(answers.publicUrl, github);
     if (owner.problem ?? address?.problem) return context.html(questionsPage(token, owner, address), 422);
 
     const organization = owner.value || null;
@@ -75,7 +93,7 @@ export function registrationRoutes(flow: Flow): Hono {
     const action = `${settingsUrl(github, organization)}/apps/new?state=${state}`;
     const permissions = APP_FILE.default_permissions;
     return context.html(proposalPage({ token, organization, webhookUrl, permissions, action, manifest }));
-  });
+  }
 
   routes.get("/registered", async (context) => {
     const code = context.req.query("code");
@@ -96,8 +114,12 @@ export function registrationRoutes(flow: Flow): Hono {
       const advice = `The credentials could not be saved in ${credentialsFile} (${(error as Error).message}). Only this server has them, so leave it running, put that right and reload this page.`;
       return context.html(problemPage("The App's key is not saved yet", advice), 500);
     }
-    flow.onRegistered(app);
-    return context.html(registeredPage(app, credentialsFile), 200, { connection: "close" });
+    const page = registeredPage(app, credentialsFile, flow);
+    const lastPage = new Hono().get("/registered", HEADERS, (again, next) =>
+      isSameSecret(again.req.query("state") ?? "", state) ? again.html(page, 200, NO_STORE) : next(),
+    );
+    flow.onRegistered({ app, lastPage });
+    return context.html(page, 200, { connection: "close" });
   });
 
   return routes.notFound((context) =>
@@ -129,7 +151,7 @@ function readAddress(text: string, github: string): Answer {
  * public URL.
  */
 function browserBase({ req }: Context, publicUrl: string | undefined): string {
-  const stated = req.header("origin") ?? "";
+  const stated = req.header("origin") ?? req.header("referer") ?? "";
   const { origin } = new URL(URL.canParse(stated) ? stated : req.url);
   return publicUrl && new URL(publicUrl).origin === origin ? publicUrl : origin;
 }
