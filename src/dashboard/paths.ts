@@ -1,6 +1,8 @@
 import type { TaskName } from "../core/view/values.ts";
 
 export const DASHBOARD_PATH = "/dashboard";
+export const GATES_PATH = `${DASHBOARD_PATH}/gates`;
+export const TRENDS_PATH = `${DASHBOARD_PATH}/trends`;
 export const SIGN_OUT_PATH = `${DASHBOARD_PATH}/sign-out`;
 
 export function taskPath({ repository, number }: TaskName): string {

@@ -3,21 +3,25 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { viewTask } from "../core/view/task.ts";
 import type { Board } from "./board.ts";
-import type { Visit } from "./pages/frame.ts";
+import { type Visit, within } from "./pages/frame.ts";
+import { gatesPage, HELD_ON_A_PAGE } from "./pages/gates.ts";
 import { noticePage, signInPage } from "./pages/notices.ts";
 import { ENDED_ON_A_PAGE, overviewPage } from "./pages/overview.ts";
+import { REFRESH_SCRIPT } from "./pages/refresh.ts";
 import { STYLE } from "./pages/style.ts";
 import { taskPage } from "./pages/task.ts";
-import { DASHBOARD_PATH, SIGN_OUT_PATH } from "./paths.ts";
+import { trendsPage } from "./pages/trends.ts";
+import { DASHBOARD_PATH, GATES_PATH, SIGN_OUT_PATH, taskPath, TRENDS_PATH } from "./paths.ts";
 import { Sessions } from "./session.ts";
 
-const REFRESH_SECONDS = 5;
 const LONGEST_FORM = 4096;
 
 const HEADERS = {
   "content-security-policy": [
     "default-src 'none'",
-    `style-src 'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`,
+    `style-src ${hashOf(STYLE)}`,
+    `script-src ${hashOf(REFRESH_SCRIPT)}`,
+    "connect-src 'self'",
     "img-src data:",
     "form-action 'self'",
     "base-uri 'none'",
@@ -48,10 +52,10 @@ export function createDashboard({ token, board, now, report }: DashboardOptions)
     return context.redirect(new URL(context.req.url).pathname, 303);
   }
 
-  function visit(context: Context): Visit {
-    const refreshes = context.req.query("refresh") === "on";
-    if (refreshes) context.header("refresh", String(REFRESH_SECONDS));
-    return { now: now(), refreshes };
+  function visitOf({ req }: Context): Visit {
+    const page = Number(/^[1-9]\d{0,5}$/.exec(req.query("page") ?? "")?.[0] ?? 1);
+    const path = new URL(req.url).pathname.replace(/\/$/, "");
+    return { now: now(), path, page, refreshes: req.query("refresh") === "on" };
   }
 
   app.use(async (context, next) => {
@@ -74,14 +78,28 @@ export function createDashboard({ token, board, now, report }: DashboardOptions)
   });
 
   app.get(DASHBOARD_PATH, async (context) => {
-    const page = Number(/^[1-9]\d{0,5}$/.exec(context.req.query("page") ?? "")?.[0] ?? 1);
-    const range = { skip: (page - 1) * ENDED_ON_A_PAGE, take: ENDED_ON_A_PAGE };
-    return context.html(overviewPage(await board.overview(range, now()), page, visit(context)));
+    const visit = visitOf(context);
+    const overview = await board.overview(rangeOf(visit, ENDED_ON_A_PAGE), visit.now);
+    return (
+      pastTheEnd(context, visit, overview.ended / ENDED_ON_A_PAGE) ??
+      context.html(overviewPage(overview, visit))
+    );
   });
+  app.get(GATES_PATH, async (context) => {
+    const visit = visitOf(context);
+    const gates = await board.gates(rangeOf(visit, HELD_ON_A_PAGE));
+    return pastTheEnd(context, visit, gates.held / HELD_ON_A_PAGE) ?? context.html(gatesPage(gates, visit));
+  });
+  app.get(TRENDS_PATH, async (context) =>
+    context.html(trendsPage(await board.trends(now()), visitOf(context))),
+  );
   app.get(`${DASHBOARD_PATH}/:owner/:name/:number{[1-9][0-9]{0,8}}`, async (context) => {
     const { owner, name, number } = context.req.param();
+    const visit = visitOf(context);
     const [task] = await board.find(Number(number), `${owner}/${name}`);
-    return task ? context.html(taskPage(viewTask(task, task.entries), visit(context))) : context.notFound();
+    if (!task) return context.notFound();
+    if (task.number !== Number(number)) return context.redirect(within(taskPath(task), visit));
+    return context.html(taskPage(viewTask(task, task.entries), visit));
   });
 
   app.notFound((context) => context.html(noticePage("Not found", "There is no such task or page."), 404));
@@ -91,4 +109,18 @@ export function createDashboard({ token, board, now, report }: DashboardOptions)
   });
 
   return { path: DASHBOARD_PATH, fetch: app.fetch };
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+}
+
+function rangeOf({ page }: Visit, size: number): { skip: number; take: number } {
+  return { skip: (page - 1) * size, take: size };
+}
+
+/** A redirect to a list's last page, if a later one was asked for. */
+function pastTheEnd(context: Context, visit: Visit, pages: number): Response | null {
+  const last = Math.max(1, Math.ceil(pages));
+  return visit.page > last ? context.redirect(within(visit.path, visit, last)) : null;
 }

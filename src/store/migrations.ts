@@ -8,10 +8,12 @@ import {
   Migrator,
   sql,
 } from "kysely";
+import { z } from "zod";
 import { eventSchema } from "../core/ledger/events.ts";
 import type { GuardedTest } from "../core/model/guarded.ts";
 import { guardedTestsOf } from "../core/task/model/guarded-tests.ts";
 import { type Database, inBatches, isSqlite, POSTGRES_SCHEMA } from "./schema.ts";
+import { isOnTopic } from "./topics.ts";
 
 /** Migrations run in the order of their names. A released one is never changed. */
 const MIGRATIONS: Record<string, Migration> = {
@@ -23,6 +25,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0006-answers-since": { up: addAnswersSince },
   "0007-base-passes": { up: addBasePasses },
   "0008-guarded-tests": { up: addGuardedTests },
+  "0009-dashboard": { up: addDashboardTables },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -275,6 +278,64 @@ function guardedIfReadable(
       task,
       rows.map((row) => ({ ...row, event: eventSchema.parse(JSON.parse(row.event)) })),
     );
+  } catch {
+    return [];
+  }
+}
+
+async function addDashboardTables(db: Database): Promise<void> {
+  for (const topic of ["tasks", "settlements", "findings"] as const) {
+    await sql`create index if not exists ${sql.id(`ledger_${topic}`)} on ledger (repository, number, seq, at)
+      where ${isOnTopic(topic)}`.execute(db);
+  }
+  await db.schema
+    .createTable("held_pulls")
+    .addColumn("repository", "bigint", required)
+    .addColumn("number", "integer", required)
+    .addColumn("pull", "integer", required)
+    .addColumn("since", "bigint", required)
+    .addColumn("needs_person", "integer", required)
+    .addColumn("held", "text", required)
+    .addPrimaryKeyConstraint("held_pulls_pk", ["repository", "pull"])
+    .execute();
+  await db.schema
+    .createIndex("held_pulls_by_key")
+    .on("held_pulls")
+    .columns(["repository", "number"])
+    .execute();
+  await copyHeldVerdicts(db);
+  // A task that has not ended and yet is not watched has lost its issue. One more look records that.
+  await sql`update keys set wanted_seq = wanted_seq + 1 where is_active = 0 and (
+      select event not like '{"type":"task.finished"%' and event not like '%"byWriter":true%' from ledger
+      where ledger.repository = keys.repository and ledger.number = keys.number and ${isOnTopic("tasks")}
+      order by seq desc limit 1)`.execute(db);
+}
+
+const releasedVerdict = z.object({
+  checks: z.array(z.object({ name: z.string(), state: z.string(), title: z.string() })),
+});
+
+/** An upgrade wakes no pull request, so until one changes, its gate's title is all that says why it is held. */
+async function copyHeldVerdicts(db: Database): Promise<void> {
+  const rows = await db.selectFrom("verdicts").select(["repository", "number", "pull", "verdict"]).execute();
+  const copies = rows.flatMap(({ verdict, ...row }) => {
+    const checks = checksIn(verdict);
+    const gate = checks.find(({ name }) => name === "slicewise / gate");
+    if (!gate || gate.state === "success") return [];
+    const task = checks.some(({ name }) => name === "slicewise / verify") ? row.number : null;
+    const needsPerson = gate.state === "action_required" || (gate.state === "failure" && task === null);
+    const unknown = { title: null, author: null, url: null, holds: [], unlisted: 0 };
+    const held = { number: row.pull, ...unknown, state: gate.state, headline: gate.title, task, needsPerson };
+    const needs_person = needsPerson && task === null ? 1 : 0;
+    return [{ ...row, since: 0, needs_person, held: JSON.stringify(held) } as const];
+  });
+  for (const batch of inBatches(copies)) await db.insertInto("held_pulls").values(batch).execute();
+}
+
+/** A damaged verdict must not stop an upgrade. */
+function checksIn(verdict: string): z.infer<typeof releasedVerdict>["checks"] {
+  try {
+    return releasedVerdict.parse(JSON.parse(verdict)).checks;
   } catch {
     return [];
   }

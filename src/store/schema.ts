@@ -30,6 +30,8 @@ export interface Schema {
   config_bases: { repository: number; source: string; path: string; file: string };
   claims: Key & { task: number };
   verdicts: Key & { pull: number; head: string; queue_head: string | null; verdict: string };
+  /** `needs_person` leaves out a task's pull requests, and `since` is 0 where it is not known. */
+  held_pulls: Key & { pull: number; since: number; needs_person: Flag; held: string };
   footprints: Key & { paths: string };
   task_bases: Key & { branch: string };
   base_passes: { repository: number; job: string; url: string };

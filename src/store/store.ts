@@ -7,6 +7,7 @@ import { Claims } from "./tables/claims.ts";
 import { ConfigBases } from "./tables/config-bases.ts";
 import { Footprints } from "./tables/footprints.ts";
 import { GuardedTests } from "./tables/guarded-tests.ts";
+import { HeldPulls } from "./tables/held-pulls.ts";
 import { Inbox } from "./tables/inbox.ts";
 import { Keys } from "./tables/keys.ts";
 import { Ledger } from "./tables/ledger.ts";
@@ -23,6 +24,7 @@ export interface Tables {
   readonly claims: Claims;
   readonly configBases: ConfigBases;
   readonly footprints: Footprints;
+  readonly heldPulls: HeldPulls;
   readonly inbox: Inbox;
   readonly keys: Keys;
   readonly repositories: Repositories;
@@ -87,6 +89,7 @@ function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
     claims: new Claims(db),
     configBases: new ConfigBases(db),
     footprints: new Footprints(db),
+    heldPulls: new HeldPulls(db),
     inbox: new Inbox(db),
     keys: new Keys(db, onWanted),
     repositories: new Repositories(db),

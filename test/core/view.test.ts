@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { directBlockers } from "../../src/core/view/slices.ts";
 import { viewTask } from "../../src/core/view/task.ts";
-import { dollars } from "../../src/core/view/words.ts";
+import { dollars, roundResult, slicesToMerge } from "../../src/core/view/words.ts";
 import { layOut } from "../../src/dashboard/layers.ts";
 import {
   adopted,
@@ -11,6 +11,7 @@ import {
   GITHUB,
   merged,
   opened,
+  raised,
   run,
   started,
   verified,
@@ -95,6 +96,112 @@ test("a wait names who must act and links to the comment that asks them, until a
   expect(view(events)).toMatchObject({ state: "waiting", waits: [{ on: ["developer"], url }] });
   expect(view(events, stopped(true))).toMatchObject({ state: "stopped", waits: [] });
   expect(view(started(), stopped(false), waiting("Stopped")).waits).toMatchObject([{ on: ["maintainer"] }]);
+});
+
+test("a finding stops counting when its slice is dropped or its task is done, and is never called cleared", () => {
+  const events = [
+    started(),
+    ...adopted(planOf("apple", "pear")),
+    opened("s1", 6),
+    raised("B1", 6),
+    opened("s2", 7),
+    raised("M1", 7),
+    merged(7),
+  ];
+  const shown = (...more: LedgerEvent[]) => {
+    const { openFindings, findings, slices } = view(events, more);
+    return [Object.values(openFindings), statesOf(findings), slices.flatMap((slice) => slice.openFindings)];
+  };
+  const dropped: LedgerEvent = { type: "slice.dropped", slice: "s1", by: null };
+  expect(shown()).toEqual([[1, 0, 1], "open open", ["B1", "M1"]]);
+  expect(shown(dropped)).toEqual([[0, 0, 1], "open left", ["M1"]]);
+  expect(shown(dropped, { type: "task.finished" })).toEqual([[0, 0, 0], "left left", []]);
+});
+
+test("a second plan is shown as soon as it is drafted, with what has merged and what it leaves out", () => {
+  const first = planOf("apple", "pear");
+  const second = { ...planOf("apple", "pear", "plum"), goal: "Plums, and no pears" };
+  second.slices.splice(1, 1);
+  second.criteria.splice(1, 1);
+  const task = view(
+    started(),
+    adopted(first),
+    [opened("s1", 6), merged(6), opened("s2", 7)],
+    [
+      { type: "replan.requested", reason: "" },
+      { type: "plan.drafted", plan: second },
+    ],
+  );
+  expect(task).toMatchObject({ goal: second.goal, isReplanned: true, proof: { total: 2 } });
+  expect(task.criteria.map(({ id, state }) => `${id} ${state}`)).toEqual(["C1 built", "C3 planned"]);
+  expect(slicesToMerge(task.slices).map(({ id, state }) => `${id} ${state}`)).toEqual([
+    "s1 merged",
+    "s3 proposed",
+  ]);
+  expect(task.slices[1]).toMatchObject({ id: "s2", note: "The new plan leaves it out", pull: { number: 7 } });
+  expect(task.slices.at(-1)?.blockedBy).toEqual(["s1", "s3"]);
+});
+
+test.each<[string, LedgerEvent[], string]>([
+  ["a base that fails", [waiting("Red", { occasion: "red-base/a" })], "paused"],
+  ["a base that is being verified", run("base/a", "Verifying"), "blocked"],
+  ["a slice that was lost", [waiting("Lost", { occasion: "lost/s2", lane: "s2" })], "paused"],
+  ["a refused sub-issue", [waiting("Refused", { occasion: "refused/issue/s1" })], "paused"],
+  ["another slice's wait", [waiting("Stuck", { lane: "s2" })], "ready"],
+])("beside %s, an unstarted slice is not wrongly ready", (_, events, state) => {
+  expect(view(started(), adopted(planOf("apple", "pear")), events).slices[0]?.state).toBe(state);
+});
+
+test("a stopped task says how to resume it, by how it was stopped", () => {
+  const byCommand: LedgerEvent = { type: "task.stopped", by: "someone", byWriter: true, how: "command" };
+  expect(view(started(), byCommand).resume).toBe("To resume, comment `/sw retry`.");
+  expect(view(started(), stopped(true)).resume).toContain("reopen its issue");
+  expect(view(started(), byCommand, { type: "task.resumed", by: "someone" }).resume).toBeNull();
+});
+
+test("a plan that needs no acceptance is not said to be offered for one", () => {
+  const offer = { name: "offer/1", pull: null, content: "1", head: null };
+  const said = (label: string) =>
+    view(started("", label), { type: "offer.made", offer }).timeline.at(-1)?.text;
+  expect([said("slicewise"), said("slicewise:afk")]).toEqual(["Plan offered for acceptance", "Plan posted"]);
+});
+
+test("a round that keeps a finding open says so, even after a later round has cleared it", () => {
+  const judging = (): LedgerEvent => {
+    const { round } = audited(6, {}) as Extract<LedgerEvent, { type: "round.finished" }>;
+    return { type: "round.finished", round: { ...round, judged: ["B1"] } };
+  };
+  const fixed: LedgerEvent = {
+    type: "finding.cleared",
+    id: "B1",
+    clearance: { how: "fixed", by: "", reason: "" },
+  };
+  const { rounds, timeline } = view(started(), raised("B1", 6), raised("B2", 7), judging(), fixed, judging());
+  expect(rounds.map(roundResult)).toEqual([
+    "Raised nothing new, and left B1 open",
+    "Raised nothing; cleared B1",
+  ]);
+  expect(timeline.map(({ text }) => text)).toContain("Audit of #6 raised nothing new, and left B1 open");
+});
+
+test("links follow a renamed repository, and those to other hosts stay as they are", () => {
+  const elsewhere = "https://ci.example/owner/former/pull/6";
+  const task = view(
+    started(),
+    {
+      type: "write.done",
+      name: "status/1",
+      receipt: { url: "https://github.example/owner/former/issues/1#c" },
+    },
+    adopted(planOf("apple", "pear")),
+    opened("s1", 6, "https://github.example/owner/between/pull/6"),
+    raised("B1", 6, { url: elsewhere }),
+  );
+  expect([task.url, task.slices[0]?.pull?.url, task.findings[0]?.url]).toEqual([
+    `${GITHUB}/issues/1`,
+    `${GITHUB}/pull/6`,
+    elsewhere,
+  ]);
 });
 
 test("the drawn graph keeps every order of the plan, points one way, and never overlaps two slices", () => {

@@ -3,6 +3,7 @@
 import type { EventData, LedgerEvent } from "../../src/core/ledger/events.ts";
 import type { Plan } from "../../src/core/model/plan.ts";
 import type { Store } from "../../src/store/store.ts";
+import { verdict } from "../store/fixtures.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
 export const GITHUB = "https://github.example/owner/words";
@@ -155,4 +156,20 @@ export async function addTask(
   await store.repositories.see({ id: repository, owner: "owner", name, installationId: 1 }, at);
   const key = { repository, number };
   await store.ledger.append(key, { after: await store.ledger.read(key), events, at });
+}
+
+/** An open pull request that one finding holds, with this text wherever people write. */
+export async function addHeld(
+  store: Store,
+  number: number,
+  text = "It is wrong",
+  url = `${GITHUB}/pull/${number}`,
+) {
+  const key = { repository: 1, number };
+  const finding = { id: "B1", severity: "BLOCKER", author: text } as const;
+  const holds = [{ what: text, url, finding, who: text, how: `${text} comments \`/sw waive B1 REASON\`` }];
+  const pull = { number, title: text, author: text, url, headline: text, task: null, unlisted: 0 };
+  await store.repositories.see({ id: 1, owner: "owner", name: "words", installationId: 1 }, 0);
+  await store.verdicts.replace(key, [verdict(number, `head${number}`)]);
+  await store.heldPulls.replace(key, [{ ...pull, state: "failure", needsPerson: true, holds }], Date.now());
 }

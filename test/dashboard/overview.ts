@@ -3,7 +3,7 @@ import { readTasks } from "../../src/cli/status/source.ts";
 import type { LedgerEvent } from "../../src/core/ledger/events.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import { openStore } from "../../src/store/store.ts";
-import { addTask, raised, run, started, waiting } from "./ledgers.ts";
+import { addHeld, addTask, raised, run, started, waiting } from "./ledgers.ts";
 
 export const DAY = 86_400_000;
 export const NOW = 100 * DAY;
@@ -23,6 +23,7 @@ export async function expectOverviewIn(url: string) {
   await addTask(store, 5, [started(), waiting("Earlier")], { at: NOW - 3 });
   await addTask(store, 6, [raised("B1", 6), ...run("review/6", "Reviewing #6", 1)], { at: NOW });
   await addTask(store, 7, [started()], { at: NOW });
+  await addHeld(store, 6);
   await store.close();
   const db = await openDatabase(url);
   const event = '{"type":"task.teleported"}';
@@ -40,6 +41,8 @@ export async function expectOverviewIn(url: string) {
   expect(overview).toMatchObject({
     ended: 2,
     cost: { usd: 3, runs: 2 },
+    costOutsideTasks: { usd: 1, runs: 1 },
+    gates: { open: 1, held: 1, needPerson: 1, pulls: [{ number: 6 }] },
     unreadable: [{ number: 7, problem: expect.stringContaining("newer release of Slicewise. Upgrade") }],
   });
   expect(await readTasks(url, (source) => source.find(6)), "a pull request is no task").toEqual([]);

@@ -1,39 +1,29 @@
 import { generateKeyPairSync } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listenerFor } from "../../src/app/http/adapters.ts";
-import { Board } from "../../src/dashboard/board.ts";
-import { createDashboard } from "../../src/dashboard/server.ts";
 import { openStore } from "../../src/store/store.ts";
-import { temporaryFolder, temporaryStore } from "../store/fixtures.ts";
+import { temporaryFolder } from "../store/fixtures.ts";
 import { PATIENTLY, slicewise } from "../support/serve.ts";
 import { axeFindings, sharedChromium } from "./chromium.ts";
-import { addTask, adopted, GITHUB, largestPlan, run, started, taskFullOf } from "./ledgers.ts";
+import {
+  addHeld,
+  addTask,
+  adopted,
+  GITHUB,
+  largestPlan,
+  raised,
+  run,
+  started,
+  taskFullOf,
+} from "./ledgers.ts";
+import { listen, startDashboard, TOKEN } from "./serve.ts";
 
-const TOKEN = "5c1e9a7b3d0f4e6a8b2c";
 const TASK = "/dashboard/owner/words/1";
 const MARKUP = `"><img src=x onerror=alert(1)></title></svg><script>alert(2)</script>[a](javascript:alert(3))`;
+const SMALL_CONTROLS = `[...document.querySelectorAll("a, button, summary")]
+  .filter((item) => item.checkVisibility() && item.getBoundingClientRect().height < 44)
+  .map((item) => item.outerHTML)`;
 const newPage = sharedChromium();
-
-async function listen(listener: (...exchange: Parameters<RequestListener>) => unknown) {
-  const server = createServer(listener).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
-async function startDashboard({ token = TOKEN, now = Date.now } = {}) {
-  const store = await temporaryStore();
-  const report = expect.unreachable;
-  const dashboard = createDashboard({ token, board: new Board(store), now, report });
-  return {
-    store,
-    origin: await listen(listenerFor(dashboard)),
-  };
-}
 
 const get = (url: string, headers = {}) => fetch(url, { headers, redirect: "manual" });
 const cookieFrom = async (origin: string, headers = {}) =>
@@ -91,10 +81,12 @@ test("markup and javascript: links stay text, and each page is accessible in lig
     ...adopted(largestPlan()),
     ...run("s1/build", "Building s1"),
   ]);
-  await addTask(store, 3, [started(), { type: "task.finished" }]);
+  await addTask(store, 3, [started(), ...run("a", "Planning", null), { type: "task.finished" }]);
+  await addTask(store, 4, [raised("B1", 4, { source: "bot", author: MARKUP })]);
+  await addHeld(store, 5, MARKUP, "javascript:alert(4)//https://github.example");
   const overflow = () => page.evaluate("document.documentElement.scrollWidth - innerWidth");
 
-  for (const path of ["/dashboard", TASK]) {
+  for (const path of ["/dashboard", "/dashboard/gates", "/dashboard/trends", TASK]) {
     await page.setViewportSize({ width: 1280, height: 900 });
     await page.emulateMedia({ colorScheme: "light" });
     await page.goto(`${origin}${path}`);
@@ -110,6 +102,7 @@ test("markup and javascript: links stay text, and each page is accessible in lig
     await page.setViewportSize({ width: 320, height: 700 });
     expect(await axeFindings(page), `${path} on a phone`).toEqual([]);
     expect(await overflow(), `${path} on a phone`).toBe(0);
+    expect(await page.evaluate(SMALL_CONTROLS), `${path} under a finger`).toEqual([]);
   }
   expect(await page.locator("td.main", { hasText: "#7" }).first().innerText()).toContain(MARKUP);
   const injected =
@@ -135,7 +128,6 @@ test("a session is good only for its token and its time, and no reply is cached 
   expect(Object.fromEntries(reply.headers)).toMatchObject({
     "cache-control": "no-store",
     "referrer-policy": "no-referrer",
-    refresh: "5",
   });
   expect(await cookieFrom(origin, { "x-forwarded-proto": "https" })).toContain("; Secure");
   expect(await statusWith(cookie, `${origin}/dashboard/owner/words/2`)).toBe(404);

@@ -124,6 +124,7 @@ test("a mention from before the upgrade starts no run, and one from a later outa
   await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
   await db.schema.dropTable("base_passes").execute();
   await db.schema.dropTable("guarded_tests").execute();
+  await db.schema.dropTable("held_pulls").execute();
   await sql`delete from kysely_migration where name >= '0006'`.execute(db);
   await db.destroy();
   await story.startApp();

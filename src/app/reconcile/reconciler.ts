@@ -217,6 +217,8 @@ export class Reconciler {
   ): Promise<boolean> {
     return this.#ports.store.transaction(async (tables) => {
       await tables.taskBases.replace(key, base);
+      const held = verdicts.flatMap((verdict) => verdict.held ?? []);
+      await tables.heldPulls.replace(key, held, this.#ports.clock.now());
       const dependants = [
         ...(await tables.verdicts.replace(key, verdicts)),
         ...(await tables.footprints.replace(key, footprint)),

@@ -29,9 +29,9 @@ interface StatusOptions {
 export function addStatusCommand(program: Command): void {
   program
     .command("status")
-    .description("show tasks, who they wait for, and their cost")
+    .description("show tasks and held pull requests, who they wait for, and their cost")
     .argument("[task]", "one task in detail: 12, owner/name#12, or its issue's URL", readReference)
-    .option("--all", `list every task that has ended, not only the last ${ENDED_TASKS_LISTED}`)
+    .option("--all", `list every ended task and held pull request, not only ${ENDED_TASKS_LISTED} of each`)
     .option("--json", "print JSON")
     .addOption(
       new Option("--dot", "print the task's slice graph, for Graphviz").conflicts(["json", "ledger"]),
@@ -76,7 +76,7 @@ async function findTask(source: Source, { number, repository }: TaskReference): 
   if (!only)
     throw new Error(`${repository ?? ""}#${number} is not a task. \`slicewise status --all\` lists them.`);
   if (found.length === 1) return only;
-  const names = found.map((task) => `${task.repository}#${number}`);
+  const names = found.map((task) => `${task.repository}#${task.number}`);
   throw new Error(`Several repositories have a task #${number}. Name one: ${names.join(", ")}`);
 }
 

@@ -46,15 +46,20 @@ function server(dataFile: string): Source {
 
 async function readStore<T>(location: Location, read: (source: Source) => Promise<T>): Promise<T> {
   // These modules load late, since they are not needed when a server answers.
-  const [{ Board }, { openToRead }, { Ledger }, { TaskIndex }] = await Promise.all([
-    import("../../dashboard/board.ts"),
-    import("../../store/drivers/read-only.ts"),
-    import("../../store/tables/ledger.ts"),
-    import("../../store/tables/task-index.ts"),
-  ]);
+  const [{ Board }, { openToRead }, { Claims }, { HeldPulls }, { Ledger }, { TaskIndex }] = await Promise.all(
+    [
+      import("../../dashboard/board.ts"),
+      import("../../store/drivers/read-only.ts"),
+      import("../../store/tables/claims.ts"),
+      import("../../store/tables/held-pulls.ts"),
+      import("../../store/tables/ledger.ts"),
+      import("../../store/tables/task-index.ts"),
+    ],
+  );
   const db = await openToRead(location);
   try {
-    return await read(new Board({ ledger: new Ledger(db), taskIndex: new TaskIndex(db) }));
+    const tables = { claims: new Claims(db), heldPulls: new HeldPulls(db), ledger: new Ledger(db) };
+    return await read(new Board({ ...tables, taskIndex: new TaskIndex(db) }));
   } catch (error) {
     throw new Error(explainStoreError(error), { cause: error });
   } finally {

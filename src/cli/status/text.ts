@@ -1,7 +1,7 @@
 import { count, inWords, timestamp } from "../../core/messages/format.ts";
 import type { TaskSummary, TaskView } from "../../core/view/task.ts";
 import * as words from "../../core/view/words.ts";
-import type { Overview } from "../../dashboard/board.ts";
+import type { Gates, Overview } from "../../dashboard/board.ts";
 import { oneLine, paint } from "../support/terminal.ts";
 
 /** Every text from a ledger reaches the terminal as a row's cell, or through `oneLine`. */
@@ -10,7 +10,7 @@ type Row = readonly string[];
 const LONGEST_TITLE = 44;
 const MOMENTS_LISTED = 10;
 
-export function overviewText({ tasks, ended, unreadable, cost }: Overview, now: number): string {
+export function overviewText({ tasks, ended, unreadable, cost, gates }: Overview, now: number): string {
   const waits = tasks.flatMap((task) =>
     task.waits.flatMap(({ what, on, since, url }): Row[] => [
       [words.nameOf(task), task.title],
@@ -28,15 +28,32 @@ export function overviewText({ tasks, ended, unreadable, cost }: Overview, now: 
     tasks.length + unreadable.length === 0 && "No tasks yet. Add the label `slicewise` to an issue.",
     section("Needs a person", waits),
     section("Ready to build", ready),
+    gates ? gatesText(gates) : false,
     section("Tasks", tasks.map(taskRow), ["Task", "Title", "Merged", "Proven", "Open", "Cost", "Status"]),
     unlisted > 0 && `${count(unlisted, "earlier task")} not listed. Add --all.`,
     section(
       "Cannot be read",
-      unreadable.map((task) => [words.nameOf(task), task.problem]),
+      [...unreadable, ...(gates?.unreadable ?? [])].map((task) => [words.nameOf(task), task.problem]),
     ),
     cost.runs > 0 &&
       `Cost in the last ${words.COST_DAYS} days: ${words.dollars(cost)} · ${words.usage(cost)}`,
   );
+}
+
+function gatesText(gates: Gates): string | false {
+  if (gates.held === 0) return gates.open > 0 && `${words.gateCounts(gates)}.`;
+  const rows = gates.pulls.flatMap((pull): Row[] => [
+    [words.nameOf(pull), pull.title ?? ""],
+    ["", pull.headline],
+    ...pull.holds.flatMap(({ finding, what, who }) =>
+      who ? [["", `${finding?.id ?? what}: for ${who} to clear`]] : [],
+    ),
+  ]);
+  const unlisted = gates.held - gates.pulls.length - gates.unreadable.length;
+  return section(words.gateCounts(gates), [
+    ...rows,
+    ...(unlisted > 0 ? [["", `${unlisted} more. Add --all.`]] : []),
+  ]);
 }
 
 function taskRow(task: TaskSummary): Row {
@@ -49,7 +66,7 @@ function taskRow(task: TaskSummary): Row {
     task.proof.total > 0 ? `${task.proof.proven}/${task.proof.total}` : "-",
     String(Object.values(task.openFindings).reduce((sum, open) => sum + open)),
     words.dollars(task.cost),
-    task.headline,
+    task.resume ? `${task.headline}. ${task.resume}` : task.headline,
   ];
 }
 
@@ -58,6 +75,7 @@ export function taskText(task: TaskView, now: number): string {
     ["Status", `${task.headline} · ${words.ago(task.since, now)}`],
     ["Started", `${timestamp(Date.parse(task.startedAt))} by ${task.startedBy}, in ${task.mode} mode`],
     ["Cost", `${words.dollars(task.cost)} · ${words.usage(task.cost)}`],
+    ...(task.resume ? [["Next", task.resume]] : []),
     ...(task.url ? [["Issue", task.url]] : []),
   ];
   const slices = task.slices.map(({ id, title, state, note, pull, cost }) => [
@@ -67,10 +85,10 @@ export function taskText(task: TaskView, now: number): string {
     cost.runs > 0 ? words.dollars(cost) : "",
     note ? `${words.SLICE_STATES[state]} · ${note}` : words.SLICE_STATES[state],
   ]);
-  const findings = task.findings.map(({ id, pull, title, cleared }) => [
-    id,
-    `#${pull}`,
-    `${title} (${cleared ? words.clearanceText(cleared) : "open"})`,
+  const findings = task.findings.map((finding) => [
+    finding.id,
+    `#${finding.pull}`,
+    `${finding.title} (${words.findingOutcome(finding)})`,
   ]);
   return paragraphs(
     section(`${words.nameOf(task)} ${task.title}`, facts),
@@ -78,7 +96,7 @@ export function taskText(task: TaskView, now: number): string {
       "Needs a person",
       task.waits.map(({ what, on, url }) => [inWords(on), what, url ?? ""]),
     ),
-    section("Slices", slices),
+    section(task.isReplanned ? "Slices, under the new plan" : "Slices", slices),
     section(
       `Criteria: ${task.proof.proven} of ${task.proof.total} proven`,
       task.criteria.map(({ id, state, outcome }) => [id, words.CRITERION_STATES[state], outcome]),

@@ -9,6 +9,7 @@ import type { Check } from "../model/snapshot.ts";
 import type { CheckView } from "../model/verdict.ts";
 import { showLabels } from "../turn/labels.ts";
 import type { Turn } from "../turn/turn.ts";
+import { heldPull } from "./holds.ts";
 import type { GateInput } from "./input.ts";
 import { recordOnGate } from "./record.ts";
 import { otherVerdicts, worstOf } from "./shared-commit.ts";
@@ -21,6 +22,10 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
     ...check,
     summary: fit(check.summary, MAX_BODY_BYTES),
   }));
+  const others = otherVerdicts(turn, pull);
+  const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];
+  const shown = worstOf(onHead);
+  const held = heldPull(turn.situation.number, input, checks, shown);
   const weakening = input.guarding?.weakening;
   turn.shareVerdict({
     pull: pull.number,
@@ -28,11 +33,9 @@ export function publishVerdict(turn: Turn, input: GateInput): void {
     queueHead: pull.queue?.head ?? null,
     checks,
     ...(weakening && { weakening }),
+    held,
   });
-
-  const others = otherVerdicts(turn, pull);
-  const onHead = [{ pull: pull.number, checks }, ...others.filter(({ head }) => head === pull.head)];
-  showChecks(turn, input, pull.head, pull.checks, worstOf(onHead));
+  showChecks(turn, input, pull.head, pull.checks, shown);
   if (pull.queue) {
     const inGroup = [{ pull: pull.number, checks }, ...others];
     showChecks(turn, input, pull.queue.head, pull.queue.checks, worstOf(inGroup));

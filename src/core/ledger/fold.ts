@@ -43,6 +43,7 @@ export function fold(ledger: readonly Entry[]): State {
     task: null,
     stop: null,
     isFinished: false,
+    issueSeen: null,
     restores: [],
     status: null,
     way: null,
@@ -217,6 +218,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "task.stopped": (state, event, stamp) => change(state, { stop: stamped(event, stamp) }),
   "task.resumed": (state) => change(state, { stop: null }),
   "task.finished": (state) => change(state, { isFinished: true }),
+  "task.issue-seen": (state, event, stamp) => change(state, { issueSeen: stamped(event, stamp) }),
   "restore.noticed": (state, { markers }, stamp) => {
     state.restores.push(stamp);
     for (const marker of markers) state.seen.add(marker);

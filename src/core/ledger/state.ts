@@ -226,6 +226,7 @@ export interface State {
   task: (EventData<"task.started"> & Stamp) | null;
   stop: (EventData<"task.stopped"> & Stamp) | null;
   isFinished: boolean;
+  issueSeen: (EventData<"task.issue-seen"> & Stamp) | null;
   /** The moments at which the ledger was found to have been restored from a backup. */
   readonly restores: Stamp[];
   status: (EventData<"status.changed"> & Stamp) | null;

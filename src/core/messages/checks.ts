@@ -91,18 +91,14 @@ function clearedLine(finding: Finding): string {
   return `${findingLine(finding)}. ${howCleared(finding)}`;
 }
 
-function openTable(
-  { pull, otherGates, needsSecondPerson, blockersNeedWriter }: GateInput,
-  open: readonly Finding[],
-  most: number,
-): string {
-  if (open.length === 0) return "";
+/** How to clear each of these open findings. */
+export function waysToClear(input: GateInput, open: readonly Finding[]): string[] {
+  const { pull, otherGates, needsSecondPerson, blockersNeedWriter } = input;
   const threads = new Map(pull.threads.map((thread) => [thread.id, thread]));
-  const comments = commentsOn(pull);
-  const present = new Set(comments.map(({ id }) => id));
+  const present = new Set(commentsOn(pull).map(({ id }) => id));
   const isOwn = otherGates.some((gate) => gate.name === VERIFY_CHECK);
 
-  const rows = open.slice(0, most).map((finding) => {
+  return open.map((finding) => {
     const isInView = finding.pull === pull.number && !pull.overflow && pull.withheld.length === 0;
     const thread = threads.get(finding.threadId ?? "");
     const clearing = howToClear(finding, {
@@ -115,8 +111,23 @@ function openTable(
       isResolved: thread?.isResolved ?? false,
     });
     const why = thread?.isResolved ? whyStillOpen(finding, thread.resolvedBy, blockersNeedWriter) : "";
-    return [`**${finding.id}**`, titleOf(finding), authorOf(finding), placeOf(finding), clearing + why];
+    return clearing + why;
   });
+}
+
+function openTable(input: GateInput, open: readonly Finding[], most: number): string {
+  if (open.length === 0) return "";
+  const { otherGates, needsSecondPerson } = input;
+  const isOwn = otherGates.some((gate) => gate.name === VERIFY_CHECK);
+  const listed = open.slice(0, most);
+  const ways = waysToClear(input, listed);
+  const rows = listed.map((finding, index) => [
+    `**${finding.id}**`,
+    titleOf(finding),
+    authorOf(finding),
+    placeOf(finding),
+    ways[index] ?? "",
+  ]);
   return blocks(
     table(["Id", "Finding", "From", "Where", "How to clear it"], rows),
     !isOwn &&

@@ -32,20 +32,21 @@ export function overlapWarning({ task, path }: { task: number; path: string }): 
   return `This task and #${task} may both change ${code(path)}. Whichever lands second may have a conflict, which is then resolved in a reviewed commit. To avoid that, \`/sw stop\` one of them until the other has landed.`;
 }
 
+export const HOW_TO_RESUME = {
+  command: "To resume, comment `/sw retry`.",
+  label: "To resume, add the label again or comment `/sw retry`.",
+  closed: "To resume, reopen this issue with its label still on.",
+} as const;
+
 export function stopped({ by, byWriter, how, seq }: NonNullable<State["stop"]>): Progress {
   if (!byWriter) {
     const advice =
       "Nothing more will be run, committed or merged. To resume, someone with write access must reopen this issue, or if it is open already comment `/sw retry`.";
     return { headline: `Stopped by ${by}`, ask: { occasion: occasion.stopped(seq), advice } };
   }
-  const resume = {
-    command: "To resume, comment `/sw retry`.",
-    label: "To resume, add the label again or comment `/sw retry`.",
-    closed: "To resume, reopen this issue with its label still on.",
-  }[how];
   return {
     headline: `Stopped by ${by}`,
-    note: `Nothing more will be run, committed or merged. Any open pull requests are now ordinary ones, for people to take over. ${resume}`,
+    note: `Nothing more will be run, committed or merged. Any open pull requests are now ordinary ones, for people to take over. ${HOW_TO_RESUME[how]}`,
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { weakeningSchema } from "./guarded.ts";
+import type { HeldPull } from "./held-pull.ts";
 import { CHECK_STATES } from "./snapshot.ts";
 
 const checkView = z.object({
@@ -22,3 +23,6 @@ export const verdictSchema = z.object({
 
 export type CheckView = z.infer<typeof checkView>;
 export type Verdict = z.infer<typeof verdictSchema>;
+
+/** A verdict as its own key has it. What holds the gate is stored apart, since no other key depends on that. */
+export type OwnVerdict = Verdict & { readonly held: HeldPull | null };

@@ -38,6 +38,7 @@ import {
   tidyDroppedSlices,
 } from "./plan/drop-slices.ts";
 import { advancePlanning } from "./plan/planning.ts";
+import { noteIssue } from "./status/issue-seen.ts";
 import { type Overview, showTask } from "./status/show-task.ts";
 import { watchForStalls } from "./status/stalls.ts";
 import { talkOn } from "./talk.ts";
@@ -48,6 +49,7 @@ export function decideTask(turn: Turn, issue: Issue | undefined): { isActive: bo
   const { state, snapshot } = turn;
   const overview = turn.settle(() => advance(turn, issue));
   showTask(turn, overview);
+  noteIssue(turn, issue);
   const isUnderWay = overview.task !== null && !state.stop && !state.isFinished;
   return { isActive: isUnderWay || snapshot.pulls.some((pull) => pull.state === "open") };
 }

@@ -4,7 +4,7 @@ import type { Entry, LedgerEvent, Signal } from "../ledger/events.ts";
 import type { NamedWrite, Projection } from "../model/effects.ts";
 import type { FactRequest, KnownFacts } from "../model/facts.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Verdict } from "../model/verdict.ts";
+import type { OwnVerdict } from "../model/verdict.ts";
 
 /** All that a decision depends on. */
 export interface Situation extends Listener {
@@ -46,7 +46,7 @@ export interface Decision {
    */
   readonly mergeAwaitsChecks: boolean;
   /** A verdict for each open pull request of this key. */
-  readonly verdicts: readonly Verdict[];
+  readonly verdicts: readonly OwnVerdict[];
   /** The paths that this key's task may still write, so that other tasks can be warned. */
   readonly footprint: readonly string[];
   /** The branch that was chosen for this key's unfinished task, so that a push to it wakes the key. */

@@ -3,7 +3,7 @@ import type { Occasion, WriteName } from "../ledger/names.ts";
 import type { State, WriteRecord } from "../ledger/state.ts";
 import { fit } from "../markdown/write/defuse.ts";
 import { changesVerdict, isMerge, MAX_BODY_BYTES, type Projection, type Write } from "../model/effects.ts";
-import type { Verdict } from "../model/verdict.ts";
+import type { OwnVerdict } from "../model/verdict.ts";
 import type { Decision } from "./decision.ts";
 
 export interface RefusedWrite extends NonNullable<WriteRecord["refusal"]> {
@@ -28,7 +28,7 @@ export interface Desired {
   readonly tickets: Set<string>;
   readonly waits: Set<Occasion>;
   readonly projections: Projection[];
-  readonly verdicts: Verdict[];
+  readonly verdicts: OwnVerdict[];
   readonly footprint: string[];
   wakeAt: number | null;
   mergeAwaitsChecks: boolean;

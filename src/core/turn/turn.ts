@@ -6,7 +6,7 @@ import { lastRetry, type Stamp, type State } from "../ledger/state.ts";
 import type { Projection, Write } from "../model/effects.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { DAY, MINUTE, SECOND } from "../model/time.ts";
-import type { Verdict } from "../model/verdict.ts";
+import type { OwnVerdict } from "../model/verdict.ts";
 import { newPrints, withoutEchoes } from "../words/posts.ts";
 import type { Decision, Situation } from "./decision.ts";
 import { decisionFor, type Desired, type Diagnosis, nothingDesired, type RefusedWrite } from "./desired.ts";
@@ -162,7 +162,7 @@ export class Turn {
   }
 
   /** Lets other keys read this verdict, for a commit that their pull requests share. */
-  shareVerdict(verdict: Verdict): void {
+  shareVerdict(verdict: OwnVerdict): void {
     this.#desired.verdicts.push(verdict);
   }
 

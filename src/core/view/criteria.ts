@@ -3,6 +3,7 @@ import type { Criterion } from "../model/plan.ts";
 import { isOfKind } from "../review/rounds.ts";
 import { isFinished, type Lane, lanesOf, pullNumberOf, worksOf } from "../task/model/lanes.ts";
 import { modeOf } from "../task/model/task.ts";
+import { nextPlanOf } from "./slices.ts";
 
 /**
  * `built` means that the criterion's slices have merged or its command has passed, but the proof is
@@ -26,6 +27,23 @@ type Proof = Pick<CriterionView, "state" | "evidence">;
  * agrees.
  */
 export function criteriaOf(task: number, state: State): CriterionView[] {
+  const adopted = adoptedCriteria(task, state);
+  const next = nextPlanOf(state);
+  if (!next) return adopted;
+  const lanes = lanesOf(task, state);
+  const merged = lanes.filter((lane) => isFinished(state, lane));
+  return next.criteria.map(({ id, outcome, command }): CriterionView => {
+    const slices = next.slices.filter(({ criteria }) => criteria.includes(id));
+    const own = merged.filter((lane) => slices.some((slice) => slice.id === lane.id));
+    const unproven = { id, outcome, command, evidence: null };
+    if (own.length === 0 || own.length < slices.length) return { ...unproven, state: "planned" };
+    // Only what has reached the base keeps its proof under a new plan.
+    const same = adopted.find((old) => old.id === id && old.outcome === outcome && old.command === command);
+    return same && own.every(({ lands }) => lands) ? same : { ...unproven, state: "built" };
+  });
+}
+
+function adoptedCriteria(task: number, state: State): CriterionView[] {
   const lanes = lanesOf(task, state);
   const criteria = (state.adopted ?? state.plans.at(-1))?.plan.criteria ?? [];
   return criteria.flatMap((criterion) => {

@@ -1,11 +1,12 @@
 /** A task's findings, rounds and runs. */
 
-import type { Clearance } from "../ledger/events.ts";
+import type { Clearance, Entry } from "../ledger/events.ts";
 import { writeName } from "../ledger/names.ts";
 import type { Tier } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
-import { receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
+import { type Finding, receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
 import { type CostView, costOf } from "./cost.ts";
+import { openAfterRounds } from "./findings.ts";
 import { isoTime, webUrl } from "./values.ts";
 
 export interface FindingView {
@@ -18,6 +19,8 @@ export interface FindingView {
   readonly place: string | null;
   readonly url: string | null;
   readonly cleared: Clearance | null;
+  /** One that was never cleared is `left` once it holds nothing: its slice was dropped, or the task is done. */
+  readonly state: "open" | "left" | "cleared";
 }
 
 export interface RoundView {
@@ -29,6 +32,8 @@ export interface RoundView {
   readonly at: string;
   readonly raised: readonly string[];
   readonly judged: readonly string[];
+  /** The earlier findings that were still open after the round. */
+  readonly stillOpen: readonly string[];
 }
 
 export interface RunView {
@@ -42,23 +47,27 @@ export interface RunView {
 }
 
 /** A task's findings: the open ones first, and then by severity. */
-export function findingsOf({ findings }: State): FindingView[] {
-  const rank = ({ cleared, severity }: FindingView): number =>
-    (cleared ? SEVERITIES.length : 0) + SEVERITIES.indexOf(severity);
+export function findingsOf({ findings }: State, counted: ReadonlySet<Finding>): FindingView[] {
+  const rank = ({ state, severity }: FindingView): number =>
+    (state === "open" ? 0 : SEVERITIES.length) + SEVERITIES.indexOf(severity);
   return [...findings.values()]
-    .map(({ id, severity, title, author, pull, path, line, url, cleared }) => {
+    .map((finding): FindingView => {
+      const { id, severity, title, author, pull, path, line, url, cleared } = finding;
+      const state = cleared ? "cleared" : counted.has(finding) ? "open" : "left";
       const place = path !== null && line !== null ? `${path}:${line}` : path;
-      return { id, severity, title, author, pull, place, url: webUrl(url), cleared };
+      return { id, severity, title, author, pull, place, url: webUrl(url), cleared, state };
     })
     .sort((a, b) => rank(a) - rank(b));
 }
 
-export function roundsOf({ rounds }: State): RoundView[] {
+export function roundsOf(ledger: readonly Entry[], state: State): RoundView[] {
+  const { rounds } = state;
+  const open = openAfterRounds(ledger, state);
   return rounds.map(({ pull, kind, head, seq, at, raised, judged }) => {
     const number = rounds.filter(
       (other) => other.pull === pull && other.kind === kind && other.seq <= seq,
     ).length;
-    return { pull, kind, number, head, at: isoTime(at), raised, judged };
+    return { pull, kind, number, head, at: isoTime(at), raised, judged, stillOpen: open.get(seq) ?? [] };
   });
 }
 

@@ -1,8 +1,9 @@
 import type { Entry, LedgerEvent } from "../ledger/events.ts";
 import { receiptOf, type State } from "../ledger/state.ts";
-import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
+import { count, firstLine, RUN_OUTCOMES, usd } from "../messages/format.ts";
+import { openAfterRounds } from "./findings.ts";
 import { isoTime, webUrl } from "./values.ts";
-import { clearanceText } from "./words.ts";
+import { clearanceText, roundOutcome } from "./words.ts";
 
 export interface Moment {
   readonly at: string;
@@ -15,8 +16,9 @@ type Description = readonly [kind: Moment["kind"], text: string, url?: string | 
 
 /** The events that are worth showing to a person. The rest are bookkeeping. */
 export function timelineOf(ledger: readonly Entry[], state: State): Moment[] {
-  return ledger.flatMap(({ at, event }) => {
-    const described = describePersonEvent(event, state) ?? describeWorkEvent(event, state);
+  const open = openAfterRounds(ledger, state);
+  return ledger.flatMap(({ seq, at, event }) => {
+    const described = describePersonEvent(event, state) ?? describeWorkEvent(event, state, open.get(seq));
     return described
       ? [{ at: isoTime(at), kind: described[0], text: described[1], url: webUrl(described[2]) }]
       : [];
@@ -67,7 +69,11 @@ function describePersonEvent(event: LedgerEvent, state: State): Description | nu
   }
 }
 
-function describeWorkEvent(event: LedgerEvent, state: State): Description | null {
+function describeWorkEvent(
+  event: LedgerEvent,
+  state: State,
+  stillOpen: readonly string[] = [],
+): Description | null {
   switch (event.type) {
     case "scouts.reported":
       return ["step", "The code was read"];
@@ -115,7 +121,7 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
     }
     case "round.finished": {
       const { pull, kind, hasAudit, raised } = event.round;
-      const result = raised.length > 0 ? `raised ${inWords(raised, 5)}` : "raised nothing";
+      const result = roundOutcome(raised, stillOpen);
       const review = hasAudit ? "Review and audit" : "Review";
       return ["step", `${kind === "audit" ? "Audit" : review} of #${pull} ${result}`];
     }
@@ -130,8 +136,19 @@ function describeWorkEvent(event: LedgerEvent, state: State): Description | null
     case "offer.made": {
       const { name, pull, hasNoSheet } = event.offer;
       if (hasNoSheet) return null;
-      return ["step", `${pull ? `#${pull}` : "Plan"} offered for acceptance`, receiptOf(state, name)?.url];
+      const url = receiptOf(state, name)?.url;
+      if (pull) return ["step", `#${pull} offered for acceptance`, url];
+      // Such a task usually adopts its plan as soon as it is posted.
+      return [
+        "step",
+        state.task?.label === "slicewise:afk" ? "Plan posted" : "Plan offered for acceptance",
+        url,
+      ];
     }
+    case "plan.adopted":
+      return event.by === null ? ["step", "Plan adopted, with no acceptance needed"] : null;
+    case "task.issue-seen":
+      return event.isGone ? ["setback", "The issue was deleted or moved away"] : null;
     case "offer.voided":
       return ["setback", `An offer no longer stands: ${firstLine(event.reason)}`];
     case "pull.merged":

@@ -2,11 +2,11 @@
 
 import { LANDING } from "../ledger/names.ts";
 import type { Clearance } from "../ledger/events.ts";
-import { count, price } from "../messages/format.ts";
+import { count, inWords, price } from "../messages/format.ts";
 import { MINUTE } from "../model/time.ts";
 import type { CostView } from "./cost.ts";
 import type { CriterionState } from "./criteria.ts";
-import type { RoundView } from "./records.ts";
+import type { FindingView, RoundView } from "./records.ts";
 import type { SliceState, SliceView } from "./slices.ts";
 import type { TaskName } from "./values.ts";
 
@@ -50,18 +50,33 @@ export function usage({ runs, tokens, minutes }: CostView): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** The slices that count towards progress: all but the landing and those that were dropped. */
+/** The slices that count towards progress: all but the landing, and those that are or would be dropped. */
 export function slicesToMerge(slices: readonly SliceView[]): SliceView[] {
-  return slices.filter(({ id, state }) => id !== LANDING && state !== "dropped");
+  return slices.filter(({ id, state, isLeftOut }) => id !== LANDING && state !== "dropped" && !isLeftOut);
 }
 
 export function roundName({ kind, number, pull }: RoundView): string {
   return `#${pull}, ${kind} ${number}`;
 }
 
-export function roundResult({ raised, judged }: RoundView): string {
-  const found = raised.length > 0 ? `Raised ${raised.join(", ")}` : "Raised nothing";
-  return judged.length > 0 ? `${found}; judged ${judged.join(", ")}` : found;
+export function roundResult({ raised, judged, stillOpen }: RoundView): string {
+  const cleared = judged.filter((id) => !stillOpen.includes(id));
+  const found = roundOutcome(raised, stillOpen).replace(/^r/, "R");
+  return cleared.length > 0 ? `${found}; cleared ${inWords(cleared, 5)}` : found;
+}
+
+export function roundOutcome(raised: readonly string[], stillOpen: readonly string[]): string {
+  if (stillOpen.length === 0) return `raised ${inWords(raised, 5) || "nothing"}`;
+  return `raised ${inWords(raised, 5) || "nothing new"}, and left ${inWords(stillOpen, 5)} open`;
+}
+
+export function findingOutcome({ state, cleared }: FindingView): string {
+  if (cleared) return clearanceText(cleared);
+  return state === "open" ? "open" : "never cleared, and no longer part of the task's work";
+}
+
+export function gateCounts({ open, held }: { open: number; held: number }): string {
+  return `${held === 0 ? "None" : held.toLocaleString("en-US")} of ${count(open, "open pull request")} ${held > 1 ? "are" : "is"} held`;
 }
 
 export function clearanceText({ how, by, reason }: Clearance): string {

@@ -43,8 +43,10 @@ export function phases({ phase, state }: TaskSummary): Html | false {
 
 export function figures(task: TaskView): Html {
   const badges = openFindings(task);
-  const open = task.findings.filter(({ cleared }) => !cleared).length;
-  const cleared = `${task.findings.length - open} cleared · ${count(task.rounds.length, "round")}`;
+  const countOf = (wanted: string): number => task.findings.filter(({ state }) => state === wanted).length;
+  const open = countOf("open");
+  const left = countOf("left") > 0 ? ` · ${countOf("left")} left` : "";
+  const cleared = `${countOf("cleared")} cleared${left} · ${count(task.rounds.length, "round")}`;
   return html`<dl class="panel figures">
     <div><dt>Slices merged</dt><dd>${sliceMeter(task) ?? NOTHING}</dd></div>
     <div><dt>Criteria proven</dt><dd>${proofMeter(task) ?? NOTHING}</dd></div>

@@ -21,7 +21,7 @@ const MARGIN = 2;
 
 /** Small plans get cards with titles. Large plans and phones get chips, and the table below has the titles. */
 export function sliceGraph(slices: readonly SliceView[]): Html {
-  const live = slices.filter(({ state }) => state !== "dropped");
+  const live = slices.filter(({ state, isLeftOut }) => state !== "dropped" && !isLeftOut);
   if (live.length < 2) return html``;
   const layout = layOut(directBlockers(live));
   const fitsCards = layout.columns <= MOST_CARDS.columns && layout.height <= MOST_CARDS.rows;

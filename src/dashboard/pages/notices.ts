@@ -20,7 +20,7 @@ export function noticePage(title: string, text: string): Html {
   const notice = html`<div class="notice">
     <h1>${title}</h1>
     <p class="quiet">${text}</p>
-    <p><a href="${DASHBOARD_PATH}">All tasks</a></p>
+    <p class="button"><a href="${DASHBOARD_PATH}">Go to the overview</a></p>
   </div>`;
   return frame(title, null, notice);
 }

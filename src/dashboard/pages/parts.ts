@@ -5,8 +5,8 @@ import { inWords, timestamp } from "../../core/messages/format.ts";
 import { SEVERITIES, type Severity } from "../../core/model/severity.ts";
 import type { SliceState } from "../../core/view/slices.ts";
 import type { TaskState, TaskSummary, Wait } from "../../core/view/task.ts";
-import { webUrl } from "../../core/view/values.ts";
-import { ago } from "../../core/view/words.ts";
+import { type TaskName, webUrl } from "../../core/view/values.ts";
+import { ago, nameOf } from "../../core/view/words.ts";
 
 export type Html = ReturnType<typeof html>;
 
@@ -44,6 +44,11 @@ export function link(text: string, url: string | null): Html {
   return href ? html`<a href="${href}">${text}</a>` : html`${text}`;
 }
 
+/** Plain text in which commands stand in backticks. */
+export function withCode(text: string): Html {
+  return html`${text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))}`;
+}
+
 export function when(time: string, now: number): Html {
   return html`<time datetime="${time}" title="${timestamp(Date.parse(time))}">${ago(time, now)}</time>`;
 }
@@ -74,7 +79,16 @@ export function waitItem({ what, on, since, url }: Wait, now: number, task: Html
 }
 
 export function section(heading: string, aside: string | number, body: Html): Html {
-  return html`<section><h2>${heading} <span class="quiet">${aside}</span></h2>${body}</section>`;
+  const id = heading.toLowerCase().replace(/\W+/g, "-");
+  return html`<section id="${id}"><h2>${heading} <span class="quiet">${aside}</span></h2>${body}</section>`;
+}
+
+export function unreadableList(items: readonly (TaskName & { readonly problem: string })[]): Html | false {
+  const list = table(items, [
+    { name: "Number", cell: nameOf },
+    { name: "Problem", kind: "main", cell: ({ problem }) => problem },
+  ]);
+  return items.length > 0 && section("Cannot be read", items.length, html`<div class="panel">${list}</div>`);
 }
 
 export interface Column<Row> {

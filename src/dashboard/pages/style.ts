@@ -44,19 +44,25 @@ button, summary { cursor: pointer; }
 .quiet { color: var(--quiet); }
 p.quiet { font-size: 0.8125rem; }
 .what { font-weight: 500; }
-.what .quiet { margin-left: 4px; font-size: 0.8125rem; font-weight: 400; }
+.what > :first-child { margin-right: 4px; }
+time { white-space: nowrap; }
+.what .quiet { font-size: 0.8125rem; font-weight: 400; }
 .what a:not(:hover) { text-decoration: none; }
 
 header, main { padding-inline: max(16px, 50% - 560px); }
 header {
-  display: flex; justify-content: space-between; align-items: center; min-height: 48px;
+  display: flex; flex-wrap: wrap; gap: 0 28px; align-items: center; min-height: 48px;
   background: var(--panel); border-bottom: 1px solid var(--line);
 }
 header a { text-decoration: none; }
 header nav { display: flex; gap: 16px; color: var(--quiet); font-size: 0.8125rem; }
-header nav a, header button { padding: 6px 0; border: 0; background: none; }
+header nav a, header button { display: flex; align-items: center; min-height: 48px; padding: 0; border: 0; background: none; }
+.tabs [aria-current="page"] { box-shadow: 0 -2px var(--blue) inset; color: var(--ink); font-weight: 500; }
+.settings { margin-left: auto; }
+#stale { flex-basis: 100%; padding-bottom: 10px; }
+.cost { text-align: right; }
 header button:hover { color: var(--blue); }
-.brand { display: flex; gap: 8px; align-items: center; font-weight: 600; font-size: 0.9375rem; }
+.brand { min-height: 48px; display: flex; gap: 8px; align-items: center; font-weight: 600; font-size: 0.9375rem; }
 main, .columns > div { display: grid; grid-template-columns: minmax(0, 1fr); gap: 24px; align-content: start; }
 main { padding-block: 24px 64px; }
 .heading { display: flex; flex-wrap: wrap; gap: 12px 32px; justify-content: space-between; align-items: end; }
@@ -66,8 +72,9 @@ main { padding-block: 24px 64px; }
 .columns > div:empty + section { grid-column: 1 / -1; }
 .panel { background: var(--panel); border: 1px solid var(--line); border-radius: 10px; }
 .calm, .goal { padding: 12px 16px; }
-.pager { display: flex; gap: 16px; justify-content: center; margin-top: 16px; }
-summary { padding: 9px 16px; border-top: 1px solid var(--line); color: var(--quiet); font-size: 0.8125rem; }
+.goal { white-space: pre-line; }
+.pager { align-items: center; display: flex; gap: 16px; justify-content: center; margin-top: 16px; }
+summary, .more { padding: 9px 16px; border-top: 1px solid var(--line); color: var(--quiet); font-size: 0.8125rem; }
 
 .state { color: var(--tone); font-weight: 500; }
 .quiet > .state { color: inherit; font-weight: inherit; }
@@ -100,6 +107,38 @@ summary { padding: 9px 16px; border-top: 1px solid var(--line); color: var(--qui
   display: inline-block; padding: 6px 12px; border: 1px solid var(--line); border-radius: 7px;
   background: var(--panel); font-size: 0.8125rem; font-weight: 500; text-decoration: none; white-space: nowrap;
 }
+
+.more { display: block; }
+.pulls > li { padding: 12px 16px; }
+.pulls > li + li { border-top: 1px solid var(--line); }
+.holds { display: grid; gap: 10px; margin-top: 10px; padding: 10px 12px; border-radius: 7px; background: var(--page); font-size: 0.8125rem; }
+.holds li { display: grid; grid-template-columns: 2fr 3fr; gap: 2px 24px; }
+.holds li > :only-child { grid-column: 1 / -1; }
+.holds .severity { border: 1px solid color-mix(in srgb, var(--tone) 30%, transparent); }
+.holds b { font-weight: 600; }
+
+.chart { padding: 16px 16px 8px; font-size: 0.8125rem; }
+.chart > p { font-weight: 500; }
+.chart svg { display: block; width: 100%; }
+.weeks { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); }
+.weeks + p { margin-top: 16px; }
+.weeks svg { height: 120px; overflow: visible; border-bottom: 1px solid var(--rule); }
+.weeks text { fill: var(--ink); font-size: 0.75rem; text-anchor: middle; }
+.landed rect { fill: var(--blue); }
+.spent rect { fill: var(--quiet); }
+.spent .unknown { fill: none; stroke: var(--quiet); stroke-dasharray: 3 3; }
+.axis { padding-top: 6px; color: var(--quiet); font-size: 0.75rem; text-align: center; white-space: nowrap; }
+.bots { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr) auto; gap: 12px 16px; align-items: center; }
+.bots svg { height: 18px; border-radius: 3px; background: var(--page); }
+.bots .few { height: 6px; }
+.bots rect { fill: var(--tone); stroke: var(--panel); stroke-width: 2; }
+.acted { --tone: var(--blue); }
+.dropped { --tone: var(--rule); }
+.left { --tone: var(--amber); }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 20px; padding: 8px 16px 14px; }
+.legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; background: var(--tone); }
+.legend .unknown { border: 1px dashed; }
+.narrow { display: none; }
 
 .phases { display: flex; gap: 4px; font-size: 0.75rem; color: var(--quiet); white-space: nowrap; }
 .phases li { flex: 1 0 auto; min-width: 3.25rem; padding: 5px 6px 0 0; border-top: 3px solid var(--line); }
@@ -162,6 +201,26 @@ td.key { padding-right: 0; color: var(--quiet); font-weight: 500; }
 }
 @media (max-width: 52rem) {
   main, .columns, .columns > div { gap: 20px; }
+  .tabs { order: 1; width: 100%; }
+  .tabs a { flex: 1; justify-content: center; }
+  header { column-gap: 12px; }
+  .cost { text-align: left; }
+
+  /* A finger needs 44 px. Padding gives a link that much without moving the text around it. */
+  .button a, .notice button, .notice input, .pager a, summary, .more { min-height: 44px; padding-block: 12px; }
+  .pager a { padding-inline: 12px; }
+  :is(.what, .heading, td, .pulls) a { padding-block: 15px; }
+  .timeline li:not(.day) { align-content: center; min-height: 44px; }
+  .timeline a { padding-block: 15px; }
+
+  .holds li, .bots { grid-template-columns: minmax(0, 1fr); }
+  .holds { gap: 18px; }
+  .bots { gap: 4px; }
+  .bots span + bdi { margin-top: 12px; }
+  .bots bdi { font-weight: 500; }
+  .weeks > :nth-last-child(n + 7) { display: none; }
+  .weeks text, .axis { font-size: 0.6875rem; }
+  .narrow { display: inline; }
   .waits li { flex-direction: column; align-items: start; }
   .phases { width: 100%; }
   .phases li { min-width: 0; }

@@ -24,6 +24,7 @@ import {
   type Tone,
   waitItem,
   when,
+  withCode,
 } from "./parts.ts";
 
 const SHOWN = { criteria: 12, findings: 12, rounds: 6, runs: 6, moments: 16 };
@@ -50,7 +51,7 @@ export function taskPage(task: TaskView, visit: Visit): Html {
   const waits = html`<div class="panel waits"><ul>${task.waits.map((wait) => waitItem(wait, now, null))}</ul></div>`;
   const body = html`<div class="heading">
       <div>
-        <p class="quiet"><a href="${within(DASHBOARD_PATH, visit)}">Tasks</a> / ${link(words.nameOf(task), task.url)}</p>
+        <p class="quiet"><a href="${within(DASHBOARD_PATH, visit)}">Overview</a> / ${link(words.nameOf(task), task.url)}</p>
         <h1>${task.title}</h1>
         <p class="quiet">
           ${state(TASK_TONES[task.state], task.state === "waiting" ? "Needs a person" : task.headline)} ·
@@ -60,6 +61,7 @@ export function taskPage(task: TaskView, visit: Visit): Html {
       ${phases(task)}
     </div>
     ${task.waits.length > 0 && waits}
+    ${task.resume && html`<p class="panel calm">${withCode(task.resume)}</p>`}
     ${figures(task)}
     ${slices(task)}
     <div class="columns">
@@ -85,8 +87,8 @@ function list<Item>(
 function slices(task: TaskView): Html | false {
   const after = ({ id, blockedBy }: SliceView): string | null =>
     id === LANDING ? "all" : blockedBy.join(", ") || null;
-  const about = ({ title, state: standing, note }: SliceView): Html =>
-    html`${title}${note && standing !== "blocked" && html`<p class="quiet">${note}</p>`}`;
+  const about = ({ title, state: standing, note, isLeftOut, blockedBy }: SliceView): Html =>
+    html`${title}${note && (standing !== "blocked" || isLeftOut || blockedBy.length === 0) && html`<p class="quiet">${note}</p>`}`;
   const rows = table(task.slices, [
     { name: "Slice", kind: "key", cell: ({ id }) => id },
     { name: "Title", kind: "main", cell: about },
@@ -102,21 +104,22 @@ function slices(task: TaskView): Html | false {
     { name: "Cost", kind: "figure", cell: ({ cost }) => (cost.runs > 0 ? words.dollars(cost) : null) },
   ]);
   const body = html`<div class="panel">${sliceGraph(task.slices)}${rows}</div>`;
-  return task.slices.length > 0 && section("Slices", words.slicesToMerge(task.slices).length, body);
+  const aside = `${words.slicesToMerge(task.slices).length}${task.isReplanned ? ", under a new plan that is not yet accepted" : ""}`;
+  return task.slices.length > 0 && section("Slices", aside, body);
 }
 
 function findings(task: TaskView): Html | false {
-  const about = ({ title, url, author, pull, place, cleared }: FindingView): Html => html`${link(title, url)}
-    <p class="quiet">#${pull} · ${author}${place && html` · <code>${place}</code>`}${cleared && ` · ${words.clearanceText(cleared)}`}</p>`;
+  const about = (item: FindingView): Html => html`${link(item.title, item.url)}
+    <p class="quiet">#${item.pull} · ${item.author}${item.place && html` · <code>${item.place}</code>`}${item.state !== "open" && ` · ${words.findingOutcome(item)}`}</p>`;
+  const standing = ({ state: is, severity: level }: FindingView): Html => {
+    if (is === "open") return severity(level, level.toLowerCase());
+    return is === "cleared" ? state("good", "Cleared") : state("idle", "Left");
+  };
   return list("Findings", task.findings, SHOWN.findings, (items) =>
     table(items, [
       { name: "Id", kind: "key", cell: ({ id }) => id },
       { name: "Finding", kind: "main", cell: about },
-      {
-        name: "State",
-        cell: (item) =>
-          item.cleared ? state("good", "Cleared") : severity(item.severity, item.severity.toLowerCase()),
-      },
+      { name: "State", cell: standing },
     ]),
   );
 }

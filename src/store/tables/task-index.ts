@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
 import type { OtherTask } from "../../core/model/facts.ts";
-import { type Key, keyColumns } from "../key.ts";
+import { type Key, keyColumns, keyId } from "../key.ts";
 import type { Database } from "../schema.ts";
+import { isOnTopic, type Topic } from "../topics.ts";
 
 /** Questions that span the ledgers, answered without reading each one whole. It never writes. */
 export class TaskIndex {
@@ -18,14 +19,50 @@ export class TaskIndex {
     return new Map(rows.map(({ id, owner, name }) => [id, `${owner}/${name}`]));
   }
 
-  /** Every ledger's `task.*` entries, in ledger order. One that cannot be read has no event. */
-  async lifecycles(): Promise<(Key & Omit<Entry, "event"> & { event: LedgerEvent | undefined })[]> {
+  /** The repositories that are archived, deleted or no longer open to the App. */
+  async goneRepositories(): Promise<Set<number>> {
+    const rows = await this.#db.selectFrom("sweeps").select("repository").where("is_gone", "=", 1).execute();
+    return new Set(rows.map(({ repository }) => repository));
+  }
+
+  /** The key ids of the open pull requests that have a gate. */
+  async openPulls(): Promise<Set<string>> {
+    const rows = await this.#db.selectFrom("verdicts").select(["repository", "pull as number"]).execute();
+    return new Set(rows.map(keyId));
+  }
+
+  /** The keys with an entry on a topic from this time on, each with a string that changes when it gets another. */
+  async versionsOn(topic: Topic, since: number): Promise<(Key & { version: string })[]> {
     const rows = await this.#db
       .selectFrom("ledger")
-      .selectAll()
-      .where("event", "like", sql.lit(TASK_EVENTS))
+      .select(({ fn }) => ["repository", "number", fn.max("seq").as("seq"), fn.max("at").as("at")])
+      .where(isOnTopic(topic))
+      .groupBy(["repository", "number"])
+      .having(({ fn }) => fn.max("at"), ">=", since)
       .execute();
-    return rows.map((row) => ({ ...row, event: parseIfReadable(row.event) })).sort((a, b) => a.seq - b.seq);
+    return rows.map(({ repository, number, seq, at }) => ({ repository, number, version: `${seq}@${at}` }));
+  }
+
+  /** By key id, these keys' entries on a topic, in ledger order. One that cannot be read is left out. */
+  async entriesOn(topic: Topic, keys: readonly Key[]): Promise<Map<string, Entry[]>> {
+    const entries = new Map(keys.map((key): [string, Entry[]] => [keyId(key), []]));
+    for (const repository of new Set(keys.map((key) => key.repository))) {
+      const numbers = keys.filter((key) => key.repository === repository).map(({ number }) => number);
+      const rows = await this.#db
+        .selectFrom("ledger")
+        .selectAll()
+        .where("repository", "=", repository)
+        .where("number", "in", numbers)
+        .where(isOnTopic(topic))
+        .orderBy("number")
+        .orderBy("seq")
+        .execute();
+      for (const row of rows) {
+        const event = parseIfReadable(row.event);
+        if (event) entries.get(keyId(row))?.push({ seq: row.seq, at: row.at, event });
+      }
+    }
+    return entries;
   }
 
   /** The other tasks of a key's repository that have neither stopped nor finished, newest first. */
@@ -39,9 +76,7 @@ export class TaskIndex {
       .where("keys.repository", "=", key.repository)
       .where("keys.number", "!=", key.number)
       .where("is_active", "=", 1)
-      .where((row) =>
-        row.or([TASK_EVENTS, REQUEST_UPDATES].map((pattern) => row("event", "like", sql.lit(pattern)))),
-      )
+      .where((row) => row.or([isOnTopic("tasks"), row("event", "like", sql.lit(REQUEST_UPDATES))]))
       .orderBy("seq")
       .execute();
     const tasks = new Map<number, OtherTask>();
@@ -61,17 +96,6 @@ export class TaskIndex {
       .sort((a, b) => b.startedAt - a.startedAt);
   }
 
-  /** The `ticket.settled` events from this time on, for tasks and for `/review`. */
-  async settlementsSince(time: number): Promise<LedgerEvent[]> {
-    const rows = await this.#db
-      .selectFrom("ledger")
-      .select("event")
-      .where("event", "like", sql.lit(SETTLEMENTS))
-      .where("at", ">=", time)
-      .execute();
-    return rows.flatMap(({ event }) => parseIfReadable(event) ?? []);
-  }
-
   /** A string that changes whenever the key's ledger does. */
   async versionOf(key: Key): Promise<string> {
     const last = await this.#db
@@ -85,10 +109,7 @@ export class TaskIndex {
   }
 }
 
-/** An event is stored with its type first, so both stores can pick events out with no JSON functions. */
-const TASK_EVENTS = '{"type":"task.%';
 const REQUEST_UPDATES = '{"type":"request.updated"%';
-const SETTLEMENTS = '{"type":"ticket.settled"%';
 
 /** An event that is damaged, or that a newer release wrote, must not hide every other task. */
 function parseIfReadable(json: string): LedgerEvent | undefined {

@@ -14,6 +14,7 @@ import type { RepositoryClient } from "../../../src/github/github.ts";
 import { Client, NoReply } from "./client.ts";
 import type { History } from "./history.ts";
 import { promised } from "./oracle/breach.ts";
+import { judgeDashboard } from "./oracle/dashboard.ts";
 import { judgeDecision, judgeGates } from "./oracle/oracle.ts";
 import { push } from "./people/branches.ts";
 import { EveryFact, lookUp } from "./world/facts.ts";
@@ -96,6 +97,7 @@ export class App {
       this.#decideForUnclaimed();
       record.mayLackEvidence = !this.isSettled || record.isRefused || world.status === "";
       if (this.isSettled) judgeGates(this.#history);
+      if (this.isSettled) judgeDashboard(this.#history, decision);
       return decisions;
     }
     throw new Error(`Promise 6: still deciding after ${MAX_PASSES} passes`);

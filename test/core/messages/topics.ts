@@ -638,6 +638,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         [{ ...the.subject, findings: [cleared(blocker, "fixed")] }, "BLOCKER"],
         [{ ...the.subject, awaitsReview: true }, "MINOR"],
       ],
+      waysToClear: [[the.subject, [blocker, remark]]],
       heldBy: [[[blocker, remark]]],
       clearToMerge: [[the.subject], [{ ...held, coverage: { current: [], outdated: [], declined: [] } }]],
       gateSummary: [

@@ -17,6 +17,7 @@ test("an e-mail from before the upgrade turns no gate red, and the same from a l
   await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
   await db.schema.dropTable("base_passes").execute();
   await db.schema.dropTable("guarded_tests").execute();
+  await db.schema.dropTable("held_pulls").execute();
   await sql`delete from kysely_migration where name >= '0006'`.execute(db);
   await db.destroy();
   await story.startApp();

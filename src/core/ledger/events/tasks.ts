@@ -75,6 +75,8 @@ export const taskEvents = [
   event("task.stopped", { by: string(), byWriter: boolean(), how: z.enum(["command", "label", "closed"]) }),
   event("task.resumed", { by: string() }),
   event("task.finished", {}),
+  /** The issue has a new title, has been deleted or moved away, or is back. The request stays as it was. */
+  event("task.issue-seen", { title: string(), isGone: boolean() }),
   /** GitHub shows these markers of ours and the ledger lacks them, so the ledger is an old copy. */
   event("restore.noticed", { markers: array(string()) }),
   event("status.changed", {

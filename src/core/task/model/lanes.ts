@@ -153,7 +153,7 @@ export function isFinished(state: State, lane: Lane): boolean {
 }
 
 /** A lane's findings. The landing lane also answers for those on slices that have merged. */
-export function findingsOf({ state }: Turn, lane: Lane): Finding[] {
+export function findingsOf({ state }: Pick<Turn, "state">, lane: Lane): Finding[] {
   return findingsWithSlices(state, pullNumberOf(state, lane), lane.slice ? [] : pullsBehindLanding(state));
 }
 
