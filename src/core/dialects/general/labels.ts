@@ -1,7 +1,7 @@
 import type { Line } from "../../markdown/read/line.ts";
 import type { Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
-import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
+import { isCount, reportsNone, saysFixed } from "./emptiness.ts";
 import { readNack, readNit } from "./idioms.ts";
 import { bare, EMOJI_OR_EMPHASIS, leadLength } from "./ornament.ts";
 import { readLeadingPhrase, readTrailingPhrase } from "./phrases.ts";
@@ -151,12 +151,12 @@ export function readField(line: Line, { words, isLegacy }: Rules): Severity | un
   return field?.[1] === undefined ? undefined : readLevel(field[1], words);
 }
 
-export function markOf(line: Line, { severity, typed, text }: Label, { words }: Rules): Mark {
+export function markOf(line: Line, { severity, typed, text }: Label, rules: Rules): Mark {
   if (severity === null) return noFinding(line, `the label "${typed}" raises no finding`);
   const pictured = line.images.length > 0 && text === "";
-  if (saysNothing(text, words) && !pictured && !isCodeOrEmoji(line, text))
+  if (reportsNone(text, rules) && !pictured && !isCodeOrEmoji(line, text))
     return noFinding(line, "the label has no text, or says that there is nothing");
-  if (isCount(text, words) && !line.prose.endsWith("`")) return noFinding(line, "it is a count");
+  if (isCount(text, rules.words) && !line.prose.endsWith("`")) return noFinding(line, "it is a count");
   if (saysFixed(text)) return noFinding(line, "it says that a finding is fixed");
   return finding(line, severity, text, `the label "${typed}"`);
 }

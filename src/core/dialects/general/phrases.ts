@@ -150,8 +150,10 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
   const end = line.role === "text" && bold ? endOfBoldTitle(line.prose, bold.end) : line.prose.length;
   const title = line.prose.slice(start, end);
   const places = title.length <= LONGEST ? [BRACKETED, SET_OFF, BRACKETED_MIDWAY] : [];
-  const match = places.map((place) => place.exec(title)).find((found) => levelsAt(levelIn(found), words));
-  const typed = levelIn(match);
+  const match = places
+    .map((place) => place.exec(title))
+    .find((found) => levelsAt(levelIn(found, words), words));
+  const typed = levelIn(match, words);
   const levels = levelsAt(typed, words);
   if (!match || !levels) return undefined;
 
@@ -159,8 +161,9 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
   const rest = typed.slice(levels.end).trim();
   const isLevel =
     /^(?:$|[,;/–—-] )/.test(rest) || naming(typed.slice(0, levels.end), rest, levels.severity, true);
+  const rated = /[([]([^()[\]]*)$/.exec(subject)?.[1] ?? subject;
   const isMeasure =
-    levels.severity !== "BLOCKER" && MEASURE.test(subject) && subject.trim().split(" ").length <= 3;
+    levels.severity !== "BLOCKER" && MEASURE.test(rated) && rated.trim().split(" ").length <= 3;
   const isSettled = SETTLED.test(subject) || SETTLED.test(title.slice(match.index + match[0].length));
   if (!isLevel || isMeasure || bare(subject) === "" || isSettled || /✅/u.test(title)) return undefined;
   const text = line.text.slice(start, start + match.index).replace(/[\s:–—-]{1,8}$/, "");
@@ -169,8 +172,12 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
   return { severity: levels.severity, typed, text, isGroup };
 }
 
-function levelIn(match: RegExpExecArray | null | undefined): string {
-  return bare(match?.[1] ?? "").replace(/^(?:severity|priority): ?/i, "");
+/** The level comes first in its brackets, or else last, after a category: `(Security, High)`. */
+function levelIn(match: RegExpExecArray | null | undefined, words: Vocabulary): string {
+  const inside = bare(match?.[1] ?? "").replace(/^(?:severity|priority): ?/i, "");
+  const [, category = "", last = ""] = /^([\p{L} -]+?)(?:,| [/|–—-]) ([^,]+)$/u.exec(inside) ?? [];
+  const isLast = !levelsAt(inside, words) && words.wholeTerm(last) && !MEASURE.test(category);
+  return isLast ? last : inside;
 }
 
 /** A bold title takes in a level that follows it, as in `**Stale cache** (High): the key is…`. */

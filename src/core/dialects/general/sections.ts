@@ -1,7 +1,7 @@
 import type { Item, Line } from "../../markdown/read/line.ts";
 import { isAtLeast, type Severity } from "../../model/severity.ts";
 import { finding, type Mark, noFinding } from "../reading.ts";
-import { isCount, saysFixed, saysNothing } from "./emptiness.ts";
+import { isCount, opensWithNone, reportsNone, saysFixed, saysNothing } from "./emptiness.ts";
 import { markOf, readField, readLabel, readPlainLabel } from "./labels.ts";
 import { labelAt, lineOf, readBugLine, readLine } from "./lines.ts";
 import { withoutLead } from "./ornament.ts";
@@ -24,8 +24,7 @@ function isEmpty(line: Line, rules: Rules): boolean {
   if (line.hidden === "code") return false;
   const words = line.prose.replace(TYPED_BULLET, "").replace(/^\[ \]/, "");
   return (
-    line.images.length === 0 &&
-    (saysNothing(words, rules.words) || isCount(words, rules.words) || saysFixed(words))
+    line.images.length === 0 && (reportsNone(words, rules) || isCount(words, rules.words) || saysFixed(words))
   );
 }
 
@@ -150,6 +149,7 @@ function readWhole(tally: Tally, parts: readonly Part[], section: Section, given
     !isPreface &&
     !countedZero &&
     !isEmpty(first, tally.rules) &&
+    !opensWithNone(first.prose, tally.rules) &&
     (!label || introducesText(label));
   const below = counts
     ? tally.add(finding(first, given.severity, label?.text ?? first.text, given.why), cover)
@@ -194,6 +194,12 @@ function hasNumberedEntries(section: Section): boolean {
   );
 }
 
+/** Whether a title has only "None" under it, which shows that it names a group and not a fault. */
+function holdsNone({ parts }: Section, rules: Rules): boolean {
+  const [only, ...others] = parts.filter((part) => lineOf(part)?.text !== "").map(lineOf);
+  return only?.hidden === null && others.length === 0 && reportsNone(only.prose, rules);
+}
+
 function readSection(tally: Tally, section: Section, outer: Cover): void {
   const { title, topic, parts } = section;
   const cover = tally.coverOf(title, outer);
@@ -207,7 +213,8 @@ function readSection(tally: Tally, section: Section, outer: Cover): void {
     const why = `it is under the title "${topic.name}"`;
     return readSeveritySection(tally, section, { severity, why }, cover);
   }
-  if (label?.severity && !readPlainLabel(title, tally.rules.words) && hasNumberedEntries(section)) {
+  const isWordy = label && !readPlainLabel(title, tally.rules.words);
+  if (isWordy && label.severity && (hasNumberedEntries(section) || holdsNone(section, tally.rules))) {
     const why = `it is under the title "${label.typed}"`;
     return readSeveritySection(tally, section, { severity: label.severity, why }, cover);
   }

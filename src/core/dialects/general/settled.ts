@@ -7,6 +7,9 @@ import { isAllBold } from "./titles.ts";
 const STATUS = /^(?:status|resolution|response) ?[:：] ?(.*)/i;
 const ANSWER =
   /^(?:already |now |fully )?(?:fixed|resolved|addressed|done|implemented|applied|acknowledged|accepted|agreed|noted|declined|rejected|disputed|dismissed|deferred|tracked|skipped|w(?:on['’]?t|ill(?: not)?) ?fix|by design|intentional|false positive|invalid|not (?:applicable|an issue|a bug)|n\/a|no (?:action|changes?)(?: needed| required)?|out of scope)(?:$| ?[.,;:!(–—-]| (?:in|by|as|with|via|to|for|and|&) )/i;
+/** The work has gone to another issue, which the status names. */
+const MOVED =
+  /^(?:follow[- ]?up|moved|filed|postponed)(?: (?:issue|pr|filed|opened|in|to|as)){0,3}:? \(?#\d+\)?\.?$/i;
 const STILL_OPEN = /\b(?:not|but|still|partial(?:ly)?|unresolved|remaining|new|be|until|once|if)\b|n['’]t\b/i;
 
 const DONE = "(?:fixed|resolved|addressed)";
@@ -40,7 +43,7 @@ function belongsTo(status: Line, { role, bold, item, number }: Line): boolean {
 }
 
 function isAnswer(status: string): boolean {
-  return ANSWER.test(status) && !/\b(?:still|partial(?:ly)?)\b/i.test(status);
+  return (ANSWER.test(status) || MOVED.test(status)) && !/\b(?:still|partial(?:ly)?)\b/i.test(status);
 }
 
 function wordsOf({ prose }: Line): string {
