@@ -51,9 +51,18 @@ test.each([
   expect(severities(body, true)).toEqual([]);
 });
 
+test("a P level rates a fault, even after a word that High would measure", () => {
+  expect(severities("### Bundle size (P1)\n\nIt has doubled.")).toEqual(["IMPORTANT"]);
+  expect(severities("### Bundle size (High)\n\nIt has doubled.")).toEqual([]);
+});
+
 test.each([
   ["Moved to #31", []],
   ["Follow-up issue: #31", []],
+  ["Handled by the proxy", []],
+  ["Disagreed", []],
+  ["Not handled", ["BLOCKER"]],
+  ["Outdated", ["BLOCKER"]],
   ["Follow-up needed", ["BLOCKER"]],
   ["Follow-up in #31 did not help", ["BLOCKER"]],
 ])("the status %j leaves %j", (status, expected) => {

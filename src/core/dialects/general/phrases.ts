@@ -163,7 +163,10 @@ export function readTrailingPhrase(line: Line, words: Vocabulary): Phrase | unde
     /^(?:$|[,;/–—-] )/.test(rest) || naming(typed.slice(0, levels.end), rest, levels.severity, true);
   const rated = /[([]([^()[\]]*)$/.exec(subject)?.[1] ?? subject;
   const isMeasure =
-    levels.severity !== "BLOCKER" && MEASURE.test(rated) && rated.trim().split(" ").length <= 3;
+    levels.severity !== "BLOCKER" &&
+    !/^p\d/i.test(typed) &&
+    MEASURE.test(rated) &&
+    rated.trim().split(" ").length <= 3;
   const isSettled = SETTLED.test(subject) || SETTLED.test(title.slice(match.index + match[0].length));
   if (!isLevel || isMeasure || bare(subject) === "" || isSettled || /✅/u.test(title)) return undefined;
   const text = line.text.slice(start, start + match.index).replace(/[\s:–—-]{1,8}$/, "");

@@ -5,8 +5,9 @@ import { bare, withoutLead } from "./ornament.ts";
 import { isAllBold } from "./titles.ts";
 
 const STATUS = /^(?:status|resolution|response) ?[:：] ?(.*)/i;
+/** "Completed", "Outdated" and "Removed" are left out, since a reviewer says them of a review or a fault. */
 const ANSWER =
-  /^(?:already |now |fully )?(?:fixed|resolved|addressed|done|implemented|applied|acknowledged|accepted|agreed|noted|declined|rejected|disputed|dismissed|deferred|tracked|skipped|w(?:on['’]?t|ill(?: not)?) ?fix|by design|intentional|false positive|invalid|not (?:applicable|an issue|a bug)|n\/a|no (?:action|changes?)(?: needed| required)?|out of scope)(?:$| ?[.,;:!(–—-]| (?:in|by|as|with|via|to|for|and|&) )/i;
+  /^(?:already |now |fully )?(?:fixed|resolved|addressed|handled|corrected|done|implemented|applied|adopted|acknowledged|accepted|agreed|noted|declined|rejected|disputed|disagreed?|dismissed|deferred|tracked|skipped|w(?:on['’]?t|ill(?: not)?) ?fix|by design|intentional|false positive|invalid|not (?:applicable|an issue|a bug)|n\/a|no (?:action|changes?)(?: needed| required)?|out of scope)(?:$| ?[.,;:!(–—-]| (?:in|by|as|with|via|to|for|and|&) )/i;
 /** The work has gone to another issue, which the status names. */
 const MOVED =
   /^(?:follow[- ]?up|moved|filed|postponed)(?: (?:issue|pr|filed|opened|in|to|as)){0,3}:? \(?#\d+\)?\.?$/i;
