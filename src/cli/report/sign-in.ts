@@ -1,12 +1,15 @@
 /** Chooses a report's credential, and keeps it from every address but the one that it was given for. */
 
+import { join } from "node:path";
 import type { SignIn } from "../../github/report/connect.ts";
 import { webOrigin } from "../register/addresses.ts";
+import { readEnvFile } from "../support/env-file.ts";
 import { readProxy } from "../support/proxy-settings.ts";
 import { readPrivateKey, variablesSchema } from "../support/serve-settings.ts";
 import { hasAnyCredential, readVariables, type Variables } from "../support/variables.ts";
 
 const TOKENS = ["GH_TOKEN", "GITHUB_TOKEN"];
+const KEYS = ["PRIVATE_KEY", "PRIVATE_KEY_PATH"];
 const HOSTS = ["GH_HOST", "GHE_HOST"];
 
 const NO_CREDENTIAL = `There is no token to read GitHub with. Set GH_TOKEN, for example:
@@ -25,12 +28,17 @@ export function readCredential(environment: Variables, folder: string): Credenti
   const source = TOKENS.find(isSet);
   const variables = readVariables(environment, folder);
   if (!source && !hasAnyCredential(variables)) throw new Error(NO_CREDENTIAL);
-  // A report may be run in anyone's clone, whose `.env` must not choose where the environment's secrets go.
-  const secret = source ?? ["PRIVATE_KEY", "PRIVATE_KEY_PATH"].find(isSet);
-  if (secret && variables.GITHUB_API_URL && !isSet("GITHUB_API_URL")) {
-    throw new Error(
-      `${secret} is set in the environment, but GITHUB_API_URL only in a .env file, so nothing was sent. If they belong together, set both in the environment.`,
-    );
+  if (variables.GITHUB_API_URL && !isSet("GITHUB_API_URL")) {
+    // A report may be run in anyone's clone, whose `.env` must not choose where a secret from elsewhere goes.
+    const here = readEnvFile(join(folder, ".env"));
+    const isFromElsewhere = (name: string): boolean =>
+      isSet(name) || Boolean(here.GITHUB_API_URL?.trim() && variables[name] && !here[name]?.trim());
+    const secret = source ?? KEYS.find(isFromElsewhere);
+    if (secret) {
+      throw new Error(
+        `GITHUB_API_URL is set only in a .env file, and ${secret} elsewhere, so nothing was sent. If they belong together, set GITHUB_API_URL in the environment.`,
+      );
+    }
   }
   if (!source) return { source: "the App", as: readApp(variables, folder), ...readRoute(variables) };
 

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { execa, execaNode } from "execa";
@@ -220,6 +221,25 @@ test.each([
   writeFileSync(join(folder, ".env"), file);
   expect(() => readCredential(environment, folder)).toThrow(message);
   expect(() => readCredential(environment, folder)).not.toThrow(/secret/);
+});
+
+test("a clone's .env does not choose where the key in the server's data folder goes", () => {
+  const [clone, data] = [temporaryFolder(), temporaryFolder()];
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  writeFileSync(join(data, "key.pem"), privateKey.export({ type: "pkcs1", format: "pem" }));
+  const app = `APP_ID=1\nPRIVATE_KEY_PATH=${join(data, "key.pem")}\nGITHUB_API_URL=https://own.example/api/v3`;
+  writeFileSync(join(data, ".env"), app);
+  const environment = { DATABASE_URL: join(data, "slicewise.db") };
+  for (const folder of [clone, data])
+    expect(readCredential(environment, folder).apiUrl).toBe("https://own.example/api/v3");
+
+  writeFileSync(join(clone, ".env"), "GITHUB_API_URL=https://other.example");
+  expect(() => readCredential(environment, clone)).toThrow("only in a .env file");
+  writeFileSync(
+    join(clone, ".env"),
+    `GITHUB_API_URL=https://other.example\nDATABASE_URL=${environment.DATABASE_URL}`,
+  );
+  expect(() => readCredential({}, clone)).toThrow("only in a .env file");
 });
 
 test("a .env file does not choose a token's proxy", () => {
