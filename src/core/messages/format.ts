@@ -88,6 +88,12 @@ export function name(login: string): string {
   return inline(login);
 }
 
+/** Only none rounds to 0%, and only all to 100%. */
+export function percentage(part: number, whole: number): string {
+  const percent = Math.round((100 * part) / whole);
+  return `${part === 0 || part === whole ? percent : Math.min(Math.max(percent, 1), 99)}%`;
+}
+
 export function short(sha: string): string {
   return sha.slice(0, 7);
 }

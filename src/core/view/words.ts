@@ -76,6 +76,7 @@ export function findingOutcome({ state, cleared }: FindingView): string {
 }
 
 export function gateCounts({ open, held }: { open: number; held: number }): string {
+  if (open === 1) return `The one open pull request is ${held === 0 ? "not held" : "held"}`;
   return `${held === 0 ? "None" : held.toLocaleString("en-US")} of ${count(open, "open pull request")} ${held > 1 ? "are" : "is"} held`;
 }
 

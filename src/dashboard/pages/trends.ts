@@ -1,7 +1,7 @@
 /** The charts. Bars are sized by SVG attributes, since the content security policy allows no `style`. */
 
 import { html } from "hono/html";
-import { count, usd } from "../../core/messages/format.ts";
+import { count, percentage, usd } from "../../core/messages/format.ts";
 import { type BotShare, decided, TREND_WEEKS, type Trends, type Week } from "../../core/view/trends.ts";
 import { dollars } from "../../core/view/words.ts";
 import { frame, type Visit } from "./frame.ts";
@@ -95,7 +95,7 @@ function shareText(share: BotShare): string {
   const figures = `${share.actedOn.toLocaleString("en-US")} of ${all.toLocaleString("en-US")}`;
   return all < FEWEST_FOR_A_SHARE
     ? `${figures}, too few to compare`
-    : `${Math.round((100 * share.actedOn) / all)}% · ${figures}`;
+    : `${percentage(share.actedOn, all)} · ${figures}`;
 }
 
 function shares(bots: readonly BotShare[]): Html {

@@ -40,7 +40,7 @@ test("with only the gates in use, a red pull request is shown until it is cleare
     ],
   });
   expect(overviewText(overview, 0)).toMatch(
-    /1 of 1 open pull request is held\n.*My change\n.*Held by.*\n.*B1: for a writer/,
+    /The one open pull request is held\n.*My change\n.*Held by.*\n.*B1: for a writer/,
   );
 
   const since = (await held(story))?.since;
