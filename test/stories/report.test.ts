@@ -3,7 +3,17 @@ import { runReport } from "../../src/cli/report/run.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { CLAUDE, freeForm, inline, NO_MORE, outsideDiff, RABBIT } from "../support/bot-comments.ts";
 import { FULL_NAME } from "../support/story/person.ts";
-import { startStory } from "../support/story/story.ts";
+import { type Story, startStory } from "../support/story/story.ts";
+import { MINE, PULL, startPull } from "./fix/acts.ts";
+
+function reportOn(story: Story) {
+  return runReport(
+    { GH_TOKEN: story.github.createAccount("maintainer").token, GITHUB_API_URL: story.github.apiUrl },
+    temporaryFolder(),
+    { repository: FULL_NAME, last: 100 },
+    { signal: new AbortController().signal, now: Date.now, pause: async () => {}, onProgress() {} },
+  );
+}
 
 test("a report holds exactly the merges at which the running gate was red", async () => {
   const story = await startStory({ config: null, hasWorkflow: false, repository: { requiredChecks: [] } });
@@ -37,12 +47,23 @@ test("a report holds exactly the merges at which the running gate was red", asyn
     await maintainer.merges(pull);
   }
 
-  const report = await runReport(
-    { GH_TOKEN: story.github.createAccount("maintainer").token, GITHUB_API_URL: story.github.apiUrl },
-    temporaryFolder(),
-    { repository: FULL_NAME, last: 100 },
-    { signal: new AbortController().signal, now: Date.now, pause: async () => {}, onProgress() {} },
-  );
+  const report = await reportOn(story);
   expect(red).toEqual([7, 5, 3, 1]);
   expect(report.thresholds.find(({ isConfigured }) => isConfigured)?.held).toEqual(red);
 });
+
+test.each([false, true])(
+  "a finding that /sw fix mended is fixed, and its App is named: %s",
+  async (resolvingAppIsNamed) => {
+    await using story = await startPull({ answers: { resolvingAppIsNamed } });
+    await story.as(RABBIT).commentsOnLine(PULL, { path: MINE, line: 1, body: inline("It leaks") });
+    await story.developer.comments(PULL, "/sw fix");
+    await story.maintainer.reviews(PULL, "APPROVE");
+    expect(await story.gate(PULL)).toMatch(/^success/);
+    await story.maintainer.merges(PULL);
+
+    const { thresholds, reviewers } = await reportOn(story);
+    expect(thresholds.flatMap(({ held }) => held)).toEqual([]);
+    expect(reviewers[0]).toMatchObject({ login: RABBIT, endings: { fixed: 1, open: 0 }, actedOn: 1 });
+  },
+);

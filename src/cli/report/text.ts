@@ -1,5 +1,5 @@
 import { ENDINGS } from "../../core/findings/endings.ts";
-import { count, inWords } from "../../core/messages/format.ts";
+import { count, inWords, percentage } from "../../core/messages/format.ts";
 import { lineThatLists, lineThatRates } from "../../core/messages/ignored.ts";
 import { SEVERITIES, type Severity } from "../../core/model/severity.ts";
 import type { FindingReport, Held, PullReport } from "../../core/report/report.ts";
@@ -52,7 +52,7 @@ function heading({ repository, pulls, config, stopped, wanted }: Gathered): stri
 function heldLine({ threshold, isConfigured, held }: Held, higher: Held | undefined, total: number): string {
   const others = held.filter((number) => !higher?.held.includes(number));
   const label = isConfigured ? `${threshold} (configured)` : threshold;
-  const figures = `${String(held.length).padStart(4)} ${`(${share(held.length, total)})`.padStart(6)}`;
+  const figures = `${String(held.length).padStart(4)} ${`(${percentage(held.length, total)})`.padStart(6)}`;
   const list =
     others.length < held.length ? `those above, and ${numbers(others) || "no more"}` : numbers(held);
   return wrap(list, `  ${label.padEnd(22)}${figures}  `);
@@ -81,12 +81,12 @@ function whyHeld({ thresholds, pulls }: Gathered): string | false {
       `  and ${held.length - shown.length} more. --json has every finding, with its link.`,
     settled.length > 0 &&
       wrap(
-        `In ${settled.length} of the ${held.length}, the lines of all those findings had changed, so the threads may only have needed resolving: ${numbersOf(settled.map(({ pull }) => pull))}.`,
+        `In ${numbersOf(settled.map(({ pull }) => pull))}, each finding's lines had changed, so its thread may only have needed resolving.`,
         "  ",
       ),
     resolved.length > 0 &&
       wrap(
-        `In ${resolved.length} of the ${held.length}, a thread is resolved, but by someone who could not clear its finding, or before the finding came: ${numbersOf(resolved.map(({ pull }) => pull))}.`,
+        `In ${numbersOf(resolved.map(({ pull }) => pull))}, a thread is resolved, but by someone who could not clear its finding, or before the finding came.`,
         "  ",
       ),
   ]);
@@ -118,7 +118,7 @@ function reviewerTables(reviewers: readonly Reviewer[]): (string | false)[] {
     .map((each) => [
       rowName(each),
       ...ENDINGS.map((ending) => String(each.endings[ending])),
-      share(each.actedOn, each.findings),
+      percentage(each.actedOn, each.findings),
       each.onLines > 0 ? `${each.linesChanged} of ${each.onLines}` : "-",
     ]);
   return [
@@ -164,6 +164,7 @@ function notCounted({ reviewers, nonWriters, pulls }: Gathered): (string | false
 function doubts({ pulls, areWritersGuessed, hasOwnPosts, isExact, stopped, withheld }: Gathered): string[] {
   const unread = pulls.filter((pull) => pull.unread.length > 0);
   const waived = pulls.filter(({ hasWaiver }) => hasWaiver);
+  const answered = pulls.filter(({ mayHaveOwnClearance }) => mayHaveOwnClearance);
   return [
     areWritersGuessed
       ? "Who could write. GitHub did not say, so it is guessed from who merged, pushed, resolved or is a member. A writer's token gives today's access."
@@ -177,6 +178,10 @@ function doubts({ pulls, areWritersGuessed, hasOwnPosts, isExact, stopped, withh
       !stopped &&
       "Whether these are the very last merges, since many older pull requests were updated lately.",
     waived.length > 0 && `What /sw waive cleared on ${numbersOf(waived)}. Those findings show as open.`,
+    answered.length > 0 &&
+      `Whether Slicewise mended the findings outside threads on ${numbersOf(answered)}. Those show as open.`,
+    hasOwnPosts &&
+      "Which App resolved a thread, if GitHub names none. One that Slicewise had answered counts as cleared by it.",
     hasOwnPosts && "What Slicewise's own reviewers found. The dashboard has that.",
   ].flatMap((text) => (text ? [item(text)] : []));
 }
@@ -203,10 +208,4 @@ function numbers(all: readonly number[]): string {
 
 function numbersOf(pulls: readonly PullReport[]): string {
   return numbers(pulls.map(({ number }) => number));
-}
-
-/** Only none rounds to 0%, and only all to 100%. */
-function share(part: number, whole: number): string {
-  const percent = Math.round((100 * part) / whole);
-  return `${part === 0 || part === whole ? percent : Math.min(Math.max(percent, 1), 99)}%`;
 }

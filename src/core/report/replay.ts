@@ -11,6 +11,7 @@ import type { Finding } from "../ledger/state.ts";
 import { commentsOn, type Pull } from "../model/snapshot.ts";
 import type { Turn } from "../turn/turn.ts";
 import { isLate, type Merge, reviewsAt } from "./merge.ts";
+import { mayHaveClearedMore, observeOwnClearances } from "./own-clearances.ts";
 import { inTurnAtMerge, type Setting } from "./turn.ts";
 
 export interface ReplayedFinding extends Finding {
@@ -33,6 +34,8 @@ export interface Replay {
   readonly strangersFindings: readonly string[];
   /** Whether a writer gave `/sw waive`. Its ids were those of the server's ledger, so it cannot be replayed. */
   readonly hasWaiver: boolean;
+  /** Whether Slicewise may have cleared a finding that shows as open. */
+  readonly mayHaveOwnClearance: boolean;
 }
 
 export function replay(merge: Merge, setting: Setting): Replay {
@@ -45,6 +48,7 @@ export function replay(merge: Merge, setting: Setting): Replay {
     observeEarlierRequests(turn, merge, pull);
     const waiting = turn.settle(() => {
       observeFindings(turn, pull, { isOwn: false });
+      observeOwnClearances(turn, pull);
       return awaitBots(turn, pull);
     });
     const counts = (login: string): boolean => writers.has(login) || bots.includes(login);
@@ -62,6 +66,7 @@ export function replay(merge: Merge, setting: Setting): Replay {
         .filter(({ author }) => writers.has(author.login))
         .flatMap((comment) => commandsOf(comment, turn.situation))
         .some((line) => line.kind === "command" && ["waive", "waive-all"].includes(line.command.name)),
+      mayHaveOwnClearance: mayHaveClearedMore(turn, pull),
     };
   });
 }

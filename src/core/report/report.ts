@@ -42,6 +42,7 @@ export interface PullReport {
   readonly waiting: Replay["waiting"];
   readonly lateFindings: number;
   readonly hasWaiver: boolean;
+  readonly mayHaveOwnClearance: boolean;
   /** What GitHub did not give, such as "2 reviews". */
   readonly unread: readonly string[];
 }
@@ -97,7 +98,7 @@ function ownLogin(merges: readonly Merge[], config: Config): string {
 }
 
 function pullReport(
-  { merge, findings, waiting, lateFindings, hasWaiver }: Replay,
+  { merge, findings, waiting, lateFindings, hasWaiver, mayHaveOwnClearance }: Replay,
   config: Config,
 ): PullReport {
   const { number, title, url, author, overflow, withheld } = merge.pull;
@@ -111,6 +112,7 @@ function pullReport(
     waiting,
     lateFindings: lateFindings.length,
     hasWaiver,
+    mayHaveOwnClearance,
     unread: [
       ...(overflow ? [overflow] : []),
       ...withheld.map(({ count, noun }) => `${count} of the ${noun}`),

@@ -69,8 +69,8 @@ test("a team's last merges, at a glance", async () => {
     Still open at the merge, under IMPORTANT
       #1  BLOCKER    coderabbitai: The token is logged
       #2  IMPORTANT  coderabbitai: The lock is never released
-      In 1 of the 2, the lines of all those findings had changed, so the threads may
-      only have needed resolving: #2.
+      In #2, each finding's lines had changed, so its thread may only have needed
+      resolving.
 
     What each bot and @person found
                                    PRs  Skipped  BLOCKER  IMPORTANT  MINOR  No label
@@ -265,6 +265,46 @@ test("Slicewise's own posts are no unlisted bot's, and a waiver is admitted to b
   expect(text).not.toContain("our-gate");
   expect(text).toContain("What /sw waive cleared on #1.");
   expect(text).toContain("What Slicewise's own reviewers found.");
+});
+
+test("what Slicewise answered and resolved is cleared, unless it was said again or has no thread", async () => {
+  const shop = await startShop({
+    collaborators: { maintainer: "admin", developer: "write", "our-gate[bot]": "write" },
+  });
+  const { rabbit } = shop;
+  const gate = shop.account("our-gate[bot]");
+  type Open = Awaited<ReturnType<typeof shop.open>>;
+  async function answered(pull: Open, text: string | null) {
+    await pull.threads(rabbit, [inline("It leaks")]);
+    await pull.mend();
+    const place = { ...at, pull_number: pull.number };
+    const [first] = (await rabbit.pulls.listReviewComments(place)).data;
+    if (text !== null)
+      await gate.pulls.createReplyForReviewComment({
+        ...place,
+        comment_id: first!.id,
+        body: withMarker(text, "a1"),
+      });
+  }
+  const CHANGED = "**I1: changed in 0a1b2c3.**";
+  for (const text of [CHANGED, "**I1: disputed, and left as it is.**\n\nSee 0a1b2c3.", null])
+    await shop.merged(1, (pull) => answered(pull, text).then(() => pull.resolve(gate)));
+  await shop.merged(1, (pull) => answered(pull, CHANGED));
+  await shop.merged(1, async (pull) => {
+    await answered(pull, CHANGED);
+    await pull.resolve(gate);
+    await pull.review(rabbit, "COMMENT", outsideDiff({ title: "It leaks", path: pull.path }));
+  });
+  await shop.merged(1, async (pull) => {
+    await pull.review(rabbit, "COMMENT", outsideDiff({ title: "It leaks", path: pull.path }));
+    await pull.mend();
+    await pull.comment(gate, withMarker("Pushed a fix.", "a2"));
+  });
+
+  const report = await shop.report();
+  expect(endings(report).slice(0, 4)).toEqual([["fixed"], ["dropped"], ["open"], ["open"]]);
+  expect(held(report).IMPORTANT).toEqual([6, 5, 4, 3]);
+  expect(reportText(report)).toContain("mended the findings outside threads on #6.");
 });
 
 test("others' words stay text, within 80 columns", async () => {
