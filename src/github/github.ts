@@ -42,7 +42,7 @@ import { readRanges } from "./facts/ranges.ts";
 import { hasReacted } from "./facts/reactions.ts";
 import { readRules } from "./facts/rules.ts";
 import { readSidebarIssues } from "./facts/sidebar-issues.ts";
-import { listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
+import { type Blocker, listBlockers, listOwnIssues, listSubIssues } from "./facts/sub-issues.ts";
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
 import { readLog } from "./runs/log.ts";
 import { listRunningTickets, readRun } from "./runs/runs.ts";
@@ -96,6 +96,7 @@ export interface RepositoryClient {
   dismissals(pull: number): Promise<Map<string, string>>;
   sidebarIssues(pull: number): Promise<string[]>;
   hasReacted(comment: string): Promise<boolean>;
+  blockers(issue: number): Promise<Blocker[] | null>;
   subIssues(issue: number): Promise<SubIssue[]>;
   issue(number: number): Promise<LinkedIssue | null>;
   ranges(threads: readonly string[]): Promise<Map<string, ThreadRange>>;
@@ -258,6 +259,7 @@ function clientFor(context: Context): RepositoryClient {
     dismissals: (pull) => readDismissals(context, pull),
     sidebarIssues: (pull) => readSidebarIssues(context, pull),
     hasReacted: (comment) => hasReacted(context, comment),
+    blockers: (issue) => listBlockers(context, issue),
     subIssues: (issue) => listSubIssues(context, issue),
     issue: (number) => readLinkedIssue(context, number),
     ranges: (threads) => readRanges(context, threads),

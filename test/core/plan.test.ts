@@ -116,3 +116,34 @@ test("a title cannot break out of the slice graph", () => {
     "  s1 --> s2",
   ]);
 });
+
+test.each<[string, string, string[], Partial<Slice>[], string[]]>([
+  ["a consumer that waits", "s1", ["s2"], [{}, { blockedBy: ["s1"] }], []],
+  ["one that waits through a third", "s1", ["s3"], [{}, { blockedBy: ["s1"] }, { blockedBy: ["s2"] }], []],
+  ["an owner that uses it too", "s1", ["s1"], [], []],
+  ["a consumer that does not wait", "s1", ["s2"], [], ["s2 uses what s1 provides"]],
+  [
+    "an owner that waits for its consumer",
+    "s1",
+    ["s2"],
+    [{ blockedBy: ["s2"] }],
+    ["Add s1 to its blockedBy"],
+  ],
+  ["an unknown owner", "s9", ["s2"], [], ['names "s9"']],
+  ["an unknown consumer", "s1", ["the CLI"], [], ['names "the CLI"']],
+])("an integration point with %s", (_name, owner, consumers, changes, faults) => {
+  const plan = { ...planWith(...changes), integrationPoints: [{ owner, consumers, contract: "word()" }] };
+  expect(checkPlan(plan, SURROUNDINGS)).toEqual(faults.map((fault) => expect.stringContaining(fault)));
+});
+
+test("a consumer need not wait for an owner that has merged", () => {
+  const plan = { ...planWith(), integrationPoints: [{ owner: "s1", consumers: ["s2"], contract: "word()" }] };
+  const replan = {
+    reasons: [],
+    merged: plan.slices.slice(0, 1),
+    unfinished: [],
+    dropped: [],
+    firstFreeId: "s4",
+  };
+  expect(checkPlan(plan, { ...SURROUNDINGS, replan })).toEqual([]);
+});

@@ -79,7 +79,7 @@ export function describeUpgrades(
 
     await story.release();
     await story.maintainer.comments(await story.pullOf("task"), "/uat accept");
-    expect(await outcomeOf(story)).toEqual({ ...FINISHED, slices: 4, followUps: 1 });
+    expect(await outcomeOf(story)).toEqual({ ...FINISHED, slices: 4, followUps: 2 });
     expect(story.jobs.runs.filter(({ role }) => role !== "scribe")).toEqual([]);
   });
 
@@ -153,6 +153,7 @@ async function outcomeOf(story: Story) {
     openSlices: slices.filter(({ state }) => state === "open").length,
     unmergedPulls: pulls.filter(({ merged_at }) => !merged_at).length,
     landings: pulls.length - slices.length,
+    // A follow-up counts with its sub-issues.
     followUps: topics.length - pulls.length - slices.length - 1,
     branches: await story.branches(),
     saidTwice,

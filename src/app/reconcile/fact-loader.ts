@@ -94,6 +94,8 @@ export class FactLoader {
         return this.#client.rules(query.branch);
       case "houseStyle":
         return this.#client.houseStyle(query.branch);
+      case "blockers":
+        return this.#client.blockers(query.issue);
       case "subIssues":
         return this.#client.subIssues(query.issue);
       case "issue":

@@ -96,10 +96,10 @@ async function follow(
   }
 }
 
-/** The task and its slices are closed by now, so an open issue can only be the follow-up. */
+/** The task and its slices are closed by now, so the oldest open issue is the follow-up, and the rest its items. */
 async function showFollowUp({ github, at }: Stage): Promise<void> {
-  const { data: open } = await github.issues.listForRepo({ ...at, state: "open" });
-  for (const { number, title, body } of open.filter((issue) => !issue.pull_request)) {
+  const { data: open } = await github.issues.listForRepo({ ...at, state: "open", direction: "asc" });
+  for (const { number, title, body } of open.filter((issue) => !issue.pull_request).slice(0, 1)) {
     console.log(panel(`The follow-up (issue #${number})`, `${title}\n\n${commentText(body ?? "")}`));
   }
 }

@@ -65,6 +65,10 @@ export function fold(ledger: readonly Entry[]): State {
     slices: new Map(),
     landing: nothingGiven(),
     lessons: null,
+    lessonCount: 0,
+    isGivenUp: false,
+    subIssueEdits: [],
+    linksRead: null,
     plans: [],
     adopted: null,
     works: [],
@@ -257,7 +261,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     });
     state.noChange = null;
   },
-  "plan.reviewed": (state, { objections }) => change(state.plans.at(-1), { objections }),
+  "plan.reviewed": (state, { objections, votes }) => change(state.plans.at(-1), { objections, votes }),
   "plan.review-skipped": (state) => change(state.plans.at(-1), { objections: [], isUnread: true }),
   "plan.returned": (state, event) => {
     state.plans.at(-1)?.returns.push(event);
@@ -360,7 +364,10 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   },
   "uat.fix-proven": (state, event, stamp) => state.provenFixes.push(stamped(event, stamp)),
   "uat.deferred": (state, event) => state.deferrals.push(event),
-  "lessons.learned": (state, { lessons }) => change(state, { lessons }),
+  "lessons.learned": (state, { lessons, isGivenUp = false }) =>
+    change(state, { lessons, isGivenUp, lessonCount: state.lessonCount + lessons.length }),
+  "links.read": (state, _event, stamp) => change(state, { linksRead: stamp }),
+  "sub-issue.edited": (state, event) => state.subIssueEdits.push(event),
   "lessons.forgotten": () => undefined,
   "queue.noticed": (state, event, stamp) => state.queuedByPeople.set(event.pull, stamped(event, stamp)),
   "queue.left": (state, { pull }, { seq }) => {

@@ -30,6 +30,10 @@ export function markersIn(body: string): Markers | null {
   return write === undefined ? null : { write, ticket };
 }
 
+export function withoutMarker(body: string): string {
+  return body.trimEnd().replace(LAST_MARKERS, "").trimEnd();
+}
+
 /** A reviewer's inline comment names its finding, since GitHub's reply does not say which thread it became. */
 export function withFinding(body: string, finding: string): string {
   return withMarker(body, `finding-${finding}`);
@@ -60,6 +64,9 @@ export function subIssueMark(task: number, slice: string): string {
 export function taskMark(task: number): string {
   return ` of #${task}. Slicewise builds it`;
 }
+
+/** The text by which a follow-up's planner knows the sub-issues that hold deferred items. */
+export const DEFERRED_MARK = "It is built when its parent issue is labelled.";
 
 const OPEN_IN_TITLE = /^(?:#(\d+): )?(\d+) open: ((?:[BIM]\d+(?:, )?)+)/;
 

@@ -69,6 +69,7 @@ export const plan = object({
   components: array(object({ name: string(), status: z.enum(["existing", "modified", "new"]) })),
   risks: strings,
   dependencies: array(dependency).nullish(),
+  integrationPoints: array(object({ owner: string(), consumers: strings, contract: string() })).nullish(),
   criteria: array(criterion),
   slices: array(slice),
 });
@@ -86,6 +87,8 @@ export const research = object({
 });
 
 export const planObjection = object({ severity, title: string(), problem: string(), remedy: string() });
+
+export const planVote = object({ name: string(), vote: z.enum(["ACCEPT", "REVISE"]), summary: string() });
 
 const templateAnswers = array(object({ heading: string(), answer: string() })).nullish();
 

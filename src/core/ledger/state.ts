@@ -117,11 +117,14 @@ export interface PullFix extends EventData<"pull-fix.requested">, Stamp {
   outcome: EventData<"pull-fix.ended">["outcome"] | null;
 }
 
+export type PlanVote = NonNullable<EventData<"plan.reviewed">["votes"]>[number];
+
 export interface PlanVersion {
   readonly plan: Plan;
   readonly patch: string | undefined;
   /** The plan reviewers' objections, or null until they have reported. */
   objections: readonly PlanObjection[] | null;
+  votes?: readonly PlanVote[] | undefined;
   /** Whether the review was skipped, for a small change. The list of objections is then empty. */
   isUnread: boolean;
   /** The count of planning's inputs when this version was written. */
@@ -262,6 +265,12 @@ export interface State {
   readonly slices: Map<string, SliceRecord>;
   readonly landing: LaneRecord;
   lessons: readonly Lesson[] | null;
+  /** How many lessons the task has ever left, since no id is used twice. */
+  lessonCount: number;
+  /** Whether `lessons` are those of giving up, which go if the task is taken up again. */
+  isGivenUp: boolean;
+  linksRead: Stamp | null;
+  readonly subIssueEdits: EventData<"sub-issue.edited">[];
   readonly plans: PlanVersion[];
   adopted: (EventData<"plan.adopted"> & Stamp & { readonly plan: Plan }) | null;
   readonly works: Work[];

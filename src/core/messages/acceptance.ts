@@ -28,6 +28,7 @@ import {
   table,
   toCopy,
 } from "./format.ts";
+import { type LateFinding, lateItems } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
 import { ending, HAD_DOCKER, output } from "./verification.ts";
@@ -72,6 +73,7 @@ export interface Sheet {
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly dependencies?: DependencyChanges | null;
   readonly concerns: readonly Concern[];
+  readonly late?: readonly LateFinding[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
   /** Ignored files that agents made outside their scope. */
   readonly byProducts?: readonly string[];
@@ -224,6 +226,7 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
     ),
     ...deviations.map((text) => `Departs from the request: ${inline(text, 500)}`),
     ...some(findings.filter(isWorthKnowing).map(standing), 30),
+    ...lateItems(input.late ?? []),
     ...(input.unacceptedPlan?.risks ?? []).map((text) => `Risk: ${inline(text, 500)}`),
     ...some(concerns("stands", "The builder was unsure"), 20),
     ...some(concerns("unjudged", "Raised before a fix, and no reviewer said whether it still holds"), 20),

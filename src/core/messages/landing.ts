@@ -1,4 +1,5 @@
 import type { Cost, EventData, Lesson } from "../ledger/events.ts";
+import { DEFERRED_MARK } from "../ledger/marks.ts";
 import type { Finding } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import { subjectLine } from "../markdown/write/subject.ts";
@@ -14,6 +15,7 @@ import {
   bulletsOf,
   costLine,
   count,
+  firstLine,
   folded,
   inWords,
   link,
@@ -66,17 +68,35 @@ export function followUp(
   title: string,
   owner: string,
   items: readonly EventData<"uat.deferred">[],
+  plan?: Pick<Plan, "goal" | "approach" | "slices">,
 ): { title: string; body: string } {
-  const distinct = items.filter(({ text }, index) => items.findIndex((item) => item.text === text) === index);
   return {
     title: `Follow-up: ${subjectLine(title, owner, 200)}`,
     body: blocks(
       `These were deferred from #${task}. To have them built, label this issue \`slicewise\`.`,
-      ...distinct.map(({ by, text, url }) =>
-        blocks(`${link(`Deferred by ${name(by)}`, url)}:`, verbatim(text)),
-      ),
+      ...items.map(deferral),
+      plan &&
+        folded(
+          "For background: the plan that has been built",
+          blocks(prose(plan.goal), prose(plan.approach), bulletsOf(plan.slices.map((slice) => slice.title))),
+        ),
     ),
   };
+}
+
+export function followUpItem(
+  task: number,
+  owner: string,
+  item: EventData<"uat.deferred">,
+): { title: string; body: string } {
+  return {
+    title: subjectLine(firstLine(item.text), owner),
+    body: blocks(deferral(item), `This was left over from #${task}. ${DEFERRED_MARK}`),
+  };
+}
+
+function deferral({ by, text, url }: EventData<"uat.deferred">): string {
+  return blocks(`${link(`Deferred by ${name(by)}`, url)}:`, verbatim(text));
 }
 
 export interface TaskReport {

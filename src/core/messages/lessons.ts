@@ -1,6 +1,30 @@
 import type { Lesson } from "../ledger/events.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
-import { blocks, bullets, inWords } from "./format.ts";
+import { head } from "../markdown/write/disarm.ts";
+import type { Progress } from "../turn/progress.ts";
+import { blocks, bullets, inWords, section } from "./format.ts";
+
+const SETBACKS = {
+  request: "a maintainer had asked for this",
+  finding: "this finding was still open",
+  verification: "verification still failed",
+  attempt: "an agent's last attempt had failed",
+} as const;
+
+export interface Setback {
+  readonly kind: keyof typeof SETBACKS;
+  readonly text: string;
+}
+
+/** A lesson is stored as plain text, and defused when it is shown. */
+export function lessonOfGivingUp(task: number, { kind, text }: Setback): string {
+  return `When task ${task} was given up, ${SETBACKS[kind]}: ${head(text, 400)}`;
+}
+
+export function withLessons(stopped: Progress, lessons: readonly Lesson[]): Progress {
+  if (lessons.length === 0) return stopped;
+  return { ...stopped, note: blocks(stopped.note, section("Lessons for later tasks", lessonList(lessons))) };
+}
 
 export function lessonList(lessons: readonly Lesson[]): string {
   const [first] = lessons;

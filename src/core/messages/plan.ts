@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Cost } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
-import type { State } from "../ledger/state.ts";
+import type { PlanVote, State } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
@@ -26,6 +26,7 @@ import {
   verbatim,
 } from "./format.ts";
 import { leftOutOfSubIssues } from "./hidden-text.ts";
+import { integrationLines } from "./integration.ts";
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
@@ -70,6 +71,8 @@ export interface PlanOffer {
   /** The last version that people were shown. */
   readonly previous: Plan | null;
   readonly objections: readonly PlanObjection[];
+  /** Empty if the ledger has none. */
+  readonly votes?: readonly PlanVote[];
   /** Whether the change since the last review was too small to need another. */
   readonly isUnread: boolean;
   readonly replanReasons: readonly string[];
@@ -110,9 +113,6 @@ export function planComment(offer: PlanOffer): string {
   const scopes = section("Slices", scopeTable(plan, merged));
   const dependencies = section("New dependencies", plannedDependencies(plan));
   const commands = folded("Every command that will run", commandTable(plan, merged, offer.config));
-  const integration = plan.slices.flatMap(({ id, integration: points }) =>
-    points.map((point) => `${id}: ${inline(point)}`),
-  );
   return fitted([
     `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
     decision(offer, isShown),
@@ -128,6 +128,7 @@ export function planComment(offer: PlanOffer): string {
       section("What changed", offer.previous && bullets(changes(offer.previous, plan))),
     ),
     offer.isUnread && "The change is small, so the plan's reviewers have not read it again.",
+    voteLine(offer),
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     isShown ? dependencies : cuttable("the new dependencies", dependencies),
     sliceGraph(plan.slices),
@@ -144,11 +145,15 @@ export function planComment(offer: PlanOffer): string {
       "the requirements and criteria",
       folded("Requirements, validation cases and criteria", demands(plan)),
     ),
-    cuttable("the integration points", folded("Integration points", bullets(integration))),
+    cuttable("the integration points", folded("Integration points", bullets(integrationLines(plan)))),
     cuttable("the approach", folded("The approach, and those turned down", approach(plan))),
+    cuttable("what the reviewers said", folded("What the plan's reviewers said", bullets(opinions(offer)))),
     cuttable(
       "the reviewers' notes",
-      folded(`${count(notes.length, "note")} from the plan's reviewers`, bullets(notes.map(objectionLine))),
+      folded(
+        `${count(notes.length, "note")} from the plan's reviewers, which the builders get`,
+        bullets(notes.map(objectionLine)),
+      ),
     ),
   ]);
 }
@@ -167,6 +172,16 @@ function decision({ labeller, needsAcceptance }: PlanOffer, isShown: boolean): s
     toCopy("/uat accept"),
     "To change it, comment `/uat fix` and what you want instead.",
   );
+}
+
+function voteLine({ votes = [], isUnread }: PlanOffer): string {
+  if (votes.length === 0) return "";
+  const cast = votes.map(({ name: axis, vote }) => (votes.length > 1 ? `${vote} (${inline(axis)})` : vote));
+  return `**Plan review${isUnread ? " of the earlier version" : ""}:** ${cast.join(", ")}.`;
+}
+
+function opinions({ votes = [] }: PlanOffer): string[] {
+  return votes.map(({ name: axis, summary }) => `**${inline(axis)}** ${inline(summary, 1000)}`);
 }
 
 function firstThenFolded(lines: readonly string[], noun: string): string {
@@ -255,6 +270,7 @@ function budget(offer: PlanOffer): string {
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
   return blocks(
     `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
+    "For another number of fix rounds, comment `/sw budget N` or `/sw budget unlimited`. With 0, each slice gets one review and no automatic fix.",
     isPriced &&
       spent.usd + dollars > usdLimit &&
       `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(spent.usd + dollars * ROOM_FOR_FIXES)}\`.`,

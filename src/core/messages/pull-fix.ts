@@ -164,8 +164,8 @@ export function asSlice(pull: number): Pick<Slice, "title" | "behaviour" | "entr
 }
 
 /** Plain text, since people are shown it on one line. */
-export function objectionDetail({ problem, consequence, remedy }: ReviewFinding): string {
-  return `${problem} ${consequence} Remedy: ${remedy}`;
+export function objectionDetail({ axis, problem, consequence, remedy }: ReviewFinding): string {
+  return `${problem} ${consequence} Remedy: ${remedy} Axis: ${axis ?? "not given"}.`;
 }
 
 export function howToMend({ points }: Pick<PullFix, "points">): string {

@@ -180,6 +180,17 @@ export function fixRequested(id: string, text: string, offLimits: readonly strin
   );
 }
 
+export function leaveOut(text: string): string {
+  return `Take this out of the plan, since it is deferred: ${text}`;
+}
+
+export function deferredFromPlan(text: string): string {
+  return blocks(
+    "Deferred. The plan is written again without it, and it will go into one follow-up issue after the merge.",
+    verbatim(text),
+  );
+}
+
 export function deferred(text: string): string {
   return blocks("Deferred. It will go into one follow-up issue after the merge.", verbatim(text));
 }

@@ -1,6 +1,6 @@
 import type { Omission } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
-import type { Finding, Round } from "../ledger/state.ts";
+import type { Finding, Round, Work } from "../ledger/state.ts";
 import { inline, prose } from "../markdown/write/defuse.ts";
 import type { Report, ReviewFinding } from "../model/reports.ts";
 import { SEVERITIES } from "../model/severity.ts";
@@ -24,6 +24,7 @@ import {
 } from "./format.ts";
 import { runHoldsSecret } from "./push-protection.ts";
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
+import { capsules, lateFindings, reviewersNotes } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
 
 export const FIX_UNDONE = "The code is back as it was before the fix.";
@@ -62,6 +63,7 @@ export function unprovenCriterion({
 }: Report<"auditor">["evidence"][number]): ReviewFinding {
   return {
     severity: "BLOCKER",
+    axis: "correctness",
     path: null,
     line: null,
     title: `Criterion ${criterion} is not proven`,
@@ -72,8 +74,13 @@ export function unprovenCriterion({
 }
 
 /** A finding's detail. It is stored as the agent wrote it, and defused when it is shown. */
-export function findingDetail({ problem, consequence, remedy }: ReviewFinding): string {
-  return blocks(problem, `**Why it matters:** ${consequence}`, `**Remedy:** ${remedy}`);
+export function findingDetail({ axis, problem, consequence, remedy }: ReviewFinding): string {
+  return blocks(
+    problem,
+    `**Why it matters:** ${consequence}`,
+    `**Remedy:** ${remedy}`,
+    `**Axis:** ${axis ?? "not given"}`,
+  );
 }
 
 export function inlineFinding({ severity, id, title, detail }: Finding): string {
@@ -89,13 +96,25 @@ export interface RoundReport {
   readonly standing: readonly Finding[];
   /** Why the round is incomplete, if it is. */
   readonly blockers: readonly Finding[];
+  /** The agents' work that this round was the first to read. */
+  readonly works?: readonly Work[];
   readonly hiddenText?: readonly HiddenText[];
   readonly omitted?: readonly Omission[];
 }
 
 /** A review's body. Findings in `inThreads` are only listed; the others are given in full. */
 export function roundReport(
-  { round, number, raised, judged, standing, blockers, hiddenText = [], omitted = [] }: RoundReport,
+  {
+    round,
+    number,
+    raised,
+    judged,
+    standing,
+    blockers,
+    works = [],
+    hiddenText = [],
+    omitted = [],
+  }: RoundReport,
   inThreads: readonly string[],
 ): string {
   const found = [...raised, ...blockers];
@@ -106,8 +125,9 @@ export function roundReport(
   const tally = groups.flatMap(({ severity, ids }) => (ids.length > 0 ? `${ids.length} ${severity}` : []));
   const earlier = [...judged, ...standing];
   const stillOpen = earlier.filter(({ cleared }) => !cleared).length;
-  const news = `no ${number > 1 ? "new " : ""}findings`;
-  const result = `${tally.length > 0 ? inWords(tally) : news}${stillOpen > 0 ? `; ${count(stillOpen, "earlier finding")} still open` : ""}`;
+  const { late = [], notes = [] } = round;
+  const news = `no ${number > 1 ? "new " : ""}findings${late.length > 0 ? " in changed code" : ""}`;
+  const result = `${tally.length > 0 ? inWords(tally) : news}${stillOpen > 0 ? `; ${count(stillOpen, "earlier finding")} still open` : ""}${late.length > 0 ? `; ${late.length} found late` : ""}`;
   const opinions = round.opinions.map(({ name, summary, strengths, deviations }) =>
     blocks(
       `**${inline(name)}**`,
@@ -130,9 +150,12 @@ export function roundReport(
       "the earlier findings",
       section("Earlier findings", bullets(some(earlier.map(judgedLine), 100))),
     ),
+    cuttable("the late findings", lateFindings(late)),
+    cuttable("the notes", reviewersNotes(notes)),
     leftOut(hiddenText),
     cuttable("what agents were not given", notPassedOn(omitted)),
     cuttable("what the reviewers said", folded("What the reviewers said", blocks(...opinions))),
+    cuttable("the capsules", capsules(works)),
   ]);
 }
 

@@ -10,9 +10,11 @@ import type { Pull } from "../model/snapshot.ts";
 import type { Progress } from "../turn/progress.ts";
 import { findingLine } from "./findings.ts";
 import { blocks, bullets, bulletsOf, count, folded, inWords, link, section, some, toCopy } from "./format.ts";
+import { integrationLines } from "./integration.ts";
 import { criteriaTable } from "./plan.ts";
 import { pullBody } from "./pull-body.ts";
 import { cuttable, fitted } from "./room.ts";
+import { workItems } from "./sub-issues.ts";
 import { failingOutput } from "./verification.ts";
 
 interface SliceOnItsWay {
@@ -20,6 +22,7 @@ interface SliceOnItsWay {
   readonly criteria: readonly Criterion[];
   readonly base: string;
   readonly lands: boolean;
+  readonly plan?: Pick<Plan, "integrationPoints">;
   readonly record?: Pick<SliceRecord, "fix">;
 }
 
@@ -95,9 +98,14 @@ export function subIssue(
         planUrl && `**Requirements and decisions:** in ${link("the plan", planUrl)}`,
       ]),
       section("Criteria", criteriaTable(criteria)),
-      section("Work items", bulletsOf(slice.checklist)),
+      section("Work items", workItems(slice.checklist)),
       section("Must not change", bulletsOf(slice.mustNotChange)),
-      section("Integration points", bulletsOf(slice.integration)),
+      section(
+        "Integration points",
+        bullets(
+          integrationLines({ integrationPoints: lane.plan?.integrationPoints, slices: [slice] }, slice.id),
+        ),
+      ),
     ),
   };
 }
@@ -116,9 +124,10 @@ export function slicePull(input: {
   issue: number | undefined;
   lane: SliceOnItsWay & { readonly plan: Pick<Plan, "risks"> };
   report: Report<"builder">;
+  doneItems?: readonly number[] | undefined;
   template: string | null;
 }): string {
-  const { task, issue, lane, report, template } = input;
+  const { task, issue, lane, report, doneItems = [], template } = input;
   const { slice } = lane;
   const after = slice.blockedBy.length > 0 ? ` after ${inline(inWords(slice.blockedBy))}` : "";
   const when = lane.lands ? "verified, reviewed and accepted with `/uat`" : "verified and reviewed";
@@ -134,6 +143,15 @@ export function slicePull(input: {
     known.testing,
     section("Known gaps", bulletsOf(report.concerns)),
     section("Decisions", bulletsOf(report.decisions)),
+    !lane.record?.fix &&
+      folded(
+        doneItems.length > 0
+          ? `Work items: ${doneItems.length} of ${slice.checklist.length} reported as done`
+          : "Work items, on which the builder did not report",
+        bulletsOf(
+          slice.checklist.map((item, index) => `${doneItems.includes(index + 1) ? "✅ " : ""}${item}`),
+        ),
+      ),
     folded("Criteria", criteriaTable(lane.criteria)),
     folded("What it leaves alone", bulletsOf(slice.mustNotChange)),
   ]);

@@ -45,6 +45,11 @@ export interface FactKinds {
   rules: { query: { branch: string }; answer: BranchRules };
   houseStyle: { query: { branch: string }; answer: HouseStyle };
   subIssues: { query: { issue: number }; answer: readonly SubIssue[] };
+  /** What an issue is blocked by, or null where GitHub has no such links. One in another repository has no number. */
+  blockers: {
+    query: { issue: number };
+    answer: readonly { number: number | null; isOpen: boolean }[] | null;
+  };
   /** An issue or pull request of this repository. Null if none has the number. */
   issue: { query: { number: number }; answer: LinkedIssue | null };
   /** The lines that review threads are about, by node id. A thread about a whole file has none. */

@@ -39,7 +39,7 @@ export const sliceSchema = z.object({
     .describe("Why no test can fail first; null for any change of behaviour"),
   checklist: lines,
   blockedBy: lines.describe("Ids of the slices that must merge first"),
-  integration: lines.describe("Each point of contact: its owner, consumers and contract"),
+  integration: lines.describe("Contracts that are not among the plan's integrationPoints; usually empty"),
   issue: z.int().positive().nullable().describe("The existing sub-issue that this slice builds, or null"),
   tier: z
     .enum(TIERS)
@@ -55,6 +55,12 @@ const dependencySchema = z.object({
     .nullable()
     .describe("Null for the usual registry; else its alias, URL or path, or a script's command"),
   reason: line,
+});
+
+const integrationPointSchema = z.object({
+  owner: line.describe("The id of the slice that provides it"),
+  consumers: lines.describe("The ids of the slices that use it"),
+  contract: paragraph.describe("Its names, signatures and errors"),
 });
 
 export const planSchema = z.object({
@@ -78,6 +84,11 @@ export const planSchema = z.object({
     .max(MAX_LINES)
     .nullish()
     .describe("Each direct dependency and install script that the task will add"),
+  integrationPoints: z
+    .array(integrationPointSchema)
+    .max(MAX_LINES)
+    .nullish()
+    .describe("Each interface that one slice provides and others use"),
   criteria: z.array(criterionSchema).min(1).max(MAX_CRITERIA),
   slices: z.array(sliceSchema).min(1).max(MAX_SLICES),
 });

@@ -86,7 +86,12 @@ export const workReport = z.object({
   templateAnswers,
 });
 
-const builderReport = workReport.extend({ noChange });
+const workItems = z
+  .array(z.object({ number: z.int(), isDone: z.boolean() }))
+  .nullish()
+  .describe("One for every item of the slice's checklist, by its place in the list, counted from 1");
+
+const builderReport = workReport.extend({ workItems, noChange });
 
 const answers = z
   .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
@@ -97,8 +102,11 @@ const fixerReport = workReport.extend({ answers });
 /** A scout's report, where the scout is to write a patch for code that no agent may run. */
 export const patchReport = scoutReport.extend({ edits, answers: answers.nullish() });
 
+export const REVIEW_AXES = ["correctness", "tests", "elegance"] as const;
+
 const reviewFinding = z.object({
   severity: z.enum(SEVERITIES),
+  axis: z.enum(REVIEW_AXES).nullish(),
   path: z.string().min(1).max(500).nullable(),
   line: z.int().positive().nullable().describe("In the file as it is at the head commit"),
   title,
@@ -113,6 +121,7 @@ const reviewerReport = z.object({
   strengths: notes,
   deviations: notes.describe("Where the change departs from the plan or the request"),
   findings: z.array(reviewFinding).max(30).describe("New findings only"),
+  notes: notes.nullish().describe("Remarks for the maintainer, which hold nothing"),
   judgements: z
     .array(z.object({ id: z.string(), verdict: z.enum(["fixed", "dispute-accepted", "open"]), reason: text }))
     .describe("One for every open finding given"),

@@ -23,3 +23,8 @@ function hasOtherPicture(shown: string, sent: string): boolean {
     before.some((old, index) => old !== after[index] && old.startsWith(":") === after[index]?.startsWith(":"))
   );
 }
+
+/** Ticking a checkbox edits a body, but not what it asks for. */
+export function withoutTicks(text: string): string {
+  return text.replace(/\[[xX]\]/g, "[ ]");
+}

@@ -28,6 +28,9 @@ const DOCS_ONLY = [
 const SELF_CHECK =
   "This is a light task: nobody has checked the plan, and one reviewer may be all that follows you. So go through your diff once more, line by line. Remove debugging leftovers and dead code, see that each name says what it holds, and run the edge cases instead of imagining them. If the plan misreads the request, report BLOCKED.";
 
+const WORK_ITEMS =
+  "`workItems`: one for every item of the `checklist`, whose `number` is its place in the list, counted from 1. They are ticked for the maintainer. An item that proved needless `isDone`, with the reason under `decisions`. While one is open the slice is not complete, and DONE is refused, with or without concerns.";
+
 const NO_CHANGE = `\`noChange\`: null, unless you find that the slice should not be built at all. Then none of your files is kept, whatever your \`status\`, and the maintainer reads your \`reason\`, so say what you ran and saw, with paths and lines. Its \`kind\` is \`already-done\` if the code meets every criterion as it is, \`cannot-reproduce\` if no honest test shows the fault, or \`needs-person\` if only a protected path can do it; for that, give the change as its \`edits\`. ${EDITS}`;
 
 export function builderPrompt(context: Context<"builder">): string {
@@ -44,7 +47,7 @@ export function builderPrompt(context: Context<"builder">): string {
       bullets(
         "Read the files in the scope and the tests near them. Follow their style, and reuse what is there.",
         ...method,
-        "Work through the `checklist`. Keep to the contracts in `integration` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, and neither a criterion nor the plan's `risks` allows for that, mend it too, and say so under `concerns`.",
+        "Work through the `checklist`. Keep to the contracts in `integration` and the plan's `integrationPoints` exactly, since other slices are written against them, and preserve everything in `mustNotChange`. That list never excuses a regression: if your change would break input that works today, and neither a criterion nor the plan's `risks` allows for that, mend it too, and say so under `concerns`.",
         "Read your own diff as a reviewer would: empty and invalid input, error paths, names, dead code, debugging leftovers, and documents that are no longer true.",
         RUN_VERIFY,
       ),
@@ -53,6 +56,6 @@ export function builderPrompt(context: Context<"builder">): string {
     ),
     workChecks(context),
     workOutcomes(context),
-    report(...workFields(context), NO_CHANGE),
+    report(...workFields(context), WORK_ITEMS, NO_CHANGE),
   );
 }

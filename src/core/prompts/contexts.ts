@@ -1,9 +1,10 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import type { Checkout } from "../../ticket/ticket.ts";
 import type { Clearance, Omission } from "../ledger/events.ts";
+import type { PlanVote } from "../ledger/state.ts";
 import type { Post, ThreadRange } from "../model/facts.ts";
 import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
-import type { PlanObjection, Report } from "../model/reports.ts";
+import type { PlanObjection, Report, REVIEW_AXES } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
 
 /** The facts behind each role's prompt. Custom agents get them as `context`, so fields are only ever added. */
@@ -124,7 +125,6 @@ export interface ChangeUnderReview {
   }[];
 }
 
-export const REVIEW_AXES = ["correctness", "tests", "elegance"] as const;
 export type ReviewAxis = (typeof REVIEW_AXES)[number];
 
 export type Research = Report<"scout"> & { readonly question: string };
@@ -203,6 +203,11 @@ interface Work extends Brief {
   /** The repository's pull request template, if this work opens a pull request. */
   readonly pullTemplate: string | null;
   readonly plan: Plan;
+  /** How the plan's reviewers voted, and what they still held against it when it was adopted. */
+  readonly planReview?: {
+    readonly votes: readonly PlanVote[];
+    readonly objections: readonly PlanObjection[];
+  };
   readonly slice: Slice;
   readonly criteria: readonly Criterion[];
   readonly verify: readonly string[];

@@ -102,11 +102,11 @@ function laterRound({ round, changedSinceLastRound, changeSinceLastRound: since 
   if (changedSinceLastRound.length === 0)
     return section(
       `This is round ${round}`,
-      "No file has changed since an earlier round read it. Judge any open findings. You may add only a BLOCKER; nothing lesser will count.",
+      "No file has changed since an earlier round read it. Judge any open findings. Only a new BLOCKER holds the merge; a lesser finding is shown to the maintainer, and not fixed.",
     );
   return section(
     `This is round ${round}`,
-    "Rounds must converge. Judge any open findings, then review the files below, which have changed since an earlier round read the rest. On any other file you may add only a BLOCKER; nothing lesser will count.",
+    "Rounds must converge. Judge any open findings, then review the files below, which have changed since an earlier round read the rest. On any other file only a BLOCKER holds the merge; a lesser finding is shown to the maintainer, and not fixed.",
     record("files changed since that round", changedSinceLastRound),
     since?.files.length
       ? paragraphs(
@@ -133,15 +133,18 @@ export const WHAT_TO_RAISE = section(
     "MINOR: style, naming, polish of documents, or an optional optimisation.",
   ),
   "On a slice, every finding holds the merge and costs a round of fixing and review, even a MINOR. So raise a MINOR only if a maintainer would hold the pull request for it. Leave out matters of taste, what a formatter or linter decides, needs that nobody has yet, and faults that this change neither causes nor worsens. Sound work gets ACCEPT and no findings, and that is a common result.",
-  "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since later rounds cannot add lesser findings on unchanged code.",
+  "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since in later rounds only a BLOCKER on unchanged code is fixed.",
 );
 
-export function judgingFields({ openFindings, concerns }: JudgingContext): string[] {
+export function judgingFields({ openFindings, concerns, pullFix }: JudgingContext): string[] {
   return [
     "`vote`: REVISE if you raise a finding or keep one open, otherwise ACCEPT. REVISE with neither is refused. Code decides from the findings, so a fault that appears only in your summary is never fixed.",
     "`summary`: what you examined and what you concluded, in a few sentences. Say if there was anything that you could not read.",
     "`strengths`: what is done well and should survive a fix; specific, or empty. `deviations`: where the change departs from the plan or the request, for better or worse.",
-    "`findings`: new ones only. Each has a `severity`; a `path` from the repository's root and a `line` in the file as it is now, on a changed line where possible (null if it has no place); a one-line `title` that states the fault; the `problem`, with your evidence; its `consequence`; and a `remedy` that a fixer can apply without asking.",
+    "`findings`: new ones only. Each has a `severity`; its `axis`, which is `correctness`, `tests` or `elegance`; a `path` from the repository's root and a `line` in the file as it is now, on a changed line where possible (null if it has no place); a one-line `title` that states the fault; the `problem`, with your evidence; its `consequence`; and a `remedy` that a fixer can apply without asking.",
+    pullFix
+      ? "`notes`: null."
+      : "`notes`: usually null. Otherwise what a maintainer would want to know and need not hold the merge for. Nobody acts on a note, so never put a fault there.",
     openFindings.length === 0
       ? "`judgements`: empty, since there are no open findings."
       : "`judgements`: exactly one for every open finding, by its `id`, or the report is refused. The `verdict` is `fixed` if you saw that the cause is gone, `dispute-accepted` if the fixer's evidence holds, and otherwise `open`. In `reason`, say what you saw; for `open`, say what is still needed.",

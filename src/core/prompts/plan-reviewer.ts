@@ -35,7 +35,7 @@ export function planReviewerPrompt(context: Context<"plan-reviewer">): string {
     planningFacts(context),
     section(
       "The plan",
-      "In a slice's `scope`, `ro:` marks a path that is only to be read. An `exemption` says why no test can fail first, `tier` picks the builder's model, and `integration` holds its contracts with other slices.",
+      "In a slice's `scope`, `ro:` marks a path that is only to be read. An `exemption` says why no test can fail first, `tier` picks the builder's model, and `integration` and the plan's `integrationPoints` hold its contracts with other slices.",
       record("plan", context.plan),
     ),
     ...earlierAttempts(context),

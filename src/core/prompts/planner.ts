@@ -24,7 +24,7 @@ const SEVERAL_SLICES = section(
   "Only if there are several slices",
   bullets(
     "Cut vertically: a slice delivers one behaviour from a real entry point to a visible result, with its wiring, tests and documents. It is only tests or only documents where that is the work asked for, and never a layer.",
-    "Put a shared interface in the earliest slice that uses it, and spell out its names, signatures and errors in `integration`. The builders cannot talk to each other.",
+    "Put a shared interface in the earliest slice that uses it, and list it in `integrationPoints`: that slice as `owner`, the other `consumers`, and a `contract` that spells out its names, signatures and errors. The builders cannot talk to each other. The plan is refused unless each consumer is blocked by the owner, directly or through a third.",
     "`blockedBy` holds only slices of this plan whose code or files a slice needs, with no cycle. Give the reason for the order in `approach`.",
     "The plan is refused if two slices' writable paths are equal or nest, or both write any lockfile, unless one is blocked by the other, directly or through a third. So keep scopes narrow, and add dependencies in one early slice.",
   ),
@@ -115,6 +115,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
       "`risks`: usually empty, since any entry costs more review. List a step that cannot be undone, a change to a schema or to stored data, and a change to a public interface that would break a correct caller. A fix that makes a public function do what it was meant to is no risk, and nor is an addition.",
       "`dependencies`: usually null. Otherwise each direct `package` and `install-script` that the task adds, merged slices included: its `manifest`, its `name` with no version, and the `reason`. Its `source` is null for the usual registry; otherwise the alias, URL or path, or the script's command, exactly as the manifest will have it. Whatever is added and not listed is flagged to the maintainer.",
+      "`integrationPoints`: null for one slice. Otherwise each interface that slices share. A slice's own `integration` is then empty.",
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
       "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names the behaviour that users rely on; it binds the builder, so never word it so widely that it protects a bug. `checklist` gives the work in order, the failing test first.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test. Where the repository keeps tests in the source file, as Rust does, the proof still needs a file of its own, such as one under `tests/`, and reaches private code through its public callers.",

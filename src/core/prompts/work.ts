@@ -23,6 +23,13 @@ export function workFacts(context: WorkContext): string {
       "This is background. The other slices belong to other agents: do not build them, and count only on those in your slice's `blockedBy`, which are already in the workspace with their own blockers.",
       record("plan", { ...plan, otherSlices }),
     ),
+    context.planReview?.objections.length
+      ? section(
+          "What the plan's reviewers noted",
+          "The plan was adopted with these still standing. Heed those that bear on your slice, where its scope and criteria allow. They never override the plan or the maintainer.",
+          record("votes and notes", context.planReview),
+        )
+      : null,
     section("Your slice", record("slice", context.slice), record("criteria", context.criteria)),
     "findings" in context
       ? null

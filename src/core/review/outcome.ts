@@ -5,12 +5,13 @@ import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
 import type { Diff } from "../model/facts.ts";
 import type { Criterion } from "../model/plan.ts";
-import type { Report, ReviewFinding } from "../model/reports.ts";
+import { type Report, REVIEW_AXES, type ReviewFinding } from "../model/reports.ts";
 import { isAtLeast, SEVERITIES } from "../model/severity.ts";
 import { refuse } from "../runs/agent-job.ts";
 import { DONE, type Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
 import { digest, isOnDiff, type ReviewersDiff, versionOf } from "./diff.ts";
+import { roundsOn } from "./rounds.ts";
 
 /** Two reviewers seldom pick the very same line for one fault. */
 const NEARBY_LINES = 3;
@@ -62,21 +63,39 @@ export function recordRound(
     .flatMap(({ report }) => report.evidence ?? [])
     .filter(({ criterion }) => criteria.some(({ id }) => id === criterion));
   const unproven = evidence.filter(({ isProven }) => !isProven).map(say.unprovenCriterion);
-  const found = [...opinions.flatMap(({ report }) => report.findings), ...unproven];
+  const found = [...opinions.flatMap(findingsIn), ...unproven];
+  const fresh = newFindingsAmong(input, found);
+  const earlier = roundsOn(turn.state, input.pull);
+  const late = fresh
+    .filter((finding) => !isInTime(input, finding))
+    .filter((finding) => !earlier.some((round) => round.late?.some((old) => covers(old, finding))))
+    .map((finding) => {
+      const { severity, title, path, line } = finding;
+      return { severity, title, detail: say.findingDetail(finding), path, line };
+    });
+  const notes = [...new Set(opinions.flatMap(({ report }) => report.notes ?? []))];
+  const works = turn.state.works
+    .filter(
+      ({ seq, commit }) =>
+        seq > (earlier.at(-1)?.seq ?? 0) && input.diff.commits.some(({ sha }) => sha === commit),
+    )
+    .map(({ seq }) => seq);
 
-  const raised = newFindingsAmong(input, found).map((finding) => ({
-    id: raise(turn, {
-      pull: input.pull,
-      severity: finding.severity,
-      source: "reviewer",
-      author: turn.situation.self,
-      title: finding.title,
-      detail: say.findingDetail(finding),
-      path: finding.path,
-      line: finding.line,
-    }),
-    isAnchored: isOnDiff(input.diff, finding.path, finding.line),
-  }));
+  const raised = fresh
+    .filter((finding) => isInTime(input, finding))
+    .map((finding) => ({
+      id: raise(turn, {
+        pull: input.pull,
+        severity: finding.severity,
+        source: "reviewer",
+        author: turn.situation.self,
+        title: finding.title,
+        detail: say.findingDetail(finding),
+        path: finding.path,
+        line: finding.line,
+      }),
+      isAnchored: isOnDiff(input.diff, finding.path, finding.line),
+    }));
   if (input.kind === "review") {
     flagUnread(turn, input);
     setSystemBlockers(turn, input.pull, "failed-review", []);
@@ -107,9 +126,18 @@ export function recordRound(
       })),
       evidence,
       ...(input.concerns.length > 0 && { concerns: verdictsOn(input.concerns, opinions) }),
+      ...(late.length > 0 && { late }),
+      ...(notes.length > 0 && { notes }),
+      ...(works.length > 0 && { works }),
     },
   });
   return DONE;
+}
+
+/** A report's findings. Where it names no axis, a reviewer who was given only one has still shown which. */
+export function findingsIn({ name, report }: Opinion): ReviewFinding[] {
+  const own = REVIEW_AXES.find((axis) => axis === name);
+  return report.findings.map((finding) => ({ ...finding, axis: finding.axis ?? own }));
 }
 
 /** The ways in which a report is partial or contradicts itself. Any of them has the round refused. */
@@ -164,14 +192,14 @@ function verdictsOn(
   });
 }
 
-/** Drops the findings that are already known, are reported twice, or come too late for unchanged code. */
+/** Drops the findings that are already known, or are reported twice. */
 function newFindingsAmong(input: RoundInput, found: readonly ReviewFinding[]): ReviewFinding[] {
   const known: Comparable[] = input.findings.filter(isSettledMatter);
   const worstFirst = SEVERITIES.flatMap((severity) =>
     found.filter((finding) => finding.severity === severity),
   );
   return worstFirst.filter((finding) => {
-    if (!isInTime(input, finding) || known.some((earlier) => covers(earlier, finding))) return false;
+    if (known.some((earlier) => covers(earlier, finding))) return false;
     known.push(finding);
     return true;
   });

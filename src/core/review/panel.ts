@@ -7,15 +7,10 @@ import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
 import type { DiffFile } from "../model/facts.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import { REVIEW_AXES } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
 import type { Untested } from "../model/untested.ts";
-import {
-  type Brief,
-  type ChangeUnderReview,
-  REVIEW_AXES,
-  type ReviewAxis,
-  type RoleFacts,
-} from "../prompts/contexts.ts";
+import { type Brief, type ChangeUnderReview, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
 import { type AgentJob, type AgentOutput, capOfJob, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
 import { describeFindings, findingsInFull } from "../runs/brief.ts";

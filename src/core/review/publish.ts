@@ -57,6 +57,7 @@ function publishRound(
           (finding) => isOpen(finding) && !round.judged.includes(finding.id),
         ),
         blockers: blockers(),
+        works: turn.state.works.filter(({ seq }) => round.works?.includes(seq)),
         hiddenText: newlyHidden(turn, pull, earlier.at(-1)),
         omitted: newlyOmitted(turn, round, earlier.at(-1)),
       },

@@ -2,6 +2,7 @@ import { type CommandComment, handleCommands, pendingCommands } from "../command
 import { setSystemBlockers } from "../findings/findings.ts";
 import type { GateInput } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
+import { withLessons } from "../messages/lessons.ts";
 import { nothingLeft, SLICE_WAS_DROPPED } from "../messages/replanning.ts";
 import * as say from "../messages/troubles.ts";
 import type { Issue } from "../model/snapshot.ts";
@@ -14,9 +15,11 @@ import type { Turn } from "../turn/turn.ts";
 import { workInFlight } from "../worker/run-worker.ts";
 import { voidOutdatedSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
+import { noticeSubIssueEdits } from "./build/sub-issue-edits.ts";
 import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
+import { keepLessonsOfGivingUp } from "./landing/given-up.ts";
 import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
 import { reasonToPause } from "./lifecycle/pause.ts";
 import { noticeRestoredTask, recallResumption } from "./lifecycle/restore-notice.ts";
@@ -151,13 +154,14 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
   if (state.isFinished) return only({ phase: "done", ...DONE });
   const restoring = recoverFromRestore(turn, task, lanes);
   if (restoring) return only(state.stop ? say.stopped(state.stop) : restoring);
+  keepLessonsOfGivingUp(turn, task);
   if (hasLanded(task.number, state)) {
     dropSlicesLeftBehind(turn, lanes);
     const hasReported = finishTask(turn, task, lanesOf(task.number, state));
     return only(hasReported ? { phase: "done", ...DONE } : { phase: "land", ...CLOSING });
   }
   if (state.stop || isPlanning(state)) standDown(turn, task, lanes);
-  if (state.stop) return only(say.stopped(state.stop));
+  if (state.stop) return only(withLessons(say.stopped(state.stop), state.lessons ?? []));
 
   followConfiguredBase(turn);
   const pause = reasonToPause(turn);
@@ -166,6 +170,7 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
     return only(pause);
   }
   noticeEdit(turn, task);
+  noticeSubIssueEdits(turn, task, lanes);
   dropClosedSlices(turn, task, lanes);
   tidyDroppedSlices(turn, task, lanes);
   const live = lanesOf(task.number, state);

@@ -7,6 +7,7 @@ import { sizeLimit } from "../change/size.ts";
 import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
 import type { HeldWork, TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
+import { itemsLeftOpen } from "../messages/sub-issues.ts";
 import { type Report, workReport } from "../model/reports.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
@@ -126,7 +127,16 @@ function receive(
   const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
   // A merge is a change even if it keeps our side of every file.
   const hasChanges = changes.length > 0 || mergeFrom !== undefined;
-  const fault = faultInReport(ticket, answers, hasChanges);
+  const items = "workItems" in report ? (report.workItems ?? []) : [];
+  const reportedAs = (isDone: boolean): number[] =>
+    slice.checklist
+      .map((_, index) => index + 1)
+      .filter((place) => items.some((item) => item.number === place && item.isDone === isDone));
+  const [doneItems, openItems] = [reportedAs(true), reportedAs(false)];
+  const fault =
+    openItems.length > 0
+      ? itemsLeftOpen(slice.checklist, openItems)
+      : faultInReport(ticket, answers, hasChanges);
   const meant = leftOut.filter((file) => isMeant(file, slice, report.summary));
   const told = historyOf(turn.state, ticket.job).failures.flatMap((failure) => failure.leftOut ?? []);
   // A file that was left out fails the attempt only once. An agent that was told and does it again means it.
@@ -147,6 +157,7 @@ function receive(
     // Parsing drops a fixer's answers, which are events of their own.
     report: workReport.parse(report),
     findings: ticket.findings,
+    ...(doneItems.length > 0 && { doneItems }),
     ...(leftOut.length > 0 && { leftOut: unkept.filter((file) => !byProducts.includes(file)) }),
     ...(byProducts.length > 0 && { byProducts: byProducts.map(({ path }) => path) }),
     ...(hasPassed && { trial: [...trial] }),

@@ -23,9 +23,28 @@ export async function listSubIssues({ api, at }: Context, number: number): Promi
     [404, 410],
     api.list(subIssuesSchema, `${REPO}/issues/{number}/sub_issues`, { ...at, number }),
   );
-  // A child may be in another repository, where its number means something else.
-  const here = `/repos/${at.owner}/${at.repo}`.toLowerCase();
-  return (issues ?? []).filter((issue) => issue.repository_url.toLowerCase().endsWith(here)).map(toSubIssue);
+  return (issues ?? []).filter((issue) => isIn(at, issue)).map(toSubIssue);
+}
+
+export interface Blocker {
+  readonly number: number | null;
+  readonly isOpen: boolean;
+}
+
+export async function listBlockers({ api, at }: Context, number: number): Promise<Blocker[] | null> {
+  const route = `${REPO}/issues/{number}/dependencies/blocked_by`;
+  const issues = await nullOn([404, 410], api.list(subIssuesSchema, route, { ...at, number }));
+  return (
+    issues?.map((issue) => ({
+      number: isIn(at, issue) ? issue.number : null,
+      isOpen: issue.state === "open",
+    })) ?? null
+  );
+}
+
+/** A linked issue may be in another repository, where its number means something else. */
+function isIn({ owner, repo }: Context["at"], issue: { repository_url: string }): boolean {
+  return issue.repository_url.toLowerCase().endsWith(`/repos/${owner}/${repo}`.toLowerCase());
 }
 
 /** GitHub may have ignored or refused a sub-issue's parent, so the App's own are looked for among all issues. */

@@ -76,6 +76,10 @@ export async function send(context: Context, write: Write, marker: string): Prom
       const params = { ...at, number: write.issue, state: "closed", state_reason: write.reason };
       return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
     }
+    case "edit-issue": {
+      const params = { ...at, number: write.issue, body: write.body };
+      return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
+    }
     case "retitle": {
       const params = { ...at, number: write.pull, title: write.title };
       return done(api.write(z.unknown(), `PATCH ${REPO}/pulls/{number}`, params));

@@ -38,6 +38,7 @@ import * as verification from "../../../src/core/messages/verification.ts";
 import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
+import { SLICES } from "./protocol.ts";
 import { DEPENDENCIES } from "./dependencies.ts";
 import { GUARDED_TESTS } from "./guarded-tests.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
@@ -653,6 +654,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   ],
 
   dependencies: DEPENDENCIES,
+  protocol: SLICES,
   "guarded-tests": GUARDED_TESTS,
 
   landing: [
@@ -729,7 +731,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           },
         ],
       ],
-      followUp: [[1, pull.title, "owner", [the.deferral]]],
+      followUp: [[1, pull.title, "owner", [the.deferral], the.plan]],
+      followUpItem: [[1, "owner", the.deferral]],
       report: [
         [the.taskReport],
         [
@@ -926,6 +929,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
         ["B2", "Test on Node 22 in ci.yml too.", [".github/workflows/ci.yml"]],
       ],
       deferred: [[the.deferral.text]],
+      deferredFromPlan: [[the.deferral.text]],
+      leaveOut: [[the.deferral.text]],
     }),
     chapter(restore, {
       pausedAfterRestore: [[NOON]],
@@ -969,6 +974,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(lessons, {
       lessonList: [[[the.lesson]]],
       allLessons: [[[the.lesson]], [[]]],
+      lessonOfGivingUp: [[1, { kind: "finding", text: "Thirds lose precision" }]],
+      withLessons: [[{ headline: "Stopped by maintainer" }, [the.lesson]]],
       unknownLessons: [[["L1-9"]]],
     }),
   ],

@@ -1,6 +1,7 @@
 import type { Plan, Slice } from "../../../src/core/model/plan.ts";
 import type { Role } from "../../../src/core/model/roles.ts";
-import { REVIEW_AXES, type Context, type OpenFinding } from "../../../src/core/prompts/contexts.ts";
+import { REVIEW_AXES } from "../../../src/core/model/reports.ts";
+import type { Context, OpenFinding } from "../../../src/core/prompts/contexts.ts";
 import type { CommandRun } from "../../../src/ticket/result.ts";
 
 /** A full context for each role. Every text that Slicewise does not write goes through `foreign`. */

@@ -45,7 +45,10 @@ beforeAll(async () => {
 describe.concurrent("the sample task", () => {
   test("lands, with one round of fixes, when nothing goes wrong", async ({ expect }) => {
     const { outcome } = await clean();
-    expect(outcome.topics, "the task, three slices, four pull requests and a follow-up").toHaveLength(9);
+    expect(
+      outcome.topics,
+      "the task, three slices, four pull requests and a follow-up with its item",
+    ).toHaveLength(10);
     expect(outcome.topics.filter(({ state }) => state === "open")).toHaveLength(1);
     expect(Object.fromEntries(tally(outcome.runs))).toMatchObject({
       planner: 1,

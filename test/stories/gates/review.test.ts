@@ -82,7 +82,9 @@ test("a second /review resolves what was fixed, repeats nothing, and lets no sev
   reviewersFind(story, grave, offDiff, finding("MINOR", "An afterthought"));
   await developer.comments(pull, "/review");
   expect(await openIds(story, pull), "asking again clears nothing").toEqual(["B2", "I1"]);
-  expect((await story.reviews(pull))[2]).toContain("no new findings; 2 earlier findings still open");
+  expect((await story.reviews(pull))[2]).toContain(
+    "no new findings in changed code; 2 earlier findings still open; 1 found late",
+  );
   expect(await story.threads(pull)).toHaveLength(2);
 
   await developer.resolves(pull, "Calm leaks a key");

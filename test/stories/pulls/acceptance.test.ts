@@ -226,5 +226,6 @@ test("/uat fix holds the gate until its writer accepts, and /uat defer opens one
     title: "Follow-up: My change",
     body: expect.stringContaining("Add plurals."),
   });
-  expect(story.writes.filter((write) => write.endsWith("/issues"))).toHaveLength(1);
+  expect(await story.subIssues(pull + 1)).toMatchObject([{ title: "Add plurals." }]);
+  expect(story.writes.filter((write) => write.endsWith("/issues"))).toHaveLength(2);
 });

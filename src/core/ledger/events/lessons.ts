@@ -15,7 +15,7 @@ export const lessonSchema = object({
  * Lessons belong to the repository, so the store also keeps them outside the ledger that holds these events.
  */
 export const lessonEvents = [
-  event("lessons.learned", { lessons: array(lessonSchema) }),
+  event("lessons.learned", { lessons: array(lessonSchema), isGivenUp: z.boolean().optional() }),
   event("lessons.forgotten", { by: string(), ids: array(string()) }),
 ] as const;
 

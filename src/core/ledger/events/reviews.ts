@@ -4,6 +4,14 @@ import { event } from "./event.ts";
 
 const { string, int, boolean, array, object } = z;
 
+const lateFinding = object({
+  severity: stored.severity,
+  title: string(),
+  detail: string(),
+  path: string().nullable(),
+  line: int().nullable(),
+});
+
 const round = object({
   pull: int(),
   kind: z.enum(["review", "audit"]),
@@ -30,6 +38,12 @@ const round = object({
   evidence: array(stored.evidence),
   /** What the reviewers made of the builders' concerns. One that none of them judged is not listed. */
   concerns: array(object({ text: string(), stands: boolean(), reason: string() })).optional(),
+  /** Findings below BLOCKER on code that an earlier round passed. They hold nothing. */
+  late: array(lateFinding).optional(),
+  /** Reviewers' remarks, which hold nothing either. */
+  notes: array(string()).optional(),
+  /** The ledger positions of the agents' work that this round was the first to read. */
+  works: array(int()).optional(),
 });
 
 export const reviewEvents = [

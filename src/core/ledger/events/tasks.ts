@@ -34,6 +34,8 @@ const work = object({
   byProducts: array(string()).optional(),
   /** The commands that the agent's own job ran on this commit, if all went as required. They verify nothing. */
   trial: array(stored.commandRun).optional(),
+  /** The places in the slice's checklist, from 1, of the items that the builder reported as done. */
+  doneItems: array(int()).optional(),
   findings: array(string()),
 });
 
@@ -137,7 +139,11 @@ export const taskEvents = [
   event("no-change.answered", { by: string() }),
   /** `patch` is the part of the change that a person is to apply. */
   event("plan.drafted", { plan: stored.plan, patch: string().optional() }),
-  event("plan.reviewed", { objections: array(stored.planObjection) }),
+  /** Older ledgers lack the votes. */
+  event("plan.reviewed", {
+    objections: array(stored.planObjection),
+    votes: array(stored.planVote).optional(),
+  }),
   /** The latest draft differs so little from a reviewed one that no reviewer reads it. */
   event("plan.review-skipped", {}),
   event("plan.returned", { by: string(), text: string() }),
@@ -149,7 +155,18 @@ export const taskEvents = [
     defaultBranch: string(),
     /** Whether the plan has a single slice, which is built directly on the task's branch. */
     isLone: boolean(),
+    /** Older ledgers lack this, so that an upgrade answers no edit that is long past. */
+    watchesSubIssues: boolean().optional(),
   }),
+  /** A writer changed a slice's sub-issue. `text` is that part as they left it, without what GitHub does not draw. */
+  event("sub-issue.edited", {
+    slice: string(),
+    by: string(),
+    part: z.enum(["title", "body"]),
+    text: string(),
+  }),
+  /** The blocked-by links of the unfinished slices have been compared with the plan. */
+  event("links.read", {}),
   event("fix-slice.added", {
     slice: stored.slice,
     /** The landing pull request that the slice fixes. */

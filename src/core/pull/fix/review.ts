@@ -12,7 +12,7 @@ import type { ReviewFinding } from "../../model/reports.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { diffForReviewers, digest } from "../../review/diff.ts";
-import { decidingJudgement, gapsIn } from "../../review/outcome.ts";
+import { decidingJudgement, findingsIn, gapsIn } from "../../review/outcome.ts";
 import { panelOf } from "../../review/panel.ts";
 import { panelForChange, whyThreeFor } from "../../review/panel-size.ts";
 import { refuse, type Reported, runAgents } from "../../runs/agent-job.ts";
@@ -88,7 +88,7 @@ function recordReview(
   );
   const used = new Set(fix.drafts.flatMap(({ review }) => review?.objections.map(({ id }) => id) ?? [])).size;
   const raised = opinions
-    .flatMap(({ report }) => report.findings)
+    .flatMap(findingsIn)
     .map((finding, index) => objectionOf(turn, finding, used + index + 1));
   turn.record("pull-fix.reviewed", {
     reviewers: opinions.length,

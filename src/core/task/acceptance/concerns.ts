@@ -1,7 +1,12 @@
+import { pullsBehindLanding } from "../../findings/findings.ts";
+import { isSameTitle } from "../../findings/titles.ts";
 import { LANDING } from "../../ledger/names.ts";
 import type { Round, State } from "../../ledger/state.ts";
 import type { Concern } from "../../messages/acceptance.ts";
-import { type Lane, worksOf } from "../model/lanes.ts";
+import type { LateFinding } from "../../messages/remarks.ts";
+import type { Pull } from "../../model/snapshot.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { findingsOf, type Lane, worksOf } from "../model/lanes.ts";
 
 /**
  * How each of the agents' concerns stands, by the rounds that read the code as it now is. A concern is mended
@@ -24,4 +29,17 @@ export function concernsOf(state: State, lane: Lane, rounds: readonly Round[]): 
     );
     return { text, state: isFixedSince ? "unjudged" : "stands" };
   });
+}
+
+/** The late findings on what this lane lands, but for those that have since been raised in earnest. */
+export function lateFindingsOf(turn: Turn, lane: Lane, { number }: Pull): LateFinding[] {
+  const pulls = [number, ...(lane.slice ? [] : pullsBehindLanding(turn.state))];
+  const raised = findingsOf(turn, lane);
+  return turn.state.rounds
+    .filter(({ pull }) => pulls.includes(pull))
+    .flatMap(({ late = [], seq }) =>
+      late.filter(
+        ({ title }) => !raised.some((finding) => finding.seq > seq && isSameTitle(finding.title, title)),
+      ),
+    );
 }

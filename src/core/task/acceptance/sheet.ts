@@ -18,7 +18,7 @@ import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommits } from "../model/syncs.ts";
 import { untestedOn } from "../model/untested.ts";
-import { concernsOf } from "./concerns.ts";
+import { concernsOf, lateFindingsOf } from "./concerns.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
@@ -94,6 +94,7 @@ export function askForAcceptance(
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
       dependencies: unacceptedDependencies(turn, pull),
       concerns: concernsOf(state, lane, currentRounds(turn, pull, findingsOf(turn, lane))),
+      late: lateFindingsOf(turn, lane, pull),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       byProducts: [...new Set(worksOf(state, lane).flatMap(({ byProducts = [] }) => byProducts))],
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),

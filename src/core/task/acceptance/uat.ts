@@ -3,6 +3,8 @@ import { isProtected } from "../../change/protected.ts";
 import { type CommandComment, type CommandResult, declined } from "../../commands/obey/handle.ts";
 import type { Command } from "../../commands/parse/command.ts";
 import { needsSecondPerson } from "../../findings/second-person.ts";
+import { jobName } from "../../ledger/names.ts";
+import type { State } from "../../ledger/state.ts";
 import { STARTING_AGAIN } from "../../messages/no-change.ts";
 import * as say from "../../messages/replies.ts";
 import type { Comment, Pull } from "../../model/snapshot.ts";
@@ -25,7 +27,10 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   const by = comment.author.login;
   if (command.name === "uat-defer") {
     turn.record("uat.deferred", { by, text: command.text, url: comment.url });
-    return { isObeyed: true, reply: say.deferred(command.text) };
+    if (source.pull || !hasPlanInHand(turn.state))
+      return { isObeyed: true, reply: say.deferred(command.text) };
+    returnPlan(turn, by, say.leaveOut(command.text));
+    return { isObeyed: true, reply: say.deferredFromPlan(command.text) };
   }
   // A `/uat` on a pull request never refers to the plan.
   if (isPlanning(turn.state) && source.pull) return declined(say.nothingAwaits(turn.state.status?.headline));
@@ -51,6 +56,14 @@ export function obeyUat(turn: Turn, task: Task, command: UatCommand, source: Com
   return needsSecondPerson(turn, pull, by)
     ? declined(say.ownWork("accept it"))
     : accept(turn, sheet, comment);
+}
+
+/** Whether a plan that is not yet adopted exists or is being written. A planner that starts later reads the comment. */
+function hasPlanInHand(state: State): boolean {
+  const isBeingWritten = state.tickets.some(
+    ({ job, settled }) => !settled && job === jobName.plan(1, state.planInputs),
+  );
+  return isPlanning(state) && !isAwaitingReply(state) && (state.plans.length > 0 || isBeingWritten);
 }
 
 function obeyForPlan(turn: Turn, task: Task, command: UatCommand, comment: Comment): CommandResult {

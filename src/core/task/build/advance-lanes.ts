@@ -29,7 +29,8 @@ import { advancePull, type Stage } from "../pipeline/pipeline.ts";
 import { watchForOverlaps } from "../plan/overlaps.ts";
 import { useHeldWork } from "../worker/held-work.ts";
 import { workOnLane } from "../worker/work-on-lane.ts";
-import { fileSubIssues } from "./sub-issues.ts";
+import { noticeChangedLinks } from "./sub-issue-edits.ts";
+import { fileSubIssues, tickWorkItems } from "./sub-issues.ts";
 import { prepareTaskBranch } from "./task-branch.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
@@ -46,6 +47,8 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
     slices.filter((lane) => !lane.lands || unfinished.includes(lane)).map(({ slice }) => slice),
   );
 
+  noticeChangedLinks(turn, task, slices);
+
   const stages = new Map<string, Stage>();
   for (const lane of unfinished) {
     const blockers = lane.slice.blockedBy.filter((id) => unfinished.some((other) => other.id === id));
@@ -57,6 +60,7 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
     else stages.set(lane.id, advanceLane(turn, task, lane));
   }
   for (const lane of slices) {
+    tickWorkItems(turn, lane);
     const pull = pullOf(turn, lane);
     if (pull?.state !== "merged") continue;
     deleteMergedBranch(turn, lane, pull);
@@ -132,6 +136,7 @@ function openSlicePull(turn: Turn, task: Task, lane: SliceLane): Progress {
         issue,
         lane,
         report: work.report,
+        doneItems: work.doneItems,
         template: templateFor(turn, task, lane),
       }),
       head: lane.branch,

@@ -1,8 +1,9 @@
 import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
+import { workItems } from "../../messages/sub-issues.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
+import { issueNumberOf, type SliceLane, worksOf } from "../model/lanes.ts";
 import { offersFor } from "../../offer/offers.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import { isQuiet, type Task } from "../model/task.ts";
@@ -32,9 +33,7 @@ export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[
 /** Files a slice's sub-issue. If a person already wrote one, the slice's details go in a comment on it. */
 function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   const { issue } = lane.slice;
-  const plan = offersFor(turn.state, null).at(-1);
-  const text = (): ReturnType<typeof say.subIssue> =>
-    say.subIssue(task.number, lane, ownerOf(turn), plan && receiptOf(turn.state, plan.name)?.url);
+  const text = (): ReturnType<typeof say.subIssue> => subIssueText(turn, task, lane);
   if (issue !== null) {
     return turn.tryWrite(writeName.sliceDetails(lane.id), () => ({
       kind: "comment",
@@ -45,6 +44,34 @@ function file(turn: Turn, task: Task, lane: SliceLane): boolean {
   if (lane.record.isLone && isQuiet(turn) && !turn.state.writes.has(writeName.subIssue(lane.id))) return true;
   const parent = task.issue.databaseId;
   return Boolean(turn.write(writeName.subIssue(lane.id), () => ({ kind: "issue", ...text(), parent })));
+}
+
+export function subIssueText(turn: Turn, task: Task, lane: SliceLane): ReturnType<typeof say.subIssue> {
+  const plan = offersFor(turn.state, null).at(-1);
+  return say.subIssue(task.number, lane, ownerOf(turn), plan && receiptOf(turn.state, plan.name)?.url);
+}
+
+/** Ticks what the builder reported as done, in one edit that leaves the rest of the text as it finds it. */
+export function tickWorkItems(turn: Turn, lane: SliceLane): void {
+  const { state, snapshot } = turn;
+  const done = worksOf(state, lane)[0]?.doneItems;
+  const issue = snapshot.issues.find(({ number }) => number === issueNumberOf(state, lane));
+  if (!done || !issue) return;
+  const blank = workItems(lane.slice.checklist).split("\n");
+  const ticked = workItems(lane.slice.checklist, done).split("\n");
+  const tick = (text: string): string =>
+    text.replace(/^- \[ \] .*$/gm, (line) => ticked[blank.indexOf(line)] ?? line);
+
+  if (lane.slice.issue === null) {
+    const body = tick(issue.body);
+    if (body !== issue.body)
+      turn.tryWrite(writeName.tick(lane.id), () => ({ kind: "edit-issue", issue: issue.number, body }));
+    return;
+  }
+  const posted = receiptOf(state, writeName.sliceDetails(lane.id))?.id;
+  const details = issue.comments.find(({ databaseId, edit }) => databaseId === posted && !edit);
+  if (details && tick(details.body) !== details.body)
+    turn.show({ kind: "edit-comment", commentId: details.databaseId, body: tick(details.body) });
 }
 
 function databaseIdOf({ state, snapshot }: Turn, lane: SliceLane): number | undefined {

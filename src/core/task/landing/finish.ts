@@ -6,6 +6,7 @@ import { totalCost } from "../../runs/cost.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { forgottenSubIssues } from "../model/forgotten.ts";
 import { absentSlices, acceptorOf, issueNumberOf, type Lane, pullNumberOf, pullOf } from "../model/lanes.ts";
+import { deferredItems, fileDeferredItems } from "../../offer/deferrals.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import { spendingOf } from "../model/spending.ts";
 import type { Task } from "../model/task.ts";
@@ -38,12 +39,23 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
     state.deferrals.length > 0
       ? turn.write(writeName.followUp, () => ({
           kind: "issue",
-          ...say.followUp(task.number, task.start.title, ownerOf(turn), state.deferrals),
+          ...say.followUp(
+            task.number,
+            task.start.title,
+            ownerOf(turn),
+            deferredItems(state),
+            state.adopted?.plan,
+          ),
           parent: null,
         }))
       : null;
+  const isItemised = state.writes.has(writeName.report) || fileDeferredItems(turn, task.number);
   const isLearning = lanes[0] !== undefined && drawLessons(turn, task, lanes[0]) === "running";
-  if (followUp === undefined || isLearning || ![...deletions, ...closings, ...leftOver].every(Boolean))
+  if (
+    followUp === undefined ||
+    isLearning ||
+    ![...deletions, ...closings, ...leftOver, isItemised].every(Boolean)
+  )
     return false;
 
   const report = turn.write(writeName.report, () => ({

@@ -42,7 +42,7 @@ export function drawLessons(turn: Turn, task: Task, { plan }: Lane): "running" |
     ],
     receive: ({ reports: [{ report }] }) => {
       const lessons = report.lessons.map(({ text, paths }, index) => ({
-        id: `L${task.number}-${index + 1}`,
+        id: `L${task.number}-${state.lessonCount + index + 1}`,
         text,
         paths: paths.filter((path) => pathProblem(path) === null),
       }));

@@ -1,6 +1,7 @@
 import { writeName } from "../../ledger/names.ts";
 import * as say from "../../messages/troubles.ts";
 import { isStartLabel } from "../../model/labels.ts";
+import { withoutTicks } from "../../model/same-text.ts";
 import type { Comment, Issue, TimelineEvent } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Task } from "../model/task.ts";
@@ -140,7 +141,5 @@ export function takeEditedRequest(turn: Turn, task: Task, { author, createdAt }:
 }
 
 function isEdited({ issue, start: { title, body } }: Task): boolean {
-  // Ticking a checkbox edits the body, but not the request.
-  const untick = (text: string): string => text.replace(/\[[xX]\]/g, "[ ]");
-  return issue.title !== title || untick(issue.body) !== untick(body);
+  return issue.title !== title || withoutTicks(issue.body) !== withoutTicks(body);
 }

@@ -37,6 +37,7 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
     ]),
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
     ...orderFaults(ahead),
+    ...integrationFaults(plan, ahead),
     ...subIssueFaults(ahead, subIssues),
     ...lengthFaults(plan, replan?.merged.map(({ id }) => id) ?? []),
   ];
@@ -122,6 +123,28 @@ function orderFaults(slices: readonly Slice[]): string[] {
         : [];
     }),
   );
+}
+
+/** A slice that has merged waits for nothing, and nothing has to wait for it. */
+function integrationFaults({ integrationPoints, slices }: Plan, ahead: readonly Slice[]): string[] {
+  const ids = slices.map(({ id }) => id);
+  const faults = (integrationPoints ?? []).flatMap(({ owner, consumers }) => {
+    const unknown = [owner, ...consumers].filter((id) => !ids.includes(id));
+    if (unknown.length > 0)
+      return unknown.map(
+        (id) =>
+          `An integration point names "${id}", which is not in the plan. Use one of: ${ids.join(", ")}.`,
+      );
+    if (!ahead.some(({ id }) => id === owner)) return [];
+    return ahead
+      .filter((slice) => slice.id !== owner && consumers.includes(slice.id))
+      .filter((slice) => !predecessors(slice, ahead).has(owner))
+      .map(
+        ({ id }) =>
+          `${id} uses what ${owner} provides, and does not wait for it. Add ${owner} to its blockedBy.`,
+      );
+  });
+  return [...new Set(faults)];
 }
 
 /** The path or lockfile that keeps two slices from being built at the same time, or null. */

@@ -1,7 +1,9 @@
 import { protectedPaths } from "../../change/protected.ts";
 import { sizeLimit } from "../../change/size.ts";
+import { DEFERRED_MARK, taskMark } from "../../ledger/marks.ts";
 import type { State } from "../../ledger/state.ts";
 import { head } from "../../markdown/write/disarm.ts";
+import { editForPlanner } from "../../messages/sub-issues.ts";
 import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
@@ -46,7 +48,9 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
  * `/uat fix` was made on, so the planner must know of it.
  */
 function requestedChanges(state: State): string[] {
-  return [...state.plans.flatMap(({ returns }) => returns), ...standingFixes(state)].map(({ text }) => text);
+  const asked = [...state.plans.flatMap(({ returns }) => returns), ...standingFixes(state)];
+  const edits = new Map(state.subIssueEdits.map((edit) => [`${edit.slice} ${edit.part}`, edit]));
+  return [...asked.map(({ text }) => text), ...[...edits.values()].map(editForPlanner)];
 }
 
 /** The tasks that this one may repeat. Later ones are left out, or two could each give way to the other. */
@@ -70,19 +74,23 @@ export function planningHead(turn: Turn, task: Task): string {
 }
 
 /**
- * The open sub-issues that people made. One that a writer did not open, or that is itself a task, is left
- * out.
+ * The open sub-issues that people made, or that hold what they deferred. One that a writer did not open, or
+ * that is itself a task, is left out.
  */
 export function existingSubIssues(turn: Turn, task: Task): { usable: SubIssue[]; leftOut: SubIssue[] } {
+  const { self } = turn.situation;
+  const isDeferred = ({ author, body }: SubIssue): boolean =>
+    author.login === self && body.includes(DEFERRED_MARK) && !body.includes(taskMark(task.number));
   const theirs = turn.facts
     .get("subIssues", { issue: task.number })
-    .filter(({ isOpen, author }) => isOpen && author.login !== turn.situation.self);
+    .filter((issue) => issue.isOpen && (issue.author.login !== self || isDeferred(issue)));
   const writers = turn.facts.writers(
-    theirs.map(({ author }) => author.login),
+    theirs.map(({ author }) => author.login).filter((login) => login !== self),
     { fresh: false },
   );
   const usable = theirs.filter(
-    ({ author, labels }) => writers.has(author.login) && !labels.some(isStartLabel),
+    ({ author, labels }) =>
+      (author.login === self || writers.has(author.login)) && !labels.some(isStartLabel),
   );
   return { usable, leftOut: theirs.filter((issue) => !usable.includes(issue)) };
 }

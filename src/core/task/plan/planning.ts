@@ -139,7 +139,10 @@ function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
     receive: ({ reports }) => {
       const silent = reports.filter(({ report }) => report.vote === "REVISE" && report.findings.length === 0);
       if (silent.length > 0) return refuse(silent.map(({ name }) => reviseWithoutFinding(name)));
-      turn.record("plan.reviewed", { objections: reports.flatMap(({ report }) => report.findings) });
+      turn.record("plan.reviewed", {
+        objections: reports.flatMap(({ report }) => report.findings),
+        votes: reports.map(({ name, report: { vote, summary } }) => ({ name, vote, summary })),
+      });
       return DONE;
     },
   });

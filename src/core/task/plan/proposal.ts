@@ -12,6 +12,7 @@ import { visibleDescription } from "../../words/visible-words.ts";
 import { roundBudget } from "../../worker/fix-rounds.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { offer, offersFor } from "../../offer/offers.ts";
+import { reviewOfPlan } from "../model/plan-review.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { existingSubIssues } from "./facts.ts";
@@ -52,7 +53,7 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const landing = state.adopted?.landing ?? turn.config.landing;
   const defaultBranch = baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
-  turn.record("plan.adopted", { by, landing, defaultBranch, isLone });
+  turn.record("plan.adopted", { by, landing, defaultBranch, isLone, watchesSubIssues: true });
   const patch = state.plans.at(-1)?.patch;
   if (patch) handOver(turn, task, patch);
 }
@@ -70,7 +71,7 @@ function withdrawSheets(turn: Turn, task: Task): void {
 function planComment(
   turn: Turn,
   task: Task,
-  { plan, objections, isUnread }: PlanVersion,
+  { plan, isUnread }: PlanVersion,
   needsAcceptance: boolean,
 ): string {
   const { state } = turn;
@@ -93,7 +94,7 @@ function planComment(
     number: offers.length,
     plan,
     previous: state.plans[previousNumber - 1]?.plan ?? null,
-    objections: objections ?? [],
+    ...reviewOfPlan(state, plan),
     isUnread,
     requestedChanges: state.plans.slice(Math.max(0, previousNumber - 1)).flatMap(({ returns }) => returns),
     replanReasons: state.replanReasons,

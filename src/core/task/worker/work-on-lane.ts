@@ -9,6 +9,7 @@ import { runWorker, workInFlight } from "../../worker/run-worker.ts";
 import type { Assignment, Background, WorkSubject } from "../../worker/subject.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
+import { reviewOfPlan } from "../model/plan-review.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { syncCommit, templateFor, workCommit } from "../model/wording.ts";
 import { takeBuildersFinding } from "../plan/no-change.ts";
@@ -63,6 +64,7 @@ function backgroundFor(turn: Turn, task: Task, lane: Lane, slice: Slice): Backgr
     titles: titlesFor(turn),
     pullTemplate: worksOf(state, lane).length === 0 ? templateFor(turn, task, lane) : null,
     plan,
+    planReview: reviewOfPlan(state, plan),
     criteria,
     capsules,
     scouting: scoutingFor(state),

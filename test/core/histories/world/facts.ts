@@ -78,6 +78,8 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "basePass":
       return null;
     case "pushes":
+    case "blockers":
+      return null;
     case "subIssues":
     case "footprints":
     case "otherTasks":

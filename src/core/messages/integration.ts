@@ -1,0 +1,22 @@
+import { inline } from "../markdown/write/defuse.ts";
+import type { Plan } from "../model/plan.ts";
+import { inWords } from "./format.ts";
+
+/** A plan's integration points, or those of one slice. A slice's own `integration` names no owner that code checked. */
+export function integrationLines(
+  { integrationPoints, slices }: Pick<Plan, "integrationPoints" | "slices">,
+  only?: string,
+): string[] {
+  const points = (integrationPoints ?? [])
+    .filter(({ owner, consumers }) => only === undefined || [owner, ...consumers].includes(only))
+    .map(({ owner, consumers, contract }) => {
+      const users = consumers.length > 0 ? ` for ${inline(inWords(consumers))}` : "";
+      return `**From ${inline(owner)}${users}:** ${inline(contract, 1000)}`;
+    });
+  const unchecked = slices
+    .filter(({ id }) => only === undefined || id === only)
+    .flatMap(({ id, integration }) =>
+      integration.map((text) => `${only ? "" : `${id}: `}${inline(text, only ? 1000 : undefined)}`),
+    );
+  return [...points, ...unchecked];
+}
