@@ -27,6 +27,15 @@ export function smallPlan() {
     ...NO_PLAN,
     goal: "A cook who mistypes a recipe's path is told so in plain words.",
     requirements: ["A missing recipe gets an error that names its path."],
+    cases: [
+      {
+        id: "V1",
+        text: "Must fail, and name the path: recipes/cake.txt.",
+        criterion: "C1",
+        command: null,
+        fixture: null,
+      },
+    ],
     approach: "readRecipe checks that the file exists before it reads it.",
     criteria: [
       {

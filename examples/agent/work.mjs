@@ -52,12 +52,13 @@ export async function fix({ findings, failedVerification, conflict }, workspace)
 }
 
 function answer(finding, canMend) {
-  const [outcome, explanation] =
+  const [outcome, explanation, cause = null] =
     canMend && isAboutBug(finding)
       ? [
           "fixed",
           "`whole` was a string. It now goes through Number(), and a new test doubles 1 1/2 cup to 3.",
+          "A regular expression captures strings, so `+` joined the two parts instead of adding them.",
         ]
       : ["disputed", "This agent is scripted, so it cannot act on this finding. Nothing was changed for it."];
-  return { id: finding.id, outcome, explanation };
+  return { id: finding.id, outcome, explanation, cause };
 }

@@ -102,6 +102,8 @@ export const resultSchema = z.discriminatedUnion("kind", [
     commands: z.array(commandRunSchema),
     /** What the ticket's `hunkSearch` found. It decides nothing, so a malformed list is only dropped. */
     hunks: z.array(triedHunk).max(MAX_HUNKS).optional().catch(undefined),
+    /** Those of the ticket's `onBase` commands that exited 0 there. */
+    heldOnBase: z.array(z.string()).optional().catch(undefined),
   }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
   z.object({

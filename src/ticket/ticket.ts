@@ -100,6 +100,8 @@ const verifyTicket = z.object({
   proof: proof.nullable(),
   /** The hunks to take back once all has passed. If an Action drops this, nothing is said of untested lines. */
   hunkSearch: hunkSearch.optional(),
+  /** Commands to try on `base`, to learn which passed already. If an Action drops this, nothing is said of that. */
+  onBase: z.object({ base: commitSha, commands: z.array(z.string()) }).optional(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
   /** The head is a fork's, or as little trusted, so the run is isolated or refused, and its commands get no token. */

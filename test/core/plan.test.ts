@@ -70,6 +70,25 @@ test.each<[string, Partial<Slice>[]]>([
   expect(checkPlan(planWith(...changes), SURROUNDINGS)).toEqual([expect.stringContaining(fault)]);
 });
 
+const CASE = { id: "V1", text: "Apple is listed.", criterion: "C1", command: null, fixture: null };
+
+test.each<[string, Plan["cases"]]>([
+  ["no field for cases, as in contract version 1", undefined],
+  ["a fixture among its test files", [CASE, { ...CASE, id: "V2", fixture: "test/apple.sh" }]],
+])("a plan may have %s", (_name, cases) => {
+  expect(checkPlan({ ...planWith(), cases }, SURROUNDINGS)).toEqual([]);
+});
+
+test.each<[string, Plan["cases"]]>([
+  ["The plan has no validation cases", []],
+  ["The plan has no validation cases", null],
+  ["The id V1 is used twice", [CASE, CASE]],
+  ['V1 names criterion "C9"', [{ ...CASE, criterion: "C9" }]],
+  ['Nothing commits "test/pear.sh", the fixture of V1', [{ ...CASE, fixture: "test/pear.sh" }]],
+])("of its validation cases the planner is told: %s", (fault, cases) => {
+  expect(checkPlan({ ...planWith(), cases }, SURROUNDINGS)).toEqual([expect.stringContaining(fault)]);
+});
+
 test("every fault is reported at once", () => {
   const plan = planWith({ criteria: [], issue: 7 }, { provingCommand: null, issue: 7 });
   expect(checkPlan(plan, SURROUNDINGS).map((fault) => fault.split(".")[0])).toEqual([

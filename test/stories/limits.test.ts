@@ -209,7 +209,7 @@ test("an unknown cost is shown as unknown, and the run cap binds even with an un
   });
   expect(story.jobs.runs).toHaveLength(10);
   expect(await story.lastSaid(1)).toMatch(/limit of 10 runs[^]*limits\.taskRuns/);
-  expect(await story.status()).toContain("| s1 | 6 | at least $0.05 |");
+  expect(await story.status()).toContain("| s1 | 6 | at least $0.03 |");
 });
 
 test("runs of unknown cost use up the dollar limits: by the proxy's count, or with no account by their cap", async () => {

@@ -57,7 +57,7 @@ function isSourceText(
   return isPlainFile && !hasMovedAway && !LFS_POINTER.test(patch ?? "") && isSource(path, config);
 }
 
-function editsIn({ path, before: was, patch, renamed }: DiffFile): Edit[] {
+export function editsIn({ path, before: was, patch, renamed }: DiffFile): Edit[] {
   const paths = { path, basePath: renamed && "from" in renamed ? renamed.from : path };
   const isNewFile = was === null && renamed === null;
   return (patch ?? "").split(/(?:^|\n)(?=@@ )/).flatMap((section) => {

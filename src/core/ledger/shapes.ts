@@ -20,6 +20,7 @@ export const occasion = nameOf<Occasion>();
 export const tier = z.enum(["small", "medium", "large"]);
 export const severity = z.enum(["BLOCKER", "IMPORTANT", "MINOR"]);
 export const phase = z.enum(["understand", "plan", "build", "review", "uat", "land", "done"]);
+export const exemption = z.enum(["docs", "config", "generated", "refactor", "tests-only"]);
 
 // Slices and criteria are compared as JSON with an agent's, so their keys stay in the agent's order.
 export const slice = object({
@@ -32,7 +33,7 @@ export const slice = object({
   criteria: strings,
   testFiles: strings,
   provingCommand: string().nullable(),
-  exemption: z.enum(["docs", "config", "generated", "refactor", "tests-only"]).nullable(),
+  exemption: exemption.nullable(),
   checklist: strings,
   blockedBy: strings,
   integration: strings,
@@ -57,11 +58,20 @@ const dependency = object({
   reason: string(),
 });
 
+const validationCase = object({
+  id: string(),
+  text: string(),
+  criterion: string(),
+  command: string().nullable(),
+  fixture: string().nullable(),
+});
+
 export const plan = object({
   title: string().nullish(),
   goal: string(),
   requirements: strings,
   validation: strings,
+  cases: array(validationCase).nullish(),
   assumptions: strings,
   approach: string(),
   examples: array(object({ title: string(), before: string(), after: string() })),

@@ -9,7 +9,9 @@ import type { Pull } from "../model/snapshot.ts";
 import type { Untested } from "../model/untested.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
+import { caseDoubts, caseResults, type Validation } from "./cases.ts";
 import { dependencyLines } from "./dependencies.ts";
+import { gapLines, type ProofGaps, wholeFixes } from "./empty-proof.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {
   blocks,
@@ -62,6 +64,8 @@ export interface Sheet {
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
   readonly untested?: Untested | null;
+  readonly validation?: Validation;
+  readonly gaps?: ProofGaps;
   /** The audit, or null in light mode. */
   readonly audit: Round | null;
   readonly findings: readonly Finding[];
@@ -104,7 +108,8 @@ export function sheet(input: Sheet): string {
   const rows = results.map(({ criterion, run, evidence }) => {
     const isDoubted = audit !== null && !evidence?.isProven;
     const isProven = run?.exitCode === 0 && !isDoubted;
-    const result = `${isProven ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${isDoubted ? "; the auditor was not convinced" : ""}`;
+    const isOld = input.gaps?.alreadyHeld.includes(criterion.id);
+    const result = `${isProven && !isOld ? "✅" : "⚠️"} ${run ? ending(run) : "not run"}${isOld ? ", as it did before the change" : ""}${isDoubted ? "; the auditor was not convinced" : ""}`;
     return {
       isProven,
       cells: [criterion.id, whatMustHold(criterion), codeInTable(criterion.command), result],
@@ -150,7 +155,9 @@ export function sheet(input: Sheet): string {
         bullets([
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
           ...dependencyLines(input.dependencies, true),
+          ...gapLines(input.gaps),
           ...untestedItems(input.untested),
+          ...caseDoubts(input.validation),
           unmade.length > 0 &&
             `⚠️ Asked for with \`/uat fix\`, but disputed and not changed: ${inWords(unmade, 10)}`,
           untested.length > 0 && `No test fails without the change for ${inWords(untested, 10)}.`,
@@ -163,12 +170,14 @@ export function sheet(input: Sheet): string {
     cuttable("the fixes", section("Changed since", bulletsOf(input.fixes))),
     cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
+    cuttable("the validation cases", caseResults(input.validation)),
     allNeeded(input.untested),
     cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),
     cuttable("the screenshots", section("Screenshots", screenshots(results, verification.url))),
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
+    cuttable("the fixed BLOCKERs", wholeFixes(input.gaps)),
     cuttable("the mended concerns", folded(`${count(mended.length, "concern")} mended`, bullets(mended))),
     cuttable(
       "the ignored files",

@@ -1,6 +1,6 @@
 import { scopeOverlap } from "../change/scope.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
-import type { Criterion, Plan, Slice } from "../model/plan.ts";
+import type { Criterion, Plan, Slice, ValidationCase } from "../model/plan.ts";
 import { inWords, some } from "./format.ts";
 
 /** A plan at a glance: its graph, the reasons for its order, and how it differs from the last version. */
@@ -63,6 +63,13 @@ const CRITERION_FIELDS: readonly Field<Criterion>[] = [
   ["shouldNot", "Should not", quoted],
 ];
 
+const CASE_FIELDS: readonly Field<ValidationCase>[] = [
+  ["text", "text", quoted],
+  ["criterion", "criterion", code],
+  ["command", "command", code],
+  ["fixture", "fixture", code],
+];
+
 const PLAN_FIELDS: readonly Field<Plan>[] = [
   ["goal", "goal"],
   ["approach", "approach"],
@@ -77,6 +84,7 @@ export function changes(before: Plan, after: Plan): string[] {
   const lines = [
     ...compare(before.slices, after.slices, SLICE_FIELDS, ({ id, title }) => `${id} (${inline(title)})`),
     ...compare(before.criteria, after.criteria, CRITERION_FIELDS, ({ id }) => `criterion ${id}`),
+    ...compare(before.cases ?? [], after.cases ?? [], CASE_FIELDS, ({ id }) => `validation case ${id}`),
     ...changed(PLAN_FIELDS, before, after, ""),
     ...changed([["names", "new dependencies", code]], dependenciesOf(before), dependenciesOf(after), ""),
   ];

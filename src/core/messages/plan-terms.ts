@@ -32,7 +32,7 @@ export function scopeTable({ slices }: Plan, merged: readonly string[]): string 
 }
 
 export function commandTable(
-  { slices, criteria }: Plan,
+  { slices, criteria, cases }: Plan,
   merged: readonly string[],
   { setup, verify }: Pick<Config, "setup" | "verify">,
 ): string {
@@ -55,6 +55,7 @@ export function commandTable(
       ...(bytes(configured.flat().join(" | ")) <= MAX_CONFIG_BYTES ? configured : [pointer]),
       ...proofs,
       ...criteria.map(({ id, command }) => [`Criterion ${id}`, codeInTable(command)]),
+      ...(cases ?? []).flatMap(({ id, command }) => (command ? [[`Case ${id}`, codeInTable(command)]] : [])),
     ],
   );
 }

@@ -6,6 +6,7 @@ import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
+import { plannedCases } from "./cases.ts";
 import { plannedDependencies } from "./dependencies.ts";
 import {
   blocks,
@@ -192,10 +193,10 @@ function firstThenFolded(lines: readonly string[], noun: string): string {
   );
 }
 
-function demands({ requirements, validation, criteria }: Plan): string {
+function demands({ requirements, validation, cases, criteria }: Plan): string {
   return blocks(
     section("Requirements", bulletsOf(requirements)),
-    section("Validation cases", bulletsOf(validation)),
+    section("Validation cases", plannedCases({ cases, validation })),
     section("Criteria", criteriaTable(criteria)),
   );
 }

@@ -19,6 +19,16 @@ const criterionSchema = z.object({
   command: command.describe("Exits 0 only if the criterion holds; run from the repository's root"),
 });
 
+const caseSchema = z.object({
+  id: z.string().regex(/^V[1-9]\d?$/, "must be V1, V2 and so on"),
+  text: line.describe("The input, and what must come of it"),
+  criterion: line.describe("The id of the criterion that it is a case of"),
+  command: command
+    .nullable()
+    .describe("Runs this case alone; null if its criterion's command checks little else"),
+  fixture: line.nullable().describe("For real data that failed: the file in which it is to be committed"),
+});
+
 export const sliceSchema = z.object({
   id: z.string().regex(/^s[1-9]\d{0,5}$/, "must be s1, s2 and so on"),
   title: z.string().trim().min(1).max(100),
@@ -67,7 +77,12 @@ export const planSchema = z.object({
   title: z.string().trim().max(200).nullish().describe("Heads the pull request that lands the whole task"),
   goal: paragraph,
   requirements: lines.min(1),
-  validation: lines.describe("Concrete cases: what must pass, what must fail, real data"),
+  validation: lines.describe("Empty if `cases` is given"),
+  cases: z
+    .array(caseSchema)
+    .max(MAX_LINES)
+    .nullish()
+    .describe("At least one: what must pass, what must fail, real data"),
   assumptions: lines,
   approach: paragraph,
   examples: z
@@ -107,3 +122,5 @@ export type Criterion = z.infer<typeof criterionSchema>;
 export type PlannedDependency = z.infer<typeof dependencySchema>;
 export type Slice = z.infer<typeof sliceSchema>;
 export type Plan = z.infer<typeof planSchema>;
+export type Exemption = NonNullable<Slice["exemption"]>;
+export type ValidationCase = z.infer<typeof caseSchema>;

@@ -94,7 +94,14 @@ const workItems = z
 const builderReport = workReport.extend({ workItems, noChange });
 
 const answers = z
-  .array(z.object({ id: z.string(), outcome: z.enum(["fixed", "disputed"]), explanation: text }))
+  .array(
+    z.object({
+      id: z.string(),
+      outcome: z.enum(["fixed", "disputed"]),
+      explanation: text,
+      cause: z.string().trim().max(1000).nullish().describe("For a BLOCKER that is fixed: its root cause"),
+    }),
+  )
   .describe("One for every finding given");
 
 const fixerReport = workReport.extend({ answers });

@@ -25,7 +25,7 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "For each criterion, find the run under Verification that covers it, and read its output. Then read the test. It must assert the criterion's `outcome` and guard its `shouldNot`.",
         "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
         "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
-        `Go back to the request itself, and ${context.arePoints ? "its linked issues" : "the plan's `validation` cases"}. Is anything that they ask for missing from the criteria, or from the code?`,
+        `Go back to the request itself, and ${context.arePoints ? "its linked issues" : "the plan's validation cases"}. Is anything that they ask for missing from the criteria, or from the code?`,
         context.slice || context.arePoints
           ? null
           : "Examine the seams. Do the slices agree on names, types, units and errors? Did one undo or duplicate another's work?",

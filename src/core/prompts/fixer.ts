@@ -47,7 +47,7 @@ function fixingPrompt(context: FixerContext): string {
       bullets(
         "Take the worst first. Reproduce the problem before you change anything.",
         "Find the root cause and mend it there. Look for the same mistake elsewhere in the slice.",
-        "For a fault in behaviour, add a regression test, and see it fail before the fix and pass after it.",
+        "For a fault in behaviour, add a regression test, and see it fail before the fix and pass after it. The maintainer is told of each BLOCKER whose fix has no such test. If they gave real data that failed, commit it unchanged as a fixture which that test reads.",
         "Where a finding carries the log of a failing CI check, look for the first real error, which is seldom the last line; the log may be cut short. Read the workflow for the command that failed, and run that here if you can. Mend the code, never the check. If the cause lies outside this change, dispute the finding with the lines that show it.",
         "Dispute a finding only with evidence: a command and its output, a path and line, or the words of the request or plan. That a fix is tedious, or the finding only MINOR, is no ground. What a maintainer asks for outranks the plan.",
         "A finding that only asks a question needs an answer and no change. Its `outcome` is `disputed`, which the person is shown as an answer. So is a request to change the pull request's title: tell them to edit it by hand. If nothing needs changing, report DONE with no diff.",
@@ -65,7 +65,7 @@ function fixingPrompt(context: FixerContext): string {
     report(
       findings.length === 0
         ? "`answers`: empty, since you were given no findings."
-        : "`answers`: exactly one for every finding, by its `id`, or the report is refused. The `outcome` is `fixed` only if your change mends it, and otherwise `disputed`. The `explanation` is posted as your reply: give the cause, the change and the test, or your evidence. A fresh reviewer will check it against the code.",
+        : "`answers`: exactly one for every finding, by its `id`, or the report is refused. The `outcome` is `fixed` only if your change mends it, and otherwise `disputed`. The `explanation` is posted as your reply: give the cause, the change and the test, or your evidence. A fresh reviewer will check it against the code. For a BLOCKER that you fixed, `cause` is its root cause in a sentence; otherwise null.",
       ...workFields(context),
     ),
   );

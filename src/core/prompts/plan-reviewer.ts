@@ -12,7 +12,7 @@ const AXES: Record<ReviewAxis, string> = {
     "Are errors, compatibility, security and irreversible steps dealt with?",
   ),
   tests: bullets(
-    "Does every requirement have a criterion, with an outcome that can be observed? Are the important failures covered, and every case in `validation`?",
+    "Does every requirement have a criterion, with an outcome that can be observed? Are the important failures covered, and every validation case? Does real data that failed have a `fixture`?",
     "Would each command run in this repository, and fail if its criterion did not hold?",
     "Would each proving command fail before its slice because the behaviour is missing, and pass after it?",
     "Do the tests go through a real entry point? Does any cover the seams between slices?",

@@ -18,6 +18,7 @@ const CHECKS = bullets(
   "Ids are unique. Every criterion belongs to a slice, and slices name only criteria that exist.",
   "Every path is a file, or a directory ending in `/`, from the repository's root, with no glob or `..`. No writable path is protected, or new and ignored by git.",
   "Unless it has an exemption, a slice has a proving command, and test files inside its writable scope.",
+  "There is at least one validation case, and each names a criterion. A fixture is among the `testFiles` of a slice that meets that criterion.",
 );
 
 const SEVERAL_SLICES = section(
@@ -109,7 +110,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       context.mayAsk
         ? "`questions`: usually empty. Each has the `question` and two to four `options`, each with its `answer`, an `example` and the `tradeOff`."
         : "`questions`: empty, since none may be asked. Decide what is open, and record it in `assumptions`.",
-      "`validation`: concrete cases with real values: what must pass, what must fail, and real data to try. Include every case that the maintainer gave, and cover each with a criterion.",
+      "`cases`: the validation cases, with real values: what must pass, what must fail, and every case that the maintainer gave. Each has an `id`, its `text` and its `criterion`. Its `command` runs that case alone, or is null if the criterion's command checks little else. For real data that failed, `fixture` is the file in which it is to be committed; otherwise null. Leave `validation` empty.",
       "`approach`: the design and why it wins. `alternatives`: each approach turned down, and why.",
       "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the request, or work it out from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",
@@ -119,7 +120,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       "`criteria`: `given` a state, `when` something is done, the `outcome` that is seen, what `shouldNot` happen, and the `command` that exits 0 only if all that holds. A command that drives a user interface may save PNG or JPEG files in `$SLICEWISE_SCREENSHOTS`, for the person who accepts the work.",
       "`slices`: each stands alone. `title` will head its pull request and its commit. `behaviour` says what works afterwards, and `entryPoint` how a user reaches it. `scope` lists what it may write, and with the prefix `ro:` what it should read first. `mustNotChange` names the behaviour that users rely on; it binds the builder, so never word it so widely that it protects a bug. `checklist` gives the work in order, the failing test first.",
       "A slice's `testFiles` are all the files that its `provingCommand` needs from it in order to fail for the right reason: tests, fixtures and helpers, never the code under test. Where the repository keeps tests in the source file, as Rust does, the proof still needs a file of its own, such as one under `tests/`, and reaches private code through its public callers.",
-      "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null.",
+      "A slice's `exemption` is null for any change of behaviour. Use `docs`, `config`, `generated`, `refactor` or `tests-only` only where no test could fail first, and then make `provingCommand` null. Code holds it against the diff.",
       context.subIssues.length > 0
         ? "A slice's `issue` is the number of the given sub-issue that it builds, or null. No two slices share one."
         : "A slice's `issue` is null.",

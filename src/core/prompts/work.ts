@@ -70,6 +70,9 @@ export function workChecks(context: WorkContext): string {
       slice.provingCommand === null || slice.exemption !== null
         ? null
         : "The `provingCommand` must fail on the code from before this slice with only the `testFiles` added, and pass with the slice. So put the tests in exactly those files, and keep the code under test out of them.",
+      context.plan.cases?.length
+        ? "Each of the plan's `cases` for your criteria needs a test, which its `command` runs if it has one. A case's `fixture` holds the maintainer's real data, unchanged. If it is among your `testFiles`, a change without it is refused."
+        : null,
       slice.provingCommand === null && slice.exemption === null
         ? "This slice mends a bug, so the verify commands must fail on the code as you found it with only your changed tests added."
         : null,

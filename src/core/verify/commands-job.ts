@@ -24,6 +24,7 @@ export interface Proof {
   readonly exemption: string;
   /** The change from the proof's base, whose hunks are to be taken back, and the command to rerun without each. */
   readonly takesBack?: { readonly diff: Diff; readonly command: string } | undefined;
+  readonly onBase?: VerifyTicket["onBase"];
 }
 
 /** A digest of all that decides a verification's result, apart from the commit and the plan. */
@@ -44,7 +45,7 @@ export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "hea
 
 /** Runs commands in the secret-free job, and judges them by their exit codes. */
 export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
-  const { name, activity, head, basis, isOptional, commands, proof, takesBack } = job;
+  const { name, activity, head, basis, isOptional, commands, proof, takesBack, onBase } = job;
   const edits = (): Edit[] => (takesBack ? editsOf(takesBack.diff, turn.config) : []);
   return runJob(turn, {
     name,
@@ -68,6 +69,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       commands: [...commands],
       proof,
       ...(takesBack && { hunkSearch: searchFor(edits(), takesBack.command) }),
+      ...(onBase && { onBase }),
     }),
     receive: (result, ticket, run) => {
       if (job.isHeld) return "pending";
@@ -83,6 +85,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         if (skipped.length > 0) return { outcome: "failed", reason: say.leftUnrun(skipped) };
       }
       const note = failure ? say.whyFailed(failure) : job.exemption;
+      const heldOnBase = onBase?.commands.filter((command) => result.heldOnBase?.includes(command)) ?? [];
       job.record({
         head,
         passed: !failure,
@@ -93,6 +96,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         ...(ticket.hasDocker && !job.isFork && { hadDocker: true }),
         ...(ticket.basis && { basis: ticket.basis }),
         ...(takesBack && result.hunks && { lineOutcomes: lineOutcomesOf(edits(), result.hunks) }),
+        ...(heldOnBase.length > 0 && { heldOnBase }),
       });
       return DONE;
     },

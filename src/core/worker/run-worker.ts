@@ -177,8 +177,9 @@ function receive(
 /** Records work that its branch now holds, with the fixer's answers. */
 export function finishWork(turn: Turn, { work, answers }: Pick<HeldWork, "work" | "answers">): void {
   turn.record("work.finished", work);
-  for (const { id, outcome, explanation } of answers) {
-    turn.record("finding.answered", { id, answer: { outcome, explanation, commit: work.commit } });
+  for (const { id, outcome, explanation, cause } of answers) {
+    const answer = { outcome, explanation, commit: work.commit, ...(cause && { cause }) };
+    turn.record("finding.answered", { id, answer });
   }
 }
 

@@ -34,7 +34,7 @@ export async function proveInTrial(
       return notPrepared(work, proof, error);
     }
   }
-  return proveOnBase(work, store, proof, tree, { isUnchecked: true });
+  return (await proveOnBase(work, store, proof, tree, { isUnchecked: true })).run;
 }
 
 /** The change must be all that separates the workspace from the base. The store has only pointers to LFS files. */

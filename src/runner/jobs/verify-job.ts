@@ -14,15 +14,16 @@ import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
-import { createWorkspace, takePaths, throughStore } from "../workspace/workspace.ts";
+import { createWorkspace, takePaths, throughStore, type Workspace } from "../workspace/workspace.ts";
+import { heldOnBase } from "./held-on-base.ts";
 import { searchHunks } from "./hunk-search.ts";
 
 type Proof = NonNullable<VerifyTicket["proof"]>;
-type Report = Pick<VerifyResult, "commands" | "hunks">;
+type Report = Pick<VerifyResult, "commands" | "hunks" | "heldOnBase">;
 
 export async function runVerification(work: Work, ticket: VerifyTicket): Promise<Report> {
-  const { head, proof } = ticket;
-  const { store, gaps } = await fetchCheckout(work, proof ? [head, proof.base] : [head]);
+  const base = (ticket.proof ?? ticket.onBase)?.base;
+  const { store, gaps } = await fetchCheckout(work, base ? [ticket.head, base] : [ticket.head]);
   const report = await runCommands(work, ticket, store);
   if (gaps.length === 0) return report;
   // A missing submodule is the likely cause of a failure, and no command's own output would say so.
@@ -31,7 +32,7 @@ export async function runVerification(work: Work, ticket: VerifyTicket): Promise
 }
 
 async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Promise<Report> {
-  const { head, proof, hunkSearch } = ticket;
+  const { head, proof, hunkSearch, onBase } = ticket;
   const start = performance.now();
   const workspace = await createWorkspace(work, store, head);
 
@@ -50,13 +51,16 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
       ),
     );
   }
-  if (!proof || !onHead) return { commands: runs };
-  runs.push(await proveOnBase(work, store, proof, head), onHead);
-  if (!hunkSearch || !runs.every(wentAsRequired)) return { commands: runs };
+  const proven = proof && (await proveOnBase(work, store, proof, head));
+  if (proven && onHead) runs.push(proven.run, onHead);
+  if (!runs.every(wentAsRequired)) return { commands: runs };
 
   const totalMs = performance.now() - start;
+  const held = onBase && (await heldOnBase(work, onBase, { store, workspace: proven?.workspace, totalMs }));
+  const report = { commands: runs, ...(held && { heldOnBase: held }) };
+  if (!proof || !onHead || !hunkSearch) return report;
   const verified = { store, workspace, base: proof.base, isFlaky: onHead.flaky, proofMs, totalMs };
-  return { commands: runs, hunks: await searchHunks(work, hunkSearch, verified) };
+  return { ...report, hunks: await searchHunks(work, hunkSearch, verified) };
 }
 
 /**
@@ -69,7 +73,7 @@ export async function proveOnBase(
   proof: Proof,
   source: string,
   { isUnchecked = false } = {},
-): Promise<CommandRun> {
+): Promise<{ run: CommandRun; workspace?: Workspace }> {
   const isSetupFirst = isUnchecked && Boolean(registryTokenOf(work.job));
   try {
     const workspace = await createWorkspace(work, store, proof.base, (place) =>
@@ -78,15 +82,17 @@ export async function proveOnBase(
 
     const { failure } = await runSetup(work, workspace);
     if (failure)
-      return withNote(`On the base, ${proof.base}${isSetupFirst ? "" : ", with the new tests"}.`, failure);
+      return {
+        run: withNote(`On the base, ${proof.base}${isSetupFirst ? "" : ", with the new tests"}.`, failure),
+      };
     if (isSetupFirst) {
       const place = throughStore(work, store, workspace);
       await git(place, ["read-tree", proof.base]);
       await takePaths(place, source, proof.testFiles);
     }
-    return await runOnce(work, workspace, "proof-base", proof.command);
+    return { run: await runOnce(work, workspace, "proof-base", proof.command), workspace };
   } catch (error) {
-    return notPrepared(work, proof, error);
+    return { run: notPrepared(work, proof, error) };
   }
 }
 

@@ -42,6 +42,7 @@ import { SLICES } from "./protocol.ts";
 import { DEPENDENCIES } from "./dependencies.ts";
 import { GUARDED_TESTS } from "./guarded-tests.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
+import { EVIDENCE } from "./evidence.ts";
 import { UNTESTED } from "./untested.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
@@ -123,6 +124,7 @@ const asked = { by: "maintainer", url: URL, head: HEAD };
 
 export const TOPICS: Record<string, readonly Chapter[]> = {
   "pull-checks": PULL_CHECKS,
+  evidence: EVIDENCE,
   untested: UNTESTED,
   planning: [
     chapter(questions, {

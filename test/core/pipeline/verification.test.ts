@@ -431,7 +431,11 @@ table(
     ],
     ["needs no proof if it brings no test", [fixed({ "src/greet.ts": "polite" })], VERIFIES_AS_USUAL],
     ["needs no proof if it brings only tests", [fixed({ "test/polite.test.ts": "test" })], VERIFIES_AS_USUAL],
-    ["is the only kind of fix that needs a proof", [fixed(WITH_TEST, ["M1"])], VERIFIES_AS_USUAL],
+    [
+      "needs a proof, where the fix of a lesser finding does not",
+      [fixed(WITH_TEST, ["M1"])],
+      VERIFIES_AS_USUAL,
+    ],
     [
       "shows the reviewers how its tests failed",
       [

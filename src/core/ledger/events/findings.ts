@@ -63,7 +63,12 @@ const statement = object({
   url: string(),
 });
 
-const answer = object({ outcome: z.enum(["fixed", "disputed"]), explanation: string(), commit: string() });
+const answer = object({
+  outcome: z.enum(["fixed", "disputed"]),
+  explanation: string(),
+  commit: string(),
+  cause: string().optional(),
+});
 
 export const findingEvents = [
   event("finding.raised", { finding: newFinding }),

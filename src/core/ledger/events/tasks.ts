@@ -20,6 +20,10 @@ export const verification = object({
   basis: string().optional(),
   /** Absent unless the job took hunks back. */
   lineOutcomes: array(stored.lineOutcome).optional(),
+  /** Set if a slice that did not have to fail first changed more than its exemption covers. */
+  overreach: object({ slice: string(), exemption: stored.exemption, paths: array(string()) }).optional(),
+  /** The criteria's commands that were seen to pass on the base. */
+  heldOnBase: array(string()).optional(),
 });
 
 const work = object({
@@ -186,7 +190,14 @@ export const taskEvents = [
   event("work.held", {
     ticket: string(),
     work,
-    answers: array(object({ id: string(), outcome: z.enum(["fixed", "disputed"]), explanation: string() })),
+    answers: array(
+      object({
+        id: string(),
+        outcome: z.enum(["fixed", "disputed"]),
+        explanation: string(),
+        cause: string().nullish(),
+      }),
+    ),
   }),
   event("verification.finished", { verification }),
   event("scribe.reported", { report: stored.writeUp }),
@@ -204,7 +215,7 @@ export const taskEvents = [
     by: string().nullable(),
   }),
   event("uat.fix-requested", { pull: int(), by: string(), text: string(), findingId: string() }),
-  /** Tests that answer these `/uat fix` findings failed on the code that was shown, and passed on `head`. */
+  /** Tests that answer these requests or BLOCKERs failed on the code from before the fix, and passed on `head`. */
   event("uat.fix-proven", {
     findings: array(string()),
     head: string(),

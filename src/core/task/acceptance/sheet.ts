@@ -19,6 +19,7 @@ import type { Task } from "../model/task.ts";
 import { syncCommits } from "../model/syncs.ts";
 import { untestedOn } from "../model/untested.ts";
 import { concernsOf, lateFindingsOf } from "./concerns.ts";
+import { gapsOn, validationOn } from "./evidence.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
@@ -87,6 +88,8 @@ export function askForAcceptance(
       criteria: lane.criteria,
       verification,
       untested: untestedOn(turn, lane, pull),
+      validation: validationOn(turn, lane, pull, verification),
+      gaps: gapsOn(turn, task, lane),
       audit,
       findings: findingsOf(turn, lane),
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),

@@ -10,6 +10,12 @@ export function isRequest({ requestedFixes }: State, id: string): boolean {
   return requestedFixes.some(({ findingId }) => findingId === id);
 }
 
+/** Slicewise's own blockers, such as failing CI, are checks already. */
+export function isBlockerToProve(state: State, id: string): boolean {
+  const finding = state.findings.get(id);
+  return finding?.severity === "BLOCKER" && finding.source !== "slicewise" && !isRequest(state, id);
+}
+
 export function requestsOn(turn: Turn, lane: Lane): Finding[] {
   return findingsOf(turn, lane).filter(({ id }) => isRequest(turn.state, id));
 }

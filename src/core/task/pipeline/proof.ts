@@ -1,3 +1,5 @@
+import type { Verification } from "../../ledger/state.ts";
+import { jobName } from "../../ledger/names.ts";
 import * as say from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { allOf } from "../../model/test-command.ts";
@@ -6,7 +8,9 @@ import type { Turn } from "../../turn/turn.ts";
 import type { Proof } from "../../verify/commands-job.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
 import { everyTest, testsAmong } from "../model/commands.ts";
+import { beyondExemption } from "../model/exemptions.ts";
 import type { Lane } from "../model/lanes.ts";
+import { isBlockerToProve, isRequest } from "../model/requests.ts";
 
 /** Which tests must fail without a change. */
 
@@ -32,27 +36,50 @@ export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
   return { proof: { base: mergeBase, testFiles, command }, exemption: "", takesBack };
 }
 
+/** What a planned slice with no proof has changed beyond its reason to have none. A fix slice claims no reason. */
+export function overreachOf(turn: Turn, lane: Lane, pull: Pull): Verification["overreach"] {
+  const { slice, record } = lane;
+  if (!slice || record?.fix || proofFor(turn, lane, pull).proof) return undefined;
+  const exemption = slice.exemption ?? "tests-only";
+  const paths = beyondExemption(exemption, turn.facts.diff(pull.baseHead, pull.head), turn.config);
+  return paths.length > 0 ? { slice: slice.id, exemption, paths } : undefined;
+}
+
+/** The slice's criteria, to be tried on its base. The proof shows by itself that its own command fails there. */
+export function criteriaOnBase(turn: Turn, lane: Lane, pull: Pull, proof: Proof["proof"]): Proof["onBase"] {
+  const own = lane.slice ? lane.criteria.map(({ command }) => command) : [];
+  const commands = [...new Set(own)].filter((command) => command !== proof?.command);
+  if (commands.length === 0) return undefined;
+  return { base: turn.facts.diff(pull.baseHead, pull.head).mergeBase, commands };
+}
+
 /**
- * The proof that a `/uat fix` still needs, if any. The request may be for new behaviour or only a new name,
- * and code cannot tell which. So any tests that come with the change must fail on the code that the person
- * saw, and the next sheet names each request that has no such tests.
+ * The proof that the fix of a request or a BLOCKER still needs, if any. Either may call for new behaviour or only
+ * a new name, and code cannot tell which. So any tests that come with the change are run on the code from before
+ * it, and the next sheet names each fix that has none which fail there.
  */
-export function proofOfRequestedFix(
+export function proofOfFix(
   turn: Turn,
   lane: Lane,
   pull: Pull,
-): (Pick<Proof, "proof" | "takesBack"> & { findings: string[] }) | null {
+): (Pick<Proof, "proof" | "takesBack"> & { findings: string[]; isRequested: boolean }) | null {
   const { state } = turn;
   const { slice } = lane;
-  const requested = state.requestedFixes.map(({ findingId }) => findingId);
+  const needsProof = (id: string): boolean => isRequest(state, id) || isBlockerToProve(state, id);
   const work = state.works.findLast(
     ({ slice: author, hasChanges, findings }) =>
-      author === lane.id && hasChanges && findings.some((id) => requested.includes(id)),
+      author === lane.id && hasChanges && findings.some(needsProof),
   );
   const base = work && ticketThatMade(state, work.commit)?.head;
   if (!work || !base) return null;
 
-  const findings = work.findings.filter((id) => requested.includes(id));
+  const findings = work.findings.filter(needsProof);
+  const isRequested = findings.some((id) => isRequest(state, id));
+  const wasTried = state.tickets.some(
+    ({ job, settled }) => job === jobName.proveFix(pull.number, pull.head) && settled?.outcome === "done",
+  );
+  // A BLOCKER's proof gets one try, and a fix slice's own proof may be the very same.
+  if (!isRequested && (wasTried || proofFor(turn, lane, pull).proof?.base === base)) return null;
   const since = state.verifications.filter((item) => item.pull === pull.number && item.seq > work.seq);
   const hollow = since.filter(({ commands }) =>
     commands.some(({ stage, exitCode }) => stage === "proof-base" && exitCode === 0),
@@ -69,5 +96,5 @@ export function proofOfRequestedFix(
   const command = everyTest(turn.config, slice);
   // A slice's own verification takes this fix's hunks back with the rest. A landing's has no proof to rerun.
   const takesBack = slice || diff.mergeBase !== base ? undefined : { diff, command };
-  return { proof: { base, testFiles, command }, takesBack, findings };
+  return { proof: { base, testFiles, command }, takesBack, findings, isRequested };
 }

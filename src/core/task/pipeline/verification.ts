@@ -10,7 +10,7 @@ import type { Turn } from "../../turn/turn.ts";
 import { basisOf, type CommandsJob, type Outcome, runCommands } from "../../verify/commands-job.ts";
 import { commandsFor } from "../model/commands.ts";
 import type { Lane } from "../model/lanes.ts";
-import { proofFor, proofOfRequestedFix } from "./proof.ts";
+import { criteriaOnBase, overreachOf, proofFor, proofOfFix } from "./proof.ts";
 
 /** The verification that counts for the pull request's head. A retry, a re-run or new settings call for another. */
 export function verificationOf(turn: Turn, pull: Pull): Verification | undefined {
@@ -82,7 +82,7 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
   const finish = (verification: Outcome): void =>
     turn.record("verification.finished", { verification: { ...verification, pull: pull.number } });
   const { proof, exemption, takesBack } = proofFor(turn, lane, pull);
-  // The test reviewer is to see how a requested fix's tests failed, too.
+  // The test reviewer is to see how a fix's tests failed, too.
   const failure = turn.state.provenFixes.findLast(({ head }) => head === pull.head)?.failure ?? [];
   const usual: CommandsJob = {
     name: jobName.verify(pull.number, pull.head),
@@ -93,25 +93,35 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     commands: commandsFor(turn.config, lane, { ownTests: !proof }),
     proof,
     takesBack,
+    onBase: criteriaOnBase(turn, lane, pull, proof),
     exemption: failure.length > 0 ? "" : exemption,
-    record: (verification) => finish({ ...verification, commands: [...verification.commands, ...failure] }),
+    record(verification) {
+      const overreach = overreachOf(turn, lane, pull);
+      finish({
+        ...verification,
+        commands: [...verification.commands, ...failure],
+        ...(overreach && { overreach }),
+      });
+    },
   };
 
-  const requested = proofOfRequestedFix(turn, lane, pull);
-  if (!requested) return runCommands(turn, usual);
+  const fix = proofOfFix(turn, lane, pull);
+  if (!fix) return runCommands(turn, usual);
   return runBeside(turn, usual, {
     ...usual,
     name: jobName.proveFix(pull.number, pull.head),
     commands: [],
-    proof: requested.proof,
-    takesBack: requested.takesBack,
+    proof: fix.proof,
+    takesBack: fix.takesBack,
+    onBase: undefined,
     exemption: "",
     record(verification) {
-      if (!verification.passed) return finish(verification);
+      // Reviewers judge a BLOCKER's fix anyway, so one that is not proven costs no round. The sheet names it.
+      if (!verification.passed) return fix.isRequested ? finish(verification) : undefined;
       const onBase = verification.commands.filter(({ stage }) => stage === "proof-base");
       const { lineOutcomes } = verification;
       turn.record("uat.fix-proven", {
-        findings: requested.findings,
+        findings: fix.findings,
         head: pull.head,
         failure: onBase,
         lineOutcomes,

@@ -24,7 +24,7 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
     ];
 
   const ahead = slices.filter(({ id }) => !replan?.merged.some((merged) => merged.id === id));
-  const repeatedIds = [...repeated(slices.map(({ id }) => id)), ...repeated(criteria.map(({ id }) => id))];
+  const repeatedIds = repeated([...slices, ...criteria, ...(plan.cases ?? [])].map(({ id }) => id));
   if (repeatedIds.length > 0)
     return repeatedIds.map((id) => `The id ${id} is used twice. Give each its own.`);
 
@@ -36,6 +36,7 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
       ...proofFaults(slice),
     ]),
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
+    ...caseFaults(plan, ahead),
     ...orderFaults(ahead),
     ...integrationFaults(plan, ahead),
     ...subIssueFaults(ahead, subIssues),
@@ -103,6 +104,27 @@ function proofFaults({ id, exemption, provingCommand, testFiles }: Slice): strin
   return [
     `${id} has no proof. Give it test files and a proving command, or an exemption if no behaviour changes.`,
   ];
+}
+
+/** A report with no `cases` field is in the shape of contract version 1, and the sheet says what that lacks. */
+function caseFaults({ cases, criteria }: Plan, ahead: readonly Slice[]): string[] {
+  if (cases === undefined) return [];
+  if (!cases?.length)
+    return ["The plan has no validation cases. Give at least one in `cases`, with real values."];
+  const ids = criteria.map(({ id }) => id);
+  return cases.flatMap(({ id, criterion, fixture }) => {
+    if (!ids.includes(criterion))
+      return [
+        `${id} names criterion "${criterion}", which is not in the plan. Use one of: ${ids.join(", ")}.`,
+      ];
+    const owners = ahead.filter((slice) => slice.criteria.includes(criterion));
+    if (fixture === null || owners.length === 0) return [];
+    return !fixture.endsWith("/") && owners.some(({ testFiles }) => testFiles.includes(fixture))
+      ? []
+      : [
+          `Nothing commits "${fixture}", the fixture of ${id}. Name one file, and add it to the testFiles of a slice that meets ${criterion}.`,
+        ];
+  });
 }
 
 function orderFaults(slices: readonly Slice[]): string[] {

@@ -1,12 +1,15 @@
 import { writablePaths } from "../../change/scope.ts";
 import { laneRecordOf } from "../../ledger/state.ts";
+import { fixtureIsMissing } from "../../messages/cases.ts";
 import type { Slice } from "../../model/plan.ts";
+import { refuse } from "../../runs/agent-job.ts";
 import { baseBranchOf } from "../../runs/base.ts";
 import { titlesFor } from "../../runs/house-style.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runWorker, workInFlight } from "../../worker/run-worker.ts";
 import type { Assignment, Background, WorkSubject } from "../../worker/subject.ts";
+import { lackingFixtures } from "../model/cases.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import { reviewOfPlan } from "../model/plan-review.ts";
@@ -43,6 +46,8 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
       : undefined,
     trial: (ticket) => trialFor(turn, lane, ticket),
     vetCommit(parent, commit, ticket) {
+      const lacking = isFirstBuild ? lackingFixtures(turn, lane, commit) : [];
+      if (lacking.length > 0) return refuse(lacking.map(fixtureIsMissing));
       if (isFirstBuild) return replanIfOutgrown(turn, task, lane, parent, commit);
       if (isResolving) return null;
       return lane.slice

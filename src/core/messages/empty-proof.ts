@@ -1,0 +1,60 @@
+import type { Finding, Verification } from "../ledger/state.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
+import type { Exemption } from "../model/plan.ts";
+import { findingLine } from "./findings.ts";
+import { bullets, count, folded, inWords, some } from "./format.ts";
+
+/** Where a sheet's proof shows less than it seems to. */
+
+export interface BlockerFix {
+  readonly finding: Finding;
+  readonly cause: string | null;
+  /** Whether a test failed without the fix, and passed with it. */
+  readonly isProven: boolean;
+}
+
+export interface ProofGaps {
+  readonly overreaches: readonly NonNullable<Verification["overreach"]>[];
+  /** The ids of the criteria whose commands passed before their slices were built. */
+  readonly alreadyHeld: readonly string[];
+  readonly blockerFixes: readonly BlockerFix[];
+}
+
+const CLAIMS: Readonly<Record<Exemption, string>> = {
+  docs: "docs, but changes more than documents and comments",
+  config: "config, but changes source",
+  generated: "generated, but changes source that the config does not list as `generated`",
+  refactor: "a refactoring, but rewrites tests or only adds code",
+  "tests-only": "tests only, but changes more than tests",
+};
+
+export function gapLines(gaps: ProofGaps | undefined): string[] {
+  const { overreaches = [], alreadyHeld = [], blockerFixes = [] } = gaps ?? {};
+  const held = `${inWords(alreadyHeld, 10)} already held before the change, and so ${alreadyHeld.length === 1 ? "proves" : "prove"} nothing new.`;
+  return [
+    ...overreaches.map(
+      ({ slice, exemption, paths }) =>
+        `⚠️ **Slice ${slice} was exempt from proof as ${CLAIMS[exemption]}.** Read ${inWords(paths.map(code), 10)}.`,
+    ),
+    ...(alreadyHeld.length > 0 ? [`⚠️ ${held}`] : []),
+    ...some(blockerFixes.filter((fix) => !isWhole(fix)).map(fixLine), 10),
+  ];
+}
+
+export function wholeFixes(gaps: ProofGaps | undefined): string {
+  const whole = gaps?.blockerFixes.filter(isWhole) ?? [];
+  return folded(
+    `${count(whole.length, "BLOCKER")} fixed, with a cause and a test`,
+    bullets(some(whole.map(fixLine), 20)),
+  );
+}
+
+function isWhole({ cause, isProven }: BlockerFix): boolean {
+  return cause !== null && isProven;
+}
+
+function fixLine({ finding, cause, isProven }: BlockerFix): string {
+  const test = isProven ? "A test fails without the fix." : "**No test was seen to fail without the fix.**";
+  const why = cause === null ? "No cause is recorded." : `Cause: ${inline(cause, 500)}`;
+  return `${isProven ? "" : "⚠️ "}Fixed: ${findingLine(finding)}. ${test} ${why}`;
+}

@@ -1,0 +1,73 @@
+/** Holds a slice's exemption from proof against what it really changed. */
+
+import { isTestPath } from "../../../ticket/test-paths.ts";
+import type { Config } from "../../config/schema.ts";
+import { changesCode, editsIn, editsOf } from "../../hunks/edits.ts";
+import type { Diff, DiffFile } from "../../model/facts.ts";
+import type { Exemption } from "../../model/plan.ts";
+import { isDocument, isSource } from "../../change/source.ts";
+
+const FOR_READERS =
+  /\.(?:png|jpe?g|gif|webp|svg|pdf)$|^(?:docs?|documentation|man)\/.*\.(?:txt|html|css|\d)$/i;
+const SETTINGS =
+  /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|env|xml|plist|tfvars)$|(?:^|\/)\.[^/]+$|\.config\.[cm]?[jt]s$/i;
+const FIXTURE = /(?:^|\/)_*fixtures?_*\//i;
+/** A changed line that looks like a comment, and tells a shell or a compiler what to do. */
+const DIRECTIVE = /^[-+]\s*(?:#!|\/\/go:|\/\/ ?\+build|\/\/\/ ?<reference)/m;
+const IMPORT = /^(?:import|from|use|using|require|#include)\b|\brequire\(|^\} from /;
+
+type Settings = Pick<Config, "generated">;
+
+/** The changed paths that the exemption does not cover. Documents and comments fit every exemption. */
+export function beyondExemption(exemption: Exemption, diff: Diff, config: Settings): string[] {
+  const changed = diff.files.filter(
+    (file) => !isDocument(file.path) && !FOR_READERS.test(file.path) && !changesOnlyComments(file),
+  );
+  const beyond =
+    exemption === "refactor"
+      ? beyondRefactoring(changed, diff, config)
+      : changed.filter(({ path }) => !isTestMaterial(path) && !covers(exemption, path, config));
+  return beyond.map(({ path }) => path);
+}
+
+export function isTestMaterial(path: string): boolean {
+  return isTestPath(path) || FIXTURE.test(path);
+}
+
+/** A generator's output follows from its settings, so those may change with it. */
+function covers(exemption: Exemption, path: string, config: Settings): boolean {
+  const mayConfigure = exemption === "config" || exemption === "generated";
+  return mayConfigure && (SETTINGS.test(path) || !isSource(path, config));
+}
+
+/** No diff shows that behaviour is kept. One shows otherwise if it rewrites tests, or adds code and replaces none. */
+function beyondRefactoring(changed: readonly DiffFile[], diff: Diff, config: Settings): DiffFile[] {
+  const edits = editsOf(diff, config);
+  const sources = changed.filter(({ path }) => isSource(path, config));
+  const onlyAdds = !sources.some((file) => file.renamed !== null || removedCode(file).length > 0);
+  return changed.filter((file) =>
+    isTestMaterial(file.path)
+      ? rewritesTest(file, diff)
+      : onlyAdds && edits.some(({ hunk }) => hunk.path === file.path),
+  );
+}
+
+/** A line that has only moved still says the same, and imports follow the code that they name. */
+function rewritesTest(file: DiffFile, { files }: Diff): boolean {
+  const lost = removedCode(file).filter((code) => !IMPORT.test(code));
+  if (lost.length === 0) return false;
+  const edits = files.filter(({ path }) => isTestMaterial(path)).flatMap(editsIn);
+  const kept = new Set(edits.flatMap(({ added }) => added.map(({ code }) => code)));
+  return lost.some((code) => !kept.has(code));
+}
+
+function removedCode(file: DiffFile): string[] {
+  return editsIn(file).flatMap(({ removed }) => removed.map(({ code }) => code));
+}
+
+/** What cannot be read as lines counts as code, and so does a file that moves, comes, goes or changes its mode. */
+function changesOnlyComments(file: DiffFile): boolean {
+  const { before, after, patch } = file;
+  if (patch === null || !after?.mode.startsWith("100") || before?.mode !== after.mode) return false;
+  return !DIRECTIVE.test(patch) && !editsIn(file).some(changesCode);
+}
