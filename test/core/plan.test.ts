@@ -127,6 +127,15 @@ test("a new plan that would pass 30 slices with those that have merged goes back
   expect(faults(31)).toEqual([expect.stringContaining("this is 31 slices, and a task may have 30")]);
 });
 
+test("a new plan keeps the validation cases of merged slices, and no others", () => {
+  const cases = [CASE, { ...CASE, id: "V2", criterion: "C2" }];
+  const old = { ...planWith(), cases };
+  const state = { ...fold([]), adopted: { plan: old } } as any;
+  const replan = { merged: old.slices.slice(0, 1) } as any;
+  expect(withMergedSlices(state, { ...old, cases: [] }, replan).cases).toEqual([CASE]);
+  expect(withMergedSlices(state, old, replan).cases).toEqual(cases);
+});
+
 test("a title cannot break out of the slice graph", () => {
   const { slices } = planWith({ title: 'A"]\nclick s1 "x" ```' }, { blockedBy: ["s1"] });
   expect(sliceGraph(slices.slice(0, 2)).split("\n").slice(2, -1)).toEqual([

@@ -46,7 +46,7 @@ export function replanFacts({ state }: Turn, task: Task): Replan {
 
 /**
  * Puts the merged slices and their criteria back into a new plan, since the planner may not change or omit
- * them.
+ * them. Their validation cases come back too, unless the new plan has given their ids to others.
  */
 export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan {
   if (!replan) return plan;
@@ -59,8 +59,14 @@ export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan
     ...slice,
     criteria: slice.criteria.filter((id) => known.has(id)),
   }));
+  const omittedCases = (state.adopted?.plan.cases ?? []).filter(
+    ({ id, criterion }) =>
+      merged.some((slice) => slice.criteria.includes(criterion)) &&
+      !plan.cases?.some((kept) => kept.id === id),
+  );
   return {
     ...plan,
+    ...(omittedCases.length > 0 && { cases: [...omittedCases, ...(plan.cases ?? [])] }),
     criteria,
     slices: [...merged, ...plan.slices.filter(({ id }) => !merged.some((slice) => slice.id === id))],
   };
