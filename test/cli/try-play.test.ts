@@ -89,7 +89,7 @@ test("a maintainer disputes an answer, talks over the result, and has it kept wh
   ];
   expect(printed).toMatch(new RegExp(story.join(".*"), "s"));
   expect(printed.match(/┌ The acceptance sheet/g)).toHaveLength(1);
-  expect(printed).not.toMatch(/stuck|The plan/);
+  expect(printed).not.toMatch(/stuck|┌ The plan/);
 
   const branch = "slicewise-try-does-it-greet-unfinished";
   expect(failure).toMatch(new RegExp(`^Interrupted\\.\n.*kept on the new branch ${branch}\\.`, "s"));

@@ -59,7 +59,7 @@ test("doctor says how the workflow must change there, assumes no address, and ca
     route?.includes("/rules/branches/") ? { when: "before", status: 200, body } : undefined,
   );
   const report = await doctor(true);
-  expect(report).toMatch(/^workflow ok:.*warn: The ruleset "Addresses".*^run ok:/ms);
+  expect(report).toMatch(/^workflow warn: The job `verify`.*warn: The ruleset "Addresses".*^run ok:/ms);
   expect(report).not.toContain("github.com");
   expect(dispatches(story)).toEqual([422, 204]);
 });
