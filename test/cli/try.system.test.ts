@@ -79,7 +79,7 @@ test("SIGTERM keeps what was built, says where, and leaves nothing else", async 
     extendEnv: false,
     env: { PATH: process.env.PATH, TMPDIR },
   });
-  for await (const line of trial) if (/PR +#3 opened/.test(line)) process.kill(trial.pid!, "SIGTERM");
+  for await (const line of trial) if (/PR +#2 opened/.test(line)) process.kill(trial.pid!, "SIGTERM");
 
   const { exitCode, stderr } = await trial;
   const left = readdirSync(TMPDIR).map((name) => join(TMPDIR, name));

@@ -106,7 +106,7 @@ export function judgeUnreviewedPlan({ world, record }: History, { plan, wasAuto 
     scopeOf(plan).every((entry) => !isBroad(entry) || scopeOf(before).includes(entry));
   must(wasAuto, "under process: full");
   must(world.setting.label !== "slicewise:afk", "that nobody has to accept");
-  must(record.asked.fixes + record.asked.replans > 0, "that nobody asked for");
+  must(record.asked.fixes + record.asked.replans + record.asked.deferrals > 0, "that nobody asked for");
   must(
     record.plans.some((other) => other.isReviewed && isNear(other.plan)),
     "that is far from every reviewed one",

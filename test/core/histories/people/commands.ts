@@ -15,6 +15,8 @@ export function command(history: History, login: string, on: Issue | Pull, text:
   if (verb === "accept") accept(history, login, on);
   if (verb === "fix") noteRequest(history, login, on);
   if (verb === "replan") for (const offers of offersNear(history, on)) offers.at(-1)?.answeredBy.push(login);
+  // A deferral on an issue takes the item out of the plan, so it asks for a new version.
+  if (verb === "defer" && !("headBranch" in on)) offersNear(history, on)[0]?.at(-1)?.answeredBy.push(login);
   if (verb === "fix" || verb === "retry") record.noteFilesIn(text, { isAdvice: verb === "retry" });
   if (["retry", "replan", "size"].includes(verb) || (verb === "answer" && argument))
     record.lastReply = world.nextId();
