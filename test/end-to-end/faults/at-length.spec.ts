@@ -49,7 +49,7 @@ describe.concurrent("the sample task", () => {
       outcome.topics,
       "the task, three slices, four pull requests and a follow-up with its item",
     ).toHaveLength(10);
-    expect(outcome.topics.filter(({ state }) => state === "open")).toHaveLength(1);
+    expect(outcome.topics.filter(({ state }) => state === "open")).toHaveLength(2);
     expect(Object.fromEntries(tally(outcome.runs))).toMatchObject({
       planner: 1,
       builder: 3,
