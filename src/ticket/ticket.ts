@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { hunkSearch } from "./hunks.ts";
+import { serviceSchema } from "./services.ts";
 
 /**
  * The newest version. An Action drops the fields that it does not know, and refuses a version past its own.
  * So each ticket has the lowest version that can run it correctly: see `versionFor`.
  */
-export const TICKET_VERSION = 3;
+export const TICKET_VERSION = 4;
 
 export const WORKFLOW_FILE = "slicewise.yml";
 
@@ -43,7 +44,7 @@ const checkout = z.object({
 });
 
 const common = {
-  version: z.literal([1, 2, TICKET_VERSION]),
+  version: z.literal([1, 2, 3, TICKET_VERSION]),
   id: z.string().min(1),
   /** The commit that the workspace holds. */
   head: commitSha,
@@ -59,6 +60,8 @@ const common = {
   branches: z.object({ default: z.string().min(1), base: z.string().min(1) }).optional(),
   /** Folders in the runner's home, such as `~/.npm`, of which each workspace gets a copy. */
   caches: z.array(z.string()).optional(),
+  /** What must be up wherever commands run, in the order in which it starts. */
+  services: z.array(serviceSchema).optional(),
 };
 
 /** `command` must fail on `base` with only `testFiles` taken from the change. */
@@ -119,8 +122,10 @@ export type Checkout = z.infer<typeof checkout>;
 
 /** Returns the oldest version whose Action would neither run the ticket in the wrong workspace nor unprotected. */
 export function versionFor(
-  needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> & Pick<AgentTicket, "needsIsolation">,
+  needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> &
+    Pick<AgentTicket, "needsIsolation"> & { readonly services?: object | undefined },
 ): Ticket["version"] {
+  if (Object.keys(needs.services ?? {}).length > 0) return 4;
   if (needs.isFork || needs.needsIsolation) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};
   return history === "full" || submodules || lfs || needs.docker ? 2 : 1;

@@ -31,7 +31,7 @@ test.each([
   ["another kind", {}, { kind: "verify" }, /inputs name the verify ticket t1/],
   ["a blob input that is a path", {}, { blob: "../../issues" }, /not a git object id/],
   ["a missing blob", {}, { blob: "a".repeat(40) }, /404.*contents: read/],
-  ["a newer version", { version: 4 }, {}, /Action is too old.*version 4.*`slicewise init`/],
+  ["a newer version", { version: 5 }, {}, /Action is too old.*version 5.*`slicewise init`/],
   ["an older version", { version: 0 }, {}, /Action is newer than the server.*`slicewise init`/],
   ["a malformed ticket", { head: "main" }, {}, /malformed[^]*full commit SHA/],
   ["a commit that is gone", { head: "b".repeat(40) }, {}, /Could not fetch b{40}/],

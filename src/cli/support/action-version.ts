@@ -48,7 +48,7 @@ export function compareActions(installed: string, packaged: string, needed = 1):
   if (tickets < needed || results !== ours.formats[1]) {
     const what =
       tickets > 0 && tickets < needed
-        ? "for what the config sets under `checkout` or `docker`"
+        ? "for what the config sets under `checkout`, `docker` or `services`"
         : `to run the tickets of Slicewise ${ours.version}`;
     const summary = `${subject} is too old ${what}.`;
     return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
@@ -60,7 +60,7 @@ export function compareActions(installed: string, packaged: string, needed = 1):
   const newer =
     tickets < 2
       ? "it would refuse `checkout`, `docker` and a fork's code, and ignores `caches`"
-      : byFormat < 0
+      : tickets < 3
         ? "it would refuse to run a fork's code for `/sw proof` or `/uat`, or an App's for `/sw fix`"
         : `${ours.version} is newer`;
   const summary =

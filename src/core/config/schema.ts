@@ -175,6 +175,25 @@ const checkout = z.strictObject({
   lfs: z.boolean().default(false).describe("Download the files that Git LFS stores."),
 });
 
+const service = z.strictObject({
+  port: count.max(65_535, "Give a port from 1 to 65535.").describe("The port on localhost where it listens."),
+  run: command
+    .optional()
+    .describe("The command that serves a workspace after setup. Without one, the workflow provides it."),
+  health: z
+    .union([
+      text.regex(/^\/\S*$/, "Give a path such as /health, or { command: ... }."),
+      z.strictObject({ command: command.describe("A command that exits 0 while it is healthy.") }),
+    ])
+    .optional()
+    .describe("A path that answers without an error, or a command. By default, the port must be open."),
+  startSeconds: count.default(60).describe("Seconds that it may take to become healthy."),
+});
+const serviceName = text.regex(
+  /^[A-Za-z][\w-]{0,39}$/,
+  "Name it with up to 40 letters, digits, - and _, starting with a letter.",
+);
+
 const commits = z.strictObject({
   style: z
     .enum(["auto", "conventional", "plain"])
@@ -213,6 +232,10 @@ export const configSchema = z.strictObject({
     .array(cacheFolder)
     .default([])
     .describe("Download caches in the runner's home, of which each workspace gets a copy."),
+  services: z
+    .record(serviceName, service)
+    .default({})
+    .describe("By name, the servers that must be up while commands run. They start in this order."),
   docker: z
     .boolean()
     .default(false)

@@ -83,6 +83,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
   const settings = ROLE_SETTINGS[job.role];
   const firstTier = job.tier ?? tierOf(config, job.playedBy ?? job.role);
   const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
+  const terms = (): ReturnType<typeof termsFor> => termsFor(config, branchesOf(turn), job.isFork ?? false);
   // A ticket's calls differ in their questions, and share their brief.
   const briefOf = (ticket: TicketRecord): Brief | undefined => job.calls[0]?.facts(ticket);
 
@@ -97,8 +98,8 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
     onIssued: (ticket) => recordBriefing(turn, ticket, briefOf(ticket)),
     ticket: (ticket, history) => ({
-      ...termsFor(config, branchesOf(turn), job.isFork ?? false),
-      ...(needsIsolation && { needsIsolation, version: versionFor({ needsIsolation }) }),
+      ...terms(),
+      ...(needsIsolation && { needsIsolation, version: versionFor({ ...terms(), needsIsolation }) }),
       id: ticket.id,
       kind: "agent",
       head: ticket.head,

@@ -1,5 +1,6 @@
 import { type Ticket, type VerifyTicket, versionFor } from "../../ticket/ticket.ts";
 import type { Config } from "../config/schema.ts";
+import { servicesOf } from "../config/services.ts";
 
 /** The part of a ticket that the config decides. */
 type Terms = Omit<Ticket, "id" | "head" | "kind">;
@@ -24,12 +25,12 @@ export function termsForReading({ checkout, limits }: Config, branches: Branches
   };
 }
 
-export function termsForBuilding(
-  { setup, env, checkout, caches, limits }: Config,
-  branches: Branches,
-): Terms {
-  const version = versionFor({ checkout });
-  return { version, setup, env, timeoutMinutes: limits.runMinutes, checkout, branches, caches };
+export function termsForBuilding(config: Config, branches: Branches): Terms {
+  const { setup, env, checkout, caches, limits } = config;
+  const services = servicesOf(config);
+  const version = versionFor({ checkout, services });
+  const terms = { version, setup, env, timeoutMinutes: limits.runMinutes, checkout, branches, caches };
+  return { ...terms, ...(services.length > 0 && { services }) };
 }
 
 export function termsForVerifying(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "docker"> {
@@ -40,5 +41,5 @@ export function termsForVerifying(config: Config, branches: Branches): Terms & P
 export function termsForFork(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "isFork"> {
   const checkout = { ...config.checkout, submodules: false };
   const terms = termsForBuilding({ ...config, env: [], caches: [], checkout }, branches);
-  return { ...terms, version: versionFor({ isFork: true }), isFork: true };
+  return { ...terms, version: versionFor({ ...terms, isFork: true }), isFork: true };
 }

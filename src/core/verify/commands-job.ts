@@ -1,6 +1,7 @@
 import { MAX_HUNKS, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
+import { servicesOf } from "../config/services.ts";
 import { type Edit, editsOf } from "../hunks/edits.ts";
 import { lineOutcomesOf } from "../hunks/outcomes.ts";
 import { hunksOf } from "../hunks/split.ts";
@@ -31,7 +32,8 @@ export interface Proof {
 export function basisOf(turn: Turn): string {
   const { setup, verify, env, checkout, docker } = turn.config;
   const { history, submodules, lfs } = checkout;
-  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn)]);
+  const services = servicesOf(turn.config);
+  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn), ...services]);
 }
 
 export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {

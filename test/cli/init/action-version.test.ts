@@ -27,7 +27,7 @@ test.for([
 test("an Action of earlier tickets is too old only for a config that needs the later ones", () => {
   expect(compareActions(action("1.10.0", 1), action("1.10.0"), 2)).toMatchObject({
     isUsable: false,
-    summary: expect.stringContaining("too old for what the config sets under `checkout` or `docker`"),
+    summary: expect.stringContaining("too old for what the config sets"),
     fix: expect.stringContaining("slicewise init"),
   });
 });

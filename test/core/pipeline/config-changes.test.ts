@@ -52,6 +52,12 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
     [{ submodules: true }, VERIFIES],
     [{ lfs: true }, VERIFIES],
   ],
+  services: [
+    [
+      { web: { port: 3000, run: "npm start" } },
+      { ...VERIFIES, ticket: { version: 4, services: [{ name: "web", port: 3000, startSeconds: 60 }] } },
+    ],
+  ],
   docker: [[true, VERIFIES]],
   protected: [
     [["src/greet.ts"], HELD],
