@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_HUNKS, triedHunk } from "./hunks.ts";
+import { networkReport } from "./network.ts";
 import { commitSha } from "./ticket.ts";
 
 export const RESULT_VERSION = 1;
@@ -94,6 +95,8 @@ export const resultSchema = z.discriminatedUnion("kind", [
     trial: z.array(commandRunSchema).optional(),
     /** Set if the ticket had images and the agents got them. An older Action drops them in silence. */
     hasImages: z.boolean().optional(),
+    /** Set if the ticket had `network`. */
+    network: networkReport.optional(),
   }),
   z.object({
     ...common,
@@ -104,6 +107,8 @@ export const resultSchema = z.discriminatedUnion("kind", [
     hunks: z.array(triedHunk).max(MAX_HUNKS).optional().catch(undefined),
     /** Those of the ticket's `onBase` commands that exited 0 there. */
     heldOnBase: z.array(z.string()).optional().catch(undefined),
+    /** Set if the ticket had `network`. */
+    network: networkReport.optional(),
   }),
   /** The runner could not start the work; `reason` names the cause and the fix. */
   z.object({

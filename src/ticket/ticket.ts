@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { hunkSearch } from "./hunks.ts";
+import { networkTerms } from "./network.ts";
 import { serviceSchema } from "./services.ts";
 
 /**
@@ -62,6 +63,8 @@ const common = {
   caches: z.array(z.string()).optional(),
   /** What must be up wherever commands run, in the order in which it starts. */
   services: z.array(serviceSchema).optional(),
+  /** Without this field, the network is open. */
+  network: networkTerms.optional(),
 };
 
 /** `command` must fail on `base` with only `testFiles` taken from the change. */
@@ -123,9 +126,13 @@ export type Checkout = z.infer<typeof checkout>;
 /** Returns the oldest version whose Action would neither run the ticket in the wrong workspace nor unprotected. */
 export function versionFor(
   needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> &
-    Pick<AgentTicket, "needsIsolation"> & { readonly services?: object | undefined },
+    Pick<AgentTicket, "needsIsolation"> & {
+      readonly services?: object | undefined;
+      readonly network?: { readonly mode: string } | undefined;
+    },
 ): Ticket["version"] {
   if (Object.keys(needs.services ?? {}).length > 0) return 4;
+  if (needs.network && needs.network.mode !== "open") return 4;
   if (needs.isFork || needs.needsIsolation) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};
   return history === "full" || submodules || lfs || needs.docker ? 2 : 1;
