@@ -125,6 +125,7 @@ const ORDER = {
   "src/runner": [
     "support",
     "proxy",
+    "sign-in",
     "isolation",
     "work.ts",
     "checkout",

@@ -32,9 +32,10 @@ interface Overrides {
 
 /** Runs one ticket. It touches no state of the process, and every failure comes back as a result. */
 export async function runJob(
-  job: Job,
+  given: Job,
   overrides: Overrides = {},
 ): Promise<{ result: Result; passed: boolean }> {
+  const job: Job = { ...given, obtained: new Set(), log: (text) => given.log(mask(text, secretsOf(job))) };
   if (job.isolation === "off") job.log(ISOLATION_OFF);
   // The Actions runner obeys commands in the log, which from here on holds untrusted text.
   const resumeToken = randomUUID();
@@ -66,7 +67,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
   const ticket = await fetchTicket(job);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
 
-  const withheld = ticket.env.filter(isWithheld);
+  const withheld = ticket.env.filter((name) => isWithheld(name, job.env));
   if (withheld.length > 0) job.log(`Commands never see ${withheld.join(", ")}, though \`env\` asks for it.`);
 
   checkCaches(ticket);

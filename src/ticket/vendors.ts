@@ -10,6 +10,8 @@ export interface Vendor {
   readonly headersVariable?: string;
   /** The first key that is set is used. Agents get their proxy token under the first one's name. */
   readonly keys: readonly [Credential, ...Credential[]];
+  /** Harmless variables that fit the vendor's CLI to a gateway or a cloud. Every role is given them. */
+  readonly switches?: readonly string[];
 }
 
 interface Credential {
@@ -31,6 +33,16 @@ const TABLE = {
       { variable: "ANTHROPIC_API_KEY", header: "x-api-key" },
       { variable: "ANTHROPIC_AUTH_TOKEN", header: "authorization" },
       { variable: SUBSCRIPTION_TOKEN, header: "authorization" },
+    ],
+    switches: [
+      "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS",
+      "CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING",
+      "CLAUDE_CODE_DISABLE_1M_CONTEXT",
+      "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
+      "DISABLE_PROMPT_CACHING",
+      "ANTHROPIC_DEFAULT_HAIKU_MODEL",
+      "ANTHROPIC_DEFAULT_SONNET_MODEL",
+      "ANTHROPIC_DEFAULT_OPUS_MODEL",
     ],
   },
   openai: {

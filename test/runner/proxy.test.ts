@@ -4,8 +4,9 @@ import { REPORTS } from "../../src/core/model/reports.ts";
 import type { AgentPlace } from "../../src/runner/agents/adapter.ts";
 import { proxied } from "../../src/runner/agents/proxied.ts";
 import { strictSchema } from "../../src/runner/agents/strict-schema.ts";
-import { credentialsIn, PROVIDERS, signInTo } from "../../src/runner/proxy/providers.ts";
+import { credentialsIn, PROVIDERS } from "../../src/runner/proxy/providers.ts";
 import { readRefusal, readReply } from "../../src/runner/proxy/replies.ts";
+import { signInTo } from "../../src/runner/sign-in/sign-in.ts";
 import type { Variables } from "../../src/runner/support/job.ts";
 import type { AgentCall } from "../../src/ticket/ticket.ts";
 import { type ModelReply, startModelMock } from "../support/model-mock.ts";
@@ -37,7 +38,7 @@ async function behindProxy(
       }, place.env);
       return { name, outcome: "failed", reason: "It gave up.", usage: {} };
     },
-    PROVIDERS.flatMap((provider) => signInTo(provider, jobEnv) ?? []),
+    PROVIDERS.flatMap((provider) => signInTo(provider, { env: jobEnv }) ?? []),
     credentialsIn(jobEnv),
   );
   return adapter(agentCall(call), { env: {} } as AgentPlace);

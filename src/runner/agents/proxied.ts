@@ -1,6 +1,5 @@
 import type { CallResult, Usage } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
-import { SUBSCRIPTION_TOKEN } from "../../ticket/vendors.ts";
 import { Allowance } from "../proxy/allowance.ts";
 import type { SignIn } from "../proxy/providers.ts";
 import { type ModelProxy, type Obstacle, startProxy } from "../proxy/proxy.ts";
@@ -40,13 +39,9 @@ export function proxied(
 }
 
 function variablesFor({ url, token }: ModelProxy, signIns: readonly SignIn[], env: Variables): Variables {
-  const direct = [env.NO_PROXY ?? env.no_proxy, "127.0.0.1"].filter(Boolean).join(",");
-  const variables: Record<string, string> = { NO_PROXY: direct, no_proxy: direct };
-  for (const { provider, variable } of signIns) {
-    variables[provider.urlVariable] = url + provider.basePath;
-    // Claude Code words its requests differently for a subscription.
-    variables[variable === SUBSCRIPTION_TOKEN ? variable : provider.keys[0].variable] = token;
-  }
+  const direct = [...new Set([env.no_proxy, env.NO_PROXY, "127.0.0.1"])].filter(Boolean).join(",");
+  const variables: Variables = { NO_PROXY: direct, no_proxy: direct };
+  for (const signIn of signIns) Object.assign(variables, signIn.variablesFor(url, token));
   return variables;
 }
 
@@ -60,11 +55,13 @@ function explain(call: AgentCall, obstacle: Obstacle, usage: Usage): CallResult 
     return failed(call, reason, usage);
   }
   const { status, message, resumeAt } = obstacle.refusal;
-  const { variable, provider } = obstacle.signIn;
+  const { provider } = obstacle.signIn;
+  const { refused, unknown } = obstacle.signIn.advice;
   const because = (advice: string, details: Parameters<typeof outage>[2] = {}): CallResult =>
     outage(call, `${advice}\n${excerpt(message)}`, { usage, ...details });
   const limit = { cause: "usage-limit", ...(resumeAt === undefined ? {} : { resumeAt }) } as const;
 
+  if (obstacle.refusal.isOfSignIn) return outage(call, message, { usage, cause: "sign-in" });
   if (status === null) {
     return because(
       `The model provider could not be reached. If this lasts, check the repository variable ${provider.urlVariable} and the runner's network.`,
@@ -77,20 +74,15 @@ function explain(call: AgentCall, obstacle: Obstacle, usage: Usage): CallResult 
     );
   }
   if (status === 401 || status === 403) {
-    return because(
-      `The model provider refused the key (${status}). Put a valid one in the secret ${variable}.`,
-      {
-        cause: "sign-in",
-      },
-    );
+    return because(`The model provider refused the key (${status}). ${refused}`, {
+      cause: "sign-in",
+    });
   }
   if (status === 429) {
     return because("The model provider is limiting requests (429). Wait, or lower `limits.parallel`.", limit);
   }
   if (status === 404 || (status >= 300 && status < 400)) {
-    return because(
-      `The model provider does not know the model or the address (${status}). Check \`models\` in .github/slicewise.yml, and the repository variable ${provider.urlVariable}.`,
-    );
+    return because(`The model provider does not know the model or the address (${status}). ${unknown}`);
   }
   return status === 408 || status >= 500
     ? because(`The model provider is failing (${status}). Try again later.`)

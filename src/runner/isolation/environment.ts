@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CREDENTIAL_VARIABLES, credentialsIn } from "../proxy/providers.ts";
+import { credentialsIn, credentialVariablesIn, MIN_SECRET_LENGTH } from "../proxy/providers.ts";
 import type { Job, Variables } from "../support/job.ts";
 
 const BASIC = /^(PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|USER|LOGNAME)$/;
@@ -68,28 +68,27 @@ export function commandEnvironment(
     named.includes(name) ||
     ([BASIC, NETWORK, TOOLCHAIN].some((list) => list.test(name)) && !(writesAtHome && isWrittenTo(name)));
   const given = Object.entries(job.env).filter(
-    ([name, value]) => value !== undefined && wanted(name) && !isWithheld(name),
+    ([name, value]) => value !== undefined && wanted(name) && !isWithheld(name, job.env),
   );
   // rustup looks for its toolchains under HOME, where runner images put them.
   const rustup = job.env.HOME ? { RUSTUP_HOME: join(job.env.HOME, ".rustup") } : {};
   return { ...rustup, ...Object.fromEntries(given), CI: "true", HOME: home };
 }
 
-export function isWithheld(name: string): boolean {
-  return RESERVED.test(name) || CREDENTIAL_VARIABLES.includes(name) || TOKENS.includes(name);
+export function isWithheld(name: string, env: Variables = {}): boolean {
+  return RESERVED.test(name) || credentialVariablesIn(env).includes(name) || TOKENS.includes(name);
 }
 
-/** The job's own token does not count: it can only read, and ends with the job. */
+/** The means to get an OIDC token counts. The job's own token does not: it can only read, and ends with the job. */
 export function holdsSecret(job: Job): boolean {
-  return [...CREDENTIAL_VARIABLES, ...TOKENS].some((name) => job.env[name]?.trim());
+  return [...credentialVariablesIn(job.env), ...TOKENS].some((name) => job.env[name]?.trim());
 }
-
-/** A shorter key is a placeholder, and masking it would hide ordinary text. */
-const MIN_SECRET_LENGTH = 16;
 
 /** Values that must not leave in a result, which anyone who can read the repository can download. */
 export function secretsOf(job: Job): string[] {
-  const keys = [job.token, ...credentialsIn(job.env)].filter((key) => key.length >= MIN_SECRET_LENGTH);
+  const keys = [job.token, ...credentialsIn(job.env), ...(job.obtained ?? [])].filter(
+    (key) => key.length >= MIN_SECRET_LENGTH,
+  );
   const tokens = TOKENS.map((name) => job.env[name]?.trim() ?? "");
   return [...keys, ...tokens.filter((token) => token.length >= MIN_REGISTRY_TOKEN_LENGTH)];
 }

@@ -1,3 +1,4 @@
+import { METHODS, methodsChosenIn } from "../../ticket/sign-ins.ts";
 import { secretNamesOf, type Vendor, VENDOR_NAMES, type VendorName, VENDORS } from "../../ticket/vendors.ts";
 import { RunnerError, type Variables } from "../support/job.ts";
 
@@ -27,10 +28,10 @@ const APIS: Readonly<Record<VendorName, Api>> = {
 };
 
 /** A model API that the proxy can stand in for. */
-export type Provider = Vendor & Api;
+export type Provider = Vendor & Api & { readonly vendor: VendorName };
 
 export function providerOf(vendor: VendorName): Provider {
-  return { ...VENDORS[vendor], ...APIS[vendor] };
+  return { ...VENDORS[vendor], ...APIS[vendor], vendor };
 }
 
 export const PROVIDERS: readonly Provider[] = VENDOR_NAMES.map(providerOf);
@@ -52,55 +53,47 @@ export function passesInReply(header: string): boolean {
 
 export interface SignIn {
   readonly provider: Provider;
-  readonly url: string;
-  readonly headers: Readonly<Record<string, string>>;
-  /** The secret to name when the provider refuses. */
+  /** The secret or the setting that chose this sign-in. */
   readonly variable: string;
+  /** Whole sentences on what to do when the provider refuses the credential, or does not know the model. */
+  readonly advice: { readonly refused: string; readonly unknown: string };
+  /** The variables that lead an agent to the proxy with this address and token. */
+  variablesFor(url: string, token: string): Variables;
+  /**
+   * Makes one try at a request, with a current credential. One that has expired is renewed, and the request
+   * repeated, once. A redirect is not followed, since it would take the credential to another address.
+   */
+  send(
+    request: {
+      readonly path: string;
+      readonly headers: Readonly<Record<string, string>>;
+      readonly body: Buffer;
+    },
+    signal: AbortSignal,
+  ): Promise<Response>;
 }
 
-/** Returns null if the job has no credential for the provider, and throws if a setting is malformed. */
-export function signInTo(provider: Provider, env: Variables): SignIn | null {
-  // An unset secret arrives as an empty string, and a pasted one often with a line break.
-  const read = (name = ""): string => env[name]?.trim() ?? "";
-  const key = provider.keys.find(({ variable }) => read(variable));
-  const variable = key?.variable ?? provider.headersVariable ?? "";
-  if (!read(variable)) return null;
+/** The job cannot sign in until a person changes its set-up. The message says how. */
+export class SignInRefused extends RunnerError {}
 
-  const url = (read(provider.urlVariable) || provider.defaultUrl).replace(/\/+$/, "");
-  if (!/^https?:\/\/[^@?#\s]+$/.test(url) || !URL.canParse(url)) {
-    throw new RunnerError(
-      `${provider.urlVariable} is not a base URL. Set it to one like ${provider.defaultUrl}, with no password or query, or remove it.`,
-    );
-  }
+/** With this token the job can get OIDC tokens, for any audience. */
+export const ID_TOKEN_REQUEST = "ACTIONS_ID_TOKEN_REQUEST_TOKEN";
 
-  const headers: Record<string, string> = {};
-  if (key) {
-    if (!/^[!-~]+$/.test(read(variable))) {
-      throw new RunnerError(
-        `The secret ${variable} holds a space or a special character. Set it to the key alone.`,
-      );
-    }
-    headers[key.header] = key.header === "authorization" ? `Bearer ${read(variable)}` : read(variable);
-  }
-  for (const line of linesOf(read(provider.headersVariable))) {
-    const [, name, value = ""] = /^([\w-]+):\s*([ -~]+)$/.exec(line) ?? [];
-    if (!name) {
-      throw new RunnerError(
-        `The secret ${provider.headersVariable} is malformed. Give one "Name: value" on each line.`,
-      );
-    }
-    headers[name.toLowerCase()] = value;
-  }
-  return { provider, url, headers, variable };
+/** A cloud's key counts only where that cloud is chosen. Elsewhere it may be meant for the repository's tests. */
+export function credentialVariablesIn(env: Variables): string[] {
+  const cloudKeys = methodsChosenIn(env).flatMap((name) => METHODS[name].key ?? []);
+  return [...PROVIDERS.flatMap(secretNamesOf), ...cloudKeys, ID_TOKEN_REQUEST];
 }
 
-export const CREDENTIAL_VARIABLES: readonly string[] = PROVIDERS.flatMap(secretNamesOf);
+/** A shorter key is a placeholder, and masking it would hide ordinary text. */
+export const MIN_SECRET_LENGTH = 16;
 
 /** Each key, and each value of an extra header. */
 export function credentialsIn(env: Variables): string[] {
-  return CREDENTIAL_VARIABLES.flatMap((name) => linesOf(env[name] ?? "")).map((line) =>
-    line.replace(/^[\w-]+:\s+(Bearer\s+)?/i, ""),
-  );
+  return credentialVariablesIn(env)
+    .flatMap((name) => linesOf(env[name] ?? ""))
+    .map((line) => line.replace(/^[\w-]+:\s+(Bearer\s+)?/i, ""))
+    .filter((key) => key.length >= MIN_SECRET_LENGTH);
 }
 
 function linesOf(text: string): string[] {

@@ -4,7 +4,7 @@ import { messageOf } from "../support/job.ts";
 import { type LoopbackServer, refuse, serveOnLoopback } from "../support/loopback.ts";
 import { mask } from "../support/text.ts";
 import type { Allowance } from "./allowance.ts";
-import { passesInReply, passesInRequest, type SignIn } from "./providers.ts";
+import { passesInReply, passesInRequest, type SignIn, SignInRefused } from "./providers.ts";
 import { readRefusal, readReply, type Refusal } from "./replies.ts";
 
 /** Codex gives up at its first 429, so the waiting is done here, for every agent alike. */
@@ -49,7 +49,11 @@ export async function startProxy(
       const reply = await send(signIn, request, body, signal);
       refusal = reply instanceof Response ? await pass(reply, response, allowance, body.length) : reply;
     } catch (error) {
-      refusal = { status: null, message: messageOf(error) };
+      refusal = {
+        status: null,
+        message: messageOf(error),
+        ...(error instanceof SignInRefused && { status: 401, isOfSignIn: true }),
+      };
     }
     // A provider may quote the key that it refuses.
     obstacle = refusal && { signIn, refusal: { ...refusal, message: mask(refusal.message, secrets) } };
@@ -86,16 +90,11 @@ async function send(
   body: Buffer,
   signal: AbortSignal,
 ): Promise<Response | Refusal> {
-  const url = signIn.url + (request.url ?? "").slice(signIn.provider.basePath.length);
   const passed = Object.entries(request.headers).filter(([name]) => passesInRequest(name));
-  const headers = {
-    ...Object.fromEntries(passed.map(([name, value]) => [name, String(value)])),
-    ...signIn.headers,
-  };
+  const headers = Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
 
   for (let attempt = 0; ; attempt++) {
-    // A redirect would take the key to another address.
-    const reply = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+    const reply = await signIn.send({ path: request.url ?? "", headers, body }, signal);
     if (reply.ok) return reply;
     const refusal = readRefusal(reply.status, reply.headers, await reply.text(), Date.now());
     const delay = RATE_LIMIT_DELAYS_MS[attempt];

@@ -14,6 +14,8 @@ export interface Refusal {
   /** The status is null if no reply came. */
   readonly status: number | null;
   readonly message: string;
+  /** The job could not sign in, and the message says what to do. */
+  readonly isOfSignIn?: boolean;
   readonly resumeAt?: number | undefined;
 }
 

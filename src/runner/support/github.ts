@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { runTitle, type Ticket, TICKET_VERSION, ticketSchema, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./job.ts";
+import { send } from "./outbound.ts";
 import { parseJson } from "./text.ts";
 
 const RETRY_DELAYS_MS = [250, 1000];
@@ -107,18 +108,28 @@ async function get<T>(
 /** If no reply comes, the status is null and the text says why. */
 async function request(job: Job, path: string): Promise<{ status: number | null; text: string }> {
   const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+  const outgoing = {
+    method: "GET",
+    headers: {
+      accept: "application/vnd.github+json",
+      authorization: `Bearer ${job.token}`,
+      "user-agent": "slicewise-action",
+      "x-github-api-version": "2022-11-28",
+    },
+    signal: job.signal ? AbortSignal.any([job.signal, timeout]) : timeout,
+  } as const;
   try {
-    const response = await fetch(`${job.apiUrl}/repos/${job.repository}/${path}`, {
-      headers: {
-        accept: "application/vnd.github+json",
-        authorization: `Bearer ${job.token}`,
-        "user-agent": "slicewise-action",
-        "x-github-api-version": "2022-11-28",
-      },
-      signal: job.signal ? AbortSignal.any([job.signal, timeout]) : timeout,
-    });
+    const url = new URL(`${job.apiUrl}/repos/${job.repository}/${path}`);
+    let response = await send(url, outgoing, job.env);
+    // GitHub redirects if the repository was renamed after the run began.
+    const moved = new URL(response.headers.get("location") ?? url, url);
+    if (moved.href !== url.href && moved.origin === url.origin) {
+      await response.text();
+      response = await send(moved, outgoing, job.env);
+    }
     return { status: response.status, text: await response.text() };
   } catch (error) {
+    if (error instanceof NeedsPerson) throw error;
     return { status: null, text: timeout.aborted ? "GitHub did not answer in time" : messageOf(error) };
   }
 }

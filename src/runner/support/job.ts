@@ -27,6 +27,8 @@ export interface Job {
    * secret.
    */
   readonly isolation?: string | undefined;
+  /** The tokens that the job has been issued so far. They are masked like its secrets. */
+  readonly obtained?: Set<string>;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;
   /** Gets the result as soon as it is known. */
