@@ -1,8 +1,8 @@
-import { sql } from "kysely";
 import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
+import { fold } from "../../core/ledger/fold.ts";
 import type { OtherTask } from "../../core/model/facts.ts";
 import { type Key, keyColumns, keyId } from "../key.ts";
-import type { Database } from "../schema.ts";
+import { type Database, inBatches } from "../schema.ts";
 import { isOnTopic, type Topic } from "../topics.ts";
 
 /** Questions that span the ledgers, answered without reading each one whole. It never writes. */
@@ -67,33 +67,24 @@ export class TaskIndex {
 
   /** The other tasks of a key's repository that have neither stopped nor finished, newest first. */
   async underWayBeside(key: Key): Promise<OtherTask[]> {
-    const rows = await this.#db
+    const others = await this.#db
       .selectFrom("keys")
-      .innerJoin("ledger", (join) =>
-        join.onRef("ledger.repository", "=", "keys.repository").onRef("ledger.number", "=", "keys.number"),
-      )
-      .select(["ledger.number", "at", "event"])
-      .where("keys.repository", "=", key.repository)
-      .where("keys.number", "!=", key.number)
+      .select(["repository", "number"])
+      .where("repository", "=", key.repository)
+      .where("number", "!=", key.number)
       .where("is_active", "=", 1)
-      .where((row) => row.or([isOnTopic("tasks"), row("event", "like", sql.lit(REQUEST_UPDATES))]))
-      .orderBy("seq")
       .execute();
-    const tasks = new Map<number, OtherTask>();
-    const halted = new Set<number>();
-    for (const { number, at, event: json } of rows) {
-      const event = parseIfReadable(json);
-      if (event?.type === "task.started")
-        tasks.set(number, { number, title: event.title, body: event.body, startedAt: at });
-      const task = tasks.get(number);
-      if (task && event?.type === "request.updated")
-        tasks.set(number, { ...task, title: event.title, body: event.body });
-      if (event?.type === "task.started" || event?.type === "task.resumed") halted.delete(number);
-      if (event?.type === "task.stopped" || event?.type === "task.finished") halted.add(number);
+    const tasks: OtherTask[] = [];
+    for (const keys of inBatches(others)) {
+      const topics = [await this.entriesOn("tasks", keys), await this.entriesOn("requests", keys)];
+      for (const other of keys) {
+        const entries = topics.flatMap((topic) => topic.get(keyId(other)) ?? []);
+        const { task, stop, isFinished } = fold(entries.sort((a, b) => a.seq - b.seq));
+        if (task && !stop && !isFinished)
+          tasks.push({ number: other.number, title: task.title, body: task.body, startedAt: task.at });
+      }
     }
-    return [...tasks.values()]
-      .filter(({ number }) => !halted.has(number))
-      .sort((a, b) => b.startedAt - a.startedAt);
+    return tasks.sort((a, b) => b.startedAt - a.startedAt);
   }
 
   /** A string that changes whenever the key's ledger does. */
@@ -108,8 +99,6 @@ export class TaskIndex {
     return `${last?.seq}@${last?.at}`;
   }
 }
-
-const REQUEST_UPDATES = '{"type":"request.updated"%';
 
 /** An event that is damaged, or that a newer release wrote, must not hide every other task. */
 function parseIfReadable(json: string): LedgerEvent | undefined {
