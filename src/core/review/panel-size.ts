@@ -48,5 +48,10 @@ export function whyThreeFor(
 export function riskIn(paths: readonly string[], plan: Plan | null, config: Config): string | null {
   const sensitive = paths.find((path) => isSensitive(path, config));
   if (sensitive !== undefined) return say.sensitive(sensitive);
-  return plan && plan.risks.length > 0 ? say.risky(plan.risks.length) : null;
+  return plan && risksListedIn(plan);
+}
+
+/** The risks that a plan lists, in words, or null if it lists none. */
+export function risksListedIn({ risks }: Plan): string | null {
+  return risks.length > 0 ? say.risky(risks.length) : null;
 }

@@ -2,7 +2,7 @@ import type { Round } from "../../ledger/state.ts";
 import * as say from "../../messages/way.ts";
 import type { Plan } from "../../model/plan.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { panelForChange, type PanelSize, panelSize, riskIn } from "../../review/panel-size.ts";
+import { panelForChange, type PanelSize, panelSize, riskIn, risksListedIn } from "../../review/panel-size.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "./lanes.ts";
 import { isLightByLabel, modeOf } from "./task.ts";
@@ -17,7 +17,7 @@ export function panelForPlan({ config, state }: Turn, plan: Plan): PanelSize {
     if (modeOf(state) === "afk") return say.NOBODY_ACCEPTS;
     if (plan.slices.length > SLICES_FOR_ONE_REVIEWER) return say.sliced(plan.slices.length);
     // A sensitive path is guarded by the person who accepts the plan, and by three reviewers of the change itself.
-    return riskIn([], plan, config);
+    return risksListedIn(plan);
   });
 }
 
