@@ -13,7 +13,7 @@ import { dropUnwantedTickets } from "../runs/job.ts";
 import { answerInquiries } from "../talk/answer.ts";
 import type { Turn } from "../turn/turn.ts";
 import { workInFlight } from "../worker/run-worker.ts";
-import { voidOutdatedSheet } from "./acceptance/sheet.ts";
+import { carryOrVoidSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
 import { noticeSubIssueEdits } from "./build/sub-issue-edits.ts";
 import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
@@ -116,7 +116,7 @@ function observePulls(turn: Turn, issue: Issue | undefined): ObservedPull[] {
     observed.push(observePull(turn, pull, { isOwn }));
     // A finding on a merged slice is answered where it was raised.
     if (pull.state === "merged") publishReviews(turn, pull);
-    if (pull.state === "open" && isOwn) voidOutdatedSheet(turn, pull);
+    if (pull.state === "open" && isOwn) carryOrVoidSheet(turn, pull);
   }
   return observed;
 }

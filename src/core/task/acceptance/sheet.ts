@@ -27,8 +27,11 @@ export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
   return standingOffer(turn.state, pull.number, fingerprintOf(turn, pull));
 }
 
-/** A change of content voids a sheet for good, even if it is later undone; whoever accepted it is told. */
-export function voidOutdatedSheet(turn: Turn, pull: Pull): void {
+/**
+ * Holds the last sheet against the pull request as it now is. An acceptance is carried over a merge of the base that
+ * leaves the edits as they were. Any other change voids the sheet for good, and whoever accepted it is told.
+ */
+export function carryOrVoidSheet(turn: Turn, pull: Pull): void {
   const last = offersFor(turn.state, pull.number).at(-1);
   if (!last || last.voided !== null) return;
   if (currentSheet(turn, pull)) {
