@@ -9,7 +9,7 @@ import { isAsWritten, isBeforeInstallation, isBeforeUpgrade, writtenAt } from ".
 import { findingsOn, isOpen } from "./findings.ts";
 import type { ParsedComment, ParsedFinding } from "./parsed-comments.ts";
 import { lastStatement, restate, wasMended } from "./statements.ts";
-import { bestPairs, sharedTerms, termsOf } from "./titles.ts";
+import { bestPairs, isAlike, sharedTerms, termsOf } from "./titles.ts";
 
 /** Knows a finding again when its bot repeats it, or the pull request's author retells it. */
 
@@ -167,12 +167,6 @@ function likeness(found: ParsedFinding, finding: Finding, terms: typeof termsOf)
       ? signs > 0
       : (inWords && inPlace !== false) || (inPlace === true && shared > 0);
   return isRepeat ? signs + shared / (own.size + 1) : 0;
-}
-
-/** Whether most of the shorter title's words, and at least two, are in the other. */
-function isAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
-  const shared = sharedTerms(a, b);
-  return shared >= 2 && shared > 0.6 * Math.min(a.size, b.size);
 }
 
 function memoisedTerms(): typeof termsOf {

@@ -2,10 +2,8 @@ import { dialectOf } from "../dialects/bots.ts";
 import type { ReadFinding, Reading } from "../dialects/reading.ts";
 import type { Comment, Thread } from "../model/snapshot.ts";
 import { isSameAuthor } from "./authors.ts";
-import { bestPairs, sharedTerms, termsOf } from "./titles.ts";
+import { bestPairs, sharedBeyondChance, termsOf } from "./titles.ts";
 
-/** Fewer shared words than this are chance. */
-const MIN_SHARED_WORDS = 2;
 /** A free-form review may well hold faults that no thread does, so this share of a title must be in the thread. */
 const MIN_SHARE_IN_FREE_FORM = 0.4;
 /** Each finding is compared with each thread. Those beyond this stand alone, which only holds the merge longer. */
@@ -37,10 +35,8 @@ export function restatedThreads(
     (found) => own.filter(({ thread }) => summary.kind === "review" || isAt(found, thread)),
     ({ title }, { terms }) => {
       const words = termsOf(title);
-      const shared = sharedTerms(words, terms);
-      return shared >= Math.max(MIN_SHARED_WORDS, isKnownTo ? 0 : MIN_SHARE_IN_FREE_FORM * words.size)
-        ? shared
-        : 0;
+      const shared = sharedBeyondChance(words, terms);
+      return isKnownTo || shared >= MIN_SHARE_IN_FREE_FORM * words.size ? shared : 0;
     },
   );
   return new Map([...pairs].map(([found, { thread }]) => [found, thread]));

@@ -1,8 +1,13 @@
 import { groupBy } from "../model/group-by.ts";
 
-/** Whether two titles name one finding. A wrong "yes" loses a finding, so both tests are strict. */
+/**
+ * Whether two titles name one finding. The tests on words are strict, since a wrong "yes" there loses a finding. Those
+ * on terms know a finding in other words.
+ */
 
 const MIN_WORDS_TO_CONTAIN = 3;
+/** Fewer shared terms than this are chance. */
+const MIN_SHARED_TERMS = 2;
 
 /** Whether two titles are equal but for case and punctuation, or one holds the other whole. */
 export function isSameTitle(a: string, b: string): boolean {
@@ -37,7 +42,7 @@ export function titleIndex<Item>(
 /** Whether two titles share most of their words, which is enough for findings that also share a place. */
 export function isSimilarTitle(a: string, b: string): boolean {
   const [first, second] = [new Set(words(a)), new Set(words(b))];
-  const shared = [...first].filter((word) => second.has(word)).length;
+  const shared = sharedTerms(first, second);
   return shared > (first.size + second.size - shared) / 2;
 }
 
@@ -57,6 +62,17 @@ export function termsOf(text: string): ReadonlySet<string> {
 
 export function sharedTerms(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return [...a].filter((term) => b.has(term)).length;
+}
+
+/** How many terms two texts share, or 0 if chance would explain it. */
+export function sharedBeyondChance(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  const shared = sharedTerms(a, b);
+  return shared >= MIN_SHARED_TERMS ? shared : 0;
+}
+
+/** Whether most of the shorter title's terms are in the other. */
+export function isAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
+  return sharedBeyondChance(a, b) > 0.6 * Math.min(a.size, b.size);
 }
 
 /** Pairs each item with at most one other, the highest scores first. A score of 0 makes no pair. */
