@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
+import { type Config, DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { sliceGraph } from "../../src/core/messages/plan-shape.ts";
 import type { Plan, Slice } from "../../src/core/model/plan.ts";
 import { fold } from "../../src/core/ledger/fold.ts";
@@ -8,7 +8,7 @@ import { checkPlan } from "../../src/core/task/plan/check-plan.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
 const SURROUNDINGS = {
-  config: { ...DEFAULT_CONFIG, protected: ["secrets/"] },
+  config: { ...DEFAULT_CONFIG, agent: { command: "toy" }, protected: ["secrets/"] },
   replan: null,
   subIssues: [{ number: 7, title: "Add a fig", body: "" }],
 };
@@ -87,6 +87,15 @@ test.each<[string, Plan["cases"]]>([
   ['Nothing commits "test/pear.sh", the fixture of V1', [{ ...CASE, fixture: "test/pear.sh" }]],
 ])("of its validation cases the planner is told: %s", (fault, cases) => {
   expect(checkPlan({ ...planWith(), cases }, SURROUNDINGS)).toEqual([expect.stringContaining(fault)]);
+});
+
+test.each<[string, Partial<Config>, boolean]>([
+  ["a built-in agent", { agent: "claude" }, true],
+  ["a built-in planner among custom agents", { roles: { planner: { agent: "codex" } } }, true],
+  ["a custom planner", { agent: "claude", roles: { planner: { agent: { command: "toy" } } } }, false],
+])("whether a plan with no field for cases is refused from %s", (_name, settings, isRefused) => {
+  const faults = checkPlan(planWith(), { ...SURROUNDINGS, config: { ...SURROUNDINGS.config, ...settings } });
+  expect(faults.join().includes("no validation cases")).toBe(isRefused);
 });
 
 test("every fault is reported at once", () => {

@@ -128,6 +128,11 @@ function capOfCall(turn: Turn, role: Role): number {
   return Math.min(ROLE_SETTINGS[role].maxUsd, usdLimit(turn) / 4, turn.config.limits.dailyUsd / 4);
 }
 
+/** A built-in agent is given by its name, and a custom one by its command. */
+export function agentOf({ roles, agent }: Config, role: Role): Config["agent"] {
+  return roles[role]?.agent ?? agent;
+}
+
 function tierOf({ roles }: Config, role: Role): Tier {
   return roles[role]?.tier ?? ROLE_SETTINGS[role].tier;
 }
@@ -149,7 +154,7 @@ function renderCall<R extends Role>(
     failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
-  const agent = config.roles[playedBy]?.agent ?? config.agent;
+  const agent = agentOf(config, playedBy);
   // `config.models` names the default agent's models, which another vendor's agent does not know.
   const isOtherVendor =
     typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;

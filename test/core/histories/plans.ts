@@ -34,6 +34,10 @@ export function draftPlan(dice: Dice, { replan, mode }: Context<"planner">, smal
     goal: dice.word("goal"),
     requirements: ["Codes lower the total"],
     validation: [],
+    cases: slices
+      .flatMap(({ criteria }) => criteria)
+      .slice(0, 1)
+      .map((id) => ({ id: "V1", text: "TEN takes off ten", criterion: id, command: null, fixture: null })),
     assumptions: [],
     approach: "Small steps",
     examples: [],

@@ -36,6 +36,7 @@ function hugePlan(scope: (n: number) => string[], command: (n: number) => string
     goal: text(4000),
     requirements: lines,
     validation: lines,
+    cases: times(50, (n) => ({ id: `V${n}`, text: line, criterion: "C1", command: null, fixture: null })),
     assumptions: lines,
     approach: text(4000),
     examples: times(5, () => ({ title: line, before: text(4000), after: text(4000) })),

@@ -110,6 +110,8 @@ export function inputFor(call: AgentCall, workspace: string, count: number, plan
   return input;
 }
 
+const A_CASE = { id: "V1", text: "The word is listed.", criterion: "C1", command: null, fixture: null };
+
 const WORK = {
   status: "DONE",
   decisions: [],
@@ -129,7 +131,12 @@ function opinion({ context }: AgentInput<"reviewer"> | AgentInput<"auditor">) {
 
 const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
   scout: () => ({ answer: "Words live in src.", places: [] }),
-  planner: (_input, plan) => ({ ...structuredClone(plan), questions: [] }),
+  // A built-in agent must give validation cases, and a custom one need not.
+  planner: ({ agent }, plan) => ({
+    ...(typeof agent === "string" && { cases: [A_CASE] }),
+    ...structuredClone(plan),
+    questions: [],
+  }),
   "plan-reviewer": () => ({ vote: "ACCEPT", summary: "Sound.", findings: [] }),
   builder(input) {
     const word = input.context.slice.title.replace("Add ", "");

@@ -6,6 +6,7 @@ import { isSameTitle } from "../../findings/titles.ts";
 import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
+import { agentOf } from "../../runs/agent-job.ts";
 
 interface PlanContext extends Pick<RoleFacts["planner"], "replan" | "subIssues"> {
   readonly config: Config;
@@ -36,7 +37,7 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
       ...proofFaults(slice),
     ]),
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
-    ...caseFaults(plan, ahead),
+    ...caseFaults(plan, ahead, config),
     ...orderFaults(ahead),
     ...integrationFaults(plan, ahead),
     ...subIssueFaults(ahead, subIssues),
@@ -106,9 +107,9 @@ function proofFaults({ id, exemption, provingCommand, testFiles }: Slice): strin
   ];
 }
 
-/** A report with no `cases` field is in the shape of contract version 1, and the sheet says what that lacks. */
-function caseFaults({ cases, criteria }: Plan, ahead: readonly Slice[]): string[] {
-  if (cases === undefined) return [];
+/** A custom agent may report in the shape of contract version 1, with no `cases`. The sheet says what that lacks. */
+function caseFaults({ cases, criteria }: Plan, ahead: readonly Slice[], config: Config): string[] {
+  if (cases === undefined && typeof agentOf(config, "planner") !== "string") return [];
   if (!cases?.length)
     return ["The plan has no validation cases. Give at least one in `cases`, with real values."];
   const ids = criteria.map(({ id }) => id);
