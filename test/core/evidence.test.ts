@@ -22,7 +22,13 @@ test.each<[Exemption, string, DiffFile[]]>([
   ["docs", "documents and pictures", [file("README.md"), file("docs/a.txt"), file("logo.png")]],
   ["docs", "a comment's typo", [file("src/a.js", "-// Teh sum\n+// The sum\n sum()")]],
   ["docs", "a docstring", [file("a.py", ' def a():\n-    """Teh sum."""\n+    """The sum."""')]],
-  ["docs", "a test of the manual", [file("test/manual.test.js")]],
+  ["docs", "a test of the manual", [file("test/manual.test.js", "+check()")]],
+  ["generated", "tests that are generated too", [file("gen/api.test.js")]],
+  [
+    "refactor",
+    "a test that is renamed",
+    [file("a.test.js", "", { patch: null, renamed: { to: "b.test.js" } })],
+  ],
   ["config", "settings", ["a.yml", ".nvmrc", "package.json", "eslint.config.js"].map((path) => file(path))],
   ["generated", "output and its settings", [file("gen/api.js"), file("yarn.lock"), file("api.yaml")]],
   ["tests-only", "tests and fixtures", [file("a.test.js"), file("fixtures/a.csv")]],
@@ -47,6 +53,10 @@ test.each<[Exemption, string, DiffFile]>([
   ["generated", "source", file("src/a.js", "+// Generated. Do not edit.\n+wipe()")],
   ["tests-only", "source", file("src/a.js")],
   ["refactor", "a changed assertion", file("a.test.js", "-equal(a, 1)\n+equal(a, 2)")],
+  ["refactor", "a test that is skipped", file("test_a.py", "+@pytest.mark.skip\n def test_a():")],
+  ["refactor", "a picture that a test expects", file("test/a.bin", "", { patch: null, lines: 0 })],
+  ["config", "a changed assertion", file("a.test.js", "-equal(a, 1)\n+equal(a, 2)")],
+  ["docs", "a deleted test", file("a.test.js", "-check()", { after: null })],
   ["refactor", "code that replaces none", file("src/a.js", " a()\n+wipe()")],
 ])("an exemption as %s does not cover %s", (exemption, _name, changed) => {
   expect(beyond(exemption, [file("README.md"), changed])).toEqual([changed.path]);
@@ -61,6 +71,9 @@ test.each<[string, DiffFile, boolean]>([
   ["a fixture with all of it", file("test/a.csv", "+a,1\n+b,2"), true],
   ["a fixture with some of it", file("test/a.csv", "+a,1"), false],
   ["a fixture that is deleted", file("test/a.csv", "-a,1\n-b,2", { after: null }), false],
+  ["a fixture that loses it", file("test/a.csv", "-a,1\n-b,2\n+c,3"), false],
+  ["a fixture that is too large to list", file("test/a.csv", "", { patch: null, lines: 9000 }), true],
+  ["a picture", file("test/a.png", "", { patch: null, lines: 0 }), false],
   ["source", file("src/a.js", "+a,1\n+b,2"), false],
 ])("whether data is kept by %s", (_name, changed, isKept) => {
   expect(keepsData([changed], [["a,1", "b,2"], ["Error"]])).toBe(isKept);

@@ -92,6 +92,7 @@ describe("splitting", () => {
     ...[
       "test/a.js",
       "a_test.go",
+      "src/__fixtures__/a.csv",
       "README.md",
       "gen/a.js",
       "yarn.lock",

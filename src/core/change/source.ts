@@ -6,8 +6,13 @@ import { isSensitive } from "./sensitive.ts";
 const DOCUMENT =
   /\.(?:md|markdown|rst|adoc|asciidoc)$|(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$/i;
 const IN_A_MANUAL = /^(?:docs?|documentation)\/.*\.(?:mdx|png|jpe?g|gif|webp|svg|pdf)$/i;
+const FIXTURE = /(?:^|\/)_*fixtures?_*\//i;
 /** Pictures that happen to be text, and the settings of git, editors and CI. */
 const NEVER_RUN = /\.svg$|^\.github\/|(?:^|\/)\.(?:\w*ignore|git\w+|editorconfig)$/;
+
+export function isTestMaterial(path: string): boolean {
+  return isTestPath(path) || FIXTURE.test(path);
+}
 
 export function isDocument(path: string): boolean {
   return DOCUMENT.test(path) || IN_A_MANUAL.test(path);
@@ -17,7 +22,7 @@ export function isDocument(path: string): boolean {
 export function isSource(path: string, config: Pick<Config, "generated">): boolean {
   const isForBuilding = isSensitive(path, { sensitive: [] });
   return !(
-    isTestPath(path) ||
+    isTestMaterial(path) ||
     isDocument(path) ||
     isGenerated(path, config) ||
     isForBuilding ||

@@ -46,6 +46,15 @@ export function weakenedTests(
   });
 }
 
+/** Whether a test's patch adds a skip, a focus, a todo or an expected failure. */
+export function addsMark(patch: string): boolean {
+  return changedLines(patch).added.some(isMark);
+}
+
+function isMark(line: string): boolean {
+  return MARK.test(line) && (!COMMENT.test(line) || /^\/\/\s*(?:go:|\+)build/.test(line));
+}
+
 function waysRemoved({ path, renamed }: DiffFile): string[] {
   if (!renamed || !("to" in renamed)) return ["deleted"];
   const isStillFound = hasTestName(path) ? hasTestName(renamed.to) : isTestPath(renamed.to);
@@ -70,11 +79,7 @@ function waysInPatch(patch: string, isAllTests: boolean): string[] {
     lines.filter((line) => !COMMENT.test(line) && pattern.test(line)).length;
   const assertion = isAllTests ? ASSERTION : /\bassert\w*!/;
 
-  const isMark = (line: string): boolean =>
-    (isAllTests || line.startsWith("#[")) &&
-    MARK.test(line) &&
-    (!COMMENT.test(line) || /^\/\/\s*(?:go:|\+)build/.test(line));
-  const marks = added.filter(isMark).length;
+  const marks = added.filter((line) => (isAllTests || line.startsWith("#[")) && isMark(line)).length;
   const lostCases = count(removed, CASE) - count(added, CASE);
   const lostAssertions = count(removed, assertion) - count(added, assertion);
   const rewritten = Math.min(count(removed, assertion), count(added, assertion));

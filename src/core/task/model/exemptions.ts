@@ -1,17 +1,17 @@
 /** Holds a slice's exemption from proof against what it really changed. */
 
-import { isTestPath } from "../../../ticket/test-paths.ts";
+import { isGenerated } from "../../change/generated.ts";
+import { isDocument, isSource, isTestMaterial } from "../../change/source.ts";
 import type { Config } from "../../config/schema.ts";
 import { changesCode, editsIn, editsOf } from "../../hunks/edits.ts";
 import type { Diff, DiffFile } from "../../model/facts.ts";
 import type { Exemption } from "../../model/plan.ts";
-import { isDocument, isSource } from "../../change/source.ts";
+import { addsMark } from "../../change/weakened-tests.ts";
 
 const FOR_READERS =
   /\.(?:png|jpe?g|gif|webp|svg|pdf)$|^(?:docs?|documentation|man)\/.*\.(?:txt|html|css|\d)$/i;
 const SETTINGS =
   /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|env|xml|plist|tfvars)$|(?:^|\/)\.[^/]+$|\.config\.[cm]?[jt]s$/i;
-const FIXTURE = /(?:^|\/)_*fixtures?_*\//i;
 /** A changed line that looks like a comment, and tells a shell or a compiler what to do. */
 const DIRECTIVE = /^[-+]\s*(?:#!|\/\/go:|\/\/ ?\+build|\/\/\/ ?<reference)/m;
 const IMPORT = /^(?:import|from|use|using|require|#include)\b|\brequire\(|^\} from /;
@@ -23,15 +23,15 @@ export function beyondExemption(exemption: Exemption, diff: Diff, config: Settin
   const changed = diff.files.filter(
     (file) => !isDocument(file.path) && !FOR_READERS.test(file.path) && !changesOnlyComments(file),
   );
-  const beyond =
-    exemption === "refactor"
-      ? beyondRefactoring(changed, diff, config)
-      : changed.filter(({ path }) => !isTestMaterial(path) && !covers(exemption, path, config));
-  return beyond.map(({ path }) => path);
-}
-
-export function isTestMaterial(path: string): boolean {
-  return isTestPath(path) || FIXTURE.test(path);
+  const added = exemption === "refactor" ? pathsOnlyAddedTo(changed, diff, config) : [];
+  const isBeyond = (file: DiffFile): boolean => {
+    const { path } = file;
+    // A test that had to change would have failed first, so only a slice of tests may change one.
+    if (isTestMaterial(path))
+      return exemption !== "tests-only" && !isGenerated(path, config) && altersTest(file, diff);
+    return exemption === "refactor" ? added.includes(path) : !covers(exemption, path, config);
+  };
+  return changed.filter(isBeyond).map(({ path }) => path);
 }
 
 /** A generator's output follows from its settings, so those may change with it. */
@@ -40,20 +40,17 @@ function covers(exemption: Exemption, path: string, config: Settings): boolean {
   return mayConfigure && (SETTINGS.test(path) || !isSource(path, config));
 }
 
-/** No diff shows that behaviour is kept. One shows otherwise if it rewrites tests, or adds code and replaces none. */
-function beyondRefactoring(changed: readonly DiffFile[], diff: Diff, config: Settings): DiffFile[] {
-  const edits = editsOf(diff, config);
+/** No diff shows that behaviour is kept. One that adds code and replaces none shows otherwise. */
+function pathsOnlyAddedTo(changed: readonly DiffFile[], diff: Diff, config: Settings): string[] {
   const sources = changed.filter(({ path }) => isSource(path, config));
-  const onlyAdds = !sources.some((file) => file.renamed !== null || removedCode(file).length > 0);
-  return changed.filter((file) =>
-    isTestMaterial(file.path)
-      ? rewritesTest(file, diff)
-      : onlyAdds && edits.some(({ hunk }) => hunk.path === file.path),
-  );
+  const replaces = sources.some((file) => file.renamed !== null || removedCode(file).length > 0);
+  return replaces ? [] : editsOf(diff, config).map(({ hunk }) => hunk.path);
 }
 
 /** A line that has only moved still says the same, and imports follow the code that they name. */
-function rewritesTest(file: DiffFile, { files }: Diff): boolean {
+function altersTest(file: DiffFile, { files }: Diff): boolean {
+  if (file.patch === null) return file.before !== null && file.renamed === null;
+  if (file.before !== null && addsMark(file.patch)) return true;
   const lost = removedCode(file).filter((code) => !IMPORT.test(code));
   if (lost.length === 0) return false;
   const edits = files.filter(({ path }) => isTestMaterial(path)).flatMap(editsIn);
