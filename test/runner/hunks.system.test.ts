@@ -77,6 +77,26 @@ test("Python's bytecode never stands in for a version of the same size", async (
   expect(outcomes).toEqual(["1 needed", "2 unneeded", "3 needed"]);
 });
 
+test.for([
+  ["m.py", "if 1:\n  print('a')\nelse: # Never.\n  print('b')\n", "python3"],
+  ["m.sh", "if true; then\n  echo a\nelse\n  echo b\nfi\n", "bash"],
+] as const)("a block that is emptied in %s is no syntax error", async ([path, text, program], context) => {
+  need(context, program, "--version");
+  await using origin = await startOrigin();
+  const proof = `${program} ${path} | grep -x a`;
+  const { outcomes } = await search(origin, { [path]: text }, proof, [hunk(path, 2), hunk(path, 4)]);
+  expect(outcomes).toEqual(["2 needed", "4 unneeded"]);
+});
+
+test("with no proof, the base is set up before the criteria are tried on it", async () => {
+  await using origin = await startOrigin({ list: "a\n" });
+  const commands = ["grep a built", "grep b built"];
+  const onBase = { base: origin.head, commands };
+  const ticket = verifyTicket(origin.commit(THREE), { setup: ["cp list built"], commands, onBase });
+  const { result } = await origin.run(ticket, { isolation: "off" });
+  expect(result.heldOnBase).toEqual(["grep a built"]);
+});
+
 test.for<[string, string, Options, string[] | undefined, boolean?]>([
   ["no time is given", "grep a list", { leastSeconds: 0 }, []],
   [

@@ -3,7 +3,7 @@ import type { VerifyTicket } from "../../ticket/ticket.ts";
 import type { Store } from "../checkout/store.ts";
 import { messageOf } from "../support/job.ts";
 import type { Work } from "../work.ts";
-import { runOnce } from "../workspace/commands.ts";
+import { runOnce, runSetup } from "../workspace/commands.ts";
 import { createWorkspace, type Workspace } from "../workspace/workspace.ts";
 
 interface Verified {
@@ -14,8 +14,8 @@ interface Verified {
 }
 
 /**
- * The commands that pass on the base. This decides nothing, so it gets no `setup` of its own, and no more time than
- * the search for untested lines. A command that fails for want of either is simply not listed.
+ * The commands that pass on the base. This decides nothing, so they get no more time than the search for untested
+ * lines does by default. A command that fails for want of time is simply not listed.
  */
 export async function heldOnBase(
   work: Work,
@@ -23,18 +23,29 @@ export async function heldOnBase(
   { store, workspace, totalMs }: Verified,
 ): Promise<string[]> {
   const held: string[] = [];
+  const allowedMs = 1000 * secondsForHunks(TIME_FOR_HUNKS, totalMs / 1000);
   try {
-    const place = workspace ?? (await createWorkspace(work, store, base));
-    const limit = AbortSignal.timeout(Math.ceil(1000 * secondsForHunks(TIME_FOR_HUNKS, totalMs / 1000)));
-    const signal = AbortSignal.any([work.signal, limit]);
+    const place = workspace ?? (await setUpBase(work, store, base, totalMs + allowedMs));
+    const limited = within(allowedMs, work);
     work.job.log("Trying the criteria on the base, where they may fail.");
     for (const command of commands) {
-      if (signal.aborted) break;
-      const { exitCode } = await runOnce({ ...work, signal }, place, "proof-base", command);
+      if (limited.signal.aborted) break;
+      const { exitCode } = await runOnce(limited, place, "proof-base", command);
       if (exitCode === 0) held.push(command);
     }
   } catch (error) {
     work.job.log(`The criteria could not be tried on the base. ${messageOf(error)}`);
   }
   return held;
+}
+
+/** A `setup` that fails is let be, since some commands pass without it. */
+async function setUpBase(work: Work, store: Store, base: string, limitMs: number): Promise<Workspace> {
+  const workspace = await createWorkspace(work, store, base);
+  await runSetup(within(limitMs, work), workspace);
+  return workspace;
+}
+
+function within(ms: number, work: Work): Work {
+  return { ...work, signal: AbortSignal.any([work.signal, AbortSignal.timeout(Math.ceil(ms))]) };
 }

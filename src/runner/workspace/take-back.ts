@@ -10,6 +10,12 @@ import { restoreFolders, type Workspace } from "./workspace.ts";
 /** A deleted file that comes back may have been a script. */
 const EXECUTABLE = 0o755;
 
+/** The languages in which a block may not be empty: how one opens, and the statement that does nothing. */
+const NO_EMPTY_BLOCKS = [
+  { path: /\.py$/, opener: /:\s*(?:#.*)?$/, nothing: "pass" },
+  { path: /\.(?:ba)?sh$/, opener: /(?:\b(?:then|else|do)|\{)\s*(?:#.*)?$/, nothing: ":" },
+];
+
 /** Texts have one character for each byte, so that no encoding is damaged. */
 interface Versions {
   readonly base: string;
@@ -58,7 +64,10 @@ export class ChangedFiles {
     const { base = "", head } = this.#files.get(path) ?? {};
     const restored = linesOf(base).slice(before.start - 1, before.start - 1 + before.count);
     const lines = linesOf(head?.text ?? "");
-    const text = [lines.slice(0, after.start - 1), restored, lines.slice(after.start - 1 + after.count)];
+    const above = lines.slice(0, after.start - 1);
+    const instead =
+      restored.length > 0 ? restored : emptyStatement(path, above, lines[after.start - 1] ?? "");
+    const text = [above, instead, lines.slice(after.start - 1 + after.count)];
     return this.#with(new Map([[path, text.flat().join("")]]), run);
   }
 
@@ -99,6 +108,15 @@ export class ChangedFiles {
     while (!existsSync(folder)) folder = dirname(folder);
     return isWithin(folder, this.#workspace.dir) && (await realpath(folder)) === folder ? file : null;
   }
+}
+
+/** What takes the place of a block's first lines. The syntax error of an empty block would pass for a failing test. */
+function emptyStatement(path: string, above: readonly string[], first: string): string[] {
+  const previous = above.findLast((line) => !/^\s*(?:#|$)/.test(line)) ?? "";
+  const language = NO_EMPTY_BLOCKS.find(
+    (each) => each.path.test(path) && each.opener.test(previous.trimEnd()),
+  );
+  return language ? [`${/^[ \t]*/.exec(first)?.[0]}${language.nothing}\n`] : [];
 }
 
 function linesOf(text: string): string[] {
