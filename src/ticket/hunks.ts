@@ -4,7 +4,7 @@ import { z } from "zod";
 
 export const MAX_HUNKS = 500;
 
-/** The search may take a fifth as long as the verification before it, or half a minute if that is more. */
+/** The search may take a fifth as long as the verification before it, or by default half a minute if that is more. */
 export const TIME_FOR_HUNKS = { share: 0.2, leastSeconds: 30 };
 
 /** `count` lines from `start`, which counts from 1. An empty range lies just before that line. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { cacheProblem } from "../../ticket/caches.ts";
+import { TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { patternProblem } from "../model/path-patterns.ts";
@@ -216,6 +217,11 @@ const limits = z.strictObject({
     .default(60)
     .describe(
       "Minutes that a check, or a bot in review.waitFor, may stay pending before a person is asked. A running Actions job gets at least 420.",
+    ),
+  hunkSeconds: count
+    .default(TIME_FOR_HUNKS.leastSeconds)
+    .describe(
+      "Seconds in which to find the lines that no test needs, if a fifth of the verification's time is less. Half of runMinutes is the most.",
     ),
   taskUsd: dollars.default(25).describe("Dollars for one task."),
   dailyUsd: dollars.default(50).describe("Dollars for the repository in a UTC day."),

@@ -22,7 +22,11 @@ export function untestedItems(untested: Untested | null | undefined): string[] {
         ? "⚠️ **Read this line.** The tests of this change still pass when it is taken back"
         : `⚠️ **Read these ${amount}.** The tests of this change still pass when they are taken back`,
     ),
-    ...item("no-time", LINKS.other, (amount) => `There was no time to check whether a test needs ${amount}`),
+    ...item(
+      "no-time",
+      LINKS.other,
+      (amount) => `There was no time, under \`limits.hunkSeconds\`, to check whether a test needs ${amount}`,
+    ),
     ...item("unclear", LINKS.other, (amount) => `It could not be checked whether a test needs ${amount}`),
   ];
 }

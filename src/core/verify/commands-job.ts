@@ -2,6 +2,7 @@ import { MAX_HUNKS, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { servicesOf } from "../config/services.ts";
+import type { Config } from "../config/schema.ts";
 import { type Edit, editsOf } from "../hunks/edits.ts";
 import { lineOutcomesOf } from "../hunks/outcomes.ts";
 import { hunksOf } from "../hunks/split.ts";
@@ -70,7 +71,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       head,
       commands: [...commands],
       proof,
-      ...(takesBack && { hunkSearch: searchFor(edits(), takesBack.command) }),
+      ...(takesBack && { hunkSearch: searchFor(turn.config, edits(), takesBack.command) }),
       ...(onBase && { onBase }),
     }),
     receive: (result, ticket, run) => {
@@ -105,8 +106,10 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
   });
 }
 
-function searchFor(edits: readonly Edit[], command: string): VerifyTicket["hunkSearch"] {
-  return { command, hunks: hunksOf(edits).slice(0, MAX_HUNKS), ...TIME_FOR_HUNKS };
+function searchFor({ limits }: Config, edits: readonly Edit[], command: string): VerifyTicket["hunkSearch"] {
+  // A search that the run's own limit cuts off cannot confirm its failures, so half of the run is the most.
+  const leastSeconds = Math.min(limits.hunkSeconds, (limits.runMinutes * 60) / 2);
+  return { command, hunks: hunksOf(edits).slice(0, MAX_HUNKS), ...TIME_FOR_HUNKS, leastSeconds };
 }
 
 /** The proof runs on the head before any other command does, though the result lists it last. */

@@ -76,17 +76,12 @@ export async function outcomeOf({ api, jobs }: Play) {
   };
 }
 
-/** Hunks are tried for a share of real time, so how many were judged depends on the machine's load. */
-const ON_HUNKS =
-  /whether a test needs|Each changed hunk|Read th(?:is|ese) _? ?lines?|^### Before you accept$/;
-
 /** Its lines are sorted, since slices that are built together may finish in either order. */
 function wordsOf({ body }: { body?: string | null }): string {
   return (body ?? "")
     .replaceAll(/<!--.*?-->|http:[^\s)]+|\/slicewise-faults-[^\s)']+/g, "")
     .replaceAll(/\b[\da-f]{7,40}\b|\d+(?:\.\d+)?/g, "_")
     .split("\n")
-    .filter((line) => !ON_HUNKS.test(line))
     .sort()
     .join("\n")
     .trim();

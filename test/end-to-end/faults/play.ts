@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import { respond } from "../../../examples/agent/respond.mjs";
 import { sampleDeferral, sampleProject } from "../../../src/cli/site/sample.ts";
+import { CONFIG_PATH } from "../../../src/cli/support/installation.ts";
 import { ROLES } from "../../../src/core/model/roles.ts";
 import { NO_LIMITS } from "../../../src/sandbox/meter.ts";
 import { type StandIn, startStandIn } from "../../../src/sandbox/stand-in.ts";
@@ -116,6 +117,8 @@ export async function setUp({ env, cli, isHasty = false, isUnhurried = false }: 
 /** Gives the maintainer's client. */
 async function addSample(github: StandIn): Promise<Octokit> {
   const { files, task } = await sampleProject();
+  // With time for every hunk, the sheet is the same however loaded the machine is.
+  files.set(CONFIG_PATH, Buffer.from(`${files.get(CONFIG_PATH)}limits: { hunkSeconds: 900 }\n`));
   const { token } = github.createAccount("maintainer");
   await github.createRepository({
     owner: SAMPLE.owner,
