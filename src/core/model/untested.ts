@@ -1,3 +1,6 @@
+/** How many places an agent is told of. */
+const MAX_PLACES = 100;
+
 /** Why changed lines are not known to be tested. */
 export type Reason =
   /** The proof passes without them. */
@@ -21,4 +24,19 @@ export interface UntestedLines {
 export interface Untested {
   readonly repositoryUrl: string;
   readonly lines: readonly UntestedLines[];
+}
+
+/** Changed lines without which the last verified proof still passed. Removed ones are numbered as in the base. */
+export interface UnneededLines {
+  readonly path: string;
+  readonly first?: number;
+  readonly last?: number;
+  readonly isRemoved: boolean;
+}
+
+export function unneededLinesIn(untested: Untested | null | undefined): UnneededLines[] {
+  return (untested?.lines ?? [])
+    .filter(({ reason }) => reason === "unneeded")
+    .slice(0, MAX_PLACES)
+    .map(({ path, range, isRemoved }) => ({ path, ...range, isRemoved }));
 }

@@ -6,6 +6,7 @@ import type { Post, ThreadRange } from "../model/facts.ts";
 import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
 import type { PlanObjection, Report, REVIEW_AXES } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
+import type { UnneededLines } from "../model/untested.ts";
 
 /** The facts behind each role's prompt. Custom agents get them as `context`, so fields are only ever added. */
 
@@ -277,13 +278,7 @@ interface Judging extends Brief {
   readonly isUnconfirmed?: true;
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
-  /** Changed lines without which the last verified proof still passed. Removed ones are numbered as in the base. */
-  readonly unneededLines?: readonly {
-    readonly path: string;
-    readonly first?: number;
-    readonly last?: number;
-    readonly isRemoved: boolean;
-  }[];
+  readonly unneededLines?: readonly UnneededLines[];
   /** Slices that a person dropped. What they would have built is not missing. */
   readonly dropped: readonly string[];
   /** What the builders were unsure of. */
@@ -345,6 +340,7 @@ export interface RoleFacts {
     readonly failedVerification: readonly CommandRun[];
     /** Set if the job is to resolve a merge of `branch`. Both sides changed `paths`; nothing else may change. */
     readonly conflict: { readonly branch: string; readonly paths: readonly string[] } | null;
+    readonly unneededLines?: readonly UnneededLines[];
     /** Set on a person's pull request. `plan` and `slice` then give only the scope. */
     readonly pullFix?: PullFixFacts;
   };

@@ -41,6 +41,11 @@ function fixingPrompt(context: FixerContext): string {
       findings.map(withoutRepeat),
     ),
     answeredSheet(context.sheet),
+    listSection(
+      "Lines that no test needs",
+      "The last verification took these changes back, and the proof still passed. The reviewers and the maintainer are shown them. Where a finding touches one, the tests cannot tell you that it works: add one that needs it, or remove it if nothing asked for it. Leave the rest alone. Removed lines are numbered as in the base.",
+      context.unneededLines ?? [],
+    ),
     ...earlierAttempts(context, NOT_KEPT),
     section(
       "How to fix",

@@ -9,7 +9,7 @@ import type { DiffFile } from "../model/facts.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
 import { REVIEW_AXES } from "../model/reports.ts";
 import type { Pull } from "../model/snapshot.ts";
-import type { Untested } from "../model/untested.ts";
+import { unneededLinesIn, type Untested } from "../model/untested.ts";
 import { type Brief, type ChangeUnderReview, type ReviewAxis, type RoleFacts } from "../prompts/contexts.ts";
 import { type AgentJob, type AgentOutput, capOfJob, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
@@ -23,7 +23,6 @@ import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcom
 import { epochOf, findingsToJudge, isOfKind, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
-const MAX_UNNEEDED_PLACES = 100;
 
 type JudgingFacts = Omit<RoleFacts["reviewer"], "axes">;
 
@@ -244,10 +243,7 @@ function judgingFacts(
     verification: subject.verification,
     ...(subject.isUnconfirmed && { isUnconfirmed: true }),
     weakenedTests: weakenedTests(input.diff.files),
-    unneededLines: (subject.untested?.()?.lines ?? [])
-      .filter(({ reason }) => reason === "unneeded")
-      .slice(0, MAX_UNNEEDED_PLACES)
-      .map(({ path, range, isRemoved }) => ({ path, ...range, isRemoved })),
+    unneededLines: unneededLinesIn(subject.untested?.()),
     dropped: subject.dropped ?? [],
     concerns: subject.concerns,
     leftOut: subject.leftOut ?? [],

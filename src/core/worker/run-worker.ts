@@ -9,6 +9,7 @@ import type { HeldWork, TicketRecord, Work } from "../ledger/state.ts";
 import * as say from "../messages/slice.ts";
 import { itemsLeftOpen } from "../messages/sub-issues.ts";
 import { type Report, workReport } from "../model/reports.ts";
+import { unneededLinesIn } from "../model/untested.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
 import { historyOf } from "../runs/attempts.ts";
@@ -220,6 +221,7 @@ function contextFor(
     sheet: sheetAnsweredBy(turn, ticket.findings),
     failedVerification: verification && !verification.passed && !mergeFrom ? verification.commands : [],
     conflict: mergeFrom ? { branch: base, paths: conflictBetween(turn, ticket.head, mergeFrom).both } : null,
+    unneededLines: mergeFrom ? [] : unneededLinesIn(subject.untested?.()),
     ...subject.drafting?.facts(),
   };
 }

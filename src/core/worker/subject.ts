@@ -4,6 +4,7 @@ import type { NoChange, TicketRecord, Work } from "../ledger/state.ts";
 import type { CommitText } from "../model/effects.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Edit, Report } from "../model/reports.ts";
+import type { Untested } from "../model/untested.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import type { Settlement } from "../runs/job.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -36,6 +37,8 @@ export interface WorkSubject extends WorkBranch, Route {
   onObjection(report: Report<"builder">, ticket: TicketRecord): Settlement;
   /** Decides what comes of finding nothing to build. Without it, a report with no change is a failed attempt. */
   readonly onNoChange?: ((found: NothingToBuild, ticket: TicketRecord) => Settlement) | undefined;
+  /** The lines of the branch that no test is known to need, for a fixer. */
+  untested?(): Untested | null;
   /** What the job is to try on the change before it reports. */
   readonly trial?: (ticket: TicketRecord) => Trial | undefined;
   /** May keep a commit that has been made off the branch. With "pending", its ticket stays open. */

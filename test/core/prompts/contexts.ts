@@ -218,7 +218,14 @@ export function contexts(foreign = (text: string) => text): { [R in Role]: Conte
     },
     "plan-reviewer": { ...planning, plan, axes: REVIEW_AXES },
     builder: work,
-    fixer: { ...work, findings: [finding], sheet, failedVerification: [run], conflict: null },
+    fixer: {
+      ...work,
+      findings: [finding],
+      sheet,
+      failedVerification: [run],
+      conflict: null,
+      unneededLines: judging.unneededLines,
+    },
     reviewer: { ...judging, axes: REVIEW_AXES },
     auditor: { ...judging, slice: null, criteria },
     scribe: {

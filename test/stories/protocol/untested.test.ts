@@ -78,6 +78,9 @@ test("a landing's sheet links to the untested lines of its slices and fixes, whe
   expect(story.jobs.callsOf("auditor")[0]?.context.unneededLines).toMatchObject([{ first: 2 }]);
 
   await story.maintainer.comments(pull, "/uat fix Ripen them.");
+  const [fixer] = story.jobs.callsOf("fixer");
+  expect(fixer?.context.unneededLines).toMatchObject([{ path: "src/apple.txt", first: 2 }]);
+  expect(fixer?.prompt).toContain("## Lines that no test needs");
   const sheet = await story.lastSaid(pull);
   expect(await linkedLines(story, /Read these 2 lines.*/.exec(sheet)?.[0] ?? "")).toEqual(["bruise", "worm"]);
   expect(sheet).not.toContain("whether a test needs");

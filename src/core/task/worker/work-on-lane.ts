@@ -14,6 +14,7 @@ import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
 import { reviewOfPlan } from "../model/plan-review.ts";
 import { modeOf, type Task, taskBrief } from "../model/task.ts";
+import { untestedBefore } from "../model/untested.ts";
 import { syncCommit, templateFor, workCommit } from "../model/wording.ts";
 import { takeBuildersFinding } from "../plan/no-change.ts";
 import { capsulesFor, scoutingFor } from "./hand-over.ts";
@@ -44,6 +45,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
     onNoChange: isFirstBuild
       ? (found, ticket) => takeBuildersFinding(turn, task, lane, found, ticket)
       : undefined,
+    untested: () => untestedBefore(turn, task, lane),
     trial: (ticket) => trialFor(turn, lane, ticket),
     vetCommit(parent, commit, ticket) {
       const lacking = isFirstBuild ? lackingFixtures(turn, lane, commit) : [];
