@@ -11,6 +11,8 @@ export interface BlockerFix {
   readonly cause: string | null;
   /** Whether a test failed without the fix, and passed with it. */
   readonly isProven: boolean;
+  /** The other findings that the same commit fixed. The test that failed may be one of theirs. */
+  readonly fixedWith: readonly string[];
 }
 
 export interface ProofGaps {
@@ -22,8 +24,8 @@ export interface ProofGaps {
 
 const CLAIMS: Readonly<Record<Exemption, string>> = {
   docs: "docs, but changes more than documents and comments",
-  config: "config, but changes source",
-  generated: "generated, but changes source that the config does not list as `generated`",
+  config: "config, but changes source or a test",
+  generated: "generated, but changes source or a test that the config does not list as `generated`",
   refactor: "a refactoring, but rewrites tests or only adds code",
   "tests-only": "tests only, but changes more than tests",
 };
@@ -44,7 +46,7 @@ export function gapLines(gaps: ProofGaps | undefined): string[] {
 export function wholeFixes(gaps: ProofGaps | undefined): string {
   const whole = gaps?.blockerFixes.filter(isWhole) ?? [];
   return folded(
-    `${count(whole.length, "BLOCKER")} fixed, with a cause and a test`,
+    `${count(whole.length, "BLOCKER")} fixed with a cause, in a commit that has a test`,
     bullets(some(whole.map(fixLine), 20)),
   );
 }
@@ -53,8 +55,12 @@ function isWhole({ cause, isProven }: BlockerFix): boolean {
   return cause !== null && isProven;
 }
 
-function fixLine({ finding, cause, isProven }: BlockerFix): string {
-  const test = isProven ? "A test fails without the fix." : "**No test was seen to fail without the fix.**";
+function fixLine({ finding, cause, isProven, fixedWith }: BlockerFix): string {
+  const proof =
+    fixedWith.length === 0
+      ? "A test fails without the fix."
+      : `A test fails without its commit, but may be for ${inWords(fixedWith, 10)}, which that fixed too.`;
+  const test = isProven ? proof : "**No test was seen to fail without the fix.**";
   const why = cause === null ? "No cause is recorded." : `Cause: ${inline(cause, 500)}`;
   return `${isProven ? "" : "⚠️ "}Fixed: ${findingLine(finding)}. ${test} ${why}`;
 }

@@ -110,7 +110,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       context.mayAsk
         ? "`questions`: usually empty. Each has the `question` and two to four `options`, each with its `answer`, an `example` and the `tradeOff`."
         : "`questions`: empty, since none may be asked. Decide what is open, and record it in `assumptions`.",
-      "`cases`: the validation cases, with real values: what must pass, what must fail, and every case that the maintainer gave. Each has an `id`, its `text` and its `criterion`. Its `command` runs that case alone, or is null if the criterion's command checks little else. For real data that failed, `fixture` is the file in which it is to be committed; otherwise null. Leave `validation` empty.",
+      "`cases`: the validation cases, with real values: what must pass, what must fail, and every case that the maintainer gave. Each has an `id`, its `text` and its `criterion`. Its `command` runs that case alone. Make it null only if the criterion's command checks little else, since the case then has no result of its own. For real data that failed, `fixture` is the file in which it is to be committed; otherwise null. Leave `validation` empty.",
       "`approach`: the design and why it wins. `alternatives`: each approach turned down, and why.",
       "`examples`: the few that show most, each with a `title` and the same call, command or interface `before` and `after`, as plain text or code with no fence. Take `before` from the request, or work it out from the code as it is.",
       "`components`: the parts involved, each `existing`, `modified` or `new`.",

@@ -13,14 +13,18 @@ const scones = {
   command: "node --test test/scones.test.js",
   fixture: "test/fixtures/scones.txt",
 };
-const none = { results: [], untracked: [], unkeptData: [] };
+const none = { results: [], untracked: [], unkeptData: [], lacksIssuesData: false };
+const passed = { run: green, isOwnRun: true, alreadyHeld: false, lacksFixture: false };
 const doubtful = {
   results: [
-    { ...half, run: green, lacksFixture: false },
-    { ...scones, run: undefined, lacksFixture: true },
+    { ...half, ...passed, isOwnRun: false },
+    { ...scones, ...passed, run: undefined, lacksFixture: true },
+    { ...scones, ...passed, id: "V3", alreadyHeld: true },
+    { ...scones, ...passed, id: "V4" },
   ],
   untracked: ["Must fail: 1/0 tsp salt."],
   unkeptData: ["B2"],
+  lacksIssuesData: true,
 };
 
 const cause = "The denominator was never checked.";
@@ -34,9 +38,10 @@ const gaps: emptyProof.ProofGaps = {
   ),
   alreadyHeld: ["C1", "C3"],
   blockerFixes: [
-    { finding: blocker, cause, isProven: true },
-    { finding: { ...blocker, id: "B2" }, cause, isProven: false },
-    { finding: { ...blocker, id: "B3" }, cause: null, isProven: true },
+    { finding: blocker, cause, isProven: true, fixedWith: [] },
+    { finding: { ...blocker, id: "B4" }, cause, isProven: true, fixedWith: ["I1"] },
+    { finding: { ...blocker, id: "B2" }, cause, isProven: false, fixedWith: [] },
+    { finding: { ...blocker, id: "B3" }, cause: null, isProven: true, fixedWith: [] },
   ],
 };
 

@@ -12,17 +12,11 @@ import {
   sliceMerged,
 } from "./changes.ts";
 import { landing, loneSlice } from "./mergeable.ts";
-import { AWAITS_ACCEPTANCE, FIXES, merges } from "./outcomes.ts";
+import { AWAITS_ACCEPTANCE, FIXES, merges, POSTS_SHEET } from "./outcomes.ts";
 import type { Change } from "./scene.ts";
 import { never, type Next, table } from "./table.ts";
 
 const lostAccess: Change = (scene) => (scene.writers.fresh = []);
-const POSTS_SHEET: Next = {
-  phase: "uat",
-  says: "Posting the acceptance sheet",
-  wants: ["comment: offer"],
-  records: ["offer.made"],
-};
 const IS_DECLINED: Next = { ...AWAITS_ACCEPTANCE, wants: ["comment: reply"] };
 
 table("a lone slice's acceptance", loneSlice, [

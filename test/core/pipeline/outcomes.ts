@@ -63,3 +63,10 @@ export const SYNCS: Next = {
 export const AWAITS_ACCEPTANCE: Next = { phase: "uat", asks: "Waiting for #10 to be accepted" };
 export const AWAITS_A_PERSON: Next = { phase: "review", asks: "#10 is waiting for a person" };
 export const CATCHES_UP = { says: "Waiting for GitHub to catch up" };
+
+export const POSTS_SHEET: Next = {
+  phase: "uat",
+  says: "Posting the acceptance sheet",
+  wants: ["comment: offer"],
+  records: ["offer.made"],
+};

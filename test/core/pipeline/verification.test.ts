@@ -11,6 +11,7 @@ import {
   config,
   done,
   failedVerification,
+  finding,
   offered,
   planned,
   pushed,
@@ -452,6 +453,55 @@ table(
         event: { verification: expect.objectContaining({ note: "" }) },
         mentions: "the new tests fail without the change",
       },
+    ],
+  ],
+);
+
+const blocked = (fields = {}) => all(finding("BLOCKER", fields), fixed(WITH_TEST));
+const triedOnce = all(ticketed("T1", jobName.proveFix(10, "fixed"), "fixed"), settled("T1"));
+
+table(
+  "the fix of a BLOCKER",
+  loneSlice.filter((step) => ![audited, offered, accepted].includes(step)),
+  [
+    ["is proven beside verification", [blocked()], PROVES_FIX],
+    ["gets one try at that", [blocked(), triedOnce], VERIFIES_AS_USUAL],
+    ["needs no proof if it is a check already", [blocked({ source: "slicewise" })], VERIFIES_AS_USUAL],
+  ],
+);
+
+const exempt = [slice({ exemption: "refactor" }), ended([tests, ran("verify", "npm test greet", 0)])];
+const asFix: Change = (scene) =>
+  scene.record("fix-slice.added", {
+    slice: scene.recorded("plan.drafted")[0]!.plan.slices.shift()!,
+    pull: 9,
+    findings: [],
+  });
+const saysHeld =
+  (command: string): Change =>
+  (scene) =>
+    Object.assign(scene.runs.get("T1")!.result!, { heldOnBase: [command] });
+
+table(
+  "empty proof",
+  sliceOfMany.filter((step) => step !== verified),
+  [
+    ["is recorded of a slice beyond its exemption", exempt, { ...PASSES, mentions: '"overreach"' }],
+    ["is not of a fix slice, which claims none", [...exempt, asFix], { ...PASSES, omits: '"overreach"' }],
+    [
+      "is recorded of a criterion that held on the base",
+      [ended([tests, onBase, onHead]), saysHeld("npm run criterion")],
+      { ...PASSES, mentions: "heldOnBase" },
+    ],
+    [
+      "is not of a command that nobody asked about",
+      [ended([tests, onBase, onHead]), saysHeld("true")],
+      { ...PASSES, omits: "heldOnBase" },
+    ],
+    [
+      "is not looked for in the proof's own command",
+      [slice({ provingCommand: "npm run criterion" })],
+      { ...verifies("review"), omits: "onBase" },
     ],
   ],
 );

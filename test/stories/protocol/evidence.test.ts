@@ -66,7 +66,9 @@ test("each validation case has its result, and real data must be committed as a 
 
   const sheet = await sheetOf(story);
   expect(doubtsOn(sheet)).toEqual([]);
-  expect(sheet).toMatch(/2 of 2 validation cases passed[^]*\| V1 .*✅.*of C1[^]*\| V2 .*✅.*grep -xf/);
+  expect(sheet).toMatch(
+    /2 validation cases: 1 passed, 1 not run alone[^]*\| V1 .*No result of its own.*of C1[^]*\| V2 .*✅.*grep -xf/,
+  );
 
   await story.maintainer.comments(await story.pullOf("task"), "/uat fix This fails:\n```\nRusset\n```");
   expect(doubtsOn(await sheetOf(story))).toEqual([
@@ -96,9 +98,9 @@ test("the fix of a BLOCKER has its cause and a failing test, or the sheet says w
 
   const sheet = await sheetOf(story);
   expect(doubtsOn(sheet)).toEqual([
-    expect.stringMatching(/B2.*A test fails without the fix\. No cause is recorded\./),
+    expect.stringMatching(/B2.*A test fails without its commit, but may be for B1.*No cause is recorded\./),
     expect.stringMatching(/B3.*No test was seen to fail without the fix/),
   ]);
-  expect(sheet).toMatch(/1 BLOCKER fixed, with a cause and a test[^]*B1.*Cause: Nothing checked the skin/);
+  expect(sheet).toMatch(/1 BLOCKER fixed with a cause[^]*B1.*Cause: Nothing checked the skin/);
   expect(story.jobs.count("fixer"), "a hollow test costs no round").toBe(2);
 });

@@ -91,7 +91,7 @@ export function askForAcceptance(
       criteria: lane.criteria,
       verification,
       untested: untestedOn(turn, lane, pull),
-      validation: validationOn(turn, lane, pull, verification),
+      validation: validationOn(turn, task, lane, pull, verification),
       gaps: gapsOn(turn, task, lane),
       audit,
       findings: findingsOf(turn, lane),

@@ -7,6 +7,7 @@ import { needOf } from "../../pull/proof/need.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Proof } from "../../verify/commands-job.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
+import { casesOf, ownCommandOf } from "../model/cases.ts";
 import { everyTest, testsAmong } from "../model/commands.ts";
 import { beyondExemption } from "../model/exemptions.ts";
 import type { Lane } from "../model/lanes.ts";
@@ -45,9 +46,13 @@ export function overreachOf(turn: Turn, lane: Lane, pull: Pull): Verification["o
   return paths.length > 0 ? { slice: slice.id, exemption, paths } : undefined;
 }
 
-/** The slice's criteria, to be tried on its base. The proof shows by itself that its own command fails there. */
+/** The slice's criteria and cases, to be tried on its base. The proof shows by itself that its own command fails there. */
 export function criteriaOnBase(turn: Turn, lane: Lane, pull: Pull, proof: Proof["proof"]): Proof["onBase"] {
-  const own = lane.slice ? lane.criteria.map(({ command }) => command) : [];
+  if (!lane.slice) return undefined;
+  const own = [
+    ...lane.criteria.map(({ command }) => command),
+    ...casesOf(lane).flatMap((each) => ownCommandOf(turn, lane.plan, each) ?? []),
+  ];
   const commands = [...new Set(own)].filter((command) => command !== proof?.command);
   if (commands.length === 0) return undefined;
   return { base: turn.facts.diff(pull.baseHead, pull.head).mergeBase, commands };
