@@ -126,6 +126,7 @@ const ORDER = {
     "support",
     "proxy",
     "sign-in",
+    "network",
     "isolation",
     "work.ts",
     "checkout",

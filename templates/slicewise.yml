@@ -33,7 +33,7 @@ jobs:
   agent:
     name: agent
     if: inputs.kind == 'agent'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 360 # only a backstop: `limits.runMinutes` is the time limit
     permissions:
       contents: read # the ticket and the code
@@ -44,14 +44,19 @@ jobs:
         with:
           persist-credentials: false
 
-      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs.
+      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs,
+      # and releases after 24.04 also restrict sandboxes inside it, such as Chrome's.
       - name: Set up isolation
         if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+        timeout-minutes: 6
         run: |
-          if ! command -v bwrap; then
-            sudo apt-get update -qq
-            sudo apt-get install -qq --no-install-recommends bubblewrap
-          fi
+          for pause in 0 5 20; do
+            command -v bwrap && break
+            sleep "$pause"
+            sudo timeout 50 apt-get update -qq || true
+            sudo timeout 50 apt-get install -qq --no-install-recommends bubblewrap || true
+          done
+          bwrap --version
           sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
 
       # ---- Your toolchain steps go here, the same in both jobs. For example:
@@ -99,7 +104,7 @@ jobs:
   verify:
     name: verify
     if: inputs.kind == 'verify'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 360 # only a backstop: `limits.runMinutes` is the time limit
     permissions:
       contents: read # the ticket and the code
@@ -110,14 +115,19 @@ jobs:
         with:
           persist-credentials: false
 
-      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs.
+      # bubblewrap keeps agents and commands from the job's secrets. Ubuntu restricts the namespaces it needs,
+      # and releases after 24.04 also restrict sandboxes inside it, such as Chrome's.
       - name: Set up isolation
         if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+        timeout-minutes: 6
         run: |
-          if ! command -v bwrap; then
-            sudo apt-get update -qq
-            sudo apt-get install -qq --no-install-recommends bubblewrap
-          fi
+          for pause in 0 5 20; do
+            command -v bwrap && break
+            sleep "$pause"
+            sudo timeout 50 apt-get update -qq || true
+            sudo timeout 50 apt-get install -qq --no-install-recommends bubblewrap || true
+          done
+          bwrap --version
           sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
 
       # ---- Your toolchain steps go here, the same in both jobs. For example:

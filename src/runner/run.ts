@@ -7,8 +7,10 @@ import { checkDocker } from "./isolation/docker.ts";
 import { isWithheld, secretsOf } from "./isolation/environment.ts";
 import { checkFork } from "./isolation/fork.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
+import { checkRestriction } from "./isolation/restriction.ts";
 import { runAgents } from "./jobs/agent-job.ts";
 import { runVerification } from "./jobs/verify-job.ts";
+import { SYSTEM_WIRE, type Wire } from "./network/wire.ts";
 import { fetchTicket, hasEarlierRun } from "./support/github.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
 import { createScratch, removeScratch } from "./support/scratch.ts";
@@ -28,6 +30,8 @@ interface Overrides {
   readonly runAgent?: AgentAdapter | undefined;
   /** Drops a ticket's trial, as an older Action does. */
   readonly skipsTrial?: boolean;
+  /** Replaces the way in which a restricted network finds and calls hosts. */
+  readonly wire?: Wire | undefined;
 }
 
 /** Runs one ticket. It touches no state of the process, and every failure comes back as a result. */
@@ -62,7 +66,11 @@ export async function runJob(
   return { result, passed: problems.length === 0 };
 }
 
-async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }: Overrides): Promise<Result> {
+async function runTicket(
+  job: Job,
+  scratchDir: string,
+  { runAgent, skipsTrial, wire = SYSTEM_WIRE }: Overrides,
+): Promise<Result> {
   if (job.runAttempt > 1) return { ...envelope(job), kind: "duplicate" };
   const ticket = await fetchTicket(job);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
@@ -73,6 +81,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
   checkCaches(ticket);
   checkDocker(job, ticket);
   checkFork(job, ticket);
+  checkRestriction(ticket);
 
   const deadline = new AbortController();
   const timer = setTimeout(
@@ -84,7 +93,7 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
   setMaxListeners(0, signal);
 
   try {
-    const isolation = await chooseIsolation({ job, ticket, scratchDir, signal });
+    const isolation = await chooseIsolation({ job, ticket, scratchDir, signal, wire });
     const work: Work = { job, ticket, scratchDir, signal, isolation };
     const common = { ...envelope(job), head: ticket.head };
     const result: Result =
@@ -96,7 +105,8 @@ async function runTicket(job: Job, scratchDir: string, { runAgent, skipsTrial }:
             ...(await runAgents(work, skipsTrial ? { ...ticket, trial: undefined } : ticket, runAgent)),
           }
         : { ...common, kind: "verify", ...(await runVerification(work, ticket)) };
-    if (!job.signal?.aborted) return result;
+    if (!job.signal?.aborted)
+      return { ...result, ...(isolation.network && { network: isolation.network.report() }) };
     // A cancelled job's failures are not the agent's or the code's, but what it spent still counts.
     const usage = result.kind === "agent" ? result.calls.map((call) => call.usage) : [];
     return { ...envelope(job), kind: "error", reason: CANCELLED, usage };

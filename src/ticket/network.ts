@@ -6,7 +6,7 @@ import { z } from "zod";
 const WEB_PORTS = [80, 443];
 const MAX_PORT = 65_535;
 /** Only root may listen below this port, and the runner's own ports are opened anew inside the sandbox. */
-const FIRST_FREE_PORT = 1024;
+export const FIRST_FREE_PORT = 1024;
 
 const LABEL = "[a-z0-9_][a-z0-9_-]{0,62}";
 const FORM = new RegExp(`^(\\*\\.)?(${LABEL}(?:\\.${LABEL})*|\\[[0-9a-f:]+\\])(?::([1-9]\\d*))?$`);

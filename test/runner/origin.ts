@@ -7,6 +7,7 @@ import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createGunzip } from "node:zlib";
 import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
+import type { Wire } from "../../src/runner/network/wire.ts";
 import { runJob } from "../../src/runner/run.ts";
 import type { Job } from "../../src/runner/support/job.ts";
 import { resultSchema } from "../../src/ticket/result.ts";
@@ -93,6 +94,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
     ticket: { id: string; kind: string },
     job: Partial<Job> = {},
     runAgent?: AgentAdapter,
+    wire?: Wire,
   ) => {
     const lines: string[] = [];
     const { result, passed } = await runJob(
@@ -112,7 +114,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
         ...job,
         env: { PATH: process.env.PATH, ...job.env },
       },
-      { runAgent },
+      { runAgent, wire },
     );
     return { result: resultSchema.parse(result) as any, passed, log: lines.join("\n") };
   };

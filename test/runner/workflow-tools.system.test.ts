@@ -69,7 +69,7 @@ describeInNetns("the workflow, under other people's tools", import.meta.url, () 
     };
     const { all, exitCode } = await runIn(origin, "act", [
       "workflow_dispatch",
-      "--platform=ubuntu-latest=-self-hosted",
+      "--platform=ubuntu-24.04=-self-hosted",
       "--no-cache-server",
       "--action-offline-mode",
       "--container-daemon-socket=-",

@@ -251,7 +251,7 @@ test("the first release's Action is usable until the config needs a newer one", 
 test("what proofs and forks need: a command, a check that every pull request gets, an Action and a runner", async () => {
   const files = await installedFiles("proof: { others: true }\ngate: { uat: true }");
   const workflow = ".github/workflows/slicewise.yml";
-  files.set(workflow, String(files.get(workflow)).replaceAll("ubuntu-latest", "[self-hosted, linux]"));
+  files.set(workflow, String(files.get(workflow)).replaceAll("ubuntu-24.04", "[self-hosted, linux]"));
   files.set(ACTION_PATH, "// Slicewise Action 0.1.0 (ticket 2, result 1).");
   const { doctor, standIn } = await startPatient({ files });
   standIn.setRules(REPO, {

@@ -27,6 +27,9 @@ export function judgeForEnterprise(workflow: string, jobs: readonly Job[], versi
   const isKnown = version.localeCompare(LAST_KNOWN, "en", { numeric: true }) <= 0;
   const lacks = (what: string, fix: string): Verdict =>
     (isKnown ? fail : warn)(`Enterprise Server ${version} ${isKnown ? "lacks" : "may lack"} ${what}.`, fix);
+  const hosted = ["ubuntu-24.04", "ubuntu-latest"].find((label) =>
+    jobs.some(({ runsOn }) => runsOn === label),
+  );
   return [
     jobs.some(({ cacheMode }) => cacheMode !== undefined) &&
       lacks("`cache-mode`, so the workflow cannot start", "Remove that line."),
@@ -36,9 +39,9 @@ export function judgeForEnterprise(workflow: string, jobs: readonly Job[], versi
         `Use \`${OLD_UPLOAD}\` in both jobs.`,
       ),
     // A runner of one's own may have this label too.
-    jobs.some(({ runsOn }) => runsOn === "ubuntu-latest") &&
+    hosted !== undefined &&
       warn(
-        "Enterprise Server has no GitHub-hosted runners, so a job for `ubuntu-latest` may never start.",
+        `Enterprise Server has no GitHub-hosted runners, so a job for \`${hosted}\` may never start.`,
         "Put the labels of your own Linux runners in `runs-on`. They need bubblewrap.",
       ),
   ].filter((verdict) => verdict !== false);

@@ -10,7 +10,7 @@ There is no \`cache-mode\` there, so unreviewed code may write to your other wor
 export function forEnterpriseServer(workflow: string): string {
   return workflow
     .replace(/^(?:#.*\n)*cache-mode:.*\n\n/m, "")
-    .replaceAll("runs-on: ubuntu-latest", "runs-on: [self-hosted, linux]")
+    .replaceAll("runs-on: ubuntu-24.04", "runs-on: [self-hosted, linux]")
     .replaceAll(/actions\/upload-artifact@.*/g, OLD_UPLOAD);
 }
 

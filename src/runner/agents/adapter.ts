@@ -18,8 +18,11 @@ export interface AgentPlace {
   readonly images: readonly string[];
   /** What the repository's commands see, with the address and the token of this call's proxy. */
   readonly env: Variables;
-  /** Isolates a program, with the workspace as the call's access allows, its home, `tempDir`, `images` and `more`. */
-  readonly confine: (more: Omit<Access, "write">) => Wrapper;
+  /**
+   * Isolates a program, with the workspace and the network as the call's access allows, its home, `tempDir`,
+   * `images` and `more`. It can always reach `ports`, on which the Action serves it.
+   */
+  readonly confine: (more: Omit<Access, "write"> & { readonly ports?: readonly number[] }) => Wrapper;
   /** The signal aborts at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
   log(text: string): void;

@@ -70,7 +70,7 @@ async function runCodex(
     signal: place.signal,
     input: call.prompt,
     maxStdout: MAX_EVENT_BYTES,
-    wrapper: place.confine({ programs: [executable] }),
+    wrapper: place.confine({ programs: [executable], ports: readTools ? [readTools.port] : [] }),
   });
   if (output.trim()) place.log(output.trimEnd());
 

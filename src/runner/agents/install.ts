@@ -40,7 +40,7 @@ export async function install(
     cwd: dir,
     env: { ...env, ...(signsIn && { NODE_AUTH_TOKEN: registryTokenOf(job) }) },
     signal,
-    wrapper: isolation.confine({ write: [dir] }),
+    wrapper: isolation.confine({ write: [dir], network: "open" }),
   });
   if (npm.exitCode === 0) return join(dir, "node_modules", ".bin", name);
   throw new RunnerError(

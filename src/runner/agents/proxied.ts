@@ -25,6 +25,7 @@ export function proxied(
       result = await adapter(call, {
         ...place,
         env: { ...place.env, ...variablesFor(proxy, signIns, place.env) },
+        confine: (more) => place.confine({ ...more, ports: [proxy.port, ...(more.ports ?? [])] }),
       });
       obstacle = proxy.obstacle();
     } finally {

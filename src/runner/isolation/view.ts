@@ -34,12 +34,15 @@ const PROGRAM_FOLDERS = new Set(["bin", "sbin", "shims", ".bin"]);
 /** A read-only socket still takes connections: /run has Docker's, and /tmp the Actions runner's debug port. */
 const SHARED = ["/tmp", "/var/tmp", "/run", "/var/run", "/home"];
 
-/** Returns a function that gives bubblewrap's mount flags. `withheld` paths are empty even inside a toolchain. */
+/**
+ * Returns a function that gives bubblewrap's mount flags. `withheld` paths are empty even inside a toolchain, and
+ * `sockets` take no connection wherever they appear.
+ */
 export function createView(
   job: Job,
   named: readonly string[],
   withheld: readonly string[],
-): (access: Access) => string[] {
+): (access: Access, sockets: readonly string[]) => string[] {
   // The Actions runner keeps its own credentials beside the Node.js that runs this file.
   const runnerRoot = /^(.+)\/externals\/node[^/]*\/bin\/node$/.exec(process.execPath)?.[1];
   const hidden = real([job.env.HOME, job.tempDir, runnerRoot, tmpdir()]).filter(
@@ -86,7 +89,7 @@ export function createView(
 
   const [engine] = real([dockerSocket(job)]);
 
-  return ({ write = [], read = [], programs = [] }) => {
+  return ({ write = [], read = [], programs = [] }, sockets) => {
     const shown = outermost([
       ...always,
       ...showable([...programs, ...real(programs)].flatMap(withCompanions)),
@@ -105,6 +108,9 @@ export function createView(
         ),
       ),
       ...read.flatMap((path) => ["--ro-bind", path, path]),
+      ...sockets
+        .flatMap((socket) => placesOf(socket, [...SYSTEM, ...shown, ...read]))
+        .flatMap((path) => ["--ro-bind", "/dev/null", path]),
       ...write.flatMap((path) => ["--bind", path, path]),
       // These folders are in memory and new for each command, so a write there would succeed and then vanish.
       ...["/", ...emptied].flatMap((dir) => ["--remount-ro", dir]),

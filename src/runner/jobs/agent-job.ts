@@ -114,11 +114,12 @@ async function runCall(
       tempDir,
       images,
       env: workspace.env,
-      confine: ({ read = [], programs = [] }) =>
+      confine: ({ read = [], programs = [], ports = [] }) =>
         isolation.confine({
           programs,
           read: [...read, ...code.read, ...images],
           write: [tempDir, ...code.write],
+          network: { by: call.role, isReader: call.access === "read", ports },
         }),
       signal,
       log,

@@ -13,6 +13,7 @@ import { messageOf } from "../support/job.ts";
 import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
+import { learnRegistries } from "../workspace/registries.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
 import { createWorkspace, takePaths, throughStore, type Workspace } from "../workspace/workspace.ts";
 import { heldOnBase } from "./held-on-base.ts";
@@ -36,8 +37,11 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   const start = performance.now();
   const workspace = await createWorkspace(work, store, head);
 
+  // A registry on the runner itself must be known before `setup`, which may in turn add tools and settings.
+  await learnRegistries(work, store, workspace, { takesSamples: false });
   const { runs, failure } = await runSetup(work, workspace);
   if (failure) return { commands: runs };
+  await learnRegistries(work, store, workspace, { takesSamples: true });
   const setUpAt = performance.now();
 
   // The proof runs before the other commands, as it does on the base. Otherwise a test that merely needs a

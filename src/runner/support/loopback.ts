@@ -12,6 +12,7 @@ const KEY_HEADERS = Object.values(VENDORS).flatMap(({ keys }) => keys.map((key) 
 
 export interface LoopbackServer {
   readonly url: string;
+  readonly port: number;
   /** The token opens this server and nothing else, until the server closes. */
   readonly token: string;
   close(): Promise<void>;
@@ -47,8 +48,10 @@ export async function serveOnLoopback(handle: Handler): Promise<LoopbackServer> 
     serve(request, response).catch((error: unknown) => refuse(response, 502, messageOf(error)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
+    port,
     token,
     async close() {
       server.close().closeAllConnections();

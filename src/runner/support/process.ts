@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { messageOf, type Variables } from "./job.ts";
 import { Transcript, type TranscriptOptions } from "./transcript.ts";
@@ -12,7 +12,16 @@ interface Command {
   readonly program: string;
   readonly args: readonly string[];
   readonly cwd: string;
+  /** If set, these replace the program's variables. */
+  readonly env?: Variables;
+  readonly attendant?: Attendant | undefined;
 }
+
+/**
+ * Looks after a process, with which it shares Node's IPC channel. The function that it returns is called once
+ * the process has ended, and gives notes for the end of its output.
+ */
+export type Attendant = (child: ChildProcess) => (hasFailed: boolean) => string[];
 
 /** Gives the command that runs another in isolation. */
 export type Wrapper = (command: Command, env: Variables) => Command;
@@ -68,15 +77,23 @@ export async function runProcess(
   let stdoutBytes = 0;
   let interruption: "stopped" | "overflowed" | undefined;
   let killTimer: NodeJS.Timeout | undefined;
+  let release: ReturnType<Attendant> | undefined;
 
   const outcome = (ending: ProcessOutcome["ending"], exitCode: number | null, note = ""): ProcessOutcome => {
-    return { ending, exitCode, stdout: Buffer.concat(stdout), output: output.end(note && `[${note}]`) };
+    const notes = [...(release?.(exitCode !== 0) ?? []), note].filter(Boolean).map((text) => `[${text}]`);
+    return { ending, exitCode, stdout: Buffer.concat(stdout), output: output.end(...notes) };
   };
   if (signal.aborted) return outcome("stopped", null, `Not run: ${messageOf(signal.reason)}`);
 
   try {
     const command = wrapper({ program, args, cwd }, env);
-    const child = spawn(command.program, command.args, { cwd: command.cwd, env, detached: true });
+    const child = spawn(command.program, command.args, {
+      cwd: command.cwd,
+      env: command.env ?? env,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", ...(command.attendant ? ["ipc" as const] : [])],
+    }) as ChildProcessWithoutNullStreams;
+    release = command.attendant?.(child);
     const interrupt = (why: "stopped" | "overflowed"): void => {
       if (interruption) return;
       interruption = why;

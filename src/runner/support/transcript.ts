@@ -44,10 +44,10 @@ export class Transcript {
     for (const line of lines) this.#folder.add(this.#readable(line));
   }
 
-  /** The whole text, capped. The note, if there is one, is its last line. */
-  end(note: string): string {
+  /** The whole text, capped. The notes are its last lines. */
+  end(...notes: readonly string[]): string {
     this.#folder.flush();
-    const last = [this.#unfinished.stdout, this.#unfinished.stderr, note]
+    const last = [this.#unfinished.stdout, this.#unfinished.stderr, ...notes]
       .map((line) => this.#readable(line))
       .filter(Boolean);
     for (const line of last) this.#onLine(line);

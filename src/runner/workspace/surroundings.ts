@@ -46,7 +46,7 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
     root,
     home,
     env: { ...given, ...added, ...Object.fromEntries(named) },
-    wrapper: isolation.confine({ write: [root], read: docker.read }),
+    wrapper: isolation.confine({ write: [root], read: docker.read, network: {} }),
   };
 }
 

@@ -38,7 +38,7 @@ test("for Enterprise Server it writes a workflow that runs there, and a later ru
 
   expect(stdout).toContain("actions-sync or GitHub Connect");
   expect(stdout).not.toContain("Enterprise Server 3.19 lacks");
-  expect(read(WORKFLOW_PATH)).not.toMatch(/cache-mode|never save one|ubuntu-latest|upload-artifact@.* v7/);
+  expect(read(WORKFLOW_PATH)).not.toMatch(/cache-mode|never save one|ubuntu-|upload-artifact@.* v7/);
   expect((await init()).notes).toEqual([]);
 });
 
@@ -46,7 +46,7 @@ test("for Enterprise Server it says how a workflow that it keeps must change", a
   const { root, init } = await checkout();
   await init();
   const { notes } = await setUp(root, undefined, true);
-  expect(notes.join("\n")).toMatch(/lacks `cache-mode`[^]*# v3\.2\.2[^]*`ubuntu-latest` may never start/);
+  expect(notes.join("\n")).toMatch(/lacks `cache-mode`[^]*# v3\.2\.2[^]*`ubuntu-24.04` may never start/);
 });
 
 test("an App id that is no number is wrong usage", async () => {
@@ -74,7 +74,7 @@ test("a second run replaces an Action that is too old, says so, and keeps a pers
   const { init, read, write } = await checkout();
   await init();
   const config = "# Ours.\r\nverify: make check\r\nagent: codex\r\n";
-  const workflow = read(WORKFLOW_PATH).replaceAll("ubuntu-latest", "self-hosted");
+  const workflow = read(WORKFLOW_PATH).replaceAll("ubuntu-24.04", "self-hosted");
   write(CONFIG_PATH, config);
   write(WORKFLOW_PATH, workflow);
   write(ACTION_PATH, "// Slicewise Action 0.0.1 (ticket 0, result 0).\n");
@@ -200,7 +200,7 @@ test("a kept workflow gets a patch for each setting that it would defeat, and th
   await init();
   const workflow = read(WORKFLOW_PATH)
     .replace(/^cache-mode: .*/m, "cache-mode: none")
-    .replaceAll(/timeout-minutes: \d+/g, "timeout-minutes: 120");
+    .replaceAll(/timeout-minutes: 360/g, "timeout-minutes: 120");
   write(WORKFLOW_PATH, workflow);
   write(
     CONFIG_PATH,
