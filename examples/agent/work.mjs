@@ -32,7 +32,8 @@ export async function build({ slice }, workspace) {
     );
   }
   await applySolution(workspace, solution);
-  return workReport("DONE", slice.title, summary);
+  const workItems = slice.checklist.map((_, index) => ({ number: index + 1, isDone: true }));
+  return { ...workReport("DONE", slice.title, summary), workItems };
 }
 
 export async function fix({ findings, failedVerification, conflict }, workspace) {

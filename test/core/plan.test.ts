@@ -4,7 +4,7 @@ import { sliceGraph } from "../../src/core/messages/plan-shape.ts";
 import type { Plan, Slice } from "../../src/core/model/plan.ts";
 import { fold } from "../../src/core/ledger/fold.ts";
 import { checkReplan, withMergedSlices } from "../../src/core/task/plan/replan.ts";
-import { checkPlan } from "../../src/core/task/plan/check-plan.ts";
+import { checkPlan, looseContracts } from "../../src/core/task/plan/check-plan.ts";
 import { planOf } from "../support/story/toy-agent.ts";
 
 const SURROUNDINGS = {
@@ -184,3 +184,42 @@ test("a consumer need not wait for an owner that has merged", () => {
   };
   expect(checkPlan(plan, { ...SURROUNDINGS, replan })).toEqual([]);
 });
+
+test("a new plan keeps the dependencies and rewritten tests of merged slices, and no others", () => {
+  const paths = ["test/apple.sh", "test/pear.sh"];
+  const old = {
+    ...planWith(),
+    changedTests: paths.map((path) => ({ path, reason: "" })),
+    dependencies: paths.map((manifest) => ({ manifest, name: "pad" })),
+  } as any;
+  const state = { ...fold([]), adopted: { plan: old } } as any;
+  const replan = { merged: old.slices.slice(0, 1) } as any;
+  expect(withMergedSlices(state, planWith(), replan)).toMatchObject({
+    changedTests: [old.changedTests[0]],
+    dependencies: [old.dependencies[0]],
+  });
+  expect(withMergedSlices(state, old, replan)).toEqual(old);
+});
+
+test.each([
+  ["test/apple.sh", 0],
+  ["test/first.sh", 1],
+])("a plan that would rewrite %s has %i faults", (path, faults) => {
+  const plan = { ...planWith(), changedTests: [{ path, reason: "It is out of date." }] };
+  expect(checkPlan(plan, SURROUNDINGS)).toHaveLength(faults);
+});
+
+test.each<[string, Partial<Slice>[], string[]]>([
+  ["a slice that it waits for", [{}, { integration: ["Uses word() of s1."], blockedBy: ["s1"] }], []],
+  ["one that waits for it", [{ integration: ["Owner s1, for s2."] }, { blockedBy: ["s1"] }], []],
+  ["one beside it", [{}, { integration: ["Uses word() of s1."] }], ["s2 s1 false"]],
+  ["one that is missing", [{ integration: ["For s9"] }], ["s1 s9 true"]],
+  ["no slice", [{ integration: ["s3://words, lib/s3.js and s3-client"] }], []],
+])(
+  "a slice's own integration point that names %s stays valid, and may be doubted",
+  (_name, changes, doubts) => {
+    const plan = planWith(...changes);
+    expect(checkPlan(plan, SURROUNDINGS)).toEqual([]);
+    expect(looseContracts(plan, []).map((doubt) => Object.values(doubt).join(" "))).toEqual(doubts);
+  },
+);

@@ -28,6 +28,7 @@ test.for<[string, (plan: Plan) => unknown, boolean]>([
       (plan.dependencies = [{ kind: "package", manifest: "go.mod", name: "a", source: null, reason: "a" }]),
     false,
   ],
+  ["a test to rewrite", (plan) => (plan.changedTests = [{ path: "test/a.sh", reason: "a" }]), false],
   ["one slice fewer", (plan) => plan.slices.pop(), false],
   ["another order", (plan) => plan.slices[1]!.blockedBy.push("s1"), false],
   ["an exemption from proof", (plan) => (plan.slices[0]!.exemption = "refactor"), false],

@@ -33,8 +33,12 @@ test("a person's pull request gets a note for an accepted test that it deletes o
   expect(diffsRead.length, "even with cold caches").toBe(0);
 
   await developer.pushes("developer-work", { "test/fruit.sh": "grep -x apple src/apple.txt\n" });
-  expect((await story.check(pull)).summary).toContain(
-    "moved to test/fruit.sh, where it is no longer guarded",
+  expect((await story.check(pull)).summary).toContain("moved to test/fruit.sh, so see that it still runs");
+
+  await maintainer.does((api) => api.pulls.merge({ ...REPO, pull_number: pull }));
+  const next = await developer.opensPull({ branch: "next", files: { "test/fruit.sh": null } });
+  expect((await story.check(next)).summary, "the guard follows the file").toContain(
+    `\`test/fruit.sh\`: deleted. It proved ${PROVED}.`,
   );
 });
 
@@ -82,5 +86,30 @@ test("a later task is told whose proof its base fails, and may not empty that te
   await maintainer.comments(task, "/sw waive B1 We no longer list apples.");
   expect(await story.lastSaid(pull)).toMatch(
     /### Before you accept\n\n- \*\*B1\*\* A test that proved .*\*\*Waived/,
+  );
+});
+
+test("a rewrite that the accepted plan names needs no waiver, and stands on the sheet", async () => {
+  const later = { ...planOf("pear"), changedTests: [{ path: "test/apple.sh", reason: "Any case will do." }] };
+  later.slices[0]!.scope.push("test/apple.sh");
+  await using story = await startAcceptedTask({
+    config,
+    script: {
+      planner: ({ count, usual }) => (count === 1 ? usual() : { ...later, questions: [] }),
+      builder({ count, write, usual }) {
+        if (count > 1) write("test/apple.sh", "grep -ix apple src/apple.txt\n");
+        return usual();
+      },
+    },
+  });
+  const { maintainer } = story;
+  await maintainer.comments(1, "/uat accept");
+  const task = await maintainer.opensIssue("Pears");
+  await maintainer.labels(task);
+  expect(await story.lastSaid(task)).toMatch(/will be rewritten[^]*`test\/apple.sh` \| Any case will do/);
+
+  await maintainer.comments(task, "/uat accept");
+  expect(await story.lastSaid(await story.pullOf("task", task))).toMatch(
+    /Before you accept[^#]*Rewritten, as the plan said: `test\/apple.sh`.*of #1, which maintainer accepted/,
   );
 });

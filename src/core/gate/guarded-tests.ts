@@ -1,5 +1,6 @@
 import { weakenedTests } from "../change/weakened-tests.ts";
 import { movedTo } from "../messages/guarded-tests.ts";
+import { isOwnBranch } from "../model/branches.ts";
 import type { DiffFile } from "../model/facts.ts";
 import type { Weakening } from "../model/guarded.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -14,6 +15,25 @@ export function observeGuardedTests(turn: Turn, pull: Pull): Guarding | null {
   const weakening = weakeningOf(turn, pull, guarded);
   const paths = weakening?.files.map(({ path }) => path) ?? [];
   return { weakening, tests: paths.length > 0 ? turn.facts.get("guardedTests", { paths }) : [] };
+}
+
+/**
+ * Has the guards follow the files that a merged pull request moved. Its last verdict knows them, so GitHub is not
+ * asked. A slice's moves wait for the landing.
+ */
+export function followMovedTests(turn: Turn, pull: Pull): void {
+  const { facts, state } = turn;
+  if (pull.state !== "merged" || isOwnBranch(pull.baseBranch) || state.movedTests.has(pull.number)) return;
+  if (facts.get("guardedPaths", {}).length === 0) return;
+  const verdict = facts
+    .get("verdicts", { head: pull.head, pulls: [] })
+    .find((one) => one.pull === pull.number);
+  const moves = new Map(verdict?.weakening?.files.flatMap(({ path, to }) => (to ? [[path, to]] : [])));
+  if (moves.size === 0) return;
+  const tests = facts
+    .get("guardedTests", { paths: [...moves.keys()] })
+    .map((test) => ({ ...test, path: moves.get(test.path) ?? test.path }));
+  turn.record("guarded-tests.moved", { pull: pull.number, tests });
 }
 
 /** A task reads its pull requests' diffs anyway. Any other is read once for each head, and its verdict remembers. */
@@ -34,8 +54,9 @@ function weakenedAmong(files: readonly DiffFile[], guarded: ReadonlySet<string>)
     const { path, renamed } = file;
     const to = renamed && "to" in renamed ? renamed.to : null;
     const versions = [file, ...files.filter((other) => other.path === to)];
-    const ways = weakenedTests(versions, { areAllTests: true }).map(({ how }) => how);
-    if (ways.length > 0) return [{ path, how: ways.join("; "), isOnlyMoved: false }];
-    return to === null ? [] : [{ path, how: movedTo(to), isOnlyMoved: true }];
+    const ways = weakenedTests(versions, { areAccepted: true }).map(({ how }) => how);
+    const move = to === null ? {} : { to };
+    if (ways.length > 0) return [{ path, how: ways.join("; "), isOnlyMoved: false, ...move }];
+    return to === null ? [] : [{ path, how: movedTo(to), isOnlyMoved: true, ...move }];
   });
 }

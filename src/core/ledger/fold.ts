@@ -69,6 +69,7 @@ export function fold(ledger: readonly Entry[]): State {
     isGivenUp: false,
     subIssueEdits: [],
     linksRead: null,
+    movedTests: new Map(),
     plans: [],
     adopted: null,
     works: [],
@@ -366,6 +367,7 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "uat.deferred": (state, event) => state.deferrals.push(event),
   "lessons.learned": (state, { lessons, isGivenUp = false }) =>
     change(state, { lessons, isGivenUp, lessonCount: state.lessonCount + lessons.length }),
+  "guarded-tests.moved": (state, { pull, tests }) => state.movedTests.set(pull, tests),
   "links.read": (state, _event, stamp) => change(state, { linksRead: stamp }),
   "sub-issue.edited": (state, event) => state.subIssueEdits.push(event),
   "lessons.forgotten": () => undefined,

@@ -42,7 +42,6 @@ export const writeName = {
   blockedBy: (slice: string, blocker: string) => write("blocked-by", slice, blocker),
   followUp: write("follow-up"),
   followUpItem: (index: number) => write("follow-up", "item", index),
-  tick: (slice: string) => write("tick", slice),
   slicePull: (slice: string) => write("pull", slice),
   taskPull: (generation: number) => write("pull", "task", generation),
   landingAgain: (former: number) => write("pull", "landing", former),

@@ -79,6 +79,7 @@ export const plan = object({
   components: array(object({ name: string(), status: z.enum(["existing", "modified", "new"]) })),
   risks: strings,
   dependencies: array(dependency).nullish(),
+  changedTests: array(object({ path: string(), reason: string() })).nullish(),
   integrationPoints: array(object({ owner: string(), consumers: strings, contract: string() })).nullish(),
   criteria: array(criterion),
   slices: array(slice),

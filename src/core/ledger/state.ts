@@ -270,6 +270,8 @@ export interface State {
   /** Whether `lessons` are those of giving up, which go if the task is taken up again. */
   isGivenUp: boolean;
   linksRead: Stamp | null;
+  /** The guards that followed the tests which each pull request moved. */
+  readonly movedTests: Map<number, EventData<"guarded-tests.moved">["tests"]>;
   readonly subIssueEdits: EventData<"sub-issue.edited">[];
   readonly plans: PlanVersion[];
   adopted: (EventData<"plan.adopted"> & Stamp & { readonly plan: Plan }) | null;

@@ -1,5 +1,6 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import type { DependencyChanges } from "../change/dependencies/changes.ts";
+import type { Guarding } from "../gate/input.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
@@ -30,6 +31,7 @@ import {
   table,
   toCopy,
 } from "./format.ts";
+import { rewrittenAsPlanned } from "./guarded-tests.ts";
 import { type LateFinding, lateItems } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
@@ -76,6 +78,7 @@ export interface Sheet {
   /** Set if nobody had to accept the plan, so that nobody may have read its risks and assumptions. */
   readonly unacceptedPlan: Pick<Plan, "risks" | "assumptions"> | null;
   readonly dependencies?: DependencyChanges | null;
+  readonly rewrittenTests?: Guarding | null;
   readonly concerns: readonly Concern[];
   readonly late?: readonly LateFinding[];
   readonly leftOut: NonNullable<Work["leftOut"]>;
@@ -224,6 +227,7 @@ function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string 
         input.leftOut.map(({ path, why, rule }) => `${code(path)} (${rule ? code(rule) : inline(why)})`),
         10,
       )}`,
+    ...rewrittenAsPlanned(input.rewrittenTests),
     ...absentLines(input),
     input.grants.length > 0 &&
       `Written outside the plan's scope, by a grant: ${inWords(input.grants.map(code), 20)}`,

@@ -12,7 +12,7 @@ const MAX_TASKS = 3;
 type File = Weakening["files"][number];
 
 export function movedTo(path: string): string {
-  return `moved to ${path}, where it is no longer guarded`;
+  return `moved to ${path}, so see that it still runs`;
 }
 
 export function note(guarding: Guarding | null | undefined): string {
@@ -46,6 +46,15 @@ export function blocker(file: File, tests: readonly GuardedTest[]): { title: str
       fileLine(file, own),
     ),
   };
+}
+
+/** A sheet's lines for the tests that were rewritten with no finding, since an accepted plan said that they would be. */
+export function rewrittenAsPlanned(guarding: Guarding | null | undefined): string[] {
+  const { weakening, tests = [] } = guarding ?? {};
+  const lines = (weakening?.files ?? []).map(
+    (file) => `Rewritten, as the plan said: ${fileLine(file, tests)}`,
+  );
+  return some(lines, MAX_FILES);
 }
 
 export function namedInFailure(tests: readonly GuardedTest[]): string {

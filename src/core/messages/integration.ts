@@ -20,3 +20,14 @@ export function integrationLines(
     );
   return [...points, ...unchecked];
 }
+
+export interface LooseContract {
+  readonly slice: string;
+  readonly other: string;
+  readonly isMissing: boolean;
+}
+
+export function looseContract({ slice, other, isMissing }: LooseContract): string {
+  const doubt = isMissing ? "which is not in the plan" : "but neither waits for the other";
+  return `⚠️ An integration point of ${slice} names ${other}, ${doubt}.`;
+}

@@ -77,7 +77,7 @@ export function followUp(
       ...items.map(deferral),
       plan &&
         folded(
-          "For background: the plan that has been built",
+          "For background: the plan of that task",
           blocks(prose(plan.goal), prose(plan.approach), bulletsOf(plan.slices.map((slice) => slice.title))),
         ),
     ),

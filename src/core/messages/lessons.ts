@@ -21,9 +21,15 @@ export function lessonOfGivingUp(task: number, { kind, text }: Setback): string 
   return `When task ${task} was given up, ${SETBACKS[kind]}: ${head(text, 400)}`;
 }
 
-export function withLessons(stopped: Progress, lessons: readonly Lesson[]): Progress {
-  if (lessons.length === 0) return stopped;
-  return { ...stopped, note: blocks(stopped.note, section("Lessons for later tasks", lessonList(lessons))) };
+/** Adds what a stopped task leaves behind to its status. */
+export function withLessons(stopped: Progress, lessons: readonly Lesson[], followUp?: number): Progress {
+  if (lessons.length === 0 && followUp === undefined) return stopped;
+  const note = blocks(
+    stopped.note,
+    followUp !== undefined && `What was deferred is in #${followUp}.`,
+    section("Lessons for later tasks", lessonList(lessons)),
+  );
+  return { ...stopped, note };
 }
 
 export function lessonList(lessons: readonly Lesson[]): string {

@@ -87,8 +87,13 @@ export function changes(before: Plan, after: Plan): string[] {
     ...compare(before.cases ?? [], after.cases ?? [], CASE_FIELDS, ({ id }) => `validation case ${id}`),
     ...changed(PLAN_FIELDS, before, after, ""),
     ...changed([["names", "new dependencies", code]], dependenciesOf(before), dependenciesOf(after), ""),
+    ...changed([["names", "tests to be rewritten", code]], testsOf(before), testsOf(after), ""),
   ];
   return lines.length > 0 ? some(lines, 30) : ["Nothing in the slices, criteria or approach."];
+}
+
+function testsOf({ changedTests }: Plan): { names: string[] } {
+  return { names: (changedTests ?? []).map(({ path }) => path) };
 }
 
 function dependenciesOf({ dependencies }: Plan): { names: string[] } {

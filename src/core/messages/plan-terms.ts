@@ -15,7 +15,7 @@ const MAX_CONFIG_BYTES = 4000;
 /** The size of the terms that the planner wrote, and so can shorten. `merged` holds slice ids. */
 export function termsBytes(plan: Plan, merged: readonly string[]): number {
   const commands = commandTable(plan, merged, { setup: [], verify: [] });
-  return bytes(scopeTable(plan, merged) + plannedDependencies(plan) + commands);
+  return bytes(scopeTable(plan, merged) + plannedDependencies(plan) + changedTestTable(plan) + commands);
 }
 
 export function scopeTable({ slices }: Plan, merged: readonly string[]): string {
@@ -29,6 +29,11 @@ export function scopeTable({ slices }: Plan, merged: readonly string[]): string 
     ];
   });
   return table(["Slice", "What it adds", "After", "May write"], rows);
+}
+
+export function changedTestTable({ changedTests }: Pick<Plan, "changedTests">): string {
+  const rows = (changedTests ?? []).map(({ path, reason }) => [codeInTable(path), inline(reason, 500)]);
+  return table(["Test", "Why"], rows);
 }
 
 export function commandTable(

@@ -27,9 +27,9 @@ import {
   verbatim,
 } from "./format.ts";
 import { leftOutOfSubIssues } from "./hidden-text.ts";
-import { integrationLines } from "./integration.ts";
+import { integrationLines, type LooseContract, looseContract } from "./integration.ts";
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
-import { commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
+import { changedTestTable, commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
 import { cutToFit } from "./size.ts";
 
@@ -87,6 +87,7 @@ export interface PlanOffer {
   readonly unplannedIssues: readonly number[];
   /** The sub-issues that hold text which GitHub does not draw. */
   readonly partlyHiddenIssues?: readonly number[];
+  readonly looseContracts?: readonly LooseContract[];
   readonly overlaps: readonly { readonly task: number; readonly path: string }[];
   readonly requestedChanges: readonly { readonly by: string; readonly text: string }[];
   readonly needsAcceptance: boolean;
@@ -113,6 +114,7 @@ export function planComment(offer: PlanOffer): string {
   const isShown = termsBytes(plan, merged) <= MAX_TERMS_BYTES;
   const scopes = section("Slices", scopeTable(plan, merged));
   const dependencies = section("New dependencies", plannedDependencies(plan));
+  const tests = section("Existing tests that will be rewritten", changedTestTable(plan));
   const commands = folded("Every command that will run", commandTable(plan, merged, offer.config));
   return fitted([
     `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
@@ -132,7 +134,9 @@ export function planComment(offer: PlanOffer): string {
     voteLine(offer),
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     isShown ? dependencies : cuttable("the new dependencies", dependencies),
+    isShown ? tests : cuttable("the tests to be rewritten", tests),
     sliceGraph(plan.slices),
+    cuttable("the doubts about the order", bullets(offer.looseContracts?.map(looseContract) ?? [])),
     cuttable(
       "the reasons for the order",
       isShown && reasonsForOrder(plan.slices.filter(({ id }) => !merged.includes(id))),

@@ -15,7 +15,7 @@ export function workItems(checklist: readonly string[], done: readonly number[] 
 
 export function itemsLeftOpen(checklist: readonly string[], open: readonly number[]): string {
   const items = open.map((place) => `${place}. ${checklist[place - 1]}`);
-  return `The report says that the work is done, but leaves work items open: ${items.join("; ")}. Finish them, or report BLOCKED and say why.`;
+  return `The report says that the work is done, but leaves work items open: ${items.join("; ")}. Finish them and list each in workItems by this number, or report BLOCKED and say why.`;
 }
 
 export function editIsNotBuilt({ by, slice }: Pick<SubIssueEdit, "by" | "slice">): string {
@@ -29,19 +29,31 @@ export function editForPlanner({ slice, part, text }: Omit<SubIssueEdit, "by">):
   return `The ${part} of the sub-issue of ${slice} was edited. Take up whatever differs from that slice. It now reads:\n\n${text}`;
 }
 
-/** `added` holds null for an issue in another repository, and `removed` holds slices' ids. */
-export function linksAreNotFollowed(
-  labeller: string,
-  slice: string,
-  { added, removed }: { added: readonly (number | null)[]; removed: readonly string[] },
-): string {
-  const waits = [...new Set(added)].map((number) => (number === null ? "an issue elsewhere" : `#${number}`));
+/** A slice is given by its id, any other issue by its number, and one in another repository as null. */
+export interface LinkChange {
+  readonly added: readonly (string | number | null)[];
+  readonly removed: readonly string[];
+}
+
+export function linksAreNotFollowed(labeller: string, slice: string, { added, removed }: LinkChange): string {
+  const waits = [...new Set(added)].map((one) =>
+    typeof one === "number" ? `#${one}` : (one ?? "an issue elsewhere"),
+  );
   return blocks(
     `${mention(labeller)} this issue's blocked-by links differ from the plan, and Slicewise goes by the plan.`,
     bullets([
       waits.length > 0 && `${slice} does not wait for ${inWords(waits, 10)}.`,
       removed.length > 0 && `${slice} still comes after ${inWords(removed, 10)}.`,
     ]),
-    "For another order, comment `/sw replan` and the order that you want. To hold the task for other work, comment `/sw stop`, and later `/sw retry`.",
+    "To have a new plan take up the links between its slices, comment `/sw replan`. To hold the task for other work, comment `/sw stop`, and later `/sw retry`.",
   );
+}
+
+/** Sentences for the planner and the plan. A plan can only order its own slices. */
+export function linksForPlanner(slice: string, { added, removed }: LinkChange): string[] {
+  const slices = added.filter((one) => typeof one === "string");
+  return [
+    slices.length > 0 && `By its links, ${slice} should wait for ${inWords(slices)}.`,
+    removed.length > 0 && `By its links, ${slice} should no longer wait for ${inWords(removed)}.`,
+  ].filter((sentence) => sentence !== false);
 }

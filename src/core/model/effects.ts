@@ -84,8 +84,12 @@ export type IdempotentWrite =
   | (CommitText & { readonly kind: "sync"; readonly branch: string; readonly from: string })
   | { readonly kind: "blocked-by"; readonly issue: number; readonly blockerId: number }
   | { readonly kind: "ready-for-review"; readonly pullId: string }
-  | { readonly kind: "close-issue"; readonly issue: number; readonly reason: "completed" | "not_planned" }
-  | { readonly kind: "edit-issue"; readonly issue: number; readonly body: string }
+  | {
+      readonly kind: "close-issue";
+      readonly issue: number;
+      readonly reason: "completed" | "not_planned";
+      readonly newBody?: string;
+    }
   | { readonly kind: "retitle"; readonly pull: number; readonly title: string }
   | { readonly kind: "close-pull"; readonly pull: number }
   /** Puts the pull request in the merge queue, only if its head is still `sha`. */

@@ -14,8 +14,10 @@ export const guardedTestSchema = z.object({
 export const weakeningSchema = z.object({
   /** A digest of the head, the base branch and the guarded paths. */
   basis: z.string(),
-  /** A file that `isOnlyMoved` checks what it did, at a path that is not guarded. */
-  files: z.array(z.object({ path: z.string(), how: z.string(), isOnlyMoved: z.boolean() })),
+  /** A file that `isOnlyMoved` checks what it did. `to` is the new path of any that moved. */
+  files: z.array(
+    z.object({ path: z.string(), how: z.string(), isOnlyMoved: z.boolean(), to: z.string().optional() }),
+  ),
   /** False if GitHub listed only part of the change. */
   isComplete: z.boolean(),
 });

@@ -99,6 +99,11 @@ export const planSchema = z.object({
     .max(MAX_LINES)
     .nullish()
     .describe("Each direct dependency and install script that the task will add"),
+  changedTests: z
+    .array(z.object({ path: line, reason: line }))
+    .max(MAX_LINES)
+    .nullish()
+    .describe("Each existing test file that will have to expect something else"),
   integrationPoints: z
     .array(integrationPointSchema)
     .max(MAX_LINES)

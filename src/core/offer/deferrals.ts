@@ -2,6 +2,7 @@ import type { EventData } from "../ledger/events.ts";
 import { writeName } from "../ledger/names.ts";
 import { receiptOf, type State } from "../ledger/state.ts";
 import { followUpItem } from "../messages/landing.ts";
+import { DAY } from "../model/time.ts";
 import { ownerOf } from "../runs/house-style.ts";
 import type { Turn } from "../turn/turn.ts";
 
@@ -26,4 +27,12 @@ export function fileDeferredItems(turn: Turn, from: number): boolean {
       })),
     )
     .every(Boolean);
+}
+
+/** Whether the follow-up was opened in a part of the ledger that a restore lost. It links to each deferral. */
+export function isInLostRecords({ state, facts, situation }: Turn): boolean {
+  const [first] = state.deferrals;
+  if (!first || state.restores.length === 0 || state.writes.has(writeName.followUp)) return false;
+  const since = situation.ledger.find(({ event }) => event.type === "uat.deferred")?.at ?? 0;
+  return facts.get("ownIssues", { since: since - DAY }).some(({ body }) => body.includes(first.url));
 }

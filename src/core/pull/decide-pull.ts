@@ -1,6 +1,7 @@
 import { handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { isOpen } from "../findings/findings.ts";
 import { lastStatement } from "../findings/statements.ts";
+import { followMovedTests } from "../gate/guarded-tests.ts";
 import type { GateInput } from "../gate/input.ts";
 import { publishVerdict } from "../gate/publish.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -49,6 +50,7 @@ function advance(turn: Turn, pull: Pull): GateInput | null {
   const fixing = advanceFix(turn, pull);
   if (pull.state !== "open") endWorkOnClosed(turn, pull);
   openFollowUp(turn, pull);
+  followMovedTests(turn, pull);
   const input = observed && judgeOrdinaryPull(turn, observed);
   dropUnwantedTickets(turn);
   if (!input) return null;

@@ -4,6 +4,7 @@ import type { Command } from "../commands/parse/command.ts";
 import { STARTING_AGAIN } from "../messages/no-change.ts";
 import { askedBy } from "../messages/replanning.ts";
 import * as say from "../messages/replies.ts";
+import { linksForPlanner } from "../messages/sub-issues.ts";
 import type { Comment } from "../model/snapshot.ts";
 import { obeyOnPull } from "../pull/commands.ts";
 import { openInquiry, stopInquiries } from "../talk/inquiries.ts";
@@ -14,7 +15,8 @@ import { chooseBase } from "./lifecycle/choose-base.ts";
 import { makeRoomForBuild, setSize } from "./lifecycle/set-size.ts";
 import { stop, takeEditedRequest } from "./lifecycle/start-stop.ts";
 import { subjectOf } from "./model/inquiries.ts";
-import { hasLanded, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
+import { hasLanded, isSliceLane, issueNumberOf, lanesOf, pullOf } from "./model/lanes.ts";
+import { changedLinks, linkedLanes } from "./model/links.ts";
 import type { Task } from "./model/task.ts";
 import { isAwaitingReply, startAgain } from "./plan/no-change.ts";
 import { answer, isOpenTo, objectionToAnswering } from "./plan/questions.ts";
@@ -104,12 +106,20 @@ function replan(turn: Turn, task: Task, text: string, comment: Comment): Command
   const by = comment.author.login;
   const wasWaiting = startAgain(turn, by);
   const isEdited = takeEditedRequest(turn, task, comment);
-  if (state.adopted) requestReplan(turn, askedBy(by, text), by);
+  if (state.adopted) requestReplan(turn, [askedBy(by, text), ...orderByLinks(turn, task)].join("\n"), by);
   else if (state.plans.length > 0)
     returnPlan(turn, by, text || (isEdited ? say.REQUEST_CHANGED : say.PLAN_AFRESH));
   else if (!isEdited && !wasWaiting) return declined(say.NO_PLAN_YET);
   if (state.interview?.answer === null) return { isObeyed: true, reply: say.ANSWER_FIRST };
   return { isObeyed: true, reply: say.replanning({ isEdited, keepsSlices: state.merges.size > 0 }) };
+}
+
+/** The writer's command takes up the links as they stand, as it does the issue's text. */
+function orderByLinks(turn: Turn, task: Task): string[] {
+  if (!turn.state.adopted?.watchesSubIssues) return [];
+  const lanes = lanesOf(task.number, turn.state).filter(isSliceLane);
+  const chosen = lanes.length > 1 ? linkedLanes(turn.state, lanes) : [];
+  return changedLinks(turn, chosen, lanes).flatMap(({ lane, ...change }) => linksForPlanner(lane.id, change));
 }
 
 function answerQuestions(turn: Turn, text: string, comment: Comment): CommandResult {

@@ -1,5 +1,6 @@
 import { type CommandComment, handleCommands, pendingCommands } from "../commands/obey/handle.ts";
 import { setSystemBlockers } from "../findings/findings.ts";
+import { followMovedTests } from "../gate/guarded-tests.ts";
 import type { GateInput } from "../gate/input.ts";
 import { CLOSING, DONE } from "../messages/landing.ts";
 import { withLessons } from "../messages/lessons.ts";
@@ -19,7 +20,7 @@ import { noticeSubIssueEdits } from "./build/sub-issue-edits.ts";
 import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
-import { keepLessonsOfGivingUp } from "./landing/given-up.ts";
+import { followUpOnGivingUp, keepLessonsOfGivingUp } from "./landing/given-up.ts";
 import { followConfiguredBase, followRenamedBase } from "./lifecycle/choose-base.ts";
 import { reasonToPause } from "./lifecycle/pause.ts";
 import { noticeRestoredTask, recallResumption } from "./lifecycle/restore-notice.ts";
@@ -110,6 +111,7 @@ function observePulls(turn: Turn, issue: Issue | undefined): ObservedPull[] {
   const observed: ObservedPull[] = [];
   for (const pull of turn.snapshot.pulls) {
     observeMerge(turn, pull);
+    followMovedTests(turn, pull);
     // A handed-over landing pull request inherits its slices' findings, so they are read while anything is
     // open.
     if (!isOwn && turn.snapshot.pulls.every(({ state }) => state !== "open")) continue;
@@ -161,7 +163,8 @@ function steer(turn: Turn, task: Task): Pick<Overview, "overall" | "stages"> {
     return only(hasReported ? { phase: "done", ...DONE } : { phase: "land", ...CLOSING });
   }
   if (state.stop || isPlanning(state)) standDown(turn, task, lanes);
-  if (state.stop) return only(withLessons(say.stopped(state.stop), state.lessons ?? []));
+  if (state.stop)
+    return only(withLessons(say.stopped(state.stop), state.lessons ?? [], followUpOnGivingUp(turn, task)));
 
   followConfiguredBase(turn);
   const pause = reasonToPause(turn);

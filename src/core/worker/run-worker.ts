@@ -115,6 +115,20 @@ function nothingToBuildIn(
   return isIdle && wasIdle ? { kind: null, reason: report.summary } : null;
 }
 
+/** Places in the checklist, from 1. A report with no list says nothing, but a list leaves open whatever it omits. */
+function workItemsIn(
+  report: AgentOutput<Worker>["reports"][number]["report"],
+  checklist: readonly string[],
+): { doneItems: number[]; openItems: number[] } {
+  const items = "workItems" in report ? report.workItems : null;
+  const places = items ? checklist.map((_, index) => index + 1) : [];
+  const isDone = (place: number): boolean => {
+    const own = items?.filter(({ number }) => number === place) ?? [];
+    return own.length > 0 && own.every((item) => item.isDone);
+  };
+  return { doneItems: places.filter(isDone), openItems: places.filter((place) => !isDone(place)) };
+}
+
 function receive(
   turn: Turn,
   subject: WorkSubject,
@@ -128,12 +142,7 @@ function receive(
   const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
   // A merge is a change even if it keeps our side of every file.
   const hasChanges = changes.length > 0 || mergeFrom !== undefined;
-  const items = "workItems" in report ? (report.workItems ?? []) : [];
-  const reportedAs = (isDone: boolean): number[] =>
-    slice.checklist
-      .map((_, index) => index + 1)
-      .filter((place) => items.some((item) => item.number === place && item.isDone === isDone));
-  const [doneItems, openItems] = [reportedAs(true), reportedAs(false)];
+  const { doneItems, openItems } = workItemsIn(report, slice.checklist);
   const fault =
     openItems.length > 0
       ? itemsLeftOpen(slice.checklist, openItems)

@@ -73,11 +73,8 @@ export async function send(context: Context, write: Write, marker: string): Prom
     case "blocked-by":
       return done(addBlocker(context, write.issue, write.blockerId));
     case "close-issue": {
-      const params = { ...at, number: write.issue, state: "closed", state_reason: write.reason };
-      return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
-    }
-    case "edit-issue": {
-      const params = { ...at, number: write.issue, body: write.body };
+      const { issue: number, reason, newBody: body } = write;
+      const params = { ...at, number, state: "closed", state_reason: reason, ...(body && { body }) };
       return done(api.write(z.unknown(), `PATCH ${REPO}/issues/{number}`, params));
     }
     case "retitle": {

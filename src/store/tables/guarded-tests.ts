@@ -30,7 +30,8 @@ export class GuardedTests {
     return (await Promise.all(queries.map((query) => query.execute())))
       .flat()
       .sort((a, b) => b.number - a.number || a.ordinal - b.ordinal)
-      .map((row) => parseStored(guardedTestSchema, row.test, "A stored guarded test"));
+      .map((row) => parseStored(guardedTestSchema, row.test, "A stored guarded test"))
+      .sort((a, b) => b.task - a.task);
   }
 
   /** Brings a task's rows up to date with its ledger. Call it in the transaction that appends `added`. */

@@ -65,6 +65,7 @@ format("package.json", NPM, [
   ["upgrades", withPackage({ ms: "3", old: "npm:@a/b@^2", own: "workspace:*" }), []],
   ["a move between tables", { ...NPM, dependencies: {}, devDependencies: NPM.dependencies }, []],
   ["a package", withPackage({ "left-pad": "1" }), ["left-pad"]],
+  ["a member of the workspace", withPackage({ a: "workspace:*", b: "workspace:../c" }), ["b workspace:../c"]],
   ["a peer, once", { ...NPM, peerDependencies: { a: "1" }, devDependencies: { a: "1" } }, ["a"]],
   ["an alias", withPackage({ ms: "npm:other@2" }), ["ms npm:other@2"]],
   ["an alias taken away", withPackage({ old: "1" }), ["old"]],
@@ -86,6 +87,16 @@ format("package.json", NPM, [
 format("requirements-dev.txt", "Flask_Login==1\n", [
   ["another spelling", "# all\n\nflask.login [a] >= 2 ; python_version > '3'  # why\n--pre", []],
   ["hashes", "rich==13 \\\n    --hash=sha256:00\n", ["rich"]],
+  [
+    "what was compiled in for other packages",
+    "a==1 \\\n    --hash=sha256:00\n    # via\n    #   c\n    #   d\nb==1  # via c\n",
+    [],
+  ],
+  [
+    "what was compiled in from a file",
+    "a==1\n    # via\n    #   -r dev.in\n    #   c\nb==1\n    # via app (pyproject.toml)\nc==1\n# via d",
+    ["a", "b", "c"],
+  ],
   ["a line after a comment's backslash", "# note \\\nrich", ["rich"]],
   ["a line after a form feed", "flask-login==1\frich", ["rich"]],
   ["a URL", "flask-login @ https://a.test/f.zip", ["flask-login https://a.test/f.zip"]],
@@ -136,6 +147,7 @@ format("Cargo.toml", CRATE, [
   ["features", '[dependencies.serde_json]\nversion = "2"\nfeatures = ["a"]', []],
   ["a target's", `${CRATE}[target.'cfg(unix)'.build-dependencies]\ncc = "1"`, ["cc"]],
   ["a workspace's", `${CRATE}[workspace.dependencies]\nlog = "1"`, ["log"]],
+  ["one that the workspace declares", `${CRATE}log.workspace = true`, []],
   ["a rename", '[dependencies]\nserde_json = { package = "other" }', ["serde_json other"]],
   ["a patch", `${CRATE}[patch.crates-io]\nserde_json = { git = "g", rev = "1" }`, ["serde_json g 1"]],
   ["a build script", `[package]\nbuild = "gen.rs"\n${CRATE}`, ["script gen.rs"]],
@@ -147,6 +159,8 @@ test("a module that is marked as indirect is named if the change imports it", ()
     "m.go": 'import z "a.test/z/sub"',
   };
   expect(changesOf({ "go.mod": MODULE }, edits).names).toEqual(["a.test/z"]);
+  const python = { "requirements.txt": "Left-Pad==1  # via rich", "m.py": "from left_pad import pad" };
+  expect(changesOf({}, python).names).toEqual(["Left-Pad"]);
 });
 
 test("a package that loses its patch comes from somewhere new", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { weakenedTests } from "../../../src/core/change/weakened-tests.ts";
+import { isOnlyRewritten, weakenedTests } from "../../../src/core/change/weakened-tests.ts";
 import { isTestPath } from "../../../src/ticket/test-paths.ts";
 import type { DiffFile } from "../../../src/core/model/facts.ts";
 
@@ -119,4 +119,55 @@ test.each([
   ["src/a.ts", "-assert(total > 0);"],
 ])("%s is no weaker for %j", (path, lines) => {
   expect(edit(path, lines)).toEqual([]);
+});
+
+const ofAccepted = (path: string, patch: string) =>
+  weakenedTests([file(path, { patch: patch.startsWith("@@") ? patch : `@@ -1 +1 @@\n${patch}` })], {
+    areAccepted: true,
+  })[0]?.how;
+
+test.each([
+  ["other quotes", "a.test.js", "-expect(a).toBe('it\\'s');\n+expect(a).toBe(\"it's\")\n+more()"],
+  ["wrapping", "test_a.py", "-assert f(a, b) == 1\n+assert f(\n+    a,\n+    b,\n+) == 1\n \n+more()"],
+  ["wrapping around a kept line", "a.test.js", "-expect([\n+expect([0,\n-0,\n 1\n-])\n+]);"],
+  ["a list of imports", "a.test.ts", ' import {\n-  old,\n+  fresh,\n-} from "./a.ts";\n+} from "./b.ts";'],
+  ["one that starts above the hunk", "a_test.go", '@@ -5 +5 @@ import (\n \t"fmt"\n-\t"os"\n )'],
+  ["a new case with a mark", "test_a.py", "+@pytest.mark.skipif(\n+    WIN,\n+)\n+def test_b():\n+    b()"],
+  ["one that skips itself", "a_test.go", "+func TestB(t *testing.T) {\n+\tif win {\n+\t\tt.Skip()\n+\t}\n+}"],
+  ["one that is ignored", "tests/a.rs", "+#[test]\n+#[ignore]\n+fn b() {}"],
+  ["a helper that returns early", "a.test.js", "+function tidy() {\n+  if (!open) return;\n+}"],
+  ["a comment", "a.test.js", "+/*\n+ Why.\n+*/"],
+])("an accepted test is no weaker for %s", (_name, path, patch) => {
+  expect(ofAccepted(path, patch)).toBeUndefined();
+});
+
+test.each([
+  ["a.test.js", ' it("a", () => {\n+  return;', "bypass"],
+  ["a.test.js", ' it("a", () => {\n+  if (process.env.CI) {\n+    return;\n+  }', "bypass"],
+  ["a.test.js", "+/*\n expect(a).toBe(1);\n+*/", "bypass"],
+  ["a.test.js", '+vi.mock("./a.js");', "bypass"],
+  ["a.test.js", "+process.exit(0);", "bypass"],
+  ["test_a.py", '+    """\n     assert a\n+    """', "bypass"],
+  ["test_a.py", "-assert a\n+try:\n+    assert a\n+except AssertionError:\n+    pass", "bypass"],
+  ["test_a.py", "-assert a\n+if False:\n+    assert a", "bypass"],
+  ["a.test.js", '+it.only("b", () => {});', "mark"],
+  ["a.test.js", "+beforeEach(function () {\n+  this.skip();\n+});", "mark"],
+  ["test_a.py", "+def test_b():\n+    b()\n+@pytest.mark.skip\n def test_a():", "mark"],
+  ["test_a.py", "-def test_a():\n-    a()\n x = 1\n+@pytest.mark.skip\n+def test_b():\n+    a()", "mark"],
+  ["a.test.js", '-it.each([1, 2])("a", check);\n+it.each([1])("a", check);', "changes 1 line"],
+  ["a.test.js", '-expect(a).toBe("x  y");\n+expect(a).toBe("x y");', "rewrites"],
+  ["a.test.js", "-// why\n-expect(a).toBe(1);\n+// why expect(a).toBe(1);", "loses 1 assertion"],
+  ["a.test.ts", ' import {\n   a,\n } from "a";\n const all = [\n-  a,', "changes 1 line"],
+  ["a.snap", "-name: 'a'\n+name: \"a\"", "changes 1 line"],
+])("an accepted %s may be weaker for %j", (path, patch, how) => {
+  expect(ofAccepted(path, patch)).toContain(how);
+});
+
+test.each([
+  ["-expect(a).toBe(1);\n+expect(a).toBe(2);", true],
+  ["-  total: 1,\n+  total: 2,", true],
+  ["-expect(a).toBe(1);\n+return;\n+expect(a).toBe(2);", false],
+  ["-expect(a).toBe(1);", false],
+])("whether %j only rewrites a test", (patch, expected) => {
+  expect(isOnlyRewritten(ofAccepted("a.test.js", patch)!)).toBe(expected);
 });

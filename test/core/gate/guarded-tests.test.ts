@@ -11,7 +11,7 @@ function talkWithGuard(path: string) {
 
 test.for([OLD.path, "checks/wave.js"])("a person who skips %s gets a note, which holds nothing", (path) => {
   const talk = talkWithGuard(path);
-  talk.push({ [path]: 'it.skip("waves")' });
+  talk.push({ [path]: 'describe.skip("waves")' });
   expect([talk.gate.state, talk.open]).toEqual(["success", []]);
   expect(talk.gate.summary).toContain('It proved C2 ("It waves") of #7, which colleague accepted.');
 });

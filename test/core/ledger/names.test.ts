@@ -45,7 +45,6 @@ const SPELLINGS: [string, Record<string, any>, Record<string, [...unknown[], str
       followUp: ["follow-up"],
       followUpItem: [0, "follow-up/item/0"],
       linksEdited: ["s1", 1, "links/s1/1"],
-      tick: ["s1", "tick/s1"],
       subIssueEdited: ["s1", 1, "edited/s1/1"],
       slicePull: ["s1", "pull/s1"],
       taskPull: [0, "pull/task/0"],

@@ -22,6 +22,14 @@ export const GUARDED_TESTS = [
     note: [[guarding], [{ weakening: null, tests: [] }]],
     inTitle: [[guarding]],
     blocker: [[file, tests]],
+    rewrittenAsPlanned: [
+      [
+        {
+          ...guarding,
+          weakening: { ...guarding.weakening, files: [{ ...file, how: "rewrites 1 assertion" }] },
+        },
+      ],
+    ],
     namedInFailure: [[[proof]]],
     sameCommandFails: [[[proof]]],
   }),

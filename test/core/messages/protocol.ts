@@ -20,13 +20,20 @@ const plan = {
 };
 
 export const SLICES = [
-  chapter(integration, { integrationLines: [[plan], [plan, "s3"]] }),
+  chapter(integration, {
+    integrationLines: [[plan], [plan, "s3"]],
+    looseContract: [
+      [{ slice: "s3", other: "s2", isMissing: false }],
+      [{ slice: "s3", other: "s9", isMissing: true }],
+    ],
+  }),
   chapter(subIssues, {
     workItems: [[checklist, [1]]],
     itemsLeftOpen: [[checklist, [2]]],
     editIsNotBuilt: [[{ by: "maintainer", slice: "s2" }]],
     editForPlanner: [[{ slice: "s2", part: "title", text: "Add the list command" }]],
     linksAreNotFollowed: [["maintainer", "s3", { added: [12, null], removed: ["s2"] }]],
+    linksForPlanner: [["s3", { added: ["s1", 12], removed: ["s2"] }]],
   }),
   chapter(remarks, {
     lateFindings: [[[late]]],

@@ -263,6 +263,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(terms, {
       termsBytes: [[the.plan, []]],
       scopeTable: [[the.plan, ["s1"]]],
+      changedTestTable: [[{ changedTests: [{ path: "test/units.test.js", reason: "1000 g is now 1 kg." }] }]],
       commandTable: [[{ ...the.plan, slices: [{ ...the.s1, exemption: "docs" }] }, [], the.offer.config]],
     }),
     chapter(size, {
@@ -977,7 +978,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       lessonList: [[[the.lesson]]],
       allLessons: [[[the.lesson]], [[]]],
       lessonOfGivingUp: [[1, { kind: "finding", text: "Thirds lose precision" }]],
-      withLessons: [[{ headline: "Stopped by maintainer" }, [the.lesson]]],
+      withLessons: [[{ headline: "Stopped by maintainer" }, [the.lesson], 14]],
       unknownLessons: [[["L1-9"]]],
     }),
   ],

@@ -66,7 +66,7 @@ test.for<[string, Change[], string[]]>([
   );
 });
 
-const SKIPPED = 'it.skip("waves")';
+const SKIPPED = 'describe.skip("waves")';
 const TITLE = "A test that proved #7 (accepted by colleague) may be weaker: test/old.test.ts";
 
 const guarded: Change = (scene) => {
@@ -165,6 +165,40 @@ table(
         isGateGreen: true,
       },
     ],
+  ],
+);
+
+const planned: Change = (scene) =>
+  (scene.recorded("plan.drafted")[0]!.plan.changedTests = [{ path: OLD.path, reason: "It bows now." }]);
+const adoptedBy =
+  (by: string | null): Change =>
+  (scene) =>
+    (scene.recorded("plan.adopted")[0]!.by = by);
+
+/** The scene's own patches only add lines. */
+const rewritten: Change = (scene) => {
+  edited("expect(2)")(scene);
+  const diff = scene.diff.bind(scene);
+  scene.diff = (...range) => {
+    const { files, ...rest } = diff(...range);
+    const patch = "@@ -1 +1 @@\n-expect(1)\n+expect(2)";
+    return { ...rest, files: files.map((file) => (file.path === OLD.path ? { ...file, patch } : file)) };
+  };
+};
+const HELD = { ...FIXES, records: [...PASSED, `BLOCKER: ${TITLE}`] };
+
+table(
+  "a slice that changes a guarded test",
+  [...sliceOfMany.filter((step) => step !== verified && step !== reviewed), guarded],
+  [
+    [
+      "may rewrite it if an accepted plan says so",
+      [planned, adoptedBy("maintainer"), rewritten, reviewed, runPassed],
+      { ...MERGES_SLICE, records: PASSED, mentions: "which colleague accepted" },
+    ],
+    ["but not otherwise", [adoptedBy("maintainer"), rewritten, reviewed, runPassed], HELD],
+    ["nor by a plan that nobody accepted", [planned, adoptedBy(null), rewritten, reviewed, runPassed], HELD],
+    ["and may never skip it", [planned, adoptedBy("maintainer"), skipped, reviewed, runPassed], HELD],
   ],
 );
 

@@ -20,6 +20,7 @@ test("a deferral changes the plan; votes, notes, work items and late findings ar
       workItems: [
         { number: 1, isDone: true },
         { number: 2, isDone: count > 1 },
+        ...(count > 1 ? [{ number: 3, isDone: true }] : []),
       ],
     }),
     fixer: ({ usual }) => ({ ...usual(), capsule: "Mended twice." }),
@@ -45,13 +46,12 @@ test("a deferral changes the plan; votes, notes, work items and late findings ar
   await acceptLater(story, 1);
   const [first, second] = jobs.callsOf("builder");
   expect(first?.prompt).toContain("Mind the newline");
-  expect(second?.context.failedAttempts).toEqual([saying("leaves work items open: 2. Write apple")]);
-  const [slice] = await story.subIssues(1);
-  expect(slice?.body).toContain("- [x] Test apple\n- [x] Write apple\n- [ ] Look again");
-  expect(await story.said(slice!.number), "its own edit gets no answer").toEqual([]);
+  expect(second?.context.failedAttempts).toEqual([
+    saying("leaves work items open: 2. Write apple; 3. Look again"),
+  ]);
 
   const pull = await story.pullOf("task");
-  expect((await story.pull(pull)).body).toContain("2 of 3 reported as done");
+  expect((await story.pull(pull)).body).toContain("3 of 3 reported as done");
   const [one, two] = await story.reviews(pull);
   expect(one).toMatch(/Axis:\*\* elegance[^]*The list is unsorted[^]*Words are files/);
   expect(two).toMatch(
@@ -61,6 +61,9 @@ test("a deferral changes the plan; votes, notes, work items and late findings ar
   expect((await story.lastSaid(pull)).match(/Found late.*The heading is vague/g)).toHaveLength(1);
 
   await maintainer.comments(pull, "/uat defer Add plum.\n/uat accept");
+  const [slice] = await story.subIssues(1);
+  expect(slice?.body).toContain("- [x] Test apple\n- [x] Write apple\n- [x] Look again");
+  expect(await story.said(slice!.number), "its own edit gets no answer").toEqual([]);
   const followUp = pull + 1;
   const items = await story.subIssues(followUp);
   expect(items.map(({ title }) => title)).toEqual(["Add pear.", "Add plum."]);
@@ -70,7 +73,7 @@ test("a deferral changes the plan; votes, notes, work items and late findings ar
   expect(request.body).toContain("One file a word.");
 });
 
-test("edits to a sub-issue and its links are answered once, and the edits reach the next plan", async () => {
+test("edits to a sub-issue and its links are answered once, and reach the next plan", async () => {
   await using story = await startTask(AFK, { plan: planOf("apple", "pear after s1") }, (early) =>
     holdWorkOn(early, "s1"),
   );
@@ -85,13 +88,16 @@ test("edits to a sub-issue and its links are answered once, and the edits reach 
   await edits(maintainer, pear!.number, { title: "Add a green pear" });
   expect(await story.said(pear!.number)).toEqual([saying("your edit to this issue changes nothing yet")]);
 
+  // The links are read once before they change, and no run starts after that.
+  await story.wait({ minutes: 6 });
+  await maintainer.comments(1, "Any news?");
   const other = await maintainer.opensIssue("Plant a tree");
   const links = "/repos/{owner}/{repo}/issues/{issue_number}/dependencies/blocked_by";
   const at = { ...REPO, issue_number: pear!.number };
   const issue_id = (await story.issue(other)).id;
   await maintainer.does((api) => api.request(`POST ${links}`, { ...at, issue_id }));
   await maintainer.does((api) => api.request(`DELETE ${links}/{issue_id}`, { ...at, issue_id: apple!.id }));
-  await story.wait({ minutes: 6 });
+  await story.wait({ minutes: 7 });
   await maintainer.comments(1, "How is it going?");
   expect(await story.lastSaid(pear!.number)).toContain(
     `s2 does not wait for #${other}.\n- s2 still comes after s1.`,
@@ -99,14 +105,15 @@ test("edits to a sub-issue and its links are answered once, and the edits reach 
   expect(await story.said(apple!.number)).toEqual([]);
 
   await maintainer.comments(1, "/sw replan");
-  const { requestedChanges } = jobs.callsOf("planner").at(-1)!.context;
+  const { requestedChanges, replan } = jobs.callsOf("planner").at(-1)!.context;
+  expect(replan?.reasons).toEqual([saying("By its links, s2 should no longer wait for s1.")]);
   expect(requestedChanges).toEqual([
     expect.stringMatching(/Pears are green\.\s*$/),
     saying("Add a green pear"),
   ]);
 });
 
-test("a task that a writer gives up leaves lessons with no run, and takes them back if it goes on", async () => {
+test("a task that a writer gives up leaves a follow-up and lessons with no run, and takes the lessons back if it goes on", async () => {
   const script: Script = {
     reviewer: ({ usual }) => ({
       ...usual(),
@@ -122,11 +129,13 @@ test("a task that a writer gives up leaves lessons with no run, and takes them b
     await maintainer.comments(elsewhere, "/sw lessons");
     return story.lastSaid(elsewhere);
   };
+  await maintainer.comments(1, "/uat defer Add plum.");
   await maintainer.comments(1, "/sw stop");
   expect(await lessons(), "a stop may be a pause").toContain("no lessons");
 
   await story.as("triager").setsState(1, "closed");
   expect(await lessons(), "only a writer gives a task up").toContain("no lessons");
+  expect(await story.status()).not.toContain("What was deferred");
   await story.as("triager").setsState(1, "open");
 
   const calls = jobs.calls.length;
@@ -135,6 +144,9 @@ test("a task that a writer gives up leaves lessons with no run, and takes them b
   expect(await story.status()).toContain(`**L1-1** ${lesson}`);
   expect(await lessons()).toContain(lesson);
   expect(jobs.calls).toHaveLength(calls);
+  const followUp = elsewhere + 1;
+  expect(await story.status()).toContain(`What was deferred is in #${followUp}.`);
+  expect((await story.subIssues(followUp)).map(({ title }) => title)).toEqual(["Add plum."]);
 
   await maintainer.setsState(1, "open");
   await maintainer.comments(1, "/sw retry");

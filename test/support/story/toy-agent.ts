@@ -142,7 +142,8 @@ const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
     const word = input.context.slice.title.replace("Add ", "");
     input.write(`src/${word}.txt`, `${word}\n`);
     input.write(`test/${word}.sh`, `grep -x ${word} src/${word}.txt\n`);
-    return { ...WORK, subject: `Add ${word}`, summary: `Adds the word ${word}.` };
+    const workItems = input.context.slice.checklist.map((_, index) => ({ number: index + 1, isDone: true }));
+    return { ...WORK, subject: `Add ${word}`, summary: `Adds the word ${word}.`, workItems };
   },
   fixer(input) {
     const { slice, findings } = input.context;

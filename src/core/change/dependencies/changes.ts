@@ -1,5 +1,5 @@
 import type { DiffFile, Tree, TreeEntry } from "../../model/facts.ts";
-import { folderOf, nameOf } from "../../model/paths.ts";
+import { folderOf, nameOf, parentsOf } from "../../model/paths.ts";
 import type { PlannedDependency } from "../../model/plan.ts";
 import { isLockfile, isManifest } from "../manifests.ts";
 import type { Declared } from "./declared.ts";
@@ -104,15 +104,17 @@ function additionsIn(readings: readonly Reading[], files: readonly DiffFile[]): 
       return plain.map((one) => keyOf(path, one)).filter((key) => !kept.has(key));
     }),
   );
-  const imported = goImportsIn(files);
+  const imported = importsIn(files);
   return readings.flatMap(({ path, before, after }) => {
     const renamed = files.find((file) => file.path === path)?.renamed;
     const origin =
       renamed && "from" in renamed ? readings.find((other) => other.path === renamed.from) : undefined;
     const known = new Set((origin?.before ?? before).map((one) => keyOf(path, one)));
-    // `go get` marks a module as indirect until `go mod tidy` has seen it imported.
+    // `go get` marks a module as indirect until `go mod tidy` has seen it imported, and anyone can write `# via`.
+    const isImported = ({ name }: Declared): boolean =>
+      imported.has(canonicalName(formatOf(path)?.ecosystem, name));
     const direct = after.flatMap((one): Declared[] =>
-      one.kind !== "indirect" ? [one] : imported.has(one.name) ? [{ ...one, kind: "package" }] : [],
+      one.kind !== "indirect" ? [one] : isImported(one) ? [{ ...one, kind: "package" }] : [],
     );
     return [...new Map(direct.map((one) => [keyOf(path, one), one]))]
       .filter(([key]) => !known.has(key) && !moved.has(key))
@@ -120,16 +122,16 @@ function additionsIn(readings: readonly Reading[], files: readonly DiffFile[]): 
   });
 }
 
-/** Every module that the added lines of Go may import from. */
-function goImportsIn(files: readonly DiffFile[]): Set<string> {
-  const imports = files
-    .filter(({ path }) => path.endsWith(".go"))
-    .flatMap(({ patch }) => [...(patch ?? "").matchAll(/^\+[^"`\n]*["`]([\w.~/-]{1,300})["`]/gm)]);
-  return new Set(
-    imports.flatMap(([, path = ""]) =>
-      path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/")),
-    ),
-  );
+/** Every module that the added lines of Go or Python may import from. */
+function importsIn(files: readonly DiffFile[]): Set<string> {
+  const matches = (extension: string, pattern: RegExp): string[] =>
+    files
+      .filter(({ path }) => path.endsWith(extension))
+      .flatMap(({ patch }) => [...(patch ?? "").matchAll(pattern)].map(([, name = ""]) => name));
+  return new Set([
+    ...matches(".go", /^\+[^"`\n]*["`]([\w.~/-]{1,300})["`]/gm).flatMap((path) => [...parentsOf(path), path]),
+    ...matches(".py", /^\+[ \t]*(?:from|import) (\w+)/gm).map((name) => canonicalName("Python", name)),
+  ]);
 }
 
 function keyOf(manifest: string, { kind, name, source }: Declared): string {
@@ -138,12 +140,9 @@ function keyOf(manifest: string, { kind, name, source }: Declared): string {
   return JSON.stringify([ecosystem, kind, canonicalName(ecosystem, name), place]);
 }
 
-/** The version of an alias, of a workspace's member or of a Go module's replacement. */
+/** The version of an alias, or of a Go module's replacement. */
 function withoutVersion(source: string): string {
-  return source.replace(
-    /^((?:npm|jsr):@?[^@]+)@[^:/]*$|^(workspace:)[\d*^~][^:/@]*$|^([\w.~/-]+) v\d\S*$/,
-    "$1$2$3",
-  );
+  return source.replace(/^((?:npm|jsr):@?[^@]+)@[^:/]*$|^([\w.~/-]+) v\d\S*$/, "$1$2");
 }
 
 /** A name is accepted only from the source that the plan showed, and a script only with that command, in that place. */

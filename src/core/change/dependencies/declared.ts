@@ -35,7 +35,9 @@ export function packagesIn(
   kind: Declared["kind"] = "package",
 ): Declared[] {
   return Object.entries(table).flatMap(([name, value]) =>
-    [value].flat().map((one) => {
+    [value].flat().flatMap((one) => {
+      // The workspace's own manifest declares it, and says where it comes from.
+      if (typeof one !== "string" && one.workspace === true) return [];
       const places = typeof one === "string" ? [] : PLACES.split(" ").map((key) => one[key]);
       return { kind, name, source: places.filter((place) => typeof place === "string").join(" ") || null };
     }),

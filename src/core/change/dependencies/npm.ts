@@ -4,6 +4,8 @@ import { type Declared, tableOf } from "./declared.ts";
 /** The scripts that npm, pnpm, Yarn or Bun run on an install. */
 const ON_INSTALL = /^(?:(?:pre|post)?(?:install|prepare|dependencies)|prepublish|pnpm:devPreinstall)$/;
 const RUNS_SCRIPTS = /\b(?:npm|pnpm|yarn|bun|run-[sp]|node --run)\b/;
+/** A member of the workspace, under its own name, is the project's own code. */
+const MEMBER = /^workspace:[\d*^~][^:/@]*$/;
 
 const texts = tableOf(z.string());
 const names = z.array(z.string()).default([]);
@@ -34,9 +36,9 @@ export function readPackageJson(text: string): Declared[] {
   const extensions = Object.values(pnpm.packageExtensions).flatMap((extension) => Object.values(extension));
   return [
     ...[...Object.values(tables), ...extensions].flatMap((table) =>
-      Object.entries(table).map(
-        ([name, spec]): Declared => ({ kind: "package", name, source: sourceOf(spec) }),
-      ),
+      Object.entries(table)
+        .filter(([, spec]) => !MEMBER.test(spec))
+        .map(([name, spec]): Declared => ({ kind: "package", name, source: sourceOf(spec) })),
     ),
     ...[overrides, resolutions, pnpm.overrides, pnpm.patchedDependencies].flatMap((table) =>
       overridesIn(table),

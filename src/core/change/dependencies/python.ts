@@ -27,14 +27,31 @@ function named(line: string): Declared {
   return { kind: "package", name: /[#&]egg=([\w.-]+)/.exec(line)?.[1] ?? line, source: line };
 }
 
+/** pip-compile and uv note what needs each package. For a direct one that is a file, after `-r` or in brackets. */
+const VIA_PACKAGES = /^via(?: [a-z\d][\w.-]*)+$/i;
+
 export function readRequirements(text: string): Declared[] {
-  return text
+  const lines = text
     .split(LINE_END)
-    .map((line) => (line.trimStart().startsWith("#") ? "" : line))
+    // A comment's backslash continues nothing, and a comment ends the line that ran on into it.
+    .map((line) => (line.trimStart().startsWith("#") ? `${line.replace(/^#/, "\n#")} ` : line))
     .join("\n")
     .replaceAll("\\\n", "")
-    .split("\n")
-    .flatMap((line) => requirement(line.replace(/(?:^|\s)#.*/, "")));
+    .split("\n");
+  const entries: { declared: Declared[]; remarks: string[] }[] = [];
+  for (const line of lines) {
+    const start = line.search(/(?:^|\s)#/);
+    const declared = requirement(start < 0 ? line : line.slice(0, start));
+    if (declared.length > 0) entries.push({ declared, remarks: [] });
+    if (start > 0) entries.at(-1)?.remarks.push(line.slice(start + 2).trim());
+  }
+  return entries.flatMap(({ declared, remarks }) => {
+    const isIndirect = VIA_PACKAGES.test(remarks.join(" "));
+    return declared.map(
+      (one): Declared =>
+        isIndirect && one.kind === "package" && !one.source ? { ...one, kind: "indirect" } : one,
+    );
+  });
 }
 
 /** A table among the requirements includes another group, which is read where it stands. */

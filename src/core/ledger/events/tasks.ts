@@ -229,6 +229,20 @@ export const taskEvents = [
   event("queue.left", { pull: int() }),
   /** This is recorded before the write, since a rerun may withdraw the failure though its reply is lost. */
   event("rerun.requested", { name: stored.writeName }),
+  /** A merged pull request, of a task or a person, moved guarded tests. These are their guards at the new paths. */
+  event("guarded-tests.moved", {
+    pull: int(),
+    tests: array(
+      object({
+        path: string(),
+        task: int(),
+        criterion: string(),
+        outcome: string(),
+        command: string(),
+        acceptedBy: string(),
+      }),
+    ),
+  }),
   event("pull.merged", {
     pull: int(),
     head: string(),

@@ -2,8 +2,7 @@ import { writeName } from "../../ledger/names.ts";
 import { followUp } from "../../messages/landing.ts";
 import * as say from "../../messages/pull-sheet.ts";
 import type { Pull } from "../../model/snapshot.ts";
-import { DAY } from "../../model/time.ts";
-import { deferredItems, fileDeferredItems } from "../../offer/deferrals.ts";
+import { deferredItems, fileDeferredItems, isInLostRecords } from "../../offer/deferrals.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import type { Turn } from "../../turn/turn.ts";
 
@@ -24,12 +23,4 @@ export function openFollowUp(turn: Turn, { number, title, state: pullState }: Pu
     ? say.followUpOpened(receipt.number)
     : say.noFollowUp(refusal?.message ?? "", state.deferrals);
   turn.tryWrite(writeName.followUpTold, () => ({ kind: "comment", issue: number, body }));
-}
-
-/** Whether the issue was opened in a part of the ledger that a restore lost. It links to each deferral. */
-function isInLostRecords({ state, facts, situation }: Turn): boolean {
-  const [first] = state.deferrals;
-  if (!first || state.restores.length === 0 || state.writes.has(writeName.followUp)) return false;
-  const since = situation.ledger.find(({ event }) => event.type === "uat.deferred")?.at ?? 0;
-  return facts.get("ownIssues", { since: since - DAY }).some(({ body }) => body.includes(first.url));
 }

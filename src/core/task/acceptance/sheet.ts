@@ -18,6 +18,7 @@ import { offer, offersFor, standingOffer } from "../../offer/offers.ts";
 import type { Task } from "../model/task.ts";
 import { syncCommits } from "../model/syncs.ts";
 import { untestedOn } from "../model/untested.ts";
+import { plannedRewrites } from "../model/planned-rewrites.ts";
 import { concernsOf, lateFindingsOf } from "./concerns.ts";
 import { gapsOn, validationOn } from "./evidence.ts";
 
@@ -99,6 +100,7 @@ export function askForAcceptance(
       provenFixes: state.provenFixes.flatMap(({ findings }) => findings),
       unacceptedPlan: state.adopted?.by === null ? lane.plan : null,
       dependencies: unacceptedDependencies(turn, pull),
+      rewrittenTests: plannedRewrites(turn, pull),
       concerns: concernsOf(state, lane, currentRounds(turn, pull, findingsOf(turn, lane))),
       late: lateFindingsOf(turn, lane, pull),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),

@@ -30,7 +30,7 @@ import { watchForOverlaps } from "../plan/overlaps.ts";
 import { useHeldWork } from "../worker/held-work.ts";
 import { workOnLane } from "../worker/work-on-lane.ts";
 import { noticeChangedLinks } from "./sub-issue-edits.ts";
-import { fileSubIssues, tickWorkItems } from "./sub-issues.ts";
+import { fileSubIssues, tickDetails } from "./sub-issues.ts";
 import { prepareTaskBranch } from "./task-branch.ts";
 
 /** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
@@ -60,12 +60,12 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
     else stages.set(lane.id, advanceLane(turn, task, lane));
   }
   for (const lane of slices) {
-    tickWorkItems(turn, lane);
+    tickDetails(turn, lane);
     const pull = pullOf(turn, lane);
     if (pull?.state !== "merged") continue;
     deleteMergedBranch(turn, lane, pull);
     const issue = issueNumberOf(state, lane);
-    if (lane.lands && issue !== undefined) closeAsDone(turn, issue);
+    if (lane.lands && issue !== undefined) closeAsDone(turn, issue, lane);
   }
 
   const landing = lanes.find((lane) => !isSliceLane(lane));

@@ -1,15 +1,15 @@
 import type { EventData } from "../../ledger/events.ts";
 import { withoutMarker } from "../../ledger/marks.ts";
-import { seenId, writeName } from "../../ledger/names.ts";
-import { receiptOf } from "../../ledger/state.ts";
+import { seenId, type WriteName, writeName } from "../../ledger/names.ts";
 import { editIsNotBuilt, linksAreNotFollowed } from "../../messages/sub-issues.ts";
 import { withoutTicks } from "../../model/same-text.ts";
 import type { Actor, Issue } from "../../model/snapshot.ts";
-import { MINUTE } from "../../model/time.ts";
+import { DAY, MINUTE } from "../../model/time.ts";
 import { digest } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
-import { isFinished, isSliceLane, issueNumberOf, type Lane, type SliceLane } from "../model/lanes.ts";
+import { isSliceLane, issueNumberOf, type Lane, type SliceLane } from "../model/lanes.ts";
+import { changedLinks, linkedLanes } from "../model/links.ts";
 import type { Task } from "../model/task.ts";
 import { subIssueText } from "./sub-issues.ts";
 
@@ -60,38 +60,22 @@ function isOnlyTicked(turn: Turn, task: Task, lane: SliceLane, { body }: Issue):
 }
 
 /**
- * Says where blocked-by links differ from the plan, once for each slice of a plan. The App gets no webhook for them,
- * so they are read now and then while work goes on. GitHub's list does not say who made a link, so none steers.
+ * Says where blocked-by links differ from the plan, once for each slice of a plan. The App does not subscribe to
+ * their webhook, and a sweep cannot see them, so they are read now and then: more seldom as a wait goes on.
  */
 export function noticeChangedLinks(turn: Turn, task: Task, lanes: readonly SliceLane[]): void {
   const { state, now } = turn;
   const { adopted, linksRead, tickets } = state;
   if (!adopted?.watchesSubIssues) return;
   const last = linksRead && linksRead.seq > adopted.seq ? linksRead : adopted;
-  if (now < last.at + READ_LINKS_EVERY || (tickets.at(-1)?.seq ?? 0) < last.seq) return;
+  const idle = last.at - Math.max(adopted.at, tickets.at(-1)?.at ?? 0);
+  if (now < last.at + Math.min(Math.max(idle, READ_LINKS_EVERY), DAY)) return;
 
-  const watched = lanes.flatMap((lane) => {
-    const issue = issueNumberOf(state, lane);
-    const name = writeName.linksEdited(lane.id, state.adoptions);
-    const isOver = isFinished(state, lane) || state.outbox.some((queued) => queued.name === name);
-    return issue === undefined || isOver ? [] : [{ lane, issue, name }];
-  });
+  const nameFor = ({ id }: Lane): WriteName => writeName.linksEdited(id, state.adoptions);
+  const watched = linkedLanes(state, lanes).filter(
+    ({ lane }) => !state.outbox.some(({ name }) => name === nameFor(lane)),
+  );
   if (watched.length > 0) turn.record("links.read", {});
-  for (const { lane, issue, name } of watched) {
-    const links = turn.facts.get("blockers", { issue });
-    if (!links) continue;
-    const planned = lanes.filter(({ id }) => lane.slice.blockedBy.includes(id));
-    const added = links
-      .filter(
-        ({ number, isOpen }) => isOpen && !planned.some((other) => issueNumberOf(state, other) === number),
-      )
-      .map(({ number }) => number);
-    const removed = planned
-      .filter((other) => !links.some(({ number }) => number === issueNumberOf(state, other)))
-      // GitHub's lists lag, so a link that was made a moment ago may not show yet.
-      .filter(({ id }) => (receiptOf(state, writeName.blockedBy(lane.id, id))?.at ?? now) <= now - MINUTE)
-      .map(({ id }) => id);
-    if (added.length + removed.length > 0)
-      turn.say(name, issue, linksAreNotFollowed(task.start.by, lane.id, { added, removed }));
-  }
+  for (const { lane, issue, ...change } of changedLinks(turn, watched, lanes))
+    turn.say(nameFor(lane), issue, linksAreNotFollowed(task.start.by, lane.id, change));
 }

@@ -1,12 +1,12 @@
 import { writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import * as say from "../../messages/slice.ts";
-import { workItems } from "../../messages/sub-issues.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { issueNumberOf, type SliceLane, worksOf } from "../model/lanes.ts";
+import { issueNumberOf, type SliceLane } from "../model/lanes.ts";
 import { offersFor } from "../../offer/offers.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import { isQuiet, type Task } from "../model/task.ts";
+import { withTicks } from "../model/work-items.ts";
 
 /** Gives each slice its sub-issue and its blocked-by links. True once all are there. */
 export function fileSubIssues(turn: Turn, task: Task, lanes: readonly SliceLane[]): boolean {
@@ -51,27 +51,16 @@ export function subIssueText(turn: Turn, task: Task, lane: SliceLane): ReturnTyp
   return say.subIssue(task.number, lane, ownerOf(turn), plan && receiptOf(turn.state, plan.name)?.url);
 }
 
-/** Ticks what the builder reported as done, in one edit that leaves the rest of the text as it finds it. */
-export function tickWorkItems(turn: Turn, lane: SliceLane): void {
+/** Ticks the work items on a person's sub-issue, where they are in a comment. Our own are ticked as they close. */
+export function tickDetails(turn: Turn, lane: SliceLane): void {
   const { state, snapshot } = turn;
-  const done = worksOf(state, lane)[0]?.doneItems;
-  const issue = snapshot.issues.find(({ number }) => number === issueNumberOf(state, lane));
-  if (!done || !issue) return;
-  const blank = workItems(lane.slice.checklist).split("\n");
-  const ticked = workItems(lane.slice.checklist, done).split("\n");
-  const tick = (text: string): string =>
-    text.replace(/^- \[ \] .*$/gm, (line) => ticked[blank.indexOf(line)] ?? line);
-
-  if (lane.slice.issue === null) {
-    const body = tick(issue.body);
-    if (body !== issue.body)
-      turn.tryWrite(writeName.tick(lane.id), () => ({ kind: "edit-issue", issue: issue.number, body }));
-    return;
-  }
   const posted = receiptOf(state, writeName.sliceDetails(lane.id))?.id;
-  const details = issue.comments.find(({ databaseId, edit }) => databaseId === posted && !edit);
-  if (details && tick(details.body) !== details.body)
-    turn.show({ kind: "edit-comment", commentId: details.databaseId, body: tick(details.body) });
+  const details = snapshot.issues
+    .find(({ number }) => number === lane.slice.issue)
+    ?.comments.find(({ databaseId, edit }) => databaseId === posted && !edit);
+  if (!details) return;
+  const body = withTicks(state, lane, details.body);
+  if (body !== details.body) turn.show({ kind: "edit-comment", commentId: details.databaseId, body });
 }
 
 function databaseIdOf({ state, snapshot }: Turn, lane: SliceLane): number | undefined {

@@ -10,6 +10,7 @@ import { deferredItems, fileDeferredItems } from "../../offer/deferrals.ts";
 import { ownerOf } from "../../runs/house-style.ts";
 import { spendingOf } from "../model/spending.ts";
 import type { Task } from "../model/task.ts";
+import { withTicks } from "../model/work-items.ts";
 import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { tidyDroppedSlices } from "../plan/drop-slices.ts";
 import { drawLessons } from "./lessons.ts";
@@ -27,9 +28,10 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
     const pull = pullOf(turn, lane);
     return pull?.state !== "merged" || deleteMergedBranch(turn, lane, pull);
   });
-  const closings = lanes
-    .flatMap((lane) => issueNumberOf(state, lane) ?? [])
-    .map((issue) => closeAsDone(turn, issue));
+  const closings = lanes.map((lane) => {
+    const issue = issueNumberOf(state, lane);
+    return issue === undefined || closeAsDone(turn, issue, lane);
+  });
   const leftOver = forgottenSubIssues(turn, task)
     .filter(({ isOpen }) => isOpen)
     .map(({ number: issue }) =>
@@ -92,10 +94,12 @@ export function finishTask(turn: Turn, task: Task, lanes: readonly Lane[]): bool
   return true;
 }
 
-export function closeAsDone(turn: Turn, issue: number): boolean {
-  const isOpen = turn.snapshot.issues.some(({ number, isOpen: open }) => number === issue && open);
-  return (
-    !isOpen ||
-    turn.tryWrite(writeName.close(issue), () => ({ kind: "close-issue", issue, reason: "completed" }))
-  );
+/** The write that closes a lane's sub-issue also ticks its work items. */
+export function closeAsDone(turn: Turn, issue: number, lane?: Lane): boolean {
+  const open = turn.snapshot.issues.find(({ number, isOpen }) => number === issue && isOpen);
+  if (!open) return true;
+  return turn.tryWrite(writeName.close(issue), () => {
+    const body = lane?.slice?.issue === null ? withTicks(turn.state, lane, open.body) : open.body;
+    return { kind: "close-issue", issue, reason: "completed", ...(body !== open.body && { newBody: body }) };
+  });
 }

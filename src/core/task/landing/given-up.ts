@@ -1,9 +1,14 @@
 import { pathProblem, writablePaths } from "../../change/scope.ts";
 import { isOpen } from "../../findings/findings.ts";
 import type { Lesson } from "../../ledger/events.ts";
+import { writeName } from "../../ledger/names.ts";
+import { receiptOf } from "../../ledger/state.ts";
+import { followUp } from "../../messages/landing.ts";
 import { lessonOfGivingUp, type Setback } from "../../messages/lessons.ts";
 import { SEVERITIES } from "../../model/severity.ts";
+import { deferredItems, fileDeferredItems, isInLostRecords } from "../../offer/deferrals.ts";
 import { describeFindings } from "../../runs/brief.ts";
+import { ownerOf } from "../../runs/house-style.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { hasLanded } from "../model/lanes.ts";
 import { standingFixes, type Task } from "../model/task.ts";
@@ -42,6 +47,26 @@ export function keepLessonsOfGivingUp(turn: Turn, task: Task): void {
       }),
     );
   if (lessons.length > 0) turn.record("lessons.learned", { lessons, isGivenUp: true });
+}
+
+/** Files what was deferred from a task that a writer closed unfinished, and returns the follow-up's number. */
+export function followUpOnGivingUp(turn: Turn, task: Task): number | undefined {
+  const { state } = turn;
+  if (state.deferrals.length > 0 && isClosedByWriter(turn, task) && !isInLostRecords(turn)) {
+    turn.tryWrite(writeName.followUp, () => ({
+      kind: "issue",
+      ...followUp(
+        task.number,
+        task.start.title,
+        ownerOf(turn),
+        deferredItems(state),
+        state.plans.at(-1)?.plan,
+      ),
+      parent: null,
+    }));
+    fileDeferredItems(turn, task.number);
+  }
+  return receiptOf(state, writeName.followUp)?.number;
 }
 
 function isClosedByWriter({ facts }: Turn, { issue }: Task): boolean {

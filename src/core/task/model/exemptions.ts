@@ -50,7 +50,7 @@ function pathsOnlyAddedTo(changed: readonly DiffFile[], diff: Diff, config: Sett
 /** A line that has only moved still says the same, and imports follow the code that they name. */
 function altersTest(file: DiffFile, { files }: Diff): boolean {
   if (file.patch === null) return file.before !== null && file.renamed === null;
-  if (file.before !== null && addsMark(file.patch)) return true;
+  if (file.before !== null && addsMark(file.path, file.patch)) return true;
   const lost = removedCode(file).filter((code) => !IMPORT.test(code));
   if (lost.length === 0) return false;
   const edits = files.filter(({ path }) => isTestMaterial(path)).flatMap(editsIn);

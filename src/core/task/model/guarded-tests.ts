@@ -8,14 +8,18 @@ import type { Criterion } from "../../model/plan.ts";
 import { isOfKind, roundsOn } from "../../review/rounds.ts";
 import { acceptorOf, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
 
-/** The tests that a task leaves guarded. They come from its ledger alone, which any release's holds enough for. */
+/** The tests that a key leaves guarded. They come from its ledger alone, which any release's holds enough for. */
 
 export function changesGuardedTests({ type }: LedgerEvent): boolean {
-  return type === "pull.merged" || type === "slice.dropped";
+  return type === "pull.merged" || type === "slice.dropped" || type === "guarded-tests.moved";
 }
 
 export function guardedTestsOf(task: number, ledger: readonly Entry[]): GuardedTest[] {
   const state = fold(ledger);
+  return [...provenBy(task, state), ...[...state.movedTests.values()].flat()];
+}
+
+function provenBy(task: number, state: State): GuardedTest[] {
   return lanesOf(task, state).flatMap((lane) => {
     const pull = pullNumberOf(state, lane) ?? 0;
     const acceptedBy = lane.lands && state.merges.has(pull) ? acceptorOf(state, lane) : undefined;

@@ -6,6 +6,7 @@ import type { Pull } from "../../model/snapshot.ts";
 import { digest, versionOf } from "../../review/diff.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Lane } from "../model/lanes.ts";
+import { isPlanned } from "../model/planned-rewrites.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
 
 /**
@@ -24,7 +25,13 @@ export function holdGuardedTests(turn: Turn, lane: Lane, pull: Pull): void {
   const blockers = (weakening?.files ?? []).flatMap((file) => {
     const key = causeKey.guardedTest(file.path, contentOf(turn, pull, file.path));
     const isDue = isJustVerified || raised.has(causeName("guarded", key));
-    if (file.isOnlyMoved || !isDue || wasWaivedOnSlice(turn, lane, pull, file.path, key)) return [];
+    if (
+      file.isOnlyMoved ||
+      isPlanned(turn, file) ||
+      !isDue ||
+      wasWaivedOnSlice(turn, lane, pull, file.path, key)
+    )
+      return [];
     return [{ key, ...say.blocker(file, tests) }];
   });
   setSystemBlockers(turn, pull.number, "guarded", blockers);

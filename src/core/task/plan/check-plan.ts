@@ -3,6 +3,7 @@ import { isProtected } from "../../change/protected.ts";
 import { isInScope, pathProblem, scopeOverlap, writablePaths } from "../../change/scope.ts";
 import type { Config } from "../../config/schema.ts";
 import { isSameTitle } from "../../findings/titles.ts";
+import type { LooseContract } from "../../messages/integration.ts";
 import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
 import type { Plan, Slice } from "../../model/plan.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
@@ -38,6 +39,7 @@ export function checkPlan(plan: Plan, { config, replan, subIssues }: PlanContext
     ]),
     ...unmet.map(({ id }) => `No slice meets criterion ${id}. Add it to a slice's criteria, or drop it.`),
     ...caseFaults(plan, ahead, config),
+    ...changedTestFaults(plan),
     ...orderFaults(ahead),
     ...integrationFaults(plan, ahead),
     ...subIssueFaults(ahead, subIssues),
@@ -128,6 +130,14 @@ function caseFaults({ cases, criteria }: Plan, ahead: readonly Slice[], config: 
   });
 }
 
+function changedTestFaults({ changedTests, slices }: Plan): string[] {
+  return (changedTests ?? [])
+    .filter(({ path }) => path.endsWith("/") || !slices.some(({ scope }) => isInScope(path, scope)))
+    .map(
+      ({ path }) => `No slice can rewrite the test "${path}". Name one file, and add it to a slice's scope.`,
+    );
+}
+
 function orderFaults(slices: readonly Slice[]): string[] {
   const before = new Map(slices.map((slice) => [slice.id, predecessors(slice, slices)]));
   const precedes = (a: Slice, b: Slice): boolean => before.get(b.id)?.has(a.id) ?? false;
@@ -168,6 +178,24 @@ function integrationFaults({ integrationPoints, slices }: Plan, ahead: readonly 
       );
   });
   return [...new Set(faults)];
+}
+
+/**
+ * Where a slice's own `integration` names a slice that is missing, or that may be built beside it. That is free text,
+ * in which `s3` may be no slice at all, so a person is told and the plan is not refused.
+ */
+export function looseContracts({ slices }: Plan, merged: readonly string[]): LooseContract[] {
+  if (slices.length === 1) return [];
+  const ahead = slices.filter(({ id }) => !merged.includes(id));
+  return ahead.flatMap((slice) =>
+    [...new Set(slice.integration.join(" ").match(/(?<![\w./-])s[1-9]\d{0,5}(?![\w/-]|[.:]\S)/g))]
+      .filter((id) => id !== slice.id && !merged.includes(id) && !predecessors(slice, ahead).has(id))
+      .flatMap((id) => {
+        const other = ahead.find((each) => each.id === id);
+        const isLater = other && predecessors(other, ahead).has(slice.id);
+        return isLater ? [] : [{ slice: slice.id, other: id, isMissing: !other }];
+      }),
+  );
 }
 
 /** The path or lockfile that keeps two slices from being built at the same time, or null. */

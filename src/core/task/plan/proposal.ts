@@ -14,6 +14,7 @@ import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.t
 import { offer, offersFor } from "../../offer/offers.ts";
 import { reviewOfPlan } from "../model/plan-review.ts";
 import { modeOf, type Task } from "../model/task.ts";
+import { looseContracts } from "./check-plan.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { existingSubIssues } from "./facts.ts";
 import { handOver } from "./handover.ts";
@@ -87,7 +88,9 @@ function planComment(
   const writers = turn.facts.writers(logins, { fresh: false });
   const { usable, leftOut } = existingSubIssues(turn, task);
   const unplanned = usable.filter(({ number }) => !plan.slices.some(({ issue }) => issue === number));
-  const lanes = lanesOf(task.number, state);
+  const merged = lanesOf(task.number, state)
+    .filter((lane) => isFinished(state, lane))
+    .map(({ id }) => id);
 
   return say.planComment({
     labeller: task.start.by,
@@ -98,7 +101,8 @@ function planComment(
     isUnread,
     requestedChanges: state.plans.slice(Math.max(0, previousNumber - 1)).flatMap(({ returns }) => returns),
     replanReasons: state.replanReasons,
-    merged: lanes.filter((lane) => isFinished(state, lane)).map(({ id }) => id),
+    merged,
+    looseContracts: looseContracts(plan, merged),
     interview: state.interview,
     ignoredCommenters: logins.filter((login) => !writers.has(login)),
     olderComments: Math.max(

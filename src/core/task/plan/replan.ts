@@ -1,3 +1,4 @@
+import { isInScope } from "../../change/scope.ts";
 import type { State } from "../../ledger/state.ts";
 import { changesAskedBy } from "../../messages/replies.ts";
 import { type Criterion, MAX_SLICES, type Plan, type Slice } from "../../model/plan.ts";
@@ -64,8 +65,20 @@ export function withMergedSlices(state: State, plan: Plan, replan: Replan): Plan
       merged.some((slice) => slice.criteria.includes(criterion)) &&
       !plan.cases?.some((kept) => kept.id === id),
   );
+  // The landing still holds what they changed, so what a person accepted for them is shown and accepted again.
+  const scope = merged.flatMap((slice) => slice.scope);
+  const dependencies = (state.adopted?.plan.dependencies ?? []).filter(
+    ({ manifest, name }) =>
+      isInScope(manifest, scope) &&
+      !plan.dependencies?.some((kept) => kept.manifest === manifest && kept.name === name),
+  );
+  const changedTests = (state.adopted?.plan.changedTests ?? []).filter(
+    ({ path }) => isInScope(path, scope) && !plan.changedTests?.some((kept) => kept.path === path),
+  );
   return {
     ...plan,
+    ...(dependencies.length > 0 && { dependencies: [...dependencies, ...(plan.dependencies ?? [])] }),
+    ...(changedTests.length > 0 && { changedTests: [...changedTests, ...(plan.changedTests ?? [])] }),
     ...(omittedCases.length > 0 && { cases: [...omittedCases, ...(plan.cases ?? [])] }),
     criteria,
     slices: [...merged, ...plan.slices.filter(({ id }) => !merged.some((slice) => slice.id === id))],

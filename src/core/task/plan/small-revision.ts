@@ -31,10 +31,11 @@ export function isSmallRevision({ state, config }: Turn, latest: PlanVersion): b
 }
 
 export function differsLittle(before: Plan, after: Plan, config: Config): boolean {
-  const outline = ({ slices, dependencies }: Plan): string =>
+  const outline = ({ slices, dependencies, changedTests }: Plan): string =>
     digest([
       slices.map(({ id, blockedBy, exemption }) => [id, blockedBy, exemption]),
       (dependencies ?? []).map(({ kind, manifest, name, source }) => [kind, manifest, name, source]),
+      (changedTests ?? []).map(({ path }) => path),
     ]);
   if (outline(before) !== outline(after) || after.risks.length > before.risks.length) return false;
 

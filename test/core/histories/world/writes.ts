@@ -93,8 +93,6 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       return {};
     case "blocked-by":
       return {};
-    case "edit-issue":
-      throw new Error("Only work items need an edit of an issue, and no history's plan has any.");
     case "advance-branch":
     case "scratch-ref":
       throw new Error(`Only a fix to a person's pull request needs ${write.kind}, and no history has one.`);
