@@ -38,6 +38,7 @@ jobs:
     permissions:
       contents: read # the ticket and the code
       actions: read # earlier runs of the same ticket
+      # id-token: write # only to sign in with no stored key
     steps:
       - name: Check out the default branch
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -80,10 +81,12 @@ jobs:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          # For Bedrock, Vertex, Foundry, Azure OpenAI or no stored key, `slicewise init --sign-in` prints the lines.
           # For a gateway.
           ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL }}
           ANTHROPIC_AUTH_TOKEN: ${{ secrets.ANTHROPIC_AUTH_TOKEN }}
           ANTHROPIC_CUSTOM_HEADERS: ${{ secrets.ANTHROPIC_CUSTOM_HEADERS }}
+          CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: ${{ vars.CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS }}
           OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
           OPENAI_CUSTOM_HEADERS: ${{ secrets.OPENAI_CUSTOM_HEADERS }}
           # If `setup` needs a private registry, uncomment this in both jobs.

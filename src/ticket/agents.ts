@@ -23,7 +23,7 @@ export interface Agent {
   readonly settingsFolder: string;
   /** The CLI obeys these files in a repository, so no agent may write them. */
   readonly instructionFiles: readonly string[];
-  /** `init` prints this sentence beside the command that sets the vendor's key. */
+  /** `init` and `try` print this where they ask for the vendor's key. */
   readonly signInHint?: string;
 }
 
@@ -39,7 +39,7 @@ const TABLE = {
     pathVariable: "SLICEWISE_CLAUDE_PATH",
     settingsFolder: ".claude",
     instructionFiles: ["CLAUDE.md", "CLAUDE.local.md"],
-    signInHint: `With a Claude subscription, set ${SUBSCRIPTION_TOKEN} instead, from \`claude setup-token\`.`,
+    signInHint: `A key is recommended. Before you use a subscription's ${SUBSCRIPTION_TOKEN}, from \`claude setup-token\`, read\nAnthropic's terms: https://code.claude.com/docs/en/legal-and-compliance`,
   },
   codex: {
     title: "Codex",

@@ -168,7 +168,7 @@ test("another vendor's key is no sign-in, and a key with no bubblewrap is refuse
   const { home, dir } = await tinyRepository();
 
   await expect(trialIn(dir, { OPENAI_API_KEY: "dummy" })).rejects.toThrow(
-    /^The agent claude has no way to sign in\. Set one of ANTHROPIC_API_KEY(?!.*OPENAI)/,
+    /^The agent claude has no way to sign in\. Set one of ANTHROPIC_API_KEY(?!.*OPENAI).*\nA key is recommended[^]*legal-and-compliance/,
   );
   await expect(trialIn(dir, { ANTHROPIC_API_KEY: "dummy", PATH: home })).rejects.toThrow(
     /bubblewrap.*not on PATH.*SLICEWISE_ISOLATION=off/,

@@ -71,6 +71,7 @@ test("the templates name no input or secret that the table lacks", () => {
     AGENTS[name].pathInput,
     VENDORS[AGENTS[name].vendor].urlVariable,
     ...secretsOf(name),
+    ...(VENDORS[AGENTS[name].vendor].switches ?? []),
   ]);
   const paths = Object.keys({ ...inputs, ...agentStep.with }).filter((input) => input.endsWith("-path"));
 

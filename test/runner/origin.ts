@@ -67,6 +67,8 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
     const reply = (status: number, body: object = {}) =>
       void response.writeHead(status).end(JSON.stringify(body));
     if (request.headers.authorization !== `Bearer ${TOKEN}`) return reply(401);
+    if (url.pathname.startsWith("/repos/owner/former-name/"))
+      return void response.writeHead(301, { location: request.url?.replace("former-name", "sample") }).end();
     if (url.pathname === "/repos/owner/sample/actions/workflows/slicewise.yml/runs") {
       const [page, size] = [Number(url.searchParams.get("page")), Number(url.searchParams.get("per_page"))];
       const failure = api.listingFailures.shift();

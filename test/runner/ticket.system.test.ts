@@ -26,6 +26,16 @@ test("a ticket runs, and leaves nothing behind", async () => {
   expect(await readdir(join(origin.root, "temp"))).toEqual([]);
 });
 
+test("a ticket is found though the repository has been renamed", async () => {
+  await using origin = await startOrigin();
+  const { result } = await origin.run(agentTicket(origin.head), {
+    repository: "owner/former-name",
+    ticketId: "t2",
+  });
+
+  expect(result.reason).toMatch(/The blob holds the agent ticket t1/);
+});
+
 test.each([
   ["another id", {}, { ticketId: "t2" }, /inputs name the agent ticket t2/],
   ["another kind", {}, { kind: "verify" }, /inputs name the verify ticket t1/],

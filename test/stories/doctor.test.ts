@@ -216,6 +216,19 @@ test("what tasks need: the config, the workflow, the Action, the label and CI", 
     rules: expect.stringMatching(/^ok/),
   });
 
+  const workflow = ".github/workflows/slicewise.yml";
+  await commit("main", {
+    [workflow]: String(files.get(workflow)).replace(
+      "\n        env:\n",
+      "$&          CLAUDE_CODE_USE_VERTEX: 1\n",
+    ),
+  });
+  expect(await examined()).toMatchObject({
+    workflow: expect.stringMatching(/^fail: .*Vertex AI[^]*id-token: write/),
+    secret: expect.stringContaining("gh variable set CLOUD_ML_REGION --repo acme/shop"),
+  });
+  await commit("main", { [workflow]: String(files.get(workflow)) });
+
   await maintainer.actions.disableWorkflow({ ...at, workflow_id: "slicewise.yml" });
   await commit("main", {
     [CONFIG]: "verfy: [make]",

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { METHOD_NAMES, type MethodName } from "../../ticket/sign-ins.ts";
 
 const DETAILS = `
 It writes the workflow, the Action and a config into .github/, and prints the steps that
@@ -11,6 +12,7 @@ Run it again to upgrade the Action. The workflow and the config are yours, and a
 interface Options {
   readonly appId?: number;
   readonly enterpriseServer?: boolean;
+  readonly signIn?: MethodName;
   readonly json?: boolean;
 }
 
@@ -21,12 +23,18 @@ export function addInitCommand(program: Command): void {
     .argument("[dir]", "any folder of the repository's checkout", ".")
     .option("--app-id <id>", "your App's id, for the command that requires the gate", parseAppId)
     .option("--enterprise-server", "write a workflow that GitHub Enterprise Server can run")
+    .addOption(
+      new Option(
+        "--sign-in <method>",
+        "print the workflow's patch for a cloud, or for a vendor with no stored key",
+      ).choices(METHOD_NAMES),
+    )
     .option("--json", "print the files, commands, their sources, notes and steps as JSON")
     .addHelpText("after", DETAILS)
     .action(init);
 }
 
-async function init(directory: string, { appId, enterpriseServer, json }: Options): Promise<void> {
+async function init(directory: string, { appId, enterpriseServer, signIn, json }: Options): Promise<void> {
   const [{ setUp }, { describe }, { Progress }] = await Promise.all([
     import("../init/set-up.ts"),
     import("../init/print.ts"),
@@ -34,7 +42,7 @@ async function init(directory: string, { appId, enterpriseServer, json }: Option
   ]);
   using progress = new Progress();
   progress.begin("Reading the repository");
-  const report = await setUp(resolve(directory), appId, enterpriseServer);
+  const report = await setUp(resolve(directory), appId, enterpriseServer, signIn);
   process.stdout.write(json ? `${JSON.stringify(report, null, 2)}\n` : describe(report));
 }
 

@@ -5,20 +5,26 @@ import { START_LABELS } from "../../core/model/labels.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { versionFor } from "../../ticket/ticket.ts";
 import { actionVersion } from "../support/action-version.ts";
-import { ACTION_PATH, FIRST_ACTION_PATH, METADATA_PATH, RUN_INIT } from "../support/installation.ts";
-import { modelKeysOf } from "../support/model-keys.ts";
+import {
+  ACTION_PATH,
+  FIRST_ACTION_PATH,
+  METADATA_PATH,
+  RUN_INIT,
+  WORKFLOW_PATH,
+} from "../support/installation.ts";
 import type { App } from "./app.ts";
 import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
 import { judgeConfig, readConfig, wantsTasks } from "./config.ts";
 import { checkGate } from "./gate.ts";
+import { signInCommands } from "./model-sign-in.ts";
 import { readBranch } from "./protection.ts";
 import { reach } from "./reach.ts";
 import type { Session } from "./sign-in.ts";
 import { baseOf, readFile, type Target } from "./target.ts";
 import { tryCommands } from "./trial.ts";
 import { diagnose, type Diagnosis, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
-import { checkWorkflow } from "./workflow.ts";
+import { checkWorkflow, jobsIn } from "./workflow.ts";
 import { checkWorkspace } from "./workspace.ts";
 
 export async function* examineRepository(
@@ -67,7 +73,7 @@ export async function* examineRepository(
     yield* diagnoses;
   }
   yield* await diagnose(name, "workspace", () => checkWorkspace(target, config));
-  yield* await diagnose(name, "secret", () => remindOfKeys(name, config));
+  yield* await diagnose(name, "secret", () => remindOfKeys(target, config));
   yield* await diagnose(name, "issues", () => checkIssues(target));
   yield* await diagnose(name, "pulls", () => judgePulls(target));
   yield* await diagnose(name, "rules", () => checkBlockers(target, config));
@@ -99,12 +105,13 @@ async function checkAction(target: Target, config: Config): Promise<Verdict> {
   return (isUsable ? warn : fail)(summary, fix);
 }
 
-function remindOfKeys(name: string, config: Config): Verdict[] {
-  return modelKeysOf(config).map((key) =>
-    skip(
-      `The App may not see secrets. If you have set no model key yet:\ngh secret set ${key} --repo ${name}`,
-    ),
+async function remindOfKeys(target: Target, config: Config): Promise<Verdict[]> {
+  const jobs = jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? ""));
+  const commands = signInCommands(jobs, config).map(
+    (command) => `${command} --repo ${target.repository.full_name}`,
   );
+  const lead = "The App may not see secrets or variables. If the agents have no sign-in yet:";
+  return commands.length > 0 ? [skip([lead, ...commands].join("\n"))] : [];
 }
 
 function remindOfDeploys({ repository }: Target): Verdict {

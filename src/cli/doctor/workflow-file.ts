@@ -12,6 +12,10 @@ function lenient<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined
 }
 
 const mapping = lenient(z.record(z.string(), z.unknown()));
+const textsSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.number(), z.boolean()]).transform(String).catch(""),
+);
 const shared = {
   env: mapping,
   permissions: lenient(z.union([z.string(), z.record(z.string(), z.string())])),
@@ -53,6 +57,8 @@ export interface Job {
   readonly timeout: number | undefined;
   /** The names of the variables that the Action is given. */
   readonly variables: readonly string[];
+  /** Their values as written, with no expression evaluated. */
+  readonly env: Readonly<Record<string, string>>;
   readonly services: readonly string[];
 }
 
@@ -67,7 +73,7 @@ export function jobsOf(workflow: Workflow): Job[] {
       permissions = workflow.permissions,
       "cache-mode": cacheMode = workflow["cache-mode"],
     } = job;
-    const variables = Object.keys({ ...workflow.env, ...job.env, ...steps.find(usesAction)?.env });
+    const env = { ...workflow.env, ...job.env, ...steps.find(usesAction)?.env };
     const services = Object.keys(job.services ?? {});
     return {
       name,
@@ -76,7 +82,8 @@ export function jobsOf(workflow: Workflow): Job[] {
       cacheMode,
       runsOn,
       timeout: job["timeout-minutes"],
-      variables,
+      variables: Object.keys(env),
+      env: textsSchema.parse(env),
       services,
     };
   });

@@ -7,6 +7,7 @@ import { RESULT_ARTIFACT } from "../../ticket/result.ts";
 import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
 import { enterpriseVersionIn, judgeForEnterprise } from "./enterprise.ts";
+import { judgeSignIns } from "./model-sign-in.ts";
 import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
@@ -31,6 +32,7 @@ export async function checkWorkflow(target: Target, config: Config): Promise<rea
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));
   const problems = judgeWorkflow(content.toString(), enterpriseVersionIn(reply?.headers ?? {}));
   problems.push(...settingPatches(jobsIn(content.toString()), config));
+  problems.push(...judgeSignIns(jobsIn(content.toString()), config));
   if (!repository.private) problems.push(...jobsIn(content.toString()).flatMap(judgeForForks));
   if (!reply) {
     problems.push(

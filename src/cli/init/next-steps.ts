@@ -4,9 +4,12 @@ import { GATE_CHECK } from "../../core/model/checks.ts";
 import { START_LABELS } from "../../core/model/labels.ts";
 import { conform } from "../../core/style/conform.ts";
 import { styleOf } from "../../core/style/style.ts";
-import { AGENTS } from "../../ticket/agents.ts";
+import { AGENTS, modelKeyOf } from "../../ticket/agents.ts";
+import { type MethodName, METHODS } from "../../ticket/sign-ins.ts";
+import { signInCommands, signInPatch } from "../doctor/model-sign-in.ts";
+import type { Job } from "../doctor/workflow-file.ts";
 import { ACTION_FOLDER } from "../support/installation.ts";
-import { builtInAgentsOf, modelKeysOf } from "../support/model-keys.ts";
+import { builtInAgentsOf } from "../support/model-keys.ts";
 import {
   APP_ID_PLACEHOLDER,
   GATES_ARE_ADVISORY,
@@ -57,26 +60,48 @@ export async function commitStep(
   };
 }
 
+/** With a `wanted` method, the step holds the workflow's patch. Returns null if there is nothing to do. */
+export function signInStep(
+  jobs: readonly Job[],
+  config: Config,
+  wanted: MethodName | undefined,
+): NextStep | null {
+  const commands = signInCommands(jobs, config, wanted);
+  const patch = wanted && signInPatch(wanted, jobs);
+  if (commands.length === 0 && !patch) return null;
+  const keyed = builtInAgentsOf(config).filter((name) =>
+    commands.includes(`gh secret set ${modelKeyOf(name)}`),
+  );
+  const hints = keyed.flatMap((name) => AGENTS[name].signInHint ?? []);
+  if (!wanted && keyed.length > 0)
+    hints.push("For a cloud, or to store no key, run this again with --sign-in, which --help explains.");
+  if (patch)
+    hints.push(
+      patch,
+      `Then have ${METHODS[wanted].title} trust this workflow, as docs/use/sign-in.md of Slicewise says.`,
+    );
+  return {
+    id: "secret",
+    title:
+      keyed.length === commands.length && !patch
+        ? "Give the agents a model key. gh asks for it:"
+        : "Give the agents their sign-in. gh asks for each value:",
+    commands,
+    remark: hints.join("\n") || null,
+  };
+}
+
 /** These steps are always listed, since `init` does not ask GitHub whether they are done. */
 export function stepsOnGitHub(
   config: Config,
   appId: number | undefined,
   repository = "OWNER/REPO",
 ): NextStep[] {
-  const keys = modelKeysOf(config);
-  const hints = builtInAgentsOf(config).flatMap((name) => AGENTS[name].signInHint ?? []);
-  const secret: NextStep = {
-    id: "secret",
-    title: "Give the agents a model key. gh asks for it:",
-    commands: keys.map((key) => `gh secret set ${key}`),
-    remark: hints.join("\n") || null,
-  };
   const fillIn =
     appId === undefined
       ? `\nPut your App ID in place of ${APP_ID_PLACEHOLDER}, or run this again with --app-id.`
       : "";
   return [
-    ...(keys.length > 0 ? [secret] : []),
     {
       id: "ruleset",
       title: `Require "${GATE_CHECK}" from your App, unless you did that after \`slicewise doctor\`.\nAdmins can bypass it, so an outage never freezes the repository.${fillIn}`,

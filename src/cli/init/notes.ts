@@ -7,6 +7,7 @@ import type { Config } from "../../core/config/schema.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { submodulesOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
+import { judgeSignIns } from "../doctor/model-sign-in.ts";
 import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
@@ -54,7 +55,11 @@ export async function installationNotes(
 
 /** One note for each fix, since an unrelated workflow of that name lacks a dozen things. */
 function workflowNotes(text: string, settings: Config, enterpriseVersion: string | null): string[] {
-  const problems = [...judgeWorkflow(text, enterpriseVersion), ...settingPatches(jobsIn(text), settings)];
+  const problems = [
+    ...judgeWorkflow(text, enterpriseVersion),
+    ...settingPatches(jobsIn(text), settings),
+    ...judgeSignIns(jobsIn(text), settings),
+  ];
   return [...new Set(problems.map(({ fix }) => fix))].map((fix) =>
     [...problems.filter((problem) => problem.fix === fix).map(({ summary }) => summary), fix].join("\n"),
   );

@@ -27,7 +27,7 @@ export function describe(report: Report): string {
       `${index + 1}. ${hanging(title, 3)}`,
       "",
       ...lines.map((line) => `     ${hanging(line, 5)}`),
-      ...(remark ? ["", `   ${remark}`] : []),
+      ...(remark ? ["", `   ${hanging(remark, 3)}`] : []),
     ]),
   ];
   return `${blocks

@@ -1,14 +1,17 @@
-import { realpath } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { decodeText } from "../../core/config/parse.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import type { MethodName } from "../../ticket/sign-ins.ts";
 import type { Source } from "../detect/ci/jobs.ts";
 import type { LeftOut } from "../detect/ci/read-ci.ts";
 import { guessRepository } from "../detect/repository.ts";
 import { judgeCi } from "../doctor/ci.ts";
+import { jobsIn } from "../doctor/workflow.ts";
 import { readConfigFile } from "../support/config-file.ts";
 import { defaultBranchOf, findRoot, readTree, repositoryName } from "./checkout.ts";
 import { install, type InstalledFile } from "./install.ts";
-import { commitStep, type NextStep, stepsOnGitHub } from "./next-steps.ts";
+import { commitStep, type NextStep, signInStep, stepsOnGitHub } from "./next-steps.ts";
 import { guessNotes, installationNotes } from "./notes.ts";
 
 /** What `init --json` prints. */
@@ -39,6 +42,7 @@ export async function setUp(
   directory: string,
   appId: number | undefined,
   isEnterpriseServer = false,
+  method?: MethodName,
 ): Promise<Report> {
   const root = await findRoot(directory);
   const tree = await readTree(root);
@@ -71,6 +75,8 @@ export async function setUp(
   ];
   const services = installation.workflow.outcome === "kept" ? [] : Object.entries(guess.services);
   const commit = await commitStep(root, await realpath(directory), installation, config);
+  const workflow = decodeText(await readFile(join(root, installation.workflow.path)));
+  const signIn = signInStep(jobsIn(workflow), config, method);
   return {
     root,
     projects: guess.projects,
@@ -87,7 +93,10 @@ export async function setUp(
     services: Object.fromEntries(services.map(([name, { image }]) => [name, image])),
     leftOut: outcome === "kept" ? [] : guess.leftOut,
     notes,
-    steps: [...(commit ? [commit] : []), ...stepsOnGitHub(config, appId, await repositoryName(root))],
+    steps: [
+      ...[commit, signIn].filter((step) => step !== null),
+      ...stepsOnGitHub(config, appId, await repositoryName(root)),
+    ],
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config/schema.ts";
-import { type AgentName, modelKeyOf } from "../../ticket/agents.ts";
+import type { AgentName } from "../../ticket/agents.ts";
 
 export function agentsOf({ agent, roles }: Config): Config["agent"][] {
   return [agent, ...Object.values(roles).flatMap((role) => role.agent ?? [])];
@@ -7,9 +7,4 @@ export function agentsOf({ agent, roles }: Config): Config["agent"][] {
 
 export function builtInAgentsOf(config: Config): AgentName[] {
   return [...new Set(agentsOf(config).filter((agent) => typeof agent === "string"))];
-}
-
-/** The secrets that this config's agents sign in with. */
-export function modelKeysOf(config: Config): string[] {
-  return [...new Set(builtInAgentsOf(config).map(modelKeyOf))];
 }

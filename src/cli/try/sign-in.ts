@@ -39,7 +39,7 @@ export function checkSignIn(agent: AgentName, signIn: LocalSignIn): void {
   if (canSignIn(agent, signIn)) return;
   const names = signIn.secretNames.filter((name) => signsIn(agent, name));
   throw new Error(
-    `The agent ${agent} has no way to sign in. Set one of ${names.join(", ")}, or give --agent-command.`,
+    `The agent ${agent} has no way to sign in. Set one of ${names.join(", ")}, or give --agent-command.\n${AGENTS[agent].signInHint ?? ""}`.trim(),
   );
 }
 

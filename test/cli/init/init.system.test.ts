@@ -32,6 +32,17 @@ test("the command sets a repository up, and prints the steps that are left", asy
   expect(stdout).not.toContain("Look at");
 });
 
+test("--sign-in prints the workflow's patch, and grants nothing by itself", async () => {
+  const { root, read } = await checkout();
+  const { stdout } = await slicewise(["init", "--sign-in", "bedrock"], env, root);
+
+  expect(stdout).toMatch(
+    /gh variable set AWS_ROLE_ARN[^]*\+ {6}id-token: write\n[^]*CLAUDE_CODE_USE_MANTLE: "1"/,
+  );
+  expect(stdout).not.toContain("ANTHROPIC_API_KEY");
+  expect(read(WORKFLOW_PATH)).not.toMatch(/^ *id-token/m);
+});
+
 test("for Enterprise Server it writes a workflow that runs there, and a later run asks for nothing that would break it", async () => {
   const { root, read, init } = await checkout();
   const { stdout } = await slicewise(["init", "--enterprise-server"], env, root);
