@@ -134,6 +134,7 @@ const ORDER = {
     "workspace",
     "agents",
     "collect",
+    "services",
     "jobs",
     "run.ts",
     "main.ts",

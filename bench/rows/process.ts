@@ -76,7 +76,7 @@ export const WORK = {
     },
     limits: { runsInARow: 2, calls: 2 },
   },
-  "Three slices": { ...FEATURE, limits: { runsInARow: 8, calls: 15 } },
+  "Three slices": { ...FEATURE, limits: { runsInARow: 7, calls: 15 } },
 } satisfies Record<string, Work>;
 
 /** These have no targets, and show what `process: auto` saves. */

@@ -14,6 +14,7 @@ import type {
   Image,
   LinkedIssue,
   OwnPull,
+  Picture,
   Push,
   Post,
   Run,
@@ -46,6 +47,7 @@ import { type Blocker, listBlockers, listOwnIssues, listSubIssues } from "./fact
 import { Limiter, pacesInMemory, type PaceStore } from "./limits/limiter.ts";
 import { readLog } from "./runs/log.ts";
 import { listRunningTickets, readRun } from "./runs/runs.ts";
+import { readScreenshots } from "./runs/screenshots.ts";
 import { readCommitChecks } from "./snapshot/checks.ts";
 import { readSnapshot } from "./snapshot/snapshot.ts";
 import { type Probe, readProbe } from "./sweep/probe.ts";
@@ -102,6 +104,7 @@ export interface RepositoryClient {
   ranges(threads: readonly string[]): Promise<Map<string, ThreadRange>>;
   /** An image that a post shows. A failed download is an answer, and does not throw. */
   image(post: Post, address: string): Promise<Image>;
+  screenshots(runId: number, names: readonly string[]): Promise<Map<string, Picture>>;
   /** The issues that the App opened and that have changed since this time, oldest first. */
   ownIssues(since: number): Promise<SubIssue[]>;
   /** The pull requests that this App opened from a branch, oldest first. */
@@ -264,6 +267,7 @@ function clientFor(context: Context): RepositoryClient {
     issue: (number) => readLinkedIssue(context, number),
     ranges: (threads) => readRanges(context, threads),
     image: (post, address) => readImage(context, post, address),
+    screenshots: (runId, names) => readScreenshots(context, runId, names),
     ownIssues: (since) => listOwnIssues(context, since),
     ownPulls: (branch) => listOwnPulls(context, branch),
     probe: (watched, branches) => readProbe(sweeping, watched, branches),

@@ -20,6 +20,8 @@ import type { Work } from "./work.ts";
 /** A timer with a longer delay overflows, and fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+const DUE: Readonly<Record<string, string>> = { "proof-base": "fail", service: "stay up" };
+
 const CANCELLED = "The job was cancelled.";
 
 const ISOLATION_OFF =
@@ -142,9 +144,7 @@ function problemsOf(result: Result): string[] {
     case "verify":
       return result.commands
         .filter((run) => !wentAsRequired(run))
-        .map(
-          (run) => `[${run.stage}] Had to ${run.stage === "proof-base" ? "fail" : "pass"}: ${run.command}`,
-        );
+        .map(({ stage, command }) => `[${stage}] Had to ${DUE[stage] ?? "pass"}: ${command}`);
     case "error":
       return [result.reason];
     case "duplicate":

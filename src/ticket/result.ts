@@ -9,7 +9,7 @@ export const RESULT_VERSION = 1;
 export const RESULT_ARTIFACT = "slicewise-result";
 export const RESULT_FILE = "result.json";
 
-/** A verify run may upload a second artifact, for people: the pictures that its commands saved. */
+/** A verify run may upload a second artifact, for people and the auditor: the pictures that its commands saved. */
 export const SCREENSHOTS_ARTIFACT = "slicewise-screenshots";
 /** Each command may save this many pictures. */
 export const MAX_SCREENSHOTS = 10;
@@ -66,8 +66,8 @@ const leftOut = z.object({
 });
 
 export const commandRunSchema = z.object({
-  /** A command must fail at the stage `proof-base`, and pass at every other. */
-  stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
+  /** A command must fail at the stage `proof-base`, and pass at every other. A `service` is listed only if it failed. */
+  stage: z.enum(["setup", "verify", "proof-base", "proof-head", "service"]),
   command: z.string(),
   /** The code is null if the command was killed, as on a time-out. */
   exitCode: z.int().nullable(),
@@ -78,6 +78,12 @@ export const commandRunSchema = z.object({
   timedOut: z.boolean().optional(),
   /** File names in the screenshots artifact. */
   screenshots: z.array(z.string().max(100)).max(MAX_SCREENSHOTS).optional(),
+  /** The service's name, at the stage `service`. */
+  service: z.string().max(100).optional(),
+  /** Set if nothing shows that the service failed because of the change. */
+  isOutage: z.boolean().optional(),
+  /** The services that this commit could not start, and that the command therefore ran without. */
+  without: z.array(z.string().max(100)).max(100).optional(),
 });
 
 const common = { version: z.literal(RESULT_VERSION), ticket: z.string() };
@@ -135,5 +141,6 @@ export type AgentResult = Extract<Result, { kind: "agent" }>;
 
 /** The proof on the base must fail by itself: a time-out shows nothing. All else must exit 0. */
 export function wentAsRequired({ stage, exitCode }: CommandRun): boolean {
+  if (stage === "service") return false;
   return stage === "proof-base" ? exitCode !== null && exitCode !== 0 : exitCode === 0;
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+export const SERVICE_NAME = /^[A-Za-z_][\w-]{0,59}$/;
+
 /** A server on `localhost` that commands and workers may reach. */
 export const serviceSchema = z.object({
   name: z.string().min(1),
@@ -12,3 +14,7 @@ export const serviceSchema = z.object({
 });
 
 export type Service = z.infer<typeof serviceSchema>;
+
+export function addressOf({ port }: Pick<Service, "port">): string {
+  return `localhost:${port}`;
+}

@@ -91,7 +91,7 @@ const agentTicket = z.object({
   trial: trial.optional(),
   /** The head is not a writer's, so the job may not turn off the isolation that keeps the model key from it. */
   needsIsolation: z.boolean().optional(),
-  /** Images that people attached, for every call. The prompts still hold if an Action drops them. */
+  /** People's attachments and verification's screenshots, for every call. The prompts still hold if an Action drops them. */
   images: z
     .array(z.object({ file: z.string().regex(/^[\w-]+\.(?:png|jpg|gif|webp)$/), base64: z.string() }))
     .optional(),
@@ -108,6 +108,8 @@ const verifyTicket = z.object({
   hunkSearch: hunkSearch.optional(),
   /** Commands to try on `base`, to learn which passed already. If an Action drops this, nothing is said of that. */
   onBase: z.object({ base: commitSha, commands: z.array(z.string()) }).optional(),
+  /** The commit that shows whether a service is down because of the change. By default, the proof's base. */
+  comparesWith: commitSha.optional(),
   /** Commands may reach the Docker daemon, and through it the whole machine. */
   docker: z.boolean().optional(),
   /** The head is a fork's, or as little trusted, so the run is isolated or refused, and its commands get no token. */

@@ -152,7 +152,7 @@ jobs:
   expect(trial.project.config).toMatchObject({ checkout: { history: "full" }, env: ["SHOP_MODE"] });
   expect(trial.needsConsent).toBe(true);
   expect(trial.introduction).toMatch(
-    /SHOP_MODE=strict.*starts no service.*go test \.\/\.\.\.\n +from \.github\/workflows\/ci\.yml, job unit/s,
+    /SHOP_MODE=strict.*starts no container.*go test \.\/\.\.\.\n +from \.github\/workflows\/ci\.yml, job unit/s,
   );
   const workflow = trial.project.files.get(".github/workflows/slicewise.yml");
   expect(workflow).toContain("SHOP_MODE: strict");
@@ -161,7 +161,7 @@ jobs:
   await writeFile(join(dir, ".github/slicewise.yml"), "verify: [go test]\nenv: [SHOP_MODE]\n");
   const afterInit = await trialIn(dir, { ANTHROPIC_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
   expect(afterInit.project.files.get(".github/workflows/slicewise.yml")).toBe(workflow);
-  expect(afterInit.introduction).toContain("starts no service");
+  expect(afterInit.introduction).toContain("starts no container");
 });
 
 test("another vendor's key is no sign-in, and a key with no bubblewrap is refused with the choice", async () => {

@@ -111,6 +111,9 @@ test.each([
   ["flaky", [run("proof-base", 1), run("proof-head", 0, { flaky: true })], []],
   ["flaky", [run("proof-base", 1), onHead], [run("verify", 0, { flaky: true })]],
   ["base-is-red", [run("proof-base", 1), onHead], [run("verify", 1)]],
+  ["fails-on-head", [run("service", 1)], []],
+  ["not-run-on-base", [run("service", 1), onHead], []],
+  ["proven-by-loading", [run("proof-base", 1, { without: ["web"] }), onHead], []],
 ])("a proof is %s (%#)", (expected, runs, control) => {
   expect(resultOf(runs, control)).toBe(expected);
 });

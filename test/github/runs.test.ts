@@ -246,3 +246,32 @@ describe("a malformed result", () => {
     expect(await readResult()).toEqual({ ...malformed(reason), needsPerson: true });
   });
 });
+
+describe("a run's screenshots", () => {
+  const png = (size: number) => Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), Buffer.alloc(size)]);
+  const read = (...names: string[]) => connect().client.screenshots(1, names);
+  function serve(archive: Buffer, status = 200) {
+    const artifacts = [artifact({ id: 41 }), artifact({ name: "slicewise-screenshots" })];
+    api().get(`${RUNS}/1/artifacts`).query(true).reply(200, { artifacts });
+    serveDownload(archive, status);
+  }
+
+  test("are those that were asked for, are pictures, and fit in a ticket", async () => {
+    const large = png(3 * 1024 * 1024);
+    serve(
+      await zip({ "c.png": png(1), "b.png": large, "a.jpg": large, "text.png": "text", "other.png": png(1) }),
+    );
+    const pictures = await read("a.jpg", "b.png", "text.png", "missing.png", "c.png");
+    expect([...pictures].map(([name, { type }]) => `${name} ${type}`)).toEqual(["a.jpg png", "c.png png"]);
+  });
+
+  test("are none if the archive is damaged", async () => {
+    serve(Buffer.from("no zip"));
+    expect(await read("a.png")).toEqual(new Map());
+  });
+
+  test("are asked for again after a failed download", async () => {
+    serve(Buffer.alloc(0), 500);
+    await expect(read("a.png")).rejects.toThrow("500");
+  });
+});

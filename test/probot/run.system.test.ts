@@ -1,25 +1,16 @@
-import { once } from "node:events";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inProject } from "../runner/programs.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
+import { freePort } from "../support/free-port.ts";
 import { PATIENTLY } from "../support/serve.ts";
 import { startGitHub, variables } from "./host.ts";
 
-/** Probot takes port 0 to mean 3000. */
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 test("`probot run` finds the built package by its name, and runs it beside another app", async () => {
   const { github, raiseBlocker, gate } = await startGitHub();
+  // Probot takes port 0 to mean 3000.
   const port = await freePort();
   const folder = temporaryFolder();
   mkdirSync(join(folder, "node_modules"));

@@ -104,6 +104,8 @@ export class FactLoader {
         return this.#client.ranges(query.threads);
       case "image":
         return this.#client.image(query.post, query.address);
+      case "screenshots":
+        return this.#client.screenshots(query.runId, query.names);
       case "ownIssues":
         return this.#client.ownIssues(query.since);
       case "ownPulls":

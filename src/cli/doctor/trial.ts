@@ -132,6 +132,19 @@ export function judgeRun({ url, conclusion, result, secrets }: Run, setting: Set
 function judgeCommand(run: CommandRun, setting: Setting, url: string, mayQuote: boolean): Verdict {
   const { stage, command, exitCode, output, flaky, timedOut } = run;
   const name = `${stage} \`${command}\``;
+  if (stage === "service" && !timedOut) {
+    const lines = mayQuote ? output.split("\n") : [WITHHELD];
+    const shown = [...lines.slice(0, 1), ...lines.slice(1).slice(-OUTPUT_LINES)].map((line) => `| ${line}`);
+    const fix = `Mend it, or correct \`services\` in the config. The log is at ${url}.`;
+    return fail([`The service ${run.service ?? command} is down.`, ...shown].join("\n"), fix);
+  }
+  if (exitCode === 0 && run.without) {
+    const lacking = `${name} passed, but without ${run.without.join(", ")}, which this commit does not have.`;
+    return warn(
+      lacking,
+      `Unless a task is to add that, correct \`services\` in the config. The log is at ${url}.`,
+    );
+  }
   if (exitCode === 0) {
     return flaky
       ? warn(`${name} failed, then passed when run again.`, `Find what is flaky in ${url}.`)

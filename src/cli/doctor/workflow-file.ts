@@ -60,6 +60,8 @@ export interface Job {
   /** Their values as written, with no expression evaluated. */
   readonly env: Readonly<Record<string, string>>;
   readonly services: readonly string[];
+  /** The runner's ports at which those services are published. */
+  readonly ports: readonly number[];
 }
 
 /** A job that the workflow lacks is left out. */
@@ -85,8 +87,14 @@ export function jobsOf(workflow: Workflow): Job[] {
       variables: Object.keys(env),
       env: textsSchema.parse(env),
       services,
+      ports: Object.values(job.services ?? {}).flatMap(publishedPorts),
     };
   });
+}
+
+function publishedPorts(service: unknown): number[] {
+  const { ports = [] } = z.object({ ports: z.array(z.coerce.string()) }).safeParse(service).data ?? {};
+  return ports.flatMap((pair) => /(\d+):\d+(?:\/tcp)?$/.exec(pair)?.slice(1).map(Number) ?? []);
 }
 
 export function usesAction({ uses }: Job["steps"][number]): boolean {

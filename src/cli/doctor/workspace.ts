@@ -5,6 +5,7 @@ import { z } from "zod";
 import { lfsPatterns } from "../../core/change/lfs.ts";
 import { decodeText } from "../../core/config/parse.ts";
 import type { Config } from "../../core/config/schema.ts";
+import { servicesOf } from "../../core/config/services.ts";
 import { SUBMODULE_MODE, type Tree } from "../../core/model/facts.ts";
 import type { Sandbox } from "../../core/prompts/contexts.ts";
 import { nullOn } from "../../github/client/failures.ts";
@@ -15,6 +16,7 @@ import { WORKFLOW_PATH } from "../support/installation.ts";
 import { repositoryNameOfRemote } from "../support/repository-name.ts";
 import { submoduleTokenPatch } from "./patches.ts";
 import { readBranch } from "./protection.ts";
+import { judgeServices } from "./services.ts";
 import { baseOf, readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
 import { jobsIn } from "./workflow.ts";
@@ -40,6 +42,7 @@ export async function checkWorkspace(target: Target, config: Config): Promise<re
   const problems = [
     ...checkoutAdvice(needs, config.checkout).map(({ lack, fix }) => warn(lack, fix)),
     ...(config.checkout.submodules ? await checkSubmodules(target, submodulesOf(files)) : []),
+    ...(await checkServices(target, config)),
     ...judgeDocker(config, needs.reasons.docker ?? readCi(files, base).docker ?? undefined),
   ];
   return orElse(problems, ok(`No file on ${base} asks for more than a workspace has.`));
@@ -55,6 +58,12 @@ export async function specialFiles(target: Target, commit: string): Promise<Spec
     submodules: [...tree.entries].flatMap(([path, { mode }]) => (mode === SUBMODULE_MODE ? path : [])),
     lfsPatterns: lfsPatterns(new Map([[".gitattributes", attributes]])),
   };
+}
+
+async function checkServices(target: Target, config: Config): Promise<Verdict[]> {
+  const services = servicesOf(config);
+  if (services.length === 0) return [];
+  return judgeServices(services, jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? "")));
 }
 
 function judgeDocker({ docker }: Config, reason: string | undefined): Verdict[] {

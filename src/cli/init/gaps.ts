@@ -2,22 +2,34 @@
 
 import { stringify } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
+import { servicesOf } from "../../core/config/services.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, needsOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { jobsIn } from "../doctor/workflow.ts";
 import { CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
-import { renderSteps } from "./render.ts";
+import { portsOf, renderSteps } from "./render.ts";
 
 const AS_IN_CI = "CI's checkout has that";
 
-export function configGaps(tree: Folder, { checkout, variables }: RepositoryGuess, config: Config): string[] {
+export function configGaps(
+  tree: Folder,
+  { checkout, variables, services }: RepositoryGuess,
+  config: Config,
+): string[] {
   const { history = AS_IN_CI, submodules = AS_IN_CI, lfs = AS_IN_CI } = needsOf(tree).reasons;
   const advice = checkoutAdvice({ checkout, reasons: { history, submodules, lfs } }, config.checkout);
   const env = Object.keys(variables).filter((name) => !config.env.includes(name));
+  const ports = servicesOf(config).map(({ port }) => port);
+  const unnamed = Object.entries(portsOf(services)).filter(([, { port }]) => !ports.includes(port));
   return [
     ...advice.map(({ lack, fix }) => `${lack} ${fix}`),
     ...toAdd(`If the commands need CI's variables, add their names to ${CONFIG_PATH}`, "env", env),
+    ...toAdd(
+      `If the workflow starts CI's services, add their ports to ${CONFIG_PATH}`,
+      "services",
+      Object.fromEntries(unnamed),
+    ),
   ];
 }
 

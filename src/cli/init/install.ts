@@ -55,10 +55,12 @@ export async function install(
     refuseDetours(root, path);
   }
   const rules = houseRulesOf(tree);
-  const config = await planOwned(root, CONFIG_PATH, withHeader(renderConfig(guess), rules));
   const template = await packagedFile(WORKFLOW_PATH);
   const jobs = renderWorkflow(isEnterpriseServer ? forEnterpriseServer(template) : template, guess);
   const workflow = await planOwned(root, WORKFLOW_PATH, withHeader(withAuditNotes(jobs, rules), rules));
+  // A workflow that is kept may lack CI's services, and each run would then be an outage.
+  const provided = workflow.outcome === "kept" ? { ...guess, services: {} } : guess;
+  const config = await planOwned(root, CONFIG_PATH, withHeader(renderConfig(provided), rules));
   const { action, previous } = await planAction(root, rules, (await readIfThere(root, config.path)) ?? "");
   // A workflow that was there before has already met the repository's linters.
   const ignores = workflow.outcome === "kept" ? [] : await planActionlint(root, rules);

@@ -1,6 +1,9 @@
 import { posix } from "node:path";
 import { Document, isScalar, isSeq, stringify, visit } from "yaml";
+import type { Settings } from "../../core/config/schema.ts";
+import { UNCHECKED } from "../../core/config/services.ts";
 import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
+import { SERVICE_NAME } from "../../ticket/services.ts";
 import type { Step } from "../detect/guess/guess.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { CONFIG_PATH, SCHEMA_PATH } from "../support/installation.ts";
@@ -48,6 +51,7 @@ export function renderConfig(guess: RepositoryGuess): string {
   const { checkout, caches, runMinutes, proofCommand } = guess;
   const env = Object.keys(guess.variables);
   const otherAgents = AGENT_NAMES.filter((name) => name !== DEFAULT_AGENT);
+  const services = portsOf(guess.services);
   const settings = [
     proofCommand &&
       `# \`/sw proof\` runs a pull request's changed tests with this, straight after setup.\n${yaml({ proof: { test: proofCommand } })}\n  # others: false # true holds every person's pull request to it`,
@@ -55,6 +59,8 @@ export function renderConfig(guess: RepositoryGuess): string {
       `# What a workspace holds besides the commit's own files.\n${yaml({ checkout })}`,
     env.length > 0 &&
       `# The commands see these variables, which workflows/slicewise.yml sets.\n${yaml({ env })}`,
+    Object.keys(services).length > 0 &&
+      `# workflows/slicewise.yml starts these. While one is down, a run is an outage, and not failing code.\n${yaml({ services })}`,
     caches.length > 0 &&
       `# Each workspace gets a copy of these download caches, as CI saved them.\n${yaml({ caches })}`,
     runMinutes && `# CI allows its checks this long.\n${yaml({ limits: { runMinutes } })}`,
@@ -78,7 +84,7 @@ ${settings.map((text) => `\n${text}\n`).join("")}
 # The rest is optional, and shown with its defaults.
 
 ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the commands may see\n"}# agent: ${DEFAULT_AGENT} # or ${otherAgents.join(", ")}, or { command: node my-agent.mjs }
-# research: auto # scouts if the planner asks; or always: quick, standard or deep
+${Object.keys(services).length > 0 ? "" : "# services: {} # such as web: { port: 3000, run: npm start }, to prove pages and APIs against\n"}# research: auto # scouts if the planner asks; or always: quick, standard or deep
 # landing: task-branch # or trunk: each slice lands by itself
 # merge: auto # or manual: a person presses every merge button
 # protected: [] # more paths that agents may never write
@@ -103,6 +109,21 @@ ${env.length > 0 ? "" : "# env: [] # names of the workflow's variables that the 
 #   taskRuns: 100
 #   dailyRuns: 300
 `;
+}
+
+/** The config's `services` for the workflow's containers. Only a first port is checked, since others may be unused. */
+export function portsOf(containers: RepositoryGuess["services"]): NonNullable<Settings["services"]> {
+  const entries = Object.entries(containers).flatMap(([name, { ports }]) =>
+    ports.map((pair, index) => {
+      const port = Number.parseInt(pair, 10);
+      return index === 0
+        ? ([name, { port }] as const)
+        : ([`${name}-${port}`, { port, health: UNCHECKED }] as const);
+    }),
+  );
+  return Object.fromEntries(
+    entries.filter(([name, { port }]) => SERVICE_NAME.test(name) && port > 0 && port < 2 ** 16),
+  );
 }
 
 /** Each run of commands from one job of CI is headed by that job's name. */

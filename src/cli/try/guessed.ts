@@ -70,7 +70,7 @@ function remarksOn({ variables, services }: RepositoryGuess): string[] {
     ...(settings.length > 0 ? [`As in CI, the commands get ${settings.join(", ")}.`] : []),
     ...(servers.length > 0
       ? [
-          `CI also starts ${servers.join(", ")}. A trial starts no service, so the commands reach any that runs here.`,
+          `CI also starts ${servers.join(", ")}. A trial starts no container, so the commands reach any that runs here.`,
         ]
       : []),
   ];

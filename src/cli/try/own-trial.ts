@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { CONFIG_PATHS } from "../../core/config/location.ts";
 import { BOTH_FILES } from "../../core/config/resolve.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import { UNCHECKED } from "../../core/config/services.ts";
 import { readConfigFile } from "../support/config-file.ts";
 import { installedFiles, WORKFLOW_PATH } from "../support/installation.ts";
 import type { IssueText } from "../support/issue-text.ts";
@@ -103,7 +104,12 @@ function withFullProcess(config: Config): Config {
 
 /** The stand-in has one branch and no merge button to press, and a command given here plays every role. */
 function forTrying({ base: _base, ...own }: Config, command: string | undefined): Config {
-  const config = { ...own, merge: "auto" } as const;
+  // No workflow provides a service here, so the commands reach whichever of those happens to run.
+  const services = Object.entries(own.services).map(
+    ([name, service]) =>
+      [name, service.run === undefined ? { ...service, health: UNCHECKED } : service] as const,
+  );
+  const config = { ...own, merge: "auto", services: Object.fromEntries(services) } as const;
   if (command === undefined) return config;
   const roles = Object.entries(own.roles).map(([role, { agent: _agent, ...rest }]) => [role, rest] as const);
   return { ...config, agent: { command }, roles: Object.fromEntries(roles) };

@@ -1,4 +1,5 @@
 import type { Config } from "../../core/config/schema.ts";
+import { servicesOf } from "../../core/config/services.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import type { SignIn } from "../site/site.ts";
 import { agentsOf } from "../support/model-keys.ts";
@@ -12,7 +13,10 @@ export function whatItCanReach(
 ): string {
   const agents = agentsOf(config).map((agent) => (typeof agent === "string" ? agent : agent.command));
   const passed = Object.keys({ ...secrets, ...variables });
-  const commands = [...config.setup, ...config.verify].map((command) => {
+  const serving = servicesOf(config).flatMap(({ run, health }) =>
+    run === undefined ? [] : [run, ...(typeof health === "object" ? [health.command] : [])],
+  );
+  const commands = [...config.setup, ...serving, ...config.verify].map((command) => {
     const source = Object.hasOwn(sources, command) ? sources[command] : undefined;
     return command.trimEnd() + (source ? `\n  from ${oneLine(`${source.workflow}, job ${source.job}`)}` : "");
   });

@@ -47,10 +47,16 @@ export function imagesOf(
   return images;
 }
 
-export function imagesForTicket({ facts }: Turn, brief: Brief | undefined): Pick<AgentTicket, "images"> {
+export type Images = NonNullable<AgentTicket["images"]>;
+
+export function imagesForTicket(
+  { facts }: Turn,
+  brief: Brief | undefined,
+  more: Images = [],
+): Pick<AgentTicket, "images"> {
   const files = (brief?.images ?? []).flatMap(({ file, address, post }) => {
     const image = facts.get("image", { address, post });
     return "bytes" in image ? [{ file, base64: Buffer.from(image.bytes).toString("base64") }] : [];
   });
-  return files.length > 0 ? { images: files } : {};
+  return files.length + more.length > 0 ? { images: [...files, ...more] } : {};
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AGENT_NAMES, DEFAULT_AGENT } from "../../ticket/agents.ts";
 import { cacheProblem } from "../../ticket/caches.ts";
 import { TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
+import { SERVICE_NAME } from "../../ticket/services.ts";
 import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { patternProblem } from "../model/path-patterns.ts";
@@ -191,8 +192,8 @@ const service = z.strictObject({
   startSeconds: count.default(60).describe("Seconds that it may take to become healthy."),
 });
 const serviceName = text.regex(
-  /^[A-Za-z][\w-]{0,39}$/,
-  "Name it with up to 40 letters, digits, - and _, starting with a letter.",
+  SERVICE_NAME,
+  "Name it with up to 60 letters, digits, - and _, and do not start with a digit.",
 );
 
 const commits = z.strictObject({

@@ -133,11 +133,16 @@ export const lineOutcome = object({
 });
 
 export const commandRun = object({
-  stage: z.enum(["setup", "verify", "proof-base", "proof-head"]),
+  stage: z.enum(["setup", "verify", "proof-base", "proof-head", "service"]),
   command: string(),
   exitCode: int().nullable(),
   output: string(),
   flaky: boolean(),
   timedOut: boolean().optional(),
   screenshots: strings.optional(),
+  /** The workflow run whose artifact holds the screenshots. */
+  runId: int().optional(),
+  service: string().optional(),
+  isOutage: boolean().optional(),
+  without: strings.optional(),
 });

@@ -1,4 +1,4 @@
-import type { CommandRun } from "../../ticket/result.ts";
+import type { Service } from "../../ticket/services.ts";
 import type { DependencyChanges } from "../change/dependencies/changes.ts";
 import type { Guarding } from "../gate/input.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
@@ -34,6 +34,7 @@ import {
 import { rewrittenAsPlanned } from "./guarded-tests.ts";
 import { type LateFinding, lateItems } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
+import { screenshotList, serviceGaps, servicesUp } from "./services.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
 import { ending, HAD_DOCKER, output } from "./verification.ts";
 
@@ -65,6 +66,7 @@ export interface Sheet {
   readonly howToTry: string | null;
   readonly criteria: readonly Criterion[];
   readonly verification: Verification;
+  readonly services?: readonly Service[];
   readonly untested?: Untested | null;
   readonly validation?: Validation;
   readonly gaps?: ProofGaps;
@@ -159,6 +161,7 @@ export function sheet(input: Sheet): string {
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
           ...dependencyLines(input.dependencies, true),
           ...gapLines(input.gaps),
+          ...serviceGaps(verification.commands),
           ...untestedItems(input.untested),
           ...caseDoubts(input.validation),
           unmade.length > 0 &&
@@ -173,10 +176,11 @@ export function sheet(input: Sheet): string {
     cuttable("the fixes", section("Changed since", bulletsOf(input.fixes))),
     cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
+    servicesUp(input.services ?? [], verification.commands),
     cuttable("the validation cases", caseResults(input.validation)),
     allNeeded(input.untested),
     cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),
-    cuttable("the screenshots", section("Screenshots", screenshots(results, verification.url))),
+    cuttable("the screenshots", section("Screenshots", screenshotList(verification, criteria))),
     cuttable("what is deferred", section("Deferred", bulletsOf(input.deferrals.map(({ text }) => text)))),
     cuttable("how to try it", section("Try it", input.howToTry && prose(input.howToTry, 3000))),
     `**Cost so far:** ${costLine(input.cost, input.runs)}`,
@@ -198,20 +202,6 @@ export function sheet(input: Sheet): string {
 function whatMustHold({ given, when, outcome }: Criterion): string {
   const clause = (text: string): string => inline(text.replace(/\.$/, ""));
   return `**Given** ${clause(given)}; **when** ${clause(when)}; **then** ${inline(outcome)}`;
-}
-
-function screenshots(
-  results: readonly { criterion: Criterion; run: CommandRun | undefined }[],
-  url: string,
-): string {
-  const lines = results.flatMap(({ criterion, run }) =>
-    run?.screenshots?.length ? [`**${criterion.id}** ${run.screenshots.map(codeInTable).join(", ")}`] : [],
-  );
-  if (lines.length === 0) return "";
-  return blocks(
-    `These are in ${link("the run's `slicewise-screenshots` artifact", `${url}#artifacts`)}:`,
-    bullets(some(lines, 20)),
-  );
 }
 
 function caveats({ audit, findings, requestedFixes, ...input }: Sheet): (string | false)[] {

@@ -18,5 +18,5 @@ export function submodules(paths: readonly string[]): string {
 }
 
 export function service(name: string | undefined): string {
-  return `It seems to need ${name ?? "a server"}, which is not running. Add it under \`services:\` in ${WORKFLOW}, and list any variables that lead to it under \`env\` in ${CONFIG}.`;
+  return `It seems to need ${name ?? "a server"}, which is not running. Add it under \`services:\` in ${WORKFLOW}. In ${CONFIG}, give its port under \`services\`, and any variables that lead to it under \`env\`. Your own application needs only \`services\` there, with \`run\`.`;
 }

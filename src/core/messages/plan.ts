@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { servicesOf } from "../config/services.ts";
 import type { Cost } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { PlanVote, State } from "../ledger/state.ts";
@@ -31,6 +32,7 @@ import { integrationLines, type LooseContract, looseContract } from "./integrati
 import { changes, reasonsForOrder, sliceGraph } from "./plan-shape.ts";
 import { changedTestTable, commandTable, MAX_TERMS_BYTES, scopeTable, termsBytes } from "./plan-terms.ts";
 import { cuttable, fitted } from "./room.ts";
+import { plannedServices } from "./services.ts";
 import { cutToFit } from "./size.ts";
 
 const LINES_IN_SIGHT = 10;
@@ -135,6 +137,7 @@ export function planComment(offer: PlanOffer): string {
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     isShown ? dependencies : cuttable("the new dependencies", dependencies),
     isShown ? tests : cuttable("the tests to be rewritten", tests),
+    plannedServices(servicesOf(offer.config)),
     sliceGraph(plan.slices),
     cuttable("the doubts about the order", bullets(offer.looseContracts?.map(looseContract) ?? [])),
     cuttable(

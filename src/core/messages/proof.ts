@@ -23,7 +23,7 @@ const STANDINGS: Readonly<Record<ProofStanding, readonly [title: string, meaning
     proven: ["Proven", "The changed tests fail without the rest of this change, and pass with it."],
     "proven-by-loading": [
       "Proven, but without the change the tests do not load",
-      "The changed tests pass with this change. Without it they seem not to load or compile, as is natural for new code. A renaming would look the same, so read what they assert.",
+      "The changed tests pass with this change. Without it they seem not to load or compile, or a service does not start, as is natural for new code. A renaming would look the same, so read what they assert.",
     ],
     exempt: ["Exempt: only docs or tests have changed", "No test has to fail first."],
     draft: [

@@ -30,6 +30,7 @@ import {
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { type ProofReport, weakerTests } from "./proof.ts";
 import { cuttable, fitted } from "./room.ts";
+import { screenshotList, serviceGaps } from "./services.ts";
 import { commandLine, HAD_DOCKER, output, RUNS_SEALED } from "./verification.ts";
 
 /** What is said about the acceptance of a person's pull request. */
@@ -172,6 +173,7 @@ function caveats({ request: { verified }, audit, openFindings, unread }: PullShe
     verified?.trouble && `⚠️ The commands could not be run: ${inline(verified.trouble, 600)}`,
     outcome?.passed === false && `❌ ${inline(outcome.note)} (${link("log", outcome.url)}).`,
     outcome?.hadDocker === true && HAD_DOCKER,
+    ...serviceGaps(outcome?.commands ?? []),
     unread.length > 0 &&
       `⚠️ Too large or not text, so the auditor had no diff: ${inWords(unread.map(code), 10)}`,
     ...audit.findings.map(({ severity, title, problem, ...place }) => {
@@ -191,13 +193,12 @@ function commands({ runs, request, isSealed }: PullSheet): string {
   const shown = runs.filter((run) => run.stage !== "setup" || !wentAsRequired(run));
   const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, shown.length));
   const url = request.verified?.outcome?.url;
-  const hasPictures = runs.some(({ screenshots }) => screenshots?.length);
   return section(
     "What was run",
     shown.length > 0 &&
       blocks(
-        url &&
-          `See ${link("the run", url)}${hasPictures ? ", whose `slicewise-screenshots` artifact has pictures" : ""}.`,
+        url && `See ${link("the run", url)}.`,
+        url && screenshotList({ commands: runs, url }, []),
         isSealed && RUNS_SEALED,
         ...shown.map((run) => blocks(commandLine(run), output(run, room))),
       ),

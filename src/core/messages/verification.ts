@@ -7,6 +7,7 @@ import type { Progress } from "../turn/progress.ts";
 import { blocks, count, folded, link, mention, short, toCopy, verbatim } from "./format.ts";
 import { bytes, cuttable, fitted } from "./room.ts";
 import { RAISE_THE_LIMIT } from "./runs.ts";
+import { ranWithout } from "./services.ts";
 
 const OUTPUT_BYTES_IN_ALL = 30_000;
 const FAILURE_BYTES = 16_000;
@@ -105,7 +106,9 @@ export function leftUnrun(commands: readonly string[]): string {
   return `The result does not show these commands running: ${commands.join("; ")}. If the config has not just changed, reinstall the Action.`;
 }
 
-export function whyFailed({ stage, command, exitCode, timedOut }: CommandRun): string {
+export function whyFailed({ stage, command, exitCode, timedOut, service }: CommandRun): string {
+  if (stage === "service" && !timedOut)
+    return `the service "${plain(service ?? command, 80)}" did not stay up`;
   const shown = `"${plain(command, 80)}"`;
   if (exitCode === null) return `${shown} ${timedOut ? "ran out of time" : "did not finish"}`;
   if (stage === "proof-base") return `${shown} passes without the change, so it proves nothing`;
@@ -152,14 +155,16 @@ const STAGES: Readonly<Record<CommandRun["stage"], string>> = {
   verify: "On this commit",
   "proof-base": "With the new tests but not the change, where it must fail",
   "proof-head": "With the change",
+  service: "A service, which must stay up",
 };
 
 export function commandLine(run: CommandRun): string {
-  return `**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}`;
+  return `**${STAGES[run.stage]}:** ${code(run.command)} ${ending(run)}${ranWithout(run)}`;
 }
 
-export function ending({ exitCode, flaky, timedOut }: CommandRun): string {
-  if (exitCode === null) return timedOut ? "ran out of time" : "did not finish";
+export function ending({ exitCode, flaky, timedOut, stage }: CommandRun): string {
+  if (timedOut && exitCode === null) return "ran out of time";
+  if (exitCode === null) return stage === "service" ? "was not healthy" : "did not finish";
   return `exited with ${exitCode}${flaky ? ", but only at the second try (flaky)" : ""}`;
 }
 

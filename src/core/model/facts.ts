@@ -56,6 +56,8 @@ export interface FactKinds {
   ranges: { query: { threads: readonly string[] }; answer: ReadonlyMap<string, ThreadRange> };
   /** An attachment, by its address in a post's Markdown. */
   image: { query: { address: string; post: Post }; answer: Image };
+  /** Pictures from a run's artifact, by name. They are read in this order, for as long as a ticket has room. */
+  screenshots: { query: { runId: number; names: readonly string[] }; answer: ReadonlyMap<string, Picture> };
   /** The issues that this App opened and that have changed since a time, oldest first, with or without a parent. */
   ownIssues: { query: { since: number }; answer: readonly SubIssue[] };
   /** The pull requests that this App opened from a branch, oldest first, whether or not the ledger has them. */
@@ -267,9 +269,13 @@ export type Post =
   | { readonly kind: "description"; readonly on: number }
   | { readonly kind: Comment["kind"]; readonly on: number; readonly id: string };
 
+export interface Picture {
+  readonly type: "png" | "jpg" | "gif" | "webp";
+  readonly bytes: Uint8Array;
+}
+
 export type Image =
-  | { readonly type: "png" | "jpg" | "gif" | "webp"; readonly bytes: Uint8Array }
-  | { readonly problem: "not-an-image" | "not-shown" | "too-large" | "unavailable" };
+  Picture | { readonly problem: "not-an-image" | "not-shown" | "too-large" | "unavailable" };
 
 export interface OwnPull {
   readonly number: number;

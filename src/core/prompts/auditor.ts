@@ -2,6 +2,7 @@ import type { Context } from "./contexts.ts";
 import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
 import { axisSections } from "./reviewer.ts";
+import { runningProduct } from "./services.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const POINTS =
@@ -18,12 +19,15 @@ export function auditorPrompt(context: Context<"auditor">): string {
     judgingFacts(context),
     weakenedTestsSection(context),
     section("Criteria to prove", context.arePoints ? POINTS : null, record("criteria", context.criteria)),
+    ...runningProduct(context),
     ...earlierAttempts(context),
     section(
       "How to audit",
       bullets(
         "For each criterion, find the run under Verification that covers it, and read its output. Then read the test. It must assert the criterion's `outcome` and guard its `shouldNot`.",
-        "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
+        context.areFromSlices
+          ? "Where no run covers a criterion, judge whether its command, if it exits 0, proves it. It does not if it would match no test, if the test is skipped, or if the code in question is mocked."
+          : "A check that was not run proves nothing, however right the code looks. Nor does a skipped test, a run that matched no tests, or a test that passes only because the code in question is mocked.",
         "Note how far each proof reaches: a unit, an API, or end to end. Follow the path from the real entry point, to see that the feature is wired in.",
         `Go back to the request itself, and ${context.arePoints ? "its linked issues" : "the plan's validation cases"}. Is anything that they ask for missing from the criteria, or from the code?`,
         context.slice || context.arePoints
@@ -35,7 +39,9 @@ export function auditorPrompt(context: Context<"auditor">): string {
     ...axisSections(context.axes ?? []),
     WHAT_TO_RAISE,
     report(
-      "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused. `isProven` is true only if a run shown above passed and really checks it. In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing." +
+      "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused." +
+        ` \`isProven\` is true only if ${context.areFromSlices ? "its command" : "a run shown above passed and"} really checks it.` +
+        " In `evidence`, name the command, the test with its path, and how far it reaches; or say what is missing." +
         ` An unproven criterion ${context.arePoints ? "is marked on the sheet" : "holds the merge by itself"}, so do not repeat it in \`findings\`.`,
       ...judgingFields(context),
     ),

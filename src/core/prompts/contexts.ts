@@ -1,4 +1,5 @@
 import type { CommandRun } from "../../ticket/result.ts";
+import type { Service } from "../../ticket/services.ts";
 import type { Checkout } from "../../ticket/ticket.ts";
 import type { Clearance, Omission } from "../ledger/events.ts";
 import type { PlanVote } from "../ledger/state.ts";
@@ -134,6 +135,8 @@ interface Planning extends Brief {
   readonly titles: Titles;
   readonly research: readonly Research[];
   readonly setup: readonly string[];
+  /** What is up while commands run. The field is missing if there is nothing. */
+  readonly services?: readonly Service[];
   readonly verify: readonly string[];
   readonly sliceLines: number;
   readonly protectedPaths: readonly string[];
@@ -276,6 +279,8 @@ interface Judging extends Brief {
   readonly verification: readonly CommandRun[];
   /** Set if those runs come from the builder's own job. Verification is running, and must pass too. */
   readonly isUnconfirmed?: true;
+  /** Set if they are instead each slice's own, from before the slices came together. */
+  readonly areFromSlices?: true;
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
   readonly unneededLines?: readonly UnneededLines[];
@@ -284,6 +289,17 @@ interface Judging extends Brief {
   /** What the builders were unsure of. */
   readonly concerns: readonly string[];
   readonly leftOut: readonly LeftOutFile[];
+}
+
+/** A picture that a command saved in verification. */
+export interface Screenshot {
+  /** Its name among the job's images, or null if it could not be passed on. */
+  readonly file: string | null;
+  /** Its name in the run's artifact, and on the sheet. */
+  readonly savedAs: string;
+  readonly command: string;
+  /** The criteria that have this command. */
+  readonly criteria: readonly string[];
 }
 
 /** What surrounds a comment that a writer has addressed to Slicewise. */
@@ -351,6 +367,8 @@ export interface RoleFacts {
     readonly arePoints?: true;
     /** Set after a small fix, which the auditor also reviews. Nobody else does. */
     readonly axes?: readonly ReviewAxis[];
+    readonly services?: readonly Service[];
+    readonly screenshots?: readonly Screenshot[];
   };
   scribe: Brief & {
     readonly plan: Plan;

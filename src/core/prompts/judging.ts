@@ -11,6 +11,9 @@ type JudgingContext = Context<"reviewer"> | Context<"auditor">;
 const UNCONFIRMED =
   "These runs are unconfirmed: they come from the builder's own job, where it could have interfered. A separate job is repeating them, and nothing merges unless that passes. So do not object that they are unconfirmed, but check that their output fits the tests as you read them.";
 
+const FROM_SLICES =
+  "These runs verified each slice by itself. A separate job is now running the repository's commands and every criterion's on the whole, and nothing merges unless each exits 0. So do not object that it has not finished.";
+
 const NO_PLAN =
   "This pull request has no plan. Judge it against its own description and the repository's conventions.";
 const A_FIX =
@@ -38,7 +41,7 @@ export function judgingFacts(context: JudgingContext): string {
     theChange(context.change),
     section(
       "Verification",
-      context.isUnconfirmed ? UNCONFIRMED : null,
+      context.areFromSlices ? FROM_SLICES : context.isUnconfirmed ? UNCONFIRMED : null,
       verification.length === 0
         ? "No commands were run on this commit. Do not assume that its tests pass."
         : commandRuns(verification),

@@ -1,5 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
+import { servicesForPlanning } from "./services.ts";
 import { brief, commands, protectedPaths, research } from "./shared.ts";
 
 /** What the planner and its reviewers are both told. */
@@ -46,6 +47,7 @@ export function planningFacts(context: PlanningContext): string {
       "No agent may write these paths:",
       protectedPaths(context.protectedPaths),
     ),
+    servicesForPlanning(context.services),
   );
 }
 

@@ -36,6 +36,7 @@ export interface RoundInput extends ReviewersDiff {
   /** Set for the review of a small fix, with the paths that it changed. */
   readonly fix?: Pick<Round, "standsFor"> & { readonly paths: readonly string[] };
   readonly hasAudit?: boolean;
+  readonly isEarly?: boolean;
   readonly findings: readonly Finding[];
   readonly concerns: readonly string[];
 }
@@ -62,7 +63,8 @@ export function recordRound(
   const evidence = opinions
     .flatMap(({ report }) => report.evidence ?? [])
     .filter(({ criterion }) => criteria.some(({ id }) => id === criterion));
-  const unproven = evidence.filter(({ isProven }) => !isProven).map(say.unprovenCriterion);
+  // An early auditor may only have lacked a run, so its doubt calls for another audit, and not yet for a fixer.
+  const unproven = evidence.filter(({ isProven }) => !isProven && !input.isEarly).map(say.unprovenCriterion);
   const found = [...opinions.flatMap(findingsIn), ...unproven];
   const fresh = newFindingsAmong(input, found);
   const earlier = roundsOn(turn.state, input.pull);
@@ -107,6 +109,7 @@ export function recordRound(
       kind: input.kind,
       ...(input.fix && { standsFor: input.fix.standsFor }),
       ...(input.hasAudit !== undefined && { hasAudit: input.hasAudit }),
+      ...(input.isEarly && { isEarly: true }),
       pull: input.pull,
       head: input.head,
       fingerprint: input.fingerprint,

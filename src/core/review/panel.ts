@@ -1,9 +1,8 @@
-import type { CommandRun } from "../../ticket/result.ts";
 import { sheetAnsweredBy } from "../briefing/sheet.ts";
 import { weakenedTests } from "../change/weakened-tests.ts";
 import { gating, thresholdsOf } from "../gate/threshold.ts";
 import { type JobName, jobName } from "../ledger/names.ts";
-import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
+import type { Finding, Round, TicketRecord, Verification } from "../ledger/state.ts";
 import * as say from "../messages/review.ts";
 import type { DiffFile } from "../model/facts.ts";
 import type { Criterion, Plan, Slice } from "../model/plan.ts";
@@ -18,6 +17,7 @@ import type { JobProgress } from "../runs/job.ts";
 import { limitInTheWay } from "../runs/limits.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
+import { auditorsOwn, screenshotsOf } from "./audit-evidence.ts";
 import { diffForReviewers, diffSinceRound, digest, fingerprint, versionOf } from "./diff.ts";
 import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
 import { epochOf, findingsToJudge, isOfKind, isThorough, roundsOn } from "./rounds.ts";
@@ -37,9 +37,12 @@ export interface ReviewSubject {
   readonly findings: readonly Finding[];
   readonly plan: Plan | null;
   readonly slice: Slice | null;
-  readonly verification: readonly CommandRun[];
-  /** Set if those runs are the trial in the worker's own job. */
+  readonly verification: Readonly<Verification["commands"]>;
+  /** Set if verification has yet to pass. Those runs are then the trial in the worker's own job, or the slices' own. */
   readonly isUnconfirmed?: true;
+  readonly areFromSlices?: true;
+  /** Whether a ticket was given only the slices' runs. */
+  isEarly?(ticket: TicketRecord): boolean;
   readonly leftOut?: RoleFacts["reviewer"]["leftOut"];
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
@@ -82,8 +85,13 @@ export function runReview(
     basis: digest([panel.basis, criteria]),
     calls: [
       ...panel.calls,
-      { name: AUDITOR, role: "auditor", facts: (ticket) => ({ ...facts(ticket), criteria }) },
+      {
+        name: AUDITOR,
+        role: "auditor",
+        facts: (ticket) => ({ ...facts(ticket), ...auditorsOwn(turn, subject, criteria) }),
+      },
     ],
+    images: () => screenshotsOf(turn, subject, criteria).images,
     receive: ({ reports, ticket }) =>
       recordRound(turn, { ...input, hasAudit: true }, ticket, reports, criteria),
   };
@@ -117,9 +125,17 @@ export function runAudit(turn: Turn, subject: ReviewSubject, criteria: readonly 
     role: "auditor",
     activity: say.auditing(subject.pull.number),
     calls: [
-      { name: AUDITOR, facts: (ticket) => ({ ...judgingFacts(turn, subject, input, ticket), criteria }) },
+      {
+        name: AUDITOR,
+        facts: (ticket) => ({
+          ...judgingFacts(turn, subject, input, ticket),
+          ...auditorsOwn(turn, subject, criteria),
+        }),
+      },
     ],
-    receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, criteria),
+    images: () => screenshotsOf(turn, subject, criteria).images,
+    receive: ({ reports, ticket }) =>
+      recordRound(turn, { ...input, isEarly: subject.isEarly?.(ticket) ?? false }, ticket, reports, criteria),
   });
 }
 
@@ -150,8 +166,14 @@ export function runFixReview(
     axes: REVIEW_AXES,
   });
   if (!criteria) return runAgents(turn, { ...job, role: "reviewer", calls: [{ name: "reviewer", facts }] });
-  const calls = [{ name: AUDITOR, facts: (ticket: TicketRecord) => ({ ...facts(ticket), criteria }) }];
-  return runAgents(turn, { ...job, role: "auditor", calls });
+  return runAgents(turn, {
+    ...job,
+    role: "auditor",
+    calls: [
+      { name: AUDITOR, facts: (ticket) => ({ ...facts(ticket), ...auditorsOwn(turn, subject, criteria) }) },
+    ],
+    images: () => screenshotsOf(turn, subject, criteria).images,
+  });
 }
 
 /** What an auditor is told of a change whose audit is no round, and so judges no finding and raises none. */
@@ -242,6 +264,7 @@ function judgingFacts(
     ).map(({ severity, title }) => ({ severity, title })),
     verification: subject.verification,
     ...(subject.isUnconfirmed && { isUnconfirmed: true }),
+    ...(subject.areFromSlices && { areFromSlices: true }),
     weakenedTests: weakenedTests(input.diff.files),
     unneededLines: unneededLinesIn(subject.untested?.()),
     dropped: subject.dropped ?? [],

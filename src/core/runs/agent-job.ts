@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AgentResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
 import { type AgentCall, type AgentTicket, versionFor } from "../../ticket/ticket.ts";
-import { imagesForTicket } from "../briefing/images.ts";
+import { type Images, imagesForTicket } from "../briefing/images.ts";
 import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
 import type { Config } from "../config/schema.ts";
 import type { JobName } from "../ledger/names.ts";
@@ -74,6 +74,8 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   readonly report?: z.ZodType;
   readonly merge?: AgentTicket["merge"];
   readonly trial?: ((ticket: TicketRecord) => AgentTicket["trial"]) | undefined;
+  /** Images besides those of the brief. */
+  readonly images?: (() => Images) | undefined;
   receive(output: AgentOutput<R>): Settlement | "pending";
 }
 
@@ -106,7 +108,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
       calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
       merge: job.merge,
       trial: job.trial?.(ticket),
-      ...imagesForTicket(turn, briefOf(ticket)),
+      ...imagesForTicket(turn, briefOf(ticket), job.images?.()),
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };

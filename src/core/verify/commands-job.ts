@@ -1,13 +1,16 @@
 import { MAX_HUNKS, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
-import { servicesOf } from "../config/services.ts";
 import type { Config } from "../config/schema.ts";
+import { hasOwnService, servicesOf } from "../config/services.ts";
 import { type Edit, editsOf } from "../hunks/edits.ts";
 import { lineOutcomesOf } from "../hunks/outcomes.ts";
 import { hunksOf } from "../hunks/split.ts";
 import type { EventData } from "../ledger/events.ts";
+import type { JobName } from "../ledger/names.ts";
+import type { State } from "../ledger/state.ts";
 import { WRONG_RESULT } from "../messages/runs.ts";
+import { serviceIsDown } from "../messages/services.ts";
 import * as say from "../messages/verification.ts";
 import type { Diff } from "../model/facts.ts";
 import { digest } from "../review/diff.ts";
@@ -41,6 +44,8 @@ export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "hea
   readonly commands: readonly string[];
   /** Set if the code gets a fork's terms. For a fork, the caller answers for a writer's command to run this head. */
   readonly isFork?: boolean;
+  /** The commit without the change, on which the job tries a service that is down. By default, the proof's base. */
+  readonly comparesWith?: (() => string) | undefined;
   /** Set while the result cannot be taken yet. */
   readonly isHeld?: boolean;
   record(verification: Outcome): void;
@@ -73,10 +78,14 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       proof,
       ...(takesBack && { hunkSearch: searchFor(turn.config, edits(), takesBack.command) }),
       ...(onBase && { onBase }),
+      ...(hasOwnService(turn.config) && job.comparesWith && { comparesWith: job.comparesWith() }),
     }),
     receive: (result, ticket, run) => {
       if (job.isHeld) return "pending";
       if (result.kind !== "verify") return { outcome: "failed", reason: WRONG_RESULT };
+      const outage = result.commands.find(({ isOutage }) => isOutage);
+      if (outage && !isOutageOverruled(turn.state, name))
+        return { outcome: "outage", reason: serviceIsDown(outage) };
       const failures = result.commands.filter((command) => !wentAsRequired(command));
       // A real failure is reported before a time-out, since a fixer can act on it.
       const failure = failures.find(({ timedOut }) => !timedOut) ?? firstToRun(failures);
@@ -93,7 +102,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         head,
         passed: !failure,
         note,
-        commands: result.commands,
+        commands: result.commands.map((ran) => (ran.screenshots ? { ...ran, runId: run.id } : ran)),
         url: run.url,
         ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
         ...(ticket.hasDocker && !job.isFork && { hadDocker: true }),
@@ -104,6 +113,18 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       return DONE;
     },
   });
+}
+
+/**
+ * Whether a writer has answered this job's outages with advice. A service that is broken with and without the change
+ * looks like an outage, even where the task is to mend it, and only a person can tell.
+ */
+function isOutageOverruled({ retries, tickets }: State, job: JobName): boolean {
+  const { text, seq = 0 } = retries.at(-1) ?? {};
+  const outages = tickets.filter(
+    (ticket) => ticket.job === job && ticket.settled?.outcome === "outage" && ticket.settled.seq < seq,
+  );
+  return Boolean(text) && outages.length > 0;
 }
 
 function searchFor({ limits }: Config, edits: readonly Edit[], command: string): VerifyTicket["hunkSearch"] {

@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { attachmentId, MAX_IMAGE_BYTES } from "../../core/model/attachments.ts";
-import type { Image, Post } from "../../core/model/facts.ts";
+import type { Image, Picture, Post } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
@@ -112,6 +112,10 @@ async function download({ api }: Context, url: string): Promise<Image> {
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  const [type] = SIGNATURES.find(([, signature]) => signature.test(bytes.toString("hex", 0, 12))) ?? [];
+  const type = typeOf(bytes);
   return type ? { type, bytes } : { problem: "not-an-image" };
+}
+
+export function typeOf(bytes: Buffer): Picture["type"] | undefined {
+  return SIGNATURES.find(([, signature]) => signature.test(bytes.toString("hex", 0, 12)))?.[0];
 }

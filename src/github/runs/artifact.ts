@@ -28,7 +28,7 @@ const artifactsSchema = z.object({ artifacts: z.array(artifactSchema) }).transfo
  */
 export async function readResult(context: Context, ticket: string, runId: number): Promise<Run["result"]> {
   try {
-    const archive = await fetchArchive(context, runId);
+    const archive = await fetchArchive(context, runId, RESULT_ARTIFACT);
     return archive && parseResult(await unzip(archive), ticket);
   } catch (error) {
     if (error instanceof IncompatibleAction)
@@ -38,14 +38,17 @@ export async function readResult(context: Context, ticket: string, runId: number
   }
 }
 
-async function fetchArchive({ api, at }: Context, runId: number): Promise<Buffer | null> {
-  const params = { ...at, runId, name: RESULT_ARTIFACT };
+/** A run's artifact as a zip file, or null if it has none. Throws `MalformedResult` if it cannot be used. */
+export async function fetchArchive(
+  { api, at }: Context,
+  runId: number,
+  name: string,
+): Promise<Buffer | null> {
+  const params = { ...at, runId, name };
   const listed = await api.list(artifactsSchema, `${REPO}/actions/runs/{runId}/artifacts`, params);
-  const artifacts = listed.filter(({ name }) => name === RESULT_ARTIFACT);
+  const artifacts = listed.filter((artifact) => artifact.name === name);
   if (artifacts.length > 1) {
-    throw new MalformedResult(
-      `The run left ${artifacts.length} artifacts named ${RESULT_ARTIFACT}. ${CHECK_WORKFLOW}`,
-    );
+    throw new MalformedResult(`The run left ${artifacts.length} artifacts named ${name}. ${CHECK_WORKFLOW}`);
   }
   const [artifact] = artifacts;
   if (!artifact || artifact.expired) return null;

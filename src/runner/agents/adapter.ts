@@ -14,7 +14,7 @@ export interface AgentPlace {
   readonly checkoutDir: string;
   /** An empty folder that no other call uses. */
   readonly tempDir: string;
-  /** The paths of the images that people attached, which are all in one folder. */
+  /** The paths of the ticket's images, which are all in one folder. */
   readonly images: readonly string[];
   /** What the repository's commands see, with the address and the token of this call's proxy. */
   readonly env: Variables;

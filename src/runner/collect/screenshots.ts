@@ -9,29 +9,54 @@ const MAX_BYTES = 5 * 1024 * 1024;
 const NAME = /^[\w-][\w .-]{0,80}\.(?:png|jpe?g)$/i;
 const SIGNATURES = [Buffer.from([0x89, 0x50, 0x4e, 0x47]), Buffer.from([0xff, 0xd8, 0xff])];
 
-/** Gives a command a folder for pictures of what it proved, and puts those where the workflow uploads them. */
-export async function withScreenshots(
-  work: Work,
-  workspace: Workspace,
-  prefix: string,
-  run: (workspace: Workspace) => Promise<CommandRun>,
-): Promise<CommandRun> {
-  const folder = join(workspace.home, `screenshots-${randomUUID()}`);
-  // An earlier command may have broken the home folder. That should lose the pictures, not the verification.
-  await mkdir(folder).catch(() => undefined);
-  const outcome = await run({ ...workspace, env: { ...workspace.env, SLICEWISE_SCREENSHOTS: folder } });
+/** Gives each command a folder for pictures of what it proved, and puts those where the workflow uploads them. */
+export class Screenshots {
+  readonly #work: Work;
+  readonly #workspace: Workspace;
+  readonly #prefix = `screenshots-${randomUUID()}`;
 
-  const names = (await readdir(folder).catch(() => [])).filter((name) => NAME.test(name)).sort();
-  const target = join(work.job.tempDir, SCREENSHOTS_ARTIFACT);
-  const screenshots: string[] = [];
-  for (const name of names.slice(0, MAX_SCREENSHOTS)) {
-    const picture = await readPicture(join(folder, name)).catch(() => null);
-    if (!picture) continue;
-    await mkdir(target, { recursive: true });
-    await writeFile(join(target, `${prefix}-${name}`), picture);
-    screenshots.push(`${prefix}-${name}`);
+  constructor(work: Work, workspace: Workspace) {
+    this.#work = work;
+    this.#workspace = workspace;
   }
-  return screenshots.length > 0 ? { ...outcome, screenshots } : outcome;
+
+  /** The workspace, for the command at this index. */
+  async placeFor(index: number): Promise<Workspace> {
+    const folder = this.#folderOf(index);
+    // An earlier command may have taken the name. That should lose the pictures, not the verification.
+    await mkdir(folder).catch(() => undefined);
+    return { ...this.#workspace, env: { ...this.#workspace.env, SLICEWISE_SCREENSHOTS: folder } };
+  }
+
+  /** Call this only once nothing runs in the workspace, or a picture could become a link after it was checked. */
+  collect(runs: readonly CommandRun[]): Promise<CommandRun[]> {
+    return Promise.all(
+      runs.map(async (run, index) => {
+        const screenshots = await this.#copy(index);
+        return screenshots.length > 0 ? { ...run, screenshots } : run;
+      }),
+    );
+  }
+
+  async #copy(index: number): Promise<string[]> {
+    const folder = this.#folderOf(index);
+    const names = (await readdir(folder).catch(() => [])).filter((name) => NAME.test(name)).sort();
+    const target = join(this.#work.job.tempDir, SCREENSHOTS_ARTIFACT);
+    const copies: string[] = [];
+    for (const name of names.slice(0, MAX_SCREENSHOTS)) {
+      const picture = await readPicture(join(folder, name)).catch(() => null);
+      if (!picture) continue;
+      const copy = `${index + 1}-${name}`;
+      await mkdir(target, { recursive: true });
+      await writeFile(join(target, copy), picture);
+      copies.push(copy);
+    }
+    return copies;
+  }
+
+  #folderOf(index: number): string {
+    return join(this.#workspace.root, `${this.#prefix}-${index}`);
+  }
 }
 
 /** The runner can read more than the command could, so it follows no link, and copies only pictures. */

@@ -7,6 +7,7 @@ import { checkAgents, prepareAgents } from "../agents/agents.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import { type Collected, watchChanges } from "../collect/changes.ts";
 import { secretsOf } from "../isolation/environment.ts";
+import { serveAgent, type Serving } from "../services/for-agent.ts";
 import { git } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { isOutOfTime, type Work } from "../work.ts";
@@ -57,13 +58,21 @@ export async function runAgents(
     ...(failure ? setupNote(failure) : []),
     ...imageNote(images),
   ];
-  const run = (call: AgentCall): Promise<CallResult> => runCall(work, workspace, images, adapter, call);
+  const run = (call: AgentCall, more: Serving["access"] = {}): Promise<CallResult> =>
+    runCall(work, workspace, images, adapter, call, more);
   const calls = ticket.calls.map((call) => ({ ...call, prompt: [call.prompt, ...notes].join("\n\n") }));
   const [worker] = calls;
-  if (!collectChanges || !worker) return { calls: await Promise.all(calls.map(run)), changes: [] };
+  if (!collectChanges || !worker)
+    return { calls: await Promise.all(calls.map((call) => run(call))), changes: [] };
 
-  const attempt = async (call: AgentCall): Promise<Attempt> =>
-    takeChange(work, workspace, await run(call), collectChanges);
+  const attempt = async (call: AgentCall): Promise<Attempt> => {
+    const { result, faults } = await serveAgent(work, workspace, async ({ faults: down, note, access }) => {
+      const prompt = [call.prompt, ...note].join("\n\n");
+      const called = outageOf(work, call, down) ?? (await run({ ...call, prompt }, access));
+      return { result: called, faults: down };
+    });
+    return { ...(await takeChange(work, workspace, result, collectChanges)), faults };
+  };
   // After a failed setup, the commands would fail in this workspace whatever the agent did.
   const { call, change, runs }: Tried =
     trial && !failure
@@ -71,6 +80,13 @@ export async function runAgents(
       : await attempt(worker);
   const { changes = [], leftOut = [] } = change ?? {};
   return { calls: [call], changes, ...(leftOut.length > 0 && { leftOut }), ...(runs && { trial: runs }) };
+}
+
+/** No call is paid for while a service is down that no change could bring up. */
+function outageOf(work: Work, { name }: AgentCall, faults: Serving["faults"]): CallResult | undefined {
+  const outage = faults.find(({ kind }) => kind === "outage");
+  if (!outage || work.signal.aborted) return undefined;
+  return { name, outcome: "outage", reason: outage.reason, usage: { usd: 0 } };
 }
 
 async function takeChange(
@@ -98,6 +114,7 @@ async function runCall(
   images: readonly string[],
   adapter: AgentAdapter,
   call: AgentCall,
+  more: Serving["access"],
 ): Promise<CallResult> {
   const { job, scratchDir, signal, isolation } = work;
   const log = (text: string): void => job.log(`[${call.name}] ${text}`);
@@ -117,8 +134,8 @@ async function runCall(
       confine: ({ read = [], programs = [], ports = [] }) =>
         isolation.confine({
           programs,
-          read: [...read, ...code.read, ...images],
-          write: [tempDir, ...code.write],
+          read: [...read, ...code.read, ...images, ...(more.read ?? [])],
+          write: [tempDir, ...code.write, ...(more.write ?? [])],
           network: { by: call.role, isReader: call.access === "read", ports },
         }),
       signal,

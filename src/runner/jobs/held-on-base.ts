@@ -1,6 +1,7 @@
 import { secondsForHunks, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import type { Store } from "../checkout/store.ts";
+import { withServices } from "../services/services.ts";
 import { messageOf } from "../support/job.ts";
 import type { Work } from "../work.ts";
 import { runOnce, runSetup } from "../workspace/commands.ts";
@@ -28,11 +29,14 @@ export async function heldOnBase(
     const place = workspace ?? (await setUpBase(work, store, base, totalMs + allowedMs));
     const limited = within(allowedMs, work);
     work.job.log("Trying the criteria on the base, where they may fail.");
-    for (const command of commands) {
-      if (limited.signal.aborted) break;
-      const { exitCode } = await runOnce(limited, place, "proof-base", command);
-      if (exitCode === 0) held.push(command);
-    }
+    await withServices(limited, place, async (services) => {
+      await services.restart();
+      for (const command of commands) {
+        if (limited.signal.aborted) break;
+        const { exitCode } = await runOnce(limited, place, "proof-base", command);
+        if (exitCode === 0) held.push(command);
+      }
+    });
   } catch (error) {
     work.job.log(`The criteria could not be tried on the base. ${messageOf(error)}`);
   }

@@ -2,6 +2,7 @@
 
 import { type Hunk, type HunkSearch, isInside, secondsForHunks, type TriedHunk } from "../../ticket/hunks.ts";
 import type { Store } from "../checkout/store.ts";
+import { withServices } from "../services/services.ts";
 import { messageOf } from "../support/job.ts";
 import { runShell } from "../support/process.ts";
 import type { Work } from "../work.ts";
@@ -110,13 +111,22 @@ class Reruns {
 
   async #run(label: string, limitMs: number): Promise<Ending> {
     const { job, signal } = this.#work;
-    const { dir: cwd, env, wrapper } = this.#verified.workspace;
+    const { workspace } = this.#verified;
+    const { dir: cwd, env, wrapper } = workspace;
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(), Math.max(0, limitMs));
     const start = performance.now();
     job.log(`[hunks] $ ${this.#command}`);
     const options = { cwd, env, wrapper, signal: AbortSignal.any([signal, limit.signal]) };
-    const { exitCode } = await runShell(this.#command, options);
+    // A service that went on running would still serve the lines that were taken back.
+    const exitCode = await withServices(
+      { ...this.#work, signal: options.signal },
+      workspace,
+      async (services) => {
+        const isOutage = (await services.restart()).some(({ kind }) => kind === "outage");
+        return isOutage ? null : (await runShell(this.#command, options)).exitCode;
+      },
+    );
     clearTimeout(timer);
 
     const ending = exitCode === null ? "unfinished" : exitCode === 0 ? "passed" : "failed";

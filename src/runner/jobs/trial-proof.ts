@@ -2,9 +2,9 @@ import type { CommandRun } from "../../ticket/result.ts";
 import type { Trial } from "../../ticket/ticket.ts";
 import type { Store } from "../checkout/store.ts";
 import type { Collected } from "../collect/changes.ts";
+import { runOnBase } from "../services/served-runs.ts";
 import { git } from "../support/git.ts";
 import type { Work } from "../work.ts";
-import { runOnce } from "../workspace/commands.ts";
 import { takePaths, throughStore, type Workspace } from "../workspace/workspace.ts";
 import { notPrepared, proveOnBase } from "./verify-job.ts";
 
@@ -27,8 +27,8 @@ export async function proveInTrial(
       await git(place, ["read-tree", tree]);
       await takePaths(place, proof.base, paths);
       await takePaths(place, tree, proof.testFiles);
-      const run = await runOnce(work, workspace, "proof-base", proof.command);
-      if (run.exitCode !== 0) return run;
+      const run = await runOnBase(work, workspace, proof.command);
+      if (run.exitCode !== 0 || run.isOutage) return run;
       await takePaths(place, tree, paths);
     } catch (error) {
       return notPrepared(work, proof, error);

@@ -4,9 +4,9 @@ import { isTestPath } from "../../ticket/test-paths.ts";
 import type { AgentCall, Trial } from "../../ticket/ticket.ts";
 import type { Store } from "../checkout/store.ts";
 import type { Collected } from "../collect/changes.ts";
-import { withScreenshots } from "../collect/screenshots.ts";
+import { judgeFaults, runOnHead } from "../services/served-runs.ts";
+import type { Fault } from "../services/services.ts";
 import type { Work } from "../work.ts";
-import { runWithRetry } from "../workspace/commands.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { proveInTrial } from "./trial-proof.ts";
 
@@ -22,6 +22,8 @@ const finished = z.object({ status: z.enum(["DONE", "DONE_WITH_CONCERNS"]) });
 export interface Attempt {
   readonly call: CallResult;
   readonly change: Collected | null;
+  /** The services that did not start before the call. */
+  readonly faults?: readonly Fault[];
 }
 
 export interface Tried extends Attempt {
@@ -40,8 +42,7 @@ interface Bench {
 /** Tries a worker's change, and gives it one call to mend a failure. If that call goes wrong, the first stands. */
 export async function workAndTry(bench: Bench, call: AgentCall): Promise<Tried> {
   const first = await tryChange(bench, await bench.attempt(withNote(call, ANNOUNCEMENT)));
-  // No agent can mend a command that could not be run to its end.
-  const failures = (first.runs ?? []).filter((run) => run.exitCode !== null && !wentAsRequired(run));
+  const failures = (first.runs ?? []).filter(isMendable);
   const { usd = 0, nominalUsd = 0 } = first.call.usage;
   const maxUsd = call.maxUsd - Math.max(usd, nominalUsd);
   if (failures.length === 0 || bench.work.signal.aborted || maxUsd < call.maxUsd * LEAST_SHARE_OF_CAP)
@@ -53,6 +54,11 @@ export async function workAndTry(bench: Bench, call: AgentCall): Promise<Tried> 
   return { ...kept, call: { ...kept.call, usage: addUsage(first.call.usage, second.call.usage) } };
 }
 
+/** No agent can mend an outage, or a command that could not be run to its end. */
+function isMendable(run: CommandRun): boolean {
+  return run.stage === "service" ? !run.isOutage : run.exitCode !== null && !wentAsRequired(run);
+}
+
 function isFinished({ call, change }: Attempt): boolean {
   return call.outcome === "reported" && finished.safeParse(call.report).success && !!change?.changes.length;
 }
@@ -60,14 +66,10 @@ function isFinished({ call, change }: Attempt): boolean {
 async function tryChange({ work, store, workspace, trial }: Bench, attempt: Attempt): Promise<Tried> {
   const { change } = attempt;
   if (!change || !isFinished(attempt)) return attempt;
-  const runs: CommandRun[] = [];
-  for (const [index, command] of trial.commands.entries()) {
-    runs.push(
-      await withScreenshots(work, workspace, String(index + 1), (place) =>
-        runWithRetry(work, place, "verify", command),
-      ),
-    );
-  }
+  const served = await runOnHead(work, workspace, trial.commands);
+  const down = judgeFaults(work, served.faults, attempt.faults ?? []);
+  // What failed beside a service's outage says nothing of the change.
+  const runs = down.some(({ isOutage }) => isOutage) ? down : [...down, ...served.runs];
   const proof = runs.every(wentAsRequired) ? proofFor(trial, change, work.ticket.head) : null;
   if (proof) runs.push(await proveInTrial({ work, store, workspace }, proof, change));
   return { ...attempt, runs };
@@ -88,6 +90,11 @@ const ANNOUNCEMENT = [
   "This job will run every verify command on your change, and call you once more if one fails. So run only the tests that you are working on, and leave the whole list to the job.",
 ];
 
+const WHAT_WAS_DUE: Partial<Record<CommandRun["stage"], string>> = {
+  verify: "This had to pass:",
+  service: "This service had to stay up:",
+};
+
 function failureNote(first: CallResult, failures: readonly CommandRun[]): string[] {
   const indented = (text: string): string => text.trim().replace(/^/gm, "    ");
   return [
@@ -98,9 +105,8 @@ function failureNote(first: CallResult, failures: readonly CommandRun[]): string
     ...failures
       .slice(0, MAX_FAILURES_SHOWN)
       .flatMap(({ stage, command, output }) => [
-        stage === "verify"
-          ? "This had to pass:"
-          : "With your tests but without the rest of your change, setup had to pass and the tests to fail:",
+        WHAT_WAS_DUE[stage] ??
+          "With your tests but without the rest of your change, setup had to pass and the tests to fail:",
         indented(`$ ${command}\n${output}`),
       ]),
   ];

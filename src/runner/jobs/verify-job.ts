@@ -7,12 +7,13 @@ import {
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import type { Store } from "../checkout/store.ts";
-import { withScreenshots } from "../collect/screenshots.ts";
+import { judgeFaults, runOnBase, runOnHead } from "../services/served-runs.ts";
+import { type Fault, withServices } from "../services/services.ts";
 import { git } from "../support/git.ts";
 import { messageOf } from "../support/job.ts";
 import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
-import { runOnce, runSetup, runWithRetry } from "../workspace/commands.ts";
+import { runSetup } from "../workspace/commands.ts";
 import { learnRegistries } from "../workspace/registries.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
 import { createWorkspace, takePaths, throughStore, type Workspace } from "../workspace/workspace.ts";
@@ -23,8 +24,10 @@ type Proof = NonNullable<VerifyTicket["proof"]>;
 type Report = Pick<VerifyResult, "commands" | "hunks" | "heldOnBase">;
 
 export async function runVerification(work: Work, ticket: VerifyTicket): Promise<Report> {
-  const base = (ticket.proof ?? ticket.onBase)?.base;
-  const { store, gaps } = await fetchCheckout(work, base ? [ticket.head, base] : [ticket.head]);
+  const others = [(ticket.proof ?? ticket.onBase)?.base, ticket.comparesWith].flatMap(
+    (commit) => commit ?? [],
+  );
+  const { store, gaps } = await fetchCheckout(work, [...new Set([ticket.head, ...others])]);
   const report = await runCommands(work, ticket, store);
   if (gaps.length === 0) return report;
   // A missing submodule is the likely cause of a failure, and no command's own output would say so.
@@ -42,19 +45,19 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   const { runs, failure } = await runSetup(work, workspace);
   if (failure) return { commands: runs };
   await learnRegistries(work, store, workspace, { takesSamples: true });
-  const setUpAt = performance.now();
 
   // The proof runs before the other commands, as it does on the base. Otherwise a test that merely needs a
   // build's output would pass for a proof.
-  const onHead = proof && (await runWithRetry(work, workspace, "proof-head", proof.command));
-  const proofMs = performance.now() - setUpAt;
-  for (const [index, command] of ticket.commands.entries()) {
-    runs.push(
-      await withScreenshots(work, workspace, String(index + 1), (place) =>
-        runWithRetry(work, place, "verify", command),
-      ),
-    );
-  }
+  const { onHead, faults, proofMs, ...served } = await runOnHead(
+    work,
+    workspace,
+    ticket.commands,
+    proof?.command,
+  );
+  const down = judgeFaults(work, faults, await faultsOnBase(work, ticket, store, faults));
+  runs.push(...down, ...served.runs);
+  if (down.length > 0) return { commands: runs };
+
   const proven = proof && (await proveOnBase(work, store, proof, head));
   if (proven && onHead) runs.push(proven.run, onHead);
   if (!runs.every(wentAsRequired)) return { commands: runs };
@@ -67,8 +70,23 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   return { ...report, hunks: await searchHunks(work, hunkSearch, verified) };
 }
 
+/** How the services start without the change. Null if that is not known, or if `onHead` does not call for it. */
+async function faultsOnBase(
+  work: Work,
+  { comparesWith, proof }: VerifyTicket,
+  store: Store,
+  onHead: readonly Fault[],
+): Promise<Fault[] | null> {
+  const base = comparesWith ?? proof?.base;
+  if (!base || work.signal.aborted || onHead.every(({ kind }) => kind === "outage")) return null;
+  work.job.log("[services] Starting them on the base, to learn whether the change is the cause.");
+  const workspace = await createWorkspace(work, store, base);
+  if ((await runSetup(work, workspace)).failure) return null;
+  return withServices(work, workspace, (services) => services.start());
+}
+
 /**
- * The proof's run on the base with the tests from `source`, or the setup failure that kept it from running.
+ * The proof's run on the base with the tests from `source`, or the failure of `setup` or a service that voids it.
  * With `isUnchecked`, the server has not seen those tests, so a `setup` that holds the registry token runs first.
  */
 export async function proveOnBase(
@@ -94,7 +112,7 @@ export async function proveOnBase(
       await git(place, ["read-tree", proof.base]);
       await takePaths(place, source, proof.testFiles);
     }
-    return { run: await runOnce(work, workspace, "proof-base", proof.command), workspace };
+    return { run: await runOnBase(work, workspace, proof.command), workspace };
   } catch (error) {
     return { run: notPrepared(work, proof, error) };
   }

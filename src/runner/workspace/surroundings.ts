@@ -25,7 +25,9 @@ export interface Surroundings {
 export async function prepareSurroundings(work: Work, root: string): Promise<Surroundings> {
   const { job, ticket, isolation } = work;
   const home = join(root, "home");
-  await mkdir(home);
+  // A test that saves pictures also runs where none is kept, and must not fail there for want of the folder.
+  const SLICEWISE_SCREENSHOTS = join(root, "screenshots");
+  await Promise.all([mkdir(home), mkdir(SLICEWISE_SCREENSHOTS)]);
   await copyCaches(work, home);
   await carryMavenSettings(job, home);
 
@@ -39,6 +41,7 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
     ...(await carryNpmSettings(job, home)),
     ...(hasCaches && !isolation.isOn && { JAVA_TOOL_OPTIONS: `"-Duser.home=${home}"` }),
     ...docker.env,
+    SLICEWISE_SCREENSHOTS,
   };
   // A variable that the config names reaches commands unchanged.
   const named = Object.entries(given).filter(([name]) => ticket.env.includes(name));

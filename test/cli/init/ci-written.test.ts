@@ -95,9 +95,18 @@ test("services and variables are in both jobs, and the config names the variable
     setup: ["pip install ."],
     verify: ["pytest"],
     env: ["DATABASE_URL"],
+    services: { db: { port: 5432 } },
     limits: { runMinutes: 90 },
   });
   expect(judgeWorkflow(renderWorkflow(TEMPLATE, guess))).toEqual([]);
+});
+
+test("a service's further ports are named in the config, and need not be open", () => {
+  const queue = { image: "rabbitmq", ports: ["5673:5672", "15672:15672"] };
+  expect(settingsOf(readJobs({ test: job(["pytest"], { services: { queue } }) })).services).toEqual({
+    queue: { port: 5673 },
+    "queue-15672": { port: 15_672, health: { command: "true" } },
+  });
 });
 
 test("a job in a container finds its services on localhost", () => {

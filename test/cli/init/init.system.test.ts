@@ -261,8 +261,11 @@ jobs:
     expect.stringMatching(/set them on the step[^]*DATABASE_URL: postgres:/),
     expect.stringContaining("set `checkout.history` to `full`"),
     expect.stringMatching(/add their names[^]*- DATABASE_URL/),
+    expect.stringMatching(/add their ports[^]*db:\n +port: 5432/),
   ]);
 
   fs.rmSync(join(root, CONFIG_PATH));
   expect((await init()).notes.at(-1)).toMatch(/need these toolchain steps[^]*uses: actions\/setup-go@\w{40}/);
+  // The workflow was kept, and lacks the database.
+  expect(fs.readFileSync(join(root, CONFIG_PATH), "utf8")).not.toContain("5432");
 });

@@ -43,6 +43,7 @@ import { DEPENDENCIES } from "./dependencies.ts";
 import { GUARDED_TESTS } from "./guarded-tests.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
 import { EVIDENCE } from "./evidence.ts";
+import { SERVICES } from "./services.ts";
 import { UNTESTED } from "./untested.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
@@ -126,6 +127,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   "pull-checks": PULL_CHECKS,
   evidence: EVIDENCE,
   untested: UNTESTED,
+  services: SERVICES,
   planning: [
     chapter(questions, {
       awaitingAnswer: [[URL]],

@@ -163,6 +163,12 @@ export class Scene {
         return null;
       case "ranges":
         return new Map();
+      case "screenshots":
+        return new Map(
+          query.names
+            .filter((name) => !name.includes("huge"))
+            .map((name) => [name, { type: "png", bytes: Buffer.from(name) }]),
+        );
       case "image":
         return { problem: "unavailable" };
       case "houseStyle":

@@ -229,3 +229,18 @@ test("/uat fix holds the gate until its writer accepts, and /uat defer opens one
   expect(await story.subIssues(pull + 1)).toMatchObject([{ title: "Add plurals." }]);
   expect(story.writes.filter((write) => write.endsWith("/issues"))).toHaveLength(2);
 });
+
+test("the auditor of a person's pull request gets the screenshots that its commands saved", async () => {
+  const shoot = String.raw`printf '\211PNG\r\n\032\n' > "$SLICEWISE_SCREENSHOTS/list.png"`;
+  await using story = await startStory({ config: { verify: [shoot] } });
+  const pull = await story.developer.opensPull({ files: APPLE });
+  await story.colleague.comments(pull, "/uat");
+
+  expect(story.jobs.runs.at(-1)?.ticket).toMatchObject({
+    images: [{ file: "screenshot-1.png", base64: "iVBORw0KGgo=" }],
+    calls: [
+      { role: "auditor", context: { screenshots: [{ file: "screenshot-1.png", savedAs: "1-list.png" }] } },
+    ],
+  });
+  expect((await sheets(story, pull))[0]?.body).toMatch(/#artifacts\):\n\n- .* `1-list\.png`/);
+});

@@ -1,11 +1,18 @@
 /** Stands in for the workflow file: the real runner, in this process, with the story's agents. */
 
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plan } from "../../../src/core/model/plan.ts";
 import type { Role } from "../../../src/core/model/roles.ts";
 import { runJob } from "../../../src/runner/run.ts";
 import type { RunningJob, RunRequest } from "../../../src/sandbox/executor.ts";
-import { type CallResult, type Result, RESULT_ARTIFACT, RESULT_FILE } from "../../../src/ticket/result.ts";
+import {
+  type CallResult,
+  type Result,
+  RESULT_ARTIFACT,
+  RESULT_FILE,
+  SCREENSHOTS_ARTIFACT,
+} from "../../../src/ticket/result.ts";
 import type { AgentCall, Ticket } from "../../../src/ticket/ticket.ts";
 import { type Finished, takeShortcut } from "./shortcuts.ts";
 import { type AgentInput, inputFor, Outcome, type Script } from "./toy-agent.ts";
@@ -101,6 +108,11 @@ export class Jobs {
     if (result !== null) {
       const text = typeof result === "string" ? result : JSON.stringify(result);
       await job.uploadArtifact(RESULT_ARTIFACT, new Map([[RESULT_FILE, Buffer.from(text)]]));
+    }
+    const pictures = join(this.#folder, `run-${request.runId}`, SCREENSHOTS_ARTIFACT);
+    if (kind === "verify" && existsSync(pictures)) {
+      const files = readdirSync(pictures).map((name) => [name, readFileSync(join(pictures, name))] as const);
+      await job.uploadArtifact(SCREENSHOTS_ARTIFACT, new Map(files));
     }
     job.finish(passed ? "success" : "failure");
   };

@@ -19,6 +19,8 @@ const round = object({
   standsFor: int().optional(),
   /** Set on a review that was the audit too. */
   hasAudit: boolean().optional(),
+  /** Set on a landing's audit that ran beside its verification, and so saw only the slices' runs. */
+  isEarly: boolean().optional(),
   head: string(),
   /** A digest of the diff's paths, modes and blob ids. */
   fingerprint: string(),

@@ -11,6 +11,7 @@ import type { Pull } from "../../model/snapshot.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { unacceptedDependencies } from "../../review/dependencies.ts";
 import { diffForReviewers } from "../../review/diff.ts";
+import { auditorsOwn, screenshotsOf } from "../../review/audit-evidence.ts";
 import { factsForAudit, type ReviewSubject } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
 import { briefFor, hiddenTextIn } from "../../runs/brief.ts";
@@ -56,7 +57,7 @@ export function giveUpSheet(
     turn.say(writeName.noSheet(request.seq), request.pull, say.noSheet(request.by, why));
 }
 
-function verify(turn: Turn, { number: pull, isFork }: Pull, request: SheetRequest): JobProgress {
+function verify(turn: Turn, { number: pull, isFork, baseHead }: Pull, request: SheetRequest): JobProgress {
   const { seq, head, isSealed = isFork } = request;
   return runCommands(turn, {
     name: jobName.sheet(pull, seq, "verify"),
@@ -67,6 +68,7 @@ function verify(turn: Turn, { number: pull, isFork }: Pull, request: SheetReques
     commands: turn.config.verify,
     proof: null,
     exemption: "",
+    comparesWith: () => turn.facts.diff(baseHead, head).mergeBase,
     record: (outcome) => turn.record("sheet.verified", { pull, outcome, trouble: null }),
   });
 }
@@ -101,12 +103,13 @@ function audit(turn: Turn, pull: Pull, request: SheetRequest): JobProgress {
     head,
     isFork: isSealed,
     isOptional: true,
+    images: () => screenshotsOf(turn, subject, criteria).images,
     calls: [
       {
         name: "auditor",
         facts: (ticket): RoleFacts["auditor"] => ({
           ...factsForAudit(turn, subject, ticket),
-          criteria,
+          ...auditorsOwn(turn, subject, criteria),
           arePoints: true,
         }),
       },

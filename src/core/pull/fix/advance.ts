@@ -68,7 +68,8 @@ function commitStep(turn: Turn, pull: Pull, fix: PullFix): JobProgress | null {
     return { headline: say.drafting(fix) };
 
   const isRetried = verification?.outOfMinutes !== undefined && verification.seq < lastRetry(turn.state);
-  if (!verification || verification.basis !== basisOf(turn) || isRetried) return verify(turn, fix, draft);
+  if (!verification || verification.basis !== basisOf(turn) || isRetried)
+    return verify(turn, pull, fix, draft);
   if (!verification.passed) {
     const failures = ownDrafts(fix).filter((each) => each.verification?.passed === false);
     const isHopeless = verification.outOfMinutes !== undefined || failures.length >= MAX_FAILURES;
@@ -87,7 +88,7 @@ function commitStep(turn: Turn, pull: Pull, fix: PullFix): JobProgress | null {
     : giveUp(turn, pull, fix, say.neverPassedReview(objections, results));
 }
 
-function verify(turn: Turn, fix: PullFix, { commit }: Draft): JobProgress {
+function verify(turn: Turn, { baseHead, head }: Pull, fix: PullFix, { commit }: Draft): JobProgress {
   return runCommands(turn, {
     name: jobName.verifyDraft(fix.seq, commit),
     activity: say.verifyingDraft(commit),
@@ -96,6 +97,7 @@ function verify(turn: Turn, fix: PullFix, { commit }: Draft): JobProgress {
     commands: turn.config.verify,
     proof: null,
     exemption: "",
+    comparesWith: () => turn.facts.diff(baseHead, head).mergeBase,
     record: (verification) => turn.record("pull-fix.verified", { verification }),
   });
 }

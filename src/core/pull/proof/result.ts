@@ -16,6 +16,7 @@ const FAILED_TO_LOAD =
 export function resultOf(runs: readonly CommandRun[], control: readonly CommandRun[]): ProofResult {
   const onHead = runs.find(({ stage }) => stage === "proof-head");
   const onBase = runs.find(({ stage }) => stage === "proof-base");
+  if (runs.some(({ stage }) => stage === "service")) return onHead ? "not-run-on-base" : "fails-on-head";
   if (!onHead) return "head-not-set-up";
   if (onHead.exitCode !== 0) return "fails-on-head";
   if (!onBase) return "base-not-set-up";
@@ -26,5 +27,6 @@ export function resultOf(runs: readonly CommandRun[], control: readonly CommandR
   if (onHead.flaky) return "flaky";
   if (control.some(({ exitCode }) => exitCode !== 0)) return "base-is-red";
   if (control.some(({ stage, flaky }) => stage === "verify" && flaky)) return "flaky";
-  return FAILED_TO_LOAD.test(onBase.output) ? "proven-by-loading" : "proven";
+  const isUnserved = onBase.without?.some((name) => !onHead.without?.includes(name));
+  return isUnserved || FAILED_TO_LOAD.test(onBase.output) ? "proven-by-loading" : "proven";
 }

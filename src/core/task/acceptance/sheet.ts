@@ -1,3 +1,4 @@
+import { servicesOf } from "../../config/services.ts";
 import { needsSecondPerson } from "../../findings/second-person.ts";
 import { writeName } from "../../ledger/names.ts";
 import { type Offer, receiptOf, type Round, type State, type Verification } from "../../ledger/state.ts";
@@ -91,6 +92,7 @@ export function askForAcceptance(
       howToTry: howToTry(state, lane, pull),
       criteria: lane.criteria,
       verification,
+      services: servicesOf(turn.config),
       untested: untestedOn(turn, lane, pull),
       validation: validationOn(turn, task, lane, pull, verification),
       gaps: gapsOn(turn, task, lane),

@@ -22,6 +22,7 @@ import { modeOf, type Task, taskBrief } from "../model/task.ts";
 import { untestedOn } from "../model/untested.ts";
 import { holdForBase } from "./branch-rules.ts";
 import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
+import { isEarly, isOvertaken, runsForEarlyAudit } from "./early-audit.ts";
 import { fixFindings, isMendedInPlace, repairVerification } from "./fixes.ts";
 import { holdGuardedTests } from "./guarded-tests.ts";
 import { awaitGitHub } from "./lag.ts";
@@ -33,7 +34,7 @@ import { smallFixOn } from "./small-fix.ts";
 import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
 import { hasNewCommands, runVerification, trialOf, verificationOf } from "./verification.ts";
 
-type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed">;
+type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed" | "areFromSlices">;
 
 /** Where a lane has got to. */
 export interface Stage extends Progress {
@@ -126,8 +127,8 @@ function advanceVerification(turn: Turn, lane: Lane, pull: Pull): Progress {
 }
 
 /**
- * Reviews a commit whose trial passed while it is being verified. A round starts only while that verification runs,
- * so that it cannot take its slot. What the round finds is fixed only after verification has passed.
+ * Reviews a commit whose trial passed, or audits a landing, while it is being verified. A round starts only while that
+ * verification runs, so that it cannot take its slot. What the round finds is fixed only after verification has passed.
  */
 function reviewBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
   const trial = trialOf(turn, lane, pull);
@@ -137,8 +138,15 @@ function reviewBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
       head === pull.head &&
       (job === jobName.verify(pull.number, head) || isRoundJob(job, pull.number)),
   );
-  if (trial && isUnderWay)
-    advanceReview(turn, task, lane, pull, { verification: trial, isUnconfirmed: true });
+  if (!isUnderWay) return;
+  const ofSlices = trial ? undefined : runsForEarlyAudit(turn, lane, pull);
+  if (trial) advanceReview(turn, task, lane, pull, { verification: trial, isUnconfirmed: true });
+  else if (ofSlices && !needsOwnReview(turn, lane, pull))
+    advanceReview(turn, task, lane, pull, {
+      verification: ofSlices,
+      isUnconfirmed: true,
+      areFromSlices: true,
+    });
 }
 
 /** Runs the review, and the audit of a lane that lands. Returns null when neither is due. */
@@ -199,7 +207,11 @@ function roundOf(turn: Turn, lane: Lane, pull: Pull, kind: Round["kind"]): Round
   const since = kind === "audit" ? (turn.state.adopted?.seq ?? 0) : 0;
   const { reviewers } = panelForLane(turn, lane, pull);
   return currentRounds(turn, pull, findingsOf(turn, lane)).findLast(
-    (round) => isOfKind(round, kind) && round.seq > since && isThorough(round, reviewers, turn.config),
+    (round) =>
+      isOfKind(round, kind) &&
+      round.seq > since &&
+      isThorough(round, reviewers, turn.config) &&
+      !isOvertaken(turn, pull, round),
   );
 }
 
@@ -217,6 +229,7 @@ function reviewSubjectOf(turn: Turn, task: Task, lane: Lane, pull: Pull, evidenc
     plan: lane.plan,
     slice: lane.slice && sliceToWorkOn(turn, lane, "fix"),
     ...evidence,
+    isEarly: (ticket) => isEarly(turn.state, lane, ticket),
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
     dropped: droppedTitles(turn.state),

@@ -93,6 +93,7 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     commands: commandsFor(turn.config, lane, { ownTests: !proof }),
     proof,
     takesBack,
+    comparesWith: () => turn.facts.diff(pull.baseHead, pull.head).mergeBase,
     onBase: criteriaOnBase(turn, lane, pull, proof),
     exemption: failure.length > 0 ? "" : exemption,
     record(verification) {

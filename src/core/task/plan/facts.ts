@@ -1,5 +1,6 @@
 import { protectedPaths } from "../../change/protected.ts";
 import { sizeLimit } from "../../change/size.ts";
+import { servicesOf } from "../../config/services.ts";
 import { DEFERRED_MARK, taskMark } from "../../ledger/marks.ts";
 import type { State } from "../../ledger/state.ts";
 import { head } from "../../markdown/write/disarm.ts";
@@ -22,6 +23,7 @@ const CHARACTERS_OF_EACH = 400;
 export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"], keyof PlannersOwn> {
   const { config, state } = turn;
   const { interview } = state;
+  const services = servicesOf(config);
   const research = state.research ?? [];
   const paths = research.flatMap(({ places }) => places.map(({ path }) => path));
   return {
@@ -29,6 +31,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     titles: titlesFor(turn),
     research,
     setup: config.setup,
+    ...(services.length > 0 && { services }),
     verify: config.verify,
     sliceLines: sizeLimit(turn),
     protectedPaths: protectedPaths(config),

@@ -59,6 +59,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
       return [];
     case "dismissals":
     case "ranges":
+    case "screenshots":
       return new Map();
     case "image":
       return { problem: "unavailable" };
