@@ -86,7 +86,9 @@ const builds = await Promise.all([
     format: "iife",
     banner: { js: banner },
     // pre-commit refuses a new file of more than 500 kB.
-    minifyWhitespace: true,
+    minify: true,
+    // Stack traces still name each function, and short lines keep the source that Node quotes short.
+    keepNames: true,
     lineLimit: 120,
     plugins: [withoutLocales],
   }),
