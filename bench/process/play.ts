@@ -163,6 +163,7 @@ export class Play {
     const jobs = new Jobs({ plan: planOf(), script: SCRIPT, folder, onHold() {} });
     jobs.takesShortcuts = false;
     jobs.triesWork = true;
+    jobs.traffic = () => ({ asksFor: [] });
     return jobs;
   }
 

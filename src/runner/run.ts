@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { MAX_RESULT_BYTES, type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
+import type { Ticket } from "../ticket/ticket.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { checkCaches } from "./home/caches.ts";
 import { checkDocker } from "./isolation/docker.ts";
@@ -30,8 +31,8 @@ const ISOLATION_OFF =
 interface Overrides {
   /** This adapter replaces every agent, so that nothing is installed or signed in. */
   readonly runAgent?: AgentAdapter | undefined;
-  /** Drops a ticket's trial, as an older Action does. */
-  readonly skipsTrial?: boolean;
+  /** Changes the ticket before it runs, such as to drop its trial as an older Action does. */
+  readonly alter?: (ticket: Ticket) => Ticket;
   /** Replaces the way in which a restricted network finds and calls hosts. */
   readonly wire?: Wire | undefined;
 }
@@ -71,10 +72,10 @@ export async function runJob(
 async function runTicket(
   job: Job,
   scratchDir: string,
-  { runAgent, skipsTrial, wire = SYSTEM_WIRE }: Overrides,
+  { runAgent, alter, wire = SYSTEM_WIRE }: Overrides,
 ): Promise<Result> {
   if (job.runAttempt > 1) return { ...envelope(job), kind: "duplicate" };
-  const ticket = await fetchTicket(job);
+  const ticket = await fetchTicket(job).then(alter);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
 
   const withheld = ticket.env.filter((name) => isWithheld(name, job.env));
@@ -104,7 +105,7 @@ async function runTicket(
             ...common,
             kind: "agent",
             ...(ticket.images && { hasImages: true }),
-            ...(await runAgents(work, skipsTrial ? { ...ticket, trial: undefined } : ticket, runAgent)),
+            ...(await runAgents(work, ticket, runAgent)),
           }
         : { ...common, kind: "verify", ...(await runVerification(work, ticket)) };
     if (!job.signal?.aborted)

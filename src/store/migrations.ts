@@ -26,6 +26,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0007-base-passes": { up: addBasePasses },
   "0008-guarded-tests": { up: addGuardedTests },
   "0009-dashboard": { up: addDashboardTables },
+  "0010-learned-hosts": { up: addLearnedHosts },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -339,4 +340,15 @@ function checksIn(verdict: string): z.infer<typeof releasedVerdict>["checks"] {
   } catch {
     return [];
   }
+}
+
+async function addLearnedHosts(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("learned_hosts")
+    .ifNotExists()
+    .addColumn("repository", "bigint", required)
+    .addColumn("branch", "text", required)
+    .addColumn("learning", "text", required)
+    .addPrimaryKeyConstraint("learned_hosts_pk", ["repository", "branch"])
+    .execute();
 }

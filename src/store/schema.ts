@@ -35,6 +35,7 @@ export interface Schema {
   footprints: Key & { paths: string };
   task_bases: Key & { branch: string };
   base_passes: { repository: number; job: string; url: string };
+  learned_hosts: { repository: number; branch: string; learning: string };
   /** A row for each test file and criterion that a task has landed, derived from the ledgers. */
   guarded_tests: Key & { ordinal: number; path: string; test: string };
   /** A row for each lesson, derived from the ledgers. A higher `ordinal` is newer. */

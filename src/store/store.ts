@@ -10,6 +10,7 @@ import { GuardedTests } from "./tables/guarded-tests.ts";
 import { HeldPulls } from "./tables/held-pulls.ts";
 import { Inbox } from "./tables/inbox.ts";
 import { Keys } from "./tables/keys.ts";
+import { LearnedHosts } from "./tables/learned-hosts.ts";
 import { Ledger } from "./tables/ledger.ts";
 import { Lessons } from "./tables/lessons.ts";
 import { Paces } from "./tables/paces.ts";
@@ -36,6 +37,7 @@ export interface Tables {
 export interface Store extends Tables {
   readonly basePasses: BasePasses;
   readonly guardedTests: GuardedTests;
+  readonly learnedHosts: LearnedHosts;
   readonly ledger: Ledger;
   readonly lessons: Lessons;
   readonly paces: Paces;
@@ -65,6 +67,7 @@ export async function openStore(url: string): Promise<Store> {
     ...tablesOn(db, announce),
     basePasses: new BasePasses(db),
     guardedTests: new GuardedTests(db),
+    learnedHosts: new LearnedHosts(db),
     ledger: new Ledger(db),
     lessons: new Lessons(db),
     paces: new Paces(db, new Keys(db, announce)),

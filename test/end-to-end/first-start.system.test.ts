@@ -10,7 +10,7 @@ import { UNPACED_LIMITS } from "../../src/sandbox/meter.ts";
 import { startStandIn } from "../../src/sandbox/stand-in.ts";
 import { axeFindings, sharedChromium } from "../dashboard/chromium.ts";
 import { inProject } from "../runner/programs.ts";
-import { need } from "../support/need.ts";
+import { need, needBubblewrap } from "../support/need.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { PATIENTLY, slicewise } from "../support/serve.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -45,6 +45,7 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   timeout: 600_000,
 }, async (context) => {
   need(context, "gh", "--version");
+  needBubblewrap(context);
   const page = await newPage(context);
   const { github, maintainer, developer, gitUrl } = await startGitHub();
 

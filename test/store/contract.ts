@@ -173,6 +173,18 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     expect(await Promise.all(known)).toEqual(["first", null, null]);
   });
 
+  test("a branch's hosts are those of the last run that passed in its repository", async () => {
+    const { ledger, learnedHosts } = await temporaryStore(url);
+    const run = { branch: "main", subject: "s", head: "h", url: "u" };
+    const events = ["older", "newer", "red"].map((host) => ({
+      type: "hosts.learned" as const,
+      learning: { ...run, hosts: [host], isComplete: host !== "red" },
+    }));
+    await ledger.append(key(1), { after: [], events, at: 1 });
+    const known = [learnedHosts.of(1, "main"), learnedHosts.of(1, "develop"), learnedHosts.of(2, "main")];
+    expect(await Promise.all(known)).toEqual([events[1]!.learning, null, null]);
+  });
+
   test("the tests that a task landed are guarded in its repository, newest task first", async () => {
     const { ledger, guardedTests } = await temporaryStore(url);
     const events = landedEvents();

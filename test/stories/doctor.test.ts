@@ -15,6 +15,8 @@ import { inProject } from "../runner/programs.ts";
 import { at, REPO, startHub } from "../sandbox/hub.ts";
 import { temporaryFolder } from "../store/fixtures.ts";
 import { slicewise } from "../support/serve.ts";
+import { Jobs } from "../support/story/jobs.ts";
+import { planOf } from "../support/story/toy-agent.ts";
 
 const GATE = "slicewise / gate";
 const CONFIG = ".github/slicewise.yml";
@@ -424,4 +426,20 @@ test.each([["--run"], ["not-a-repository"]])("doctor %s is wrong usage", async (
     exitCode: 2,
     stderr: expect.stringContaining("OWNER/NAME"),
   });
+});
+
+test("under a restricted network, --run learns the hosts and then runs with them alone", async () => {
+  const jobs = new Jobs({ plan: planOf(), script: {}, folder: temporaryFolder(), onHold() {} });
+  jobs.traffic = ({ ticket }) => ({
+    asksFor: ticket.network?.mode === "learning" ? ["registry.test"] : ["registry.test", "cdn.test"],
+  });
+  const files = await installedFiles("verify: 'true'\nnetwork: { mode: restricted }");
+  const { doctor } = await startPatient({ files }, { executeRun: jobs.execute });
+  expect((await doctor({ repository: REPO, poll: true, run: true })).run).toMatch(
+    /^ok: .* learned these hosts: registry\.test\. \nok: .*\nwarn: .* refused cdn\.test\..*\nnetwork:\n/,
+  );
+  expect(jobs.runs.map(({ ticket }) => ticket.network)).toEqual([
+    { mode: "learning" },
+    { mode: "restricted", hosts: ["registry.test"] },
+  ]);
 });

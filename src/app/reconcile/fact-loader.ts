@@ -116,6 +116,8 @@ export class FactLoader {
         return this.#store.taskIndex.underWayBeside(this.#key);
       case "basePass":
         return this.#store.basePasses.runOf(this.#key.repository, query.job);
+      case "learnedHosts":
+        return this.#store.learnedHosts.of(this.#key.repository, query.branch);
       case "guardedPaths":
         return this.#store.guardedTests.paths(this.#key.repository);
       case "guardedTests":

@@ -1,16 +1,20 @@
-/** `doctor --run`: one verify ticket for the base branch, sent and read back by the server's own code. */
+/** `doctor --run`: verifies the base branch, with tickets that are sent and read back by the server's own code. */
 
 import { randomBytes } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
+import { isRestricted } from "../../core/config/network.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import { linesToAllow } from "../../core/messages/network.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { forLearning, hostsLearnedIn, refusalsIn, unlistedIn, withNetwork } from "../../core/runs/network.ts";
 import { termsForVerifying } from "../../core/runs/terms.ts";
 import { baseHints } from "../../core/task/build/base-hints.ts";
 import { Refusal } from "../../github/errors.ts";
 import type { RepositoryClient } from "../../github/github.ts";
+import type { NetworkReport } from "../../ticket/network.ts";
 import type { CommandRun } from "../../ticket/result.ts";
-import type { VerifyTicket } from "../../ticket/ticket.ts";
+import type { Ticket, VerifyTicket } from "../../ticket/ticket.ts";
 import { printable } from "../support/terminal.ts";
 import { readBranch } from "./protection.ts";
 import { baseOf, type Target } from "./target.ts";
@@ -43,12 +47,10 @@ export async function tryCommands(
   config: Config,
   onStep: (step: string) => void,
 ): Promise<Verdict[]> {
-  const { client, repository } = target;
-  const branches = { default: repository.default_branch, base: baseOf(target, config) };
-  const minutes = config.limits.runMinutes + EXTRA_MINUTES;
+  const branches = { default: target.repository.default_branch, base: baseOf(target, config) };
   const branch = await readBranch(target, branches.base);
   if (!branch) return [fail(`The branch ${branches.base} has no commit.`, "Push one.")];
-  const ticket: VerifyTicket = {
+  const newTicket = (): VerifyTicket => ({
     ...termsForVerifying(config, branches),
     // The id names no issue, unlike that of a task's ticket, so a running server ignores the run.
     id: `doctor-${randomBytes(6).toString("hex")}`,
@@ -56,7 +58,32 @@ export async function tryCommands(
     head: branch.commit.sha,
     commands: config.verify,
     proof: null,
-  };
+  });
+  const judge = async (run: Run): Promise<Verdict[]> =>
+    judgeRun(run, { config, ...(await specialFiles(target, branch.commit.sha)) });
+
+  // The server's store may be out of reach, so the hosts are learned anew, by the same kind of run.
+  let learned: string[] = [];
+  const lead: Verdict[] = [];
+  if (isRestricted(config)) {
+    const open = await runTicket(target, forLearning(newTicket()), onStep);
+    if (Array.isArray(open)) return open;
+    const verdicts = await judge(open);
+    if (open.result?.kind !== "verify" || verdicts.some(({ status }) => status === "fail")) return verdicts;
+    learned = hostsLearnedIn(open.result.network);
+    lead.push(ok(`An open run on ${branches.base} learned these hosts: ${learned.join(", ") || "none"}.`));
+  }
+  const run = await runTicket(target, withNetwork(newTicket(), config, learned), onStep);
+  return [...lead, ...(Array.isArray(run) ? run : await judge(run))];
+}
+
+/** Gives the finished run, or else why there is none. */
+async function runTicket(
+  { client, repository }: Target,
+  ticket: Ticket,
+  onStep: (step: string) => void,
+): Promise<Run | Verdict[]> {
+  const minutes = ticket.timeoutMinutes + EXTRA_MINUTES;
   const runs = `${repository.html_url}/actions`;
 
   const receipt = await client
@@ -73,7 +100,7 @@ export async function tryCommands(
   }
   console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
   const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, { minutes, onStep });
-  if (run) return judgeRun(run, { config, ...(await specialFiles(target, branch.commit.sha)) });
+  if (run) return run;
   return [
     fail(
       `The run did not end in ${minutes} minutes.`,
@@ -126,7 +153,26 @@ export function judgeRun({ url, conclusion, result, secrets }: Run, setting: Set
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
     verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, readLog));
   }
-  return verdicts;
+  return [...verdicts, ...(secrets.length === 0 ? judgeRefusals(result.network) : [])];
+}
+
+function judgeRefusals(report: NetworkReport | undefined): Verdict[] {
+  const refusals = refusalsIn(report);
+  const allowable = unlistedIn(refusals);
+  const refused = (refusals?.hosts ?? []).map(({ host }) => host);
+  const toAllow =
+    allowable.length > 0
+      ? `If the commands need a host, and you trust it, add it to the config:\n${linesToAllow(allowable)}`
+      : "A name that leads to the runner itself, or to a cloud's metadata, cannot be allowed.";
+  return [
+    ...(refused.length > 0 ? [warn(`The restricted network refused ${refused.join(", ")}.`, toAllow)] : []),
+    ...(refusals?.unproxied ?? []).map((asker) =>
+      warn(
+        `In \`${asker}\`, a program ignored HTTPS_PROXY, and so reached no host.`,
+        "If it needs one, have it use that proxy, or set `network.mode` to `open`.",
+      ),
+    ),
+  ];
 }
 
 function judgeCommand(run: CommandRun, setting: Setting, url: string, mayQuote: boolean): Verdict {

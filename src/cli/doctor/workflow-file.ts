@@ -22,13 +22,16 @@ const shared = {
   "cache-mode": lenient(z.string()),
 };
 const inputSchema = z.object({ required: z.boolean().optional(), default: z.unknown().optional() }).catch({});
-const stepSchema = z.object({ uses: lenient(z.string()), with: mapping, env: mapping }).catch({});
+const stepSchema = z
+  .object({ uses: lenient(z.string()), run: lenient(z.string()), with: mapping, env: mapping })
+  .catch({});
 const jobSchema = z
   .object({
     ...shared,
     name: lenient(z.string()),
     "runs-on": lenient(z.string()),
     "timeout-minutes": lenient(z.number()),
+    container: z.unknown().optional(),
     services: mapping,
     steps: lenient(z.array(stepSchema)),
   })
@@ -53,6 +56,7 @@ export interface Job {
   readonly cacheMode: string | undefined;
   /** The runner's label, if there is just one. */
   readonly runsOn: string | undefined;
+  readonly hasContainer: boolean;
   /** The job's time limit, in minutes. */
   readonly timeout: number | undefined;
   /** The names of the variables that the Action is given. */
@@ -83,6 +87,7 @@ export function jobsOf(workflow: Workflow): Job[] {
       permissions,
       cacheMode,
       runsOn,
+      hasContainer: Boolean(job.container),
       timeout: job["timeout-minutes"],
       variables: Object.keys(env),
       env: textsSchema.parse(env),

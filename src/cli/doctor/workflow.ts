@@ -1,6 +1,7 @@
 /** The parts of the workflow that the server relies on. The rest is the user's to change. */
 
 import { parse } from "yaml";
+import { isRestricted } from "../../core/config/network.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { RESULT_ARTIFACT } from "../../ticket/result.ts";
@@ -8,6 +9,7 @@ import { runTitle, WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
 import { enterpriseVersionIn, judgeForEnterprise } from "./enterprise.ts";
 import { judgeSignIns } from "./model-sign-in.ts";
+import { networkPatches } from "./network.ts";
 import { settingPatches } from "./patches.ts";
 import { readFile, type Target } from "./target.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
@@ -33,7 +35,9 @@ export async function checkWorkflow(target: Target, config: Config): Promise<rea
   const problems = judgeWorkflow(content.toString(), enterpriseVersionIn(reply?.headers ?? {}));
   problems.push(...settingPatches(jobsIn(content.toString()), config));
   problems.push(...judgeSignIns(jobsIn(content.toString()), config));
-  if (!repository.private) problems.push(...jobsIn(content.toString()).flatMap(judgeForForks));
+  problems.push(...networkPatches(jobsIn(content.toString()), config));
+  if (!repository.private && !isRestricted(config))
+    problems.push(...jobsIn(content.toString()).flatMap(judgeForForks));
   if (!reply) {
     problems.push(
       fail("GitHub does not list the workflow.", `Allow Actions at ${repository.html_url}/settings/actions.`),
@@ -135,7 +139,7 @@ function judgeJob({ name, steps, permissions }: Job): Verdict[] {
   return problems;
 }
 
-/** Isolation shares the runner's network, which on a machine of the team's own may lead anywhere. */
+/** An open network is the runner's own, which on a machine of the team's own may lead anywhere. */
 function judgeForForks({ name, runsOn = "" }: Job): Verdict[] {
   if (name !== "verify" || /^(?:ubuntu|windows|macos)-/.test(runsOn)) return [];
   return [

@@ -66,7 +66,7 @@ async function checkServices(target: Target, config: Config): Promise<Verdict[]>
   return judgeServices(services, jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? "")));
 }
 
-function judgeDocker({ docker }: Config, reason: string | undefined): Verdict[] {
+function judgeDocker({ docker, network }: Config, reason: string | undefined): Verdict[] {
   if (docker) {
     const fix =
       "Keep `docker: true` only while the tests cannot do without it. The job's `services` are safer.";
@@ -76,7 +76,7 @@ function judgeDocker({ docker }: Config, reason: string | undefined): Verdict[] 
   return [
     warn(
       `The tests seem to need Docker, since ${reason}. Verification has none.`,
-      `Leave those tests out of \`verify\`, or set \`docker: true\`. ${DOCKER_PRICE}`,
+      `Leave those tests out of \`verify\`, or set \`docker: true\`${network.mode === "open" ? "" : " and `network.mode: open`"}. ${DOCKER_PRICE}`,
     ),
   ];
 }

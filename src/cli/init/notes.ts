@@ -8,6 +8,7 @@ import type { Folder } from "../detect/guess/guess.ts";
 import { submodulesOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import { judgeSignIns } from "../doctor/model-sign-in.ts";
+import { networkPatches } from "../doctor/network.ts";
 import { settingPatches, submoduleTokenPatch } from "../doctor/patches.ts";
 import { jobsIn, judgeWorkflow } from "../doctor/workflow.ts";
 import { ACTION_FOLDER, CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
@@ -55,10 +56,12 @@ export async function installationNotes(
 
 /** One note for each fix, since an unrelated workflow of that name lacks a dozen things. */
 function workflowNotes(text: string, settings: Config, enterpriseVersion: string | null): string[] {
+  const jobs = jobsIn(text);
   const problems = [
     ...judgeWorkflow(text, enterpriseVersion),
-    ...settingPatches(jobsIn(text), settings),
-    ...judgeSignIns(jobsIn(text), settings),
+    ...settingPatches(jobs, settings),
+    ...networkPatches(jobs, settings),
+    ...judgeSignIns(jobs, settings),
   ];
   return [...new Set(problems.map(({ fix }) => fix))].map((fix) =>
     [...problems.filter((problem) => problem.fix === fix).map(({ summary }) => summary), fix].join("\n"),

@@ -6,6 +6,8 @@ import type { Report } from "./set-up.ts";
 /** The text lists at most this many omissions, while `--json` has them all. */
 const MAX_LEFT_OUT = 15;
 
+const RESTRICTED = "restricted to the hosts that these commands use, which the first task learns";
+
 export function describe(report: Report): string {
   const { root, projects, files, replaced, leftOut, notes, steps } = report;
   const isFirst = files.every(({ outcome }) => outcome === "created");
@@ -19,6 +21,7 @@ export function describe(report: Report): string {
       commands.length > 0 ? `${found} The config has these commands:` : found,
       ...commands,
       ...settingRows(report),
+      ...(report.network === "restricted" ? [row("network", RESTRICTED)] : []),
     ],
     leftOut.length > 0 ? [heading("Left out of what CI does"), ...leftOutRows(report)] : [],
     notes.length > 0 ? [heading("Look at"), ...notes.map((note) => `  - ${hanging(note, 4)}`)] : [],

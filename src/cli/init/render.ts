@@ -77,6 +77,11 @@ ${commandList("verify", guess)}
 
 # A small change is built at once, and you accept only the result. With full, every task has a plan to accept.
 process: auto
+
+# Agents and commands reach only the hosts that setup and verify use on the base branch, which are learned.
+network:
+  mode: restricted # or open, which Docker needs, and so does a runner without bubblewrap
+  allow: [] # more hosts, such as example.com
 ${settings.map((text) => `\n${text}\n`).join("")}
 # This file takes the place of your organization's, if it has one. To build on that instead:
 # _extends: .github

@@ -28,6 +28,7 @@ export interface Report {
   readonly checkout: Config["checkout"];
   readonly env: readonly string[];
   readonly caches: readonly string[];
+  readonly network: Config["network"]["mode"];
   /** Each of the config's commands that CI has too is listed with its workflow and job. */
   readonly sources: readonly (Source & { readonly command: string })[];
   /** The images of the workflow's services, by name. There are none if the workflow was kept. */
@@ -87,6 +88,7 @@ export async function setUp(
     checkout: config.checkout,
     env: config.env,
     caches: config.caches,
+    network: config.network.mode,
     sources: Object.entries(guess.sources)
       .filter(([command]) => [...config.setup, ...config.verify].includes(command))
       .map(([command, source]) => ({ command, ...source })),

@@ -75,6 +75,7 @@ export function taskText(task: TaskView, now: number): string {
     ["Status", `${task.headline} · ${words.ago(task.since, now)}`],
     ["Started", `${timestamp(Date.parse(task.startedAt))} by ${task.startedBy}, in ${task.mode} mode`],
     ["Cost", `${words.dollars(task.cost)} · ${words.usage(task.cost)}`],
+    ...(task.learnedHosts ? [["Hosts", task.learnedHosts.join(", ") || "None were learned"]] : []),
     ...(task.resume ? [["Next", task.resume]] : []),
     ...(task.url ? [["Issue", task.url]] : []),
   ];

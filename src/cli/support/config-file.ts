@@ -3,6 +3,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { mergeSettings, withDefaults } from "../../core/config/merge.ts";
+import { DOCKER_IS_OPEN, hasDockerConflict } from "../../core/config/network.ts";
 import { MAX_CONFIG_BYTES, parseFile, type Refused } from "../../core/config/parse.ts";
 import type { Config, Settings } from "../../core/config/schema.ts";
 
@@ -27,6 +28,7 @@ export async function readConfigFile(file: string, bases: readonly string[] = []
     base = parsed.base;
   }
   const settings = mergeSettings(chain);
+  if (hasDockerConflict(settings)) return { ok: false, problems: [DOCKER_IS_OPEN] };
   return { ok: true, config: withDefaults(settings), settings, base };
 }
 

@@ -13,6 +13,7 @@ import { shellQuote } from "../support/shell-quote.ts";
 import { oneLine, paint, panel, printable } from "../support/terminal.ts";
 import { asWritten, guessFor, VERIFY_IS_NEEDED } from "./guessed.ts";
 import { LocalRepository } from "./local-repository.ts";
+import { withTrialNetwork } from "./network.ts";
 import { whatItCanReach } from "./reach.ts";
 import { checkIsolation, checkSignIn, signInFrom } from "./sign-in.ts";
 import type { Mode, Trial } from "./trial.ts";
@@ -31,7 +32,8 @@ export async function ownTrial({ directory, task, mode, agentCommand, env }: Own
   const signIn = await signInFrom(env);
   const written = await configOf(repository.root);
   const own = written ? await asWritten(repository, written) : await guessFor(repository, signIn);
-  const config = forTrying(mode === "full" ? withFullProcess(own.config) : own.config, agentCommand);
+  const tried = forTrying(mode === "full" ? withFullProcess(own.config) : own.config, agentCommand);
+  const { config, remarks } = withTrialNetwork(tried, signIn);
   for (const agent of builtInAgentsOf(config)) checkSignIn(agent, signIn);
   await checkIsolation(signIn, env);
   const where = relative(directory, "") === "" ? "" : `-C ${shellQuote(directory)} `;
@@ -51,7 +53,7 @@ export async function ownTrial({ directory, task, mode, agentCommand, env }: Own
       paint(`Slicewise, on ${printable(repository.root)} at ${repository.start.slice(0, 7)}`, "heading"),
       "GitHub is a stand-in on this machine, and gets that commit without any uncommitted changes.",
       "What is built goes on a new local branch, even if you stop early. Slicewise changes nothing else in your repository.",
-      ...own.remarks.map(oneLine),
+      ...[...own.remarks, ...remarks].map(oneLine),
       "",
       whatItCanReach(config, signIn, own.sources),
     ].join("\n"),

@@ -1,9 +1,13 @@
+import { isRestricted } from "../../core/config/network.ts";
 import type { Config } from "../../core/config/schema.ts";
 import { servicesOf } from "../../core/config/services.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
 import type { SignIn } from "../site/site.ts";
 import { agentsOf } from "../support/model-keys.ts";
 import { oneLine, printable } from "../support/terminal.ts";
+
+const RESTRICTED =
+  "The commands run once with every host let through. After that, jobs reach only those hosts and network.allow.";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
 export function whatItCanReach(
@@ -30,6 +34,7 @@ export function whatItCanReach(
       "The agent, those commands and the code that the agent writes run on this machine, in a throwaway clone.",
       "Assume that they can reach the network, and read and change any file that you can. Of your variables,",
       "the jobs get only those above.",
+      ...(isRestricted(config) ? [RESTRICTED] : []),
       `This may cost money. Slicewise stops to ask at $${taskUsd} of reported cost, or at ${taskRuns} runs.`,
     ].join("\n"),
   );

@@ -1,6 +1,7 @@
-import { type Document, isScalar, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import { type Document, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
 import type { z } from "zod";
 import type { FileContent } from "../model/facts.ts";
+import { DOCKER_IS_OPEN, hasDockerConflict } from "./network.ts";
 import { type Problem, readSettings } from "./read-settings.ts";
 import { fileSchema, type Settings } from "./schema.ts";
 import { HAS_INVISIBLE, INVISIBLE, RUN_TOGETHER, scalarSlip, WRITE_COLON } from "./slips.ts";
@@ -38,6 +39,10 @@ export function parseFile(content: FileContent): ParsedFile {
   const { value, problems } = readSettings(document, source, fileSchema);
   if (problems.length > 0) return refuse(problems);
   const { _extends: base = null, ...settings } = (value ?? {}) as z.input<typeof fileSchema>;
+  if (hasDockerConflict(settings)) {
+    const docker: unknown = document.get("docker", true);
+    return refuse([{ offset: (isNode(docker) && docker.range?.[0]) || 0, message: DOCKER_IS_OPEN }]);
+  }
   return { ok: true, settings, base };
 }
 

@@ -11,6 +11,7 @@ import {
   usualFilesOf,
 } from "./location.ts";
 import { mergeSettings, withDefaults } from "./merge.ts";
+import { DOCKER_IS_OPEN, hasDockerConflict } from "./network.ts";
 import { parseFile, type Refused } from "./parse.ts";
 import type { Config, Settings } from "./schema.ts";
 
@@ -63,6 +64,7 @@ export async function resolveConfig(home: RepositoryName, read: FileReader): Pro
       );
   }
   const config = withDefaults(mergeSettings(chain.map(({ settings }) => settings)));
+  if (chain[0] && hasDockerConflict(config)) return refuse(chain[0].name, DOCKER_IS_OPEN);
   return { ok: true, config, files: chain.map(({ name }) => name) };
 }
 

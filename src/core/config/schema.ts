@@ -11,6 +11,7 @@ import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { testCommandProblem } from "../model/test-command.ts";
 import { inAnyCase } from "./expectations.ts";
 import { EXTENDS } from "./location.ts";
+import { network } from "./network.ts";
 import { looksLikePattern } from "./slips.ts";
 
 const text = z.string().trim().min(1);
@@ -247,6 +248,7 @@ export const configSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe("Let verification use Docker. The code under test can then forge its own result."),
+  network: network.prefault({}).describe("What agents and the repository's commands may reach."),
   agent: agent
     .default(DEFAULT_AGENT)
     .describe(`The coding agent: ${AGENT_NAMES.join(", ")}, or a command of your own.`),

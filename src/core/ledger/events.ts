@@ -15,7 +15,7 @@ import { writeEvents } from "./events/writes.ts";
 export { type Clearance, type NewFinding, newFinding } from "./events/findings.ts";
 export { type Lesson, lessonSchema } from "./events/lessons.ts";
 export type { Point } from "./events/pull-fixes.ts";
-export type { Cost, Omission } from "./events/runs.ts";
+export type { Cost, Learning, Omission } from "./events/runs.ts";
 export { locationOf, type Receipt, type Signal, signalSchema, type WriteLocation } from "./events/writes.ts";
 
 export const eventSchema = z.discriminatedUnion("type", [

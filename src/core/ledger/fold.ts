@@ -29,6 +29,7 @@ export function fold(ledger: readonly Entry[]): State {
     usdBudget: null,
     raisedSize: null,
     tickets: [],
+    learning: null,
     findings: new Map(),
     resolutions: new Map(),
     commentCommits: new Map(),
@@ -140,6 +141,9 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "ticket.briefed": (state, briefing) => change(ticketOf(state, briefing), { briefing }),
   "ticket.images-dropped": (state, event) => change(ticketOf(state, event), { droppedImages: true }),
   "ticket.rebased": (state, event) => change(ticketOf(state, event), { rebasedOn: event.onto }),
+  "ticket.hosts-refused": (state, event) => change(ticketOf(state, event), { refusals: event.refusals }),
+  "hosts.learned": (state, { learning }, stamp) => change(state, { learning: stamped(learning, stamp) }),
+  "hosts.recalled": (state, { learning }, stamp) => change(state, { learning: stamped(learning, stamp) }),
   "ticket.settled": (state, event, stamp) =>
     change(ticketOf(state, event), { settled: stamped(event, stamp) }),
 

@@ -201,6 +201,8 @@ export const jobName = {
   /** `setUp` is a digest of the config, the workflow and the Action. Older ledgers have `baseAlone`. */
   base: (head: string, setUp: string) => job("base", head, setUp),
   baseAlone: (head: string) => job("base", head),
+  /** `request` is the job that waits for the hosts, unless all of a task's jobs share the attempts. */
+  learn: (subject: string, request: JobName | null) => job("learn", subject, ...(request ? [request] : [])),
   /** `head` is null until the lane has a branch, so attempts at its first commit are one job. */
   work: ({ lane, purpose, mergeFrom }: WorkJob, head: string | null) =>
     job(lane, purpose, head ?? "new", ...(mergeFrom ? [mergeFrom] : [])),
@@ -235,6 +237,10 @@ export function isJobOfFix(name: JobName, fix: number): boolean {
     first === pullFixId(fix) ||
     (["verify-draft", "review-draft", "patch"].includes(first) && second === `${fix}`)
   );
+}
+
+export function isLearningJob(name: JobName): boolean {
+  return name.startsWith("learn/");
 }
 
 export function isBaseJob(name: JobName): boolean {
@@ -284,7 +290,7 @@ export const occasion = {
   reviewRefused: asked("refused"),
 
   // Runs, named by their last ticket, and the limits on runs.
-  run: (trouble: "failures" | "outages" | "stuck" | "setup" | "time", ticket: string | undefined) =>
+  run: (trouble: "failures" | "outages" | "stuck" | "setup" | "time" | "host", ticket: string | undefined) =>
     asked(trouble, ticket),
   runLimit: (limit: number) => asked("runs", limit),
   usdLimit: (limit: number) => asked("usd", limit),
@@ -302,6 +308,7 @@ export const occasion = {
   baseNotShown: (pull: number, base: string) => asked("base-lag", pull, base),
   noMergeMethod: (pull: number) => asked("method", pull),
   slowVerification: (pull: number, seq: number) => asked("slow", pull, seq),
+  refusedHost: (pull: number, seq: number) => asked("host", pull, seq),
   neverVerifies: (pull: number, seq: number | undefined) => asked("unverified", pull, seq),
   roundsSpent: (pull: number, used: number) => asked("rounds", pull, used),
   noImprovement: (pull: number, used: number) => asked("no-improvement", pull, used),

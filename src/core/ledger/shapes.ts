@@ -146,3 +146,20 @@ export const commandRun = object({
   isOutage: boolean().optional(),
   without: strings.optional(),
 });
+
+/** What a restricted network kept from a run. `unproxied` names the commands and roles that ignored its proxy. */
+export const refusals = object({
+  hosts: array(object({ host: string(), by: string(), why: z.enum(["unlisted", "reader", "address"]) })),
+  unproxied: strings,
+});
+
+/** The hosts of an open run on a branch. `subject` is a digest of its manifests and the settings. */
+export const learning = object({
+  branch: string(),
+  subject: string(),
+  head: string(),
+  hosts: strings,
+  /** False if the run failed, and so may have stopped short of some hosts. */
+  isComplete: boolean(),
+  url: string(),
+});

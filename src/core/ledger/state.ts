@@ -4,6 +4,7 @@ import type {
   Clearance,
   Cost,
   EventData,
+  Learning,
   Lesson,
   NewFinding,
   Receipt,
@@ -54,6 +55,7 @@ export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
   rebasedOn?: string;
   briefing?: EventData<"ticket.briefed">;
   droppedImages?: true;
+  refusals?: Refusals | undefined;
   held?: HeldWork;
 }
 
@@ -80,6 +82,7 @@ export interface Finding extends NewFinding, Stamp {
   undone?: Stamp;
 }
 
+export type Refusals = EventData<"ticket.hosts-refused">["refusals"];
 export type Fix = EventData<"finding.fix-noted"> & Stamp;
 export type Round = EventData<"round.finished">["round"] & Stamp;
 export type Verification = EventData<"verification.finished">["verification"] & Stamp;
@@ -211,6 +214,8 @@ export interface State {
   raisedSize: number | null;
 
   readonly tickets: TicketRecord[];
+  /** The hosts that this key last learned, or took over from another. */
+  learning: (Learning & Stamp) | null;
   readonly findings: Map<string, Finding>;
   readonly resolutions: Map<string, { readonly by: string } & Stamp>;
   readonly commentCommits: Map<string, EventData<"comment.commit-noted">>;

@@ -3,7 +3,7 @@ import type { DependencyChanges } from "../change/dependencies/changes.ts";
 import type { Guarding } from "../gate/input.ts";
 import type { Cost, EventData } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
-import type { Finding, Round, Verification, Work } from "../ledger/state.ts";
+import type { Finding, Refusals, Round, Verification, Work } from "../ledger/state.ts";
 import { code, codeInTable, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan } from "../model/plan.ts";
 import type { Pull } from "../model/snapshot.ts";
@@ -32,6 +32,7 @@ import {
   toCopy,
 } from "./format.ts";
 import { rewrittenAsPlanned } from "./guarded-tests.ts";
+import { harmlessRefusals } from "./network.ts";
 import { type LateFinding, lateItems } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
 import { screenshotList, serviceGaps, servicesUp } from "./services.ts";
@@ -86,6 +87,7 @@ export interface Sheet {
   readonly leftOut: NonNullable<Work["leftOut"]>;
   /** Ignored files that agents made outside their scope. */
   readonly byProducts?: readonly string[];
+  readonly refusals?: Refusals | undefined;
   readonly ungatedMerges: readonly EventData<"pull.merged">[];
   readonly dropped: readonly string[];
   /** The slices that merged, and then left the task's branch. */
@@ -193,6 +195,7 @@ export function sheet(input: Sheet): string {
         bullets(some(byProducts.map(code), 30)),
       ),
     ),
+    cuttable("the refused hosts", harmlessRefusals(input.refusals)),
     cuttable("the evidence", folded("The auditor's evidence", bullets(audited))),
     cuttable("the output, which `slicewise / verify` also has", blocks(...outputs)),
   ]);

@@ -9,7 +9,7 @@ const WORKFLOW = "both jobs of `.github/workflows/slicewise.yml`";
 export const TIME = `The time limit was reached. Raise \`limits.runMinutes\` in ${CONFIG}.`;
 export const HISTORY = `It seems to need git's history or tags, and a workspace has only recent commits. Set \`checkout: { history: full }\` in ${CONFIG}.`;
 export const LFS = `This repository uses Git LFS, and a workspace has only the pointers. If the commands read those files, set \`checkout: { lfs: true }\` in ${CONFIG}.`;
-export const DOCKER = `It seems to need Docker. \`docker: true\` in ${CONFIG} gives verification that, at a price: the code under test can then forge its own result, and builders still cannot run those tests. A database under \`services:\` in ${WORKFLOW} has neither drawback.`;
+export const DOCKER = `It seems to need Docker. \`docker: true\` in ${CONFIG} gives verification that, at a price: \`network.mode\` must be \`open\`, the code under test can forge its own result, and builders still cannot run those tests. A database under \`services:\` in ${WORKFLOW} has neither drawback.`;
 export const PROGRAM = `A program is missing. Add the step that installs it to ${WORKFLOW}, or install it under \`setup\` in ${CONFIG}.`;
 export const READ_ONLY = `A command needs \`sudo\`, or writes outside the workspace and \`HOME\`. Make it a step in ${WORKFLOW}.`;
 

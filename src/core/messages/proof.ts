@@ -7,6 +7,7 @@ import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 import { howCleared } from "./findings.ts";
 import { blocks, bullets, count, link, name, section, short, some, toCopy } from "./format.ts";
+import { harmlessRefusals, refusedHosts } from "./network.ts";
 import { cuttable, fitted } from "./room.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
 import { commandLine, ending, HAD_DOCKER, output, RUNS_SEALED } from "./verification.ts";
@@ -177,6 +178,9 @@ export function proofCheck(report: ProofReport): Pick<CheckView, "title" | "summ
     title: titles.filter(Boolean).join(" · "),
     summary: fitted([
       ...lead,
+      (isProven(standing) ? harmlessRefusals : refusedHosts)(
+        attempt?.run?.refusals ?? attempt?.control?.refusals,
+      ),
       cuttable("the untested lines", bullets(untestedItems(report.untested)) || allNeeded(report.untested)),
       cuttable("the tests that may be weaker", weakerTests(weakened)),
       url && section("The run", aboutTheRun(report, url)),

@@ -28,6 +28,7 @@ import {
   verbatim,
 } from "./format.ts";
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
+import { harmlessRefusals, refusedHosts } from "./network.ts";
 import { type ProofReport, weakerTests } from "./proof.ts";
 import { cuttable, fitted } from "./room.ts";
 import { screenshotList, serviceGaps } from "./services.ts";
@@ -106,6 +107,7 @@ export interface PullSheet {
 
 export function sheet(input: PullSheet): string {
   const { request, audit } = input;
+  const outcome = request.verified?.outcome;
   const points = pointsOf(input);
   const shown = points.filter(({ isShown }) => isShown).length;
   const rows = points.map(({ id, isShown, what, evidence }) => [
@@ -130,6 +132,7 @@ export function sheet(input: PullSheet): string {
         ]),
       ),
     ),
+    cuttable("the refused hosts", (outcome?.passed ? harmlessRefusals : refusedHosts)(outcome?.refusals)),
     cuttable("the points", section("Points", table(["", "What must hold", "The auditor's evidence"], rows))),
     cuttable("the auditor's summary", section("The auditor's summary", prose(audit.summary, 3000))),
     cuttable("the tests that may be weaker", weakerTests(input.weakened)),

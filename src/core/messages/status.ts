@@ -49,6 +49,8 @@ export interface Status {
   readonly cost: Cost;
   readonly runs: number;
   readonly usdLimit: number;
+  /** Markdown that says which hosts can be reached, if not all. */
+  readonly network?: string | false;
   readonly hiddenText?: readonly HiddenText[];
   readonly omitted?: readonly Omission[];
 }
@@ -85,6 +87,7 @@ export function statusComment(status: Status): string {
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
     leftOut(status.hiddenText ?? []),
     cuttable("what agents were not given", notPassedOn(status.omitted ?? [])),
+    cuttable("the hosts", status.network),
     cuttable("the cost by run", costDetails(status.spending)),
   ]);
 }

@@ -5,6 +5,7 @@ import { code, inline, plain } from "../markdown/write/defuse.ts";
 import type { CheckView } from "../model/verdict.ts";
 import type { Progress } from "../turn/progress.ts";
 import { blocks, count, folded, link, mention, short, toCopy, verbatim } from "./format.ts";
+import { harmlessRefusals, refusedHosts } from "./network.ts";
 import { bytes, cuttable, fitted } from "./room.ts";
 import { RAISE_THE_LIMIT } from "./runs.ts";
 import { ranWithout } from "./services.ts";
@@ -92,9 +93,9 @@ export function ranOutOfTime(verification: Verification): Progress {
 }
 
 /** It is not folded, since whoever is asked about a failure needs it first. */
-export function failingOutput(verification: Pick<Verification, "commands" | "note">): string {
+export function failingOutput(verification: Pick<Verification, "commands" | "note" | "refusals">): string {
   const failure = failureOf(verification);
-  return failure ? outputTail(failure, 4000) : "";
+  return blocks(refusedHosts(verification.refusals), failure && outputTail(failure, 4000));
 }
 
 /** The command that a failed verification's note is about. */
@@ -135,6 +136,7 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
       : `Failed: ${note}`,
     summary: fitted([
       `Judged by exit code alone, in ${link("this run", url)}. ${passed ? note : ""}`.trim(),
+      (passed ? harmlessRefusals : refusedHosts)(verification.refusals),
       failure && blocks(commandLine(failure), outputTail(failure, FAILURE_BYTES)),
       cuttable(
         "the commands, which the run's log has",

@@ -1,5 +1,5 @@
 import type { Result } from "../../ticket/result.ts";
-import type { Lesson } from "../ledger/events.ts";
+import type { Learning, Lesson } from "../ledger/events.ts";
 import type { GuardedTest } from "./guarded.ts";
 import type { Actor, Check, Comment, Edit, MergeMethod } from "./snapshot.ts";
 import type { Verdict } from "./verdict.ts";
@@ -68,6 +68,8 @@ export interface FactKinds {
   otherTasks: { query: Record<string, never>; answer: readonly OtherTask[] };
   /** The URL of a run in which any of the repository's tasks saw this job on a base pass, or null. */
   basePass: { query: { job: string }; answer: string | null };
+  /** The last run on a branch that learned its hosts and passed, in any task or pull request. */
+  learnedHosts: { query: { branch: string }; answer: Learning | null };
   /** The sorted paths of the tests that proved the repository's accepted criteria. */
   guardedPaths: { query: Record<string, never>; answer: readonly string[] };
   /** What the tests at these paths proved, or with null all of them, newest task first. */

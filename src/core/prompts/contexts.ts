@@ -193,6 +193,13 @@ export interface Sandbox {
   readonly lfsPatterns: readonly string[];
   /** An agent never has Docker, though verification may. */
   readonly verifiesWithDocker: boolean;
+  /** Set if the network is restricted: the hosts that can be reached, and what earlier runs were refused. */
+  readonly network?: {
+    readonly hosts: readonly string[];
+    readonly refused: readonly { readonly host: string; readonly by: string }[];
+    /** The commands and roles in which a program ignored the proxy. */
+    readonly unproxied: readonly string[];
+  };
 }
 
 /** Something that an agent wrote, and that the commit does not hold as written. */

@@ -8,6 +8,7 @@ export function sandboxSection({
   submodules,
   lfsPatterns,
   verifiesWithDocker,
+  network,
 }: Sandbox): string {
   return section(
     "Your sandbox",
@@ -33,9 +34,23 @@ export function sandboxSection({
       "LFS patterns",
       lfsPatterns,
     ),
+    network ? networkPart(network) : null,
   );
 }
 
-function listed(lead: string, label: string, items: readonly string[]): Part {
+function networkPart({ hosts, refused, unproxied }: NonNullable<Sandbox["network"]>): string {
+  return paragraphs(
+    "The network is restricted, here and in verification, and nothing that you write can change that. Do not look for a way around it. If the work cannot do without another host, report BLOCKED and name that host in your `summary`: a maintainer is asked to allow it.",
+    listed(
+      "Besides the job's services, only these hosts can be reached, through `HTTPS_PROXY`:",
+      "hosts",
+      hosts,
+    ) ?? "No host can be reached, besides the job's services.",
+    listed("Earlier runs were refused these, which may explain a failure:", "refused hosts", refused),
+    listed("In these, a program ignored the proxy, and so reached nothing:", "commands and roles", unproxied),
+  );
+}
+
+function listed(lead: string, label: string, items: readonly unknown[]): Part {
   return items.length === 0 ? null : paragraphs(lead, record(label, items));
 }

@@ -53,7 +53,7 @@ export interface AgentOutput<R extends Role> {
   readonly ticket: TicketRecord;
 }
 
-export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basis"> {
+export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basis" | "waitsFor"> {
   readonly role: R;
   /** The role whose agent, tier and effort settings are used, if not those of `role`. */
   readonly playedBy?: Role | undefined;
@@ -97,6 +97,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     capUsd: capOfJob(turn, job),
     findings: job.findings ?? [],
     isOptional: job.isOptional,
+    waitsFor: job.waitsFor,
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
     onIssued: (ticket) => recordBriefing(turn, ticket, briefOf(ticket)),
     ticket: (ticket, history) => ({

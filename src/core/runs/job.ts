@@ -1,9 +1,12 @@
 import type { Result } from "../../ticket/result.ts";
 import type { Ticket } from "../../ticket/ticket.ts";
+import { isRestricted } from "../config/network.ts";
 import type { EventData } from "../ledger/events.ts";
 import { type JobName, ticketId, writeName } from "../ledger/names.ts";
-import { receiptOf, type TicketRecord } from "../ledger/state.ts";
+import { receiptOf, type Refusals, type TicketRecord } from "../ledger/state.ts";
 import { mayHaveHappened } from "../ledger/writes.ts";
+import { blocks } from "../messages/format.ts";
+import { agentNeedsHost, refusedHosts } from "../messages/network.ts";
 import { secretRemoved } from "../messages/push-protection.ts";
 import * as say from "../messages/runs.ts";
 import type { Run } from "../model/facts.ts";
@@ -24,6 +27,7 @@ import {
 import { baseBranchOf, headOfBranch } from "./base.ts";
 import { costOfRun } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
+import { forLearning, namesRefusedHost, refusalsIn, standingRefusals, withNetwork } from "./network.ts";
 
 const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
 const RESULT_IS_LISTED_WITHIN = 20 * SECOND;
@@ -55,6 +59,10 @@ export interface Job {
   readonly findings: readonly string[];
   /** Whether the work can do without this job. If so, a dispatch that GitHub refuses is not tried again. */
   readonly isOptional?: boolean | undefined;
+  /** Set if the run is to be open, to learn the hosts of the branch whose head it verifies. */
+  readonly learns?: TicketRecord["learns"];
+  /** Work that must end before a ticket is issued. It gives null once it has. */
+  readonly waitsFor?: ((job: Job) => JobProgress | null) | undefined;
   tier(history: History): Tier | null;
   /** Called once for each attempt, to record what must be known of its ticket later. */
   onIssued?(record: TicketRecord): void;
@@ -76,20 +84,16 @@ export function runJob(turn: Turn, job: Job): JobProgress {
   );
   if (open) return follow(turn, job, open, history);
 
-  const { countedFailures, outagesInARow } = history;
+  const { outagesInARow } = history;
   const { runMinutes } = turn.config.limits;
-  if ((countedFailures.at(-1)?.outOfMinutes ?? 0) >= runMinutes)
-    return say.outOfTime(job.activity, countedFailures);
-  if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(job.activity, countedFailures);
-  if (countedFailures.filter(({ outcome }) => outcome === "doubted").length >= MAX_DOUBTS) {
-    return say.agentIsStuck(job.activity, countedFailures);
-  }
-  if (outagesInARow.at(-1)?.obstacle === "setup") return say.cannotRun(job.activity, outagesInARow);
-  if (outagesInARow.length >= MAX_OUTAGES) return say.tooManyOutages(job.activity, outagesInARow);
+  const asking = reasonToAsk(turn, job, history);
+  if (asking) return withRefusals(turn, history, asking);
   const pause = job.capUsd > 0 ? usagePause(turn.state) : null;
   if (pause && !turn.hasReached(pause.until)) return say.pausedByProvider(pause.settled, pause.until);
   const retryAt = backOffUntil(history);
   if (!turn.hasReached(retryAt)) return say.backingOff(job.activity, outagesInARow, retryAt);
+  const awaited = job.waitsFor?.(job);
+  if (awaited) return awaited;
   const limit = limitInTheWay(turn, job.activity, job.capUsd);
   if (limit) return limit;
 
@@ -104,6 +108,7 @@ export function runJob(turn: Turn, job: Job): JobProgress {
     minutes: runMinutes,
     ...(turn.config.docker && { hasDocker: true }),
     ...(job.basis && { basis: job.basis }),
+    ...(job.learns && { learns: job.learns }),
     tier: job.tier(history),
     findings: [...findings],
   });
@@ -113,12 +118,51 @@ export function runJob(turn: Turn, job: Job): JobProgress {
   return { headline: job.activity };
 }
 
+/** Why no further attempt is made until a person acts, or null if one may be. */
+function reasonToAsk(
+  turn: Turn,
+  { activity }: Job,
+  { countedFailures, outagesInARow }: History,
+): Progress | null {
+  const last = countedFailures.at(-1);
+  if ((last?.outOfMinutes ?? 0) >= turn.config.limits.runMinutes)
+    return say.outOfTime(activity, countedFailures);
+  if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(activity, countedFailures);
+  // No stronger model can allow a host.
+  if (last && namesRefusedHost(last.reason, refusalsBehind(turn, [last])))
+    return agentNeedsHost(activity, last);
+  if (countedFailures.filter(({ outcome }) => outcome === "doubted").length >= MAX_DOUBTS)
+    return say.agentIsStuck(activity, countedFailures);
+  if (outagesInARow.at(-1)?.obstacle === "setup") return say.cannotRun(activity, outagesInARow);
+  return outagesInARow.length >= MAX_OUTAGES ? say.tooManyOutages(activity, outagesInARow) : null;
+}
+
+function refusalsBehind(turn: Turn, attempts: readonly { id: string }[]): Refusals | undefined {
+  return standingRefusals(
+    turn,
+    turn.state.tickets.filter((ticket) => attempts.some(({ id }) => id === ticket.id)),
+  );
+}
+
+function withRefusals(turn: Turn, { countedFailures, outagesInARow }: History, progress: Progress): Progress {
+  const { ask } = progress;
+  const refused = refusedHosts(refusalsBehind(turn, [...countedFailures, ...outagesInARow]));
+  return ask ? { ...progress, ask: { ...ask, advice: blocks(ask.advice, refused) } } : progress;
+}
+
+/** The config is read at each dispatch, so one that is sent late is as restricted as the repository is by then. */
+function ticketToSend({ config, state }: Turn, job: Job, record: TicketRecord, history: History): Ticket {
+  const ticket = job.ticket(record, history);
+  if (record.learns && isRestricted(config)) return forLearning(ticket);
+  return withNetwork(ticket, config, state.learning?.hosts ?? []);
+}
+
 function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): JobProgress {
   const dispatch = writeName.dispatch(ticket.id);
   if (!job.isOptional || !turn.state.writes.get(dispatch)?.refusal) turn.keepRun(ticket.id);
   const dispatched = turn.write(dispatch, () => ({
     kind: "dispatch",
-    ticket: job.ticket(ticket, history),
+    ticket: ticketToSend(turn, job, ticket, history),
     ref: turn.snapshot.repository.defaultBranch,
   }));
   if (!dispatched) {
@@ -165,6 +209,8 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
   }
   if (result.kind === "agent" && run.secrets.length > 0)
     return { outcome: "failed", reason: say.holdsSecrets(run.secrets) };
+  const refusals = refusalsIn(result.network);
+  if (refusals && !ticket.refusals) turn.record("ticket.hosts-refused", { id: ticket.id, refusals });
   return job.receive(result, ticket, run);
 }
 

@@ -1,8 +1,10 @@
 import { ATTRIBUTES, lfsPatterns } from "../change/lfs.ts";
+import { isRestricted } from "../config/network.ts";
 import { SUBMODULE_MODE, type Tree } from "../model/facts.ts";
 import { filesAbove } from "../model/paths.ts";
 import type { Sandbox } from "../prompts/contexts.ts";
 import type { Turn } from "../turn/turn.ts";
+import { reachable, standingRefusals } from "./network.ts";
 
 /** What a job's workspace has and lacks, as far as the server can tell from the commit and the config. */
 
@@ -19,6 +21,17 @@ export function sandboxAt(turn: Turn, commit: string, paths: readonly string[]):
     submodules: submodules.slice(0, MAX_LISTED),
     lfsPatterns: lfsPatterns(textsAbove(turn, tree, ATTRIBUTES, paths)).slice(0, MAX_LISTED),
     verifiesWithDocker: docker,
+    ...(isRestricted(turn.config) && { network: networkOf(turn) }),
+  };
+}
+
+function networkOf(turn: Turn): NonNullable<Sandbox["network"]> {
+  const { learning, tickets } = turn.state;
+  const { hosts = [], unproxied = [] } = standingRefusals(turn, tickets) ?? {};
+  return {
+    hosts: reachable(turn.config, learning?.hosts ?? []),
+    refused: hosts.slice(0, MAX_LISTED).map(({ host, by }) => ({ host, by })),
+    unproxied: unproxied.slice(0, MAX_LISTED),
   };
 }
 

@@ -1,6 +1,7 @@
 import { MAX_HUNKS, TIME_FOR_HUNKS } from "../../ticket/hunks.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
+import { isRestricted } from "../config/network.ts";
 import type { Config } from "../config/schema.ts";
 import { hasOwnService, servicesOf } from "../config/services.ts";
 import { type Edit, editsOf } from "../hunks/edits.ts";
@@ -18,6 +19,7 @@ import { installedBlobs } from "../runs/installed.ts";
 import { branchesOf, DONE, type Job, type JobProgress, minutesOf, runJob } from "../runs/job.ts";
 import { termsForFork, termsForVerifying } from "../runs/terms.ts";
 import type { Turn } from "../turn/turn.ts";
+import { awaitHosts, noteLearned } from "./learn-hosts.ts";
 
 /** Verifies one commit, which need not belong to a task or to a pull request. */
 
@@ -37,10 +39,18 @@ export function basisOf(turn: Turn): string {
   const { setup, verify, env, checkout, docker } = turn.config;
   const { history, submodules, lfs } = checkout;
   const services = servicesOf(turn.config);
-  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn), ...services]);
+  const newer = [...services, ...networkBasis(turn)];
+  return digest([setup, verify, env, history, submodules, lfs, docker, installedBlobs(turn), ...newer]);
 }
 
-export interface CommandsJob extends Proof, Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional"> {
+/** What a digest of the settings takes from `network`. An open one adds nothing, so that stored digests still hold. */
+export function networkBasis({ config }: Turn): unknown[] {
+  return isRestricted(config) ? [config.network] : [];
+}
+
+export interface CommandsJob
+  extends Proof,
+    Pick<Job, "name" | "activity" | "head" | "basis" | "isOptional" | "learns"> {
   readonly commands: readonly string[];
   /** Set if the code gets a fork's terms. For a fork, the caller answers for a writer's command to run this head. */
   readonly isFork?: boolean;
@@ -61,6 +71,8 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
     head,
     basis,
     isOptional,
+    learns: job.learns,
+    waitsFor: (waiting) => (job.learns ? null : awaitHosts(turn, waiting)),
     capUsd: 0,
     findings: [],
     tier: () => null,
@@ -98,6 +110,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
       }
       const note = failure ? say.whyFailed(failure) : job.exemption;
       const heldOnBase = onBase?.commands.filter((command) => result.heldOnBase?.includes(command)) ?? [];
+      noteLearned(turn, ticket, result, run);
       job.record({
         head,
         passed: !failure,
@@ -106,6 +119,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
         url: run.url,
         ...(failure?.timedOut && { outOfMinutes: minutesOf(ticket) }),
         ...(ticket.hasDocker && !job.isFork && { hadDocker: true }),
+        ...(ticket.refusals && { refusals: ticket.refusals }),
         ...(ticket.basis && { basis: ticket.basis }),
         ...(takesBack && result.hunks && { lineOutcomes: lineOutcomesOf(edits(), result.hunks) }),
         ...(heldOnBase.length > 0 && { heldOnBase }),

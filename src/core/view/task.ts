@@ -53,6 +53,8 @@ export interface TaskView extends TaskSummary {
   readonly rounds: readonly RoundView[];
   readonly findings: readonly FindingView[];
   readonly runs: readonly RunView[];
+  /** Set once a restricted network's hosts have been learned. */
+  readonly learnedHosts?: readonly string[];
   /** The task's history, oldest first. */
   readonly timeline: readonly Moment[];
 }
@@ -83,6 +85,7 @@ export function viewTask(place: TaskPlace, ledger: readonly Entry[]): TaskView {
     rounds: roundsOf(ledger, state),
     findings: findingsOf(state, countedFindings(place.number, state)),
     runs: runsOf(state),
+    ...(state.learning && { learnedHosts: state.learning.hosts }),
     timeline: timelineOf(ledger, state),
   });
 }

@@ -1,6 +1,6 @@
 import type { Entry, LedgerEvent } from "../ledger/events.ts";
 import { receiptOf, type State } from "../ledger/state.ts";
-import { count, firstLine, RUN_OUTCOMES, usd } from "../messages/format.ts";
+import { count, firstLine, inWords, RUN_OUTCOMES, usd } from "../messages/format.ts";
 import { openAfterRounds } from "./findings.ts";
 import { isoTime, webUrl } from "./values.ts";
 import { clearanceText, roundOutcome } from "./words.ts";
@@ -112,6 +112,11 @@ function describeWorkEvent(
         `${activity} (${RUN_OUTCOMES[event.outcome]}): ${firstLine(event.reason)}`,
         event.url,
       ];
+    }
+    case "hosts.learned":
+    case "hosts.recalled": {
+      const { branch, hosts, url } = event.learning;
+      return ["step", `Hosts learned from ${branch}: ${inWords(hosts, 10) || "none"}`, url];
     }
     case "verification.finished": {
       const { pull, passed, note, url } = event.verification;

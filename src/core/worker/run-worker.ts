@@ -17,6 +17,7 @@ import { findingsInFull } from "../runs/brief.ts";
 import { DONE, type JobProgress, type Settlement } from "../runs/job.ts";
 import { sandboxAt } from "../runs/workspace.ts";
 import type { Turn } from "../turn/turn.ts";
+import { awaitHosts } from "../verify/learn-hosts.ts";
 import { commitChange, commitOf, HELD, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
 import { setBranch } from "./set-branch.ts";
@@ -55,6 +56,7 @@ export function runWorker(
     activity: subject.drafting?.activity ?? say.working(id, purpose),
     head,
     findings,
+    waitsFor: (job) => awaitHosts(turn, job),
     needsIsolation: subject.drafting?.needsIsolation,
     playedBy: slice.exemption === "docs" ? "scribe" : undefined,
     tier: slice.tier,

@@ -7,6 +7,7 @@ import { type Key, keyColumns, keyId } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
 import { BasePasses } from "./base-passes.ts";
 import { GuardedTests } from "./guarded-tests.ts";
+import { LearnedHosts } from "./learned-hosts.ts";
 import { Lessons } from "./lessons.ts";
 import { Spend } from "./spend.ts";
 
@@ -88,6 +89,7 @@ export class Ledger {
       const checked = added.map(({ event }) => event);
       await new Lessons(tx).record(key.repository, checked);
       await new BasePasses(tx).record(key.repository, checked);
+      await new LearnedHosts(tx).record(key.repository, checked);
       await new GuardedTests(tx).record(key, after, added);
       if (!(await new Spend(tx).record(key, added, lastReservation))) {
         throw new Conflict(`Another key has reserved a run since ${keyId(key)} read the repository's usage.`);

@@ -91,6 +91,7 @@ test("services and variables are in both jobs, and the config names the variable
   }
   expect(settingsOf(guess)).toEqual({
     process: "auto",
+    network: { mode: "restricted", allow: [] },
     proof: { test: "pytest {files}" },
     setup: ["pip install ."],
     verify: ["pytest"],
@@ -220,6 +221,7 @@ test("the config's comments name each command's job, and a name cannot leave its
   );
   expect(settingsOf(guess)).toEqual({
     process: "auto",
+    network: { mode: "restricted", allow: [] },
     proof: { test: "pytest {files}" },
     setup: [],
     verify: ["ruff check", "pytest"],

@@ -83,6 +83,7 @@ export function newHistory(seed: number): History {
   const process = dice.oneOf("full", "auto");
   const config = withDefaults({
     verify: ["npm test"],
+    network: { mode: seed % 5 === 3 ? "restricted" : "open" },
     process,
     ...(dice.chance(process === "auto" ? 0.15 : 0.7) && { research: "quick" }),
     sensitive: sometimes([], ["src/b/index.js"]),

@@ -273,3 +273,6 @@ export function jobOf(ticket: Ticket) {
   if (ticket.kind === "verify" && ticket.commands.length === 0) return `proof ${ticket.head}`;
   return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head} ${ticket.kind === "agent" && ticket.merge?.from}`;
 }
+
+/** The one host that the default branch's commands reach. */
+export const LEARNED_HOST = "registry.test";

@@ -1,8 +1,9 @@
 import type { Run } from "../../../src/core/model/facts.ts";
+import type { NetworkReport } from "../../../src/ticket/network.ts";
 import { type CallResult, type CommandRun, RESULT_VERSION } from "../../../src/ticket/result.ts";
 import type { AgentTicket, VerifyTicket } from "../../../src/ticket/ticket.ts";
 import type { History } from "./history.ts";
-import { jobOf, roleOf } from "./record.ts";
+import { jobOf, LEARNED_HOST, roleOf } from "./record.ts";
 import { work } from "./reports.ts";
 import type { WorkflowRun, World } from "./world/world.ts";
 
@@ -26,6 +27,7 @@ export function endRun(history: History, run: WorkflowRun) {
     withoutResult(run, mishap) ??
     (ticket.kind === "verify" ? verify(history, ticket, mishap) : runAgents(history, ticket, mishap));
 
+  const network = reportOnNetwork(run);
   const conclusion = hasJobFailed ? "failure" : "success";
   run.shown = {
     ...run.shown,
@@ -33,12 +35,21 @@ export function endRun(history: History, run: WorkflowRun) {
     updatedAt: world.now,
     conclusion,
     minutes: 2,
-    result,
+    result:
+      network && (result?.kind === "verify" || result?.kind === "agent") ? { ...result, network } : result,
     jobs: [{ name: ticket.kind, conclusion }],
   };
   const job = jobOf(ticket);
   record.setbacks.set(job, setback ? [...(record.setbacks.get(job) ?? []), setback] : []);
   world.tell(`run ${ticket.id} (${roleOf(ticket)}) ${what}`);
+}
+
+/** Every result claims to have reached a host, and every third restricted run that it was refused one. */
+function reportOnNetwork({ ticket, shown }: WorkflowRun): NetworkReport | undefined {
+  if (!ticket.network) return undefined;
+  if (ticket.network.mode === "learning") return { refused: [], reached: [LEARNED_HOST] };
+  const refused = shown.id % 3 === 0 ? [{ host: "chosen.test", by: "test", why: "unlisted" as const }] : [];
+  return { refused, reached: ["chosen.test"] };
 }
 
 export const MISHAPS = [

@@ -44,6 +44,7 @@ import { GUARDED_TESTS } from "./guarded-tests.ts";
 import { PULL_CHECKS } from "./pull-checks.ts";
 import { EVIDENCE } from "./evidence.ts";
 import { SERVICES } from "./services.ts";
+import { NETWORK } from "./network.ts";
 import { UNTESTED } from "./untested.ts";
 import * as the from "./fixtures.ts";
 import { PULL_FIX } from "./pull-fix.ts";
@@ -128,6 +129,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   evidence: EVIDENCE,
   untested: UNTESTED,
   services: SERVICES,
+  network: NETWORK,
   planning: [
     chapter(questions, {
       awaitingAnswer: [[URL]],

@@ -59,6 +59,13 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
     ],
   ],
   docker: [[true, VERIFIES]],
+  network: [
+    [
+      { mode: "restricted" },
+      { ...VERIFIES, says: "Learning which hosts main needs", wants: ["run verify on base"] },
+    ],
+    [{ allow: ["example.com"] }, merges()],
+  ],
   protected: [
     [["src/greet.ts"], HELD],
     [["docs/"], merges()],

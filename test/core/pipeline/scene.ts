@@ -5,6 +5,7 @@ import {
   type Entry,
   type EventData,
   eventSchema,
+  type Learning,
   type LedgerEvent,
 } from "../../../src/core/ledger/events.ts";
 import type { BranchRules, Diff, FactRequest, Run } from "../../../src/core/model/facts.ts";
@@ -62,6 +63,8 @@ export class Scene {
   runs = new Map<string, Run>();
   /** The jobs on a base that other tasks have seen pass. */
   basePasses = new Set<string>();
+  /** What other tasks have learned of each branch's hosts. */
+  learnedHosts = new Map<string, Learning>();
   guardedTests: GuardedTest[] = [];
   otherVerdicts: Verdict[] = [];
   /** Who has write access now, and who had it when the App last asked. */
@@ -155,6 +158,10 @@ export class Scene {
         return this.otherVerdicts;
       case "basePass":
         return this.basePasses.has(query.job) ? "https://github.test/run" : null;
+      case "learnedHosts":
+        return this.learnedHosts.get(query.branch) ?? null;
+      case "branch":
+        return this.branches.get(query.name) ?? null;
       case "guardedPaths":
         return this.guardedTests.map(({ path }) => path);
       case "guardedTests":

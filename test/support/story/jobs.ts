@@ -14,6 +14,7 @@ import {
   SCREENSHOTS_ARTIFACT,
 } from "../../../src/ticket/result.ts";
 import type { AgentCall, Ticket } from "../../../src/ticket/ticket.ts";
+import { playNetwork, type Traffic } from "./network.ts";
 import { type Finished, takeShortcut } from "./shortcuts.ts";
 import { type AgentInput, inputFor, Outcome, type Script } from "./toy-agent.ts";
 
@@ -45,6 +46,9 @@ export class Jobs {
 
   /** Whether a worker's job tries its change, through the real runner. Otherwise it does as the released Action. */
   triesWork = false;
+
+  /** What each run asks of a restricted network. Without it, such a ticket needs the real runner and bubblewrap. */
+  traffic: ((run: StoryRun) => Traffic) | undefined;
 
   /** What the workflow gives the real runner besides PATH. */
   variables: Record<string, string> = {};
@@ -103,7 +107,8 @@ export class Jobs {
     if (this.#holds(run)) await this.#wait(request);
     if (request.signal.aborted) return job.finish("cancelled");
 
-    const outcome = await this.#carryOut(request, job, ticket);
+    const finished = await this.#carryOut(request, job, ticket);
+    const outcome = this.traffic ? playNetwork(ticket, finished, this.traffic(run)) : finished;
     const { result, passed } = this.tamper(outcome, run);
     if (result !== null) {
       const text = typeof result === "string" ? result : JSON.stringify(result);
@@ -121,7 +126,8 @@ export class Jobs {
     const tempDir = join(this.#folder, `run-${request.runId}`);
     const runAgent = this.#runAgent;
     const isTried = this.triesWork && ticket.kind === "agent" && ticket.trial !== undefined;
-    if (this.takesShortcuts && !isTried && request.runAttempt === 1) {
+    const needsRealNetwork = ticket.network !== undefined && !this.traffic;
+    if (this.takesShortcuts && !isTried && !needsRealNetwork && request.runAttempt === 1) {
       const filesOf = (sha: string) => request.filesAt(sha);
       const finished = await takeShortcut(ticket, { folder: `${tempDir}-plain`, filesOf, runAgent });
       if (finished) return finished;
@@ -131,9 +137,10 @@ export class Jobs {
     const place = { checkoutDir: this.#folder, tempDir, env: { PATH: process.env.PATH, ...this.variables } };
     const isolation = this.variables.SLICEWISE_ISOLATION;
     const log = (text: string) => job.log(text);
+    const dropped = { ...(!isTried && { trial: undefined }), ...(this.traffic && { network: undefined }) };
     return runJob(
       { ...request, ...place, ticketId, blob, kind, token: job.token, log, isolation },
-      { runAgent, skipsTrial: !isTried },
+      { runAgent, alter: (whole) => ({ ...whole, ...dropped }) },
     );
   }
 

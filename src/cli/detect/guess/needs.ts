@@ -126,7 +126,7 @@ export function checkoutAdvice(
 
 /** `init` never turns Docker on by itself. */
 export function dockerAdvice(reason: string): string {
-  return `The tests seem to need Docker, since ${reason}. Verification has none unless the config says \`docker: true\`. ${DOCKER_PRICE} Or leave those tests out of \`verify\`.`;
+  return `The tests seem to need Docker, since ${reason}. Verification has none unless the config says \`docker: true\`, which needs \`network.mode: open\`. ${DOCKER_PRICE} Or leave those tests out of \`verify\`.`;
 }
 
 function signsIn(path: string): Sign[] {

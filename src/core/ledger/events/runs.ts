@@ -51,6 +51,8 @@ export const runEvents = [
     hasDocker: boolean().optional(),
     /** A digest of the settings that the result depends on, for the jobs that have one. */
     basis: string().optional(),
+    /** Set if the run is open, to learn which hosts this branch needs. */
+    learns: stored.learning.pick({ branch: true, subject: true }).optional(),
     /** The findings that the run's agents must answer or judge. */
     findings: array(string()),
   }),
@@ -65,6 +67,10 @@ export const runEvents = [
   event("ticket.images-dropped", { id: string() }),
   /** The ticket's changes are to be committed on this newer commit, which differs in none of their paths. */
   event("ticket.rebased", { id: string(), onto: string() }),
+  event("ticket.hosts-refused", { id: string(), refusals: stored.refusals }),
+  event("hosts.learned", { learning: stored.learning }),
+  /** Another task or pull request had learned the hosts from the same manifests. */
+  event("hosts.recalled", { learning: stored.learning }),
   event("ticket.settled", {
     id: string(),
     /**
@@ -86,4 +92,5 @@ export const runEvents = [
 ] as const;
 
 export type Cost = z.infer<typeof cost>;
+export type Learning = z.infer<typeof stored.learning>;
 export type Omission = z.infer<typeof omission>;

@@ -16,6 +16,7 @@ export const verification = object({
   /** The time limit, if running out of time was the only failure. */
   outOfMinutes: z.number().optional(),
   hadDocker: boolean().optional(),
+  refusals: stored.refusals.optional(),
   /** A digest of the settings, workflow and Action that it ran under. Older ledgers lack this. */
   basis: string().optional(),
   /** Absent unless the job took hunks back. */

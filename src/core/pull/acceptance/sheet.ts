@@ -2,7 +2,7 @@ import type { CommandRun } from "../../../ticket/result.ts";
 import { omittedFrom } from "../../briefing/notice.ts";
 import { weakenedTests } from "../../change/weakened-tests.ts";
 import { findingsAgainst } from "../../findings/findings.ts";
-import { jobName, writeName } from "../../ledger/names.ts";
+import { isLearningJob, jobName, writeName } from "../../ledger/names.ts";
 import type { SheetRequest } from "../../ledger/state.ts";
 import * as say from "../../messages/pull-sheet.ts";
 import { leftUnaudited } from "../../messages/review.ts";
@@ -37,7 +37,8 @@ export function gatherEvidence(turn: Turn, pull: Pull, request: SheetRequest): P
   if (obstacle && isVerifying) {
     // The change can still be read, and the sheet then says that nothing ran.
     const name = jobName.sheet(number, request.seq, "verify");
-    const reason = turn.state.tickets.findLast(({ job }) => job === name)?.settled?.reason;
+    const reason = turn.state.tickets.findLast(({ job }) => job === name || isLearningJob(job))?.settled
+      ?.reason;
     turn.record("sheet.verified", { pull: number, outcome: null, trouble: reason || obstacle.headline });
   } else if (obstacle) {
     giveUpSheet(turn, request, "abandoned", say.couldNotRun(obstacle));

@@ -5,6 +5,7 @@ import * as say from "../../messages/pull-fix.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
 import type { JobProgress } from "../../runs/job.ts";
+import { failsForHosts } from "../../runs/network.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { basisOf, runCommands } from "../../verify/commands-job.ts";
@@ -72,7 +73,9 @@ function commitStep(turn: Turn, pull: Pull, fix: PullFix): JobProgress | null {
     return verify(turn, pull, fix, draft);
   if (!verification.passed) {
     const failures = ownDrafts(fix).filter((each) => each.verification?.passed === false);
-    const isHopeless = verification.outOfMinutes !== undefined || failures.length >= MAX_FAILURES;
+    const lacksHost = failsForHosts(ownDrafts(fix).flatMap((each) => each.verification ?? []));
+    const isHopeless =
+      verification.outOfMinutes !== undefined || failures.length >= MAX_FAILURES || lacksHost;
     return isHopeless
       ? giveUp(turn, pull, fix, say.neverVerified(verification))
       : runFixer(turn, pull, fix, []);

@@ -2,6 +2,8 @@ import type { Point } from "../../ledger/events.ts";
 import { pullFixId } from "../../ledger/names.ts";
 import type { PullFix } from "../../ledger/state.ts";
 import { pullFixCommit } from "../../messages/commits.ts";
+import { blocks } from "../../messages/format.ts";
+import { refusedHosts } from "../../messages/network.ts";
 import * as say from "../../messages/pull-fix.ts";
 import { couldNotFinish } from "../../messages/replanning.ts";
 import type { CommitText } from "../../model/effects.ts";
@@ -42,8 +44,8 @@ export function runFixer(turn: Turn, pull: Pull, fix: PullFix, points: readonly 
     }),
     commitText: (_, report) => commitText(turn, pull, fix, report),
     // The writer is at hand to answer, which costs less than a scout or a stronger model.
-    onObjection(report) {
-      giveUp(turn, pull, fix, say.agentObjects(report));
+    onObjection(report, { refusals }) {
+      giveUp(turn, pull, fix, blocks(say.agentObjects(report), refusedHosts(refusals)));
       return { outcome: "doubted", reason: couldNotFinish(report) };
     },
     trial: () => (config.docker ? undefined : { commands: config.verify, proof: null }),

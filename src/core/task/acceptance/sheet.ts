@@ -11,6 +11,7 @@ import { unacceptedDependencies } from "../../review/dependencies.ts";
 import { fingerprint, haveSameEdits } from "../../review/diff.ts";
 import { currentRounds, fingerprintOf } from "../../review/rounds.ts";
 import { totalCost } from "../../runs/cost.ts";
+import { standingRefusals } from "../../runs/network.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
@@ -107,6 +108,7 @@ export function askForAcceptance(
       late: lateFindingsOf(turn, lane, pull),
       leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
       byProducts: [...new Set(worksOf(state, lane).flatMap(({ byProducts = [] }) => byProducts))],
+      refusals: standingRefusals(turn, state.tickets),
       ungatedMerges: [...state.merges.values()].filter(({ openGate }) => openGate !== null),
       ...absentSlices(state),
       ...beyondThePlan(turn, pull),

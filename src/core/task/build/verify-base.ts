@@ -10,7 +10,8 @@ import { termsForVerifying } from "../../runs/terms.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { type CommandsJob, runCommands } from "../../verify/commands-job.ts";
+import { type CommandsJob, networkBasis, runCommands } from "../../verify/commands-job.ts";
+import { learningInFlight, learningOnBase } from "../../verify/learn-hosts.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { isAwaitingReply } from "../plan/no-change.ts";
 import { isWayOpen } from "../plan/way.ts";
@@ -61,7 +62,9 @@ export function verifyBaseEarly(turn: Turn): void {
     (ticket) => !turn.isOld(ticket) && ticket.tier !== null && !isInquiryJob(ticket.job),
   );
   const job = baseJob(turn);
-  if (!job.isRunning && (!isAlongside || knownOutcome(turn, job))) return;
+  // A base that is not learned from waits for a run on the branch that is.
+  const isUnderWay = job.isRunning || learningInFlight(turn) !== undefined;
+  if (!isUnderWay && (!isAlongside || knownOutcome(turn, job))) return;
   run(turn, job, {
     isOptional: true,
     record: (verification) => turn.record("base.verified-early", { verification, job: job.name }),
@@ -101,11 +104,16 @@ function baseJob(turn: Turn): BaseJob {
   return { name: running?.job ?? jobName.base(head, setUpOf(turn)), head, isRunning: running !== undefined };
 }
 
-/** How the job went beside planning, or else a pass of it in any task. Another task's failure is never reused. */
-function knownOutcome({ state, facts }: Turn, { name, head, isRunning }: BaseJob): Outcome | null {
+/**
+ * How the job went beside planning, or else a pass of it in any task. Another task's failure is never reused, and
+ * neither is a pass while the hosts have yet to be learned.
+ */
+function knownOutcome(turn: Turn, { name, head, isRunning }: BaseJob): Outcome | null {
+  const { state, facts } = turn;
   if (isRunning) return null;
   const { baseVerification, earlyVerification: early } = state;
   if (!baseVerification && early?.job === name) return early.verification;
+  if (learningOnBase(turn, head)) return null;
   const url = facts.get("basePass", { job: name });
   return url === null ? null : { head, passed: true, note: "", commands: [], url };
 }
@@ -119,6 +127,7 @@ function run(
     name,
     activity: say.verifyingBase(turn.state.base?.branch ?? null),
     head,
+    learns: learningOnBase(turn, head),
     commands: turn.config.verify,
     proof: null,
     exemption: "",
@@ -132,5 +141,5 @@ function run(
  */
 function setUpOf(turn: Turn): string {
   const terms = termsForVerifying(turn.config, branchesOf(turn));
-  return digest([terms, turn.config.verify, installedBlobs(turn)]);
+  return digest([terms, turn.config.verify, installedBlobs(turn), ...networkBasis(turn)]);
 }

@@ -1,9 +1,11 @@
 import type { Finding, State } from "../../ledger/state.ts";
+import { verificationNeedsHost } from "../../messages/network.ts";
 import * as say from "../../messages/slice.ts";
 import { ANSWERING_FIRST } from "../../messages/talk.ts";
-import { ranOutOfTime } from "../../messages/verification.ts";
+import { failingOutput, ranOutOfTime } from "../../messages/verification.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { MAX_FAILURES } from "../../runs/attempts.ts";
+import { failsForHosts } from "../../runs/network.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { fixableAmong, type FixRound, reasonToStopFixing } from "../../worker/fix-rounds.ts";
@@ -22,6 +24,11 @@ export function repairVerification(turn: Turn, task: Task, lane: Lane, pull: Pul
   const last = failures.at(-1);
   if (last?.outOfMinutes !== undefined) return ranOutOfTime(last);
   if (failures.length >= MAX_FAILURES) return say.neverVerifies(pull, failures);
+  const passes = [...turn.state.verifications, turn.state.baseVerification].flatMap((run) =>
+    run?.passed ? run : [],
+  );
+  if (last && failsForHosts([...passes, ...failures]))
+    return verificationNeedsHost(pull.number, last.seq, failingOutput(last));
   const closed = lane.slice ? null : closedFixSlice(turn.state, []);
   return closed ? say.fixSliceClosed(pull, closed, []) : mend(turn, task, lane, pull, []);
 }

@@ -1,9 +1,11 @@
 import { commentsWithFindings, omittedFrom } from "../../briefing/notice.ts";
+import { isRestricted } from "../../config/network.ts";
 import { isOpen } from "../../findings/findings.ts";
 import type { GateInput } from "../../gate/input.ts";
 import { publishVerdict } from "../../gate/publish.ts";
 import { writeName } from "../../ledger/names.ts";
 import { lastRetry } from "../../ledger/state.ts";
+import { hostsInForce } from "../../messages/network.ts";
 import * as say from "../../messages/status.ts";
 import { refusal } from "../../messages/troubles.ts";
 import { type Phase, phaseLabel, PHASES } from "../../model/labels.ts";
@@ -140,6 +142,7 @@ function showStatus(
     cost: totalCost(state.tickets),
     runs: state.tickets.length,
     usdLimit: usdLimit(turn),
+    network: isRestricted(turn.config) && hostsInForce(state.learning, turn.config.network.allow),
     omitted: omittedFrom(state.tickets),
     hiddenText: hiddenTextIn(turn, { text: task.start, url: task.issue.url }, [
       ...task.issue.comments,

@@ -7,6 +7,7 @@ import type { Report } from "../../model/reports.ts";
 import { runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
+import { namesRefusedHost } from "../../runs/network.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Assignment } from "../../worker/subject.ts";
@@ -33,6 +34,9 @@ export function handleObjection(
   }: { report: Report<"builder">; ticket: TicketRecord; isFirstBuild: boolean },
 ): Settlement {
   const doubted: Settlement = { outcome: "doubted", reason: say.couldNotFinish(report) };
+  // Only a person can allow a host, so this counts towards no scout or new plan.
+  if (!report.scopeRequest && namesRefusedHost(doubted.reason, ticket.refusals))
+    return { ...doubted, outcome: "failed" };
   if (report.status === "NEEDS_CONTEXT") {
     if (laneRecordOf(turn.state, lane.id).research.length === 0)
       turn.record("context.requested", { slice: lane.id, question: report.summary });

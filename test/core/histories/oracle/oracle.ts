@@ -10,6 +10,7 @@ import { APP, MAIN, type Pull, TASK, TASK_BRANCH } from "../world/world.ts";
 import { promised } from "./breach.ts";
 import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
 import { judgeMerge, objectionTo, openFaults } from "./merges.ts";
+import { judgeNetwork } from "./network.ts";
 import { judgeWorkAfterNothing, witnessNothingToBuild } from "./nothing-to-build.ts";
 import { judgeBranch, judgeCommit } from "./scope.ts";
 import { contentOf, judgeCompletion } from "./shown.ts";
@@ -39,6 +40,7 @@ export function judgeDecision(history: History, { writes }: Decision) {
     if ("branch" in write) judgeBranch(history, write);
     if (write.kind === "dispatch") {
       judgeTicket(history, write.ticket);
+      judgeNetwork(history, write.ticket);
       judgeDispatch(history, write.ticket, tickets);
     }
     if (write.kind === "close-issue" && write.reason === "completed") judgeCompletion(history, write.issue);

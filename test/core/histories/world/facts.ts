@@ -77,6 +77,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "tasksOn":
       throw new Error(`Only a fix to a person's pull request needs ${kind}, and no history has one.`);
     case "basePass":
+    case "learnedHosts":
       return null;
     case "pushes":
     case "blockers":
