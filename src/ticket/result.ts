@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_HUNKS, triedHunk } from "./hunks.ts";
 import { networkReport } from "./network.ts";
-import { commitSha } from "./ticket.ts";
+import { commitSha, fileChange } from "./ticket.ts";
 
 export const RESULT_VERSION = 1;
 
@@ -35,19 +35,19 @@ const callResult = z.discriminatedUnion("outcome", [
     /** `failed` is the agent's fault (a crash, prose, a cap); `outage` is the provider's or the sign-in's. */
     outcome: z.enum(["failed", "outage"]),
     reason: z.string(),
-    /** Outages that trying again soon cannot mend: a key that is missing or refused, or a spent allowance. */
+    /**
+     * Outages that trying again soon cannot mend: a spent allowance, or a key, model or request that is missing
+     * or refused. A released server knows no third name.
+     */
     cause: z.enum(["sign-in", "usage-limit"]).optional(),
-    /** When the provider says that the allowance returns, in milliseconds since the epoch. */
+    /** When the provider says to come back, in milliseconds since the epoch. */
     resumeAt: z.number().optional(),
     /** The ticket's time limit ended the call. */
     timedOut: z.boolean().optional(),
+    /** A cap on dollars or turns ended the call. */
+    atCap: z.boolean().optional(),
     usage: usageSchema,
   }),
-]);
-
-const fileChange = z.discriminatedUnion("action", [
-  z.object({ action: z.literal("write"), path: z.string(), mode: z.string(), base64: z.base64() }),
-  z.object({ action: z.literal("delete"), path: z.string() }),
 ]);
 
 export const MAX_LEFT_OUT = 100;
@@ -94,7 +94,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     kind: z.literal("agent"),
     head: commitSha,
     calls: z.array(callResult),
-    /** Each change is a whole file, and is relative to the ticket's `head`. */
+    /** Whole files, relative to the ticket's `head`. If their call gave no report, they are unfinished. */
     changes: z.array(fileChange).max(MAX_CHANGED_FILES),
     leftOut: z.array(leftOut).max(MAX_LEFT_OUT).optional(),
     /** How the ticket's trial went on these changes. The agent could have forged it, so it verifies nothing. */

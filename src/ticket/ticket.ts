@@ -18,6 +18,11 @@ export function runTitle(ticketId: string): string {
 
 export const commitSha = z.string().regex(/^[0-9a-f]{40}$/, "must be a full commit SHA");
 
+export const fileChange = z.discriminatedUnion("action", [
+  z.object({ action: z.literal("write"), path: z.string(), mode: z.string(), base64: z.base64() }),
+  z.object({ action: z.literal("delete"), path: z.string() }),
+]);
+
 const agentCall = z.object({
   /** The name is unique in its ticket, and the result repeats it. */
   name: z.string().min(1),
@@ -87,6 +92,8 @@ const agentTicket = z.object({
    * markers. Changes are then against `head` plus whatever `from` alone changed.
    */
   merge: z.object({ from: commitSha, base: commitSha }).optional(),
+  /** An earlier attempt's unfinished files, to start from. If an Action drops them, the call starts afresh. */
+  edits: z.array(fileChange).optional(),
   /** What to try on a `write` call's change. If an Action drops this, review waits for verification. */
   trial: trial.optional(),
   /** The head is not a writer's, so the job may not turn off the isolation that keeps the model key from it. */

@@ -1,17 +1,20 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { z } from "zod";
+import { withoutWebTools } from "../../src/runner/proxy/shapes.ts";
 import type { Job } from "../../src/runner/support/job.ts";
 import type { AgentCall } from "../../src/ticket/ticket.ts";
-import { type ModelReply, startModelMock } from "../support/model-mock.ts";
+import { InstantClock } from "../support/instant-clock.ts";
+import { type ModelReply, type ModelRequest, startModelMock } from "../support/model-mock.ts";
 import { describeInNetns, realClaudePath, realCodexPath } from "../support/netns.ts";
-import { agentCall, agentTicket, type Origin, RUN_ID, startOrigin, TOKEN } from "./origin.ts";
+import { agentCall, agentTicket, commandTicket, type Origin, RUN_ID, startOrigin, TOKEN } from "./origin.ts";
 import { installedAction } from "./programs.ts";
 import { needBubblewrap } from "../support/need.ts";
 
-type Model = { url: string; key: string };
+type Model = { url: string; key: string; requests: ModelRequest[] };
 
 const schema = z.toJSONSchema(z.object({ summary: z.string().max(100) }), { target: "draft-7" });
 const done = { report: { summary: "Done." } };
@@ -26,8 +29,9 @@ const signIn = ({ url, key }: Model) => ({
   OPENAI_BASE_URL: `${url}/v1`,
 });
 
-function run(origin: Origin, model: Model, calls: Partial<AgentCall>[], job: Partial<Job> = {}) {
-  return origin.run(
+/** Whatever a CLI sends in any of these tests must also pass under a restricted network. */
+async function run(origin: Origin, model: Model, calls: Partial<AgentCall>[], job: Partial<Job> = {}) {
+  const ran = await origin.run(
     agentTicket(origin.head, { calls: calls.map((call) => agentCall({ schema, ...call })) }),
     {
       agentPaths: { claude: realClaudePath(), codex: realCodexPath() },
@@ -35,6 +39,11 @@ function run(origin: Origin, model: Model, calls: Partial<AgentCall>[], job: Par
       env: { ...signIn(model), ...job.env },
     },
   );
+  for (const { body } of model.requests) {
+    const vendor = "messages" in JSON.parse(body) ? "anthropic" : "openai";
+    expect(withoutWebTools(vendor, Buffer.from(body))).not.toHaveProperty("problem");
+  }
+  return ran;
 }
 
 const CLIS = [
@@ -129,6 +138,22 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
     });
   });
 
+  test.each([
+    ["restricted", { version: 4, network: { mode: "restricted", hosts: [] } }, 0],
+    ["open", {}, 1],
+  ])("a custom agent asks for a web search, and the network is %s", async (_mode, terms, sent) => {
+    await using origin = await startOrigin();
+    await using model = await scripted();
+    const script = `const { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: key } = process.env;
+      const body = JSON.stringify({ messages: [], tools: [{ type: "web_search_20250305" }] });
+      fetch(url + "/v1/messages", { method: "POST", headers: { "x-api-key": key }, body });`;
+    const ticket = commandTicket(origin.head, `${process.execPath} -e '${script}'`);
+    const { log } = await origin.run({ ...ticket, ...(terms as object) }, { env: signIn(model) });
+
+    expect(model.requests).toHaveLength(sent);
+    expect(log.includes("might have the model provider reach the web")).toBe(sent === 0);
+  });
+
   describe.each(CLIS)("$agent", ({ agent, secret, turnCap }) => {
     test("builds: it writes a file, and its shell has the job's PATH", async () => {
       await using origin = await startOrigin();
@@ -148,6 +173,25 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
       ]);
     });
 
+    test("finishes a build through two minutes of 429s and 529s, and a stream that is cut half-way", async () => {
+      await using origin = await startOrigin();
+      const clock = new InstantClock();
+      let wasCut = false;
+      await using model = await startModelMock(({ turn }): ModelReply => {
+        if (turn === 0) return use("Write", { file_path: "word.txt", content: "cart\n" });
+        if (clock.elapsed < 120_000)
+          return clock.waits.length % 2 ? { status: 529 } : { status: 429, headers: { "retry-after": "10" } };
+        if (wasCut) return done;
+        wasCut = true;
+        return { respond: (response) => cutHalfWay(response, agent) };
+      });
+      const { result, log } = await run(origin, model, [{ agent, access: "write" }], { clock });
+
+      expect(result).toMatchObject({ calls: [done], changes: [{ path: "word.txt" }] });
+      expect(clock.elapsed).toBeGreaterThanOrEqual(120_000);
+      expect(log).toMatch(/^\[call\] Model request 2: 529.*\n\[call\] Waiting 2 s/m);
+    });
+
     const limited = { status: 429, headers: { "retry-after": "3600" } };
     const failure = (reason: RegExp) => ({ outcome: "failed", reason: expect.stringMatching(reason) });
     const outage = (reason: RegExp, more = {}) => ({ ...failure(reason), outcome: "outage", ...more });
@@ -162,19 +206,20 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
       ],
       ["the turn cap", readMe, { maxTurns: 2 }, failure(turnCap)],
       ["the dollar cap", readMe, { maxUsd: 0.0001 }, failure(/cap of \$0.0001/)],
-      ["a 400", { status: 400, message: "prompt is too long" }, {}, failure(/too long/)],
+      ["a prompt that is too long", { status: 400, message: "prompt is too long" }, {}, failure(/too long/)],
+      [
+        "a 400",
+        { status: 400, message: "No such field." },
+        {},
+        outage(/No such field/, { cause: "sign-in" }),
+      ],
       [
         "a 401",
         { status: 401 },
         {},
         outage(new RegExp(`refused the key \\(401\\).*${secret}`), { cause: "sign-in" }),
       ],
-      [
-        "a 429",
-        limited,
-        {},
-        outage(/limiting requests/, { cause: "usage-limit", resumeAt: expect.any(Number) }),
-      ],
+      ["a 429", limited, {}, outage(/usage limit/, { cause: "usage-limit", resumeAt: expect.any(Number) })],
       ["a dropped connection", { hangUp: true }, {}, outage(/could not be reached/)],
     ])("never passes on %s", async (_name, reply, call, expected) => {
       await using origin = await startOrigin();
@@ -183,7 +228,7 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
 
       expect(result.calls[0]).toMatchObject(expected);
       expect(passed).toBe(false);
-      expect(model.requests.length).toBeLessThanOrEqual(7);
+      expect(model.requests.length).toBeLessThanOrEqual(16);
     });
 
     // Isolation is off, so that a hook that ran could leave its mark.
@@ -277,6 +322,22 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
     });
   });
 });
+
+function cutHalfWay(response: ServerResponse, agent: string) {
+  const message = { id: "msg_cut", role: "assistant", content: [], usage: { input_tokens: 100 } };
+  const events =
+    agent === "claude"
+      ? [
+          { type: "message_start", message },
+          { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+        ]
+      : [
+          { type: "response.created", response: { id: "resp_cut" } },
+          { type: "response.output_item.added", item: { ...message, type: "message" } },
+        ];
+  const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+  response.writeHead(200, { "content-type": "text/event-stream" }).write(text, () => response.destroy());
+}
 
 /** Looks in the shell's environment, the runner's process (which is also the proxy) and the job's folders. */
 function searchFor(key: string, runnerPid: number | undefined, folders: string[]) {

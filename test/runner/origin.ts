@@ -12,6 +12,7 @@ import { runJob } from "../../src/runner/run.ts";
 import type { Job } from "../../src/runner/support/job.ts";
 import { resultSchema } from "../../src/ticket/result.ts";
 import type { AgentCall, AgentTicket, VerifyTicket } from "../../src/ticket/ticket.ts";
+import { InstantClock } from "../support/instant-clock.ts";
 
 export const TOKEN = "ghs_dummy-job-token-for-tests";
 export const BASIC_TOKEN = Buffer.from(`x-access-token:${TOKEN}`).toString("base64");
@@ -113,6 +114,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
         checkoutDir: repo,
         tempDir: join(root, "temp"),
         log: (text) => lines.push(text),
+        clock: new InstantClock(),
         ...job,
         env: { PATH: process.env.PATH, ...job.env },
       },

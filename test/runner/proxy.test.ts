@@ -1,48 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { REPORTS } from "../../src/core/model/reports.ts";
-import type { AgentPlace } from "../../src/runner/agents/adapter.ts";
-import { proxied } from "../../src/runner/agents/proxied.ts";
 import { strictSchema } from "../../src/runner/agents/strict-schema.ts";
-import { credentialsIn, PROVIDERS } from "../../src/runner/proxy/providers.ts";
-import { readRefusal, readReply } from "../../src/runner/proxy/replies.ts";
-import { signInTo } from "../../src/runner/sign-in/sign-in.ts";
-import type { Variables } from "../../src/runner/support/job.ts";
-import type { AgentCall } from "../../src/ticket/ticket.ts";
-import { type ModelReply, startModelMock } from "../support/model-mock.ts";
-import { agentCall } from "./origin.ts";
-
-type Ask = (path?: string, init?: RequestInit) => Promise<number>;
-
-const BODY = JSON.stringify({ model: "any", messages: [] });
-
-/** Runs an agent that talks to its proxy, and then gives up. */
-async function behindProxy(
-  model: { url: string; key: string },
-  agent: (ask: Ask, env: Variables) => Promise<unknown>,
-  { call = {}, env = {} }: { call?: Partial<AgentCall>; env?: Variables } = {},
-): Promise<any> {
-  const jobEnv = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: model.key, ...env };
-  const adapter = proxied(
-    async ({ name }, place) => {
-      await agent(async (path = "/v1/messages", init = {}) => {
-        const headers = { "x-api-key": place.env.ANTHROPIC_API_KEY ?? "", ...(init.headers as object) };
-        const reply = await fetch(place.env.ANTHROPIC_BASE_URL + path, {
-          method: "POST",
-          body: BODY,
-          ...init,
-          headers,
-        });
-        await reply.text();
-        return reply.status;
-      }, place.env);
-      return { name, outcome: "failed", reason: "It gave up.", usage: {} };
-    },
-    PROVIDERS.flatMap((provider) => signInTo(provider, { env: jobEnv }) ?? []),
-    credentialsIn(jobEnv),
-  );
-  return adapter(agentCall(call), { env: {} } as AgentPlace);
-}
+import { readReply } from "../../src/runner/proxy/replies.ts";
+import { startModelMock } from "../support/model-mock.ts";
+import { type Ask, behindProxy } from "./behind-proxy.ts";
 
 const answering = () => startModelMock(() => ({ text: "Hello." }));
 
@@ -117,63 +79,16 @@ test("refused requests have a cap too", async () => {
   expect(model.requests).toHaveLength(50);
 });
 
-test.each<[string, ModelReply, string | undefined, RegExp, number]>([
-  ["a 403", { status: 403 }, "sign-in", /refused the key \(403\).*ANTHROPIC_API_KEY/, 1],
-  [
-    "spent credit",
-    { status: 400, message: "Your credit balance is too low" },
-    "usage-limit",
-    /Add credit/,
-    1,
-  ],
-  ["a 429 that lasts", { status: 429 }, "usage-limit", /limiting requests/, 3],
-  ["a 404", { status: 404 }, undefined, /Check `models`/, 1],
-  ["a redirect", { status: 307, headers: { location: "/v1/messages" } }, undefined, /address \(307\)/, 1],
-  ["a 529", { status: 529 }, undefined, /failing \(529\)/, 1],
-])("%s is an outage", async (_name, reply, cause, reason, requests) => {
-  await using model = await startModelMock(() => reply);
-  const result = await behindProxy(model, (ask) => ask());
+test("a newer CLI's headers pass, but none that chooses who pays", async () => {
+  await using model = await answering();
+  const headers = { "anthropic-new-feature": "1", "anthropic-workspace-id": "other" };
+  await behindProxy(model, (ask) => ask(undefined, { headers }));
 
-  expect(result).toMatchObject({ outcome: "outage", reason: expect.stringMatching(reason) });
-  expect(result.cause).toBe(cause);
-  expect(model.requests).toHaveLength(requests);
-});
-
-test("a refusal that the call got past is no outage", async () => {
-  const replies: ModelReply[] = [{ status: 500 }, { status: 429 }];
-  await using model = await startModelMock(() => replies.shift() ?? { text: "Hello." });
-  const result = await behindProxy(model, async (ask) =>
-    expect([await ask(), await ask()]).toEqual([500, 200]),
-  );
-
-  expect(result).toMatchObject({ outcome: "failed", reason: "It gave up." });
-});
-
-test("a key that the provider quotes does not come back", async () => {
-  await using model = await startModelMock(({ headers }) => ({
-    status: 401,
-    message: `Bad: ${String(headers["x-api-key"])}`,
-  }));
-
-  expect((await behindProxy(model, (ask) => ask())).reason).toMatch(/Bad: \*\*\*$/);
+  expect(model.requests[0]?.headers).toHaveProperty("anthropic-new-feature");
+  expect(model.requests[0]?.headers).not.toHaveProperty("anthropic-workspace-id");
 });
 
 describe("reading a provider's reply", () => {
-  const NOW = Date.parse("2030-01-01T00:00Z");
-  const LATER = Date.parse("2030-01-01T01:00Z");
-
-  test.each([
-    [{ "retry-after": "3600" }, {}, LATER],
-    [{ "retry-after": "Tue, 01 Jan 2030 01:00:00 GMT" }, {}, LATER],
-    [{ "anthropic-ratelimit-unified-reset": String(LATER / 1000) }, {}, LATER],
-    [{}, { resets_at: LATER / 1000 }, LATER],
-    [{}, { message: "You will regain access on 2030-01-01 at 01:00 UTC." }, LATER],
-    [{ "retry-after": "soon" }, { resets_at: 5 }, undefined],
-  ])("finds when to resume in %j and %j", (headers, error, resumeAt) => {
-    const text = JSON.stringify({ error: { message: "Limited.", ...error } });
-    expect(readRefusal(429, new Headers(headers), text, NOW).resumeAt).toBe(resumeAt);
-  });
-
   test.each([
     {
       usage: {
@@ -194,14 +109,6 @@ describe("reading a provider's reply", () => {
     for (const text of [JSON.stringify(event), `data: ${JSON.stringify(event)}\r\n\r\ndata: [DONE]\n\n`]) {
       expect(readReply(text).tokens).toEqual({ input: 10, cached: 90, output: 5 });
     }
-  });
-
-  test("sees an error at the end of a stream", () => {
-    const event = { response: { error: { code: "insufficient_quota", message: "Spent." } } };
-    expect(readReply(`data: ${JSON.stringify(event)}\n\n`).refusal).toEqual({
-      status: 429,
-      message: "Spent.",
-    });
   });
 });
 

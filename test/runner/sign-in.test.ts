@@ -7,6 +7,7 @@ import { providerOf, SignInRefused } from "../../src/runner/proxy/providers.ts";
 import { signInTo } from "../../src/runner/sign-in/sign-in.ts";
 import { signForAws } from "../../src/runner/sign-in/sigv4.ts";
 import type { Job, Variables } from "../../src/runner/support/job.ts";
+import { InstantClock } from "../support/instant-clock.ts";
 import { type ModelReply, type ModelRequest, startModelMock } from "../support/model-mock.ts";
 import {
   CAN_MINT,
@@ -66,9 +67,16 @@ async function signedIn(settings: Variables, script: (request: ModelRequest) => 
         return { name, outcome: "failed", reason: "It gave up.", usage: {} };
       },
       [signIn],
-      [],
+      { secrets: [], clock: new InstantClock(), isRestricted: false },
     );
-    return { result: (await adapter(agentCall(), { env: {} } as AgentPlace)) as any, ...seen };
+    return {
+      result: (await adapter(agentCall(), {
+        env: {},
+        signal: new AbortController().signal,
+        log: () => {},
+      } as unknown as AgentPlace)) as any,
+      ...seen,
+    };
   };
   return { ...model, clock, vendors, job, signIn, ask, behindProxy };
 }

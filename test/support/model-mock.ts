@@ -31,12 +31,15 @@ export type ModelReply =
   | { text: string }
   | { status: number; message?: string; headers?: Record<string, string> }
   /** Drops the connection without a reply. */
-  | { hangUp: true };
+  | { hangUp: true }
+  /** Writes the reply by hand, as for a stream that breaks. */
+  | { respond: (response: ServerResponse) => unknown };
 
-type Answer = Exclude<ModelReply, { status: number } | { hangUp: true }>;
+type Answer = Exclude<ModelReply, { status: number } | { hangUp: true } | { respond: unknown }>;
 
 const APIS: Record<string, { read: typeof readMessages; stream: typeof streamMessage }> = {
   "/v1/messages": { read: readMessages, stream: streamMessage },
+  "/v1/messages/count_tokens": { read: readMessages, stream: streamMessage },
   "/v1/responses": { read: readResponses, stream: streamResponse },
 };
 
@@ -59,6 +62,7 @@ export async function startModelMock(script: (request: ModelRequest) => ModelRep
       const id = requests.push(request);
       const reply = await script(request);
       if ("hangUp" in reply) response.destroy();
+      else if ("respond" in reply) reply.respond(response);
       else if ("status" in reply)
         refuse(response, reply.status, reply.message ?? "Scripted failure.", reply.headers);
       else api.stream(response, id, request.model, reply);

@@ -8,6 +8,7 @@ export const MAX_FAILURES = 5;
 export const MAX_DOUBTS = 2;
 export const MAX_OUTAGES = 5;
 const FIRST_BACK_OFF = 30 * SECOND;
+const LONGEST_BACK_OFF = 15 * MINUTE;
 
 type Settlement = NonNullable<TicketRecord["settled"]>;
 
@@ -37,10 +38,12 @@ function isFailure({ outcome }: Settlement): boolean {
   return outcome !== "outage";
 }
 
-/** When to try again after an outage; each one doubles the pause. */
+/** When to try again after an outage; each one doubles the pause, and the provider may ask for a longer one. */
 export function backOffUntil({ outagesInARow }: History): number {
   const last = outagesInARow.at(-1);
-  return last ? last.at + FIRST_BACK_OFF * 2 ** (outagesInARow.length - 1) : 0;
+  if (!last) return 0;
+  const asked = Math.min(last.resumeAt ?? 0, last.at + LONGEST_BACK_OFF);
+  return Math.max(last.at + FIRST_BACK_OFF * 2 ** (outagesInARow.length - 1), asked);
 }
 
 /** A provider's usage limit holds back every agent of the key, until its end or a writer's retry. */

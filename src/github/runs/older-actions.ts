@@ -1,8 +1,23 @@
 import { cleanOutput } from "../../ticket/output.ts";
-import type { Result } from "../../ticket/result.ts";
+import type { CallResult, Result } from "../../ticket/result.ts";
 
 /** The oldest Action reports the time-out of a command or an agent only in these words. */
 const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached|^The agent was stopped at the time limit/;
+
+const RATE_LIMIT = /^The model provider is limiting requests \(429\)/;
+/** What each CLI says of a 400. */
+const BAD_REQUEST = /^(Claude Code|Codex) stopped with an error\.\n(API Error: 400 |\{)/;
+const TOO_LONG = /too (long|large)|context.(length|window|limit)/i;
+
+type Unreported = Exclude<CallResult, { outcome: "reported" }>;
+
+/** Older Actions take every 429 for a spent allowance, and every 400 for the agent's fault. */
+function blameFor({ reason, resumeAt, usage }: Unreported): Partial<Unreported> {
+  const wasAnswered = usage.inputTokens !== undefined;
+  if (BAD_REQUEST.test(reason) && !TOO_LONG.test(reason) && !wasAnswered)
+    return { outcome: "outage", cause: "sign-in" };
+  return RATE_LIMIT.test(reason) && resumeAt === undefined ? { cause: undefined } : {};
+}
 
 /** Gives any Action's result as the newest would have written it: with clean text, and its time-outs marked. */
 export function asNewest(result: Result): Result {
@@ -22,7 +37,7 @@ export function asNewest(result: Result): Result {
     }
     case "agent": {
       const calls = result.calls.map((call) =>
-        call.outcome === "reported" ? call : { ...call, ...explained(call.reason) },
+        call.outcome === "reported" ? call : { ...call, ...explained(call.reason), ...blameFor(call) },
       );
       return { ...result, calls };
     }

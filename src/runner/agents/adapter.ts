@@ -35,10 +35,15 @@ export function failed({ name }: { name: string }, reason: string, usage: Usage 
   return { name, outcome: "failed", reason, usage };
 }
 
+export function atCap(call: { name: string }, who: string, cap: string, usage: Usage = {}): CallResult {
+  const reason = `${who} reached its cap of ${cap} before it reported. Give it a smaller piece of work.`;
+  return { name: call.name, outcome: "failed", reason, atCap: true, usage };
+}
+
 export function outage(
   { name }: { name: string },
   reason: string,
-  details: { usage?: Usage; cause?: "sign-in" | "usage-limit"; resumeAt?: number } = {},
+  details: { cause?: "sign-in" | "usage-limit"; resumeAt?: number } = {},
 ): CallResult {
   return { name, outcome: "outage", reason, usage: {}, ...details };
 }

@@ -5,6 +5,7 @@ import { SUBSCRIPTION_TOKEN } from "../../ticket/vendors.ts";
 import { secretsOf } from "../isolation/environment.ts";
 import { providerOf, PROVIDERS, type SignIn } from "../proxy/providers.ts";
 import { signInTo } from "../sign-in/sign-in.ts";
+import { REAL_CLOCK } from "../support/clock.ts";
 import { messageOf, NeedsPerson, type Variables } from "../support/job.ts";
 import type { Work } from "../work.ts";
 import { type AgentAdapter, outage } from "./adapter.ts";
@@ -70,7 +71,9 @@ async function prepare(work: Work, agent: AgentCall["agent"], signInsFor: SignIn
   } catch (error) {
     return unavailable(messageOf(error), { cause: "sign-in" });
   }
-  if (isCustom) return proxied(customAgent(agent.command), signIns, secretsOf(job));
+  const isRestricted = work.ticket.network !== undefined;
+  const terms = { secrets: secretsOf(job), clock: job.clock ?? REAL_CLOCK, isRestricted };
+  if (isCustom) return proxied(customAgent(agent.command), signIns, terms);
 
   const name = builtIn(agent);
   if (signIns.length === 0) {
@@ -80,7 +83,7 @@ async function prepare(work: Work, agent: AgentCall["agent"], signInsFor: SignIn
     );
   }
   try {
-    return proxied(ADAPTERS[name](await install(work, name)), signIns, secretsOf(job));
+    return proxied(ADAPTERS[name](await install(work, name)), signIns, terms);
   } catch (error) {
     if (error instanceof NeedsPerson) throw error;
     return unavailable(messageOf(error));

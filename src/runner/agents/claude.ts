@@ -5,7 +5,7 @@ import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt, parseJson } from "../support/text.ts";
-import { type AgentAdapter, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
+import { type AgentAdapter, atCap, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
 
 const WRITE_TOOLS = "Bash,Read,Edit,Write,Grep,Glob";
 const ACCESS_FLAGS = {
@@ -18,8 +18,8 @@ const SETTINGS = {
   DISABLE_AUTOUPDATER: "1",
   // With attachments on, `@path` in an issue's text would pull any file of the machine into the request.
   CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
-  // The default spends three minutes on a wrong key, and the server retries outages anyway.
-  CLAUDE_CODE_MAX_RETRIES: "2",
+  // The proxy retries all but a stream that is cut half-way, and tells Claude when to give up.
+  CLAUDE_CODE_MAX_RETRIES: "10",
 };
 
 const answerSchema = z.object({
@@ -94,18 +94,14 @@ function judge(call: AgentCall, answer: Answer): CallResult {
       return { name: call.name, outcome: "reported", report, usage };
     return failed(call, `Claude answered in prose, and gave no report in the required form:\n${said}`, usage);
   }
-  return failed(call, failureReason(call, answer.subtype, said), usage);
-}
-
-function failureReason(call: AgentCall, subtype: string, said: string): string {
-  switch (subtype) {
+  switch (answer.subtype) {
     case "error_max_turns":
-      return `Claude reached its cap of ${call.maxTurns} turns before it reported. Give it a smaller piece of work.`;
+      return atCap(call, "Claude", `${call.maxTurns} turns`, usage);
     case "error_max_budget_usd":
-      return `Claude reached its cap of $${call.maxUsd} before it reported. Give it a smaller piece of work.`;
+      return atCap(call, "Claude", `$${call.maxUsd}`, usage);
     case "error_max_structured_output_retries":
-      return `Claude kept giving reports that do not fit the required form.\n${said}`;
+      return failed(call, `Claude kept giving reports that do not fit the required form.\n${said}`, usage);
     default:
-      return `Claude Code stopped with an error.\n${said}`;
+      return failed(call, `Claude Code stopped with an error.\n${said}`, usage);
   }
 }

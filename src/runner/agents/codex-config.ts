@@ -60,9 +60,9 @@ export async function codexConfig(
     "model_providers.slicewise.base_url": place.env[VENDORS.openai.urlVariable],
     "model_providers.slicewise.env_key": VENDORS.openai.keys[0].variable,
     "model_providers.slicewise.wire_api": "responses",
-    // The two retry counts multiply, and the server retries outages anyway.
+    // The proxy retries all but a stream that is cut half-way. Codex spends these on a wrong key too.
     "model_providers.slicewise.request_max_retries": 0,
-    "model_providers.slicewise.stream_max_retries": 2,
+    "model_providers.slicewise.stream_max_retries": 4,
 
     ...(readToolsUrl && {
       "features.shell_tool": false,

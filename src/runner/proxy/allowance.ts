@@ -9,6 +9,15 @@ const CACHED_WEIGHT = 0.1;
 const BYTES_PER_TOKEN = 4;
 /** A CLI makes a few requests that are no turn of the model's, as when it compacts its context. */
 const SPARE_REQUESTS = 5;
+/** Counting tokens is free, and no turn. */
+const MAX_COUNTS = 500;
+
+interface Charge {
+  readonly tokens: Tokens | null;
+  readonly requestBytes: number;
+  readonly replyBytes: number;
+  readonly isTurn: boolean;
+}
 
 /** What one call may still ask of the model. */
 export class Allowance {
@@ -16,6 +25,7 @@ export class Allowance {
   readonly #maxUsd: number;
   readonly #maxTokens: number;
   #requests = 0;
+  #counts = 0;
   #weightedTokens = 0;
   #usage: Required<Pick<Usage, "inputTokens" | "outputTokens">> | null = null;
 
@@ -38,14 +48,23 @@ export class Allowance {
     return { ...this.#usage, nominalUsd: (this.#weightedTokens / this.#maxTokens) * this.#maxUsd };
   }
 
-  /** A reply that gives no count is charged by the bytes exchanged, so that none is free. */
-  charge(tokens: Tokens | null, bytes: number): void {
-    this.#requests++;
+  /** Takes one request to count tokens from their own allowance. Returns false if that is used up. */
+  takeCount(): boolean {
+    return this.#counts++ < MAX_COUNTS;
+  }
+
+  /**
+   * A reply that gives no count is charged by the bytes exchanged, so that none is free. One that broke off is
+   * no turn, since the agent asks again, and its bytes stand for the output that it had yet to count.
+   */
+  charge({ tokens, requestBytes, replyBytes, isTurn }: Charge): void {
+    if (isTurn) this.#requests++;
     if (!tokens) {
-      this.#weightedTokens += bytes / BYTES_PER_TOKEN;
+      this.#weightedTokens += (requestBytes + replyBytes) / BYTES_PER_TOKEN;
       return;
     }
-    this.#weightedTokens += tokens.input + tokens.cached * CACHED_WEIGHT + tokens.output * OUTPUT_WEIGHT;
+    const output = Math.max(tokens.output * OUTPUT_WEIGHT, isTurn ? 0 : replyBytes / BYTES_PER_TOKEN);
+    this.#weightedTokens += tokens.input + tokens.cached * CACHED_WEIGHT + output;
     this.#usage = {
       inputTokens: (this.#usage?.inputTokens ?? 0) + tokens.input + tokens.cached,
       outputTokens: (this.#usage?.outputTokens ?? 0) + tokens.output,

@@ -6,21 +6,14 @@ import { RunnerError, type Variables } from "../support/job.ts";
 interface Api {
   /** The paths, with their queries, to which a POST is forwarded. Every other request is refused. */
   readonly routes: RegExp;
-  /** The request headers that this vendor's CLIs need, besides those that every client sends. */
-  readonly requestHeaders?: RegExp;
-  readonly replyHeaders?: RegExp;
 }
 
 const APIS: Readonly<Record<VendorName, Api>> = {
   anthropic: {
     routes: /^\/v1\/messages(\/count_tokens)?(\?beta=true)?$/,
-    requestHeaders: /^(x-app|anthropic-(beta|version)|x-claude-code-.*)$/,
   },
   openai: {
     routes: /^\/v1\/(responses(\/compact)?|chat\/completions)$/,
-    requestHeaders:
-      /^(originator|(session|thread|x-client-request)-id|openai-beta|x-(codex|openai-internal)-.*)$/,
-    replyHeaders: /^x-codex-turn-state$/,
   },
   google: {
     routes: /^\/v1beta\/models\/\w[\w.-]*:(generateContent|streamGenerateContent(\?alt=sse)?|countTokens)$/,
@@ -35,21 +28,6 @@ export function providerOf(vendor: VendorName): Provider {
 }
 
 export const PROVIDERS: readonly Provider[] = VENDOR_NAMES.map(providerOf);
-
-/** Only listed headers pass, since some gateways let a header choose where the key is sent. */
-export function passesInRequest(header: string): boolean {
-  return (
-    /^(accept|content-type|user-agent|x-stainless-.*)$/.test(header) ||
-    PROVIDERS.some(({ requestHeaders }) => requestHeaders?.test(header))
-  );
-}
-
-export function passesInReply(header: string): boolean {
-  return (
-    /^(content-type|(x-)?request-id)$/.test(header) ||
-    PROVIDERS.some(({ replyHeaders }) => replyHeaders?.test(header))
-  );
-}
 
 export interface SignIn {
   readonly provider: Provider;

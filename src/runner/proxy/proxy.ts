@@ -1,131 +1,196 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../support/job.ts";
+import type { Clock } from "../support/clock.ts";
 import { type LoopbackServer, refuse, serveOnLoopback } from "../support/loopback.ts";
-import { mask } from "../support/text.ts";
 import type { Allowance } from "./allowance.ts";
-import { passesInReply, passesInRequest, type SignIn, SignInRefused } from "./providers.ts";
-import { readRefusal, readReply, type Refusal } from "./replies.ts";
+import { BackOff } from "./back-off.ts";
+import { type Exchange, exchange } from "./exchange.ts";
+import { requestHeaders } from "./headers.ts";
+import { type SignIn, SignInRefused } from "./providers.ts";
+import type { Refusal } from "./refusals.ts";
+import { requestLine, waitLine } from "./request-log.ts";
+import { withoutWebTools } from "./shapes.ts";
 
-/** Codex gives up at its first 429, so the waiting is done here, for every agent alike. */
-const RATE_LIMIT_DELAYS_MS = [250, 1000];
-const MAX_WAIT_MS = 60_000;
-/** Refused requests cost nothing, but an account can be shut for sending them without end. */
-const MAX_REFUSALS = 50;
+/** Such requests are no turns, but an account can be shut for sending them without end. */
+const MAX_UNANSWERED = 50;
+/** An agent that ends by itself in this time can still say what it cost. */
+const GRACE_MS = 2000;
+const COUNTS_TOKENS = /count[_-]?tokens/i;
 
 /** Why the call's latest request got no answer from the model. */
-export type Obstacle = { readonly cap: string } | { readonly refusal: Refusal; readonly signIn: SignIn };
+export type Obstacle =
+  | { readonly cap: string }
+  /** A problem with the set-up, worded for a person. */
+  | { readonly problem: string }
+  /** `wasAnswered` is set if an earlier request of this call got its answer. */
+  | { readonly refusal: Refusal; readonly signIn: SignIn; readonly wasAnswered: boolean };
 
 export interface ModelProxy extends LoopbackServer {
   obstacle(): Obstacle | null;
+  /** Aborts if the provider asks for a wait that is too long for the job, which Codex would sleep through. */
+  readonly givenUp: AbortSignal;
+}
+
+export interface ProxyTerms {
+  readonly secrets: readonly string[];
+  readonly clock: Clock;
+  /** Under a restricted network, the provider must not reach the web on the agent's behalf. */
+  readonly isRestricted: boolean;
+  log(text: string): void;
+}
+
+/** An agent's request, held whole so that it can be sent again. */
+interface Asked {
+  readonly signIn: SignIn;
+  readonly bytes: number;
+  readonly response: ServerResponse;
+  /** The signal aborts when the agent hangs up, and so when the proxy closes. */
+  readonly signal: AbortSignal;
+  readonly send: () => Promise<Response>;
 }
 
 /** Holds the keys for one call, and forwards its requests to the model while its allowance lasts. */
 export async function startProxy(
   signIns: readonly SignIn[],
   allowance: Allowance,
-  secrets: readonly string[],
+  terms: ProxyTerms,
 ): Promise<ModelProxy> {
-  const closing = new AbortController();
-  const { signal } = closing;
-  let obstacle: Obstacle | null = null;
-  let refusals = 0;
-
-  const relay = async (
-    signIn: SignIn,
-    request: IncomingMessage,
-    body: Buffer,
-    response: ServerResponse,
-  ): Promise<void> => {
-    const cap =
-      allowance.capReached ?? (refusals >= MAX_REFUSALS ? `${MAX_REFUSALS} refused requests` : null);
-    if (cap) {
-      obstacle = { cap };
-      return refuse(response, 400, `This call has reached Slicewise's cap of ${cap}.`);
-    }
-
-    let refusal: Refusal | null;
-    try {
-      const reply = await send(signIn, request, body, signal);
-      refusal = reply instanceof Response ? await pass(reply, response, allowance, body.length) : reply;
-    } catch (error) {
-      refusal = {
-        status: null,
-        message: messageOf(error),
-        ...(error instanceof SignInRefused && { status: 401, isOfSignIn: true }),
-      };
-    }
-    // A provider may quote the key that it refuses.
-    obstacle = refusal && { signIn, refusal: { ...refusal, message: mask(refusal.message, secrets) } };
-    if (!obstacle) return;
-    refusals++;
-    const { status, message } = obstacle.refusal;
-    if (!response.writableEnded) refuse(response, status !== null && status >= 400 ? status : 502, message);
-  };
-
-  // Requests go one at a time: if sent together, all would pass the caps before the first was counted.
-  let queue = Promise.resolve();
+  const relay = new Relay(allowance, terms);
   const server = await serveOnLoopback((request, body, response) => {
     const signIn = signIns.find(({ provider }) => provider.routes.test(request.url ?? ""));
-    if (!signIn)
-      return Promise.resolve(refuse(response, 404, "Slicewise forwards only the model's own routes."));
-    const turn = queue.then(() => (response.destroyed ? undefined : relay(signIn, request, body, response)));
-    queue = turn.catch(() => {});
-    return turn;
+    return signIn
+      ? relay.take(signIn, request, body, response)
+      : Promise.resolve(refuse(response, 404, "Slicewise forwards only the model's own routes."));
   });
-
   return {
     ...server,
-    obstacle: () => obstacle,
+    obstacle: () => relay.obstacle,
+    givenUp: relay.givingUp.signal,
     async close() {
-      closing.abort();
-      await Promise.all([server.close(), queue]);
+      await server.close();
+      await relay.queue;
     },
   };
 }
 
-async function send(
-  signIn: SignIn,
-  request: IncomingMessage,
-  body: Buffer,
-  signal: AbortSignal,
-): Promise<Response | Refusal> {
-  const passed = Object.entries(request.headers).filter(([name]) => passesInRequest(name));
-  const headers = Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
+class Relay {
+  obstacle: Obstacle | null = null;
+  /** Requests go one at a time: if sent together, all would pass the caps before the first was counted. */
+  queue = Promise.resolve();
+  readonly givingUp = new AbortController();
+  readonly #allowance: Allowance;
+  readonly #terms: ProxyTerms;
+  readonly #backOff = new BackOff();
+  #answered = 0;
+  #unanswered = 0;
+  /** An agent hangs up when it is stopped, too. Only its asking again shows that the provider had stalled. */
+  #stall: Obstacle | null = null;
 
-  for (let attempt = 0; ; attempt++) {
-    const reply = await signIn.send({ path: request.url ?? "", headers, body }, signal);
-    if (reply.ok) return reply;
-    const refusal = readRefusal(reply.status, reply.headers, await reply.text(), Date.now());
-    const delay = RATE_LIMIT_DELAYS_MS[attempt];
-    const wait = (refusal.resumeAt ?? 0) - Date.now();
-    if (reply.status !== 429 || delay === undefined || wait > MAX_WAIT_MS) return refusal;
-    await sleep(Math.max(delay, wait), undefined, { signal });
+  constructor(allowance: Allowance, terms: ProxyTerms) {
+    this.#allowance = allowance;
+    this.#terms = terms;
+  }
+
+  async take(
+    signIn: SignIn,
+    request: IncomingMessage,
+    given: Buffer,
+    response: ServerResponse,
+  ): Promise<void> {
+    const body = this.#terms.isRestricted ? withoutWebTools(signIn.provider.vendor, given) : given;
+    if ("problem" in body) return this.#stop(response, body.problem);
+
+    const hangUp = new AbortController();
+    const { signal } = hangUp;
+    response.once("close", () => hangUp.abort());
+    const outgoing = { path: request.url ?? "", headers: requestHeaders(request.headers), body };
+    const asked = { signIn, bytes: body.length, response, signal, send: () => signIn.send(outgoing, signal) };
+    try {
+      if (COUNTS_TOKENS.test(outgoing.path)) return await this.#count(asked);
+      const turn = this.queue.then(() => (response.destroyed ? undefined : this.#ask(asked)));
+      this.queue = turn.catch(() => {});
+      await turn;
+    } catch (error) {
+      if (!(error instanceof SignInRefused)) throw error;
+      this.#stop(response, error.message);
+    }
+  }
+
+  #stop(response: ServerResponse, problem: string): void {
+    this.obstacle = { problem };
+    this.#terms.log(`A model request was not sent. ${problem}`);
+    refuse(response, 400, problem);
+  }
+
+  /** An agent can do without a count, so it gets one try, and its failure explains nothing about the call. */
+  async #count(asked: Asked): Promise<void> {
+    if (this.#allowance.takeCount()) (await this.#try(asked, "Token count")).finish();
+    else refuse(asked.response, 400, "This call has reached Slicewise's cap on counting tokens.");
+  }
+
+  async #ask(asked: Asked): Promise<void> {
+    const { capReached } = this.#allowance;
+    const cap =
+      capReached ?? (this.#unanswered >= MAX_UNANSWERED ? `${MAX_UNANSWERED} unanswered requests` : null);
+    if (cap) {
+      // If the provider left those requests unanswered, its refusal says more than the cap does.
+      this.obstacle = capReached ? { cap } : (this.obstacle ?? { cap });
+      return refuse(asked.response, 400, `This call has reached Slicewise's cap of ${cap}.`);
+    }
+
+    this.obstacle = this.#stall ?? this.obstacle;
+    const label = `Model request ${this.#answered + this.#unanswered + 1}`;
+    for (;;) {
+      await this.#waitForTurn(asked.signal);
+      const tried = await this.#try(asked, label);
+      if (this.#shouldTryAgain(asked, tried)) continue;
+      if (tried.refusal) this.#unanswered++;
+      else this.#answered++;
+      return tried.finish();
+    }
+  }
+
+  async #waitForTurn(signal: AbortSignal): Promise<void> {
+    const { clock } = this.#terms;
+    const wait = this.#backOff.waitAt(clock.now());
+    if (wait === 0) return;
+    this.#terms.log(waitLine(wait));
+    await clock.sleep(wait, signal);
+  }
+
+  async #try({ send, response, signal }: Asked, label: string): Promise<Exchange> {
+    const { clock } = this.#terms;
+    const start = clock.now();
+    const tried = await exchange(send, response, this.#terms);
+    this.#terms.log(requestLine(label, tried, clock.now() - start, wasAbandoned(tried, signal)));
+    return tried;
+  }
+
+  /** Charges for a try, and notes what came of it. */
+  #shouldTryAgain({ signIn, bytes, response, signal }: Asked, tried: Exchange): boolean {
+    const { refusal, tokens, replyBytes } = tried;
+    const isAbandoned = wasAbandoned(tried, signal);
+    // A provider bills for what its model began, and not for what it turned away.
+    if (!refusal || isAbandoned || response.headersSent)
+      this.#allowance.charge({ tokens, requestBytes: bytes, replyBytes, isTurn: !refusal });
+
+    const obstacle = refusal && { refusal, signIn, wasAnswered: this.#answered > 0 };
+    this.#stall = isAbandoned ? obstacle : null;
+    if (isAbandoned) return false;
+    this.obstacle = obstacle;
+    const isHiccup = refusal?.kind === "hiccup";
+    if (!isHiccup) this.#backOff.reset();
+    const isWorthIt = isHiccup && this.#backOff.failedAt(this.#terms.clock.now(), refusal.resumeAt);
+    if (!isWorthIt && refusal?.resumeAt !== undefined) this.#giveUpSoon();
+    // Only the agent can start again on a stream of which it has seen a part.
+    return isWorthIt && !tried.isFinal && !response.headersSent;
+  }
+
+  #giveUpSoon(): void {
+    const { obstacle } = this;
+    setTimeout(() => this.obstacle === obstacle && this.givingUp.abort(), GRACE_MS).unref();
   }
 }
 
-/** Reads the reply to its end even if the agent hangs up, since the count of tokens comes last. */
-async function pass(
-  reply: Response,
-  response: ServerResponse,
-  allowance: Allowance,
-  requestBytes: number,
-): Promise<Refusal | null> {
-  const headers = [...reply.headers].filter(([name]) => passesInReply(name));
-  response.writeHead(reply.status, Object.fromEntries(headers));
-  const chunks: Uint8Array[] = [];
-  let refusal: Refusal | null;
-  try {
-    for await (const chunk of (reply.body ?? []) as AsyncIterable<Uint8Array>) {
-      chunks.push(chunk);
-      response.write(chunk);
-    }
-    response.end();
-  } finally {
-    const whole = Buffer.concat(chunks);
-    const read = readReply(whole.toString());
-    allowance.charge(read.tokens, requestBytes + whole.length);
-    refusal = read.refusal;
-  }
-  return refusal;
+function wasAbandoned({ refusal }: Exchange, signal: AbortSignal): boolean {
+  return signal.aborted && refusal?.status === null;
 }

@@ -1,22 +1,14 @@
-/** Reads what the proxy must know out of a provider's reply: the tokens used, and any refusal. */
+/** Reads what the proxy must know out of a provider's reply: the tokens used, and any error. */
 
 import { z } from "zod";
 import { parseJson } from "../support/text.ts";
+import type { ProviderError } from "./refusals.ts";
 
 export interface Tokens {
   /** This count leaves out the cached tokens. */
   readonly input: number;
   readonly cached: number;
   readonly output: number;
-}
-
-export interface Refusal {
-  /** The status is null if no reply came. */
-  readonly status: number | null;
-  readonly message: string;
-  /** The job could not sign in, and the message says what to do. */
-  readonly isOfSignIn?: boolean;
-  readonly resumeAt?: number | undefined;
 }
 
 const count = z.number().nonnegative().catch(0);
@@ -57,9 +49,10 @@ const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.o
 const errorSchema = z.object({
   message: z.string(),
   type: optional(z.string()),
-  code: optional(z.string()),
+  code: optional(z.union([z.string(), z.number()])),
   resets_at: optional(z.number()),
 });
+const flatError = errorSchema.extend({ type: z.literal("error") });
 const body = z.object({ usage: optional(usageSchema), error: optional(errorSchema) });
 const eventSchema = body.extend({
   usageMetadata: optional(usageSchema),
@@ -67,25 +60,40 @@ const eventSchema = body.extend({
   response: optional(body),
 });
 
-/** Takes a whole reply, as JSON or as server-sent events. `tokens` is null if it gives no count. */
-export function readReply(text: string): { tokens: Tokens | null; refusal: Refusal | null } {
+const OPENING = /"type":\s*"(message_start|response\.(created|queued|in_progress))"/;
+const ENDING = /"type":\s*"(message_stop|response\.(completed|incomplete))"|^data:\s*\[DONE\]/m;
+/** The model's own words cannot match, since their quotes are escaped. */
+export const ERROR_EVENT = /"type":\s*"(error|response\.failed)"|"error":\s*\{/;
+
+/** Takes a reply, as JSON or as server-sent events. `tokens` is null if it gives no count. */
+export function readReply(text: string): { tokens: Tokens | null; error: ProviderError | null } {
   const documents = /^\s*[[{]/.test(text)
     ? [parseJson(text)].flat()
-    : [...text.matchAll(/^data:(.*)$/gm)].map(([, data = ""]) =>
-        /"(usage|error)/.test(data) ? parseJson(data) : null,
-      );
+    : eventsIn(text).map((data) => (/"(usage|error)/.test(data) ? parseJson(data) : null));
 
   let tokens: Tokens | null = null;
-  let refusal: Refusal | null = null;
+  let error: ProviderError | undefined;
   for (const document of documents.filter(Boolean)) {
     const event = eventSchema.safeParse(document).data;
     const usage = event?.usage ?? event?.usageMetadata ?? event?.message?.usage ?? event?.response?.usage;
     if (usage) tokens = largest(usage, tokens ?? usage);
-    // A stream that began with 200 can still end in an error.
-    const error = event?.error ?? event?.response?.error;
-    if (error) refusal = { status: statusOf(`${error.type} ${error.code}`), message: error.message };
+    error = event?.error ?? event?.response?.error ?? flatError.safeParse(document).data ?? error;
   }
-  return { tokens, refusal };
+  return { tokens, error: error ?? null };
+}
+
+/** Whether these lines of a stream hold more than its opening and errors, which the agent can do without. */
+export function hasContent(lines: string): boolean {
+  return eventsIn(lines).some((data) => !OPENING.test(data) && !ERROR_EVENT.test(data));
+}
+
+/** Whether a reply is all there. A gateway may close a stream politely though its source has cut it. */
+export function isWhole(text: string, wasCut: boolean): boolean {
+  return ENDING.test(text) || (!wasCut && text.trim() !== "" && !OPENING.test(text));
+}
+
+function eventsIn(text: string): string[] {
+  return [...text.matchAll(/^data:(.*)$/gm)].map(([, data = ""]) => data);
 }
 
 /** Counts in a stream are running totals, and an event may give only some. */
@@ -95,23 +103,4 @@ function largest(a: Tokens, b: Tokens): Tokens {
     cached: Math.max(a.cached, b.cached),
     output: Math.max(a.output, b.output),
   };
-}
-
-function statusOf(kind: string): number {
-  if (/rate_limit|quota|usage_limit/.test(kind)) return 429;
-  return /overloaded|server_error|api_error/.test(kind) ? 500 : 400;
-}
-
-export function readRefusal(status: number, headers: Headers, text: string, now: number): Refusal {
-  const error = body.safeParse(parseJson(text)).data?.error;
-  const message = error?.message ?? text;
-  const retryAfter = headers.get("retry-after") ?? "";
-  const [, day, time] = /regain access on (\d{4}-\d\d-\d\d) at (\d\d:\d\d) UTC/.exec(message) ?? [];
-  const times = [
-    /^[\d.]+$/.test(retryAfter) ? now + Number(retryAfter) * 1000 : Date.parse(retryAfter),
-    Number(headers.get("anthropic-ratelimit-unified-reset")) * 1000,
-    (error?.resets_at ?? 0) * 1000,
-    day ? Date.parse(`${day}T${time}Z`) : 0,
-  ];
-  return { status, message, resumeAt: times.find((at) => at > now && Number.isFinite(at)) };
 }

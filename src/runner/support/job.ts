@@ -1,5 +1,6 @@
 import type { AgentName } from "../../ticket/agents.ts";
 import type { Result } from "../../ticket/result.ts";
+import type { Clock } from "./clock.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -34,6 +35,8 @@ export interface Job {
   /** Gets the result as soon as it is known. */
   save?(result: Result): Promise<void>;
   readonly signal?: AbortSignal | undefined;
+  /** The clock on which the model proxy waits, if not the real one. */
+  readonly clock?: Clock | undefined;
 }
 
 /** A failure whose message is written for the user: it names the cause and the fix. */

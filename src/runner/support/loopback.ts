@@ -61,11 +61,16 @@ export async function serveOnLoopback(handle: Handler): Promise<LoopbackServer> 
 }
 
 /** Sends an error in the shape that the vendors' clients read. */
-export function refuse(response: ServerResponse, status: number, message: string): void {
+export function refuse(
+  response: ServerResponse,
+  status: number,
+  message: string,
+  mayRetry = status >= 500,
+): void {
   if (response.headersSent) {
     response.destroy();
     return;
   }
-  response.writeHead(status, { "content-type": "application/json", "x-should-retry": String(status >= 500) });
+  response.writeHead(status, { "content-type": "application/json", "x-should-retry": String(mayRetry) });
   response.end(JSON.stringify({ type: "error", error: { type: "invalid_request_error", message } }));
 }
