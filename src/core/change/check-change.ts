@@ -53,6 +53,14 @@ export function checkChange({ changes, scope, config, tree }: ProposedChange): s
   return [...new Set(reasons)];
 }
 
+export function isPermitted(
+  path: string,
+  scope: readonly string[],
+  config: ProposedChange["config"],
+): boolean {
+  return pathFault(path) === null && permissionFault(path, scope, config) === null;
+}
+
 function permissionFault(
   path: string,
   scope: readonly string[],

@@ -30,6 +30,7 @@ export function fold(ledger: readonly Entry[]): State {
     raisedSize: null,
     tickets: [],
     learning: null,
+    keptReports: new Map(),
     findings: new Map(),
     resolutions: new Map(),
     commentCommits: new Map(),
@@ -139,6 +140,8 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
     if (!isInquiryJob(event.job)) state.exchanges.clear();
   },
   "ticket.briefed": (state, briefing) => change(ticketOf(state, briefing), { briefing }),
+  "ticket.panel-set": (state, panel) => change(ticketOf(state, panel), { panel }),
+  "reports.kept": (state, { job, reports }) => state.keptReports.set(job, reports),
   "ticket.images-dropped": (state, event) => change(ticketOf(state, event), { droppedImages: true }),
   "ticket.rebased": (state, event) => change(ticketOf(state, event), { rebasedOn: event.onto }),
   "ticket.hosts-refused": (state, event) => change(ticketOf(state, event), { refusals: event.refusals }),

@@ -11,7 +11,14 @@ import type {
   Signal,
   WriteLocation,
 } from "./events.ts";
-import { isInFamily, LANDING, type Occasion, type WriteFamily, type WriteName } from "./names.ts";
+import {
+  isInFamily,
+  type JobName,
+  LANDING,
+  type Occasion,
+  type WriteFamily,
+  type WriteName,
+} from "./names.ts";
 
 /** What a ledger adds up to. Only `fold.ts` and `writes.ts` change it. */
 
@@ -57,7 +64,10 @@ export interface TicketRecord extends EventData<"ticket.issued">, Stamp {
   droppedImages?: true;
   refusals?: Refusals | undefined;
   held?: HeldWork;
+  panel?: EventData<"ticket.panel-set">;
 }
+
+export type KeptReport = EventData<"reports.kept">["reports"][number];
 
 export interface HeldWork extends EventData<"work.held"> {
   /** The count of planning's inputs once the work had sent the task back. */
@@ -216,6 +226,7 @@ export interface State {
   readonly tickets: TicketRecord[];
   /** The hosts that this key last learned, or took over from another. */
   learning: (Learning & Stamp) | null;
+  readonly keptReports: Map<JobName, readonly KeptReport[]>;
   readonly findings: Map<string, Finding>;
   readonly resolutions: Map<string, { readonly by: string } & Stamp>;
   readonly commentCommits: Map<string, EventData<"comment.commit-noted">>;

@@ -76,16 +76,16 @@ export function tooManyFailures(activity: string, failures: Settled): Progress {
 }
 
 export function outOfTime(activity: string, failures: Settled): Progress {
-  const { id, outOfMinutes = 0 } = failures.at(-1) ?? {};
+  const { id, outOfMinutes = 0, keptFiles } = failures.at(-1) ?? {};
+  const fate = keptFiles
+    ? `the next attempt will start from its edits to ${count(keptFiles, "file")}`
+    : "its work is unfinished";
   return {
     headline: `${activity} ran out of time`,
     ask: {
       occasion: occasion.run("time", id),
       advice: blocks(
-        last(
-          `The run was stopped after ${count(outOfMinutes, "minute")}, and nothing of it was used`,
-          failures,
-        ),
+        last(`The run was stopped after ${count(outOfMinutes, "minute")}, and ${fate}`, failures),
         `${RAISE_THE_LIMIT} Or try again within the same limit, with advice for the agent if you have any:`,
         toCopy("/sw retry"),
       ),

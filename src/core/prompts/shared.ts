@@ -61,7 +61,8 @@ function theConventions(files: Brief["conventions"], unread: Brief["unreadConven
 }
 
 /** What an agent that writes must know of its earlier attempts. */
-export const NOT_KEPT = "None of their changes was kept, so your workspace does not hold them.";
+export const NOT_KEPT =
+  'Your workspace holds none of their changes, unless a later section, "Unfinished work in your workspace", says so.';
 
 export function earlierAttempts({ failedAttempts, guidance }: Attempt, note?: string): Part[] {
   return [

@@ -14,12 +14,13 @@ import { type AgentJob, type AgentOutput, capOfJob, runAgents } from "../runs/ag
 import { historyOf } from "../runs/attempts.ts";
 import { describeFindings, findingsInFull } from "../runs/brief.ts";
 import type { JobProgress } from "../runs/job.ts";
+import { keptFor } from "../runs/kept-reports.ts";
 import { limitInTheWay } from "../runs/limits.ts";
 import type { Progress } from "../turn/progress.ts";
 import type { Turn } from "../turn/turn.ts";
 import { auditorsOwn, screenshotsOf } from "./audit-evidence.ts";
 import { diffForReviewers, diffSinceRound, digest, fingerprint, versionOf } from "./diff.ts";
-import { AUDITOR, isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
+import { AUDITOR, gapsIn, isSettledMatter, recordRound, type RoundInput } from "./outcome.ts";
 import { epochOf, findingsToJudge, isOfKind, isThorough, roundsOn } from "./rounds.ts";
 
 const MAX_OTHER_FINDINGS = 100;
@@ -76,6 +77,8 @@ export function runReview(
       name,
       facts: (ticket) => ({ ...facts(ticket), axes }),
     })),
+    faultsIn: (opinion, ticket) =>
+      gapsIn(opinion, ticket.findings, opinion.name === AUDITOR ? (criteria ?? []) : []),
     receive: ({ reports, ticket }) => recordRound(turn, input, ticket, reports, []),
   };
   if (!criteria) return runAgents(turn, panel);
@@ -109,8 +112,9 @@ function mayShareRun(
   // A later round drops most findings on unchanged files, and a first audit must be heard on all of them.
   const wasAudited = roundsOn(turn.state, input.pull).some((round) => isOfKind(round, "audit"));
   if (input.changed !== null && !wasAudited) return false;
-  // One bad report voids them all, so the panel is not paid for a second time to fail with the auditor.
-  if (historyOf(turn.state, shared.name).failures.length > 0) return false;
+  // With no report kept, the panel is not paid for a second time to fail with the auditor.
+  const hasFailed = historyOf(turn.state, shared.name).failures.length > 0;
+  if (hasFailed && keptFor(turn, shared.name).length === 0) return false;
   // A finding that this round cannot clear means another commit, which would need another audit.
   const mustChange = gating(subject.findings, thresholdsOf(turn.config, "slices")).some(
     ({ id }) => !shared.findings?.includes(id),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { AgentResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
+import type { AgentResult, CallResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
 import { type AgentCall, type AgentTicket, versionFor } from "../../ticket/ticket.ts";
 import { type Images, imagesForTicket } from "../briefing/images.ts";
 import { noteDroppedImages, recordBriefing } from "../briefing/notice.ts";
@@ -13,7 +13,16 @@ import type { Brief, RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
 import { escalate, type History } from "./attempts.ts";
-import { branchesOf, type Job, type JobProgress, outOfTime, runJob, type Settlement } from "./job.ts";
+import {
+  branchesOf,
+  type Job,
+  type JobProgress,
+  openTicketOf,
+  outOfTime,
+  runJob,
+  type Settlement,
+} from "./job.ts";
+import { callsToSkip, inputsOf, keepReports, keptFor } from "./kept-reports.ts";
 import { usdLimit } from "./limits.ts";
 import { termsForBuilding, termsForReading } from "./terms.ts";
 
@@ -76,6 +85,13 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   readonly trial?: ((ticket: TicketRecord) => AgentTicket["trial"]) | undefined;
   /** Images besides those of the brief. */
   readonly images?: (() => Images) | undefined;
+  /** For a worker: the unfinished files to start from, and what becomes of those that a run with no report leaves. */
+  readonly edits?: {
+    toStartFrom(ticket: TicketRecord): FileChange[];
+    keep(ticket: TicketRecord, changes: readonly FileChange[]): Pick<Settlement, "keptFiles">;
+  };
+  /** What one report lacks, beyond its schema. Only its own call then runs again, while a refusal by `receive` voids all. */
+  faultsIn?(reported: Reported<R>, ticket: TicketRecord): string[];
   receive(output: AgentOutput<R>): Settlement | "pending";
 }
 
@@ -88,37 +104,53 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
   const terms = (): ReturnType<typeof termsFor> => termsFor(config, branchesOf(turn), job.isFork ?? false);
   // A ticket's calls differ in their questions, and share their brief.
   const briefOf = (ticket: TicketRecord): Brief | undefined => job.calls[0]?.facts(ticket);
+  const inputsAt = (call: Call<R>, ticket: TicketRecord): string =>
+    inputsOf(ticket.head, renderCall(turn, job, call, ticket, []));
+  const skipped = callsToSkip(turn, job, openTicketOf(turn, job), (name, like) => {
+    const call = job.calls.find((candidate) => candidate.name === name);
+    return call && inputsAt(call, { ...like, head: job.head, findings: [...(job.findings ?? [])] });
+  });
+  const running = { ...job, calls: job.calls.filter(({ name }) => !skipped.includes(name)) };
 
   return runJob(turn, {
     name: job.name,
     activity: job.activity,
     head: job.head,
     basis: job.basis,
-    capUsd: capOfJob(turn, job),
+    capUsd: capOfJob(turn, running),
     findings: job.findings ?? [],
     isOptional: job.isOptional,
     waitsFor: job.waitsFor,
     tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
-    onIssued: (ticket) => recordBriefing(turn, ticket, briefOf(ticket)),
+    onIssued(ticket) {
+      recordBriefing(turn, ticket, briefOf(ticket));
+      if (job.calls.length === 1) return;
+      const inputs = Object.fromEntries(running.calls.map((call) => [call.name, inputsAt(call, ticket)]));
+      turn.record("ticket.panel-set", { id: ticket.id, inputs, skipped: [...skipped] });
+    },
     ticket: (ticket, history) => ({
       ...terms(),
       ...(needsIsolation && { needsIsolation, version: versionFor({ ...terms(), needsIsolation }) }),
       id: ticket.id,
       kind: "agent",
       head: ticket.head,
-      calls: job.calls.map((call) => renderCall(turn, job, call, ticket, history)),
+      calls: running.calls.map((call) => renderCall(turn, running, call, ticket, history.failures)),
       merge: job.merge,
+      ...editsForTicket(job, ticket),
       trial: job.trial?.(ticket),
       ...imagesForTicket(turn, briefOf(ticket), job.images?.()),
     }),
     receive: (result, ticket) => {
       if (result.kind !== "agent") return { outcome: "failed", reason: say.WRONG_RESULT };
       if (!result.hasImages) noteDroppedImages(turn, ticket);
-      const reports = readReports(job, result, ticket);
-      const { changes, leftOut = [], trial = [] } = result;
-      return "outcome" in reports ? reports : job.receive({ reports, changes, leftOut, trial, ticket });
+      return receiveReports(turn, job, result, ticket);
     },
   });
+}
+
+function editsForTicket<R extends Role>(job: AgentJob<R>, ticket: TicketRecord): Pick<AgentTicket, "edits"> {
+  const edits = job.edits?.toStartFrom(ticket) ?? [];
+  return edits.length > 0 ? { edits } : {};
 }
 
 /** The most that a job's calls may spend together. */
@@ -145,7 +177,7 @@ function renderCall<R extends Role>(
   job: AgentJob<R>,
   call: Call<R>,
   ticket: TicketRecord,
-  history: History,
+  failures: History["failures"],
 ): AgentCall {
   const { config, state } = turn;
   const { role = job.role } = call;
@@ -154,7 +186,7 @@ function renderCall<R extends Role>(
   const tier = call.role ? tierOf(config, role) : (ticket.tier ?? ROLE_SETTINGS[role].tier);
   const context = {
     ...call.facts(ticket),
-    failedAttempts: history.failures.slice(-3).map(({ reason }) => reason),
+    failedAttempts: failures.slice(-3).map(({ reason }) => reason),
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
   const agent = agentOf(config, playedBy);
@@ -186,32 +218,71 @@ function schemaOf(report: z.ZodType): AgentCall["schema"] {
   return schema;
 }
 
-/** Parses the calls' reports. If any is missing or invalid, none is used. */
-function readReports<R extends Role>(
+/** The job gets its reports only once every call has a sound one. Until then, the sound ones are kept. */
+function receiveReports<R extends Role>(
+  turn: Turn,
   job: AgentJob<R>,
   result: AgentResult,
   ticket: TicketRecord,
-): AgentOutput<R>["reports"] | Settlement {
+): Settlement | "pending" {
+  const { changes, leftOut = [], trial = [] } = result;
+  const kept = keptFor(turn, job.name).map(
+    ({ name, report }) => ({ name, report, outcome: "reported" }) as const,
+  );
+  const given: { name: string; report: unknown }[] = [];
   const reports: Reported<R>[] = [];
-  const problems: string[] = [];
+  const setbacks: Settlement[] = [];
   for (const { name, role = job.role } of job.calls) {
-    const call = result.calls.find((candidate) => candidate.name === name);
-    if (call?.outcome !== "reported" && call?.timedOut)
-      return outOfTime(ticket, say.callFailed(role, name, call.reason));
-    if (call?.outcome === "outage") {
-      const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
-      return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };
-    }
+    const call = (ticket.panel?.skipped.includes(name) ? kept : result.calls).find(
+      (each) => each.name === name,
+    );
     if (call?.outcome !== "reported") {
-      problems.push(say.callFailed(role, name, call?.reason));
+      setbacks.push({ ...setbackOf(role, name, call, ticket), ...job.edits?.keep(ticket, changes) });
       continue;
     }
-    const parsed = (job.report ?? REPORTS[role]).safeParse(call.report);
-    if (parsed.success) reports.push({ name, report: parsed.data as Report<R> });
-    else problems.push(say.invalidReport(role, name, z.prettifyError(parsed.error)));
+    const { data, error } = (job.report ?? REPORTS[role]).safeParse(call.report);
+    const reported = { name, report: data as Report<R> };
+    const faults = error
+      ? [say.invalidReport(role, name, z.prettifyError(error))]
+      : (job.faultsIn?.(reported, ticket) ?? []);
+    if (faults.length > 0) setbacks.push(refuse(faults));
+    else {
+      given.push(call);
+      reports.push(reported);
+    }
   }
+
   const [first, ...rest] = reports;
-  return first && problems.length === 0 ? [first, ...rest] : refuse(problems);
+  if (!first || setbacks.length > 0) {
+    keepReports(turn, ticket, given);
+    return gravestOf(setbacks);
+  }
+  const settlement = job.receive({ reports: [first, ...rest], changes, leftOut, trial, ticket });
+  if (settlement !== "pending") keepReports(turn, ticket, []);
+  return settlement;
+}
+
+function setbackOf(
+  role: Role,
+  name: string,
+  call: Exclude<CallResult, { outcome: "reported" }> | undefined,
+  ticket: TicketRecord,
+): Settlement {
+  if (call?.timedOut) return outOfTime(ticket, say.callFailed(role, name, call.reason));
+  if (call?.outcome !== "outage") return refuse([say.callFailed(role, name, call?.reason)]);
+  const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
+  return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };
+}
+
+/** What needs a person or a pause comes first, and a run that met an outage is no attempt. */
+function gravestOf(setbacks: readonly Settlement[]): Settlement {
+  return (
+    setbacks.find(({ outOfMinutes, obstacle }) => outOfMinutes ?? obstacle) ??
+    setbacks.find(({ outcome }) => outcome === "outage") ?? {
+      ...setbacks[0],
+      ...refuse(setbacks.map(({ reason }) => reason)),
+    }
+  );
 }
 
 export function refuse(problems: readonly string[]): Settlement {

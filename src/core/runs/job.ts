@@ -38,7 +38,7 @@ const USUAL_JOB_MINUTES = 120;
 
 export type Settlement = Pick<
   EventData<"ticket.settled">,
-  "outcome" | "reason" | "obstacle" | "resumeAt" | "outOfMinutes" | "leftOut"
+  "outcome" | "reason" | "obstacle" | "resumeAt" | "outOfMinutes" | "leftOut" | "keptFiles"
 >;
 export const DONE: Settlement = { outcome: "done", reason: "" };
 
@@ -79,9 +79,7 @@ export interface JobProgress extends Progress {
 /** Moves a job one step on. Call it for as long as the state lacks what `receive` records. */
 export function runJob(turn: Turn, job: Job): JobProgress {
   const history = historyOf(turn.state, job.name);
-  const open = turn.state.tickets.findLast(
-    ({ job: name, settled, basis = job.basis }) => name === job.name && !settled && basis === job.basis,
-  );
+  const open = openTicketOf(turn, job);
   if (open) return follow(turn, job, open, history);
 
   const { outagesInARow } = history;
@@ -155,6 +153,12 @@ function ticketToSend({ config, state }: Turn, job: Job, record: TicketRecord, h
   const ticket = job.ticket(record, history);
   if (record.learns && isRestricted(config)) return forLearning(ticket);
   return withNetwork(ticket, config, state.learning?.hosts ?? []);
+}
+
+export function openTicketOf({ state }: Turn, job: Pick<Job, "name" | "basis">): TicketRecord | undefined {
+  return state.tickets.findLast(
+    ({ job: name, settled, basis = job.basis }) => name === job.name && !settled && basis === job.basis,
+  );
 }
 
 function follow(turn: Turn, job: Job, ticket: TicketRecord, history: History): JobProgress {
@@ -270,7 +274,7 @@ function dispatchedAt({ state }: Turn, ticket: TicketRecord): number {
   return receiptOf(state, writeName.dispatch(ticket.id))?.at ?? ticket.at;
 }
 
-function runOf(turn: Turn, ticket: TicketRecord): Run | null {
+export function runOf(turn: Turn, ticket: TicketRecord): Run | null {
   const runId = receiptOf(turn.state, writeName.dispatch(ticket.id))?.id;
   return turn.facts.get("run", { ticket: ticket.id, runId: runId ? Number(runId) : null });
 }

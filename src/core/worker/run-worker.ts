@@ -20,6 +20,7 @@ import type { Turn } from "../turn/turn.ts";
 import { awaitHosts } from "../verify/learn-hosts.ts";
 import { commitChange, commitOf, HELD, isPushed } from "./commit.ts";
 import { conflictBetween } from "./conflict.ts";
+import { editsFor, keepEdits } from "./kept-edits.ts";
 import { setBranch } from "./set-branch.ts";
 import {
   type Assignment,
@@ -63,6 +64,10 @@ export function runWorker(
     failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
     trial: mergeFrom ? undefined : subject.trial,
+    edits: {
+      toStartFrom: (ticket) => editsFor(turn, subject, ticket),
+      keep: (ticket, changes) => keepEdits(turn, subject, ticket, changes),
+    },
     calls: [{ name: role, facts: (ticket) => contextFor(turn, role, subject, ticket, mergeFrom) }],
     receive: (output) => {
       const found = nothingToBuildIn(turn, output);

@@ -32,7 +32,8 @@ async function storeTicket(context: Context, ticket: Ticket): Promise<{ blob: st
       prompt: await redact(call.prompt),
       context: await redactAll(call.context),
     }));
-    const redacted = JSON.stringify({ ...ticket, calls: await Promise.all(calls) });
+    // The secret may be in an earlier attempt's files, which the agent can do without.
+    const redacted = JSON.stringify({ ...ticket, calls: await Promise.all(calls), edits: undefined });
     if (redacted === whole) throw error;
     return { blob: await store(redacted), secrets };
   }

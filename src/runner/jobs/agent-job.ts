@@ -12,6 +12,7 @@ import { git } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runSetup } from "../workspace/commands.ts";
+import { editsNote, withEdits } from "../workspace/edits.ts";
 import { imageNote, writeImages } from "../workspace/images.ts";
 import { mergeCommits } from "../workspace/merge.ts";
 import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "../workspace/workspace.ts";
@@ -32,21 +33,22 @@ export async function runAgents(
     );
   }
 
-  const { head, merge, trial } = ticket;
+  const { head, merge, trial, edits } = ticket;
   const { store, gaps } = await fetchCheckout(
     work,
     [...new Set([head, merge?.from ?? head, trial?.proof?.base ?? head])],
     merge && [merge.base],
   );
   const adapter = override ?? (await prepareAgents(work, ticket.calls));
-  const start = merge
+  const merged = merge
     ? await mergeCommits(work, store, merge)
     : { baseline: head, tree: head, conflicts: [] };
+  const start = edits ? { ...merged, tree: await withEdits(store, merged.tree, edits) } : merged;
   const workspace = await createWorkspace(
     work,
     store,
     head,
-    merge && ((place) => git(place, ["read-tree", "--reset", "-u", start.tree])),
+    (merge ?? edits) && ((place) => git(place, ["read-tree", "--reset", "-u", start.tree])),
   );
   const images = await writeImages(work, ticket);
   const { failure } = await runSetup(work, workspace);
@@ -55,6 +57,7 @@ export async function runAgents(
   const notes = [
     ...gapNote(gaps),
     ...conflictNote(start.conflicts),
+    ...editsNote(edits),
     ...(failure ? setupNote(failure) : []),
     ...imageNote(images),
   ];
@@ -95,7 +98,9 @@ async function takeChange(
   call: CallResult,
   collect: () => Promise<Collected>,
 ): Promise<Attempt> {
-  if (call.outcome !== "reported") return { call, change: null };
+  const wasCutOff = call.outcome !== "reported" && (call.outcome === "outage" || call.atCap || call.timedOut);
+  // A cancelled job has seconds left, and its result holds no files.
+  if ((call.outcome !== "reported" && !wasCutOff) || work.job.signal?.aborted) return { call, change: null };
   try {
     if (await restoreFolders(workspace)) throw new RunnerError(WAS_REPLACED);
     const change = await collect();
@@ -103,7 +108,8 @@ async function takeChange(
     return { call, change };
   } catch (error) {
     const reason = `The agent's change could not be taken. ${messageOf(error)}`;
-    return { call: failed(call, reason, call.usage), change: null };
+    if (wasCutOff) work.job.log(`[${call.name}] ${reason}`);
+    return { call: wasCutOff ? call : failed(call, reason, call.usage), change: null };
   }
 }
 

@@ -18,7 +18,7 @@ const MAX_FAILURES_SHOWN = 3;
 
 const finished = z.object({ status: z.enum(["DONE", "DONE_WITH_CONCERNS"]) });
 
-/** One call of a worker. `change` is null unless it reported, and its files could be taken. */
+/** One call of a worker. `change` is null unless it reported or was cut off, and its files could be taken. */
 export interface Attempt {
   readonly call: CallResult;
   readonly change: Collected | null;

@@ -30,8 +30,7 @@ export async function mergeCommits(
   store: Store,
   { from, base }: { from: string; base: string },
 ): Promise<Merge> {
-  // The merge uses an index of its own, since workspaces get a copy of the store's.
-  const place = { ...store, env: { ...store.env, GIT_INDEX_FILE: join(store.cwd, "index") } };
+  const place = withOwnIndex(store);
   const ours = new Map((await diff(place, base, head)).map((entry) => [entry.path, entry]));
   const theirs = await diff(place, base, from);
   const baseline = await applyEntries(
@@ -50,6 +49,11 @@ export async function mergeCommits(
     if (conflict) conflicts.push(`${quoted(entry.path)}: ${conflict}`);
   }
   return { baseline, tree: await applyEntries(place, baseline, merged), conflicts };
+}
+
+/** Where to make a tree. The store's own index will not do, since workspaces get a copy of it. */
+export function withOwnIndex(store: Store): GitPlace {
+  return { ...store, env: { ...store.env, GIT_INDEX_FILE: join(store.cwd, "index") } };
 }
 
 async function mergeFile(
@@ -101,7 +105,13 @@ async function mergeFile(
   return text.includes("<<<<<<< this branch") ? { entry, conflict: "it has conflict markers." } : { entry };
 }
 
-async function applyEntries(place: GitPlace, tree: string, entries: readonly Entry[]): Promise<string> {
+export type IndexEntry = Pick<Entry, "path" | "mode" | "blob">;
+
+export async function applyEntries(
+  place: GitPlace,
+  tree: string,
+  entries: readonly IndexEntry[],
+): Promise<string> {
   await git(place, ["read-tree", tree]);
   const records = entries.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`);
   await git(place, ["update-index", "-z", "--index-info"], bytesOf(records.join("")));

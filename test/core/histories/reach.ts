@@ -39,6 +39,7 @@ const MUST_REACH = {
   "restore noticed": 30,
   "review beside verification": 150,
   "audit beside the review": 150,
+  "rest of a panel": 10,
   "small fix": 10,
   "fix on a landing": 2,
   "named file written": 5,

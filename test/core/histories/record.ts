@@ -3,7 +3,7 @@ import type { Role } from "../../../src/core/model/roles.ts";
 import type { Severity } from "../../../src/core/model/severity.ts";
 import type { Comment } from "../../../src/core/model/snapshot.ts";
 import type { Context } from "../../../src/core/prompts/contexts.ts";
-import type { Ticket } from "../../../src/ticket/ticket.ts";
+import type { AgentCall, Ticket } from "../../../src/ticket/ticket.ts";
 import type { Thread } from "./world/world.ts";
 
 /** A finding, as whoever made it knows it. Its made-up word is in its text. */
@@ -93,6 +93,8 @@ export class Record {
     readonly hasProof: boolean;
   }[] = [];
   readonly sittings: Sitting[] = [];
+  /** The reviewers that reported in a run in which another call did not. */
+  readonly earlyReports: { readonly head: string; readonly name: string }[] = [];
   readonly faults: Fault[] = [];
   /** Ids are only names, for commands to use. */
   readonly findings = new Map<string, Named>();
@@ -200,6 +202,10 @@ export class Record {
   disturb(moment: number) {
     this.setbacks.clear();
     this.lastAct = moment;
+  }
+
+  noteEarlyReports({ head }: Ticket, calls: readonly AgentCall[]) {
+    for (const { name, role } of calls) if (role === "reviewer") this.earlyReports.push({ head, name });
   }
 
   noteWork(ticket: string, moment: number) {

@@ -231,6 +231,7 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
         : evidence.length > 0
           ? { evidence: [] }
           : { vote: "REVISE" };
+    record.noteEarlyReports(ticket, ticket.calls.slice(0, -1));
     return {
       what: `gives a partial report: ${JSON.stringify(gap)}`,
       reports: withLast(gap),
@@ -285,13 +286,20 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
     Object.assign(unproven, { isProven: false, evidence: raise("BLOCKER").word });
   }
 
+  // The rest of the panel may have reported on this commit in an earlier run.
+  const reviewers = new Set([
+    ...ticket.calls.filter((call) => call.role === "reviewer").map(({ name }) => name),
+    ...record.earlyReports.filter(({ head }) => head === ticket.head).map(({ name }) => name),
+  ]);
+  const isRestOfPanel = reviewers.size > ticket.calls.filter((call) => call.role === "reviewer").length;
+  if (isRestOfPanel) record.reached.add("rest of a panel");
   record.sittings.push({
     isAudit: auditor !== undefined,
     pull: pull?.number ?? 0,
     head: ticket.head,
     content,
-    reviewers: panel.length,
-    isReview: panel.every(({ prompt }) => prompt.includes("Your axis:")),
+    reviewers: isRestOfPanel ? reviewers.size : panel.length,
+    isReview: isRestOfPanel || panel.every(({ prompt }) => prompt.includes("Your axis:")),
     sheets: record.offers.filter(({ on }) => on === pull?.number).map(({ body }) => body),
     found,
   });

@@ -131,6 +131,7 @@ function runAgents(history: History, ticket: AgentTicket, mishap: Mishap | undef
     findings: [],
     judgements: [],
   };
+  if (mishap && mishap !== "wrong head") history.record.noteEarlyReports(ticket, ticket.calls.slice(1));
   const calls = ticket.calls.map(({ name, maxUsd }, index): CallResult => {
     const usage = { usd: Math.floor(maxUsd * dice.between(5, 100) * history.odds.thirst) / 100 };
     if (index > 0 || !mishap || mishap === "wrong head") {

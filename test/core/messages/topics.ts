@@ -391,6 +391,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       jobCutOff: [[120]],
       outOfTime: [
         ["Building s1", [{ ...the.settled("failed", "The builder gave no report."), outOfMinutes: 30 }]],
+        ["Building s1", [{ ...the.settled("failed", "It was stopped."), outOfMinutes: 30, keptFiles: 3 }]],
       ],
       tooManyOutages: [["Building s1", five(outage)]],
       agentIsStuck: [["Building s1", [the.settled("doubted", "No table of units exists.")]]],

@@ -211,6 +211,7 @@ const BOOKKEEPING = [
   "posts.noted",
   "status.changed",
   "ticket.issued",
+  "ticket.panel-set",
   "write.queued",
   "comment.handled",
   "thread.resolved",

@@ -38,7 +38,7 @@ const PLAIN_FILE = "100644";
 export async function takeShortcut(ticket: Ticket, means: Means): Promise<Finished | undefined> {
   if (ticket.setup.length > 0) return undefined;
   if (ticket.kind === "verify") return verifyToy(ticket, means);
-  return ticket.merge || ticket.images ? undefined : runAgents(ticket, means);
+  return ticket.merge || ticket.images || ticket.edits ? undefined : runAgents(ticket, means);
 }
 
 /** Readers get an empty folder. A writer gets the files, and what then differs is its change. */

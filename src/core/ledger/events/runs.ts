@@ -63,6 +63,13 @@ export const runEvents = [
     images: array(string()),
     omitted: array(omission),
   }),
+  /** For a job of several calls: a digest of the inputs of each that runs, and those whose kept reports stand. */
+  event("ticket.panel-set", { id: string(), inputs: z.record(string(), string()), skipped: array(string()) }),
+  /** The sound reports of a panel that still lacks others. They replace those that the job had. */
+  event("reports.kept", {
+    job: stored.jobName,
+    reports: array(object({ name: string(), ticket: string(), inputs: string(), report: z.unknown() })),
+  }),
   /** The installed Action ran the ticket without its images. */
   event("ticket.images-dropped", { id: string() }),
   /** The ticket's changes are to be committed on this newer commit, which differs in none of their paths. */
@@ -86,6 +93,8 @@ export const runEvents = [
     outOfMinutes: z.number().optional(),
     /** The files that were left out of the commit, and that `reason` tells the next agent about. */
     leftOut: array(string()).optional(),
+    /** How many of the run's unfinished files the next attempt may start from. */
+    keptFiles: z.int().optional(),
     url: string().nullable(),
     cost,
   }),

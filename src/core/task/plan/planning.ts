@@ -136,9 +136,9 @@ function reviewPlan(turn: Turn, task: Task, { plan }: PlanVersion): Progress {
       name,
       facts: () => ({ ...planningFacts(turn, task), axes, plan }),
     })),
+    faultsIn: ({ name, report }) =>
+      report.vote === "REVISE" && report.findings.length === 0 ? [reviseWithoutFinding(name)] : [],
     receive: ({ reports }) => {
-      const silent = reports.filter(({ report }) => report.vote === "REVISE" && report.findings.length === 0);
-      if (silent.length > 0) return refuse(silent.map(({ name }) => reviseWithoutFinding(name)));
       turn.record("plan.reviewed", {
         objections: reports.flatMap(({ report }) => report.findings),
         votes: reports.map(({ name, report: { vote, summary } }) => ({ name, vote, summary })),
