@@ -150,6 +150,7 @@ jobs:
   const trial = await trialIn(dir, { ANTHROPIC_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
 
   expect(trial.project.config).toMatchObject({ checkout: { history: "full" }, env: ["SHOP_MODE"] });
+  expect(trial.project.config.services).toMatchObject({ redis: { port: 6379, health: { command: "true" } } });
   expect(trial.needsConsent).toBe(true);
   expect(trial.introduction).toMatch(
     /SHOP_MODE=strict.*starts no container.*go test \.\/\.\.\.\n +from \.github\/workflows\/ci\.yml, job unit/s,
@@ -158,10 +159,13 @@ jobs:
   expect(workflow).toContain("SHOP_MODE: strict");
   expect(workflow).not.toMatch(/^ +(services:|uses: actions\/setup-go)/m);
 
-  await writeFile(join(dir, ".github/slicewise.yml"), "verify: [go test]\nenv: [SHOP_MODE]\n");
+  await writeFile(
+    join(dir, ".github/slicewise.yml"),
+    "verify: [go test]\nenv: [SHOP_MODE]\nservices: { web: { port: 8080, run: go run . } }\n",
+  );
   const afterInit = await trialIn(dir, { ANTHROPIC_API_KEY: "dummy", SLICEWISE_ISOLATION: "off" });
   expect(afterInit.project.files.get(".github/workflows/slicewise.yml")).toBe(workflow);
-  expect(afterInit.introduction).toContain("starts no container");
+  expect(afterInit.introduction).toMatch(/starts no container.*Commands +go run \.\n +go test/s);
 });
 
 test("another vendor's key is no sign-in, and a key with no bubblewrap is refused with the choice", async () => {

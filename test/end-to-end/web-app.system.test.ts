@@ -1,4 +1,4 @@
-/** The workflow file, the bundled runner under bubblewrap, a running web application and real Chromium. */
+/** The workflow file, the bundled runner under bubblewrap with a restricted network, a running web application and real Chromium. */
 
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -34,6 +34,7 @@ test("a web application goes from label to merge, proven in Chromium against its
     config: {
       verify: ["node test/list.cjs"],
       services: { shop: { port, run: "node server.cjs", health: "/health" } },
+      network: { mode: "restricted" },
       env: Object.keys(env),
       agent: { command: "node .github/agent/agent.cjs" },
       research: "auto",

@@ -95,7 +95,7 @@ function without(faults: readonly Fault[], run: CommandRun): CommandRun {
 }
 
 /** A fault, as a result lists it among the commands. */
-export function asRun(work: Work, fault: Fault, { isOutage }: { isOutage: boolean }): CommandRun {
+function asRun(work: Work, fault: Fault, { isOutage }: { isOutage: boolean }): CommandRun {
   const { service, reason, exitCode, lastOutput } = fault;
   return {
     stage: "service",
