@@ -143,8 +143,12 @@ function receive(
   { reports: [{ report }], changes, leftOut, trial, ticket }: AgentOutput<Worker>,
 ): Settlement | "pending" {
   const { slice, drafting } = subject;
-  if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED")
-    return subject.onObjection(report, ticket);
+  if (report.status === "NEEDS_CONTEXT" || report.status === "BLOCKED") {
+    // A build may be finished, and blocked only by a wrong criterion, which a new plan mends.
+    const mayBeSound = purpose === "build" && report.status === "BLOCKED" && !report.scopeRequest;
+    const kept = mayBeSound && keepEdits(turn, subject, ticket, changes);
+    return { ...subject.onObjection(report, ticket), ...kept };
+  }
   const given = "answers" in report ? report.answers : [];
   const answers = ticket.findings.flatMap((id) => given.find((answer) => answer.id === id) ?? []);
   // A merge is a change even if it keeps our side of every file.

@@ -23,6 +23,21 @@ test("a builder is granted paths that nobody owns, once; the grant is shown, and
   expect(story.jobs.count("planner")).toBe(1);
 });
 
+test("a build that a wrong criterion blocks is kept for the attempt after the new plan", async () => {
+  const wrong = planOf("apple");
+  wrong.criteria[0]!.command = "false";
+  const builder: Script["builder"] = ({ count, usual }) => {
+    if (count === 1) return { ...usual(), status: "BLOCKED", summary: "C1 can never pass." };
+    const words = { subject: "Add apple", summary: "I wrote nothing.", capsule: "None.", scopeRequest: null };
+    return { ...words, status: count === 2 ? "BLOCKED" : "DONE", decisions: [], concerns: [] };
+  };
+  await using story = await startTask(AFK, {
+    script: { planner: plansInTurn(wrong, planOf("apple")), builder },
+  });
+  expect([story.jobs.count("planner"), story.jobs.count("builder")]).toEqual([2, 3]);
+  expect(await story.file("src/apple.txt", "slicewise/1/task")).toBe("apple\n");
+});
+
 test("a request for another slice's path, a protected one or a second helping is planned anew, but not for ever", async () => {
   const all = planOf("apple", "pear after s1", "fig", "plum", "date");
   const wanted = [["src/pear.txt"], [".github/ci.yml"], ["INDEX.md"], ["LIST.md"]];
