@@ -118,7 +118,7 @@ export async function setUp({ env, cli, isHasty = false, isUnhurried = false }: 
 async function addSample(github: StandIn): Promise<Octokit> {
   const { files, task } = await sampleProject();
   // With time for every hunk, the sheet is the same however loaded the machine is.
-  files.set(CONFIG_PATH, Buffer.from(`${files.get(CONFIG_PATH)}limits: { hunkSeconds: 900 }\n`));
+  files.set(CONFIG_PATH, `${files.get(CONFIG_PATH) as string}limits: { hunkSeconds: 900 }\n`);
   const { token } = github.createAccount("maintainer");
   await github.createRepository({
     owner: SAMPLE.owner,
