@@ -19,7 +19,7 @@ const LIMITED = { code: "rate_limit_exceeded", message: "Rate limit reached. Ple
 
 function stream(
   events: object[],
-  then: (response: ServerResponse) => void = (each) => each.end(),
+  then: (response: ServerResponse) => unknown = (each) => each.end(),
 ): ModelReply {
   return {
     respond(response) {

@@ -1,9 +1,9 @@
 /** When part of a panel gives no report, the others' reports are kept, and only the missing calls run again. */
 
+import { createHash } from "node:crypto";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import type { JobName } from "../ledger/names.ts";
 import type { KeptReport, TicketRecord } from "../ledger/state.ts";
-import { digest } from "../review/diff.ts";
 import type { Turn } from "../turn/turn.ts";
 
 /**
@@ -15,7 +15,8 @@ const PASSING_FACTS = new Set(["failedAttempts", "verification", "isUnconfirmed"
 /** A digest of all that a call's report depends on. */
 export function inputsOf(head: string, { role, agent, model, effort, schema, context }: AgentCall): string {
   const facts = Object.entries(context).filter(([name]) => !PASSING_FACTS.has(name));
-  return digest([head, role, agent, model, effort, schema, facts]);
+  const inputs = JSON.stringify([head, role, agent, model, effort, schema, facts]);
+  return createHash("sha256").update(inputs).digest("hex");
 }
 
 export function keptFor({ state }: Turn, job: JobName): readonly KeptReport[] {
@@ -53,5 +54,5 @@ export function keepReports(
     const inputs = panel?.inputs[name];
     return inputs === undefined ? [] : [{ name, ticket: id, inputs, report }];
   });
-  if (digest(reports) !== digest(before)) turn.record("reports.kept", { job, reports });
+  if (JSON.stringify(reports) !== JSON.stringify(before)) turn.record("reports.kept", { job, reports });
 }
