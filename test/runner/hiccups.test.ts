@@ -165,6 +165,17 @@ test("the agent gets the provider's own error and headers, without the key", asy
   expect([result.reason, ...log]).toEqual(Array(2).fill(expect.stringMatching(/Slow down, \*\*\*\.$/)));
 });
 
+test("a key in an error inside a stream is masked too", async () => {
+  await using model = await startModelMock(({ headers }) =>
+    stream([START, WORD, { type: "error", error: { message: `Bad: ${String(headers["x-api-key"])}` } }]),
+  );
+  const result = await behindProxy(model, async (_ask, _env, send) =>
+    expect(await (await send()).text()).toContain('"Bad: ***"'),
+  );
+
+  expect(result.reason).toMatch(/Bad: \*\*\*$/);
+});
+
 test("a stream that breaks half-way goes back to the agent, and is paid for but is no turn", async () => {
   const broken = [stream([START, WORD], cut), stream([START, WORD]), stream([START, WORD, OVERLOADED])];
   await using model = await inTurn(...broken);
