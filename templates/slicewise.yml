@@ -103,6 +103,16 @@ jobs:
           if-no-files-found: error
           retention-days: 7
 
+      # There are none without `transcripts: true` in the config. Every reader of the repository can download them.
+      - name: Upload any transcripts
+        if: always()
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: slicewise-transcripts
+          path: ${{ runner.temp }}/slicewise-transcripts
+          if-no-files-found: ignore
+          retention-days: 3
+
   # This job runs the repository's own commands, and is given no secret.
   verify:
     name: verify

@@ -1,21 +1,23 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { MAX_RESULT_BYTES, type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
+import { type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
 import type { Ticket } from "../ticket/ticket.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
+import { publishable } from "./collect/publishable.ts";
 import { checkCaches } from "./home/caches.ts";
 import { checkDocker } from "./isolation/docker.ts";
 import { isWithheld, secretsOf } from "./isolation/environment.ts";
 import { checkFork } from "./isolation/fork.ts";
 import { chooseIsolation } from "./isolation/isolation.ts";
+import { markSecrets } from "./isolation/marked-secrets.ts";
 import { checkRestriction } from "./isolation/restriction.ts";
 import { runAgents } from "./jobs/agent-job.ts";
 import { runVerification } from "./jobs/verify-job.ts";
 import { SYSTEM_WIRE, type Wire } from "./network/wire.ts";
 import { fetchTicket, hasEarlierRun } from "./support/github.ts";
-import { type Job, messageOf, NeedsPerson, RunnerError } from "./support/job.ts";
+import { type Job, messageOf, NeedsPerson } from "./support/job.ts";
+import { mask } from "./support/mask.ts";
 import { createScratch, removeScratch } from "./support/scratch.ts";
-import { mask } from "./support/text.ts";
 import type { Work } from "./work.ts";
 
 /** A timer with a longer delay overflows, and fires at once. */
@@ -42,7 +44,12 @@ export async function runJob(
   given: Job,
   overrides: Overrides = {},
 ): Promise<{ result: Result; passed: boolean }> {
-  const job: Job = { ...given, obtained: new Set(), log: (text) => given.log(mask(text, secretsOf(job))) };
+  const job: Job = {
+    ...given,
+    obtained: new Set(),
+    marked: new Set(),
+    log: (text) => given.log(mask(text, secretsOf(job))),
+  };
   if (job.isolation === "off") job.log(ISOLATION_OFF);
   // The Actions runner obeys commands in the log, which from here on holds untrusted text.
   const resumeToken = randomUUID();
@@ -78,6 +85,7 @@ async function runTicket(
   const ticket = await fetchTicket(job).then(alter);
   if (await hasEarlierRun(job)) return { ...envelope(job), kind: "duplicate" };
 
+  markSecrets(job, ticket);
   const withheld = ticket.env.filter((name) => isWithheld(name, job.env));
   if (withheld.length > 0) job.log(`Commands never see ${withheld.join(", ")}, though \`env\` asks for it.`);
 
@@ -120,19 +128,6 @@ async function runTicket(
 
 function envelope(job: Job): Pick<Result, "version" | "ticket"> {
   return { version: RESULT_VERSION, ticket: job.ticketId };
-}
-
-/** The Actions runner masks secrets in logs, but not in artifacts. */
-function publishable(result: Result, secrets: readonly string[]): Result {
-  const json = JSON.stringify(result, (_key, value: unknown) =>
-    typeof value === "string" ? mask(value, secrets) : value,
-  );
-  if (Buffer.byteLength(json) > MAX_RESULT_BYTES) {
-    throw new RunnerError(
-      `The result is larger than ${MAX_RESULT_BYTES} bytes. Split the work into smaller parts.`,
-    );
-  }
-  return JSON.parse(json) as Result;
 }
 
 /** Returns the reasons why the job must fail, or none if it passed. */

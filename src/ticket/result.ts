@@ -14,6 +14,9 @@ export const SCREENSHOTS_ARTIFACT = "slicewise-screenshots";
 /** Each command may save this many pictures. */
 export const MAX_SCREENSHOTS = 10;
 
+/** An agent run uploads this artifact, for people, if its ticket asks. It holds a file for each call. */
+export const TRANSCRIPTS_ARTIFACT = "slicewise-transcripts";
+
 export const MAX_RESULT_BYTES = 20 * 1024 * 1024;
 export const MAX_CHANGED_FILES = 500;
 /** Of a command's output the runner keeps the start and the end, and says what it cut. */

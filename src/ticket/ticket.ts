@@ -58,6 +58,8 @@ const common = {
   setup: z.array(z.string()),
   /** Names of the job's variables that commands and agents may see. */
   env: z.array(z.string()),
+  /** Names of the variables whose values must not leave the job. Only those that `env` has too are handed out. */
+  secrets: z.array(z.string()).optional(),
   /** The runner gives up after this long, and still reports. */
   timeoutMinutes: z.number().positive(),
   /** Without this field, the workspace has recent history and no submodule or LFS content. */
@@ -96,6 +98,8 @@ const agentTicket = z.object({
   edits: z.array(fileChange).optional(),
   /** What to try on a `write` call's change. If an Action drops this, review waits for verification. */
   trial: trial.optional(),
+  /** Each call leaves a transcript, unless an Action drops this. */
+  transcripts: z.boolean().optional(),
   /** The head is not a writer's, so the job may not turn off the isolation that keeps the model key from it. */
   needsIsolation: z.boolean().optional(),
   /** People's attachments and verification's screenshots, for every call. The prompts still hold if an Action drops them. */
@@ -136,11 +140,13 @@ export type Checkout = z.infer<typeof checkout>;
 export function versionFor(
   needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> &
     Pick<AgentTicket, "needsIsolation"> & {
+      readonly secrets?: readonly string[] | undefined;
       readonly services?: object | undefined;
       readonly network?: { readonly mode: string } | undefined;
     },
 ): Ticket["version"] {
   if (Object.keys(needs.services ?? {}).length > 0) return 4;
+  if (needs.secrets?.length) return 4;
   if (needs.network && needs.network.mode !== "open") return 4;
   if (needs.isFork || needs.needsIsolation) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};

@@ -51,6 +51,11 @@ describe("a job's log", () => {
     expect([await client.log(5), await client.log(5)]).toEqual(Array(2).fill("npm test\né failed"));
   });
 
+  test("has no line in which the scanner finds a secret", async () => {
+    serveLog(stamped(["npm test", `as ghp_${"aB3".repeat(12)}`, "failed"]));
+    expect(await connect().client.log(5)).toMatch(/^npm test\n\[Withheld.*GitHub token.*\]\nfailed$/);
+  });
+
   test("keeps the last whole lines of a long one, and says so", async () => {
     const lines = ["x".repeat(3_000_000), ...many(50_000, (index) => `line ${index}`)];
     serveLog(stamped([...lines, "Cleaning up orphan processes"]));

@@ -30,9 +30,15 @@ const signIn = ({ url, key }: Model) => ({
 });
 
 /** Whatever a CLI sends in any of these tests must also pass under a restricted network. */
-async function run(origin: Origin, model: Model, calls: Partial<AgentCall>[], job: Partial<Job> = {}) {
+async function run(
+  origin: Origin,
+  model: Model,
+  calls: Partial<AgentCall>[],
+  job: Partial<Job> = {},
+  terms = {},
+) {
   const ran = await origin.run(
-    agentTicket(origin.head, { calls: calls.map((call) => agentCall({ schema, ...call })) }),
+    agentTicket(origin.head, { ...terms, calls: calls.map((call) => agentCall({ schema, ...call })) }),
     {
       agentPaths: { claude: realClaudePath(), codex: realCodexPath() },
       ...job,
@@ -76,8 +82,11 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
       use("Bash", { command: "echo ran" }),
       use("Write", { file_path: "new.txt", content: "x" }),
     );
-    const { result } = await run(origin, model, [{ agent: "codex", effort: "high" }], { isolation: "off" });
+    const { result, log } = await run(origin, model, [{ agent: "codex", effort: "high" }], {
+      isolation: "off",
+    });
 
+    expect(log.match(/(?<=Tool call: ).*/g)?.slice(0, 2)).toEqual(["read_file README.md", "search shop+ing"]);
     expect(result.calls).toEqual([
       {
         name: "call",
@@ -155,22 +164,49 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
   });
 
   describe.each(CLIS)("$agent", ({ agent, secret, turnCap }) => {
-    test("builds: it writes a file, and its shell has the job's PATH", async () => {
+    test("builds with the job's PATH, and each tool call is logged and transcribed, masked", async () => {
       await using origin = await startOrigin();
       const tools = join(origin.root, "toolchain");
       mkdirSync(tools);
       writeFileSync(join(tools, "shout"), "#!/bin/sh\ntr a-z A-Z", { mode: 0o755 });
-      await using model = await scripted(
+      const SHOP = "dummy-shop-secret";
+      const lines: string[] = [];
+      const steps = [
         use("Write", { file_path: "src/word.txt", content: "cart\n" }),
-        use("Bash", { command: "shout < src/word.txt > word.txt" }),
-      );
-      const env = { PATH: `${tools}:${process.env.PATH}` };
-      const { result } = await run(origin, model, [{ agent, access: "write", tier: "medium" }], { env });
+        use("Bash", {
+          command: `shout < src/word.txt > word.txt; echo "is $SHOP" # ${SHOP}\necho ::error::x`,
+        }),
+        use("Bash", { command: "echo fund=false > .npmrc" }),
+      ];
+      await using model = await startModelMock(async ({ turn }) => {
+        // The model goes on only once the log has each earlier call.
+        await vi.waitUntil(() => lines.filter((line) => line.includes("Tool call")).length >= turn, 30_000);
+        return steps[turn] ?? done;
+      });
+      const job = {
+        env: { PATH: `${tools}:${process.env.PATH}`, SHOP },
+        log: (line: string) => lines.push(line),
+      };
+      const terms = { env: ["SHOP"], secrets: ["SHOP"], transcripts: true };
+      const { result } = await run(origin, model, [{ agent, access: "write", tier: "medium" }], job, terms);
 
       expect(result.changes.map((change: any) => [change.path, atob(change.base64)])).toEqual([
+        // Claude Code guards this file, as docs/use/agents.md says.
+        ...(agent === "claude" ? [] : [[".npmrc", "fund=false\n"]]),
         ["src/word.txt", "cart\n"],
         ["word.txt", "CART\n"],
       ]);
+      expect(lines.filter((line) => line.includes("Tool call")).slice(0, 2)).toEqual([
+        expect.stringMatching(/^\[call\] Tool call: (Write|file_change) src\/word.txt$/),
+        expect.stringMatching(
+          /^\[call\] Tool call: (Bash|command_execution) .*shout.*# \*{3} echo ::error::x.?$/,
+        ),
+      ]);
+      const transcript = readFileSync(join(origin.root, "temp/slicewise-transcripts/call.jsonl"), "utf8");
+      expect(transcript).toMatch(
+        /^.*"prompt":"Do the work[^]*is \*{3}\\n::error::x[^]*"outcome":"reported".*\n$/,
+      );
+      expect(transcript + lines.join()).not.toContain(SHOP);
     });
 
     test("finishes a build through two minutes of 429s and 529s, and a stream that is cut half-way", async () => {

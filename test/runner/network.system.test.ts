@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { chooseIsolation } from "../../src/runner/isolation/isolation.ts";
 import { dialLocal } from "../../src/runner/network/wire.ts";
@@ -23,12 +22,11 @@ import {
   commandTicket,
   type Files,
   type Origin,
-  RUN_ID,
   startOrigin,
-  TOKEN,
   verifyTicket,
 } from "./origin.ts";
 import { installedAction, outputsOf, plant } from "./programs.ts";
+import { runAction } from "./run-action.ts";
 
 const CURL = "curl -sS --max-time 20";
 const REPORT = `echo '{"report": {}}'`;
@@ -47,30 +45,6 @@ async function startWorld(files?: Files) {
 async function startService() {
   const { port } = await serve((_request, response) => void response.end("Hello from the service\n"));
   return { name: "db", port, startSeconds: 5 };
-}
-
-/** Runs an Action's one file as a runner would, and returns its result. */
-async function runAction(origin: Origin, script: string | Buffer, ticket: Ticket) {
-  const temp = join(origin.root, "temp");
-  await execa(process.execPath, [plant(origin, "action/index.cjs", script)], {
-    reject: false,
-    extendEnv: false,
-    env: {
-      PATH: process.env.PATH,
-      INPUT_ID: ticket.id,
-      INPUT_KIND: ticket.kind,
-      INPUT_BLOB: origin.upload(ticket),
-      INPUT_TOKEN: TOKEN,
-      GITHUB_API_URL: origin.url,
-      GITHUB_SERVER_URL: origin.url,
-      GITHUB_REPOSITORY: "owner/sample",
-      GITHUB_RUN_ID: String(RUN_ID),
-      GITHUB_RUN_ATTEMPT: "1",
-      GITHUB_WORKSPACE: origin.repo,
-      RUNNER_TEMP: temp,
-    },
-  });
-  return JSON.parse(readFileSync(join(temp, "slicewise-result/result.json"), "utf8"));
 }
 
 /** The files of a registry at `host` that has the package `tiny`, whose tarball is at `tarballHost`. */

@@ -60,6 +60,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
     runs: [] as { id: number; display_title: string; created_at: string }[],
     /** Statuses for the next listings of runs. */
     listingFailures: [] as number[],
+    failureBody: {},
   };
   const server = createServer((request, response) => {
     const url = new URL(request.url ?? "", "http://127.0.0.1");
@@ -74,7 +75,7 @@ export async function startOrigin(files: Files = { "README.md": "Sample\n" }) {
       const [page, size] = [Number(url.searchParams.get("page")), Number(url.searchParams.get("per_page"))];
       const failure = api.listingFailures.shift();
       return failure
-        ? reply(failure)
+        ? reply(failure, api.failureBody)
         : reply(200, { workflow_runs: api.runs.slice((page - 1) * size, page * size) });
     }
     const blob = api.blobs.get(url.pathname.replace("/repos/owner/sample/git/blobs/", ""));

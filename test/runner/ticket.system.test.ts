@@ -107,3 +107,13 @@ test.each([
 
   expect((await origin.run(agentTicket(origin.head), {}, reporting)).result.kind).toBe(kind);
 });
+
+test.each([
+  ["API rate limit exceeded for installation.", /403.*rate limit. Try again later/],
+  ["Resource not accessible by integration", /403.*`actions: read`/],
+])("a 403 that says %j is explained", async (message, reason) => {
+  await using origin = await startOrigin();
+  Object.assign(origin.api, { listingFailures: [403], failureBody: { message } });
+
+  expect((await origin.run(agentTicket(origin.head), {}, reporting)).result.reason).toMatch(reason);
+});

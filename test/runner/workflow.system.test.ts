@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { configSchema } from "../../src/core/config/schema.ts";
-import { RESULT_ARTIFACT, RESULT_FILE, resultSchema } from "../../src/ticket/result.ts";
+import { RESULT_ARTIFACT, RESULT_FILE, resultSchema, TRANSCRIPTS_ARTIFACT } from "../../src/ticket/result.ts";
 import { runTitle, type Ticket } from "../../src/ticket/ticket.ts";
 import { startWorkflow } from "../sandbox/engine-run.ts";
 import { commandTicket, isRunning, type Origin, startOrigin, verifyTicket } from "./origin.ts";
@@ -22,6 +22,7 @@ function dispatch(origin: Origin, ticket: Ticket, request: Parameters<typeof sta
   });
   return done.then(() => ({
     jobs,
+    artifacts,
     result: resultSchema.parse(JSON.parse(artifacts[RESULT_ARTIFACT]?.[RESULT_FILE] ?? "null")),
   }));
 }
@@ -47,12 +48,14 @@ test("an agent ticket runs in the agent job, with a proxy token and a read-only 
   needBubblewrap(context);
   await using origin = await startOrigin(installed);
   const command = `test "$(grep -ci authorization .git/config)" = 0; printf '{"report":"%s"}' "$ANTHROPIC_API_KEY"`;
-  const { jobs, result } = await dispatch(origin, commandTicket(origin.head, command), {
+  const ticket = { ...commandTicket(origin.head, command), transcripts: true };
+  const { jobs, artifacts, result } = await dispatch(origin, ticket, {
     secrets: { ANTHROPIC_API_KEY: "dummy" },
   });
 
   expect(result).toMatchObject({ kind: "agent", calls: [{ report: expect.stringMatching(/^slicewise-/) }] });
   expect(jobs).toMatchObject({ agent: { conclusion: "success" }, verify: { conclusion: "skipped" } });
+  expect(artifacts[TRANSCRIPTS_ARTIFACT]?.["call.jsonl"]).toContain("Do the work.");
   expect(jobs.agent?.permissions).toEqual({ contents: "read", actions: "read" });
 });
 

@@ -1,7 +1,9 @@
 /** The lines of the workflow that must change before a setting of the config can work. */
 
 import type { Config } from "../../core/config/schema.ts";
+import { RESULT_ARTIFACT, TRANSCRIPTS_ARTIFACT } from "../../ticket/result.ts";
 import { WORKFLOW_PATH } from "../support/installation.ts";
+import { unmarkedSecrets } from "./secrets.ts";
 import { type Verdict, warn } from "./verdict.ts";
 import type { Job } from "./workflow-file.ts";
 
@@ -12,8 +14,9 @@ const LONGEST_JOB_MINUTES = 360;
 /** A job also checks out, installs its toolchain and uploads the result. */
 const MINUTES_AROUND_A_RUN = 10;
 
-export function settingPatches(jobs: readonly Job[], { caches, limits }: Config): Verdict[] {
-  const patches: Verdict[] = [];
+export function settingPatches(jobs: readonly Job[], config: Config): Verdict[] {
+  const { caches, limits } = config;
+  const patches = [...unmarkedSecrets(jobs, config), ...(config.transcripts ? transcriptPatch(jobs) : [])];
   if (caches.length > 0 && jobs.some(({ cacheMode }) => cacheMode === "none")) {
     patches.push(
       warn(
@@ -37,6 +40,34 @@ export function settingPatches(jobs: readonly Job[], { caches, limits }: Config)
     );
   }
   return patches;
+}
+
+function transcriptPatch(jobs: readonly Job[]): Verdict[] {
+  const { steps = [] } = jobs.find(({ name }) => name === "agent") ?? {};
+  const uploadOf = (artifact: string): string | undefined =>
+    steps.find((step) => step.with?.name === artifact)?.uses;
+  // The result's upload is known to work on this GitHub. A job without one is reported elsewhere.
+  const upload = uploadOf(RESULT_ARTIFACT);
+  if (!upload || uploadOf(TRANSCRIPTS_ARTIFACT)) return [];
+  const step = [
+    "- name: Upload any transcripts",
+    "  if: always()",
+    `  uses: ${upload}`,
+    "  with:",
+    `    name: ${TRANSCRIPTS_ARTIFACT}`,
+    `    path: \${{ runner.temp }}/${TRANSCRIPTS_ARTIFACT}`,
+    "    if-no-files-found: ignore",
+    "    retention-days: 3",
+  ];
+  return [
+    warn(
+      "The config has `transcripts: true`, but no step uploads them. Once one does, every reader of the repository can download them.",
+      patch(
+        ", at the end of the job `agent`",
+        step.map((line) => `+      ${line}`),
+      ),
+    ),
+  ];
 }
 
 /** Says how to let the Action read a private submodule. Returns null if both jobs already pass it the token. */

@@ -3,6 +3,7 @@
 import { stringify } from "yaml";
 import type { Config } from "../../core/config/schema.ts";
 import { servicesOf } from "../../core/config/services.ts";
+import { variablesOf } from "../../core/config/variables.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, needsOf } from "../detect/guess/needs.ts";
 import type { RepositoryGuess } from "../detect/repository.ts";
@@ -19,7 +20,7 @@ export function configGaps(
 ): string[] {
   const { history = AS_IN_CI, submodules = AS_IN_CI, lfs = AS_IN_CI } = needsOf(tree).reasons;
   const advice = checkoutAdvice({ checkout, reasons: { history, submodules, lfs } }, config.checkout);
-  const env = Object.keys(variables).filter((name) => !config.env.includes(name));
+  const env = Object.keys(variables).filter((name) => !variablesOf(config).includes(name));
   const ports = servicesOf(config).map(({ port }) => port);
   const unnamed = Object.entries(portsOf(services)).filter(([, { port }]) => !ports.includes(port));
   return [

@@ -235,6 +235,10 @@ export const configSchema = z.strictObject({
   setup: commands.describe("Commands that prepare a workspace, before a builder, a fixer or verification."),
   verify: commands.describe("Commands that must all exit 0 on every slice. No task starts without one."),
   env: z.array(variable).default([]).describe("Names of the job's variables that those commands may see."),
+  secrets: z
+    .array(variable)
+    .default([])
+    .describe("Like env, but their values are masked in all that leaves a job. A fork's code gets none."),
   checkout: checkout.prefault({}).describe("What a workspace holds besides the commit's own files."),
   caches: z
     .array(cacheFolder)
@@ -252,6 +256,12 @@ export const configSchema = z.strictObject({
   agent: agent
     .default(DEFAULT_AGENT)
     .describe(`The coding agent: ${AGENT_NAMES.join(", ")}, or a command of your own.`),
+  transcripts: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Keep each agent's transcript as an artifact, which every reader of the repository can download.",
+    ),
   models: z
     .partialRecord(z.enum(TIERS), text)
     .default({})

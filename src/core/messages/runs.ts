@@ -16,6 +16,9 @@ export const RUN_OVERDUE =
 const RUNS_AGAIN = ", and it runs again by itself";
 export const RAISE_THE_LIMIT = `If the work needs longer, raise \`limits.runMinutes\` in \`.github/slicewise.yml\` on the default branch${RUNS_AGAIN}.`;
 
+export const FOR_A_TRANSCRIPT =
+  "With `transcripts: true` in `.github/slicewise.yml`, each agent's run keeps its transcript as the artifact `slicewise-transcripts`.";
+
 /** Advice that was written for a task's pause, as it holds for work that has ended. */
 export function forEndedWork(advice: string): string {
   return advice.replace(RUNS_AGAIN, "");
@@ -68,6 +71,7 @@ export function tooManyFailures(activity: string, failures: Settled): Progress {
       occasion: occasion.run("failures", failures.at(-1)?.id),
       advice: blocks(
         last("The last attempt was refused", failures),
+        FOR_A_TRANSCRIPT,
         "Nothing from these attempts was used, and the work before them is kept. To try again, with advice for the agent if you have any:",
         toCopy("/sw retry"),
       ),
@@ -86,6 +90,7 @@ export function outOfTime(activity: string, failures: Settled): Progress {
       occasion: occasion.run("time", id),
       advice: blocks(
         last(`The run was stopped after ${count(outOfMinutes, "minute")}, and ${fate}`, failures),
+        FOR_A_TRANSCRIPT,
         `${RAISE_THE_LIMIT} Or try again within the same limit, with advice for the agent if you have any:`,
         toCopy("/sw retry"),
       ),
@@ -100,6 +105,7 @@ export function tooManyOutages(activity: string, outages: Settled): Progress {
       occasion: occasion.run("outages", outages.at(-1)?.id),
       advice: blocks(
         last("The last run failed", outages),
+        FOR_A_TRANSCRIPT,
         "No attempt or round was used up. Once that is put right:",
         toCopy("/sw retry"),
       ),
@@ -114,6 +120,7 @@ export function agentIsStuck(activity: string, failures: Settled): Progress {
       occasion: occasion.run("stuck", failures.at(-1)?.id),
       advice: blocks(
         last("The agent has twice said that it cannot go on", failures),
+        FOR_A_TRANSCRIPT,
         "Tell it what it needs with `/sw retry` and your advice, or have the work planned differently with `/sw replan`.",
       ),
     },

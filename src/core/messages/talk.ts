@@ -17,6 +17,7 @@ import {
   verbatim,
 } from "./format.ts";
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
+import { FOR_A_TRANSCRIPT } from "./runs.ts";
 
 /** Answers to the comments that address Slicewise, and the hint for those that do not. */
 
@@ -159,6 +160,7 @@ export function runFailed({ reason, url }: Pick<Settled, "reason" | "url">): str
   return blocks(
     `The run failed${url ? ` (${link("log", url)})` : ""}:`,
     verbatim(reason, 3000),
+    FOR_A_TRANSCRIPT,
     "It is not repeated by itself. To try again, ask in a new comment.",
   );
 }

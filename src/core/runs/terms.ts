@@ -1,6 +1,7 @@
 import { type Ticket, type VerifyTicket, versionFor } from "../../ticket/ticket.ts";
 import type { Config } from "../config/schema.ts";
 import { servicesOf } from "../config/services.ts";
+import { variablesOf } from "../config/variables.ts";
 
 /** The part of a ticket that the config decides. */
 type Terms = Omit<Ticket, "id" | "head" | "kind">;
@@ -9,16 +10,22 @@ type Branches = NonNullable<Ticket["branches"]>;
 
 /**
  * The terms for agents that only read. They run no command, so they get nothing that only commands need. A
- * fork's code gets no submodule, since its author could talk a reviewer into quoting a private one.
+ * fork's code gets no submodule, since its author could talk a reviewer into quoting a private one. The
+ * secrets are named only to be masked.
  */
-export function termsForReading({ checkout, limits }: Config, branches: Branches, isFork: boolean): Terms {
+export function termsForReading(
+  { checkout, limits, secrets }: Config,
+  branches: Branches,
+  isFork: boolean,
+): Terms {
   const files = {
     checkout: { history: "recent", submodules: checkout.submodules && !isFork, lfs: false },
   } as const;
   return {
-    version: versionFor(files),
+    version: versionFor({ ...files, secrets }),
     setup: [],
     env: [],
+    ...(secrets.length > 0 && { secrets }),
     timeoutMinutes: limits.runMinutes,
     ...files,
     branches,
@@ -26,11 +33,12 @@ export function termsForReading({ checkout, limits }: Config, branches: Branches
 }
 
 export function termsForBuilding(config: Config, branches: Branches): Terms {
-  const { setup, env, checkout, caches, limits } = config;
+  const { setup, secrets, checkout, caches, limits } = config;
+  const env = variablesOf(config);
   const services = servicesOf(config);
-  const version = versionFor({ checkout, services });
+  const version = versionFor({ checkout, secrets, services });
   const terms = { version, setup, env, timeoutMinutes: limits.runMinutes, checkout, branches, caches };
-  return { ...terms, ...(services.length > 0 && { services }) };
+  return { ...terms, ...(secrets.length > 0 && { secrets }), ...(services.length > 0 && { services }) };
 }
 
 export function termsForVerifying(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "docker"> {
@@ -40,6 +48,6 @@ export function termsForVerifying(config: Config, branches: Branches): Terms & P
 /** A fork's code gets nothing that could hold a secret. Any of `env` could, and so could a cache or a submodule. */
 export function termsForFork(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "isFork"> {
   const checkout = { ...config.checkout, submodules: false };
-  const terms = termsForBuilding({ ...config, env: [], caches: [], checkout }, branches);
+  const terms = termsForBuilding({ ...config, env: [], secrets: [], caches: [], checkout }, branches);
   return { ...terms, version: versionFor({ ...terms, isFork: true }), isFork: true };
 }

@@ -4,6 +4,7 @@ import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { isRestricted } from "../config/network.ts";
 import type { Config } from "../config/schema.ts";
 import { hasOwnService, servicesOf } from "../config/services.ts";
+import { variablesOf } from "../config/variables.ts";
 import { type Edit, editsOf } from "../hunks/edits.ts";
 import { lineOutcomesOf } from "../hunks/outcomes.ts";
 import { hunksOf } from "../hunks/split.ts";
@@ -36,7 +37,8 @@ export interface Proof {
 
 /** A digest of all that decides a verification's result, apart from the commit and the plan. */
 export function basisOf(turn: Turn): string {
-  const { setup, verify, env, checkout, docker } = turn.config;
+  const { setup, verify, checkout, docker } = turn.config;
+  const env = variablesOf(turn.config);
   const { history, submodules, lfs } = checkout;
   const services = servicesOf(turn.config);
   const newer = [...services, ...networkBasis(turn)];

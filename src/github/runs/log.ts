@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { type Context, REPO } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
+import { withhold } from "./withhold.ts";
 
 const KEPT_CHARACTERS = 12_000;
 const GONE = [404, 410];
@@ -24,7 +25,8 @@ export async function readLog({ api, at, caches, id }: Context, job: number): Pr
     if (GONE.includes(response.status)) return null;
     throw new Error(`GitHub's log store answered ${response.status} to a download.`);
   }
-  const text = await tailOf(linesOf(response.body as AsyncIterable<Uint8Array>));
+  const tail = await tailOf(linesOf(response.body as AsyncIterable<Uint8Array>));
+  const text = await withhold(tail, "the check's own log");
   caches.logs.set(key, { text });
   return text;
 }

@@ -13,6 +13,7 @@ import {
 import { nullOn } from "../client/failures.ts";
 import { readResult } from "./artifact.ts";
 import { findSecrets } from "./secrets.ts";
+import { withoutSecrets } from "./withhold.ts";
 
 const runSchema = z.object({
   id: z.int(),
@@ -132,6 +133,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
   });
   const result = await readResult(context, ticket, run.id);
   const secrets = await findSecrets(context, result);
+  const shown = await withoutSecrets(result, run.html_url);
   // Someone may have pressed Re-run while the jobs and the result were being read.
   const latest = await getRun(context, ticket, run.id);
   if (!latest) return null;
@@ -143,7 +145,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
     jobs: jobs.map(({ name, conclusion }) => ({ name, conclusion })),
     minutes: jobs.reduce((sum, job) => sum + billedMinutes(job), 0),
     secrets,
-    result,
+    result: shown,
   };
 }
 

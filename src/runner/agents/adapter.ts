@@ -3,9 +3,12 @@ import type { AgentCall } from "../../ticket/ticket.ts";
 import type { Access } from "../isolation/view.ts";
 import type { Variables } from "../support/job.ts";
 import type { Wrapper } from "../support/process.ts";
+import type { ToolCall } from "./call-record.ts";
 
 /** The most that an agent may print as its answer. */
 export const MAX_ANSWER_BYTES = 2 * 1024 * 1024;
+/** This limit is higher because a CLI's events repeat the output of every tool that it ran. */
+export const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 
 export interface AgentPlace {
   /** The absolute path of the code to work on. */
@@ -26,6 +29,8 @@ export interface AgentPlace {
   /** The signal aborts at the ticket's time limit, or when the job is cancelled. */
   readonly signal: AbortSignal;
   log(text: string): void;
+  /** Takes each event that the agent's CLI prints, with the tool calls in it, for the log and the transcript. */
+  onEvent(event: unknown, toolCalls: readonly ToolCall[]): void;
 }
 
 /** Carries out one call in a fresh context. A write call leaves its change in the workspace. */

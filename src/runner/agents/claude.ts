@@ -5,7 +5,8 @@ import type { CallResult } from "../../ticket/result.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt, parseJson } from "../support/text.ts";
-import { type AgentAdapter, atCap, failed, MAX_ANSWER_BYTES, OUT_OF_TIME } from "./adapter.ts";
+import { type AgentAdapter, atCap, failed, MAX_EVENT_BYTES, OUT_OF_TIME } from "./adapter.ts";
+import { claudeToolCalls } from "./tool-calls.ts";
 
 const WRITE_TOOLS = "Bash,Read,Edit,Write,Grep,Glob";
 const ACCESS_FLAGS = {
@@ -45,17 +46,25 @@ export function claudeAgent(executable: string): AgentAdapter {
       },
       signal: place.signal,
       input: call.prompt,
-      maxStdout: MAX_ANSWER_BYTES,
+      maxStdout: MAX_EVENT_BYTES,
+      onStdoutLine(line) {
+        const event = parseJson(line) ?? line;
+        place.onEvent(event, claudeToolCalls(event, place.workspace));
+      },
       wrapper: place.confine({ programs: [executable] }),
     });
     if (output.trim()) place.log(output.trimEnd());
 
     if (ending === "stopped") return failed(call, OUT_OF_TIME);
     if (ending === "overflowed")
-      return failed(call, `Claude's answer was over ${MAX_ANSWER_BYTES} bytes long.`);
-    const answer = answerSchema.safeParse(parseJson(stdout.toString())).data;
+      return failed(
+        call,
+        `Claude Code printed more than ${MAX_EVENT_BYTES} bytes. Give it a smaller piece of work.`,
+      );
+    const lines = stdout.toString().trimEnd().split("\n");
+    const answer = lines.flatMap((line) => answerSchema.safeParse(parseJson(line)).data ?? []).at(-1);
     if (answer) return judge(call, answer);
-    const said = excerpt(output) || excerpt(stdout.toString());
+    const said = excerpt(output) || excerpt(lines.at(-1) ?? "");
     return failed(call, `Claude Code ended without an answer (exit code ${exitCode ?? "none"}).\n${said}`);
   };
 }
@@ -65,7 +74,8 @@ function flagsFor(call: AgentCall, [image]: readonly string[]): string[] {
   const { $schema: _dialect, ...schema } = call.schema;
   return [
     "--print",
-    "--output-format=json",
+    "--output-format=stream-json",
+    "--verbose",
     // These flags keep the workspace's settings, hooks, MCP servers, skills and CLAUDE.md files from loading.
     "--setting-sources",
     "",

@@ -7,13 +7,11 @@ import type { AgentCall } from "../../ticket/ticket.ts";
 import type { LoopbackServer } from "../support/loopback.ts";
 import { runProcess } from "../support/process.ts";
 import { excerpt, parseJson } from "../support/text.ts";
-import { type AgentAdapter, type AgentPlace, failed, OUT_OF_TIME } from "./adapter.ts";
+import { type AgentAdapter, type AgentPlace, failed, MAX_EVENT_BYTES, OUT_OF_TIME } from "./adapter.ts";
 import { codexConfig, READ_TOOLS_TOKEN } from "./codex-config.ts";
 import { serveReadTools } from "./read-tools.ts";
 import { strictSchema } from "./strict-schema.ts";
-
-/** The limit is high because Codex's events repeat the output of every command that it ran. */
-const MAX_EVENT_BYTES = 64 * 1024 * 1024;
+import { codexToolCalls } from "./tool-calls.ts";
 
 const eventSchema = z.discriminatedUnion("type", [
   z.object({
@@ -64,12 +62,17 @@ async function runCodex(
     `--output-schema=${schemaFile}`,
     "-",
   ];
+  const seen = new Set<string>();
   const { ending, exitCode, stdout, output } = await runProcess(executable, flags, {
     cwd: readTools ? emptyDir : place.workspace,
     env: { ...place.env, CODEX_HOME: home, [READ_TOOLS_TOKEN]: readTools?.token },
     signal: place.signal,
     input: call.prompt,
     maxStdout: MAX_EVENT_BYTES,
+    onStdoutLine(line) {
+      const event = parseJson(line) ?? line;
+      place.onEvent(event, codexToolCalls(event, place.workspace, seen));
+    },
     wrapper: place.confine({ programs: [executable], ports: readTools ? [readTools.port] : [] }),
   });
   if (output.trim()) place.log(output.trimEnd());

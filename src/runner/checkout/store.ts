@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { commandEnvironment } from "../isolation/environment.ts";
 import { git, type GitPlace } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
-import { mask } from "../support/text.ts";
+import { mask } from "../support/mask.ts";
 import type { Work } from "../work.ts";
 import { PROTOCOLS, type Remote } from "./remote.ts";
 

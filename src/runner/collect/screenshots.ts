@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type CommandRun, MAX_SCREENSHOTS, SCREENSHOTS_ARTIFACT } from "../../ticket/result.ts";
+import { secretsOf } from "../isolation/environment.ts";
+import { holdsAny } from "../support/mask.ts";
 import type { Work } from "../work.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -40,7 +42,10 @@ export class Screenshots {
 
   async #copy(index: number): Promise<string[]> {
     const folder = this.#folderOf(index);
-    const names = (await readdir(folder).catch(() => [])).filter((name) => NAME.test(name)).sort();
+    const secrets = secretsOf(this.#work.job);
+    const names = (await readdir(folder).catch(() => []))
+      .filter((name) => NAME.test(name) && !holdsAny(name, secrets))
+      .sort();
     const target = join(this.#work.job.tempDir, SCREENSHOTS_ARTIFACT);
     const copies: string[] = [];
     for (const name of names.slice(0, MAX_SCREENSHOTS)) {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { credentialsIn, credentialVariablesIn, MIN_SECRET_LENGTH } from "../proxy/providers.ts";
 import type { Job, Variables } from "../support/job.ts";
+import { MIN_MASKED_LENGTH } from "../support/spellings.ts";
 
 const BASIC = /^(PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TMPDIR|USER|LOGNAME)$/;
 const NETWORK = /^((HTTPS?|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO)$/i;
@@ -50,8 +51,6 @@ export const REGISTRY_TOKEN = "SLICEWISE_REGISTRY_TOKEN";
 /** The runner's own git alone sees this token, before any of the repository's code runs. */
 export const SUBMODULE_TOKEN = "SLICEWISE_SUBMODULE_TOKEN";
 const TOKENS = [REGISTRY_TOKEN, SUBMODULE_TOKEN];
-/** A shorter token would turn up in files by chance, so it is refused. */
-export const MIN_REGISTRY_TOKEN_LENGTH = 8;
 
 /**
  * Returns the variables for the repository's commands: the allow-list, and the `named` ones that are safe to
@@ -81,6 +80,7 @@ export function isWithheld(name: string, env: Variables = {}): boolean {
 
 /** The means to get an OIDC token counts. The job's own token does not: it can only read, and ends with the job. */
 export function holdsSecret(job: Job): boolean {
+  if (job.marked?.size) return true;
   return [...credentialVariablesIn(job.env), ...TOKENS].some((name) => job.env[name]?.trim());
 }
 
@@ -90,5 +90,5 @@ export function secretsOf(job: Job): string[] {
     (key) => key.length >= MIN_SECRET_LENGTH,
   );
   const tokens = TOKENS.map((name) => job.env[name]?.trim() ?? "");
-  return [...keys, ...tokens.filter((token) => token.length >= MIN_REGISTRY_TOKEN_LENGTH)];
+  return [...keys, ...tokens.filter((token) => token.length >= MIN_MASKED_LENGTH), ...(job.marked ?? [])];
 }

@@ -72,7 +72,7 @@ export async function chooseIsolation(work: Unconfined): Promise<Isolation> {
   if (isFork) throw forkRefused(`this runner cannot provide it. ${HOW_TO_ISOLATE}\n${isolation}`);
   if (holdsSecret(job)) {
     throw new NeedsPerson(
-      `Nothing was run: this job holds a model key or a token for a registry or submodules, or has \`id-token: write\`, and cannot keep it from the repository's code. ${HOW_TO_ISOLATE}\n${isolation}`,
+      `Nothing was run: this job holds a model key, a secret variable or a token for a registry or submodules, or has \`id-token: write\`, and cannot keep it from the repository's code. ${HOW_TO_ISOLATE}\n${isolation}`,
     );
   }
   if (isRestricted)

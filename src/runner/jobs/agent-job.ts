@@ -4,12 +4,14 @@ import type { AgentResult, CallResult, CommandRun, FileChange } from "../../tick
 import type { AgentCall, AgentTicket } from "../../ticket/ticket.ts";
 import { type AgentAdapter, failed } from "../agents/adapter.ts";
 import { checkAgents, prepareAgents } from "../agents/agents.ts";
+import { CallRecord } from "../agents/call-record.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import { type Collected, watchChanges } from "../collect/changes.ts";
 import { secretsOf } from "../isolation/environment.ts";
 import { serveAgent, type Serving } from "../services/for-agent.ts";
 import { git } from "../support/git.ts";
 import { messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
+import { holdsAny, mask } from "../support/mask.ts";
 import { isOutOfTime, type Work } from "../work.ts";
 import { runSetup } from "../workspace/commands.ts";
 import { editsNote, withEdits } from "../workspace/edits.ts";
@@ -123,34 +125,43 @@ async function runCall(
   more: Serving["access"],
 ): Promise<CallResult> {
   const { job, scratchDir, signal, isolation } = work;
-  const log = (text: string): void => job.log(`[${call.name}] ${text}`);
-  log(`Starting the ${call.role} (${call.access}, ${call.model ?? `${call.tier} tier`}).`);
+  const record = new CallRecord(work, call);
+  const prompt = mask(call.prompt, secretsOf(job));
+  record.begin(prompt);
+  record.log(`Starting the ${call.role} (${call.access}, ${call.model ?? `${call.tier} tier`}).`);
+  let result: CallResult;
   try {
     const tempDir = await mkdtemp(join(scratchDir, "call-"));
     const code =
       call.access === "write"
         ? { read: [], write: [workspace.root] }
         : { read: [workspace.dir], write: [workspace.home] };
-    const result = await adapter(call, {
-      workspace: workspace.dir,
-      checkoutDir: await realpath(job.checkoutDir),
-      tempDir,
-      images,
-      env: workspace.env,
-      confine: ({ read = [], programs = [], ports = [] }) =>
-        isolation.confine({
-          programs,
-          read: [...read, ...code.read, ...images, ...(more.read ?? [])],
-          write: [tempDir, ...code.write, ...(more.write ?? [])],
-          network: { by: call.role, isReader: call.access === "read", ports },
-        }),
-      signal,
-      log,
-    });
-    return result.outcome === "failed" && isOutOfTime(work) ? { ...result, timedOut: true } : result;
+    result = await adapter(
+      { ...call, prompt },
+      {
+        workspace: workspace.dir,
+        checkoutDir: await realpath(job.checkoutDir),
+        tempDir,
+        images,
+        env: workspace.env,
+        confine: ({ read = [], programs = [], ports = [] }) =>
+          isolation.confine({
+            programs,
+            read: [...read, ...code.read, ...images, ...(more.read ?? [])],
+            write: [tempDir, ...code.write, ...(more.write ?? [])],
+            network: { by: call.role, isReader: call.access === "read", ports },
+          }),
+        signal,
+        log: (text) => record.log(text),
+        onEvent: (event, toolCalls) => record.event(event, toolCalls),
+      },
+    );
+    if (result.outcome === "failed" && isOutOfTime(work)) result = { ...result, timedOut: true };
   } catch (error) {
-    return failed(call, `The agent crashed: ${messageOf(error)}`);
+    result = failed(call, `The agent crashed: ${messageOf(error)}`);
   }
+  record.end(result);
+  return result;
 }
 
 function gapNote(gaps: readonly string[]): string[] {
@@ -177,10 +188,9 @@ function setupNote({ command, exitCode, output }: CommandRun): string[] {
 function refuseSecrets(changes: readonly FileChange[], secrets: readonly string[]): void {
   for (const change of changes) {
     if (change.action !== "write") continue;
-    const content = Buffer.from(change.base64, "base64");
-    if (secrets.some((secret) => content.includes(secret))) {
+    if (holdsAny(change.path, secrets) || holdsAny(Buffer.from(change.base64, "base64"), secrets)) {
       throw new RunnerError(
-        `${JSON.stringify(change.path)} holds one of the job's credentials. Leave it out.`,
+        `${JSON.stringify(change.path)} holds one of the job's credentials, or part of a variable that the config lists under \`secrets\`. Leave it out, and read it from the environment.`,
       );
     }
   }

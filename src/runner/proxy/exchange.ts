@@ -4,7 +4,7 @@ import type { ServerResponse } from "node:http";
 import type { Clock } from "../support/clock.ts";
 import { messageOf } from "../support/job.ts";
 import { refuse } from "../support/loopback.ts";
-import { mask } from "../support/text.ts";
+import { mask } from "../support/mask.ts";
 import { replyHeaders, requestIdIn } from "./headers.ts";
 import { SignInRefused } from "./providers.ts";
 import { type Refusal, refusalOf, statusOf } from "./refusals.ts";

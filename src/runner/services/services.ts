@@ -4,7 +4,6 @@ import { secretsOf } from "../isolation/environment.ts";
 import { type ProcessOutcome, runShell } from "../support/process.ts";
 import { Progress } from "../support/progress.ts";
 import type { Work } from "../work.ts";
-import { spellingsOf } from "../workspace/registry-token.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { lacksEntryPoint } from "./absence.ts";
 import { ailmentOf, hostServing } from "./health.ts";
@@ -140,7 +139,7 @@ export class Services {
       env: { ...env, PORT: String(port) },
       signal: AbortSignal.any([signal, stopper.signal]),
       wrapper: this.#work.isolation.confine({ write: [root], network: { serves: port } }),
-      secrets: secretsOf(job).flatMap(spellingsOf),
+      secrets: secretsOf(job),
       onLine(line) {
         progress.show(line);
         if (lines.push(line.slice(0, CHARACTERS_OF_A_LINE)) > LINES_KEPT) lines.shift();

@@ -4,8 +4,9 @@ import { z } from "zod";
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { ID_TOKEN_REQUEST, SignInRefused } from "../proxy/providers.ts";
 import { type Job, messageOf, RunnerError } from "../support/job.ts";
+import { mask } from "../support/mask.ts";
 import type { Outgoing } from "../support/outbound.ts";
-import { excerpt, mask, parseJson } from "../support/text.ts";
+import { excerpt, parseJson } from "../support/text.ts";
 import type { Credential } from "./credential.ts";
 
 const TIMEOUT_MS = 30_000;

@@ -95,9 +95,11 @@ async function get<T>(
   if (reply.status === null) throw failure(`${reply.text}. Check that the runner can reach ${job.apiUrl}.`);
   if (reply.status !== 200) {
     const advice =
-      reply.status >= 500 || reply.status === 429
+      reply.status >= 500
         ? "Try again later."
-        : `Check that the job in .github/workflows/${WORKFLOW_FILE} has the permission \`${permission}: read\`.`;
+        : reply.status === 429 || /rate limit/i.test(reply.text)
+          ? "The jobs of this repository have used up their rate limit. Try again later."
+          : `Check that the job in .github/workflows/${WORKFLOW_FILE} has the permission \`${permission}: read\`.`;
     throw failure(`GitHub answered ${reply.status}. ${advice}`);
   }
   const parsed = schema.safeParse(parseJson(reply.text));

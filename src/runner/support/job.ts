@@ -30,6 +30,8 @@ export interface Job {
   readonly isolation?: string | undefined;
   /** The tokens that the job has been issued so far. They are masked like its secrets. */
   readonly obtained?: Set<string>;
+  /** The values of the variables that the config marks as secret, once the ticket is known. */
+  readonly marked?: Set<string>;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;
   /** Gets the result as soon as it is known. */

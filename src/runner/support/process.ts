@@ -1,5 +1,6 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { accessSync, constants } from "node:fs";
+import { createInterface } from "node:readline";
 import { messageOf, type Variables } from "./job.ts";
 import { Transcript, type TranscriptOptions } from "./transcript.ts";
 
@@ -37,6 +38,8 @@ export interface ProcessOptions extends TranscriptOptions {
    * stopped.
    */
   readonly maxStdout?: number;
+  /** Gets each line of the standard output that `maxStdout` keeps, as it comes, and unmasked. */
+  readonly onStdoutLine?: (line: string) => void;
   readonly wrapper?: Wrapper | undefined;
 }
 
@@ -70,7 +73,16 @@ export function runShell(command: string, options: ProcessOptions): Promise<Proc
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { cwd, env, signal, input, maxStdout, wrapper = (command) => command, ...options }: ProcessOptions,
+  {
+    cwd,
+    env,
+    signal,
+    input,
+    maxStdout,
+    onStdoutLine,
+    wrapper = (command) => command,
+    ...options
+  }: ProcessOptions,
 ): Promise<ProcessOutcome> {
   const output = new Transcript(options);
   const stdout: Buffer[] = [];
@@ -112,6 +124,11 @@ export async function runProcess(
         if (stdoutBytes > maxStdout) interrupt("overflowed");
         else stdout.push(chunk);
       });
+      if (onStdoutLine) {
+        createInterface({ input: child.stdout }).on("line", (line) => {
+          if (interruption !== "overflowed") onStdoutLine(line);
+        });
+      }
     }
     // A program may exit without reading its input.
     child.stdin.on("error", () => {}).end(input);

@@ -7,10 +7,6 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function mask(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
-}
-
 const CUT_NOTE_ROOM = 60;
 
 /** Keeps the start and the end of a text of any length, in bounded memory. */

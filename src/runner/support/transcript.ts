@@ -1,6 +1,7 @@
 import { cleanLine, RepeatFolder } from "../../ticket/output.ts";
 import { MAX_OUTPUT_CHARACTERS } from "../../ticket/result.ts";
-import { CappedText, mask } from "./text.ts";
+import { mask } from "./mask.ts";
+import { CappedText } from "./text.ts";
 
 /** An endless line keeps this much of each end, far more than is ever shown of it. */
 const LINE_END_CHARACTERS = 256 * 1024;

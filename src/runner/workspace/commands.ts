@@ -4,7 +4,7 @@ import { runsFork } from "../isolation/fork.ts";
 import { runShell } from "../support/process.ts";
 import { Progress } from "../support/progress.ts";
 import { isOutOfTime, type Work } from "../work.ts";
-import { eraseRegistryToken, registryTokenOf, spellingsOf } from "./registry-token.ts";
+import { eraseRegistryToken, registryTokenOf } from "./registry-token.ts";
 import { restoreFolders, WAS_REPLACED, type Workspace } from "./workspace.ts";
 
 type Stage = CommandRun["stage"];
@@ -24,7 +24,7 @@ export async function runOnce(
     signal: work.signal,
     wrapper: workspace.wrapper,
     // The result's mask comes too late for the log, and for a failed setup's output in the agent's prompt.
-    secrets: secretsOf(job).flatMap(spellingsOf),
+    secrets: secretsOf(job),
     onLine: (line) => progress.show(line),
   });
   progress.end(output);

@@ -1,7 +1,8 @@
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
-import { MIN_REGISTRY_TOKEN_LENGTH, REGISTRY_TOKEN } from "../isolation/environment.ts";
+import { REGISTRY_TOKEN } from "../isolation/environment.ts";
 import { type Job, messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { runProcess } from "../support/process.ts";
+import { MIN_MASKED_LENGTH, spellingsOf } from "../support/spellings.ts";
 import { excerpt } from "../support/text.ts";
 import type { Work } from "../work.ts";
 import type { Workspace } from "./workspace.ts";
@@ -12,29 +13,15 @@ const OWNER_WRITE = 0o200;
 
 export function registryTokenOf(job: Job): string | undefined {
   const token = job.env[REGISTRY_TOKEN]?.trim() || undefined;
-  if (token === undefined || (token.length >= MIN_REGISTRY_TOKEN_LENGTH && !token.includes("\n")))
-    return token;
+  if (token === undefined || (token.length >= MIN_MASKED_LENGTH && !token.includes("\n"))) return token;
   throw new NeedsPerson(
-    `The secret ${REGISTRY_TOKEN} must be one line of ${MIN_REGISTRY_TOKEN_LENGTH} characters or more, so that it can be erased after \`setup\`. Set it to the token alone.`,
+    `The secret ${REGISTRY_TOKEN} must be one line of ${MIN_MASKED_LENGTH} characters or more, so that it can be erased after \`setup\`. Set it to the token alone.`,
   );
-}
-
-/**
- * Returns the token as it is, as a URL holds it, and in base64 after a user name of any length, as in
- * .npmrc's `_auth`.
- */
-export function spellingsOf(token: string): string[] {
-  const inBase64 = [0, 1, 2].map((offset) => {
-    const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(token)]);
-    // The characters at both ends depend on the token's neighbours too.
-    return bytes.toString("base64").slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
-  });
-  return [...new Set([token, encodeURIComponent(token), ...inBase64])];
 }
 
 /** Overwrites the token wherever `setup` wrote it. The rest of each file stays, as do its length and its mode. */
 export async function eraseRegistryToken(work: Work, workspace: Workspace, token: string): Promise<void> {
-  const spellings = spellingsOf(token);
+  const spellings = spellingsOf(token).all;
   const search = await runProcess("grep", ["-rlF", "--null", "-D", "skip", "-f", "-", workspace.root], {
     cwd: "/",
     env: { PATH: work.job.env.PATH, LC_ALL: "C" },

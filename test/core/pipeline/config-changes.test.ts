@@ -47,6 +47,8 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
   setup: [[["npm ci"], VERIFIES]],
   verify: [[["npm test", "npm run lint"], VERIFIES]],
   env: [[["TZ"], VERIFIES]],
+  secrets: [[["API_KEY"], { ...VERIFIES, ticket: { version: 4, env: ["API_KEY"], secrets: ["API_KEY"] } }]],
+  transcripts: [[true, merges()]],
   checkout: [
     [{ history: "full" }, VERIFIES],
     [{ submodules: true }, VERIFIES],

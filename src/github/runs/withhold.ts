@@ -1,0 +1,41 @@
+/** Keeps what looks like a credential out of all that the server quotes from a job. */
+
+import type { Run } from "../../core/model/facts.ts";
+import type { CommandRun } from "../../ticket/result.ts";
+import { scan } from "./scanner.ts";
+
+/** Output is withheld here, where it enters, so that no check, comment, prompt or ledger can come to hold it. */
+export async function withoutSecrets(result: Run["result"], url: string): Promise<Run["result"]> {
+  const log = `the job's log at ${url}`;
+  const inRuns = (runs: readonly CommandRun[]): Promise<CommandRun[]> =>
+    Promise.all(runs.map(async (run) => ({ ...run, output: await withhold(run.output, log) })));
+  switch (result?.kind) {
+    case "verify":
+      return { ...result, commands: await inRuns(result.commands) };
+    case "agent":
+      // A secret anywhere else in an agent's result has all of it refused.
+      return result.trial ? { ...result, trial: await inRuns(result.trial) } : result;
+    case "error":
+    case "malformed":
+      return { ...result, reason: await withhold(result.reason, log) };
+    default:
+      return result;
+  }
+}
+
+/**
+ * Replaces each stretch of lines that hold a secret with a note. Whole lines go, since the scanner may match only
+ * part of a credential. The others stay, since a fixer needs them.
+ */
+export async function withhold(output: string, log: string): Promise<string> {
+  let [kept, position] = ["", 0];
+  for (const { kind, index, text } of output ? await scan(output, "output.txt") : []) {
+    if (index + text.length <= position) continue;
+    const start = output.lastIndexOf("\n", index) + 1;
+    if (position === 0 || start > position + 1)
+      kept += `${output.slice(position, start)}[Withheld: output that looks like a credential (${kind}). See ${log}, or run the command.]`;
+    const end = output.indexOf("\n", index + text.trimEnd().length);
+    position = end === -1 ? output.length : end;
+  }
+  return kept + output.slice(position);
+}
