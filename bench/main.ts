@@ -9,6 +9,7 @@ import { init } from "./rows/init.ts";
 import { latency } from "./rows/latency.ts";
 import { ledger } from "./rows/ledger.ts";
 import { load } from "./rows/load.ts";
+import { network } from "./rows/network.ts";
 import { plan } from "./rows/plan.ts";
 import { everydayWork } from "./rows/process.ts";
 import { rejudge } from "./rows/rejudge.ts";
@@ -30,6 +31,7 @@ const ROWS = {
   ledger,
   load,
   init,
+  network,
 };
 type Row = keyof typeof ROWS;
 
