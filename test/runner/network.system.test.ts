@@ -31,6 +31,14 @@ import { runAction } from "./run-action.ts";
 const CURL = "curl -sS --max-time 20";
 const REPORT = `echo '{"report": {}}'`;
 
+/** A service that the job starts. These tests have a network of their own, so the port is free. */
+const WEB = {
+  name: "web",
+  port: 3000,
+  run: `node -e 'http.createServer((_, reply) => reply.end("Hello from the workspace\\n")).listen(3000)'`,
+  startSeconds: 60,
+};
+
 /** A repository, and the outside world that its jobs see. */
 async function startWorld(files?: Files) {
   const [origin, internet] = [await startOrigin(files), await startInternet()];
@@ -82,6 +90,7 @@ describeInNetns("the restricted network", import.meta.url, () => {
       const command = [
         `${CURL} http://listed.test/shell`,
         `${CURL} http://localhost:${service.port}/`,
+        `${CURL} http://localhost:${WEB.port}/`,
         `${CURL} http://shell.test/`,
         `${CURL} --noproxy '*' http://127.0.0.1:${internet.port}/direct`,
         "echo x > new.txt",
@@ -97,7 +106,7 @@ describeInNetns("the restricted network", import.meta.url, () => {
       const [setup, check] = [`! ${CURL} https://setup.test/`, `! ${CURL} https://tests.test/`];
       const ticket = agentTicket(origin.head, {
         ...restrictedTo("listed.test"),
-        services: [service],
+        services: [service, WEB],
         setup: [setup],
         trial: { commands: [check], proof: null },
         calls: [agentCall({ agent, schema, role: "builder", access: "write" })],
@@ -106,7 +115,7 @@ describeInNetns("the restricted network", import.meta.url, () => {
 
       expect(passed, log).toBe(true);
       expect(model.requests[1]?.toolResults[0]).toMatch(
-        /Hello from listed.test\s+Hello from the service\s+Slicewise restricts .* refused shell.test/,
+        /Hello from listed.test\s+Hello from the service\s+Hello from the workspace\s+Slicewise restricts .* refused shell.test/,
       );
       expect([internet.names, internet.requests]).toEqual([["listed.test"], ["GET listed.test/shell"]]);
       expect(result.network).toEqual({
@@ -336,7 +345,11 @@ describeInNetns("the restricted network", import.meta.url, () => {
     const commands = [JSON.stringify(file), '"\\0slicewise-test"'].map(
       (path) => `node -e 'net.connect(${path}, () => process.exit())'`,
     );
-    const job = { isolation: "on", env: { PATH: `${tools}:${process.env.PATH}` } };
+    // Versions of Node spell an abstract name differently, so both ends use the same one.
+    const job = {
+      isolation: "on",
+      env: { PATH: `${tools}:${dirname(process.execPath)}:${process.env.PATH}` },
+    };
     const codes = async (fields: Partial<VerifyTicket>) =>
       (await verify({ ...fields, commands }, job)).result.commands.map((run: any) => run.exitCode);
 
@@ -347,17 +360,28 @@ describeInNetns("the restricted network", import.meta.url, () => {
   test("a command gets neither the password of the job's proxy nor the relay's channel", async () => {
     const { verify } = await startWorld();
     const proxy = "http://ci:hunter2@127.0.0.1:1";
+    const env = { HTTPS_PROXY: proxy, Https_Proxy: proxy, TRUST_PROXY: "yes" };
     const commands = ["cat /proc/{1,$$}/environ | tr '\\0' '\\n'", "ls -l /proc/{1,$$}/fd/; :"];
-    const { result, passed, log } = await verify(
-      { commands },
-      { env: { HTTPS_PROXY: proxy, https_proxy: proxy } },
-    );
+    const { result, passed, log } = await verify({ commands, env: ["TRUST_PROXY"] }, { env });
 
     expect(passed, log).toBe(true);
     const [variables, descriptors] = outputsOf(result);
     expect(variables).toContain("https_proxy=http://127.0.0.1:");
+    expect(variables).toContain("TRUST_PROXY=yes");
     expect(variables).not.toContain("hunter2");
     expect(descriptors).not.toMatch(/ 3 -> socket/);
+  });
+
+  test("the agent's own install is not restricted", async () => {
+    const { origin, internet, run } = await startWorld();
+    const npm = plant(origin, "tools/npm", `#!/bin/sh\n${CURL} http://127.0.0.1:${internet.port}/; exit 1`);
+    const env = {
+      PATH: `${dirname(npm)}:${process.env.PATH}`,
+      ANTHROPIC_API_KEY: "dummy",
+      ANTHROPIC_BASE_URL: origin.url,
+    };
+    await run(agentTicket(origin.head, restrictedTo()), { env });
+    expect(internet.requests).toHaveLength(1);
   });
 
   test("refusals are capped in number", async () => {

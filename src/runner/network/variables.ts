@@ -18,7 +18,7 @@ const JAVA_PROPERTIES = [
 
 /** The job's own proxy is of no use inside a sandbox, and its address may hold a password. */
 export function withoutProxies(env: Variables): Variables {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !/_proxy$/i.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(https?|all|no)_proxy$/i.test(name)));
 }
 
 /** Points every tool at the sandbox's proxy. One that ignores these variables reaches nothing. */
