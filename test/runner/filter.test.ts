@@ -155,12 +155,13 @@ test("the job's own proxy carries what is listed, with its password, unless NO_P
   });
   const proxy = `http://ci:hunter2@127.0.0.1:${company.port}`;
   const env = { HTTPS_PROXY: proxy, http_proxy: proxy, NO_PROXY: "inner.test" };
-  const filter = await startFilter(["listed.test", "inner.test"], { env });
+  const filter = await startFilter(["listed.test", "inner.test", "[::ffff:7f00:1]"], { env });
 
   expect(await filter.send(tunnel("listed.test:443"))).toMatch(/tunnelled$/);
   expect(await filter.send(get("http://listed.test/a"))).toMatch(/plain$/);
   expect(await filter.send(tunnel("inner.test:443"))).toContain("Hello");
   expect(await filter.send(tunnel("other.test:443"))).toMatch(/^HTTP\/1.1 403/);
+  expect(await filter.send(tunnel("[::ffff:7f00:1]:443"))).toMatch(/^HTTP\/1.1 403/);
   const password = `Basic ${btoa("ci:hunter2")}`;
   expect(asked).toEqual([`listed.test:443 ${password}`, `http://listed.test/a ${password}`]);
   expect(filter.names).toEqual(["inner.test"]);

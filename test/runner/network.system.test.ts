@@ -386,8 +386,9 @@ describeInNetns("the restricted network", import.meta.url, () => {
 
   test("refusals are capped in number", async () => {
     const { verify } = await startWorld();
-    const { result } = await verify({ commands: [`${CURL} 'http://host[1-50].test/'`] });
+    const { result, log } = await verify({ commands: [`${CURL} 'http://host[1-50].test/'`] });
     expect(result.network.refused).toHaveLength(MAX_REFUSALS);
+    expect(log.match(/^\[network\]/gm)).toHaveLength(MAX_REFUSALS);
   });
 
   test("a fork's run is restricted, and keeps its terms", async () => {
