@@ -11,8 +11,8 @@ import type { Wire } from "../../src/runner/network/wire.ts";
 export const PUBLIC_ADDRESS = "203.0.113.7";
 
 /** A server on loopback, until the test ends. */
-export async function serve(listener: RequestListener) {
-  const server = createServer(listener);
+export async function serve(listener: (...exchange: Parameters<RequestListener>) => unknown) {
+  const server = createServer((request, response) => void listener(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return { server, port: (server.address() as AddressInfo).port };

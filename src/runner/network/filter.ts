@@ -60,12 +60,11 @@ async function connect(router: Router, asked: IncomingMessage, client: Duplex, h
 }
 
 function forward(router: Router, pool: Pool, asked: IncomingMessage, reply: ServerResponse): void {
-  const answer = (status: number, reason: string, text: string): void =>
-    void (reply.headersSent
-      ? reply.destroy()
-      : reply
-          .writeHead(status, reason, { connection: "close", "content-type": "text/plain" })
-          .end(`${text}\n`));
+  const answer = (status: number, reason: string, text: string): void => {
+    if (reply.headersSent) reply.destroy();
+    else
+      reply.writeHead(status, reason, { connection: "close", "content-type": "text/plain" }).end(`${text}\n`);
+  };
 
   const url = URL.parse(asked.url ?? "");
   // In answer to TRACE, the job's own proxy would echo the header that holds its password.

@@ -69,7 +69,7 @@ export interface Crossings {
   onSocket(socket: Socket): void;
   /** The program waits until this has returned. */
   onListening(): void;
-  onError(error: Error): void;
+  readonly onError: (error: Error) => void;
 }
 
 /** The words that start a program behind the relay. `-p` keeps bash from reading a file that a variable names. */

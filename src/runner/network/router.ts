@@ -15,7 +15,7 @@ export interface Rules {
   /** The ports of the runner itself that the program may reach. */
   readonly ports: readonly number[];
   /** Returns null for a host that the program may reach. */
-  objection(destination: Destination): Refusal["why"] | null;
+  readonly objection: (destination: Destination) => Refusal["why"] | null;
   onRefused(entry: string, why: Refusal["why"]): void;
   onOpened(entry: string, socket: Socket): void;
 }
