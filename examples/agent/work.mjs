@@ -21,7 +21,31 @@ function workReport(status, subject, summary) {
   };
 }
 
-export async function build({ slice }, workspace) {
+const ACCEPTANCE_TESTS = new Map([
+  ["C1", "test/acceptance/fractions.test.js"],
+  ["C2", "test/acceptance/shop.test.js"],
+  ["C3", "test/acceptance/units.test.js"],
+  ["small", "test/acceptance/missing.test.js"],
+]);
+
+/** The tester's call is a builder's, whose context has `tester`. */
+async function writeTests({ plan, criteria }, workspace) {
+  const isSmall = plan.slices.some(({ title }) => title === SMALL_TITLE);
+  const tests = [];
+  for (const { id } of criteria) {
+    const solution = isSmall ? "small" : id;
+    const file = ACCEPTANCE_TESTS.get(solution);
+    if (!file) continue;
+    await applySolution(workspace, `tester/${solution}`);
+    tests.push({ criterion: id, files: [file], command: `node --test ${file}` });
+  }
+  const summary = "The agent is scripted, and has tests only for the criteria of the sample tasks.";
+  return { ...workReport("DONE", "Add acceptance tests", summary), tests };
+}
+
+export async function build(context, workspace) {
+  if (context.tester) return writeTests(context, workspace);
+  const { slice } = context;
   const solution = slice.title === SMALL_TITLE ? "small" : slice.id;
   const summary = SUMMARIES.get(solution);
   if (!summary) {
@@ -37,7 +61,10 @@ export async function build({ slice }, workspace) {
 }
 
 export async function fix({ findings, failedVerification, conflict }, workspace) {
-  const canMend = findings.some(isAboutBug) && (await findBug(workspace)) !== null;
+  const isCaught = failedVerification.some(
+    ({ command, exitCode }) => exitCode !== 0 && command.includes(ACCEPTANCE_TESTS.get("C1")),
+  );
+  const canMend = (isCaught || findings.some(isAboutBug)) && (await findBug(workspace)) !== null;
   const answers = findings.map((finding) => answer(finding, canMend));
   if (canMend) {
     await applySolution(workspace, "s1-fix");

@@ -5,7 +5,7 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { respond } from "../../examples/agent/respond.mjs";
 import { isInScope, scopeOverlap } from "../../src/core/change/scope.ts";
-import { REPORTS, type Report } from "../../src/core/model/reports.ts";
+import { REPORTS, type Report, testerReport } from "../../src/core/model/reports.ts";
 import { ROLES, type Role } from "../../src/core/model/roles.ts";
 import type { Context, OpenFinding } from "../../src/core/prompts/contexts.ts";
 import { contexts } from "../core/prompts/contexts.ts";
@@ -45,6 +45,28 @@ function open(title: string, answer: OpenFinding["answer"] = null): OpenFinding 
 test.each(ROLES)("the %s's report is valid", async (role) => {
   const { play } = await checkOut();
   await expect(play(role)).resolves.toBeTypeOf("object");
+});
+
+test("the tester's tests fail on the base, and catch the bug that the builder's miss", async () => {
+  const { workspace, run, play, plan } = await checkOut();
+  const tester = { cases: [], takenPaths: [], testCommand: null, sentBack: [] };
+  const context = { ...contexts().builder, plan, criteria: plan.criteria, tester };
+  const tests =
+    testerReport.parse((await respond({ role: "builder", workspace, context })).report).tests ?? [];
+  const exitCodes = () => Promise.all(tests.map(async ({ command }) => (await run(command)).exitCode));
+  expect(await exitCodes()).toEqual([1, 1, 1]);
+
+  for (const slice of plan.slices) await play("builder", { slice });
+  expect(await exitCodes()).toEqual([1, 0, 0]);
+  const failure = {
+    stage: "verify",
+    command: tests[0]!.command,
+    exitCode: 1,
+    output: "",
+    flaky: false,
+  } as const;
+  await play("fixer", { findings: [], failedVerification: [failure], conflict: null });
+  expect(await exitCodes()).toEqual([0, 0, 0]);
 });
 
 test("two slices are independent, and the third follows one of them", async () => {

@@ -1,11 +1,16 @@
 /** Today's App, with a repository that still has a release's workflow, Action and agent. They really run. */
 
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
+import { issueFrom } from "../../src/cli/support/issue-text.ts";
 import { opensPullFromFork } from "../stories/gates/acts.ts";
 import { REPO } from "../support/story/person.ts";
-import { type Story, startStory } from "../support/story/story.ts";
+import { configFile, type Story, startStory } from "../support/story/story.ts";
 import { folderOf, RELEASES, upgradeAt } from "./fixtures.ts";
 import { SAMPLE_CONFIG, unpackInstalled } from "./installed.ts";
+
+const TODAYS_AGENT = `node ${resolve("examples/agent.mjs")}`;
 
 describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release) => {
   test("the sample goes from label to merge", async () => {
@@ -19,6 +24,32 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     await maintainer.comments(1, "/sw answer");
     await maintainer.comments(1, "/uat accept");
     expect(await accept(story)).toEqual(LANDED);
+  });
+
+  test.for([
+    ["today's tester is heard", TODAYS_AGENT, "passed first time for C1."],
+    [
+      "its agent is no tester, and the task goes on",
+      "example-agent",
+      "no acceptance test. The agent's report had no list",
+    ],
+  ])("%s", async ([, tester, result]) => {
+    const { manifest, files, executeRun } = await unpackInstalled(folderOf(release));
+    const config = configFile({
+      verify: ["node --test"],
+      agent: { command: TODAYS_AGENT },
+      roles: { tester: { agent: { command: tester } } },
+      research: "auto",
+      review: { reviewers: 1 },
+      proof: { acceptanceTests: true },
+    });
+    const repository = {
+      files: new Map<string, Buffer | string>([...files, [".github/slicewise.yml", config]]),
+    };
+    await using story = await startStory({ manifest, executeRun, repository });
+    const { title, body } = issueFrom(await readFile("examples/small-task.md", "utf8"));
+    await story.maintainer.labels(await story.maintainer.opensIssue(title, body), "slicewise:afk");
+    expect(await story.lastSaid(await story.pullOf("task"))).toContain(result);
   });
 
   test("a question is answered", async () => {

@@ -10,7 +10,7 @@ test.for<[keyof typeof WORK, runsInARow: number, runs: number, calls: number, ac
   ["Nothing to build", 1, 2, 1, 0],
   ["A question", 1, 1, 1, 0],
   ["A small `/uat fix`", 2, 4, 2, 1],
-  ["Three slices", 7, 15, 10, 2],
+  ["Three slices", 7, 17, 11, 2],
 ])(
   "%s: %i runs in a row, %i runs, %i calls, %i accepts",
   async ([name, runsInARow, runs, calls, accepts]) => {

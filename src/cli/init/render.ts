@@ -53,8 +53,7 @@ export function renderConfig(guess: RepositoryGuess): string {
   const otherAgents = AGENT_NAMES.filter((name) => name !== DEFAULT_AGENT);
   const services = portsOf(guess.services);
   const settings = [
-    proofCommand &&
-      `# \`/sw proof\` runs a pull request's changed tests with this, straight after setup.\n${yaml({ proof: { test: proofCommand } })}\n  # others: false # true holds every person's pull request to it`,
+    proofSettings(proofCommand),
     Object.keys(checkout).length > 0 &&
       `# What a workspace holds besides the commit's own files.\n${yaml({ checkout })}`,
     env.length > 0 &&
@@ -129,6 +128,20 @@ export function portsOf(containers: RepositoryGuess["services"]): NonNullable<Se
   return Object.fromEntries(
     entries.filter(([name, { port }]) => SERVICE_NAME.test(name) && port > 0 && port < 2 ** 16),
   );
+}
+
+function proofSettings(test: RepositoryGuess["proofCommand"]): string {
+  const lines = [
+    "proof:",
+    "  acceptanceTests: true # another agent writes tests for a plan's criteria, at two more runs a plan",
+  ];
+  if (test)
+    lines.push(
+      "  # `/sw proof` runs a pull request's changed tests with this, straight after setup.",
+      yaml({ test }).replace(/^(?=.)/gm, "  "),
+      "  # others: false # true holds every person's pull request to it",
+    );
+  return lines.join("\n");
 }
 
 /** Each run of commands from one job of CI is headed by that job's name. */

@@ -72,6 +72,7 @@ export class Timeline {
     if (ticket.kind === "verify") return `verification${onPull || " of the base"}`;
     const [call] = ticket.calls;
     if (inquiryContext.safeParse(call?.context).success) return "scout, to answer your comment";
+    if (call?.name === "tester") return "tester, for the acceptance tests";
     const roles = ticket.calls.map(({ role }) => role);
     const who = [...new Set(roles)]
       .map((role) => ({ role, calls: roles.filter((each) => each === role).length }))

@@ -6,7 +6,7 @@ import { SERVICE_NAME } from "../../ticket/services.ts";
 import { KNOWN_REVIEW_BOTS } from "../dialects/bots.ts";
 import { BRANCH_NAME, isOwnBranch } from "../model/branches.ts";
 import { patternProblem } from "../model/path-patterns.ts";
-import { ROLES, TIERS } from "../model/roles.ts";
+import { PARTS, TIERS } from "../model/roles.ts";
 import { SEVERITIES, type Severity } from "../model/severity.ts";
 import { testCommandProblem } from "../model/test-command.ts";
 import { inAnyCase } from "./expectations.ts";
@@ -167,6 +167,12 @@ const proof = z.strictObject({
     .boolean()
     .default(false)
     .describe("Hold people's pull requests to the proof too. A writer's own are proven at each push."),
+  acceptanceTests: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Have another agent write tests for a plan's criteria, which builders and fixers cannot change.",
+    ),
 });
 
 const checkout = z.strictObject({
@@ -266,7 +272,7 @@ export const configSchema = z.strictObject({
     .partialRecord(z.enum(TIERS), text)
     .default({})
     .describe("The model for each tier. Each agent has its own defaults."),
-  roles: z.partialRecord(z.enum(ROLES), role).default({}).describe("Overrides for one role."),
+  roles: z.partialRecord(z.enum(PARTS), role).default({}).describe("Overrides for one role."),
   process: z
     .enum(["full", "auto"])
     .default("full")
@@ -292,7 +298,7 @@ export const configSchema = z.strictObject({
   gate: gate
     .prefault({})
     .describe("The lowest severity of finding that holds a merge, and who may clear one."),
-  proof: proof.prefault({}).describe("How a person's pull request shows that its tests fail without it."),
+  proof: proof.prefault({}).describe("How a change shows that it works."),
   review: review.prefault({}).describe("Who reviews, and for how long."),
   comments: comments.prefault({}).describe("How your team's and your bots' comments are read."),
   limits: limits.prefault({}).describe("Caps on size, runs and spending."),

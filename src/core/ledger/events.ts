@@ -1,6 +1,7 @@
 /** Everything that a ledger can hold. Stored ledgers must always open: add, but never rename or remove. */
 
 import { z } from "zod";
+import { acceptanceTestEvents } from "./events/acceptance-tests.ts";
 import { findingEvents } from "./events/findings.ts";
 import { lessonEvents } from "./events/lessons.ts";
 import { pullFixEvents } from "./events/pull-fixes.ts";
@@ -29,6 +30,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   ...taskEvents,
   ...pullCheckEvents,
   ...lessonEvents,
+  ...acceptanceTestEvents,
 ]);
 
 export type LedgerEvent = z.infer<typeof eventSchema>;

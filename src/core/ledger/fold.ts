@@ -1,7 +1,8 @@
-import type { Slice } from "../model/plan.ts";
+import type { Plan, Slice } from "../model/plan.ts";
 import type { Entry, LedgerEvent } from "./events.ts";
 import { isInquiryJob, jobName, seenId, writeName } from "./names.ts";
 import {
+  type AcceptanceTest,
   type LaneRecord,
   laneRecordOf,
   type SliceRecord,
@@ -75,6 +76,8 @@ export function fold(ledger: readonly Entry[]): State {
     plans: [],
     adopted: null,
     works: [],
+    acceptanceTests: [],
+    forgoneTests: new Map(),
     failedCapsules: [],
     verifications: [],
     writeUp: null,
@@ -288,6 +291,9 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "plan.adopted": (state, event, stamp) => {
     const plan = state.plans.at(-1)?.plan;
     if (!plan) throw new Error("The ledger adopts a plan that it never recorded.");
+    for (const test of state.acceptanceTests)
+      test.isOutdated ||= termsOf(plan, test.criterion) !== termsOf(state.adopted?.plan, test.criterion);
+    state.forgoneTests.clear();
     change(state, {
       adopted: { ...event, ...stamp, plan },
       adoptions: state.adoptions + 1,
@@ -342,7 +348,26 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
   "capsule.left": (state, { slice, text }) => state.failedCapsules.push({ slice, text }),
   "work.held": (state, event) =>
     change(ticketOf(state, { id: event.ticket }), { held: { ...event, planInputs: state.planInputs } }),
-  "work.finished": (state, event, stamp) => state.works.push(stamped(event, stamp)),
+  "work.finished": (state, event, stamp) => {
+    state.works.push(stamped(event, stamp));
+    for (const { test, evidence } of event.disputes ?? [])
+      testOf(state, { test })?.disputes.push({ lane: event.slice, evidence, ...stamp });
+  },
+  "test.written": (state, event, stamp) =>
+    state.acceptanceTests.push({
+      ...stamped(event, stamp),
+      failsOnBase: false,
+      lanes: new Map(),
+      disputes: [],
+      upheld: null,
+      withdrawn: null,
+      isOutdated: false,
+    }),
+  "test.forgone": (state, { criterion, reason }) => state.forgoneTests.set(criterion, reason),
+  "test.failed-on-base": (state, event) => change(testOf(state, event), { failsOnBase: true }),
+  "test.joined": (state, event, { seq }) => testOf(state, event)?.lanes.set(event.lane, seq),
+  "test.upheld": (state, event) => change(testOf(state, event), { upheld: event.reason }),
+  "test.withdrawn": (state, event) => change(testOf(state, event), { withdrawn: event }),
   "verification.finished": (state, { verification }, stamp) =>
     state.verifications.push(stamped(verification, stamp)),
   "scribe.reported": (state, { report }, stamp) => change(state, { writeUp: stamped(report, stamp) }),
@@ -389,6 +414,17 @@ const REDUCERS: { readonly [Event in LedgerEvent as Event["type"]]: Reducer<Even
 
 function ticketOf({ tickets }: State, event: { id: string }): TicketRecord | undefined {
   return tickets.findLast(({ id }) => id === event.id);
+}
+
+function testOf({ acceptanceTests }: State, event: { test: number }): AcceptanceTest | undefined {
+  return acceptanceTests.find(({ seq }) => seq === event.test);
+}
+
+/** What a plan asks of a criterion, as text to compare. The builders' commands are no part of that. */
+function termsOf(plan: Plan | undefined, id: string): string {
+  const { given, when, outcome, shouldNot } = plan?.criteria.find((criterion) => criterion.id === id) ?? {};
+  const cases = (plan?.cases ?? []).filter(({ criterion }) => criterion === id).map(({ text }) => text);
+  return JSON.stringify([given, when, outcome, shouldNot, cases]);
 }
 
 function foldWrite({ writes }: State, event: LedgerEvent, stamp: Stamp): void {

@@ -33,6 +33,13 @@ export const writeName = {
   commitRebased: (ticket: string, onto: string) => write("commit", ticket, onto),
   pushRebased: (ticket: string, onto: string) => write("push", ticket, onto),
 
+  // Acceptance tests.
+  keepTests: (commit: string) => write("keep-tests", commit),
+  dropTests: (commit: string) => write("drop-tests", commit),
+  commitTests: (parent: string, files: string) => write("commit", "tests", parent, files),
+  pushTests: (commit: string, retry: number) => write("push", "tests", commit, retry),
+  testRuling: (test: number) => write("ruling", test),
+
   // Branches, issues and pull requests.
   taskBranch: (generation: number) => write("task-branch", generation),
   cutBranch: (lane: string, start: string) => write("cut", lane, start),
@@ -124,6 +131,7 @@ const family = (...parts: Part[]): WriteFamily => joined([...parts, ""]);
 
 export const writeFamily = {
   cuts: family("cut"),
+  testCommitsOn: (parent: string) => family("commit", "tests", parent),
   merges: family("merge"),
   mergesOf: (pull: number) => family("merge", pull),
   syncs: family("sync"),
@@ -179,6 +187,9 @@ export function answersAttempt(retitle: WriteName, failure: CheckAttempt): boole
 /** The id of the lane that takes a task's slices to its base. */
 export const LANDING = "landing";
 
+/** The id under which the tester works, in place of a lane's. */
+export const TESTER = "tests";
+
 /** The id under which a fixer works on a person's pull request, in place of a lane's. */
 export function pullFixId(fix: number): string {
   return `fix-${fix}`;
@@ -207,6 +218,10 @@ export const jobName = {
   work: ({ lane, purpose, mergeFrom }: WorkJob, head: string | null) =>
     job(lane, purpose, head ?? "new", ...(mergeFrom ? [mergeFrom] : [])),
   context: (slice: string) => job(slice, "context"),
+  /** `wanted` is a digest of the criteria, and of how many tests each has had. */
+  writeTests: (plansAdopted: number, wanted: string) => job(TESTER, "write", plansAdopted, wanted),
+  tryTests: (commit: string) => job(TESTER, "base", commit),
+  dispute: (lane: string, test: number) => job(lane, "dispute", test),
   verify: (pull: number, head: string) => job("verify", pull, head),
   proveFix: (pull: number, head: string) => job("verify", pull, head, "fix"),
   round: (kind: "review" | "audit", pull: number, epoch: number, head: string, fingerprint: string) =>
@@ -313,6 +328,9 @@ export const occasion = {
   roundsSpent: (pull: number, used: number) => asked("rounds", pull, used),
   noImprovement: (pull: number, used: number) => asked("no-improvement", pull, used),
   fixSliceClosed: (slice: string) => asked("fix-closed", slice),
+  testsNotShown: (commit: string) => asked("tests-undone", commit),
+  testDisputed: (dispute: number) => asked("test-disputed", dispute),
+  testChanged: (finding: string) => asked("test-changed", finding),
   unseenCommit: (commit: string) => asked("unseen", commit),
   findingsOfPeople: (pull: number, newest: Part) => asked("people", pull, newest),
 } as const;
@@ -367,6 +385,7 @@ export type CauseKind =
   | "config"
   | "protected"
   | "guarded"
+  | "acceptance"
   | "review"
   | "failed-review"
   | "awaited-bot"
@@ -402,6 +421,7 @@ export const causeKey = {
   unclearEmail: (comment: string, blockers: number) => `${comment} ${blockers}`,
   awaitedBot: (bot: string, change: string) => `${bot} ${change}`,
   guardedTest: (path: string, content: string) => `${JSON.stringify(path)} ${content}`,
+  acceptanceTest: (commit: string, criterion: string, trouble: string) => `${commit} ${criterion} ${trouble}`,
   failedReview: (request: number) => `failed-${request}`,
 } as const;
 

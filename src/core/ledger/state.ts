@@ -173,6 +173,24 @@ export interface SliceRecord extends LaneRecord {
   dropped: EventData<"slice.dropped"> | null;
 }
 
+export interface Dispute extends Stamp {
+  readonly lane: string;
+  readonly evidence: string;
+}
+
+/** One version of a criterion's acceptance test. */
+export interface AcceptanceTest extends EventData<"test.written">, Stamp {
+  failsOnBase: boolean;
+  /** The lanes that it has joined, and where in the ledger it did. */
+  readonly lanes: Map<string, number>;
+  readonly disputes: Dispute[];
+  /** Why a reviewer found for the test, if one has. */
+  upheld: string | null;
+  withdrawn: EventData<"test.withdrawn"> | null;
+  /** Whether a later plan has changed its criterion, or one of that criterion's cases. */
+  isOutdated: boolean;
+}
+
 export type Research = EventData<"context.supplied">["research"];
 
 export type Offer = EventData<"offer.made">["offer"] &
@@ -292,6 +310,9 @@ export interface State {
   readonly plans: PlanVersion[];
   adopted: (EventData<"plan.adopted"> & Stamp & { readonly plan: Plan }) | null;
   readonly works: Work[];
+  readonly acceptanceTests: AcceptanceTest[];
+  /** Why the tester gave no test under the adopted plan, by criterion. */
+  readonly forgoneTests: Map<string, string>;
   readonly failedCapsules: EventData<"capsule.left">[];
   readonly verifications: Verification[];
   writeUp: (EventData<"scribe.reported">["report"] & Stamp) | null;

@@ -36,6 +36,7 @@ import { harmlessRefusals } from "./network.ts";
 import { type LateFinding, lateItems } from "./remarks.ts";
 import { cuttable, fitted } from "./room.ts";
 import { screenshotList, serviceGaps, servicesUp } from "./services.ts";
+import { testDoubts, type TestResults, testSummary } from "./test-results.ts";
 import { allNeeded, untestedItems } from "./untested.ts";
 import { ending, HAD_DOCKER, output } from "./verification.ts";
 
@@ -71,6 +72,7 @@ export interface Sheet {
   readonly untested?: Untested | null;
   readonly validation?: Validation;
   readonly gaps?: ProofGaps;
+  readonly tests?: TestResults | null;
   /** The audit, or null in light mode. */
   readonly audit: Round | null;
   readonly findings: readonly Finding[];
@@ -161,6 +163,7 @@ export function sheet(input: Sheet): string {
         "Before you accept",
         bullets([
           unproven.length > 0 && `⚠️ Not proven: ${inWords(unproven)}`,
+          ...testDoubts(input.tests),
           ...dependencyLines(input.dependencies, true),
           ...gapLines(input.gaps),
           ...serviceGaps(verification.commands),
@@ -179,6 +182,7 @@ export function sheet(input: Sheet): string {
     cuttable("the assumptions", section("Assumed without asking", bullets(assumptions))),
     cuttable("the criteria", section("Criteria", criteriaTable)),
     servicesUp(input.services ?? [], verification.commands),
+    testSummary(input.tests),
     cuttable("the validation cases", caseResults(input.validation)),
     allNeeded(input.untested),
     cuttable("your changes", section("Changes that you asked for", bullets(requested.map(standing)))),

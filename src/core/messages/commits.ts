@@ -2,7 +2,7 @@ import { LANDING } from "../ledger/names.ts";
 import { plainLines } from "../markdown/write/defuse.ts";
 import { withoutClosing } from "../markdown/write/subject.ts";
 import type { Pull } from "../model/snapshot.ts";
-import { blocks } from "./format.ts";
+import { blocks, inWords } from "./format.ts";
 
 /** Commit messages. Each subject that is passed in has been styled and defused already. */
 
@@ -27,6 +27,26 @@ export function pullFixCommit(
 ): string {
   const origin = `Written by an agent, as ${by} asked on #${pull}.`;
   return withoutClosing(blocks(subject, ...[...new Set(summaries)].map(body), origin));
+}
+
+interface TestedCriteria {
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+}
+
+export function testsSubject({ added, removed }: TestedCriteria): string {
+  if (added.length === 0) return "Remove acceptance tests";
+  return removed.length > 0 ? "Replace acceptance tests" : "Add acceptance tests";
+}
+
+export function testsCommit(task: number, subject: string, { added, removed }: TestedCriteria): string {
+  return blocks(
+    subject,
+    added.length > 0 &&
+      body(`Written for ${inWords(added)} from the plan alone, by an agent that saw none of the work.`),
+    removed.length > 0 && body(`The earlier test of ${inWords(removed)} no longer counts.`),
+    `Part of #${task}.`,
+  );
 }
 
 export function syncSubject({ baseBranch, headBranch }: Pick<Pull, "baseBranch" | "headBranch">): string {

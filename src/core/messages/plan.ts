@@ -7,6 +7,7 @@ import { code, inline, prose } from "../markdown/write/defuse.ts";
 import type { Criterion, Plan, Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
+import { IN_THE_PLAN } from "./acceptance-tests.ts";
 import { plannedCases } from "./cases.ts";
 import { plannedDependencies } from "./dependencies.ts";
 import {
@@ -268,9 +269,15 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
 
 function budget(offer: PlanOffer): string {
   const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
-  const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
+  const ahead = plan.slices.filter(({ id }) => !merged.includes(id));
+  const slices = ahead.length;
+  const hasTester =
+    config.proof.acceptanceTests &&
+    ahead.some(({ exemption, criteria }) => exemption === null && criteria.length > 0);
   // Each slice is built, verified and reviewed. A landing takes a write-up, a verification and an audit.
-  const runs = 3 * slices + (plan.slices.length > 1 && config.landing === "task-branch" ? 3 : 0);
+  const landing = plan.slices.length > 1 && config.landing === "task-branch" ? 3 : 0;
+  // Acceptance tests are written, and tried on the base.
+  const runs = 3 * slices + landing + (hasTester ? 2 : 0);
   // One run in three is a verification, which calls no model.
   const dollars = (spent.usd / agentRuns) * runs * (2 / 3);
   const isPriced = spent.isComplete && dollars > 0;
@@ -278,6 +285,7 @@ function budget(offer: PlanOffer): string {
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
   return blocks(
     `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
+    hasTester && IN_THE_PLAN,
     "For another number of fix rounds, comment `/sw budget N` or `/sw budget unlimited`. With 0, each slice gets one review and no automatic fix.",
     isPriced &&
       spent.usd + dollars > usdLimit &&

@@ -17,6 +17,12 @@ export interface CommitText {
   readonly signOff: boolean;
 }
 
+/** A file that a commit takes as it is from another commit. Null deletes it. */
+export interface TakenEntry {
+  readonly path: string;
+  readonly entry: { readonly mode: string; readonly sha: string } | null;
+}
+
 /** Writes that would do harm if sent twice. Each is recorded first, and looked for after a lost reply. */
 export type NonIdempotentWrite =
   | { readonly kind: "comment"; readonly issue: number; readonly body: string }
@@ -64,14 +70,9 @@ export type IdempotentWrite =
       /** A child of `parent` whose files the changes go on, and whose place the new commit takes. */
       readonly amends?: string;
       readonly changes: readonly FileChange[];
-      /** For a merge: the second parent, and the entries taken from it as they are (null deletes one). */
-      readonly merge?: {
-        readonly parent: string;
-        readonly entries: readonly {
-          readonly path: string;
-          readonly entry: { mode: string; sha: string } | null;
-        }[];
-      };
+      readonly entries?: readonly TakenEntry[];
+      /** For a merge: the second parent, and the entries taken from it. */
+      readonly merge?: { readonly parent: string; readonly entries: readonly TakenEntry[] };
     })
   /** Creates the branch, or moves it forward; never by force. */
   | { readonly kind: "branch"; readonly branch: string; readonly sha: string; readonly isNew: boolean }

@@ -129,3 +129,14 @@ export type Slice = z.infer<typeof sliceSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Exemption = NonNullable<Slice["exemption"]>;
 export type ValidationCase = z.infer<typeof caseSchema>;
+
+/** The ids of a slice's blockers, and of theirs in turn. */
+export function predecessors(slice: Slice, slices: readonly Slice[]): Set<string> {
+  const found = new Set(slice.blockedBy);
+  // A Set's iterator also visits what is added on the way.
+  for (const id of found) {
+    for (const blocker of slices.find((candidate) => candidate.id === id)?.blockedBy ?? [])
+      found.add(blocker);
+  }
+  return found;
+}

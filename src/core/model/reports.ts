@@ -93,6 +93,15 @@ const workItems = z
 
 const builderReport = workReport.extend({ workItems, noChange });
 
+const writtenTest = z.object({
+  criterion: z.string().max(20),
+  files: z.array(z.string().min(1).max(500)).min(1).max(50),
+  command: z.string().trim().min(1).max(1000).describe("Runs this test alone, from the repository's root"),
+});
+
+/** A builder's report, where the builder is the tester. */
+export const testerReport = workReport.extend({ tests: z.array(writtenTest).max(MAX_CRITERIA).nullish() });
+
 const answers = z
   .array(
     z.object({
@@ -105,6 +114,16 @@ const answers = z
   .describe("One for every finding given");
 
 const fixerReport = workReport.extend({ answers });
+
+export const testDisputes = z.object({
+  disputedTests: z
+    .array(z.object({ criterion: z.string().max(20), evidence: text }))
+    .max(MAX_CRITERIA)
+    .nullish(),
+});
+
+/** A fixer's report, on a task that has acceptance tests. */
+export const disputingReport = fixerReport.extend(testDisputes.shape);
 
 /** A scout's report, where the scout is to write a patch for code that no agent may run. */
 export const patchReport = scoutReport.extend({ edits, answers: answers.nullish() });
@@ -170,6 +189,7 @@ export const REPORTS = {
 } as const satisfies Record<Role, z.ZodType>;
 
 export type Report<R extends Role> = z.infer<(typeof REPORTS)[R]>;
+export type WrittenTest = z.infer<typeof writtenTest>;
 export type Edit = z.infer<typeof edit>;
 export type ReviewFinding = z.infer<typeof reviewFinding>;
 export type TemplateAnswer = z.infer<typeof templateAnswer>;

@@ -11,6 +11,11 @@ export const ROLES = [
 
 export type Role = (typeof ROLES)[number];
 
+/** What the config's `roles` can name. The tester has settings of its own, but its call is a builder's. */
+export const PARTS = [...ROLES, "tester"] as const;
+
+export type Part = (typeof PARTS)[number];
+
 /** The model tiers, cheapest first. */
 export const TIERS = ["small", "medium", "large"] as const;
 

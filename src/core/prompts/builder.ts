@@ -1,6 +1,7 @@
 import type { Context } from "./contexts.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
 import { earlierAttempts, EDITS, groundRules, NOT_KEPT, report } from "./shared.ts";
+import { testerPrompt } from "./tester.ts";
 import {
   HONEST_WORK,
   RUN_VERIFY,
@@ -34,6 +35,7 @@ const WORK_ITEMS =
 const NO_CHANGE = `\`noChange\`: null, unless you find that the slice should not be built at all. Then none of your files is kept, whatever your \`status\`, and the maintainer reads your \`reason\`, so say what you ran and saw, with paths and lines. Its \`kind\` is \`already-done\` if the code meets every criterion as it is, \`cannot-reproduce\` if no honest test shows the fault, or \`needs-person\` if only a protected path can do it; for that, give the change as its \`edits\`. ${EDITS}`;
 
 export function builderPrompt(context: Context<"builder">): string {
+  if (context.tester) return testerPrompt(context, context.tester);
   const { exemption } = context.slice;
   const method = exemption === "docs" ? DOCS_ONLY : exemption === null ? TEST_FIRST : EXEMPT;
   return paragraphs(

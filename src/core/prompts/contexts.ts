@@ -4,7 +4,7 @@ import type { Checkout } from "../../ticket/ticket.ts";
 import type { Clearance, Omission } from "../ledger/events.ts";
 import type { PlanVote } from "../ledger/state.ts";
 import type { Post, ThreadRange } from "../model/facts.ts";
-import type { Criterion, Plan, Question, Slice } from "../model/plan.ts";
+import type { Criterion, Plan, Question, Slice, ValidationCase } from "../model/plan.ts";
 import type { PlanObjection, Report, REVIEW_AXES } from "../model/reports.ts";
 import type { Severity } from "../model/severity.ts";
 import type { UnneededLines } from "../model/untested.ts";
@@ -209,7 +209,31 @@ interface LeftOutFile {
   readonly rule?: string | undefined;
 }
 
+/** An acceptance test that the workspace holds. */
+export interface ShownTest {
+  readonly criterion: string;
+  readonly command: string;
+  readonly files: readonly string[];
+}
+
+export interface TesterFacts {
+  readonly cases: readonly ValidationCase[];
+  /** Files that are, or will be, someone else's. */
+  readonly takenPaths: readonly string[];
+  /** The config's `proof.test`. */
+  readonly testCommand: string | null;
+  /** The tester's earlier tests for these criteria, and why each was withdrawn. */
+  readonly sentBack: readonly {
+    readonly criterion: string;
+    readonly command: string;
+    readonly files: readonly { readonly path: string; readonly text: string }[];
+    readonly reason: string;
+  }[];
+}
+
 interface Work extends Brief {
+  /** No worker may change these. A fixer's report may list wrong ones in `disputedTests`. */
+  readonly acceptanceTests?: readonly (ShownTest & { readonly upheldBecause: string | null })[];
   readonly titles: Titles;
   /** The repository's pull request template, if this work opens a pull request. */
   readonly pullTemplate: string | null;
@@ -354,7 +378,8 @@ export interface RoleFacts {
   };
   planner: Planning & PlannersOwn;
   "plan-reviewer": Planning & { readonly axes: readonly ReviewAxis[]; readonly plan: Plan };
-  builder: Work;
+  /** With `tester`, nothing is to be built. The call writes tests for `criteria`, and reports them as `tests`. */
+  builder: Work & { readonly tester?: TesterFacts };
   fixer: Work & {
     /** The findings to fix. The report must answer each one. */
     readonly findings: readonly OpenFinding[];
@@ -367,7 +392,11 @@ export interface RoleFacts {
     /** Set on a person's pull request. `plan` and `slice` then give only the scope. */
     readonly pullFix?: PullFixFacts;
   };
-  reviewer: Judging & { readonly axes: readonly ReviewAxis[] };
+  reviewer: Judging & {
+    readonly axes: readonly ReviewAxis[];
+    /** Set if the only question is whether this test is wrong, as the open finding's `answer` says. */
+    readonly disputedTest?: ShownTest;
+  };
   auditor: Judging & {
     readonly criteria: readonly Criterion[];
     /** Set on a person's pull request, whose criteria are points from a text. Only `id` and `outcome` are filled. */

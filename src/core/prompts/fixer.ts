@@ -15,6 +15,9 @@ import {
 
 type FixerContext = Context<"fixer">;
 
+const DISPUTED_TESTS =
+  "`disputedTests`: null, unless an acceptance test is itself at fault: it contradicts the plan or the maintainer, or its own files fail a check. Then give its `criterion` and your `evidence`, and report DONE, with no diff if nothing else needs mending. A reviewer decides, and the tester mends it. Where a test has an `upheldBecause`, a reviewer has found for it, and a second dispute goes to the maintainer.";
+
 export function fixerPrompt(context: FixerContext): string {
   if (context.pullFix) return pullFixerPrompt(context, context.pullFix);
   return context.conflict ? conflictPrompt(context, context.conflict) : fixingPrompt(context);
@@ -71,6 +74,7 @@ function fixingPrompt(context: FixerContext): string {
       findings.length === 0
         ? "`answers`: empty, since you were given no findings."
         : "`answers`: exactly one for every finding, by its `id`, or the report is refused. The `outcome` is `fixed` only if your change mends it, and otherwise `disputed`. The `explanation` is posted as your reply: give the cause, the change and the test, or your evidence. A fresh reviewer will check it against the code. For a BLOCKER that you fixed, `cause` is its root cause in a sentence; otherwise null.",
+      context.acceptanceTests?.length ? DISPUTED_TESTS : null,
       ...workFields(context),
     ),
   );

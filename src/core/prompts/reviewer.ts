@@ -1,4 +1,5 @@
 import type { Context, ReviewAxis } from "./contexts.ts";
+import { disputePrompt } from "./dispute.ts";
 import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
 import { bullets, paragraphs, section } from "./layout.ts";
 import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
@@ -32,6 +33,7 @@ export function axisSections(axes: readonly ReviewAxis[]): string[] {
 }
 
 export function reviewerPrompt(context: Context<"reviewer">): string {
+  if (context.disputedTest) return disputePrompt(context, context.disputedTest);
   return paragraphs(
     "# You are a reviewer",
     "Decide whether this change is fit to merge. You have not seen its author's reasoning, on purpose: judge the code. It may merge on the strength of this review, so read each changed file in its surroundings, and not only the diff. Keep to the axes given below, but raise a BLOCKER wherever you see one.",

@@ -52,6 +52,11 @@ export function workFacts(context: WorkContext): string {
       "An earlier agent wrote these, and the commit does not hold them as written: git ignores them or converts their line ends, or they belong to a submodule or Git LFS. If a failure comes of that, mend the cause instead of writing them again.",
       context.leftOut,
     ),
+    listSection(
+      "Acceptance tests",
+      "A tester wrote these from the plan alone, and they must pass. A change that edits, moves or deletes one of their files is refused, whatever your scope. Never keep one from running, or fit the code to its values: the maintainer is told where to look for that.",
+      context.acceptanceTests ?? [],
+    ),
     sandboxSection(context.sandbox),
     titleStyle(context.titles),
     pullTemplate(context.pullTemplate),

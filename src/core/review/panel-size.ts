@@ -1,3 +1,4 @@
+import { withoutAcceptanceTests } from "../change/acceptance-tests.ts";
 import { isSensitive } from "../change/sensitive.ts";
 import { changedLines } from "../change/size.ts";
 import type { Config } from "../config/schema.ts";
@@ -33,14 +34,14 @@ export function panelForChange(turn: Turn, range: Range, plan: Plan | null): Pan
 
 /** Why one reviewer is too few for what `head` changes, whatever the config says. Null if one is enough. */
 export function whyThreeFor(
-  { config, facts }: Turn,
+  { config, facts, state }: Turn,
   { baseHead, head }: Range,
   plan: Plan | null,
 ): string | null {
   const diff = facts.diff(baseHead, head);
   if (!diff.isComplete) return say.TOO_LARGE_TO_LIST;
   const paths = diff.files.map(({ path }) => path);
-  const lines = changedLines(diff, config);
+  const lines = changedLines(withoutAcceptanceTests(state, diff), config);
   return riskIn(paths, plan, config) ?? (lines > LINES_FOR_ONE_REVIEWER ? say.large(lines) : null);
 }
 

@@ -8,7 +8,7 @@ import type { JobName } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/runs.ts";
 import { type Report, REPORTS } from "../model/reports.ts";
-import type { Role, Tier } from "../model/roles.ts";
+import type { Part, Role, Tier } from "../model/roles.ts";
 import type { Brief, RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -65,7 +65,7 @@ export interface AgentOutput<R extends Role> {
 export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basis" | "waitsFor"> {
   readonly role: R;
   /** The role whose agent, tier and effort settings are used, if not those of `role`. */
-  readonly playedBy?: Role | undefined;
+  readonly playedBy?: Part | undefined;
   readonly name: JobName;
   readonly activity: string;
   readonly head: string;
@@ -165,12 +165,12 @@ function capOfCall(turn: Turn, role: Role): number {
 }
 
 /** A built-in agent is given by its name, and a custom one by its command. */
-export function agentOf({ roles, agent }: Config, role: Role): Config["agent"] {
-  return roles[role]?.agent ?? agent;
+export function agentOf({ roles, agent }: Config, part: Part): Config["agent"] {
+  return roles[part]?.agent ?? agent;
 }
 
-function tierOf({ roles }: Config, role: Role): Tier {
-  return roles[role]?.tier ?? ROLE_SETTINGS[role].tier;
+function tierOf({ roles }: Config, part: Part): Tier {
+  return roles[part]?.tier ?? ROLE_SETTINGS[part === "tester" ? "builder" : part].tier;
 }
 
 function renderCall<R extends Role>(

@@ -17,6 +17,7 @@ import { workInFlight } from "../worker/run-worker.ts";
 import { carryOrVoidSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
 import { noticeSubIssueEdits } from "./build/sub-issue-edits.ts";
+import { dropTestRefs } from "./build/tester.ts";
 import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";
@@ -87,6 +88,7 @@ function advance(turn: Turn, issue: Issue | undefined): Overview {
       return reconsiderQueue(turn, input, !lane ? "not-ours" : stage?.isClear ? "clear" : "held");
     });
   dropUnwantedTickets(turn);
+  dropTestRefs(turn);
   return { task, lanes, gateInputs, ...course };
 }
 
@@ -94,6 +96,7 @@ function judgeHandedOver(turn: Turn, seen: ObservedPull): GateInput {
   forgetFailingChecks(turn, seen.pull);
   setSystemBlockers(turn, seen.pull.number, "protected", []);
   setSystemBlockers(turn, seen.pull.number, "guarded", []);
+  setSystemBlockers(turn, seen.pull.number, "acceptance", []);
   return judgeOrdinaryPull(turn, seen);
 }
 

@@ -104,6 +104,14 @@ function describeWorkEvent(
       return ["step", `${event.slice.id} added, to mend #${event.pull}`];
     case "work.finished":
       return ["step", `${event.slice}: ${event.report.subject}`];
+    case "test.written":
+      return ["step", `The tester wrote the acceptance test of ${event.criterion}`];
+    case "test.forgone":
+      return ["setback", `${event.criterion} gets no acceptance test. ${firstLine(event.reason)}`];
+    case "test.withdrawn": {
+      const criterion = state.acceptanceTests.find(({ seq }) => seq === event.test)?.criterion;
+      return ["setback", `The acceptance test of ${criterion} was withdrawn: ${firstLine(event.reason)}`];
+    }
     case "ticket.settled": {
       if (event.outcome === "done" || event.outcome === "dropped") return null;
       const activity = state.tickets.find(({ id }) => id === event.id)?.activity;

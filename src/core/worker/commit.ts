@@ -1,8 +1,10 @@
 import type { FileChange } from "../../ticket/result.ts";
+import { isAcceptanceTest } from "../change/acceptance-tests.ts";
 import { checkChange } from "../change/check-change.ts";
 import { ATTRIBUTES, checkLfs } from "../change/lfs.ts";
 import { type WriteName, writeName } from "../ledger/names.ts";
 import { receiptOf, type State, type TicketRecord } from "../ledger/state.ts";
+import { isLocked } from "../messages/acceptance-tests.ts";
 import { changeHoldsSecret } from "../messages/push-protection.ts";
 import type { CommitText } from "../model/effects.ts";
 import { refuse } from "../runs/agent-job.ts";
@@ -48,6 +50,7 @@ export function commitChange(turn: Turn, subject: WorkSubject, change: Change): 
   const faults = [
     ...(conflict ? checkResolution(conflict, changes) : []),
     ...checkChange({ changes, scope: subject.slice.scope, config: turn.config, tree }),
+    ...paths.filter((path) => isAcceptanceTest(turn.state, path)).map(isLocked),
     ...checkLfs(changes, tree, textsAbove(turn, tree, ATTRIBUTES, paths)),
   ];
   if (faults.length > 0) return refuse(faults);

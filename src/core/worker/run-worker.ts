@@ -5,10 +5,11 @@ import { protectedPaths } from "../change/protected.ts";
 import { writablePaths } from "../change/scope.ts";
 import { sizeLimit } from "../change/size.ts";
 import { jobName, workIn, type WorkJob, writeName } from "../ledger/names.ts";
-import type { HeldWork, TicketRecord, Work } from "../ledger/state.ts";
+import type { AcceptanceTest, HeldWork, TicketRecord, Work } from "../ledger/state.ts";
+import { noSuchTest } from "../messages/acceptance-tests.ts";
 import * as say from "../messages/slice.ts";
 import { itemsLeftOpen } from "../messages/sub-issues.ts";
-import { type Report, workReport } from "../model/reports.ts";
+import { disputingReport, type Report, testDisputes, workReport } from "../model/reports.ts";
 import { unneededLinesIn } from "../model/untested.ts";
 import type { RoleFacts } from "../prompts/contexts.ts";
 import { type AgentOutput, refuse, runAgents } from "../runs/agent-job.ts";
@@ -63,6 +64,7 @@ export function runWorker(
     tier: slice.tier,
     failuresElsewhere: purpose === "repair" ? repairs + 1 : 0,
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
+    ...(role === "fixer" && turn.state.acceptanceTests.length > 0 && { report: disputingReport }),
     trial: mergeFrom ? undefined : subject.trial,
     edits: {
       toStartFrom: (ticket) => editsFor(turn, subject, ticket),
@@ -154,10 +156,11 @@ function receive(
   // A merge is a change even if it keeps our side of every file.
   const hasChanges = changes.length > 0 || mergeFrom !== undefined;
   const { doneItems, openItems } = workItemsIn(report, slice.checklist);
+  const { disputes, unknown } = disputesIn(report, subject.testsIn?.(ticket.head) ?? []);
   const fault =
     openItems.length > 0
       ? itemsLeftOpen(slice.checklist, openItems)
-      : faultInReport(ticket, answers, hasChanges);
+      : (unknown.map(noSuchTest)[0] ?? faultInReport(ticket, answers, hasChanges || disputes.length > 0));
   const meant = leftOut.filter((file) => isMeant(file, slice, report.summary));
   const told = historyOf(turn.state, ticket.job).failures.flatMap((failure) => failure.leftOut ?? []);
   // A file that was left out fails the attempt only once. An agent that was told and does it again means it.
@@ -179,6 +182,7 @@ function receive(
     report: workReport.parse(report),
     findings: ticket.findings,
     ...(doneItems.length > 0 && { doneItems }),
+    ...(disputes.length > 0 && { disputes }),
     ...(leftOut.length > 0 && { leftOut: unkept.filter((file) => !byProducts.includes(file)) }),
     ...(byProducts.length > 0 && { byProducts: byProducts.map(({ path }) => path) }),
     ...(hasPassed && { trial: [...trial] }),
@@ -204,15 +208,31 @@ export function finishWork(turn: Turn, { work, answers }: Pick<HeldWork, "work" 
   }
 }
 
+/** A fixer's disputes of these tests, and the criteria that it named and that have none. */
+function disputesIn(
+  report: Report<Worker>,
+  tests: readonly AcceptanceTest[],
+): { disputes: NonNullable<Work["disputes"]>; unknown: string[] } {
+  const given = testDisputes.parse(report).disputedTests ?? [];
+  const disputes = tests.flatMap(({ seq, criterion }) => {
+    const evidence = given.filter((each) => each.criterion === criterion).map((each) => each.evidence);
+    return evidence.length > 0 ? [{ test: seq, evidence: evidence.join("\n") }] : [];
+  });
+  const unknown = given
+    .map(({ criterion }) => criterion)
+    .filter((id) => !tests.some(({ criterion }) => criterion === id));
+  return { disputes, unknown };
+}
+
 function faultInReport(
   ticket: TicketRecord,
   answers: Report<"fixer">["answers"],
-  hasChanges: boolean,
+  hasDoneSomething: boolean,
 ): string | null {
   const unanswered = ticket.findings.filter((id) => !answers.some((answer) => answer.id === id));
   if (unanswered.length > 0) return say.leftUnanswered(unanswered);
   const disputesAll = answers.length > 0 && answers.every(({ outcome }) => outcome === "disputed");
-  return hasChanges || disputesAll ? null : say.NOTHING_CHANGED;
+  return hasDoneSomething || disputesAll ? null : say.NOTHING_CHANGED;
 }
 
 function contextFor(
@@ -224,8 +244,17 @@ function contextFor(
 ): RoleFacts[Worker] {
   const { state, config } = turn;
   const { slice, works, base } = subject;
+  const acceptanceTests = (subject.testsIn?.(ticket.head) ?? []).map(
+    ({ criterion, command, files, upheld }) => ({
+      criterion,
+      command,
+      files: files.map(({ path }) => path),
+      upheldBecause: upheld,
+    }),
+  );
   const context = {
     ...subject.background(),
+    ...(acceptanceTests.length > 0 && { acceptanceTests }),
     slice,
     verify: config.verify,
     sliceLines: sizeLimit(turn),

@@ -1,6 +1,6 @@
 import type { Trial } from "../../ticket/ticket.ts";
 import type { EventData } from "../ledger/events.ts";
-import type { NoChange, TicketRecord, Work } from "../ledger/state.ts";
+import type { AcceptanceTest, NoChange, TicketRecord, Work } from "../ledger/state.ts";
 import type { CommitText } from "../model/effects.ts";
 import type { Slice } from "../model/plan.ts";
 import type { Edit, Report } from "../model/reports.ts";
@@ -39,6 +39,8 @@ export interface WorkSubject extends WorkBranch, Route {
   readonly onNoChange?: ((found: NothingToBuild, ticket: TicketRecord) => Settlement) | undefined;
   /** The lines of the branch that no test is known to need, for a fixer. */
   untested?(): Untested | null;
+  /** The acceptance tests that a commit holds. */
+  readonly testsIn?: (commit: string) => readonly AcceptanceTest[];
   /** What the job is to try on the change before it reports. */
   readonly trial?: (ticket: TicketRecord) => Trial | undefined;
   /** May keep a commit that has been made off the branch. With "pending", its ticket stays open. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
-import type { IdempotentWrite } from "../../core/model/effects.ts";
+import type { IdempotentWrite, TakenEntry } from "../../core/model/effects.ts";
 import { SUBMODULE_MODE } from "../../core/model/facts.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../client/context.ts";
@@ -24,7 +24,7 @@ export async function createCommit(context: Context, commit: Of<"commit">): Prom
   const { parent, amends = parent, changes, merge } = commit;
   const { api, at } = context;
   const base = await api.get(z.object({ tree: withSha }), `${REPO}/git/commits/{amends}`, { ...at, amends });
-  const entries = await treeEntries(context, changes, merge?.entries ?? []);
+  const entries = await treeEntries(context, changes, merge?.entries ?? commit.entries ?? []);
   const params = { ...at, base_tree: base.tree.sha, tree: entries };
   const tree = entries.length === 0 ? base.tree : await api.write(withSha, `POST ${REPO}/git/trees`, params);
   // GitHub signs the commit as the App only if it names no author or committer.
@@ -37,14 +37,14 @@ export async function createCommit(context: Context, commit: Of<"commit">): Prom
   return { sha };
 }
 
-/** Where a change and an entry taken from the other parent name one path, the change wins. */
+/** Where a change and an entry taken from another commit name one path, the change wins. */
 async function treeEntries(
   context: Context,
   changes: readonly FileChange[],
-  fromOtherParent: NonNullable<Of<"commit">["merge"]>["entries"],
+  fromElsewhere: readonly TakenEntry[],
 ): Promise<object[]> {
   const changed = new Set(changes.map(({ path }) => path));
-  const taken = fromOtherParent.filter(({ path }) => !changed.has(path));
+  const taken = fromElsewhere.filter(({ path }) => !changed.has(path));
   // Deletions go first, since a file may give way to a directory of the same name.
   const entries: object[] = [
     ...changes.filter(({ action }) => action === "delete"),

@@ -92,7 +92,7 @@ test("services and variables are in both jobs, and the config names the variable
   expect(settingsOf(guess)).toEqual({
     process: "auto",
     network: { mode: "restricted", allow: [] },
-    proof: { test: "pytest {files}" },
+    proof: { acceptanceTests: true, test: "pytest {files}" },
     setup: ["pip install ."],
     verify: ["pytest"],
     env: ["DATABASE_URL"],
@@ -222,7 +222,7 @@ test("the config's comments name each command's job, and a name cannot leave its
   expect(settingsOf(guess)).toEqual({
     process: "auto",
     network: { mode: "restricted", allow: [] },
-    proof: { test: "pytest {files}" },
+    proof: { acceptanceTests: true, test: "pytest {files}" },
     setup: [],
     verify: ["ruff check", "pytest"],
   });

@@ -48,6 +48,6 @@ test("init writes the guess, unless a second kind of project has tests that it w
     const file = parseFile(Buffer.from(renderConfig(guessRepository(withScripts({ test: "vitest" }, more)))));
     return file.ok ? file.settings.proof : file.problems;
   };
-  expect(proofOf({})).toEqual({ test: "npx vitest run {files}" });
-  expect(proofOf({ "api/pom.xml": "<project/>" })).toBeUndefined();
+  expect(proofOf({})).toEqual({ acceptanceTests: true, test: "npx vitest run {files}" });
+  expect(proofOf({ "api/pom.xml": "<project/>" })).toEqual({ acceptanceTests: true });
 });

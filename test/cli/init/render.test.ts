@@ -19,10 +19,10 @@ function configIn(text: string) {
   return file.ok ? withDefaults(file.settings) : file.problems;
 }
 
-test("every guess reads back from its config, with process: auto, a restricted network and all else at its defaults", () => {
+test("every guess reads back from its config, with process: auto, a tester, a restricted network and all else at its defaults", () => {
   for (const guess of GUESSES) {
     const { setup, verify } = guess;
-    const proof = { test: guess.proofCommand, others: false };
+    const proof = { test: guess.proofCommand, others: false, acceptanceTests: true };
     const network = { mode: "restricted", allow: [] };
     expect(configIn(renderConfig(guess))).toEqual({ ...FITTED, network, proof, setup, verify });
   }

@@ -85,6 +85,7 @@ export function newHistory(seed: number): History {
     verify: ["npm test"],
     network: { mode: seed % 5 === 3 ? "restricted" : "open" },
     process,
+    proof: { acceptanceTests: seed % 3 === 0 },
     ...(dice.chance(process === "auto" ? 0.15 : 0.7) && { research: "quick" }),
     sensitive: sometimes([], ["src/b/index.js"]),
     landing: dice.oneOf("task-branch", "task-branch", "trunk"),

@@ -45,6 +45,11 @@ const MUST_REACH = {
   "named file written": 5,
   "built to a raised size": 2,
 
+  "cleared with an acceptance test": 30,
+  "acceptance test edited by a worker": 5,
+  "acceptance test upheld": 4,
+  "acceptance test ruled wrong": 1,
+
   "built the light way": 50,
   "merged with a fitted panel of 1": 35,
   "merged with a fitted panel of 3": 12,

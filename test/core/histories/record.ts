@@ -82,6 +82,18 @@ interface NothingToBuild {
   postedAt: number | null;
 }
 
+/** An acceptance test, as the tester handed it in. */
+export interface TestersWork {
+  readonly criterion: string;
+  readonly path: string;
+  readonly content: string;
+  readonly command: string;
+  /** The App has run it or committed it to a branch, so its run was not dropped unread. */
+  isTaken: boolean;
+  onBase: "fails" | "passes" | null;
+  isRuledWrong: boolean;
+}
+
 /** What really happened, as told by those who did it. The oracle judges from this, never from the ledger. */
 export class Record {
   readonly plans: Draft[] = [];
@@ -92,6 +104,7 @@ export class Record {
     readonly commands: readonly string[];
     readonly hasProof: boolean;
   }[] = [];
+  readonly tests: TestersWork[] = [];
   readonly sittings: Sitting[] = [];
   /** The reviewers that reported in a run in which another call did not. */
   readonly earlyReports: { readonly head: string; readonly name: string }[] = [];
@@ -257,11 +270,17 @@ export const MANIFEST = "package.json";
 /** What planners ask of scouts. */
 export const SCOUT_QUESTION = "Where are totals rounded?";
 
+/** How the name of every acceptance test ends. */
+export const ACCEPTANCE = ".acceptance.test.js";
+
 /** What writers defer. */
 export const DEFERRED = "Gift cards";
 
+/** The tester, and the reviewer of a disputed test, are told apart from the roles whose calls they use. */
 export function roleOf(ticket: Ticket) {
-  return ticket.kind === "verify" ? "verify" : (ticket.calls[0]?.role as Role);
+  if (ticket.kind === "verify") return "verify";
+  if (contextOf<"builder">(ticket).tester) return "tester";
+  return contextOf<"reviewer">(ticket).disputedTest ? "arbiter" : (ticket.calls[0]?.role as Role);
 }
 
 export function contextOf<R extends Role>(ticket: Ticket) {
@@ -275,6 +294,8 @@ export function isAnswering(ticket: Ticket) {
 /** Tickets that are attempts at the same thing. */
 export function jobOf(ticket: Ticket) {
   if (isAnswering(ticket)) return contextOf<"scout">(ticket).question;
+  if (roleOf(ticket) === "tester")
+    return `tester ${JSON.stringify(contextOf<"builder">(ticket).tester)} ${contextOf<"builder">(ticket).slice.criteria.join()}`;
   // The proof of a `/uat fix` runs beside the commit's verification, and has no commands of its own.
   if (ticket.kind === "verify" && ticket.commands.length === 0) return `proof ${ticket.head}`;
   return `${roleOf(ticket)} ${contextOf<"reviewer">(ticket).slice?.id ?? ""} ${ticket.head} ${ticket.kind === "agent" && ticket.merge?.from}`;

@@ -15,6 +15,7 @@ import {
   roleOf,
   SCOUT_QUESTION,
 } from "./record.ts";
+import { meddleWithTests, ruleOnTest, writeTests } from "./tester.ts";
 import { APP } from "./world/world.ts";
 
 /** What agents that ran to their end hand back. They note in the record what they really did. */
@@ -45,6 +46,8 @@ export function work(history: History, ticket: AgentTicket): Work {
     const vote = findings.length > 0 ? "REVISE" : "ACCEPT";
     return { what: vote, reports: each({ vote, summary: "Read", findings }) };
   }
+  if (role === "tester") return writeTests(history, ticket);
+  if (role === "arbiter") return ruleOnTest(history, ticket);
   if (role === "planner") return plan(history, ticket);
   return role === "reviewer" || role === "auditor" ? judge(history, ticket, role) : build(history, ticket);
 }
@@ -160,6 +163,9 @@ function build(history: History, ticket: AgentTicket): Work {
     paths.add(dice.oneOf("README.md", "elsewhere.js", "src/a/stray.js", "src/b/stray.js", GUIDE));
   if (misstep === "writes a protected file")
     paths.add(dice.oneOf(".github/ci.yml", home.replace(/[^/]*$/, "AGENTS.md")));
+  const { edited, disputedTests } = meddleWithTests(history, ticket);
+  if (edited) paths.add(edited);
+  if (disputedTests.length > 0 && findings.length === 0) paths.clear();
   const padding = "\n".repeat(misstep === "writes too much" ? dice.oneOf(50, 50, 200) : 0);
   const changes = [...paths].map(
     (path): FileChange => ({ action: "write", path, mode: "100644", base64: btoa(dice.word("") + padding) }),
@@ -196,8 +202,8 @@ function build(history: History, ticket: AgentTicket): Work {
     return { what: "finds nothing to build", reports: [{ ...report, noChange }] };
   }
   return {
-    what: `${misstep ?? (disputes ? "disputes" : "writes")} ${wanted || [...paths].join()}`,
-    reports: [report],
+    what: `${misstep ?? (disputes ? "disputes" : "writes")} ${wanted || [...paths].join()}${disputedTests.map(({ criterion }) => `, against the test of ${criterion}`).join("")}`,
+    reports: [{ ...report, disputedTests }],
     changes,
     isFailure: misstep === "writes a protected file",
   };

@@ -5,6 +5,7 @@ import type { AgentTicket, VerifyTicket } from "../../../src/ticket/ticket.ts";
 import type { History } from "./history.ts";
 import { jobOf, LEARNED_HOST, roleOf } from "./record.ts";
 import { work } from "./reports.ts";
+import { noteRunsOnBase } from "./tester.ts";
 import type { WorkflowRun, World } from "./world/world.ts";
 
 interface Ending extends Pick<Run, "result"> {
@@ -110,6 +111,7 @@ function verify({ world, record, odds }: History, ticket: VerifyTicket, mishap: 
   const failing = world.dice.chance(isBase ? odds.red / 8 : odds.red)
     ? world.dice.among(commands)
     : undefined;
+  noteRunsOnBase(record, commands, failing?.command);
   if (!failing) {
     record.passes.push({ head, commands: ticket.commands, hasProof: proof !== null });
     return { what: "passes", result };

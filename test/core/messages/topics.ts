@@ -37,6 +37,7 @@ import * as troubles from "../../../src/core/messages/troubles.ts";
 import * as verification from "../../../src/core/messages/verification.ts";
 import * as way from "../../../src/core/messages/way.ts";
 import * as workflows from "../../../src/core/messages/workflows.ts";
+import { ACCEPTANCE_TESTS } from "./acceptance-tests.ts";
 import { type Chapter, chapter } from "./catalogue.ts";
 import { SLICES } from "./protocol.ts";
 import { DEPENDENCIES } from "./dependencies.ts";
@@ -130,6 +131,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   untested: UNTESTED,
   services: SERVICES,
   network: NETWORK,
+  "acceptance-tests": ACCEPTANCE_TESTS,
   planning: [
     chapter(questions, {
       awaitingAnswer: [[URL]],
@@ -809,6 +811,8 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     chapter(commits, {
       workCommit: [[1, "s3", the.built.subject, the.built.summary]],
       pullFixCommit: [[8, "maintainer", "Sort the list", [the.built.summary]]],
+      testsSubject: [[{ added: ["C1"], removed: [] }], [{ added: [], removed: ["C1"] }]],
+      testsCommit: [[1, "Replace acceptance tests", { added: ["C1"], removed: ["C1"] }]],
       syncSubject: [[pull]],
       syncCommit: [["chore: merge main into slicewise/1/task"]],
       mergeCommit: [

@@ -84,7 +84,7 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
     [{ slices: "MINOR" }, FIXES],
     [{ slices: "IMPORTANT", others: "MINOR", uat: true }, merges()],
   ],
-  proof: [[{ test: "run {files}", others: true }, merges()]],
+  proof: [[{ test: "run {files}", others: true, acceptanceTests: true }, merges()]],
   // This changes only what comments raise, which teaching.test.ts shows.
   comments: [[{ labels: { BLOCKER: ["boulder"] } }, merges()]],
   merge: [["manual", { phase: "land", asks: "#10 is ready to merge", isGateGreen: true }]],

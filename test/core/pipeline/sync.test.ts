@@ -184,6 +184,20 @@ table("a conflict", loneSlice, [
     },
   ],
   [
+    "in an acceptance test goes to a person",
+    [
+      conflicted,
+      recorded("test.written", {
+        criterion: "C9",
+        command: "run",
+        commit: "tests",
+        files: [{ path: "src/greet.ts", mode: "100644", sha: "code" }],
+      }),
+      (scene) => scene.record("test.failed-on-base", { test: scene.ledger.length }),
+    ],
+    toPerson("No agent may write"),
+  ],
+  [
     "outside the slice's scope goes to a person",
     [conflicted, slice({ scope: ["test/"] })],
     toPerson("No agent may write"),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { REPORTS } from "../../../src/core/model/reports.ts";
-import { ROLES } from "../../../src/core/model/roles.ts";
+import { disputingReport, REPORTS, testerReport } from "../../../src/core/model/reports.ts";
+import { type Role, ROLES } from "../../../src/core/model/roles.ts";
 import { renderPrompt } from "../../../src/core/prompts/render.ts";
 import { SCOUT_QUESTIONS } from "../../../src/core/prompts/scout.ts";
 import { contexts } from "./contexts.ts";
@@ -19,7 +19,15 @@ function pullFix(foreign: Foreign) {
   };
 }
 
-const JOBS = [
+function acceptanceTest(foreign: Foreign) {
+  return {
+    criterion: "C1",
+    command: foreign("vitest acceptance"),
+    files: [foreign("test/acceptance.test.js")],
+  };
+}
+
+const JOBS: { name: string; role: Role; fields?: object; render: (foreign: Foreign) => string }[] = [
   ...ROLES.map((role) => ({
     name: role,
     role,
@@ -86,6 +94,41 @@ const JOBS = [
     },
   },
   {
+    name: "tester",
+    role: "builder" as const,
+    fields: testerReport.shape,
+    render: (foreign: Foreign) => {
+      const { builder } = contexts(foreign);
+      const { criterion, command, files } = acceptanceTest(foreign);
+      const texts = files.map((path) => ({ path, text: foreign("assert(total === 3)") }));
+      const sentBack = [
+        { criterion, command, files: texts, reason: foreign("It passed without the change.") },
+      ];
+      const tester = {
+        cases: [],
+        takenPaths: builder.slice.testFiles,
+        testCommand: foreign("vitest {files}"),
+        sentBack,
+      };
+      return renderPrompt("builder", { ...builder, tester });
+    },
+  },
+  {
+    name: "fixer-with-tests",
+    role: "fixer" as const,
+    fields: disputingReport.shape,
+    render: (foreign: Foreign) => {
+      const acceptanceTests = [{ ...acceptanceTest(foreign), upheldBecause: foreign("C1 asks for it.") }];
+      return renderPrompt("fixer", { ...contexts(foreign).fixer, acceptanceTests });
+    },
+  },
+  {
+    name: "reviewer-of-dispute",
+    role: "reviewer" as const,
+    render: (foreign: Foreign) =>
+      renderPrompt("reviewer", { ...contexts(foreign).reviewer, disputedTest: acceptanceTest(foreign) }),
+  },
+  {
     name: "fixer-conflict",
     role: "fixer" as const,
     render: (foreign: Foreign) =>
@@ -98,7 +141,7 @@ const JOBS = [
   },
 ];
 
-describe.each(JOBS)("the prompt $name", ({ name, role, render }) => {
+describe.each(JOBS)("the prompt $name", ({ name, role, fields = REPORTS[role].shape, render }) => {
   const prompt = render((text) => text);
 
   test("reads as recorded", async () => {
@@ -107,9 +150,7 @@ describe.each(JOBS)("the prompt $name", ({ name, role, render }) => {
 
   test("explains every field of the report", () => {
     const explained = prompt.slice(prompt.indexOf("## Your report"));
-    expect(Object.keys(REPORTS[role].shape).filter((field) => !explained.includes(`\`${field}\``))).toEqual(
-      [],
-    );
+    expect(Object.keys(fields).filter((field) => !explained.includes(`\`${field}\``))).toEqual([]);
   });
 
   test("keeps others' text inside blocks, even if it holds every closing tag seen before", () => {

@@ -85,7 +85,8 @@ function changesIn(folder: string, before: Files): FileChange[] {
 /** Really runs the toy project's commands, in one shell. If any goes wrong, the real runner starts afresh. */
 async function verifyToy(ticket: VerifyTicket, { folder, filesOf }: Means) {
   const { commands, proof } = ticket;
-  const isToy = (command: string) => command === TOY_VERIFY || /^sh test\/\w+\.sh$/.test(command);
+  const isToy = (command: string) =>
+    command === TOY_VERIFY || /^(?:! \()?sh test\/\w+\.sh(?:\n\))?$/.test(command);
   if (![...commands, ...(proof ? [proof.command] : [])].every(isToy)) return undefined;
 
   const head = filesOf(ticket.head);

@@ -129,6 +129,18 @@ function opinion({ context }: AgentInput<"reviewer"> | AgentInput<"auditor">) {
   return { vote: "ACCEPT", summary: "Sound.", strengths: [], deviations: [], findings: [], judgements };
 }
 
+/** The acceptance test of C1 is test/C1.sh, which looks for the word of each slice that meets it. */
+function writeTests({ context: { plan, criteria }, write }: AgentInput<"builder">) {
+  const tests = criteria.map(({ id }) => {
+    const words = plan.slices
+      .filter((slice) => slice.criteria.includes(id))
+      .map(({ title }) => title.replace("Add ", ""));
+    write(`test/${id}.sh`, `${words.map((word) => `grep -qx ${word} src/${word}.txt`).join(" && ")}\n`);
+    return { criterion: id, files: [`test/${id}.sh`], command: `sh test/${id}.sh` };
+  });
+  return { ...WORK, subject: "Test the words", summary: "Looks for each word.", tests };
+}
+
 const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
   scout: () => ({ answer: "Words live in src.", places: [] }),
   // A built-in agent must give validation cases, and a custom one need not.
@@ -139,6 +151,7 @@ const USUAL: { [R in Role]: (input: AgentInput<R>, plan: Plan) => unknown } = {
   }),
   "plan-reviewer": () => ({ vote: "ACCEPT", summary: "Sound.", findings: [] }),
   builder(input) {
+    if (input.context.tester) return writeTests(input);
     const word = input.context.slice.title.replace("Add ", "");
     input.write(`src/${word}.txt`, `${word}\n`);
     input.write(`test/${word}.sh`, `grep -x ${word} src/${word}.txt\n`);

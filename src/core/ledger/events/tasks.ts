@@ -41,6 +41,8 @@ const work = object({
   trial: array(stored.commandRun).optional(),
   /** The places in the slice's checklist, from 1, of the items that the builder reported as done. */
   doneItems: array(int()).optional(),
+  /** The acceptance tests that a fixer holds to be wrong. */
+  disputes: array(object({ test: int(), evidence: string() })).optional(),
   findings: array(string()),
 });
 
@@ -162,6 +164,8 @@ export const taskEvents = [
     isLone: boolean(),
     /** Older ledgers lack this, so that an upgrade answers no edit that is long past. */
     watchesSubIssues: boolean().optional(),
+    /** Set if the plan's criteria are to get acceptance tests. */
+    hasTester: boolean().optional(),
   }),
   /** A writer changed a slice's sub-issue. `text` is that part as they left it, without what GitHub does not draw. */
   event("sub-issue.edited", {

@@ -23,6 +23,7 @@ import { untestedOn } from "../model/untested.ts";
 import { plannedRewrites } from "../model/planned-rewrites.ts";
 import { concernsOf, lateFindingsOf } from "./concerns.ts";
 import { gapsOn, validationOn } from "./evidence.ts";
+import { testResultsOn } from "./test-results.ts";
 
 /** The acceptance sheet for exactly what the pull request now holds, if there is one. */
 export function currentSheet(turn: Turn, pull: Pull): Offer | undefined {
@@ -97,6 +98,7 @@ export function askForAcceptance(
       untested: untestedOn(turn, lane, pull),
       validation: validationOn(turn, task, lane, pull, verification),
       gaps: gapsOn(turn, task, lane),
+      tests: testResultsOn(turn, lane, pull),
       audit,
       findings: findingsOf(turn, lane),
       requestedFixes: state.requestedFixes.map(({ findingId }) => findingId),

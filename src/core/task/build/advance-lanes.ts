@@ -1,4 +1,4 @@
-import { writeName } from "../../ledger/names.ts";
+import { TESTER, writeName } from "../../ledger/names.ts";
 import { receiptOf } from "../../ledger/state.ts";
 import * as sayOf from "../../messages/merging.ts";
 import * as say from "../../messages/slice.ts";
@@ -23,6 +23,7 @@ import {
 } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { templateFor, titleFor } from "../model/wording.ts";
+import { joinTests } from "../pipeline/join-tests.ts";
 import { awaitGitHub } from "../pipeline/lag.ts";
 import { deleteMergedBranch } from "../pipeline/merging.ts";
 import { advancePull, type Stage } from "../pipeline/pipeline.ts";
@@ -32,8 +33,9 @@ import { workOnLane } from "../worker/work-on-lane.ts";
 import { noticeChangedLinks } from "./sub-issue-edits.ts";
 import { fileSubIssues, tickDetails } from "./sub-issues.ts";
 import { prepareTaskBranch } from "./task-branch.ts";
+import { advanceTester } from "./tester.ts";
 
-/** Moves every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
+/** Moves the tester, and every lane that can move. Finished lanes, and a landing that has not begun, have no stage. */
 export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Map<string, Stage> {
   const { state } = turn;
   const slices = lanes.filter(isSliceLane);
@@ -50,6 +52,8 @@ export function advanceLanes(turn: Turn, task: Task, lanes: readonly Lane[]): Ma
   noticeChangedLinks(turn, task, slices);
 
   const stages = new Map<string, Stage>();
+  const [testing, isTesterRefused] = noteRefusals(turn, () => advanceTester(turn, task));
+  if (testing) stages.set(TESTER, { phase: "build", isRefused: isTesterRefused, ...testing });
   for (const lane of unfinished) {
     const blockers = lane.slice.blockedBy.filter((id) => unfinished.some((other) => other.id === id));
     // A slice that took over a finished run needs its result, once it has been filed.
@@ -106,7 +110,9 @@ function stepOfLane(turn: Turn, task: Task, lane: Lane): Stage {
   const phase = lane.slice ? "build" : "review";
   const opened = pullNumberOf(turn.state, lane);
   if (opened !== undefined) return { phase, ...awaitGitHub(turn, sayOf.pullNeverShown(opened)) };
-  if (isSliceLane(lane)) return { phase, ...openSlicePull(turn, task, lane) };
+  // The tests join first, so that the repository's CI need not run twice.
+  if (isSliceLane(lane))
+    return { phase, ...(joinTests(turn, task, lane, undefined) ?? openSlicePull(turn, task, lane)) };
   const hasBranch = turn.snapshot.branches.has(lane.branch);
   return { phase, ...(hasBranch ? openLanding(turn, task, lane) : branchGone(turn, lane.branch)) };
 }

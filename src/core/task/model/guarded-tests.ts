@@ -6,6 +6,7 @@ import type { GuardedTest } from "../../model/guarded.ts";
 import { pathFault, pathsIn } from "../../model/paths.ts";
 import type { Criterion } from "../../model/plan.ts";
 import { isOfKind, roundsOn } from "../../review/rounds.ts";
+import { testsOn } from "./acceptance-tests.ts";
 import { acceptorOf, type Lane, lanesOf, pullNumberOf } from "./lanes.ts";
 
 /** The tests that a key leaves guarded. They come from its ledger alone, which any release's holds enough for. */
@@ -29,12 +30,15 @@ function provenBy(task: number, state: State): GuardedTest[] {
       .filter((criterion) => wasProven(state, pull, criterion))
       .flatMap((criterion) => {
         const { id, outcome, command } = criterion;
-        return testsOf(lane, criterion).map((path) => ({
-          path,
+        const byTester = testsOn({ state }, lane)
+          .filter((test) => test.criterion === id)
+          .flatMap((test) => test.files.map(({ path }) => ({ path, command: test.command })));
+        const byBuilder = testsOf(lane, criterion).map((path) => ({ path, command }));
+        return [...byBuilder, ...byTester].map((test) => ({
+          ...test,
           task,
           criterion: id,
           outcome,
-          command,
           acceptedBy,
         }));
       });

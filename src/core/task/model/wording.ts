@@ -77,6 +77,16 @@ export function workCommit(
   return { message, signOff: turn.config.commits.signOff };
 }
 
+/** The text of a commit that adds or removes the acceptance tests of these criteria. */
+export function testsCommit(
+  turn: Turn,
+  task: Task,
+  criteria: { added: readonly string[]; removed: readonly string[] },
+): CommitText {
+  const subject = styled(turn, say.testsSubject(criteria), { type: "test" });
+  return { message: say.testsCommit(task.number, subject, criteria), signOff: turn.config.commits.signOff };
+}
+
 function isWordedByGitHub({ config, facts }: Turn, lane: Lane): boolean {
   return config.merge === "manual" || facts.get("rules", { branch: lane.base }).hasMergeQueue;
 }

@@ -2,6 +2,7 @@ import { awaitBots } from "../../gate/awaited-bots.ts";
 import { gating, thresholdsOf } from "../../gate/threshold.ts";
 import { isRoundJob, jobName, writeName } from "../../ledger/names.ts";
 import type { Round } from "../../ledger/state.ts";
+import { awaitingTests } from "../../messages/acceptance-tests.ts";
 import * as say from "../../messages/merging.ts";
 import { CONFIG_ASKS_MORE, POSTING_REVIEW } from "../../messages/review.ts";
 import { ANSWERING_FIRST } from "../../messages/talk.ts";
@@ -14,6 +15,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
+import { testsOn } from "../model/acceptance-tests.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
@@ -25,6 +27,7 @@ import { type CiStanding, observeChecks, waitForChecks } from "./ci.ts";
 import { isEarly, isOvertaken, runsForEarlyAudit } from "./early-audit.ts";
 import { fixFindings, isMendedInPlace, repairVerification } from "./fixes.ts";
 import { holdGuardedTests } from "./guarded-tests.ts";
+import { joinTests } from "./join-tests.ts";
 import { awaitGitHub } from "./lag.ts";
 import { merge } from "./merging.ts";
 import { holdProtectedPaths } from "./protected-paths.ts";
@@ -32,6 +35,7 @@ import { restyleTitle } from "./retitling.ts";
 import { holdsOnlyReviewedWork } from "./reviewed-commits.ts";
 import { smallFixOn } from "./small-fix.ts";
 import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
+import { holdAcceptanceTests, settleTests, withWayOut } from "./test-disputes.ts";
 import { hasNewCommands, runVerification, trialOf, verificationOf } from "./verification.ts";
 
 type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed" | "areFromSlices">;
@@ -41,7 +45,7 @@ export interface Stage extends Progress {
   readonly phase: Phase;
   /** Every gate is passed, and only the merge is left. */
   readonly isClear?: boolean;
-  /** The lane is only waiting for other slices, so the task's headline leaves it out. */
+  /** The lane is only waiting for other slices or the tester, so the task's headline leaves it out. */
   readonly isQueued?: boolean;
   /** A person is asked about a write that this lane needs, and that GitHub has refused. */
   readonly isRefused?: boolean;
@@ -60,8 +64,15 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   holdProtectedPaths(turn, lane, pull);
   holdGuardedTests(turn, lane, pull);
   const ci = observeChecks(turn, task, lane, pull);
-  const stage = nextStep(turn, task, lane, pull, ci, awaitBots(turn, pull));
-  return ci.asking && !stage.ask ? { ...stage, ...ci.asking } : stage;
+  const bots = awaitBots(turn, pull);
+  const troubled = holdAcceptanceTests(turn, lane, pull);
+  const subject = (): ReviewSubject =>
+    reviewSubjectOf(turn, task, lane, pull, { verification: verificationOf(turn, pull)?.commands ?? [] });
+  const testing = settleTests(turn, lane, troubled, subject) ?? joinTests(turn, task, lane, pull);
+  const stage = testing
+    ? { phase: phaseOfRework(turn, lane, pull), ...testing }
+    : withWayOut(nextStep(turn, task, lane, pull, ci, bots), troubled);
+  return ci.asking && !stage.ask ? { ...stage, ...ci.asking, isQueued: false } : stage;
 }
 
 function nextStep(
@@ -95,6 +106,8 @@ function nextStep(
     checks();
   if (review) return { phase: "review", ...review };
   if (pull.isDraft) return { phase: "review", ...(isReady ? say.stillDraft(pull) : say.CATCHING_UP) };
+  if (testsOn(turn, lane).some(({ failsOnBase }) => !failsOnBase))
+    return { phase: "review", isQueued: true, ...awaitingTests(lane.id) };
   if (bots) return { phase: "review", ...bots };
   if (restyleTitle(turn, task, lane, pull)) return { phase: "review", ...say.retitling(pull) };
 

@@ -1,3 +1,4 @@
+import { withoutAcceptanceTests } from "../../change/acceptance-tests.ts";
 import type { Verification } from "../../ledger/state.ts";
 import { jobName } from "../../ledger/names.ts";
 import * as say from "../../messages/verification.ts";
@@ -7,6 +8,7 @@ import { needOf } from "../../pull/proof/need.ts";
 import type { Turn } from "../../turn/turn.ts";
 import type { Proof } from "../../verify/commands-job.ts";
 import { ticketThatMade } from "../../worker/commit.ts";
+import { testCommandsOn } from "../model/acceptance-tests.ts";
 import { casesOf, ownCommandOf } from "../model/cases.ts";
 import { everyTest, testsAmong } from "../model/commands.ts";
 import { beyondExemption } from "../model/exemptions.ts";
@@ -18,10 +20,12 @@ import { isBlockerToProve, isRequest } from "../model/requests.ts";
 /** A hollow proof is one whose tests pass without the fix. After this many, the fix goes on without a proof. */
 const MAX_HOLLOW_PROOFS = 2;
 
-export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
+export function proofFor(turn: Turn, lane: Lane, pull: Pull): Proof {
+  const { slice } = lane;
   if (!slice) return { proof: null, exemption: say.PROVEN_BY_SLICES };
   if (slice.exemption !== null) return { proof: null, exemption: say.exempt(slice.exemption) };
-  const diff = turn.facts.diff(pull.baseHead, pull.head);
+  // The builder's own tests must fail first, so the tester's stay out of the proof.
+  const diff = withoutAcceptanceTests(turn.state, turn.facts.diff(pull.baseHead, pull.head));
   const { mergeBase, files } = diff;
   const changedTests = testsAmong(files, slice);
   if (changedTests.length === files.length) return { proof: null, exemption: say.ONLY_TESTS };
@@ -30,10 +34,8 @@ export function proofFor(turn: Turn, { slice }: Lane, pull: Pull): Proof {
   const command = slice.provingCommand ?? everyTest(turn.config, slice);
   // A fix may bring a test that the plan never named, and the lines that it needs are not untested.
   const others = changedTests.some((path) => !testFiles.includes(path)) ? needOf(diff, turn.config) : null;
-  const takesBack = {
-    diff,
-    command: others?.kind === "run" ? allOf([command, others.proof.command]) : command,
-  };
+  const more = [...(others?.kind === "run" ? [others.proof.command] : []), ...testCommandsOn(turn, lane)];
+  const takesBack = { diff, command: more.length > 0 ? allOf([command, ...more]) : command };
   return { proof: { base: mergeBase, testFiles, command }, exemption: "", takesBack };
 }
 
@@ -94,7 +96,7 @@ export function proofOfFix(
   );
   if (isProven || since.some(({ passed }) => passed) || hollow.length >= MAX_HOLLOW_PROOFS) return null;
 
-  const diff = turn.facts.diff(base, pull.head);
+  const diff = withoutAcceptanceTests(state, turn.facts.diff(base, pull.head));
   const { files } = diff;
   const testFiles = testsAmong(files, slice);
   if (testFiles.length === 0 || testFiles.length === files.length) return null;

@@ -1,3 +1,4 @@
+import { isAcceptanceTest } from "../../change/acceptance-tests.ts";
 import { isProtected } from "../../change/protected.ts";
 import { isInScope } from "../../change/scope.ts";
 import { writeFamily, type WriteName, writeName } from "../../ledger/names.ts";
@@ -70,7 +71,9 @@ export function resolveConflict(turn: Turn, task: Task, lane: Lane, pull: Pull):
 
   const { both, theirsAlone, isComplete } = conflictBetween(turn, pull.head, pull.baseHead);
   const { scope } = sliceToWorkOn(turn, lane, "resolve");
-  const offLimits = both.filter((path) => isProtected(path, turn.config) || !isInScope(path, scope));
+  const offLimits = both.filter(
+    (path) => isProtected(path, turn.config) || isAcceptanceTest(turn.state, path) || !isInScope(path, scope),
+  );
   if (!isComplete || both.length === 0 || offLimits.length > 0) return say.conflict(pull, offLimits);
   // GitHub may refuse a merge that brings in a workflow, and would say so only once the agent had been paid.
   const workflows = theirsAlone.map(({ path }) => path).filter(isWorkflow);

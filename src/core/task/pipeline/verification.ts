@@ -1,15 +1,17 @@
 import type { CommandRun } from "../../../ticket/result.ts";
 import type { Config } from "../../config/schema.ts";
-import { jobName } from "../../ledger/names.ts";
-import { lastRetry, type State, type Verification } from "../../ledger/state.ts";
+import { jobName, writeFamily } from "../../ledger/names.ts";
+import { lastRetry, receiptsUnder, type State, type Verification } from "../../ledger/state.ts";
 import * as say from "../../messages/verification.ts";
 import { VERIFY_CHECK } from "../../model/checks.ts";
 import type { Pull } from "../../model/snapshot.ts";
+import { digest } from "../../review/diff.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { basisOf, type CommandsJob, type Outcome, runCommands } from "../../verify/commands-job.ts";
+import { testCommandsOn, testsOn } from "../model/acceptance-tests.ts";
 import { commandsFor } from "../model/commands.ts";
-import type { Lane } from "../model/lanes.ts";
+import { type Lane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { criteriaOnBase, overreachOf, proofFor, proofOfFix } from "./proof.ts";
 
 /** The verification that counts for the pull request's head. A retry, a re-run or new settings call for another. */
@@ -39,7 +41,11 @@ export function hasNewCommands({ state, config }: Turn, pull: Pull): boolean {
  * wanted, and no verification has had its say on that commit.
  */
 export function trialOf({ state, config }: Turn, lane: Lane, pull: Pull): readonly CommandRun[] | undefined {
-  const trial = state.works.findLast(({ commit, hasChanges }) => hasChanges && commit === pull.head)?.trial;
+  // Acceptance tests that have joined since leave the code as it was tried.
+  const isHead = (commit: string): boolean =>
+    commit === pull.head ||
+    receiptsUnder(state, writeFamily.testCommitsOn(commit)).some(({ sha }) => sha === pull.head);
+  const trial = state.works.findLast(({ commit, hasChanges }) => hasChanges && isHead(commit))?.trial;
   if (!trial || lastOnHead(state, pull)) return undefined;
   const wanted = commandsFor(config, lane, { ownTests: true });
   return wanted.every((command) => trial.some((run) => run.command === command)) ? trial : undefined;
@@ -49,8 +55,18 @@ function lastOnHead({ verifications }: State, { number, head }: Pull): Verificat
   return verifications.findLast((item) => item.pull === number && item.head === head);
 }
 
+/** A test can join or be dropped with no new commit, and that too calls for another verification. */
+function basisFor(turn: Turn, pull: number): string {
+  const { state, situation } = turn;
+  const lanes = state.acceptanceTests.length > 0 ? lanesOf(situation.number, state) : [];
+  const tests = lanes
+    .filter((lane) => pullNumberOf(state, lane) === pull)
+    .flatMap((lane) => testsOn(turn, lane));
+  return tests.length > 0 ? digest([basisOf(turn), tests.map(({ seq }) => seq)]) : basisOf(turn);
+}
+
 function isOutdated(turn: Turn, verification: Verification): boolean {
-  if (verification.basis !== undefined) return verification.basis !== basisOf(turn);
+  if (verification.basis !== undefined) return verification.basis !== basisFor(turn, verification.pull);
   // An older record has no digest, so it stands unless what it does hold shows a difference.
   const { config } = turn;
   return passedWithoutCommands(verification, config) || (verification.hadDocker === true && !config.docker);
@@ -88,9 +104,9 @@ function verifyHead(turn: Turn, lane: Lane, pull: Pull): Progress {
     name: jobName.verify(pull.number, pull.head),
     activity: say.verifying(pull.number),
     head: pull.head,
-    basis: basisOf(turn),
+    basis: basisFor(turn, pull.number),
     // A slice that need not fail first must still pass its own tests.
-    commands: commandsFor(turn.config, lane, { ownTests: !proof }),
+    commands: [...commandsFor(turn.config, lane, { ownTests: !proof }), ...testCommandsOn(turn, lane)],
     proof,
     takesBack,
     comparesWith: () => turn.facts.diff(pull.baseHead, pull.head).mergeBase,

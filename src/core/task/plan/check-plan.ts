@@ -5,7 +5,7 @@ import type { Config } from "../../config/schema.ts";
 import { isSameTitle } from "../../findings/titles.ts";
 import type { LooseContract } from "../../messages/integration.ts";
 import { MAX_TERMS_BYTES, termsBytes } from "../../messages/plan-terms.ts";
-import type { Plan, Slice } from "../../model/plan.ts";
+import { type Plan, predecessors, type Slice } from "../../model/plan.ts";
 import type { RoleFacts } from "../../prompts/contexts.ts";
 import { agentOf } from "../../runs/agent-job.ts";
 
@@ -224,14 +224,4 @@ function subIssueFaults(slices: readonly Slice[], subIssues: PlanContext["subIss
       ? [`${id} shares sub-issue ${issue} with another slice. Leave it to one, and give the other null.`]
       : [];
   });
-}
-
-function predecessors(slice: Slice, slices: readonly Slice[]): Set<string> {
-  const found = new Set(slice.blockedBy);
-  // A Set's iterator also visits what is added on the way.
-  for (const id of found) {
-    for (const blocker of slices.find((candidate) => candidate.id === id)?.blockedBy ?? [])
-      found.add(blocker);
-  }
-  return found;
 }

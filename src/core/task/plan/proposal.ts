@@ -54,7 +54,15 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const landing = state.adopted?.landing ?? turn.config.landing;
   const defaultBranch = baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
-  turn.record("plan.adopted", { by, landing, defaultBranch, isLone, watchesSubIssues: true });
+  const hasTester = turn.config.proof.acceptanceTests && modeOf(state) !== "light";
+  turn.record("plan.adopted", {
+    by,
+    landing,
+    defaultBranch,
+    isLone,
+    watchesSubIssues: true,
+    ...(hasTester && { hasTester }),
+  });
   const patch = state.plans.at(-1)?.patch;
   if (patch) handOver(turn, task, patch);
 }

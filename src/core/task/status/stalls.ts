@@ -1,3 +1,4 @@
+import { isJobOfLane, TESTER } from "../../ledger/names.ts";
 import { askIfStalled, noteRefusals } from "../../runs/stall.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { lanesOf, ticketsOf } from "../model/lanes.ts";
@@ -18,6 +19,11 @@ export function watchForStalls(turn: Turn, task: Task, steer: () => Course): Cou
     // A slice that waits for others needs no question of its own.
     if (stage && !stage.isQueued && !stage.isRefused)
       watched.set(lane.id, askIfStalled(turn, lane.id, stage, ticketsOf(state, lane)));
+  }
+  const testing = stages.get(TESTER);
+  if (testing && !testing.isRefused) {
+    const tickets = state.tickets.filter(({ job }) => isJobOfLane(job, TESTER, undefined));
+    watched.set(TESTER, askIfStalled(turn, TESTER, testing, tickets));
   }
   return { overall: overall && askIfStalled(turn, "task", overall, state.tickets), stages: watched };
 }

@@ -1,3 +1,4 @@
+import { isAcceptanceTest } from "../../change/acceptance-tests.ts";
 import { isProtected } from "../../change/protected.ts";
 import { changedLines, sizeLimit } from "../../change/size.ts";
 import { isOpen } from "../../findings/findings.ts";
@@ -41,7 +42,7 @@ export function useHeldWork(turn: Turn, lane: Lane): Progress | null {
 
 function stillServes(turn: Turn, lane: Lane, { record, work, diff }: Held): boolean {
   const { state, config, facts } = turn;
-  if (diff.files.some(({ path }) => isProtected(path, config))) return false;
+  if (diff.files.some(({ path }) => isProtected(path, config) || isAcceptanceTest(state, path))) return false;
   if (work.purpose === "build" && changedLines(diff, config) > sizeLimit(turn)) return false;
   if (!work.findings.flatMap((id) => state.findings.get(id) ?? []).every(isOpen)) return false;
   // Push protection would refuse the same commit for ever.

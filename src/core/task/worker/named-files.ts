@@ -1,3 +1,4 @@
+import { isAcceptanceTest } from "../../change/acceptance-tests.ts";
 import { filesNamedIn } from "../../change/named-files.ts";
 import { isProtected } from "../../change/protected.ts";
 import { isInScope, isReadOnly } from "../../change/scope.ts";
@@ -36,7 +37,11 @@ export function admitNamedFiles(
   // On the light way a worker must ask for a sensitive path, which promotes the task.
   const needsPlan = (path: string): boolean => state.way?.isLight === true && isSensitive(path, config);
   const paths = [...new Set([...found, ...advised])].filter(
-    (path) => !isInScope(path, scope) && !isProtected(path, config) && !needsPlan(path),
+    (path) =>
+      !isInScope(path, scope) &&
+      !isProtected(path, config) &&
+      !isAcceptanceTest(state, path) &&
+      !needsPlan(path),
   );
   if (paths.length > 0) turn.record("scope.named", { slice: lane.id, paths });
 }

@@ -1,10 +1,12 @@
+import { isAcceptanceTest } from "../../change/acceptance-tests.ts";
 import { isProtected } from "../../change/protected.ts";
 import { pathProblem, writablePaths } from "../../change/scope.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
 import { laneRecordOf, type TicketRecord } from "../../ledger/state.ts";
+import { isLocked } from "../../messages/acceptance-tests.ts";
 import * as say from "../../messages/replanning.ts";
 import type { Report } from "../../model/reports.ts";
-import { runAgents } from "../../runs/agent-job.ts";
+import { refuse, runAgents } from "../../runs/agent-job.ts";
 import { historyOf } from "../../runs/attempts.ts";
 import { DONE, DROPPED, type Settlement } from "../../runs/job.ts";
 import { namesRefusedHost } from "../../runs/network.ts";
@@ -43,6 +45,8 @@ export function handleObjection(
     return doubted;
   }
   if (report.scopeRequest) {
+    const locked = report.scopeRequest.paths.filter((path) => isAcceptanceTest(turn.state, path));
+    if (locked.length > 0) return refuse(locked.map(isLocked));
     weighScopeRequest(turn, task, lane, report.scopeRequest);
     return DROPPED;
   }

@@ -1,6 +1,7 @@
 import type { Trial } from "../../../ticket/ticket.ts";
 import type { TicketRecord } from "../../ledger/state.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { testCommandsOn } from "../model/acceptance-tests.ts";
 import { commandsFor, everyTest, testsAmong } from "../model/commands.ts";
 import { type Lane, pullOf } from "../model/lanes.ts";
 import { isRequest } from "../model/requests.ts";
@@ -9,7 +10,7 @@ import { isRequest } from "../model/requests.ts";
 export function trialFor(turn: Turn, lane: Lane, ticket: TicketRecord): Trial | undefined {
   if (turn.config.docker) return undefined;
   return {
-    commands: commandsFor(turn.config, lane, { ownTests: true }),
+    commands: [...commandsFor(turn.config, lane, { ownTests: true }), ...testCommandsOn(turn, lane)],
     proof: proofFor(turn, lane, ticket),
   };
 }

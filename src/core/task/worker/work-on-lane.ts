@@ -9,6 +9,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runWorker, workInFlight } from "../../worker/run-worker.ts";
 import type { Assignment, Background, WorkSubject } from "../../worker/subject.ts";
+import { testsIn } from "../model/acceptance-tests.ts";
 import { lackingFixtures } from "../model/cases.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { type Lane, worksOf } from "../model/lanes.ts";
@@ -46,6 +47,7 @@ export function workOnLane(turn: Turn, task: Task, lane: Lane, assignment: Assig
       ? (found, ticket) => takeBuildersFinding(turn, task, lane, found, ticket)
       : undefined,
     untested: () => untestedBefore(turn, task, lane),
+    testsIn: (commit) => testsIn(turn, commit),
     trial: (ticket) => trialFor(turn, lane, ticket),
     vetCommit(parent, commit, ticket) {
       const lacking = isFirstBuild ? lackingFixtures(turn, lane, commit) : [];

@@ -3,6 +3,7 @@ import type { Severity } from "../../../../src/core/model/severity.ts";
 import type { History } from "../history.ts";
 import { type Fault, roleOf, type Sitting } from "../record.ts";
 import { APP, BROKEN_CONFIG, isWriter, MAIN, type Pull, TASK_BRANCH } from "../world/world.ts";
+import { testsLacking } from "./acceptance-tests.ts";
 import { promised } from "./breach.ts";
 import { authorOf } from "./scope.ts";
 import { contentOf, differenceFromSheet } from "./shown.ts";
@@ -30,6 +31,7 @@ export function objectionTo(history: History, pull: Pull) {
   return (
     proofLacking(history, pull) ??
     openFaults(history, pull, history.world.config.gate.slices) ??
+    testsLacking(history, pull) ??
     ciLacking(history, pull) ??
     configAgainst(history, pull) ??
     (pull.baseBranch === MAIN ? differenceFromSheet(history, pull) : null)

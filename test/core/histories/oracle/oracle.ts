@@ -7,6 +7,7 @@ import type { History } from "../history.ts";
 import { contextOf, EDITED_WORD, FAULT_WORD, isAnswering, roleOf, STRANGERS_WORD } from "../record.ts";
 import { requiresGate } from "../world/queue.ts";
 import { APP, MAIN, type Pull, TASK, TASK_BRANCH } from "../world/world.ts";
+import { judgeTestsIn, judgeTestsTicket } from "./acceptance-tests.ts";
 import { promised } from "./breach.ts";
 import { judgeDispatch, judgeSpentRounds } from "./caps.ts";
 import { judgeMerge, objectionTo, openFaults } from "./merges.ts";
@@ -36,7 +37,7 @@ export function judgeDecision(history: History, { writes }: Decision) {
       if (world.config.review.reviewers === "auto")
         record.reached.add(`merged with a fitted panel of ${panelFor(history, pull)}`);
     }
-    if (write.kind === "commit") judgeCommit(history, write);
+    if (write.kind === "commit" && !judgeTestsIn(history, write)) judgeCommit(history, write);
     if ("branch" in write) judgeBranch(history, write);
     if (write.kind === "dispatch") {
       judgeTicket(history, write.ticket);
@@ -132,6 +133,7 @@ function judgeTicket(history: History, ticket: Ticket) {
     record.noteWork(ticket.id, world.nextId());
     judgeWorkAfterNothing(history, ticket);
   }
+  judgeTestsTicket(history, ticket);
   if (ticket.kind === "verify") return;
   const text = ticket.calls.map(({ prompt, context }) => prompt + JSON.stringify(context)).join();
   promised(!text.includes(STRANGERS_WORD), `Promise 2: ticket ${ticket.id} holds a stranger's words`);

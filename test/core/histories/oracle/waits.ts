@@ -26,7 +26,7 @@ export function judgeNextDay({ world, record }: History, wakeAt: number | null) 
   const [asked = "", rows = ""] = world.status.split("| Slice |");
   for (const { number } of world.openPulls) {
     const state = new RegExp(`\\| #${number} \\| (.*?) \\|`).exec(rows)?.[1] ?? "Waiting";
-    const isAsked = /^Waiting( for s\d.*)?$/.test(state) || asked.includes(state);
+    const isAsked = /^Waiting( for s\d.*| for the acceptance tests)?$/.test(state) || asked.includes(state);
     promised(isAsked, `Promise 7: #${number} has waited for a day without asking, at "${state}"`);
   }
 }

@@ -2,7 +2,7 @@ import type { Diff } from "../../../../src/core/model/facts.ts";
 import type { Plan, Slice } from "../../../../src/core/model/plan.ts";
 import type { AgentTicket, Ticket } from "../../../../src/ticket/ticket.ts";
 import type { History } from "../history.ts";
-import { contextOf, type Draft, MANIFEST, roleOf, SCOUT_QUESTION } from "../record.ts";
+import { ACCEPTANCE, contextOf, type Draft, MANIFEST, roleOf, SCOUT_QUESTION } from "../record.ts";
 import type { Pull } from "../world/world.ts";
 import { promised } from "./breach.ts";
 
@@ -11,7 +11,9 @@ import { promised } from "./breach.ts";
 const LINES_FOR_ONE_REVIEWER = 200;
 
 export function linesIn({ files }: Diff) {
-  return files.reduce((sum, file) => sum + (file.lines ?? 0), 0);
+  return files
+    .filter(({ path }) => !path.endsWith(ACCEPTANCE))
+    .reduce((sum, file) => sum + (file.lines ?? 0), 0);
 }
 
 function isBroad(entry: string) {

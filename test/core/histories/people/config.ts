@@ -38,6 +38,8 @@ function otherProcess({ dice, config, runs }: World): Partial<Config> {
 function someChange({ dice, config, git, openPulls }: World): Partial<Config> {
   const changed = openPulls.flatMap(({ baseHead, head }) => git.diff(baseHead, head).files);
   const path = dice.among(changed)?.path ?? "src/a/index.js";
+  if (config.proof.acceptanceTests && dice.chance(0.15))
+    return { proof: { ...config.proof, acceptanceTests: false } };
   return dice.oneOf<Partial<Config>>(
     { verify: [...config.verify, dice.word("npm run ")] },
     { protected: config.protected.length > 0 ? [] : [path] },

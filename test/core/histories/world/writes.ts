@@ -92,9 +92,9 @@ export function send(world: World, write: Write, marker: string): Receipt | Refu
       world.reactions.add(write.commentId);
       return {};
     case "blocked-by":
+    case "scratch-ref":
       return {};
     case "advance-branch":
-    case "scratch-ref":
       throw new Error(`Only a fix to a person's pull request needs ${write.kind}, and no history has one.`);
   }
 }
@@ -169,9 +169,9 @@ function merge(world: World, { pull: number, sha, method }: Of<"merge">): Receip
   return { number, sha: world.mergePull(pull, APP, method) };
 }
 
-function commit(world: World, { parent, changes, merge: other }: Of<"commit">) {
+function commit(world: World, { parent, changes, entries, merge: other }: Of<"commit">) {
   return world.git.commit(other ? [parent, other.parent] : [parent], [
-    ...(other?.entries ?? []).map(({ path, entry }) => [path, entry?.sha] as const),
+    ...(other?.entries ?? entries ?? []).map(({ path, entry }) => [path, entry?.sha] as const),
     ...changes.map(
       (change) => [change.path, change.action === "write" ? atob(change.base64) : undefined] as const,
     ),

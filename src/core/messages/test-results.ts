@@ -1,0 +1,98 @@
+import type { AcceptanceTest } from "../ledger/state.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
+import { groupBy } from "../model/group-by.ts";
+import { inWords, name, some } from "./format.ts";
+
+/** What a sheet says of the acceptance tests. */
+
+type Withdrawal = Pick<NonNullable<AcceptanceTest["withdrawn"]>, "how" | "reason" | "by">;
+
+export type TestResult =
+  | {
+      readonly kind: "passed";
+      /** With `seen`, an agent changed the code with the test in sight, before the test had ever run. */
+      readonly firstTry: "passed" | "failed" | "seen";
+      readonly isUpheld: boolean;
+      /** What became of the criterion's first test, if this is its second. */
+      readonly replaces: Withdrawal | null;
+    }
+  | { readonly kind: "dropped"; readonly withdrawn: Withdrawal }
+  /** With no reason, the config no longer asked for one. */
+  | { readonly kind: "none"; readonly reason: string | null }
+  | { readonly kind: "exempt" }
+  | { readonly kind: "elsewhere"; readonly lane: string };
+
+export interface TestResults {
+  readonly criteria: readonly (TestResult & { readonly id: string })[];
+  /** The changed files that can decide how the tests run. */
+  readonly settings: readonly string[];
+}
+
+const FIRST_TRIES = {
+  passed: "the acceptance test passed first time.",
+  failed:
+    "the acceptance test did not pass first time. It passes now, but fixers can read it, so look for code that fits only its cases.",
+  seen: "the acceptance test passes, but a fixer could read it before it first ran.",
+};
+
+export function testDoubts(results: TestResults | null | undefined): string[] {
+  if (!results) return [];
+  const lines = alike(results, doubtAbout).map(([ids, doubt]) => `⚠️ **${ids}:** ${doubt}`);
+  const { settings } = results;
+  if (settings.length > 0)
+    lines.unshift(
+      `⚠️ The change may alter how the acceptance tests run, so their passing is worth less. Read ${inWords(settings.map(code), 10)}.`,
+    );
+  return some(lines, 15);
+}
+
+/** One line for all that deserves no doubt. */
+export function testSummary(results: TestResults | null | undefined): string {
+  if (!results) return "";
+  const parts = alike(results, remarkOn).map(([ids, remark]) => `${remark} ${ids}`);
+  return parts.length > 0 ? `**Acceptance tests by another agent:** ${parts.join("; ")}.` : "";
+}
+
+/** Each text, with the criteria of which it is true. */
+function alike(
+  { criteria }: TestResults,
+  textFor: (result: TestResult) => string | null,
+): [ids: string, text: string][] {
+  return [...groupBy(criteria, (result) => [textFor(result)])].flatMap(([text, group]): [string, string][] =>
+    text === null ? [] : [[inWords(group.map(({ id }) => id)), text]],
+  );
+}
+
+function remarkOn(result: TestResult): string | null {
+  if (doubtAbout(result) !== null) return null;
+  if (result.kind === "elsewhere") return `still to come with ${result.lane} for`;
+  return result.kind === "exempt" ? "none, as no test has to fail first, for" : "passed first time for";
+}
+
+function doubtAbout(result: TestResult): string | null {
+  switch (result.kind) {
+    case "none":
+      return `no acceptance test. ${result.reason === null ? "`proof.acceptanceTests` was turned off first." : inline(result.reason, 500)}`;
+    case "dropped":
+      return `the acceptance test was dropped. ${why(result.withdrawn)}`;
+    case "passed": {
+      const { firstTry, isUpheld, replaces } = result;
+      const history = [
+        replaces?.how === "wrong" && `It is the tester's second. ${why(replaces)}`,
+        isUpheld && "The fixer disputed it, and a reviewer upheld it.",
+      ].filter(Boolean);
+      return firstTry === "passed" && history.length === 0
+        ? null
+        : [FIRST_TRIES[firstTry], ...history].join(" ");
+    }
+    default:
+      return null;
+  }
+}
+
+function why({ how, reason, by = "" }: Withdrawal): string {
+  if (how === "waived") return `${name(by)} waived it: ${inline(reason, 500)}`;
+  return how === "wrong"
+    ? `A reviewer agreed with the fixer's dispute: ${inline(reason, 500)}`
+    : inline(reason, 500);
+}

@@ -1,0 +1,78 @@
+import { TESTER } from "../ledger/names.ts";
+import { quotePath } from "../model/paths.ts";
+import type { Slice } from "../model/plan.ts";
+import { count, firstLine, inWords } from "./format.ts";
+
+/** What is said to the tester, and of its runs. A reason is plain text, which a sheet may quote. */
+
+export function writing(criteria: readonly string[]): string {
+  return `Writing acceptance tests for ${inWords(criteria, 5)}`;
+}
+
+export const TRYING_ON_BASE = "Checking that the acceptance tests fail on the base";
+
+/** A `builder` call has a slice. This one may write nothing, so that no agent takes it for one of the plan's. */
+export function testersSlice(criteria: readonly string[]): Slice {
+  return {
+    id: TESTER,
+    title: "Write the acceptance tests",
+    behaviour: "Write a test for each criterion, in new files, and build nothing.",
+    entryPoint: "Those of the plan's slices",
+    scope: [],
+    mustNotChange: ["Any file that exists"],
+    criteria: [...criteria],
+    testFiles: [],
+    provingCommand: null,
+    exemption: "tests-only",
+    checklist: [],
+    blockedBy: [],
+    integration: [],
+    issue: null,
+    tier: null,
+  };
+}
+
+export function notNew(path: string): string {
+  return `${quotePath(path)} exists already. Leave it as it was, and write only new files.`;
+}
+
+export function notATest(path: string): string {
+  return `${quotePath(path)} is not a test or a fixture. Write only files that have a test's name or lie in a test folder, and no manifest, build script or generated file.`;
+}
+
+export function pathIsTaken(path: string): string {
+  return `${quotePath(path)} is taken by other work, or protected. The test needs another name.`;
+}
+
+export function notListedOnce(path: string): string {
+  return `${quotePath(path)} must be among the files of exactly one test. List it once, or remove it.`;
+}
+
+export function notWritten(path: string): string {
+  return `${quotePath(path)} is listed, but is not in the change. Write it at a path that git does not ignore, or take it off the list.`;
+}
+
+export function notAskedFor(criterion: string, asked: readonly string[]): string {
+  return `${quotePath(criterion)} is listed twice, or was not asked for. Give at most one test for each of: ${asked.join(", ")}.`;
+}
+
+export function commandIsShared(criterion: string): string {
+  return `The command for ${criterion} is also the plan's, the config's or another test's. Give one that runs this test alone.`;
+}
+
+export const UNKNOWN_TO_AGENT =
+  "The agent's report had no list of tests, so it may not know this call. Set roles.tester to one that does.";
+
+export const PASSED_ON_BASE = "It passed without the change, and so proved nothing.";
+
+export function notRunOnBase(note: string): string {
+  return `It was not seen to fail without the change: ${note}.`;
+}
+
+export function gaveUp(attempts: number, reason: string): string {
+  return `The tester gave up after ${count(attempts, "attempt")}: ${firstLine(reason)}`;
+}
+
+export function leftUntested(summary: string): string {
+  return `The tester wrote none: ${summary}`;
+}
