@@ -53,6 +53,8 @@ export interface RunningJob {
   log(text: string): void;
   /** Uploads an artifact. `files` is keyed by path inside the archive. */
   uploadArtifact(name: string, files: ReadonlyMap<string, Uint8Array>): Promise<void>;
+  /** Lists a step that has ended, or was passed over. */
+  endStep(name: string, conclusion: JobConclusion | "skipped"): void;
   finish(conclusion: JobConclusion): void;
 }
 

@@ -45,6 +45,7 @@ export function startWorkflow(
       return {
         token: TOKEN,
         log: (text) => void (job.log += text),
+        endStep: () => {},
         finish: (conclusion) => void (job.conclusion = conclusion),
         async uploadArtifact(artifact, files) {
           artifacts[artifact] = Object.fromEntries(

@@ -153,6 +153,7 @@ export class Runs {
   #startJob(run: Run, name: string, permissions: Permissions): RunningJob {
     const { world } = run.repo;
     const job = addJob(run, name, { status: "in_progress" });
+    job.hasRunner = true;
     const token = this.#credentials.issue({
       kind: "integration",
       account: world.actionsApp.bot,
@@ -169,6 +170,8 @@ export class Runs {
         for (const line of text.replace(/\n$/, "").split("\n")) job.log.push(`${stamp} ${line}\n`);
       },
       uploadArtifact: (artifactName, files) => addArtifact(run, artifactName, files),
+      endStep: (step, conclusion) =>
+        void job.steps.push({ name: step, conclusion, endedAt: world.timestamp() }),
       finish: (conclusion) => {
         this.#credentials.revoke(token);
         updateCheckRun(job.check, { conclusion });
@@ -213,7 +216,7 @@ function addJob(run: Run, name: string, state: CheckUpdate): Job {
   }
   const check = createCheckRun(run.suite, name, { ...state, details_url: runPage(run) });
   check.attempt = run.attempt;
-  const job = { run, attempt: run.attempt, check, log: [] };
+  const job = { run, attempt: run.attempt, check, log: [], steps: [] };
   run.jobs.push(job);
   return job;
 }

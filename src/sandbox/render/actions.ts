@@ -79,7 +79,7 @@ export function runJson(run: Run): Json {
   };
 }
 
-export function jobJson({ run, attempt, check }: Job): Json {
+export function jobJson({ run, attempt, check, steps, hasRunner }: Job): Json {
   return {
     id: check.id,
     node_id: check.nodeId,
@@ -98,10 +98,17 @@ export function jobJson({ run, attempt, check }: Job): Json {
     started_at: check.startedAt,
     completed_at: check.completedAt,
     check_run_url: `${run.repo.url}/check-runs/${check.id}`,
-    steps: [],
+    steps: steps.map(({ name, conclusion, endedAt }, index) => ({
+      name,
+      status: "completed",
+      conclusion,
+      number: index + 1,
+      started_at: steps[index - 1]?.endedAt ?? check.startedAt,
+      completed_at: endedAt,
+    })),
     labels: [],
-    runner_id: null,
-    runner_name: null,
+    runner_id: hasRunner ? 1 : null,
+    runner_name: hasRunner ? "stand-in" : null,
     runner_group_id: null,
     runner_group_name: null,
   };

@@ -405,6 +405,9 @@ export interface Job {
   readonly attempt: number;
   readonly check: CheckRun;
   readonly log: string[];
+  /** Set once a runner has taken the job. */
+  hasRunner?: boolean;
+  readonly steps: { readonly name: string; readonly conclusion: string; readonly endedAt: string }[];
   /** Set if GitHub keeps no log of the job. */
   lacksLog?: boolean;
 }

@@ -114,6 +114,7 @@ export class Recording {
   #watchJob(running: RunningJob, which: { run: number; job: string }, isCi: boolean): RunningJob {
     return {
       token: running.token,
+      endStep: (name, conclusion) => running.endStep(name, conclusion),
       log: (text) => {
         if (isCi) this.#note({ kind: "job-logged", ...which, text });
         running.log(text);

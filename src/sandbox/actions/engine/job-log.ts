@@ -17,7 +17,11 @@ export class JobLog {
 
   /** Logs a line with its secrets masked, without reading commands in it. */
   write(text: string): void {
-    this.#write(`${this.#masks.reduce((masked, secret) => masked.replaceAll(secret, "***"), text)}\n`);
+    this.#write(`${this.masked(text)}\n`);
+  }
+
+  masked(text: string): string {
+    return this.#masks.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
   }
 
   /** Logs a line that a step printed, or obeys the workflow command in it. */

@@ -39,6 +39,12 @@ export interface JobOutcome {
   readonly isKept?: true;
 }
 
+interface StepRecord {
+  outputs: Variables;
+  outcome: JobConclusion | "skipped";
+  conclusion: JobConclusion | "skipped";
+}
+
 /** Runs a started job's steps in folders of its own, then finishes it. */
 export async function runJob(plan: JobPlan, job: RunningJob): Promise<JobOutcome> {
   const log = new JobLog((text) => job.log(text), [job.token, ...Object.values(plan.request.secrets)]);
@@ -67,7 +73,7 @@ class JobRun {
   readonly #timeout = new AbortController();
   /** Aborted when the run is cancelled or the job runs out of time. */
   readonly #stop: AbortSignal;
-  readonly #steps: Record<string, { outputs: Variables; outcome: string; conclusion: string }> = {};
+  readonly #steps: Record<string, StepRecord> = {};
   readonly #addedPaths: string[] = [];
   readonly #cleanUps: (() => void)[] = [];
   #env: Variables = {};
@@ -107,7 +113,9 @@ class JobRun {
       minutes * 60_000,
     );
     try {
+      this.#job.endStep("Set up job", "success");
       for (const step of definition.steps) await this.#takeStep(step);
+      this.#job.endStep("Complete job", "success");
       return { result: this.#status(), outputs: interpolateAll(definition.outputs, this.#stepContexts()) };
     } finally {
       clearTimeout(timer);
@@ -116,7 +124,7 @@ class JobRun {
   }
 
   async #takeStep(step: Step): Promise<void> {
-    const record = { outputs: {}, outcome: "skipped", conclusion: "skipped" };
+    const record: StepRecord = { outputs: {}, outcome: "skipped", conclusion: "skipped" };
     try {
       const status = this.#status();
       const { secrets: _secrets, ...contexts } = this.#stepContexts();
@@ -137,15 +145,27 @@ class JobRun {
       record.outcome === "failure" && step["continue-on-error"] ? "success" : record.outcome;
     this.#failed ||= record.conclusion === "failure";
     if (step.id) this.#steps[step.id] = record;
+    this.#job.endStep(this.#titleOf(step), record.conclusion);
+  }
+
+  /** The jobs API shows a title too, so it holds no secret. One that cannot be evaluated stays as it is written. */
+  #titleOf({ name, uses, run, env }: Step): string {
+    if (!name) return `Run ${uses ?? run?.split("\n")[0]}`;
+    try {
+      const contexts = {
+        ...this.#stepContexts(),
+        env: { ...this.#env, ...interpolateAll(env, this.#stepContexts()) },
+      };
+      return this.#log.masked(interpolate(name, contexts));
+    } catch {
+      return name;
+    }
   }
 
   async #execute(step: Step, record: { outputs: Variables }): Promise<void> {
     const env = { ...this.#env, ...interpolateAll(step.env, this.#stepContexts()) };
     const contexts = { ...this.#stepContexts(), env };
-    const title = step.name
-      ? interpolate(step.name, contexts)
-      : `Run ${step.uses ?? step.run?.split("\n")[0]}`;
-    this.#log.write(`##[group]${title}`);
+    this.#log.write(`##[group]${this.#titleOf(step)}`);
 
     const stepDir = await mkdtemp(join(this.#root, "step-"));
     const minutes = step["timeout-minutes"] ?? this.#plan.definition["timeout-minutes"];
