@@ -56,14 +56,18 @@ export async function runJob(
   job.log(`::stop-commands::${resumeToken}`);
 
   let scratchDir: string | undefined;
+  let done: Result | undefined;
   let result: Result;
   try {
     scratchDir = await createScratch(job);
-    result = publishable(await runTicket(job, scratchDir, overrides), secretsOf(job));
+    done = await runTicket(job, scratchDir, overrides);
+    result = publishable(done, secretsOf(job));
   } catch (error) {
     const reason = job.signal?.aborted ? CANCELLED : messageOf(error);
     const lasting = error instanceof NeedsPerson && !job.signal?.aborted ? { needsPerson: true } : {};
-    result = publishable({ ...envelope(job), kind: "error", reason, ...lasting }, secretsOf(job));
+    // A result that cannot be published was still paid for.
+    const paid = done?.kind === "agent" ? { usage: done.calls.map((call) => call.usage) } : {};
+    result = publishable({ ...envelope(job), kind: "error", reason, ...lasting, ...paid }, secretsOf(job));
   }
 
   // A cancelled step has ten seconds left, and clean-up can take longer.

@@ -22,13 +22,23 @@ export const MAX_CHANGED_FILES = 500;
 /** Of a command's output the runner keeps the start and the end, and says what it cut. */
 export const MAX_OUTPUT_CHARACTERS = 16_000;
 
+export const MAX_UNPRICED = 5;
+export const MAX_MODEL_NAME = 200;
+
 export const usageSchema = z.object({
   inputTokens: z.number().nonnegative().optional(),
   outputTokens: z.number().nonnegative().optional(),
   /** The cost is absent if the agent does not know it, and is never guessed. */
   usd: z.number().nonnegative().optional(),
-  /** The proxy's count, at the rate of its caps. It is no price: it stands in for `usd` in the limits alone. */
+  /** All that the proxy counted against the cap. An older Action counts at one rate for each tier. */
   nominalUsd: z.number().nonnegative().optional(),
+  /** The part of that count for models with a price, and the names of the others. */
+  metered: z
+    .object({
+      usd: z.number().nonnegative(),
+      unpriced: z.array(z.string().max(MAX_MODEL_NAME)).max(MAX_UNPRICED),
+    })
+    .optional(),
 });
 
 const callResult = z.discriminatedUnion("outcome", [
@@ -126,7 +136,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     reason: z.string(),
     needsPerson: z.boolean().optional(),
     timedOut: z.boolean().optional(),
-    /** What each call had used, if the job was cancelled after they began. */
+    /** What each call had used, if the job was cancelled or failed after they began. */
     usage: z.array(usageSchema).optional(),
   }),
   /** An earlier run has the same ticket, so this one did nothing. */

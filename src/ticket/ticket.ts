@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { hunkSearch } from "./hunks.ts";
 import { networkTerms } from "./network.ts";
+import { rateSchema } from "./prices.ts";
 import { serviceSchema } from "./services.ts";
 
 /**
@@ -41,6 +42,8 @@ const agentCall = z.object({
   context: z.record(z.string(), z.unknown()),
   maxUsd: z.number().positive(),
   maxTurns: z.int().positive(),
+  /** Rates by model. If an Action drops them, the server prices its tokens. */
+  prices: z.record(z.string(), rateSchema).optional(),
 });
 
 const checkout = z.object({

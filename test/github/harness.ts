@@ -87,6 +87,7 @@ export function post(id: number, fields: object = {}) {
 export function workflowRun(id: number, fields: object = {}) {
   return post(id, {
     display_title: "Slicewise 7-1-abc",
+    head_sha: "a".repeat(40),
     event: "workflow_dispatch",
     path: ".github/workflows/slicewise.yml",
     actor: APP,

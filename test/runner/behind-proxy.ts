@@ -20,7 +20,7 @@ interface Options {
   readonly log?: string[];
 }
 
-const BODY = JSON.stringify({ model: "any", messages: [], stream: true });
+const BODY = JSON.stringify({ model: "claude-opus-5-6", messages: [], stream: true });
 
 /** Runs an agent that talks to its proxy, and then gives up. */
 export async function behindProxy(

@@ -56,7 +56,7 @@ test("a gateway gets its bearer token and headers, and none of the agent's choos
 
 test.each([
   ["requests", { maxTurns: 1 }, 6, /cap of 6 model requests/],
-  ["tokens", { maxUsd: 0.002 }, 3, /cap of \$0.002 \(taken as 500 weighted tokens\)/],
+  ["tokens", { maxUsd: 0.002 }, 3, /cap of \$0.002 before/],
 ])("requests sent together cannot pass the cap on %s", async (_name, call, allowed, reason) => {
   await using model = await answering();
   const result = await behindProxy(model, (ask) => Promise.all(Array.from({ length: 12 }, () => ask())), {
@@ -69,6 +69,7 @@ test.each([
     inputTokens: allowed * 100,
     outputTokens: allowed * 20,
     nominalUsd: expect.closeTo((allowed * 200) / 250_000, 6),
+    metered: { usd: result.usage.nominalUsd, unpriced: [] },
   });
 });
 
@@ -107,7 +108,8 @@ describe("reading a provider's reply", () => {
     { usageMetadata: { promptTokenCount: 100, cachedContentTokenCount: 90, candidatesTokenCount: 5 } },
   ])("counts the tokens in %j", (event) => {
     for (const text of [JSON.stringify(event), `data: ${JSON.stringify(event)}\r\n\r\ndata: [DONE]\n\n`]) {
-      expect(readReply(text).tokens).toEqual({ input: 10, cached: 90, output: 5 });
+      const { input, cacheWrite, cacheRead, output } = readReply(text).tokens!;
+      expect([input + cacheWrite, cacheRead, output]).toEqual([10, 90, 5]);
     }
   });
 });

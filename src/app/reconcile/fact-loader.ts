@@ -114,6 +114,8 @@ export class FactLoader {
         return this.#store.footprints.ofOthers(this.#key);
       case "otherTasks":
         return this.#store.taskIndex.underWayBeside(this.#key);
+      case "pastRuns":
+        return this.#store.taskIndex.runsBeside(this.#key);
       case "basePass":
         return this.#store.basePasses.runOf(this.#key.repository, query.job);
       case "learnedHosts":

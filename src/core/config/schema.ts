@@ -49,6 +49,17 @@ const cacheFolder = text.superRefine((value, context) => {
 const count = z.int().positive();
 const dollars = z.number().positive();
 
+const perMillion = z
+  .number()
+  .nonnegative()
+  .refine((value) => value <= 0 || value >= 0.001, "Give the dollars for a million tokens, and not for one.");
+const price = z.strictObject({
+  input: perMillion.describe("Dollars for a million tokens of input."),
+  output: perMillion.describe("Dollars for a million tokens of output."),
+  cacheRead: perMillion.optional().describe("For input read from the cache. By default, a tenth of input."),
+  cacheWrite: perMillion.optional().describe("For input written to the cache. By default, 1.25 times input."),
+});
+
 const role = z.strictObject({
   agent: agent.optional().describe("The agent for this role alone."),
   tier: z.enum(TIERS).optional().describe("The tier of model that this role starts on."),
@@ -272,6 +283,10 @@ export const configSchema = z.strictObject({
     .partialRecord(z.enum(TIERS), text)
     .default({})
     .describe("The model for each tier. Each agent has its own defaults."),
+  prices: z
+    .record(text.regex(/^\S+$/, "Name one model in each entry, as its requests do."), price)
+    .default({})
+    .describe("By a model's name, its rates, in place of the built-in ones."),
   roles: z.partialRecord(z.enum(PARTS), role).default({}).describe("Overrides for one role."),
   process: z
     .enum(["full", "auto"])

@@ -305,8 +305,10 @@ export const occasion = {
   reviewRefused: asked("refused"),
 
   // Runs, named by their last ticket, and the limits on runs.
-  run: (trouble: "failures" | "outages" | "stuck" | "setup" | "time" | "host", ticket: string | undefined) =>
-    asked(trouble, ticket),
+  run: (
+    trouble: "failures" | "outages" | "stuck" | "setup" | "time" | "host" | "caps",
+    ticket: string | undefined,
+  ) => asked(trouble, ticket),
   runLimit: (limit: number) => asked("runs", limit),
   usdLimit: (limit: number) => asked("usd", limit),
   dailyLimit: (key: "dailyRuns" | "dailyUsd", day: string) => asked(key, day),

@@ -1,7 +1,7 @@
 import type { Cost } from "../ledger/events.ts";
 import type { TicketRecord } from "../ledger/state.ts";
-import { inline } from "../markdown/write/defuse.ts";
-import { blocks, count, folded, link, price, RUN_OUTCOMES, table } from "./format.ts";
+import { code, inline } from "../markdown/write/defuse.ts";
+import { blocks, count, folded, inWords, link, price, RUN_OUTCOMES, table, usd } from "./format.ts";
 
 const MAX_RUNS_LISTED = 100;
 
@@ -31,6 +31,14 @@ export function costDetails({ bySlice, tickets }: Spending): string {
       table(["Run", "Tier", "Outcome", "Dollars", "Tokens", "Minutes"], runs),
     ),
   );
+}
+
+/** Says what the limits count beyond the known cost, and how to give a model its price. */
+export function assumedCost({ assumedUsd = 0, unpriced = [] }: Cost): string {
+  if (assumedUsd === 0) return "";
+  const counted = `The limits count ${usd(assumedUsd)} for what is unknown.`;
+  if (unpriced.length === 0) return counted;
+  return `${counted} There is no price for ${inWords(unpriced.map((model) => code(model)))}, so a cautious rate stands in. Set \`prices: { MODEL: { input: 3, output: 15 } }\` in \`.github/slicewise.yml\`, in dollars for a million tokens.`;
 }
 
 function figures(cost: Cost): string[] {

@@ -4,12 +4,13 @@ import type { Cost } from "../ledger/events.ts";
 import { occasion } from "../ledger/names.ts";
 import type { PlanVote, State } from "../ledger/state.ts";
 import { code, inline, prose } from "../markdown/write/defuse.ts";
-import type { Criterion, Plan, Question } from "../model/plan.ts";
+import { type Criterion, needsTester, type Plan, type Question } from "../model/plan.ts";
 import type { PlanObjection } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
 import { IN_THE_PLAN } from "./acceptance-tests.ts";
 import { plannedCases } from "./cases.ts";
 import { plannedDependencies } from "./dependencies.ts";
+import { type Estimate, estimateLine } from "./estimate.ts";
 import {
   blocks,
   bullets,
@@ -102,8 +103,7 @@ export interface PlanOffer {
   readonly sizeLimit: number;
   readonly spent: Cost;
   readonly runs: number;
-  /** How many of those runs were of agents, and so cost money. */
-  readonly agentRuns: number;
+  readonly estimate: Estimate;
 }
 
 /**
@@ -268,28 +268,23 @@ function objectionLine({ severity, title, problem }: PlanObjection): string {
 }
 
 function budget(offer: PlanOffer): string {
-  const { plan, merged, rounds, usdLimit, spent, agentRuns, config } = offer;
-  const ahead = plan.slices.filter(({ id }) => !merged.includes(id));
-  const slices = ahead.length;
-  const hasTester =
-    config.proof.acceptanceTests &&
-    ahead.some(({ exemption, criteria }) => exemption === null && criteria.length > 0);
+  const { plan, merged, rounds, usdLimit, spent, estimate, config } = offer;
+  const slices = plan.slices.filter(({ id }) => !merged.includes(id)).length;
+  const hasTester = needsTester(plan, merged, config.proof.acceptanceTests);
   // Each slice is built, verified and reviewed. A landing takes a write-up, a verification and an audit.
   const landing = plan.slices.length > 1 && config.landing === "task-branch" ? 3 : 0;
   // Acceptance tests are written, and tried on the base.
   const runs = 3 * slices + landing + (hasTester ? 2 : 0);
-  // One run in three is a verification, which calls no model.
-  const dollars = (spent.usd / agentRuns) * runs * (2 / 3);
-  const isPriced = spent.isComplete && dollars > 0;
-  const estimate = isPriced ? ` (roughly ${usd(dollars)}, at what a run has cost so far)` : "";
+  const counted = spent.usd + (spent.assumedUsd ?? 0);
+  const dollars = estimate.history?.typical ?? 0;
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
   return blocks(
-    `**Budget:** about ${runs} more runs${estimate} if the reviews find nothing. Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
+    `**Budget:** about ${runs} more runs if the reviews find nothing. ${estimateLine(estimate)} Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
     hasTester && IN_THE_PLAN,
     "For another number of fix rounds, comment `/sw budget N` or `/sw budget unlimited`. With 0, each slice gets one review and no automatic fix.",
-    isPriced &&
-      spent.usd + dollars > usdLimit &&
-      `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(spent.usd + dollars * ROOM_FOR_FIXES)}\`.`,
+    dollars > 0 &&
+      counted + dollars > usdLimit &&
+      `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(counted + dollars * ROOM_FOR_FIXES)}\`.`,
     offer.runs + runs > config.limits.taskRuns &&
       `⚠️ That would pass ${count(config.limits.taskRuns, "run")}. To avoid a pause, raise \`limits.taskRuns\` in \`.github/slicewise.yml\`.`,
     slices > 1 && cutToFit(offer.sizeLimit),

@@ -28,10 +28,6 @@ export function jobCutOff(minutes: number): string {
   return `The job was ended after ${count(minutes, "minute")}, most likely by timeout-minutes in .github/workflows/slicewise.yml. That must leave room for the toolchain steps and limits.runMinutes together.`;
 }
 
-export function noResult(conclusion: string | null): string {
-  return `The run ended (${conclusion ?? "no conclusion"}) without leaving a result. Its log shows which step stopped it.`;
-}
-
 export function callFailed(role: string, name: string, reason: string | undefined): string {
   return `The ${agentName(role, name)} gave no report: ${reason ?? "the result has no entry for it."}`;
 }
@@ -92,6 +88,37 @@ export function outOfTime(activity: string, failures: Settled): Progress {
         last(`The run was stopped after ${count(outOfMinutes, "minute")}, and ${fate}`, failures),
         FOR_A_TRANSCRIPT,
         `${RAISE_THE_LIMIT} Or try again within the same limit, with advice for the agent if you have any:`,
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function tooMuchWork(activity: string, failures: Settled): Progress {
+  return {
+    headline: `${activity} keeps reaching its cap`,
+    ask: {
+      occasion: occasion.run("caps", failures.at(-1)?.id),
+      advice: blocks(
+        last(
+          "A cap or the time limit has stopped it more than once, and the last attempt showed no progress",
+          failures,
+        ),
+        "The work may be too much for one call. On a task, `/sw replan` can cut it smaller. Or try again, on a higher tier if there is one, with advice for the agent if you have any:",
+        toCopy("/sw retry"),
+      ),
+    },
+  };
+}
+
+export function resultLost(activity: string, outages: Settled): Progress {
+  return {
+    headline: `${activity} could not upload its result`,
+    ask: {
+      occasion: occasion.run("setup", outages.at(-1)?.id),
+      advice: blocks(
+        last("Another run would be paid for and might be lost too, so none has started", outages),
+        "No attempt was used up. Once that is put right:",
         toCopy("/sw retry"),
       ),
     },

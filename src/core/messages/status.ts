@@ -4,7 +4,7 @@ import type { Finding } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import type { Phase } from "../model/labels.ts";
 import type { Progress } from "../turn/progress.ts";
-import { costDetails, type Spending } from "./cost.ts";
+import { assumedCost, costDetails, type Spending } from "./cost.ts";
 import { blocks, costLine, link, mention, some, table, timestamp, usd } from "./format.ts";
 import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { cuttable, fitted } from "./room.ts";
@@ -85,6 +85,7 @@ export function statusComment(status: Status): string {
     cuttable("the way", status.way && wayLines(status.way)),
     next && `**Next:** ${next}`,
     `**Cost:** ${costLine(status.cost, status.runs)} · limit ${usd(status.usdLimit)}`,
+    cuttable("what is assumed of the cost", assumedCost(status.cost)),
     leftOut(status.hiddenText ?? []),
     cuttable("what agents were not given", notPassedOn(status.omitted ?? [])),
     cuttable("the hosts", status.network),

@@ -78,6 +78,8 @@ export interface FactKinds {
   lessons: { query: Record<string, never>; answer: readonly Lesson[] };
   /** The runs and dollars that the repository's other keys have used. */
   usage: { query: { day: string }; answer: RepositoryUsage };
+  /** The latest runs of the repository's other keys that did their work at a known cost. */
+  pastRuns: { query: Record<string, never>; answer: readonly PastRun[] };
   /** The last verdicts on open pull requests that have this head or one of these numbers. */
   verdicts: { query: { head: string; pulls: readonly number[] }; answer: readonly Verdict[] };
 }
@@ -176,6 +178,22 @@ export interface Run {
     | Result
     | { readonly kind: "malformed"; readonly reason: string; readonly needsPerson?: boolean }
     | null;
+  /** Set if the first attempt left no result. */
+  readonly breakdown?: Breakdown;
+}
+
+/** How far a run with no result came. */
+export interface Breakdown {
+  /** At `start` GitHub refused the run, at `queue` no runner took it, and at `set-up` the Action had yet to run. */
+  readonly at: "start" | "queue" | "set-up" | "upload" | "action-and-upload" | "unknown";
+  /** The name of the step that failed or was cancelled, if one was. */
+  readonly step: string | null;
+}
+
+export interface PastRun {
+  /** The number of the issue or pull request that it was for. */
+  readonly key: number;
+  readonly usdByRole: Readonly<Record<string, number>>;
 }
 
 export interface RepositoryUsage {

@@ -140,3 +140,13 @@ export function predecessors(slice: Slice, slices: readonly Slice[]): Set<string
   }
   return found;
 }
+
+/** Whether another agent will write acceptance tests for the slices that are not `merged`. */
+export function needsTester({ slices }: Plan, merged: readonly string[], isOn: boolean): boolean {
+  return (
+    isOn &&
+    slices.some(
+      ({ id, exemption, criteria }) => !merged.includes(id) && exemption === null && criteria.length > 0,
+    )
+  );
+}

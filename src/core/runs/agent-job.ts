@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { AGENTS } from "../../ticket/agents.ts";
+import { pricesWith } from "../../ticket/prices.ts";
 import type { AgentResult, CallResult, CommandRun, FileChange, LeftOut } from "../../ticket/result.ts";
 import { type AgentCall, type AgentTicket, versionFor } from "../../ticket/ticket.ts";
 import { type Images, imagesForTicket } from "../briefing/images.ts";
@@ -8,11 +10,12 @@ import type { JobName } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/runs.ts";
 import { type Report, REPORTS } from "../model/reports.ts";
-import type { Part, Role, Tier } from "../model/roles.ts";
+import { type Part, type Role, type Tier, TIERS } from "../model/roles.ts";
 import type { Brief, RoleFacts } from "../prompts/contexts.ts";
 import { renderPrompt } from "../prompts/render.ts";
 import type { Turn } from "../turn/turn.ts";
-import { escalate, type History } from "./attempts.ts";
+import { escalate, type History, historyOf } from "./attempts.ts";
+import type { IssuedCall } from "./call-cost.ts";
 import {
   branchesOf,
   type Job,
@@ -23,7 +26,7 @@ import {
   type Settlement,
 } from "./job.ts";
 import { callsToSkip, inputsOf, keepReports, keptFor } from "./kept-reports.ts";
-import { usdLimit } from "./limits.ts";
+import { usdLeft, usdLimit } from "./limits.ts";
 import { termsForBuilding, termsForReading } from "./terms.ts";
 
 interface RoleSettings extends Pick<AgentCall, "access" | "maxUsd" | "maxTurns"> {
@@ -40,6 +43,9 @@ const ROLE_SETTINGS: Readonly<Record<Role, RoleSettings>> = {
   auditor: { tier: "large", access: "read", maxUsd: 3, maxTurns: 60 },
   scribe: { tier: "small", access: "read", maxUsd: 0.5, maxTurns: 15 },
 };
+
+/** The default models of one tier cost at least twice those of the tier below. */
+const CAP_PER_TIER = 2;
 
 export interface Call<R extends Role> {
   readonly name: string;
@@ -88,7 +94,7 @@ export interface AgentJob<R extends Role> extends Pick<Job, "isOptional" | "basi
   /** For a worker: the unfinished files to start from, and what becomes of those that a run with no report leaves. */
   readonly edits?: {
     toStartFrom(ticket: TicketRecord): FileChange[];
-    keep(ticket: TicketRecord, changes: readonly FileChange[]): Pick<Settlement, "keptFiles">;
+    keep(ticket: TicketRecord, changes: readonly FileChange[]): Pick<Settlement, "keptFiles" | "keptDigest">;
   };
   /** What one report lacks, beyond its schema. Only its own call then runs again, while a refusal by `receive` voids all. */
   faultsIn?(reported: Reported<R>, ticket: TicketRecord): string[];
@@ -99,7 +105,7 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
   const { config } = turn;
   const { needsIsolation } = job;
   const settings = ROLE_SETTINGS[job.role];
-  const firstTier = job.tier ?? tierOf(config, job.playedBy ?? job.role);
+  const tier = nextTier(turn, job);
   const termsFor = settings.access === "write" ? termsForBuilding : termsForReading;
   const terms = (): ReturnType<typeof termsFor> => termsFor(config, branchesOf(turn), job.isFork ?? false);
   // A ticket's calls differ in their questions, and share their brief.
@@ -121,7 +127,8 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
     findings: job.findings ?? [],
     isOptional: job.isOptional,
     waitsFor: job.waitsFor,
-    tier: (history) => escalate(firstTier, history, job.failuresElsewhere ?? 0),
+    tier,
+    calls: running.calls.map((call) => issuedCall(call.name, castOf(config, job, call, tier))),
     onIssued(ticket) {
       recordBriefing(turn, ticket, briefOf(ticket));
       if (job.calls.length === 1) return;
@@ -154,14 +161,35 @@ function editsForTicket<R extends Role>(job: AgentJob<R>, ticket: TicketRecord):
   return edits.length > 0 ? { edits } : {};
 }
 
-/** The most that a job's calls may spend together. */
-export function capOfJob<R extends Role>(turn: Turn, job: Pick<AgentJob<R>, "role" | "calls">): number {
-  return job.calls.reduce((sum, { role = job.role }) => sum + capOfCall(turn, role), 0);
+function nextTier<R extends Role>({ config, state }: Turn, job: AgentJob<R>): Tier {
+  const first = job.tier ?? tierOf(config, job.playedBy ?? job.role);
+  return escalate(first, historyOf(state, job.name), job.failuresElsewhere ?? 0);
+}
+
+/**
+ * The most that the calls of a job's next attempt may spend together. What a higher tier adds is cut to the money
+ * that is left, so that it never stops a task which the usual caps would let go on.
+ */
+export function capOfJob<R extends Role>(turn: Turn, job: AgentJob<R>): number {
+  const usual = job.calls.reduce(
+    (sum, { role = job.role }) => sum + capOfCall(turn, role, ROLE_SETTINGS[role].tier),
+    0,
+  );
+  const raised = capsAt(turn, job, nextTier(turn, job));
+  return raised > usual ? Math.max(usual, Math.min(raised, usdLeft(turn))) : usual;
+}
+
+function capsAt<R extends Role>(turn: Turn, job: AgentJob<R>, jobTier: Tier | null): number {
+  return job.calls
+    .map((call) => castOf(turn.config, job, call, jobTier))
+    .reduce((sum, { role, tier }) => sum + capOfCall(turn, role, tier), 0);
 }
 
 /** A call's cap is at most a quarter of a budget, so that a small budget still lets a whole panel start. */
-function capOfCall(turn: Turn, role: Role): number {
-  return Math.min(ROLE_SETTINGS[role].maxUsd, usdLimit(turn) / 4, turn.config.limits.dailyUsd / 4);
+export function capOfCall(turn: Turn, role: Role, tier: Tier): number {
+  const usual = ROLE_SETTINGS[role];
+  const steps = Math.max(TIERS.indexOf(tier) - TIERS.indexOf(usual.tier), 0);
+  return Math.min(usual.maxUsd * CAP_PER_TIER ** steps, usdLimit(turn) / 4, turn.config.limits.dailyUsd / 4);
 }
 
 /** A built-in agent is given by its name, and a custom one by its command. */
@@ -169,8 +197,31 @@ export function agentOf({ roles, agent }: Config, part: Part): Config["agent"] {
   return roles[part]?.agent ?? agent;
 }
 
-function tierOf({ roles }: Config, part: Part): Tier {
+export function tierOf({ roles }: Config, part: Part): Tier {
   return roles[part]?.tier ?? ROLE_SETTINGS[part === "tester" ? "builder" : part].tier;
+}
+
+interface Cast extends Pick<AgentCall, "tier" | "model" | "effort"> {
+  readonly role: Role;
+  readonly agent: Config["agent"];
+}
+
+/** Who makes a call, when its job runs on `jobTier`. */
+function castOf<R extends Role>(config: Config, job: AgentJob<R>, call: Call<R>, jobTier: Tier | null): Cast {
+  const { role = job.role } = call;
+  const { playedBy = role } = job;
+  const tier = call.role ? tierOf(config, role) : (jobTier ?? ROLE_SETTINGS[role].tier);
+  const agent = agentOf(config, playedBy);
+  // `config.models` names the default agent's models, which another vendor's agent does not know.
+  const isOtherVendor =
+    typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;
+  const model = isOtherVendor ? null : (config.models[tier] ?? null);
+  return { role, agent, tier, model, effort: config.roles[playedBy]?.effort ?? null };
+}
+
+function issuedCall(name: string, { role, agent, tier, model }: Cast): IssuedCall {
+  const isBuiltIn = typeof agent === "string";
+  return { name, role, tier, model: model ?? (isBuiltIn ? AGENTS[agent].models[tier] : null), isBuiltIn };
 }
 
 function renderCall<R extends Role>(
@@ -182,32 +233,24 @@ function renderCall<R extends Role>(
 ): AgentCall {
   const { config, state } = turn;
   const { role = job.role } = call;
-  const { playedBy = role } = job;
   const { access, maxTurns } = ROLE_SETTINGS[role];
-  const tier = call.role ? tierOf(config, role) : (ticket.tier ?? ROLE_SETTINGS[role].tier);
+  const cast = castOf(config, job, call, ticket.tier);
   const context = {
     ...call.facts(ticket),
     failedAttempts: failures.slice(-3).map(({ reason }) => reason),
     guidance: state.retries.map(({ text }) => text).filter(Boolean),
   };
-  const agent = agentOf(config, playedBy);
-  // `config.models` names the default agent's models, which another vendor's agent does not know.
-  const isOtherVendor =
-    typeof agent === "string" && typeof config.agent === "string" && agent !== config.agent;
   return {
     name: call.name,
-    role,
-    agent,
-    tier,
-    model: isOtherVendor ? null : (config.models[tier] ?? null),
-    effort: config.roles[playedBy]?.effort ?? null,
+    ...cast,
     access,
     prompt: renderPrompt(role, context),
     schema: schemaOf(job.report ?? REPORTS[role]),
     context: Object.fromEntries(Object.entries(context)),
     // The ticket's cap stands, even if a budget has changed since it was issued.
-    maxUsd: capOfCall(turn, role) * (ticket.capUsd / capOfJob(turn, job)),
+    maxUsd: capOfCall(turn, role, cast.tier) * (ticket.capUsd / capsAt(turn, job, ticket.tier)),
     maxTurns,
+    prices: pricesWith(config.prices),
   };
 }
 
@@ -270,7 +313,8 @@ function setbackOf(
   ticket: TicketRecord,
 ): Settlement {
   if (call?.timedOut) return outOfTime(ticket, say.callFailed(role, name, call.reason));
-  if (call?.outcome !== "outage") return refuse([say.callFailed(role, name, call?.reason)]);
+  if (call?.outcome !== "outage")
+    return { ...refuse([say.callFailed(role, name, call?.reason)]), ...(call?.atCap && { atCap: true }) };
   const obstacle = call.cause === "sign-in" ? "setup" : call.cause;
   return { outcome: "outage", reason: call.reason, obstacle, resumeAt: call.resumeAt };
 }
@@ -280,7 +324,7 @@ function gravestOf(setbacks: readonly Settlement[]): Settlement {
   return (
     setbacks.find(({ outOfMinutes, obstacle }) => outOfMinutes ?? obstacle) ??
     setbacks.find(({ outcome }) => outcome === "outage") ?? {
-      ...setbacks[0],
+      ...(setbacks.find(({ atCap }) => atCap) ?? setbacks[0]),
       ...refuse(setbacks.map(({ reason }) => reason)),
     }
   );

@@ -38,6 +38,14 @@ function isFailure({ outcome }: Settlement): boolean {
   return outcome !== "outage";
 }
 
+/** Whether a cap has stopped a job that a cap or the time limit had stopped before, and its edits are no further. */
+export function isTooMuchWork(countedFailures: History["countedFailures"]): boolean {
+  const last = countedFailures.at(-1);
+  const earlier = countedFailures.slice(0, -1).filter(({ atCap, outOfMinutes }) => atCap ?? outOfMinutes);
+  if (!last?.atCap || earlier.length === 0) return false;
+  return !last.keptDigest || earlier.some(({ keptDigest }) => keptDigest === last.keptDigest);
+}
+
 /** When to try again after an outage; each one doubles the pause, and the provider may ask for a longer one. */
 export function backOffUntil({ outagesInARow }: History): number {
   const last = outagesInARow.at(-1);

@@ -7,6 +7,7 @@ import { receiptOf, type Refusals, type TicketRecord } from "../ledger/state.ts"
 import { mayHaveHappened } from "../ledger/writes.ts";
 import { blocks } from "../messages/format.ts";
 import { agentNeedsHost, refusedHosts } from "../messages/network.ts";
+import { noResult } from "../messages/no-result.ts";
 import { secretRemoved } from "../messages/push-protection.ts";
 import * as say from "../messages/runs.ts";
 import type { Run } from "../model/facts.ts";
@@ -19,13 +20,14 @@ import {
   backOffUntil,
   type History,
   historyOf,
+  isTooMuchWork,
   MAX_DOUBTS,
   MAX_FAILURES,
   MAX_OUTAGES,
   usagePause,
 } from "./attempts.ts";
 import { baseBranchOf, headOfBranch } from "./base.ts";
-import { costOfRun } from "./cost.ts";
+import { costOfRun, usdByRole } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 import { forLearning, namesRefusedHost, refusalsIn, standingRefusals, withNetwork } from "./network.ts";
 
@@ -38,7 +40,16 @@ const USUAL_JOB_MINUTES = 120;
 
 export type Settlement = Pick<
   EventData<"ticket.settled">,
-  "outcome" | "reason" | "obstacle" | "resumeAt" | "outOfMinutes" | "leftOut" | "keptFiles"
+  | "outcome"
+  | "reason"
+  | "obstacle"
+  | "resumeAt"
+  | "outOfMinutes"
+  | "leftOut"
+  | "keptFiles"
+  | "keptDigest"
+  | "atCap"
+  | "isResultLost"
 >;
 export const DONE: Settlement = { outcome: "done", reason: "" };
 
@@ -63,7 +74,9 @@ export interface Job {
   readonly learns?: TicketRecord["learns"];
   /** Work that must end before a ticket is issued. It gives null once it has. */
   readonly waitsFor?: ((job: Job) => JobProgress | null) | undefined;
-  tier(history: History): Tier | null;
+  /** The tier and the calls of the next attempt, if it is an agent's. */
+  readonly tier: Tier | null;
+  readonly calls?: TicketRecord["calls"];
   /** Called once for each attempt, to record what must be known of its ticket later. */
   onIssued?(record: TicketRecord): void;
   ticket(record: TicketRecord, history: History): Ticket;
@@ -107,7 +120,8 @@ export function runJob(turn: Turn, job: Job): JobProgress {
     ...(turn.config.docker && { hasDocker: true }),
     ...(job.basis && { basis: job.basis }),
     ...(job.learns && { learns: job.learns }),
-    tier: job.tier(history),
+    tier: job.tier,
+    ...(job.calls && { calls: job.calls }),
     findings: [...findings],
   });
   const issued = turn.state.tickets.at(-1);
@@ -126,11 +140,13 @@ function reasonToAsk(
   if ((last?.outOfMinutes ?? 0) >= turn.config.limits.runMinutes)
     return say.outOfTime(activity, countedFailures);
   if (countedFailures.length >= MAX_FAILURES) return say.tooManyFailures(activity, countedFailures);
+  if (isTooMuchWork(countedFailures)) return say.tooMuchWork(activity, countedFailures);
   // No stronger model can allow a host.
   if (last && namesRefusedHost(last.reason, refusalsBehind(turn, [last])))
     return agentNeedsHost(activity, last);
   if (countedFailures.filter(({ outcome }) => outcome === "doubted").length >= MAX_DOUBTS)
     return say.agentIsStuck(activity, countedFailures);
+  if (outagesInARow.at(-1)?.isResultLost) return say.resultLost(activity, outagesInARow);
   if (outagesInARow.at(-1)?.obstacle === "setup") return say.cannotRun(activity, outagesInARow);
   return outagesInARow.length >= MAX_OUTAGES ? say.tooManyOutages(activity, outagesInARow) : null;
 }
@@ -196,13 +212,16 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
     return isOverdue ? { outcome: "outage", reason: say.RUN_OVERDUE } : DROPPED;
   }
   const wasCutOff = run.conclusion === "cancelled" || run.conclusion === "timed_out";
-  if (wasCutOff && run.minutes >= Math.min(minutesOf(ticket), USUAL_JOB_MINUTES))
+  if (
+    wasCutOff &&
+    run.breakdown?.at !== "queue" &&
+    run.minutes >= Math.min(minutesOf(ticket), USUAL_JOB_MINUTES)
+  )
     return { outcome: "outage", reason: say.jobCutOff(run.minutes), obstacle: "setup" };
   const mayYetBeListed =
     run.conclusion !== "cancelled" && (!result || result.kind === "duplicate" || run.jobs.length === 0);
   if (mayYetBeListed && !turn.hasReached(run.updatedAt + RESULT_IS_LISTED_WITHIN)) return "pending";
-  if (!result || result.kind === "duplicate")
-    return { outcome: "outage", reason: say.noResult(run.conclusion) };
+  if (!result || result.kind === "duplicate") return withoutResult(ticket, run);
   if (result.kind === "malformed" && !result.needsPerson) return { outcome: "failed", reason: result.reason };
   if (result.kind === "error" && result.timedOut) return outOfTime(ticket, result.reason);
   if (result.kind === "error" || result.kind === "malformed") {
@@ -216,6 +235,16 @@ function judge(turn: Turn, job: Job, ticket: TicketRecord, run: Run): Settlement
   const refusals = refusalsIn(result.network);
   if (refusals && !ticket.refusals) turn.record("ticket.hosts-refused", { id: ticket.id, refusals });
   return job.receive(result, ticket, run);
+}
+
+/** Storage stays full for hours, and each try would pay for the work again. */
+function withoutResult({ tier }: TicketRecord, { conclusion, breakdown }: Run): Settlement {
+  const isResultLost = breakdown?.at === "upload" || (breakdown?.at === "action-and-upload" && tier !== null);
+  return {
+    outcome: "outage",
+    reason: noResult(conclusion, breakdown),
+    ...(isResultLost && { isResultLost }),
+  };
 }
 
 /** Cancels a run that is overdue, and settles it as an outage. A run that never appeared is one too. */
@@ -239,12 +268,15 @@ export function dropUnwantedTickets(turn: Turn): void {
 }
 
 function endTicket(turn: Turn, ticket: TicketRecord, run: Run | null, settlement: Settlement): void {
+  const { prices } = turn.config;
+  const byRole = run && settlement.outcome === "done" && usdByRole(ticket, run, prices);
   turn.record("ticket.settled", {
     id: ticket.id,
     ...settlement,
     reason: settlement.reason.slice(0, 8000),
     url: run?.url ?? null,
-    cost: costOfRun(ticket, run),
+    cost: costOfRun(ticket, run, prices),
+    ...(byRole && { usdByRole: byRole }),
   });
 }
 

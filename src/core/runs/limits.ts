@@ -1,4 +1,5 @@
 import { occasion } from "../ledger/names.ts";
+import type { TicketRecord } from "../ledger/state.ts";
 import * as say from "../messages/runs.ts";
 import { dayOf, MINUTE, startOfNextDay } from "../model/time.ts";
 import type { Progress } from "../turn/progress.ts";
@@ -27,7 +28,7 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
   const { limits } = turn.config;
   const day = dayOf(turn.now);
   const others = turn.facts.get("usage", { day });
-  const today = tickets.filter(({ at }) => startOfNextDay(at) === startOfNextDay(turn.now));
+  const today = issuedToday(turn, tickets);
   const ownInFlight = tickets.filter(({ settled }) => !settled).length;
   const inFlight = ownInFlight + others.runsInFlight;
 
@@ -51,4 +52,20 @@ export function limitInTheWay(turn: Turn, activity: string, capUsd: number): Pro
     return say.waitingForSlot(activity);
   }
   return null;
+}
+
+/** The whole cents that the task's limit and the day's have left, once the key's runs in flight have ended. */
+export function usdLeft(turn: Turn): number {
+  const ended = turn.state.tickets.filter(({ settled }) => settled);
+  const { usdToday } = turn.facts.get("usage", { day: dayOf(turn.now) });
+  const left = Math.min(
+    usdLimit(turn) - committedUsd(ended),
+    turn.config.limits.dailyUsd - usdToday - committedUsd(issuedToday(turn, ended)),
+  );
+  // A cent is held back, so that rounding cannot take the sum past a limit.
+  return (Math.floor(left * 100) - 1) / 100;
+}
+
+function issuedToday({ now }: Turn, tickets: readonly TicketRecord[]): TicketRecord[] {
+  return tickets.filter(({ at }) => startOfNextDay(at) === startOfNextDay(now));
 }

@@ -77,7 +77,7 @@ export function runCommands(turn: Turn, job: CommandsJob): JobProgress {
     waitsFor: (waiting) => (job.learns ? null : awaitHosts(turn, waiting)),
     capUsd: 0,
     findings: [],
-    tier: () => null,
+    tier: null,
     ticket: ({ id, hasDocker = false }) => ({
       // The acceptance sheet reports Docker use from the ledger, so a resent dispatch keeps the recorded
       // setting.

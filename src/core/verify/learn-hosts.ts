@@ -44,7 +44,7 @@ export function awaitHosts(turn: Turn, waiting: Pick<Job, "name" | "isOptional">
     isOptional: waiting.isOptional,
     capUsd: 0,
     findings: [],
-    tier: () => null,
+    tier: null,
     ticket: ({ id }) => ({
       ...termsForVerifying(config, { default: snapshot.repository.defaultBranch, base: branch }),
       id,

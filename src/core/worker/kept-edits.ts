@@ -7,6 +7,7 @@ import type { FileChange } from "../../ticket/result.ts";
 import { checkChange, isPermitted } from "../change/check-change.ts";
 import { ATTRIBUTES, checkLfs } from "../change/lfs.ts";
 import type { TicketRecord } from "../ledger/state.ts";
+import { digest } from "../review/diff.ts";
 import { runOf, type Settlement } from "../runs/job.ts";
 import { textsAbove } from "../runs/workspace.ts";
 import type { Turn } from "../turn/turn.ts";
@@ -20,9 +21,9 @@ export function keepEdits(
   subject: Subject,
   ticket: TicketRecord,
   changes: readonly FileChange[],
-): Pick<Settlement, "keptFiles"> {
-  const keptFiles = soundAmong(turn, subject, ticket.head, changes).length;
-  return keptFiles > 0 ? { keptFiles } : {};
+): Pick<Settlement, "keptFiles" | "keptDigest"> {
+  const kept = soundAmong(turn, subject, ticket.head, changes);
+  return kept.length > 0 ? { keptFiles: kept.length, keptDigest: digest(kept) } : {};
 }
 
 /** The newest edits that were kept since the job last succeeded, as far as they still serve this ticket. */

@@ -3,6 +3,7 @@ import type { CallResult, Result } from "../../ticket/result.ts";
 
 /** The oldest Action reports the time-out of a command or an agent only in these words. */
 const TIME_LIMIT = /the time limit of [\d.]+ minutes was reached|^The agent was stopped at the time limit/;
+const AT_CAP = /^(Claude|The agent) reached its cap of /;
 
 const RATE_LIMIT = /^The model provider is limiting requests \(429\)/;
 /** What each CLI says of a 400. */
@@ -19,12 +20,13 @@ function blameFor({ reason, resumeAt, usage }: Unreported): Partial<Unreported> 
   return RATE_LIMIT.test(reason) && resumeAt === undefined ? { cause: undefined } : {};
 }
 
-/** Gives any Action's result as the newest would have written it: with clean text, and its time-outs marked. */
+/** Gives any Action's result as the newest would have written it: with clean text, and its time-outs and caps marked. */
 export function asNewest(result: Result): Result {
   const timedOut = (text: string): { timedOut?: true } => (TIME_LIMIT.test(text) ? { timedOut: true } : {});
   const explained = (reason: string): { reason: string } => ({
     reason: cleanOutput(reason),
     ...timedOut(reason),
+    ...(AT_CAP.test(reason) && { atCap: true }),
   });
   switch (result.kind) {
     case "verify": {

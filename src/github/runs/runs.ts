@@ -13,6 +13,7 @@ import {
 import { nullOn } from "../client/failures.ts";
 import { readResult } from "./artifact.ts";
 import { findSecrets } from "./secrets.ts";
+import { type Job, jobSchema, readBreakdown } from "./steps.ts";
 import { withoutSecrets } from "./withhold.ts";
 
 const runSchema = z.object({
@@ -21,6 +22,7 @@ const runSchema = z.object({
   display_title: z.string(),
   event: z.string(),
   path: z.string(),
+  head_sha: z.string(),
   actor: restUser,
   status: z.string().nullable(),
   conclusion: z.string().nullable(),
@@ -32,13 +34,6 @@ const runSchema = z.object({
 type WorkflowRun = z.infer<typeof runSchema>;
 
 const runsSchema = z.object({ workflow_runs: z.array(runSchema) }).transform((page) => page.workflow_runs);
-
-const jobSchema = z.object({
-  name: z.string(),
-  conclusion: z.string().nullable(),
-  started_at: timestamp.nullable(),
-  completed_at: timestamp.nullable(),
-});
 
 const jobsSchema = z.object({ jobs: z.array(jobSchema) }).transform((page) => page.jobs);
 
@@ -134,6 +129,7 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
   const result = await readResult(context, ticket, run.id);
   const secrets = await findSecrets(context, result);
   const shown = await withoutSecrets(result, run.html_url);
+  const breakdown = result ? null : await readBreakdown(context, run, jobs);
   // Someone may have pressed Re-run while the jobs and the result were being read.
   const latest = await getRun(context, ticket, run.id);
   if (!latest) return null;
@@ -146,14 +142,11 @@ async function describe(context: Context, ticket: string, run: WorkflowRun): Pro
     minutes: jobs.reduce((sum, job) => sum + billedMinutes(job), 0),
     secrets,
     result: shown,
+    ...(breakdown && { breakdown }),
   };
 }
 
-function billedMinutes({
-  conclusion,
-  started_at: start,
-  completed_at: end,
-}: z.infer<typeof jobSchema>): number {
+function billedMinutes({ conclusion, started_at: start, completed_at: end }: Job): number {
   if (conclusion === "skipped" || start === null || end === null) return 0;
   return Math.max(Math.ceil((end - start) / 60_000), 1);
 }

@@ -69,7 +69,7 @@ function readAnswer(call: AgentCall, text: string): CallResult {
     );
   }
 
-  const usage = usageSchema.safeParse(answer.usage ?? {}).data;
+  const usage = usageSchema.omit({ metered: true }).safeParse(answer.usage ?? {}).data;
   if (!usage) {
     return failed(
       call,

@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { type CallResult, type CommandRun, type Usage, wentAsRequired } from "../../ticket/result.ts";
+import {
+  type CallResult,
+  type CommandRun,
+  type Usage,
+  MAX_UNPRICED,
+  wentAsRequired,
+} from "../../ticket/result.ts";
 import { isTestPath } from "../../ticket/test-paths.ts";
 import type { AgentCall, Trial } from "../../ticket/ticket.ts";
 import type { Store } from "../checkout/store.ts";
@@ -125,5 +131,9 @@ function addUsage(a: Usage, b: Usage): Usage {
     outputTokens: both(({ outputTokens }) => outputTokens),
     usd: a.usd === undefined || b.usd === undefined ? undefined : a.usd + b.usd,
     nominalUsd: both(({ nominalUsd, usd }) => nominalUsd ?? usd),
+    metered: (a.metered ?? b.metered) && {
+      usd: both(({ metered }) => metered?.usd) ?? 0,
+      unpriced: [...new Set([a, b].flatMap(({ metered }) => metered?.unpriced ?? []))].slice(0, MAX_UNPRICED),
+    },
   };
 }

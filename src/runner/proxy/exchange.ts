@@ -1,6 +1,7 @@
 /** One try at a request. Its reply is held back until it has content, so that a failure can be tried again unseen. */
 
 import type { ServerResponse } from "node:http";
+import type { Tokens } from "../../ticket/prices.ts";
 import type { Clock } from "../support/clock.ts";
 import { messageOf } from "../support/job.ts";
 import { refuse } from "../support/loopback.ts";
@@ -8,7 +9,7 @@ import { mask } from "../support/mask.ts";
 import { replyHeaders, requestIdIn } from "./headers.ts";
 import { SignInRefused } from "./providers.ts";
 import { type Refusal, refusalOf, statusOf } from "./refusals.ts";
-import { ERROR_EVENT, hasContent, isWhole, readReply, type Tokens } from "./replies.ts";
+import { ERROR_EVENT, hasContent, isWhole, readReply } from "./replies.ts";
 
 /** A CLI starts to watch for a stall only once its stream has opened. */
 const LONGEST_HOLD_MS = 15_000;

@@ -5,6 +5,7 @@ import type { Allowance } from "./allowance.ts";
 import { BackOff } from "./back-off.ts";
 import { type Exchange, exchange } from "./exchange.ts";
 import { requestHeaders } from "./headers.ts";
+import { type Order, orderIn } from "./order.ts";
 import { type SignIn, SignInRefused } from "./providers.ts";
 import type { Refusal } from "./refusals.ts";
 import { requestLine, waitLine } from "./request-log.ts";
@@ -41,6 +42,7 @@ export interface ProxyTerms {
 /** An agent's request, held whole so that it can be sent again. */
 interface Asked {
   readonly signIn: SignIn;
+  readonly order: Order;
   readonly bytes: number;
   readonly response: ServerResponse;
   /** The signal aborts when the agent hangs up, and so when the proxy closes. */
@@ -103,7 +105,14 @@ class Relay {
     const { signal } = hangUp;
     response.once("close", () => hangUp.abort());
     const outgoing = { path: request.url ?? "", headers: requestHeaders(request.headers), body };
-    const asked = { signIn, bytes: body.length, response, signal, send: () => signIn.send(outgoing, signal) };
+    const asked = {
+      signIn,
+      order: orderIn(outgoing.path, body),
+      bytes: body.length,
+      response,
+      signal,
+      send: () => signIn.send(outgoing, signal),
+    };
     try {
       if (COUNTS_TOKENS.test(outgoing.path)) return await this.#count(asked);
       const turn = this.queue.then(() => (response.destroyed ? undefined : this.#ask(asked)));
@@ -166,12 +175,12 @@ class Relay {
   }
 
   /** Charges for a try, and notes what came of it. */
-  #shouldTryAgain({ signIn, bytes, response, signal }: Asked, tried: Exchange): boolean {
+  #shouldTryAgain({ signIn, order, bytes, response, signal }: Asked, tried: Exchange): boolean {
     const { refusal, tokens, replyBytes } = tried;
     const isAbandoned = wasAbandoned(tried, signal);
     // A provider bills for what its model began, and not for what it turned away.
     if (!refusal || isAbandoned || response.headersSent)
-      this.#allowance.charge({ tokens, requestBytes: bytes, replyBytes, isTurn: !refusal });
+      this.#allowance.charge({ order, tokens, requestBytes: bytes, replyBytes, isTurn: !refusal });
 
     const obstacle = refusal && { refusal, signIn, wasAnswered: this.#answered > 0 };
     this.#stall = isAbandoned ? obstacle : null;

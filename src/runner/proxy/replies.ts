@@ -1,18 +1,14 @@
 /** Reads what the proxy must know out of a provider's reply: the tokens used, and any error. */
 
 import { z } from "zod";
+import type { Tokens } from "../../ticket/prices.ts";
 import { parseJson } from "../support/text.ts";
 import type { ProviderError } from "./refusals.ts";
 
-export interface Tokens {
-  /** This count leaves out the cached tokens. */
-  readonly input: number;
-  readonly cached: number;
-  readonly output: number;
-}
-
 const count = z.number().nonnegative().catch(0);
-const cachedPart = z.object({ cached_tokens: count }).catch({ cached_tokens: 0 });
+const cachedPart = z
+  .object({ cached_tokens: count, cache_write_tokens: count })
+  .catch({ cached_tokens: 0, cache_write_tokens: 0 });
 
 /** Anthropic counts cached tokens beside the input; OpenAI and Google count them within it. */
 const usageSchema = z
@@ -20,6 +16,7 @@ const usageSchema = z
     input_tokens: count,
     output_tokens: count,
     cache_creation_input_tokens: count,
+    cache_creation: z.object({ ephemeral_1h_input_tokens: count }).catch({ ephemeral_1h_input_tokens: 0 }),
     cache_read_input_tokens: count,
     input_tokens_details: cachedPart,
     prompt_tokens: count,
@@ -35,11 +32,14 @@ const usageSchema = z
       usage.input_tokens_details.cached_tokens +
       usage.prompt_tokens_details.cached_tokens +
       usage.cachedContentTokenCount;
-    const input =
-      usage.input_tokens + usage.cache_creation_input_tokens + usage.prompt_tokens + usage.promptTokenCount;
+    const written =
+      usage.input_tokens_details.cache_write_tokens + usage.prompt_tokens_details.cache_write_tokens;
+    const input = usage.input_tokens + usage.prompt_tokens + usage.promptTokenCount;
     return {
-      input: Math.max(0, input - within),
-      cached: within + usage.cache_read_input_tokens,
+      input: Math.max(0, input - within - written),
+      cacheRead: within + usage.cache_read_input_tokens,
+      cacheWrite: written + usage.cache_creation_input_tokens,
+      longCacheWrite: usage.cache_creation.ephemeral_1h_input_tokens,
       output:
         usage.output_tokens + usage.completion_tokens + usage.candidatesTokenCount + usage.thoughtsTokenCount,
     };
@@ -100,7 +100,9 @@ function eventsIn(text: string): string[] {
 function largest(a: Tokens, b: Tokens): Tokens {
   return {
     input: Math.max(a.input, b.input),
-    cached: Math.max(a.cached, b.cached),
+    cacheRead: Math.max(a.cacheRead, b.cacheRead),
+    cacheWrite: Math.max(a.cacheWrite, b.cacheWrite),
+    longCacheWrite: Math.max(a.longCacheWrite, b.longCacheWrite),
     output: Math.max(a.output, b.output),
   };
 }

@@ -5,10 +5,11 @@ const LONGEST_QUOTE = 200;
 /** The job's log line for one try, such as `Model request 3: 200, 1200 tokens in, 20 out, 2.1 s, req_1`. */
 export function requestLine(label: string, tried: Exchange, ms: number, wasAbandoned: boolean): string {
   const { status, tokens, requestId, refusal } = tried;
-  const cached = tokens?.cached ? ` (${tokens.cached} cached)` : "";
+  const cached = tokens?.cacheRead ? ` (${tokens.cacheRead} cached)` : "";
   const facts = [
     status ?? "no reply",
-    tokens && `${tokens.input + tokens.cached} tokens in${cached}, ${tokens.output} out`,
+    tokens &&
+      `${tokens.input + tokens.cacheRead + tokens.cacheWrite} tokens in${cached}, ${tokens.output} out`,
     seconds(ms),
     requestId && oneLine(requestId),
   ];

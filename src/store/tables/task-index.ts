@@ -1,9 +1,12 @@
 import { type Entry, eventSchema, type LedgerEvent } from "../../core/ledger/events.ts";
 import { fold } from "../../core/ledger/fold.ts";
-import type { OtherTask } from "../../core/model/facts.ts";
+import type { OtherTask, PastRun } from "../../core/model/facts.ts";
 import { type Key, keyColumns, keyId } from "../key.ts";
 import { type Database, inBatches } from "../schema.ts";
 import { isOnTopic, type Topic } from "../topics.ts";
+
+/** Enough for some dozens of tasks, and few enough that an estimate follows a change of model. */
+const RECENT_RUNS = 500;
 
 /** Questions that span the ledgers, answered without reading each one whole. It never writes. */
 export class TaskIndex {
@@ -85,6 +88,26 @@ export class TaskIndex {
       }
     }
     return tasks.sort((a, b) => b.startedAt - a.startedAt);
+  }
+
+  /** Among the last runs of the repository's newest other keys, those that did their work at a known cost. */
+  async runsBeside(key: Key): Promise<PastRun[]> {
+    const rows = await this.#db
+      .selectFrom("ledger")
+      .select(["number", "event"])
+      .where("repository", "=", key.repository)
+      .where("number", "!=", key.number)
+      .where(isOnTopic("settlements"))
+      .orderBy("number", "desc")
+      .orderBy("seq", "desc")
+      .limit(RECENT_RUNS)
+      .execute();
+    return rows.flatMap(({ number, event: json }) => {
+      const event = parseIfReadable(json);
+      return event?.type === "ticket.settled" && event.usdByRole
+        ? [{ key: number, usdByRole: event.usdByRole }]
+        : [];
+    });
   }
 
   /** A string that changes whenever the key's ledger does. */

@@ -282,7 +282,7 @@ export const offer: PlanOffer = {
   sizeLimit: 400,
   spent: { ...cost, usd: 1.87 },
   runs: 3,
-  agentRuns: 3,
+  estimate: { capUsd: 33.5, history: { low: 5.9, typical: 9.28, high: 14.1, runs: 41, tasks: 6 } },
 };
 
 export const sheet: Sheet = {

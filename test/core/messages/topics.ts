@@ -9,6 +9,8 @@ import * as checks from "../../../src/core/messages/checks.ts";
 import * as ci from "../../../src/core/messages/ci.ts";
 import * as commits from "../../../src/core/messages/commits.ts";
 import * as config from "../../../src/core/messages/config.ts";
+import * as estimate from "../../../src/core/messages/estimate.ts";
+import * as noResult from "../../../src/core/messages/no-result.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
 import * as hiddenText from "../../../src/core/messages/hidden-text.ts";
@@ -341,7 +343,22 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
       ],
       askComment: [["maintainer", runs.runLimitReached(100)]],
     }),
-    chapter(cost, { costDetails: [[the.spending]] }),
+    chapter(cost, {
+      costDetails: [[the.spending]],
+      assumedCost: [[{ ...the.offer.spent, assumedUsd: 1.4, unpriced: ["team-large"] }]],
+    }),
+    chapter(estimate, { estimateLine: [[the.offer.estimate], [{ capUsd: 13, history: null }]] }),
+    chapter(noResult, {
+      noResult: [
+        ["startup_failure", { at: "start", step: null }],
+        ["failure", { at: "queue", step: null }],
+        ["cancelled", { at: "queue", step: null }],
+        ["failure", { at: "set-up", step: "Set up Node" }],
+        ["failure", { at: "action-and-upload", step: "Upload the result" }],
+        ["cancelled", { at: "unknown", step: "Run the ticket" }],
+        ["failure", undefined],
+      ],
+    }),
     chapter(pushProtection, {
       secretRemoved: [[["GITHUB_PERSONAL_ACCESS_TOKEN"]]],
       runHoldsSecret: [[["STRIPE_LIVE_KEY"]]],
@@ -383,7 +400,13 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   runs: [
     chapter(runs, {
       forEndedWork: [[runs.RAISE_THE_LIMIT]],
-      noResult: [["failure"]],
+      tooMuchWork: [["Building s1", [the.settled("failed", "The agent reached its cap of $4.")]]],
+      resultLost: [
+        [
+          "Building s1",
+          [the.settled("outage", noResult.noResult("failure", { at: "upload", step: "Upload" }))],
+        ],
+      ],
       callFailed: [["reviewer", "tests", "It answered in prose."]],
       invalidReport: [["builder", "builder", "✖ Invalid input: expected string\n  → at summary"]],
       running: [["Building s1", [refused], the.RUN_URL]],

@@ -93,6 +93,7 @@ const BY_KEY: { [Key in keyof Settings]-?: [Settings[Key], Next][] } = {
   caches: [[["~/.npm"], merges()]],
   agent: [["codex", merges()]],
   models: [[{ large: "another" }, merges()]],
+  prices: [[{ opus: { input: 1, output: 5 } }, merges()]],
   roles: [[{ reviewer: { tier: "small" } }, merges()]],
   process: [["auto", merges()]],
   // This counts only where code chooses the reviewers, which panel-size.test.ts shows.

@@ -191,6 +191,7 @@ export class Scene {
       case "ownIssues":
       case "footprints":
       case "otherTasks":
+      case "pastRuns":
       case "lessons":
         return [];
       default:

@@ -7,11 +7,13 @@ const { string, boolean, array, object } = z;
 const cost = object({
   inputTokens: z.number(),
   outputTokens: z.number(),
-  /** The dollars that agents reported. `isComplete` is false if any did not know its cost. */
+  /** The dollars that are known. `isComplete` is false if there may be more. */
   usd: z.number(),
   isComplete: boolean(),
   /** What the limits count in place of the unknown part. It is never shown as a cost. */
   assumedUsd: z.number().optional(),
+  /** The models whose tokens are in `assumedUsd` for want of a price. */
+  unpriced: array(string()).optional(),
   minutes: z.number(),
 });
 
@@ -45,6 +47,16 @@ export const runEvents = [
     head: string(),
     tier: stored.tier.nullable(),
     capUsd: z.number(),
+    /** What the run's calls are priced by. The model is null if a custom agent chooses its own. */
+    calls: array(
+      object({
+        name: string(),
+        role: string(),
+        tier: stored.tier,
+        model: string().nullable(),
+        isBuiltIn: boolean(),
+      }),
+    ).optional(),
     /** The run's time limit. Where it is absent, the limit is 30 minutes. */
     minutes: z.number().optional(),
     /** Set if the config let verification use Docker when the ticket was issued. */
@@ -95,6 +107,14 @@ export const runEvents = [
     leftOut: array(string()).optional(),
     /** How many of the run's unfinished files the next attempt may start from. */
     keptFiles: z.int().optional(),
+    /** A digest of those files, which shows whether the next attempt has come any further. */
+    keptDigest: string().optional(),
+    /** A cap on dollars or turns stopped an agent. */
+    atCap: boolean().optional(),
+    /** The Action ran, and its result could not be uploaded. */
+    isResultLost: boolean().optional(),
+    /** What each role's calls cost together, if the run did its work and its cost is known. */
+    usdByRole: z.record(string(), z.number()).optional(),
     url: string().nullable(),
     cost,
   }),

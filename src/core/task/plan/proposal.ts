@@ -16,6 +16,7 @@ import { reviewOfPlan } from "../model/plan-review.ts";
 import { modeOf, type Task } from "../model/task.ts";
 import { looseContracts } from "./check-plan.ts";
 import { dropSlice } from "./drop-slices.ts";
+import { estimateFor } from "./estimate.ts";
 import { existingSubIssues } from "./facts.ts";
 import { handOver } from "./handover.ts";
 import { overlapsWith } from "./overlaps.ts";
@@ -131,6 +132,6 @@ function planComment(
     sizeLimit: sizeLimit(turn),
     spent: totalCost(state.tickets),
     runs: state.tickets.length,
-    agentRuns: state.tickets.filter(({ tier }) => tier !== null).length,
+    estimate: estimateFor(turn, plan, merged),
   });
 }

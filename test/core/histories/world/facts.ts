@@ -85,6 +85,7 @@ export function lookUp(world: World, { kind, query }: FactRequest): unknown {
     case "subIssues":
     case "footprints":
     case "otherTasks":
+    case "pastRuns":
     case "guardedPaths":
     case "guardedTests":
     case "lessons":
