@@ -72,7 +72,27 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
     expect(model.requests[1]?.toolResults[0]).toContain("A shopping cart.");
   });
 
-  test("Codex reads with no shell, even without isolation, and reports no dollars", async () => {
+  test("Codex takes its tier's effort and the standard service, and both agents' models have a price", async () => {
+    await using origin = await startOrigin({ "README.md": "A shopping cart.\n" });
+    await using model = await scripted();
+    const calls = (["codex", "claude"] as const).flatMap((agent) =>
+      (["small", "medium", "large"] as const).map((tier) => ({ name: `${agent}-${tier}`, agent, tier })),
+    );
+    const { result } = await run(origin, model, calls);
+
+    expect(result.calls).toMatchObject(calls.map(() => ({ usage: { metered: { unpriced: [] } } })));
+    expect(result.calls.filter(({ usage }: any) => usage.metered.usd !== usage.nominalUsd)).toEqual([]);
+    const asked = model.requests.map(({ body }) => JSON.parse(body)).filter(({ reasoning }) => reasoning);
+    expect(new Set(asked.map((body) => [body.model, body.reasoning.effort, body.service_tier]))).toEqual(
+      new Set([
+        ["gpt-6-luna", "low", undefined],
+        ["gpt-6.2-sol", "medium", undefined],
+        ["gpt-6.3-astra", "medium", undefined],
+      ]),
+    );
+  });
+
+  test("Codex reads with no shell, even without isolation, and is priced by the proxy", async () => {
     await using origin = await startOrigin({ "README.md": "A shopping cart.\n" });
     await using model = await scripted(
       readMe,
@@ -92,7 +112,12 @@ describeInNetns("the real Claude Code and Codex CLIs", import.meta.url, () => {
         name: "call",
         outcome: "reported",
         ...done,
-        usage: { inputTokens: 700, outputTokens: 140, nominalUsd: 0.0056 },
+        usage: {
+          inputTokens: 700,
+          outputTokens: 140,
+          nominalUsd: expect.closeTo(0.0112, 6),
+          metered: { usd: expect.closeTo(0.0112, 6), unpriced: [] },
+        },
       },
     ]);
     expect(JSON.parse(model.requests[0]?.body ?? "")).toMatchObject({

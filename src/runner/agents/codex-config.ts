@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { LIST_PRICES, rateOf } from "../../ticket/prices.ts";
 import type { AgentCall } from "../../ticket/ticket.ts";
 import { VENDORS } from "../../ticket/vendors.ts";
 import { runProcess } from "../support/process.ts";
@@ -24,6 +25,9 @@ const FEATURES_OFF = [
   "view_image",
 ];
 
+/** Codex's own default is low even for the large model, and a high effort would take its reviews to their cap. */
+const EFFORTS = { small: "low", medium: "medium", large: "medium" } as const;
+
 const HOW_TO_READ =
   "You have no shell, and your working directory is empty. Read the repository with the tools list_files, read_file and search of the MCP server named repository.";
 
@@ -45,7 +49,9 @@ export async function codexConfig(
     web_search: "disabled",
     "analytics.enabled": false,
     "agents.enabled": false,
-    ...(call.effort === null ? {} : { model_reasoning_effort: call.effort }),
+    ...effortOf(call),
+    // Left to itself, Codex asks for the dearer priority tier for some models, which a project may bar.
+    service_tier: "default",
     ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
 
     // These settings keep the workspace's settings, hooks, MCP servers, skills and AGENTS.md files from
@@ -77,6 +83,12 @@ export async function codexConfig(
     ...Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`),
     ...skills.map((path) => `[[skills.config]]\npath = ${JSON.stringify(path)}\nenabled = false\n`),
   ].join("");
+}
+
+/** A model that is not listed may take no effort at all, so it gets only one that the config sets. */
+function effortOf({ effort, model, tier }: AgentCall): { model_reasoning_effort?: string } {
+  if (effort === null && model !== null && !rateOf(model, LIST_PRICES)) return {};
+  return { model_reasoning_effort: effort ?? EFFORTS[tier] };
 }
 
 /** Codex loads a workspace's skill when the prompt holds `$name`, and has no switch for all of them at once. */
