@@ -110,7 +110,7 @@ async function runTicket(
   try {
     const isolation = await chooseIsolation({ job, ticket, scratchDir, signal, wire });
     const work: Work = { job, ticket, scratchDir, signal, isolation };
-    const common = { ...envelope(job), head: ticket.head };
+    const common = { ...envelope(job), head: ticket.head, isIsolated: isolation.isOn };
     const result: Result =
       ticket.kind === "agent"
         ? {

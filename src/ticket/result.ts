@@ -101,6 +101,9 @@ export const commandRunSchema = z.object({
 
 const common = { version: z.literal(RESULT_VERSION), ticket: z.string() };
 
+/** Whether the work ran under bubblewrap. Code that did not could forge this, so only `doctor` reads it. */
+const isIsolated = z.boolean().optional();
+
 export const resultSchema = z.discriminatedUnion("kind", [
   z.object({
     ...common,
@@ -112,6 +115,9 @@ export const resultSchema = z.discriminatedUnion("kind", [
     leftOut: z.array(leftOut).max(MAX_LEFT_OUT).optional(),
     /** How the ticket's trial went on these changes. The agent could have forged it, so it verifies nothing. */
     trial: z.array(commandRunSchema).optional(),
+    /** The `setup` command that failed, if one did. The agents ran all the same. */
+    failedSetup: commandRunSchema.optional(),
+    isIsolated,
     /** Set if the ticket had images and the agents got them. An older Action drops them in silence. */
     hasImages: z.boolean().optional(),
     /** Set if the ticket had `network`. */
@@ -122,6 +128,7 @@ export const resultSchema = z.discriminatedUnion("kind", [
     kind: z.literal("verify"),
     head: commitSha,
     commands: z.array(commandRunSchema),
+    isIsolated,
     /** What the ticket's `hunkSearch` found. It decides nothing, so a malformed list is only dropped. */
     hunks: z.array(triedHunk).max(MAX_HUNKS).optional().catch(undefined),
     /** Those of the ticket's `onBase` commands that exited 0 there. */

@@ -122,6 +122,7 @@ test("from an empty folder, through registration, init and doctor, to a gated pu
   await follow("label");
   const after = await slicewise(["doctor", gitUrl, "--run"], {}, data);
   expect(after.stdout).toMatch(/ok +run +verify `npm test` passed\.\n\n\d+ passed, 0 warned, 0 failed\.$/);
+  expect(after.stdout).toMatch(/as builder: It gave a valid report.*as scout: It gave a valid report/s);
   expect(after.exitCode).toBe(0);
 
   const api = (path: string, init = {}, { token } = maintainer) =>

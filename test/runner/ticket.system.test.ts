@@ -20,6 +20,7 @@ test("a ticket runs, and leaves nothing behind", async () => {
     ticket: "t1",
     kind: "agent",
     head: origin.head,
+    isIsolated: false,
     calls: [{ name: "call", outcome: "reported", report: {}, usage: {} }],
     changes: [],
   });

@@ -435,11 +435,25 @@ test("under a restricted network, --run learns the hosts and then runs with them
   });
   const files = await installedFiles("verify: 'true'\nnetwork: { mode: restricted }");
   const { doctor } = await startPatient({ files }, { executeRun: jobs.execute });
-  expect((await doctor({ repository: REPO, poll: true, run: true })).run).toMatch(
+  expect((await doctor({ repository: REPO, poll: true, run: true, models: false })).run).toMatch(
     /^ok: .* learned these hosts: registry\.test\. \nok: .*\nwarn: .* refused cdn\.test\..*\nnetwork:\n/,
   );
   expect(jobs.runs.map(({ ticket }) => ticket.network)).toEqual([
     { mode: "learning" },
     { mode: "restricted", hosts: ["registry.test"] },
+    { mode: "restricted", hosts: ["registry.test"] },
   ]);
+
+  jobs.traffic = ({ ticket }) => ({
+    asksFor: ticket.network?.mode === "learning" ? [] : ["cdn.test"],
+    isNeeded: true,
+  });
+  expect((await doctor({ repository: REPO, poll: true, run: true })).run).toMatch(
+    /\nfail: verify `true` exited with 1.*refused cdn\.test.*allow:.*cdn\.test/s,
+  );
+  expect(jobs.runs).toHaveLength(8);
+  expect(
+    jobs.runs.filter(({ ticket }) => !ticket.network),
+    "the models' runs are restricted too",
+  ).toEqual([]);
 });

@@ -4,14 +4,16 @@ import { repositoryNameIn } from "../support/repository-name.ts";
 
 const NOTES = `
 It signs in as the App, with the variables of \`slicewise serve\`, so run it where the server runs.
-It exits with 1 if any check fails. Only --run changes anything on GitHub: it starts one workflow run.`;
+It exits with 1 if any check fails. Only --run changes anything on GitHub: it starts a few workflow runs,
+and makes a branch that it deletes again.`;
 
 export function addDoctorCommand(program: Command): void {
   const command = program
     .command("doctor")
     .description("check the App and its repositories, and say how to fix what is wrong")
     .argument("[repository]", "OWNER/NAME; by default, every one that has the App", readRepository)
-    .option("--run", "also try the repository's setup and verify commands in Actions, with no model")
+    .option("--run", "also try the App's writes, the repository's commands and each model, for a few cents")
+    .option("--no-models", "with --run, call no model")
     .option("--poll", "the server runs with --poll, so skip the checks of webhooks")
     .option("--json", "print { ok, checks } as JSON")
     .addHelpText("after", NOTES);

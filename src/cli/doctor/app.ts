@@ -1,7 +1,9 @@
 /** The App's own settings, and whether its webhooks arrive. */
 
+import { setTimeout } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 import { z } from "zod";
+import { SECOND } from "../../core/model/time.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { settingsUrl, WEBHOOK_PATH } from "../register/addresses.ts";
 import { APP_FILE } from "../register/manifest.ts";
@@ -9,6 +11,8 @@ import type { Session } from "./sign-in.ts";
 import { fail, ok, orElse, type Verdict, warn } from "./verdict.ts";
 
 const RECENT_DELIVERIES = 30;
+/** GitHub sends a webhook, and lists it, some seconds after the event. */
+const LOOKS_FOR_DELIVERY = 5;
 const LEVELS = ["read", "write", "admin"];
 /** GitHub may want these of an App that joins a merge queue, or that is a required check's source. */
 const MAY_NEED_WRITE = ["merge_queues", "statuses"];
@@ -40,8 +44,17 @@ const hookSchema = z.object({
 });
 
 const deliveriesSchema = z.array(
-  z.object({ event: z.string(), status: z.string(), status_code: z.int(), delivered_at: z.string() }),
+  z.object({
+    guid: z.string(),
+    event: z.string(),
+    status: z.string(),
+    status_code: z.int(),
+    delivered_at: z.string(),
+    repository_id: z.int().nullish(),
+  }),
 );
+
+type Delivery = z.infer<typeof deliveriesSchema>[number];
 
 export async function readApp(session: Session): Promise<App> {
   const app = appSchema.parse((await (await session.client()).apps.getAuthenticated()).data);
@@ -122,12 +135,43 @@ export async function checkWebhook(octokit: Octokit, app: App): Promise<readonly
 }
 
 export async function checkDeliveries(octokit: Octokit, app: App): Promise<Verdict> {
-  const reply = await nullOn([404], octokit.apps.listWebhookDeliveries({ per_page: RECENT_DELIVERIES }));
-  const isAccepted = ({ status_code: code }: { status_code: number }): boolean => code >= 200 && code < 300;
+  return judgeDeliveries(await listDeliveries(octokit, RECENT_DELIVERIES), app);
+}
+
+/** Returns a check of the webhooks that GitHub sends about a repository from now on. */
+export async function watchDeliveries(
+  session: Session,
+  app: App,
+  repositoryId: number,
+): Promise<() => Promise<Verdict>> {
+  // The App's token lasts ten minutes, and a run may take longer.
+  const list = async (): Promise<Delivery[]> => listDeliveries(await session.client(), 100);
+  const earlier = new Set((await list()).map(({ guid }) => guid));
+  return async () => {
+    let sent: Delivery[] = [];
+    for (let look = 0; look < LOOKS_FOR_DELIVERY && sent.length === 0; look++) {
+      await setTimeout(look * SECOND);
+      sent = (await list()).filter(
+        ({ guid, repository_id: id }) => id === repositoryId && !earlier.has(guid),
+      );
+    }
+    return judgeDeliveries(sent, app);
+  };
+}
+
+async function listDeliveries(octokit: Octokit, most: number): Promise<Delivery[]> {
+  const reply = await nullOn([404], octokit.apps.listWebhookDeliveries({ per_page: most }));
   // GitHub pings a new App before its server can know the secret.
-  const deliveries = deliveriesSchema
+  return deliveriesSchema
     .parse(reply?.data ?? [])
     .filter((delivery) => delivery.event !== "ping" || isAccepted(delivery));
+}
+
+function isAccepted({ status_code: code }: Delivery): boolean {
+  return code >= 200 && code < 300;
+}
+
+function judgeDeliveries(deliveries: readonly Delivery[], app: App): Verdict {
   const [latest] = deliveries;
   if (!latest) {
     const fix = `Check that the webhook is active at ${app.settingsUrl}. Then comment on an issue, and run this again.`;

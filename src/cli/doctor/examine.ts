@@ -14,6 +14,8 @@ export interface DoctorOptions {
   /** By default, every repository that has the App is checked. */
   readonly repository?: string | undefined;
   readonly run?: boolean;
+  /** Whether `run` also calls the models, as it does by default. */
+  readonly models?: boolean;
   readonly poll?: boolean;
   /** Hears what a check that takes long is waiting for. */
   readonly onStep?: (step: string) => void;
@@ -24,7 +26,7 @@ export async function* examine(
   folder: string,
   options: DoctorOptions,
 ): AsyncGenerator<Diagnosis> {
-  const { repository, run = false, poll = false, onStep = () => undefined } = options;
+  const { repository, run = false, models = true, poll = false, onStep = () => undefined } = options;
   let session: Session | undefined;
   let app: App;
   try {
@@ -62,7 +64,7 @@ export async function* examine(
         : fail("The App is installed on no repository.", `Install it at ${app.installUrl}.`);
     });
   }
-  for (const name of names) yield* examineRepository(session, app, name, { run, onStep });
+  for (const name of names) yield* examineRepository(session, app, name, { run, models, onStep });
 }
 
 const installationsSchema = z.array(

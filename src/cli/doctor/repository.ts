@@ -22,8 +22,8 @@ import { readBranch } from "./protection.ts";
 import { reach } from "./reach.ts";
 import type { Session } from "./sign-in.ts";
 import { baseOf, readFile, type Target } from "./target.ts";
-import { tryCommands } from "./trial.ts";
 import { diagnose, type Diagnosis, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
+import { type PathOptions, tryWholePath } from "./whole-path.ts";
 import { checkWorkflow, jobsIn } from "./workflow.ts";
 import { checkWorkspace } from "./workspace.ts";
 
@@ -31,7 +31,7 @@ export async function* examineRepository(
   session: Session,
   app: App,
   name: string,
-  { run, onStep }: { readonly run: boolean; readonly onStep: (step: string) => void },
+  { run, ...options }: Omit<PathOptions, "canRun"> & { readonly run: boolean },
 ): AsyncGenerator<Diagnosis> {
   let reached: Target | undefined;
   yield* await diagnose(name, "installation", async () => {
@@ -80,11 +80,8 @@ export async function* examineRepository(
   yield* await diagnose(name, "ci", () => checkCi(target, config));
   yield* await diagnose(name, "deploys", () => remindOfDeploys(target));
   if (!run) return;
-  yield* await diagnose(name, "run", () =>
-    needed.some(({ status }) => status === "fail")
-      ? skip("Not tried, since it needs the config, the workflow and the Action.")
-      : tryCommands(target, config, onStep),
-  );
+  const canRun = needed.every(({ status }) => status !== "fail");
+  yield* tryWholePath(session, name, target, config, { ...options, canRun });
 }
 
 async function checkBase(target: Target, config: Config): Promise<readonly Verdict[]> {

@@ -1,39 +1,32 @@
-/** `doctor --run`: verifies the base branch, with tickets that are sent and read back by the server's own code. */
+/** Runs the repository's commands on the base branch: in the `verify` job, and as a builder's job does. */
 
-import { randomBytes } from "node:crypto";
-import { setTimeout } from "node:timers/promises";
 import { isRestricted } from "../../core/config/network.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { linesToAllow } from "../../core/messages/network.ts";
 import type { Run } from "../../core/model/facts.ts";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { forLearning, hostsLearnedIn, refusalsIn, unlistedIn, withNetwork } from "../../core/runs/network.ts";
-import { termsForVerifying } from "../../core/runs/terms.ts";
+import { termsForBuilding, termsForVerifying } from "../../core/runs/terms.ts";
 import { baseHints } from "../../core/task/build/base-hints.ts";
-import { Refusal } from "../../github/errors.ts";
-import type { RepositoryClient } from "../../github/github.ts";
 import type { NetworkReport } from "../../ticket/network.ts";
-import type { CommandRun } from "../../ticket/result.ts";
-import type { Ticket, VerifyTicket } from "../../ticket/ticket.ts";
-import { printable } from "../support/terminal.ts";
-import { readBranch } from "./protection.ts";
-import { baseOf, type Target } from "./target.ts";
-import { fail, ok, type Verdict, warn } from "./verdict.ts";
+import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
+import type { AgentTicket, VerifyTicket } from "../../ticket/ticket.ts";
+import { RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
+import {
+  type Bench,
+  type Ending,
+  failIn,
+  logOf,
+  newTicketId,
+  runTicket,
+  whyNoWork,
+  WITHHELD,
+} from "./trial-run.ts";
+import { REMOVE_TRIAL_FILE, SHELL_BUILDER, TRIAL_FILE } from "./trial-task.ts";
+import { fail, ok, skip, type Verdict, warn } from "./verdict.ts";
 import { type SpecialFiles, specialFiles } from "./workspace.ts";
 
-/** The run is awaited for this long beyond the ticket's own time limit. */
-const EXTRA_MINUTES = 15;
-const LONGEST_PAUSE = 10 * SECOND;
-/** GitHub's lists lag, so a finished run's result may take a few looks to show. */
-const LOOKS_FOR_RESULT = 3;
-const FAILED_READS_IN_A_ROW = 5;
 const OUTPUT_LINES = 15;
-const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
-const STEPS: Record<Run["status"], string> = {
-  queued: "Waiting for a runner",
-  running: "The commands are running",
-  completed: "Waiting for the run's result",
-};
+const SAME_STEPS = `Give the job \`agent\` in ${WORKFLOW_PATH} the toolchain steps, services and variables that \`verify\` has.`;
 
 /** What may explain why a command fails. */
 interface Setting extends SpecialFiles {
@@ -42,118 +35,115 @@ interface Setting extends SpecialFiles {
 
 const PLAIN: Setting = { config: DEFAULT_CONFIG, submodules: [], lfsPatterns: [] };
 
-export async function tryCommands(
-  target: Target,
-  config: Config,
-  onStep: (step: string) => void,
-): Promise<Verdict[]> {
-  const branches = { default: target.repository.default_branch, base: baseOf(target, config) };
-  const branch = await readBranch(target, branches.base);
-  if (!branch) return [fail(`The branch ${branches.base} has no commit.`, "Push one.")];
-  const newTicket = (): VerifyTicket => ({
-    ...termsForVerifying(config, branches),
-    // The id names no issue, unlike that of a task's ticket, so a running server ignores the run.
-    id: `doctor-${randomBytes(6).toString("hex")}`,
-    kind: "verify",
-    head: branch.commit.sha,
-    commands: config.verify,
-    proof: null,
-  });
-  const judge = async (run: Run): Promise<Verdict[]> =>
-    judgeRun(run, { config, ...(await specialFiles(target, branch.commit.sha)) });
+export interface TriedCommands {
+  readonly inVerifyJob: readonly Verdict[];
+  readonly inAgentJob: readonly Verdict[];
+  readonly endings: readonly Ending[];
+}
+
+export async function tryCommands(bench: Bench, onStep: (step: string) => void): Promise<TriedCommands> {
+  const { target, config, branches, head } = bench;
+  const setting = { config, ...(await specialFiles(target, head)) };
+  const judge = (ending: Ending): Verdict[] =>
+    ending.run ? judgeRun(ending.run, setting) : [ending.failure];
 
   // The server's store may be out of reach, so the hosts are learned anew, by the same kind of run.
   let learned: string[] = [];
   const lead: Verdict[] = [];
   if (isRestricted(config)) {
-    const open = await runTicket(target, forLearning(newTicket()), onStep);
-    if (Array.isArray(open)) return open;
-    const verdicts = await judge(open);
-    if (open.result?.kind !== "verify" || verdicts.some(({ status }) => status === "fail")) return verdicts;
-    learned = hostsLearnedIn(open.result.network);
+    const open = await runTicket(target, forLearning(verifyTicket(bench)), onStep);
+    const verdicts = judge(open);
+    if (open.run?.result?.kind !== "verify" || verdicts.some(({ status }) => status === "fail")) {
+      const untried = skip("Not tried, since it needs the hosts that a passing `run` learns.");
+      return { inVerifyJob: verdicts, inAgentJob: [untried], endings: [open] };
+    }
+    learned = hostsLearnedIn(open.run.result.network);
     lead.push(ok(`An open run on ${branches.base} learned these hosts: ${learned.join(", ") || "none"}.`));
   }
-  const run = await runTicket(target, withNetwork(newTicket(), config, learned), onStep);
-  return [...lead, ...(Array.isArray(run) ? run : await judge(run))];
+  const [verified, built] = await Promise.all([
+    runTicket(target, withNetwork(verifyTicket(bench), config, learned), onStep),
+    runTicket(target, withNetwork(builderTicket(bench), config, learned)),
+  ]);
+  return {
+    inVerifyJob: [...lead, ...judge(verified)],
+    inAgentJob: built.run ? judgeAgentJob(built.run, verified.run, setting) : [built.failure],
+    endings: [verified, built],
+  };
 }
 
-/** Gives the finished run, or else why there is none. */
-async function runTicket(
-  { client, repository }: Target,
-  ticket: Ticket,
-  onStep: (step: string) => void,
-): Promise<Run | Verdict[]> {
-  const minutes = ticket.timeoutMinutes + EXTRA_MINUTES;
-  const runs = `${repository.html_url}/actions`;
-
-  const receipt = await client
-    .send({ kind: "dispatch", ticket, ref: repository.default_branch }, ticket.id)
-    .catch((error: unknown) => {
-      if (error instanceof Refusal) return error;
-      throw error;
-    });
-  if (receipt instanceof Refusal) {
-    const fix = receipt.secrets
-      ? "Take it out of the config's commands, and revoke it if it is real."
-      : `Check that ${repository.html_url}/settings/actions lets this App run workflows.`;
-    return [fail(`GitHub refused to start the workflow: ${receipt.message}`, fix)];
-  }
-  console.error(printable(`Waiting for ${receipt.url ?? `the run at ${runs}`}`));
-  const run = await follow(client, ticket.id, receipt.id ? Number(receipt.id) : null, { minutes, onStep });
-  if (run) return run;
-  return [
-    fail(
-      `The run did not end in ${minutes} minutes.`,
-      `See ${runs}. If it is still queued, no runner fits the job's \`runs-on\`.`,
-    ),
-  ];
+function verifyTicket({ config, branches, head }: Bench): VerifyTicket {
+  const terms = termsForVerifying(config, branches);
+  return { ...terms, id: newTicketId(), kind: "verify", head, commands: config.verify, proof: null };
 }
 
-async function follow(
-  client: RepositoryClient,
-  ticket: string,
-  runId: number | null,
-  { minutes, onStep }: { minutes: number; onStep: (step: string) => void },
-): Promise<Run | null> {
-  const startedAt = Date.now();
-  let [looksLeft, failures] = [LOOKS_FOR_RESULT, 0];
-  let status: Run["status"] = "queued";
-  onStep(STEPS[status]);
-  while (Date.now() - startedAt < minutes * MINUTE) {
-    await setTimeout(Math.min(SECOND + (Date.now() - startedAt) / 10, LONGEST_PAUSE));
-    try {
-      const run = await client.run(ticket, runId);
-      if (run?.status === "completed" && ((run.result && run.jobs.length > 0) || --looksLeft === 0))
-        return run;
-      if (run && run.status !== status) onStep(STEPS[run.status]);
-      status = run?.status ?? status;
-      failures = 0;
-    } catch (error) {
-      if (++failures === FAILED_READS_IN_A_ROW) throw error;
-    }
-  }
-  return null;
+/** As in a task, an agent's job tries no command where verification needs Docker. */
+function builderTicket({ config, branches, head }: Bench): AgentTicket {
+  const trial = { commands: [REMOVE_TRIAL_FILE, ...(config.docker ? [] : config.verify)], proof: null };
+  const terms = termsForBuilding(config, branches);
+  return { ...terms, id: newTicketId(), kind: "agent", head, calls: [SHELL_BUILDER], trial };
 }
 
-export function judgeRun({ url, conclusion, result, secrets }: Run, setting: Setting = PLAIN): Verdict[] {
-  const readLog = `Read its log at ${url}.`;
-  if (result?.kind === "error" || result?.kind === "malformed") {
-    return [
-      fail(secrets.length === 0 ? result.reason : `The run could not start its work. ${WITHHELD}`, readLog),
-    ];
-  }
-  if (result?.kind !== "verify") {
-    const causes = "A toolchain step may have failed, or the account may be out of Actions minutes.";
-    return [fail(`The run ended in ${conclusion ?? "a rerun"}, with no result.`, `${readLog} ${causes}`)];
-  }
+export function judgeRun(run: Run, setting: Setting = PLAIN): Verdict[] {
+  const { url, conclusion, result, secrets } = run;
+  if (result?.kind !== "verify") return [whyNoWork(run)];
   const verdicts = result.commands.map((command) =>
     judgeCommand(command, setting, url, secrets.length === 0),
   );
   // As for a task, the result counts only if GitHub agrees with it.
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
-    verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, readLog));
+    verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, logOf(run)));
   }
   return [...verdicts, ...(secrets.length === 0 ? judgeRefusals(result.network) : [])];
+}
+
+/** What went wrong in `verified` too is not said twice. What went wrong here alone is the job's fault. */
+export function judgeAgentJob(run: Run, verified: Run | null, setting: Setting = PLAIN): Verdict[] {
+  const { url, result, secrets } = run;
+  if (result?.kind !== "agent") return [whyNoWork(run)];
+  const mayQuote = secrets.length === 0;
+  const [call] = result.calls;
+  const other = verified?.result?.kind === "verify" ? verified.result : null;
+  const runs = result.failedSetup ? [result.failedSetup] : (result.trial ?? []);
+  const failed = runs.filter((each) => !wentAsRequired(each));
+  const failedThere = (other?.commands ?? []).filter((each) => !wentAsRequired(each));
+
+  const problems = failed
+    .filter(({ stage, command }) => !failedThere.some((it) => it.stage === stage && it.command === command))
+    .map((each) => {
+      const { summary, fix } = judgeCommand(each, setting, url, mayQuote);
+      return fail(summary, other && failedThere.length === 0 ? `${SAME_STEPS} ${logOf(run)}` : (fix ?? ""));
+    });
+  if (call?.outcome !== "reported") {
+    const reason = call && mayQuote ? call.reason : "A builder's call could not start.";
+    problems.push(failIn(reason, logOf(run)));
+  }
+  if (mayQuote && !refusalsIn(other?.network)) problems.push(...judgeRefusals(result.network));
+  if (problems.some(({ status }) => status === "fail")) return problems;
+  if (failed.length > 0) return [skip("What fails under `run` fails in a builder's job too.")];
+  if (result.trial) {
+    const passed = setting.config.docker ? "`setup` passed" : "The commands passed";
+    return [ok(`${passed} in a builder's job, and its edit was collected.`), ...problems];
+  }
+  const fix = result.changes.length > 0 ? RUN_INIT : `Have git not ignore a file named ${TRIAL_FILE}.`;
+  return [warn("A builder's job started, but did not say whether the commands pass there.", fix)];
+}
+
+/** Whether the jobs that did their work were isolated. One that must be, and cannot, fails by itself. */
+export function judgeIsolation(endings: readonly Ending[]): Verdict[] {
+  const results = endings.flatMap(({ run }) =>
+    run?.result?.kind === "verify" || run?.result?.kind === "agent" ? run.result : [],
+  );
+  return results.map(({ kind, isIsolated }) => {
+    const job = `The job \`${kind}\``;
+    if (isIsolated) return ok(`${job} ran isolated.`);
+    if (isIsolated === undefined)
+      return warn(`${job} has an Action too old to say if it was isolated.`, RUN_INIT);
+    const risk = kind === "agent" ? "read any key that the job is given" : "forge its result";
+    return warn(
+      `${job} ran without isolation, so the repository's code can ${risk}.`,
+      "Remove the variable SLICEWISE_ISOLATION, and use a Linux runner with bubblewrap and unprivileged user namespaces.",
+    );
+  });
 }
 
 function judgeRefusals(report: NetworkReport | undefined): Verdict[] {

@@ -45,7 +45,7 @@ export async function diagnose(
   return [verdicts].flat().map((verdict) => ({ subject, check, ...verdict }));
 }
 
-function uncheckable(error: unknown): Verdict {
+export function uncheckable(error: unknown): Verdict {
   if (error instanceof z.ZodError) {
     const summary = `GitHub's reply is not in the documented form: ${z.prettifyError(error)}`;
     return fail(summary, "Check GITHUB_API_URL, and any proxy between here and GitHub.");

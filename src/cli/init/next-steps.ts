@@ -116,7 +116,8 @@ export function stepsOnGitHub(
     },
     {
       id: "doctor",
-      title: "Where the server runs, check the installation, and try the commands in Actions:",
+      title:
+        "Where the server runs, check the installation, and try the commands and models for a few cents:",
       commands: [`slicewise doctor ${repository} --run`],
       remark: null,
     },

@@ -114,7 +114,7 @@ const CREATING_A_BRANCH = [
 ] as const;
 
 /** How to describe a refused write, by its kind. */
-const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = {
+export const WRITES = {
   dispatch: [
     "start a run",
     "Check that Actions is enabled, and that `.github/workflows/slicewise.yml` is valid and has the inputs `id`, `blob` and `kind`.",
@@ -147,7 +147,7 @@ const WRITES: Readonly<Record<string, readonly [what: string, hint: string]>> = 
     "open a pull request",
     "Check that the repository's settings allow pull requests, and not from collaborators only. Check too that its branches still exist, and that nobody else has opened one from the same branch.",
   ],
-};
+} as const;
 
 type Refused = Pick<RefusedWrite, "name" | "status" | "message" | "remedy" | "secrets">;
 
@@ -157,7 +157,8 @@ function hintForSecret(write: Refused["name"], kinds: readonly string[]): string
 }
 
 export function refusal(refused: Refused): Progress {
-  const [what, hint] = WRITES[kindOfWrite(refused.name)] ?? [
+  const known: Readonly<Record<string, readonly [what: string, hint: string]>> = WRITES;
+  const [what, hint] = known[kindOfWrite(refused.name)] ?? [
     "write to this repository",
     "Check the App's permissions, and that the conversation is not locked.",
   ];

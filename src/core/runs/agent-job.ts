@@ -207,7 +207,12 @@ interface Cast extends Pick<AgentCall, "tier" | "model" | "effort"> {
 }
 
 /** Who makes a call, when its job runs on `jobTier`. */
-function castOf<R extends Role>(config: Config, job: AgentJob<R>, call: Call<R>, jobTier: Tier | null): Cast {
+function castOf<R extends Role>(
+  config: Config,
+  job: Pick<AgentJob<R>, "role" | "playedBy">,
+  call: Pick<Call<R>, "role">,
+  jobTier: Tier | null,
+): Cast {
   const { role = job.role } = call;
   const { playedBy = role } = job;
   const tier = call.role ? tierOf(config, role) : (jobTier ?? ROLE_SETTINGS[role].tier);
@@ -219,7 +224,19 @@ function castOf<R extends Role>(config: Config, job: AgentJob<R>, call: Call<R>,
   return { role, agent, tier, model, effort: config.roles[playedBy]?.effort ?? null };
 }
 
-function issuedCall(name: string, { role, agent, tier, model }: Cast): IssuedCall {
+export type CallTerms = Cast & Pick<AgentCall, "access" | "schema" | "prices">;
+
+/** What a role's call on `tier` is, apart from its question and its caps. `doctor` tries calls on these terms. */
+export function termsOfCall(config: Config, role: Role, tier: Tier, playedBy?: Part): CallTerms {
+  return termsOf(config, castOf(config, { role, playedBy }, {}, tier));
+}
+
+function termsOf({ prices }: Config, cast: Cast, report: z.ZodType = REPORTS[cast.role]): CallTerms {
+  const { access } = ROLE_SETTINGS[cast.role];
+  return { ...cast, access, schema: schemaOf(report), prices: pricesWith(prices) };
+}
+
+export function issuedCall(name: string, { role, agent, tier, model }: Cast): IssuedCall {
   const isBuiltIn = typeof agent === "string";
   return { name, role, tier, model: model ?? (isBuiltIn ? AGENTS[agent].models[tier] : null), isBuiltIn };
 }
@@ -233,7 +250,6 @@ function renderCall<R extends Role>(
 ): AgentCall {
   const { config, state } = turn;
   const { role = job.role } = call;
-  const { access, maxTurns } = ROLE_SETTINGS[role];
   const cast = castOf(config, job, call, ticket.tier);
   const context = {
     ...call.facts(ticket),
@@ -242,15 +258,12 @@ function renderCall<R extends Role>(
   };
   return {
     name: call.name,
-    ...cast,
-    access,
+    ...termsOf(config, cast, job.report),
     prompt: renderPrompt(role, context),
-    schema: schemaOf(job.report ?? REPORTS[role]),
     context: Object.fromEntries(Object.entries(context)),
     // The ticket's cap stands, even if a budget has changed since it was issued.
     maxUsd: capOfCall(turn, role, cast.tier) * (ticket.capUsd / capsAt(turn, job, ticket.tier)),
-    maxTurns,
-    prices: pricesWith(config.prices),
+    maxTurns: ROLE_SETTINGS[role].maxTurns,
   };
 }
 

@@ -7,7 +7,9 @@ import { costOfCall } from "./call-cost.ts";
 
 const BEFORE_THE_ACTION = new Set<Breakdown["at"] | undefined>(["start", "queue", "set-up"]);
 
-export function costOfRun(ticket: TicketRecord, run: Run | null, prices: Config["prices"]): Cost {
+type Issued = Pick<TicketRecord, "tier" | "capUsd" | "calls">;
+
+export function costOfRun(ticket: Issued, run: Run | null, prices: Config["prices"]): Cost {
   if (!run) return NO_COST;
   const { result, minutes, breakdown } = run;
   if (result?.kind === "agent" || result?.kind === "error")
@@ -36,7 +38,7 @@ export function usdByRole(
 }
 
 function costsOfCalls(
-  { calls: issued = [] }: TicketRecord,
+  { calls: issued = [] }: Issued,
   { result }: Run,
   prices: Config["prices"],
 ): { role: string | undefined; cost: Cost }[] {

@@ -31,7 +31,7 @@ import { costOfRun, usdByRole } from "./cost.ts";
 import { limitInTheWay } from "./limits.ts";
 import { forLearning, namesRefusedHost, refusalsIn, standingRefusals, withNetwork } from "./network.ts";
 
-const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
+export const RUN_MUST_APPEAR_WITHIN = 5 * MINUTE;
 const RESULT_IS_LISTED_WITHIN = 20 * SECOND;
 /** What a run may take beyond the ticket's own time, as it waits for a runner and sets up. */
 const ROOM_FOR_QUEUE = 90 * MINUTE;

@@ -52,13 +52,13 @@ async function withoutPreexisting(
 }
 
 /**
- * Every string of a result, except file contents and the trial, whose output is not the agent's doing. A loop
+ * Every string of a result, except file contents and commands, whose output is not the agent's doing. A loop
  * collects them, since deep nesting would overflow the stack.
  */
 function textsOf(result: NonNullable<Run["result"]>): string[] {
   const values: unknown[] = [
     result.kind === "agent"
-      ? { ...result, trial: null, changes: result.changes.map(({ path }) => path) }
+      ? { ...result, trial: null, failedSetup: null, changes: result.changes.map(({ path }) => path) }
       : result,
   ];
   for (const value of values) {

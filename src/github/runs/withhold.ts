@@ -12,9 +12,12 @@ export async function withoutSecrets(result: Run["result"], url: string): Promis
   switch (result?.kind) {
     case "verify":
       return { ...result, commands: await inRuns(result.commands) };
-    case "agent":
+    case "agent": {
       // A secret anywhere else in an agent's result has all of it refused.
-      return result.trial ? { ...result, trial: await inRuns(result.trial) } : result;
+      const [failedSetup] = await inRuns(result.failedSetup ? [result.failedSetup] : []);
+      const trial = result.trial && (await inRuns(result.trial));
+      return { ...result, ...(failedSetup && { failedSetup }), ...(trial && { trial }) };
+    }
     case "error":
     case "malformed":
       return { ...result, reason: await withhold(result.reason, log) };

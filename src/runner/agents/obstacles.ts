@@ -59,6 +59,12 @@ function adviceOnSetUp({ tier }: AgentCall, { refusal, signIn, wasAnswered }: Re
   if (status === 404 || (status ?? 0) < 400)
     return `The model provider does not know the model or the address (${status}). ${advice.unknown}`;
   if (wasAnswered) return null;
+  if (provider.vendor === "anthropic" && /extra inputs|anthropic-beta/i.test(message)) {
+    return `The model provider refused a field of the call's first request (${status}). Have any gateway in ${provider.urlVariable} pass requests on unchanged, or set the repository variable CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS to 1.`;
+  }
+  if (/schema/i.test(message)) {
+    return `The model provider refused the report's schema (${status}). Choose a model with structured output under \`models\` in .github/slicewise.yml, and check that any gateway in ${provider.urlVariable} passes requests on unchanged.`;
+  }
   const fix = /model/i.test(message)
     ? advice.unknown
     : `Check \`models\` and \`roles\` in .github/slicewise.yml, and that any gateway in ${provider.urlVariable} passes requests on unchanged.`;

@@ -20,7 +20,7 @@ import { mergeCommits } from "../workspace/merge.ts";
 import { createWorkspace, restoreFolders, WAS_REPLACED, type Workspace } from "../workspace/workspace.ts";
 import { type Attempt, type Tried, workAndTry } from "./trial.ts";
 
-type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut" | "trial">;
+type AgentWork = Pick<AgentResult, "calls" | "changes" | "leftOut" | "trial" | "failedSetup">;
 
 export async function runAgents(
   work: Work,
@@ -84,7 +84,13 @@ export async function runAgents(
       ? await workAndTry({ work, store, workspace, trial, attempt }, worker)
       : await attempt(worker);
   const { changes = [], leftOut = [] } = change ?? {};
-  return { calls: [call], changes, ...(leftOut.length > 0 && { leftOut }), ...(runs && { trial: runs }) };
+  return {
+    calls: [call],
+    changes,
+    ...(leftOut.length > 0 && { leftOut }),
+    ...(runs && { trial: runs }),
+    ...(failure && { failedSetup: failure }),
+  };
 }
 
 /** No call is paid for while a service is down that no change could bring up. */
