@@ -28,6 +28,7 @@ const PARTS: Record<string, Part> = {
     report: (results) => ({
       ...planOf("apple"),
       approach: `One file a word, as for ${firstWord(results)}.`,
+      cases: [{ id: "V1", text: "The word is listed.", criterion: "C1", command: null, fixture: null }],
       questions: [],
     }),
   },
