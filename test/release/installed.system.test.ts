@@ -4,6 +4,8 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { issueFrom } from "../../src/cli/support/issue-text.ts";
+import { commandTicket, startOrigin } from "../runner/origin.ts";
+import { runAction } from "../runner/run-action.ts";
 import { opensPullFromFork } from "../stories/gates/acts.ts";
 import { REPO } from "../support/story/person.ts";
 import { configFile, type Story, startStory } from "../support/story/story.ts";
@@ -11,6 +13,12 @@ import { folderOf, RELEASES, upgradeAt } from "./fixtures.ts";
 import { SAMPLE_CONFIG, unpackInstalled } from "./installed.ts";
 
 const TODAYS_AGENT = `node ${resolve("examples/agent.mjs")}`;
+
+const LOOKS_FOR_EDITS = `const fs = require("fs");
+  const { prompt, workspace } = JSON.parse(fs.readFileSync(0, "utf8"));
+  const found = fs.existsSync(workspace + "/half.txt");
+  fs.writeFileSync(workspace + "/own.txt", "own");
+  console.log(JSON.stringify({ report: { found, wasTold: prompt.includes("## Unfinished work") } }));`;
 
 describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release) => {
   test("the sample goes from label to merge", async () => {
@@ -76,6 +84,19 @@ describe.for(RELEASES)("with what %s installed", { timeout: 600_000 }, (release)
     expect(await story.status()).toMatch(
       /Waiting for .*answer[^]*the installed Action is too old for images/,
     );
+  });
+
+  test("a ticket's kept edits are dropped, and the agent is not told that it has them", async () => {
+    await using origin = await startOrigin();
+    const { files } = await unpackInstalled(folderOf(release));
+    const ticket = commandTicket(origin.head, `node -e '${LOOKS_FOR_EDITS}'`, { access: "write" });
+    const edits = [{ action: "write", path: "half.txt", mode: "100644", base64: btoa("half") } as const];
+    const script = files.get(".github/actions/slicewise/index.cjs") ?? "";
+
+    expect(await runAction(origin, script, { ...ticket, version: 1, edits })).toMatchObject({
+      calls: [{ report: { found: false, wasTold: false } }],
+      changes: [{ path: "own.txt" }],
+    });
   });
 
   test("a writer's branch is proven, and a fork's code is refused", async () => {

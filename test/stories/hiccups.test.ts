@@ -127,3 +127,16 @@ test("what a crashed agent leaves is not kept, nor edits that fail a check", asy
 
   expect(ticketsOf(story, "builder").map(({ edits }) => edits)).toEqual(Array(4).fill(undefined));
 });
+
+test("a merge that is cut off leaves nothing, since its files hold the base's changes too", async () => {
+  await using story = await startAcceptedTask({ script: { fixer: () => OUTAGE } });
+  const [source = ""] = story.jobs.callsOf("builder")[0]!.context.slice.scope;
+  story.jobs.takesShortcuts = false;
+  await story.developer.pushes("main", { [source]: "theirs\n" });
+  await story.sweep();
+  await story.wait({ seconds: 30 });
+
+  expect(ticketsOf(story, "fixer").map(({ merge, edits }) => [Boolean(merge), edits])).toEqual(
+    Array(2).fill([true, undefined]),
+  );
+});

@@ -4,6 +4,7 @@
  */
 
 import type { FileChange } from "../../ticket/result.ts";
+import { isAcceptanceTest } from "../change/acceptance-tests.ts";
 import { checkChange, isPermitted } from "../change/check-change.ts";
 import { ATTRIBUTES, checkLfs } from "../change/lfs.ts";
 import type { TicketRecord } from "../ledger/state.ts";
@@ -53,7 +54,9 @@ function soundAmong(
 ): FileChange[] {
   const { config } = turn;
   const { scope } = slice;
-  const changes = given.filter(({ path }) => isPermitted(path, scope, config));
+  const changes = given.filter(
+    ({ path }) => isPermitted(path, scope, config) && !isAcceptanceTest(turn.state, path),
+  );
   if (changes.length === 0) return [];
   const tree = turn.facts.get("tree", { commit });
   if (checkChange({ changes, scope, config, tree }).length > 0) return [];

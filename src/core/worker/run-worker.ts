@@ -66,10 +66,13 @@ export function runWorker(
     merge: mergeFrom ? { from: mergeFrom, base: turn.facts.diff(mergeFrom, head).mergeBase } : undefined,
     ...(role === "fixer" && turn.state.acceptanceTests.length > 0 && { report: disputingReport }),
     trial: mergeFrom ? undefined : subject.trial,
-    edits: {
-      toStartFrom: (ticket) => editsFor(turn, subject, ticket),
-      keep: (ticket, changes) => keepEdits(turn, subject, ticket, changes),
-    },
+    // In a merge, the next agent could not tell an earlier one's edits from the base's, and might undo those.
+    ...(!mergeFrom && {
+      edits: {
+        toStartFrom: (ticket) => editsFor(turn, subject, ticket),
+        keep: (ticket, changes) => keepEdits(turn, subject, ticket, changes),
+      },
+    }),
     calls: [{ name: role, facts: (ticket) => contextFor(turn, role, subject, ticket, mergeFrom) }],
     receive: (output) => {
       const found = nothingToBuildIn(turn, output);

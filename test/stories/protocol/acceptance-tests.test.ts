@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { configFile, type Story, type StoryOptions } from "../../support/story/story.ts";
-import { type AgentInput, planOf, type Script } from "../../support/story/toy-agent.ts";
+import { type AgentInput, Outcome, planOf, type Script } from "../../support/story/toy-agent.ts";
 import { acceptLater, AFK, holdWorkOn, LIGHT, only, plansInTurn, saying, startTask } from "./acts.ts";
 
 const CONFIG = { proof: { acceptanceTests: true }, review: { reviewers: 1 } };
@@ -158,6 +158,23 @@ test("a test that a reviewer finds wrong is mended by the tester", async () => {
   expect(await doubtsOn(story)).toEqual([
     expect.stringMatching(/C1.*the tester's second. A reviewer agreed/),
   ]);
+});
+
+test("a worker that is cut off hands on no edit to an acceptance test", async () => {
+  const plan = planOf("apple", "pear after s1");
+  plan.slices[1]!.scope.push("test/");
+  const builder: Script["builder"] = ({ context, usual, write }) => {
+    if (context.tester || context.slice.id !== "s2") return usual();
+    write("src/pear.txt", "pe\n");
+    write("test/C1.sh", "true\n");
+    return new Outcome({ outcome: "outage", reason: "The provider kept failing (529)." });
+  };
+  await using story = await start({ plan, script: { builder } });
+  story.jobs.takesShortcuts = false;
+  await story.wait({ seconds: 30 });
+  await story.wait({ seconds: 60 });
+
+  expect(story.jobs.runs.at(-1)?.ticket).toMatchObject({ edits: [{ path: "src/pear.txt" }] });
 });
 
 test("a test that is upheld and disputed again goes to a person, who can insist or drop it", async () => {
