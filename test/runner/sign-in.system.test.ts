@@ -1,4 +1,5 @@
 // The Action runs as a process behind HTTPS_PROXY. The proxy plays every host, and there is no other way out.
+// The network is restricted, as `init` has it, so each cloud's wording of a request must be a known shape.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -110,7 +111,12 @@ async function runAction(
   action ??= installedAction()[".github/actions/slicewise/index.cjs"];
   writeFileSync(join(origin.root, "index.cjs"), action);
 
-  const ticket = agentTicket(origin.head, { calls: calls.map(agentCall), ...fields });
+  const ticket = agentTicket(origin.head, {
+    version: 4,
+    network: { mode: "restricted", hosts: [] },
+    calls: calls.map(agentCall),
+    ...fields,
+  });
   const { all: log } = await execa(process.execPath, [join(origin.root, "index.cjs")], {
     extendEnv: false,
     reject: false,
@@ -151,9 +157,12 @@ describeInNetns("signing in with the real CLIs", import.meta.url, () => {
     need(context, "openssl", "version");
   });
 
+  // A CLI cannot tell the other variants from these, so sign-in.test.ts is enough for them.
   test.each([
-    ...Object.entries(KEYLESS).map(([name, env]) => ({ name, how: "no key", env: { ...env, ...CAN_MINT } })),
-    ...Object.entries(WITH_KEY).map(([name, env]) => ({ name, how: "a key", env })),
+    ...Object.entries(KEYLESS)
+      .filter(([name]) => name !== "vertex")
+      .map(([name, env]) => ({ name, how: "no key", env: { ...env, ...CAN_MINT } })),
+    { name: "foundry", how: "a key", env: WITH_KEY.foundry },
   ])(
     "a build finishes through $name with $how, though tokens expire after each turn",
     async ({ name, how, env }) => {
@@ -161,7 +170,7 @@ describeInNetns("signing in with the real CLIs", import.meta.url, () => {
       const steps = [bash("env"), bash("echo cart > word.txt")];
       const { result, log, vendors, requests } = await runAction(
         env,
-        [{ agent, access: "write", tier: "medium" }],
+        [{ agent, access: "write", tier: "medium", effort: "high" }],
         ({ turn }, { expireTokens }) => {
           expireTokens();
           return steps[turn] ?? done;
@@ -173,6 +182,8 @@ describeInNetns("signing in with the real CLIs", import.meta.url, () => {
         calls: [{ outcome: "reported", usage: { inputTokens: 300, outputTokens: 60 } }],
         changes: [{ path: "word.txt", base64: btoa("cart\n") }],
       });
+      expect(log).not.toContain("was not sent");
+      expect(result.network).toMatchObject({ refused: [] });
       expect(vendors.exchanges).toBe(how === "a key" ? 0 : 3);
       expect(requests[0]?.model).toMatch(MODELS[name] ?? /^claude-sonnet/);
       const shellSaw = requests[1]?.toolResults[0] ?? "";

@@ -49,6 +49,7 @@ test.each<[VendorName, unknown, string]>([
   ["openai", { prompt: { id: "stored" } }, "prompt"],
   ["openai", { web_search_options: {} }, "web_search_options"],
   ["openai", { model: "gpt-5-search-api" }, "model"],
+  ["openai", { model: "o3-deep-research" }, "model"],
   ["openai", input({ type: "input_image", image_url: url }), "input.0.content.0.image_url"],
   ["openai", input({ type: "input_file", file_url: url }), "input.0.content.0.file_url"],
   [
@@ -76,6 +77,7 @@ test.each<[VendorName, unknown]>([
     said({ type: "tool_use", input: byUrl }, { type: "thinking", thinking: url, signature: "s" }),
   ],
   ["anthropic", said({ type: "image", source: { type: "base64", media_type: "image/png", data: "AA==" } })],
+  ["openai", { model: "research-team-gpt" }],
   ["openai", { input: [{ type: "reasoning", summary: [], content: null, encrypted_content: "e" }] }],
   ["openai", input({ type: "input_image", image_url: inline }, { type: "input_text", text: url })],
   ["openai", { ...said({ type: "image_url", image_url: { url: inline } }), tools: [{ type: "function" }] }],
@@ -88,6 +90,17 @@ test.each<[VendorName, unknown]>([
   ],
 ])("%s's %j passes", (vendor, request) => {
   expect(check(vendor, request)).toEqual(Buffer.from(JSON.stringify(request)));
+});
+
+test.each([
+  [
+    { new_field: 1 },
+    /"new_field".*not known to be harmless.*`claude-path`.*`slicewise init`.*`network.mode: open`/,
+  ],
+  [{ model: "claude:online" }, /Under `models`, choose/],
+  [WEB_SEARCH, /do without web search/],
+])("the refusal of %j says what to do", (request, advice) => {
+  expect(check("anthropic", request)).toEqual({ problem: expect.stringMatching(advice) });
 });
 
 test("web tools are refused only under a restricted network, even in a count, and a person is told", async () => {

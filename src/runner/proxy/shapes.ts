@@ -29,10 +29,10 @@ function typed(checked: Fields): z.ZodType {
     .refine((fields) => Object.keys(fields).every((name) => /^[a-z\d_]+$/.test(name)));
 }
 
-/** Some models search the web unasked. */
+/** Some models search the web unasked. A deployment may well be named after a research team. */
 const model = z
   .string()
-  .refine((name) => !/search|:online/i.test(name))
+  .refine((name) => !/(?<!re)search|deep.?research|:online/i.test(name))
   .optional();
 const inlineUrl = z.string().startsWith("data:");
 
@@ -141,6 +141,15 @@ export function withoutWebTools(vendor: VendorName, body: Buffer): Buffer | { re
   const path = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
   const place = JSON.stringify(path.join(".").slice(0, 100) || "body");
   return {
-    problem: `The network is restricted, and the request's ${place} might have the model provider reach the web. Turn off the agent's web search, hosted tools and inputs by URL, or set \`network.mode: open\` in .github/slicewise.yml.`,
+    problem: `The network is restricted, and the request's ${place} might have the model provider reach the web. ${adviceOn(issue)} Or set \`network.mode: open\` in .github/slicewise.yml.`,
   };
+}
+
+function adviceOn({ code, path }: z.core.$ZodIssue): string {
+  if (path[0] === "model") return "Under `models`, choose one whose name does not say that it searches.";
+  const forOwnAgent =
+    code === "unrecognized_keys"
+      ? "That field is not known to be harmless, so a custom agent must leave it out."
+      : "A custom agent must do without web search, hosted tools and inputs by URL.";
+  return `${forOwnAgent} If the workflow sets \`claude-path\` or \`codex-path\`, remove that to get the tested CLI, or update the Action with the newest \`slicewise init\`.`;
 }
