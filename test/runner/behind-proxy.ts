@@ -44,7 +44,7 @@ export async function behindProxy(
       return { name, outcome: "failed", reason: "It gave up.", usage: {} };
     },
     PROVIDERS.flatMap((provider) => signInTo(provider, { env: jobEnv }) ?? []),
-    { secrets: credentialsIn(jobEnv), clock, isRestricted },
+    { secrets: () => credentialsIn(jobEnv), clock, isRestricted },
   );
   return adapter(agentCall(call), {
     env: {},

@@ -1,7 +1,8 @@
 /** The model proxy, when the provider is in trouble. */
 
 import { once } from "node:events";
-import type { ServerResponse } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { refusalOf } from "../../src/runner/proxy/refusals.ts";
 import { InstantClock } from "../support/instant-clock.ts";
@@ -124,6 +125,27 @@ test.each<[string, ModelReply, string | undefined, RegExp]>([
   expect(model.requests).toHaveLength(1);
 });
 
+test.each([
+  ["https", 403, "sign-in", /refused a connection to model.test:443 \(403\). Have it allow that host/],
+  ["https", 407, "sign-in", /\(407\). Put its user and password/],
+  ["http", 407, "sign-in", /\(407\). Put its user and password/],
+  ["https", 503, undefined, /could not be reached[^]*It answered 503/],
+])("a company's proxy answers an %s request with %i", async (scheme, status, cause, reason) => {
+  const company = createServer((_request, response) => void response.writeHead(status).end());
+  company.on("connect", (_request, socket) => socket.end(`HTTP/1.1 ${status} No\r\n\r\n`));
+  await once(company.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void company.close());
+  const address = `http://127.0.0.1:${(company.address() as AddressInfo).port}`;
+  const clock = new InstantClock();
+  const result = await behindProxy({ url: `${scheme}://model.test`, key: "dummy" }, (ask) => ask(), {
+    env: { HTTPS_PROXY: address, HTTP_PROXY: address },
+    clock,
+  });
+
+  expect(result).toMatchObject({ outcome: "outage", reason: expect.stringMatching(reason) });
+  expect([result.cause, clock.waits.length > 0]).toEqual([cause, cause === undefined]);
+});
+
 test("a prompt that is too long is no set-up problem, nor is a 400 after an answer", async () => {
   await using model = await inTurn({ status: 400, message: "prompt is too long: 9 > 8" }, HELLO, {
     status: 400,
@@ -192,6 +214,17 @@ test("a stream that breaks half-way goes back to the agent, and is paid for but 
   expect(seen).toEqual(["cut", "cut", 200, ...Array(6).fill(200), 400]);
   expect(clock.waits).toEqual([1000, 2000, 4000]);
   expect(result).toMatchObject({ atCap: true, usage: { inputTokens: 900 } });
+});
+
+test("a whole answer that is cut on its way is asked for again, and paid for", async () => {
+  await using model = await inTurn({
+    respond: (response) => response.write(`{"content":"${"word ".repeat(4000)}`, () => cut(response)),
+  });
+  const spent = async () =>
+    (await behindProxy(model, async (ask) => expect(await ask()).toBe(200))).usage.nominalUsd;
+  const [withCut, without] = [await spent(), await spent()];
+
+  expect(withCut).toBeGreaterThan(without);
 });
 
 test("a stream that the agent abandons is ended, and does not hold up its retry", async () => {
@@ -315,6 +348,7 @@ describe("a refusal", () => {
       20_000,
     ],
     [429, { "retry-after": "1" }, { code: "insufficient_quota" }, "spent", 1000],
+    [429, {}, { message: "Quota exceeded for quota metric 'Requests per minute'." }, "hiccup"],
     [402, {}, {}, "spent"],
     [400, {}, { code: "context_length_exceeded" }, "too-long"],
     [413, {}, {}, "too-long"],

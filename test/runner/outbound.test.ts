@@ -30,6 +30,9 @@ test.each([
   ["https://api.example.com", { NO_PROXY: "ample.com,example.com:8443,10.0.0.0/8,,." }, true],
   ["https://10.1.2.3", { NO_PROXY: "10.0.0.0/8" }, false],
   ["https://11.1.2.3", { NO_PROXY: "10.0.0.0/8,11.0.0.0/99,fd00::/8" }, true],
+  ["https://api.example.com", { HTTPS_PROXY: "socks5://proxy.test" }, false],
+  ["https://api.example.com", { HTTPS_PROXY: "http://me:a#b@proxy.test" }, false],
+  ["https://api.example.com", { HTTPS_PROXY: "", ALL_PROXY: "socks5://proxy.test" }, false],
   ["https://localhost:8443", {}, false],
   ["https://127.0.0.2", {}, false],
   ["https://[::1]", {}, false],
@@ -39,10 +42,18 @@ test.each([
   );
 });
 
-test("a proxy of another kind is refused without being quoted", () => {
-  expect(() =>
-    proxyFor(new URL("https://example.com"), { HTTPS_PROXY: "socks5://me:hush@proxy.test" }),
-  ).toThrow(/^HTTPS_PROXY is not an http or https URL(?!.*hush).*add example.com to NO_PROXY/);
+test("a SOCKS proxy is passed by, and named only if there is no direct way", async () => {
+  const { server, url } = await serve((_request, response) => void response.end("direct"));
+  // This address leads to the same server, but does not count as loopback.
+  const target = new URL(`http://0.0.0.0:${url.port}`);
+  const outgoing = { method: "GET", headers: {}, signal: new AbortController().signal } as const;
+  const ask = () => send(target, outgoing, { HTTP_PROXY: "socks5://me:hush@proxy.test" });
+  expect(await (await ask()).text()).toBe("direct");
+
+  await once(server.close(), "close");
+  expect(await ask().catch(messageOf)).toMatch(
+    /^HTTP_PROXY is not an http or https URL, so [\d.:]+ was tried directly \(connect ECONNREFUSED [\d.:]+\)$/,
+  );
 });
 
 test("a refused tunnel names the proxy, the host and the status, and not the password", async () => {
@@ -55,7 +66,7 @@ test("a refused tunnel names the proxy, the host and the status, and not the pas
   const proxy = new URL(`http://me:p%40ss@${url.host}`);
 
   expect(await tunnel(proxy, "model.test", 443).catch(messageOf)).toBe(
-    `The proxy ${url.host} gave no connection to model.test:443 (It answered 407.)`,
+    `The proxy ${url.host} refused a connection to model.test:443 (407). Put its user and password in its URL, or add the host to NO_PROXY.`,
   );
   expect(authorization).toBe(`Basic ${btoa("me:p@ss")}`);
 });

@@ -82,11 +82,19 @@ test("refused requests have a cap too", async () => {
 
 test("a newer CLI's headers pass, but none that chooses who pays", async () => {
   await using model = await answering();
-  const headers = { "anthropic-new-feature": "1", "anthropic-workspace-id": "other" };
+  const steering = [
+    "anthropic-workspace-id",
+    "anthropic-org-id",
+    "x-codex-project",
+    "x-openai-internal-codex-residency",
+    "openai-project",
+    "x-goog-user-project",
+  ];
+  const headers = Object.fromEntries(["anthropic-new-feature", ...steering].map((name) => [name, "1"]));
   await behindProxy(model, (ask) => ask(undefined, { headers }));
 
   expect(model.requests[0]?.headers).toHaveProperty("anthropic-new-feature");
-  expect(model.requests[0]?.headers).not.toHaveProperty("anthropic-workspace-id");
+  expect(steering.filter((name) => model.requests[0]?.headers[name])).toEqual([]);
 });
 
 describe("reading a provider's reply", () => {

@@ -3,10 +3,10 @@ import { describe, expect, test } from "vitest";
 import type { AgentPlace } from "../../src/runner/agents/adapter.ts";
 import { proxied } from "../../src/runner/agents/proxied.ts";
 import { commandEnvironment, holdsSecret, secretsOf } from "../../src/runner/isolation/environment.ts";
-import { providerOf, SignInRefused } from "../../src/runner/proxy/providers.ts";
+import { providerOf } from "../../src/runner/proxy/providers.ts";
 import { signInTo } from "../../src/runner/sign-in/sign-in.ts";
 import { signForAws } from "../../src/runner/sign-in/sigv4.ts";
-import type { Job, Variables } from "../../src/runner/support/job.ts";
+import { type Job, NeedsPerson, type Variables } from "../../src/runner/support/job.ts";
 import { InstantClock } from "../support/instant-clock.ts";
 import { type ModelReply, type ModelRequest, startModelMock } from "../support/model-mock.ts";
 import {
@@ -47,7 +47,7 @@ async function signedIn(settings: Variables, script: (request: ModelRequest) => 
   };
   /** Runs an agent that makes these requests of its proxy, and then gives up. */
   const behindProxy = async (paths = [usualPath]) => {
-    const seen = { statuses: [] as number[], env: {} as Variables };
+    const seen = { statuses: [] as number[], text: "", env: {} as Variables };
     const adapter = proxied(
       async ({ name }, { env }) => {
         seen.env = env;
@@ -61,13 +61,13 @@ async function signedIn(settings: Variables, script: (request: ModelRequest) => 
             headers: { ...headers, authorization },
             body: BODY,
           });
-          await reply.text();
+          seen.text += await reply.text().catch(String);
           seen.statuses.push(reply.status);
         }
         return { name, outcome: "failed", reason: "It gave up.", usage: {} };
       },
       [signIn],
-      { secrets: [], clock: new InstantClock(), isRestricted: false },
+      { secrets: () => secretsOf(job), clock: new InstantClock(), isRestricted: false },
     );
     return {
       result: (await adapter(agentCall(), {
@@ -150,7 +150,7 @@ test.each([
   it.clock.time += 1000;
   const error = await it.ask().catch((thrown: unknown) => thrown);
   expect(String(error)).toContain("The token service sts.eu-west-1.amazonaws.com");
-  expect(error).not.toBeInstanceOf(SignInRefused);
+  expect(error).not.toBeInstanceOf(NeedsPerson);
   it.vendors.tokenService = undefined;
   expect((await it.ask()).status).toBe(200);
 });
@@ -162,10 +162,61 @@ test("a 401 that lasts is tried with one new token, and a token that it quotes i
   }));
   await using _ = it;
 
-  expect(await it.ask()).toEqual({ status: 401, text: expect.stringContaining('"Bad: ***"') });
+  expect(await it.behindProxy()).toMatchObject({
+    statuses: [401],
+    text: expect.stringContaining('"Bad: ***"'),
+  });
   expect(it.requests.map(({ headers }) => headers["anthropic-beta"])).toEqual(
     Array(2).fill("other,oauth-2025-04-20"),
   );
+});
+
+test("a token that expires while a hiccup is waited out is renewed", async () => {
+  const it = await signedIn(KEYLESS.anthropic, () => {
+    it.vendors.expireTokens();
+    return it.requests.length < 3 ? { status: 529 } : hello();
+  });
+  await using _ = it;
+
+  expect((await it.behindProxy()).statuses).toEqual([200]);
+  expect(it.vendors.statuses).toEqual([529, 401, 529, 401, 200]);
+});
+
+test.each([
+  [
+    "text/event-stream",
+    'data: {"type":"ping"}\n\ndata: {"type":"error","error":{"message":"Bad: TOKEN"}}\n\n',
+  ],
+  ["text/event-stream", 'event: error\ndata: {"message":"Bad: TOKEN"}\n\n'],
+  ["application/json", '{\n  "error": {\n    "message": "Bad: TOKEN",\n    "code": 400\n  }\n}\n'],
+  ["application/json", '{"error":"Bad: TOKEN"}'],
+])("an issued token is masked in an error that comes with a 200 (%#)", async (type, body) => {
+  const it = await signedIn(KEYLESS.anthropic, () => ({
+    respond: (response) =>
+      response.writeHead(200, { "content-type": type }).end(body.replace("TOKEN", it.vendors.issued.at(-1)!)),
+  }));
+  await using _ = it;
+
+  expect((await it.behindProxy()).text).toBe(body.replace("TOKEN", "***"));
+});
+
+test("a gateway's credential is masked where a refused exchange quotes it", async () => {
+  await using it = await signedIn({
+    ...KEYLESS.anthropic,
+    ANTHROPIC_BASE_URL: "https://api.anthropic.com",
+    ANTHROPIC_CUSTOM_HEADERS: `X-Gateway: ${STORED_KEY}`,
+  });
+  it.vendors.tokenService = () => new Response(`Bad: ${STORED_KEY}`, { status: 401 });
+
+  expect((await it.behindProxy()).text).toContain("Bad: ***");
+});
+
+test("only Vertex's own route for counting is free", async () => {
+  await using it = await signedIn(KEYLESS.vertex);
+  const tokensFor = async (model: string) =>
+    (await it.behindProxy([`${VERTEX_MODELS}${model}:rawPredict`])).result.usage.inputTokens;
+
+  expect([await tokensFor("count-tokens"), await tokensFor("claude@count-tokens")]).toEqual([undefined, 100]);
 });
 
 test.each([

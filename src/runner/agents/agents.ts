@@ -72,7 +72,7 @@ async function prepare(work: Work, agent: AgentCall["agent"], signInsFor: SignIn
     return unavailable(messageOf(error), { cause: "sign-in" });
   }
   const isRestricted = work.ticket.network !== undefined;
-  const terms = { secrets: secretsOf(job), clock: job.clock ?? REAL_CLOCK, isRestricted };
+  const terms = { secrets: (): string[] => secretsOf(job), clock: job.clock ?? REAL_CLOCK, isRestricted };
   if (isCustom) return proxied(customAgent(agent.command), signIns, terms);
 
   const name = builtIn(agent);

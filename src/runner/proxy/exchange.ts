@@ -3,11 +3,10 @@
 import type { ServerResponse } from "node:http";
 import type { Tokens } from "../../ticket/prices.ts";
 import type { Clock } from "../support/clock.ts";
-import { messageOf } from "../support/job.ts";
+import { messageOf, NeedsPerson } from "../support/job.ts";
 import { refuse } from "../support/loopback.ts";
 import { mask } from "../support/mask.ts";
 import { replyHeaders, requestIdIn } from "./headers.ts";
-import { SignInRefused } from "./providers.ts";
 import { type Refusal, refusalOf, statusOf } from "./refusals.ts";
 import { ERROR_EVENT, hasContent, isWhole, readReply } from "./replies.ts";
 
@@ -19,6 +18,8 @@ export interface Exchange {
   readonly refusal: Refusal | null;
   /** The provider has said that trying again is of no use. */
   readonly isFinal: boolean;
+  /** The model got past a stream's opening, or began to send a reply that is no stream, and so had finished. */
+  readonly wasWorkedOn: boolean;
   readonly status: number | null;
   readonly requestId: string | null;
   readonly tokens: Tokens | null;
@@ -27,19 +28,19 @@ export interface Exchange {
   finish(): void;
 }
 
-/** It rejects only with `SignInRefused`. Once `response.headersSent` is set, the agent has seen part of this try. */
+/** It rejects only with `NeedsPerson`. Once `response.headersSent` is set, the agent has seen part of this try. */
 export async function exchange(
   send: () => Promise<Response>,
   response: ServerResponse,
-  { secrets, clock }: { readonly secrets: readonly string[]; readonly clock: Clock },
+  { secrets, clock }: { readonly secrets: () => readonly string[]; readonly clock: Clock },
 ): Promise<Exchange> {
   let held: HeldReply | undefined;
   let cut: string | undefined;
   try {
-    held = new HeldReply(await send(), response, secrets);
+    held = new HeldReply(await send(), response, secrets());
     await held.read();
   } catch (error) {
-    if (error instanceof SignInRefused) throw error;
+    if (error instanceof NeedsPerson) throw error;
     cut = messageOf(error);
   }
 
@@ -53,16 +54,22 @@ export async function exchange(
     refusal = { kind: "hiccup", status: null, message: cut ?? "The reply ended half-way." };
 
   // A provider may quote the key that it refuses.
-  const masked = refusal && { ...refusal, message: mask(refusal.message, secrets) };
+  const masked = refusal && { ...refusal, message: mask(refusal.message, secrets()) };
   return {
     refusal: masked,
     isFinal: reply?.ok === false && reply.headers.get("x-should-retry") === "false",
+    wasWorkedOn:
+      !refusal || response.headersSent || (reply?.ok === true && !isStream(reply) && cut !== undefined),
     status: reply?.status ?? null,
     requestId: reply ? requestIdIn(reply.headers) : null,
     tokens,
     replyBytes: Buffer.byteLength(text),
     finish: () => (masked?.status === null ? refuse(response, 502, masked.message, false) : held?.end()),
   };
+}
+
+function isStream({ ok, headers }: Response): boolean {
+  return ok && /event-stream/.test(headers.get("content-type") ?? "");
 }
 
 class HeldReply {
@@ -73,6 +80,7 @@ class HeldReply {
   readonly #secrets: readonly string[];
   #wholeLines = "";
   #lastLine = "";
+  #hasFailed = false;
 
   constructor(reply: Response, response: ServerResponse, secrets: readonly string[]) {
     this.reply = reply;
@@ -82,18 +90,17 @@ class HeldReply {
 
   /** Reads to the end. Only a stream is passed on meanwhile, from its first content. */
   async read(): Promise<void> {
-    const { ok, headers, body } = this.reply;
-    const isStream = ok && /event-stream/.test(headers.get("content-type") ?? "");
-    const timer = isStream ? setTimeout(() => this.#release(), LONGEST_HOLD_MS) : undefined;
+    const isStreamed = isStream(this.reply);
+    const timer = isStreamed ? setTimeout(() => this.#release(), LONGEST_HOLD_MS) : undefined;
     const decoder = new TextDecoder();
     try {
-      for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+      for await (const chunk of (this.reply.body ?? []) as AsyncIterable<Uint8Array>) {
         const more = decoder.decode(chunk, { stream: true });
         const end = more.lastIndexOf("\n") + 1;
         this.text += more;
         if (end > 0) this.#wholeLines += this.#lastLine + more.slice(0, end);
         this.#lastLine = (end > 0 ? "" : this.#lastLine) + more.slice(end);
-        if (isStream && (this.#response.headersSent || hasContent(this.#wholeLines))) this.#release();
+        if (isStreamed && (this.#response.headersSent || hasContent(this.#wholeLines))) this.#release();
       }
     } finally {
       clearTimeout(timer);
@@ -116,10 +123,9 @@ class HeldReply {
       });
       this.#response.flushHeaders();
     }
-    const masked = this.#wholeLines.replace(/.+/g, (line) =>
-      !ok || ERROR_EVENT.test(line) ? mask(line, this.#secrets) : line,
-    );
-    this.#response.write(masked);
+    // An error may run over several lines. A sound reply is left alone, since a header's value may be a plain word.
+    this.#hasFailed ||= !ok || ERROR_EVENT.test(this.#wholeLines);
+    this.#response.write(this.#hasFailed ? mask(this.#wholeLines, this.#secrets) : this.#wholeLines);
     this.#wholeLines = "";
   }
 }

@@ -4,11 +4,12 @@ import type { IncomingHttpHeaders } from "node:http";
 
 const IN_REQUESTS = [
   /^(accept|content-type|user-agent|x-stainless-.*)$/,
-  /^(x-app|x-claude-code-.*)$/,
-  // A newer CLI may need a new header, but none that chooses where a request goes or who pays for it.
-  /^anthropic-(?!.*(workspace|organi[sz]ation|account|project|profile|billing|tier|region|geo|url|host|key|auth))/,
+  /^(x-app|(anthropic|x-claude-code)-.*)$/,
   /^(originator|(session|thread|x-client-request)-id|openai-beta|x-(codex|openai-internal)-.*)$/,
 ];
+
+/** A newer CLI may need a new header, but none that chooses where a request goes or who pays for it. */
+const STEERS = /workspace|-org|account|project|profile|billing|tier|region|residency|geo|url|host|key|auth/;
 
 const REQUEST_IDS = ["request-id", "x-request-id", "x-amzn-requestid", "apim-request-id"];
 
@@ -18,7 +19,9 @@ const IN_REPLIES = [
 ];
 
 export function requestHeaders(headers: IncomingHttpHeaders): Record<string, string> {
-  const passed = Object.entries(headers).filter(([name]) => IN_REQUESTS.some((rule) => rule.test(name)));
+  const passed = Object.entries(headers).filter(
+    ([name]) => IN_REQUESTS.some((rule) => rule.test(name)) && !STEERS.test(name),
+  );
   return Object.fromEntries(passed.map(([name, value]) => [name, String(value)]));
 }
 

@@ -1,6 +1,6 @@
 import { METHODS, methodsChosenIn } from "../../ticket/sign-ins.ts";
 import { secretNamesOf, type Vendor, VENDOR_NAMES, type VendorName, VENDORS } from "../../ticket/vendors.ts";
-import { RunnerError, type Variables } from "../support/job.ts";
+import type { Variables } from "../support/job.ts";
 
 /** What the proxy lets through to a vendor. */
 interface Api {
@@ -40,6 +40,7 @@ export interface SignIn {
   /**
    * Makes one try at a request, with a current credential. One that has expired is renewed, and the request
    * repeated, once. A redirect is not followed, since it would take the credential to another address.
+   * It rejects with `NeedsPerson` if trying again cannot help. The reply may quote the credential.
    */
   send(
     request: {
@@ -50,9 +51,6 @@ export interface SignIn {
     signal: AbortSignal,
   ): Promise<Response>;
 }
-
-/** The job cannot sign in until a person changes its set-up. The message says how. */
-export class SignInRefused extends RunnerError {}
 
 /** With this token the job can get OIDC tokens, for any audience. */
 export const ID_TOKEN_REQUEST = "ACTIONS_ID_TOKEN_REQUEST_TOKEN";

@@ -1,12 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Clock } from "../support/clock.ts";
+import { NeedsPerson } from "../support/job.ts";
 import { type LoopbackServer, refuse, serveOnLoopback } from "../support/loopback.ts";
 import type { Allowance } from "./allowance.ts";
 import { BackOff } from "./back-off.ts";
 import { type Exchange, exchange } from "./exchange.ts";
 import { requestHeaders } from "./headers.ts";
 import { type Order, orderIn } from "./order.ts";
-import { type SignIn, SignInRefused } from "./providers.ts";
+import type { SignIn } from "./providers.ts";
 import type { Refusal } from "./refusals.ts";
 import { requestLine, waitLine } from "./request-log.ts";
 import { withoutWebTools } from "./shapes.ts";
@@ -15,7 +16,7 @@ import { withoutWebTools } from "./shapes.ts";
 const MAX_UNANSWERED = 50;
 /** An agent that ends by itself in this time can still say what it cost. */
 const GRACE_MS = 2000;
-const COUNTS_TOKENS = /count[_-]?tokens/i;
+const COUNTS_TOKENS = /(\/count_tokens|\/count-tokens:rawPredict|:countTokens)(\?|$)/;
 
 /** Why the call's latest request got no answer from the model. */
 export type Obstacle =
@@ -32,7 +33,8 @@ export interface ModelProxy extends LoopbackServer {
 }
 
 export interface ProxyTerms {
-  readonly secrets: readonly string[];
+  /** The list grows with each token that the job is issued. */
+  readonly secrets: () => readonly string[];
   readonly clock: Clock;
   /** Under a restricted network, the provider must not reach the web on the agent's behalf. */
   readonly isRestricted: boolean;
@@ -119,7 +121,7 @@ class Relay {
       this.queue = turn.catch(() => {});
       await turn;
     } catch (error) {
-      if (!(error instanceof SignInRefused)) throw error;
+      if (!(error instanceof NeedsPerson)) throw error;
       this.#stop(response, error.message);
     }
   }
@@ -179,7 +181,7 @@ class Relay {
     const { refusal, tokens, replyBytes } = tried;
     const isAbandoned = wasAbandoned(tried, signal);
     // A provider bills for what its model began, and not for what it turned away.
-    if (!refusal || isAbandoned || response.headersSent)
+    if (tried.wasWorkedOn || isAbandoned)
       this.#allowance.charge({ order, tokens, requestBytes: bytes, replyBytes, isTurn: !refusal });
 
     const obstacle = refusal && { refusal, signIn, wasAnswered: this.#answered > 0 };

@@ -23,6 +23,7 @@ export interface ProviderError {
 
 const SPENT_CODE = /insufficient_quota|usage_limit|billing/;
 const SPENT = /credit balance|(usage|spend) limit|(exceeded|insufficient).{0,20}quota|billing/i;
+const EACH_MINUTE = /per.min/i;
 const TOO_LONG =
   /(prompt|input|request) (is )?too (long|large)|context.(length|window|limit)|token count.{0,40}exceeds/i;
 const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -49,9 +50,9 @@ function kindOf(
 ): Refusal["kind"] {
   if (status === 401) return "lasting";
   if (status === 402 || SPENT_CODE.test(`${type} ${code}`)) return "spent";
-  // A limit for each minute is often worded as a quota, with a link to billing. Its short wait tells it apart.
+  // A limit for each minute is often worded as a quota, with a link to billing. Its wait or its unit tells it apart.
   if (status === 429 && wait !== null) return wait > PATIENCE_MS ? "spent" : "hiccup";
-  if (status < 500 && SPENT.test(message)) return "spent";
+  if (status < 500 && SPENT.test(message) && !EACH_MINUTE.test(message)) return "spent";
   if (status === 413 || (status < 500 && TOO_LONG.test(`${code} ${message}`))) return "too-long";
   const mayPass = [408, 409, 429].includes(status) || status >= 500;
   return mayPass || headers.get("x-should-retry") === "true" ? "hiccup" : "lasting";

@@ -63,7 +63,7 @@ const eventSchema = body.extend({
 const OPENING = /"type":\s*"(message_start|response\.(created|queued|in_progress))"/;
 const ENDING = /"type":\s*"(message_stop|response\.(completed|incomplete))"|^data:\s*\[DONE\]/m;
 /** The model's own words cannot match, since their quotes are escaped. */
-export const ERROR_EVENT = /"type":\s*"(error|response\.failed)"|"error":\s*\{/;
+export const ERROR_EVENT = /"type":\s*"(error|response\.failed)"|"error":\s*[{"]|^event:\s*error/m;
 
 /** Takes a reply, as JSON or as server-sent events. `tokens` is null if it gives no count. */
 export function readReply(text: string): { tokens: Tokens | null; error: ProviderError | null } {

@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
-import { ID_TOKEN_REQUEST, SignInRefused } from "../proxy/providers.ts";
-import { type Job, messageOf, RunnerError } from "../support/job.ts";
+import { credentialsIn, ID_TOKEN_REQUEST } from "../proxy/providers.ts";
+import { type Job, messageOf, NeedsPerson, RunnerError } from "../support/job.ts";
 import { mask } from "../support/mask.ts";
 import type { Outgoing } from "../support/outbound.ts";
 import { excerpt, parseJson } from "../support/text.ts";
@@ -60,7 +60,7 @@ export function exchanging(
   const address = world.env.ACTIONS_ID_TOKEN_REQUEST_URL ?? "";
   const bearer = world.env[ID_TOKEN_REQUEST];
   if (!bearer || !URL.canParse(address))
-    throw new SignInRefused(
+    throw new NeedsPerson(
       `${title} needs the job's OIDC token, which this job cannot get. ${GRANT_PERMISSION}`,
     );
   const url = new URL(address);
@@ -90,7 +90,7 @@ export function exchanging(
   };
 }
 
-/** Throws `SignInRefused` if asking again cannot help, and any other error for an outage. */
+/** Throws `NeedsPerson` if asking again cannot help, and any other error for an outage. */
 async function ask<T>(
   world: Surroundings,
   { url, headers, body }: TokenRequest,
@@ -113,6 +113,7 @@ async function ask<T>(
     ({ status } = reply);
     text = await reply.text();
   } catch (error) {
+    if (error instanceof NeedsPerson) throw error;
     throw new RunnerError(`The token service ${host} could not be reached: ${messageOf(error)}`);
   }
 
@@ -122,10 +123,10 @@ async function ask<T>(
     // The reply is not quoted, since it may hold a token.
     throw new RunnerError(`The token service ${host} gave a reply of an unexpected form.`);
   }
-  const reason = excerpt(mask(text, [...world.obtained, world.env[ID_TOKEN_REQUEST] ?? ""].filter(Boolean)));
+  const reason = excerpt(mask(text, [...world.obtained, ...credentialsIn(world.env)]));
   if (status >= 500 || status === 408 || status === 429 || PASSING.test(text))
     throw new RunnerError(`The token service ${host} is failing (${status}): ${reason}`);
-  throw new SignInRefused(`${host} refused to sign the job in (${status}). ${advice}\n${reason}`);
+  throw new NeedsPerson(`${host} refused to sign the job in (${status}). ${advice}\n${reason}`);
 }
 
 const claim = z.unknown().optional();

@@ -1,5 +1,4 @@
-import { SignInRefused } from "../proxy/providers.ts";
-import type { Variables } from "../support/job.ts";
+import { NeedsPerson, type Variables } from "../support/job.ts";
 
 /** The variables of a sign-in. Those that become part of an address are checked, so that none can change it. */
 export class Settings {
@@ -16,7 +15,7 @@ export class Settings {
 
   matching(name: string, form: RegExp, example: string): string {
     if (form.test(this.text(name))) return this.text(name);
-    throw new SignInRefused(`${name} is malformed. Set it to a value like ${example}.`);
+    throw new NeedsPerson(`${name} is malformed. Set it to a value like ${example}.`);
   }
 
   /** One part of a host's name or of a path. */
@@ -27,7 +26,7 @@ export class Settings {
   url(name: string, otherwise: string): string {
     const url = (this.text(name) || otherwise).replace(/\/+$/, "");
     if (/^https?:\/\/[^@?#\s]+$/.test(url) && URL.canParse(url)) return url;
-    throw new SignInRefused(
+    throw new NeedsPerson(
       `${name} is not a base URL. Set it to one like ${otherwise}, with no password or query, or remove it.`,
     );
   }
@@ -36,7 +35,7 @@ export class Settings {
   keyHeader(name: string, header: string): Record<string, string> {
     const key = this.text(name);
     if (/^[!-~]+$/.test(key)) return { [header]: header === "authorization" ? `Bearer ${key}` : key };
-    throw new SignInRefused(
+    throw new NeedsPerson(
       `The secret ${name} holds a space or a special character. Set it to the key alone.`,
     );
   }
@@ -49,7 +48,7 @@ export class Settings {
         .map((line) => {
           const [, header, value = ""] = /^([\w-]+):\s*([ -~]+)$/.exec(line.trim()) ?? [];
           if (header) return [header.toLowerCase(), value];
-          throw new SignInRefused(`The secret ${name} is malformed. Give one "Name: value" on each line.`);
+          throw new NeedsPerson(`The secret ${name} is malformed. Give one "Name: value" on each line.`);
         }),
     );
   }

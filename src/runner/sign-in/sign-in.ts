@@ -10,9 +10,8 @@ import {
 } from "../../ticket/sign-ins.ts";
 import { WORKFLOW_FILE } from "../../ticket/ticket.ts";
 import { SUBSCRIPTION_TOKEN } from "../../ticket/vendors.ts";
-import { credentialsIn, type Provider, type SignIn, SignInRefused } from "../proxy/providers.ts";
-import type { Job, Variables } from "../support/job.ts";
-import { mask } from "../support/mask.ts";
+import type { Provider, SignIn } from "../proxy/providers.ts";
+import { type Job, NeedsPerson, type Variables } from "../support/job.ts";
 import { send } from "../support/outbound.ts";
 import { type CredentialSource, fixed, Renewing } from "./credential.ts";
 import { exchanging, type Surroundings } from "./identity.ts";
@@ -30,7 +29,7 @@ interface Plan extends Omit<SignIn, "send"> {
 }
 
 /**
- * Returns null if the job has no credential for the provider, and throws `SignInRefused` if a setting is missing
+ * Returns null if the job has no credential for the provider, and throws `NeedsPerson` if a setting is missing
  * or malformed. Nothing is sent before the first request.
  */
 export function signInTo(
@@ -48,7 +47,7 @@ export function signInTo(
     ...replaced,
   };
   const chosen = methodsChosenIn(env, provider.vendor);
-  if (chosen.length > 1) throw new SignInRefused(`${chooseOne(chosen)} Keep one in ${IN_THE_WORKFLOW}.`);
+  if (chosen.length > 1) throw new NeedsPerson(`${chooseOne(chosen)} Keep one in ${IN_THE_WORKFLOW}.`);
   // A chosen method never falls back to a key, which would send the code to another company or account.
   const plan = chosen[0] ? byMethod(provider, chosen[0], world) : byVendorKey(provider, new Settings(env));
   if (!plan) return null;
@@ -93,7 +92,7 @@ function byMethod(provider: Provider, name: MethodName, world: Surroundings): Pl
   const missing = missingFrom(method, world.env);
   if (missing.length > 0) {
     const orKey = method.key && method.identity.some((one) => missing.includes(one));
-    throw new SignInRefused(
+    throw new NeedsPerson(
       `${title} is chosen by ${method.chosenBy}, and lacks ${missing.join(", ")}. Set that in ${IN_THE_WORKFLOW}.${orKey ? ` With a key in ${method.key}, it needs no ${method.identity.join(" or ")}.` : ""}`,
     );
   }
@@ -152,14 +151,11 @@ async function forward(
     const credential = await credentials.current();
     const headers = { ...unsigned.headers, ...credential.sign(unsigned, world.now()) };
     const reply = await world.send(url, { method: "POST", headers, body, signal });
-    if (reply.ok || !reply.body) return reply;
+    if (isRenewed || ![401, 403].includes(reply.status)) return reply;
 
     const text = await reply.text();
     // AWS reports an expired session with a 403.
-    const hasExpired = reply.status === 401 || (reply.status === 403 && /expired/i.test(text));
-    if (hasExpired && !isRenewed && credentials.discard(credential)) continue;
-    // A provider may quote the credential that it refuses.
-    const masked = mask(text, [...world.obtained, ...credentialsIn(world.env)]);
-    return new Response(masked, { status: reply.status, headers: reply.headers });
+    const hasExpired = reply.status === 401 || /expired/i.test(text);
+    if (!hasExpired || !credentials.discard(credential)) return new Response(text, reply);
   }
 }

@@ -1,6 +1,7 @@
 /**
  * The runner's connections to the outside, through the machine's proxy if it has one. Node's `fetch` will not
  * do: it ignores that proxy unless the process started with a switch, and gives up after 300 silent seconds.
+ * Nor will a proxy agent, which passes the proxy's refusal off as the host's, and gives the filter no bare tunnel.
  */
 
 import { once } from "node:events";
@@ -45,26 +46,42 @@ export async function send(url: URL, outgoing: Outgoing, env: Variables): Promis
   // An error that comes after the headers also ends the body, whose reader hears of it.
   sent.on("error", () => {}).end(body);
 
-  const [reply] = (await once(sent, "response")) as [IncomingMessage];
+  const [reply] = (await once(sent, "response").catch((cause: unknown) => {
+    if (proxy || !settingFor(url, env)) throw cause;
+    // The value is not quoted, since it may hold a password.
+    const advice = `${variableFor(url)} is not an http or https URL, so ${url.host} was tried directly`;
+    throw new RunnerError(advice, { cause });
+  })) as [IncomingMessage];
   const status = reply.statusCode ?? 0;
+  if (forwarder && status === 407) {
+    sent.destroy();
+    throw refusedBy(forwarder, url.host, status);
+  }
   const headers = Object.entries(reply.headers).map(([name, value]) => [name, String(value)]);
   if (WITHOUT_BODY.includes(status)) reply.resume();
   return new Response(WITHOUT_BODY.includes(status) ? null : reply, { status, headers });
 }
 
-/** Reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY in either case. Returns null if the target is reached directly. */
+/**
+ * Returns null if the target is reached directly. So it is past a proxy of another kind, such as SOCKS, which a
+ * runner may have only for git and its package managers.
+ */
 export function proxyFor(target: URL, env: Variables): URL | null {
-  const name = target.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const given = env[name.toLowerCase()]?.trim() || env[name]?.trim();
-  const direct = [...LOOPBACK, ...`${env.no_proxy ?? ""},${env.NO_PROXY ?? ""}`.split(/[,\s]+/)];
-  if (!given || direct.some((entry) => covers(entry.toLowerCase(), target))) return null;
+  const given = settingFor(target, env);
+  const proxy = given ? URL.parse(given.includes("://") ? given : `http://${given}`) : null;
+  return proxy && /^https?:$/.test(proxy.protocol) ? proxy : null;
+}
 
-  const address = given.includes("://") ? given : `http://${given}`;
-  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
-  // The value is not quoted, since it may hold a password.
-  throw new NeedsPerson(
-    `${name} is not an http or https URL. Set it to one like http://proxy.example.com:3128, or add ${target.hostname} to NO_PROXY.`,
-  );
+/** Reads HTTPS_PROXY, HTTP_PROXY and NO_PROXY in either case, as git does. */
+function settingFor(target: URL, env: Variables): string | undefined {
+  const direct = [...LOOPBACK, ...`${env.no_proxy ?? ""},${env.NO_PROXY ?? ""}`.split(/[,\s]+/)];
+  if (direct.some((entry) => covers(entry.toLowerCase(), target))) return undefined;
+  const name = variableFor(target);
+  return env[name.toLowerCase()]?.trim() || env[name]?.trim();
+}
+
+function variableFor({ protocol }: URL): string {
+  return protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
 }
 
 /** An entry is `*`, a range of addresses, or a host with an optional port. A name covers its subdomains. */
@@ -106,12 +123,21 @@ export async function tunnel(proxy: URL, host: string, port: number, signal?: Ab
       return socket;
     }
     socket.destroy();
+    if (statusCode === 403 || statusCode === 407) throw refusedBy(proxy, path, statusCode);
     throw new Error(`It answered ${statusCode}.`);
   } catch (cause) {
+    if (cause instanceof NeedsPerson) throw cause;
     throw new RunnerError(`The proxy ${proxy.host} gave no connection to ${path}`, { cause });
   } finally {
     clearTimeout(timer);
   }
+}
+
+function refusedBy(proxy: URL, target: string, status: number): NeedsPerson {
+  const fix = status === 407 ? "Put its user and password in its URL" : "Have it allow that host";
+  return new NeedsPerson(
+    `The proxy ${proxy.host} refused a connection to ${target} (${status}). ${fix}, or add the host to NO_PROXY.`,
+  );
 }
 
 /** Connects to the URL's host, or over a tunnel to it, with TLS if the URL asks for that. */
