@@ -12,7 +12,7 @@ import { createMonitoring } from "./http/health.ts";
 import { createRoutes } from "./http/routes.ts";
 import type { Delivery } from "./intake/routing.ts";
 import { PostgresScheduler } from "./schedule/postgres-scheduler.ts";
-import type { Scheduler, SchedulerOptions } from "./schedule/scheduler.ts";
+import { MOST_PAUSES, type Scheduler, type SchedulerOptions } from "./schedule/scheduler.ts";
 import { Service } from "./service.ts";
 import { signIn } from "./sign-in.ts";
 import { logFailure } from "./support/log-failure.ts";
@@ -134,6 +134,7 @@ export async function openInstance(
       paces: store.paces,
       now: () => clock.now(),
       pauseUntil: (time) => new Promise((resolve) => clock.at(time, resolve)),
+      mostPauses: MOST_PAUSES,
     });
     const githubWithoutStore = createGitHub({ probot: client, writeGapMs: 0, now: () => clock.now() });
     const self = await signIn(github, clock);

@@ -1,3 +1,4 @@
+import type { Priority } from "../core/model/priority.ts";
 import { SECOND } from "../core/model/time.ts";
 import { FromNewerRelease, isDamage } from "../store/damage.ts";
 import { type Key, keyId } from "../store/key.ts";
@@ -38,9 +39,12 @@ export class Service {
     this.#guard = new DamageGuard(ports, this.#closing.signal);
     this.#sweeper = new Sweeper(ports, this.#closing.signal, (id) => this.#guard.closeUnswept(id));
     const reconciler = new Reconciler(ports, this.#closing.signal);
-    const reconcile = async (key: Key): Promise<ReconcileResult> => {
+    const reconcile = async (key: Key, priority: Priority): Promise<ReconcileResult> => {
+      // This comes first, since a key that is turned away here has not run.
+      const client = await reconciler.admit(key, priority);
+      const run = (): Promise<ReconcileResult> => reconciler.reconcile(key, client);
       try {
-        return await (metrics?.timeReconcile(() => reconciler.reconcile(key)) ?? reconciler.reconcile(key));
+        return await (metrics?.timeReconcile(run) ?? run());
       } catch (error) {
         // The key is held until its gates are closed, so that a newer replica's verdict comes afterwards.
         if (error instanceof FromNewerRelease) await this.#guard.closeUntilUpgrade(key);
@@ -57,13 +61,13 @@ export class Service {
       clock: ports.clock,
       unfinished: () => ports.store.keys.unfinished(),
       work: async (key) => {
-        const dueAt = await runKey({ ...ports, report: reportFor(key) }, key, reconcile);
+        const next = await runKey({ ...ports, report: reportFor(key) }, key, reconcile);
         await reportRepeatedFailure(ports, key);
-        return dueAt;
+        return next;
       },
       onError: (error, key) => reportFor(key)(error, `scheduling ${keyId(key)}`),
     });
-    ports.store.onWanted((key) => this.#scheduler.wake(key));
+    ports.store.onWanted((key, priority) => this.#scheduler.wake(key, priority));
   }
 
   /** Resumes what the last process left, and sweeps now and at this interval. An interval of 0 turns that off. */

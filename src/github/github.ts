@@ -22,6 +22,7 @@ import type {
   ThreadRange,
   Tree,
 } from "../core/model/facts.ts";
+import type { Priority } from "../core/model/priority.ts";
 import type { Check, FoundFile, Snapshot, SnapshotScope, StoredFile } from "../core/model/snapshot.ts";
 import { Api, reportQuotas } from "./client/api.ts";
 import { createCaches } from "./client/caches.ts";
@@ -53,7 +54,7 @@ import { readSnapshot } from "./snapshot/snapshot.ts";
 import { type Probe, readProbe } from "./sweep/probe.ts";
 import { listCommentsSince, listUpdated, type RecentComment, type Updated } from "./sweep/updates.ts";
 import { find, listOwnPulls } from "./writes/find.ts";
-import { project } from "./writes/project.ts";
+import { kindOfProjection, project } from "./writes/project.ts";
 import { send } from "./writes/send.ts";
 
 export interface RepositoryRef {
@@ -115,11 +116,13 @@ export interface RepositoryClient {
   commentsSince(since: number): Promise<RecentComment[]>;
   /** Issues and pull requests, newest change first. Null asks for all that are open. */
   updatedSince(since: number | null): Promise<Updated[]>;
+  /** Throws `Deferred` if the key is of the backlog, and it is not yet its turn to be read. */
+  admitRun(): Promise<void>;
   /**
-   * Returns when the key may begin its next effect. If it throws `Deferred`, the key keeps its place in the
-   * queue.
+   * Returns when the key may begin its next effect, which is this projection or else a write. If it throws
+   * `Deferred`, the key keeps its place in the queue.
    */
-  acquireWriteSlot(use: WriteUse): Promise<void>;
+  acquireWriteSlot(use: WriteUse, projection?: Projection): Promise<void>;
   /** Lets the next key write. */
   releaseWriteSlot(): Promise<void>;
   /**
@@ -141,7 +144,7 @@ export interface GitHub {
    */
   repositories(onError: (error: unknown, installationId: number) => void): Promise<RepositoryRef[]>;
   /** A client for one repository. `key` is the number of the issue or pull request that it writes for. */
-  repository(ref: RepositoryRef, key?: number): RepositoryClient;
+  repository(ref: RepositoryRef, key?: number, priority?: Priority): RepositoryClient;
 }
 
 const appSchema = z.object({ id: z.int(), slug: z.string() });
@@ -168,18 +171,34 @@ export function createGitHub(options: {
   readonly paces?: PaceStore;
   readonly now?: () => number;
   readonly pauseUntil?: (time: number) => Promise<void>;
+  /** How many keys may sleep through a gap at once. Each holds a worker that other installations could use. */
+  readonly mostPauses?: number;
 }): GitHub {
   const { probot, writeGapMs, paces = pacesInMemory(), now = () => Date.now() } = options;
-  const { pauseUntil = (time) => setTimeout(time - now()) } = options;
+  const { pauseUntil: sleepUntil = (time) => setTimeout(time - now()), mostPauses = Infinity } = options;
   const caches = createCaches();
   const apis = new Map<number | null, Api>();
   let knownIdentity: Promise<Identity> | undefined;
+  let pauses = 0;
+
+  const canPause = (): boolean => pauses < mostPauses;
+  function pauseUntil(time: number): Promise<void> {
+    pauses++;
+    return sleepUntil(time).finally(() => pauses--);
+  }
 
   function apiOf(installationId: number | null): Api {
     const known = apis.get(installationId);
     if (known) return known;
     // The App has limits of its own, and no installation has the id 0.
-    const limiter = new Limiter({ paces, installation: installationId ?? 0, writeGapMs, now, pauseUntil });
+    const limiter = new Limiter({
+      paces,
+      installation: installationId ?? 0,
+      writeGapMs,
+      now,
+      pauseUntil,
+      canPause,
+    });
     let signedIn: Promise<ProbotOctokit> | undefined;
     const octokit = (): Promise<ProbotOctokit> =>
       (signedIn ??= probot.auth(installationId ?? undefined).then((made) => reportQuotas(made, limiter)));
@@ -228,8 +247,8 @@ export function createGitHub(options: {
       return refs;
     },
 
-    repository({ id, owner, name, installationId }, key = 0) {
-      const api = apiOf(installationId).for({ key: { repository: id, number: key } });
+    repository({ id, owner, name, installationId }, key = 0, priority = "task") {
+      const api = apiOf(installationId).for({ key: { repository: id, number: key }, priority });
       return clientFor({ api, id, at: { owner, repo: name }, caches, identity, now });
     },
   };
@@ -274,7 +293,9 @@ function clientFor(context: Context): RepositoryClient {
     runningTickets: () => listRunningTickets(sweeping),
     commentsSince: (since) => listCommentsSince(sweeping, since),
     updatedSince: (since) => listUpdated(sweeping, since),
-    acquireWriteSlot: (use) => context.api.acquireWriteSlot(use),
+    admitRun: () => context.api.admitRun(),
+    acquireWriteSlot: (use, projection) =>
+      context.api.acquireWriteSlot(use, projection ? kindOfProjection(projection) : "creation"),
     releaseWriteSlot: () => context.api.releaseWriteSlot(),
     send: (write, marker) => refusing(send(writing(useOf(write)), write, marker)),
     find: (location, marker, since) => find(context, location, marker, since),

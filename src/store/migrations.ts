@@ -27,6 +27,7 @@ const MIGRATIONS: Record<string, Migration> = {
   "0008-guarded-tests": { up: addGuardedTests },
   "0009-dashboard": { up: addDashboardTables },
   "0010-learned-hosts": { up: addLearnedHosts },
+  "0011-key-priorities": { up: addKeyPriorities },
 };
 
 export async function migrate(db: Database): Promise<void> {
@@ -351,4 +352,13 @@ async function addLearnedHosts(db: Kysely<unknown>): Promise<void> {
     .addColumn("learning", "text", required)
     .addPrimaryKeyConstraint("learned_hosts_pk", ["repository", "branch"])
     .execute();
+}
+
+/** Work under way gets a task's priority. A key at rest gets the lowest, which its next wake raises. */
+async function addKeyPriorities(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .alterTable("keys")
+    .addColumn("priority", "integer", (column) => column.notNull().defaultTo(1))
+    .execute();
+  await sql`update keys set priority = 2 where wanted_seq = done_seq and due_at is null`.execute(db);
 }

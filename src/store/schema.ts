@@ -14,6 +14,8 @@ export interface Schema {
     held_until: number | null;
     is_active: Flag;
     awaits_capacity: Flag;
+    /** The rank of the most urgent wake whose work is not done. */
+    priority: Generated<number>;
   };
   repositories: {
     id: number;

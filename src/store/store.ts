@@ -1,6 +1,5 @@
 import { sql } from "kysely";
 import { openDatabase } from "./drivers/database.ts";
-import type { Key } from "./key.ts";
 import type { Database } from "./schema.ts";
 import { BasePasses } from "./tables/base-passes.ts";
 import { Claims } from "./tables/claims.ts";
@@ -9,7 +8,7 @@ import { Footprints } from "./tables/footprints.ts";
 import { GuardedTests } from "./tables/guarded-tests.ts";
 import { HeldPulls } from "./tables/held-pulls.ts";
 import { Inbox } from "./tables/inbox.ts";
-import { Keys } from "./tables/keys.ts";
+import { Keys, type OnWanted } from "./tables/keys.ts";
 import { LearnedHosts } from "./tables/learned-hosts.ts";
 import { Ledger } from "./tables/ledger.ts";
 import { Lessons } from "./tables/lessons.ts";
@@ -49,7 +48,7 @@ export interface Store extends Tables {
    */
   transaction<T>(work: (tables: Tables) => Promise<T>): Promise<T>;
   /** Calls `listener` whenever a key is woken, after the wake is committed to the database. */
-  onWanted(listener: (key: Key) => void): void;
+  onWanted(listener: OnWanted): void;
   /** Writes a consistent copy of a SQLite store to a new file. Other work waits during the copy. */
   copyTo(path: string): Promise<void>;
   close(): Promise<void>;
@@ -57,11 +56,11 @@ export interface Store extends Tables {
 
 export async function openStore(url: string): Promise<Store> {
   const db = await openDatabase(url);
-  const listeners: ((key: Key) => void)[] = [];
+  const listeners: OnWanted[] = [];
 
-  function announce(key: Key): void {
-    for (const listener of listeners) listener(key);
-  }
+  const announce: OnWanted = (key, priority) => {
+    for (const listener of listeners) listener(key, priority);
+  };
 
   return {
     ...tablesOn(db, announce),
@@ -70,13 +69,15 @@ export async function openStore(url: string): Promise<Store> {
     learnedHosts: new LearnedHosts(db),
     ledger: new Ledger(db),
     lessons: new Lessons(db),
-    paces: new Paces(db, new Keys(db, announce)),
+    paces: new Paces(db, announce),
     spend: new Spend(db),
     taskIndex: new TaskIndex(db),
     async transaction(work) {
-      const wanted: Key[] = [];
-      const result = await db.transaction().execute((tx) => work(tablesOn(tx, (key) => wanted.push(key))));
-      wanted.forEach(announce);
+      const wanted: Parameters<OnWanted>[] = [];
+      const result = await db
+        .transaction()
+        .execute((tx) => work(tablesOn(tx, (...wake) => wanted.push(wake))));
+      for (const wake of wanted) announce(...wake);
       return result;
     },
     onWanted: (listener) => void listeners.push(listener),
@@ -87,7 +88,7 @@ export async function openStore(url: string): Promise<Store> {
   };
 }
 
-function tablesOn(db: Database, onWanted: (key: Key) => void): Tables {
+function tablesOn(db: Database, onWanted: OnWanted): Tables {
   return {
     claims: new Claims(db),
     configBases: new ConfigBases(db),

@@ -99,6 +99,7 @@ export async function startService(script: (situation: Situation) => Outcome = (
     probe: vi.fn<RepositoryClient["probe"]>(async () => probeOf()),
     runningTickets: vi.fn<RepositoryClient["runningTickets"]>(async () => []),
     commentsSince: vi.fn<RepositoryClient["commentsSince"]>(async () => []),
+    admitRun: vi.fn<RepositoryClient["admitRun"]>(async () => {}),
     acquireWriteSlot: vi.fn<RepositoryClient["acquireWriteSlot"]>(async () => {}),
     releaseWriteSlot: vi.fn<RepositoryClient["releaseWriteSlot"]>(async () => {}),
     updatedSince: vi.fn<RepositoryClient["updatedSince"]>(async () => []),

@@ -49,7 +49,7 @@ async function startReplica(run: (number: number) => Promise<number | void>, tak
         heldUntil: null,
       })),
   });
-  store.onWanted((wanted) => scheduler.wake(wanted));
+  store.onWanted((wanted, priority) => scheduler.wake(wanted, priority));
   await scheduler.start();
   onTestFinished(() => scheduler.close());
   return { store };
@@ -100,13 +100,13 @@ test("a key whose replica died between the commit and the job is run all the sam
 
 test("a job that a worker locks just as it is added again does not swallow the wake", async () => {
   const queue = await openQueue();
-  await queue.add([{ key: key(1), delayMs: 0 }]);
+  await queue.add([{ key: key(1), delayMs: 0, priority: "task" }]);
   const worker = new pg.Client(url);
   await worker.connect();
   await worker.query(
     "begin; update slicewise_queue._private_jobs set locked_at = now(), locked_by = 'worker'",
   );
-  const added = queue.add([{ key: key(1), delayMs: 0 }]);
+  const added = queue.add([{ key: key(1), delayMs: 0, priority: "task" }]);
   await vi.waitFor(
     async () => expect(await query(url, "select from pg_locks where not granted")).toHaveLength(1),
     PATIENTLY,
@@ -121,8 +121,8 @@ test("a job that a worker locks just as it is added again does not swallow the w
 
 test("a repository with many jobs waiting does not keep another's first one behind them", async () => {
   const queue = await openQueue();
-  await queue.add([1, 2, 3].map((number) => ({ key: key(number), delayMs: 0 })));
-  await queue.add([{ key: { repository: 2, number: 101 }, delayMs: 0 }]);
+  await queue.add([1, 2, 3].map((number) => ({ key: key(number), delayMs: 0, priority: "task" })));
+  await queue.add([{ key: { repository: 2, number: 101 }, delayMs: 0, priority: "task" }]);
   const started: number[] = [];
   const workers = queue.startWorkers(1, async ({ number }) => void started.push(number));
   await vi.waitFor(() => expect(started).toHaveLength(4), PATIENTLY);
@@ -130,14 +130,30 @@ test("a repository with many jobs waiting does not keep another's first one behi
   expect(started).toEqual([1, 101, 2, 3]);
 });
 
+test("a person's job runs before a task's and the backlog's, whatever wakes its key afterwards", async () => {
+  const queue = await openQueue();
+  for (const [number, priority] of [
+    [1, "backlog"],
+    [2, "task"],
+    [3, "person"],
+    [3, "backlog"],
+  ] as const)
+    await queue.add([{ key: key(number), delayMs: 0, priority }]);
+  const started: number[] = [];
+  const workers = queue.startWorkers(1, async ({ number }) => void started.push(number));
+  await vi.waitFor(() => expect(started).toHaveLength(4), PATIENTLY);
+  await workers.stop();
+  expect(started).toEqual([3, 2, 1, 3]);
+});
+
 test("only a silent replica's job is taken over, and the debris is tidied away", async () => {
   const queue = await openQueue();
   const done = latch();
   const run = vi.fn(() => done.opened);
   const workers = queue.startWorkers(1, run);
-  await queue.add([{ key: key(1), delayMs: 0 }]);
+  await queue.add([{ key: key(1), delayMs: 0, priority: "task" }]);
   await vi.waitFor(() => expect(run).toHaveBeenCalled(), PATIENTLY);
-  await queue.add([{ key: key(1), delayMs: 0 }]);
+  await queue.add([{ key: key(1), delayMs: 0, priority: "task" }]);
   await queue.beat(workers);
   await query(url, "update slicewise_queue._private_jobs set locked_at = locked_at - interval '2 hours'");
   expect(await queue.takeOver(HOUR)).toBe(0);
@@ -155,7 +171,7 @@ test("only a silent replica's job is taken over, and the debris is tidied away",
 
 test("a queue that is left locked with no job running is freed", async () => {
   const queue = await openQueue();
-  await queue.add([{ key: key(1), delayMs: 0 }]);
+  await queue.add([{ key: key(1), delayMs: 0, priority: "task" }]);
   await query(
     url,
     "update slicewise_queue._private_job_queues set locked_by = 'live', locked_at = '2000-01-01'",

@@ -89,6 +89,11 @@ describe("effects", () => {
           ? decided({ writes: [step("a"), step("b")], projections: [status, ...checks] })
           : decided({ projections: [labels] }),
       );
+      const shown = ["BLOCKER", "MINOR"].map((name) => ({ isOwn: true, name: `slicewise / ${name}` }));
+      app.client.snapshot.mockResolvedValue({
+        ...snapshotWith(null),
+        pulls: [{ head: "head", checks: shown } as any],
+      });
       const sent: string[] = [];
       app.client.project.mockImplementation(
         async (p) => void sent.push(p.kind === "check" ? p.check.name : p.kind),

@@ -146,6 +146,7 @@ test("a delivery follows a repository's rename", async () => {
   expect(app.github.repository).toHaveBeenLastCalledWith(
     { ...REPOSITORY, owner: "heir", name: "renamed" },
     4,
+    "person",
   );
 });
 

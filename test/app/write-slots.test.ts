@@ -16,6 +16,15 @@ const merge = {
 } as const;
 const merging = { name: "merge", write: merge };
 
+function showing(states: Record<string, string>) {
+  const checks = Object.entries(states).map(([name, state]) => ({
+    isOwn: true,
+    name: `slicewise / ${name}`,
+    state,
+  }));
+  return { ...snapshotWith(null), pulls: [{ head: "head", checks } as unknown as Pull] };
+}
+
 test("a key that must wait gives up its worker, keeps its place, and can still be woken to close a gate", async () => {
   const app = await startService(() => decided({ writes: [hello] }));
   app.client.acquireWriteSlot.mockImplementation(async (use) => {
@@ -26,6 +35,7 @@ test("a key that must wait gives up its worker, keeps its place, and can still b
   expect(app.client.releaseWriteSlot).not.toHaveBeenCalled();
 
   const closing = check("gate", "failure");
+  app.client.snapshot.mockResolvedValue(showing({ gate: "success" }));
   app.decide.mockReturnValue(
     decided({ writes: [hello], projections: [check("BLOCKER", "failure"), closing] }),
   );
@@ -40,16 +50,26 @@ test("a key that must wait gives up its worker, keeps its place, and can still b
 
 test.each([
   ["success", "pending", "gate"],
-  ["pending", "failure", "gate"],
-  ["failure", "failure", "write"],
-  ["pending", "pending", "write"],
-  ["failure", "success", "write"],
+  ["success", "failure", "gate"],
+  ["pending", "failure", "verdict"],
+  ["failure", "success", "verdict"],
 ] as const)("a gate that goes from %s to %s is sent as a %s", async (shown, wanted, use) => {
   const app = await startService(() => decided({ projections: [check("gate", wanted)] }));
-  const pull = { head: "head", checks: [{ isOwn: true, name: "slicewise / gate", state: shown }] };
-  app.client.snapshot.mockResolvedValue({ ...snapshotWith(null), pulls: [pull as unknown as Pull] });
+  app.client.snapshot.mockResolvedValue(showing({ gate: shown }));
   await app.wake(1);
-  expect(app.client.acquireWriteSlot.mock.calls).toEqual([[use]]);
+  expect(app.client.acquireWriteSlot.mock.calls).toEqual([[use, check("gate", wanted)]]);
+});
+
+test("a gate opens after a check that is shown, and before one that is not", async () => {
+  const [minor, gate, blocker] = ["MINOR", "gate", "BLOCKER"].map((name) => check(name, "success"));
+  const app = await startService(() => decided({ projections: [minor!, gate!, blocker!] }));
+  app.client.snapshot.mockResolvedValue(showing({ gate: "failure", BLOCKER: "failure" }));
+  await app.wake(1);
+  expect(app.client.project.mock.calls).toEqual([
+    [blocker, "verdict"],
+    [gate, "verdict"],
+    [minor, "write"],
+  ]);
 });
 
 test("a merge is not sent on a snapshot from before a machine's sleep", async () => {

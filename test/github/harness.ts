@@ -45,7 +45,7 @@ export function token(value = "installation-token") {
 }
 
 /** Earlier mocks take precedence, so a test can answer for the App or a token before it calls this. */
-export function connect(writeGapMs = 0) {
+export function connect(writeGapMs = 0, more: Partial<Parameters<typeof createGitHub>[0]> = {}) {
   api().persist().get("/app").optionally().reply(200, { id: APP_ID, slug: "slicewise" });
   api()
     .persist()
@@ -60,7 +60,7 @@ export function connect(writeGapMs = 0) {
     Octokit: SlicewiseOctokit,
     logLevel: "fatal",
   });
-  const github = createGitHub({ probot, writeGapMs, now: () => clock.now });
+  const github = createGitHub({ probot, writeGapMs, now: () => clock.now, ...more });
   const client = github.repository({ id: 500, owner: "owner", name: "sample", installationId: 9 });
   return { github, client, clock };
 }

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { WriteUse } from "../../src/core/model/effects.ts";
+import type { Priority } from "../../src/core/model/priority.ts";
 import { Deferred, RateLimited } from "../../src/github/errors.ts";
-import { Limiter, pacesInMemory } from "../../src/github/limits/limiter.ts";
-import type { Claim } from "../../src/github/limits/pace.ts";
-import { GITHUB_LIMITS, Meter } from "../../src/sandbox/meter.ts";
+import { Limiter } from "../../src/github/limits/limiter.ts";
+import type { WriteKind } from "../../src/github/limits/pace.ts";
 import { openStore } from "../../src/store/store.ts";
 import { temporaryFile } from "../store/fixtures.ts";
 import { START } from "../support/clock.ts";
@@ -18,7 +18,7 @@ const key = (number: number) => ({ repository: Math.ceil(number / 100), number }
 async function startLimiter(writeGapMs = 1000) {
   const store = await openStore(temporaryFile());
   onTestFinished(() => store.close());
-  const clock = { now: START, duringPause: async () => {} };
+  const clock = { now: START, canPause: true, duringPause: async () => {} };
   const woken: number[] = [];
   store.onWanted(({ number }) => void woken.push(number));
   const limiter = (installation = 9) =>
@@ -27,6 +27,7 @@ async function startLimiter(writeGapMs = 1000) {
       installation,
       writeGapMs,
       now: () => clock.now,
+      canPause: () => clock.canPause,
       async pauseUntil(time) {
         clock.now = time;
         const { duringPause } = clock;
@@ -35,9 +36,22 @@ async function startLimiter(writeGapMs = 1000) {
       },
     });
   /** The seconds after the start at which it went, or at which it is to ask again. */
-  const write = (number: number, use: WriteUse = "write", kind: Claim["kind"] = "creation") =>
+  const write = (
+    number: number,
+    use: WriteUse = "write",
+    kind: WriteKind | "slot" = "creation",
+    priority: Priority = "person",
+  ) =>
     limiter()
-      .admitWrite(key(number), use, kind, "rest")
+      .admitWrite(
+        {
+          key: key(number),
+          priority,
+          use,
+          ...(kind === "slot" ? { kind: "creation", isAhead: true } : { kind }),
+        },
+        "rest",
+      )
       .then(
         () => (clock.now - START) / 1000,
         (error: Deferred) => `${error.name} ${(error.retryAt - START) / 1000}`,
@@ -45,34 +59,6 @@ async function startLimiter(writeGapMs = 1000) {
   const releaseWriteSlot = (number: number) => limiter().releaseWriteSlot(key(number));
   return { clock, woken, limiter, write, releaseWriteSlot };
 }
-
-test.each([true, false])(
-  "600 check runs are never turned away, if their being content is %s",
-  async (answer) => {
-    let now = START;
-    const pauseUntil = async (time: number) => void (now = time);
-    const limiter = new Limiter({
-      paces: pacesInMemory(),
-      installation: 9,
-      writeGapMs: 100,
-      now: () => now,
-      pauseUntil,
-    });
-    const world: any = {
-      now: () => new Date(now),
-      answers: { checkRunsAreContent: answer },
-      app: {},
-      actionsApp: { bot: {} },
-      repositories: new Map(),
-    };
-    const github = new Meter(world, GITHUB_LIMITS).of({ kind: "jwt" });
-    for (let sent = 0; sent < 600; sent++) {
-      const admit = () => limiter.admitWrite(key(1), "gate", "creation", "rest").catch((error) => error);
-      for (let deferral = await admit(); deferral; deferral = await admit()) now = deferral.retryAt;
-      expect(() => github.chargeRest("POST", "/repos/{owner}/{repo}/check-runs")).not.toThrow();
-    }
-  },
-);
 
 const deferred = expect.stringMatching(/^Deferred/);
 
@@ -146,6 +132,80 @@ test("with no write gap, nothing is paced", async () => {
   for (let key = 0; key < 600; key++) expect(await write(key)).toBe(0);
 });
 
+test("with no worker to spare, a key leaves between two effects, but sleeps within one", async () => {
+  const { write, clock } = await startLimiter();
+  clock.canPause = false;
+  expect([await write(1), await write(1, "write", "slot"), await write(1)]).toEqual([0, "Deferred 1", 1]);
+});
+
+test("the backlog is read at a steady rate, and leaves three tenths of a quota alone", async () => {
+  const { limiter, clock, write } = await startLimiter();
+  const process = limiter();
+  const read = (number: number) =>
+    process.admitBacklog(key(number)).then(
+      () => "read",
+      (error: Deferred) => (error.retryAt - START) / 1000,
+    );
+  for (let number = 1; number <= 240; number++) expect(await read(number)).toBe("read");
+  expect([await read(241), await read(242)]).toEqual([60, 60.25]);
+  clock.now += 60_000;
+  expect(await read(241)).toBe("read");
+  await limiter().observe("graphql", {
+    "x-ratelimit-remaining": "1500",
+    "x-ratelimit-reset": `${START / 1000 + 900}`,
+  });
+  expect(await read(242)).toBe(900);
+  await write(243, "gate", "check", "backlog");
+  expect(await read(243), "a key that is closing a gate").toBe("read");
+});
+
+test("an upload that is interrupted goes on where it stopped, on any replica", async () => {
+  const store = await openStore(temporaryFile());
+  onTestFinished(() => store.close());
+  const uploaded: string[] = [];
+  api()
+    .persist()
+    .get(/git\/commits/)
+    .reply(200, { tree: { sha: "base" } });
+  api()
+    .persist()
+    .post(`${REPO}/git/blobs`)
+    .reply(201, (_uri, { content }: any) => ({ sha: `${uploaded.push(content)}` }));
+  api()
+    .post(`${REPO}/git/trees`, ({ tree }) => new Set(tree.map(({ sha }: any) => sha)).size === 25)
+    .reply(201, { sha: "tree" });
+  api().post(`${REPO}/git/commits`).reply(201, { sha: "made" });
+  const changes = Array.from(
+    { length: 25 },
+    (_item, index) =>
+      ({
+        action: "write",
+        path: `${index}.png`,
+        mode: "100644",
+        base64: Buffer.of(0, index).toString("base64"),
+      }) as const,
+  );
+  const commit = { kind: "commit", parent: "a".repeat(40), message: "Why", signOff: false, changes } as const;
+
+  let now = NOW;
+  const shared = {
+    paces: store.paces,
+    now: () => now,
+    pauseUntil: async (time: number) => void (now = time),
+  };
+  const attempt = () =>
+    connect(1000, shared)
+      .client.send(commit, "m")
+      .catch((error: Error) => error.name);
+  expect([await attempt(), await attempt(), await attempt()]).toEqual([
+    "Deferred",
+    "Deferred",
+    { sha: "made" },
+  ]);
+  expect(uploaded).toEqual(changes.map(({ base64 }) => base64));
+  expect(JSON.parse((await store.paces.read(9)) ?? "").uploads).toEqual({});
+});
+
 test("a merge waits out a short gap, but comes back with a new snapshot after a long one", async () => {
   for (const [gap, answer] of [
     [1000, 1],
@@ -166,7 +226,7 @@ test("the end of a primary limit is kept for noticing findings, and its very end
     });
   const read = () =>
     limiter()
-      .admit("read", "rest")
+      .admitRead("read", "rest")
       .then(
         () => "read",
         (error: Error) => error.name,
@@ -175,7 +235,8 @@ test("the end of a primary limit is kept for noticing findings, and its very end
   expect(await write(1)).toBe(0);
   await left(250);
   expect([await write(1), await read(), await write(1, "gate")]).toEqual(["Deferred 900", "read", 0]);
-  await expect(limiter().admit("sweep", "graphql")).rejects.toBeInstanceOf(Deferred);
+  expect(await write(1, "verdict")).toBe(0);
+  await expect(limiter().admitRead("sweep", "graphql")).rejects.toBeInstanceOf(Deferred);
   await left(20);
   await left(21);
   expect([await read(), await write(1, "gate")]).toEqual(["RateLimited", 0]);
@@ -189,13 +250,27 @@ test("a limit with no time named is waited out for longer each time, and holds n
   const { limiter, clock } = await startLimiter(0);
   const waits = [];
   for (let strikes = 0; strikes < 3; strikes++) {
-    const { retryAt } = await limiter().obey(new RateLimited(clock.now + 60_000, { kind: "untimed" }));
-    await expect(limiter().admit("read", "graphql")).rejects.toMatchObject({ retryAt });
-    await expect(limiter(10).admit("read", "graphql")).resolves.toBeUndefined();
+    const { retryAt } = await limiter().obey(
+      new RateLimited(clock.now + 60_000, { kind: "untimed" }),
+      "read",
+    );
+    await expect(limiter().admitRead("read", "graphql")).rejects.toMatchObject({ retryAt });
+    await expect(limiter(10).admitRead("read", "graphql")).resolves.toBeUndefined();
     waits.push((retryAt - clock.now) / 1000);
     clock.now = retryAt;
   }
   expect(waits).toEqual([60, 120, 240]);
+});
+
+test("a refusal that shows check runs to be content holds for every replica, and no other installation", async () => {
+  const { limiter, write, clock } = await startLimiter();
+  for (let count = 0; count < 460; count++) await write(1, "write", "check");
+  clock.now = (await limiter().obey(new RateLimited(clock.now, { kind: "untimed" }), "check")).retryAt;
+  expect(await write(1, "verdict", "check")).toBe(519);
+  for (let count = 461; count < 470; count++) await write(1, "verdict", "check");
+  expect(await write(1, "verdict", "check")).toBe("Deferred 3600");
+  const request = { key: key(1), priority: "task", use: "write", kind: "check" } as const;
+  await expect(limiter(10).admitWrite(request, "rest")).resolves.toBeUndefined();
 });
 
 test("a GraphQL reply that spends the last point stops the next query unsent, but not a REST read", async () => {

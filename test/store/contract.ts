@@ -26,7 +26,8 @@ const RESTING = {
   heldUntil: null,
   isActive: false,
   awaitsCapacity: false,
-};
+  priority: "backlog",
+} as const;
 
 export function describeContract(emptyStore: (context: TestContext) => string | Promise<string>) {
   let url: string;
@@ -262,7 +263,7 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     await keys.finish(big, { ...RESTING, dueAt: at + 1 });
     await ledger.append(big, { after: [], events: [issued("a", 0.1), issued("b", 0.2)], at });
     expect(await repositories.get(ref.id)).toMatchObject({ ref, firstSeenAt: at, sweptAt: null });
-    expect(await keys.unfinished()).toEqual([big]);
+    expect(await keys.unfinished()).toMatchObject([big]);
     expect((await keys.get(big))?.dueAt).toBe(at + 1);
     expect((await spend.ofOthers(key(1, ref.id), day)).usage.usdToday).toBe(0.1 + 0.2);
   });
@@ -321,7 +322,10 @@ export function describeContract(emptyStore: (context: TestContext) => string | 
     await keys.finish(key(3), { ...RESTING, dueAt: at });
     await keys.finish(key(4), { ...RESTING, dueAt: at + 1 });
     await keys.finish(key(5), { ...RESTING, doneSeq: 0, heldUntil: at + 1 });
-    expect(new Set(await keys.due(at))).toEqual(new Set([key(1), key(3)]));
+    expect(await keys.due(at)).toEqual([
+      { ...key(1), priority: "task" },
+      { ...key(3), priority: "backlog" },
+    ]);
   });
 
   test("a transaction that fails stores nothing and wakes nobody", async () => {

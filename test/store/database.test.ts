@@ -23,7 +23,7 @@ test("a closed store leaves one file, which reopens in the same process with all
 
   const second = await temporaryStore(file);
   expect(await second.ledger.read(key)).toEqual(ledger);
-  expect(await second.keys.unfinished()).toEqual([key]);
+  expect(await second.keys.unfinished()).toMatchObject([key]);
 });
 
 test("a second server on one file is refused, and the first carries on", async () => {

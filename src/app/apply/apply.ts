@@ -60,7 +60,7 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
 
   async function send(effect: Effect): Promise<void> {
     if (effect.kind === "write") return sender.perform(effect.named);
-    await client.acquireWriteSlot(effect.use);
+    await client.acquireWriteSlot(effect.use, effect.projection);
     await client.project(effect.projection, effect.use);
     sentChecks.add(effect.projection);
   }
@@ -71,7 +71,7 @@ export async function apply(ports: Ports, decision: Decision, pass: Pass): Promi
         wakes.push(ports.clock.now() + LIST_LAG);
         continue;
       }
-      const deferral = effect.use === "gate" ? null : await deferralInBurst(pass);
+      const deferral = effect.use === "gate" || effect.turnsGateRed ? null : await deferralInBurst(pass);
       if (deferral) return deferral;
       try {
         await send(effect);

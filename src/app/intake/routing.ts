@@ -4,6 +4,7 @@ import type { Signal } from "../../core/ledger/events.ts";
 import { numberOfTicket } from "../../core/ledger/names.ts";
 import { isOwnBranch, taskOfBranch } from "../../core/model/branches.ts";
 import { isOurLabel, isStartLabel } from "../../core/model/labels.ts";
+import type { Priority } from "../../core/model/priority.ts";
 import type { Identity } from "../../github/client/context.ts";
 import type { RepositoryRef } from "../../github/github.ts";
 
@@ -30,6 +31,8 @@ export interface WakeTargets {
   /** Wakes one open pull request, which reads the config and wakes the others if it has changed. */
   readonly mayChangeConfig?: boolean;
   readonly signal?: Signal | undefined;
+  /** The priority of the keys that `numbers`, `ifKnown` and `commit` name. The default is a task's. */
+  readonly priority?: Priority;
 }
 
 export type Route =
@@ -130,6 +133,9 @@ const INSTALLATION_EVENTS = ["installation", "installation_repositories"];
 /** Every event that `route` reads. */
 export const ROUTED_EVENTS: readonly string[] = [...ROUTES.keys(), ...INSTALLATION_EVENTS];
 
+/** After one of these, someone is waiting for a gate or an answer. */
+const AWAITED_EVENTS = /^(?:issue|pull_request|merge_group)/;
+
 /** No rule depends on these actions on issues and pull requests, so they wake nothing. */
 const IDLE_ACTIONS: ReadonlySet<string | undefined> = new Set([
   "assigned",
@@ -162,7 +168,8 @@ export function route(delivery: Delivery, self: Identity): Route | null {
   if (!target) return null;
   const { id, name, owner } = common.repository;
   const repository = { id, name, owner: owner.login, installationId: common.installation.id };
-  return { kind: "wake", repository, target };
+  const isAwaited = !context.isEcho && (AWAITED_EVENTS.test(delivery.event) || target.signal !== undefined);
+  return { kind: "wake", repository, target: isAwaited ? { ...target, priority: "person" } : target };
 }
 
 function routeInstallation(event: z.infer<typeof installationEvent>): Route | null {

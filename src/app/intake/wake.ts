@@ -1,4 +1,5 @@
 import type { RepositoryName } from "../../core/config/location.ts";
+import type { Priority } from "../../core/model/priority.ts";
 import type { Tables } from "../../store/store.ts";
 import type { WakeTargets } from "./routing.ts";
 
@@ -13,14 +14,14 @@ export async function wake(
   now: number,
 ): Promise<void> {
   const { claims, inbox, keys, taskBases, verdicts } = tables;
-  const concerned: number[] = [];
-  for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal } of targets) {
+  const concerned: Record<Priority, number[]> = { person: [], task: [], backlog: [] };
+  for (const { numbers = [], ifKnown, commit, onlyOwnPulls, signal, priority = "task" } of targets) {
     const named = [...numbers];
     for (const number of commit ? await verdicts.pullsAt(repository, commit) : []) {
       if (!onlyOwnPulls || (await claims.ownerOf({ repository, number })) !== null) named.push(number);
     }
     const known = ifKnown && (await isKnown(tables, repository, ifKnown)) ? [ifKnown] : [];
-    concerned.push(...named, ...known);
+    concerned[priority].push(...named, ...known);
     if (signal) {
       // A task that a branch is named for need not own the pull request that the signal is about.
       const subjects = named.length > 0 ? named : known;
@@ -33,8 +34,20 @@ export async function wake(
     wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
   for (const branch of new Set(targets.flatMap(({ bases = [] }) => bases)))
     wanted.push(...(await taskBases.tasksOn(repository, branch)));
-  const owners = await claims.ownersOf(repository, concerned);
-  await keys.want(repository, [...wanted, ...concerned.map((number) => owners.get(number) ?? number)]);
+  const owners = await claims.ownersOf(repository, Object.values(concerned).flat());
+  const keyOf = (number: number): number => owners.get(number) ?? number;
+  const { person, task, backlog } = concerned;
+  // A task is never part of the backlog, however old its pull requests are.
+  const owned = backlog.filter((number) => owners.has(number));
+  const awaited = new Set(person.map(keyOf));
+  const others = [...wanted, ...[...task, ...owned].map(keyOf)].filter((number) => !awaited.has(number));
+  await keys.want(repository, [...awaited], "person");
+  await keys.want(repository, others);
+  await keys.want(
+    repository,
+    backlog.filter((number) => !owners.has(number)),
+    "backlog",
+  );
 }
 
 /** Has the repositories that inherit a config from `source` read it afresh. */

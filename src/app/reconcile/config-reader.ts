@@ -59,7 +59,8 @@ export class ConfigReader {
     await this.#store.transaction(async ({ repositories, verdicts, keys }) => {
       await repositories.setConfig(ref.id, now);
       // Every verdict depends on the config, and nothing else would wake a quiet pull request.
-      await keys.want(ref.id, await verdicts.keys(ref.id));
+      await keys.want(ref.id, await verdicts.tasks(ref.id));
+      await keys.want(ref.id, await verdicts.keys(ref.id), "backlog");
     });
   }
 

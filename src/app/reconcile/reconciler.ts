@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Entry, Signal } from "../../core/ledger/events.ts";
+import type { Priority } from "../../core/model/priority.ts";
 import type { SnapshotScope } from "../../core/model/snapshot.ts";
 import { burstOf } from "../../core/sending/burst.ts";
 import { stalenessOf } from "../../core/sending/staleness.ts";
@@ -57,9 +58,20 @@ export class Reconciler {
     this.#closing = closing;
   }
 
-  async reconcile(key: Key): Promise<ReconcileResult> {
+  /** Gives the client for a run. It throws `Deferred` if the key must wait, and keeps its place in the queue. */
+  async admit(key: Key, priority: Priority): Promise<RepositoryClient> {
     const { store, github } = this.#ports;
-    const client = github.repository((await store.repositories.get(key.repository)).ref, key.number);
+    const client = github.repository(
+      (await store.repositories.get(key.repository)).ref,
+      key.number,
+      priority,
+    );
+    await client.admitRun();
+    return client;
+  }
+
+  async reconcile(key: Key, client: RepositoryClient): Promise<ReconcileResult> {
+    const { store } = this.#ports;
     let result: ReconcileResult | undefined;
     try {
       // If the repository comes back, a sweep from the beginning wakes its keys again.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Priority } from "../../core/model/priority.ts";
 import { MINUTE } from "../../core/model/time.ts";
 import type { Queue, WakeUpCall, Workers } from "../../store/drivers/postgres-queue.ts";
 import type { Key } from "../../store/key.ts";
@@ -53,8 +54,8 @@ export class PostgresScheduler implements Scheduler {
     await this.#wakeDueKeys();
   }
 
-  wake(key: Key): void {
-    void this.#track(key, this.#calls.add({ key, delayMs: 0 }));
+  wake(key: Key, priority: Priority): void {
+    void this.#track(key, this.#calls.add({ key, delayMs: 0, priority }));
   }
 
   claimChore(chore: string, intervalMs: number): Promise<boolean> {
@@ -97,8 +98,8 @@ export class PostgresScheduler implements Scheduler {
 
   async #run(key: Key): Promise<void> {
     const { clock, work } = this.#options;
-    const time = await work(key);
-    if (time !== null) await this.#calls.add({ key, delayMs: time - clock.now() });
+    const next = await work(key);
+    if (next) await this.#calls.add({ key, delayMs: next.time - clock.now(), priority: next.priority });
   }
 
   /** Sends heartbeats. They use real time, not the App's clock, because the database's clock judges silence. */
@@ -135,7 +136,7 @@ export class PostgresScheduler implements Scheduler {
 
   async #wakeDueKeys(): Promise<void> {
     const { store, clock } = this.#options;
-    for (const key of await store.keys.due(clock.now())) this.wake(key);
+    for (const key of await store.keys.due(clock.now())) this.wake(key, key.priority);
   }
 
   /** Tracks a task until it ends. A failure is only reported, since the store still has the key as due. */

@@ -1,3 +1,4 @@
+import type { Priority } from "../../core/model/priority.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import { failureNotice, FAILURES_BEFORE_NOTICE } from "../../core/sending/failure-notice.ts";
 import { Deferred, RateLimited, RepositoryGone } from "../../github/errors.ts";
@@ -6,6 +7,7 @@ import { WriteSender } from "../apply/write-sender.ts";
 import type { ReconcileResult } from "../reconcile/reconciler.ts";
 import type { Ports } from "../support/ports.ts";
 import { earliest } from "../support/time.ts";
+import type { NextRun } from "./scheduler.ts";
 
 const FIRST_BACK_OFF = 2 * SECOND;
 const LONGEST_BACK_OFF = 10 * MINUTE;
@@ -14,13 +16,14 @@ const LONGEST_BACK_OFF = 10 * MINUTE;
 export async function runKey(
   { store, clock, report }: Pick<Ports, "store" | "clock" | "report">,
   key: Key,
-  reconcile: (key: Key) => Promise<ReconcileResult>,
-): Promise<number | null> {
+  reconcile: (key: Key, priority: Priority) => Promise<ReconcileResult>,
+): Promise<NextRun | null> {
   const state = await store.keys.get(key);
   if (!state) return null;
-  if (state.heldUntil !== null && state.heldUntil > clock.now()) return state.heldUntil;
+  if (state.heldUntil !== null && state.heldUntil > clock.now())
+    return nextRun(state.heldUntil, state.priority);
   const isDue = state.dueAt !== null && state.dueAt <= clock.now();
-  if (!isDue && state.wantedSeq === state.doneSeq) return state.dueAt;
+  if (!isDue && state.wantedSeq === state.doneSeq) return nextRun(state.dueAt, state.priority);
 
   const startedAt = clock.now();
   /**
@@ -40,12 +43,18 @@ export async function runKey(
   };
   let next: typeof state = { ...state, doneSeq: state.wantedSeq, heldUntil: null };
   try {
-    const { hasFailed, wakeAt, heldUntil, isActive, awaitsCapacity } = await reconcile(key);
+    const result = await reconcile(key, state.priority);
+    const { endedAs, hasFailed, wakeAt, heldUntil, isActive, awaitsCapacity } = result;
     const { attempts, dueAt } = hasFailed ? await backOff() : { attempts: 0, dueAt: null };
     next = { ...next, isActive, awaitsCapacity, attempts, heldUntil, dueAt: earliest([wakeAt, dueAt]) };
+    // The wake has been served. What the key's own timers call for is no person's, and no backlog.
+    if (endedAs === "finished" && !hasFailed)
+      next = { ...next, priority: wakeAt === null ? "backlog" : "task" };
   } catch (error) {
-    report(error, `reconciling ${keyId(key)}`);
-    if (error instanceof RateLimited) {
+    if (!(error instanceof Deferred)) report(error, `reconciling ${keyId(key)}`);
+    if (error instanceof Deferred) {
+      next = { ...next, dueAt: error.retryAt };
+    } else if (error instanceof RateLimited) {
       // GitHub's clock may be behind ours, and a time that has already passed would mean asking again at
       // once.
       const time = Math.max(error.retryAt, clock.now() + SECOND);
@@ -59,7 +68,11 @@ export async function runKey(
     }
   }
   await store.keys.finish(key, next);
-  return next.dueAt;
+  return nextRun(next.dueAt, next.priority);
+}
+
+function nextRun(time: number | null, priority: Priority): NextRun | null {
+  return time === null ? null : { time, priority };
 }
 
 /** Posts the notice that a key keeps failing, if one is due. */

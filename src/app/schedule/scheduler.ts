@@ -1,10 +1,21 @@
 import PQueue from "p-queue";
+import { type Priority, rankOf } from "../../core/model/priority.ts";
 import { SECOND } from "../../core/model/time.ts";
 import { type Key, keyId } from "../../store/key.ts";
+import type { WantedKey } from "../../store/tables/keys.ts";
 import type { Clock } from "../support/time.ts";
+import { WaitingKeys } from "./waiting-keys.ts";
 
 export const KEYS_AT_ONCE = 8;
+/** The other workers never sleep between two effects, so that installations which write slowly hold up no other. */
+export const MOST_PAUSES = KEYS_AT_ONCE - 2;
 const RETRY_AFTER_CRASH = 30 * SECOND;
+
+/** When a key is to run again. */
+export interface NextRun {
+  readonly time: number;
+  readonly priority: Priority;
+}
 
 /**
  * Runs keys, never one twice at the same time. The store says what is due; a scheduler only makes it happen
@@ -13,7 +24,7 @@ const RETRY_AFTER_CRASH = 30 * SECOND;
 export interface Scheduler {
   /** Resumes the keys that were left unfinished before this process started. */
   start(): Promise<void>;
-  wake(key: Key): void;
+  wake(key: Key, priority: Priority): void;
   /** Whether this process is the one to do a chore that is needed only once in this interval. */
   claimChore(chore: string, intervalMs: number): Promise<boolean>;
   isIdle(): boolean;
@@ -25,10 +36,15 @@ export interface Scheduler {
 export interface SchedulerOptions {
   readonly clock: Clock;
   /** The keys that are wanted, or have a time set. */
-  readonly unfinished: () => Promise<Key[]>;
+  readonly unfinished: () => Promise<WantedKey[]>;
   /** Does what is due for a key, and says when to call again. */
-  readonly work: (key: Key) => Promise<number | null>;
+  readonly work: (key: Key) => Promise<NextRun | null>;
   readonly onError: (error: unknown, key: Key) => void;
+}
+
+interface Timer extends NextRun {
+  readonly key: Key;
+  readonly cancel: () => void;
 }
 
 /**
@@ -38,13 +54,10 @@ export interface SchedulerOptions {
 export class LocalScheduler implements Scheduler {
   readonly #options: SchedulerOptions;
   readonly #queue = new PQueue({ concurrency: KEYS_AT_ONCE });
-  /**
-   * The waiting keys by repository. Repositories are served round-robin, so one with a thousand keys delays
-   * no other.
-   */
-  readonly #waiting = new Map<number, Key[]>();
-  readonly #busy = new Map<string, "queued" | "running" | "woken-while-running">();
-  readonly #timers = new Map<string, { key: Key; time: number; cancel: () => void }>();
+  readonly #waiting = new WaitingKeys();
+  readonly #busy = new Map<string, "queued" | "running">();
+  readonly #wokenWhileRunning = new Map<string, Priority>();
+  readonly #timers = new Map<string, Timer>();
   #isClosed = false;
 
   constructor(options: SchedulerOptions) {
@@ -52,25 +65,27 @@ export class LocalScheduler implements Scheduler {
   }
 
   async start(): Promise<void> {
-    for (const key of await this.#options.unfinished()) this.wake(key);
+    for (const key of await this.#options.unfinished()) this.wake(key, key.priority);
   }
 
   async claimChore(): Promise<boolean> {
     return true;
   }
 
-  wake(key: Key): void {
+  wake(key: Key, priority: Priority): void {
     if (this.#isClosed) return;
     const id = keyId(key);
     const state = this.#busy.get(id);
-    if (state === "running") this.#busy.set(id, "woken-while-running");
-    if (state !== undefined) return;
+    if (state === "running") {
+      const before = this.#wokenWhileRunning.get(id) ?? priority;
+      this.#wokenWhileRunning.set(id, rankOf(before) < rankOf(priority) ? before : priority);
+      return;
+    }
+    this.#waiting.add(key, priority);
+    if (state === "queued") return;
     this.#timers.get(id)?.cancel();
     this.#timers.delete(id);
     this.#busy.set(id, "queued");
-    const waiting = this.#waiting.get(key.repository);
-    if (waiting) waiting.push(key);
-    else this.#waiting.set(key.repository, [key]);
     void this.#queue.add(() => this.#runNext());
   }
 
@@ -80,7 +95,7 @@ export class LocalScheduler implements Scheduler {
 
   async idle(): Promise<void> {
     while (!this.isIdle()) {
-      for (const key of this.#overdue()) this.wake(key);
+      for (const { key, priority } of this.#overdue()) this.wake(key, priority);
       await this.#queue.onIdle();
     }
   }
@@ -90,39 +105,38 @@ export class LocalScheduler implements Scheduler {
     for (const timer of this.#timers.values()) timer.cancel();
     this.#timers.clear();
     this.#queue.clear();
-    this.#waiting.clear();
     await this.#queue.onIdle();
     this.#busy.clear();
   }
 
   async #runNext(): Promise<void> {
-    const [waiting = []] = this.#waiting.values();
-    const key = waiting.shift();
+    const key = this.#waiting.take();
     if (!key) return;
-    this.#waiting.delete(key.repository);
-    if (waiting.length > 0) this.#waiting.set(key.repository, waiting);
-    await this.#run(key);
-  }
-
-  async #run(key: Key): Promise<void> {
     const { clock, work, onError } = this.#options;
     const id = keyId(key);
     this.#busy.set(id, "running");
-    const time = await work(key).catch((error: unknown) => {
+    const next = await work(key).catch((error: unknown): NextRun => {
       onError(error, key);
-      return clock.now() + RETRY_AFTER_CRASH;
+      return { time: clock.now() + RETRY_AFTER_CRASH, priority: "task" };
     });
-    const wasWoken = this.#busy.get(id) === "woken-while-running";
+    const woken = this.#wokenWhileRunning.get(id);
+    this.#wokenWhileRunning.delete(id);
     this.#busy.delete(id);
-    if (wasWoken || (time !== null && time <= clock.now())) {
-      this.wake(key);
-    } else if (time !== null && !this.#isClosed) {
-      this.#timers.set(id, { key, time, cancel: clock.at(time, () => this.wake(key)) });
+    if (woken) {
+      this.wake(key, woken);
+    } else if (next && next.time <= clock.now()) {
+      this.wake(key, next.priority);
+    } else if (next && !this.#isClosed) {
+      this.#timers.set(id, {
+        ...next,
+        key,
+        cancel: clock.at(next.time, () => this.wake(key, next.priority)),
+      });
     }
   }
 
-  #overdue(): Key[] {
+  #overdue(): Timer[] {
     const now = this.#options.clock.now();
-    return [...this.#timers.values()].filter(({ time }) => time <= now).map(({ key }) => key);
+    return [...this.#timers.values()].filter(({ time }) => time <= now);
   }
 }

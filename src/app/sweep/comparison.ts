@@ -1,5 +1,6 @@
 import { parseCommands } from "../../core/commands/parse/parse.ts";
 import { isStartLabel } from "../../core/model/labels.ts";
+import { PRIORITIES, type Priority } from "../../core/model/priority.ts";
 import { MINUTE, SECOND } from "../../core/model/time.ts";
 import type { RepositoryClient } from "../../github/github.ts";
 import type { Probe } from "../../github/sweep/probe.ts";
@@ -16,9 +17,11 @@ const OVERLAP = 2 * MINUTE;
 const SETTLED_AFTER = 15 * SECOND;
 /** Permissions and branch rules change without a trace, so a task is read in full this often regardless. */
 const REREAD_TASKS_EVERY = 60 * MINUTE;
+/** Whoever made a change this recently is probably waiting for its result. */
+const JUST_NOW = 10 * MINUTE;
 
 interface Changes {
-  readonly target: WakeTargets;
+  readonly targets: readonly WakeTargets[];
   readonly marks: Marks;
   /** The newest change that has been listed, by GitHub's clock. */
   readonly sweptAt: number | null;
@@ -33,6 +36,8 @@ export class Comparison {
   readonly #now: number;
   readonly #self: string;
   readonly #marks: Record<string, string> = {};
+  /** The priorities of the items that are listed as changed. Any other has a task's. */
+  readonly #priorities = new Map<number, Priority>();
 
   constructor(
     { store, self }: Pick<Ports, "store" | "self">,
@@ -63,7 +68,17 @@ export class Comparison {
     const everyActiveKey = this.#differs("head", probe.defaultHead);
     const mayChangeConfig = this.#differs("config", probe.config);
     const bases = chosen.filter((branch) => this.#differs(`base/${branch}`, probe.heads.get(branch) ?? ""));
-    return { target: { numbers, bases, everyActiveKey, mayChangeConfig }, marks: this.#marks, sweptAt };
+    const named = PRIORITIES.map((priority) => ({
+      priority,
+      numbers: numbers.filter((number) => (this.#priorities.get(number) ?? "task") === priority),
+    }));
+    return { targets: [...named, { bases, everyActiveKey, mayChangeConfig }], marks: this.#marks, sweptAt };
+  }
+
+  /** The backlog is the old pull requests that a first sweep finds. A change that was missed could close a gate. */
+  #prioritize({ number, isPull, updatedAt }: Probe["newest"][number]): void {
+    if (updatedAt + JUST_NOW > this.#now) this.#priorities.set(number, "person");
+    else if (isPull && this.#repository.sweptAt === null) this.#priorities.set(number, "backlog");
   }
 
   /** Whether a mark has changed since the last sweep, and saves it for the next. A null mark always differs. */
@@ -114,6 +129,7 @@ export class Comparison {
     for (const item of listed) {
       const { number, isPull, labels } = item;
       if (!this.#isNews(`updated/${number}`, item)) continue;
+      this.#prioritize(item);
       const isOurs = isPull || labels.some(isStartLabel) || (await isKnown(this.#store, ref.id, number));
       (isOurs ? numbers : otherIssues).push(number);
     }
@@ -126,7 +142,9 @@ export class Comparison {
     const unlisted = newest.filter((item) => !isListed(item));
     // The list gives a pull request's time as an issue, which a review or an inline comment may never move.
     for (const item of unlisted.filter(({ isPull }) => isPull)) {
-      if (this.#isNews(`updated/${item.number}/as-pull`, item)) numbers.push(item.number);
+      if (!this.#isNews(`updated/${item.number}/as-pull`, item)) continue;
+      this.#prioritize(item);
+      numbers.push(item.number);
     }
     if (unlisted.some(({ isPull, updatedAt }) => !isPull || updatedAt + OVERLAP > this.#now))
       return { numbers, sweptAt };

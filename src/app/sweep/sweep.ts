@@ -92,9 +92,9 @@ export class Sweeper {
         before,
         now,
       );
-      const { target, marks, sweptAt } = await comparison.changes();
+      const { targets, marks, sweptAt } = await comparison.changes();
       await store.transaction(async (tables) => {
-        await wake(tables, id, [target], now);
+        await wake(tables, id, targets, now);
         if (!isDeepStrictEqual(marks, before)) await tables.sweeps.setMarks(id, marks);
         if (sweptAt !== repository.sweptAt) await tables.repositories.setSweptAt(id, sweptAt);
       });

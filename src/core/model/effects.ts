@@ -161,8 +161,11 @@ export const MAX_BODY_BYTES = 65_000;
 
 export type CheckProjection = Extract<Projection, { kind: "check" }>;
 
-/** A write's priority. A `gate` write blocks a merge, and a `merge` must closely follow its snapshot. */
-export type WriteUse = "gate" | "merge" | "write";
+/**
+ * What a write is for. A `gate` write stops a merge that could happen now, a `verdict` posts or opens a gate, and
+ * a `merge` must closely follow its snapshot.
+ */
+export type WriteUse = "gate" | "verdict" | "merge" | "write";
 
 /**
  * Leaving a merge queue counts as closing a gate: if no rule requires our check, nothing else stops the

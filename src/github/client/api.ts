@@ -3,16 +3,15 @@ import type { LRUCache } from "lru-cache";
 import type { ProbotOctokit } from "probot";
 import { z } from "zod";
 import type { WriteUse } from "../../core/model/effects.ts";
+import type { Priority } from "../../core/model/priority.ts";
 import { RateLimited } from "../errors.ts";
 import type { Limiter } from "../limits/limiter.ts";
-import type { Key, Resource, Use } from "../limits/pace.ts";
+import type { Key, Resource, Use, WriteKind } from "../limits/pace.ts";
 import { classify, headersOf, statusOf } from "./failures.ts";
 import { withoutWithheld } from "./withheld.ts";
 
 const PAGE_SIZE = 100;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
-/** GitHub does not define "creating content". Every POST is counted, except git objects, which nobody sees. */
-const CREATES_CONTENT = /^POST (?!.*\/git\/(?:blobs|trees|commits)$)/;
 
 export type Params = Readonly<Record<string, unknown>>;
 
@@ -33,11 +32,17 @@ export interface ApiOptions {
 /** The key that requests are made for, and the priority that the limiter gives them. */
 interface Purpose {
   readonly key: Key;
+  readonly priority: Priority;
   readonly reads: Exclude<Use, WriteUse>;
   readonly writes: WriteUse;
 }
 
-const NO_PURPOSE: Purpose = { key: { repository: 0, number: 0 }, reads: "read", writes: "write" };
+const NO_PURPOSE: Purpose = {
+  key: { repository: 0, number: 0 },
+  priority: "task",
+  reads: "read",
+  writes: "write",
+};
 
 /** Requests to GitHub as one installation. Routes are Octokit's URL templates, which escape their values. */
 export class Api {
@@ -53,8 +58,21 @@ export class Api {
     return new Api(this.#options, { ...this.#purpose, ...purpose });
   }
 
-  acquireWriteSlot(use: WriteUse): Promise<void> {
-    return this.#options.limiter.admitWrite(this.#purpose.key, use, "slot", "rest");
+  async admitRun(): Promise<void> {
+    if (this.#purpose.priority === "backlog") await this.#options.limiter.admitBacklog(this.#purpose.key);
+  }
+
+  acquireWriteSlot(use: WriteUse, kind: WriteKind): Promise<void> {
+    const { key, priority } = this.#purpose;
+    return this.#options.limiter.admitWrite({ key, priority, use, kind, isAhead: true }, "rest");
+  }
+
+  uploads(): Promise<Readonly<Record<string, string>>> {
+    return this.#options.limiter.uploadsOf(this.#purpose.key);
+  }
+
+  keepUploads(blobs: Readonly<Record<string, string>> | null): Promise<void> {
+    return this.#options.limiter.keepUploads(this.#purpose.key, blobs);
   }
 
   releaseWriteSlot(): Promise<void> {
@@ -108,8 +126,7 @@ export class Api {
   }
 
   /** Sends a write once, when the limiter allows it. A 204 reads as null. */
-  async write<T>(schema: z.ZodType<T>, route: string, params: Params): Promise<T> {
-    const kind = CREATES_CONTENT.test(route) ? "creation" : "change";
+  async write<T>(schema: z.ZodType<T>, route: string, params: Params, kind = kindOf(route)): Promise<T> {
     const response = await this.#call("rest", kind, (octokit) => octokit.request(route, params));
     return parseReply(schema, response.status === 204 ? null : response.data, route);
   }
@@ -163,15 +180,15 @@ export class Api {
   /** Every request goes through this method, so that none can skip the limiter. */
   async #call<T>(
     resource: Resource,
-    kind: "read" | "creation" | "change",
+    kind: WriteKind | "read",
     request: (octokit: ProbotOctokit) => Promise<T>,
   ): Promise<T> {
     const { limiter, installationId, now } = this.#options;
-    const { key, reads, writes } = this.#purpose;
+    const { key, priority, reads, writes } = this.#purpose;
     const octokit = await this.#options.octokit();
     await (kind === "read"
-      ? limiter.admit(reads, resource)
-      : limiter.admitWrite(key, writes, kind, resource));
+      ? limiter.admitRead(reads, resource)
+      : limiter.admitWrite({ key, priority, use: writes, kind }, resource));
     try {
       return await request(octokit);
     } catch (error) {
@@ -183,9 +200,15 @@ export class Api {
         });
       }
       const classified = classify(failure, now());
-      throw classified instanceof RateLimited ? await limiter.obey(classified) : classified;
+      throw classified instanceof RateLimited ? await limiter.obey(classified, kind) : classified;
     }
   }
+}
+
+/** GitHub does not define "creating content". Every POST is counted, except git objects, which nobody sees. */
+function kindOf(route: string): WriteKind {
+  if (!route.startsWith("POST ") || /\/git\/(?:blobs|trees|commits)$/.test(route)) return "change";
+  return route.endsWith("/check-runs") ? "check" : "creation";
 }
 
 /** Shows the limiter every reply's headers, which Octokit's GraphQL client would keep to itself. */

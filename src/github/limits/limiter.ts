@@ -1,26 +1,14 @@
 import { z } from "zod";
-import type { WriteUse } from "../../core/model/effects.ts";
-import { MINUTE, SECOND } from "../../core/model/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../core/model/time.ts";
 import { Deferred, RateLimited } from "../errors.ts";
-import {
-  type Claim,
-  claim,
-  heldUntil,
-  isLow,
-  isSame,
-  type Key,
-  leaveQueue,
-  lowUntil,
-  type Pace,
-  paceSchema,
-  type Resource,
-  type Use,
-} from "./pace.ts";
+import { heldUntil, isLow, lowUntil, noteRefusal, type Tier, tierOf } from "./allowance.ts";
+import { isSame, type Key, type Pace, paceSchema, type Resource, type Use, type WriteKind } from "./pace.ts";
+import { canStopAt, type Claim, claim, leaveQueue } from "./queue.ts";
 
 /** Storage for each installation's `Pace`, as JSON, shared by all the processes that serve it. */
 export interface PaceStore {
   read(installation: number): Promise<string | null>;
-  /** Stores `after` only if the pace is still `before`, and then wakes `next`, which now leads the queue. */
+  /** Stores `after` only if the pace is still `before`, and then wakes `next`, which now holds the write slot. */
   swap(installation: number, before: string | null, after: string, next: Key | null): Promise<boolean>;
 }
 
@@ -31,10 +19,16 @@ export interface LimiterOptions {
   readonly writeGapMs: number;
   readonly now: () => number;
   readonly pauseUntil: (time: number) => Promise<void>;
+  /** Whether a worker can be spared to sleep through a gap. If not, the key leaves and comes back. */
+  readonly canPause?: () => boolean;
 }
 
 const LONGEST_PAUSE_BEFORE_MERGE = 2 * SECOND;
 const LONGEST_BACK_OFF = 15 * MINUTE;
+/** A process reads this many of the backlog's keys a minute, which stays far below GitHub's points a minute. */
+const BACKLOG_READS_A_MINUTE = 240;
+/** GitHub collects a blob that nothing refers to, though not as soon as this. */
+const UPLOADS_LAST = 6 * HOUR;
 /** A secondary limit that comes this soon after the last one ended lengthens the back-off. */
 const STRIKE_MEMORY = 5 * MINUTE;
 
@@ -48,35 +42,59 @@ const quotaHeaders = z.object({
 /** Admits or delays every request of one installation. Its state is in the store, so replicas agree. */
 export class Limiter {
   readonly #options: LimiterOptions;
+  /** For each resource, the hour and the hundredth of its quota that this process last recorded. */
+  readonly #recorded = new Map<Resource, string>();
+  #backlogReads: number[] = [];
+  /** The latest time that a key of the backlog has been told to come back at. */
+  #lastAppointment = 0;
 
   constructor(options: LimiterOptions) {
     this.#options = options;
   }
 
-  /** Throws `RateLimited` during a rate limit, and `Deferred` if the remaining quota is reserved for gates. */
-  async admit(use: Use, resource: Resource): Promise<void> {
-    const { paces, installation, now } = this.#options;
-    const pace = parse(await paces.read(installation));
-    const held = heldUntil(pace, use, resource);
-    if (held > now()) throw new RateLimited(held);
-    if (use !== "gate" && use !== "read" && lowUntil(pace) > now()) throw new Deferred(lowUntil(pace));
+  /** Throws `RateLimited` during a rate limit, and `Deferred` for a sweep if the quota is low. */
+  admitRead(use: "read" | "sweep", resource: Resource): Promise<void> {
+    return this.#admit(use, resource, use === "sweep" ? "task" : null);
+  }
+
+  /** Throws `Deferred` if a key of the backlog may not be read yet. Each is given a time of its own, in turn. */
+  async admitBacklog(key: Key): Promise<void> {
+    const { writeGapMs, now } = this.#options;
+    const pace = await this.#read();
+    if (pace.line.some((entry) => entry.closesGate && isSame(entry, key))) return;
+    const opensAt = Math.max(pace.heldUntil, lowUntil(pace, "backlog"));
+    // The gap between writes already paces the key that holds the slot.
+    if (writeGapMs === 0 || isSame(pace.line[0], key)) {
+      if (opensAt > now()) throw new Deferred(opensAt);
+      return;
+    }
+    this.#backlogReads = this.#backlogReads.filter((at) => at > now() - MINUTE);
+    const oldest = this.#backlogReads.at(-BACKLOG_READS_A_MINUTE);
+    const freeAt = Math.max(opensAt, oldest === undefined ? 0 : oldest + MINUTE);
+    if (freeAt <= now()) return void this.#backlogReads.push(now());
+    this.#lastAppointment = Math.max(freeAt, this.#lastAppointment + MINUTE / BACKLOG_READS_A_MINUTE);
+    throw new Deferred(this.#lastAppointment);
   }
 
   /**
-   * Checks as `admit` does, and returns when the write may be sent. It sleeps only for the gap between two
-   * writes: any longer wait throws `Deferred`.
+   * Returns when the write may be sent, and throws `RateLimited` during a rate limit. It sleeps only for the gap
+   * between two writes: any longer wait throws `Deferred`.
    */
-  async admitWrite(key: Key, use: WriteUse, kind: Claim["kind"], resource: Resource): Promise<void> {
-    const { writeGapMs, now, pauseUntil } = this.#options;
+  async admitWrite(request: Claim, resource: Resource): Promise<void> {
+    const { writeGapMs, now, pauseUntil, canPause = () => true } = this.#options;
+    const { key, use, priority } = request;
+    if (writeGapMs === 0) {
+      const tier = tierOf({ closesGate: use === "gate", isVerdict: use === "verdict", priority });
+      return this.#admit(use, resource, tier);
+    }
     const deadline = use === "merge" ? now() + LONGEST_PAUSE_BEFORE_MERGE : Number.POSITIVE_INFINITY;
     for (;;) {
-      await this.admit(use, resource);
-      if (writeGapMs === 0) return;
-      const answer = await this.#change(key, (pace) =>
-        claim(pace, { key, use, kind, deadline }, now(), writeGapMs),
-      );
+      // The queue allows for a low quota itself, so that a key which must wait gives up the slot.
+      await this.#admit(use, resource, null);
+      const answer = await this.#change(key, (pace) => claim(pace, request, now(), writeGapMs));
       if (answer.kind === "go") return;
-      if (answer.kind === "leave") throw new Deferred(answer.until);
+      if (answer.kind === "leave" || answer.until > deadline || (canStopAt(request) && !canPause()))
+        throw new Deferred(answer.until);
       await pauseUntil(answer.until);
     }
   }
@@ -86,7 +104,26 @@ export class Limiter {
     if (writeGapMs > 0) await this.#change(key, (pace) => leaveQueue(pace, key, now(), writeGapMs));
   }
 
-  /** Records the remaining quota from a reply's headers, once that quota runs low. */
+  /** The blobs that a key has uploaded for its next commit, by a digest of their content. */
+  async uploadsOf(key: Key): Promise<Readonly<Record<string, string>>> {
+    const kept = (await this.#read()).uploads[nameOf(key)];
+    return kept && kept.since > this.#options.now() - UPLOADS_LAST ? kept.blobs : {};
+  }
+
+  /** Keeps a key's uploads for whichever process runs it next. Null forgets them. */
+  async keepUploads(key: Key, blobs: Readonly<Record<string, string>> | null): Promise<void> {
+    const now = this.#options.now();
+    await this.#change(undefined, (pace) => {
+      const fresh = new Map(
+        Object.entries(pace.uploads).filter(([, { since }]) => since > now - UPLOADS_LAST),
+      );
+      if (blobs) fresh.set(nameOf(key), { since: fresh.get(nameOf(key))?.since ?? now, blobs });
+      else fresh.delete(nameOf(key));
+      pace.uploads = Object.fromEntries(fresh);
+    });
+  }
+
+  /** Records the remaining quota from a reply's headers. Until it runs low, most replies are not worth a write. */
   async observe(resource: Resource, headers: unknown): Promise<void> {
     const said = quotaHeaders.safeParse(headers).data;
     if (!said) return;
@@ -95,7 +132,9 @@ export class Limiter {
       remaining: said["x-ratelimit-remaining"],
       resetAt: said["x-ratelimit-reset"] * SECOND,
     };
-    if (!isLow(quota)) return;
+    const step = `${quota.resetAt} ${Math.ceil((100 * quota.remaining) / quota.limit)}`;
+    if (this.#recorded.get(resource) === step && !isLow(quota, "task")) return;
+    this.#recorded.set(resource, step);
     await this.#change(undefined, ({ quotas }) => {
       // Replies can overtake each other.
       const known = quotas[resource];
@@ -105,7 +144,7 @@ export class Limiter {
   }
 
   /** Pauses the whole installation after a secondary limit, and returns an error that says until when. */
-  async obey(limit: RateLimited): Promise<RateLimited> {
+  async obey(limit: RateLimited, refused: WriteKind | "read"): Promise<RateLimited> {
     // A spent quota is recorded by `observe`, and blocks only REST or only GraphQL.
     if (limit.kind === "quota") return limit;
     const now = this.#options.now();
@@ -113,9 +152,22 @@ export class Limiter {
       if (pace.heldUntil <= now) pace.strikes = now < pace.heldUntil + STRIKE_MEMORY ? pace.strikes + 1 : 0;
       const backOff = limit.kind === "untimed" ? Math.min(MINUTE * 2 ** pace.strikes, LONGEST_BACK_OFF) : 0;
       pace.heldUntil = Math.max(pace.heldUntil, limit.retryAt, now + backOff);
+      if (refused !== "read") noteRefusal(pace, refused, now);
       return pace.heldUntil;
     });
     return new RateLimited(until, { cause: limit.cause, kind: limit.kind });
+  }
+
+  async #admit(use: Use, resource: Resource, tier: Tier | null): Promise<void> {
+    const pace = await this.#read();
+    const now = this.#options.now();
+    const held = heldUntil(pace, use, resource);
+    if (held > now) throw new RateLimited(held);
+    if (tier && lowUntil(pace, tier) > now) throw new Deferred(lowUntil(pace, tier));
+  }
+
+  async #read(): Promise<Pace> {
+    return parse(await this.#options.paces.read(this.#options.installation));
   }
 
   async #change<T>(by: Key | undefined, change: (pace: Pace) => T): Promise<T> {
@@ -131,6 +183,10 @@ export class Limiter {
       if (after === before || (await paces.swap(installation, before, after, next))) return result;
     }
   }
+}
+
+function nameOf({ repository, number }: Key): string {
+  return `${repository}#${number}`;
 }
 
 function parse(json: string | null): Pace {

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Receipt } from "../../core/ledger/events.ts";
 import type { IdempotentWrite, TakenEntry } from "../../core/model/effects.ts";
@@ -6,6 +7,7 @@ import { SUBMODULE_MODE } from "../../core/model/facts.ts";
 import type { FileChange } from "../../ticket/result.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn, statusOf } from "../client/failures.ts";
+import type { WriteKind } from "../limits/pace.ts";
 import { messageOf } from "./sign-off.ts";
 
 type Of<Kind extends IdempotentWrite["kind"]> = Extract<IdempotentWrite, { kind: Kind }>;
@@ -15,9 +17,20 @@ const MAX_INLINE_BYTES = 1024 * 1024;
 
 const withSha = z.object({ sha: z.string() });
 
-export async function createBlob({ api, at }: Context, base64: string): Promise<string> {
-  return (await api.write(withSha, `POST ${REPO}/git/blobs`, { ...at, content: base64, encoding: "base64" }))
-    .sha;
+export async function createBlob({ api, at }: Context, base64: string, kind?: WriteKind): Promise<string> {
+  const params = { ...at, content: base64, encoding: "base64" };
+  return (await api.write(withSha, `POST ${REPO}/git/blobs`, params, kind)).sha;
+}
+
+/** Uploads a file of a commit, unless an attempt that had to stop already has. */
+async function uploadOnce(context: Context, base64: string): Promise<string> {
+  const digest = createHash("sha256").update(base64).digest("base64url");
+  const uploaded = await context.api.uploads();
+  const known = uploaded[digest];
+  if (known !== undefined) return known;
+  const sha = await createBlob(context, base64, "upload");
+  await context.api.keepUploads({ ...uploaded, [digest]: sha });
+  return sha;
 }
 
 export async function createCommit(context: Context, commit: Of<"commit">): Promise<Receipt> {
@@ -34,6 +47,7 @@ export async function createCommit(context: Context, commit: Of<"commit">): Prom
     tree: tree.sha,
     parents: merge ? [parent, merge.parent] : [parent],
   });
+  await api.keepUploads(null);
   return { sha };
 }
 
@@ -68,7 +82,7 @@ async function treeEntries(
       room -= bytes.length;
       entries.push({ ...entry, content: bytes.toString("utf8") });
     } else {
-      entries.push({ ...entry, sha: await createBlob(context, change.base64) });
+      entries.push({ ...entry, sha: await uploadOnce(context, change.base64) });
     }
   }
   return entries;

@@ -3,11 +3,18 @@ import type { Projection } from "../../core/model/effects.ts";
 import { labelStyle } from "../../core/model/labels.ts";
 import { type Context, REPO } from "../client/context.ts";
 import { isInvalid, nullOn } from "../client/failures.ts";
+import type { WriteKind } from "../limits/pace.ts";
 import { rememberOwnSuite } from "../snapshot/own-suites.ts";
 
 const checkReply = z.object({ check_suite: z.object({ id: z.int() }).nullish() });
 
 type Of<Kind extends Projection["kind"]> = Extract<Projection, { kind: Kind }>;
+
+/** What sending a projection takes from GitHub's limits. */
+export function kindOfProjection(projection: Projection): WriteKind {
+  if (projection.kind === "check") return projection.pendingId === null ? "check" : "change";
+  return projection.kind === "labels" && projection.add.length > 0 ? "creation" : "change";
+}
 
 export async function project(context: Context, projection: Projection): Promise<void> {
   switch (projection.kind) {

@@ -10,6 +10,7 @@ import {
 } from "graphile-worker";
 import type pg from "pg";
 import { z } from "zod";
+import { type Priority, rankOf } from "../../core/model/priority.ts";
 import { type Key, keyColumns, keyId } from "../key.ts";
 import { inBatches } from "../schema.ts";
 import { beginWithLock, createPool, LOCKS, whileMigrating } from "./postgres-pool.ts";
@@ -22,6 +23,8 @@ const CONNECTIONS = 6;
 const POLL_MS = 1000;
 /** How long after a job ends to look for the key's next one. Nothing announces that its queue is unlocked. */
 const UNLOCK_MS = 25;
+/** Each of our priorities has this many of graphile-worker's, which end at 32,767. */
+const ROUNDS = 10_000;
 
 /** `turns` holds the time when each periodic chore was last claimed. */
 const TABLES = `
@@ -33,6 +36,7 @@ const keySchema = z.object({ repository: z.number(), number: z.number() });
 export interface WakeUpCall {
   readonly key: Key;
   readonly delayMs: number;
+  readonly priority: Priority;
 }
 
 /** This replica's workers. */
@@ -75,13 +79,11 @@ export class Queue {
   }
 
   /**
-   * Adds jobs. A key has at most one for now and one for later, since a shared job would lose the earlier
-   * time.
+   * Adds jobs. A key has at most one for later and one for each priority, since a shared job would lose the
+   * earlier time or the higher priority.
    */
   async add(calls: readonly WakeUpCall[]): Promise<void> {
-    const byName = new Map(
-      calls.map((call) => [`${keyId(call.key)}${call.delayMs > 0 ? " later" : ""}`, call]),
-    );
+    const byName = new Map(calls.map((call) => [nameOf(call), call]));
     for (const batch of inBatches([...byName])) {
       // A job that a worker locks at the same moment is neither replaced nor returned.
       for (let missing = batch; missing.length > 0; ) {
@@ -199,6 +201,11 @@ export class Queue {
   }
 }
 
+function nameOf({ key, delayMs, priority }: WakeUpCall): string {
+  if (delayMs > 0) return `${keyId(key)} later`;
+  return priority === "task" ? keyId(key) : `${keyId(key)} ${priority}`;
+}
+
 /**
  * Returns the names of the jobs now waiting. Delays count from the database's clock, which the workers use
  * too.
@@ -210,10 +217,12 @@ async function addJobs(
 ): Promise<string[]> {
   if (calls.length === 0) return [];
   // Every repository's first key goes before any repository's second, so that a busy one holds up no other.
-  const counts = new Map<number, number>();
-  const specs = calls.map(([name, { key, delayMs }]) => {
-    const priority = counts.get(key.repository) ?? 0;
-    counts.set(key.repository, priority + 1);
+  const counts = new Map<string, number>();
+  const specs = calls.map(([name, { key, delayMs, priority: ours }]) => {
+    const group = `${ours} ${key.repository}`;
+    const round = counts.get(group) ?? 0;
+    counts.set(group, round + 1);
+    const priority = rankOf(ours) * ROUNDS + Math.min(round, ROUNDS - 1);
     return { name, queue: keyId(key), payload: keyColumns(key), delay: Math.max(delayMs, 0), priority };
   });
   const { rows } = await client.query<{ key: string }>(

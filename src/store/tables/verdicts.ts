@@ -35,6 +35,17 @@ export class Verdicts {
     return rows.map((row) => row.number);
   }
 
+  /** Those of the keys that are tasks. */
+  async tasks(repository: number): Promise<number[]> {
+    const rows = await this.#db
+      .selectFrom("verdicts")
+      .select("number")
+      .where("repository", "=", repository)
+      .whereRef("number", "!=", "pull")
+      .execute();
+    return rows.map((row) => row.number);
+  }
+
   /** The pull requests whose head, or whose merge group's, is this commit. */
   async pullsAt(repository: number, commit: string): Promise<number[]> {
     const rows = await this.#db

@@ -108,12 +108,7 @@ test("a sweep that meets damage closes the gates of what has changed, though the
   await sweepLater(story);
   expect(await story.gate(pull)).toBe("success");
   await story.colleague.comments(pull, "blocker: This loses data");
-  await changeStore(story, (db) =>
-    db
-      .insertInto("paces")
-      .columns(["installation", "pace"])
-      .expression(db.selectFrom("repositories").select((eb) => ["installation", eb.val("{").as("pace")])),
-  );
+  await changeStore(story, (db) => db.updateTable("paces").set({ pace: "{" }).where("installation", "!=", 0));
   expect(await story.check(pull)).toMatchObject(CLOSED);
   expect(story.errors.splice(0).join()).toContain("A stored pace is not JSON");
 });

@@ -86,19 +86,20 @@ test("paced tasks and pull requests take turns, and get to their end within all 
   expect(story.exchanges.filter(({ status }) => [403, 422, 429].includes(status))).toEqual([]);
 });
 
-test("a backlog of checks stays within the limit on creating content, in case GitHub counts them", async () => {
+test("once GitHub has refused a check run as content, they are counted, and every one is still sent", async () => {
   await using story = await startStory({ writeGapMs: 1, limits: GITHUB_LIMITS });
   await story.stopApp();
   let last = 0;
   // Each pull request gets four checks.
-  for (let count = 0; count * 4 <= GITHUB_LIMITS.contentAMinute; count++)
+  for (let count = 0; count * 4 <= 2 * GITHUB_LIMITS.contentAMinute; count++)
     last = await story.developer.opensPull({ branch: `idea-${count}`, files: { idea: `${count}` } });
 
   skipPauses(story);
   await story.startApp();
-  await story.wait({ minutes: 2 });
-  expect(story.exchanges.filter(({ status }) => [403, 422, 429].includes(status))).toEqual([]);
-  expect(story.writes).toHaveLength(last * 4);
+  for (let minutes = 0; minutes < 3; minutes++) await story.wait({ minutes: 1 });
+  expect(story.exchanges.filter(({ status }) => [403, 422, 429].includes(status))).toHaveLength(1);
+  expect(story.writes).toHaveLength(last * 4 + 1);
+  expect(story.errors.splice(0).filter((error) => !error.includes("rate limit"))).toEqual([]);
 });
 
 test("a review that is throttled with 422 waits, and keeps its inline comments", async () => {
