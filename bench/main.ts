@@ -2,6 +2,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { Argument, Command } from "commander";
 import { type Figure, ratioOf, secondsFor, verdictOf } from "./rig/figures.ts";
 import { acks } from "./rows/acks.ts";
+import { backlog } from "./rows/backlog.ts";
 import { burst } from "./rows/burst.ts";
 import { comments } from "./rows/comments.ts";
 import { echo } from "./rows/echo.ts";
@@ -28,6 +29,7 @@ const ROWS = {
   process: everydayWork,
   plan,
   sweep,
+  backlog,
   ledger,
   load,
   init,

@@ -62,10 +62,10 @@ export class Repository {
     return this.#rig.github.commitFiles(`${this.at.owner}/${this.at.repo}`, commit);
   }
 
-  async openPull(): Promise<number> {
+  async openPull(author = this.developer): Promise<number> {
     const head = `work-${++this.#branches}`;
     const sha = await this.push(head);
-    const { data } = await this.developer.pulls.create({
+    const { data } = await author.pulls.create({
       ...this.at,
       title: "Add a word",
       head,

@@ -1,21 +1,28 @@
-/** The App against the stand-in, unpaced, with a count of what it asks. Run from the project's root. */
+/** The App against the stand-in, with a count of what it asks. Run from the project's root. */
 
 import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { AppOptions } from "../../src/app/app.ts";
 import type { RunExecutor } from "../../src/sandbox/executor.ts";
-import { NO_LIMITS } from "../../src/sandbox/meter.ts";
+import { GITHUB_LIMITS, NO_LIMITS } from "../../src/sandbox/meter.ts";
 import {
   type Exchange,
   type StandIn,
   type StandInOptions,
   startStandIn,
 } from "../../src/sandbox/stand-in.ts";
+import type { Answers } from "../../src/sandbox/state/answers.ts";
 import { ManualClock } from "../../test/support/clock.ts";
 import { serveApart, serveHere, type Server } from "./server.ts";
+import { Stepper } from "./stepper.ts";
 
 export const SELF = "slicewise[bot]";
+
+/** What `slicewise serve` does unless it is told otherwise. */
+const DEFAULT_PACING = { sweepSeconds: 60, writeGapMs: 1000 };
+const NO_PACING = { sweepSeconds: 0, writeGapMs: 0 };
+const LONGEST_CLOSING_MS = 600_000;
 
 export interface AppRequest extends Exchange {
   readonly isWrite: boolean;
@@ -24,8 +31,14 @@ export interface AppRequest extends Exchange {
 }
 
 export interface RigOptions {
-  /** In real time the App has its own process. In manual time it shares this one, and every run is the same. */
-  readonly time: "real" | "manual";
+  /**
+   * In real time the App has its own process. Otherwise it shares this one, and every run is the same. Only
+   * `paced` time has the default pacing, the sweep and GitHub's limits, and there `wait` steps from timer to timer.
+   */
+  readonly time: "real" | "manual" | "paced";
+  readonly answers?: Partial<Answers>;
+  /** Fills GitHub before the App first starts. */
+  readonly prepare?: (rig: Rig) => Promise<void>;
   readonly executeRun?: (folder: string) => RunExecutor;
   readonly onEvent?: StandInOptions["onEvent"];
 }
@@ -36,6 +49,7 @@ export class Rig {
   readonly folder: string;
   readonly #clock: ManualClock | undefined;
   readonly #listeners = new Set<(request: AppRequest) => void>();
+  #stepper: Stepper | undefined;
   #exchanges = 0;
 
   private constructor(folder: string, clock: ManualClock | undefined) {
@@ -43,20 +57,28 @@ export class Rig {
     this.#clock = clock;
   }
 
-  static async start({ time, executeRun, onEvent }: RigOptions): Promise<Rig> {
+  static async start({ time, answers, prepare, executeRun, onEvent }: RigOptions): Promise<Rig> {
     // The system's temporary folder may be in memory, and these syncs must reach a disk.
     const parent = resolve("node_modules/.cache/bench");
     await mkdir(parent, { recursive: true });
-    const clock = time === "manual" ? new ManualClock() : undefined;
+    const clock = time === "real" ? undefined : new ManualClock();
     const rig = new Rig(await mkdtemp(join(parent, "rig-")), clock);
     rig.github = await startStandIn({
-      limits: NO_LIMITS,
+      limits: time === "paced" ? GITHUB_LIMITS : NO_LIMITS,
+      answers,
       manifest: await readFile("app.yml", "utf8"),
       executeRun: executeRun?.(rig.folder) ?? (async () => {}),
       now: () => new Date(clock?.now() ?? Date.now()),
       onExchange: (exchange) => rig.#observe(exchange),
       onEvent,
     });
+    if (time === "paced") {
+      rig.#stepper = new Stepper(rig.clock, DEFAULT_PACING.writeGapMs, {
+        isAppIdle: () => rig.server.isIdle?.() ?? true,
+        deliveriesIdle: () => rig.github.deliveriesIdle(),
+      });
+    }
+    await prepare?.(rig);
     await rig.startServer();
     return rig;
   }
@@ -75,8 +97,7 @@ export class Rig {
       apiUrl: this.github.apiUrl,
       databaseUrl: join(this.folder, "slicewise.db"),
       port: 0,
-      sweepSeconds: 0,
-      writeGapMs: 0,
+      ...(this.#stepper ? { ...DEFAULT_PACING, fetch: this.#stepper.fetch } : NO_PACING),
       logLevel: "silent",
       clock: this.#clock,
     };
@@ -105,7 +126,7 @@ export class Rig {
 
   /** Returns when only timers and Actions runs are left. */
   rest(): Promise<void> {
-    return this.#quiet(() => this.github.deliveriesIdle());
+    return this.#stepper?.rest() ?? this.#quiet(() => this.github.deliveriesIdle());
   }
 
   /** Returns when only timers are left. */
@@ -113,7 +134,9 @@ export class Rig {
     return this.#quiet(() => this.github.idle());
   }
 
-  async wait(milliseconds: number): Promise<void> {
+  /** Lets time pass. In paced time, it stops early once `isDone` holds. */
+  async wait(milliseconds: number, isDone?: () => boolean): Promise<void> {
+    if (this.#stepper) return this.#stepper.run(milliseconds, isDone);
     if (this.#clock) this.#clock.advance(milliseconds);
     else await setTimeout(milliseconds);
     await this.rest();
@@ -121,7 +144,9 @@ export class Rig {
 
   async [Symbol.asyncDispose](): Promise<void> {
     try {
-      await this.server.close();
+      // A paced App finishes its passes only if the clock moves on.
+      const isIdle = (): boolean => this.server.isIdle?.() ?? true;
+      await Promise.all([this.server.close(), this.#stepper?.run(LONGEST_CLOSING_MS, isIdle)]);
     } finally {
       await this.github.close();
       await rm(this.folder, { recursive: true, force: true });
@@ -132,7 +157,7 @@ export class Rig {
     for (let quietLooks = 0; quietLooks < 2; ) {
       const before = this.#exchanges;
       await standInIdle();
-      await this.server.idle();
+      await (this.#stepper?.rest() ?? this.server.idle());
       await setImmediate();
       quietLooks = this.#exchanges === before ? quietLooks + 1 : 0;
     }

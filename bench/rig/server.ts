@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { type AppOptions, startApp } from "../../src/app/app.ts";
+import { RateLimited } from "../../src/github/errors.ts";
 import type { Usage } from "./usage.ts";
 
 export interface Call {
@@ -13,14 +14,22 @@ export interface Server {
   readonly webhookUrl: string;
   sweep(): Promise<void>;
   idle(): Promise<void>;
+  /** Only an App in this process can tell. */
+  isIdle?(): boolean;
   usage(): Promise<Usage>;
   close(): Promise<void>;
 }
 
-/** Runs the App in this process, on a clock that the caller moves. Closing it throws if the App logged a failure. */
+/**
+ * Runs the App in this process, on a clock that the caller moves. Closing it throws if the App logged a
+ * failure other than a rate limit, which a row counts at the stand-in.
+ */
 export async function serveHere(options: AppOptions): Promise<Server> {
   const errors: unknown[] = [];
-  const app = await startApp({ ...options, onError: (error) => errors.push(error) });
+  const onError = (error: unknown): void => {
+    if (!(error instanceof RateLimited)) errors.push(error);
+  };
+  const app = await startApp({ ...options, onError });
   return {
     ...app,
     usage: () => Promise.reject(new Error("The App shares this process, so it has no usage of its own.")),
