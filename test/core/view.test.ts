@@ -166,6 +166,20 @@ test("a plan that needs no acceptance is not said to be offered for one", () => 
   expect([said("slicewise"), said("slicewise:afk")]).toEqual(["Plan offered for acceptance", "Plan posted"]);
 });
 
+test("the timeline tells what became of each acceptance test", () => {
+  const { timeline } = view(
+    { type: "test.written", criterion: "C1", command: "sh a.sh", commit: "sha", files: [] },
+    { type: "test.withdrawn", test: 1, how: "wrong", reason: "It wants a pear.\nNobody asked." },
+    { type: "test.forgone", criterion: "C2", reason: "It holds today." },
+    started(),
+  );
+  expect(timeline.slice(0, 3).map(({ kind, text }) => `${kind}: ${text}`)).toEqual([
+    "step: The tester wrote the acceptance test of C1",
+    "setback: The acceptance test of C1 was withdrawn: It wants a pear.",
+    "setback: C2 gets no acceptance test. It holds today.",
+  ]);
+});
+
 test("a round that keeps a finding open says so, even after a later round has cleared it", () => {
   const judging = (): LedgerEvent => {
     const { round } = audited(6, {}) as Extract<LedgerEvent, { type: "round.finished" }>;

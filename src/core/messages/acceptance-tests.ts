@@ -41,7 +41,7 @@ export function neverShown(lane: string, commit: string): Asking {
 }
 
 export function isLocked(path: string): string {
-  return `${quotePath(path)} belongs to an acceptance test, which only the tester may change. Leave it as it was. A fixer who finds the test wrong can say so in disputedTests.`;
+  return `${quotePath(path)} belongs to an acceptance test, which only the tester may change. Leave it as it was, or give a new file of yours another name. A fixer who finds the test wrong can say so in disputedTests.`;
 }
 
 export function noSuchTest(criterion: string): string {
@@ -123,11 +123,19 @@ export function withWaivers(advice: string, failing: readonly { test: Test; find
   );
 }
 
+export function withMending(advice: string, named: readonly Test[]): string {
+  const files = filesOf({ files: named.flatMap((test) => test.files) });
+  return blocks(
+    advice,
+    `The failing output names ${files}, which no fixer may change. If the fault is there, push a correction, and waive the BLOCKER that your push raises.`,
+  );
+}
+
 function sides(evidence: string, reason: string): string {
   return bullets([`**The fixer:** ${inline(evidence, 2000)}`, `**The reviewer:** ${inline(reason, 2000)}`]);
 }
 
-function filesOf({ files }: Test): string {
+function filesOf({ files }: Pick<Test, "files">): string {
   return inWords(
     files.map(({ path }) => code(path)),
     5,

@@ -10,15 +10,14 @@ type Withdrawal = Pick<NonNullable<AcceptanceTest["withdrawn"]>, "how" | "reason
 export type TestResult =
   | {
       readonly kind: "passed";
-      /** With `seen`, an agent changed the code with the test in sight, before the test had ever run. */
+      /** With `seen`, an agent wrote code after a version of the test was pushed, and before this one ran. */
       readonly firstTry: "passed" | "failed" | "seen";
       readonly isUpheld: boolean;
       /** What became of the criterion's first test, if this is its second. */
       readonly replaces: Withdrawal | null;
     }
   | { readonly kind: "dropped"; readonly withdrawn: Withdrawal }
-  /** With no reason, the config no longer asked for one. */
-  | { readonly kind: "none"; readonly reason: string | null }
+  | { readonly kind: "none"; readonly reason: string }
   | { readonly kind: "exempt" }
   | { readonly kind: "elsewhere"; readonly lane: string };
 
@@ -32,7 +31,7 @@ const FIRST_TRIES = {
   passed: "the acceptance test passed first time.",
   failed:
     "the acceptance test did not pass first time. It passes now, but fixers can read it, so look for code that fits only its cases.",
-  seen: "the acceptance test passes, but a fixer could read it before it first ran.",
+  seen: "the acceptance test passes, but an agent could have read it, or an earlier version, before it ran on this code.",
 };
 
 export function testDoubts(results: TestResults | null | undefined): string[] {
@@ -72,7 +71,7 @@ function remarkOn(result: TestResult): string | null {
 function doubtAbout(result: TestResult): string | null {
   switch (result.kind) {
     case "none":
-      return `no acceptance test. ${result.reason === null ? "`proof.acceptanceTests` was turned off first." : inline(result.reason, 500)}`;
+      return `no acceptance test. ${inline(result.reason, 500)}`;
     case "dropped":
       return `the acceptance test was dropped. ${why(result.withdrawn)}`;
     case "passed": {

@@ -37,7 +37,7 @@ export function notNew(path: string): string {
 }
 
 export function notATest(path: string): string {
-  return `${quotePath(path)} is not a test or a fixture. Write only files that have a test's name or lie in a test folder, and no manifest, build script or generated file.`;
+  return `${quotePath(path)} is not a test or a fixture. Write only files that have a test's name or lie in a test folder, and no manifest, build script, generated file or test runner's settings.`;
 }
 
 export function pathIsTaken(path: string): string {
@@ -57,13 +57,24 @@ export function notAskedFor(criterion: string, asked: readonly string[]): string
 }
 
 export function commandIsShared(criterion: string): string {
-  return `The command for ${criterion} is also the plan's, the config's or another test's. Give one that runs this test alone.`;
+  return `The command for ${criterion} is also the plan's, the config's or another test's, or names a builder's test. Give one that runs this test alone.`;
 }
 
 export const UNKNOWN_TO_AGENT =
   "The agent's report had no list of tests, so it may not know this call. Set roles.tester to one that does.";
 
 export const PASSED_ON_BASE = "It passed without the change, and so proved nothing.";
+
+export const UNFINISHED_ON_BASE = "It did not finish without the change, and so was not seen to fail.";
+
+export function commandIsBroken(output: string): string {
+  const last = output.trim().split("\n").at(-1) ?? "";
+  return `Its command did not parse, or exited with 126 or 127, as when a program is missing. ${last.slice(0, 300)}`.trim();
+}
+
+export const TURNED_OFF = "The key proof.acceptanceTests was turned off first.";
+
+export const SLICE_DROPPED = "A slice that it needs was dropped.";
 
 export function notRunOnBase(note: string): string {
   return `It was not seen to fail without the change: ${note}.`;

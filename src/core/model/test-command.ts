@@ -31,7 +31,8 @@ export function testCommand(template: string, files: readonly string[]): string 
   );
 }
 
-function quoted(word: string): string {
+/** One word for a shell, whatever it holds. */
+export function quoted(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 

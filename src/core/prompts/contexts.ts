@@ -315,6 +315,8 @@ interface Judging extends Brief {
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
   readonly weakenedTests: readonly { readonly path: string; readonly how: string }[];
   readonly unneededLines?: readonly UnneededLines[];
+  /** The files of the acceptance tests, which no fixer may change. */
+  readonly testersFiles?: readonly string[];
   /** Slices that a person dropped. What they would have built is not missing. */
   readonly dropped: readonly string[];
   /** What the builders were unsure of. */

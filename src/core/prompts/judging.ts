@@ -52,6 +52,11 @@ export function judgingFacts(context: JudgingContext): string {
       context.unneededLines ?? [],
     ),
     listSection(
+      "Acceptance tests",
+      "A tester wrote these from the plan alone, and no fixer may change them. Each stands alone on purpose, so raise nothing for their style or for what they repeat. If one misses part of its criterion, ask for a test beside it.",
+      context.testersFiles ?? [],
+    ),
+    listSection(
       "Concerns",
       "Builders and fixers were unsure of these when they wrote them, oldest first, and a later fix may have settled one. Look into each, say whether it still stands, and raise a finding if it needs one.",
       context.concerns,

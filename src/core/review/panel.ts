@@ -44,6 +44,7 @@ export interface ReviewSubject {
   readonly areFromSlices?: true;
   /** Whether a ticket was given only the slices' runs. */
   isEarly?(ticket: TicketRecord): boolean;
+  readonly testersFiles?: readonly string[];
   readonly leftOut?: RoleFacts["reviewer"]["leftOut"];
   readonly concerns: readonly string[];
   /** Slices that a person dropped. */
@@ -274,5 +275,6 @@ function judgingFacts(
     dropped: subject.dropped ?? [],
     concerns: subject.concerns,
     leftOut: subject.leftOut ?? [],
+    ...(subject.testersFiles?.length && { testersFiles: subject.testersFiles }),
   };
 }

@@ -17,7 +17,7 @@ import { workInFlight } from "../worker/run-worker.ts";
 import { carryOrVoidSheet } from "./acceptance/sheet.ts";
 import { advanceLanes } from "./build/advance-lanes.ts";
 import { noticeSubIssueEdits } from "./build/sub-issue-edits.ts";
-import { dropTestRefs } from "./build/tester.ts";
+import { dropTestRefs } from "./build/try-on-base.ts";
 import { verifyBase, verifyBaseEarly, warnOfRedBase } from "./build/verify-base.ts";
 import { obeyOnIssue, obeyOnTask } from "./commands.ts";
 import { finishTask } from "./landing/finish.ts";

@@ -74,14 +74,14 @@ export function ruleOnTest({ world: { dice }, record }: History, ticket: AgentTi
   };
 }
 
-/** On the base, the App runs each test's command negated. */
+/** On the base, the App runs a script that passes if a test's command fails. */
 export function noteRunsOnBase(
   record: Record,
   runs: readonly Pick<CommandRun, "command">[],
   failing: string | undefined,
 ) {
   for (const test of record.tests) {
-    const run = runs.find(({ command }) => command.startsWith("!") && command.includes(test.command));
+    const run = runs.find(({ command }) => command.includes("bash -n") && command.includes(test.command));
     if (run && test.onBase !== "passes") test.onBase = run.command === failing ? "passes" : "fails";
   }
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { REPO } from "../../support/story/person.ts";
 import { configFile, type Story, type StoryOptions } from "../../support/story/story.ts";
-import { type AgentInput, Outcome, planOf, type Script } from "../../support/story/toy-agent.ts";
+import { type AgentInput, Outcome, planOf, type Script, TOY_VERIFY } from "../../support/story/toy-agent.ts";
 import { acceptLater, AFK, holdWorkOn, LIGHT, only, plansInTurn, saying, startTask } from "./acts.ts";
 
 const CONFIG = { proof: { acceptanceTests: true }, review: { reviewers: 1 } };
@@ -47,9 +47,9 @@ const upholds: Script["reviewer"] = ({ usual }) => {
 };
 
 const testers = ({ jobs }: Story) => jobs.callsOf("builder").filter(({ context }) => context.tester);
-const sheetOf = async (story: Story) => story.lastSaid(await story.pullOf("task"));
-const doubtsOn = async (story: Story) => {
-  const sheet = await sheetOf(story);
+const sheetOf = async (story: Story, branch = "task") => story.lastSaid(await story.pullOf(branch));
+const doubtsOn = async (story: Story, branch = "task") => {
+  const sheet = await sheetOf(story, branch);
   expect(sheet).toContain("Ready for acceptance");
   return /### Before you accept\n\n((?:.+\n)+)/.exec(sheet)?.[1]?.trim().split("\n") ?? [];
 };
@@ -84,6 +84,9 @@ test("each test joins the slice that completes its criterion, unseen, and lands 
     ["C1", "C2"],
   ]);
   expect(story.jobs.count("fixer"), "C2 waited for the half that s1 builds").toBe(0);
+  expect(story.jobs.callsOf("reviewer").find(({ context }) => context.slice?.id === "s1")?.prompt).toMatch(
+    /## Acceptance tests\n[^#]*test\/C1\.sh/,
+  );
   expect(await sheetOf(story)).toContain(
     "**Acceptance tests by another agent:** passed first time for C1 and C2; none, as no test has to fail first, for C3.",
   );
@@ -204,7 +207,7 @@ test("with a fixer that cannot dispute, the person who is asked is shown the way
 test("no sheet comes before a test has failed on the base, or after a push has changed it", async () => {
   await using story = await start({}, ({ jobs }) =>
     jobs.hold(
-      ({ ticket }) => ticket.kind === "verify" && ticket.commands.some((each) => each.startsWith("!")),
+      ({ ticket }) => ticket.kind === "verify" && ticket.commands.some((each) => each.includes("bash -n")),
     ),
   );
   expect(story.jobs.count("reviewer")).toBe(1);
@@ -226,6 +229,12 @@ test.for<[string, (input: AgentInput<"builder">) => unknown, calls: number, RegE
     testsInTurn("true", "true # again"),
     2,
     /was dropped. It passed without the change/,
+  ],
+  [
+    "names a program that is not there",
+    testsInTurn("./none", "./none 2"),
+    2,
+    /was dropped.*did not parse, or.*none/,
   ],
   [
     "builds, as a released agent would",
@@ -269,7 +278,7 @@ test("the tester starts again after a stop, and not after the key is turned off"
     ".github/slicewise.yml": configFile({ review: { reviewers: 1 } }),
   });
   await story.sweep();
-  expect(await doubtsOn(story)).toEqual([saying("`proof.acceptanceTests` was turned off")]);
+  expect(await doubtsOn(story)).toEqual([saying("acceptanceTests was turned off")]);
 });
 
 test("the light way has no tester until the task is promoted", async () => {
@@ -283,4 +292,120 @@ test("the light way has no tester until the task is promoted", async () => {
   await story.maintainer.comments(1, "/sw replan Add two other words.");
   await acceptLater(story, 1);
   expect(await sheetOf(story)).toContain("passed first time for C2 and C3.");
+});
+
+/** Two slices, each of which builds half of C2. */
+function sharingC2(second = "pear") {
+  const plan = planOf("apple", second);
+  plan.slices[0]!.criteria.push("C2");
+  return plan;
+}
+
+test("a test that fails on the base only because another does not compile is written again", async () => {
+  // As in a Go package, every test is loaded with the one that is run.
+  const builder = testsInTurn(
+    'for other in test/C[2-9].sh; do [ ! -e "$other" ] || sh "$other" || exit 1; done',
+  );
+  await using story = await start({ plan: planOf("apple", "pear"), script: { builder } });
+  expect(testers(story).map(({ context }) => context.tester?.sentBack)).toMatchObject([
+    [],
+    [{ criterion: "C1", reason: saying("It passed without the change") }],
+  ]);
+  expect(await sheetOf(story)).toContain("passed first time for C1 and C2.");
+});
+
+test("a rewritten test has not passed first time if a fixer worked with the first in sight", async () => {
+  const fixer: Script["fixer"] = ({ usual }) => ({ ...usual(), ...DISPUTE });
+  await using story = await start({ script: { builder: testsInTurn(WRONG), fixer } });
+  expect((await doubtsOn(story))[0]).toMatch(/C1.*could have read it, or an earlier version/);
+});
+
+test("a test that fails the linter can be disputed, and a person who is asked first is shown its file", async () => {
+  const fixer = () => ({ ...WORK, status: "BLOCKED", answers: [] });
+  await using story = await start({
+    config: { verify: [TOY_VERIFY, "! grep -rl 'UNTIDY' test"] },
+    script: { builder: testsInTurn("grep -qx apple src/apple.txt # UNTIDY"), fixer },
+  });
+  expect(await story.lastSaid(1)).toContain("names `test/C1.sh`, which no fixer may change");
+  story.jobs.script = { fixer: () => DISPUTE };
+  await story.maintainer.comments(1, "/sw retry Dispute it.");
+  expect(await doubtsOn(story)).toEqual([saying("the tester's second")]);
+});
+
+test("a test waits for an exempt slice that completes its criterion, and a conflict on the way is resolved", async () => {
+  const plan = sharingC2();
+  Object.assign(plan.slices[1]!, { exemption: "config" });
+  const fixer: Script["fixer"] = ({ write }) => (write("src/pear.txt", "pear\n"), { ...WORK, answers: [] });
+  await using story = await start({ plan, script: { fixer } }, (early) => holdWorkOn(early, "s1"));
+  expect(await story.status()).toContain("Waiting for s1, without which");
+  await story.developer.pushes("slicewise/1/task", { "src/pear.txt": "quince\n" });
+  await story.release();
+  expect(story.jobs.callsOf("fixer").map(({ context }) => Boolean(context.conflict))).toEqual([true]);
+  expect(await verified(story, "s2")).toEqual(["C2"]);
+  expect(await sheetOf(story)).toContain("passed first time for C1 and C2.");
+});
+
+test("a test is written again if another slice's builder has taken its path", async () => {
+  const plan = planOf("apple", "pear");
+  plan.slices[0]!.scope.push("test/more/");
+  const builder: Script["builder"] = ({ context: { slice, tester }, usual, write, workspace }) => {
+    const report = usual();
+    if (slice.id === "s1") write("test/more/fruit.sh", "true\n");
+    if (!tester || tester.sentBack.length > 0) return report;
+    write("test/more/fruit.sh", "grep -qx pear src/pear.txt\n");
+    rmSync(join(workspace, "test/C2.sh"));
+    const tests = [
+      { criterion: "C1", files: ["test/C1.sh"], command: "sh test/C1.sh" },
+      { criterion: "C2", files: ["test/more/fruit.sh"], command: "sh test/more/fruit.sh" },
+    ];
+    return { ...WORK, tests };
+  };
+  await using story = await start({ plan, script: { builder } }, (early) => holdWorkOn(early, "tests"));
+  await story.release();
+  expect(await sheetOf(story)).toContain("passed first time for C1 and C2.");
+  expect(await story.file("test/more/fruit.sh", "slicewise/1/task")).toBe("true\n");
+});
+
+test("on trunk, a sheet names a test that is still to come, and one whose slice was dropped", async () => {
+  const plan = sharingC2();
+  Object.assign(plan.slices[0]!, { criteria: ["C2"] });
+  plan.criteria = [{ ...plan.criteria[1]!, command: TOY_VERIFY }];
+  await using story = await start({ plan, config: { landing: "trunk" } }, (early) =>
+    holdWorkOn(early, "tests"),
+  );
+  expect(await sheetOf(story, "s1")).toContain("still to come with s2 for C2.");
+  await story.release();
+
+  await story.maintainer.setsState(await story.pullOf("s1"), "closed");
+  await story.wait({ minutes: 2 });
+  expect(await doubtsOn(story, "s2")).toContainEqual(saying("A slice that it needs was dropped"));
+});
+
+test("on trunk, a slice that takes away an accepted test says so, and only a second person may let it", async () => {
+  const script: Script = {
+    builder: testsInTurn("grep -qx apple src/apple.txt && ! test -e src/pear.txt"),
+    fixer: () => DISPUTE,
+    reviewer: upholds,
+  };
+  const config = { landing: "trunk", gate: { secondPerson: true } };
+  await using story = await start({ plan: planOf("apple", "pear after s1"), config, script });
+  await story.developer.comments(await story.pullOf("s1"), "/uat accept");
+  const pull = await story.pullOf("s2");
+  await story.maintainer.comments(pull, "/sw waive all Pears are fine.");
+  expect(await story.lastSaid(pull)).toContain("This is your own work");
+  await story.developer.comments(pull, "/sw waive all Pears are fine.");
+  expect(await doubtsOn(story, "s2")).toContainEqual(
+    expect.stringMatching(/C1.*dropped. developer waived it/),
+  );
+});
+
+test("a changed criterion's test may not take the path of the one that has merged", async () => {
+  const [first, second] = [planOf("apple", "pear"), planOf("apple", "pear")];
+  second.criteria[0]!.outcome = "The list has a ripe apple.";
+  await using story = await start({ script: { planner: plansInTurn(first, second) } }, (early) =>
+    holdWorkOn(early, "s2"),
+  );
+  await story.maintainer.comments(1, "/sw replan Make it ripe.");
+  await acceptLater(story, 1);
+  expect(testers(story)[1]?.context.tester?.takenPaths).toContain("test/C1.sh");
 });

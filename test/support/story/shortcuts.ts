@@ -86,7 +86,7 @@ function changesIn(folder: string, before: Files): FileChange[] {
 async function verifyToy(ticket: VerifyTicket, { folder, filesOf }: Means) {
   const { commands, proof } = ticket;
   const isToy = (command: string) =>
-    command === TOY_VERIFY || /^(?:! \()?sh test\/\w+\.sh(?:\n\))?$/.test(command);
+    command === TOY_VERIFY || /^(?:sh test\/\w+\.sh$|bash -n -c -- 'sh test\/\w+\.sh'\n)/.test(command);
   if (![...commands, ...(proof ? [proof.command] : [])].every(isToy)) return undefined;
 
   const head = filesOf(ticket.head);

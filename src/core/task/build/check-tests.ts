@@ -6,11 +6,13 @@ import { isGenerated } from "../../change/generated.ts";
 import { ATTRIBUTES, checkLfs } from "../../change/lfs.ts";
 import { pathOf } from "../../change/scope.ts";
 import { isSensitive } from "../../change/sensitive.ts";
+import { isRunnerSettings } from "../../change/test-settings.ts";
 import * as say from "../../messages/tester.ts";
-import { foldPath } from "../../model/paths.ts";
+import { foldPath, pathsIn } from "../../model/paths.ts";
 import type { WrittenTest } from "../../model/reports.ts";
 import { textsAbove } from "../../runs/workspace.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { isFinished, lanesOf } from "../model/lanes.ts";
 
 /** What the tester may hand in. */
 
@@ -21,13 +23,18 @@ interface Submission {
   readonly changes: readonly FileChange[];
 }
 
-/** The files that the plan gives to builders by name, and those of other acceptance tests. */
-export function takenPaths({ state }: Turn): string[] {
+/** The files that the plan gives to builders by name, and those of acceptance tests that stand or have merged. */
+export function takenPaths({ state, situation }: Turn): string[] {
   const planned = (state.adopted?.plan.slices ?? []).flatMap(({ scope, testFiles }) => [
     ...scope,
     ...testFiles,
   ]);
-  const written = standingTests(state).flatMap(({ files }) => files.map(({ path }) => path));
+  const merged = state.acceptanceTests.filter(
+    ({ withdrawn, lanes }) =>
+      !withdrawn &&
+      lanesOf(situation.number, state).some((lane) => lanes.has(lane.id) && isFinished(state, lane)),
+  );
+  const written = [...standingTests(state), ...merged].flatMap(({ files }) => files.map(({ path }) => path));
   return [...new Set([...planned.map(pathOf), ...written])].filter((path) => !path.endsWith("/"));
 }
 
@@ -42,8 +49,9 @@ export function checkTests(turn: Turn, submission: Submission): string[] {
 
   const faultOf = ({ path, action }: FileChange): string[] => {
     if (action === "delete" || tree.entries.has(path)) return [say.notNew(path)];
-    if (!isTestPath(path) || isSensitive(path, { sensitive: [] }) || isGenerated(path, config))
-      return [say.notATest(path)];
+    // A runner loads its settings for other tests too, and no worker could change them.
+    const affectsOthers = isSensitive(path, { sensitive: [] }) || isRunnerSettings(path);
+    if (!isTestPath(path) || affectsOthers || isGenerated(path, config)) return [say.notATest(path)];
     if (taken.has(foldPath(path))) return [say.pathIsTaken(path)];
     return listed.filter((file) => file === path).length === 1 ? [] : [say.notListedOnce(path)];
   };
@@ -69,6 +77,9 @@ function reportFaults({ state, config }: Turn, { asked, tests }: Submission): st
     if (!asked.includes(criterion) || earlier.some((other) => other.criterion === criterion))
       return [say.notAskedFor(criterion, asked)];
     const isShared = inUse.includes(command) || earlier.some((other) => other.command === command);
-    return isShared ? [say.commandIsShared(criterion)] : [];
+    const runsBuilders = slices.some(({ testFiles }) =>
+      pathsIn(command).some((path) => testFiles.includes(path)),
+    );
+    return isShared || runsBuilders ? [say.commandIsShared(criterion)] : [];
   });
 }

@@ -1,8 +1,7 @@
-import { standingTests } from "../../change/acceptance-tests.ts";
 import { protectedPaths } from "../../change/protected.ts";
 import { sizeLimit } from "../../change/size.ts";
 import { jobName, writeName } from "../../ledger/names.ts";
-import { type AcceptanceTest, receiptOf } from "../../ledger/state.ts";
+import type { AcceptanceTest } from "../../ledger/state.ts";
 import { changeHoldsSecret } from "../../messages/push-protection.ts";
 import * as say from "../../messages/tester.ts";
 import type { Criterion, Plan } from "../../model/plan.ts";
@@ -17,15 +16,14 @@ import { DONE, type Settlement } from "../../runs/job.ts";
 import { sandboxAt } from "../../runs/workspace.ts";
 import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { runCommands } from "../../verify/commands-job.ts";
 import { awaitHosts } from "../../verify/learn-hosts.ts";
-import { ticketThatMade } from "../../worker/commit.ts";
 import { criteriaToTest, versionsOf } from "../model/acceptance-tests.ts";
 import { type Task, taskBrief } from "../model/task.ts";
 import { testsCommit } from "../model/wording.ts";
 import { checkTests, takenPaths } from "./check-tests.ts";
+import { tryOnBase } from "./try-on-base.ts";
 
-/** The tester writes acceptance tests on the base, and the verify job sees them fail there. Neither moves a branch. */
+/** The tester writes acceptance tests on the base, in a commit that is on no branch. */
 
 /** The work can go on without acceptance tests, so nobody is asked after this many attempts. The sheet says so. */
 const MAX_ATTEMPTS = 3;
@@ -93,8 +91,12 @@ function receive(
   if (secrets || faults.length > 0) return refuse(secrets ? [changeHoldsSecret(secrets)] : faults);
 
   if (written.length > 0) {
-    const text = (): ReturnType<typeof testsCommit> => testsCommit(turn, task, { added: asked, removed: [] });
-    const commit = turn.write(name, () => ({ kind: "commit", parent: ticket.head, changes, ...text() }))?.sha;
+    const commit = turn.write(name, () => ({
+      kind: "commit",
+      parent: ticket.head,
+      changes,
+      ...testsCommit(turn, task, { added: asked, removed: [] }),
+    }))?.sha;
     if (!commit) return "pending";
     const { entries } = turn.facts.get("tree", { commit });
     for (const { criterion, command, files: paths } of written) {
@@ -156,50 +158,4 @@ function sentBack(
     text: facts.get("text", { blob: sha }).slice(0, MAX_BYTES_SHOWN),
   }));
   return { criterion, command, files: texts, reason: withdrawn?.reason ?? "" };
-}
-
-function untried({ state }: Turn): AcceptanceTest[] {
-  return standingTests(state).filter(({ failsOnBase }) => !failsOnBase);
-}
-
-/** Each command is negated, so that the job is green when all is well. The released Action can run that. */
-function tryOnBase(turn: Turn): Progress | null {
-  const commit = untried(turn)[0]?.commit;
-  if (commit === undefined) return null;
-  // GitHub serves a commit that no ref holds, though it does not promise to. So a refusal here stops nothing.
-  if (!turn.tryWrite(writeName.keepTests(commit), () => ({ kind: "scratch-ref", sha: commit, isKept: true })))
-    return { headline: say.TRYING_ON_BASE };
-
-  const negated = ({ command }: AcceptanceTest): string => `! (${command}\n)`;
-  const tests = untried(turn).filter((test) => test.commit === commit);
-  return runCommands(turn, {
-    name: jobName.tryTests(commit),
-    activity: say.TRYING_ON_BASE,
-    head: commit,
-    commands: tests.map(negated),
-    proof: null,
-    exemption: "",
-    // A service that is down here was down without the tests, and that is an outage.
-    comparesWith: () => ticketThatMade(turn.state, commit)?.head ?? commit,
-    record({ commands, note }) {
-      for (const test of tests) {
-        const run = commands.find(({ stage, command }) => stage === "verify" && command === negated(test));
-        if (run?.exitCode === 0 && !run.flaky) turn.record("test.failed-on-base", { test: test.seq });
-        else {
-          const reason = run && run.exitCode !== null ? say.PASSED_ON_BASE : say.notRunOnBase(note);
-          turn.record("test.withdrawn", { test: test.seq, how: "hollow", reason });
-        }
-      }
-    },
-  });
-}
-
-/** Deletes each ref as soon as no job needs it, since a builder could read it in a public repository. */
-export function dropTestRefs(turn: Turn): void {
-  const { state } = turn;
-  const needed = state.stop || state.isFinished ? [] : untried(turn).map(({ commit }) => commit);
-  for (const sha of new Set(state.acceptanceTests.map(({ commit }) => commit))) {
-    if (!needed.includes(sha) && receiptOf(state, writeName.keepTests(sha)))
-      turn.tryWrite(writeName.dropTests(sha), () => ({ kind: "scratch-ref", sha, isKept: false }));
-  }
 }

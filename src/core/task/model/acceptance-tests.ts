@@ -16,15 +16,16 @@ export function versionsOf({ acceptanceTests }: State, id: string): AcceptanceTe
 }
 
 /**
- * The slices that meet a criterion and are not exempt from failing first. Every criterion has them in the same order,
- * which follows the blockers, so no two slices can wait for each other's part.
+ * The slices that meet a criterion, unless all are exempt from failing first. Every criterion has them in the same
+ * order, which follows the blockers, so no two slices can wait for each other's part.
  */
 export function ownersOf({ state, situation }: Turn, criterion: string): SliceLane[] {
   const lanes = lanesOf(situation.number, state).filter(isSliceLane);
   const depthOf = ({ slice, plan }: SliceLane): number => predecessors(slice, plan.slices).size;
-  return lanes
-    .filter(({ slice }) => slice.exemption === null && slice.criteria.includes(criterion))
-    .sort((a, b) => depthOf(a) - depthOf(b));
+  const owners = lanes.filter(({ slice }) => slice.criteria.includes(criterion));
+  return owners.some(({ slice }) => slice.exemption === null)
+    ? owners.sort((a, b) => depthOf(a) - depthOf(b))
+    : [];
 }
 
 /** The lane that a criterion's test is to join: the slice that completes it or, once that has merged, the landing. */
@@ -60,6 +61,10 @@ export function testsOn({ state }: Pick<Turn, "state">, { id, record }: Lane): A
   return standingTests(state).filter(({ lanes }) =>
     [...lanes.keys()].some((lane) => (isWholeTask ? !state.slices.get(lane)?.dropped : lane === id)),
   );
+}
+
+export function testFilesOn(turn: Turn, lane: Lane): string[] {
+  return testsOn(turn, lane).flatMap(({ files }) => files.map(({ path }) => path));
 }
 
 export function testCommandsOn(turn: Turn, lane: Lane): string[] {

@@ -29,12 +29,21 @@ export function holdGuardedTests(turn: Turn, lane: Lane, pull: Pull): void {
       file.isOnlyMoved ||
       isPlanned(turn, file) ||
       !isDue ||
+      wasLetGo(turn, file.path) ||
       wasWaivedOnSlice(turn, lane, pull, file.path, key)
     )
       return [];
     return [{ key, ...say.blocker(file, tests) }];
   });
   setSystemBlockers(turn, pull.number, "guarded", blockers);
+}
+
+/** This task's own acceptance test has been a BLOCKER already, and the sheet says why it went. No fixer could keep it. */
+function wasLetGo({ state }: Turn, path: string): boolean {
+  return state.acceptanceTests.some(
+    ({ withdrawn, files }) =>
+      (withdrawn?.how === "waived" || withdrawn?.how === "wrong") && files.some((file) => file.path === path),
+  );
 }
 
 /** A waiver covers the file as its author saw it, wherever it has moved to. */

@@ -16,7 +16,7 @@ import { isFinished, type Lane, type SliceLane } from "../model/lanes.ts";
 import type { Task } from "../model/task.ts";
 import { testsCommit } from "../model/wording.ts";
 import { awaitGitHub } from "./lag.ts";
-import { mergeBaseIn } from "./sync.ts";
+import { mergeBaseIn, resolveConflict } from "./sync.ts";
 
 /** The only way by which acceptance tests reach a branch, or leave it: a commit that no worker has a hand in. */
 
@@ -39,7 +39,8 @@ export function joinTests(turn: Turn, task: Task, lane: Lane, pull: Pull | undef
     if (!pull) return null;
     const unfinished = partners.filter((other) => !isFinished(state, other)).map(({ id }) => id);
     if (unfinished.length > 0) return { ...say.awaitingPartners([...new Set(unfinished)]), isQueued: true };
-    if (facts.diff(pull.baseHead, head).behindBy > 0) return mergeBaseIn(turn, pull);
+    if (facts.diff(pull.baseHead, head).behindBy > 0)
+      return resolveConflict(turn, task, lane, pull) ?? mergeBaseIn(turn, pull);
   }
 
   const tree = facts.get("tree", { commit: head });
@@ -50,8 +51,13 @@ export function joinTests(turn: Turn, task: Task, lane: Lane, pull: Pull | undef
   const leaving = retired
     .flatMap(pathsOf)
     .filter((path) => !kept.includes(path) && !isProtected(path, turn.config));
-  // What is recorded here changes what is due, so the rules start again.
-  if (due.map((test) => settle(turn, lane, test, tree, leaving)).includes(true)) return say.joining(lane.id);
+  const arrived = due.filter((test) => holdsTest(tree, test));
+  for (const { seq } of arrived) turn.record("test.joined", { test: seq, lane: lane.id });
+  // Another lane's test would meet this lane's file later, as a conflict that no worker may resolve.
+  const unplaced = standingTests(state).filter((test) => due.includes(test) || test.lanes.size === 0);
+  const displaced = unplaced.filter((test) => !arrived.includes(test) && displace(turn, test, tree, leaving));
+  // What was recorded changes what is due, so the rules start again.
+  if (arrived.length + displaced.length > 0) return say.joining(lane.id);
   if (due.length + leaving.length === 0) return null;
 
   const entries = [
@@ -85,18 +91,8 @@ function isRetired({ withdrawn, isOutdated, lanes }: AcceptanceTest, { id }: Lan
   return withdrawn ? lanes.size > 0 : isOutdated && lanes.has(id);
 }
 
-/** Records that a branch holds a test, or that it never can. Returns false if the test is still to be committed. */
-function settle(
-  turn: Turn,
-  lane: Lane,
-  test: AcceptanceTest,
-  tree: Tree,
-  leaving: readonly string[],
-): boolean {
-  if (holdsTest(tree, test)) {
-    turn.record("test.joined", { test: test.seq, lane: lane.id });
-    return true;
-  }
+/** Withdraws a test if another file has one of its paths. Returns whether it did. */
+function displace(turn: Turn, test: AcceptanceTest, tree: Tree, leaving: readonly string[]): boolean {
   const taken = test.files.find(({ path, sha }) => {
     const isOthers = (tree.entries.get(path)?.sha ?? sha) !== sha && !leaving.includes(path);
     return isOthers || isProtected(path, turn.config);

@@ -15,7 +15,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { leftOutOf } from "../../worker/run-worker.ts";
 import { askForAcceptance, currentSheet } from "../acceptance/sheet.ts";
-import { testsOn } from "../model/acceptance-tests.ts";
+import { testFilesOn, testsOn } from "../model/acceptance-tests.ts";
 import { sliceToWorkOn } from "../model/fix-slice.ts";
 import { awaitsAnswer } from "../model/inquiries.ts";
 import { droppedTitles, findingsOf, type Lane, worksOf } from "../model/lanes.ts";
@@ -71,7 +71,7 @@ export function advancePull(turn: Turn, task: Task, lane: Lane, pull: Pull): Sta
   const testing = settleTests(turn, lane, troubled, subject) ?? joinTests(turn, task, lane, pull);
   const stage = testing
     ? { phase: phaseOfRework(turn, lane, pull), ...testing }
-    : withWayOut(nextStep(turn, task, lane, pull, ci, bots), troubled);
+    : withWayOut(turn, lane, pull, troubled, nextStep(turn, task, lane, pull, ci, bots));
   return ci.asking && !stage.ask ? { ...stage, ...ci.asking, isQueued: false } : stage;
 }
 
@@ -245,6 +245,7 @@ function reviewSubjectOf(turn: Turn, task: Task, lane: Lane, pull: Pull, evidenc
     isEarly: (ticket) => isEarly(turn.state, lane, ticket),
     concerns: worksOf(turn.state, lane).flatMap(({ report }) => report.concerns),
     leftOut: leftOutOf(turn, worksOf(turn.state, lane), pull.head),
+    testersFiles: testFilesOn(turn, lane),
     dropped: droppedTitles(turn.state),
     reviewers: panelForLane(turn, lane, pull).reviewers,
     untested: () => untestedOn(turn, lane, pull),

@@ -1,9 +1,11 @@
+import { wentAsRequired } from "../../../ticket/result.ts";
 import { holdsTest, standingTests } from "../../change/acceptance-tests.ts";
 import { findingsOn, isOpen, pullsBehindLanding, setSystemBlockers } from "../../findings/findings.ts";
 import { causeKey, causeName, jobName, writeName } from "../../ledger/names.ts";
 import { type AcceptanceTest, type Dispute, type Finding, lastRetry } from "../../ledger/state.ts";
 import * as say from "../../messages/acceptance-tests.ts";
 import { leftUnjudged } from "../../messages/review.ts";
+import { nameOf } from "../../model/paths.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import { factsForAudit, type ReviewSubject } from "../../review/panel.ts";
 import { refuse, runAgents } from "../../runs/agent-job.ts";
@@ -13,6 +15,7 @@ import type { Progress } from "../../turn/progress.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { runsOf, testsOn } from "../model/acceptance-tests.ts";
 import type { Lane } from "../model/lanes.ts";
+import { verificationOf } from "./verification.ts";
 
 /** An acceptance test that fails, is disputed or was changed is a BLOCKER. So a writer can let it go with a waiver. */
 
@@ -141,11 +144,23 @@ function hear(
   });
 }
 
-/** Adds the way out to whatever a person is asked, while a test fails. Not every agent knows how to dispute one. */
-export function withWayOut<Step extends Progress>(step: Step, troubled: readonly Troubled[]): Step {
-  const failing = troubled.filter(({ trouble }) => trouble === "fails");
+/** Adds the way out to whatever a person is asked, while a test may be the cause. Not every agent can dispute one. */
+export function withWayOut<Step extends Progress>(
+  turn: Turn,
+  lane: Lane,
+  pull: Pull,
+  troubled: readonly Troubled[],
+  step: Step,
+): Step {
   const { ask } = step;
-  return ask && failing.length > 0
-    ? { ...step, ask: { ...ask, advice: say.withWaivers(ask.advice, failing) } }
-    : step;
+  if (!ask) return step;
+  const failing = troubled.filter(({ trouble }) => trouble === "fails");
+  if (failing.length > 0) return { ...step, ask: { ...ask, advice: say.withWaivers(ask.advice, failing) } };
+
+  // A test that passes can still fail a formatter, a linter or a type check.
+  const failures = verificationOf(turn, pull)?.commands.filter((run) => !wentAsRequired(run)) ?? [];
+  const named = testsOn(turn, lane).filter(({ files }) =>
+    files.some(({ path }) => failures.some(({ output }) => output.includes(nameOf(path)))),
+  );
+  return named.length > 0 ? { ...step, ask: { ...ask, advice: say.withMending(ask.advice, named) } } : step;
 }
