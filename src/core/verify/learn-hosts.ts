@@ -100,16 +100,16 @@ function sourceToLearn(turn: Turn): Source | null {
 
 /**
  * Whether this key's own last run will do, though it failed or the branch has moved on. One that has just ended
- * always does, so that work goes on. One that failed does until a host is refused, which it may have missed.
+ * always does, so that work goes on. One that failed does until a new host is refused, which it may have missed.
  */
 function canDoWithLast(turn: Turn, { subject }: Source): boolean {
   const { learning, tickets } = turn.state;
   if (!learning) return false;
   if (!turn.isOld(learning)) return true;
-  const wasRefused = tickets.some(
-    ({ seq, refusals }) => seq > learning.seq && unlistedIn(refusals).length > 0,
-  );
-  return learning.subject === subject && !wasRefused;
+  const refusedTo = (runs: readonly TicketRecord[]): Set<string> =>
+    new Set(runs.flatMap(({ refusals }) => unlistedIn(refusals)));
+  const earlier = tickets.filter(({ seq }) => seq < learning.seq);
+  return learning.subject === subject && refusedTo(tickets).size === refusedTo(earlier).size;
 }
 
 /** Only the default branch and the config's base are trusted to run open. Any writer's `/sw base` may name another. */
