@@ -4,7 +4,11 @@ import type { Variables } from "../support/job.ts";
 export const PROXY_PORT = 61_080;
 
 const PROXY_HOST = "127.0.0.1";
-const DIRECT = ["localhost", ".localhost", "127.0.0.1", "::1", "0.0.0.0"];
+/**
+ * Node's `fetch` matches an IPv6 address only in brackets, and Python's httpx fails on such an entry. So the last
+ * one has spaces, at which Node splits it, after a slash, which makes it a path to httpx.
+ */
+const DIRECT = ["localhost", ".localhost", "127.0.0.1", "::1", "0.0.0.0", "localhost/ [::1] [::]"];
 
 /** The JVM reads no proxy variable. Gradle follows these properties, and Maven does if the last two say so. */
 const JAVA_PROPERTIES = [
