@@ -34,6 +34,19 @@ test("doctor is content with the template, and with a runner that may have bubbl
   expect(warnings(WITHOUT_STEP.replace(/runs-on: .*/, "runs-on: self-hosted"))).toEqual([]);
 });
 
+test.each([
+  [5432, {}, ["keeps from commands"]],
+  [5432, { services: { db: { port: 5432 } } }, []],
+  [5432, { network: { mode: "restricted" as const, allow: ["localhost:5432"] } }, []],
+  [80, { services: { db: { port: 80 } } }, ["1024 or above"]],
+])("of a container on port %i and the settings %j, doctor says %j", (port, settings, said) => {
+  const container = `$&\n    services: { db: { image: db, ports: ["${port}:${port}"] } }`;
+  const config = withDefaults({ network: { mode: "restricted" }, ...settings });
+  expect(warnings(TEMPLATE.replace(/runs-on: .*/g, container), config)).toEqual(
+    said.map((words) => expect.stringContaining(words)),
+  );
+});
+
 test("doctor warns that allow does nothing on an open network", () => {
   const config = withDefaults({ network: { allow: ["example.com"] } });
   expect(warnings(TEMPLATE, config)).toEqual([expect.stringContaining("has no effect")]);

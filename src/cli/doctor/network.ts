@@ -2,7 +2,9 @@
 
 import { isRestricted } from "../../core/config/network.ts";
 import type { Config } from "../../core/config/schema.ts";
-import { WORKFLOW_PATH } from "../support/installation.ts";
+import { servicesOf } from "../../core/config/services.ts";
+import { FIRST_FREE_PORT, localPortsIn } from "../../ticket/network.ts";
+import { CONFIG_PATH, WORKFLOW_PATH } from "../support/installation.ts";
 import { type Verdict, warn } from "./verdict.ts";
 import { type Job, usesAction } from "./workflow-file.ts";
 
@@ -18,10 +20,27 @@ const ISOLATION_STEP = [
 ];
 
 export function networkPatches(jobs: readonly Job[], config: Config): Verdict[] {
-  if (isRestricted(config)) return jobs.flatMap(judgeJob);
+  if (isRestricted(config)) return [...jobs.flatMap(judgeJob), ...judgePorts(jobs, config)];
   if (config.network.allow.length === 0) return [];
   const fix = "Set `network.mode` to `restricted`, or remove `network.allow`.";
   return [warn("`network.allow` has no effect, since the network is open.", fix)];
+}
+
+/** A sandbox has only the runner's ports that the config names, and cannot open a low one. */
+function judgePorts(jobs: readonly Job[], config: Config): Verdict[] {
+  const named = [...servicesOf(config).map(({ port }) => port), ...localPortsIn(config.network.allow)];
+  return [...new Set([...named, ...jobs.flatMap(({ ports }) => ports)])].flatMap((port) => {
+    if (port < FIRST_FREE_PORT)
+      return warn(
+        `A service has port ${port}, which a restricted network cannot open.`,
+        `Give it a port of ${FIRST_FREE_PORT} or above. ${OR_OPEN}`,
+      );
+    if (named.includes(port)) return [];
+    return warn(
+      `The workflow starts a service on port ${port}, which a restricted network keeps from commands.`,
+      `Give that port under \`services\` in ${CONFIG_PATH}.`,
+    );
+  });
 }
 
 /** A runner of the team's own may have bubblewrap already, so only `doctor --run` can tell there. */
