@@ -66,12 +66,12 @@ export function localPortsIn(entries: readonly string[]): number[] {
 const hostEntry = z.string().refine((entry) => hostProblem(entry) === null, "must name a host");
 const exactHost = hostEntry.refine((entry) => !entry.startsWith("*"));
 
-export const networkTerms = z.discriminatedUnion("mode", [
-  /** A call that only reads reaches none of `hosts`. */
-  z.object({ mode: z.literal("restricted"), hosts: z.array(hostEntry) }),
-  /** The sandbox is the same, but its proxy lets every host through, and the result lists them. */
-  z.object({ mode: z.literal("learning") }),
-]);
+export const networkTerms = z.object({
+  /** While learning, the proxy lets every host through, and the result lists them. */
+  mode: z.enum(["restricted", "learning"]),
+  /** A call that only reads reaches none of these. A learning run needs them for the runner's own ports. */
+  hosts: z.array(hostEntry),
+});
 
 const refusal = z.object({
   host: exactHost,

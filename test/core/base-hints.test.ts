@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/core/config/schema.ts";
 import { baseHints } from "../../src/core/task/build/base-hints.ts";
+import { explainRefusal } from "../../src/runner/network/router.ts";
 
 const PLAIN = {
   checkout: DEFAULT_CONFIG.checkout,
@@ -48,4 +49,13 @@ test("submodules and LFS are named whatever was printed, and a setting that is o
   ]);
   const checkout = { history: "full", submodules: true, lfs: true } as const;
   expect(baseHints(runs, { ...repository, checkout, verifiesWithDocker: true })).toEqual([]);
+});
+
+test("a restricted network is suspected only if the output names no other cause", () => {
+  const restricted = { ...PLAIN, network: { hosts: [], refused: [], unproxied: [] } };
+  expect(baseHints([run("Request failed with status code 502")], restricted)).toEqual([
+    expect.stringMatching(/no_proxy.*`network.mode: open`/),
+  ]);
+  expect(baseHints([run("just: command not found", 127)], restricted)).toHaveLength(1);
+  expect(baseHints([run(explainRefusal("cdn.test", "unlisted"))], restricted)).toEqual([]);
 });

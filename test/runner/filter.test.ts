@@ -72,6 +72,15 @@ test("plain requests share a connection, and each is checked", async () => {
   ]);
 });
 
+test("a client that keeps its connection reaches no second host by it", async () => {
+  const filter = await startFilter(["listed.test"]);
+  const replies = await filter.send(
+    get("http://listed.test/").replace("close", "keep-alive") + get("http://other.test/", "listed.test"),
+  );
+  expect(replies).toMatch(/^HTTP\/1.1 200 [^]*HTTP\/1.1 403 /);
+  expect(filter.requests).toEqual(["GET listed.test/"]);
+});
+
 test("a body stays a body", async () => {
   const filter = await startFilter(["listed.test"]);
   const inner = get("http://other.test/");

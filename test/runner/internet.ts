@@ -50,4 +50,4 @@ export const restrictedTo = (...hosts: string[]) => ({
   network: { mode: "restricted" as const, hosts },
 });
 
-export const LEARNING = { version: 4 as const, network: { mode: "learning" as const } };
+export const LEARNING = { version: 4 as const, network: { mode: "learning" as const, hosts: [] } };

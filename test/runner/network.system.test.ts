@@ -194,6 +194,29 @@ describeInNetns("the restricted network", import.meta.url, () => {
     },
   );
 
+  test("a learning run reaches an allowed port of the runner, and does not learn it", async () => {
+    const { internet, verify } = await startWorld();
+    const local = `localhost:${internet.port}`;
+    const network = { mode: "learning" as const, hosts: [local] };
+    const { result, passed, log } = await verify({ network, commands: [`${CURL} http://${local}/`] });
+
+    expect(passed, log).toBe(true);
+    expect(result.network).toEqual({ refused: [], reached: [], configured: [] });
+  });
+
+  test("a test reaches its own server by each name for loopback", async (context) => {
+    const node = join(CI_PROGRAMS, "toolchains/bin/node");
+    need(context, node, "--version");
+    const { verify } = await startWorld();
+    const commands = ["localhost", "127.0.0.1", "0.0.0.0", "[::1]", "[::]"].map(
+      (host) =>
+        `node -e 'http.createServer(() => process.exit()).listen(4000, () => fetch("http://${host}:4000/"))'`,
+    );
+    const PATH = `${realpathSync(dirname(node))}:${process.env.PATH}`;
+    const { passed, log } = await verify({ commands }, { env: { PATH } });
+    expect(passed, log).toBe(true);
+  });
+
   test("a change that adds a host to its install script and its settings gains nothing", async () => {
     const manifest = (url: string) => JSON.stringify({ scripts: { postinstall: `${CURL} --fail ${url}` } });
     const npmrc = (host: string) => `registry=http://${host}/\naudit=false\nupdate-notifier=false\n`;
@@ -237,7 +260,7 @@ describeInNetns("the restricted network", import.meta.url, () => {
     expect(log).not.toContain("secret");
   });
 
-  test("Python and Go are asked, and a sample shows where a Python index keeps its files", async (context) => {
+  test("Python and Go are asked, and a sample shows where the files are, even if setup fails", async (context) => {
     need(context, join(CI_PROGRAMS, "toolchains/bin/uv"), "--version");
     const { internet, verify } = await startWorld({
       "go.mod": "module sample\n",
@@ -250,7 +273,8 @@ describeInNetns("the restricted network", import.meta.url, () => {
       GOPROXY: "https://go.test,direct",
       PIP_INDEX_URL: "http://index.test/",
     };
-    const { network } = (await verify({ ...LEARNING, env: ["GOPROXY", "PIP_INDEX_URL"] }, { env })).result;
+    const fields = { ...LEARNING, setup: ["false"], env: ["GOPROXY", "PIP_INDEX_URL"] };
+    const { network } = (await verify(fields, { env })).result;
 
     expect(network.configured).toEqual(["go.test", "index.test", "sum.golang.org"]);
     expect(network.reached).toEqual(["files.test", "index.test"]);

@@ -439,7 +439,7 @@ test("under a restricted network, --run learns the hosts and then runs with them
     /^ok: .* learned these hosts: registry\.test\. \nok: .*\nwarn: .* refused cdn\.test\..*\nnetwork:\n/,
   );
   expect(jobs.runs.map(({ ticket }) => ticket.network)).toEqual([
-    { mode: "learning" },
+    { mode: "learning", hosts: [] },
     { mode: "restricted", hosts: ["registry.test"] },
     { mode: "restricted", hosts: ["registry.test"] },
   ]);

@@ -2,6 +2,7 @@
 
 import { isRestricted } from "../../core/config/network.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
+import { PROXIED } from "../../core/messages/hints.ts";
 import { linesToAllow } from "../../core/messages/network.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { forLearning, hostsLearnedIn, refusalsIn, unlistedIn, withNetwork } from "../../core/runs/network.ts";
@@ -51,7 +52,7 @@ export async function tryCommands(bench: Bench, onStep: (step: string) => void):
   let learned: string[] = [];
   const lead: Verdict[] = [];
   if (isRestricted(config)) {
-    const open = await runTicket(target, forLearning(verifyTicket(bench)), onStep);
+    const open = await runTicket(target, forLearning(verifyTicket(bench), config), onStep);
     const verdicts = judge(open);
     if (open.run?.result?.kind !== "verify" || verdicts.some(({ status }) => status === "fail")) {
       const untried = skip("Not tried, since it needs the hosts that a passing `run` learns.");
@@ -202,5 +203,6 @@ function fixFor(run: CommandRun, { config, ...files }: Setting): string {
   if (hints.length > 0) return hints.join("\n");
   // An Action of version 1 does not say why it stopped a command.
   if (run.exitCode === null) return "If it only needs more time, raise `limits.runMinutes` in the config.";
-  return `Make it pass on ${config.base ?? "the default branch"}, or correct \`${run.stage}\` in the config.`;
+  const fix = `Make it pass on ${config.base ?? "the default branch"}, or correct \`${run.stage}\` in the config.`;
+  return isRestricted(config) ? `${fix} ${PROXIED}` : fix;
 }

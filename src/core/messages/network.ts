@@ -14,8 +14,10 @@ const MAX_LEARNED_SHOWN = 100;
 
 const WHY_REFUSED = {
   unlisted: "",
-  reader: " A role that only reads reaches no host, whatever is allowed.",
-  address: " It leads to the runner itself or to a cloud's metadata, which cannot be allowed by name.",
+  reader:
+    " A role that only reads reaches no host, whatever is allowed. A custom agent must be installed by the workflow, and call its model through the job's proxy.",
+  address:
+    " It leads to the runner itself or to a cloud's metadata, which cannot be allowed by name. If it is a test's own server, add it to that command's `no_proxy`.",
 } as const;
 
 export function learningHosts(branch: string): string {

@@ -40,7 +40,7 @@ export function sandboxSection({
 
 function networkPart({ hosts, refused, unproxied }: NonNullable<Sandbox["network"]>): string {
   return paragraphs(
-    "The network is restricted, here and in verification, and nothing that you write can change that. Do not look for a way around it. If the work cannot do without another host, report BLOCKED and name that host in your `summary`: a maintainer is asked to allow it.",
+    "The network is restricted, here and in verification, and nothing that you write can change that. Do not look for a way around it. If the work cannot do without another host, request it once, so that its refusal is on record. Then report BLOCKED and name that host in your `summary`: a maintainer is asked to allow it.",
     listed(
       "Besides the job's services, only these hosts can be reached, through `HTTPS_PROXY`:",
       "hosts",

@@ -167,7 +167,7 @@ function withRefusals(turn: Turn, { countedFailures, outagesInARow }: History, p
 /** The config is read at each dispatch, so one that is sent late is as restricted as the repository is by then. */
 function ticketToSend({ config, state }: Turn, job: Job, record: TicketRecord, history: History): Ticket {
   const ticket = job.ticket(record, history);
-  if (record.learns && isRestricted(config)) return forLearning(ticket);
+  if (record.learns && isRestricted(config)) return forLearning(ticket, config);
   return withNetwork(ticket, config, state.learning?.hosts ?? []);
 }
 

@@ -19,9 +19,9 @@ export function withNetwork(ticket: Ticket, config: Config, learned: readonly st
 }
 
 /** Opens a ticket, to learn its hosts. It gets no cache, which would hide the hosts that fill one. */
-export function forLearning(ticket: Ticket): Ticket {
+export function forLearning(ticket: Ticket, config: Config): Ticket {
   if (ticket.kind !== "verify" || ticket.isFork) throw new Error("Only a base's own commands may run open.");
-  const network: NetworkTerms = { mode: "learning" };
+  const network: NetworkTerms = { mode: "learning", hosts: config.network.allow };
   return { ...ticket, caches: [], network, version: versionFor({ ...ticket, network }) };
 }
 

@@ -43,8 +43,8 @@ async function runCommands(work: Work, ticket: VerifyTicket, store: Store): Prom
   // A registry on the runner itself must be known before `setup`, which may in turn add tools and settings.
   await learnRegistries(work, store, workspace, { takesSamples: false });
   const { runs, failure } = await runSetup(work, workspace);
-  if (failure) return { commands: runs };
   await learnRegistries(work, store, workspace, { takesSamples: true });
+  if (failure) return { commands: runs };
 
   // The proof runs before the other commands, as it does on the base. Otherwise a test that merely needs a
   // build's output would pass for a proof.

@@ -155,7 +155,7 @@ export class Network {
 
   #portsFor({ isReader, ports = [], serves }: Reach): number[] {
     const { terms, servicePorts } = this.#setting;
-    const hosts = terms.mode === "learning" ? [...this.#configured] : terms.hosts;
+    const hosts = [...terms.hosts, ...this.#configured];
     const shared = isReader ? [] : [...servicePorts, ...localPortsIn(hosts)];
     return [...new Set([...ports, ...shared])].filter((port) => port !== serves);
   }

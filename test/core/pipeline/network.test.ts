@@ -93,6 +93,11 @@ table(
       },
     ],
     ["learns the hosts", [never(learnedElsewhere, passedElsewhere)], verifiesBase("base", OPEN)],
+    [
+      "has the runner's allowed ports while it learns",
+      [never(learnedElsewhere, passedElsewhere), allows("localhost:4873")],
+      verifiesBase("base", { network: { mode: "learning", hosts: ["localhost:4873"] } }),
+    ],
     ["learns them though it has passed before", [never(learnedElsewhere)], verifiesBase("base", OPEN)],
     [
       "is restricted on a commit with the same manifests",
@@ -160,9 +165,10 @@ table(
 
 const wasRefused: Change = (scene) => {
   const ticket = { job: "earlier" as never, activity: "", head: "head", tier: null, capUsd: 0, findings: [] };
-  scene.record("ticket.issued", { id: "T", ...ticket });
-  scene.record("ticket.hosts-refused", { id: "T", refusals: refusalOf("cdn.test") });
-  scene.record("ticket.settled", { id: "T", outcome: "done", reason: "", url: null, cost: NO_COST });
+  const id = `T${scene.ledger.length}`;
+  scene.record("ticket.issued", { id, ...ticket });
+  scene.record("ticket.hosts-refused", { id, refusals: refusalOf("cdn.test") });
+  scene.record("ticket.settled", { id, outcome: "done", reason: "", url: null, cost: NO_COST });
 };
 const VERIFIES_SLICE: Next = { ...verifies("build"), ticket: reaches(REGISTRY) };
 
@@ -201,6 +207,11 @@ table(
       "until a host is refused",
       [never(learned), learnedInPart, wasRefused],
       { phase: "build", ...LEARNS_MAIN },
+    ],
+    [
+      "but not one that was refused before that run",
+      [never(learned), wasRefused, learnedInPart, wasRefused],
+      VERIFIES_SLICE,
     ],
     ["which a run that passed outlasts", [wasRefused], VERIFIES_SLICE],
   ],

@@ -11,6 +11,7 @@ const NO_DOCKER =
 const NO_SERVICE =
   /ECONNREFUSED|connection refused|could not connect to server|can't (?:connect to|reach) .{0,30}server/i;
 const READ_ONLY = /read-only file system|EROFS|"no new privileges" flag/i;
+const REFUSED = /Slicewise restricts this job's network/;
 const COMMAND_NOT_FOUND = 127;
 
 const SERVICES: readonly (readonly [name: string, sign: RegExp])[] = [
@@ -26,7 +27,7 @@ const SERVICES: readonly (readonly [name: string, sign: RegExp])[] = [
  * One Markdown paragraph for each setting that may fix these runs. Hints that the output supports come first.
  */
 export function baseHints(runs: readonly CommandRun[], sandbox: Omit<Sandbox, "minutes">): string[] {
-  const { checkout, submodules, lfsPatterns, verifiesWithDocker } = sandbox;
+  const { checkout, submodules, lfsPatterns, verifiesWithDocker, network } = sandbox;
   const failed = runs.filter(({ exitCode }) => exitCode !== 0);
   const text = failed.map(({ output }) => output).join("\n");
   const needsDocker = NO_DOCKER.test(text);
@@ -43,5 +44,7 @@ export function baseHints(runs: readonly CommandRun[], sandbox: Omit<Sandbox, "m
   ];
   // A missing submodule or LFS file fails without naming its cause, so those hints ignore the output.
   const hints = [...seen, lacksSubmodules && say.submodules(submodules), lacksLfs && say.LFS];
+  // So does a test that the proxy upsets.
+  if (network && !seen.some(Boolean) && !REFUSED.test(text)) hints.push(say.PROXIED);
   return hints.filter((hint) => hint !== false);
 }
