@@ -97,6 +97,8 @@ export const commandRunSchema = z.object({
   isOutage: z.boolean().optional(),
   /** The services that this commit could not start, and that the command therefore ran without. */
   without: z.array(z.string().max(100)).max(100).optional(),
+  /** The services that the command connected to. It is known only under a restricted network. */
+  reached: z.array(z.string().max(100)).max(100).optional(),
 });
 
 const common = { version: z.literal(RESULT_VERSION), ticket: z.string() };

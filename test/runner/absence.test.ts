@@ -15,6 +15,13 @@ test.for([
   ["make serve", "make: *** No rule to make target 'serve'.  Stop.", true],
   ["go run ./cmd/web", "stat /work/cmd/web: directory not found", true],
   ["node server.js", "Error: Cannot find module 'express'\nRequire stack:\n- /work/server.js", false],
+  [
+    "node server.js",
+    "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'express' imported from /work/server.js",
+    false,
+  ],
+  ["bun server.ts", "error: Cannot find module './routes' from '/work/server.ts'", false],
+  ["php web.php", "Warning: require(a.php): No such file or directory in /work/web.php on line 2", false],
   ["python3 app.py", "python3: No module named flask", false],
   ["python3 -m shop", "FileNotFoundError: [Errno 2] No such file or directory: '/etc/shop/key.pem'", false],
   ["npm start", "npm error code ENOENT: no such file or directory, open 'settings.json'", false],

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { AgentAdapter } from "../../src/runner/agents/adapter.ts";
 import { hostServing } from "../../src/runner/services/health.ts";
+import { WAS_REPLACED } from "../../src/runner/workspace/workspace.ts";
 import type { CommandRun } from "../../src/ticket/result.ts";
 import type { Service } from "../../src/ticket/services.ts";
 import type { VerifyTicket } from "../../src/ticket/ticket.ts";
@@ -90,6 +91,72 @@ test.for<[string, (string | null)[], string[]]>([
   expect(runs).toEqual(expected);
   expect(passed).toBe(!expected[0]?.startsWith("service"));
   expect(await hostServing(port)).toBeUndefined();
+});
+
+const PATHLESS = serving("old", 'if (request.url === "/health") response.statusCode = 404;');
+const FAILS_ON_BASE = "! grep -qs old server.js";
+
+test.for<[string, (string | null)[], string[], string]>([
+  ["the server, where the base's crashes", [CRASHES, null], [], "service 1 outage"],
+  ["the server, where the base cannot be set up", [OLD, null], [FAILS_ON_BASE], "service 1 outage"],
+  ["a server that lacked only its health path", [PATHLESS, null], [], "service 1"],
+  ["the health path", [OLD, PATHLESS], [], "service -"],
+])("a change cannot pass by deleting %s", async ([, versions, setup, expected]) => {
+  const { runs, passed } = await verify(versions, (port, base) => ({
+    services: [web(port, { health: "/health", startSeconds: versions.includes(PATHLESS) ? 5 : 60 })],
+    setup,
+    commands: ["true"],
+    comparesWith: base,
+  }));
+  expect(runs).toContain(expected);
+  expect(passed).toBe(false);
+});
+
+test("a server that detaches itself and keeps its port is an outage that says so", async () => {
+  const port = await freePort();
+  const detaching = `if (process.argv[2]) {
+    ${serving("new", 'if (request.url === "/quit") process.exit();')}
+    process.send("up");
+  } else require("node:child_process").fork(__filename, ["child"], { detached: true, stdio: "ignore" })
+    .on("message", () => process.exit(0));`;
+  onTestFinished(async () => void (await fetch(`http://127.0.0.1:${port}/quit`).catch(() => {})));
+  const { result, passed } = await verify([OLD, detaching], (_port, base) => ({
+    services: [web(port)],
+    ...proving(port, base),
+  }));
+  expect(passed).toBe(false);
+  expect(result.commands).toContainEqual(
+    expect.objectContaining({ isOutage: true, output: expect.stringContaining("in the foreground") }),
+  );
+});
+
+test("a service that leaves a link in place of the workspace as it stops voids the runs", async () => {
+  const swaps = `${NEW}process.on("SIGTERM", () => {
+    const [fs, dir] = [require("node:fs"), __dirname];
+    fs.renameSync(dir, dir + "-moved");
+    fs.symlinkSync(dir + "-moved", dir);
+    process.exit();
+  });`;
+  const onHead = await verify([OLD, swaps], () => ({ commands: ["true"] }));
+  expect(onHead.result.commands).toMatchObject([{ exitCode: null, output: `[${WAS_REPLACED}]` }]);
+  const onBase = await verify([swaps.replace('"new"', '"old"'), NEW], proving);
+  expect(onBase.runs).toEqual(["proof-base -", "proof-head 0"]);
+});
+
+test("a health command's output is masked before it is cut, or shown to an agent", async () => {
+  await using origin = await startOrigin({ "server.js": OLD });
+  const secret = "s3cret-of-the-database";
+  const health = { command: 'echo "$DB_PASSWORD"; printf %0290d 0; false' };
+  const ticket = verifyTicket(origin.head, {
+    version: 4,
+    env: ["DB_PASSWORD"],
+    secrets: ["DB_PASSWORD"],
+    services: [{ name: "db", port: await freePort(), health, startSeconds: 0.1 }],
+  });
+  const env = { PATH: process.env.PATH, DB_PASSWORD: secret };
+  const { result } = await origin.run(ticket, { isolation: "off", env });
+  expect(result.commands[0].output).toContain("its health command failed");
+  expect(result.commands[0].output).not.toContain(secret.slice(-8));
 });
 
 test("a dead service is named with its last output, and with no proof the ticket names the commit to compare", async () => {
@@ -221,7 +288,7 @@ test("under a restricted network, commands reach a service, which itself reaches
     require("node:http").get({ host: "127.0.0.1", port }, () => resolve("yes")).on("error", () => resolve("no")));
   require("node:http").createServer(async (_request, response) =>
     response.end([await reaches(${listed}), await reaches(${unlisted})].join())).listen(process.env.PORT, "localhost");`;
-  const { runs, port } = await verify(
+  const { runs, port, result } = await verify(
     [OLD, calling],
     (at, base) => ({
       network: { mode: "restricted", hosts: [] },
@@ -229,11 +296,13 @@ test("under a restricted network, commands reach a service, which itself reaches
         { name: "db", port: listed, startSeconds: 60 },
         web(at, { health: { command: `${asks(at, "old")} || ${asks(at, "yes,no")}` } }),
       ],
+      commands: ["true", asks(listed, "provided")],
       proof: { base, testFiles: [], command: asks(at, "yes,no") },
     }),
     "on",
   );
-  expect(runs).toEqual(["proof-base 1", "proof-head 0"]);
+  expect(runs).toEqual(["verify 0", "verify 0", "proof-base 1", "proof-head 0"]);
+  expect(result.commands.map(({ reached }: CommandRun) => reached)).toEqual([[], ["db"], ["web"], ["web"]]);
   expect(await hostServing(port)).toBeUndefined();
 });
 
@@ -261,6 +330,10 @@ test("a builder that breaks the service is called again with its output, and its
   expect(prompts[0]).toMatch(/## Services[^]*web: localhost:\d+, by: node server\.js/);
   expect(prompts[1]).toMatch(/This service had to stay up:[^]*No such table: items/);
   expect(runs).toEqual(["verify 0", "proof-base 1"]);
+});
+
+test("a builder's second try is held against the base's service, and not against its first", async () => {
+  expect((await build(OLD, [CRASHES, `${CRASHES} // again`])).runs).toEqual(["service 3"]);
 });
 
 test("a builder is told of a service that does not start, and is not called again for it", async () => {

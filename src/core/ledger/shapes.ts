@@ -145,6 +145,7 @@ export const commandRun = object({
   service: string().optional(),
   isOutage: boolean().optional(),
   without: strings.optional(),
+  reached: strings.optional(),
 });
 
 /** What a restricted network kept from a run. `unproxied` names the commands and roles that ignored its proxy. */

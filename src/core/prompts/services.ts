@@ -20,7 +20,7 @@ export function runningProduct({ services = [], screenshots = [] }: Context<"aud
   return [
     listSection(
       "Services",
-      "These were up while the commands ran, except where a run says that it was `without` one. A criterion about a page or an API that one of them serves is proven only by a test that goes through it.",
+      "These were up while the commands ran, except where a run says that it was `without` one. A criterion about a page or an API that one of them serves is proven only by a test that goes through it. Where a run has `reached`, it connected to those services and to no other.",
       listed(services),
     ),
     listSection(

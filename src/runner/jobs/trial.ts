@@ -56,7 +56,8 @@ export async function workAndTry(bench: Bench, call: AgentCall): Promise<Tried> 
 
   const note = failureNote(first.call, failures);
   const second = await bench.attempt({ ...withNote(call, note), maxUsd });
-  const kept = isFinished(second) ? await tryChange(bench, second) : first;
+  // The second call began on the first one's change, so only the first saw the services without any.
+  const kept = isFinished(second) ? await tryChange(bench, { ...second, faults: first.faults ?? [] }) : first;
   return { ...kept, call: { ...kept.call, usage: addUsage(first.call.usage, second.call.usage) } };
 }
 

@@ -1,9 +1,4 @@
-import {
-  type CommandRun,
-  MAX_OUTPUT_CHARACTERS,
-  type VerifyResult,
-  wentAsRequired,
-} from "../../ticket/result.ts";
+import { type CommandRun, type VerifyResult, wentAsRequired } from "../../ticket/result.ts";
 import type { VerifyTicket } from "../../ticket/ticket.ts";
 import { fetchCheckout } from "../checkout/fetch.ts";
 import type { Store } from "../checkout/store.ts";
@@ -11,9 +6,8 @@ import { judgeFaults, runOnBase, runOnHead } from "../services/served-runs.ts";
 import { type Fault, withServices } from "../services/services.ts";
 import { git } from "../support/git.ts";
 import { messageOf } from "../support/job.ts";
-import { CappedText } from "../support/text.ts";
 import { isOutOfTime, type Work } from "../work.ts";
-import { runSetup } from "../workspace/commands.ts";
+import { runSetup, withNote } from "../workspace/commands.ts";
 import { learnRegistries } from "../workspace/registries.ts";
 import { registryTokenOf } from "../workspace/registry-token.ts";
 import { createWorkspace, takePaths, throughStore, type Workspace } from "../workspace/workspace.ts";
@@ -76,9 +70,11 @@ async function faultsOnBase(
   { comparesWith, proof }: VerifyTicket,
   store: Store,
   onHead: readonly Fault[],
-): Promise<Fault[] | null> {
+): Promise<readonly Fault[] | null> {
   const base = comparesWith ?? proof?.base;
-  if (!base || work.signal.aborted || onHead.every(({ kind }) => kind === "outage")) return null;
+  // With no base, the commit is one, and has no change to blame.
+  if (!base) return onHead;
+  if (work.signal.aborted || onHead.every(({ kind }) => kind === "outage")) return null;
   work.job.log("[services] Starting them on the base, to learn whether the change is the cause.");
   const workspace = await createWorkspace(work, store, base);
   if ((await runSetup(work, workspace)).failure) return null;
@@ -122,10 +118,4 @@ export function notPrepared(work: Work, { command }: Proof, error: unknown): Com
   const output = `[Not run: the base could not be prepared. ${messageOf(error)}]`;
   const timing = isOutOfTime(work) && { timedOut: true };
   return { stage: "proof-base", command, exitCode: null, output, flaky: false, ...timing };
-}
-
-function withNote(note: string, run: CommandRun): CommandRun {
-  const output = new CappedText(MAX_OUTPUT_CHARACTERS);
-  output.append(`[${note}]\n${run.output}`);
-  return { ...run, output: output.toString() };
 }

@@ -40,6 +40,8 @@ export interface Reach {
   readonly ports?: readonly number[];
   /** The port on which the program is a service. */
   readonly serves?: number | undefined;
+  /** Gets each of the runner's own ports as the program connects to it. */
+  readonly onLocal?: (port: number) => void;
 }
 
 interface Setting {
@@ -110,7 +112,9 @@ export class Network {
       onOpened: (entry, socket) => {
         onSocket(socket);
         // The runner's own ports are open only because something else names them.
-        if (localPortsIn([entry]).length === 0) keep(this.#reached, entry, MAX_LEARNED_HOSTS);
+        const [port] = localPortsIn([entry]);
+        if (port === undefined) keep(this.#reached, entry, MAX_LEARNED_HOSTS);
+        else reach.onLocal?.(port);
       },
     });
     const toLocal =
@@ -119,6 +123,7 @@ export class Network {
         void dialLocal(port).then(
           (upstream) => {
             onSocket(upstream);
+            reach.onLocal?.(port);
             splice(client, upstream);
           },
           () => client.destroy(),

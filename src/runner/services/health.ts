@@ -1,7 +1,7 @@
 import { get } from "node:http";
 import { connect } from "node:net";
 import type { Service } from "../../ticket/services.ts";
-import { runShell } from "../support/process.ts";
+import { type ProcessOptions, runShell } from "../support/process.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 const LOOPBACK = ["127.0.0.1", "::1"];
@@ -21,10 +21,10 @@ export interface Ailment {
 export async function ailmentOf(
   { port, health }: Service,
   { dir: cwd, env, wrapper }: Workspace,
-  signal: AbortSignal,
+  { signal, secrets }: Pick<ProcessOptions, "signal" | "secrets">,
 ): Promise<Ailment | null> {
   if (typeof health === "object") {
-    const { exitCode, output } = await runShell(health.command, { cwd, env, wrapper, signal });
+    const { exitCode, output } = await runShell(health.command, { cwd, env, wrapper, signal, secrets });
     if (exitCode === 0) return null;
     return {
       reason: `its health command ${exitCode === null ? "hung" : "failed"}: ${output.trim().slice(-300)}`,

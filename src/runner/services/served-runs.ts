@@ -3,9 +3,9 @@
 import type { CommandRun } from "../../ticket/result.ts";
 import { Screenshots } from "../collect/screenshots.ts";
 import { isOutOfTime, type Work } from "../work.ts";
-import { runOnce, runWithRetry } from "../workspace/commands.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { type Fault, type Services, withServices } from "./services.ts";
+import { runOnce, runWithRetry, voided } from "../workspace/commands.ts";
+import { restoreFolders, type Workspace } from "../workspace/workspace.ts";
+import { type Fault, isUnwritten, type Services, withServices } from "./services.ts";
 
 export interface Served {
   readonly onHead?: CommandRun;
@@ -16,7 +16,7 @@ export interface Served {
   readonly proofMs: number;
 }
 
-/** Runs what must pass on a change: first any `proof`, then `commands`. They do without a service that is absent. */
+/** Runs what must pass on a change: first any `proof`, then `commands`. They do without an unwritten service. */
 export async function runOnHead(
   work: Work,
   workspace: Workspace,
@@ -40,7 +40,7 @@ export async function runOnHead(
       };
       return without(unstarted, await despiteLoss(services, faults, first, again));
     };
-    const isUp = (): boolean => faults.every(({ kind }) => kind === "absent");
+    const isUp = (): boolean => faults.every(isUnwritten);
 
     const onHead = proof !== undefined && isUp() ? await run(workspace, "proof-head", proof) : undefined;
     const proofMs = performance.now() - start;
@@ -50,15 +50,18 @@ export async function runOnHead(
     }
     return { ...(onHead && { onHead }), runs, faults, proofMs };
   });
-  return { ...served, runs: await screenshots.collect(served.runs) };
+  const { onHead, runs } = served;
+  if (await restoreFolders(workspace))
+    return { ...served, ...(onHead && { onHead: voided(onHead) }), runs: runs.map(voided) };
+  return { ...served, runs: await screenshots.collect(runs) };
 }
 
 /**
  * Runs a proof in a workspace that holds the base. A service that the base cannot start is part of what the change
  * brings, so the proof runs without it. One that goes down under the proof voids it.
  */
-export function runOnBase(work: Work, workspace: Workspace, command: string): Promise<CommandRun> {
-  return withServices(work, workspace, async (services) => {
+export async function runOnBase(work: Work, workspace: Workspace, command: string): Promise<CommandRun> {
+  const served = await withServices(work, workspace, async (services) => {
     const faults = await services.start();
     const outage = faults.find(({ kind }) => kind === "outage");
     if (outage) return asRun(work, outage, { isOutage: true });
@@ -71,6 +74,7 @@ export function runOnBase(work: Work, workspace: Workspace, command: string): Pr
     const reason = `${loss.reason} That was on the base, while the proof ran, so the proof shows nothing.`;
     return asRun(work, { ...loss, reason }, { isOutage: true });
   });
+  return (await restoreFolders(workspace)) ? voided(served) : served;
 }
 
 /** If a service went down during `first`, restarts it and runs `again`. A second loss is added to `faults`. */
@@ -86,7 +90,7 @@ async function despiteLoss(
   const run = unstarted ? first : await again();
   const loss = unstarted ?? (await services.lost());
   // It was up a moment ago, so the commit does have it.
-  if (loss) faults.push(loss.kind === "absent" ? { ...loss, kind: "dead" } : loss);
+  if (loss) faults.push(isUnwritten(loss) ? { ...loss, kind: "dead" } : loss);
   return run;
 }
 
@@ -111,7 +115,8 @@ function asRun(work: Work, fault: Fault, { isOutage }: { isOutage: boolean }): C
 
 /**
  * The faults of a change's services that count, given those of the same services without the change. `before` is
- * null if nothing is known of that.
+ * null if nothing is known of that. A service is let off only if it was no further along there, or else a change
+ * could pass by deleting it.
  */
 export function judgeFaults(
   work: Work,
@@ -123,7 +128,7 @@ export function judgeFaults(
     const was = isKnown
       ? (before.find(({ service }) => service === fault.service)?.kind ?? "healthy")
       : "dead";
-    if (fault.kind === "absent" && was !== "healthy") return [];
+    if (isUnwritten(fault) && (was === "absent" || was === fault.kind)) return [];
     return asRun(work, fault, { isOutage: fault.kind === "outage" || was === "dead" });
   });
 }

@@ -21,14 +21,19 @@ const CHARACTERS_OF_A_LINE = 300;
 export interface Fault {
   readonly service: Service;
   /**
-   * No code can be the cause of an `outage`. An `absent` service is one that the commit does not have yet. Only
-   * another commit can show whether a `dead` one is the fault of this one.
+   * No code can be the cause of an `outage`. The commit does not have an `absent` service, and a `pathless` one runs
+   * but does not know its health path. Only another commit can show whether any of the rest is the fault of this one.
    */
-  readonly kind: "outage" | "absent" | "dead";
+  readonly kind: "outage" | "absent" | "pathless" | "dead";
   /** A sentence that names the service. */
   readonly reason: string;
   readonly exitCode: number | null;
   readonly lastOutput: string;
+}
+
+/** Whether the service, or its health path, may simply be yet to be written. */
+export function isUnwritten({ kind }: Fault): boolean {
+  return kind === "absent" || kind === "pathless";
 }
 
 interface Started {
@@ -40,7 +45,8 @@ interface Started {
 
 /**
  * Gives `use` a workspace's services, not yet started, and stops them afterwards. A service can write to the
- * workspace at any moment, so until then the runner must not touch its files from outside the sandbox.
+ * workspace at any moment, so until then the runner must not touch its files from outside the sandbox, and
+ * after that only once it has called `restoreFolders`.
  */
 export async function withServices<T>(
   work: Work,
@@ -125,12 +131,12 @@ export class Services {
     if (run === undefined) return undefined;
     // Whatever has the port would answer in place of this commit's code.
     if (!(await isFreeSoon(port))) {
-      const what = `cannot start, since port ${port} is in use. Give it a port of its own, or remove its \`run\` if the workflow starts it`;
+      const what = `cannot start, since port ${port} is in use. Give it a port of its own, keep all of its processes in the foreground, or remove its \`run\` if the workflow starts it`;
       return this.#fault(service, "outage", what);
     }
 
     const { job, signal } = this.#work;
-    const { dir: cwd, env, root } = this.#workspace;
+    const { dir: cwd, env, confine } = this.#workspace;
     job.log(`[services] $ ${run}`);
     const progress = new Progress(name, (text) => job.log(`[${name}] ${text}`));
     const [stopper, lines] = [new AbortController(), [] as string[]];
@@ -138,7 +144,7 @@ export class Services {
       cwd,
       env: { ...env, PORT: String(port) },
       signal: AbortSignal.any([signal, stopper.signal]),
-      wrapper: this.#work.isolation.confine({ write: [root], network: { serves: port } }),
+      wrapper: confine({ serves: port }),
       secrets: secretsOf(job),
       onLine(line) {
         progress.show(line);
@@ -166,7 +172,7 @@ export class Services {
       }
       if (!ailment) return undefined;
       if (performance.now() >= deadline || this.#work.signal.aborted) {
-        const kind = run === undefined ? "outage" : ailment.lacksPath ? "absent" : "dead";
+        const kind = run === undefined ? "outage" : ailment.lacksPath ? "pathless" : "dead";
         return this.#fault(service, kind, `was not healthy within ${startSeconds} s: ${ailment.reason}`);
       }
       await sleep(pause);
@@ -177,7 +183,8 @@ export class Services {
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(), CHECK_MS);
     const signal = AbortSignal.any([this.#work.signal, limit.signal]);
-    return ailmentOf(service, this.#workspace, signal).finally(() => clearTimeout(timer));
+    const secrets = secretsOf(this.#work.job);
+    return ailmentOf(service, this.#workspace, { signal, secrets }).finally(() => clearTimeout(timer));
   }
 
   #ending(service: Service): string | undefined {

@@ -6,6 +6,7 @@ import { carryMavenSettings, carryNpmSettings } from "../home/settings.ts";
 import { allowsDocker, dockerHost, dockerSocket } from "../isolation/docker.ts";
 import { commandEnvironment } from "../isolation/environment.ts";
 import { runsFork, withoutPasswords } from "../isolation/fork.ts";
+import type { Reach } from "../network/network.ts";
 import type { Job, Variables } from "../support/job.ts";
 import type { Wrapper } from "../support/process.ts";
 import type { Work } from "../work.ts";
@@ -20,6 +21,8 @@ export interface Surroundings {
   readonly env: Variables;
   /** Lets a program write under `root`, and nowhere else. */
   readonly wrapper: Wrapper;
+  /** Gives the same, with these terms for a restricted network. */
+  readonly confine: (network: Omit<Reach, "by">) => Wrapper;
 }
 
 export async function prepareSurroundings(work: Work, root: string): Promise<Surroundings> {
@@ -45,11 +48,14 @@ export async function prepareSurroundings(work: Work, root: string): Promise<Sur
   };
   // A variable that the config names reaches commands unchanged.
   const named = Object.entries(given).filter(([name]) => ticket.env.includes(name));
+  const confine: Surroundings["confine"] = (network) =>
+    isolation.confine({ write: [root], read: docker.read, network });
   return {
     root,
     home,
     env: { ...given, ...added, ...Object.fromEntries(named) },
-    wrapper: isolation.confine({ write: [root], read: docker.read, network: {} }),
+    wrapper: confine({}),
+    confine,
   };
 }
 
