@@ -66,8 +66,8 @@ test("a web application goes from label to merge, proven in Chromium against its
   expect(sheet, await story.status()).toContain(
     "The running page had no count, and after a restart 0 to buy.",
   );
-  expect(sheet).toContain(`**Up while these ran:** \`shop\` at \`localhost:${port}\``);
-  expect(sheet).toMatch(/#artifacts\):\n\n- \*\*C1\*\* `2-count\.png`/);
+  expect(sheet).toContain("C1 connected to the running `shop`.");
+  expect(sheet).toMatch(/#artifacts\)[^]*- \*\*C1\*\* `2-count\.png`/);
   expect(sheet).toContain("**C1** I opened 2-count.png, which is 480 by 320.");
   expect(sheet).not.toContain("⚠️");
 

@@ -85,7 +85,7 @@ test("a later task is told whose proof its base fails, and may not empty that te
 
   await maintainer.comments(task, "/sw waive B1 We no longer list apples.");
   expect(await story.lastSaid(pull)).toMatch(
-    /### Before you accept\n\n- \*\*B1\*\* A test that proved .*\*\*Waived/,
+    /### Before you accept\n\n- ⚠️ \*\*B1\*\* A test that proved .*\*\*Waived/,
   );
 });
 

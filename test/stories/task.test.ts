@@ -72,7 +72,7 @@ test("a labelled issue becomes gated, merged slices, and its labels are right at
   const landing = await story.pullOf("task");
   expect(await story.labels(task)).toEqual(["sw:needs-you", "sw:phase/uat"]);
   expect(await story.gate(landing)).toBe("action_required");
-  expect(await story.lastSaid(landing)).toContain("| `sh test/plum.sh` | ✅ exited with 0 |");
+  expect(await story.lastSaid(landing)).toMatch(/\| ✅ C3 \|.*\| `sh test\/plum.sh` \|/);
   expect(await story.file("src/apple.txt")).toBeNull();
   expect(await viewOf(story)).toMatchObject({ lanes: "merged merged merged waiting", proof: { proven: 3 } });
 
@@ -120,6 +120,6 @@ test("the sheet links to the pictures that a criterion's command saved, and to n
   Object.assign(plan.criteria[0] ?? {}, { command });
   await using story = await startAcceptedTask({ plan, config: { review: { reviewers: 1 } } });
   expect(await story.lastSaid(await story.pullOf("task"))).toMatch(
-    /runs\/\d+#artifacts\):\n\n- \*\*C1\*\* `2-apple\.png`\n/,
+    /runs\/\d+#artifacts\)[^]*- \*\*C1\*\* `2-apple\.png`\n[^]*Files not kept from \S+: 2\./,
   );
 });

@@ -1,3 +1,4 @@
+import type { CommandRun } from "../../ticket/result.ts";
 import type { Finding, Verification } from "../ledger/state.ts";
 import { code, inline } from "../markdown/write/defuse.ts";
 import type { Exemption } from "../model/plan.ts";
@@ -20,6 +21,8 @@ export interface ProofGaps {
   /** The ids of the criteria whose commands passed before their slices were built. */
   readonly alreadyHeld: readonly string[];
   readonly blockerFixes: readonly BlockerFix[];
+  /** The runs in which the slices' and the fixes' tests failed without them. */
+  readonly failures?: readonly CommandRun[];
 }
 
 const CLAIMS: Readonly<Record<Exemption, string>> = {
@@ -30,16 +33,20 @@ const CLAIMS: Readonly<Record<Exemption, string>> = {
   "tests-only": "tests only, but changes more than tests",
 };
 
+export function overreachLines(gaps: ProofGaps | undefined): string[] {
+  return (gaps?.overreaches ?? []).map(
+    ({ slice, exemption, paths }) =>
+      `⚠️ **Slice ${slice} was exempt from proof as ${CLAIMS[exemption]}.** Read ${inWords(paths.map(code), 10)}.`,
+  );
+}
+
 export function gapLines(gaps: ProofGaps | undefined): string[] {
-  const { overreaches = [], alreadyHeld = [], blockerFixes = [] } = gaps ?? {};
+  const { alreadyHeld = [], blockerFixes = [] } = gaps ?? {};
   const held = `${inWords(alreadyHeld, 10)} already held before the change, and so ${alreadyHeld.length === 1 ? "proves" : "prove"} nothing new.`;
+  const flawed = blockerFixes.filter((fix) => !isWhole(fix));
   return [
-    ...overreaches.map(
-      ({ slice, exemption, paths }) =>
-        `⚠️ **Slice ${slice} was exempt from proof as ${CLAIMS[exemption]}.** Read ${inWords(paths.map(code), 10)}.`,
-    ),
     ...(alreadyHeld.length > 0 ? [`⚠️ ${held}`] : []),
-    ...some(blockerFixes.filter((fix) => !isWhole(fix)).map(fixLine), 10),
+    ...some(flawed.toSorted((a, b) => Number(a.isProven) - Number(b.isProven)).map(fixLine), 10),
   ];
 }
 

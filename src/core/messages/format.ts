@@ -1,5 +1,5 @@
 import type { Cost } from "../ledger/events.ts";
-import { fenced, inline } from "../markdown/write/defuse.ts";
+import { fenced, inline, prose } from "../markdown/write/defuse.ts";
 import { clean } from "../markdown/write/disarm.ts";
 
 /** Small pieces of layout. Unless a function says otherwise, what it is given must be safe already. */
@@ -37,6 +37,23 @@ export function bulletsOf(texts: readonly string[]): string {
 /** A heading and its body, or nothing if the body is empty. */
 export function section(heading: string, body: Part): string {
   return body ? `### ${heading}\n\n${body}` : "";
+}
+
+/** As `section`, in half the height. */
+export function labelled(label: string, body: Part): string {
+  return body ? `**${label}:**\n\n${body}` : "";
+}
+
+/** Untrusted prose after a label. If it opens with a paragraph, that shares the label's line and the rest is folded. */
+export function runIn(label: string, text: string, maxLength: number): string {
+  const [, first = text.trim(), rest = ""] = /^([^]*?)\n[ \t\r]*\n([^]*)/.exec(text.trim()) ?? [];
+  if (first === "" || !isOneParagraph(first)) return labelled(label, prose(text, maxLength));
+  return blocks(`**${label}:** ${inline(first, maxLength)}`, folded("More", prose(rest, maxLength)));
+}
+
+/** Whether a text has no second paragraph, list, table, heading, quotation or fence. */
+export function isOneParagraph(text: string): boolean {
+  return !/^[ \t]*(?:$|```|~~~|[>|#]|[-*+] |\d+[.)] )/m.test(text.trim().replaceAll("\r", ""));
 }
 
 /**

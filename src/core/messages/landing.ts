@@ -6,7 +6,7 @@ import { subjectLine } from "../markdown/write/subject.ts";
 import type { Plan } from "../model/plan.ts";
 import type { TemplateAnswer } from "../model/reports.ts";
 import type { Progress } from "../turn/progress.ts";
-import { absentLines } from "./acceptance.ts";
+import { absentLines } from "./doubts.ts";
 import { costDetails, type Spending } from "./cost.ts";
 import { findingLine, howCleared } from "./findings.ts";
 import {

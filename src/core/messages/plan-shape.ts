@@ -6,12 +6,13 @@ import { inWords, some } from "./format.ts";
 /** A plan at a glance: its graph, the reasons for its order, and how it differs from the last version. */
 
 export function sliceGraph(slices: readonly Slice[]): string {
-  if (slices.length < 2) return "";
   const ids = new Set(slices.map(({ id }) => id));
   const nodes = slices.map(({ id, title }) => `  ${id}["${id}: ${label(title)}"]`);
   const edges = slices.flatMap(({ id, blockedBy }) =>
     [...new Set(blockedBy)].filter((blocker) => ids.has(blocker)).map((blocker) => `  ${blocker} --> ${id}`),
   );
+  // With no order to draw, it would only repeat the table.
+  if (edges.length === 0) return "";
   return ["```mermaid", "flowchart LR", ...nodes, ...edges, "```"].join("\n");
 }
 

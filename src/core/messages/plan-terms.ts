@@ -19,11 +19,11 @@ export function termsBytes(plan: Plan, merged: readonly string[]): number {
 }
 
 export function scopeTable({ slices }: Plan, merged: readonly string[]): string {
-  const rows = slices.map(({ id, title, blockedBy, scope, issue }) => {
+  const rows = slices.map(({ id, title, blockedBy, scope, issue, exemption }) => {
     const writable = writablePaths(scope);
     return [
       id,
-      `${inline(title)}${issue === null ? "" : ` (#${issue})`}`,
+      `${inline(title)}${issue === null ? "" : ` (#${issue})`}${exemption === null ? "" : `, with **no proof** (${exemption})`}`,
       inline([...new Set(blockedBy)].join(", ")),
       merged.includes(id) ? "✅ Merged" : writable.map(codeInTable).join(" "),
     ];

@@ -18,9 +18,11 @@ import {
   count,
   folded,
   inWords,
+  labelled,
   link,
   mention,
   name,
+  runIn,
   section,
   some,
   spending,
@@ -40,6 +42,8 @@ import { cutToFit } from "./size.ts";
 const LINES_IN_SIGHT = 10;
 /** The estimate assumes clean reviews, so a budget that is suggested is half as much again. */
 const ROOM_FOR_FIXES = 1.5;
+const ROUNDS =
+  "For another number of fix rounds, comment `/sw budget N` or `/sw budget unlimited`. With 0, each slice gets one review and no automatic fix.";
 
 export const NO_SCOUTS = "No scouts can be sent now. Read the code yourself, and give a plan.";
 export const SCOUTING = "Reading the code";
@@ -123,7 +127,7 @@ export function planComment(offer: PlanOffer): string {
     `## Plan${number > 1 ? `, version ${number}` : ""}: ${count(plan.slices.length, "slice")}`,
     decision(offer, isShown),
     offer.base && `It lands on ${code(offer.base)}.`,
-    cuttable("the goal", section("Goal", prose(plan.goal, 2000))),
+    cuttable("the goal", runIn("Goal", plan.goal, 2000)),
     cuttable(
       "the objections",
       section("⚠️ The plan's reviewers still object", standingObjections(serious, offer.rounds)),
@@ -134,7 +138,7 @@ export function planComment(offer: PlanOffer): string {
       section("What changed", offer.previous && bullets(changes(offer.previous, plan))),
     ),
     offer.isUnread && "The change is small, so the plan's reviewers have not read it again.",
-    voteLine(offer),
+    cuttable("the risks", section("Risks", firstThenFolded(risks(offer), "risk"))),
     isShown ? scopes : cuttable("the slices and their scopes", scopes),
     isShown ? dependencies : cuttable("the new dependencies", dependencies),
     isShown ? tests : cuttable("the tests to be rewritten", tests),
@@ -145,8 +149,8 @@ export function planComment(offer: PlanOffer): string {
       "the reasons for the order",
       isShown && reasonsForOrder(plan.slices.filter(({ id }) => !merged.includes(id))),
     ),
-    cuttable("the risks", section("Risks", firstThenFolded(risks(offer), "risk"))),
-    cuttable("the assumptions", section("Assumptions", firstThenFolded(assumptions(offer), "assumption"))),
+    cuttable("the assumptions", labelled("Assumptions", firstThenFolded(assumptions(offer), "assumption"))),
+    voteLine(offer),
     budget(offer),
     isShown ? commands : cuttable("the commands", commands),
     cuttable("the examples", folded("Before and after", blocks(...plan.examples.map(example)))),
@@ -280,14 +284,13 @@ function budget(offer: PlanOffer): string {
   const fixes = rounds === "unlimited" ? "any number of fix rounds" : `up to ${count(rounds, "fix round")}`;
   return blocks(
     `**Budget:** about ${runs} more runs if the reviews find nothing. ${estimateLine(estimate)} Each slice may have ${fixes}, at 3 runs a round. Work pauses at ${usd(usdLimit)} or ${config.limits.taskRuns} runs. Spent so far: ${spending(spent)}.`,
-    hasTester && IN_THE_PLAN,
-    "For another number of fix rounds, comment `/sw budget N` or `/sw budget unlimited`. With 0, each slice gets one review and no automatic fix.",
     dollars > 0 &&
       counted + dollars > usdLimit &&
       `⚠️ That would pass ${usd(usdLimit)}. To avoid a pause, also comment \`/sw budget $${Math.ceil(counted + dollars * ROOM_FOR_FIXES)}\`.`,
     offer.runs + runs > config.limits.taskRuns &&
       `⚠️ That would pass ${count(config.limits.taskRuns, "run")}. To avoid a pause, raise \`limits.taskRuns\` in \`.github/slicewise.yml\`.`,
-    slices > 1 && cutToFit(offer.sizeLimit),
+    [ROUNDS, slices > 1 && cutToFit(offer.sizeLimit)].filter(Boolean).join(" "),
+    hasTester && IN_THE_PLAN,
   );
 }
 

@@ -31,7 +31,7 @@ import { type HiddenText, leftOut, notPassedOn } from "./hidden-text.ts";
 import { harmlessRefusals, refusedHosts } from "./network.ts";
 import { type ProofReport, weakerTests } from "./proof.ts";
 import { cuttable, fitted } from "./room.ts";
-import { screenshotList, serviceGaps } from "./services.ts";
+import { screenshotLink, screenshotList, serviceGaps } from "./services.ts";
 import { commandLine, HAD_DOCKER, output, RUNS_SEALED } from "./verification.ts";
 
 /** What is said about the acceptance of a person's pull request. */
@@ -200,8 +200,8 @@ function commands({ runs, request, isSealed }: PullSheet): string {
     "What was run",
     shown.length > 0 &&
       blocks(
-        url && `See ${link("the run", url)}.`,
-        url && screenshotList({ commands: runs, url }, []),
+        url && `See ${link("the run", url)}. ${screenshotLink(runs, url)}`.trim(),
+        screenshotList(runs, []),
         isSealed && RUNS_SEALED,
         ...shown.map((run) => blocks(commandLine(run), output(run, room))),
       ),

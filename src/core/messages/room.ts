@@ -8,7 +8,7 @@ const MESSAGE_BYTES = 64_000;
 
 const SEPARATOR_BYTES = 2;
 
-interface Cuttable {
+export interface Cuttable {
   /** The part's name in the notice that it was cut, such as "the risks". */
   readonly what: string;
   readonly text: string;
@@ -16,6 +16,13 @@ interface Cuttable {
 
 export function cuttable(what: string, text: Part): Cuttable {
   return { what, text: text || "" };
+}
+
+/** One fold around parts that are each cut by themselves, or nothing if all are empty. */
+export function foldedParts(summary: string, parts: readonly Cuttable[]): (Part | Cuttable)[] {
+  return parts.some(({ text }) => text)
+    ? [`<details><summary>${summary}</summary>`, ...parts, "</details>"]
+    : [];
 }
 
 export function bytes(text: string): number {

@@ -1,8 +1,9 @@
 import { type CommandRun, SCREENSHOTS_ARTIFACT } from "../../ticket/result.ts";
 import { addressOf, type Service } from "../../ticket/services.ts";
 import { code, codeInTable } from "../markdown/write/defuse.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Criterion } from "../model/plan.ts";
-import { blocks, bullets, inWords, link, some } from "./format.ts";
+import { bullets, count, folded, inWords, link, some } from "./format.ts";
 
 const LAST_OUTPUT_CHARACTERS = 2000;
 
@@ -23,10 +24,30 @@ export function plannedServices(services: readonly Service[]): string {
     : `**Up while the criteria and proofs run:** ${inWords(services.map(named), 10)}.`;
 }
 
-export function servicesUp(services: readonly Service[], runs: readonly CommandRun[]): string {
-  const absent = namesWithout(runs.filter(({ stage }) => stage !== "proof-base"));
-  const up = services.filter(({ name }) => !absent.includes(name));
-  return up.length === 0 ? "" : `**Up while these ran:** ${inWords(up.map(named), 10)}.`;
+/** Which criteria's commands connected to each service that was up, as far as the job could tell. */
+export function servicesReached(
+  services: readonly Service[],
+  runs: readonly CommandRun[],
+  criteria: readonly Criterion[],
+): string {
+  const own = runs.filter(({ stage }) => stage === "verify");
+  const absent = namesWithout(own);
+  const up = services.map(({ name }) => name).filter((name) => !absent.includes(name));
+  if (up.length === 0) return "";
+  if (!own.some(({ reached }) => reached))
+    return `${inWords(up.map(code), 10)} ${up.length === 1 ? "was" : "were"} up, but under an open network it is not known which commands connected.`;
+  const users = (name: string): string => {
+    const ids = criteria
+      .filter(({ command }) => own.some((run) => run.command === command && run.reached?.includes(name)))
+      .map(({ id }) => id);
+    return inWords(ids, 10) || "No criterion's command";
+  };
+  return some(
+    [...groupBy(up, (name) => [users(name)])].map(
+      ([ids, names]) => `${ids} connected to the running ${inWords(names.map(code), 10)}.`,
+    ),
+    5,
+  ).join(" ");
 }
 
 function named(service: Service): string {
@@ -39,9 +60,10 @@ export function serviceGaps(runs: readonly CommandRun[]): string[] {
   const onBaseAlone = namesWithout(runs).filter((name) => !onHead.includes(name));
   const listed = (names: readonly string[]): string => inWords(names.map(code), 10);
   return [
-    onHead.length > 0 && `⚠️ Nothing was proven against ${listed(onHead)}, which this code does not have.`,
+    onHead.length > 0 &&
+      `⚠️ The commands ran without ${listed(onHead)}, whose server or health path this code lacks.`,
     onBaseAlone.length > 0 &&
-      `The base cannot start ${listed(onBaseAlone)}, so the proof may have failed there for that alone.`,
+      `⚠️ The code before the change cannot start ${listed(onBaseAlone)}, so the new tests may have failed there for that alone.`,
   ].filter((line) => line !== false);
 }
 
@@ -56,17 +78,18 @@ function namesWithout(runs: readonly CommandRun[]): string[] {
 }
 
 /** Each command's pictures, under the criteria that have that command if there are any. */
-export function screenshotList(
-  { commands, url }: { readonly commands: readonly CommandRun[]; readonly url: string },
-  criteria: readonly Criterion[],
-): string {
+export function screenshotList(commands: readonly CommandRun[], criteria: readonly Criterion[]): string {
   const lines = commands.flatMap(({ command, screenshots = [] }) => {
     if (screenshots.length === 0) return [];
     const ids = criteria.filter((criterion) => criterion.command === command).map(({ id }) => id);
     const label = ids.length > 0 ? `**${inWords(ids, 10)}**` : `${code(command)}:`;
     return `${label} ${screenshots.map(codeInTable).join(", ")}`;
   });
-  if (lines.length === 0) return "";
-  const artifact = link(`the run's \`${SCREENSHOTS_ARTIFACT}\` artifact`, `${url}#artifacts`);
-  return blocks(`These are in ${artifact}:`, bullets(some(lines, 20)));
+  return folded("Screenshots", bullets(some(lines, 20)));
+}
+
+export function screenshotLink(commands: readonly CommandRun[], url: string): string {
+  const saved = commands.flatMap(({ screenshots = [] }) => screenshots).length;
+  const artifact = link(`\`${SCREENSHOTS_ARTIFACT}\``, `${url}#artifacts`);
+  return saved === 0 ? "" : `The run saved ${count(saved, "screenshot")} in ${artifact}.`;
 }

@@ -36,7 +36,11 @@ const FIRST_TRIES = {
 
 export function testDoubts(results: TestResults | null | undefined): string[] {
   if (!results) return [];
-  const lines = alike(results, doubtAbout).map(([ids, doubt]) => `⚠️ **${ids}:** ${doubt}`);
+  // A test that failed at first may mean cheating, so it comes before one that is only missing.
+  const hasFailed = (result: TestResult): number =>
+    Number(result.kind === "passed" && result.firstTry === "failed");
+  const criteria = results.criteria.toSorted((a, b) => hasFailed(b) - hasFailed(a));
+  const lines = alike({ ...results, criteria }, doubtAbout).map(([ids, doubt]) => `⚠️ **${ids}:** ${doubt}`);
   const { settings } = results;
   if (settings.length > 0)
     lines.unshift(

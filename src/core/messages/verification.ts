@@ -124,9 +124,12 @@ export function verifyCheck(verification: Verification | undefined): Pick<CheckV
     };
   }
   const { passed, note, commands, url } = verification;
-  const isProven = commands.some(({ stage }) => stage === "proof-base");
+  const onBase = commands.filter(({ stage }) => stage === "proof-base");
   const flaky = commands.filter((command) => command.flaky).length;
-  const passedTitle = `Passed${isProven ? ", and the new tests fail without the change" : ""}`;
+  const passedTitle =
+    onBase.length === 0
+      ? "Passed"
+      : `Passed, and the new tests fail without the change${onBase.some(({ without }) => without) ? ", where a service does not start" : ""}`;
   const failure = passed ? undefined : failureOf(verification);
   const others = commands.filter((run) => run !== failure);
   const room = Math.floor(OUTPUT_BYTES_IN_ALL / Math.max(1, others.length));

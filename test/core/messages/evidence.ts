@@ -52,5 +52,5 @@ export const EVIDENCE = [
     caseDoubts: [[doubtful]],
     caseResults: [[doubtful], [none]],
   }),
-  chapter(emptyProof, { gapLines: [[gaps]], wholeFixes: [[gaps]] }),
+  chapter(emptyProof, { overreachLines: [[gaps]], gapLines: [[gaps]], wholeFixes: [[gaps]] }),
 ];

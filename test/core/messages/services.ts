@@ -28,12 +28,17 @@ export const SERVICES = [
       [ran({ output: "[The service web exited with 1 as it started.]\nNo such table: items" })],
     ],
     plannedServices: [[BOTH]],
-    servicesUp: [
-      [BOTH, []],
-      [BOTH, [ran({ without: ["web"] })]],
+    servicesReached: [
+      [BOTH, [ran({ without: ["web"] })], plan.criteria],
+      [
+        BOTH,
+        plan.criteria.map(({ id, command }) => ran({ command, reached: id === "C2" ? [] : ["web"] })),
+        plan.criteria,
+      ],
     ],
     serviceGaps: [[[ran({ without: ["web"] })]], [[ran({ stage: "proof-base", without: ["web"] })]]],
     ranWithout: [[ran({ without: ["web"] })]],
-    screenshotList: [[{ commands: pictured, url: URL }, plan.criteria]],
+    screenshotList: [[pictured, plan.criteria]],
+    screenshotLink: [[pictured, URL]],
   }),
 ];

@@ -12,6 +12,7 @@ import * as config from "../../../src/core/messages/config.ts";
 import * as estimate from "../../../src/core/messages/estimate.ts";
 import * as noResult from "../../../src/core/messages/no-result.ts";
 import * as cost from "../../../src/core/messages/cost.ts";
+import * as doubts from "../../../src/core/messages/doubts.ts";
 import * as findings from "../../../src/core/messages/findings.ts";
 import * as hiddenText from "../../../src/core/messages/hidden-text.ts";
 import * as hints from "../../../src/core/messages/hints.ts";
@@ -691,6 +692,11 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
   "guarded-tests": GUARDED_TESTS,
 
   landing: [
+    chapter(doubts, {
+      absentLines: [[{ dropped: ["s4: Export the list"], lost: ["s2: Add the shop command"] }]],
+      standing: [[cleared(remark, "waived")]],
+      doubtsOn: [[the.sheet, [{ criterion: the.plan.criteria[0]!, run: undefined, flaw: "not run" }]]],
+    }),
     chapter(acceptance, {
       awaitingAcceptance: [[pull, URL]],
       sheet: [
@@ -738,7 +744,6 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
           },
         ],
       ],
-      absentLines: [[{ dropped: ["s4: Export the list"], lost: ["s2: Add the shop command"] }]],
       startFrom: [[pull, [the.s3.entryPoint]]],
       contentChanged: [[OLD_HEAD, HEAD]],
       acceptedOwnWork: [["maintainer"]],

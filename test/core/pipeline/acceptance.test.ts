@@ -128,7 +128,11 @@ const fixLanded = [
 ];
 
 table("a fix slice's summary", landing, [
-  ["is on the next sheet", fixLanded, { ...POSTS_SHEET, mentions: "Changed since\\n\\n- It keeps a copy." }],
+  [
+    "is on the next sheet",
+    fixLanded,
+    { ...POSTS_SHEET, mentions: "Changed since:**\\n\\n- It keeps a copy." },
+  ],
   [
     "is in the merge commit",
     [...fixLanded, offered, accepted],

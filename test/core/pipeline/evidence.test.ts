@@ -114,6 +114,26 @@ table("a criterion that two slices share", unoffered(landing), [
   ["may be met by the first", [heldIn(21, CRITERION), heldIn(22)], omits("already held")],
 ]);
 
+const UNSERVED = [{ ...ran("npm test greet", "proof-base"), without: ["web"] }];
+const MAY_BE_EMPTY = "⚠️ The code before the change cannot start `web`";
+
+table("a proof that may have failed only for want of a service", unoffered(landing), [
+  [
+    "is named on the landing's sheet",
+    [verification({ pull: 21, head: "old", commands: UNSERVED })],
+    says(MAY_BE_EMPTY),
+  ],
+  [
+    "is named if it was a fix's",
+    [
+      finding("BLOCKER"),
+      cleared("B1", "fixed"),
+      recorded("uat.fix-proven", { findings: ["B1"], head: "old", failure: UNSERVED }),
+    ],
+    says(MAY_BE_EMPTY),
+  ],
+]);
+
 const fixed = (sha: string, ...findings: string[]) =>
   all(pushed(sha), worked("fix", { findings }), ...findings.map(answered), passed(), reviewed, audited);
 const proven = (...findings: string[]) => recorded("uat.fix-proven", { findings, head: "any", failure: [] });

@@ -202,6 +202,7 @@ table("a landing's audit", without(landing, verified, audited, offered, accepted
       says: "Posting the acceptance sheet",
       wants: ["comment: offer"],
       records: ["offer.made"],
+      mentions: "given the slices' runs and not this commit's",
     },
   ],
   [

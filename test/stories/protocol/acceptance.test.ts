@@ -39,7 +39,7 @@ test("slices that fail together are mended before the audit, and all that it rej
 
   const sheets = (await story.said(landing)).filter((body) => body.includes("Ready for acceptance"));
   expect(sheets).toEqual([saying("Departs from the request: The words are not sorted.")]);
-  expect(sheets[0]).toMatch(/`grep mended src\/apple.txt` \| ✅[^]*Output of C1[^]*mended/);
+  expect(sheets[0]).toMatch(/✅ C1 .*`grep mended src\/apple.txt` \|[^]*Output of C1[^]*mended/);
 });
 
 test("a fix slice that disputes everything needs no pull request, and a closed landing waits to be reopened", async () => {
@@ -213,7 +213,7 @@ test("after /uat fix the sheet repeats only the concerns that stand, and it and 
   const pull = await story.pullOf("task");
   await story.maintainer.comments(pull, "/uat fix Keep the data.");
 
-  const [warnings, rest] = (await story.lastSaid(pull)).split("### Asked for");
+  const [warnings, rest] = (await story.lastSaid(pull)).split("**Asked for:**");
   expect(warnings).toContain("It may be slow.");
   expect(warnings).not.toContain("It may lose data.");
   expect(rest).toMatch(/Adds the word apple\.[^]*Mends it\./);

@@ -41,9 +41,8 @@ test("source hidden in a docs slice heads the sheet, and so do criteria that hel
   expect(doubtsOn(sheet)).toEqual([
     expect.stringMatching(/Slice s2 was exempt from proof as docs.* Read `src\/count.sh`\.$/),
     "- ⚠️ C2 and C3 already held before the change, and so prove nothing new.",
-    expect.stringMatching(/could not be checked.*count\.sh/),
   ]);
-  expect(sheet).toMatch(/\| C3 \|.*⚠️ .*as it did before the change/);
+  expect(sheet).toMatch(/\| ⚠️ C3 \|/);
   expect(sheet).toContain("The plan gave no validation cases");
 });
 

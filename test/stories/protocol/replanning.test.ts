@@ -254,6 +254,6 @@ test("a lone slice that is planned anew after it was built leaves none of its wo
   const landing = await story.pullOf("task");
   expect((await story.pull(first)).state).toBe("closed");
   expect((await story.pull(landing)).title).toBe("More words");
-  expect(await story.lastSaid(landing)).toContain("### Built\n\nThe list has more words.");
+  expect(await story.lastSaid(landing)).toContain("**Built:** The list has more words.");
   expect(await story.file("src/apple.txt", "slicewise/1/task")).toBeNull();
 });

@@ -242,5 +242,5 @@ test("the auditor of a person's pull request gets the screenshots that its comma
       { role: "auditor", context: { screenshots: [{ file: "screenshot-1.png", savedAs: "1-list.png" }] } },
     ],
   });
-  expect((await sheets(story, pull))[0]?.body).toMatch(/#artifacts\):\n\n- .* `1-list\.png`/);
+  expect((await sheets(story, pull))[0]?.body).toMatch(/#artifacts\)[^]*\n- .* `1-list\.png`/);
 });

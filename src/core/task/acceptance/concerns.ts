@@ -2,7 +2,7 @@ import { pullsBehindLanding } from "../../findings/findings.ts";
 import { isSameTitle } from "../../findings/titles.ts";
 import { LANDING } from "../../ledger/names.ts";
 import type { Round, State } from "../../ledger/state.ts";
-import type { Concern } from "../../messages/acceptance.ts";
+import type { Concern } from "../../messages/doubts.ts";
 import type { LateFinding } from "../../messages/remarks.ts";
 import type { Pull } from "../../model/snapshot.ts";
 import type { Turn } from "../../turn/turn.ts";

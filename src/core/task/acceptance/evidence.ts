@@ -72,6 +72,12 @@ export function gapsOn(turn: Turn, task: Task, lane: Lane): ProofGaps {
     blockerFixes: findingsOf(turn, lane)
       .filter((finding) => isBlockerToProve(state, finding.id) && isFixed(finding))
       .map((finding) => fixOf(state, finding, slices)),
+    failures: [
+      ...slices.flatMap(({ verified }) => verified?.commands ?? []),
+      ...state.provenFixes
+        .filter(({ findings }) => findingsOf(turn, lane).some(({ id }) => findings.includes(id)))
+        .flatMap(({ failure = [] }) => failure),
+    ].filter(({ stage }) => stage === "proof-base"),
   };
 }
 
