@@ -39,6 +39,11 @@ test("a comment is shown without its folds, markers, escapes and diagrams, and w
   expect(commentText(body)).toBe("Plan for the task: a_b < c\n\n```\n<details> **as typed**\n```");
 });
 
+test.for(["Try it", "✅ 4 of 4 criteria passed"])("a sheet's fold %j is printed open", (summary) => {
+  const body = `<details><summary>${summary}</summary>\n\n- One\n\n</details>\n\nEnd`;
+  expect(commentText(body)).toBe(`${summary}\n\n- One\n\nEnd`);
+});
+
 test("a red base is shown with the output of the command that failed", () => {
   const run = {
     stage: "setup" as const,

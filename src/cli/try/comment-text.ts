@@ -2,8 +2,12 @@ import MarkdownIt from "markdown-it";
 
 const markdown = new MarkdownIt({ html: true });
 
+/** A sheet folds these only to fit one screen, and a terminal has no way to open them. */
+const FOLDED_FOR_ROOM = /^<details><summary>(Try it|✅.*)<\/summary>$([^]*?)^<\/details>$/gm;
+
 /** A comment as GitHub shows it at first sight: no hidden markers, folded sections, escapes or diagrams. */
-export function commentText(body: string): string {
+export function commentText(comment: string): string {
+  const body = comment.replace(FOLDED_FOR_ROOM, "$1$2");
   const lines = body.split(/\r?\n/);
   const fences = fencesOf(body);
   let depth = 0;

@@ -220,7 +220,7 @@ test("a lone slice is judged anew when only its criterion changes, and started a
   const closed = await story.pullOf("task");
   await maintainer.comments(1, "/sw replan Look in the file itself.");
   expect(await story.lastSaid(closed)).toMatch(
-    /replaces the earlier sheet[^]*`grep apple src\/apple.txt` \| ✅/,
+    /replaces the earlier sheet[^]*\| ✅ C\d .*`grep apple src\/apple.txt` \|/,
   );
   expect(jobs.count("builder")).toBe(1);
   expect([jobs.callsOf("reviewer").length, jobs.callsOf("auditor").length]).toEqual([1, 2]);
