@@ -39,7 +39,7 @@ const web = (port: number, more: Partial<Service> = {}): Service => ({
   ...more,
 });
 const inBrief = ({ stage, exitCode, isOutage, without, flaky }: CommandRun) =>
-  [stage, exitCode ?? "-", isOutage && "outage", without && `without ${without}`, flaky && "flaky"]
+  [stage, exitCode ?? "-", isOutage && "outage", without && `without ${without.join()}`, flaky && "flaky"]
     .filter((part) => part !== undefined && part !== false)
     .join(" ");
 
@@ -119,7 +119,12 @@ test("a server that detaches itself and keeps its port is an outage that says so
     process.send("up");
   } else require("node:child_process").fork(__filename, ["child"], { detached: true, stdio: "ignore" })
     .on("message", () => process.exit(0));`;
-  onTestFinished(async () => void (await fetch(`http://127.0.0.1:${port}/quit`).catch(() => {})));
+  onTestFinished(() =>
+    fetch(`http://127.0.0.1:${port}/quit`).then(
+      () => {},
+      () => {},
+    ),
+  );
   const { result, passed } = await verify([OLD, detaching], (_port, base) => ({
     services: [web(port)],
     ...proving(port, base),

@@ -76,7 +76,7 @@ export function gapsOn(turn: Turn, task: Task, lane: Lane): ProofGaps {
       ...slices.flatMap(({ verified }) => verified?.commands ?? []),
       ...state.provenFixes
         .filter(({ findings }) => findingsOf(turn, lane).some(({ id }) => findings.includes(id)))
-        .flatMap(({ failure = [] }) => failure),
+        .flatMap(({ failure }) => failure),
     ].filter(({ stage }) => stage === "proof-base"),
   };
 }
