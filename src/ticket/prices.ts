@@ -86,8 +86,15 @@ const ALIASES = new Map([
   ["fable", "claude-fable-5-2"],
 ]);
 
-/** For a call's own model, if it has no price: no less than any default model of its tier, and low enough to work. */
-export const CAUTIOUS_RATES = { small: rate(2, 10), medium: rate(4, 20), large: rate(8, 40) } as const;
+/**
+ * For a call's own model, if it has no price. An older Action counts every model at these rates, so a config that
+ * names its own models keeps the room that it had.
+ */
+export const TIER_RATES = {
+  small: rate(1, 5, 0.1, 1),
+  medium: rate(2, 10, 0.2, 2),
+  large: rate(4, 20, 0.4, 4),
+} as const;
 
 /** For any other model with no price, which an agent's shell may have chosen. */
 export const DEAREST_RATE = rate(150, 600, 150);
@@ -118,7 +125,7 @@ export function priceOf(tokens: Tokens, { longPrompt: long, ...each }: Rate): nu
 }
 
 /** The name that a request would carry. Claude Code resolves an alias, and takes `[1m]` for a switch. */
-function idOf(model: string): string {
+export function idOf(model: string): string {
   const name = model.toLowerCase().replace(/\[1m\]$/, "");
   return ALIASES.get(name) ?? name;
 }

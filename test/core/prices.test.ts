@@ -7,14 +7,7 @@ import { costOfCall, type IssuedCall } from "../../src/core/runs/call-cost.ts";
 import { costOfRun } from "../../src/core/runs/cost.ts";
 import { estimate } from "../../src/core/task/plan/estimate.ts";
 import { AGENTS } from "../../src/ticket/agents.ts";
-import {
-  CAUTIOUS_RATES,
-  LIST_PRICES,
-  NO_TOKENS,
-  priceOf,
-  pricesWith,
-  rateOf,
-} from "../../src/ticket/prices.ts";
+import { LIST_PRICES, NO_TOKENS, priceOf, pricesWith, rateOf } from "../../src/ticket/prices.ts";
 import type { Usage } from "../../src/ticket/result.ts";
 
 describe("rates", () => {
@@ -37,10 +30,9 @@ describe("rates", () => {
     expect(rateOf(name, LIST_PRICES)).toBeUndefined();
   });
 
-  test("every default model has one, which the cautious rate of its tier covers", () => {
+  test("every default model has one", () => {
     for (const { models } of Object.values(AGENTS)) {
-      for (const tier of ["small", "medium", "large"] as const)
-        expect(rateOf(models[tier], LIST_PRICES)?.output).toBeLessThanOrEqual(CAUTIOUS_RATES[tier].output);
+      for (const model of Object.values(models)) expect(rateOf(model, LIST_PRICES)).toBeDefined();
     }
   });
 
@@ -96,7 +88,7 @@ describe("a call's cost", () => {
     ["includes what the released Claude Code left out", claude, { ...released, usd: 0.2 }, 0.605, 0],
     ["is the released Claude Code's, if that is more", claude, { ...released, usd: 0.7 }, 0.7, 0],
     ["follows the config with the released Action", claude, { ...released, usd: 0.7 }, 0.3025, 0, CHEAP],
-    ["is cautious for an unknown model with the released Action", on("team-large"), released, 0, 1.45],
+    ["is what the released Action counted, for an unknown model", on("team-large"), released, 0, 0.66],
     ["is nominal for a ticket that names no model", undefined, released, 0, 0.66],
   ])("%s", (_name, call, usage, usd, assumedUsd, prices = {}) => {
     expect(costOfCall(call, { usage }, prices)).toMatchObject({

@@ -7,7 +7,7 @@ import { startModelMock } from "../support/model-mock.ts";
 import { behindProxy } from "./behind-proxy.ts";
 
 /** Each reply counts 100 tokens in and 20 out. */
-async function asking(models: readonly string[], call: Partial<AgentCall>, fields = {}) {
+async function asking(models: readonly string[], call: Partial<AgentCall>, fields = {}, env = {}) {
   await using mock = await startModelMock(() => ({ text: "Hello." }));
   const bodies = models.map((model) => JSON.stringify({ model, messages: [], stream: true, ...fields }));
   const result = await behindProxy(
@@ -15,7 +15,7 @@ async function asking(models: readonly string[], call: Partial<AgentCall>, field
     async (ask) => {
       for (const body of bodies) await ask(undefined, { body });
     },
-    { call },
+    { call, env },
   );
   return { ...result, answered: mock.requests.length };
 }
@@ -32,7 +32,7 @@ test.each<[string, string[], Partial<AgentCall>, number, number, string[]]>([
     [],
   ],
   ["at the ticket's price", ["ours"], OWN_PRICE, 200, 0, []],
-  ["cautiously, if the call's model has no price", ["ours", "ours"], { tier: "medium" }, 0, 1600, ["ours"]],
+  ["by its tier, if the call's model has no price", ["ours", "ours"], { tier: "medium" }, 0, 800, ["ours"]],
   [
     "at the dearest rate, if it turns to an unknown one",
     ["claude-opus-5-6", "x-pro"],
@@ -41,12 +41,23 @@ test.each<[string, string[], Partial<AgentCall>, number, number, string[]]>([
     27_000,
     ["x-pro"],
   ],
-  ["cautiously for all of a custom agent's", ["a", "b"], { agent: { command: "own" } }, 0, 3200, ["a", "b"]],
+  ["by its tier, if the call's model comes second", ["a", "b"], { model: "B[1m]" }, 0, 1600, ["a", "b"]],
+  ["by its tier for all of a custom agent's", ["a", "b"], { agent: { command: "own" } }, 0, 1600, ["a", "b"]],
 ])("a request is priced %s", async (_name, models, call, priced, assumed, unpriced) => {
   expect((await asking(models, call)).usage).toMatchObject({
     nominalUsd: expect.closeTo((priced + assumed) / 1e6, 9),
     metered: { usd: expect.closeTo(priced / 1e6, 9), unpriced },
   });
+});
+
+test("a deployment that the workflow names, and a custom agent's fallback, are priced by the tier", async () => {
+  const helper = await asking(["ours", "our-haiku"], {}, {}, { ANTHROPIC_DEFAULT_HAIKU_MODEL: "our-haiku" });
+  const fallback = await asking(["a"], { agent: { command: "own" } }, { fallbacks: [{ model: "b" }] });
+  const shell = await asking(["a"], {}, { fallbacks: [{ model: "b" }] });
+
+  expect([helper, fallback, shell].map(({ usage }) => Math.round(usage.nominalUsd * 1e6))).toEqual([
+    1600, 800, 27_000,
+  ]);
 });
 
 test("a dearer model, or a faster service, reaches the cap sooner", async () => {

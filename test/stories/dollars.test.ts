@@ -98,7 +98,7 @@ test("the released Action's tokens get the config's price, and a model with none
   await story.maintainer.labels(await story.maintainer.opensIssue());
 
   expect(await story.status()).toMatch(
-    /\$1\.03 plus an unknown amount[^]*count \$0\.25[^]*no price for `team-small`.*`prices:/,
+    /\$1\.03 plus an unknown amount[^]*count \$0\.40[^]*no price for `team-small`.*`prices:/,
   );
   expect(story.jobs.runs.at(-1)?.ticket).toMatchObject({ version: 1 });
   expect(story.jobs.runs.find(({ role }) => role === "planner")?.ticket).toMatchObject({

@@ -1,6 +1,6 @@
 /** What one agent's call cost, by the proxy's count and the agent's own word. */
 
-import { CAUTIOUS_RATES, NO_TOKENS, priceOf, pricesWith, rateOf, type Tokens } from "../../ticket/prices.ts";
+import { NO_TOKENS, priceOf, pricesWith, rateOf, TIER_RATES, type Tokens } from "../../ticket/prices.ts";
 import type { Usage } from "../../ticket/result.ts";
 import type { Config } from "../config/schema.ts";
 import type { Cost } from "../ledger/events.ts";
@@ -60,20 +60,17 @@ function countAgain(
 ): { usd: number; total: number; unpriced: string[] } | null {
   if (!call?.model || inputTokens === undefined || !nominalUsd) return null;
   const rate = rateOf(call.model, pricesWith(given));
+  if (!rate) return { usd: 0, total: nominalUsd, unpriced: [call.model] };
+  const tokens = tokensBehind(call.tier, inputTokens, outputTokens, nominalUsd);
   // The totals do not show how long any one prompt was.
-  const total = priceOf(tokensBehind(call.tier, inputTokens, outputTokens, nominalUsd), {
-    ...(rate ?? CAUTIOUS_RATES[call.tier]),
-    longPrompt: undefined,
-  });
-  return rate ? { usd: total, total, unpriced: [] } : { usd: 0, total, unpriced: [call.model] };
+  const usd = priceOf(tokens, { ...rate, longPrompt: undefined });
+  return { usd, total: usd, unpriced: [] };
 }
 
-/** An older Action's dollar buys this many tokens, of which an output one counts 5 and a cached one 0.1. */
-const NOMINAL_TOKENS = { small: 1_000_000, medium: 500_000, large: 250_000 } as const;
-
-/** Its nominal dollars show how much of the input was cached. The rest is taken as written to the cache. */
+/** An older Action's dollars show how much of the input was cached. The rest is taken as written to the cache. */
 function tokensBehind(tier: Tier, input: number, output: number, nominalUsd: number): Tokens {
-  const saved = input + 5 * output - nominalUsd * NOMINAL_TOKENS[tier];
-  const cacheRead = Math.min(Math.max(saved / 0.9, 0), input);
+  const rate = TIER_RATES[tier];
+  const saved = input * rate.input + output * rate.output - nominalUsd * 1_000_000;
+  const cacheRead = Math.min(Math.max(saved / (rate.input - rate.cacheRead), 0), input);
   return { ...NO_TOKENS, output, cacheRead, cacheWrite: input - cacheRead };
 }

@@ -14,7 +14,10 @@ export function proxied(
 ): AgentAdapter {
   if (signIns.length === 0) return adapter;
   return async (call, place) => {
-    const allowance = new Allowance(call);
+    const allowance = new Allowance(
+      call,
+      signIns.flatMap(({ models }) => models),
+    );
     const proxy = await startProxy(signIns, allowance, { ...terms, log: (text) => place.log(text) });
     let result: CallResult;
     let obstacle: Obstacle | null;

@@ -1,11 +1,12 @@
 import {
-  CAUTIOUS_RATES,
   DEAREST_RATE,
+  idOf,
   LIST_PRICES,
   NO_TOKENS,
   priceOf,
   type Rate,
   rateOf,
+  TIER_RATES,
   type Tokens,
 } from "../../ticket/prices.ts";
 import { MAX_MODEL_NAME, MAX_UNPRICED, type Usage } from "../../ticket/result.ts";
@@ -26,21 +27,24 @@ interface Charge {
   readonly isTurn: boolean;
 }
 
-type Terms = Pick<AgentCall, "agent" | "maxTurns" | "maxUsd" | "prices" | "tier">;
+type Terms = Pick<AgentCall, "agent" | "maxTurns" | "maxUsd" | "model" | "prices" | "tier">;
 
 /** What one call may still ask of the model. */
 export class Allowance {
   readonly #call: Terms;
   readonly #unpriced = new Set<string>();
-  #firstOrder: Order | undefined;
+  readonly #ownModels: Set<string>;
+  #isMetered = false;
   #requests = 0;
   #counts = 0;
   #pricedUsd = 0;
   #assumedUsd = 0;
   #usage: Required<Pick<Usage, "inputTokens" | "outputTokens">> | null = null;
 
-  constructor(call: Terms) {
+  /** `deployments` are the other models that the workflow tells the agent to use. */
+  constructor(call: Terms, deployments: readonly string[]) {
     this.#call = call;
+    this.#ownModels = new Set([...deployments, ...(call.model ? [call.model] : [])].map(idOf));
   }
 
   /** The cap that forbids another request, if one does. */
@@ -50,7 +54,7 @@ export class Allowance {
     if (this.#pricedUsd + this.#assumedUsd < maxUsd) return null;
     const advice =
       this.#assumedUsd > 0
-        ? " (at a cautious rate, until `prices` in .github/slicewise.yml has its model)"
+        ? " (at an assumed rate, until `prices` in .github/slicewise.yml has its model)"
         : "";
     return `$${maxUsd}${advice}`;
   }
@@ -59,7 +63,7 @@ export class Allowance {
   get usage(): Usage {
     const nominalUsd = this.#pricedUsd + this.#assumedUsd;
     const metered = { usd: this.#pricedUsd, unpriced: [...this.#unpriced].slice(0, MAX_UNPRICED) };
-    return { ...this.#usage, nominalUsd, ...(this.#firstOrder && { metered }) };
+    return { ...this.#usage, nominalUsd, ...(this.#isMetered && { metered }) };
   }
 
   /** Takes one request to count tokens from their own allowance. Returns false if that is used up. */
@@ -73,10 +77,12 @@ export class Allowance {
    */
   charge({ order, tokens, requestBytes, replyBytes, isTurn }: Charge): void {
     if (isTurn) this.#requests++;
-    this.#firstOrder ??= order;
+    // An agent asks the model before its shell can.
+    if (!this.#isMetered && order.model !== null) this.#ownModels.add(idOf(order.model));
+    this.#isMetered = true;
     const listed = order.model === null ? undefined : rateOf(order.model, this.#call.prices ?? LIST_PRICES);
     const cost = (counted: Tokens): number =>
-      order.premium * priceOf(counted, listed ?? this.#cautiousRate(order));
+      order.premium * priceOf(counted, listed ?? this.#assumedRate(order));
     const byBytes = (bytes: number): Tokens => ({ ...NO_TOKENS, input: bytes / BYTES_PER_TOKEN });
     const usd = tokens
       ? Math.max(cost(tokens), isTurn ? 0 : cost({ ...tokens, output: 0 }) + cost(byBytes(replyBytes)))
@@ -92,10 +98,10 @@ export class Allowance {
     };
   }
 
-  /** A built-in agent keeps to one model, which it asks before its shell can. A custom one may use several. */
-  #cautiousRate({ model }: Order): Rate {
+  /** A built-in agent keeps to its own models, while a custom one may use any. */
+  #assumedRate({ model }: Order): Rate {
     const { agent, tier } = this.#call;
-    const isItsOwn = typeof agent !== "string" || model === this.#firstOrder?.model;
-    return isItsOwn && model !== null ? CAUTIOUS_RATES[tier] : DEAREST_RATE;
+    const isItsOwn = typeof agent !== "string" || (model !== null && this.#ownModels.has(idOf(model)));
+    return isItsOwn ? TIER_RATES[tier] : DEAREST_RATE;
   }
 }

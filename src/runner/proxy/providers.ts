@@ -33,6 +33,8 @@ export interface SignIn {
   readonly provider: Provider;
   /** The secret or the setting that chose this sign-in. */
   readonly variable: string;
+  /** The models that the job's variables put in place of the agent's aliases. */
+  readonly models: readonly string[];
   /** Whole sentences on what to do when the provider refuses the credential, or does not know the model. */
   readonly advice: { readonly refused: string; readonly unknown: string };
   /** The variables that lead an agent to the proxy with this address and token. */

@@ -21,7 +21,7 @@ import { Settings } from "./settings.ts";
 const IN_THE_WORKFLOW = `the \`env\` of the step that runs the ticket in .github/workflows/${WORKFLOW_FILE}`;
 
 /** A sign-in, less the sending. */
-interface Plan extends Omit<SignIn, "send"> {
+interface Plan extends Omit<SignIn, "send" | "models"> {
   readonly url: string;
   /** The headers of a gateway. */
   readonly gateway: Readonly<Record<string, string>>;
@@ -59,6 +59,7 @@ export function signInTo(
     provider: plan.provider,
     variable: plan.variable,
     advice: plan.advice,
+    models: switches.flatMap(([name, value]) => (name.endsWith("_MODEL") ? [value] : [])),
     variablesFor: (url, token) => ({ ...Object.fromEntries(switches), ...plan.variablesFor(url, token) }),
     send: (request, callSignal) => forward(plan, world, request, callSignal),
   };
