@@ -23,6 +23,8 @@ export interface Agent {
   readonly settingsFolder: string;
   /** The CLI obeys these files in a repository, so no agent may write them. */
   readonly instructionFiles: readonly string[];
+  /** Names, apart by white space, that the CLI refuses to write at any depth. A folder ends in `/`. */
+  readonly refusedFiles?: string;
   /** `init` and `try` print this where they ask for the vendor's key. */
   readonly signInHint?: string;
 }
@@ -39,6 +41,8 @@ const TABLE = {
     pathVariable: "SLICEWISE_CLAUDE_PATH",
     settingsFolder: ".claude",
     instructionFiles: ["CLAUDE.md", "CLAUDE.local.md"],
+    refusedFiles: `.cargo/ .devcontainer/ .idea/ .mvn/ .vscode/ .yarn/ .bazelrc .bazelversion .devcontainer.json .envrc
+      .npmrc .pnpmfile.cjs .yarnrc .yarnrc.yml bunfig.toml gradle-wrapper.properties pyrightconfig.json`,
     signInHint: `A key is recommended. Before you use a subscription's ${SUBSCRIPTION_TOKEN}, from \`claude setup-token\`, read\nAnthropic's terms: https://code.claude.com/docs/en/legal-and-compliance`,
   },
   codex: {

@@ -131,6 +131,8 @@ test("a person's part of a plan is posted once, when the plan is adopted, and th
   await using story = await startTask(LIGHT, { files: OWNERS, script: { planner } });
   await story.maintainer.comments(1, "/sw replan");
   expect(await story.said(1)).toEqual([saying("\n+* web-team\n"), saying("A new plan is on its way")]);
+  // Claude Code refuses to write it, so the planner must leave it to a person too.
+  expect(story.jobs.callsOf("planner")[0]?.prompt).toContain("**/.npmrc");
   await story.wait({ minutes: 1 });
   await story.maintainer.comments(await story.pullOf("task"), "/uat accept");
   expect(await story.file("src/apple.txt")).toBe("apple\n");

@@ -1,5 +1,7 @@
+import { AGENTS } from "../../../ticket/agents.ts";
 import { protectedPaths } from "../../change/protected.ts";
 import { sizeLimit } from "../../change/size.ts";
+import type { Config } from "../../config/schema.ts";
 import { servicesOf } from "../../config/services.ts";
 import { DEFERRED_MARK, taskMark } from "../../ledger/marks.ts";
 import type { State } from "../../ledger/state.ts";
@@ -9,6 +11,7 @@ import { taskBranch } from "../../model/branches.ts";
 import type { SubIssue } from "../../model/facts.ts";
 import { isStartLabel } from "../../model/labels.ts";
 import type { PlannersOwn, RoleFacts } from "../../prompts/contexts.ts";
+import { agentOf } from "../../runs/agent-job.ts";
 import { baseHeadOf } from "../../runs/base.ts";
 import { titlesFor } from "../../runs/house-style.ts";
 import type { Turn } from "../../turn/turn.ts";
@@ -34,7 +37,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     ...(services.length > 0 && { services }),
     verify: config.verify,
     sliceLines: sizeLimit(turn),
-    protectedPaths: protectedPaths(config),
+    protectedPaths: [...protectedPaths(config), ...refusedByBuilder(config)],
     requestedChanges: requestedChanges(state),
     mode: modeOf(state),
     interview: interview?.answer ? { questions: interview.questions, answer: interview.answer.text } : null,
@@ -44,6 +47,13 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     }),
     replan: replanFacts(turn, task),
   };
+}
+
+/** A plan leaves these to a person too, or a build would be paid for that cannot finish. */
+function refusedByBuilder(config: Config): string[] {
+  const agent = agentOf(config, "builder");
+  const names = typeof agent === "string" ? AGENTS[agent].refusedFiles?.split(/\s+/) : undefined;
+  return names?.map((name) => `**/${name}`) ?? [];
 }
 
 /**
