@@ -101,7 +101,7 @@ const agentTicket = z.object({
   edits: z.array(fileChange).optional(),
   /** What to try on a `write` call's change. If an Action drops this, review waits for verification. */
   trial: trial.optional(),
-  /** Each call leaves a transcript, unless an Action drops this. */
+  /** Each call leaves a transcript. */
   transcripts: z.boolean().optional(),
   /** The head is not a writer's, so the job may not turn off the isolation that keeps the model key from it. */
   needsIsolation: z.boolean().optional(),
@@ -139,17 +139,17 @@ export type Ticket = z.infer<typeof ticketSchema>;
 export type Trial = z.infer<typeof trial>;
 export type Checkout = z.infer<typeof checkout>;
 
-/** Returns the oldest version whose Action would neither run the ticket in the wrong workspace nor unprotected. */
+/** Returns the oldest version whose Action would drop nothing that the config relies on. */
 export function versionFor(
   needs: Pick<VerifyTicket, "checkout" | "docker" | "isFork"> &
-    Pick<AgentTicket, "needsIsolation"> & {
+    Pick<AgentTicket, "needsIsolation" | "transcripts"> & {
       readonly secrets?: readonly string[] | undefined;
       readonly services?: object | undefined;
       readonly network?: { readonly mode: string } | undefined;
     },
 ): Ticket["version"] {
   if (Object.keys(needs.services ?? {}).length > 0) return 4;
-  if (needs.secrets?.length) return 4;
+  if (needs.secrets?.length || needs.transcripts) return 4;
   if (needs.network && needs.network.mode !== "open") return 4;
   if (needs.isFork || needs.needsIsolation) return 3;
   const { history, submodules, lfs } = needs.checkout ?? {};

@@ -26,6 +26,15 @@ test("a role that only reads gets none, though its job masks them", () => {
   });
 });
 
+test("an older Action refuses an agent's ticket rather than drop its transcripts, and still verifies", () => {
+  const wanting = { ...DEFAULT_CONFIG, transcripts: true };
+  expect([termsForReading(wanting, branches, false), termsForBuilding(wanting, branches)]).toMatchObject([
+    { version: 4, transcripts: true },
+    { version: 4, transcripts: true },
+  ]);
+  expect(termsForVerifying(wanting, branches).version).toBe(1);
+});
+
 test("a fork's code gets none", () => {
   expect(JSON.stringify(termsForFork(config, branches))).not.toMatch(/BOTH|KEY/);
 });

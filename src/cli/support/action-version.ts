@@ -48,7 +48,7 @@ export function compareActions(installed: string, packaged: string, needed = 1):
   if (tickets < needed || results !== ours.formats[1]) {
     const what =
       tickets > 0 && tickets < needed
-        ? "for what the config sets under `checkout`, `secrets`, `docker`, `services` or `network`"
+        ? "for what the config sets under `checkout`, `secrets`, `docker`, `services`, `network` or `transcripts`"
         : `to run the tickets of Slicewise ${ours.version}`;
     const summary = `${subject} is too old ${what}.`;
     return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };

@@ -142,7 +142,6 @@ export function runAgents<R extends Role>(turn: Turn, job: AgentJob<R>): JobProg
       kind: "agent",
       head: ticket.head,
       calls: running.calls.map((call) => renderCall(turn, running, call, ticket, history.failures)),
-      ...(config.transcripts && { transcripts: true }),
       merge: job.merge,
       ...editsForTicket(job, ticket),
       trial: job.trial?.(ticket),

@@ -1,10 +1,11 @@
-import { type Ticket, type VerifyTicket, versionFor } from "../../ticket/ticket.ts";
+import { type AgentTicket, type Ticket, type VerifyTicket, versionFor } from "../../ticket/ticket.ts";
 import type { Config } from "../config/schema.ts";
 import { servicesOf } from "../config/services.ts";
 import { variablesOf } from "../config/variables.ts";
 
 /** The part of a ticket that the config decides. */
 type Terms = Omit<Ticket, "id" | "head" | "kind">;
+type AgentTerms = Terms & Pick<AgentTicket, "transcripts">;
 
 type Branches = NonNullable<Ticket["branches"]>;
 
@@ -14,15 +15,16 @@ type Branches = NonNullable<Ticket["branches"]>;
  * secrets are named only to be masked.
  */
 export function termsForReading(
-  { checkout, limits, secrets }: Config,
+  { checkout, limits, secrets, transcripts }: Config,
   branches: Branches,
   isFork: boolean,
-): Terms {
+): AgentTerms {
   const files = {
     checkout: { history: "recent", submodules: checkout.submodules && !isFork, lfs: false },
   } as const;
   return {
-    version: versionFor({ ...files, secrets }),
+    version: versionFor({ ...files, secrets, transcripts }),
+    ...(transcripts && { transcripts }),
     setup: [],
     env: [],
     ...(secrets.length > 0 && { secrets }),
@@ -32,22 +34,35 @@ export function termsForReading(
   };
 }
 
-export function termsForBuilding(config: Config, branches: Branches): Terms {
-  const { setup, secrets, checkout, caches, limits } = config;
+export function termsForBuilding(config: Config, branches: Branches): AgentTerms {
+  const { setup, secrets, checkout, caches, limits, transcripts } = config;
   const env = variablesOf(config);
   const services = servicesOf(config);
-  const version = versionFor({ checkout, secrets, services });
+  const version = versionFor({ checkout, secrets, services, transcripts });
   const terms = { version, setup, env, timeoutMinutes: limits.runMinutes, checkout, branches, caches };
-  return { ...terms, ...(secrets.length > 0 && { secrets }), ...(services.length > 0 && { services }) };
+  return {
+    ...terms,
+    ...(secrets.length > 0 && { secrets }),
+    ...(services.length > 0 && { services }),
+    ...(transcripts && { transcripts }),
+  };
 }
 
 export function termsForVerifying(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "docker"> {
-  return { ...termsForBuilding(config, branches), version: versionFor(config), docker: config.docker };
+  const withNoAgent = { ...config, transcripts: false };
+  return {
+    ...termsForBuilding(withNoAgent, branches),
+    version: versionFor(withNoAgent),
+    docker: config.docker,
+  };
 }
 
 /** A fork's code gets nothing that could hold a secret. Any of `env` could, and so could a cache or a submodule. */
 export function termsForFork(config: Config, branches: Branches): Terms & Pick<VerifyTicket, "isFork"> {
   const checkout = { ...config.checkout, submodules: false };
-  const terms = termsForBuilding({ ...config, env: [], secrets: [], caches: [], checkout }, branches);
+  const terms = termsForBuilding(
+    { ...config, env: [], secrets: [], caches: [], transcripts: false, checkout },
+    branches,
+  );
   return { ...terms, version: versionFor({ ...terms, isFork: true }), isFork: true };
 }
