@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { type Result, RESULT_VERSION, wentAsRequired } from "../ticket/result.ts";
+import { type Result, RESULT_VERSION, type Usage, wentAsRequired } from "../ticket/result.ts";
 import type { Ticket } from "../ticket/ticket.ts";
 import type { AgentAdapter } from "./agents/adapter.ts";
 import { publishable } from "./collect/publishable.ts";
@@ -44,10 +44,12 @@ export async function runJob(
   given: Job,
   overrides: Overrides = {},
 ): Promise<{ result: Result; passed: boolean }> {
+  const spent = new Map<string, Usage>();
   const job: Job = {
     ...given,
     obtained: new Set(),
     marked: new Set(),
+    spent,
     log: (text) => given.log(mask(text, secretsOf(job))),
   };
   if (job.isolation === "off") job.log(ISOLATION_OFF);
@@ -56,17 +58,15 @@ export async function runJob(
   job.log(`::stop-commands::${resumeToken}`);
 
   let scratchDir: string | undefined;
-  let done: Result | undefined;
   let result: Result;
   try {
     scratchDir = await createScratch(job);
-    done = await runTicket(job, scratchDir, overrides);
+    const done = await runTicket(job, scratchDir, overrides);
     result = publishable(done, secretsOf(job));
   } catch (error) {
     const reason = job.signal?.aborted ? CANCELLED : messageOf(error);
     const lasting = error instanceof NeedsPerson && !job.signal?.aborted ? { needsPerson: true } : {};
-    // A result that cannot be published was still paid for.
-    const paid = done?.kind === "agent" ? { usage: done.calls.map((call) => call.usage) } : {};
+    const paid = spent.size > 0 ? { usage: [...spent.values()] } : {};
     result = publishable({ ...envelope(job), kind: "error", reason, ...lasting, ...paid }, secretsOf(job));
   }
 
@@ -120,11 +120,9 @@ async function runTicket(
             ...(await runAgents(work, ticket, runAgent)),
           }
         : { ...common, kind: "verify", ...(await runVerification(work, ticket)) };
-    if (!job.signal?.aborted)
-      return { ...result, ...(isolation.network && { network: isolation.network.report() }) };
-    // A cancelled job's failures are not the agent's or the code's, but what it spent still counts.
-    const usage = result.kind === "agent" ? result.calls.map((call) => call.usage) : [];
-    return { ...envelope(job), kind: "error", reason: CANCELLED, usage };
+    // A cancelled job's failures are not the agent's or the code's.
+    job.signal?.throwIfAborted();
+    return { ...result, ...(isolation.network && { network: isolation.network.report() }) };
   } finally {
     clearTimeout(timer);
   }

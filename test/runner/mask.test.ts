@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { publishable } from "../../src/runner/collect/publishable.ts";
-import { holdsAny, mask } from "../../src/runner/support/mask.ts";
+import { mask, secretsIn } from "../../src/runner/support/mask.ts";
 import { excerpt } from "../../src/runner/support/text.ts";
 import { Transcript } from "../../src/runner/support/transcript.ts";
 import type { Result } from "../../src/ticket/result.ts";
@@ -33,6 +33,7 @@ test.each([
     "redis://:pw1@other.test pw1",
     /^redis:\/\/\*+other.test pw1$/,
   ],
+  ["in a host's name, which loses its case", "Dummy-Key7", "dummy-key7.shop.test", /^\*+\.shop\.test$/],
   ["as a parameter", "Host=db;Password=dummy-word;", "wrong: dummy-word", /^wrong: \*+$/],
   [
     "as a field of JSON",
@@ -48,7 +49,7 @@ test.each([
 
     expect(mask(printed, [secret])).toMatch(shown);
     expect(transcript.end()).toMatch(shown);
-    expect(holdsAny(Buffer.from(printed), [secret])).toBe(true);
+    expect(secretsIn(Buffer.from(printed), [secret])).not.toEqual([]);
   },
 );
 
@@ -57,7 +58,39 @@ test.each([
   ["mysql://shop:password@db.test/shop", "Enter a password"],
   [LINES, "-----BEGIN DUMMY-----"],
 ])("%j leaves %j alone", (secret, text) => {
-  expect([mask(text, [secret]), holdsAny(text, [secret])]).toEqual([text, false]);
+  expect([mask(text, [secret]), secretsIn(text, [secret])]).toEqual([text, []]);
+});
+
+const BODY = "dummyKeyMaterial0123456789/dummyKeyMaterial+9876543210";
+const ACCOUNT = JSON.stringify(
+  {
+    type: "service_account",
+    private_key_id: "0123456789abcdef0123",
+    private_key: `-----BEGIN DUMMY KEY-----\n${BODY}\n-----END DUMMY KEY-----\n`,
+    token_uri: "https://oauth2.example.test/token",
+  },
+  null,
+  2,
+);
+const SETTINGS =
+  "[default]\n# For tests\nNODE_ENV=production\nDB_PASSWORD=dummy-word\n<user>shop</user>\nfour dummy words here";
+
+test.each([
+  [ACCOUNT, '"type": "service_account",', false],
+  [ACCOUNT, '"token_uri": "https://oauth2.example.test/token"', false],
+  [ACCOUNT, '"private_key": "-----BEGIN DUMMY KEY-----\\nfake\\n-----END DUMMY KEY-----\\n",', false],
+  [ACCOUNT, '"private_key_id": "0123456789abcdef0123",', true],
+  [ACCOUNT, BODY, true],
+  [ACCOUNT, base64(ACCOUNT), true],
+  [SETTINGS, "[default]\n# For tests\nNODE_ENV=production\n<user>shop</user>", false],
+  [SETTINGS, "DB_PASSWORD=dummy-word", true],
+  [SETTINGS, "four dummy words here", true],
+  ["type: whole value", "type: whole value", true],
+  ["postgres://shop:postgres@db.test/postgres", "postgres://user:postgres@localhost/app", false],
+  ["mysql://shop:root@db.test/shop", "mysql://root:root@localhost", false],
+])("a file may share the ordinary part of a secret, and no more (%#)", (secret, text, isRefused) => {
+  expect(secretsIn(text, [secret]).length > 0).toBe(isRefused);
+  expect(mask(text, [secret])).toContain("***");
 });
 
 test("secrets that overlap leave nothing of each other", () => {

@@ -57,6 +57,17 @@ test.each([
   });
 });
 
+test("a file that held a secret before can still be changed", async () => {
+  await using origin = await startOrigin({ ".env.example": `SHOP=${SHOP}\n` });
+  const command = `cd "$(grep -o '"workspace":"[^"]*' | cut -c14-)"; echo A=1 >> .env.example; echo '{"report":{}}'`;
+  const { result } = await origin.run(
+    { ...commandTicket(origin.head, command, { access: "write" }), ...marked },
+    job,
+  );
+
+  expect(result).toMatchObject({ changes: [{ path: ".env.example" }], calls: [{ outcome: "reported" }] });
+});
+
 test("a value too short to mask stops the job, and a missing one is only mentioned", async () => {
   await using origin = await startOrigin();
   const ticket = verifyTicket(origin.head, { ...marked, commands: ["true"] });

@@ -220,3 +220,22 @@ test.for<
   expect({ calls, runs }).toEqual(expected);
   expect(result.calls[0].usage.usd).toBeUndefined();
 });
+
+test("a job that fails after its calls still says what they cost", async () => {
+  await using origin = await startOrigin();
+  const trial = { commands: ["false"], proof: null };
+  let calls = 0;
+  const agent: AgentAdapter = async ({ name }, place) => {
+    writeFileSync(join(place.workspace, "answer.txt"), String(++calls));
+    return { name, outcome: "reported", report: { status: "DONE" }, usage: { usd: 0.25 } };
+  };
+  const log = (text: string) => {
+    if (calls === 2 && text === "[verify] $ false") throw new Error("The disk is full.");
+  };
+  const ticket = { ...agentTicket(origin.head, [agentCall({ access: "write" })]), trial };
+
+  expect((await origin.run(ticket, { log }, agent)).result).toMatchObject({
+    kind: "error",
+    usage: [{ usd: 0.5 }],
+  });
+});

@@ -3,7 +3,7 @@ import { lstat, mkdir, readdir, readFile, realpath, writeFile } from "node:fs/pr
 import { join } from "node:path";
 import { type CommandRun, MAX_SCREENSHOTS, SCREENSHOTS_ARTIFACT } from "../../ticket/result.ts";
 import { secretsOf } from "../isolation/environment.ts";
-import { holdsAny } from "../support/mask.ts";
+import { secretsIn } from "../support/mask.ts";
 import type { Work } from "../work.ts";
 import { withNote } from "../workspace/commands.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -53,7 +53,7 @@ export class Screenshots {
     const target = join(this.#work.job.tempDir, SCREENSHOTS_ARTIFACT);
     const screenshots: string[] = [];
     for (const name of names
-      .filter((each) => NAME.test(each) && !holdsAny(each, secrets))
+      .filter((each) => NAME.test(each) && secretsIn(each, secrets).length === 0)
       .sort()
       .slice(0, MAX_SCREENSHOTS)) {
       const picture = await readPicture(join(folder, name)).catch(() => null);

@@ -124,7 +124,7 @@ function withNote(call: AgentCall, note: readonly string[]): AgentCall {
 }
 
 /** Dollars are known only if both calls know theirs. The limits still count whatever is known of each. */
-function addUsage(a: Usage, b: Usage): Usage {
+export function addUsage(a: Usage, b: Usage): Usage {
   const both = (read: (usage: Usage) => number | undefined): number | undefined =>
     read(a) === undefined && read(b) === undefined ? undefined : (read(a) ?? 0) + (read(b) ?? 0);
   return {

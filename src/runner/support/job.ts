@@ -1,5 +1,5 @@
 import type { AgentName } from "../../ticket/agents.ts";
-import type { Result } from "../../ticket/result.ts";
+import type { Result, Usage } from "../../ticket/result.ts";
 import type { Clock } from "./clock.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -32,6 +32,8 @@ export interface Job {
   readonly obtained?: Set<string>;
   /** The values of the variables that the config marks as secret, once the ticket is known. */
   readonly marked?: Set<string>;
+  /** What each call has used so far, in the ticket's order. It counts even if the job then fails. */
+  readonly spent?: Map<string, Usage>;
   /** Takes whole lines, without the last line break. */
   log(text: string): void;
   /** Gets the result as soon as it is known. */

@@ -1,10 +1,8 @@
-import { MIN_MASKED_LENGTH, spellingsOf } from "./spellings.ts";
+import { MIN_MASKED_LENGTH, MIN_REMNANT, spellingsOf } from "./spellings.ts";
 
 /** Where the runner has cut a text, or where a program seems to have. */
 const CUT = /(\n?\[… \d+ characters cut …\]\n?)|…|\.{3,}/g;
 const BASE64_LINE = /^[A-Za-z\d+/]{4,}={0,2}$/gm;
-/** A shorter remnant of a secret tells next to nothing, and would match by chance. */
-const MIN_REMNANT = 4;
 const MIN_WRAPPED_LINE = 32;
 
 type Range = readonly [start: number, end: number];
@@ -12,14 +10,11 @@ type Range = readonly [start: number, end: number];
 /** Hides each secret in every spelling, and what a cut or a wrapped line has left of one. */
 export function mask(text: string, secrets: readonly string[]): string {
   const spellings = secrets.map(spellingsOf);
-  const all = spellings.flatMap((spelt) => spelt.all);
+  const all = spellings.flatMap((spelt) => (spelt.ends.test(text) ? spelt.all : []));
   const ranges = [
     ...wholeIn(text, all),
     ...remnantsIn(text, all),
-    ...wrappedIn(
-      text,
-      spellings.flatMap((spelt) => spelt.base64),
-    ),
+    ...spellings.flatMap(({ base64 }) => [...wrappedIn(text, base64)]),
   ];
   // Secrets may overlap, and replacing one at a time would leave part of the other.
   let [masked, position] = ["", 0];
@@ -30,16 +25,16 @@ export function mask(text: string, secrets: readonly string[]): string {
   return masked + text.slice(position);
 }
 
-export function holdsAny(content: Buffer | string, secrets: readonly string[]): boolean {
+/** The spellings in a file that give a secret away. */
+export function secretsIn(content: Buffer | string, secrets: readonly string[]): string[] {
   const text = content.toString();
   const unwrapped = text.replace(/\s+/g, "");
   return secrets
     .map(spellingsOf)
-    .some(
-      ({ all, base64 }) =>
-        all.some((spelling) => text.includes(spelling)) ||
-        base64.some((spelling) => unwrapped.includes(spelling)),
-    );
+    .flatMap(({ telling, base64 }) => [
+      ...telling.filter((spelling) => text.includes(spelling)),
+      ...base64.filter((spelling) => unwrapped.includes(spelling)),
+    ]);
 }
 
 /** Rewrites each text in a value that came from JSON, including the names of its fields. */

@@ -6,15 +6,26 @@ import { parseJson } from "./text.ts";
 /** A shorter text turns up by chance, so it can be neither masked nor erased. */
 export const MIN_MASKED_LENGTH = 8;
 
-const PEM_ARMOUR = /^-----[A-Z\d ]+-----$/;
+/** A shorter remnant of a secret tells next to nothing, and would match by chance. */
+export const MIN_REMNANT = 4;
+
+const PEM_ARMOUR = /-----[A-Z\d ]+-----/;
 const PASSWORD_IN_URL = /(:\/\/[^\s/:@]*:)([^\s/]+)@/g;
 const PASSWORD_PARAMETER = /(?:^|[?&;\s])(?:password|pwd)=([^\s&;]+)/gi;
 const SECRET_FIELD = /(?:key|secret|token|password)$/i;
+/** A line of a settings file, in JSON, YAML, XML, INI or the shell's form. Base64's padding is no sign of one. */
+const SETTING = /[:<[#]|=[^=]/;
+const SECRET_SETTING = /(?:key|secret|token|password)["']?\s*[:=>]\s*["']?[^\s"']{4}|:\/\/[^\s/]*@/i;
+const RANDOM_WORD = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}/i;
 
 export interface Spellings {
   readonly all: readonly string[];
-  /** Those of `all` that an encoder may have broken into lines. */
+  /** Those of `all` that no file holds by chance. The others are common passwords and ordinary lines of settings. */
+  readonly telling: readonly string[];
+  /** Those of `telling` that an encoder may have broken into lines. */
   readonly base64: readonly string[];
+  /** Matches either end of any spelling, so that most text needs no closer look. */
+  readonly ends: RegExp;
 }
 
 /** Every line of output is masked, so each secret is spelt only once. */
@@ -32,7 +43,7 @@ export function linesToMask(secret: string): string[] {
   return secret
     .split(/[\r\n]|\\n/)
     .map((line) => line.trim())
-    .filter((line) => isLongEnough(line) && !PEM_ARMOUR.test(line));
+    .filter((line) => isLongEnough(line) && line.replace(PEM_ARMOUR, "") !== "");
 }
 
 function spell(secret: string): Spellings {
@@ -42,14 +53,35 @@ function spell(secret: string): Spellings {
     isLongEnough,
   );
   const base64 = [...new Set(values.flatMap(inBase64))];
-  const plain = [...values, ...values.flatMap(linesToMask)];
-  const all = [
+  const lines = values.flatMap(linesToMask);
+  const weak = passwords.filter((password) => !values.includes(password));
+  const asPassword = (password: string): string => `:${password}@`;
+  const telling = distinct([
     secret,
-    ...plain.flatMap((text) => [text, ...inUrl(text), ...inJson(text)]),
-    ...passwords.filter((password) => !values.includes(password)).map((password) => `:${password}@`),
+    ...[...values, ...lines.filter((line) => !isOrdinary(line))].flatMap(inText),
+    ...weak.filter((password) => /[^a-z_]/.test(password)).map(asPassword),
+    // A host's name loses its case before the network's proxy reports it.
+    ...values.filter((value) => /^[\w.-]+$/.test(value)).map((host) => host.toLowerCase()),
     ...base64,
-  ];
-  return { all: [...new Set(all)].filter(Boolean), base64 };
+  ]);
+  const all = distinct([...telling, ...lines.flatMap(inText), ...weak.map(asPassword)]);
+  const ends = all.flatMap((text) => [text.slice(0, MIN_REMNANT), text.slice(-MIN_REMNANT)]);
+  const pattern = distinct(ends).map((end) => end.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  return { all, telling, base64, ends: new RegExp(pattern.join("|")) };
+}
+
+function distinct(texts: readonly string[]): string[] {
+  return [...new Set(texts)].filter(Boolean);
+}
+
+/** Such as `"type": "service_account",`, which a key file shares with every fixture of its kind. */
+function isOrdinary(line: string): boolean {
+  const bare = line.replace(PEM_ARMOUR, "");
+  return SETTING.test(bare) && !SECRET_SETTING.test(bare) && !RANDOM_WORD.test(bare);
+}
+
+function inText(text: string): string[] {
+  return [text, ...inUrl(text), ...inJson(text)];
 }
 
 function isLongEnough(text: string): boolean {
