@@ -232,7 +232,7 @@ test("a job that fails after its calls still says what they cost", async () => {
   const log = (text: string) => {
     if (calls === 2 && text === "[verify] $ false") throw new Error("The disk is full.");
   };
-  const ticket = { ...agentTicket(origin.head, [agentCall({ access: "write" })]), trial };
+  const ticket = agentTicket(origin.head, { calls: [agentCall({ access: "write" })], trial });
 
   expect((await origin.run(ticket, { log }, agent)).result).toMatchObject({
     kind: "error",

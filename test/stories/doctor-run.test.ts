@@ -181,12 +181,12 @@ const BROKEN: [name: string, Installation, fails: Record<string, RegExp>, others
   [
     [
       "no key, a red base, and a server that refuses webhooks",
-      { config: "verify: echo red; false", env: () => ({ ANTHROPIC_API_KEY: "" }), webhookStatus: 400 },
+      { config: `verify: echo red; printf %s%s ${TOKEN.slice(0, 9)} ${TOKEN.slice(9)}; false`, env: () => ({ ANTHROPIC_API_KEY: "" }), webhookStatus: 400 },
       {
         models:
           /^fail: .*sonnet.*opus.*haiku.*: There is no model key.* Fix: Add the secret ANTHROPIC_API_KEY.*\n$/,
         arrivals: /Fix: Make WEBHOOK_SECRET equal/,
-        run: /exited with 1\.\n\| red Fix: Make it pass on the default branch/,
+        run: /exited with 1\.\n\| red\n\| \[Withheld: [^\n]*Fix: Make it pass on the default branch/,
       },
       { cost: /cost \$0\.00,/, builder: /^skip: What fails under `run`/ },
     ],
@@ -297,6 +297,12 @@ const BROKEN: [name: string, Installation, fails: Record<string, RegExp>, others
         run: /Fix: .*at the step "Set up Go", before Slicewise's Action ran/,
       },
       { cost: /an unknown amount/ },
+    ],
+    [
+      "a model with no price",
+      { config: "verify: 'true'\nmodels: { large: team-large }" },
+      {},
+      { cost: /^warn: .*no price for `team-large`.* Fix: Set `prices:/ },
     ],
     [
       "a policy that bars dispatch, and no right to write contents or issues",

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Config } from "../../core/config/schema.ts";
 import type { Cost } from "../../core/ledger/events.ts";
 import { NO_COST } from "../../core/ledger/state.ts";
+import { noPriceFor, SET_A_PRICE } from "../../core/messages/cost.ts";
 import { count, spending, usd } from "../../core/messages/format.ts";
 import { callFailed, holdsSecrets, invalidReport } from "../../core/messages/runs.ts";
 import type { Run } from "../../core/model/facts.ts";
@@ -106,7 +107,9 @@ export async function tryCalls(bench: Bench, calls: readonly TrialCall[]): Promi
     })),
   );
   const cost = sumCosts(tried.map((each) => each.cost));
-  return { verdicts, bill: ok(`The calls cost ${spending(cost)}, and were capped at ${usd(capOf(calls))}.`) };
+  const bill = `The calls cost ${spending(cost)}, and were capped at ${usd(capOf(calls))}.`;
+  const { unpriced } = cost;
+  return { verdicts, bill: unpriced ? warn(`${bill} ${noPriceFor(unpriced)}`, SET_A_PRICE) : ok(bill) };
 }
 
 /** A writer gets no `setup` or service, whose failure would hide its own. The `builder` check tries those. */
@@ -114,8 +117,7 @@ function ticketFor({ config, branches, head }: Bench, calls: readonly TrialCall[
   const terms = calls.some(({ access }) => access === "write")
     ? termsForBuilding({ ...config, setup: [], services: {}, caches: [] }, branches)
     : termsForReading(config, branches, false);
-  const ticket = { ...terms, ...(config.transcripts && { transcripts: true }), id: newTicketId(), head };
-  return withNetwork({ ...ticket, kind: "agent", calls: [...calls] }, config, []);
+  return withNetwork({ ...terms, id: newTicketId(), head, kind: "agent", calls: [...calls] }, config, []);
 }
 
 function judgeCalls(calls: readonly TrialCall[], ending: Ending): { call: TrialCall; verdict: Verdict }[] {

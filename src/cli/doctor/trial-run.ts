@@ -28,8 +28,6 @@ const STEPS: Record<Run["status"], string> = {
   completed: "Waiting for the run's result",
 };
 
-export const WITHHELD = "Its output is not shown, since it seems to hold a secret.";
-
 /** What all the parts of a trial share. `head` is the base's commit. */
 export interface Bench {
   readonly target: Target;
@@ -124,14 +122,12 @@ async function follow(
 
 /** Why a run has no result of the kind that its ticket asked for. */
 export function whyNoWork(run: Run): Verdict {
-  const { conclusion, result, secrets, breakdown } = run;
+  const { conclusion, result, breakdown } = run;
   if (result?.kind !== "error" && result?.kind !== "malformed") {
     const summary = `The run ended in ${conclusion ?? "a rerun"}, with no result.`;
     return fail(summary, `${noResult(conclusion, breakdown)} ${logOf(run)}`);
   }
-  return secrets.length === 0
-    ? failIn(result.reason, logOf(run))
-    : fail(`The run could not start its work. ${WITHHELD}`, logOf(run));
+  return failIn(result.reason, logOf(run));
 }
 
 /** The server and the Action word a failure as one sentence of cause, then the fix, then any lines that they quote. */

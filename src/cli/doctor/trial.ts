@@ -4,6 +4,7 @@ import { isRestricted } from "../../core/config/network.ts";
 import { type Config, DEFAULT_CONFIG } from "../../core/config/schema.ts";
 import { PROXIED } from "../../core/messages/hints.ts";
 import { linesToAllow } from "../../core/messages/network.ts";
+import { holdsSecrets } from "../../core/messages/runs.ts";
 import type { Run } from "../../core/model/facts.ts";
 import { forLearning, hostsLearnedIn, refusalsIn, unlistedIn, withNetwork } from "../../core/runs/network.ts";
 import { termsForBuilding, termsForVerifying } from "../../core/runs/terms.ts";
@@ -20,7 +21,6 @@ import {
   newTicketId,
   runTicket,
   whyNoWork,
-  WITHHELD,
 } from "./trial-run.ts";
 import { REMOVE_TRIAL_FILE, SHELL_BUILDER, TRIAL_FILE } from "./trial-task.ts";
 import { fail, ok, skip, type Verdict, warn } from "./verdict.ts";
@@ -85,23 +85,23 @@ function builderTicket({ config, branches, head }: Bench): AgentTicket {
 }
 
 export function judgeRun(run: Run, setting: Setting = PLAIN): Verdict[] {
-  const { url, conclusion, result, secrets } = run;
+  const { url, conclusion, result } = run;
   if (result?.kind !== "verify") return [whyNoWork(run)];
   const verdicts = result.commands.map((command) =>
-    judgeCommand(command, setting, url, secrets.length === 0),
+    judgeCommand(command, setting, url),
   );
   // As for a task, the result counts only if GitHub agrees with it.
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
     verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, logOf(run)));
   }
-  return [...verdicts, ...(secrets.length === 0 ? judgeRefusals(result.network) : [])];
+  return [...verdicts, ...judgeRefusals(result.network)];
 }
 
 /** What went wrong in `verified` too is not said twice. What went wrong here alone is the job's fault. */
 export function judgeAgentJob(run: Run, verified: Run | null, setting: Setting = PLAIN): Verdict[] {
   const { url, result, secrets } = run;
   if (result?.kind !== "agent") return [whyNoWork(run)];
-  const mayQuote = secrets.length === 0;
+  if (secrets.length > 0) return [failIn(holdsSecrets(secrets), logOf(run))];
   const [call] = result.calls;
   const other = verified?.result?.kind === "verify" ? verified.result : null;
   const runs = result.failedSetup ? [result.failedSetup] : (result.trial ?? []);
@@ -111,14 +111,11 @@ export function judgeAgentJob(run: Run, verified: Run | null, setting: Setting =
   const problems = failed
     .filter(({ stage, command }) => !failedThere.some((it) => it.stage === stage && it.command === command))
     .map((each) => {
-      const { summary, fix } = judgeCommand(each, setting, url, mayQuote);
+      const { summary, fix } = judgeCommand(each, setting, url);
       return fail(summary, other && failedThere.length === 0 ? `${SAME_STEPS} ${logOf(run)}` : (fix ?? ""));
     });
-  if (call?.outcome !== "reported") {
-    const reason = call && mayQuote ? call.reason : "A builder's call could not start.";
-    problems.push(failIn(reason, logOf(run)));
-  }
-  if (mayQuote && !refusalsIn(other?.network)) problems.push(...judgeRefusals(result.network));
+  if (call?.outcome !== "reported") problems.push(failIn(call?.reason ?? "A builder's call could not start.", logOf(run)));
+  if (!refusalsIn(other?.network)) problems.push(...judgeRefusals(result.network));
   if (problems.some(({ status }) => status === "fail")) return problems;
   if (failed.length > 0) return [skip("What fails under `run` fails in a builder's job too.")];
   if (result.trial) {
@@ -166,11 +163,11 @@ function judgeRefusals(report: NetworkReport | undefined): Verdict[] {
   ];
 }
 
-function judgeCommand(run: CommandRun, setting: Setting, url: string, mayQuote: boolean): Verdict {
+function judgeCommand(run: CommandRun, setting: Setting, url: string): Verdict {
   const { stage, command, exitCode, output, flaky, timedOut } = run;
   const name = `${stage} \`${command}\``;
   if (stage === "service" && !timedOut) {
-    const lines = mayQuote ? output.split("\n") : [WITHHELD];
+    const lines = output.split("\n");
     const shown = [...lines.slice(0, 1), ...lines.slice(1).slice(-OUTPUT_LINES)].map((line) => `| ${line}`);
     const fix = `Mend it, or correct \`services\` in the config. The log is at ${url}.`;
     return fail([`The service ${run.service ?? command} is down.`, ...shown].join("\n"), fix);
@@ -191,7 +188,7 @@ function judgeCommand(run: CommandRun, setting: Setting, url: string, mayQuote: 
     ? `was stopped at the limit of ${setting.config.limits.runMinutes} minutes`
     : "was stopped before it ended";
   const ending = exitCode === null ? stopped : `exited with ${exitCode}`;
-  const tail = mayQuote ? output.trimEnd().split("\n").slice(-OUTPUT_LINES) : [WITHHELD];
+  const tail = output.trimEnd().split("\n").slice(-OUTPUT_LINES);
   return fail(
     [`${name} ${ending}.`, ...tail.map((line) => `| ${line}`)].join("\n"),
     `${fixFor(run, setting)} The log is at ${url}.`,

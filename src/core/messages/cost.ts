@@ -38,8 +38,15 @@ export function assumedCost({ assumedUsd = 0, unpriced = [] }: Cost): string {
   if (assumedUsd === 0) return "";
   const counted = `The limits count ${usd(assumedUsd)} for what is unknown.`;
   if (unpriced.length === 0) return counted;
-  return `${counted} There is no price for ${inWords(unpriced.map((model) => code(model)))}, so an assumed rate stands in. Set \`prices: { MODEL: { input: 3, output: 15 } }\` in \`.github/slicewise.yml\`, in dollars for a million tokens.`;
+  return `${counted} ${noPriceFor(unpriced)} ${SET_A_PRICE}`;
 }
+
+export function noPriceFor(models: readonly string[]): string {
+  return `There is no price for ${inWords(models.map((model) => code(model)))}, so an assumed rate stands in.`;
+}
+
+export const SET_A_PRICE =
+  "Set `prices: { MODEL: { input: 3, output: 15 } }` in `.github/slicewise.yml`, in dollars for a million tokens.";
 
 function figures(cost: Cost): string[] {
   const tokens = cost.inputTokens + cost.outputTokens;

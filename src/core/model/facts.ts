@@ -170,7 +170,7 @@ export interface Run {
   /** The minutes as GitHub bills them, with each job rounded up. */
   readonly minutes: number;
   /**
-   * Text in the result that looks like a credential. `path` is null if it is in a report rather than a file.
+   * Text in an agent's result that looks like a credential. `path` is null if it is in a report rather than a file.
    */
   readonly secrets: readonly { readonly path: string | null; readonly line: number; readonly kind: string }[];
   /** The run's result, or null if it left none. A `malformed` one names the cause and the fix. */

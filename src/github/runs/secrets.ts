@@ -1,5 +1,5 @@
 import type { Run } from "../../core/model/facts.ts";
-import { MAX_RESULT_BYTES } from "../../ticket/result.ts";
+import { type AgentResult, MAX_RESULT_BYTES } from "../../ticket/result.ts";
 import type { Context } from "../client/context.ts";
 import { nullOn } from "../client/failures.ts";
 import { readBlob, readTree } from "../facts/objects.ts";
@@ -13,14 +13,14 @@ const MAX_SECRETS = 20;
 /** Separates the texts of a report, so that each has its own line numbers. */
 const SEPARATOR = "\n\0";
 
+/** Only an agent's result is refused for a secret. Any other has its output withheld instead. */
 export async function findSecrets(context: Context, result: Run["result"]): Promise<Secret[]> {
-  if (!result) return [];
+  if (result?.kind !== "agent") return [];
   const report = textsOf(result).join(SEPARATOR);
   const secrets = (await scan(report, "report.txt")).slice(0, MAX_SECRETS).map(({ kind, index }): Secret => {
     const start = report.lastIndexOf("\0", index) + 1;
     return { path: null, line: lineAtEnd(report.slice(start, index)), kind };
   });
-  if (result.kind !== "agent") return secrets;
 
   for (const change of result.changes) {
     if (change.action === "delete" || secrets.length >= MAX_SECRETS) continue;
@@ -55,12 +55,8 @@ async function withoutPreexisting(
  * Every string of a result, except file contents and commands, whose output is not the agent's doing. A loop
  * collects them, since deep nesting would overflow the stack.
  */
-function textsOf(result: NonNullable<Run["result"]>): string[] {
-  const values: unknown[] = [
-    result.kind === "agent"
-      ? { ...result, trial: null, failedSetup: null, changes: result.changes.map(({ path }) => path) }
-      : result,
-  ];
+function textsOf(result: AgentResult): string[] {
+  const values: unknown[] = [{ ...result, trial: null, failedSetup: null, changes: result.changes.map(({ path }) => path) }];
   for (const value of values) {
     if (typeof value !== "object" || value === null) continue;
     for (const item of Object.values(value)) values.push(item);

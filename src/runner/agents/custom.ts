@@ -65,7 +65,7 @@ function readAnswer(call: AgentCall, text: string): CallResult {
   if (!answer) {
     return failed(
       call,
-      `The agent's output is not a JSON object. ${HOW_TO_ANSWER} It printed:\n${excerpt(text)}`,
+      `The agent's output is not a JSON object. ${HOW_TO_ANSWER}\n${excerpt(text)}`,
     );
   }
 

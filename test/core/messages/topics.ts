@@ -346,6 +346,7 @@ export const TOPICS: Record<string, readonly Chapter[]> = {
     }),
     chapter(cost, {
       costDetails: [[the.spending]],
+      noPriceFor: [[["team-large", "team-small"]]],
       assumedCost: [[{ ...the.offer.spent, assumedUsd: 1.4, unpriced: ["team-large"] }]],
     }),
     chapter(estimate, { estimateLine: [[the.offer.estimate], [{ capUsd: 13, history: null }]] }),
