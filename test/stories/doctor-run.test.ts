@@ -181,7 +181,11 @@ const BROKEN: [name: string, Installation, fails: Record<string, RegExp>, others
   [
     [
       "no key, a red base, and a server that refuses webhooks",
-      { config: `verify: echo red; printf %s%s ${TOKEN.slice(0, 9)} ${TOKEN.slice(9)}; false`, env: () => ({ ANTHROPIC_API_KEY: "" }), webhookStatus: 400 },
+      {
+        config: `verify: echo red; printf %s%s ${TOKEN.slice(0, 9)} ${TOKEN.slice(9)}; false`,
+        env: () => ({ ANTHROPIC_API_KEY: "" }),
+        webhookStatus: 400,
+      },
       {
         models:
           /^fail: .*sonnet.*opus.*haiku.*: There is no model key.* Fix: Add the secret ANTHROPIC_API_KEY.*\n$/,

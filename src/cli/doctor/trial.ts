@@ -13,15 +13,7 @@ import type { NetworkReport } from "../../ticket/network.ts";
 import { type CommandRun, wentAsRequired } from "../../ticket/result.ts";
 import type { AgentTicket, VerifyTicket } from "../../ticket/ticket.ts";
 import { RUN_INIT, WORKFLOW_PATH } from "../support/installation.ts";
-import {
-  type Bench,
-  type Ending,
-  failIn,
-  logOf,
-  newTicketId,
-  runTicket,
-  whyNoWork,
-} from "./trial-run.ts";
+import { type Bench, type Ending, failIn, logOf, newTicketId, runTicket, whyNoWork } from "./trial-run.ts";
 import { REMOVE_TRIAL_FILE, SHELL_BUILDER, TRIAL_FILE } from "./trial-task.ts";
 import { fail, ok, skip, type Verdict, warn } from "./verdict.ts";
 import { type SpecialFiles, specialFiles } from "./workspace.ts";
@@ -87,9 +79,7 @@ function builderTicket({ config, branches, head }: Bench): AgentTicket {
 export function judgeRun(run: Run, setting: Setting = PLAIN): Verdict[] {
   const { url, conclusion, result } = run;
   if (result?.kind !== "verify") return [whyNoWork(run)];
-  const verdicts = result.commands.map((command) =>
-    judgeCommand(command, setting, url),
-  );
+  const verdicts = result.commands.map((command) => judgeCommand(command, setting, url));
   // As for a task, the result counts only if GitHub agrees with it.
   if (conclusion !== "success" && verdicts.every(({ status }) => status !== "fail")) {
     verdicts.push(fail(`The commands passed, but the run ended in ${conclusion}.`, logOf(run)));
@@ -114,7 +104,8 @@ export function judgeAgentJob(run: Run, verified: Run | null, setting: Setting =
       const { summary, fix } = judgeCommand(each, setting, url);
       return fail(summary, other && failedThere.length === 0 ? `${SAME_STEPS} ${logOf(run)}` : (fix ?? ""));
     });
-  if (call?.outcome !== "reported") problems.push(failIn(call?.reason ?? "A builder's call could not start.", logOf(run)));
+  if (call?.outcome !== "reported")
+    problems.push(failIn(call?.reason ?? "A builder's call could not start.", logOf(run)));
   if (!refusalsIn(other?.network)) problems.push(...judgeRefusals(result.network));
   if (problems.some(({ status }) => status === "fail")) return problems;
   if (failed.length > 0) return [skip("What fails under `run` fails in a builder's job too.")];

@@ -56,7 +56,9 @@ async function withoutPreexisting(
  * collects them, since deep nesting would overflow the stack.
  */
 function textsOf(result: AgentResult): string[] {
-  const values: unknown[] = [{ ...result, trial: null, failedSetup: null, changes: result.changes.map(({ path }) => path) }];
+  const values: unknown[] = [
+    { ...result, trial: null, failedSetup: null, changes: result.changes.map(({ path }) => path) },
+  ];
   for (const value of values) {
     if (typeof value !== "object" || value === null) continue;
     for (const item of Object.values(value)) values.push(item);

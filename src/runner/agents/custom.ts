@@ -63,10 +63,7 @@ function readAnswer(call: AgentCall, text: string): CallResult {
   if (!text.trim()) return failed(call, `The agent printed nothing. ${HOW_TO_ANSWER}`);
   const answer = answerSchema.safeParse(parseJson(text)).data;
   if (!answer) {
-    return failed(
-      call,
-      `The agent's output is not a JSON object. ${HOW_TO_ANSWER}\n${excerpt(text)}`,
-    );
+    return failed(call, `The agent's output is not a JSON object. ${HOW_TO_ANSWER}\n${excerpt(text)}`);
   }
 
   const usage = usageSchema.omit({ metered: true }).safeParse(answer.usage ?? {}).data;
