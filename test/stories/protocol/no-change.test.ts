@@ -128,7 +128,11 @@ test("work for a person comes with a patch, and a report that cannot be used goe
 
 test("a person's part of a plan is posted once, when the plan is adopted, and the rest is built", async () => {
   const planner: Script["planner"] = ({ usual }) => ({ ...usual(), editsForPerson: [EDIT] });
-  await using story = await startTask(LIGHT, { files: OWNERS, script: { planner } });
+  await using story = await startTask(LIGHT, {
+    config: { agent: "claude" },
+    files: OWNERS,
+    script: { planner },
+  });
   await story.maintainer.comments(1, "/sw replan");
   expect(await story.said(1)).toEqual([saying("\n+* web-team\n"), saying("A new plan is on its way")]);
   // Claude Code refuses to write it, so the planner must leave it to a person too.
