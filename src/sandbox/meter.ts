@@ -42,6 +42,7 @@ export const UNPACED_LIMITS: Limits = {
   contentAnHour: OFF,
 };
 
+/** For `try`, `sandbox`, the fault tests and most benchmarks, which crowd hours into seconds. */
 export const NO_LIMITS: Limits = {
   ...UNPACED_LIMITS,
   hourly: OFF,

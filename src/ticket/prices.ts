@@ -43,6 +43,7 @@ function rate(input: number, output: number, cacheRead = input / 10, cacheWrite 
   return { input, output, cacheRead, cacheWrite };
 }
 
+/** Fable 5.2's rates, and Sonnet 5.6's for the cache, are taken from their earlier versions. */
 const ANTHROPIC: Prices = {
   "claude-haiku-5-5": { ...rate(0.1, 0.5), longPrompt: { tokens: 100_000, input: 5, output: 5 } },
   "claude-haiku-4-5": rate(1, 5),
@@ -65,6 +66,7 @@ const ANTHROPIC: Prices = {
 };
 
 const longPrompt = { tokens: 272_000, input: 2, output: 1.5 };
+/** These rates come from third parties. */
 const OPENAI: Prices = {
   "gpt-6-luna": { ...rate(0.1, 0.5), longPrompt },
   "gpt-6.2-sol": { ...rate(2, 10), longPrompt },

@@ -61,7 +61,10 @@ function notOurDispatch(cause: string): RunnerError {
   return new RunnerError(`${cause} Let Slicewise start this workflow; it cannot be run by hand.`);
 }
 
-/** Throws if GitHub cannot say, since a wrong "no" would pay for the ticket twice. */
+/**
+ * Throws if GitHub cannot say, since a wrong "no" would pay for the ticket twice. It reads every page of the window,
+ * because no clock but GitHub's can say which runs to skip.
+ */
 export async function hasEarlierRun(job: Job): Promise<boolean> {
   const title = runTitle(job.ticketId);
   let newest: number | undefined;
