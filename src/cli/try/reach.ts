@@ -7,7 +7,9 @@ import { agentsOf } from "../support/model-keys.ts";
 import { oneLine, printable } from "../support/terminal.ts";
 
 const RESTRICTED =
-  "The commands run once with every host let through. After that, jobs reach only those hosts and network.allow.";
+  "Jobs are isolated. The commands run once with every host let through, and then reach only the hosts that they\n" +
+  "used, and network.allow.";
+const OPEN = "Assume that they can reach the network, and read and change any file that you can.";
 
 /** What a person must know before a real agent runs on their machine. It names variables, never values. */
 export function whatItCanReach(
@@ -32,9 +34,8 @@ export function whatItCanReach(
       `  Variables  ${["PATH", ...passed].join(", ")}`,
       "",
       "The agent, those commands and the code that the agent writes run on this machine, in a throwaway clone.",
-      "Assume that they can reach the network, and read and change any file that you can. Of your variables,",
-      "the jobs get only those above.",
-      ...(isRestricted(config) ? [RESTRICTED] : []),
+      isRestricted(config) ? RESTRICTED : OPEN,
+      "Of your variables, the jobs get only those above.",
       `This may cost money. Slicewise stops to ask at $${taskUsd} of reported cost, or at ${taskRuns} runs.`,
     ].join("\n"),
   );

@@ -69,7 +69,7 @@ function alike(
 function remarkOn(result: TestResult): string | null {
   if (doubtAbout(result) !== null) return null;
   if (result.kind === "elsewhere") return `still to come with ${result.lane} for`;
-  return result.kind === "exempt" ? "none, as no test has to fail first, for" : "passed first time for";
+  return result.kind === "exempt" ? "none needed for" : "passed first time for";
 }
 
 function doubtAbout(result: TestResult): string | null {

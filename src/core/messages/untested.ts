@@ -33,7 +33,7 @@ export function untestedItems(untested: Untested | null | undefined): string[] {
 
 export function allNeeded(untested: Untested | null | undefined): string {
   return untested?.lines.length === 0
-    ? "Each changed hunk of source was taken back in turn, and the tests failed every time."
+    ? "**No untested lines:** a test fails when any changed hunk of source is taken back."
     : "";
 }
 

@@ -88,7 +88,7 @@ test("each test joins the slice that completes its criterion, unseen, and lands 
     /## Acceptance tests\n[^#]*test\/C1\.sh/,
   );
   expect(await sheetOf(story)).toContain(
-    "**Acceptance tests by another agent:** passed first time for C1 and C2; none, as no test has to fail first, for C3.",
+    "**Acceptance tests by another agent:** passed first time for C1 and C2; none needed for C3.",
   );
   expect((await doubtsOn(story)).join()).not.toContain("acceptance test");
   const refs = await story.maintainer.api.git.listMatchingRefs({ ...REPO, ref: "slicewise" });
