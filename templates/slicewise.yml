@@ -79,8 +79,9 @@ jobs:
         env:
           # Set only those that you use. They stay in the Action's proxy, and no agent sees them.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          # Prefer a key. A subscription has terms: https://code.claude.com/docs/en/legal-and-compliance
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
           # For Bedrock, Vertex, Foundry, Azure OpenAI or no stored key, `slicewise init --sign-in` prints the lines.
           # For a gateway.
           ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL }}
