@@ -51,7 +51,7 @@ test("the backlog is the old pull requests of a first sweep, newest first", asyn
   expect(await sweep(item(2, 1), item(3, 30))).toEqual(["2 person", "3 task"]);
 });
 
-test("a key keeps its priority until its writes are sent, and only a person takes it out of the backlog", async () => {
+test("a key keeps its priority until its writes are sent, unless a wake raises it", async () => {
   const app = await startService(() => decided({ projections: [check("gate", "success")] }));
   app.client.acquireWriteSlot.mockRejectedValue(new Deferred(START + 600_000));
   for (const priority of ["backlog", "task", "person", "backlog"] as const) {
@@ -63,8 +63,34 @@ test("a key keeps its priority until its writes are sent, and only a person take
   await app.advance(600_000);
   await app.wake(1);
   expect(takeRuns(app)).toEqual(
-    ["backlog", "backlog", "person", "person", "person", "task"].map((each) => `1 ${each}`),
+    ["backlog", "task", "person", "person", "person", "task"].map((each) => `1 ${each}`),
   );
+});
+
+const late = { number: 4, isPull: true, labels: [], updatedAt: START - 1_800_000 };
+
+test.each([
+  ["a comment that a sweep finds late", "task", { newest: [late] }],
+  ["its entering the merge queue", "task", { queued: [4] }],
+  ["a push to the default branch", "backlog", { defaultHead: "moved" }],
+  ["a change in its checks", "backlog", { watched: new Map([[4, { digest: "new", isIssue: false }]]) }],
+])("after %s, a pull request of the backlog has the priority %s", async (_name, priority, change) => {
+  const isActive = !("queued" in change);
+  const app = await startService(() => decided({ projections: [check("MINOR", "success")], isActive }));
+  app.client.acquireWriteSlot.mockRejectedValue(new Deferred(START + 600_000));
+  app.client.probe.mockResolvedValue(
+    probeOf({ newest: [{ ...late, number: 9, updatedAt: START - 3_600_000 }] }),
+  );
+  await app.service.sweep();
+  await app.store.keys.want(1, [4], "backlog");
+  await app.service.idle();
+  takeRuns(app);
+
+  app.client.probe.mockResolvedValue(probeOf(change));
+  app.client.updatedSince.mockResolvedValue("newest" in change ? [late] : []);
+  await app.service.sweep();
+  await app.service.idle();
+  expect(takeRuns(app)).toEqual([`4 ${priority}`]);
 });
 
 test("a key that may not be read yet makes no request, logs nothing, keeps its place and comes back", async () => {

@@ -28,6 +28,8 @@ export interface WakeTargets {
   /** Wakes the tasks that land on these branches. */
   readonly bases?: readonly string[];
   readonly everyActiveKey?: boolean;
+  /** These are woken in case they have changed. Like `everyActiveKey`, that takes none out of the backlog. */
+  readonly toRecheck?: readonly number[];
   /** Wakes one open pull request, which reads the config and wakes the others if it has changed. */
   readonly mayChangeConfig?: boolean;
   readonly signal?: Signal | undefined;

@@ -29,11 +29,18 @@ export async function wake(
     }
   }
 
-  const wanted = targets.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
+  const wanted: number[] = [];
   if (targets.some(({ mayChangeConfig }) => mayChangeConfig))
     wanted.push(...(await verdicts.keys(repository)).slice(0, 1));
   for (const branch of new Set(targets.flatMap(({ bases = [] }) => bases)))
     wanted.push(...(await taskBases.tasksOn(repository, branch)));
+  const active = targets.some(({ everyActiveKey }) => everyActiveKey) ? await keys.active(repository) : [];
+  const rechecked = targets.flatMap(({ toRecheck = [] }) => toRecheck);
+  // These wakes reach too many keys to take any out of the backlog.
+  const waiting = new Set(active.length + rechecked.length > 0 ? await keys.inBacklog(repository) : []);
+  for (const number of active) (waiting.has(number) ? concerned.backlog : wanted).push(number);
+  for (const number of rechecked) concerned[waiting.has(number) ? "backlog" : "task"].push(number);
+
   const owners = await claims.ownersOf(repository, Object.values(concerned).flat());
   const keyOf = (number: number): number => owners.get(number) ?? number;
   const { person, task, backlog } = concerned;

@@ -61,10 +61,11 @@ export class Comparison {
     const { numbers: updated, sweptAt } = await this.#updated(probe);
     const numbers = [
       ...updated,
-      ...this.#changedInSilence(probe),
       ...probe.queued.filter((number) => !watched.includes(number)),
       ...(await this.#withFinishedRuns()),
     ];
+    // The App's own checks change a digest too, so this need not be anyone's doing.
+    const toRecheck = this.#changedInSilence(probe);
     const everyActiveKey = this.#differs("head", probe.defaultHead);
     const mayChangeConfig = this.#differs("config", probe.config);
     const bases = chosen.filter((branch) => this.#differs(`base/${branch}`, probe.heads.get(branch) ?? ""));
@@ -72,7 +73,11 @@ export class Comparison {
       priority,
       numbers: numbers.filter((number) => (this.#priorities.get(number) ?? "task") === priority),
     }));
-    return { targets: [...named, { bases, everyActiveKey, mayChangeConfig }], marks: this.#marks, sweptAt };
+    return {
+      targets: [...named, { toRecheck, bases, everyActiveKey, mayChangeConfig }],
+      marks: this.#marks,
+      sweptAt,
+    };
   }
 
   /** The backlog is the old pull requests that a first sweep finds. A change that was missed could close a gate. */

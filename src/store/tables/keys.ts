@@ -37,10 +37,7 @@ export class Keys {
     this.#onWanted = onWanted;
   }
 
-  /**
-   * Wakes keys. One that is already wanted keeps the higher priority, except that only a person takes a key out of
-   * the backlog: sweeps and pushes wake too many.
-   */
+  /** Wakes keys. One that is already wanted keeps the higher priority. */
   async want(repository: number, numbers: readonly number[], priority: Priority = "task"): Promise<void> {
     const keys = [...new Set(numbers)].map((number) => ({ repository, number }));
     if (priority === "backlog") keys.sort((a, b) => b.number - a.number);
@@ -113,6 +110,17 @@ export class Keys {
     return inOrder(rows);
   }
 
+  /** The keys that still have work to do as part of the backlog. */
+  async inBacklog(repository: number): Promise<number[]> {
+    const rows = await this.#db
+      .selectFrom("keys")
+      .select("number")
+      .where((eb) => eb.and({ repository, priority: rankOf("backlog") }))
+      .where((eb) => eb.or([eb("wanted_seq", ">", eb.ref("done_seq")), eb("due_at", "is not", null)]))
+      .execute();
+    return rows.map((row) => row.number);
+  }
+
   active(repository: number): Promise<number[]> {
     return this.#flagged(repository, "is_active");
   }
@@ -163,21 +171,12 @@ async function markWanted(db: Database, keys: readonly Key[], priority: Priority
       .onConflict((conflict) =>
         conflict.columns(["repository", "number"]).doUpdateSet((eb) => ({
           wanted_seq: eb("keys.wanted_seq", "+", 1),
-          priority:
-            priority === "person"
-              ? rank
-              : eb
-                  .case()
-                  .when(
-                    eb.or([
-                      eb("keys.priority", "<", rank),
-                      eb("keys.wanted_seq", ">", eb.ref("keys.done_seq")),
-                      eb("keys.due_at", "is not", null),
-                    ]),
-                  )
-                  .then(eb.ref("keys.priority"))
-                  .else(eb.lit(rank))
-                  .end(),
+          priority: eb
+            .case()
+            .when("keys.priority", "<", rank)
+            .then(eb.ref("keys.priority"))
+            .else(eb.lit(rank))
+            .end(),
         })),
       )
       .execute();
