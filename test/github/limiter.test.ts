@@ -264,7 +264,7 @@ test("a limit with no time named is waited out for longer each time, and holds n
 
 test("a refusal that shows check runs to be content holds for every replica, and no other installation", async () => {
   const { limiter, write, clock } = await startLimiter();
-  for (let count = 0; count < 460; count++) await write(1, "write", "check");
+  for (let count = 0; count < 460; count++) await write(1, "verdict", "check");
   clock.now = (await limiter().obey(new RateLimited(clock.now, { kind: "untimed" }), "check")).retryAt;
   expect(await write(1, "verdict", "check")).toBe(519);
   for (let count = 461; count < 470; count++) await write(1, "verdict", "check");

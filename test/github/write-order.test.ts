@@ -40,6 +40,11 @@ function installation(checkRunsAreContent = false, gap = 1000) {
     return claim(pace, { key: { repository: 1, number }, priority, use, kind, isAhead }, now, gap);
   }
 
+  function refuse(kind: WriteKind) {
+    pace.heldUntil = now + MINUTE;
+    noteRefusal(pace, kind, now);
+  }
+
   /** Lets whichever key holds the slot take one step. */
   function step(number: number) {
     const { steps } = keys.get(number)!;
@@ -52,8 +57,7 @@ function installation(checkRunsAreContent = false, gap = 1000) {
       github.chargeRest("POST", `/repos/{owner}/{repo}/${ROUTES[kind]}`);
     } catch {
       refusedAt.push(now - START);
-      pace.heldUntil = now + MINUTE;
-      return noteRefusal(pace, kind, now);
+      return refuse(kind);
     }
     sent.push(number);
     steps.shift();
@@ -63,6 +67,9 @@ function installation(checkRunsAreContent = false, gap = 1000) {
   return {
     pace,
     refusedAt,
+    wait: (time: number) => void (now += time),
+    /** GitHub refuses a write, and asks for a minute's rest. */
+    refuse,
     elapsed: () => now - START,
     add: (number: number, priority: Priority, ...steps: Step[]) => {
       keys.set(number, { priority, steps });
@@ -148,10 +155,15 @@ test("a gate is posted when people have used all their share", () => {
 
 test.each([1000, 100])("check runs that are not content are never refused, with a gap of %i ms", (gap) => {
   const { add, send, elapsed, refusedAt } = installation(false, gap);
-  add(20, "person", ...many(1000, CHECK));
+  add(20, "person", ...many(1500, CHECK));
+  send(450);
+  expect(elapsed()).toBeLessThan(8 * MINUTE);
+  send(550);
+  const afterTrial = elapsed();
+  expect(afterTrial).toBeLessThan(66 * MINUTE);
   send();
+  expect(elapsed() - afterTrial).toBeLessThan(9 * MINUTE);
   expect(refusedAt).toEqual([]);
-  expect(elapsed()).toBeLessThan(17 * MINUTE);
 });
 
 test.each([1000, 100])("check runs that are content are refused once a day, with a gap of %i ms", (gap) => {
@@ -174,6 +186,52 @@ test.each([false, true])(
     expect(elapsed() < 66 * MINUTE).toBe(!areContent);
   },
 );
+
+test.each([
+  ["gates", "person", many(600, GATE)],
+  ["check runs and comments", "task", [...many(400, CHECK), ...many(200, COMMENT)]],
+] as const)(
+  "where check runs count, a rush of %s leaves room to close gates, or makes it soon",
+  (_name, priority, steps) => {
+    for (const count of [480, 499]) {
+      const { add, send, wait, elapsed } = installation(true);
+      add(1, "person", CHECK);
+      send();
+      wait(49 * MINUTE);
+      add(20, priority, ...steps);
+      send(count);
+      const before = elapsed();
+      add(21, "person", ...many(5, CLOSING));
+      expect(send(5)).toEqual(Array(5).fill(21));
+      expect(elapsed() - before).toBeLessThan(count < 499 ? MINUTE : 7 * MINUTE);
+    }
+  },
+);
+
+test.each([0, 1])(
+  "refusal number %i for another cause holds no closing, if the hour shows check runs to be free",
+  (strikes) => {
+    const { pace, add, send, refuse, elapsed } = installation();
+    pace.areChecksFree = true;
+    add(20, "person", ...many(600, CHECK));
+    send();
+    pace.strikes = strikes;
+    refuse("check");
+    const before = elapsed();
+    add(21, "person", CLOSING);
+    send();
+    expect(elapsed() - before).toBe(MINUTE);
+  },
+);
+
+test("one refusal does not undo an earlier hour's proof, but a second does", () => {
+  const pace = paceSchema.parse({ areChecksFree: true, checkRuns: Array(450).fill(START) });
+  noteRefusal(pace, "check", START);
+  expect(pace.checksCountUntil).toBe(0);
+  pace.strikes = 1;
+  noteRefusal(pace, "check", START);
+  expect(pace).toMatchObject({ areChecksFree: false, checksCountUntil: START + 24 * HOUR });
+});
 
 test.each([
   ["a check run in a quiet hour", "check", 0, false],

@@ -28,8 +28,10 @@ const CHECKS_COUNT_FOR = 24 * HOUR;
 const NEARLY_FULL = 0.8;
 /** So many creations in an hour, with no refusal, prove that check runs are not content. */
 const PROOF = CONTENT.anHour + 10;
-/** The backlog tests the hourly limit only this long after the hour's first creation. */
-const TRIAL_TAKES = 57 * MINUTE;
+/** Until there is proof, a tier slows down once the hour holds this much, check runs included. */
+const TRIAL_FROM = { ...CONTENT_AN_HOUR, task: CONTENT_AN_HOUR.person };
+/** The hour may then fill only when its oldest writes, so many of them, are this old. */
+const TRIAL = { oldest: 10, age: 57 * MINUTE };
 
 export function tierOf(write: Pick<QueueEntry, "closesGate" | "isVerdict" | "priority">): Tier {
   if (write.closesGate) return "closing";
@@ -63,9 +65,10 @@ export function roomAt(pace: Pace, tier: Tier, kind: WriteKind, now: number): nu
   if (isContent(pace, kind, now)) {
     const content = pace.checksCountUntil > now ? withCheckRuns(pace, now) : pace.creations;
     times.push(freeAt(content, CONTENT.aMinute - kept, MINUTE), hourlyRoomAt(pace, content, tier));
-  } else if (kind === "check" && tier === "backlog" && !pace.areChecksFree) {
-    times.push(nextTrialAt(withCheckRuns(pace, now)));
   }
+  const isInDoubt = !pace.areChecksFree && pace.checksCountUntil <= now;
+  if (isInDoubt && mayBeContent(kind) && tier !== "closing")
+    times.push(nextTrialAt(withCheckRuns(pace, now), TRIAL_FROM[tier]));
   return Math.max(...times);
 }
 
@@ -81,16 +84,22 @@ export function noteWrite(pace: Pace, priority: Priority, kind: WriteKind, now: 
 
 /** Learns from a secondary limit, which refused a write of this kind, whether check runs count as content. */
 export function noteRefusal(pace: Pace, kind: WriteKind, now: number): void {
-  if (kind !== "check" && kind !== "creation") return;
   const all = withCheckRuns(pace, now);
+  // An hour that holds the proof was refused for another cause. Counting it would keep every gate from closing.
+  if (!mayBeContent(kind) || all.length >= PROOF) return;
   const isNearlyFull =
     all.length >= CONTENT.anHour * NEARLY_FULL ||
     since(all, now - MINUTE).length >= CONTENT.aMinute * NEARLY_FULL;
   // The counts are too low after a store is lost, so a check run that is refused again is enough.
   const isRepeated = kind === "check" && pace.strikes > 0;
-  if (!isRepeated && !(isNearlyFull && since(pace.checkRuns, now - HOUR).length > 0)) return;
+  const isLikely = isNearlyFull && !pace.areChecksFree && since(pace.checkRuns, now - HOUR).length > 0;
+  if (!isRepeated && !isLikely) return;
   pace.checksCountUntil = now + CHECKS_COUNT_FOR;
   pace.areChecksFree = false;
+}
+
+function mayBeContent(kind: WriteKind): boolean {
+  return kind === "creation" || kind === "check";
 }
 
 function isContent(pace: Pace, kind: WriteKind, now: number): boolean {
@@ -106,14 +115,12 @@ function hourlyRoomAt({ served }: Pace, content: readonly number[], tier: Tier):
 
 /**
  * Only a full hour shows whether check runs count, and if they do, no gate can close until that hour has room again.
- * So beyond its usual share the backlog slows down, to fill the hour just before its first writes leave it.
+ * So beyond its share a tier slows down, to fill the hour just before its first writes leave it.
  */
-function nextTrialAt(content: readonly number[]): number {
-  const { backlog: share, closing: limit } = CONTENT_AN_HOUR;
-  const [first = 0] = content;
-  return content.length < share
-    ? 0
-    : first + Math.ceil(TRIAL_TAKES * Math.min((content.length - share) / (limit - share), 1));
+function nextTrialAt(content: readonly number[], share: number): number {
+  if (content.length < share) return 0;
+  const progress = Math.min((content.length - share) / (CONTENT.anHour - share), 1);
+  return (content[TRIAL.oldest - 1] ?? 0) + Math.ceil(TRIAL.age * progress);
 }
 
 function withCheckRuns({ creations, checkRuns }: Pace, now: number): number[] {
