@@ -252,7 +252,7 @@ test("what tasks need: the config, the workflow, the Action, the label and CI", 
   });
 });
 
-test("the first release's Action is usable until the config needs a newer one", async () => {
+test("the first release's Action is usable until the config or the sign-in needs a newer one", async () => {
   const files = await installedFiles("verify: make");
   files.delete(ACTION_PATH);
   files.set(FIRST_ACTION_PATH, "// Slicewise Action 0.1.0 (ticket 1, result 1).");
@@ -261,6 +261,14 @@ test("the first release's Action is usable until the config needs a newer one", 
 
   await commit("main", { [CONFIG]: "verify: make\ncheckout: { history: full }" });
   expect((await doctor()).action).toMatch(/^fail: .*too old for what the config sets.*slicewise init/);
+
+  const workflow = ".github/workflows/slicewise.yml";
+  const onVertex = String(files.get(workflow)).replace(
+    /^( +)ANTHROPIC_API_KEY:/m,
+    '$1CLAUDE_CODE_USE_VERTEX: "1"\n$&',
+  );
+  await commit("main", { [CONFIG]: "verify: make", [workflow]: onVertex });
+  expect((await doctor()).action).toMatch(/^fail: .*too old for Vertex AI.*slicewise init/);
 });
 
 test("what proofs and forks need: a command, a check that every pull request gets, an Action and a runner", async () => {

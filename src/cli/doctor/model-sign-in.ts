@@ -26,6 +26,13 @@ function canMint(job: Job | undefined): boolean {
   return typeof job?.permissions === "object" && job.permissions["id-token"] === "write";
 }
 
+/** The title of a cloud or keyless sign-in that a built-in agent is to use, if the workflow chooses any. */
+export function chosenSignIn(jobs: readonly Job[], config: Config): string | undefined {
+  const env = agentJobIn(jobs)?.env ?? {};
+  const [name] = builtInAgentsOf(config).flatMap((agent) => methodsChosenIn(env, AGENTS[agent].vendor));
+  return name && METHODS[name].title;
+}
+
 export function judgeSignIns(jobs: readonly Job[], config: Config): Verdict[] {
   const env = agentJobIn(jobs)?.env ?? {};
   const builtIn = builtInAgentsOf(config).map((agent) => AGENTS[agent].vendor);

@@ -17,13 +17,14 @@ import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
 import { judgeConfig, readConfig, wantsTasks } from "./config.ts";
 import { checkGate } from "./gate.ts";
-import { signInCommands } from "./model-sign-in.ts";
+import { chosenSignIn, signInCommands } from "./model-sign-in.ts";
 import { readBranch } from "./protection.ts";
 import { reach } from "./reach.ts";
 import type { Session } from "./sign-in.ts";
 import { baseOf, readFile, type Target } from "./target.ts";
 import { diagnose, type Diagnosis, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
 import { type PathOptions, tryWholePath } from "./whole-path.ts";
+import type { Job } from "./workflow-file.ts";
 import { checkWorkflow, jobsIn } from "./workflow.ts";
 import { checkWorkspace } from "./workspace.ts";
 
@@ -97,14 +98,18 @@ async function checkAction(target: Target, config: Config): Promise<Verdict> {
   const script = (await readFile(target, FIRST_ACTION_PATH)) ?? (await readFile(target, ACTION_PATH));
   if (!script) return missing(ACTION_PATH);
   if (!(await readFile(target, METADATA_PATH))) return missing(METADATA_PATH);
-  const { isUsable, summary, fix } = await actionVersion(script, versionFor(config));
+  const signIn = chosenSignIn(await jobsOf(target), config);
+  const { isUsable, summary, fix } = await actionVersion(script, versionFor(config), signIn);
   if (fix === null) return ok(summary);
   return (isUsable ? warn : fail)(summary, fix);
 }
 
+async function jobsOf(target: Target): Promise<readonly Job[]> {
+  return jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? ""));
+}
+
 async function remindOfKeys(target: Target, config: Config): Promise<Verdict[]> {
-  const jobs = jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? ""));
-  const commands = signInCommands(jobs, config).map(
+  const commands = signInCommands(await jobsOf(target), config).map(
     (command) => `${command} --repo ${target.repository.full_name}`,
   );
   const lead = "The App may not see secrets or variables. If the agents have no sign-in yet:";

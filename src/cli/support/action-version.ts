@@ -7,7 +7,7 @@ const STAMP = /^\/\/ Slicewise Action (\d+\.\d+\.\d+)\S* \(ticket (\d+), result 
 const STAMP_WITHIN = 4096;
 
 export interface ActionVersion {
-  /** An `older` Action still works. A `too-old` one cannot run the tickets that the config calls for. */
+  /** An `older` Action still works. A `too-old` one cannot do what the config or the workflow calls for. */
   readonly state: "current" | "older" | "too-old" | "newer";
   /** Whether the Action reads those tickets and writes this version's results. A `newer` one may or may not. */
   readonly isUsable: boolean;
@@ -23,12 +23,39 @@ interface Stamp {
   readonly formats: readonly number[];
 }
 
-/** Judges a repository's Action against this package's. `needed` is the version of ticket that its config calls for. */
-export async function actionVersion(installed: Uint8Array | string, needed = 1): Promise<ActionVersion> {
-  return compareActions(Buffer.from(installed).toString("utf8"), await packagedFile(ACTION_PATH), needed);
+/** No ticket names a sign-in, but the first Action to know the cloud and keyless ones read tickets of this version. */
+const KNOWS_SIGN_INS = 4;
+
+/** What an Action lacks if it reads tickets only up to a version. */
+const LACKS: Readonly<Record<number, string>> = {
+  1: "it would refuse `checkout`, `docker` and a fork's code, and ignores `caches`",
+  2: "it would refuse to run a fork's code for `/sw proof` or `/uat`, or an App's for `/sw fix`",
+  3: "it would refuse `secrets`, `services`, `transcripts` and a restricted `network`, and knows no cloud or keyless sign-in",
+};
+
+/**
+ * Judges a repository's Action against this package's. `needed` is the version of ticket that its config calls for,
+ * and `signIn` the title of a cloud or keyless sign-in that its workflow chooses.
+ */
+export async function actionVersion(
+  installed: Uint8Array | string,
+  needed = 1,
+  signIn?: string,
+): Promise<ActionVersion> {
+  return compareActions(
+    Buffer.from(installed).toString("utf8"),
+    await packagedFile(ACTION_PATH),
+    needed,
+    signIn,
+  );
 }
 
-export function compareActions(installed: string, packaged: string, needed = 1): ActionVersion {
+export function compareActions(
+  installed: string,
+  packaged: string,
+  needed = 1,
+  signIn?: string,
+): ActionVersion {
   const ours = stampOf(packaged);
   if (!ours) throw new Error("This package's Action has no version. Run `npm run build` in it.");
   const theirs = stampOf(installed);
@@ -53,16 +80,15 @@ export function compareActions(installed: string, packaged: string, needed = 1):
     const summary = `${subject} is too old ${what}.`;
     return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
   }
+  if (signIn && tickets < KNOWS_SIGN_INS) {
+    const summary = `${subject} is too old for ${signIn}, which the workflow chooses.`;
+    return { state: "too-old", isUsable: false, summary, fix: RUN_INIT };
+  }
   // git may have changed the line ends.
   if (installed.replaceAll("\r\n", "\n") === packaged) {
     return { state: "current", isUsable: true, summary: `${subject} is current.`, fix: null };
   }
-  const newer =
-    tickets < 2
-      ? "it would refuse `checkout`, `docker` and a fork's code, and ignores `caches`"
-      : tickets < 3
-        ? "it would refuse to run a fork's code for `/sw proof` or `/uat`, or an App's for `/sw fix`"
-        : `${ours.version} is newer`;
+  const newer = LACKS[tickets] ?? `${ours.version} is newer`;
   const summary =
     order < 0
       ? `${subject} still works, but ${newer}.`

@@ -38,3 +38,15 @@ test("the built Action states the formats that the server speaks", async () => {
   expect(built.split("\n", 1)[0]).toContain(`(ticket ${TICKET_VERSION}, result ${RESULT_VERSION})`);
   expect(await actionVersion(Buffer.from(built))).toMatchObject({ state: "current", fix: null });
 });
+
+test("an Action from before the cloud sign-ins is too old only for a workflow that chooses one", () => {
+  const judge = (ticket: number, signIn?: string) =>
+    compareActions(action("1.10.0", ticket), action("1.10.0", 4), 1, signIn);
+
+  expect(judge(3, "Vertex AI")).toMatchObject({
+    isUsable: false,
+    summary: expect.stringContaining("Vertex AI"),
+  });
+  expect(judge(4, "Vertex AI").state).toBe("current");
+  expect(judge(3).summary).toMatch(/still works, but it would refuse `secrets`/);
+});
