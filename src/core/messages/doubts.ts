@@ -69,8 +69,12 @@ export interface CriterionResult {
 
 export function doubtsOn(input: Grounds, results: readonly CriterionResult[]): string[] {
   const { verification, gaps } = input;
+  const held = gaps?.alreadyHeld ?? [];
+  const heldWithoutTest = (input.tests?.criteria ?? [])
+    .filter(({ id, kind }) => held.includes(id) && (kind === "none" || kind === "dropped"))
+    .map(({ id }) => id);
   const cheats = [
-    testDoubts(input.tests),
+    testDoubts(input.tests, heldWithoutTest),
     overreachLines(gaps),
     untestedItems(besideOverreaches(input)),
     dependencyLines(input.dependencies, true),
@@ -87,7 +91,7 @@ export function doubtsOn(input: Grounds, results: readonly CriterionResult[]): s
       .map((text) => `⚠️ Departs from the request: ${inline(text, 500)}`),
     requestLines(input),
     findingLines(input),
-    gapLines(gaps),
+    gapLines(gaps && { ...gaps, alreadyHeld: held.filter((id) => !heldWithoutTest.includes(id)) }),
     serviceGaps([...verification.commands, ...(gaps?.failures ?? [])]),
     caseDoubts(input.validation),
     notes(input),

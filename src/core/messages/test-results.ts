@@ -34,13 +34,21 @@ const FIRST_TRIES = {
   seen: "the acceptance test passes, but an agent could have read it, or an earlier version, before it ran on this code.",
 };
 
-export function testDoubts(results: TestResults | null | undefined): string[] {
+/** `heldWithoutTest` names the criteria that lack a test and already held, so that one line says both. */
+export function testDoubts(
+  results: TestResults | null | undefined,
+  heldWithoutTest: readonly string[] = [],
+): string[] {
   if (!results) return [];
   // A test that failed at first may mean cheating, so it comes before one that is only missing.
   const hasFailed = (result: TestResult): number =>
     Number(result.kind === "passed" && result.firstTry === "failed");
   const criteria = results.criteria.toSorted((a, b) => hasFailed(b) - hasFailed(a));
-  const lines = alike({ ...results, criteria }, doubtAbout).map(([ids, doubt]) => `⚠️ **${ids}:** ${doubt}`);
+  const textFor = (result: TestResults["criteria"][number]): string | null =>
+    heldWithoutTest.includes(result.id)
+      ? `already held before the change, so nothing new is proven; ${doubtAbout(result)}`
+      : doubtAbout(result);
+  const lines = alike({ ...results, criteria }, textFor).map(([ids, doubt]) => `⚠️ **${ids}:** ${doubt}`);
   const { settings } = results;
   if (settings.length > 0)
     lines.unshift(
@@ -59,7 +67,7 @@ export function testSummary(results: TestResults | null | undefined): string {
 /** Each text, with the criteria of which it is true. */
 function alike(
   { criteria }: TestResults,
-  textFor: (result: TestResult) => string | null,
+  textFor: (result: TestResults["criteria"][number]) => string | null,
 ): [ids: string, text: string][] {
   return [...groupBy(criteria, (result) => [textFor(result)])].flatMap(([text, group]): [string, string][] =>
     text === null ? [] : [[inWords(group.map(({ id }) => id)), text]],

@@ -84,6 +84,15 @@ export function gaveUp(attempts: number, reason: string): string {
   return `The tester gave up after ${count(attempts, "attempt")}: ${firstLine(reason)}`;
 }
 
-export function leftUntested(summary: string): string {
-  return `The tester wrote none: ${summary}`;
+/** Quotes the sentences that name the criterion. A summary of no tests that names none is about each alike. */
+export function leftUntested(criterion: string, summary: string, hasOtherTests: boolean): string {
+  const idsIn = (text: string): string[] => text.match(/\bC\d+\b/g) ?? [];
+  const sentences = summary.split(/(?<=[.!?])\s+(?=[^\s\p{Ll}])|\n/u);
+  const reason =
+    hasOtherTests || idsIn(summary).length > 0
+      ? sentences.filter((sentence) => idsIn(sentence).includes(criterion)).join(" ")
+      : summary;
+  return reason
+    ? `The tester wrote none: ${reason}`
+    : "The tester wrote none, and its summary does not name it.";
 }

@@ -77,6 +77,10 @@ export const ACCEPTANCE_TESTS = [
     commandIsBroken: [["bash: line 1: pytset: command not found\n"]],
     notRunOnBase: [['"npm ci" exited with 1']],
     gaveUp: [[3, "The agent crashed."]],
-    leftUntested: [["C2 holds today."]],
+    leftUntested: [
+      ["C2", "C1 is covered. C2 holds today, e.g. for pears.\nC21 is covered too. All 63 tests fail.", true],
+      ["C2", "All 63 tests fail.", true],
+      ["C2", "Nothing here can fail today.", false],
+    ],
   }),
 ];

@@ -118,7 +118,7 @@ test("each way to cheat is on the first screen, however many other doubts there 
     expect(body).toContain(sign);
     expect(heightOf(body.slice(0, body.indexOf(sign))), sign).toBeLessThanOrEqual(WINDOW);
   }
-  expect(body).toMatch(/^## Ready for acceptance at \w+, with 35 warnings\n/);
+  expect(body).toMatch(/^## Ready for acceptance at \w+, with 34 warnings\n/);
   expect(inSight(body).match(/^\| \S+ C\d+/gm)).toEqual(["| ⚠️ C1"]);
 });
 

@@ -114,6 +114,24 @@ table("a criterion that two slices share", unoffered(landing), [
   ["may be met by the first", [heldIn(21, CRITERION), heldIn(22)], omits("already held")],
 ]);
 
+const forgone = all(
+  (scene) => (scene.recorded("plan.adopted")[0]!.hasTester = true),
+  recorded("test.forgone", { criterion: "C1", reason: "It holds today." }),
+);
+
+table(
+  "a criterion with no acceptance test",
+  [...unoffered(loneSlice), forgone],
+  [
+    ["is a doubt", [passed()], says("**C1:** no acceptance test. It holds today.")],
+    [
+      "is still one doubt if it already held",
+      [passed(CRITERION)],
+      says("nothing new is proven; no acceptance test. It holds today.", "C1 already held"),
+    ],
+  ],
+);
+
 const UNSERVED = [{ ...ran("npm test greet", "proof-base"), without: ["web"] }];
 const MAY_BE_EMPTY = "⚠️ The code before the change cannot start `web`";
 

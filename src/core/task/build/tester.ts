@@ -107,7 +107,7 @@ function receive(
     }
   }
   const untested = asked.filter((id) => !written.some(({ criterion }) => criterion === id));
-  forgo(turn, untested, say.leftUntested(summary));
+  for (const id of untested) forgo(turn, [id], say.leftUntested(id, summary, written.length > 0));
   return DONE;
 }
 
