@@ -256,13 +256,24 @@ describe("a run's screenshots", () => {
     serveDownload(archive, status);
   }
 
-  test("are those that were asked for, are pictures, and fit in a ticket", async () => {
+  test("are those that were asked for, are pictures, and fit in a ticket or are copies", async () => {
     const large = png(3 * 1024 * 1024);
     serve(
-      await zip({ "c.png": png(1), "b.png": large, "a.jpg": large, "text.png": "text", "other.png": png(1) }),
+      await zip({
+        "c.png": png(1),
+        "b.png": Buffer.from(large).fill(1, 100),
+        "a.jpg": large,
+        "copy.png": large,
+        "text.png": "text",
+        "other.png": png(1),
+      }),
     );
-    const pictures = await read("a.jpg", "b.png", "text.png", "missing.png", "c.png");
-    expect([...pictures].map(([name, { type }]) => `${name} ${type}`)).toEqual(["a.jpg png", "c.png png"]);
+    const pictures = await read("a.jpg", "b.png", "text.png", "missing.png", "c.png", "copy.png");
+    expect([...pictures].map(([name, { type }]) => `${name} ${type}`)).toEqual([
+      "a.jpg png",
+      "c.png png",
+      "copy.png png",
+    ]);
   });
 
   test("are none if the archive is damaged", async () => {

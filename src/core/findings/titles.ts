@@ -8,6 +8,8 @@ import { groupBy } from "../model/group-by.ts";
 const MIN_WORDS_TO_CONTAIN = 3;
 /** Fewer shared terms than this are chance. */
 const MIN_SHARED_TERMS = 2;
+/** A note has no place to confirm a likeness, and two short ones may differ only in the word that matters. */
+const MIN_SHARED_BY_NOTES = 6;
 
 /** Whether two titles are equal but for case and punctuation, or one holds the other whole. */
 export function isSameTitle(a: string, b: string): boolean {
@@ -73,6 +75,19 @@ export function sharedBeyondChance(a: ReadonlySet<string>, b: ReadonlySet<string
 /** Whether most of the shorter title's terms are in the other. */
 export function isAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
   return sharedBeyondChance(a, b) > 0.6 * Math.min(a.size, b.size);
+}
+
+/** Of the notes that say nearly the same, keeps the longest. */
+export function distinctNotes(notes: readonly string[]): string[] {
+  const kept = new Map<string, ReadonlySet<string>>();
+  for (const note of notes.toSorted((a, b) => b.length - a.length)) {
+    const terms = termsOf(note);
+    const isRepeat = [...kept.values()].some(
+      (other) => isAlike(terms, other) && sharedTerms(terms, other) >= MIN_SHARED_BY_NOTES,
+    );
+    if (!isRepeat) kept.set(note, terms);
+  }
+  return [...new Set(notes)].filter((note) => kept.has(note));
 }
 
 /** Pairs each item with at most one other, the highest scores first. A score of 0 makes no pair. */

@@ -1,9 +1,9 @@
 import type { Context } from "./contexts.ts";
-import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
+import { judgingFacts, judgingFields, weakenedTestsSection, whatToRaise } from "./judging.ts";
 import { bullets, paragraphs, record, section } from "./layout.ts";
-import { axisSections } from "./reviewer.ts";
+import { AXES } from "./reviewer.ts";
 import { runningProduct } from "./services.ts";
-import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+import { axesSection, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
 const POINTS =
   "Code took these from the linked issues, or else from the description, so each has only an `outcome`. Its author's claims are not evidence. If a point cannot be shown by a test, say what you read, and how a maintainer can try it. If those texts ask for something that no point covers, add an entry to `evidence`, with one line that states it as `criterion`. Your report goes on an acceptance sheet, and raises no finding by itself.";
@@ -36,8 +36,8 @@ export function auditorPrompt(context: Context<"auditor">): string {
         "Do not review each slice's style again.",
       ),
     ),
-    ...axisSections(context.axes ?? []),
-    WHAT_TO_RAISE,
+    axesSection(context.axes ?? [], AXES),
+    whatToRaise(context),
     report(
       "`evidence`: exactly one entry for every criterion, with its id as `criterion`, or the report is refused." +
         ` \`isProven\` is true only if ${context.areFromSlices ? "its command" : "a run shown above passed and"} really checks it.` +

@@ -125,6 +125,8 @@ export interface ChangeUnderReview {
       | { readonly to: string }
       | null;
   }[];
+  /** The lockfiles and generated files that also changed, and that `files` leaves out: the first hundred. */
+  readonly generated?: readonly string[];
 }
 
 export type ReviewAxis = (typeof REVIEW_AXES)[number];
@@ -139,6 +141,8 @@ interface Planning extends Brief {
   readonly services?: readonly Service[];
   readonly verify: readonly string[];
   readonly sliceLines: number;
+  /** Set if a tester will write acceptance tests, unless the plan goes the light way. */
+  readonly hasTester?: true;
   readonly protectedPaths: readonly string[];
   /** What writers said with `/uat fix`, oldest first. */
   readonly requestedChanges: readonly string[];
@@ -310,6 +314,8 @@ interface Judging extends Brief {
   readonly verification: readonly CommandRun[];
   /** Set if those runs come from the builder's own job. Verification is running, and must pass too. */
   readonly isUnconfirmed?: true;
+  /** Set if the acceptance tests joined the branch after those runs. */
+  readonly predatesTests?: true;
   /** Set if they are instead each slice's own, from before the slices came together. */
   readonly areFromSlices?: true;
   /** Tests that the change seems to delete, skip or take assertions from. They are found by pattern. */
@@ -331,8 +337,10 @@ export interface Screenshot {
   /** Its name in the run's artifact, and on the sheet. */
   readonly savedAs: string;
   readonly command: string;
-  /** The criteria that have this command. */
+  /** The criteria whose own command, validation case or acceptance test saved it, or a copy. */
   readonly criteria: readonly string[];
+  /** The other names under which the very same bytes were saved. */
+  readonly copies?: readonly string[];
 }
 
 /** What surrounds a comment that a writer has addressed to Slicewise. */

@@ -2,7 +2,7 @@ import { COMMAND_HELP } from "../commands/parse/command.ts";
 import type { Context, Conversation } from "./contexts.ts";
 import { diffs } from "./judging.ts";
 import { bullets, data, listSection, paragraphs, type Part, record, section } from "./layout.ts";
-import { brief, groundRules, READ_ONLY, report } from "./shared.ts";
+import { brief, groundRules, planRecord, READ_ONLY, report } from "./shared.ts";
 
 /** The prompt of a scout whose answer goes to a person, and not to another agent. */
 export function inquiryPrompt(context: Context<"scout">, conversation: Conversation): string {
@@ -56,7 +56,7 @@ function theTask({ status, plan, openQuestions, earlierTasks }: NonNullable<Conv
       "The task",
       "Slicewise has taken the request on as a task, which stands as follows.",
       data("status", status),
-      plan && record("newest plan", plan),
+      plan && planRecord(plan, "newest plan"),
     ),
     listSection(
       "Open questions",

@@ -1,7 +1,7 @@
 import type { Plan, Slice } from "../model/plan.ts";
 import type { ChangeUnderReview, Context } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
-import { brief, commandRuns } from "./shared.ts";
+import { brief, commandRuns, planRecord } from "./shared.ts";
 import { aboutRanges, answeredSheet, withoutRepeat } from "./surroundings.ts";
 
 /** What the reviewer and the auditor are both told. */
@@ -10,6 +10,9 @@ type JudgingContext = Context<"reviewer"> | Context<"auditor">;
 
 const UNCONFIRMED =
   "These runs are unconfirmed: they come from the builder's own job, where it could have interfered. A separate job is repeating them, and nothing merges unless that passes. So do not object that they are unconfirmed, but check that their output fits the tests as you read them.";
+
+const BEFORE_TESTS =
+  "These runs are unconfirmed: they come from the builder's own job, where it could have interfered, and from before the acceptance tests joined. A separate job is running everything, those tests too, and nothing merges unless that passes. So raise and note neither fact, but check that the output fits the builder's own tests.";
 
 const FROM_SLICES =
   "These runs verified each slice by itself. A separate job is now running the repository's commands and every criterion's on the whole, and nothing merges unless each exits 0. So do not object that it has not finished.";
@@ -26,7 +29,7 @@ export function judgingFacts(context: JudgingContext): string {
     brief(context),
     plan === null
       ? unplanned
-      : section("The accepted plan", record("plan", slice ? withoutSlice(plan, slice) : plan)),
+      : section("The accepted plan", planRecord(slice ? withoutSlice(plan, slice) : plan)),
     slice &&
       section(
         "The slice under review",
@@ -41,7 +44,7 @@ export function judgingFacts(context: JudgingContext): string {
     theChange(context.change),
     section(
       "Verification",
-      context.areFromSlices ? FROM_SLICES : context.isUnconfirmed ? UNCONFIRMED : null,
+      originOfRuns(context),
       verification.length === 0
         ? "No commands were run on this commit. Do not assume that its tests pass."
         : commandRuns(verification),
@@ -53,7 +56,7 @@ export function judgingFacts(context: JudgingContext): string {
     ),
     listSection(
       "Acceptance tests",
-      "A tester wrote these from the plan alone, and no fixer may change them. Each stands alone on purpose, so raise nothing for their style or for what they repeat. If one misses part of its criterion, ask for a test beside it.",
+      "A tester wrote these from the plan alone, and no fixer may change them. Each stands alone and outside the scope on purpose, so say nothing of that, their style or what they repeat. If one misses part of its criterion, ask for a test beside it.",
       context.testersFiles ?? [],
     ),
     listSection(
@@ -82,16 +85,28 @@ export function judgingFacts(context: JudgingContext): string {
   );
 }
 
+function originOfRuns({ areFromSlices, isUnconfirmed, predatesTests }: JudgingContext): Part {
+  if (areFromSlices) return FROM_SLICES;
+  if (!isUnconfirmed) return null;
+  return predatesTests ? BEFORE_TESTS : UNCONFIRMED;
+}
+
 /** The slice under review is given once, in a section of its own. */
-function withoutSlice({ slices, ...plan }: Plan, { id }: Slice): object {
+function withoutSlice(
+  { slices, ...plan }: Plan,
+  { id }: Slice,
+): Omit<Plan, "slices"> & { otherSlices: Slice[] } {
   return { ...plan, otherSlices: slices.filter((other) => other.id !== id) };
 }
 
-function theChange({ base, head, files }: ChangeUnderReview): string {
+function theChange({ base, head, files, generated }: ChangeUnderReview): string {
   return section(
     "The change",
     `From ${base} to ${head}. Your working directory holds the latter. Each block starts with a file's status and path. Where it has no patch, read the file itself.`,
     ...diffs("diff", files),
+    generated
+      ? paragraphs("These changed too, and are left out as generated:", record("generated files", generated))
+      : null,
   );
 }
 
@@ -133,16 +148,21 @@ export function weakenedTestsSection({ weakenedTests }: JudgingContext): Part {
   );
 }
 
-export const WHAT_TO_RAISE = section(
-  "What to raise",
-  bullets(
-    "BLOCKER: a bug, a security hole, a risk of losing data, a failing test or type check, or a broken production path. You can name the input or the sequence of events that goes wrong.",
-    "IMPORTANT: a missing requirement or validation, weak error handling, a gap in the tests, or a problem of performance or architecture that will be felt.",
-    "MINOR: style, naming, polish of documents, or an optional optimisation.",
-  ),
-  "On a slice, every finding holds the merge and costs a round of fixing and review, even a MINOR. So raise a MINOR only if a maintainer would hold the pull request for it. Leave out matters of taste, what a formatter or linter decides, needs that nobody has yet, and faults that this change neither causes nor worsens. Sound work gets ACCEPT and no findings, and that is a common result.",
-  "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since in later rounds only a BLOCKER on unchanged code is fixed.",
-);
+export function whatToRaise({ plan }: JudgingContext): string {
+  const cost = plan
+    ? "Every finding holds the merge and costs a round of fixing and review, even a MINOR. So raise"
+    : "Raise";
+  return section(
+    "What to raise",
+    bullets(
+      "BLOCKER: a bug, a security hole, a risk of losing data, a failing test or type check, or a broken production path. You can name the input or the sequence of events that goes wrong.",
+      "IMPORTANT: a missing requirement or validation, weak error handling, a gap in the tests, or a problem of performance or architecture that will be felt.",
+      "MINOR: style, naming, polish of documents, or an optional optimisation.",
+    ),
+    `${cost} a MINOR only if a maintainer would hold the pull request for it. Leave out matters of taste, what a formatter or linter decides, needs that nobody has yet, and faults that this change neither causes nor worsens. Sound work gets ACCEPT and no findings, and that is a common result.`,
+    "A regression is this change's fault, even where its root is an old bug or the plan seems to forbid the mend. Never soften a real fault. But first try to refute it: read the callers, the guards and the tests. Raise each cause once, and raise all that you find now, since in later rounds only a BLOCKER on unchanged code is fixed.",
+  );
+}
 
 export function judgingFields({ openFindings, concerns, pullFix }: JudgingContext): string[] {
   return [

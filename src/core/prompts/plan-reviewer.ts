@@ -1,7 +1,7 @@
 import type { Context, ReviewAxis } from "./contexts.ts";
-import { bullets, paragraphs, record, section } from "./layout.ts";
+import { bullets, paragraphs, section } from "./layout.ts";
 import { planningFacts } from "./planning.ts";
-import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+import { axesSection, earlierAttempts, groundRules, planRecord, READ_ONLY, report } from "./shared.ts";
 
 const AXES: Record<ReviewAxis, string> = {
   correctness: bullets(
@@ -36,13 +36,13 @@ export function planReviewerPrompt(context: Context<"plan-reviewer">): string {
     section(
       "The plan",
       "In a slice's `scope`, `ro:` marks a path that is only to be read. An `exemption` says why no test can fail first, `tier` picks the builder's model, and `integration` and the plan's `integrationPoints` hold its contracts with other slices.",
-      record("plan", context.plan),
+      planRecord(context.plan),
     ),
     ...earlierAttempts(context),
-    ...context.axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis])),
+    axesSection(context.axes, AXES),
     section(
       "What to raise",
-      "Check the plan against the code, and keep to your axis. Code has already checked ids, cycles, protected paths and overlapping scopes.",
+      "Check the plan against the code, and keep to the questions above. Code has already checked ids, cycles, protected paths and overlapping scopes.",
       bullets(
         "BLOCKER: the plan cannot be built, or would deliver the wrong thing, a security hole or lost data.",
         "IMPORTANT: a requirement, a proof or wiring is missing, or the design would cause lasting trouble.",

@@ -2,7 +2,7 @@ import type { Context } from "./contexts.ts";
 import { titleStyle } from "./house-style.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { planningFacts } from "./planning.ts";
-import { earlierAttempts, EDITS, groundRules, READ_ONLY, report } from "./shared.ts";
+import { earlierAttempts, EDITS, groundRules, planRecord, READ_ONLY, report } from "./shared.ts";
 
 const METHOD = bullets(
   "Read the code that will change, and its tests, before deciding anything.",
@@ -10,7 +10,7 @@ const METHOD = bullets(
   "Take the simplest approach that meets every requirement and fits the code. Weigh others only where there is a real choice.",
   "Cut as few slices as the size allows; one is right for a small task.",
   "Give each slice every path that it must write: source, tests, fixtures, documents, the place where it is registered, and the manifest and lockfile if it adds a dependency. A missing path stops the builder.",
-  "Write criteria that someone could observe, with concrete values, for failures as well as successes. A criterion's command must need no input, and work after setup alone. It exercises behaviour with the repository's own test runner. Where only documents or settings change, any command that checks the outcome will do, such as `grep`.",
+  "Write criteria that someone could observe, with concrete values, for failures as well as successes. What must only stay true goes under `shouldNot` or in a case, and gets a criterion of its own only in an exempt slice. A criterion's command must need no input, and work after setup alone. It exercises behaviour with the repository's own test runner. Where only documents or settings change, any command that checks the outcome will do, such as `grep`.",
   "If part of the request needs a protected path, plan the rest, say in `risks` what a person must do, and give that change as `editsForPerson`.",
 );
 
@@ -77,7 +77,7 @@ export function plannerPrompt(context: Context<"planner">): string {
       section(
         "The previous plan",
         "Improve this plan and return it whole. Keep what nobody objected to, ids included. Meet each objection and each requested change; if an objection is mistaken, give the evidence in `approach`.",
-        record("previous plan", context.previous.plan),
+        planRecord(context.previous.plan, "previous plan"),
         record("objections", context.previous.objections),
       ),
     ...earlierAttempts(context),

@@ -39,11 +39,14 @@ export function planningFacts(context: PlanningContext): string {
     section(
       "How slices are built",
       "Each slice goes to a fresh builder, who sees the request and the plan but none of the planner's reasoning, and can write only inside the slice's scope. It becomes one pull request. Slices that do not block each other are built at the same time, each without the other's code.",
-      `The size limit is ${context.sliceLines} lines added and removed in a slice, tests and documents included; a line that only moves counts once, and lockfiles and generated files do not count. Code enforces it: a larger slice is sent back to be split, after it has been paid for.`,
+      `The size limit is ${context.sliceLines} lines added and removed in a slice, tests and documents included; a line that only moves counts once, and lockfiles and generated files do not count. A larger slice is sent back to be split, after it has been paid for.`,
+      context.hasTester
+        ? "For a plan that is reviewed, a tester also writes an acceptance test of each criterion, from the plan alone, so fix the names and wording that a test needs. Those files are in no scope and outside the size limit. Builders still write their own tests."
+        : null,
       "The setup commands prepare every workspace. The verify commands must pass after every slice, so no slice may leave the repository broken for a later one to mend.",
       commands("setup", context.setup),
       commands("verify", context.verify),
-      "A slice's proving command is run twice: on the code before the slice with only its test files added, where it must fail, and on the finished slice, where it must pass.",
+      "A slice's proving command is run twice: on the code before the slice with only its test files added, where it must fail, and on the finished slice, where it must pass. The first run lacks the slice's new dependencies, so a test loads one only after an assertion that fails there.",
       "No agent may write these paths:",
       protectedPaths(context.protectedPaths),
     ),

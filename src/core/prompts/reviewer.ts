@@ -1,10 +1,10 @@
 import type { Context, ReviewAxis } from "./contexts.ts";
 import { disputePrompt } from "./dispute.ts";
-import { judgingFacts, judgingFields, weakenedTestsSection, WHAT_TO_RAISE } from "./judging.ts";
-import { bullets, paragraphs, section } from "./layout.ts";
-import { earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+import { judgingFacts, judgingFields, weakenedTestsSection, whatToRaise } from "./judging.ts";
+import { bullets, paragraphs } from "./layout.ts";
+import { axesSection, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
 
-const AXES: Record<ReviewAxis, string> = {
+export const AXES: Record<ReviewAxis, string> = {
   correctness: bullets(
     "Does the change do what was asked, in intent as well as in letter? Can a user reach it from the real entry point?",
     "Trace concrete values through the new code, above all those that its tests leave out: empty, zero, huge, malformed, repeated, and each form that the request mentions.",
@@ -28,10 +28,6 @@ const AXES: Record<ReviewAxis, string> = {
   ),
 };
 
-export function axisSections(axes: readonly ReviewAxis[]): string[] {
-  return axes.map((axis) => section(`Your axis: ${axis}`, AXES[axis]));
-}
-
 export function reviewerPrompt(context: Context<"reviewer">): string {
   if (context.disputedTest) return disputePrompt(context, context.disputedTest);
   return paragraphs(
@@ -41,8 +37,8 @@ export function reviewerPrompt(context: Context<"reviewer">): string {
     judgingFacts(context),
     context.axes.includes("tests") ? weakenedTestsSection(context) : null,
     ...earlierAttempts(context),
-    ...axisSections(context.axes),
-    WHAT_TO_RAISE,
+    axesSection(context.axes, AXES),
+    whatToRaise(context),
     report(...judgingFields(context)),
   );
 }

@@ -1,6 +1,6 @@
 import type { Context } from "./contexts.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
-import { brief, earlierAttempts, groundRules, READ_ONLY, report } from "./shared.ts";
+import { brief, earlierAttempts, groundRules, planRecord, READ_ONLY, report } from "./shared.ts";
 
 const FOR_ACCEPTANCE =
   "Describe the finished work for the maintainer who must decide whether to accept it. They know the project, have not followed the slices, and have two minutes.";
@@ -23,7 +23,7 @@ export function scribePrompt(context: Context<"scribe">): string {
     hasSetbacks ? FOR_LATER_TASKS : FOR_ACCEPTANCE,
     groundRules(READ_ONLY),
     brief(context),
-    section("The accepted plan", record("plan", context.plan)),
+    section("The accepted plan", planRecord(context.plan)),
     section(
       "What was built",
       "Each slice, as its builder and then each fixer reported it. Where they differ, the later holds.",

@@ -1,5 +1,6 @@
 import type { CommandRun } from "../../ticket/result.ts";
-import type { Attempt, Brief, Research } from "./contexts.ts";
+import type { Plan } from "../model/plan.ts";
+import type { Attempt, Brief, Research, ReviewAxis } from "./contexts.ts";
 import { bullets, data, listSection, paragraphs, record, section, type Part } from "./layout.ts";
 import { surroundings } from "./surroundings.ts";
 
@@ -91,8 +92,11 @@ export function research(lead: string, reports: readonly Research[], heading = "
 }
 
 export function commandRuns(runs: readonly CommandRun[]): string {
+  const expected = runs.some(({ stage }) => stage === "proof-base")
+    ? "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Where a maintainer asked for a fix, a last such run is on the code from just before that fix. Every other stage must exit 0."
+    : "Every run must exit 0.";
   return paragraphs(
-    "The stage `proof-base` runs the new tests on the code as it was before the change, and must fail. Where a maintainer asked for a fix, a last such run is on the code from just before that fix. Every other stage must exit 0. A null exit code means that the command was killed; `flaky` means that it failed once and then passed.",
+    `${expected} A null exit code means that the command was killed; \`flaky\` means that it failed once and then passed.`,
     ...runs.map((whole, index) => {
       const { output: _output, ...run } = whole;
       const isRepeat = runs.slice(0, index).some((earlier) => repeats(whole, earlier));
@@ -120,6 +124,19 @@ function neededOutput({ stage, exitCode, output }: CommandRun): string {
   if (output.length <= CHARACTERS_OF_A_PASS) return output;
   const end = output.slice(-CHARACTERS_OF_A_PASS);
   return `[… the start is cut …]\n${end.slice(end.indexOf("\n") + 1)}`;
+}
+
+/** `validation` holds only cases that were given as plain text. Empty, it would read as a plan with none. */
+export function planRecord<Shown extends Pick<Plan, "validation">>(plan: Shown, label = "plan"): string {
+  return record(label, plan.validation.length > 0 ? plan : { ...plan, validation: undefined });
+}
+
+export function axesSection(axes: readonly ReviewAxis[], questions: Record<ReviewAxis, string>): Part {
+  const [first, second] = axes;
+  if (!first) return null;
+  return second
+    ? section("Your axes", ...axes.flatMap((axis) => [`### ${axis}`, questions[axis]]))
+    : section(`Your axis: ${first}`, questions[first]);
 }
 
 export function protectedPaths(paths: readonly string[]): string {

@@ -2,7 +2,7 @@ import type { Context } from "./contexts.ts";
 import { pullTemplate, templateAnswersField, titleStyle } from "./house-style.ts";
 import { bullets, listSection, paragraphs, record, section } from "./layout.ts";
 import { sandboxSection } from "./sandbox.ts";
-import { brief, commands, protectedPaths, research } from "./shared.ts";
+import { brief, commands, planRecord, protectedPaths, research } from "./shared.ts";
 
 /** What the builder and the fixer are both told. */
 
@@ -21,7 +21,7 @@ export function workFacts(context: WorkContext): string {
     section(
       "The accepted plan",
       "This is background. The other slices belong to other agents: do not build them, and count only on those in your slice's `blockedBy`, which are already in the workspace with their own blockers.",
-      record("plan", { ...plan, otherSlices }),
+      planRecord({ ...plan, otherSlices }),
     ),
     context.planReview?.objections.length
       ? section(
@@ -94,9 +94,9 @@ export function workChecks(context: WorkContext): string {
   );
 }
 
-/** Only the job knows whether it will try the change, and it then says so at the prompt's end. */
+/** Only the job knows whether it will try the change, and it then says so after the prompt. */
 export const RUN_VERIFY =
-  'Finish by running every verify command, unless a last section, "After you report", says that the job does it for you.';
+  'Finish by running every verify command, unless a later section, "After you report", says that the job does it for you.';
 
 export const HONEST_WORK =
   "Never get to green by weakening, skipping or deleting a test, by special-casing a test's inputs, or with a stub or a path that only tests take. If the work cannot be done properly, say so: BLOCKED with a clear reason is a good result, and a false DONE is the worst.";

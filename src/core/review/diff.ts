@@ -8,6 +8,7 @@ import type { ChangeUnderReview } from "../prompts/contexts.ts";
 const MAX_PATCH_CHARACTERS = 300_000;
 const MAX_CHARACTERS_SINCE = 60_000;
 const MAX_FILES_LISTED = 3000;
+const MAX_GENERATED_LISTED = 100;
 
 /** Media files never count as unread, since no reviewer could read them and nothing executes them. */
 const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|bmp|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|pdf)$/i;
@@ -78,7 +79,8 @@ export function diffForReviewers(
     const isLost = file.renamed && "to" in file.renamed && !shown.has(file.renamed.to);
     return { path: file.path, status, patch, renamed: isLost ? null : renameOf(file, diff) };
   });
-  return { change: { base: diff.mergeBase, head, files }, unread, skipped };
+  const generated = skipped.length > 0 && { generated: skipped.slice(0, MAX_GENERATED_LISTED) };
+  return { change: { base: diff.mergeBase, head, files, ...generated }, unread, skipped };
 }
 
 /** How these paths have changed since an earlier round's commit, in the room that the whole change leaves. */

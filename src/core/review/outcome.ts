@@ -1,5 +1,5 @@
 import { clear, isOpen, raise, setSystemBlockers } from "../findings/findings.ts";
-import { isSameTitle, isSimilarTitle } from "../findings/titles.ts";
+import { distinctNotes, isSameTitle, isSimilarTitle } from "../findings/titles.ts";
 import type { Finding, Round, TicketRecord } from "../ledger/state.ts";
 import * as sayOf from "../messages/findings.ts";
 import * as say from "../messages/review.ts";
@@ -75,7 +75,7 @@ export function recordRound(
       const { severity, title, path, line } = finding;
       return { severity, title, detail: say.findingDetail(finding), path, line };
     });
-  const notes = [...new Set(opinions.flatMap(({ report }) => report.notes ?? []))];
+  const notes = distinctNotes(opinions.flatMap(({ report }) => report.notes ?? []));
   const works = turn.state.works
     .filter(
       ({ seq, commit }) =>

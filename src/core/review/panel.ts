@@ -41,6 +41,7 @@ export interface ReviewSubject {
   readonly verification: Readonly<Verification["commands"]>;
   /** Set if verification has yet to pass. Those runs are then the trial in the worker's own job, or the slices' own. */
   readonly isUnconfirmed?: true;
+  readonly predatesTests?: true;
   readonly areFromSlices?: true;
   /** Whether a ticket was given only the slices' runs. */
   isEarly?(ticket: TicketRecord): boolean;
@@ -269,6 +270,7 @@ function judgingFacts(
     ).map(({ severity, title }) => ({ severity, title })),
     verification: subject.verification,
     ...(subject.isUnconfirmed && { isUnconfirmed: true }),
+    ...(subject.predatesTests && { predatesTests: true }),
     ...(subject.areFromSlices && { areFromSlices: true }),
     weakenedTests: weakenedTests(input.diff.files),
     unneededLines: unneededLinesIn(subject.untested?.()),

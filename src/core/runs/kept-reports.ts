@@ -8,9 +8,15 @@ import type { Turn } from "../turn/turn.ts";
 
 /**
  * The facts that may differ from one attempt to the next. A review runs beside its commit's verification, and
- * counts though it never saw the outcome, which the last three tell.
+ * counts though it never saw the outcome, which the last four tell.
  */
-const PASSING_FACTS = new Set(["failedAttempts", "verification", "isUnconfirmed", "unneededLines"]);
+const PASSING_FACTS = new Set([
+  "failedAttempts",
+  "verification",
+  "isUnconfirmed",
+  "predatesTests",
+  "unneededLines",
+]);
 
 /** A digest of all that a call's report depends on. */
 export function inputsOf(head: string, { role, agent, model, effort, schema, context }: AgentCall): string {

@@ -32,12 +32,17 @@ async function picturesIn(archive: Buffer, names: readonly string[]): Promise<Ma
   let room = MAX_IMAGE_BYTES;
   for (const name of names) {
     const entry = entries.get(name);
-    if (!entry || entry.uncompressedSize > room) continue;
+    const sameSize = [...pictures.values()].filter(({ bytes }) => bytes.length === entry?.uncompressedSize);
+    if (!entry || (entry.uncompressedSize > room && sameSize.length === 0)) continue;
     const bytes = await buffer(await zip.openReadStreamPromise(entry));
     const type = typeOf(bytes);
-    if (!type) continue;
-    room -= bytes.length;
-    pictures.set(name, { type, bytes });
+    // A copy takes no room, since a ticket holds each picture once.
+    const original = sameSize.find((picture) => bytes.equals(picture.bytes));
+    if (original) pictures.set(name, original);
+    else if (type && bytes.length <= room) {
+      room -= bytes.length;
+      pictures.set(name, { type, bytes });
+    }
   }
   return pictures;
 }

@@ -305,7 +305,7 @@ function judge({ world, record, odds }: History, ticket: AgentTicket, role: "rev
     head: ticket.head,
     content,
     reviewers: isRestOfPanel ? reviewers.size : panel.length,
-    isReview: isRestOfPanel || panel.every(({ prompt }) => prompt.includes("Your axis:")),
+    isReview: isRestOfPanel || panel.every(({ prompt }) => /^## Your ax[ie]s/m.test(prompt)),
     sheets: record.offers.filter(({ on }) => on === pull?.number).map(({ body }) => body),
     found,
   });

@@ -45,7 +45,16 @@ table(
     [
       "is told that its runs are unconfirmed, and audits",
       [],
-      { ...BOTH, mentions: "These runs are unconfirmed" },
+      { ...BOTH, mentions: "These runs are unconfirmed", omits: "predatesTests" },
+    ],
+    [
+      "is told if they are from before the acceptance tests joined",
+      [done(writeName.commitTests("head", "files"), { sha: "joined" }), pushed("joined")],
+      {
+        ...verifies("build", "joined"),
+        wants: ["run verify on joined", "run reviewer on joined"],
+        mentions: "from before the acceptance tests joined",
+      },
     ],
     ["leaves the only slot to verification", [config({ limits: { parallel: 1 } })], verifies("build")],
     [

@@ -253,6 +253,34 @@ test.each([
     renderPrompt("reviewer", { ...reviewer, axes: ["elegance"] }),
   ],
   [
+    "a tester also writes",
+    renderPrompt("planner", planner),
+    renderPrompt("planner", { ...planner, hasTester: undefined }),
+  ],
+  [
+    "before the acceptance tests joined",
+    renderPrompt("reviewer", { ...reviewer, isUnconfirmed: true, predatesTests: true }),
+    renderPrompt("reviewer", { ...reviewer, isUnconfirmed: true }),
+  ],
+  [
+    "The stage `proof-base`",
+    renderPrompt("reviewer", {
+      ...reviewer,
+      verification: [{ ...reviewer.verification[0]!, stage: "proof-base" }],
+    }),
+    renderPrompt("reviewer", reviewer),
+  ],
+  [
+    "Every finding holds the merge",
+    renderPrompt("reviewer", reviewer),
+    renderPrompt("reviewer", { ...reviewer, plan: null }),
+  ],
+  [
+    '"validation"',
+    renderPrompt("reviewer", reviewer),
+    renderPrompt("reviewer", { ...reviewer, plan: { ...reviewer.plan!, validation: [] } }),
+  ],
+  [
     "## How to draw lessons",
     renderPrompt("scribe", scribe),
     renderPrompt("scribe", { ...scribe, setbacks: [] }),

@@ -72,6 +72,7 @@ test("each test joins the slice that completes its criterion, unseen, and lands 
   expect(await story.said(1)).toContainEqual(saying("about 14 more runs"));
   await story.release();
 
+  expect(story.jobs.callsOf("planner")[0]?.prompt).toContain("a tester also writes");
   const [tester] = testers(story);
   expect(tester).toMatchObject({ agent: { command: "other" }, tier: "large", context: { capsules: [] } });
   const base = (await story.pull(await story.pullOf("task"))).base.sha;

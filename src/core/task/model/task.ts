@@ -65,6 +65,11 @@ export function modeOf(state: State): "full" | "light" | "afk" {
   return state.task?.label === "slicewise:afk" ? "afk" : "full";
 }
 
+/** Whether a plan that is adopted now gets acceptance tests. */
+export function hasTester({ config, state }: Turn): boolean {
+  return config.proof.acceptanceTests && modeOf(state) !== "light";
+}
+
 /** Whether the task is light because a writer said so, and not because code found it small. */
 export function isLightByLabel({ task, isPromoted }: State): boolean {
   return task?.label === "slicewise:light" && !isPromoted;

@@ -38,7 +38,7 @@ import { mergeBaseIn, resolveConflict, syncWithBase } from "./sync.ts";
 import { holdAcceptanceTests, settleTests, withWayOut } from "./test-disputes.ts";
 import { hasNewCommands, runVerification, trialOf, verificationOf } from "./verification.ts";
 
-type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed" | "areFromSlices">;
+type Evidence = Pick<ReviewSubject, "verification" | "isUnconfirmed" | "predatesTests" | "areFromSlices">;
 
 /** Where a lane has got to. */
 export interface Stage extends Progress {
@@ -153,7 +153,16 @@ function reviewBeside(turn: Turn, task: Task, lane: Lane, pull: Pull): void {
   );
   if (!isUnderWay) return;
   const ofSlices = trial ? undefined : runsForEarlyAudit(turn, lane, pull);
-  if (trial) advanceReview(turn, task, lane, pull, { verification: trial, isUnconfirmed: true });
+  // Only a commit of acceptance tests can stand between a trial and the head.
+  const predatesTests = !turn.state.works.some(
+    ({ commit, hasChanges }) => hasChanges && commit === pull.head,
+  );
+  if (trial)
+    advanceReview(turn, task, lane, pull, {
+      verification: trial,
+      isUnconfirmed: true,
+      ...(predatesTests && { predatesTests }),
+    });
   else if (ofSlices && !needsOwnReview(turn, lane, pull))
     advanceReview(turn, task, lane, pull, {
       verification: ofSlices,

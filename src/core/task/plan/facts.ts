@@ -16,7 +16,7 @@ import { baseHeadOf } from "../../runs/base.ts";
 import { titlesFor } from "../../runs/house-style.ts";
 import type { Turn } from "../../turn/turn.ts";
 import { visibleDescription } from "../../words/visible-words.ts";
-import { isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
+import { hasTester, isAbandoned, modeOf, standingFixes, type Task, taskBrief } from "../model/task.ts";
 import { replanFacts } from "./replan.ts";
 
 const MAX_EARLIER_TASKS = 20;
@@ -37,6 +37,7 @@ export function planningFacts(turn: Turn, task: Task): Omit<RoleFacts["planner"]
     ...(services.length > 0 && { services }),
     verify: config.verify,
     sliceLines: sizeLimit(turn),
+    ...(hasTester(turn) && { hasTester: true }),
     protectedPaths: [...protectedPaths(config), ...refusedByBuilder(config)],
     requestedChanges: requestedChanges(state),
     mode: modeOf(state),

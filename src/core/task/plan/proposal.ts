@@ -13,7 +13,7 @@ import { roundBudget } from "../../worker/fix-rounds.ts";
 import { isFinished, isSliceLane, lanesOf, pullNumberOf } from "../model/lanes.ts";
 import { offer, offersFor } from "../../offer/offers.ts";
 import { reviewOfPlan } from "../model/plan-review.ts";
-import { modeOf, type Task } from "../model/task.ts";
+import { hasTester, modeOf, type Task } from "../model/task.ts";
 import { looseContracts } from "./check-plan.ts";
 import { dropSlice } from "./drop-slices.ts";
 import { estimateFor } from "./estimate.ts";
@@ -55,14 +55,13 @@ export function adoptPlan(turn: Turn, task: Task, by: string | null): void {
   const landing = state.adopted?.landing ?? turn.config.landing;
   const defaultBranch = baseBranchOf(turn);
   const isLone = landing === "task-branch" && ids.length === 1 && state.adopted?.isLone !== false;
-  const hasTester = turn.config.proof.acceptanceTests && modeOf(state) !== "light";
   turn.record("plan.adopted", {
     by,
     landing,
     defaultBranch,
     isLone,
     watchesSubIssues: true,
-    ...(hasTester && { hasTester }),
+    ...(hasTester(turn) && { hasTester: true }),
   });
   const patch = state.plans.at(-1)?.patch;
   if (patch) handOver(turn, task, patch);
