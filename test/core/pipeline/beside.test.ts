@@ -196,7 +196,7 @@ const OFFERS: Next = {
   says: "Posting the acceptance sheet",
   wants: ["comment: offer"],
   records: ["offer.made"],
-  mentions: "It greets.\\n\\nIt greets.",
+  mentions: "It greets.\\n\\n<details><summary>More</summary>\\n\\nIt greets.",
 };
 const checked = all(verified, audited);
 
