@@ -5,6 +5,7 @@ import { Board } from "../../src/dashboard/board.ts";
 import { openDatabase } from "../../src/store/drivers/database.ts";
 import { openStore } from "../../src/store/store.ts";
 import { verdict } from "../store/fixtures.ts";
+import { takeBackFrom } from "../support/older-store.ts";
 import { query, sharedPostgres } from "../support/postgres.ts";
 import { addTask, raised, started } from "./ledgers.ts";
 import { ALL, expectOverviewIn, FINISHED, NOW } from "./overview.ts";
@@ -22,10 +23,7 @@ test("the charts' queries and the upgrade's run on PostgreSQL too", async (conte
   const checks = [{ name: "slicewise / gate", state: "failure", title: "Held", summary: "" } as const];
   await before.verdicts.replace({ repository: 1, number: 3 }, [{ ...verdict(3, "a"), checks }]);
   await before.close();
-  await query(
-    url,
-    "drop table slicewise.held_pulls; delete from slicewise.kysely_migration where name >= '0009'",
-  );
+  await takeBackFrom("0009", url);
 
   const store = await openStore(url);
   onTestFinished(() => store.close());

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../src/store/drivers/database.ts";
+import { takeBackFrom } from "../support/older-store.ts";
 import { startStory } from "../support/story/story.ts";
 import type { Script } from "../support/story/toy-agent.ts";
 import { GATES_ONLY, onLine, opensPullFromFork, reactionsTo, replies } from "./gates/acts.ts";
@@ -120,13 +119,7 @@ test("a mention from before the upgrade starts no run, and one from a later outa
   const pull = await developer.opensPull();
   await story.stopApp();
   await maintainer.comments(pull, "@slicewise are you there?");
-  const db = await openDatabase(story.dataFile);
-  await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
-  await db.schema.dropTable("base_passes").execute();
-  await db.schema.dropTable("guarded_tests").execute();
-  await db.schema.dropTable("held_pulls").execute();
-  await sql`delete from kysely_migration where name >= '0006'`.execute(db);
-  await db.destroy();
+  await takeBackFrom("0006", story.dataFile);
   await story.startApp();
   await developer.comments(pull, "Any news?");
   expect([await story.said(pull), jobs.runs]).toEqual([[], []]);

@@ -1,7 +1,7 @@
-import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { overviewText } from "../../../src/cli/status/text.ts";
 import { openDatabase } from "../../../src/store/drivers/database.ts";
+import { takeBackFrom } from "../../support/older-store.ts";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import { type Story, startAcceptedTask, startStory } from "../../support/story/story.ts";
 import { overviewOf } from "../../support/story/view.ts";
@@ -166,10 +166,7 @@ test("a gate that was red before the upgrade is listed, with its reasons from it
   await story.colleague.opensPull();
   await story.colleague.comments(PULL, "BLOCKER: it loses data");
   await story.stopApp();
-  const db = await openDatabase(story.dataFile);
-  await db.schema.dropTable("held_pulls").execute();
-  await sql`delete from kysely_migration where name >= '0009'`.execute(db);
-  await db.destroy();
+  await takeBackFrom("0009", story.dataFile);
   expect((await overviewOf(story)).gates, "until a server has migrated the store").toBeNull();
 
   await (await openDatabase(story.dataFile)).destroy();

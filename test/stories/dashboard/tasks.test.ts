@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { openDatabase } from "../../../src/store/drivers/database.ts";
+import { takeBackFrom } from "../../support/older-store.ts";
 import { FULL_NAME, REPO } from "../../support/story/person.ts";
 import { type Story, startAcceptedTask, startStory } from "../../support/story/story.ts";
 import { planOf } from "../../support/story/toy-agent.ts";
@@ -49,9 +50,8 @@ test("an issue that was deleted before the upgrade is noticed after it", async (
   await sql`delete from ledger where seq >= (select seq from ledger where event like '%task.issue-seen%')`.execute(
     db,
   );
-  await db.schema.dropTable("held_pulls").execute();
-  await sql`delete from kysely_migration where name >= '0009'`.execute(db);
   await db.destroy();
+  await takeBackFrom("0009", story.dataFile);
   expect((await viewOf(story)).state).toBe("waiting");
   await story.startApp();
   expect((await viewOf(story)).state).toBe("stopped");

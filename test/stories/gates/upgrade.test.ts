@@ -1,6 +1,5 @@
-import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { openDatabase } from "../../../src/store/drivers/database.ts";
+import { takeBackFrom } from "../../support/older-store.ts";
 import { startStory } from "../../support/story/story.ts";
 import { GATES_ONLY, openIds } from "./acts.ts";
 
@@ -13,13 +12,7 @@ test("an e-mail from before the upgrade turns no gate red, and the same from a l
   const pull = await developer.opensPull();
   await story.stopApp();
   await colleague.repliesByEmail(pull, QUOTING);
-  const db = await openDatabase(story.dataFile);
-  await db.schema.alterTable("repositories").dropColumn("answers_since").execute();
-  await db.schema.dropTable("base_passes").execute();
-  await db.schema.dropTable("guarded_tests").execute();
-  await db.schema.dropTable("held_pulls").execute();
-  await sql`delete from kysely_migration where name >= '0006'`.execute(db);
-  await db.destroy();
+  await takeBackFrom("0006", story.dataFile);
   await story.startApp();
   await developer.comments(pull, "Any news?");
   expect(await story.gate(pull)).toBe("success");
