@@ -61,7 +61,8 @@ test("doctor says how the workflow must change there, assumes no address, and ca
   const report = await doctor(true);
   expect(report).toMatch(/^workflow warn: The job `verify`.*warn: The ruleset "Addresses".*^run ok:/ms);
   expect(report).not.toContain("github.com");
-  expect(dispatches(story)).toEqual([422, 204]);
+  // The runs start together, so more than one may be refused before the first refusal is known.
+  expect(dispatches(story).filter((status) => status !== 422)).toEqual([204, 204, 204, 204]);
 });
 
 test("a run fails there on a GitHub-hosted runner, or with a newer upload", async () => {

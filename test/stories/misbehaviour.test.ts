@@ -91,7 +91,10 @@ test("the server refuses each kind of bad result by itself, whatever the runner 
   await story.maintainer.comments(1, "/sw retry");
   await expectAskedWithNothingCommitted(story, /larger|limit|bytes|MiB/);
 
+  // Each of the three unreadable results counts at the large tier's whole cap.
   await story.maintainer.comments(1, "/sw retry");
+  expect(await story.lastSaid(1)).toContain("/sw budget $");
+  await story.maintainer.comments(1, "/sw budget $100");
   const told = story.jobs.callsOf("builder").map(({ context }) => context.failedAttempts.at(-1));
   expect(told.slice(1)).toEqual(forgeries.map(([, reason]) => expect.stringMatching(reason)));
   expect(JSON.stringify(story.exchanges.filter(({ who }) => who === "slicewise[bot]"))).not.toContain(TOKEN);

@@ -97,8 +97,8 @@ test("the fix of a BLOCKER has its cause and a failing test, or the sheet says w
 
   const sheet = await sheetOf(story);
   expect(doubtsOn(sheet)).toEqual([
-    expect.stringMatching(/B2.*A test fails without its commit, but may be for B1.*No cause is recorded\./),
     expect.stringMatching(/B3.*No test was seen to fail without the fix/),
+    expect.stringMatching(/B2.*A test fails without its commit, but may be for B1.*No cause is recorded\./),
   ]);
   expect(sheet).toMatch(/1 BLOCKER fixed with a cause[^]*B1.*Cause: Nothing checked the skin/);
   expect(story.jobs.count("fixer"), "a hollow test costs no round").toBe(2);
