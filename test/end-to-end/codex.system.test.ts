@@ -30,7 +30,9 @@ describeInNetns("a whole task with the real Codex CLI", import.meta.url, () => {
       ({ turn, body }) => turn === 0 && !body.includes("You have no shell, and"),
     );
     expect(withShell.map(({ prompt }) => roleOf(prompt))).toEqual(["builder"]);
-    expect(await story.status(), "Codex reports no dollars").toMatch(/unknown/i);
+    expect(await story.status(), "Codex reports no dollars, so the proxy prices its tokens").toContain(
+      "**Cost:** $0.02 ·",
+    );
     expect(JSON.stringify(story.exchanges), "the key never reaches GitHub").not.toContain(model.key);
   });
 });
