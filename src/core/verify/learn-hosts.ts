@@ -3,6 +3,7 @@
 import { type VerifyResult, wentAsRequired } from "../../ticket/result.ts";
 import { isLockfile, isManifest } from "../change/manifests.ts";
 import { isRestricted } from "../config/network.ts";
+import { variablesOf } from "../config/variables.ts";
 import { isLearningJob, jobName } from "../ledger/names.ts";
 import type { TicketRecord } from "../ledger/state.ts";
 import { learningHosts } from "../messages/network.ts";
@@ -122,12 +123,12 @@ function sourceOf(turn: Turn): Source {
   const [branch, head] = found === null ? [defaultBranch, defaultHead] : [wanted, found];
 
   const tree = turn.facts.get("tree", { commit: head });
-  const { setup, verify, env, checkout, services } = config;
+  const { setup, verify, checkout, services } = config;
   const files = tree.isTruncated ? head : manifestsIn(tree);
   return {
     branch,
     head,
-    subject: digest([files, setup, verify, env, checkout, services, installedBlobs(turn)]),
+    subject: digest([files, setup, verify, variablesOf(config), checkout, services, installedBlobs(turn)]),
   };
 }
 

@@ -111,6 +111,7 @@ table(
     ],
     ["learns again after a new lockfile", [mainGets({ "uv.lock": "a" })], verifiesBase("newer", OPEN)],
     ["learns again after a new command", [config({ setup: ["npm ci"] })], verifiesBase("base", OPEN)],
+    ["learns again after a new secret", [config({ secrets: ["INDEX_URL"] })], verifiesBase("base", OPEN)],
     [
       "learns again after a new workflow",
       [(scene) => (scene.workflow = "other")],
