@@ -47,7 +47,7 @@ test("untested code that a builder slips in heads the sheet, reaches the next ro
   const [, first = ""] = /### Before you accept\n\n(.*)/.exec(sheet) ?? [];
   expect(first).toMatch(/^- ⚠️ \*\*Read these 6 lines\.\*\*.*`src\/apple.sh:2-4`.*`src\/apple.sh:9-11`/);
   expect(await linkedLines(story, first)).toEqual([expect.stringContaining("guest"), "wipe() {"]);
-  expect(sheet).not.toContain("failed every time");
+  expect(sheet).not.toContain("No untested lines");
   const [reviewer] = story.jobs.callsOf("reviewer");
   expect(reviewer?.context.unneededLines).toMatchObject([
     { first: 2, last: 4 },
@@ -99,7 +99,7 @@ test("lines that a fix's own test needs are not listed, though the plan never na
   const pull = await story.pullOf("task");
   await story.maintainer.comments(pull, "/uat fix Ripen them.");
   const sheet = await story.lastSaid(pull);
-  expect(sheet).toMatch(/replaces the earlier sheet[^]*the tests failed every time/);
+  expect(sheet).toMatch(/replaces the earlier sheet[^]*No untested lines/);
   expect(sheet).not.toContain("Before you accept");
 });
 
