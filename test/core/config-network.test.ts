@@ -11,7 +11,7 @@ function resolve(own: string, base = "") {
 const allowing = (entry: string) => resolve(`network:\n  allow:\n    - ${JSON.stringify(entry)}`);
 
 test.each([
-  ["Registry.NPMjs.org.", "registry.npmjs.org"],
+  ["Registry.EXample.org.", "registry.example.org"],
   [" https://Files.example.com/simple/?a=1#b ", "files.example.com"],
   ["http://mirror.example.com.:8081/npm", "mirror.example.com:8081"],
   ["//registry.example.com/", "registry.example.com"],
