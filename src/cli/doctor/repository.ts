@@ -5,13 +5,7 @@ import { START_LABELS } from "../../core/model/labels.ts";
 import { nullOn } from "../../github/client/failures.ts";
 import { versionFor } from "../../ticket/ticket.ts";
 import { actionVersion } from "../support/action-version.ts";
-import {
-  ACTION_PATH,
-  FIRST_ACTION_PATH,
-  METADATA_PATH,
-  RUN_INIT,
-  WORKFLOW_PATH,
-} from "../support/installation.ts";
+import { ACTION_PATH, FIRST_ACTION_PATH, METADATA_PATH, RUN_INIT } from "../support/installation.ts";
 import type { App } from "./app.ts";
 import { checkBlockers } from "./blockers.ts";
 import { checkCi } from "./ci.ts";
@@ -24,8 +18,7 @@ import type { Session } from "./sign-in.ts";
 import { baseOf, readFile, type Target } from "./target.ts";
 import { diagnose, type Diagnosis, fail, ok, skip, type Verdict, warn } from "./verdict.ts";
 import { type PathOptions, tryWholePath } from "./whole-path.ts";
-import type { Job } from "./workflow-file.ts";
-import { checkWorkflow, jobsIn } from "./workflow.ts";
+import { checkWorkflow, readJobs } from "./workflow.ts";
 import { checkWorkspace } from "./workspace.ts";
 
 export async function* examineRepository(
@@ -98,18 +91,14 @@ async function checkAction(target: Target, config: Config): Promise<Verdict> {
   const script = (await readFile(target, FIRST_ACTION_PATH)) ?? (await readFile(target, ACTION_PATH));
   if (!script) return missing(ACTION_PATH);
   if (!(await readFile(target, METADATA_PATH))) return missing(METADATA_PATH);
-  const signIn = chosenSignIn(await jobsOf(target), config);
+  const signIn = chosenSignIn(await readJobs(target), config);
   const { isUsable, summary, fix } = await actionVersion(script, versionFor(config), signIn);
   if (fix === null) return ok(summary);
   return (isUsable ? warn : fail)(summary, fix);
 }
 
-async function jobsOf(target: Target): Promise<readonly Job[]> {
-  return jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? ""));
-}
-
 async function remindOfKeys(target: Target, config: Config): Promise<Verdict[]> {
-  const commands = signInCommands(await jobsOf(target), config).map(
+  const commands = signInCommands(await readJobs(target), config).map(
     (command) => `${command} --repo ${target.repository.full_name}`,
   );
   const lead = "The App may not see secrets or variables. If the agents have no sign-in yet:";

@@ -33,11 +33,13 @@ export async function checkWorkflow(target: Target, config: Config): Promise<rea
   if (!content) return [fail(`${WORKFLOW_PATH} is not on the default branch.`, RUN_INIT)];
   const reply = await nullOn([404], octokit.actions.getWorkflow({ ...at, workflow_id: WORKFLOW_FILE }));
   const problems = judgeWorkflow(content.toString(), enterpriseVersionIn(reply?.headers ?? {}));
-  problems.push(...settingPatches(jobsIn(content.toString()), config));
-  problems.push(...judgeSignIns(jobsIn(content.toString()), config));
-  problems.push(...networkPatches(jobsIn(content.toString()), config));
-  if (!repository.private && !isRestricted(config))
-    problems.push(...jobsIn(content.toString()).flatMap(judgeForForks));
+  const jobs = jobsIn(content.toString());
+  problems.push(
+    ...settingPatches(jobs, config),
+    ...judgeSignIns(jobs, config),
+    ...networkPatches(jobs, config),
+  );
+  if (!repository.private && !isRestricted(config)) problems.push(...jobs.flatMap(judgeForForks));
   if (!reply) {
     problems.push(
       fail("GitHub does not list the workflow.", `Allow Actions at ${repository.html_url}/settings/actions.`),
@@ -97,6 +99,10 @@ export function judgeWorkflow(text: string, enterpriseVersion: string | null = n
 /** Returns no jobs for a workflow that is not valid YAML. */
 export function jobsIn(text: string): Job[] {
   return jobsOf(workflowSchema.parse(readYaml(text).value));
+}
+
+export async function readJobs(target: Target): Promise<Job[]> {
+  return jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? ""));
 }
 
 function judgeCheckout(jobs: readonly Job[]): Verdict[] {

@@ -12,14 +12,13 @@ import { nullOn } from "../../github/client/failures.ts";
 import { readCi } from "../detect/ci/read-ci.ts";
 import type { Folder } from "../detect/guess/guess.ts";
 import { checkoutAdvice, DOCKER_PRICE, needsOf, submodulesOf, tellingFiles } from "../detect/guess/needs.ts";
-import { WORKFLOW_PATH } from "../support/installation.ts";
 import { repositoryNameOfRemote } from "../support/repository-name.ts";
 import { submoduleTokenPatch } from "./patches.ts";
 import { readBranch } from "./protection.ts";
 import { judgeServices } from "./services.ts";
-import { baseOf, readFile, type Target } from "./target.ts";
+import { baseOf, type Target } from "./target.ts";
 import { fail, ok, orElse, skip, type Verdict, warn } from "./verdict.ts";
-import { jobsIn } from "./workflow.ts";
+import { readJobs } from "./workflow.ts";
 
 const MAX_SUBMODULES_ASKED = 20;
 const MAX_WORKFLOWS_READ = 40;
@@ -63,7 +62,7 @@ export async function specialFiles(target: Target, commit: string): Promise<Spec
 async function checkServices(target: Target, config: Config): Promise<Verdict[]> {
   const services = servicesOf(config);
   if (services.length === 0) return [];
-  return judgeServices(services, jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? "")));
+  return judgeServices(services, await readJobs(target));
 }
 
 function judgeDocker({ docker, network }: Config, reason: string | undefined): Verdict[] {
@@ -82,7 +81,7 @@ function judgeDocker({ docker, network }: Config, reason: string | undefined): V
 }
 
 async function checkSubmodules(target: Target, addresses: readonly string[]): Promise<Verdict[]> {
-  const fix = submoduleTokenPatch(jobsIn(String((await readFile(target, WORKFLOW_PATH)) ?? "")));
+  const fix = submoduleTokenPatch(await readJobs(target));
   if (!fix) return [];
   for (const address of addresses.slice(0, MAX_SUBMODULES_ASKED)) {
     const [owner, repo] = nameOnGitHub(target, address)?.split("/") ?? [];
